@@ -134,6 +134,7 @@
   <build>
     <finalName>bridge</finalName>
     <outputDirectory>${project.build.directory}/${classes.name}</outputDirectory>
+    <testOutputDirectory>${project.build.directory}/test-${classes.name}</testOutputDirectory>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -300,14 +301,9 @@
   </build>
 
   <profiles>
-    <!-- On in every build but install.sh's: a warning from a newer JDK must not stop a user's install. -->
+    <!-- For .ci/run. It makes a build several times slower, and a newer JDK's warning must not stop an install. -->
     <profile>
       <id>lint</id>
-      <activation>
-        <property>
-          <name>!maven.test.skip</name>
-        </property>
-      </activation>
       <properties>
         <classes.name>classes</classes.name>
       </properties>
