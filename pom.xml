@@ -22,6 +22,7 @@
     <!-- The same source gives the same jar, so installing twice changes nothing. -->
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <mcp.version>2.2.0</mcp.version>
+    <record-builder.version>52</record-builder.version>
     <!-- Classes compiled without the linters must not pass for checked ones. -->
     <classes.name>unchecked-classes</classes.name>
     <test.jvm.flags>-XX:TieredStopAtLevel=1</test.jvm.flags>
@@ -103,6 +104,11 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>io.soabase.record-builder</groupId>
+      <artifactId>record-builder-core</artifactId>
+      <version>${record-builder.version}</version>
       <scope>provided</scope>
     </dependency>
 
@@ -168,6 +174,13 @@
             <!-- Plain StringBuilder code starts faster than invokedynamic concatenation. -->
             <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
+          <annotationProcessorPaths>
+            <path>
+              <groupId>io.soabase.record-builder</groupId>
+              <artifactId>record-builder-processor</artifactId>
+              <version>${record-builder.version}</version>
+            </path>
+          </annotationProcessorPaths>
         </configuration>
       </plugin>
       <plugin>
@@ -319,7 +332,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
-              <annotationProcessorPaths>
+              <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
@@ -337,7 +350,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.agentbridge</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.agentbridge</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -21,8 +21,8 @@ class ArchitectureTest {
             List.of("cli"),
             List.of("mcp", "acp", "proxy"),
             List.of("core"),
-            List.of("agent", "workspace", "ledger", "install"),
-            List.of("process"),
+            List.of("agent", "workspace", "install"),
+            List.of("store", "process"),
             List.of("config"),
             List.of("disk", "text"),
             List.of("model"));

@@ -56,7 +56,7 @@ public final class AcpDoctor {
                     throw new Refusal(reason);
                 });
         return "agent " + agent + ", model " + ModelMenu.defaultOf(settings, bridge) + ", force "
-                + (settings.force() ? "on" : "off") + ", sessions in " + settings.sessions();
+                + (settings.force() ? "on" : "off") + ", sessions in " + settings.chats();
     }
 
     private String command(String agent) {

@@ -3,7 +3,9 @@ package dev.agentbridge.acp;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.ChatStore;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -25,17 +27,17 @@ public final class AcpDoor {
         AcpSettings settings = AcpSettings.read(agent, environment);
         Executor workers = Executors.newCachedThreadPool(Daemons.named("acp-worker"));
         RpcConnection connection = new RpcConnection(terminal.out());
-        SessionStore store = new SessionStore(settings.sessions());
-        Sessions sessions = new Sessions(connection, store, workers);
+
+        Chats chats = new Chats(connection, new ChatStore(settings.chats()), workers);
         ModelMenu models = new ModelMenu(settings, bridge, workers);
         LOG.info("Serving ACP for {}", agent);
         bridge.tidy();
         try {
-            connection.listen(terminal.in(), new Methods(bridge, settings, store, sessions, models));
+            connection.listen(terminal.in(), new Methods(bridge, settings, chats, models));
         } catch (IOException e) {
             LOG.warn("The client's input broke off: {}", e.toString());
         } finally {
-            sessions.closeAll()
+            chats.closeAll()
                     .orTimeout(FAREWELL_SECONDS, TimeUnit.SECONDS)
                     .exceptionally(late -> null)
                     .join();

@@ -1,9 +1,11 @@
 package dev.agentbridge.acp;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.store.ChatRecord;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param model null leaves the choice to the configured default
  * @param models the choices that the user listed; when empty, the agent is asked
- * @param sessions the directory of this agent's sessions
+ * @param chats the directory of this agent's chats
  */
 record AcpSettings(
         String agent,
@@ -21,7 +23,7 @@ record AcpSettings(
         boolean authless,
         boolean force,
         Duration timeout,
-        Path sessions) {
+        Path chats) {
     static final String AGENT_LOCAL = "agent-local";
     static final String PROVIDER_KEY = "CURSOR_LOCAL_AGENT_API_KEY";
 
@@ -50,5 +52,14 @@ record AcpSettings(
 
     boolean isAgentLocal() {
         return agent.equals(AGENT_LOCAL);
+    }
+
+    @Nullable
+    String model(ChatRecord chat) {
+        return chat.model() != null ? chat.model() : model;
+    }
+
+    boolean force(ChatRecord chat) {
+        return Objects.requireNonNullElse(chat.force(), force);
     }
 }

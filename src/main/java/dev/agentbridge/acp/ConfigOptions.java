@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Json;
 import java.util.LinkedHashMap;
@@ -26,47 +27,50 @@ final class ConfigOptions {
     }
 
     /** The part that the responses to new, load and resume share. */
-    ObjectNode describe(Choices choices) {
+    ObjectNode describe(ChatRecord choices) {
         ObjectNode result = Json.object();
         ArrayNode modes = result.putObject("modes")
-                .put("currentModeId", choices.mode().id())
+                .put("currentModeId", ChatMode.of(choices).id())
                 .putArray("availableModes");
-        for (Mode mode : Mode.values()) {
+        for (ChatMode mode : ChatMode.values()) {
             modes.addObject().put("id", mode.id()).put("name", mode.label).put("description", mode.description);
         }
         return result.set("configOptions", list(choices));
     }
 
     /** All are selects, because a client must opt in to booleans. */
-    ArrayNode list(Choices choices) {
+    ArrayNode list(ChatRecord choices) {
         Map<String, String> modes = new LinkedHashMap<>();
-        Stream.of(Mode.values()).forEach(mode -> modes.put(mode.id(), mode.label));
-        String model = Objects.requireNonNullElseGet(choices.model(settings), models::defaultId);
+        Stream.of(ChatMode.values()).forEach(mode -> modes.put(mode.id(), mode.label));
+        String model = Objects.requireNonNullElseGet(settings.model(choices), models::defaultId);
 
         ArrayNode options = Json.array();
-        options.add(select("mode", "Mode", choices.mode().id(), modes).put("category", "mode"));
+        options.add(select("mode", "Mode", ChatMode.of(choices).id(), modes).put("category", "mode"));
         options.add(select("model", "Model", model, models.including(model)).put("category", "model"));
         if (settings.isAgentLocal()) {
             options.add(toggle(
-                    "authless", "Authless", choices.authless(settings), "Use your provider without a Cursor login"));
+                    "authless",
+                    "Authless",
+                    Objects.requireNonNullElse(choices.authless(), settings.authless()),
+                    "Use your provider without a Cursor login"));
         }
         return options.add(
-                toggle("force", "Force", choices.force(settings), "Edit files and run commands without asking"));
+                toggle("force", "Force", settings.force(choices), "Edit files and run commands without asking"));
     }
 
-    Choices pick(Choices old, String option, JsonNode value) {
+    ChatRecord pick(ChatRecord old, String option, JsonNode value) {
         if (option.equals("mode")) {
-            Mode mode =
-                    Mode.find(value.textValue()).orElseThrow(() -> new Refusal("The mode must be code, plan or ask."));
-            return new Choices(mode, old.model(), old.authless(), old.force());
+            ChatMode mode = ChatMode.find(value.textValue())
+                    .orElseThrow(() -> new Refusal("The mode must be code, plan or ask."));
+            return old.withMode(mode.id());
         } else if (option.equals("model")) {
             String id = modelId(value);
-            boolean stillUnnamed = id.equals(ModelMenu.UNNAMED) && old.model(settings) == null;
-            return new Choices(old.mode(), stillUnnamed ? null : id, old.authless(), old.force());
+            boolean stillUnnamed = id.equals(ModelMenu.UNNAMED) && settings.model(old) == null;
+            return old.withModel(stillUnnamed ? null : id);
         } else if (option.equals("authless") && settings.isAgentLocal()) {
-            return new Choices(old.mode(), old.model(), isOn(option, value), old.force());
+            return old.withAuthless(isOn(option, value));
         } else if (option.equals("force")) {
-            return new Choices(old.mode(), old.model(), old.authless(), isOn(option, value));
+            return old.withForce(isOn(option, value));
         }
         throw new Refusal("There is no option \"" + Excerpts.oneLine(option, 80) + "\". Use one of "
                 + list(old).findValuesAsText("id") + ".");

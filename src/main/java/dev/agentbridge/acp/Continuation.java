@@ -1,6 +1,5 @@
 package dev.agentbridge.acp;
 
-import dev.agentbridge.acp.SessionRecord.Conversation;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.Job;
 import dev.agentbridge.model.AgentEvent;
@@ -8,6 +7,7 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.store.ChatRecord.Conversation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -17,22 +17,21 @@ import org.jspecify.annotations.Nullable;
 final class Continuation {
 
     private final Bridge bridge;
-    private final OpenSession session;
+    private final OpenChat chat;
     private final TurnStream stream;
     private final Permissions permissions;
     private final Cancellation cancellation;
 
-    Continuation(
-            Bridge bridge, OpenSession session, TurnStream stream, Permissions permissions, Cancellation cancellation) {
+    Continuation(Bridge bridge, OpenChat chat, TurnStream stream, Permissions permissions, Cancellation cancellation) {
         this.bridge = bridge;
-        this.session = session;
+        this.chat = chat;
         this.stream = stream;
         this.permissions = permissions;
         this.cancellation = cancellation;
     }
 
     Outcome run(Brief brief, List<Path> earlierTurns) throws InterruptedException {
-        Conversation known = session.record().conversation();
+        Conversation known = chat.record().conversation();
         if (known != null && isResumable(known, brief)) {
             Brief resumed = brief.toBuilder().sessionId(known.id()).build();
             Outcome outcome = runJob(known.complete() ? resumed : withRecap(resumed, Recap.of(earlierTurns)));
@@ -71,7 +70,9 @@ final class Continuation {
             watcher.named(outcome.ending().sessionId());
         } else {
             // A fallback agent answered, so our own agent has missed a turn.
-            session.change(SessionRecord::withTurnMissed);
+            chat.change(old -> old.conversation() == null
+                    ? old
+                    : old.withConversation(new Conversation(old.conversation().id(), false)));
         }
         return outcome;
     }
@@ -111,7 +112,7 @@ final class Continuation {
             }
             lastNamed = id;
             boolean complete = brief.sessionId() == null || id.equals(brief.sessionId());
-            session.change(old -> old.continuing(new Conversation(id, complete)));
+            chat.change(old -> old.withConversation(new Conversation(id, complete)));
             if (!complete) {
                 stream.remark(
                         "The agent started a new conversation",

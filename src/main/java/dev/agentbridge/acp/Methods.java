@@ -8,6 +8,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Json;
 import java.nio.file.Files;
@@ -23,19 +24,17 @@ final class Methods implements RpcConnection.Handler {
     private final Bridge bridge;
     private final AcpSettings settings;
 
-    private final SessionStore store;
-    private final Sessions sessions;
+    private final Chats chats;
     private final ModelMenu models;
     private final ConfigOptions options;
     private final Map<JsonNode, Cancellation> promptsById = new ConcurrentHashMap<>();
 
-    Methods(Bridge bridge, AcpSettings settings, SessionStore store, Sessions sessions, ModelMenu models) {
+    Methods(Bridge bridge, AcpSettings settings, Chats chats, ModelMenu models) {
 
         this.bridge = bridge;
         this.settings = settings;
 
-        this.store = store;
-        this.sessions = sessions;
+        this.chats = chats;
         this.models = models;
         this.options = new ConfigOptions(settings, models);
     }
@@ -48,16 +47,15 @@ final class Methods implements RpcConnection.Handler {
             case "session/new" ->
                 open(
                         request,
-                        sessions::create,
-                        session ->
-                                Json.object().put("sessionId", session.record().id()));
-            case "session/load" -> open(request, cwd -> sessions.reopen(sessionId(params)), Methods::replay);
-            case "session/resume" -> open(request, cwd -> sessions.reopen(sessionId(params)), session -> Json.object());
+                        chats::create,
+                        chat -> Json.object().put("sessionId", chat.record().id()));
+            case "session/load" -> open(request, cwd -> chats.reopen(sessionId(params)), Methods::replay);
+            case "session/resume" -> open(request, cwd -> chats.reopen(sessionId(params)), chat -> Json.object());
             case "session/list" ->
-                request.answer(() -> sessions.list(
+                request.answer(() -> chats.list(
                         params.hasNonNull("cwd") ? Params.cwd(params) : null,
                         Params.optionalText(params, "cursor").orElse(null)));
-            case "session/close" -> sessions.close(sessionId(params), () -> request.answer(Json::object));
+            case "session/close" -> chats.close(sessionId(params), () -> request.answer(Json::object));
             case "session/delete" -> delete(request, sessionId(params));
             case "session/set_mode" ->
                 request.answer(() -> {
@@ -77,7 +75,7 @@ final class Methods implements RpcConnection.Handler {
     @Override
     public void notification(String method, JsonNode params) {
         if (method.equals("session/cancel")) {
-            sessions.ifOpen(params.path("sessionId").asText()).ifPresent(OpenSession::cancelTurn);
+            chats.ifOpen(params.path("sessionId").asText()).ifPresent(OpenChat::cancelTurn);
         } else if (method.equals("$/cancel_request")) {
             Optional.ofNullable(promptsById.get(params.path("requestId"))).ifPresent(Cancellation::cancel);
         }
@@ -95,65 +93,64 @@ final class Methods implements RpcConnection.Handler {
         return result;
     }
 
-    private void open(Request request, Function<Path, OpenSession> find, Function<OpenSession, ObjectNode> greet) {
+    private void open(Request request, Function<Path, OpenChat> find, Function<OpenChat, ObjectNode> greet) {
         Path cwd = Params.cwd(request.params);
         if (!Files.isDirectory(cwd)) {
             throw new Refusal("\"cwd\" must be an existing directory, and " + cwd + " is not.");
         }
         List<McpServer> servers = Params.mcpServers(request.params);
-        OpenSession session = find.apply(cwd);
-        session.enqueue(() -> request.answer(() -> {
-            session.attach(cwd, servers);
-            ObjectNode result = greet.apply(session);
+        OpenChat chat = find.apply(cwd);
+        chat.enqueue(() -> request.answer(() -> {
+            chat.attach(cwd, servers);
+            ObjectNode result = greet.apply(chat);
             models.refresh();
-            return result.setAll(options.describe(session.record().choices()));
+            return result.setAll(options.describe(chat.record()));
         }));
     }
 
-    private static ObjectNode replay(OpenSession session) {
-        session.transcript().replay(session::update);
-        if (session.record().title() != null) {
-            session.update(Updates.info(session.record()));
+    private static ObjectNode replay(OpenChat chat) {
+        chat.history().replay(chat::update);
+        if (chat.record().title() != null) {
+            chat.update(Updates.info(chat.record()));
         }
         return Json.object();
     }
 
     private void delete(Request request, String id) {
-        sessions.close(
+        chats.close(
                 id,
                 () -> request.answer(() -> {
-                    store.delete(id);
+                    chats.delete(id);
                     return Json.object();
                 }));
     }
 
     /** Clients show either modes or config options, so a change of one is announced as the other too. */
     private ObjectNode pick(JsonNode params, String option, JsonNode value) {
-        OpenSession session = sessions.get(sessionId(params));
-        Choices choices = session.change(old -> old.with(options.pick(old.choices(), option, value)))
-                .choices();
+        OpenChat chat = chats.get(sessionId(params));
+        ChatRecord choices = chat.change(old -> options.pick(old, option, value));
         ObjectNode all = Json.object().set("configOptions", options.list(choices));
         if (option.equals("mode")) {
-            session.update(Updates.of("current_mode_update")
-                    .put("currentModeId", choices.mode().id()));
-            session.update(Updates.of("config_option_update").setAll(all));
+            chat.update(Updates.of("current_mode_update")
+                    .put("currentModeId", ChatMode.of(choices).id()));
+            chat.update(Updates.of("config_option_update").setAll(all));
         }
         return all;
     }
 
     private void prompt(Request request) {
-        OpenSession session = sessions.get(sessionId(request.params));
+        OpenChat chat = chats.get(sessionId(request.params));
         List<JsonNode> blocks = Params.list(request.params, "prompt");
-        Choices choices = session.record().choices();
-        Cancellation cancellation = session.beginTurn();
+        ChatRecord choices = chat.record();
+        Cancellation cancellation = chat.beginTurn();
         promptsById.put(request.id, cancellation);
-        session.enqueue(() -> request.answer(() -> {
+        chat.enqueue(() -> request.answer(() -> {
             try {
-                return new Turn(bridge, settings, session, choices, cancellation).run(blocks);
+                return new Turn(bridge, settings, chat, choices, cancellation).run(blocks);
             } finally {
                 // Before the response, upon which the client may prompt again.
                 promptsById.remove(request.id, cancellation);
-                session.endTurn(cancellation);
+                chat.endTurn(cancellation);
             }
         }));
     }

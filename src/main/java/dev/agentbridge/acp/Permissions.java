@@ -19,13 +19,13 @@ final class Permissions {
     private static final String ALWAYS = "allow_always";
     private static final String REJECT = "reject_once";
 
-    private final OpenSession session;
+    private final OpenChat chat;
     private final TurnStream stream;
     private final Cancellation cancellation;
     private final Path directory;
 
-    Permissions(OpenSession session, TurnStream stream, Cancellation cancellation, Path directory) {
-        this.session = session;
+    Permissions(OpenChat chat, TurnStream stream, Cancellation cancellation, Path directory) {
+        this.chat = chat;
         this.stream = stream;
         this.cancellation = cancellation;
         this.directory = directory;
@@ -34,7 +34,7 @@ final class Permissions {
     /** One question for the whole turn, for an agent that can't take an answer while it runs. */
     boolean allowsEdits() throws InterruptedException {
         String grant = "edits in " + directory;
-        if (session.grants().contains(grant)) {
+        if (chat.grants().contains(grant)) {
             return true;
         }
         ToolCall call = Updates.ownCall(ToolCall.Kind.EDIT, "Edit files in " + directory);
@@ -54,7 +54,7 @@ final class Permissions {
         String grant = call.kind() == ToolCall.Kind.EDIT && call.path() != null
                 ? "edits of " + directory.resolve(call.path())
                 : null;
-        if (grant != null && session.grants().contains(grant)) {
+        if (grant != null && chat.grants().contains(grant)) {
             return true;
         }
         // An editor may cut a long title short, and the user must see all that they allow.
@@ -80,8 +80,7 @@ final class Permissions {
         }
         options.add(option(REJECT, reject));
 
-        JsonNode outcome =
-                await(session.ask("session/request_permission", params)).path("outcome");
+        JsonNode outcome = await(chat.ask("session/request_permission", params)).path("outcome");
         String verdict = outcome.path("outcome").asText();
         if (verdict.equals("cancelled")) {
             cancellation.cancel();
@@ -90,7 +89,7 @@ final class Permissions {
                 ? outcome.path("optionId").asText()
                 : REJECT;
         if (picked.equals(ALWAYS) && grant != null) {
-            session.grants().add(grant);
+            chat.grants().add(grant);
             return true;
         }
         return picked.equals(ONCE);

@@ -10,9 +10,11 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Secrets;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -25,32 +27,32 @@ final class Turn {
 
     private final Bridge bridge;
     private final AcpSettings settings;
-    private final OpenSession session;
-    private final Choices choices;
+    private final OpenChat chat;
+    private final ChatRecord choices;
     private final Cancellation cancellation;
     private final Secrets secrets;
     private final Path directory;
-    private final TurnWriter transcript;
+    private final TurnWriter history;
     private final TurnStream stream;
     private final Permissions permissions;
 
-    Turn(Bridge bridge, AcpSettings settings, OpenSession session, Choices choices, Cancellation cancellation) {
+    Turn(Bridge bridge, AcpSettings settings, OpenChat chat, ChatRecord choices, Cancellation cancellation) {
         this.bridge = bridge;
         this.settings = settings;
-        this.session = session;
+        this.chat = chat;
         this.choices = choices;
         this.cancellation = cancellation;
-        this.secrets = bridge.secrets().and(session.mcpCredentials());
-        this.directory = session.record().cwd();
-        this.transcript = new TurnWriter(session.transcript()::nextTurn, secrets);
-        this.stream = new TurnStream(session::update, transcript, secrets, directory);
-        this.permissions = new Permissions(session, stream, cancellation, directory);
+        this.secrets = bridge.secrets().and(chat.mcpCredentials());
+        this.directory = chat.record().cwd();
+        this.history = new TurnWriter(chat.history()::nextTurn, secrets);
+        this.stream = new TurnStream(chat::update, history, secrets, directory);
+        this.permissions = new Permissions(chat, stream, cancellation, directory);
     }
 
     JsonNode run(List<JsonNode> blocks) {
-        try (transcript) {
+        try (history) {
             Prompt prompt = Prompt.read(blocks, directory);
-            List<Path> earlierTurns = session.transcript().turns();
+            List<Path> earlierTurns = chat.history().turns();
             record(prompt);
             Brief brief = permitted(briefFor(prompt));
             if (cancellation.isCancelled()) {
@@ -58,7 +60,7 @@ final class Turn {
                 return TurnReport.cancelled();
             }
             Outcome outcome =
-                    new Continuation(bridge, session, stream, permissions, cancellation).run(brief, earlierTurns);
+                    new Continuation(bridge, chat, stream, permissions, cancellation).run(brief, earlierTurns);
             report(outcome);
             return TurnReport.response(outcome, cancellation.isCancelled(), secrets);
         } catch (InterruptedException e) {
@@ -71,29 +73,30 @@ final class Turn {
     private void record(Prompt prompt) {
         // Hidden before it is cut, or half of a key would be left.
         String title = Excerpts.oneLine(secrets.hide(Excerpts.head(prompt.text().strip(), 20_000)), TITLE_CHARS);
-        SessionRecord saved = session.change(old -> old.prompted(title));
+        ChatRecord saved = chat.change(old ->
+                old.withTitle(Objects.requireNonNullElse(old.title(), title)).withUpdatedAt(Instant.now()));
         // The id keeps an unanswered prompt apart from the next one in a replay.
         String messageId = UUID.randomUUID().toString();
         prompt.blocks()
-                .forEach(block -> transcript.add(
+                .forEach(block -> history.add(
                         Updates.of(Updates.USER).put("messageId", messageId).set("content", block)));
-        session.update(Updates.info(saved));
+        chat.update(Updates.info(saved));
     }
 
     private Brief briefFor(Prompt prompt) {
 
-        Access codeAccess = choices.force(settings) ? Access.FULL : Access.EDIT;
+        Access codeAccess = settings.force(choices) ? Access.FULL : Access.EDIT;
         AgentOptions options = AgentOptions.builder()
                 .streamText(true)
-                .mcpServers(session.mcpServers())
+                .mcpServers(chat.mcpServers())
                 .authless(choices.authless())
                 .build();
         return Brief.builder(
                         "acp",
                         settings.agent(),
-                        choices.mode() == Mode.PLAN ? prompt.text() + PLAN_REQUEST : prompt.text())
-                .access(choices.mode() == Mode.CODE ? codeAccess : Access.READ)
-                .model(choices.model(settings))
+                        ChatMode.of(choices) == ChatMode.PLAN ? prompt.text() + PLAN_REQUEST : prompt.text())
+                .access(ChatMode.of(choices) == ChatMode.CODE ? codeAccess : Access.READ)
+                .model(settings.model(choices))
                 .directory(directory)
                 .timeout(settings.timeout())
                 .attachments(prompt.attachments())
@@ -118,21 +121,23 @@ final class Turn {
 
     private void report(Outcome outcome) {
         Usage usage = outcome.ending().usage();
-        SessionRecord saved = session.change(old -> old.charged(Objects.requireNonNullElse(usage.costUsd(), 0.0)));
+        double cost = Objects.requireNonNullElse(usage.costUsd(), 0.0);
+        ChatRecord saved =
+                chat.change(old -> old.withCostUsd(old.costUsd() + cost).withUpdatedAt(Instant.now()));
         stream.finish(outcome.ending().answer());
         Updates.usage(usage, saved.costUsd()).ifPresent(stream::send);
         TurnReport.showReceipt(outcome, stream);
         if (TurnReport.isError(outcome, cancellation.isCancelled())) {
             // The client shows the error response now, but a replay has no responses.
             ToolCall failure = Updates.ownCall(ToolCall.Kind.OTHER, "The turn failed");
-            transcript.add(Updates.of("tool_call")
+            history.add(Updates.of("tool_call")
                     .setAll(Updates.toolCall(
                             failure, AgentEvent.Progress.FAILED, TurnReport.cause(outcome), directory)));
         }
-        if (transcript.failed()) {
+        if (history.failed()) {
             stream.remark(
                     "This turn was not saved",
-                    "It will be missing when the session is loaded again. Check that " + settings.sessions()
+                    "It will be missing when the session is loaded again. Check that " + settings.chats()
                             + " is writable and that its disk has room.");
         }
     }

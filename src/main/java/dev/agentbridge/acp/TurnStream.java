@@ -23,7 +23,7 @@ final class TurnStream {
     private static final Logger LOG = LoggerFactory.getLogger(TurnStream.class);
 
     private final Consumer<JsonNode> client;
-    private final TurnWriter transcript;
+    private final TurnWriter history;
     private final Secrets secrets;
     private final StreamRedactor filter;
     private final Path directory;
@@ -35,9 +35,9 @@ final class TurnStream {
     private boolean spoke;
     private boolean midMessage;
 
-    TurnStream(Consumer<JsonNode> client, TurnWriter transcript, Secrets secrets, Path directory) {
+    TurnStream(Consumer<JsonNode> client, TurnWriter history, Secrets secrets, Path directory) {
         this.client = client;
-        this.transcript = transcript;
+        this.history = history;
         this.secrets = secrets;
         this.filter = secrets.forStream();
         this.directory = directory;
@@ -96,7 +96,7 @@ final class TurnStream {
 
     synchronized void send(JsonNode update) {
         emit(filter.flush());
-        transcript.add(update);
+        history.add(update);
         client.accept(Updates.hidden(update, secrets));
     }
 
@@ -143,7 +143,7 @@ final class TurnStream {
             emit(filter.flush());
             textKind = kind;
         }
-        transcript.addText(kind, text);
+        history.addText(kind, text);
         emit(filter.accept(text));
     }
 

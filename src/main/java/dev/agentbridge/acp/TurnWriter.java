@@ -2,6 +2,7 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.text.Json;
 import dev.agentbridge.text.Secrets;
 import java.io.IOException;
@@ -128,7 +129,7 @@ final class TurnWriter implements AutoCloseable {
         PrivateFiles.open(path, StandardOpenOption.WRITE).close();
         RandomAccessFile created = new RandomAccessFile(path.toFile(), "rw");
         file = created;
-        created.write(JsonLines.encode(Json.object().put("format", SessionRecord.FORMAT)));
+        created.write(JsonLines.encode(Json.object().put("format", RecordFiles.FORMAT)));
         lineStart = created.getFilePointer();
         return created;
     }

@@ -8,6 +8,7 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentEvent.Progress;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Json;
 import dev.agentbridge.text.Secrets;
 import java.nio.file.InvalidPathException;
@@ -41,10 +42,10 @@ final class Updates {
         return of(kind).set("content", textBlock(text));
     }
 
-    static ObjectNode info(SessionRecord session) {
+    static ObjectNode info(ChatRecord chat) {
         return of("session_info_update")
-                .put("title", session.title())
-                .put("updatedAt", session.updatedAt().toString());
+                .put("title", chat.title())
+                .put("updatedAt", chat.updatedAt().toString());
     }
 
     /** A step of the bridge's own. Shown as a tool call, it stays out of the agent's words. */

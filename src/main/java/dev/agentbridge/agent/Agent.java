@@ -3,6 +3,7 @@ package dev.agentbridge.agent;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.ModelList;
+import dev.agentbridge.model.Refusal;
 import java.io.IOException;
 
 /** One vendor's CLI. */

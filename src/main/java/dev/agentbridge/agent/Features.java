@@ -1,5 +1,7 @@
 package dev.agentbridge.agent;
 
+import dev.agentbridge.model.Observer;
+
 /**
  * What the core must know about an agent without knowing which one it is.
  *

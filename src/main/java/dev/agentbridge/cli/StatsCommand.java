@@ -1,8 +1,8 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Settings;
-import dev.agentbridge.ledger.stats.Stats;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.stats.Stats;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.DateTimeException;

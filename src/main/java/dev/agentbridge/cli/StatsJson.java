@@ -1,8 +1,8 @@
 package dev.agentbridge.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.ledger.stats.Stats;
-import dev.agentbridge.ledger.stats.Totals;
+import dev.agentbridge.store.stats.Stats;
+import dev.agentbridge.store.stats.Totals;
 import dev.agentbridge.text.Json;
 
 /** The output of {@code stats --json}. Its field names are public API. */

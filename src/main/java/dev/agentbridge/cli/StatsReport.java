@@ -1,7 +1,7 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.ledger.stats.Stats;
-import dev.agentbridge.ledger.stats.Totals;
+import dev.agentbridge.store.stats.Stats;
+import dev.agentbridge.store.stats.Totals;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.time.LocalDate;

@@ -2,8 +2,6 @@ package dev.agentbridge.core;
 
 import dev.agentbridge.agent.Agent;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.ledger.LogRow;
-import dev.agentbridge.ledger.SessionStore;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
@@ -18,6 +16,7 @@ import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.LogRow;
 import dev.agentbridge.text.Secrets;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -111,7 +110,7 @@ public final class Bridge implements AutoCloseable {
     }
 
     public Optional<Session> session(String id) {
-        return core.sessionStore().find(id).map(SessionStore.Stored::session);
+        return core.sessionStore().find(id);
     }
 
     public void forgetSession(String id) {

@@ -1,12 +1,12 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.ledger.JobStore;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;

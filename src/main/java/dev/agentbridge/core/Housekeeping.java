@@ -2,9 +2,9 @@ package dev.agentbridge.core;
 
 import dev.agentbridge.agent.AgentRunner;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.ledger.JobStore;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.JobStore;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.disk.FileMutex;
-import dev.agentbridge.ledger.JobRecord;
-import dev.agentbridge.ledger.JobStore;
-import dev.agentbridge.ledger.LogRow;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.LogRow;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -18,13 +18,13 @@ final class JobFile {
     private final JobStore store;
     private final Logbook log;
     private final Warnings warnings = new Warnings();
-    private JobRecord record;
+    private JobState record;
     private @Nullable FileMutex claim;
     private boolean hasRow = true;
     private boolean closed;
     private boolean stored;
 
-    JobFile(JobStore store, Logbook log, JobRecord record) {
+    JobFile(JobStore store, Logbook log, JobState record) {
         this.store = store;
         this.log = log;
         this.record = record;
@@ -48,7 +48,11 @@ final class JobFile {
     synchronized void checkpoint(Outcome now, String activity, List<String> steps) {
         if (!closed && claim != null) {
             try {
-                store.save(record.with(now, activity, steps));
+                store.save(record.with()
+                        .outcome(now)
+                        .activity(activity)
+                        .steps(steps)
+                        .build());
             } catch (IOException e) {
                 // Closing reports it, if it still fails then.
             }
@@ -62,14 +66,19 @@ final class JobFile {
     /** For a job whose parts are logged as jobs of their own. */
     synchronized void logNoRow() {
         hasRow = false;
-        record = JobRecord.of(record.tool(), record.taskChars(), record.files(), record.outcome(), null);
+        record = record.withLogMark(null);
     }
 
     /** Returns the outcome with any warnings. The record goes first, so a crash in between loses no answer. */
     synchronized Outcome close(Outcome outcome, List<String> steps, Duration queued) {
         closed = true;
         try {
-            stored = warnings.attempt(STORE, () -> store.save(record.with(withWarnings(outcome), "finished", steps)));
+            JobState last = record.with()
+                    .outcome(withWarnings(outcome))
+                    .activity("finished")
+                    .steps(steps)
+                    .build();
+            stored = warnings.attempt(STORE, () -> store.save(last));
             if (hasRow) {
                 append(LogRow.of(record.tool(), record.taskChars(), outcome.lastAttempt())
                         .queuedFor(queued));

@@ -1,7 +1,5 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.ledger.JobRecord;
-import dev.agentbridge.ledger.JobStore;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Observer;
@@ -9,6 +7,8 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,8 +56,8 @@ final class Jobs {
         Instant now = Instant.now();
         Outcome initial = Outcome.begun(JobStore.newId(now), brief, now);
 
-        JobFile file =
-                new JobFile(store, log, JobRecord.of(brief.tool(), taskChars, brief.files(), initial, log.mark()));
+        JobFile file = new JobFile(
+                store, log, new JobState(brief.tool(), taskChars, brief.files(), initial, "", List.of(), log.mark()));
         file.open(task == null ? null : redactions.of(task));
         return new LocalJob(initial, file, redactions, door);
     }
@@ -102,7 +102,7 @@ final class Jobs {
         return local.isPresent() ? local.get() : new StoredJob(record(id), store, recovery);
     }
 
-    JobRecord record(String id) {
+    JobState record(String id) {
         return store.find(id)
                 .orElseThrow(() -> new Refusal("There is no job \"" + Excerpts.oneLine(id, 60)
                         + "\". Use the job id from a receipt; jobs are kept for seven days."));
@@ -114,12 +114,13 @@ final class Jobs {
 
     /** Newest first. Stored answers are left out, since they can be large. */
     List<Outcome> recent(int most) {
-        return store.newestIds(most).stream()
+        return store.newestIds().stream()
                 .flatMap(id -> local(id)
                         .map(LocalJob::current)
                         .or(() -> store.summary(id)
                                 .map(record -> recovery.checked(record).outcome()))
                         .stream())
+                .limit(most)
                 .toList();
     }
 

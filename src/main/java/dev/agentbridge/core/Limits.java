@@ -1,11 +1,11 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.ledger.LimitStore;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.store.LimitStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -37,7 +37,8 @@ final class Limits {
     /** Stores what the run revealed, and makes a limit's error say whose it is. */
     Ending learn(Brief brief, Ending ending, Warnings warnings) {
         if (!ending.caps().isEmpty()) {
-            warnings.attempt("store the plan's usage", () -> store.saveCaps(brief.agent(), ending.caps()));
+            warnings.attempt(
+                    "store the plan's usage", () -> store.saveCaps(brief.agent(), ending.caps(), Instant.now()));
         }
         if (ending.status() != Status.USAGE_LIMIT) {
             return ending;

@@ -1,10 +1,9 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.config.Settings;
-import dev.agentbridge.ledger.CallLog;
-import dev.agentbridge.ledger.JobRecord;
-import dev.agentbridge.ledger.LogRow;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.LogRow;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 record Logbook(Settings settings) {
 
     /** Null when there is no log to look in later. */
-    JobRecord.@Nullable LogMark mark() {
+    CallLog.@Nullable Mark mark() {
         try {
             return new CallLog(settings.logFile()).mark();
         } catch (Refusal unnameable) {

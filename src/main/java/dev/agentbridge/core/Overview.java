@@ -3,9 +3,9 @@ package dev.agentbridge.core;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
-import dev.agentbridge.ledger.LimitStore;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.LimitStore;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -25,7 +25,7 @@ record Overview(
         Rules user = rulesFiles.user();
         Path directory = directories.resolve(null);
         Map<String, List<CapUse>> caps = new TreeMap<>();
-        agents.names().forEach(agent -> caps.put(agent, limits.caps(agent)));
+        agents.names().forEach(agent -> caps.put(agent, limits.caps(agent, Instant.now())));
         caps.values().removeIf(List::isEmpty);
         return new BridgeState(
                 queue.running(),

@@ -6,10 +6,10 @@ import dev.agentbridge.agent.Agent;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
-import dev.agentbridge.ledger.SessionStore;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.text.Excerpts;
@@ -55,7 +55,7 @@ final class Policy {
         if (asked.verify() != null && !asked.access().mayWrite()) {
             throw new Refusal("verify runs a shell command, so it needs mode \"write\". Leave it out of a plan call.");
         }
-        Optional<SessionStore.Stored> session = sessions.resumedBy(asked);
+        Optional<Session> session = sessions.resumedBy(asked);
         Optional<HandOvers.Earlier> earlier =
                 Optional.ofNullable(asked.continueFrom()).map(handOvers::earlier);
         Path directory = directory(asked, session, earlier);
@@ -65,7 +65,7 @@ final class Policy {
         }
         String model = asked.model() != null
                 ? asked.model()
-                : session.map(SessionStore.Stored::requestedModel).orElse(null);
+                : session.map(Session::requestedModel).orElse(null);
         ContextFiles.Loaded files = ContextFiles.load(directory, asked.files());
         List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
                 .toList();
@@ -147,11 +147,11 @@ final class Policy {
                 .toList();
     }
 
-    private Path directory(Brief asked, Optional<SessionStore.Stored> session, Optional<HandOvers.Earlier> earlier) {
+    private Path directory(Brief asked, Optional<Session> session, Optional<HandOvers.Earlier> earlier) {
         Path named = asked.directory();
         Path chosen = named == null ? null : directories.existing(named, "cwd");
         if (session.isPresent()) {
-            chosen = tiedTo(session.get().session().directory(), chosen, "session_id");
+            chosen = tiedTo(session.get().directory(), chosen, "session_id");
         }
         if (earlier.isPresent()) {
             chosen = tiedTo(earlier.get().directory(), chosen, "continue_from");

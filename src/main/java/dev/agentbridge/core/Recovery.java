@@ -1,12 +1,12 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.disk.FileMutex;
-import dev.agentbridge.ledger.CallLog;
-import dev.agentbridge.ledger.JobRecord;
-import dev.agentbridge.ledger.JobStore;
-import dev.agentbridge.ledger.LogRow;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.LogRow;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -25,16 +25,16 @@ final class Recovery {
     }
 
     /** The record as it should be shown. */
-    JobRecord checked(JobRecord record) {
-        JobRecord known = record.outcome().status() == Status.RUNNING ? settle(record) : record;
+    JobState checked(JobState record) {
+        JobState known = record.outcome().status() == Status.RUNNING ? settle(record) : record;
         // A running job's changes are stored only for the case that its server dies.
         return known.outcome().status() == Status.RUNNING
-                ? known.with(known.outcome().withChanges(null))
+                ? known.withOutcome(known.outcome().withChanges(null))
                 : known;
     }
 
     /** Synchronized, so that a claim held by this process's other thread isn't taken for a live server. */
-    private synchronized JobRecord settle(JobRecord seen) {
+    private synchronized JobState settle(JobState seen) {
         String id = seen.outcome().jobId();
         try {
             Optional<FileMutex> claim = store.claim(id);
@@ -43,8 +43,8 @@ final class Recovery {
             }
             try (FileMutex held = claim.get()) {
                 // Read again: it may have finished just before the claim came free.
-                JobRecord latest = store.find(id).orElse(seen);
-                JobRecord last = interrupted(latest);
+                JobState latest = store.find(id).orElse(seen);
+                JobState last = interrupted(latest);
                 new Warnings()
                         .attempt(
                                 "close job " + id,
@@ -57,12 +57,12 @@ final class Recovery {
         }
     }
 
-    private void close(JobRecord record, boolean changed) throws IOException {
+    private void close(JobState record, boolean changed) throws IOException {
         String id = record.outcome().jobId();
         if (changed) {
             store.save(record);
         }
-        JobRecord.LogMark mark = record.logMark();
+        CallLog.Mark mark = record.logMark();
         if (mark != null && !new CallLog(mark.file()).hasClosingRow(id, mark.offset())) {
             new CallLog(mark.file())
                     .append(LogRow.of(
@@ -72,12 +72,12 @@ final class Recovery {
         store.settle(id);
     }
 
-    private static JobRecord interrupted(JobRecord record) {
+    private static JobState interrupted(JobState record) {
         Outcome outcome = record.outcome();
         if (outcome.status() != Status.RUNNING) {
             return record;
         }
-        return record.with(outcome.withEnding(outcome.ending().toBuilder()
+        return record.withOutcome(outcome.withEnding(outcome.ending().toBuilder()
                 .status(Status.INTERRUPTED)
                 .error(SERVER_STOPPED)
                 .build()));

@@ -1,12 +1,12 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.disk.FileMutex;
-import dev.agentbridge.ledger.SessionStore;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import java.time.Instant;
 import java.util.Optional;
@@ -23,19 +23,19 @@ final class Sessions {
     }
 
     /** A CLI may silently start afresh for an id that it doesn't know, so only ours are passed on. */
-    Optional<SessionStore.Stored> resumedBy(Brief brief) {
+    Optional<Session> resumedBy(Brief brief) {
         String id = brief.sessionId();
         if (id == null) {
             return Optional.empty();
         }
-        SessionStore.Stored stored = store.find(id)
+        Session stored = store.find(id)
                 .orElseThrow(
                         () -> new Refusal(
                                 "session_id \"" + Excerpts.oneLine(id, 80)
                                         + "\" is not a session that agent-bridge started. Use the id from a receipt, or leave it out to start afresh."));
-        if (!stored.session().agent().equals(brief.agent())) {
+        if (!stored.agent().equals(brief.agent())) {
             throw new Refusal("session_id \"" + id + "\" is a conversation with "
-                    + stored.session().agent() + ", not " + brief.agent()
+                    + stored.agent() + ", not " + brief.agent()
                     + ". Use continue_from to move work between agents.");
         }
         return Optional.of(stored);
@@ -47,24 +47,21 @@ final class Sessions {
         if (id != null && !id.equals(brief.sessionId()) && brief.options().persistSession()) {
             warnings.attempt(STORE, () -> {
                 FileMutex.tryAcquire(store.lockFile(id)).ifPresent(lock -> turn.hold(lock::close));
-                store.save(after(brief, id, started.model(), null, 0, 0), brief.model());
+                store.save(after(brief, id, started.model(), null, 0, 0));
             });
         }
     }
 
     /** Counts the turn, and returns the ending with the cost of this call alone. */
     Ending ended(Brief brief, Ending ending, Warnings warnings) {
-        Session before = Optional.ofNullable(brief.sessionId())
-                .flatMap(store::find)
-                .map(SessionStore.Stored::session)
-                .orElse(null);
+        Session before =
+                Optional.ofNullable(brief.sessionId()).flatMap(store::find).orElse(null);
+
         Double cost = ownCost(ending, before == null ? 0 : before.costUsd());
         String id = ending.sessionId();
         if (id != null && brief.options().persistSession()) {
             warnings.attempt(
-                    STORE,
-                    () -> store.save(
-                            after(brief, id, ending.model(), before, 1, cost == null ? 0 : cost), brief.model()));
+                    STORE, () -> store.save(after(brief, id, ending.model(), before, 1, cost == null ? 0 : cost)));
         }
         return ending.toBuilder().usage(ending.usage().withCost(cost)).build();
     }
@@ -83,12 +80,13 @@ final class Sessions {
         Instant now = Instant.now();
         String model = brief.model() != null ? brief.model() : reportedModel;
         return before == null
-                ? new Session(id, brief.agent(), brief.workingDirectory(), model, now, now, turns, cost)
+                ? new Session(id, brief.agent(), brief.workingDirectory(), model, brief.model(), now, now, turns, cost)
                 : new Session(
                         id,
                         brief.agent(),
                         brief.workingDirectory(),
                         model,
+                        brief.model(),
                         before.createdAt(),
                         now,
                         before.turns() + turns,

@@ -1,9 +1,9 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.ledger.JobRecord;
-import dev.agentbridge.ledger.JobStore;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -13,9 +13,9 @@ final class StoredJob implements Job {
 
     private final JobStore store;
     private final Recovery recovery;
-    private JobRecord record;
+    private JobState record;
 
-    StoredJob(JobRecord record, JobStore store, Recovery recovery) {
+    StoredJob(JobState record, JobStore store, Recovery recovery) {
         this.record = record;
         this.store = store;
         this.recovery = recovery;

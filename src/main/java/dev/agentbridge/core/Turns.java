@@ -2,11 +2,11 @@ package dev.agentbridge.core;
 
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.FileMutex;
-import dev.agentbridge.ledger.SessionStore;
 import dev.agentbridge.model.AgentEvent.Notice.Kind;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.ledger.LogRow;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.store.LogRow;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.io.OutputStream;

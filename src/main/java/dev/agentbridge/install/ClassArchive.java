@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
-import dev.agentbridge.install.Manifest.Section;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,33 +26,33 @@ final class ClassArchive {
 
     private final Launcher launcher;
     private final Layout layout;
-    private final Manifest manifest;
+    private final InstallRecord record;
     private final ProcessRunner processes;
 
-    ClassArchive(Launcher launcher, Manifest manifest, ProcessRunner processes) {
+    ClassArchive(Launcher launcher, InstallRecord record, ProcessRunner processes) {
         this.launcher = launcher;
         this.layout = launcher.layout();
-        this.manifest = manifest;
+        this.record = record;
         this.processes = processes;
     }
 
     /** Whether the archive is whole, and was made from the installed jar by the Java that is running. */
-    static boolean isCurrent(Layout layout, Manifest manifest) throws IOException {
+    static boolean isCurrent(Layout layout, InstallRecord record) throws IOException {
         return Files.exists(layout.archive())
                 && Files.exists(layout.jar())
-                && manifest.get(Section.ARCHIVES, layout.archive()).equals(Optional.of(fingerprint(layout)));
+                && record.get(Section.ARCHIVES, layout.archive()).equals(Optional.of(fingerprint(layout)));
     }
 
     /** Without an archive the server still works, so a failure is only a warning. */
     Finding ensure() throws IOException {
-        if (isCurrent(layout, manifest)) {
+        if (isCurrent(layout, record)) {
             return Finding.ok(SUBJECT, layout.archive() + " is up to date");
         }
         Files.deleteIfExists(layout.archive());
         Path scratch = Files.createTempDirectory(PrivateFiles.createDirectories(layout.training()), "run");
         try {
             train(scratch);
-            manifest.put(Section.ARCHIVES, layout.archive(), fingerprint(layout));
+            record.put(Section.ARCHIVES, layout.archive(), fingerprint(layout));
             return Finding.ok(SUBJECT, "trained " + layout.archive());
         } catch (IOException e) {
             return Finding.warning(SUBJECT, "not made, so the server starts more slowly: " + Step.describe(e), null);
@@ -63,7 +64,7 @@ final class ClassArchive {
 
     /** Its size, or -1 when there is none. */
     long bytes() throws IOException {
-        return isCurrent(layout, manifest) ? Files.size(layout.archive()) : -1;
+        return isCurrent(layout, record) ? Files.size(layout.archive()) : -1;
     }
 
     /** Both runs go through a copy of the launcher, so that they get its JVM flags. */

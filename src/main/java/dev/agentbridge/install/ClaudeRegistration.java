@@ -2,11 +2,12 @@ package dev.agentbridge.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.install.Manifest.Section;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Redactor;
 import java.io.IOException;
@@ -24,14 +25,14 @@ final class ClaudeRegistration {
     private final Path file;
     private final Environment environment;
     private final ServerEntry entry;
-    private final Manifest manifest;
+    private final InstallRecord record;
     private final ProcessRunner processes;
 
-    ClaudeRegistration(Layout layout, Manifest manifest, ProcessRunner processes) {
+    ClaudeRegistration(Layout layout, InstallRecord record, ProcessRunner processes) {
         this.file = layout.claudeServers();
         this.environment = layout.environment();
         this.entry = new ServerEntry(layout.launcher());
-        this.manifest = manifest;
+        this.record = record;
         this.processes = processes;
     }
 
@@ -41,8 +42,8 @@ final class ClaudeRegistration {
             JsonNode present = ServerEntry.in(config);
             JsonNode wanted = ServerEntry.in(config.edit(entry::addForClaude));
             boolean displaces = !present.isMissingNode() && !entry.isOurs(present);
-            if (displaces || manifest.get(Section.CLAUDE_CONFIGS, file).isEmpty()) {
-                manifest.put(Section.CLAUDE_CONFIGS, file, displaces ? present.toString() : "");
+            if (displaces || record.get(Section.CLAUDE_CONFIGS, file).isEmpty()) {
+                record.put(Section.CLAUDE_CONFIGS, file, displaces ? present.toString() : "");
             }
             if (wanted.equals(present)) {
                 return Finding.ok(SUBJECT, file + " is up to date");
@@ -65,7 +66,7 @@ final class ClaudeRegistration {
                         : Finding.warning(SUBJECT, "still in " + file + ", because claude was not found", byHand);
             }
             unregister(claude.get(), present);
-            String displaced = manifest.get(Section.CLAUDE_CONFIGS, file).orElse("");
+            String displaced = record.get(Section.CLAUDE_CONFIGS, file).orElse("");
             if (!displaced.isEmpty()) {
                 require(mcp(claude.get(), "add-json", displaced));
             }

@@ -1,8 +1,9 @@
 package dev.agentbridge.install;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.install.Manifest.Section;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -16,37 +17,37 @@ import java.util.function.Consumer;
 final class Clients {
     private final Layout layout;
     private final Clis clis;
-    private final Manifest manifest;
+    private final InstallRecord record;
     private final ProcessRunner processes;
 
-    Clients(Layout layout, Clis clis, Manifest manifest, ProcessRunner processes) {
+    Clients(Layout layout, Clis clis, InstallRecord record, ProcessRunner processes) {
         this.layout = layout;
         this.clis = clis;
-        this.manifest = manifest;
+        this.record = record;
         this.processes = processes;
     }
 
     void connect(Consumer<Finding> report) throws IOException {
         report.accept(found("claude", clis.claude(), "CLAUDE_CLI_PATH"));
         if (clis.claude().isPresent()) {
-            report.accept(new ClaudeRegistration(layout, manifest, processes)
+            report.accept(new ClaudeRegistration(layout, record, processes)
                     .add(clis.claude().get()));
-            report.accept(RoutingText.SUBAGENT.install(layout.subagent(), manifest));
-            report.accept(RoutingText.SNIPPET.install(layout.snippet(), manifest));
+            report.accept(RoutingText.SUBAGENT.install(layout.subagent(), record));
+            report.accept(RoutingText.SNIPPET.install(layout.snippet(), record));
         }
         report.accept(found("cursor-agent", clis.cursor(), "CURSOR_AGENT_BIN"));
         if (clis.hasCursor(layout)) {
             report.accept(cursor().add());
-            report.accept(RoutingText.RULE.install(Layout.cursorRule(home()), manifest));
+            report.accept(RoutingText.RULE.install(Layout.cursorRule(home()), record));
         }
     }
 
     void disconnect(Consumer<Finding> report) throws IOException {
         for (Layout profile : claudeProfiles()) {
             if (ServerEntry.mayBeIn(profile.claudeServers())
-                    || manifest.get(Section.CLAUDE_CONFIGS, profile.claudeServers())
+                    || record.get(Section.CLAUDE_CONFIGS, profile.claudeServers())
                             .isPresent()) {
-                report.accept(new ClaudeRegistration(profile, manifest, processes).remove(clis.claude()));
+                report.accept(new ClaudeRegistration(profile, record, processes).remove(clis.claude()));
             }
             remove(RoutingText.SUBAGENT, profile.subagent(), report);
         }
@@ -54,7 +55,7 @@ final class Clients {
             report.accept(cursor().remove());
         }
         remove(RoutingText.RULE, Layout.cursorRule(home()), report);
-        List<Path> deepestFirst = manifest.paths(Section.DIRECTORIES).stream()
+        List<Path> deepestFirst = record.paths(Section.DIRECTORIES).stream()
                 .sorted(Comparator.reverseOrder())
                 .toList();
         for (Path directory : deepestFirst) {
@@ -65,7 +66,7 @@ final class Clients {
     /** Each CLAUDE_CONFIG_DIR that was installed into, whatever the variable says now. */
     private List<Layout> claudeProfiles() {
         Environment standard = layout.environment().without(Layout.CLAUDE_CONFIG_DIR);
-        List<Layout> recorded = manifest.paths(Section.CLAUDE_CONFIGS).stream()
+        List<Layout> recorded = record.paths(Section.CLAUDE_CONFIGS).stream()
                 .map(file -> home().equals(file.getParent())
                         ? standard
                         : standard.with(Layout.CLAUDE_CONFIG_DIR, String.valueOf(file.getParent())))
@@ -76,12 +77,12 @@ final class Clients {
 
     private void remove(RoutingText text, Path file, Consumer<Finding> report) {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-            report.accept(text.remove(file, manifest));
+            report.accept(text.remove(file, record));
         }
     }
 
     private CursorRegistration cursor() {
-        return new CursorRegistration(Layout.cursorServers(home()), layout, manifest);
+        return new CursorRegistration(Layout.cursorServers(home()), layout, record);
     }
 
     private Path home() {

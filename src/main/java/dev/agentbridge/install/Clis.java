@@ -3,8 +3,9 @@ package dev.agentbridge.install;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.install.Manifest.Section;
 import dev.agentbridge.process.Executables;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -26,19 +27,19 @@ record Clis(Optional<Path> cursor, Optional<Path> claude) {
     private static final String CURSOR = "cursor-agent";
     private static final String CLAUDE = "claude";
 
-    static Clis find(Environment environment, Manifest manifest) {
+    static Clis find(Environment environment, InstallRecord record) {
         return new Clis(
-                find("CURSOR_AGENT_BIN", CURSOR, environment, manifest),
-                find("CLAUDE_CLI_PATH", CLAUDE, environment, manifest));
+                find("CURSOR_AGENT_BIN", CURSOR, environment, record),
+                find("CLAUDE_CLI_PATH", CLAUDE, environment, record));
     }
 
     /** So that an upgrade from a shell that lacks the variable doesn't lose a CLI in an unusual place. */
-    void remember(Manifest manifest) throws IOException {
+    void remember(InstallRecord record) throws IOException {
         if (cursor.isPresent()) {
-            manifest.put(Section.CLIS, cursor.get(), CURSOR);
+            record.put(Section.CLIS, cursor.get(), CURSOR);
         }
         if (claude.isPresent()) {
-            manifest.put(Section.CLIS, claude.get(), CLAUDE);
+            record.put(Section.CLIS, claude.get(), CLAUDE);
         }
     }
 
@@ -58,11 +59,11 @@ record Clis(Optional<Path> cursor, Optional<Path> claude) {
     }
 
     /** Links stay unresolved, since both CLIs update themselves by moving one. */
-    private static Optional<Path> find(String variable, String name, Environment environment, Manifest manifest) {
+    private static Optional<Path> find(String variable, String name, Environment environment, InstallRecord record) {
         List<String> places = new ArrayList<>(List.of(name));
         USUAL_PLACES.forEach(place -> places.add(place + name));
-        manifest.paths(Section.CLIS).stream()
-                .filter(path -> manifest.get(Section.CLIS, path).equals(Optional.of(name)))
+        record.paths(Section.CLIS).stream()
+                .filter(path -> record.get(Section.CLIS, path).equals(Optional.of(name)))
                 .forEach(path -> places.add(path.toString()));
         Stream<String> candidates = environment.get(variable).map(Stream::of).orElseGet(places::stream);
         return candidates

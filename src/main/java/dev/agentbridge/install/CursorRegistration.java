@@ -2,7 +2,8 @@ package dev.agentbridge.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.install.Manifest.Section;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,13 +16,13 @@ final class CursorRegistration {
     private final Path file;
     private final Path backup;
     private final ServerEntry entry;
-    private final Manifest manifest;
+    private final InstallRecord record;
 
-    CursorRegistration(Path file, Layout layout, Manifest manifest) {
+    CursorRegistration(Path file, Layout layout, InstallRecord record) {
         this.file = file;
         this.backup = layout.backupOf(file);
         this.entry = new ServerEntry(layout.launcher());
-        this.manifest = manifest;
+        this.record = record;
     }
 
     Finding add() throws IOException {
@@ -40,9 +41,9 @@ final class CursorRegistration {
                     } else if (!isAsWeLeftIt(before)) {
                         PrivateFiles.replace(backup, before.bytes());
                     }
-                    manifest.createParents(file);
+                    record.createParents(file);
                     UserFiles.write(file, after);
-                    manifest.put(Section.CURSOR_CONFIGS, file, Manifest.digest(after));
+                    record.put(Section.CURSOR_CONFIGS, file, InstallRecord.digest(after));
                     return Finding.ok(
                             SUBJECT, "added to " + file + (Files.exists(backup) ? " (backup: " + backup + ")" : ""));
                 });
@@ -81,7 +82,7 @@ final class CursorRegistration {
     }
 
     private boolean isAsWeLeftIt(JsonFile config) {
-        return manifest.matches(Section.CURSOR_CONFIGS, file, config.bytes());
+        return record.matches(Section.CURSOR_CONFIGS, file, config.bytes());
     }
 
     private static boolean holdsNothing(JsonFile config) throws IOException {

@@ -6,6 +6,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -38,15 +39,15 @@ public final class Installer {
                             + " `java -jar bridge.jar` with your client by hand: see docs/install.md.");
         }
         try {
-            Manifest manifest = Manifest.load(layout.manifest());
-            Clis clis = Clis.find(layout.environment(), manifest);
-            clis.remember(manifest);
+            InstallRecord record = new InstallRecord(layout.recordFile());
+            Clis clis = Clis.find(layout.environment(), record);
+            clis.remember(record);
             Launcher launcher = Launcher.forThisMachine(layout, clis, processes);
-            ClassArchive archive = new ClassArchive(launcher, manifest, processes);
+            ClassArchive archive = new ClassArchive(launcher, record, processes);
             report.accept(place("jar", layout.jar(), Files.readAllBytes(runningJar()), "rw-------"));
             report.accept(archive.ensure());
             report.accept(place("launcher", layout.launcher(), launcher.script(archive.bytes()), "rwx------"));
-            new Clients(layout, clis, manifest, processes).connect(report);
+            new Clients(layout, clis, record, processes).connect(report);
         } catch (IOException e) {
             throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));
         }

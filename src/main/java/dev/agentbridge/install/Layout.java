@@ -61,7 +61,7 @@ public record Layout(Environment environment) {
         return state().resolve("training");
     }
 
-    Path manifest() {
+    Path recordFile() {
         return state().resolve("installed.json");
     }
 

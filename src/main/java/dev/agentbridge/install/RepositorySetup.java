@@ -1,8 +1,9 @@
 package dev.agentbridge.install;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.install.Manifest.Section;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,10 +56,10 @@ public final class RepositorySetup {
     }
 
     private void setUp(Path root, Consumer<Finding> report) throws IOException {
-        Manifest manifest = Manifest.load(layout.manifest());
-        manifest.put(Section.REPOSITORIES, root, "");
-        report.accept(RoutingText.RULE.install(Layout.cursorRule(root), manifest));
-        report.accept(new CursorRegistration(Layout.cursorServers(root), layout, manifest).add());
+        InstallRecord record = new InstallRecord(layout.recordFile());
+        record.put(Section.REPOSITORIES, root, "");
+        report.accept(RoutingText.RULE.install(Layout.cursorRule(root), record));
+        report.accept(new CursorRegistration(Layout.cursorServers(root), layout, record).add());
         if (!Files.exists(layout.launcher())) {
             report.accept(Finding.warning(
                     "launcher",

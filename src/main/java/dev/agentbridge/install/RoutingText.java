@@ -1,6 +1,7 @@
 package dev.agentbridge.install;
 
-import dev.agentbridge.install.Manifest.Section;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -29,27 +30,27 @@ enum RoutingText {
         return fileName;
     }
 
-    Finding install(Path file, Manifest manifest) {
+    Finding install(Path file, InstallRecord record) {
         return Step.attempt(subject, "Make that path writable and run this again.", () -> {
             byte[] current = Resources.read(fileName);
             if (UserFiles.holds(file, current)) {
-                manifest.put(Section.TEXTS, file, Manifest.digest(current));
+                record.put(Section.TEXTS, file, InstallRecord.digest(current));
                 return Finding.ok(subject, file + " is up to date");
             }
-            if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !isUnedited(file, manifest)) {
+            if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !isUnedited(file, record)) {
                 return Finding.skipped(
                         subject, "kept your edited " + file, "For this release's text, delete it and run this again.");
             }
-            manifest.createParents(file);
+            record.createParents(file);
             UserFiles.write(file, current);
-            manifest.put(Section.TEXTS, file, Manifest.digest(current));
+            record.put(Section.TEXTS, file, InstallRecord.digest(current));
             return Finding.ok(subject, "wrote " + file);
         });
     }
 
-    Finding remove(Path file, Manifest manifest) {
+    Finding remove(Path file, InstallRecord record) {
         return Step.attempt(subject, "Delete it yourself.", () -> {
-            if (!isUnedited(file, manifest)) {
+            if (!isUnedited(file, record)) {
                 return Finding.skipped(subject, "kept your edited " + file, null);
             }
             Files.delete(file);
@@ -58,11 +59,11 @@ enum RoutingText {
     }
 
     /** A link is the user's doing, wherever it leads. */
-    private boolean isUnedited(Path file, Manifest manifest) throws IOException {
+    private boolean isUnedited(Path file, InstallRecord record) throws IOException {
         if (Files.isSymbolicLink(file)) {
             return false;
         }
         byte[] present = Files.readAllBytes(file);
-        return manifest.matches(Section.TEXTS, file, present) || Arrays.equals(present, Resources.read(fileName));
+        return record.matches(Section.TEXTS, file, present) || Arrays.equals(present, Resources.read(fileName));
     }
 }

@@ -3,6 +3,7 @@ package dev.agentbridge.install;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.InstallRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,11 +22,11 @@ public final class SetupChecks {
     /** A client that isn't on this machine is left out. */
     public List<Finding> run() throws IOException {
         Environment environment = layout.environment();
-        Manifest manifest = Manifest.load(layout.manifest());
-        Clis clis = Clis.find(environment, manifest);
+        InstallRecord record = new InstallRecord(layout.recordFile());
+        Clis clis = Clis.find(environment, record);
         Optional<Path> repository = RepositorySetup.gitRoot(layout.workingDirectory(), environment);
         List<Finding> findings =
-                new ArrayList<>(List.of(Step.attempt("launcher", reinstall(), () -> launcher(manifest))));
+                new ArrayList<>(List.of(Step.attempt("launcher", reinstall(), () -> launcher(record))));
         if (clis.claude().isPresent()) {
             Path project = repository.orElse(layout.workingDirectory()).resolve(".claude");
             findings.add(registration(ClaudeRegistration.SUBJECT, layout.claudeServers()));
@@ -43,11 +44,11 @@ public final class SetupChecks {
         return findings;
     }
 
-    private Finding launcher(Manifest manifest) throws IOException {
+    private Finding launcher(InstallRecord record) throws IOException {
         if (!isInstalled()) {
             throw new Refusal("not installed under " + layout.state());
         }
-        return ClassArchive.isCurrent(layout, manifest)
+        return ClassArchive.isCurrent(layout, record)
                 ? Finding.ok("launcher", layout.launcher().toString())
                 : Finding.warning(
                         "launcher", "it has no class archive for this Java, so it starts slowly", reinstall());

@@ -1,9 +1,10 @@
 package dev.agentbridge.install;
 
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.install.Manifest.Section;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,15 +26,15 @@ public final class Uninstaller {
     /** {@code purge} also deletes the log, the jobs and the user's {@code config.json}. */
     public void uninstall(boolean purge, Consumer<Finding> report) {
         try {
-            Manifest manifest = Manifest.load(layout.manifest());
+            InstallRecord record = new InstallRecord(layout.recordFile());
             List<Finding> findings = new ArrayList<>();
-            new Clients(layout, Clis.find(layout.environment(), manifest), manifest, processes)
+            new Clients(layout, Clis.find(layout.environment(), record), record, processes)
                     .disconnect(report.andThen(findings::add));
             if (findings.stream().anyMatch(finding -> finding.level() == Finding.Level.FAILED)) {
                 report.accept(Finding.skipped("program", "kept, so that you can run this again", null));
                 return;
             }
-            for (Path repository : manifest.paths(Section.REPOSITORIES)) {
+            for (Path repository : record.paths(Section.REPOSITORIES)) {
                 if (Files.exists(Layout.cursorRule(repository))
                         || ServerEntry.mayBeIn(Layout.cursorServers(repository))) {
                     report.accept(Finding.skipped(
@@ -43,7 +44,7 @@ public final class Uninstaller {
                 }
             }
             if (!purge && Files.exists(layout.snippet())) {
-                report.accept(RoutingText.SNIPPET.remove(layout.snippet(), manifest));
+                report.accept(RoutingText.SNIPPET.remove(layout.snippet(), record));
             }
             report.accept(purge ? purge() : removeProgram());
         } catch (IOException e) {
@@ -53,7 +54,7 @@ public final class Uninstaller {
 
     private Finding removeProgram() throws IOException {
         boolean installed = false;
-        for (Path file : List.of(layout.launcher(), layout.archive(), layout.jar(), layout.manifest())) {
+        for (Path file : List.of(layout.launcher(), layout.archive(), layout.jar(), layout.recordFile())) {
             installed |= Files.deleteIfExists(file);
         }
         PrivateFiles.deleteTree(layout.backups());

@@ -4,12 +4,18 @@ import java.nio.file.Path;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A conversation that can be continued. {@code id} is the vendor's own. */
+/**
+ * A conversation that can be continued.
+ *
+ * @param id the vendor's own
+ * @param requestedModel the id that was passed, since {@code model} may be only a display name
+ */
 public record Session(
         String id,
         String agent,
         Path directory,
         @Nullable String model,
+        @Nullable String requestedModel,
         Instant createdAt,
         Instant lastUsedAt,
         int turns,

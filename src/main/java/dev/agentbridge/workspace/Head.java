@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace;
 
 import dev.agentbridge.process.Captured;
+import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,6 +32,11 @@ record Head(String branch, String commit, String stash) {
         }
         Captured unborn = call.attempt("symbolic-ref", "HEAD");
         return unborn.succeeded() ? new Head(unborn.stdoutText().strip(), "", "") : null;
+    }
+
+    static @Nullable Head atStartOf(RunRecord run) {
+        RunRecord.HeadRecord head = run.head();
+        return head == null ? null : new Head(head.branch(), head.commit(), head.stash());
     }
 
     /** What the run did to the history, if that rules out an undo. */

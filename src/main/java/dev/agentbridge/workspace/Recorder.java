@@ -8,6 +8,7 @@ import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +78,7 @@ final class Recorder {
 
     private Recording start(Run run, Workspace workspace, Ignored ignored) throws IOException {
         Shadow shadow = run.shadow();
-        RunRecord record = new RunRecord(workspace, head(workspace), RunRecord.Stage.STARTED, null);
+        RunRecord record = workspace.started(head(workspace));
         TreeScan scan = new TreeScan(workspace.root(), Scope.atStart(ignored, limits), shadow.latest(), limits);
         Snapshot before = scan.into(shadow.objects());
         Start start = new Start(run, record, before, scan.arrivals());
@@ -125,7 +126,7 @@ final class Recorder {
         RunRecord record = start.record();
         Snapshot before = start.snapshot();
         Shadow shadow = run.shadow();
-        Workspace workspace = record.workspace();
+        Workspace workspace = Workspace.of(record);
         Scope scope = Scope.atEnd(before, withoutOurState(Ignored.in(workspace, shadow, git), workspace), limits);
         Snapshot after = new TreeScan(workspace.root(), scope, before, limits).into(shadow.objects());
         Head head = head(workspace);
@@ -133,12 +134,14 @@ final class Recorder {
         Set<Name> movedIn = start.arrivals().movedIn(workspace.root(), delta);
         List<Changes.File> files = store(run, delta, movedIn);
 
-        String refusal = Head.move(record.head(), head)
+        String refusal = Head.move(Head.atStartOf(record), head)
                 .map(move -> "The run " + move + ", so there is no undo: take it back with git.")
                 .orElse(noUndo);
 
         List<String> notes = new ArrayList<>();
-        Optional.ofNullable(refusal).or(() -> Head.remark(record.head(), head)).ifPresent(notes::add);
+        Optional.ofNullable(refusal)
+                .or(() -> Head.remark(Head.atStartOf(record), head))
+                .ifPresent(notes::add);
         notes.addAll(Notes.on(workspace, delta, movedIn));
         long size = Files.size(run.patch());
         return new Changes(

@@ -2,6 +2,8 @@ package dev.agentbridge.workspace;
 
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.store.RecordFiles;
+import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,11 +21,11 @@ record Run(Shadow shadow, Path directory) {
     }
 
     RunRecord record() throws IOException {
-        return RunRecord.parse(Files.readAllBytes(recordFile()));
+        return RecordFiles.read(recordFile(), RunRecord.class).orElseThrow(() -> new IOException("it has been pruned"));
     }
 
     void save(RunRecord record) throws IOException {
-        PrivateFiles.replace(recordFile(), record.toJson());
+        RecordFiles.write(recordFile(), record);
     }
 
     /** The whole first snapshot, until there is a second. */

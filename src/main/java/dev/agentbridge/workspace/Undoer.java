@@ -2,6 +2,7 @@ package dev.agentbridge.workspace;
 
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ final class Undoer {
     }
 
     private Undo undo(RunRecord record, Delta delta) throws IOException {
-        Path root = record.workspace().root();
+        Path root = Workspace.of(record).root();
         Restorer.requireRealParent(Restorer.DRAFT.in(root));
         Snapshot written = Snapshot.readIfPresent(run.undoTo());
         removeDrafts(root, written);

@@ -1,6 +1,9 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.store.RecordFiles;
+import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
+import java.nio.file.FileSystemNotFoundException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -38,5 +41,23 @@ record Workspace(Path root, @Nullable Path repository) {
 
     boolean isWholeRepository() {
         return root.equals(repository);
+    }
+
+    static Workspace of(RunRecord run) throws IOException {
+        try {
+            return new Workspace(Path.of(run.root()), run.repository() == null ? null : Path.of(run.repository()));
+        } catch (IllegalArgumentException | FileSystemNotFoundException e) {
+            throw new IOException("its record is damaged", e);
+        }
+    }
+
+    RunRecord started(@Nullable Head head) {
+        return new RunRecord(
+                RecordFiles.FORMAT,
+                root.toUri(),
+                repository == null ? null : repository.toUri(),
+                head == null ? null : new RunRecord.HeadRecord(head.branch(), head.commit(), head.stash()),
+                RunRecord.Stage.STARTED,
+                null);
     }
 }

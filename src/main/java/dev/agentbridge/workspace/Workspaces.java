@@ -7,6 +7,7 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -88,7 +89,7 @@ public final class Workspaces {
                 return settled.get();
             }
             Optional<WriteLock> lock = lock(
-                    record.workspace().root(),
+                    Workspace.of(record).root(),
                     "the undo of job " + jobId,
                     cancellation,
                     holder -> LOG.info("The undo of job {} is waiting for {}", jobId, holder));

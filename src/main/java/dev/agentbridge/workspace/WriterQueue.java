@@ -1,16 +1,12 @@
 package dev.agentbridge.workspace;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.store.RecordFiles;
+import dev.agentbridge.store.WriterRecord;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,15 +44,12 @@ final class WriterQueue {
         WriteLock lock;
         try {
             ahead = liveTickets();
-            long number = ahead.isEmpty() ? 0 : ahead.get(ahead.size() - 1).number() + 1;
-            Ticket mine = new Ticket(
-                    directory.resolve(UUID.randomUUID() + SUFFIX),
-                    number,
-                    Name.of(workspace.root()).bytes(),
-                    workspace.isWholeRepository(),
-                    holder);
-            ahead.removeIf(other -> !other.covers(mine) && !mine.covers(other));
-            lock = take(mine);
+            long number =
+                    ahead.isEmpty() ? 0 : ahead.get(ahead.size() - 1).writer().number() + 1;
+            WriterRecord mine =
+                    new WriterRecord(number, Name.of(workspace.root()).bytes(), workspace.isWholeRepository(), holder);
+            ahead.removeIf(other -> !covers(other.writer(), mine) && !covers(mine, other.writer()));
+            lock = take(new Ticket(directory.resolve(UUID.randomUUID() + SUFFIX), mine));
         } finally {
             gate.get().close();
         }
@@ -75,7 +68,7 @@ final class WriterQueue {
             throws IOException {
         for (Ticket ticket : ahead) {
             if (isHeld(ticket.file())) {
-                waitingFor.accept(ticket.holder());
+                waitingFor.accept(ticket.writer().holder());
             }
             while (isHeld(ticket.file())) {
                 if (cancellation.await(POLL)) {
@@ -90,10 +83,11 @@ final class WriterQueue {
         List<Ticket> tickets = new ArrayList<>();
         for (Path file : PrivateFiles.list(directory)) {
             if (file.toString().endsWith(SUFFIX) && isHeld(file)) {
-                Ticket.read(file).ifPresent(tickets::add);
+                RecordFiles.readOrSkip(label(file), WriterRecord.class)
+                        .ifPresent(writer -> tickets.add(new Ticket(file, writer)));
             }
         }
-        tickets.sort(Comparator.comparingLong(Ticket::number));
+        tickets.sort(Comparator.comparingLong(ticket -> ticket.writer().number()));
         return tickets;
     }
 
@@ -104,7 +98,7 @@ final class WriterQueue {
             remove(ticket.file());
         };
         try {
-            ticket.write();
+            RecordFiles.write(label(ticket.file()), ticket.writer());
         } catch (IOException e) {
             lock.close();
             throw e;
@@ -124,46 +118,23 @@ final class WriterQueue {
 
     private static void remove(Path file) {
         try {
-            Files.deleteIfExists(Ticket.label(file));
+            Files.deleteIfExists(label(file));
             Files.deleteIfExists(file);
         } catch (IOException e) {
             LOG.debug("Left {} for the next writer to remove", file, e);
         }
     }
 
-    private record Ticket(Path file, long number, String root, boolean repository, String holder) {
-        /** Beside the lock, since reading a locked file would release it on Unix and fail on Windows. */
-        static Path label(Path file) {
-            return file.resolveSibling(file.getFileName() + ".json");
-        }
-
-        /** Empty when its holder has just left. */
-        static Optional<Ticket> read(Path file) throws IOException {
-            try {
-                JsonNode node = Json.mapper().readTree(Files.readAllBytes(label(file)));
-                return Optional.of(new Ticket(
-                        file,
-                        node.path("number").asLong(),
-                        node.path("root").asText(),
-                        node.path("repository").asBoolean(),
-                        node.path("holder").asText()));
-            } catch (NoSuchFileException e) {
-                return Optional.empty();
-            }
-        }
-
-        void write() throws IOException {
-            ObjectNode node = Json.object()
-                    .put("number", number)
-                    .put("root", root)
-                    .put("repository", repository)
-                    .put("holder", holder);
-            PrivateFiles.replace(label(file), node.toString().getBytes(UTF_8));
-        }
-
-        /** A repository inside another workspace is not a part of it. */
-        boolean covers(Ticket other) {
-            return root.equals(other.root) || (!other.repository && other.root.startsWith(root + "/"));
-        }
+    /** Beside the lock, since reading a locked file would release it on Unix and fail on Windows. */
+    private static Path label(Path lockFile) {
+        return lockFile.resolveSibling(lockFile.getFileName() + ".json");
     }
+
+    /** A repository inside another workspace is not a part of it. */
+    private static boolean covers(WriterRecord outer, WriterRecord inner) {
+        return outer.root().equals(inner.root())
+                || (!inner.repository() && inner.root().startsWith(outer.root() + "/"));
+    }
+
+    private record Ticket(Path file, WriterRecord writer) {}
 }

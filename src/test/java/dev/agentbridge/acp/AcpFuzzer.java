@@ -10,6 +10,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.fuzz.Playground;
+import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.testing.Jsons;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -42,16 +43,15 @@ public final class AcpFuzzer {
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         RpcConnection connection = new RpcConnection(new PrintStream(out));
-        SessionStore store = new SessionStore(SETTINGS.sessions());
-        Sessions sessions = new Sessions(connection, store, Runnable::run);
+        ChatStore store = new ChatStore(SETTINGS.chats());
+        Chats sessions = new Chats(connection, store, Runnable::run);
         String session =
                 sessions.create(PLAYGROUND.sandbox().workspace()).record().id();
-        Methods methods =
-                new Methods(BRIDGE, SETTINGS, store, sessions, new ModelMenu(SETTINGS, BRIDGE, Runnable::run));
+        Methods methods = new Methods(BRIDGE, SETTINGS, sessions, new ModelMenu(SETTINGS, BRIDGE, Runnable::run));
         byte[] bytes = (frames.get().replace("@SESSION", session) + LAST).getBytes(ISO_8859_1);
         List<String> asked = new ArrayList<>();
         connection.listen(new ByteArrayInputStream(bytes), noting(asked, methods));
-        PrivateFiles.deleteTree(SETTINGS.sessions());
+        PrivateFiles.deleteTree(SETTINGS.chats());
         PrivateFiles.deleteTree(PLAYGROUND.sandbox().state().resolve("jobs"));
 
         assertThat(out.toString(UTF_8))

@@ -23,7 +23,7 @@ class TurnStreamTest {
     @BeforeEach
     void open(@TempDir Path directory) {
         Secrets secrets = Secrets.NONE;
-        writer = new TurnWriter(new Transcript(directory)::nextTurn, secrets);
+        writer = new TurnWriter(new ChatHistory(directory)::nextTurn, secrets);
         stream = new TurnStream(sent::add, writer, secrets, directory);
     }
 

@@ -1,11 +1,11 @@
 package dev.agentbridge.bench;
 
-import dev.agentbridge.ledger.JobRecord;
-import dev.agentbridge.ledger.JobStore;
-import dev.agentbridge.ledger.SessionStore;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
@@ -64,17 +64,17 @@ final class AgedHome {
     private static void age(Sandbox sandbox) throws IOException {
         JobStore jobs = new JobStore(sandbox.state());
         SessionStore sessions = new SessionStore(sandbox.state());
-        JobRecord job = jobs.find(jobs.newestIds(1).get(0)).orElseThrow();
+        JobState job = jobs.find(jobs.newestIds().get(0)).orElseThrow();
         Brief brief = Brief.builder("ask_claude", "claude", "Say done.")
                 .directory(sandbox.workspace())
                 .build();
         for (int i = 0; i < JOBS; i++) {
             Instant then = Instant.now().minusSeconds(i * 50L);
             String id = JobStore.newId(then);
-            jobs.save(job.with(
+            jobs.save(job.withOutcome(
                     Outcome.begun(id, brief, then).withEnding(job.outcome().ending())));
             jobs.saveTask(id, brief.task());
-            sessions.save(new Session(id, "claude", sandbox.workspace(), null, then, then, 1, 0), null);
+            sessions.save(new Session(id, "claude", sandbox.workspace(), null, null, then, then, 1, 0));
         }
         String row = sandbox.logRows().get(0) + "\n";
         try (Writer log = Files.newBufferedWriter(sandbox.state().resolve("log.jsonl"))) {

@@ -3,7 +3,6 @@ package dev.agentbridge.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.Wiring;
-import dev.agentbridge.ledger.LimitStore;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.AgentEvent;
@@ -14,6 +13,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;

@@ -3,7 +3,7 @@ package dev.agentbridge.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.ledger.LimitStore;
+import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;

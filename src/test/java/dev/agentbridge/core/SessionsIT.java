@@ -2,8 +2,8 @@ package dev.agentbridge.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.agentbridge.ledger.SessionStore;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.McpClient;

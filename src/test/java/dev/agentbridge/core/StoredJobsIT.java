@@ -26,6 +26,26 @@ class StoredJobsIT {
     final Sandbox sandbox = new Sandbox();
 
     @Test
+    void aRecordThatCannotBeReadIsNamedAndHidesNoOther() {
+        sandbox.cursor(CursorStream.answers("done"));
+        McpClient client = McpClient.start(sandbox);
+        String good = client.call("ask_cursor", "task", "a").jobId();
+        sandbox.write(
+                sandbox.state().resolve("jobs/zzzzzzzz-later0/job.json"), "{\"format\":2,\"tool\":\"ask_cursor\"}");
+        sandbox.write(
+                sandbox.state().resolve("jobs/zzzzzzzz-broken/job.json"), "{\"format\":1,\"tool\":\"ask_cursor\"}");
+
+        Sandbox.Finished list = sandbox.runJar("jobs", "--limit", "1");
+
+        assertThat(list.stdout()).contains(good);
+        assertThat(list.stderr())
+                .contains("later0/job.json was written by a later release", "broken/job.json is damaged");
+        assertThat(client.call("bridge_status").text()).contains(good);
+        assertThat(client.call("job_result", "job_id", "zzzzzzzz-later0").answer())
+                .contains("Update agent-bridge");
+    }
+
+    @Test
     void resultsSurviveAKillAndUnfinishedJobsReadInterrupted() {
         sandbox.cursor("if [ $N = 1 ]; then\n" + CursorStream.answers("first") + "exit; fi\n"
                 + StandIn.print(

@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.install.Manifest.Section;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
@@ -64,7 +65,8 @@ class ClientsTest {
         connect();
         for (Path text : List.of(rule(), layout().subagent())) {
             Files.writeString(text, "an earlier release");
-            Manifest.load(layout().manifest()).put(Section.TEXTS, text, Manifest.digest(Files.readAllBytes(text)));
+            new InstallRecord(layout().recordFile())
+                    .put(Section.TEXTS, text, InstallRecord.digest(Files.readAllBytes(text)));
         }
         Files.writeString(layout().subagent(), ", edited", StandardOpenOption.APPEND);
 
@@ -165,9 +167,8 @@ class ClientsTest {
     private List<Finding> connect() throws IOException {
         List<Finding> findings = new ArrayList<>();
         try (ProcessRunner processes = new ProcessRunner(sandbox.environment())) {
-            Manifest manifest = Manifest.load(layout().manifest());
-            new Clients(layout(), Clis.find(sandbox.environment(), manifest), manifest, processes)
-                    .connect(findings::add);
+            InstallRecord record = new InstallRecord(layout().recordFile());
+            new Clients(layout(), Clis.find(sandbox.environment(), record), record, processes).connect(findings::add);
         }
         return findings;
     }

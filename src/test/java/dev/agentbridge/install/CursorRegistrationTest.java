@@ -3,6 +3,7 @@ package dev.agentbridge.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
@@ -175,7 +176,7 @@ class CursorRegistrationTest {
     }
 
     private CursorRegistration registration() throws IOException {
-        return new CursorRegistration(file, layout, Manifest.load(layout.manifest()));
+        return new CursorRegistration(file, layout, new InstallRecord(layout.recordFile()));
     }
 
     private JsonNode entry() throws IOException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
@@ -123,7 +124,7 @@ class LauncherTest {
         Launcher launcher = new Launcher(
                 new Layout(environment),
                 java.executable(),
-                Clis.find(environment, Manifest.load(layout.manifest())),
+                Clis.find(environment, new InstallRecord(layout.recordFile())),
                 "C.UTF-8");
         PrivateFiles.replace(layout.launcher(), launcher.script("whole".length()));
     }

@@ -1,6 +1,7 @@
 package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import org.jspecify.annotations.Nullable;
 

@@ -1,0 +1,107 @@
+package dev.agentbridge.acp;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.text.Json;
+import dev.agentbridge.text.LineReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A session's history: one file a turn, holding a line with the format and then one update a line. A file has only one
+ * writer ever, so neither a torn last line nor a second editor window can damage another turn.
+ */
+final class ChatHistory {
+    private static final Logger LOG = LoggerFactory.getLogger(ChatHistory.class);
+    private static final Pattern TURN = Pattern.compile("turn-[0-9]{6}-[0-9a-f]+\\.jsonl");
+    private static final int MAX_LINE_BYTES = 2 * RpcConnection.MAX_MESSAGE_BYTES;
+
+    private final Path directory;
+
+    ChatHistory(Path directory) {
+        this.directory = directory;
+    }
+
+    /** Names the file of the next turn, which doesn't exist until something is written to it. */
+    Path nextTurn() {
+        List<Path> turns = turns();
+        int last = turns.isEmpty()
+                ? 0
+                : Integer.parseInt(
+                        turns.get(turns.size() - 1).getFileName().toString().substring(5, 11));
+        return directory.resolve(String.format(
+                Locale.ROOT,
+                "turn-%06d-%08x.jsonl",
+                last + 1,
+                ThreadLocalRandom.current().nextInt()));
+    }
+
+    /** Oldest first. */
+    List<Path> turns() {
+        try {
+            return PrivateFiles.list(directory).stream()
+                    .filter(file -> TURN.matcher(file.getFileName().toString()).matches())
+                    .sorted()
+                    .toList();
+        } catch (IOException e) {
+            LOG.warn("The session's history can't be read: {}", e.toString());
+            return List.of();
+        }
+    }
+
+    /** The whole history. Tool calls that a kill cut off are ended, or the editor would show them running for ever. */
+    void replay(Consumer<JsonNode> client) {
+        for (Path turn : turns()) {
+            Set<String> unfinished = new LinkedHashSet<>();
+            read(List.of(turn), update -> {
+                switch (update.path("status").asText()) {
+                    case "pending", "in_progress" ->
+                        unfinished.add(update.path("toolCallId").asText());
+                    default -> unfinished.remove(update.path("toolCallId").asText());
+                }
+                client.accept(update);
+            });
+            unfinished.forEach(id -> client.accept(
+                    Updates.of("tool_call_update").put("toolCallId", id).put("status", "failed")));
+        }
+    }
+
+    /** Hands over one update at a time, so a long history needs little memory. */
+    static void read(List<Path> turns, Consumer<JsonNode> updates) {
+        for (Path turn : turns) {
+            try (InputStream in = Files.newInputStream(turn)) {
+                LineReader.read(in, MAX_LINE_BYTES, new LineReader.Handler() {
+                    @Override
+                    public void line(byte[] bytes, int offset, int length) {
+                        try {
+                            JsonNode update = Json.mapper().readTree(bytes, offset, length);
+                            if (update.path("sessionUpdate").isTextual()) {
+                                updates.accept(update);
+                            }
+                        } catch (IOException e) {
+                            LOG.debug("Skipped a torn line of {}", turn);
+                        }
+                    }
+
+                    @Override
+                    public void tooLong(String head) {
+                        LOG.warn("Skipped an oversized line of {}", turn);
+                    }
+                });
+            } catch (IOException e) {
+                LOG.warn("A turn of the session's history can't be read: {}", e.toString());
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package dev.agentbridge.acp;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.ChatRecord;
+import dev.agentbridge.store.ChatStore;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Finds sessions, among the open ones first, so that they keep working when nothing can be stored. */
+final class Chats {
+    private static final int PAGE = 100;
+    private static final Comparator<Position> NEWEST_FIRST =
+            Comparator.comparing(Position::updatedAt).reversed().thenComparing(Position::id);
+
+    private final RpcConnection connection;
+    private final ChatStore store;
+    private final Executor workers;
+    private final Map<String, OpenChat> open = new ConcurrentHashMap<>();
+
+    /** Sessions that were closed while their last turn still winds down. */
+    private final Map<String, CompletableFuture<?>> closing = new ConcurrentHashMap<>();
+
+    /** A place in the list, which stays right when sessions come and go between pages. */
+    private record Position(Instant updatedAt, String id) {
+        static Position of(ChatRecord chat) {
+            return new Position(chat.updatedAt(), chat.id());
+        }
+
+        static Position parse(String cursor) {
+            String[] parts = cursor.split("/", 2);
+            try {
+                return new Position(Instant.parse(parts.length == 2 ? parts[0] : ""), parts[1]);
+            } catch (DateTimeParseException e) {
+                throw new Refusal("\"cursor\" is not one that session/list returned.");
+            }
+        }
+
+        String cursor() {
+            return updatedAt + "/" + id;
+        }
+    }
+
+    Chats(RpcConnection connection, ChatStore store, Executor workers) {
+        this.connection = connection;
+        this.store = store;
+        this.workers = workers;
+    }
+
+    OpenChat create(Path cwd) {
+        return register(ChatRecord.create(UUID.randomUUID().toString(), cwd, ChatMode.CODE.id(), Instant.now()));
+    }
+
+    Optional<OpenChat> ifOpen(String id) {
+        return Optional.ofNullable(open.get(id));
+    }
+
+    OpenChat get(String id) {
+        return ifOpen(id)
+                .orElseThrow(() -> new RpcError(
+                        RpcError.NOT_FOUND,
+                        "The session \"" + Excerpts.oneLine(id, 80) + "\" is not open. Load it, or start a new one."));
+    }
+
+    OpenChat reopen(String id) {
+        awaitClosed(id);
+        return ifOpen(id)
+                .or(() -> stored(id).map(this::register))
+                .orElseThrow(() -> new RpcError(
+                        RpcError.NOT_FOUND,
+                        "There is no session \"" + Excerpts.oneLine(id, 80) + "\". Start a new one."));
+    }
+
+    /** Cancels the session's turn and frees it. The last step runs once the turn has answered. */
+    void close(String id, Runnable lastStep) {
+        OpenChat chat = open.remove(id);
+        if (chat == null) {
+            awaitClosed(id);
+            lastStep.run();
+        } else {
+            chat.cancelTurn();
+            chat.enqueue(lastStep);
+            closing.values().removeIf(CompletableFuture::isDone);
+            closing.put(id, chat.whenIdle());
+        }
+    }
+
+    /** Cancels every turn. The future completes when all have answered. */
+    CompletableFuture<?> closeAll() {
+        List.copyOf(open.keySet()).forEach(id -> close(id, () -> {}));
+        return CompletableFuture.allOf(closing.values().toArray(CompletableFuture<?>[]::new));
+    }
+
+    ObjectNode list(@Nullable Path cwd, @Nullable String cursor) {
+        Position after = cursor == null ? null : Position.parse(cursor);
+        Map<String, ChatRecord> all = new HashMap<>();
+        store.all(Instant.now()).forEach(chat -> all.put(chat.id(), chat));
+        open.forEach((id, chat) -> all.put(id, chat.record()));
+        List<ChatRecord> rest = all.values().stream()
+                .filter(chat -> cwd == null || isSame(cwd, chat.cwd()))
+                .filter(chat -> after == null || NEWEST_FIRST.compare(Position.of(chat), after) > 0)
+                .sorted(Comparator.comparing(Position::of, NEWEST_FIRST))
+                .toList();
+
+        ObjectNode page = Json.object();
+        ArrayNode chats = page.putArray("sessions");
+        rest.stream()
+                .limit(PAGE)
+                .forEach(chat -> chats.addObject()
+                        .put("sessionId", chat.id())
+                        .put("cwd", chat.cwd().toString())
+                        .put("title", chat.title())
+                        .put("updatedAt", chat.updatedAt().toString()));
+        return rest.size() > PAGE
+                ? page.put("nextCursor", Position.of(rest.get(PAGE - 1)).cursor())
+                : page;
+    }
+
+    void delete(String id) {
+        try {
+            store.delete(id);
+        } catch (IOException e) {
+            throw new RpcError(RpcError.INTERNAL, "Can't delete " + store.directory(id) + ": " + e);
+        }
+    }
+
+    private Optional<ChatRecord> stored(String id) {
+        try {
+            return store.find(id);
+        } catch (IOException e) {
+            throw new RpcError(RpcError.INTERNAL, "Can't open the session: " + e.getMessage() + ".");
+        }
+    }
+
+    private OpenChat register(ChatRecord record) {
+        OpenChat chat = new OpenChat(record, connection, store, workers);
+        open.put(record.id(), chat);
+        return chat;
+    }
+
+    /** Keeps a cancelled turn from saving over what follows. Only a client that doesn't await its close waits here. */
+    private void awaitClosed(String id) {
+        CompletableFuture<?> windingDown = closing.remove(id);
+        if (windingDown != null) {
+            windingDown.exceptionally(failure -> null).join();
+        }
+    }
+
+    /** Editors spell one directory in several ways, such as through a link. */
+    private static boolean isSame(Path one, Path other) {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.agentbridge.acp;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.McpServer;
+import dev.agentbridge.store.ChatRecord;
+import dev.agentbridge.store.ChatStore;
+import dev.agentbridge.text.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A session that the client is using: its record, what must never be stored, and the order of its work. */
+final class OpenChat {
+    private static final Pattern SECRET_NAME = Pattern.compile("(?i)key|token|secret|password|authorization|cookie");
+
+    private final RpcConnection connection;
+    private final ChatStore store;
+    private final Executor workers;
+    private final Set<String> grants = ConcurrentHashMap.newKeySet();
+    private ChatRecord record;
+    private volatile List<McpServer> mcpServers = List.of();
+    private CompletableFuture<?> lastWork = CompletableFuture.completedFuture(true);
+    private @Nullable Cancellation turn;
+
+    OpenChat(ChatRecord record, RpcConnection connection, ChatStore store, Executor workers) {
+        this.record = record;
+        this.connection = connection;
+        this.store = store;
+        this.workers = workers;
+    }
+
+    synchronized ChatRecord record() {
+        return record;
+    }
+
+    synchronized ChatRecord change(UnaryOperator<ChatRecord> change) {
+        record = change.apply(record);
+        try {
+            store.save(record);
+        } catch (IOException e) {
+            LoggerFactory.getLogger(OpenChat.class)
+                    .warn("The session can't be saved, so it won't outlive this process: {}", e.toString());
+        }
+        return record;
+    }
+
+    ChatHistory history() {
+        return new ChatHistory(store.directory(record().id()));
+    }
+
+    List<McpServer> mcpServers() {
+        return mcpServers;
+    }
+
+    /** The servers' secret values, which an agent's tools may echo. */
+    List<String> mcpCredentials() {
+        return mcpServers.stream()
+                .map(server ->
+                        server instanceof McpServer.Remote remote ? remote.headers() : ((McpServer.Stdio) server).env())
+                .flatMap(pairs -> pairs.entrySet().stream())
+                .filter(pair -> SECRET_NAME.matcher(pair.getKey()).find())
+                .map(pair -> pair.getValue().replaceFirst("(?i)^(?:Bearer|Basic) +", ""))
+                .toList();
+    }
+
+    /** The client names both again whenever it opens the session. */
+    void attach(Path cwd, List<McpServer> servers) {
+        mcpServers = servers;
+        change(old -> old.withCwd(cwd));
+    }
+
+    /** What the user allowed "for this session". It lasts until the session is closed or the process ends. */
+    Set<String> grants() {
+        return grants;
+    }
+
+    void update(JsonNode update) {
+        connection.sendNotification(
+                "session/update", Json.object().put("sessionId", record().id()).set("update", update));
+    }
+
+    CompletableFuture<JsonNode> ask(String method, ObjectNode params) {
+        return connection.sendRequest(method, params.put("sessionId", record().id()));
+    }
+
+    /** Runs the work off the reading thread, after all that was queued before it. */
+    synchronized void enqueue(Runnable work) {
+        lastWork = lastWork.whenCompleteAsync((result, failure) -> work.run(), workers);
+    }
+
+    synchronized CompletableFuture<?> whenIdle() {
+        return lastWork;
+    }
+
+    /** A turn that was cancelled may still be winding down; the next one then queues behind it. */
+    synchronized Cancellation beginTurn() {
+        if (turn != null && !turn.isCancelled()) {
+            throw new RpcError(
+                    RpcError.INVALID_REQUEST, "This session is still answering a prompt. Wait for it, or cancel it.");
+        }
+        turn = new Cancellation();
+        return turn;
+    }
+
+    void cancelTurn() {
+        Cancellation running;
+        synchronized (this) {
+            running = turn;
+        }
+        if (running != null) {
+            running.cancel();
+        }
+    }
+
+    synchronized void endTurn(Cancellation ended) {
+        if (ended.equals(turn)) {
+            turn = null;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.agentbridge.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.text.Json;
+import java.io.BufferedReader;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** Appends to the log, which many servers share and nothing ever prunes. */
+public final class CallLog {
+    private static final Duration LOCK_PATIENCE = Duration.ofSeconds(1);
+
+    /** File locks belong to the process, so its threads take turns here. */
+    private static final Object IN_THIS_PROCESS = new Object();
+
+    private final Path file;
+
+    public CallLog(Path file) {
+        this.file = file;
+    }
+
+    /** A log, and its size when a job began. Stored with the job. */
+    public record Mark(Path file, long offset) {}
+
+    public Mark mark() {
+        return new Mark(file, file.toFile().length());
+    }
+
+    /** Writes the row in one call, on a line of its own even when a crash tore the last one. */
+    public void append(LogRow row) throws IOException {
+        // An interrupt would close the file under us.
+        boolean interrupted = Thread.interrupted();
+        try {
+            synchronized (IN_THIS_PROCESS) {
+                PrivateFiles.open(file, StandardOpenOption.WRITE).close();
+                try (FileOutputStream out = new FileOutputStream(file.toFile(), true);
+                        RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+                    lockBriefly(out.getChannel());
+                    out.write(((endsMidLine(in) ? "\n" : "") + row.toJson() + "\n").getBytes(UTF_8));
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Whether the job's closing row stands after the offset. */
+    public boolean hasClosingRow(String jobId, long offset) throws IOException {
+        String mention = "\"" + LogRow.JOB_ID + "\":\"" + jobId + "\"";
+        synchronized (IN_THIS_PROCESS) {
+            if (!Files.isRegularFile(file)) {
+                return false;
+            }
+            try (InputStream in = new FileInputStream(file.toFile())) {
+                // A log that has shrunk was rotated, and is read whole.
+                in.skipNBytes(offset <= Files.size(file) ? offset : 0);
+                return new BufferedReader(new InputStreamReader(in, UTF_8))
+                        .lines()
+                        .anyMatch(line -> line.contains(mention) && closesAJob(line));
+            } catch (UncheckedIOException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+        }
+    }
+
+    private static boolean closesAJob(String line) {
+        try {
+            JsonNode row = Json.mapper().readTree(line);
+            return !row.has(LogRow.HANDED_OVER_TO) && !row.has(LogRow.UNDO);
+        } catch (IOException torn) {
+            return false;
+        }
+    }
+
+    /** Appends are whole without the lock; it only makes the torn-line check exact, so it isn't worth a long wait. */
+    private static void lockBriefly(FileChannel channel) {
+        long deadline = System.nanoTime() + LOCK_PATIENCE.toNanos();
+        try {
+            while (channel.tryLock() == null && System.nanoTime() < deadline) {
+                LockSupport.parkNanos(1_000_000);
+            }
+        } catch (IOException e) {
+            // Some network file systems have no locks.
+        }
+    }
+
+    private static boolean endsMidLine(RandomAccessFile log) throws IOException {
+        long length = log.length();
+        if (length == 0) {
+            return false;
+        }
+        log.seek(length - 1);
+        return log.read() != '\n';
+    }
+}

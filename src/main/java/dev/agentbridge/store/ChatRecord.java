@@ -1,0 +1,40 @@
+package dev.agentbridge.store;
+
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.nio.file.Path;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The format of {@code session.json}: what is kept of an editor's chat besides its history. A choice that is null
+ * follows the settings, so a later start without {@code --force} is obeyed.
+ *
+ * @param cwd as the editor spelt it
+ * @param title null until the first prompt
+ * @param conversation null until the agent has named one
+ */
+@RecordBuilder
+@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+public record ChatRecord(
+        Integer format,
+        String id,
+        Path cwd,
+        @Nullable String title,
+        Instant updatedAt,
+        @Nullable String mode,
+        @Nullable String model,
+        @Nullable Boolean authless,
+        @Nullable Boolean force,
+        double costUsd,
+        @Nullable Conversation conversation)
+        implements ChatRecordBuilder.With {
+
+    /** The vendor's side of a chat. It is not {@code complete} when it lacks turns that the history has. */
+    public record Conversation(String id, boolean complete) {}
+
+    public static ChatRecord create(String id, Path cwd, String mode, Instant now) {
+        return new ChatRecord(RecordFiles.FORMAT, id, cwd, null, now, mode, null, null, null, 0, null);
+    }
+}

@@ -1,0 +1,222 @@
+package dev.agentbridge.store;
+
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Source;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Usage;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The format of {@code job.json}. The answer, which can be large, is a file beside it. */
+record JobRecord(
+        Integer format,
+        String tool,
+        int taskChars,
+        List<String> files,
+        OutcomeRecord outcome,
+        String activity,
+        List<String> steps,
+        CallLog.@Nullable Mark logMark) {
+
+    static JobRecord of(JobState job) {
+        return new JobRecord(
+                RecordFiles.FORMAT,
+                job.tool(),
+                job.taskChars(),
+                job.files(),
+                OutcomeRecord.of(job.outcome()),
+                job.activity(),
+                job.steps(),
+                job.logMark());
+    }
+
+    JobState read(String answer) {
+        return new JobState(tool, taskChars, files, outcome.read(answer), activity, steps, logMark);
+    }
+
+    record OutcomeRecord(
+            String jobId,
+            String agent,
+            @Nullable String model,
+            Access access,
+            @Nullable Path directory,
+            Instant createdAt,
+            Duration duration,
+            EndingRecord ending,
+            @Nullable ChangesRecord changes,
+            @Nullable VerificationRecord verification,
+            List<AttemptRecord> handedOverFrom,
+            boolean structured) {
+
+        static OutcomeRecord of(Outcome job) {
+            Outcome.Verification check = job.verification();
+            return new OutcomeRecord(
+                    job.jobId(),
+                    job.agent(),
+                    job.model(),
+                    job.access(),
+                    job.directory(),
+                    job.createdAt(),
+                    job.duration(),
+                    EndingRecord.of(job.ending()),
+                    job.changes() == null ? null : ChangesRecord.of(job.changes()),
+                    check == null
+                            ? null
+                            : new VerificationRecord(check.command(), check.exitCode(), check.outputTail()),
+                    map(job.handedOverFrom(), AttemptRecord::of),
+                    job.structured());
+        }
+
+        Outcome read(String answer) {
+            return new Outcome(
+                    jobId,
+                    agent,
+                    model,
+                    access,
+                    directory,
+                    createdAt,
+                    duration,
+                    ending.read(answer),
+                    changes == null ? null : changes.read(),
+                    verification == null ? null : verification.read(),
+                    map(handedOverFrom, AttemptRecord::read),
+                    structured);
+        }
+    }
+
+    /** {@code answer} is always empty. */
+    record EndingRecord(
+            Status status,
+            String answer,
+            @Nullable String error,
+            @Nullable String sessionId,
+            @Nullable String model,
+            UsageRecord usage,
+            @Nullable Double sessionCostUsd,
+            @Nullable Integer exitCode,
+            List<String> denied,
+            List<SourceRecord> sources,
+            List<String> notes,
+            @Nullable Instant limitResetsAt,
+            List<LimitStore.CapRecord> caps,
+            boolean sessionLost) {
+
+        static EndingRecord of(Ending end) {
+            return new EndingRecord(
+                    end.status(),
+                    "",
+                    end.error(),
+                    end.sessionId(),
+                    end.model(),
+                    UsageRecord.of(end.usage()),
+                    end.sessionCostUsd(),
+                    end.exitCode(),
+                    end.denied(),
+                    map(end.sources(), source -> new SourceRecord(source.title(), source.url())),
+                    end.notes(),
+                    end.limitResetsAt(),
+                    map(end.caps(), LimitStore.CapRecord::of),
+                    end.sessionLost());
+        }
+
+        Ending read(String wholeAnswer) {
+            return new Ending(
+                    status,
+                    wholeAnswer,
+                    error,
+                    sessionId,
+                    model,
+                    usage.read(),
+                    sessionCostUsd,
+                    exitCode,
+                    denied,
+                    map(sources, source -> new Source(source.title(), source.url())),
+                    notes,
+                    limitResetsAt,
+                    map(caps, LimitStore.CapRecord::read),
+                    sessionLost);
+        }
+    }
+
+    record UsageRecord(
+            @Nullable Long inputTokens,
+            @Nullable Long outputTokens,
+            @Nullable Long cacheReadTokens,
+            @Nullable Long cacheWriteTokens,
+            @Nullable Double costUsd,
+            @Nullable Long contextUsed,
+            @Nullable Long contextSize) {
+
+        static UsageRecord of(Usage used) {
+            return new UsageRecord(
+                    used.inputTokens(),
+                    used.outputTokens(),
+                    used.cacheReadTokens(),
+                    used.cacheWriteTokens(),
+                    used.costUsd(),
+                    used.contextUsed(),
+                    used.contextSize());
+        }
+
+        Usage read() {
+            return new Usage(
+                    inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd, contextUsed, contextSize);
+        }
+    }
+
+    record ChangesRecord(
+            Changes.Coverage coverage,
+            List<FileRecord> files,
+            @Nullable String patch,
+            List<String> notes) {
+        static ChangesRecord of(Changes changes) {
+            List<FileRecord> files = map(
+                    changes.files(),
+                    file -> new FileRecord(file.path(), file.kind(), file.added(), file.removed(), file.binary()));
+            return new ChangesRecord(changes.coverage(), files, changes.patch(), changes.notes());
+        }
+
+        Changes read() {
+            return new Changes(coverage, map(files, FileRecord::read), patch, notes);
+        }
+    }
+
+    record FileRecord(String path, Changes.Kind kind, int added, int removed, boolean binary) {
+        Changes.File read() {
+            return new Changes.File(path, kind, added, removed, binary);
+        }
+    }
+
+    record AttemptRecord(LimitStore.TargetRecord target, Status status, Duration duration, List<String> filesChanged) {
+        static AttemptRecord of(Outcome.Attempt attempt) {
+            return new AttemptRecord(
+                    LimitStore.TargetRecord.of(attempt.target()),
+                    attempt.status(),
+                    attempt.duration(),
+                    attempt.filesChanged());
+        }
+
+        Outcome.Attempt read() {
+            return new Outcome.Attempt(target.read(), status, duration, filesChanged);
+        }
+    }
+
+    record VerificationRecord(String command, @Nullable Integer exitCode, String outputTail) {
+        Outcome.Verification read() {
+            return new Outcome.Verification(command, exitCode, outputTail);
+        }
+    }
+
+    record SourceRecord(String title, String url) {}
+
+    private static <A, B> List<B> map(List<A> items, Function<A, B> convert) {
+        return items.stream().map(convert).toList();
+    }
+}

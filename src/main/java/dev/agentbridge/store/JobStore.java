@@ -1,0 +1,154 @@
+package dev.agentbridge.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Refusal;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Jobs on disk, one directory each. A server holds a lock under {@code running/} for each job that it runs, so a lock
+ * that can be taken means that the server has died.
+ */
+public final class JobStore {
+    private static final Pattern ID = Pattern.compile("[0-9a-z]{8,9}-[0-9a-z]{6}");
+    private static final long SIX_DIGITS = 36L * 36 * 36 * 36 * 36 * 36;
+
+    private final Path jobs;
+    private final Path running;
+
+    public JobStore(Path stateDirectory) {
+        this.jobs = stateDirectory.resolve("jobs");
+        this.running = stateDirectory.resolve("running");
+    }
+
+    /** Ids sort by age. */
+    public static String newId(Instant now) {
+        String random = Long.toString(SIX_DIGITS + ThreadLocalRandom.current().nextLong(SIX_DIGITS), 36)
+                .substring(1);
+        return Long.toString(now.toEpochMilli(), 36) + "-" + random;
+    }
+
+    /** Empty while another holder, usually the job's server, is alive. */
+    public Optional<FileMutex> claim(String id) throws IOException {
+        return FileMutex.tryAcquire(running.resolve(id));
+    }
+
+    /** Says that the job's record and log row are final. Call it while holding the claim. */
+    public void settle(String id) throws IOException {
+        Files.deleteIfExists(running.resolve(id));
+    }
+
+    /** Removes what a dead server was writing. Call it while holding the claim. */
+    public void removeDrafts(String id) throws IOException {
+        PrivateFiles.removeDrafts(jobs.resolve(id), Instant.now(), Set.of());
+    }
+
+    /** Jobs that are running, or whose server died before settling them. */
+    public List<String> unsettled() {
+        return ids(running).toList();
+    }
+
+    public void save(JobState job) throws IOException {
+        Path directory = jobs.resolve(job.outcome().jobId());
+        String answer = job.outcome().ending().answer();
+        if (answer.isEmpty()) {
+            Files.deleteIfExists(directory.resolve("answer.txt"));
+        } else {
+            PrivateFiles.replace(directory.resolve("answer.txt"), answer.getBytes(UTF_8));
+        }
+        RecordFiles.write(directory.resolve("job.json"), JobRecord.of(job));
+    }
+
+    public void saveTask(String id, String task) throws IOException {
+        PrivateFiles.replace(jobs.resolve(id).resolve("task.txt"), task.getBytes(UTF_8));
+    }
+
+    /** Empty for any text that isn't the id of a stored job. A record that can't be read is a {@link Refusal}. */
+    public Optional<JobState> find(String id) {
+        try {
+            return ID.matcher(id).matches()
+                    ? RecordFiles.read(jobs.resolve(id).resolve("job.json"), JobRecord.class)
+                            .map(record -> record.read(text(id, "answer.txt").orElse("")))
+                    : Optional.empty();
+        } catch (IOException e) {
+            throw new Refusal("Job " + id + " can't be opened: " + e.getMessage() + ".");
+        }
+    }
+
+    /** A listed job without its answer. One that can't be read is skipped. */
+    public Optional<JobState> summary(String id) {
+        return RecordFiles.readOrSkip(jobs.resolve(id).resolve("job.json"), JobRecord.class)
+                .map(record -> record.read(""));
+    }
+
+    public Optional<String> task(String id) {
+        return text(id, "task.txt");
+    }
+
+    public List<String> newestIds() {
+        return ids(jobs).sorted(Comparator.reverseOrder()).toList();
+    }
+
+    /** Asks whichever server runs the job to cancel it. */
+    public void requestCancel(String id) throws IOException {
+        PrivateFiles.replace(jobs.resolve(id).resolve("cancel"), new byte[0]);
+    }
+
+    public boolean cancelRequested(String id) {
+        return jobs.resolve(id).resolve("cancel").toFile().exists();
+    }
+
+    /** Says whether a pruning is due, and if so notes that this caller is doing it. */
+    public boolean takePruningTurn(Instant now, Duration interval) throws IOException {
+        Path stamp = jobs.resolveSibling("pruned");
+        if (!Files.isDirectory(jobs) || !changedBefore(stamp, now.minus(interval))) {
+            return false;
+        }
+        PrivateFiles.replace(stamp, new byte[0]);
+        return true;
+    }
+
+    public void prune(Instant olderThan) throws IOException {
+        for (String id : Stream.concat(ids(jobs), ids(running)).toList()) {
+            if (changedBefore(jobs.resolve(id), olderThan) && changedBefore(running.resolve(id), olderThan)) {
+                PrivateFiles.deleteTree(jobs.resolve(id));
+                settle(id);
+            }
+        }
+    }
+
+    /** True for a missing file too. */
+    private static boolean changedBefore(Path file, Instant moment) {
+        return file.toFile().lastModified() < moment.toEpochMilli();
+    }
+
+    private static Stream<String> ids(Path directory) {
+        String[] names = directory.toFile().list();
+        return names == null
+                ? Stream.empty()
+                : Stream.of(names).filter(name -> ID.matcher(name).matches());
+    }
+
+    private Optional<String> text(String id, String name) {
+        try (InputStream in = new FileInputStream(jobs.resolve(id).resolve(name).toFile())) {
+            return Optional.of(new String(in.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+}

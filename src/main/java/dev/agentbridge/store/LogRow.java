@@ -1,0 +1,129 @@
+package dev.agentbridge.store;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.Usage;
+import dev.agentbridge.text.Json;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of the log. The first ten fields and their order are fixed; later releases may only add fields after them.
+ * A row never holds the text of a task or an answer.
+ */
+public final class LogRow {
+    static final String JOB_ID = "job_id";
+    static final String HANDED_OVER_TO = "handed_over_to";
+    static final String UNDO = "undo";
+
+    private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
+    private final ObjectNode fields = Json.object();
+
+    private LogRow(Instant began, String tool, Duration duration, Status status) {
+        fields.put("timestamp", TIMESTAMP.format(began)).put("tool", tool);
+        List.of("mode", "model", "cwd", "task_chars", "output_chars").forEach(fields::putNull);
+        fields.put("duration_ms", duration.toMillis())
+                .putNull("exit_code")
+                .put("timed_out", status == Status.TIMED_OUT);
+        fields.put("status", status.wireName());
+        List.of("agent", JOB_ID, "session_id").forEach(fields::putNull);
+    }
+
+    public static LogRow of(String tool, int taskChars, Outcome outcome) {
+        Ending ending = outcome.ending();
+        Path directory = outcome.directory();
+        LogRow row = new LogRow(outcome.createdAt(), tool, outcome.duration(), outcome.status());
+        row.fields
+                .put("mode", outcome.access().mode())
+                .put("model", outcome.model())
+                .put("cwd", directory == null ? null : directory.toString())
+                .put("task_chars", taskChars)
+                .put("output_chars", ending.answer().length())
+                .put("exit_code", ending.exitCode())
+                .put("agent", outcome.agent().isEmpty() ? null : outcome.agent())
+                .put(JOB_ID, outcome.jobId())
+                .put("session_id", ending.sessionId());
+        row.addWhatIsKnown(outcome);
+        return row;
+    }
+
+    public static LogRow ofListing(String tool, String agent, Instant began, Duration duration, Status status) {
+        LogRow row = new LogRow(began, tool, duration, status);
+        row.fields.put("agent", agent);
+        return row;
+    }
+
+    /** {@code job} is the job that was undone, when there is one of that id. */
+    public static LogRow ofUndo(@Nullable Outcome job, Instant began, Duration duration, Undo undo) {
+        LogRow row = new LogRow(began, UNDO, duration, undo.status());
+        row.fields.put(UNDO, undo.result().name().toLowerCase(Locale.ROOT));
+        if (job != null) {
+            Path directory = job.directory();
+            row.fields
+                    .put("cwd", directory == null ? null : directory.toString())
+                    .put("agent", job.agent())
+                    .put(JOB_ID, job.jobId());
+            // With these, statistics can credit the undo to its job without remembering every job.
+            row.fields
+                    .put("job_timestamp", TIMESTAMP.format(job.createdAt()))
+                    .put("job_status", job.status().wireName())
+                    .put(
+                            "job_model",
+                            job.model() != null ? job.model() : job.ending().model());
+        }
+
+        return row;
+    }
+
+    public LogRow queuedFor(Duration wait) {
+        fields.put("queue_ms", wait.toMillis());
+        return this;
+    }
+
+    /** Marks an attempt that was not the job's last. */
+    public LogRow handedOverTo(Target next) {
+        fields.put(HANDED_OVER_TO, next.toString());
+        return this;
+    }
+
+    String toJson() {
+        return fields.toString();
+    }
+
+    private void addWhatIsKnown(Outcome outcome) {
+        Usage usage = outcome.ending().usage();
+        ObjectNode more = Json.object()
+                .put("reported_model", outcome.ending().model())
+                .put("input_tokens", usage.inputTokens())
+                .put("output_tokens", usage.outputTokens())
+                .put("cache_read_tokens", usage.cacheReadTokens())
+                .put("cache_write_tokens", usage.cacheWriteTokens())
+                .put("cost_usd", usage.costUsd());
+        Changes changes = outcome.changes();
+        if (changes != null && changes.coverage() != Changes.Coverage.NONE) {
+            more.put("files_changed", changes.files().size());
+        }
+        Outcome.Verification verification = outcome.verification();
+        if (verification != null) {
+            more.put("verify_exit_code", verification.exitCode());
+        }
+        outcome.ending().caps().forEach(cap -> more.withObjectProperty("caps").put(cap.window(), cap.share()));
+        more.properties().stream()
+                .filter(field -> !field.getValue().isNull())
+                .forEach(field -> fields.set(field.getKey(), field.getValue()));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.agentbridge.store;
+
+import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.model.Session;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The conversations that can be continued, shared by all of the user's servers. */
+public record SessionStore(Path stateDirectory) {
+    record SessionFile(
+            Integer format, SessionRecord session, @Nullable String requestedModel) {
+        Session read() {
+            return new Session(
+                    session.id,
+                    session.agent,
+                    session.directory,
+                    session.model,
+                    requestedModel,
+                    session.createdAt,
+                    session.lastUsedAt,
+                    session.turns,
+                    session.costUsd);
+        }
+    }
+
+    record SessionRecord(
+            String id,
+            String agent,
+            Path directory,
+            @Nullable String model,
+            Instant createdAt,
+            Instant lastUsedAt,
+            int turns,
+            double costUsd) {}
+
+    public Optional<Session> find(String id) {
+        return read(file(id, ".json"));
+    }
+
+    public void save(Session session) throws IOException {
+        SessionRecord record = new SessionRecord(
+                session.id(),
+                session.agent(),
+                session.directory(),
+                session.model(),
+                session.createdAt(),
+                session.lastUsedAt(),
+                session.turns(),
+                session.costUsd());
+        RecordFiles.write(
+                file(session.id(), ".json"), new SessionFile(RecordFiles.FORMAT, record, session.requestedModel()));
+    }
+
+    public void delete(String id) throws IOException {
+        Files.deleteIfExists(file(id, ".json"));
+    }
+
+    /** Whoever runs a turn of the session holds this. */
+    public Path lockFile(String id) {
+        return file(id, ".lock");
+    }
+
+    public List<Session> newest(int most) {
+        record Dated(Path file, long changed) {}
+        return RecordFiles.in(stateDirectory.resolve("sessions")).stream()
+                .map(file -> new Dated(file, file.toFile().lastModified()))
+                .sorted(Comparator.comparingLong(Dated::changed).reversed())
+                .flatMap(dated -> read(dated.file()).stream())
+                .limit(most)
+                .sorted(Comparator.comparing(Session::lastUsedAt).reversed())
+                .toList();
+    }
+
+    private static Optional<Session> read(Path file) {
+        return RecordFiles.readOrSkip(file, SessionFile.class).map(SessionFile::read);
+    }
+
+    private Path file(String id, String suffix) {
+        return stateDirectory.resolve("sessions/" + SafeNames.of(id) + suffix);
+    }
+}

@@ -1,0 +1,114 @@
+package dev.agentbridge.store.stats;
+
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The log, added up by tool, agent, model and day. Its size depends on the number of groups, not of rows. */
+public final class Stats {
+    static final String OTHER = "(other)";
+    private static final String DEFAULT_MODEL = "(default)";
+    private static final int MAX_GROUPS = 200;
+
+    private final Instant since;
+    private final ZoneId zone;
+    private final Map<String, Totals> byTool = new TreeMap<>();
+    private final Map<String, AgentStats> byAgent = new TreeMap<>();
+    private final NavigableMap<LocalDate, Map<String, Long>> byDay = new TreeMap<>();
+    private long skippedLines;
+
+    /** {@code caps} has the latest reading of each window, whatever the period. */
+    public record AgentStats(Totals totals, Map<String, Totals> byModel, Map<String, CapReading> caps) {}
+
+    public record CapReading(double share, Instant time) {}
+
+    private Stats(Instant since, ZoneId zone) {
+        this.since = since;
+        this.zone = zone;
+    }
+
+    /** A log that doesn't exist yet has no calls. */
+    public static Stats read(Path log, Instant since, ZoneId zone) throws IOException {
+        Stats stats = new Stats(since, zone);
+        try {
+            stats.skippedLines = LogReader.read(log, stats::add);
+        } catch (NoSuchFileException e) {
+            stats.skippedLines = 0;
+        }
+        return stats;
+    }
+
+    public long calls() {
+        return byTool.values().stream().mapToLong(Totals::calls).sum();
+    }
+
+    public long skippedLines() {
+        return skippedLines;
+    }
+
+    public Map<String, Totals> byTool() {
+        return byTool;
+    }
+
+    public Map<String, AgentStats> byAgent() {
+        return byAgent;
+    }
+
+    /** Calls for each agent, on the days that had any. */
+    public NavigableMap<LocalDate, Map<String, Long>> byDay() {
+        return byDay;
+    }
+
+    private void add(Entry entry) {
+        String agent = entry.agent();
+        if (agent != null) {
+            entry.caps()
+                    .forEach((window, share) -> agent(agent)
+                            .caps()
+                            .merge(
+                                    window,
+                                    new CapReading(share, entry.time()),
+                                    (old, next) -> next.time().isBefore(old.time()) ? old : next));
+        }
+        if (entry.time().isBefore(since)) {
+            return;
+        }
+        totals(byTool, entry.tool()).add(entry);
+        if (agent != null) {
+            agent(agent).totals().add(entry);
+            model(agent, entry.model()).add(entry);
+            byDay.computeIfAbsent(LocalDate.ofInstant(entry.time(), zone), day -> new TreeMap<>())
+                    .merge(key(byAgent, agent), 1L, Long::sum);
+        }
+        Entry.Undone write = entry.undone();
+        if (write != null && !write.time().isBefore(since)) {
+            agent(write.agent()).totals().add(write);
+            model(write.agent(), write.model()).add(write);
+        }
+    }
+
+    private AgentStats agent(String name) {
+        return byAgent.computeIfAbsent(
+                key(byAgent, name), key -> new AgentStats(new Totals(), new TreeMap<>(), new TreeMap<>()));
+    }
+
+    private Totals model(String agent, @Nullable String model) {
+        return totals(agent(agent).byModel(), model == null ? DEFAULT_MODEL : model);
+    }
+
+    private static Totals totals(Map<String, Totals> groups, String name) {
+        return groups.computeIfAbsent(key(groups, name), key -> new Totals());
+    }
+
+    /** Refused calls can name any model, so the groups are capped. */
+    private static String key(Map<String, ?> groups, String name) {
+        return groups.size() < MAX_GROUPS || groups.containsKey(name) ? name : OTHER;
+    }
+}
