@@ -62,7 +62,7 @@ public final class Main {
             McpDoor.serve(environment, terminal, wiring.bridge(environment));
             return 0;
         } catch (Refusal refusal) {
-            terminal.err().println("agent-bridge: " + refusal.reason());
+            terminal.err().println("agent-bridge: " + refusal.getMessage());
             return 1;
         }
     }

@@ -1,11 +1,11 @@
 package dev.agentbridge;
 
-import dev.agentbridge.agent.claude.ClaudeAgent;
-import dev.agentbridge.agent.cursor.AgentLocal;
-import dev.agentbridge.agent.cursor.CursorAgent;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.vendor.claude.ClaudeAgent;
+import dev.agentbridge.vendor.cursor.AgentLocal;
+import dev.agentbridge.vendor.cursor.CursorAgent;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 

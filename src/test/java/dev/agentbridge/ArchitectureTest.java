@@ -21,10 +21,11 @@ class ArchitectureTest {
             List.of("cli"),
             List.of("mcp", "acp", "proxy"),
             List.of("core"),
-            List.of("agent", "workspace", "install"),
+            List.of("vendor", "workspace", "install"),
             List.of("store", "process"),
             List.of("config"),
-            List.of("disk", "text"),
+            List.of("disk", "json"),
+            List.of("text"),
             List.of("model"));
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
@@ -46,7 +47,7 @@ class ArchitectureTest {
 
     @Test
     void onlyTheWiringNamesAVendor() {
-        for (String vendor : List.of("..agent.claude..", "..agent.cursor..")) {
+        for (String vendor : List.of("..vendor.claude..", "..vendor.cursor..")) {
             noClasses()
                     .that()
                     .resideOutsideOfPackages(ROOT, vendor)

@@ -28,7 +28,7 @@ public final class AcpDoor {
         Executor workers = Executors.newCachedThreadPool(Daemons.named("acp-worker"));
         RpcConnection connection = new RpcConnection(terminal.out());
 
-        Chats chats = new Chats(connection, new ChatStore(settings.chats()), workers);
+        Chats chats = new Chats(connection, new ChatStore(settings.chats()), workers, settings.clock());
         ModelMenu models = new ModelMenu(settings, bridge, workers);
         LOG.info("Serving ACP for {}", agent);
         bridge.tidy();

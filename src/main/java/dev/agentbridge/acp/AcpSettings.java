@@ -3,6 +3,7 @@ package dev.agentbridge.acp;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.store.ChatRecord;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +24,8 @@ record AcpSettings(
         boolean authless,
         boolean force,
         Duration timeout,
-        Path chats) {
+        Path chats,
+        Clock clock) {
     static final String AGENT_LOCAL = "agent-local";
     static final String PROVIDER_KEY = "CURSOR_LOCAL_AGENT_API_KEY";
 
@@ -47,7 +49,8 @@ record AcpSettings(
                         .path("AGENT_LOCAL_BRIDGE_STATE_DIR")
                         .orElseGet(environment::stateDirectory)
                         .resolve("acp")
-                        .resolve(agent));
+                        .resolve(agent),
+                environment.clock());
     }
 
     boolean isAgentLocal() {

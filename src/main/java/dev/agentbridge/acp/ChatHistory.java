@@ -2,7 +2,7 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.io.InputStream;

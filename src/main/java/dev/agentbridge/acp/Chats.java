@@ -2,14 +2,15 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Comparator;
@@ -32,6 +33,7 @@ final class Chats {
     private final RpcConnection connection;
     private final ChatStore store;
     private final Executor workers;
+    private final Clock clock;
     private final Map<String, OpenChat> open = new ConcurrentHashMap<>();
 
     /** Sessions that were closed while their last turn still winds down. */
@@ -57,14 +59,15 @@ final class Chats {
         }
     }
 
-    Chats(RpcConnection connection, ChatStore store, Executor workers) {
+    Chats(RpcConnection connection, ChatStore store, Executor workers, Clock clock) {
         this.connection = connection;
         this.store = store;
         this.workers = workers;
+        this.clock = clock;
     }
 
     OpenChat create(Path cwd) {
-        return register(ChatRecord.create(UUID.randomUUID().toString(), cwd, ChatMode.CODE.id(), Instant.now()));
+        return register(ChatRecord.create(UUID.randomUUID().toString(), cwd, ChatMode.CODE.id(), clock.instant()));
     }
 
     Optional<OpenChat> ifOpen(String id) {
@@ -110,7 +113,7 @@ final class Chats {
     ObjectNode list(@Nullable Path cwd, @Nullable String cursor) {
         Position after = cursor == null ? null : Position.parse(cursor);
         Map<String, ChatRecord> all = new HashMap<>();
-        store.all(Instant.now()).forEach(chat -> all.put(chat.id(), chat));
+        store.all(clock.instant()).forEach(chat -> all.put(chat.id(), chat));
         open.forEach((id, chat) -> all.put(id, chat.record()));
         List<ChatRecord> rest = all.values().stream()
                 .filter(chat -> cwd == null || isSame(cwd, chat.cwd()))

@@ -19,10 +19,11 @@ final class Continuation {
     private final Bridge bridge;
     private final OpenChat chat;
     private final TurnStream stream;
-    private final Permissions permissions;
+    private final PermissionPrompts permissions;
     private final Cancellation cancellation;
 
-    Continuation(Bridge bridge, OpenChat chat, TurnStream stream, Permissions permissions, Cancellation cancellation) {
+    Continuation(
+            Bridge bridge, OpenChat chat, TurnStream stream, PermissionPrompts permissions, Cancellation cancellation) {
         this.bridge = bridge;
         this.chat = chat;
         this.stream = stream;
@@ -33,7 +34,7 @@ final class Continuation {
     Outcome run(Brief brief, List<Path> earlierTurns) throws InterruptedException {
         Conversation known = chat.record().conversation();
         if (known != null && isResumable(known, brief)) {
-            Brief resumed = brief.toBuilder().sessionId(known.id()).build();
+            Brief resumed = brief.withSessionId(known.id());
             Outcome outcome = runJob(known.complete() ? resumed : withRecap(resumed, Recap.of(earlierTurns)));
             if (!outcome.ending().sessionLost() || cancellation.isCancelled()) {
                 return outcome;
@@ -53,12 +54,12 @@ final class Continuation {
     /** The core knows whether the conversation is still there, and this agent's, in this directory. */
     private boolean isResumable(Conversation known, Brief brief) {
         // A job that would be refused anyway is no reason to give the conversation up.
-        return bridge.objection(brief.toBuilder().sessionId(known.id()).build()).isEmpty()
+        return bridge.objection(brief.withSessionId(known.id())).isEmpty()
                 || bridge.objection(brief).isPresent();
     }
 
     private static Brief withRecap(Brief brief, String recap) {
-        return brief.toBuilder().task(recap + brief.task()).build();
+        return brief.withTask(recap + brief.task());
     }
 
     private Outcome runJob(Brief brief) throws InterruptedException {

@@ -2,7 +2,7 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 

@@ -2,11 +2,11 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.store.ChatStore;
-import dev.agentbridge.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Json;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

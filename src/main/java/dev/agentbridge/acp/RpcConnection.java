@@ -8,9 +8,9 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Json;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +64,7 @@ final class RpcConnection {
             if (cause instanceof RpcError error) {
                 sendError(id, error);
             } else if (cause instanceof Refusal refusal) {
-                sendError(id, new RpcError(RpcError.INVALID_PARAMS, refusal.reason()));
+                sendError(id, new RpcError(RpcError.INVALID_PARAMS, refusal.getMessage()));
             } else {
                 LOG.error("{} failed", method, cause);
                 sendError(id, new RpcError(RpcError.INTERNAL, method + " failed. See agent-bridge's stderr."));

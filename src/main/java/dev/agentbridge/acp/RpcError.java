@@ -2,7 +2,7 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON-RPC error response. The message names the cause and the fix, since editors show it as it is. */

@@ -14,7 +14,6 @@ import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Secrets;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -34,7 +33,7 @@ final class Turn {
     private final Path directory;
     private final TurnWriter history;
     private final TurnStream stream;
-    private final Permissions permissions;
+    private final PermissionPrompts permissions;
 
     Turn(Bridge bridge, AcpSettings settings, OpenChat chat, ChatRecord choices, Cancellation cancellation) {
         this.bridge = bridge;
@@ -46,7 +45,7 @@ final class Turn {
         this.directory = chat.record().cwd();
         this.history = new TurnWriter(chat.history()::nextTurn, secrets);
         this.stream = new TurnStream(chat::update, history, secrets, directory);
-        this.permissions = new Permissions(chat, stream, cancellation, directory);
+        this.permissions = new PermissionPrompts(chat, stream, cancellation, directory);
     }
 
     JsonNode run(List<JsonNode> blocks) {
@@ -73,8 +72,8 @@ final class Turn {
     private void record(Prompt prompt) {
         // Hidden before it is cut, or half of a key would be left.
         String title = Excerpts.oneLine(secrets.hide(Excerpts.head(prompt.text().strip(), 20_000)), TITLE_CHARS);
-        ChatRecord saved = chat.change(old ->
-                old.withTitle(Objects.requireNonNullElse(old.title(), title)).withUpdatedAt(Instant.now()));
+        ChatRecord saved = chat.change(old -> old.withTitle(Objects.requireNonNullElse(old.title(), title))
+                .withUpdatedAt(settings.clock().instant()));
         // The id keeps an unanswered prompt apart from the next one in a replay.
         String messageId = UUID.randomUUID().toString();
         prompt.blocks()
@@ -106,7 +105,7 @@ final class Turn {
 
     /** Lowers a write to what the rules and the user allow. Nobody is asked about a job that would be refused. */
     private Brief permitted(Brief brief) throws InterruptedException {
-        Brief readOnly = brief.toBuilder().access(Access.READ).build();
+        Brief readOnly = brief.withAccess(Access.READ);
         if (brief.access().mayWrite() && bridge.readOnly(directory)) {
             stream.remark(
                     "This turn is read-only",
@@ -122,8 +121,8 @@ final class Turn {
     private void report(Outcome outcome) {
         Usage usage = outcome.ending().usage();
         double cost = Objects.requireNonNullElse(usage.costUsd(), 0.0);
-        ChatRecord saved =
-                chat.change(old -> old.withCostUsd(old.costUsd() + cost).withUpdatedAt(Instant.now()));
+        ChatRecord saved = chat.change(old -> old.withCostUsd(old.costUsd() + cost)
+                .withUpdatedAt(settings.clock().instant()));
         stream.finish(outcome.ending().answer());
         Updates.usage(usage, saved.costUsd()).ifPresent(stream::send);
         TurnReport.showReceipt(outcome, stream);

@@ -2,12 +2,12 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.core.Receipt;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Json;
 import dev.agentbridge.text.Secrets;
 import java.util.Objects;
 import java.util.Optional;

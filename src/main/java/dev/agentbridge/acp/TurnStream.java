@@ -102,8 +102,7 @@ final class TurnStream {
 
     /** One step stands for all of a job's waits for locks and slots. */
     private void showWait(String reason) {
-        ToolCall call = Updates.ownCall(ToolCall.Kind.OTHER, reason);
-        waiting = waiting == null ? call : new ToolCall(waiting.id(), call.kind(), reason, null, null);
+        waiting = waiting == null ? Updates.ownCall(ToolCall.Kind.OTHER, reason) : waiting.withTitle(reason);
         show(waiting, Progress.IN_PROGRESS, "");
     }
 
@@ -119,7 +118,7 @@ final class TurnStream {
 
     private void show(ToolCall call, Progress progress, String markdown, boolean known) {
         if (progress == Progress.PENDING || progress == Progress.IN_PROGRESS) {
-            unfinished.put(call.id(), new ToolCall(call.id(), call.kind(), call.title(), call.path(), null));
+            unfinished.put(call.id(), call.withEdit(null));
         } else {
             unfinished.remove(call.id());
         }

@@ -2,8 +2,8 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.store.RecordFiles;
-import dev.agentbridge.text.Json;
 import dev.agentbridge.text.Secrets;
 import java.io.IOException;
 import java.io.RandomAccessFile;

@@ -76,7 +76,7 @@ final class AskCommand implements Callable<Integer> {
         });
         Brief brief = options.brief(agent, task(), invocation.environment());
         Outcome outcome;
-        try (Progress progress = new Progress(invocation);
+        try (ProgressLine progress = new ProgressLine(invocation);
                 CtrlC ctrlC = new CtrlC()) {
             Job job = invocation.bridges().apply(invocation.environment()).submit(brief, progress);
             ctrlC.onPress(job::cancel);

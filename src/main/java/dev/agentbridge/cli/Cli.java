@@ -102,7 +102,7 @@ public final class Cli {
         if (!(failure instanceof Refusal || failure instanceof IOException)) {
             throw failure;
         }
-        command.getErr().println(failure instanceof Refusal refusal ? refusal.reason() : failure.toString());
+        command.getErr().println(failure instanceof Refusal refusal ? refusal.getMessage() : failure.toString());
         return ExitCode.SOFTWARE;
     }
 }

@@ -8,7 +8,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.install.Finding;
 import dev.agentbridge.install.Layout;
 import dev.agentbridge.install.SetupChecks;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

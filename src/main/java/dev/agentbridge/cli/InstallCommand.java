@@ -3,7 +3,7 @@ package dev.agentbridge.cli;
 import dev.agentbridge.install.Finding;
 import dev.agentbridge.install.Installer;
 import dev.agentbridge.install.Layout;
-import dev.agentbridge.install.Permissions;
+import dev.agentbridge.install.PermissionRules;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
@@ -74,7 +74,7 @@ final class InstallCommand implements Callable<Integer> {
                 To type just `agent-bridge`, add this to your shell profile: %s
                 """.formatted(
                         layout.claudeSettings(),
-                        Permissions.recommended().indent(5),
+                        PermissionRules.recommended().indent(5),
                         layout.command("init"),
                         layout.command("doctor"),
                         layout.pathLine());

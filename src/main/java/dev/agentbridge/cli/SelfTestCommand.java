@@ -39,8 +39,8 @@ final class SelfTestCommand {
         try {
             tryRealClis(live, report);
         } catch (Refusal e) {
-            report.accept(
-                    new Finding(live ? Finding.Level.FAILED : Finding.Level.WARNING, "not checked", e.reason(), null));
+            report.accept(new Finding(
+                    live ? Finding.Level.FAILED : Finding.Level.WARNING, "not checked", e.getMessage(), null));
         }
         out.println(report.failed() ? "Self-test failed: see FAIL above." : "Self-test passed.");
         return report.exitCode();

@@ -1,9 +1,9 @@
 package dev.agentbridge.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.store.stats.Totals;
-import dev.agentbridge.text.Json;
 
 /** The output of {@code stats --json}. Its field names are public API. */
 final class StatsJson {

@@ -4,16 +4,21 @@ import dev.agentbridge.model.Refusal;
 import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The variables and working directory that this process was given. A value that can't be read is a {@link Refusal}. */
-public record Environment(Map<String, String> variables, Path workingDirectory) {
+/** The variables, working directory and clock that this process was given. A value that can't be read is a {@link Refusal}. */
+public record Environment(Map<String, String> variables, Path workingDirectory, Clock clock) {
     private static final Set<String> YES = Set.of("1", "true", "yes", "on");
     private static final Set<String> NO = Set.of("0", "false", "no", "off");
+
+    public Environment(Map<String, String> variables, Path workingDirectory) {
+        this(variables, workingDirectory, Clock.systemUTC());
+    }
 
     /** Blank counts as unset, and so does a {@code ${...}} that the client left unexpanded. */
     public Optional<String> get(String name) {
@@ -79,13 +84,13 @@ public record Environment(Map<String, String> variables, Path workingDirectory) 
     public Environment with(String name, String value) {
         Map<String, String> changed = new HashMap<>(variables);
         changed.put(name, value);
-        return new Environment(changed, workingDirectory);
+        return new Environment(changed, workingDirectory, clock);
     }
 
     public Environment without(String name) {
         Map<String, String> changed = new HashMap<>(variables);
         changed.remove(name);
-        return new Environment(changed, workingDirectory);
+        return new Environment(changed, workingDirectory, clock);
     }
 
     /** Leaves the values out, since some are secrets. */

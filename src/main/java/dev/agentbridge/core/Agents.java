@@ -1,10 +1,10 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.agent.Agent;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Agent;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

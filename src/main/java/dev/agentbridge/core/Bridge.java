@@ -1,6 +1,5 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.agent.Agent;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
@@ -13,11 +12,11 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
-import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.LogRow;
 import dev.agentbridge.text.Secrets;
+import dev.agentbridge.vendor.Agent;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -36,12 +35,6 @@ public final class Bridge implements AutoCloseable {
 
     public Bridge(Environment environment, ProcessRunner processes, List<Agent> known) {
         this.core = Core.assemble(environment, processes, known);
-    }
-
-    /** Whether the job was turned away only because this server or machine is at capacity. */
-    public static boolean wasBusy(Outcome outcome) {
-        String error = outcome.ending().error();
-        return outcome.status() == Status.REFUSED && error != null && error.startsWith(JobQueue.BUSY);
     }
 
     /** Starts clearing up after dead servers, in the background. */
@@ -70,7 +63,7 @@ public final class Bridge implements AutoCloseable {
         Brief brief = Brief.builder(tool, agent == null ? "" : agent, "")
                 .access(access == null ? Access.READ : access)
                 .build();
-        return core.delegator().refuse(brief, taskChars, reason).current();
+        return core.delegator().refuse(brief, taskChars, new Refusal(reason)).current();
     }
 
     /** This server's job, another's, or a stored one. An unknown id is a {@link Refusal}, here and below. */
@@ -166,7 +159,7 @@ public final class Bridge implements AutoCloseable {
             core.policy().admit(brief);
             return Optional.empty();
         } catch (Refusal refusal) {
-            return Optional.of(refusal.reason());
+            return Optional.of(refusal.getMessage());
         }
     }
 
@@ -176,8 +169,8 @@ public final class Bridge implements AutoCloseable {
     }
 
     /** For a door that skips a bad file where the core would refuse the call. */
-    public ContextFiles.Loaded loadFiles(Path directory, List<String> files) {
-        return ContextFiles.load(core.directories().existing(directory, "cwd"), files);
+    public Attachments.Loaded loadFiles(Path directory, List<String> files) {
+        return Attachments.load(core.directories().existing(directory, "cwd"), files);
     }
 
     /** The keys that the core hides, for a door to hide in streamed text. */

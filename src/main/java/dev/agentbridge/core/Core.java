@@ -1,7 +1,5 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.agent.Agent;
-import dev.agentbridge.agent.AgentRunner;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
@@ -10,6 +8,8 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.AgentRunner;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,7 +21,7 @@ record Core(
         Policy policy,
         Jobs jobs,
         Delegator delegator,
-        Panel panel,
+        SecondOpinion panel,
         Writes writes,
         SessionStore sessionStore,
         Overview overview,
@@ -47,14 +47,14 @@ record Core(
 
         Recovery recovery = new Recovery(jobStore);
         Jobs jobs = new Jobs(jobStore, recovery, redactions, log);
-        Sessions sessions = new Sessions(sessionStore);
+        SessionLedger sessions = new SessionLedger(sessionStore);
         HandOvers handOvers = new HandOvers(jobs, jobStore, workspaces);
         Policy policy =
                 new Policy(settings, new DepthGuard(environment), rulesFiles, agents, directories, sessions, handOvers);
 
         JobQueue queue = new JobQueue();
         Turns turns = new Turns(settings, sessionStore, workspaces);
-        Relay relay = new Relay(agents, runner, policy, sessions, new Limits(limitStore, agents), handOvers);
+        Relay relay = new Relay(agents, runner, policy, sessions, new Quotas(limitStore, agents), handOvers);
         Verifier verifier = new Verifier(environment, processes);
         Delegator delegator = new Delegator(settings, agents, policy, jobs, queue, turns, workspaces, relay, verifier);
 
@@ -64,7 +64,7 @@ record Core(
                 policy,
                 jobs,
                 delegator,
-                new Panel(agents, policy, jobs, delegator, workspaces),
+                new SecondOpinion(agents, policy, jobs, delegator, workspaces),
                 new Writes(jobs, policy, workspaces, redactions, log),
                 sessionStore,
                 new Overview(settings, rulesFiles, directories, agents, queue, limitStore),

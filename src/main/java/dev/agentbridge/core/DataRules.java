@@ -1,10 +1,10 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.agent.Agent;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.vendor.Agent;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

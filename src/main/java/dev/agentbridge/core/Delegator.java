@@ -50,43 +50,43 @@ final class Delegator {
     }
 
     /** {@code adjust} lets the caller narrow what the policy admitted. */
-    LocalJob submit(Brief asked, Observer door, UnaryOperator<Admitted> adjust) {
+    RunningJob submit(Brief asked, Observer door, UnaryOperator<Admitted> adjust) {
         Admitted admitted;
-        JobQueue.Ticket ticket;
+        JobQueue.Place place;
         try {
             admitted = adjust.apply(policy.admit(asked));
-            ticket = queue.join(admitted.brief(), settings.maxConcurrent());
+            place = queue.join(admitted.brief(), settings.maxConcurrent());
         } catch (Refusal refusal) {
-            return refuse(asked, asked.task().length(), refusal.reason());
+            return refuse(asked, asked.task().length(), refusal);
         }
         try {
-            LocalJob job = jobs.create(admitted.brief(), asked.task().length(), admitted.lastingTask(), door);
-            return jobs.start(job, asked, () -> run(job, admitted, ticket).withNotes(admitted.notes()));
+            RunningJob job = jobs.create(admitted.brief(), asked.task().length(), admitted.lastingTask(), door);
+            return jobs.start(job, asked, () -> run(job, admitted, place).plusNotes(admitted.notes()));
         } catch (RuntimeException | Error e) {
-            ticket.close();
+            place.close();
             throw e;
         }
     }
 
-    LocalJob refuse(Brief asked, int taskChars, String reason) {
+    RunningJob refuse(Brief asked, int taskChars, Refusal refusal) {
         // A model that was refused may be any text, and the log holds no such thing.
-        Brief shown = asked.toBuilder()
+        Brief shown = asked.with()
                 .model(asked.model() == null ? null : Redactor.redact(Excerpts.oneLine(asked.model(), 100)))
                 .files(List.of())
                 .build();
-        return jobs.end(jobs.create(shown, taskChars, null, Observer.NONE), Ending.error(Status.REFUSED, reason));
+        return jobs.end(jobs.create(shown, taskChars, null, Observer.NONE), Ending.refused(refusal));
     }
 
-    private Outcome run(LocalJob job, Admitted admitted, JobQueue.Ticket ticket) {
+    private Outcome run(RunningJob job, Admitted admitted, JobQueue.Place place) {
         Brief brief = admitted.brief();
-        try (ticket;
+        try (place;
                 Turns.Turn turn = new Turns.Turn()) {
             admitted.rules().checkRetention(agents.named(brief.agent()), brief.model());
             Optional<Outcome> hopeless = relay.hopeless(job, admitted);
             if (hopeless.isPresent()) {
                 return hopeless.get();
             }
-            turns.await(job, brief, ticket, turn);
+            turns.await(job, brief, place, turn);
             job.leaveQueue();
             if (job.cancellation().isCancelled()) {
                 return job.current()
@@ -104,7 +104,7 @@ final class Delegator {
     }
 
     /** The job's record knows of the changes at each stage, so that a crash or a fault of ours leaves it true. */
-    private Outcome write(LocalJob job, Admitted admitted, Turns.Turn turn) {
+    private Outcome write(RunningJob job, Admitted admitted, Turns.Turn turn) {
         Recording recording = workspaces.begin(job.id(), admitted.brief().workingDirectory());
         Outcome outcome;
         try {

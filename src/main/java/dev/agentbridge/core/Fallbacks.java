@@ -1,10 +1,10 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.agent.Agent;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.vendor.Agent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -18,13 +18,13 @@ final class Fallbacks {
     private final Admitted admitted;
     private final Policy policy;
     private final Agents agents;
-    private final Limits limits;
+    private final Quotas limits;
     private final boolean editsNeedApproval;
     private final Deque<Target> untried;
     private final Set<Target> tried = new HashSet<>();
     private final List<String> notes = new ArrayList<>();
 
-    Fallbacks(Admitted admitted, boolean personApproves, Policy policy, Agents agents, Limits limits) {
+    Fallbacks(Admitted admitted, boolean personApproves, Policy policy, Agents agents, Quotas limits) {
         Brief first = admitted.brief();
         this.editsNeedApproval = personApproves
                 && first.access() == Access.EDIT
@@ -48,7 +48,7 @@ final class Fallbacks {
                     return Optional.of(brief);
                 }
             } catch (Refusal refusal) {
-                notes.add("The fallback " + entry + " was passed over: " + refusal.reason());
+                notes.add("The fallback " + entry + " was passed over: " + refusal.getMessage());
             }
         }
         return Optional.empty();
@@ -62,7 +62,7 @@ final class Fallbacks {
     private Brief pointedAt(Target entry) {
         Brief brief = admitted.brief();
         if (!entry.agent().equals(brief.agent())) {
-            brief = brief.toBuilder()
+            brief = brief.with()
                     .sessionId(null)
                     .options(brief.options().forAnotherAgent())
                     .build();

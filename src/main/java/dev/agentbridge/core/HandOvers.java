@@ -48,7 +48,7 @@ final class HandOvers {
         try {
             outcome = jobs.find(id).current();
         } catch (Refusal unknown) {
-            throw new Refusal("continue_from: " + unknown.reason());
+            throw new Refusal("continue_from: " + unknown.getMessage());
         }
         if (outcome.status() == Status.RUNNING) {
             throw new Refusal("continue_from: job " + id + " is still running. Wait for it or cancel it first.");

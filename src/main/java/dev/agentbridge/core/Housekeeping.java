@@ -1,10 +1,10 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.agent.AgentRunner;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.JobStore;
+import dev.agentbridge.vendor.AgentRunner;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.nio.file.Path;

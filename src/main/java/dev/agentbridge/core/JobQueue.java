@@ -16,26 +16,26 @@ import org.jspecify.annotations.Nullable;
  * behind it pass, and keeps its place.
  */
 final class JobQueue {
-    /** Opens each refusal that waiting would mend. */
-    static final String BUSY = "Too busy: ";
 
     private static final int MAX_WAITING = 100;
 
-    private final List<Ticket> line = new ArrayList<>();
+    private final List<Place> line = new ArrayList<>();
 
     /** Takes a place at once, so that the order is that of arrival and not of thread scheduling. */
-    synchronized Ticket join(Brief brief, int slots) {
+    synchronized Place join(Brief brief, int slots) {
         if (line.size() >= slots + MAX_WAITING) {
-            throw new Refusal(BUSY + "the queue is at its limit of " + MAX_WAITING
-                    + " waiting jobs. Wait for some to finish, or cancel them.");
+            throw new Refusal(
+                    Refusal.Reason.BUSY,
+                    "Too busy: the queue is at its limit of " + MAX_WAITING
+                            + " waiting jobs. Wait for some to finish, or cancel them.");
         }
-        Ticket ticket = new Ticket(brief.access().mayWrite() ? brief.directory() : null, brief.sessionId(), slots);
-        line.add(ticket);
-        return ticket;
+        Place place = new Place(brief.access().mayWrite() ? brief.directory() : null, brief.sessionId(), slots);
+        line.add(place);
+        return place;
     }
 
     synchronized int running() {
-        return (int) line.stream().filter(ticket -> ticket.running).count();
+        return (int) line.stream().filter(place -> place.running).count();
     }
 
     synchronized int waiting() {
@@ -46,7 +46,7 @@ final class JobQueue {
         notifyAll();
     }
 
-    final class Ticket implements AutoCloseable {
+    final class Place implements AutoCloseable {
         private final @Nullable Path writesIn;
         private final @Nullable String session;
         private final int slots;
@@ -54,7 +54,7 @@ final class JobQueue {
         private boolean aside;
         private boolean running;
 
-        private Ticket(@Nullable Path writesIn, @Nullable String session, int slots) {
+        private Place(@Nullable Path writesIn, @Nullable String session, int slots) {
             this.writesIn = writesIn;
             this.session = session;
             this.slots = slots;
@@ -69,7 +69,7 @@ final class JobQueue {
         }
 
         /** Waits for earlier jobs on the same directory or session, since file locks alone keep no order. */
-        void awaitRivals(LocalJob job) throws InterruptedException {
+        void awaitRivals(RunningJob job) throws InterruptedException {
             await(
                     job,
                     () -> rival().map(rival -> "waiting for " + rival.label
@@ -85,11 +85,11 @@ final class JobQueue {
             }
         }
 
-        void awaitSlot(LocalJob job) throws InterruptedException {
+        void awaitSlot(RunningJob job) throws InterruptedException {
             await(job, () -> {
                 aside = false;
                 long ahead = line.subList(0, line.indexOf(this)).stream()
-                        .filter(Ticket::wantsSlot)
+                        .filter(Place::wantsSlot)
                         .count();
                 running = running() + ahead < slots;
                 return running
@@ -107,7 +107,7 @@ final class JobQueue {
         }
 
         /** Waits until there is no reason to, or the job is cancelled. The door hears each reason outside the lock. */
-        private void await(LocalJob job, Supplier<Optional<String>> reasonToWait) throws InterruptedException {
+        private void await(RunningJob job, Supplier<Optional<String>> reasonToWait) throws InterruptedException {
             Optional<String> reported = Optional.empty();
             while (true) {
                 synchronized (JobQueue.this) {
@@ -131,7 +131,7 @@ final class JobQueue {
             return !running && !aside && rival().isEmpty();
         }
 
-        private Optional<Ticket> rival() {
+        private Optional<Place> rival() {
             if (writesIn == null && session == null) {
                 return Optional.empty();
             }
@@ -140,7 +140,7 @@ final class JobQueue {
                     .findFirst();
         }
 
-        private boolean sameSession(Ticket other) {
+        private boolean sameSession(Place other) {
             return session != null && session.equals(other.session);
         }
     }

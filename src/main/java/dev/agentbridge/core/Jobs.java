@@ -30,7 +30,7 @@ final class Jobs {
     private static final Duration TICK = Duration.ofMillis(250);
     private static final int MAX_UNSTORED = 100;
 
-    private record Live(Object request, LocalJob job, Thread thread) {}
+    private record Live(Object request, RunningJob job, Thread thread) {}
 
     private final JobStore store;
     private final Recovery recovery;
@@ -39,7 +39,7 @@ final class Jobs {
     private final Map<String, Live> live = new ConcurrentHashMap<>();
 
     /** Finished jobs that the disk wouldn't take, so that their answers can still be fetched. */
-    private final Deque<LocalJob> unstored = new ArrayDeque<>();
+    private final Deque<RunningJob> unstored = new ArrayDeque<>();
 
     private @Nullable ScheduledThreadPoolExecutor ticker;
     private boolean closing;
@@ -52,24 +52,24 @@ final class Jobs {
     }
 
     /** {@code task} is the text kept for a later hand-over; null when there is nothing to continue. */
-    LocalJob create(Brief brief, int taskChars, @Nullable String task, Observer door) {
+    RunningJob create(Brief brief, int taskChars, @Nullable String task, Observer door) {
         Instant now = Instant.now();
         Outcome initial = Outcome.begun(JobStore.newId(now), brief, now);
 
-        JobFile file = new JobFile(
+        JobJournal file = new JobJournal(
                 store, log, new JobState(brief.tool(), taskChars, brief.files(), initial, "", List.of(), log.mark()));
         file.open(task == null ? null : redactions.of(task));
-        return new LocalJob(initial, file, redactions, door);
+        return new RunningJob(initial, file, redactions, door);
     }
 
     /** Finishes a job without doing anything for it. */
-    LocalJob end(LocalJob job, Ending ending) {
+    RunningJob end(RunningJob job, Ending ending) {
         finish(job, job.current().withEnding(ending));
         return job;
     }
 
     /** Runs the work on a thread of its own. An equal {@code request} may later adopt the job. */
-    synchronized LocalJob start(LocalJob job, Object request, Supplier<Outcome> work) {
+    synchronized RunningJob start(RunningJob job, Object request, Supplier<Outcome> work) {
         if (closing) {
             job.stop(Status.INTERRUPTED);
         }
@@ -98,7 +98,7 @@ final class Jobs {
     }
 
     Job find(String id) {
-        Optional<LocalJob> local = local(id);
+        Optional<RunningJob> local = local(id);
         return local.isPresent() ? local.get() : new StoredJob(record(id), store, recovery);
     }
 
@@ -109,14 +109,14 @@ final class Jobs {
     }
 
     List<String> steps(String id) {
-        return local(id).map(LocalJob::steps).orElseGet(() -> record(id).steps());
+        return local(id).map(RunningJob::steps).orElseGet(() -> record(id).steps());
     }
 
     /** Newest first. Stored answers are left out, since they can be large. */
     List<Outcome> recent(int most) {
         return store.newestIds().stream()
                 .flatMap(id -> local(id)
-                        .map(LocalJob::current)
+                        .map(RunningJob::current)
                         .or(() -> store.summary(id)
                                 .map(record -> recovery.checked(record).outcome()))
                         .stream())
@@ -137,22 +137,19 @@ final class Jobs {
         }
     }
 
-    private static Outcome outcomeOf(LocalJob job, Supplier<Outcome> work) {
+    private static Outcome outcomeOf(RunningJob job, Supplier<Outcome> work) {
         try {
             return work.get();
         } catch (Refusal refusal) {
-            return job.current().withChanges(job.kept()).withEnding(Ending.error(Status.REFUSED, refusal.reason()));
+            return job.current().withChanges(job.kept()).withEnding(Ending.refused(refusal));
         } catch (RuntimeException | Error e) {
             LoggerFactory.getLogger(Jobs.class).error("Job {} hit a fault in agent-bridge", job.id(), e);
             Outcome soFar = job.current().withChanges(job.kept());
-            return soFar.withEnding(soFar.ending().toBuilder()
-                    .status(Status.FAILED)
-                    .error("agent-bridge itself failed: " + e)
-                    .build());
+            return soFar.endedAs(Status.FAILED, "agent-bridge itself failed: " + e);
         }
     }
 
-    private void finish(LocalJob job, Outcome outcome) {
+    private void finish(RunningJob job, Outcome outcome) {
         job.finish(outcome);
         if (!job.file().isStored()) {
             synchronized (unstored) {
@@ -164,7 +161,7 @@ final class Jobs {
         }
     }
 
-    private Optional<LocalJob> local(String id) {
+    private Optional<RunningJob> local(String id) {
         Live entry = live.get(id);
         if (entry != null) {
             return Optional.of(entry.job());
@@ -174,7 +171,7 @@ final class Jobs {
         }
     }
 
-    private void tick(LocalJob job) {
+    private void tick(RunningJob job) {
         if (store.cancelRequested(job.id())) {
             job.cancel();
         }

@@ -24,7 +24,7 @@ record Logbook(Settings settings) {
             try {
                 new CallLog(settings.logFile()).append(row);
             } catch (Refusal unnameable) {
-                throw new IOException(unnameable.reason(), unnameable);
+                throw new IOException(unnameable.getMessage(), unnameable);
             }
         });
     }

@@ -2,7 +2,6 @@ package dev.agentbridge.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.agentbridge.agent.Agent;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
@@ -13,6 +12,7 @@ import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Agent;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ final class Policy {
     private final RulesFiles rulesFiles;
     private final Agents agents;
     private final Directories directories;
-    private final Sessions sessions;
+    private final SessionLedger sessions;
     private final HandOvers handOvers;
 
     Policy(
@@ -39,7 +39,7 @@ final class Policy {
             RulesFiles rulesFiles,
             Agents agents,
             Directories directories,
-            Sessions sessions,
+            SessionLedger sessions,
             HandOvers handOvers) {
         this.settings = settings;
         this.depthGuard = depthGuard;
@@ -66,11 +66,11 @@ final class Policy {
         String model = asked.model() != null
                 ? asked.model()
                 : session.map(Session::requestedModel).orElse(null);
-        ContextFiles.Loaded files = ContextFiles.load(directory, asked.files());
+        Attachments.Loaded files = Attachments.load(directory, asked.files());
         List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
                 .toList();
         DataRules all = rules.plus(rulesOver(attachments, directory));
-        Brief filled = asked.toBuilder()
+        Brief filled = asked.with()
                 .directory(directory)
                 .task(earlier.map(job -> job.prompt(asked.task())).orElse(asked.task()))
                 .attachments(attachments)
@@ -95,7 +95,7 @@ final class Policy {
         String model = target.model() != null
                 ? target.model()
                 : rules.user().defaultModels().get(agent.name());
-        Brief pointed = brief.toBuilder()
+        Brief pointed = brief.with()
                 .agent(agent.name())
                 .model(model == null ? null : checkedModel(model))
                 .build();
@@ -141,7 +141,7 @@ final class Policy {
     /** An attached file may lie in a repository below {@code cwd}, whose rules say where its code may go. */
     private List<Rules> rulesOver(List<Attachment> attachments, Path directory) {
         return attachments.stream()
-                .flatMap(attachment -> ContextFiles.folderOf(directory, attachment.name()).stream())
+                .flatMap(attachment -> Attachments.folderOf(directory, attachment.name()).stream())
                 .distinct()
                 .flatMap(folder -> rulesFiles.above(folder).stream())
                 .toList();

@@ -77,9 +77,6 @@ final class Recovery {
         if (outcome.status() != Status.RUNNING) {
             return record;
         }
-        return record.withOutcome(outcome.withEnding(outcome.ending().toBuilder()
-                .status(Status.INTERRUPTED)
-                .error(SERVER_STOPPED)
-                .build()));
+        return record.withOutcome(outcome.endedAs(Status.INTERRUPTED, SERVER_STOPPED));
     }
 }

@@ -73,7 +73,7 @@ final class Redactions {
     }
 
     Ending of(Ending ending) {
-        return ending.toBuilder()
+        return ending.with()
                 .answer(of(ending.answer()))
                 .error(orNull(ending.error()))
                 .denied(ending.denied().stream().map(this::of).toList())

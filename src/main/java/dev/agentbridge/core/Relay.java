@@ -1,6 +1,5 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.agent.AgentRunner;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentEvent.Notice.Kind;
 import dev.agentbridge.model.Brief;
@@ -10,6 +9,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.vendor.AgentRunner;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -22,11 +22,17 @@ final class Relay {
     private final Agents agents;
     private final AgentRunner runner;
     private final Policy policy;
-    private final Sessions sessions;
-    private final Limits limits;
+    private final SessionLedger sessions;
+    private final Quotas limits;
     private final HandOvers handOvers;
 
-    Relay(Agents agents, AgentRunner runner, Policy policy, Sessions sessions, Limits limits, HandOvers handOvers) {
+    Relay(
+            Agents agents,
+            AgentRunner runner,
+            Policy policy,
+            SessionLedger sessions,
+            Quotas limits,
+            HandOvers handOvers) {
         this.agents = agents;
         this.runner = runner;
         this.policy = policy;
@@ -36,15 +42,15 @@ final class Relay {
     }
 
     /** The outcome of a job that needs no turn, because its agent is at a limit and nobody can stand in. */
-    Optional<Outcome> hopeless(LocalJob job, Admitted admitted) {
+    Optional<Outcome> hopeless(RunningJob job, Admitted admitted) {
         Fallbacks fallbacks = new Fallbacks(admitted, job.approver().isPresent(), policy, agents, limits);
         return limits.known(admitted.brief())
                 .filter(limit -> fallbacks.next().isEmpty())
-                .map(limit -> job.current().withEnding(limit).withNotes(fallbacks.notes()));
+                .map(limit -> job.current().withEnding(limit).plusNotes(fallbacks.notes()));
     }
 
     /** {@code changesSoFar} is asked at a hand-over, and gives null for a job that can't write. */
-    Outcome run(LocalJob job, Admitted admitted, Turns.Turn turn, Supplier<@Nullable Changes> changesSoFar) {
+    Outcome run(RunningJob job, Admitted admitted, Turns.Turn turn, Supplier<@Nullable Changes> changesSoFar) {
         Fallbacks fallbacks = new Fallbacks(admitted, job.approver().isPresent(), policy, agents, limits);
         long deadline = System.nanoTime() + admitted.brief().timeout().toNanos();
         Brief brief = admitted.brief();
@@ -54,10 +60,11 @@ final class Relay {
             Outcome outcome = job.current().withEnding(ending);
             Optional<Brief> next = shouldHandOver(job, outcome, deadline) ? fallbacks.next() : Optional.empty();
             if (next.isEmpty()) {
-                return outcome.withNotes(fallbacks.notes());
+                return outcome.plusNotes(fallbacks.notes());
             }
             outcome = outcome.withChanges(changesSoFar.get());
-            brief = next.get().toBuilder()
+            brief = next.get()
+                    .with()
                     .task(
                             workHasBegun(job, outcome)
                                     ? handOvers.prompt(admitted.brief(), outcome, job.steps())
@@ -68,7 +75,7 @@ final class Relay {
         }
     }
 
-    private Ending attempt(LocalJob job, Brief brief, Turns.Turn turn) {
+    private Ending attempt(RunningJob job, Brief brief, Turns.Turn turn) {
         Optional<Ending> known = limits.known(brief);
         if (known.isPresent()) {
             return known.get();
@@ -94,7 +101,7 @@ final class Relay {
     }
 
     /** Once the first agent has hit its limit, a stand-in that isn't logged in doesn't end the list. */
-    private static boolean shouldHandOver(LocalJob job, Outcome outcome, long deadline) {
+    private static boolean shouldHandOver(RunningJob job, Outcome outcome, long deadline) {
         boolean cannotServe = outcome.status() == Status.USAGE_LIMIT
                 || (outcome.status() == Status.AUTH_REQUIRED
                         && !outcome.handedOverFrom().isEmpty());
@@ -103,13 +110,13 @@ final class Relay {
                 && deadline - System.nanoTime() > LEAST_USEFUL_TIME.toNanos();
     }
 
-    private static boolean workHasBegun(LocalJob job, Outcome outcome) {
+    private static boolean workHasBegun(RunningJob job, Outcome outcome) {
         return !job.steps().isEmpty()
                 || !outcome.ending().answer().isEmpty()
                 || !outcome.changedPaths().isEmpty();
     }
 
-    private static void handOver(LocalJob job, Outcome attempt, Target next) {
+    private static void handOver(RunningJob job, Outcome attempt, Target next) {
         job.file().logHandOver(attempt, next);
         job.handOver(
                 next,

@@ -43,21 +43,21 @@ final class Turns {
     }
 
     /** Returns early when the job is cancelled. */
-    void await(LocalJob job, Brief brief, JobQueue.Ticket ticket, Turn turn) {
+    void await(RunningJob job, Brief brief, JobQueue.Place place, Turn turn) {
         String label = "job " + job.id() + " (" + brief.agent() + ")";
-        ticket.belongsTo(label, job.cancellation());
+        place.belongsTo(label, job.cancellation());
         try {
-            ticket.awaitRivals(job);
-            lockSession(job, brief, ticket, turn);
+            place.awaitRivals(job);
+            lockSession(job, brief, place, turn);
             if (brief.access().mayWrite() && !job.cancellation().isCancelled()) {
                 workspaces
                         .lock(brief.workingDirectory(), label, job.cancellation(), holder -> {
-                            ticket.stepAside();
+                            place.stepAside();
                             job.report("waiting for " + holder + ", which is writing in this workspace", Kind.WAIT);
                         })
                         .ifPresent(lock -> turn.hold(lock::close));
             }
-            ticket.awaitSlot(job);
+            place.awaitSlot(job);
         } catch (InterruptedException e) {
             job.stop(Status.INTERRUPTED);
         }
@@ -66,7 +66,7 @@ final class Turns {
         }
     }
 
-    private void lockSession(LocalJob job, Brief brief, JobQueue.Ticket ticket, Turn turn) {
+    private void lockSession(RunningJob job, Brief brief, JobQueue.Place place, Turn turn) {
         String session = brief.sessionId();
         if (session != null) {
             job.file()
@@ -74,7 +74,7 @@ final class Turns {
                     .attempt(
                             "lock the session",
                             () -> FileMutex.acquire(sessions.lockFile(session), job.cancellation(), () -> {
-                                        ticket.stepAside();
+                                        place.stepAside();
                                         job.report("waiting for another call on this session", Kind.WAIT);
                                     })
                                     .ifPresent(lock -> turn.hold(lock::close)));
@@ -91,8 +91,10 @@ final class Turns {
                 return taken.get();
             }
         }
-        throw new Refusal(JobQueue.BUSY + "the limit of " + most
-                + " agents running on this machine is reached, which may mean a loop. Wait for one to finish, or raise "
-                + Settings.MAX_AGENTS + ".");
+        throw new Refusal(
+                Refusal.Reason.BUSY,
+                "Too busy: the limit of " + most
+                        + " agents running on this machine is reached, which may mean a loop. Wait for one to finish, or raise "
+                        + Settings.MAX_AGENTS + ".");
     }
 }

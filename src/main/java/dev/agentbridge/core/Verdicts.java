@@ -1,6 +1,7 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.EndingBuilder;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
@@ -34,8 +35,10 @@ final class Verdicts {
         }
         Status status = cancelled ? Status.CANCELLED : overall(outcomes);
         String text = String.join("\n\n", sections);
-        Ending.Builder joined =
-                Ending.builder(status).usage(usage).denied(denied).addNotes(notes);
+        EndingBuilder joined = Ending.builder(status)
+                .usage(usage)
+                .denied(denied)
+                .notes(notes.stream().distinct().toList());
         return switch (status) {
             case OK -> joined.answer(text).build();
             case CANCELLED ->

@@ -2,7 +2,6 @@ package dev.agentbridge.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.agentbridge.agent.ChildEnvironment;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
@@ -18,6 +17,7 @@ import dev.agentbridge.process.Supervision;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
 import dev.agentbridge.text.Redactor;
+import dev.agentbridge.vendor.ChildEnvironment;
 import java.io.IOException;
 
 /** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
@@ -64,10 +64,7 @@ final class Verifier {
     }
 
     private static Outcome failed(Outcome outcome, Status status, String how) {
-        return outcome.withEnding(outcome.ending().toBuilder()
-                .status(status)
-                .error("The agent finished, but the verify command " + how + ". The changes are kept.")
-                .build());
+        return outcome.endedAs(status, "The agent finished, but the verify command " + how + ". The changes are kept.");
     }
 
     /** The end of the output, where build tools say what went wrong. */

@@ -37,7 +37,7 @@ record Writes(Jobs jobs, Policy policy, Workspaces workspaces, Redactions redact
             requireEndedWrite(job);
             undo = workspaces.undo(jobId, cancellation);
         } catch (Refusal refusal) {
-            undo = Undo.refused(refusal.reason());
+            undo = Undo.refused(refusal.getMessage());
         }
         log.append(LogRow.ofUndo(job, began, Duration.between(began, Instant.now()), undo), new Warnings());
         return undo;

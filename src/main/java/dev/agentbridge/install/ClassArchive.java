@@ -24,12 +24,12 @@ final class ClassArchive {
     private static final String SUBJECT = "class archive";
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
-    private final Launcher launcher;
+    private final LauncherScript launcher;
     private final Layout layout;
     private final InstallRecord record;
     private final ProcessRunner processes;
 
-    ClassArchive(Launcher launcher, InstallRecord record, ProcessRunner processes) {
+    ClassArchive(LauncherScript launcher, InstallRecord record, ProcessRunner processes) {
         this.launcher = launcher;
         this.layout = launcher.layout();
         this.record = record;

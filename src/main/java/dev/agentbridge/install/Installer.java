@@ -42,7 +42,7 @@ public final class Installer {
             InstallRecord record = new InstallRecord(layout.recordFile());
             Clis clis = Clis.find(layout.environment(), record);
             clis.remember(record);
-            Launcher launcher = Launcher.forThisMachine(layout, clis, processes);
+            LauncherScript launcher = LauncherScript.forThisMachine(layout, clis, processes);
             ClassArchive archive = new ClassArchive(launcher, record, processes);
             report.accept(place("jar", layout.jar(), Files.readAllBytes(runningJar()), "rw-------"));
             report.accept(archive.ensure());

@@ -15,7 +15,7 @@ final class JsonFile {
     private final byte[] bytes;
 
     @FunctionalInterface
-    interface Use<T> {
+    interface TextAction<T> {
         T apply(JsonText text) throws IOException;
     }
 
@@ -42,16 +42,16 @@ final class JsonFile {
         return use(Encoding.of(bytes), text -> text.get(names));
     }
 
-    JsonFile edit(Use<JsonText> change) throws IOException {
+    JsonFile edit(TextAction<JsonText> change) throws IOException {
         Encoding encoding = Encoding.of(bytes);
         return new JsonFile(path, encoding.encode(use(encoding, change).text()));
     }
 
-    private <T> T use(Encoding encoding, Use<T> use) throws IOException {
+    private <T> T use(Encoding encoding, TextAction<T> use) throws IOException {
         try {
             return use.apply(JsonText.parse(encoding.text(), encoding.charset().equals(StandardCharsets.ISO_8859_1)));
         } catch (Refusal e) {
-            throw new Refusal(path + ", " + e.reason());
+            throw new Refusal(path + ", " + e.getMessage());
         }
     }
 

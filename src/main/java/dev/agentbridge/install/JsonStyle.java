@@ -2,7 +2,7 @@ package dev.agentbridge.install;
 
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -31,7 +31,7 @@ public final class SetupChecks {
             Path project = repository.orElse(layout.workingDirectory()).resolve(".claude");
             findings.add(registration(ClaudeRegistration.SUBJECT, layout.claudeServers()));
             findings.add(text(RoutingText.SUBAGENT, layout.subagent()));
-            findings.add(Permissions.check(List.of(
+            findings.add(PermissionRules.check(List.of(
                     layout.claudeSettings(),
                     project.resolve("settings.json"),
                     project.resolve("settings.local.json"))));

@@ -15,7 +15,7 @@ interface Step {
         try {
             return step.run();
         } catch (Refusal e) {
-            return Finding.failed(subject, e.reason(), fix);
+            return Finding.failed(subject, e.getMessage(), fix);
         } catch (IOException e) {
             return Finding.failed(subject, describe(e), fix);
         }

@@ -40,8 +40,7 @@ public final class McpDoor {
         Toolbox toolbox = new Toolbox(
                 tools,
                 settings::patience,
-                (tool, attempt, reason) -> bridge.refuse(
-                                tool, attempt.agent(), attempt.access(), attempt.taskChars(), reason)
+                (tool, asked, reason) -> bridge.refuse(tool, asked.agent(), asked.access(), asked.taskChars(), reason)
                         .jobId());
         String instructions =
                 toolset == Toolset.CLAUDE_MCP_BRIDGE ? CompatTools.INSTRUCTIONS : StandardTools.INSTRUCTIONS;

@@ -25,8 +25,6 @@ public sealed interface AgentEvent {
     /** Work that goes on beside the conversation. */
     record BackgroundTask(String id, String title, Progress progress) implements AgentEvent {}
 
-    record UsageReported(Usage usage) implements AgentEvent {}
-
     /** One line for a progress display, such as a retry or a wait. Never part of the answer. */
     record Notice(String text, Kind kind) implements AgentEvent {
         public Notice(String text) {

@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param streamText asks for text in small pieces as it is written, not in whole messages
  * @param authless overrides the agent's own setting of that name
  */
+@RecordBuilder
 public record AgentOptions(
         @Nullable String effort,
         @Nullable BigDecimal maxBudgetUsd,
@@ -23,96 +25,17 @@ public record AgentOptions(
         boolean persistSession,
         boolean streamText,
         List<McpServer> mcpServers,
-        @Nullable Boolean authless) {
+        @Nullable Boolean authless)
+        implements AgentOptionsBuilder.With {
 
     public static final AgentOptions DEFAULTS = builder().build();
 
-    public static Builder builder() {
-        return new Builder();
+    public static AgentOptionsBuilder builder() {
+        return AgentOptionsBuilder.builder().persistSession(true).mcpServers(List.of());
     }
 
     /** Drops one vendor's tuning, and keeps what the caller relies on, such as a schema or a budget. */
     public AgentOptions forAnotherAgent() {
-        return new AgentOptions(
-                null, maxBudgetUsd, schema, web, tools, null, persistSession, streamText, mcpServers, null);
-    }
-
-    public static final class Builder {
-        private @Nullable String effort;
-        private @Nullable BigDecimal maxBudgetUsd;
-        private @Nullable String schema;
-        private boolean web;
-        private @Nullable ToolChoice tools;
-        private @Nullable String fallbackModel;
-        private boolean persistSession = true;
-        private boolean streamText;
-        private List<McpServer> mcpServers = List.of();
-        private @Nullable Boolean authless;
-
-        private Builder() {}
-
-        public Builder effort(@Nullable String effort) {
-            this.effort = effort;
-            return this;
-        }
-
-        public Builder maxBudgetUsd(@Nullable BigDecimal maxBudgetUsd) {
-            this.maxBudgetUsd = maxBudgetUsd;
-            return this;
-        }
-
-        public Builder schema(@Nullable String schema) {
-            this.schema = schema;
-            return this;
-        }
-
-        public Builder web(boolean web) {
-            this.web = web;
-            return this;
-        }
-
-        public Builder tools(@Nullable ToolChoice tools) {
-            this.tools = tools;
-            return this;
-        }
-
-        public Builder fallbackModel(@Nullable String fallbackModel) {
-            this.fallbackModel = fallbackModel;
-            return this;
-        }
-
-        public Builder persistSession(boolean persistSession) {
-            this.persistSession = persistSession;
-            return this;
-        }
-
-        public Builder streamText(boolean streamText) {
-            this.streamText = streamText;
-            return this;
-        }
-
-        public Builder mcpServers(List<McpServer> mcpServers) {
-            this.mcpServers = List.copyOf(mcpServers);
-            return this;
-        }
-
-        public Builder authless(@Nullable Boolean authless) {
-            this.authless = authless;
-            return this;
-        }
-
-        public AgentOptions build() {
-            return new AgentOptions(
-                    effort,
-                    maxBudgetUsd,
-                    schema,
-                    web,
-                    tools,
-                    fallbackModel,
-                    persistSession,
-                    streamText,
-                    mcpServers,
-                    authless);
-        }
+        return with().effort(null).fallbackModel(null).authless(null).build();
     }
 }

@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param verify a shell command that checks a successful write
  * @param continueFrom the id of a job whose unfinished work this one takes over
  */
+@RecordBuilder
 public record Brief(
         String tool,
         String agent,
@@ -29,13 +31,22 @@ public record Brief(
         List<Attachment> attachments,
         @Nullable String verify,
         @Nullable String continueFrom,
-        AgentOptions options) {
+        AgentOptions options)
+        implements BriefBuilder.With {
 
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
 
     /** Starts a read-only brief with every default. */
-    public static Builder builder(String tool, String agent, String task) {
-        return new Builder(tool, agent, task);
+    public static BriefBuilder builder(String tool, String agent, String task) {
+        return BriefBuilder.builder()
+                .tool(tool)
+                .agent(agent)
+                .task(task)
+                .access(Access.READ)
+                .timeout(DEFAULT_TIMEOUT)
+                .files(List.of())
+                .attachments(List.of())
+                .options(AgentOptions.DEFAULTS);
     }
 
     /** The directory of a brief that the core has admitted. */
@@ -45,118 +56,5 @@ public record Brief(
 
     public Target target() {
         return new Target(agent, model);
-    }
-
-    public Builder toBuilder() {
-        return new Builder(tool, agent, task)
-                .access(access)
-                .model(model)
-                .directory(directory)
-                .timeout(timeout)
-                .sessionId(sessionId)
-                .files(files)
-                .attachments(attachments)
-                .verify(verify)
-                .continueFrom(continueFrom)
-                .options(options);
-    }
-
-    public static final class Builder {
-        private final String tool;
-        private String agent;
-        private String task;
-        private Access access = Access.READ;
-        private @Nullable String model;
-        private @Nullable Path directory;
-        private Duration timeout = DEFAULT_TIMEOUT;
-        private @Nullable String sessionId;
-        private List<String> files = List.of();
-        private List<Attachment> attachments = List.of();
-        private @Nullable String verify;
-        private @Nullable String continueFrom;
-        private AgentOptions options = AgentOptions.DEFAULTS;
-
-        private Builder(String tool, String agent, String task) {
-            this.tool = tool;
-            this.agent = agent;
-            this.task = task;
-        }
-
-        public Builder agent(String agent) {
-            this.agent = agent;
-            return this;
-        }
-
-        public Builder task(String task) {
-            this.task = task;
-            return this;
-        }
-
-        public Builder access(Access access) {
-            this.access = access;
-            return this;
-        }
-
-        public Builder model(@Nullable String model) {
-            this.model = model;
-            return this;
-        }
-
-        public Builder directory(@Nullable Path directory) {
-            this.directory = directory;
-            return this;
-        }
-
-        public Builder timeout(Duration timeout) {
-            this.timeout = timeout;
-            return this;
-        }
-
-        public Builder sessionId(@Nullable String sessionId) {
-            this.sessionId = sessionId;
-            return this;
-        }
-
-        public Builder files(List<String> files) {
-            this.files = List.copyOf(files);
-            return this;
-        }
-
-        public Builder attachments(List<Attachment> attachments) {
-            this.attachments = List.copyOf(attachments);
-            return this;
-        }
-
-        public Builder verify(@Nullable String verify) {
-            this.verify = verify;
-            return this;
-        }
-
-        public Builder continueFrom(@Nullable String continueFrom) {
-            this.continueFrom = continueFrom;
-            return this;
-        }
-
-        public Builder options(AgentOptions options) {
-            this.options = options;
-            return this;
-        }
-
-        public Brief build() {
-            return new Brief(
-                    tool,
-                    agent,
-                    task,
-                    access,
-                    model,
-                    directory,
-                    timeout,
-                    sessionId,
-                    files,
-                    attachments,
-                    verify,
-                    continueFrom,
-                    options);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param handedOverFrom the agents that hit a limit before {@code agent} took over
  * @param structured whether a successful answer is JSON that was validated against a schema
  */
+@RecordBuilder
 public record Outcome(
         String jobId,
         String agent,
@@ -28,22 +30,22 @@ public record Outcome(
         @Nullable Changes changes,
         @Nullable Verification verification,
         List<Attempt> handedOverFrom,
-        boolean structured) {
+        boolean structured)
+        implements OutcomeBuilder.With {
 
     public static Outcome begun(String jobId, Brief brief, Instant now) {
-        return new Outcome(
-                jobId,
-                brief.agent(),
-                brief.model(),
-                brief.access(),
-                brief.directory(),
-                now,
-                Duration.ZERO,
-                Ending.builder(Status.RUNNING).build(),
-                null,
-                null,
-                List.of(),
-                brief.options().schema() != null);
+        return OutcomeBuilder.builder()
+                .jobId(jobId)
+                .agent(brief.agent())
+                .model(brief.model())
+                .access(brief.access())
+                .directory(brief.directory())
+                .createdAt(now)
+                .duration(Duration.ZERO)
+                .ending(Ending.builder(Status.RUNNING).build())
+                .handedOverFrom(List.of())
+                .structured(brief.options().schema() != null)
+                .build();
     }
 
     public Status status() {
@@ -61,90 +63,23 @@ public record Outcome(
                 : changes.files().stream().map(Changes.File::path).toList();
     }
 
-    public Outcome withEnding(Ending ending) {
-        return new Outcome(
-                jobId,
-                agent,
-                model,
-                access,
-                directory,
-                createdAt,
-                duration,
-                ending,
-                changes,
-                verification,
-                handedOverFrom,
-                structured);
+    public Outcome plusNotes(List<String> more) {
+        return withEnding(ending.withNotes(
+                Stream.concat(ending.notes().stream(), more.stream()).distinct().toList()));
     }
 
-    public Outcome withNotes(List<String> notes) {
-        return withEnding(ending.toBuilder().addNotes(notes).build());
-    }
-
-    public Outcome withDuration(Duration duration) {
-        return new Outcome(
-                jobId,
-                agent,
-                model,
-                access,
-                directory,
-                createdAt,
-                duration,
-                ending,
-                changes,
-                verification,
-                handedOverFrom,
-                structured);
-    }
-
-    public Outcome withChanges(@Nullable Changes changes) {
-        return new Outcome(
-                jobId,
-                agent,
-                model,
-                access,
-                directory,
-                createdAt,
-                duration,
-                ending,
-                changes,
-                verification,
-                handedOverFrom,
-                structured);
-    }
-
-    public Outcome withVerification(@Nullable Verification verification) {
-        return new Outcome(
-                jobId,
-                agent,
-                model,
-                access,
-                directory,
-                createdAt,
-                duration,
-                ending,
-                changes,
-                verification,
-                handedOverFrom,
-                structured);
+    /** Ends the job otherwise than its agent did, and keeps what the agent said. */
+    public Outcome endedAs(Status status, String error) {
+        return withEnding(ending.withStatus(status).withError(error));
     }
 
     public Outcome handedOver(Target next, Attempt previous) {
         List<Attempt> attempts =
                 Stream.concat(handedOverFrom.stream(), Stream.of(previous)).toList();
-        return new Outcome(
-                jobId,
-                next.agent(),
-                next.model(),
-                access,
-                directory,
-                createdAt,
-                duration,
-                ending,
-                changes,
-                verification,
-                attempts,
-                structured);
+        return with().agent(next.agent())
+                .model(next.model())
+                .handedOverFrom(attempts)
+                .build();
     }
 
     /** Without the time of the earlier attempts, which have log rows of their own. */

@@ -1,12 +1,32 @@
 package dev.agentbridge.model;
 
-/** Bad input or a broken rule, found before anything started. The message names the cause and the fix. */
+/** Why nothing was started. The message names the cause and the fix. */
 public final class Refusal extends RuntimeException {
-    public Refusal(String message) {
-        super(message, null, false, false);
+    public enum Reason {
+        /** Bad input, or a broken rule. */
+        INVALID,
+        /** This server or machine is at capacity, so the same call may work later. */
+        BUSY,
+        NOT_INSTALLED
     }
 
-    public String reason() {
-        return String.valueOf(getMessage());
+    private final Reason reason;
+
+    public Refusal(String message) {
+        this(Reason.INVALID, message);
+    }
+
+    public Refusal(Reason reason, String message) {
+        super(message, null, false, false);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
     }
 }

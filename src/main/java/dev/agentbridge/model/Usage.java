@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param costUsd a list-price estimate for this call alone
  * @param contextUsed tokens in the model's context at the end, out of {@code contextSize}
  */
+@RecordBuilder
 public record Usage(
         @Nullable Long inputTokens,
         @Nullable Long outputTokens,
@@ -16,13 +18,10 @@ public record Usage(
         @Nullable Long cacheWriteTokens,
         @Nullable Double costUsd,
         @Nullable Long contextUsed,
-        @Nullable Long contextSize) {
+        @Nullable Long contextSize)
+        implements UsageBuilder.With {
 
     public static final Usage UNKNOWN = new Usage(null, null, null, null, null, null, null);
-
-    public Usage withCost(@Nullable Double cost) {
-        return new Usage(inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, cost, contextUsed, contextSize);
-    }
 
     /** Adds a later run's figures. The context is that run's own. */
     public Usage plus(Usage later) {

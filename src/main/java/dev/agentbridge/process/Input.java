@@ -27,7 +27,7 @@ final class Input {
         enqueue(pipe::close);
     }
 
-    private synchronized void enqueue(Step step) {
+    private synchronized void enqueue(PipeAction step) {
         last = last.thenRunAsync(
                 () -> {
                     try {
@@ -39,7 +39,7 @@ final class Input {
                 threads);
     }
 
-    private interface Step {
+    private interface PipeAction {
         void run() throws IOException;
     }
 }

@@ -30,7 +30,7 @@ final class SupervisedRun implements Supervised {
     private final Pumps pumps;
     private final LineDelivery lines;
     private final HeadAndTail stderr;
-    private final Relay stdout = new Relay();
+    private final BoundedPipe stdout = new BoundedPipe();
 
     private final CompletableFuture<Cause> cause = new CompletableFuture<>();
     private final CompletableFuture<Boolean> resultSeen = new CompletableFuture<>();

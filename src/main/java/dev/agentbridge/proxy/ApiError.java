@@ -1,11 +1,11 @@
 package dev.agentbridge.proxy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.core.Bridge;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.text.Json;
 import dev.agentbridge.text.Redactor;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,7 +58,7 @@ final class ApiError extends RuntimeException {
     static ApiError of(Outcome outcome, @Nullable Instant retryAt) {
         String cause = Objects.requireNonNullElse(outcome.ending().error(), "The agent ended without an answer.");
         return new ApiError(
-                Bridge.wasBusy(outcome) ? Kind.OVERLOADED : kindOf(outcome.status()),
+                outcome.ending().refusal() == Refusal.Reason.BUSY ? Kind.OVERLOADED : kindOf(outcome.status()),
                 cause + leftBehind(outcome),
                 retryAt);
     }

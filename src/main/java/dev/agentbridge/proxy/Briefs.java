@@ -19,10 +19,10 @@ final class Briefs {
 
     private final Bridge bridge;
     private final ProxySettings settings;
-    private final Workspace workspace;
+    private final WorkspaceHeader workspace;
     private final Models models;
 
-    Briefs(Bridge bridge, ProxySettings settings, Workspace workspace, Models models) {
+    Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
         this.bridge = bridge;
         this.settings = settings;
         this.workspace = workspace;
@@ -30,32 +30,32 @@ final class Briefs {
     }
 
     Brief from(MessageRequest request, Caller caller, Headers headers) {
-        Mode allowed = settings.mode();
+        ProxyMode allowed = settings.mode();
         for (String value : headers.getOrDefault(MODE_HEADER, List.of())) {
             allowed = lowered(allowed, MODE_HEADER, value);
         }
         if (request.mode() != null) {
             allowed = lowered(allowed, "mode", request.mode());
         }
-        Mode mode = caller.sideRequest() ? Mode.ASK : allowed;
+        ProxyMode mode = caller.sideRequest() ? ProxyMode.ASK : allowed;
         Access access = settings.access(mode);
-        Path directory = workspace.choose(headers.getOrDefault(Workspace.HEADER, List.of()), access);
+        Path directory = workspace.choose(headers.getOrDefault(WorkspaceHeader.HEADER, List.of()), access);
         Brief brief = Brief.builder(
-                        TOOL, AGENT, request.transcript().prompt() + (mode == Mode.PLAN ? ASK_FOR_PLAN : ""))
+                        TOOL, AGENT, request.conversation().prompt() + (mode == ProxyMode.PLAN ? ASK_FOR_PLAN : ""))
                 .access(access)
                 .directory(directory)
                 .timeout(settings.timeout())
-                .attachments(request.transcript().images())
+                .attachments(request.conversation().images())
                 .options(AgentOptions.builder().streamText(request.stream()).build())
                 .build();
         // Last, because choosing may start the CLI to list its models, and a refused request starts nothing.
         String model = bridge.objection(brief).isPresent() ? request.model() : models.choose(request.model());
-        return brief.toBuilder().model(model).build();
+        return brief.withModel(model);
     }
 
-    private static Mode lowered(Mode ceiling, String source, String value) {
-        Mode wanted = Mode.parse(source, value);
-        if (wanted == Mode.AGENT && ceiling != Mode.AGENT) {
+    private static ProxyMode lowered(ProxyMode ceiling, String source, String value) {
+        ProxyMode wanted = ProxyMode.parse(source, value);
+        if (wanted == ProxyMode.AGENT && ceiling != ProxyMode.AGENT) {
             throw new ApiError(
                     ApiError.Kind.PERMISSION,
                     source + " can only lower the mode, which is " + ceiling.wireName() + ". To let requests write,"

@@ -29,7 +29,7 @@ record Caller(
                 session.isEmpty() ? null : session + "/" + value(headers, "x-claude-code-agent-id"),
                 value(headers, "Idempotency-Key"),
                 value(headers, "x-stainless-retry-count").matches("[1-9][0-9]*"),
-                !session.isEmpty() && request.transcript().endsInReminder(),
+                !session.isEmpty() && request.conversation().endsInReminder(),
                 (claudeCode && !request.offersTools())
                         || SIDE_CLASSES.contains(value(headers, "x-claude-code-request-class")));
     }

@@ -7,8 +7,8 @@ final class ClientExports {
     private ClientExports() {}
 
     static String of(ProxySettings settings, String token, Path directory) {
-        String headers = Workspace.HEADER + ": " + Workspace.headerValue(directory);
-        if (settings.mode() != Mode.AGENT) {
+        String headers = WorkspaceHeader.HEADER + ": " + WorkspaceHeader.headerValue(directory);
+        if (settings.mode() != ProxyMode.AGENT) {
             // A shell that was set up to read stays that way, whatever the running proxy allows.
             headers += "\n" + Briefs.MODE_HEADER + ": " + settings.mode().wireName();
         }

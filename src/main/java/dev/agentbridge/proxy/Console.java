@@ -52,8 +52,8 @@ final class Console implements AutoCloseable {
     }
 
     /** Numbers a request, since the lines of parallel ones are mixed. */
-    Section request() {
-        return new Section("#" + requests.incrementAndGet() + " ");
+    RequestLines request() {
+        return new RequestLines("#" + requests.incrementAndGet() + " ");
     }
 
     @Override
@@ -62,10 +62,10 @@ final class Console implements AutoCloseable {
     }
 
     /** The lines of one request. */
-    final class Section implements Observer {
+    final class RequestLines implements Observer {
         private final String label;
 
-        private Section(String label) {
+        private RequestLines(String label) {
             this.label = label;
         }
 
@@ -73,15 +73,15 @@ final class Console implements AutoCloseable {
             line(label + text);
         }
 
-        void begin(Brief brief, String requestedModel, Attempts.Ticket ticket) {
-            if (ticket.repeated()) {
-                say("is a retry, and gets the result of job " + ticket.job().id());
+        void begin(Brief brief, String requestedModel, SharedJobs.Hold hold) {
+            if (hold.repeated()) {
+                say("is a retry, and gets the result of job " + hold.job().id());
                 return;
             }
             String model = requestedModel.equals(brief.model())
                     ? requestedModel
                     : Objects.requireNonNullElse(brief.model(), "the default model") + " for " + requestedModel;
-            say("job " + ticket.job().id() + ": " + (brief.access().mayWrite() ? "may write" : "read-only") + " in "
+            say("job " + hold.job().id() + ": " + (brief.access().mayWrite() ? "may write" : "read-only") + " in "
                     + Objects.toString(brief.directory(), "an empty directory") + ", " + model);
         }
 

@@ -1,8 +1,8 @@
 package dev.agentbridge.proxy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Attachment;
-import dev.agentbridge.text.Json;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;

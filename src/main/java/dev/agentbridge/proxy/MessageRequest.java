@@ -2,8 +2,8 @@ package dev.agentbridge.proxy;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Json;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 record MessageRequest(
         String model,
-        Transcript transcript,
+        FlatConversation conversation,
         boolean stream,
         boolean offersTools,
 
@@ -41,15 +41,15 @@ record MessageRequest(
         refuseSchema("output_config.format", request.path("output_config").path("format"));
         return new MessageRequest(
                 model,
-                Transcript.of(request),
+                FlatConversation.of(request),
                 stream.asBoolean(),
                 !request.path("tools").isEmpty(),
                 Json.text(request, "mode"));
     }
 
     /** Only the conversation, which is all that counting tokens needs. */
-    static Transcript transcript(byte[] body) {
-        return Transcript.of(object(body));
+    static FlatConversation conversation(byte[] body) {
+        return FlatConversation.of(object(body));
     }
 
     private static JsonNode object(byte[] body) {

@@ -1,19 +1,19 @@
 package dev.agentbridge.proxy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Usage;
-import dev.agentbridge.text.Json;
 import java.io.IOException;
 import java.util.Objects;
 
 /** Writes one assistant message in the API's shapes, whole or as events. It only ever holds a single text block. */
 final class MessageWriter {
-    private final Reply reply;
+    private final HttpReply reply;
     private final MessageRequest request;
     private boolean blockOpen;
     private long chars;
 
-    MessageWriter(Reply reply, MessageRequest request) {
+    MessageWriter(HttpReply reply, MessageRequest request) {
         this.reply = reply;
         this.request = request;
     }
@@ -90,12 +90,12 @@ final class MessageWriter {
                 .put(
                         "input_tokens",
                         Objects.requireNonNullElse(
-                                usage.inputTokens(), request.transcript().estimatedTokens()))
+                                usage.inputTokens(), request.conversation().estimatedTokens()))
                 .put("cache_creation_input_tokens", Objects.requireNonNullElse(usage.cacheWriteTokens(), 0L))
                 .put("cache_read_input_tokens", Objects.requireNonNullElse(usage.cacheReadTokens(), 0L))
                 .put(
                         "output_tokens",
-                        Objects.requireNonNullElse(usage.outputTokens(), Transcript.estimateTokens(chars)));
+                        Objects.requireNonNullElse(usage.outputTokens(), FlatConversation.estimateTokens(chars)));
     }
 
     private static ObjectNode textBlock(String type, String text) {

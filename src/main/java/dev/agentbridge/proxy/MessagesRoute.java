@@ -16,34 +16,34 @@ final class MessagesRoute {
 
     private final Bridge bridge;
     private final Briefs briefs;
-    private final Attempts attempts;
+    private final SharedJobs jobs;
     private final Console console;
     private final Timing timing;
 
-    MessagesRoute(Bridge bridge, Briefs briefs, Attempts attempts, Console console, Timing timing) {
+    MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console console, Timing timing) {
 
         this.bridge = bridge;
         this.briefs = briefs;
-        this.attempts = attempts;
+        this.jobs = jobs;
         this.console = console;
         this.timing = timing;
     }
 
-    void serve(HttpExchange exchange, Reply reply) throws IOException, InterruptedException {
-        Admitted admitted = admit(exchange, reply);
-        MessageRequest request = admitted.request();
-        Console.Section steps = console.request();
-        Feed feed = new Feed(new LiveText(bridge.secrets().forStream()), request.stream());
-        Attempts.Ticket ticket = attempts.enter(admitted.brief(), request, admitted.caller(), event -> {
+    void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException {
+        Accepted accepted = admit(exchange, reply);
+        MessageRequest request = accepted.request();
+        Console.RequestLines steps = console.request();
+        TextFeed feed = new TextFeed(new LiveText(bridge.secrets().forStream()), request.stream());
+        SharedJobs.Hold hold = jobs.enter(accepted.brief(), request, accepted.caller(), event -> {
             steps.on(event);
             feed.on(event);
         });
         boolean sawEnding = false;
         try (feed) {
-            steps.begin(admitted.brief(), request.model(), ticket);
-            watch(ticket.job(), feed, steps);
-            reply.header(JOB_HEADER, ticket.job().id());
-            Response response = new Response(bridge, ticket, new MessageWriter(reply, request));
+            steps.begin(accepted.brief(), request.model(), hold);
+            watch(hold.job(), feed, steps);
+            reply.header(JOB_HEADER, hold.job().id());
+            JobResponse response = new JobResponse(bridge, hold, new MessageWriter(reply, request));
             if (request.stream()) {
                 response.stream(feed, timing);
             } else {
@@ -51,21 +51,21 @@ final class MessagesRoute {
             }
             sawEnding = true;
         } finally {
-            attempts.leave(ticket, sawEnding);
+            jobs.leave(hold, sawEnding);
             if (!sawEnding) {
                 steps.say("the client has gone");
             }
         }
     }
 
-    private Admitted admit(HttpExchange exchange, Reply reply) throws IOException {
+    private Accepted admit(HttpExchange exchange, HttpReply reply) throws IOException {
         int taskChars = 0;
         try {
             MessageRequest request = MessageRequest.parse(Guard.jsonBody(exchange));
-            taskChars = request.transcript().prompt().length();
+            taskChars = request.conversation().prompt().length();
             Headers headers = exchange.getRequestHeaders();
             Caller caller = Caller.of(headers, request);
-            return new Admitted(request, caller, briefs.from(request, caller, headers));
+            return new Accepted(request, caller, briefs.from(request, caller, headers));
         } catch (ApiError | Refusal refused) {
             Outcome logged =
                     bridge.refuse(Briefs.TOOL, Briefs.AGENT, null, taskChars, String.valueOf(refused.getMessage()));
@@ -75,7 +75,7 @@ final class MessagesRoute {
     }
 
     /** On a thread of its own, because the request's thread waits for text, and may leave before the job ends. */
-    private static void watch(Job job, Feed feed, Console.Section steps) {
+    private static void watch(Job job, TextFeed feed, Console.RequestLines steps) {
         Daemons.named("proxy-job")
                 .newThread(() -> {
                     try {
@@ -89,5 +89,5 @@ final class MessagesRoute {
                 .start();
     }
 
-    private record Admitted(MessageRequest request, Caller caller, Brief brief) {}
+    private record Accepted(MessageRequest request, Caller caller, Brief brief) {}
 }

@@ -2,10 +2,10 @@ package dev.agentbridge.proxy;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Daemons;
-import dev.agentbridge.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

@@ -21,7 +21,7 @@ final class ProjectPort {
     /** A linked worktree or a submodule has a {@code .git} file, and counts only when no repository holds it. */
     private static Path root(Path directory, Path home) {
         Path root = directory;
-        for (Path at = directory; at != null && !Workspace.isBroad(at, home); at = at.getParent()) {
+        for (Path at = directory; at != null && !WorkspaceHeader.isBroad(at, home); at = at.getParent()) {
             if (Files.isDirectory(at.resolve(".git"))) {
                 return at;
             }

@@ -32,7 +32,7 @@ public final class ProxyDoor {
         if (settings.port() == 0) {
             throw new Refusal("Port 0 is picked when the proxy starts. Pass the port that it printed.");
         }
-        Path directory = Workspace.real(environment.workingDirectory())
+        Path directory = WorkspaceHeader.real(environment.workingDirectory())
                 .orElseThrow(() -> new Refusal("Can't open the current directory, " + environment.workingDirectory()
                         + ". If its name is not ASCII, set LC_ALL=C.UTF-8."));
         terminal.out().print(ClientExports.of(settings, ProxyToken.obtain(environment), directory));
@@ -63,7 +63,7 @@ public final class ProxyDoor {
         PrintStream err = terminal.err();
         err.println("Mode " + settings.mode().wireName() + ": Cursor may " + may + " under " + settings.base());
         err.println("In a client's directory, run: eval \"$(agent-bridge proxy --port " + port + " --print-env)\"");
-        if (readOnly && settings.mode() == Mode.AGENT) {
+        if (readOnly && settings.mode() == ProxyMode.AGENT) {
             err.println("read_only is set, so every request that may write is refused. Set " + ProxySettings.MODE
                     + "=ask.");
         }

@@ -41,10 +41,11 @@ final class ProxyServer implements AutoCloseable {
                 new OpenWrites(environment.stateDirectory().resolve("proxy").resolve("open"));
         openWrites.prune();
         Models models = new Models(() -> bridge.models(Briefs.AGENT), settings.defaultModel(), timing.modelList());
-        Briefs briefs = new Briefs(bridge, settings, new Workspace(settings.base(), environment.userHome()), models);
+        Briefs briefs =
+                new Briefs(bridge, settings, new WorkspaceHeader(settings.base(), environment.userHome()), models);
 
-        MessagesRoute messages =
-                new MessagesRoute(bridge, briefs, new Attempts(bridge, openWrites), server.console, timing);
+        MessagesRoute messages = new MessagesRoute(
+                bridge, briefs, new SharedJobs(bridge, openWrites, environment.clock()), server.console, timing);
         Guard guard = new Guard(server.port(), token);
         server.http.createContext("/", new Router(settings, guard, server.stalls, server.console, messages, models));
         server.http.setExecutor(server.handlers);

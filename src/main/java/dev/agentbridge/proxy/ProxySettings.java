@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 record ProxySettings(
         int port,
         Path base,
-        Mode mode,
+        ProxyMode mode,
         boolean force,
         @Nullable String defaultModel,
         Duration timeout) {
@@ -34,7 +34,7 @@ record ProxySettings(
         return new ProxySettings(
                 port(environment, base),
                 base,
-                environment.get(MODE).map(value -> Mode.parse(MODE, value)).orElse(Mode.AGENT),
+                environment.get(MODE).map(value -> ProxyMode.parse(MODE, value)).orElse(ProxyMode.AGENT),
                 environment.flag("CURSOR_BRIDGE_FORCE", false),
                 environment.get("CURSOR_BRIDGE_DEFAULT_MODEL").orElse(null),
                 Duration.ofMillis(environment
@@ -46,8 +46,8 @@ record ProxySettings(
         return "http://" + ADDRESS + ":" + port;
     }
 
-    Access access(Mode requested) {
-        if (requested != Mode.AGENT) {
+    Access access(ProxyMode requested) {
+        if (requested != ProxyMode.AGENT) {
             return Access.READ;
         }
         return force ? Access.FULL : Access.EDIT;
@@ -55,7 +55,7 @@ record ProxySettings(
 
     private static Path base(Environment environment) {
         Path named = environment.path(WORKSPACE).orElse(environment.workingDirectory());
-        return Workspace.real(named)
+        return WorkspaceHeader.real(named)
                 .orElseThrow(() -> new Refusal(named + " is not a directory. Set " + WORKSPACE
                         + " to the directory that holds your worktrees."));
     }

@@ -5,8 +5,8 @@ import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.agentbridge.config.Version;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.text.Json;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeSet;
@@ -26,7 +26,7 @@ final class Router implements HttpHandler {
     private record Route(String method, Action action) {}
 
     private interface Action {
-        void serve(HttpExchange exchange, Reply reply) throws IOException, InterruptedException;
+        void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException;
     }
 
     Router(
@@ -50,7 +50,7 @@ final class Router implements HttpHandler {
     /** An IOException goes on to the server, which then drops the connection. */
     @Override
     public void handle(HttpExchange exchange) throws IOException {
-        try (Reply reply = new Reply(exchange, stalls)) {
+        try (HttpReply reply = new HttpReply(exchange, stalls)) {
             try {
                 route(exchange, reply).serve(exchange, reply);
             } catch (RuntimeException e) {
@@ -67,7 +67,7 @@ final class Router implements HttpHandler {
         }
     }
 
-    private Action route(HttpExchange exchange, Reply reply) {
+    private Action route(HttpExchange exchange, HttpReply reply) {
         Headers headers = exchange.getRequestHeaders();
         String path = path(exchange);
         guard.checkSource(headers);
@@ -88,7 +88,7 @@ final class Router implements HttpHandler {
         return route.action();
     }
 
-    private void health(HttpExchange exchange, Reply reply) throws IOException {
+    private void health(HttpExchange exchange, HttpReply reply) throws IOException {
         ObjectNode health = Json.object().put("ok", true);
         if (guard.hasToken(exchange.getRequestHeaders())) {
             health.put("version", Version.NUMBER)
@@ -100,9 +100,9 @@ final class Router implements HttpHandler {
         reply.json(health);
     }
 
-    private static void countTokens(HttpExchange exchange, Reply reply) throws IOException {
-        Transcript transcript = MessageRequest.transcript(Guard.jsonBody(exchange));
-        reply.json(Json.object().put("input_tokens", transcript.estimatedTokens()));
+    private static void countTokens(HttpExchange exchange, HttpReply reply) throws IOException {
+        FlatConversation conversation = MessageRequest.conversation(Guard.jsonBody(exchange));
+        reply.json(Json.object().put("input_tokens", conversation.estimatedTokens()));
     }
 
     private static String path(HttpExchange exchange) {
@@ -114,7 +114,7 @@ final class Router implements HttpHandler {
             return error;
         }
         if (e instanceof Refusal refusal) {
-            return ApiError.invalid(refusal.reason());
+            return ApiError.invalid(refusal.getMessage());
         }
         LOG.error("A request failed", e);
         return new ApiError(ApiError.Kind.FAILED, "The proxy failed on this request. Its terminal shows why.");

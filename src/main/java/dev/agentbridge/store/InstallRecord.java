@@ -2,7 +2,7 @@ package dev.agentbridge.store;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.SafeNames;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -141,7 +141,8 @@ record JobRecord(
                     notes,
                     limitResetsAt,
                     map(caps, LimitStore.CapRecord::read),
-                    sessionLost);
+                    sessionLost,
+                    null);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.agentbridge.store;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
@@ -8,7 +9,6 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.Usage;
-import dev.agentbridge.text.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,4 +1,4 @@
-/** Reading and shaping text: JSON, lines, encodings and redaction. */
+/** Shortening, splitting and decoding text. */
 @NullMarked
 package dev.agentbridge.text;
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param changed the paths, directories included, that both snapshots can speak for and that differ
  * @param uncovered the skipped paths that visibly changed
  */
-record Delta(Snapshot before, Snapshot after, SortedSet<Name> changed, SortedSet<Name> uncovered) {
+record Delta(Snapshot before, Snapshot after, SortedSet<BytePath> changed, SortedSet<BytePath> uncovered) {
     static Delta between(Snapshot before, Snapshot after) {
         Delta delta = new Delta(before, after, new TreeSet<>(), new TreeSet<>());
         before.entries().forEach((name, entry) -> delta.compare(name, entry, after.get(name)));
@@ -26,20 +26,20 @@ record Delta(Snapshot before, Snapshot after, SortedSet<Name> changed, SortedSet
     }
 
     /** The changed paths that are a file or a link on either side. */
-    List<Name> files() {
+    List<BytePath> files() {
         return changed.stream()
                 .filter(name -> before.content(name) != null || after.content(name) != null)
                 .toList();
     }
 
     /** The changed paths and the directories above them. */
-    Set<Name> reach() {
-        Set<Name> names = new HashSet<>(changed);
+    Set<BytePath> reach() {
+        Set<BytePath> names = new HashSet<>(changed);
         changed.forEach(name -> names.addAll(name.ancestors()));
         return names;
     }
 
-    private void compare(Name name, @Nullable Entry first, @Nullable Entry second) {
+    private void compare(BytePath name, @Nullable Entry first, @Nullable Entry second) {
         if ((first != null && first.isSkipped()) || (second != null && second.isSkipped())) {
             if (first == null || !first.equals(second)) {
                 uncovered.add(name);

@@ -41,7 +41,7 @@ final class Git {
     }
 
     /** For reading the user's repository. Their configuration applies, for its excludes and safe directories. */
-    Call inRepository(Path repository, Path directory) throws IOException {
+    Runner inRepository(Path repository, Path directory) throws IOException {
         Map<String, String> variables = variables();
         variables.put("GIT_WORK_TREE", repository.toString());
         Path above = repository.getParent();
@@ -52,23 +52,23 @@ final class Git {
     }
 
     /** For reading a directory as if it were a repository with nothing tracked. */
-    Call overDirectory(Path shadow, Path directory) throws IOException {
+    Runner overDirectory(Path store, Path directory) throws IOException {
         Map<String, String> variables = variables();
-        variables.putAll(Map.of("GIT_DIR", shadow.toString(), "GIT_WORK_TREE", "."));
+        variables.putAll(Map.of("GIT_DIR", store.toString(), "GIT_WORK_TREE", "."));
         return call(directory, variables);
     }
 
     /** For work on our own objects, where nobody's configuration or attributes apply. */
-    Call inShadow(Path shadow) throws IOException {
+    Runner inStore(Path store) throws IOException {
         Map<String, String> variables = variables();
         variables.keySet().removeAll(CONFIG_LOCATIONS);
         variables.putAll(Map.of(
-                "GIT_DIR", shadow.toString(),
-                "HOME", shadow.toString(),
-                "XDG_CONFIG_HOME", shadow.toString(),
+                "GIT_DIR", store.toString(),
+                "HOME", store.toString(),
+                "XDG_CONFIG_HOME", store.toString(),
                 "GIT_CONFIG_NOSYSTEM", "1",
                 "GIT_ATTR_NOSYSTEM", "1"));
-        return call(shadow, variables);
+        return call(store, variables);
     }
 
     /** Whether this is 2.32 or later. Earlier ones, told to collapse ignored directories, miss some ignored files. */
@@ -90,24 +90,24 @@ final class Git {
         return variables;
     }
 
-    private Call call(Path directory, Map<String, String> variables) throws IOException {
+    private Runner call(Path directory, Map<String, String> variables) throws IOException {
         Path program =
                 Executables.find("git", environment).orElseThrow(() -> new IOException("git is not on the PATH"));
         List<String> prefix = new ArrayList<>(List.of(program.toString()));
         SETTINGS.forEach(setting -> prefix.addAll(List.of("-c", setting)));
-        return new Call(processes, new Command(prefix, directory, variables));
+        return new Runner(processes, new Command(prefix, directory, variables));
     }
 
     /** A place to run git, with the options that go before the subcommand. */
-    record Call(ProcessRunner processes, Command base) {
-        Call with(String... options) {
-            return new Call(processes, command(options));
+    record Runner(ProcessRunner processes, Command base) {
+        Runner with(String... options) {
+            return new Runner(processes, command(options));
         }
 
-        Call withVariable(String name, String value) {
+        Runner withVariable(String name, String value) {
             Map<String, String> variables = new HashMap<>(base.environment());
             variables.put(name, value);
-            return new Call(processes, new Command(base.arguments(), base.directory(), variables));
+            return new Runner(processes, new Command(base.arguments(), base.directory(), variables));
         }
 
         /** For commands whose failure is an answer. */

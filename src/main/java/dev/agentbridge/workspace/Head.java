@@ -21,7 +21,7 @@ record Head(String branch, String commit, String stash) {
         if (!Workspace.isRepository(repository)) {
             return null;
         }
-        Git.Call call = git.inRepository(repository, repository);
+        Git.Runner call = git.inRepository(repository, repository);
         // As a pattern, the stash may be missing without failing the command.
         Captured parsed =
                 call.attempt("rev-parse", "HEAD", "--glob=refs/stas[h]", "--symbolic-full-name", "HEAD", "--");

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Set;
 
 /** The untracked files and directories that git's ignore rules hide just now. */
-record Ignored(Set<Name> names) {
+record Ignored(Set<BytePath> names) {
     /** Where git has no repository, or refuses the one that is there, the {@code .gitignore} files still count. */
-    static Ignored in(Workspace workspace, Shadow shadow, Git git) throws IOException {
+    static Ignored in(Workspace workspace, SnapshotStore store, Git git) throws IOException {
         Path root = workspace.root();
         if (!Files.isDirectory(root)) {
             return new Ignored(Set.of());
@@ -24,31 +24,31 @@ record Ignored(Set<Name> names) {
                 return parse(listed.stdout());
             }
         }
-        return parse(git.overDirectory(shadow.directory(), root).run(list).stdout());
+        return parse(git.overDirectory(store.directory(), root).run(list).stdout());
     }
 
     /** A directory that is listed along with its contents merely holds nothing else, and is not ignored itself. */
     private static Ignored parse(byte[] listing) {
-        Set<Name> names = new HashSet<>();
-        for (String field : Name.fields(listing)) {
-            names.add(new Name(field.endsWith("/") ? field.substring(0, field.length() - 1) : field));
+        Set<BytePath> names = new HashSet<>();
+        for (String field : BytePath.fields(listing)) {
+            names.add(new BytePath(field.endsWith("/") ? field.substring(0, field.length() - 1) : field));
         }
         List.copyOf(names).forEach(name -> name.ancestors().forEach(names::remove));
         return new Ignored(names);
     }
 
-    Ignored plus(Name name) {
-        Set<Name> more = new HashSet<>(names);
+    Ignored plus(BytePath name) {
+        Set<BytePath> more = new HashSet<>(names);
         more.add(name);
         return new Ignored(more);
     }
 
     /** Enough for a walk that stops at each ignored directory. */
-    boolean lists(Name name) {
+    boolean lists(BytePath name) {
         return names.contains(name);
     }
 
-    boolean hides(Name name) {
+    boolean hides(BytePath name) {
         return lists(name) || name.ancestors().stream().anyMatch(this::lists);
     }
 }

@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 /** Takes the agent's part out of a file that has been edited again since. */
 final class Merger {
     private final Git git;
-    private final Run run;
+    private final RunFiles run;
 
-    Merger(Git git, Run run) {
+    Merger(Git git, RunFiles run) {
         this.git = git;
         this.run = run;
     }
@@ -45,7 +45,7 @@ final class Merger {
         }
         // Not `git apply -R`, which can revert a similar block elsewhere in the file and report success.
         Path merged = extract(now, "now");
-        Captured merge = git.inShadow(run.shadow().directory())
+        Captured merge = git.inStore(run.store().directory())
                 .attempt(
                         "merge-file",
                         "-q",
@@ -56,7 +56,7 @@ final class Merger {
             return Optional.empty();
         }
         try (InputStream in = Files.newInputStream(merged)) {
-            return Optional.of(run.shadow().objects().addBlob(in, Files.size(merged)));
+            return Optional.of(run.store().objects().addBlob(in, Files.size(merged)));
         }
     }
 
@@ -64,7 +64,7 @@ final class Merger {
         Path file = run.scratch().resolve(name);
         PrivateFiles.open(file, StandardOpenOption.WRITE).close();
         try (OutputStream out = Files.newOutputStream(file)) {
-            run.shadow().objects().copy(id, out);
+            run.store().objects().copy(id, out);
         }
         return file;
     }

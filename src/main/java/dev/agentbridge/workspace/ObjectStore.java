@@ -32,7 +32,7 @@ import java.util.zip.InflaterInputStream;
 
 /**
  * Git's loose objects, so that git can diff them. They are written here rather than by git, which gives up on a whole
- * tree at the first file that vanishes or can't be read. The caller holds the {@link Shadow}'s lock.
+ * tree at the first file that vanishes or can't be read. The caller holds the {@link SnapshotStore}'s lock.
  */
 final class ObjectStore {
     private final Path directory;
@@ -52,7 +52,7 @@ final class ObjectStore {
 
     /** Stores the snapshot's files and links as a tree. */
     String addTree(Snapshot snapshot) throws IOException {
-        Deque<Map.Entry<Name, Entry>> files = snapshot.entries().entrySet().stream()
+        Deque<Map.Entry<BytePath, Entry>> files = snapshot.entries().entrySet().stream()
                 .filter(named -> named.getValue().hasContent())
                 .sorted(Map.Entry.comparingByKey())
                 .collect(Collectors.toCollection(ArrayDeque::new));
@@ -86,7 +86,7 @@ final class ObjectStore {
     }
 
     /** Takes the files below one directory off the queue. Whole paths in byte order are in git's tree order too. */
-    private String addTree(String prefix, Deque<Map.Entry<Name, Entry>> files) throws IOException {
+    private String addTree(String prefix, Deque<Map.Entry<BytePath, Entry>> files) throws IOException {
         ByteArrayOutputStream tree = new ByteArrayOutputStream();
         while (!files.isEmpty() && files.getFirst().getKey().bytes().startsWith(prefix)) {
             String rest = files.getFirst().getKey().bytes().substring(prefix.length());

@@ -20,12 +20,12 @@ final class PendingChanges {
     private static final int LEAST_BYTES_A_FILE = 40;
 
     private final Git git;
-    private final Limits limits;
+    private final SnapshotLimits limits;
     private final Path root;
-    private final Git.Call repository;
+    private final Git.Runner repository;
     private final int maxBytes;
 
-    PendingChanges(Git git, Limits limits, Workspace workspace, int maxBytes) throws IOException {
+    PendingChanges(Git git, SnapshotLimits limits, Workspace workspace, int maxBytes) throws IOException {
         if (workspace.repository() == null) {
             throw new Refusal(workspace.root()
                     + " is not in a git repository, so it has no diff. Set cwd to one, or leave diff out.");
@@ -87,9 +87,9 @@ final class PendingChanges {
     }
 
     /** Git has no switch for filters, so each one that is configured is emptied. */
-    private Git.Call withoutFilters() throws IOException {
-        Git.Call call = repository;
-        for (String key : Name.fields(
+    private Git.Runner withoutFilters() throws IOException {
+        Git.Runner call = repository;
+        for (String key : BytePath.fields(
                 repository.run("config", "-z", "--list", "--name-only").stdout())) {
             if (key.startsWith("filter.")) {
                 if (!key.matches("[ -~&&[^=]]+")) {
@@ -104,23 +104,23 @@ final class PendingChanges {
     private String untracked(Path scratch, int bytesUsed) throws IOException {
         Path output = scratch.resolve("untracked");
         repository.runTo(output, "ls-files", "-z", "--others", "--exclude-standard");
-        List<String> names = Name.fields(read(output, bytesUsed));
+        List<String> names = BytePath.fields(read(output, bytesUsed));
         if (names.isEmpty()) {
             return "";
         }
         requireWithinLimit(bytesUsed + (long) names.size() * LEAST_BYTES_A_FILE);
-        Shadow shadow = new Shadow(scratch.resolve("shadow"), scratch.resolve("lock"));
-        shadow.create();
-        Map<Name, Entry> files = new HashMap<>();
+        SnapshotStore store = new SnapshotStore(scratch.resolve("shadow"), scratch.resolve("lock"));
+        store.create();
+        Map<BytePath, Entry> files = new HashMap<>();
         StringBuilder leftOut = new StringBuilder();
         for (String bytes : names) {
-            Name name = new Name(bytes);
+            BytePath name = new BytePath(bytes);
             Stat stat = Stat.of(name.in(root));
             boolean fits = stat != null
                     && stat.size() <= limits.fileBytes()
                     && (stat.kind() == Entry.Kind.FILE || stat.kind() == Entry.Kind.LINK);
             Entry entry =
-                    stat != null && fits ? TreeScan.read(name.in(root), stat, shadow.objects(), Instant.now()) : null;
+                    stat != null && fits ? TreeScan.read(name.in(root), stat, store.objects(), Instant.now()) : null;
             if (entry != null && entry.hasContent()) {
                 files.put(name, entry);
             } else {
@@ -129,7 +129,7 @@ final class PendingChanges {
                         .append('\n');
             }
         }
-        TreeDiff.of(Snapshot.EMPTY, new Snapshot(files), shadow, git, limits).writePatch(output);
+        TreeDiff.of(Snapshot.EMPTY, new Snapshot(files), store, git, limits).writePatch(output);
         return new String(read(output, bytesUsed + leftOut.toString().getBytes(UTF_8).length), UTF_8) + leftOut;
     }
 

@@ -31,9 +31,9 @@ final class Recorder {
 
     private final Environment environment;
     private final Git git;
-    private final Limits limits;
+    private final SnapshotLimits limits;
 
-    Recorder(Environment environment, Git git, Limits limits) {
+    Recorder(Environment environment, Git git, SnapshotLimits limits) {
         this.environment = environment;
         this.git = git;
         this.limits = limits;
@@ -47,26 +47,26 @@ final class Recorder {
         }
     }
 
-    /** Takes the second snapshot of a run whose server died. The caller holds the shadow's lock. */
-    void recover(Run run, RunRecord record) throws IOException {
-        finish(new Start(run, record, Snapshot.read(run.start()), Arrivals.UNKNOWN), CRASHED);
+    /** Takes the second snapshot of a run whose server died. The caller holds the snapshot store's lock. */
+    void recover(RunFiles run, RunRecord record) throws IOException {
+        finish(new Start(run, record, Snapshot.read(run.start()), MovedInFiles.UNKNOWN), CRASHED);
     }
 
     private Recording begin(String jobId, Workspace workspace, Path directory) throws IOException {
-        Shadow shadow = Shadow.of(workspace.root(), environment.stateDirectory());
-        Run run = shadow.run(jobId);
-        Optional<Recording> recording = shadow.locked(() -> {
+        SnapshotStore store = SnapshotStore.of(workspace.root(), environment.stateDirectory());
+        RunFiles run = store.run(jobId);
+        Optional<Recording> recording = store.locked(() -> {
             Optional<Recording> started = Optional.empty();
             try {
-                shadow.create();
-                Ignored ignored = Ignored.in(workspace, shadow, git);
-                if (!ignored.hides(Name.of(workspace.root().relativize(directory)))) {
+                store.create();
+                Ignored ignored = Ignored.in(workspace, store, git);
+                if (!ignored.hides(BytePath.of(workspace.root().relativize(directory)))) {
                     started = Optional.of(start(run, workspace, withoutOurState(ignored, workspace)));
                 }
                 return started;
             } finally {
                 if (started.isEmpty()) {
-                    shadow.discard(List.of(run));
+                    store.discard(List.of(run));
                 }
             }
         });
@@ -76,13 +76,13 @@ final class Recorder {
                 : begin(jobId, new Workspace(directory, workspace.repository()), directory);
     }
 
-    private Recording start(Run run, Workspace workspace, Ignored ignored) throws IOException {
-        Shadow shadow = run.shadow();
+    private Recording start(RunFiles run, Workspace workspace, Ignored ignored) throws IOException {
+        SnapshotStore store = run.store();
         RunRecord record = workspace.started(head(workspace));
-        TreeScan scan = new TreeScan(workspace.root(), Scope.atStart(ignored, limits), shadow.latest(), limits);
-        Snapshot before = scan.into(shadow.objects());
-        Start start = new Start(run, record, before, scan.arrivals());
-        before.write(run.start(), shadow.latestFile());
+        TreeScan scan = new TreeScan(workspace.root(), Scope.atStart(ignored, limits), store.latest(), limits);
+        Snapshot before = scan.into(store.objects());
+        Start start = new Start(run, record, before, scan.movedInFiles());
+        before.write(run.start(), store.latestFile());
         run.save(record);
         FileMutex running = run.claim().orElseThrow(() -> new IOException("the job is being recorded already"));
         return new Recording() {
@@ -100,7 +100,7 @@ final class Recorder {
 
             private Changes take(IoTask<Changes> snapshot) {
                 try {
-                    return shadow.locked(snapshot);
+                    return store.locked(snapshot);
                 } catch (IOException | Refusal e) {
                     return unknown("second", e);
                 }
@@ -122,17 +122,17 @@ final class Recorder {
 
     /** Stores how the workspace differs now. When there can be no undo, the first note says why. */
     private Changes compare(Start start, @Nullable String noUndo) throws IOException {
-        Run run = start.run();
+        RunFiles run = start.run();
         RunRecord record = start.record();
         Snapshot before = start.snapshot();
-        Shadow shadow = run.shadow();
+        SnapshotStore store = run.store();
         Workspace workspace = Workspace.of(record);
-        Scope scope = Scope.atEnd(before, withoutOurState(Ignored.in(workspace, shadow, git), workspace), limits);
-        Snapshot after = new TreeScan(workspace.root(), scope, before, limits).into(shadow.objects());
+        Scope scope = Scope.atEnd(before, withoutOurState(Ignored.in(workspace, store, git), workspace), limits);
+        Snapshot after = new TreeScan(workspace.root(), scope, before, limits).into(store.objects());
         Head head = head(workspace);
         Delta delta = Delta.between(before, after);
-        Set<Name> movedIn = start.arrivals().movedIn(workspace.root(), delta);
-        List<Changes.File> files = store(run, delta, movedIn);
+        Set<BytePath> movedIn = start.movedInFiles().movedIn(workspace.root(), delta);
+        List<Changes.File> files = saveDiff(run, delta, movedIn);
 
         String refusal = Head.move(Head.atStartOf(record), head)
                 .map(move -> "The run " + move + ", so there is no undo: take it back with git.")
@@ -142,7 +142,7 @@ final class Recorder {
         Optional.ofNullable(refusal)
                 .or(() -> Head.remark(Head.atStartOf(record), head))
                 .ifPresent(notes::add);
-        notes.addAll(Notes.on(workspace, delta, movedIn));
+        notes.addAll(DiffNotes.on(workspace, delta, movedIn));
         long size = Files.size(run.patch());
         return new Changes(
                 refusal == null ? Changes.Coverage.DIFF_AND_UNDO : Changes.Coverage.DIFF_ONLY,
@@ -151,7 +151,7 @@ final class Recorder {
                 notes);
     }
 
-    private List<Changes.File> store(Run run, Delta delta, Set<Name> movedIn) throws IOException {
+    private List<Changes.File> saveDiff(RunFiles run, Delta delta, Set<BytePath> movedIn) throws IOException {
         Snapshot before = delta.before().only(delta.reach());
         Snapshot after = delta.after().only(delta.reach());
         // To the undo, a file that was moved in was there all along.
@@ -163,8 +163,8 @@ final class Recorder {
         }
         Path draft = run.directory().resolve("patch.draft");
         try {
-            TreeDiff diff = TreeDiff.of(before, after, run.shadow(), git, limits);
-            Map<Name, TreeDiff.Lines> counts = diff.countLines(draft);
+            TreeDiff diff = TreeDiff.of(before, after, run.store(), git, limits);
+            Map<BytePath, TreeDiff.Lines> counts = diff.countLines(draft);
             diff.writePatch(draft);
             Files.move(draft, run.patch(), StandardCopyOption.ATOMIC_MOVE);
             return delta.files().stream()
@@ -172,13 +172,13 @@ final class Recorder {
                     .toList();
         } catch (IOException e) {
             // An object may be missing; without the cache, the next run stores every file anew.
-            Files.deleteIfExists(run.shadow().latestFile());
+            Files.deleteIfExists(run.store().latestFile());
             Files.deleteIfExists(draft);
             throw e;
         }
     }
 
-    private static Changes.File describe(Name name, Delta delta, TreeDiff.Lines lines) {
+    private static Changes.File describe(BytePath name, Delta delta, TreeDiff.Lines lines) {
         Changes.Kind kind = Changes.Kind.MODIFIED;
         if (delta.before().content(name) == null) {
             kind = Changes.Kind.ADDED;
@@ -198,7 +198,7 @@ final class Recorder {
         for (Path ours : new Settings(environment).ownFiles()) {
             Path real = Workspace.real(ours);
             if (real.startsWith(workspace.root())) {
-                all = all.plus(Name.of(workspace.root().relativize(real)));
+                all = all.plus(BytePath.of(workspace.root().relativize(real)));
             }
         }
         return all;
@@ -211,7 +211,7 @@ final class Recorder {
     }
 
     /** What is known of a run at its first snapshot. */
-    private record Start(Run run, RunRecord record, Snapshot snapshot, Arrivals arrivals) {}
+    private record Start(RunFiles run, RunRecord record, Snapshot snapshot, MovedInFiles movedInFiles) {}
 
     /** A run whose first snapshot failed. */
     private record Unrecorded(Changes soFar) implements Recording {

@@ -25,35 +25,35 @@ import org.slf4j.LoggerFactory;
 /** Carries out a plan, one atomic step at a time, so that after a kill every file is either old or new. */
 final class Restorer {
     /** Always the same, so that the next attempt can clear away what a killed one left. */
-    static final Name DRAFT = new Name(".agent-bridge-undo.tmp");
+    static final BytePath DRAFT = new BytePath(".agent-bridge-undo.tmp");
 
     private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
 
     private final Path root;
-    private final Run run;
+    private final RunFiles run;
     private final Snapshot expected;
     private final ObjectStore objects;
 
     /** @param expected the state that the plan was made for */
-    Restorer(Path root, Run run, Snapshot expected) {
+    Restorer(Path root, RunFiles run, Snapshot expected) {
         this.root = root;
         this.run = run;
         this.expected = expected;
-        this.objects = run.shadow().objects();
+        this.objects = run.store().objects();
     }
 
     /** Makes sure of every byte that is to be written, without touching the workspace. */
     void prepare(UndoPlan plan, Git git) throws IOException {
-        Map<Name, Entry> links = new HashMap<>();
+        Map<BytePath, Entry> links = new HashMap<>();
         for (Entry entry : plan.filesToWrite.values()) {
             objects.copy(entry.id(), OutputStream.nullOutputStream());
             if (entry.kind() == Entry.Kind.LINK) {
-                links.put(new Name(entry.id()), entry);
+                links.put(new BytePath(entry.id()), entry);
             }
         }
         if (!links.isEmpty()) {
             // Git makes the links, because Java would tidy a target such as "dir/".
-            git.inShadow(run.shadow().directory())
+            git.inStore(run.store().directory())
                     .withVariable(
                             "GIT_INDEX_FILE", run.scratch().resolve("index").toString())
                     .with("--work-tree=" + PrivateFiles.createDirectories(run.scratch()))
@@ -64,26 +64,26 @@ final class Restorer {
     void apply(UndoPlan plan) throws IOException {
         makeWritable(plan.directoriesToRemove);
         makeWritable(plan.directoryModes.keySet());
-        for (Name name : plan.filesToRemove) {
+        for (BytePath name : plan.filesToRemove) {
             requireUnchanged(name, expected.content(name));
             Files.delete(name.in(root));
         }
-        for (Name name : plan.directoriesToRemove.descendingSet()) {
+        for (BytePath name : plan.directoriesToRemove.descendingSet()) {
             try {
                 Files.deleteIfExists(name.in(root));
             } catch (DirectoryNotEmptyException e) {
                 LOG.debug("Kept {}, which holds a repository or a new file", name.text());
             }
         }
-        for (Map.Entry<Name, Integer> directory : plan.directoryModes.entrySet()) {
+        for (Map.Entry<BytePath, Integer> directory : plan.directoryModes.entrySet()) {
             Path path = directory.getKey().in(root);
             requireRealParent(path);
             Stat.setMode(PrivateFiles.createDirectories(path), directory.getValue() | 0700);
         }
-        for (Map.Entry<Name, Entry> file : plan.filesToWrite.entrySet()) {
+        for (Map.Entry<BytePath, Entry> file : plan.filesToWrite.entrySet()) {
             write(file.getKey(), file.getValue());
         }
-        for (Map.Entry<Name, Integer> directory :
+        for (Map.Entry<BytePath, Integer> directory :
                 plan.directoryModes.descendingMap().entrySet()) {
             Stat.setMode(directory.getKey().in(root), directory.getValue());
         }
@@ -101,8 +101,8 @@ final class Restorer {
     }
 
     /** For directories that the run left read-only. */
-    private void makeWritable(Set<Name> directories) throws IOException {
-        for (Name name : directories) {
+    private void makeWritable(Set<BytePath> directories) throws IOException {
+        for (BytePath name : directories) {
             Entry found = expected.get(name);
             if (found != null && expected.isDirectory(name) && (found.mode() & 0700) != 0700) {
                 Stat.setMode(name.in(root), found.mode() | 0700);
@@ -110,7 +110,7 @@ final class Restorer {
         }
     }
 
-    private void write(Name name, Entry entry) throws IOException {
+    private void write(BytePath name, Entry entry) throws IOException {
         Path target = name.in(root);
         Path draft = name.parent().child(DRAFT).in(root);
         requireRealParent(target);
@@ -133,7 +133,7 @@ final class Restorer {
     }
 
     /** The write lock keeps agents out, but not the user's editor. */
-    private void requireUnchanged(Name name, @Nullable Entry planned) throws IOException {
+    private void requireUnchanged(BytePath name, @Nullable Entry planned) throws IOException {
         Path path = name.in(root);
         requireRealParent(path);
         if (!matches(path, planned)) {

@@ -6,22 +6,22 @@ import java.util.stream.Collectors;
 
 /** Which paths a scan reads. */
 interface Scope {
-    Verdict judge(Name name, Path path, Stat stat);
+    Decision judge(BytePath name, Path path, Stat stat);
 
-    enum Verdict {
+    enum Decision {
         COVER,
         SKIP,
         SKIP_REPOSITORY
     }
 
     /** What the first snapshot of a run covers. */
-    static Scope atStart(Ignored ignored, Limits limits) {
+    static Scope atStart(Ignored ignored, SnapshotLimits limits) {
         return (name, path, stat) -> {
             if (ignored.lists(name) || (stat.kind() == Entry.Kind.FILE && stat.size() > limits.fileBytes())) {
-                return Verdict.SKIP;
+                return Decision.SKIP;
             }
             boolean nested = stat.kind() == Entry.Kind.DIRECTORY && Workspace.isRepository(path);
-            return nested ? Verdict.SKIP_REPOSITORY : Verdict.COVER;
+            return nested ? Decision.SKIP_REPOSITORY : Decision.COVER;
         };
     }
 
@@ -29,7 +29,7 @@ interface Scope {
      * What the second covers. A path keeps its first verdict whatever the run did to the ignore rules, and a skipped
      * one keeps it under a new name too: otherwise {@code .env} would look added, and undo would delete it.
      */
-    static Scope atEnd(Snapshot before, Ignored ignored, Limits limits) {
+    static Scope atEnd(Snapshot before, Ignored ignored, SnapshotLimits limits) {
         Set<Long> skipped = before.entries().values().stream()
                 .filter(Entry::isSkipped)
                 .map(Entry::stamp)
@@ -38,31 +38,31 @@ interface Scope {
         return (name, path, stat) -> {
             Entry first = before.get(name);
             if (first != null && first.isSkipped()) {
-                return first.kind() == Entry.Kind.REPOSITORY ? Verdict.SKIP_REPOSITORY : Verdict.SKIP;
+                return first.kind() == Entry.Kind.REPOSITORY ? Decision.SKIP_REPOSITORY : Decision.SKIP;
             }
             if (first != null && first.stamp() == stat.stamp()) {
-                return Verdict.COVER;
+                return Decision.COVER;
             }
             if (skipped.contains(stat.identity()) || stat.size() > limits.grownFileBytes()) {
-                return Verdict.SKIP;
+                return Decision.SKIP;
             }
             if (first != null) {
-                return Verdict.COVER;
+                return Decision.COVER;
             }
-            return ignored.hides(name) ? Verdict.SKIP : forNewPaths.judge(name, path, stat);
+            return ignored.hides(name) ? Decision.SKIP : forNewPaths.judge(name, path, stat);
         };
     }
 
     /** What an undo must look at: the changed paths, and the directories above them. */
-    static Scope forUndo(Delta delta, Limits limits) {
-        Set<Name> names = delta.reach();
+    static Scope forUndo(Delta delta, SnapshotLimits limits) {
+        Set<BytePath> names = delta.reach();
         return (name, path, stat) -> {
             if (!names.contains(name) || stat.size() > limits.grownFileBytes()) {
-                return Verdict.SKIP;
+                return Decision.SKIP;
             }
             boolean added =
                     stat.kind() == Entry.Kind.DIRECTORY && !delta.before().isDirectory(name);
-            return added && Workspace.isRepository(path) ? Verdict.SKIP_REPOSITORY : Verdict.COVER;
+            return added && Workspace.isRepository(path) ? Decision.SKIP_REPOSITORY : Decision.COVER;
         };
     }
 }

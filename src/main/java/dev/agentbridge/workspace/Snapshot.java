@@ -16,7 +16,7 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** The state of a workspace, or of a part of it. The bytes of its files are in an {@link ObjectStore}. */
-record Snapshot(Map<Name, Entry> entries) {
+record Snapshot(Map<BytePath, Entry> entries) {
     static final Snapshot EMPTY = new Snapshot(Map.of());
 
     private static final String FORMAT = "agent-bridge snapshot 1";
@@ -32,10 +32,10 @@ record Snapshot(Map<Name, Entry> entries) {
         if (!in.readUTF().equals(FORMAT)) {
             throw new IOException(file + " was written by a later release");
         }
-        Map<Name, Entry> entries = new HashMap<>();
+        Map<BytePath, Entry> entries = new HashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
             entries.put(
-                    new Name(in.readUTF()),
+                    new BytePath(in.readUTF()),
                     new Entry(kind(in.readChar(), file), in.readInt(), in.readUTF(), in.readLong()));
         }
         return new Snapshot(entries);
@@ -50,7 +50,7 @@ record Snapshot(Map<Name, Entry> entries) {
         DataOutputStream out = new DataOutputStream(bytes);
         out.writeUTF(FORMAT);
         out.writeInt(entries.size());
-        for (Map.Entry<Name, Entry> named : entries.entrySet()) {
+        for (Map.Entry<BytePath, Entry> named : entries.entrySet()) {
             Entry entry = named.getValue();
             out.writeUTF(named.getKey().bytes());
             out.writeChar(entry.kind().letter);
@@ -68,35 +68,35 @@ record Snapshot(Map<Name, Entry> entries) {
     }
 
     @Nullable
-    Entry get(Name name) {
+    Entry get(BytePath name) {
         return entries.get(name);
     }
 
     /** The file or link of that name; null for anything else. */
     @Nullable
-    Entry content(Name name) {
+    Entry content(BytePath name) {
         Entry entry = entries.get(name);
         return entry != null && entry.hasContent() ? entry : null;
     }
 
-    boolean isDirectory(Name name) {
+    boolean isDirectory(BytePath name) {
         Entry entry = entries.get(name);
         return entry != null && entry.kind() == Entry.Kind.DIRECTORY;
     }
 
     /** Whether the snapshot can't say what is at this path, because it skipped it or a directory above. */
-    boolean isBlindTo(Name name) {
+    boolean isBlindTo(BytePath name) {
         return skips(name) || name.ancestors().stream().anyMatch(this::skips);
     }
 
-    boolean skips(Name name) {
+    boolean skips(BytePath name) {
         Entry entry = entries.get(name);
         return entry != null && entry.isSkipped();
     }
 
-    Snapshot only(Collection<Name> names) {
-        Map<Name, Entry> kept = new HashMap<>();
-        for (Name name : names) {
+    Snapshot only(Collection<BytePath> names) {
+        Map<BytePath, Entry> kept = new HashMap<>();
+        for (BytePath name : names) {
             Entry entry = entries.get(name);
             if (entry != null) {
                 kept.put(name, entry);
@@ -107,7 +107,7 @@ record Snapshot(Map<Name, Entry> entries) {
 
     /** These entries, and the other's for the remaining paths. */
     Snapshot over(Snapshot other) {
-        Map<Name, Entry> both = new HashMap<>(other.entries);
+        Map<BytePath, Entry> both = new HashMap<>(other.entries);
         both.putAll(entries);
         return new Snapshot(both);
     }

@@ -8,21 +8,22 @@ import java.util.Map;
 
 /** Git's account of how two sets of stored files differ. */
 final class TreeDiff {
-    private final Git.Call git;
+    private final Git.Runner git;
     private final String from;
     private final String to;
 
-    private TreeDiff(Git.Call git, String from, String to) {
+    private TreeDiff(Git.Runner git, String from, String to) {
         this.git = git;
         this.from = from;
         this.to = to;
     }
 
-    static TreeDiff of(Snapshot before, Snapshot after, Shadow shadow, Git git, Limits limits) throws IOException {
+    static TreeDiff of(Snapshot before, Snapshot after, SnapshotStore store, Git git, SnapshotLimits limits)
+            throws IOException {
         return new TreeDiff(
-                git.inShadow(shadow.directory()).with("-c", "core.bigFileThreshold=" + limits.fileBytes()),
-                shadow.objects().addTree(before),
-                shadow.objects().addTree(after));
+                git.inStore(store.directory()).with("-c", "core.bigFileThreshold=" + limits.fileBytes()),
+                store.objects().addTree(before),
+                store.objects().addTree(after));
     }
 
     void writePatch(Path file) throws IOException {
@@ -30,13 +31,13 @@ final class TreeDiff {
     }
 
     /** Has no row for a change of permissions that git doesn't track. */
-    Map<Name, Lines> countLines(Path scratchFile) throws IOException {
+    Map<BytePath, Lines> countLines(Path scratchFile) throws IOException {
         git.runTo(scratchFile, "diff-tree", "-r", "-z", "--numstat", from, to);
-        Map<Name, Lines> counts = new HashMap<>();
-        for (String row : Name.fields(Files.readAllBytes(scratchFile))) {
+        Map<BytePath, Lines> counts = new HashMap<>();
+        for (String row : BytePath.fields(Files.readAllBytes(scratchFile))) {
             String[] columns = row.split("\t", 3);
             counts.put(
-                    new Name(columns[2]),
+                    new BytePath(columns[2]),
                     columns[0].equals("-")
                             ? new Lines(0, 0, true)
                             : new Lines(Integer.parseInt(columns[0]), Integer.parseInt(columns[1]), false));

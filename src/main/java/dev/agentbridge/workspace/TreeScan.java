@@ -28,15 +28,15 @@ final class TreeScan {
     private final Path root;
     private final Scope scope;
     private final Snapshot known;
-    private final Limits limits;
+    private final SnapshotLimits limits;
     private final Instant start = Instant.now();
-    private final Map<Name, Entry> entries = new HashMap<>();
+    private final Map<BytePath, Entry> entries = new HashMap<>();
     private final Deque<Found> unlisted = new ArrayDeque<>();
     private final List<Found> unread = new ArrayList<>();
     private final LongStream.Builder inodes = LongStream.builder();
 
     /** @param known an earlier snapshot, whose objects are still in the store */
-    TreeScan(Path root, Scope scope, Snapshot known, Limits limits) {
+    TreeScan(Path root, Scope scope, Snapshot known, SnapshotLimits limits) {
         this.root = root;
         this.scope = scope;
         this.known = known;
@@ -47,9 +47,9 @@ final class TreeScan {
     Snapshot into(ObjectStore objects) throws IOException {
         Stat top = Files.isDirectory(root) && root.toRealPath().equals(root) ? Stat.of(root) : null;
         if (top != null) {
-            unlisted.add(new Found(Name.ROOT, root, top));
+            unlisted.add(new Found(BytePath.ROOT, root, top));
             walk();
-            if (new Snapshot(entries).skips(Name.ROOT)) {
+            if (new Snapshot(entries).skips(BytePath.ROOT)) {
                 throw new IOException(root + " can't be listed");
             }
         }
@@ -64,8 +64,8 @@ final class TreeScan {
     }
 
     /** What can tell, after this scan, which files came from elsewhere. */
-    Arrivals arrivals() {
-        return new Arrivals(start, inodes.build());
+    MovedInFiles movedInFiles() {
+        return new MovedInFiles(start, inodes.build());
     }
 
     /** Stores one file or link. One that can't be read is skipped; a store that can't be written is an error. */
@@ -74,7 +74,7 @@ final class TreeScan {
         try {
             opened = stat.kind() == Entry.Kind.LINK
                     ? new ByteArrayInputStream(
-                            Name.of(Files.readSymbolicLink(path)).toBytes())
+                            BytePath.of(Files.readSymbolicLink(path)).toBytes())
                     : Files.newInputStream(path);
         } catch (FileSystemException e) {
             return skipped(Entry.Kind.SKIPPED, stat);
@@ -117,7 +117,7 @@ final class TreeScan {
         List<Found> children = new ArrayList<>();
         try (DirectoryStream<Path> listing = Files.newDirectoryStream(directory.path())) {
             for (Path child : listing) {
-                Name last = Name.of(child.getFileName());
+                BytePath last = BytePath.of(child.getFileName());
                 Stat stat = last.bytes().equals(".git") ? null : Stat.of(child);
                 if (stat != null) {
                     children.add(new Found(directory.name().child(last), child, stat));
@@ -130,15 +130,15 @@ final class TreeScan {
     }
 
     private void visit(Found found) throws IOException {
-        Name name = found.name();
+        BytePath name = found.name();
         Stat stat = found.stat();
         if (entries.size() + unread.size() > limits.paths()) {
             throw new IOException(root + " holds more than " + limits.paths() + " files that git doesn't ignore");
         }
-        Scope.Verdict verdict = scope.judge(name, found.path(), stat);
-        if (verdict == Scope.Verdict.SKIP_REPOSITORY) {
+        Scope.Decision verdict = scope.judge(name, found.path(), stat);
+        if (verdict == Scope.Decision.SKIP_REPOSITORY) {
             entries.put(name, skipped(Entry.Kind.REPOSITORY, stat));
-        } else if (verdict == Scope.Verdict.SKIP || stat.kind() == Entry.Kind.SKIPPED) {
+        } else if (verdict == Scope.Decision.SKIP || stat.kind() == Entry.Kind.SKIPPED) {
             entries.put(name, skipped(Entry.Kind.SKIPPED, stat));
         } else if (stat.kind() == Entry.Kind.DIRECTORY) {
             unlisted.add(found);
@@ -157,5 +157,5 @@ final class TreeScan {
         return new Entry(kind, 0, "", stat.identity());
     }
 
-    private record Found(Name name, Path path, Stat stat) {}
+    private record Found(BytePath name, Path path, Stat stat) {}
 }

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that an undo will do, worked out before it writes anything. */
 final class UndoPlan {
-    final NavigableSet<Name> conflicts = new TreeSet<>();
-    final NavigableSet<Name> filesToRemove = new TreeSet<>();
+    final NavigableSet<BytePath> conflicts = new TreeSet<>();
+    final NavigableSet<BytePath> filesToRemove = new TreeSet<>();
     /** Added by the run; each goes only if it ends up empty. */
-    final NavigableSet<Name> directoriesToRemove = new TreeSet<>();
+    final NavigableSet<BytePath> directoriesToRemove = new TreeSet<>();
     /** To create, or to give another mode. */
-    final NavigableMap<Name, Integer> directoryModes = new TreeMap<>();
+    final NavigableMap<BytePath, Integer> directoryModes = new TreeMap<>();
 
-    final NavigableMap<Name, Entry> filesToWrite = new TreeMap<>();
+    final NavigableMap<BytePath, Entry> filesToWrite = new TreeMap<>();
 
     private final Snapshot before;
     private final Snapshot after;
@@ -34,7 +34,7 @@ final class UndoPlan {
     /** @param written what an earlier attempt, which didn't finish, may have written */
     static UndoPlan of(Delta delta, Snapshot now, Snapshot written, Merger merger) throws IOException {
         UndoPlan plan = new UndoPlan(delta, now);
-        for (Name name : delta.files()) {
+        for (BytePath name : delta.files()) {
             Entry target = written.get(name);
             if (target == null || !Entry.same(target, now.get(name))) {
                 plan.decideFile(name, merger);
@@ -49,13 +49,13 @@ final class UndoPlan {
         return files().isEmpty() && directoriesToRemove.isEmpty() && directoryModes.isEmpty();
     }
 
-    List<Name> files() {
+    List<BytePath> files() {
         return Stream.concat(filesToRemove.stream(), filesToWrite.keySet().stream())
                 .sorted()
                 .toList();
     }
 
-    private void decideFile(Name name, Merger merger) throws IOException {
+    private void decideFile(BytePath name, Merger merger) throws IOException {
         Entry original = before.content(name);
         Entry edited = after.content(name);
         Entry current = now.content(name);
@@ -79,7 +79,7 @@ final class UndoPlan {
         }
     }
 
-    private void decideDirectory(Name name) {
+    private void decideDirectory(BytePath name) {
         Entry original = directory(before, name);
         Entry edited = directory(after, name);
         Entry current = directory(now, name);
@@ -98,33 +98,33 @@ final class UndoPlan {
 
     /** Adds the missing parents, and finds what would be in the way: a link for a parent, or a directory for a file. */
     private void makeRoom() {
-        for (Name name : Stream.concat(filesToWrite.keySet().stream(), directoryModes.keySet().stream())
+        for (BytePath name : Stream.concat(filesToWrite.keySet().stream(), directoryModes.keySet().stream())
                 .toList()) {
-            for (Name parent : name.ancestors()) {
+            for (BytePath parent : name.ancestors()) {
                 Entry original = directory(before, parent);
                 if (original != null && !now.isDirectory(parent)) {
                     directoryModes.put(parent, original.mode());
                 }
             }
         }
-        for (Name name : directoryModes.keySet()) {
+        for (BytePath name : directoryModes.keySet()) {
             if (now.get(name) != null && !now.isDirectory(name) && !filesToRemove.contains(name)) {
                 conflicts.add(name);
             }
         }
-        for (Name name : now.entries().keySet()) {
+        for (BytePath name : now.entries().keySet()) {
             if (!filesToRemove.contains(name) && !directoriesToRemove.contains(name)) {
                 name.ancestors().forEach(directoriesToRemove::remove);
             }
         }
-        for (Name name : filesToWrite.keySet()) {
+        for (BytePath name : filesToWrite.keySet()) {
             if (now.isDirectory(name) && !directoriesToRemove.contains(name)) {
                 conflicts.add(name);
             }
         }
     }
 
-    private static @Nullable Entry directory(Snapshot snapshot, Name name) {
+    private static @Nullable Entry directory(Snapshot snapshot, BytePath name) {
         return snapshot.isDirectory(name) ? snapshot.get(name) : null;
     }
 }

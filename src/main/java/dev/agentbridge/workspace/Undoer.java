@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** One attempt to take a run back. The caller holds the workspace's write lock and the shadow's. */
+/** One attempt to take a run back. The caller holds the workspace's write lock and the snapshot store's. */
 final class Undoer {
-    private final Run run;
+    private final RunFiles run;
     private final Git git;
-    private final Limits limits;
+    private final SnapshotLimits limits;
 
-    Undoer(Run run, Git git, Limits limits) {
+    Undoer(RunFiles run, Git git, SnapshotLimits limits) {
         this.run = run;
         this.git = git;
         this.limits = limits;
@@ -57,7 +57,7 @@ final class Undoer {
         Snapshot written = Snapshot.readIfPresent(run.undoTo());
         removeDrafts(root, written);
         Snapshot now = new TreeScan(root, Scope.forUndo(delta, limits), Snapshot.EMPTY, limits)
-                .into(run.shadow().objects());
+                .into(run.store().objects());
         UndoPlan plan = UndoPlan.of(delta, now, written, new Merger(git, run));
         if (!plan.conflicts.isEmpty()) {
             return new Undo(
@@ -87,8 +87,8 @@ final class Undoer {
     }
 
     private static void removeDrafts(Path root, Snapshot written) throws IOException {
-        for (Name directory :
-                written.entries().keySet().stream().map(Name::parent).collect(Collectors.toSet())) {
+        for (BytePath directory :
+                written.entries().keySet().stream().map(BytePath::parent).collect(Collectors.toSet())) {
             Path path = directory.in(root);
             if (Files.isDirectory(path) && Workspace.real(path).equals(path)) {
                 Files.deleteIfExists(Restorer.DRAFT.in(path));
@@ -114,7 +114,7 @@ final class Undoer {
         return files + (files == 1 ? " file" : " files");
     }
 
-    private static List<String> texts(Collection<Name> names) {
-        return names.stream().map(Name::text).toList();
+    private static List<String> texts(Collection<BytePath> names) {
+        return names.stream().map(BytePath::text).toList();
     }
 }

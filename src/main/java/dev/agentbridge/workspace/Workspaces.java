@@ -23,15 +23,15 @@ public final class Workspaces {
     private static final Logger LOG = LoggerFactory.getLogger(Workspaces.class);
 
     private final Environment environment;
-    private final Limits limits;
+    private final SnapshotLimits limits;
     private final Git git;
     private final Recorder recorder;
 
     public Workspaces(Environment environment, ProcessRunner processes) {
-        this(environment, processes, Limits.STANDARD);
+        this(environment, processes, SnapshotLimits.STANDARD);
     }
 
-    Workspaces(Environment environment, ProcessRunner processes, Limits limits) {
+    Workspaces(Environment environment, ProcessRunner processes, SnapshotLimits limits) {
         this.environment = environment;
         this.limits = limits;
         this.git = new Git(environment, processes);
@@ -78,11 +78,11 @@ public final class Workspaces {
     /** Takes the write lock itself. Cancelling ends the wait for that lock, but never the writing. */
     public Undo undo(String jobId, Cancellation cancellation) {
         try {
-            Optional<Run> found = Run.find(jobId, environment.stateDirectory());
+            Optional<RunFiles> found = RunFiles.find(jobId, environment.stateDirectory());
             if (found.isEmpty()) {
                 return Undo.refused(noSnapshot(jobId, "undo"));
             }
-            Run run = found.get();
+            RunFiles run = found.get();
             RunRecord record = run.record();
             Optional<Undo> settled = Undoer.settledBy(record);
             if (settled.isPresent()) {
@@ -97,7 +97,7 @@ public final class Workspaces {
                 return Undo.refused("The undo was cancelled while it waited for another writer. Nothing was written.");
             }
             try {
-                return run.shadow().locked(new Undoer(run, git, limits)::undo);
+                return run.store().locked(new Undoer(run, git, limits)::undo);
             } finally {
                 lock.get().close();
             }
@@ -109,8 +109,8 @@ public final class Workspaces {
     /** Frees the disk space of runs that ended before this time. A workspace that is busy is left for the next call. */
     public void prune(Instant olderThan) {
         try {
-            for (Shadow shadow : Shadow.all(environment.stateDirectory())) {
-                shadow.prune(olderThan);
+            for (SnapshotStore store : SnapshotStore.all(environment.stateDirectory())) {
+                store.prune(olderThan);
             }
         } catch (IOException e) {
             LOG.warn("Old snapshots were not pruned: {}", IoTask.reason(e));
@@ -140,12 +140,12 @@ public final class Workspaces {
     }
 
     private Path patch(String jobId) throws IOException {
-        Run run =
-                Run.find(jobId, environment.stateDirectory()).orElseThrow(() -> new Refusal(noSnapshot(jobId, "diff")));
+        RunFiles run = RunFiles.find(jobId, environment.stateDirectory())
+                .orElseThrow(() -> new Refusal(noSnapshot(jobId, "diff")));
         if (run.record().stage() != RunRecord.Stage.STARTED) {
             return run.patch();
         }
-        return run.shadow().locked(() -> {
+        return run.store().locked(() -> {
             RunRecord record = run.record();
             if (record.stage() == RunRecord.Stage.STARTED && !run.isRunning()) {
                 recorder.recover(run, record);

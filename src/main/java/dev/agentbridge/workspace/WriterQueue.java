@@ -46,8 +46,8 @@ final class WriterQueue {
             ahead = liveTickets();
             long number =
                     ahead.isEmpty() ? 0 : ahead.get(ahead.size() - 1).writer().number() + 1;
-            WriterRecord mine =
-                    new WriterRecord(number, Name.of(workspace.root()).bytes(), workspace.isWholeRepository(), holder);
+            WriterRecord mine = new WriterRecord(
+                    number, BytePath.of(workspace.root()).bytes(), workspace.isWholeRepository(), holder);
             ahead.removeIf(other -> !covers(other.writer(), mine) && !covers(mine, other.writer()));
             lock = take(new Ticket(directory.resolve(UUID.randomUUID() + SUFFIX), mine));
         } finally {

@@ -16,6 +16,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +45,7 @@ public final class AcpFuzzer {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         RpcConnection connection = new RpcConnection(new PrintStream(out));
         ChatStore store = new ChatStore(SETTINGS.chats());
-        Chats sessions = new Chats(connection, store, Runnable::run);
+        Chats sessions = new Chats(connection, store, Runnable::run, Clock.systemUTC());
         String session =
                 sessions.create(PLAYGROUND.sandbox().workspace()).record().id();
         Methods methods = new Methods(BRIDGE, SETTINGS, sessions, new ModelMenu(SETTINGS, BRIDGE, Runnable::run));

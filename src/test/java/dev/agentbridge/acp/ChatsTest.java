@@ -16,6 +16,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -75,8 +76,11 @@ class ChatsTest {
                     root.resolve(SafeNames.of(bad.getKey())).resolve("session.json"),
                     bad.getValue().getBytes(UTF_8));
         }
-        Chats sessions =
-                new Chats(new RpcConnection(new PrintStream(OutputStream.nullOutputStream())), store, Runnable::run);
+        Chats sessions = new Chats(
+                new RpcConnection(new PrintStream(OutputStream.nullOutputStream())),
+                store,
+                Runnable::run,
+                Clock.systemUTC());
 
         JsonNode first = sessions.list(root, null);
         JsonNode second = sessions.list(root, first.get("nextCursor").asText());

@@ -7,6 +7,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.BriefBuilder;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -67,7 +68,7 @@ class BridgeTest {
     void anAttachedFileBringsItsOwnRepositorysRules() {
         sandbox.write("closed/.agent-bridge.json", "{\"allowed_agents\": [\"cursor\"], \"read_only\": true}");
         sandbox.write("closed/src/a.txt", "a");
-        Brief.Builder brief = Brief.builder("ask", "claude", "a").files(List.of("closed/src/a.txt"));
+        BriefBuilder brief = Brief.builder("ask", "claude", "a").files(List.of("closed/src/a.txt"));
 
         assertThat(bridge().objection(brief.build()).orElse("")).contains("allowed_agents");
         assertThat(bridge().objection(brief.agent("cursor").access(Access.FULL).build()))

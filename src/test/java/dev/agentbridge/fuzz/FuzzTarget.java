@@ -1,11 +1,11 @@
 package dev.agentbridge.fuzz;
 
 import dev.agentbridge.acp.AcpFuzzer;
-import dev.agentbridge.agent.JsonViewFuzzer;
-import dev.agentbridge.agent.claude.ClaudeStreamFuzzer;
-import dev.agentbridge.agent.cursor.CursorStreamFuzzer;
-import dev.agentbridge.agent.cursor.ModelListingFuzzer;
+import dev.agentbridge.json.JsonViewFuzzer;
 import dev.agentbridge.proxy.ProxyFuzzer;
+import dev.agentbridge.vendor.claude.ClaudeStreamFuzzer;
+import dev.agentbridge.vendor.cursor.CursorStreamFuzzer;
+import dev.agentbridge.vendor.cursor.ModelListingFuzzer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -121,7 +121,7 @@ class LauncherTest {
 
     private void write() throws IOException {
         Environment environment = sandbox.environment();
-        Launcher launcher = new Launcher(
+        LauncherScript launcher = new LauncherScript(
                 new Layout(environment),
                 java.executable(),
                 Clis.find(environment, new InstallRecord(layout.recordFile())),

@@ -50,7 +50,7 @@ class ClientSetUpTest {
         String header = sandbox.run(sandbox.command(List.of("/bin/sh")), script).stdout();
 
         assertThat(header).matches("X-Cursor-Workspace: [ -~]*[!-~]");
-        assertThat(new Workspace(sandbox.workspace(), sandbox.home())
+        assertThat(new WorkspaceHeader(sandbox.workspace(), sandbox.home())
                         .choose(List.of(header.split(": ", 2)[1]), Access.EDIT))
                 .isEqualTo(directory);
         assertThat(sandbox.workspace().resolve("x")).doesNotExist();
@@ -59,9 +59,10 @@ class ClientSetUpTest {
     @Test
     void aBroadBaseNeedsTheHeaderToWrite() {
         for (Path base : List.of(sandbox.home(), sandbox.home().getRoot())) {
-            Workspace workspace = new Workspace(base, sandbox.home());
+            WorkspaceHeader workspace = new WorkspaceHeader(base, sandbox.home());
 
-            assertThatThrownBy(() -> workspace.choose(List.of(), Access.EDIT)).hasMessageContaining(Workspace.HEADER);
+            assertThatThrownBy(() -> workspace.choose(List.of(), Access.EDIT))
+                    .hasMessageContaining(WorkspaceHeader.HEADER);
             assertThat(workspace.choose(List.of(), Access.READ)).isNull();
         }
     }

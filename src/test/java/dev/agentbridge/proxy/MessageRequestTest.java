@@ -36,7 +36,7 @@ class MessageRequestTest {
     void aHistoryBecomesOneLabelledPrompt() {
         MessageRequest request = parse(FULL);
 
-        assertThat(request.transcript().prompt()).endsWith("""
+        assertThat(request.conversation().prompt()).endsWith("""
                 your own.
 
                 <system>
@@ -69,28 +69,28 @@ class MessageRequestTest {
                 Mind the date.
                 </system>
                 """);
-        assertThat(request.transcript().images())
+        assertThat(request.conversation().images())
                 .containsExactly(new Attachment.Image("image-1.png", "image/png", "AAAA"));
     }
 
     @Test
     void remindersAreNotTheUsersWords() {
         String reminder = "<system-reminder>Resume.</system-reminder>\n";
-        Transcript mixed = parse(
+        FlatConversation mixed = parse(
                         ProxyClient.plain(reminder + "Mend it\n" + reminder).toString())
-                .transcript();
+                .conversation();
 
         assertThat(mixed.userWords()).containsExactly("Mend it");
         assertThat(mixed.endsInReminder()).isFalse();
         assertThat(parse(ProxyClient.plain(reminder.repeat(2)).toString())
-                        .transcript()
+                        .conversation()
                         .endsInReminder())
                 .isTrue();
     }
 
     @Test
     void aLonePromptIsLeftAsItIs() {
-        assertThat(parse(ProxyClient.plain(" é\n").toString()).transcript().prompt())
+        assertThat(parse(ProxyClient.plain(" é\n").toString()).conversation().prompt())
                 .isEqualTo(" é\n");
     }
 
@@ -133,7 +133,7 @@ class MessageRequestTest {
                 body = Arrays.copyOf(body, random.nextBoolean() ? body.length : random.nextInt(body.length));
             }
             try {
-                assertThat(MessageRequest.parse(body).transcript().prompt()).isNotBlank();
+                assertThat(MessageRequest.parse(body).conversation().prompt()).isNotBlank();
                 accepted++;
             } catch (ApiError refused) {
                 assertThat(refused.kind()).isEqualTo(ApiError.Kind.INVALID_REQUEST);

@@ -29,7 +29,7 @@ public final class ProxyFuzzer {
     private static final Briefs BRIEFS = new Briefs(
             new Wiring().bridge(PLAYGROUND.sandbox().environment()),
             SETTINGS,
-            new Workspace(SETTINGS.base(), PLAYGROUND.sandbox().home()),
+            new WorkspaceHeader(SETTINGS.base(), PLAYGROUND.sandbox().home()),
             new Models(() -> LISTED, null, Duration.ofSeconds(5)));
 
     private ProxyFuzzer() {}
@@ -51,7 +51,7 @@ public final class ProxyFuzzer {
         assertThat(brief.task()).isNotBlank();
         assertThat(brief.access()).isEqualTo(Access.READ);
         assertThat(brief.directory()).startsWithRaw(SETTINGS.base());
-        assertThat(MessageRequest.transcript(body).estimatedTokens()).isPositive();
+        assertThat(MessageRequest.conversation(body).estimatedTokens()).isPositive();
     }
 
     private static void rejectedOrServed(Runnable step) {
@@ -60,7 +60,7 @@ public final class ProxyFuzzer {
         } catch (ApiError e) {
             assertThat(e.kind().status).isBetween(400, 499);
         } catch (Refusal e) {
-            assertThat(e.reason()).isNotBlank();
+            assertThat(e.getMessage()).isNotBlank();
         }
     }
 

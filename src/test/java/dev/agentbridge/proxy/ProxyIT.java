@@ -85,8 +85,8 @@ class ProxyIT {
         for (int i = 0; i < 8; i++) {
             Path tree = sandbox.workspace().resolve("trees/é " + i);
             sandbox.git("worktree", "add", "-q", "--detach", tree.toString());
-            String header = i % 2 == 0 ? tree.toString() : Workspace.headerValue(tree);
-            calls.put(tree, proxy.open(streamed("do:wait in " + tree), Workspace.HEADER, header));
+            String header = i % 2 == 0 ? tree.toString() : WorkspaceHeader.headerValue(tree);
+            calls.put(tree, proxy.open(streamed("do:wait in " + tree), WorkspaceHeader.HEADER, header));
         }
         Waits.until("four agents run at once", () -> cursor.runs("do:wait").size() == 4);
         cursor.release();
@@ -118,8 +118,9 @@ class ProxyIT {
         proxy.post(body, "Origin", "null").error(403, "permission_error");
         proxy.post(body, "Content-Type", "text/plain").error(400, INVALID);
         for (Object directory : List.of("..", sandbox.workspace() + "/..", link, sibling, file, "missing", "")) {
-            assertThat(proxy.post(body, Workspace.HEADER, directory.toString()).error(400, INVALID))
-                    .contains(Workspace.HEADER);
+            assertThat(proxy.post(body, WorkspaceHeader.HEADER, directory.toString())
+                            .error(400, INVALID))
+                    .contains(WorkspaceHeader.HEADER);
         }
         Answer badMode = proxy.post(body, Briefs.MODE_HEADER, "yolo");
         badMode.error(400, INVALID);

@@ -67,7 +67,8 @@ class StoredFormatTest {
                 List.of("n"),
                 NOON,
                 List.of(new CapUse("five_hour", 0.5, NOON)),
-                false);
+                false,
+                null);
         Outcome outcome = new Outcome(
                 ID,
                 "claude",

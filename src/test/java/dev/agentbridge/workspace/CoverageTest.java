@@ -72,7 +72,7 @@ class CoverageTest {
 
     @Test
     void filesThatCrossTheSizeCap() {
-        scene.limit(new Limits(100, 1000, 100, 1 << 20));
+        scene.limit(new SnapshotLimits(100, 1000, 100, 1 << 20));
         scene.sh("echo a | tee grows > explodes; seq 100 > shrinks");
 
         Changes changes = scene.run("seq 100 > grows; seq 1000 > explodes; echo a > shrinks; seq 100 > large");
@@ -221,7 +221,7 @@ class CoverageTest {
                 () -> Stat.of(sandbox.workspace().resolve(".gitignore"))
                         .isSettledAt(Instant.now().minusMillis(20)));
         scene.sh("commit");
-        assumeTrue(Arrivals.knowsBirthTimes(sandbox.workspace()));
+        assumeTrue(MovedInFiles.knowsBirthTimes(sandbox.workspace()));
 
         Changes changes = scene.run("""
                 mkdir new; cp -p data/f copy; mv data/f new/f

@@ -217,9 +217,9 @@ class DiffTest {
         scene.sh("seq 100 > a; touch b c d e");
         Environment noGit = sandbox.environment().with("PATH", sandbox.bin().toString());
         assertNoSnapshot(scene.workspaces(noGit), "git is not on the PATH");
-        scene.limit(new Limits(1000, 1000, 3, 1000));
+        scene.limit(new SnapshotLimits(1000, 1000, 3, 1000));
         assertNoSnapshot(scene.workspaces(), "more than 3 files");
-        scene.limit(new Limits(1000, 1000, 100, 100));
+        scene.limit(new SnapshotLimits(1000, 1000, 100, 100));
         assertNoSnapshot(scene.workspaces(), "MB that git doesn't ignore");
         assertThat(sandbox.state().resolve("snapshots")).isEmptyDirectory();
 
@@ -234,7 +234,9 @@ class DiffTest {
     @EnabledOnOs(OS.LINUX)
     void aFullDiskCostsTheUndoAndNothingElse() throws IOException {
         Recording recording = scene.workspaces().begin(JOB, sandbox.workspace());
-        Path draft = Shadow.of(sandbox.workspace(), sandbox.state()).directory().resolve("objects/draft");
+        Path draft = SnapshotStore.of(sandbox.workspace(), sandbox.state())
+                .directory()
+                .resolve("objects/draft");
         Files.createSymbolicLink(draft, Path.of("/dev/full"));
         sandbox.write("a", "a\n");
 

@@ -31,13 +31,13 @@ final class Scene {
             """;
 
     private final Sandbox sandbox;
-    private Limits limits = Limits.STANDARD;
+    private SnapshotLimits limits = SnapshotLimits.STANDARD;
 
     Scene(Sandbox sandbox) {
         this.sandbox = sandbox;
     }
 
-    void limit(Limits limits) {
+    void limit(SnapshotLimits limits) {
         this.limits = limits;
     }
 

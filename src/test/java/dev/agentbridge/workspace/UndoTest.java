@@ -150,7 +150,7 @@ class UndoTest {
     void aDamagedRecordWritesNothing() throws IOException {
         scene.sh("echo a > a");
         scene.run("echo b | tee a > b");
-        Run run = Run.find(Scene.JOB, sandbox.state()).orElseThrow();
+        RunFiles run = RunFiles.find(Scene.JOB, sandbox.state()).orElseThrow();
         Random random = new Random(1);
         for (Path file : List.of(run.before(), run.after(), run.directory().resolve("run.json"))) {
             byte[] whole = Files.readAllBytes(file);

@@ -18,11 +18,11 @@ public final class SelfTest {
 
     /** Returns false when a signal is ending this process. */
     public boolean run(Consumer<Finding> report) {
-        try (Stage stage = Stage.create(environment);
+        try (TestHome home = TestHome.create(environment);
                 ProcessRunner processes = new ProcessRunner(environment)) {
             // Ctrl-C ends the JVM without closing these two.
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, stage), "self-test"));
-            new Rehearsal(stage, ServerConnection.open(processes, stage.server())).play(finding -> {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, home), "self-test"));
+            new SelfTestChecks(home, ServerConnection.open(processes, home.server())).play(finding -> {
                 if (!stopping) {
                     report.accept(finding);
                 }
@@ -34,13 +34,13 @@ public final class SelfTest {
     }
 
     /** The server goes first, or it would write its last log row into a new tree. */
-    private void abandon(ProcessRunner processes, Stage stage) {
+    private void abandon(ProcessRunner processes, TestHome home) {
         stopping = true;
         processes.close();
         try {
-            stage.close();
+            home.close();
         } catch (IOException e) {
-            LoggerFactory.getLogger(SelfTest.class).warn("Could not delete {}: {}", stage.root(), e.toString());
+            LoggerFactory.getLogger(SelfTest.class).warn("Could not delete {}: {}", home.root(), e.toString());
         }
     }
 }

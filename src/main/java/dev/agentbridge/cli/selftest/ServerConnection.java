@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Exit;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Supervised;
 import dev.agentbridge.process.Supervision;
-import dev.agentbridge.text.Json;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.time.Duration;
@@ -31,7 +31,7 @@ final class ServerConnection {
     private int lastId;
 
     /** A tool's result: its status and its first block. */
-    record Reply(String status, String text) {}
+    record ToolResult(String status, String text) {}
 
     private ServerConnection(Supervised server, BlockingQueue<String> lines) {
         this.server = server;
@@ -61,11 +61,11 @@ final class ServerConnection {
         return names;
     }
 
-    Reply ask(String task, int timeoutSeconds) throws IOException {
+    ToolResult ask(String task, int timeoutSeconds) throws IOException {
         ObjectNode call = Json.object().put("name", "ask_cursor");
         call.putObject("arguments").put("task", task).put("timeout_seconds", timeoutSeconds);
         JsonNode result = request("tools/call", call);
-        return new Reply(
+        return new ToolResult(
                 result.at("/_meta/status").asText(),
                 result.at("/content/0/text").asText());
     }

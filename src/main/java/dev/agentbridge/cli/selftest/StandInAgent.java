@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.ProcessRunner;
-import dev.agentbridge.text.Json;
 import java.io.BufferedInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -20,7 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** A program that speaks like Cursor's CLI and calls no model. Its first argument is the {@link Stage}. */
+/** A program that speaks like Cursor's CLI and calls no model. Its first argument is the {@link TestHome}. */
 final class StandInAgent {
     static final String LABEL = "[stand-in agent]";
     static final String DELEGATE = "Hand this task to another agent.";
@@ -31,7 +31,7 @@ final class StandInAgent {
     private StandInAgent() {}
 
     public static void main(String[] arguments) throws IOException {
-        Stage stage = new Stage(Path.of(arguments[0]));
+        TestHome home = new TestHome(Path.of(arguments[0]));
         // Buffered, because a bare FileInputStream seeks in readAllBytes, which a pipe refuses.
         try (InputStream in = new BufferedInputStream(new FileInputStream(FileDescriptor.in));
                 PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8)) {
@@ -41,25 +41,25 @@ final class StandInAgent {
             }
             String task = new String(in.readAllBytes(), UTF_8).strip();
             if (task.contains(HANG)) {
-                hang(stage);
+                hang(home);
             }
             out.println(event("system", "init").put("model", "stand-in"));
-            String answer = LABEL + " " + (task.contains(DELEGATE) ? delegate(stage) : "I was asked: " + task);
+            String answer = LABEL + " " + (task.contains(DELEGATE) ? delegate(home) : "I was asked: " + task);
             out.println(event("result", "success").put("is_error", false).put("result", answer));
         }
     }
 
-    private static void hang(Stage stage) throws IOException {
+    private static void hang(TestHome home) throws IOException {
         PrivateFiles.replace(
-                stage.pidFile(), Long.toString(ProcessHandle.current().pid()).getBytes(UTF_8));
+                home.pidFile(), Long.toString(ProcessHandle.current().pid()).getBytes(UTF_8));
         new Cancellation().await(Duration.ofMinutes(2));
     }
 
     /** Does what a real agent could: starts the bridge as its own MCP server, and asks through it. */
-    private static String delegate(Stage stage) throws IOException {
-        Command server = stage.server();
+    private static String delegate(TestHome home) throws IOException {
+        Command server = home.server();
         try (ProcessRunner processes = new ProcessRunner(new Environment(server.environment(), server.directory()))) {
-            ServerConnection.Reply reply =
+            ServerConnection.ToolResult reply =
                     ServerConnection.open(processes, server).ask("A second hop.", 30);
             return reply.status() + ": " + reply.text();
         }

@@ -1,6 +1,6 @@
 package dev.agentbridge.mcp.compat;
 
-import dev.agentbridge.core.ContextFiles;
+import dev.agentbridge.core.Attachments;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Changes;
@@ -17,25 +17,25 @@ import java.util.stream.Stream;
 
 /** An outcome in the shapes that claude-mcp-bridge's callers parse: the answer, then a footer or a second block. */
 final class CompatReply {
-    private final Kind kind;
+    private final PromptKind kind;
     /** Names only, so that the files' contents aren't held while the call waits. */
     private final List<String> fileLines = new ArrayList<>();
 
-    CompatReply(Kind kind, ContextFiles.Loaded files) {
+    CompatReply(PromptKind kind, Attachments.Loaded files) {
         this.kind = kind;
-        add(fileLines, kind == Kind.STRUCTURED ? "Files" : "Files included", names(files, Attachment.Text.class));
+        add(fileLines, kind == PromptKind.STRUCTURED ? "Files" : "Files included", names(files, Attachment.Text.class));
         add(fileLines, "Images included", names(files, Attachment.Image.class));
         add(fileLines, "Files skipped", files.problems().stream().map(CompatReply::describe));
         files.notes().forEach(note -> fileLines.add("Note: " + note));
     }
 
-    static String describe(ContextFiles.Problem problem) {
+    static String describe(Attachments.Problem problem) {
         return problem.name() + " " + problem.reason();
     }
 
     Reply of(Outcome outcome) {
         Ending ending = outcome.ending();
-        boolean partial = outcome.status() == Status.TIMED_OUT && kind != Kind.STRUCTURED;
+        boolean partial = outcome.status() == Status.TIMED_OUT && kind != PromptKind.STRUCTURED;
         boolean failed = outcome.status() != Status.OK && !partial;
         String error = Objects.requireNonNullElse(
                 ending.error(), "The call ended as " + outcome.status().wireName() + ".");
@@ -49,7 +49,7 @@ final class CompatReply {
         if (footer.isEmpty()) {
             blocks = List.of(text);
         } else {
-            blocks = kind == Kind.STRUCTURED ? List.of(text, footer) : List.of(text + "\n\n---\n" + footer);
+            blocks = kind == PromptKind.STRUCTURED ? List.of(text, footer) : List.of(text + "\n\n---\n" + footer);
         }
         return new Reply(blocks, failed, Reply.about(outcome, blocks).meta()).with("model", outcome.model());
     }
@@ -79,7 +79,7 @@ final class CompatReply {
         return lines;
     }
 
-    private static Stream<String> names(ContextFiles.Loaded files, Class<? extends Attachment> type) {
+    private static Stream<String> names(Attachments.Loaded files, Class<? extends Attachment> type) {
         return files.attachments().stream().filter(type::isInstance).map(Attachment::name);
     }
 

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code CLAUDE_*} variables as they apply to one tool. */
-record CompatSettings(Environment environment, Kind kind) {
+record CompatSettings(Environment environment, PromptKind kind) {
     private static final Set<String> HARMLESS_TOOLS = Set.of("Read", "Glob", "Grep", "WebSearch", "WebFetch");
     private static final String BUDGET = "CLAUDE_MAX_BUDGET_USD";
 
@@ -36,7 +36,7 @@ record CompatSettings(Environment environment, Kind kind) {
         return environment
                 .get(name)
                 .map(value -> read(name, value.toLowerCase(Locale.ROOT), Shape.EFFORT))
-                .orElse(kind == Kind.SEARCH ? "medium" : null);
+                .orElse(kind == PromptKind.SEARCH ? "medium" : null);
     }
 
     /** Zero switches the cap off. */

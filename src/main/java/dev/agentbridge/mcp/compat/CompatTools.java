@@ -20,9 +20,9 @@ public final class CompatTools {
 
     public static List<Tool> create(Environment environment, Bridge bridge, Waiter waiter) {
         return List.of(
-                new PromptTool(Kind.QUERY, environment, bridge, waiter),
-                new PromptTool(Kind.SEARCH, environment, bridge, waiter),
-                new PromptTool(Kind.STRUCTURED, environment, bridge, waiter),
+                new PromptTool(PromptKind.QUERY, environment, bridge, waiter),
+                new PromptTool(PromptKind.SEARCH, environment, bridge, waiter),
+                new PromptTool(PromptKind.STRUCTURED, environment, bridge, waiter),
                 new PingTool("status", environment, bridge),
                 new PingTool("ping", environment, bridge),
                 new SessionsTool("sessions", bridge),

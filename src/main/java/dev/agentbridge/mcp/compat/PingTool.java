@@ -24,7 +24,7 @@ final class PingTool implements CompatTool {
 
     PingTool(String name, Environment environment, Bridge bridge) {
         this.name = name;
-        this.settings = new CompatSettings(environment, Kind.QUERY);
+        this.settings = new CompatSettings(environment, PromptKind.QUERY);
         this.bridge = bridge;
     }
 

@@ -1,8 +1,8 @@
 package dev.agentbridge.mcp.compat;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.Attachments;
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.core.ContextFiles;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Call;
 import dev.agentbridge.mcp.tool.Definition;
@@ -26,12 +26,12 @@ final class PromptTool implements CompatTool {
     private static final Duration IMAGE_TIMEOUT = Duration.ofMinutes(2);
     private static final long MAX_TIMEOUT_MILLIS = 600_000;
 
-    private final Kind kind;
+    private final PromptKind kind;
     private final CompatSettings settings;
     private final Bridge bridge;
     private final Waiter waiter;
 
-    PromptTool(Kind kind, Environment environment, Bridge bridge, Waiter waiter) {
+    PromptTool(PromptKind kind, Environment environment, Bridge bridge, Waiter waiter) {
         this.kind = kind;
         this.settings = new CompatSettings(environment, kind);
         this.bridge = bridge;
@@ -47,14 +47,14 @@ final class PromptTool implements CompatTool {
 
     @Override
     public Pending start(Arguments arguments, Call call) {
-        boolean reset = arguments.find(Kind.RESET).orElse(false);
-        String named = arguments.word(Kind.SESSION);
+        boolean reset = arguments.find(PromptKind.RESET).orElse(false);
+        String named = arguments.word(PromptKind.SESSION);
         String session = reset ? null : named;
         Path directory = directory(arguments, session);
-        ContextFiles.Loaded files = files(arguments, directory);
+        Attachments.Loaded files = files(arguments, directory);
         Brief brief = Brief.builder(kind.tool(), CompatTools.AGENT, task(arguments))
                 .access(settings.access())
-                .model(Objects.requireNonNullElseGet(arguments.word(Kind.MODEL), settings::model))
+                .model(Objects.requireNonNullElseGet(arguments.word(PromptKind.MODEL), settings::model))
                 .directory(directory)
                 .timeout(timeout(arguments, files.attachments()))
                 .sessionId(session)
@@ -69,14 +69,15 @@ final class PromptTool implements CompatTool {
     }
 
     @Override
-    public Attempt attempt(Arguments arguments) {
-        return new Attempt(CompatTools.AGENT, settings.access(), arguments.length(kind.prompt()));
+    public Asked asked(Arguments arguments) {
+        return new Asked(CompatTools.AGENT, settings.access(), arguments.length(kind.prompt()));
     }
 
     /** Files pin the directory, so that the rules of the place that they come from apply to the call. */
     private @Nullable Path directory(Arguments arguments, @Nullable String session) {
-        Optional<Path> named = arguments.find(Kind.DIRECTORY).map(bridge::resolveDirectory);
-        if (named.isPresent() || arguments.find(Kind.FILES).orElse(List.of()).isEmpty()) {
+        Optional<Path> named = arguments.find(PromptKind.DIRECTORY).map(bridge::resolveDirectory);
+        if (named.isPresent()
+                || arguments.find(PromptKind.FILES).orElse(List.of()).isEmpty()) {
             return named.orElse(null);
         }
         return Optional.ofNullable(session)
@@ -86,14 +87,14 @@ final class PromptTool implements CompatTool {
     }
 
     /** A file that can't be read is skipped and named, but reaching outside the directory is refused. */
-    private ContextFiles.Loaded files(Arguments arguments, @Nullable Path directory) {
+    private Attachments.Loaded files(Arguments arguments, @Nullable Path directory) {
         if (directory == null) {
-            return new ContextFiles.Loaded(List.of(), List.of());
+            return new Attachments.Loaded(List.of(), List.of());
         }
-        ContextFiles.Loaded files =
-                bridge.loadFiles(directory, arguments.find(Kind.FILES).orElse(List.of()));
+        Attachments.Loaded files =
+                bridge.loadFiles(directory, arguments.find(PromptKind.FILES).orElse(List.of()));
         String outside = files.problems().stream()
-                .filter(ContextFiles.Problem::outside)
+                .filter(Attachments.Problem::outside)
                 .map(CompatReply::describe)
                 .collect(Collectors.joining("; "));
         if (!outside.isEmpty()) {
@@ -104,12 +105,12 @@ final class PromptTool implements CompatTool {
 
     private String task(Arguments arguments) {
         String prompt = arguments.get(kind.prompt());
-        String task = kind == Kind.SEARCH
+        String task = kind == PromptKind.SEARCH
                 ? "Research this on the web. Answer it directly, give the URL behind each main claim, "
                         + "and say so if the results don't settle it.\n\n" + prompt
                 : prompt;
         return arguments
-                .find(Kind.WORDS)
+                .find(PromptKind.WORDS)
                 .map(words -> task + "\n\nAnswer in at most " + words + " words.")
                 .orElse(task);
     }
@@ -117,19 +118,19 @@ final class PromptTool implements CompatTool {
     private Duration timeout(Arguments arguments, List<Attachment> attachments) {
         boolean images = attachments.stream().anyMatch(Attachment.Image.class::isInstance);
         return arguments
-                .find(Kind.TIMEOUT)
+                .find(PromptKind.TIMEOUT)
                 .map(millis -> Duration.ofMillis(Math.min(millis, MAX_TIMEOUT_MILLIS)))
                 .orElse(images ? IMAGE_TIMEOUT : kind.defaultTimeout);
     }
 
     private AgentOptions options(Arguments arguments) {
         return AgentOptions.builder()
-                .effort(arguments.find(Kind.EFFORT).orElseGet(settings::effort))
-                .maxBudgetUsd(arguments.find(Kind.BUDGET).orElseGet(settings::budget))
-                .schema(arguments.word(Kind.SCHEMA))
+                .effort(arguments.find(PromptKind.EFFORT).orElseGet(settings::effort))
+                .maxBudgetUsd(arguments.find(PromptKind.BUDGET).orElseGet(settings::budget))
+                .schema(arguments.word(PromptKind.SCHEMA))
                 .tools(settings.tools())
                 .fallbackModel(settings.fallbackModel().orElse(null))
-                .persistSession(!arguments.find(Kind.EPHEMERAL).orElse(false))
+                .persistSession(!arguments.find(PromptKind.EPHEMERAL).orElse(false))
                 .build();
     }
 }

@@ -2,13 +2,13 @@ package dev.agentbridge.mcp.compat;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Call;
 import dev.agentbridge.mcp.tool.Definition;
 import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.text.Json;
 import java.util.List;
 import java.util.Objects;
 

@@ -1,6 +1,6 @@
 package dev.agentbridge.mcp.protocol;
 
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import io.modelcontextprotocol.json.McpJsonMapper;
 import io.modelcontextprotocol.json.TypeRef;
 import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;

@@ -117,8 +117,8 @@ final class AskTool implements Tool {
     }
 
     @Override
-    public Attempt attempt(Arguments arguments) {
-        return new Attempt(vendor.agent(), access(arguments), arguments.length(TASK));
+    public Asked asked(Arguments arguments) {
+        return new Asked(vendor.agent(), access(arguments), arguments.length(TASK));
     }
 
     private static Access access(Arguments arguments) {

@@ -46,8 +46,8 @@ final class ListModelsTool implements Tool {
     }
 
     @Override
-    public Attempt attempt(Arguments arguments) {
-        return new Attempt(AGENT, null, 0);
+    public Asked asked(Arguments arguments) {
+        return new Asked(AGENT, null, 0);
     }
 
     private Reply reply(ModelList list, String filter) {

@@ -59,7 +59,7 @@ final class SecondOpinionTool implements Tool {
     }
 
     @Override
-    public Attempt attempt(Arguments arguments) {
-        return new Attempt(null, Access.READ, arguments.length(QUESTION));
+    public Asked asked(Arguments arguments) {
+        return new Asked(null, Access.READ, arguments.length(QUESTION));
     }
 }

@@ -1,8 +1,8 @@
 package dev.agentbridge.mcp.tool;
 
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Json;
 import dev.agentbridge.text.Redactor;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.agentbridge.mcp.tool;
 
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Shape<T> {
     Shape<String> TEXT = new Text();
     Shape<List<String>> TEXTS = new Texts();
-    Shape<Boolean> FLAG = new Flag();
+    Shape<Boolean> FLAG = new TrueOrFalse();
     Shape<BigDecimal> DOLLARS = new Dollars();
     Shape<String> EFFORT = new Choice(List.of("low", "medium", "high", "xhigh", "max"));
 
@@ -90,7 +90,7 @@ public sealed interface Shape<T> {
         }
     }
 
-    record Flag() implements Shape<Boolean> {
+    record TrueOrFalse() implements Shape<Boolean> {
         @Override
         public void describe(Map<String, Object> schema) {
             schema.put("type", "boolean");

@@ -13,8 +13,8 @@ public interface Tool {
     Pending start(Arguments arguments, Call call);
 
     /** What the log should say of a refused call. The arguments may be faulty. */
-    default Attempt attempt(Arguments arguments) {
-        return new Attempt(null, null, 0);
+    default Asked asked(Arguments arguments) {
+        return new Asked(null, null, 0);
     }
 
     /** Words a call that ended before any job began. */
@@ -22,5 +22,5 @@ public interface Tool {
         return Reply.of(status, reason, "status: " + status.wireName());
     }
 
-    record Attempt(@Nullable String agent, @Nullable Access access, int taskChars) {}
+    record Asked(@Nullable String agent, @Nullable Access access, int taskChars) {}
 }

@@ -23,7 +23,7 @@ public final class Toolbox {
     @FunctionalInterface
     public interface RefusalLog {
         /** Returns the id that the log knows the call by. */
-        String refused(String tool, Tool.Attempt attempt, String reason);
+        String refused(String tool, Tool.Asked asked, String reason);
     }
 
     /** {@code patience} gives the wait for a client's name, and refuses while one of the door's settings is faulty. */
@@ -46,10 +46,10 @@ public final class Toolbox {
     public Pending start(Tool tool, Map<String, Object> sent, String client, Cancellation cancellation) {
         long began = System.nanoTime();
         Arguments arguments = new Arguments(tool.definition(), sent);
-        Tool.Attempt attempt = tool.attempt(arguments);
+        Tool.Asked asked = tool.asked(arguments);
         Pending pending = begin(tool, arguments, client, cancellation);
         return progress -> {
-            Reply reply = finish(tool, attempt, pending, progress);
+            Reply reply = finish(tool, asked, pending, progress);
             return reply.meta().containsKey("durationMs")
                     ? reply
                     : reply.with("durationMs", TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
@@ -68,13 +68,13 @@ public final class Toolbox {
         }
     }
 
-    private Reply finish(Tool tool, Tool.Attempt attempt, Pending pending, Consumer<String> progress) {
+    private Reply finish(Tool tool, Tool.Asked asked, Pending pending, Consumer<String> progress) {
         String name = tool.definition().name();
         try {
             return pending.finish(progress);
         } catch (Refusal refusal) {
-            String reason = Redactor.redact(refusal.reason());
-            return tool.rejection(Status.REFUSED, reason).with("jobId", refusals.refused(name, attempt, reason));
+            String reason = Redactor.redact(refusal.getMessage());
+            return tool.rejection(Status.REFUSED, reason).with("jobId", refusals.refused(name, asked, reason));
         } catch (RuntimeException | Error e) {
             LoggerFactory.getLogger(Toolbox.class).error("{} failed", name, e);
             return tool.rejection(

@@ -3,7 +3,7 @@ package dev.agentbridge.store.stats;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
-import dev.agentbridge.text.Json;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.text.TextDecoder;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -23,15 +23,15 @@ final class LogReader {
     private final ObjectReader json =
             Json.mapper().reader().forType(JsonNode.class).with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
     private final StringBuilder line = new StringBuilder();
-    private final Consumer<Entry> rows;
+    private final Consumer<LogEntry> rows;
     private long damaged;
 
-    private LogReader(Consumer<Entry> rows) {
+    private LogReader(Consumer<LogEntry> rows) {
         this.rows = rows;
     }
 
     /** Returns the number of damaged lines. Blank ones aren't counted. */
-    static long read(Path log, Consumer<Entry> rows) throws IOException {
+    static long read(Path log, Consumer<LogEntry> rows) throws IOException {
         try (InputStream in = new BufferedInputStream(Files.newInputStream(log))) {
             in.mark(CHUNK);
             TextDecoder.Decoded head = TextDecoder.decode(in.readNBytes(CHUNK));
@@ -72,9 +72,9 @@ final class LogReader {
         }
     }
 
-    private Optional<Entry> parse(String text) {
+    private Optional<LogEntry> parse(String text) {
         try {
-            return Entry.of(json.readTree(text));
+            return LogEntry.of(json.readTree(text));
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -66,7 +66,7 @@ public final class Stats {
         return byDay;
     }
 
-    private void add(Entry entry) {
+    private void add(LogEntry entry) {
         String agent = entry.agent();
         if (agent != null) {
             entry.caps()
@@ -87,7 +87,7 @@ public final class Stats {
             byDay.computeIfAbsent(LocalDate.ofInstant(entry.time(), zone), day -> new TreeMap<>())
                     .merge(key(byAgent, agent), 1L, Long::sum);
         }
-        Entry.Undone write = entry.undone();
+        LogEntry.Undone write = entry.undone();
         if (write != null && !write.time().isBefore(since)) {
             agent(write.agent()).totals().add(write);
             model(write.agent(), write.model()).add(write);

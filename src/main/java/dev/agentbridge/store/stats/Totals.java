@@ -17,7 +17,7 @@ public final class Totals {
     private long undone;
     private long failedCheck;
 
-    void add(Entry entry) {
+    void add(LogEntry entry) {
         calls++;
         durationMs += entry.durationMs();
         inputTokens += entry.inputTokens();
@@ -34,7 +34,7 @@ public final class Totals {
         }
     }
 
-    void add(Entry.Undone write) {
+    void add(LogEntry.Undone write) {
         undone++;
         undonePassingWrites += failedItsCheck(write.status()) ? 0 : 1;
     }

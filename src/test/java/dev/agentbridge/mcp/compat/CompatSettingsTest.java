@@ -16,8 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CompatSettingsTest {
     @Test
     void defaultsAreThoseOfTheToolThatWeReplace() {
-        CompatSettings query = settings(Kind.QUERY, Map.of());
-        CompatSettings search = settings(Kind.SEARCH, Map.of());
+        CompatSettings query = settings(PromptKind.QUERY, Map.of());
+        CompatSettings search = settings(PromptKind.SEARCH, Map.of());
 
         assertThat(query.model()).isEqualTo("sonnet");
         assertThat(query.fallbackModel()).contains("haiku");
@@ -41,9 +41,9 @@ class CompatSettingsTest {
                 "None",
                 "CLAUDE_MAX_BUDGET_USD",
                 "0");
-        CompatSettings search = settings(Kind.SEARCH, variables);
+        CompatSettings search = settings(PromptKind.SEARCH, variables);
 
-        assertThat(settings(Kind.STRUCTURED, variables).model()).isEqualTo("opus");
+        assertThat(settings(PromptKind.STRUCTURED, variables).model()).isEqualTo("opus");
         assertThat(search.model()).isEqualTo("haiku");
         assertThat(search.effort()).isEqualTo("high");
         assertThat(search.fallbackModel()).isEmpty();
@@ -60,7 +60,7 @@ class CompatSettingsTest {
             default              |                | FULL
             """)
     void anyToolNotKnownToBeHarmlessMakesAWrite(String value, String names, Access access) {
-        CompatSettings settings = settings(Kind.QUERY, Map.of("CLAUDE_QUERY_TOOLS", value));
+        CompatSettings settings = settings(PromptKind.QUERY, Map.of("CLAUDE_QUERY_TOOLS", value));
 
         assertThat(settings.access()).isEqualTo(access);
         assertThat(settings.tools())
@@ -73,7 +73,7 @@ class CompatSettingsTest {
     @Test
     void aValueThatCantBeReadIsRefusedByName() {
         CompatSettings settings = settings(
-                Kind.QUERY,
+                PromptKind.QUERY,
                 Map.of(
                         "CLAUDE_QUERY_TOOLS",
                         "Bash(git *)",
@@ -87,7 +87,7 @@ class CompatSettingsTest {
         assertThatThrownBy(settings::budget).hasMessageContaining("CLAUDE_MAX_BUDGET_USD");
     }
 
-    private static CompatSettings settings(Kind kind, Map<String, String> variables) {
+    private static CompatSettings settings(PromptKind kind, Map<String, String> variables) {
         return new CompatSettings(new Environment(variables, Path.of(".")), kind);
     }
 }

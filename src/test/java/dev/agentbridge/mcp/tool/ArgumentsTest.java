@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.type.TypeReference;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.text.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -127,7 +127,10 @@ class ArgumentsTest {
             arguments.check();
             return Set.of();
         } catch (Refusal refusal) {
-            return refusal.reason().lines().map(line -> line.split("`", -1)[1]).collect(Collectors.toSet());
+            return refusal.getMessage()
+                    .lines()
+                    .map(line -> line.split("`", -1)[1])
+                    .collect(Collectors.toSet());
         }
     }
 

@@ -1,0 +1,60 @@
+package dev.agentbridge.cli;
+
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.text.Excerpts;
+import java.io.PrintStream;
+import java.time.Duration;
+
+/** Shows on stderr what a job is doing: one redrawn line on a terminal, and otherwise a plain line for each step. */
+final class ProgressLine implements Observer, AutoCloseable {
+    private static final String CLEAR = "\r\u001b[K";
+    /** With wrapping off, a long line is cut at the window's edge, whatever its width. */
+    private static final String NO_WRAP = "\u001b[?7l";
+
+    private static final String WRAP = "\u001b[?7h";
+    private static final String SPINNER = "|/-\\";
+    private static final int MAX_CHARS = 160;
+
+    private final PrintStream err;
+    private final Style style;
+    private int frames;
+
+    ProgressLine(Invocation invocation) {
+        this.err = invocation.terminal().err();
+        this.style = Style.of(invocation);
+    }
+
+    @Override
+    public void on(AgentEvent event) {
+        if (event instanceof AgentEvent.ToolStarted started) {
+            step(started.call().title());
+        } else if (event instanceof AgentEvent.Notice notice) {
+            step(notice.text());
+        }
+    }
+
+    void show(Duration elapsed, String activity) {
+        if (style.live()) {
+            String clock = SPINNER.charAt(frames++ % SPINNER.length()) + " " + Excerpts.duration(elapsed);
+            // The cursor rests at the start, or the terminal's echo of ^C could wrap and strand the line.
+            err.print(CLEAR + NO_WRAP + style.paint(Style.DIM, clock) + "  " + Excerpts.oneLine(activity, MAX_CHARS)
+                    + WRAP + "\r");
+            err.flush();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (style.live()) {
+            err.print(CLEAR);
+            err.flush();
+        }
+    }
+
+    private void step(String text) {
+        if (!style.live()) {
+            err.println("> " + Excerpts.oneLine(text, MAX_CHARS));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.agentbridge.json;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.jspecify.annotations.Nullable;
+
+/** The one shared JSON mapper, and null-safe reads of fields that other programs may leave out. */
+public final class Json {
+    private Json() {}
+
+    /** Built on first use, since it is the dearest thing to load. It ignores unknown fields. */
+    public static ObjectMapper mapper() {
+        return Holder.MAPPER;
+    }
+
+    public static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    public static ArrayNode array() {
+        return JsonNodeFactory.instance.arrayNode();
+    }
+
+    public static @Nullable String text(JsonNode parent, String field) {
+        return parent.path(field).textValue();
+    }
+
+    /** Also takes a number sent as a string. */
+    public static @Nullable Long wholeNumber(JsonNode parent, String field) {
+        JsonNode value = parent.path(field);
+        boolean readable =
+                value.isNumber() || (value.isTextual() && value.asText().matches("-?[0-9]{1,18}"));
+        return readable ? Long.valueOf(value.asLong()) : null;
+    }
+
+    private static final class Holder {
+        static final ObjectMapper MAPPER = JsonMapper.builder()
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .build();
+    }
+}

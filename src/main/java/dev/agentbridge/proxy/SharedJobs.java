@@ -1,0 +1,133 @@
+package dev.agentbridge.proxy;
+
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.Job;
+import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the job for each request, unless the request is a retry of a write: that one joins the first job. */
+final class SharedJobs {
+    /** How long an SDK's declared retry is recognised. Its own time-out is ten minutes an attempt. */
+    private static final Duration REMEMBERED = Duration.ofHours(1);
+
+    private static final Duration WINDING_DOWN = Duration.ofSeconds(10);
+
+    private final Bridge bridge;
+    private final OpenWrites openWrites;
+    private final Clock clock;
+    private final Instant startedAt;
+    private final Map<String, SharedJob> writes = new HashMap<>();
+
+    /** A request's hold on a job. {@code key} is null for a job that can't write. */
+    record Hold(Job job, boolean repeated, @Nullable String key, SharedJob shared) {}
+
+    SharedJobs(Bridge bridge, OpenWrites openWrites, Clock clock) {
+        this.bridge = bridge;
+        this.openWrites = openWrites;
+        this.clock = clock;
+        this.startedAt = clock.instant();
+    }
+
+    /** The observer hears nothing when the ticket is a repeated one. */
+    Hold enter(Brief brief, MessageRequest request, Caller caller, Observer observer) throws InterruptedException {
+        if (!brief.access().mayWrite()) {
+            return start(null, brief, observer);
+        }
+        String key = fingerprint(brief, request, caller);
+        Optional<Job> ending = abandoned(key);
+        if (ending.isPresent()) {
+            // Only the outcome of a cancelled job tells whether it wrote anything.
+            ending.get().await(WINDING_DOWN);
+        }
+        synchronized (this) {
+            Instant now = clock.instant();
+            writes.values().removeIf(shared -> shared.leftBefore(now.minus(REMEMBERED)));
+            Hold hold = earlier(key, caller, now).orElseGet(() -> start(key, brief, observer));
+            writes.put(key, hold.shared());
+            return hold;
+        }
+    }
+
+    /** A job ends when its last client has gone. */
+    synchronized void leave(Hold hold, boolean sawEnding) {
+        if (!hold.shared().leave(sawEnding, clock.instant())) {
+            return;
+        }
+        Status status = hold.job().current().status();
+        if (status == Status.RUNNING) {
+            hold.job().cancel();
+        }
+        if (hold.key() != null && status != Status.INTERRUPTED) {
+            openWrites.remove(hold.key());
+        }
+    }
+
+    private synchronized Optional<Job> abandoned(String key) {
+        return Optional.ofNullable(writes.get(key)).filter(SharedJob::abandoned).flatMap(shared -> job(shared.jobId()));
+    }
+
+    private Optional<Hold> earlier(String key, Caller caller, Instant now) {
+        Optional<SharedJob> known = Optional.ofNullable(writes.get(key))
+                .or(() -> openWrites.jobId(key).map(jobId -> SharedJob.inherited(jobId, startedAt)));
+        return known.flatMap(shared -> job(shared.jobId())
+                .filter(job -> shared.answers(caller, job.current(), now))
+                .map(job -> hold(job, true, key, shared)));
+    }
+
+    private Optional<Job> job(String id) {
+        try {
+            return Optional.of(bridge.job(id));
+        } catch (Refusal unknown) {
+            return Optional.empty();
+        }
+    }
+
+    private Hold start(@Nullable String key, Brief brief, Observer observer) {
+        AtomicBoolean usedTools = new AtomicBoolean();
+        Job job = bridge.submit(brief, event -> {
+            if (event instanceof AgentEvent.ToolStarted) {
+                usedTools.set(true);
+            }
+            observer.on(event);
+        });
+        if (key != null) {
+            openWrites.add(key, job.id());
+        }
+        return hold(job, false, key, new SharedJob(job.id(), usedTools));
+    }
+
+    private static Hold hold(Job job, boolean repeated, @Nullable String key, SharedJob shared) {
+        shared.join();
+        return new Hold(job, repeated, key, shared);
+    }
+
+    /** Leaves out what a retry may change: whether it streams and, for Claude Code, all but its user's words. */
+    private static String fingerprint(Brief brief, MessageRequest request, Caller caller) {
+        Stream<String> asked = caller.conversation() == null
+                ? Stream.of(request.model(), brief.task())
+                : Stream.concat(
+                        Stream.of(caller.conversation()),
+                        request.conversation().userWords().stream().filter(words -> !words.isEmpty()));
+        return SafeNames.of(Stream.concat(
+                        Stream.of(
+                                caller.idempotencyKey(),
+                                String.valueOf(brief.directory()),
+                                brief.attachments().toString()),
+                        asked)
+                .collect(Collectors.joining("\0")));
+    }
+}

@@ -1,0 +1,133 @@
+package dev.agentbridge.store.stats;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Status;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A log row as read back. Rows with only the ten basic fields get their agent and status from those.
+ *
+ * @param agent null for a row that gave no agent any work, such as a model listing or an undo
+ * @param changedFiles whether it was a write that left changes behind
+ * @param undone the write that this row took back
+ */
+record LogEntry(
+        Instant time,
+        String tool,
+        @Nullable String agent,
+        @Nullable String model,
+        String status,
+        long durationMs,
+        long inputTokens,
+        long outputTokens,
+        double costUsd,
+        boolean changedFiles,
+        Map<String, Double> caps,
+        @Nullable Undone undone) {
+
+    record Undone(Instant time, String agent, @Nullable String model, String status) {}
+
+    /** Empty when a field is missing or has the wrong type: a guess would be a silent misreading. */
+    static Optional<LogEntry> of(JsonNode row) {
+        try {
+            return Optional.of(read(row));
+        } catch (IllegalArgumentException | DateTimeException damaged) {
+            return Optional.empty();
+        }
+    }
+
+    private static LogEntry read(JsonNode row) {
+        String tool = required(text(row, "tool"));
+        String status = status(row);
+        boolean undo = row.has("undo");
+        Double filesChanged = number(row, "files_changed");
+        boolean changed =
+                filesChanged != null ? filesChanged > 0 : status.equals("ok") || status.equals("verify_failed");
+        String model = text(row, "model");
+        return new LogEntry(
+                time(row, "timestamp"),
+                tool,
+                undo || tool.startsWith("list_") ? null : agent(row, tool),
+                model != null ? model : text(row, "reported_model"),
+                status,
+                required(number(row, "duration_ms")).longValue(),
+                (long) amount(row, "input_tokens"),
+                (long) amount(row, "output_tokens"),
+                amount(row, "cost_usd"),
+                changed && "write".equalsIgnoreCase(text(row, "mode")) && !row.has("handed_over_to"),
+                caps(row.path("caps")),
+                undo && "undone".equals(text(row, "undo"))
+                        ? new Undone(
+                                time(row, "job_timestamp"),
+                                required(text(row, "agent")),
+                                text(row, "job_model"),
+                                required(text(row, "job_status")))
+                        : null);
+    }
+
+    private static @Nullable String agent(JsonNode row, String tool) {
+        String agent = text(row, "agent");
+        return agent == null && tool.startsWith("ask_") ? tool.substring("ask_".length()) : agent;
+    }
+
+    private static String status(JsonNode row) {
+        String status = text(row, "status");
+        if (status != null) {
+            return status.toLowerCase(Locale.ROOT);
+        }
+        if (row.path("timed_out").asBoolean()) {
+            return Status.TIMED_OUT.wireName();
+        }
+        Long exitCode = Json.wholeNumber(row, "exit_code");
+        if (exitCode == null) {
+            return "unknown";
+        }
+        return (exitCode == 0 ? Status.OK : Status.FAILED).wireName();
+    }
+
+    private static Map<String, Double> caps(JsonNode caps) {
+        Map<String, Double> shares = new TreeMap<>();
+        caps.fieldNames().forEachRemaining(window -> shares.put(window, required(number(caps, window))));
+        return shares;
+    }
+
+    private static Instant time(JsonNode row, String field) {
+        return Timestamps.parse(required(text(row, field)));
+    }
+
+    private static double amount(JsonNode row, String field) {
+        return Objects.requireNonNullElse(number(row, field), 0.0);
+    }
+
+    private static @Nullable Double number(JsonNode row, String field) {
+        if (!row.hasNonNull(field)) {
+            return null;
+        }
+        JsonNode value = row.get(field);
+        double number = value.isNumber() ? value.asDouble() : Double.parseDouble(value.asText());
+        if (number < 0 || !Double.isFinite(number)) {
+            throw new IllegalArgumentException(field);
+        }
+        return number;
+    }
+
+    private static @Nullable String text(JsonNode row, String field) {
+        String text = row.hasNonNull(field) ? required(Json.text(row, field)).strip() : "";
+        return text.isEmpty() ? null : text;
+    }
+
+    private static <T> T required(@Nullable T value) {
+        if (value == null) {
+            throw new IllegalArgumentException("a field is missing or has the wrong type");
+        }
+        return value;
+    }
+}

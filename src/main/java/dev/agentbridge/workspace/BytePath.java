@@ -1,0 +1,105 @@
+package dev.agentbridge.workspace;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.net.URI;
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A path below a workspace's root, as the bytes that the file system and git use, one in each char. Java's own strings
+ * lose names that the locale can't decode; its file URIs don't, so those carry such a name to and from a {@link Path}.
+ */
+record BytePath(String bytes) implements Comparable<BytePath> {
+    static final BytePath ROOT = new BytePath("");
+
+    /** Splits the output of a git command that was given {@code -z}. */
+    static List<String> fields(byte[] output) {
+        return output.length == 0 ? List.of() : List.of(new String(output, ISO_8859_1).split("\0", 0));
+    }
+
+    /** The bytes of a path exactly as it is spelt, be it relative or absolute. */
+    static BytePath of(Path path) {
+        String text = path.toString();
+        if (File.separatorChar != '/') {
+            return new BytePath(new String(text.replace(File.separatorChar, '/').getBytes(UTF_8), ISO_8859_1));
+        }
+        if (isAscii(text)) {
+            return new BytePath(text);
+        }
+        String escaped = Path.of("/").resolve(path).toUri().getRawPath();
+        boolean slashAdded = escaped.endsWith("/") && !text.endsWith("/");
+        String spelt = escaped.substring(path.isAbsolute() ? 0 : 1, escaped.length() - (slashAdded ? 1 : 0));
+        return new BytePath(URLDecoder.decode(spelt.replace("+", "%2B"), ISO_8859_1));
+    }
+
+    Path in(Path root) {
+        if (isAscii(bytes)) {
+            return root.resolve(bytes);
+        }
+        String base = root.toUri().toString();
+        StringBuilder uri = new StringBuilder(base.endsWith("/") ? base : base + "/");
+        for (byte b : toBytes()) {
+            uri.append(b == '/' ? "/" : "%" + HexFormat.of().toHexDigits(b));
+        }
+        return Path.of(URI.create(uri.toString()));
+    }
+
+    BytePath child(BytePath relative) {
+        return bytes.isEmpty() ? relative : new BytePath(bytes + "/" + relative.bytes);
+    }
+
+    BytePath parent() {
+        return new BytePath(bytes.substring(0, Math.max(0, bytes.lastIndexOf('/'))));
+    }
+
+    /** The directories above, nearest first and the root last. */
+    List<BytePath> ancestors() {
+        List<BytePath> ancestors = new ArrayList<>();
+        for (BytePath name = this; !name.equals(ROOT); name = name.parent()) {
+            ancestors.add(name.parent());
+        }
+        return ancestors;
+    }
+
+    byte[] toBytes() {
+        return bytes.getBytes(ISO_8859_1);
+    }
+
+    /** For people to read; it may not lead back to the file. */
+    String text() {
+        return bytes.isEmpty() ? "." : new String(toBytes(), UTF_8);
+    }
+
+    // Written out because the generated pair is slow until the optimising compiler runs, and the launcher leaves it
+    // off.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof BytePath name && bytes.equals(name.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return bytes.hashCode();
+    }
+
+    @Override
+    public int compareTo(BytePath other) {
+        return bytes.compareTo(other.bytes);
+    }
+
+    private static boolean isAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) > 127) {
+                return false;
+            }
+        }
+        return true;
+    }
+}
