@@ -24,7 +24,7 @@ class ArchitectureTest {
             List.of("vendor", "workspace", "install"),
             List.of("store", "process"),
             List.of("config"),
-            List.of("disk", "json"),
+            List.of("secret", "rpc", "disk", "json"),
             List.of("text"),
             List.of("model"));
 

@@ -42,7 +42,7 @@ public final class AcpDoctor {
             out.println("ok    " + name + ": " + finding.get());
         } catch (Refusal refusal) {
             healthy = false;
-            out.println("FAIL  " + name + ": " + bridge.secrets().hide(refusal.getMessage()));
+            out.println("FAIL  " + name + ": " + bridge.redaction().hide(refusal.getMessage()));
         }
     }
 

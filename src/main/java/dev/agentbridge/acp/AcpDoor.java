@@ -3,8 +3,10 @@ package dev.agentbridge.acp;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.store.ChatStore;
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -26,14 +28,14 @@ public final class AcpDoor {
     public static void serve(String agent, Environment environment, Terminal terminal, Bridge bridge) {
         AcpSettings settings = AcpSettings.read(agent, environment);
         Executor workers = Executors.newCachedThreadPool(Daemons.named("acp-worker"));
-        RpcConnection connection = new RpcConnection(terminal.out());
+        RpcChannel client = new RpcChannel(terminal.out()::writeBytes, Json.mapper()::writeValue);
 
-        Chats chats = new Chats(connection, new ChatStore(settings.chats()), workers, settings.clock());
+        Chats chats = new Chats(client, new ChatStore(settings.chats()), workers, settings.clock());
         ModelMenu models = new ModelMenu(settings, bridge, workers);
         LOG.info("Serving ACP for {}", agent);
         bridge.tidy();
         try {
-            connection.listen(terminal.in(), new Methods(bridge, settings, chats, models));
+            client.listen(terminal.in(), new Methods(client, bridge, settings, chats, models));
         } catch (IOException e) {
             LOG.warn("The client's input broke off: {}", e.toString());
         } finally {

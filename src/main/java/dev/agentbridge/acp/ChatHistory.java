@@ -3,6 +3,7 @@ package dev.agentbridge.acp;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,19 +20,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A session's history: one file a turn, holding a line with the format and then one update a line. A file has only one
+ * A chat's history: one file a turn, holding a line with the format and then one update a line. A file has only one
  * writer ever, so neither a torn last line nor a second editor window can damage another turn.
  */
-final class ChatHistory {
+record ChatHistory(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(ChatHistory.class);
     private static final Pattern TURN = Pattern.compile("turn-[0-9]{6}-[0-9a-f]+\\.jsonl");
-    private static final int MAX_LINE_BYTES = 2 * RpcConnection.MAX_MESSAGE_BYTES;
-
-    private final Path directory;
-
-    ChatHistory(Path directory) {
-        this.directory = directory;
-    }
+    private static final int MAX_LINE_BYTES = 2 * RpcChannel.MAX_MESSAGE_BYTES;
+    private static final int JOINED_CHARS = 4096;
 
     /** Names the file of the next turn, which doesn't exist until something is written to it. */
     Path nextTurn() {
@@ -64,7 +60,7 @@ final class ChatHistory {
     void replay(Consumer<JsonNode> client) {
         for (Path turn : turns()) {
             Set<String> unfinished = new LinkedHashSet<>();
-            read(List.of(turn), update -> {
+            read(turn, update -> {
                 switch (update.path("status").asText()) {
                     case "pending", "in_progress" ->
                         unfinished.add(update.path("toolCallId").asText());
@@ -78,29 +74,57 @@ final class ChatHistory {
     }
 
     /** Hands over one update at a time, so a long history needs little memory. */
-    static void read(List<Path> turns, Consumer<JsonNode> updates) {
-        for (Path turn : turns) {
-            try (InputStream in = Files.newInputStream(turn)) {
-                LineReader.read(in, MAX_LINE_BYTES, new LineReader.Handler() {
-                    @Override
-                    public void line(byte[] bytes, int offset, int length) {
-                        try {
-                            JsonNode update = Json.mapper().readTree(bytes, offset, length);
-                            if (update.path("sessionUpdate").isTextual()) {
-                                updates.accept(update);
-                            }
-                        } catch (IOException e) {
-                            LOG.debug("Skipped a torn line of {}", turn);
-                        }
-                    }
+    static void read(Path turn, Consumer<JsonNode> updates) {
+        TurnReader reader = new TurnReader(updates);
+        try (InputStream in = Files.newInputStream(turn)) {
+            LineReader.read(in, MAX_LINE_BYTES, reader);
+        } catch (IOException e) {
+            LOG.warn("A turn of the session's history can't be read: {}", e.toString());
+        }
+        reader.flush();
+    }
 
-                    @Override
-                    public void tooLong(String head) {
-                        LOG.warn("Skipped an oversized line of {}", turn);
-                    }
-                });
+    /** Joins the small pieces in which the agent's text was streamed. */
+    private static final class TurnReader implements LineReader.Handler {
+        private final Consumer<JsonNode> updates;
+        private final StringBuilder text = new StringBuilder();
+        private String kind = "";
+
+        TurnReader(Consumer<JsonNode> updates) {
+            this.updates = updates;
+        }
+
+        @Override
+        public void line(byte[] bytes, int offset, int length) {
+            try {
+                add(Json.mapper().readTree(bytes, offset, length));
             } catch (IOException e) {
-                LOG.warn("A turn of the session's history can't be read: {}", e.toString());
+                LOG.debug("Skipped a torn line of a session's history");
+            }
+        }
+
+        @Override
+        public void tooLong(String head) {
+            LOG.warn("Skipped an oversized line of a session's history");
+        }
+
+        private void add(JsonNode update) {
+            String next = update.path("sessionUpdate").asText();
+            if (!next.equals(kind) || text.length() > JOINED_CHARS) {
+                flush();
+            }
+            kind = next;
+            if (kind.equals(Updates.MESSAGE) || kind.equals(Updates.THOUGHT)) {
+                text.append(update.at("/content/text").asText());
+            } else if (!kind.isEmpty()) {
+                updates.accept(update);
+            }
+        }
+
+        private void flush() {
+            if (!text.isEmpty()) {
+                updates.accept(Updates.text(kind, text.toString()));
+                text.setLength(0);
             }
         }
     }

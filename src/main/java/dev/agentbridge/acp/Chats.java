@@ -2,13 +2,15 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.rpc.RpcChannel;
+import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -30,7 +32,7 @@ final class Chats {
     private static final Comparator<Position> NEWEST_FIRST =
             Comparator.comparing(Position::updatedAt).reversed().thenComparing(Position::id);
 
-    private final RpcConnection connection;
+    private final RpcChannel client;
     private final ChatStore store;
     private final Executor workers;
     private final Clock clock;
@@ -59,8 +61,8 @@ final class Chats {
         }
     }
 
-    Chats(RpcConnection connection, ChatStore store, Executor workers, Clock clock) {
-        this.connection = connection;
+    Chats(RpcChannel client, ChatStore store, Executor workers, Clock clock) {
+        this.client = client;
         this.store = store;
         this.workers = workers;
         this.clock = clock;
@@ -116,7 +118,7 @@ final class Chats {
         store.all(clock.instant()).forEach(chat -> all.put(chat.id(), chat));
         open.forEach((id, chat) -> all.put(id, chat.record()));
         List<ChatRecord> rest = all.values().stream()
-                .filter(chat -> cwd == null || isSame(cwd, chat.cwd()))
+                .filter(chat -> cwd == null || Folders.isSame(cwd, chat.cwd()))
                 .filter(chat -> after == null || NEWEST_FIRST.compare(Position.of(chat), after) > 0)
                 .sorted(Comparator.comparing(Position::of, NEWEST_FIRST))
                 .toList();
@@ -152,7 +154,7 @@ final class Chats {
     }
 
     private OpenChat register(ChatRecord record) {
-        OpenChat chat = new OpenChat(record, connection, store, workers);
+        OpenChat chat = new OpenChat(record, client, store, workers);
         open.put(record.id(), chat);
         return chat;
     }
@@ -162,15 +164,6 @@ final class Chats {
         CompletableFuture<?> windingDown = closing.remove(id);
         if (windingDown != null) {
             windingDown.exceptionally(failure -> null).join();
-        }
-    }
-
-    /** Editors spell one directory in several ways, such as through a link. */
-    private static boolean isSame(Path one, Path other) {
-        try {
-            return Files.isSameFile(one, other);
-        } catch (IOException e) {
-            return false;
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.agentbridge.acp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.ImageType;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
@@ -13,10 +14,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -28,9 +26,6 @@ import org.slf4j.LoggerFactory;
 /** Finds the images of a prompt. Nothing is fetched from a network, and a file counts only when it is an image. */
 final class Images {
     private static final Logger LOG = LoggerFactory.getLogger(Images.class);
-    private static final int MAX_BYTES = 5 * 1024 * 1024;
-    private static final Map<String, String> TYPES = Map.of(
-            "png", "image/png", "jpg", "image/jpeg", "jpeg", "image/jpeg", "gif", "image/gif", "webp", "image/webp");
     private static final Pattern DATA_URI = Pattern.compile("data:(image/[a-z]+);base64,(.*)", Pattern.DOTALL);
     private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:");
 
@@ -97,13 +92,16 @@ final class Images {
 
     /** The content decides the type when it can, because APIs reject a JPEG that is called a PNG. */
     static Optional<Attachment.Image> of(String name, @Nullable String claimedType, byte[] bytes) {
-        String type = Objects.requireNonNullElse(typeOf(bytes), String.valueOf(claimedType));
-        if (!TYPES.containsValue(type) || bytes.length == 0) {
+        Optional<ImageType> type = ImageType.ofContent(bytes)
+                .filter(ImageType::isTakenByApis)
+                .or(() -> ImageType.ofMediaType(claimedType).filter(ImageType::isTakenByApis));
+        if (type.isEmpty() || bytes.length == 0) {
             return Optional.empty();
-        } else if (bytes.length > MAX_BYTES) {
+        } else if (bytes.length > ImageType.MAX_BYTES) {
             throw new Refusal("\"" + name + "\" is over the limit of 5 MB for an image. Scale it down.");
         }
-        return Optional.of(new Attachment.Image(name, type, Base64.getEncoder().encodeToString(bytes)));
+        return Optional.of(new Attachment.Image(
+                name, type.get().mediaType(), Base64.getEncoder().encodeToString(bytes)));
     }
 
     static byte[] decode(String name, String base64) {
@@ -121,25 +119,14 @@ final class Images {
 
     private static Optional<Attachment.Image> read(Path file) {
         String name = String.valueOf(file.getFileName());
-        String extension = name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
+        String claimedType =
+                ImageType.ofFileName(name).map(ImageType::mediaType).orElse(null);
         try (InputStream in = Files.newInputStream(file)) {
-            return of(name, TYPES.get(extension), in.readNBytes(MAX_BYTES + 1));
+            return of(name, claimedType, in.readNBytes(ImageType.MAX_BYTES + 1));
         } catch (IOException e) {
             LOG.warn("A linked file can't be read, so the agent gets only its path: {}", e.toString());
             return Optional.empty();
         }
-    }
-
-    private static @Nullable String typeOf(byte[] bytes) {
-        String head = HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 12));
-        if (head.startsWith("89504e47")) {
-            return "image/png";
-        } else if (head.startsWith("ffd8ff")) {
-            return "image/jpeg";
-        } else if (head.startsWith("474946383761") || head.startsWith("474946383961")) {
-            return "image/gif";
-        }
-        return head.startsWith("52494646") && head.endsWith("57454250") ? "image/webp" : null;
     }
 
     private static String unescaped(String path) {

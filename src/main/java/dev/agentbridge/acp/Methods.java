@@ -2,13 +2,16 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.acp.RpcConnection.Request;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.rpc.RpcChannel;
+import dev.agentbridge.rpc.RpcChannel.Request;
+import dev.agentbridge.rpc.RpcError;
+import dev.agentbridge.rpc.WireJson;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Files;
@@ -18,19 +21,25 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The protocol's methods. Each takes effect in the client's order; only the waiting happens on other threads. */
-final class Methods implements RpcConnection.Handler {
+final class Methods implements RpcChannel.Receiver {
+    private static final Logger LOG = LoggerFactory.getLogger(Methods.class);
+
+    private final RpcChannel client;
     private final Bridge bridge;
     private final AcpSettings settings;
 
     private final Chats chats;
     private final ModelMenu models;
     private final ConfigOptions options;
-    private final Map<JsonNode, Cancellation> promptsById = new ConcurrentHashMap<>();
+    private final Map<String, Cancellation> promptsById = new ConcurrentHashMap<>();
 
-    Methods(Bridge bridge, AcpSettings settings, Chats chats, ModelMenu models) {
+    Methods(RpcChannel client, Bridge bridge, AcpSettings settings, Chats chats, ModelMenu models) {
 
+        this.client = client;
         this.bridge = bridge;
         this.settings = settings;
 
@@ -41,43 +50,49 @@ final class Methods implements RpcConnection.Handler {
 
     @Override
     public void request(Request request) {
-        JsonNode params = request.params;
-        switch (request.method) {
-            case "initialize" -> request.answer(Methods::capabilities);
+        LOG.debug("Received {}", Excerpts.oneLine(request.method(), 80));
+        JsonNode params = Json.mapper().valueToTree(WireJson.object(request.params()));
+        switch (request.method()) {
+            case "initialize" -> client.answer(request, Methods::capabilities);
             case "session/new" ->
                 open(
                         request,
+                        params,
                         chats::create,
                         chat -> Json.object().put("sessionId", chat.record().id()));
-            case "session/load" -> open(request, cwd -> chats.reopen(sessionId(params)), Methods::replay);
-            case "session/resume" -> open(request, cwd -> chats.reopen(sessionId(params)), chat -> Json.object());
+            case "session/load" -> open(request, params, cwd -> chats.reopen(sessionId(params)), Methods::replay);
+            case "session/resume" ->
+                open(request, params, cwd -> chats.reopen(sessionId(params)), chat -> Json.object());
             case "session/list" ->
-                request.answer(() -> chats.list(
-                        params.hasNonNull("cwd") ? Params.cwd(params) : null,
-                        Params.optionalText(params, "cursor").orElse(null)));
-            case "session/close" -> chats.close(sessionId(params), () -> request.answer(Json::object));
+                client.answer(
+                        request,
+                        () -> chats.list(
+                                params.hasNonNull("cwd") ? Params.cwd(params) : null,
+                                Params.optionalText(params, "cursor").orElse(null)));
+            case "session/close" -> chats.close(sessionId(params), () -> client.answer(request, Json::object));
             case "session/delete" -> delete(request, sessionId(params));
             case "session/set_mode" ->
-                request.answer(() -> {
+                client.answer(request, () -> {
                     pick(params, "mode", params.path("modeId"));
                     return Json.object();
                 });
             case "session/set_config_option" ->
-                request.answer(() -> pick(params, Params.text(params, "configId"), params.path("value")));
-            case "session/prompt" -> prompt(request);
+                client.answer(request, () -> pick(params, Params.text(params, "configId"), params.path("value")));
+            case "session/prompt" -> prompt(request, params);
             default ->
                 throw new RpcError(
                         RpcError.UNKNOWN_METHOD,
-                        "agent-bridge has no method \"" + Excerpts.oneLine(request.method, 80) + "\".");
+                        "agent-bridge has no method \"" + Excerpts.oneLine(request.method(), 80) + "\".");
         }
     }
 
     @Override
-    public void notification(String method, JsonNode params) {
+    public void notification(String method, Map<String, Object> params) {
         if (method.equals("session/cancel")) {
-            chats.ifOpen(params.path("sessionId").asText()).ifPresent(OpenChat::cancelTurn);
+            chats.ifOpen(String.valueOf(params.get("sessionId"))).ifPresent(OpenChat::cancelTurn);
         } else if (method.equals("$/cancel_request")) {
-            Optional.ofNullable(promptsById.get(params.path("requestId"))).ifPresent(Cancellation::cancel);
+            Optional.ofNullable(promptsById.get(String.valueOf(params.get("requestId"))))
+                    .ifPresent(Cancellation::cancel);
         }
     }
 
@@ -93,14 +108,15 @@ final class Methods implements RpcConnection.Handler {
         return result;
     }
 
-    private void open(Request request, Function<Path, OpenChat> find, Function<OpenChat, ObjectNode> greet) {
-        Path cwd = Params.cwd(request.params);
+    private void open(
+            Request request, JsonNode params, Function<Path, OpenChat> find, Function<OpenChat, ObjectNode> greet) {
+        Path cwd = Params.cwd(params);
         if (!Files.isDirectory(cwd)) {
             throw new Refusal("\"cwd\" must be an existing directory, and " + cwd + " is not.");
         }
-        List<McpServer> servers = Params.mcpServers(request.params);
+        List<McpServer> servers = Params.mcpServers(params);
         OpenChat chat = find.apply(cwd);
-        chat.enqueue(() -> request.answer(() -> {
+        chat.enqueue(() -> client.answer(request, () -> {
             chat.attach(cwd, servers);
             ObjectNode result = greet.apply(chat);
             models.refresh();
@@ -119,7 +135,7 @@ final class Methods implements RpcConnection.Handler {
     private void delete(Request request, String id) {
         chats.close(
                 id,
-                () -> request.answer(() -> {
+                () -> client.answer(request, () -> {
                     chats.delete(id);
                     return Json.object();
                 }));
@@ -138,18 +154,19 @@ final class Methods implements RpcConnection.Handler {
         return all;
     }
 
-    private void prompt(Request request) {
-        OpenChat chat = chats.get(sessionId(request.params));
-        List<JsonNode> blocks = Params.list(request.params, "prompt");
+    private void prompt(Request request, JsonNode params) {
+        OpenChat chat = chats.get(sessionId(params));
+        List<JsonNode> blocks = Params.list(params, "prompt");
         ChatRecord choices = chat.record();
         Cancellation cancellation = chat.beginTurn();
-        promptsById.put(request.id, cancellation);
-        chat.enqueue(() -> request.answer(() -> {
+        String id = String.valueOf(request.id());
+        promptsById.put(id, cancellation);
+        chat.enqueue(() -> client.answer(request, () -> {
             try {
                 return new Turn(bridge, settings, chat, choices, cancellation).run(blocks);
             } finally {
                 // Before the response, upon which the client may prompt again.
-                promptsById.remove(request.id, cancellation);
+                promptsById.remove(id, cancellation);
                 chat.endTurn(cancellation);
             }
         }));

@@ -5,25 +5,28 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.McpServer;
+import dev.agentbridge.rpc.RpcChannel;
+import dev.agentbridge.rpc.RpcError;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.store.ChatStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A session that the client is using: its record, what must never be stored, and the order of its work. */
 final class OpenChat {
-    private static final Pattern SECRET_NAME = Pattern.compile("(?i)key|token|secret|password|authorization|cookie");
 
-    private final RpcConnection connection;
+    private final RpcChannel client;
     private final ChatStore store;
     private final Executor workers;
     private final Set<String> grants = ConcurrentHashMap.newKeySet();
@@ -32,9 +35,9 @@ final class OpenChat {
     private CompletableFuture<?> lastWork = CompletableFuture.completedFuture(true);
     private @Nullable Cancellation turn;
 
-    OpenChat(ChatRecord record, RpcConnection connection, ChatStore store, Executor workers) {
+    OpenChat(ChatRecord record, RpcChannel client, ChatStore store, Executor workers) {
         this.record = record;
-        this.connection = connection;
+        this.client = client;
         this.store = store;
         this.workers = workers;
     }
@@ -62,15 +65,15 @@ final class OpenChat {
         return mcpServers;
     }
 
-    /** The servers' secret values, which an agent's tools may echo. */
-    List<String> mcpCredentials() {
-        return mcpServers.stream()
-                .map(server ->
-                        server instanceof McpServer.Remote remote ? remote.headers() : ((McpServer.Stdio) server).env())
-                .flatMap(pairs -> pairs.entrySet().stream())
-                .filter(pair -> SECRET_NAME.matcher(pair.getKey()).find())
-                .map(pair -> pair.getValue().replaceFirst("(?i)^(?:Bearer|Basic) +", ""))
-                .toList();
+    /** Adds the servers' secret values, which an agent's tools may echo. */
+    Redaction withCredentials(Redaction redaction) {
+        Redaction all = redaction;
+        for (McpServer server : mcpServers) {
+            Map<String, String> named =
+                    server instanceof McpServer.Remote remote ? remote.headers() : ((McpServer.Stdio) server).env();
+            all = all.and(named, SecretNames::mayBeCredential);
+        }
+        return all;
     }
 
     /** The client names both again whenever it opens the session. */
@@ -85,12 +88,12 @@ final class OpenChat {
     }
 
     void update(JsonNode update) {
-        connection.sendNotification(
+        client.sendNotification(
                 "session/update", Json.object().put("sessionId", record().id()).set("update", update));
     }
 
-    CompletableFuture<JsonNode> ask(String method, ObjectNode params) {
-        return connection.sendRequest(method, params.put("sessionId", record().id()));
+    CompletableFuture<Map<String, Object>> ask(String method, ObjectNode params) {
+        return client.sendRequest(method, params.put("sessionId", record().id()));
     }
 
     /** Runs the work off the reading thread, after all that was queued before it. */

@@ -8,6 +8,7 @@ import dev.agentbridge.model.AgentEvent.Progress;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.ToolCall;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -95,10 +96,10 @@ final class PermissionPrompts {
         return picked.equals(ONCE);
     }
 
-    private JsonNode await(CompletableFuture<JsonNode> reply) throws InterruptedException {
+    private JsonNode await(CompletableFuture<Map<String, Object>> reply) throws InterruptedException {
         cancellation.onCancel(() -> reply.cancel(false));
         try {
-            return reply.get();
+            return Json.mapper().valueToTree(reply.get());
         } catch (CancellationException | ExecutionException e) {
             return Json.object();
         } finally {

@@ -20,7 +20,7 @@ final class Recap {
         Recap recap = new Recap();
         for (Path turn : turns) {
             recap.speaker = "";
-            ChatHistory.read(List.of(turn), recap::add);
+            ChatHistory.read(turn, recap::add);
         }
         return !recap.answered
                 ? ""

@@ -10,9 +10,9 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Secrets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +29,7 @@ final class Turn {
     private final OpenChat chat;
     private final ChatRecord choices;
     private final Cancellation cancellation;
-    private final Secrets secrets;
+    private final Redaction redaction;
     private final Path directory;
     private final TurnWriter history;
     private final TurnStream stream;
@@ -41,10 +41,10 @@ final class Turn {
         this.chat = chat;
         this.choices = choices;
         this.cancellation = cancellation;
-        this.secrets = bridge.secrets().and(chat.mcpCredentials());
+        this.redaction = chat.withCredentials(bridge.redaction());
         this.directory = chat.record().cwd();
-        this.history = new TurnWriter(chat.history()::nextTurn, secrets);
-        this.stream = new TurnStream(chat::update, history, secrets, directory);
+        this.history = new TurnWriter(chat.history()::nextTurn);
+        this.stream = new TurnStream(chat::update, history, redaction, directory);
         this.permissions = new PermissionPrompts(chat, stream, cancellation, directory);
     }
 
@@ -61,7 +61,7 @@ final class Turn {
             Outcome outcome =
                     new Continuation(bridge, chat, stream, permissions, cancellation).run(brief, earlierTurns);
             report(outcome);
-            return TurnReport.response(outcome, cancellation.isCancelled(), secrets);
+            return TurnReport.response(outcome, cancellation.isCancelled(), redaction);
         } catch (InterruptedException e) {
             cancellation.cancel();
             Thread.currentThread().interrupt();
@@ -71,13 +71,14 @@ final class Turn {
 
     private void record(Prompt prompt) {
         // Hidden before it is cut, or half of a key would be left.
-        String title = Excerpts.oneLine(secrets.hide(Excerpts.head(prompt.text().strip(), 20_000)), TITLE_CHARS);
+        String title =
+                Excerpts.oneLine(redaction.hide(Excerpts.head(prompt.text().strip(), 20_000)), TITLE_CHARS);
         ChatRecord saved = chat.change(old -> old.withTitle(Objects.requireNonNullElse(old.title(), title))
                 .withUpdatedAt(settings.clock().instant()));
         // The id keeps an unanswered prompt apart from the next one in a replay.
         String messageId = UUID.randomUUID().toString();
         prompt.blocks()
-                .forEach(block -> history.add(
+                .forEach(block -> stream.keep(
                         Updates.of(Updates.USER).put("messageId", messageId).set("content", block)));
         chat.update(Updates.info(saved));
     }
@@ -129,7 +130,7 @@ final class Turn {
         if (TurnReport.isError(outcome, cancellation.isCancelled())) {
             // The client shows the error response now, but a replay has no responses.
             ToolCall failure = Updates.ownCall(ToolCall.Kind.OTHER, "The turn failed");
-            history.add(Updates.of("tool_call")
+            stream.keep(Updates.of("tool_call")
                     .setAll(Updates.toolCall(
                             failure, AgentEvent.Progress.FAILED, TurnReport.cause(outcome), directory)));
         }

@@ -7,8 +7,9 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.rpc.RpcError;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Secrets;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -59,12 +60,12 @@ final class TurnReport {
     }
 
     /** The result of {@code session/prompt}, or its error. */
-    static ObjectNode response(Outcome outcome, boolean cancelled, Secrets secrets) {
+    static ObjectNode response(Outcome outcome, boolean cancelled, Redaction redaction) {
         ObjectNode facts =
                 Json.object().put("status", outcome.status().wireName()).put("jobId", outcome.jobId());
         if (isError(outcome, cancelled)) {
             int code = outcome.status() == Status.AUTH_REQUIRED ? RpcError.LOGIN_NEEDED : RpcError.INTERNAL;
-            throw new RpcError(code, secrets.hide(cause(outcome)), facts);
+            throw new RpcError(code, redaction.hide(cause(outcome)), facts);
         }
         ObjectNode response = cancelled || outcome.status() == Status.CANCELLED
                 ? cancelled()

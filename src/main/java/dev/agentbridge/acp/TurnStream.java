@@ -5,8 +5,8 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentEvent.Notice;
 import dev.agentbridge.model.AgentEvent.Progress;
 import dev.agentbridge.model.ToolCall;
-import dev.agentbridge.text.Secrets;
-import dev.agentbridge.text.StreamRedactor;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.secret.StreamRedactor;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ final class TurnStream {
 
     private final Consumer<JsonNode> client;
     private final TurnWriter history;
-    private final Secrets secrets;
+    private final Redaction redaction;
     private final StreamRedactor filter;
     private final Path directory;
     private final Map<String, ToolCall> unfinished = new LinkedHashMap<>();
@@ -35,11 +35,11 @@ final class TurnStream {
     private boolean spoke;
     private boolean midMessage;
 
-    TurnStream(Consumer<JsonNode> client, TurnWriter history, Secrets secrets, Path directory) {
+    TurnStream(Consumer<JsonNode> client, TurnWriter history, Redaction redaction, Path directory) {
         this.client = client;
         this.history = history;
-        this.secrets = secrets;
-        this.filter = secrets.forStream();
+        this.redaction = redaction;
+        this.filter = redaction.forStream();
         this.directory = directory;
     }
 
@@ -70,7 +70,7 @@ final class TurnStream {
         } else if (event instanceof Notice notice && notice.kind() == Notice.Kind.HAND_OVER) {
             remark(sentence(notice), "");
         } else if (event instanceof Notice chatter) {
-            LOG.debug("{}", secrets.hide(chatter.text()));
+            LOG.debug("{}", redaction.hide(chatter.text()));
         }
     }
 
@@ -96,8 +96,14 @@ final class TurnStream {
 
     synchronized void send(JsonNode update) {
         emit(filter.flush());
-        history.add(update);
-        client.accept(Updates.hidden(update, secrets));
+        client.accept(keep(update));
+    }
+
+    /** Adds to the history alone, and returns what was written. */
+    synchronized JsonNode keep(JsonNode update) {
+        JsonNode hidden = Updates.hidden(update, redaction);
+        history.add(hidden);
+        return hidden;
     }
 
     /** One step stands for all of a job's waits for locks and slots. */
@@ -142,13 +148,15 @@ final class TurnStream {
             emit(filter.flush());
             textKind = kind;
         }
-        history.addText(kind, text);
+
         emit(filter.accept(text));
     }
 
     private void emit(String text) {
         if (!text.isEmpty()) {
-            client.accept(Updates.text(textKind, text));
+            JsonNode update = Updates.text(textKind, text);
+            history.add(update);
+            client.accept(update);
         }
     }
 }

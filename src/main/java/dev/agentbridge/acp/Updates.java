@@ -9,8 +9,8 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentEvent.Progress;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.ChatRecord;
-import dev.agentbridge.text.Secrets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
@@ -125,19 +125,19 @@ final class Updates {
     }
 
     /** A copy of an update with the keys hidden in all of its prose. */
-    static JsonNode hidden(JsonNode node, Secrets secrets) {
+    static JsonNode hidden(JsonNode node, Redaction redaction) {
         if (node.isObject()) {
             ObjectNode copy = Json.object();
             node.forEachEntry(
-                    (name, value) -> copy.set(name, NOT_PROSE.contains(name) ? value : hidden(value, secrets)));
+                    (name, value) -> copy.set(name, NOT_PROSE.contains(name) ? value : hidden(value, redaction)));
             return copy;
         } else if (node.isArray()) {
             return Json.array()
                     .addAll(node.valueStream()
-                            .map(item -> hidden(item, secrets))
+                            .map(item -> hidden(item, redaction))
                             .toList());
         }
-        return node.isTextual() ? TextNode.valueOf(secrets.hide(node.asText())) : node;
+        return node.isTextual() ? TextNode.valueOf(redaction.hide(node.asText())) : node;
     }
 
     private static ObjectNode textBlock(String text) {

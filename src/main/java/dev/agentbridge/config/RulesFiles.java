@@ -1,12 +1,12 @@
 package dev.agentbridge.config;
 
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.TextDecoder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -30,14 +30,11 @@ public final class RulesFiles {
 
     /** The file of this directory and of each one above it, so that an inner file can't hide an outer one. */
     public List<Rules> above(Path directory) {
-        List<Rules> found = new ArrayList<>();
-        for (Path level = directory; level != null; level = level.getParent()) {
-            Path file = level.resolve(REPOSITORY_FILE);
-            if (exists(file)) {
-                found.add(read(file, false));
-            }
-        }
-        return found;
+        return Folders.upFrom(directory)
+                .map(level -> level.resolve(REPOSITORY_FILE))
+                .filter(RulesFiles::exists)
+                .map(file -> read(file, false))
+                .toList();
     }
 
     /** A broken link counts, since ignoring it would drop its rules silently. */

@@ -1,6 +1,8 @@
 package dev.agentbridge.core;
 
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.ImageType;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.TextDecoder;
@@ -14,8 +16,6 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -23,20 +23,6 @@ import java.util.stream.Collectors;
 public final class Attachments {
     private static final int MAX_FILES = 20;
     private static final int MAX_TEXT_MB = 1;
-    private static final int MAX_IMAGE_MB = 5;
-    private static final Map<String, String> IMAGE_TYPES = Map.of(
-            "png",
-            "image/png",
-            "jpg",
-            "image/jpeg",
-            "jpeg",
-            "image/jpeg",
-            "gif",
-            "image/gif",
-            "webp",
-            "image/webp",
-            "bmp",
-            "image/bmp");
 
     private Attachments() {}
 
@@ -70,7 +56,7 @@ public final class Attachments {
         List<String> notes = new ArrayList<>();
         for (String name : new LinkedHashSet<>(names)) {
             try {
-                Path file = Directories.realOrSame(directory.resolve(name));
+                Path file = Folders.real(directory.resolve(name));
                 // Resolved twice, since "missing/../link" has no real path until it is tidied.
                 if (file.startsWith(directory) && file.toRealPath().startsWith(directory)) {
                     attachments.add(read(name, file.toRealPath(), notes));
@@ -101,11 +87,11 @@ public final class Attachments {
         if (!Files.isRegularFile(file)) {
             throw new Refusal("is not a regular file");
         }
-        String imageType =
-                IMAGE_TYPES.get(name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT));
-        if (imageType != null && name.contains(".")) {
+        Optional<ImageType> image = ImageType.ofFileName(name);
+        if (image.isPresent()) {
+            byte[] bytes = bytes(file, ImageType.MAX_MEGABYTES, "an image");
             return new Attachment.Image(
-                    name, imageType, Base64.getEncoder().encodeToString(bytes(file, MAX_IMAGE_MB, "an image")));
+                    name, image.get().mediaType(), Base64.getEncoder().encodeToString(bytes));
         }
         return new Attachment.Text(name, text(name, bytes(file, MAX_TEXT_MB, "a text file"), notes));
     }

@@ -14,8 +14,8 @@ import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.LogRow;
-import dev.agentbridge.text.Secrets;
 import dev.agentbridge.vendor.Agent;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -174,8 +174,8 @@ public final class Bridge implements AutoCloseable {
     }
 
     /** The keys that the core hides, for a door to hide in streamed text. */
-    public Secrets secrets() {
-        return core.redactions().secrets();
+    public Redaction redaction() {
+        return core.redactions().redaction();
     }
 
     /** Ends every job as interrupted, and waits briefly for their records. */

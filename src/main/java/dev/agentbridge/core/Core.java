@@ -5,6 +5,8 @@ import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.SessionStore;
@@ -26,7 +28,7 @@ record Core(
         SessionStore sessionStore,
         Overview overview,
         Logbook log,
-        Redactions redactions,
+        JobRedaction redactions,
         Housekeeping housekeeping,
         ProcessRunner processes) {
 
@@ -42,7 +44,8 @@ record Core(
         Agents agents = new Agents(known);
         RulesFiles rulesFiles = new RulesFiles(environment, agents.names());
         Directories directories = new Directories(settings);
-        Redactions redactions = new Redactions(environment);
+        JobRedaction redactions =
+                new JobRedaction(Redaction.KEYS_ONLY.and(environment.variables(), SecretNames::isApiKey));
         Logbook log = new Logbook(settings);
 
         Recovery recovery = new Recovery(jobStore);

@@ -1,6 +1,7 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.config.Rules;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -30,7 +31,7 @@ record DataRules(Rules user, List<Rules> repository) {
 
     void checkDirectory(Path directory) {
         List<Path> roots = user.allowedRoots();
-        if (roots != null && roots.stream().map(Directories::realOrSame).noneMatch(directory::startsWith)) {
+        if (roots != null && roots.stream().map(Folders::real).noneMatch(directory::startsWith)) {
             throw new Refusal(directory + " is outside allowed_roots " + roots + " in " + user.file()
                     + ". Pass a cwd under one of them.");
         }

@@ -8,8 +8,8 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Redactor;
 import dev.agentbridge.workspace.Recording;
 import dev.agentbridge.workspace.Workspaces;
 import java.util.List;
@@ -71,7 +71,7 @@ final class Delegator {
     RunningJob refuse(Brief asked, int taskChars, Refusal refusal) {
         // A model that was refused may be any text, and the log holds no such thing.
         Brief shown = asked.with()
-                .model(asked.model() == null ? null : Redactor.redact(Excerpts.oneLine(asked.model(), 100)))
+                .model(asked.model() == null ? null : Redaction.hideKeys(Excerpts.oneLine(asked.model(), 100)))
                 .files(List.of())
                 .build();
         return jobs.end(jobs.create(shown, taskChars, null, Observer.NONE), Ending.refused(refusal));

@@ -1,6 +1,7 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.config.Settings;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
@@ -27,13 +28,8 @@ final class Directories {
     }
 
     Path existing(Path directory, String what) {
-        try {
-            Path real = directory.toRealPath();
-            if (Files.isDirectory(real)) {
-                return real;
-            }
-        } catch (IOException e) {
-            // Reported below, like a file in its place.
+        if (Files.isDirectory(directory)) {
+            return Folders.real(directory);
         }
         if (directory.toString().contains("?") && !"UTF-8".equals(System.getProperty("sun.jnu.encoding"))) {
             throw new Refusal("Java can't name " + directory
@@ -43,14 +39,12 @@ final class Directories {
                 + "\" is not an existing directory. Give the path of the project's folder.");
     }
 
-    /** Editors start servers in these, and neither is anybody's project. */
     boolean isRootOrHome(Path directory) {
-        return directory.getParent() == null
-                || directory.equals(realOrSame(settings.environment().userHome()));
+        return Folders.isRootOrHome(directory, settings.environment().userHome());
     }
 
     boolean isScratch(Path directory) {
-        return directory.equals(realOrSame(usualScratch())) || directory.equals(temporaryScratch());
+        return directory.equals(Folders.real(usualScratch())) || directory.equals(temporaryScratch());
     }
 
     /** An empty directory. It is always the same one, because a session can only resume where it began. */
@@ -68,14 +62,6 @@ final class Directories {
             } catch (IOException e) {
                 throw new Refusal("No cwd was given, and no scratch directory can be made (" + e + "). Pass cwd.");
             }
-        }
-    }
-
-    static Path realOrSame(Path path) {
-        try {
-            return path.toRealPath();
-        } catch (IOException e) {
-            return path.normalize();
         }
     }
 

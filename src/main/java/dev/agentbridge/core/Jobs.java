@@ -34,7 +34,7 @@ final class Jobs {
 
     private final JobStore store;
     private final Recovery recovery;
-    private final Redactions redactions;
+    private final JobRedaction redactions;
     private final Logbook log;
     private final Map<String, Live> live = new ConcurrentHashMap<>();
 
@@ -44,7 +44,7 @@ final class Jobs {
     private @Nullable ScheduledThreadPoolExecutor ticker;
     private boolean closing;
 
-    Jobs(JobStore store, Recovery recovery, Redactions redactions, Logbook log) {
+    Jobs(JobStore store, Recovery recovery, JobRedaction redactions, Logbook log) {
         this.redactions = redactions;
         this.store = store;
         this.recovery = recovery;

@@ -3,6 +3,7 @@ package dev.agentbridge.core;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.LimitStore;
@@ -50,7 +51,7 @@ record Overview(
 
     boolean readOnly(Path directory) {
         try {
-            return readOnly() || repositoryForbidsWrites(Directories.realOrSame(directory));
+            return readOnly() || repositoryForbidsWrites(Folders.real(directory));
         } catch (Refusal broken) {
             return false;
         }

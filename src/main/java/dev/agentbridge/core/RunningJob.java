@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 final class RunningJob implements Job, Observer {
     private final Observer door;
     private final JobJournal file;
-    private final Redactions redactions;
+    private final JobRedaction redactions;
     private final Cancellation cancellation = new Cancellation();
     private final CountDownLatch done = new CountDownLatch(1);
     private final JobProgress progress = new JobProgress();
@@ -38,7 +38,7 @@ final class RunningJob implements Job, Observer {
     private int waiters;
     private boolean leftRunning;
 
-    RunningJob(Outcome initial, JobJournal file, Redactions redactions, Observer door) {
+    RunningJob(Outcome initial, JobJournal file, JobRedaction redactions, Observer door) {
         this.redactions = redactions;
         this.outcome = initial;
         this.file = file;

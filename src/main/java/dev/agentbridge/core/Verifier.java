@@ -14,9 +14,9 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.process.Supervised;
 import dev.agentbridge.process.Supervision;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
-import dev.agentbridge.text.Redactor;
 import dev.agentbridge.vendor.ChildEnvironment;
 import java.io.IOException;
 
@@ -86,7 +86,7 @@ final class Verifier {
         }
 
         synchronized String text() {
-            return Excerpts.tail(Redactor.redact(text.toString().stripTrailing()), TAIL_CHARS);
+            return Excerpts.tail(Redaction.hideKeys(text.toString().stripTrailing()), TAIL_CHARS);
         }
 
         private synchronized void add(String line) {

@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** The diff and the undo of a write that has ended. */
-record Writes(Jobs jobs, Policy policy, Workspaces workspaces, Redactions redactions, Logbook log) {
+record Writes(Jobs jobs, Policy policy, Workspaces workspaces, JobRedaction redactions, Logbook log) {
 
     Page diff(String jobId, long offset, int maxBytes) {
         requireEndedWrite(jobs.find(jobId).current());

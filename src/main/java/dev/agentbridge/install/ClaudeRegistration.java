@@ -6,10 +6,10 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Redactor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -102,7 +102,7 @@ final class ClaudeRegistration {
 
     private static void require(Captured result) {
         if (!result.succeeded()) {
-            String output = Excerpts.oneLine(Redactor.redact(result.stderr() + " " + result.stdoutText()), 300);
+            String output = Excerpts.oneLine(Redaction.hideKeys(result.stderr() + " " + result.stdoutText()), 300);
             throw new Refusal(
                     result.timedOut()
                             ? "`claude mcp` did not finish"

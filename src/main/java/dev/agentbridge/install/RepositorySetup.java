@@ -1,6 +1,8 @@
 package dev.agentbridge.install;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
@@ -28,9 +30,9 @@ public final class RepositorySetup {
         }
         try {
             Path real = start.toRealPath();
-            Optional<Path> gitRoot = gitRoot(real, environment);
+            Optional<Path> gitRoot = Repositories.projectRoot(real, environment.userHome());
             Path root = directory == null ? gitRoot.orElse(real) : real;
-            if (isTooWide(root, environment)) {
+            if (Folders.isRootOrHome(root, environment.userHome())) {
                 throw new Refusal(
                         "init sets up one repository, never the home directory or /. Run it in a repository, or name one.");
             }
@@ -45,16 +47,6 @@ public final class RepositorySetup {
         }
     }
 
-    /** A home directory under git, as for dotfiles, doesn't count. */
-    static Optional<Path> gitRoot(Path directory, Environment environment) throws IOException {
-        for (Path above = directory; above != null && !isTooWide(above, environment); above = above.getParent()) {
-            if (Files.exists(above.resolve(".git"))) {
-                return Optional.of(above);
-            }
-        }
-        return Optional.empty();
-    }
-
     private void setUp(Path root, Consumer<Finding> report) throws IOException {
         InstallRecord record = new InstallRecord(layout.recordFile());
         record.put(Section.REPOSITORIES, root, "");
@@ -66,10 +58,5 @@ public final class RepositorySetup {
                     "the entry starts " + layout.launcher() + ", which is not there yet",
                     "Run ./install.sh."));
         }
-    }
-
-    private static boolean isTooWide(Path directory, Environment environment) throws IOException {
-        Path home = environment.userHome();
-        return directory.getParent() == null || (Files.exists(home) && Files.isSameFile(directory, home));
     }
 }

@@ -2,6 +2,7 @@ package dev.agentbridge.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.InstallRecord;
 import java.io.IOException;
@@ -24,7 +25,7 @@ public final class SetupChecks {
         Environment environment = layout.environment();
         InstallRecord record = new InstallRecord(layout.recordFile());
         Clis clis = Clis.find(environment, record);
-        Optional<Path> repository = RepositorySetup.gitRoot(layout.workingDirectory(), environment);
+        Optional<Path> repository = Repositories.projectRoot(layout.workingDirectory(), environment.userHome());
         List<Finding> findings =
                 new ArrayList<>(List.of(Step.attempt("launcher", reinstall(), () -> launcher(record))));
         if (clis.claude().isPresent()) {

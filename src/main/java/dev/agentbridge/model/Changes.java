@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param patch the whole patch when it is small enough for a receipt
  * @param notes what the diff leaves out, or why there is no undo, a sentence each
  */
+@RecordBuilder
 public record Changes(
-        Coverage coverage, List<File> files, @Nullable String patch, List<String> notes) {
+        Coverage coverage, List<File> files, @Nullable String patch, List<String> notes)
+        implements ChangesBuilder.With {
     public static final int MAX_PATCH_BYTES = 8 * 1024;
 
     public static Changes unknown(String why) {

@@ -6,7 +6,7 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.text.Redactor;
+import dev.agentbridge.secret.Redaction;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -45,7 +45,7 @@ final class ApiError extends RuntimeException {
     }
 
     private ApiError(Kind kind, String message, @Nullable Instant retryAt) {
-        super(Redactor.redact(message), null, false, false);
+        super(Redaction.hideKeys(message), null, false, false);
         this.kind = kind;
         this.retryAt = retryAt;
     }

@@ -7,8 +7,8 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Redactor;
 import java.io.PrintStream;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -47,7 +47,7 @@ final class Console implements AutoCloseable {
 
     void line(String text) {
         Instant at = Instant.now();
-        String shown = Excerpts.oneLine(Redactor.redact(text), LINE_CHARS);
+        String shown = Excerpts.oneLine(Redaction.hideKeys(text), LINE_CHARS);
         printer.execute(() -> terminal.println(TIME.format(at.atZone(ZoneId.systemDefault())) + " " + shown));
     }
 

@@ -3,10 +3,10 @@ package dev.agentbridge.proxy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.ImageType;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -14,9 +14,6 @@ import java.util.stream.Stream;
 /** Renders content blocks as text, and collects their images. {@code where} is a block's place, for error messages. */
 final class ContentReader {
     private static final int MAX_IMAGES = 100;
-    private static final int MAX_IMAGE_BYTES = 5 * 1024 * 1024;
-    private static final Map<String, String> EXTENSIONS =
-            Map.of("image/jpeg", "jpg", "image/png", "png", "image/gif", "gif", "image/webp", "webp");
 
     /** Claude Code's note to Anthropic's billing, which can differ between two attempts at one request. */
     private static final String ATTRIBUTION = "x-anthropic-billing-header:";
@@ -86,13 +83,14 @@ final class ContentReader {
             throw ApiError.invalid(where + ": the proxy fetches nothing. Send the image as base64.");
         }
         String mediaType = string(source, "media_type", where);
-        String extension = EXTENSIONS.get(mediaType);
-        if (extension == null) {
-            throw ApiError.invalid(where + ".media_type: must be image/jpeg, image/png, image/gif or image/webp.");
-        }
+        String extension = ImageType.ofMediaType(mediaType)
+                .filter(ImageType::isTakenByApis)
+                .orElseThrow(() -> ApiError.invalid(
+                        where + ".media_type: must be image/jpeg, image/png, image/gif or image/webp."))
+                .extension();
         String data = string(source, "data", where);
         int bytes = decodedSize(data);
-        if (bytes == 0 || bytes > MAX_IMAGE_BYTES) {
+        if (bytes == 0 || bytes > ImageType.MAX_BYTES) {
             throw ApiError.invalid(where + ".data: must be an image of at most 5 MB, in base64 with no line breaks.");
         }
         if (images.size() == MAX_IMAGES) {

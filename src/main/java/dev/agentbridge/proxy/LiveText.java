@@ -1,7 +1,7 @@
 package dev.agentbridge.proxy;
 
 import dev.agentbridge.model.AgentEvent;
-import dev.agentbridge.text.StreamRedactor;
+import dev.agentbridge.secret.StreamRedactor;
 
 /** Shapes an agent's messages into one redacted block of text. */
 final class LiveText {

@@ -33,7 +33,7 @@ final class MessagesRoute {
         Accepted accepted = admit(exchange, reply);
         MessageRequest request = accepted.request();
         Console.RequestLines steps = console.request();
-        TextFeed feed = new TextFeed(new LiveText(bridge.secrets().forStream()), request.stream());
+        TextFeed feed = new TextFeed(new LiveText(bridge.redaction().forStream()), request.stream());
         SharedJobs.Hold hold = jobs.enter(accepted.brief(), request, accepted.caller(), event -> {
             steps.on(event);
             feed.on(event);

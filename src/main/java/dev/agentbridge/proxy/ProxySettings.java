@@ -1,6 +1,9 @@
 package dev.agentbridge.proxy;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Refusal;
 import java.nio.file.Path;
@@ -27,6 +30,10 @@ record ProxySettings(
     static final String MODE = "CURSOR_BRIDGE_MODE";
 
     private static final int DEFAULT_PORT = 8765;
+    /** The projects' range lies below the ports that systems hand out to outgoing connections. */
+    private static final int FIRST_PROJECT_PORT = 20_000;
+
+    private static final int PROJECT_PORTS = 10_000;
     private static final int DEFAULT_TIMEOUT_MS = 300_000;
 
     static ProxySettings read(Environment environment) {
@@ -53,16 +60,23 @@ record ProxySettings(
         return force ? Access.FULL : Access.EDIT;
     }
 
+    /** The same from any directory or worktree inside the project. */
+    static int projectPort(Path directory, Path home) {
+        Path root = Repositories.mainProjectRoot(directory, home).orElse(directory);
+        return FIRST_PROJECT_PORT
+                + Integer.parseInt(SafeNames.of(root.toString()).substring(0, 7), 16) % PROJECT_PORTS;
+    }
+
     private static Path base(Environment environment) {
         Path named = environment.path(WORKSPACE).orElse(environment.workingDirectory());
-        return WorkspaceHeader.real(named)
+        return Folders.existing(named)
                 .orElseThrow(() -> new Refusal(named + " is not a directory. Set " + WORKSPACE
                         + " to the directory that holds your worktrees."));
     }
 
     private static int port(Environment environment, Path base) {
         if (environment.get(PORT).filter("project"::equalsIgnoreCase).isPresent()) {
-            return ProjectPort.of(base, environment.userHome());
+            return projectPort(base, environment.userHome());
         }
         return environment.number(PORT, 0, 65_535).orElse(DEFAULT_PORT);
     }

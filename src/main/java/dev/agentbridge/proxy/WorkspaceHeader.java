@@ -3,13 +3,12 @@ package dev.agentbridge.proxy;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.text.Excerpts;
-import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +35,7 @@ final class WorkspaceHeader {
         if (!headerValues.isEmpty()) {
             return named(text(headerValues.get(0)));
         }
-        if (!isBroad(base, home)) {
+        if (!Folders.isRootOrHome(base, home)) {
             return base;
         }
         if (access.mayWrite()) {
@@ -52,22 +51,10 @@ final class WorkspaceHeader {
         return path.matches("[ -~]*[!-~]") ? path : directory.toUri().toASCIIString();
     }
 
-    static Optional<Path> real(Path directory) {
-        try {
-            return Optional.of(directory.toRealPath()).filter(Files::isDirectory);
-        } catch (IOException e) {
-            return Optional.empty();
-        }
-    }
-
-    static boolean isBroad(Path realDirectory, Path home) {
-        return realDirectory.getParent() == null || real(home).equals(Optional.of(realDirectory));
-    }
-
     private Path named(String value) {
         String shown = HEADER + " is \"" + Excerpts.oneLine(value, 300) + "\", which ";
         Path directory = path(value)
-                .flatMap(WorkspaceHeader::real)
+                .flatMap(Folders::existing)
                 .orElseThrow(() -> ApiError.invalid(shown + "is not an existing directory."));
         if (!directory.startsWith(base)) {
             throw ApiError.invalid(shown + "is outside " + base + ". Start the proxy with " + ProxySettings.WORKSPACE

@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 record Head(String branch, String commit, String stash) {
     /** Null when there is no repository that git will read. */
     static @Nullable Head of(Path repository, Git git) throws IOException {
-        if (!Workspace.isRepository(repository)) {
+        if (!Repositories.isTop(repository)) {
             return null;
         }
         Git.Runner call = git.inRepository(repository, repository);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Refusal;
@@ -41,7 +42,7 @@ final class Recorder {
 
     Recording begin(String jobId, Path directory) {
         try {
-            return begin(jobId, Workspace.around(directory, environment.userHome()), Workspace.real(directory));
+            return begin(jobId, Workspace.around(directory, environment.userHome()), Folders.real(directory));
         } catch (IOException | Refusal e) {
             return new Unrecorded(unknown("first", e));
         }
@@ -196,7 +197,7 @@ final class Recorder {
     private Ignored withoutOurState(Ignored ignored, Workspace workspace) {
         Ignored all = ignored;
         for (Path ours : new Settings(environment).ownFiles()) {
-            Path real = Workspace.real(ours);
+            Path real = Folders.real(ours);
             if (real.startsWith(workspace.root())) {
                 all = all.plus(BytePath.of(workspace.root().relativize(real)));
             }

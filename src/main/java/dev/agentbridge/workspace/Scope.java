@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Repositories;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -20,7 +21,7 @@ interface Scope {
             if (ignored.lists(name) || (stat.kind() == Entry.Kind.FILE && stat.size() > limits.fileBytes())) {
                 return Decision.SKIP;
             }
-            boolean nested = stat.kind() == Entry.Kind.DIRECTORY && Workspace.isRepository(path);
+            boolean nested = stat.kind() == Entry.Kind.DIRECTORY && Repositories.isTop(path);
             return nested ? Decision.SKIP_REPOSITORY : Decision.COVER;
         };
     }
@@ -62,7 +63,7 @@ interface Scope {
             }
             boolean added =
                     stat.kind() == Entry.Kind.DIRECTORY && !delta.before().isDirectory(name);
-            return added && Workspace.isRepository(path) ? Decision.SKIP_REPOSITORY : Decision.COVER;
+            return added && Repositories.isTop(path) ? Decision.SKIP_REPOSITORY : Decision.COVER;
         };
     }
 }

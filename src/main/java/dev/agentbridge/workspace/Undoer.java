@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.store.RunRecord;
@@ -90,7 +91,7 @@ final class Undoer {
         for (BytePath directory :
                 written.entries().keySet().stream().map(BytePath::parent).collect(Collectors.toSet())) {
             Path path = directory.in(root);
-            if (Files.isDirectory(path) && Workspace.real(path).equals(path)) {
+            if (Files.isDirectory(path) && Folders.real(path).equals(path)) {
                 Files.deleteIfExists(Restorer.DRAFT.in(path));
             }
         }

@@ -1,10 +1,11 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.nio.file.FileSystemNotFoundException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -16,27 +17,9 @@ import org.jspecify.annotations.Nullable;
 record Workspace(Path root, @Nullable Path repository) {
     /** A directory's repository, or else the directory itself. A repository of dotfiles is not one big workspace. */
     static Workspace around(Path directory, Path home) {
-        Path real = real(directory);
-        for (Path top = real; top != null; top = top.getParent()) {
-            if (isRepository(top)) {
-                return new Workspace(real(home).startsWith(top) ? real : top, top);
-            }
-        }
-        return new Workspace(real, null);
-    }
-
-    static boolean isRepository(Path directory) {
-        Path git = directory.resolve(".git");
-        return Files.isRegularFile(git) || (Files.isDirectory(git) && Files.exists(git.resolve("HEAD")));
-    }
-
-    /** Resolves links, if the path exists. */
-    static Path real(Path path) {
-        try {
-            return path.toRealPath();
-        } catch (IOException e) {
-            return path.toAbsolutePath().normalize();
-        }
+        Path real = Folders.real(directory);
+        Path top = Repositories.top(real).orElse(null);
+        return new Workspace(top == null || Folders.real(home).startsWith(top) ? real : top, top);
     }
 
     boolean isWholeRepository() {

@@ -3,6 +3,7 @@ package dev.agentbridge.acp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.acp.Editor.Exchange;
+import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;

@@ -4,21 +4,23 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.fuzz.Playground;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.rpc.RpcChannel;
+import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.testing.Jsons;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -43,12 +45,13 @@ public final class AcpFuzzer {
             return;
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        RpcConnection connection = new RpcConnection(new PrintStream(out));
+        RpcChannel connection = new RpcChannel(out::writeBytes, Json.mapper()::writeValue);
         ChatStore store = new ChatStore(SETTINGS.chats());
         Chats sessions = new Chats(connection, store, Runnable::run, Clock.systemUTC());
         String session =
                 sessions.create(PLAYGROUND.sandbox().workspace()).record().id();
-        Methods methods = new Methods(BRIDGE, SETTINGS, sessions, new ModelMenu(SETTINGS, BRIDGE, Runnable::run));
+        Methods methods =
+                new Methods(connection, BRIDGE, SETTINGS, sessions, new ModelMenu(SETTINGS, BRIDGE, Runnable::run));
         byte[] bytes = (frames.get().replace("@SESSION", session) + LAST).getBytes(ISO_8859_1);
         List<String> asked = new ArrayList<>();
         connection.listen(new ByteArrayInputStream(bytes), noting(asked, methods));
@@ -70,16 +73,16 @@ public final class AcpFuzzer {
                 .toList();
     }
 
-    private static RpcConnection.Handler noting(List<String> asked, Methods methods) {
-        return new RpcConnection.Handler() {
+    private static RpcChannel.Receiver noting(List<String> asked, Methods methods) {
+        return new RpcChannel.Receiver() {
             @Override
-            public void request(RpcConnection.Request request) {
-                asked.add(request.id.toString());
+            public void request(RpcChannel.Request request) {
+                asked.add(Json.mapper().valueToTree(request.id()).toString());
                 methods.request(request);
             }
 
             @Override
-            public void notification(String method, JsonNode params) {
+            public void notification(String method, Map<String, Object> params) {
                 methods.notification(method, params);
             }
         };

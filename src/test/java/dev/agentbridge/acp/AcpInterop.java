@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.RealPrograms;

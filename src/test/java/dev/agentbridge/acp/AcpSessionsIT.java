@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.acp.Editor.Exchange;
 import dev.agentbridge.acp.Editor.Pending;
+import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;

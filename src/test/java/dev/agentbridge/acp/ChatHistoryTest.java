@@ -3,7 +3,8 @@ package dev.agentbridge.acp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.text.Secrets;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.secret.Redaction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ChatHistoryTest {
     private static final String OWN_KEY = "own\"key-of-no-format";
-    private static final Secrets SECRETS = new Secrets(List.of(OWN_KEY));
+    private static final Redaction SECRETS = new Redaction(List.of(OWN_KEY));
 
     @TempDir
     Path directory;
@@ -37,11 +38,13 @@ class ChatHistoryTest {
             String text = random.ints(30, 0, words.size()).mapToObj(words::get).collect(Collectors.joining());
             ChatHistory transcript = new ChatHistory(directory.resolve("round" + round));
             int pieces = 0;
-            try (TurnWriter writer = new TurnWriter(transcript::nextTurn, SECRETS)) {
+            try (TurnWriter writer = new TurnWriter(transcript::nextTurn)) {
+                TurnStream stream = new TurnStream(update -> {}, writer, SECRETS, directory);
                 for (int start = 0, end; start < text.length(); start = end, pieces++) {
                     end = Math.min(text.length(), start + 1 + random.nextInt(120));
-                    writer.addText(Updates.MESSAGE, text.substring(start, end));
+                    stream.on(new AgentEvent.Text(text.substring(start, end), false));
                 }
+                stream.finish("");
             }
 
             List<JsonNode> updates = replay(transcript);
@@ -54,12 +57,12 @@ class ChatHistoryTest {
     @Test
     void aTornLineLosesOnlyItselfAndAnUnclosedWriterNothing() throws IOException {
         ChatHistory transcript = new ChatHistory(directory);
-        try (TurnWriter first = new TurnWriter(transcript::nextTurn, SECRETS);
-                TurnWriter second = new TurnWriter(transcript::nextTurn, SECRETS)) {
-            first.addText(Updates.THOUGHT, "one");
-            first.addText(Updates.MESSAGE, "two");
+        try (TurnWriter first = new TurnWriter(transcript::nextTurn);
+                TurnWriter second = new TurnWriter(transcript::nextTurn)) {
+            first.add(Updates.text(Updates.THOUGHT, "one"));
+            first.add(Updates.text(Updates.MESSAGE, "two"));
             Files.writeString(transcript.turns().get(0), "{\"sessionUpdate\":\"agent_mess", StandardOpenOption.APPEND);
-            second.addText(Updates.MESSAGE, "three");
+            second.add(Updates.text(Updates.MESSAGE, "three"));
 
             assertThat(replay(transcript))
                     .containsExactly(
@@ -72,12 +75,12 @@ class ChatHistoryTest {
     @Test
     void aRecapKeepsTheEndOfALongHistory() {
         ChatHistory transcript = new ChatHistory(directory);
-        try (TurnWriter writer = new TurnWriter(transcript::nextTurn, SECRETS)) {
-            writer.addText(Updates.USER, "oldest");
+        try (TurnWriter writer = new TurnWriter(transcript::nextTurn)) {
+            writer.add(Updates.text(Updates.USER, "oldest"));
             assertThat(Recap.of(transcript.turns())).as("before any answer").isEmpty();
-            writer.addText(Updates.MESSAGE, "filler ".repeat(100_000));
-            writer.addText(Updates.THOUGHT, "private");
-            writer.addText(Updates.USER, "newest");
+            writer.add(Updates.text(Updates.MESSAGE, "filler ".repeat(100_000)));
+            writer.add(Updates.text(Updates.THOUGHT, "private"));
+            writer.add(Updates.text(Updates.USER, "newest"));
         }
 
         assertThat(Recap.of(transcript.turns()))
@@ -88,7 +91,7 @@ class ChatHistoryTest {
 
     private static List<JsonNode> replay(ChatHistory transcript) {
         List<JsonNode> updates = new ArrayList<>();
-        ChatHistory.read(transcript.turns(), updates::add);
+        transcript.replay(updates::add);
         return updates;
     }
 }

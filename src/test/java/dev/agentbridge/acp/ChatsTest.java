@@ -8,12 +8,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.testing.Jsons;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -77,10 +77,7 @@ class ChatsTest {
                     bad.getValue().getBytes(UTF_8));
         }
         Chats sessions = new Chats(
-                new RpcConnection(new PrintStream(OutputStream.nullOutputStream())),
-                store,
-                Runnable::run,
-                Clock.systemUTC());
+                new RpcChannel(line -> {}, Json.mapper()::writeValue), store, Runnable::run, Clock.systemUTC());
 
         JsonNode first = sessions.list(root, null);
         JsonNode second = sessions.list(root, first.get("nextCursor").asText());

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentEvent.Progress;
 import dev.agentbridge.model.ToolCall;
-import dev.agentbridge.text.Secrets;
+import dev.agentbridge.secret.Redaction;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,9 +22,9 @@ class TurnStreamTest {
 
     @BeforeEach
     void open(@TempDir Path directory) {
-        Secrets secrets = Secrets.NONE;
-        writer = new TurnWriter(new ChatHistory(directory)::nextTurn, secrets);
-        stream = new TurnStream(sent::add, writer, secrets, directory);
+        Redaction redaction = Redaction.KEYS_ONLY;
+        writer = new TurnWriter(new ChatHistory(directory)::nextTurn);
+        stream = new TurnStream(sent::add, writer, redaction, directory);
     }
 
     @AfterEach

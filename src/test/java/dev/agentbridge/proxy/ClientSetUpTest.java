@@ -88,11 +88,11 @@ class ClientSetUpTest {
         sandbox.write(".git/HEAD", "");
         Path worktree = sandbox.write(".claude/worktrees/a/.git", "gitdir: ..").getParent();
 
-        assertThat(ProjectPort.of(worktree, sandbox.home()))
-                .isEqualTo(ProjectPort.of(sandbox.workspace(), sandbox.home()));
-        assertThat(ProjectPort.of(Path.of("/no-such/a"), sandbox.home()))
+        assertThat(ProxySettings.projectPort(worktree, sandbox.home()))
+                .isEqualTo(ProxySettings.projectPort(sandbox.workspace(), sandbox.home()));
+        assertThat(ProxySettings.projectPort(Path.of("/no-such/a"), sandbox.home()))
                 .isBetween(20_000, 29_999)
-                .isNotEqualTo(ProjectPort.of(Path.of("/no-such/b"), sandbox.home()));
+                .isNotEqualTo(ProxySettings.projectPort(Path.of("/no-such/b"), sandbox.home()));
     }
 
     @ParameterizedTest

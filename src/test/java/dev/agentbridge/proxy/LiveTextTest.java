@@ -3,11 +3,11 @@ package dev.agentbridge.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.model.AgentEvent;
-import dev.agentbridge.text.StreamRedactor;
+import dev.agentbridge.secret.Redaction;
 import org.junit.jupiter.api.Test;
 
 class LiveTextTest {
-    private final LiveText live = new LiveText(new StreamRedactor());
+    private final LiveText live = new LiveText(Redaction.KEYS_ONLY.forStream());
 
     @Test
     void messagesAreSeparatedAndTheAnswerIsNotRepeated() {

@@ -22,7 +22,7 @@ public final class SelfTest {
                 ProcessRunner processes = new ProcessRunner(environment)) {
             // Ctrl-C ends the JVM without closing these two.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, home), "self-test"));
-            new SelfTestChecks(home, ServerConnection.open(processes, home.server())).play(finding -> {
+            new SelfTestChecks(home, new ServerConnection(processes, home.server())).play(finding -> {
                 if (!stopping) {
                     report.accept(finding);
                 }

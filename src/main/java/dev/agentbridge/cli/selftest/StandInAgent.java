@@ -59,8 +59,7 @@ final class StandInAgent {
     private static String delegate(TestHome home) throws IOException {
         Command server = home.server();
         try (ProcessRunner processes = new ProcessRunner(new Environment(server.environment(), server.directory()))) {
-            ServerConnection.ToolResult reply =
-                    ServerConnection.open(processes, server).ask("A second hop.", 30);
+            ServerConnection.ToolResult reply = new ServerConnection(processes, server).ask("A second hop.", 30);
             return reply.status() + ": " + reply.text();
         }
     }

@@ -1,64 +1,60 @@
 package dev.agentbridge.mcp.protocol;
 
-import static io.modelcontextprotocol.modern.McpSchema.ErrorCodes.INTERNAL_ERROR;
-import static io.modelcontextprotocol.modern.McpSchema.ErrorCodes.INVALID_REQUEST;
-
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.rpc.RpcChannel;
+import dev.agentbridge.rpc.RpcError;
+import dev.agentbridge.rpc.WireJson;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCMessage;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
 import io.modelcontextprotocol.modern.server.McpTransportResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.LoggerFactory;
-import reactor.core.publisher.Flux;
 
 /**
  * Gives every request one reply, unless it is cancelled. A request starts on the reading thread, so that jobs queue in
  * the order they arrived; what follows has a thread of its own, so that no number of waiting calls delays another.
  */
-final class Dispatcher {
-    private final Service service;
-    private final Outbox outbox;
+final class Dispatcher implements RpcChannel.Receiver {
+    private final InitializeAdapter service;
+    private final RpcChannel client;
     private final Map<Object, Cancellation> inFlight = new ConcurrentHashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("mcp-call"));
 
-    Dispatcher(Service service, Outbox outbox) {
+    Dispatcher(InitializeAdapter service, RpcChannel client) {
         this.service = service;
-        this.outbox = outbox;
+        this.client = client;
     }
 
-    void serve(JSONRPCRequest request) {
+    @Override
+    public void request(RpcChannel.Request request) {
         Object id = request.id();
-        Cancellation cancellation = new Cancellation();
-        if (inFlight.putIfAbsent(id, cancellation) != null) {
-            outbox.sendError(id, INVALID_REQUEST, "This id belongs to a request that is still running.");
+        if (!(id instanceof String || id instanceof Integer || id instanceof Long)) {
+            RpcError error =
+                    new RpcError(RpcError.INVALID_REQUEST, "A request's id must be a string or a whole number.");
+            client.fail(new RpcChannel.Request(null, request.method(), null), error);
             return;
         }
-        try {
-            McpTransportResponse response = service.handle(request, cancellation);
-            if (response instanceof McpTransportResponse.Streaming stream) {
-                threads.execute(() -> relay(id, cancellation, stream.messages()));
-            } else if (response instanceof McpTransportResponse.Result result) {
-                deliver(id, cancellation, result.response());
-            } else {
-                deliver(id, cancellation, ((McpTransportResponse.Error) response).response());
-            }
-        } catch (Throwable e) {
-            fail(id, cancellation, e);
+        if (request.params() != null && !(request.params() instanceof Map)) {
+            throw new RpcError(RpcError.INVALID_REQUEST, "A request's params must be an object.");
         }
+        Exchange exchange = new Exchange(id, request);
+        if (inFlight.putIfAbsent(id, exchange.cancellation) != null) {
+            throw new RpcError(RpcError.INVALID_REQUEST, "This id belongs to a request that is still running.");
+        }
+        exchange.attempt(exchange::start);
     }
 
-    void cancel(Object id) {
-        Cancellation cancellation = inFlight.remove(id);
-        if (cancellation != null) {
-            cancellation.cancel();
-        }
+    @Override
+    public void notification(String method, Map<String, Object> params) {
+        Object id = method.equals("notifications/cancelled") ? params.get("requestId") : null;
+        Optional.ofNullable(id).map(inFlight::remove).ifPresent(Cancellation::cancel);
     }
 
     /** Lets the calls in flight send their replies. */
@@ -67,29 +63,48 @@ final class Dispatcher {
         threads.awaitTermination(limit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private void relay(Object id, Cancellation cancellation, Flux<JSONRPCMessage> messages) {
-        try {
-            messages.doOnNext(message -> deliver(id, cancellation, message)).blockLast();
-        } catch (Throwable e) {
-            fail(id, cancellation, e);
-        }
-    }
+    private final class Exchange {
+        private final Cancellation cancellation = new Cancellation();
+        private final Object id;
+        private final RpcChannel.Request request;
 
-    private void deliver(Object id, Cancellation cancellation, JSONRPCMessage message) {
-        // The id is free before the reply leaves, since the client may use it again at once.
-        if (message instanceof JSONRPCResponse) {
-            inFlight.remove(id, cancellation);
+        Exchange(Object id, RpcChannel.Request request) {
+            this.id = id;
+            this.request = request;
         }
-        if (!cancellation.isCancelled()) {
-            outbox.send(message);
-        }
-    }
 
-    private void fail(Object id, Cancellation cancellation, Throwable cause) {
-        LoggerFactory.getLogger(Dispatcher.class).error("Request {} failed", id, cause);
-        inFlight.remove(id, cancellation);
-        if (!cancellation.isCancelled()) {
-            outbox.sendError(id, INTERNAL_ERROR, "Internal error: " + cause);
+        void start() {
+            McpTransportResponse response = service.handle(
+                    new JSONRPCRequest(request.method(), id, WireJson.object(request.params())), cancellation);
+            if (response instanceof McpTransportResponse.Streaming stream) {
+                threads.execute(() ->
+                        attempt(() -> stream.messages().doOnNext(this::deliver).blockLast()));
+            } else if (response instanceof McpTransportResponse.Result result) {
+                deliver(result.response());
+            } else {
+                deliver(((McpTransportResponse.Error) response).response());
+            }
+        }
+
+        void attempt(Runnable step) {
+            try {
+                step.run();
+            } catch (Throwable e) {
+                inFlight.remove(id, cancellation);
+                if (!cancellation.isCancelled()) {
+                    client.fail(request, e);
+                }
+            }
+        }
+
+        private void deliver(JSONRPCMessage message) {
+            // The id is free before the reply leaves, since the client may use it again at once.
+            if (message instanceof JSONRPCResponse) {
+                inFlight.remove(id, cancellation);
+            }
+            if (!cancellation.isCancelled()) {
+                client.send(message);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.mcp.protocol;
 
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.rpc.WireJson;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCMessage;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
@@ -16,24 +17,23 @@ import java.util.Map;
  * Serves clients that open with {@code initialize} from a server that only knows the later protocol, in which each
  * request carries its own version and client.
  */
-final class InitializeAdapter implements Service {
+final class InitializeAdapter {
     private static final String MODERN_VERSION = "2026-07-28";
     private static final List<String> VERSIONS = List.of("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05");
     private static final List<String> MODERN_FIELDS = List.of("resultType", "ttlMs", "cacheScope");
 
-    private final Service modern;
+    private final SdkService modern;
     private final McpSchema.Implementation serverInfo;
     private final String instructions;
     private Map<String, Object> clientInfo = Map.of();
 
-    InitializeAdapter(Service modern, McpSchema.Implementation serverInfo, String instructions) {
+    InitializeAdapter(SdkService modern, McpSchema.Implementation serverInfo, String instructions) {
         this.modern = modern;
         this.serverInfo = serverInfo;
         this.instructions = instructions;
     }
 
-    @Override
-    public McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
+    McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
         Map<String, Object> params = WireJson.object(request.params());
         if (WireJson.object(params.get("_meta")).containsKey(MetaKeys.PROTOCOL_VERSION)) {
             return modern.handle(request, cancellation);

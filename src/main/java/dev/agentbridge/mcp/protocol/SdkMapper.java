@@ -1,13 +1,18 @@
 package dev.agentbridge.mcp.protocol;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.rpc.WireJson;
 import io.modelcontextprotocol.json.McpJsonMapper;
 import io.modelcontextprotocol.json.TypeRef;
 import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
 import io.modelcontextprotocol.modern.McpSchema;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.reflect.RecordComponent;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +22,10 @@ import org.jspecify.annotations.Nullable;
  * start. Anything else goes to the SDK's own mapper, and a test holds the two to the same output.
  */
 final class SdkMapper implements McpJsonMapper {
+    private static final JsonFactory FACTORY = new JsonFactory();
+
     /** A record as the protocol spells it. */
-    static Map<String, Object> fields(Record record) {
+    private static Map<String, Object> fields(Record record) {
         Map<String, Object> fields = new LinkedHashMap<>();
         if (record instanceof McpSchema.TextContent text) {
             fields.put("type", text.type());
@@ -32,8 +39,10 @@ final class SdkMapper implements McpJsonMapper {
         return fields;
     }
 
-    static String name(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+    static void encode(OutputStream out, Object message) throws IOException {
+        try (JsonGenerator json = FACTORY.createGenerator(out)) {
+            write(json, message);
+        }
     }
 
     @Override
@@ -94,6 +103,30 @@ final class SdkMapper implements McpJsonMapper {
     @Override
     public byte[] writeValueAsBytes(Object value) throws IOException {
         return full().writeValueAsBytes(value);
+    }
+
+    private static void write(JsonGenerator out, @Nullable Object value) throws IOException {
+        if (value instanceof Map<?, ?> fields) {
+            out.writeStartObject();
+            for (Map.Entry<?, ?> field : fields.entrySet()) {
+                out.writeFieldName(field.getKey().toString());
+                write(out, field.getValue());
+            }
+            out.writeEndObject();
+        } else if (value instanceof List<?> items) {
+            out.writeStartArray();
+            for (Object item : items) {
+                write(out, item);
+            }
+            out.writeEndArray();
+        } else if (value instanceof Record record) {
+            write(out, fields(record));
+        } else if (value instanceof Enum<?> constant) {
+            out.writeString(constant.name().toLowerCase(Locale.ROOT));
+        } else {
+            // With no codec, this writes exactly null, strings, numbers and booleans.
+            out.writeObject(value);
+        }
     }
 
     private static McpJsonMapper full() {

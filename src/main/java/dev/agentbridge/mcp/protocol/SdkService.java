@@ -16,7 +16,7 @@ import io.modelcontextprotocol.modern.server.feature.ToolsFeature;
 import java.util.Map;
 
 /** The SDK's server, set up without the schema validator and the cipher that it would load by default. */
-final class SdkService implements Service {
+final class SdkService {
     private static final String CANCELLATION = "agent-bridge/cancellation";
 
     /** Tools check their own arguments, since they accept more than their schemas say and log what they refuse. */
@@ -41,8 +41,8 @@ final class SdkService implements Service {
         return (Cancellation) context.transportContext().get(CANCELLATION);
     }
 
-    @Override
-    public McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
+    /** Answers at once, or with a stream that does its waiting on the thread that subscribes. */
+    McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
         McpTransportContext context = McpTransportContext.create(
                 Map.of(McpHeaders.TRANSPORT_CONTEXT_KEY, McpHeaders.NOT_MIRRORED, CANCELLATION, cancellation));
         return server.handle(context, request).toFuture().join();

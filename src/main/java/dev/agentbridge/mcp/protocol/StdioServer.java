@@ -3,7 +3,7 @@ package dev.agentbridge.mcp.protocol;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.process.Daemons;
-import dev.agentbridge.text.LineReader;
+import dev.agentbridge.rpc.RpcChannel;
 import io.modelcontextprotocol.modern.McpSchema;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,22 +12,22 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.LoggerFactory;
 
-/** Serves a toolbox on a pair of streams, to clients of either protocol era. */
+/** Serves a toolbox on a pair of streams, to clients that open with {@code initialize} and to those that don't. */
 public final class StdioServer {
     private static final String NAME = "agent-bridge";
 
     private final InputStream in;
     private final CountDownLatch clientGone = new CountDownLatch(1);
-    private final Outbox outbox;
+    private final RpcChannel client;
     private final Dispatcher dispatcher;
 
     public StdioServer(InputStream in, PrintStream out, Toolbox toolbox, String instructions) {
         McpSchema.Implementation serverInfo =
                 McpSchema.Implementation.builder(NAME, Version.NUMBER).build();
-        Service modern = new SdkService(toolbox, serverInfo, instructions);
+        SdkService modern = new SdkService(toolbox, serverInfo, instructions);
         this.in = in;
-        this.outbox = new Outbox(out, clientGone::countDown);
-        this.dispatcher = new Dispatcher(new InitializeAdapter(modern, serverInfo, instructions), outbox);
+        this.client = new RpcChannel(line -> write(line, out), SdkMapper::encode);
+        this.dispatcher = new Dispatcher(new InitializeAdapter(modern, serverInfo, instructions), client);
     }
 
     /** Returns when the client has closed either stream. */
@@ -42,9 +42,16 @@ public final class StdioServer {
         dispatcher.drain(limit);
     }
 
+    private void write(byte[] line, PrintStream out) {
+        out.writeBytes(line);
+        if (out.checkError()) {
+            clientGone.countDown();
+        }
+    }
+
     private void read() {
         try {
-            LineReader.read(in, Inbox.MAX_MESSAGE_BYTES, new Inbox(dispatcher, outbox));
+            client.listen(in, dispatcher);
         } catch (IOException e) {
             LoggerFactory.getLogger(StdioServer.class).warn("Can't read stdin: {}", e.toString());
         } finally {

@@ -2,8 +2,8 @@ package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Redactor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -88,6 +88,6 @@ public final class Arguments {
     }
 
     private static String shown(Object value) {
-        return Excerpts.head(Redactor.redact(Json.mapper().valueToTree(value).toString()), 80);
+        return Excerpts.head(Redaction.hideKeys(Json.mapper().valueToTree(value).toString()), 80);
     }
 }

@@ -3,7 +3,7 @@ package dev.agentbridge.mcp.tool;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.text.Redactor;
+import dev.agentbridge.secret.Redaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -73,13 +73,13 @@ public final class Toolbox {
         try {
             return pending.finish(progress);
         } catch (Refusal refusal) {
-            String reason = Redactor.redact(refusal.getMessage());
+            String reason = Redaction.hideKeys(refusal.getMessage());
             return tool.rejection(Status.REFUSED, reason).with("jobId", refusals.refused(name, asked, reason));
         } catch (RuntimeException | Error e) {
             LoggerFactory.getLogger(Toolbox.class).error("{} failed", name, e);
             return tool.rejection(
                     Status.FAILED,
-                    "agent-bridge itself failed, and its stderr has the details: " + Redactor.redact(e.toString()));
+                    "agent-bridge itself failed, and its stderr has the details: " + Redaction.hideKeys(e.toString()));
         }
     }
 }

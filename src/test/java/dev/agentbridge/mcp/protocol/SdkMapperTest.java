@@ -8,6 +8,7 @@ import dev.agentbridge.testing.Jsons;
 import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
 import io.modelcontextprotocol.modern.JsonRpc;
 import io.modelcontextprotocol.modern.McpSchema;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,8 @@ class SdkMapperTest {
     void writesWhatTheSdksOwnMapperWould(Record message) throws IOException {
         String reference = new JacksonMcpJsonMapper(new ObjectMapper()).writeValueAsString(message);
 
-        assertThat(Jsons.parse(new String(WireJson.line(message), UTF_8))).isEqualTo(Jsons.parse(reference));
+        ByteArrayOutputStream ours = new ByteArrayOutputStream();
+        SdkMapper.encode(ours, message);
+        assertThat(Jsons.parse(ours.toString(UTF_8))).isEqualTo(Jsons.parse(reference));
     }
 }

@@ -9,6 +9,7 @@ import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.util.List;
@@ -77,7 +78,8 @@ class StdioServerTest {
     @Test
     void anOversizedLineIsAnsweredWithTheLimit() throws IOException {
         try (Conversation server = Conversation.echo()) {
-            server.write(work(1, "x".repeat(Inbox.MAX_MESSAGE_BYTES)) + "[".repeat(100_000) + "\n" + work(2, "after"));
+            server.write(
+                    work(1, "x".repeat(RpcChannel.MAX_MESSAGE_BYTES)) + "[".repeat(100_000) + "\n" + work(2, "after"));
 
             assertThat(server.reply(1).at("/error/message").asText()).contains("16 MB");
             assertThat(server.reply(2).has("result")).isTrue();

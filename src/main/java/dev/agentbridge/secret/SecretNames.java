@@ -1,14 +1,12 @@
-package dev.agentbridge.vendor;
+package dev.agentbridge.secret;
 
-import dev.agentbridge.text.Secrets;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Judges from its name alone whether a variable holds a secret. */
-final class SecretNames {
+/** Judges from its name alone whether a value is a secret. The dearer a false alarm, the narrower the rule. */
+public final class SecretNames {
     private static final Pattern WORD_BREAK = Pattern.compile("[^A-Z0-9]+");
 
     /** Secret wherever they stand in the name. */
@@ -45,18 +43,24 @@ final class SecretNames {
     private static final Pattern SECRET =
             Pattern.compile("OP_SESSION_.*|BW_SESSION|DOCKER_AUTH_CONFIG|.*CONNECTION_?STRINGS?(_.*)?");
     private static final Pattern HARMLESS =
-            Pattern.compile("GIT_CONFIG_KEY_\\d+|CLAUDE_BRIDGE_USE_API_KEY|.*(PUBLIC|CACHE)_KEY|.*_SKIP_\\w+_AUTH");
+            Pattern.compile("GIT_CONFIG_KEY_\\d+|.*_USE_API_KEY|.*(PUBLIC|CACHE)_KEY|.*_SKIP_\\w+_AUTH");
+
+    private static final Pattern CREDENTIAL = Pattern.compile("(?i)key|token|secret|password|authorization|cookie");
 
     private SecretNames() {}
 
-    static Secrets valuesIn(Map<String, String> variables) {
-        return new Secrets(variables.entrySet().stream()
-                .filter(variable -> looksSecret(variable.getKey()))
-                .map(Map.Entry::getValue)
-                .toList());
+    /** Sure enough to be hidden even in answers and patches, where a wrong guess would garble the user's work. */
+    public static boolean isApiKey(String variable) {
+        return variable.endsWith("_API_KEY") || variable.endsWith("AUTH_TOKEN");
     }
 
-    static boolean looksSecret(String name) {
+    /** For the headers and variables that an editor gives an MCP server, which are few and mostly credentials. */
+    public static boolean mayBeCredential(String name) {
+        return CREDENTIAL.matcher(name).find();
+    }
+
+    /** Kept from the programs that we start, and hidden in their errors. */
+    public static boolean looksSecret(String name) {
         String upper = name.toUpperCase(Locale.ROOT);
         String[] words = WORD_BREAK.split(upper, -1);
         String last = words[words.length - 1];

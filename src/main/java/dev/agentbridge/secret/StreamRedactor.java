@@ -1,48 +1,30 @@
-package dev.agentbridge.text;
+package dev.agentbridge.secret;
 
 import java.util.List;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
- * {@link Redactor} for text that arrives in pieces, where a key may span several. It holds back only an ending that
+ * {@link Redaction} for text that arrives in pieces, where a key may span several. It holds back only an ending that
  * could still become a key, so ordinary text passes at once. One instance serves one stream, from one thread at a time.
  */
 public final class StreamRedactor {
-    /** A little over the longest private key that {@link Redactor} hides. */
+    /** A little over the longest private key that {@link KeyFormats} hides. */
     private static final int MOST_HELD = 17 * 1024;
 
-    private static final int SHORTEST_SECRET = 8;
-
-    /** How each of {@link Redactor}'s one-word formats begins. */
-    private static final Pattern OPENING = Pattern.compile("(?:(?<![A-Za-z0-9_-])|(?<=\\\\[nrt])|(?<=\n-))"
-            + "(?:sk-|[sr]k_|key_|crsr_|gh[pousr]_|github_pat_|glpat-|npm_|xox|AKIA|ASIA|AIza|eyJ)");
-
-    private final List<String> secrets;
+    private final Redaction redaction;
 
     /** Stands for the text already passed on, which decides whether a key can begin next. */
     private String before = "\n";
 
     private String held = "";
 
-    public StreamRedactor() {
-        this(List.of());
-    }
-
-    /** Also hides these exact values, which need have no known format. Placeholders such as "none" are left alone. */
-    public StreamRedactor(List<String> secrets) {
-        this.secrets = secrets.stream()
-                .filter(secret -> secret.length() >= SHORTEST_SECRET)
-                .toList();
+    StreamRedactor(Redaction redaction) {
+        this.redaction = redaction;
     }
 
     /** The text that is now safe to pass on, which may be empty. */
     public String accept(String piece) {
-        String fresh = held + piece;
-        for (String secret : secrets) {
-            fresh = fresh.replace(secret, Redactor.HIDDEN);
-        }
-        String text = before + fresh;
+        String text = before + redaction.hideValues(held + piece);
         return release(text, undecidedFrom(text));
     }
 
@@ -56,7 +38,7 @@ public final class StreamRedactor {
 
     private String release(String text, int end) {
         String decided = text.substring(0, end);
-        String safe = Redactor.redact(decided).substring(before.length());
+        String safe = Redaction.hideKeys(decided).substring(before.length());
         held = text.substring(end);
         before = standIn(decided);
         return safe;
@@ -65,7 +47,7 @@ public final class StreamRedactor {
     private int undecidedFrom(String text) {
         int earliest = Math.max(before.length(), text.length() - MOST_HELD);
         int settled = before.length();
-        Matcher block = Redactor.PRIVATE_KEY.matcher(text);
+        Matcher block = KeyFormats.PRIVATE_KEY.matcher(text);
         int dash = nextDashes(text, settled);
         while (dash >= 0) {
             if (block.region(dash, text.length()).lookingAt()) {
@@ -91,7 +73,7 @@ public final class StreamRedactor {
     /** Where the text ends in the start of a secret, if that is before {@code end}. */
     private int openSecret(String text, int earliest, int end) {
         int first = end;
-        for (String secret : secrets) {
+        for (String secret : redaction.values()) {
             for (int at = Math.max(earliest, text.length() - secret.length()); at < first; at++) {
                 if (text.regionMatches(at, secret, 0, text.length() - at)) {
                     first = at;
@@ -107,7 +89,7 @@ public final class StreamRedactor {
         while (start > earliest && (isKeyCharacter(text.charAt(start - 1)) || text.charAt(start - 1) == '.')) {
             start--;
         }
-        Matcher opening = OPENING.matcher(text).useTransparentBounds(true);
+        Matcher opening = KeyFormats.OPENING.matcher(text).useTransparentBounds(true);
         while (start < end && !opening.region(start, text.length()).lookingAt() && !opening.hitEnd()) {
             start++;
         }

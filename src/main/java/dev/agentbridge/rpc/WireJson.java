@@ -1,11 +1,9 @@
-package dev.agentbridge.mcp.protocol;
+package dev.agentbridge.rpc;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Messages as maps and lists, on Jackson's streaming layer alone, which loads a fraction of what a mapper does. */
-final class WireJson {
+/** Reads messages as maps and lists, on Jackson's streaming layer alone, which loads a fraction of what a mapper does. */
+public final class WireJson {
     private static final JsonFactory FACTORY = new JsonFactory();
 
     private WireJson() {}
@@ -50,19 +48,9 @@ final class WireJson {
         }
     }
 
-    /** One message with its newline. */
-    static byte[] line(Object message) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (JsonGenerator generator = FACTORY.createGenerator(bytes)) {
-            write(generator, message);
-        }
-        bytes.write('\n');
-        return bytes.toByteArray();
-    }
-
     /** An empty map for anything that isn't an object. */
     @SuppressWarnings("unchecked")
-    static Map<String, Object> object(@Nullable Object value) {
+    public static Map<String, Object> object(@Nullable Object value) {
         return value instanceof Map ? (Map<String, Object>) value : Map.of();
     }
 
@@ -88,29 +76,5 @@ final class WireJson {
             return parser.getNumberValueExact();
         }
         return token.isBoolean() ? Boolean.valueOf(parser.getBooleanValue()) : parser.getText();
-    }
-
-    private static void write(JsonGenerator out, @Nullable Object value) throws IOException {
-        if (value instanceof Map<?, ?> fields) {
-            out.writeStartObject();
-            for (Map.Entry<?, ?> field : fields.entrySet()) {
-                out.writeFieldName(field.getKey().toString());
-                write(out, field.getValue());
-            }
-            out.writeEndObject();
-        } else if (value instanceof List<?> items) {
-            out.writeStartArray();
-            for (Object item : items) {
-                write(out, item);
-            }
-            out.writeEndArray();
-        } else if (value instanceof Record record) {
-            write(out, SdkMapper.fields(record));
-        } else if (value instanceof Enum<?> constant) {
-            out.writeString(SdkMapper.name(constant));
-        } else {
-            // With no codec, this writes exactly null, strings, numbers and booleans.
-            out.writeObject(value);
-        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.agentbridge.text;
+package dev.agentbridge.secret;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,10 +7,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RedactorTest {
+class KeyFormatsTest {
     @Test
     void hidesGivenValuesButNotPlaceholders() {
-        Secrets secrets = new Secrets(List.of("provider-7734", "none", "required"));
+        Redaction secrets = new Redaction(List.of("provider-7734", "none", "required"));
 
         assertThat(secrets.hide("none required, only provider-7734")).isEqualTo("none required, only [REDACTED]");
     }
@@ -20,7 +20,7 @@ class RedactorTest {
     void hidesKeysInKnownFormats(String prefix) {
         String key = prefix + "a1B2".repeat(10);
 
-        assertThat(Redactor.redact("KEY=" + key + "\n-" + key + " \"a\\n" + key + "\""))
+        assertThat(Redaction.hideKeys("KEY=" + key + "\n-" + key + " \"a\\n" + key + "\""))
                 .isEqualTo("KEY=[REDACTED]\n-[REDACTED] \"a\\n[REDACTED]\"");
     }
 
@@ -34,6 +34,6 @@ class RedactorTest {
                 "sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg=="
             })
     void leavesHashesAndPathsAlone(String text) {
-        assertThat(Redactor.redact(text)).isEqualTo(text);
+        assertThat(Redaction.hideKeys(text)).isEqualTo(text);
     }
 }

@@ -1,28 +1,29 @@
-package dev.agentbridge.acp;
+package dev.agentbridge.rpc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.testing.Jsons;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RpcConnectionTest {
+class RpcChannelTest {
     private static final String GOOD =
             "{\"jsonrpc\":\"2.0\",\"id\":\"last\",\"method\":\"echo\",\"params\":{\"x\":\"é😀\"}}";
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             not json                          | null | -32700
-            {"id":1,"method":"echo"} trailing | null | -32700
-            {"id":1,"method":"ec              | null | -32700
+            {"id":1,"method":"echo"} trailing | 1    | -32700
+            {"id":1,"method":"ec              | 1    | -32700
+            {"id":1                           | null | -32700
             []                                | null | -32600
             42                                | null | -32600
             null                              | null | -32600
@@ -49,8 +50,7 @@ class RpcConnectionTest {
 
     @Test
     void anOversizedOrTooDeepMessageIsRefusedUnderItsId() throws IOException {
-        String huge =
-                "{\"jsonrpc\":\"2.0\",\"id\":5,\"params\":\"" + "x".repeat(RpcConnection.MAX_MESSAGE_BYTES) + "\"}";
+        String huge = "{\"jsonrpc\":\"2.0\",\"id\":5,\"params\":\"" + "x".repeat(RpcChannel.MAX_MESSAGE_BYTES) + "\"}";
 
         List<JsonNode> frames = exchange(huge + "\n" + "[".repeat(100_000) + "\n" + GOOD);
 
@@ -60,19 +60,13 @@ class RpcConnectionTest {
 
     private static List<JsonNode> exchange(String input) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        new RpcConnection(new PrintStream(out))
-                .listen(new ByteArrayInputStream(input.getBytes(UTF_8)), new RpcConnection.Handler() {
-                    @Override
-                    public void request(RpcConnection.Request request) {
-                        if (request.method.equals("bug")) {
-                            throw new IllegalStateException("thrown by the test");
-                        }
-                        request.answer(() -> request.params);
-                    }
-
-                    @Override
-                    public void notification(String method, JsonNode params) {}
-                });
+        RpcChannel channel = new RpcChannel(out::writeBytes, Json.mapper()::writeValue);
+        channel.listen(new ByteArrayInputStream(input.getBytes(UTF_8)), request -> {
+            if (request.method().equals("bug")) {
+                throw new IllegalStateException("thrown by the test");
+            }
+            channel.answer(request, request::params);
+        });
         return out.toString(UTF_8).lines().map(Jsons::parse).toList();
     }
 }

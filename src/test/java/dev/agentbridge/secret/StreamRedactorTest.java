@@ -1,4 +1,4 @@
-package dev.agentbridge.text;
+package dev.agentbridge.secret;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,7 +38,7 @@ class StreamRedactorTest {
                 text.append(FILLERS.get(random.nextInt(FILLERS.size())));
                 text.append(random.nextBoolean() ? KEYS.get(random.nextInt(KEYS.size())) : "");
             }
-            StreamRedactor redactor = new StreamRedactor();
+            StreamRedactor redactor = Redaction.KEYS_ONLY.forStream();
             StringBuilder passed = new StringBuilder();
             int longest = 1 + random.nextInt(40);
             for (int at = 0; at < text.length(); ) {
@@ -47,13 +47,13 @@ class StreamRedactorTest {
                 at = next;
             }
 
-            assertThat(passed + redactor.flush()).as("%s", text).isEqualTo(Redactor.redact(text.toString()));
+            assertThat(passed + redactor.flush()).as("%s", text).isEqualTo(Redaction.hideKeys(text.toString()));
         }
     }
 
     @Test
     void ordinaryTextIsNotHeldBack() {
-        StreamRedactor redactor = new StreamRedactor();
+        StreamRedactor redactor = Redaction.KEYS_ONLY.forStream();
 
         for (String piece : List.of("Hello", " world.", " Two file", "s", " and a task", "\n- item", " a/b.java")) {
             assertThat(redactor.accept(piece)).isEqualTo(piece);
@@ -64,7 +64,7 @@ class StreamRedactorTest {
     void aGivenSecretIsHiddenAtAnySplit() {
         String text = "none: open/sesame-1, open/door";
         for (int split = 0; split <= text.length(); split++) {
-            StreamRedactor redactor = new StreamRedactor(List.of("open/sesame-1", "none"));
+            StreamRedactor redactor = new Redaction(List.of("open/sesame-1", "none")).forStream();
 
             assertThat(redactor.accept(text.substring(0, split)) + redactor.accept(text.substring(split)))
                     .isEqualTo("none: [REDACTED], open/door");
@@ -73,7 +73,7 @@ class StreamRedactorTest {
 
     @Test
     void aCharacterIsNeverSplit() {
-        StreamRedactor redactor = new StreamRedactor();
+        StreamRedactor redactor = Redaction.KEYS_ONLY.forStream();
 
         assertThat(redactor.accept("a\uD83D")).isEqualTo("a");
         assertThat(redactor.accept("\uDE00")).isEqualTo("😀");
@@ -82,7 +82,7 @@ class StreamRedactorTest {
     @ParameterizedTest
     @ValueSource(strings = {"eyJ", "-----BEGIN PRIVATE KEY-----"})
     void whatIsHeldBackIsBounded(String opening) {
-        StreamRedactor redactor = new StreamRedactor();
+        StreamRedactor redactor = Redaction.KEYS_ONLY.forStream();
         redactor.accept(opening);
         for (int i = 0; i < 100; i++) {
             redactor.accept("x".repeat(1000));

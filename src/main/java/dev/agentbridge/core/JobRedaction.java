@@ -1,55 +1,28 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.ToolCall;
-import dev.agentbridge.text.Secrets;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import dev.agentbridge.secret.Redaction;
 import org.jspecify.annotations.Nullable;
 
 /** Hides keys in what leaves the core. Streamed text is left to the doors, since a key can span two pieces. */
-final class Redactions {
-    private final Secrets secrets;
-
-    /** The keys in our own environment are hidden whatever their format. */
-    Redactions(Environment environment) {
-        List<String> keys = new ArrayList<>();
-        for (Map.Entry<String, String> variable : environment.variables().entrySet()) {
-            if (variable.getKey().endsWith("_API_KEY") || variable.getKey().endsWith("AUTH_TOKEN")) {
-                keys.add(variable.getValue());
-            }
-        }
-        secrets = new Secrets(keys);
-    }
-
-    Secrets secrets() {
-        return secrets;
-    }
-
+record JobRedaction(Redaction redaction) {
     String of(String text) {
-        return secrets.hide(text);
+        return redaction.hide(text);
     }
 
     Outcome of(Outcome outcome) {
         Changes changes = outcome.changes();
         Outcome.Verification check = outcome.verification();
-        return outcome.withEnding(of(outcome.ending()))
-                .withChanges(
-                        changes == null
-                                ? null
-                                : new Changes(
-                                        changes.coverage(), changes.files(), orNull(changes.patch()), changes.notes()))
-                .withVerification(
-                        check == null
-                                ? null
-                                : new Outcome.Verification(
-                                        of(check.command()), check.exitCode(), of(check.outputTail())));
+        return outcome.with()
+                .ending(of(outcome.ending()))
+                .changes(changes == null ? null : changes.withPatch(orNull(changes.patch())))
+                .verification(check == null ? null : of(check))
+                .build();
     }
 
     AgentEvent of(AgentEvent event) {
@@ -84,14 +57,14 @@ final class Redactions {
                 .build();
     }
 
+    private Outcome.Verification of(Outcome.Verification check) {
+        return new Outcome.Verification(of(check.command()), check.exitCode(), of(check.outputTail()));
+    }
+
     private ToolCall of(ToolCall call) {
         ToolCall.Edit edit = call.edit();
-        return new ToolCall(
-                call.id(),
-                call.kind(),
-                of(call.title()),
-                call.path(),
-                edit == null ? null : new ToolCall.Edit(orNull(edit.oldText()), of(edit.newText())));
+        return call.withTitle(of(call.title()))
+                .withEdit(edit == null ? null : new ToolCall.Edit(orNull(edit.oldText()), of(edit.newText())));
     }
 
     private @Nullable String orNull(@Nullable String text) {

@@ -1,0 +1,68 @@
+package dev.agentbridge.secret;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Hides the keys in well-known formats, and some exact values, since a provider's key may have no known format. */
+public final class Redaction {
+    public static final String HIDDEN = "[REDACTED]";
+    public static final Redaction KEYS_ONLY = new Redaction(List.of());
+
+    private static final int SHORTEST = 8;
+    private static final int LONGEST_WORD = 15;
+
+    private final List<String> values = new ArrayList<>();
+
+    /** Placeholders such as {@code none} or {@code required} are left out: hiding them would garble ordinary text. */
+    public Redaction(Collection<String> candidates) {
+        for (String value : candidates) {
+            if (value.length() >= SHORTEST && !isPlainWord(value) && !values.contains(value)) {
+                values.add(value);
+            }
+        }
+    }
+
+    /** For text that can hold no value of ours, or that is about to be cut, which would leave half a key. */
+    public static String hideKeys(String text) {
+        return KeyFormats.hide(text);
+    }
+
+    /** Also hides the values whose names {@link SecretNames} picks. A header's scheme is no part of its secret. */
+    public Redaction and(Map<String, String> named, Predicate<String> isSecret) {
+        List<String> more = new ArrayList<>(values);
+        named.forEach((name, value) -> {
+            if (isSecret.test(name)) {
+                more.add(value.replaceFirst("(?i)^(?:Bearer|Basic) +", ""));
+            }
+        });
+        return new Redaction(more);
+    }
+
+    public String hide(String text) {
+        return hideKeys(hideValues(text));
+    }
+
+    public String hideValues(String text) {
+        String rest = text;
+        for (String value : values) {
+            rest = rest.replace(value, HIDDEN);
+        }
+        return rest;
+    }
+
+    /** The same as {@link #hide}, for one text that arrives in pieces. */
+    public StreamRedactor forStream() {
+        return new StreamRedactor(this);
+    }
+
+    List<String> values() {
+        return values;
+    }
+
+    private static boolean isPlainWord(String value) {
+        return value.length() <= LONGEST_WORD && value.chars().allMatch(Character::isLowerCase);
+    }
+}
