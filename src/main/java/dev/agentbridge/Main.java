@@ -3,11 +3,11 @@ package dev.agentbridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.cli.Cli;
-import dev.agentbridge.cli.Invocation;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.vendor.Vendor;
 import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -15,12 +15,17 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Serves MCP when given no arguments, and runs a command otherwise. */
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        start(arguments, Wiring.VENDORS);
+    }
+
+    static void start(String[] arguments, List<Vendor> vendors) {
         Terminal terminal = new Terminal(
                 System.in,
                 new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8),
@@ -29,7 +34,7 @@ public final class Main {
         // stdout belongs to the protocol, so whatever a library prints goes to stderr.
         System.setOut(terminal.err());
         System.setErr(terminal.err());
-        Wiring wiring = new Wiring();
+        Wiring wiring = new Wiring(vendors);
         Runtime.getRuntime().addShutdownHook(new Thread(wiring::close, "shutdown"));
         System.exit(run(arguments, terminal, wiring));
     }
@@ -56,7 +61,7 @@ public final class Main {
     private static int run(String[] arguments, Terminal terminal, Wiring wiring) {
         Environment environment = new Environment(System.getenv(), Path.of("").toAbsolutePath());
         if (arguments.length > 0) {
-            return Cli.run(arguments, new Invocation(environment, terminal, wiring::bridge));
+            return Cli.run(arguments, wiring.invocation(environment, terminal));
         }
         try {
             McpDoor.serve(environment, terminal, wiring.bridge(environment));

@@ -1,27 +1,43 @@
 package dev.agentbridge;
 
+import dev.agentbridge.cli.Invocation;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Settings;
+import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.process.ProcessRunner;
-import dev.agentbridge.vendor.claude.ClaudeAgent;
+import dev.agentbridge.mcp.compat.Toolset;
+import dev.agentbridge.vendor.Vendor;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.claude.Claude;
 import dev.agentbridge.vendor.cursor.AgentLocal;
-import dev.agentbridge.vendor.cursor.CursorAgent;
+import dev.agentbridge.vendor.cursor.Cursor;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntSupplier;
 
-/** The one place that names the agents. */
+/** The one place that names the vendors. */
 public final class Wiring implements AutoCloseable {
+    public static final List<Vendor> VENDORS = List.of(Cursor.VENDOR, Claude.VENDOR, AgentLocal.VENDOR);
+
+    private static final int USUAL_CONCURRENCY = 4;
+
+    private final Vendors vendors;
     private final List<Bridge> made = new CopyOnWriteArrayList<>();
 
+    public Wiring(List<Vendor> vendors) {
+        this.vendors = new Vendors(vendors);
+    }
+
+    public Invocation invocation(Environment environment, Terminal terminal) {
+        return new Invocation(environment, terminal, vendors, this::bridge);
+    }
+
     public Bridge bridge(Environment environment) {
-        ProcessRunner processes = new ProcessRunner(environment);
-        Bridge bridge = new Bridge(
-                environment,
-                processes,
-                List.of(
-                        new CursorAgent(environment, processes),
-                        new ClaudeAgent(environment, processes),
-                        new AgentLocal(environment, processes)));
+        IntSupplier slots = () -> new Settings(environment)
+                .maxConcurrent()
+                .or(() -> Toolset.maxConcurrent(environment))
+                .orElse(USUAL_CONCURRENCY);
+        Bridge bridge = new Bridge(environment, vendors, slots);
         made.add(bridge);
         bridge.tidy();
         return bridge;

@@ -20,8 +20,8 @@ class ArchitectureTest {
             List.of(""),
             List.of("cli"),
             List.of("mcp", "acp", "proxy"),
-            List.of("core"),
-            List.of("vendor", "workspace", "install"),
+            List.of("core", "install"),
+            List.of("vendor", "workspace"),
             List.of("store", "process"),
             List.of("config"),
             List.of("secret", "rpc", "disk", "json"),
@@ -46,7 +46,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheWiringNamesAVendor() {
+    void onlyTheWiringImportsAVendor() {
         for (String vendor : List.of("..vendor.claude..", "..vendor.cursor..")) {
             noClasses()
                     .that()

@@ -5,6 +5,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.vendor.Descriptor;
 import java.io.PrintStream;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -13,26 +14,28 @@ import java.util.function.Supplier;
 
 /** Checks what {@code acp} would start with. It calls no model, and prints neither the key nor the URL's credentials. */
 public final class AcpDoctor {
-    private static final String BASE_URL = "CURSOR_LOCAL_AGENT_BASE_URL";
 
+    private final Descriptor agent;
     private final Environment environment;
     private final Bridge bridge;
     private final PrintStream out;
     private boolean healthy = true;
 
-    public AcpDoctor(Environment environment, Bridge bridge, PrintStream out) {
+    public AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
+        this.agent = agent;
         this.environment = environment;
         this.bridge = bridge;
         this.out = out;
     }
 
     /** Prints a line for each check, and says whether all passed. */
-    public boolean examine(String agent) {
-        check("settings", () -> settings(agent));
-        check("command", () -> command(agent));
-        if (agent.equals(AcpSettings.AGENT_LOCAL)) {
-            check("base URL", this::baseUrl);
-            check("API key", this::key);
+    public boolean examine() {
+        check("settings", this::settings);
+        check("command", this::command);
+        Descriptor.Provider provider = agent.provider();
+        if (provider != null) {
+            check("base URL", () -> baseUrl(provider.urlVariable()));
+            check("API key", () -> key(provider.keyVariable()));
         }
         return healthy;
     }
@@ -47,32 +50,32 @@ public final class AcpDoctor {
     }
 
     /** Tries the settings on a turn that is never started. */
-    private String settings(String agent) {
+    private String settings() {
         AcpSettings settings = AcpSettings.read(agent, environment);
-        bridge.objection(Brief.builder("acp", agent, "doctor")
+        bridge.objection(Brief.builder("acp", agent.name(), "doctor")
                         .model(settings.model())
                         .build())
                 .ifPresent(reason -> {
                     throw new Refusal(reason);
                 });
-        return "agent " + agent + ", model " + ModelMenu.defaultOf(settings, bridge) + ", force "
+        return "agent " + agent.name() + ", model " + ModelMenu.defaultOf(settings, bridge) + ", force "
                 + (settings.force() ? "on" : "off") + ", sessions in " + settings.chats();
     }
 
-    private String command(String agent) {
-        AgentHealth health = bridge.health(agent);
-        boolean loggedOut = health.login() == AgentHealth.Login.NONE && !agent.equals(AcpSettings.AGENT_LOCAL);
+    private String command() {
+        AgentHealth health = bridge.health(agent.name());
+        boolean loggedOut = health.login() == AgentHealth.Login.NONE && agent.provider() == null;
         if (!health.installed() || loggedOut) {
-            throw new Refusal(Objects.requireNonNullElse(health.fix(), "Install " + agent + " and log in."));
+            throw new Refusal(Objects.requireNonNullElse(health.fix(), "Install " + agent.name() + " and log in."));
         }
         return health.executable() + (health.version() == null ? "" : " " + health.version());
     }
 
-    private String baseUrl() {
+    private String baseUrl(String variable) {
         String url =
-                environment.get(BASE_URL).orElseThrow(() -> new Refusal("Set " + BASE_URL + ", or pass --base-url."));
+                environment.get(variable).orElseThrow(() -> new Refusal("Set " + variable + ", or pass --base-url."));
         Refusal malformed =
-                new Refusal(BASE_URL + " is not an http or https URL. Write it like http://localhost:11434/v1.");
+                new Refusal(variable + " is not an http or https URL. Write it like http://localhost:11434/v1.");
         try {
             URI uri = new URI(url);
             if (!String.valueOf(uri.getScheme()).matches("(?i)https?") || uri.getRawAuthority() == null) {
@@ -89,11 +92,10 @@ public final class AcpDoctor {
         }
     }
 
-    private String key() {
+    private String key(String variable) {
         return environment
-                .get(AcpSettings.PROVIDER_KEY)
+                .get(variable)
                 .map(key -> "set")
-                .orElseThrow(() -> new Refusal(
-                        "Set " + AcpSettings.PROVIDER_KEY + ". Any value does for a provider that needs none."));
+                .orElseThrow(() -> new Refusal("Set " + variable + ". Any value does for a provider that needs none."));
     }
 }

@@ -8,6 +8,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.store.ChatStore;
+import dev.agentbridge.vendor.Descriptor;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -25,14 +26,14 @@ public final class AcpDoor {
     private AcpDoor() {}
 
     /** Returns at the end of stdin, with every turn ended. A broken setting is a {@link Refusal}. */
-    public static void serve(String agent, Environment environment, Terminal terminal, Bridge bridge) {
+    public static void serve(Descriptor agent, Environment environment, Terminal terminal, Bridge bridge) {
         AcpSettings settings = AcpSettings.read(agent, environment);
         Executor workers = Executors.newCachedThreadPool(Daemons.named("acp-worker"));
         RpcChannel client = new RpcChannel(terminal.out()::writeBytes, Json.mapper()::writeValue);
 
         Chats chats = new Chats(client, new ChatStore(settings.chats()), workers, settings.clock());
         ModelMenu models = new ModelMenu(settings, bridge, workers);
-        LOG.info("Serving ACP for {}", agent);
+        LOG.info("Serving ACP for {}", agent.name());
         bridge.tidy();
         try {
             client.listen(terminal.in(), new Methods(client, bridge, settings, chats, models));

@@ -1,13 +1,14 @@
 package dev.agentbridge.acp;
 
+import dev.agentbridge.config.AcpVariables;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.store.ChatRecord;
+import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param chats the directory of this agent's chats
  */
 record AcpSettings(
-        String agent,
+        Descriptor agent,
         @Nullable String model,
         List<String> models,
         boolean authless,
@@ -26,35 +27,26 @@ record AcpSettings(
         Duration timeout,
         Path chats,
         Clock clock) {
-    static final String AGENT_LOCAL = "agent-local";
-    static final String PROVIDER_KEY = "CURSOR_LOCAL_AGENT_API_KEY";
-
     /** Long, because the person can cancel, and the clock runs while a permission dialog waits for them. */
     private static final int DEFAULT_TIMEOUT_SECONDS = 4 * 3600;
 
-    static AcpSettings read(String agent, Environment environment) {
+    static AcpSettings read(Descriptor agent, Environment environment) {
+        Path state = environment.path(AcpVariables.STATE_DIR).orElseGet(environment::stateDirectory);
         return new AcpSettings(
                 agent,
-                environment.get("AGENT_LOCAL_MODEL").orElse(null),
-                Stream.of(environment.get("AGENT_LOCAL_MODELS").orElse("").split(",", -1))
-                        .map(String::strip)
-                        .filter(id -> !id.isEmpty())
-                        .toList(),
-                environment.flag("AGENT_LOCAL_AUTHLESS", true),
-                environment.flag("AGENT_LOCAL_FORCE", false),
+                environment.get(AcpVariables.MODEL).orElse(null),
+                environment.list(AcpVariables.MODELS),
+                agent.provider() != null && environment.flag(agent.provider().authlessVariable(), true),
+                environment.flag(AcpVariables.FORCE, false),
                 Duration.ofSeconds(environment
-                        .number("AGENT_LOCAL_BRIDGE_TIMEOUT_SECONDS", 1, 24 * 3600)
+                        .number(AcpVariables.TIMEOUT_SECONDS, 1, 24 * 3600)
                         .orElse(DEFAULT_TIMEOUT_SECONDS)),
-                environment
-                        .path("AGENT_LOCAL_BRIDGE_STATE_DIR")
-                        .orElseGet(environment::stateDirectory)
-                        .resolve("acp")
-                        .resolve(agent),
+                state.resolve("acp").resolve(agent.name()),
                 environment.clock());
     }
 
-    boolean isAgentLocal() {
-        return agent.equals(AGENT_LOCAL);
+    boolean hasOwnProvider() {
+        return agent.provider() != null;
     }
 
     @Nullable

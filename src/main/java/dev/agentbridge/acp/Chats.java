@@ -1,5 +1,6 @@
 package dev.agentbridge.acp;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.Folders;
@@ -24,7 +25,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /** Finds sessions, among the open ones first, so that they keep working when nothing can be stored. */
 final class Chats {
@@ -112,8 +112,10 @@ final class Chats {
         return CompletableFuture.allOf(closing.values().toArray(CompletableFuture<?>[]::new));
     }
 
-    ObjectNode list(@Nullable Path cwd, @Nullable String cursor) {
-        Position after = cursor == null ? null : Position.parse(cursor);
+    ObjectNode list(JsonNode params) {
+        Path cwd = params.hasNonNull("cwd") ? Params.cwd(params) : null;
+        Position after =
+                Params.optionalText(params, "cursor").map(Position::parse).orElse(null);
         Map<String, ChatRecord> all = new HashMap<>();
         store.all(clock.instant()).forEach(chat -> all.put(chat.id(), chat));
         open.forEach((id, chat) -> all.put(id, chat.record()));

@@ -47,12 +47,12 @@ final class ConfigOptions {
         ArrayNode options = Json.array();
         options.add(select("mode", "Mode", ChatMode.of(choices).id(), modes).put("category", "mode"));
         options.add(select("model", "Model", model, models.including(model)).put("category", "model"));
-        if (settings.isAgentLocal()) {
+        if (settings.hasOwnProvider()) {
             options.add(toggle(
                     "authless",
                     "Authless",
                     Objects.requireNonNullElse(choices.authless(), settings.authless()),
-                    "Use your provider without a Cursor login"));
+                    "Use your provider without the vendor's login"));
         }
         return options.add(
                 toggle("force", "Force", settings.force(choices), "Edit files and run commands without asking"));
@@ -67,7 +67,7 @@ final class ConfigOptions {
             String id = modelId(value);
             boolean stillUnnamed = id.equals(ModelMenu.UNNAMED) && settings.model(old) == null;
             return old.withModel(stillUnnamed ? null : id);
-        } else if (option.equals("authless") && settings.isAgentLocal()) {
+        } else if (option.equals("authless") && settings.hasOwnProvider()) {
             return old.withAuthless(isOn(option, value));
         } else if (option.equals("force")) {
             return old.withForce(isOn(option, value));

@@ -63,12 +63,7 @@ final class Methods implements RpcChannel.Receiver {
             case "session/load" -> open(request, params, cwd -> chats.reopen(sessionId(params)), Methods::replay);
             case "session/resume" ->
                 open(request, params, cwd -> chats.reopen(sessionId(params)), chat -> Json.object());
-            case "session/list" ->
-                client.answer(
-                        request,
-                        () -> chats.list(
-                                params.hasNonNull("cwd") ? Params.cwd(params) : null,
-                                Params.optionalText(params, "cursor").orElse(null)));
+            case "session/list" -> client.answer(request, () -> chats.list(params));
             case "session/close" -> chats.close(sessionId(params), () -> client.answer(request, Json::object));
             case "session/delete" -> delete(request, sessionId(params));
             case "session/set_mode" ->

@@ -32,9 +32,9 @@ final class ModelMenu {
     /** What runs when the session names no model. A subscription's CLI has a default of its own, which we can't know. */
     static String defaultOf(AcpSettings settings, Bridge bridge) {
         return Optional.ofNullable(settings.model())
-                .or(() -> configured(settings.agent(), bridge))
-                .or(() -> settings.isAgentLocal()
-                        ? bridge.models(settings.agent()).models().stream()
+                .or(() -> configured(settings.agent().name(), bridge))
+                .or(() -> settings.hasOwnProvider()
+                        ? bridge.models(settings.agent().name()).models().stream()
                                 .filter(ModelList.Model::isDefault)
                                 .map(ModelList.Model::id)
                                 .findFirst()
@@ -46,7 +46,9 @@ final class ModelMenu {
     void refresh() {
         if (settings.models().isEmpty()) {
             CompletableFuture.runAsync(
-                            () -> listed = bridge.models(settings.agent()).models(), workers)
+                            () -> listed =
+                                    bridge.models(settings.agent().name()).models(),
+                            workers)
                     .copy()
                     .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
                     .exceptionally(late -> null)

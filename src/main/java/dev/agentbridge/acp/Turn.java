@@ -13,6 +13,7 @@ import dev.agentbridge.model.Usage;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -93,7 +94,7 @@ final class Turn {
                 .build();
         return Brief.builder(
                         "acp",
-                        settings.agent(),
+                        settings.agent().name(),
                         ChatMode.of(choices) == ChatMode.PLAN ? prompt.text() + PLAN_REQUEST : prompt.text())
                 .access(ChatMode.of(choices) == ChatMode.CODE ? codeAccess : Access.READ)
                 .model(settings.model(choices))
@@ -114,7 +115,7 @@ final class Turn {
             return readOnly;
         }
         boolean mustAsk = brief.access() == Access.EDIT
-                && !bridge.forwardsPermissions(settings.agent())
+                && !settings.agent().has(Descriptor.Trait.FORWARDS_PERMISSIONS)
                 && bridge.objection(brief).isEmpty();
         return mustAsk && !permissions.allowsEdits() ? readOnly : brief;
     }

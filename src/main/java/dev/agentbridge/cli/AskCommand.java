@@ -7,16 +7,14 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.TextDecoder;
+import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Stack;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterConsumer;
 import picocli.CommandLine.Mixin;
@@ -28,17 +26,11 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "ask",
-        customSynopsis = "agent-bridge ask cursor|claude [--write] [OPTIONS] TASK",
         description = {
-            "Hand one task to Cursor or Claude.",
+            "Hand one task to another agent.",
             "The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
         },
-        footerHeading = "%nExamples:%n",
-        footer = {
-            "  agent-bridge ask cursor 'Where is the retry logic?'",
-            "  agent-bridge ask cursor --write --verify 'mvn -q test' 'Rename Foo to Bar'",
-            "  { echo 'Review this.'; git diff; } | agent-bridge ask claude --effort high -"
-        })
+        footerHeading = "%nExamples:%n")
 final class AskCommand implements Callable<Integer> {
     /** Above the core's limit, so that its refusal names the limit, yet an endless pipe can't fill the memory. */
     private static final int MAX_STDIN_BYTES = 16 << 20;
@@ -47,10 +39,9 @@ final class AskCommand implements Callable<Integer> {
 
     private final Invocation invocation;
 
-    @Spec
-    private @Nullable CommandSpec spec;
+    private CommandSpec spec = CommandSpec.create();
 
-    @Parameters(index = "0", paramLabel = "AGENT", description = "cursor or claude.")
+    @Parameters(index = "0", paramLabel = "AGENT", description = "Who gets the task.")
     private String agent = "";
 
     @Parameters(
@@ -69,16 +60,30 @@ final class AskCommand implements Callable<Integer> {
         this.invocation = invocation;
     }
 
+    /** Called by picocli as it reads this class. */
+    @Spec
+    void setSpec(CommandSpec command) {
+        spec = command;
+        List<String> agents = agents();
+        command.usageMessage()
+                .customSynopsis("agent-bridge ask " + String.join("|", agents) + " [--write] [OPTIONS] TASK")
+                .footer(
+                        "  agent-bridge ask " + agents.get(0) + " 'Where is the retry logic?'",
+                        "  agent-bridge ask " + agents.get(0) + " --write --verify 'mvn -q test' 'Rename Foo to Bar'",
+                        "  { echo 'Review this.'; git diff; } | agent-bridge ask " + agents.get(agents.size() - 1)
+                                + " -");
+    }
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         usageMistake().ifPresent(mistake -> {
-            throw new ParameterException(commandLine(), mistake);
+            throw new ParameterException(spec.commandLine(), mistake);
         });
         Brief brief = options.brief(agent, task(), invocation.environment());
         Outcome outcome;
         try (ProgressLine progress = new ProgressLine(invocation);
                 CtrlC ctrlC = new CtrlC()) {
-            Job job = invocation.bridges().apply(invocation.environment()).submit(brief, progress);
+            Job job = invocation.bridge().submit(brief, progress);
             ctrlC.onPress(job::cancel);
             for (outcome = job.await(REDRAW); outcome.status() == Status.RUNNING; outcome = job.await(REDRAW)) {
                 progress.show(outcome.duration(), job.activity());
@@ -88,24 +93,26 @@ final class AskCommand implements Callable<Integer> {
     }
 
     private Optional<String> usageMistake() {
-        if (!agent.equals("cursor") && !agent.equals("claude")) {
-            return Optional.of("Name cursor or claude first, not '" + Excerpts.oneLine(agent, 40) + "'.");
+        if (!agents().contains(agent)) {
+            return Optional.of(
+                    "Name " + Excerpts.listed(agents(), "or") + " first, not '" + Excerpts.oneLine(agent, 40) + "'.");
         }
         // Even alone, a misspelt option must not be paid for as a task.
         Optional<String> option = words.stream()
                 .filter(word -> word.matches("--?[a-z][a-z-]*(=\\S*)?"))
                 .findFirst();
-        if (option.isPresent() && !commandLine().getParseResult().originalArgs().contains("--")) {
+        if (option.isPresent()
+                && !spec.commandLine().getParseResult().originalArgs().contains("--")) {
             return Optional.of("Unknown option: '" + option.get() + "'");
         }
         if (words.size() > 1) {
             return Optional.of("The task must be one argument. Put it in quotes.");
         }
-        return options.usageMistake(agent);
+        return options.usageMistake(agent, invocation.vendors());
     }
 
-    private CommandLine commandLine() {
-        return Objects.requireNonNull(spec).commandLine();
+    private List<String> agents() {
+        return Vendors.names(invocation.vendors().askable());
     }
 
     private String task() throws IOException {

@@ -5,7 +5,9 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.TextDecoder;
+import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -18,7 +20,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of {@code ask}: one for each argument of the {@code ask_cursor} and {@code ask_claude} tools. */
+/** The options of {@code ask}: one for each argument of the {@code ask_*} tools. */
 final class AskOptions {
     private static final int MAX_TIMEOUT_SECONDS = 3600;
     private static final int MAX_SCHEMA_FILE_BYTES = 1 << 20;
@@ -59,35 +61,36 @@ final class AskOptions {
             description = "Take over that job's brief and its changes so far.")
     private @Nullable String continueFrom;
 
-    @Option(names = "--effort", paramLabel = "LEVEL", description = "Claude: low, medium, high, xhigh or max.")
+    @Option(names = "--effort", paramLabel = "LEVEL", description = "Some agents: low, medium, high, xhigh or max.")
     private @Nullable String effort;
 
     @Option(
             names = "--max-budget-usd",
             paramLabel = "USD",
-            description = "Claude: stop after spending this much at list price.")
+            description = "Some agents: stop after spending this much at list price.")
     private @Nullable BigDecimal maxBudgetUsd;
 
     @Option(
             names = "--schema",
             paramLabel = "JSON|FILE",
-            description = "Claude: answer with JSON that fits this JSON Schema.")
+            description = "Some agents: answer with JSON that fits this JSON Schema.")
     private @Nullable String schema;
 
-    @Option(names = "--web", description = "Claude: allow web search and fetch.")
+    @Option(names = "--web", description = "Some agents: allow web search and fetch.")
     private boolean web;
 
-    Optional<String> usageMistake(String agent) {
+    Optional<String> usageMistake(String agent, Vendors vendors) {
         if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
             return Optional.of("--timeout takes 1 to " + MAX_TIMEOUT_SECONDS + " seconds.");
         }
         if (maxBudgetUsd != null && maxBudgetUsd.signum() <= 0) {
             return Optional.of("--max-budget-usd must be above 0.");
         }
-        if (!agent.equals("claude") && (effort != null || maxBudgetUsd != null || schema != null || web)) {
-            return Optional.of("--effort, --max-budget-usd, --schema and --web are for claude only.");
-        }
-        return Optional.empty();
+        return agentOptions(schema).chosen().stream()
+                .filter(option -> !vendors.taking(option).contains(agent))
+                .findFirst()
+                .map(option -> "--" + option.label().replace('_', '-') + " is for "
+                        + Excerpts.listed(vendors.taking(option), "and") + " only.");
     }
 
     Brief brief(String agent, String task, Environment environment) throws IOException {
@@ -100,12 +103,16 @@ final class AskOptions {
                 .files(files)
                 .verify(verify)
                 .continueFrom(continueFrom)
-                .options(AgentOptions.builder()
-                        .effort(effort)
-                        .maxBudgetUsd(maxBudgetUsd)
-                        .schema(schemaText(environment))
-                        .web(web)
-                        .build())
+                .options(agentOptions(schemaText(environment)))
+                .build();
+    }
+
+    private AgentOptions agentOptions(@Nullable String schemaText) {
+        return AgentOptions.builder()
+                .effort(effort)
+                .maxBudgetUsd(maxBudgetUsd)
+                .schema(schemaText)
+                .web(web)
                 .build();
     }
 

@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.install.Finding;
-import dev.agentbridge.install.Layout;
-import dev.agentbridge.install.SetupChecks;
+import dev.agentbridge.install.Hosts;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.vendor.host.Finding;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,13 +37,15 @@ final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Environment environment = invocation.environment();
-        Bridge bridge = invocation.bridges().apply(environment);
+        Bridge bridge = invocation.bridge();
         List<Finding> findings = new ArrayList<>();
         findings.add(Finding.ok("java", System.getProperty("java.version") + " at " + System.getProperty("java.home")));
         findings.add(RuntimeChecks.git(environment));
         findings.addAll(RuntimeChecks.agents(bridge.health()));
         RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
-        findings.addAll(new SetupChecks(new Layout(environment)).run());
+        try (ProcessRunner processes = new ProcessRunner(environment)) {
+            findings.addAll(new Hosts(invocation.vendors(), environment, processes).check());
+        }
         findings.addAll(RuntimeChecks.settingsAndLog(environment, bridge));
 
         boolean ok = findings.stream().noneMatch(finding -> finding.level() == Finding.Level.FAILED);

@@ -1,7 +1,8 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.install.Layout;
-import dev.agentbridge.install.RepositorySetup;
+import dev.agentbridge.install.Hosts;
+import dev.agentbridge.process.ProcessRunner;
+import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -10,8 +11,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "init",
         description = {
-            "Set up one repository for Cursor.",
-            "Puts the rule and the server entry in its .cursor directory."
+            "Set up one repository.",
+            "Puts the rule and the server entry there, for the agents that need their own copy."
         })
 final class InitCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -24,15 +25,17 @@ final class InitCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         Report report = new Report(invocation);
-        new RepositorySetup(new Layout(invocation.environment())).init(directory, report);
+        try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
+            new Hosts(invocation.vendors(), invocation.environment(), processes).setUpRepository(directory, report);
+        }
         if (!report.failed()) {
             invocation
                     .terminal()
                     .out()
                     .println(
-                            "\nApprove the server when Cursor asks. The entry holds this machine's path, so commit only the rule.");
+                            "\nApprove the server when you are asked. The entry holds this machine's path, so commit only the rule.");
         }
         return report.exitCode();
     }

@@ -1,13 +1,13 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.install.Finding;
 import dev.agentbridge.install.Installer;
-import dev.agentbridge.install.Layout;
-import dev.agentbridge.install.PermissionRules;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -15,8 +15,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "install",
         description = {
-            "Install or upgrade, and connect Claude Code and Cursor.",
-            "Copies this jar and a launcher to ~/.agent-bridge, registers the server, and adds the subagent and the rule. It grants no permission. Running it twice changes nothing."
+            "Install or upgrade, and connect your coding agents.",
+            "Copies this jar and a launcher to ~/.agent-bridge, registers the server, and adds the texts that make them delegate. It grants no permission. Running it twice changes nothing."
         })
 final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -33,9 +33,10 @@ final class InstallCommand implements Callable<Integer> {
         PrintStream out = invocation.terminal().out();
         Layout layout = new Layout(invocation.environment());
         Report report = new Report(invocation);
+        List<String> steps;
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
-            Installer installer = new Installer(layout, processes);
-            installer.install(report);
+            Installer installer = new Installer(invocation.vendors(), layout, processes);
+            steps = installer.install(report);
             if (!noSelfTest) {
                 out.println();
                 Captured selfTest = installer.selfTest();
@@ -46,37 +47,15 @@ final class InstallCommand implements Callable<Integer> {
                 }
             }
         }
-        out.print(manualSteps(layout));
+        out.println("\nThese steps are left to you.\n");
+        for (int i = 0; i < steps.size(); i++) {
+            out.println((i + 1) + ". " + steps.get(i).indent(3).strip().replaceAll("(?m) +$", "") + "\n");
+        }
+        out.println("To check the result: " + layout.command("doctor"));
+        out.println("To type just `agent-bridge`, add this to your shell profile: " + layout.pathLine());
         if (report.failed()) {
             out.println("\nThe installation is incomplete: see FAIL above.");
         }
         return report.exitCode();
-    }
-
-    private static String manualSteps(Layout layout) {
-        return """
-
-                Three steps are left to you.
-
-                1. Let Claude Code delegate. With the rules below it sends briefs to Cursor without asking, and Cursor
-                   reads your code. A write call still asks first, because Cursor then edits files and runs any command
-                   as you, with no further prompt. Leave out the "ask" line to allow that too.
-                   If you agree, merge this into %s:
-
-                %s
-                2. In each repository, run this. Cursor does not reliably load a global rule.
-
-                     %s
-
-                3. Restart Claude Code and Cursor.
-
-                To check the result: %s
-                To type just `agent-bridge`, add this to your shell profile: %s
-                """.formatted(
-                        layout.claudeSettings(),
-                        PermissionRules.recommended().indent(5),
-                        layout.command("init"),
-                        layout.command("doctor"),
-                        layout.pathLine());
     }
 }

@@ -3,6 +3,7 @@ package dev.agentbridge.cli;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.vendor.Vendors;
 import java.util.function.Function;
 
 /**
@@ -10,4 +11,9 @@ import java.util.function.Function;
  *
  * @param bridges builds the core for an environment, so that a command's flags can override variables
  */
-public record Invocation(Environment environment, Terminal terminal, Function<Environment, Bridge> bridges) {}
+public record Invocation(
+        Environment environment, Terminal terminal, Vendors vendors, Function<Environment, Bridge> bridges) {
+    Bridge bridge() {
+        return bridges.apply(environment);
+    }
+}

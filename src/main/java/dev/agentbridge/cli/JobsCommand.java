@@ -54,7 +54,7 @@ final class JobsCommand implements Callable<Integer> {
         require(id != null || !(diff || steps), "--diff and --steps need a job id.");
         require(!(diff && steps), "Choose --diff or --steps.");
         require(limit > 0, "--limit must be at least 1.");
-        Bridge bridge = invocation.bridges().apply(invocation.environment());
+        Bridge bridge = invocation.bridge();
         PrintStream out = invocation.terminal().out();
         if (id == null) {
             list(bridge.recentJobs(limit), out);

@@ -1,6 +1,6 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.install.Finding;
+import dev.agentbridge.vendor.host.Finding;
 import java.io.PrintStream;
 import java.util.function.Consumer;
 import picocli.CommandLine.ExitCode;

@@ -3,14 +3,15 @@ package dev.agentbridge.cli;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
-import dev.agentbridge.install.Finding;
 import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.Executables;
+import dev.agentbridge.vendor.host.Finding;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -61,7 +62,7 @@ final class RuntimeChecks {
 
     static List<Finding> settingsAndLog(Environment environment, Bridge bridge) {
         try {
-            McpDoor.checkSettings(environment);
+            Duration unused = McpDoor.patience(environment, bridge.vendors(), "");
             BridgeState state = bridge.state();
             return List.of(
                     Finding.ok("settings", state.readOnly() ? "valid; writes are switched off" : "valid"),

@@ -2,7 +2,6 @@ package dev.agentbridge.cli;
 
 import dev.agentbridge.cli.selftest.SelfTest;
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.install.Finding;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
@@ -11,6 +10,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.host.Finding;
 import java.io.PrintStream;
 import java.time.Duration;
 import picocli.CommandLine.ExitCode;
@@ -31,7 +31,7 @@ final class SelfTestCommand {
         PrintStream out = invocation.terminal().out();
         Report report = new Report(invocation);
         out.println("Self-test: this jar as an MCP server, in a temporary home, with its built-in stand-in agent");
-        if (!new SelfTest(invocation.environment()).run(report)) {
+        if (!new SelfTest(invocation.environment(), invocation.vendors().askable()).run(report)) {
             return ExitCode.SOFTWARE;
         }
 
@@ -47,7 +47,7 @@ final class SelfTestCommand {
     }
 
     private void tryRealClis(boolean live, Report report) throws InterruptedException {
-        Bridge bridge = invocation.bridges().apply(invocation.environment());
+        Bridge bridge = invocation.bridge();
         for (AgentHealth health : bridge.health()) {
             report.accept(RuntimeChecks.agent(health, Finding.Level.WARNING));
             if (live && health.installed()) {

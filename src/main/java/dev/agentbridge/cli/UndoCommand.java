@@ -26,7 +26,7 @@ final class UndoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Undo undo = invocation.bridges().apply(invocation.environment()).undo(id);
+        Undo undo = invocation.bridge().undo(id);
         boolean failed = undo.status().isError();
         PrintStream stream =
                 failed ? invocation.terminal().err() : invocation.terminal().out();

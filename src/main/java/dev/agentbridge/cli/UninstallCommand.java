@@ -1,8 +1,8 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.install.Layout;
 import dev.agentbridge.install.Uninstaller;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.vendor.host.Layout;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,7 +24,8 @@ final class UninstallCommand implements Callable<Integer> {
     public Integer call() {
         Report report = new Report(invocation);
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
-            new Uninstaller(new Layout(invocation.environment()), processes).uninstall(purge, report);
+            new Uninstaller(invocation.vendors(), new Layout(invocation.environment()), processes)
+                    .uninstall(purge, report);
         }
         return report.exitCode();
     }

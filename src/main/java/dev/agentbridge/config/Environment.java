@@ -6,10 +6,12 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The variables, working directory and clock that this process was given. A value that can't be read is a {@link Refusal}. */
 public record Environment(Map<String, String> variables, Path workingDirectory, Clock clock) {
@@ -49,6 +51,15 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
         });
     }
 
+    /** The entries of a list with commas between them. */
+    public List<String> list(String name) {
+        return Stream.of(get(name).orElse("").split(",", -1))
+                .map(String::strip)
+                .filter(entry -> !entry.isEmpty())
+                .distinct()
+                .toList();
+    }
+
     public Optional<Path> path(String name) {
         return get(name).map(value -> resolve(value, workingDirectory));
     }
@@ -73,6 +84,12 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
         } catch (InvalidPathException e) {
             throw unnameable(home);
         }
+    }
+
+    /** {@code $TMPDIR} when it is set, which Java ignores too. */
+    public Path tempDirectory() {
+        return path("TMPDIR")
+                .orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath());
     }
 
     /** Where everything that we keep lives. */

@@ -77,10 +77,10 @@ final class RulesParser {
             switch (key) {
                 case "read_only" -> readOnly = flag(json, key);
                 case "require_zdr" -> requireZdr = flag(json, key);
-                case "allowed_agents" -> allowedAgents = list(json, key, "cursor", name -> agent(json, name));
+                case "allowed_agents" -> allowedAgents = list(json, key, anAgent(), name -> agent(json, name));
                 case "allowed_roots" -> allowedRoots = list(json, key, "~/work", path -> root(json, path));
                 case "default_model" -> defaultModels = models(json);
-                default -> fallback = list(json, key, "claude:sonnet", entry -> target(json, entry));
+                default -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
             }
         }
         return new Rules(file, readOnly, requireZdr, allowedAgents, allowedRoots, defaultModels, fallback);
@@ -124,7 +124,7 @@ final class RulesParser {
     }
 
     private Map<String, String> models(JsonParser json) throws IOException {
-        String shape = "\"default_model\" must give a model for each agent, such as {\"claude\": \"sonnet\"}";
+        String shape = "\"default_model\" must give a model for each agent, such as {\"" + anAgent() + "\": \"MODEL\"}";
         expect(json, JsonToken.START_OBJECT, shape);
         Map<String, String> models = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
@@ -148,6 +148,10 @@ final class RulesParser {
                             + Spelling.nearest(name, agents) + "\"");
         }
         return agent;
+    }
+
+    private String anAgent() {
+        return agents.iterator().next();
     }
 
     private Target target(JsonParser json, String entry) {

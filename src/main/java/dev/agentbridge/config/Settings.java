@@ -3,6 +3,7 @@ package dev.agentbridge.config;
 import dev.agentbridge.model.Refusal;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** The variables that the core reads. Each is read when needed, so a bad one refuses calls and never stops a server. */
 public record Settings(Environment environment) {
@@ -13,16 +14,8 @@ public record Settings(Environment environment) {
         return environment.flag(READ_ONLY, false);
     }
 
-    /** Users of claude-mcp-bridge keep that tool's variable, and with its toolset its default. */
-    public int maxConcurrent() {
-        boolean replacesThatTool = environment
-                .get("AGENT_BRIDGE_TOOLSET")
-                .filter("claude-mcp-bridge"::equalsIgnoreCase)
-                .isPresent();
-        return environment
-                .number("AGENT_BRIDGE_MAX_CONCURRENT", 1, 1000)
-                .or(() -> environment.number("CLAUDE_MAX_CONCURRENT", 1, 1000))
-                .orElse(replacesThatTool ? 3 : 4);
+    public Optional<Integer> maxConcurrent() {
+        return environment.number("AGENT_BRIDGE_MAX_CONCURRENT", 1, 1000);
     }
 
     /** Across all of this user's servers. */

@@ -13,10 +13,9 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Undo;
-import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.LogRow;
-import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -24,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +33,8 @@ public final class Bridge implements AutoCloseable {
 
     private final Core core;
 
-    public Bridge(Environment environment, ProcessRunner processes, List<Agent> known) {
-        this.core = Core.assemble(environment, processes, known);
+    public Bridge(Environment environment, Vendors vendors, IntSupplier slots) {
+        this.core = Core.assemble(environment, vendors, slots);
     }
 
     /** Starts clearing up after dead servers, in the background. */
@@ -134,8 +134,8 @@ public final class Bridge implements AutoCloseable {
         return core.agents().named(agent).health();
     }
 
-    public boolean forwardsPermissions(String agent) {
-        return core.agents().named(agent).features().forwardsPermissions();
+    public Vendors vendors() {
+        return core.agents().vendors();
     }
 
     /** A broken setting or rules file is a {@link Refusal}. */

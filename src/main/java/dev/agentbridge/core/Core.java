@@ -10,11 +10,13 @@ import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.SessionStore;
-import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.AgentRunner;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.ChildEnvironment;
+import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.function.IntSupplier;
 
 /** The parts that {@link Bridge} fronts, and how they are put together. */
 record Core(
@@ -32,7 +34,8 @@ record Core(
         Housekeeping housekeeping,
         ProcessRunner processes) {
 
-    static Core assemble(Environment environment, ProcessRunner processes, List<Agent> known) {
+    static Core assemble(Environment environment, Vendors vendors, IntSupplier slots) {
+        ProcessRunner processes = new ProcessRunner(environment);
         Path state = environment.stateDirectory();
         JobStore jobStore = new JobStore(state);
         SessionStore sessionStore = new SessionStore(state);
@@ -41,7 +44,7 @@ record Core(
         AgentRunner runner = new AgentRunner(processes, environment);
 
         Settings settings = new Settings(environment);
-        Agents agents = new Agents(known);
+        Agents agents = new Agents(vendors, environment, processes);
         RulesFiles rulesFiles = new RulesFiles(environment, agents.names());
         Directories directories = new Directories(settings);
         JobRedaction redactions =
@@ -55,11 +58,11 @@ record Core(
         Policy policy =
                 new Policy(settings, new DepthGuard(environment), rulesFiles, agents, directories, sessions, handOvers);
 
-        JobQueue queue = new JobQueue();
+        JobQueue queue = new JobQueue(slots);
         Turns turns = new Turns(settings, sessionStore, workspaces);
         Relay relay = new Relay(agents, runner, policy, sessions, new Quotas(limitStore, agents), handOvers);
-        Verifier verifier = new Verifier(environment, processes);
-        Delegator delegator = new Delegator(settings, agents, policy, jobs, queue, turns, workspaces, relay, verifier);
+        Verifier verifier = new Verifier(environment, processes, new ChildEnvironment(vendors));
+        Delegator delegator = new Delegator(agents, policy, jobs, queue, turns, workspaces, relay, verifier);
 
         return new Core(
                 agents,

@@ -2,9 +2,7 @@ package dev.agentbridge.core;
 
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.disk.Folders;
-import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Status;
 import dev.agentbridge.vendor.Agent;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,43 +48,14 @@ record DataRules(Rules user, List<Rules> repository) {
         }
     }
 
-    private boolean needsModelList(Agent agent) {
-        return agent.features().labelsDataRetention() && all().anyMatch(Rules::requireZdr);
-    }
-
     /** May run the agent's CLI for its model list, so it can take seconds. */
     void checkRetention(Agent agent, @Nullable String model) {
-        Optional<String> doubt = needsModelList(agent) ? retentionDoubt(agent, model) : Optional.empty();
+        Optional<Rules> requiring = all().filter(Rules::requireZdr).findFirst();
+        Optional<String> doubt = requiring.flatMap(rules -> agent.retentionDoubt(model));
         if (doubt.isPresent()) {
-            Path file =
-                    all().filter(Rules::requireZdr).findFirst().orElseThrow().file();
-            throw new Refusal(file + " sets require_zdr, and " + doubt.get() + ". Pass a model that " + agent.name()
-                    + "'s list shows without (NO ZDR).");
+            throw new Refusal(requiring.orElseThrow().file() + " sets require_zdr, and " + doubt.get()
+                    + ". Pass a model that " + agent.name() + "'s list shows without (NO ZDR).");
         }
-    }
-
-    private static Optional<String> retentionDoubt(Agent agent, @Nullable String model) {
-        if (model == null) {
-            return Optional.of("no model was given");
-        }
-        String id = model.replaceFirst("\\[.*", "").strip();
-        if (id.equalsIgnoreCase("auto")) {
-            return Optional.of("auto may pick any model");
-        }
-        ModelList list = agent.models();
-        if (list.status() != Status.OK || list.models().isEmpty()) {
-            return Optional.of("the model list is unavailable (" + list.problem() + ")");
-        }
-        if (list.models().stream().anyMatch(row -> row.retainsData() && row.id().equalsIgnoreCase(id))) {
-            return Optional.of(id + " is labelled (NO ZDR)");
-        }
-        // The last row of a list that was cut short may have lost its label.
-        int wholeRows = list.models().size() - (list.complete() ? 0 : 1);
-        boolean listed =
-                list.models().stream().limit(wholeRows).anyMatch(row -> row.id().equals(id));
-        return listed
-                ? Optional.empty()
-                : Optional.of(id + " is not in the model list" + (list.complete() ? "" : ", which was cut short"));
     }
 
     private Optional<Rules> forbidding(String agent) {

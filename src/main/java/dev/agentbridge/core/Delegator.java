@@ -1,6 +1,5 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.config.Settings;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
@@ -10,6 +9,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Agents;
 import dev.agentbridge.workspace.Recording;
 import dev.agentbridge.workspace.Workspaces;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.function.UnaryOperator;
 
 /** Takes one brief from the door to its outcome: admit, lock, wait for a slot, snapshot, run, snapshot, verify. */
 final class Delegator {
-    private final Settings settings;
+
     private final Agents agents;
     private final Policy policy;
     private final Jobs jobs;
@@ -29,7 +29,6 @@ final class Delegator {
     private final Verifier verifier;
 
     Delegator(
-            Settings settings,
             Agents agents,
             Policy policy,
             Jobs jobs,
@@ -38,7 +37,7 @@ final class Delegator {
             Workspaces workspaces,
             Relay relay,
             Verifier verifier) {
-        this.settings = settings;
+
         this.agents = agents;
         this.policy = policy;
         this.jobs = jobs;
@@ -55,7 +54,7 @@ final class Delegator {
         JobQueue.Place place;
         try {
             admitted = adjust.apply(policy.admit(asked));
-            place = queue.join(admitted.brief(), settings.maxConcurrent());
+            place = queue.join(admitted.brief());
         } catch (Refusal refusal) {
             return refuse(asked, asked.task().length(), refusal);
         }

@@ -5,6 +5,8 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Descriptor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -28,7 +30,7 @@ final class Fallbacks {
         Brief first = admitted.brief();
         this.editsNeedApproval = personApproves
                 && first.access() == Access.EDIT
-                && agents.named(first.agent()).features().forwardsPermissions();
+                && agents.named(first.agent()).descriptor().has(Descriptor.Trait.FORWARDS_PERMISSIONS);
         this.admitted = admitted;
         this.policy = policy;
         this.agents = agents;
@@ -75,7 +77,7 @@ final class Fallbacks {
         if (!agent.installed()) {
             throw new Refusal("it is not installed.");
         }
-        if (editsNeedApproval && !agent.features().forwardsPermissions()) {
+        if (editsNeedApproval && !agent.descriptor().has(Descriptor.Trait.FORWARDS_PERMISSIONS)) {
             throw new Refusal("it can't ask before each edit.");
         }
         if (limits.known(brief).isPresent()) {

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,20 @@ final class JobQueue {
 
     private static final int MAX_WAITING = 100;
 
+    private final IntSupplier slotCount;
     private final List<Place> line = new ArrayList<>();
 
+    JobQueue(IntSupplier slots) {
+        this.slotCount = slots;
+    }
+
+    int slots() {
+        return slotCount.getAsInt();
+    }
+
     /** Takes a place at once, so that the order is that of arrival and not of thread scheduling. */
-    synchronized Place join(Brief brief, int slots) {
+    synchronized Place join(Brief brief) {
+        int slots = slots();
         if (line.size() >= slots + MAX_WAITING) {
             throw new Refusal(
                     Refusal.Reason.BUSY,

@@ -7,6 +7,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.LimitStore;
+import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -31,7 +32,7 @@ record Overview(
         return new BridgeState(
                 queue.running(),
                 queue.waiting(),
-                settings.maxConcurrent(),
+                queue.slots(),
                 repositoryForbidsWrites(directory) || userForbidsWrites(),
                 directory,
                 settings.logFile(),

@@ -13,6 +13,7 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,7 +100,7 @@ final class Policy {
                 .agent(agent.name())
                 .model(model == null ? null : checkedModel(model))
                 .build();
-        agent.check(pointed);
+        agents.check(pointed);
         return pointed;
     }
 

@@ -6,6 +6,8 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Descriptor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -53,7 +55,8 @@ final class Quotas {
 
     private Target scope(Brief brief) {
         return new Target(
-                brief.agent(), agents.named(brief.agent()).features().limitsPerModel() ? brief.model() : null);
+                brief.agent(),
+                agents.named(brief.agent()).descriptor().has(Descriptor.Trait.LIMITS_PER_MODEL) ? brief.model() : null);
     }
 
     private static String headline(Brief brief, @Nullable String reportedModel, @Nullable Instant resetsAt) {

@@ -10,6 +10,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.vendor.AgentRunner;
+import dev.agentbridge.vendor.Agents;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -12,7 +12,8 @@ import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,23 +64,20 @@ final class SecondOpinion {
         if (!review.reviewers().isEmpty()) {
             for (Target reviewer : review.reviewers()) {
                 if (!agents.names().contains(reviewer.agent())) {
-                    throw new Refusal(
-                            "reviewers: there is no agent \"" + Excerpts.oneLine(reviewer.agent(), 60) + "\". Write "
-                                    + String.join(
-                                            ", ",
-                                            agents.onSubscription().stream()
-                                                    .map(Agent::name)
-                                                    .toList()) + " or agent:model.");
+                    throw new Refusal("reviewers: there is no agent \"" + Excerpts.oneLine(reviewer.agent(), 60)
+                            + "\". Write "
+                            + String.join(", ", Vendors.names(agents.vendors().askable())) + " or agent:model.");
                 }
             }
             return review.reviewers().stream().distinct().toList();
         }
-        List<Agent> able = agents.onSubscription().stream()
-                .filter(agent -> agent.installed() && rules.allows(agent.name()))
+        List<String> usual = Vendors.names(agents.vendors().defaultReviewers());
+        List<String> able = usual.stream()
+                .filter(agent -> agents.named(agent).installed() && rules.allows(agent))
                 .toList();
         // With nobody able, asking them all gets each one's own reason and fix.
-        return (able.isEmpty() ? agents.onSubscription() : able)
-                .stream().map(agent -> new Target(agent.name(), null)).toList();
+        return (able.isEmpty() ? usual : able)
+                .stream().map(agent -> new Target(agent, null)).toList();
     }
 
     private Outcome run(RunningJob job, Brief common, @Nullable String since, List<Target> reviewers) {

@@ -19,18 +19,11 @@ import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
 import dev.agentbridge.vendor.ChildEnvironment;
 import java.io.IOException;
+import java.util.Set;
 
 /** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
-final class Verifier {
+record Verifier(Environment environment, ProcessRunner processes, ChildEnvironment children) {
     private static final int TAIL_CHARS = 3000;
-
-    private final Environment environment;
-    private final ProcessRunner processes;
-
-    Verifier(Environment environment, ProcessRunner processes) {
-        this.environment = environment;
-        this.processes = processes;
-    }
 
     /** The command has a deadline of its own, as long as the agent's. */
     Outcome check(Outcome outcome, String commandLine, Brief brief, Cancellation cancellation) {
@@ -40,7 +33,7 @@ final class Verifier {
             Command command = new Command(
                     Shell.arguments(commandLine, environment),
                     brief.workingDirectory(),
-                    ChildEnvironment.forCommand(environment));
+                    children.of(environment, Set.of()));
             Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
             process.closeInput();
             exit = process.await(brief.timeout(), cancellation);

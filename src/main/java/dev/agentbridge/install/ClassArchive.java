@@ -10,31 +10,26 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Layout;
+import dev.agentbridge.vendor.host.Resources;
+import dev.agentbridge.vendor.host.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The JVM's class-data archive, which spares each start the parsing of some thousands of classes. */
-final class ClassArchive {
+record ClassArchive(
+        Layout layout, LauncherScript launcher, Vendors vendors, InstallRecord record, ProcessRunner processes) {
     private static final String SUBJECT = "class archive";
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
-
-    private final LauncherScript launcher;
-    private final Layout layout;
-    private final InstallRecord record;
-    private final ProcessRunner processes;
-
-    ClassArchive(LauncherScript launcher, InstallRecord record, ProcessRunner processes) {
-        this.launcher = launcher;
-        this.layout = launcher.layout();
-        this.record = record;
-        this.processes = processes;
-    }
 
     /** Whether the archive is whole, and was made from the installed jar by the Java that is running. */
     static boolean isCurrent(Layout layout, InstallRecord record) throws IOException {
@@ -72,25 +67,29 @@ final class ClassArchive {
         Files.write(scratch.resolve("launcher.sh"), launcher.script(-1));
         Files.write(
                 scratch.resolve("training.sh"), Resources.script("training.sh").getBytes(UTF_8));
-        run(scratch, "-XX:DumpLoadedClassList=classes.txt", "training.sh", "./launcher.sh");
+        List<String> training = new ArrayList<>(List.of("training.sh", "./launcher.sh"));
+        vendors.askable()
+                .forEach(agent ->
+                        training.add(agent.askTool() + ":" + agent.executable().variable()));
+        run(scratch, "-XX:DumpLoadedClassList=classes.txt", training);
         run(
                 scratch,
                 "-Xshare:dump -XX:SharedClassListFile=classes.txt -XX:SharedArchiveFile=classes.jsa",
-                "launcher.sh");
+                List.of("launcher.sh"));
         PrivateFiles.replace(layout.archive(), Files.readAllBytes(scratch.resolve("classes.jsa")));
     }
 
-    private void run(Path scratch, String jvmFlags, String... script) throws IOException {
+    private void run(Path scratch, String jvmFlags, List<String> script) throws IOException {
         Map<String, String> variables = Map.of(
                 "PATH",
                 layout.environment().get("PATH").orElse("") + ":/usr/bin:/bin",
                 "AGENT_BRIDGE_JAVA_OPTS",
                 jvmFlags);
         List<String> arguments =
-                Stream.concat(Stream.of("/bin/sh"), Stream.of(script)).toList();
+                Stream.concat(Stream.of("/bin/sh"), script.stream()).toList();
         Captured result = processes.capture(new Command(arguments, scratch, variables), new byte[0], TIMEOUT);
         if (!result.succeeded()) {
-            throw new IOException(script[0] + " failed. " + Excerpts.oneLine(result.stderr(), 300));
+            throw new IOException(script.get(0) + " failed. " + Excerpts.oneLine(result.stderr(), 300));
         }
     }
 

@@ -5,11 +5,15 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
+import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.ProcessRunner;
-import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Layout;
+import dev.agentbridge.vendor.host.Step;
+import dev.agentbridge.vendor.host.UserFiles;
 import java.io.File;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -20,18 +24,11 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Installs the running jar for this user. Whatever is already as it should be is not written again. */
-public final class Installer {
+public record Installer(Vendors vendors, Layout layout, ProcessRunner processes) {
     private static final Duration SELF_TEST_TIMEOUT = Duration.ofMinutes(3);
 
-    private final Layout layout;
-    private final ProcessRunner processes;
-
-    public Installer(Layout layout, ProcessRunner processes) {
-        this.layout = layout;
-        this.processes = processes;
-    }
-
-    public void install(Consumer<Finding> report) {
+    /** Returns the steps that are left to the user. */
+    public List<String> install(Consumer<Finding> report) {
         // Java would read the colon as the end of the jar's path, and Windows has no shell for the launcher.
         if (File.separatorChar != '/' || layout.state().toString().contains(":")) {
             throw new Refusal(
@@ -39,15 +36,14 @@ public final class Installer {
                             + " `java -jar bridge.jar` with your client by hand: see docs/install.md.");
         }
         try {
-            InstallRecord record = new InstallRecord(layout.recordFile());
-            Clis clis = Clis.find(layout.environment(), record);
-            clis.remember(record);
-            LauncherScript launcher = LauncherScript.forThisMachine(layout, clis, processes);
-            ClassArchive archive = new ClassArchive(launcher, record, processes);
+            Hosts hosts = new Hosts(vendors, layout.environment(), processes);
+            LauncherScript launcher = LauncherScript.forThisMachine(layout, hosts, processes);
+            ClassArchive archive = new ClassArchive(layout, launcher, vendors, hosts.record(), processes);
             report.accept(place("jar", layout.jar(), Files.readAllBytes(runningJar()), "rw-------"));
             report.accept(archive.ensure());
             report.accept(place("launcher", layout.launcher(), launcher.script(archive.bytes()), "rwx------"));
-            new Clients(layout, clis, record, processes).connect(report);
+            hosts.connect(report);
+            return hosts.manualSteps();
         } catch (IOException e) {
             throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));
         }
@@ -80,20 +76,11 @@ public final class Installer {
         return Finding.ok(subject, "wrote " + file);
     }
 
-    private static Path runningJar() throws IOException {
-        try {
-            Path source = Path.of(Installer.class
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toURI());
-            if (!Files.isRegularFile(source)) {
-                throw new Refusal(
-                        "install copies the jar that it runs from. Run `java -jar target/bridge.jar install`.");
-            }
-            return source;
-        } catch (URISyntaxException e) {
-            throw new IOException("the running jar has no usable path", e);
+    private static Path runningJar() {
+        Path source = JavaProgram.ownJar();
+        if (!Files.isRegularFile(source)) {
+            throw new Refusal("install copies the jar that it runs from. Run `java -jar target/bridge.jar install`.");
         }
+        return source;
     }
 }

@@ -6,49 +6,77 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.process.Shell;
+import dev.agentbridge.vendor.host.Layout;
+import dev.agentbridge.vendor.host.Resources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The script that clients start. {@code launcher.sh} holds its logic and the JVM's flags; this fills in the paths. */
-record LauncherScript(Layout layout, Path java, Clis clis, String locale) {
+record LauncherScript(Layout layout, Path java, Hosts hosts, String locale) {
     private static final Pattern PLACEHOLDER = Pattern.compile("@([A-Z_]+)@");
+    private static final Pattern INTERPRETER = Pattern.compile("#! ?\\S*/env +(?:-S +)?([\\w.-]+)");
     private static final String USUAL_LOCALE = "C.UTF-8";
 
     /** For the Java that is running now. */
-    static LauncherScript forThisMachine(Layout layout, Clis clis, ProcessRunner processes) throws IOException {
+    static LauncherScript forThisMachine(Layout layout, Hosts hosts, ProcessRunner processes) throws IOException {
         return new LauncherScript(
                 layout,
                 Path.of(System.getProperty("java.home"), "bin", "java"),
-                clis,
+                hosts,
                 utf8Locale(layout.environment(), processes));
     }
 
     /** {@code archiveBytes} is the size of the whole class archive, or -1 to start without one. */
     byte[] script(long archiveBytes) throws IOException {
         Map<String, String> values = Map.of(
-                "JAVA", java.toString(),
-                "JAR", layout.jar().toString(),
-                "ARCHIVE", layout.archive().toString(),
+                "JAVA", Shell.quote(java.toString()),
+                "JAR", Shell.quote(layout.jar().toString()),
+                "ARCHIVE", Shell.quote(layout.archive().toString()),
                 "ARCHIVE_BYTES", Long.toString(archiveBytes),
-                "LOCALE", locale,
-                "CURSOR_CLI", clis.cursor().map(Path::toString).orElse(""),
-                "CLAUDE_CLI", clis.claude().map(Path::toString).orElse(""),
-                "CLAUDE_CONFIG",
-                        layout.claudeConfigDirectory().map(Path::toString).orElse(""),
-                "CLI_PATH", String.join(":", clis.interpreterDirectories(layout.environment())));
+                "LOCALE", Shell.quote(locale),
+                "CLI_PATH", Shell.quote(interpreterDirectories()),
+                "DEFAULTS", defaults());
         return PLACEHOLDER
                 .matcher(Resources.script("launcher.sh"))
-                .replaceAll(name ->
-                        Matcher.quoteReplacement(ShellWords.quote(Objects.requireNonNull(values.get(name.group(1))))))
+                .replaceAll(name -> Matcher.quoteReplacement(Objects.requireNonNull(values.get(name.group(1)))))
                 .getBytes(UTF_8);
+    }
+
+    private String defaults() {
+        List<String> lines = new ArrayList<>();
+        hosts.clis()
+                .forEach((name, cli) -> lines.add("if [ -z \"$%1$s\" ] && [ -f %2$s ]; then export %1$s=%2$s; fi"
+                        .formatted(name, Shell.quote(cli.toString()))));
+        hosts.pathVariables()
+                .forEach((name, path) -> lines.add("if [ -z \"$%1$s\" ]; then export %1$s=%2$s; fi"
+                        .formatted(name, Shell.quote(path.toString()))));
+        return String.join("\n", lines);
+    }
+
+    /** The PATH that the CLIs need: an npm shim starts with {@code #!/usr/bin/env node}. */
+    private String interpreterDirectories() {
+        return hosts.clis().values().stream()
+                .flatMap(cli -> interpreterOf(cli).stream())
+                .flatMap(name -> Executables.find(name, layout.environment()).stream())
+                .map(interpreter -> String.valueOf(interpreter.getParent()))
+                .distinct()
+                .collect(Collectors.joining(":"));
+    }
+
+    private static Optional<String> interpreterOf(Path script) {
+        Matcher line = INTERPRETER.matcher(Executables.head(script));
+        return line.lookingAt() ? Optional.of(line.group(1)) : Optional.empty();
     }
 
     /** Older macOS and RHEL lack C.UTF-8, and musl has it but no {@code locale} program. */

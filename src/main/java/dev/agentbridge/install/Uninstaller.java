@@ -3,50 +3,29 @@ package dev.agentbridge.install;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.ProcessRunner;
-import dev.agentbridge.store.InstallRecord;
-import dev.agentbridge.store.InstallRecord.Section;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Layout;
+import dev.agentbridge.vendor.host.Step;
+import dev.agentbridge.vendor.host.UserFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Takes back what {@link Installer} did, and nothing else. */
-public final class Uninstaller {
-    private final Layout layout;
-    private final ProcessRunner processes;
-
-    public Uninstaller(Layout layout, ProcessRunner processes) {
-        this.layout = layout;
-        this.processes = processes;
-    }
+public record Uninstaller(Vendors vendors, Layout layout, ProcessRunner processes) {
 
     /** {@code purge} also deletes the log, the jobs and the user's {@code config.json}. */
     public void uninstall(boolean purge, Consumer<Finding> report) {
         try {
-            InstallRecord record = new InstallRecord(layout.recordFile());
-            List<Finding> findings = new ArrayList<>();
-            new Clients(layout, Clis.find(layout.environment(), record), record, processes)
-                    .disconnect(report.andThen(findings::add));
-            if (findings.stream().anyMatch(finding -> finding.level() == Finding.Level.FAILED)) {
+            if (new Hosts(vendors, layout.environment(), processes).disconnect(purge, report)) {
+                report.accept(purge ? purge() : removeProgram());
+            } else {
                 report.accept(Finding.skipped("program", "kept, so that you can run this again", null));
-                return;
             }
-            for (Path repository : record.paths(Section.REPOSITORIES)) {
-                if (Files.exists(Layout.cursorRule(repository))
-                        || ServerEntry.mayBeIn(Layout.cursorServers(repository))) {
-                    report.accept(Finding.skipped(
-                            "repository",
-                            "left " + repository + " as it is",
-                            "Delete .cursor/rules/agent-bridge.mdc there, and the entry in .cursor/mcp.json."));
-                }
-            }
-            if (!purge && Files.exists(layout.snippet())) {
-                report.accept(RoutingText.SNIPPET.remove(layout.snippet(), record));
-            }
-            report.accept(purge ? purge() : removeProgram());
         } catch (IOException e) {
             throw new Refusal("Can't uninstall: " + Step.describe(e));
         }

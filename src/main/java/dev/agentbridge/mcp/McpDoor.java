@@ -4,11 +4,14 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.compat.CompatTools;
+import dev.agentbridge.mcp.compat.Toolset;
 import dev.agentbridge.mcp.protocol.StdioServer;
 import dev.agentbridge.mcp.standard.StandardTools;
+import dev.agentbridge.mcp.tool.Call;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.mcp.tool.Waiter;
+import dev.agentbridge.vendor.Vendors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,20 +21,30 @@ public final class McpDoor {
     /** After the client has gone, only probes of a CLI and undos are still at work. */
     private static final Duration LAST_REPLIES = Duration.ofSeconds(10);
 
+    /** Cursor's CLI drops a call at 60 s, and nothing extends that. */
+    private static final Duration DEFAULT_WAIT = Duration.ofSeconds(50);
+
+    private static final int MAX_WAIT_SECONDS = 7 * 24 * 3600;
+
     private McpDoor() {}
 
-    /** Throws the refusal that every call would get while one of the door's own variables is faulty. */
-    public static void checkSettings(Environment environment) {
-        Duration unused = new DoorSettings(environment).patience("");
+    /** How long a call from this client waits for its job. A faulty variable refuses calls, which a user sees, and never the start, which few would. */
+    public static Duration patience(Environment environment, Vendors vendors, String client) {
+        Toolset.check(environment);
+        boolean unlimited = vendors.all().stream()
+                .anyMatch(vendor -> vendor.host() != null && vendor.host().waitsWithoutLimit(client));
+        return environment
+                .number("AGENT_BRIDGE_WAIT_SECONDS", 0, MAX_WAIT_SECONDS)
+                .map(Duration::ofSeconds)
+                .orElse(unlimited ? Call.UNLIMITED : DEFAULT_WAIT);
     }
 
     /** Returns when the client has closed stdin or stdout, with every job ended. */
     public static void serve(Environment environment, Terminal terminal, Bridge bridge) {
-        DoorSettings settings = new DoorSettings(environment);
-        Toolset toolset = settings.toolset();
+        Toolset toolset = Toolset.of(environment);
         Waiter waiter = new Waiter(bridge);
         List<Tool> tools = new ArrayList<>();
-        if (toolset != Toolset.CLAUDE_MCP_BRIDGE) {
+        if (toolset.hasStandardTools()) {
             tools.addAll(StandardTools.create(bridge, waiter));
         }
         if (toolset != Toolset.BRIDGE) {
@@ -39,11 +52,11 @@ public final class McpDoor {
         }
         Toolbox toolbox = new Toolbox(
                 tools,
-                settings::patience,
+                client -> patience(environment, bridge.vendors(), client),
                 (tool, asked, reason) -> bridge.refuse(tool, asked.agent(), asked.access(), asked.taskChars(), reason)
                         .jobId());
         String instructions =
-                toolset == Toolset.CLAUDE_MCP_BRIDGE ? CompatTools.INSTRUCTIONS : StandardTools.INSTRUCTIONS;
+                toolset.hasStandardTools() ? StandardTools.instructions(bridge.vendors()) : CompatTools.INSTRUCTIONS;
         StdioServer server = new StdioServer(terminal.in(), terminal.out(), toolbox, instructions);
         try {
             server.serve();

@@ -3,6 +3,7 @@ package dev.agentbridge.model;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +30,43 @@ public record AgentOptions(
         implements AgentOptionsBuilder.With {
 
     public static final AgentOptions DEFAULTS = builder().build();
+    public static final List<String> EFFORTS = List.of("low", "medium", "high", "xhigh", "max");
+
+    /** The options that an agent must declare. */
+    public enum Choice {
+        SCHEMA("schema"),
+        EFFORT("effort"),
+        BUDGET("max_budget_usd"),
+        WEB("web"),
+        TOOLS("a tool list"),
+        FALLBACK_MODEL("a fallback model");
+
+        private final String label;
+
+        Choice(String label) {
+            this.label = label;
+        }
+
+        public String label() {
+            return label;
+        }
+    }
 
     public static AgentOptionsBuilder builder() {
         return AgentOptionsBuilder.builder().persistSession(true).mcpServers(List.of());
+    }
+
+    public List<Choice> chosen() {
+        return Stream.of(Choice.values())
+                .filter(choice -> switch (choice) {
+                    case SCHEMA -> schema != null;
+                    case EFFORT -> effort != null;
+                    case BUDGET -> maxBudgetUsd != null;
+                    case WEB -> web;
+                    case TOOLS -> tools != null;
+                    case FALLBACK_MODEL -> fallbackModel != null;
+                })
+                .toList();
     }
 
     /** Drops one vendor's tuning, and keeps what the caller relies on, such as a schema or a budget. */

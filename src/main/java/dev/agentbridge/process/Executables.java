@@ -1,8 +1,13 @@
 package dev.agentbridge.process;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Refusal;
 import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,6 +46,16 @@ public final class Executables {
             }
         }
         return Optional.ofNullable(unrunnable);
+    }
+
+    /** The start of a program, where a script names its interpreter. */
+    public static String head(Path program) {
+        try (InputStream in = new FileInputStream(program.toFile())) {
+            return new String(in.readNBytes(256), ISO_8859_1);
+        } catch (IOException unreadable) {
+            // A binary may be run without being read.
+            return "";
+        }
     }
 
     /** One of the system's own tools, which must be found however poor the {@code PATH} is. */

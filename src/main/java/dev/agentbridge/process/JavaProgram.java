@@ -22,18 +22,18 @@ public final class JavaProgram {
                 "-XX:-UsePerfData",
                 "-Xmx64m",
                 "-cp",
-                ownJar(),
+                ownJar().toString(),
                 mainClass);
     }
 
-    private static String ownJar() {
+    /** Or the directory that our classes were loaded from. */
+    public static Path ownJar() {
         try {
             return Path.of(JavaProgram.class
-                            .getProtectionDomain()
-                            .getCodeSource()
-                            .getLocation()
-                            .toURI())
-                    .toString();
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toURI());
         } catch (URISyntaxException e) {
             throw new IllegalStateException("The class path holds a location that is no file", e);
         }

@@ -1,10 +1,6 @@
 package dev.agentbridge.process;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +35,7 @@ final class Preflight {
         if (!Files.isExecutable(program)) {
             throw cannotRun(command, "it is not executable. Allow that with chmod +x.");
         }
-        Matcher interpreter = INTERPRETER.matcher(head(program));
+        Matcher interpreter = INTERPRETER.matcher(Executables.head(program));
         if (interpreter.lookingAt() && !Files.isExecutable(Path.of(interpreter.group(1)))) {
             throw cannotRun(
                     command,
@@ -57,15 +53,6 @@ final class Preflight {
                     command,
                     what + " holds characters that Java can't pass on under this locale."
                             + " Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.");
-        }
-    }
-
-    private static String head(Path program) {
-        try (InputStream in = new FileInputStream(program.toFile())) {
-            return new String(in.readNBytes(256), ISO_8859_1);
-        } catch (IOException unreadable) {
-            // A binary may be run without being read.
-            return "";
         }
     }
 

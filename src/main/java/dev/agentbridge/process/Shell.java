@@ -31,6 +31,11 @@ public final class Shell {
                 Files.writeString(Path.of(name + ".sh"), script), PosixFilePermissions.fromString("rwx------"));
     }
 
+    /** Writes text so that a POSIX shell reads it as one word. */
+    public static String quote(String text) {
+        return text.matches("[A-Za-z0-9_./-]+") ? text : quoted(List.of(text), "'\\''");
+    }
+
     private static String quoted(List<String> words, String escapedQuote) {
         return words.stream()
                 .map(word -> "'" + word.replace("'", escapedQuote) + "'")

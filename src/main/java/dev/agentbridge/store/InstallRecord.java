@@ -30,9 +30,6 @@ public final class InstallRecord {
         public static final Section REPOSITORIES = new Section("repositories");
         /** The class archive, with a digest of what it was trained on. */
         public static final Section ARCHIVES = new Section("archives");
-
-        public static final Section CURSOR_CONFIGS = new Section("cursor_configs");
-        public static final Section CLAUDE_CONFIGS = new Section("claude_configs");
     }
 
     /** A damaged record counts as empty, which errs towards leaving the user's files alone. */

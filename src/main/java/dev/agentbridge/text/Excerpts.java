@@ -2,6 +2,7 @@ package dev.agentbridge.text;
 
 import dev.agentbridge.model.Page;
 import java.time.Duration;
+import java.util.List;
 
 /** Shortens text without splitting a character. */
 public final class Excerpts {
@@ -35,6 +36,14 @@ public final class Excerpts {
             return seconds + "." + duration.toMillisPart() / 100 + " s";
         }
         return seconds < 120 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
+    }
+
+    /** Such as {@code a, b or c}. */
+    public static String listed(List<String> items, String conjunction) {
+        int last = items.size() - 1;
+        return last < 1
+                ? String.join("", items)
+                : String.join(", ", items.subList(0, last)) + " " + conjunction + " " + items.get(last);
     }
 
     private static int boundary(String text, int index) {

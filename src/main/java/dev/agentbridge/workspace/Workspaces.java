@@ -127,8 +127,8 @@ public final class Workspaces {
         try {
             PendingChanges changes =
                     new PendingChanges(git, limits, Workspace.around(directory, environment.userHome()), maxBytes);
-            Path temp = environment.path("TMPDIR").orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")));
-            Path scratch = Files.createTempDirectory(temp, "agent-bridge-diff");
+
+            Path scratch = Files.createTempDirectory(environment.tempDirectory(), "agent-bridge-diff");
             try {
                 return changes.since(since, scratch);
             } finally {

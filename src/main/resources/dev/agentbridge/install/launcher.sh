@@ -8,9 +8,6 @@ jar=@JAR@
 archive=@ARCHIVE@
 archive_bytes=@ARCHIVE_BYTES@
 utf8_locale=@LOCALE@
-cursor_cli=@CURSOR_CLI@
-claude_cli=@CLAUDE_CLI@
-claude_config=@CLAUDE_CONFIG@
 cli_path=@CLI_PATH@
 
 # JVM flags. AGENT_BRIDGE_JAVA_OPTS adds to them.
@@ -27,9 +24,7 @@ case "$JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS $_JAVA_OPTIONS $AGENT_BRIDGE_JAVA_OPT
 esac
 
 # An editor started from a dock has a short PATH and no shell profile. The user's own values win.
-if [ -z "$CURSOR_AGENT_BIN" ] && [ -f "$cursor_cli" ]; then export CURSOR_AGENT_BIN="$cursor_cli"; fi
-if [ -z "$CLAUDE_CLI_PATH" ] && [ -f "$claude_cli" ]; then export CLAUDE_CLI_PATH="$claude_cli"; fi
-if [ -z "$CLAUDE_CONFIG_DIR" ] && [ -n "$claude_config" ]; then export CLAUDE_CONFIG_DIR="$claude_config"; fi
+@DEFAULTS@
 set -f
 IFS=:
 for directory in $cli_path /usr/bin /bin; do

@@ -1,7 +1,9 @@
 #!/bin/sh
 # Holds a short MCP conversation with the launcher in $1, so that the JVM loads the classes that real use needs.
-# It runs in a scratch directory, and a stand-in takes the place of both CLIs.
+# It runs in a scratch directory. The other arguments are TOOL:VARIABLE, and a stand-in takes the place of each CLI.
 set -eu
+launcher=$1
+shift
 mkdir home work
 cat >stand-in <<'SCRIPT'
 #!/bin/sh
@@ -12,7 +14,7 @@ echo '{"type":"result","subtype":"success","is_error":false,"result":"Trained.",
 SCRIPT
 chmod +x stand-in
 export HOME="$PWD/home" TMPDIR="$PWD" AGENT_BRIDGE_WORKSPACE="$PWD/work"
-export CURSOR_AGENT_BIN="$PWD/stand-in" CLAUDE_CLI_PATH="$PWD/stand-in"
+for agent; do export "${agent#*:}=$PWD/stand-in"; done
 # A repository of its own, or the write call would snapshot one that lies above, such as a home directory's.
 git init -q work 2>/dev/null || true
 
@@ -30,12 +32,15 @@ converse() {
   request 2 initialize '{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"training","version":"1"}}'
   echo '{"jsonrpc":"2.0","method":"notifications/initialized"}'
   request 3 tools/list '{}'
-  request 4 tools/call '{"name":"ask_cursor","arguments":{"task":"Train."},"_meta":{"progressToken":1}}'
-  request 5 tools/call '{"name":"ask_claude","arguments":{"task":"Train.","mode":"write"}}'
+  id=4 mode=plan
+  for agent; do
+    request $id tools/call '{"name":"'"${agent%:*}"'","arguments":{"task":"Train.","mode":"'$mode'"},"_meta":{"progressToken":1}}'
+    id=$((id + 1)) mode=write
+  done
   printf '%s\n' "$reply" >last-reply
 }
 
 mkfifo replies
 # shellcheck disable=SC2094 # The pipe carries the replies back.
-converse 3<replies | /bin/sh "$1" >replies
+converse "$@" 3<replies | /bin/sh "$launcher" >replies
 [ -s last-reply ]

@@ -14,6 +14,7 @@ import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.testing.Jsons;
+import dev.agentbridge.vendor.cursor.Cursor;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -32,8 +33,8 @@ public final class AcpFuzzer {
     private static final Playground PLAYGROUND = new Playground();
     private static final Environment ENVIRONMENT =
             PLAYGROUND.sandbox().set("AGENT_BRIDGE_READ_ONLY", 1).environment();
-    private static final AcpSettings SETTINGS = AcpSettings.read("cursor", ENVIRONMENT);
-    private static final Bridge BRIDGE = new Wiring().bridge(ENVIRONMENT);
+    private static final AcpSettings SETTINGS = AcpSettings.read(Cursor.VENDOR.descriptor(), ENVIRONMENT);
+    private static final Bridge BRIDGE = new Wiring(Wiring.VENDORS).bridge(ENVIRONMENT);
     private static final Set<Integer> NO_REQUEST = Set.of(RpcError.PARSE_ERROR, RpcError.INVALID_REQUEST);
     private static final String LAST = "\n{\"id\":\"last\",\"method\":\"initialize\"}\n";
 

@@ -79,8 +79,8 @@ class ChatsTest {
         Chats sessions = new Chats(
                 new RpcChannel(line -> {}, Json.mapper()::writeValue), store, Runnable::run, Clock.systemUTC());
 
-        JsonNode first = sessions.list(root, null);
-        JsonNode second = sessions.list(root, first.get("nextCursor").asText());
+        JsonNode first = sessions.list(Jsons.object("cwd", root));
+        JsonNode second = sessions.list(Jsons.object("cwd", root, "cursor", first.get("nextCursor")));
 
         assertThat(first.findValuesAsText("sessionId"))
                 .hasSize(100)

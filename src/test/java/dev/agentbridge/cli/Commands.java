@@ -4,15 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Terminal;
-import dev.agentbridge.core.Bridge;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Runs a command line in this JVM, as {@code Main} would. */
 final class Commands {
@@ -44,15 +41,9 @@ final class Commands {
                 new PrintStream(out, true, UTF_8),
                 new PrintStream(err, true, UTF_8),
                 interactive);
-        List<Bridge> bridges = new ArrayList<>();
-        try {
-            int exitCode = Cli.run(arguments, new Invocation(sandbox.environment(), terminal, environment -> {
-                bridges.add(new Wiring().bridge(environment));
-                return bridges.get(bridges.size() - 1);
-            }));
+        try (Wiring wiring = new Wiring(Wiring.VENDORS)) {
+            int exitCode = Cli.run(arguments, wiring.invocation(sandbox.environment(), terminal));
             return new Finished(exitCode, out.toString(UTF_8), err.toString(UTF_8));
-        } finally {
-            bridges.forEach(Bridge::close);
         }
     }
 }

@@ -33,7 +33,7 @@ class BridgeTest {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
-    private final Wiring wiring = new Wiring();
+    private final Wiring wiring = new Wiring(Wiring.VENDORS);
 
     @AfterEach
     void endJobs() {

@@ -12,6 +12,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -52,8 +53,8 @@ class InstallIT {
         sandbox.set(
                 "CURSOR_AGENT_BIN",
                 Files.move(cursor.executable(), sandbox.root().resolve("unusual place")));
-        sandbox.write(Layout.cursorServers(sandbox.home()), "{\"mcpServers\": {\"other\": {},},} // mine\r\n");
-        sandbox.write(layout.claudeServers(), "{\"mcpServers\":{}}");
+        sandbox.write(sandbox.home().resolve(".cursor/mcp.json"), "{\"mcpServers\": {\"other\": {},},} // mine\r\n");
+        sandbox.write(sandbox.home().resolve(".claude.json"), "{\"mcpServers\":{}}");
         Map<String, String> before = Trees.describe(sandbox.home(), false);
         sandbox.unset("LC_ALL");
 

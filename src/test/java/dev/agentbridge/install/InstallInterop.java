@@ -12,6 +12,7 @@ import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.vendor.host.JsonFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,12 +47,12 @@ class InstallInterop {
                         "run_in_background",
                         false),
                 says("Back in the main agent.").put("match", "Cursor found Retry.java"));
-        Layout layout = new Layout(sandbox.environment());
         JsonNode otherServers =
                 Jsons.object("other", Jsons.object("type", "stdio", "command", "true", "args", List.of()));
         sandbox.write(
-                layout.claudeServers(), Jsons.object("mcpServers", otherServers).toString());
-        Path settings = sandbox.write(layout.claudeSettings(), "{}");
+                sandbox.home().resolve(".claude.json"),
+                Jsons.object("mcpServers", otherServers).toString());
+        Path settings = sandbox.write(sandbox.home().resolve(".claude/settings.json"), "{}");
 
         Finished install = sandbox.runJar("install");
         assertThat(install.exitCode()).as("%s", install).isZero();
@@ -84,9 +85,10 @@ class InstallInterop {
         Finished uninstall = sandbox.run(
                 sandbox.command(List.of(Path.of("uninstall.sh").toAbsolutePath().toString())), "");
         assertThat(uninstall.exitCode()).as("%s", uninstall).isZero();
-        assertThat(JsonFile.read(layout.claudeServers()).get("mcpServers")).isEqualTo(otherServers);
+        assertThat(JsonFile.read(sandbox.home().resolve(".claude.json")).get("mcpServers"))
+                .isEqualTo(otherServers);
         assertThat(settings).hasContent(printed);
-        assertThat(layout.subagent()).doesNotExist();
-        assertThat(layout.cursorDirectory()).doesNotExist();
+        assertThat(sandbox.home().resolve(".claude/agents/cursor-delegate.md")).doesNotExist();
+        assertThat(sandbox.home().resolve(".cursor")).doesNotExist();
     }
 }

@@ -2,11 +2,14 @@ package dev.agentbridge.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -124,7 +127,7 @@ class LauncherTest {
         LauncherScript launcher = new LauncherScript(
                 new Layout(environment),
                 java.executable(),
-                Clis.find(environment, new InstallRecord(layout.recordFile())),
+                new Hosts(new Vendors(Wiring.VENDORS), environment, new ProcessRunner(environment)),
                 "C.UTF-8");
         PrivateFiles.replace(layout.launcher(), launcher.script("whole".length()));
     }

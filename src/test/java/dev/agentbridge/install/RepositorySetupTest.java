@@ -3,9 +3,13 @@ package dev.agentbridge.install;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,8 +30,9 @@ class RepositorySetupTest {
 
         init(null, inside);
 
-        assertThat(Layout.cursorRule(sandbox.workspace())).hasSameBinaryContentAs(Path.of("install/agent-bridge.mdc"));
-        assertThat(Layout.cursorServers(sandbox.workspace()))
+        assertThat(sandbox.workspace().resolve(".cursor/rules/agent-bridge.mdc"))
+                .hasSameBinaryContentAs(Path.of("install/agent-bridge.mdc"));
+        assertThat(sandbox.workspace().resolve(".cursor/mcp.json"))
                 .content()
                 .contains("\"other\"", "/.agent-bridge/bin/agent-bridge", "${workspaceFolder}");
         assertThat(sandbox.git("status", "--porcelain", "-uall").lines())
@@ -59,11 +64,13 @@ class RepositorySetupTest {
         Files.createDirectory(sandbox.home().resolve(".git"));
         Path project = Files.createDirectory(sandbox.home().resolve("project"));
         init(null, project);
-        assertThat(Layout.cursorRule(project)).exists();
+        assertThat(project.resolve(".cursor/rules/agent-bridge.mdc")).exists();
     }
 
-    private void init(String directory, Path from) {
-        new RepositorySetup(new Layout(new Environment(sandbox.environment().variables(), from)))
-                .init(directory, finding -> assertThat(finding.level()).isNotEqualTo(Finding.Level.FAILED));
+    private void init(String directory, Path from) throws IOException {
+        Environment environment = new Environment(sandbox.environment().variables(), from);
+        new Hosts(new Vendors(Wiring.VENDORS), environment, new ProcessRunner(environment))
+                .setUpRepository(
+                        directory, finding -> assertThat(finding.level()).isNotEqualTo(Finding.Level.FAILED));
     }
 }

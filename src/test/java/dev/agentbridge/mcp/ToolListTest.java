@@ -96,7 +96,7 @@ class ToolListTest {
                 new PrintStream(out),
                 new PrintStream(OutputStream.nullOutputStream()),
                 false);
-        McpDoor.serve(sandbox.environment(), terminal, new Wiring().bridge(sandbox.environment()));
+        McpDoor.serve(sandbox.environment(), terminal, new Wiring(Wiring.VENDORS).bridge(sandbox.environment()));
         return out.toString(UTF_8);
     }
 }

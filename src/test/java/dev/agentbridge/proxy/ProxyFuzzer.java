@@ -27,7 +27,7 @@ public final class ProxyFuzzer {
     private static final ModelList LISTED =
             new ModelList(Status.OK, List.of(new ModelList.Model("composer-2", "Composer 2", true, false)), true, null);
     private static final Briefs BRIEFS = new Briefs(
-            new Wiring().bridge(PLAYGROUND.sandbox().environment()),
+            new Wiring(Wiring.VENDORS).bridge(PLAYGROUND.sandbox().environment()),
             SETTINGS,
             new WorkspaceHeader(SETTINGS.base(), PLAYGROUND.sandbox().home()),
             new Models(() -> LISTED, null, Duration.ofSeconds(5)));

@@ -281,7 +281,7 @@ class ProxyServerTest {
 
     private ProxyClient start(Timing timing) {
         Environment environment = sandbox.environment();
-        bridge = new Wiring().bridge(environment);
+        bridge = new Wiring(Wiring.VENDORS).bridge(environment);
         server = ProxyServer.start(
                 ProxySettings.read(environment), environment, bridge, new PrintStream(terminal, true, UTF_8), timing);
         return new ProxyClient(server.port());

@@ -46,7 +46,7 @@ class BadDiskIT {
         try (StandIns standIns = new StandIns(sandbox)) {
             Call withServers = new Call(1, Call.Act.ANSWER, Call.Conduct.WAIT, false, 0, 0);
 
-            assertThat(new AcpServer(sandbox, FULL, agent)
+            assertThat(new SoakedAcp(sandbox, FULL, agent)
                             .send(withServers)
                             .reply()
                             .get()

@@ -61,7 +61,7 @@ class ChecksIT {
     @Test
     void aJobThatStaysShowsAsGrowth() throws Exception {
         try (StandIns standIns = new StandIns(sandbox)) {
-            Server server = new McpServer(sandbox, List.of());
+            Server server = new SoakedMcp(sandbox, List.of());
             server.send(ANSWER).reply().get();
             Footprint before = Footprint.of(sandbox, server.process.pid());
             Path started = sandbox.root().resolve("started");

@@ -12,9 +12,9 @@ enum Door {
     /** {@code wrapper} goes before the server's command line. {@code claude} picks the agent of an ACP server. */
     Server open(Sandbox sandbox, List<String> wrapper, boolean claude) throws IOException {
         return switch (this) {
-            case MCP -> new McpServer(sandbox, wrapper);
-            case ACP -> new AcpServer(sandbox, wrapper, claude ? "claude" : "cursor");
-            case PROXY -> new ProxyServer(sandbox, wrapper);
+            case MCP -> new SoakedMcp(sandbox, wrapper);
+            case ACP -> new SoakedAcp(sandbox, wrapper, claude ? "claude" : "cursor");
+            case PROXY -> new SoakedProxy(sandbox, wrapper);
         };
     }
 }

@@ -1,32 +1,40 @@
 package dev.agentbridge.cli.selftest;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.install.Finding;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.vendor.Descriptor;
+import dev.agentbridge.vendor.host.Finding;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** Starts this jar as an MCP server in a temporary home, and checks its answers. */
 public final class SelfTest {
     private final Environment environment;
+    private final List<Descriptor> agents;
     private volatile boolean stopping;
 
-    public SelfTest(Environment environment) {
+    public SelfTest(Environment environment, List<Descriptor> agents) {
         this.environment = environment;
+        this.agents = agents;
     }
 
     /** Returns false when a signal is ending this process. */
     public boolean run(Consumer<Finding> report) {
-        try (TestHome home = TestHome.create(environment);
+        try (TestHome home = TestHome.create(environment, agents);
                 ProcessRunner processes = new ProcessRunner(environment)) {
             // Ctrl-C ends the JVM without closing these two.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, home), "self-test"));
-            new SelfTestChecks(home, new ServerConnection(processes, home.server())).play(finding -> {
-                if (!stopping) {
-                    report.accept(finding);
-                }
-            });
+            new SelfTestChecks(
+                            home,
+                            new ServerConnection(processes, home.server()),
+                            agents.stream().map(Descriptor::askTool).toList())
+                    .play(finding -> {
+                        if (!stopping) {
+                            report.accept(finding);
+                        }
+                    });
         } catch (IOException e) {
             report.accept(Finding.failed("set-up", String.valueOf(e.getMessage()), null));
         }

@@ -1,8 +1,8 @@
 package dev.agentbridge.cli.selftest;
 
-import dev.agentbridge.install.Finding;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.vendor.host.Finding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -10,17 +10,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** The calls that the self-test makes to its server, and what each must show. */
-final class SelfTestChecks {
+record SelfTestChecks(TestHome home, ServerConnection server, List<String> askTools) {
     private static final String TASK = "Say hello.";
     private static final int AMPLE_SECONDS = 45;
-
-    private final TestHome home;
-    private final ServerConnection server;
-
-    SelfTestChecks(TestHome home, ServerConnection server) {
-        this.home = home;
-        this.server = server;
-    }
 
     /** Returns what it saw, or throws with what went wrong. */
     private interface Check {
@@ -45,7 +37,7 @@ final class SelfTestChecks {
 
     private String tools() throws IOException {
         List<String> names = server.toolNames();
-        require(names.containsAll(List.of("ask_cursor", "ask_claude")), "An ask tool is missing from " + names);
+        require(names.containsAll(askTools), "An ask tool is missing from " + names);
         return String.join(", ", names);
     }
 
@@ -87,7 +79,7 @@ final class SelfTestChecks {
     }
 
     private String ask(String task, int timeoutSeconds, Status expected) throws IOException {
-        ServerConnection.ToolResult reply = server.ask(task, timeoutSeconds);
+        ServerConnection.ToolResult reply = server.ask(askTools.get(0), task, timeoutSeconds);
         require(
                 reply.status().equals(expected.wireName()),
                 "Expected " + expected.wireName() + " but got " + reply.status() + ": " + reply.text());

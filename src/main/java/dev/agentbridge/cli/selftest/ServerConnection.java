@@ -46,9 +46,9 @@ final class ServerConnection {
                 .toList();
     }
 
-    ToolResult ask(String task, int timeoutSeconds) throws IOException {
+    ToolResult ask(String tool, String task, int timeoutSeconds) throws IOException {
         Map<String, Object> arguments = Map.of("task", task, "timeout_seconds", timeoutSeconds);
-        JsonNode result = request("tools/call", Map.of("name", "ask_cursor", "arguments", arguments));
+        JsonNode result = request("tools/call", Map.of("name", tool, "arguments", arguments));
         return new ToolResult(
                 result.at("/_meta/status").asText(),
                 result.at("/content/0/text").asText());

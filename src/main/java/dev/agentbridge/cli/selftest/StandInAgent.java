@@ -20,7 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** A program that speaks like Cursor's CLI and calls no model. Its first argument is the {@link TestHome}. */
+/** A program that prints the least of stream-json and calls no model. Its first arguments are its home and its tool. */
 final class StandInAgent {
     static final String LABEL = "[stand-in agent]";
     static final String DELEGATE = "Hand this task to another agent.";
@@ -44,7 +44,8 @@ final class StandInAgent {
                 hang(home);
             }
             out.println(event("system", "init").put("model", "stand-in"));
-            String answer = LABEL + " " + (task.contains(DELEGATE) ? delegate(home) : "I was asked: " + task);
+            String answer =
+                    LABEL + " " + (task.contains(DELEGATE) ? delegate(home, arguments[1]) : "I was asked: " + task);
             out.println(event("result", "success").put("is_error", false).put("result", answer));
         }
     }
@@ -56,10 +57,10 @@ final class StandInAgent {
     }
 
     /** Does what a real agent could: starts the bridge as its own MCP server, and asks through it. */
-    private static String delegate(TestHome home) throws IOException {
+    private static String delegate(TestHome home, String tool) throws IOException {
         Command server = home.server();
         try (ProcessRunner processes = new ProcessRunner(new Environment(server.environment(), server.directory()))) {
-            ServerConnection.ToolResult reply = new ServerConnection(processes, server).ask("A second hop.", 30);
+            ServerConnection.ToolResult reply = new ServerConnection(processes, server).ask(tool, "A second hop.", 30);
             return reply.status() + ": " + reply.text();
         }
     }

@@ -5,6 +5,7 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.Shell;
+import dev.agentbridge.vendor.Descriptor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,12 +18,12 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
 
-/** A temporary home and workspace, in which the stand-in is the only agent that a server can find. */
+/** A temporary home and workspace, in which the stand-in takes the first agent's place and the others are missing. */
 record TestHome(Path root) implements AutoCloseable {
     /** What Java, PowerShell and git need in order to start. No setting and no key of the user's gets through. */
     private static final Pattern INHERITED = Pattern.compile("(?i)PATH|PATHEXT|LANG|LC_.*|SystemRoot|TE?MP");
 
-    static TestHome create(Environment user) throws IOException {
+    static TestHome create(Environment user, List<Descriptor> agents) throws IOException {
         Path parent = user.path("TMPDIR")
                 .filter(Files::isDirectory)
                 .orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")));
@@ -31,7 +32,7 @@ record TestHome(Path root) implements AutoCloseable {
         }
         TestHome home = new TestHome(Files.createTempDirectory(parent, "agent-bridge-self-test"));
         try {
-            home.furnish(user);
+            home.furnish(user, agents);
             return home;
         } catch (IOException e) {
             home.close();
@@ -39,7 +40,7 @@ record TestHome(Path root) implements AutoCloseable {
         }
     }
 
-    /** Starts this jar as an MCP server. It has no {@code AGENT_BRIDGE_DEPTH}, just as when Cursor starts it. */
+    /** Starts this jar as an MCP server. It has no {@code AGENT_BRIDGE_DEPTH}, just as when an editor starts it. */
     Command server() throws IOException {
         Properties stored = new Properties();
         try (InputStream in = Files.newInputStream(variablesFile())) {
@@ -64,10 +65,10 @@ record TestHome(Path root) implements AutoCloseable {
         PrivateFiles.deleteTree(root);
     }
 
-    private void furnish(Environment user) throws IOException {
+    private void furnish(Environment user, List<Descriptor> agents) throws IOException {
         Files.createDirectory(root.resolve("workspace"));
         List<String> standIn = new ArrayList<>(JavaProgram.arguments(StandInAgent.class));
-        standIn.add(root.toString());
+        standIn.addAll(List.of(root.toString(), agents.get(0).askTool()));
         Path script = Shell.writeScript(root.resolve("stand-in"), standIn);
         if (!Files.isExecutable(script)) {
             throw new IOException(
@@ -81,8 +82,9 @@ record TestHome(Path root) implements AutoCloseable {
                 "HOME", Files.createDirectory(root.resolve("home")).toString());
         variables.setProperty(
                 "TMPDIR", Files.createDirectory(root.resolve("tmp")).toString());
-        variables.setProperty("CURSOR_AGENT_BIN", script.toString());
-        variables.setProperty("CLAUDE_CLI_PATH", root.resolve("no-claude").toString());
+        agents.forEach(agent -> variables.setProperty(
+                agent.executable().variable(), root.resolve("missing").toString()));
+        variables.setProperty(agents.get(0).executable().variable(), script.toString());
         try (OutputStream out = Files.newOutputStream(variablesFile())) {
             variables.store(out, null);
         }

@@ -15,13 +15,14 @@ import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.vendor.Descriptor;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** {@code ask_cursor} and {@code ask_claude}. */
-final class AskTool implements Tool {
+/** An agent's {@code ask_*} tool. */
+record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter waiter) implements Tool {
     static final Parameter<String> CWD = optional("cwd", Shape.TEXT, "Repository root");
 
     private static final Parameter<String> TASK = required(
@@ -31,7 +32,7 @@ final class AskTool implements Tool {
                     + "the command that proves it, what not to touch");
     private static final Parameter<String> MODE = optional(
             "mode",
-            new Shape.Choice(List.of("plan", "write")),
+            new Shape.OneOf(List.of("plan", "write")),
             "plan (default) only reads; write edits and runs commands");
     private static final Parameter<Long> TIMEOUT = optional("timeout_seconds", new Shape.Whole(1, 3600), "Default 600");
     private static final Parameter<String> SESSION = optional("session_id", Shape.TEXT, "Continue this conversation");
@@ -47,59 +48,33 @@ final class AskTool implements Tool {
             optional("schema", new Shape.JsonSchema(List.of("object", "string")), "JSON Schema for the answer");
     private static final Parameter<Boolean> WEB = optional("web", Shape.FLAG, "Allow web search");
 
-    private final Vendor vendor;
-    private final Bridge bridge;
-    private final Waiter waiter;
-
-    /** What differs between the two tools. */
-    record Vendor(String agent, String description, Parameter<String> model, List<Parameter<?>> extras) {
-        static final Vendor CURSOR = new Vendor(
-                "cursor",
-                "Delegate to Cursor's agent, on its own subscription: implementation once the approach is settled, "
-                        + "bulk edits, reading many files.",
-                optional("model", Shape.TEXT, "From list_cursor_models; never guess"),
-                List.of());
-        static final Vendor CLAUDE = new Vendor(
-                "claude",
-                "Delegate to Claude Code, on its own subscription: plans, architecture, review, hard bugs.",
-                optional("model", Shape.TEXT, "sonnet, opus or haiku; never guess an id"),
-                List.of(EFFORT, BUDGET, SCHEMA, WEB));
-
-        String tool() {
-            return "ask_" + agent;
-        }
-    }
-
-    AskTool(Vendor vendor, Bridge bridge, Waiter waiter) {
-        this.vendor = vendor;
-        this.bridge = bridge;
-        this.waiter = waiter;
-    }
-
     @Override
     public Definition definition() {
         boolean readOnly = bridge.readOnly();
         List<Parameter<?>> parameters = new ArrayList<>(List.of(
                 TASK,
                 readOnly ? MODE.unlisted() : MODE,
-                vendor.model(),
+                model(),
                 CWD,
                 TIMEOUT,
                 SESSION,
                 FILES,
                 readOnly ? VERIFY.unlisted() : VERIFY,
                 CONTINUE_FROM));
-        parameters.addAll(vendor.extras());
+        offer(parameters, EFFORT, AgentOptions.Choice.EFFORT);
+        offer(parameters, BUDGET, AgentOptions.Choice.BUDGET);
+        offer(parameters, SCHEMA, AgentOptions.Choice.SCHEMA);
+        offer(parameters, WEB, AgentOptions.Choice.WEB);
         String writes = readOnly ? " Writing is switched off." : " A write returns its diff.";
-        return new Definition(vendor.tool(), vendor.description() + writes, false, parameters);
+        return new Definition(agent.askTool(), text.description() + writes, false, parameters);
     }
 
     @Override
     public Pending start(Arguments arguments, Call call) {
         String cwd = arguments.find(CWD).orElse(null);
-        Brief brief = Brief.builder(vendor.tool(), vendor.agent(), arguments.get(TASK))
+        Brief brief = Brief.builder(agent.askTool(), agent.name(), arguments.get(TASK))
                 .access(access(arguments))
-                .model(arguments.word(vendor.model()))
+                .model(arguments.word(model()))
                 .directory(cwd == null ? null : bridge.resolveDirectory(cwd))
                 .timeout(arguments.find(TIMEOUT).map(Duration::ofSeconds).orElse(Brief.DEFAULT_TIMEOUT))
                 .sessionId(arguments.word(SESSION))
@@ -118,7 +93,17 @@ final class AskTool implements Tool {
 
     @Override
     public Asked asked(Arguments arguments) {
-        return new Asked(vendor.agent(), access(arguments), arguments.length(TASK));
+        return new Asked(agent.name(), access(arguments), arguments.length(TASK));
+    }
+
+    private void offer(List<Parameter<?>> parameters, Parameter<?> parameter, AgentOptions.Choice option) {
+        if (agent.options().contains(option)) {
+            parameters.add(parameter);
+        }
+    }
+
+    private Parameter<String> model() {
+        return optional("model", Shape.TEXT, text.modelHint());
     }
 
     private static Access access(Arguments arguments) {

@@ -26,7 +26,7 @@ final class JobResultTool implements Tool {
     static final Parameter<String> JOB_ID = required("job_id", Shape.TEXT, "");
 
     private static final Parameter<String> VIEW =
-            optional("view", new Shape.Choice(List.of("answer", "diff", "steps")), "");
+            optional("view", new Shape.OneOf(List.of("answer", "diff", "steps")), "");
     private static final Parameter<Long> OFFSET = optional("offset", Shape.Whole.atLeast(0), "From the receipt");
     private static final Definition DEFINITION = new Definition(
             "job_result",

@@ -14,45 +14,34 @@ import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Descriptor;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
-/** {@code list_cursor_models}. */
-final class ListModelsTool implements Tool {
-    private static final String AGENT = "cursor";
+/** An agent's {@code list_*_models} tool. */
+record ListModelsTool(Descriptor agent, String description, Bridge bridge) implements Tool {
     private static final Parameter<String> FILTER = optional("filter", Shape.TEXT, "Words in the id or name");
-    private static final Definition DEFINITION = new Definition(
-            "list_cursor_models",
-            "Model ids for ask_cursor. (NO ZDR) ones may retain data: use them only if the user asks.",
-            true,
-            List.of(FILTER));
-
-    private final Bridge bridge;
-
-    ListModelsTool(Bridge bridge) {
-        this.bridge = bridge;
-    }
 
     @Override
     public Definition definition() {
-        return DEFINITION;
+        return new Definition("list_" + agent.name() + "_models", description, true, List.of(FILTER));
     }
 
     @Override
     public Pending start(Arguments arguments, Call call) {
         String filter = arguments.find(FILTER).orElse("");
-        return progress -> reply(bridge.listModels(DEFINITION.name(), AGENT), filter);
+        return progress -> reply(bridge.listModels(definition().name(), agent.name()), filter);
     }
 
     @Override
     public Asked asked(Arguments arguments) {
-        return new Asked(AGENT, null, 0);
+        return new Asked(agent.name(), null, 0);
     }
 
     private Reply reply(ModelList list, String filter) {
         if (list.status().isError()) {
-            return rejection(list.status(), Objects.requireNonNullElse(list.problem(), "Cursor listed no models."));
+            return rejection(list.status(), whyEmpty(list, filter));
         }
         List<String> words = List.of(filter.strip().toLowerCase(Locale.ROOT).split("\\s+", -1));
         List<String> lines = list.models().stream()
@@ -68,14 +57,14 @@ final class ListModelsTool implements Tool {
             receipt += "\nnext: only the first " + text.lines().count() + " fit. Narrow the list with filter.";
         }
         if (!list.complete()) {
-            receipt += "\nnote: Cursor's listing may have been cut short.";
+            receipt += "\nnote: " + agent.title() + "'s listing may have been cut short.";
         }
         return Reply.of(Status.OK, lines.isEmpty() ? whyEmpty(list, filter) : text, receipt);
     }
 
-    private static String whyEmpty(ModelList list, String filter) {
+    private String whyEmpty(ModelList list, String filter) {
         return list.models().isEmpty()
-                ? Objects.requireNonNullElse(list.problem(), "Cursor listed no models.")
+                ? Objects.requireNonNullElse(list.problem(), agent.title() + " listed no models.")
                 : "No model matches \"" + Excerpts.oneLine(filter, 80) + "\". Try fewer words, or no filter.";
     }
 

@@ -16,40 +16,32 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Vendors;
 import java.util.List;
 
 /** {@code second_opinion}. Its read-only hint is what lets Claude Code call it in plan mode. */
-final class SecondOpinionTool implements Tool {
+record SecondOpinionTool(Bridge bridge, Waiter waiter) implements Tool {
+    private static final String NAME = "second_opinion";
     private static final Parameter<String> QUESTION = required("question", Shape.TEXT, "With all the context it needs");
-    private static final Parameter<List<String>> REVIEWERS =
-            optional("reviewers", Shape.TEXTS, "Each cursor, claude or agent:model. Default both");
     private static final Parameter<String> DIFF =
             optional("diff", Shape.TEXT, "Attach changes: uncommitted, or since a git ref");
-    private static final Definition DEFINITION = new Definition(
-            "second_opinion",
-            "Ask several agents one question in parallel, read-only. Use it to check a plan or review a diff.",
-            true,
-            List.of(QUESTION, REVIEWERS, DIFF, AskTool.CWD));
-
-    private final Bridge bridge;
-    private final Waiter waiter;
-
-    SecondOpinionTool(Bridge bridge, Waiter waiter) {
-        this.bridge = bridge;
-        this.waiter = waiter;
-    }
 
     @Override
     public Definition definition() {
-        return DEFINITION;
+        return new Definition(
+                NAME,
+                "Ask several agents one question in parallel, read-only. Use it to check a plan or review a diff.",
+                true,
+                List.of(QUESTION, reviewers(), DIFF, AskTool.CWD));
     }
 
     @Override
     public Pending start(Arguments arguments, Call call) {
         Review review = new Review(
-                DEFINITION.name(),
+                NAME,
                 arguments.get(QUESTION),
-                arguments.find(REVIEWERS).orElse(List.of()).stream()
+                arguments.find(reviewers()).orElse(List.of()).stream()
                         .map(Target::parse)
                         .toList(),
                 arguments.word(DIFF),
@@ -61,5 +53,13 @@ final class SecondOpinionTool implements Tool {
     @Override
     public Asked asked(Arguments arguments) {
         return new Asked(null, Access.READ, arguments.length(QUESTION));
+    }
+
+    private Parameter<List<String>> reviewers() {
+        List<String> all = Vendors.names(bridge.vendors().askable());
+        List<String> usual = Vendors.names(bridge.vendors().defaultReviewers());
+        String unnamed = all.size() == 2 && usual.equals(all) ? "both" : Excerpts.listed(usual, "and");
+        return optional(
+                "reviewers", Shape.TEXTS, "Each " + String.join(", ", all) + " or agent:model. Default " + unnamed);
     }
 }

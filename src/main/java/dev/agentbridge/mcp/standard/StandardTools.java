@@ -3,14 +3,15 @@ package dev.agentbridge.mcp.standard;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
+import dev.agentbridge.vendor.Descriptor;
+import dev.agentbridge.vendor.Vendors;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** The default toolset. Every conversation pays for these words, so each has to earn its place. */
 public final class StandardTools {
-    public static final String INSTRUCTIONS = """
-            Hands work to another vendor's coding agent, on that vendor's subscription. \
-            Use ask_cursor to implement a settled approach, make bulk edits or read many files. \
-            Use ask_claude for plans, architecture and review, and second_opinion to hear from both. \
+    private static final String ADVICE = """
             Keep work that is quicker to do than to explain, or that needs a tool only you have.
             The other agent sees nothing but your brief. Give it five parts: \
             the repository root and files in scope, the outcome, a file whose conventions to copy, \
@@ -21,14 +22,33 @@ public final class StandardTools {
 
     private StandardTools() {}
 
+    public static String instructions(Vendors vendors) {
+        List<String> uses = new ArrayList<>();
+        vendors.askable()
+                .forEach(agent ->
+                        uses.add("Use " + agent.askTool() + " " + text(agent).purpose()));
+        return "Hands work to another vendor's coding agent, on that vendor's subscription. " + String.join(". ", uses)
+                + ", and second_opinion to hear from " + (uses.size() == 2 ? "both. " : "several. ") + ADVICE;
+    }
+
     public static List<Tool> create(Bridge bridge, Waiter waiter) {
-        return List.of(
-                new AskTool(AskTool.Vendor.CURSOR, bridge, waiter),
-                new AskTool(AskTool.Vendor.CLAUDE, bridge, waiter),
-                new ListModelsTool(bridge),
-                new SecondOpinionTool(bridge, waiter),
-                new JobResultTool(bridge, waiter),
-                new JobControlTool(bridge, waiter),
-                new StatusTool(bridge));
+        List<Tool> tools = new ArrayList<>();
+        List<Descriptor> agents = bridge.vendors().askable();
+        agents.forEach(agent -> tools.add(new AskTool(agent, text(agent), bridge, waiter)));
+        for (Descriptor agent : agents) {
+            String listing = text(agent).modelListing();
+            if (listing != null) {
+                tools.add(new ListModelsTool(agent, listing, bridge));
+            }
+        }
+        tools.add(new SecondOpinionTool(bridge, waiter));
+        tools.add(new JobResultTool(bridge, waiter));
+        tools.add(new JobControlTool(bridge, waiter));
+        tools.add(new StatusTool(bridge));
+        return tools;
+    }
+
+    private static Descriptor.ToolText text(Descriptor askable) {
+        return Objects.requireNonNull(askable.tool());
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.AgentOptions;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ public sealed interface Shape<T> {
     Shape<List<String>> TEXTS = new Texts();
     Shape<Boolean> FLAG = new TrueOrFalse();
     Shape<BigDecimal> DOLLARS = new Dollars();
-    Shape<String> EFFORT = new Choice(List.of("low", "medium", "high", "xhigh", "max"));
+    Shape<String> EFFORT = new OneOf(AgentOptions.EFFORTS);
 
     /** Adds the JSON Schema keywords. */
     void describe(Map<String, Object> schema);
@@ -51,7 +52,7 @@ public sealed interface Shape<T> {
         }
     }
 
-    record Choice(List<String> words) implements Shape<String> {
+    record OneOf(List<String> words) implements Shape<String> {
         @Override
         public void describe(Map<String, Object> schema) {
             schema.put("type", "string");

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ArgumentsTest {
     private static final Parameter<String> TASK = required("task", Shape.TEXT, "");
-    private static final Parameter<String> MODE = optional("mode", new Shape.Choice(List.of("plan", "write")), "");
+    private static final Parameter<String> MODE = optional("mode", new Shape.OneOf(List.of("plan", "write")), "");
     private static final Parameter<Long> SECONDS = optional("seconds", new Shape.Whole(1, 3600), "");
     private static final Parameter<BigDecimal> BUDGET = optional("budget", Shape.DOLLARS, "");
     private static final Parameter<Boolean> WEB = optional("web", Shape.FLAG, "");

@@ -1,0 +1,201 @@
+package dev.agentbridge.install;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.store.InstallRecord.Section;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Descriptor;
+import dev.agentbridge.vendor.Executable;
+import dev.agentbridge.vendor.Vendor;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Host;
+import dev.agentbridge.vendor.host.HostSetup;
+import dev.agentbridge.vendor.host.Layout;
+import dev.agentbridge.vendor.host.Step;
+import dev.agentbridge.vendor.host.UserFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Does each step of the set-up for every vendor's host. */
+public final class Hosts {
+    private final Vendors vendors;
+    private final Layout layout;
+    private final ProcessRunner processes;
+    private final InstallRecord record;
+
+    /** A vendor, its host, and what that is set up with. */
+    private record Hosted(Descriptor vendor, Host host, HostSetup setup) {}
+
+    public Hosts(Vendors vendors, Environment environment, ProcessRunner processes) throws IOException {
+        this.vendors = vendors;
+        this.layout = new Layout(environment);
+        this.processes = processes;
+        this.record = new InstallRecord(layout.recordFile());
+    }
+
+    /** Looks at what is installed, and changes nothing. A host that isn't on this machine is left out. */
+    public List<Finding> check() {
+        Optional<Path> repository = Repositories.projectRoot(
+                layout.workingDirectory(), layout.environment().userHome());
+        List<Finding> findings =
+                new ArrayList<>(List.of(Step.attempt("launcher", layout.reinstall(), this::checkLauncher)));
+        for (Hosted each : hosts()) {
+            if (each.host().isPresent(each.setup())) {
+                findings.addAll(each.host().check(each.setup(), repository));
+            }
+        }
+        return findings;
+    }
+
+    /** With no directory, sets up the repository around the working directory. */
+    public void setUpRepository(@Nullable String directory, Consumer<Finding> report) {
+        Path home = layout.environment().userHome();
+        Path start = layout.environment().resolve(directory == null ? "." : directory, layout.workingDirectory());
+        Path real = Folders.existing(start)
+                .orElseThrow(() -> new Refusal(start + " is not a directory. Name the repository to set up."));
+        Path root = directory == null ? Repositories.projectRoot(real, home).orElse(real) : real;
+        if (Folders.isRootOrHome(root, home)) {
+            throw new Refusal(
+                    "init sets up one repository, never the home directory or /. Run it in a repository, or name one.");
+        }
+        try {
+            record.put(Section.REPOSITORIES, root, "");
+            for (Hosted each : hosts()) {
+                each.host().setUpRepository(each.setup(), root, report);
+            }
+        } catch (IOException e) {
+            throw new Refusal("Can't set up " + start + ": " + Step.describe(e));
+        }
+        if (!Files.exists(layout.launcher())) {
+            report.accept(Finding.warning(
+                    "launcher",
+                    "the entry starts " + layout.launcher() + ", which is not there yet",
+                    "Run ./install.sh."));
+        }
+    }
+
+    /** What is left to the user after an install. */
+    public List<String> manualSteps() {
+        List<String> steps = new ArrayList<>();
+        hosts().forEach(each -> each.host().manualStep(layout).ifPresent(steps::add));
+        steps.add("Restart "
+                + Excerpts.listed(
+                        hosts().stream().map(each -> each.vendor().title()).toList(), "and") + ".");
+        return steps;
+    }
+
+    void connect(Consumer<Finding> report) throws IOException {
+        for (Vendor vendor : installable()) {
+            Executable executable = vendor.descriptor().executable();
+            HostSetup setup = setup(vendor);
+            if (setup.cli().isPresent()) {
+                record.put(Section.CLIS, setup.cli().get(), executable.name());
+                report.accept(Finding.ok(executable.name(), setup.cli().get().toString()));
+            } else {
+                report.accept(Finding.skipped(
+                        executable.name(),
+                        "not found, so skipped",
+                        "To use it, install it or set " + executable.variable() + ", and run this again."));
+            }
+            if (vendor.host() != null && vendor.host().isPresent(setup)) {
+                vendor.host().connect(setup, report);
+            }
+        }
+    }
+
+    /** Says whether every host let go of us. */
+    boolean disconnect(boolean purge, Consumer<Finding> report) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        for (Hosted each : hosts()) {
+            each.host().disconnect(each.setup(), report.andThen(findings::add));
+        }
+        for (Path directory : record.paths(Section.DIRECTORIES).stream()
+                .sorted(Comparator.reverseOrder())
+                .toList()) {
+            UserFiles.deleteIfEmpty(directory);
+        }
+        if (findings.stream().anyMatch(finding -> finding.level() == Finding.Level.FAILED)) {
+            return false;
+        }
+        for (Hosted each : hosts()) {
+            each.host().finishUninstall(each.setup(), purge, report);
+        }
+        return true;
+    }
+
+    /** The CLIs that are installed, by the variable that names each. */
+    Map<String, Path> clis() {
+        Map<String, Path> found = new TreeMap<>();
+        installable()
+                .forEach(vendor -> setup(vendor)
+                        .cli()
+                        .ifPresent(cli ->
+                                found.put(vendor.descriptor().executable().variable(), cli)));
+        return found;
+    }
+
+    /** The hosts' variables that are set now, and that an editor started from the desktop may lack. */
+    Map<String, Path> pathVariables() {
+        Map<String, Path> values = new TreeMap<>();
+        for (Hosted each : hosts()) {
+            each.host()
+                    .pathVariables()
+                    .forEach(name ->
+                            layout.environment().path(name).ifPresent(path -> values.put(name, path.normalize())));
+        }
+        return values;
+    }
+
+    InstallRecord record() {
+        return record;
+    }
+
+    private Finding checkLauncher() throws IOException {
+        if (!layout.isInstalled()) {
+            throw new Refusal("not installed under " + layout.state());
+        }
+        return ClassArchive.isCurrent(layout, record)
+                ? Finding.ok("launcher", layout.launcher().toString())
+                : Finding.warning(
+                        "launcher", "it has no class archive for this Java, so it starts slowly", layout.reinstall());
+    }
+
+    private List<Vendor> installable() {
+        return vendors.all().stream()
+                .filter(vendor -> vendor.host() != null || vendor.descriptor().tool() != null)
+                .sorted(Comparator.comparing(vendor -> vendor.descriptor().name()))
+                .toList();
+    }
+
+    private List<Hosted> hosts() {
+        return installable().stream()
+                .flatMap(vendor -> Stream.ofNullable(vendor.host())
+                        .map(host -> new Hosted(vendor.descriptor(), host, setup(vendor))))
+                .toList();
+    }
+
+    /** A CLI is also looked for where it once was, so that an upgrade from a shell without its variable keeps it. */
+    private HostSetup setup(Vendor vendor) {
+        Executable executable = vendor.descriptor().executable();
+        List<String> remembered = record.paths(Section.CLIS).stream()
+                .filter(path -> record.get(Section.CLIS, path).equals(Optional.of(executable.name())))
+                .map(Path::toString)
+                .toList();
+        return new HostSetup(layout, record, executable.find(layout.environment(), remembered), processes);
+    }
+}
