@@ -63,8 +63,7 @@ public final class Acme {
 
         @Override
         public Launch launch(AgentRun run) {
-            Command command =
-                    new Command(List.of(cli.require().toString()), run.brief().workingDirectory(), variables());
+            Command command = new Command(List.of(cli.require().toString()), run.directory(), variables());
             return new Launch(
                     command,
                     Prompts.text(run.brief()),

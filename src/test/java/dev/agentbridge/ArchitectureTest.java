@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -112,6 +113,31 @@ class ArchitectureTest {
                 .resideInAPackage(ROOT + ".model")
                 .should()
                 .onlyDependOnClassesThat(resideInAnyPackage("java..", "org.jspecify..", ROOT + ".model"))
+                .check(SOURCE);
+    }
+
+    @Test
+    void thePartsOfTheCoreOnlyPointDown() {
+        List<String> parts = List.of(ROOT + ".core", ROOT + ".core.run", ROOT + ".core.admit", ROOT + ".core.job");
+        for (int row = 1; row < parts.size(); row++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(parts.get(row))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(parts.subList(0, row).toArray(String[]::new))
+                    .check(SOURCE);
+        }
+    }
+
+    /** Code that compares with a file's own times is left out: those come from the system's clock. */
+    @Test
+    void decisionsGoByTheInjectedClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROOT + ".core..", ROOT + ".acp", ROOT + ".mcp..", ROOT + ".vendor.*")
+                .should()
+                .callMethod(Instant.class, "now")
                 .check(SOURCE);
     }
 

@@ -52,12 +52,10 @@ public final class AcpDoctor {
     /** Tries the settings on a turn that is never started. */
     private String settings() {
         AcpSettings settings = AcpSettings.read(agent, environment);
-        bridge.objection(Brief.builder("acp", agent.name(), "doctor")
+        bridge.admit(Brief.builder("acp", agent.name(), "doctor")
                         .model(settings.model())
                         .build())
-                .ifPresent(reason -> {
-                    throw new Refusal(reason);
-                });
+                .soFar();
         return "agent " + agent.name() + ", model " + ModelMenu.defaultOf(settings, bridge) + ", force "
                 + (settings.force() ? "on" : "off") + ", sessions in " + settings.chats();
     }

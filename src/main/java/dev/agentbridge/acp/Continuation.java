@@ -1,70 +1,83 @@
 package dev.agentbridge.acp;
 
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.admit.Admission;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.store.ChatRecord.Conversation;
+import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a turn's job in the vendor's conversation or, when that can't be resumed, in one that is told the history. */
-final class Continuation {
+record Continuation(
+        Bridge bridge,
+        Descriptor agent,
+        OpenChat chat,
+        TurnStream stream,
+        PermissionPrompts permissions,
+        Cancellation cancellation) {
 
-    private final Bridge bridge;
-    private final OpenChat chat;
-    private final TurnStream stream;
-    private final PermissionPrompts permissions;
-    private final Cancellation cancellation;
-
-    Continuation(
-            Bridge bridge, OpenChat chat, TurnStream stream, PermissionPrompts permissions, Cancellation cancellation) {
-        this.bridge = bridge;
-        this.chat = chat;
-        this.stream = stream;
-        this.permissions = permissions;
-        this.cancellation = cancellation;
-    }
-
-    Outcome run(Brief brief, List<Path> earlierTurns) throws InterruptedException {
+    /** Empty when the turn is cancelled before its job starts. */
+    Optional<Outcome> run(Brief asked, List<Path> earlierTurns) throws InterruptedException {
         Conversation known = chat.record().conversation();
-        if (known != null && isResumable(known, brief)) {
-            Brief resumed = brief.withSessionId(known.id());
-            Outcome outcome = runJob(known.complete() ? resumed : withRecap(resumed, Recap.of(earlierTurns)));
-            if (!outcome.ending().sessionLost() || cancellation.isCancelled()) {
-                return outcome;
-            }
+        boolean resumes = known != null && isResumable(known, asked);
+        String recap = known != null && resumes && known.complete() ? "" : Recap.of(earlierTurns);
+        Admission admission = permitted(
+                asked.withTask(recap + asked.task()).withSessionId(known != null && resumes ? known.id() : null));
+        if (cancellation.isCancelled()) {
+            return Optional.empty();
         }
-        String recap = Recap.of(earlierTurns);
-        if (known != null || !recap.isEmpty()) {
-            stream.remark(
-                    "The agent's conversation can't be resumed here, so it starts a new one",
-                    recap.isEmpty()
-                            ? "No earlier answer was saved, so it knows only this message."
-                            : "It is given this session's messages, without tool output or attachments.");
+        if (!resumes && (known != null || !recap.isEmpty())) {
+            announceNewConversation(recap);
         }
-        return runJob(withRecap(brief, recap));
+        Outcome outcome = runJob(admission);
+        if (resumes && outcome.ending().sessionLost() && !cancellation.isCancelled()) {
+            recap = Recap.of(earlierTurns);
+            announceNewConversation(recap);
+            outcome = runJob(bridge.admit(
+                    admission.asked().withTask(recap + asked.task()).withSessionId(null)));
+        }
+        return Optional.of(outcome);
     }
 
-    /** The core knows whether the conversation is still there, and this agent's, in this directory. */
     private boolean isResumable(Conversation known, Brief brief) {
-        // A job that would be refused anyway is no reason to give the conversation up.
-        return bridge.objection(brief.withSessionId(known.id())).isEmpty()
-                || bridge.objection(brief).isPresent();
+        return bridge.session(known.id())
+                .filter(session -> session.agent().equals(brief.agent()))
+                .filter(session ->
+                        session.directory().equals(Folders.real(chat.record().cwd())))
+                .isPresent();
     }
 
-    private static Brief withRecap(Brief brief, String recap) {
-        return brief.withTask(recap + brief.task());
+    /** Lowers a write to what the user allows. Nobody is asked about a job that would be refused. */
+    private Admission permitted(Brief brief) throws InterruptedException {
+        Admission admission = bridge.admit(brief);
+        boolean mustAsk = brief.access() == Access.EDIT
+                && !agent.has(Descriptor.Trait.FORWARDS_PERMISSIONS)
+                && admission.refusal().isEmpty();
+        return mustAsk && !permissions.allowsEdits() ? bridge.admit(brief.withAccess(Access.READ)) : admission;
     }
 
-    private Outcome runJob(Brief brief) throws InterruptedException {
+    private void announceNewConversation(String recap) {
+        stream.remark(
+                "The agent's conversation can't be resumed here, so it starts a new one",
+                recap.isEmpty()
+                        ? "No earlier answer was saved, so it knows only this message."
+                        : "It is given this session's messages, without tool output or attachments.");
+    }
+
+    private Outcome runJob(Admission admission) throws InterruptedException {
+        Brief brief = admission.asked();
         Watcher watcher = new Watcher(brief);
-        Job job = bridge.submit(brief, watcher);
+        Job job = bridge.submit(admission, watcher);
         cancellation.onCancel(job::cancel);
         Outcome outcome = job.await();
         if (outcome.agent().equals(brief.agent())) {

@@ -13,7 +13,6 @@ import dev.agentbridge.model.Usage;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -54,13 +53,13 @@ final class Turn {
             Prompt prompt = Prompt.read(blocks, directory);
             List<Path> earlierTurns = chat.history().turns();
             record(prompt);
-            Brief brief = permitted(briefFor(prompt));
-            if (cancellation.isCancelled()) {
+            Continuation continuation =
+                    new Continuation(bridge, settings.agent(), chat, stream, permissions, cancellation);
+            Outcome outcome = continuation.run(briefFor(prompt), earlierTurns).orElse(null);
+            if (outcome == null) {
                 stream.finish("");
                 return TurnReport.cancelled();
             }
-            Outcome outcome =
-                    new Continuation(bridge, chat, stream, permissions, cancellation).run(brief, earlierTurns);
             report(outcome);
             return TurnReport.response(outcome, cancellation.isCancelled(), redaction);
         } catch (InterruptedException e) {
@@ -86,7 +85,6 @@ final class Turn {
 
     private Brief briefFor(Prompt prompt) {
 
-        Access codeAccess = settings.force(choices) ? Access.FULL : Access.EDIT;
         AgentOptions options = AgentOptions.builder()
                 .streamText(true)
                 .mcpServers(chat.mcpServers())
@@ -96,7 +94,7 @@ final class Turn {
                         "acp",
                         settings.agent().name(),
                         ChatMode.of(choices) == ChatMode.PLAN ? prompt.text() + PLAN_REQUEST : prompt.text())
-                .access(ChatMode.of(choices) == ChatMode.CODE ? codeAccess : Access.READ)
+                .access(access())
                 .model(settings.model(choices))
                 .directory(directory)
                 .timeout(settings.timeout())
@@ -105,19 +103,17 @@ final class Turn {
                 .build();
     }
 
-    /** Lowers a write to what the rules and the user allow. Nobody is asked about a job that would be refused. */
-    private Brief permitted(Brief brief) throws InterruptedException {
-        Brief readOnly = brief.withAccess(Access.READ);
-        if (brief.access().mayWrite() && bridge.readOnly(directory)) {
+    private Access access() {
+        if (ChatMode.of(choices) != ChatMode.CODE) {
+            return Access.READ;
+        }
+        if (bridge.readOnly(directory)) {
             stream.remark(
                     "This turn is read-only",
                     "`read_only` is set, in agent-bridge's settings or in this repository's `.agent-bridge.json`.");
-            return readOnly;
+            return Access.READ;
         }
-        boolean mustAsk = brief.access() == Access.EDIT
-                && !settings.agent().has(Descriptor.Trait.FORWARDS_PERMISSIONS)
-                && bridge.objection(brief).isEmpty();
-        return mustAsk && !permissions.allowsEdits() ? readOnly : brief;
+        return settings.force(choices) ? Access.FULL : Access.EDIT;
     }
 
     private void report(Outcome outcome) {

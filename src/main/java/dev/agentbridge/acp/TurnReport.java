@@ -1,7 +1,7 @@
 package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.core.Receipt;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;

@@ -1,6 +1,6 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;

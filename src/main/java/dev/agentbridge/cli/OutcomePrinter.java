@@ -1,7 +1,7 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Terminal;
-import dev.agentbridge.core.Receipt;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;

@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;
@@ -26,7 +27,7 @@ final class UndoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Undo undo = invocation.bridge().undo(id);
+        Undo undo = invocation.bridge().undo(id, new Cancellation());
         boolean failed = undo.status().isError();
         PrintStream stream =
                 failed ? invocation.terminal().err() : invocation.terminal().out();

@@ -1,6 +1,26 @@
 package dev.agentbridge.core;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Rules;
+import dev.agentbridge.config.RulesFiles;
+import dev.agentbridge.config.Settings;
+import dev.agentbridge.core.admit.Admission;
+import dev.agentbridge.core.admit.Attachments;
+import dev.agentbridge.core.admit.Directories;
+import dev.agentbridge.core.admit.HandOvers;
+import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.core.job.Recovery;
+import dev.agentbridge.core.job.Warnings;
+import dev.agentbridge.core.run.JobLocks;
+import dev.agentbridge.core.run.JobQueue;
+import dev.agentbridge.core.run.JobRunner;
+import dev.agentbridge.core.run.Quotas;
+import dev.agentbridge.core.run.SecondOpinion;
+import dev.agentbridge.core.run.SessionLedger;
+import dev.agentbridge.core.run.Verifier;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
@@ -12,50 +32,112 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.process.DepthGuard;
+import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.secret.SecretNames;
+import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.LogRow;
+import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.vendor.AgentRunner;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.ChildEnvironment;
 import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntSupplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The core as the doors see it. Building one does no I/O. */
 public final class Bridge implements AutoCloseable {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
-    private final Core core;
+    private final Clock clock;
+    private final ProcessRunner processes;
+    private final Agents agents;
+    private final Redaction redaction;
+    private final CallLog log;
+    private final Workspaces workspaces;
+    private final Jobs jobs;
+    private final Policy policy;
+    private final JobQueue queue;
+    private final JobRunner runner;
+    private final Housekeeping housekeeping;
 
+    /** {@code slots} gives the number of agents that this server may run at once. */
     public Bridge(Environment environment, Vendors vendors, IntSupplier slots) {
-        this.core = Core.assemble(environment, vendors, slots);
+        Settings settings = new Settings(environment);
+        JobStore jobStore = new JobStore(environment.stateDirectory());
+        SessionStore sessions = new SessionStore(environment.stateDirectory());
+        Recovery recovery = new Recovery(jobStore);
+        clock = environment.clock();
+        processes = new ProcessRunner(environment);
+        agents = new Agents(vendors, environment, processes);
+        redaction = Redaction.KEYS_ONLY.and(environment.variables(), SecretNames::isApiKey);
+        log = new CallLog(settings::logFile);
+        workspaces = new Workspaces(environment, processes);
+        jobs = new Jobs(jobStore, recovery, redaction, log, clock);
+        policy = new Policy(
+                settings,
+                new DepthGuard(environment),
+                new RulesFiles(environment, agents.names()),
+                agents,
+                new Directories(settings),
+                sessions,
+                new HandOvers(jobs, jobStore, workspaces));
+        queue = new JobQueue(slots);
+        runner = new JobRunner(
+                jobs,
+                policy,
+                new JobLocks(queue, settings, sessions, workspaces),
+                workspaces,
+                new Quotas(new LimitStore(environment.stateDirectory()), agents, clock),
+                new SessionLedger(sessions, clock),
+                new AgentRunner(processes, environment)::run,
+                new Verifier(environment, processes, new ChildEnvironment(vendors)));
+        housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces);
     }
 
     /** Starts clearing up after dead servers, in the background. */
     public void tidy() {
-        core.housekeeping().startIfDue();
+        housekeeping.startIfDue();
+    }
+
+    /** For a door that must know the answer before it submits. Nothing is started or logged. */
+    public Admission admit(Brief brief) {
+        return policy.admit(brief);
     }
 
     /** Returns at once. A refusal is a job that has already finished. */
-    public Job submit(Brief brief, Observer observer) {
+    public Job submit(Admission admission, Observer observer) {
         tidy();
-        return core.delegator().submit(brief, observer, UnaryOperator.identity());
+        return runner.submit(admission, observer);
+    }
+
+    public Job submit(Brief brief, Observer observer) {
+        return submit(admit(brief), observer);
     }
 
     /** A running job with an equal brief, whose caller has stopped waiting for it. */
     public Optional<Job> unattended(Brief brief) {
-        return core.jobs().adopt(brief);
+        return jobs.adopt(brief);
     }
 
     /** The job's answer holds each reviewer's under its name. An equal, unattended review is joined, not repeated. */
     public Job secondOpinion(Review review, Observer observer) {
-        return core.jobs().adopt(review).orElseGet(() -> core.panel().submit(review, observer));
+        return jobs.adopt(review)
+                .orElseGet(() -> new SecondOpinion(jobs, policy, runner, workspaces).submit(review, observer));
     }
 
     /** Records a call that the door itself turned down. */
@@ -63,131 +145,153 @@ public final class Bridge implements AutoCloseable {
         Brief brief = Brief.builder(tool, agent == null ? "" : agent, "")
                 .access(access == null ? Access.READ : access)
                 .build();
-        return core.delegator().refuse(brief, taskChars, new Refusal(reason)).current();
+        return jobs.refuse(brief, taskChars, new Refusal(reason)).current();
     }
 
     /** This server's job, another's, or a stored one. An unknown id is a {@link Refusal}, here and below. */
     public Job job(String id) {
-        return core.jobs().find(id);
+        return jobs.find(id);
     }
 
     public List<String> steps(String jobId) {
-        return core.jobs().steps(jobId);
+        return jobs.steps(jobId);
     }
 
     public Page diff(String jobId, long offset, int maxBytes) {
-        return core.writes().diff(jobId, offset, maxBytes);
+        requireEndedWrite(job(jobId).current());
+        Page page = workspaces.diff(jobId, offset, maxBytes);
+        return new Page(redaction.hide(page.text()), page.offset(), page.next(), page.total());
     }
 
     /** The exact patch, unredacted, for the user's own terminal. */
     public void writeDiff(String jobId, OutputStream out) throws IOException {
-        core.writes().writeDiff(jobId, out);
-    }
-
-    public Undo undo(String jobId) {
-        return undo(jobId, new Cancellation());
+        requireEndedWrite(job(jobId).current());
+        workspaces.writeDiff(jobId, out);
     }
 
     /** The cancellation ends a wait for the workspace's writer, never the restoring itself. */
     public Undo undo(String jobId, Cancellation cancellation) {
-        return core.writes().undo(jobId, cancellation);
+        Instant began = clock.instant();
+        Outcome job = null;
+        Undo undo;
+        try {
+            job = job(jobId).current();
+            policy.checkUndo();
+            requireEndedWrite(job);
+            undo = workspaces.undo(jobId, cancellation);
+        } catch (Refusal refusal) {
+            undo = Undo.refused(refusal.getMessage());
+        }
+        log(LogRow.ofUndo(job, began, Duration.between(began, clock.instant()), undo));
+        return undo;
     }
 
     /** Newest first, and without the answers of finished jobs. */
     public List<Outcome> recentJobs(int most) {
-        return core.jobs().recent(most);
+        return jobs.recent(most);
     }
 
     public List<Session> recentSessions(int most) {
-        return core.sessionStore().newest(most);
+        return policy.sessions().newest(most);
     }
 
     public Optional<Session> session(String id) {
-        return core.sessionStore().find(id);
+        return policy.sessions().find(id);
     }
 
     public void forgetSession(String id) {
-        new Warnings().attempt("forget the session", () -> core.sessionStore().delete(id));
+        new Warnings().attempt("forget the session", () -> policy.sessions().delete(id));
+    }
+
+    public Vendors vendors() {
+        return agents.vendors();
     }
 
     public ModelList models(String agent) {
-        return core.agents().named(agent).models();
+        return agents.named(agent).models();
     }
 
     /** The same as {@link #models}, as a call of its own in the log. */
     public ModelList listModels(String tool, String agent) {
-        Instant began = Instant.now();
+        Instant began = clock.instant();
         ModelList list = models(agent);
-        core.log()
-                .append(
-                        LogRow.ofListing(tool, agent, began, Duration.between(began, Instant.now()), list.status()),
-                        new Warnings());
+        log(LogRow.ofListing(tool, agent, began, Duration.between(began, clock.instant()), list.status()));
         return list;
     }
 
-    /** The agents on a subscription, probed side by side. */
+    /** The askable agents, probed side by side. */
     public List<AgentHealth> health() {
-        return core.agents().health();
+        return agents.health();
     }
 
     public AgentHealth health(String agent) {
-        return core.agents().named(agent).health();
-    }
-
-    public Vendors vendors() {
-        return core.agents().vendors();
+        return agents.named(agent).health();
     }
 
     /** A broken setting or rules file is a {@link Refusal}. */
     public BridgeState state() {
-        return core.overview().state();
+        Rules user = policy.rulesFiles().user();
+        Path directory = resolveDirectory(null);
+        return new BridgeState(
+                queue.running(),
+                queue.waiting(),
+                queue.slots(),
+                policy.forbidsWrites(directory),
+                directory,
+                policy.settings().logFile(),
+                user.defaultModels(),
+                user.fallback(),
+                runner.quotas().active(),
+                runner.quotas().caps());
     }
 
-    /** The user's own ceiling. A broken setting reads as off here, and refuses each write with its cause. */
-    public boolean readOnly() {
-        return core.overview().readOnly();
-    }
-
-    /** The same, with the rules of that directory's repository. */
-    public boolean readOnly(Path directory) {
-        return core.overview().readOnly(directory);
-    }
-
-    /** Why {@link #submit} would refuse the brief at once, without starting or logging anything. */
-    public Optional<String> objection(Brief brief) {
+    /** Whether writes are forbidden there or, for null, everywhere. A broken setting reads as no, and refuses each write with its cause. */
+    public boolean readOnly(@Nullable Path directory) {
         try {
-            core.policy().admit(brief);
-            return Optional.empty();
-        } catch (Refusal refusal) {
-            return Optional.of(refusal.getMessage());
+            return policy.forbidsWrites() || (directory != null && policy.forbidsWrites(Folders.real(directory)));
+        } catch (Refusal broken) {
+            return false;
         }
     }
 
     /** The real path of an existing directory, or a {@link Refusal}. Null gives the default directory. */
     public Path resolveDirectory(@Nullable String cwd) {
-        return core.directories().resolve(cwd);
+        return policy.directories().resolve(cwd);
     }
 
     /** For a door that skips a bad file where the core would refuse the call. */
     public Attachments.Loaded loadFiles(Path directory, List<String> files) {
-        return Attachments.load(core.directories().existing(directory, "cwd"), files);
+        return Attachments.load(policy.directories().existing(directory, "cwd"), files);
     }
 
     /** The keys that the core hides, for a door to hide in streamed text. */
     public Redaction redaction() {
-        return core.redactions().redaction();
+        return redaction;
     }
 
     /** Ends every job as interrupted, and waits briefly for their records. */
     @Override
     public void close() {
-        core.jobs().interruptAll();
-        core.processes().close();
+        jobs.interruptAll();
+        processes.close();
         try {
-            core.jobs().awaitAll(CLOSING_PATIENCE);
-            core.housekeeping().await(CLOSING_PATIENCE);
+            jobs.awaitAll(CLOSING_PATIENCE);
+            housekeeping.await(CLOSING_PATIENCE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private void log(LogRow row) {
+        new Warnings().attempt("write the log", () -> log.append(row));
+    }
+
+    private static void requireEndedWrite(Outcome job) {
+        if (!job.access().mayWrite()) {
+            throw new Refusal("Job " + job.jobId() + " ran in plan mode, so it has no diff or undo.");
+        }
+        if (job.status() == Status.RUNNING) {
+            throw new Refusal("Job " + job.jobId() + " is still running. Wait for it or cancel it first.");
         }
     }
 }

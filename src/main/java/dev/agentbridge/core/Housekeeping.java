@@ -1,13 +1,14 @@
 package dev.agentbridge.core;
 
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.job.Recovery;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.JobStore;
-import dev.agentbridge.vendor.AgentRunner;
+import dev.agentbridge.vendor.TempFiles;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
@@ -19,10 +20,9 @@ final class Housekeeping {
     private static final Duration RETENTION = Duration.ofDays(7);
     private static final Duration INTERVAL = Duration.ofHours(1);
 
-    /** Too large to search for drafts every hour, and pruned by their owners. */
+    /** Too large to search for half-written files every hour, and pruned by their owners. */
     private static final Set<String> UNSEARCHED = Set.of("jobs", "objects", "runs", "scratch");
 
-    private final Path state;
     /** Looking through thousands of jobs would slow a start and its first call. */
     private static final Duration PRUNING_DELAY = Duration.ofSeconds(1);
 
@@ -30,20 +30,19 @@ final class Housekeeping {
     private final JobStore store;
     private final Recovery recovery;
     private final Workspaces workspaces;
-    private final AgentRunner runner;
+    private final Environment environment;
     private Instant due = Instant.MIN;
     private @Nullable Thread thread;
 
-    Housekeeping(Path state, JobStore store, Recovery recovery, Workspaces workspaces, AgentRunner runner) {
-        this.state = state;
+    Housekeeping(Environment environment, JobStore store, Recovery recovery, Workspaces workspaces) {
+        this.environment = environment;
         this.store = store;
         this.recovery = recovery;
         this.workspaces = workspaces;
-        this.runner = runner;
     }
 
     synchronized void startIfDue() {
-        Instant now = Instant.now();
+        Instant now = environment.clock().instant();
         if (now.isAfter(due)) {
             due = now.plus(INTERVAL);
             thread = Daemons.thread("housekeeping", () -> tidy(now));
@@ -65,13 +64,13 @@ final class Housekeeping {
 
     private void tidy(Instant now) {
         try {
-            runner.sweep();
+            TempFiles.sweep(environment);
             recovery.settleAll();
             closing.await(PRUNING_DELAY);
             if (store.takePruningTurn(now, INTERVAL)) {
                 store.prune(now.minus(RETENTION));
                 workspaces.prune(now.minus(RETENTION));
-                PrivateFiles.removeDrafts(state, now.minus(INTERVAL), UNSEARCHED);
+                PrivateFiles.removeDrafts(environment.stateDirectory(), now.minus(INTERVAL), UNSEARCHED);
             }
         } catch (IOException | RuntimeException e) {
             LoggerFactory.getLogger(Housekeeping.class).warn("Could not clear up old jobs: {}", e.toString());

@@ -1,4 +1,4 @@
-/** Policy, queue and jobs: everything that all doors share. Never names a concrete agent. */
+/** The core as the doors see it, and its assembly. No part of it names a vendor. */
 @NullMarked
 package dev.agentbridge.core;
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One immutable request, from any door.
  *
  * @param tool the name that the log gives the call: an MCP tool, {@code acp} or {@code proxy}
- * @param directory where the agent works; the core fills it in when the caller left it open
+ * @param directory what the task is about; the core fills it in when the caller left it open
  * @param sessionId the vendor's id of a conversation to continue
  * @param files paths under the directory, which the core turns into attachments
  * @param verify a shell command that checks a successful write
@@ -49,8 +49,8 @@ public record Brief(
                 .options(AgentOptions.DEFAULTS);
     }
 
-    /** The directory of a brief that the core has admitted. */
-    public Path workingDirectory() {
+    /** The directory of a brief that the core has admitted. Its rules, its sessions and the log go by this. */
+    public Path origin() {
         return Objects.requireNonNull(directory, "the brief has not been admitted");
     }
 

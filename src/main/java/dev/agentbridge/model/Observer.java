@@ -1,6 +1,7 @@
 package dev.agentbridge.model;
 
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A door's live view of one job. */
 @FunctionalInterface
@@ -13,6 +14,25 @@ public interface Observer {
     /** Present when the door can put an agent's permission prompts to a person. */
     default Optional<Approver> approver() {
         return Optional.empty();
+    }
+
+    /** This observer, with a listener that hears each event just before it. */
+    default Observer after(Consumer<AgentEvent> listener) {
+        return of(listener.andThen(this::on), approver());
+    }
+
+    static Observer of(Consumer<AgentEvent> events, Optional<Approver> approver) {
+        return new Observer() {
+            @Override
+            public void on(AgentEvent event) {
+                events.accept(event);
+            }
+
+            @Override
+            public Optional<Approver> approver() {
+                return approver;
+            }
+        };
     }
 
     @FunctionalInterface

@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param id the vendor's own
  * @param requestedModel the id that was passed, since {@code model} may be only a display name
  */
+@RecordBuilder
 public record Session(
         String id,
         String agent,
@@ -19,4 +21,5 @@ public record Session(
         Instant createdAt,
         Instant lastUsedAt,
         int turns,
-        double costUsd) {}
+        double costUsd)
+        implements SessionBuilder.With {}

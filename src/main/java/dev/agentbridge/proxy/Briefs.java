@@ -49,7 +49,8 @@ final class Briefs {
                 .options(AgentOptions.builder().streamText(request.stream()).build())
                 .build();
         // Last, because choosing may start the CLI to list its models, and a refused request starts nothing.
-        String model = bridge.objection(brief).isPresent() ? request.model() : models.choose(request.model());
+        String model =
+                bridge.admit(brief).refusalSoFar().isPresent() ? request.model() : models.choose(request.model());
         return brief.withModel(model);
     }
 

@@ -3,7 +3,7 @@ package dev.agentbridge.proxy;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;

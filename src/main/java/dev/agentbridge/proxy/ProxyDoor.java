@@ -49,7 +49,7 @@ public final class ProxyDoor {
         }
         try (Bridge bridge = bridges.apply(forAgents);
                 ProxyServer server = ProxyServer.start(settings, environment, bridge, terminal.err(), Timing.DEFAULT)) {
-            announce(settings, server.port(), bridge.readOnly());
+            announce(settings, server.port(), bridge.readOnly(null));
             new CountDownLatch(1).await();
         }
     }

@@ -1,7 +1,7 @@
 package dev.agentbridge.proxy;
 
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Refusal;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -19,6 +20,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Appends to the log, which many servers share and nothing ever prunes. */
 public final class CallLog {
@@ -27,17 +30,24 @@ public final class CallLog {
     /** File locks belong to the process, so its threads take turns here. */
     private static final Object IN_THIS_PROCESS = new Object();
 
-    private final Path file;
+    private final Supplier<Path> name;
 
-    public CallLog(Path file) {
-        this.file = file;
+    /** Naming the file may be a {@link Refusal}, which must cost no more than a log that can't be written. */
+    public CallLog(Supplier<Path> name) {
+        this.name = name;
     }
 
     /** A log, and its size when a job began. Stored with the job. */
     public record Mark(Path file, long offset) {}
 
-    public Mark mark() {
-        return new Mark(file, file.toFile().length());
+    /** Null when there is no log to look in later. */
+    public @Nullable Mark mark() {
+        try {
+            Path file = name.get();
+            return new Mark(file, file.toFile().length());
+        } catch (Refusal unnameable) {
+            return null;
+        }
     }
 
     /** Writes the row in one call, on a line of its own even when a crash tore the last one. */
@@ -45,6 +55,7 @@ public final class CallLog {
         // An interrupt would close the file under us.
         boolean interrupted = Thread.interrupted();
         try {
+            Path file = name.get();
             synchronized (IN_THIS_PROCESS) {
                 PrivateFiles.open(file, StandardOpenOption.WRITE).close();
                 try (FileOutputStream out = new FileOutputStream(file.toFile(), true);
@@ -53,6 +64,8 @@ public final class CallLog {
                     out.write(((endsMidLine(in) ? "\n" : "") + row.toJson() + "\n").getBytes(UTF_8));
                 }
             }
+        } catch (Refusal unnameable) {
+            throw new IOException(unnameable.getMessage(), unnameable);
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -62,6 +75,7 @@ public final class CallLog {
 
     /** Whether the job's closing row stands after the offset. */
     public boolean hasClosingRow(String jobId, long offset) throws IOException {
+        Path file = name.get();
         String mention = "\"" + LogRow.JOB_ID + "\":\"" + jobId + "\"";
         synchronized (IN_THIS_PROCESS) {
             if (!Files.isRegularFile(file)) {

@@ -2,6 +2,7 @@ package dev.agentbridge.acp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.acp.Editor.Exchange;
 import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.testing.CursorStream;
@@ -70,5 +71,23 @@ class AcpCursorIT {
                         .at("/error/data/status")
                         .asText())
                 .isEqualTo("timed_out");
+    }
+
+    @Test
+    void nobodyIsAskedToAllowATurnThatRequireZdrRefuses() {
+        sandbox.cursor("printf 'Available models\\n\\nkeeps - Keeps (NO ZDR)\\n\\nTip: none\\n'");
+        sandbox.write(".agent-bridge.json", "{\"require_zdr\": true}");
+        Editor editor = new Editor(sandbox, "--agent", "cursor", "--model", "keeps");
+
+        Editor.Pending prompt = editor.begin(editor.newSession(), "Edit it.");
+        JsonNode first = editor.peer.next(
+                "a question or the response",
+                frame -> frame.has("id")
+                        && (frame.has("method") || frame.get("id").asInt() == prompt.id()));
+
+        assertThat(first.at("/error/message").asText()).contains("require_zdr", "keeps is labelled (NO ZDR)");
+        assertThat(sandbox.logRows())
+                .extracting(row -> row.get("status").asText())
+                .containsExactly("refused");
     }
 }

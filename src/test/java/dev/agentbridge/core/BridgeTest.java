@@ -3,6 +3,7 @@ package dev.agentbridge.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.AgentEvent;
@@ -70,8 +71,9 @@ class BridgeTest {
         sandbox.write("closed/src/a.txt", "a");
         BriefBuilder brief = Brief.builder("ask", "claude", "a").files(List.of("closed/src/a.txt"));
 
-        assertThat(bridge().objection(brief.build()).orElse("")).contains("allowed_agents");
-        assertThat(bridge().objection(brief.agent("cursor").access(Access.FULL).build()))
+        assertThat(bridge().admit(brief.build()).refusal().orElseThrow()).hasMessageContaining("allowed_agents");
+        assertThat(bridge().admit(brief.agent("cursor").access(Access.FULL).build())
+                        .refusal())
                 .isEmpty();
     }
 

@@ -1,6 +1,6 @@
 package dev.agentbridge.mcp.compat;
 
-import dev.agentbridge.core.Attachments;
+import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Changes;

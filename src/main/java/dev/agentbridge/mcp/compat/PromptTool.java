@@ -1,8 +1,8 @@
 package dev.agentbridge.mcp.compat;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.core.Attachments;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Call;
 import dev.agentbridge.mcp.tool.Definition;

@@ -50,7 +50,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
 
     @Override
     public Definition definition() {
-        boolean readOnly = bridge.readOnly();
+        boolean readOnly = bridge.readOnly(null);
         List<Parameter<?>> parameters = new ArrayList<>(List.of(
                 TASK,
                 readOnly ? MODE.unlisted() : MODE,

@@ -1,7 +1,7 @@
 package dev.agentbridge.mcp.standard;
 
-import dev.agentbridge.core.Job;
-import dev.agentbridge.core.Receipt;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;

@@ -4,7 +4,7 @@ import static dev.agentbridge.mcp.tool.Parameter.optional;
 import static dev.agentbridge.mcp.tool.Parameter.required;
 
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Call;
 import dev.agentbridge.mcp.tool.Definition;

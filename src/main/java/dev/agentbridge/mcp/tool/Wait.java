@@ -1,6 +1,6 @@
 package dev.agentbridge.mcp.tool;
 
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Outcome;
 import java.time.Duration;
 import java.util.function.Consumer;

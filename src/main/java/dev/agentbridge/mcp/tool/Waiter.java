@@ -1,7 +1,7 @@
 package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Observer;

@@ -2,7 +2,7 @@ package dev.agentbridge.mcp.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.agentbridge.core.Job;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;

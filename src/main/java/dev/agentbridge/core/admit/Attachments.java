@@ -1,0 +1,123 @@
+package dev.agentbridge.core.admit;
+
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.ImageType;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.TextDecoder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Loads the files that a caller attaches to a task. Each one is either loaded or named with the reason why not. */
+public final class Attachments {
+    private static final int MAX_FILES = 20;
+    private static final int MAX_TEXT_MB = 1;
+
+    private Attachments() {}
+
+    /** {@code outside} marks a path that leads out of the directory. */
+    public record Problem(String name, String reason, boolean outside) {}
+
+    /** {@code notes} are for the receipt, about files that were loaded. */
+    public record Loaded(List<Attachment> attachments, List<Problem> problems, List<String> notes) {
+        public Loaded(List<Attachment> attachments, List<Problem> problems) {
+            this(attachments, problems, List.of());
+        }
+
+        List<Attachment> orRefuse() {
+            if (problems.isEmpty()) {
+                return attachments;
+            }
+            throw new Refusal(problems.stream()
+                    .map(problem -> "\"" + problem.name() + "\" " + problem.reason())
+                    .collect(Collectors.joining("; ", "files: ", ". Nothing was sent.")));
+        }
+    }
+
+    /** {@code directory} must be a real path. */
+    public static Loaded load(Path directory, List<String> names) {
+        if (names.size() > MAX_FILES) {
+            throw new Refusal("files has " + names.size() + " entries, and the limit is " + MAX_FILES
+                    + ". Name the rest in the task; the agent can read them itself.");
+        }
+        List<Attachment> attachments = new ArrayList<>();
+        List<Problem> problems = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        for (String name : new LinkedHashSet<>(names)) {
+            try {
+                Path file = Folders.real(directory.resolve(name));
+                // Resolved twice, since "missing/../link" has no real path until it is tidied.
+                if (file.startsWith(directory) && file.toRealPath().startsWith(directory)) {
+                    attachments.add(read(name, file.toRealPath(), notes));
+                } else {
+                    problems.add(new Problem(name, "is outside cwd (" + directory + ")", true));
+                }
+            } catch (NoSuchFileException e) {
+                problems.add(new Problem(name, "does not exist in " + directory, false));
+            } catch (IOException | InvalidPathException e) {
+                problems.add(new Problem(name, "can't be read (" + e + ")", false));
+            } catch (Refusal unfit) {
+                problems.add(new Problem(name, unfit.getMessage(), false));
+            }
+        }
+        return new Loaded(attachments, problems, notes);
+    }
+
+    /** Where an attachment of that name lies; empty when it names no file. */
+    static Optional<Path> folderOf(Path directory, String name) {
+        try {
+            return Optional.ofNullable(directory.resolve(name).toRealPath().getParent());
+        } catch (IOException | InvalidPathException noFile) {
+            return Optional.empty();
+        }
+    }
+
+    private static Attachment read(String name, Path file, List<String> notes) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new Refusal("is not a regular file");
+        }
+        Optional<ImageType> image = ImageType.ofFileName(name);
+        if (image.isPresent()) {
+            byte[] bytes = bytes(file, ImageType.MAX_MEGABYTES, "an image");
+            return new Attachment.Image(
+                    name, image.get().mediaType(), Base64.getEncoder().encodeToString(bytes));
+        }
+        return new Attachment.Text(name, text(name, bytes(file, MAX_TEXT_MB, "a text file"), notes));
+    }
+
+    private static byte[] bytes(Path file, int megabytes, String kind) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes((megabytes << 20) + 1);
+            if (bytes.length > megabytes << 20) {
+                throw new Refusal("is over the limit of " + megabytes + " MB for " + kind);
+            }
+            return bytes;
+        }
+    }
+
+    private static String text(String name, byte[] bytes, List<String> notes) {
+        TextDecoder.Decoded unicode = TextDecoder.decode(bytes);
+        if (unicode.text().indexOf('\0') >= 0) {
+            throw new Refusal("is neither text nor a .png, .jpg, .jpeg, .gif, .webp or .bmp image");
+        }
+        if (unicode.exact()) {
+            return unicode.text();
+        }
+        String guessed = TextDecoder.exactText(bytes)
+                .orElseThrow(() -> new Refusal("is not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"));
+        notes.add("\"" + Excerpts.oneLine(name, 200)
+                + "\" is not Unicode and was read as Windows-1252. If that is wrong, save it as UTF-8.");
+        return guessed;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.agentbridge.core.admit;
+
+import dev.agentbridge.config.Settings;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Decides where a job runs. */
+public final class Directories {
+    private final Settings settings;
+    private @Nullable Path temporaryScratch;
+
+    public Directories(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Null gives the default directory, which is also where a relative path starts. */
+    public Path resolve(@Nullable String cwd) {
+        if (cwd == null) {
+            return existing(settings.workspace(), "The default directory (AGENT_BRIDGE_WORKSPACE)");
+        }
+        return existing(settings.environment().resolve(cwd, settings.workspace()), "cwd");
+    }
+
+    public Path existing(Path directory, String what) {
+        if (Files.isDirectory(directory)) {
+            return Folders.real(directory);
+        }
+        if (directory.toString().contains("?") && !"UTF-8".equals(System.getProperty("sun.jnu.encoding"))) {
+            throw new Refusal("Java can't name " + directory
+                    + " under this locale. Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.");
+        }
+        throw new Refusal(what + " \"" + Excerpts.oneLine(directory.toString(), 500)
+                + "\" is not an existing directory. Give the path of the project's folder.");
+    }
+
+    boolean isRootOrHome(Path directory) {
+        return Folders.isRootOrHome(directory, settings.environment().userHome());
+    }
+
+    boolean isScratch(Path directory) {
+        return directory.equals(Folders.real(usualScratch())) || directory.equals(temporaryScratch());
+    }
+
+    /** An empty directory. It is always the same one, because a session can only resume where it began. */
+    synchronized Path scratch() {
+        try {
+            return PrivateFiles.createDirectories(usualScratch()).toRealPath();
+        } catch (IOException homeIsReadOnly) {
+            try {
+                if (temporaryScratch == null) {
+                    temporaryScratch =
+                            Files.createTempDirectory("agent-bridge-scratch").toRealPath();
+                    temporaryScratch.toFile().deleteOnExit();
+                }
+                return temporaryScratch;
+            } catch (IOException e) {
+                throw new Refusal("No cwd was given, and no scratch directory can be made (" + e + "). Pass cwd.");
+            }
+        }
+    }
+
+    private synchronized @Nullable Path temporaryScratch() {
+        return temporaryScratch;
+    }
+
+    private Path usualScratch() {
+        return settings.environment().stateDirectory().resolve("scratch");
+    }
+}

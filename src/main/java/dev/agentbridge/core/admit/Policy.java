@@ -1,0 +1,230 @@
+package dev.agentbridge.core.admit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.config.Rules;
+import dev.agentbridge.config.RulesFiles;
+import dev.agentbridge.config.Settings;
+import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Session;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.process.DepthGuard;
+import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Agents;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Admits a brief or refuses it. Every door's briefs come through here. */
+public record Policy(
+        Settings settings,
+        DepthGuard depthGuard,
+        RulesFiles rulesFiles,
+        Agents agents,
+        Directories directories,
+        SessionStore sessions,
+        HandOvers handOvers) {
+    private static final int MAX_TASK_BYTES = 4 << 20;
+    private static final int MAX_MODEL_CHARS = 200;
+
+    public Admission admit(Brief asked) {
+        return admit(asked, true);
+    }
+
+    /** For an answer that must come from the agent that was asked. */
+    public Admission admitWithoutFallback(Brief asked) {
+        return admit(asked, false);
+    }
+
+    private Admission admit(Brief asked, boolean mayFallBack) {
+        return new Admission(
+                asked,
+                () -> complete(asked, mayFallBack),
+                admitted -> admitted.rules()
+                        .checkRetention(
+                                agents.named(admitted.brief().agent()),
+                                admitted.brief().model()));
+    }
+
+    private Admitted complete(Brief asked, boolean mayFallBack) {
+        checkAsking("task", asked.task());
+        if (asked.verify() != null && !asked.access().mayWrite()) {
+            throw new Refusal("verify runs a shell command, so it needs mode \"write\". Leave it out of a plan call.");
+        }
+        Optional<Session> session = Optional.ofNullable(asked.sessionId()).map(id -> session(id, asked.agent()));
+        Optional<HandOvers.Earlier> earlier =
+                Optional.ofNullable(asked.continueFrom()).map(handOvers::earlier);
+        Path directory = directory(asked, session, earlier);
+        DataRules rules = rulesFor(directory);
+        if (asked.access().mayWrite()) {
+            checkWrite(rules, directory);
+        }
+        String model = asked.model() != null
+                ? asked.model()
+                : session.map(Session::requestedModel).orElse(null);
+        Attachments.Loaded files = Attachments.load(directory, asked.files());
+        List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
+                .toList();
+        DataRules all = rules.plus(rulesOver(attachments, directory));
+        Brief filled = asked.with()
+                .directory(directory)
+                .task(earlier.map(job -> job.prompt(asked.task())).orElse(asked.task()))
+                .attachments(attachments)
+                .build();
+        List<String> notes = new ArrayList<>(files.notes());
+        if (directories.isScratch(directory)) {
+            notes.add(
+                    "No cwd was given and the default directory is / or the home directory, so this ran in an empty scratch directory and saw no project. Pass cwd.");
+        }
+        return new Admitted(
+                forTarget(filled, new Target(asked.agent(), model), all),
+                earlier.map(job -> job.lastingTask(asked.task())).orElse(asked.task()),
+                all,
+                mayFallBack ? rules.user().fallback() : List.of(),
+                notes);
+    }
+
+    /** Points the brief at an agent and model that the rules allow and that can take it. */
+    public Brief forTarget(Brief brief, Target target, DataRules rules) {
+        Agent agent = agents.named(target.agent());
+        rules.checkAgent(agent.name());
+        String model = target.model() != null
+                ? target.model()
+                : rules.user().defaultModels().get(agent.name());
+        Brief pointed = brief.with()
+                .agent(agent.name())
+                .model(model == null ? null : checkedModel(model))
+                .build();
+        agents.check(pointed);
+        return pointed;
+    }
+
+    /** What holds for any question to any agent. */
+    public void checkAsking(String argument, String text) {
+        depthGuard.check();
+        if (text.isBlank()) {
+            throw new Refusal(argument + " is empty. Write the whole brief: the other agent sees nothing else.");
+        }
+        if (text.length() > MAX_TASK_BYTES
+                || (text.length() > MAX_TASK_BYTES / 3 && text.getBytes(UTF_8).length > MAX_TASK_BYTES)) {
+            throw new Refusal(argument + " is over the limit of 4 MB. Put the material in a file and name its path.");
+        }
+    }
+
+    /** Whether the user's own settings forbid writes. */
+    public boolean forbidsWrites() {
+        return settings.readOnly() || rulesFiles.user().readOnly();
+    }
+
+    /** The same, with the rules of that directory's repository. */
+    public boolean forbidsWrites(Path directory) {
+        return rulesFiles.above(directory).stream().anyMatch(Rules::readOnly) || forbidsWrites();
+    }
+
+    /** An undo writes files, so the same rules apply. */
+    public void checkUndo() {
+        depthGuard.check();
+        checkWrite(new DataRules(rulesFiles.user(), List.of()));
+    }
+
+    public DataRules rulesFor(Path directory) {
+        DataRules rules = new DataRules(rulesFiles.user(), rulesFiles.above(directory));
+        if (!directories.isScratch(directory)) {
+            rules.checkDirectory(directory);
+        }
+        return rules;
+    }
+
+    /** Where a read-only call runs when nothing ties it to a directory. */
+    public Path readingDirectory(@Nullable Path asked) {
+        if (asked != null) {
+            return directories.existing(asked, "cwd");
+        }
+        Path usual = directories.resolve(null);
+        return directories.isRootOrHome(usual) ? directories.scratch() : usual;
+    }
+
+    /** A CLI may silently start afresh for an id that it doesn't know, so only ours are passed on. */
+    private Session session(String id, String agent) {
+        Session session = sessions.find(id)
+                .orElseThrow(
+                        () -> new Refusal(
+                                "session_id \"" + Excerpts.oneLine(id, 80)
+                                        + "\" is not a session that agent-bridge started. Use the id from a receipt, or leave it out to start afresh."));
+        if (!session.agent().equals(agent)) {
+            throw new Refusal("session_id \"" + id + "\" is a conversation with " + session.agent() + ", not " + agent
+                    + ". Use continue_from to move work between agents.");
+        }
+        return session;
+    }
+
+    /** An attached file may lie in a repository below {@code cwd}, whose rules say where its code may go. */
+    private List<Rules> rulesOver(List<Attachment> attachments, Path directory) {
+        return attachments.stream()
+                .flatMap(attachment -> Attachments.folderOf(directory, attachment.name()).stream())
+                .distinct()
+                .flatMap(folder -> rulesFiles.above(folder).stream())
+                .toList();
+    }
+
+    private Path directory(Brief asked, Optional<Session> session, Optional<HandOvers.Earlier> earlier) {
+        Path named = asked.directory();
+        Path chosen = named == null ? null : directories.existing(named, "cwd");
+        if (session.isPresent()) {
+            chosen = tiedTo(session.get().directory(), chosen, "session_id");
+        }
+        if (earlier.isPresent()) {
+            chosen = tiedTo(earlier.get().directory(), chosen, "continue_from");
+        }
+        if (chosen != null) {
+            return chosen;
+        }
+        return asked.access().mayWrite() ? directories.resolve(null) : readingDirectory(null);
+    }
+
+    private Path tiedTo(Path own, @Nullable Path chosen, String argument) {
+        Path directory = directories.existing(own, "The directory of that " + argument);
+        if (chosen != null && !chosen.equals(directory)) {
+            throw new Refusal("That " + argument + " belongs to " + directory + " and can't continue in " + chosen
+                    + ". Leave out cwd, or leave out " + argument + " to start afresh.");
+        }
+        return directory;
+    }
+
+    private void checkWrite(DataRules rules, Path directory) {
+        checkWrite(rules);
+        if (directories.isRootOrHome(directory) || directories.isScratch(directory)) {
+            throw new Refusal(
+                    "Write mode is refused in " + directory
+                            + ", because /, the home directory and the scratch directory are not projects. Pass the project's folder as cwd.");
+        }
+    }
+
+    private void checkWrite(DataRules rules) {
+        if (settings.readOnly()) {
+            throw new Refusal(
+                    "Writing is off: " + Settings.READ_ONLY + " is set. Use plan mode, or ask the user to unset it.");
+        }
+        rules.checkWrite();
+    }
+
+    private static String checkedModel(String given) {
+        String model = given.strip();
+        if (model.isEmpty()
+                || model.startsWith("-")
+                || model.length() > MAX_MODEL_CHARS
+                || model.chars().anyMatch(Character::isISOControl)) {
+            throw new Refusal(
+                    "model \"" + Excerpts.oneLine(given, 60)
+                            + "\" is not a model id: an id is one short line and doesn't start with \"-\". Take one from the agent's list, or leave it out.");
+        }
+        return model;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.agentbridge.core.job;
+
+import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.LogRow;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one local job's record and log row. A write that fails becomes a warning. */
+final class JobJournal {
+    private static final String STORE = "store the job, so it won't outlive this server";
+
+    private final JobStore store;
+    private final CallLog log;
+    private final Warnings warnings = new Warnings();
+    private JobState state;
+    private @Nullable FileMutex claim;
+    private boolean hasRow = true;
+    private boolean closed;
+    private boolean stored;
+
+    JobJournal(JobStore store, CallLog log, JobState state) {
+        this.store = store;
+        this.log = log;
+        this.state = state;
+    }
+
+    /** The claim comes first: a running record without one would read as a dead server's. */
+    synchronized void open(@Nullable String task) {
+        warnings.attempt(STORE, () -> {
+            claim = store.claim(id()).orElse(null);
+            store.save(state);
+            if (task != null) {
+                store.saveTask(id(), task);
+            }
+        });
+    }
+
+    Warnings warnings() {
+        return warnings;
+    }
+
+    synchronized void checkpoint(Outcome now, String activity, List<String> steps) {
+        if (!closed && claim != null) {
+            try {
+                store.save(state.with()
+                        .outcome(now)
+                        .activity(activity)
+                        .steps(steps)
+                        .build());
+            } catch (IOException e) {
+                // Closing reports it, if it still fails then.
+            }
+        }
+    }
+
+    synchronized void logHandOver(Outcome attempt, Target next) {
+        append(LogRow.of(state.tool(), state.taskChars(), attempt).handedOverTo(next));
+    }
+
+    /** For a job whose parts are logged as jobs of their own. */
+    synchronized void logNoRow() {
+        hasRow = false;
+        state = state.withLogMark(null);
+    }
+
+    /** Returns the outcome with any warnings. The record goes first, so a crash in between loses no answer. */
+    synchronized Outcome close(Outcome outcome, List<String> steps, Duration queued) {
+        closed = true;
+        try {
+            JobState last = state.with()
+                    .outcome(withWarnings(outcome))
+                    .activity("finished")
+                    .steps(steps)
+                    .build();
+            stored = warnings.attempt(STORE, () -> store.save(last));
+            if (hasRow) {
+                append(LogRow.of(state.tool(), state.taskChars(), outcome.lastAttempt())
+                        .queuedFor(queued));
+            }
+            if (stored) {
+                warnings.attempt(STORE, () -> store.settle(id()));
+            }
+            return withWarnings(outcome);
+        } finally {
+            if (claim != null) {
+                claim.close();
+            }
+        }
+    }
+
+    synchronized boolean isStored() {
+        return stored;
+    }
+
+    private void append(LogRow row) {
+        warnings.attempt("write the log", () -> log.append(row));
+    }
+
+    private Outcome withWarnings(Outcome outcome) {
+        return outcome.plusNotes(warnings.lines());
+    }
+
+    private String id() {
+        return state.outcome().jobId();
+    }
+}

@@ -1,0 +1,196 @@
+package dev.agentbridge.core.job;
+
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.process.Daemons;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.text.Excerpts;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Starts this server's jobs, and finds any job by its id. */
+public final class Jobs {
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final int MAX_UNSTORED = 100;
+
+    private record Live(Object request, RunningJob job, Thread thread) {}
+
+    private final JobStore store;
+    private final Recovery recovery;
+    private final JobRedaction redaction;
+    private final CallLog log;
+    private final Clock clock;
+    private final Map<String, Live> live = new ConcurrentHashMap<>();
+
+    /** Finished jobs that the disk wouldn't take, so that their answers can still be fetched. */
+    private final Deque<RunningJob> unstored = new ArrayDeque<>();
+
+    private @Nullable ScheduledThreadPoolExecutor ticker;
+    private boolean closing;
+
+    public Jobs(JobStore store, Recovery recovery, Redaction redaction, CallLog log, Clock clock) {
+        this.store = store;
+        this.recovery = recovery;
+        this.redaction = new JobRedaction(redaction);
+        this.log = log;
+        this.clock = clock;
+    }
+
+    /** {@code task} is the text kept for a later hand-over; null when there is nothing to continue. */
+    public RunningJob create(Brief brief, int taskChars, @Nullable String task, Observer door) {
+        Instant now = clock.instant();
+        Outcome initial = Outcome.begun(JobStore.newId(now), brief, now);
+
+        JobJournal journal = new JobJournal(
+                store, log, new JobState(brief.tool(), taskChars, brief.files(), initial, "", List.of(), log.mark()));
+        journal.open(task == null ? null : redaction.of(task));
+        return new RunningJob(initial, journal, redaction, door);
+    }
+
+    /** A refusal is a job that has already finished. */
+    public RunningJob refuse(Brief asked, int taskChars, Refusal refusal) {
+        // A model that was refused may be any text, and the log holds no such thing.
+        String model = asked.model() == null ? null : Redaction.hideKeys(Excerpts.oneLine(asked.model(), 100));
+        RunningJob job = create(asked.withModel(model).withFiles(List.of()), taskChars, null, Observer.NONE);
+        finish(job, job.current().withEnding(Ending.refused(refusal)));
+        return job;
+    }
+
+    /** Runs the work on a thread of its own. An equal {@code request} may later adopt the job. */
+    public synchronized RunningJob start(RunningJob job, Object request, Supplier<Outcome> work) {
+        if (closing) {
+            job.stop(Status.INTERRUPTED);
+        }
+        Future<?> ticks = ticker().scheduleWithFixedDelay(
+                        () -> tick(job), TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+        Thread thread = Daemons.thread("job-" + job.id(), () -> {
+            try {
+                finish(job, outcomeOf(job, work));
+            } finally {
+                ticks.cancel(false);
+                live.remove(job.id());
+            }
+        });
+        live.put(job.id(), new Live(request, job, thread));
+        thread.start();
+        return job;
+    }
+
+    public Optional<Job> adopt(Object request) {
+        for (Live entry : live.values()) {
+            if (entry.request().equals(request) && entry.job().adopt()) {
+                return Optional.of(entry.job());
+            }
+        }
+        return Optional.empty();
+    }
+
+    public Job find(String id) {
+        Optional<RunningJob> local = local(id);
+        return local.isPresent() ? local.get() : new StoredJob(stored(id), store, recovery, clock);
+    }
+
+    public JobState stored(String id) {
+        return store.find(id)
+                .orElseThrow(() -> new Refusal("There is no job \"" + Excerpts.oneLine(id, 60)
+                        + "\". Use the job id from a receipt; jobs are kept for seven days."));
+    }
+
+    public List<String> steps(String id) {
+        return local(id).map(RunningJob::steps).orElseGet(() -> stored(id).steps());
+    }
+
+    /** Newest first. Stored answers are left out, since they can be large. */
+    public List<Outcome> recent(int most) {
+        return store.newestIds().stream()
+                .flatMap(id -> local(id)
+                        .map(RunningJob::current)
+                        .or(() -> store.summary(id)
+                                .map(record -> recovery.checked(record).outcome()))
+                        .stream())
+                .limit(most)
+                .toList();
+    }
+
+    public synchronized void interruptAll() {
+        closing = true;
+        live.values().forEach(entry -> entry.job().stop(Status.INTERRUPTED));
+    }
+
+    /** Waits for the jobs to write their records. Any that is late is left to {@link Recovery}. */
+    public void awaitAll(Duration limit) throws InterruptedException {
+        long deadline = System.nanoTime() + limit.toNanos();
+        for (Live entry : live.values()) {
+            TimeUnit.NANOSECONDS.timedJoin(entry.thread(), deadline - System.nanoTime());
+        }
+    }
+
+    private static Outcome outcomeOf(RunningJob job, Supplier<Outcome> work) {
+        try {
+            return work.get();
+        } catch (Refusal refusal) {
+            return job.current().withChanges(job.kept()).withEnding(Ending.refused(refusal));
+        } catch (RuntimeException | Error e) {
+            LoggerFactory.getLogger(Jobs.class).error("Job {} hit a fault in agent-bridge", job.id(), e);
+            Outcome soFar = job.current().withChanges(job.kept());
+            return soFar.endedAs(Status.FAILED, "agent-bridge itself failed: " + e);
+        }
+    }
+
+    private void finish(RunningJob job, Outcome outcome) {
+        job.finish(outcome);
+        if (!job.isStored()) {
+            synchronized (unstored) {
+                if (unstored.size() == MAX_UNSTORED) {
+                    unstored.removeFirst();
+                }
+                unstored.addLast(job);
+            }
+        }
+    }
+
+    private Optional<RunningJob> local(String id) {
+        Live entry = live.get(id);
+        if (entry != null) {
+            return Optional.of(entry.job());
+        }
+        synchronized (unstored) {
+            return unstored.stream().filter(job -> job.id().equals(id)).findFirst();
+        }
+    }
+
+    private void tick(RunningJob job) {
+        if (store.cancelRequested(job.id())) {
+            job.cancel();
+        }
+        job.checkpoint();
+    }
+
+    private ScheduledThreadPoolExecutor ticker() {
+        if (ticker == null) {
+            ticker = new ScheduledThreadPoolExecutor(1, Daemons.named("job-ticker"));
+            ticker.setRemoveOnCancelPolicy(true);
+        }
+        return ticker;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.agentbridge.core.job;
+
+import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.LogRow;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Finishes the books of jobs whose server died: each reads {@code interrupted} and has exactly one closing row. */
+public final class Recovery {
+    static final String SERVER_STOPPED = "The server stopped before the job finished, and the agent was ended with it.";
+
+    private final JobStore store;
+
+    public Recovery(JobStore store) {
+        this.store = store;
+    }
+
+    public void settleAll() {
+        store.unsettled().forEach(id -> store.summary(id).ifPresent(this::settle));
+    }
+
+    /** The record as it should be shown. */
+    JobState checked(JobState state) {
+        JobState known = state.outcome().status() == Status.RUNNING ? settle(state) : state;
+        // A running job's changes are stored only for the case that its server dies.
+        return known.outcome().status() == Status.RUNNING
+                ? known.withOutcome(known.outcome().withChanges(null))
+                : known;
+    }
+
+    /** Synchronized, so that a claim held by this process's other thread isn't taken for a live server. */
+    private synchronized JobState settle(JobState seen) {
+        String id = seen.outcome().jobId();
+        try {
+            Optional<FileMutex> claim = store.claim(id);
+            if (claim.isEmpty()) {
+                return seen;
+            }
+            try (FileMutex held = claim.get()) {
+                // Read again: it may have finished just before the claim came free.
+                JobState latest = store.find(id).orElse(seen);
+                JobState last = interrupted(latest);
+                new Warnings()
+                        .attempt(
+                                "close job " + id,
+                                () -> close(last, latest.outcome().status() == Status.RUNNING));
+                return last;
+            }
+        } catch (IOException e) {
+            // No server can hold a claim that can't even be opened.
+            return interrupted(seen);
+        }
+    }
+
+    private void close(JobState state, boolean changed) throws IOException {
+        String id = state.outcome().jobId();
+        if (changed) {
+            store.save(state);
+        }
+        CallLog.Mark mark = state.logMark();
+        if (mark != null && !new CallLog(mark::file).hasClosingRow(id, mark.offset())) {
+            new CallLog(mark::file)
+                    .append(LogRow.of(
+                            state.tool(), state.taskChars(), state.outcome().lastAttempt()));
+        }
+        store.removeDrafts(id);
+        store.settle(id);
+    }
+
+    private static JobState interrupted(JobState state) {
+        Outcome outcome = state.outcome();
+        if (outcome.status() != Status.RUNNING) {
+            return state;
+        }
+        return state.withOutcome(outcome.endedAs(Status.INTERRUPTED, SERVER_STOPPED));
+    }
+}

@@ -1,0 +1,252 @@
+package dev.agentbridge.core.job;
+
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.AgentEvent.Notice.Kind;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A job that this server runs. It hears the agent's events and passes them on to the door. */
+public final class RunningJob implements Job, Observer {
+    private final Observer door;
+    private final JobJournal journal;
+    private final JobRedaction redaction;
+    private final Cancellation cancellation = new Cancellation();
+    private final CountDownLatch done = new CountDownLatch(1);
+    private final JobProgress progress = new JobProgress();
+    private final long beganNanos = System.nanoTime();
+
+    /** Held while the door hears an event, so that a slow client blocks nothing but the next event. */
+    private final Object delivery = new Object();
+
+    private volatile Outcome outcome;
+    private @Nullable Changes changes;
+    private @Nullable Status stoppedAs;
+    private Duration queued = Duration.ZERO;
+    private boolean unsaved;
+    private int waiters;
+    private boolean leftRunning;
+
+    RunningJob(Outcome initial, JobJournal journal, JobRedaction redaction, Observer door) {
+        this.redaction = redaction;
+        this.outcome = initial;
+        this.journal = journal;
+        this.door = door;
+    }
+
+    @Override
+    public String id() {
+        return outcome.jobId();
+    }
+
+    @Override
+    public synchronized Outcome current() {
+        if (outcome.status() != Status.RUNNING) {
+            return outcome;
+        }
+        return outcome.withEnding(redaction.of(progress.soFar().build())).withDuration(age());
+    }
+
+    @Override
+    public synchronized String activity() {
+        return progress.activity();
+    }
+
+    @Override
+    public Outcome await(Duration limit) throws InterruptedException {
+        synchronized (this) {
+            waiters++;
+        }
+        try {
+            boolean unused = done.await(limit.toMillis(), TimeUnit.MILLISECONDS);
+            return current();
+        } finally {
+            synchronized (this) {
+                waiters--;
+                leftRunning = true;
+            }
+        }
+    }
+
+    @Override
+    public void cancel() {
+        stop(Status.CANCELLED);
+    }
+
+    @Override
+    public void on(AgentEvent raw) {
+        AgentEvent event = redaction.of(raw);
+        boolean worthKeepingAtOnce;
+        synchronized (this) {
+            worthKeepingAtOnce =
+                    event instanceof AgentEvent.Started || (event instanceof AgentEvent.Text && !progress.hasText());
+            progress.add(event);
+            unsaved = true;
+        }
+        if (worthKeepingAtOnce) {
+            checkpoint();
+        }
+        synchronized (delivery) {
+            try {
+                if (done.getCount() > 0) {
+                    door.on(event);
+                }
+            } catch (RuntimeException e) {
+                LoggerFactory.getLogger(RunningJob.class)
+                        .warn("Could not pass on an event of job {}: {}", id(), e.toString());
+            }
+        }
+    }
+
+    @Override
+    public Optional<Approver> approver() {
+        return door.approver();
+    }
+
+    /** Says what the job is doing, once however often it is repeated. */
+    public void report(String activity) {
+        report(activity, Kind.PROGRESS);
+    }
+
+    public void report(String activity, Kind kind) {
+        if (!activity.equals(activity())) {
+            on(new AgentEvent.Notice(activity, kind));
+        }
+    }
+
+    /** The first reason given is the one reported. */
+    public void stop(Status reason) {
+        synchronized (this) {
+            stoppedAs = stoppedAs == null ? reason : stoppedAs;
+        }
+        cancellation.cancel();
+    }
+
+    /** Stops a job that does a part of this one's work along with it, and for the same reason. */
+    public void alsoStop(RunningJob part) {
+        cancellation.onCancel(() -> part.stop(stopReason()));
+    }
+
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    public Warnings warnings() {
+        return journal.warnings();
+    }
+
+    /** For a job whose parts are logged as jobs of their own. */
+    public void logNoRow() {
+        journal.logNoRow();
+    }
+
+    boolean isStored() {
+        return journal.isStored();
+    }
+
+    public synchronized List<String> steps() {
+        return progress.steps();
+    }
+
+    public synchronized void leaveQueue() {
+        queued = age();
+    }
+
+    /** Stores what is known of the changes, for the case that the job never reaches its end. */
+    public void keep(Changes known) {
+        synchronized (this) {
+            changes = known;
+            unsaved = true;
+        }
+        checkpoint();
+    }
+
+    public synchronized @Nullable Changes kept() {
+        return changes;
+    }
+
+    /** Logs the attempt that can't go on. From here on another agent does the work. */
+    public void handOver(Outcome attempt, Target next) {
+        journal.logHandOver(attempt, next);
+        Target last = new Target(attempt.agent(), attempt.model());
+        synchronized (this) {
+            progress.handOver(next);
+            outcome = outcome.handedOver(
+                    next, new Outcome.Attempt(last, attempt.status(), attempt.duration(), attempt.changedPaths()));
+            unsaved = true;
+        }
+        // Before the next agent starts, or a crash would put its work under the wrong name.
+        checkpoint();
+        report(
+                last.agent() + " can't go on (" + attempt.status().wireName() + "); handing over to " + next,
+                Kind.HAND_OVER);
+    }
+
+    /** Lets one caller take over a job that its first caller has stopped waiting for. */
+    synchronized boolean adopt() {
+        boolean unattended = leftRunning && waiters == 0 && stoppedAs == null && outcome.status() == Status.RUNNING;
+        if (unattended) {
+            leftRunning = false;
+        }
+        return unattended;
+    }
+
+    /** Stores the progress so far, for other servers to read and for a crash to leave behind. */
+    public void checkpoint() {
+        synchronized (journal) {
+            Outcome now;
+            synchronized (this) {
+                if (!unsaved) {
+                    return;
+                }
+                unsaved = false;
+                now = current();
+            }
+            journal.checkpoint(redaction.of(now.withChanges(kept())), activity(), steps());
+        }
+    }
+
+    /** Stores and logs the outcome, and only then wakes those who wait for it. */
+    void finish(Outcome result) {
+        Outcome last = result;
+        try {
+            last = redaction.of(explained(result)).withDuration(age());
+            last = journal.close(last, steps(), queueTime());
+        } finally {
+            synchronized (this) {
+                outcome = last;
+            }
+            done.countDown();
+        }
+    }
+
+    private Duration age() {
+        return Duration.ofNanos(System.nanoTime() - beganNanos);
+    }
+
+    private synchronized Status stopReason() {
+        return Objects.requireNonNullElse(stoppedAs, Status.CANCELLED);
+    }
+
+    private synchronized Duration queueTime() {
+        return queued;
+    }
+
+    private synchronized Outcome explained(Outcome result) {
+        if (result.status() != Status.CANCELLED || stoppedAs != Status.INTERRUPTED) {
+            return result;
+        }
+        return result.endedAs(Status.INTERRUPTED, Recovery.SERVER_STOPPED);
+    }
+}

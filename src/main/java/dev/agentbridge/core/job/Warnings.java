@@ -1,0 +1,41 @@
+package dev.agentbridge.core.job;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
+
+/** Bookkeeping that failed. It costs the user a line in the receipt, never the answer. */
+public final class Warnings {
+    private final Map<String, String> byPurpose = new LinkedHashMap<>();
+
+    @FunctionalInterface
+    public interface Write {
+        void run() throws IOException;
+    }
+
+    /** {@code purpose} completes "Could not ...". Says whether the write worked. */
+    public boolean attempt(String purpose, Write write) {
+        try {
+            write.run();
+            return true;
+        } catch (IOException | UncheckedIOException e) {
+            add(purpose, e);
+            return false;
+        }
+    }
+
+    private synchronized void add(String purpose, Exception cause) {
+        String warning =
+                "Could not " + purpose + " (" + cause.getClass().getSimpleName() + ": " + cause.getMessage() + ").";
+        if (byPurpose.putIfAbsent(purpose, "Warning: " + warning) == null) {
+            LoggerFactory.getLogger(Warnings.class).warn(warning);
+        }
+    }
+
+    synchronized List<String> lines() {
+        return List.copyOf(byPurpose.values());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.admit.Admitted;
+import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Descriptor;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** One job's way down the user's fallback list: each entry once, and only those that the rules allow. */
+final class Fallbacks {
+    private final Admitted admitted;
+    private final boolean personApproves;
+    private final Policy policy;
+    private final Quotas quotas;
+    private final Deque<Target> untried;
+    private final Set<Target> tried = new HashSet<>();
+    private final List<String> notes = new ArrayList<>();
+
+    Fallbacks(Admitted admitted, boolean personApproves, Policy policy, Quotas quotas) {
+        this.admitted = admitted;
+        this.personApproves = personApproves;
+        this.policy = policy;
+        this.quotas = quotas;
+        this.untried = new ArrayDeque<>(admitted.fallback());
+        tried.add(admitted.brief().target());
+    }
+
+    /** Uses up no entry, because a job that waits in line may find other limits by the time it starts. */
+    boolean hasUsable() {
+        List<String> reasons = new ArrayList<>();
+        boolean found = firstUsable(new ArrayDeque<>(untried), new HashSet<>(tried), reasons)
+                .isPresent();
+        if (!found) {
+            notes.addAll(reasons);
+        }
+        return found;
+    }
+
+    /** The brief, pointed at the next entry that can take it. */
+    Optional<Brief> next() {
+        return firstUsable(untried, tried, notes);
+    }
+
+    /** Why entries were passed over. */
+    List<String> notes() {
+        return notes;
+    }
+
+    private Optional<Brief> firstUsable(Deque<Target> entries, Set<Target> seen, List<String> reasons) {
+        while (!entries.isEmpty()) {
+            Target entry = entries.removeFirst();
+            try {
+                Brief brief = pointedAt(entry);
+                if (seen.add(brief.target())) {
+                    check(brief);
+                    return Optional.of(brief);
+                }
+            } catch (Refusal refusal) {
+                reasons.add("The fallback " + entry + " was passed over: " + refusal.getMessage());
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Brief pointedAt(Target entry) {
+        Brief brief = admitted.brief();
+        if (!entry.agent().equals(brief.agent())) {
+            brief = brief.withSessionId(null).withOptions(brief.options().forAnotherAgent());
+        }
+        return policy.forTarget(brief, entry, admitted.rules());
+    }
+
+    private void check(Brief brief) {
+        Agent agent = policy.agents().named(brief.agent());
+        if (!agent.installed()) {
+            throw new Refusal("it is not installed.");
+        }
+        if (asksBeforeEdits(admitted.brief()) && !asksBeforeEdits(brief)) {
+            throw new Refusal("it can't ask before each edit.");
+        }
+        if (quotas.known(brief).isPresent()) {
+            throw new Refusal("it is at its usage limit too.");
+        }
+        admitted.rules().checkRetention(agent, brief.model());
+    }
+
+    private boolean asksBeforeEdits(Brief brief) {
+        Descriptor agent = policy.agents().named(brief.agent()).descriptor();
+        return personApproves && brief.access() == Access.EDIT && agent.has(Descriptor.Trait.FORWARDS_PERMISSIONS);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.config.Settings;
+import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.workspace.Workspaces;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Gets a job what it must hold while it runs. The order is fixed, so that no two jobs wait for each other. */
+public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions, Workspaces workspaces) {
+    /** Takes a place in line, or refuses when the line is full. */
+    Held join(Brief brief) {
+        return new Held(brief, queue.join(brief));
+    }
+
+    /** One job's place in line, and the locks that it has taken since. */
+    final class Held implements AutoCloseable {
+        private final Brief brief;
+        private final JobQueue.Place place;
+        private final Deque<Runnable> releases = new ArrayDeque<>();
+
+        private Held(Brief brief, JobQueue.Place place) {
+            this.brief = brief;
+            this.place = place;
+            releases.push(place::close);
+        }
+
+        /** Waits for the session, the workspace and a slot, in that order. False when the job is cancelled first. */
+        boolean acquire(RunningJob job) {
+            String label = "job " + job.id() + " (" + brief.agent() + ")";
+            Cancellation cancellation = job.cancellation();
+            Consumer<String> waiting = reason -> job.report(reason, AgentEvent.Notice.Kind.WAIT);
+            try {
+                place.awaitRivals(label, cancellation, waiting);
+                String session = brief.sessionId();
+                if (session != null) {
+                    Runnable aside = () -> stepAside("another call on this session", waiting);
+                    job.warnings()
+                            .attempt(
+                                    "lock the session",
+                                    () -> FileMutex.acquire(sessions.lockFile(session), cancellation, aside)
+                                            .ifPresent(lock -> hold(lock::close)));
+                }
+                if (brief.access().mayWrite() && !cancellation.isCancelled()) {
+                    Consumer<String> aside =
+                            holder -> stepAside(holder + ", which is writing in this workspace", waiting);
+                    workspaces.lock(brief.origin(), label, cancellation, aside).ifPresent(lock -> hold(lock::close));
+                }
+                place.awaitSlot(cancellation, waiting);
+            } catch (InterruptedException e) {
+                job.stop(Status.INTERRUPTED);
+            }
+            if (!cancellation.isCancelled()) {
+                job.warnings().attempt("count the agents on this machine", () -> hold(machineSlot()::close));
+            }
+            job.leaveQueue();
+            return !cancellation.isCancelled();
+        }
+
+        /** For a session that the agent has only just named, which nobody else can be using yet. */
+        void holdNewSession(String id) throws IOException {
+            FileMutex.tryAcquire(sessions.lockFile(id)).ifPresent(lock -> hold(lock::close));
+        }
+
+        @Override
+        public synchronized void close() {
+            while (!releases.isEmpty()) {
+                releases.pop().run();
+            }
+        }
+
+        private synchronized void hold(Runnable release) {
+            releases.push(release);
+        }
+
+        private void stepAside(String awaited, Consumer<String> waiting) {
+            place.stepAside();
+            waiting.accept("waiting for " + awaited);
+        }
+    }
+
+    /** The last stop for a loop that got past the depth guard. */
+    private FileMutex machineSlot() throws IOException {
+        int most = settings.maxAgents();
+        Path slots = settings.environment().stateDirectory().resolve("slots");
+        for (int slot = 0; slot < most; slot++) {
+            Optional<FileMutex> taken = FileMutex.tryAcquire(slots.resolve(Integer.toString(slot)));
+            if (taken.isPresent()) {
+                return taken.get();
+            }
+        }
+        throw new Refusal(
+                Refusal.Reason.BUSY,
+                "Too busy: the limit of " + most
+                        + " agents running on this machine is reached, which may mean a loop. Wait for one to finish, or raise "
+                        + Settings.MAX_AGENTS + ".");
+    }
+}

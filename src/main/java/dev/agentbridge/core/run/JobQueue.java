@@ -1,0 +1,153 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Refusal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This server's line for agent slots: first in, first out. A job that waits for something other than a slot lets those
+ * behind it pass, and keeps its place.
+ */
+public final class JobQueue {
+
+    private static final int MAX_WAITING = 100;
+
+    private final IntSupplier slotCount;
+    private final List<Place> line = new ArrayList<>();
+
+    public JobQueue(IntSupplier slots) {
+        this.slotCount = slots;
+    }
+
+    public int slots() {
+        return slotCount.getAsInt();
+    }
+
+    /** Takes a place at once, so that the order is that of arrival and not of thread scheduling. */
+    synchronized Place join(Brief brief) {
+        int slots = slots();
+        if (line.size() >= slots + MAX_WAITING) {
+            throw new Refusal(
+                    Refusal.Reason.BUSY,
+                    "Too busy: the queue is at its limit of " + MAX_WAITING
+                            + " waiting jobs. Wait for some to finish, or cancel them.");
+        }
+        Place place = new Place(brief.access().mayWrite() ? brief.directory() : null, brief.sessionId(), slots);
+        line.add(place);
+        return place;
+    }
+
+    public synchronized int running() {
+        return (int) line.stream().filter(place -> place.running).count();
+    }
+
+    public synchronized int waiting() {
+        return line.size() - running();
+    }
+
+    private synchronized void wake() {
+        notifyAll();
+    }
+
+    final class Place implements AutoCloseable {
+        private final @Nullable Path writesIn;
+        private final @Nullable String session;
+        private final int slots;
+        private String label = "an earlier job";
+        private boolean aside;
+        private boolean running;
+
+        private Place(@Nullable Path writesIn, @Nullable String session, int slots) {
+            this.writesIn = writesIn;
+            this.session = session;
+            this.slots = slots;
+        }
+
+        /** Waits for earlier jobs on the same directory or session, since file locks alone keep no order. {@code name} is what those behind are told. */
+        void awaitRivals(String name, Cancellation cancellation, Consumer<String> waiting) throws InterruptedException {
+            synchronized (JobQueue.this) {
+                label = name;
+            }
+            await(cancellation, waiting, () -> rival().map(this::reasonToWaitFor));
+        }
+
+        void stepAside() {
+            synchronized (JobQueue.this) {
+                aside = true;
+                wake();
+            }
+        }
+
+        void awaitSlot(Cancellation cancellation, Consumer<String> waiting) throws InterruptedException {
+            await(cancellation, waiting, () -> {
+                aside = false;
+                long ahead = line.subList(0, line.indexOf(this)).stream()
+                        .filter(Place::wantsSlot)
+                        .count();
+                running = running() + ahead < slots;
+                return running
+                        ? Optional.empty()
+                        : Optional.of("queued: waiting for a free slot, with " + ahead + " ahead");
+            });
+        }
+
+        @Override
+        public void close() {
+            synchronized (JobQueue.this) {
+                line.remove(this);
+                wake();
+            }
+        }
+
+        /** Waits until there is no reason to, or the job is cancelled. The door hears each reason outside the lock. */
+        private void await(Cancellation cancellation, Consumer<String> waiting, Supplier<Optional<String>> reasonToWait)
+                throws InterruptedException {
+            cancellation.onCancel(JobQueue.this::wake);
+            Optional<String> reported = Optional.empty();
+            while (true) {
+                synchronized (JobQueue.this) {
+                    Optional<String> reason = reasonToWait.get();
+                    while (reason.isPresent() && reason.equals(reported) && !cancellation.isCancelled()) {
+                        JobQueue.this.wait();
+                        reason = reasonToWait.get();
+                    }
+                    if (reason.isEmpty() || cancellation.isCancelled()) {
+                        return;
+                    }
+                    reported = reason;
+                }
+                waiting.accept(reported.get());
+            }
+        }
+
+        private String reasonToWaitFor(Place rival) {
+            return "waiting for " + rival.label + ", which is "
+                    + (sameSession(rival) ? "using this session" : "writing in this workspace");
+        }
+
+        private boolean wantsSlot() {
+            return !running && !aside && rival().isEmpty();
+        }
+
+        private Optional<Place> rival() {
+            if (writesIn == null && session == null) {
+                return Optional.empty();
+            }
+            return line.subList(0, line.indexOf(this)).stream()
+                    .filter(other -> sameSession(other) || (writesIn != null && writesIn.equals(other.writesIn)))
+                    .findFirst();
+        }
+
+        private boolean sameSession(Place other) {
+            return session != null && session.equals(other.session);
+        }
+    }
+}

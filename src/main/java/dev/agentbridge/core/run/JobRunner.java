@@ -1,0 +1,133 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.admit.Admission;
+import dev.agentbridge.core.admit.Admitted;
+import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.AgentRunner;
+import dev.agentbridge.workspace.Workspaces;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Takes a job from its admission to its outcome. */
+public record JobRunner(
+        Jobs jobs,
+        Policy policy,
+        JobLocks locks,
+        Workspaces workspaces,
+        Quotas quotas,
+        SessionLedger sessions,
+        Starter starter,
+        Verifier verifier) {
+    private static final Duration LEAST_USEFUL_TIME = Duration.ofSeconds(1);
+
+    /** Runs one agent once, as {@link AgentRunner} does. */
+    public interface Starter {
+        Ending run(Agent agent, Brief brief, Path directory, Observer observer, Cancellation cancellation);
+    }
+
+    /** Returns at once. The place in line is taken here, so that the order is that of arrival. */
+    public RunningJob submit(Admission admission, Observer door) {
+        Brief asked = admission.asked();
+        Admitted admitted;
+        JobLocks.Held held;
+        try {
+            admitted = admission.soFar();
+            held = locks.join(admitted.brief());
+        } catch (Refusal refusal) {
+            return jobs.refuse(asked, asked.task().length(), refusal);
+        }
+        try {
+            RunningJob job = jobs.create(admitted.brief(), asked.task().length(), admitted.lastingTask(), door);
+            return jobs.start(job, asked, () -> run(job, admission, held).plusNotes(admitted.notes()));
+        } catch (RuntimeException | Error e) {
+            held.close();
+            throw e;
+        }
+    }
+
+    /** The story of a job, on a thread of its own. All attempts share its locks, its work area and its deadline. */
+    private Outcome run(RunningJob job, Admission admission, JobLocks.Held held) {
+        try (held) {
+            Admitted admitted = admission.await();
+            Brief first = admitted.brief();
+            Fallbacks fallbacks = new Fallbacks(admitted, job.approver().isPresent(), policy, quotas);
+
+            Optional<Ending> limit = quotas.known(first);
+            if (limit.isPresent() && !fallbacks.hasUsable()) {
+                return job.current().withEnding(limit.get()).plusNotes(fallbacks.notes());
+            }
+            if (!held.acquire(job)) {
+                return job.current().endedAs(Status.CANCELLED, "The job was cancelled before its agent started.");
+            }
+
+            try (WorkArea area = WorkArea.open(first, job, workspaces)) {
+                long deadline = System.nanoTime() + first.timeout().toNanos();
+                Brief brief = first;
+                while (true) {
+                    Outcome outcome = attempt(job, brief, area, held);
+                    Optional<Brief> next = needsSuccessor(job, outcome, deadline) ? fallbacks.next() : Optional.empty();
+                    if (next.isEmpty()) {
+                        outcome = outcome.withChanges(area.record()).plusNotes(fallbacks.notes());
+                        return verifier.check(job, outcome, first, area.directory());
+                    }
+                    outcome = outcome.withChanges(area.changesSoFar());
+                    brief = next.get().withTask(taskAfter(job, outcome, first)).withTimeout(timeLeft(deadline));
+                    job.handOver(outcome, brief.target());
+                }
+            }
+        }
+    }
+
+    /** The outcome's duration is this attempt's alone. An agent that is known to be at its limit isn't started. */
+    private Outcome attempt(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held) {
+        long began = System.nanoTime();
+        Ending ending = quotas.known(brief).orElseGet(() -> start(job, brief, area, held));
+        return job.current().withEnding(ending).withDuration(Duration.ofNanos(System.nanoTime() - began));
+    }
+
+    private Ending start(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held) {
+        job.report("starting " + brief.agent());
+        Observer observer = job.after(event -> {
+            if (event instanceof AgentEvent.Started started) {
+                sessions.begun(brief, started, held, job.warnings());
+            }
+        });
+        Ending ending = starter.run(
+                policy.agents().named(brief.agent()), brief, area.directory(), observer, job.cancellation());
+        return quotas.learn(brief, sessions.ended(brief, ending, job.warnings()), job.warnings());
+    }
+
+    /** Once the first agent has hit its limit, a successor that isn't logged in doesn't end the list. */
+    private static boolean needsSuccessor(RunningJob job, Outcome outcome, long deadline) {
+        boolean cannotServe = outcome.status() == Status.USAGE_LIMIT
+                || (outcome.status() == Status.AUTH_REQUIRED
+                        && !outcome.handedOverFrom().isEmpty());
+        return cannotServe
+                && !job.cancellation().isCancelled()
+                && deadline - System.nanoTime() > LEAST_USEFUL_TIME.toNanos();
+    }
+
+    /** A successor is told how far the work got, if it got anywhere. */
+    private String taskAfter(RunningJob job, Outcome attempt, Brief first) {
+        boolean begun = !job.steps().isEmpty()
+                || !attempt.ending().answer().isEmpty()
+                || !attempt.changedPaths().isEmpty();
+        return begun ? policy.handOvers().prompt(first, attempt, job.steps()) : first.task();
+    }
+
+    private static Duration timeLeft(long deadline) {
+        return Duration.ofNanos(Math.max(deadline - System.nanoTime(), LEAST_USEFUL_TIME.toNanos()));
+    }
+}

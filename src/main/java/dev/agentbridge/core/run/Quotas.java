@@ -1,0 +1,81 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.job.Warnings;
+import dev.agentbridge.model.ActiveLimit;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.store.LimitStore;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Descriptor;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers usage limits for every server, so that nobody starts an agent only to be told again. */
+public record Quotas(LimitStore store, Agents agents, Clock clock) {
+    /** The user may raise the limit or switch accounts, so even a far reset is tried again this soon. */
+    private static final Duration LONGEST_MEMORY = Duration.ofMinutes(15);
+
+    /** The ending that the brief would meet, if a limit is known to stand in its way. */
+    Optional<Ending> known(Brief brief) {
+        return store.active(scope(brief), clock.instant())
+                .map(limit -> Ending.builder(Status.USAGE_LIMIT)
+                        .error(headline(brief, null, limit.resetsAt())
+                                + " It was not started; calls reach it again from " + time(limit.until()) + ".")
+                        .limitResetsAt(limit.resetsAt())
+                        .build());
+    }
+
+    /** Stores what the run revealed, and makes a limit's error say whose it is. */
+    Ending learn(Brief brief, Ending ending, Warnings warnings) {
+        if (!ending.caps().isEmpty()) {
+            warnings.attempt(
+                    "store the plan's usage", () -> store.saveCaps(brief.agent(), ending.caps(), clock.instant()));
+        }
+        if (ending.status() != Status.USAGE_LIMIT) {
+            return ending;
+        }
+        Instant resetsAt = ending.limitResetsAt();
+        Instant latest = clock.instant().plus(LONGEST_MEMORY);
+        Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
+        warnings.attempt("store the limit", () -> store.save(new ActiveLimit(scope(brief), until, resetsAt)));
+        return ending.withError(
+                headline(brief, ending.model(), resetsAt) + (ending.error() == null ? "" : "\n" + ending.error()));
+    }
+
+    public List<ActiveLimit> active() {
+        return store.allActive(clock.instant());
+    }
+
+    /** By agent, for those that have reported any. */
+    public Map<String, List<CapUse>> caps() {
+        Map<String, List<CapUse>> caps = new TreeMap<>();
+        agents.names().forEach(agent -> caps.put(agent, store.caps(agent, clock.instant())));
+        caps.values().removeIf(List::isEmpty);
+        return caps;
+    }
+
+    private Target scope(Brief brief) {
+        return new Target(
+                brief.agent(),
+                agents.named(brief.agent()).descriptor().has(Descriptor.Trait.LIMITS_PER_MODEL) ? brief.model() : null);
+    }
+
+    private static String headline(Brief brief, @Nullable String reportedModel, @Nullable Instant resetsAt) {
+        String model = brief.model() != null ? brief.model() : reportedModel;
+        return brief.agent() + " (" + (model == null ? "default model" : model) + ") has hit its usage limit"
+                + (resetsAt == null ? "." : ", which resets at " + time(resetsAt) + ".");
+    }
+
+    private static String time(Instant instant) {
+        return Instant.ofEpochSecond(instant.getEpochSecond()).toString();
+    }
+}

@@ -1,0 +1,177 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.admit.Admission;
+import dev.agentbridge.core.admit.DataRules;
+import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.EndingBuilder;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Review;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.model.ToolCall;
+import dev.agentbridge.model.Usage;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.workspace.Workspaces;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Puts one question to several reviewers, each as a job of its own, under one job that gathers their answers. */
+public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspaces workspaces) {
+    private static final int MAX_REVIEWERS = 8;
+    private static final int MAX_DIFF_BYTES = 1 << 20;
+
+    public Job submit(Review review, Observer door) {
+        Brief asked = Brief.builder(review.tool(), "", review.question())
+                .directory(review.directory())
+                .build();
+        try {
+            policy.checkAsking("question", review.question());
+            Path directory = policy.readingDirectory(review.directory());
+            List<Target> reviewers = reviewers(review.reviewers(), policy.rulesFor(directory));
+            String names = reviewers.stream().map(Target::toString).collect(Collectors.joining(", "));
+            Brief brief = asked.withDirectory(directory).withAgent(names);
+            RunningJob job = jobs.create(brief, review.question().length(), review.question(), door);
+            return jobs.start(job, review, () -> run(job, brief, review.diff(), reviewers));
+        } catch (Refusal refusal) {
+            return jobs.refuse(asked, review.question().length(), refusal);
+        }
+    }
+
+    private List<Target> reviewers(List<Target> named, DataRules rules) {
+        Agents agents = policy.agents();
+        if (named.size() > MAX_REVIEWERS) {
+            throw new Refusal("reviewers has " + named.size() + " entries, and the limit is " + MAX_REVIEWERS + ".");
+        }
+        for (Target reviewer : named) {
+            if (!agents.names().contains(reviewer.agent())) {
+                String askable =
+                        String.join(", ", Vendors.names(agents.vendors().askable()));
+                throw new Refusal("reviewers: there is no agent \"" + Excerpts.oneLine(reviewer.agent(), 60)
+                        + "\". Write " + askable + " or agent:model.");
+            }
+        }
+        if (!named.isEmpty()) {
+            return named.stream().distinct().toList();
+        }
+        List<String> usual = Vendors.names(agents.vendors().defaultReviewers());
+        List<String> able = usual.stream()
+                .filter(agent -> agents.named(agent).installed() && rules.allows(agent))
+                .toList();
+        // With nobody able, asking them all gets each one's own reason and fix.
+        return (able.isEmpty() ? usual : able).stream().map(Target::parse).toList();
+    }
+
+    private Outcome run(RunningJob job, Brief common, @Nullable String since, List<Target> reviewers) {
+        Brief brief;
+        try {
+            brief = since == null ? common : withDiff(common, since);
+        } catch (Refusal refusal) {
+            // Nobody was asked, so the log row names no agent.
+            return job.current().withAgent("").withEnding(Ending.refused(refusal));
+        }
+        job.logNoRow();
+        job.report("asking " + common.agent());
+        job.checkpoint();
+        Map<Target, Job> reviews = new LinkedHashMap<>();
+        for (Target reviewer : reviewers) {
+            Admission admission = policy.admitWithoutFallback(
+                    brief.withAgent(reviewer.agent()).withModel(reviewer.model()));
+            RunningJob review = runner.submit(admission, event -> passOn(job, reviewer, event));
+            job.alsoStop(review);
+            reviews.put(reviewer, review);
+        }
+        Ending gathered = gather(reviews, job.cancellation());
+        return job.current().withEnding(gathered);
+    }
+
+    private Brief withDiff(Brief brief, String since) {
+        String patch = workspaces.pendingChanges(brief.origin(), since, MAX_DIFF_BYTES);
+        String name = since.equals("uncommitted") ? "uncommitted changes (diff)" : "changes since " + since + " (diff)";
+        return brief.withAttachments(
+                List.of(new Attachment.Text(name, patch.isBlank() ? "(There are no changes.)" : patch)));
+    }
+
+    private static void passOn(RunningJob job, Target reviewer, AgentEvent event) {
+        if (event instanceof AgentEvent.ToolStarted started) {
+            ToolCall call = started.call();
+            job.on(new AgentEvent.ToolStarted(new ToolCall(
+                    reviewer + "/" + call.id(), call.kind(), reviewer + ": " + call.title(), call.path(), null)));
+        } else if (event instanceof AgentEvent.Notice notice) {
+            job.report(reviewer + ": " + notice.text(), notice.kind());
+        }
+    }
+
+    /** Waits for every review. The whole succeeds when any reviewer answered. */
+    private static Ending gather(Map<Target, Job> reviews, Cancellation cancellation) {
+        List<String> sections = new ArrayList<>();
+        Set<String> notes = new LinkedHashSet<>();
+        List<String> denied = new ArrayList<>();
+        Set<Status> statuses = new HashSet<>();
+        Usage usage = Usage.UNKNOWN;
+        for (Map.Entry<Target, Job> review : reviews.entrySet()) {
+            Target reviewer = review.getKey();
+            Outcome outcome = outcomeOf(review.getValue());
+            Ending ending = outcome.ending();
+            sections.add(section(reviewer, ending));
+            notes.add(reviewer + ": " + ending.status().wireName() + " in " + Excerpts.duration(outcome.duration())
+                    + ", job " + outcome.jobId() + (ending.sessionId() == null ? "" : ", session " + ending.sessionId())
+                    + ".");
+            notes.addAll(ending.notes());
+            ending.denied().forEach(call -> denied.add(reviewer + ": " + call));
+            statuses.add(ending.status());
+            usage = usage.plus(ending.usage());
+        }
+        String text = String.join("\n\n", sections);
+        EndingBuilder joined =
+                Ending.builder(Status.OK).usage(usage).denied(denied).notes(List.copyOf(notes));
+        if (cancellation.isCancelled() || statuses.equals(Set.of(Status.CANCELLED))) {
+            return joined.status(Status.CANCELLED)
+                    .answer(text)
+                    .error("The job was cancelled.")
+                    .build();
+        }
+        if (statuses.contains(Status.OK)) {
+            return joined.answer(text).build();
+        }
+        Status shared = statuses.size() == 1 ? statuses.iterator().next() : Status.FAILED;
+        return joined.status(shared).error("No reviewer answered.\n\n" + text).build();
+    }
+
+    private static String section(Target reviewer, Ending ending) {
+        if (ending.status() == Status.OK) {
+            return "## " + reviewer + "\n\n" + ending.answer();
+        }
+        String partial =
+                ending.answer().isBlank() ? "" : "\n\nIts answer so far:\n" + Excerpts.head(ending.answer(), 4000);
+        return "## " + reviewer + " (" + ending.status().wireName() + ")\n\n" + ending.error() + partial;
+    }
+
+    private static Outcome outcomeOf(Job review) {
+        try {
+            return review.await();
+        } catch (InterruptedException e) {
+            review.cancel();
+            return review.current();
+        }
+    }
+}

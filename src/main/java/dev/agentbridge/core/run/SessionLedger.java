@@ -1,0 +1,65 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.job.Warnings;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Session;
+import dev.agentbridge.store.SessionStore;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the books of conversations, so that a later call can continue one and its cost is counted once. */
+public record SessionLedger(SessionStore store, Clock clock) {
+    private static final String STORE = "store the session, so it can't be continued";
+
+    /** Makes a new conversation resumable at once, in case the server dies, and holds it until the job ends. */
+    void begun(Brief brief, AgentEvent.Started started, JobLocks.Held held, Warnings warnings) {
+        String id = started.sessionId();
+        if (id != null && !id.equals(brief.sessionId()) && brief.options().persistSession()) {
+            warnings.attempt(STORE, () -> {
+                held.holdNewSession(id);
+                store.save(session(brief, id, started.model()));
+            });
+        }
+    }
+
+    /** Counts the turn, and returns the ending with the cost of this call alone. */
+    Ending ended(Brief brief, Ending ending, Warnings warnings) {
+        Optional<Session> before = Optional.ofNullable(brief.sessionId()).flatMap(store::find);
+        Double cost = ownCost(ending, before.map(Session::costUsd).orElse(0.0));
+        String id = ending.sessionId();
+        if (id != null && brief.options().persistSession()) {
+            Session now = session(brief, id, ending.model());
+            Session earlier = before.orElse(now);
+            Session counted = now.with()
+                    .createdAt(earlier.createdAt())
+                    .turns(earlier.turns() + 1)
+                    .costUsd(rounded(earlier.costUsd() + (cost == null ? 0 : cost)))
+                    .build();
+            warnings.attempt(STORE, () -> store.save(counted));
+        }
+        return ending.withUsage(ending.usage().withCostUsd(cost));
+    }
+
+    private Session session(Brief brief, String id, @Nullable String reportedModel) {
+        Instant now = clock.instant();
+        String model = brief.model() != null ? brief.model() : reportedModel;
+        return new Session(id, brief.agent(), brief.origin(), model, brief.model(), now, now, 0, 0);
+    }
+
+    private static @Nullable Double ownCost(Ending ending, double earlierCost) {
+        Double total = ending.sessionCostUsd();
+        if (ending.usage().costUsd() != null || total == null) {
+            return ending.usage().costUsd();
+        }
+        // A total that has shrunk was counted afresh.
+        return rounded(total < earlierCost - 1e-9 ? total : total - earlierCost);
+    }
+
+    private static double rounded(double dollars) {
+        return Math.round(dollars * 1e9) / 1e9;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.agentbridge.core.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Exit;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.process.Shell;
+import dev.agentbridge.process.Supervised;
+import dev.agentbridge.process.Supervision;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.LineReader;
+import dev.agentbridge.vendor.ChildEnvironment;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Set;
+
+/** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
+public record Verifier(Environment environment, ProcessRunner processes, ChildEnvironment children) {
+    private static final int TAIL_CHARS = 3000;
+
+    /** Only a success is checked. The command has a deadline of its own, as long as the agent's. */
+    Outcome check(RunningJob job, Outcome outcome, Brief brief, Path directory) {
+        String commandLine = brief.verify();
+        if (commandLine == null || outcome.status() != Status.OK) {
+            return outcome;
+        }
+        job.report("verifying: " + Excerpts.oneLine(commandLine, 120));
+        Tail tail = new Tail();
+        Exit exit;
+        try {
+            Command command = new Command(
+                    Shell.arguments(commandLine, environment), directory, children.of(environment, Set.of()));
+            Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
+            process.closeInput();
+            exit = process.await(brief.timeout(), job.cancellation());
+        } catch (IOException | Refusal e) {
+            return failed(
+                    outcome.withVerification(new Outcome.Verification(commandLine, null, "")),
+                    Status.VERIFY_FAILED,
+                    "could not start (" + e.getMessage() + ")");
+        }
+        Integer code = exit.cause() == Exit.Cause.EXITED ? exit.code() : null;
+        Outcome checked = outcome.withVerification(new Outcome.Verification(commandLine, code, tail.text()));
+        return switch (exit.cause()) {
+            case CANCELLED -> failed(checked, Status.CANCELLED, "was cancelled");
+            case TIMED_OUT ->
+                failed(checked, Status.VERIFY_FAILED, "timed out after " + Excerpts.duration(brief.timeout()));
+            default ->
+                code != null && code == 0
+                        ? checked
+                        : failed(checked, Status.VERIFY_FAILED, code == null ? "was stopped" : "exited with " + code);
+        };
+    }
+
+    private static Outcome failed(Outcome outcome, Status status, String how) {
+        return outcome.endedAs(status, "The agent finished, but the verify command " + how + ". The changes are kept.");
+    }
+
+    /** The end of the output, where build tools say what went wrong. */
+    private static final class Tail implements LineReader.Handler {
+        /** More than is shown, so that a key at the edge is still whole when it is redacted. */
+        private static final int KEPT = TAIL_CHARS * 2;
+
+        private final StringBuilder text = new StringBuilder();
+
+        @Override
+        public void line(byte[] bytes, int offset, int length) {
+            int kept = Math.min(length, KEPT);
+            add(new String(bytes, offset + length - kept, kept, UTF_8));
+        }
+
+        @Override
+        public void tooLong(String head) {
+            add(head + "…");
+        }
+
+        synchronized String text() {
+            return Excerpts.tail(Redaction.hideKeys(text.toString().stripTrailing()), TAIL_CHARS);
+        }
+
+        private synchronized void add(String line) {
+            text.append(line).append('\n');
+            if (text.length() > KEPT * 2) {
+                text.delete(0, text.length() - KEPT);
+            }
+        }
+    }
+}

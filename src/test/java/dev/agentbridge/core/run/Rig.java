@@ -1,0 +1,98 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.Wiring;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.RulesFiles;
+import dev.agentbridge.config.Settings;
+import dev.agentbridge.core.admit.Directories;
+import dev.agentbridge.core.admit.HandOvers;
+import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.core.job.Recovery;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.BriefBuilder;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.process.DepthGuard;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.LimitStore;
+import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.ChildEnvironment;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.workspace.Workspaces;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The core around a {@link JobRunner}, with a clock that the test sets and agents that it scripts. None is a process. */
+final class Rig {
+    final List<Brief> started = new CopyOnWriteArrayList<>();
+    final JobQueue queue;
+    final SessionStore sessions;
+    volatile Instant now = Instant.parse("2030-01-01T00:00:00Z");
+
+    private final JobRunner runner;
+
+    Rig(Sandbox sandbox, int slots, JobRunner.Starter script) {
+        Environment environment = sandbox.environment();
+        Clock clock = ((InstantSource) () -> now).withZone(ZoneOffset.UTC);
+        Settings settings = new Settings(environment);
+        ProcessRunner processes = new ProcessRunner(environment);
+        Agents agents = new Agents(new Vendors(Wiring.VENDORS), environment, processes);
+        Workspaces workspaces = new Workspaces(environment, processes);
+        JobStore store = new JobStore(sandbox.state());
+        Jobs jobs = new Jobs(store, new Recovery(store), Redaction.KEYS_ONLY, new CallLog(settings::logFile), clock);
+        sessions = new SessionStore(sandbox.state());
+        queue = new JobQueue(() -> slots);
+        Policy policy = new Policy(
+                settings,
+                new DepthGuard(environment),
+                new RulesFiles(environment, agents.names()),
+                agents,
+                new Directories(settings),
+                sessions,
+                new HandOvers(jobs, store, workspaces));
+        runner = new JobRunner(
+                jobs,
+                policy,
+                new JobLocks(queue, settings, sessions, workspaces),
+                workspaces,
+                new Quotas(new LimitStore(sandbox.state()), agents, clock),
+                new SessionLedger(sessions, clock),
+                (agent, brief, directory, observer, cancellation) -> {
+                    started.add(brief);
+                    return script.run(agent, brief, directory, observer, cancellation);
+                },
+                new Verifier(environment, processes, new ChildEnvironment(agents.vendors())));
+    }
+
+    static BriefBuilder brief(String task) {
+        return Brief.builder("test", "cursor", task);
+    }
+
+    static Ending ok() {
+        return Ending.builder(Status.OK).answer("done").build();
+    }
+
+    Job submit(BriefBuilder brief) {
+        return runner.submit(runner.policy().admit(brief.build()), Observer.NONE);
+    }
+
+    List<String> startedTasks() {
+        return started.stream().map(Brief::task).toList();
+    }
+
+    List<String> startedTargets() {
+        return started.stream().map(brief -> brief.target().toString()).toList();
+    }
+}
