@@ -78,6 +78,15 @@
       <groupId>io.modelcontextprotocol.sdk</groupId>
       <artifactId>mcp-json-jackson2</artifactId>
       <version>${mcp.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>2.0.8</version>
       <exclusions>
         <!-- Schemas only ever arrive as JSON. -->
         <exclusion>
@@ -87,8 +96,9 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -392,7 +402,7 @@
       </build>
     </profile>
 
-    <!-- See docs/performance.md. -->
+    <!-- See docs/testing.md. -->
     <profile>
       <id>bench</id>
       <properties>
@@ -405,7 +415,7 @@
       </properties>
     </profile>
 
-    <!-- See docs/soak.md. -->
+    <!-- See docs/testing.md. -->
     <profile>
       <id>soak</id>
       <properties>
@@ -417,7 +427,7 @@
       </properties>
     </profile>
 
-    <!-- See docs/soak.md. -->
+    <!-- See docs/testing.md. -->
     <profile>
       <id>fuzz</id>
       <properties>

@@ -5,7 +5,7 @@ import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.TextDecoder;
+import dev.agentbridge.text.Unicode;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -90,11 +90,13 @@ record Prompt(String text, List<Attachment> attachments, List<JsonNode> blocks) 
                     .orElseGet(() -> asText(name, bytes)));
         }
 
+        /** The prompt names the resource, so the agent can still read a local one by itself. */
         private static Attachment asText(String name, byte[] bytes) {
-            String content = TextDecoder.decode(bytes).text();
             return new Attachment.Text(
                     name,
-                    content.indexOf('\0') < 0 ? content : "(" + bytes.length + " bytes of binary data, left out)");
+                    Unicode.decode(bytes)
+                            .orElse("(" + bytes.length
+                                    + " bytes of binary data or of text that is not UTF-8, left out)"));
         }
 
         /** A local path, with the fragment in which editors name the selected lines. */

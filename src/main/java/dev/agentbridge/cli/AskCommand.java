@@ -6,7 +6,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.TextDecoder;
+import dev.agentbridge.text.Unicode;
 import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.time.Duration;
@@ -119,10 +119,10 @@ final class AskCommand implements Callable<Integer> {
         if (!words.get(0).equals("-")) {
             return words.get(0);
         }
-        return TextDecoder.exactText(invocation.terminal().in().readNBytes(MAX_STDIN_BYTES))
+        return Unicode.decode(invocation.terminal().in().readNBytes(MAX_STDIN_BYTES))
                 .orElseThrow(
-                        () -> new Refusal(
-                                "The task on stdin is not text in a known encoding, or is far too long. Send at most 4 MB of UTF-8."));
+                        () -> new Refusal("The task on stdin is not UTF-8 text, or is far too long. Send at most 4 MB,"
+                                + " and convert another encoding first, as with `iconv -f WINDOWS-1250 -t UTF-8`."));
     }
 
     /** Left to itself, picocli would take a task such as "-help me" for {@code -h}. */

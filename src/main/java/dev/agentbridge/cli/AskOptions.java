@@ -6,7 +6,7 @@ import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.TextDecoder;
+import dev.agentbridge.text.Unicode;
 import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.io.InputStream;
@@ -125,7 +125,8 @@ final class AskOptions {
             throw new Refusal("--schema takes a JSON object or a file that holds one, and " + file + " can't be read.");
         }
         try (InputStream in = Files.newInputStream(file)) {
-            return TextDecoder.decode(in.readNBytes(MAX_SCHEMA_FILE_BYTES)).text();
+            return Unicode.decode(in.readNBytes(MAX_SCHEMA_FILE_BYTES))
+                    .orElseThrow(() -> new Refusal(file + " is not UTF-8 text. Save it as UTF-8."));
         }
     }
 }

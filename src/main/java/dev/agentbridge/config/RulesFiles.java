@@ -2,7 +2,6 @@ package dev.agentbridge.config;
 
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.text.TextDecoder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -11,17 +10,9 @@ import java.util.List;
 import java.util.Set;
 
 /** Finds and reads the rules files. They are read for each call, so an edit needs no restart. */
-public final class RulesFiles {
+public record RulesFiles(Environment environment, Set<String> agents) {
     private static final String REPOSITORY_FILE = ".agent-bridge.json";
     private static final int MAX_BYTES = 1 << 20;
-
-    private final Environment environment;
-    private final Set<String> agents;
-
-    public RulesFiles(Environment environment, Set<String> agents) {
-        this.environment = environment;
-        this.agents = agents;
-    }
 
     public Rules user() {
         Path file = environment.stateDirectory().resolve("config.json");
@@ -47,9 +38,7 @@ public final class RulesFiles {
             if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
                 throw new Refusal(file + " is not a regular file of at most 1 MB. Mend or remove it.");
             }
-            String text = TextDecoder.exactText(Files.readAllBytes(file))
-                    .orElseThrow(() -> new Refusal(file + " is in an unknown encoding. Save it as UTF-8."));
-            return new RulesParser(file, usersOwn, agents, environment).parse(text);
+            return new RulesParser(file, usersOwn, agents, environment).parse(Files.readAllBytes(file));
         } catch (IOException e) {
             throw new Refusal("Can't read " + file + " (" + e + "). Calls are refused until it is mended or removed.");
         }

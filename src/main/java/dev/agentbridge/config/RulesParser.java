@@ -4,11 +4,11 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.agentbridge.json.Jsonc;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Spelling;
+import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,31 +21,19 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one rules file token by token, so that every complaint has its line. Anything in doubt is refused. */
-final class RulesParser {
+record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment environment) {
     private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents");
     private static final List<String> ALL_KEYS =
             List.of("read_only", "require_zdr", "allowed_agents", "allowed_roots", "default_model", "fallback");
 
-    private final Path file;
-    private final boolean usersOwn;
-    private final Set<String> agents;
-    private final Environment environment;
-
-    RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment environment) {
-        this.file = file;
-        this.usersOwn = usersOwn;
-        this.agents = agents;
-        this.environment = environment;
-    }
-
-    Rules parse(String text) throws IOException {
-        if (text.isBlank()) {
-            // What a failed or unfinished save leaves, and it may have held rules.
-            throw problem((JsonLocation) null, "the file is empty; write {} for no rules, or remove it");
-        }
-        try (JsonParser json = Jsonc.factory().createParser(text)) {
+    Rules parse(byte[] bytes) throws IOException {
+        try (JsonParser json = Json.byHand().createParser(bytes)) {
             json.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
             if (json.nextToken() == null) {
+                if (text(bytes).isBlank()) {
+                    // What a failed or unfinished save leaves, and it may have held rules.
+                    throw problem((JsonLocation) null, "the file is empty; write {} for no rules, or remove it");
+                }
                 return Rules.none(file);
             }
             expect(json, JsonToken.START_OBJECT, "the file must hold one object, such as {\"require_zdr\": true}");
@@ -55,11 +43,19 @@ final class RulesParser {
             }
             return rules;
         } catch (JsonProcessingException e) {
+            // A wrong encoding shows as a fault of syntax, and is the better thing to name.
+            text(bytes);
             throw problem(
                     e.getLocation(),
                     "not valid JSON: "
                             + e.getOriginalMessage().replaceAll(" \\((for \\w+ starting|start marker) at .*", ""));
         }
+    }
+
+    private String text(byte[] bytes) {
+        return Unicode.decode(bytes)
+                .orElseThrow(
+                        () -> new Refusal(file + " is not UTF-8 text. Calls are refused until it is saved as UTF-8."));
     }
 
     private Rules rules(JsonParser json) throws IOException {
@@ -99,9 +95,7 @@ final class RulesParser {
                             + String.join(", ", keys));
         }
         throw problem(
-                json,
-                "unknown key \"" + Excerpts.oneLine(key, 60) + "\"; the nearest right key is \""
-                        + Spelling.nearest(key, keys) + "\"");
+                json, "unknown key \"" + Excerpts.oneLine(key, 60) + "\"; the keys are " + String.join(", ", keys));
     }
 
     private boolean flag(JsonParser json, String key) throws IOException {
@@ -144,8 +138,8 @@ final class RulesParser {
         if (!agents.contains(agent)) {
             throw problem(
                     json,
-                    "unknown agent \"" + Excerpts.oneLine(name, 60) + "\"; the nearest is \""
-                            + Spelling.nearest(name, agents) + "\"");
+                    "unknown agent \"" + Excerpts.oneLine(name, 60) + "\"; the agents are "
+                            + String.join(", ", agents));
         }
         return agent;
     }

@@ -1,5 +1,7 @@
 package dev.agentbridge.json;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,11 +13,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The one shared JSON mapper, and null-safe reads of fields that other programs may leave out. */
 public final class Json {
+    private static final JsonFactory BY_HAND = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .build();
+
     private Json() {}
 
     /** Built on first use, since it is the dearest thing to load. It ignores unknown fields. */
     public static ObjectMapper mapper() {
         return Holder.MAPPER;
+    }
+
+    /** For JSON as people write it by hand: with comments and trailing commas. It loads no mapper. */
+    public static JsonFactory byHand() {
+        return BY_HAND;
     }
 
     public static ObjectNode object() {

@@ -1,6 +1,8 @@
 package dev.agentbridge.json;
 
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,9 +12,9 @@ import java.util.Map;
 /**
  * How a file lays its JSON out, so that what we add looks as if its author had typed it.
  *
- * @param asciiOnly set when the file's encoding is unknown
+ * @param asBytes whether each char of the text stands for one byte, in which values are UTF-8
  */
-record JsonStyle(String newline, String indentUnit, boolean asciiOnly) {
+record JsonStyle(String newline, String indentUnit, boolean asBytes) {
     /** A value over several lines, of which the first is already indented by {@code indent}. */
     String block(JsonNode value, String indent) throws IOException {
         if (!value.isObject() || value.isEmpty()) {
@@ -31,9 +33,12 @@ record JsonStyle(String newline, String indentUnit, boolean asciiOnly) {
     }
 
     String inline(Object value) throws IOException {
-        return (asciiOnly
-                        ? Json.mapper().writer().with(JsonWriteFeature.ESCAPE_NON_ASCII)
-                        : Json.mapper().writer())
-                .writeValueAsString(value);
+        String json = Json.mapper().writeValueAsString(value);
+        return asBytes ? new String(json.getBytes(UTF_8), ISO_8859_1) : json;
+    }
+
+    /** The characters that a stretch of the text stands for. */
+    String decode(String stretch) {
+        return asBytes ? new String(stretch.getBytes(ISO_8859_1), UTF_8) : stretch;
     }
 }

@@ -24,23 +24,23 @@ public final class JsonText {
     private final JsonSpan root;
     private final JsonStyle style;
 
-    private JsonText(String text, JsonSpan root, boolean asciiOnly) {
+    private JsonText(String text, JsonSpan root, boolean asBytes) {
         this.text = text;
         this.root = root;
         String indent =
                 root.members().isEmpty() ? "" : indentAt(root.members().get(0).start());
-        this.style = new JsonStyle(newlineOf(text), indent.isEmpty() ? "  " : indent, asciiOnly);
+        this.style = new JsonStyle(newlineOf(text), indent.isEmpty() ? "  " : indent, asBytes);
     }
 
     /** Text that is empty, or holds only comments, gains an empty object. */
-    public static JsonText parse(String text, boolean asciiOnly) throws IOException {
-        try (JsonParser parser = Jsonc.factory().createParser(text.toCharArray())) {
+    public static JsonText parse(String text, boolean asBytes) throws IOException {
+        try (JsonParser parser = Json.byHand().createParser(text.toCharArray())) {
             if (parser.nextToken() == null) {
                 String newline = newlineOf(text);
                 return parse(
-                        text + (text.isEmpty() || text.endsWith(newline) ? "" : newline) + "{}" + newline, asciiOnly);
+                        text + (text.isEmpty() || text.endsWith(newline) ? "" : newline) + "{}" + newline, asBytes);
             }
-            JsonText parsed = new JsonText(text, JsonSpan.read(parser), asciiOnly);
+            JsonText parsed = new JsonText(text, JsonSpan.read(parser), asBytes);
             if (!parsed.root.isObject()) {
                 throw parsed.fault(parsed.root.start(), "expected a JSON object");
             }
@@ -68,8 +68,9 @@ public final class JsonText {
         if (found.isEmpty()) {
             return Json.object().missingNode();
         }
-        try (JsonParser parser = Jsonc.factory()
-                .createParser(text.substring(found.get().start(), found.get().end()))) {
+        try (JsonParser parser = Json.byHand()
+                .createParser(style.decode(
+                        text.substring(found.get().start(), found.get().end())))) {
             return Json.mapper().readTree(parser);
         }
     }
@@ -186,7 +187,7 @@ public final class JsonText {
     }
 
     private JsonText edited(String changed) throws IOException {
-        return parse(changed, style.asciiOnly());
+        return parse(changed, style.asBytes());
     }
 
     private Refusal fault(int offset, String cause) {

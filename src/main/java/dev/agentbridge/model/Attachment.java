@@ -6,5 +6,8 @@ public sealed interface Attachment {
 
     record Text(String name, String text) implements Attachment {}
 
+    /** A file that the agent must read by itself. Its name is its path, from the directory where the agent works. */
+    record Reference(String name) implements Attachment {}
+
     record Image(String name, String mediaType, String base64) implements Attachment {}
 }

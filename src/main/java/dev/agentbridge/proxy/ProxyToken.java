@@ -7,7 +7,7 @@ import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.text.TextDecoder;
+import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -64,8 +64,10 @@ final class ProxyToken {
 
     private static Optional<String> read(Path file) throws IOException {
         try {
-            return Optional.of(
-                            TextDecoder.decode(Files.readAllBytes(file)).text().strip())
+            return Optional.of(Unicode.decode(Files.readAllBytes(file))
+                            .orElseThrow(
+                                    () -> new Refusal(file + " is not UTF-8 text. Delete it, and a new token is made."))
+                            .strip())
                     .filter(token -> !token.isEmpty());
         } catch (NoSuchFileException e) {
             return Optional.empty();

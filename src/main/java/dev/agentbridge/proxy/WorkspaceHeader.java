@@ -1,14 +1,12 @@
 package dev.agentbridge.proxy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.Unicode;
 import java.net.URI;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -76,12 +74,6 @@ final class WorkspaceHeader {
 
     /** The server gives one character for each byte. curl sends UTF-8, and JavaScript clients send Latin-1. */
     private static String text(String header) {
-        try {
-            return UTF_8.newDecoder()
-                    .decode(ByteBuffer.wrap(header.getBytes(ISO_8859_1)))
-                    .toString();
-        } catch (CharacterCodingException e) {
-            return header;
-        }
+        return Unicode.decode(header.getBytes(ISO_8859_1)).orElse(header);
     }
 }

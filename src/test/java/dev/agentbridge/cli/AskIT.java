@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -8,9 +9,14 @@ import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AskIT {
     @RegisterExtension
@@ -50,5 +56,18 @@ class AskIT {
 
     private Finished shell(String script) {
         return sandbox.run(sandbox.command(List.of("/bin/sh", "-c", script)), "");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"windows-1250, Přejmenuj třídu Účet", "UTF-16LE, a.c b.c"})
+    void aTaskInAnotherEncodingIsRefusedRatherThanGarbled(Charset charset, String task) throws Exception {
+        StandIn cursor = sandbox.cursor(CursorStream.answers("Done."));
+        Path file = Files.writeString(sandbox.root().resolve("task"), task, charset);
+
+        Process ask = sandbox.start(sandbox.jar("ask", "cursor", "-").redirectInput(file.toFile()));
+
+        assertThat(new String(ask.getErrorStream().readAllBytes(), UTF_8)).contains("not UTF-8 text", "iconv");
+        assertThat(ask.waitFor()).isOne();
+        assertThat(cursor.calls()).isEmpty();
     }
 }

@@ -37,15 +37,7 @@ class RulesFilesTest {
     final Sandbox sandbox = new Sandbox();
 
     @ParameterizedTest
-    @CsvSource({
-        "UTF-8,false",
-        "UTF-8,true",
-        "UTF-16LE,true",
-        "UTF-16BE,true",
-        "UTF-16LE,false",
-        "UTF-32LE,true",
-        "windows-1252,false"
-    })
+    @CsvSource({"UTF-8,false", "UTF-8,true", "UTF-16LE,true", "UTF-16BE,true", "UTF-16LE,false", "UTF-32LE,true"})
     void readsTheSameRulesHoweverTheyWereSaved(String charset, boolean bom) throws IOException {
         for (String ending : List.of("\n", "\r\n", "\r")) {
             Path file = config("");
@@ -74,13 +66,13 @@ class RulesFilesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            "requireZdr": true | the nearest right key is "require_zdr"
-            "readonly": true | the nearest right key is "read_only"
-            "agents": [] | the nearest right key is "allowed_agents"
+            "requireZdr": true | the keys are read_only, require_zdr, allowed_agents
+            "readonly": true | unknown key "readonly"; the keys are read_only
+            "agents": [] | allowed_agents, allowed_roots, default_model, fallback
             "read_only": "no" | true or false
             "read_only": true, "read_only": false | Duplicate field
             "allowed_agents": "cursor" | a list of strings
-            "allowed_agents": ["cursr"] | the nearest is "cursor"
+            "allowed_agents": ["cursr"] | unknown agent "cursr"; the agents are
             "allowed_roots": ["work"] | must be absolute
             "fallback": ["sonnet"] | unknown agent
             "default_model": "sonnet" | a model for each agent
@@ -144,5 +136,12 @@ class RulesFilesTest {
 
     private RulesFiles files() {
         return new RulesFiles(sandbox.environment(), Set.of("cursor", "claude"));
+    }
+
+    @Test
+    void anotherEncodingIsRefusedWithTheFix() throws IOException {
+        Path file = Files.writeString(config(""), CONFIG, Charset.forName("windows-1252"));
+
+        assertThatThrownBy(() -> files().user()).hasMessageContainingAll(file + " is not UTF-8", "saved as UTF-8");
     }
 }

@@ -78,8 +78,8 @@ class BridgeTest {
     }
 
     @Test
-    void aGuessedEncodingIsSaid() throws Exception {
-        sandbox.cursor(CursorStream.answers("done"));
+    void aFileInAnotherEncodingGoesByItsPathWithANote() throws Exception {
+        StandIn cursor = sandbox.cursor(CursorStream.answers("done"));
         Files.write(sandbox.workspace().resolve("old.txt"), new byte[] {'c', 'a', 'f', (byte) 0xE9});
         sandbox.write("new.txt", "café");
 
@@ -90,7 +90,8 @@ class BridgeTest {
                         Observer.NONE)
                 .await();
 
-        assertThat(outcome.ending().notes()).singleElement().asString().contains("old.txt", "Windows-1252");
+        assertThat(outcome.ending().notes()).singleElement().asString().contains("old.txt", "its path");
+        assertThat(cursor.call(1).stdin()).contains("read it yourself: old.txt").containsOnlyOnce("caf");
     }
 
     @Test

@@ -19,6 +19,7 @@ class StartUpIT {
     /** Class loading is most of the time to start, and every editor window pays it. */
     @Test
     void theToolsAreListedBeforeAnyHeavyLibraryLoads() throws IOException {
+        sandbox.write(sandbox.state().resolve("config.json"), "{\"require_zdr\": true}");
         Path classes = sandbox.root().resolve("classes.log");
         McpClient client = McpClient.start(
                 sandbox, sandbox.command(sandbox.jarCommand(List.of("-Xlog:class+load:file=" + classes))), "Cursor");
@@ -28,8 +29,9 @@ class StartUpIT {
 
         assertThat(Files.readAllLines(classes))
                 .anyMatch(line -> line.contains(" io.modelcontextprotocol.modern.server.feature.ToolsFeature "))
-                .filteredOn(line ->
-                        line.matches(".* (\\S+\\.ObjectMapper|com\\.networknt\\S+|picocli\\S+|javax\\.crypto\\S+) .*"))
+                .filteredOn(
+                        line -> line.matches(
+                                ".* (\\S+\\.ObjectMapper|com\\.networknt\\S+|picocli\\S+|org\\.apache\\.commons\\S+|javax\\.crypto\\S+) .*"))
                 .isEmpty();
     }
 }

@@ -22,7 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
-/** {@code Soak SEED CALLS}: four servers on one home, and everything going wrong. See docs/soak.md. Linux only. */
+/** {@code Soak SEED CALLS}: four servers on one home, and everything going wrong. See docs/testing.md. Linux only. */
 public final class Soak {
     private static final List<Door> DOORS = List.of(Door.MCP, Door.MCP, Door.ACP, Door.PROXY);
     private static final int CLIENTS_A_SERVER = 3;

@@ -1,11 +1,13 @@
 package dev.agentbridge.core.admit;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.ImageType;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.TextDecoder;
+import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -93,7 +95,18 @@ public final class Attachments {
             return new Attachment.Image(
                     name, image.get().mediaType(), Base64.getEncoder().encodeToString(bytes));
         }
-        return new Attachment.Text(name, text(name, bytes(file, MAX_TEXT_MB, "a text file"), notes));
+        byte[] bytes = bytes(file, MAX_TEXT_MB, "a text file");
+        Optional<String> text = Unicode.decode(bytes);
+        if (text.isPresent()) {
+            return new Attachment.Text(name, text.get());
+        }
+        // Text in an encoding of one or two bytes a character has no two zero bytes in one unit.
+        if (new String(bytes, UTF_16LE).indexOf('\0') >= 0) {
+            throw new Refusal("is neither text nor a .png, .jpg, .jpeg, .gif, .webp or .bmp image");
+        }
+        notes.add("\"" + Excerpts.oneLine(name, 200)
+                + "\" is not UTF-8, so the agent was given its path in place of its text.");
+        return new Attachment.Reference(name);
     }
 
     private static byte[] bytes(Path file, int megabytes, String kind) throws IOException {
@@ -104,20 +117,5 @@ public final class Attachments {
             }
             return bytes;
         }
-    }
-
-    private static String text(String name, byte[] bytes, List<String> notes) {
-        TextDecoder.Decoded unicode = TextDecoder.decode(bytes);
-        if (unicode.text().indexOf('\0') >= 0) {
-            throw new Refusal("is neither text nor a .png, .jpg, .jpeg, .gif, .webp or .bmp image");
-        }
-        if (unicode.exact()) {
-            return unicode.text();
-        }
-        String guessed = TextDecoder.exactText(bytes)
-                .orElseThrow(() -> new Refusal("is not in UTF-8, UTF-16 or Windows-1252; save it as UTF-8"));
-        notes.add("\"" + Excerpts.oneLine(name, 200)
-                + "\" is not Unicode and was read as Windows-1252. If that is wrong, save it as UTF-8.");
-        return guessed;
     }
 }

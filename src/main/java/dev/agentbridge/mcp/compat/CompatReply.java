@@ -23,8 +23,8 @@ final class CompatReply {
 
     CompatReply(PromptKind kind, Attachments.Loaded files) {
         this.kind = kind;
-        add(fileLines, kind == PromptKind.STRUCTURED ? "Files" : "Files included", names(files, Attachment.Text.class));
-        add(fileLines, "Images included", names(files, Attachment.Image.class));
+        add(fileLines, kind == PromptKind.STRUCTURED ? "Files" : "Files included", names(files, false));
+        add(fileLines, "Images included", names(files, true));
         add(fileLines, "Files skipped", files.problems().stream().map(CompatReply::describe));
         files.notes().forEach(note -> fileLines.add("Note: " + note));
     }
@@ -79,8 +79,10 @@ final class CompatReply {
         return lines;
     }
 
-    private static Stream<String> names(Attachments.Loaded files, Class<? extends Attachment> type) {
-        return files.attachments().stream().filter(type::isInstance).map(Attachment::name);
+    private static Stream<String> names(Attachments.Loaded files, boolean images) {
+        return files.attachments().stream()
+                .filter(file -> (file instanceof Attachment.Image) == images)
+                .map(Attachment::name);
     }
 
     private static void add(List<String> lines, String label, Stream<String> items) {

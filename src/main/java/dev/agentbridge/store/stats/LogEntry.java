@@ -1,10 +1,17 @@
 package dev.agentbridge.store.stats;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Status;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -33,13 +40,26 @@ record LogEntry(
         Map<String, Double> caps,
         @Nullable Undone undone) {
 
+    private static final int LAST_YEAR = 9999;
+
+    /** Any ISO 8601 time with an offset, also as {@code date +%z} prints it. One without could be any of 24 hours. */
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+            .appendPattern("[XXX][X]")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
+
+    private static final ObjectReader JSON =
+            Json.mapper().reader().forType(JsonNode.class).with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
+
     record Undone(Instant time, String agent, @Nullable String model, String status) {}
 
     /** Empty when a field is missing or has the wrong type: a guess would be a silent misreading. */
-    static Optional<LogEntry> of(JsonNode row) {
+    static Optional<LogEntry> of(String line) {
         try {
-            return Optional.of(read(row));
-        } catch (IllegalArgumentException | DateTimeException damaged) {
+            return Optional.of(read(JSON.readTree(line)));
+        } catch (JsonProcessingException | IllegalArgumentException | DateTimeException damaged) {
             return Optional.empty();
         }
     }
@@ -100,7 +120,11 @@ record LogEntry(
     }
 
     private static Instant time(JsonNode row, String field) {
-        return Timestamps.parse(required(text(row, field)));
+        OffsetDateTime time = OffsetDateTime.parse(required(text(row, field)).replace(' ', 'T'), TIME);
+        if (time.getYear() < 0 || time.getYear() > LAST_YEAR) {
+            throw new DateTimeException("No call was made in the year " + time.getYear());
+        }
+        return time.toInstant();
     }
 
     private static double amount(JsonNode row, String field) {

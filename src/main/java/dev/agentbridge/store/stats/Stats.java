@@ -1,6 +1,9 @@
 package dev.agentbridge.store.stats;
 
+import dev.agentbridge.text.Unicode;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -37,10 +40,16 @@ public final class Stats {
     /** A log that doesn't exist yet has no calls. */
     public static Stats read(Path log, Instant since, ZoneId zone) throws IOException {
         Stats stats = new Stats(since, zone);
-        try {
-            stats.skippedLines = LogReader.read(log, stats::add);
+        try (BufferedReader lines = Unicode.reader(Files.newInputStream(log))) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                // Logs that were joined may each have begun with a byte order mark.
+                String row = line.replace("\uFEFF", "");
+                if (!row.isBlank()) {
+                    LogEntry.of(row).ifPresentOrElse(stats::add, () -> stats.skippedLines++);
+                }
+            }
         } catch (NoSuchFileException e) {
-            stats.skippedLines = 0;
+            return stats;
         }
         return stats;
     }

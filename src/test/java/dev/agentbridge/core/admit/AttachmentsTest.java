@@ -21,17 +21,7 @@ class AttachmentsTest {
     final Sandbox sandbox = new Sandbox();
 
     @ParameterizedTest
-    @CsvSource({
-        "UTF-8,false",
-        "UTF-8,true",
-        "UTF-16LE,true",
-        "UTF-16BE,true",
-        "UTF-16LE,false",
-        "UTF-16BE,false",
-        "UTF-32LE,true",
-        "UTF-32BE,true",
-        "windows-1252,false"
-    })
+    @CsvSource({"UTF-8,false", "UTF-8,true", "UTF-16LE,true", "UTF-16BE,true", "UTF-32LE,true", "UTF-32BE,true"})
     void textArrivesTheSameInEveryEncoding(String charset, boolean bom) throws IOException {
         String text = "“Größe” – 5 €\r\nnaïve café\n";
         Files.write(
@@ -42,11 +32,20 @@ class AttachmentsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Shift_JIS,これは日本語のテキストです", "windows-1251,Это русский текст", "GBK,这是一段中文"})
-    void anotherLegacyEncodingIsNamedRatherThanGarbled(String charset, String text) throws IOException {
+    @CsvSource({
+        "Shift_JIS,これは日本語のテキストです",
+        "windows-1251,Это русский текст",
+        "GBK,这是一段中文",
+        "windows-1252,naïve café",
+        "windows-1250,Přejmenuj",
+        "UTF-16LE,Größe",
+        "UTF-16BE,Größe"
+    })
+    void anotherEncodingGoesByItsPathRatherThanGarbled(String charset, String text) throws IOException {
         Files.write(sandbox.workspace().resolve("a.txt"), text.getBytes(Charset.forName(charset)));
 
-        assertThatThrownBy(() -> load("a.txt").orRefuse()).hasMessageContainingAll("a.txt", "save it as UTF-8");
+        assertThat(load("a.txt").orRefuse()).containsExactly(new Attachment.Reference("a.txt"));
+        assertThat(load("a.txt").notes()).singleElement().asString().contains("a.txt", "not UTF-8");
     }
 
     @Test

@@ -126,7 +126,7 @@ class CompatIT {
                 .containsExactly("{\"n\":1}", "Files: a.txt");
         assertThat(client.call("structured", "prompt", "Count", "schema", schema, "files", List.of("old.txt"))
                         .receipt())
-                .contains("Note: ", "Windows-1252");
+                .contains("Note: ", "Files: old.txt", "its path");
 
         Result search = client.call("search", "query", "Hang", "timeout", 200);
         Result structured = client.call("structured", "prompt", "Hang", "schema", schema, "timeout", "200");

@@ -27,7 +27,7 @@ class StatsTest {
     Path directory;
 
     @ParameterizedTest
-    @CsvSource({"UTF-8,false", "UTF-8,true", "UTF-16LE,true", "UTF-16BE,true", "UTF-16LE,false"})
+    @CsvSource({"UTF-8,false", "UTF-8,true", "UTF-16LE,true", "UTF-16BE,true"})
     void readsBasicRowsHoweverTheyWereSaved(String charset, boolean bom) throws IOException {
         String text = BASIC + "\r\n\n" + BASIC.replace("\"exit_code\":1", "\"exit_code\":0") + "\r "
                 + BASIC.replace("false", "true").replace("1281", "\"1281\"");

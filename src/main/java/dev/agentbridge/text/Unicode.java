@@ -1,0 +1,69 @@
+package dev.agentbridge.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.Optional;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
+/** Reads text as UTF-8, or as its byte order mark says. No encoding is ever guessed. */
+public final class Unicode {
+    private Unicode() {}
+
+    /** A text's charset, and the number of bytes that its mark takes. */
+    public record Encoding(Charset charset, int markBytes) {}
+
+    public static Encoding encodingOf(byte[] bytes) {
+        try {
+            return encodingOf(marked(new ByteArrayInputStream(bytes)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Empty for bytes that are no text in that encoding. No text holds a NUL. */
+    public static Optional<String> decode(byte[] bytes) {
+        Encoding encoding = encodingOf(bytes);
+        try {
+            ByteBuffer text = ByteBuffer.wrap(bytes).position(encoding.markBytes());
+            return Optional.of(encoding.charset().newDecoder().decode(text).toString())
+                    .filter(all -> all.indexOf('\0') < 0);
+        } catch (CharacterCodingException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** For text of which a damaged part costs only itself: that reads as U+FFFD. */
+    public static BufferedReader reader(InputStream in) throws IOException {
+        BOMInputStream text = marked(in);
+        return new BufferedReader(new InputStreamReader(text, encodingOf(text).charset()));
+    }
+
+    private static Encoding encodingOf(BOMInputStream text) throws IOException {
+        ByteOrderMark mark = text.getBOM();
+        return mark == null
+                ? new Encoding(UTF_8, 0)
+                : new Encoding(Charset.forName(mark.getCharsetName()), mark.length());
+    }
+
+    private static BOMInputStream marked(InputStream in) throws IOException {
+        return BOMInputStream.builder()
+                .setInputStream(in)
+                .setByteOrderMarks(
+                        ByteOrderMark.UTF_8,
+                        ByteOrderMark.UTF_16LE,
+                        ByteOrderMark.UTF_16BE,
+                        ByteOrderMark.UTF_32LE,
+                        ByteOrderMark.UTF_32BE)
+                .get();
+    }
+}
