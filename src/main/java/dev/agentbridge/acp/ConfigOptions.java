@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
 import java.util.LinkedHashMap;
@@ -15,16 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The menus that an editor shows for a session, and what picking from one does. */
-final class ConfigOptions {
-    private static final int MAX_MODEL_CHARS = 200;
-
-    private final AcpSettings settings;
-    private final ModelMenu models;
-
-    ConfigOptions(AcpSettings settings, ModelMenu models) {
-        this.settings = settings;
-        this.models = models;
-    }
+record ConfigOptions(AcpSettings settings, ModelMenu models) {
 
     /** The part that the responses to new, load and resume share. */
     ObjectNode describe(ChatRecord choices) {
@@ -64,7 +56,9 @@ final class ConfigOptions {
                     .orElseThrow(() -> new Refusal("The mode must be code, plan or ask."));
             return old.withMode(mode.id());
         } else if (option.equals("model")) {
-            String id = modelId(value);
+            String id = Target.modelId(value.isTextual() ? value.asText() : "")
+                    .orElseThrow(() ->
+                            new Refusal("The model must be an id on one short line that doesn't start with a dash."));
             boolean stillUnnamed = id.equals(ModelMenu.UNNAMED) && settings.model(old) == null;
             return old.withModel(stillUnnamed ? null : id);
         } else if (option.equals("authless") && settings.hasOwnProvider()) {
@@ -74,18 +68,6 @@ final class ConfigOptions {
         }
         throw new Refusal("There is no option \"" + Excerpts.oneLine(option, 80) + "\". Use one of "
                 + list(old).findValuesAsText("id") + ".");
-    }
-
-    private static String modelId(JsonNode value) {
-        String id = value.isTextual() ? value.asText().strip() : "";
-        if (id.isEmpty()
-                || id.startsWith("-")
-                || id.length() > MAX_MODEL_CHARS
-                || id.chars().anyMatch(Character::isISOControl)) {
-            throw new Refusal("The model must be an id on one line, of at most " + MAX_MODEL_CHARS
-                    + " characters, that doesn't start with a dash.");
-        }
-        return id;
     }
 
     private static boolean isOn(String option, JsonNode value) {

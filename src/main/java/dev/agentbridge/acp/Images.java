@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the images of a prompt. Nothing is fetched from a network, and a file counts only when it is an image. */
-final class Images {
+record Images(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(Images.class);
     private static final Pattern DATA_URI = Pattern.compile("data:(image/[a-z]+);base64,(.*)", Pattern.DOTALL);
     private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:");
@@ -33,14 +33,8 @@ final class Images {
     private static final Pattern MARKDOWN = Pattern.compile(
             "!\\[[^\\[\\]\n]*+]\\( *+(?:<([^<>\n]++)>|([^()\"\n]++(?:\\([^()\n]*+\\)[^()\"\n]*+){0,3})) *+(?:\"[^\"\n]*+\" *+)?\\)");
 
-    private final Path directory;
-
     /** The text has lost any inline data, which would only waste the model's tokens. */
     record Scanned(String text, List<Attachment.Image> images) {}
-
-    Images(Path directory) {
-        this.directory = directory;
-    }
 
     Scanned scan(String text) {
         List<Attachment.Image> found = new ArrayList<>();

@@ -1,6 +1,7 @@
 package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.model.Refusal;
@@ -42,7 +43,8 @@ final class Params {
                 return Path.of(cwd).normalize();
             }
         } catch (InvalidPathException e) {
-            throw new Refusal("\"cwd\" is not a valid path. If it holds letters outside ASCII, set LC_ALL=C.UTF-8.");
+            throw new Refusal(
+                    "\"cwd\" is not a valid path. Does it hold letters outside ASCII? " + Environment.LOCALE_FIX);
         }
         throw new Refusal("\"cwd\" must be an absolute path, not \"" + Excerpts.oneLine(cwd, 200) + "\".");
     }

@@ -15,22 +15,10 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one turn's questions to the user. Anything but a plain allow means no. */
-final class PermissionPrompts {
+record PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancellation, Path directory) {
     private static final String ONCE = "allow_once";
     private static final String ALWAYS = "allow_always";
     private static final String REJECT = "reject_once";
-
-    private final OpenChat chat;
-    private final TurnStream stream;
-    private final Cancellation cancellation;
-    private final Path directory;
-
-    PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancellation, Path directory) {
-        this.chat = chat;
-        this.stream = stream;
-        this.cancellation = cancellation;
-        this.directory = directory;
-    }
 
     /** One question for the whole turn, for an agent that can't take an answer while it runs. */
     boolean allowsEdits() throws InterruptedException {

@@ -30,12 +30,8 @@ final class TurnReport {
         if (changes != null && !changes.files().isEmpty()) {
             int count = changes.files().size();
             String what = count == 1 ? Excerpts.oneLine(changes.files().get(0).path(), 80) : count + " files";
-            String undo = changes.coverage() == Changes.Coverage.DIFF_AND_UNDO
-                    ? "Undo: `agent-bridge undo " + outcome.jobId() + "`\n"
-                    : "";
-            stream.remark(
-                    "Changed " + what + job,
-                    undo + "Diff: `agent-bridge jobs " + outcome.jobId() + " --diff`\n\n" + receipt);
+            String undo = outcome.canUndo() ? "Undo: `" + Receipt.undoCommand(outcome) + "`\n" : "";
+            stream.remark("Changed " + what + job, undo + "Diff: `" + Receipt.diffCommand(outcome) + "`\n\n" + receipt);
         } else if (changes != null && changes.coverage() == Changes.Coverage.NONE) {
             stream.remark("Changes were not recorded, so there is no undo" + job, receipt);
 

@@ -95,14 +95,7 @@ final class AcpCommand implements Callable<Integer> {
         setLogLevel(environment.get(AcpVariables.LOG_LEVEL).orElse("info").toLowerCase(Locale.ROOT));
         Bridge bridge = invocation.bridges().apply(environment);
         if (doctor) {
-            return new AcpDoctor(
-                                    agent,
-                                    environment,
-                                    bridge,
-                                    invocation.terminal().out())
-                            .examine()
-                    ? 0
-                    : 1;
+            return new AcpDoctor(agent, environment, bridge, invocation.out()).examine() ? 0 : 1;
         }
         AcpDoor.serve(agent, environment, invocation.terminal(), bridge);
         return 0;

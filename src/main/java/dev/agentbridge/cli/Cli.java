@@ -2,6 +2,7 @@ package dev.agentbridge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
@@ -83,8 +84,7 @@ public final class Cli {
             parsed.commandSpec()
                     .commandLine()
                     .getErr()
-                    .println("Java can't read non-ASCII arguments under this locale."
-                            + " Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.");
+                    .println("Java can't read non-ASCII arguments under this locale. " + Environment.LOCALE_FIX);
             return ExitCode.SOFTWARE;
         }
         return new RunLast().execute(parsed);

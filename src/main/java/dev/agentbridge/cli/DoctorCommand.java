@@ -50,7 +50,7 @@ final class DoctorCommand implements Callable<Integer> {
 
         boolean ok = findings.stream().noneMatch(finding -> finding.level() == Finding.Level.FAILED);
         if (json) {
-            invocation.terminal().out().println(toJson(ok, findings).toPrettyString());
+            invocation.out().println(toJson(ok, findings).toPrettyString());
         } else {
             findings.forEach(new Report(invocation));
         }

@@ -32,7 +32,6 @@ final class InitCommand implements Callable<Integer> {
         }
         if (!report.failed()) {
             invocation
-                    .terminal()
                     .out()
                     .println(
                             "\nApprove the server when you are asked. The entry holds this machine's path, so commit only the rule.");

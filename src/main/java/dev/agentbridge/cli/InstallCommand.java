@@ -30,7 +30,7 @@ final class InstallCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintStream out = invocation.terminal().out();
+        PrintStream out = invocation.out();
         Layout layout = new Layout(invocation.environment());
         Report report = new Report(invocation);
         List<String> steps;

@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.vendor.Vendors;
+import java.io.PrintStream;
 import java.util.function.Function;
 
 /**
@@ -13,6 +14,10 @@ import java.util.function.Function;
  */
 public record Invocation(
         Environment environment, Terminal terminal, Vendors vendors, Function<Environment, Bridge> bridges) {
+    PrintStream out() {
+        return terminal.out();
+    }
+
     Bridge bridge() {
         return bridges.apply(environment);
     }

@@ -1,7 +1,6 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
@@ -55,7 +54,7 @@ final class JobsCommand implements Callable<Integer> {
         require(!(diff && steps), "Choose --diff or --steps.");
         require(limit > 0, "--limit must be at least 1.");
         Bridge bridge = invocation.bridge();
-        PrintStream out = invocation.terminal().out();
+        PrintStream out = invocation.out();
         if (id == null) {
             list(bridge.recentJobs(limit), out);
         } else if (diff) {
@@ -87,7 +86,7 @@ final class JobsCommand implements Callable<Integer> {
     }
 
     private static List<String> row(Outcome job) {
-        Changes changes = job.changes();
+
         return List.of(
                 job.jobId(),
                 STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
@@ -95,9 +94,7 @@ final class JobsCommand implements Callable<Integer> {
                 job.agent(),
                 job.access().mode(),
                 Excerpts.duration(job.duration()),
-                changes == null || changes.coverage() == Changes.Coverage.NONE
-                        ? "-"
-                        : Integer.toString(changes.files().size()),
+                job.changedFiles().map(String::valueOf).orElse("-"),
                 Excerpts.oneLine(Objects.toString(job.directory(), "-"), 200));
     }
 }

@@ -2,7 +2,6 @@ package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.job.Receipt;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import java.io.PrintStream;
@@ -41,13 +40,7 @@ final class OutcomePrinter {
     }
 
     private static String nextSteps(Outcome outcome) {
-        Changes changes = outcome.changes();
-        if (changes == null || changes.files().isEmpty()) {
-            return "";
-        }
-        String undo = changes.coverage() == Changes.Coverage.DIFF_AND_UNDO
-                ? "\ntake it back: agent-bridge undo " + outcome.jobId()
-                : "";
-        return "\nwhole patch: agent-bridge jobs " + outcome.jobId() + " --diff" + undo;
+        return (outcome.changedPaths().isEmpty() ? "" : "\nwhole patch: " + Receipt.diffCommand(outcome))
+                + (outcome.canUndo() ? "\ntake it back: " + Receipt.undoCommand(outcome) : "");
     }
 }

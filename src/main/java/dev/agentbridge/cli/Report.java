@@ -14,7 +14,7 @@ final class Report implements Consumer<Finding> {
     private boolean failed;
 
     Report(Invocation invocation) {
-        this.out = invocation.terminal().out();
+        this.out = invocation.out();
         this.style = Style.of(invocation);
     }
 

@@ -58,7 +58,7 @@ final class RootCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         if (version) {
-            invocation.terminal().out().println("agent-bridge " + Version.NUMBER);
+            invocation.out().println("agent-bridge " + Version.NUMBER);
             return ExitCode.OK;
         }
         if (selfTest) {

@@ -16,19 +16,13 @@ import java.time.Duration;
 import picocli.CommandLine.ExitCode;
 
 /** {@code --self-test}: the server with a stand-in agent, then the user's own CLIs. */
-final class SelfTestCommand {
+record SelfTestCommand(Invocation invocation) {
     private static final String QUESTION = "What is 17 + 25? Reply with the number alone, and use no tools.";
     private static final String ANSWER = "42";
 
-    private final Invocation invocation;
-
-    SelfTestCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
-
     /** Returns the exit code. A real CLI that is missing or logged out fails nothing unless it is asked a question. */
     int run(boolean live) throws InterruptedException {
-        PrintStream out = invocation.terminal().out();
+        PrintStream out = invocation.out();
         Report report = new Report(invocation);
         out.println("Self-test: this jar as an MCP server, in a temporary home, with its built-in stand-in agent");
         if (!new SelfTest(invocation.environment(), invocation.vendors().askable()).run(report)) {

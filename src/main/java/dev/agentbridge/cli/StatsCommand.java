@@ -45,10 +45,7 @@ final class StatsCommand implements Callable<Integer> {
         Path log = new Settings(invocation.environment()).logFile();
         try {
             Stats stats = Stats.read(log, since, ZoneId.systemDefault());
-            invocation
-                    .terminal()
-                    .out()
-                    .println(json ? StatsJson.of(stats).toPrettyString() : StatsReport.of(stats, log));
+            invocation.out().println(json ? StatsJson.of(stats).toPrettyString() : StatsReport.of(stats, log));
             return ExitCode.OK;
         } catch (IOException e) {
             throw new Refusal(

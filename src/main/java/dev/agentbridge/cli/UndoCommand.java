@@ -29,8 +29,7 @@ final class UndoCommand implements Callable<Integer> {
     public Integer call() {
         Undo undo = invocation.bridge().undo(id, new Cancellation());
         boolean failed = undo.status().isError();
-        PrintStream stream =
-                failed ? invocation.terminal().err() : invocation.terminal().out();
+        PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
         stream.println(undo.message());
         undo.paths().forEach(path -> stream.println("  " + Excerpts.oneLine(path, 1000)));
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;

@@ -1,5 +1,6 @@
 package dev.agentbridge.config;
 
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Refusal;
 import java.io.File;
 import java.nio.file.InvalidPathException;
@@ -15,6 +16,9 @@ import java.util.stream.Stream;
 
 /** The variables, working directory and clock that this process was given. A value that can't be read is a {@link Refusal}. */
 public record Environment(Map<String, String> variables, Path workingDirectory, Clock clock) {
+    /** Java can name, read and pass on text outside ASCII only under a UTF-8 locale. */
+    public static final String LOCALE_FIX = "Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.";
+
     private static final Set<String> YES = Set.of("1", "true", "yes", "on");
     private static final Set<String> NO = Set.of("0", "false", "no", "off");
 
@@ -76,6 +80,13 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
         }
     }
 
+    /** Its real path. Under a locale that isn't UTF-8, Java garbles a non-ASCII name into one that doesn't exist. */
+    public Path requireWorkingDirectory() {
+        return Folders.existing(workingDirectory)
+                .orElseThrow(() -> new Refusal("Java can't find the working directory, " + workingDirectory
+                        + ". Is its name outside ASCII? " + LOCALE_FIX));
+    }
+
     /** {@code $HOME} when it is set, which Java's own {@code user.home} ignores. */
     public Path userHome() {
         String home = get("HOME").orElseGet(() -> System.getProperty("user.home"));
@@ -120,7 +131,6 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
         if (path.chars().allMatch(c -> c < 128)) {
             return new Refusal("\"" + path + "\" is not a valid path.");
         }
-        return new Refusal("Java can't name the path \"" + path
-                + "\" under this locale. Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.");
+        return new Refusal("Java can't name the path \"" + path + "\" under this locale. " + LOCALE_FIX);
     }
 }

@@ -51,7 +51,8 @@ public final class Hosts {
     /** Looks at what is installed, and changes nothing. A host that isn't on this machine is left out. */
     public List<Finding> check() {
         Optional<Path> repository = Repositories.projectRoot(
-                layout.workingDirectory(), layout.environment().userHome());
+                layout.environment().requireWorkingDirectory(),
+                layout.environment().userHome());
         List<Finding> findings =
                 new ArrayList<>(List.of(Step.attempt("launcher", layout.reinstall(), this::checkLauncher)));
         for (Hosted each : hosts()) {
@@ -65,7 +66,10 @@ public final class Hosts {
     /** With no directory, sets up the repository around the working directory. */
     public void setUpRepository(@Nullable String directory, Consumer<Finding> report) {
         Path home = layout.environment().userHome();
-        Path start = layout.environment().resolve(directory == null ? "." : directory, layout.workingDirectory());
+        Path start = layout.environment()
+                .resolve(
+                        directory == null ? "." : directory,
+                        layout.environment().requireWorkingDirectory());
         Path real = Folders.existing(start)
                 .orElseThrow(() -> new Refusal(start + " is not a directory. Name the repository to set up."));
         Path root = directory == null ? Repositories.projectRoot(real, home).orElse(real) : real;

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,18 @@ public record Outcome(
     /** The model that the CLI named, or else the one asked for. */
     public @Nullable String shownModel() {
         return ending.model() != null ? ending.model() : model;
+    }
+
+    /** Empty when the job could not write, or its changes were not recorded. */
+    public Optional<Integer> changedFiles() {
+        return changes == null || changes.coverage() == Changes.Coverage.NONE
+                ? Optional.empty()
+                : Optional.of(changes.files().size());
+    }
+
+    /** Whether there are changes that an undo would take back. */
+    public boolean canUndo() {
+        return !changedPaths().isEmpty() && changes != null && changes.coverage() == Changes.Coverage.DIFF_AND_UNDO;
     }
 
     public List<String> changedPaths() {

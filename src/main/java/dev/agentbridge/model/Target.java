@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An agent and, optionally, one of its models; written {@code agent} or {@code agent:model}. */
@@ -9,6 +10,11 @@ public record Target(String agent, @Nullable String model) {
         String agent = colon < 0 ? text : text.substring(0, colon);
         String model = colon < 0 ? "" : text.substring(colon + 1).strip();
         return new Target(agent.strip(), model.isEmpty() ? null : model);
+    }
+
+    /** The id without the space around it. Empty for what is no short line, or what a CLI could read as a flag. */
+    public static Optional<String> modelId(String given) {
+        return Optional.of(given.strip()).filter(id -> id.matches("(?!-)\\P{Cc}{1,200}"));
     }
 
     @Override

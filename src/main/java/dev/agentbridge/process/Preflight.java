@@ -1,5 +1,6 @@
 package dev.agentbridge.process;
 
+import dev.agentbridge.config.Environment;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -51,8 +52,7 @@ final class Preflight {
         if (!Platform.WINDOWS && !NATIVE.newEncoder().canEncode(text)) {
             throw cannotRun(
                     command,
-                    what + " holds characters that Java can't pass on under this locale."
-                            + " Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.");
+                    what + " holds characters that Java can't pass on under this locale. " + Environment.LOCALE_FIX);
         }
     }
 

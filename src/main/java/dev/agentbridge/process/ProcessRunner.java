@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs programs with a deadline and bounded output. None of them outlives this JVM. */
 public final class ProcessRunner implements AutoCloseable {
     private final Supplier<Launcher> launchers;
-    private final Set<SupervisedRun> running = ConcurrentHashMap.newKeySet();
+    private final Set<Supervised> running = ConcurrentHashMap.newKeySet();
     private final Executor threads = new ThreadPoolExecutor(
             0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), Daemons.named("process"));
     private @Nullable Launcher launcher;
@@ -62,9 +62,9 @@ public final class ProcessRunner implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        List<SupervisedRun> runs = List.copyOf(running);
-        runs.forEach(SupervisedRun::stopQuickly);
-        runs.forEach(SupervisedRun::awaitGone);
+        List<Supervised> runs = List.copyOf(running);
+        runs.forEach(Supervised::stopQuickly);
+        runs.forEach(Supervised::awaitGone);
         synchronized (this) {
             if (launcher != null) {
                 launcher.retire();
@@ -79,7 +79,7 @@ public final class ProcessRunner implements AutoCloseable {
         }
         Launcher.Child child =
                 launcher().launch(command, kind, builder -> builder.redirectErrorStream(options.mergeStderr()));
-        SupervisedRun run = new SupervisedRun(child, stdout, options, threads);
+        Supervised run = new Supervised(child, stdout, options, threads);
         running.add(run);
         run.begin(() -> running.remove(run));
         if (closed) {

@@ -1,22 +1,204 @@
 package dev.agentbridge.process;
 
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.process.Exit.Cause;
+import dev.agentbridge.text.LineReader;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A running program, together with everything that it starts. */
-public interface Supervised {
+/**
+ * A running program, together with everything that it starts. A thread of its own waits for the first reason to end,
+ * and then clears the tree away.
+ */
+public final class Supervised {
+    private static final Logger LOG = LoggerFactory.getLogger(Supervised.class);
+
+    private static final Duration LINGERING = Duration.ofSeconds(1);
+    private static final Duration GRACE = Duration.ofMillis(700);
+    private static final Duration LAST_LINES = Duration.ofSeconds(1);
+    private static final Duration SURVEY = Duration.ofSeconds(2);
+
+    private final Launcher.Child child;
+    private final Supervision options;
+    private final Executor threads;
+    private final Input input;
+    private final Pumps pumps;
+    private final LineDelivery lines;
+    private final HeadAndTail stderr;
+    private final BoundedPipe stdout = new BoundedPipe();
+
+    private final CompletableFuture<Cause> cause = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> resultSeen = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> treeGone = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> delivered = new CompletableFuture<>();
+    private volatile Duration grace = GRACE;
+
+    Supervised(Launcher.Child child, LineReader.Handler handler, Supervision options, Executor threads) {
+        this.child = child;
+        this.options = options;
+        this.threads = threads;
+        input = new Input(child.process().getOutputStream(), threads);
+        pumps = new Pumps(threads);
+        lines = new LineDelivery(handler);
+        stderr = new HeadAndTail(options.maxStderrBytes());
+    }
+
+    void begin(Runnable whenGone) throws IOException {
+        try {
+            pumps.copy(child.process().getInputStream(), stdout);
+            pumps.copy(child.process().getErrorStream(), stderr);
+            threads.execute(this::deliver);
+            threads.execute(this::watchForExit);
+            threads.execute(() -> supervise(whenGone));
+        } catch (OutOfMemoryError noThread) {
+            stop();
+            supervise(whenGone);
+            throw new IOException("The system has no thread left to supervise a program with.", noThread);
+        }
+    }
+
     /** Queues bytes for its stdin. Never blocks or throws. */
-    void send(byte[] bytes);
+    public void send(byte[] bytes) {
+        input.send(bytes);
+    }
 
     /** Closes its stdin after what is queued. */
-    void closeInput();
+    public void closeInput() {
+        input.close();
+    }
 
     /** Says that its result has been seen: it gets a short grace to exit, and is then ended as on a normal end. */
-    void finishSoon();
+    public void finishSoon() {
+        resultSeen.complete(true);
+    }
 
     /** Ends the whole tree. Doesn't block. */
-    void stop();
+    public void stop() {
+        cause.complete(Cause.STOPPED);
+    }
+
+    /** Stops with a grace short enough for a server that is about to be killed itself. */
+    void stopQuickly() {
+        grace = ProcessTree.SHORT_GRACE;
+        stop();
+    }
+
+    void awaitGone() {
+        treeGone.join();
+    }
 
     /** Returns when the tree is gone and the handler has had its last line. An interrupt counts as cancellation. */
-    Exit await(Duration timeout, Cancellation cancellation);
+    public Exit await(Duration timeout, Cancellation cancellation) {
+        CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+        cancellation.onCancel(() -> cancelled.complete(true));
+        if (!happens(CompletableFuture.anyOf(delivered, cancelled), timeout) || cancelled.isDone()) {
+            giveUp(cancelled.isDone() || Thread.currentThread().isInterrupted());
+        }
+        drained.join();
+        // A handler that is stuck must not hold up a timeout or a cancellation.
+        if (!happens(delivered, LAST_LINES)) {
+            lines.abandon();
+        }
+        Cause first = cause.join();
+        return new Exit(first, first == Cause.EXITED ? child.process().exitValue() : null, stderr.text());
+    }
+
+    private void giveUp(boolean cancelled) {
+        if (cancelled) {
+            cause.complete(Cause.CANCELLED);
+        } else {
+            cause.complete(resultSeen.isDone() ? Cause.LINGERED : Cause.TIMED_OUT);
+        }
+    }
+
+    private void supervise(Runnable whenGone) {
+        try {
+            endTree(awaitCause());
+        } catch (RuntimeException | Error e) {
+            LOG.warn(
+                    "Could not clear away all that process {} started",
+                    child.process().pid(),
+                    e);
+            stop();
+            child.process().toHandle().destroyForcibly();
+        } finally {
+            finish(whenGone);
+        }
+    }
+
+    private Cause awaitCause() {
+        CompletableFuture<?> ending = CompletableFuture.anyOf(cause, resultSeen);
+        while (!happens(ending, SURVEY)) {
+            child.tree().remember();
+        }
+        if (!cause.isDone()) {
+            child.tree().remember();
+            happens(cause, LINGERING);
+            cause.complete(Cause.LINGERED);
+        }
+        return cause.join();
+    }
+
+    private void endTree(Cause why) {
+        Set<Long> survivors = why == Cause.EXITED || why == Cause.LINGERED
+                ? child.tree().endExcept(options.sparedOnNormalEnd(), () -> grace)
+                : child.tree().end(() -> grace);
+        if (!survivors.isEmpty()) {
+            LOG.warn("Could not end the processes {}. They may belong to another user.", survivors);
+        }
+    }
+
+    private void finish(Runnable whenGone) {
+        try {
+            child.release().run();
+            whenGone.run();
+            treeGone.complete(true);
+            stdout.widen();
+            pumps.drain();
+        } finally {
+            stdout.close();
+            treeGone.complete(true);
+            drained.complete(true);
+        }
+    }
+
+    private void deliver() {
+        try {
+            lines.readAll(stdout.reader());
+        } finally {
+            stdout.close();
+            delivered.complete(true);
+        }
+    }
+
+    /** Not {@code onExit}, which starts a new thread for each process on a small machine. */
+    private void watchForExit() {
+        try {
+            child.process().waitFor();
+            cause.complete(Cause.EXITED);
+        } catch (InterruptedException e) {
+            stop();
+        }
+    }
+
+    private static boolean happens(CompletableFuture<?> event, Duration limit) {
+        try {
+            event.get(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (TimeoutException | ExecutionException e) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
 }

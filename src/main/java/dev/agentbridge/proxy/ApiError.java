@@ -1,12 +1,13 @@
 package dev.agentbridge.proxy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -98,14 +99,12 @@ final class ApiError extends RuntimeException {
     }
 
     private static String leftBehind(Outcome outcome) {
-        Changes changes = outcome.changes();
-        if (changes == null || changes.files().isEmpty()) {
+        if (outcome.changedPaths().isEmpty()) {
             return "";
         }
-        String undo = changes.coverage() == Changes.Coverage.DIFF_AND_UNDO
-                ? ", and `agent-bridge undo " + outcome.jobId() + "` reverts it."
-                : ".";
-        return "\nThe run had already changed " + Console.files(changes.files().size()) + ". `agent-bridge jobs "
-                + outcome.jobId() + " --diff` shows the change" + undo;
+        String undo = outcome.canUndo() ? ", and `" + Receipt.undoCommand(outcome) + "` reverts it." : ".";
+        return "\nThe run had already changed "
+                + Excerpts.count(outcome.changedPaths().size(), "file") + ". `" + Receipt.diffCommand(outcome)
+                + "` shows the change" + undo;
     }
 }

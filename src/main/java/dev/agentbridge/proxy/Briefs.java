@@ -9,25 +9,13 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Turns a request into a brief, within what the proxy was started to allow. */
-final class Briefs {
+record Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
     static final String TOOL = "proxy";
     static final String AGENT = "cursor";
     static final String MODE_HEADER = "X-Cursor-Mode";
 
     /** Cursor's own plan mode can switch itself to writing, so a plan is asked for in its read-only mode. */
     private static final String ASK_FOR_PLAN = "\n\nChange nothing. Reply with a plan for the work.";
-
-    private final Bridge bridge;
-    private final ProxySettings settings;
-    private final WorkspaceHeader workspace;
-    private final Models models;
-
-    Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
-        this.bridge = bridge;
-        this.settings = settings;
-        this.workspace = workspace;
-        this.models = models;
-    }
 
     Brief from(MessageRequest request, Caller caller, Headers headers) {
         ProxyMode allowed = settings.mode();

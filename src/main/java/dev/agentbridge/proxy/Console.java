@@ -2,7 +2,6 @@ package dev.agentbridge.proxy;
 
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
@@ -39,10 +38,6 @@ final class Console implements AutoCloseable {
 
     Console(PrintStream terminal) {
         this.terminal = terminal;
-    }
-
-    static String files(int count) {
-        return count + (count == 1 ? " file" : " files");
     }
 
     void line(String text) {
@@ -100,10 +95,9 @@ final class Console implements AutoCloseable {
         }
 
         void end(Outcome outcome) {
-            Changes changes = outcome.changes();
-            String changed = changes == null || changes.coverage() == Changes.Coverage.NONE
-                    ? ""
-                    : ", " + files(changes.files().size()) + " changed";
+            String changed = outcome.changedFiles()
+                    .map(files -> ", " + Excerpts.count(files, "file") + " changed")
+                    .orElse("");
             say(outcome.status().wireName() + " after " + Excerpts.duration(outcome.duration())
                     + changed
                     + (outcome.ending().error() == null

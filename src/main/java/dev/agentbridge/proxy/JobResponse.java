@@ -12,16 +12,7 @@ import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a client what its job says and how it ends. A message that ends well always has text. */
-final class JobResponse {
-    private final Bridge bridge;
-    private final SharedJobs.Hold hold;
-    private final MessageWriter writer;
-
-    JobResponse(Bridge bridge, SharedJobs.Hold hold, MessageWriter writer) {
-        this.bridge = bridge;
-        this.hold = hold;
-        this.writer = writer;
-    }
+record JobResponse(Bridge bridge, SharedJobs.Hold hold, MessageWriter writer) {
 
     void whole() throws IOException, InterruptedException {
         Outcome outcome = hold.job().await();

@@ -11,23 +11,8 @@ import dev.agentbridge.process.Daemons;
 import java.io.IOException;
 
 /** {@code POST /v1/messages}: admits a request, finds its job, and stays with it until the job or the client ends. */
-final class MessagesRoute {
+record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console console, Timing timing) {
     static final String JOB_HEADER = "X-Agent-Bridge-Job-Id";
-
-    private final Bridge bridge;
-    private final Briefs briefs;
-    private final SharedJobs jobs;
-    private final Console console;
-    private final Timing timing;
-
-    MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console console, Timing timing) {
-
-        this.bridge = bridge;
-        this.briefs = briefs;
-        this.jobs = jobs;
-        this.console = console;
-        this.timing = timing;
-    }
 
     void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException {
         Accepted accepted = admit(exchange, reply);

@@ -16,15 +16,9 @@ import org.slf4j.LoggerFactory;
  * Notes on disk each write that a client is waiting for, so that a retry is still recognised after the proxy was
  * stopped and started again. A note is a file that is named by the request's fingerprint and holds the job's id.
  */
-final class OpenWrites {
+record OpenWrites(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(OpenWrites.class);
     private static final Duration KEPT = Duration.ofDays(1);
-
-    private final Path directory;
-
-    OpenWrites(Path directory) {
-        this.directory = directory;
-    }
 
     void add(String key, String jobId) {
         try {

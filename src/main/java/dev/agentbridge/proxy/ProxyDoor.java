@@ -3,7 +3,6 @@ package dev.agentbridge.proxy;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Refusal;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -33,9 +32,7 @@ public final class ProxyDoor {
         if (settings.port() == 0) {
             throw new Refusal("Port 0 is picked when the proxy starts. Pass the port that it printed.");
         }
-        Path directory = Folders.existing(environment.workingDirectory())
-                .orElseThrow(() -> new Refusal("Can't open the current directory, " + environment.workingDirectory()
-                        + ". If its name is not ASCII, set LC_ALL=C.UTF-8."));
+        Path directory = environment.requireWorkingDirectory();
         terminal.out().print(ClientExports.of(settings, ProxyToken.obtain(environment), directory));
     }
 

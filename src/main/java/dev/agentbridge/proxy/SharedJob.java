@@ -1,6 +1,5 @@
 package dev.agentbridge.proxy;
 
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import java.time.Duration;
@@ -86,15 +85,11 @@ final class SharedJob {
             return true;
         }
         // Other clients retry, unmarked, whatever failed. That is worth guessing only when there is a write to repeat.
-        return (!delivered || outcome.status().isError()) && !(showsNoWork(outcome) && wasRecorded(outcome));
+        return (!delivered || outcome.status().isError())
+                && !(showsNoWork(outcome) && outcome.changedFiles().isPresent());
     }
 
     private boolean showsNoWork(Outcome outcome) {
         return !usedTools.get() && outcome.changedPaths().isEmpty();
-    }
-
-    private static boolean wasRecorded(Outcome outcome) {
-        Changes changes = outcome.changes();
-        return changes != null && changes.coverage() != Changes.Coverage.NONE;
     }
 }

@@ -13,16 +13,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which directory a request works in. It never falls back from a header that it can't use. */
-final class WorkspaceHeader {
+record WorkspaceHeader(Path base, Path home) {
     static final String HEADER = "X-Cursor-Workspace";
-
-    private final Path base;
-    private final Path home;
-
-    WorkspaceHeader(Path base, Path home) {
-        this.base = base;
-        this.home = home;
-    }
 
     /** Null when the base is too broad to read in, which makes the core supply an empty directory. */
     @Nullable

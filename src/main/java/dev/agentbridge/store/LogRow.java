@@ -2,7 +2,6 @@ package dev.agentbridge.store;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
@@ -112,11 +111,8 @@ public final class LogRow {
                 .put("output_tokens", usage.outputTokens())
                 .put("cache_read_tokens", usage.cacheReadTokens())
                 .put("cache_write_tokens", usage.cacheWriteTokens())
-                .put("cost_usd", usage.costUsd());
-        Changes changes = outcome.changes();
-        if (changes != null && changes.coverage() != Changes.Coverage.NONE) {
-            more.put("files_changed", changes.files().size());
-        }
+                .put("cost_usd", usage.costUsd())
+                .put("files_changed", outcome.changedFiles().orElse(null));
         Outcome.Verification verification = outcome.verification();
         if (verification != null) {
             more.put("verify_exit_code", verification.exitCode());

@@ -38,6 +38,11 @@ public final class Excerpts {
         return seconds < 120 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
     }
 
+    /** Such as {@code 1 file} or {@code 2 files}. */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
     /** Such as {@code a, b or c}. */
     public static String listed(List<String> items, String conjunction) {
         int last = items.size() - 1;

@@ -12,14 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Takes the agent's part out of a file that has been edited again since. */
-final class Merger {
-    private final Git git;
-    private final RunFiles run;
-
-    Merger(Git git, RunFiles run) {
-        this.git = git;
-        this.run = run;
-    }
+record Merger(Git git, RunFiles run) {
 
     /** Empty on a conflict, and for binary files that all three differ. */
     Optional<Entry> revert(Entry now, Entry after, Entry before) throws IOException {

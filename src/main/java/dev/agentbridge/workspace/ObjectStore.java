@@ -34,12 +34,7 @@ import java.util.zip.InflaterInputStream;
  * Git's loose objects, so that git can diff them. They are written here rather than by git, which gives up on a whole
  * tree at the first file that vanishes or can't be read. The caller holds the {@link SnapshotStore}'s lock.
  */
-final class ObjectStore {
-    private final Path directory;
-
-    ObjectStore(Path directory) {
-        this.directory = directory;
-    }
+record ObjectStore(Path directory) {
 
     String addBlob(byte[] content) throws IOException {
         return add("blob", content);

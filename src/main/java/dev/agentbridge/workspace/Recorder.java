@@ -25,20 +25,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the two snapshots of a run, and stores how they differ. */
-final class Recorder {
+record Recorder(Environment environment, Git git, SnapshotLimits limits) {
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
     private static final String CRASHED = "The server stopped before its second snapshot, so the diff may hold later"
             + " edits of yours, and there is no undo.";
-
-    private final Environment environment;
-    private final Git git;
-    private final SnapshotLimits limits;
-
-    Recorder(Environment environment, Git git, SnapshotLimits limits) {
-        this.environment = environment;
-        this.git = git;
-        this.limits = limits;
-    }
 
     Recording begin(String jobId, Path directory) {
         try {

@@ -4,6 +4,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,16 +14,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** One attempt to take a run back. The caller holds the workspace's write lock and the snapshot store's. */
-final class Undoer {
-    private final RunFiles run;
-    private final Git git;
-    private final SnapshotLimits limits;
-
-    Undoer(RunFiles run, Git git, SnapshotLimits limits) {
-        this.run = run;
-        this.git = git;
-        this.limits = limits;
-    }
+record Undoer(RunFiles run, Git git, SnapshotLimits limits) {
 
     /** The answer, if the record alone gives it. */
     static Optional<Undo> settledBy(RunRecord record) {
@@ -63,7 +55,8 @@ final class Undoer {
         if (!plan.conflicts.isEmpty()) {
             return new Undo(
                     Undo.Result.CONFLICT,
-                    "Nothing was written, because later edits conflict with the undo in " + count(plan.conflicts.size())
+                    "Nothing was written, because later edits conflict with the undo in "
+                            + Excerpts.count(plan.conflicts.size(), "file")
                             + ". Take those edits back and undo again, or revert by hand from the diff.",
                     texts(plan.conflicts));
         }
@@ -101,7 +94,7 @@ final class Undoer {
         if (!plan.files().isEmpty()) {
             return new Undo(
                     Undo.Result.UNDONE,
-                    "Undid the changes to " + count(plan.files().size()) + ".",
+                    "Undid the changes to " + Excerpts.count(plan.files().size(), "file") + ".",
                     texts(plan.files()));
         }
         if (!plan.isEmpty()) {
@@ -109,10 +102,6 @@ final class Undoer {
         }
         String why = delta.files().isEmpty() ? "the job changed no file." : "the files are already as they were.";
         return new Undo(Undo.Result.NOTHING_TO_UNDO, "There is nothing to undo: " + why, List.of());
-    }
-
-    private static String count(int files) {
-        return files + (files == 1 ? " file" : " files");
     }
 
     private static List<String> texts(Collection<BytePath> names) {

@@ -22,16 +22,10 @@ import org.slf4j.LoggerFactory;
  * Admits one writer to a workspace at a time, first come first served, across servers. Each writer holds a ticket (a
  * locked file, so a dead one's is free) and waits for the earlier tickets whose workspaces overlap its own.
  */
-final class WriterQueue {
+record WriterQueue(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(WriterQueue.class);
     private static final Duration POLL = Duration.ofMillis(25);
     private static final String SUFFIX = ".lock";
-
-    private final Path directory;
-
-    WriterQueue(Path directory) {
-        this.directory = directory;
-    }
 
     /** Empty when cancelled. */
     Optional<WriteLock> join(Workspace workspace, String holder, Cancellation cancellation, Consumer<String> waitingFor)

@@ -1,5 +1,6 @@
 package dev.agentbridge.core.admit;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
@@ -32,8 +33,7 @@ public final class Directories {
             return Folders.real(directory);
         }
         if (directory.toString().contains("?") && !"UTF-8".equals(System.getProperty("sun.jnu.encoding"))) {
-            throw new Refusal("Java can't name " + directory
-                    + " under this locale. Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.");
+            throw new Refusal("Java can't name " + directory + " under this locale. " + Environment.LOCALE_FIX);
         }
         throw new Refusal(what + " \"" + Excerpts.oneLine(directory.toString(), 500)
                 + "\" is not an existing directory. Give the path of the project's folder.");

@@ -32,7 +32,6 @@ public record Policy(
         SessionStore sessions,
         HandOvers handOvers) {
     private static final int MAX_TASK_BYTES = 4 << 20;
-    private static final int MAX_MODEL_CHARS = 200;
 
     public Admission admit(Brief asked) {
         return admit(asked, true);
@@ -216,15 +215,9 @@ public record Policy(
     }
 
     private static String checkedModel(String given) {
-        String model = given.strip();
-        if (model.isEmpty()
-                || model.startsWith("-")
-                || model.length() > MAX_MODEL_CHARS
-                || model.chars().anyMatch(Character::isISOControl)) {
-            throw new Refusal(
-                    "model \"" + Excerpts.oneLine(given, 60)
-                            + "\" is not a model id: an id is one short line and doesn't start with \"-\". Take one from the agent's list, or leave it out.");
-        }
-        return model;
+        return Target.modelId(given)
+                .orElseThrow(() -> new Refusal("model \"" + Excerpts.oneLine(given, 60)
+                        + "\" is not a model id: an id is one short line and doesn't start with \"-\"."
+                        + " Take one from the agent's list, or leave it out."));
     }
 }

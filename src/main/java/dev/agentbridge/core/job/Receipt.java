@@ -43,6 +43,14 @@ public final class Receipt {
         return String.join("\n", lines);
     }
 
+    public static String diffCommand(Outcome outcome) {
+        return "agent-bridge jobs " + outcome.jobId() + " --diff";
+    }
+
+    public static String undoCommand(Outcome outcome) {
+        return "agent-bridge undo " + outcome.jobId();
+    }
+
     private static String attempt(Outcome.Attempt attempt) {
         return named(attempt.target().agent(), attempt.target().model()) + " stopped with "
                 + attempt.status().wireName() + " after " + Excerpts.duration(attempt.duration())
@@ -81,7 +89,7 @@ public final class Receipt {
         }
         int added = changes.files().stream().mapToInt(Changes.File::added).sum();
         int removed = changes.files().stream().mapToInt(Changes.File::removed).sum();
-        return count + (count == 1 ? " file" : " files") + " changed during the run (+" + added + " -" + removed + ")"
+        return Excerpts.count(count, "file") + " changed during the run (+" + added + " -" + removed + ")"
                 + (changes.coverage() == Changes.Coverage.DIFF_ONLY ? "; no undo" : "");
     }
 

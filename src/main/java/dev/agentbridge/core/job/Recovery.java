@@ -11,14 +11,8 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** Finishes the books of jobs whose server died: each reads {@code interrupted} and has exactly one closing row. */
-public final class Recovery {
+public record Recovery(JobStore store) {
     static final String SERVER_STOPPED = "The server stopped before the job finished, and the agent was ended with it.";
-
-    private final JobStore store;
-
-    public Recovery(JobStore store) {
-        this.store = store;
-    }
 
     public void settleAll() {
         store.unsettled().forEach(id -> store.summary(id).ifPresent(this::settle));

@@ -1,9 +1,9 @@
 package dev.agentbridge.mcp.compat;
 
 import dev.agentbridge.core.admit.Attachments;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.Attachment;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Source;
@@ -64,13 +64,12 @@ final class CompatReply {
                         .map(Source::url)
                         .filter(url -> !ending.answer().contains(url)));
         add(lines, "Denied", ending.denied().stream());
-        Changes changes = outcome.changes();
-        if (changes != null) {
-            add(lines, "Files changed", changes.files().stream().map(Changes.File::path));
-            if (!changes.files().isEmpty() && changes.coverage() == Changes.Coverage.DIFF_AND_UNDO) {
-                lines.add("Undo: agent-bridge undo " + outcome.jobId());
-            }
-            changes.notes().forEach(note -> lines.add("Note: " + note));
+        add(lines, "Files changed", outcome.changedPaths().stream());
+        if (outcome.canUndo()) {
+            lines.add("Undo: " + Receipt.undoCommand(outcome));
+        }
+        if (outcome.changes() != null) {
+            outcome.changes().notes().forEach(note -> lines.add("Note: " + note));
         }
         ending.notes().forEach(note -> lines.add("Note: " + note));
         if (timedOut) {

@@ -13,18 +13,10 @@ import java.util.List;
 import java.util.Objects;
 
 /** {@code sessions}, also known as {@code listSessions}. */
-final class SessionsTool implements CompatTool {
+record SessionsTool(String name, Bridge bridge) implements CompatTool {
     private static final int LISTED = 100;
     /** Cursor's sessions share the store, so more are read than are listed. */
     private static final int READ = 1000;
-
-    private final String name;
-    private final Bridge bridge;
-
-    SessionsTool(String name, Bridge bridge) {
-        this.name = name;
-        this.bridge = bridge;
-    }
 
     @Override
     public Definition definition() {

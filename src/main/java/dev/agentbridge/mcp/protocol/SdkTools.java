@@ -19,12 +19,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** Our tools in the SDK's types. */
-final class SdkTools implements McpAsyncToolRepository {
-    private final Toolbox toolbox;
-
-    SdkTools(Toolbox toolbox) {
-        this.toolbox = toolbox;
-    }
+record SdkTools(Toolbox toolbox) implements McpAsyncToolRepository {
 
     @Override
     public Mono<ToolsPage> list(McpRequestContext context, @Nullable String cursor) {

@@ -22,7 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** {@code job_control}. */
-final class JobControlTool implements Tool {
+record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
     private static final Parameter<String> ACTION = required("action", new Shape.OneOf(List.of("cancel", "undo")), "");
     private static final Definition DEFINITION = new Definition(
             "job_control",
@@ -34,14 +34,6 @@ final class JobControlTool implements Tool {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final int MAX_PATHS = 100;
-
-    private final Bridge bridge;
-    private final Waiter waiter;
-
-    JobControlTool(Bridge bridge, Waiter waiter) {
-        this.bridge = bridge;
-        this.waiter = waiter;
-    }
 
     @Override
     public Definition definition() {

@@ -78,13 +78,11 @@ final class JobReply {
             default -> {}
         }
         Changes changes = outcome.changes();
-        if (changes != null && !changes.files().isEmpty()) {
-            if (changes.patch() == null) {
-                steps.add("read the patch with job_result, view diff.");
-            }
-            if (changes.coverage() == Changes.Coverage.DIFF_AND_UNDO) {
-                steps.add("if the changes are wrong, job_control with action undo takes them back.");
-            }
+        if (changes != null && !changes.files().isEmpty() && changes.patch() == null) {
+            steps.add("read the patch with job_result, view diff.");
+        }
+        if (outcome.canUndo()) {
+            steps.add("if the changes are wrong, job_control with action undo takes them back.");
         }
         return steps;
     }

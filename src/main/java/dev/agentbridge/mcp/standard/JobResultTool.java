@@ -22,7 +22,7 @@ import dev.agentbridge.text.Excerpts;
 import java.util.List;
 
 /** {@code job_result}. */
-final class JobResultTool implements Tool {
+record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
     static final Parameter<String> JOB_ID = required("job_id", Shape.TEXT, "");
 
     private static final Parameter<String> VIEW =
@@ -33,14 +33,6 @@ final class JobResultTool implements Tool {
             "Wait for a job that answered \"running\", or read its answer (default), diff or tool calls.",
             true,
             List.of(JOB_ID, VIEW, OFFSET));
-
-    private final Bridge bridge;
-    private final Waiter waiter;
-
-    JobResultTool(Bridge bridge, Waiter waiter) {
-        this.bridge = bridge;
-        this.waiter = waiter;
-    }
 
     @Override
     public Definition definition() {

@@ -28,19 +28,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code bridge_status}. */
-final class StatusTool implements Tool {
+record StatusTool(Bridge bridge) implements Tool {
     private static final int RECENT = 5;
     private static final Definition DEFINITION = new Definition(
             "bridge_status",
             "Logins, usage limits, the queue, recent jobs and sessions. Spends no tokens.",
             true,
             List.of());
-
-    private final Bridge bridge;
-
-    StatusTool(Bridge bridge) {
-        this.bridge = bridge;
-    }
 
     @Override
     public Definition definition() {
@@ -115,9 +109,9 @@ final class StatusTool implements Tool {
     private static String session(Session session) {
         String cost =
                 session.costUsd() > 0 ? String.format(Locale.ROOT, ", $%.4f at list price", session.costUsd()) : "";
-        return session.id() + " " + named(session.agent(), session.model()) + ", " + session.turns()
-                + (session.turns() == 1 ? " turn" : " turns") + cost + ", last used " + time(session.lastUsedAt())
-                + ", in " + session.directory();
+        return session.id() + " " + named(session.agent(), session.model()) + ", "
+                + Excerpts.count(session.turns(), "turn") + cost + ", last used " + time(session.lastUsedAt()) + ", in "
+                + session.directory();
     }
 
     private static <T> List<String> section(String title, List<T> items, Function<T, String> line) {
