@@ -2,26 +2,26 @@ package dev.agentbridge.core.admit;
 
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.vendor.Agents;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The policy's one answer to one brief. All checks but one are made at once. That one may run a CLI for seconds, so it
- * is made for whoever first needs the whole answer: a door that is about to ask its user, or else the job's own thread.
+ * The policy's one answer to one brief. All checks but {@code require_zdr} are made at once. That one may run a CLI for
+ * seconds, so it is made for whoever first needs the whole answer: a door about to ask its user, or the job's thread.
  */
 public final class Admission {
     private final Brief asked;
-    private final Consumer<Admitted> slowCheck;
+    private final Agents agents;
     private @Nullable Admitted admitted;
     private volatile @Nullable Refusal refusal;
     private boolean complete;
 
-    Admission(Brief asked, Supplier<Admitted> quickChecks, Consumer<Admitted> slowCheck) {
+    Admission(Brief asked, Supplier<Admitted> quickChecks, Agents agents) {
         this.asked = asked;
-        this.slowCheck = slowCheck;
+        this.agents = agents;
         try {
             admitted = quickChecks.get();
         } catch (Refusal e) {
@@ -43,7 +43,8 @@ public final class Admission {
         try {
             if (admitted != null && !complete) {
                 complete = true;
-                slowCheck.accept(admitted);
+                Brief brief = admitted.brief();
+                admitted.rules().checkRetention(agents.named(brief.agent()), brief.model());
             }
         } catch (Refusal e) {
             refusal = e;

@@ -32,6 +32,9 @@ public record Policy(
         SessionStore sessions,
         HandOvers handOvers) {
     private static final int MAX_TASK_BYTES = 4 << 20;
+    private static final String RAN_IN_SCRATCH =
+            "No cwd was given and the default directory is / or the home directory,"
+                    + " so this ran in an empty scratch directory and saw no project. Pass cwd.";
 
     public Admission admit(Brief asked) {
         return admit(asked, true);
@@ -43,20 +46,16 @@ public record Policy(
     }
 
     private Admission admit(Brief asked, boolean mayFallBack) {
-        return new Admission(
-                asked,
-                () -> complete(asked, mayFallBack),
-                admitted -> admitted.rules()
-                        .checkRetention(
-                                agents.named(admitted.brief().agent()),
-                                admitted.brief().model()));
+        return new Admission(asked, () -> complete(asked, mayFallBack), agents);
     }
 
+    /** Every quick check, in order: the task, where it runs, whether it may write, its files, and who gets it. */
     private Admitted complete(Brief asked, boolean mayFallBack) {
         checkAsking("task", asked.task());
         if (asked.verify() != null && !asked.access().mayWrite()) {
             throw new Refusal("verify runs a shell command, so it needs mode \"write\". Leave it out of a plan call.");
         }
+
         Optional<Session> session = Optional.ofNullable(asked.sessionId()).map(id -> session(id, asked.agent()));
         Optional<HandOvers.Earlier> earlier =
                 Optional.ofNullable(asked.continueFrom()).map(handOvers::earlier);
@@ -65,29 +64,24 @@ public record Policy(
         if (asked.access().mayWrite()) {
             checkWrite(rules, directory);
         }
-        String model = asked.model() != null
-                ? asked.model()
-                : session.map(Session::requestedModel).orElse(null);
+
         Attachments.Loaded files = Attachments.load(directory, asked.files());
         List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
                 .toList();
         DataRules all = rules.plus(rulesOver(attachments, directory));
-        Brief filled = asked.with()
-                .directory(directory)
-                .task(earlier.map(job -> job.prompt(asked.task())).orElse(asked.task()))
-                .attachments(attachments)
-                .build();
         List<String> notes = new ArrayList<>(files.notes());
         if (directories.isScratch(directory)) {
-            notes.add(
-                    "No cwd was given and the default directory is / or the home directory, so this ran in an empty scratch directory and saw no project. Pass cwd.");
+            notes.add(RAN_IN_SCRATCH);
         }
-        return new Admitted(
-                forTarget(filled, new Target(asked.agent(), model), all),
-                earlier.map(job -> job.lastingTask(asked.task())).orElse(asked.task()),
-                all,
-                mayFallBack ? rules.user().fallback() : List.of(),
-                notes);
+
+        String task = earlier.map(job -> job.prompt(asked.task())).orElse(asked.task());
+        String lastingTask = earlier.map(job -> job.lastingTask(asked.task())).orElse(asked.task());
+        String model = asked.model() != null
+                ? asked.model()
+                : session.map(Session::requestedModel).orElse(null);
+        Brief filled = asked.withDirectory(directory).withTask(task).withAttachments(attachments);
+        Brief brief = forTarget(filled, new Target(asked.agent(), model), all);
+        return new Admitted(brief, lastingTask, all, mayFallBack ? rules.user().fallback() : List.of(), notes);
     }
 
     /** Points the brief at an agent and model that the rules allow and that can take it. */
@@ -97,10 +91,7 @@ public record Policy(
         String model = target.model() != null
                 ? target.model()
                 : rules.user().defaultModels().get(agent.name());
-        Brief pointed = brief.with()
-                .agent(agent.name())
-                .model(model == null ? null : checkedModel(model))
-                .build();
+        Brief pointed = brief.withAgent(agent.name()).withModel(model == null ? null : checkedModel(model));
         agents.check(pointed);
         return pointed;
     }
@@ -152,11 +143,11 @@ public record Policy(
 
     /** A CLI may silently start afresh for an id that it doesn't know, so only ours are passed on. */
     private Session session(String id, String agent) {
-        Session session = sessions.find(id)
-                .orElseThrow(
-                        () -> new Refusal(
-                                "session_id \"" + Excerpts.oneLine(id, 80)
-                                        + "\" is not a session that agent-bridge started. Use the id from a receipt, or leave it out to start afresh."));
+        Session session = sessions.find(id).orElse(null);
+        if (session == null) {
+            throw new Refusal("session_id \"" + Excerpts.oneLine(id, 80) + "\" is not a session that agent-bridge"
+                    + " started. Use the id from a receipt, or leave it out to start afresh.");
+        }
         if (!session.agent().equals(agent)) {
             throw new Refusal("session_id \"" + id + "\" is a conversation with " + session.agent() + ", not " + agent
                     + ". Use continue_from to move work between agents.");
@@ -200,9 +191,8 @@ public record Policy(
     private void checkWrite(DataRules rules, Path directory) {
         checkWrite(rules);
         if (directories.isRootOrHome(directory) || directories.isScratch(directory)) {
-            throw new Refusal(
-                    "Write mode is refused in " + directory
-                            + ", because /, the home directory and the scratch directory are not projects. Pass the project's folder as cwd.");
+            throw new Refusal("Write mode is refused in " + directory + ", because /, the home directory and the"
+                    + " scratch directory are not projects. Pass the project's folder as cwd.");
         }
     }
 
