@@ -13,39 +13,27 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Checks what {@code acp} would start with. It calls no model, and prints neither the key nor the URL's credentials. */
-public final class AcpDoctor {
-
-    private final Descriptor agent;
-    private final Environment environment;
-    private final Bridge bridge;
-    private final PrintStream out;
-    private boolean healthy = true;
-
-    public AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
-        this.agent = agent;
-        this.environment = environment;
-        this.bridge = bridge;
-        this.out = out;
-    }
+public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
 
     /** Prints a line for each check, and says whether all passed. */
     public boolean examine() {
-        check("settings", this::settings);
-        check("command", this::command);
+        boolean healthy = check("settings", this::settings);
+        healthy &= check("command", this::command);
         Descriptor.Provider provider = agent.provider();
         if (provider != null) {
-            check("base URL", () -> baseUrl(provider.urlVariable()));
-            check("API key", () -> key(provider.keyVariable()));
+            healthy &= check("base URL", () -> baseUrl(provider.urlVariable()));
+            healthy &= check("API key", () -> key(provider.keyVariable()));
         }
         return healthy;
     }
 
-    private void check(String name, Supplier<String> finding) {
+    private boolean check(String name, Supplier<String> finding) {
         try {
             out.println("ok    " + name + ": " + finding.get());
+            return true;
         } catch (Refusal refusal) {
-            healthy = false;
             out.println("FAIL  " + name + ": " + bridge.redaction().hide(refusal.getMessage()));
+            return false;
         }
     }
 
@@ -56,7 +44,7 @@ public final class AcpDoctor {
                         .model(settings.model())
                         .build())
                 .soFar();
-        return "agent " + agent.name() + ", model " + ModelMenu.defaultOf(settings, bridge) + ", force "
+        return "agent " + agent.name() + ", model " + ConfigOptions.defaultModel(settings, bridge) + ", force "
                 + (settings.force() ? "on" : "off") + ", sessions in " + settings.chats();
     }
 

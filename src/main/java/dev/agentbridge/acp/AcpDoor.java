@@ -32,11 +32,11 @@ public final class AcpDoor {
         RpcChannel client = new RpcChannel(terminal.out()::writeBytes, Json.mapper()::writeValue);
 
         Chats chats = new Chats(client, new ChatStore(settings.chats()), workers, settings.clock());
-        ModelMenu models = new ModelMenu(settings, bridge, workers);
+        ConfigOptions options = new ConfigOptions(settings, bridge, workers);
         LOG.info("Serving ACP for {}", agent.name());
         bridge.tidy();
         try {
-            client.listen(terminal.in(), new Methods(client, bridge, settings, chats, models));
+            client.listen(terminal.in(), new Methods(client, bridge, settings, chats, options));
         } catch (IOException e) {
             LOG.warn("The client's input broke off: {}", e.toString());
         } finally {

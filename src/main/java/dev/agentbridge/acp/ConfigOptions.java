@@ -3,20 +3,68 @@ package dev.agentbridge.acp;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.core.Bridge;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.text.Excerpts;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** The menus that an editor shows for a session, and what picking from one does. */
-record ConfigOptions(AcpSettings settings, ModelMenu models) {
+final class ConfigOptions {
+    /** Shown while no model has been named. There is no way back to it, since a conversation keeps its last model. */
+    private static final String UNNAMED = "default";
+
+    private static final int PATIENCE_SECONDS = 3;
+
+    private final AcpSettings settings;
+    private final Bridge bridge;
+    private final Executor workers;
+    private volatile List<ModelList.Model> listed = List.of();
+
+    ConfigOptions(AcpSettings settings, Bridge bridge, Executor workers) {
+        this.settings = settings;
+        this.bridge = bridge;
+        this.workers = workers;
+    }
+
+    /** What runs when the session names no model. A subscription's CLI has a default of its own, which we can't know. */
+    static String defaultModel(AcpSettings settings, Bridge bridge) {
+        String agent = settings.agent().name();
+        return Optional.ofNullable(settings.model())
+                .or(() -> configured(agent, bridge))
+                .or(() -> settings.hasOwnProvider()
+                        ? bridge.models(agent).models().stream()
+                                .filter(ModelList.Model::isDefault)
+                                .map(ModelList.Model::id)
+                                .findFirst()
+                        : Optional.empty())
+                .orElse(UNNAMED);
+    }
+
+    /** Asks the agent. A slow CLI doesn't hold the session up for long: its list shows in the next menu instead. */
+    void refreshModels() {
+        if (settings.models().isEmpty()) {
+            String agent = settings.agent().name();
+            CompletableFuture.runAsync(() -> listed = bridge.models(agent).models(), workers)
+                    .copy()
+                    .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .exceptionally(late -> null)
+                    .join();
+        }
+    }
 
     /** The part that the responses to new, load and resume share. */
     ObjectNode describe(ChatRecord choices) {
@@ -34,11 +82,12 @@ record ConfigOptions(AcpSettings settings, ModelMenu models) {
     ArrayNode list(ChatRecord choices) {
         Map<String, String> modes = new LinkedHashMap<>();
         Stream.of(ChatMode.values()).forEach(mode -> modes.put(mode.id(), mode.label));
-        String model = Objects.requireNonNullElseGet(settings.model(choices), models::defaultId);
+        String usual = defaultModel(settings, bridge);
+        String model = Objects.requireNonNullElse(settings.model(choices), usual);
 
         ArrayNode options = Json.array();
         options.add(select("mode", "Mode", ChatMode.of(choices).id(), modes).put("category", "mode"));
-        options.add(select("model", "Model", model, models.including(model)).put("category", "model"));
+        options.add(select("model", "Model", model, models(usual, model)).put("category", "model"));
         if (settings.hasOwnProvider()) {
             options.add(toggle(
                     "authless",
@@ -59,7 +108,7 @@ record ConfigOptions(AcpSettings settings, ModelMenu models) {
             String id = Target.modelId(value.isTextual() ? value.asText() : "")
                     .orElseThrow(() ->
                             new Refusal("The model must be an id on one short line that doesn't start with a dash."));
-            boolean stillUnnamed = id.equals(ModelMenu.UNNAMED) && settings.model(old) == null;
+            boolean stillUnnamed = id.equals(UNNAMED) && settings.model(old) == null;
             return old.withModel(stillUnnamed ? null : id);
         } else if (option.equals("authless") && settings.hasOwnProvider()) {
             return old.withAuthless(isOn(option, value));
@@ -68,6 +117,27 @@ record ConfigOptions(AcpSettings settings, ModelMenu models) {
         }
         throw new Refusal("There is no option \"" + Excerpts.oneLine(option, 80) + "\". Use one of "
                 + list(old).findValuesAsText("id") + ".");
+    }
+
+    /** Labels by id. Any other id is accepted too, and a select must list its current value. */
+    private Map<String, String> models(String usual, String current) {
+        Map<String, String> labels = new LinkedHashMap<>();
+        if (!usual.equals(UNNAMED) || current.equals(UNNAMED)) {
+            labels.put(usual, usual);
+        }
+        settings.models().forEach(id -> labels.put(id, id));
+        listed.forEach(model -> labels.put(model.id(), model.label()));
+        labels.putIfAbsent(current, current);
+        return labels;
+    }
+
+    private static Optional<String> configured(String agent, Bridge bridge) {
+        try {
+            return Optional.ofNullable(bridge.state().defaultModels().get(agent));
+        } catch (Refusal brokenRules) {
+            // The first prompt reports it, where the user will see it.
+            return Optional.empty();
+        }
     }
 
     private static boolean isOn(String option, JsonNode value) {

@@ -31,21 +31,16 @@ final class Methods implements RpcChannel.Receiver {
     private final RpcChannel client;
     private final Bridge bridge;
     private final AcpSettings settings;
-
     private final Chats chats;
-    private final ModelMenu models;
     private final ConfigOptions options;
     private final Map<String, Cancellation> promptsById = new ConcurrentHashMap<>();
 
-    Methods(RpcChannel client, Bridge bridge, AcpSettings settings, Chats chats, ModelMenu models) {
-
+    Methods(RpcChannel client, Bridge bridge, AcpSettings settings, Chats chats, ConfigOptions options) {
         this.client = client;
         this.bridge = bridge;
         this.settings = settings;
-
         this.chats = chats;
-        this.models = models;
-        this.options = new ConfigOptions(settings, models);
+        this.options = options;
     }
 
     @Override
@@ -54,12 +49,7 @@ final class Methods implements RpcChannel.Receiver {
         JsonNode params = Json.mapper().valueToTree(WireJson.object(request.params()));
         switch (request.method()) {
             case "initialize" -> client.answer(request, Methods::capabilities);
-            case "session/new" ->
-                open(
-                        request,
-                        params,
-                        chats::create,
-                        chat -> Json.object().put("sessionId", chat.record().id()));
+            case "session/new" -> open(request, params, chats::create, Methods::introduce);
             case "session/load" -> open(request, params, cwd -> chats.reopen(sessionId(params)), Methods::replay);
             case "session/resume" ->
                 open(request, params, cwd -> chats.reopen(sessionId(params)), chat -> Json.object());
@@ -114,9 +104,13 @@ final class Methods implements RpcChannel.Receiver {
         chat.enqueue(() -> client.answer(request, () -> {
             chat.attach(cwd, servers);
             ObjectNode result = greet.apply(chat);
-            models.refresh();
+            options.refreshModels();
             return result.setAll(options.describe(chat.record()));
         }));
+    }
+
+    private static ObjectNode introduce(OpenChat chat) {
+        return Json.object().put("sessionId", chat.record().id());
     }
 
     private static ObjectNode replay(OpenChat chat) {

@@ -52,7 +52,7 @@ public final class AcpFuzzer {
         String session =
                 sessions.create(PLAYGROUND.sandbox().workspace()).record().id();
         Methods methods =
-                new Methods(connection, BRIDGE, SETTINGS, sessions, new ModelMenu(SETTINGS, BRIDGE, Runnable::run));
+                new Methods(connection, BRIDGE, SETTINGS, sessions, new ConfigOptions(SETTINGS, BRIDGE, Runnable::run));
         byte[] bytes = (frames.get().replace("@SESSION", session) + LAST).getBytes(ISO_8859_1);
         List<String> asked = new ArrayList<>();
         connection.listen(new ByteArrayInputStream(bytes), noting(asked, methods));
