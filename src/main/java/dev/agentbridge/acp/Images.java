@@ -12,11 +12,10 @@ import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Base64;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,21 +32,17 @@ record Images(Path directory) {
     private static final Pattern MARKDOWN = Pattern.compile(
             "!\\[[^\\[\\]\n]*+]\\( *+(?:<([^<>\n]++)>|([^()\"\n]++(?:\\([^()\n]*+\\)[^()\"\n]*+){0,3})) *+(?:\"[^\"\n]*+\" *+)?\\)");
 
-    /** The text has lost any inline data, which would only waste the model's tokens. */
-    record Scanned(String text, List<Attachment.Image> images) {}
-
-    Scanned scan(String text) {
-        List<Attachment.Image> found = new ArrayList<>();
-        String rest = MARKDOWN.matcher(text).replaceAll(link -> {
+    /** Returns the text without any inline data, which would only waste the model's tokens. */
+    String scan(String text, Consumer<Attachment.Image> found) {
+        return MARKDOWN.matcher(text).replaceAll(link -> {
             String target =
                     Objects.requireNonNullElse(link.group(1), link.group(2)).strip();
             Optional<Attachment.Image> image = linked(target);
-            image.ifPresent(found::add);
+            image.ifPresent(found);
             return image.isPresent() && target.startsWith("data:")
                     ? "[attached image]"
                     : Matcher.quoteReplacement(link.group());
         });
-        return new Scanned(rest, found);
     }
 
     /** Empty when the link is to anything but a readable local image. */

@@ -25,7 +25,6 @@ import org.slf4j.LoggerFactory;
 
 /** A session that the client is using: its record, what must never be stored, and the order of its work. */
 final class OpenChat {
-
     private final RpcChannel client;
     private final ChatStore store;
     private final Executor workers;
@@ -33,7 +32,7 @@ final class OpenChat {
     private ChatRecord record;
     private volatile List<McpServer> mcpServers = List.of();
     private CompletableFuture<?> lastWork = CompletableFuture.completedFuture(true);
-    private @Nullable Cancellation turn;
+    private volatile @Nullable Cancellation turn;
 
     OpenChat(ChatRecord record, RpcChannel client, ChatStore store, Executor workers) {
         this.record = record;
@@ -116,10 +115,7 @@ final class OpenChat {
     }
 
     void cancelTurn() {
-        Cancellation running;
-        synchronized (this) {
-            running = turn;
-        }
+        Cancellation running = turn;
         if (running != null) {
             running.cancel();
         }

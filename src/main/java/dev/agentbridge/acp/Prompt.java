@@ -11,113 +11,103 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/**
- * A user's message in the core's terms.
- *
- * @param blocks the message as the client sent it, for the transcript
- */
-record Prompt(String text, List<Attachment> attachments, List<JsonNode> blocks) {
+/** A user's message in the core's terms: one text, and what is attached to it. */
+final class Prompt {
     private static final int MAX_IMAGES = 20;
 
+    private final Images images;
+    private final StringBuilder text = new StringBuilder();
+    private final Set<Attachment> attachments = new LinkedHashSet<>();
+
     /** A block that can't be passed on is a {@link Refusal}. Relative image paths start at the directory. */
-    static Prompt read(List<JsonNode> blocks, Path directory) {
-        Reader reader = new Reader(new Images(directory));
-        blocks.forEach(reader::add);
-        List<Attachment> attachments = List.copyOf(reader.attachments);
+    Prompt(List<JsonNode> blocks, Path directory) {
+        images = new Images(directory);
+        blocks.forEach(this::add);
         if (attachments.stream().filter(Attachment.Image.class::isInstance).count() > MAX_IMAGES) {
             throw new Refusal("The prompt has more than " + MAX_IMAGES + " images. Send fewer.");
         }
-        String text = reader.text.toString();
-        if (text.isBlank() && attachments.isEmpty()) {
+        if (text.toString().isBlank() && attachments.isEmpty()) {
             throw new Refusal("The prompt is empty.");
         }
-        return new Prompt(text.isBlank() ? "See the attached image." : text, attachments, blocks);
     }
 
-    private static final class Reader {
-        private final Images images;
-        private final StringBuilder text = new StringBuilder();
-        private final Set<Attachment> attachments = new LinkedHashSet<>();
+    String text() {
+        String words = text.toString();
+        return words.isBlank() ? "See the attached image." : words;
+    }
 
-        Reader(Images images) {
-            this.images = images;
-        }
+    List<Attachment> attachments() {
+        return List.copyOf(attachments);
+    }
 
-        void add(JsonNode block) {
-            String type = Params.text(block, "type");
-            switch (type) {
-                case "text" -> {
-                    Images.Scanned scanned = images.scan(Params.text(block, "text"));
-                    attachments.addAll(scanned.images());
-                    say(scanned.text());
-                }
-                case "image" -> image(block);
-                case "resource_link" -> link(Params.text(block, "uri"));
-                case "resource" -> embedded(block.path("resource"));
-                default ->
-                    throw new Refusal("A prompt can't hold a block of type \"" + Excerpts.oneLine(type, 40)
-                            + "\". Send text, images or resources.");
-            }
+    private void add(JsonNode block) {
+        String type = Params.text(block, "type");
+        switch (type) {
+            case "text" -> say(images.scan(Params.text(block, "text"), attachments::add));
+            case "image" -> image(block);
+            case "resource_link" -> link(Params.text(block, "uri"));
+            case "resource" -> embedded(block.path("resource"));
+            default ->
+                throw new Refusal("A prompt can't hold a block of type \"" + Excerpts.oneLine(type, 40)
+                        + "\". Send text, images or resources.");
         }
+    }
 
-        private void image(JsonNode block) {
-            String data = Params.optionalText(block, "data").orElse("");
-            String uri = Params.optionalText(block, "uri").orElse("");
-            attachments.add(
-                    data.isEmpty()
-                            ? images.linked(uri)
-                                    .orElseThrow(() ->
-                                            new Refusal("An image has no data, and its uri names no local image."))
-                            : Images.inline("image", Params.text(block, "mimeType"), data));
-        }
+    private void image(JsonNode block) {
+        String data = Params.optionalText(block, "data").orElse("");
+        String uri = Params.optionalText(block, "uri").orElse("");
+        attachments.add(
+                data.isEmpty()
+                        ? images.linked(uri)
+                                .orElseThrow(
+                                        () -> new Refusal("An image has no data, and its uri names no local image."))
+                        : Images.inline("image", Params.text(block, "mimeType"), data));
+    }
 
-        /** The agent has tools to read any other file, and the path is all that they need. */
-        private void link(String uri) {
-            images.linked(uri).ifPresent(attachments::add);
-            say(nameOf(uri));
-        }
+    /** The agent has tools to read any other file, and the path is all that they need. */
+    private void link(String uri) {
+        images.linked(uri).ifPresent(attachments::add);
+        say(nameOf(uri));
+    }
 
-        private void embedded(JsonNode resource) {
-            String name = nameOf(Params.text(resource, "uri"));
-            say(name);
-            if (resource.hasNonNull("text")) {
-                attachments.add(new Attachment.Text(name, Params.text(resource, "text")));
-                return;
-            }
-            byte[] bytes = Images.decode(name, Params.text(resource, "blob"));
-            attachments.add(Images.of(name, Json.text(resource, "mimeType"), bytes)
-                    .map(Attachment.class::cast)
-                    .orElseGet(() -> asText(name, bytes)));
+    private void embedded(JsonNode resource) {
+        String name = nameOf(Params.text(resource, "uri"));
+        say(name);
+        if (resource.hasNonNull("text")) {
+            attachments.add(new Attachment.Text(name, Params.text(resource, "text")));
+            return;
         }
+        byte[] bytes = Images.decode(name, Params.text(resource, "blob"));
+        attachments.add(Images.of(name, Json.text(resource, "mimeType"), bytes)
+                .map(Attachment.class::cast)
+                .orElseGet(() -> asText(name, bytes)));
+    }
 
-        /** The prompt names the resource, so the agent can still read a local one by itself. */
-        private static Attachment asText(String name, byte[] bytes) {
-            return new Attachment.Text(
-                    name,
-                    Unicode.decode(bytes)
-                            .orElse("(" + bytes.length
-                                    + " bytes of binary data or of text that is not UTF-8, left out)"));
-        }
+    /** The prompt names the resource, so the agent can still read a local one by itself. */
+    private static Attachment asText(String name, byte[] bytes) {
+        return new Attachment.Text(
+                name,
+                Unicode.decode(bytes)
+                        .orElse("(" + bytes.length + " bytes of binary data or of text that is not UTF-8, left out)"));
+    }
 
-        /** A local path, with the fragment in which editors name the selected lines. */
-        private String nameOf(String uri) {
-            int fragment = uri.startsWith("file:") ? uri.indexOf('#') : -1;
-            return uri.startsWith("file:")
-                    ? images.localPath(uri)
-                            .map(path -> path + (fragment < 0 ? "" : uri.substring(fragment)))
-                            .orElse(uri)
-                    : uri;
+    /** A local path, with the fragment in which editors name the selected lines. */
+    private String nameOf(String uri) {
+        if (!uri.startsWith("file:")) {
+            return uri;
         }
+        String fragment = uri.contains("#") ? uri.substring(uri.indexOf('#')) : "";
+        return images.localPath(uri).map(path -> path + fragment).orElse(uri);
+    }
 
-        /** Editors split a sentence around each mention, so blocks that bring their own spacing are joined as they are. */
-        private void say(String words) {
-            if (!text.isEmpty()
-                    && !words.isEmpty()
-                    && !Character.isWhitespace(text.charAt(text.length() - 1))
-                    && !Character.isWhitespace(words.charAt(0))) {
-                text.append('\n');
-            }
-            text.append(words);
+    /** Editors split a sentence around each mention, so blocks that bring their own spacing are joined as they are. */
+    private void say(String words) {
+        if (!text.isEmpty()
+                && !words.isEmpty()
+                && !Character.isWhitespace(text.charAt(text.length() - 1))
+                && !Character.isWhitespace(words.charAt(0))) {
+            text.append('\n');
         }
+        text.append(words);
     }
 }

@@ -2,21 +2,29 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.admit.Admission;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.ChatRecord;
+import dev.agentbridge.store.ChatRecord.Conversation;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** One prompt, from the user's message to the response: record it, ask for leave, run the job, report. */
 final class Turn {
@@ -50,12 +58,10 @@ final class Turn {
 
     JsonNode run(List<JsonNode> blocks) {
         try (history) {
-            Prompt prompt = Prompt.read(blocks, directory);
+            Prompt prompt = new Prompt(blocks, directory);
             List<Path> earlierTurns = chat.history().turns();
-            record(prompt);
-            Continuation continuation =
-                    new Continuation(bridge, settings.agent(), chat, stream, permissions, cancellation);
-            Outcome outcome = continuation.run(briefFor(prompt), earlierTurns).orElse(null);
+            record(prompt.text(), blocks);
+            Outcome outcome = converse(briefFor(prompt), earlierTurns).orElse(null);
             if (outcome == null) {
                 stream.finish("");
                 return TurnReport.cancelled();
@@ -69,31 +75,26 @@ final class Turn {
         }
     }
 
-    private void record(Prompt prompt) {
+    private void record(String text, List<JsonNode> blocks) {
         // Hidden before it is cut, or half of a key would be left.
-        String title =
-                Excerpts.oneLine(redaction.hide(Excerpts.head(prompt.text().strip(), 20_000)), TITLE_CHARS);
+        String title = Excerpts.oneLine(redaction.hide(Excerpts.head(text.strip(), 20_000)), TITLE_CHARS);
         ChatRecord saved = chat.change(old -> old.withTitle(Objects.requireNonNullElse(old.title(), title))
                 .withUpdatedAt(settings.clock().instant()));
         // The id keeps an unanswered prompt apart from the next one in a replay.
         String messageId = UUID.randomUUID().toString();
-        prompt.blocks()
-                .forEach(block -> stream.keep(
-                        Updates.of(Updates.USER).put("messageId", messageId).set("content", block)));
+        blocks.forEach(block ->
+                stream.keep(Updates.of(Updates.USER).put("messageId", messageId).set("content", block)));
         chat.update(Updates.info(saved));
     }
 
     private Brief briefFor(Prompt prompt) {
-
+        String task = ChatMode.of(choices) == ChatMode.PLAN ? prompt.text() + PLAN_REQUEST : prompt.text();
         AgentOptions options = AgentOptions.builder()
                 .streamText(true)
                 .mcpServers(chat.mcpServers())
                 .authless(choices.authless())
                 .build();
-        return Brief.builder(
-                        "acp",
-                        settings.agent().name(),
-                        ChatMode.of(choices) == ChatMode.PLAN ? prompt.text() + PLAN_REQUEST : prompt.text())
+        return Brief.builder("acp", settings.agent().name(), task)
                 .access(access())
                 .model(settings.model(choices))
                 .directory(directory)
@@ -116,6 +117,73 @@ final class Turn {
         return settings.force(choices) ? Access.FULL : Access.EDIT;
     }
 
+    /**
+     * Runs the job in the vendor's conversation or, when that can't be resumed, in one that is told the history. Empty
+     * when the turn is cancelled before its job starts.
+     */
+    private Optional<Outcome> converse(Brief asked, List<Path> earlierTurns) throws InterruptedException {
+        Conversation known = chat.record().conversation();
+        boolean resumes = known != null && isResumable(known, asked);
+        String recap = known != null && resumes && known.complete() ? "" : Recap.of(earlierTurns);
+        Admission admission = permitted(
+                asked.withTask(recap + asked.task()).withSessionId(known != null && resumes ? known.id() : null));
+        if (cancellation.isCancelled()) {
+            return Optional.empty();
+        }
+        if (!resumes && (known != null || !recap.isEmpty())) {
+            announceNewConversation(recap);
+        }
+        Outcome outcome = runJob(admission);
+        if (resumes && outcome.ending().sessionLost() && !cancellation.isCancelled()) {
+            recap = Recap.of(earlierTurns);
+            announceNewConversation(recap);
+            outcome = runJob(bridge.admit(
+                    admission.asked().withTask(recap + asked.task()).withSessionId(null)));
+        }
+        return Optional.of(outcome);
+    }
+
+    private boolean isResumable(Conversation known, Brief brief) {
+        return bridge.session(known.id())
+                .filter(session -> session.agent().equals(brief.agent()))
+                .filter(session -> session.directory().equals(Folders.real(directory)))
+                .isPresent();
+    }
+
+    /** Lowers a write to what the user allows. Nobody is asked about a job that would be refused. */
+    private Admission permitted(Brief brief) throws InterruptedException {
+        Admission admission = bridge.admit(brief);
+        boolean mustAsk = brief.access() == Access.EDIT
+                && !settings.agent().has(Descriptor.Trait.FORWARDS_PERMISSIONS)
+                && admission.refusal().isEmpty();
+        return mustAsk && !permissions.allowsEdits() ? bridge.admit(brief.withAccess(Access.READ)) : admission;
+    }
+
+    private void announceNewConversation(String recap) {
+        stream.remark(
+                "The agent's conversation can't be resumed here, so it starts a new one",
+                recap.isEmpty()
+                        ? "No earlier answer was saved, so it knows only this message."
+                        : "It is given this session's messages, without tool output or attachments.");
+    }
+
+    private Outcome runJob(Admission admission) throws InterruptedException {
+        Brief brief = admission.asked();
+        Watcher watcher = new Watcher(brief);
+        Job job = bridge.submit(admission, watcher);
+        cancellation.onCancel(job::cancel);
+        Outcome outcome = job.await();
+        if (outcome.agent().equals(brief.agent())) {
+            watcher.named(outcome.ending().sessionId());
+        } else {
+            // A fallback agent answered, so our own agent has missed a turn.
+            chat.change(old -> old.conversation() == null
+                    ? old
+                    : old.withConversation(new Conversation(old.conversation().id(), false)));
+        }
+        return outcome;
+    }
+
     private void report(Outcome outcome) {
         Usage usage = outcome.ending().usage();
         double cost = Objects.requireNonNullElse(usage.costUsd(), 0.0);
@@ -136,6 +204,50 @@ final class Turn {
                     "This turn was not saved",
                     "It will be missing when the session is loaded again. Check that " + settings.chats()
                             + " is writable and that its disk has room.");
+        }
+    }
+
+    private final class Watcher implements Observer {
+        private final Brief brief;
+        private @Nullable String lastNamed;
+
+        Watcher(Brief brief) {
+            this.brief = brief;
+        }
+
+        @Override
+        public void on(AgentEvent event) {
+            if (event instanceof AgentEvent.Started started && !isAnotherAgents(started.sessionId())) {
+                named(started.sessionId());
+            }
+            stream.on(event);
+        }
+
+        @Override
+        public Optional<Approver> approver() {
+            return Optional.of(permissions::allows);
+        }
+
+        private boolean isAnotherAgents(@Nullable String id) {
+            return id != null
+                    && bridge.session(id)
+                            .filter(known -> !known.agent().equals(brief.agent()))
+                            .isPresent();
+        }
+
+        /** Saved at once, so that the conversation survives a kill in mid-turn. A hand-over may name a second one. */
+        synchronized void named(@Nullable String id) {
+            if (id == null || id.equals(lastNamed)) {
+                return;
+            }
+            lastNamed = id;
+            boolean complete = brief.sessionId() == null || id.equals(brief.sessionId());
+            chat.change(old -> old.withConversation(new Conversation(id, complete)));
+            if (!complete) {
+                stream.remark(
+                        "The agent started a new conversation",
+                        "It may have forgotten the earlier one, and is given this session's messages with your next prompt.");
+            }
         }
     }
 }

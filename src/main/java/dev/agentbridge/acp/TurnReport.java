@@ -34,7 +34,6 @@ final class TurnReport {
             stream.remark("Changed " + what + job, undo + "Diff: `" + Receipt.diffCommand(outcome) + "`\n\n" + receipt);
         } else if (changes != null && changes.coverage() == Changes.Coverage.NONE) {
             stream.remark("Changes were not recorded, so there is no undo" + job, receipt);
-
         } else if (!outcome.ending().denied().isEmpty()) {
             stream.remark("Some tool calls were not allowed" + job, receipt);
         } else if (!outcome.ending().notes().isEmpty()) {

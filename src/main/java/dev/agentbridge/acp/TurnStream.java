@@ -31,7 +31,6 @@ final class TurnStream {
     private final Set<String> backgroundTasks = new HashSet<>();
     private @Nullable ToolCall waiting;
     private String textKind = Updates.MESSAGE;
-
     private boolean spoke;
     private boolean midMessage;
 
@@ -148,7 +147,6 @@ final class TurnStream {
             emit(filter.flush());
             textKind = kind;
         }
-
         emit(filter.accept(text));
     }
 

@@ -128,7 +128,7 @@ class PromptTest {
     }
 
     private Prompt read(JsonNode... blocks) {
-        return Prompt.read(List.of(blocks), directory);
+        return new Prompt(List.of(blocks), directory);
     }
 
     private static JsonNode link(String uri) {
