@@ -18,7 +18,6 @@ record MessageRequest(
         FlatConversation conversation,
         boolean stream,
         boolean offersTools,
-
         @Nullable String mode) {
 
     /** Throws {@link ApiError} for every body that it can't take. */

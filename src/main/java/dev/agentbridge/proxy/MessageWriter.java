@@ -10,7 +10,6 @@ import java.util.Objects;
 final class MessageWriter {
     private final HttpReply reply;
     private final MessageRequest request;
-    private boolean blockOpen;
     private long chars;
 
     MessageWriter(HttpReply reply, MessageRequest request) {
@@ -35,8 +34,7 @@ final class MessageWriter {
             return;
         }
         open();
-        if (!blockOpen) {
-            blockOpen = true;
+        if (!hasText()) {
             reply.event(event("content_block_start").put("index", 0).set("content_block", textBlock("text", "")));
         }
         chars += text.length();
@@ -86,16 +84,13 @@ final class MessageWriter {
 
     /** The CLI's figures, and estimates where it gives none. */
     private ObjectNode usage(Usage usage) {
+        long estimatedInput = request.conversation().estimatedTokens();
+        long estimatedOutput = FlatConversation.estimateTokens(chars);
         return Json.object()
-                .put(
-                        "input_tokens",
-                        Objects.requireNonNullElse(
-                                usage.inputTokens(), request.conversation().estimatedTokens()))
+                .put("input_tokens", Objects.requireNonNullElse(usage.inputTokens(), estimatedInput))
                 .put("cache_creation_input_tokens", Objects.requireNonNullElse(usage.cacheWriteTokens(), 0L))
                 .put("cache_read_input_tokens", Objects.requireNonNullElse(usage.cacheReadTokens(), 0L))
-                .put(
-                        "output_tokens",
-                        Objects.requireNonNullElse(usage.outputTokens(), FlatConversation.estimateTokens(chars)));
+                .put("output_tokens", Objects.requireNonNullElse(usage.outputTokens(), estimatedOutput));
     }
 
     private static ObjectNode textBlock(String type, String text) {

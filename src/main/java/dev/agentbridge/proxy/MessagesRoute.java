@@ -4,13 +4,22 @@ import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Daemons;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
-/** {@code POST /v1/messages}: admits a request, finds its job, and stays with it until the job or the client ends. */
+/**
+ * {@code POST /v1/messages}: admits a request, finds its job, and stays with it until the job or the client ends. A
+ * message that ends well always has text.
+ */
 record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console console, Timing timing) {
     static final String JOB_HEADER = "X-Agent-Bridge-Job-Id";
 
@@ -18,21 +27,18 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
         Accepted accepted = admit(exchange, reply);
         MessageRequest request = accepted.request();
         Console.RequestLines steps = console.request();
-        TextFeed feed = new TextFeed(new LiveText(bridge.redaction().forStream()), request.stream());
-        SharedJobs.Hold hold = jobs.enter(accepted.brief(), request, accepted.caller(), event -> {
-            steps.on(event);
-            feed.on(event);
-        });
+        TextFeed feed = new TextFeed(bridge.redaction().forStream(), request.stream());
+        SharedJobs.Hold hold = jobs.enter(accepted.brief(), request, accepted.caller(), feed.after(steps::on));
         boolean sawEnding = false;
         try (feed) {
             steps.begin(accepted.brief(), request.model(), hold);
-            watch(hold.job(), feed, steps);
+            Daemons.thread("proxy-job", () -> watch(hold.job(), feed, steps)).start();
             reply.header(JOB_HEADER, hold.job().id());
-            JobResponse response = new JobResponse(bridge, hold, new MessageWriter(reply, request));
+            MessageWriter writer = new MessageWriter(reply, request);
             if (request.stream()) {
-                response.stream(feed, timing);
+                stream(hold, feed, writer);
             } else {
-                response.whole();
+                whole(hold, writer);
             }
             sawEnding = true;
         } finally {
@@ -61,17 +67,84 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
 
     /** On a thread of its own, because the request's thread waits for text, and may leave before the job ends. */
     private static void watch(Job job, TextFeed feed, Console.RequestLines steps) {
-        Daemons.named("proxy-job")
-                .newThread(() -> {
-                    try {
-                        steps.end(job.await());
-                    } catch (InterruptedException e) {
-                        Thread.currentThread().interrupt();
-                    } finally {
-                        feed.finish();
-                    }
-                })
-                .start();
+        try {
+            steps.end(job.await());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            feed.finish();
+        }
+    }
+
+    private void whole(SharedJobs.Hold hold, MessageWriter writer) throws IOException, InterruptedException {
+        Outcome outcome = hold.job().await();
+        String answer = answer(outcome);
+        if (answer.isBlank()) {
+            writer.fail(failure(hold, outcome));
+        } else {
+            writer.whole(answer, outcome.ending().usage());
+        }
+    }
+
+    private void stream(SharedJobs.Hold hold, TextFeed feed, MessageWriter writer)
+            throws IOException, InterruptedException {
+        TextFeed.Batch batch = firstOutput(feed);
+        for (; batch.phase() != TextFeed.Phase.FINISHED; batch = feed.take(timing.ping())) {
+            if (batch.text().isEmpty()) {
+                writer.ping();
+            } else {
+                writer.text(batch.text());
+            }
+        }
+        Outcome outcome = hold.job().await();
+        writer.text(batch.text() + feed.rest(answer(outcome)));
+        if (outcome.status() == Status.OK && writer.hasText()) {
+            writer.end(outcome.ending().usage());
+        } else {
+            writer.fail(failure(hold, outcome));
+        }
+    }
+
+    /** Sends nothing while a refusal, a limit or a login error could still become an HTTP status. */
+    private TextFeed.Batch firstOutput(TextFeed feed) throws InterruptedException {
+        TextFeed.Batch batch = feed.take(timing.hold());
+        return batch.phase() == TextFeed.Phase.STARTED ? feed.take(timing.holdAfterStart()) : batch;
+    }
+
+    private static String answer(Outcome outcome) {
+        return outcome.status() == Status.OK ? outcome.ending().answer() : "";
+    }
+
+    private ApiError failure(SharedJobs.Hold hold, Outcome outcome) {
+        ApiError error = ApiError.of(outcome, outcome.status() == Status.USAGE_LIMIT ? retryAt(outcome) : null);
+        if (!hold.repeated()) {
+            return error;
+        }
+        // A 400, because no client retries one.
+        return ApiError.invalid("This request repeats job " + outcome.jobId() + ", which may have written files, so"
+                + " it was not run again. To run it anyway, reword it, give it a new Idempotency-Key header, or send it anew after a minute. That job ended with: "
+                + error.reason());
+    }
+
+    /** The limit's reset or, when the agent named none, the time from which the core tries the agent again. */
+    private @Nullable Instant retryAt(Outcome outcome) {
+        if (outcome.ending().limitResetsAt() != null) {
+            return outcome.ending().limitResetsAt();
+        }
+        try {
+            return bridge.state().limits().stream()
+                    .filter(limit -> covers(limit.target(), outcome))
+                    .map(ActiveLimit::until)
+                    .max(Comparator.naturalOrder())
+                    .orElse(null);
+        } catch (Refusal brokenSince) {
+            return null;
+        }
+    }
+
+    private static boolean covers(Target limited, Outcome outcome) {
+        return limited.agent().equals(outcome.agent())
+                && (limited.model() == null || limited.model().equals(outcome.model()));
     }
 
     private record Accepted(MessageRequest request, Caller caller, Brief brief) {}

@@ -17,7 +17,6 @@ final class SharedJob {
             Set.of(Status.REFUSED, Status.NOT_INSTALLED, Status.AUTH_REQUIRED, Status.USAGE_LIMIT, Status.CANCELLED);
 
     private final String jobId;
-
     private final AtomicBoolean usedTools;
     private int clients;
     private boolean delivered;
@@ -25,7 +24,6 @@ final class SharedJob {
 
     SharedJob(String jobId, AtomicBoolean usedTools) {
         this.jobId = jobId;
-
         this.usedTools = usedTools;
     }
 

@@ -42,7 +42,7 @@ final class SharedJobs {
         this.startedAt = clock.instant();
     }
 
-    /** The observer hears nothing when the ticket is a repeated one. */
+    /** The observer hears nothing when the hold is a repeated one. */
     Hold enter(Brief brief, MessageRequest request, Caller caller, Observer observer) throws InterruptedException {
         if (!brief.access().mayWrite()) {
             return start(null, brief, observer);

@@ -2,12 +2,13 @@ package dev.agentbridge.proxy;
 
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Observer;
+import dev.agentbridge.secret.StreamRedactor;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Carries a job's text to the thread that writes the stream. When the client reads more slowly than the agent writes,
- * the agent waits, so memory stays bounded.
+ * Carries a job's messages, as one redacted text, to the thread that writes the stream. When the client reads more
+ * slowly than the agent writes, the agent waits, so memory stays bounded.
  */
 final class TextFeed implements Observer, AutoCloseable {
     private static final int MOST_WAITING_CHARS = 64 * 1024;
@@ -24,16 +25,16 @@ final class TextFeed implements Observer, AutoCloseable {
 
     record Batch(String text, Phase phase) {}
 
-    private final LiveText live;
+    private final StreamRedactor redactor;
     private final StringBuilder waiting = new StringBuilder();
-    private final boolean carriesText;
     private Phase phase = Phase.WAITING;
     private boolean phaseIsNew;
-    private boolean closed;
+    private boolean carriesText;
+    private boolean spoke;
 
     /** Without {@code carriesText} the client gets only the final answer. */
-    TextFeed(LiveText live, boolean carriesText) {
-        this.live = live;
+    TextFeed(StreamRedactor redactor, boolean carriesText) {
+        this.redactor = redactor;
         this.carriesText = carriesText;
     }
 
@@ -46,7 +47,7 @@ final class TextFeed implements Observer, AutoCloseable {
                 || (event instanceof AgentEvent.Notice notice && notice.kind() == AgentEvent.Notice.Kind.WAIT)) {
             reach(Phase.WORKING);
         }
-        String text = carriesText && !closed ? live.on(event) : "";
+        String text = carriesText ? textOf(event) : "";
         if (!text.isEmpty()) {
             waiting.append(text);
             reach(Phase.WORKING);
@@ -59,7 +60,7 @@ final class TextFeed implements Observer, AutoCloseable {
         reach(Phase.FINISHED);
     }
 
-    /** Waits for text or a new stage, and returns an empty batch when the time is up. */
+    /** Waits for text or a new phase, and returns an empty batch when the time is up. */
     synchronized Batch take(Duration limit) throws InterruptedException {
         long deadline = System.nanoTime() + limit.toNanos();
         for (long left = limit.toNanos();
@@ -74,16 +75,25 @@ final class TextFeed implements Observer, AutoCloseable {
         return batch;
     }
 
-    /** After the last batch: the text that the client still lacks, given the job's answer. */
+    /** After the last batch: what was held back, or the whole answer for a retry, which hears no events. */
     synchronized String rest(String answer) {
-        return live.finish(answer);
+        return spoke ? redactor.flush() : answer;
     }
 
     /** The client has gone. The job may go on for another, so it must not wait here. */
     @Override
     public synchronized void close() {
-        closed = true;
+        carriesText = false;
         notifyAll();
+    }
+
+    private String textOf(AgentEvent event) {
+        if (event instanceof AgentEvent.Text piece) {
+            String gap = piece.startsMessage() && spoke ? redactor.flush() + "\n\n" : "";
+            spoke = true;
+            return gap + redactor.accept(piece.text());
+        }
+        return event instanceof AgentEvent.ToolStarted ? redactor.flush() : "";
     }
 
     private void reach(Phase next) {
@@ -96,7 +106,7 @@ final class TextFeed implements Observer, AutoCloseable {
 
     private void awaitRoom() {
         try {
-            while (waiting.length() > MOST_WAITING_CHARS && !closed) {
+            while (waiting.length() > MOST_WAITING_CHARS && carriesText) {
                 wait();
             }
         } catch (InterruptedException e) {
