@@ -8,9 +8,9 @@ import com.sun.net.httpserver.HttpExchange;
 import dev.agentbridge.json.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.UUID;
+import org.apache.commons.io.IOUtils;
 
 /** The response to one request: a JSON body, or a stream of events. An IOException means that the client has gone. */
 final class HttpReply implements AutoCloseable {
@@ -77,14 +77,7 @@ final class HttpReply implements AutoCloseable {
     @Override
     public void close() throws IOException {
         try {
-            stalls.run(() -> {
-                InputStream rest = exchange.getRequestBody();
-                byte[] slice = new byte[8192];
-                long read = 0;
-                for (int count = 0; count >= 0 && read < 4L * Guard.MAX_BODY_BYTES; count = rest.read(slice)) {
-                    read += count;
-                }
-            });
+            stalls.run(() -> IOUtils.skip(exchange.getRequestBody(), 4L * Guard.MAX_BODY_BYTES));
         } finally {
             stalls.run(exchange::close);
         }

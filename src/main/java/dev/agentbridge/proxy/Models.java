@@ -31,8 +31,8 @@ final class Models {
 
     private volatile @Nullable ModelList lastGood;
     private @Nullable CompletableFuture<ModelList> latest;
+    private @Nullable CompletableFuture<Boolean> firstListOrTimeout;
     private long askedAt;
-    private long firstAskedAt;
 
     /** {@code patience} is how long, in all, requests wait for the first list. */
     Models(Supplier<ModelList> source, @Nullable String defaultModel, Duration patience) {
@@ -88,28 +88,26 @@ final class Models {
 
     /** The last good list, while a newer one loads in the background. */
     private @Nullable ModelList known() {
-        CompletableFuture<ModelList> loading;
-        long waitNanos;
-        synchronized (this) {
-            long now = System.nanoTime();
-            if (latest == null) {
-                firstAskedAt = now;
-            }
-            if (latest == null || (latest.isDone() && now - askedAt > FRESH.toNanos())) {
-                askedAt = now;
-                latest = CompletableFuture.supplyAsync(
-                        () -> remember(source.get()),
-                        task -> Daemons.named("proxy-models").newThread(task).start());
-            }
-            loading = latest;
-            waitNanos = firstAskedAt + patience.toNanos() - now;
-        }
-        if (lastGood == null && waitNanos > 0) {
-            loading.handle((list, failure) -> true)
-                    .completeOnTimeout(false, waitNanos, TimeUnit.NANOSECONDS)
-                    .join();
+        CompletableFuture<Boolean> waitedEnough = refresh();
+        if (lastGood == null) {
+            waitedEnough.join();
         }
         return lastGood;
+    }
+
+    private synchronized CompletableFuture<Boolean> refresh() {
+        long now = System.nanoTime();
+        if (latest == null || (latest.isDone() && now - askedAt > FRESH.toNanos())) {
+            askedAt = now;
+            latest = CompletableFuture.supplyAsync(
+                    () -> remember(source.get()),
+                    task -> Daemons.thread("proxy-models", task).start());
+        }
+        if (firstListOrTimeout == null) {
+            firstListOrTimeout = latest.handle((list, failure) -> true)
+                    .completeOnTimeout(false, patience.toNanos(), TimeUnit.NANOSECONDS);
+        }
+        return firstListOrTimeout;
     }
 
     private ModelList remember(ModelList list) {

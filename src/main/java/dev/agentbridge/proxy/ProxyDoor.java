@@ -33,7 +33,7 @@ public final class ProxyDoor {
             throw new Refusal("Port 0 is picked when the proxy starts. Pass the port that it printed.");
         }
         Path directory = environment.requireWorkingDirectory();
-        terminal.out().print(ClientExports.of(settings, ProxyToken.obtain(environment), directory));
+        terminal.out().print(exports(settings, ProxyToken.obtain(environment), directory));
     }
 
     /** Serves until the process is stopped. */
@@ -45,7 +45,7 @@ public final class ProxyDoor {
             forAgents = forAgents.without(name);
         }
         try (Bridge bridge = bridges.apply(forAgents);
-                ProxyServer server = ProxyServer.start(settings, environment, bridge, terminal.err(), Timing.DEFAULT)) {
+                ProxyServer server = new ProxyServer(settings, environment, bridge, terminal.err(), Timing.DEFAULT)) {
             announce(settings, server.port(), bridge.readOnly(null));
             new CountDownLatch(1).await();
         }
@@ -71,5 +71,29 @@ public final class ProxyDoor {
                 .isPresent()) {
             err.println("CURSOR_BRIDGE_HOST is ignored: the proxy listens on loopback only.");
         }
+    }
+
+    private static String exports(ProxySettings settings, String token, Path directory) {
+        String headers = WorkspaceHeader.HEADER + ": " + WorkspaceHeader.headerValue(directory);
+        if (settings.mode() != ProxyMode.AGENT) {
+            // A shell that was set up to read stays that way, whatever the running proxy allows.
+            headers += "\n" + Briefs.MODE_HEADER + ": " + settings.mode().wireName();
+        }
+        return export("ANTHROPIC_BASE_URL", ProxySettings.url(settings.port()))
+                + export("ANTHROPIC_AUTH_TOKEN", token)
+                // Clients would send a real key along with the token.
+                + "unset ANTHROPIC_API_KEY\n"
+                + export("ANTHROPIC_CUSTOM_HEADERS", headers)
+                + export(ProxySettings.MODE, settings.mode().wireName())
+                + export("CLAUDE_CODE_MAX_RETRIES", "0")
+                + export("CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK", "1")
+                // Labels each request with its purpose; see Caller.
+                + export("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1")
+                // Each suggestion would cost a whole run of the agent.
+                + export("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false");
+    }
+
+    private static String export(String name, String value) {
+        return "export " + name + "='" + value.replace("'", "'\\''") + "'\n";
     }
 }

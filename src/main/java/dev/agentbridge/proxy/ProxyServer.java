@@ -21,36 +21,26 @@ final class ProxyServer implements AutoCloseable {
     private static final int MOST_REQUESTS = 512;
 
     private final HttpServer http;
-    private final StallGuard stalls;
     private final Console console;
     private final ExecutorService handlers = new ThreadPoolExecutor(
             0, MOST_REQUESTS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), Daemons.named("proxy-request"));
 
-    private ProxyServer(HttpServer http, StallGuard stalls, Console console) {
-        this.http = http;
-        this.stalls = stalls;
-        this.console = console;
-    }
-
-    static ProxyServer start(
-            ProxySettings settings, Environment environment, Bridge bridge, PrintStream terminal, Timing timing) {
+    ProxyServer(ProxySettings settings, Environment environment, Bridge bridge, PrintStream terminal, Timing timing) {
         String token = ProxyToken.obtain(environment);
-        ProxyServer server =
-                new ProxyServer(bind(settings.port()), new StallGuard(timing.stall()), new Console(terminal));
+        http = bind(settings.port());
+        console = new Console(terminal);
         OpenWrites openWrites =
                 new OpenWrites(environment.stateDirectory().resolve("proxy").resolve("open"));
         openWrites.prune();
         Models models = new Models(() -> bridge.models(Briefs.AGENT), settings.defaultModel(), timing.modelList());
         Briefs briefs =
                 new Briefs(bridge, settings, new WorkspaceHeader(settings.base(), environment.userHome()), models);
-
-        MessagesRoute messages = new MessagesRoute(
-                bridge, briefs, new SharedJobs(bridge, openWrites, environment.clock()), server.console, timing);
-        Guard guard = new Guard(server.port(), token);
-        server.http.createContext("/", new Router(settings, guard, server.stalls, server.console, messages, models));
-        server.http.setExecutor(server.handlers);
-        server.http.start();
-        return server;
+        SharedJobs jobs = new SharedJobs(bridge, openWrites, environment.clock());
+        MessagesRoute messages = new MessagesRoute(bridge, briefs, jobs, console, timing);
+        Guard guard = new Guard(port(), token);
+        http.createContext("/", new Router(settings, guard, new StallGuard(timing.stall()), console, messages, models));
+        http.setExecutor(handlers);
+        http.start();
     }
 
     int port() {

@@ -14,37 +14,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Guards every request and hands it to its route. Paths are compared here, since the JDK matches by prefix. */
-final class Router implements HttpHandler {
+record Router(
+        ProxySettings settings, Guard guard, StallGuard stalls, Console console, MessagesRoute messages, Models models)
+        implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
-
-    private final ProxySettings settings;
-    private final Guard guard;
-    private final StallGuard stalls;
-    private final Console console;
-    private final Map<String, Route> routes;
 
     private record Route(String method, Action action) {}
 
     private interface Action {
         void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException;
-    }
-
-    Router(
-            ProxySettings settings,
-            Guard guard,
-            StallGuard stalls,
-            Console console,
-            MessagesRoute messages,
-            Models models) {
-        this.settings = settings;
-        this.guard = guard;
-        this.stalls = stalls;
-        this.console = console;
-        this.routes = Map.of(
-                "/v1/messages", new Route("POST", messages::serve),
-                "/v1/messages/count_tokens", new Route("POST", Router::countTokens),
-                "/v1/models", new Route("GET", (exchange, reply) -> reply.json(models.page())),
-                "/health", new Route("GET", this::health));
     }
 
     /** An IOException goes on to the server, which then drops the connection. */
@@ -67,6 +45,14 @@ final class Router implements HttpHandler {
         }
     }
 
+    private Map<String, Route> routes() {
+        return Map.of(
+                "/v1/messages", new Route("POST", messages::serve),
+                "/v1/messages/count_tokens", new Route("POST", Router::countTokens),
+                "/v1/models", new Route("GET", (exchange, reply) -> reply.json(models.page())),
+                "/health", new Route("GET", this::health));
+    }
+
     private Action route(HttpExchange exchange, HttpReply reply) {
         Headers headers = exchange.getRequestHeaders();
         String path = path(exchange);
@@ -74,11 +60,11 @@ final class Router implements HttpHandler {
         if (!path.equals("/health")) {
             guard.checkToken(headers);
         }
-        Route route = routes.get(path);
+        Route route = routes().get(path);
         if (route == null) {
             throw new ApiError(
                     ApiError.Kind.NOT_FOUND,
-                    "The proxy serves " + String.join(", ", new TreeSet<>(routes.keySet()))
+                    "The proxy serves " + String.join(", ", new TreeSet<>(routes().keySet()))
                             + ". A client's base URL must end at the port, without /v1.");
         }
         if (!route.method().equals(exchange.getRequestMethod().replace("HEAD", "GET"))) {

@@ -282,7 +282,7 @@ class ProxyServerTest {
     private ProxyClient start(Timing timing) {
         Environment environment = sandbox.environment();
         bridge = new Wiring(Wiring.VENDORS).bridge(environment);
-        server = ProxyServer.start(
+        server = new ProxyServer(
                 ProxySettings.read(environment), environment, bridge, new PrintStream(terminal, true, UTF_8), timing);
         return new ProxyClient(server.port());
     }
