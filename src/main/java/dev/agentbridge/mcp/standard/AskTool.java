@@ -32,9 +32,9 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
                     + "the command that proves it, what not to touch");
     private static final Parameter<String> MODE = optional(
             "mode",
-            new Shape.OneOf(List.of("plan", "write")),
+            Shape.oneOf(List.of("plan", "write")),
             "plan (default) only reads; write edits and runs commands");
-    private static final Parameter<Long> TIMEOUT = optional("timeout_seconds", new Shape.Whole(1, 3600), "Default 600");
+    private static final Parameter<Long> TIMEOUT = optional("timeout_seconds", Shape.between(1, 3600), "Default 600");
     private static final Parameter<String> SESSION = optional("session_id", Shape.TEXT, "Continue this conversation");
     private static final Parameter<List<String>> FILES =
             optional("files", Shape.TEXTS, "Text or images under cwd to attach");
@@ -45,7 +45,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
     private static final Parameter<String> EFFORT = optional("effort", Shape.EFFORT, "");
     private static final Parameter<BigDecimal> BUDGET = optional("max_budget_usd", Shape.DOLLARS, "");
     private static final Parameter<String> SCHEMA =
-            optional("schema", new Shape.JsonSchema(List.of("object", "string")), "JSON Schema for the answer");
+            optional("schema", Shape.jsonSchema(List.of("object", "string")), "JSON Schema for the answer");
     private static final Parameter<Boolean> WEB = optional("web", Shape.FLAG, "Allow web search");
 
     @Override

@@ -23,7 +23,7 @@ import java.util.List;
 
 /** {@code job_control}. */
 record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
-    private static final Parameter<String> ACTION = required("action", new Shape.OneOf(List.of("cancel", "undo")), "");
+    private static final Parameter<String> ACTION = required("action", Shape.oneOf(List.of("cancel", "undo")), "");
     private static final Definition DEFINITION = new Definition(
             "job_control",
             "Cancel a running job, or undo a finished write, keeping later edits.",

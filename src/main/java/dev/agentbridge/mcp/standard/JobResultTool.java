@@ -26,8 +26,8 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
     static final Parameter<String> JOB_ID = required("job_id", Shape.TEXT, "");
 
     private static final Parameter<String> VIEW =
-            optional("view", new Shape.OneOf(List.of("answer", "diff", "steps")), "");
-    private static final Parameter<Long> OFFSET = optional("offset", Shape.Whole.atLeast(0), "From the receipt");
+            optional("view", Shape.oneOf(List.of("answer", "diff", "steps")), "");
+    private static final Parameter<Long> OFFSET = optional("offset", Shape.atLeast(0), "From the receipt");
     private static final Definition DEFINITION = new Definition(
             "job_result",
             "Wait for a job that answered \"running\", or read its answer (default), diff or tool calls.",

@@ -19,7 +19,8 @@ public record Parameter<T>(String name, Shape<T> shape, String description, Use 
 
     Map<String, Object> schema() {
         Map<String, Object> schema = new LinkedHashMap<>();
-        shape.describe(schema);
+        schema.put("type", shape.type());
+        schema.putAll(shape.keywords());
         if (!description.isEmpty()) {
             schema.put("description", description);
         }

@@ -24,12 +24,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ArgumentsTest {
     private static final Parameter<String> TASK = required("task", Shape.TEXT, "");
-    private static final Parameter<String> MODE = optional("mode", new Shape.OneOf(List.of("plan", "write")), "");
-    private static final Parameter<Long> SECONDS = optional("seconds", new Shape.Whole(1, 3600), "");
+    private static final Parameter<String> MODE = optional("mode", Shape.oneOf(List.of("plan", "write")), "");
+    private static final Parameter<Long> SECONDS = optional("seconds", Shape.between(1, 3600), "");
     private static final Parameter<BigDecimal> BUDGET = optional("budget", Shape.DOLLARS, "");
     private static final Parameter<Boolean> WEB = optional("web", Shape.FLAG, "");
     private static final Parameter<List<String>> FILES = optional("files", Shape.TEXTS, "");
-    private static final Parameter<String> SCHEMA = optional("schema", new Shape.JsonSchema("object"), "");
+    private static final Parameter<String> SCHEMA = optional("schema", Shape.jsonSchema("object"), "");
     private static final Definition TOOL =
             new Definition("ask", "", false, List.of(TASK, MODE, SECONDS, BUDGET, WEB, FILES, SCHEMA));
 
