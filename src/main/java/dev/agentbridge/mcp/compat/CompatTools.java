@@ -19,12 +19,13 @@ public final class CompatTools {
     private CompatTools() {}
 
     public static List<Tool> create(Environment environment, Bridge bridge, Waiter waiter) {
+        CompatSettings query = new CompatSettings(environment, PromptKind.QUERY);
         return List.of(
                 new PromptTool(PromptKind.QUERY, environment, bridge, waiter),
                 new PromptTool(PromptKind.SEARCH, environment, bridge, waiter),
                 new PromptTool(PromptKind.STRUCTURED, environment, bridge, waiter),
-                new PingTool("status", environment, bridge),
-                new PingTool("ping", environment, bridge),
+                new PingTool("status", query, bridge),
+                new PingTool("ping", query, bridge),
                 new SessionsTool("sessions", bridge),
                 new SessionsTool("listSessions", bridge));
     }

@@ -1,13 +1,9 @@
 package dev.agentbridge.mcp.compat;
 
-import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.mcp.tool.Arguments;
-import dev.agentbridge.mcp.tool.Call;
-import dev.agentbridge.mcp.tool.Definition;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Status;
@@ -17,17 +13,7 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** {@code status}, also known as {@code ping}. */
-final class PingTool implements CompatTool {
-    private final String name;
-    private final CompatSettings settings;
-    private final Bridge bridge;
-
-    PingTool(String name, Environment environment, Bridge bridge) {
-        this.name = name;
-        this.settings = new CompatSettings(environment, PromptKind.QUERY);
-        this.bridge = bridge;
-    }
-
+record PingTool(String name, CompatSettings settings, Bridge bridge) implements CompatTool {
     @Override
     public Definition definition() {
         return new Definition(

@@ -27,8 +27,7 @@ enum PromptKind {
 
     static final Parameter<String> PROMPT = required("prompt", Shape.TEXT, "Plain text, with all the context it needs");
     static final Parameter<String> SEARCH_QUERY = required("query", Shape.TEXT, "The question to research");
-    static final Parameter<String> SCHEMA =
-            required("schema", Shape.jsonSchema("string"), "JSON Schema, as JSON text");
+    static final Parameter<String> SCHEMA = required("schema", Shape.jsonSchema("string"), "JSON Schema, as JSON text");
     static final Parameter<List<String>> FILES =
             optional("files", Shape.TEXTS, "Text or images under workingDirectory");
     static final Parameter<String> MODEL = optional("model", Shape.TEXT, "sonnet, opus, haiku or a full id");
@@ -36,8 +35,7 @@ enum PromptKind {
     static final Parameter<Boolean> RESET = optional("resetSession", Shape.FLAG, "Forget sessionId and start afresh");
     static final Parameter<Boolean> EPHEMERAL = optional("noSessionPersistence", Shape.FLAG, "Keep no session");
     static final Parameter<String> DIRECTORY = optional("workingDirectory", Shape.TEXT, "");
-    static final Parameter<Long> TIMEOUT =
-            optional("timeout", Shape.atLeast(1), "Milliseconds, capped at 600000");
+    static final Parameter<Long> TIMEOUT = optional("timeout", Shape.atLeast(1), "Milliseconds, capped at 600000");
     static final Parameter<Long> WORDS = optional("maxResponseLength", Shape.atLeast(1), "Soft limit in words");
     static final Parameter<BigDecimal> BUDGET = optional("maxBudgetUsd", Shape.DOLLARS, "");
     static final Parameter<String> EFFORT = optional("effort", Shape.EFFORT, "");

@@ -4,9 +4,6 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.mcp.tool.Arguments;
-import dev.agentbridge.mcp.tool.Call;
-import dev.agentbridge.mcp.tool.Definition;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Attachment;
@@ -22,20 +19,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** {@code query}, {@code search} and {@code structured}. They wait to the end, since the set has no way to poll. */
-final class PromptTool implements CompatTool {
+record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waiter waiter) implements CompatTool {
     private static final Duration IMAGE_TIMEOUT = Duration.ofMinutes(2);
     private static final long MAX_TIMEOUT_MILLIS = 600_000;
 
-    private final PromptKind kind;
-    private final CompatSettings settings;
-    private final Bridge bridge;
-    private final Waiter waiter;
-
     PromptTool(PromptKind kind, Environment environment, Bridge bridge, Waiter waiter) {
-        this.kind = kind;
-        this.settings = new CompatSettings(environment, kind);
-        this.bridge = bridge;
-        this.waiter = waiter;
+        this(kind, new CompatSettings(environment, kind), bridge, waiter);
     }
 
     @Override

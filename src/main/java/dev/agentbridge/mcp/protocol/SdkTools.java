@@ -1,9 +1,9 @@
 package dev.agentbridge.mcp.protocol;
 
-import dev.agentbridge.mcp.tool.Definition;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Definition;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Toolbox;
 import io.modelcontextprotocol.modern.McpSchema;
 import io.modelcontextprotocol.modern.server.McpAsyncNotifier;

@@ -5,10 +5,7 @@ import static dev.agentbridge.mcp.tool.Parameter.required;
 
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Arguments;
-import dev.agentbridge.mcp.tool.Call;
-import dev.agentbridge.mcp.tool.Definition;
 import dev.agentbridge.mcp.tool.Parameter;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
@@ -31,9 +28,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
             "All it sees. Give: root and files in scope, outcome, a file whose conventions to copy, "
                     + "the command that proves it, what not to touch");
     private static final Parameter<String> MODE = optional(
-            "mode",
-            Shape.oneOf(List.of("plan", "write")),
-            "plan (default) only reads; write edits and runs commands");
+            "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
     private static final Parameter<Long> TIMEOUT = optional("timeout_seconds", Shape.between(1, 3600), "Default 600");
     private static final Parameter<String> SESSION = optional("session_id", Shape.TEXT, "Continue this conversation");
     private static final Parameter<List<String>> FILES =

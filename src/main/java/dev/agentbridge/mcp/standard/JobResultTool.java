@@ -6,10 +6,7 @@ import static dev.agentbridge.mcp.tool.Parameter.required;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.mcp.tool.Arguments;
-import dev.agentbridge.mcp.tool.Call;
-import dev.agentbridge.mcp.tool.Definition;
 import dev.agentbridge.mcp.tool.Parameter;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
@@ -25,8 +22,7 @@ import java.util.List;
 record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
     static final Parameter<String> JOB_ID = required("job_id", Shape.TEXT, "");
 
-    private static final Parameter<String> VIEW =
-            optional("view", Shape.oneOf(List.of("answer", "diff", "steps")), "");
+    private static final Parameter<String> VIEW = optional("view", Shape.oneOf(List.of("answer", "diff", "steps")), "");
     private static final Parameter<Long> OFFSET = optional("offset", Shape.atLeast(0), "From the receipt");
     private static final Definition DEFINITION = new Definition(
             "job_result",

@@ -4,10 +4,7 @@ import static dev.agentbridge.mcp.tool.Parameter.optional;
 
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Arguments;
-import dev.agentbridge.mcp.tool.Call;
-import dev.agentbridge.mcp.tool.Definition;
 import dev.agentbridge.mcp.tool.Parameter;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;

@@ -5,10 +5,7 @@ import static dev.agentbridge.mcp.tool.Parameter.required;
 
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Arguments;
-import dev.agentbridge.mcp.tool.Call;
-import dev.agentbridge.mcp.tool.Definition;
 import dev.agentbridge.mcp.tool.Parameter;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;

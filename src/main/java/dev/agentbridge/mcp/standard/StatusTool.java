@@ -4,9 +4,6 @@ import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.mcp.tool.Arguments;
-import dev.agentbridge.mcp.tool.Call;
-import dev.agentbridge.mcp.tool.Definition;
-import dev.agentbridge.mcp.tool.Pending;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.model.AgentHealth;
@@ -24,7 +21,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code bridge_status}. */
@@ -64,8 +60,8 @@ record StatusTool(Bridge bridge) implements Tool {
                         : state.fallback().stream().map(Target::toString).collect(Collectors.joining(", "))));
         lines.add("default directory: " + state.defaultDirectory());
         lines.add("log: " + state.logFile());
-        lines.addAll(section("recent jobs", bridge.recentJobs(RECENT), StatusTool::job));
-        lines.addAll(section("recent sessions", bridge.recentSessions(RECENT), StatusTool::session));
+        lines.add(section("recent jobs", bridge.recentJobs(RECENT), StatusTool::job));
+        lines.add(section("recent sessions", bridge.recentSessions(RECENT), StatusTool::session));
         return String.join("\n", lines);
     }
 
@@ -114,11 +110,9 @@ record StatusTool(Bridge bridge) implements Tool {
                 + session.directory();
     }
 
-    private static <T> List<String> section(String title, List<T> items, Function<T, String> line) {
-        return Stream.concat(
-                        Stream.of(title + (items.isEmpty() ? ": none" : ":")),
-                        items.stream().map(item -> "  " + line.apply(item)))
-                .toList();
+    private static <T> String section(String title, List<T> items, Function<T, String> line) {
+        String lines = items.stream().map(item -> "\n  " + line.apply(item)).collect(Collectors.joining());
+        return title + ":" + (items.isEmpty() ? " none" : lines);
     }
 
     /** Not {@code agent:model}, since a CLI may report a display name, which is no id to ask for. */

@@ -1,6 +1,7 @@
 package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.json.Json;
+import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;

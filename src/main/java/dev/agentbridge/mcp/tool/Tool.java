@@ -1,8 +1,15 @@
 package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One MCP tool. Either half of a call may throw a {@link Refusal}, which the {@link Toolbox} logs and answers. */
@@ -20,6 +27,50 @@ public interface Tool {
     /** Words a call that ended before any job began. */
     default Reply rejection(Status status, String reason) {
         return Reply.of(status, reason, "status: " + status.wireName());
+    }
+
+    /** A tool as {@code tools/list} shows it. */
+    record Definition(String name, String description, boolean readOnly, List<Parameter<?>> parameters) {
+        public Map<String, Object> inputSchema() {
+            Map<String, Object> properties = new LinkedHashMap<>();
+            List<String> required = new ArrayList<>();
+            for (Parameter<?> parameter : parameters) {
+                if (parameter.use() != Parameter.Use.UNLISTED) {
+                    properties.put(parameter.name(), parameter.schema());
+                }
+                if (parameter.use() == Parameter.Use.REQUIRED) {
+                    required.add(parameter.name());
+                }
+            }
+            Map<String, Object> schema = new LinkedHashMap<>();
+            schema.put("type", "object");
+            schema.put("properties", properties);
+            if (!required.isEmpty()) {
+                schema.put("required", required);
+            }
+            return schema;
+        }
+    }
+
+    /**
+     * The circumstances of one call.
+     *
+     * @param patience how long it may wait for a job before it answers {@code running}
+     * @param cancellation fires when the client withdraws the request
+     */
+    record Call(Duration patience, Cancellation cancellation) {
+        public static final Duration UNLIMITED = Duration.ofDays(3650);
+
+        public Call withPatience(Duration other) {
+            return new Call(other, cancellation);
+        }
+    }
+
+    /** The half of a call that may take long. It runs exactly once, on a thread of its own. */
+    @FunctionalInterface
+    interface Pending {
+        /** {@code progress} takes a line for the client's progress display. */
+        Reply finish(Consumer<String> progress);
     }
 
     record Asked(@Nullable String agent, @Nullable Access access, int taskChars) {}

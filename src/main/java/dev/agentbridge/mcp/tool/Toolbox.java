@@ -1,5 +1,7 @@
 package dev.agentbridge.mcp.tool;
 
+import dev.agentbridge.mcp.tool.Tool.Call;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -13,28 +15,17 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
-/** The tools on offer, and what every call to one goes through: the checks, and an answer whatever goes wrong. */
-public final class Toolbox {
-    private final List<Tool> tools;
-    private final Function<String, Duration> patience;
-    private final RefusalLog refusals;
-
+/**
+ * The tools on offer, and what every call to one goes through: the checks, and an answer whatever goes wrong.
+ *
+ * @param patience gives the wait for a client's name, and refuses while one of the door's settings is faulty
+ */
+public record Toolbox(List<Tool> tools, Function<String, Duration> patience, RefusalLog refusals) {
     /** Hears of each call that the door itself turns down. */
     @FunctionalInterface
     public interface RefusalLog {
         /** Returns the id that the log knows the call by. */
         String refused(String tool, Tool.Asked asked, String reason);
-    }
-
-    /** {@code patience} gives the wait for a client's name, and refuses while one of the door's settings is faulty. */
-    public Toolbox(List<Tool> tools, Function<String, Duration> patience, RefusalLog refusals) {
-        this.tools = tools;
-        this.patience = patience;
-        this.refusals = refusals;
-    }
-
-    public List<Tool> tools() {
-        return tools;
     }
 
     public Optional<Tool> find(String name) {

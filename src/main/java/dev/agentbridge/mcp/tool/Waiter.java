@@ -2,6 +2,8 @@ package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.mcp.tool.Tool.Call;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Observer;

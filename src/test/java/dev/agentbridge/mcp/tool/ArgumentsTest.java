@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
 import java.math.BigDecimal;
