@@ -44,7 +44,7 @@ final class DoctorCommand implements Callable<Integer> {
         findings.addAll(RuntimeChecks.agents(bridge.health()));
         RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
         try (ProcessRunner processes = new ProcessRunner(environment)) {
-            findings.addAll(new Hosts(invocation.vendors(), environment, processes).check());
+            findings.addAll(new Hosts(invocation.vendors(), invocation.layout(), processes).check());
         }
         findings.addAll(RuntimeChecks.settingsAndLog(environment, bridge));
 

@@ -15,6 +15,9 @@ import picocli.CommandLine.Parameters;
             "Puts the rule and the server entry there, for the agents that need their own copy."
         })
 final class InitCommand implements Callable<Integer> {
+    private static final String ADVICE =
+            "Approve the server when you are asked. The entry holds this machine's path, so commit only the rule.";
+
     private final Invocation invocation;
 
     @Parameters(arity = "0..1", paramLabel = "DIR", description = "Default: the repository that you are in.")
@@ -28,13 +31,10 @@ final class InitCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Report report = new Report(invocation);
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
-            new Hosts(invocation.vendors(), invocation.environment(), processes).setUpRepository(directory, report);
+            new Hosts(invocation.vendors(), invocation.layout(), processes).setUpRepository(directory, report);
         }
         if (!report.failed()) {
-            invocation
-                    .out()
-                    .println(
-                            "\nApprove the server when you are asked. The entry holds this machine's path, so commit only the rule.");
+            invocation.out().println("\n" + ADVICE);
         }
         return report.exitCode();
     }

@@ -31,7 +31,7 @@ final class InstallCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         PrintStream out = invocation.out();
-        Layout layout = new Layout(invocation.environment());
+        Layout layout = invocation.layout();
         Report report = new Report(invocation);
         List<String> steps;
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {

@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.Layout;
 import java.io.PrintStream;
 import java.util.function.Function;
 
@@ -20,5 +21,9 @@ public record Invocation(
 
     Bridge bridge() {
         return bridges.apply(environment);
+    }
+
+    Layout layout() {
+        return new Layout(environment);
     }
 }

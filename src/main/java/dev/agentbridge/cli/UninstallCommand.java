@@ -1,8 +1,7 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.install.Uninstaller;
+import dev.agentbridge.install.Installer;
 import dev.agentbridge.process.ProcessRunner;
-import dev.agentbridge.vendor.host.Layout;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,8 +23,7 @@ final class UninstallCommand implements Callable<Integer> {
     public Integer call() {
         Report report = new Report(invocation);
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
-            new Uninstaller(invocation.vendors(), new Layout(invocation.environment()), processes)
-                    .uninstall(purge, report);
+            new Installer(invocation.vendors(), invocation.layout(), processes).uninstall(purge, report);
         }
         return report.exitCode();
     }

@@ -32,27 +32,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Does each step of the set-up for every vendor's host. */
-public final class Hosts {
-    private final Vendors vendors;
-    private final Layout layout;
-    private final ProcessRunner processes;
-    private final InstallRecord record;
-
+public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, InstallRecord record) {
     /** A vendor, its host, and what that is set up with. */
     private record Hosted(Descriptor vendor, Host host, HostSetup setup) {}
 
-    public Hosts(Vendors vendors, Environment environment, ProcessRunner processes) throws IOException {
-        this.vendors = vendors;
-        this.layout = new Layout(environment);
-        this.processes = processes;
-        this.record = new InstallRecord(layout.recordFile());
+    public Hosts(Vendors vendors, Layout layout, ProcessRunner processes) throws IOException {
+        this(vendors, layout, processes, new InstallRecord(layout.recordFile()));
     }
 
     /** Looks at what is installed, and changes nothing. A host that isn't on this machine is left out. */
     public List<Finding> check() {
-        Optional<Path> repository = Repositories.projectRoot(
-                layout.environment().requireWorkingDirectory(),
-                layout.environment().userHome());
+        Environment environment = layout.environment();
+        Optional<Path> repository =
+                Repositories.projectRoot(environment.requireWorkingDirectory(), environment.userHome());
         List<Finding> findings =
                 new ArrayList<>(List.of(Step.attempt("launcher", layout.reinstall(), this::checkLauncher)));
         for (Hosted each : hosts()) {
@@ -65,11 +57,9 @@ public final class Hosts {
 
     /** With no directory, sets up the repository around the working directory. */
     public void setUpRepository(@Nullable String directory, Consumer<Finding> report) {
-        Path home = layout.environment().userHome();
-        Path start = layout.environment()
-                .resolve(
-                        directory == null ? "." : directory,
-                        layout.environment().requireWorkingDirectory());
+        Environment environment = layout.environment();
+        Path home = environment.userHome();
+        Path start = environment.resolve(directory == null ? "." : directory, environment.requireWorkingDirectory());
         Path real = Folders.existing(start)
                 .orElseThrow(() -> new Refusal(start + " is not a directory. Name the repository to set up."));
         Path root = directory == null ? Repositories.projectRoot(real, home).orElse(real) : real;
@@ -96,10 +86,12 @@ public final class Hosts {
     /** What is left to the user after an install. */
     public List<String> manualSteps() {
         List<String> steps = new ArrayList<>();
-        hosts().forEach(each -> each.host().manualStep(layout).ifPresent(steps::add));
-        steps.add("Restart "
-                + Excerpts.listed(
-                        hosts().stream().map(each -> each.vendor().title()).toList(), "and") + ".");
+        List<String> titles = new ArrayList<>();
+        for (Hosted each : hosts()) {
+            each.host().manualStep(layout).ifPresent(steps::add);
+            titles.add(each.vendor().title());
+        }
+        steps.add("Restart " + Excerpts.listed(titles, "and") + ".");
         return steps;
     }
 
@@ -145,11 +137,10 @@ public final class Hosts {
     /** The CLIs that are installed, by the variable that names each. */
     Map<String, Path> clis() {
         Map<String, Path> found = new TreeMap<>();
-        installable()
-                .forEach(vendor -> setup(vendor)
-                        .cli()
-                        .ifPresent(cli ->
-                                found.put(vendor.descriptor().executable().variable(), cli)));
+        for (Vendor vendor : installable()) {
+            String variable = vendor.descriptor().executable().variable();
+            setup(vendor).cli().ifPresent(cli -> found.put(variable, cli));
+        }
         return found;
     }
 
@@ -157,16 +148,11 @@ public final class Hosts {
     Map<String, Path> pathVariables() {
         Map<String, Path> values = new TreeMap<>();
         for (Hosted each : hosts()) {
-            each.host()
-                    .pathVariables()
-                    .forEach(name ->
-                            layout.environment().path(name).ifPresent(path -> values.put(name, path.normalize())));
+            for (String name : each.host().pathVariables()) {
+                layout.environment().path(name).ifPresent(path -> values.put(name, path.normalize()));
+            }
         }
         return values;
-    }
-
-    InstallRecord record() {
-        return record;
     }
 
     private Finding checkLauncher() throws IOException {

@@ -20,14 +20,15 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** Installs the running jar for this user. Whatever is already as it should be is not written again. */
+/** Installs the running jar for this user, and takes back what it did and nothing else. */
 public record Installer(Vendors vendors, Layout layout, ProcessRunner processes) {
     private static final Duration SELF_TEST_TIMEOUT = Duration.ofMinutes(3);
 
-    /** Returns the steps that are left to the user. */
+    /** Whatever is already as it should be is not written again. Returns the steps that are left to the user. */
     public List<String> install(Consumer<Finding> report) {
         // Java would read the colon as the end of the jar's path, and Windows has no shell for the launcher.
         if (File.separatorChar != '/' || layout.state().toString().contains(":")) {
@@ -36,7 +37,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
                             + " `java -jar bridge.jar` with your client by hand: see docs/install.md.");
         }
         try {
-            Hosts hosts = new Hosts(vendors, layout.environment(), processes);
+            Hosts hosts = new Hosts(vendors, layout, processes);
             LauncherScript launcher = LauncherScript.forThisMachine(layout, hosts, processes);
             ClassArchive archive = new ClassArchive(layout, launcher, vendors, hosts.record(), processes);
             report.accept(place("jar", layout.jar(), Files.readAllBytes(runningJar()), "rw-------"));
@@ -57,6 +58,43 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
                 new Command(arguments, environment.userHome(), environment.variables()),
                 new byte[0],
                 SELF_TEST_TIMEOUT);
+    }
+
+    /** {@code purge} also deletes the log, the jobs and the user's {@code config.json}. */
+    public void uninstall(boolean purge, Consumer<Finding> report) {
+        try {
+            if (new Hosts(vendors, layout, processes).disconnect(purge, report)) {
+                report.accept(purge ? purge() : removeProgram());
+            } else {
+                report.accept(Finding.skipped("program", "kept, so that you can run this again", null));
+            }
+        } catch (IOException e) {
+            throw new Refusal("Can't uninstall: " + Step.describe(e));
+        }
+    }
+
+    private Finding removeProgram() throws IOException {
+        boolean installed = false;
+        for (Path file : List.of(layout.launcher(), layout.archive(), layout.jar(), layout.recordFile())) {
+            installed |= Files.deleteIfExists(file);
+        }
+        PrivateFiles.deleteTree(layout.backups());
+        PrivateFiles.deleteTree(layout.training());
+        UserFiles.deleteIfEmpty(Objects.requireNonNull(layout.launcher().getParent()));
+        UserFiles.deleteIfEmpty(layout.state());
+        String kept = Files.exists(layout.state())
+                ? "; the log, jobs and settings stay in " + layout.state() + " (--purge deletes them)"
+                : "";
+        return Finding.ok("program", (installed ? "removed" : "not installed") + kept);
+    }
+
+    private Finding purge() throws IOException {
+        // By entry, so that a state directory that is a link is emptied too.
+        for (Path entry : PrivateFiles.list(layout.state())) {
+            PrivateFiles.deleteTree(entry);
+        }
+        UserFiles.deleteIfEmpty(layout.state());
+        return Finding.ok("program", "deleted " + layout.state());
     }
 
     /** By rename, because a running server reads its jar as it goes. */

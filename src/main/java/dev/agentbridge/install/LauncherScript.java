@@ -30,11 +30,8 @@ record LauncherScript(Layout layout, Path java, Hosts hosts, String locale) {
 
     /** For the Java that is running now. */
     static LauncherScript forThisMachine(Layout layout, Hosts hosts, ProcessRunner processes) throws IOException {
-        return new LauncherScript(
-                layout,
-                Path.of(System.getProperty("java.home"), "bin", "java"),
-                hosts,
-                utf8Locale(layout.environment(), processes));
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        return new LauncherScript(layout, java, hosts, utf8Locale(layout.environment(), processes));
     }
 
     /** {@code archiveBytes} is the size of the whole class archive, or -1 to start without one. */

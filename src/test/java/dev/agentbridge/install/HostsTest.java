@@ -178,7 +178,7 @@ class HostsTest {
     private List<Finding> connect() throws IOException {
         List<Finding> findings = new ArrayList<>();
         try (ProcessRunner processes = new ProcessRunner(sandbox.environment())) {
-            new Hosts(new Vendors(Wiring.VENDORS), sandbox.environment(), processes).connect(findings::add);
+            new Hosts(new Vendors(Wiring.VENDORS), layout(), processes).connect(findings::add);
         }
         return findings;
     }
@@ -186,7 +186,7 @@ class HostsTest {
     private List<Finding> uninstall(boolean purge) {
         List<Finding> findings = new ArrayList<>();
         try (ProcessRunner processes = new ProcessRunner(sandbox.environment())) {
-            new Uninstaller(new Vendors(Wiring.VENDORS), layout(), processes).uninstall(purge, findings::add);
+            new Installer(new Vendors(Wiring.VENDORS), layout(), processes).uninstall(purge, findings::add);
         }
         return findings;
     }

@@ -127,7 +127,7 @@ class LauncherTest {
         LauncherScript launcher = new LauncherScript(
                 new Layout(environment),
                 java.executable(),
-                new Hosts(new Vendors(Wiring.VENDORS), environment, new ProcessRunner(environment)),
+                new Hosts(new Vendors(Wiring.VENDORS), new Layout(environment), new ProcessRunner(environment)),
                 "C.UTF-8");
         PrivateFiles.replace(layout.launcher(), launcher.script("whole".length()));
     }

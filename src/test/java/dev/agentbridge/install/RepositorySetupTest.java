@@ -10,6 +10,7 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,7 +70,7 @@ class RepositorySetupTest {
 
     private void init(String directory, Path from) throws IOException {
         Environment environment = new Environment(sandbox.environment().variables(), from);
-        new Hosts(new Vendors(Wiring.VENDORS), environment, new ProcessRunner(environment))
+        new Hosts(new Vendors(Wiring.VENDORS), new Layout(environment), new ProcessRunner(environment))
                 .setUpRepository(
                         directory, finding -> assertThat(finding.level()).isNotEqualTo(Finding.Level.FAILED));
     }
