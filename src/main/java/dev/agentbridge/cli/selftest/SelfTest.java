@@ -26,15 +26,13 @@ public final class SelfTest {
                 ProcessRunner processes = new ProcessRunner(environment)) {
             // Ctrl-C ends the JVM without closing these two.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, home), "self-test"));
-            new SelfTestChecks(
-                            home,
-                            new ServerConnection(processes, home.server()),
-                            agents.stream().map(Descriptor::askTool).toList())
-                    .play(finding -> {
-                        if (!stopping) {
-                            report.accept(finding);
-                        }
-                    });
+            ServerConnection server = new ServerConnection(processes, home.server());
+            List<String> askTools = agents.stream().map(Descriptor::askTool).toList();
+            new SelfTestChecks(home, server, askTools).play(finding -> {
+                if (!stopping) {
+                    report.accept(finding);
+                }
+            });
         } catch (IOException e) {
             report.accept(Finding.failed("set-up", String.valueOf(e.getMessage()), null));
         }

@@ -9,12 +9,7 @@ import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.ProcessRunner;
-import java.io.BufferedInputStream;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,22 +27,18 @@ final class StandInAgent {
 
     public static void main(String[] arguments) throws IOException {
         TestHome home = new TestHome(Path.of(arguments[0]));
-        // Buffered, because a bare FileInputStream seeks in readAllBytes, which a pipe refuses.
-        try (InputStream in = new BufferedInputStream(new FileInputStream(FileDescriptor.in));
-                PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8)) {
-            if (!List.of(arguments).contains("stream-json")) {
-                out.println("stand-in - Stand-in agent");
-                return;
-            }
-            String task = new String(in.readAllBytes(), UTF_8).strip();
-            if (task.contains(HANG)) {
-                hang(home);
-            }
-            out.println(event("system", "init").put("model", "stand-in"));
-            String answer =
-                    LABEL + " " + (task.contains(DELEGATE) ? delegate(home, arguments[1]) : "I was asked: " + task);
-            out.println(event("result", "success").put("is_error", false).put("result", answer));
+        PrintStream out = new PrintStream(System.out, true, UTF_8);
+        if (!List.of(arguments).contains("stream-json")) {
+            out.println("stand-in - Stand-in agent");
+            return;
         }
+        String task = new String(System.in.readAllBytes(), UTF_8).strip();
+        if (task.contains(HANG)) {
+            hang(home);
+        }
+        out.println(event("system", "init").put("model", "stand-in"));
+        String answer = task.contains(DELEGATE) ? delegate(home, arguments[1]) : "I was asked: " + task;
+        out.println(event("result", "success").put("is_error", false).put("result", LABEL + " " + answer));
     }
 
     private static void hang(TestHome home) throws IOException {

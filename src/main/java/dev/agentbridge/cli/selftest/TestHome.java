@@ -2,20 +2,18 @@ package dev.agentbridge.cli.selftest;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.vendor.Descriptor;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.regex.Pattern;
 
 /** A temporary home and workspace, in which the stand-in takes the first agent's place and the others are missing. */
@@ -42,12 +40,9 @@ record TestHome(Path root) implements AutoCloseable {
 
     /** Starts this jar as an MCP server. It has no {@code AGENT_BRIDGE_DEPTH}, just as when an editor starts it. */
     Command server() throws IOException {
-        Properties stored = new Properties();
-        try (InputStream in = Files.newInputStream(variablesFile())) {
-            stored.load(in);
-        }
-        Map<String, String> variables = new HashMap<>();
-        stored.stringPropertyNames().forEach(name -> variables.put(name, stored.getProperty(name)));
+        Map<String, String> variables = Json.mapper()
+                .readerForMapOf(String.class)
+                .readValue(variablesFile().toFile());
         return new Command(JavaProgram.arguments("dev.agentbridge.Main"), root.resolve("workspace"), variables);
     }
 
@@ -75,23 +70,18 @@ record TestHome(Path root) implements AutoCloseable {
                     "Programs can't run from " + root.getParent() + ". Set TMPDIR to a directory where they can.");
         }
 
-        Properties variables = new Properties();
-        variables.putAll(user.variables());
-        variables.keySet().removeIf(name -> !INHERITED.matcher(name.toString()).matches());
-        variables.setProperty(
-                "HOME", Files.createDirectory(root.resolve("home")).toString());
-        variables.setProperty(
-                "TMPDIR", Files.createDirectory(root.resolve("tmp")).toString());
-        agents.forEach(agent -> variables.setProperty(
-                agent.executable().variable(), root.resolve("missing").toString()));
-        variables.setProperty(agents.get(0).executable().variable(), script.toString());
-        try (OutputStream out = Files.newOutputStream(variablesFile())) {
-            variables.store(out, null);
-        }
+        Map<String, String> variables = new HashMap<>(user.variables());
+        variables.keySet().removeIf(name -> !INHERITED.matcher(name).matches());
+        variables.put("HOME", Files.createDirectory(root.resolve("home")).toString());
+        variables.put("TMPDIR", Files.createDirectory(root.resolve("tmp")).toString());
+        String missing = root.resolve("missing").toString();
+        agents.forEach(agent -> variables.put(agent.executable().variable(), missing));
+        variables.put(agents.get(0).executable().variable(), script.toString());
+        Json.mapper().writeValue(variablesFile().toFile(), variables);
     }
 
     /** Kept in a file because the stand-in starts a server too. */
     private Path variablesFile() {
-        return root.resolve("variables.properties");
+        return root.resolve("variables.json");
     }
 }
