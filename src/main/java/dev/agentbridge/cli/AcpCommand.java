@@ -19,7 +19,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Each flag overrides a variable, so the door and the agents read their settings in one way only. */
@@ -87,9 +86,9 @@ final class AcpCommand implements Callable<Integer> {
         Descriptor agent = Vendors.named(
                         invocation.vendors().agents(),
                         spec.findOption("--agent").getValue())
-                .orElseThrow(() -> wrongUsage("--agent must be " + agents() + "."));
+                .orElseThrow(() -> new WrongUsage("--agent must be " + agents() + "."));
         if (keyFlag != null) {
-            throw wrongUsage("Other users can see arguments. " + keyAdvice);
+            throw new WrongUsage("Other users can see arguments. " + keyAdvice);
         }
         Environment environment = withFlags(agent);
         setLogLevel(environment.get(AcpVariables.LOG_LEVEL).orElse("info").toLowerCase(Locale.ROOT));
@@ -131,7 +130,7 @@ final class AcpCommand implements Callable<Integer> {
                 continue;
             }
             if (!flag.choices().isEmpty() && !flag.choices().contains(value.toLowerCase(Locale.ROOT))) {
-                throw wrongUsage(flag.name() + " must be one of " + String.join(", ", flag.choices()) + ".");
+                throw new WrongUsage(flag.name() + " must be one of " + String.join(", ", flag.choices()) + ".");
             }
             environment = environment.with(flag.variable(), value);
         }
@@ -155,9 +154,5 @@ final class AcpCommand implements Callable<Integer> {
                     + String.join(", ", LOG_LEVELS) + ".");
         }
         System.setProperty("org.slf4j.simpleLogger.log.dev.agentbridge", level.equals("silent") ? "off" : level);
-    }
-
-    private ParameterException wrongUsage(String message) {
-        return new ParameterException(spec.commandLine(), message);
     }
 }

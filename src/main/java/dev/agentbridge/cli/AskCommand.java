@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Stack;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -20,7 +19,6 @@ import picocli.CommandLine.IParameterConsumer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -76,9 +74,7 @@ final class AskCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        usageMistake().ifPresent(mistake -> {
-            throw new ParameterException(spec.commandLine(), mistake);
-        });
+        checkUsage();
         Brief brief = options.brief(agent, task(), invocation.environment());
         Outcome outcome;
         try (ProgressLine progress = new ProgressLine(invocation);
@@ -89,26 +85,25 @@ final class AskCommand implements Callable<Integer> {
                 progress.show(outcome.duration(), job.activity());
             }
         }
-        return new OutcomePrinter(invocation).print(outcome);
+        return OutcomePrinter.print(outcome, invocation);
     }
 
-    private Optional<String> usageMistake() {
+    private void checkUsage() {
         if (!agents().contains(agent)) {
-            return Optional.of(
+            throw new WrongUsage(
                     "Name " + Excerpts.listed(agents(), "or") + " first, not '" + Excerpts.oneLine(agent, 40) + "'.");
         }
         // Even alone, a misspelt option must not be paid for as a task.
-        Optional<String> option = words.stream()
-                .filter(word -> word.matches("--?[a-z][a-z-]*(=\\S*)?"))
-                .findFirst();
-        if (option.isPresent()
-                && !spec.commandLine().getParseResult().originalArgs().contains("--")) {
-            return Optional.of("Unknown option: '" + option.get() + "'");
+        boolean verbatim = spec.commandLine().getParseResult().originalArgs().contains("--");
+        for (String word : words) {
+            if (!verbatim && word.matches("--?[a-z][a-z-]*(=\\S*)?")) {
+                throw new WrongUsage("Unknown option: '" + word + "'");
+            }
         }
         if (words.size() > 1) {
-            return Optional.of("The task must be one argument. Put it in quotes.");
+            throw new WrongUsage("The task must be one argument. Put it in quotes.");
         }
-        return options.usageMistake(agent, invocation.vendors());
+        options.checkUsage(agent, invocation.vendors());
     }
 
     private List<String> agents() {

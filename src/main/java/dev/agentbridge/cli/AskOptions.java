@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -79,18 +78,19 @@ final class AskOptions {
     @Option(names = "--web", description = "Some agents: allow web search and fetch.")
     private boolean web;
 
-    Optional<String> usageMistake(String agent, Vendors vendors) {
+    void checkUsage(String agent, Vendors vendors) {
         if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
-            return Optional.of("--timeout takes 1 to " + MAX_TIMEOUT_SECONDS + " seconds.");
+            throw new WrongUsage("--timeout takes 1 to " + MAX_TIMEOUT_SECONDS + " seconds.");
         }
         if (maxBudgetUsd != null && maxBudgetUsd.signum() <= 0) {
-            return Optional.of("--max-budget-usd must be above 0.");
+            throw new WrongUsage("--max-budget-usd must be above 0.");
         }
-        return agentOptions(schema).chosen().stream()
-                .filter(option -> !vendors.taking(option).contains(agent))
-                .findFirst()
-                .map(option -> "--" + option.label().replace('_', '-') + " is for "
+        for (AgentOptions.Choice option : agentOptions(schema).chosen()) {
+            if (!vendors.taking(option).contains(agent)) {
+                throw new WrongUsage("--" + option.label().replace('_', '-') + " is for "
                         + Excerpts.listed(vendors.taking(option), "and") + " only.");
+            }
+        }
     }
 
     Brief brief(String agent, String task, Environment environment) throws IOException {

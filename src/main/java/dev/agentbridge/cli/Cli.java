@@ -27,6 +27,7 @@ public final class Cli {
     public static int run(String[] arguments, Invocation invocation) {
         Terminal terminal = invocation.terminal();
         CommandLine commandLine = new CommandLine(new RootCommand(invocation));
+        addHelp(commandLine);
         List<Callable<Integer>> commands = List.of(
                 new InstallCommand(invocation),
                 new UninstallCommand(invocation),
@@ -48,7 +49,7 @@ public final class Cli {
                 .setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setExecutionStrategy(Cli::execute)
-                .setParameterExceptionHandler(Cli::wrongUsage)
+                .setParameterExceptionHandler((mistake, same) -> wrongUsage(mistake))
                 .setExecutionExceptionHandler(Cli::failed)
                 .execute(arguments);
     }
@@ -56,25 +57,28 @@ public final class Cli {
     /** Reading a command's annotations takes time, so only help and mistakes pay for all of them. */
     private static List<Callable<Integer>> needed(List<Callable<Integer>> commands, String[] arguments) {
         List<Callable<Integer>> named = commands.stream()
-                .filter(command -> arguments.length > 0
-                        && command.getClass()
-                                .getAnnotation(Command.class)
-                                .name()
-                                .equals(arguments[0]))
+                .filter(command -> arguments.length > 0 && name(command).equals(arguments[0]))
                 .toList();
         return named.isEmpty() ? commands : named;
+    }
+
+    private static String name(Object command) {
+        return command.getClass().getAnnotation(Command.class).name();
     }
 
     private static void describe(CommandLine command) {
         Model.CommandSpec spec = command.getCommandSpec();
         spec.usageMessage().sortOptions(false).abbreviateSynopsis(true).longOptionsMaxWidth(24);
-        if (spec.findOption("--help") == null) {
-            spec.addOption(Model.OptionSpec.builder("-h", "--help")
-                    .usageHelp(true)
-                    .description("Show this help.")
-                    .build());
-        }
+        addHelp(command);
         command.setUnmatchedOptionsArePositionalParams(spec.userObject() instanceof AskCommand);
+    }
+
+    private static void addHelp(CommandLine command) {
+        Model.OptionSpec help = Model.OptionSpec.builder("-h", "--help")
+                .usageHelp(true)
+                .description("Show this help.")
+                .build();
+        command.getCommandSpec().addOption(help);
     }
 
     private static int execute(ParseResult parsed) {
@@ -90,7 +94,7 @@ public final class Cli {
         return new RunLast().execute(parsed);
     }
 
-    private static int wrongUsage(ParameterException mistake, String[] arguments) {
+    private static int wrongUsage(ParameterException mistake) {
         CommandLine command = mistake.getCommandLine();
         command.getErr().println(mistake.getMessage());
         UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
@@ -99,6 +103,9 @@ public final class Cli {
     }
 
     private static int failed(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
+        if (failure instanceof WrongUsage) {
+            return wrongUsage(new ParameterException(command, failure.getMessage()));
+        }
         if (!(failure instanceof Refusal || failure instanceof IOException)) {
             throw failure;
         }

@@ -15,11 +15,8 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "jobs",
@@ -28,9 +25,6 @@ final class JobsCommand implements Callable<Integer> {
     private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT);
 
     private final Invocation invocation;
-
-    @Spec
-    private @Nullable CommandSpec spec;
 
     @Parameters(arity = "0..1", paramLabel = "ID", description = "Show this job's answer and receipt.")
     private @Nullable String id;
@@ -63,14 +57,14 @@ final class JobsCommand implements Callable<Integer> {
         } else if (steps) {
             bridge.steps(id).forEach(out::println);
         } else {
-            return new OutcomePrinter(invocation).print(bridge.job(id).current());
+            return OutcomePrinter.print(bridge.job(id).current(), invocation);
         }
         return ExitCode.OK;
     }
 
-    private void require(boolean condition, String mistake) {
+    private static void require(boolean condition, String mistake) {
         if (!condition) {
-            throw new ParameterException(Objects.requireNonNull(spec).commandLine(), mistake);
+            throw new WrongUsage(mistake);
         }
     }
 
@@ -86,7 +80,6 @@ final class JobsCommand implements Callable<Integer> {
     }
 
     private static List<String> row(Outcome job) {
-
         return List.of(
                 job.jobId(),
                 STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),

@@ -9,16 +9,12 @@ import picocli.CommandLine.ExitCode;
 
 /** Prints a job's answer, and nothing else, on stdout. The error and the receipt go to stderr. */
 final class OutcomePrinter {
-    private final Terminal terminal;
-    private final Style style;
-
-    OutcomePrinter(Invocation invocation) {
-        this.terminal = invocation.terminal();
-        this.style = Style.of(invocation);
-    }
+    private OutcomePrinter() {}
 
     /** Returns the exit code. */
-    int print(Outcome outcome) {
+    static int print(Outcome outcome, Invocation invocation) {
+        Terminal terminal = invocation.terminal();
+        Style style = Style.of(invocation);
         String answer = outcome.ending().answer();
         if (!answer.isEmpty()) {
             terminal.out().print(answer.endsWith("\n") ? answer : answer + "\n");

@@ -1,15 +1,10 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Version;
-import java.util.Objects;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** The options that need no command. */
 @Command(
@@ -30,9 +25,6 @@ import picocli.CommandLine.Spec;
 final class RootCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Spec
-    private @Nullable CommandSpec spec;
-
     @Option(names = "--self-test", description = "Try the server with a stand-in agent; spends no tokens.")
     private boolean selfTest;
 
@@ -43,13 +35,6 @@ final class RootCommand implements Callable<Integer> {
             names = {"-V", "--version"},
             description = "Print the version.")
     private boolean version;
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    @SuppressWarnings("UnusedVariable") // picocli reads it.
-    private boolean help;
 
     RootCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -64,7 +49,6 @@ final class RootCommand implements Callable<Integer> {
         if (selfTest) {
             return new SelfTestCommand(invocation).run(live);
         }
-        throw new ParameterException(
-                Objects.requireNonNull(spec).commandLine(), live ? "--live goes with --self-test." : "Name a command.");
+        throw new WrongUsage(live ? "--live goes with --self-test." : "Name a command.");
     }
 }
