@@ -12,7 +12,7 @@ import java.net.URISyntaxException;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** Checks what {@code acp} would start with. It calls no model, and prints neither the key nor the URL's credentials. */
+/** Checks what {@code acp} would start with. It calls no model, and prints no key or URL credentials. */
 public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
 
     /** Prints a line for each check, and says whether all passed. */

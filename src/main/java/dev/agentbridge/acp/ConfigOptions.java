@@ -40,7 +40,7 @@ final class ConfigOptions {
         this.workers = workers;
     }
 
-    /** What runs when the session names no model. A subscription's CLI has a default of its own, which we can't know. */
+    /** What runs when the session names no model. A subscription's CLI has its own default, which we can't know. */
     static String defaultModel(AcpSettings settings, Bridge bridge) {
         String agent = settings.agent().name();
         return Optional.ofNullable(settings.model())

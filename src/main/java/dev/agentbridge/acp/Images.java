@@ -28,7 +28,7 @@ record Images(Path directory) {
     private static final Pattern DATA_URI = Pattern.compile("data:(image/[a-z]+);base64,(.*)", Pattern.DOTALL);
     private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:");
 
-    /** {@code ![alt](target "title")}. The target may stand in angle brackets, or hold spaces and a pair of parentheses. */
+    /** {@code ![alt](target "title")}. The target may be in angle brackets, or hold spaces and parentheses. */
     private static final Pattern MARKDOWN = Pattern.compile(
             "!\\[[^\\[\\]\n]*+]\\( *+(?:<([^<>\n]++)>|([^()\"\n]++(?:\\([^()\n]*+\\)[^()\"\n]*+){0,3})) *+(?:\"[^\"\n]*+\" *+)?\\)");
 

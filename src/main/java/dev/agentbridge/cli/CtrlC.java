@@ -11,7 +11,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Catches the first SIGINT; a second one ends the process as usual. A shutdown hook would race the one that ends all
- * jobs as interrupted. The JDK's only signal API is {@code sun.misc.Signal}, which javac always warns about, hence the reflection.
+ * jobs as interrupted. The JDK's only signal API is {@code sun.misc.Signal}, which javac always warns about,
+ * hence the reflection.
  */
 final class CtrlC implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CtrlC.class);

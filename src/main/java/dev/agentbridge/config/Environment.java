@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The variables, working directory and clock that this process was given. A value that can't be read is a {@link Refusal}. */
+/** This process's variables, working directory and clock. A value that can't be read is a {@link Refusal}. */
 public record Environment(Map<String, String> variables, Path workingDirectory, Clock clock) {
     /** Java can name, read and pass on text outside ASCII only under a UTF-8 locale. */
     public static final String LOCALE_FIX = "Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.";

@@ -2,7 +2,7 @@ package dev.agentbridge.config;
 
 import java.util.List;
 
-/** A command-line flag that overrides a variable. With no label it is a toggle, and with no choices it takes any value. */
+/** A command-line flag that overrides a variable. With no label it is a toggle; with no choices, any value goes. */
 public record Flag(String name, String label, String variable, String help, List<String> choices) {
     public Flag(String name, String label, String variable, String help) {
         this(name, label, variable, help, List.of());

@@ -245,7 +245,7 @@ public final class Bridge implements AutoCloseable {
                 runner.quotas().caps());
     }
 
-    /** Whether writes are forbidden there or, for null, everywhere. A broken setting reads as no, and refuses each write with its cause. */
+    /** There or, for null, everywhere. A broken setting reads as no, and refuses each write with its cause. */
     public boolean readOnly(@Nullable Path directory) {
         try {
             return policy.forbidsWrites() || (directory != null && policy.forbidsWrites(Folders.real(directory)));

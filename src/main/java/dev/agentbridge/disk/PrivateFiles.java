@@ -61,7 +61,7 @@ public final class PrivateFiles {
         }
     }
 
-    /** Removes what {@link #replace} was writing when its process was killed, leaving out directories of these names. */
+    /** Removes what {@link #replace} was writing when its process was killed, except in these directories. */
     public static void removeDrafts(Path root, Instant olderThan, Set<String> skipped) throws IOException {
         for (Path entry : list(root)) {
             String name = String.valueOf(entry.getFileName());

@@ -28,7 +28,10 @@ public final class McpDoor {
 
     private McpDoor() {}
 
-    /** How long a call from this client waits for its job. A faulty variable refuses calls, which a user sees, and never the start, which few would. */
+    /**
+     * How long a call from this client waits for its job. A faulty variable refuses calls, which a user sees, and never
+     * the start, which few would.
+     */
     public static Duration patience(Environment environment, Vendors vendors, String client) {
         Toolset.check(environment);
         boolean unlimited = vendors.all().stream()

@@ -8,7 +8,7 @@ import java.io.InputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands a program's lines to a handler. A failure costs one line: the rest must be read, or the program would stall. */
+/** Hands a program's lines to a handler. A failure costs one line: the rest must be read, or the program stalls. */
 final class LineDelivery implements LineReader.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(LineDelivery.class);
     private static final int MAX_LINE_BYTES = 16 * 1024 * 1024;

@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** The process table on Linux. */
 final class ProcTable implements ProcessTable {
-    /** Far fewer than the 32,768 pids that a default kernel has at least, so the counter can't have come full circle. */
+    /** Far fewer than the 32,768 pids of a default kernel, so the counter can't have come full circle. */
     private static final long FEW_FORKS = 4096;
 
     private static final int MAX_LISTINGS = 4;

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * thread that is reading it, so nobody waits for these without a limit.
  */
 final class Pumps {
-    /** Many short waits, not one deadline, so that a stall of this JVM can't use up the time before a thread has run. */
+    /** Many short waits, not one deadline, so a stall of this JVM can't use up the time before a thread has run. */
     private static final int DRAINING_WAITS = 50;
 
     private static final Duration DRAINING_WAIT = Duration.ofMillis(15);

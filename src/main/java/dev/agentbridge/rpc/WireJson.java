@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads messages as maps and lists, on Jackson's streaming layer alone, which loads a fraction of what a mapper does. */
+/** Reads messages as maps and lists with Jackson's streaming layer, which loads a fraction of what a mapper does. */
 public final class WireJson {
     private static final JsonFactory FACTORY = new JsonFactory();
 

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes writes visible and reversible, and keeps writers apart. All of its state is on disk, shared by every server. */
+/** Makes writes visible and reversible, and keeps writers apart. Its state is on disk, shared by every server. */
 public final class Workspaces {
     private static final Logger LOG = LoggerFactory.getLogger(Workspaces.class);
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Measures the installed launcher beside a Node bridge, on Linux. The arguments name the parts to run; none means all. */
+/** Measures the installed launcher beside a Node bridge, on Linux. Arguments name the parts to run; none means all. */
 public final class Benchmark {
     private Benchmark() {}
 

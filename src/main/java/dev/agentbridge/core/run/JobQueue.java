@@ -71,7 +71,10 @@ public final class JobQueue {
             this.slots = slots;
         }
 
-        /** Waits for earlier jobs on the same directory or session, since file locks alone keep no order. {@code name} is what those behind are told. */
+        /**
+         * Waits for earlier jobs on the same directory or session, since file locks alone keep no order. {@code name}
+         * is what those behind are told.
+         */
         void awaitRivals(String name, Cancellation cancellation, Consumer<String> waiting) throws InterruptedException {
             synchronized (JobQueue.this) {
                 label = name;

@@ -21,7 +21,7 @@ final class WorkArea implements AutoCloseable {
         this.job = job;
     }
 
-    /** A write's first snapshot is taken here. The job is told of its changes at each stage, so that a crash leaves its record true. */
+    /** Takes a write's first snapshot. The job hears of its changes at each stage, so a crash leaves a true record. */
     static WorkArea open(Brief brief, RunningJob job, Workspaces workspaces) {
         WorkArea area = new WorkArea(brief.origin(), job);
         if (brief.access().mayWrite()) {

@@ -34,7 +34,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** The core around a {@link JobRunner}, with a clock that the test sets and agents that it scripts. None is a process. */
+/** The core around a {@link JobRunner}, with a clock that the test sets and scripted agents in place of processes. */
 final class Rig {
     final List<Brief> started = new CopyOnWriteArrayList<>();
     final JobQueue queue;
