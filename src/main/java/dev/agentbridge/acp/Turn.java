@@ -156,7 +156,11 @@ final class Turn {
         boolean mustAsk = brief.access() == Access.EDIT
                 && !settings.agent().has(Descriptor.Trait.FORWARDS_PERMISSIONS)
                 && admission.refusal().isEmpty();
-        return mustAsk && !permissions.allowsEdits() ? bridge.admit(brief.withAccess(Access.READ)) : admission;
+        if (!mustAsk) {
+            return admission;
+        }
+        // The rules may have changed while the question was open.
+        return bridge.admit(permissions.allowsEdits() ? brief : brief.withAccess(Access.READ));
     }
 
     private void announceNewConversation(String recap) {

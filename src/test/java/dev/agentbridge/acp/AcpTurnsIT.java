@@ -107,6 +107,19 @@ class AcpTurnsIT {
     }
 
     @Test
+    void aRuleThatIsAddedWhileTheQuestionIsOpenHolds() {
+        Editor editor = new Editor(sandbox);
+        Pending turn = editor.begin(editor.newSession(), "Go");
+        JsonNode question = editor.nextQuestion();
+
+        sandbox.write(".agent-bridge.json", "{\"read_only\": true}");
+        editor.choose(question, "allow_once");
+
+        assertThat(editor.await(turn).response().at("/error/message").asText()).contains("Writing is off");
+        assertThat(agent.calls()).isEmpty();
+    }
+
+    @Test
     void onlyAnAllowLetsCursorWrite() {
         Editor editor = new Editor(sandbox);
         String session = editor.newSession();
