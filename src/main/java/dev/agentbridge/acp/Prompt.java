@@ -1,5 +1,7 @@
 package dev.agentbridge.acp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Attachment;
@@ -83,12 +85,13 @@ final class Prompt {
                 .orElseGet(() -> asText(name, bytes)));
     }
 
-    /** The prompt names the resource, so the agent can still read a local one by itself. */
+    /** A resource may have no path to read it by, so text in another encoding goes as far as it can be read. */
     private static Attachment asText(String name, byte[] bytes) {
-        return new Attachment.Text(
-                name,
-                Unicode.decode(bytes)
-                        .orElse("(" + bytes.length + " bytes of binary data or of text that is not UTF-8, left out)"));
+        String readable = new String(bytes, UTF_8);
+        String instead = readable.contains("\0")
+                ? "(" + bytes.length + " bytes of binary data, left out)"
+                : "(This text is not UTF-8, so some of its letters are lost.)\n" + readable;
+        return new Attachment.Text(name, Unicode.decode(bytes).orElse(instead));
     }
 
     /** A local path, with the fragment in which editors name the selected lines. */

@@ -1,6 +1,7 @@
 package dev.agentbridge.acp;
 
 import static dev.agentbridge.testing.Jsons.object;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -133,5 +134,14 @@ class PromptTest {
 
     private static JsonNode link(String uri) {
         return object("type", "resource_link", "name", "a", "uri", uri);
+    }
+
+    @Test
+    void anEmbeddedTextInAnotherEncodingGoesAsFarAsItCanBeRead() {
+        String blob = Base64.getEncoder().encodeToString("café menu".getBytes(ISO_8859_1));
+
+        Prompt prompt = read(object("type", "resource", "resource", object("uri", "mem://x.csv", "blob", blob)));
+
+        assertThat(prompt.attachments().toString()).contains("not UTF-8", "caf\uFFFD menu");
     }
 }

@@ -37,6 +37,20 @@ public final class Attachments {
             this(attachments, problems, List.of());
         }
 
+        /** For an agent that has no tool to read a file by its path. */
+        public Loaded withoutReferences() {
+            List<Attachment> whole = new ArrayList<>();
+            List<Problem> all = new ArrayList<>(problems);
+            for (Attachment attachment : attachments) {
+                if (attachment instanceof Attachment.Reference) {
+                    all.add(new Problem(attachment.name(), "is not UTF-8 text; save it as UTF-8", false));
+                } else {
+                    whole.add(attachment);
+                }
+            }
+            return new Loaded(whole, all);
+        }
+
         List<Attachment> orRefuse() {
             if (problems.isEmpty()) {
                 return attachments;

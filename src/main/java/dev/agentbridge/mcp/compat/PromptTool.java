@@ -10,6 +10,7 @@ import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.model.ToolChoice;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -89,7 +90,9 @@ record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waite
         if (!outside.isEmpty()) {
             throw new Refusal("files: " + outside + ". Nothing was sent.");
         }
-        return files;
+        boolean canRead = !(settings.tools() instanceof ToolChoice.Only only)
+                || only.names().contains("Read");
+        return canRead ? files : files.withoutReferences();
     }
 
     private String task(Arguments arguments) {

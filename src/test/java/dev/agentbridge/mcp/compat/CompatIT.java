@@ -150,4 +150,17 @@ class CompatIT {
                 .startsWith("Error: ")
                 .contains("read_only");
     }
+
+    @Test
+    void aFileThatCanOnlyGoByItsPathIsSkippedWhenClaudeCannotRead() throws IOException {
+        sandbox.claude(PROBES + ClaudeStream.answers("An answer."));
+        Files.writeString(sandbox.workspace().resolve("a.txt"), "café menu", ISO_8859_1);
+        McpClient client = McpClient.start(sandbox.set("CLAUDE_QUERY_TOOLS", ""));
+
+        Result result = client.call("query", "prompt", "Why?", "files", List.of("a.txt"));
+
+        assertThat(result.blocks().get(0))
+                .contains("Files skipped: a.txt", "not UTF-8")
+                .doesNotContain("Files included");
+    }
 }
