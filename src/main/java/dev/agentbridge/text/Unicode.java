@@ -2,7 +2,6 @@ package dev.agentbridge.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +13,7 @@ import java.nio.charset.Charset;
 import java.util.Optional;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
 
 /** Reads text as UTF-8, or as its byte order mark says. No encoding is ever guessed. */
 public final class Unicode {
@@ -42,10 +42,13 @@ public final class Unicode {
         }
     }
 
-    /** For text of which a damaged part costs only itself: that reads as U+FFFD. */
-    public static BufferedReader reader(InputStream in) throws IOException {
+    /** The text as UTF-8, for a file of which a damaged part costs only itself: that reads as U+FFFD. */
+    public static InputStream asUtf8(InputStream in) throws IOException {
         BOMInputStream text = marked(in);
-        return new BufferedReader(new InputStreamReader(text, encodingOf(text).charset()));
+        return ReaderInputStream.builder()
+                .setReader(new InputStreamReader(text, encodingOf(text).charset()))
+                .setCharset(UTF_8)
+                .get();
     }
 
     private static Encoding encodingOf(BOMInputStream text) throws IOException {

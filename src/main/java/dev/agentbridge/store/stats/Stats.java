@@ -1,8 +1,11 @@
 package dev.agentbridge.store.stats;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.text.LineReader;
 import dev.agentbridge.text.Unicode;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -19,6 +22,7 @@ public final class Stats {
     static final String OTHER = "(other)";
     private static final String DEFAULT_MODEL = "(default)";
     private static final int MAX_GROUPS = 200;
+    private static final int MAX_LINE_BYTES = 1 << 20;
 
     private final Instant since;
     private final ZoneId zone;
@@ -40,14 +44,8 @@ public final class Stats {
     /** A log that doesn't exist yet has no calls. */
     public static Stats read(Path log, Instant since, ZoneId zone) throws IOException {
         Stats stats = new Stats(since, zone);
-        try (BufferedReader lines = Unicode.reader(Files.newInputStream(log))) {
-            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                // Logs that were joined may each have begun with a byte order mark.
-                String row = line.replace("\uFEFF", "");
-                if (!row.isBlank()) {
-                    LogEntry.of(row).ifPresentOrElse(stats::add, () -> stats.skippedLines++);
-                }
-            }
+        try (InputStream text = Unicode.asUtf8(Files.newInputStream(log))) {
+            LineReader.read(text, MAX_LINE_BYTES, stats.new Lines());
         } catch (NoSuchFileException e) {
             return stats;
         }
@@ -119,5 +117,20 @@ public final class Stats {
     /** Refused calls can name any model, so the groups are capped. */
     private static String key(Map<String, ?> groups, String name) {
         return groups.size() < MAX_GROUPS || groups.containsKey(name) ? name : OTHER;
+    }
+
+    private final class Lines implements LineReader.Handler {
+        @Override
+        public void line(byte[] bytes, int offset, int length) {
+            new String(bytes, offset, length, UTF_8)
+                    .lines()
+                    .filter(row -> !row.isBlank())
+                    .forEach(row -> LogEntry.of(row).ifPresentOrElse(Stats.this::add, () -> skippedLines++));
+        }
+
+        @Override
+        public void tooLong(String head) {
+            skippedLines++;
+        }
     }
 }

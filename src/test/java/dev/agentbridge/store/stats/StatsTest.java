@@ -90,4 +90,14 @@ class StatsTest {
     private Stats read(byte[] content, Instant since) throws IOException {
         return Stats.read(Files.write(directory.resolve("log"), content), since, ZoneOffset.UTC);
     }
+
+    @Test
+    void aLineThatIsTooLongIsSkippedUnread() throws IOException {
+        String tooLong = BASIC.replace("/repo", "x".repeat(1 << 20));
+
+        Stats stats = read(String.join("\n", BASIC, tooLong, BASIC).getBytes(UTF_8), Instant.MIN);
+
+        assertThat(stats.calls()).isEqualTo(2);
+        assertThat(stats.skippedLines()).isOne();
+    }
 }
