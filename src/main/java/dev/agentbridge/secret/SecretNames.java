@@ -43,7 +43,7 @@ public final class SecretNames {
     private static final Pattern SECRET =
             Pattern.compile("OP_SESSION_.*|BW_SESSION|DOCKER_AUTH_CONFIG|.*CONNECTION_?STRINGS?(_.*)?");
     private static final Pattern HARMLESS =
-            Pattern.compile("GIT_CONFIG_KEY_\\d+|.*_USE_API_KEY|.*(PUBLIC|CACHE)_KEY|.*_SKIP_\\w+_AUTH");
+            Pattern.compile("GIT_CONFIG_KEY_\\d+|.*_BRIDGE_USE_API_KEY|.*(PUBLIC|CACHE)_KEY|.*_SKIP_\\w+_AUTH");
 
     private static final Pattern CREDENTIAL = Pattern.compile("(?i)key|token|secret|password|authorization|cookie");
 
