@@ -34,7 +34,7 @@ public final class Cli {
                 new InitCommand(invocation),
                 new DoctorCommand(invocation),
                 new AskCommand(invocation),
-                new JobsCommand(invocation),
+                new StatusCommand(invocation), new JobsCommand(invocation),
                 new UndoCommand(invocation),
                 new StatsCommand(invocation),
                 new AcpCommand(invocation),

@@ -6,6 +6,12 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.Layout;
 import java.io.PrintStream;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.function.Function;
 
 /**
@@ -25,5 +31,17 @@ public record Invocation(
 
     Layout layout() {
         return new Layout(environment);
+    }
+
+    Instant now() {
+        return environment.clock().instant();
+    }
+
+    /** A moment in the user's time zone, with its day unless that is today. */
+    String localTime(Instant moment) {
+        ZonedDateTime local = moment.atZone(ZoneId.systemDefault());
+        boolean today = local.toLocalDate().equals(LocalDate.ofInstant(now(), ZoneId.systemDefault()));
+        return DateTimeFormatter.ofPattern(today ? "HH:mm" : "EEE d MMM HH:mm", Locale.ENGLISH)
+                .format(local);
     }
 }

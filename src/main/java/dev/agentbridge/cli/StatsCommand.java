@@ -2,7 +2,9 @@ package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.stats.Stats;
+import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -45,7 +47,17 @@ final class StatsCommand implements Callable<Integer> {
         Path log = new Settings(invocation.environment()).logFile();
         try {
             Stats stats = Stats.read(log, since, ZoneId.systemDefault());
-            invocation.out().println(json ? StatsJson.of(stats).toPrettyString() : StatsReport.of(stats, log));
+            LimitStore store = new LimitStore(invocation.environment().stateDirectory());
+            for (String agent : Vendors.names(invocation.vendors().agents())) {
+                store.lastCaps(agent)
+                        .forEach(cap -> stats.add(agent, new Stats.CapReading(cap, store.capsReadAt(agent))));
+            }
+            invocation
+                    .out()
+                    .println(
+                            json
+                                    ? StatsJson.of(stats, invocation.now()).toPrettyString()
+                                    : StatsReport.of(stats, log, invocation.now()));
             return ExitCode.OK;
         } catch (IOException e) {
             throw new Refusal(

@@ -4,6 +4,7 @@ import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.store.stats.Totals;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ final class StatsReport {
 
     private StatsReport() {}
 
-    static String of(Stats stats, Path log) {
+    static String of(Stats stats, Path log, Instant now) {
         long others = stats.calls()
                 - stats.byDay().values().stream().mapToLong(StatsReport::sum).sum();
         List<String> parts = new ArrayList<>();
@@ -33,11 +34,14 @@ final class StatsReport {
                 + (stats.skippedLines() == 0 ? "" : "; skipped " + count(stats.skippedLines(), "damaged line")));
         if (!stats.byDay().isEmpty()) {
             parts.add(table(stats));
-            parts.add(outcomes(stats));
+        }
+        parts.add(outcomes(stats, now));
+        if (!stats.byDay().isEmpty()) {
             parts.add(chart(stats));
             parts.add(
                     "* A list-price estimate, where the CLI reports one. Plans bind on caps, not dollars: this is not your bill.");
         }
+        parts.removeIf(String::isEmpty);
         return String.join("\n\n", parts);
     }
 
@@ -64,7 +68,7 @@ final class StatsReport {
                 format("%,d", totals.failedCheck()));
     }
 
-    private static String outcomes(Stats stats) {
+    private static String outcomes(Stats stats, Instant now) {
         List<String> lines = new ArrayList<>();
         stats.byAgent().forEach((name, agent) -> {
             if (agent.totals().calls() > 0) {
@@ -77,11 +81,12 @@ final class StatsReport {
             }
             agent.caps()
                     .forEach((window, reading) -> lines.add(format(
-                            "%s %s cap: %.0f%% used as of %tF %<tR",
+                            "%s %s cap: %.0f%% used as of %tF %<tR%s",
                             shown(name),
                             shown(window).replace('_', '-'),
-                            reading.share() * 100,
-                            reading.time().atZone(ZoneId.systemDefault()))));
+                            reading.cap().share() * 100,
+                            reading.time().atZone(ZoneId.systemDefault()),
+                            reading.hasExpired(now) ? ", and reset since" : "")));
         });
         return String.join("\n", lines);
     }

@@ -191,7 +191,9 @@ public final class Bridge implements AutoCloseable {
         return jobs.recent(most);
     }
 
-    public List<Session> recentSessions(int most) {
+    public List<Job> runningJobs() { return jobs.running(); }
+
+public List<Session> recentSessions(int most) {
         return policy.sessions().newest(most);
     }
 

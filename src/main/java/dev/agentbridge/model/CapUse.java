@@ -1,6 +1,8 @@
 package dev.agentbridge.model;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,4 +11,35 @@ import org.jspecify.annotations.Nullable;
  * @param window the vendor's name for it, such as {@code five_hour}
  * @param share from 0 to 1
  */
-public record CapUse(String window, double share, @Nullable Instant resetsAt) {}
+public record CapUse(String window, double share, @Nullable Instant resetsAt) {
+    /** Below this, a few minutes' work would look like a pace. */
+    private static final double LEAST_TELLING_SHARE = 0.1;
+
+    /** Empty for a window whose name doesn't say. */
+    public Optional<Duration> length() {
+        if (window.startsWith("five_hour")) {
+            return Optional.of(Duration.ofHours(5));
+        }
+        return window.startsWith("seven_day") ? Optional.of(Duration.ofDays(7)) : Optional.empty();
+    }
+
+    /** Such as {@code 5-hour}. */
+    public String title() {
+        return window.replace('_', ' ').replace("five hour", "5-hour").replace("seven day", "7-day");
+    }
+
+    public boolean isSpent() {
+        return share >= 1;
+    }
+
+    /** When the rest will be gone at the rate so far. Empty when it lasts until the reset, or it is too early to say. */
+    public Optional<Instant> runsOutAt(Instant now) {
+        if (resetsAt == null || length().isEmpty() || share < LEAST_TELLING_SHARE || isSpent()) {
+            return Optional.empty();
+        }
+        long passed = Math.max(
+                0, Duration.between(resetsAt.minus(length().get()), now).toSeconds());
+        return Optional.of(now.plusSeconds((long) (passed * (1 - share) / share)))
+                .filter(resetsAt::isAfter);
+    }
+}

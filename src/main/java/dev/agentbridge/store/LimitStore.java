@@ -33,6 +33,7 @@ public record LimitStore(Path stateDirectory) {
         }
     }
 
+    /** A host's plugin writes this file too, since it may start no process for a reading. */
     record CapsFile(Integer format, List<CapRecord> caps) {}
 
     record CapRecord(String window, double share, @Nullable Instant resetsAt) {
@@ -71,11 +72,21 @@ public record LimitStore(Path stateDirectory) {
 
     /** Leaves out a window that has been reset since, because its figure no longer holds. */
     public List<CapUse> caps(String agent, Instant now) {
+        return lastCaps(agent).stream()
+                .filter(cap -> cap.resetsAt() == null || cap.resetsAt().isAfter(now))
+                .toList();
+    }
+
+    /** The last report, however old. */
+    public List<CapUse> lastCaps(String agent) {
         return RecordFiles.readOrSkip(capsFile(agent), CapsFile.class).stream()
                 .flatMap(file -> file.caps().stream())
-                .filter(cap -> cap.resetsAt() == null || cap.resetsAt().isAfter(now))
                 .map(CapRecord::read)
                 .toList();
+    }
+
+    public Instant capsReadAt(String agent) {
+        return Instant.ofEpochMilli(capsFile(agent).toFile().lastModified());
     }
 
     private static Optional<ActiveLimit> active(Path file, Instant now) {

@@ -132,6 +132,16 @@ public final class Jobs {
                 .toList();
     }
 
+    /** Every server's running jobs, oldest first. */
+    public List<Job> running() {
+        return store.unsettled().stream()
+                .sorted()
+                .flatMap(id -> store.summary(id).stream())
+                .<Job>map(state -> new StoredJob(state, store, recovery, clock))
+                .filter(job -> job.current().status() == Status.RUNNING)
+                .toList();
+    }
+
     public synchronized void interruptAll() {
         closing = true;
         live.values().forEach(entry -> entry.job().stop(Status.INTERRUPTED));

@@ -22,6 +22,7 @@ import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
@@ -73,7 +74,7 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         if (!named.isEmpty()) {
             return named.stream().distinct().toList();
         }
-        List<String> usual = Vendors.names(agents.vendors().defaultReviewers());
+        List<String> usual = Vendors.names(agents.vendors().with(Descriptor.Trait.CHOSEN_BY_DEFAULT));
         List<String> able = usual.stream()
                 .filter(agent -> agents.named(agent).installed() && rules.allows(agent))
                 .toList();

@@ -14,6 +14,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
 import java.util.List;
 
@@ -54,7 +55,7 @@ record SecondOpinionTool(Bridge bridge, Waiter waiter) implements Tool {
 
     private Parameter<List<String>> reviewers() {
         List<String> all = Vendors.names(bridge.vendors().askable());
-        List<String> usual = Vendors.names(bridge.vendors().defaultReviewers());
+        List<String> usual = Vendors.names(bridge.vendors().with(Descriptor.Trait.CHOSEN_BY_DEFAULT));
         String unnamed = all.size() == 2 && usual.equals(all) ? "both" : Excerpts.listed(usual, "and");
         return optional(
                 "reviewers", Shape.TEXTS, "Each " + String.join(", ", all) + " or agent:model. Default " + unnamed);

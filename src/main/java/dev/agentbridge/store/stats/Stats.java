@@ -2,6 +2,7 @@ package dev.agentbridge.store.stats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.model.CapUse;
 import dev.agentbridge.text.LineReader;
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +36,15 @@ public final class Stats {
     /** {@code caps} has the latest reading of each window, whatever the period. */
     public record AgentStats(Totals totals, Map<String, Totals> byModel, Map<String, CapReading> caps) {}
 
-    public record CapReading(double share, Instant time) {}
+    public record CapReading(CapUse cap, Instant time) {
+        /** A row of the log has no reset time, but no reading outlasts its window's length. */
+        public boolean hasExpired(Instant now) {
+            return Optional.ofNullable(cap.resetsAt())
+                    .or(() -> cap.length().map(time::plus))
+                    .filter(reset -> !reset.isAfter(now))
+                    .isPresent();
+        }
+    }
 
     private Stats(Instant since, ZoneId zone) {
         this.since = since;
@@ -50,6 +60,16 @@ public final class Stats {
             return stats;
         }
         return stats;
+    }
+
+    /** Of two readings of a window, the later counts. */
+    public void add(String agent, CapReading reading) {
+        agent(agent)
+                .caps()
+                .merge(
+                        reading.cap().window(),
+                        reading,
+                        (old, next) -> next.time().isBefore(old.time()) ? old : next);
     }
 
     public long calls() {
@@ -77,12 +97,8 @@ public final class Stats {
         String agent = entry.agent();
         if (agent != null) {
             entry.caps()
-                    .forEach((window, share) -> agent(agent)
-                            .caps()
-                            .merge(
-                                    window,
-                                    new CapReading(share, entry.time()),
-                                    (old, next) -> next.time().isBefore(old.time()) ? old : next));
+                    .forEach((window, share) ->
+                            add(agent, new CapReading(new CapUse(window, share, null), entry.time())));
         }
         if (entry.time().isBefore(since)) {
             return;

@@ -1,0 +1,153 @@
+package dev.agentbridge.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.BridgeState;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.ActiveLimit;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Descriptor;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        description = {"Show each plan's caps, the limits in force and the running jobs.", "It starts no agent."})
+final class StatusCommand implements Callable<Integer> {
+    private static final int BAR_WIDTH = 20;
+
+    private final Invocation invocation;
+
+    @Option(names = "--json", description = "Print the same as JSON.")
+    private boolean json;
+
+    StatusCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    private record Plan(Descriptor vendor, List<CapUse> caps, List<ActiveLimit> limits) {}
+
+    @Override
+    public Integer call() {
+        Bridge bridge = invocation.bridge();
+        BridgeState state = bridge.state();
+        List<Plan> plans = invocation.vendors().askable().stream()
+                .map(vendor -> new Plan(
+                        vendor,
+                        state.caps().getOrDefault(vendor.name(), List.of()),
+                        state.limits().stream()
+                                .filter(limit -> limit.target().agent().equals(vendor.name()))
+                                .toList()))
+                .toList();
+        List<Job> running = bridge.runningJobs();
+        invocation.out().println(json ? asJson(plans, running).toPrettyString() : asText(plans, running));
+        return ExitCode.OK;
+    }
+
+    private String asText(List<Plan> plans, List<Job> running) {
+        List<String> lines = new ArrayList<>();
+        for (Plan plan : plans) {
+            lines.add(plan.vendor().title());
+            if (!plan.caps().isEmpty()) {
+                lines.add(Table.of(plan.caps().stream().map(this::row).toList(), 4));
+            } else if (plan.limits().isEmpty()) {
+                lines.add(
+                        plan.vendor().has(Descriptor.Trait.REPORTS_CAPS)
+                                ? "  No current reading. Its next answer brings one."
+                                : "  Its use is unknown until it refuses a call.");
+            }
+            plan.limits().forEach(limit -> lines.add("  " + line(limit)));
+        }
+        lines.add(running.isEmpty() ? "\nNo job is running." : "\nRunning");
+        running.forEach(job -> lines.add("  " + line(job)));
+        return String.join("\n", lines);
+    }
+
+    private List<String> row(CapUse cap) {
+        int filled = (int) Math.max(0, Math.min(BAR_WIDTH, cap.share() * BAR_WIDTH));
+        String reset = cap.resetsAt() == null ? "" : "resets " + invocation.localTime(cap.resetsAt());
+        return List.of(
+                "  " + Excerpts.oneLine(cap.title(), 40),
+                "█".repeat(filled)
+                        + "░".repeat(BAR_WIDTH - filled)
+                        + String.format(Locale.ROOT, " %3.0f%%", cap.share() * 100),
+                reset,
+                pace(cap));
+    }
+
+    private String pace(CapUse cap) {
+        if (cap.isSpent()) {
+            return "used up";
+        }
+        return cap.runsOutAt(invocation.now())
+                .map(end -> "at this pace, runs out " + invocation.localTime(end))
+                .orElse(cap.resetsAt() == null || cap.length().isEmpty() ? "" : "on pace");
+    }
+
+    private String line(ActiveLimit limit) {
+        String model = limit.target().model();
+        return "At its limit" + (model == null ? "" : " for " + Excerpts.oneLine(model, 80))
+                + (limit.resetsAt() == null ? "" : " until " + invocation.localTime(limit.resetsAt()))
+                + ". Calls try it again from " + invocation.localTime(limit.until()) + ".";
+    }
+
+    private static String line(Job job) {
+        Outcome now = job.current();
+        return String.join(
+                "  ",
+                job.id(),
+                Excerpts.oneLine(now.agent(), 80),
+                now.access().mode(),
+                Excerpts.duration(now.duration()),
+                Excerpts.oneLine(String.valueOf(now.directory()), 200),
+                Excerpts.oneLine(job.activity(), 80));
+    }
+
+    private ObjectNode asJson(List<Plan> plans, List<Job> running) {
+        ObjectNode root = Json.object();
+        for (Plan plan : plans) {
+            ObjectNode node =
+                    root.withObjectProperty("plans").putObject(plan.vendor().name());
+            ArrayNode caps = node.putArray("caps");
+            plan.caps()
+                    .forEach(cap -> caps.addObject()
+                            .put("window", cap.window())
+                            .put("share", cap.share())
+                            .put("resets_at", Objects.toString(cap.resetsAt(), null))
+                            .put(
+                                    "runs_out_at",
+                                    cap.runsOutAt(invocation.now())
+                                            .map(Instant::toString)
+                                            .orElse(null)));
+            ArrayNode limits = node.putArray("limits");
+            plan.limits()
+                    .forEach(limit -> limits.addObject()
+                            .put("model", limit.target().model())
+                            .put("until", limit.until().toString())
+                            .put("resets_at", Objects.toString(limit.resetsAt(), null)));
+        }
+        ArrayNode jobs = root.putArray("running");
+        for (Job job : running) {
+            Outcome now = job.current();
+            jobs.addObject()
+                    .put("job_id", job.id())
+                    .put("agent", now.agent())
+                    .put("mode", now.access().mode())
+                    .put("cwd", Objects.toString(now.directory(), null))
+                    .put("duration_ms", now.duration().toMillis())
+                    .put("activity", job.activity());
+        }
+        return root;
+    }
+}
