@@ -118,7 +118,8 @@ class ArchitectureTest {
 
     @Test
     void thePartsOfTheCoreOnlyPointDown() {
-        List<String> parts = List.of(ROOT + ".core", ROOT + ".core.run", ROOT + ".core.admit", ROOT + ".core.job");
+        List<String> parts = List.of(
+                ROOT + ".core", ROOT + ".core.handoff", ROOT + ".core.run", ROOT + ".core.admit", ROOT + ".core.job");
         for (int row = 1; row < parts.size(); row++) {
             noClasses()
                     .that()

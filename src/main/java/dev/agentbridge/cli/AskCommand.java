@@ -1,15 +1,12 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
 import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Stack;
@@ -32,8 +29,6 @@ import picocli.CommandLine.Spec;
 final class AskCommand implements Callable<Integer> {
     /** Above the core's limit, so that its refusal names the limit, yet an endless pipe can't fill the memory. */
     private static final int MAX_STDIN_BYTES = 16 << 20;
-
-    private static final Duration REDRAW = Duration.ofMillis(100);
 
     private final Invocation invocation;
 
@@ -76,15 +71,8 @@ final class AskCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         checkUsage();
         Brief brief = options.brief(agent, task(), invocation.environment());
-        Outcome outcome;
-        try (ProgressLine progress = new ProgressLine(invocation);
-                CtrlC ctrlC = new CtrlC()) {
-            Job job = invocation.bridge().submit(brief, progress);
-            ctrlC.onPress(job::cancel);
-            for (outcome = job.await(REDRAW); outcome.status() == Status.RUNNING; outcome = job.await(REDRAW)) {
-                progress.show(outcome.duration(), job.activity());
-            }
-        }
+        Outcome outcome = ProgressLine.follow(
+                invocation, "INT", progress -> invocation.bridge().submit(brief, progress));
         return OutcomePrinter.print(outcome, invocation);
     }
 

@@ -1,10 +1,14 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.function.Function;
 
 /** Shows on stderr what a job is doing: one redrawn line on a terminal, and otherwise a plain line for each step. */
 final class ProgressLine implements Observer, AutoCloseable {
@@ -15,6 +19,7 @@ final class ProgressLine implements Observer, AutoCloseable {
     private static final String WRAP = "\u001b[?7h";
     private static final String SPINNER = "|/-\\";
     private static final int MAX_CHARS = 160;
+    private static final Duration REDRAW = Duration.ofMillis(100);
 
     private final PrintStream err;
     private final Style style;
@@ -23,6 +28,21 @@ final class ProgressLine implements Observer, AutoCloseable {
     ProgressLine(Invocation invocation) {
         this.err = invocation.terminal().err();
         this.style = Style.of(invocation);
+    }
+
+    /** Starts a job and shows its progress until it ends. The signal cancels it. */
+    static Outcome follow(Invocation invocation, String signal, Function<Observer, Job> start)
+            throws InterruptedException {
+        try (ProgressLine progress = new ProgressLine(invocation);
+                StopSignal stop = new StopSignal(signal)) {
+            Job job = start.apply(progress);
+            stop.onArrival(job::cancel);
+            Outcome outcome;
+            for (outcome = job.await(REDRAW); outcome.status() == Status.RUNNING; outcome = job.await(REDRAW)) {
+                progress.show(outcome.duration(), job.activity());
+            }
+            return outcome;
+        }
     }
 
     @Override

@@ -9,6 +9,9 @@ import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.core.admit.Directories;
 import dev.agentbridge.core.admit.HandOvers;
 import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.handoff.CatchUp;
+import dev.agentbridge.core.handoff.ConversationFinder;
+import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Recovery;
@@ -33,12 +36,14 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.LogRow;
@@ -63,6 +68,7 @@ import org.jspecify.annotations.Nullable;
 public final class Bridge implements AutoCloseable {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
+    private final Environment environment;
     private final Clock clock;
     private final ProcessRunner processes;
     private final Agents agents;
@@ -81,6 +87,7 @@ public final class Bridge implements AutoCloseable {
         JobStore jobStore = new JobStore(environment.stateDirectory());
         SessionStore sessions = new SessionStore(environment.stateDirectory());
         Recovery recovery = new Recovery(jobStore);
+        this.environment = environment;
         clock = environment.clock();
         processes = new ProcessRunner(environment);
         agents = new Agents(vendors, environment, processes);
@@ -140,6 +147,20 @@ public final class Bridge implements AutoCloseable {
                 .orElseGet(() -> new SecondOpinion(jobs, policy, runner, workspaces).submit(review, observer));
     }
 
+    public HandOffs handOffs() {
+        HandOffStore store = new HandOffStore(environment.stateDirectory());
+        return new HandOffs(
+                new ConversationFinder(vendors(), environment, policy.sessions(), redaction),
+                runner,
+                store,
+                new CatchUp(store, jobs));
+    }
+
+    /** Notes a limit that a host met in its own conversation. */
+    public void rememberLimit(String agent, Instant resetsAt) {
+        runner.quotas().remember(new Target(agent, null), resetsAt, new Warnings());
+    }
+
     /** Records a call that the door itself turned down. */
     public Outcome refuse(String tool, @Nullable String agent, @Nullable Access access, int taskChars, String reason) {
         Brief brief = Brief.builder(tool, agent == null ? "" : agent, "")
@@ -191,9 +212,11 @@ public final class Bridge implements AutoCloseable {
         return jobs.recent(most);
     }
 
-    public List<Job> runningJobs() { return jobs.running(); }
+    public List<Job> runningJobs() {
+        return jobs.running();
+    }
 
-public List<Session> recentSessions(int most) {
+    public List<Session> recentSessions(int most) {
         return policy.sessions().newest(most);
     }
 

@@ -5,6 +5,7 @@ import dev.agentbridge.core.job.Recovery;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.vendor.TempFiles;
 import dev.agentbridge.workspace.Workspaces;
@@ -70,6 +71,7 @@ final class Housekeeping {
             if (store.takePruningTurn(now, INTERVAL)) {
                 store.prune(now.minus(RETENTION));
                 workspaces.prune(now.minus(RETENTION));
+                new HandOffStore(environment.stateDirectory()).prune(now.minus(RETENTION));
                 PrivateFiles.removeDrafts(environment.stateDirectory(), now.minus(INTERVAL), UNSEARCHED);
             }
         } catch (IOException | RuntimeException e) {

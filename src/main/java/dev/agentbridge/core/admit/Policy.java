@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
@@ -15,9 +16,11 @@ import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Agents;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +119,24 @@ public record Policy(
     /** The same, with the rules of that directory's repository. */
     public boolean forbidsWrites(Path directory) {
         return rulesFiles.above(directory).stream().anyMatch(Rules::readOnly) || forbidsWrites();
+    }
+
+    /** Refuses an agent that the rules over any of these files or folders keep out. */
+    public void checkPlaces(List<String> places, Path directory, Target target) {
+        List<Rules> over = places.stream()
+                .filter(place -> !place.contains("\0"))
+                .map(place -> Folders.real(directory.resolve(place)))
+                .map(place -> Files.isDirectory(place) ? place : place.getParent())
+                .filter(Objects::nonNull)
+                .distinct()
+                .flatMap(folder -> rulesFiles.above(folder).stream())
+                .toList();
+        DataRules rules = rulesFor(directory).plus(over);
+        rules.checkAgent(target.agent());
+        String model = target.model() != null
+                ? target.model()
+                : rules.user().defaultModels().get(target.agent());
+        rules.checkRetention(agents.named(target.agent()), model);
     }
 
     /** An undo writes files, so the same rules apply. */

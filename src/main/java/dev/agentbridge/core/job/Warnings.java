@@ -35,7 +35,7 @@ public final class Warnings {
         }
     }
 
-    synchronized List<String> lines() {
+    public synchronized List<String> lines() {
         return List.copyOf(byPurpose.values());
     }
 }

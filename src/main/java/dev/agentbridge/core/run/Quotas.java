@@ -25,7 +25,7 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
     private static final Duration LONGEST_MEMORY = Duration.ofMinutes(15);
 
     /** The ending that the brief would meet, if a limit is known to stand in its way. */
-    Optional<Ending> known(Brief brief) {
+    public Optional<Ending> known(Brief brief) {
         return store.active(scope(brief), clock.instant())
                 .map(limit -> Ending.builder(Status.USAGE_LIMIT)
                         .error(headline(brief, null, limit.resetsAt())
@@ -44,11 +44,15 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
             return ending;
         }
         Instant resetsAt = ending.limitResetsAt();
-        Instant latest = clock.instant().plus(LONGEST_MEMORY);
-        Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
-        warnings.attempt("store the limit", () -> store.save(new ActiveLimit(scope(brief), until, resetsAt)));
+        remember(scope(brief), resetsAt, warnings);
         return ending.withError(
                 headline(brief, ending.model(), resetsAt) + (ending.error() == null ? "" : "\n" + ending.error()));
+    }
+
+    public void remember(Target limited, @Nullable Instant resetsAt, Warnings warnings) {
+        Instant latest = clock.instant().plus(LONGEST_MEMORY);
+        Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
+        warnings.attempt("store the limit", () -> store.save(new ActiveLimit(limited, until, resetsAt)));
     }
 
     public List<ActiveLimit> active() {

@@ -10,32 +10,35 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Catches the first SIGINT; a second one ends the process as usual. A shutdown hook would race the one that ends all
- * jobs as interrupted. The JDK's only signal API is {@code sun.misc.Signal}, which javac always warns about,
- * hence the reflection.
+ * Catches the first of a signal; a second one ends the process as usual. A shutdown hook would race the one that ends
+ * all jobs as interrupted. The JDK's only signal API is {@code sun.misc.Signal}, which javac always warns about, hence
+ * the reflection.
  */
-final class CtrlC implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(CtrlC.class);
+final class StopSignal implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(StopSignal.class);
 
-    private final Cancellation pressed = new Cancellation();
+    private final String name;
+    private final Cancellation arrived = new Cancellation();
     private volatile @Nullable Object previousHandler;
 
-    CtrlC() {
+    /** {@code name} is such as {@code INT}, for Ctrl-C. */
+    StopSignal(String name) {
+        this.name = name;
         try {
-            Runnable onSignal = this::press;
+            Runnable onSignal = this::arrive;
             MethodHandle run = MethodHandles.publicLookup()
                     .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
                     .bindTo(onSignal);
             previousHandler = handleWith(MethodHandleProxies.asInterfaceInstance(
                     Class.forName("sun.misc.SignalHandler"), MethodHandles.dropArguments(run, 0, Object.class)));
         } catch (ReflectiveOperationException e) {
-            LOG.debug("Ctrl-C will end the job as interrupted", e);
+            LOG.debug("SIG{} will end the job as interrupted", name, e);
         }
     }
 
-    /** Runs at once if it has been pressed already. */
-    void onPress(Runnable action) {
-        pressed.onCancel(action);
+    /** Runs at once if the signal has come already. */
+    void onArrival(Runnable action) {
+        arrived.onCancel(action);
     }
 
     @Override
@@ -46,18 +49,18 @@ final class CtrlC implements AutoCloseable {
                 handleWith(previous);
             }
         } catch (ReflectiveOperationException e) {
-            LOG.debug("Could not restore the SIGINT handler", e);
+            LOG.debug("Could not restore the handler of SIG{}", name, e);
         }
     }
 
-    private void press() {
+    private void arrive() {
         close();
-        pressed.cancel();
+        arrived.cancel();
     }
 
-    private static Object handleWith(Object handler) throws ReflectiveOperationException {
+    private Object handleWith(Object handler) throws ReflectiveOperationException {
         Class<?> signal = Class.forName("sun.misc.Signal");
         return signal.getMethod("handle", signal, Class.forName("sun.misc.SignalHandler"))
-                .invoke(null, signal.getConstructor(String.class).newInstance("INT"), handler);
+                .invoke(null, signal.getConstructor(String.class).newInstance(name), handler);
     }
 }

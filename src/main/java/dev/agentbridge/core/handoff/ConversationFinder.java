@@ -1,0 +1,173 @@
+package dev.agentbridge.core.handoff;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.LineReader;
+import dev.agentbridge.vendor.Vendor;
+import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.ConversationFiles;
+import dev.agentbridge.vendor.host.Digest;
+import dev.agentbridge.vendor.host.Gist;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a conversation's file and streams it into a digest. */
+public record ConversationFinder(Vendors vendors, Environment environment, SessionStore sessions, Redaction redaction) {
+    private static final int MAX_LINE_BYTES = 16 << 20;
+    private static final String ENDING = ".jsonl";
+
+    /** A host writes its file a moment after the fact. */
+    private static final Duration WRITING_PATIENCE = Duration.ofSeconds(3);
+
+    /** The hosts whose conversations can be read. */
+    public List<String> hosts() {
+        return vendors.all().stream()
+                .filter(vendor ->
+                        vendor.host() != null && vendor.host().conversations().isPresent())
+                .map(vendor -> vendor.descriptor().name())
+                .toList();
+    }
+
+    /** The one with that id, or else the latest. It is looked for from the directory up to its repository's root. */
+    public UserConversation find(String host, Path start, @Nullable String id) throws IOException {
+        Stream<Path> upwards = Repositories.projectRoot(start, environment.userHome()).stream()
+                .flatMap(root -> Folders.upFrom(start).takeWhile(folder -> folder.startsWith(root)));
+        for (Path directory :
+                Stream.concat(Stream.of(start), upwards).distinct().toList()) {
+            Optional<UserConversation> found = latest(vendor(host), directory, id);
+            if (found.isPresent()) {
+                return found.get();
+            }
+        }
+        throw new Refusal("There is no conversation " + (id == null ? "" : "\"" + Excerpts.oneLine(id, 80) + "\" ")
+                + "with " + vendor(host).descriptor().title() + " in " + start
+                + ". Run this in the directory where you had it, or name another host with --from.");
+    }
+
+    /** One that is going on, as soon as its file holds {@code lastRow}. It may have no file yet. */
+    public UserConversation live(String host, String id, Path directory, Path file, String lastRow)
+            throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + WRITING_PATIENCE.toNanos();
+        Reading reading = new Reading(vendor(host), lastRow);
+        for (long size = 0; ; Thread.sleep(50)) {
+            if (Files.isRegularFile(file) && Files.size(file) != size) {
+                size = Files.size(file);
+                reading = new Reading(vendor(host), lastRow).of(file);
+            }
+            if (reading.isComplete || System.nanoTime() - deadline > 0) {
+                return new UserConversation(vendor(host).descriptor(), id, directory, file, reading.digest);
+            }
+        }
+    }
+
+    /** A script's conversation is taken only when nobody typed one, and a run of ours only by its id. */
+    private Optional<UserConversation> latest(Vendor host, Path directory, @Nullable String id) throws IOException {
+        List<Path> newestFirst = files(host).in(directory, environment).stream()
+                .filter(file -> file.toString().endsWith(ENDING) && Files.isRegularFile(file))
+                .filter(file -> id == null
+                        ? sessions.find(idOf(file)).isEmpty()
+                        : idOf(file).equals(id))
+                .sorted(Comparator.comparingLong(file -> -file.toFile().lastModified()))
+                .toList();
+        Optional<UserConversation> scripted = Optional.empty();
+        for (Path file : newestFirst) {
+            Digest digest = new Reading(host, "").of(file).digest;
+            if (digest.after(0).isEmpty() || !wasHeldIn(directory, digest)) {
+                continue;
+            }
+            Optional<UserConversation> found =
+                    Optional.of(new UserConversation(host.descriptor(), idOf(file), directory, file, digest));
+            if (digest.isTyped()) {
+                return found;
+            }
+            scripted = scripted.isPresent() ? scripted : found;
+        }
+        return scripted;
+    }
+
+    /** Two directories, such as a-b and a/b, can share a host's folder. */
+    private static boolean wasHeldIn(Path directory, Digest digest) {
+        return digest.directories().isEmpty() || digest.directories().contains(directory.toString());
+    }
+
+    private Vendor vendor(String host) {
+        return vendors.all().stream()
+                .filter(vendor -> vendor.descriptor().name().equals(host) && hosts().contains(host))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        "Only a conversation with " + Excerpts.listed(hosts(), "or") + " can be handed off."));
+    }
+
+    private static ConversationFiles files(Vendor vendor) {
+        return Objects.requireNonNull(vendor.host()).conversations().orElseThrow();
+    }
+
+    private static String idOf(Path file) {
+        String name = String.valueOf(file.getFileName());
+        return name.substring(0, name.length() - ENDING.length());
+    }
+
+    /** One pass over a file. */
+    private final class Reading implements LineReader.Handler {
+        private final Digest digest = new Digest(redaction);
+        private final Vendor host;
+        private final Predicate<JsonView> rows;
+        private final String lastRow;
+        private boolean isComplete;
+        private boolean knewAny;
+
+        Reading(Vendor host, String lastRow) {
+            this.host = host;
+            this.rows = files(host).reader(digest);
+            this.lastRow = lastRow;
+            this.isComplete = lastRow.isEmpty();
+        }
+
+        Reading of(Path file) throws IOException {
+            try (InputStream in = Files.newInputStream(file)) {
+                LineReader.read(in, MAX_LINE_BYTES, this);
+            }
+            Gist gist = digest.after(0);
+            boolean lacksUser = gist.summary().isEmpty()
+                    && gist.exchange().stream().noneMatch(message -> message.speaker() == Gist.Speaker.USER);
+            if (digest.rows() > 0 && lacksUser && (!knewAny || !gist.isEmpty())) {
+                throw new Refusal("No message of yours could be read from " + file + ". It is damaged or not UTF-8, or "
+                        + host.descriptor().title()
+                        + " has changed its format. Update agent-bridge, or pick another conversation with --session.");
+            }
+            return this;
+        }
+
+        @Override
+        public void line(byte[] bytes, int offset, int length) {
+            JsonView row = JsonView.of(bytes, offset, length);
+            // A last line that is half written must count as new when it is whole.
+            if (row.isObject() || !knewAny) {
+                digest.nextRow();
+            }
+            knewAny |= rows.test(row);
+            isComplete |= row.get("uuid").is(lastRow);
+        }
+
+        @Override
+        public void tooLong(String head) {
+            digest.nextRow();
+        }
+    }
+}

@@ -1,0 +1,210 @@
+package dev.agentbridge.core.handoff;
+
+import dev.agentbridge.config.Rules;
+import dev.agentbridge.core.admit.Admission;
+import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Warnings;
+import dev.agentbridge.core.run.JobRunner;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Session;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.store.HandOffStore;
+import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Descriptor;
+import dev.agentbridge.vendor.host.Digest;
+import dev.agentbridge.vendor.host.Gist;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Hands a conversation to another agent as an ordinary job, so that the rules, the receipt, undo and the log apply. */
+public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore store, CatchUp catchUp) {
+    /** A whole turn of a conversation may be long, and its user is there to cancel it. */
+    private static final Duration TIMEOUT = Duration.ofHours(1);
+
+    private static final int MAX_TASK_BYTES = 20_000;
+    private static final int MAX_DIFF_BYTES = 2 << 20;
+
+    /** The first usable {@code fallback} entry of another vendor, or else the usual agent. Throws the reason for none. */
+    public Target taker(String host, Function<Target, Optional<Refusal>> objection) {
+        Stream<Target> usual = finder.vendors().with(Descriptor.Trait.CHOSEN_BY_DEFAULT).stream()
+                .map(agent -> new Target(agent.name(), null));
+        Refusal last = new Refusal("There is no other agent. Add one to fallback in config.json.");
+        for (Target target :
+                Stream.concat(settings().fallback().stream(), usual).toList()) {
+            if (!target.agent().equals(host)) {
+                Optional<Refusal> refusal = objection.apply(target);
+                if (refusal.isEmpty()) {
+                    return target;
+                }
+                last = refusal.get();
+            }
+        }
+        throw last;
+    }
+
+    /** Why that agent can't take work in that directory now. Nothing is started or logged. */
+    public Optional<Refusal> objection(Path directory, Target to, Access access) {
+        Admission admission = policy().admitWithoutFallback(brief(directory, to, access, "Carry on."));
+        if (admission.refusal().isPresent()) {
+            return admission.refusal();
+        }
+        Agent agent = policy().agents().named(to.agent());
+        return agent.installed()
+                ? runner.quotas()
+                        .known(admission.await().brief())
+                        .map(limit -> new Refusal(String.valueOf(limit.error())))
+                : Optional.of(new Refusal(agent.cli().advice()));
+    }
+
+    /** The same, with what follows from the conversation itself. */
+    public Optional<Refusal> objection(UserConversation conversation, Target to, Access access) {
+        try {
+            check(conversation, to, access);
+            return objection(conversation.directory(), to, access);
+        } catch (Refusal refusal) {
+            return Optional.of(refusal);
+        }
+    }
+
+    /** Whether there is anything that this agent hasn't been sent yet. */
+    public boolean hasNews(UserConversation conversation, Target to) {
+        return !conversation
+                .digest()
+                .after(rowsKnownTo(session(conversation, to), conversation))
+                .isEmpty();
+    }
+
+    /** The whole conversation as a brief. */
+    public String text(UserConversation conversation, String task) {
+        return text(conversation, 0, task);
+    }
+
+    /** With {@code mayContinue}, a session that has had part of the conversation gets only the rest. */
+    public Job submit(
+            UserConversation conversation,
+            Target to,
+            Access access,
+            String task,
+            boolean mayContinue,
+            Observer observer) {
+        Optional<Session> session = mayContinue ? session(conversation, to) : Optional.empty();
+        Brief brief = brief(conversation.directory(), to, access, task)
+                .withSessionId(session.map(Session::id).orElse(null));
+        try {
+            check(conversation, to, access);
+            brief = brief.withTask(text(conversation, rowsKnownTo(session, conversation), task));
+        } catch (Refusal refusal) {
+            return runner.jobs().refuse(brief, task.length(), refusal);
+        }
+        catchUp.markAway(conversation, finder.environment().clock().instant());
+        // The user agreed to one vendor, so no other may take the job over.
+        return runner.submit(policy().admitWithoutFallback(brief), observer);
+    }
+
+    /** Notes which session now has the conversation. */
+    public Outcome finish(UserConversation conversation, Outcome outcome) {
+        String session = outcome.ending().sessionId();
+        // After a failure, the agent may never have read its brief.
+        if (session == null || !Set.of(Status.OK, Status.CANCELLED).contains(outcome.status())) {
+            return outcome;
+        }
+        Warnings warnings = new Warnings();
+        warnings.attempt(
+                "note the hand-off, so the next one starts afresh",
+                () -> store.update(
+                        conversation.key(),
+                        record -> record.withSession(session)
+                                .withRowsSent(conversation.digest().rows())));
+        return outcome.plusNotes(warnings.lines());
+    }
+
+    public String title(String agent) {
+        return policy().agents().named(agent).descriptor().title();
+    }
+
+    public Rules settings() {
+        return policy().rulesFiles().user();
+    }
+
+    private void check(UserConversation conversation, Target to, Access access) {
+        Digest digest = conversation.digest();
+        if (access.mayWrite() && digest.isPlanning()) {
+            throw new Refusal("That conversation is in plan mode, so it gets no write. Leave plan mode in "
+                    + conversation.host().title() + " and send a message, or hand it off read-only.");
+        }
+        // It may have worked in another repository, whose rules say where its code may go.
+        Stream<String> places = Stream.concat(digest.directories().stream(), digest.after(0).edited().stream());
+        policy().checkPlaces(places.toList(), conversation.directory(), to);
+    }
+
+    private String text(UserConversation conversation, long rowsSent, String task) {
+        if (HandOffBrief.bytes(task) > MAX_TASK_BYTES) {
+            throw new Refusal(
+                    "The task is over a hand-off's limit of 20 KB. Put the material in a file and name its path.");
+        }
+        Gist gist = conversation.digest().after(rowsSent);
+        if (gist.isEmpty() && task.isBlank()) {
+            throw new Refusal("The conversation's file holds nothing to hand off: " + conversation.file());
+        }
+        boolean knowsTheTree = rowsSent > 0
+                && gist.exchange().stream().noneMatch(message -> message.speaker() == Gist.Speaker.HOST)
+                && gist.edited().isEmpty();
+        String diff = knowsTheTree ? "" : uncommitted(conversation.directory());
+        return new HandOffBrief(
+                        conversation.host().title(),
+                        gist,
+                        rowsSent > 0,
+                        finder.redaction().hide(diff),
+                        finder.redaction().hide(task))
+                .text();
+    }
+
+    private String uncommitted(Path directory) {
+        try {
+            return Repositories.projectRoot(directory, finder.environment().userHome())
+                            .isEmpty()
+                    ? ""
+                    : runner.workspaces().pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
+        } catch (Refusal none) {
+            return "(The diff is too large, or could not be read. Look at the files.)";
+        }
+    }
+
+    private Optional<Session> session(UserConversation conversation, Target to) {
+        return Optional.ofNullable(store.find(conversation.key()).session())
+                .flatMap(policy().sessions()::find)
+                .filter(session -> session.agent().equals(to.agent())
+                        && session.directory().equals(conversation.directory()));
+    }
+
+    private long rowsKnownTo(Optional<Session> session, UserConversation conversation) {
+        long sent = store.find(conversation.key()).rowsSent();
+        return session.isPresent() && sent <= conversation.digest().rows() ? sent : 0;
+    }
+
+    private static Brief brief(Path directory, Target to, Access access, String task) {
+        return Brief.builder("handoff", to.agent(), task)
+                .model(to.model())
+                .access(access)
+                .directory(directory)
+                .timeout(TIMEOUT)
+                .options(AgentOptions.builder().streamText(true).build())
+                .build();
+    }
+
+    private Policy policy() {
+        return runner.policy();
+    }
+}

@@ -1,0 +1,20 @@
+package dev.agentbridge.core.handoff;
+
+import dev.agentbridge.vendor.Descriptor;
+import dev.agentbridge.vendor.host.Digest;
+import java.nio.file.Path;
+
+/**
+ * A conversation that a person had with a host.
+ *
+ * @param directory where it was held, which decides the rules that apply
+ */
+public record UserConversation(Descriptor host, String id, Path directory, Path file, Digest digest) {
+    static String key(String host, String id) {
+        return host + "-" + id;
+    }
+
+    String key() {
+        return key(host.name(), id);
+    }
+}

@@ -1,0 +1,21 @@
+package dev.agentbridge.store;
+
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of a conversation that has left its host.
+ *
+ * @param session the session that has the conversation's first {@code rowsSent} rows
+ * @param awaySince when the host last answered before it stopped
+ * @param told the jobs that the conversation has heard of
+ */
+@RecordBuilder
+public record HandOffRecord(
+        Integer format,
+        @Nullable String session,
+        long rowsSent,
+        @Nullable Instant awaySince,
+        List<String> told) implements HandOffRecordBuilder.With {}
