@@ -58,6 +58,7 @@ class JobLocksTest {
 
         finish("read");
         rig.submit(Rig.brief("read")).await();
+        assertThat(first.current().status()).isEqualTo(Status.RUNNING);
         Stream.of("first", "second").forEach(this::finish);
         second.await();
 
