@@ -385,7 +385,7 @@
         <npm.phase>pre-integration-test</npm.phase>
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3
-          @agentclientprotocol/sdk@2.12.1 acpx@0.19.1
+          @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @biomejs/biome@2.3.8
         </npm.packages>
       </properties>
       <build>

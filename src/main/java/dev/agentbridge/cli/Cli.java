@@ -40,7 +40,8 @@ public final class Cli {
                 new UndoCommand(invocation),
                 new StatsCommand(invocation),
                 new AcpCommand(invocation),
-                new ProxyCommand(invocation));
+                new ProxyCommand(invocation),
+                new PluginCommand(invocation));
         needed(commands, arguments).forEach(commandLine::addSubcommand);
         commandLine.getSubcommands().values().forEach(Cli::describe);
         return commandLine

@@ -16,13 +16,19 @@ import picocli.CommandLine.Option;
         name = "install",
         description = {
             "Install or upgrade, and connect your coding agents.",
-            "Copies this jar and a launcher to ~/.agent-bridge, registers the server, and adds the texts that make them delegate. It grants no permission. Running it twice changes nothing."
+            "Copies this jar and a launcher to ~/.agent-bridge, registers the server and the plugin,"
+                    + " and adds the texts that make them delegate. It grants no permission. Running it twice changes nothing."
         })
 final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
 
     @Option(names = "--no-self-test", description = "Skip the self-test at the end.")
     private boolean noSelfTest;
+
+    @Option(
+            names = "--no-plugin",
+            description = "Leave out the plugin that carries a conversation on at its usage limit.")
+    private boolean noPlugin;
 
     InstallCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -36,7 +42,7 @@ final class InstallCommand implements Callable<Integer> {
         List<String> steps;
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
             Installer installer = new Installer(invocation.vendors(), layout, processes);
-            steps = installer.install(report);
+            steps = installer.install(!noPlugin, report);
             if (!noSelfTest) {
                 out.println();
                 Captured selfTest = installer.selfTest();

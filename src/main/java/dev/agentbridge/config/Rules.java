@@ -19,9 +19,18 @@ public record Rules(
         @Nullable List<String> allowedAgents,
         @Nullable List<Path> allowedRoots,
         Map<String, String> defaultModels,
-        List<Target> fallback) {
+        List<Target> fallback,
+        OnCap onCap,
+        boolean pace) {
+    /** What happens when a host's own conversation meets its usage limit. */
+    public enum OnCap {
+        ASK,
+        OFF,
+        PLAN,
+        WRITE
+    }
 
     static Rules none(Path file) {
-        return new Rules(file, false, false, null, null, Map.of(), List.of());
+        return new Rules(file, false, false, null, null, Map.of(), List.of(), OnCap.ASK, true);
     }
 }

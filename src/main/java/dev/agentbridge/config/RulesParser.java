@@ -18,13 +18,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one rules file token by token, so that every complaint has its line. Anything in doubt is refused. */
 record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment environment) {
     private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents");
-    private static final List<String> ALL_KEYS =
-            List.of("read_only", "require_zdr", "allowed_agents", "allowed_roots", "default_model", "fallback");
+    private static final List<String> ALL_KEYS = List.of(
+            "read_only",
+            "require_zdr",
+            "allowed_agents",
+            "allowed_roots",
+            "default_model",
+            "fallback",
+            "on_cap",
+            "pace");
 
     Rules parse(byte[] bytes) throws IOException {
         try (JsonParser json = Json.byHand().createParser(bytes)) {
@@ -65,6 +73,8 @@ record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment 
         List<Path> allowedRoots = null;
         Map<String, String> defaultModels = Map.of();
         List<Target> fallback = List.of();
+        Rules.OnCap onCap = Rules.OnCap.ASK;
+        boolean pace = true;
         while (json.nextToken() == JsonToken.FIELD_NAME) {
             String key = knownKey(json);
             if (json.nextToken() == JsonToken.VALUE_NULL) {
@@ -75,11 +85,13 @@ record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment 
                 case "require_zdr" -> requireZdr = flag(json, key);
                 case "allowed_agents" -> allowedAgents = list(json, key, anAgent(), name -> agent(json, name));
                 case "allowed_roots" -> allowedRoots = list(json, key, "~/work", path -> root(json, path));
+                case "on_cap" -> onCap = onCap(json);
+                case "pace" -> pace = flag(json, key);
                 case "default_model" -> defaultModels = models(json);
                 default -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
             }
         }
-        return new Rules(file, readOnly, requireZdr, allowedAgents, allowedRoots, defaultModels, fallback);
+        return new Rules(file, readOnly, requireZdr, allowedAgents, allowedRoots, defaultModels, fallback, onCap, pace);
     }
 
     private String knownKey(JsonParser json) throws IOException {
@@ -103,6 +115,14 @@ record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment 
             throw problem(json, "\"" + key + "\" must be true or false, without quotes");
         }
         return json.getBooleanValue();
+    }
+
+    private Rules.OnCap onCap(JsonParser json) throws IOException {
+        String word = json.getText().strip();
+        return Stream.of(Rules.OnCap.values())
+                .filter(choice -> choice.name().equalsIgnoreCase(word))
+                .findFirst()
+                .orElseThrow(() -> problem(json, "\"on_cap\" must be \"ask\", \"off\", \"plan\" or \"write\""));
     }
 
     private <T> List<T> list(JsonParser json, String key, String example, Function<String, T> entry)

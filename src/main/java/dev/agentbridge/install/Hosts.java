@@ -95,7 +95,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         return steps;
     }
 
-    void connect(Consumer<Finding> report) throws IOException {
+    void connect(boolean withPlugins, Consumer<Finding> report) throws IOException {
         for (Vendor vendor : installable()) {
             Executable executable = vendor.descriptor().executable();
             HostSetup setup = setup(vendor);
@@ -110,6 +110,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
             }
             if (vendor.host() != null && vendor.host().isPresent(setup)) {
                 vendor.host().connect(setup, report);
+                vendor.host().setUpPlugin(setup, withPlugins, report);
             }
         }
     }

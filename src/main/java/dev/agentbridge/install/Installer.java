@@ -29,7 +29,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
     private static final Duration SELF_TEST_TIMEOUT = Duration.ofMinutes(3);
 
     /** Whatever is already as it should be is not written again. Returns the steps that are left to the user. */
-    public List<String> install(Consumer<Finding> report) {
+    public List<String> install(boolean withPlugins, Consumer<Finding> report) {
         // Java would read the colon as the end of the jar's path, and Windows has no shell for the launcher.
         if (File.separatorChar != '/' || layout.state().toString().contains(":")) {
             throw new Refusal(
@@ -43,7 +43,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
             report.accept(place("jar", layout.jar(), Files.readAllBytes(runningJar()), "rw-------"));
             report.accept(archive.ensure());
             report.accept(place("launcher", layout.launcher(), launcher.script(archive.bytes()), "rwx------"));
-            hosts.connect(report);
+            hosts.connect(withPlugins, report);
             return hosts.manualSteps();
         } catch (IOException e) {
             throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -51,20 +52,26 @@ public final class RecordFiles {
     /** Empty when there is no such file. One that is damaged, incomplete or of a later format is named in the error. */
     public static <T> Optional<T> read(Path file, Class<T> type) throws IOException {
         try (InputStream in = new FileInputStream(file.toFile())) {
-            JsonNode stored = MAPPER.readTree(in);
-            if (stored.path("format").asInt() > FORMAT) {
-                throw new IOException(file + " was written by a later release. Update agent-bridge to read it");
-            }
-            T record = stored.isObject() ? MAPPER.treeToValue(stored, type) : null;
-            requireWhole(record, "the record");
-            return Optional.ofNullable(record);
-        } catch (JacksonException | ReflectiveOperationException | IllegalArgumentException e) {
-            throw new IOException(file + " is damaged: " + Excerpts.oneLine(String.valueOf(e.getMessage()), 120), e);
+            return Optional.of(read(in, file.toString(), type));
         } catch (FileNotFoundException e) {
             if (Files.exists(file)) {
                 throw e;
             }
             return Optional.empty();
+        }
+    }
+
+    public static <T> T read(InputStream in, String name, Class<T> type) throws IOException {
+        try {
+            JsonNode stored = MAPPER.readTree(in);
+            if (stored.path("format").asInt() > FORMAT) {
+                throw new IOException(name + " was written by a later release. Update agent-bridge to read it");
+            }
+            T record = stored.isObject() ? MAPPER.treeToValue(stored, type) : null;
+            requireWhole(record, "the record");
+            return Objects.requireNonNull(record);
+        } catch (JacksonException | ReflectiveOperationException | IllegalArgumentException e) {
+            throw new IOException(name + " is damaged: " + Excerpts.oneLine(String.valueOf(e.getMessage()), 120), e);
         }
     }
 

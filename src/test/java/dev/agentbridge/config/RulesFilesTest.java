@@ -52,7 +52,9 @@ class RulesFilesTest {
                             List.of("cursor"),
                             List.of(sandbox.home().resolve("café")),
                             Map.of("claude", "sonnet"),
-                            List.of(new Target("claude", "opus"), new Target("cursor", null))));
+                            List.of(new Target("claude", "opus"), new Target("cursor", null)),
+                            Rules.OnCap.ASK,
+                            true));
         }
     }
 

@@ -178,7 +178,7 @@ class HostsTest {
     private List<Finding> connect() throws IOException {
         List<Finding> findings = new ArrayList<>();
         try (ProcessRunner processes = new ProcessRunner(sandbox.environment())) {
-            new Hosts(new Vendors(Wiring.VENDORS), layout(), processes).connect(findings::add);
+            new Hosts(new Vendors(Wiring.VENDORS), layout(), processes).connect(false, findings::add);
         }
         return findings;
     }

@@ -1,0 +1,254 @@
+// Watches Claude Code's conversation for a usage limit, and leaves every decision to `agent-bridge plugin`.
+// An ordinary step must start no process.
+
+/** @typedef {import("claude-code").EngineInterface} Engine */
+/** @typedef {import("claude-code").SessionRateLimit} Cap */
+/** @typedef {{ label: string, agent: string, write: boolean }} Choice */
+/** @typedef {{ choices: Choice[], question?: string, note?: string }} Offer */
+
+const HOST = "claude";
+const WAIT = "Wait for the reset";
+const BRIDGE_COMMANDS = ["status", "jobs", "undo"];
+/** @type {Record<string, number>} */
+const WINDOW_HOURS = { five_hour: 5, seven_day: 168 };
+
+const session = {
+  /** Our state directory. Empty while the plugin must do nothing. */
+  home: "",
+  interactive: false,
+  /** @type {boolean | undefined} */
+  planning: undefined,
+  /** When the last request that Claude answered was sent. */
+  answeredAt: 0,
+  /** Claude has answered past a full cap, so a full cap proves no limit. */
+  paying: false,
+  /** @type {{ conversation: string, choice: Choice } | undefined} */
+  agreed: undefined,
+  /** @type {string[]} */
+  capsAhead: [],
+};
+
+/** @type {import("claude-code").Register} */
+export const register = (on) => {
+  on("session.start", async ($, e, next) => {
+    await start($, e.isInteractive);
+    return next(e);
+  });
+
+  on("classic.UserPromptSubmit", (_, e, next) => {
+    session.planning = e.permission_mode === "plan";
+    return next(e);
+  });
+
+  on("classic.PostToolUse", (_, e, next) => {
+    if (!e.agent_id) session.planning = e.permission_mode === "plan";
+    return next(e);
+  });
+
+  on("session.measure", async ($, e, next) => {
+    if (session.home && e.changed.includes("rateLimits") && e.rateLimits.length > 0) {
+      await noteCaps($, e.rateLimits).catch((error) => noteFault($, error));
+    }
+    return next(e);
+  });
+
+  on("turn.start", async ($, e, next) => {
+    if (session.home && !e.agentId) await catchUp($).catch((error) => noteFault($, error));
+    return next(e);
+  });
+
+  on("turn.step", async function* ($, e, next) {
+    if (!session.home || e.agentId) return yield* next(e);
+    const sentAt = Date.now();
+    const stream = next(e);
+    // A refusal is one engine chunk. Once it is passed on, Claude Code shows its banner and ends the turn.
+    const held = [];
+    let flowing = false;
+    let item = await stream.next();
+    for (; !item.done; item = await stream.next()) {
+      held.push(item.value);
+      flowing ||= item.value.kind !== "engine" || session.paying || !(await fullCap($));
+      if (flowing) yield* held.splice(0);
+    }
+    const result = item.value;
+    if (result.stopReason !== null) {
+      Object.assign(session, { answeredAt: sentAt, agreed: undefined, paying: Boolean(await fullCap($)) });
+    } else if (!next.signal.aborted) {
+      let answer = "";
+      try {
+        const choice = await choose($, held.length > 0);
+        if (choice) {
+          for await (const text of run($, { agent: choice.agent, write: choice.write })) {
+            answer += text;
+            yield { kind: "text", index: 0, text };
+          }
+        }
+      } catch (error) {
+        if (!next.signal.aborted) await noteFault($, error);
+      }
+      if (answer) {
+        yield { kind: "stop", stopReason: "end_turn", usage: null };
+        return { ...result, answer, stopReason: "end_turn" };
+      }
+    }
+    yield* held;
+    return result;
+  });
+
+  on("command.run", { command: "cursor" }, async ($, e) => {
+    const [, write, task = ""] = /^\s*(--write(?:\s+|$))?(.*)$/s.exec(e.args) ?? [];
+    if (!task.trim() || /^--\w/.test(task)) return { text: "Usage: /cursor [--write] TASK", exitCode: 2 };
+    let text = "";
+    for await (const piece of run($, { agent: "cursor", write: Boolean(write), task })) text += piece;
+    return { text };
+  });
+
+  on("command.run", { command: "bridge" }, async ($, e) => {
+    const words = (e.args.trim() || "status").split(/\s+/);
+    if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: "Usage: /bridge [jobs [ID] | undo ID]", exitCode: 2 };
+    const { stdout, stderr, exitCode } = await $.process.run([launcher(), ...words], { timeoutMs: 600_000 });
+    return { text: `\n${stdout}${stderr}`.trimEnd(), exitCode };
+  });
+};
+
+/** @param {Engine} $ @param {boolean} interactive */
+async function start($, interactive) {
+  const delegated = Number((await $.env.get("AGENT_BRIDGE_DEPTH")) ?? 0) !== 0 || (await $.env.get("CURSOR_AGENT"));
+  const home = `${await $.env.get("HOME")}/.agent-bridge`;
+  if (delegated || !(await $.fs.exists(`${home}/bin/agent-bridge`))) return;
+  Object.assign(session, { home, interactive, answeredAt: Date.now() });
+  await $.command.register({
+    name: "cursor",
+    description: "Give Cursor a task, with this conversation as context",
+    argumentHint: "[--write] TASK",
+  });
+  await $.command.register({
+    name: "bridge",
+    description: "Show the plans' caps and the jobs, or undo one",
+    argumentHint: "[jobs [ID] | undo ID]",
+  });
+  await $.fs.write(`${home}/claude-plugin/last-run`, "");
+}
+
+/** The cap that is used up, if any. @param {Engine} $ */
+async function fullCap($) {
+  const { rateLimits } = await $.session.usage();
+  return rateLimits.find((cap) => cap.percentUsed >= 100 && Date.parse(cap.resetsAt ?? "") > Date.now());
+}
+
+/**
+ * Who carries on, if anyone. Unless the limit is certain, the jar looks up what the error was.
+ * @param {Engine} $ @param {boolean} certain
+ */
+async function choose($, certain) {
+  const conversation = await $.session.id();
+  const agreed = session.agreed?.conversation === conversation ? session.agreed.choice : undefined;
+  /** @type {Offer} */
+  const offer = await ask($, "limit", {
+    resetsAt: certain ? (await fullCap($))?.resetsAt : undefined,
+    answeredAt: new Date(session.answeredAt).toISOString(),
+    agent: agreed?.agent,
+    write: agreed?.write,
+  });
+  if (offer.note) $.ui.log(offer.note);
+  if (!offer.question) return offer.choices[0];
+  if (!session.interactive) return undefined;
+  const options = [...offer.choices.map((choice) => choice.label), WAIT];
+  const label = await $.ui.ask(offer.question, { header: "Usage limit", options }).catch(() => WAIT);
+  const choice = offer.choices.find((each) => each.label === label);
+  session.agreed = choice && { conversation, choice };
+  return choice;
+}
+
+/** Yields the other agent's reply, and shows its steps below the prompt. @param {Engine} $ @param {object} job */
+async function* run($, job) {
+  const input = await request($, job);
+  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  let complaint = "";
+  let replied = false;
+  try {
+    for await (const { stream, text } of $.process.spawn({ argv: [launcher(), "plugin", "run"], input, env })) {
+      if (stream === "stdout") {
+        replied = true;
+        yield text;
+      } else {
+        complaint = text.trim();
+        const step = complaint.split("\n").findLast((line) => line.startsWith("> "));
+        if (step) $.ui.status(step.slice(2));
+      }
+    }
+  } finally {
+    $.ui.status(undefined);
+  }
+  if (!replied) throw new Error(complaint);
+}
+
+/** Tells Claude of the jobs that ended while it could not answer. @param {Engine} $ */
+async function catchUp($) {
+  if (await $.fs.exists(`${session.home}/handoffs/${HOST}-${await $.session.id()}.away`)) {
+    await tell($, (await ask($, "news", {})).text);
+  }
+}
+
+/** Stores the readings, and warns when a cap begins to run ahead of its window. @param {Engine} $ @param {Cap[]} caps */
+async function noteCaps($, caps) {
+  if (!(await $.fs.exists(launcher()))) return;
+  const stored = caps.map((cap) => ({ window: cap.kind, share: cap.percentUsed / 100, resetsAt: cap.resetsAt }));
+  await $.fs.write(`${session.home}/caps/${HOST}.json`, JSON.stringify({ format: 1, caps: stored }));
+  const before = session.capsAhead;
+  session.capsAhead = caps.filter((cap) => isAhead(cap, before.includes(cap.kind))).map((cap) => cap.kind);
+  if (before.length > 0 && session.capsAhead.length === 0) $.ui.status(undefined);
+  if (session.capsAhead.some((kind) => !before.includes(kind))) {
+    /** @type {{ line?: string, text?: string, lastsMs?: number }} */
+    const advice = await ask($, "pace", {});
+    if (!advice.line) return;
+    $.ui.status(advice.line);
+    $.clock.after(advice.lastsMs ?? 0, () => $.ui.status(undefined));
+    await tell($, advice.text);
+  }
+}
+
+/** A cap that was ahead stays so a little longer, or one on the line would warn at every point. */
+function isAhead(/** @type {Cap} */ cap, /** @type {boolean} */ wasAhead) {
+  const left = (Date.parse(cap.resetsAt ?? "") - Date.now()) / 3_600_000 / (WINDOW_HOURS[cap.kind] ?? Number.NaN);
+  return cap.percentUsed >= 10 && cap.percentUsed < 100 && cap.percentUsed + (wasAhead ? 2 : 0) > 100 * (1 - left);
+}
+
+/** @param {Engine} $ @param {string | undefined} text */
+async function tell($, text) {
+  if (text) await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+}
+
+/** @param {Engine} $ @param {string} operation @param {object} details */
+async function ask($, operation, details) {
+  const stdin = await request($, details);
+  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const reply = await $.process.run([launcher(), "plugin", operation], { stdin, env, timeoutMs: 120_000 });
+  if (reply.exitCode !== 0) throw new Error(reply.stderr);
+  return JSON.parse(reply.stdout);
+}
+
+/** @param {Engine} $ @param {object} details */
+async function request($, details) {
+  const last = await $.session.messages({ last: 1 });
+  return JSON.stringify({
+    host: HOST,
+    conversation: await $.session.id(),
+    directory: await $.session.root(),
+    file: (await $.session.info()).transcriptPath,
+    lastRow: (Array.isArray(last) && last[0]?.uuid) || "",
+    planning: session.planning,
+    ...details,
+  });
+}
+
+/** For `agent-bridge doctor`. After an uninstall there is nowhere to write it. @param {Engine} $ @param {unknown} error */
+async function noteFault($, error) {
+  if (await $.fs.exists(`${session.home}/claude-plugin`)) {
+    await $.fs.write(`${session.home}/claude-plugin/last-run`, String(error));
+  }
+}
+
+function launcher() {
+  return `${session.home}/bin/agent-bridge`;
+}

@@ -1,0 +1,42 @@
+package dev.agentbridge.cli;
+
+import dev.agentbridge.core.handoff.HandOffs;
+import dev.agentbridge.core.handoff.UserConversation;
+import dev.agentbridge.disk.Folders;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a host's plugin sends on stdin. A plugin that is still running may be older than this jar, so only add to it.
+ *
+ * @param lastRow the newest row, which the file may not hold yet
+ * @param planning null when the plugin doesn't know the mode
+ * @param resetsAt present when the plugin is certain of a limit
+ * @param agent what the user has agreed to, with {@code write}
+ */
+public record PluginRequest(
+        String host,
+        String conversation,
+        Path directory,
+        Path file,
+        String lastRow,
+        @Nullable Boolean planning,
+        @Nullable Instant resetsAt,
+        @Nullable Instant answeredAt,
+        @Nullable String agent,
+        boolean write,
+        @Nullable String task) {
+    Path realDirectory() {
+        return Folders.real(directory);
+    }
+
+    UserConversation read(HandOffs handOffs) throws IOException, InterruptedException {
+        UserConversation found = handOffs.finder().live(host, conversation, realDirectory(), file, lastRow);
+        if (planning != null) {
+            found.digest().setPlanning(planning);
+        }
+        return found;
+    }
+}
