@@ -16,45 +16,27 @@ const session = {
   /** Our state directory. Empty while the plugin must do nothing. */
   home: "",
   interactive: false,
-  /** @type {boolean | undefined} */
-  planning: undefined,
   /** When the last request that Claude answered was sent. */
   answeredAt: 0,
   /** Claude has answered past a full cap, so a full cap proves no limit. */
   paying: false,
   /** @type {{ conversation: string, choice: Choice } | undefined} */
   agreed: undefined,
+  storedCaps: "",
   /** @type {string[]} */
   capsAhead: [],
 };
 
-/** @type {import("claude-code").Register} */
-export const register = (on) => {
+/** @param {import("claude-code").On} on */
+export function register(on) {
   on("session.start", async ($, e, next) => {
     await start($, e.isInteractive);
     return next(e);
   });
 
-  on("classic.UserPromptSubmit", (_, e, next) => {
-    session.planning = e.permission_mode === "plan";
-    return next(e);
-  });
-
-  on("classic.PostToolUse", (_, e, next) => {
-    if (!e.agent_id) session.planning = e.permission_mode === "plan";
-    return next(e);
-  });
-
-  on("session.measure", async ($, e, next) => {
-    if (session.home && e.changed.includes("rateLimits") && e.rateLimits.length > 0) {
-      await noteCaps($, e.rateLimits).catch((error) => noteFault($, error));
-    }
-    return next(e);
-  });
-
-  on("turn.start", async ($, e, next) => {
-    if (session.home && !e.agentId) await catchUp($).catch((error) => noteFault($, error));
-    return next(e);
+  on("prompt.submit", async ($, e, next) => {
+    const text = session.home && !e.command && (await news($).catch((error) => noteFault($, error)));
+    return next(text ? { ...e, context: [...(e.context ?? []), text] } : e);
   });
 
   on("turn.step", async function* ($, e, next) {
@@ -71,6 +53,7 @@ export const register = (on) => {
       if (flowing) yield* held.splice(0);
     }
     const result = item.value;
+    await noteCaps($).catch((error) => noteFault($, error));
     if (result.stopReason !== null) {
       Object.assign(session, { answeredAt: sentAt, agreed: undefined, paying: Boolean(await fullCap($)) });
     } else if (!next.signal.aborted) {
@@ -109,7 +92,7 @@ export const register = (on) => {
     const { stdout, stderr, exitCode } = await $.process.run([launcher(), ...words], { timeoutMs: 600_000 });
     return { text: `\n${stdout}${stderr}`.trimEnd(), exitCode };
   });
-};
+}
 
 /** @param {Engine} $ @param {boolean} interactive */
 async function start($, interactive) {
@@ -183,28 +166,33 @@ async function* run($, job) {
   if (!replied) throw new Error(complaint);
 }
 
-/** Tells Claude of the jobs that ended while it could not answer. @param {Engine} $ */
-async function catchUp($) {
-  if (await $.fs.exists(`${session.home}/handoffs/${HOST}-${await $.session.id()}.away`)) {
-    await tell($, (await ask($, "news", {})).text);
-  }
+/**
+ * The jobs that ended while Claude could not answer.
+ * @param {Engine} $ @returns {Promise<string | undefined>}
+ */
+async function news($) {
+  const wasAway = await $.fs.exists(`${session.home}/handoffs/${HOST}-${await $.session.id()}.away`);
+  return wasAway ? (await ask($, "news", {})).text : undefined;
 }
 
-/** Stores the readings, and warns when a cap begins to run ahead of its window. @param {Engine} $ @param {Cap[]} caps */
-async function noteCaps($, caps) {
-  if (!(await $.fs.exists(launcher()))) return;
-  const stored = caps.map((cap) => ({ window: cap.kind, share: cap.percentUsed / 100, resetsAt: cap.resetsAt }));
-  await $.fs.write(`${session.home}/caps/${HOST}.json`, JSON.stringify({ format: 1, caps: stored }));
+/** Stores the readings, and warns when a cap begins to run ahead of its window. @param {Engine} $ */
+async function noteCaps($) {
+  const caps = (await $.session.usage()).rateLimits;
+  const readings = caps.map((cap) => ({ window: cap.kind, share: cap.percentUsed / 100, resetsAt: cap.resetsAt }));
+  const record = JSON.stringify({ format: 1, caps: readings });
+  if (caps.length === 0 || record === session.storedCaps || !(await $.fs.exists(launcher()))) return;
+  session.storedCaps = record;
+  await $.fs.write(`${session.home}/caps/${HOST}.json`, record);
   const before = session.capsAhead;
   session.capsAhead = caps.filter((cap) => isAhead(cap, before.includes(cap.kind))).map((cap) => cap.kind);
   if (before.length > 0 && session.capsAhead.length === 0) $.ui.status(undefined);
   if (session.capsAhead.some((kind) => !before.includes(kind))) {
-    /** @type {{ line?: string, text?: string, lastsMs?: number }} */
+    /** @type {{ line: string, text: string, lastsMs: number } | { line: undefined }} */
     const advice = await ask($, "pace", {});
     if (!advice.line) return;
     $.ui.status(advice.line);
-    $.clock.after(advice.lastsMs ?? 0, () => $.ui.status(undefined));
-    await tell($, advice.text);
+    $.clock.after(advice.lastsMs, () => $.ui.status(undefined));
+    await $.session.append({ message: { type: "user", content: [{ type: "text", text: advice.text }] } });
   }
 }
 
@@ -212,11 +200,6 @@ async function noteCaps($, caps) {
 function isAhead(/** @type {Cap} */ cap, /** @type {boolean} */ wasAhead) {
   const left = (Date.parse(cap.resetsAt ?? "") - Date.now()) / 3_600_000 / (WINDOW_HOURS[cap.kind] ?? Number.NaN);
   return cap.percentUsed >= 10 && cap.percentUsed < 100 && cap.percentUsed + (wasAhead ? 2 : 0) > 100 * (1 - left);
-}
-
-/** @param {Engine} $ @param {string | undefined} text */
-async function tell($, text) {
-  if (text) await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
 }
 
 /** @param {Engine} $ @param {string} operation @param {object} details */
@@ -231,13 +214,14 @@ async function ask($, operation, details) {
 /** @param {Engine} $ @param {object} details */
 async function request($, details) {
   const last = await $.session.messages({ last: 1 });
+  const { value: mode } = await $.state.get({ plugin: "engine", key: "mode" });
   return JSON.stringify({
     host: HOST,
     conversation: await $.session.id(),
     directory: await $.session.root(),
     file: (await $.session.info()).transcriptPath,
     lastRow: (Array.isArray(last) && last[0]?.uuid) || "",
-    planning: session.planning,
+    planning: mode === undefined ? undefined : mode === "plan",
     ...details,
   });
 }

@@ -84,7 +84,8 @@ final class PluginCommand implements Callable<Integer> {
             Job job = handOffs.submit(
                     conversation, to, access, Objects.toString(request.task(), ""), true, progress.after(reply));
             // A host that is killed sends no signal.
-            ProcessHandle.current().parent().ifPresent(host -> host.onExit().thenRun(job::cancel));
+            Object unused =
+                    ProcessHandle.current().parent().map(host -> host.onExit().thenRun(job::cancel));
             return job;
         });
         reply.end(handOffs.finish(conversation, outcome));

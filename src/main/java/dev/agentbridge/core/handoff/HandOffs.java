@@ -142,7 +142,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         Digest digest = conversation.digest();
         if (access.mayWrite() && digest.isPlanning()) {
             throw new Refusal("That conversation is in plan mode, so it gets no write. Leave plan mode in "
-                    + conversation.host().title() + " and send a message, or hand it off read-only.");
+                    + conversation.host().title() + ", or hand it off read-only.");
         }
         // It may have worked in another repository, whose rules say where its code may go.
         Stream<String> places = Stream.concat(digest.directories().stream(), digest.after(0).edited().stream());
