@@ -146,4 +146,14 @@ class RulesFilesTest {
 
         assertThatThrownBy(() -> files().user()).hasMessageContainingAll(file + " is not UTF-8", "saved as UTF-8");
     }
+
+    @Test
+    void onCapTakesFourWords() throws IOException {
+        config("{\"on_cap\": \"plan\", \"pace\": false}");
+        assertThat(files().user()).extracting(Rules::onCap, Rules::pace).containsExactly(Rules.OnCap.PLAN, false);
+
+        config("{\"on_cap\": true}");
+        assertThatThrownBy(() -> files().user())
+                .hasMessageContaining("must be \"ask\", \"off\", \"plan\" or \"write\"");
+    }
 }

@@ -56,7 +56,7 @@ class InstallInterop {
 
         Finished install = sandbox.runJar("install");
         assertThat(install.exitCode()).as("%s", install).isZero();
-        assertThat(settings).hasContent("{}");
+        assertThat(JsonFile.read(settings).get("permissions")).isEmpty();
         String printed = install.stdout()
                 .substring(
                         install.stdout().indexOf("     {\n"), install.stdout().indexOf("\n2. "));

@@ -56,4 +56,13 @@ public final class MockApi {
                 .map(row -> row.get("body"))
                 .toList();
     }
+
+    /** When each of those came. */
+    public List<Long> requestMillis() throws IOException {
+        return Files.readAllLines(requests).stream()
+                .map(Jsons::parse)
+                .filter(row -> !row.path("turn").isNull())
+                .map(row -> row.get("time").asLong())
+                .toList();
+    }
 }

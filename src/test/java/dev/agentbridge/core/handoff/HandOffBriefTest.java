@@ -1,0 +1,54 @@
+package dev.agentbridge.core.handoff;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.vendor.host.Digest;
+import dev.agentbridge.vendor.host.Gist;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class HandOffBriefTest {
+    private static final List<String> PIECES = List.of("a", "é", "😀", "\n", "word ", "\r\n");
+
+    @Test
+    void anyConversationFitsKeepsItsLastMessageAndCountsWhatWasCut() {
+        for (int seed = 0; seed < 60; seed++) {
+            Random random = new Random(seed);
+            Digest digest = new Digest(Redaction.KEYS_ONLY);
+            int messages = 1 + random.nextInt(12);
+            for (int i = 1; i <= messages; i++) {
+                digest.nextRow();
+                digest.said("message " + i + ":" + text(random), "");
+                digest.nextRow();
+                digest.replied(Gist.Speaker.HOST, text(random));
+            }
+            Stream.of(Digest.Part.values()).forEach(part -> digest.set(part, text(random)));
+
+            String brief = new HandOffBrief(
+                            "Host", digest.after(0), false, text(random), "t".repeat(random.nextInt(20_000)))
+                    .text();
+
+            int kept = brief.split("\nmessage ", -1).length - 1;
+            assertThat(brief.getBytes(UTF_8).length).as("seed %d", seed).isLessThanOrEqualTo(100_000);
+            assertThat(UTF_8.newEncoder().canEncode(brief))
+                    .as("seed %d splits no character", seed)
+                    .isTrue();
+            for (int i = messages - kept + 1; i <= messages; i++) {
+                assertThat(brief).contains("\nmessage " + i + ":");
+            }
+            assertThat(kept).as("seed %d", seed).isPositive();
+            assertThat(brief.contains("100 KB: " + (messages - kept) + " message"))
+                    .as("seed %d", seed)
+                    .isEqualTo(kept < messages);
+        }
+    }
+
+    private static String text(Random random) {
+        return PIECES.get(random.nextInt(PIECES.size())).repeat(random.nextInt(random.nextBoolean() ? 50 : 40_000))
+                + ".";
+    }
+}
