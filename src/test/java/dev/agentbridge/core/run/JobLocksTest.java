@@ -57,8 +57,8 @@ class JobLocksTest {
         awaitActivity(second, "waiting for job " + first.id() + " (cursor), which is writing in this workspace");
 
         finish("read");
-        rig.submit(Rig.brief("read")).await();
-        assertThat(first.current().status()).isEqualTo(Status.RUNNING);
+        Outcome read = rig.submit(Rig.brief("read")).await(Waits.PATIENCE.dividedBy(2));
+        assertThat(read.status()).as("before the first write gives up waiting").isEqualTo(Status.OK);
         Stream.of("first", "second").forEach(this::finish);
         second.await();
 
