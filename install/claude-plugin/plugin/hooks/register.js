@@ -4,10 +4,11 @@
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {import("claude-code").SessionRateLimit} Cap */
 /** @typedef {{ label: string, agent: string, write: boolean }} Choice */
-/** @typedef {{ choices: Choice[], question?: string, note?: string }} Offer */
+/** @typedef {{ choices: Choice[], isLimit?: boolean, question?: string, note?: string }} Offer */
 
 const HOST = "claude";
 const WAIT = "Wait for the reset";
+const PERSONS_ORIGINS = ["composer", "bridge", "sdk"];
 const BRIDGE_COMMANDS = ["status", "jobs", "undo"];
 /** @type {Record<string, number>} */
 const WINDOW_HOURS = { five_hour: 5, seven_day: 168 };
@@ -16,6 +17,8 @@ const session = {
   /** Our state directory. Empty while the plugin must do nothing. */
   home: "",
   interactive: false,
+  /** A person asked for this turn, and not a timer or a notification. */
+  prompted: false,
   /** When the last request that Claude answered was sent. */
   answeredAt: 0,
   /** Claude has answered past a full cap, so a full cap proves no limit. */
@@ -35,12 +38,13 @@ export function register(on) {
   });
 
   on("prompt.submit", async ($, e, next) => {
-    const text = session.home && !e.command && (await news($).catch((error) => noteFault($, error)));
+    session.prompted = PERSONS_ORIGINS.includes(e.origin.kind) || (session.prompted && Boolean(e.turnId));
+    const text = session.home && (await news($).catch((error) => noteFault($, error)));
     return next(text ? { ...e, context: [...(e.context ?? []), text] } : e);
   });
 
   on("turn.step", async function* ($, e, next) {
-    if (!session.home || e.agentId) return yield* next(e);
+    if (!session.home) return yield* next(e);
     const sentAt = Date.now();
     const stream = next(e);
     // A refusal is one engine chunk. Once it is passed on, Claude Code shows its banner and ends the turn.
@@ -49,14 +53,15 @@ export function register(on) {
     let item = await stream.next();
     for (; !item.done; item = await stream.next()) {
       held.push(item.value);
-      flowing ||= item.value.kind !== "engine" || session.paying || !(await fullCap($));
+      flowing ||= item.value.kind !== "engine" || Boolean(e.agentId) || session.paying || !(await fullCap($));
       if (flowing) yield* held.splice(0);
     }
     const result = item.value;
     await noteCaps($).catch((error) => noteFault($, error));
     if (result.stopReason !== null) {
-      Object.assign(session, { answeredAt: sentAt, agreed: undefined, paying: Boolean(await fullCap($)) });
-    } else if (!next.signal.aborted) {
+      session.paying = Boolean(await fullCap($));
+      if (!e.agentId) Object.assign(session, { answeredAt: sentAt, agreed: undefined });
+    } else if (!e.agentId && !next.signal.aborted) {
       let answer = "";
       try {
         const choice = await choose($, held.length > 0);
@@ -128,11 +133,14 @@ async function choose($, certain) {
   const agreed = session.agreed?.conversation === conversation ? session.agreed.choice : undefined;
   /** @type {Offer} */
   const offer = await ask($, "limit", {
-    resetsAt: certain ? (await fullCap($))?.resetsAt : undefined,
+    certain,
+    prompted: session.prompted,
+    resetsAt: (await fullCap($))?.resetsAt,
     answeredAt: new Date(session.answeredAt).toISOString(),
     agent: agreed?.agent,
     write: agreed?.write,
   });
+  if (offer.isLimit) session.paying = false;
   if (offer.note) $.ui.log(offer.note);
   if (!offer.question) return offer.choices[0];
   if (!session.interactive) return undefined;
@@ -147,23 +155,23 @@ async function choose($, certain) {
 async function* run($, job) {
   const input = await request($, job);
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const output = $.process.spawn({ argv: [launcher(), "plugin", "run"], input, env });
   let complaint = "";
-  let replied = false;
   try {
-    for await (const { stream, text } of $.process.spawn({ argv: [launcher(), "plugin", "run"], input, env })) {
-      if (stream === "stdout") {
-        replied = true;
-        yield text;
-      } else {
-        complaint = text.trim();
-        const step = complaint.split("\n").findLast((line) => line.startsWith("> "));
-        if (step) $.ui.status(step.slice(2));
-      }
+    let piece = await output.next();
+    for (; !piece.done; piece = await output.next()) {
+      const { stream, text } = piece.value;
+      if (stream === "stdout") yield text;
+      else if (text.startsWith("> ")) $.ui.status(text.split("\n", 1)[0]?.slice(2));
+      else complaint ||= text.split("\n", 1)[0] ?? "";
+    }
+    if (piece.value.code !== 0) {
+      await noteFault($, complaint || "It was stopped.");
+      yield `\n\nagent-bridge stopped before the job's receipt. See /bridge jobs. ${complaint}`;
     }
   } finally {
     $.ui.status(undefined);
   }
-  if (!replied) throw new Error(complaint);
 }
 
 /**

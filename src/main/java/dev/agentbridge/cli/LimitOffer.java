@@ -22,7 +22,7 @@ record LimitOffer(Invocation invocation, HandOffs handOffs, UserConversation con
 
     ObjectNode make() {
         Rules.OnCap onCap = handOffs.settings().onCap();
-        if (onCap == Rules.OnCap.OFF) {
+        if (onCap == Rules.OnCap.OFF || !request.prompted()) {
             return none();
         }
         Target to = handOffs.taker(
@@ -33,10 +33,7 @@ record LimitOffer(Invocation invocation, HandOffs handOffs, UserConversation con
         if (conversation.digest().rows() == 0) {
             throw new Refusal("This conversation is not saved to a file.");
         }
-        // A timer or a notification began this turn, and nobody has asked for anything.
-        if (!handOffs.hasNews(conversation, to)) {
-            return none();
-        }
+
         boolean agreed = to.agent()
                 .equals(Target.parse(Objects.toString(request.agent(), "")).agent());
         boolean asks = onCap == Rules.OnCap.ASK && !agreed;

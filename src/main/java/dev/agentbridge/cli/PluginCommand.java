@@ -58,16 +58,20 @@ final class PluginCommand implements Callable<Integer> {
     private ObjectNode limit(Bridge bridge, PluginRequest request) throws IOException, InterruptedException {
         HandOffs handOffs = bridge.handOffs();
         UserConversation conversation = request.read(handOffs);
+        if (!request.certain() && !conversation.digest().isAtLimit()) {
+            return LimitOffer.none();
+        }
         if (request.resetsAt() != null) {
             bridge.rememberLimit(request.host(), request.resetsAt());
-        } else if (!conversation.digest().isAtLimit()) {
-            return LimitOffer.none();
         }
         handOffs.catchUp().markAway(conversation, Objects.requireNonNullElseGet(request.answeredAt(), invocation::now));
         try {
-            return new LimitOffer(invocation, handOffs, conversation, request).make();
+            return new LimitOffer(invocation, handOffs, conversation, request)
+                    .make()
+                    .put("isLimit", true);
         } catch (Refusal refusal) {
             return LimitOffer.none()
+                    .put("isLimit", true)
                     .put("note", "No other agent can carry on: " + Excerpts.oneLine(refusal.getMessage(), 500));
         }
     }

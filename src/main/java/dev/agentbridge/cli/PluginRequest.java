@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lastRow the newest row, which the file may not hold yet
  * @param planning null when the plugin doesn't know the mode
- * @param resetsAt present when the plugin is certain of a limit
+ * @param certain whether the plugin knows that the failure was a usage limit
+ * @param prompted whether a person began the turn
+ * @param resetsAt of the cap that is used up, if one is
  * @param agent what the user has agreed to, with {@code write}
  */
 public record PluginRequest(
@@ -23,6 +25,8 @@ public record PluginRequest(
         Path file,
         String lastRow,
         @Nullable Boolean planning,
+        boolean certain,
+        boolean prompted,
         @Nullable Instant resetsAt,
         @Nullable Instant answeredAt,
         @Nullable String agent,
