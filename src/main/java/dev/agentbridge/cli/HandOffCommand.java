@@ -15,6 +15,7 @@ import dev.agentbridge.vendor.stream.TerminalText;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -73,15 +74,16 @@ final class HandOffCommand implements Callable<Integer> {
         UserConversation conversation = handOffs.finder()
                 .find(host, Folders.real(invocation.environment().requireWorkingDirectory()), session);
         invocation.terminal().err().println(describe(conversation));
-        if (print) {
-            invocation.out().print(TerminalText.plain(handOffs.text(conversation, task)));
-            OutcomePrinter.requireWritten(invocation.out());
-            return ExitCode.OK;
-        }
         Access access = write ? Access.FULL : Access.READ;
         Target target = to != null
                 ? Target.parse(to)
-                : handOffs.taker(host, agent -> handOffs.objection(conversation, agent, access));
+                : handOffs.taker(
+                        host, agent -> print ? Optional.empty() : handOffs.objection(conversation, agent, access));
+        if (print) {
+            invocation.out().print(TerminalText.plain(handOffs.text(conversation, target, task)));
+            OutcomePrinter.requireWritten(invocation.out());
+            return ExitCode.OK;
+        }
         Outcome outcome = ProgressLine.follow(
                 invocation, "INT", progress -> handOffs.submit(conversation, target, access, task, false, progress));
         return OutcomePrinter.print(handOffs.finish(conversation, outcome), invocation);

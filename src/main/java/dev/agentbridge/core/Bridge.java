@@ -153,7 +153,7 @@ public final class Bridge implements AutoCloseable {
                 new ConversationFinder(vendors(), environment, policy.sessions(), redaction),
                 runner,
                 store,
-                new CatchUp(store, jobs));
+                new CatchUp(store, jobs, policy));
     }
 
     /** Notes a limit that a host met in its own conversation. */

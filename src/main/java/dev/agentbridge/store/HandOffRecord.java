@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What is known of a conversation that has left its host.
  *
  * @param session the session that has the conversation's first {@code rowsSent} rows
+ * @param diffSeen a digest of the uncommitted diff as that session left it
  * @param awaySince when the host last answered before it stopped
  * @param told the jobs that the conversation has heard of
  */
@@ -17,5 +18,7 @@ public record HandOffRecord(
         Integer format,
         @Nullable String session,
         long rowsSent,
+        @Nullable String diffSeen,
         @Nullable Instant awaySince,
-        List<String> told) implements HandOffRecordBuilder.With {}
+        List<String> told)
+        implements HandOffRecordBuilder.With {}

@@ -13,7 +13,7 @@ public record HandOffStore(Path stateDirectory) {
 
     public HandOffRecord find(String key) {
         return RecordFiles.readOrSkip(file(key, ".json"), HandOffRecord.class)
-                .orElseGet(() -> new HandOffRecord(RecordFiles.FORMAT, null, 0, null, List.of()));
+                .orElseGet(() -> new HandOffRecord(RecordFiles.FORMAT, null, 0, null, null, List.of()));
     }
 
     public void update(String key, UnaryOperator<HandOffRecord> change) throws IOException {

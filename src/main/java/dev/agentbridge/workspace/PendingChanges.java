@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The patch of what the user has not committed, or has changed since a ref. It only ever reads their repository. */
 final class PendingChanges {
@@ -54,6 +55,20 @@ final class PendingChanges {
                         "--");
         byte[] tracked = read(patch, 0);
         return new String(tracked, UTF_8) + untracked(scratch, tracked.length);
+    }
+
+    /** The files that differ from the last commit, or are untracked. */
+    List<String> paths() throws IOException {
+        byte[] tracked = withoutFilters()
+                .run("diff-index", "-z", "--name-only", "--relative", base(UNCOMMITTED), "--")
+                .stdout();
+        byte[] untracked = repository
+                .run("ls-files", "-z", "--others", "--exclude-standard")
+                .stdout();
+        return Stream.of(tracked, untracked)
+                .flatMap(names -> BytePath.fields(names).stream())
+                .map(name -> new BytePath(name).in(root).toString())
+                .toList();
     }
 
     private String base(String ref) throws IOException {

@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -134,6 +135,15 @@ public final class Workspaces {
             } finally {
                 PrivateFiles.deleteTree(scratch);
             }
+        } catch (IOException e) {
+            throw new Refusal("The changes in " + directory + " can't be read: " + IoTask.reason(e) + ".");
+        }
+    }
+
+    /** The absolute paths in the uncommitted changes. */
+    public List<String> pendingPaths(Path directory) {
+        try {
+            return new PendingChanges(git, limits, Workspace.around(directory, environment.userHome()), 0).paths();
         } catch (IOException e) {
             throw new Refusal("The changes in " + directory + " can't be read: " + IoTask.reason(e) + ".");
         }

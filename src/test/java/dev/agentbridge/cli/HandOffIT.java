@@ -226,4 +226,50 @@ class HandOffIT {
                 .contains("First.", "Last.", "cat big")
                 .hasSizeLessThan(10_000);
     }
+
+    @Test
+    void whatTheUserRejectedOrAnsweredIsPassedOnAsSuch() throws IOException {
+        String rejected = "The user doesn't want to proceed with this tool use.";
+        write(sandbox, "talk", 0, user("Log:\n" + "line\n".repeat(90_000) + "Fix the parser."));
+        assertThat(sandbox.runJar("handoff", "--print").stdout())
+                .containsSubsequence("Log:", "The middle is cut", "Fix the parser.");
+
+        write(
+                sandbox,
+                "talk",
+                0,
+                user("Tidy up."),
+                call("1", "AskUserQuestion", "questions", List.of(Jsons.object("question", "Which table?"))),
+                result("1", false, "Answered")
+                        .set("toolUseResult", Jsons.object("answers", Jsons.object("Which table?", "Users"))),
+                call("2", "Bash", "command", "make"),
+                result("2", true, "Exit code 1"),
+                call("3", "Bash", "command", "git push --force"),
+                result("3", true, rejected),
+                call("4", "ExitPlanMode", "plan", "Drop it."),
+                result("4", true, rejected + " To tell you how to proceed, the user said:\nKeep it."));
+
+        assertThat(sandbox.runJar("handoff", "--print").stdout())
+                .containsSubsequence(
+                        "> Which table?",
+                        "wrote\n\nUsers",
+                        "> (The user rejected my call: Bash git push --force)",
+                        "wrote\n\nKeep it.",
+                        "> $ make")
+                .doesNotContain("Drop it.");
+    }
+
+    @Test
+    void theDiffHoldsNoFileThatTheRulesKeepFromTheAgent() throws IOException {
+        sandbox.write("prívate/.agent-bridge.json", "{\"allowed_agents\": [\"claude\"]}");
+        sandbox.commitAll();
+        sandbox.write("prívate/x.c", "secret code\n");
+        write(sandbox, "talk", 0, user("Go."));
+
+        assertThat(sandbox.runJar("handoff", "--print").stdout())
+                .contains("The diff is left out")
+                .doesNotContain("secret code");
+        assertThat(sandbox.runJar("handoff", "--print", "--to", "claude").stdout())
+                .contains("secret code");
+    }
 }

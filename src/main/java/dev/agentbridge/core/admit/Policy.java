@@ -6,6 +6,7 @@ import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
@@ -123,15 +124,22 @@ public record Policy(
 
     /** Refuses an agent that the rules over any of these files or folders keep out. */
     public void checkPlaces(List<String> places, Path directory, Target target) {
-        List<Rules> over = places.stream()
+        List<Path> folders = places.stream()
                 .filter(place -> !place.contains("\0"))
                 .map(place -> Folders.real(directory.resolve(place)))
                 .map(place -> Files.isDirectory(place) ? place : place.getParent())
                 .filter(Objects::nonNull)
                 .distinct()
-                .flatMap(folder -> rulesFiles.above(folder).stream())
                 .toList();
-        DataRules rules = rulesFor(directory).plus(over);
+        DataRules rules = rulesFor(directory)
+                .plus(folders.stream()
+                        .flatMap(folder -> rulesFiles.above(folder).stream())
+                        .toList());
+        // A host's own notes and temporary files are in no repository, and nobody lists them as a root.
+        Path home = settings.environment().userHome();
+        folders.stream()
+                .filter(folder -> Repositories.projectRoot(folder, home).isPresent())
+                .forEach(rules::checkDirectory);
         rules.checkAgent(target.agent());
         String model = target.model() != null
                 ? target.model()

@@ -1,10 +1,12 @@
 package dev.agentbridge.core.handoff;
 
+import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.store.HandOffRecord;
 import dev.agentbridge.store.HandOffStore;
@@ -19,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Tells a conversation of the jobs that ended in its directory while its own model could not hear of them. */
-public record CatchUp(HandOffStore store, Jobs jobs) {
+public record CatchUp(HandOffStore store, Jobs jobs, Policy policy) {
     private static final int JOBS_SEARCHED = 200;
     private static final int JOBS_TOLD = 20;
     private static final int ANSWER_CHARS = 2000;
@@ -40,7 +42,7 @@ public record CatchUp(HandOffStore store, Jobs jobs) {
         HandOffRecord record = store.find(key);
         Instant since = Objects.requireNonNullElse(record.awaySince(), Instant.MAX);
         List<Outcome> here = jobs.recent(JOBS_SEARCHED).stream()
-                .filter(job -> job.directory() != null && job.directory().startsWith(directory))
+                .filter(job -> job.directory() != null && mayHear(host, directory, job.directory()))
                 .filter(job -> job.status() != Status.REFUSED && !record.told().contains(job.jobId()))
                 .toList();
         List<Outcome> ended = here.stream()
@@ -63,6 +65,16 @@ public record CatchUp(HandOffStore store, Jobs jobs) {
                         .sorted(Comparator.comparing(Outcome::createdAt))
                         .map(this::account)
                         .collect(Collectors.joining("\n\n"));
+    }
+
+    /** The host is in its own directory already, but a repository below may keep it out. */
+    private boolean mayHear(String host, Path own, Path place) {
+        try {
+            return place.equals(own)
+                    || (place.startsWith(own) && policy.rulesFor(place).allows(host));
+        } catch (Refusal brokenRules) {
+            return false;
+        }
     }
 
     private String account(Outcome summary) {

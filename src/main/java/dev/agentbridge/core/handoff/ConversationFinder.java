@@ -144,9 +144,7 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
                 LineReader.read(in, MAX_LINE_BYTES, this);
             }
             Gist gist = digest.after(0);
-            boolean lacksUser = gist.summary().isEmpty()
-                    && gist.exchange().stream().noneMatch(message -> message.speaker() == Gist.Speaker.USER);
-            if (digest.rows() > 0 && lacksUser && (!knewAny || !gist.isEmpty())) {
+            if (digest.rows() > 0 && gist.isEmpty() && (!knewAny || gist.has(Gist.Speaker.HOST))) {
                 throw new Refusal("No message of yours could be read from " + file + ". It is damaged or not UTF-8, or "
                         + host.descriptor().title()
                         + " has changed its format. Update agent-bridge, or pick another conversation with --session.");

@@ -20,6 +20,8 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
     private static final int REPLY_BYTES = 8_000;
     private static final String CUT = "\n(The rest is cut, to keep this brief within 100 KB.)";
 
+    private static final String MIDDLE_CUT = "\n(The middle is cut, to keep this brief within 100 KB.)\n";
+
     String text() {
         String opening = (continues
                         ? "The conversation that you took over from " + host + " has gone on. Only what is new follows."
@@ -33,7 +35,7 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
                 + data("The last command that failed", gist.failure(), 5_000);
         String closing = "## Your task now\n\n"
                 + (task.isBlank()
-                        ? "Carry on with the user's last message from where the work stands. Keep what is already done, and answer the user."
+                        ? "Carry on with what the user last asked for, from where the work stands. Keep what is already done, and answer the user."
                         : task)
                 + "\n";
         int room = MAX_BYTES - bytes(opening + state + closing);
@@ -56,7 +58,7 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
             Gist.Message message = gist.exchange().get(i);
             boolean isUsers = message.speaker() == Gist.Speaker.USER;
             String section = isUsers
-                    ? section("The user wrote", message.text(), hasUser ? MAX_BYTES : left)
+                    ? "## The user wrote\n\n" + (hasUser ? message.text() : ends(message.text(), left - 100)) + "\n\n"
                     : reply(message, hasUser ? REPLY_BYTES : left / 4);
             left -= bytes(section);
             if (left >= 0) {
@@ -83,19 +85,31 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
     }
 
     private static String data(String title, String text, int room) {
-        return text.isBlank() ? "" : section(title, quoted(text), room);
+        String whole = "## " + title + "\n\n" + quoted(text);
+        if (text.isBlank()) {
+            return "";
+        }
+        return (bytes(whole) + 2 <= room ? whole : head(whole, room - CUT.length() - 2) + CUT) + "\n\n";
     }
 
-    private static String section(String title, String body, int room) {
-        String whole = "## " + title + "\n\n" + body;
-        if (bytes(whole) + 2 <= room) {
-            return whole + "\n\n";
+    private static String ends(String text, int room) {
+        if (bytes(text) <= room) {
+            return text;
         }
-        CharBuffer text = CharBuffer.wrap(whole);
+        int half = (room - MIDDLE_CUT.length()) / 2;
+        return head(text, half) + MIDDLE_CUT + reversed(head(reversed(text), half));
+    }
+
+    private static String head(String text, int room) {
+        CharBuffer rest = CharBuffer.wrap(text);
         UTF_8.newEncoder()
                 .onMalformedInput(CodingErrorAction.REPLACE)
-                .encode(text, ByteBuffer.allocate(Math.max(0, room - CUT.length() - 2)), true);
-        return whole.substring(0, text.position()) + CUT + "\n\n";
+                .encode(rest, ByteBuffer.allocate(Math.max(0, room)), true);
+        return text.substring(0, rest.position());
+    }
+
+    private static String reversed(String text) {
+        return new StringBuilder(text).reverse().toString();
     }
 
     static int bytes(String text) {

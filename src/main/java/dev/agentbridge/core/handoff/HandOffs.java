@@ -7,6 +7,7 @@ import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.run.JobRunner;
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
@@ -78,17 +79,9 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         }
     }
 
-    /** Whether there is anything that this agent hasn't been sent yet. */
-    public boolean hasNews(UserConversation conversation, Target to) {
-        return !conversation
-                .digest()
-                .after(rowsKnownTo(session(conversation, to), conversation))
-                .isEmpty();
-    }
-
     /** The whole conversation as a brief. */
-    public String text(UserConversation conversation, String task) {
-        return text(conversation, 0, task);
+    public String text(UserConversation conversation, Target to, String task) {
+        return text(conversation, to, 0, task);
     }
 
     /** With {@code mayContinue}, a session that has had part of the conversation gets only the rest. */
@@ -104,7 +97,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
                 .withSessionId(session.map(Session::id).orElse(null));
         try {
             check(conversation, to, access);
-            brief = brief.withTask(text(conversation, rowsKnownTo(session, conversation), task));
+            brief = brief.withTask(text(conversation, to, rowsKnownTo(session, conversation), task));
         } catch (Refusal refusal) {
             return runner.jobs().refuse(brief, task.length(), refusal);
         }
@@ -120,12 +113,14 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         if (session == null || !Set.of(Status.OK, Status.CANCELLED).contains(outcome.status())) {
             return outcome;
         }
+        String diff = uncommitted(conversation.directory(), new Target(outcome.agent(), outcome.model()));
         Warnings warnings = new Warnings();
         warnings.attempt(
                 "note the hand-off, so the next one starts afresh",
                 () -> store.update(
                         conversation.key(),
                         record -> record.withSession(session)
+                                .withDiffSeen(SafeNames.of(diff))
                                 .withRowsSent(conversation.digest().rows())));
         return outcome.plusNotes(warnings.lines());
     }
@@ -149,19 +144,22 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         policy().checkPlaces(places.toList(), conversation.directory(), to);
     }
 
-    private String text(UserConversation conversation, long rowsSent, String task) {
+    private String text(UserConversation conversation, Target to, long rowsSent, String task) {
         if (HandOffBrief.bytes(task) > MAX_TASK_BYTES) {
             throw new Refusal(
                     "The task is over a hand-off's limit of 20 KB. Put the material in a file and name its path.");
         }
         Gist gist = conversation.digest().after(rowsSent);
-        if (gist.isEmpty() && task.isBlank()) {
+        if (rowsSent == 0 && gist.isEmpty() && task.isBlank()) {
             throw new Refusal("The conversation's file holds nothing to hand off: " + conversation.file());
         }
-        boolean knowsTheTree = rowsSent > 0
-                && gist.exchange().stream().noneMatch(message -> message.speaker() == Gist.Speaker.HOST)
-                && gist.edited().isEmpty();
-        String diff = knowsTheTree ? "" : uncommitted(conversation.directory());
+        String diff = uncommitted(conversation.directory(), to);
+        if (rowsSent > 0) {
+            // An undo, or the user's own edit, is news to the session too.
+            boolean known =
+                    SafeNames.of(diff).equals(store.find(conversation.key()).diffSeen());
+            diff = known ? "" : diff.isEmpty() ? "(There are none now.)" : diff;
+        }
         return new HandOffBrief(
                         conversation.host().title(),
                         gist,
@@ -171,14 +169,16 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
                 .text();
     }
 
-    private String uncommitted(Path directory) {
+    /** It covers the whole repository, so the rules over each changed file apply. */
+    private String uncommitted(Path directory, Target to) {
+        if (Repositories.projectRoot(directory, finder.environment().userHome()).isEmpty()) {
+            return "";
+        }
         try {
-            return Repositories.projectRoot(directory, finder.environment().userHome())
-                            .isEmpty()
-                    ? ""
-                    : runner.workspaces().pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
+            policy().checkPlaces(runner.workspaces().pendingPaths(directory), directory, to);
+            return runner.workspaces().pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
         } catch (Refusal none) {
-            return "(The diff is too large, or could not be read. Look at the files.)";
+            return "(The diff is left out: it is too large, can't be read, or has files that the user's rules keep from you.)";
         }
     }
 
