@@ -187,10 +187,10 @@ async function news($) {
 async function noteCaps($) {
   const caps = (await $.session.usage()).rateLimits;
   const readings = caps.map((cap) => ({ window: cap.kind, share: cap.percentUsed / 100, resetsAt: cap.resetsAt }));
-  const record = JSON.stringify({ format: 1, caps: readings });
-  if (caps.length === 0 || record === session.storedCaps || !(await $.fs.exists(launcher()))) return;
-  session.storedCaps = record;
-  await $.fs.write(`${session.home}/caps/${HOST}.json`, record);
+  if (caps.length === 0 || JSON.stringify(caps) === session.storedCaps || !(await $.fs.exists(launcher()))) return;
+  session.storedCaps = JSON.stringify(caps);
+  const record = { format: 1, caps: readings, readAt: new Date() };
+  await $.fs.write(`${session.home}/caps/${HOST}.json`, JSON.stringify(record));
   const before = session.capsAhead;
   session.capsAhead = caps.filter((cap) => isAhead(cap, before.includes(cap.kind))).map((cap) => cap.kind);
   if (before.length > 0 && session.capsAhead.length === 0) $.ui.status(undefined);

@@ -49,8 +49,9 @@ final class StatsCommand implements Callable<Integer> {
             Stats stats = Stats.read(log, since, ZoneId.systemDefault());
             LimitStore store = new LimitStore(invocation.environment().stateDirectory());
             for (String agent : Vendors.names(invocation.vendors().agents())) {
-                store.lastCaps(agent)
-                        .forEach(cap -> stats.add(agent, new Stats.CapReading(cap, store.capsReadAt(agent))));
+                store.capsReadAt(agent)
+                        .ifPresent(time -> store.lastCaps(agent)
+                                .forEach(cap -> stats.add(agent, new Stats.CapReading(cap, time))));
             }
             invocation
                     .out()

@@ -34,7 +34,8 @@ public record LimitStore(Path stateDirectory) {
     }
 
     /** A host's plugin writes this file too, since it may start no process for a reading. */
-    record CapsFile(Integer format, List<CapRecord> caps) {}
+    record CapsFile(
+            Integer format, List<CapRecord> caps, @Nullable Instant readAt) {}
 
     record CapRecord(String window, double share, @Nullable Instant resetsAt) {
         static CapRecord of(CapUse cap) {
@@ -67,7 +68,7 @@ public record LimitStore(Path stateDirectory) {
         Map<String, CapRecord> byWindow = new TreeMap<>();
         Stream.concat(caps(agent, now).stream(), reported.stream())
                 .forEach(cap -> byWindow.put(cap.window(), CapRecord.of(cap)));
-        RecordFiles.write(capsFile(agent), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values())));
+        RecordFiles.write(capsFile(agent), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values()), now));
     }
 
     /** Leaves out a window that has been reset since, because its figure no longer holds. */
@@ -85,8 +86,9 @@ public record LimitStore(Path stateDirectory) {
                 .toList();
     }
 
-    public Instant capsReadAt(String agent) {
-        return Instant.ofEpochMilli(capsFile(agent).toFile().lastModified());
+    /** Empty for a report that release 0.1.0 stored. */
+    public Optional<Instant> capsReadAt(String agent) {
+        return RecordFiles.readOrSkip(capsFile(agent), CapsFile.class).map(CapsFile::readAt);
     }
 
     private static Optional<ActiveLimit> active(Path file, Instant now) {
