@@ -214,7 +214,7 @@ class HandOffIT {
                 0,
                 user("First."),
                 call("1", "Bash", "command", "cat big"),
-                result("1", true, "é".repeat(7 << 20)),
+                result("1", true, "Exit code 1\n" + "é".repeat(7 << 20)),
                 user("x".repeat(17 << 20)),
                 user("Last."));
 

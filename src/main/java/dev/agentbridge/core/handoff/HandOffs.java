@@ -37,7 +37,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
     private static final int MAX_TASK_BYTES = 20_000;
     private static final int MAX_DIFF_BYTES = 2 << 20;
 
-    /** The first usable {@code fallback} entry of another vendor, or else the usual agent. Throws the reason for none. */
+    /** The first usable {@code fallback} entry of another vendor, else the usual agent. Throws the reason for none. */
     public Target taker(String host, Function<Target, Optional<Refusal>> objection) {
         Stream<Target> usual = finder.vendors().with(Descriptor.Trait.CHOSEN_BY_DEFAULT).stream()
                 .map(agent -> new Target(agent.name(), null));
