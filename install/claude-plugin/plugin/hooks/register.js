@@ -57,9 +57,10 @@ export function register(on) {
       if (flowing) yield* held.splice(0);
     }
     const result = item.value;
-    await noteCaps($).catch((error) => noteFault($, error));
+    const noted = noteCaps($, result.stopReason !== null).catch((error) => noteFault($, error));
+    // Only a turn's last step waits, since Claude Code may exit after it.
+    if (result.stopReason !== "tool_use") await noted;
     if (result.stopReason !== null) {
-      session.paying = Boolean(await fullCap($));
       if (!e.agentId) Object.assign(session, { answeredAt: sentAt, agreed: undefined });
     } else if (!e.agentId && !next.signal.aborted) {
       let answer = "";
@@ -120,8 +121,12 @@ async function start($, interactive) {
 
 /** The cap that is used up, if any. @param {Engine} $ */
 async function fullCap($) {
-  const { rateLimits } = await $.session.usage();
-  return rateLimits.find((cap) => cap.percentUsed >= 100 && Date.parse(cap.resetsAt ?? "") > Date.now());
+  return (await $.session.usage()).rateLimits.find(isFull);
+}
+
+/** @param {Cap} cap */
+function isFull(cap) {
+  return cap.percentUsed >= 100 && Date.parse(cap.resetsAt ?? "") > Date.now();
 }
 
 /**
@@ -183,12 +188,17 @@ async function news($) {
   return wasAway ? (await ask($, "news", {})).text : undefined;
 }
 
-/** Stores the readings, and warns when a cap begins to run ahead of its window. @param {Engine} $ */
-async function noteCaps($) {
+/**
+ * Stores a step's readings, and warns when a cap begins to run ahead of its window.
+ * @param {Engine} $ @param {boolean} answered
+ */
+async function noteCaps($, answered) {
   const caps = (await $.session.usage()).rateLimits;
+  if (answered) session.paying = caps.some(isFull);
   const readings = caps.map((cap) => ({ window: cap.kind, share: cap.percentUsed / 100, resetsAt: cap.resetsAt }));
-  if (caps.length === 0 || JSON.stringify(caps) === session.storedCaps || !(await $.fs.exists(launcher()))) return;
+  if (caps.length === 0 || JSON.stringify(caps) === session.storedCaps) return;
   session.storedCaps = JSON.stringify(caps);
+  if (!(await $.fs.exists(launcher()))) return;
   const record = { format: 1, caps: readings, readAt: new Date() };
   await $.fs.write(`${session.home}/caps/${HOST}.json`, JSON.stringify(record));
   const before = session.capsAhead;
