@@ -26,6 +26,7 @@ const session = {
   /** @type {{ conversation: string, choice: Choice } | undefined} */
   agreed: undefined,
   storedCaps: "",
+  noting: Promise.resolve(),
   /** @type {string[]} */
   capsAhead: [],
 };
@@ -58,8 +59,9 @@ export function register(on) {
     }
     const result = item.value;
     const noted = noteCaps($, result.stopReason !== null).catch((error) => noteFault($, error));
-    // Only a turn's last step waits, since Claude Code may exit after it.
-    if (result.stopReason !== "tool_use") await noted;
+    session.noting = session.noting.then(() => noted).catch(() => {});
+    // Only a turn's last step waits, and for the earlier ones too, since Claude Code may exit after it.
+    if (result.stopReason !== "tool_use") await session.noting;
     if (result.stopReason !== null) {
       if (!e.agentId) Object.assign(session, { answeredAt: sentAt, agreed: undefined });
     } else if (!e.agentId && !next.signal.aborted) {
