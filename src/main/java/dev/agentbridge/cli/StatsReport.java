@@ -27,12 +27,14 @@ final class StatsReport {
 
     static String of(Stats stats, Path log, Instant now) {
         long others = stats.calls()
-                - stats.byDay().values().stream().mapToLong(StatsReport::sum).sum();
+                - stats.byAgent().values().stream()
+                        .mapToLong(agent -> agent.totals().calls())
+                        .sum();
         List<String> parts = new ArrayList<>();
         parts.add((stats.calls() == 0 ? "No calls" : count(stats.calls(), "call")) + " in " + log
                 + (others == 0 ? "" : format(", %,d of them to no agent (such as undos)", others))
                 + (stats.skippedLines() == 0 ? "" : "; skipped " + count(stats.skippedLines(), "damaged line")));
-        if (!stats.byDay().isEmpty()) {
+        if (others < stats.calls()) {
             parts.add(table(stats));
         }
         parts.add(outcomes(stats, now));

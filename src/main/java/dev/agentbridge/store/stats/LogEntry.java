@@ -24,13 +24,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param agent null for a row that gave no agent any work, such as a model listing or an undo
  * @param changedFiles whether it was a write that left changes behind
- * @param undone the write that this row took back
+ * @param reportedModel the CLI's own name for the model
+ * @param undone the write that this row took back, or put back
  */
 record LogEntry(
         Instant time,
         String tool,
         @Nullable String agent,
         @Nullable String model,
+        @Nullable String reportedModel,
         String status,
         long durationMs,
         long inputTokens,
@@ -53,7 +55,8 @@ record LogEntry(
     private static final ObjectReader JSON =
             Json.mapper().reader().forType(JsonNode.class).with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
-    record Undone(Instant time, String agent, @Nullable String model, String status) {}
+    /** {@code count} is -1 for a redo. */
+    record Undone(Instant time, String agent, @Nullable String model, String status, int count) {}
 
     /** Empty when a field is missing or has the wrong type: a guess would be a silent misreading. */
     static Optional<LogEntry> of(String line) {
@@ -64,6 +67,11 @@ record LogEntry(
         }
     }
 
+    /** Whether no agent was started for it. */
+    boolean wasRefused() {
+        return status.equals(Status.REFUSED.wireName()) || status.equals(Status.NOT_INSTALLED.wireName());
+    }
+
     private static LogEntry read(JsonNode row) {
         String tool = required(text(row, "tool"));
         String status = status(row);
@@ -72,11 +80,14 @@ record LogEntry(
         boolean changed =
                 filesChanged != null ? filesChanged > 0 : status.equals("ok") || status.equals("verify_failed");
         String model = text(row, "model");
+        String reported = text(row, "reported_model");
+        int undone = row.path("undone_jobs").asInt("undone".equals(text(row, "undo")) ? 1 : 0);
         return new LogEntry(
                 time(row, "timestamp"),
                 tool,
                 undo || tool.startsWith("list_") ? null : agent(row, tool),
-                model != null ? model : text(row, "reported_model"),
+                model != null ? model : reported,
+                reported,
                 status,
                 required(number(row, "duration_ms")).longValue(),
                 (long) amount(row, "input_tokens"),
@@ -84,12 +95,13 @@ record LogEntry(
                 amount(row, "cost_usd"),
                 changed && "write".equalsIgnoreCase(text(row, "mode")) && !row.has("handed_over_to"),
                 caps(row.path("caps")),
-                undo && "undone".equals(text(row, "undo"))
+                undone != 0
                         ? new Undone(
                                 time(row, "job_timestamp"),
                                 required(text(row, "agent")),
                                 text(row, "job_model"),
-                                required(text(row, "job_status")))
+                                required(text(row, "job_status")),
+                                Integer.signum(undone))
                         : null);
     }
 

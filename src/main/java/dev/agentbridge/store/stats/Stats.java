@@ -3,6 +3,7 @@ package dev.agentbridge.store.stats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.text.LineReader;
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -31,6 +33,9 @@ public final class Stats {
     private final Map<String, Totals> byTool = new TreeMap<>();
     private final Map<String, AgentStats> byAgent = new TreeMap<>();
     private final NavigableMap<LocalDate, Map<String, Long>> byDay = new TreeMap<>();
+    /** The name under which each model was last asked for, by the name that its CLI reports. */
+    private final Map<Target, String> askedAs = new HashMap<>();
+
     private long skippedLines;
 
     /** {@code caps} has the latest reading of each window, whatever the period. */
@@ -56,6 +61,7 @@ public final class Stats {
         Stats stats = new Stats(since, zone);
         try (InputStream text = Unicode.asUtf8(Files.newInputStream(log))) {
             LineReader.read(text, MAX_LINE_BYTES, stats.new Lines());
+            stats.askedAs.forEach(stats::mergeModel);
         } catch (NoSuchFileException e) {
             return stats;
         }
@@ -88,7 +94,7 @@ public final class Stats {
         return byAgent;
     }
 
-    /** Calls for each agent, on the days that had any. */
+    /** Calls for each agent without the refused ones, on the days that had any. */
     public NavigableMap<LocalDate, Map<String, Long>> byDay() {
         return byDay;
     }
@@ -106,7 +112,16 @@ public final class Stats {
         totals(byTool, entry.tool()).add(entry);
         if (agent != null) {
             agent(agent).totals().add(entry);
+        }
+        if (agent != null && !entry.wasRefused()) {
             model(agent, entry.model()).add(entry);
+            String reported = entry.reportedModel();
+            if (reported != null
+                    && entry.model() != null
+                    && !reported.equals(entry.model())
+                    && askedAs.size() < MAX_GROUPS) {
+                askedAs.put(new Target(agent, reported), entry.model());
+            }
             byDay.computeIfAbsent(LocalDate.ofInstant(entry.time(), zone), day -> new TreeMap<>())
                     .merge(key(byAgent, agent), 1L, Long::sum);
         }
@@ -114,6 +129,15 @@ public final class Stats {
         if (write != null && !write.time().isBefore(since)) {
             agent(write.agent()).totals().add(write);
             model(write.agent(), write.model()).add(write);
+        }
+    }
+
+    /** A call that named no model is logged under the CLI's name for it, which would give one model two rows. */
+    private void mergeModel(Target reported, String asked) {
+        Map<String, Totals> models = agent(reported.agent()).byModel();
+        Totals same = models.containsKey(asked) ? models.remove(reported.model()) : null;
+        if (same != null) {
+            totals(models, asked).add(same);
         }
     }
 
@@ -130,7 +154,7 @@ public final class Stats {
         return groups.computeIfAbsent(key(groups, name), key -> new Totals());
     }
 
-    /** Refused calls can name any model, so the groups are capped. */
+    /** Failed calls can name any model, so the groups are capped. */
     private static String key(Map<String, ?> groups, String name) {
         return groups.size() < MAX_GROUPS || groups.containsKey(name) ? name : OTHER;
     }

@@ -23,20 +23,30 @@ public final class Totals {
         inputTokens += entry.inputTokens();
         outputTokens += entry.outputTokens();
         costUsd += entry.costUsd();
-        outcomes.merge(
-                outcomes.size() < 50 || outcomes.containsKey(entry.status()) ? entry.status() : Stats.OTHER,
-                1L,
-                Long::sum);
-        if (failedItsCheck(entry.status())) {
+        count(entry.status(), 1);
+        if (entry.status().equals(Status.VERIFY_FAILED.wireName())) {
             failedCheck++;
-        } else if (entry.changedFiles()) {
+        } else if (entry.changedFiles() && isOk(entry.status())) {
             passingWrites++;
         }
     }
 
     void add(LogEntry.Undone write) {
-        undone++;
-        undonePassingWrites += failedItsCheck(write.status()) ? 0 : 1;
+        undone += write.count();
+        undonePassingWrites += isOk(write.status()) ? write.count() : 0;
+    }
+
+    void add(Totals other) {
+        calls += other.calls;
+        durationMs += other.durationMs;
+        inputTokens += other.inputTokens;
+        outputTokens += other.outputTokens;
+        costUsd += other.costUsd;
+        passingWrites += other.passingWrites;
+        undonePassingWrites += other.undonePassingWrites;
+        undone += other.undone;
+        failedCheck += other.failedCheck;
+        other.outcomes.forEach(this::count);
     }
 
     public long calls() {
@@ -64,20 +74,24 @@ public final class Totals {
         return outcomes;
     }
 
-    /** Writes that changed files, didn't fail their check and weren't undone. */
+    /** Writes that changed files, ended {@code ok} and weren't undone. */
     public long kept() {
         return Math.max(0, passingWrites - undonePassingWrites);
     }
 
     public long undone() {
-        return undone;
+        return Math.max(0, undone);
     }
 
     public long failedCheck() {
         return failedCheck;
     }
 
-    private static boolean failedItsCheck(String status) {
-        return status.equals(Status.VERIFY_FAILED.wireName());
+    private void count(String status, long number) {
+        outcomes.merge(outcomes.size() < 50 || outcomes.containsKey(status) ? status : Stats.OTHER, number, Long::sum);
+    }
+
+    private static boolean isOk(String status) {
+        return status.equals(Status.OK.wireName());
     }
 }

@@ -87,6 +87,26 @@ class StatsTest {
                 .isEqualTo(2);
     }
 
+    @Test
+    void onlyAFinishedWriteIsKeptARefusalIsNotChartedAndAModelHasOneRow() throws IOException {
+        String write = BASIC.replace("}", ",\"files_changed\":1,\"reported_model\":\"Big 2\",\"status\":\"%s\"}");
+        String log = String.join(
+                "\n",
+                write.formatted("ok").replace("\"é\"", "null"),
+                write.formatted("ok"),
+                write.formatted("timed_out"),
+                BASIC.replace("}", ",\"status\":\"refused\"}").replace("é", "typo"));
+
+        Stats stats = read(log.getBytes(UTF_8), Instant.MIN);
+
+        Stats.AgentStats cursor = stats.byAgent().get("cursor");
+        assertThat(cursor.totals().kept()).isEqualTo(2);
+        assertThat(cursor.totals().outcomes()).containsEntry("refused", 1L);
+        assertThat(stats.byDay().values()).containsExactly(Map.of("cursor", 3L));
+        assertThat(cursor.byModel()).containsOnlyKeys("é");
+        assertThat(cursor.byModel().get("é").calls()).isEqualTo(3);
+    }
+
     private Stats read(byte[] content, Instant since) throws IOException {
         return Stats.read(Files.write(directory.resolve("log"), content), since, ZoneOffset.UTC);
     }
