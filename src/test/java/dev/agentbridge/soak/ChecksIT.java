@@ -63,7 +63,7 @@ class ChecksIT {
         try (StandIns standIns = new StandIns(sandbox)) {
             Server server = new SoakedMcp(sandbox, List.of());
             server.send(ANSWER).reply().get();
-            Footprint before = Footprint.of(sandbox, server.process.pid());
+            ResourceUse before = ResourceUse.of(sandbox, server.process.pid());
             Path started = sandbox.root().resolve("started");
             sandbox.claude("touch " + StandIn.quote(started) + "\n"
                     + StandIn.waitFor(sandbox.root().resolve("gate")));
@@ -71,7 +71,7 @@ class ChecksIT {
             server.send(ANSWER);
             Waits.untilExists(started);
 
-            assertThat(Footprint.of(sandbox, server.process.pid()).growthSince(before))
+            assertThat(ResourceUse.of(sandbox, server.process.pid()).growthSince(before))
                     .anyMatch(fault -> fault.startsWith("growth: thread"))
                     .anyMatch(fault -> fault.startsWith("growth: descriptor pipe"));
         }

@@ -82,7 +82,7 @@ public final class Soak {
             // A server may have died, and would have no footprint to take.
             return tally.faults().stream().distinct().toList();
         }
-        List<Footprint> before = new ArrayList<>();
+        List<ResourceUse> before = new ArrayList<>();
         for (Lane lane : lanes) {
             before.add(footprint(lane));
         }
@@ -149,11 +149,11 @@ public final class Soak {
         return Audit.of(sandbox, standIns, tally.jobIds());
     }
 
-    private Footprint footprint(Lane lane) throws IOException {
-        return Footprint.of(sandbox, lane.server().process.pid());
+    private ResourceUse footprint(Lane lane) throws IOException {
+        return ResourceUse.of(sandbox, lane.server().process.pid());
     }
 
-    private void checkGrowth(Lane lane, Footprint before) throws Exception {
+    private void checkGrowth(Lane lane, ResourceUse before) throws Exception {
         settled(() -> footprint(lane).growthSince(before)).forEach(fault -> tally.fault(fault + " in " + lane.door()));
         out.println(lane.door() + ": " + before + ", then " + footprint(lane));
     }

@@ -20,19 +20,19 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A server's threads and open files, counted by kind. */
-record Footprint(Map<String, Long> counts) {
+record ResourceUse(Map<String, Long> counts) {
     /** What the JVM opens once, on first use. */
     private static final Pattern LAZY_FILE = Pattern.compile(".*\\.jar|.*/lib/modules|/dev/u?random|/(proc|sys)/.*");
 
     private static final Pattern THREAD = Pattern.compile("\"(.*)\" #.*\\n.*\\n((?:\\t.*\\n)+)");
 
-    static Footprint of(Sandbox sandbox, long pid) throws IOException {
+    static ResourceUse of(Sandbox sandbox, long pid) throws IOException {
         // Threads first, because the first dump makes the JVM open a socket for good.
         Stream<String> kinds = Stream.concat(threads(sandbox, pid).stream(), files(pid).stream());
-        return new Footprint(kinds.collect(Collectors.groupingBy(kind -> kind, TreeMap::new, Collectors.counting())));
+        return new ResourceUse(kinds.collect(Collectors.groupingBy(kind -> kind, TreeMap::new, Collectors.counting())));
     }
 
-    List<String> growthSince(Footprint before) {
+    List<String> growthSince(ResourceUse before) {
         return counts.entrySet().stream()
                 .filter(kind -> kind.getValue() > before.counts.getOrDefault(kind.getKey(), 0L))
                 .map(kind -> "growth: " + kind.getKey() + " from " + before.counts.getOrDefault(kind.getKey(), 0L)
