@@ -9,7 +9,8 @@
 const HOST = "claude";
 const WAIT = "Wait for the reset";
 const PERSONS_ORIGINS = ["composer", "bridge", "sdk"];
-const BRIDGE_COMMANDS = ["status", "jobs", "undo"];
+const BRIDGE_COMMANDS = ["status", "jobs", "undo", "redo"];
+const BRIDGE_USAGE = "[jobs | undo | redo] [ID]";
 /** @type {Record<string, number>} */
 const WINDOW_HOURS = { five_hour: 5, seven_day: 168 };
 
@@ -96,9 +97,11 @@ export function register(on) {
 
   on("command.run", { command: "bridge" }, async ($, e) => {
     const words = (e.args.trim() || "status").split(/\s+/);
-    if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: "Usage: /bridge [jobs [ID] | undo ID]", exitCode: 2 };
+    if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: `Usage: /bridge ${BRIDGE_USAGE}`, exitCode: 2 };
     const { stdout, stderr, exitCode } = await $.process.run([launcher(), ...words], { timeoutMs: 600_000 });
-    return { text: `\n${stdout}${stderr}`.trimEnd(), exitCode };
+    // The jar leaves piped output as it is, but this goes on to a terminal.
+    const text = `\n${stdout}${stderr}`.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+    return { text: text.replace(/(?<=back: )agent-bridge/g, "/bridge").trimEnd(), exitCode };
   });
 }
 
@@ -115,8 +118,8 @@ async function start($, interactive) {
   });
   await $.command.register({
     name: "bridge",
-    description: "Show the plans' caps and the jobs, or undo one",
-    argumentHint: "[jobs [ID] | undo ID]",
+    description: "Show the plans' caps and the jobs, or undo or redo one",
+    argumentHint: BRIDGE_USAGE,
   });
   await $.fs.write(`${home}/claude-plugin/last-run`, "");
 }

@@ -7,6 +7,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Screen;
 import dev.agentbridge.vendor.Vendor;
 import java.io.Console;
 import java.io.FileDescriptor;
@@ -19,6 +20,9 @@ import java.util.List;
 
 /** Serves MCP when given no arguments, and runs a command otherwise. */
 public final class Main {
+    private static final int FILE_TYPE = 0170000;
+    private static final int CHARACTER_DEVICE = 0020000;
+
     private Main() {}
 
     public static void main(String[] arguments) {
@@ -26,17 +30,28 @@ public final class Main {
     }
 
     static void start(String[] arguments, List<Vendor> vendors) {
+        boolean command = arguments.length > 0;
+        PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
         Terminal terminal = new Terminal(
                 System.in,
-                new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8),
-                new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
-                arguments.length > 0 && onTerminal());
+                command && stdoutIsScreen() ? new Screen(out) : out,
+                new Screen(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8)),
+                command && onTerminal());
         // stdout belongs to the protocol, so whatever a library prints goes to stderr.
         System.setOut(terminal.err());
         System.setErr(terminal.err());
         Wiring wiring = new Wiring(vendors);
         Runtime.getRuntime().addShutdownHook(new Thread(wiring::close, "shutdown"));
         System.exit(run(arguments, terminal, wiring));
+    }
+
+    /** Whether or not stdin is one too. What goes to a pipe or a file must stay byte for byte. */
+    private static boolean stdoutIsScreen() {
+        try {
+            return ((int) Files.getAttribute(Path.of("/dev/fd/1"), "unix:mode") & FILE_TYPE) == CHARACTER_DEVICE;
+        } catch (IOException | UnsupportedOperationException notUnix) {
+            return onTerminal();
+        }
     }
 
     /** JDK 22 to 24 give a console even in a pipe, and none of them looks at stderr. */

@@ -89,7 +89,7 @@ class ReleasedHomeIT {
                         row(CURSORS_OPINION, "ok cursor plan 0.0 s -", sandbox.workspace()),
                         row(OPINION, "ok cursor, claude plan 0.1 s -", sandbox.workspace()),
                         row(WRITE, "ok cursor write 0.2 s 4", sandbox.workspace()),
-                        row(UNDONE, "verify_failed cursor write 0.3 s 1", sandbox.workspace()),
+                        row(UNDONE, "undone cursor write 0.3 s 1", sandbox.workspace()),
                         row(STRUCTURED, "ok claude plan 0.0 s -", sandbox.workspace()),
                         row(FAILED, "failed cursor plan 0.0 s -", sandbox.workspace()),
                         row(PLAN, "ok claude plan 0.6 s -", sandbox.workspace()));
@@ -139,7 +139,9 @@ class ReleasedHomeIT {
                         PATCH);
         assertThat(view(client, WRITE, "steps").lines()).containsExactly("Edit greeting.txt", "Shell rm -r bin");
         assertThat(view(client, WRITE, "diff")).isEqualTo(PATCH);
-        assertThat(printed("jobs", WRITE, "--diff")).isEqualTo(PATCH);
+        assertThat(printed("jobs", WRITE, "--diff"))
+                .startsWith(PATCH.substring(0, PATCH.indexOf("diff --git a/logo")))
+                .contains("GIT binary patch");
     }
 
     @Test
@@ -159,11 +161,15 @@ class ReleasedHomeIT {
     }
 
     @Test
-    void doesNotUndoAWriteTwice() throws IOException {
+    void redoesAWriteThatWasUndone() throws IOException {
         McpClient client = serve();
-        Path greeting = sandbox.write("greeting.txt", "Bye\n");
+        Path greeting = sandbox.write("greeting.txt", "Helo, world\n");
 
         assertThat(undo(client, UNDONE).answer()).contains("already undone");
+        assertThat(client.call("job_control", "job_id", UNDONE, "action", "redo")
+                        .answer())
+                .contains("restored greeting.txt");
+
         assertThat(greeting).hasContent("Bye");
     }
 

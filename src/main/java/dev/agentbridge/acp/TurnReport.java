@@ -32,11 +32,12 @@ final class TurnReport {
             String what = count == 1 ? Excerpts.oneLine(changes.files().get(0).path(), 80) : count + " files";
             String undo = outcome.canUndo() ? "Undo: `" + Receipt.undoCommand(outcome) + "`\n" : "";
             stream.remark("Changed " + what + job, undo + "Diff: `" + Receipt.diffCommand(outcome) + "`\n\n" + receipt);
-        } else if (changes != null && changes.coverage() == Changes.Coverage.NONE) {
+        } else if (changes != null && !changes.recorded()) {
             stream.remark("Changes were not recorded, so there is no undo" + job, receipt);
         } else if (!outcome.ending().denied().isEmpty()) {
             stream.remark("Some tool calls were not allowed" + job, receipt);
-        } else if (!outcome.ending().notes().isEmpty()) {
+        } else if (!outcome.ending().notes().isEmpty()
+                || !outcome.ending().endedProcesses().isEmpty()) {
             stream.remark("Notes on this turn" + job, receipt);
         }
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Screen;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class Cli {
                 new StatusCommand(invocation),
                 new JobsCommand(invocation),
                 new UndoCommand(invocation),
+                new RedoCommand(invocation),
                 new StatsCommand(invocation),
                 new AcpCommand(invocation),
                 new ProxyCommand(invocation),
@@ -45,7 +47,7 @@ public final class Cli {
         needed(commands, arguments).forEach(commandLine::addSubcommand);
         commandLine.getSubcommands().values().forEach(Cli::describe);
         return commandLine
-                .setOut(new PrintWriter(terminal.out(), true, UTF_8))
+                .setOut(new PrintWriter(Screen.behind(terminal.out()), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))
                 .setColorScheme(Help.defaultColorScheme(Style.of(invocation).coloured() ? Help.Ansi.ON : Help.Ansi.OFF))
                 // A task may start with "@" or "-h", and is text all the same.

@@ -1,8 +1,10 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.Screen;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.ZoneId;
@@ -52,10 +54,11 @@ final class JobsCommand implements Callable<Integer> {
         if (id == null) {
             list(bridge.recentJobs(limit), out);
         } else if (diff) {
-            bridge.writeDiff(id, out);
+            bridge.writeDiff(bridge.job(id).current(), !(out instanceof Screen), out);
             OutcomePrinter.requireWritten(out);
         } else if (steps) {
-            bridge.steps(id).forEach(out::println);
+            bridge.steps(bridge.job(id).id()).forEach(out::println);
+            OutcomePrinter.requireWritten(out);
         } else {
             return OutcomePrinter.print(bridge.job(id).current(), invocation);
         }
@@ -83,7 +86,7 @@ final class JobsCommand implements Callable<Integer> {
         return List.of(
                 job.jobId(),
                 STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
-                job.status().wireName(),
+                Receipt.state(job),
                 job.agent(),
                 job.access().mode(),
                 Excerpts.duration(job.duration()),

@@ -44,9 +44,9 @@ final class LiveReply implements Consumer<AgentEvent> {
         if (ending.error() != null) {
             print("\n\n" + ending.error());
         }
-        String undo = outcome.canUndo() ? "\ntake it back: /bridge undo " + outcome.jobId() : "";
+
         // Indented, it is a block of code that nothing in it can end.
-        print("\n\n" + (Receipt.of(outcome) + undo).indent(4));
+        print("\n\n" + (Receipt.of(outcome) + Receipt.waysBack(outcome, "/bridge")).indent(4));
     }
 
     private void print(String text) {

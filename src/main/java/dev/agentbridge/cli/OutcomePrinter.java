@@ -21,9 +21,11 @@ final class OutcomePrinter {
         }
         String error = outcome.ending().error();
         if (error != null) {
-            terminal.err().println(style.paint(Style.RED, error));
+            style.print(terminal.err(), Style.RED, error);
+            terminal.err().println();
         }
-        terminal.err().println(style.paint(Style.DIM, Receipt.of(outcome).stripTrailing() + nextSteps(outcome)));
+        style.print(terminal.err(), Style.DIM, Receipt.of(outcome).stripTrailing() + nextSteps(outcome));
+        terminal.err().println();
         requireWritten(terminal.out());
         return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
     }
@@ -37,6 +39,6 @@ final class OutcomePrinter {
 
     private static String nextSteps(Outcome outcome) {
         return (outcome.changedPaths().isEmpty() ? "" : "\nwhole patch: " + Receipt.diffCommand(outcome))
-                + (outcome.canUndo() ? "\ntake it back: " + Receipt.undoCommand(outcome) : "");
+                + Receipt.waysBack(outcome, "agent-bridge");
     }
 }

@@ -6,6 +6,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.Screen;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.function.Function;
@@ -26,7 +27,7 @@ final class ProgressLine implements Observer, AutoCloseable {
     private int frames;
 
     ProgressLine(Invocation invocation) {
-        this.err = invocation.terminal().err();
+        this.err = Screen.behind(invocation.terminal().err());
         this.style = Style.of(invocation);
     }
 
@@ -58,8 +59,9 @@ final class ProgressLine implements Observer, AutoCloseable {
         if (style.live()) {
             String clock = SPINNER.charAt(frames++ % SPINNER.length()) + " " + Excerpts.duration(elapsed);
             // The cursor rests at the start, or the terminal's echo of ^C could wrap and strand the line.
-            err.print(CLEAR + NO_WRAP + style.paint(Style.DIM, clock) + "  " + Excerpts.oneLine(activity, MAX_CHARS)
-                    + WRAP + "\r");
+            err.print(CLEAR + NO_WRAP);
+            style.print(err, Style.DIM, clock);
+            err.print("  " + Excerpts.oneLine(activity, MAX_CHARS) + WRAP + "\r");
             err.flush();
         }
     }

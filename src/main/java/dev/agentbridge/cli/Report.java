@@ -21,15 +21,15 @@ final class Report implements Consumer<Finding> {
     @Override
     public void accept(Finding finding) {
         failed |= finding.level() == Finding.Level.FAILED;
-        String mark = switch (finding.level()) {
-            case OK -> style.paint(Style.GREEN, "ok  ");
-            case SKIPPED -> style.paint(Style.DIM, "skip");
-            case WARNING -> style.paint(Style.YELLOW, "warn");
-            case FAILED -> style.paint(Style.RED, "FAIL");
-        };
+        switch (finding.level()) {
+            case OK -> style.print(out, Style.GREEN, "ok  ");
+            case SKIPPED -> style.print(out, Style.DIM, "skip");
+            case WARNING -> style.print(out, Style.YELLOW, "warn");
+            case FAILED -> style.print(out, Style.RED, "FAIL");
+        }
         out.printf(
-                "%s  %-18s  %s%n",
-                mark, finding.subject(), finding.detail().strip().replace("\n", "\n" + " ".repeat(FIX_INDENT)));
+                "  %-18s  %s%n",
+                finding.subject(), finding.detail().strip().replace("\n", "\n" + " ".repeat(FIX_INDENT)));
         if (finding.fix() != null) {
             out.print(finding.fix().indent(FIX_INDENT));
         }

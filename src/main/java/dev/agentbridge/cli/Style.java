@@ -1,6 +1,8 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.text.Screen;
+import java.io.PrintStream;
 
 /**
  * What the terminal may be sent.
@@ -20,7 +22,10 @@ record Style(boolean live, boolean coloured) {
         return new Style(live, live && environment.get("NO_COLOR").isEmpty());
     }
 
-    String paint(int colour, String text) {
-        return coloured ? "\u001b[" + colour + "m" + text + "\u001b[0m" : text;
+    /** The colour goes past the screen's guard, and the text doesn't. */
+    void print(PrintStream stream, int colour, String text) {
+        Screen.behind(stream).print(coloured ? "\u001b[" + colour + "m" : "");
+        stream.print(text);
+        Screen.behind(stream).print(coloured ? "\u001b[0m" : "");
     }
 }

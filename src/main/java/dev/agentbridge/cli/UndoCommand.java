@@ -1,25 +1,26 @@
 package dev.agentbridge.cli;
 
-import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.model.Undo;
-import dev.agentbridge.text.Excerpts;
-import java.io.PrintStream;
+import dev.agentbridge.model.UndoRequest;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "undo",
+        customSynopsis = "agent-bridge undo [ID] [--dry-run] [--all] [PATH...]",
         description = {
-            "Take back a job's changes.",
-            "Your later edits are kept where they merge cleanly. On any conflict nothing is written."
+            "Take back a job's changes; without an id, the newest write's here.",
+            "Your own edits are kept. On any conflict nothing is written."
         })
 final class UndoCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Parameters(paramLabel = "ID", description = "The job id, from its receipt or from `agent-bridge jobs`.")
-    private String id = "";
+    @Mixin
+    private final UndoOptions options = new UndoOptions();
+
+    @Option(names = "--all", description = "Also take back what someone else changed during the run.")
+    private boolean all;
 
     UndoCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -27,11 +28,6 @@ final class UndoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Undo undo = invocation.bridge().undo(id, new Cancellation());
-        boolean failed = undo.status().isError();
-        PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
-        stream.println(undo.message());
-        undo.paths().forEach(path -> stream.println("  " + Excerpts.oneLine(path, 1000)));
-        return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+        return options.run(invocation, UndoRequest.of(null).withAll(all));
     }
 }

@@ -28,6 +28,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -35,9 +36,9 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
-import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
@@ -60,6 +61,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +81,7 @@ public final class Bridge implements AutoCloseable {
     private final Policy policy;
     private final JobQueue queue;
     private final JobRunner runner;
+    private final Writes writes;
     private final Housekeeping housekeeping;
 
     /** {@code slots} gives the number of agents that this server may run at once. */
@@ -94,7 +97,7 @@ public final class Bridge implements AutoCloseable {
         redaction = Redaction.KEYS_ONLY.and(environment.variables(), SecretNames::isApiKey);
         log = new CallLog(settings::logFile);
         workspaces = new Workspaces(environment, processes);
-        jobs = new Jobs(jobStore, recovery, redaction, log, clock);
+        jobs = new Jobs(jobStore, recovery, redaction, log, clock, workspaces);
         policy = new Policy(
                 settings,
                 new DepthGuard(environment),
@@ -113,6 +116,7 @@ public final class Bridge implements AutoCloseable {
                 new SessionLedger(sessions, clock),
                 new AgentRunner(processes, environment)::run,
                 new Verifier(environment, processes, new ChildEnvironment(vendors)));
+        writes = new Writes(jobs, jobStore, workspaces, policy, log, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces);
     }
 
@@ -169,47 +173,33 @@ public final class Bridge implements AutoCloseable {
         return jobs.refuse(brief, taskChars, new Refusal(reason)).current();
     }
 
-    /** This server's job, another's, or a stored one. An unknown id is a {@link Refusal}, here and below. */
-    public Job job(String id) {
-        return jobs.find(id);
+    /** Any server's job, by its id, a unique prefix or {@code last}. An unknown one is a {@link Refusal}. */
+    public Job job(String name) {
+        return jobs.find(jobs.resolve(name, this::here));
     }
 
     public List<String> steps(String jobId) {
         return jobs.steps(jobId);
     }
 
-    public Page diff(String jobId, long offset, int maxBytes) {
-        requireEndedWrite(job(jobId).current());
-        Page page = workspaces.diff(jobId, offset, maxBytes);
-        return new Page(redaction.hide(page.text()), page.offset(), page.next(), page.total());
+    /** Empty while the patch is still being made. */
+    public Optional<Page> diff(Outcome job, DiffRequest request) {
+        return writes.diff(job, request, redaction);
     }
 
-    /** The exact patch, unredacted, for the user's own terminal. */
-    public void writeDiff(String jobId, OutputStream out) throws IOException {
-        requireEndedWrite(job(jobId).current());
-        workspaces.writeDiff(jobId, out);
+    /** The exact patch, unredacted, for the user's own terminal. {@code applicable} includes binary files' bytes. */
+    public void writeDiff(Outcome job, boolean applicable, OutputStream out) throws IOException {
+        writes.writeDiff(job, applicable, out);
     }
 
-    /** The cancellation ends a wait for the workspace's writer, never the restoring itself. */
-    public Undo undo(String jobId, Cancellation cancellation) {
-        Instant began = clock.instant();
-        Outcome job = null;
-        Undo undo;
-        try {
-            job = job(jobId).current();
-            policy.checkUndo();
-            requireEndedWrite(job);
-            undo = workspaces.undo(jobId, cancellation);
-        } catch (Refusal refusal) {
-            undo = Undo.refused(refusal.getMessage());
-        }
-        log(LogRow.ofUndo(job, began, Duration.between(began, clock.instant()), undo));
-        return undo;
+    /** Also redoes. The cancellation ends a wait for the workspace's writer, never the restoring itself. */
+    public Undo undo(UndoRequest request, Cancellation cancellation) {
+        return writes.undo(request, () -> Objects.requireNonNullElseGet(request.typedIn(), this::here), cancellation);
     }
 
     /** Newest first, and without the answers of finished jobs. */
     public List<Outcome> recentJobs(int most) {
-        return jobs.recent(most);
+        return jobs.recent().limit(most).toList();
     }
 
     public List<Job> runningJobs() {
@@ -240,7 +230,8 @@ public final class Bridge implements AutoCloseable {
     public ModelList listModels(String tool, String agent) {
         Instant began = clock.instant();
         ModelList list = models(agent);
-        log(LogRow.ofListing(tool, agent, began, Duration.between(began, clock.instant()), list.status()));
+        LogRow row = LogRow.ofListing(tool, agent, began, Duration.between(began, clock.instant()), list.status());
+        new Warnings().attempt("write the log", () -> log.append(row));
         return list;
     }
 
@@ -307,16 +298,7 @@ public final class Bridge implements AutoCloseable {
         }
     }
 
-    private void log(LogRow row) {
-        new Warnings().attempt("write the log", () -> log.append(row));
-    }
-
-    private static void requireEndedWrite(Outcome job) {
-        if (!job.access().mayWrite()) {
-            throw new Refusal("Job " + job.jobId() + " ran in plan mode, so it has no diff or undo.");
-        }
-        if (job.status() == Status.RUNNING) {
-            throw new Refusal("Job " + job.jobId() + " is still running. Wait for it or cancel it first.");
-        }
+    private Path here() {
+        return resolveDirectory(null);
     }
 }

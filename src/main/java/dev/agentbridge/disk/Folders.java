@@ -20,6 +20,17 @@ public final class Folders {
         }
     }
 
+    /** Resolves the links above a path, as far as those directories exist, and leaves the path itself as it is. */
+    public static Path realParents(Path path) {
+        Path parent = path.getParent();
+        if (parent == null) {
+            return path;
+        }
+        return (Files.exists(parent) ? real(parent) : realParents(parent))
+                .resolve(path.getFileName())
+                .normalize();
+    }
+
     /** The real path of a directory that is there. */
     public static Optional<Path> existing(Path directory) {
         return Files.isDirectory(directory) ? Optional.of(real(directory)) : Optional.empty();

@@ -7,31 +7,64 @@ import org.jspecify.annotations.Nullable;
 /**
  * What changed in the workspace during a run.
  *
+ * @param recorded false when a snapshot is missing, so that nothing is known
+ * @param files the job's own changes
+ * @param others what someone else changed meanwhile
  * @param patch the whole patch when it is small enough for a receipt
+ * @param unseen the first few places in which a change would not be listed
  * @param notes what the diff leaves out, or why there is no undo, a sentence each
  */
 @RecordBuilder
 public record Changes(
-        Coverage coverage, List<File> files, @Nullable String patch, List<String> notes)
+        boolean recorded,
+        List<File> files,
+        List<File> others,
+        @Nullable String patch,
+        @Nullable String unseen,
+        List<String> notes,
+        Standing standing)
         implements ChangesBuilder.With {
     public static final int MAX_PATCH_BYTES = 8 * 1024;
 
+    public static final Changes NONE = new Changes(true, List.of(), List.of(), null, null, List.of(), Standing.MADE);
+
     public static Changes unknown(String why) {
-        return new Changes(Coverage.NONE, List.of(), null, List.of(why));
+        return NONE.withRecorded(false).withNotes(List.of(why));
     }
 
-    public enum Coverage {
-        DIFF_AND_UNDO,
-        DIFF_ONLY,
-        NONE
+    /** What the last undo or redo left. */
+    public enum Standing {
+        MADE,
+        PARTLY_UNDONE,
+        UNDONE
     }
 
-    /** {@code path} is relative to the workspace root. A binary file has no line counts. */
-    public record File(String path, Kind kind, int added, int removed, boolean binary) {}
+    /**
+     * One changed path.
+     *
+     * @param path relative to the workspace root
+     * @param movedFrom set for something that is outside the snapshots, and whose move alone is known
+     */
+    public record File(
+            String path,
+            Kind kind,
+            Content content,
+            int added,
+            int removed,
+            @Nullable String movedFrom) {}
 
     public enum Kind {
         ADDED,
         MODIFIED,
         DELETED
+    }
+
+    /** Only text has line counts. */
+    public enum Content {
+        TEXT,
+        BINARY,
+        /** It is, or came from, an ignored file, and so is in no patch. */
+        WITHHELD,
+        NOT_COMPARED
     }
 }

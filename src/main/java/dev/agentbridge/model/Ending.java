@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param denied the titles of the tool calls that were not allowed to run
  * @param notes anything else that the receipt must say, a sentence each
  * @param sessionLost the CLI no longer has the conversation that it was asked to continue
+ * @param endedProcesses the command lines of what was still running at the end, and that we ended
+ * @param footprint known only to the server that ran the agent
  * @param refusal why nothing was started; known only to the server that refused
  */
 @RecordBuilder
@@ -34,6 +36,8 @@ public record Ending(
         @Nullable Instant limitResetsAt,
         List<CapUse> caps,
         boolean sessionLost,
+        List<String> endedProcesses,
+        Footprint footprint,
         Refusal.@Nullable Reason refusal)
         implements EndingBuilder.With {
 
@@ -45,7 +49,9 @@ public record Ending(
                 .denied(List.of())
                 .sources(List.of())
                 .notes(List.of())
-                .caps(List.of());
+                .caps(List.of())
+                .endedProcesses(List.of())
+                .footprint(Footprint.UNKNOWN);
     }
 
     public static Ending error(Status status, String error) {

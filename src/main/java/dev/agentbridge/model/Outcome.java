@@ -60,14 +60,18 @@ public record Outcome(
 
     /** Empty when the job could not write, or its changes were not recorded. */
     public Optional<Integer> changedFiles() {
-        return changes == null || changes.coverage() == Changes.Coverage.NONE
+        return changes == null || !changes.recorded()
                 ? Optional.empty()
                 : Optional.of(changes.files().size());
     }
 
     /** Whether there are changes that an undo would take back. */
     public boolean canUndo() {
-        return !changedPaths().isEmpty() && changes != null && changes.coverage() == Changes.Coverage.DIFF_AND_UNDO;
+        return !changedPaths().isEmpty() && standing() != Changes.Standing.UNDONE;
+    }
+
+    public Changes.Standing standing() {
+        return changes == null ? Changes.Standing.MADE : changes.standing();
     }
 
     public List<String> changedPaths() {

@@ -16,6 +16,19 @@ public record ToolCall(
         String title,
         @Nullable String path,
         @Nullable Edit edit) implements ToolCallBuilder.With {
+    /** Whether it may write to the one file that it names, and to no other. */
+    public boolean writesItsPath() {
+        return path != null && (kind == Kind.EDIT || kind == Kind.DELETE);
+    }
+
+    /** A move counts, since it names only one of its two paths. */
+    public boolean mayWriteAnywhere() {
+        return switch (kind) {
+            case READ, SEARCH, THINK, FETCH, SWITCH_MODE -> false;
+            case EDIT, DELETE, MOVE, EXECUTE, OTHER -> !writesItsPath();
+        };
+    }
+
     /** {@code oldText} is null for a new file. */
     public record Edit(@Nullable String oldText, String newText) {}
 

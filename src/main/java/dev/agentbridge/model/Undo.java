@@ -1,16 +1,26 @@
 package dev.agentbridge.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The result of asking for a job's changes to be taken back.
+ * The result of an undo or a redo.
  *
+ * @param jobId null when no job was found
  * @param message one or two sentences for the user
- * @param paths the files restored or, after a conflict, the files in the way
+ * @param items what was done to each path, or would be, and what was left or is in the way
+ * @param notes how git's state now differs from the files
  */
-public record Undo(Result result, String message, List<String> paths) {
+@RecordBuilder
+public record Undo(@Nullable String jobId, Result result, String message, List<Item> items, List<String> notes)
+        implements UndoBuilder.With {
+
     public enum Result {
         UNDONE,
+        REDONE,
+        /** A dry run that would have written. */
+        POSSIBLE,
         /** There was nothing left to take back. */
         NOTHING_TO_UNDO,
         CONFLICT,
@@ -19,13 +29,34 @@ public record Undo(Result result, String message, List<String> paths) {
         FAILED
     }
 
+    /** {@code detail} is the reason or, for a move, the path that it came from. */
+    public record Item(Action action, String path, String detail) {}
+
+    /** In the order in which they matter to a reader. */
+    public enum Action {
+        CONFLICT,
+        REMOVED,
+        LEFT,
+        MOVED,
+        RESTORED
+    }
+
+    public static Undo of(Result result, String message) {
+        return new Undo(null, result, message, List.of(), List.of());
+    }
+
     public static Undo refused(String why) {
-        return new Undo(Result.REFUSED, why, List.of());
+        return of(Result.REFUSED, why);
+    }
+
+    /** Whether the workspace was written to, so that there is a way back to name. */
+    public boolean wrote() {
+        return result == Result.UNDONE || result == Result.REDONE || result == Result.FAILED;
     }
 
     public Status status() {
         return switch (result) {
-            case UNDONE, NOTHING_TO_UNDO -> Status.OK;
+            case UNDONE, REDONE, POSSIBLE, NOTHING_TO_UNDO -> Status.OK;
             case CONFLICT, REFUSED -> Status.REFUSED;
             case FAILED -> Status.FAILED;
         };

@@ -1,5 +1,6 @@
 package dev.agentbridge.process;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,8 +8,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param code null unless it exited by itself
  * @param stderr its head and tail
+ * @param ended the command lines of what it had started, and we had to end
  */
-public record Exit(Cause cause, @Nullable Integer code, String stderr) {
+public record Exit(Cause cause, @Nullable Integer code, String stderr, List<String> ended) {
+    public Exit(Cause cause, @Nullable Integer code, String stderr) {
+        this(cause, code, stderr, List.of());
+    }
+
     /** The first thing that happened. */
     public enum Cause {
         EXITED,

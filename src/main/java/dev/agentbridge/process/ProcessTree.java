@@ -2,6 +2,7 @@ package dev.agentbridge.process;
 
 import dev.agentbridge.process.ProcessTable.Row;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -25,6 +26,7 @@ final class ProcessTree {
     private static final Duration KILLING = Duration.ofSeconds(1);
     private static final Duration POLL = Duration.ofMillis(10);
     private static final int MAX_LOOKS = 3;
+    private static final int MAX_NAMED = 100;
 
     private final ProcessTable table;
     private final Root root;
@@ -32,6 +34,7 @@ final class ProcessTree {
     /** Start times by pid. A member stays one when it loses its parent, and a reused pid doesn't become one. */
     private final Map<Long, Long> known = new HashMap<>();
 
+    private final List<String> ended = new ArrayList<>();
     private Predicate<String> spared = commandLine -> false;
     private boolean groupIsOurs = true;
 
@@ -60,12 +63,25 @@ final class ProcessTree {
         Set<Long> asked = new HashSet<>();
         Set<Long> left = repeat(grace, pid -> {
             if (asked.add(pid)) {
+                note(pid);
                 handle(pid).ifPresent(ProcessHandle::destroy);
             }
         });
         return left.isEmpty()
                 ? left
                 : repeat(() -> KILLING, pid -> handle(pid).ifPresent(ProcessHandle::destroyForcibly));
+    }
+
+    /** The command lines of what was ended, other than the program itself. */
+    List<String> ended() {
+        return List.copyOf(ended);
+    }
+
+    private void note(long pid) {
+        String commandLine = pid == root.pid() || ended.size() == MAX_NAMED ? "" : table.commandLine(pid);
+        if (!commandLine.isEmpty()) {
+            ended.add(commandLine);
+        }
     }
 
     /** Acts on every member, again and again, until none is left or the time is up. Returns those left. */

@@ -109,7 +109,11 @@ public final class Supervised {
             lines.abandon();
         }
         Cause first = cause.join();
-        return new Exit(first, first == Cause.EXITED ? child.process().exitValue() : null, stderr.text());
+        return new Exit(
+                first,
+                first == Cause.EXITED ? child.process().exitValue() : null,
+                stderr.text(),
+                child.tree().ended());
     }
 
     private void giveUp(boolean cancelled) {

@@ -1,10 +1,12 @@
 package dev.agentbridge.secret;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Keys in well-known formats. Broader patterns would ruin hashes and paths. */
 final class KeyFormats {
@@ -54,6 +56,15 @@ final class KeyFormats {
                 ? KEY.matcher(PRIVATE_KEY.matcher(text).replaceAll(Redaction.HIDDEN))
                         .replaceAll(Redaction.HIDDEN)
                 : text;
+    }
+
+    /** Marks the characters that {@link #hide} would hide. */
+    static void mark(String text, BitSet secret) {
+        if (hasMark(text)) {
+            Stream.of(PRIVATE_KEY, KEY)
+                    .flatMap(pattern -> pattern.matcher(text).results())
+                    .forEach(key -> secret.set(key.start(), key.end()));
+        }
     }
 
     private static Pattern anyFormat(Function<Format, String> rest) {

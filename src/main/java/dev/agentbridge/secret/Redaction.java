@@ -1,6 +1,7 @@
 package dev.agentbridge.secret;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,9 @@ import java.util.function.Predicate;
 /** Hides the keys in well-known formats, and some exact values, since a provider's key may have no known format. */
 public final class Redaction {
     public static final String HIDDEN = "[REDACTED]";
+    /** A little over the longest private key that is hidden. */
+    public static final int LONGEST_KEY = 17 * 1024;
+
     public static final Redaction KEYS_ONLY = new Redaction(List.of());
 
     private static final int SHORTEST = 8;
@@ -43,6 +47,26 @@ public final class Redaction {
 
     public String hide(String text) {
         return hideKeys(hideValues(text));
+    }
+
+    /** For one page of a long text. What stands around it shows the keys of which it holds only a part. */
+    public String hide(String before, String page, String after) {
+        String text = before + page + after;
+        BitSet secret = new BitSet();
+        KeyFormats.mark(text, secret);
+        for (String value : values) {
+            for (int at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
+                secret.set(at, at + value.length());
+            }
+        }
+        BitSet inPage = secret.get(before.length(), before.length() + page.length());
+        StringBuilder safe = new StringBuilder();
+        int shown = 0;
+        for (int key = inPage.nextSetBit(0); key >= 0; key = inPage.nextSetBit(shown)) {
+            safe.append(page, shown, key).append(HIDDEN);
+            shown = inPage.nextClearBit(key);
+        }
+        return safe.append(page, shown, page.length()).toString();
     }
 
     public String hideValues(String text) {

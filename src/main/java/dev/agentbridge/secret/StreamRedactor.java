@@ -8,8 +8,6 @@ import java.util.regex.Matcher;
  * could still become a key, so ordinary text passes at once. One instance serves one stream, from one thread at a time.
  */
 public final class StreamRedactor {
-    /** A little over the longest private key that {@link KeyFormats} hides. */
-    private static final int MOST_HELD = 17 * 1024;
 
     private final Redaction redaction;
 
@@ -45,7 +43,7 @@ public final class StreamRedactor {
     }
 
     private int undecidedFrom(String text) {
-        int earliest = Math.max(before.length(), text.length() - MOST_HELD);
+        int earliest = Math.max(before.length(), text.length() - Redaction.LONGEST_KEY);
         int settled = before.length();
         Matcher block = KeyFormats.PRIVATE_KEY.matcher(text);
         int dash = nextDashes(text, settled);

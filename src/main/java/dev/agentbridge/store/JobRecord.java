@@ -3,6 +3,7 @@ package dev.agentbridge.store;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.Status;
@@ -106,7 +107,8 @@ record JobRecord(
             List<String> notes,
             @Nullable Instant limitResetsAt,
             List<LimitStore.CapRecord> caps,
-            boolean sessionLost) {
+            boolean sessionLost,
+            @Nullable List<String> endedProcesses) {
 
         static EndingRecord of(Ending end) {
             return new EndingRecord(
@@ -123,7 +125,8 @@ record JobRecord(
                     end.notes(),
                     end.limitResetsAt(),
                     map(end.caps(), LimitStore.CapRecord::of),
-                    end.sessionLost());
+                    end.sessionLost(),
+                    end.endedProcesses());
         }
 
         Ending read(String wholeAnswer) {
@@ -142,6 +145,8 @@ record JobRecord(
                     limitResetsAt,
                     map(caps, LimitStore.CapRecord::read),
                     sessionLost,
+                    endedProcesses == null ? List.of() : endedProcesses,
+                    Footprint.UNKNOWN,
                     null);
         }
     }
@@ -172,26 +177,62 @@ record JobRecord(
         }
     }
 
+    /** {@code others} is missing from release 0.1.0, which didn't store what it hadn't looked at either. */
     record ChangesRecord(
-            Changes.Coverage coverage,
+            Coverage coverage,
             List<FileRecord> files,
             @Nullable String patch,
-            List<String> notes) {
+            List<String> notes,
+            @Nullable List<FileRecord> others,
+            @Nullable String unseen) {
+
+        enum Coverage {
+            DIFF_AND_UNDO,
+            /** Release 0.1.0 had no undo after HEAD had moved. Such a job has one now. */
+            DIFF_ONLY,
+            NONE
+        }
+
         static ChangesRecord of(Changes changes) {
-            List<FileRecord> files = map(
-                    changes.files(),
-                    file -> new FileRecord(file.path(), file.kind(), file.added(), file.removed(), file.binary()));
-            return new ChangesRecord(changes.coverage(), files, changes.patch(), changes.notes());
+            return new ChangesRecord(
+                    changes.recorded() ? Coverage.DIFF_AND_UNDO : Coverage.NONE,
+                    map(changes.files(), FileRecord::of),
+                    changes.patch(),
+                    changes.notes(),
+                    map(changes.others(), FileRecord::of),
+                    changes.unseen());
         }
 
         Changes read() {
-            return new Changes(coverage, map(files, FileRecord::read), patch, notes);
+            return new Changes(
+                    coverage != Coverage.NONE,
+                    map(files, FileRecord::read),
+                    others == null ? List.of() : map(others, FileRecord::read),
+                    patch,
+                    others == null ? "ignored paths and nested repositories" : unseen,
+                    map(notes, note -> note.replace(", so there is no undo: take it back with git.", ".")),
+                    Changes.Standing.MADE);
         }
     }
 
-    record FileRecord(String path, Changes.Kind kind, int added, int removed, boolean binary) {
+    record FileRecord(
+            String path,
+            Changes.Kind kind,
+            int added,
+            int removed,
+            boolean binary,
+            Changes.@Nullable Content content,
+            @Nullable String movedFrom) {
+
+        static FileRecord of(Changes.File file) {
+            boolean binary = file.content() == Changes.Content.BINARY;
+            return new FileRecord(
+                    file.path(), file.kind(), file.added(), file.removed(), binary, file.content(), file.movedFrom());
+        }
+
         Changes.File read() {
-            return new Changes.File(path, kind, added, removed, binary);
+            Changes.Content implied = binary ? Changes.Content.BINARY : Changes.Content.TEXT;
+            return new Changes.File(path, kind, content == null ? implied : content, added, removed, movedFrom);
         }
     }
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -34,6 +35,10 @@ public final class JobStore {
     public JobStore(Path stateDirectory) {
         this.jobs = stateDirectory.resolve("jobs");
         this.running = stateDirectory.resolve("running");
+    }
+
+    public static boolean isId(String text) {
+        return ID.matcher(text).matches();
     }
 
     /** Ids sort by age. */
@@ -102,6 +107,11 @@ public final class JobStore {
 
     public List<String> newestIds() {
         return ids(jobs).sorted(Comparator.reverseOrder()).toList();
+    }
+
+    /** Starts the job's days before pruning anew. */
+    public void renew(String id) throws IOException {
+        Files.setLastModifiedTime(jobs.resolve(id), FileTime.from(Instant.now()));
     }
 
     /** Asks whichever server runs the job to cancel it. */

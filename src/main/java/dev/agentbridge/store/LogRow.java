@@ -66,9 +66,16 @@ public final class LogRow {
         return row;
     }
 
-    /** {@code job} is the job that was undone, when there is one of that id. */
-    public static LogRow ofUndo(@Nullable Outcome job, Instant began, Duration duration, Undo undo) {
-        LogRow row = new LogRow(began, UNDO, duration, undo.status());
+    /**
+     * The row of an undo or a redo.
+     *
+     * @param tool {@code undo} or {@code redo}
+     * @param job null when there is none of that id
+     * @param undoneJobs 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
+     */
+    public static LogRow ofUndo(
+            String tool, @Nullable Outcome job, Instant began, Duration duration, Undo undo, int undoneJobs) {
+        LogRow row = new LogRow(began, tool, duration, undo.status());
         row.fields.put(UNDO, undo.result().name().toLowerCase(Locale.ROOT));
         if (job != null) {
             Path directory = job.directory();
@@ -82,7 +89,8 @@ public final class LogRow {
                     .put("job_status", job.status().wireName())
                     .put(
                             "job_model",
-                            job.model() != null ? job.model() : job.ending().model());
+                            job.model() != null ? job.model() : job.ending().model())
+                    .put("undone_jobs", undoneJobs);
         }
 
         return row;

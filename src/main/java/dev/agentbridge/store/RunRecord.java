@@ -2,15 +2,21 @@ package dev.agentbridge.store;
 
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
+import dev.agentbridge.model.Changes;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URI;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The format of {@code run.json}: how far a write's snapshots have come. URIs keep a path's bytes under any locale.
  *
  * @param head the repository's state at the start
- * @param noUndo why undo is refused, as a sentence
+ * @param noUndo why the job's changes can't be told from later ones, as a sentence
+ * @param nestedHeads the same as {@code head} for each repository inside the workspace, by its path
+ * @param partly whether an undo has left some of the job's changes in place
  */
+@RecordBuilder
 @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
 public record RunRecord(
         Integer format,
@@ -18,7 +24,12 @@ public record RunRecord(
         @Nullable URI repository,
         @Nullable HeadRecord head,
         Stage stage,
-        @Nullable String noUndo) {
+        @Nullable String noUndo,
+        @Nullable String jobId,
+        @Nullable Map<String, HeadRecord> nestedHeads,
+        boolean partly)
+        implements RunRecordBuilder.With {
+
     public enum Stage {
         STARTED,
         FINISHED,
@@ -27,7 +38,20 @@ public record RunRecord(
 
     public record HeadRecord(String branch, String commit, String stash) {}
 
-    public RunRecord at(Stage next, @Nullable String whyNoUndo) {
-        return new RunRecord(format, root, repository, head, next, whyNoUndo);
+    public RunRecord {
+        // Release 0.1.0 also gave a moved HEAD as a reason, which it no longer is.
+        noUndo = noUndo != null && noUndo.startsWith("The run ") ? null : noUndo;
+    }
+
+    public Changes.Standing standing() {
+        if (stage != Stage.UNDONE) {
+            return Changes.Standing.MADE;
+        }
+        return partly ? Changes.Standing.PARTLY_UNDONE : Changes.Standing.UNDONE;
+    }
+
+    public RunRecord at(Changes.Standing standing) {
+        return withStage(standing == Changes.Standing.MADE ? Stage.FINISHED : Stage.UNDONE)
+                .withPartly(standing == Changes.Standing.PARTLY_UNDONE);
     }
 }

@@ -3,13 +3,17 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.text.Excerpts;
 import java.io.File;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 record BytePath(String bytes) implements Comparable<BytePath> {
     static final BytePath ROOT = new BytePath("");
+    static final BytePath GIT = new BytePath(".git");
+
+    private static final int MAX_LISTED = 5;
 
     /** Splits the output of a git command that was given {@code -z}. */
     static List<String> fields(byte[] output) {
@@ -59,6 +66,24 @@ record BytePath(String bytes) implements Comparable<BytePath> {
         return new BytePath(bytes.substring(0, Math.max(0, bytes.lastIndexOf('/'))));
     }
 
+    BytePath last() {
+        return new BytePath(bytes.substring(bytes.lastIndexOf('/') + 1));
+    }
+
+    boolean isGit() {
+        return bytes.endsWith(GIT.bytes) && last().equals(GIT);
+    }
+
+    /** Whether this is the other path, or lies below it. */
+    boolean isWithin(BytePath other) {
+        return other.bytes.isEmpty() || equals(other) || bytes.startsWith(other.bytes + "/");
+    }
+
+    /** Whether this is one of the paths, or lies below one. */
+    boolean isWithin(Set<BytePath> others) {
+        return others.contains(this) || ancestors().stream().anyMatch(others::contains);
+    }
+
     /** The directories above, nearest first and the root last. */
     List<BytePath> ancestors() {
         List<BytePath> ancestors = new ArrayList<>();
@@ -75,6 +100,15 @@ record BytePath(String bytes) implements Comparable<BytePath> {
     /** For people to read; it may not lead back to the file. */
     String text() {
         return bytes.isEmpty() ? "." : new String(toBytes(), UTF_8);
+    }
+
+    /** The first few, for a sentence. */
+    static String list(Collection<BytePath> names) {
+        String first = names.stream()
+                .limit(MAX_LISTED)
+                .map(name -> Excerpts.oneLine(name.text(), 100))
+                .collect(Collectors.joining(", "));
+        return names.size() > MAX_LISTED ? first + " and " + (names.size() - MAX_LISTED) + " more" : first;
     }
 
     // Written out because the generated pair is slow until the optimising compiler runs, and the launcher leaves it

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the git program so that neither inherited variables nor configuration can make it run or change anything. */
 final class Git {
-    private static final Duration TIMEOUT = Duration.ofMinutes(2);
+    static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final int KILLED_BY_SIGINT = 130;
     private static final Set<String> CONFIG_LOCATIONS =
             Set.of("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM");
@@ -95,35 +95,43 @@ final class Git {
                 Executables.find("git", environment).orElseThrow(() -> new IOException("git is not on the PATH"));
         List<String> prefix = new ArrayList<>(List.of(program.toString()));
         SETTINGS.forEach(setting -> prefix.addAll(List.of("-c", setting)));
-        return new Runner(processes, new Command(prefix, directory, variables));
+        return new Runner(processes, new Command(prefix, directory, variables), TIMEOUT);
     }
 
     /** A place to run git, with the options that go before the subcommand. */
-    record Runner(ProcessRunner processes, Command base) {
+    record Runner(ProcessRunner processes, Command base, Duration timeout) {
+        Runner within(Duration limit) {
+            return new Runner(processes, base, limit);
+        }
+
         Runner with(String... options) {
-            return new Runner(processes, command(options));
+            return new Runner(processes, command(options), timeout);
         }
 
         Runner withVariable(String name, String value) {
             Map<String, String> variables = new HashMap<>(base.environment());
             variables.put(name, value);
-            return new Runner(processes, new Command(base.arguments(), base.directory(), variables));
+            return new Runner(processes, new Command(base.arguments(), base.directory(), variables), timeout);
         }
 
         /** For commands whose failure is an answer. */
         Captured attempt(String... arguments) throws IOException {
-            return execute(() -> processes.capture(command(arguments), new byte[0], TIMEOUT));
+            return execute(() -> processes.capture(command(arguments), new byte[0], timeout));
         }
 
         Captured run(String... arguments) throws IOException {
             return checked(attempt(arguments));
         }
 
+        Captured feed(byte[] input, String... arguments) throws IOException {
+            return checked(execute(() -> processes.capture(command(arguments), input, timeout)));
+        }
+
         /** Sends the output to an owner-only file. */
         void runTo(Path file, String... arguments) throws IOException {
             PrivateFiles.open(file, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)
                     .close();
-            checked(execute(() -> processes.captureTo(file, command(arguments), new byte[0], TIMEOUT)));
+            checked(execute(() -> processes.captureTo(file, command(arguments), new byte[0], timeout)));
         }
 
         private Command command(String... arguments) {
@@ -133,11 +141,11 @@ final class Git {
         }
 
         /** The Ctrl-C that cancels a job in a terminal reaches git too, and must not cost the job its diff. */
-        private static Captured execute(IoTask<Captured> git) throws IOException {
+        private Captured execute(IoTask<Captured> git) throws IOException {
             Captured first = git.run();
             Captured result = first.exitCode() == KILLED_BY_SIGINT && !first.timedOut() ? git.run() : first;
             if (result.timedOut()) {
-                throw new IOException("git took more than " + Excerpts.duration(TIMEOUT));
+                throw new IOException("git took more than " + Excerpts.duration(timeout));
             }
             return result;
         }

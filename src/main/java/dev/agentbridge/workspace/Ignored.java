@@ -1,46 +1,37 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.process.Captured;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The untracked files and directories that git's ignore rules hide just now. */
-record Ignored(Set<BytePath> names) {
-    /** Where git has no repository, or refuses the one that is there, the {@code .gitignore} files still count. */
-    static Ignored in(Workspace workspace, SnapshotStore store, Git git) throws IOException {
-        Path root = workspace.root();
-        if (!Files.isDirectory(root)) {
-            return new Ignored(Set.of());
+/** The untracked files and directories that git's ignore rules hide just now. Each repository has its own rules. */
+final class Ignored {
+    private final Path root;
+    private final SnapshotStore store;
+    private final Git git;
+    private final Set<BytePath> names = new HashSet<>();
+
+    Ignored(Workspace workspace, SnapshotStore store, Git git) throws IOException {
+        this.root = workspace.root();
+        this.store = store;
+        this.git = git;
+        if (Files.isDirectory(root)) {
+            add(BytePath.ROOT, workspace.isWholeRepository());
         }
-        String collapse = git.canCollapseIgnored(root) ? "--directory" : "--no-directory";
-        String[] list = {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", collapse};
-        if (workspace.isWholeRepository()) {
-            Captured listed = git.inRepository(root, root).attempt(list);
-            if (listed.succeeded()) {
-                return parse(listed.stdout());
-            }
-        }
-        return parse(git.overDirectory(store.directory(), root).run(list).stdout());
     }
 
-    /** A directory that is listed along with its contents merely holds nothing else, and is not ignored itself. */
-    private static Ignored parse(byte[] listing) {
-        Set<BytePath> names = new HashSet<>();
-        for (String field : BytePath.fields(listing)) {
-            names.add(new BytePath(field.endsWith("/") ? field.substring(0, field.length() - 1) : field));
-        }
-        List.copyOf(names).forEach(name -> name.ancestors().forEach(names::remove));
-        return new Ignored(names);
-    }
-
-    Ignored plus(BytePath name) {
-        Set<BytePath> more = new HashSet<>(names);
-        more.add(name);
-        return new Ignored(more);
+    void addRepository(BytePath top) throws IOException {
+        add(top, true);
     }
 
     /** Enough for a walk that stops at each ignored directory. */
@@ -49,6 +40,60 @@ record Ignored(Set<BytePath> names) {
     }
 
     boolean hides(BytePath name) {
-        return lists(name) || name.ancestors().stream().anyMatch(this::lists);
+        return name.isWithin(names);
+    }
+
+    /** Where git has no repository, or refuses the one that is there, the {@code .gitignore} files still count. */
+    private void add(BytePath top, boolean isRepository) throws IOException {
+        Path directory = top.in(root);
+        String collapse = git.canCollapseIgnored(directory) ? "--directory" : "--no-directory";
+        String[] list = {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", collapse};
+        Captured listed = isRepository ? git.inRepository(directory, directory).attempt(list) : null;
+        if (listed == null || !listed.succeeded()) {
+            listed = git.overDirectory(store.directory(), directory).run(list);
+        }
+        List<BytePath> found = BytePath.fields(listed.stdout()).stream()
+                .map(field ->
+                        top.child(new BytePath(field.endsWith("/") ? field.substring(0, field.length() - 1) : field)))
+                .toList();
+        names.addAll(found);
+        // A directory that is listed along with its contents merely holds nothing else, and is not ignored itself.
+        found.forEach(name -> name.ancestors().forEach(names::remove));
+        if (isRepository) {
+            for (Path worktree : worktrees(directory)) {
+                uncover(BytePath.of(root.relativize(worktree)));
+            }
+        }
+    }
+
+    /** The repository's linked worktrees that lie inside it. They hold work, though their folder is often ignored. */
+    private static List<Path> worktrees(Path repository) throws IOException {
+        Path registry = repository.resolve(".git/worktrees");
+        List<Path> inside = new ArrayList<>();
+        for (Path entry : Files.isDirectory(registry) ? PrivateFiles.list(registry) : List.<Path>of()) {
+            try {
+                Path top = Folders.real(entry.resolve(
+                                Files.readString(entry.resolve("gitdir")).strip()))
+                        .getParent();
+                if (top != null && top.startsWith(repository) && Repositories.isTop(top)) {
+                    inside.add(top);
+                }
+            } catch (IOException | InvalidPathException unusable) {
+                // Then it stays ignored, and the receipt says that it wasn't looked into.
+            }
+        }
+        return inside;
+    }
+
+    /** Opens the way to a directory, and keeps what lies beside that way ignored. */
+    private void uncover(BytePath directory) throws IOException {
+        List<BytePath> way = directory.ancestors();
+        Collections.reverse(way);
+        for (BytePath above : way) {
+            if (names.remove(above)) {
+                PrivateFiles.list(above.in(root)).forEach(child -> names.add(BytePath.of(root.relativize(child))));
+            }
+        }
+        names.remove(directory);
     }
 }

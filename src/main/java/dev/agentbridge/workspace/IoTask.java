@@ -25,12 +25,17 @@ interface IoTask<T> {
         try {
             return result.join();
         } catch (CompletionException e) {
-            Throwable cause = Objects.requireNonNull(e.getCause());
-            if (cause instanceof Refusal refusal) {
-                throw refusal;
-            }
-            throw cause instanceof IOException failure ? failure : new IOException(cause.toString(), cause);
+            throw failure(e);
         }
+    }
+
+    /** What a task threw on another thread. A refusal is thrown from here. */
+    static IOException failure(Exception wrapper) {
+        Throwable cause = Objects.requireNonNull(wrapper.getCause());
+        if (cause instanceof Refusal refusal) {
+            throw refusal;
+        }
+        return cause instanceof IOException failure ? failure : new IOException(cause.toString(), cause);
     }
 
     /** The cause of a failure, as part of a sentence. Some exceptions give no more than a path as their message. */

@@ -11,7 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Takes the agent's part out of a file that has been edited again since. */
+/** Takes one change out of a file that has been edited again since. */
 record Merger(Git git, RunFiles run) {
 
     /** Empty on a conflict, and for binary files that all three differ. */
@@ -20,7 +20,8 @@ record Merger(Git git, RunFiles run) {
             return Optional.empty();
         }
         int mode = revertMode(now, after, before);
-        return revertContent(now.id(), after.id(), before.id()).map(id -> new Entry(Entry.Kind.FILE, mode, id, 0));
+        return revertContent(now.id(), after.id(), before.id())
+                .map(id -> new Entry(Entry.Kind.FILE, mode, id, 0, before.withheld()));
     }
 
     /** The permission bits that the run changed go back; the others stay as they are now. */

@@ -35,6 +35,7 @@ import java.util.zip.InflaterInputStream;
  * tree at the first file that vanishes or can't be read. The caller holds the {@link SnapshotStore}'s lock.
  */
 record ObjectStore(Path directory) {
+    static final String EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
     String addBlob(byte[] content) throws IOException {
         return add("blob", content);

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.model.Page;
+import dev.agentbridge.secret.Redaction;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
@@ -14,24 +15,30 @@ final class PatchFile {
     private PatchFile() {}
 
     /**
-     * A page ends with a whole line where it can, so that a key is whole when it is redacted, and never splits a UTF-8
-     * character. An offset past the end gives an empty last page.
+     * A page ends with a whole line where it can, and never splits a UTF-8 character. An offset past the end gives an
+     * empty last page.
      */
-    static Page page(Path file, long offset, int maxBytes) throws IOException {
+    static Page page(Path file, long offset, int maxBytes, Redaction redaction) throws IOException {
         try (RandomAccessFile patch = new RandomAccessFile(file.toFile(), "r")) {
             long total = patch.length();
             long start = boundary(patch, Math.max(0, Math.min(offset, total)));
             long end = boundary(patch, Math.min(start + Math.max(maxBytes, MAX_CHARACTER_BYTES), total));
-            byte[] bytes = new byte[(int) (end - start)];
-            patch.seek(start);
-            patch.readFully(bytes);
+            byte[] bytes = read(patch, start, end);
             int length = end < total ? wholeLines(bytes) : bytes.length;
-            return new Page(
+            long next = start + length;
+            String text = redaction.hide(
+                    new String(read(patch, Math.max(0, start - Redaction.LONGEST_KEY), start), UTF_8),
                     new String(bytes, 0, length, UTF_8),
-                    start,
-                    end < total ? Long.valueOf(start + length) : null,
-                    total);
+                    new String(read(patch, next, Math.min(total, next + Redaction.LONGEST_KEY)), UTF_8));
+            return new Page(text, start, next < total ? Long.valueOf(next) : null, total);
         }
+    }
+
+    private static byte[] read(RandomAccessFile patch, long from, long to) throws IOException {
+        byte[] bytes = new byte[(int) (to - from)];
+        patch.seek(from);
+        patch.readFully(bytes);
+        return bytes;
     }
 
     /** The length up to the last line end; all of it when there is none. */

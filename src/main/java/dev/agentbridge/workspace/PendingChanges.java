@@ -1,17 +1,25 @@
 package dev.agentbridge.workspace;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.text.Excerpts;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The patch of what the user has not committed, or has changed since a ref. It only ever reads their repository. */
@@ -24,9 +32,14 @@ final class PendingChanges {
     private final SnapshotLimits limits;
     private final Path root;
     private final Git.Runner repository;
+
+    /** Of a submodule, the path from the workspace's root. */
+    private final BytePath prefix;
+
+    private final Path scratch;
     private final int maxBytes;
 
-    PendingChanges(Git git, SnapshotLimits limits, Workspace workspace, int maxBytes) throws IOException {
+    PendingChanges(Git git, SnapshotLimits limits, Workspace workspace, Path scratch, int maxBytes) throws IOException {
         if (workspace.repository() == null) {
             throw new Refusal(workspace.root()
                     + " is not in a git repository, so it has no diff. Set cwd to one, or leave diff out.");
@@ -35,40 +48,124 @@ final class PendingChanges {
         this.limits = limits;
         this.root = workspace.root();
         this.repository = git.inRepository(workspace.repository(), root);
+        this.prefix = BytePath.ROOT;
+        this.scratch = scratch;
         this.maxBytes = maxBytes;
     }
 
-    String since(String ref, Path scratch) throws IOException {
-        String base = base(ref);
-        Path patch = scratch.resolve("patch");
-        withoutFilters()
-                .runTo(
-                        patch,
-                        "diff-index",
-                        "--patch",
-                        "--find-renames",
-                        "--relative",
-                        "--no-ext-diff",
-                        "--no-textconv",
-                        "--ignore-submodules=dirty",
-                        base,
-                        "--");
-        byte[] tracked = read(patch, 0);
-        return new String(tracked, UTF_8) + untracked(scratch, tracked.length);
+    private PendingChanges(PendingChanges outer, BytePath submodule) throws IOException {
+        this.git = outer.git;
+        this.limits = outer.limits;
+        this.root = submodule.in(outer.root);
+        this.repository = git.inRepository(root, root);
+        this.prefix = outer.prefix.child(submodule);
+        this.scratch = outer.scratch;
+        this.maxBytes = outer.maxBytes;
     }
 
-    /** The files that differ from the last commit, or are untracked. */
-    List<String> paths() throws IOException {
-        byte[] tracked = withoutFilters()
-                .run("diff-index", "-z", "--name-only", "--relative", base(UNCOMMITTED), "--")
-                .stdout();
-        byte[] untracked = repository
-                .run("ls-files", "-z", "--others", "--exclude-standard")
-                .stdout();
-        return Stream.of(tracked, untracked)
-                .flatMap(names -> BytePath.fields(names).stream())
-                .map(name -> new BytePath(name).in(root).toString())
-                .toList();
+    String since(String ref) throws IOException {
+        ByteArrayOutputStream patch = new ByteArrayOutputStream();
+        write(base(ref), patch);
+        return patch.toString(UTF_8);
+    }
+
+    /** The files that differ, or are untracked. */
+    List<String> paths(String ref) throws IOException {
+        return pathsFrom(base(ref));
+    }
+
+    private List<String> pathsFrom(String base) throws IOException {
+        List<String> paths = new ArrayList<>();
+        Stream.concat(tracked(base).stream(), untracked().stream())
+                .forEach(name -> paths.add(name.in(root).toString()));
+        for (Map.Entry<PendingChanges, String> submodule : submodules(base).entrySet()) {
+            paths.addAll(submodule.getKey().pathsFrom(submodule.getValue()));
+        }
+        return paths;
+    }
+
+    /** A filter may encrypt, and then the file on disk is the very text that the repository keeps from others. */
+    private void write(String base, ByteArrayOutputStream patch) throws IOException {
+        List<BytePath> untracked = untracked();
+        requireWithinLimit(patch.size() + (long) untracked.size() * LEAST_BYTES_A_FILE);
+        Set<BytePath> filtered = filtered(
+                Stream.concat(tracked(base).stream(), untracked.stream()).toList());
+        String folder = prefix.equals(BytePath.ROOT) ? "" : prefix.text() + "/";
+        List<String> diff = new ArrayList<>(List.of(
+                "diff-index",
+                "--patch",
+                "--find-renames",
+                "--relative",
+                "--no-ext-diff",
+                "--no-textconv",
+                "--ignore-submodules=dirty",
+                "--src-prefix=a/" + folder,
+                "--dst-prefix=b/" + folder,
+                base,
+                "--"));
+        diff.addAll(filtered.isEmpty() ? List.of() : List.of(":(attr:!filter)", ":(attr:-filter)"));
+        Path output = scratch.resolve("patch");
+        withoutFilters().runTo(output, diff.toArray(String[]::new));
+        append(output, patch);
+        writeUntracked(
+                untracked.stream().filter(name -> !filtered.contains(name)).toList(), patch);
+        filtered.forEach(name -> mention("May have changed, and not shown because git filters it: ", name, patch));
+        for (Map.Entry<PendingChanges, String> submodule : submodules(base).entrySet()) {
+            submodule.getKey().write(submodule.getValue(), patch);
+        }
+    }
+
+    /** Includes files that were merely touched, since only their filter could tell. */
+    private List<BytePath> tracked(String base) throws IOException {
+        return names(withoutFilters()
+                .run("diff-index", "-z", "--name-only", "--relative", "--ignore-submodules=dirty", base, "--"));
+    }
+
+    private List<BytePath> untracked() throws IOException {
+        return names(repository.run("ls-files", "-z", "--others", "--exclude-standard"));
+    }
+
+    private Set<BytePath> filtered(List<BytePath> names) throws IOException {
+        byte[] input = names.stream()
+                .map(name -> name.bytes() + "\0")
+                .collect(Collectors.joining())
+                .getBytes(ISO_8859_1);
+        List<BytePath> triples = names(repository.feed(input, "check-attr", "-z", "--stdin", "filter"));
+        Set<BytePath> filtered = new TreeSet<>();
+        for (int i = 0; i < triples.size(); i += 3) {
+            if (i + 2 >= triples.size()
+                    || !Set.of("unspecified", "unset")
+                            .contains(triples.get(i + 2).bytes())) {
+                filtered.add(triples.get(i));
+            }
+        }
+        return filtered;
+    }
+
+    /** The checked-out ones, each with the commit that it had in the base, or else its own HEAD. */
+    private Map<PendingChanges, String> submodules(String base) throws IOException {
+        Map<PendingChanges, String> submodules = new LinkedHashMap<>();
+        Path index = scratch.resolve("index");
+        repository.runTo(index, "ls-files", "-z", "--stage");
+        for (String row : BytePath.fields(Files.readAllBytes(index))) {
+            BytePath name = new BytePath(row.substring(row.indexOf('\t') + 1));
+            if (row.startsWith("160000 ")
+                    && Repositories.isTop(name.in(root))
+                    && !Files.isSymbolicLink(name.in(root))) {
+                PendingChanges submodule = new PendingChanges(this, name);
+                String then = repository
+                        .attempt("rev-parse", "--verify", "--quiet", base + ":./" + name.text())
+                        .stdoutText()
+                        .strip();
+                boolean has = !then.isEmpty()
+                        && submodule
+                                .repository
+                                .attempt("cat-file", "-e", then + "^{commit}")
+                                .succeeded();
+                submodules.put(submodule, has ? then : submodule.base(UNCOMMITTED));
+            }
+        }
+        return submodules;
     }
 
     private String base(String ref) throws IOException {
@@ -116,20 +213,11 @@ final class PendingChanges {
         return call;
     }
 
-    private String untracked(Path scratch, int bytesUsed) throws IOException {
-        Path output = scratch.resolve("untracked");
-        repository.runTo(output, "ls-files", "-z", "--others", "--exclude-standard");
-        List<String> names = BytePath.fields(read(output, bytesUsed));
-        if (names.isEmpty()) {
-            return "";
-        }
-        requireWithinLimit(bytesUsed + (long) names.size() * LEAST_BYTES_A_FILE);
+    private void writeUntracked(List<BytePath> names, ByteArrayOutputStream patch) throws IOException {
         SnapshotStore store = new SnapshotStore(scratch.resolve("shadow"), scratch.resolve("lock"));
         store.create();
         Map<BytePath, Entry> files = new HashMap<>();
-        StringBuilder leftOut = new StringBuilder();
-        for (String bytes : names) {
-            BytePath name = new BytePath(bytes);
+        for (BytePath name : names) {
             Stat stat = Stat.of(name.in(root));
             boolean fits = stat != null
                     && stat.size() <= limits.fileBytes()
@@ -137,20 +225,29 @@ final class PendingChanges {
             Entry entry =
                     stat != null && fits ? TreeScan.read(name.in(root), stat, store.objects(), Instant.now()) : null;
             if (entry != null && entry.hasContent()) {
-                files.put(name, entry);
+                files.put(prefix.child(name), entry);
             } else {
-                leftOut.append("Untracked and not shown: ")
-                        .append(Excerpts.oneLine(name.text(), 300))
-                        .append('\n');
+                mention("Untracked and not shown: ", name, patch);
             }
         }
-        TreeDiff.of(Snapshot.EMPTY, new Snapshot(files), store, git, limits).writePatch(output);
-        return new String(read(output, bytesUsed + leftOut.toString().getBytes(UTF_8).length), UTF_8) + leftOut;
+        Path output = scratch.resolve("untracked");
+        TreeDiff.of(Delta.between(Snapshot.EMPTY, new Snapshot(files)), store, git, limits, Git.TIMEOUT)
+                .writePatch(output, false);
+        append(output, patch);
     }
 
-    private byte[] read(Path file, int bytesUsed) throws IOException {
-        requireWithinLimit(bytesUsed + Files.size(file));
-        return Files.readAllBytes(file);
+    private void mention(String words, BytePath name, ByteArrayOutputStream patch) {
+        patch.writeBytes((words + Excerpts.oneLine(prefix.child(name).text(), 300) + "\n").getBytes(UTF_8));
+        requireWithinLimit(patch.size());
+    }
+
+    private void append(Path file, ByteArrayOutputStream patch) throws IOException {
+        requireWithinLimit(patch.size() + Files.size(file));
+        Files.copy(file, patch);
+    }
+
+    private static List<BytePath> names(Captured listing) {
+        return BytePath.fields(listing.stdout()).stream().map(BytePath::new).toList();
     }
 
     private void requireWithinLimit(long bytes) {

@@ -1,12 +1,19 @@
 package dev.agentbridge.workspace;
 
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
 
-/** A run whose first snapshot has been taken. */
+/** A run whose first snapshot has been taken. No method throws. Each footprint is that of the whole job so far. */
 public interface Recording {
-    /** The changes up to now, which the job's diff then shows. The run goes on, so there is no undo yet. */
-    Changes soFar();
+    /** Says that a command of the agent's has ended. Returns at once. */
+    void commandEnded();
 
-    /** Takes the second snapshot, once. Neither method throws. */
-    Changes finish();
+    /** The changes up to now, which the job's diff then shows. The agents' work goes on, so there is no undo yet. */
+    Changes soFar(Footprint footprint);
+
+    /** The same, and the undo that remains if the server dies during the check. */
+    Changes beforeCheck(Footprint footprint);
+
+    /** Takes the last snapshot, once. */
+    Changes finish(Footprint footprint);
 }

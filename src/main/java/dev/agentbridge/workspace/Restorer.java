@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,8 +17,11 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,12 +38,41 @@ final class Restorer {
     private final Snapshot expected;
     private final ObjectStore objects;
 
+    private final Runnable beforeEachStep;
+
     /** @param expected the state that the plan was made for */
-    Restorer(Path root, RunFiles run, Snapshot expected) {
+    Restorer(Path root, RunFiles run, Snapshot expected, Runnable beforeEachStep) {
+        this.beforeEachStep = beforeEachStep;
         this.root = root;
         this.run = run;
         this.expected = expected;
         this.objects = run.store().objects();
+    }
+
+    /** Adds to the plan's conflicts what only the disk can tell, so that nothing is deleted before it stops. */
+    void findObstacles(UndoPlan plan) throws IOException {
+        Set<Long> leaving = new HashSet<>();
+        for (BytePath name : plan.touched()) {
+            Stat stat = expected.get(name) == null ? null : Stat.of(name.in(root));
+            if (stat != null) {
+                leaving.add(stat.inode());
+            }
+        }
+        for (BytePath name : plan.touched()) {
+            BytePath parent = name.parent();
+            if (expected.isDirectory(parent) && !plan.opens(parent) && !Files.isWritable(parent.in(root))) {
+                plan.conflicts.putIfAbsent(name, "its folder can't be written");
+            }
+        }
+        for (BytePath name : plan.filesToWrite.keySet()) {
+            Stat twin = expected.get(name) == null
+                            && name.ancestors().stream().allMatch(above -> expected.content(above) == null)
+                    ? Stat.of(name.in(root))
+                    : null;
+            if (twin != null && !leaving.contains(twin.inode())) {
+                plan.conflicts.putIfAbsent(name, "this disk takes another spelling of its name for the same file");
+            }
+        }
     }
 
     /** Makes sure of every byte that is to be written, without touching the workspace. */
@@ -65,22 +98,34 @@ final class Restorer {
         makeWritable(plan.directoriesToRemove);
         makeWritable(plan.directoryModes.keySet());
         for (BytePath name : plan.filesToRemove) {
+            beforeEachStep.run();
             requireUnchanged(name, expected.content(name));
             Files.delete(name.in(root));
         }
+        for (Map.Entry<BytePath, BytePath> move : plan.moves.entrySet()) {
+            beforeEachStep.run();
+            Path target = move.getValue().in(root);
+            requireRealParent(move.getKey().in(root));
+            requireRealParent(target);
+            for (BytePath parent : new TreeSet<>(move.getValue().ancestors())) {
+                makeDirectory(parent, plan);
+            }
+            Files.move(move.getKey().in(root), target);
+        }
         for (BytePath name : plan.directoriesToRemove.descendingSet()) {
+            beforeEachStep.run();
             try {
                 Files.deleteIfExists(name.in(root));
             } catch (DirectoryNotEmptyException e) {
                 LOG.debug("Kept {}, which holds a repository or a new file", name.text());
             }
         }
-        for (Map.Entry<BytePath, Integer> directory : plan.directoryModes.entrySet()) {
-            Path path = directory.getKey().in(root);
-            requireRealParent(path);
-            Stat.setMode(PrivateFiles.createDirectories(path), directory.getValue() | 0700);
+        for (BytePath name : plan.directoryModes.keySet()) {
+            beforeEachStep.run();
+            makeDirectory(name, plan);
         }
         for (Map.Entry<BytePath, Entry> file : plan.filesToWrite.entrySet()) {
+            beforeEachStep.run();
             write(file.getKey(), file.getValue());
         }
         for (Map.Entry<BytePath, Integer> directory :
@@ -91,12 +136,34 @@ final class Restorer {
 
     /** Refuses a path that leads through a link, which could point anywhere. */
     static void requireRealParent(Path path) throws IOException {
-        Path parent = path.getParent();
-        while (parent != null && !Files.exists(parent, LinkOption.NOFOLLOW_LINKS)) {
-            parent = parent.getParent();
+        for (Path parent = path.getParent(); parent != null; parent = parent.getParent()) {
+            if (Files.isSymbolicLink(parent)) {
+                throw new IOException(parent + " now leads through a symbolic link");
+            }
         }
-        if (parent != null && !parent.toRealPath().equals(parent)) {
-            throw new IOException(parent + " now leads through a symbolic link");
+    }
+
+    /** It stays writable until its files are back. */
+    private void makeDirectory(BytePath name, UndoPlan plan) throws IOException {
+        Integer mode = plan.directoryModes.get(name);
+        if (mode != null) {
+            Path path = name.in(root);
+            requireRealParent(path);
+            if (expected.get(name) == null && Files.exists(path) && !name.equals(BytePath.ROOT)) {
+                respell(path);
+            }
+            Stat.setMode(PrivateFiles.createDirectories(path), mode | 0700);
+        }
+    }
+
+    /** On a disk that ignores case, the directory to make may be there under the name that the run gave it. */
+    private static void respell(Path directory) throws IOException {
+        for (Path listed : PrivateFiles.list(Objects.requireNonNull(directory.getParent()))) {
+            if (!listed.getFileName().toString().equals(directory.getFileName().toString())
+                    && !Files.isSymbolicLink(listed)
+                    && Folders.isSame(listed, directory)) {
+                Files.move(listed, directory, StandardCopyOption.ATOMIC_MOVE);
+            }
         }
     }
 

@@ -2,6 +2,7 @@ package dev.agentbridge.workspace;
 
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
@@ -42,22 +43,49 @@ record RunFiles(SnapshotStore store, Path directory) {
         return directory.resolve("after");
     }
 
-    /** What an undo found, so that nothing it replaces is lost. */
+    Path others() {
+        return directory.resolve("others");
+    }
+
+    Path movedIn() {
+        return directory.resolve("moved-in");
+    }
+
+    /** What the undos found at the paths that they changed. Redo puts it back. */
     Path undoFrom() {
         return directory.resolve("undo-from");
     }
 
-    /** What an undo set out to write, so that a repeat doesn't merge the same file twice. */
+    /** What they set out to leave there, which also keeps a repeat from merging the same file twice. */
     Path undoTo() {
         return directory.resolve("undo-to");
     }
 
+    /** The same for a redo. */
+    Path redoTo() {
+        return directory.resolve("redo-to");
+    }
+
+    /** Those whose objects must be kept. */
     List<Path> snapshotFiles() {
         return List.of(start(), before(), after(), undoFrom(), undoTo());
     }
 
     Path patch() {
         return directory.resolve("patch");
+    }
+
+    /** A patch that was made on request. */
+    Path patch(String variant) {
+        return directory.resolve("patch-" + SafeNames.of(variant));
+    }
+
+    void deletePatches() throws IOException {
+        for (Path file : PrivateFiles.list(directory)) {
+            if (file.getFileName().toString().startsWith("patch")) {
+                Files.delete(file);
+            }
+        }
     }
 
     Path scratch() {
@@ -75,9 +103,10 @@ record RunFiles(SnapshotStore store, Path directory) {
         return claim.isEmpty();
     }
 
-    boolean isOlderThan(Instant limit) throws IOException {
-        Path dated = Files.exists(recordFile()) ? recordFile() : directory;
-        return Files.getLastModifiedTime(dated).toInstant().isBefore(limit);
+    /** When it began, ended, or was last undone or redone. */
+    Instant lastUsed() throws IOException {
+        return Files.getLastModifiedTime(Files.exists(recordFile()) ? recordFile() : directory)
+                .toInstant();
     }
 
     void delete() throws IOException {

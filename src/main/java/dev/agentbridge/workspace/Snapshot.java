@@ -12,6 +12,10 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 record Snapshot(Map<BytePath, Entry> entries) {
     static final Snapshot EMPTY = new Snapshot(Map.of());
 
-    private static final String FORMAT = "agent-bridge snapshot 1";
+    /** Has a capital letter for a withheld file. Release 0.1.0 refuses it, and so prunes no object that it names. */
+    private static final String FORMAT = "agent-bridge snapshot 2";
+
+    private static final String FIRST_FORMAT = "agent-bridge snapshot 1";
 
     /** The file ends in a checksum, since a snapshot with entries missing would make undo delete those files. */
     static Snapshot read(Path file) throws IOException {
@@ -29,14 +36,15 @@ record Snapshot(Map<BytePath, Entry> entries) {
             throw new IOException(file + " is damaged");
         }
         DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
-        if (!in.readUTF().equals(FORMAT)) {
+        if (!Set.of(FORMAT, FIRST_FORMAT).contains(in.readUTF())) {
             throw new IOException(file + " was written by a later release");
         }
         Map<BytePath, Entry> entries = new HashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
-            entries.put(
-                    new BytePath(in.readUTF()),
-                    new Entry(kind(in.readChar(), file), in.readInt(), in.readUTF(), in.readLong()));
+            BytePath name = new BytePath(in.readUTF());
+            char letter = in.readChar();
+            Entry.Kind kind = kind(Character.toLowerCase(letter), file);
+            entries.put(name, new Entry(kind, in.readInt(), in.readUTF(), in.readLong(), letter != kind.letter));
         }
         return new Snapshot(entries);
     }
@@ -53,7 +61,7 @@ record Snapshot(Map<BytePath, Entry> entries) {
         for (Map.Entry<BytePath, Entry> named : entries.entrySet()) {
             Entry entry = named.getValue();
             out.writeUTF(named.getKey().bytes());
-            out.writeChar(entry.kind().letter);
+            out.writeChar(entry.withheld() ? Character.toUpperCase(entry.kind().letter) : entry.kind().letter);
             out.writeInt(entry.mode());
             out.writeUTF(entry.id());
             out.writeLong(entry.stamp());
@@ -103,6 +111,25 @@ record Snapshot(Map<BytePath, Entry> entries) {
             }
         }
         return new Snapshot(kept);
+    }
+
+    Snapshot without(Collection<BytePath> names) {
+        if (names.isEmpty()) {
+            return this;
+        }
+        Map<BytePath, Entry> kept = new HashMap<>(entries);
+        names.forEach(kept::remove);
+        return new Snapshot(kept);
+    }
+
+    SortedSet<BytePath> names(Predicate<Entry> chosen) {
+        SortedSet<BytePath> names = new TreeSet<>();
+        entries.forEach((name, entry) -> {
+            if (chosen.test(entry)) {
+                names.add(name);
+            }
+        });
+        return names;
     }
 
     /** These entries, and the other's for the remaining paths. */

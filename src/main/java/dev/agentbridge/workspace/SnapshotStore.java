@@ -110,7 +110,7 @@ record SnapshotStore(Path directory, Path lockFile) {
     private List<RunFiles> expired(Instant olderThan) throws IOException {
         List<RunFiles> expired = new ArrayList<>();
         for (RunFiles run : runs()) {
-            if (run.isOlderThan(olderThan) && !run.isRunning()) {
+            if (run.lastUsed().isBefore(olderThan) && !run.isRunning()) {
                 expired.add(run);
             }
         }

@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.model.Footprint;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -52,10 +53,20 @@ record Stat(Entry.Kind kind, int mode, long size, long inode, long modified, lon
         return mix(mix(identity(), changed), mode);
     }
 
+    /** When the last change was, as closely as the file system tells. */
+    Footprint.Period lastChange() {
+        Instant stored = Instant.EPOCH.plusNanos(changed);
+        return new Footprint.Period(stored, stored.plusNanos(tick()));
+    }
+
     /** Whether the file system's clock has ticked since the last change, so that the next one will show. */
     boolean isSettledAt(Instant now) {
-        long tick = changed % SECOND == 0 ? 2 * SECOND : 0;
-        return changed + tick + SECOND / 10 < TimeUnit.MILLISECONDS.toNanos(now.toEpochMilli());
+        return changed + tick() + SECOND / 10 < TimeUnit.MILLISECONDS.toNanos(now.toEpochMilli());
+    }
+
+    /** Some file systems count in one or two seconds. */
+    private long tick() {
+        return changed % SECOND == 0 ? 2 * SECOND : 0;
     }
 
     private static Stat ofUnix(Path path) throws IOException {

@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Repositories;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -12,11 +13,15 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -33,6 +38,8 @@ final class TreeScan {
     private final Map<BytePath, Entry> entries = new HashMap<>();
     private final Deque<Found> unlisted = new ArrayDeque<>();
     private final List<Found> unread = new ArrayList<>();
+    private final List<Found> ignored = new ArrayList<>();
+    private final Set<BytePath> withheld = new HashSet<>();
     private final LongStream.Builder inodes = LongStream.builder();
 
     /** @param known an earlier snapshot, whose objects are still in the store */
@@ -45,22 +52,26 @@ final class TreeScan {
 
     /** The snapshot is empty when the root is gone, or a link has taken its place. */
     Snapshot into(ObjectStore objects) throws IOException {
-        Stat top = Files.isDirectory(root) && root.toRealPath().equals(root) ? Stat.of(root) : null;
-        if (top != null) {
-            unlisted.add(new Found(BytePath.ROOT, root, top));
-            walk();
-            if (new Snapshot(entries).skips(BytePath.ROOT)) {
-                throw new IOException(root + " can't be listed");
-            }
-        }
+        walkFromRoot();
         if (unread.stream().mapToLong(file -> file.stat().size()).sum() > limits.newBytes()) {
-            throw new IOException(
-                    root + " holds more than " + (limits.newBytes() >> 20) + " MB that git doesn't ignore");
+            throw new SnapshotLimits.Exceeded(root, (limits.newBytes() >> 20) + " MB");
         }
         for (Found file : unread) {
-            entries.put(file.name(), read(file.path(), file.stat(), objects, start));
+            Entry entry = read(file.path(), file.stat(), objects, start);
+            entries.put(file.name(), entry.withheld(entry.hasContent() && withheld.contains(file.name())));
         }
         return new Snapshot(entries);
+    }
+
+    /** The paths that may differ from the earlier snapshot. It reads and stores no file. */
+    Set<BytePath> differing() throws IOException {
+        walkFromRoot();
+        Set<BytePath> names = new HashSet<>();
+        unread.forEach(file -> names.add(file.name()));
+        Stream.concat(known.entries().keySet().stream(), entries.keySet().stream())
+                .filter(name -> !Objects.equals(known.get(name), entries.get(name)))
+                .forEach(names::add);
+        return names;
     }
 
     /** What can tell, after this scan, which files came from elsewhere. */
@@ -77,15 +88,27 @@ final class TreeScan {
                             BytePath.of(Files.readSymbolicLink(path)).toBytes())
                     : Files.newInputStream(path);
         } catch (FileSystemException e) {
-            return skipped(Entry.Kind.SKIPPED, stat);
+            return Entry.skipped(stat);
         }
         try (InputStream in = opened) {
             String id = stat.size() <= MAX_BYTES_IN_MEMORY
                     ? objects.addBlob(in.readNBytes(MAX_BYTES_IN_MEMORY))
                     : objects.addBlob(in, stat.size());
-            return new Entry(stat.kind(), stat.mode(), id, stat.isSettledAt(statTime) ? stat.stamp() : 0);
+            return new Entry(stat.kind(), stat.mode(), id, stat.isSettledAt(statTime) ? stat.stamp() : 0, false);
         } catch (EOFException e) {
-            return skipped(Entry.Kind.SKIPPED, stat);
+            return Entry.skipped(stat);
+        }
+    }
+
+    private void walkFromRoot() throws IOException {
+        Stat top = Files.isDirectory(root) && root.toRealPath().equals(root) ? Stat.of(root) : null;
+        if (top != null) {
+            unlisted.add(new Found(BytePath.ROOT, root, top));
+            walk();
+            if (new Snapshot(entries).skips(BytePath.ROOT)) {
+                throw new IOException(root + " can't be listed");
+            }
+            takeSmallestIgnored();
         }
     }
 
@@ -98,18 +121,24 @@ final class TreeScan {
             List<Optional<List<Found>>> listings =
                     batch.parallelStream().map(TreeScan::list).toList();
             for (int i = 0; i < batch.size(); i++) {
-                Stat stat = batch.get(i).stat();
-                Optional<List<Found>> listing = listings.get(i);
-                entries.put(
-                        batch.get(i).name(),
-                        listing.isPresent()
-                                ? new Entry(Entry.Kind.DIRECTORY, stat.mode(), "", 0)
-                                : skipped(Entry.Kind.SKIPPED, stat));
-                for (Found child : listing.orElse(List.of())) {
+                Found directory = batch.get(i);
+                List<Found> children = listings.get(i).orElse(null);
+                if (children == null || (isNestedRepository(directory, children) && !scope.enter(directory.name()))) {
+                    entries.put(directory.name(), Entry.skipped(directory.stat()));
+                    continue;
+                }
+                entries.put(directory.name(), Entry.directory(directory.stat().mode()));
+                for (Found child : children) {
                     visit(child);
                 }
             }
         }
+    }
+
+    private static boolean isNestedRepository(Found directory, List<Found> children) {
+        return !directory.name().equals(BytePath.ROOT)
+                && children.stream().anyMatch(child -> child.name().isGit())
+                && Repositories.isTop(directory.path());
     }
 
     /** Empty when the directory can't be read. */
@@ -118,7 +147,7 @@ final class TreeScan {
         try (DirectoryStream<Path> listing = Files.newDirectoryStream(directory.path())) {
             for (Path child : listing) {
                 BytePath last = BytePath.of(child.getFileName());
-                Stat stat = last.bytes().equals(".git") ? null : Stat.of(child);
+                Stat stat = Stat.of(child);
                 if (stat != null) {
                     children.add(new Found(directory.name().child(last), child, stat));
                 }
@@ -130,31 +159,47 @@ final class TreeScan {
     }
 
     private void visit(Found found) throws IOException {
-        BytePath name = found.name();
-        Stat stat = found.stat();
-        if (entries.size() + unread.size() > limits.paths()) {
-            throw new IOException(root + " holds more than " + limits.paths() + " files that git doesn't ignore");
+        if (entries.size() + unread.size() + ignored.size() > limits.paths()) {
+            throw new SnapshotLimits.Exceeded(root, limits.paths() + " files");
         }
-        Scope.Decision verdict = scope.judge(name, found.path(), stat);
-        if (verdict == Scope.Decision.SKIP_REPOSITORY) {
-            entries.put(name, skipped(Entry.Kind.REPOSITORY, stat));
-        } else if (verdict == Scope.Decision.SKIP || stat.kind() == Entry.Kind.SKIPPED) {
-            entries.put(name, skipped(Entry.Kind.SKIPPED, stat));
-        } else if (stat.kind() == Entry.Kind.DIRECTORY) {
+        Scope.Decision verdict = scope.judge(found.name(), found.stat());
+        if (verdict == Scope.Decision.SKIP || found.stat().kind() == Entry.Kind.SKIPPED) {
+            entries.put(found.name(), Entry.skipped(found.stat()));
+        } else if (found.stat().kind() == Entry.Kind.DIRECTORY) {
             unlisted.add(found);
+        } else if (verdict == Scope.Decision.WITHHOLD_IF_ROOM) {
+            ignored.add(found);
         } else {
-            inodes.add(stat.inode());
-            Entry earlier = known.content(name);
-            if (earlier != null && earlier.stamp() == stat.stamp()) {
-                entries.put(name, earlier);
+            take(found, verdict == Scope.Decision.WITHHOLD);
+        }
+    }
+
+    private void takeSmallestIgnored() {
+        ignored.sort(Comparator.comparingLong(file -> file.stat().size()));
+        long bytes = 0;
+        for (int i = 0; i < ignored.size(); i++) {
+            Found file = ignored.get(i);
+            bytes += file.stat().size();
+            if (i < SnapshotLimits.IGNORED_FILES && bytes <= SnapshotLimits.IGNORED_BYTES) {
+                take(file, true);
             } else {
-                unread.add(found);
+                entries.put(file.name(), Entry.skipped(file.stat()));
             }
         }
     }
 
-    private static Entry skipped(Entry.Kind kind, Stat stat) {
-        return new Entry(kind, 0, "", stat.identity());
+    private void take(Found file, boolean withhold) {
+        if (withhold) {
+            withheld.add(file.name());
+        } else {
+            inodes.add(file.stat().inode());
+        }
+        Entry earlier = known.content(file.name());
+        if (earlier != null && earlier.stamp() == file.stat().stamp()) {
+            entries.put(file.name(), earlier.withheld(withhold));
+        } else {
+            unread.add(file);
+        }
     }
 
     private record Found(BytePath name, Path path, Stat stat) {}

@@ -1,110 +1,185 @@
 package dev.agentbridge.workspace;
 
-import dev.agentbridge.disk.Folders;
-import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.store.RunRecord;
-import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
+import java.nio.file.attribute.FileTime;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
 
-/** One attempt to take a run back. The caller holds the workspace's write lock and the snapshot store's. */
-record Undoer(RunFiles run, Git git, SnapshotLimits limits) {
+/** One attempt to undo or redo a run. The caller holds the snapshot store's lock and, to write, the workspace's. */
+record Undoer(
+        RunFiles run, RunRecord record, UndoRequest request, Git git, SnapshotLimits limits, Runnable beforeEachStep) {
 
-    /** The answer, if the record alone gives it. */
-    static Optional<Undo> settledBy(RunRecord record) {
-        return switch (record.stage()) {
-            case STARTED ->
-                Optional.of(Undo.refused("There is no undo, because the run has no second snapshot: it is still going,"
-                        + " or its server stopped. Its changes can't be told from later ones; read the diff instead."));
-            case FINISHED -> Optional.ofNullable(record.noUndo()).map(Undo::refused);
-            // Even if the same edits are back, for then somebody made them on purpose.
-            case UNDONE ->
-                Optional.of(new Undo(Undo.Result.NOTHING_TO_UNDO, "This job was already undone.", List.of()));
-        };
-    }
-
-    /** Throws only while nothing has been written. */
-    Undo undo() throws IOException {
-        RunRecord record = run.record();
-        Optional<Undo> settled = settledBy(record);
-        if (settled.isPresent()) {
-            return settled.get();
-        }
-        PrivateFiles.deleteTree(run.scratch());
-        try {
-            return undo(record, Delta.between(Snapshot.read(run.before()), Snapshot.read(run.after())));
-        } finally {
-            PrivateFiles.deleteTree(run.scratch());
-        }
-    }
-
-    private Undo undo(RunRecord record, Delta delta) throws IOException {
-        Path root = Workspace.of(record).root();
+    /** Throws only while nothing has been written.  */
+    Undo attempt(Path state) throws IOException {
+        Workspace workspace = Workspace.of(record);
+        Path root = workspace.root();
+        StoredChanges stored = StoredChanges.read(run);
         Restorer.requireRealParent(Restorer.DRAFT.in(root));
-        Snapshot written = Snapshot.readIfPresent(run.undoTo());
-        removeDrafts(root, written);
-        Snapshot now = new TreeScan(root, Scope.forUndo(delta, limits), Snapshot.EMPTY, limits)
-                .into(run.store().objects());
-        UndoPlan plan = UndoPlan.of(delta, now, written, new Merger(git, run));
+        if (!Files.isDirectory(root) && stored.delta().after().isDirectory(BytePath.ROOT)) {
+            throw new IOException("its workspace " + root + " is gone. If you moved it, move it back first");
+        }
+        // An undo of a job that stands starts a new record.
+        boolean afresh = !request.redo() && record.standing() == Changes.Standing.MADE;
+        Delta undone = afresh
+                ? Delta.between(Snapshot.EMPTY, Snapshot.EMPTY)
+                : Delta.between(Snapshot.readIfPresent(run.undoFrom()), Snapshot.readIfPresent(run.undoTo()));
+        StoredChanges source = request.redo() ? new StoredChanges(undone, Set.of(), Set.of()) : stored;
+        Snapshot written = request.redo() ? Snapshot.readIfPresent(run.redoTo()) : undone.after();
+        UndoChoice choice = UndoChoice.of(
+                source, NamedPaths.in(source.delta(), request.paths(), root, request.typedIn()), request.all());
+
+        Snapshot now = look(root, source, choice.delta());
+        UndoPlan plan = UndoPlan.of(choice.delta(), now, written, choice.named(), new Merger(git, run));
+        Restorer restorer = new Restorer(root, run, now, beforeEachStep);
+        restorer.findObstacles(plan);
+        UndoReport report = new UndoReport(request, plan);
         if (!plan.conflicts.isEmpty()) {
-            return new Undo(
-                    Undo.Result.CONFLICT,
-                    "Nothing was written, because later edits conflict with the undo in "
-                            + Excerpts.count(plan.conflicts.size(), "file")
-                            + ". Take those edits back and undo again, or revert by hand from the diff.",
-                    texts(plan.conflicts));
+            return report.conflict(laterJobs(root, plan.conflicts.keySet(), state));
         }
-        if (plan.isEmpty() && !Files.exists(run.undoTo())) {
-            // The changes may only be stashed or on another branch, so the undo stays available.
-            return report(plan, delta);
+        choice.left().forEach((name, why) -> {
+            if (remains(name, source.delta(), now, written)) {
+                plan.left.put(name, why);
+            }
+        });
+        noteKeptDirectories(plan, choice.delta(), now);
+        boolean partly = source.own().filesAndMoves().stream()
+                .anyMatch(name -> (!choice.takes(name) || plan.left.containsKey(name))
+                        && remains(name, source.delta(), now, written));
+        if (plan.isEmpty()) {
+            // A kill may have come just before the end.
+            if (!request.dryRun()
+                    && !partly
+                    && record.standing() == Changes.Standing.PARTLY_UNDONE
+                    && !undone.names().isEmpty()) {
+                run.save(record.at(standing(false)));
+            }
+            return report.nothingToDo(
+                    record.standing(), source.own().filesAndMoves().isEmpty());
         }
-        Restorer restorer = new Restorer(root, run, now);
+        List<String> notes =
+                request.redo() ? List.of() : Heads.atStartOf(record).differencesFrom(plan.files(), workspace, git);
         restorer.prepare(plan, git);
-        Snapshot.readIfPresent(run.undoFrom()).over(now.only(plan.files())).write(run.undoFrom());
-        new Snapshot(plan.filesToWrite).over(written).write(run.undoTo());
+        if (request.dryRun()) {
+            return report.done().withNotes(notes);
+        }
+        remember(plan, now, undone, written);
         try {
             restorer.apply(plan);
-            run.save(record.at(RunRecord.Stage.UNDONE, null));
+            run.save(record.at(standing(partly)));
         } catch (IOException e) {
-            return new Undo(
-                    Undo.Result.FAILED,
-                    "The undo stopped half way: " + IoTask.reason(e) + ". Run it again to finish.",
-                    List.of());
+            return report.stopped(IoTask.reason(e));
         }
-        return report(plan, delta);
+        return report.done().withNotes(notes);
     }
 
-    private static void removeDrafts(Path root, Snapshot written) throws IOException {
-        for (BytePath directory :
-                written.entries().keySet().stream().map(BytePath::parent).collect(Collectors.toSet())) {
-            Path path = directory.in(root);
-            if (Files.isDirectory(path) && Folders.real(path).equals(path)) {
-                Files.deleteIfExists(Restorer.DRAFT.in(path));
+    /** Reads the paths in question as they are now, which also stores all that may be replaced. */
+    private Snapshot look(Path root, StoredChanges source, Delta chosen) throws IOException {
+        Set<BytePath> names = source.delta().reach();
+        Set<BytePath> drafts = new HashSet<>();
+        Set<BytePath> unread = new HashSet<>(source.delta().moves().keySet());
+        unread.addAll(source.delta().moves().values());
+        unread.removeIf(
+                name -> !source.delta().after().skips(name) && chosen.changed().contains(name));
+        unread.addAll(source.delta().uncovered());
+        Set<BytePath> clutter = UndoPlan.clutter(chosen);
+        Scope scope = (name, stat) -> {
+            if (name.last().equals(Restorer.DRAFT) && stat.kind() != Entry.Kind.DIRECTORY) {
+                drafts.add(name);
+            }
+            boolean wanted =
+                    (names.contains(name) && !unread.contains(name)) || (!clutter.isEmpty() && name.isWithin(clutter));
+            boolean history = name.isGit() && stat.kind() == Entry.Kind.DIRECTORY;
+            return wanted && !history && stat.size() <= limits.grownFileBytes()
+                    ? Scope.Decision.COVER
+                    : Scope.Decision.SKIP;
+        };
+        Snapshot now = new TreeScan(root, scope, Snapshot.EMPTY, limits)
+                .into(run.store().objects());
+        for (BytePath draft : request.dryRun() ? Set.<BytePath>of() : drafts) {
+            Files.deleteIfExists(draft.in(root));
+        }
+        return now.without(drafts);
+    }
+
+    private static boolean remains(BytePath name, Delta delta, Snapshot now, Snapshot written) {
+        if (delta.moves().containsKey(name)) {
+            return now.skips(name);
+        }
+        return !Entry.same(now.content(name), delta.before().content(name))
+                && (written.get(name) == null || !Entry.same(now.get(name), written.get(name)));
+    }
+
+    /** Names what keeps a directory of the run's from going, where nothing else does. */
+    private static void noteKeptDirectories(UndoPlan plan, Delta chosen, Snapshot now) {
+        now.entries().forEach((name, entry) -> {
+            BytePath parent = name.parent();
+            if (entry.isSkipped()
+                    && chosen.changed().contains(parent)
+                    && !chosen.before().isDirectory(parent)
+                    && !plan.moves.containsKey(name)) {
+                plan.left.putIfAbsent(
+                        name,
+                        chosen.after().get(name) == null ? "it came after the run" : "it is outside the snapshots");
+            }
+        });
+    }
+
+    /** The newest job that changed each of these paths after this one, and still stands. */
+    private Map<BytePath, String> laterJobs(Path root, Set<BytePath> names, Path state) throws IOException {
+        Map<BytePath, String> jobs = new HashMap<>();
+        FileTime ended = Files.getLastModifiedTime(run.after());
+        for (SnapshotStore store : SnapshotStore.all(state)) {
+            for (RunFiles other : store.runs()) {
+                try {
+                    RunRecord later =
+                            Files.getLastModifiedTime(other.after()).compareTo(ended) > 0 ? other.record() : null;
+                    if (later != null && later.jobId() != null && later.standing() != Changes.Standing.UNDONE) {
+                        Path top = Workspace.of(later).root();
+                        StoredChanges.read(other).own().names().stream()
+                                .map(name -> name.in(top))
+                                .filter(path -> path.startsWith(root))
+                                .map(path -> BytePath.of(root.relativize(path)))
+                                .filter(names::contains)
+                                .forEach(name -> jobs.merge(
+                                        name, later.jobId(), BinaryOperator.maxBy(Comparator.naturalOrder())));
+                    }
+                } catch (IOException unfinishedOrPruned) {
+                    // The conflict is reported all the same.
+                }
             }
         }
+        return jobs;
     }
 
-    private static Undo report(UndoPlan plan, Delta delta) {
-        if (!plan.files().isEmpty()) {
-            return new Undo(
-                    Undo.Result.UNDONE,
-                    "Undid the changes to " + Excerpts.count(plan.files().size(), "file") + ".",
-                    texts(plan.files()));
+    /** Comes before the first write, so that a kill at any point leaves the way back. */
+    private void remember(UndoPlan plan, Snapshot now, Delta undone, Snapshot written) throws IOException {
+        Set<BytePath> touched = plan.touched();
+        Snapshot result = plan.result().over(written.without(touched));
+        if (request.redo()) {
+            result.write(run.redoTo());
+        } else {
+            Files.deleteIfExists(run.redoTo());
+            now.only(touched).over(undone.before().without(touched)).write(run.undoFrom());
+            result.write(run.undoTo());
         }
-        if (!plan.isEmpty()) {
-            return new Undo(Undo.Result.UNDONE, "Undid the changes to directories; no file needed it.", List.of());
-        }
-        String why = delta.files().isEmpty() ? "the job changed no file." : "the files are already as they were.";
-        return new Undo(Undo.Result.NOTHING_TO_UNDO, "There is nothing to undo: " + why, List.of());
+        run.save(record.at(Changes.Standing.PARTLY_UNDONE));
     }
 
-    private static List<String> texts(Collection<BytePath> names) {
-        return names.stream().map(BytePath::text).toList();
+    private Changes.Standing standing(boolean partly) {
+        if (partly) {
+            return Changes.Standing.PARTLY_UNDONE;
+        }
+        return request.redo() ? Changes.Standing.MADE : Changes.Standing.UNDONE;
     }
 }

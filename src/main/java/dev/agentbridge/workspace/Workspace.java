@@ -4,6 +4,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.RunRecordBuilder;
 import java.io.IOException;
 import java.nio.file.FileSystemNotFoundException;
 import java.nio.file.Path;
@@ -34,13 +35,20 @@ record Workspace(Path root, @Nullable Path repository) {
         }
     }
 
-    RunRecord started(@Nullable Head head) {
-        return new RunRecord(
-                RecordFiles.FORMAT,
-                root.toUri(),
-                repository == null ? null : repository.toUri(),
-                head == null ? null : new RunRecord.HeadRecord(head.branch(), head.commit(), head.stash()),
-                RunRecord.Stage.STARTED,
-                null);
+    /** The top of the repository at this path; for the root, of the one around it. */
+    Path repositoryAt(BytePath top) {
+        return top.equals(BytePath.ROOT) && repository != null ? repository : top.in(root);
+    }
+
+    RunRecord started(String jobId, Heads heads) {
+        return RunRecordBuilder.builder()
+                .format(RecordFiles.FORMAT)
+                .root(root.toUri())
+                .repository(repository == null ? null : repository.toUri())
+                .head(heads.byTop().get(BytePath.ROOT))
+                .nestedHeads(heads.nested())
+                .stage(RunRecord.Stage.STARTED)
+                .jobId(jobId)
+                .build();
     }
 }

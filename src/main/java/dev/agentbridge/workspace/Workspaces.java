@@ -3,10 +3,14 @@ package dev.agentbridge.workspace;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,16 +31,21 @@ public final class Workspaces {
     private final SnapshotLimits limits;
     private final Git git;
     private final Recorder recorder;
+    private final Patches patches;
+    private final Runnable beforeEachUndoStep;
 
     public Workspaces(Environment environment, ProcessRunner processes) {
-        this(environment, processes, SnapshotLimits.STANDARD);
+        this(environment, processes, SnapshotLimits.STANDARD, () -> {});
     }
 
-    Workspaces(Environment environment, ProcessRunner processes, SnapshotLimits limits) {
+    /** A test can stop an undo between any two of its steps, as a kill would. */
+    Workspaces(Environment environment, ProcessRunner processes, SnapshotLimits limits, Runnable beforeEachUndoStep) {
+        this.beforeEachUndoStep = beforeEachUndoStep;
         this.environment = environment;
         this.limits = limits;
         this.git = new Git(environment, processes);
         this.recorder = new Recorder(environment, git, limits);
+        this.patches = new Patches(recorder);
     }
 
     /**
@@ -62,49 +71,78 @@ public final class Workspaces {
         return recorder.begin(jobId, directory);
     }
 
-    /** A page of the job's patch; offsets count bytes. After a crash, this takes the missing snapshot. */
-    public Page diff(String jobId, long offset, int maxBytes) {
+    /**
+     * A page of the job's patch, or of its part for some paths; offsets count bytes. Empty while it is being made.
+     * After a crash, this takes the missing snapshot.
+     */
+    public Optional<Page> diff(String jobId, DiffRequest request, Redaction redaction) {
         try {
-            return PatchFile.page(patch(jobId), offset, maxBytes);
+            Optional<Path> patch = patches.await(run(jobId, "diff"), request.paths(), request.patience());
+            return patch.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(PatchFile.page(patch.get(), request.offset(), request.maxBytes(), redaction));
         } catch (IOException e) {
             throw new Refusal("The diff of job " + jobId + " can't be read: " + IoTask.reason(e) + ".");
         }
     }
 
-    /** The whole patch, byte for byte. */
-    public void writeDiff(String jobId, OutputStream out) throws IOException {
-        Files.copy(patch(jobId), out);
+    /** The whole patch, byte for byte. {@code applicable} includes binary files' bytes, for {@code git apply}. */
+    public void writeDiff(String jobId, boolean applicable, OutputStream out) throws IOException {
+        Files.copy(patches.whole(run(jobId, "diff"), applicable), out);
     }
 
     /** Takes the write lock itself. Cancelling ends the wait for that lock, but never the writing. */
-    public Undo undo(String jobId, Cancellation cancellation) {
+    @SuppressWarnings("try")
+    public Undo undo(String jobId, UndoRequest request, Cancellation cancellation) {
+        String task = "the " + request.verb() + " of job " + jobId;
         try {
-            Optional<RunFiles> found = RunFiles.find(jobId, environment.stateDirectory());
-            if (found.isEmpty()) {
-                return Undo.refused(noSnapshot(jobId, "undo"));
+            RunFiles run = run(jobId, request.verb());
+            if (run.isRunning()) {
+                return Undo.refused("Job " + jobId + " is still running. Wait for it or cancel it first.");
             }
-            RunFiles run = found.get();
-            RunRecord record = run.record();
-            Optional<Undo> settled = Undoer.settledBy(record);
-            if (settled.isPresent()) {
-                return settled.get();
-            }
-            Optional<WriteLock> lock = lock(
-                    Workspace.of(record).root(),
-                    "the undo of job " + jobId,
-                    cancellation,
-                    holder -> LOG.info("The undo of job {} is waiting for {}", jobId, holder));
+            Optional<WriteLock> lock = request.dryRun()
+                    ? Optional.of(() -> {})
+                    : lock(
+                            Workspace.of(run.record()).root(),
+                            task,
+                            cancellation,
+                            holder -> LOG.info("Waiting for {}", holder));
             if (lock.isEmpty()) {
-                return Undo.refused("The undo was cancelled while it waited for another writer. Nothing was written.");
+                return Undo.refused("The " + request.verb()
+                        + " was cancelled while it waited for another writer. Nothing was written.");
             }
-            try {
-                return run.store().locked(new Undoer(run, git, limits)::undo);
-            } finally {
-                lock.get().close();
+            try (WriteLock held = lock.get()) {
+                return run.store().locked(() -> undo(run, request));
             }
         } catch (IOException e) {
-            return Undo.refused("Job " + jobId + " can't be undone: " + IoTask.reason(e) + ". Nothing was written.");
+            return Undo.refused("Job " + jobId + " can't be " + request.verb() + "ne: " + IoTask.reason(e)
+                    + ". Nothing was written.");
+        } catch (Refusal refusal) {
+            return Undo.refused(refusal.getMessage());
         }
+    }
+
+    /** A job whose snapshots are gone or damaged reads as never undone. */
+    public Changes.Standing standing(String jobId) {
+        try {
+            return run(jobId, "undo").record().standing();
+        } catch (IOException | Refusal e) {
+            return Changes.Standing.MADE;
+        }
+    }
+
+    /** When the job ended, or was last undone or redone. */
+    public Instant lastUsed(String jobId) {
+        try {
+            return run(jobId, "undo").lastUsed();
+        } catch (IOException | Refusal e) {
+            return Instant.MIN;
+        }
+    }
+
+    /** The top of the tree that a write in this directory would cover. */
+    public Path root(Path directory) {
+        return Workspace.around(directory, environment.userHome()).root();
     }
 
     /** Frees the disk space of runs that ended before this time. A workspace that is busy is left for the next call. */
@@ -119,19 +157,30 @@ public final class Workspaces {
     }
 
     /**
-     * The patch of the user's own changes, untracked files included; empty if there are none.
+     * The patch of the user's own changes, with untracked files and submodules; empty if there are none.
      *
      * @param since {@code uncommitted}, or a git ref
      * @throws Refusal for a bad ref, a directory outside git, or a patch of more than {@code maxBytes}
      */
     public String pendingChanges(Path directory, String since, int maxBytes) {
-        try {
-            PendingChanges changes =
-                    new PendingChanges(git, limits, Workspace.around(directory, environment.userHome()), maxBytes);
+        return pending(directory, maxBytes, changes -> changes.since(since));
+    }
 
+    /** The absolute paths of the files in {@link #pendingChanges}. */
+    public List<String> pendingPaths(Path directory, String since) {
+        return pending(directory, 0, changes -> changes.paths(since));
+    }
+
+    private interface PendingQuery<T> {
+        T ask(PendingChanges changes) throws IOException;
+    }
+
+    private <T> T pending(Path directory, int maxBytes, PendingQuery<T> query) {
+        try {
+            Workspace workspace = Workspace.around(directory, environment.userHome());
             Path scratch = Files.createTempDirectory(environment.tempDirectory(), "agent-bridge-diff");
             try {
-                return changes.since(since, scratch);
+                return query.ask(new PendingChanges(git, limits, workspace, scratch, maxBytes));
             } finally {
                 PrivateFiles.deleteTree(scratch);
             }
@@ -140,35 +189,27 @@ public final class Workspaces {
         }
     }
 
-    /** The absolute paths in the uncommitted changes. */
-    public List<String> pendingPaths(Path directory) {
+    private Undo undo(RunFiles run, UndoRequest request) throws IOException {
+        RunRecord record = recorder.recoverIfAbandoned(run);
+        if (record.noUndo() != null
+                && !request.redo()
+                && !request.all()
+                && request.paths().isEmpty()) {
+            return Undo.refused(
+                    record.noUndo() + " Read the diff, and then name the paths to take back, or ask for all.");
+        }
+        PrivateFiles.deleteTree(run.scratch());
         try {
-            return new PendingChanges(git, limits, Workspace.around(directory, environment.userHome()), 0).paths();
-        } catch (IOException e) {
-            throw new Refusal("The changes in " + directory + " can't be read: " + IoTask.reason(e) + ".");
+            return new Undoer(run, record, request, git, limits, beforeEachUndoStep)
+                    .attempt(environment.stateDirectory());
+        } finally {
+            PrivateFiles.deleteTree(run.scratch());
         }
     }
 
-    private Path patch(String jobId) throws IOException {
-        RunFiles run = RunFiles.find(jobId, environment.stateDirectory())
-                .orElseThrow(() -> new Refusal(noSnapshot(jobId, "diff")));
-        if (run.record().stage() != RunRecord.Stage.STARTED) {
-            return run.patch();
-        }
-        return run.store().locked(() -> {
-            RunRecord record = run.record();
-            if (record.stage() == RunRecord.Stage.STARTED && !run.isRunning()) {
-                recorder.recover(run, record);
-            }
-            if (!Files.exists(run.patch())) {
-                throw new Refusal("Job " + jobId + " is still running. Ask for its diff when it has ended.");
-            }
-            return run.patch();
-        });
-    }
-
-    private static String noSnapshot(String jobId, String wanted) {
-        return "Job " + jobId + " has no " + wanted
-                + ": it was not a write, its snapshot failed, or it has been pruned.";
+    private RunFiles run(String jobId, String wanted) throws IOException {
+        return RunFiles.find(jobId, environment.stateDirectory())
+                .orElseThrow(() -> new Refusal("Job " + jobId + " has no " + wanted
+                        + ": it was not a write, its snapshot failed, or it has been pruned."));
     }
 }

@@ -124,10 +124,8 @@ record WriterQueue(Path directory) {
         return lockFile.resolveSibling(lockFile.getFileName() + ".json");
     }
 
-    /** A repository inside another workspace is not a part of it. */
     private static boolean covers(WriterRecord outer, WriterRecord inner) {
-        return outer.root().equals(inner.root())
-                || (!inner.repository() && inner.root().startsWith(outer.root() + "/"));
+        return new BytePath(inner.root()).isWithin(new BytePath(outer.root()));
     }
 
     private record Ticket(Path file, WriterRecord writer) {}

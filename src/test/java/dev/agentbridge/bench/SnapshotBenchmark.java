@@ -1,6 +1,7 @@
 package dev.agentbridge.bench;
 
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.workspace.Recording;
@@ -9,10 +10,11 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /**
  * Times both snapshots of a run that edits three files, against one {@code git status} of the same tree. The arguments
- * are the numbers of files; the default is 10,000 and 100,000.
+ * are the numbers of files; the default is 10,000 and 100,000, and 10,000 again beside an ignored folder of 100,000.
  */
 public final class SnapshotBenchmark {
     private static final int WARM_UPS = 5;
@@ -21,15 +23,16 @@ public final class SnapshotBenchmark {
     private SnapshotBenchmark() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        System.out.println("files    cold ms  snapshots ms  git status ms  to status  to first size");
+        System.out.println("files         cold ms  snapshots ms  git status ms  to status  to first size");
         double first = 0;
-        for (String files : arguments.length == 0 ? new String[] {"10000", "100000"} : arguments) {
+        for (String files : arguments.length == 0 ? new String[] {"10000", "100000", "10000+100000"} : arguments) {
             try (Sandbox sandbox = new Sandbox().open()) {
-                Times times = measure(sandbox, Integer.parseInt(files));
+                String[] sizes = (files + "+0").split("\\+", 0);
+                Times times = measure(sandbox, Integer.parseInt(sizes[0]), Integer.parseInt(sizes[1]));
                 first = first == 0 ? times.snapshots() : first;
                 System.out.printf(
                         Locale.ROOT,
-                        "%-7s %8.0f %13.1f %14.1f %10.1f %14.1f%n",
+                        "%-12s %8.0f %13.1f %14.1f %10.1f %14.1f%n",
                         files,
                         times.cold(),
                         times.snapshots(),
@@ -40,11 +43,15 @@ public final class SnapshotBenchmark {
         }
     }
 
-    private static Times measure(Sandbox sandbox, int files) throws IOException, InterruptedException {
+    private static Times measure(Sandbox sandbox, int files, int ignored) throws IOException, InterruptedException {
         for (int i = 0; i < files; i++) {
             sandbox.write(name(i), ("line of file " + i + "\n").repeat(40));
         }
-        sandbox.write(".gitignore", "target/\n");
+        for (int i = 0; i < ignored; i++) {
+            sandbox.write("node_modules/" + name(i), "ignored\n");
+        }
+        sandbox.write(".gitignore", "target/\nnode_modules/\n.env\n");
+        sandbox.write(".env", "ignored\n");
         sandbox.write("target/output", "ignored\n");
         sandbox.git("init", "-q");
         sandbox.git("config", "gc.auto", "0");
@@ -66,7 +73,7 @@ public final class SnapshotBenchmark {
         for (int i = 0; i < 3; i++) {
             sandbox.write(name(i * 30), job + "\n");
         }
-        Changes changes = recording.finish();
+        Changes changes = recording.finish(new Footprint(true, Set.of("module0"), List.of()));
         double millis = (System.nanoTime() - start) / 1e6;
         if (changes.files().size() != 3) {
             throw new IllegalStateException("The snapshots are wrong: " + changes);

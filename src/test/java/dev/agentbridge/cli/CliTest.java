@@ -23,7 +23,9 @@ class CliTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"install", "uninstall", "init", "doctor", "ask", "jobs", "undo", "stats", "acp", "proxy"})
+    @ValueSource(
+            strings = {"install", "uninstall", "init", "doctor", "ask", "jobs", "undo", "redo", "stats", "acp", "proxy"
+            })
     void everyCommandIsListedAndHasHelp(String command) {
         assertThat(Commands.run(sandbox, "--help").stdout()).containsPattern("(?m)^  " + command + " +[A-Z]");
         Finished help = Commands.run(sandbox, command, "--help");
@@ -45,7 +47,7 @@ class CliTest {
             ask cursor --web hi                | claude only
             ask claude --max-budget-usd 0 hi   | above 0
             jobs --diff                        | need a job id
-            undo                               | ID
+            redo --all                         | Unknown option
             """)
     void wrongUsageExitsWithTwo(String commandLine, String message) {
         Finished finished = Commands.run(sandbox, commandLine.split(" "));

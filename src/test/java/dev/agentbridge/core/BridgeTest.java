@@ -15,6 +15,8 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Sandbox;
@@ -139,7 +141,10 @@ class BridgeTest {
                 .await();
 
         assertThat(Receipt.of(outcome)).contains("status: failed", "added a.txt");
-        assertThat(bridge.undo(outcome.jobId(), new Cancellation()).paths()).containsExactly("a.txt");
+        assertThat(bridge.undo(UndoRequest.of(outcome.jobId()), new Cancellation())
+                        .items())
+                .extracting(Undo.Item::path)
+                .containsExactly("a.txt");
     }
 
     private Bridge bridge() {

@@ -172,7 +172,8 @@ class HandOverIT {
         McpClient next = McpClient.start(sandbox);
         assertThat(next.call("job_result", "job_id", job, "view", "diff").answer())
                 .contains("b/a.txt", "b/c.txt");
-        assertThat(next.call("job_result", "job_id", job).receipt()).contains("handed over: cursor", "no undo");
+        assertThat(next.call("job_result", "job_id", job).receipt())
+                .contains("handed over: cursor", "changes: not recorded");
         PolicyIT.assertRefused(next.call("job_control", "job_id", job, "action", "undo"), "no undo");
         assertThat(sandbox.logRows())
                 .extracting(row ->

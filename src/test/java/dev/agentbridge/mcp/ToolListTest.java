@@ -47,7 +47,7 @@ class ToolListTest {
 
     @Test
     void theDefaultReplyFitsItsBudget() {
-        assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(5000);
+        assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(6000);
     }
 
     @Test

@@ -80,7 +80,10 @@ class ProcessTreeTest {
 
             Exit exit = finish(runner.start(sh(sandbox, script), output, SPARING_WORKERS));
 
-            assertThat(exit).isEqualTo(new Exit(Cause.EXITED, 0, ""));
+            assertThat(exit)
+                    .usingRecursiveComparison()
+                    .ignoringFields("ended")
+                    .isEqualTo(new Exit(Cause.EXITED, 0, ""));
             assertThat(output.lines).containsExactly("no newline");
             assertThat(family.alive()).isEmpty();
             workers().forEach(ProcessHandle::destroyForcibly);

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SharedJobTest {
-    private static final Changes UNCHANGED = new Changes(Changes.Coverage.DIFF_AND_UNDO, List.of(), null, List.of());
+    private static final Changes UNCHANGED = Changes.NONE;
 
     @ParameterizedTest
     @CsvSource(useHeadersInDisplayName = true, textBlock = """

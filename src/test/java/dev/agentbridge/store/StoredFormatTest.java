@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Source;
@@ -68,6 +70,8 @@ class StoredFormatTest {
                 NOON,
                 List.of(new CapUse("five_hour", 0.5, NOON)),
                 false,
+                List.of(),
+                Footprint.UNKNOWN,
                 null);
         Outcome outcome = new Outcome(
                 ID,
@@ -79,10 +83,13 @@ class StoredFormatTest {
                 Duration.ofSeconds(3),
                 ending,
                 new Changes(
-                        Changes.Coverage.DIFF_AND_UNDO,
-                        List.of(new Changes.File("a.txt", Changes.Kind.ADDED, 1, 2, true)),
+                        true,
+                        List.of(new Changes.File("a.txt", Changes.Kind.ADDED, Changes.Content.BINARY, 1, 2, null)),
+                        List.of(),
                         "p",
-                        List.of("c")),
+                        "ignored paths and nested repositories",
+                        List.of("c"),
+                        Changes.Standing.MADE),
                 new Outcome.Verification("make", 2, "tail"),
                 List.of(new Outcome.Attempt(
                         new Target("cursor", "big"), Status.USAGE_LIMIT, Duration.ofSeconds(1), List.of("a.txt"))),
@@ -102,9 +109,28 @@ class StoredFormatTest {
 
         assertThat(new JobStore(state).find(ID)).contains(job);
         new JobStore(state).save(job);
-        assertThat(Jsons.parse(Files.readString(file)))
-                .as("what an old server must still read")
-                .isEqualTo(released);
+        JsonNode saved = Jsons.parse(Files.readString(file));
+        for (String added : List.of("endedProcesses", "others", "unseen", "content", "movedFrom")) {
+            saved.findParents(added).forEach(parent -> ((ObjectNode) parent).remove(added));
+        }
+        assertThat(saved).as("what an old server must still read").isEqualTo(released);
+    }
+
+    @Test
+    void aJobThatMovedHeadUnderRelease010HasAnUndoNow() throws IOException {
+        String why = "The run switched branch from main to fix, so there is no undo: take it back with git.";
+        store(
+                "run.json",
+                "{\"format\":1,\"root\":\"file:///repo/\",\"stage\":\"FINISHED\",\"no_undo\":\"" + why + "\"}");
+        JobRecord.ChangesRecord changes = new JobRecord.ChangesRecord(
+                JobRecord.ChangesRecord.Coverage.DIFF_ONLY, List.of(), null, List.of(why), null, null);
+
+        assertThat(RecordFiles.read(state.resolve("run.json"), RunRecord.class)
+                        .orElseThrow()
+                        .noUndo())
+                .isNull();
+        assertThat(changes.read().recorded()).isTrue();
+        assertThat(changes.read().notes()).containsExactly("The run switched branch from main to fix.");
     }
 
     @Test
@@ -160,7 +186,7 @@ class StoredFormatTest {
         assertThat(List.of(
                                 Status.values(),
                                 Access.values(),
-                                Changes.Coverage.values(),
+                                JobRecord.ChangesRecord.Coverage.values(),
                                 Changes.Kind.values(),
                                 RunRecord.Stage.values())
                         .stream()

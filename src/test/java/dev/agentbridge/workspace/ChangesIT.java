@@ -110,8 +110,12 @@ class ChangesIT {
                 .contains("+first\n");
         McpClient.Result refused = undo(second, holder);
         assertThat(refused.isError()).isTrue();
-        assertThat(refused.text()).contains("no undo");
+        assertThat(refused.text()).contains("later edits", "name the paths");
         assertThat(sandbox.workspace().resolve("a")).hasContent("first");
+        assertThat(second.call("job_control", "job_id", holder, "action", "undo", "paths", List.of("a"))
+                        .answer())
+                .contains("removed a")
+                .doesNotContain("sub/b");
     }
 
     @Test

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Waits;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -54,5 +56,29 @@ class ChangesInterop {
                         .isError())
                 .isFalse();
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(original);
+    }
+
+    @Test
+    void undoTakesBackTheRealClaudeCodesEditAndCommandAndLeavesTheUsersEdit() throws IOException {
+        scene.sh("echo old | tee edited commanded > users; commit");
+        String edited = sandbox.workspace().resolve("edited").toString();
+        Path gate = sandbox.root().resolve("gate");
+        MockApi api = MockApi.start(
+                sandbox,
+                MockApi.uses("Read", "file_path", edited),
+                MockApi.uses("Edit", "file_path", edited, "old_string", "old", "new_string", "new"),
+                MockApi.uses("Bash", "command", "echo new > commanded"),
+                MockApi.says("Done.").put("after_file", gate.toString()));
+        McpClient client = McpClient.start(sandbox);
+        int call = client.send("ask_claude", "task", "Renew", "mode", "write");
+        Waits.until("the command has ended", () -> api.requests().size() == 4);
+        Scene.letClockTick();
+        scene.sh("echo mine > users; touch ../gate");
+
+        McpClient.Result write = client.result(call);
+        client.call("job_control", "job_id", write.jobId(), "action", "undo");
+
+        assertThat(write.receipt()).containsSubsequence("2 files changed", "someone else", "modified users");
+        assertThat(scene.sh("cat edited commanded users")).isEqualTo("old\nold\nmine\n");
     }
 }

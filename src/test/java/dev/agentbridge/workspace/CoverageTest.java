@@ -27,28 +27,75 @@ class CoverageTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"commit", "true"})
-    void whatWasIgnoredAtTheStartStaysOut(String setUp) {
-        scene.sh("printf '.env\\nbuild/\\n' > .gitignore; mkdir build app; echo key | tee .env app/.env > build/x; "
-                + setUp);
+    void whatWasIgnoredAtTheStartStaysOutOfThePatch(String setUp) {
+        scene.sh(
+                "printf '.env\\nbuild/\\n' > .gitignore; mkdir build app; echo key | tee .env > app/.env; echo out > build/x; "
+                        + setUp);
 
-        Changes changes = scene.roundTrip(": > .gitignore");
+        Changes changes = scene.roundTrip(": > .gitignore; cp .env copy; echo new key > app/.env");
 
-        assertThat(summary(changes)).containsExactly("M .gitignore +0 -2");
-        assertThat(scene.sh("cd ~/.agent-bridge/snapshots/*; git cat-file --batch-all-objects --batch"))
+        assertThat(summary(changes)).containsExactly("M .gitignore +0 -2", "M app/.env withheld", "A copy withheld");
+        assertThat(changes.patch()).doesNotContain("key");
+        assertThat(scene.sh("cd ~/.agent-bridge/snapshots/*; git cat-file --batch-all-objects --batch")
+                        .lines())
                 .contains("build/")
-                .doesNotContain("key");
+                .doesNotContain("out");
     }
 
     @Test
-    void anIgnoredFileThatWasRenamedIntoViewIsNotDeleted() {
+    void anIgnoredFileNeverConflictsAndComesBackWhenNamed() {
+        scene.sh("echo .env > .gitignore; echo key > .env; echo 0 > a");
+        scene.run("echo agent | tee .env > a");
+        scene.sh("echo mine > .env");
+
+        Undo undo = scene.undo();
+
+        assertThat(Scene.paths(undo)).containsExactly("a");
+        assertThat(Scene.left(undo)).containsExactly(".env");
+        scene.undo(".env");
+        assertThat(scene.sh("cat .env")).isEqualTo("key\n");
+        scene.redo();
+        assertThat(scene.sh("cat .env a")).isEqualTo("mine\nagent\n");
+    }
+
+    @Test
+    void aBuildsOutputDoesNotCrowdOutASmallIgnoredFile() {
+        scene.sh(
+                "printf '*.o\\n.env\\n' > .gitignore; mkdir z; echo key > z/.env; for n in $(seq 1100); do echo object > $n.o; done");
+
+        assertThat(summary(scene.roundTrip("rm z/.env"))).containsExactly("D z/.env withheld");
+    }
+
+    @Test
+    void aFolderGoesBackWithItsRepositoryAndWhatWasIgnored() {
+        scene.sh("mkdir -p app/deps; (cd app; echo deps > .gitignore; echo x > deps/x; commit); mkdir services");
+        Map<String, String> original = Scene.describe(sandbox.workspace());
+
+        Changes changes = scene.roundTrip("mv app services/");
+
+        assertThat(changes.files()).extracting(Changes.File::movedFrom).contains("app/.git", "app/deps");
+        assertThat(Scene.describe(sandbox.workspace())).isEqualTo(original);
+    }
+
+    @Test
+    void repositoriesThatWouldCostTheSnapshotAreSkippedAndNamed() {
+        scene.limit(new SnapshotLimits(1000, 1000, 10, 1 << 20));
+        scene.sh("mkdir big; (cd big; touch $(seq 20); commit)");
+
+        Changes changes = scene.roundTrip("echo a > a");
+
+        assertThat(changes.unseen()).isEqualTo("big");
+    }
+
+    @Test
+    void whatWasIgnoredAndRenamedIntoViewIsMovedBack() {
         scene.sh("printf '.env\\n/data\\n' > .gitignore; echo key > .env; mkdir data; echo rows > data/x; commit");
 
-        Changes changes = scene.run("mv .env settings; mv data kept; echo a > a");
+        Changes changes = scene.roundTrip("mv .env settings; mv data kept; echo a > a");
 
-        assertThat(summary(changes)).containsExactly("A a +1 -0");
-        assertThat(changes.notes()).singleElement().asString().endsWith("undo: .env, data, kept, settings.");
-        assertThat(scene.undo().paths()).containsExactly("a");
-        assertThat(scene.sh("cat settings kept/x")).isEqualTo("key\nrows\n");
+        assertThat(summary(changes))
+                .containsExactly("D .env withheld", "A a +1 -0", "A kept withheld", "A settings withheld");
+        assertThat(changes.patch()).doesNotContain("key", "rows");
     }
 
     @Test
@@ -79,22 +126,27 @@ class CoverageTest {
 
         assertThat(summary(changes)).containsExactly("M grows binary");
         assertThat(changes.notes()).singleElement().asString().endsWith("undo: explodes, large, shrinks.");
-        assertThat(scene.undo().paths()).containsExactly("grows");
+        assertThat(Scene.paths(scene.undo())).containsExactly("grows");
         assertThat(scene.sh("cat grows shrinks; tail -n 1 large; tail -n 1 explodes"))
                 .isEqualTo("a\na\n100\n1000\n");
     }
 
     @Test
-    void nestedRepositoriesAndPipesAreLeftAlone() {
-        scene.sh("mkdir lib plain; echo a > plain/a; (cd lib; echo a > a; commit); commit; mkfifo pipe");
+    void aNestedRepositoryHasItsOwnRulesAndKeepsItsHistory() {
+        scene.sh(
+                "echo '*.txt' > .gitignore; commit; mkdir lib; (cd lib; echo out > .gitignore; echo a > a.txt; commit); mkfifo pipe");
 
-        Changes changes = scene.run("echo b > lib/a; git init -q plain; echo b > plain/a; git clone -q lib clone");
+        Changes changes =
+                scene.run("cd lib; echo b > a.txt; mkdir out; echo x > out/x; commit; cd ..; git clone -q lib clone");
 
-        assertThat(summary(changes)).containsExactly("M plain/a +1 -1");
-        assertThat(changes.notes())
-                .containsExactly("Submodules and nested repositories are outside the diff and undo: clone, lib.");
-        assertThat(scene.undo().paths()).containsExactly("plain/a");
-        assertThat(scene.sh("cat lib/a plain/a clone/a")).isEqualTo("b\na\na\n");
+        assertThat(summary(changes))
+                .containsExactly("A clone/.gitignore +1 -0", "A clone/a.txt +1 -0", "M lib/a.txt +1 -1");
+        assertThat(String.join("\n", changes.notes()))
+                .contains("new git repository in clone", "HEAD in lib moved", "undo: lib/out.");
+        Undo undo = scene.undo();
+        assertThat(Scene.left(undo)).containsExactly("clone/.git");
+        assertThat(undo.notes()).singleElement().asString().contains("HEAD in lib", "uncommitted changes: lib/a.txt.");
+        assertThat(scene.sh("cat lib/a.txt lib/out/x; ls -A clone")).isEqualTo("a\nx\n.git\n");
     }
 
     @Test
@@ -114,7 +166,7 @@ class CoverageTest {
         Changes changes = scene.run(sandbox.root().resolve("linked"), "echo b | tee ../linked/x > ../linked/a");
 
         assertThat(summary(changes)).containsExactly("M a +1 -1");
-        assertThat(scene.undo().paths()).containsExactly("a");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a");
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(main);
     }
 
@@ -126,7 +178,7 @@ class CoverageTest {
 
         assertThat(summary(changes)).containsExactly("M a +1 -1");
         assertThat(changes.notes()).singleElement().asString().contains("covers only", "out/try");
-        assertThat(scene.undo().paths()).containsExactly("a");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a");
     }
 
     @Test
@@ -147,34 +199,33 @@ class CoverageTest {
 
     @ParameterizedTest
     @CsvSource({
-        "commit, echo b > a; commit, committed or moved HEAD",
-        "commit, git checkout -q -b other; echo b > a, switched branch from main to other",
-        "commit, git checkout -q --detach; echo b > a, switched branch from main to",
-        "git init -q -b main, echo b > a; commit, from no commit to",
-        "true, echo b > a; commit, created a repository and committed"
+        "commit, echo b > a; commit, uncommitted changes: a.",
+        "commit, git checkout -q -b other; echo b > a, to other (",
+        "commit, git checkout -q --detach; echo b > a, HEAD moved from main",
+        "git init -q -b main, echo b > a; commit, uncommitted changes: a.",
+        "commit, echo b > a; git add a, staged: a."
     })
-    void movingHeadRulesOutUndo(String setUp, String agent, String note) {
+    void undoLeavesHeadAndTheIndexAndSaysHowTheyDiffer(String setUp, String agent, String note) {
         scene.sh("echo a > a; " + setUp);
+        scene.run(agent);
+        Map<String, String> git = Scene.describe(sandbox.workspace().resolve(".git"));
 
-        Changes changes = scene.run(agent);
+        assertThat(scene.undo().notes()).singleElement().asString().contains(note);
 
-        assertThat(changes.coverage()).isEqualTo(Changes.Coverage.DIFF_ONLY);
-        assertThat(summary(changes)).containsExactly("M a +1 -1");
-        assertThat(changes.notes()).singleElement().asString().contains(note, "no undo");
-        assertThat(scene.undo()).isEqualTo(Undo.refused(changes.notes().get(0)));
-        assertThat(sandbox.workspace().resolve("a")).hasContent("b");
+        assertThat(sandbox.workspace().resolve("a")).hasContent("a");
+        assertThat(Scene.describe(sandbox.workspace().resolve(".git"))).isEqualTo(git);
     }
 
     @ParameterizedTest
     @CsvSource({
-        "true, git init -q; echo b > a, created a git repository",
+        "true, git init -q; echo b > a, new git repository",
         "commit; echo mine | tee u >> a, git stash -q -u, stash",
         "commit; chmod 750 ., rm -r \"$PWD\", not the history"
     })
     void otherUsesOfGitLeaveUndoWorking(String setUp, String agent, String note) {
         scene.sh("mkdir d; echo a | tee d/a > a; " + setUp);
 
-        assertThat(scene.roundTrip(agent).notes()).singleElement().asString().contains(note);
+        assertThat(scene.roundTrip(agent).notes()).first().asString().contains(note);
     }
 
     @Test
@@ -184,7 +235,7 @@ class CoverageTest {
 
         Changes changes = scene.run("echo b > a; chmod 0 closed; chmod 600 locked");
 
-        assertThat(scene.undo().paths()).containsExactly("a");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a");
         assertThat(scene.sh("chmod 700 closed; cat a closed/a locked")).isEqualTo("a\na\na\n");
         assertThat(changes.notes()).singleElement().asString().endsWith("undo: closed.");
     }
@@ -203,7 +254,8 @@ class CoverageTest {
                 chmod +x ../bin/git; echo .env > .gitignore; mkdir app; echo key > app/.env
                 """);
 
-        assertThat(summary(scene.run("echo a | tee app/.env > app/a"))).containsExactly("A app/a +1 -0");
+        assertThat(summary(scene.run("echo a | tee app/.env > app/a")))
+                .containsExactly("M app/.env withheld", "A app/a +1 -0");
     }
 
     @Test
@@ -229,8 +281,8 @@ class CoverageTest {
                 """);
 
         assertThat(changes.notes()).anyMatch(note -> note.endsWith("leaves them in place: env.txt, new/f."));
-        assertThat(changes.patch()).contains("b/new/f");
-        assertThat(scene.undo().paths()).containsExactly("a", "b", "copy");
+        assertThat(changes.patch()).doesNotContain("b/new/f", "key");
+        assertThat(Scene.paths(scene.undo())).containsExactly(".env", "a", "b", "copy");
         assertThat(scene.sh("cat new/f env.txt a")).isEqualTo("mine\nkey\nmore\na\n");
     }
 }

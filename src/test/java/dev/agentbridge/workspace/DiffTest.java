@@ -10,9 +10,11 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
 import java.io.ByteArrayOutputStream;
@@ -21,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
 import org.junit.jupiter.api.Test;
@@ -44,10 +45,10 @@ class DiffTest {
         Changes changes = scene.roundTrip("echo agent >> a; rm b; printf '\\0\\1' > c; mkdir d; seq 2 > d/new");
 
         assertThat(summary(changes)).containsExactly("M a +1 -0", "D b +0 -1", "M c binary", "A d/new +2 -0");
-        assertThat(changes.coverage()).isEqualTo(Changes.Coverage.DIFF_AND_UNDO);
+        assertThat(changes.recorded()).isTrue();
         assertThat(changes.notes()).isEmpty();
         assertThat(changes.patch()).contains("--- a/a\n+++ b/a\n", " mine\n+agent\n");
-        assertThat(scene.workspaces().diff(JOB, 0, 8192).text()).isEqualTo(changes.patch());
+        assertThat(scene.diff(0, 8192).text()).isEqualTo(changes.patch());
         assertThat(Scene.describe(sandbox.workspace().resolve(".git"))).isEqualTo(git);
         assertThat(Scene.describe(sandbox.state()).values()).allMatch(file -> file.startsWith("------", 3));
     }
@@ -58,8 +59,8 @@ class DiffTest {
 
         Changes changes = scene.run("touch a; echo x > x; rm x");
 
-        assertThat(changes).isEqualTo(new Changes(Changes.Coverage.DIFF_AND_UNDO, List.of(), null, List.of()));
-        assertThat(scene.workspaces().diff(JOB, 0, 100)).isEqualTo(new Page("", 0, null, 0));
+        assertThat(changes).isEqualTo(Changes.NONE);
+        assertThat(scene.diff(0, 100)).isEqualTo(new Page("", 0, null, 0));
         assertThat(scene.undo().result()).isEqualTo(Undo.Result.NOTHING_TO_UNDO);
     }
 
@@ -109,7 +110,7 @@ class DiffTest {
             Recording recording = scene.workspaces().begin("job-" + edit, sandbox.workspace());
             Files.setLastModifiedTime(Files.writeString(file, edit + "\n"), time);
 
-            assertThat(recording.finish().patch()).endsWith("-" + (edit - 1) + "\n+" + edit + "\n");
+            assertThat(recording.finish(Footprint.UNKNOWN).patch()).endsWith("-" + (edit - 1) + "\n+" + edit + "\n");
         }
     }
 
@@ -129,22 +130,22 @@ class DiffTest {
     void pagesALongPatchWithoutSplittingACharacter() throws IOException {
         Changes changes = scene.run("yes 'é日😀' | head -n 1000 > a");
         ByteArrayOutputStream whole = new ByteArrayOutputStream();
-        scene.workspaces().writeDiff(JOB, whole);
+        scene.workspaces().writeDiff(JOB, false, whole);
 
         StringBuilder paged = new StringBuilder();
         for (Long offset = 0L; offset != null; ) {
-            Page page = scene.workspaces().diff(JOB, offset, 257);
+            Page page = scene.diff(offset, 257);
             paged.append(page.text());
             offset = page.next();
         }
 
         assertThat(changes.patch()).isNull();
         assertThat(paged.toString()).isEqualTo(whole.toString(UTF_8)).endsWith("+é日😀\n".repeat(1000));
-        assertThat(scene.workspaces().diff(JOB, 200, 257).text())
+        assertThat(scene.diff(200, 257).text())
                 .as("a key that is cut in two would not be redacted")
                 .endsWith("\n");
-        assertThat(scene.workspaces().diff(JOB, whole.size() - 11, 4).text()).isEqualTo("+é");
-        assertThat(scene.workspaces().diff(JOB, Long.MAX_VALUE, 10).text()).isEmpty();
+        assertThat(scene.diff(whole.size() - 11, 4).text()).isEqualTo("+é");
+        assertThat(scene.diff(Long.MAX_VALUE, 10).text()).isEmpty();
     }
 
     @Test
@@ -152,17 +153,17 @@ class DiffTest {
         scene.sh("echo a > a");
         Map<String, String> original = scene.files();
         Recording recording = scene.workspaces().begin(JOB, sandbox.workspace());
-        assertThatThrownBy(() -> scene.workspaces().diff(JOB, 0, 100)).hasMessageContaining("still running");
+        assertThatThrownBy(() -> scene.diff(0, 100)).hasMessageContaining("still running");
         assertThat(scene.undo().result()).isEqualTo(Undo.Result.REFUSED);
         scene.sh("echo b > b");
-        assertThat(summary(recording.soFar())).containsExactly("A b +1 -0");
-        assertThat(scene.workspaces().diff(JOB, 0, 1000).text()).endsWith("+b\n");
+        assertThat(summary(recording.soFar(Footprint.UNKNOWN))).containsExactly("A b +1 -0");
+        assertThat(scene.diff(0, 1000).text()).endsWith("+b\n");
         assertThat(scene.undo().result()).isEqualTo(Undo.Result.REFUSED);
         scene.sh("rm a");
 
-        assertThat(summary(recording.finish())).containsExactly("D a +0 -1", "A b +1 -0");
-        assertThat(scene.workspaces().diff(JOB, 0, 1000).text()).contains("-a\n", "+b\n");
-        assertThat(scene.undo().paths()).containsExactly("a", "b");
+        assertThat(summary(recording.finish(Footprint.UNKNOWN))).containsExactly("D a +0 -1", "A b +1 -0");
+        assertThat(scene.diff(0, 1000).text()).contains("-a\n", "+b\n");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a", "b");
         assertThat(scene.files()).isEqualTo(original);
     }
 
@@ -172,7 +173,7 @@ class DiffTest {
         sandbox.write("a", "a\n");
 
         Thread.currentThread().interrupt();
-        Changes changes = recording.finish();
+        Changes changes = recording.finish(Footprint.UNKNOWN);
 
         assertThat(Thread.interrupted()).isTrue();
         assertThat(summary(changes)).containsExactly("A a +1 -0");
@@ -197,7 +198,7 @@ class DiffTest {
 
         Recording recording = scene.workspaces(inherited).begin(JOB, sandbox.workspace());
         scene.sh("printf 'b\\r\\n' > a; echo x > x.mine");
-        Changes changes = recording.finish();
+        Changes changes = recording.finish(Footprint.UNKNOWN);
 
         assertThat(summary(changes)).containsExactly("M a +1 -1");
         assertThat(changes.patch()).endsWith("--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\r\n+b\r\n");
@@ -240,9 +241,9 @@ class DiffTest {
         Files.createSymbolicLink(draft, Path.of("/dev/full"));
         sandbox.write("a", "a\n");
 
-        Changes changes = recording.finish();
+        Changes changes = recording.finish(Footprint.UNKNOWN);
 
-        assertThat(changes.coverage()).isEqualTo(Changes.Coverage.NONE);
+        assertThat(changes.recorded()).isFalse();
         assertThat(changes.notes()).singleElement().asString().contains("no undo", "No space left");
         assertThat(scene.undo().result()).isEqualTo(Undo.Result.REFUSED);
         Files.deleteIfExists(draft);
@@ -250,11 +251,14 @@ class DiffTest {
     }
 
     private void assertNoSnapshot(Workspaces workspaces, String why) {
-        Changes changes = workspaces.begin(JOB, sandbox.workspace()).finish();
+        Changes changes = workspaces.begin(JOB, sandbox.workspace()).finish(Footprint.UNKNOWN);
 
-        assertThat(changes.coverage()).isEqualTo(Changes.Coverage.NONE);
+        assertThat(changes.recorded()).isFalse();
         assertThat(changes.notes()).singleElement().asString().contains("no undo", why);
-        assertThat(workspaces.undo(JOB, new Cancellation()).result()).isEqualTo(Undo.Result.REFUSED);
-        assertThatThrownBy(() -> workspaces.diff(JOB, 0, 100)).isInstanceOf(Refusal.class);
+        assertThat(workspaces
+                        .undo(JOB, UndoRequest.of(null), new Cancellation())
+                        .result())
+                .isEqualTo(Undo.Result.REFUSED);
+        assertThatThrownBy(() -> scene.diff(0, 100)).isInstanceOf(Refusal.class);
     }
 }

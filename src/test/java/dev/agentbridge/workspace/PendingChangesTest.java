@@ -26,6 +26,7 @@ class PendingChangesTest {
                 echo three > 'sub/né w'; echo key > .env; git init -q nested
                 """);
         scene.armGitConfig("--local", ran);
+        scene.sh("printf '* -filter\\ntouched filter=x\\n' >> .git/info/attributes");
         Map<String, String> everything = Scene.describe(sandbox.workspace());
 
         String patch = scene.workspaces().pendingChanges(sandbox.workspace().resolve("sub"), "uncommitted", 10_000);
@@ -38,7 +39,7 @@ class PendingChangesTest {
                         "+++ b/sub/né w",
                         "+three\n",
                         "not shown: nested/")
-                .doesNotContain("key", "touched");
+                .doesNotContain("key", "a/touched");
         assertThat(ran).doesNotExist();
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(everything);
         assertThat(sandbox.temp()).isEmptyDirectory();

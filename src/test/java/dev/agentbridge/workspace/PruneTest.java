@@ -3,6 +3,8 @@ package dev.agentbridge.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +28,7 @@ class PruneTest {
         scene.sh("head -c 500000 /dev/urandom > big; echo a > a");
         Recording old = scene.workspaces().begin("old", sandbox.workspace());
         scene.sh("rm big");
-        old.finish();
+        old.finish(Footprint.UNKNOWN);
         scene.sh("touch -t 202001010000 ~/.agent-bridge/snapshots/*/runs/*/run.json");
         scene.run("echo b > a");
         assertThat(storedBytes()).isGreaterThan(500_000);
@@ -34,8 +36,11 @@ class PruneTest {
         scene.workspaces().prune(Instant.now().minus(Duration.ofDays(7)));
 
         assertThat(storedBytes()).isLessThan(10_000);
-        assertThat(scene.workspaces().undo("old", new Cancellation()).message()).contains("pruned");
-        assertThat(scene.undo().paths()).containsExactly("a");
+        assertThat(scene.workspaces()
+                        .undo("old", UndoRequest.of(null), new Cancellation())
+                        .message())
+                .contains("pruned");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a");
         assertThat(sandbox.workspace().resolve("a")).hasContent("a");
 
         scene.workspaces().prune(Instant.MAX);
@@ -59,7 +64,8 @@ class PruneTest {
                 sandbox.write("a", edit + "\n");
                 scene.workspaces().prune(Instant.MAX);
 
-                assertThat(recording.finish().patch()).endsWith("-" + (edit - 1) + "\n+" + edit + "\n");
+                assertThat(recording.finish(Footprint.UNKNOWN).patch())
+                        .endsWith("-" + (edit - 1) + "\n+" + edit + "\n");
             }
         } finally {
             done.set(true);

@@ -5,18 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.DiffRequest;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** The package under test, in a sandbox, with a shell to play the agent and the user. */
@@ -47,7 +57,7 @@ final class Scene {
     }
 
     Workspaces workspaces(Environment environment) {
-        return new Workspaces(environment, new ProcessRunner(environment), limits);
+        return new Workspaces(environment, new ProcessRunner(environment), limits, () -> {});
     }
 
     /** Runs a script in the workspace, where {@code commit} commits everything. */
@@ -77,33 +87,86 @@ final class Scene {
     Changes run(Path directory, String agent) {
         Recording recording = workspaces().begin(JOB, directory);
         sh(agent);
-        return recording.finish();
+        return recording.finish(Footprint.UNKNOWN);
     }
 
-    /** Runs the agent, and checks that undo brings back every byte, mode and directory. */
+    /** Runs the agent, and checks that undo and redo each bring back every byte, mode and directory. Ends undone. */
     Changes roundTrip(String agent) {
         Map<String, String> original = files();
         Changes changes = run(agent);
+        Map<String, String> edited = files();
         Undo undo = undo();
         assertThat(undo.result()).as("%s after %s", undo, changes).isEqualTo(Undo.Result.UNDONE);
+        assertThat(files()).isEqualTo(original);
+        assertThat(redo().result()).isEqualTo(Undo.Result.REDONE);
+        assertThat(files()).isEqualTo(edited);
+        assertThat(undo().result()).isEqualTo(Undo.Result.UNDONE);
         assertThat(files()).isEqualTo(original);
         return changes;
     }
 
-    Undo undo() {
-        return workspaces().undo(JOB, new Cancellation());
+    Undo undo(String... paths) {
+        return ask(UndoRequest.of(JOB).withPaths(List.of(paths)));
+    }
+
+    Undo redo(String... paths) {
+        return ask(UndoRequest.of(JOB).withRedo(true).withPaths(List.of(paths)));
+    }
+
+    Undo ask(UndoRequest request) {
+        return workspaces().undo(JOB, request, new Cancellation());
+    }
+
+    /** Stops dead after so many steps, if it has as many. */
+    void killAfter(int steps, UndoRequest request) {
+        AtomicInteger left = new AtomicInteger(steps);
+        Runnable kill = () -> {
+            if (left.getAndDecrement() == 0) {
+                throw new IllegalStateException("killed");
+            }
+        };
+        new Workspaces(sandbox.environment(), new ProcessRunner(sandbox.environment()), limits, kill)
+                .undo(JOB, request, new Cancellation());
+    }
+
+    Page diff(long offset, int maxBytes) {
+        return workspaces()
+                .diff(JOB, new DiffRequest(List.of(), offset, maxBytes, Duration.ofMinutes(1)), Redaction.KEYS_ONLY)
+                .orElseThrow();
+    }
+
+    /** The paths that it changed or, after a conflict, that are in the way. */
+    static List<String> paths(Undo undo) {
+        return undo.items().stream()
+                .filter(item -> item.action() != Undo.Action.LEFT)
+                .map(Undo.Item::path)
+                .sorted()
+                .toList();
+    }
+
+    static List<String> left(Undo undo) {
+        return undo.items().stream()
+                .filter(item -> item.action() == Undo.Action.LEFT)
+                .map(Undo.Item::path)
+                .toList();
     }
 
     void assertUndoConflictsOn(String... paths) {
         Map<String, String> found = files();
         Undo undo = undo();
         assertThat(undo.result()).as(undo.message()).isEqualTo(Undo.Result.CONFLICT);
-        assertThat(undo.paths()).containsExactly(paths);
+        assertThat(Scene.paths(undo)).containsExactly(paths);
         assertThat(files()).isEqualTo(found);
     }
 
+    /** Waits until file times can tell what came before from what comes next. */
+    static void letClockTick() {
+        Instant later = Instant.now().plusMillis(30);
+        Waits.until("the clock has ticked", () -> Instant.now().isAfter(later));
+    }
+
     Map<String, String> files() {
-        Map<String, String> files = describe(sandbox.workspace());
+        Map<String, String> files = Files.exists(sandbox.workspace()) ? describe(sandbox.workspace()) : new TreeMap<>();
         files.keySet().removeIf(path -> path.matches("(.*/)?\\.git(/.*)?"));
         return files;
     }
@@ -125,7 +188,9 @@ final class Scene {
     static List<String> summary(Changes changes) {
         return changes.files().stream()
                 .map(file -> file.kind().name().charAt(0) + " " + file.path()
-                        + (file.binary() ? " binary" : " +" + file.added() + " -" + file.removed()))
+                        + (file.content() == Changes.Content.TEXT
+                                ? " +" + file.added() + " -" + file.removed()
+                                : " " + file.content().name().toLowerCase(Locale.ROOT)))
                 .toList();
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.testing.Sandbox;
@@ -62,7 +63,7 @@ class UndoPropertyTest {
         Map<String, String> before = scene.files();
         Recording recording = scene.workspaces().begin(Scene.JOB, sandbox.workspace());
         edit("agent", 1 + random.nextInt(6));
-        Changes changes = recording.finish();
+        Changes changes = recording.finish(Footprint.UNKNOWN);
         Map<String, String> after = scene.files();
         edit("user", random.nextInt(4));
         Map<String, String> later = scene.files();

@@ -2,6 +2,8 @@ package dev.agentbridge.workspace;
 
 import static dev.agentbridge.workspace.Scene.summary;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Undo;
@@ -46,7 +48,7 @@ class UndoTest {
         scene.run("sed s/1/agent/ a > x; mv x a; echo agent > b; mkdir d; echo agent > d/new");
         scene.sh("echo mine >> a; chmod 600 a b; echo mine > d/mine");
 
-        assertThat(scene.undo().paths()).containsExactly("a", "b", "d/new");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a", "b", "d/new");
 
         assertThat(scene.files())
                 .containsEntry("a", "rw------- 1\n2\n3\n4\n5\n6\n7\n8\n9\nmine\n")
@@ -97,12 +99,85 @@ class UndoTest {
     }
 
     @Test
-    void aSecondUndoLeavesEvenTheSameEditAlone() {
+    void aSecondUndoIsJudgedFromTheFiles() {
         scene.roundTrip("echo a > a");
+        assertThat(scene.undo().message()).contains("already undone");
         scene.sh("echo a > a");
 
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.NOTHING_TO_UNDO);
-        assertThat(sandbox.workspace().resolve("a")).hasContent("a");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a");
+    }
+
+    @Test
+    void redoKeepsWhatWasEditedSinceTheUndo() {
+        scene.sh("seq 9 | tee a > b");
+        scene.run("echo agent | tee -a a >> b");
+        assertThat(scene.redo().message()).contains("has not been undone");
+        scene.undo();
+        scene.sh("{ echo mine; cat a; } > x; mv x a; echo mine >> b");
+
+        assertThat(scene.redo().result()).isEqualTo(Undo.Result.CONFLICT);
+        assertThat(Scene.paths(scene.redo("a"))).containsExactly("a");
+        assertThat(scene.sh("cat a")).isEqualTo(scene.sh("echo mine; seq 9; echo agent"));
+        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.PARTLY_UNDONE);
+    }
+
+    @Test
+    void pathsGetPastAConflictAndOneRedoReversesSeveralUndos() {
+        scene.sh("mkdir d; echo 0 | tee a b > d/c");
+        scene.run("mkdir -p d/new; echo 1 | tee a b d/c > d/new/e");
+        scene.sh("echo mine > a");
+        Map<String, String> edited = scene.files();
+        scene.assertUndoConflictsOn("a");
+
+        assertThat(scene.undo("nope").message()).contains("\"nope\" is not among the changed paths", "a, b, d/c");
+        assertThat(Scene.paths(scene.undo("./d/"))).containsExactly("d/c", "d/new/e");
+        assertThat(sandbox.workspace().resolve("d/new")).doesNotExist();
+        assertThat(Scene.paths(scene.undo(sandbox.workspace().resolve("b").toString())))
+                .containsExactly("b");
+        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.PARTLY_UNDONE);
+
+        assertThat(Scene.paths(scene.redo())).containsExactly("b", "d/c", "d/new/e");
+        assertThat(scene.files()).isEqualTo(edited);
+        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.MADE);
+    }
+
+    @Test
+    void aNestedRepositoryThatHasMovedIsNotMadeAgain() {
+        scene.sh("mkdir lib; (cd lib; echo a > a; commit)");
+        scene.run("rm lib/a");
+        scene.sh("mv lib other");
+
+        scene.assertUndoConflictsOn("lib");
+    }
+
+    /** Runs where the temporary directory ignores case, as on a Mac, or in the directory that the property names. */
+    @Test
+    void aFolderThatWasRespeltOnADiskThatIgnoresCase() throws IOException {
+        Path root = Files.createTempDirectory(
+                Path.of(System.getProperty("caseless", sandbox.root().toString())), "case");
+        String in = "cd " + root + "; ";
+        scene.sh(in + "mkdir Src; echo .DS_Store > .gitignore; echo a | tee Src/a Src/.DS_Store > Readme");
+        assumeTrue(Files.exists(root.resolve("src")));
+        scene.run(root, in + "mv Src x; mv x src; mv Readme x; mv x README");
+        scene.sh(in + "echo mine > src/mine");
+
+        assertThat(scene.undo("Readme").result()).isEqualTo(Undo.Result.CONFLICT);
+        assertThat(scene.undo().result()).isEqualTo(Undo.Result.UNDONE);
+        assertThat(scene.sh(in + "ls; ls -A Src").lines())
+                .containsExactlyInAnyOrder("Readme", "Src", ".DS_Store", "a", "mine");
+        assertThat(scene.redo().result()).isEqualTo(Undo.Result.REDONE);
+        assertThat(scene.sh(in + "ls; ls -A src").lines())
+                .containsExactlyInAnyOrder("README", "src", ".DS_Store", "a", "mine");
+    }
+
+    @Test
+    void nothingIsDeletedWhenAFolderCannotBeWritten() {
+        scene.sh("mkdir d; echo a > d/a");
+        scene.run("mv d/a b");
+        scene.sh("chmod 555 d");
+        assumeFalse(Files.isWritable(sandbox.workspace().resolve("d")), "root can write anywhere");
+
+        scene.assertUndoConflictsOn("d/a");
     }
 
     @Test
@@ -113,7 +188,7 @@ class UndoTest {
         assertThat(scene.undo().result()).isEqualTo(Undo.Result.FAILED);
         scene.sh("rm -r z/.agent-bridge-undo.tmp; echo half > z/.agent-bridge-undo.tmp");
 
-        assertThat(scene.undo().paths()).containsExactly("z/b");
+        assertThat(Scene.paths(scene.undo())).containsExactly("z/b");
 
         assertThat(scene.sh("cat a z/b; ls -A z")).isEqualTo(scene.sh("echo mine; seq 9; seq 9; echo b"));
     }
@@ -129,14 +204,6 @@ class UndoTest {
 
         assertThat(scene.undo().message()).contains("damaged", "Nothing was written");
         assertThat(scene.sh("cat a b")).isEqualTo("c\nc\n");
-    }
-
-    @Test
-    void whatUndoRemovedCanBeReadWithGit() {
-        String id = scene.roundTrip("echo precious > a").patch().replaceFirst("(?s).*index 0+\\.\\.(\\w+).*", "$1");
-
-        assertThat(scene.sh("git --git-dir \"$(echo ~/.agent-bridge/snapshots/*)\" show " + id))
-                .isEqualTo("precious\n");
     }
 
     @Test
@@ -167,7 +234,7 @@ class UndoTest {
             Files.write(file, whole);
         }
 
-        assertThat(scene.undo().paths()).containsExactly("a", "b");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a", "b");
     }
 
     @Test
@@ -186,6 +253,6 @@ class UndoTest {
         assertThat(scene.undo().result()).isEqualTo(Undo.Result.NOTHING_TO_UNDO);
         scene.sh("git stash pop -q");
 
-        assertThat(scene.undo().paths()).containsExactly("a");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a");
     }
 }

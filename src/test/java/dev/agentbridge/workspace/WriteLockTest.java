@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
 import java.util.ArrayList;
@@ -55,7 +56,7 @@ class WriteLockTest {
         "plain/inner, plain, true",
         "plain/inner, plain/inner2, false",
         "plain, repo, false",
-        "repo, repo/nested, false"
+        "repo, repo/nested, true"
     })
     void onlyOverlappingWorkspacesWait(String held, String wanted, boolean waits) {
         scene.sh("""
@@ -80,10 +81,13 @@ class WriteLockTest {
         Cancellation cancelled = new Cancellation();
         cancelled.cancel();
 
-        assertThat(scene.workspaces().undo(Scene.JOB, cancelled).message()).contains("waited for another writer");
+        assertThat(scene.workspaces()
+                        .undo(Scene.JOB, UndoRequest.of(null), cancelled)
+                        .message())
+                .contains("waited for another writer");
 
         writer.close();
-        assertThat(scene.undo().paths()).containsExactly("a");
+        assertThat(Scene.paths(scene.undo())).containsExactly("a");
     }
 
     private Optional<WriteLock> lock(

@@ -2,21 +2,26 @@ package dev.agentbridge.core.admit;
 
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
-import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Writes the brief with which one agent takes over another's unfinished work. */
 public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
-    private static final int DIFF_BYTES = 200 * 1024;
+    private static final DiffRequest DIFF = new DiffRequest(List.of(), 0, 200 * 1024, Duration.ofSeconds(10));
+    private static final String NO_DIFF = "No diff was recorded. Look at the files to see how far it got.";
     private static final int LAST_STEPS = 30;
     private static final int ANSWER_CHARS = 4000;
 
@@ -34,13 +39,14 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
     }
 
     /** The job that {@code continue_from} names. */
-    Earlier earlier(String id) {
+    Earlier earlier(String name, Supplier<Path> here) {
         Outcome outcome;
         try {
-            outcome = jobs.find(id).current();
+            outcome = jobs.find(jobs.resolve(name, here)).current();
         } catch (Refusal unknown) {
             throw new Refusal("continue_from: " + unknown.getMessage());
         }
+        String id = outcome.jobId();
         if (outcome.status() == Status.RUNNING) {
             throw new Refusal("continue_from: job " + id + " is still running. Wait for it or cancel it first.");
         }
@@ -82,11 +88,17 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
         if (!outcome.access().mayWrite()) {
             return "";
         }
+        if (outcome.standing() != Changes.Standing.MADE) {
+            return "The user has since undone its changes, or some of them. Look at the files to see what is there.";
+        }
         try {
-            Page page = workspaces.diff(outcome.jobId(), 0, DIFF_BYTES);
-            return page.text() + (page.next() == null ? "" : "\n(The diff is cut here. Read the files for the rest.)");
+            return workspaces
+                    .diff(outcome.jobId(), DIFF, Redaction.KEYS_ONLY)
+                    .map(page -> page.text()
+                            + (page.next() == null ? "" : "\n(The diff is cut here. Read the files for the rest.)"))
+                    .orElse(NO_DIFF);
         } catch (Refusal none) {
-            return "No diff was recorded. Look at the files to see how far it got.";
+            return NO_DIFF;
         }
     }
 

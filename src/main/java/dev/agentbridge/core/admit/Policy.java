@@ -61,8 +61,9 @@ public record Policy(
         }
 
         Optional<Session> session = Optional.ofNullable(asked.sessionId()).map(id -> session(id, asked.agent()));
-        Optional<HandOvers.Earlier> earlier =
-                Optional.ofNullable(asked.continueFrom()).map(handOvers::earlier);
+        Optional<HandOvers.Earlier> earlier = Optional.ofNullable(asked.continueFrom())
+                .map(id -> handOvers.earlier(
+                        id, () -> Objects.requireNonNullElseGet(asked.directory(), () -> directories.resolve(null))));
         Path directory = directory(asked, session, earlier);
         DataRules rules = rulesFor(directory);
         if (asked.access().mayWrite()) {

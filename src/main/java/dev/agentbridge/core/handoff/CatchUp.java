@@ -41,7 +41,8 @@ public record CatchUp(HandOffStore store, Jobs jobs, Policy policy) {
         String key = UserConversation.key(host, id);
         HandOffRecord record = store.find(key);
         Instant since = Objects.requireNonNullElse(record.awaySince(), Instant.MAX);
-        List<Outcome> here = jobs.recent(JOBS_SEARCHED).stream()
+        List<Outcome> here = jobs.recent()
+                .limit(JOBS_SEARCHED)
                 .filter(job -> job.directory() != null && mayHear(host, directory, job.directory()))
                 .filter(job -> job.status() != Status.REFUSED && !record.told().contains(job.jobId()))
                 .toList();

@@ -7,6 +7,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Excerpts;
 import org.jspecify.annotations.Nullable;
 
 /** Hides keys in what leaves the core. Streamed text is left to the doors, since a key can span two pieces. */
@@ -51,6 +52,9 @@ record JobRedaction(Redaction redaction) {
                 .error(orNull(ending.error()))
                 .denied(ending.denied().stream().map(this::of).toList())
                 .notes(ending.notes().stream().map(this::of).toList())
+                .endedProcesses(ending.endedProcesses().stream()
+                        .map(line -> Excerpts.oneLine(of(line), 200))
+                        .toList())
                 .sources(ending.sources().stream()
                         .map(source -> new Source(of(source.title()), of(source.url())))
                         .toList())

@@ -1,6 +1,7 @@
 package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -12,6 +13,8 @@ import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.workspace.Workspaces;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +44,7 @@ public final class Jobs {
     private final JobRedaction redaction;
     private final CallLog log;
     private final Clock clock;
+    private final Workspaces workspaces;
     private final Map<String, Live> live = new ConcurrentHashMap<>();
 
     /** Finished jobs that the disk wouldn't take, so that their answers can still be fetched. */
@@ -48,7 +53,9 @@ public final class Jobs {
     private @Nullable ScheduledThreadPoolExecutor ticker;
     private boolean closing;
 
-    public Jobs(JobStore store, Recovery recovery, Redaction redaction, CallLog log, Clock clock) {
+    public Jobs(
+            JobStore store, Recovery recovery, Redaction redaction, CallLog log, Clock clock, Workspaces workspaces) {
+        this.workspaces = workspaces;
         this.store = store;
         this.recovery = recovery;
         this.redaction = new JobRedaction(redaction);
@@ -105,9 +112,31 @@ public final class Jobs {
         return Optional.empty();
     }
 
+    /** The id that a name stands for: the id itself, a unique prefix, or {@code last} for the newest job here. */
+    public String resolve(String name, Supplier<Path> here) {
+        if (name.equals("last")) {
+            return in(here.get())
+                    .findFirst()
+                    .orElseThrow(() -> new Refusal("There is no job in this workspace yet."))
+                    .jobId();
+        }
+        if (JobStore.isId(name) || name.isEmpty()) {
+            return name;
+        }
+        List<String> ids = store.newestIds().stream()
+                .filter(id -> id.startsWith(name))
+                .limit(3)
+                .toList();
+        if (ids.size() > 1) {
+            throw new Refusal("\"" + name + "\" begins several job ids, such as " + Excerpts.listed(ids, "and")
+                    + ". Give more of it.");
+        }
+        return ids.isEmpty() ? name : ids.get(0);
+    }
+
     public Job find(String id) {
         Optional<RunningJob> local = local(id);
-        return local.isPresent() ? local.get() : new StoredJob(stored(id), store, recovery, clock);
+        return local.isPresent() ? local.get() : new StoredJob(asItStands(stored(id)), store, recovery, clock);
     }
 
     public JobState stored(String id) {
@@ -120,16 +149,21 @@ public final class Jobs {
         return local(id).map(RunningJob::steps).orElseGet(() -> stored(id).steps());
     }
 
-    /** Newest first. Stored answers are left out, since they can be large. */
-    public List<Outcome> recent(int most) {
+    /** Newest first, and read only as far as is needed. Stored answers are left out, since they can be large. */
+    public Stream<Outcome> recent() {
         return store.newestIds().stream()
                 .flatMap(id -> local(id)
                         .map(RunningJob::current)
                         .or(() -> store.summary(id)
-                                .map(record -> recovery.checked(record).outcome()))
-                        .stream())
-                .limit(most)
-                .toList();
+                                .map(record ->
+                                        asItStands(recovery.checked(record)).outcome()))
+                        .stream());
+    }
+
+    /** The same, for the workspace around a directory. */
+    public Stream<Outcome> in(Path directory) {
+        Path root = workspaces.root(directory);
+        return recent().filter(job -> job.directory() != null && job.directory().startsWith(root));
     }
 
     /** Every server's running jobs, oldest first. */
@@ -177,6 +211,16 @@ public final class Jobs {
                 unstored.addLast(job);
             }
         }
+    }
+
+    /** Whether a job was undone is stored with its snapshots. */
+    private JobState asItStands(JobState job) {
+        Changes changes = job.outcome().changes();
+        return changes == null
+                ? job
+                : job.withOutcome(job.outcome()
+                        .withChanges(changes.withStanding(
+                                workspaces.standing(job.outcome().jobId()))));
     }
 
     private Optional<RunningJob> local(String id) {

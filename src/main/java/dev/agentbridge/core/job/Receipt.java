@@ -4,12 +4,14 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Undo;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The few lines that every door shows about a job. The door adds what to do next, in its own terms. */
@@ -23,6 +25,7 @@ public final class Receipt {
         Ending ending = outcome.ending();
         List<String> lines = new ArrayList<>();
         lines.add("status: " + outcome.status().wireName());
+        undone(outcome).ifPresent(how -> lines.add("since then: " + how));
         outcome.handedOverFrom().forEach(attempt -> lines.add("handed over: " + attempt(attempt)));
         if (outcome.status() != Status.REFUSED) {
             lines.add("agent: " + named(outcome.agent(), outcome.shownModel()) + ", "
@@ -35,11 +38,40 @@ public final class Receipt {
         if (!ending.denied().isEmpty()) {
             lines.add("denied: " + some(ending.denied()));
         }
+        if (!ending.endedProcesses().isEmpty()) {
+            lines.add("ended " + processes(outcome) + " left running: " + some(ending.endedProcesses()));
+        }
         ending.sources()
                 .forEach(source -> lines.add("source: " + Excerpts.oneLine(source.title(), 100) + " " + source.url()));
         ending.notes().forEach(note -> lines.add("note: " + note));
         Optional.ofNullable(outcome.verification()).ifPresent(check -> lines.add(verification(check)));
         Optional.ofNullable(outcome.changes()).ifPresent(changes -> lines.addAll(changes(changes)));
+        return String.join("\n", lines);
+    }
+
+    /** A few words for a list of jobs. */
+    public static String state(Outcome outcome) {
+        List<String> parts =
+                new ArrayList<>(List.of(undone(outcome).orElse(outcome.status().wireName())));
+        if (outcome.status() == Status.OK && outcome.changedFiles().equals(Optional.of(0))) {
+            parts.add("no changes seen");
+        }
+        if (!outcome.ending().endedProcesses().isEmpty()) {
+            parts.add("ended " + processes(outcome));
+        }
+        return String.join(", ", parts);
+    }
+
+    /** What an undo or a redo did. The door adds the way back. */
+    public static String of(Undo undo, int mostItems) {
+        List<String> lines = new ArrayList<>(List.of(undo.message()));
+        undo.items().stream()
+                .limit(mostItems)
+                .forEach(item -> lines.add("  " + item(item, undo.result() == Undo.Result.POSSIBLE)));
+        if (undo.items().size() > mostItems) {
+            lines.add("  and " + (undo.items().size() - mostItems) + " more");
+        }
+        undo.notes().forEach(note -> lines.add("note: " + note));
         return String.join("\n", lines);
     }
 
@@ -49,6 +81,38 @@ public final class Receipt {
 
     public static String undoCommand(Outcome outcome) {
         return "agent-bridge undo " + outcome.jobId();
+    }
+
+    /** The commands that take the job's changes back or put them back, after {@code program}. */
+    public static String waysBack(Outcome outcome, String program) {
+        return (outcome.canUndo() ? "\ntake it back: " + program + " undo " + outcome.jobId() : "")
+                + (outcome.standing() == Changes.Standing.MADE
+                        ? ""
+                        : "\nput it back: " + program + " redo " + outcome.jobId());
+    }
+
+    private static Optional<String> undone(Outcome outcome) {
+        return switch (outcome.standing()) {
+            case MADE -> Optional.empty();
+            case PARTLY_UNDONE -> Optional.of("partly undone");
+            case UNDONE -> Optional.of("undone");
+        };
+    }
+
+    private static String processes(Outcome outcome) {
+        int count = outcome.ending().endedProcesses().size();
+        return count + (count == 1 ? " process" : " processes");
+    }
+
+    private static String item(Undo.Item item, boolean dryRun) {
+        String action = switch (item.action()) {
+            case CONFLICT -> "conflict in";
+            case REMOVED -> dryRun ? "would remove" : "removed";
+            case LEFT -> dryRun ? "would leave" : "left";
+            case MOVED -> dryRun ? "would move back" : "moved back";
+            case RESTORED -> dryRun ? "would restore" : "restored";
+        };
+        return action + " " + inOneLine(item.path() + (item.detail().isEmpty() ? "" : " (" + item.detail() + ")"));
     }
 
     private static String attempt(Outcome.Attempt attempt) {
@@ -67,9 +131,10 @@ public final class Receipt {
     private static List<String> changes(Changes changes) {
         List<String> lines = new ArrayList<>();
         lines.add("changes: " + summary(changes));
-        changes.files().stream().limit(MAX_FILES).forEach(file -> lines.add("  " + file(file)));
-        if (changes.files().size() > MAX_FILES) {
-            lines.add("  and " + (changes.files().size() - MAX_FILES) + " more");
+        lines.addAll(files(changes.files()));
+        if (!changes.others().isEmpty()) {
+            lines.add("changed by someone else meanwhile, and left out of the patch and the undo:");
+            lines.addAll(files(changes.others()));
         }
         changes.notes().forEach(note -> lines.add("note: " + note));
         String patch = changes.patch();
@@ -80,24 +145,48 @@ public final class Receipt {
     }
 
     private static String summary(Changes changes) {
-        if (changes.coverage() == Changes.Coverage.NONE) {
-            return "not recorded; no undo";
+        if (!changes.recorded()) {
+            return "not recorded";
         }
-        int count = changes.files().size();
-        if (count == 0) {
-            return "none; no files changed during the run";
+        if (changes.files().isEmpty()) {
+            if (changes.unseen() != null) {
+                return "none seen; not looked into: " + changes.unseen();
+            }
+            return changes.others().isEmpty() ? "none; no files changed in the workspace" : "none by this job";
+        }
+        String count = Excerpts.count(changes.files().size(), "file") + " changed during the run";
+        if (changes.files().stream().anyMatch(file -> file.content() == Changes.Content.NOT_COMPARED)) {
+            return count;
         }
         int added = changes.files().stream().mapToInt(Changes.File::added).sum();
         int removed = changes.files().stream().mapToInt(Changes.File::removed).sum();
-        return Excerpts.count(count, "file") + " changed during the run (+" + added + " -" + removed + ")"
-                + (changes.coverage() == Changes.Coverage.DIFF_ONLY ? "; no undo" : "");
+        return count + " (+" + added + " -" + removed + ")";
+    }
+
+    private static List<String> files(List<Changes.File> files) {
+        Stream<String> rest =
+                files.size() > MAX_FILES ? Stream.of("and " + (files.size() - MAX_FILES) + " more") : Stream.empty();
+        return Stream.concat(files.stream().limit(MAX_FILES).map(Receipt::file), rest)
+                .map(line -> "  " + inOneLine(line))
+                .toList();
     }
 
     private static String file(Changes.File file) {
-        // A control character in a name could forge a line of the receipt.
-        String path = file.path().replace("\n", "\\n").replaceAll("\\p{Cc}", "?");
-        return file.kind().name().toLowerCase(Locale.ROOT) + " " + path
-                + (file.binary() ? " (binary)" : " (+" + file.added() + " -" + file.removed() + ")");
+        if (file.movedFrom() != null) {
+            return "moved " + file.movedFrom() + " to " + file.path() + " (not in the patch)";
+        }
+        return file.kind().name().toLowerCase(Locale.ROOT) + " " + file.path()
+                + switch (file.content()) {
+                    case TEXT -> " (+" + file.added() + " -" + file.removed() + ")";
+                    case BINARY -> " (binary)";
+                    case WITHHELD -> " (ignored content, not in the patch)";
+                    case NOT_COMPARED -> "";
+                };
+    }
+
+    /** A control character in a name could forge a line of the receipt. */
+    private static String inOneLine(String text) {
+        return text.replace("\n", "\\n").replaceAll("\\p{Cc}", "?");
     }
 
     private static String named(String agent, @Nullable String model) {

@@ -79,8 +79,8 @@ public record JobRunner(
                     Outcome outcome = attempt(job, brief, area, held);
                     Optional<Brief> next = needsSuccessor(job, outcome, deadline) ? fallbacks.next() : Optional.empty();
                     if (next.isEmpty()) {
-                        outcome = outcome.withChanges(area.record()).plusNotes(fallbacks.notes());
-                        return verifier.check(job, outcome, first, area.directory());
+                        outcome = verifier.check(job, outcome, first, area);
+                        return outcome.withChanges(area.record()).plusNotes(fallbacks.notes());
                     }
                     outcome = outcome.withChanges(area.changesSoFar());
                     brief = next.get().withTask(taskAfter(job, outcome, first)).withTimeout(timeLeft(deadline));
@@ -100,12 +100,13 @@ public record JobRunner(
     private Ending start(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held) {
         job.report("starting " + brief.agent());
         Observer observer = job.after(event -> {
+            area.hear(event);
             if (event instanceof AgentEvent.Started started) {
                 sessions.begun(brief, started, held, job.warnings());
             }
         });
-        Ending ending = starter.run(
-                policy.agents().named(brief.agent()), brief, area.directory(), observer, job.cancellation());
+        Ending ending = area.during(() -> starter.run(
+                policy.agents().named(brief.agent()), brief, area.directory(), observer, job.cancellation()));
         return quotas.learn(brief, sessions.ended(brief, ending, job.warnings()), job.warnings());
     }
 

@@ -84,8 +84,10 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
 
     private Outcome run(RunningJob job, Brief common, @Nullable String since, List<Target> reviewers) {
         Brief brief;
+        List<String> shown;
         try {
             brief = since == null ? common : withDiff(common, since);
+            shown = since == null ? List.of() : workspaces.pendingPaths(common.origin(), since);
         } catch (Refusal refusal) {
             // Nobody was asked, so the log row names no agent.
             return job.current().withAgent("").withEnding(Ending.refused(refusal));
@@ -95,14 +97,28 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         job.checkpoint();
         Map<Target, Job> reviews = new LinkedHashMap<>();
         for (Target reviewer : reviewers) {
-            Admission admission = policy.admitWithoutFallback(
-                    brief.withAgent(reviewer.agent()).withModel(reviewer.model()));
-            RunningJob review = runner.submit(admission, event -> passOn(job, reviewer, event));
+            RunningJob review = ask(
+                    brief.withAgent(reviewer.agent()).withModel(reviewer.model()),
+                    shown,
+                    event -> passOn(job, reviewer, event));
             job.alsoStop(review);
             reviews.put(reviewer, review);
         }
         Ending gathered = gather(reviews, job.cancellation());
         return job.current().withEnding(gathered);
+    }
+
+    /** A diff reaches into folders and submodules, which may have rules of their own. */
+    private RunningJob ask(Brief brief, List<String> shown, Observer observer) {
+        Admission admission = policy.admitWithoutFallback(brief);
+        try {
+            if (!shown.isEmpty() && admission.refusalSoFar().isEmpty()) {
+                policy.checkPlaces(shown, brief.origin(), brief.target());
+            }
+        } catch (Refusal refusal) {
+            return jobs.refuse(brief, brief.task().length(), refusal);
+        }
+        return runner.submit(admission, observer);
     }
 
     private Brief withDiff(Brief brief, String since) {

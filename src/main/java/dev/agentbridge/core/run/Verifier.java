@@ -19,25 +19,27 @@ import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
 import dev.agentbridge.vendor.ChildEnvironment;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
 public record Verifier(Environment environment, ProcessRunner processes, ChildEnvironment children) {
     private static final int TAIL_CHARS = 3000;
 
     /** Only a success is checked. The command has a deadline of its own, as long as the agent's. */
-    Outcome check(RunningJob job, Outcome outcome, Brief brief, Path directory) {
+    Outcome check(RunningJob job, Outcome outcome, Brief brief, WorkArea area) {
         String commandLine = brief.verify();
         if (commandLine == null || outcome.status() != Status.OK) {
             return outcome;
         }
+        area.beginCheck();
         job.report("verifying: " + Excerpts.oneLine(commandLine, 120));
         Tail tail = new Tail();
         Exit exit;
         try {
             Command command = new Command(
-                    Shell.arguments(commandLine, environment), directory, children.of(environment, Set.of()));
+                    Shell.arguments(commandLine, environment), area.directory(), children.of(environment, Set.of()));
             Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
             process.closeInput();
             exit = process.await(brief.timeout(), job.cancellation());
@@ -48,7 +50,10 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
                     "could not start (" + e.getMessage() + ")");
         }
         Integer code = exit.cause() == Exit.Cause.EXITED ? exit.code() : null;
-        Outcome checked = outcome.withVerification(new Outcome.Verification(commandLine, code, tail.text()));
+        List<String> ended = Stream.concat(outcome.ending().endedProcesses().stream(), exit.ended().stream())
+                .toList();
+        Outcome checked = outcome.withEnding(outcome.ending().withEndedProcesses(ended))
+                .withVerification(new Outcome.Verification(commandLine, code, tail.text()));
         return switch (exit.cause()) {
             case CANCELLED -> failed(checked, Status.CANCELLED, "was cancelled");
             case TIMED_OUT ->
@@ -67,7 +72,7 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
     /** The end of the output, where build tools say what went wrong. */
     private static final class Tail implements LineReader.Handler {
         /** More than is shown, so that a key at the edge is still whole when it is redacted. */
-        private static final int KEPT = TAIL_CHARS * 2;
+        private static final int KEPT = TAIL_CHARS + Redaction.LONGEST_KEY;
 
         private final StringBuilder text = new StringBuilder();
 

@@ -1,11 +1,15 @@
 package dev.agentbridge.core.run;
 
 import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.workspace.Recording;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where a job's agents work. That is kept apart from the job's origin, which decides its rules, sessions and log. */
@@ -14,7 +18,9 @@ final class WorkArea implements AutoCloseable {
     private final RunningJob job;
 
     /** Null for a job that can't write, and once the changes are recorded. */
-    private @Nullable Recording recording;
+    private volatile @Nullable Recording recording;
+
+    private Footprint footprint = Footprint.UNKNOWN;
 
     private WorkArea(Path directory, RunningJob job) {
         this.directory = directory;
@@ -26,8 +32,9 @@ final class WorkArea implements AutoCloseable {
         WorkArea area = new WorkArea(brief.origin(), job);
         if (brief.access().mayWrite()) {
             area.recording = workspaces.begin(job.id(), area.directory);
-            job.keep(Changes.unknown(
-                    "Files may have changed. There is no undo, but the job's diff shows what differs since it began."));
+            job.keep(
+                    Changes.unknown(
+                            "Files may have changed. The job's diff shows what differs since it began, and undo takes back the paths that you name."));
         }
         return area;
     }
@@ -36,26 +43,55 @@ final class WorkArea implements AutoCloseable {
         return directory;
     }
 
+    void hear(AgentEvent event) {
+        Recording open = recording;
+        if (open != null
+                && event instanceof AgentEvent.ToolFinished step
+                && step.call().mayWriteAnywhere()) {
+            open.commandEnded();
+        }
+    }
+
+    /** Runs an agent. If its steps tell nothing, all that changes meanwhile is the job's. */
+    Ending during(Supplier<Ending> agent) {
+        Footprint earlier = footprint;
+        Footprint.Period attempt = Footprint.Period.starting();
+        footprint = earlier.plus(attempt);
+        Ending ending = agent.get();
+        footprint = ending.footprint().known() ? earlier.plus(ending.footprint()) : earlier.plus(attempt.endingNow());
+        return ending;
+    }
+
     /** Null for a job that can't write. */
     @Nullable
     Changes changesSoFar() {
-        return recording == null ? null : recording.soFar();
+        Recording open = recording;
+        return open == null ? null : open.soFar(footprint);
     }
 
-    /** Takes the second snapshot, from which on there is an undo. Null for a job that can't write. */
+    /** What a check writes is part of the job. There is an undo from here on, should the server die during it. */
+    void beginCheck() {
+        Recording open = recording;
+        if (open != null) {
+            job.keep(open.beforeCheck(footprint));
+            footprint = footprint.plus(Footprint.Period.starting());
+        }
+    }
+
+    /** Takes the last snapshot. Null for a job that can't write. */
     @Nullable
     Changes record() {
         close();
         return job.kept();
     }
 
-    /** A fault of ours must not cost the job its second snapshot. */
+    /** A fault of ours must not cost the job its last snapshot. */
     @Override
     public void close() {
         Recording open = recording;
         recording = null;
         if (open != null) {
-            job.keep(open.finish());
+            job.keep(open.finish(footprint));
         }
     }
 }

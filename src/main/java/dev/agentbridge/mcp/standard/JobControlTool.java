@@ -1,9 +1,11 @@
 package dev.agentbridge.mcp.standard;
 
+import static dev.agentbridge.mcp.tool.Parameter.optional;
 import static dev.agentbridge.mcp.tool.Parameter.required;
 
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
@@ -11,21 +13,26 @@ import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 
 /** {@code job_control}. */
 record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
-    private static final Parameter<String> ACTION = required("action", Shape.oneOf(List.of("cancel", "undo")), "");
+    private static final Parameter<String> ACTION =
+            required("action", Shape.oneOf(List.of("cancel", "undo", "redo")), "");
+    private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Undo only these");
+    private static final Parameter<Boolean> DRY_RUN = optional("dry_run", Shape.FLAG, "");
+    private static final Parameter<Boolean> ALL = optional("all", Shape.FLAG, "Also undo others' edits during the run");
     private static final Definition DEFINITION = new Definition(
             "job_control",
-            "Cancel a running job, or undo a finished write, keeping later edits.",
+            "Cancel a running job, or undo a finished write, keeping others' edits. redo reverses an undo.",
             false,
-            List.of(JobResultTool.JOB_ID, ACTION));
+            List.of(JobResultTool.JOB_ID, ACTION, PATHS, DRY_RUN, ALL));
 
     /** For a cancelled write's last snapshot, or for the write that is in an undo's way. No client gives up sooner. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -40,8 +47,18 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
     @Override
     public Pending start(Arguments arguments, Call call) {
         String id = arguments.get(JobResultTool.JOB_ID).strip();
-        if (arguments.get(ACTION).equals("undo")) {
-            return progress -> undone(id, bridge.undo(id, waiter.deadline(call.withPatience(PATIENCE))));
+        UndoRequest request = new UndoRequest(
+                id,
+                arguments.get(ACTION).equals("redo"),
+                arguments.find(PATHS).orElse(List.of()),
+                arguments.find(ALL).orElse(false),
+                arguments.find(DRY_RUN).orElse(false),
+                null);
+        if (!arguments.get(ACTION).equals("cancel")) {
+            return progress -> undone(request, id, bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))));
+        }
+        if (request.dryRun()) {
+            throw new Refusal("dry_run goes with undo and redo. Leave it out to cancel the job.");
         }
         Job job = bridge.job(id);
         job.cancel();
@@ -59,17 +76,14 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
         return Reply.of(status, said, JobReply.receipt(outcome)).with("jobId", job.id());
     }
 
-    private static Reply undone(String id, Undo undo) {
-        List<String> lines = new ArrayList<>(List.of(undo.message()));
-        undo.paths().stream().limit(MAX_PATHS).forEach(path -> lines.add("  " + Excerpts.oneLine(path, 300)));
-        if (undo.paths().size() > MAX_PATHS) {
-            lines.add("  and " + (undo.paths().size() - MAX_PATHS) + " more");
-        }
-        String shownId = Excerpts.oneLine(id, 80);
+    private static Reply undone(UndoRequest request, String name, Undo undo) {
+        String id = undo.jobId() == null ? Excerpts.oneLine(name, 80) : undo.jobId();
+        String wayBack = "\nnext: job_control with action "
+                + request.withRedo(!request.redo()).verb() + " reverses this.";
         return Reply.of(
                         undo.status(),
-                        String.join("\n", lines),
-                        "status: " + undo.status().wireName() + "\njob_id: " + shownId)
-                .with("jobId", shownId);
+                        Receipt.of(undo, MAX_PATHS),
+                        "status: " + undo.status().wireName() + "\njob_id: " + id + (undo.wrote() ? wayBack : ""))
+                .with("jobId", id);
     }
 }

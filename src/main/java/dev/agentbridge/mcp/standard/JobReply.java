@@ -78,11 +78,16 @@ final class JobReply {
             default -> {}
         }
         Changes changes = outcome.changes();
-        if (changes != null && !changes.files().isEmpty() && changes.patch() == null) {
+        if (changes != null
+                && changes.patch() == null
+                && changes.files().stream().anyMatch(file -> file.content() != Changes.Content.WITHHELD)) {
             steps.add("read the patch with job_result, view diff.");
         }
         if (outcome.canUndo()) {
             steps.add("if the changes are wrong, job_control with action undo takes them back.");
+        }
+        if (outcome.standing() != Changes.Standing.MADE) {
+            steps.add("job_control with action redo puts the changes back.");
         }
         return steps;
     }

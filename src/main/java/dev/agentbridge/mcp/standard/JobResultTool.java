@@ -12,10 +12,12 @@ import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
+import java.time.Duration;
 import java.util.List;
 
 /** {@code job_result}. */
@@ -24,11 +26,16 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
 
     private static final Parameter<String> VIEW = optional("view", Shape.oneOf(List.of("answer", "diff", "steps")), "");
     private static final Parameter<Long> OFFSET = optional("offset", Shape.atLeast(0), "From the receipt");
+    private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Narrows the diff");
+
+    /** Enough for git to make a small patch, however short the client's wait. */
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(1);
+
     private static final Definition DEFINITION = new Definition(
             "job_result",
             "Wait for a job that answered \"running\", or read its answer (default), diff or tool calls.",
             true,
-            List.of(JOB_ID, VIEW, OFFSET));
+            List.of(JOB_ID, VIEW, OFFSET, PATHS));
 
     @Override
     public Definition definition() {
@@ -39,10 +46,13 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
     public Pending start(Arguments arguments, Call call) {
         Job job = bridge.job(arguments.get(JOB_ID).strip());
         long offset = arguments.find(OFFSET).orElse(0L);
-        return switch (arguments.find(VIEW).orElse("answer")) {
+        List<String> paths = arguments.find(PATHS).orElse(List.of());
+        String view = arguments.find(VIEW).orElse(paths.isEmpty() ? "answer" : "diff");
+        long deadline = System.nanoTime() + call.patience().toNanos();
+        return switch (view) {
             // Steps are how a caller looks in on a job, so they never wait.
             case "steps" -> progress -> steps(job.current(), offset);
-            case "diff" -> waiter.watch(job, call, (same, outcome) -> diff(job, outcome, offset));
+            case "diff" -> waiter.watch(job, call, (same, outcome) -> diff(job, outcome, paths, offset, deadline));
             default -> waiter.watch(job, call, (same, outcome) -> JobReply.of(job, outcome, offset));
         };
     }
@@ -52,10 +62,18 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
         return view(outcome, "steps", Excerpts.page(steps, offset, JobReply.PAGE_CHARS), "tool calls");
     }
 
-    private Reply diff(Job job, Outcome outcome, long offset) {
-        return outcome.status() == Status.RUNNING
-                ? JobReply.of(job, outcome, 0)
-                : view(outcome, "diff", bridge.diff(job.id(), offset, Changes.MAX_PATCH_BYTES), "changes");
+    private Reply diff(Job job, Outcome outcome, List<String> paths, long offset, long deadline) {
+        if (outcome.status() == Status.RUNNING) {
+            return JobReply.of(job, outcome, 0);
+        }
+        Duration patience = Duration.ofNanos(Math.max(deadline - System.nanoTime(), LEAST_PATIENCE.toNanos()));
+        return bridge.diff(outcome, new DiffRequest(paths, offset, Changes.MAX_PATCH_BYTES, patience))
+                .map(page -> view(outcome, paths.isEmpty() ? "diff" : "diff, the same paths", page, "patch"))
+                .orElseGet(() -> Reply.of(
+                                Status.RUNNING,
+                                "The patch is still being made.",
+                                JobReply.heading(outcome) + "\nnext: call job_result again, as before.")
+                        .with("jobId", outcome.jobId()));
     }
 
     /** Reading what a failed job did is no failure, so only the receipt tells how the job itself ended. */

@@ -51,7 +51,8 @@ final class Rig {
         Agents agents = new Agents(new Vendors(Wiring.VENDORS), environment, processes);
         Workspaces workspaces = new Workspaces(environment, processes);
         JobStore store = new JobStore(sandbox.state());
-        Jobs jobs = new Jobs(store, new Recovery(store), Redaction.KEYS_ONLY, new CallLog(settings::logFile), clock);
+        Jobs jobs = new Jobs(
+                store, new Recovery(store), Redaction.KEYS_ONLY, new CallLog(settings::logFile), clock, workspaces);
         sessions = new SessionStore(sandbox.state());
         queue = new JobQueue(() -> slots);
         Policy policy = new Policy(

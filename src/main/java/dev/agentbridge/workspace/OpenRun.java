@@ -1,0 +1,170 @@
+package dev.agentbridge.workspace;
+
+import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.RunRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A run between its first snapshot and its last. It stores how the workspace differs, and whose change each is. */
+final class OpenRun implements Recording {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenRun.class);
+
+    private final Recorder recorder;
+    private final RunFiles run;
+    private final RunRecord record;
+    private final Recorder.Scanned first;
+    private final Path directory;
+    private final Workspace workspace;
+    private final Authorship authorship;
+
+    /** Commands that end while a look is under way share the next one. */
+    private final ThreadPoolExecutor looks = new ThreadPoolExecutor(
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(1),
+            Daemons.named("workspace-look"),
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    /** Only grows, so that a kill between two of the files can't make a path look added. */
+    private final Set<BytePath> stored = new HashSet<>();
+
+    private @Nullable FileMutex claim;
+
+    OpenRun(Recorder recorder, RunFiles run, RunRecord record, Recorder.Scanned first, Path directory)
+            throws IOException {
+        this.recorder = recorder;
+        this.run = run;
+        this.record = record;
+        this.first = first;
+        this.directory = directory;
+        this.workspace = Workspace.of(record);
+        this.authorship = new Authorship(workspace.root(), first.snapshot(), first.began());
+    }
+
+    OpenRun claimed() throws IOException {
+        claim = run.claim().orElseThrow(() -> new IOException("the job is being recorded already"));
+        return this;
+    }
+
+    @Override
+    public void commandEnded() {
+        looks.execute(() -> {
+            Instant began = Instant.now();
+            try {
+                authorship.saw(
+                        new TreeScan(workspace.root(), scope(), first.snapshot(), recorder.limits()).differing(),
+                        began);
+            } catch (IOException | Refusal e) {
+                LOG.debug("Could not look at the workspace after a command", e);
+            }
+        });
+    }
+
+    @Override
+    public Changes soFar(Footprint footprint) {
+        return take(() -> store(footprint, false));
+    }
+
+    @Override
+    public Changes beforeCheck(Footprint footprint) {
+        return take(() -> store(footprint, true));
+    }
+
+    @Override
+    @SuppressWarnings("try")
+    public Changes finish(Footprint footprint) {
+        looks.getQueue().clear();
+        looks.shutdown();
+        try (FileMutex held = claim) {
+            return take(() -> {
+                Changes changes = store(footprint, true);
+                Files.deleteIfExists(run.start());
+                return changes;
+            });
+        }
+    }
+
+    /** The caller holds the snapshot store's lock. Undo needs no patch, so it is stored before one is tried. */
+    Changes store(Footprint footprint, boolean undoable) throws IOException {
+        Snapshot before = first.snapshot();
+        Recorder.Scanned second = recorder.scan(workspace, run.store(), scope(), before);
+        Delta seen = Delta.between(before, second.snapshot());
+        Set<BytePath> movedIn = first.movedInFiles().movedIn(workspace.root(), seen);
+        stored.addAll(seen.reach());
+        Snapshot after = judgeNewFiles(seen, movedIn).over(second.snapshot().only(stored));
+        Delta delta = Delta.between(before.only(stored), after);
+        movedIn.retainAll(delta.newContent());
+        StoredChanges changes =
+                new StoredChanges(delta, authorship.others(delta, footprint, directory, second.began()), movedIn);
+
+        changes.write(run);
+        if (undoable) {
+            run.save(record.at(Changes.Standing.MADE));
+        }
+        List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), recorder.git()));
+        return new ChangeList(run, recorder.git(), recorder.limits()).of(changes, second.snapshot(), workspace, notes);
+    }
+
+    /**
+     * A new ignored file is the run's own by-product, and no change, unless it was moved along with its folder. A file
+     * in view that holds an ignored one's content is withheld like it.
+     */
+    private static Snapshot judgeNewFiles(Delta delta, Set<BytePath> movedIn) {
+        Set<BytePath> departed = new HashSet<>(Set.of(BytePath.GIT));
+        Set<String> secret = new HashSet<>();
+        delta.before().entries().forEach((name, entry) -> {
+            if (entry.withheld()) {
+                secret.add(entry.id());
+            }
+        });
+        // A copy of a template that is in view gives nothing away, and nor does an empty file.
+        delta.before().entries().values().stream()
+                .filter(entry -> !entry.withheld())
+                .forEach(entry -> secret.remove(entry.id()));
+        secret.remove(ObjectStore.EMPTY_BLOB);
+        delta.files().stream()
+                .filter(name -> delta.after().get(name) == null)
+                .forEach(name -> departed.add(name.last()));
+
+        Map<BytePath, Entry> judged = new HashMap<>();
+        delta.after().only(delta.files()).entries().forEach((name, entry) -> {
+            if (entry.withheld() && delta.before().get(name) == null && !departed.contains(name.last())) {
+                judged.put(name, new Entry(Entry.Kind.SKIPPED, 0, "", 0, false));
+            } else if (movedIn.contains(name) || secret.contains(entry.id())) {
+                judged.put(name, entry.withheld(true));
+            }
+        });
+        return new Snapshot(judged);
+    }
+
+    private RunScope scope() throws IOException {
+        return recorder.scope(workspace, first.snapshot(), new Ignored(workspace, run.store(), recorder.git()));
+    }
+
+    private Changes take(IoTask<Changes> snapshot) {
+        try {
+            return run.store().locked(snapshot);
+        } catch (IOException | Refusal e) {
+            return Recorder.unknown("second", e);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.agentbridge.workspace;
+
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.RunRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Finds a job's patch, or makes it from the two snapshots. That can take minutes, and goes on when a caller gives up. */
+final class Patches {
+    private static final Duration LONGEST = Duration.ofMinutes(30);
+
+    private final Recorder recorder;
+    private final Map<Path, FutureTask<Path>> underWay = new ConcurrentHashMap<>();
+
+    Patches(Recorder recorder) {
+        this.recorder = recorder;
+    }
+
+    /** Empty when it isn't ready in time. */
+    Optional<Path> await(RunFiles run, List<String> paths, Duration patience) throws IOException {
+        Path file = paths.isEmpty() ? run.patch() : run.patch(String.join("\0", paths));
+        FutureTask<Path> task = new FutureTask<>(() -> {
+            try {
+                return make(run, file, paths, false);
+            } finally {
+                underWay.remove(file);
+            }
+        });
+        FutureTask<Path> earlier = underWay.putIfAbsent(file, task);
+        if (earlier == null) {
+            Daemons.thread("patch", task).start();
+        }
+        try {
+            return Optional.of((earlier == null ? task : earlier).get(patience.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (TimeoutException e) {
+            return Optional.empty();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Optional.empty();
+        } catch (ExecutionException e) {
+            throw IoTask.failure(e);
+        }
+    }
+
+    /** {@code applicable} includes binary files' bytes. */
+    Path whole(RunFiles run, boolean applicable) throws IOException {
+        return make(run, applicable ? run.patch("") : run.patch(), List.of(), applicable);
+    }
+
+    private Path make(RunFiles run, Path file, List<String> paths, boolean applicable) throws IOException {
+        if (run.record().stage() != RunRecord.Stage.STARTED && Files.exists(file)) {
+            return file;
+        }
+        TreeDiff diff = run.store().locked(() -> {
+            RunRecord record = recorder.recoverIfAbandoned(run);
+            if (!Files.exists(run.after())) {
+                throw new Refusal("The job is still running. Ask for its diff when it has ended.");
+            }
+            StoredChanges stored = StoredChanges.read(run);
+            Set<BytePath> named =
+                    NamedPaths.in(stored.own(), paths, Workspace.of(record).root(), null);
+            Delta delta = stored.own().only(name -> named.isEmpty() || name.isWithin(named));
+            return TreeDiff.of(delta, run.store(), recorder.git(), recorder.limits(), LONGEST);
+        });
+        if (!Files.exists(file)) {
+            diff.writePatch(file, applicable);
+        }
+        return file;
+    }
+}

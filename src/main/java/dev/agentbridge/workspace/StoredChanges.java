@@ -1,0 +1,34 @@
+package dev.agentbridge.workspace;
+
+import java.io.IOException;
+import java.util.Set;
+
+/**
+ * All that is kept of how a run changed its workspace.
+ *
+ * @param others the paths that someone else changed
+ * @param movedIn the added files that came from outside the snapshots, and may be the only copy
+ */
+record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> movedIn) {
+
+    static StoredChanges read(RunFiles run) throws IOException {
+        return new StoredChanges(
+                Delta.between(Snapshot.read(run.before()), Snapshot.read(run.after())),
+                Snapshot.readIfPresent(run.others()).entries().keySet(),
+                Snapshot.readIfPresent(run.movedIn()).entries().keySet());
+    }
+
+    void write(RunFiles run) throws IOException {
+        run.deletePatches();
+        Snapshot both = delta.after().over(delta.before());
+        both.only(others).write(run.others());
+        both.only(movedIn).write(run.movedIn());
+        delta.before().write(run.before());
+        delta.after().write(run.after());
+    }
+
+    /** The job's own part. */
+    Delta own() {
+        return delta.only(name -> !others.contains(name));
+    }
+}

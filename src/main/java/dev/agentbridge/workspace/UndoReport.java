@@ -1,0 +1,78 @@
+package dev.agentbridge.workspace;
+
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.Undo.Action;
+import dev.agentbridge.model.Undo.Item;
+import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.text.Excerpts;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** Words what became of a plan. */
+record UndoReport(UndoRequest request, UndoPlan plan) {
+
+    Undo conflict(Map<BytePath, String> laterJobs) {
+        List<Item> items = new ArrayList<>();
+        plan.conflicts.forEach((name, why) -> items.add(new Item(
+                Action.CONFLICT,
+                name.text(),
+                laterJobs.containsKey(name) ? "job " + laterJobs.get(name) + " has changed it since" : why)));
+        String first = laterJobs.isEmpty()
+                ? "Clear the way and " + request.verb() + " again"
+                : "Undo job " + Collections.max(laterJobs.values()) + " first";
+        return Undo.of(
+                        Undo.Result.CONFLICT,
+                        "Nothing was written, because of a conflict in " + Excerpts.count(items.size(), "path") + ". "
+                                + first + ", or name the other paths to " + request.verb() + " only those.")
+                .withItems(items);
+    }
+
+    Undo nothingToDo(Changes.Standing standing, boolean noFiles) {
+        String why;
+        if (request.redo()) {
+            why = noFiles ? "the job has not been undone." : "the files are already as they were before the undo.";
+        } else if (standing == Changes.Standing.UNDONE) {
+            why = "this job was already undone.";
+        } else {
+            why = noFiles ? "no change of the job's was recorded." : "the files are already as they were.";
+        }
+        return Undo.of(
+                        Undo.Result.NOTHING_TO_UNDO,
+                        "There is nothing to " + request.verb()
+                                + (plan.left.isEmpty() || noFiles ? ": " + why : " but what is left below."))
+                .withItems(items());
+    }
+
+    Undo done() {
+        String what = " the changes to "
+                + (plan.files().isEmpty()
+                        ? "directories"
+                        : Excerpts.count(plan.files().size(), "file")) + ".";
+        if (request.dryRun()) {
+            return Undo.of(Undo.Result.POSSIBLE, "Nothing was written. This would " + request.verb() + what)
+                    .withItems(items());
+        }
+        return (request.redo()
+                        ? Undo.of(Undo.Result.REDONE, "Redid" + what)
+                        : Undo.of(Undo.Result.UNDONE, "Undid" + what))
+                .withItems(items());
+    }
+
+    Undo stopped(String reason) {
+        return Undo.of(
+                Undo.Result.FAILED,
+                "The " + request.verb() + " stopped half way: " + reason + ". Run it again to finish.");
+    }
+
+    private List<Item> items() {
+        List<Item> items = new ArrayList<>();
+        plan.filesToRemove.forEach(name -> items.add(new Item(Action.REMOVED, name.text(), "")));
+        plan.left.forEach((name, why) -> items.add(new Item(Action.LEFT, name.text(), why)));
+        plan.moves.forEach((name, origin) -> items.add(new Item(Action.MOVED, origin.text(), "from " + name.text())));
+        plan.filesToWrite.keySet().forEach(name -> items.add(new Item(Action.RESTORED, name.text(), "")));
+        return items;
+    }
+}
