@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Writes to a program's stdin in order, without making the sender wait for a program that doesn't read. */
 final class Input {
@@ -17,8 +18,12 @@ final class Input {
     }
 
     void send(byte[] bytes) {
+        send(stdin -> stdin.write(bytes));
+    }
+
+    void send(IOConsumer<OutputStream> writer) {
         enqueue(() -> {
-            pipe.write(bytes);
+            writer.accept(pipe);
             pipe.flush();
         });
     }

@@ -4,6 +4,7 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Exit.Cause;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.commons.io.function.IOConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -69,6 +71,11 @@ public final class Supervised {
     /** Queues bytes for its stdin. Never blocks or throws. */
     public void send(byte[] bytes) {
         input.send(bytes);
+    }
+
+    /** The same for input that is made as the program reads it. */
+    public void send(IOConsumer<OutputStream> writer) {
+        input.send(writer);
     }
 
     /** Closes its stdin after what is queued. */
