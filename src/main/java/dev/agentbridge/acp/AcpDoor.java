@@ -29,7 +29,8 @@ public final class AcpDoor {
     public static void serve(Descriptor agent, Environment environment, Terminal terminal, Bridge bridge) {
         AcpSettings settings = AcpSettings.read(agent, environment);
         Executor workers = Executors.newCachedThreadPool(Daemons.named("acp-worker"));
-        RpcChannel client = new RpcChannel(terminal.out()::writeBytes, Json.mapper()::writeValue);
+        RpcChannel client =
+                new RpcChannel(terminal.out()::writeBytes, Json.mapper()::writeValue, RpcChannel.UnknownId.NULL);
 
         Chats chats = new Chats(client, new ChatStore(settings.chats()), workers, settings.clock());
         ConfigOptions options = new ConfigOptions(settings, bridge, workers);

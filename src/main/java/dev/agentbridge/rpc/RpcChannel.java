@@ -12,7 +12,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,8 +27,11 @@ import org.slf4j.LoggerFactory;
 public final class RpcChannel {
     public static final int MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
+    private static final int MAX_BATCH = 100;
+
     private final Consumer<byte[]> out;
     private final Encoder encoder;
+    private final UnknownId unknownId;
     private final AtomicLong lastId = new AtomicLong();
     private final Map<String, CompletableFuture<Map<String, Object>>> unanswered = new ConcurrentHashMap<>();
 
@@ -41,14 +46,31 @@ public final class RpcChannel {
         void request(Request request);
 
         default void notification(String method, Map<String, Object> params) {}
+
+        default boolean takesBatches() {
+            return false;
+        }
+    }
+
+    /** Where a message's response goes: onto a line of its own, or into its batch's. */
+    public interface ReplyTo {
+        /** Called once for each message, with null when it gets no response. */
+        void settle(@Nullable Object response);
+    }
+
+    /** The id in the error for a message whose own can't be told. JSON-RPC asks for null, which MCP forbids. */
+    public enum UnknownId {
+        NULL,
+        LEFT_OUT
     }
 
     /** It is owed exactly one response. */
     public record Request(
-            @Nullable Object id, String method, @Nullable Object params) {}
+            @Nullable Object id, String method, @Nullable Object params, ReplyTo replyTo) {}
 
     /** {@code out} gets one whole line at a time, from any thread. While it blocks, so does the sender. */
-    public RpcChannel(Consumer<byte[]> out, Encoder encoder) {
+    public RpcChannel(Consumer<byte[]> out, Encoder encoder, UnknownId unknownId) {
+        this.unknownId = unknownId;
         this.out = out;
         this.encoder = encoder;
     }
@@ -60,6 +82,7 @@ public final class RpcChannel {
 
     /** For lines that somebody else reads. */
     public LineReader.Handler inbox(Receiver receiver) {
+        ReplyTo alone = response -> Optional.ofNullable(response).ifPresent(this::send);
         return new LineReader.Handler() {
             @Override
             public void line(byte[] bytes, int offset, int length) {
@@ -67,16 +90,24 @@ public final class RpcChannel {
                 try {
                     message = WireJson.read(bytes, offset, length);
                 } catch (IOException | NumberFormatException | OutOfMemoryError e) {
-                    reject(WireJson.idIn(bytes, offset, length), unreadable(e));
+                    reject(alone, WireJson.idIn(bytes, offset, length), unreadable(e));
                     return;
                 }
-                receive(message, receiver);
+                if (!(message instanceof List<?> messages) || !receiver.takesBatches()) {
+                    receive(message, receiver, alone);
+                } else if (messages.isEmpty() || messages.size() > MAX_BATCH) {
+                    reject(alone, null, invalid("A batch must hold 1 to " + MAX_BATCH + " messages."));
+                } else {
+                    Batch batch = new Batch(messages.size(), RpcChannel.this::send);
+                    messages.forEach(each -> receive(each, receiver, batch));
+                }
             }
 
             @Override
             public void tooLong(String head) {
                 byte[] bytes = head.getBytes(UTF_8);
                 reject(
+                        alone,
                         WireJson.idIn(bytes, 0, bytes.length),
                         invalid("The message is over the limit of 16 MB. Put large text in a file and name its path."));
             }
@@ -86,7 +117,7 @@ public final class RpcChannel {
     /** Responds with what the work returns or throws. */
     public void answer(Request request, Supplier<Object> work) {
         try {
-            send(response(request.id(), "result", work.get()));
+            request.replyTo().settle(response(request.id(), "result", work.get()));
         } catch (RuntimeException e) {
             fail(request, e);
         }
@@ -94,12 +125,13 @@ public final class RpcChannel {
 
     public void fail(Request request, Throwable cause) {
         if (cause instanceof RpcError error) {
-            reject(request.id(), error);
+            reject(request.replyTo(), request.id(), error);
         } else if (cause instanceof Refusal refusal) {
-            reject(request.id(), new RpcError(RpcError.INVALID_PARAMS, refusal.getMessage()));
+            reject(request.replyTo(), request.id(), new RpcError(RpcError.INVALID_PARAMS, refusal.getMessage()));
         } else {
             LoggerFactory.getLogger(RpcChannel.class).error("{} failed", request.method(), cause);
             reject(
+                    request.replyTo(),
                     request.id(),
                     new RpcError(RpcError.INTERNAL, request.method() + " failed. See agent-bridge's stderr."));
         }
@@ -138,24 +170,26 @@ public final class RpcChannel {
         }
     }
 
-    private void receive(@Nullable Object line, Receiver receiver) {
+    private void receive(@Nullable Object line, Receiver receiver, ReplyTo replyTo) {
         Map<String, Object> message = WireJson.object(line);
         Object id = message.get("id");
         if (!(line instanceof Map)) {
-            reject(null, invalid("Send one JSON-RPC object a line. Batches are not supported."));
+            reject(replyTo, null, invalid("Send one JSON-RPC object a line. Only MCP 2025-03-26 has batches."));
         } else if (!(message.get("method") instanceof String method) || method.isBlank()) {
             // Replying to a response, even a stray one, could start an endless exchange.
             if (message.containsKey("result") || message.containsKey("error")) {
                 answered(message);
+                replyTo.settle(null);
             } else {
-                reject(id, invalid("A request needs a method."));
+                reject(replyTo, id, invalid("A request needs a method."));
             }
         } else if (!message.containsKey("id")) {
             receiver.notification(method, WireJson.object(message.get("params")));
+            replyTo.settle(null);
         } else if (id != null && !isId(id)) {
-            reject(null, invalid("A request's id must be a string or a number."));
+            reject(replyTo, null, invalid("A request's id must be a string or a number."));
         } else {
-            Request request = new Request(id, method, message.get("params"));
+            Request request = new Request(id, method, message.get("params"), replyTo);
             try {
                 receiver.request(request);
             } catch (RuntimeException e) {
@@ -174,8 +208,8 @@ public final class RpcChannel {
         }
     }
 
-    private void reject(@Nullable Object id, RpcError error) {
-        send(response(isId(id) ? id : null, "error", error.fields()));
+    private void reject(ReplyTo replyTo, @Nullable Object id, RpcError error) {
+        replyTo.settle(response(isId(id) ? id : null, "error", error.fields()));
     }
 
     private static RpcError unreadable(Throwable cause) {
@@ -196,10 +230,11 @@ public final class RpcChannel {
         return id instanceof String || id instanceof Number;
     }
 
-    /** {@code id} is written even when it is null, as JSON-RPC asks. */
-    private static Object response(@Nullable Object id, String field, Object value) {
+    private Object response(@Nullable Object id, String field, Object value) {
         Map<String, @Nullable Object> response = new LinkedHashMap<>(Map.of("jsonrpc", "2.0"));
-        response.put("id", id);
+        if (id != null || unknownId == UnknownId.NULL) {
+            response.put("id", id);
+        }
         response.put(field, value);
         return response;
     }

@@ -46,7 +46,7 @@ public final class AcpFuzzer {
             return;
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        RpcChannel connection = new RpcChannel(out::writeBytes, Json.mapper()::writeValue);
+        RpcChannel connection = new RpcChannel(out::writeBytes, Json.mapper()::writeValue, RpcChannel.UnknownId.NULL);
         ChatStore store = new ChatStore(SETTINGS.chats());
         Chats sessions = new Chats(connection, store, Runnable::run, Clock.systemUTC());
         String session =

@@ -77,7 +77,10 @@ class ChatsTest {
                     bad.getValue().getBytes(UTF_8));
         }
         Chats sessions = new Chats(
-                new RpcChannel(line -> {}, Json.mapper()::writeValue), store, Runnable::run, Clock.systemUTC());
+                new RpcChannel(line -> {}, Json.mapper()::writeValue, RpcChannel.UnknownId.NULL),
+                store,
+                Runnable::run,
+                Clock.systemUTC());
 
         JsonNode first = sessions.list(Jsons.object("cwd", root));
         JsonNode second = sessions.list(Jsons.object("cwd", root, "cursor", first.get("nextCursor")));

@@ -60,7 +60,7 @@ class RpcChannelTest {
 
     private static List<JsonNode> exchange(String input) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        RpcChannel channel = new RpcChannel(out::writeBytes, Json.mapper()::writeValue);
+        RpcChannel channel = new RpcChannel(out::writeBytes, Json.mapper()::writeValue, RpcChannel.UnknownId.NULL);
         channel.listen(new ByteArrayInputStream(input.getBytes(UTF_8)), request -> {
             if (request.method().equals("bug")) {
                 throw new IllegalStateException("thrown by the test");

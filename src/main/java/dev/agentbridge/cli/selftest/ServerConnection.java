@@ -21,7 +21,8 @@ import java.util.concurrent.TimeUnit;
 final class ServerConnection {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    private final RpcChannel channel = new RpcChannel(this::send, Json.mapper()::writeValue);
+    private final RpcChannel channel =
+            new RpcChannel(this::send, Json.mapper()::writeValue, RpcChannel.UnknownId.LEFT_OUT);
     private final Supervised server;
     private final CompletableFuture<Exit> exit;
 

@@ -38,7 +38,7 @@ final class Dispatcher implements RpcChannel.Receiver {
         if (!(id instanceof String || id instanceof Integer || id instanceof Long)) {
             RpcError error =
                     new RpcError(RpcError.INVALID_REQUEST, "A request's id must be a string or a whole number.");
-            client.fail(new RpcChannel.Request(null, request.method(), null), error);
+            client.fail(new RpcChannel.Request(null, request.method(), null, request.replyTo()), error);
             return;
         }
         if (request.params() != null && !(request.params() instanceof Map)) {
@@ -55,6 +55,11 @@ final class Dispatcher implements RpcChannel.Receiver {
     public void notification(String method, Map<String, Object> params) {
         Object id = method.equals("notifications/cancelled") ? params.get("requestId") : null;
         Optional.ofNullable(id).map(inFlight::remove).ifPresent(Cancellation::cancel);
+    }
+
+    @Override
+    public boolean takesBatches() {
+        return service.hasBatches();
     }
 
     /** Lets the calls in flight send their replies. */
@@ -91,7 +96,9 @@ final class Dispatcher implements RpcChannel.Receiver {
                 step.run();
             } catch (Throwable e) {
                 inFlight.remove(id, cancellation);
-                if (!cancellation.isCancelled()) {
+                if (cancellation.isCancelled()) {
+                    request.replyTo().settle(null);
+                } else {
                     client.fail(request, e);
                 }
             }
@@ -101,8 +108,8 @@ final class Dispatcher implements RpcChannel.Receiver {
             // The id is free before the reply leaves, since the client may use it again at once.
             if (message instanceof JSONRPCResponse) {
                 inFlight.remove(id, cancellation);
-            }
-            if (!cancellation.isCancelled()) {
+                request.replyTo().settle(cancellation.isCancelled() ? null : message);
+            } else if (!cancellation.isCancelled()) {
                 client.send(message);
             }
         }

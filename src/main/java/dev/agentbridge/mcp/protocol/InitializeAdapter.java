@@ -26,6 +26,7 @@ final class InitializeAdapter {
     private final McpSchema.Implementation serverInfo;
     private final String instructions;
     private Map<String, Object> clientInfo = Map.of();
+    private String version = MODERN_VERSION;
 
     InitializeAdapter(SdkService modern, McpSchema.Implementation serverInfo, String instructions) {
         this.modern = modern;
@@ -48,11 +49,17 @@ final class InitializeAdapter {
         };
     }
 
+    /** One version requires them, and the next took them out again. */
+    boolean hasBatches() {
+        return version.equals("2025-03-26");
+    }
+
     private Map<String, Object> initialize(Map<String, Object> params) {
         clientInfo = WireJson.object(params.get("clientInfo"));
         String asked = String.valueOf(params.get("protocolVersion"));
+        version = VERSIONS.contains(asked) ? asked : VERSIONS.get(0);
         Map<String, Object> result = new LinkedHashMap<>();
-        result.put("protocolVersion", VERSIONS.contains(asked) ? asked : VERSIONS.get(0));
+        result.put("protocolVersion", version);
         result.put("capabilities", Map.of("tools", Map.of("listChanged", false)));
         result.put("serverInfo", serverInfo);
         result.put("instructions", instructions);

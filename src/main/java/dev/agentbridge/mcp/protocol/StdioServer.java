@@ -26,7 +26,7 @@ public final class StdioServer {
                 McpSchema.Implementation.builder(NAME, Version.NUMBER).build();
         SdkService modern = new SdkService(toolbox, serverInfo, instructions);
         this.in = in;
-        this.client = new RpcChannel(line -> write(line, out), SdkMapper::encode);
+        this.client = new RpcChannel(line -> write(line, out), SdkMapper::encode, RpcChannel.UnknownId.LEFT_OUT);
         this.dispatcher = new Dispatcher(new InitializeAdapter(modern, serverInfo, instructions), client);
     }
 

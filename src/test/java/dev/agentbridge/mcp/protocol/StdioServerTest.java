@@ -14,6 +14,7 @@ import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -36,15 +37,15 @@ class StdioServerTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            not json                                                 | null | -32700
+            not json                                                 | none | -32700
             {"id":7,"method":"ping","params":{                       | 7    | -32700
             {"id":7,"method":"ping"} {}                              | 7    | -32700
             {"id":7,"method":"ping","params":{"n":1e99999999999}}    | 7    | -32700
-            {"method":"ping","id":12                                 | null | -32700
-            [{"jsonrpc":"2.0","id":7,"method":"ping"}]               | null | -32600
-            null                                                     | null | -32600
-            {"id":null,"method":"ping"}                              | null | -32600
-            {"id":{},"method":"ping"}                                | null | -32600
+            {"method":"ping","id":12                                 | none | -32700
+            [{"jsonrpc":"2.0","id":7,"method":"ping"}]               | none | -32600
+            null                                                     | none | -32600
+            {"id":null,"method":"ping"}                              | none | -32600
+            {"id":{},"method":"ping"}                                | none | -32600
             {"id":"a"}                                               | "a"  | -32600
             {"id":7,"method":""}                                     | 7    | -32600
             {"id":7,"method":"tools/call","params":[]}               | 7    | -32600
@@ -55,7 +56,8 @@ class StdioServerTest {
 
             assertThat(server.reply(1).has("result")).isTrue();
             JsonNode error = server.messages().get(0);
-            assertThat(error.get("id")).hasToString(id);
+            // MCP has no null id: one that can't be told is left out.
+            assertThat(error.path("id")).hasToString(id.equals("none") ? "" : id);
             assertThat(error.at("/error/code").asInt()).isEqualTo(code);
         }
     }
@@ -176,6 +178,40 @@ class StdioServerTest {
             server.write(work(1, "unheard"));
 
             Waits.until("the server ends with its stdin still open", () -> !server.serving.isAlive());
+        }
+    }
+
+    @Test
+    void aBatchGetsOneListOfResponsesInTheVersionThatHasThem() throws IOException {
+        CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+        try (Conversation server = new Conversation((text, call) -> progress -> {
+            if (text.equals("wait")) {
+                call.cancellation().onCancel(() -> cancelled.complete(true));
+                cancelled.join();
+            }
+            return Reply.of(Status.OK, text);
+        })) {
+            server.ask(0, "initialize", object("protocolVersion", "2025-03-26"));
+            String note = "{\"method\":\"notifications/initialized\"}";
+            List<String> batch = List.of(
+                    Conversation.work(1, "a"),
+                    note,
+                    Conversation.work(2, "wait"),
+                    "[]",
+                    Conversation.request(3, "ping", null));
+
+            server.write("[" + note + "]\n[]\n" + batch.toString().replace("\n", "") + "\n");
+            server.ask(4, "ping", null);
+            assertThat(server.messages()).as("while one call is open").noneMatch(JsonNode::isArray);
+            server.write("{\"method\":\"notifications/cancelled\",\"params\":{\"requestId\":2}}\n");
+
+            Waits.until("the batch is answered", () -> server.messages().size() == 4);
+            assertThat(server.messages().get(1).at("/error/code").asInt()).isEqualTo(-32600);
+            assertThat(server.messages().get(3))
+                    .extracting(response -> response.path("id").asText()
+                            + response.at("/result/content/0/text").asText()
+                            + response.at("/error/code").asText())
+                    .containsExactlyInAnyOrder("1a", "3", "-32600");
         }
     }
 }
