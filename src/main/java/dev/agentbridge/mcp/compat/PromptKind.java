@@ -27,7 +27,7 @@ enum PromptKind {
 
     static final Parameter<String> PROMPT = required("prompt", Shape.TEXT, "Plain text, with all the context it needs");
     static final Parameter<String> SEARCH_QUERY = required("query", Shape.TEXT, "The question to research");
-    static final Parameter<String> SCHEMA = required("schema", Shape.jsonSchema("string"), "JSON Schema, as JSON text");
+    static final Parameter<String> SCHEMA = required("schema", Shape.JSON_SCHEMA, "JSON Schema, as JSON text");
     static final Parameter<List<String>> FILES =
             optional("files", Shape.TEXTS, "Text or images under workingDirectory");
     static final Parameter<String> MODEL = optional("model", Shape.TEXT, "sonnet, opus, haiku or a full id");

@@ -39,8 +39,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
 
     private static final Parameter<String> EFFORT = optional("effort", Shape.EFFORT, "");
     private static final Parameter<BigDecimal> BUDGET = optional("max_budget_usd", Shape.DOLLARS, "");
-    private static final Parameter<String> SCHEMA =
-            optional("schema", Shape.jsonSchema(List.of("object", "string")), "JSON Schema for the answer");
+    private static final Parameter<String> SCHEMA = optional("schema", Shape.JSON_SCHEMA, "JSON Schema for the answer");
     private static final Parameter<Boolean> WEB = optional("web", Shape.FLAG, "Allow web search");
 
     @Override

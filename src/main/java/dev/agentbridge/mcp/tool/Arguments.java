@@ -6,38 +6,63 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A call's arguments, read against the tool's parameters. Null counts as left out, and so does blank free text. */
+/** A call's arguments, read against the tool's parameters. Null counts as left out, and so does a client's filler. */
 public final class Arguments {
     private static final int MAX_PROBLEMS = 10;
+
+    /** What Gemini CLI and Cline add to every tool's schema, for their own use. */
+    private static final Set<String> HOSTS_OWN = Set.of("wait_for_previous", "task_progress");
+
+    private final Definition tool;
+    private final Set<String> unknown = new LinkedHashSet<>();
 
     private final Map<String, Object> values = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
 
     public Arguments(Definition tool, Map<String, Object> sent) {
-        Set<String> unknown = new LinkedHashSet<>(sent.keySet());
+        this.tool = tool;
+        sent.forEach((name, value) -> {
+            if (!HOSTS_OWN.contains(name) && !isBlank(value)) {
+                unknown.add(name);
+            }
+        });
         for (Parameter<?> parameter : tool.parameters()) {
             unknown.remove(parameter.name());
             read(parameter, sent.get(parameter.name()));
         }
-        if (!unknown.isEmpty()) {
-            problems.add(unknownArguments(tool, unknown));
+    }
+
+    /**
+     * Refuses with every fault at once, so that one more try is enough. An unknown argument is a fault when it looks like
+     * one of {@code ourNames}, or when the call may write, since it might have been meant to hold that back.
+     */
+    void check(boolean onlyReads, List<String> ourNames) {
+        List<String> faults = new ArrayList<>(problems);
+        boolean ignorable = faults.isEmpty()
+                && onlyReads
+                && unknown.stream().noneMatch(name -> ourNames.stream().anyMatch(ours -> resembles(name, ours)));
+        if (!unknown.isEmpty() && !ignorable) {
+            faults.add(unknownArguments());
+        }
+        if (!faults.isEmpty()) {
+            throw new Refusal(String.join("\n", faults));
         }
     }
 
-    /** Refuses with every fault at once, so that one more try is enough. */
-    public void check() {
-        if (!problems.isEmpty()) {
-            throw new Refusal(String.join("\n", problems));
-        }
+    /** What to tell the caller of the unknown arguments, once the check has passed. */
+    Optional<String> ignored() {
+        return unknown.isEmpty() ? Optional.empty() : Optional.of("ignored: " + unknownArguments());
     }
 
     @SuppressWarnings("unchecked") // Each value was made by the shape of the parameter with that name.
@@ -61,22 +86,47 @@ public final class Arguments {
 
     private void read(Parameter<?> parameter, @Nullable Object sent) {
         Shape<?> shape = parameter.shape();
-        if (sent == null || (sent instanceof String text && text.isBlank() && shape.read(text) != null)) {
-            if (parameter.use() == Parameter.Use.REQUIRED) {
+        boolean required = parameter.use() == Parameter.Use.REQUIRED;
+        if (sent == null || isBlank(sent)) {
+            if (required) {
                 String fault = sent == null ? "` is missing. It must be " + shape.allowed() : "` must not be empty";
                 problems.add("`" + parameter.name() + fault + ".");
             }
             return;
         }
         Object value = shape.read(sent);
-        if (value == null) {
-            problems.add("`" + parameter.name() + "` must be " + shape.allowed() + ", not " + shown(sent) + ".");
-        } else {
+        if (value != null) {
             values.put(parameter.name(), value);
+        } else if (required || !isZero(sent)) {
+            problems.add("`" + parameter.name() + "` must be " + shape.allowed() + ", not " + shown(sent) + ".");
         }
     }
 
-    private static String unknownArguments(Definition tool, Set<String> unknown) {
+    /** Some clients and models fill in every argument that they have no value for. */
+    private static boolean isBlank(@Nullable Object sent) {
+        return sent == null
+                || (sent instanceof String text && text.isBlank())
+                || (sent instanceof List<?> items && items.stream().allMatch(Arguments::isBlank));
+    }
+
+    /** The filler for a number, where 0 is not allowed. */
+    private static boolean isZero(Object sent) {
+        return Shape.between(0, 0).read(sent) != null;
+    }
+
+    /** One name is a part of the other, or they differ by two letters at most, in any order. */
+    private static boolean resembles(String name, String other) {
+        String one = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "");
+        String two = other.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "");
+        int[] surplus = new int[26];
+        one.chars().forEach(letter -> surplus[letter - 'a']++);
+        two.chars().forEach(letter -> surplus[letter - 'a']--);
+        return one.contains(two)
+                || two.contains(one)
+                || Arrays.stream(surplus).map(Math::abs).sum() <= 2;
+    }
+
+    private String unknownArguments() {
         String names = unknown.stream()
                 .limit(MAX_PROBLEMS)
                 .map(name -> "`" + Excerpts.oneLine(name, 60) + "`")

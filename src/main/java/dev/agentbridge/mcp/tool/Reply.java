@@ -4,6 +4,7 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,5 +48,12 @@ public record Reply(List<String> blocks, boolean isError, Map<String, Object> me
         Map<String, Object> more = new LinkedHashMap<>(meta);
         more.put(field, value);
         return new Reply(blocks, isError, more);
+    }
+
+    /** Adds a line to the receipt. A lone block is the answer, which stays as it is. */
+    Reply withNote(String note) {
+        List<String> more = new ArrayList<>(blocks);
+        more.add(more.size() > 1 ? more.remove(more.size() - 1) + "\n" + note : note);
+        return new Reply(more, isError, meta);
     }
 }

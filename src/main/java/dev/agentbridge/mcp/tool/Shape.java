@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A kind of value that an argument can have. Each takes the spellings that models really send for it.
  *
- * @param type its type in JSON Schema, or a list of types
+ * @param type its type in JSON Schema: never a list, which some clients reject
  * @param keywords what else its schema says
  * @param allowed what is allowed, to follow "must be"
  */
 public record Shape<T>(
-        Object type, Map<String, Object> keywords, String allowed, Function<Object, @Nullable T> reader) {
+        String type, Map<String, Object> keywords, String allowed, Function<Object, @Nullable T> reader) {
     public static final Shape<String> TEXT = new Shape<>("string", Map.of(), "a string", Shape::text);
     public static final Shape<List<String>> TEXTS = new Shape<>(
             "array",
@@ -26,6 +26,10 @@ public record Shape<T>(
             Shape::texts);
     public static final Shape<Boolean> FLAG = new Shape<>("boolean", Map.of(), "true or false", Shape::flag);
     public static final Shape<BigDecimal> DOLLARS = new Shape<>("number", Map.of(), "a number above 0", Shape::dollars);
+    /** Read as JSON text, which the agent checks. An object is taken too. */
+    public static final Shape<String> JSON_SCHEMA =
+            new Shape<>("string", Map.of(), "a JSON Schema, as an object or as JSON in a string", Shape::jsonText);
+
     public static final Shape<String> EFFORT = oneOf(AgentOptions.EFFORTS);
 
     public static Shape<String> oneOf(List<String> words) {
@@ -44,11 +48,6 @@ public record Shape<T>(
         bounds.put("maximum", most);
         String allowed = "a whole number from " + least + " to " + most;
         return new Shape<>("integer", bounds, allowed, value -> whole(value, least, most));
-    }
-
-    /** Read as JSON text, which the agent checks. {@code type} is what the schema advertises. */
-    public static Shape<String> jsonSchema(Object type) {
-        return new Shape<>(type, Map.of(), "a JSON Schema, as an object or as JSON in a string", Shape::jsonText);
     }
 
     /** Null when the value doesn't fit. */

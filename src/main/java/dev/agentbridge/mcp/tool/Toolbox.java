@@ -2,6 +2,7 @@ package dev.agentbridge.mcp.tool;
 
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Pending;
+import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -38,7 +39,7 @@ public record Toolbox(List<Tool> tools, Function<String, Duration> patience, Ref
         long began = System.nanoTime();
         Arguments arguments = new Arguments(tool.definition(), sent);
         Tool.Asked asked = tool.asked(arguments);
-        Pending pending = begin(tool, arguments, client, cancellation);
+        Pending pending = begin(tool, arguments, asked, client, cancellation);
         return progress -> {
             Reply reply = finish(tool, asked, pending, progress);
             return reply.meta().containsKey("durationMs")
@@ -47,11 +48,19 @@ public record Toolbox(List<Tool> tools, Function<String, Duration> patience, Ref
         };
     }
 
-    private Pending begin(Tool tool, Arguments arguments, String client, Cancellation cancellation) {
+    private Pending begin(Tool tool, Arguments arguments, Tool.Asked asked, String client, Cancellation cancellation) {
         try {
             Call call = new Call(patience.apply(client), cancellation);
-            arguments.check();
-            return tool.start(arguments, call);
+            List<String> ourNames = tools.stream()
+                    .flatMap(each -> each.definition().parameters().stream())
+                    .map(Parameter::name)
+                    .toList();
+            arguments.check(tool.definition().readOnly() || asked.access() == Access.READ, ourNames);
+            Pending pending = tool.start(arguments, call);
+            return progress -> {
+                Reply reply = pending.finish(progress);
+                return arguments.ignored().map(reply::withNote).orElse(reply);
+            };
         } catch (RuntimeException | Error e) {
             return progress -> {
                 throw e;

@@ -30,7 +30,7 @@ class ArgumentsTest {
     private static final Parameter<BigDecimal> BUDGET = optional("budget", Shape.DOLLARS, "");
     private static final Parameter<Boolean> WEB = optional("web", Shape.FLAG, "");
     private static final Parameter<List<String>> FILES = optional("files", Shape.TEXTS, "");
-    private static final Parameter<String> SCHEMA = optional("schema", Shape.jsonSchema("object"), "");
+    private static final Parameter<String> SCHEMA = optional("schema", Shape.JSON_SCHEMA, "");
     private static final Definition TOOL =
             new Definition("ask", "", false, List.of(TASK, MODE, SECONDS, BUDGET, WEB, FILES, SCHEMA));
 
@@ -41,22 +41,32 @@ class ArgumentsTest {
             "task": 5                 | `task` must be a string, not 5.
             "mode": "Write"           | `mode` must be exactly one of plan, write, not "Write".
             "mode": "write "          | `mode` must be exactly one of plan, write, not "write ".
-            "mode": ""                | `mode` must be exactly one of plan, write, not "".
-            "seconds": 0              | `seconds` must be a whole number from 1 to 3600, not 0.
             "seconds": 1.5            | `seconds` must be a whole number from 1 to 3600, not 1.5.
             "seconds": "10s"          | `seconds` must be a whole number from 1 to 3600, not "10s".
             "seconds": 4294967297     | `seconds` must be a whole number from 1 to 3600, not 4294967297.
             "budget": "1e999999999"   | `budget` must be a number above 0, not "1e999999999".
-            "budget": 0               | `budget` must be a number above 0, not 0.
             "web": "no"               | `web` must be true or false, not "no".
             "files": "a.txt"          | `files` must be an array of strings, none of them empty, not "a.txt".
             "files": ["a", null]      | `files` must be an array of strings, none of them empty, not ["a",null].
-            "prompt": null            | ask has no argument `prompt`. It takes task, mode, seconds, budget, web, files, schema.
+            "prompt": "a"             | ask has no argument `prompt`. It takes task, mode, seconds, budget, web, files, schema.
             """)
     void aFaultIsNamedWithWhatIsAllowed(String field, String reason) throws IOException {
         Arguments arguments = parse("{\"task\": \"Go\", " + field + "}");
 
-        assertThatThrownBy(arguments::check).isInstanceOf(Refusal.class).hasMessage(reason);
+        assertThatThrownBy(() -> arguments.check(false, List.of()))
+                .isInstanceOf(Refusal.class)
+                .hasMessage(reason);
+    }
+
+    @Test
+    void zeroIsAValueWhereItIsAllowed() {
+        Parameter<Long> offset = optional("offset", Shape.atLeast(0), "");
+        Arguments arguments = new Arguments(
+                new Definition("page", "", true, List.of(offset, SECONDS)), Map.of("offset", 0, "seconds", "0"));
+
+        arguments.check(false, List.of());
+        assertThat(arguments.find(offset)).contains(0L);
+        assertThat(arguments.find(SECONDS)).isEmpty();
     }
 
     @Test
@@ -118,14 +128,14 @@ class ArgumentsTest {
                         BUDGET,
                         dollars,
                         List.of(dollars, dollars.toString(), dollars + "00"),
-                        List.of(dollars.negate(), "$" + dollars, "1,5", "Infinity", 0)),
-                new Sample(WEB, flag, List.of(flag, "" + flag), List.of(1, "maybe", List.of())),
+                        List.of(dollars.negate(), "$" + dollars, "1,5", "Infinity")),
+                new Sample(WEB, flag, List.of(flag, "" + flag), List.of(1, "maybe", List.of(flag))),
                 new Sample(FILES, List.of(text), List.of(List.of(text)), List.of(text, List.of(n), List.of(text, ""))));
     }
 
     private static Set<String> namedIn(Arguments arguments) {
         try {
-            arguments.check();
+            arguments.check(false, List.of());
             return Set.of();
         } catch (Refusal refusal) {
             return refusal.getMessage()
