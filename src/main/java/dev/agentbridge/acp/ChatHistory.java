@@ -57,7 +57,7 @@ record ChatHistory(Path directory) {
     }
 
     /** The whole history. Tool calls that a kill cut off are ended, or the editor would show them running for ever. */
-    void replay(Consumer<JsonNode> client) {
+    void replay(Consumer<JsonNode> client, Set<String> stillRunning) {
         for (Path turn : turns()) {
             Set<String> unfinished = new LinkedHashSet<>();
             read(turn, update -> {
@@ -68,6 +68,7 @@ record ChatHistory(Path directory) {
                 }
                 client.accept(update);
             });
+            unfinished.removeAll(stillRunning);
             unfinished.forEach(id -> client.accept(
                     Updates.of("tool_call_update").put("toolCallId", id).put("status", "failed")));
         }

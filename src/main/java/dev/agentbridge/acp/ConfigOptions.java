@@ -75,7 +75,16 @@ final class ConfigOptions {
         for (ChatMode mode : ChatMode.values()) {
             modes.addObject().put("id", mode.id()).put("name", mode.label).put("description", mode.description);
         }
-        return result.set("configOptions", list(choices));
+        ArrayNode options = list(choices);
+        // The model menu again, for clients that answer with session/set_model.
+        JsonNode menu = options.get(1);
+        ArrayNode models = result.putObject("models")
+                .put("currentModelId", menu.path("currentValue").asText())
+                .putArray("availableModels");
+        for (JsonNode model : menu.path("options")) {
+            models.addObject().put("modelId", model.path("value").asText()).set("name", model.path("name"));
+        }
+        return result.set("configOptions", options);
     }
 
     /** All are selects, because a client must opt in to booleans. */

@@ -61,6 +61,14 @@ final class Methods implements RpcChannel.Receiver {
                     pick(params, "mode", params.path("modeId"));
                     return Json.object();
                 });
+            // It has left the specification, but clients still send it.
+            case "session/set_model" ->
+                client.answer(request, () -> {
+                    ObjectNode all = pick(params, "model", params.path("modelId"));
+                    chats.get(sessionId(params))
+                            .update(Updates.of("config_option_update").setAll(all));
+                    return Json.object();
+                });
             case "session/set_config_option" ->
                 client.answer(request, () -> pick(params, Params.text(params, "configId"), params.path("value")));
             case "session/prompt" -> prompt(request, params);
@@ -101,7 +109,7 @@ final class Methods implements RpcChannel.Receiver {
         }
         List<McpServer> servers = Params.mcpServers(params);
         OpenChat chat = find.apply(cwd);
-        chat.enqueue(() -> client.answer(request, () -> {
+        chat.enqueueBesideTurn(() -> client.answer(request, () -> {
             chat.attach(cwd, servers);
             ObjectNode result = greet.apply(chat);
             options.refreshModels();
@@ -114,7 +122,7 @@ final class Methods implements RpcChannel.Receiver {
     }
 
     private static ObjectNode replay(OpenChat chat) {
-        chat.history().replay(chat::update);
+        chat.replay();
         if (chat.record().title() != null) {
             chat.update(Updates.info(chat.record()));
         }
@@ -150,9 +158,9 @@ final class Methods implements RpcChannel.Receiver {
         Cancellation cancellation = chat.beginTurn();
         String id = String.valueOf(request.id());
         promptsById.put(id, cancellation);
-        chat.enqueue(() -> client.answer(request, () -> {
+        chat.enqueueTurn(underWay -> client.answer(request, () -> {
             try {
-                return new Turn(bridge, settings, chat, choices, cancellation).run(blocks);
+                return new Turn(bridge, settings, chat, choices, cancellation).run(blocks, underWay);
             } finally {
                 // Before the response, upon which the client may prompt again.
                 promptsById.remove(id, cancellation);

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -32,7 +33,11 @@ final class OpenChat {
     private ChatRecord record;
     private volatile List<McpServer> mcpServers = List.of();
     private CompletableFuture<?> lastWork = CompletableFuture.completedFuture(true);
+    /** Completes as {@code lastWork} does, but doesn't wait for the end of a turn that is under way. */
+    private CompletableFuture<?> lastStep = lastWork;
+
     private volatile @Nullable Cancellation turn;
+    private volatile @Nullable TurnStream latestStream;
 
     OpenChat(ChatRecord record, RpcChannel client, ChatStore store, Executor workers) {
         this.record = record;
@@ -58,6 +63,15 @@ final class OpenChat {
 
     ChatHistory history() {
         return new ChatHistory(store.directory(record().id()));
+    }
+
+    void replay() {
+        TurnStream stream = latestStream;
+        if (stream == null) {
+            history().replay(this::update, Set.of());
+        } else {
+            stream.replay(history());
+        }
     }
 
     List<McpServer> mcpServers() {
@@ -98,6 +112,27 @@ final class OpenChat {
     /** Runs the work off the reading thread, after all that was queued before it. */
     synchronized void enqueue(Runnable work) {
         lastWork = lastWork.whenCompleteAsync((result, failure) -> work.run(), workers);
+        lastStep = lastWork;
+    }
+
+    /** The turn hands over its stream once it is under way. */
+    synchronized void enqueueTurn(Consumer<Consumer<TurnStream>> work) {
+        CompletableFuture<Boolean> underWay = new CompletableFuture<>();
+        enqueue(() -> work.accept(stream -> {
+            latestStream = stream;
+            underWay.complete(true);
+        }));
+        lastStep = CompletableFuture.anyOf(underWay, lastWork);
+    }
+
+    /** For opening the session again: a client that waits for that may be about to cancel the running turn. */
+    synchronized void enqueueBesideTurn(Runnable work) {
+        if (turn == null || turn.isCancelled()) {
+            enqueue(work);
+        } else {
+            lastStep = lastStep.whenCompleteAsync((result, failure) -> work.run(), workers);
+            lastWork = CompletableFuture.allOf(lastWork, lastStep);
+        }
     }
 
     synchronized CompletableFuture<?> whenIdle() {

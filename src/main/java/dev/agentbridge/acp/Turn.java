@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One prompt, from the user's message to the response: record it, ask for leave, run the job, report. */
@@ -56,12 +57,15 @@ final class Turn {
         this.permissions = new PermissionPrompts(chat, stream, cancellation, directory);
     }
 
-    JsonNode run(List<JsonNode> blocks) {
+    /** {@code underWay} hears when the turn is in the history, and has read all that it needs of its chat. */
+    JsonNode run(List<JsonNode> blocks, Consumer<TurnStream> underWay) {
         try (history) {
             Prompt prompt = new Prompt(blocks, directory);
             List<Path> earlierTurns = chat.history().turns();
             record(prompt.text(), blocks);
-            Outcome outcome = converse(briefFor(prompt), earlierTurns).orElse(null);
+            Brief brief = briefFor(prompt);
+            underWay.accept(stream);
+            Outcome outcome = converse(brief, earlierTurns).orElse(null);
             if (outcome == null) {
                 stream.finish("");
                 return TurnReport.cancelled();

@@ -98,6 +98,11 @@ final class TurnStream {
         client.accept(keep(update));
     }
 
+    /** Holds this turn's updates back meanwhile, so that each is either in the replay or follows it. */
+    synchronized void replay(ChatHistory chat) {
+        chat.replay(client, unfinished.keySet());
+    }
+
     /** Adds to the history alone, and returns what was written. */
     synchronized JsonNode keep(JsonNode update) {
         JsonNode hidden = Updates.hidden(update, redaction);

@@ -3,6 +3,7 @@ package dev.agentbridge.acp;
 import static dev.agentbridge.testing.Jsons.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.acp.Editor.Exchange;
 import dev.agentbridge.acp.Editor.Pending;
 import dev.agentbridge.rpc.RpcError;
@@ -175,5 +176,41 @@ class AcpSessionsIT {
                 .extracting(Exchange::errorCode)
                 .containsOnly(RpcError.INVALID_PARAMS);
         assertThat(editor.prompt(session, "Hi").text()).isEqualTo("Fine.");
+    }
+
+    @Test
+    void aClientMayPickTheModelTheOlderWay() {
+        Editor editor = new Editor(sandbox, "--force");
+        String session = editor.newSession();
+
+        Exchange set = editor.call("session/set_model", session, "modelId", "older/way");
+        editor.prompt(session, "Go").result();
+
+        assertThat(set.result()).isEmpty();
+        assertThat(set.of("config_option_update").toString()).contains("older/way");
+        assertThat(String.join(" ", agent.call(1).arguments())).contains("older/way");
+        JsonNode models = editor.load(session, sandbox.workspace()).result().path("models");
+        assertThat(models.path("currentModelId").asText()).isEqualTo("older/way");
+        assertThat(models.findValuesAsText("modelId")).contains("older/way");
+    }
+
+    @Test
+    void aLoadInMidTurnIsAnsweredAndTheTurnCanStillBeCancelled() {
+        Editor editor = new Editor(sandbox, "--force");
+        String session = editor.newSession();
+        Editor.Pending turn = editor.begin(session, "A long one @hang");
+        editor.awaitUpdate(session, "answer");
+
+        Exchange load = editor.load(session, sandbox.workspace());
+
+        assertThat(Editor.text(load.updates(), Updates.USER)).isEqualTo("A long one @hang");
+        assertThat(load.text()).isEqualTo("Half an answer");
+        assertThat(load.of("tool_call_update"))
+                .as("no end for the call that still runs")
+                .isEmpty();
+        editor.call("session/resume", session, "cwd", sandbox.workspace()).result();
+        editor.cancel(session);
+        assertThat(editor.await(turn).stopReason()).isEqualTo("cancelled");
+        assertThat(editor.prompt(session, "Again").text()).isEqualTo("Fine.");
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -91,7 +92,7 @@ class ChatHistoryTest {
 
     private static List<JsonNode> replay(ChatHistory transcript) {
         List<JsonNode> updates = new ArrayList<>();
-        transcript.replay(updates::add);
+        transcript.replay(updates::add, Set.of());
         return updates;
     }
 }
