@@ -24,14 +24,18 @@ record Caller(
 
     static Caller of(Headers headers, MessageRequest request) {
         String session = value(headers, "x-claude-code-session-id");
-        boolean claudeCode = value(headers, "x-app").startsWith("cli");
+
         return new Caller(
                 session.isEmpty() ? null : session + "/" + value(headers, "x-claude-code-agent-id"),
                 value(headers, "Idempotency-Key"),
                 value(headers, "x-stainless-retry-count").matches("[1-9][0-9]*"),
                 !session.isEmpty() && request.conversation().endsInReminder(),
-                (claudeCode && !request.offersTools())
+                (isClaudeCode(headers) && !request.offersTools())
                         || SIDE_CLASSES.contains(value(headers, "x-claude-code-request-class")));
+    }
+
+    static boolean isClaudeCode(Headers headers) {
+        return value(headers, "x-app").startsWith("cli");
     }
 
     /** Whether the client says that an identical earlier request was this one. */

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,13 +20,22 @@ final class ContentReader {
     private static final String ATTRIBUTION = "x-anthropic-billing-header:";
 
     private final List<Attachment> images = new ArrayList<>();
+    private int earlierImages;
+    private boolean strict;
 
     static String element(String name, String attributes, String content) {
         return "<" + name + attributes + ">\n" + content + "\n</" + name + ">";
     }
 
+    /** The newest ones, when a long conversation has too many. */
     List<Attachment> images() {
-        return List.copyOf(images);
+        return List.copyOf(images.subList(Math.max(0, images.size() - MAX_IMAGES), images.size()));
+    }
+
+    /** From here on, an image or document that the agent can't take is an error. */
+    void beStrict() {
+        strict = true;
+        earlierImages = images.size();
     }
 
     String read(JsonNode content, String where) {
@@ -47,9 +57,12 @@ final class ContentReader {
         String type = string(block, "type", where);
         return switch (type) {
             case "text" -> string(block, "text", where);
-            case "image" -> image(block.path("source"), where + ".source");
+            case "image" -> orLeftOut(type, () -> image(block.path("source"), where + ".source"));
             case "document" ->
-                element("document", attributes(block, "title"), document(block.path("source"), where + ".source"));
+                element(
+                        "document",
+                        attributes(block, "title"),
+                        orLeftOut(type, () -> document(block.path("source"), where + ".source")));
             case "search_result" -> element(type, attributes(block, "source", "title"), nested(block, where));
             case "tool_use", "server_tool_use", "mcp_tool_use" ->
                 element(
@@ -62,6 +75,18 @@ final class ContentReader {
             // Newer kinds, such as tool_reference, speak to Anthropic's servers. Any plain text in them is kept.
             default -> Objects.requireNonNullElse(Json.text(block, "content"), "");
         };
+    }
+
+    /** Clients send the history again with each turn, so an error in it would never go away. */
+    private String orLeftOut(String type, Supplier<String> content) {
+        try {
+            return content.get();
+        } catch (ApiError unfit) {
+            if (strict) {
+                throw unfit;
+            }
+            return "[" + type + " left out; say so if it matters. " + unfit.reason() + "]";
+        }
     }
 
     private String nested(JsonNode block, String where) {
@@ -93,8 +118,8 @@ final class ContentReader {
         if (bytes == 0 || bytes > ImageType.MAX_BYTES) {
             throw ApiError.invalid(where + ".data: must be an image of at most 5 MB, in base64 with no line breaks.");
         }
-        if (images.size() == MAX_IMAGES) {
-            throw ApiError.invalid(where + ": a request can hold at most " + MAX_IMAGES + " images.");
+        if (strict && images.size() - earlierImages == MAX_IMAGES) {
+            throw ApiError.invalid(where + ": a message can hold at most " + MAX_IMAGES + " images.");
         }
         String name = "image-" + (images.size() + 1) + "." + extension;
         images.add(new Attachment.Image(name, mediaType, data));

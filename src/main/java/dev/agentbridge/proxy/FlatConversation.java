@@ -5,6 +5,7 @@ import dev.agentbridge.model.Attachment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A conversation as one prompt, since the agent takes no history, with the images that the prompt names.
@@ -25,7 +26,8 @@ record FlatConversation(String prompt, List<Attachment> images, List<String> use
             You can't call the tools that it mentions: do any work with your own.
             """;
 
-    static FlatConversation of(JsonNode request) {
+    /** {@code strict} refuses what the agent can't take in the last user message, where it is otherwise left out. */
+    static FlatConversation of(JsonNode request, boolean strict) {
         JsonNode system = request.path("system");
         JsonNode messages = request.path("messages");
         if (!messages.isArray() || messages.isEmpty()) {
@@ -36,7 +38,14 @@ record FlatConversation(String prompt, List<Attachment> images, List<String> use
         if (!system.isMissingNode() && !system.isNull()) {
             turns.add(new Message("system", reader.read(system, "system")));
         }
+        int lastTurn = IntStream.range(0, messages.size())
+                .filter(i -> messages.get(i).path("role").asText().equals("user"))
+                .max()
+                .orElse(0);
         for (int i = 0; i < messages.size(); i++) {
+            if (strict && i == lastTurn) {
+                reader.beStrict();
+            }
             JsonNode message = messages.get(i);
             String role = message.path("role").asText();
             if (!List.of("user", "assistant", "system").contains(role)) {

@@ -12,16 +12,18 @@ import org.jspecify.annotations.Nullable;
  * The parts of a Messages request that an agent can act on. Unknown fields are ignored, since clients keep adding them.
  *
  * @param mode the body's form of the mode header, which clients of cursor-api-proxy send
+ * @param probe whether it allows one token at most, as when a client checks a model or a key
  */
 record MessageRequest(
         String model,
         FlatConversation conversation,
         boolean stream,
         boolean offersTools,
+        boolean probe,
         @Nullable String mode) {
 
     /** Throws {@link ApiError} for every body that it can't take. */
-    static MessageRequest parse(byte[] body) {
+    static MessageRequest parse(byte[] body, boolean strict) {
         JsonNode request = object(body);
         String model = request.path("model").asText("").strip();
         if (!request.path("model").isTextual() || model.isEmpty()) {
@@ -40,15 +42,16 @@ record MessageRequest(
         refuseSchema("output_config.format", request.path("output_config").path("format"));
         return new MessageRequest(
                 model,
-                FlatConversation.of(request),
+                FlatConversation.of(request, strict),
                 stream.asBoolean(),
                 !request.path("tools").isEmpty(),
+                request.path("max_tokens").isInt() && request.path("max_tokens").asInt() <= 1,
                 Json.text(request, "mode"));
     }
 
     /** Only the conversation, which is all that counting tokens needs. */
     static FlatConversation conversation(byte[] body) {
-        return FlatConversation.of(object(body));
+        return FlatConversation.of(object(body), false);
     }
 
     private static JsonNode object(byte[] body) {

@@ -2,9 +2,7 @@ package dev.agentbridge.proxy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
-import dev.agentbridge.model.Usage;
 import java.io.IOException;
-import java.util.Objects;
 
 /** Writes one assistant message in the API's shapes, whole or as events. It only ever holds a single text block. */
 final class MessageWriter {
@@ -17,11 +15,21 @@ final class MessageWriter {
         this.request = request;
     }
 
-    void whole(String text, Usage usage) throws IOException {
+    void whole(String text) throws IOException {
         chars = text.length();
-        ObjectNode message = message(usage).put("stop_reason", "end_turn");
+        ObjectNode message = message().put("stop_reason", stopReason());
         message.withArrayProperty("content").add(textBlock("text", text));
         reply.json(message);
+    }
+
+    /** One token of an answer is of use to nobody, so this stands for it. */
+    void cutShort() throws IOException {
+        if (request.stream()) {
+            text("…");
+            end();
+        } else {
+            whole("…");
+        }
     }
 
     void ping() throws IOException {
@@ -45,11 +53,11 @@ final class MessageWriter {
         return chars > 0;
     }
 
-    void end(Usage usage) throws IOException {
+    void end() throws IOException {
         closeBlock();
         ObjectNode delta = event("message_delta");
-        delta.putObject("delta").put("stop_reason", "end_turn").putNull("stop_sequence");
-        reply.event(delta.set("usage", usage(usage)));
+        delta.putObject("delta").put("stop_reason", stopReason()).putNull("stop_sequence");
+        reply.event(delta.set("usage", usage()));
         reply.event(event("message_stop"));
     }
 
@@ -64,7 +72,7 @@ final class MessageWriter {
 
     private void open() throws IOException {
         if (!reply.committed()) {
-            reply.event(event("message_start").set("message", message(Usage.UNKNOWN)));
+            reply.event(event("message_start").set("message", message()));
         }
     }
 
@@ -72,25 +80,27 @@ final class MessageWriter {
         reply.event(event("content_block_stop").put("index", 0));
     }
 
-    private ObjectNode message(Usage usage) {
+    private ObjectNode message() {
         ObjectNode message = Json.object()
                 .put("id", reply.messageId())
                 .put("type", "message")
                 .put("role", "assistant")
                 .put("model", request.model());
         message.putArray("content");
-        return message.putNull("stop_reason").putNull("stop_sequence").set("usage", usage(usage));
+        return message.putNull("stop_reason").putNull("stop_sequence").set("usage", usage());
     }
 
-    /** The CLI's figures, and estimates where it gives none. */
-    private ObjectNode usage(Usage usage) {
-        long estimatedInput = request.conversation().estimatedTokens();
-        long estimatedOutput = FlatConversation.estimateTokens(chars);
+    private String stopReason() {
+        return request.probe() ? "max_tokens" : "end_turn";
+    }
+
+    /** Clients read this as the size of their context, and compact by it. The CLI's figures add up all its steps. */
+    private ObjectNode usage() {
         return Json.object()
-                .put("input_tokens", Objects.requireNonNullElse(usage.inputTokens(), estimatedInput))
-                .put("cache_creation_input_tokens", Objects.requireNonNullElse(usage.cacheWriteTokens(), 0L))
-                .put("cache_read_input_tokens", Objects.requireNonNullElse(usage.cacheReadTokens(), 0L))
-                .put("output_tokens", Objects.requireNonNullElse(usage.outputTokens(), estimatedOutput));
+                .put("input_tokens", request.conversation().estimatedTokens())
+                .put("cache_creation_input_tokens", 0)
+                .put("cache_read_input_tokens", 0)
+                .put("output_tokens", FlatConversation.estimateTokens(chars));
     }
 
     private static ObjectNode textBlock(String type, String text) {

@@ -14,6 +14,7 @@ import dev.agentbridge.process.Daemons;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,17 +25,28 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
     static final String JOB_HEADER = "X-Agent-Bridge-Job-Id";
 
     void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException {
-        Accepted accepted = admit(exchange, reply);
-        MessageRequest request = accepted.request();
+        Headers headers = exchange.getRequestHeaders();
+        // Claude Code joins a refused message to the next, which would be refused in turn.
+        boolean strict = !Caller.isClaudeCode(headers);
+        MessageRequest request = admit(reply, 0, () -> MessageRequest.parse(Guard.jsonBody(exchange), strict));
+        MessageWriter writer = new MessageWriter(reply, request);
+        if (request.probe()) {
+            console.line("max_tokens allows no answer, so no agent was started for " + request.model());
+            writer.cutShort();
+            return;
+        }
+
+        Caller caller = Caller.of(headers, request);
+        Brief brief =
+                admit(reply, request.conversation().prompt().length(), () -> briefs.from(request, caller, headers));
         Console.RequestLines steps = console.request();
         TextFeed feed = new TextFeed(bridge.redaction().forStream(), request.stream());
-        SharedJobs.Hold hold = jobs.enter(accepted.brief(), request, accepted.caller(), feed.after(steps::on));
+        SharedJobs.Hold hold = jobs.enter(brief, request, caller, feed.after(steps::on));
         boolean sawEnding = false;
         try (feed) {
-            steps.begin(accepted.brief(), request.model(), hold);
+            steps.begin(brief, request.model(), hold);
             Daemons.thread("proxy-job", () -> watch(hold.job(), feed, steps)).start();
             reply.header(JOB_HEADER, hold.job().id());
-            MessageWriter writer = new MessageWriter(reply, request);
             if (request.stream()) {
                 stream(hold, feed, writer);
             } else {
@@ -49,14 +61,10 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
         }
     }
 
-    private Accepted admit(HttpExchange exchange, HttpReply reply) throws IOException {
-        int taskChars = 0;
+    /** Logs the step's refusal. */
+    private <T> T admit(HttpReply reply, int taskChars, IOSupplier<T> step) throws IOException {
         try {
-            MessageRequest request = MessageRequest.parse(Guard.jsonBody(exchange));
-            taskChars = request.conversation().prompt().length();
-            Headers headers = exchange.getRequestHeaders();
-            Caller caller = Caller.of(headers, request);
-            return new Accepted(request, caller, briefs.from(request, caller, headers));
+            return step.get();
         } catch (ApiError | Refusal refused) {
             Outcome logged =
                     bridge.refuse(Briefs.TOOL, Briefs.AGENT, null, taskChars, String.valueOf(refused.getMessage()));
@@ -82,7 +90,7 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
         if (answer.isBlank()) {
             writer.fail(failure(hold, outcome));
         } else {
-            writer.whole(answer, outcome.ending().usage());
+            writer.whole(answer);
         }
     }
 
@@ -99,7 +107,7 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
         Outcome outcome = hold.job().await();
         writer.text(batch.text() + feed.rest(answer(outcome)));
         if (outcome.status() == Status.OK && writer.hasText()) {
-            writer.end(outcome.ending().usage());
+            writer.end();
         } else {
             writer.fail(failure(hold, outcome));
         }
@@ -146,6 +154,4 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
         return limited.agent().equals(outcome.agent())
                 && (limited.model() == null || limited.model().equals(outcome.model()));
     }
-
-    private record Accepted(MessageRequest request, Caller caller, Brief brief) {}
 }

@@ -1,11 +1,13 @@
 package dev.agentbridge.proxy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -84,6 +86,17 @@ final class Models {
         return page.put("has_more", false)
                 .put("first_id", Json.text(data.path(0), "id"))
                 .put("last_id", Json.text(data.path(data.size() - 1), "id"));
+    }
+
+    /** The body of {@code GET /v1/models/ID}. */
+    JsonNode find(String id) {
+        return page().path("data")
+                .valueStream()
+                .filter(model -> model.path("id").asText().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new ApiError(
+                        ApiError.Kind.NOT_FOUND,
+                        "Cursor lists no model \"" + Excerpts.oneLine(id, 80) + "\". See /v1/models."));
     }
 
     /** The last good list, while a newer one loads in the background. */

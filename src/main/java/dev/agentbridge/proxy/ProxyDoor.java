@@ -6,7 +6,9 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Refusal;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,18 @@ public final class ProxyDoor {
     /** A shell that was set up as a client has these. An agent that inherited them could call the proxy itself. */
     private static final List<String> CLIENT_VARIABLES =
             List.of(ProxyToken.VARIABLE, "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS");
+
+    /** Clients would send a real key along with the token. Each of the others beats Claude Code's base URL. */
+    private static final List<String> RIVAL_VARIABLES = List.of(
+            "ANTHROPIC_API_KEY",
+            "ANTHROPIC_UNIX_SOCKET",
+            "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+            "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
+            "CLAUDE_CODE_USE_BEDROCK",
+            "CLAUDE_CODE_USE_FOUNDRY",
+            "CLAUDE_CODE_USE_GATEWAY",
+            "CLAUDE_CODE_USE_MANTLE",
+            "CLAUDE_CODE_USE_VERTEX");
 
     private final Environment environment;
     private final Terminal terminal;
@@ -73,7 +87,7 @@ public final class ProxyDoor {
         }
     }
 
-    private static String exports(ProxySettings settings, String token, Path directory) {
+    private String exports(ProxySettings settings, String token, Path directory) {
         String headers = WorkspaceHeader.HEADER + ": " + WorkspaceHeader.headerValue(directory);
         if (settings.mode() != ProxyMode.AGENT) {
             // A shell that was set up to read stays that way, whatever the running proxy allows.
@@ -81,8 +95,9 @@ public final class ProxyDoor {
         }
         return export("ANTHROPIC_BASE_URL", ProxySettings.url(settings.port()))
                 + export("ANTHROPIC_AUTH_TOKEN", token)
-                // Clients would send a real key along with the token.
-                + "unset ANTHROPIC_API_KEY\n"
+                + "unset " + String.join(" ", RIVAL_VARIABLES) + "\n"
+                + exemption("NO_PROXY", "no_proxy")
+                + exemption("no_proxy", "NO_PROXY")
                 + export("ANTHROPIC_CUSTOM_HEADERS", headers)
                 + export(ProxySettings.MODE, settings.mode().wireName())
                 + export("CLAUDE_CODE_MAX_RETRIES", "0")
@@ -91,6 +106,17 @@ public final class ProxyDoor {
                 + export("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1")
                 // Each suggestion would cost a whole run of the agent.
                 + export("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false");
+    }
+
+    /** Claude Code sends even loopback requests to HTTP_PROXY. Programs differ in the spelling that they read. */
+    private String exemption(String name, String otherSpelling) {
+        Set<String> hosts =
+                new LinkedHashSet<>(environment.list(environment.get(name).isPresent() ? name : otherSpelling));
+        // A star means every host only when it stands alone.
+        if (!hosts.equals(Set.of("*"))) {
+            hosts.add(ProxySettings.ADDRESS);
+        }
+        return export(name, String.join(",", hosts));
     }
 
     private static String export(String name, String value) {

@@ -19,6 +19,8 @@ record Router(
         implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
+    private static final String ONE_MODEL = "/v1/models/";
+
     private record Route(String method, Action action) {}
 
     private interface Action {
@@ -47,10 +49,16 @@ record Router(
 
     private Map<String, Route> routes() {
         return Map.of(
-                "/v1/messages", new Route("POST", messages::serve),
-                "/v1/messages/count_tokens", new Route("POST", Router::countTokens),
-                "/v1/models", new Route("GET", (exchange, reply) -> reply.json(models.page())),
-                "/health", new Route("GET", this::health));
+                "/v1/messages",
+                new Route("POST", messages::serve),
+                "/v1/messages/count_tokens",
+                new Route("POST", Router::countTokens),
+                "/v1/models",
+                new Route("GET", (exchange, reply) -> reply.json(models.page())),
+                ONE_MODEL + "ID",
+                new Route("GET", this::model),
+                "/health",
+                new Route("GET", this::health));
     }
 
     private Action route(HttpExchange exchange, HttpReply reply) {
@@ -60,7 +68,7 @@ record Router(
         if (!path.equals("/health")) {
             guard.checkToken(headers);
         }
-        Route route = routes().get(path);
+        Route route = routes().get(path.startsWith(ONE_MODEL) ? ONE_MODEL + "ID" : path);
         if (route == null) {
             throw new ApiError(
                     ApiError.Kind.NOT_FOUND,
@@ -72,6 +80,11 @@ record Router(
             throw new ApiError(ApiError.Kind.WRONG_METHOD, path + " takes only " + route.method() + ".");
         }
         return route.action();
+    }
+
+    private void model(HttpExchange exchange, HttpReply reply) throws IOException {
+        reply.json(
+                models.find(String.valueOf(exchange.getRequestURI().getPath()).substring(ONE_MODEL.length())));
     }
 
     private void health(HttpExchange exchange, HttpReply reply) throws IOException {

@@ -40,20 +40,29 @@ class ClientSetUpTest {
             })
     void exportsNameAnyDirectory(String name) throws IOException {
         Path directory = Files.createDirectory(sandbox.workspace().resolve(name));
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        PrintStream stream = new PrintStream(out, true, UTF_8);
-        Environment environment = new Environment(sandbox.environment().variables(), directory);
-        new ProxyDoor(environment, new Terminal(InputStream.nullInputStream(), stream, stream, false), null)
-                .printExports();
-
-        String script = out.toString(UTF_8) + "printf %s \"$ANTHROPIC_CUSTOM_HEADERS\"";
-        String header = sandbox.run(sandbox.command(List.of("/bin/sh")), script).stdout();
+        String header = afterExports(directory, "printf %s \"$ANTHROPIC_CUSTOM_HEADERS\"");
 
         assertThat(header).matches("X-Cursor-Workspace: [ -~]*[!-~]");
         assertThat(new WorkspaceHeader(sandbox.workspace(), sandbox.home())
                         .choose(List.of(header.split(": ", 2)[1]), Access.EDIT))
                 .isEqualTo(directory);
         assertThat(sandbox.workspace().resolve("x")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            OTHER    | a           | 127.0.0.1
+            NO_PROXY | .corp, b    | .corp,b,127.0.0.1
+            no_proxy | 127.0.0.1,a | 127.0.0.1,a
+            no_proxy | *           | *
+            """)
+    void exportsKeepTheShellsExemptionsAndDropItsOtherProviders(String name, String value, String exempt) {
+        sandbox.set(name, value);
+        List.of("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE").forEach(cloud -> sandbox.set("CLAUDE_CODE_USE_" + cloud, 1));
+
+        assertThat(afterExports(sandbox.workspace(), "env").lines())
+                .contains("NO_PROXY=" + exempt, "no_proxy=" + exempt)
+                .noneMatch(line -> line.startsWith("CLAUDE_CODE_USE_"));
     }
 
     @Test
@@ -102,5 +111,15 @@ class ClientSetUpTest {
 
         assertThatThrownBy(() -> ProxySettings.read(sandbox.environment()))
                 .hasMessageContaining("CURSOR_BRIDGE_" + name);
+    }
+
+    private String afterExports(Path directory, String command) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        PrintStream stream = new PrintStream(out, true, UTF_8);
+        Environment environment = new Environment(sandbox.environment().variables(), directory);
+        new ProxyDoor(environment, new Terminal(InputStream.nullInputStream(), stream, stream, false), null)
+                .printExports();
+        return sandbox.run(sandbox.command(List.of("/bin/sh")), out.toString(UTF_8) + command)
+                .stdout();
     }
 }

@@ -133,7 +133,8 @@ class MessageRequestTest {
                 body = Arrays.copyOf(body, random.nextBoolean() ? body.length : random.nextInt(body.length));
             }
             try {
-                assertThat(MessageRequest.parse(body).conversation().prompt()).isNotBlank();
+                assertThat(MessageRequest.parse(body, true).conversation().prompt())
+                        .isNotBlank();
                 accepted++;
             } catch (ApiError refused) {
                 assertThat(refused.kind()).isEqualTo(ApiError.Kind.INVALID_REQUEST);
@@ -164,6 +165,6 @@ class MessageRequestTest {
     }
 
     private static MessageRequest parse(String body) {
-        return MessageRequest.parse(body.getBytes(UTF_8));
+        return MessageRequest.parse(body.getBytes(UTF_8), true);
     }
 }

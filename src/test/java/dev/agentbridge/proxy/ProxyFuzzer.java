@@ -46,7 +46,7 @@ public final class ProxyFuzzer {
     }
 
     private static void admit(Headers headers, byte[] body) {
-        MessageRequest request = MessageRequest.parse(body);
+        MessageRequest request = MessageRequest.parse(body, true);
         Brief brief = BRIEFS.from(request, Caller.of(headers, request), headers);
         assertThat(brief.task()).isNotBlank();
         assertThat(brief.access()).isEqualTo(Access.READ);

@@ -15,6 +15,8 @@ import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -146,5 +148,58 @@ class ProxyIT {
         assertThat(sandbox.logRows())
                 .isNotEmpty()
                 .allMatch(row -> row.path("status").asText().equals("refused"));
+    }
+
+    @Test
+    void aOneTokenProbeStartsNoAgent() throws IOException {
+        ProxyClient proxy = ProxyClient.ofJar(sandbox);
+
+        Answer whole = proxy.post(plain("Hi").put("max_tokens", 1));
+        Answer stream = proxy.post(streamed("Hi").put("max_tokens", 1));
+
+        assertThat(whole.json().at("/usage/output_tokens").asInt()).isOne();
+        for (Answer answer : List.of(whole, stream)) {
+            assertThat(answer.text()).isNotEmpty();
+            assertThat(answer.body()).contains("\"stop_reason\":\"max_tokens\"");
+        }
+        assertThat(stream.eventTypes()).startsWith("message_start").endsWith("message_stop");
+        assertThat(cursor.calls()).isEmpty();
+    }
+
+    @Test
+    void whatTheAgentCannotTakeDoesNotEndTheConversation() throws IOException {
+        ProxyClient proxy = ProxyClient.ofJar(sandbox);
+        JsonNode image =
+                object("type", "image", "source", object("type", "base64", "media_type", "image/png", "data", "AAAA"));
+        List<JsonNode> earlier = new ArrayList<>(Collections.nCopies(100, image));
+        earlier.add(object(
+                "type",
+                "document",
+                "source",
+                object("type", "base64", "media_type", "application/pdf", "data", "JVBERi0=")));
+        earlier.add(object("type", "image", "source", object("type", "file", "file_id", "f")));
+        List<JsonNode> messages = List.of(
+                object("role", "user", "content", earlier),
+                object("role", "assistant", "content", "Hm."),
+                object("role", "user", "content", List.of(image, object("type", "text", "text", "And now?"))));
+
+        assertThat(proxy.post(object("model", "composer-2", "messages", messages))
+                        .text())
+                .isEqualTo(ANSWER);
+
+        assertThat(cursor.run("And now?").stdin())
+                .contains("[document left out", "[image left out", "[image-101.png]")
+                .doesNotContain("JVBERi0=");
+    }
+
+    @Test
+    void oneModelCanBeLookedUp() throws IOException {
+        ProxyClient proxy = ProxyClient.ofJar(sandbox);
+
+        assertThat(proxy.send("GET /v1/models/composer%2D2", "").answer().json())
+                .isEqualTo(proxy.send("GET /v1/models", "").answer().json().at("/data/1"));
+        assertThat(proxy.send("GET /v1/models/nope", "").answer().error(404, "not_found_error"))
+                .contains("nope");
+        proxy.send("GET /v1/models/composer-2", "", "x-api-key", null).answer().error(401, "authentication_error");
     }
 }

@@ -46,6 +46,21 @@ final class ScriptedCursor {
                 "if [ $N = 1 ]; then trap '' TERM; : > \"$CALL/trapped\"\n" + StandIn.waitFor(gate) + "fi\n" + done);
         acts.put("wait", edit + StandIn.waitFor(gate) + done);
         acts.put("flood", "yes " + StandIn.quote(CursorStream.delta("word ".repeat(2000))) + "\n");
+        acts.put(
+                "costly",
+                print(
+                        CursorStream.delta(ANSWER),
+                        CursorStream.message(ANSWER),
+                        CursorStream.result(ANSWER)
+                                .set(
+                                        "usage",
+                                        object(
+                                                "inputTokens",
+                                                400_000,
+                                                "outputTokens",
+                                                300_000,
+                                                "cacheReadTokens",
+                                                1_500_000))));
         acts.put("upgrade", CursorStream.finishes("Upgrade your plan to continue"));
         acts.put(
                 "plan",
