@@ -22,10 +22,11 @@ public final class Repositories {
 
     /** Errs towards yes, and counts a bare repository too. */
     public static boolean mayHold(Path directory) {
-        return Folders.upFrom(directory).anyMatch(at -> hasGit(at) || Files.exists(at.resolve("HEAD")));
+        return Folders.upFrom(directory)
+                .anyMatch(at -> Files.exists(at.resolve(".git")) || Files.exists(at.resolve("HEAD")));
     }
 
-    /** As the vendors' CLIs find it. A home directory under git, as for dotfiles, is no project. */
+    /** A home directory under git, as for dotfiles, is no project. */
     public static Optional<Path> projectRoot(Path directory, Path home) {
         return projectRoots(directory, home).findFirst();
     }
@@ -48,10 +49,6 @@ public final class Repositories {
     private static Stream<Path> projectRoots(Path directory, Path home) {
         return Folders.upFrom(directory)
                 .takeWhile(at -> !Folders.isRootOrHome(at, home))
-                .filter(Repositories::hasGit);
-    }
-
-    private static boolean hasGit(Path directory) {
-        return Files.exists(directory.resolve(".git"));
+                .filter(Repositories::isTop);
     }
 }
