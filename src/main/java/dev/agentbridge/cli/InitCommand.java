@@ -15,8 +15,7 @@ import picocli.CommandLine.Parameters;
             "Puts the rule and the server entry there, for the agents that need their own copy."
         })
 final class InitCommand implements Callable<Integer> {
-    private static final String ADVICE =
-            "Approve the server when you are asked. The entry holds this machine's path, so commit only the rule.";
+    private static final String ADVICE = "Approve the server when you are asked. ";
 
     private final Invocation invocation;
 

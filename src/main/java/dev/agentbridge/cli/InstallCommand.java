@@ -2,6 +2,7 @@ package dev.agentbridge.cli;
 
 import dev.agentbridge.install.Installer;
 import dev.agentbridge.process.Captured;
+import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.vendor.host.Finding;
 import dev.agentbridge.vendor.host.Layout;
@@ -17,7 +18,7 @@ import picocli.CommandLine.Option;
         description = {
             "Install or upgrade, and connect your coding agents.",
             "Copies this jar and a launcher to ~/.agent-bridge, registers the server and the plugin,"
-                    + " and adds the texts that make them delegate. It grants no permission. Running it twice changes nothing."
+                    + " and adds the texts that make them delegate. It grants no permission without --allow. Running it twice changes nothing."
         })
 final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -29,6 +30,9 @@ final class InstallCommand implements Callable<Integer> {
             names = "--no-plugin",
             description = "Leave out the plugin that carries a conversation on at its usage limit.")
     private boolean noPlugin;
+
+    @Option(names = "--allow", description = "Merge the permission rules that would be printed into your settings.")
+    private boolean allow;
 
     InstallCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -42,7 +46,7 @@ final class InstallCommand implements Callable<Integer> {
         List<String> steps;
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
             Installer installer = new Installer(invocation.vendors(), layout, processes);
-            steps = installer.install(!noPlugin, report);
+            steps = installer.install(!noPlugin, allow, report);
             if (!noSelfTest) {
                 out.println();
                 Captured selfTest = installer.selfTest();
@@ -53,12 +57,14 @@ final class InstallCommand implements Callable<Integer> {
                 }
             }
         }
-        out.println("\nThese steps are left to you.\n");
+        out.println(steps.isEmpty() ? "" : "\nThese steps are left to you.\n");
         for (int i = 0; i < steps.size(); i++) {
             out.println((i + 1) + ". " + steps.get(i).indent(3).strip().replaceAll("(?m) +$", "") + "\n");
         }
         out.println("To check the result: " + layout.command("doctor"));
-        out.println("To type just `agent-bridge`, add this to your shell profile: " + layout.pathLine());
+        if (Executables.find(Layout.SERVER_NAME, invocation.environment()).isEmpty()) {
+            out.println("To type just `agent-bridge`, add this to your shell profile: " + layout.pathLine());
+        }
         if (report.failed()) {
             out.println("\nThe installation is incomplete: see FAIL above.");
         }

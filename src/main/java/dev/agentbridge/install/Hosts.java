@@ -47,11 +47,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 Repositories.projectRoot(environment.requireWorkingDirectory(), environment.userHome());
         List<Finding> findings =
                 new ArrayList<>(List.of(Step.attempt("launcher", layout.reinstall(), this::checkLauncher)));
-        for (Hosted each : hosts()) {
-            if (each.host().isPresent(each.setup())) {
-                findings.addAll(each.host().check(each.setup(), repository));
-            }
-        }
+        presentHosts().forEach(each -> findings.addAll(each.host().check(each.setup(), repository)));
         return findings;
     }
 
@@ -83,16 +79,39 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         }
     }
 
-    /** What is left to the user after an install. */
-    public List<String> manualSteps() {
+    /** What is still left to the user after an install. */
+    List<String> openSteps(boolean restart) {
         List<String> steps = new ArrayList<>();
         List<String> titles = new ArrayList<>();
-        for (Hosted each : hosts()) {
-            each.host().manualStep(layout).ifPresent(steps::add);
+        for (Hosted each : presentHosts()) {
+            each.host().openStep(each.setup()).ifPresent(steps::add);
             titles.add(each.vendor().title());
         }
-        steps.add("Restart " + Excerpts.listed(titles, "and") + ".");
+        if (restart && !titles.isEmpty()) {
+            steps.add("Restart " + Excerpts.listed(titles, "and") + ".");
+        }
         return steps;
+    }
+
+    void allow(Consumer<Finding> report) {
+        presentHosts().forEach(each -> each.host().allow(each.setup()).ifPresent(report));
+    }
+
+    /** One repository that can't be written is no reason to fail an upgrade. */
+    void refreshRepositories(Consumer<Finding> report) {
+        for (Hosted each : hosts()) {
+            for (Path root : record.paths(Section.REPOSITORIES)) {
+                try {
+                    each.host()
+                            .refreshRepository(each.setup(), root, finding -> report.accept(finding.atWorstAWarning()));
+                } catch (IOException | Refusal e) {
+                    report.accept(Finding.warning(
+                            "repository",
+                            root + " was not refreshed: " + e.getMessage(),
+                            "Mend that, and run init there."));
+                }
+            }
+        }
     }
 
     void connect(boolean withPlugins, Consumer<Finding> report) throws IOException {
@@ -145,14 +164,12 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         return found;
     }
 
-    /** The hosts' variables that are set now, and that an editor started from the desktop may lack. */
+    /** The hosts' and the shims' variables that are set now, and that an editor started from the desktop may lack. */
     Map<String, Path> pathVariables() {
+        List<String> names = new ArrayList<>(InstallingShell.SHIM_VARIABLES);
+        hosts().forEach(each -> names.addAll(each.host().pathVariables()));
         Map<String, Path> values = new TreeMap<>();
-        for (Hosted each : hosts()) {
-            for (String name : each.host().pathVariables()) {
-                layout.environment().path(name).ifPresent(path -> values.put(name, path.normalize()));
-            }
-        }
+        names.forEach(name -> layout.environment().path(name).ifPresent(path -> values.put(name, path.normalize())));
         return values;
     }
 
@@ -180,6 +197,12 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 .toList();
     }
 
+    private List<Hosted> presentHosts() {
+        return hosts().stream()
+                .filter(each -> each.host().isPresent(each.setup()))
+                .toList();
+    }
+
     /** A CLI is also looked for where it once was, so that an upgrade from a shell without its variable keeps it. */
     private HostSetup setup(Vendor vendor) {
         Executable executable = vendor.descriptor().executable();
@@ -187,6 +210,9 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 .filter(path -> record.get(Section.CLIS, path).equals(Optional.of(executable.name())))
                 .map(Path::toString)
                 .toList();
-        return new HostSetup(layout, record, executable.find(layout.environment(), remembered), processes);
+        Optional<Path> cli = executable
+                .find(layout.environment(), remembered)
+                .map(new InstallingShell(layout.environment())::lasting);
+        return new HostSetup(layout, record, cli, processes);
     }
 }

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -29,13 +30,15 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
     private static final Duration SELF_TEST_TIMEOUT = Duration.ofMinutes(3);
 
     /** Whatever is already as it should be is not written again. Returns the steps that are left to the user. */
-    public List<String> install(boolean withPlugins, Consumer<Finding> report) {
+    public List<String> install(boolean withPlugins, boolean allow, Consumer<Finding> findings) {
         // Java would read the colon as the end of the jar's path, and Windows has no shell for the launcher.
         if (File.separatorChar != '/' || layout.state().toString().contains(":")) {
             throw new Refusal(
                     "The launcher needs a POSIX shell and a home directory with no colon in its path. Register"
                             + " `java -jar bridge.jar` with your client by hand: see docs/install.md.");
         }
+        List<Finding> done = new ArrayList<>();
+        Consumer<Finding> report = findings.andThen(done::add);
         try {
             Hosts hosts = new Hosts(vendors, layout, processes);
             LauncherScript launcher = LauncherScript.forThisMachine(layout, hosts, processes);
@@ -44,7 +47,11 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
             report.accept(archive.ensure());
             report.accept(place("launcher", layout.launcher(), launcher.script(archive.bytes()), "rwx------"));
             hosts.connect(withPlugins, report);
-            return hosts.manualSteps();
+            if (allow) {
+                hosts.allow(report);
+            }
+            hosts.refreshRepositories(report);
+            return hosts.openSteps(done.stream().anyMatch(Finding::changed));
         } catch (IOException e) {
             throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));
         }
@@ -111,7 +118,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         } finally {
             Files.deleteIfExists(draft);
         }
-        return Finding.ok(subject, "wrote " + file);
+        return Finding.changed(subject, "wrote " + file);
     }
 
     private static Path runningJar() {

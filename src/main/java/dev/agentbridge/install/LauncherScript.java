@@ -7,6 +7,7 @@ import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Shell;
+import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.vendor.host.Layout;
 import dev.agentbridge.vendor.host.Resources;
 import java.io.IOException;
@@ -19,19 +20,20 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The script that clients start. {@code launcher.sh} holds its logic and the JVM's flags; this fills in the paths. */
-record LauncherScript(Layout layout, Path java, Hosts hosts, String locale) {
+record LauncherScript(Layout layout, Path java, Hosts hosts, String locale, String path) {
     private static final Pattern PLACEHOLDER = Pattern.compile("@([A-Z_]+)@");
-    private static final Pattern INTERPRETER = Pattern.compile("#! ?\\S*/env +(?:-S +)?([\\w.-]+)");
     private static final String USUAL_LOCALE = "C.UTF-8";
 
     /** For the Java that is running now. */
     static LauncherScript forThisMachine(Layout layout, Hosts hosts, ProcessRunner processes) throws IOException {
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-        return new LauncherScript(layout, java, hosts, utf8Locale(layout.environment(), processes));
+        String path = new InstallingShell(layout.environment())
+                .path(hosts.record().get(Section.PATHS, layout.launcher()).orElse(""));
+        hosts.record().put(Section.PATHS, layout.launcher(), path);
+        return new LauncherScript(layout, java, hosts, utf8Locale(layout.environment(), processes), path);
     }
 
     /** {@code archiveBytes} is the size of the whole class archive, or -1 to start without one. */
@@ -42,7 +44,7 @@ record LauncherScript(Layout layout, Path java, Hosts hosts, String locale) {
                 "ARCHIVE", Shell.quote(layout.archive().toString()),
                 "ARCHIVE_BYTES", Long.toString(archiveBytes),
                 "LOCALE", Shell.quote(locale),
-                "CLI_PATH", Shell.quote(interpreterDirectories()),
+                "PATH", Shell.quote(path),
                 "DEFAULTS", defaults());
         return PLACEHOLDER
                 .matcher(Resources.script("launcher.sh"))
@@ -59,21 +61,6 @@ record LauncherScript(Layout layout, Path java, Hosts hosts, String locale) {
                 .forEach((name, path) -> lines.add("if [ -z \"$%1$s\" ]; then export %1$s=%2$s; fi"
                         .formatted(name, Shell.quote(path.toString()))));
         return String.join("\n", lines);
-    }
-
-    /** The PATH that the CLIs need: an npm shim starts with {@code #!/usr/bin/env node}. */
-    private String interpreterDirectories() {
-        return hosts.clis().values().stream()
-                .flatMap(cli -> interpreterOf(cli).stream())
-                .flatMap(name -> Executables.find(name, layout.environment()).stream())
-                .map(interpreter -> String.valueOf(interpreter.getParent()))
-                .distinct()
-                .collect(Collectors.joining(":"));
-    }
-
-    private static Optional<String> interpreterOf(Path script) {
-        Matcher line = INTERPRETER.matcher(Executables.head(script));
-        return line.lookingAt() ? Optional.of(line.group(1)) : Optional.empty();
     }
 
     /** Older macOS and RHEL lack C.UTF-8, and musl has it but no {@code locale} program. */

@@ -10,7 +10,7 @@ import java.util.List;
  * Where a JSON value lies in its text.
  *
  * @param end the offset after its last character
- * @param members an object's members in order, duplicates included
+ * @param members an object's members in order, duplicates included, or an array's items with empty names
  */
 record JsonSpan(int start, int end, boolean isObject, List<Member> members) {
     /** {@code start} is the offset of the name's opening quote. */
@@ -27,7 +27,12 @@ record JsonSpan(int start, int end, boolean isObject, List<Member> members) {
             parser.nextToken();
             members.add(new Member(name, nameStart, read(parser)));
         }
-        parser.skipChildren().finishToken();
+        if (parser.currentToken() == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                members.add(new Member("", tokenStart(parser), read(parser)));
+            }
+        }
+        parser.finishToken();
         return new JsonSpan(start, (int) parser.currentLocation().getCharOffset(), isObject, members);
     }
 

@@ -22,14 +22,18 @@ record JsonStyle(String newline, String indentUnit, boolean asBytes) {
         }
         List<String> lines = new ArrayList<>();
         for (Map.Entry<String, JsonNode> member : value.properties()) {
-            lines.add(memberLine(member.getKey(), member.getValue(), indent + indentUnit));
+            lines.add(memberLine(label(member.getKey()), member.getValue(), indent + indentUnit));
         }
         return "{" + String.join(",", lines) + newline + indent + "}";
     }
 
     /** A member, with the line break before it. */
-    String memberLine(String name, JsonNode value, String indent) throws IOException {
-        return newline + indent + inline(name) + ": " + block(value, indent);
+    String memberLine(String label, JsonNode value, String indent) throws IOException {
+        return newline + indent + label + block(value, indent);
+    }
+
+    String label(String name) throws IOException {
+        return inline(name) + ": ";
     }
 
     String inline(Object value) throws IOException {

@@ -91,8 +91,21 @@ public final class JsonText {
         String name = path[above.length];
         Optional<JsonSpan> parent = find(List.of(above));
         return parent.isPresent()
-                ? append(parent.get(), name, value)
+                ? append(parent.get(), style.label(name), value)
                 : with(Json.object().set(name, value), above);
+    }
+
+    /** Adds an item to the end of an array that lacks it, with the array and any objects above it that are missing. */
+    public JsonText withItem(JsonNode item, String... path) throws IOException {
+        Optional<JsonSpan> array = find(List.of(path));
+        if (array.isEmpty()) {
+            return with(Json.array(), path).withItem(item, path);
+        }
+        JsonNode items = get(path);
+        if (!items.isArray()) {
+            throw fault(array.get().start(), "expected a list for \"" + path[path.length - 1] + "\"");
+        }
+        return items.valueStream().anyMatch(item::equals) ? this : append(array.get(), "", item);
     }
 
     public JsonText without(String... path) throws IOException {
@@ -119,20 +132,21 @@ public final class JsonText {
         return edited(result.toString());
     }
 
-    private JsonText append(JsonSpan object, String name, JsonNode value) throws IOException {
+    /** {@code label} is empty in an array. */
+    private JsonText append(JsonSpan object, String label, JsonNode value) throws IOException {
         String outer = indentAt(object.start());
         int at = text.substring(0, object.end() - 1).stripTrailing().length();
         StringBuilder result = new StringBuilder(text);
         if (object.members().isEmpty()) {
             String closing = breaksLine(at, object.end()) ? "" : style.newline() + outer;
-            return edited(result.insert(at, style.memberLine(name, value, outer + style.indentUnit()) + closing)
+            return edited(result.insert(at, style.memberLine(label, value, outer + style.indentUnit()) + closing)
                     .toString());
         }
         Member last = object.members().get(object.members().size() - 1);
         boolean trailingComma = commaAfter(last) >= 0;
         String added = breaksLine(at, object.end())
-                ? style.memberLine(name, value, indentAt(last.start()))
-                : " " + style.inline(name) + ": " + style.inline(value);
+                ? style.memberLine(label, value, indentAt(last.start()))
+                : " " + label + style.inline(value);
         result.insert(at, trailingComma ? added + "," : added);
         return edited((trailingComma ? result : result.insert(last.value().end(), ',')).toString());
     }
@@ -161,7 +175,7 @@ public final class JsonText {
     /** The offset of the comma that follows a member, or -1. Only space and comments can lie between. */
     private int commaAfter(Member member) {
         int at = member.value().end();
-        while (text.charAt(at) != ',' && text.charAt(at) != '}') {
+        while (",}]".indexOf(text.charAt(at)) < 0) {
             if (text.startsWith("/*", at)) {
                 at = text.indexOf("*/", at + 2) + 2;
             } else if (text.startsWith("//", at)) {

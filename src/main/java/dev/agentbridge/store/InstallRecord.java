@@ -28,6 +28,8 @@ public final class InstallRecord {
         public static final Section CLIS = new Section("clis");
         /** Repositories that {@code init} set up. */
         public static final Section REPOSITORIES = new Section("repositories");
+        /** The launcher, with the PATH that it was given. */
+        public static final Section PATHS = new Section("paths");
         /** The class archive, with a digest of what it was trained on. */
         public static final Section ARCHIVES = new Section("archives");
     }

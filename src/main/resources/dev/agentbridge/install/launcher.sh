@@ -8,7 +8,7 @@ jar=@JAR@
 archive=@ARCHIVE@
 archive_bytes=@ARCHIVE_BYTES@
 utf8_locale=@LOCALE@
-cli_path=@CLI_PATH@
+shell_path=@PATH@
 
 # JVM flags. AGENT_BRIDGE_JAVA_OPTS adds to them.
 small='-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData'
@@ -27,7 +27,16 @@ esac
 @DEFAULTS@
 set -f
 IFS=:
-for directory in $cli_path /usr/bin /bin; do
+# A PATH that nobody chose goes last, or the system's node would hide a version manager's.
+stock_path=$PATH
+for directory in $PATH; do
+  case ${directory#/usr} in
+    /bin | /sbin | /games | /local/bin | /local/sbin | /local/games | /snap/bin | "$HOME/.local/bin") ;;
+    *) stock_path= ;;
+  esac
+done
+[ -z "$stock_path" ] || PATH=
+for directory in $shell_path $stock_path /usr/bin /bin; do
   case ":$PATH:" in *":$directory:"*) ;; *) PATH=${PATH:+$PATH:}$directory ;; esac
 done
 unset IFS

@@ -14,7 +14,6 @@ import dev.agentbridge.testing.Sandbox.Finished;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.vendor.host.JsonFile;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -60,7 +59,10 @@ class InstallInterop {
         String printed = install.stdout()
                 .substring(
                         install.stdout().indexOf("     {\n"), install.stdout().indexOf("\n2. "));
-        Files.writeString(settings, printed);
+        assertThat(sandbox.runJar("install", "--allow", "--no-self-test").stdout())
+                .doesNotContain("left to you");
+        assertThat(JsonFile.read(settings).get("permissions"))
+                .isEqualTo(Jsons.parse(printed).get("permissions"));
         int callsBefore = cursor.calls().size();
 
         sandbox.unset("CURSOR_AGENT_BIN").set("PATH", "/usr/bin:/bin");
@@ -87,7 +89,7 @@ class InstallInterop {
         assertThat(uninstall.exitCode()).as("%s", uninstall).isZero();
         assertThat(JsonFile.read(sandbox.home().resolve(".claude.json")).get("mcpServers"))
                 .isEqualTo(otherServers);
-        assertThat(settings).hasContent(printed);
+        assertThat(JsonFile.read(settings).get()).isEqualTo(Jsons.parse(printed));
         assertThat(sandbox.home().resolve(".claude/agents/cursor-delegate.md")).doesNotExist();
         assertThat(sandbox.home().resolve(".cursor")).doesNotExist();
     }

@@ -13,6 +13,7 @@ import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,13 +64,32 @@ class LauncherTest {
                 .containsEntry("CLAUDE_CLI_PATH", claude.toString())
                 .containsEntry("CURSOR_AGENT_BIN", cursor.toString())
                 .containsEntry("CLAUDE_CONFIG_DIR", "/profile")
-                .containsEntry("PATH", "/bin:" + node.getParent() + ":/usr/bin");
+                .containsEntry("PATH", node.getParent() + ":/bin:/usr/bin");
 
         Files.delete(cursor);
-        sandbox.set("CLAUDE_CLI_PATH", "/mine");
+        sandbox.set("CLAUDE_CLI_PATH", "/mine").set("PATH", "/bin:/mine");
         assertThat(launch().environment())
                 .containsEntry("CLAUDE_CLI_PATH", "/mine")
+                .containsEntry("PATH", "/bin:/mine:" + node.getParent() + ":/usr/bin")
                 .doesNotContainKey("CURSOR_AGENT_BIN");
+    }
+
+    @Test
+    void keepsNoDirectoryThatBelongsToOneShellOrProject() throws IOException {
+        Path python = sandbox.workspace().resolve("venv");
+        List<String> path =
+                new ArrayList<>(List.of(".", "", "/missing", sandbox.bin().toString()));
+        for (Path directory : List.of(
+                python.resolve("bin"),
+                sandbox.temp().resolve("yarn-1"),
+                sandbox.workspace().resolve("node_modules/.bin"))) {
+            path.add(Files.createDirectories(directory).toString());
+        }
+        sandbox.set("VIRTUAL_ENV", python).set("PATH", String.join(":", path));
+        write();
+        sandbox.set("PATH", "/bin");
+
+        assertThat(launch().environment()).containsEntry("PATH", sandbox.bin() + ":/bin:/usr/bin");
     }
 
     @ParameterizedTest
@@ -128,7 +148,8 @@ class LauncherTest {
                 new Layout(environment),
                 java.executable(),
                 new Hosts(new Vendors(Wiring.VENDORS), new Layout(environment), new ProcessRunner(environment)),
-                "C.UTF-8");
+                "C.UTF-8",
+                new InstallingShell(environment).path(""));
         PrivateFiles.replace(layout.launcher(), launcher.script("whole".length()));
     }
 

@@ -37,7 +37,7 @@ class RepositorySetupTest {
                 .content()
                 .contains("\"other\"", "/.agent-bridge/bin/agent-bridge", "${workspaceFolder}");
         assertThat(sandbox.git("status", "--porcelain", "-uall").lines())
-                .containsExactly("?? .cursor/mcp.json", "?? .cursor/rules/agent-bridge.mdc", "?? src/a.txt");
+                .containsExactly("?? .cursor/rules/agent-bridge.mdc", "?? src/a.txt");
         Map<String, String> once = Trees.describe(sandbox.root(), true);
         init("..", inside);
         assertThat(Trees.describe(sandbox.root(), true)).isEqualTo(once);
@@ -62,7 +62,7 @@ class RepositorySetupTest {
 
     @Test
     void aHomeDirectoryUnderGitIsNotTheRepository() throws IOException {
-        Files.createDirectory(sandbox.home().resolve(".git"));
+        sandbox.write(sandbox.home().resolve(".git/HEAD"), "");
         Path project = Files.createDirectory(sandbox.home().resolve("project"));
         init(null, project);
         assertThat(project.resolve(".cursor/rules/agent-bridge.mdc")).exists();

@@ -1,0 +1,74 @@
+package dev.agentbridge.install;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.process.Executables;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What is worth keeping of the shell that runs the installer, for editors that start without its profile. */
+record InstallingShell(Environment environment) {
+    /** Where version managers' shims look for the real programs. */
+    static final List<String> SHIM_VARIABLES = List.of(
+            "ASDF_DATA_DIR",
+            "ASDF_DIR",
+            "MISE_DATA_DIR",
+            "NODENV_ROOT",
+            "PNPM_HOME",
+            "PYENV_ROOT",
+            "RBENV_ROOT",
+            "RUSTUP_HOME",
+            "VOLTA_HOME");
+
+    /** Its PATH, followed by what an {@code earlier} install had besides. A shell that adds nothing changes nothing. */
+    String path(String earlier) {
+        List<Path> known = lastingDirectories(environment.with("PATH", earlier));
+        List<Path> now = lastingDirectories(environment);
+        return (known.containsAll(now) && !now.containsAll(known)
+                        ? known.stream()
+                        : Stream.concat(now.stream(), known.stream()))
+                .distinct()
+                .map(Path::toString)
+                .collect(Collectors.joining(":"));
+    }
+
+    /** The same program, by a path that outlives this shell. */
+    Path lasting(Path program) {
+        return lastingDirectory(Objects.requireNonNull(program.getParent()))
+                .map(directory -> directory.resolve(program.getFileName()))
+                .orElse(program);
+    }
+
+    /** One project's programs must not serve every other. */
+    private List<Path> lastingDirectories(Environment shell) {
+        Optional<Path> python = environment.path("VIRTUAL_ENV");
+        return Executables.searchPath(shell).stream()
+                .filter(directory -> !directory.endsWith("node_modules/.bin")
+                        && python.filter(directory::startsWith).isEmpty())
+                .flatMap(directory -> lastingDirectory(directory).stream())
+                .filter(Files::isDirectory)
+                .toList();
+    }
+
+    /** Other links stay as they are, since upgrades move them. */
+    private Optional<Path> lastingDirectory(Path directory) {
+        return Stream.of(directory, Folders.real(directory))
+                .filter(path -> !isFleeting(path))
+                .findFirst();
+    }
+
+    /** fnm makes a link for each shell. A temporary directory goes too, and anybody could then make it anew. */
+    private boolean isFleeting(Path directory) {
+        return Folders.upFrom(directory).anyMatch(at -> at.endsWith("fnm_multishells"))
+                || Stream.concat(
+                                Stream.of(Path.of("/tmp"), environment.tempDirectory()),
+                                environment.path("XDG_RUNTIME_DIR").stream())
+                        .anyMatch(temp -> directory.startsWith(temp)
+                                && !environment.userHome().startsWith(temp));
+    }
+}
