@@ -34,7 +34,9 @@ public final class SelfTest {
                 }
             });
         } catch (IOException e) {
-            report.accept(Finding.failed("set-up", String.valueOf(e.getMessage()), null));
+            if (!stopping) {
+                report.accept(Finding.failed("set-up", String.valueOf(e.getMessage()), null));
+            }
         }
         return !stopping;
     }
