@@ -85,7 +85,7 @@ class NewVendorIT {
         assertThat(install.exitCode()).as("%s", install).isZero();
         assertThat(install.stdout())
                 .containsPattern("ok +acme +" + acme.executable())
-                .contains("Restart Acme, ");
+                .contains("Restart Acme.");
         assertThat(servers).hasContent(launcher.toString());
         assertThat(launcher).content().contains("export ACME_CLI=" + acme.executable());
         assertThat(run("doctor").stdout())

@@ -119,7 +119,9 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
             Executable executable = vendor.descriptor().executable();
             HostSetup setup = setup(vendor);
             if (setup.cli().isPresent()) {
-                record.put(Section.CLIS, setup.cli().get(), executable.name());
+                if (staysItsOwn(executable, setup.cli().get())) {
+                    record.put(Section.CLIS, setup.cli().get(), executable.name());
+                }
                 report.accept(Finding.ok(executable.name(), setup.cli().get().toString()));
             } else {
                 report.accept(Finding.skipped(
@@ -158,8 +160,11 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
     Map<String, Path> clis() {
         Map<String, Path> found = new TreeMap<>();
         for (Vendor vendor : installable()) {
-            String variable = vendor.descriptor().executable().variable();
-            setup(vendor).cli().ifPresent(cli -> found.put(variable, cli));
+            Executable executable = vendor.descriptor().executable();
+            setup(vendor)
+                    .cli()
+                    .filter(cli -> staysItsOwn(executable, cli))
+                    .ifPresent(cli -> found.put(executable.variable(), cli));
         }
         return found;
     }
@@ -195,6 +200,11 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 .flatMap(vendor -> Stream.ofNullable(vendor.host())
                         .map(host -> new Hosted(vendor.descriptor(), host, setup(vendor))))
                 .toList();
+    }
+
+    /** Another vendor's installer may take a shared name over, so such a path is never remembered. */
+    private boolean staysItsOwn(Executable executable, Path cli) {
+        return executable.underSharedName(layout.environment()).noneMatch(cli::equals);
     }
 
     private List<Hosted> presentHosts() {

@@ -29,9 +29,8 @@ record InstallingShell(Environment environment) {
     String path(String earlier) {
         List<Path> known = lastingDirectories(environment.with("PATH", earlier));
         List<Path> now = lastingDirectories(environment);
-        return (known.containsAll(now) && !now.containsAll(known)
-                        ? known.stream()
-                        : Stream.concat(now.stream(), known.stream()))
+        boolean poorer = known.containsAll(now) && !now.containsAll(known);
+        return Stream.concat(poorer ? known.stream() : now.stream(), known.stream())
                 .distinct()
                 .map(Path::toString)
                 .collect(Collectors.joining(":"));
@@ -64,11 +63,10 @@ record InstallingShell(Environment environment) {
 
     /** fnm makes a link for each shell. A temporary directory goes too, and anybody could then make it anew. */
     private boolean isFleeting(Path directory) {
+        Path runtime = environment.path("XDG_RUNTIME_DIR").orElse(Path.of("/run/user"));
         return Folders.upFrom(directory).anyMatch(at -> at.endsWith("fnm_multishells"))
-                || Stream.concat(
-                                Stream.of(Path.of("/tmp"), environment.tempDirectory()),
-                                environment.path("XDG_RUNTIME_DIR").stream())
-                        .anyMatch(temp -> directory.startsWith(temp)
-                                && !environment.userHome().startsWith(temp));
+                || Stream.of(Path.of("/tmp"), environment.tempDirectory(), runtime)
+                        .filter(temp -> !environment.userHome().startsWith(temp))
+                        .anyMatch(directory::startsWith);
     }
 }

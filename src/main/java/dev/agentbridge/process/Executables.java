@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** Finds programs as the user's shell would. */
 public final class Executables {
@@ -26,20 +25,10 @@ public final class Executables {
      * when there is nothing better, so that starting it can say what is wrong.
      */
     public static Optional<Path> find(String nameOrPath, Environment environment) {
-        return find(nameOrPath, environment, file -> true);
-    }
-
-    /** The same, passing over the files that don't fit. */
-    public static Optional<Path> find(String nameOrPath, Environment environment, Predicate<Path> fits) {
-        return find(nameOrPath, environment, Platform.WINDOWS, fits);
+        return find(nameOrPath, environment, Platform.WINDOWS);
     }
 
     static Optional<Path> find(String nameOrPath, Environment environment, boolean windows) {
-        return find(nameOrPath, environment, windows, file -> true);
-    }
-
-    private static Optional<Path> find(
-            String nameOrPath, Environment environment, boolean windows, Predicate<Path> fits) {
         boolean bare = !nameOrPath.contains("/") && !nameOrPath.contains(File.separator);
         List<Path> bases = bare ? searchPath(environment, windows) : List.of(environment.workingDirectory());
         List<String> suffixes = windows ? WindowsLaunch.suffixes(nameOrPath, environment) : List.of("");
@@ -47,7 +36,7 @@ public final class Executables {
         for (Path base : bases) {
             for (String suffix : suffixes) {
                 Path file = environment.resolve(nameOrPath + suffix, base).toAbsolutePath();
-                if (!Files.isRegularFile(file) || !fits.test(file)) {
+                if (!Files.isRegularFile(file)) {
                     continue;
                 }
                 if (windows || Files.isExecutable(file)) {

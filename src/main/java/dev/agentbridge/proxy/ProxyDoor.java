@@ -20,16 +20,9 @@ public final class ProxyDoor {
             List.of(ProxyToken.VARIABLE, "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS");
 
     /** Clients would send a real key along with the token. Each of the others beats Claude Code's base URL. */
-    private static final List<String> RIVAL_VARIABLES = List.of(
-            "ANTHROPIC_API_KEY",
-            "ANTHROPIC_UNIX_SOCKET",
-            "CLAUDE_CODE_USE_ANTHROPIC_AWS",
-            "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
-            "CLAUDE_CODE_USE_BEDROCK",
-            "CLAUDE_CODE_USE_FOUNDRY",
-            "CLAUDE_CODE_USE_GATEWAY",
-            "CLAUDE_CODE_USE_MANTLE",
-            "CLAUDE_CODE_USE_VERTEX");
+    private static final String RIVAL_VARIABLES = "ANTHROPIC_API_KEY ANTHROPIC_UNIX_SOCKET CLAUDE_CODE_USE_BEDROCK"
+            + " CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_MANTLE CLAUDE_CODE_USE_GATEWAY"
+            + " CLAUDE_CODE_USE_ANTHROPIC_AWS CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD";
 
     private final Environment environment;
     private final Terminal terminal;
@@ -95,7 +88,7 @@ public final class ProxyDoor {
         }
         return export("ANTHROPIC_BASE_URL", ProxySettings.url(settings.port()))
                 + export("ANTHROPIC_AUTH_TOKEN", token)
-                + "unset " + String.join(" ", RIVAL_VARIABLES) + "\n"
+                + "unset " + RIVAL_VARIABLES + "\n"
                 + exemption("NO_PROXY", "no_proxy")
                 + exemption("no_proxy", "NO_PROXY")
                 + export("ANTHROPIC_CUSTOM_HEADERS", headers)

@@ -60,7 +60,7 @@ class InstallInterop {
                 .substring(
                         install.stdout().indexOf("     {\n"), install.stdout().indexOf("\n2. "));
         assertThat(sandbox.runJar("install", "--allow", "--no-self-test").stdout())
-                .doesNotContain("left to you");
+                .doesNotContain("Let Claude Code");
         assertThat(JsonFile.read(settings).get("permissions"))
                 .isEqualTo(Jsons.parse(printed).get("permissions"));
         int callsBefore = cursor.calls().size();

@@ -14,6 +14,7 @@ import dev.agentbridge.vendor.host.ServerEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,11 @@ class UsersMachineIT {
 
         assertThat(McpClient.start(sandbox).call("ask_cursor", "task", "Go").answer())
                 .isEqualTo("From Cursor.");
+        install();
+        assertThat(new Layout(sandbox.environment()).launcher()).content().doesNotContain("CURSOR_AGENT_BIN");
+        Files.move(
+                stranger.executable(), sandbox.home().resolve(".local/bin/agent"), StandardCopyOption.REPLACE_EXISTING);
+        assertThat(install()).containsPattern("cursor-agent +not found");
         assertThat(stranger.calls()).isEmpty();
     }
 
