@@ -6,8 +6,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A usage limit that calls should not run into again.
  *
- * @param target has no model when the limit covers the whole agent, or its default model
+ * @param target has no model when the limit covers the whole plan
  * @param until when to try again: the reset, or sooner in case the user has raised the limit
  */
 public record ActiveLimit(
-        Target target, Instant until, @Nullable Instant resetsAt) {}
+        Target target, Instant until, @Nullable Instant resetsAt) {
+    /** Stands for the model that a CLI picks when a call names none. */
+    public static final String DEFAULT_MODEL = "default";
+}

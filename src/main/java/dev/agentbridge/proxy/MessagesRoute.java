@@ -14,6 +14,7 @@ import dev.agentbridge.process.Daemons;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.Objects;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -152,6 +153,7 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
 
     private static boolean covers(Target limited, Outcome outcome) {
         return limited.agent().equals(outcome.agent())
-                && (limited.model() == null || limited.model().equals(outcome.model()));
+                && (limited.model() == null
+                        || limited.model().equals(Objects.toString(outcome.model(), ActiveLimit.DEFAULT_MODEL)));
     }
 }

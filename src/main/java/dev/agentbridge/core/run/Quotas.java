@@ -9,12 +9,12 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.vendor.Agents;
-import dev.agentbridge.vendor.Descriptor;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,8 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
 
     /** The ending that the brief would meet, if a limit is known to stand in its way. */
     public Optional<Ending> known(Brief brief) {
-        return store.active(scope(brief), clock.instant())
+        return store.active(wholePlan(brief), clock.instant())
+                .or(() -> store.active(oneModel(brief), clock.instant()))
                 .map(limit -> Ending.builder(Status.USAGE_LIMIT)
                         .error(headline(brief, null, limit.resetsAt())
                                 + " It was not started; calls reach it again from " + time(limit.until()) + ".")
@@ -44,7 +45,8 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
             return ending;
         }
         Instant resetsAt = ending.limitResetsAt();
-        remember(scope(brief), resetsAt, warnings);
+        boolean othersWork = agents.named(brief.agent()).limitsOneModel(Objects.toString(ending.error(), ""));
+        remember(othersWork ? oneModel(brief) : wholePlan(brief), resetsAt, warnings);
         return ending.withError(
                 headline(brief, ending.model(), resetsAt) + (ending.error() == null ? "" : "\n" + ending.error()));
     }
@@ -67,10 +69,13 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
         return caps;
     }
 
-    private Target scope(Brief brief) {
-        return new Target(
-                brief.agent(),
-                agents.named(brief.agent()).descriptor().has(Descriptor.Trait.LIMITS_PER_MODEL) ? brief.model() : null);
+    private static Target wholePlan(Brief brief) {
+        return new Target(brief.agent(), null);
+    }
+
+    private Target oneModel(Brief brief) {
+        String model = Objects.requireNonNullElse(brief.model(), ActiveLimit.DEFAULT_MODEL);
+        return new Target(brief.agent(), agents.named(brief.agent()).modelFamily(model));
     }
 
     private static String headline(Brief brief, @Nullable String reportedModel, @Nullable Instant resetsAt) {

@@ -1,0 +1,56 @@
+package dev.agentbridge.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.agentbridge.testing.CursorStream;
+import dev.agentbridge.testing.McpClient;
+import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.StandIn;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Cursor's server words its own failures, so they are told apart by what they mean. */
+class LimitsIT {
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+            Weekly usage limit reached. It resets in 5 days.      ; usage_limit   ; which resets at ; usage_limit
+            You have used all of this week's allowance.           ; usage_limit   ; allowance       ; usage_limit
+            big is not included in your weekly usage              ; usage_limit   ; not included    ; ok
+            You're out of usage. Switch to Auto.                  ; usage_limit   ; Switch to Auto  ; ok
+            Your credits are exhausted.                           ; usage_limit   ; credits         ; ok
+            Your session has expired. Please sign in again.       ; auth_required ; agent login     ; ok
+            Your last payment failed. Update your credit card.    ; failed        ; the user to act ; ok
+            The prompt exceeds the context limit.                 ; failed        ; context limit   ; ok
+            """)
+    void aDemandStopsWhatItCovers(String demand, String status, String words, String otherModel) {
+        sandbox.cursor("if [ $N = 1 ]; then echo " + StandIn.quote("ActionRequiredError: " + demand)
+                + " >&2; exit 1; fi\n" + CursorStream.answers("It said ActionRequiredError: " + demand));
+        McpClient client = McpClient.start(sandbox);
+
+        McpClient.Result first = client.call("ask_cursor", "task", "One.", "model", "big");
+
+        assertThat(first.status()).isEqualTo(status);
+        assertThat(first.answer()).contains(words);
+        assertThat(client.call("ask_cursor", "task", "Two.", "model", "small").status())
+                .isEqualTo(otherModel);
+    }
+
+    @Test
+    void theDefaultModelsLimitIsNotThePlans() {
+        StandIn cli = sandbox.cursor(
+                "if [ $N = 1 ]; then\n" + CursorStream.hitsLimit() + "fi\n" + CursorStream.answers("Hi."));
+        McpClient client = McpClient.start(sandbox);
+
+        client.call("ask_cursor", "task", "One.");
+
+        assertThat(client.call("ask_cursor", "task", "Two.").answer()).contains("It was not started");
+        assertThat(client.call("ask_cursor", "task", "Three.", "model", "small").status())
+                .isEqualTo("ok");
+        assertThat(cli.calls()).hasSize(2);
+    }
+}
