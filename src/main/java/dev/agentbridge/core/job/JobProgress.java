@@ -7,6 +7,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.stream.TerminalText;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -18,16 +19,30 @@ import org.jspecify.annotations.Nullable;
 final class JobProgress {
     private static final int MAX_STEPS = 1000;
     private static final int MAX_PARTIAL_CHARS = 64 * 1024;
+    private static final int MAX_MESSAGE_CHARS = 256 * 1024;
+    private static final int MAX_EARLIER_CHARS = 1 << 20;
     private static final int LINE_CHARS = 200;
 
-    private record StepLine(String callId, String line) {}
+    /** A message of the agent's has no call. */
+    private record StepLine(@Nullable String callId, String line) {
+        int messageChars() {
+            return callId == null ? line.length() : 0;
+        }
+    }
 
     private final Deque<StepLine> steps = new ArrayDeque<>();
     private final StringBuilder lastMessage = new StringBuilder();
+    private final JobRedaction redaction;
+    private boolean lastMessageIsStep = true;
+    private int messageChars;
     private long droppedSteps;
     private String activity = "starting";
     private @Nullable String sessionId;
     private @Nullable String model;
+
+    JobProgress(JobRedaction redaction) {
+        this.redaction = redaction;
+    }
 
     void add(AgentEvent event) {
         if (event instanceof AgentEvent.Started started) {
@@ -41,6 +56,7 @@ final class JobProgress {
             activity = "thinking";
         } else if (event instanceof AgentEvent.ToolStarted started) {
             activity = Excerpts.oneLine(started.call().title(), LINE_CHARS);
+            keepLastMessage();
             addStep(new StepLine(started.call().id(), activity));
         } else if (event instanceof AgentEvent.ToolFinished finished) {
             finishStep(finished);
@@ -51,6 +67,7 @@ final class JobProgress {
 
     /** Marks where another agent took over. */
     void handOver(Target next) {
+        keepLastMessage();
         addStep(new StepLine("", "(handed over to " + next + ")"));
         sessionId = null;
         model = null;
@@ -67,29 +84,48 @@ final class JobProgress {
     List<String> steps() {
         Stream<String> gap =
                 droppedSteps == 0 ? Stream.empty() : Stream.of("(" + droppedSteps + " earlier steps are not kept)");
-        return Stream.concat(gap, steps.stream().map(StepLine::line)).toList();
+        return Stream.concat(gap, steps.stream().map(this::shown)).toList();
     }
 
     EndingBuilder soFar() {
         return Ending.builder(Status.RUNNING)
-                .answer(lastMessage.toString())
+                .answer(lastMessage.substring(0, Math.min(lastMessage.length(), MAX_PARTIAL_CHARS)))
                 .sessionId(sessionId)
                 .model(model);
     }
 
     private void addText(AgentEvent.Text text) {
         if (text.startsMessage()) {
+            keepLastMessage();
             lastMessage.setLength(0);
+            lastMessageIsStep = false;
         }
-        lastMessage.append(text.text(), 0, Math.min(text.text().length(), MAX_PARTIAL_CHARS - lastMessage.length()));
+        lastMessage.append(text.text(), 0, Math.min(text.text().length(), MAX_MESSAGE_CHARS - lastMessage.length()));
+    }
+
+    /** A message that anything follows may be no part of the answer, so this is where it can be read. */
+    private void keepLastMessage() {
+        if (!lastMessageIsStep) {
+            lastMessageIsStep = true;
+            addStep(new StepLine(null, lastMessage + (lastMessage.length() < MAX_MESSAGE_CHARS ? "" : " (cut here)")));
+        }
     }
 
     private void addStep(StepLine step) {
-        if (steps.size() == MAX_STEPS) {
-            steps.removeFirst();
+        steps.addLast(step);
+        messageChars += step.messageChars();
+        while (steps.size() > MAX_STEPS || messageChars > MAX_EARLIER_CHARS) {
+            messageChars -= steps.removeFirst().messageChars();
             droppedSteps++;
         }
-        steps.addLast(step);
+    }
+
+    /** Streamed text arrives unredacted. The indent keeps its lines from passing for steps. */
+    private String shown(StepLine step) {
+        return step.callId() != null
+                ? step.line()
+                : "said: "
+                        + redaction.of(TerminalText.plain(step.line())).strip().replaceAll("\\R", "\n  ");
     }
 
     private void finishStep(AgentEvent.ToolFinished finished) {
@@ -97,7 +133,7 @@ final class JobProgress {
             return;
         }
         String id = finished.call().id();
-        steps.removeIf(step -> step.callId().equals(id));
+        steps.removeIf(step -> id.equals(step.callId()));
         addStep(new StepLine(
                 id,
                 Excerpts.oneLine(finished.call().title(), LINE_CHARS) + " ("

@@ -24,7 +24,7 @@ public final class RunningJob implements Job, Observer {
     private final JobRedaction redaction;
     private final Cancellation cancellation = new Cancellation();
     private final CountDownLatch done = new CountDownLatch(1);
-    private final JobProgress progress = new JobProgress();
+    private final JobProgress progress;
     private final long beganNanos = System.nanoTime();
 
     /** Held while the door hears an event, so that a slow client blocks nothing but the next event. */
@@ -40,6 +40,7 @@ public final class RunningJob implements Job, Observer {
 
     RunningJob(Outcome initial, JobJournal journal, JobRedaction redaction, Observer door) {
         this.redaction = redaction;
+        this.progress = new JobProgress(redaction);
         this.outcome = initial;
         this.journal = journal;
         this.door = door;
