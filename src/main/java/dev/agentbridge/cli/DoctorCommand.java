@@ -45,6 +45,7 @@ final class DoctorCommand implements Callable<Integer> {
         RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
         try (ProcessRunner processes = new ProcessRunner(environment)) {
             findings.addAll(new Hosts(invocation.vendors(), invocation.layout(), processes).check());
+            findings.addAll(RuntimeChecks.refusals(invocation, processes, environment.workingDirectory()));
         }
         findings.addAll(RuntimeChecks.settingsAndLog(environment, bridge));
 

@@ -3,6 +3,7 @@ package dev.agentbridge.cli;
 import dev.agentbridge.install.Hosts;
 import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,6 +32,12 @@ final class InitCommand implements Callable<Integer> {
         Report report = new Report(invocation);
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
             new Hosts(invocation.vendors(), invocation.layout(), processes).setUpRepository(directory, report);
+            Path here = invocation.environment().workingDirectory();
+            RuntimeChecks.refusals(
+                            invocation,
+                            processes,
+                            directory == null ? here : invocation.environment().resolve(directory, here))
+                    .forEach(report);
         }
         if (!report.failed()) {
             invocation.out().println("\n" + ADVICE);

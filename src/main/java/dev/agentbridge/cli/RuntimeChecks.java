@@ -3,15 +3,21 @@ package dev.agentbridge.cli;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.AgentHealth;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.Finding;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -45,6 +51,25 @@ final class RuntimeChecks {
                 .map(git -> Finding.ok("git", git.toString()))
                 .orElseGet(() ->
                         Finding.warning("git", "not on the PATH, so a write has no diff and no undo", "Install git."));
+    }
+
+    /** What each installed agent would refuse a read-only call in this directory for. */
+    static List<Finding> refusals(Invocation invocation, ProcessRunner processes, Path directory) {
+        Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
+        List<Finding> findings = new ArrayList<>();
+        for (String agent : Vendors.names(invocation.vendors().askable())) {
+            try {
+                if (agents.named(agent).installed()) {
+                    agents.check(Brief.builder("doctor", agent, "")
+                            .directory(Folders.real(directory))
+                            .build());
+                }
+            } catch (Refusal e) {
+                findings.add(Finding.warning(
+                        agent + " calls", "a read-only call in " + directory + " would be refused", e.getMessage()));
+            }
+        }
+        return findings;
     }
 
     /** Nothing to report unless it would refuse every call. */

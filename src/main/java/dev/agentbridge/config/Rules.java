@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allowedAgents null when the file doesn't limit them
  * @param allowedRoots null when the file doesn't limit them
+ * @param mcpServers by agent, the names of the user's own servers that it gets
  */
 public record Rules(
         Path file,
@@ -21,7 +22,9 @@ public record Rules(
         Map<String, String> defaultModels,
         List<Target> fallback,
         OnCap onCap,
-        boolean pace) {
+        boolean pace,
+        List<Path> trustHooks,
+        Map<String, List<String>> mcpServers) {
     /** What happens when a host's own conversation meets its usage limit. */
     public enum OnCap {
         ASK,
@@ -31,6 +34,6 @@ public record Rules(
     }
 
     static Rules none(Path file) {
-        return new Rules(file, false, false, null, null, Map.of(), List.of(), OnCap.ASK, true);
+        return new Rules(file, false, false, null, null, Map.of(), List.of(), OnCap.ASK, true, List.of(), Map.of());
     }
 }

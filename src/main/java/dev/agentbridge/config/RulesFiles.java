@@ -9,8 +9,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** Finds and reads the rules files. They are read for each call, so an edit needs no restart. */
-public record RulesFiles(Environment environment, Set<String> agents) {
+/**
+ * Finds and reads the rules files. They are read for each call, so an edit needs no restart.
+ *
+ * @param serverTakers the agents that have a key for their MCP servers
+ */
+public record RulesFiles(Environment environment, Set<String> agents, List<String> serverTakers) {
     private static final String REPOSITORY_FILE = ".agent-bridge.json";
     private static final int MAX_BYTES = 1 << 20;
 
@@ -38,7 +42,7 @@ public record RulesFiles(Environment environment, Set<String> agents) {
             if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
                 throw new Refusal(file + " is not a regular file of at most 1 MB. Mend or remove it.");
             }
-            return new RulesParser(file, usersOwn, agents, environment).parse(Files.readAllBytes(file));
+            return new RulesParser(file, usersOwn, agents, serverTakers, environment).parse(Files.readAllBytes(file));
         } catch (IOException e) {
             throw new Refusal("Can't read " + file + " (" + e + "). Calls are refused until it is mended or removed.");
         }

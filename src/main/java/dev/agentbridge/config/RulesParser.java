@@ -22,9 +22,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one rules file token by token, so that every complaint has its line. Anything in doubt is refused. */
-record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment environment) {
+record RulesParser(
+        Path file, boolean usersOwn, Set<String> agents, List<String> serverTakers, Environment environment) {
     private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents");
-    private static final List<String> ALL_KEYS = List.of(
+    private static final List<String> FIXED_KEYS = List.of(
             "read_only",
             "require_zdr",
             "allowed_agents",
@@ -32,7 +33,9 @@ record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment 
             "default_model",
             "fallback",
             "on_cap",
-            "pace");
+            "pace",
+            "trust_hooks");
+    private static final String SERVERS = "_mcp_servers";
 
     Rules parse(byte[] bytes) throws IOException {
         try (JsonParser json = Json.byHand().createParser(bytes)) {
@@ -75,6 +78,8 @@ record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment 
         List<Target> fallback = List.of();
         Rules.OnCap onCap = Rules.OnCap.ASK;
         boolean pace = true;
+        List<Path> trustHooks = List.of();
+        Map<String, List<String>> servers = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
             String key = knownKey(json);
             if (json.nextToken() == JsonToken.VALUE_NULL) {
@@ -88,19 +93,35 @@ record RulesParser(Path file, boolean usersOwn, Set<String> agents, Environment 
                 case "on_cap" -> onCap = onCap(json);
                 case "pace" -> pace = flag(json, key);
                 case "default_model" -> defaultModels = models(json);
-                default -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
+                case "fallback" -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
+                case "trust_hooks" -> trustHooks = list(json, key, "~/work", path -> root(json, path));
+                default -> servers.put(key.replace(SERVERS, ""), list(json, key, "NAME", name -> name));
             }
         }
-        return new Rules(file, readOnly, requireZdr, allowedAgents, allowedRoots, defaultModels, fallback, onCap, pace);
+        return new Rules(
+                file,
+                readOnly,
+                requireZdr,
+                allowedAgents,
+                allowedRoots,
+                defaultModels,
+                fallback,
+                onCap,
+                pace,
+                trustHooks,
+                servers);
     }
 
     private String knownKey(JsonParser json) throws IOException {
         String key = json.currentName();
-        List<String> keys = usersOwn ? ALL_KEYS : RESTRICTIONS;
+        List<String> allKeys = Stream.concat(
+                        FIXED_KEYS.stream(), serverTakers.stream().map(agent -> agent + SERVERS))
+                .toList();
+        List<String> keys = usersOwn ? allKeys : RESTRICTIONS;
         if (keys.contains(key)) {
             return key;
         }
-        if (ALL_KEYS.contains(key)) {
+        if (allKeys.contains(key)) {
             throw problem(
                     json,
                     "\"" + key + "\" belongs in ~/.agent-bridge/config.json; a repository can only set "

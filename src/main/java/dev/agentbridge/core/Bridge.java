@@ -2,7 +2,6 @@ package dev.agentbridge.core;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
-import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Attachments;
@@ -101,7 +100,7 @@ public final class Bridge implements AutoCloseable {
         policy = new Policy(
                 settings,
                 new DepthGuard(environment),
-                new RulesFiles(environment, agents.names()),
+                vendors.rulesFiles(environment),
                 agents,
                 new Directories(settings),
                 sessions,

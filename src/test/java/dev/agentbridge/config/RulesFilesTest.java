@@ -54,7 +54,9 @@ class RulesFilesTest {
                             Map.of("claude", "sonnet"),
                             List.of(new Target("claude", "opus"), new Target("cursor", null)),
                             Rules.OnCap.ASK,
-                            true));
+                            true,
+                            List.of(),
+                            Map.of()));
         }
     }
 
@@ -137,7 +139,7 @@ class RulesFilesTest {
     }
 
     private RulesFiles files() {
-        return new RulesFiles(sandbox.environment(), Set.of("cursor", "claude"));
+        return new RulesFiles(sandbox.environment(), Set.of("cursor", "claude"), List.of("claude"));
     }
 
     @Test

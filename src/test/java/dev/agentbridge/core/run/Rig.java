@@ -2,7 +2,6 @@ package dev.agentbridge.core.run;
 
 import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Directories;
 import dev.agentbridge.core.admit.HandOvers;
@@ -58,7 +57,7 @@ final class Rig {
         Policy policy = new Policy(
                 settings,
                 new DepthGuard(environment),
-                new RulesFiles(environment, agents.names()),
+                agents.vendors().rulesFiles(environment),
                 agents,
                 new Directories(settings),
                 sessions,
