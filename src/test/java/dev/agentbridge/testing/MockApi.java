@@ -57,6 +57,13 @@ public final class MockApi {
                 .toList();
     }
 
+    /** The {@code authorization} header of each request of any kind. */
+    public List<String> authorizations() throws IOException {
+        return Files.readAllLines(requests).stream()
+                .map(row -> Jsons.parse(row).at("/headers/authorization").asText())
+                .toList();
+    }
+
     /** When each of those came. */
     public List<Long> requestMillis() throws IOException {
         return Files.readAllLines(requests).stream()
