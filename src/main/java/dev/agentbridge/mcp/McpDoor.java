@@ -15,6 +15,7 @@ import dev.agentbridge.vendor.Vendors;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The MCP server on stdio. */
 public final class McpDoor {
@@ -58,8 +59,9 @@ public final class McpDoor {
                 client -> patience(environment, bridge.vendors(), client),
                 (tool, asked, reason) -> bridge.refuse(tool, asked.agent(), asked.access(), asked.taskChars(), reason)
                         .jobId());
-        String instructions =
-                toolset.hasStandardTools() ? StandardTools.instructions(bridge.vendors()) : CompatTools.INSTRUCTIONS;
+        UnaryOperator<String> instructions = client -> toolset.hasStandardTools()
+                ? StandardTools.instructions(bridge.vendors(), client)
+                : CompatTools.INSTRUCTIONS;
         StdioServer server = new StdioServer(terminal.in(), terminal.out(), toolbox, instructions);
         try {
             server.serve();

@@ -12,6 +12,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /**
  * Serves clients that open with {@code initialize} from a server that only knows the later protocol, in which each
@@ -24,11 +26,11 @@ final class InitializeAdapter {
 
     private final SdkService modern;
     private final McpSchema.Implementation serverInfo;
-    private final String instructions;
+    private final UnaryOperator<String> instructions;
     private Map<String, Object> clientInfo = Map.of();
     private String version = MODERN_VERSION;
 
-    InitializeAdapter(SdkService modern, McpSchema.Implementation serverInfo, String instructions) {
+    InitializeAdapter(SdkService modern, McpSchema.Implementation serverInfo, UnaryOperator<String> instructions) {
         this.modern = modern;
         this.serverInfo = serverInfo;
         this.instructions = instructions;
@@ -37,7 +39,7 @@ final class InitializeAdapter {
     McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
         Map<String, Object> params = WireJson.object(request.params());
         if (WireJson.object(params.get("_meta")).containsKey(MetaKeys.PROTOCOL_VERSION)) {
-            return modern.handle(request, cancellation);
+            return addressed(modern.handle(request, cancellation), request);
         }
         return switch (request.method()) {
             case "initialize" -> result(request, initialize(params));
@@ -62,8 +64,27 @@ final class InitializeAdapter {
         result.put("protocolVersion", version);
         result.put("capabilities", Map.of("tools", Map.of("listChanged", false)));
         result.put("serverInfo", serverInfo);
-        result.put("instructions", instructions);
+        result.put("instructions", instructionsFor(clientInfo));
         return result;
+    }
+
+    /** The SDK has one text of instructions for every client. */
+    private McpTransportResponse addressed(McpTransportResponse response, JSONRPCRequest request) {
+        if (!request.method().equals("server/discover")
+                || !(response instanceof McpTransportResponse.Result found)
+                || found.response().error() != null) {
+            return response;
+        }
+        Map<String, Object> meta =
+                WireJson.object(WireJson.object(request.params()).get("_meta"));
+        Map<String, Object> result =
+                new LinkedHashMap<>(WireJson.object(found.response().result()));
+        result.put("instructions", instructionsFor(WireJson.object(meta.get(MetaKeys.CLIENT_INFO))));
+        return result(request, result);
+    }
+
+    private String instructionsFor(Map<String, Object> client) {
+        return instructions.apply(Objects.toString(client.get("name"), ""));
     }
 
     private Map<String, Object> upgrade(Map<String, Object> params) {

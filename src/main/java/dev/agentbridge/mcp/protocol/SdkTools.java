@@ -13,6 +13,7 @@ import io.modelcontextprotocol.modern.server.feature.McpAsyncTool;
 import io.modelcontextprotocol.modern.server.feature.McpAsyncToolRepository;
 import io.modelcontextprotocol.modern.server.feature.ToolsPage;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,23 +24,30 @@ record SdkTools(Toolbox toolbox) implements McpAsyncToolRepository {
 
     @Override
     public Mono<ToolsPage> list(McpRequestContext context, @Nullable String cursor) {
-        return Mono.just(
-                ToolsPage.of(toolbox.tools().stream().map(SdkTools::definition).toList()));
+        return Mono.just(ToolsPage.of(
+                toolbox.tools().stream().map(tool -> definition(tool, context)).toList()));
     }
 
     @Override
     public Mono<McpAsyncTool> find(McpRequestContext context, String name) {
         return Mono.justOrEmpty(toolbox.find(name))
                 .map(tool -> McpAsyncTool.of(
-                        definition(tool), (same, request) -> Mono.just(start(tool, request.arguments(), context))));
+                        definition(tool, context),
+                        (same, request) -> Mono.just(start(tool, request.arguments(), context))));
     }
 
     private McpAsyncResponse<McpSchema.CallToolOutcome> start(
             Tool tool, Map<String, Object> arguments, McpRequestContext context) {
-        String client = context.clientInfo() == null ? "" : context.clientInfo().name();
-        Pending pending = toolbox.start(tool, arguments, client, SdkService.cancellationOf(context));
+
+        Pending pending = toolbox.start(tool, arguments, client(context), SdkService.cancellationOf(context));
         return McpAsyncResponse.streaming(
                 notifier -> Mono.fromCallable(() -> result(pending.finish(progress(notifier)))));
+    }
+
+    private static String client(McpRequestContext context) {
+        return context.clientInfo() == null
+                ? ""
+                : Objects.toString(context.clientInfo().name(), "");
     }
 
     private static Consumer<String> progress(McpAsyncNotifier notifier) {
@@ -48,8 +56,8 @@ record SdkTools(Toolbox toolbox) implements McpAsyncToolRepository {
                 notifier.progress(count.incrementAndGet(), null, message).subscribe();
     }
 
-    private static McpSchema.Tool definition(Tool tool) {
-        Definition definition = tool.definition();
+    private static McpSchema.Tool definition(Tool tool, McpRequestContext context) {
+        Definition definition = tool.definition(client(context));
         return McpSchema.Tool.builder(definition.name(), definition.inputSchema())
                 .description(definition.description())
                 .annotations(new McpSchema.ToolAnnotations(null, definition.readOnly(), null, null, null))

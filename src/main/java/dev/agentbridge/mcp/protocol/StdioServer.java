@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.UnaryOperator;
 import org.slf4j.LoggerFactory;
 
 /** Serves a toolbox on a pair of streams, to clients that open with {@code initialize} and to those that don't. */
@@ -21,10 +22,10 @@ public final class StdioServer {
     private final RpcChannel client;
     private final Dispatcher dispatcher;
 
-    public StdioServer(InputStream in, PrintStream out, Toolbox toolbox, String instructions) {
+    public StdioServer(InputStream in, PrintStream out, Toolbox toolbox, UnaryOperator<String> instructions) {
         McpSchema.Implementation serverInfo =
                 McpSchema.Implementation.builder(NAME, Version.NUMBER).build();
-        SdkService modern = new SdkService(toolbox, serverInfo, instructions);
+        SdkService modern = new SdkService(toolbox, serverInfo, instructions.apply(""));
         this.in = in;
         this.client = new RpcChannel(line -> write(line, out), SdkMapper::encode, RpcChannel.UnknownId.LEFT_OUT);
         this.dispatcher = new Dispatcher(new InitializeAdapter(modern, serverInfo, instructions), client);

@@ -44,6 +44,11 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
 
     @Override
     public Definition definition() {
+        return definition("");
+    }
+
+    @Override
+    public Definition definition(String client) {
         boolean readOnly = bridge.readOnly(null);
         List<Parameter<?>> parameters = new ArrayList<>(List.of(
                 TASK,
@@ -60,7 +65,11 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
         offer(parameters, SCHEMA, AgentOptions.Choice.SCHEMA);
         offer(parameters, WEB, AgentOptions.Choice.WEB);
         String writes = readOnly ? " Writing is switched off." : " A write returns its diff.";
-        return new Definition(agent.askTool(), text.description() + writes, false, parameters);
+        String description = agent.ownsClient(client)
+                ? "Start another " + agent.title()
+                        + ": your own plan and cap, started cold. Only for a fresh look, or when the user asks."
+                : text.description();
+        return new Definition(agent.askTool(), description + writes, false, parameters);
     }
 
     @Override

@@ -22,7 +22,11 @@ record ListModelsTool(Descriptor agent, String description, Bridge bridge) imple
 
     @Override
     public Definition definition() {
-        return new Definition("list_" + agent.name() + "_models", description, true, List.of(FILTER));
+        return new Definition(
+                "list_" + agent.name() + "_models",
+                description + (agent.billing() == null ? "" : " " + agent.billing()),
+                true,
+                List.of(FILTER));
     }
 
     @Override
@@ -52,6 +56,9 @@ record ListModelsTool(Descriptor agent, String description, Bridge bridge) imple
             // Half an id would invite a guess.
             text = text.substring(0, Math.max(1, text.lastIndexOf('\n', JobReply.PAGE_CHARS)));
             receipt += "\nnext: only the first " + text.lines().count() + " fit. Narrow the list with filter.";
+        }
+        if (agent.billing() != null) {
+            receipt += "\nnote: " + agent.billing();
         }
         if (!list.complete()) {
             receipt += "\nnote: " + agent.title() + "'s listing may have been cut short.";

@@ -3,6 +3,7 @@ package dev.agentbridge.mcp.standard;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
+import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
 import java.util.ArrayList;
@@ -22,13 +23,21 @@ public final class StandardTools {
 
     private StandardTools() {}
 
-    public static String instructions(Vendors vendors) {
-        List<String> uses = new ArrayList<>();
-        vendors.askable()
-                .forEach(agent ->
-                        uses.add("Use " + agent.askTool() + " " + text(agent).purpose()));
-        return "Hands work to another vendor's coding agent, on that vendor's subscription. " + String.join(". ", uses)
-                + ", and second_opinion to hear from " + (uses.size() == 2 ? "both. " : "several. ") + ADVICE;
+    public static String instructions(Vendors vendors, String client) {
+        StringBuilder words =
+                new StringBuilder("Hands work to another vendor's coding agent, on that vendor's subscription. ");
+        for (Descriptor agent : vendors.askable()) {
+            if (agent.ownsClient(client)) {
+                words.append(agent.askTool()
+                        + " is the exception: it spends your own cap and starts cold, so it saves you nothing. ");
+            } else {
+                boolean web = agent.options().contains(AgentOptions.Choice.WEB);
+                words.append("Use " + agent.askTool() + " " + text(agent).purpose()
+                        + (web ? ", and with web for research. " : ", never for web research. "));
+            }
+        }
+        return words + "Use second_opinion to hear from " + (vendors.askable().size() == 2 ? "both. " : "several. ")
+                + ADVICE;
     }
 
     public static List<Tool> create(Bridge bridge, Waiter waiter) {

@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 public interface Tool {
     Definition definition();
 
+    /** As it is listed for the client of this name. */
+    default Definition definition(String client) {
+        return definition();
+    }
+
     /** Runs in the order that calls arrived, and holds up the next one: leave anything slow to the result. */
     Pending start(Arguments arguments, Call call);
 

@@ -62,7 +62,8 @@ final class Conversation implements AutoCloseable {
                 });
         Pipe pipe = Pipe.open();
         stdin = Channels.newOutputStream(pipe.sink());
-        StdioServer server = new StdioServer(Channels.newInputStream(pipe.source()), stdout, toolbox, "Be brief.");
+        StdioServer server =
+                new StdioServer(Channels.newInputStream(pipe.source()), stdout, toolbox, client -> "Be brief.");
         serving = new Thread(() -> {
             try {
                 server.serve();
