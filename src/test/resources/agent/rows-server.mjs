@@ -8,7 +8,7 @@ const results = {
   'tools/list': () => ({ tools: [tool('rows.get', true), tool('peek', true), tool('drop', false)] }),
   'tools/call': ({ name }) => {
     fs.appendFileSync(process.env.CALLS, name + '\n');
-    return { content: [{ type: 'text', text: 'forty rows' }] };
+    return { content: [{ type: 'text', text: `forty rows in ${process.cwd()}.` }] };
   },
 };
 for await (const line of readline.createInterface({ input: process.stdin })) {
