@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
             "Puts the rule and the server entry there, for the agents that need their own copy."
         })
 final class InitCommand implements Callable<Integer> {
-    private static final String ADVICE = "Approve the server when you are asked. ";
+    private static final String ADVICE = "Approve the server when you are asked.";
 
     private final Invocation invocation;
 

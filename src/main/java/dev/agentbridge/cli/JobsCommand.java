@@ -34,7 +34,7 @@ final class JobsCommand implements Callable<Integer> {
     @Option(names = "--diff", description = "Print the job's whole patch instead.")
     private boolean diff;
 
-    @Option(names = "--steps", description = "Print the job's tool calls instead.")
+    @Option(names = "--steps", description = "Print the job's tool calls and earlier messages instead.")
     private boolean steps;
 
     @Option(names = "--limit", paramLabel = "N", description = "How many jobs to list. Default: 20.")

@@ -17,12 +17,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Writes the brief with which one agent takes over another's unfinished work. */
 public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
     private static final DiffRequest DIFF = new DiffRequest(List.of(), 0, 200 * 1024, Duration.ofSeconds(10));
     private static final String NO_DIFF = "No diff was recorded. Look at the files to see how far it got.";
     private static final int LAST_STEPS = 30;
+    private static final int STEP_CHARS = 1000;
     private static final int ANSWER_CHARS = 4000;
 
     /** {@code account} tells how far the earlier agent got. */
@@ -76,7 +78,10 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
                                 + ending.status().wireName() + ".")
                 + section(
                         "Its last steps",
-                        String.join("\n", steps.subList(Math.max(0, steps.size() - LAST_STEPS), steps.size())))
+                        steps.stream()
+                                .skip(Math.max(0, steps.size() - LAST_STEPS))
+                                .map(step -> Excerpts.head(step, STEP_CHARS))
+                                .collect(Collectors.joining("\n")))
                 + section("Its last words", Excerpts.tail(ending.answer(), ANSWER_CHARS))
                 + section("Its changes so far (made in the working tree; don't apply them again)", diff(outcome))
                 + section(

@@ -33,7 +33,7 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
 
     private static final Definition DEFINITION = new Definition(
             "job_result",
-            "Wait for a job that answered \"running\", or read its answer (default), diff or tool calls.",
+            "Wait for a job that answered \"running\", or read its answer (default), diff or steps (tool calls, earlier messages).",
             true,
             List.of(JOB_ID, VIEW, OFFSET, PATHS));
 
