@@ -1,6 +1,5 @@
 package dev.agentbridge.workspace;
 
-import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,13 +14,17 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.text.Normalizer;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,13 +54,9 @@ final class Restorer {
 
     /** Adds to the plan's conflicts what only the disk can tell, so that nothing is deleted before it stops. */
     void findObstacles(UndoPlan plan) throws IOException {
-        Set<Long> leaving = new HashSet<>();
-        for (BytePath name : plan.touched()) {
-            Stat stat = expected.get(name) == null ? null : Stat.of(name.in(root));
-            if (stat != null) {
-                leaving.add(stat.inode());
-            }
-        }
+        Set<String> leaving = Stream.concat(plan.filesToRemove.stream(), plan.directoriesToRemove.stream())
+                .map(name -> folded(name.text()))
+                .collect(Collectors.toSet());
         for (BytePath name : plan.touched()) {
             BytePath parent = name.parent();
             if (expected.isDirectory(parent) && !plan.opens(parent) && !Files.isWritable(parent.in(root))) {
@@ -65,11 +64,12 @@ final class Restorer {
             }
         }
         for (BytePath name : plan.filesToWrite.keySet()) {
-            Stat twin = expected.get(name) == null
-                            && name.ancestors().stream().allMatch(above -> expected.content(above) == null)
-                    ? Stat.of(name.in(root))
-                    : null;
-            if (twin != null && !leaving.contains(twin.inode())) {
+            boolean unlisted = expected.get(name) == null
+                    && name.ancestors().stream().allMatch(above -> expected.content(above) == null);
+            if (unlisted
+                    && Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS)
+                    && !leaving.contains(folded(name.text()))
+                    && !name.isWithin(plan.moves.keySet())) {
                 plan.conflicts.putIfAbsent(name, "this disk takes another spelling of its name for the same file");
             }
         }
@@ -158,13 +158,18 @@ final class Restorer {
 
     /** On a disk that ignores case, the directory to make may be there under the name that the run gave it. */
     private static void respell(Path directory) throws IOException {
-        for (Path listed : PrivateFiles.list(Objects.requireNonNull(directory.getParent()))) {
-            if (!listed.getFileName().toString().equals(directory.getFileName().toString())
-                    && !Files.isSymbolicLink(listed)
-                    && Folders.isSame(listed, directory)) {
-                Files.move(listed, directory, StandardCopyOption.ATOMIC_MOVE);
-            }
+        String wanted = directory.getFileName().toString();
+        List<Path> listing = PrivateFiles.list(Objects.requireNonNull(directory.getParent()));
+        List<Path> alike = listing.stream()
+                .filter(path -> folded(path.getFileName().toString()).equals(folded(wanted)))
+                .toList();
+        if (alike.size() == 1 && !alike.get(0).getFileName().toString().equals(wanted)) {
+            Files.move(alike.get(0), directory, StandardCopyOption.ATOMIC_MOVE);
         }
+    }
+
+    private static String folded(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
     /** For directories that the run left read-only. */

@@ -162,10 +162,10 @@ class UndoTest {
         scene.sh(in + "echo mine > src/mine");
 
         assertThat(scene.undo("Readme").result()).isEqualTo(Undo.Result.CONFLICT);
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.UNDONE);
+        assertThat(scene.undo().message()).startsWith("Undid");
         assertThat(scene.sh(in + "ls; ls -A Src").lines())
                 .containsExactlyInAnyOrder("Readme", "Src", ".DS_Store", "a", "mine");
-        assertThat(scene.redo().result()).isEqualTo(Undo.Result.REDONE);
+        assertThat(scene.redo().message()).startsWith("Redid");
         assertThat(scene.sh(in + "ls; ls -A src").lines())
                 .containsExactlyInAnyOrder("README", "src", ".DS_Store", "a", "mine");
     }
