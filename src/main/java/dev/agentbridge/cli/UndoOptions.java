@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Undo;
@@ -26,7 +27,7 @@ final class UndoOptions {
     /** Returns the exit code. */
     int run(Invocation invocation, UndoRequest basis) {
         Path here = invocation.environment().workingDirectory();
-        boolean namesJob = !words.isEmpty() && isJob(words.get(0), here);
+        boolean namesJob = !words.isEmpty() && isJob(words.get(0), invocation.environment());
         UndoRequest request = basis.withJobId(namesJob ? words.get(0) : null)
                 .withPaths(words.subList(namesJob ? 1 : 0, words.size()))
                 .withDryRun(dryRun)
@@ -45,9 +46,12 @@ final class UndoOptions {
     }
 
     /** A word that could be either is a path when there is such a file. */
-    private static boolean isJob(String word, Path here) {
+    private static boolean isJob(String word, Environment environment) {
         return JobStore.isId(word)
                 || word.equals("last")
-                || (word.matches("[0-9a-z-]*") && (word.isEmpty() || !Files.exists(here.resolve(word))));
+                || word.isEmpty()
+                || (new JobStore(environment.stateDirectory())
+                                .newestIds().stream().anyMatch(id -> id.startsWith(word))
+                        && !Files.exists(environment.workingDirectory().resolve(word)));
     }
 }

@@ -65,18 +65,15 @@ record Writes(Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, C
         return job == null ? undo : undo.withJobId(job.jobId());
     }
 
-    /** For an undo, the newest write here that may have changed something; for a redo, the one undone last. */
+    /** For an undo, the newest write here; for a redo, the one undone last. */
     private Outcome likeliest(UndoRequest request, Path here) {
         Stream<Outcome> writes = jobs.in(here).filter(job -> job.access().mayWrite() && job.status() != Status.REFUSED);
         Optional<Outcome> job = request.redo()
                 ? writes.filter(write -> write.standing() != Changes.Standing.MADE)
                         .max(Comparator.comparing(write -> workspaces.lastUsed(write.jobId())))
-                : writes.filter(write -> write.changedFiles()
-                                .map(count -> count > 0)
-                                .orElse(write.changes() != null || write.status() == Status.RUNNING))
-                        .findFirst();
+                : writes.findFirst();
         return job.orElseThrow(() -> new Refusal("No job in " + workspaces.root(here) + " has "
-                + (request.redo() ? "been undone" : "changed anything") + ". Name one from `agent-bridge jobs`."));
+                + (request.redo() ? "been undone" : "been a write") + ". Name one from `agent-bridge jobs`."));
     }
 
     private void record(UndoRequest request, @Nullable Outcome job, Undo undo, Instant began) {

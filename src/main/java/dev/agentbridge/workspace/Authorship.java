@@ -51,10 +51,19 @@ final class Authorship {
     /** Notes when these paths changed, after a look that found them to differ from the first snapshot. */
     synchronized void saw(Collection<BytePath> differing, Instant lookBegan) {
         Map<BytePath, Period> folders = new HashMap<>();
+        Map<BytePath, Optional<Period>> newFolders = new HashMap<>();
         for (BytePath name : differing) {
             Optional<Period> own = changeTime(name);
             if (own.isPresent()) {
                 undated.remove(name);
+                if (!changeTimes.containsKey(name)) {
+                    // It may have been edited elsewhere, and have come here later with its folder.
+                    name.ancestors().stream()
+                            .filter(above -> first.get(above) == null)
+                            .flatMap(above -> newFolders.computeIfAbsent(above, this::changeTime).stream())
+                            .filter(time -> time.from().isAfter(own.get().from()))
+                            .forEach(time -> note(name, time));
+                }
                 note(name, own.get());
             } else if ((first.get(name) == null || !Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS))
                     && undated.add(name)) {

@@ -45,7 +45,7 @@ record ChangeList(RunFiles run, Git git, SnapshotLimits limits) {
         }
         notes.addAll(leftOut(stored, workspace));
         Set<BytePath> unseen = whole.names(entry -> entry.kind() == Entry.Kind.SKIPPED_DIRECTORY);
-        unseen.addAll(own.uncovered());
+        unseen.addAll(stored.delta().uncovered());
         unseen.removeIf(BytePath::isGit);
         return new Changes(
                 true,

@@ -31,7 +31,7 @@ record Delta(
     static Delta between(Snapshot before, Snapshot after) {
         SortedMap<BytePath, BytePath> moves = moves(before, after);
         Snapshot first = before.without(
-                moves.values().stream().filter(name -> after.get(name) == null).toList());
+                moves.values().stream().filter(name -> !after.skips(name)).toList());
         Snapshot second = after.without(moves.keySet());
         Delta delta = new Delta(first, second, new TreeSet<>(), moves, new TreeSet<>());
         first.entries().forEach((name, entry) -> delta.compare(name, entry, second.get(name)));

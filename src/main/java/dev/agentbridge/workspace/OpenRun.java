@@ -113,6 +113,7 @@ final class OpenRun implements Recording {
         Snapshot after = judgeNewFiles(seen, movedIn).over(second.snapshot().only(stored));
         Delta delta = Delta.between(before.only(stored), after);
         movedIn.retainAll(delta.newContent());
+        movedIn.removeIf(BytePath::isGit);
         StoredChanges changes =
                 new StoredChanges(delta, authorship.others(delta, footprint, directory, second.began()), movedIn);
 
@@ -126,30 +127,35 @@ final class OpenRun implements Recording {
 
     /**
      * A new ignored file is the run's own by-product, and no change, unless it was moved along with its folder. A file
-     * in view that holds an ignored one's content is withheld like it.
+     * in view that may hold an ignored one's content is withheld like it.
      */
     private static Snapshot judgeNewFiles(Delta delta, Set<BytePath> movedIn) {
-        Set<BytePath> departed = new HashSet<>(Set.of(BytePath.GIT));
-        Set<String> secret = new HashSet<>();
+        Map<BytePath, Boolean> departed = new HashMap<>(Map.of(BytePath.GIT, true));
+        delta.files().stream()
+                .filter(name -> delta.after().get(name) == null)
+                .forEach(name -> departed.merge(name.last(), delta.isWithheld(name), Boolean::logicalOr));
+        Map<String, BytePath> secret = new HashMap<>();
         delta.before().entries().forEach((name, entry) -> {
-            if (entry.withheld()) {
-                secret.add(entry.id());
+            if (entry.withheld() && !entry.id().equals(ObjectStore.EMPTY_BLOB)) {
+                secret.put(entry.id(), name.last());
             }
         });
-        // A copy of a template that is in view gives nothing away, and nor does an empty file.
+        // A copy of a template that is in view gives nothing away.
         delta.before().entries().values().stream()
                 .filter(entry -> !entry.withheld())
                 .forEach(entry -> secret.remove(entry.id()));
-        secret.remove(ObjectStore.EMPTY_BLOB);
-        delta.files().stream()
-                .filter(name -> delta.after().get(name) == null)
-                .forEach(name -> departed.add(name.last()));
 
         Map<BytePath, Entry> judged = new HashMap<>();
         delta.after().only(delta.files()).entries().forEach((name, entry) -> {
-            if (entry.withheld() && delta.before().get(name) == null && !departed.contains(name.last())) {
+            boolean isNew = delta.before().get(name) == null;
+            BytePath twin = secret.get(entry.id());
+            boolean fromOwnBackup =
+                    !isNew && twin != null && twin.bytes().contains(name.last().bytes());
+            if (isNew && entry.withheld() && !departed.containsKey(name.last())) {
                 judged.put(name, new Entry(Entry.Kind.SKIPPED, 0, "", 0, false));
-            } else if (movedIn.contains(name) || secret.contains(entry.id())) {
+            } else if (movedIn.contains(name)
+                    || (twin != null && !fromOwnBackup)
+                    || (isNew && departed.getOrDefault(name.last(), false))) {
                 judged.put(name, entry.withheld(true));
             }
         });

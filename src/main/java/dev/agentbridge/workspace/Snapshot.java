@@ -53,15 +53,28 @@ record Snapshot(Map<BytePath, Entry> entries) {
         return Files.exists(file) ? read(file) : EMPTY;
     }
 
-    void write(Path... files) throws IOException {
+    void write(Path file) throws IOException {
+        write(file, FORMAT);
+    }
+
+    /** Release 0.1.0 must be able to read this one, or it would prune the objects that it names and leave it there. */
+    void writeAsLatest(Path file) throws IOException {
+        write(file, FIRST_FORMAT);
+    }
+
+    private void write(Path file, String format) throws IOException {
+        boolean marksWithheld = format.equals(FORMAT);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(64 + entries.size() * 100);
         DataOutputStream out = new DataOutputStream(bytes);
-        out.writeUTF(FORMAT);
+        out.writeUTF(format);
         out.writeInt(entries.size());
         for (Map.Entry<BytePath, Entry> named : entries.entrySet()) {
             Entry entry = named.getValue();
             out.writeUTF(named.getKey().bytes());
-            out.writeChar(entry.withheld() ? Character.toUpperCase(entry.kind().letter) : entry.kind().letter);
+            out.writeChar(
+                    marksWithheld && entry.withheld()
+                            ? Character.toUpperCase(entry.kind().letter)
+                            : entry.kind().letter);
             out.writeInt(entry.mode());
             out.writeUTF(entry.id());
             out.writeLong(entry.stamp());
@@ -70,9 +83,7 @@ record Snapshot(Map<BytePath, Entry> entries) {
         byte[] content = bytes.toByteArray();
         int length = content.length - Integer.BYTES;
         ByteBuffer.wrap(content).putInt(length, checksum(content, length));
-        for (Path file : files) {
-            PrivateFiles.replace(file, content);
-        }
+        PrivateFiles.replace(file, content);
     }
 
     @Nullable

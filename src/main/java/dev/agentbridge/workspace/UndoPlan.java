@@ -81,7 +81,7 @@ final class UndoPlan {
             return plan;
         }
         UndoPlan rest = of(delta.only(name -> !ignored.contains(name)), now, written, named, merger);
-        ignored.forEach(name -> rest.left.put(name, "it is ignored, and has changed again since"));
+        ignored.forEach(name -> rest.left.put(name, "it was ignored, and has changed again since"));
         return rest;
     }
 
@@ -126,7 +126,9 @@ final class UndoPlan {
     }
 
     private void decideMove(BytePath name, BytePath origin) {
-        if (now.skips(name) && now.get(origin) == null && !now.isBlindTo(origin)) {
+        boolean free = now.get(origin) == null
+                || (after.content(origin) != null && Entry.same(now.get(origin), after.get(origin)));
+        if (now.skips(name) && free && !now.isBlindTo(origin)) {
             moves.put(name, origin);
         } else if (now.get(name) != null) {
             left.put(name, "something else is at " + origin.text() + ", where it came from");

@@ -42,7 +42,9 @@ record UndoReport(UndoRequest request, UndoPlan plan) {
         return Undo.of(
                         Undo.Result.NOTHING_TO_UNDO,
                         "There is nothing to " + request.verb()
-                                + (plan.left.isEmpty() || noFiles ? ": " + why : " but what is left below."))
+                                + (plan.left.isEmpty() || noFiles || standing == Changes.Standing.UNDONE
+                                        ? ": " + why
+                                        : " but what is left below."))
                 .withItems(items());
     }
 
@@ -59,6 +61,24 @@ record UndoReport(UndoRequest request, UndoPlan plan) {
                         ? Undo.of(Undo.Result.REDONE, "Redid" + what)
                         : Undo.of(Undo.Result.UNDONE, "Undid" + what))
                 .withItems(items());
+    }
+
+    /** {@code lost} is what the run removed and no snapshot holds. */
+    List<String> caveats(List<BytePath> lost) {
+        List<String> notes = new ArrayList<>();
+        if (!lost.isEmpty()) {
+            notes.add("The run removed what was ignored or too large to store, and so can't come back: "
+                    + BytePath.list(lost) + ".");
+        }
+        if (!plan.left.isEmpty()
+                && plan.files().stream().anyMatch(name -> name.last().bytes().equals(".gitignore"))) {
+            notes.add("This changes a .gitignore, so git may no longer ignore what is left. Check before you commit.");
+        }
+        if (plan.filesToRemove.stream().anyMatch(BytePath::isGit)
+                && plan.filesToWrite.keySet().stream().anyMatch(BytePath::isGit)) {
+            notes.add("This moves a submodule's files, but not git's record of where they are, its core.worktree.");
+        }
+        return notes;
     }
 
     Undo stopped(String reason) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
 
 /** One attempt to undo or redo a run. The caller holds the snapshot store's lock and, to write, the workspace's. */
 record Undoer(
@@ -40,7 +42,12 @@ record Undoer(
                 source, NamedPaths.in(source.delta(), request.paths(), root, request.typedIn()), request.all());
 
         Snapshot now = look(root, source, choice.delta());
-        UndoPlan plan = UndoPlan.of(choice.delta(), now, written, choice.named(), new Merger(git, run));
+        // Only a path's first undo has a place to keep what it overwrites.
+        Set<BytePath> forced = choice.named().stream()
+                .filter(name -> now.get(name) == null
+                        || (!request.redo() && undone.before().get(name) == null))
+                .collect(Collectors.toSet());
+        UndoPlan plan = UndoPlan.of(choice.delta(), now, written, forced, new Merger(git, run));
         Restorer restorer = new Restorer(root, run, now, beforeEachStep);
         restorer.findObstacles(plan);
         UndoReport report = new UndoReport(request, plan);
@@ -52,10 +59,13 @@ record Undoer(
                 plan.left.put(name, why);
             }
         });
-        noteKeptDirectories(plan, choice.delta(), now);
         boolean partly = source.own().filesAndMoves().stream()
                 .anyMatch(name -> (!choice.takes(name) || plan.left.containsKey(name))
                         && remains(name, source.delta(), now, written));
+        noteLeftovers(
+                plan,
+                request.paths().isEmpty() ? source.own() : choice.delta().only(name -> name.isWithin(choice.named())),
+                now);
         if (plan.isEmpty()) {
             // A kill may have come just before the end.
             if (!request.dryRun()
@@ -67,8 +77,10 @@ record Undoer(
             return report.nothingToDo(
                     record.standing(), source.own().filesAndMoves().isEmpty());
         }
-        List<String> notes =
-                request.redo() ? List.of() : Heads.atStartOf(record).differencesFrom(plan.files(), workspace, git);
+        List<String> notes = new ArrayList<>(report.caveats(source.own().lost()));
+        if (!request.redo()) {
+            notes.addAll(Heads.atStartOf(record).differencesFrom(plan.files(), workspace, git));
+        }
         restorer.prepare(plan, git);
         if (request.dryRun()) {
             return report.done().withNotes(notes);
@@ -120,17 +132,15 @@ record Undoer(
                 && (written.get(name) == null || !Entry.same(now.get(name), written.get(name)));
     }
 
-    /** Names what keeps a directory of the run's from going, where nothing else does. */
-    private static void noteKeptDirectories(UndoPlan plan, Delta chosen, Snapshot now) {
+    /** Names what the run added outside the snapshots, and what else keeps a directory of its own from going. */
+    private static void noteLeftovers(UndoPlan plan, Delta delta, Snapshot now) {
         now.entries().forEach((name, entry) -> {
-            BytePath parent = name.parent();
-            if (entry.isSkipped()
-                    && chosen.changed().contains(parent)
-                    && !chosen.before().isDirectory(parent)
-                    && !plan.moves.containsKey(name)) {
+            boolean added = delta.uncovered().contains(name) && delta.before().get(name) == null;
+            boolean inNewFolder =
+                    delta.changed().contains(name.parent()) && !delta.before().isDirectory(name.parent());
+            if (entry.isSkipped() && (added || inNewFolder) && !plan.moves.containsKey(name)) {
                 plan.left.putIfAbsent(
-                        name,
-                        chosen.after().get(name) == null ? "it came after the run" : "it is outside the snapshots");
+                        name, added ? "it is new, and was ignored or too large to store" : "it came after the run");
             }
         });
     }

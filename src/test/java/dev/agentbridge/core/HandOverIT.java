@@ -174,7 +174,7 @@ class HandOverIT {
                 .contains("b/a.txt", "b/c.txt");
         assertThat(next.call("job_result", "job_id", job).receipt())
                 .contains("handed over: cursor", "changes: not recorded");
-        PolicyIT.assertRefused(next.call("job_control", "job_id", job, "action", "undo"), "no undo");
+        PolicyIT.assertRefused(next.call("job_control", "job_id", job, "action", "undo"), "later edits");
         assertThat(sandbox.logRows())
                 .extracting(row ->
                         row.get("agent").asText() + " " + row.get("status").asText())

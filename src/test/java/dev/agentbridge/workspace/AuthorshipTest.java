@@ -95,4 +95,15 @@ class AuthorshipTest {
     private TreeScan scan(Snapshot known) {
         return new TreeScan(sandbox.workspace(), (name, stat) -> Scope.Decision.COVER, known, SnapshotLimits.STANDARD);
     }
+
+    @Test
+    void anEditedFileStaysTheAgentsWhenACommandMovesItsFolder() throws IOException {
+        begin("mkdir app; echo 0 > app/a");
+        footprint = new Footprint(true, Set.of("app/a", "app/new"), List.of());
+        user("echo 1 | tee app/a > app/new");
+        command("mv app lib");
+        user("echo mine > lib/mine");
+
+        assertThat(others()).containsExactly("lib/mine");
+    }
 }

@@ -9,7 +9,10 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -53,8 +56,13 @@ class CoverageTest {
         assertThat(Scene.paths(undo)).containsExactly("a");
         assertThat(Scene.left(undo)).containsExactly(".env");
         scene.undo(".env");
-        assertThat(scene.sh("cat .env")).isEqualTo("key\n");
-        scene.redo();
+        assertThat(scene.sh("cat .env; echo newer > .env")).isEqualTo("key\n");
+        assertThat(Scene.left(scene.undo(".env")))
+                .as("that would lose one of the two")
+                .containsExactly(".env");
+        assertThat(Scene.left(scene.redo(".env"))).containsExactly(".env");
+        scene.sh("rm .env");
+        scene.redo(".env", "a");
         assertThat(scene.sh("cat .env a")).isEqualTo("mine\nagent\n");
     }
 
@@ -144,8 +152,8 @@ class CoverageTest {
         assertThat(String.join("\n", changes.notes()))
                 .contains("new git repository in clone", "HEAD in lib moved", "undo: lib/out.");
         Undo undo = scene.undo();
-        assertThat(Scene.left(undo)).containsExactly("clone/.git");
-        assertThat(undo.notes()).singleElement().asString().contains("HEAD in lib", "uncommitted changes: lib/a.txt.");
+        assertThat(Scene.left(undo)).containsExactly("clone/.git", "lib/out");
+        assertThat(undo.notes()).last().asString().contains("HEAD in lib", "uncommitted changes: lib/a.txt.");
         assertThat(scene.sh("cat lib/a.txt lib/out/x; ls -A clone")).isEqualTo("a\nx\n.git\n");
     }
 
@@ -284,5 +292,45 @@ class CoverageTest {
         assertThat(changes.patch()).doesNotContain("b/new/f", "key");
         assertThat(Scene.paths(scene.undo())).containsExactly(".env", "a", "b", "copy");
         assertThat(scene.sh("cat new/f env.txt a")).isEqualTo("mine\nkey\nmore\na\n");
+    }
+
+    @Test
+    void aMovedAndEditedSecretIsWithheldAndAFileFromItsOwnBackupIsNot() {
+        scene.sh(
+                "printf '/app/local\\n*~\\n' > .gitignore; mkdir app; echo key > app/local; echo old > c~; echo new > c");
+
+        Changes changes = scene.run("mv app lib; { cat lib/local; echo more; } > x; mv x lib/local; cp c~ c");
+
+        assertThat(summary(changes)).containsExactly("D app/local withheld", "M c +1 -1", "A lib/local withheld");
+    }
+
+    @Test
+    void undoNamesWhatItUncoversAndWhatItCannotBringBack() {
+        scene.sh("echo deps > .gitignore; mkdir deps; echo x > deps/x");
+        scene.run("echo .secrets >> .gitignore; echo key > .secrets; rm -r deps");
+
+        Undo undo = scene.undo();
+
+        assertThat(Scene.left(undo)).containsExactly(".secrets");
+        assertThat(undo.notes().toString()).contains("can't come back: deps", "may no longer ignore");
+    }
+
+    @Test
+    void aLargeFileThatWasMovedOverAnotherGoesBackAndForth() {
+        scene.limit(new SnapshotLimits(100, 1000, 100, 1 << 20));
+        scene.sh("seq 100 > large; echo a > a");
+
+        scene.roundTrip("mv large a");
+    }
+
+    @Test
+    void theCacheOfTheNewestFilesStaysReadableToRelease010() throws IOException {
+        scene.sh("echo .env > .gitignore; echo key > .env");
+        scene.run("true");
+
+        Path latest = SnapshotStore.of(sandbox.workspace(), sandbox.state()).latestFile();
+
+        assertThat(Files.readString(latest, StandardCharsets.ISO_8859_1))
+                .contains("agent-bridge snapshot 1", ".env\0f");
     }
 }

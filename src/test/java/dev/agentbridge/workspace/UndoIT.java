@@ -252,6 +252,18 @@ class UndoIT {
         assertThat(narrowed.stdout()).as("%s", narrowed).contains("restored sub/a");
     }
 
+    @Test
+    void withoutAnIdItIsTheNewestWriteAndAWordThatIsNoJobIsAPath() {
+        scene.sh("echo 0 | tee tool > a");
+        writer.write("rm tool a");
+        assertThat(printed("undo", "tool")).contains("restored tool");
+
+        writer.write("true");
+
+        assertThat(printed("undo")).contains("nothing to undo");
+        assertThat(sandbox.workspace().resolve("a")).doesNotExist();
+    }
+
     private String writes() {
         return Jsons.parse(printed("stats", "--json"))
                 .at("/by_agent/cursor/writes")

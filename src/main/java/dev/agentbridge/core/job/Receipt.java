@@ -152,7 +152,9 @@ public final class Receipt {
             if (changes.unseen() != null) {
                 return "none seen; not looked into: " + changes.unseen();
             }
-            return changes.others().isEmpty() ? "none; no files changed in the workspace" : "none by this job";
+            return changes.others().isEmpty()
+                    ? "none; no files changed in the workspace (.git is not looked into)"
+                    : "none by this job";
         }
         String count = Excerpts.count(changes.files().size(), "file") + " changed during the run";
         if (changes.files().stream().anyMatch(file -> file.content() == Changes.Content.NOT_COMPARED)) {
