@@ -87,7 +87,7 @@ class CoverageTest {
 
     @Test
     void repositoriesThatWouldCostTheSnapshotAreSkippedAndNamed() {
-        scene.limit(new SnapshotLimits(1000, 1000, 10, 1 << 20));
+        scene.limit(new SnapshotLimits(1 << 20, 1 << 20, 10, 1 << 20));
         scene.sh("mkdir big; (cd big; touch $(seq 20); commit)");
 
         Changes changes = scene.roundTrip("echo a > a");
