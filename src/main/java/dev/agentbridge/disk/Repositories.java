@@ -1,6 +1,8 @@
 package dev.agentbridge.disk;
 
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -8,6 +10,8 @@ import java.util.stream.Stream;
 
 /** Finds the git repository around a directory, without running git. */
 public final class Repositories {
+    private static final int MOST_LINK_BYTES = 8192;
+
     private Repositories() {}
 
     /** Whether git would take this for the top of a work tree. */
@@ -44,6 +48,27 @@ public final class Repositories {
     public static Optional<Path> mainProjectRoot(Path directory, Path home) {
         return projectRoots(directory, home)
                 .reduce((inner, outer) -> Files.isDirectory(inner.resolve(".git")) ? inner : outer);
+    }
+
+    /** The main checkout of a work tree. Any folder can claim to be a linked one, so the repository must list it too. */
+    public static Path mainWorkTree(Path root) {
+        Path git = root.resolve(".git");
+        return pointedAt(git)
+                .filter(entry -> pointedAt(entry.resolve("gitdir")).equals(Optional.of(git)))
+                .filter(entry -> Folders.real(entry.resolve("..")).endsWith(".git/worktrees"))
+                .map(entry -> Folders.real(entry.resolve("../../..")))
+                .orElse(root);
+    }
+
+    private static Optional<Path> pointedAt(Path file) {
+        try {
+            return Files.isRegularFile(file) && Files.size(file) < MOST_LINK_BYTES
+                    ? Optional.of(Folders.real(file.resolveSibling(
+                            Files.readString(file).replaceFirst("^gitdir:", "").strip())))
+                    : Optional.empty();
+        } catch (IOException | InvalidPathException e) {
+            return Optional.empty();
+        }
     }
 
     private static Stream<Path> projectRoots(Path directory, Path home) {
