@@ -26,6 +26,16 @@ class LimitsIT {
             Your session has expired. Please sign in again.       ; auth_required ; agent login     ; ok
             Your last payment failed. Update your credit card.    ; failed        ; the user to act ; ok
             The prompt exceeds the context limit.                 ; failed        ; context limit   ; ok
+            Your session has expired. Too bad. Log in again to see your remaining usage. ; auth_required ; agent login ; ok
+            Payment failed. Update your card to keep using your remaining credits. ; failed ; the user to act ; ok
+            This model cannot be used with privacy mode. Requests are blocked by your admin. ; failed ; the user to act ; ok
+            Too many requests. You hit the rate limit.            ; failed        ; rate limit      ; ok
+            You have no credits left. Sign in to buy more.        ; usage_limit   ; credits         ; ok
+            You're at your weekly limit. Come back on Monday.     ; usage_limit   ; Monday          ; usage_limit
+            Your team is over its spending cap.                   ; usage_limit   ; spending cap    ; ok
+            Too many requests this week: your weekly quota is exhausted. Resets in 3 days. ; usage_limit ; which resets at ; usage_limit
+            Weekly Opus usage limit reached. Resets in two days.  ; usage_limit   ; which resets at ; ok
+            Weekly usage limit reached. It resets in 5 days. Switch to Pro+ for more. ; usage_limit ; which resets at ; usage_limit
             """)
     void aDemandStopsWhatItCovers(String demand, String status, String words, String otherModel) {
         sandbox.cursor("if [ $N = 1 ]; then echo " + StandIn.quote("ActionRequiredError: " + demand)
