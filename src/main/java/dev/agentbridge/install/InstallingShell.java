@@ -25,12 +25,13 @@ record InstallingShell(Environment environment) {
             "RUSTUP_HOME",
             "VOLTA_HOME");
 
-    /** Its PATH, followed by what an {@code earlier} install had besides. A shell that adds nothing changes nothing. */
+    /** Its PATH. If nobody chose that, what an {@code earlier} install had comes first, as in the launcher. */
     String path(String earlier) {
-        List<Path> known = lastingDirectories(environment.with("PATH", earlier));
         List<Path> now = lastingDirectories(environment);
-        boolean poorer = known.containsAll(now) && !now.containsAll(known);
-        return Stream.concat(poorer ? known.stream() : now.stream(), known.stream())
+        List<Path> known = now.stream().allMatch(this::isStock)
+                ? lastingDirectories(environment.with("PATH", earlier))
+                : List.of();
+        return Stream.concat(known.stream(), now.stream())
                 .distinct()
                 .map(Path::toString)
                 .collect(Collectors.joining(":"));
@@ -41,6 +42,11 @@ record InstallingShell(Environment environment) {
         return lastingDirectory(Objects.requireNonNull(program.getParent()))
                 .map(directory -> directory.resolve(program.getFileName()))
                 .orElse(program);
+    }
+
+    private boolean isStock(Path directory) {
+        return directory.toString().matches("(/usr)?((/local)?/(s?bin|games)|/snap/bin)")
+                || directory.equals(environment.userHome().resolve(".local/bin"));
     }
 
     /** One project's programs must not serve every other. */

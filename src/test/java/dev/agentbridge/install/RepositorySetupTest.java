@@ -35,9 +35,9 @@ class RepositorySetupTest {
                 .hasSameBinaryContentAs(Path.of("install/agent-bridge.mdc"));
         assertThat(sandbox.workspace().resolve(".cursor/mcp.json"))
                 .content()
-                .contains("\"other\"", "/.agent-bridge/bin/agent-bridge", "${workspaceFolder}");
+                .contains("\"other\"", "${userHome}/.agent-bridge/bin/agent-bridge", "${workspaceFolder}");
         assertThat(sandbox.git("status", "--porcelain", "-uall").lines())
-                .containsExactly("?? .cursor/rules/agent-bridge.mdc", "?? src/a.txt");
+                .containsExactly("?? .cursor/mcp.json", "?? .cursor/rules/agent-bridge.mdc", "?? src/a.txt");
         Map<String, String> once = Trees.describe(sandbox.root(), true);
         init("..", inside);
         assertThat(Trees.describe(sandbox.root(), true)).isEqualTo(once);

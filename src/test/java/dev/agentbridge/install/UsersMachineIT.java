@@ -68,6 +68,20 @@ class UsersMachineIT {
     }
 
     @Test
+    void theNewestShellWithAPathOfItsOwnIsTheOneRemembered() {
+        Path project = program("projA/bin/tool", "").getParent();
+        String usual = program("tools/tool", "").getParent() + ":/usr/bin:/bin";
+        for (String path : List.of(project + ":" + usual, usual, "/usr/bin:/bin")) {
+            sandbox.set("PATH", path);
+            install();
+        }
+        assertThat(new Layout(sandbox.environment()).launcher())
+                .content()
+                .contains(usual)
+                .doesNotContain("projA");
+    }
+
+    @Test
     void cursorsCliCountsUnderTheNameAgentButAnotherVendorsDoesNot() throws IOException {
         StandIn stranger = sandbox.standIn("agent", CursorStream.answers("From a stranger."));
         sandbox.unset("CURSOR_AGENT_BIN");
