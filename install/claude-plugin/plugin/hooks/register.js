@@ -9,10 +9,14 @@
 const HOST = "claude";
 const WAIT = "Wait for the reset";
 const PERSONS_ORIGINS = ["composer", "bridge", "sdk"];
-const BRIDGE_COMMANDS = ["status", "jobs", "undo", "redo"];
-const BRIDGE_USAGE = "[jobs | undo | redo] [ID]";
+const BRIDGE_COMMANDS = ["status", "jobs", "cancel", "undo", "redo"];
+const BRIDGE_USAGE = "[jobs | cancel | undo | redo] [ID]";
+const CURSOR_USAGE = "[--write] [--background] TASK";
 /** @type {Record<string, number>} */
 const WINDOW_HOURS = { five_hour: 5, seven_day: 168 };
+
+const WATCH_MS = 1000;
+const DEATH_WATCH_MS = 30_000;
 
 const session = {
   /** Our state directory. Empty while the plugin must do nothing. */
@@ -30,6 +34,10 @@ const session = {
   noting: Promise.resolve(),
   /** @type {string[]} */
   capsAhead: [],
+  lines: { step: "", jobs: "", pace: "" },
+  /** The background jobs whose end the jar has been asked about, and when it was last asked. */
+  asked: new Set(),
+  askedAt: Date.now(),
 };
 
 /** @param {import("claude-code").On} on */
@@ -88,21 +96,40 @@ export function register(on) {
   });
 
   on("command.run", { command: "cursor" }, async ($, e) => {
-    const [, write, task = ""] = /^\s*(--write(?:\s+|$))?(.*)$/s.exec(e.args) ?? [];
-    if (!task.trim() || /^--\w/.test(task)) return { text: "Usage: /cursor [--write] TASK", exitCode: 2 };
+    const [, flags = "", task = ""] = /^\s*((?:--(?:write|background)(?:\s+|$))*)(.*)$/s.exec(e.args) ?? [];
+    if (!task.trim() || /^--\w/.test(task)) return { text: `Usage: /cursor ${CURSOR_USAGE}`, exitCode: 2 };
+    const job = { agent: "cursor", write: flags.includes("--write"), background: flags.includes("--background"), task };
     let text = "";
-    for await (const piece of run($, { agent: "cursor", write: Boolean(write), task })) text += piece;
+    for await (const piece of run($, job)) text += piece;
     return { text };
   });
 
   on("command.run", { command: "bridge" }, async ($, e) => {
     const words = (e.args.trim() || "status").split(/\s+/);
     if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: `Usage: /bridge ${BRIDGE_USAGE}`, exitCode: 2 };
-    const { stdout, stderr, exitCode } = await $.process.run([launcher(), ...words], { timeoutMs: 600_000 });
-    // The jar leaves piped output as it is, but this goes on to a terminal.
-    const text = `\n${stdout}${stderr}`.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
-    return { text: text.replace(/(?<=back: )agent-bridge/g, "/bridge").trimEnd(), exitCode };
+    if (words.includes("--follow"))
+      return { text: "Follow a job from a terminal. /bridge jobs ID shows it.", exitCode: 2 };
+    return await command($, words);
   });
+
+  on("command.run", { command: "second-opinion" }, async ($, e) => {
+    const ref = e.args.trim();
+    const range = ref === "--staged" ? [ref] : ["--", ref || "uncommitted"];
+    return await command($, ["review", "--reviewer", "cursor", ...range]);
+  });
+}
+
+/** Runs one of the jar's commands for people. @param {Engine} $ @param {string[]} words */
+async function command($, words) {
+  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const { stdout, stderr, exitCode } = await $.process.run([launcher(), ...words], { env, timeoutMs: 600_000 });
+  const text = shown(`\n${stdout}${stderr}`);
+  return { text: text.replace(/(?<=(?:back|patch): )agent-bridge/g, "/bridge").trimEnd(), exitCode };
+}
+
+/** The jar leaves piped output as it is, but this goes on to a terminal. @param {string} text */
+function shown(text) {
+  return text.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 }
 
 /** @param {Engine} $ @param {boolean} interactive */
@@ -114,14 +141,56 @@ async function start($, interactive) {
   await $.command.register({
     name: "cursor",
     description: "Give Cursor a task, with this conversation as context",
-    argumentHint: "[--write] TASK",
+    argumentHint: CURSOR_USAGE,
   });
   await $.command.register({
     name: "bridge",
-    description: "Show the plans' caps and the jobs, or undo or redo one",
+    description: "Show the plans' caps and the jobs, or cancel, undo or redo one",
     argumentHint: BRIDGE_USAGE,
   });
+  await $.command.register({
+    name: "second-opinion",
+    description: "Have Cursor review the uncommitted changes, or those since a ref",
+    argumentHint: "[REF]",
+  });
   await $.fs.write(`${home}/claude-plugin/last-run`, "");
+  if (interactive) $.clock.every(WATCH_MS, () => watch($).catch((error) => noteFault($, error)));
+}
+
+/** Shows what this project's jobs are doing, and tells of the end of one that ran in the background. @param {Engine} $ */
+async function watch($) {
+  const root = await $.session.root();
+  const running = await names($, "running");
+  const doing = [];
+  for (const id of running) {
+    const job = await $.fs.read(`${session.home}/jobs/${id}/job.json`).then(JSON.parse, () => undefined);
+    const { agent, directory, ending, subject } = job?.outcome ?? {};
+    if (ending?.status === "RUNNING" && subject?.role !== "REVIEWER" && `${directory}/`.startsWith(`${root}/`)) {
+      doing.push(`${agent}: ${job.activity}`);
+    }
+  }
+  show($, { jobs: doing.join(" | ") });
+  const ended = (await names($, "untold")).filter((id) => !running.includes(id) && !session.asked.has(id));
+  // Only the jar can tell that a job's process has died.
+  const overdue = doing.length > 0 && Date.now() - session.askedAt > DEATH_WATCH_MS;
+  if (doing.length === 0 || overdue) session.askedAt = Date.now();
+  if (ended.length === 0 && !overdue) return;
+  for (const id of ended) session.asked.add(id);
+  for (const line of await ask($, "ended", {})) $.ui.log(line);
+}
+
+/** @param {Engine} $ @param {string} folder */
+async function names($, folder) {
+  const entries = await $.fs.list(`${session.home}/${folder}`).catch(() => []);
+  return entries.map((entry) => entry.name);
+}
+
+/** There is one line, for the most pressing of these. @param {Engine} $ @param {Partial<typeof session.lines>} lines */
+function show($, lines) {
+  const top = () => session.lines.step || session.lines.jobs || session.lines.pace;
+  const before = top();
+  Object.assign(session.lines, lines);
+  if (top() !== before) $.ui.status(shown(top()) || undefined);
 }
 
 /** The cap that is used up, if any. @param {Engine} $ */
@@ -172,7 +241,7 @@ async function* run($, job) {
     for (; !piece.done; piece = await output.next()) {
       const { stream, text } = piece.value;
       if (stream === "stdout") yield text;
-      else if (text.startsWith("> ")) $.ui.status(text.split("\n", 1)[0]?.slice(2));
+      else if (text.startsWith("> ")) show($, { step: text.split("\n", 1)[0]?.slice(2) ?? "" });
       else complaint ||= text.split("\n", 1)[0] ?? "";
     }
     if (piece.value.code !== 0) {
@@ -180,7 +249,7 @@ async function* run($, job) {
       yield `\n\nagent-bridge stopped before the job's receipt. See /bridge jobs. ${complaint}`;
     }
   } finally {
-    $.ui.status(undefined);
+    show($, { step: "" });
   }
 }
 
@@ -208,13 +277,13 @@ async function noteCaps($, answered) {
   await $.fs.write(`${session.home}/caps/${HOST}.json`, JSON.stringify(record));
   const before = session.capsAhead;
   session.capsAhead = caps.filter((cap) => isAhead(cap, before.includes(cap.kind))).map((cap) => cap.kind);
-  if (before.length > 0 && session.capsAhead.length === 0) $.ui.status(undefined);
+  if (before.length > 0 && session.capsAhead.length === 0) show($, { pace: "" });
   if (session.capsAhead.some((kind) => !before.includes(kind))) {
     /** @type {{ line: string, text: string, lastsMs: number } | { line: undefined }} */
     const advice = await ask($, "pace", {});
     if (!advice.line) return;
-    $.ui.status(advice.line);
-    $.clock.after(advice.lastsMs, () => $.ui.status(undefined));
+    show($, { pace: advice.line });
+    $.clock.after(advice.lastsMs, () => show($, { pace: "" }));
     await $.session.append({ message: { type: "user", content: [{ type: "text", text: advice.text }] } });
   }
 }

@@ -99,6 +99,7 @@ final class Turn {
                 .authless(choices.authless())
                 .build();
         return Brief.builder("acp", settings.agent().name(), task)
+                .title(task)
                 .access(access())
                 .model(settings.model(choices))
                 .directory(directory)

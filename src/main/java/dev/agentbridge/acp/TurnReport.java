@@ -66,7 +66,7 @@ final class TurnReport {
         ObjectNode response = cancelled || outcome.status() == Status.CANCELLED
                 ? cancelled()
                 : Json.object().put("stopReason", "end_turn");
-        tokens(outcome.ending().usage()).ifPresent(tokens -> response.set("usage", tokens));
+        tokens(outcome.usage()).ifPresent(tokens -> response.set("usage", tokens));
         return response.set("_meta", facts);
     }
 

@@ -1,21 +1,29 @@
 package dev.agentbridge.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
 import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Stack;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IParameterConsumer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -29,6 +37,8 @@ import picocli.CommandLine.Spec;
 final class AskCommand implements Callable<Integer> {
     /** Above the core's limit, so that its refusal names the limit, yet an endless pipe can't fill the memory. */
     private static final int MAX_STDIN_BYTES = 16 << 20;
+
+    private static final String WORKER = "--worker";
 
     private final Invocation invocation;
 
@@ -49,6 +59,19 @@ final class AskCommand implements Callable<Integer> {
     @Mixin
     private AskOptions options = new AskOptions();
 
+    @Option(names = "--stdin", description = "Attach piped input to TASK.")
+    private boolean stdin;
+
+    @Option(names = "--background", description = "Print the job's id, and let it run on without this terminal.")
+    private boolean background;
+
+    @Option(names = "--json", description = "Print one JSON object instead of the answer and the receipt.")
+    private boolean json;
+
+    /** Says that this is a background job's own process, which gets its whole task on stdin. */
+    @Option(names = WORKER, hidden = true)
+    private boolean worker;
+
     AskCommand(Invocation invocation) {
         this.invocation = invocation;
     }
@@ -63,17 +86,58 @@ final class AskCommand implements Callable<Integer> {
                 .footer(
                         "  agent-bridge ask " + agents.get(0) + " 'Where is the retry logic?'",
                         "  agent-bridge ask " + agents.get(0) + " --write --verify 'mvn -q test' 'Rename Foo to Bar'",
-                        "  { echo 'Review this.'; git diff; } | agent-bridge ask " + agents.get(agents.size() - 1)
-                                + " -");
+                        "  make 2>&1 | agent-bridge ask " + agents.get(agents.size() - 1)
+                                + " --stdin 'Why does this fail?'");
     }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         checkUsage();
-        Brief brief = options.brief(agent, task(), invocation.environment());
-        Outcome outcome = ProgressLine.follow(
-                invocation, "INT", progress -> invocation.bridge().submit(brief, progress));
-        return OutcomePrinter.print(outcome, invocation);
+        Bridge bridge = invocation.bridge();
+        Brief brief = options.brief(agent, task(), bridge.defaultTimeout(), invocation.environment());
+        if (worker) {
+            return new BackgroundJob(invocation)
+                            .work(bridge.submit(brief, Observer.NONE))
+                            .status()
+                            .isError()
+                    ? ExitCode.SOFTWARE
+                    : ExitCode.OK;
+        }
+        Outcome outcome = background
+                ? new BackgroundJob(invocation)
+                        .start(workersArguments(), brief.task().getBytes(UTF_8))
+                : ProgressLine.follow(invocation, "INT", progress -> bridge.submit(brief, progress));
+        List<String> notes = isInputWaiting()
+                ? List.of("Input was waiting on stdin, and was not sent. To attach it, pass --stdin.")
+                : List.of();
+        if (!background || json || outcome.status() == Status.REFUSED) {
+            return OutcomePrinter.print(outcome.plusNotes(notes), json, invocation);
+        }
+        invocation.out().println(outcome.jobId());
+        notes.forEach(invocation.terminal().err()::println);
+        return ExitCode.OK;
+    }
+
+    /** Without the task, which would show in the list of processes for as long as the job runs. */
+    private List<String> workersArguments() {
+        List<String> arguments =
+                new ArrayList<>(spec.commandLine().getParseResult().originalArgs());
+        if (Collections.frequency(arguments, words.get(0)) == 1) {
+            arguments.set(arguments.indexOf(words.get(0)), "-");
+        }
+        arguments.add(1, WORKER);
+        return arguments;
+    }
+
+    /** It is left unread, since a loop in the script around us may own it. */
+    private boolean isInputWaiting() {
+        try {
+            return !stdin
+                    && !invocation.terminal().interactive()
+                    && invocation.terminal().in().available() > 0;
+        } catch (IOException closed) {
+            return false;
+        }
     }
 
     private void checkUsage() {
@@ -88,6 +152,9 @@ final class AskCommand implements Callable<Integer> {
                 throw new WrongUsage("Unknown option: '" + word + "'");
             }
         }
+        if (stdin && !worker && words.get(0).equals("-")) {
+            throw new WrongUsage("stdin can be the task or be attached to it, but not both.");
+        }
         if (words.size() > 1) {
             throw new WrongUsage("The task must be one argument. Put it in quotes.");
         }
@@ -99,12 +166,16 @@ final class AskCommand implements Callable<Integer> {
     }
 
     private String task() throws IOException {
-        if (!words.get(0).equals("-")) {
-            return words.get(0);
+        if (worker || words.get(0).equals("-")) {
+            return input();
         }
+        return stdin ? words.get(0) + "\n\n<stdin>\n" + input().stripTrailing() + "\n</stdin>" : words.get(0);
+    }
+
+    private String input() throws IOException {
         return Unicode.decode(invocation.terminal().in().readNBytes(MAX_STDIN_BYTES))
                 .orElseThrow(
-                        () -> new Refusal("The task on stdin is not UTF-8 text, or is far too long. Send at most 4 MB,"
+                        () -> new Refusal("The input on stdin is not UTF-8 text, or is far too long. Send at most 4 MB,"
                                 + " and convert another encoding first, as with `iconv -f WINDOWS-1250 -t UTF-8`."));
     }
 

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code ask}: one for each argument of the {@code ask_*} tools. */
 final class AskOptions {
-    private static final int MAX_TIMEOUT_SECONDS = 3600;
+
     private static final int MAX_SCHEMA_FILE_BYTES = 1 << 20;
 
     @Option(names = "--write", description = "Let it edit files and run commands. Default: read-only.")
@@ -36,8 +36,8 @@ final class AskOptions {
     @Option(
             names = {"--timeout", "--timeout-seconds"},
             paramLabel = "SECONDS",
-            description = "From 1 to 3600. Default: 600.")
-    private long timeoutSeconds = Brief.DEFAULT_TIMEOUT.toSeconds();
+            description = "From 1 to 3600. Default: your timeout_seconds, or 600.")
+    private @Nullable Long timeoutSeconds;
 
     @Option(
             names = {"--session", "--session-id"},
@@ -53,6 +53,12 @@ final class AskOptions {
             paramLabel = "COMMAND",
             description = "With --write, a shell command that checks the work.")
     private @Nullable String verify;
+
+    @Option(
+            names = "--retries",
+            paramLabel = "N",
+            description = "Send a failed check back to the agent, up to 3 times.")
+    private int retries;
 
     @Option(
             names = "--continue-from",
@@ -79,8 +85,11 @@ final class AskOptions {
     private boolean web;
 
     void checkUsage(String agent, Vendors vendors) {
-        if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
-            throw new WrongUsage("--timeout takes 1 to " + MAX_TIMEOUT_SECONDS + " seconds.");
+        if (timeoutSeconds != null && (timeoutSeconds < 1 || timeoutSeconds > Brief.MAX_TIMEOUT_SECONDS)) {
+            throw new WrongUsage("--timeout takes 1 to " + Brief.MAX_TIMEOUT_SECONDS + " seconds.");
+        }
+        if (retries < 0 || retries > Brief.MAX_RETRIES) {
+            throw new WrongUsage("--retries takes 0 to " + Brief.MAX_RETRIES + ".");
         }
         if (maxBudgetUsd != null && maxBudgetUsd.signum() <= 0) {
             throw new WrongUsage("--max-budget-usd must be above 0.");
@@ -93,12 +102,13 @@ final class AskOptions {
         }
     }
 
-    Brief brief(String agent, String task, Environment environment) throws IOException {
+    Brief brief(String agent, String task, Duration usualTimeout, Environment environment) throws IOException {
         return Brief.builder("ask_" + agent, agent, task)
                 .access(write ? Access.FULL : Access.READ)
                 .model(model)
                 .directory(directory == null ? null : environment.resolve(directory, environment.workingDirectory()))
-                .timeout(Duration.ofSeconds(timeoutSeconds))
+                .timeout(timeoutSeconds == null ? usualTimeout : Duration.ofSeconds(timeoutSeconds))
+                .retries(retries)
                 .sessionId(sessionId)
                 .files(files)
                 .verify(verify)

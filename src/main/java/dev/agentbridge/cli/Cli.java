@@ -35,12 +35,17 @@ public final class Cli {
                 new InitCommand(invocation),
                 new DoctorCommand(invocation),
                 new AskCommand(invocation),
+                new ReviewCommand(invocation),
                 new HandOffCommand(invocation),
                 new StatusCommand(invocation),
                 new JobsCommand(invocation),
+                new SteerCommand(invocation),
+                new CancelCommand(invocation),
                 new UndoCommand(invocation),
                 new RedoCommand(invocation),
+                new ModelsCommand(invocation),
                 new StatsCommand(invocation),
+                new CompletionCommand(invocation),
                 new AcpCommand(invocation),
                 new ProxyCommand(invocation),
                 new PluginCommand(invocation));
@@ -59,12 +64,15 @@ public final class Cli {
                 .execute(arguments);
     }
 
-    /** Reading a command's annotations takes time, so only help and mistakes pay for all of them. */
+    /** Reading a command's annotations takes time, so only help, completion and mistakes pay for all of them. */
     private static List<Callable<Integer>> needed(List<Callable<Integer>> commands, String[] arguments) {
         List<Callable<Integer>> named = commands.stream()
                 .filter(command -> arguments.length > 0 && name(command).equals(arguments[0]))
                 .toList();
-        return named.isEmpty() ? commands : named;
+        if (List.of(arguments).equals(List.of("--version"))) {
+            return List.of();
+        }
+        return named.isEmpty() || arguments[0].equals(CompletionCommand.NAME) ? commands : named;
     }
 
     private static String name(Object command) {

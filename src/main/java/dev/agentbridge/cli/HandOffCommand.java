@@ -86,7 +86,7 @@ final class HandOffCommand implements Callable<Integer> {
         }
         Outcome outcome = ProgressLine.follow(
                 invocation, "INT", progress -> handOffs.submit(conversation, target, access, task, false, progress));
-        return OutcomePrinter.print(handOffs.finish(conversation, outcome), invocation);
+        return OutcomePrinter.print(handOffs.finish(conversation, outcome), false, invocation);
     }
 
     private String describe(UserConversation conversation) {

@@ -1,18 +1,14 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Screen;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,11 +20,14 @@ import picocli.CommandLine.Parameters;
         name = "jobs",
         description = {"List recent jobs, or show one.", "Jobs from every window are here, for seven days."})
 final class JobsCommand implements Callable<Integer> {
-    private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT);
+    private static final int BRIEF_CHARS = 2000;
 
     private final Invocation invocation;
 
-    @Parameters(arity = "0..1", paramLabel = "ID", description = "Show this job's answer and receipt.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "ID",
+            description = "Show this job's brief, answer and receipt. A prefix or `last` will do.")
     private @Nullable String id;
 
     @Option(names = "--diff", description = "Print the job's whole patch instead.")
@@ -36,6 +35,15 @@ final class JobsCommand implements Callable<Integer> {
 
     @Option(names = "--steps", description = "Print the job's tool calls and earlier messages instead.")
     private boolean steps;
+
+    @Option(names = "--follow", description = "Show the job's steps until it ends. Ctrl-C only stops watching.")
+    private boolean follow;
+
+    @Option(names = "--here", description = "List only this workspace's jobs.")
+    private boolean here;
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
 
     @Option(names = "--limit", paramLabel = "N", description = "How many jobs to list. Default: 20.")
     private int limit = 20;
@@ -45,24 +53,36 @@ final class JobsCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException {
-        require(id != null || !(diff || steps), "--diff and --steps need a job id.");
-        require(!(diff && steps), "Choose --diff or --steps.");
+    public Integer call() throws IOException, InterruptedException {
+        require(id != null || !(diff || steps || follow), "--diff, --steps and --follow need a job id.");
+        require(!(diff && steps) && !((diff || steps) && (follow || json)), "--diff and --steps each go alone.");
         require(limit > 0, "--limit must be at least 1.");
         Bridge bridge = invocation.bridge();
         PrintStream out = invocation.out();
         if (id == null) {
-            list(bridge.recentJobs(limit), out);
+            list(here ? bridge.recentJobsHere(limit) : bridge.recentJobs(limit), out);
         } else if (diff) {
             bridge.writeDiff(bridge.job(id).current(), !(out instanceof Screen), out);
-            OutcomePrinter.requireWritten(out);
         } else if (steps) {
             bridge.steps(bridge.job(id).id()).forEach(out::println);
-            OutcomePrinter.requireWritten(out);
         } else {
-            return OutcomePrinter.print(bridge.job(id).current(), invocation);
+            return show(bridge, bridge.job(id));
         }
+        OutcomePrinter.requireWritten(out);
         return ExitCode.OK;
+    }
+
+    private int show(Bridge bridge, Job job) throws InterruptedException {
+        if (!json) {
+            bridge.task(job.id())
+                    .ifPresent(task -> invocation
+                            .terminal()
+                            .err()
+                            .println("brief:\n"
+                                    + Excerpts.head(task.strip(), BRIEF_CHARS).indent(2)));
+        }
+        Outcome outcome = follow ? ProgressLine.watch(invocation, job, () -> bridge.steps(job.id())) : job.current();
+        return OutcomePrinter.print(outcome, json, invocation);
     }
 
     private static void require(boolean condition, String mistake) {
@@ -71,26 +91,12 @@ final class JobsCommand implements Callable<Integer> {
         }
     }
 
-    private static void list(List<Outcome> jobs, PrintStream out) {
-        if (jobs.isEmpty()) {
-            out.println("No jobs in the last seven days.");
-            return;
+    private void list(List<Outcome> jobs, PrintStream out) {
+        if (json) {
+            out.println(Json.array()
+                    .addAll(jobs.stream().map(OutcomePrinter::asJson).toList()));
+        } else {
+            out.println(jobs.isEmpty() ? "No jobs in the last seven days." : new JobTable(invocation).of(jobs));
         }
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("JOB", "STARTED", "STATUS", "AGENT", "MODE", "TIME", "FILES", "DIRECTORY"));
-        jobs.forEach(job -> rows.add(row(job)));
-        out.println(Table.of(rows, rows.get(0).size()));
-    }
-
-    private static List<String> row(Outcome job) {
-        return List.of(
-                job.jobId(),
-                STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
-                Receipt.state(job),
-                job.agent(),
-                job.access().mode(),
-                Excerpts.duration(job.duration()),
-                job.changedFiles().map(String::valueOf).orElse("-"),
-                Excerpts.oneLine(Objects.toString(job.directory(), "-"), 200));
     }
 }

@@ -46,7 +46,13 @@ final class LiveReply implements Consumer<AgentEvent> {
         }
 
         // Indented, it is a block of code that nothing in it can end.
-        print("\n\n" + (Receipt.of(outcome) + Receipt.waysBack(outcome, "/bridge")).indent(4));
+        print("\n\n"
+                + (Receipt.of(outcome)
+                                + Receipt.waysBack(outcome, "/bridge")
+                                + (outcome.status().isError()
+                                        ? "\nto carry on: ask again, and it gets this conversation"
+                                        : ""))
+                        .indent(4));
     }
 
     private void print(String text) {

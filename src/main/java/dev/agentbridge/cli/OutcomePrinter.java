@@ -1,10 +1,14 @@
 package dev.agentbridge.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.config.Terminal;
+import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import java.io.PrintStream;
+import java.util.Optional;
 import picocli.CommandLine.ExitCode;
 
 /** Prints a job's answer, and nothing else, on stdout. The error and the receipt go to stderr. */
@@ -12,7 +16,27 @@ final class OutcomePrinter {
     private OutcomePrinter() {}
 
     /** Returns the exit code. */
-    static int print(Outcome outcome, Invocation invocation) {
+    static int print(Outcome outcome, boolean json, Invocation invocation) {
+        if (json) {
+            invocation
+                    .out()
+                    .println(asJson(outcome)
+                            .put("answer", outcome.ending().answer())
+                            .put("receipt", Receipt.of(outcome)));
+        } else {
+            print(outcome, invocation);
+        }
+        requireWritten(invocation.out());
+        return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    static ObjectNode asJson(Outcome outcome) {
+        ObjectNode facts = Json.mapper().valueToTree(Receipt.facts(outcome));
+        Optional.ofNullable(outcome.ending().error()).ifPresent(error -> facts.put("error", error));
+        return facts.put("agent", outcome.agent()).put("task", outcome.subject().title());
+    }
+
+    private static void print(Outcome outcome, Invocation invocation) {
         Terminal terminal = invocation.terminal();
         Style style = Style.of(invocation);
         String answer = outcome.ending().answer();
@@ -26,8 +50,6 @@ final class OutcomePrinter {
         }
         style.print(terminal.err(), Style.DIM, Receipt.of(outcome).stripTrailing() + nextSteps(outcome));
         terminal.err().println();
-        requireWritten(terminal.out());
-        return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
     /** A PrintStream hides its failures, and an answer or a patch that was cut short must not pass for all of it. */
@@ -38,7 +60,8 @@ final class OutcomePrinter {
     }
 
     private static String nextSteps(Outcome outcome) {
-        return (outcome.changedPaths().isEmpty() ? "" : "\nwhole patch: " + Receipt.diffCommand(outcome))
+        return NextStep.asCommand(outcome).map(step -> "\n" + step).orElse("")
+                + (outcome.changedPaths().isEmpty() ? "" : "\nwhole patch: " + Receipt.diffCommand(outcome))
                 + Receipt.waysBack(outcome, "agent-bridge");
     }
 }

@@ -8,6 +8,7 @@ import dev.agentbridge.core.job.Job;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -16,6 +17,8 @@ import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.stream.TerminalText;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,12 +30,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
-/** The jar's half of a host's plugin. Each operation reads one {@link PluginRequest}; all but {@code run} print JSON. */
+/** The jar's half of a host's plugin. Each operation reads one {@link PluginRequest}; all but {@code run} and {@code work} print JSON. */
 @Command(name = "plugin", hidden = true, description = "Called by the plugin, and not for people.")
 final class PluginCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Parameters(paramLabel = "OPERATION", description = "limit, run, news or pace.")
+    @Parameters(paramLabel = "OPERATION", description = "limit, run, work, ended, news or pace.")
     private String operation = "";
 
     PluginCommand(Invocation invocation) {
@@ -45,8 +48,15 @@ final class PluginCommand implements Callable<Integer> {
             case "limit" -> invocation.out().println(limit(invocation.bridge(), request()));
             case "news" -> invocation.out().println(news(invocation.bridge(), request()));
             case "pace" -> invocation.out().println(pace(invocation.bridge(), request()));
-            case "run" -> run(invocation.bridge(), request());
-            default -> throw new WrongUsage("The operations are limit, run, news and pace.");
+            case "ended" ->
+                invocation
+                        .out()
+                        .println(Json.mapper()
+                                .writeValueAsString(new BackgroundJob(invocation)
+                                        .news(request().realDirectory())));
+            case "work" -> work(invocation.bridge(), request());
+            case "run" -> run(invocation.terminal().in().readAllBytes());
+            default -> throw new WrongUsage("The operations are limit, run, work, ended, news and pace.");
         }
         return ExitCode.OK;
     }
@@ -76,12 +86,43 @@ final class PluginCommand implements Callable<Integer> {
         }
     }
 
+    private void run(byte[] sent) throws IOException, InterruptedException {
+        PluginRequest request =
+                RecordFiles.read(new ByteArrayInputStream(sent), "The plugin's request", PluginRequest.class);
+        if (!request.background()) {
+            run(invocation.bridge(), request);
+            return;
+        }
+        Outcome job = new BackgroundJob(invocation).start(List.of("plugin", "work"), sent);
+        invocation
+                .out()
+                .println(TerminalText.plain(
+                        job.status().isError()
+                                ? String.valueOf(job.ending().error())
+                                : "Job " + job.jobId()
+                                        + " runs in the background, also when you close this window. /bridge cancel "
+                                        + job.jobId() + " stops it."));
+    }
+
+    /** In a session of its own, so that the conversation's next hand-off needn't wait for it. */
+    private void work(Bridge bridge, PluginRequest request) throws IOException, InterruptedException {
+        HandOffs handOffs = bridge.handOffs();
+        new BackgroundJob(invocation)
+                .work(handOffs.submit(
+                        request.read(handOffs),
+                        request.target(),
+                        request.access(),
+                        Objects.toString(request.task(), ""),
+                        false,
+                        Observer.NONE));
+    }
+
     /** The host sends SIGTERM when its user presses Esc. */
     private void run(Bridge bridge, PluginRequest request) throws IOException, InterruptedException {
         HandOffs handOffs = bridge.handOffs();
         UserConversation conversation = request.read(handOffs);
-        Target to = Target.parse(Objects.toString(request.agent(), ""));
-        Access access = request.write() ? Access.FULL : Access.READ;
+        Target to = request.target();
+        Access access = request.access();
         LiveReply reply = new LiveReply(invocation.out(), bridge.redaction().forStream());
         reply.begin(handOffs.title(to.agent()), access);
         Outcome outcome = ProgressLine.follow(invocation, "TERM", progress -> {

@@ -3,9 +3,12 @@ package dev.agentbridge.cli;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.UserConversation;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Target;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +34,16 @@ public record PluginRequest(
         @Nullable Instant answeredAt,
         @Nullable String agent,
         boolean write,
-        @Nullable String task) {
+        @Nullable String task,
+        boolean background) {
+    Target target() {
+        return Target.parse(Objects.toString(agent, ""));
+    }
+
+    Access access() {
+        return write ? Access.FULL : Access.READ;
+    }
+
     Path realDirectory() {
         return Folders.real(directory);
     }

@@ -1,6 +1,7 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -9,7 +10,12 @@ import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Screen;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Shows on stderr what a job is doing: one redrawn line on a terminal, and otherwise a plain line for each step. */
 final class ProgressLine implements Observer, AutoCloseable {
@@ -43,6 +49,32 @@ final class ProgressLine implements Observer, AutoCloseable {
                 progress.show(outcome.duration(), job.activity());
             }
             return outcome;
+        }
+    }
+
+    /** Shows the steps of a job that runs elsewhere until it ends. Nothing here can cancel it. */
+    static Outcome watch(Invocation invocation, Job job, Supplier<List<String>> steps) throws InterruptedException {
+        Map<String, Integer> shown = new HashMap<>();
+        try (ProgressLine progress = new ProgressLine(invocation)) {
+            for (Outcome outcome = job.current(); ; outcome = job.await(REDRAW)) {
+                List<String> lines = new ArrayList<>(steps.get());
+                if (outcome.pulse() != null && outcome.pulse().queued()) {
+                    Receipt.pulse(outcome).ifPresent(lines::add);
+                }
+                // Counted rather than indexed, since the list drops its oldest steps and rewrites a failed one.
+                Map<String, Integer> counts = new HashMap<>();
+                for (String line : lines) {
+                    if (counts.merge(line, 1, Integer::sum) > shown.getOrDefault(line, 0)) {
+                        progress.close();
+                        invocation.terminal().err().println("> " + line);
+                    }
+                }
+                shown = counts;
+                if (outcome.status() != Status.RUNNING) {
+                    return outcome;
+                }
+                progress.show(outcome.duration(), Receipt.pulse(outcome).orElse(""));
+            }
         }
     }
 

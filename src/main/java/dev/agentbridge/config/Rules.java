@@ -1,7 +1,9 @@
 package dev.agentbridge.config;
 
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Target;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,8 @@ public record Rules(
         OnCap onCap,
         boolean pace,
         List<Path> trustHooks,
-        Map<String, List<String>> mcpServers) {
+        Map<String, List<String>> mcpServers,
+        Duration timeout) {
     /** What happens when a host's own conversation meets its usage limit. */
     public enum OnCap {
         ASK,
@@ -34,6 +37,18 @@ public record Rules(
     }
 
     static Rules none(Path file) {
-        return new Rules(file, false, false, null, null, Map.of(), List.of(), OnCap.ASK, true, List.of(), Map.of());
+        return new Rules(
+                file,
+                false,
+                false,
+                null,
+                null,
+                Map.of(),
+                List.of(),
+                OnCap.ASK,
+                true,
+                List.of(),
+                Map.of(),
+                Brief.DEFAULT_TIMEOUT);
     }
 }

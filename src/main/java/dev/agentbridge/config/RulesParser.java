@@ -5,12 +5,14 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +36,8 @@ record RulesParser(
             "fallback",
             "on_cap",
             "pace",
-            "trust_hooks");
+            "trust_hooks",
+            "timeout_seconds");
     private static final String SERVERS = "_mcp_servers";
 
     Rules parse(byte[] bytes) throws IOException {
@@ -78,6 +81,7 @@ record RulesParser(
         List<Target> fallback = List.of();
         Rules.OnCap onCap = Rules.OnCap.ASK;
         boolean pace = true;
+        Duration timeout = Brief.DEFAULT_TIMEOUT;
         List<Path> trustHooks = List.of();
         Map<String, List<String>> servers = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
@@ -91,6 +95,7 @@ record RulesParser(
                 case "allowed_agents" -> allowedAgents = list(json, key, anAgent(), name -> agent(json, name));
                 case "allowed_roots" -> allowedRoots = list(json, key, "~/work", path -> root(json, path));
                 case "on_cap" -> onCap = onCap(json);
+                case "timeout_seconds" -> timeout = timeout(json);
                 case "pace" -> pace = flag(json, key);
                 case "default_model" -> defaultModels = models(json);
                 case "fallback" -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
@@ -109,7 +114,8 @@ record RulesParser(
                 onCap,
                 pace,
                 trustHooks,
-                servers);
+                servers,
+                timeout);
     }
 
     private String knownKey(JsonParser json) throws IOException {
@@ -136,6 +142,18 @@ record RulesParser(
             throw problem(json, "\"" + key + "\" must be true or false, without quotes");
         }
         return json.getBooleanValue();
+    }
+
+    private Duration timeout(JsonParser json) throws IOException {
+        int seconds =
+                json.currentToken() == JsonToken.VALUE_NUMBER_INT && json.getTextLength() < 5 ? json.getIntValue() : 0;
+        if (seconds < 1 || seconds > Brief.MAX_TIMEOUT_SECONDS) {
+            throw problem(
+                    json,
+                    "\"timeout_seconds\" must be a whole number from 1 to " + Brief.MAX_TIMEOUT_SECONDS
+                            + ", without quotes");
+        }
+        return Duration.ofSeconds(seconds);
     }
 
     private Rules.OnCap onCap(JsonParser json) throws IOException {

@@ -177,6 +177,25 @@ public final class Bridge implements AutoCloseable {
         return jobs.find(jobs.resolve(name, this::here));
     }
 
+    /** Stops the job's present run, which goes on with the message. Returns once the job has taken it. */
+    public void steer(Job job, String message) {
+        policy.checkSteering(job.current(), message);
+        try {
+            jobs.steer(job, message);
+        } catch (IOException | InterruptedException e) {
+            throw new Refusal("The message could not be passed to job " + job.id() + ": " + e + ".");
+        }
+    }
+
+    /** Empty for a job that was refused. */
+    public Optional<String> task(String jobId) {
+        return jobs.task(jobId);
+    }
+
+    public Duration defaultTimeout() {
+        return policy.defaultTimeout();
+    }
+
     public List<String> steps(String jobId) {
         return jobs.steps(jobId);
     }
@@ -199,6 +218,11 @@ public final class Bridge implements AutoCloseable {
     /** Newest first, and without the answers of finished jobs. */
     public List<Outcome> recentJobs(int most) {
         return jobs.recent().limit(most).toList();
+    }
+
+    /** The same for this workspace alone. */
+    public List<Outcome> recentJobsHere(int most) {
+        return jobs.in(here()).limit(most).toList();
     }
 
     public List<Job> runningJobs() {

@@ -29,7 +29,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A finished write's diff, undo and redo. */
+/** A write's diff, undo and redo. */
 record Writes(Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, CallLog log, Clock clock) {
 
     Optional<Page> diff(Outcome job, DiffRequest request, Redaction redaction) {
@@ -38,8 +38,11 @@ record Writes(Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, C
     }
 
     void writeDiff(Outcome job, boolean applicable, OutputStream out) throws IOException {
-        requireEndedWrite(job);
-        workspaces.writeDiff(job.jobId(), applicable, out);
+        requireWrite(job);
+        // A job that has yet to take its first snapshot has changed nothing.
+        if (job.status() != Status.RUNNING || workspaces.lastUsed(job.jobId()).isAfter(Instant.MIN)) {
+            workspaces.writeDiff(job.jobId(), applicable, out);
+        }
     }
 
     Undo undo(UndoRequest request, Supplier<Path> here, Cancellation cancellation) {
@@ -91,10 +94,14 @@ record Writes(Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, C
         warnings.attempt("write the log", () -> log.append(row));
     }
 
-    private static void requireEndedWrite(Outcome job) {
+    private static void requireWrite(Outcome job) {
         if (!job.access().mayWrite()) {
             throw new Refusal("Job " + job.jobId() + " ran in plan mode, so it has no diff or undo.");
         }
+    }
+
+    private static void requireEndedWrite(Outcome job) {
+        requireWrite(job);
         if (job.status() == Status.RUNNING) {
             throw new Refusal("Job " + job.jobId() + " is still running. Wait for it or cancel it first.");
         }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param sessionId the vendor's id of a conversation to continue
  * @param files paths under the directory, which the core turns into attachments
  * @param verify a shell command that checks a successful write
+ * @param retries how often a failed check goes back to the agent
+ * @param title what lists show in place of the task, which may be mostly context
  * @param continueFrom the id of a job whose unfinished work this one takes over
  */
 @RecordBuilder
@@ -30,11 +32,25 @@ public record Brief(
         List<String> files,
         List<Attachment> attachments,
         @Nullable String verify,
+        int retries,
+        @Nullable String title,
+        Role role,
         @Nullable String continueFrom,
         AgentOptions options)
         implements BriefBuilder.With {
 
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+
+    public static final int MAX_TIMEOUT_SECONDS = 3600;
+    public static final int MAX_RETRIES = 3;
+
+    /** The names are stored. */
+    public enum Role {
+        CALL,
+        /** A second opinion, which gathers its reviewers' answers. */
+        REVIEW,
+        REVIEWER
+    }
 
     /** Starts a read-only brief with every default. */
     public static BriefBuilder builder(String tool, String agent, String task) {
@@ -43,6 +59,7 @@ public record Brief(
                 .agent(agent)
                 .task(task)
                 .access(Access.READ)
+                .role(Role.CALL)
                 .timeout(DEFAULT_TIMEOUT)
                 .files(List.of())
                 .attachments(List.of())

@@ -19,5 +19,10 @@ public record ModelList(
     }
 
     /** {@code retainsData} is Cursor's {@code (NO ZDR)} label, which {@code label} still shows. */
-    public record Model(String id, String label, boolean isDefault, boolean retainsData) {}
+    public record Model(String id, String label, boolean isDefault, boolean retainsData) {
+        /** For a listing. */
+        public String line() {
+            return id + " - " + label + (isDefault && !label.contains("default") ? " (default)" : "");
+        }
+    }
 }

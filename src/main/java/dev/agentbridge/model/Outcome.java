@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param agent the agent that ran last; empty for a refused call that named none
  * @param model the model that it was asked to use
  * @param changes null when the job could not write, or has not finished
- * @param handedOverFrom the agents that hit a limit before {@code agent} took over
+ * @param earlier the attempts before this one
+ * @param pulse null unless the job is running
  * @param structured whether a successful answer is JSON that was validated against a schema
  */
 @RecordBuilder
@@ -30,11 +31,13 @@ public record Outcome(
         Ending ending,
         @Nullable Changes changes,
         @Nullable Verification verification,
-        List<Attempt> handedOverFrom,
-        boolean structured)
+        List<Attempt> earlier,
+        boolean structured,
+        Subject subject,
+        @Nullable Pulse pulse)
         implements OutcomeBuilder.With {
 
-    public static Outcome begun(String jobId, Brief brief, Instant now) {
+    public static Outcome begun(String jobId, Brief brief, Subject subject, Instant now) {
         return OutcomeBuilder.builder()
                 .jobId(jobId)
                 .agent(brief.agent())
@@ -44,13 +47,22 @@ public record Outcome(
                 .createdAt(now)
                 .duration(Duration.ZERO)
                 .ending(Ending.builder(Status.RUNNING).build())
-                .handedOverFrom(List.of())
+                .earlier(List.of())
+                .subject(subject)
                 .structured(brief.options().schema() != null)
                 .build();
     }
 
     public Status status() {
         return ending.status();
+    }
+
+    /** Of all its attempts. */
+    public Usage usage() {
+        return earlier.stream()
+                .map(Attempt::usage)
+                .reduce(Usage.UNKNOWN, Usage::plus)
+                .plus(ending.usage());
     }
 
     /** The model that the CLI named, or else the one asked for. */
@@ -90,22 +102,43 @@ public record Outcome(
         return withEnding(ending.withStatus(status).withError(error));
     }
 
-    public Outcome handedOver(Target next, Attempt previous) {
+    public Outcome movedOn(Target next, Attempt previous) {
         List<Attempt> attempts =
-                Stream.concat(handedOverFrom.stream(), Stream.of(previous)).toList();
-        return with().agent(next.agent())
-                .model(next.model())
-                .handedOverFrom(attempts)
-                .build();
+                Stream.concat(earlier.stream(), Stream.of(previous)).toList();
+        return with().agent(next.agent()).model(next.model()).earlier(attempts).build();
     }
 
     /** Without the time of the earlier attempts, which have log rows of their own. */
     public Outcome lastAttempt() {
-        return withDuration(handedOverFrom.stream().map(Attempt::duration).reduce(duration, Duration::minus));
+        return withDuration(earlier.stream().map(Attempt::duration).reduce(duration, Duration::minus));
     }
 
-    /** A run that could not go on, and the files that had changed by then. */
-    public record Attempt(Target target, Status status, Duration duration, List<String> filesChanged) {}
+    /** A run that was not the job's last, and the files that had changed by then. */
+    public record Attempt(
+            Target target,
+            Status status,
+            Duration duration,
+            List<String> filesChanged,
+            Sequel sequel,
+            Usage usage,
+            @Nullable Integer checkExitCode) {}
+
+    /** Why an attempt was followed by another. The names are stored. */
+    public enum Sequel {
+        HAND_OVER,
+        RETRY,
+        STEER
+    }
+
+    /** What it takes to find a job again and to continue it. {@code title} is the first line of its task. */
+    public record Subject(
+            String title,
+            Brief.Role role,
+            @Nullable String verify,
+            @Nullable String continuedFrom) {}
+
+    /** What a running job is doing, and how far into the job it last showed a sign of life. */
+    public record Pulse(boolean queued, String activity, Duration lastHeard) {}
 
     /** The result of the {@code verify} command. {@code exitCode} is null when it was stopped or never started. */
     public record Verification(String command, @Nullable Integer exitCode, String outputTail) {

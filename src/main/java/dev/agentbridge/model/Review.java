@@ -8,11 +8,13 @@ import org.jspecify.annotations.Nullable;
  * One question for several agents at once, always read-only.
  *
  * @param reviewers empty for every installed agent
- * @param diff {@code uncommitted} or a git ref, to attach the changes since then
+ * @param diff the changes to attach: {@code uncommitted}, {@code staged}, those since a git ref, or {@code A...B}
  */
 public record Review(
         String tool,
         String question,
         List<Target> reviewers,
         @Nullable String diff,
-        @Nullable Path directory) {}
+        @Nullable Path directory) {
+    public static final String TOOL = "second_opinion";
+}

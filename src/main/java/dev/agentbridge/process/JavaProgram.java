@@ -15,8 +15,7 @@ public final class JavaProgram {
 
     public static List<String> arguments(String mainClass) {
         return List.of(
-                Path.of(System.getProperty("java.home"), "bin", Platform.WINDOWS ? "java.exe" : "java")
-                        .toString(),
+                java(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
@@ -24,6 +23,11 @@ public final class JavaProgram {
                 "-cp",
                 ownJar().toString(),
                 mainClass);
+    }
+
+    static String java() {
+        return Path.of(System.getProperty("java.home"), "bin", Platform.WINDOWS ? "java.exe" : "java")
+                .toString();
     }
 
     /** Or the directory that our classes were loaded from. */

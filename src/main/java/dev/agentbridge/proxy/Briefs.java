@@ -30,6 +30,7 @@ record Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, 
         Path directory = workspace.choose(headers.getOrDefault(WorkspaceHeader.HEADER, List.of()), access);
         Brief brief = Brief.builder(
                         TOOL, AGENT, request.conversation().prompt() + (mode == ProxyMode.PLAN ? ASK_FOR_PLAN : ""))
+                .title(request.conversation().lastUserWords())
                 .access(access)
                 .directory(directory)
                 .timeout(settings.timeout())

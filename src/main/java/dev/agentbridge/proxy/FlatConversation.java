@@ -75,7 +75,11 @@ record FlatConversation(String prompt, List<Attachment> images, List<String> use
 
     /** Whether the last user message has no words of the user's, as when Claude Code resumes a broken stream. */
     boolean endsInReminder() {
-        return userWords.get(userWords.size() - 1).isEmpty();
+        return lastUserWords().isEmpty();
+    }
+
+    String lastUserWords() {
+        return userWords.get(userWords.size() - 1);
     }
 
     private static String withoutReminders(String text) {

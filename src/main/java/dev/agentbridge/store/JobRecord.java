@@ -1,6 +1,7 @@
 package dev.agentbridge.store;
 
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
@@ -8,11 +9,13 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The format of {@code job.json}. The answer, which can be large, is a file beside it. */
@@ -38,8 +41,9 @@ record JobRecord(
                 job.logMark());
     }
 
-    JobState read(String answer) {
-        return new JobState(tool, taskChars, files, outcome.read(answer), activity, steps, logMark);
+    /** {@code task} is asked for only by a record of release 0.1.0, which has no subject. */
+    JobState read(String answer, Supplier<String> task) {
+        return new JobState(tool, taskChars, files, outcome.read(answer, activity, task), activity, steps, logMark);
     }
 
     record OutcomeRecord(
@@ -54,10 +58,14 @@ record JobRecord(
             @Nullable ChangesRecord changes,
             @Nullable VerificationRecord verification,
             List<AttemptRecord> handedOverFrom,
-            boolean structured) {
+            boolean structured,
+            @Nullable SubjectRecord subject,
+            @Nullable PulseRecord pulse) {
 
         static OutcomeRecord of(Outcome job) {
             Outcome.Verification check = job.verification();
+            Outcome.Subject about = job.subject();
+            Outcome.Pulse pulse = job.pulse();
             return new OutcomeRecord(
                     job.jobId(),
                     job.agent(),
@@ -71,11 +79,20 @@ record JobRecord(
                     check == null
                             ? null
                             : new VerificationRecord(check.command(), check.exitCode(), check.outputTail()),
-                    map(job.handedOverFrom(), AttemptRecord::of),
-                    job.structured());
+                    map(job.earlier(), AttemptRecord::of),
+                    job.structured(),
+                    new SubjectRecord(about.title(), about.role(), about.verify(), about.continuedFrom()),
+                    pulse == null ? null : new PulseRecord(pulse.queued(), pulse.lastHeard()));
         }
 
-        Outcome read(String answer) {
+        Outcome read(String answer, String activity, Supplier<String> task) {
+            Outcome.Subject about = subject != null
+                    ? new Outcome.Subject(subject.title(), subject.role(), subject.verify(), subject.continuedFrom())
+                    : new Outcome.Subject(
+                            Excerpts.firstLine(task.get(), 200),
+                            Brief.Role.CALL,
+                            verification == null ? null : verification.command(),
+                            null);
             return new Outcome(
                     jobId,
                     agent,
@@ -88,7 +105,9 @@ record JobRecord(
                     changes == null ? null : changes.read(),
                     verification == null ? null : verification.read(),
                     map(handedOverFrom, AttemptRecord::read),
-                    structured);
+                    structured,
+                    about,
+                    pulse == null ? null : new Outcome.Pulse(pulse.queued(), activity, pulse.lastHeard()));
         }
     }
 
@@ -236,17 +255,34 @@ record JobRecord(
         }
     }
 
-    record AttemptRecord(LimitStore.TargetRecord target, Status status, Duration duration, List<String> filesChanged) {
+    record AttemptRecord(
+            LimitStore.TargetRecord target,
+            Status status,
+            Duration duration,
+            List<String> filesChanged,
+            Outcome.@Nullable Sequel sequel,
+            @Nullable UsageRecord usage,
+            @Nullable Integer checkExitCode) {
         static AttemptRecord of(Outcome.Attempt attempt) {
             return new AttemptRecord(
                     LimitStore.TargetRecord.of(attempt.target()),
                     attempt.status(),
                     attempt.duration(),
-                    attempt.filesChanged());
+                    attempt.filesChanged(),
+                    attempt.sequel(),
+                    UsageRecord.of(attempt.usage()),
+                    attempt.checkExitCode());
         }
 
         Outcome.Attempt read() {
-            return new Outcome.Attempt(target.read(), status, duration, filesChanged);
+            return new Outcome.Attempt(
+                    target.read(),
+                    status,
+                    duration,
+                    filesChanged,
+                    sequel == null ? Outcome.Sequel.HAND_OVER : sequel,
+                    usage == null ? Usage.UNKNOWN : usage.read(),
+                    checkExitCode);
         }
     }
 
@@ -255,6 +291,14 @@ record JobRecord(
             return new Outcome.Verification(command, exitCode, outputTail);
         }
     }
+
+    record SubjectRecord(
+            String title,
+            Brief.Role role,
+            @Nullable String verify,
+            @Nullable String continuedFrom) {}
+
+    record PulseRecord(boolean queued, Duration lastHeard) {}
 
     record SourceRecord(String title, String url) {}
 

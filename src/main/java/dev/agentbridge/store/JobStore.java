@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -31,9 +32,11 @@ public final class JobStore {
 
     private final Path jobs;
     private final Path running;
+    private final Path untold;
 
     public JobStore(Path stateDirectory) {
         this.jobs = stateDirectory.resolve("jobs");
+        this.untold = stateDirectory.resolve("untold");
         this.running = stateDirectory.resolve("running");
     }
 
@@ -88,7 +91,7 @@ public final class JobStore {
         try {
             return ID.matcher(id).matches()
                     ? RecordFiles.read(jobs.resolve(id).resolve("job.json"), JobRecord.class)
-                            .map(record -> record.read(text(id, "answer.txt").orElse("")))
+                            .map(record -> record.read(text(id, "answer.txt").orElse(""), () -> task(id).orElse("")))
                     : Optional.empty();
         } catch (IOException e) {
             throw new Refusal("Job " + id + " can't be opened: " + e.getMessage() + ".");
@@ -98,7 +101,7 @@ public final class JobStore {
     /** A listed job without its answer. One that can't be read is skipped. */
     public Optional<JobState> summary(String id) {
         return RecordFiles.readOrSkip(jobs.resolve(id).resolve("job.json"), JobRecord.class)
-                .map(record -> record.read(""));
+                .map(record -> record.read("", () -> task(id).orElse("")));
     }
 
     public Optional<String> task(String id) {
@@ -123,6 +126,36 @@ public final class JobStore {
         return jobs.resolve(id).resolve("cancel").toFile().exists();
     }
 
+    /** Leaves a message for whichever server runs the job. The file goes when the job has taken it. */
+    public Path requestSteer(String id, String message, Instant now) throws IOException {
+        Path file = jobs.resolve(id).resolve("steer").resolve(newId(now));
+        PrivateFiles.replace(file, message.getBytes(UTF_8));
+        return file;
+    }
+
+    /** Offers the job its messages, oldest first. */
+    public void deliverSteering(String id, Predicate<String> takes) throws IOException {
+        for (String name : ids(jobs.resolve(id).resolve("steer")).sorted().toList()) {
+            if (text(id, "steer/" + name).filter(takes).isPresent()) {
+                Files.deleteIfExists(jobs.resolve(id).resolve("steer").resolve(name));
+            }
+        }
+    }
+
+    /** For a background job, of whose end a host's plugin is to tell the user. */
+    public void markUntold(String id) throws IOException {
+        PrivateFiles.replace(untold.resolve(id), new byte[0]);
+    }
+
+    public List<String> untold() {
+        return ids(untold).sorted().toList();
+    }
+
+    /** False when another window was first. */
+    public boolean markTold(String id) throws IOException {
+        return Files.deleteIfExists(untold.resolve(id));
+    }
+
     /** Says whether a pruning is due, and if so notes that this caller is doing it. */
     public boolean takePruningTurn(Instant now, Duration interval) throws IOException {
         Path stamp = jobs.resolveSibling("pruned");
@@ -138,6 +171,7 @@ public final class JobStore {
             if (changedBefore(jobs.resolve(id), olderThan) && changedBefore(running.resolve(id), olderThan)) {
                 PrivateFiles.deleteTree(jobs.resolve(id));
                 settle(id);
+                markTold(id);
             }
         }
     }

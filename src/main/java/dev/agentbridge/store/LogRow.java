@@ -102,8 +102,9 @@ public final class LogRow {
     }
 
     /** Marks an attempt that was not the job's last. */
-    public LogRow handedOverTo(Target next) {
-        fields.put(HANDED_OVER_TO, next.toString());
+    public LogRow followedBy(Target next, Outcome.Sequel sequel) {
+        fields.put(HANDED_OVER_TO, next.toString())
+                .put("followed_by", sequel.name().toLowerCase(Locale.ROOT));
         return this;
     }
 

@@ -2,6 +2,10 @@ package dev.agentbridge.text;
 
 import dev.agentbridge.model.Page;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** Shortens text without splitting a character. */
@@ -19,6 +23,16 @@ public final class Excerpts {
     /** The start of the text on one line, with no control character that a terminal would act on. */
     public static String oneLine(String text, int most) {
         return head(head(text.strip(), most * 4).replaceAll("[\\s\\p{Cc}]+", " "), most);
+    }
+
+    public static String firstLine(String text, int most) {
+        return oneLine(head(text.stripLeading(), most * 4).lines().findFirst().orElse(""), most);
+    }
+
+    /** To the second, in the user's time zone and with its offset. */
+    public static String time(Instant moment) {
+        return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
+                moment.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault()));
     }
 
     /** An offset past the end gives an empty last page. */

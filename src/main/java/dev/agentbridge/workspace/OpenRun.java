@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace;
 
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
@@ -48,6 +49,7 @@ final class OpenRun implements Recording {
     private final Set<BytePath> stored = new HashSet<>();
 
     private @Nullable FileMutex claim;
+    private volatile String digest = SafeNames.of("");
 
     OpenRun(Recorder recorder, RunFiles run, RunRecord record, Recorder.Scanned first, Path directory)
             throws IOException {
@@ -90,6 +92,11 @@ final class OpenRun implements Recording {
     }
 
     @Override
+    public String digest() {
+        return digest;
+    }
+
+    @Override
     @SuppressWarnings("try")
     public Changes finish(Footprint footprint) {
         looks.getQueue().clear();
@@ -105,8 +112,21 @@ final class OpenRun implements Recording {
 
     /** The caller holds the snapshot store's lock. Undo needs no patch, so it is stored before one is tried. */
     Changes store(Footprint footprint, boolean undoable) throws IOException {
+        Recorder.Scanned second = scan();
+        StoredChanges changes = compare(second, footprint);
+        digest = changes.digest();
+        changes.write(run);
+        run.save(undoable ? record.at(Changes.Standing.MADE) : record);
+        List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), recorder.git()));
+        return new ChangeList(run, recorder.git(), recorder.limits()).of(changes, second.snapshot(), workspace, notes);
+    }
+
+    Recorder.Scanned scan() throws IOException {
+        return recorder.scan(workspace, run.store(), scope(), first.snapshot());
+    }
+
+    StoredChanges compare(Recorder.Scanned second, Footprint footprint) {
         Snapshot before = first.snapshot();
-        Recorder.Scanned second = recorder.scan(workspace, run.store(), scope(), before);
         Delta seen = Delta.between(before, second.snapshot());
         Set<BytePath> movedIn = first.movedInFiles().movedIn(workspace.root(), seen);
         stored.addAll(seen.reach());
@@ -114,15 +134,7 @@ final class OpenRun implements Recording {
         Delta delta = Delta.between(before.only(stored), after);
         movedIn.retainAll(delta.newContent());
         movedIn.removeIf(BytePath::isGit);
-        StoredChanges changes =
-                new StoredChanges(delta, authorship.others(delta, footprint, directory, second.began()), movedIn);
-
-        changes.write(run);
-        if (undoable) {
-            run.save(record.at(Changes.Standing.MADE));
-        }
-        List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), recorder.git()));
-        return new ChangeList(run, recorder.git(), recorder.limits()).of(changes, second.snapshot(), workspace, notes);
+        return new StoredChanges(delta, authorship.others(delta, footprint, directory, second.began()), movedIn);
     }
 
     /**

@@ -4,6 +4,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -54,9 +56,28 @@ final class Patches {
         }
     }
 
-    /** {@code applicable} includes binary files' bytes. */
-    Path whole(RunFiles run, boolean applicable) throws IOException {
-        return make(run, applicable ? run.patch("") : run.patch(), List.of(), applicable);
+    /** For a run that goes on, it has all that differs just now. {@code applicable} includes binary files' bytes. */
+    void copyWhole(RunFiles run, boolean applicable, OutputStream out) throws IOException {
+        Optional<TreeDiff> live = run.store()
+                .locked(() -> run.isRunning() && Files.exists(run.start())
+                        ? Optional.of(TreeDiff.of(
+                                recorder.soFar(run, run.record()),
+                                run.store(),
+                                recorder.git(),
+                                recorder.limits(),
+                                LONGEST))
+                        : Optional.empty());
+        if (live.isEmpty()) {
+            Files.copy(make(run, applicable ? run.patch("") : run.patch(), List.of(), applicable), out);
+            return;
+        }
+        Path file = run.directory().resolve("live-" + UUID.randomUUID());
+        try {
+            live.get().writePatch(file, applicable);
+            Files.copy(file, out);
+        } finally {
+            Files.deleteIfExists(file);
+        }
     }
 
     private Path make(RunFiles run, Path file, List<String> paths, boolean applicable) throws IOException {

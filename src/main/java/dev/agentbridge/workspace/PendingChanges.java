@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -65,18 +66,42 @@ final class PendingChanges {
 
     String since(String ref) throws IOException {
         ByteArrayOutputStream patch = new ByteArrayOutputStream();
-        write(base(ref), patch);
+        Optional<List<String>> stored = storedRange(ref);
+        if (stored.isEmpty()) {
+            write(base(ref), patch);
+        } else {
+            Set<BytePath> filtered = filtered(changed(stored.get()));
+            writeTracked(stored.get(), filtered, patch);
+        }
         return patch.toString(UTF_8);
     }
 
     /** The files that differ, or are untracked. */
     List<String> paths(String ref) throws IOException {
-        return pathsFrom(base(ref));
+        Optional<List<String>> stored = storedRange(ref);
+        return stored.isEmpty()
+                ? pathsFrom(base(ref))
+                : changed(stored.get()).stream()
+                        .map(name -> name.in(root).toString())
+                        .toList();
+    }
+
+    /** The git command that compares two things that git has stored; empty when one side is the files on disk. */
+    private Optional<List<String>> storedRange(String ref) throws IOException {
+        int dots = ref.indexOf("...");
+        if (dots < 0) {
+            return ref.equals("staged")
+                    ? Optional.of(List.of("diff-index", "--cached", base(UNCOMMITTED)))
+                    : Optional.empty();
+        }
+        String from = dots == 0 ? "HEAD" : ref.substring(0, dots);
+        String to = commit(ref.endsWith("...") ? "HEAD" : ref.substring(dots + 3));
+        return Optional.of(List.of("diff-tree", "-r", fork(commit(from), to), to));
     }
 
     private List<String> pathsFrom(String base) throws IOException {
         List<String> paths = new ArrayList<>();
-        Stream.concat(tracked(base).stream(), untracked().stream())
+        Stream.concat(changed(onDisk(base)).stream(), untracked().stream())
                 .forEach(name -> paths.add(name.in(root).toString()));
         for (Map.Entry<PendingChanges, String> submodule : submodules(base).entrySet()) {
             paths.addAll(submodule.getKey().pathsFrom(submodule.getValue()));
@@ -88,11 +113,22 @@ final class PendingChanges {
     private void write(String base, ByteArrayOutputStream patch) throws IOException {
         List<BytePath> untracked = untracked();
         requireWithinLimit(patch.size() + (long) untracked.size() * LEAST_BYTES_A_FILE);
-        Set<BytePath> filtered = filtered(
-                Stream.concat(tracked(base).stream(), untracked.stream()).toList());
+        Set<BytePath> filtered = filtered(Stream.concat(changed(onDisk(base)).stream(), untracked.stream())
+                .toList());
+        writeTracked(onDisk(base), filtered, patch);
+        writeUntracked(
+                untracked.stream().filter(name -> !filtered.contains(name)).toList(), patch);
+
+        for (Map.Entry<PendingChanges, String> submodule : submodules(base).entrySet()) {
+            submodule.getKey().write(submodule.getValue(), patch);
+        }
+    }
+
+    private void writeTracked(List<String> comparison, Set<BytePath> filtered, ByteArrayOutputStream patch)
+            throws IOException {
         String folder = prefix.equals(BytePath.ROOT) ? "" : prefix.text() + "/";
-        List<String> diff = new ArrayList<>(List.of(
-                "diff-index",
+        List<String> diff = new ArrayList<>(comparison);
+        diff.addAll(List.of(
                 "--patch",
                 "--find-renames",
                 "--relative",
@@ -101,24 +137,23 @@ final class PendingChanges {
                 "--ignore-submodules=dirty",
                 "--src-prefix=a/" + folder,
                 "--dst-prefix=b/" + folder,
-                base,
                 "--"));
         diff.addAll(filtered.isEmpty() ? List.of() : List.of(":(attr:!filter)", ":(attr:-filter)"));
         Path output = scratch.resolve("patch");
         withoutFilters().runTo(output, diff.toArray(String[]::new));
         append(output, patch);
-        writeUntracked(
-                untracked.stream().filter(name -> !filtered.contains(name)).toList(), patch);
         filtered.forEach(name -> mention("May have changed, and not shown because git filters it: ", name, patch));
-        for (Map.Entry<PendingChanges, String> submodule : submodules(base).entrySet()) {
-            submodule.getKey().write(submodule.getValue(), patch);
-        }
     }
 
     /** Includes files that were merely touched, since only their filter could tell. */
-    private List<BytePath> tracked(String base) throws IOException {
-        return names(withoutFilters()
-                .run("diff-index", "-z", "--name-only", "--relative", "--ignore-submodules=dirty", base, "--"));
+    private List<BytePath> changed(List<String> comparison) throws IOException {
+        List<String> diff = new ArrayList<>(comparison);
+        diff.addAll(List.of("-z", "--name-only", "--relative", "--ignore-submodules=dirty", "--"));
+        return names(withoutFilters().run(diff.toArray(String[]::new)));
+    }
+
+    private static List<String> onDisk(String base) {
+        return List.of("diff-index", base);
     }
 
     private List<BytePath> untracked() throws IOException {
@@ -169,33 +204,39 @@ final class PendingChanges {
     }
 
     private String base(String ref) throws IOException {
-        if (ref.isBlank()
-                || ref.startsWith("-")
-                || ref.startsWith("^")
-                || ref.chars().anyMatch(Character::isISOControl)) {
-            throw unknown(ref);
+        if (!ref.equals(UNCOMMITTED)) {
+            return fork(commit(ref), "HEAD");
         }
-        boolean uncommitted = ref.equals(UNCOMMITTED);
-        Captured commit =
-                repository.attempt("rev-parse", "--verify", "--quiet", (uncommitted ? "HEAD" : ref) + "^{commit}");
+        Optional<String> head = find("HEAD");
+        return head.isPresent()
+                ? head.get()
+                : repository
+                        .run("hash-object", "-t", "tree", "--stdin")
+                        .stdoutText()
+                        .strip();
+    }
+
+    private String commit(String ref) throws IOException {
+        boolean wellFormed = !ref.isBlank()
+                && !ref.startsWith("-")
+                && !ref.startsWith("^")
+                && ref.chars().noneMatch(Character::isISOControl);
+        return (wellFormed ? find(ref) : Optional.<String>empty()).orElseThrow(() -> unknown(ref));
+    }
+
+    private Optional<String> find(String ref) throws IOException {
+        Captured commit = repository.attempt("rev-parse", "--verify", "--quiet", ref + "^{commit}");
         if (!commit.succeeded()) {
             // Fails with git's own reason if the trouble is the repository and not the ref.
             repository.run("rev-parse", "--git-dir");
-            if (!uncommitted) {
-                throw unknown(ref);
-            }
-            return repository
-                    .run("hash-object", "-t", "tree", "--stdin")
-                    .stdoutText()
-                    .strip();
         }
-        String id = commit.stdoutText().strip();
-        if (uncommitted) {
-            return id;
-        }
-        // From where the two parted, or the ref's own newer commits would show as if they had been reverted here.
-        Captured fork = repository.attempt("merge-base", id, "HEAD");
-        return fork.succeeded() ? fork.stdoutText().strip() : id;
+        return commit.succeeded() ? Optional.of(commit.stdoutText().strip()) : Optional.empty();
+    }
+
+    /** Where the two parted, or the first's own newer commits would show as if they had been reverted. */
+    private String fork(String one, String other) throws IOException {
+        Captured fork = repository.attempt("merge-base", one, other);
+        return fork.succeeded() ? fork.stdoutText().strip() : one;
     }
 
     /** Git has no switch for filters, so each one that is configured is emptied. */
@@ -259,6 +300,6 @@ final class PendingChanges {
 
     private Refusal unknown(String ref) {
         return new Refusal("\"" + Excerpts.oneLine(ref, 100) + "\" is not a commit in " + root
-                + ". Set diff to \"uncommitted\", or to a branch, tag or commit.");
+                + ". Name uncommitted, staged, a branch, tag or commit, or two of those as A...B.");
     }
 }

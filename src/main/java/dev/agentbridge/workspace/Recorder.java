@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +52,14 @@ record Recorder(Environment environment, Git git, SnapshotLimits limits) {
                 .store(Footprint.UNKNOWN, true);
         Files.deleteIfExists(run.start());
         return run.record();
+    }
+
+    /** What differs just now in the workspace of a run that goes on, whoever changed it. The caller holds the lock. */
+    Delta soFar(RunFiles run, RunRecord record) throws IOException {
+        Scanned first = new Scanned(Snapshot.read(run.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
+        OpenRun open =
+                new OpenRun(this, run, record, first, Workspace.of(record).root());
+        return open.compare(open.scan(), Footprint.UNKNOWN).delta();
     }
 
     /** @param known an earlier snapshot, whose objects are still in the store */
@@ -115,6 +124,11 @@ record Recorder(Environment environment, Git git, SnapshotLimits limits) {
     private record Unrecorded(Changes changes) implements Recording {
         @Override
         public void commandEnded() {}
+
+        @Override
+        public String digest() {
+            return UUID.randomUUID().toString();
+        }
 
         @Override
         public Changes soFar(Footprint footprint) {

@@ -14,6 +14,9 @@ public interface Recording {
     /** The same, and the undo that remains if the server dies during the check. */
     Changes beforeCheck(Footprint footprint);
 
+    /** Of the job's changes at the latest snapshot. Equal only when they are known to be the same. */
+    String digest();
+
     /** Takes the last snapshot, once. */
     Changes finish(Footprint footprint);
 }

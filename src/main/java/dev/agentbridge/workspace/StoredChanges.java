@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.SafeNames;
 import java.io.IOException;
 import java.util.Set;
 
@@ -25,6 +26,18 @@ record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> movedIn) {
         both.only(movedIn).write(run.movedIn());
         delta.before().write(run.before());
         delta.after().write(run.after());
+    }
+
+    String digest() {
+        StringBuilder text = new StringBuilder();
+        for (BytePath name : own().names()) {
+            Entry entry = delta.after().get(name);
+            text.append(name.bytes())
+                    .append('\0')
+                    .append(entry == null ? "" : entry.mode() + entry.id())
+                    .append('\0');
+        }
+        return SafeNames.of(text.toString());
     }
 
     /** The job's own part. */

@@ -88,7 +88,7 @@ public final class Workspaces {
 
     /** The whole patch, byte for byte. {@code applicable} includes binary files' bytes, for {@code git apply}. */
     public void writeDiff(String jobId, boolean applicable, OutputStream out) throws IOException {
-        Files.copy(patches.whole(run(jobId, "diff"), applicable), out);
+        patches.copyWhole(run(jobId, "diff"), applicable, out);
     }
 
     /** Takes the write lock itself. Cancelling ends the wait for that lock, but never the writing. */
@@ -159,7 +159,7 @@ public final class Workspaces {
     /**
      * The patch of the user's own changes, with untracked files and submodules; empty if there are none.
      *
-     * @param since {@code uncommitted}, or a git ref
+     * @param since {@code uncommitted}, {@code staged}, a git ref, or {@code A...B}
      * @throws Refusal for a bad ref, a directory outside git, or a patch of more than {@code maxBytes}
      */
     public String pendingChanges(Path directory, String since, int maxBytes) {

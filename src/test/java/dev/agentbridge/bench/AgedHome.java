@@ -71,8 +71,8 @@ final class AgedHome {
         for (int i = 0; i < JOBS; i++) {
             Instant then = Instant.now().minusSeconds(i * 50L);
             String id = JobStore.newId(then);
-            jobs.save(job.withOutcome(
-                    Outcome.begun(id, brief, then).withEnding(job.outcome().ending())));
+            jobs.save(job.withOutcome(Outcome.begun(id, brief, job.outcome().subject(), then)
+                    .withEnding(job.outcome().ending())));
             jobs.saveTask(id, brief.task());
             sessions.save(new Session(id, "claude", sandbox.workspace(), null, null, then, then, 1, 0));
         }

@@ -69,7 +69,7 @@ class AskCommandTest {
                 + " --continue-from j --effort high --max-budget-usd 1.5 --schema schema.json --web";
         AskOptions options = picocli.CommandLine.populateCommand(new AskOptions(), commandLine.split(" "));
 
-        assertThat(options.brief("claude", "Do it.", sandbox.environment()))
+        assertThat(options.brief("claude", "Do it.", Brief.DEFAULT_TIMEOUT, sandbox.environment()))
                 .isEqualTo(Brief.builder("ask_claude", "claude", "Do it.")
                         .access(Access.FULL)
                         .model("opus")

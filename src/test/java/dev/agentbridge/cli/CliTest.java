@@ -24,7 +24,23 @@ class CliTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"install", "uninstall", "init", "doctor", "ask", "jobs", "undo", "redo", "stats", "acp", "proxy"
+            strings = {
+                "install",
+                "uninstall",
+                "init",
+                "doctor",
+                "ask",
+                "jobs",
+                "undo",
+                "redo",
+                "steer",
+                "cancel",
+                "review",
+                "models",
+                "completion",
+                "stats",
+                "acp",
+                "proxy"
             })
     void everyCommandIsListedAndHasHelp(String command) {
         assertThat(Commands.run(sandbox, "--help").stdout()).containsPattern("(?m)^  " + command + " +[A-Z]");

@@ -3,6 +3,7 @@ package dev.agentbridge.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.testing.Sandbox;
@@ -56,7 +57,8 @@ class RulesFilesTest {
                             Rules.OnCap.ASK,
                             true,
                             List.of(),
-                            Map.of()));
+                            Map.of(),
+                            Brief.DEFAULT_TIMEOUT));
         }
     }
 

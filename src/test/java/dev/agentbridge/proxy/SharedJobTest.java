@@ -3,6 +3,7 @@ package dev.agentbridge.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
@@ -64,7 +65,9 @@ class SharedJobTest {
                 UNCHANGED,
                 null,
                 List.of(),
-                false);
+                false,
+                new Outcome.Subject("", Brief.Role.CALL, null, null),
+                null);
 
         assertThat(attempt.answers(caller, outcome, Instant.EPOCH.plusSeconds(seconds)))
                 .isEqualTo(retry);

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
@@ -92,8 +93,16 @@ class StoredFormatTest {
                         Changes.Standing.MADE),
                 new Outcome.Verification("make", 2, "tail"),
                 List.of(new Outcome.Attempt(
-                        new Target("cursor", "big"), Status.USAGE_LIMIT, Duration.ofSeconds(1), List.of("a.txt"))),
-                true);
+                        new Target("cursor", "big"),
+                        Status.USAGE_LIMIT,
+                        Duration.ofSeconds(1),
+                        List.of("a.txt"),
+                        Outcome.Sequel.HAND_OVER,
+                        Usage.UNKNOWN,
+                        null)),
+                true,
+                new Outcome.Subject("", Brief.Role.CALL, "make", null),
+                null);
 
         JobState job = new JobState(
                 "ask_cursor",
@@ -110,9 +119,19 @@ class StoredFormatTest {
         assertThat(new JobStore(state).find(ID)).contains(job);
         new JobStore(state).save(job);
         JsonNode saved = Jsons.parse(Files.readString(file));
-        for (String added : List.of("endedProcesses", "others", "unseen", "content", "movedFrom")) {
+        for (String added : List.of(
+                "endedProcesses",
+                "others",
+                "unseen",
+                "content",
+                "movedFrom",
+                "subject",
+                "pulse",
+                "sequel",
+                "checkExitCode")) {
             saved.findParents(added).forEach(parent -> ((ObjectNode) parent).remove(added));
         }
+        saved.withObject("/outcome/handedOverFrom/0").remove("usage");
         assertThat(saved).as("what an old server must still read").isEqualTo(released);
     }
 

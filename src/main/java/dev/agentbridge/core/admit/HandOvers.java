@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the brief with which one agent takes over another's unfinished work. */
 public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
@@ -28,10 +29,21 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
     private static final int ANSWER_CHARS = 4000;
 
     /** {@code account} tells how far the earlier agent got. */
-    record Earlier(Path directory, String task, String account) {
+    record Earlier(Outcome job, Path directory, String task, String account) {
         String prompt(String newTask) {
             return "You are taking over work that another agent began in this directory.\n\n"
                     + section("Original brief", task) + account + section("Your task now", newTask);
+        }
+
+        /** A write keeps its predecessor's check, or it could end {@code ok} with that still failing. */
+        @Nullable
+        String verifyFor(Brief asked) {
+            String inherited = asked.access().mayWrite() ? job.subject().verify() : null;
+            if (asked.verify() == null && inherited != null && inherited.contains(Redaction.HIDDEN)) {
+                throw new Refusal(
+                        "Job " + job.jobId() + "'s verify held a key, which was not stored. Pass verify again.");
+            }
+            return asked.verify() != null ? asked.verify() : inherited;
         }
 
         /** Keeps the first brief through any number of hand-overs, without piling up their diffs. */
@@ -60,12 +72,12 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
         }
         List<String> files = jobs.stored(id).files();
         String attached = files.isEmpty() ? "" : "\n\nIt came with these files: " + String.join(", ", files);
-        return new Earlier(directory, task.get() + attached, account(outcome, jobs.steps(id)));
+        return new Earlier(outcome, directory, task.get() + attached, account(outcome, jobs.steps(id)));
     }
 
     /** The prompt for a successor within one job. */
     public String prompt(Brief original, Outcome attempt, List<String> steps) {
-        return new Earlier(original.origin(), original.task(), account(attempt, steps))
+        return new Earlier(attempt, original.origin(), original.task(), account(attempt, steps))
                 .prompt("Finish the original brief. Keep what is already done, and answer as the brief asks.");
     }
 

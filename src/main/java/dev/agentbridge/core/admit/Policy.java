@@ -9,8 +9,10 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.store.SessionStore;
@@ -19,6 +21,7 @@ import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Agents;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,6 +39,8 @@ public record Policy(
         SessionStore sessions,
         HandOvers handOvers) {
     private static final int MAX_TASK_BYTES = 4 << 20;
+    private static final int MAX_MESSAGE_BYTES = 100 * 1024;
+
     private static final String RAN_IN_SCRATCH =
             "No cwd was given and the default directory is / or the home directory,"
                     + " so this ran in an empty scratch directory and saw no project. Pass cwd.";
@@ -84,7 +89,21 @@ public record Policy(
         String model = asked.model() != null
                 ? asked.model()
                 : session.map(Session::requestedModel).orElse(null);
-        Brief filled = asked.withDirectory(directory).withTask(task).withAttachments(attachments);
+        String verify = earlier.isPresent() ? earlier.get().verifyFor(asked) : asked.verify();
+        if (asked.retries() > 0 && verify == null) {
+            throw new Refusal("retries sends a failed check back to the agent, so it needs a write with verify.");
+        }
+        if (!asked.access().mayWrite()
+                && earlier.filter(job -> job.job().access().mayWrite()).isPresent()) {
+            notes.add(
+                    "The job that this continues was a write, but this one ran in plan mode, so nothing was changed.");
+        }
+        Brief filled = asked.withVerify(verify)
+                .withContinueFrom(earlier.map(job -> job.job().jobId()).orElse(null))
+                .withTitle(Objects.requireNonNullElse(asked.title(), asked.task()))
+                .withDirectory(directory)
+                .withTask(task)
+                .withAttachments(attachments);
         Brief brief = forTarget(filled, new Target(asked.agent(), model), all);
         return new Admitted(brief, lastingTask, all, mayFallBack ? rules.user().fallback() : List.of(), notes);
     }
@@ -152,6 +171,32 @@ public record Policy(
     public void checkUndo() {
         depthGuard.check();
         checkWrite(new DataRules(rulesFiles.user(), List.of()));
+    }
+
+    /** A message is a task for the job's agent, with all that the job may do. */
+    public void checkSteering(Outcome job, String message) {
+        checkAsking("message", message);
+        if (message.getBytes(UTF_8).length > MAX_MESSAGE_BYTES) {
+            throw new Refusal("The message is over the limit of 100 KB. Put the material in a file and name its path.");
+        }
+        if (job.status() != Status.RUNNING || job.subject().role() == Brief.Role.REVIEW) {
+            throw new Refusal("Job " + job.jobId()
+                    + (job.status() == Status.RUNNING
+                            ? " is a second opinion, which can't be steered. Cancel it and ask again."
+                            : " has ended. Continue from it, with the message as the task."));
+        }
+        if (job.access().mayWrite()) {
+            checkUndo();
+        }
+    }
+
+    /** A broken rules file gives the usual default, and refuses the call with its cause. */
+    public Duration defaultTimeout() {
+        try {
+            return rulesFiles.user().timeout();
+        } catch (Refusal broken) {
+            return Brief.DEFAULT_TIMEOUT;
+        }
     }
 
     public DataRules rulesFor(Path directory) {

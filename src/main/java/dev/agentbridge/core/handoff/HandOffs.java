@@ -94,6 +94,11 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
             Observer observer) {
         Optional<Session> session = mayContinue ? session(conversation, to) : Optional.empty();
         Brief brief = brief(conversation.directory(), to, access, task)
+                .withTitle(
+                        task.isBlank()
+                                ? "Carry on a conversation from "
+                                        + conversation.host().title()
+                                : task)
                 .withSessionId(session.map(Session::id).orElse(null));
         try {
             check(conversation, to, access);

@@ -42,6 +42,11 @@ final class JobJournal {
         });
     }
 
+    /** For a later hand-over, which must not lose what the user added. */
+    synchronized void addToTask(String text) {
+        warnings.attempt(STORE, () -> store.saveTask(id(), store.task(id()).orElse("") + text));
+    }
+
     Warnings warnings() {
         return warnings;
     }
@@ -60,8 +65,8 @@ final class JobJournal {
         }
     }
 
-    synchronized void logHandOver(Outcome attempt, Target next) {
-        append(LogRow.of(state.tool(), state.taskChars(), attempt).handedOverTo(next));
+    synchronized void logAttempt(Outcome attempt, Target next, Outcome.Sequel sequel) {
+        append(LogRow.of(state.tool(), state.taskChars(), attempt).followedBy(next, sequel));
     }
 
     /** For a job whose parts are logged as jobs of their own. */

@@ -4,7 +4,6 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.EndingBuilder;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.stream.TerminalText;
@@ -37,6 +36,7 @@ final class JobProgress {
     private int messageChars;
     private long droppedSteps;
     private String activity = "starting";
+    private boolean queued;
     private @Nullable String sessionId;
     private @Nullable String model;
 
@@ -45,6 +45,7 @@ final class JobProgress {
     }
 
     void add(AgentEvent event) {
+        queued = event instanceof AgentEvent.Notice notice && notice.kind() == AgentEvent.Notice.Kind.WAIT;
         if (event instanceof AgentEvent.Started started) {
             sessionId = started.sessionId();
             model = started.model();
@@ -65,16 +66,20 @@ final class JobProgress {
         }
     }
 
-    /** Marks where another agent took over. */
-    void handOver(Target next) {
+    /** Marks where another attempt begins. */
+    void divide(String why) {
         keepLastMessage();
-        addStep(new StepLine("", "(handed over to " + next + ")"));
+        addStep(new StepLine("", "(" + why + ")"));
         sessionId = null;
         model = null;
     }
 
     String activity() {
         return activity;
+    }
+
+    boolean isQueued() {
+        return queued;
     }
 
     boolean hasText() {

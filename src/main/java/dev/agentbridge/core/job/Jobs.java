@@ -14,6 +14,8 @@ import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,6 +24,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -35,6 +38,7 @@ import org.slf4j.LoggerFactory;
 /** Starts this server's jobs, and finds any job by its id. */
 public final class Jobs {
     private static final Duration TICK = Duration.ofMillis(250);
+    private static final Duration STEERING_PATIENCE = Duration.ofSeconds(10);
     private static final int MAX_UNSTORED = 100;
 
     private record Live(Object request, RunningJob job, Thread thread) {}
@@ -66,7 +70,16 @@ public final class Jobs {
     /** {@code task} is the text kept for a later hand-over; null when there is nothing to continue. */
     public RunningJob create(Brief brief, int taskChars, @Nullable String task, Observer door) {
         Instant now = clock.instant();
-        Outcome initial = Outcome.begun(JobStore.newId(now), brief, now);
+        String title = Excerpts.firstLine(
+                redaction.of(Excerpts.head(
+                        Objects.requireNonNullElse(brief.title(), brief.task()).stripLeading(), Redaction.LONGEST_KEY)),
+                200);
+        String verify = brief.verify() == null ? null : redaction.of(brief.verify());
+        Outcome initial = Outcome.begun(
+                JobStore.newId(now),
+                brief,
+                new Outcome.Subject(title, brief.role(), verify, task == null ? null : brief.continueFrom()),
+                now);
 
         JobJournal journal = new JobJournal(
                 store, log, new JobState(brief.tool(), taskChars, brief.files(), initial, "", List.of(), log.mark()));
@@ -145,11 +158,29 @@ public final class Jobs {
                         + "\". Use the job id from a receipt; jobs are kept for seven days."));
     }
 
+    /** Returns once the job has taken the message, whichever server runs it. */
+    public void steer(Job job, String message) throws IOException, InterruptedException {
+        Path file = store.requestSteer(job.id(), message, clock.instant());
+        long deadline = System.nanoTime() + STEERING_PATIENCE.toNanos();
+        while (Files.exists(file) && job.current().status() == Status.RUNNING && System.nanoTime() < deadline) {
+            Thread.sleep(50);
+        }
+        if (Files.deleteIfExists(file)) {
+            throw new Refusal(
+                    "Job " + job.id()
+                            + " did not take the message: it is ending, or an older agent-bridge runs it. When it has ended, continue from it with the message as the task.");
+        }
+    }
+
+    public Optional<String> task(String id) {
+        return store.task(id);
+    }
+
     public List<String> steps(String id) {
         return local(id).map(RunningJob::steps).orElseGet(() -> stored(id).steps());
     }
 
-    /** Newest first, and read only as far as is needed. Stored answers are left out, since they can be large. */
+    /** Newest first, and read only as far as is needed. Stored answers are left out, since they can be large, and a second opinion is one job. */
     public Stream<Outcome> recent() {
         return store.newestIds().stream()
                 .flatMap(id -> local(id)
@@ -157,7 +188,8 @@ public final class Jobs {
                         .or(() -> store.summary(id)
                                 .map(record ->
                                         asItStands(recovery.checked(record)).outcome()))
-                        .stream());
+                        .stream())
+                .filter(job -> job.subject().role() != Brief.Role.REVIEWER);
     }
 
     /** The same, for the workspace around a directory. */
@@ -172,7 +204,8 @@ public final class Jobs {
                 .sorted()
                 .flatMap(id -> store.summary(id).stream())
                 .<Job>map(state -> new StoredJob(state, store, recovery, clock))
-                .filter(job -> job.current().status() == Status.RUNNING)
+                .filter(job -> job.current().status() == Status.RUNNING
+                        && job.current().subject().role() != Brief.Role.REVIEWER)
                 .toList();
     }
 
@@ -237,6 +270,7 @@ public final class Jobs {
         if (store.cancelRequested(job.id())) {
             job.cancel();
         }
+        job.warnings().attempt("take a steering message", () -> store.deliverSteering(job.id(), job.steering()::offer));
         job.checkpoint();
     }
 

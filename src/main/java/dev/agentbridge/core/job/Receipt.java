@@ -5,11 +5,15 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.Usage;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +30,16 @@ public final class Receipt {
         List<String> lines = new ArrayList<>();
         lines.add("status: " + outcome.status().wireName());
         undone(outcome).ifPresent(how -> lines.add("since then: " + how));
-        outcome.handedOverFrom().forEach(attempt -> lines.add("handed over: " + attempt(attempt)));
+        pulse(outcome).ifPresent(lines::add);
+        lines.addAll(attempts(outcome));
         if (outcome.status() != Status.REFUSED) {
             lines.add("agent: " + named(outcome.agent(), outcome.shownModel()) + ", "
                     + outcome.access().mode() + " mode, " + Excerpts.duration(outcome.duration()));
         }
         lines.add("job_id: " + outcome.jobId());
+        if (outcome.subject().continuedFrom() != null) {
+            lines.add("continued from: " + outcome.subject().continuedFrom());
+        }
         if (ending.sessionId() != null) {
             lines.add("session_id: " + ending.sessionId());
         }
@@ -49,10 +57,42 @@ public final class Receipt {
         return String.join("\n", lines);
     }
 
+    /** The receipt's facts for programs, without those that are unknown. The names are public API. */
+    public static Map<String, Object> facts(Outcome outcome) {
+        Usage usage = outcome.usage();
+        Map<String, Object> facts = new LinkedHashMap<>();
+        BiConsumer<String, @Nullable Object> add = (name, value) -> facts.computeIfAbsent(name, any -> value);
+        add.accept("status", outcome.status().wireName());
+        add.accept("jobId", outcome.jobId());
+        add.accept("sessionId", outcome.ending().sessionId());
+        add.accept("model", outcome.shownModel());
+        add.accept("durationMs", outcome.duration().toMillis());
+        add.accept("totalCostUsd", usage.costUsd());
+        add.accept("inputTokens", usage.inputTokens());
+        add.accept("outputTokens", usage.outputTokens());
+        add.accept("cacheReadTokens", usage.cacheReadTokens());
+        add.accept("timedOut", outcome.status() == Status.TIMED_OUT ? true : null);
+        return facts;
+    }
+
+    /** What a running job is doing, or waiting for. */
+    public static Optional<String> pulse(Outcome outcome) {
+        return Optional.ofNullable(outcome.pulse())
+                .map(pulse -> pulse.queued()
+                        ? "queued: " + Excerpts.oneLine(pulse.activity(), 200)
+                        : "now: " + Excerpts.oneLine(pulse.activity(), 200) + "; silent for "
+                                + Excerpts.duration(outcome.duration()
+                                        .minus(pulse.lastHeard())
+                                        .abs()));
+    }
+
     /** A few words for a list of jobs. */
     public static String state(Outcome outcome) {
-        List<String> parts =
-                new ArrayList<>(List.of(undone(outcome).orElse(outcome.status().wireName())));
+        List<String> parts = new ArrayList<>(List.of(undone(outcome)
+                .orElse(
+                        outcome.pulse() != null && outcome.pulse().queued()
+                                ? "queued"
+                                : outcome.status().wireName())));
         if (outcome.status() == Status.OK && outcome.changedFiles().equals(Optional.of(0))) {
             parts.add("no changes seen");
         }
@@ -60,6 +100,16 @@ public final class Receipt {
             parts.add("ended " + processes(outcome));
         }
         return String.join(", ", parts);
+    }
+
+    /** What came of asking the job to stop. */
+    public static String ofCancel(Outcome outcome) {
+        return "Job " + outcome.jobId()
+                + switch (outcome.status()) {
+                    case CANCELLED -> " is cancelled.";
+                    case RUNNING -> " was told to stop, and has not stopped yet.";
+                    default -> " had already ended, so there was nothing to cancel.";
+                };
     }
 
     /** What an undo or a redo did. The door adds the way back. */
@@ -113,6 +163,29 @@ public final class Receipt {
             case RESTORED -> dryRun ? "would restore" : "restored";
         };
         return action + " " + inOneLine(item.path() + (item.detail().isEmpty() ? "" : " (" + item.detail() + ")"));
+    }
+
+    private static List<String> attempts(Outcome outcome) {
+        List<String> lines = new ArrayList<>();
+        int round = 1;
+        for (Outcome.Attempt attempt : outcome.earlier()) {
+            String took = " after " + Excerpts.duration(attempt.duration());
+            lines.add(
+                    switch (attempt.sequel()) {
+                        case HAND_OVER -> "handed over: " + attempt(attempt);
+                        case STEER -> "steered" + took;
+                        case RETRY ->
+                            "round " + round++ + ": verify failed"
+                                    + (attempt.checkExitCode() == null
+                                            ? ""
+                                            : " with exit code " + attempt.checkExitCode())
+                                    + took;
+                    });
+        }
+        if (round > 1) {
+            lines.add("round " + round + ": " + outcome.status().wireName());
+        }
+        return lines;
     }
 
     private static String attempt(Outcome.Attempt attempt) {

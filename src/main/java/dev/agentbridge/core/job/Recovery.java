@@ -71,6 +71,7 @@ public record Recovery(JobStore store) {
         if (outcome.status() != Status.RUNNING) {
             return state;
         }
-        return state.withOutcome(outcome.endedAs(Status.INTERRUPTED, SERVER_STOPPED));
+        return state.withOutcome(
+                outcome.endedAs(Status.INTERRUPTED, SERVER_STOPPED).withPulse(null));
     }
 }

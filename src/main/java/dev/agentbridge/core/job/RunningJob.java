@@ -23,6 +23,7 @@ public final class RunningJob implements Job, Observer {
     private final JobJournal journal;
     private final JobRedaction redaction;
     private final Cancellation cancellation = new Cancellation();
+    private final Steering steering = new Steering(cancellation);
     private final CountDownLatch done = new CountDownLatch(1);
     private final JobProgress progress;
     private final long beganNanos = System.nanoTime();
@@ -34,6 +35,7 @@ public final class RunningJob implements Job, Observer {
     private @Nullable Changes changes;
     private @Nullable Status stoppedAs;
     private Duration queued = Duration.ZERO;
+    private Duration lastHeard = Duration.ZERO;
     private boolean unsaved;
     private int waiters;
     private boolean leftRunning;
@@ -56,7 +58,9 @@ public final class RunningJob implements Job, Observer {
         if (outcome.status() != Status.RUNNING) {
             return outcome;
         }
-        return outcome.withEnding(redaction.of(progress.soFar().build())).withDuration(age());
+        return outcome.withEnding(redaction.of(progress.soFar().build()))
+                .withDuration(age())
+                .withPulse(new Outcome.Pulse(progress.isQueued(), progress.activity(), lastHeard));
     }
 
     @Override
@@ -93,6 +97,7 @@ public final class RunningJob implements Job, Observer {
             worthKeepingAtOnce =
                     event instanceof AgentEvent.Started || (event instanceof AgentEvent.Text && !progress.hasText());
             progress.add(event);
+            lastHeard = age();
             unsaved = true;
         }
         if (worthKeepingAtOnce) {
@@ -143,6 +148,14 @@ public final class RunningJob implements Job, Observer {
         return cancellation;
     }
 
+    public Steering steering() {
+        return steering;
+    }
+
+    public void addToTask(String text) {
+        journal.addToTask(redaction.of(text));
+    }
+
     public Warnings warnings() {
         return journal.warnings();
     }
@@ -177,21 +190,34 @@ public final class RunningJob implements Job, Observer {
         return changes;
     }
 
-    /** Logs the attempt that can't go on. From here on another agent does the work. */
-    public void handOver(Outcome attempt, Target next) {
-        journal.logHandOver(attempt, next);
+    /** Logs an attempt that another will follow. {@code why} is a few words for the steps. */
+    public void moveOn(Outcome attempt, Target next, Outcome.Sequel sequel, String why) {
+        journal.logAttempt(attempt, next, sequel);
         Target last = new Target(attempt.agent(), attempt.model());
+        Outcome.Verification check = attempt.verification();
         synchronized (this) {
-            progress.handOver(next);
-            outcome = outcome.handedOver(
-                    next, new Outcome.Attempt(last, attempt.status(), attempt.duration(), attempt.changedPaths()));
+            progress.divide(redaction.of(why));
+            outcome = outcome.movedOn(
+                    next,
+                    new Outcome.Attempt(
+                            last,
+                            attempt.status(),
+                            attempt.duration(),
+                            attempt.changedPaths(),
+                            sequel,
+                            attempt.ending().usage(),
+                            check == null ? null : check.exitCode()));
             unsaved = true;
         }
         // Before the next agent starts, or a crash would put its work under the wrong name.
         checkpoint();
-        report(
-                last.agent() + " can't go on (" + attempt.status().wireName() + "); handing over to " + next,
-                Kind.HAND_OVER);
+        if (sequel == Outcome.Sequel.HAND_OVER) {
+            report(
+                    last.agent() + " can't go on (" + attempt.status().wireName() + "); handing over to " + next,
+                    Kind.HAND_OVER);
+        } else {
+            report(why);
+        }
     }
 
     /** Lets one caller take over a job that its first caller has stopped waiting for. */
@@ -222,7 +248,7 @@ public final class RunningJob implements Job, Observer {
     void finish(Outcome result) {
         Outcome last = result;
         try {
-            last = redaction.of(explained(result)).withDuration(age());
+            last = redaction.of(explained(result)).withDuration(age()).withPulse(null);
             last = journal.close(last, steps(), queueTime());
         } finally {
             synchronized (this) {

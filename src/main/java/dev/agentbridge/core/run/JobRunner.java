@@ -30,7 +30,6 @@ public record JobRunner(
         SessionLedger sessions,
         Starter starter,
         Verifier verifier) {
-    private static final Duration LEAST_USEFUL_TIME = Duration.ofSeconds(1);
 
     /** Runs one agent once, as {@link AgentRunner} does. */
     public interface Starter {
@@ -73,28 +72,26 @@ public record JobRunner(
             }
 
             try (WorkArea area = WorkArea.open(first, job, workspaces)) {
-                long deadline = System.nanoTime() + first.timeout().toNanos();
-                Brief brief = first;
+                Attempts attempts = new Attempts(first, job, area, fallbacks, policy);
+                Brief brief = attempts.first();
                 while (true) {
-                    Outcome outcome = attempt(job, brief, area, held);
-                    Optional<Brief> next = needsSuccessor(job, outcome, deadline) ? fallbacks.next() : Optional.empty();
+                    Outcome outcome = attempt(job, brief, area, held, first.timeout());
+                    Optional<Brief> next = attempts.after(brief, outcome);
                     if (next.isEmpty()) {
-                        outcome = verifier.check(job, outcome, first, area);
-                        return outcome.withChanges(area.record()).plusNotes(fallbacks.notes());
+                        return attempts.summedUp(outcome).withChanges(area.record());
                     }
-                    outcome = outcome.withChanges(area.changesSoFar());
-                    brief = next.get().withTask(taskAfter(job, outcome, first)).withTimeout(timeLeft(deadline));
-                    job.handOver(outcome, brief.target());
+                    brief = next.get();
                 }
             }
         }
     }
 
-    /** The outcome's duration is this attempt's alone. An agent that is known to be at its limit isn't started. */
-    private Outcome attempt(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held) {
+    /** One run and its check, whose duration is the outcome's. An agent that is known to be at its limit isn't started. */
+    private Outcome attempt(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held, Duration timeForCheck) {
         long began = System.nanoTime();
         Ending ending = quotas.known(brief).orElseGet(() -> start(job, brief, area, held));
-        return job.current().withEnding(ending).withDuration(Duration.ofNanos(System.nanoTime() - began));
+        return verifier.check(job, job.current().withEnding(ending), brief.withTimeout(timeForCheck), area)
+                .withDuration(Duration.ofNanos(System.nanoTime() - began));
     }
 
     private Ending start(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held) {
@@ -106,29 +103,11 @@ public record JobRunner(
             }
         });
         Ending ending = area.during(() -> starter.run(
-                policy.agents().named(brief.agent()), brief, area.directory(), observer, job.cancellation()));
+                policy.agents().named(brief.agent()),
+                brief,
+                area.directory(),
+                observer,
+                job.steering().run()));
         return quotas.learn(brief, sessions.ended(brief, ending, job.warnings()), job.warnings());
-    }
-
-    /** Once the first agent has hit its limit, a successor that isn't logged in doesn't end the list. */
-    private static boolean needsSuccessor(RunningJob job, Outcome outcome, long deadline) {
-        boolean cannotServe = outcome.status() == Status.USAGE_LIMIT
-                || (outcome.status() == Status.AUTH_REQUIRED
-                        && !outcome.handedOverFrom().isEmpty());
-        return cannotServe
-                && !job.cancellation().isCancelled()
-                && deadline - System.nanoTime() > LEAST_USEFUL_TIME.toNanos();
-    }
-
-    /** A successor is told how far the work got, if it got anywhere. */
-    private String taskAfter(RunningJob job, Outcome attempt, Brief first) {
-        boolean begun = !job.steps().isEmpty()
-                || !attempt.ending().answer().isEmpty()
-                || !attempt.changedPaths().isEmpty();
-        return begun ? policy.handOvers().prompt(first, attempt, job.steps()) : first.task();
-    }
-
-    private static Duration timeLeft(long deadline) {
-        return Duration.ofNanos(Math.max(deadline - System.nanoTime(), LEAST_USEFUL_TIME.toNanos()));
     }
 }

@@ -8,6 +8,7 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
+import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Agents;
 import java.time.Clock;
 import java.time.Duration;
@@ -30,7 +31,8 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
                 .or(() -> store.active(oneModel(brief), clock.instant()))
                 .map(limit -> Ending.builder(Status.USAGE_LIMIT)
                         .error(headline(brief, null, limit.resetsAt())
-                                + " It was not started; calls reach it again from " + time(limit.until()) + ".")
+                                + " It was not started; calls reach it again from " + Excerpts.time(limit.until())
+                                + ".")
                         .limitResetsAt(limit.resetsAt())
                         .build());
     }
@@ -81,10 +83,6 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
     private static String headline(Brief brief, @Nullable String reportedModel, @Nullable Instant resetsAt) {
         String model = brief.model() != null ? brief.model() : reportedModel;
         return brief.agent() + " (" + (model == null ? "default model" : model) + ") has hit its usage limit"
-                + (resetsAt == null ? "." : ", which resets at " + time(resetsAt) + ".");
-    }
-
-    private static String time(Instant instant) {
-        return Instant.ofEpochSecond(instant.getEpochSecond()).toString();
+                + (resetsAt == null ? "." : ", which resets at " + Excerpts.time(resetsAt) + ".");
     }
 }

@@ -44,6 +44,8 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
     public Job submit(Review review, Observer door) {
         Brief asked = Brief.builder(review.tool(), "", review.question())
                 .directory(review.directory())
+                .role(Brief.Role.REVIEW)
+                .timeout(policy.defaultTimeout())
                 .build();
         try {
             policy.checkAsking("question", review.question());
@@ -98,7 +100,9 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         Map<Target, Job> reviews = new LinkedHashMap<>();
         for (Target reviewer : reviewers) {
             RunningJob review = ask(
-                    brief.withAgent(reviewer.agent()).withModel(reviewer.model()),
+                    brief.withAgent(reviewer.agent())
+                            .withModel(reviewer.model())
+                            .withRole(Brief.Role.REVIEWER),
                     shown,
                     event -> passOn(job, reviewer, event));
             job.alsoStop(review);
@@ -123,7 +127,9 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
 
     private Brief withDiff(Brief brief, String since) {
         String patch = workspaces.pendingChanges(brief.origin(), since, MAX_DIFF_BYTES);
-        String name = since.equals("uncommitted") ? "uncommitted changes (diff)" : "changes since " + since + " (diff)";
+        String name = since.matches("uncommitted|staged|.*\\.\\.\\..*")
+                ? since + " changes (diff)"
+                : "changes since " + since + " (diff)";
         return brief.withAttachments(
                 List.of(new Attachment.Text(name, patch.isBlank() ? "(There are no changes.)" : patch)));
     }
@@ -156,7 +162,7 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
             notes.addAll(ending.notes());
             ending.denied().forEach(call -> denied.add(reviewer + ": " + call));
             statuses.add(ending.status());
-            usage = usage.plus(ending.usage());
+            usage = usage.plus(outcome.usage());
         }
         String text = String.join("\n\n", sections);
         EndingBuilder joined =

@@ -19,6 +19,8 @@ import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
 import dev.agentbridge.vendor.ChildEnvironment;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -33,16 +35,19 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
         if (commandLine == null || outcome.status() != Status.OK) {
             return outcome;
         }
-        area.beginCheck();
+        return area.checking(() -> run(job, outcome, commandLine, brief.timeout(), area.directory()));
+    }
+
+    private Outcome run(RunningJob job, Outcome outcome, String commandLine, Duration timeout, Path directory) {
         job.report("verifying: " + Excerpts.oneLine(commandLine, 120));
         Tail tail = new Tail();
         Exit exit;
         try {
             Command command = new Command(
-                    Shell.arguments(commandLine, environment), area.directory(), children.of(environment, Set.of()));
+                    Shell.arguments(commandLine, environment), directory, children.of(environment, Set.of()));
             Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
             process.closeInput();
-            exit = process.await(brief.timeout(), job.cancellation());
+            exit = process.await(timeout, job.steering().run());
         } catch (IOException | Refusal e) {
             return failed(
                     outcome.withVerification(new Outcome.Verification(commandLine, null, "")),
@@ -56,8 +61,7 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
                 .withVerification(new Outcome.Verification(commandLine, code, tail.text()));
         return switch (exit.cause()) {
             case CANCELLED -> failed(checked, Status.CANCELLED, "was cancelled");
-            case TIMED_OUT ->
-                failed(checked, Status.VERIFY_FAILED, "timed out after " + Excerpts.duration(brief.timeout()));
+            case TIMED_OUT -> failed(checked, Status.VERIFY_FAILED, "timed out after " + Excerpts.duration(timeout));
             default ->
                 code != null && code == 0
                         ? checked

@@ -6,14 +6,19 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Outcome;
 import dev.agentbridge.workspace.Recording;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where a job's agents work. That is kept apart from the job's origin, which decides its rules, sessions and log. */
 final class WorkArea implements AutoCloseable {
+    private static final Changes UNDER_WAY = Changes.unknown(
+            "Files may have changed. The job's diff shows what differs since it began, and undo takes back the paths that you name.");
+
     private final Path directory;
     private final RunningJob job;
 
@@ -32,9 +37,7 @@ final class WorkArea implements AutoCloseable {
         WorkArea area = new WorkArea(brief.origin(), job);
         if (brief.access().mayWrite()) {
             area.recording = workspaces.begin(job.id(), area.directory);
-            job.keep(
-                    Changes.unknown(
-                            "Files may have changed. The job's diff shows what differs since it began, and undo takes back the paths that you name."));
+            job.keep(UNDER_WAY);
         }
         return area;
     }
@@ -62,20 +65,32 @@ final class WorkArea implements AutoCloseable {
         return ending;
     }
 
-    /** Null for a job that can't write. */
+    /** For when another attempt follows. Null for a job that can't write. */
     @Nullable
     Changes changesSoFar() {
         Recording open = recording;
-        return open == null ? null : open.soFar(footprint);
+        if (open == null) {
+            return null;
+        }
+        job.keep(UNDER_WAY);
+        return open.soFar(footprint);
     }
 
     /** What a check writes is part of the job. There is an undo from here on, should the server die during it. */
-    void beginCheck() {
+    Outcome checking(Supplier<Outcome> check) {
+        Footprint earlier = footprint;
+        Optional.ofNullable(recording).ifPresent(open -> job.keep(open.beforeCheck(earlier)));
+        Footprint.Period period = Footprint.Period.starting();
+        footprint = earlier.plus(period);
+        Outcome checked = check.get();
+        footprint = earlier.plus(period.endingNow());
+        return checked;
+    }
+
+    /** Differs between two snapshots when the job changed something in between. */
+    String digest() {
         Recording open = recording;
-        if (open != null) {
-            job.keep(open.beforeCheck(footprint));
-            footprint = footprint.plus(Footprint.Period.starting());
-        }
+        return open == null ? "" : open.digest();
     }
 
     /** Takes the last snapshot. Null for a job that can't write. */

@@ -29,7 +29,9 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
                     + "the command that proves it, what not to touch");
     private static final Parameter<String> MODE = optional(
             "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
-    private static final Parameter<Long> TIMEOUT = optional("timeout_seconds", Shape.between(1, 3600), "Default 600");
+    private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 answers running at once");
+    private static final Parameter<Long> RETRIES =
+            optional("retries", Shape.between(0, Brief.MAX_RETRIES), "Rounds to mend a failed verify");
     private static final Parameter<String> SESSION = optional("session_id", Shape.TEXT, "Continue this conversation");
     private static final Parameter<List<String>> FILES =
             optional("files", Shape.TEXTS, "Text or images under cwd to attach");
@@ -55,10 +57,12 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
                 readOnly ? MODE.unlisted() : MODE,
                 model(),
                 CWD,
-                TIMEOUT,
+                timeout(bridge.defaultTimeout()),
+                WAIT,
                 SESSION,
                 FILES,
                 readOnly ? VERIFY.unlisted() : VERIFY,
+                readOnly ? RETRIES.unlisted() : RETRIES,
                 CONTINUE_FROM));
         offer(parameters, EFFORT, AgentOptions.Choice.EFFORT);
         offer(parameters, BUDGET, AgentOptions.Choice.BUDGET);
@@ -74,12 +78,14 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
 
     @Override
     public Pending start(Arguments arguments, Call call) {
+        Duration usual = bridge.defaultTimeout();
         String cwd = arguments.find(CWD).orElse(null);
         Brief brief = Brief.builder(agent.askTool(), agent.name(), arguments.get(TASK))
                 .access(access(arguments))
                 .model(arguments.word(model()))
                 .directory(cwd == null ? null : bridge.resolveDirectory(cwd))
-                .timeout(arguments.find(TIMEOUT).map(Duration::ofSeconds).orElse(Brief.DEFAULT_TIMEOUT))
+                .timeout(arguments.find(timeout(usual)).map(Duration::ofSeconds).orElse(usual))
+                .retries(arguments.find(RETRIES).orElse(0L).intValue())
                 .sessionId(arguments.word(SESSION))
                 .files(arguments.find(FILES).orElse(List.of()))
                 .verify(arguments.find(VERIFY).orElse(null))
@@ -91,7 +97,11 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
                         .web(arguments.find(WEB).orElse(false))
                         .build())
                 .build();
-        return waiter.submit(brief, call, (job, outcome) -> JobReply.of(job, outcome, 0));
+        Duration patience = arguments
+                .find(WAIT)
+                .map(seconds -> Duration.ofSeconds(Math.min(seconds, Call.UNLIMITED.toSeconds())))
+                .orElse(call.patience());
+        return waiter.submit(brief, call.withPatience(patience), (job, outcome) -> JobReply.of(job, outcome, 0));
     }
 
     @Override
@@ -103,6 +113,10 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
         if (agent.options().contains(option)) {
             parameters.add(parameter);
         }
+    }
+
+    private static Parameter<Long> timeout(Duration usual) {
+        return optional("timeout_seconds", Shape.between(1, Brief.MAX_TIMEOUT_SECONDS), "Default " + usual.toSeconds());
     }
 
     private Parameter<String> model() {

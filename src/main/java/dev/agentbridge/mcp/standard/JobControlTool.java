@@ -24,15 +24,16 @@ import java.util.List;
 /** {@code job_control}. */
 record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
     private static final Parameter<String> ACTION =
-            required("action", Shape.oneOf(List.of("cancel", "undo", "redo")), "");
+            required("action", Shape.oneOf(List.of("cancel", "steer", "undo", "redo")), "");
+    private static final Parameter<String> MESSAGE = optional("message", Shape.TEXT, "For steer");
     private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Undo only these");
     private static final Parameter<Boolean> DRY_RUN = optional("dry_run", Shape.FLAG, "");
     private static final Parameter<Boolean> ALL = optional("all", Shape.FLAG, "Also undo others' edits during the run");
     private static final Definition DEFINITION = new Definition(
             "job_control",
-            "Cancel a running job, or undo a finished write, keeping others' edits. redo reverses an undo.",
+            "Cancel or steer a running job, or undo a finished write, keeping others' edits. redo reverses an undo.",
             false,
-            List.of(JobResultTool.JOB_ID, ACTION, PATHS, DRY_RUN, ALL));
+            List.of(JobResultTool.JOB_ID, ACTION, MESSAGE, PATHS, DRY_RUN, ALL));
 
     /** For a cancelled write's last snapshot, or for the write that is in an undo's way. No client gives up sooner. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -54,26 +55,32 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 arguments.find(ALL).orElse(false),
                 arguments.find(DRY_RUN).orElse(false),
                 null);
-        if (!arguments.get(ACTION).equals("cancel")) {
+        if (request.redo() || arguments.get(ACTION).equals("undo")) {
             return progress -> undone(request, id, bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))));
         }
         if (request.dryRun()) {
-            throw new Refusal("dry_run goes with undo and redo. Leave it out to cancel the job.");
+            throw new Refusal("dry_run goes with undo and redo. Leave it out to cancel or steer the job.");
         }
         Job job = bridge.job(id);
+        if (arguments.get(ACTION).equals("steer")) {
+            return progress -> {
+                bridge.steer(job, arguments.find(MESSAGE).orElse(""));
+                return Reply.of(
+                                Status.OK,
+                                "Job " + job.id() + " goes on with the message.",
+                                JobReply.receipt(job.current()))
+                        .with("jobId", job.id());
+            };
+        }
         job.cancel();
         return waiter.watch(job, call.withPatience(PATIENCE), JobControlTool::cancelled);
     }
 
     /** The status is this call's: a cancel that worked is not an error, though the job's own result is one. */
     private static Reply cancelled(Job job, Outcome outcome) {
-        String said = switch (outcome.status()) {
-            case CANCELLED -> "Job " + job.id() + " is cancelled.";
-            case RUNNING -> "Job " + job.id() + " was told to stop, and has not stopped yet.";
-            default -> "Job " + job.id() + " had already ended, so there was nothing to cancel.";
-        };
         Status status = outcome.status() == Status.RUNNING ? Status.RUNNING : Status.OK;
-        return Reply.of(status, said, JobReply.receipt(outcome)).with("jobId", job.id());
+        return Reply.of(status, Receipt.ofCancel(outcome), JobReply.receipt(outcome))
+                .with("jobId", job.id());
     }
 
     private static Reply undone(UndoRequest request, String name, Undo undo) {

@@ -1,6 +1,7 @@
 package dev.agentbridge.mcp.standard;
 
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.Changes;
@@ -66,17 +67,8 @@ final class JobReply {
     }
 
     private static List<String> nextSteps(Outcome outcome) {
-        String id = outcome.jobId();
-        // The mode is never inherited, and a plan call can't finish a write.
-        String handOver = "continue_from " + id + (outcome.access().mayWrite() ? " and mode write" : "");
-        List<String> steps = new ArrayList<>();
-        switch (outcome.status()) {
-            case RUNNING ->
-                steps.add("call job_result with job_id " + id + " to wait for it. Don't send the task again.");
-            case USAGE_LIMIT -> steps.add("to hand the work to another agent or model, ask it with " + handOver + ".");
-            case TIMED_OUT, INTERRUPTED, VERIFY_FAILED -> steps.add("to carry on, ask with " + handOver + ".");
-            default -> {}
-        }
+        List<String> steps =
+                new ArrayList<>(NextStep.asToolCall(outcome).stream().toList());
         Changes changes = outcome.changes();
         if (changes != null
                 && changes.patch() == null

@@ -46,7 +46,7 @@ record ListModelsTool(Descriptor agent, String description, Bridge bridge) imple
         }
         List<String> words = List.of(filter.strip().toLowerCase(Locale.ROOT).split("\\s+", -1));
         List<String> lines = list.models().stream()
-                .map(ListModelsTool::line)
+                .map(ModelList.Model::line)
                 .filter(line -> words.stream().allMatch(line.toLowerCase(Locale.ROOT)::contains))
                 .toList();
         String text = String.join("\n", lines);
@@ -70,10 +70,5 @@ record ListModelsTool(Descriptor agent, String description, Bridge bridge) imple
         return list.models().isEmpty()
                 ? Objects.requireNonNullElse(list.problem(), agent.title() + " listed no models.")
                 : "No model matches \"" + Excerpts.oneLine(filter, 80) + "\". Try fewer words, or no filter.";
-    }
-
-    private static String line(ModelList.Model model) {
-        boolean unmarked = model.isDefault() && !model.label().contains("default");
-        return model.id() + " - " + model.label() + (unmarked ? " (default)" : "");
     }
 }

@@ -20,15 +20,15 @@ import java.util.List;
 
 /** {@code second_opinion}. Its read-only hint is what lets Claude Code call it in plan mode. */
 record SecondOpinionTool(Bridge bridge, Waiter waiter) implements Tool {
-    private static final String NAME = "second_opinion";
+
     private static final Parameter<String> QUESTION = required("question", Shape.TEXT, "With all the context it needs");
     private static final Parameter<String> DIFF =
-            optional("diff", Shape.TEXT, "Attach changes: uncommitted, or since a git ref");
+            optional("diff", Shape.TEXT, "Attach changes: uncommitted, staged, since a git ref, or A...B");
 
     @Override
     public Definition definition() {
         return new Definition(
-                NAME,
+                Review.TOOL,
                 "Ask several agents one question in parallel, read-only. Use it to check a plan or review a diff.",
                 true,
                 List.of(QUESTION, reviewers(), DIFF, AskTool.CWD));
@@ -37,7 +37,7 @@ record SecondOpinionTool(Bridge bridge, Waiter waiter) implements Tool {
     @Override
     public Pending start(Arguments arguments, Call call) {
         Review review = new Review(
-                NAME,
+                Review.TOOL,
                 arguments.get(QUESTION),
                 arguments.find(reviewers()).orElse(List.of()).stream()
                         .map(Target::parse)

@@ -19,6 +19,7 @@ public final class StandardTools {
             the command that proves it, and what not to touch.
             Never guess a model id: leave it out or look it up. \
             If a call answers "running", call job_result; don't start it again. \
+            Pass retries with verify, raise timeout_seconds for long work, and start several jobs with wait_seconds 0. \
             After a write, trust the receipt's diff over the agent's account.""";
 
     private StandardTools() {}

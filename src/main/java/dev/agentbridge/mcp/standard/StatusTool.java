@@ -3,6 +3,7 @@ package dev.agentbridge.mcp.standard;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Tool;
@@ -14,7 +15,6 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -80,7 +80,7 @@ record StatusTool(Bridge bridge) implements Tool {
         state.limits().stream()
                 .filter(limit -> limit.target().agent().equals(agent))
                 .forEach(limit -> lines.add("  usage limit on " + limit.target() + ": no calls until "
-                        + time(limit.until()) + resets(limit.resetsAt())));
+                        + Excerpts.time(limit.until()) + resets(limit.resetsAt())));
         return lines;
     }
 
@@ -97,16 +97,19 @@ record StatusTool(Bridge bridge) implements Tool {
     }
 
     private static String job(Outcome job) {
-        return job.jobId() + " " + job.status().wireName() + ", " + named(job.agent(), job.shownModel()) + ", "
-                + job.access().mode() + ", " + Excerpts.duration(job.duration()) + ", started " + time(job.createdAt())
-                + (job.directory() == null ? "" : ", in " + job.directory());
+        return job.jobId() + " " + Receipt.state(job) + ", " + named(job.agent(), job.shownModel()) + ", "
+                + job.access().mode() + ", " + Excerpts.duration(job.duration()) + ", started "
+                + Excerpts.time(job.createdAt())
+                + (job.directory() == null ? "" : ", in " + job.directory())
+                + (job.subject().title().isEmpty() ? "" : ": " + job.subject().title());
     }
 
     private static String session(Session session) {
         String cost =
                 session.costUsd() > 0 ? String.format(Locale.ROOT, ", $%.4f at list price", session.costUsd()) : "";
         return session.id() + " " + named(session.agent(), session.model()) + ", "
-                + Excerpts.count(session.turns(), "turn") + cost + ", last used " + time(session.lastUsedAt()) + ", in "
+                + Excerpts.count(session.turns(), "turn") + cost + ", last used " + Excerpts.time(session.lastUsedAt())
+                + ", in "
                 + session.directory();
     }
 
@@ -121,10 +124,6 @@ record StatusTool(Bridge bridge) implements Tool {
     }
 
     private static String resets(@Nullable Instant instant) {
-        return instant == null ? "" : ", resets " + time(instant);
-    }
-
-    private static String time(Instant instant) {
-        return instant.truncatedTo(ChronoUnit.SECONDS).toString();
+        return instant == null ? "" : ", resets " + Excerpts.time(instant);
     }
 }

@@ -1,9 +1,8 @@
 package dev.agentbridge.mcp.tool;
 
-import dev.agentbridge.model.Ending;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Usage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,21 +22,7 @@ public record Reply(List<String> blocks, boolean isError, Map<String, Object> me
     }
 
     public static Reply about(Outcome outcome, List<String> blocks) {
-        Ending ending = outcome.ending();
-        Usage usage = ending.usage();
-        return new Reply(
-                        blocks,
-                        outcome.status().isError(),
-                        Map.of("status", outcome.status().wireName()))
-                .with("jobId", outcome.jobId())
-                .with("sessionId", ending.sessionId())
-                .with("model", outcome.shownModel())
-                .with("durationMs", outcome.duration().toMillis())
-                .with("totalCostUsd", usage.costUsd())
-                .with("inputTokens", usage.inputTokens())
-                .with("outputTokens", usage.outputTokens())
-                .with("cacheReadTokens", usage.cacheReadTokens())
-                .with("timedOut", outcome.status() == Status.TIMED_OUT ? true : null);
+        return new Reply(blocks, outcome.status().isError(), Receipt.facts(outcome));
     }
 
     /** Adds a field to {@code _meta} when its value is known. */

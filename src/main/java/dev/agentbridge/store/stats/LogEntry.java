@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param agent null for a row that gave no agent any work, such as a model listing or an undo
  * @param changedFiles whether it was a write that left changes behind
+ * @param failedCheck whether its job ended so, which a round that was retried didn't
  * @param reportedModel the CLI's own name for the model
  * @param undone the write that this row took back, or put back
  */
@@ -39,6 +40,7 @@ record LogEntry(
         long outputTokens,
         double costUsd,
         boolean changedFiles,
+        boolean failedCheck,
         Map<String, Double> caps,
         @Nullable Undone undone) {
 
@@ -94,6 +96,7 @@ record LogEntry(
                 (long) amount(row, "output_tokens"),
                 amount(row, "cost_usd"),
                 changed && "write".equalsIgnoreCase(text(row, "mode")) && !row.has("handed_over_to"),
+                status.equals("verify_failed") && !row.has("handed_over_to"),
                 caps(row.path("caps")),
                 undone != 0
                         ? new Undone(

@@ -24,7 +24,7 @@ public final class Totals {
         outputTokens += entry.outputTokens();
         costUsd += entry.costUsd();
         count(entry.status(), 1);
-        if (entry.status().equals(Status.VERIFY_FAILED.wireName())) {
+        if (entry.failedCheck()) {
             failedCheck++;
         } else if (entry.changedFiles() && isOk(entry.status())) {
             passingWrites++;

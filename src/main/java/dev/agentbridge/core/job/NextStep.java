@@ -1,0 +1,59 @@
+package dev.agentbridge.core.job;
+
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Outcome;
+import java.util.Optional;
+
+/** How to carry on after a job that isn't {@code ok}, in the words of the place that shows its receipt. */
+public final class NextStep {
+    private NextStep() {}
+
+    public static Optional<String> asToolCall(Outcome job) {
+        // The mode is never inherited, and a plan call can't finish a write.
+        String handOver = "continue_from " + job.jobId() + (job.access().mayWrite() ? " and mode write" : "");
+        return Optional.ofNullable(
+                switch (kind(job)) {
+                    case NONE -> null;
+                    case WAIT ->
+                        "call job_result with job_id " + job.jobId() + " to wait for it. Don't send the task again.";
+                    case ASK_AGAIN -> "mend what the error names, and make the call again.";
+                    case SET_UP -> "tell the user what the error names, or ask another agent.";
+                    case HAND_OVER -> "to hand the work to another agent or model, ask it with " + handOver + ".";
+                    case CONTINUE -> "to carry on, ask with " + handOver + ".";
+                });
+    }
+
+    public static Optional<String> asCommand(Outcome job) {
+        String rest = (job.access().mayWrite() ? " --write" : "") + " --continue-from " + job.jobId() + " 'Carry on.'";
+        return Optional.ofNullable(
+                switch (kind(job)) {
+                    case NONE -> null;
+                    case WAIT -> "watch it: agent-bridge jobs " + job.jobId() + " --follow";
+                    case ASK_AGAIN -> "to carry on: mend what the error names, and run the command again";
+                    case SET_UP -> "to see what is missing: agent-bridge doctor";
+                    case HAND_OVER -> "to carry on with another agent or --model: agent-bridge ask AGENT" + rest;
+                    case CONTINUE -> "to carry on: agent-bridge ask " + job.agent() + rest;
+                });
+    }
+
+    private enum Kind {
+        NONE,
+        WAIT,
+        ASK_AGAIN,
+        SET_UP,
+        HAND_OVER,
+        CONTINUE
+    }
+
+    private static Kind kind(Outcome job) {
+        boolean review = job.subject().role() == Brief.Role.REVIEW;
+        return switch (job.status()) {
+            case OK -> Kind.NONE;
+            case RUNNING -> Kind.WAIT;
+            case REFUSED -> Kind.ASK_AGAIN;
+            case NOT_INSTALLED, AUTH_REQUIRED -> Kind.SET_UP;
+            case USAGE_LIMIT -> review ? Kind.ASK_AGAIN : Kind.HAND_OVER;
+            case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED -> review ? Kind.ASK_AGAIN : Kind.CONTINUE;
+        };
+    }
+}

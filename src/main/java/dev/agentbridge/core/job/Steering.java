@@ -1,0 +1,49 @@
+package dev.agentbridge.core.job;
+
+import dev.agentbridge.model.Cancellation;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The messages with which a user changes a running job's course. Each stops the job's present run, and not the job. */
+public final class Steering {
+    private final Cancellation job;
+    private final List<String> waiting = new ArrayList<>();
+    private Cancellation run = new Cancellation();
+    private boolean closed;
+
+    Steering(Cancellation job) {
+        this.job = job;
+        job.onCancel(run::cancel);
+    }
+
+    /** False when it is too late. */
+    synchronized boolean offer(String message) {
+        if (closed || job.isCancelled()) {
+            return false;
+        }
+        waiting.add(message);
+        run.cancel();
+        return true;
+    }
+
+    /** Stops the agent or the check that starts now. */
+    public synchronized Cancellation run() {
+        return run;
+    }
+
+    public synchronized List<String> take() {
+        List<String> messages = List.copyOf(waiting);
+        if (!messages.isEmpty()) {
+            waiting.clear();
+            run = new Cancellation();
+            job.onCancel(run::cancel);
+        }
+        return messages;
+    }
+
+    /** Takes no more messages, unless one is waiting. Says whether it closed. */
+    public synchronized boolean close() {
+        closed = waiting.isEmpty();
+        return closed;
+    }
+}
