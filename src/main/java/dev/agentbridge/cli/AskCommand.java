@@ -105,7 +105,7 @@ final class AskCommand implements Callable<Integer> {
         }
         Outcome outcome = background
                 ? new BackgroundJob(invocation)
-                        .start(workersArguments(), brief.task().getBytes(UTF_8))
+                        .start(workersArguments(brief), brief.task().getBytes(UTF_8))
                 : ProgressLine.follow(invocation, "INT", progress -> bridge.submit(brief, progress));
         List<String> notes = isInputWaiting()
                 ? List.of("Input was waiting on stdin, and was not sent. To attach it, pass --stdin.")
@@ -119,11 +119,20 @@ final class AskCommand implements Callable<Integer> {
     }
 
     /** Without the task, which would show in the list of processes for as long as the job runs. */
-    private List<String> workersArguments() {
+    private List<String> workersArguments(Brief brief) {
         List<String> arguments =
                 new ArrayList<>(spec.commandLine().getParseResult().originalArgs());
         if (Collections.frequency(arguments, words.get(0)) == 1) {
             arguments.set(arguments.indexOf(words.get(0)), "-");
+        }
+        // The schema's file may have been a pipe, which can be read only once.
+        String schema = brief.options().schema();
+        for (int i = 1; schema != null && i < arguments.size(); i++) {
+            if (arguments.get(i - 1).equals("--schema")) {
+                arguments.set(i, schema);
+            } else if (arguments.get(i).startsWith("--schema=")) {
+                arguments.set(i, "--schema=" + schema);
+            }
         }
         arguments.add(1, WORKER);
         return arguments;

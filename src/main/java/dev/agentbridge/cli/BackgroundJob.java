@@ -49,8 +49,7 @@ record BackgroundJob(Invocation invocation) {
         JobStore store = new JobStore(invocation.environment().stateDirectory());
         List<String> lines = new ArrayList<>();
         Bridge bridge = invocation.bridge();
-        // Looking at them closes the jobs whose process has died.
-        List<Job> unused = bridge.runningJobs();
+        bridge.tidy();
         for (String id : store.untold()) {
             Outcome job = store.summary(id).isEmpty() ? null : bridge.job(id).current();
             if (job != null

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** The list of jobs for people. */
@@ -40,7 +41,7 @@ record JobTable(Invocation invocation) {
         }
         return Table.of(rows, COLUMNS.size())
                 .lines()
-                .map(line -> line.length() <= width ? line : Excerpts.head(line, width - 1))
+                .map(line -> onScreen ? cut(line, width) : line)
                 .collect(Collectors.joining("\n"));
     }
 
@@ -59,6 +60,15 @@ record JobTable(Invocation invocation) {
                 Excerpts.oneLine(
                         Objects.toString(brief && directory != null ? directory.getFileName() : directory, "-"), 200),
                 job.subject().title());
+    }
+
+    /** Some letters take two columns. */
+    private static String cut(String line, int width) {
+        String shown = line;
+        for (int length = width - 1; Ansi.OFF.text(shown).getCJKAdjustedLength() > width; length--) {
+            shown = Excerpts.head(line, length);
+        }
+        return shown;
     }
 
     private int screenWidth() {

@@ -7,7 +7,9 @@ import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;
+import java.util.Objects;
 import java.util.Optional;
 import picocli.CommandLine.ExitCode;
 
@@ -33,7 +35,11 @@ final class OutcomePrinter {
     static ObjectNode asJson(Outcome outcome) {
         ObjectNode facts = Json.mapper().valueToTree(Receipt.facts(outcome));
         Optional.ofNullable(outcome.ending().error()).ifPresent(error -> facts.put("error", error));
-        return facts.put("agent", outcome.agent()).put("task", outcome.subject().title());
+        return facts.put("state", Receipt.state(outcome))
+                .put("startedAt", Excerpts.time(outcome.createdAt()))
+                .put("cwd", Objects.toString(outcome.directory(), null))
+                .put("agent", outcome.agent())
+                .put("task", outcome.subject().title());
     }
 
     private static void print(Outcome outcome, Invocation invocation) {

@@ -111,7 +111,7 @@ final class StatusCommand implements Callable<Integer> {
                 now.access().mode(),
                 Excerpts.duration(now.duration()),
                 Excerpts.oneLine(String.valueOf(now.directory()), 200),
-                Excerpts.oneLine(job.activity(), 80));
+                Excerpts.oneLine(now.subject().title(), 40) + ": " + Excerpts.oneLine(job.activity(), 80));
     }
 
     private ObjectNode asJson(List<Plan> plans, List<Job> running) {

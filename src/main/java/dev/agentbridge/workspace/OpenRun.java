@@ -164,7 +164,7 @@ final class OpenRun implements Recording {
             boolean fromOwnBackup =
                     !isNew && twin != null && twin.bytes().contains(name.last().bytes());
             if (isNew && entry.withheld() && !departed.containsKey(name.last())) {
-                judged.put(name, new Entry(Entry.Kind.SKIPPED, 0, "", 0, false));
+                judged.put(name, new Entry(Entry.Kind.SKIPPED, 0, "", entry.id().hashCode(), false));
             } else if (movedIn.contains(name)
                     || (twin != null && !fromOwnBackup)
                     || (isNew && departed.getOrDefault(name.last(), false))) {

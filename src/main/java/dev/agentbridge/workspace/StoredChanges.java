@@ -37,6 +37,10 @@ record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> movedIn) {
                     .append(entry == null ? "" : entry.mode() + entry.id())
                     .append('\0');
         }
+        delta.after().only(own().uncovered()).entries().values().stream()
+                .mapToLong(Entry::stamp)
+                .sorted()
+                .forEach(text::append);
         return SafeNames.of(text.toString());
     }
 

@@ -86,6 +86,19 @@ class BackgroundIT {
         assertThat(cursor.calls()).isEmpty();
     }
 
+    @Test
+    void theWorkerGetsASchemaThatCameThroughAPipe() {
+        StandIn claude = sandbox.claude("");
+        String ask = sandbox.jarCommand(List.of(), "ask", "claude", "--background", "List").stream()
+                .map(StandIn::quote)
+                .collect(Collectors.joining(" "));
+
+        sandbox.run(sandbox.command(List.of("bash", "-c", ask + " --schema <(echo '{\"title\": \"piped\"}')")), "");
+
+        assertThat(claude.call(1).arguments().toString()).contains("piped");
+        sandbox.runJar("jobs", "last", "--follow");
+    }
+
     private long worker() {
         return Long.parseLong(cursor.call(1).read("worker").strip());
     }

@@ -28,13 +28,15 @@ class TerminalIT {
         sandbox.cursor(answers("Fine."));
         sandbox.commitAll();
         Path elsewhere = Files.createDirectory(sandbox.root().resolve("elsewhere"));
-        sandbox.runJar("ask", "cursor", "--cwd", elsewhere.toString(), "Over there");
+        sandbox.runJar("ask", "cursor", "--cwd", elsewhere.toString(), "Over there " + "日本語".repeat(20));
         sandbox.runJar("ask", "cursor", "\nExplain " + "the retry logic ".repeat(9) + "\nSecond line");
         sandbox.runJar("review", "--reviewer", "cursor:a", "--reviewer", "cursor:b", "Is it safe?");
 
         assertThat(Jsons.parse(sandbox.runJar("jobs", "--json").stdout()).findValuesAsText("task"))
                 .containsExactly(
-                        "Is it safe?", "Explain " + "the retry logic ".repeat(9).strip(), "Over there");
+                        "Is it safe?",
+                        "Explain " + "the retry logic ".repeat(9).strip(),
+                        "Over there " + "日本語".repeat(20));
         assertThat(sandbox.runJar("jobs", "--here").stdout()).hasLineCount(3).doesNotContain("Over there");
         assertThat(sandbox.runJar("jobs", "last").stderr()).startsWith("brief:\n  Is it safe?");
         assertThat(McpClient.start(sandbox).call("bridge_status").answer()).contains(": Is it safe?");
@@ -44,7 +46,7 @@ class TerminalIT {
         assertThat(sandbox.run(sandbox.command(List.of("script", "-qc", "stty cols 72; " + jobs, "/dev/null")), "")
                         .stdout()
                         .lines())
-                .allMatch(line -> line.length() <= 72)
+                .allMatch(line -> line.replaceAll("[日本語]", "xx").length() <= 72)
                 .anyMatch(line -> line.contains("Explain the retry logic") && line.length() > 68);
     }
 

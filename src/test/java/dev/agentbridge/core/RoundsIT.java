@@ -13,6 +13,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -57,7 +58,8 @@ class RoundsIT {
 
     @Test
     void roundsEndWhenTheyAreUsedUpOrChangeNothing() {
-        StandIn cursor = sandbox.cursor("[ $N -gt 3 ] || echo round $N >> a\n" + answers("Done."));
+        StandIn cursor =
+                sandbox.cursor("echo .env > .gitignore; [ $N -gt 4 ] || echo round $N >> .env\n" + answers("Done."));
         McpClient client = McpClient.start(sandbox);
         String check = "date +%N > stamp; false";
 
@@ -68,7 +70,7 @@ class RoundsIT {
         assertThat(client.call("ask_cursor", "task", "a", "mode", "write", "verify", check, "retries", 3)
                         .receipt())
                 .contains("the last round changed nothing");
-        assertThat(cursor.calls()).hasSize(4);
+        assertThat(cursor.calls()).hasSize(5);
         assertThat(client.call("ask_cursor", "task", "a", "retries", 1).answer())
                 .contains("needs a write with verify");
     }
@@ -79,7 +81,7 @@ class RoundsIT {
         Sandbox.Finished first = sandbox.runJar("ask", "cursor", "--write", "--verify", CHECK, "Grow it");
         String id = sandbox.logRows().get(0).path("job_id").asText();
 
-        assertThat(first.stderr()).contains("to carry on: agent-bridge ask cursor --write --continue-from " + id);
+        assertThat(first.stderr()).contains("agent-bridge ask cursor --write --continue-from " + id);
         Sandbox.Finished next = sandbox.runJar("ask", "cursor", "--write", "--continue-from", "last", "Carry on.");
         assertThat(next.exitCode()).isOne();
         assertThat(next.stderr()).contains("status: verify_failed", "continued from: " + id, "has 2 lines");
@@ -134,6 +136,13 @@ class RoundsIT {
         assertThat(sandbox.runJar("jobs").stdout())
                 .containsPattern(second + ".* queued .*Second")
                 .containsPattern(first + ".* running .*First");
+        assertThat(Jsons.parse(sandbox.runJar("jobs", "--json").stdout())
+                        .at("/1/durationMs")
+                        .asLong())
+                .as("a silent job's time goes on")
+                .isNotEqualTo(Jsons.parse(sandbox.runJar("jobs", "--json").stdout())
+                        .at("/1/durationMs")
+                        .asLong());
         assertThat(sandbox.runJar("jobs", first).stderr()).contains("silent for", "--follow");
         assertThat(client.call("job_control", "job_id", second, "action", "steer", "message", "x".repeat(200_000))
                         .answer())
@@ -141,12 +150,35 @@ class RoundsIT {
         assertThat(client.call("job_control", "job_id", second, "action", "steer", "message", "And tests")
                         .isError())
                 .isFalse();
+        assertThat(sandbox.runJar("jobs", second).stderr()).as("stored at once").contains("And tests");
         assertThat(sandbox.runJar("cancel", first).stdout()).contains("is cancelled");
         sandbox.write(gate, "");
 
         assertThat(client.call("job_result", "job_id", second).status()).isEqualTo("ok");
         assertThat(cursor.call(2).stdin()).containsSubsequence("Second", "And tests");
         assertThat(cursor.calls()).hasSize(2);
+    }
+
+    @Test
+    void aSteerInASecondRoundKeepsTheChecksOutputAndStoresNoKey() {
+        String key = "zzSECRETvalue1234567890abcdefzz";
+        sandbox.set("CURSOR_API_KEY", key);
+        StandIn cursor = sandbox.cursor(
+                "echo $N >> a; [ $N != 2 ] || " + StandIn.waitFor(sandbox.root().resolve("never")) + answers("Done."));
+        McpClient client = McpClient.start(sandbox);
+        int call = client.send("ask_cursor", "task", "Grow it", "mode", "write", "verify", CHECK, "retries", 1);
+        Waits.until(
+                "round 2 is under way",
+                () -> Files.readAllLines(sandbox.workspace().resolve("a")).size() == 2);
+
+        client.call("job_control", "job_id", "last", "action", "steer", "message", "x".repeat(170) + " " + key);
+
+        assertThat(client.result(call).status()).isEqualTo("ok");
+        assertThat(cursor.call(3).stdin()).contains("has 1 lines");
+        assertThat(sandbox.runJar("jobs", "last", "--steps").stdout())
+                .contains("steered")
+                .doesNotContain("SECRET");
+        assertThat(sandbox.runJar("stats").stdout()).contains("1 steered").doesNotContain("cancelled");
     }
 
     @Test

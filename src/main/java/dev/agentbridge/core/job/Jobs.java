@@ -168,7 +168,7 @@ public final class Jobs {
         if (Files.deleteIfExists(file)) {
             throw new Refusal(
                     "Job " + job.id()
-                            + " did not take the message: it is ending, or an older agent-bridge runs it. When it has ended, continue from it with the message as the task.");
+                            + " did not take the message: it is ending, its time is up, or an older agent-bridge runs it. When it has ended, continue from it with the message as the task.");
         }
     }
 
@@ -186,8 +186,8 @@ public final class Jobs {
                 .flatMap(id -> local(id)
                         .map(RunningJob::current)
                         .or(() -> store.summary(id)
-                                .map(record ->
-                                        asItStands(recovery.checked(record)).outcome()))
+                                .map(record -> StoredJob.upToNow(
+                                        asItStands(recovery.checked(record)).outcome(), clock)))
                         .stream())
                 .filter(job -> job.subject().role() != Brief.Role.REVIEWER);
     }
@@ -270,7 +270,7 @@ public final class Jobs {
         if (store.cancelRequested(job.id())) {
             job.cancel();
         }
-        job.warnings().attempt("take a steering message", () -> store.deliverSteering(job.id(), job.steering()::offer));
+        job.warnings().attempt("take a steering message", () -> store.deliverSteering(job.id(), job::steer));
         job.checkpoint();
     }
 

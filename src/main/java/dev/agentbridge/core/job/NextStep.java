@@ -2,6 +2,7 @@ package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.process.Shell;
 import java.util.Optional;
 
 /** How to carry on after a job that isn't {@code ok}, in the words of the place that shows its receipt. */
@@ -16,23 +17,27 @@ public final class NextStep {
                     case NONE -> null;
                     case WAIT ->
                         "call job_result with job_id " + job.jobId() + " to wait for it. Don't send the task again.";
-                    case ASK_AGAIN -> "mend what the error names, and make the call again.";
+                    case ASK_AGAIN -> "do as the error says.";
                     case SET_UP -> "tell the user what the error names, or ask another agent.";
                     case HAND_OVER -> "to hand the work to another agent or model, ask it with " + handOver + ".";
-                    case CONTINUE -> "to carry on, ask with " + handOver + ".";
+                    case CONTINUE ->
+                        "to carry on, ask with " + handOver + ". Pass any model, timeout_seconds and retries again.";
                 });
     }
 
     public static Optional<String> asCommand(Outcome job) {
+        String model = job.model() == null ? "" : " --model " + Shell.quote(job.model());
         String rest = (job.access().mayWrite() ? " --write" : "") + " --continue-from " + job.jobId() + " 'Carry on.'";
         return Optional.ofNullable(
                 switch (kind(job)) {
                     case NONE -> null;
                     case WAIT -> "watch it: agent-bridge jobs " + job.jobId() + " --follow";
-                    case ASK_AGAIN -> "to carry on: mend what the error names, and run the command again";
+                    case ASK_AGAIN -> "to carry on: do as the error says";
                     case SET_UP -> "to see what is missing: agent-bridge doctor";
                     case HAND_OVER -> "to carry on with another agent or --model: agent-bridge ask AGENT" + rest;
-                    case CONTINUE -> "to carry on: agent-bridge ask " + job.agent() + rest;
+                    case CONTINUE ->
+                        "to carry on, with any other options that you gave: agent-bridge ask " + job.agent() + model
+                                + rest;
                 });
     }
 

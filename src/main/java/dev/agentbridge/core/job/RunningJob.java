@@ -8,6 +8,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -152,8 +153,13 @@ public final class RunningJob implements Job, Observer {
         return steering;
     }
 
-    public void addToTask(String text) {
-        journal.addToTask(redaction.of(text));
+    /** False when it is too late. */
+    boolean steer(String message) {
+        boolean taken = steering.offer(message);
+        if (taken) {
+            journal.addToTask(redaction.of(Steering.addition(message)));
+        }
+        return taken;
     }
 
     public Warnings warnings() {
@@ -190,13 +196,14 @@ public final class RunningJob implements Job, Observer {
         return changes;
     }
 
-    /** Logs an attempt that another will follow. {@code why} is a few words for the steps. */
+    /** Logs an attempt that another will follow.  {@code why} becomes a step. */
     public void moveOn(Outcome attempt, Target next, Outcome.Sequel sequel, String why) {
+        String step = Excerpts.oneLine(redaction.of(why), 200);
         journal.logAttempt(attempt, next, sequel);
         Target last = new Target(attempt.agent(), attempt.model());
         Outcome.Verification check = attempt.verification();
         synchronized (this) {
-            progress.divide(redaction.of(why));
+            progress.divide(step);
             outcome = outcome.movedOn(
                     next,
                     new Outcome.Attempt(
@@ -216,7 +223,7 @@ public final class RunningJob implements Job, Observer {
                     last.agent() + " can't go on (" + attempt.status().wireName() + "); handing over to " + next,
                     Kind.HAND_OVER);
         } else {
-            report(why);
+            report(step);
         }
     }
 

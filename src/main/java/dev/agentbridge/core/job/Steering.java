@@ -3,6 +3,7 @@ package dev.agentbridge.core.job;
 import dev.agentbridge.model.Cancellation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** The messages with which a user changes a running job's course. Each stops the job's present run, and not the job. */
 public final class Steering {
@@ -10,15 +11,26 @@ public final class Steering {
     private final List<String> waiting = new ArrayList<>();
     private Cancellation run = new Cancellation();
     private boolean closed;
+    private BooleanSupplier hasTime = () -> true;
 
     Steering(Cancellation job) {
         this.job = job;
         job.onCancel(run::cancel);
     }
 
+    /** How a message is added to the job's brief. */
+    public static String addition(String message) {
+        return "\n\nThe user then added this, which comes before anything above:\n" + message;
+    }
+
+    /** A message that could not be acted on must not stop a check. */
+    public synchronized void takeOnlyWhile(BooleanSupplier timeIsLeft) {
+        hasTime = timeIsLeft;
+    }
+
     /** False when it is too late. */
     synchronized boolean offer(String message) {
-        if (closed || job.isCancelled()) {
+        if (closed || job.isCancelled() || !hasTime.getAsBoolean()) {
             return false;
         }
         waiting.add(message);

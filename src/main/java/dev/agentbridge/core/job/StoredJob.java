@@ -33,7 +33,11 @@ final class StoredJob implements Job {
         if (state.outcome().status() == Status.RUNNING) {
             state = recovery.checked(store.find(id()).orElse(state));
         }
-        Outcome outcome = state.outcome();
+        return upToNow(state.outcome(), clock);
+    }
+
+    /** A running job's record has its time only as of its last event. */
+    static Outcome upToNow(Outcome outcome, Clock clock) {
         return outcome.status() == Status.RUNNING
                 ? outcome.withDuration(
                         Duration.between(outcome.createdAt(), clock.instant()).abs())

@@ -2,13 +2,13 @@ package dev.agentbridge.core.run;
 
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.core.job.Steering;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Descriptor;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,10 +16,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether an attempt is a job's last, and briefs the next: after a message, a usage limit or a failed check. */
 final class Attempts {
     private static final Duration LEAST_USEFUL_TIME = Duration.ofSeconds(1);
+
+    private static final BigDecimal LEAST_BUDGET = new BigDecimal("0.0001");
 
     private final RunningJob job;
     private final WorkArea area;
@@ -36,6 +39,7 @@ final class Attempts {
     private Brief whole;
 
     private int retriesLeft;
+    private Outcome.@Nullable Verification failedCheck;
     private String changesAfterCheck;
 
     Attempts(Brief first, RunningJob job, WorkArea area, Fallbacks fallbacks, Policy policy) {
@@ -47,6 +51,7 @@ final class Attempts {
         this.deadline = System.nanoTime() + first.timeout().toNanos();
         this.retriesLeft = first.retries();
         this.changesAfterCheck = area.digest();
+        job.steering().takeOnlyWhile(this::hasTime);
     }
 
     /** With the messages that came while the job was queued. */
@@ -64,14 +69,19 @@ final class Attempts {
         if (!message.isEmpty()) {
             return Optional.of(steered(brief, attempt, message));
         }
-        boolean hasTime = deadline - System.nanoTime() > LEAST_USEFUL_TIME.toNanos();
+
         Optional<Brief> next = Optional.empty();
         if (attempt.status() == Status.VERIFY_FAILED && retriesLeft > 0) {
-            next = retry(brief, attempt, hasTime);
-        } else if (hasTime && needsSuccessor(attempt)) {
+            next = retry(brief, attempt);
+        } else if (hasTime() && needsSuccessor(attempt)) {
             next = fallbacks.next().map(successor -> handedOver(successor, attempt));
         }
         return next.isPresent() || job.steering().close() ? next : after(brief, attempt);
+    }
+
+    /** A first check has a timeout of its own, and those of later rounds share the job's. */
+    Duration timeForCheck() {
+        return rounds.isEmpty() ? whole.timeout() : timeLeft();
     }
 
     /** The last attempt's outcome as the job's. */
@@ -91,9 +101,8 @@ final class Attempts {
         String session = attempt.ending().answer().isEmpty() && job.steps().isEmpty()
                 ? null
                 : attempt.ending().sessionId();
-        boolean remembers = session != null
-                && policy.agents().named(brief.agent()).descriptor().has(Descriptor.Trait.KEEPS_STOPPED_TURNS);
-        Brief next = remembers
+        boolean remembers = policy.agents().named(brief.agent()).descriptor().has(Descriptor.Trait.KEEPS_STOPPED_TURNS);
+        Brief next = remembers && session != null
                 ? inSession(
                         brief,
                         session,
@@ -101,14 +110,20 @@ final class Attempts {
                 : brief.withSessionId(session == null ? brief.sessionId() : session)
                         .withTask(taskAfter(seen))
                         .withAttachments(whole.attachments());
-        return moveOn(
-                seen, next, Outcome.Sequel.STEER, "steered: " + Excerpts.oneLine(Redaction.hideKeys(message), 200));
+        return moveOn(seen, next, Outcome.Sequel.STEER, "steered: " + message);
     }
 
-    private Optional<Brief> retry(Brief brief, Outcome attempt, boolean hasTime) {
-        if (!hasTime || area.digest().equals(changesAfterCheck)) {
-            notes.add("There was no retry, because "
-                    + (hasTime ? "the last round changed nothing." : "the job's time is up."));
+    private Optional<Brief> retry(Brief brief, Outcome attempt) {
+        String obstacle = null;
+        if (!hasTime()) {
+            obstacle = "the job's time is up";
+        } else if (budgetLeft(attempt).filter(left -> left.signum() <= 0).isPresent()) {
+            obstacle = "the job's budget is spent";
+        } else if (area.digest().equals(changesAfterCheck)) {
+            obstacle = "the last round changed nothing";
+        }
+        if (obstacle != null) {
+            notes.add("There was no retry, because " + obstacle + ".");
             return Optional.empty();
         }
         retriesLeft--;
@@ -116,6 +131,7 @@ final class Attempts {
         changesAfterCheck = area.digest();
         String session = attempt.ending().sessionId();
         Outcome.Verification check = Objects.requireNonNull(attempt.verification());
+        failedCheck = check;
         Brief next = session == null
                 ? brief.withTask(taskAfter(seen))
                 : inSession(
@@ -141,16 +157,34 @@ final class Attempts {
             rounds.add(attempt.ending());
         }
         job.moveOn(attempt, next.target(), sequel, why);
-        return next.withTimeout(Duration.ofNanos(Math.max(deadline - System.nanoTime(), LEAST_USEFUL_TIME.toNanos())));
+        BigDecimal budget =
+                budgetLeft(attempt).map(left -> left.max(LEAST_BUDGET)).orElse(null);
+        return next.withTimeout(timeLeft())
+                .withOptions(
+                        next.options().maxBudgetUsd() == null
+                                ? next.options()
+                                : next.options().withMaxBudgetUsd(budget));
+    }
+
+    private Optional<BigDecimal> budgetLeft(Outcome soFar) {
+        double spent = Objects.requireNonNullElse(soFar.usage().costUsd(), 0.0);
+        return Optional.ofNullable(whole.options().maxBudgetUsd())
+                .map(budget -> budget.subtract(BigDecimal.valueOf(spent)));
+    }
+
+    private boolean hasTime() {
+        return timeLeft().compareTo(LEAST_USEFUL_TIME) > 0;
+    }
+
+    private Duration timeLeft() {
+        return Duration.ofNanos(Math.max(deadline - System.nanoTime(), LEAST_USEFUL_TIME.toNanos()));
     }
 
     /** Empty when there are none. */
     private String takeMessages() {
         String message = String.join("\n\n", job.steering().take());
         if (!message.isEmpty()) {
-            String addition = "\n\nThe user then added this, which comes before anything above:\n" + message;
-            whole = whole.withTask(whole.task() + addition);
-            job.addToTask(addition);
+            whole = whole.withTask(whole.task() + Steering.addition(message));
         }
         return message;
     }
@@ -160,7 +194,9 @@ final class Attempts {
         boolean begun = !job.steps().isEmpty()
                 || !attempt.ending().answer().isEmpty()
                 || !attempt.changedPaths().isEmpty();
-        return begun ? policy.handOvers().prompt(whole, attempt, job.steps()) : whole.task();
+        return begun
+                ? policy.handOvers().prompt(whole, attempt.withVerification(failedCheck), job.steps())
+                : whole.task();
     }
 
     private static Brief inSession(Brief brief, String session, String task) {

@@ -75,7 +75,7 @@ public record JobRunner(
                 Attempts attempts = new Attempts(first, job, area, fallbacks, policy);
                 Brief brief = attempts.first();
                 while (true) {
-                    Outcome outcome = attempt(job, brief, area, held, first.timeout());
+                    Outcome outcome = attempt(job, brief, area, held, attempts);
                     Optional<Brief> next = attempts.after(brief, outcome);
                     if (next.isEmpty()) {
                         return attempts.summedUp(outcome).withChanges(area.record());
@@ -87,10 +87,10 @@ public record JobRunner(
     }
 
     /** One run and its check, whose duration is the outcome's. An agent that is known to be at its limit isn't started. */
-    private Outcome attempt(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held, Duration timeForCheck) {
+    private Outcome attempt(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held, Attempts attempts) {
         long began = System.nanoTime();
         Ending ending = quotas.known(brief).orElseGet(() -> start(job, brief, area, held));
-        return verifier.check(job, job.current().withEnding(ending), brief.withTimeout(timeForCheck), area)
+        return verifier.check(job, job.current().withEnding(ending), brief.withTimeout(attempts.timeForCheck()), area)
                 .withDuration(Duration.ofNanos(System.nanoTime() - began));
     }
 

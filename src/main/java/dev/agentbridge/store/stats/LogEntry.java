@@ -114,7 +114,7 @@ record LogEntry(
     }
 
     private static String status(JsonNode row) {
-        String status = text(row, "status");
+        String status = "steer".equals(text(row, "followed_by")) ? "steered" : text(row, "status");
         if (status != null) {
             return status.toLowerCase(Locale.ROOT);
         }

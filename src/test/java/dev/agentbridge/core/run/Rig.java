@@ -88,6 +88,10 @@ final class Rig {
         return runner.submit(runner.policy().admit(brief.build()), Observer.NONE);
     }
 
+    Jobs jobs() {
+        return runner.jobs();
+    }
+
     List<String> startedTasks() {
         return started.stream().map(Brief::task).toList();
     }

@@ -1,0 +1,63 @@
+package dev.agentbridge.core.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Usage;
+import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.testing.Waits;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class AttemptsTest {
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    @Test
+    void roundsShareOneBudget() throws InterruptedException {
+        Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
+            sandbox.write("a", UUID.randomUUID().toString());
+            return Rig.ok().withUsage(Usage.UNKNOWN.withCostUsd(0.75));
+        });
+        AgentOptions oneDollar =
+                AgentOptions.builder().maxBudgetUsd(BigDecimal.ONE).build();
+
+        Outcome outcome = rig.submit(Rig.brief("a")
+                        .agent("claude")
+                        .access(Access.FULL)
+                        .verify("false")
+                        .retries(3)
+                        .options(oneDollar))
+                .await();
+
+        assertThat(rig.started)
+                .extracting(brief -> brief.options().maxBudgetUsd().doubleValue())
+                .containsExactly(1.0, 0.25);
+        assertThat(outcome.ending().notes()).contains("There was no retry, because the job's budget is spent.");
+    }
+
+    @Test
+    void aMessageThatThereIsNoTimeForIsNotTakenAndStopsNothing() throws InterruptedException {
+        Path gate = sandbox.root().resolve("gate");
+        Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> Rig.ok());
+        Job job = rig.submit(Rig.brief("a")
+                .access(Access.FULL)
+                .verify("touch checking; " + StandIn.waitFor(gate))
+                .timeout(Duration.ofSeconds(1)));
+        Waits.untilExists(sandbox.workspace().resolve("checking"));
+
+        assertThatThrownBy(() -> rig.jobs().steer(job, "Too late")).hasMessageContaining("time is up");
+
+        assertThat(job.await().ending().error()).contains("timed out");
+        assertThat(rig.started).hasSize(1);
+    }
+}
