@@ -19,8 +19,8 @@ say() {
   event assistant "$extra"'"message":{"content":[{"type":"text","text":"'"$1"'"}]}'
 }
 answer() {
-  say "Answer $number."
-  event result '"subtype":"success","is_error":false,"num_turns":1,"result":"Answer '"$number"'."'
+  say "Answer $number.$1"
+  event result '"subtype":"success","is_error":false,"num_turns":1,"result":"Answer '"$number.$1"'"'
 }
 
 case "$agent $* " in
@@ -29,11 +29,13 @@ case "$agent $* " in
   *' --stream-partial-output '*) streamed='"timestamp_ms":1,' ;;
 esac
 
-read -r prompt
+# Claude's prompt is one line of JSON, and its stdin may stay open.
+if [ "$agent" = claude ]; then read -r prompt; else prompt=$(cat); fi
 prompt=${prompt#*soak:}
 number=${prompt%%:*}
 act=${prompt#*:}
 act=${act%%:*}
+case $prompt in *:STEERED:*) act=STEERED ;; esac
 event system '"subtype":"init","model":"stand-in"'
 case " $* " in *' --force '* | *bypassPermissions* | *skip-permissions*) echo "$number" > "file-$((number % 20)).txt" ;; esac
 [ "$act" = FORK ] || [ "$act" = HANG ] && family
@@ -63,5 +65,6 @@ case $act in
   LIMIT)
     [ "$agent" = claude ] || { echo "ActionRequiredError: You've hit your usage limit" >&2; exit 1; }
     answer ;;
+  STEERED) answer ' Steered.' ;;
   *) answer ;;
 esac

@@ -29,6 +29,7 @@ final class Audit {
     private final Sandbox sandbox;
     private final List<String> faults = new ArrayList<>();
     private final Map<String, List<String>> closingRows = new TreeMap<>();
+    private final Map<String, List<String>> attemptRows = new TreeMap<>();
 
     private Audit(Sandbox sandbox) {
         this.sandbox = sandbox;
@@ -47,17 +48,31 @@ final class Audit {
     private void readLog() throws IOException {
         Path log = sandbox.state().resolve("log.jsonl");
         for (String line : Files.readAllLines(log)) {
-            parse(log, line)
-                    .filter(row -> row.hasNonNull("job_id") && !row.has("handed_over_to"))
-                    .ifPresent(row -> closingRows
-                            .computeIfAbsent(row.get("job_id").asText(), id -> new ArrayList<>())
-                            .add(row.path("status").asText()));
+            parse(log, line).filter(row -> row.hasNonNull("job_id")).ifPresent(this::addRow);
         }
+    }
+
+    private void addRow(JsonNode row) {
+        String id = row.get("job_id").asText();
+        if (row.has("handed_over_to")) {
+            attemptRows
+                    .computeIfAbsent(id, any -> new ArrayList<>())
+                    .add(attempt(row.path("agent"), row.path("status"), row.path("followed_by")));
+        } else {
+            closingRows
+                    .computeIfAbsent(id, any -> new ArrayList<>())
+                    .add(row.path("status").asText());
+        }
+    }
+
+    private static String attempt(JsonNode agent, JsonNode status, JsonNode sequel) {
+        return (agent.asText() + " " + status.asText() + " then " + sequel.asText()).toLowerCase(Locale.ROOT);
     }
 
     private void checkJobs(Set<String> jobIds) throws IOException {
         Set<String> unstored = new HashSet<>(jobIds);
         unstored.addAll(closingRows.keySet());
+        unstored.addAll(attemptRows.keySet());
         for (Path job : PrivateFiles.list(sandbox.state().resolve("jobs"))) {
             String id = job.getFileName().toString();
             unstored.remove(id);
@@ -83,6 +98,14 @@ final class Audit {
             faults.add("running: job " + id + " reads so");
         } else if (!rows.equals(loggedInParts ? List.of() : List.of(status))) {
             faults.add("log: job " + id + " ended as " + status + " and has the rows " + rows);
+        }
+        List<String> earlier = new ArrayList<>();
+        record.at("/outcome/handedOverFrom")
+                .forEach(each ->
+                        earlier.add(attempt(each.at("/target/agent"), each.path("status"), each.path("sequel"))));
+        List<String> logged = attemptRows.getOrDefault(id, List.of());
+        if (!logged.equals(earlier)) {
+            faults.add("log: job " + id + " had the earlier attempts " + earlier + " and has the rows " + logged);
         }
     }
 

@@ -40,6 +40,9 @@ class ChecksIT {
             assertFound(standIns, log, row.replace("\"ok\"", "\"failed\""), "log:");
             assertFound(standIns, log, row + row.replace(id, "unknown"), "record:");
             assertFound(standIns, log, row + "{\"torn", "record:");
+            assertFound(standIns, log, "{\"handed_over_to\":\"claude\"," + row.substring(1) + row, "log:");
+            String unlogged = "\"handedOverFrom\":[{\"status\":\"CANCELLED\"}]";
+            assertFound(standIns, record, Files.readString(record).replace("\"handedOverFrom\":[]", unlogged), "log:");
             assertFound(standIns, record, Files.readString(record).replace("\"OK\"", "\"RUNNING\""), "running:");
             assertFound(standIns, record, "", "record:");
             assertFound(standIns, sandbox.state().resolve("running/" + id), "", "running:");
@@ -91,6 +94,17 @@ class ChecksIT {
         wrong.forEach(reply -> tally.replied(Door.MCP, ANSWER, reply, Duration.ZERO, false));
 
         assertThat(tally.faults()).hasSameSizeAs(wrong);
+    }
+
+    @Test
+    void aMessageThatIsLostOrRefusedYetFollowedIsAFault() {
+        Tally tally = new Tally();
+        tally.replied(Door.MCP, ANSWER, new Server.Reply("ok", ANSWER.steeredAnswer(), ""), Duration.ZERO, false);
+        tally.steered(ANSWER, "steer");
+        tally.replied(Door.MCP, ANSWER, new Server.Reply("ok", ANSWER.answer(), ""), Duration.ZERO, false);
+
+        assertThat(tally.faults()).hasSize(2);
+        assertThat(tally.missed()).hasSize(3);
     }
 
     private void assertFound(StandIns standIns, Path file, String planted, String kind) throws IOException {

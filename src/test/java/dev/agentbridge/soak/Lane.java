@@ -18,14 +18,16 @@ final class Lane {
     private final Door door;
     private final Sandbox sandbox;
     private final StandIns standIns;
+    private final Helm helm;
     private final Tally tally;
     private Server server;
     private int restarts;
 
-    Lane(Door door, Sandbox sandbox, StandIns standIns, Tally tally) throws IOException {
+    Lane(Door door, Sandbox sandbox, StandIns standIns, Helm helm, Tally tally) throws IOException {
         this.door = door;
         this.sandbox = sandbox;
         this.standIns = standIns;
+        this.helm = helm;
         this.tally = tally;
         server = door.open(sandbox, List.of(), false);
     }
@@ -44,8 +46,8 @@ final class Lane {
         try {
             Server.Pending pending = asked.send(call);
             if (call.conduct() != Conduct.WAIT) {
-                pause(call, pending);
-                stepIn(call.conduct(), asked, pending);
+                standIns.pause(call, pending.reply()::isDone);
+                stepIn(call, asked, pending);
             }
             Server.Reply reply = pending.reply().get(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS);
             tally.replied(door, call, reply, Duration.ofNanos(System.nanoTime() - began), asked.wasEnded());
@@ -74,19 +76,12 @@ final class Lane {
         }
     }
 
-    /** A set time, so that some interruptions land before the agent exists, or until the agent runs. */
-    private void pause(Call call, Server.Pending pending) throws InterruptedException {
-        if (call.pauseMillis() >= 0) {
-            Thread.sleep(call.pauseMillis());
-        } else {
-            Waits.until(
-                    "call " + call.number() + " starts",
-                    () -> standIns.hasStarted(call) || pending.reply().isDone());
-        }
-    }
-
-    private void stepIn(Conduct conduct, Server asked, Server.Pending pending) throws InterruptedException {
-        if (conduct == Conduct.CANCEL || (conduct == Conduct.VANISH && door == Door.PROXY)) {
+    private void stepIn(Call call, Server asked, Server.Pending pending)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        Conduct conduct = call.conduct();
+        if (conduct == Conduct.STEER) {
+            helm.steerWhenFound(call, pending.reply());
+        } else if (conduct == Conduct.CANCEL || (conduct == Conduct.VANISH && door == Door.PROXY)) {
             pending.cancel().run();
         } else {
             restart(asked, conduct);

@@ -18,6 +18,9 @@ abstract class Server {
     /** The deadline of an ACP or proxy job. */
     static final Duration TIMEOUT = Duration.ofSeconds(5);
 
+    /** The deadline of a job that hangs until someone steps in, which it must not reach. */
+    static final Duration LONG_TIMEOUT = Duration.ofSeconds(45);
+
     final Sandbox sandbox;
     final Process process;
     private final Path stderr;

@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 public final class Soak {
     private static final List<Door> DOORS = List.of(Door.MCP, Door.MCP, Door.ACP, Door.PROXY);
     private static final int CLIENTS_A_SERVER = 3;
+    /** Few, since each starts three or four JVMs. */
+    private static final int CALLS_A_BACKGROUND_JOB = 20;
 
     private final Sandbox sandbox;
     private final StandIns standIns;
@@ -33,13 +35,20 @@ public final class Soak {
     private final PrintStream out;
     private final Tally tally = new Tally();
     private final List<Lane> lanes = new ArrayList<>();
+    private final Helm helm;
     private int callsMade;
+    private int backgroundJobs;
 
-    private Soak(Sandbox sandbox, StandIns standIns, long seed, PrintStream out) {
+    private interface Caller {
+        void make(Call call) throws Exception;
+    }
+
+    private Soak(Sandbox sandbox, StandIns standIns, long seed, PrintStream out) throws IOException {
         this.sandbox = sandbox;
         this.standIns = standIns;
         this.random = new Random(seed);
         this.out = out;
+        helm = new Helm(sandbox, tally);
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -68,7 +77,7 @@ public final class Soak {
     /** Growth shows only in a server that stays up, so the calls that end servers come first. */
     private List<String> run(int calls) throws Exception {
         for (Door door : DOORS) {
-            lanes.add(new Lane(door, sandbox, standIns, tally));
+            lanes.add(new Lane(door, sandbox, standIns, helm, tally));
         }
         play(calls * 6 / 10, false);
         play(calls / 10, true);
@@ -94,9 +103,11 @@ public final class Soak {
         for (Lane lane : lanes) {
             lane.end(Call.Conduct.VANISH);
         }
+        helm.end();
         audit().forEach(tally::fault);
+        tally.missed().forEach(tally::fault);
         out.printf(
-                "%s%n%d jobs, %d log rows, %d stand-in processes%n",
+                "%s%n%d jobs, %d log rows, %d processes%n",
                 tally,
                 PrivateFiles.list(sandbox.state().resolve("jobs")).size(),
                 Files.readAllLines(sandbox.state().resolve("log.jsonl")).size(),
@@ -108,14 +119,21 @@ public final class Soak {
         List<Queue<Call>> plans = Stream.<Queue<Call>>generate(ConcurrentLinkedQueue::new)
                 .limit(lanes.size())
                 .toList();
+        Queue<Call> inBackground = new ConcurrentLinkedQueue<>();
         for (int i = 0; i < calls; i++) {
             int lane = i % lanes.size();
-            plans.get(lane).add(Call.draw(random, ++callsMade, lanes.get(lane).door(), calm));
+            if (++callsMade % CALLS_A_BACKGROUND_JOB == 0) {
+                inBackground.add(Call.drawBackground(random, callsMade, backgroundJobs++));
+            } else {
+                plans.get(lane).add(Call.draw(random, callsMade, lanes.get(lane).door(), calm));
+            }
         }
         List<Callable<Boolean>> clients = new ArrayList<>();
         for (int i = 0; i < lanes.size(); i++) {
-            clients.addAll(Collections.nCopies(CLIENTS_A_SERVER, client(lanes.get(i), plans.get(i))));
+            clients.addAll(Collections.nCopies(CLIENTS_A_SERVER, client(lanes.get(i)::make, plans.get(i))));
         }
+        clients.addAll(Collections.nCopies(
+                CLIENTS_A_SERVER, client(new Workers(sandbox, standIns, helm, tally)::make, inBackground)));
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
             for (Future<Boolean> client : threads.invokeAll(clients)) {
@@ -127,10 +145,10 @@ public final class Soak {
     }
 
     /** Stops at the first fault, or a server that hangs would cost a minute for each call. */
-    private Callable<Boolean> client(Lane lane, Queue<Call> plan) {
+    private Callable<Boolean> client(Caller caller, Queue<Call> plan) {
         return () -> {
             for (Call call = plan.poll(); call != null && tally.faults().isEmpty(); call = plan.poll()) {
-                lane.make(call);
+                caller.make(call);
             }
             return true;
         };

@@ -10,6 +10,6 @@ import org.junit.jupiter.api.condition.OS;
 class SoakIT {
     @Test
     void aShortSoakBreaksNoInvariant() throws Exception {
-        assertThat(Soak.run(1, 160, System.out)).isEmpty();
+        assertThat(Soak.run(1, 120, System.out)).isEmpty();
     }
 }

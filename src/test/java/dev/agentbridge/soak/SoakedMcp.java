@@ -30,7 +30,10 @@ final class SoakedMcp extends Server {
 
     @Override
     Pending send(Call call) {
-        boolean review = call.variant() == 0 && call.act() == Call.Act.ANSWER && !call.write();
+        boolean review = call.variant() == 0
+                && call.act() == Call.Act.ANSWER
+                && !call.write()
+                && call.conduct() != Call.Conduct.STEER;
         String ask = call.variant() % 2 == 0 || call.act() == Call.Act.LIMIT ? "ask_cursor" : "ask_claude";
         Rpc.Request request = rpc.send(
                 "tools/call",
@@ -48,16 +51,28 @@ final class SoakedMcp extends Server {
         });
     }
 
+    CompletableFuture<Reply> steer(String jobId, String message) {
+        return rpc.send(
+                        "tools/call",
+                        "name",
+                        "job_control",
+                        "arguments",
+                        object("job_id", jobId, "action", "steer", "message", message))
+                .response()
+                .thenApply(SoakedMcp::reply);
+    }
+
     @Override
     void hangUp() throws IOException {
         rpc.hangUp();
     }
 
     private ObjectNode arguments(Call call) {
+        long hangSeconds = call.conduct() == Call.Conduct.STEER ? LONG_TIMEOUT.toSeconds() : 1;
         return object(
                 "task", call.prompt(),
                 "mode", call.write() ? "write" : "plan",
-                "timeout_seconds", call.act() == Call.Act.HANG ? 1 : null,
+                "timeout_seconds", call.act() == Call.Act.HANG ? hangSeconds : null,
                 // A limit is remembered for its model, so each gets a model of its own.
                 "model", call.act() == Call.Act.LIMIT ? "model-" + call.number() : null,
                 "verify",

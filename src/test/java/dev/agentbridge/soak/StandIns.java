@@ -1,12 +1,15 @@
 package dev.agentbridge.soak;
 
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** Installs the misbehaving agent, and knows the processes that it started by their own notes alone. */
 final class StandIns implements AutoCloseable {
@@ -27,8 +30,27 @@ final class StandIns implements AutoCloseable {
         }
     }
 
-    boolean hasStarted(Call call) {
-        return Files.exists(notes.resolve("started/" + call.number()));
+    /** A set time, so that some interruptions land before the agent exists, or until the agent runs. */
+    void pause(Call call, BooleanSupplier isOver) throws InterruptedException {
+        if (call.pauseMillis() >= 0) {
+            Thread.sleep(call.pauseMillis());
+        } else {
+            Path started = notes.resolve("started/" + call.number());
+            Waits.until("call " + call.number() + " starts", () -> Files.exists(started) || isOver.getAsBoolean());
+        }
+    }
+
+    /** Counts a process that writes no note, such as a worker, among those that must not be left. */
+    void note(ProcessHandle process) {
+        try {
+            String stat = Files.readString(Path.of("/proc/" + process.pid() + "/stat"));
+            // Still alive afterwards, so the line is its own and not that of its pid's next owner.
+            if (process.isAlive()) {
+                Files.writeString(notes.resolve("pids"), stat, StandardOpenOption.APPEND);
+            }
+        } catch (IOException gone) {
+            // It has ended already.
+        }
     }
 
     int processCount() throws IOException {
