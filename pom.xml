@@ -408,7 +408,8 @@
       <properties>
         <skipTests>true</skipTests>
         <bench.parts/>
-        <harness.arguments>dev.agentbridge.bench.Benchmark ${bench.parts}</harness.arguments>
+        <bench.release/>
+        <harness.arguments>"-Dbench.release=${bench.release}" dev.agentbridge.bench.Benchmark ${bench.parts}</harness.arguments>
         <harness.phase>verify</harness.phase>
         <npm.phase>pre-integration-test</npm.phase>
         <npm.packages>@steipete/claude-code-mcp@1.10.12 @anthropic-ai/claude-code@2.1.358</npm.packages>

@@ -9,9 +9,9 @@ import dev.agentbridge.text.Screen;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model;
@@ -26,6 +26,7 @@ public final class Cli {
 
     /** Returns the exit code: 0 for success, 1 when the job or check failed, 2 for wrong usage. */
     public static int run(String[] arguments, Invocation invocation) {
+
         Terminal terminal = invocation.terminal();
         CommandLine commandLine = new CommandLine(new RootCommand(invocation));
         addHelp(commandLine);
@@ -75,8 +76,9 @@ public final class Cli {
         return named.isEmpty() || arguments[0].equals(CompletionCommand.NAME) ? commands : named;
     }
 
+    /** By its class, which spares the annotation. A command that is named otherwise is only slower. */
     private static String name(Object command) {
-        return command.getClass().getAnnotation(Command.class).name();
+        return command.getClass().getSimpleName().replace("Command", "").toLowerCase(Locale.ROOT);
     }
 
     private static void describe(CommandLine command) {

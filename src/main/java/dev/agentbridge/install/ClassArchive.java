@@ -62,16 +62,16 @@ record ClassArchive(
         return isCurrent(layout, record) ? Files.size(layout.archive()) : -1;
     }
 
-    /** Both runs go through a copy of the launcher, so that they get its JVM flags. */
+    /** Every run goes through a copy of the launcher, so that it gets its JVM flags. */
     private void train(Path scratch) throws IOException {
         Files.write(scratch.resolve("launcher.sh"), launcher.script(-1));
         Files.write(
                 scratch.resolve("training.sh"), Resources.script("training.sh").getBytes(UTF_8));
         List<String> training = new ArrayList<>(List.of("training.sh", "./launcher.sh"));
         vendors.askable()
-                .forEach(agent ->
-                        training.add(agent.askTool() + ":" + agent.executable().variable()));
-        run(scratch, "-XX:DumpLoadedClassList=classes.txt", training);
+                .forEach(agent -> training.add(String.join(
+                        ":", agent.name(), agent.askTool(), agent.executable().variable())));
+        run(scratch, "", training);
         run(
                 scratch,
                 "-Xshare:dump -XX:SharedClassListFile=classes.txt -XX:SharedArchiveFile=classes.jsa",

@@ -1,7 +1,5 @@
 package dev.agentbridge.store;
 
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param conversation null until the agent has named one
  */
 @RecordBuilder
-@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+@RecordFiles.SnakeCase
 public record ChatRecord(
         Integer format,
         String id,

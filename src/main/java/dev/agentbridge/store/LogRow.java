@@ -2,6 +2,7 @@ package dev.agentbridge.store;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.json.JsonTrees;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
@@ -109,7 +110,7 @@ public final class LogRow {
     }
 
     String toJson() {
-        return fields.toString();
+        return JsonTrees.text(fields);
     }
 
     private void addWhatIsKnown(Outcome outcome) {

@@ -1,7 +1,5 @@
 package dev.agentbridge.store;
 
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import dev.agentbridge.model.Changes;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URI;
@@ -17,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param partly whether an undo has left some of the job's changes in place
  */
 @RecordBuilder
-@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+@RecordFiles.SnakeCase
 public record RunRecord(
         Integer format,
         URI root,

@@ -13,6 +13,13 @@ shell_path=@PATH@
 # JVM flags. AGENT_BRIDGE_JAVA_OPTS adds to them.
 small='-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData'
 heap='-XX:+UseSerialGC -Xms8m'
+# Nothing here speaks another language, and the JDK's data for those takes 30 ms to open.
+english='-Djava.locale.providers=SPI'
+# A command is over before eager compiling or faster reflection can pay. picocli is too old for the archive to hold
+# it verified, and looks for converters that no option needs.
+brief='-XX:CompileThresholdScaling=8 -Dsun.reflect.inflationThreshold=1000 -XX:-BytecodeVerificationRemote'
+brief="$brief -Dpicocli.converters.excludes=java.sql.*,java.time.*"
+case $1 in '' | acp | proxy) brief= ;; esac
 # Left at its own address, the archive isn't rewritten in memory, so every window's server shares one copy.
 shared='-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0'
 # Stdout carries the protocol, and the JVM's own messages would go there.
@@ -21,6 +28,9 @@ quiet='-Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStd
 # The JVM refuses to start with two collectors or with clashing sizes, so the user's choice stands alone.
 case "$JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS $_JAVA_OPTIONS $AGENT_BRIDGE_JAVA_OPTS" in
   *+Use*GC* | *HeapSize* | *@* | *VMOptionsFile*) heap= ;;
+  *-Xm[xs]*) ;;
+  # Room for a command to end without a collection.
+  *) heap="$heap ${brief:+-Xms48m}" ;;
 esac
 
 # An editor started from a dock has a short PATH and no shell profile. The user's own values win.
@@ -70,4 +80,4 @@ if [ -r "$archive" ] && [ "$(wc -c <"$archive")" -eq "$archive_bytes" ]; then
 fi
 
 # shellcheck disable=SC2086 # The flags are meant to split into words.
-exec "$java" $small $heap $shared $quiet $AGENT_BRIDGE_JAVA_OPTS "$@"
+exec "$java" $small $heap $shared $english $brief $quiet $AGENT_BRIDGE_JAVA_OPTS "$@"

@@ -1,6 +1,7 @@
 #!/bin/sh
-# Holds a short MCP conversation with the launcher in $1, so that the JVM loads the classes that real use needs.
-# It runs in a scratch directory. The other arguments are TOOL:VARIABLE, and a stand-in takes the place of each CLI.
+# Holds a short MCP conversation with the launcher in $1, runs its usual commands, and lists the classes that they load
+# in classes.txt. It runs in a scratch directory. The other arguments are AGENT:TOOL:VARIABLE, and a stand-in takes
+# the place of each CLI.
 set -eu
 launcher=$1
 shift
@@ -14,7 +15,7 @@ echo '{"type":"result","subtype":"success","is_error":false,"result":"Trained.",
 SCRIPT
 chmod +x stand-in
 export HOME="$PWD/home" TMPDIR="$PWD" AGENT_BRIDGE_WORKSPACE="$PWD/work"
-for agent; do export "${agent#*:}=$PWD/stand-in"; done
+for agent; do export "${agent##*:}=$PWD/stand-in"; done
 # A repository of its own, or the write call would snapshot one that lies above, such as a home directory's.
 git init -q work 2>/dev/null || true
 
@@ -34,13 +35,24 @@ converse() {
   request 3 tools/list '{}'
   id=4 mode=plan
   for agent; do
-    request $id tools/call '{"name":"'"${agent%:*}"'","arguments":{"task":"Train.","mode":"'$mode'"},"_meta":{"progressToken":1}}'
+    tool=${agent#*:}
+    request $id tools/call '{"name":"'"${tool%:*}"'","arguments":{"task":"Train.","mode":"'$mode'"},"_meta":{"progressToken":1}}'
     id=$((id + 1)) mode=write
   done
   printf '%s\n' "$reply" >last-reply
 }
 
+# Each run below has another number of arguments, and so a list of its own.
+launch() {
+  AGENT_BRIDGE_JAVA_OPTS="-XX:DumpLoadedClassList=loaded-$#" /bin/sh "$launcher" "$@"
+}
+
 mkfifo replies
 # shellcheck disable=SC2094 # The pipe carries the replies back.
-converse "$@" 3<replies | /bin/sh "$launcher" >replies
+converse "$@" 3<replies | launch >replies
 [ -s last-reply ]
+launch ask "${agent%%:*}" Train. </dev/null >/dev/null
+launch jobs >/dev/null
+launch jobs --json >/dev/null
+# Newer JVMs number the classes of each list, and would refuse a number that comes twice.
+sed -e '/ source: /d' -e 's/ id: [0-9]*$//' loaded-* | awk '!seen[$0]++' >classes.txt

@@ -19,6 +19,7 @@ public final class Benchmark {
         parts.put("stream", StreamLatency::run);
         parts.put("flood", FloodMemory::run);
         parts.put("aged", AgedHome::run);
+        parts.put("commands", CommandTimes::run);
         parts.put("handoff", HandOffCost::run);
         parts.put("snapshots", () -> SnapshotBenchmark.main(new String[0]));
         System.out.printf(

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** agent-bridge installed in a sandbox, as a user would have it. */
@@ -12,7 +13,19 @@ final class Installation implements AutoCloseable {
     private final Sandbox sandbox = new Sandbox().open();
 
     Installation() throws IOException {
-        Sandbox.Finished install = sandbox.runJar("install", "--no-self-test");
+        this(Sandbox.JAR);
+    }
+
+    Installation(Path jar) throws IOException {
+        List<String> command = List.of(
+                Sandbox.JAVA.toString(),
+                "-Duser.home=" + sandbox.home(),
+                "-Djava.io.tmpdir=" + sandbox.temp(),
+                "-jar",
+                jar.toString(),
+                "install",
+                "--no-self-test");
+        Sandbox.Finished install = sandbox.run(sandbox.command(command), "");
         if (install.exitCode() != 0) {
             throw new IllegalStateException(install.stdout() + install.stderr());
         }

@@ -75,13 +75,14 @@ class InstallIT {
                 .unset("CURSOR_AGENT_BIN")
                 .unset("CLAUDE_CLI_PATH");
         servesFromTheArchive();
+        commandsStartLightly();
         doctorIsContent();
         startsWithADamagedArchiveOrAnotherCollector();
 
         sandbox.set("PATH", "/usr/bin:/bin");
         assertThat(script("uninstall.sh").exitCode()).isZero();
         assertThat(layout.launcher()).doesNotExist();
-        assertThat(sandbox.logRows()).hasSize(1);
+        assertThat(sandbox.logRows()).hasSize(2);
         assertThat(script("uninstall.sh", "--purge").exitCode()).isZero();
         assertThat(Trees.describe(sandbox.home(), false)).isEqualTo(before);
     }
@@ -130,6 +131,18 @@ class InstallIT {
                 .endsWith("source: shared objects file");
     }
 
+    private void commandsStartLightly() throws IOException {
+        for (ProcessBuilder command : List.of(launcher("jobs"), launcher("ask", "cursor", "Find it."))) {
+            command.environment().put("AGENT_BRIDGE_JAVA_OPTS", "-Xlog:class+load:file=loaded.txt");
+            assertThat(sandbox.run(command, "").exitCode()).isZero();
+            List<String> loaded = Files.readAllLines(sandbox.workspace().resolve("loaded.txt"));
+            // Only picocli loads this class, and the JDK's own archive lacks it.
+            assertThat(loaded)
+                    .anyMatch(line -> line.endsWith(" java.util.Currency source: shared objects file"))
+                    .noneMatch(line -> line.contains(".ObjectMapper "));
+        }
+    }
+
     private void doctorIsContent() {
         Finished doctor = sandbox.run(launcher("doctor", "--json"), "");
         JsonNode report = Jsons.parse(doctor.stdout());
@@ -150,6 +163,9 @@ class InstallIT {
         ProcessBuilder withG1 = launcher("--version");
         withG1.environment().put("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC");
         assertThat(sandbox.run(withG1, "").stdout()).isEqualTo(version);
+        ProcessBuilder withLittleMemory = launcher("--version");
+        withLittleMemory.environment().put("JAVA_TOOL_OPTIONS", "-Xmx32m");
+        assertThat(sandbox.run(withLittleMemory, "").stdout()).isEqualTo(version);
 
         Files.setLastModifiedTime(layout.jar(), FileTime.fromMillis(0));
         assertThat(sandbox.run(launcher("--version"), "").stdout()).isEqualTo(version);

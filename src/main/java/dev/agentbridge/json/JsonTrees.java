@@ -1,0 +1,94 @@
+package dev.agentbridge.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+
+/** Reads and writes trees without an {@code ObjectMapper}, whose start would be a fifth of a command's time. */
+public final class JsonTrees {
+    private static final JsonFactory FACTORY = new JsonFactory();
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    private JsonTrees() {}
+
+    /** The first value, or a missing node when there is none. */
+    public static JsonNode read(InputStream in) throws IOException {
+        try (JsonParser json = FACTORY.createParser(in)) {
+            return json.nextToken() == null ? NODES.missingNode() : read(json);
+        }
+    }
+
+    /** The value at the parser's present token. */
+    public static JsonNode read(JsonParser json) throws IOException {
+        return switch (json.currentToken()) {
+            case START_OBJECT -> {
+                ObjectNode object = NODES.objectNode();
+                for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                    json.nextToken();
+                    object.set(name, read(json));
+                }
+                yield object;
+            }
+            case START_ARRAY -> {
+                ArrayNode array = NODES.arrayNode();
+                while (json.nextToken() != JsonToken.END_ARRAY) {
+                    array.add(read(json));
+                }
+                yield array;
+            }
+            case VALUE_STRING -> NODES.textNode(json.getText());
+            case VALUE_NUMBER_INT ->
+                switch (json.getNumberType()) {
+                    case INT -> NODES.numberNode(json.getIntValue());
+                    case LONG -> NODES.numberNode(json.getLongValue());
+                    default -> NODES.numberNode(json.getBigIntegerValue());
+                };
+            case VALUE_NUMBER_FLOAT -> NODES.numberNode(json.getDoubleValue());
+            case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(json.getBooleanValue());
+            default -> NODES.nullNode();
+        };
+    }
+
+    public static byte[] bytes(JsonNode tree) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
+            write(tree, json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** What {@code toString} gives, which starts a mapper of its own. */
+    public static String text(JsonNode tree) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = generator(text)) {
+            write(tree, json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    public static JsonGenerator generator(Writer out) throws IOException {
+        return FACTORY.createGenerator(out);
+    }
+
+    public static void write(JsonNode tree, JsonGenerator json) throws IOException {
+        try (JsonParser tokens = tree.traverse()) {
+            tokens.nextToken();
+            json.copyCurrentStructure(tokens);
+        }
+    }
+}
