@@ -79,20 +79,22 @@ class ReleasedHomeIT {
         unpack();
         sandbox.set("TZ", "UTC");
 
-        assertThat(printed("jobs").lines().skip(1).map(row -> row.replaceAll(" +", " ")))
+        assertThat(printed("jobs")
+                        .lines()
+                        .skip(1)
+                        .map(row -> row.replaceAll(" +", " ").replaceFirst("(?<=/workspace|/notes) .*", "")))
                 .containsExactly(
                         row(KILLED, "interrupted cursor write 0.5 s -", notes()),
                         row(LIMITED, "usage_limit claude plan 0.5 s -", sandbox.workspace()),
                         row(CHAT_TURN, "ok claude plan 0.3 s -", sandbox.workspace()),
                         row(HANDED_OVER, "ok claude write 0.2 s 2", notes()),
-                        row(CLAUDES_OPINION, "ok claude plan 0.0 s -", sandbox.workspace()),
-                        row(CURSORS_OPINION, "ok cursor plan 0.0 s -", sandbox.workspace()),
                         row(OPINION, "ok cursor, claude plan 0.1 s -", sandbox.workspace()),
                         row(WRITE, "ok cursor write 0.2 s 4", sandbox.workspace()),
                         row(UNDONE, "undone cursor write 0.3 s 1", sandbox.workspace()),
                         row(STRUCTURED, "ok claude plan 0.0 s -", sandbox.workspace()),
                         row(FAILED, "failed cursor plan 0.0 s -", sandbox.workspace()),
                         row(PLAN, "ok claude plan 0.6 s -", sandbox.workspace()));
+        assertThat(printed("jobs")).contains("Mend the greeting.", "Is the greeting ready?");
     }
 
     @Test

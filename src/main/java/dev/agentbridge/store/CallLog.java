@@ -19,6 +19,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -73,32 +75,40 @@ public final class CallLog {
         }
     }
 
-    /** Whether the job's closing row stands after the offset. */
-    public boolean hasClosingRow(String jobId, long offset) throws IOException {
+    /** What the log has of one job: how many attempts that others followed, and whether its last. */
+    public record Logged(long earlierAttempts, boolean closed) {}
+
+    /** Looks only after the offset. */
+    public Logged logged(String jobId, long offset) throws IOException {
         Path file = name.get();
         String mention = "\"" + LogRow.JOB_ID + "\":\"" + jobId + "\"";
         synchronized (IN_THIS_PROCESS) {
             if (!Files.isRegularFile(file)) {
-                return false;
+                return new Logged(0, false);
             }
             try (InputStream in = new FileInputStream(file.toFile())) {
                 // A log that has shrunk was rotated, and is read whole.
                 in.skipNBytes(offset <= Files.size(file) ? offset : 0);
-                return new BufferedReader(new InputStreamReader(in, UTF_8))
+                List<JsonNode> rows = new BufferedReader(new InputStreamReader(in, UTF_8))
                         .lines()
-                        .anyMatch(line -> line.contains(mention) && closesAJob(line));
+                        .filter(line -> line.contains(mention))
+                        .flatMap(line -> attempt(line).stream())
+                        .toList();
+                long earlier = rows.stream()
+                        .filter(row -> row.has(LogRow.HANDED_OVER_TO))
+                        .count();
+                return new Logged(earlier, rows.size() > earlier);
             } catch (UncheckedIOException e) {
                 throw new IOException(e.getMessage(), e);
             }
         }
     }
 
-    private static boolean closesAJob(String line) {
+    private static Optional<JsonNode> attempt(String line) {
         try {
-            JsonNode row = Json.mapper().readTree(line);
-            return !row.has(LogRow.HANDED_OVER_TO) && !row.has(LogRow.UNDO);
+            return Optional.of(Json.mapper().readTree(line)).filter(row -> !row.has(LogRow.UNDO));
         } catch (IOException torn) {
-            return false;
+            return Optional.empty();
         }
     }
 

@@ -6,6 +6,7 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
@@ -43,7 +44,24 @@ record JobRecord(
 
     /** {@code task} is asked for only by a record of release 0.1.0, which has no subject. */
     JobState read(String answer, Supplier<String> task) {
-        return new JobState(tool, taskChars, files, outcome.read(answer, activity, task), activity, steps, logMark);
+        return new JobState(
+                tool,
+                taskChars,
+                files,
+                outcome.read(answer, activity, () -> subjectOfRelease010(task.get())),
+                activity,
+                steps,
+                logMark);
+    }
+
+    /** A second opinion that reached its reviewers has no log row, and each of theirs has one. */
+    private Outcome.Subject subjectOfRelease010(String task) {
+        Brief.Role role = Brief.Role.CALL;
+        if (tool.equals(Review.TOOL)) {
+            role = logMark == null || outcome.agent().isEmpty() ? Brief.Role.REVIEW : Brief.Role.REVIEWER;
+        }
+        VerificationRecord check = outcome.verification();
+        return new Outcome.Subject(Excerpts.firstLine(task, 200), role, check == null ? null : check.command(), null);
     }
 
     record OutcomeRecord(
@@ -85,14 +103,10 @@ record JobRecord(
                     pulse == null ? null : new PulseRecord(pulse.queued(), pulse.lastHeard()));
         }
 
-        Outcome read(String answer, String activity, Supplier<String> task) {
+        Outcome read(String answer, String activity, Supplier<Outcome.Subject> implied) {
             Outcome.Subject about = subject != null
                     ? new Outcome.Subject(subject.title(), subject.role(), subject.verify(), subject.continuedFrom())
-                    : new Outcome.Subject(
-                            Excerpts.firstLine(task.get(), 200),
-                            Brief.Role.CALL,
-                            verification == null ? null : verification.command(),
-                            null);
+                    : implied.get();
             return new Outcome(
                     jobId,
                     agent,

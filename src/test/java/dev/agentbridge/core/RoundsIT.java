@@ -13,6 +13,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -179,6 +180,25 @@ class RoundsIT {
                 .contains("steered")
                 .doesNotContain("SECRET");
         assertThat(sandbox.runJar("stats").stdout()).contains("1 steered").doesNotContain("cancelled");
+    }
+
+    @Test
+    void anAttemptWhoseRowAKillCostIsLoggedOnceByTheNextCommand() throws IOException {
+        StandIn cursor = sandbox.cursor(
+                "echo $N >> a; [ $N != 2 ] || " + StandIn.waitFor(sandbox.root().resolve("never")) + answers("Done."));
+        McpClient client = McpClient.start(sandbox);
+        client.send("ask_cursor", "task", "Grow it", "mode", "write", "verify", CHECK, "retries", 1);
+        cursor.call(2);
+        client.peer().process().destroyForcibly().onExit().join();
+        Files.writeString(sandbox.state().resolve("log.jsonl"), "");
+
+        sandbox.runJar("jobs");
+        sandbox.runJar("jobs");
+
+        assertThat(sandbox.logRows())
+                .extracting(row ->
+                        row.path("status").asText() + row.path("followed_by").asText())
+                .containsExactly("verify_failedretry", "interrupted");
     }
 
     @Test

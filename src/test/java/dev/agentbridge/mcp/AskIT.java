@@ -108,7 +108,7 @@ class AskIT {
         refusals.put("model", client.call("ask_cursor", "task", "Hi", "model", "--force"));
         refusals.put("home", client.call("ask_cursor", "task", "Hi", "mode", "write"));
         refusals.put("no job", client.call("job_result", "job_id", "../log"));
-        refusals.put("cancel, undo", client.call("job_control", "job_id", "x", "action", "stop"));
+        refusals.put("cancel, steer, undo", client.call("job_control", "job_id", "x", "action", "stop"));
 
         refusals.forEach((cause, result) -> {
             assertThat(result.answer()).contains(cause);

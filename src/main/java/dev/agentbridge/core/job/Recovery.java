@@ -1,8 +1,10 @@
 package dev.agentbridge.core.job;
 
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
@@ -57,13 +59,32 @@ public record Recovery(JobStore store) {
             store.save(state);
         }
         CallLog.Mark mark = state.logMark();
-        if (mark != null && !new CallLog(mark::file).hasClosingRow(id, mark.offset())) {
-            new CallLog(mark::file)
-                    .append(LogRow.of(
-                            state.tool(), state.taskChars(), state.outcome().lastAttempt()));
+        if (mark != null) {
+            logWhatIsMissing(state, new CallLog(mark::file), mark.offset());
         }
         store.removeDrafts(id);
         store.settle(id);
+    }
+
+    /** An attempt is stored before it is logged, so the newest may lack its row too. */
+    private static void logWhatIsMissing(JobState state, CallLog log, long offset) throws IOException {
+        Outcome job = state.outcome();
+        CallLog.Logged logged = log.logged(job.jobId(), offset);
+        if (logged.closed()) {
+            return;
+        }
+        if (logged.earlierAttempts() < job.earlier().size()) {
+            Outcome.Attempt last = job.earlier().get(job.earlier().size() - 1);
+            Outcome attempt = job.with()
+                    .agent(last.target().agent())
+                    .model(last.target().model())
+                    .duration(last.duration())
+                    .ending(Ending.builder(last.status()).usage(last.usage()).build())
+                    .build();
+            log.append(LogRow.of(state.tool(), state.taskChars(), attempt)
+                    .followedBy(new Target(job.agent(), job.model()), last.sequel()));
+        }
+        log.append(LogRow.of(state.tool(), state.taskChars(), job.lastAttempt()));
     }
 
     private static JobState interrupted(JobState state) {

@@ -199,7 +199,7 @@ public final class RunningJob implements Job, Observer {
     /** Logs an attempt that another will follow.  {@code why} becomes a step. */
     public void moveOn(Outcome attempt, Target next, Outcome.Sequel sequel, String why) {
         String step = Excerpts.oneLine(redaction.of(why), 200);
-        journal.logAttempt(attempt, next, sequel);
+
         Target last = new Target(attempt.agent(), attempt.model());
         Outcome.Verification check = attempt.verification();
         synchronized (this) {
@@ -218,6 +218,7 @@ public final class RunningJob implements Job, Observer {
         }
         // Before the next agent starts, or a crash would put its work under the wrong name.
         checkpoint();
+        journal.logAttempt(attempt, next, sequel);
         if (sequel == Outcome.Sequel.HAND_OVER) {
             report(
                     last.agent() + " can't go on (" + attempt.status().wireName() + "); handing over to " + next,

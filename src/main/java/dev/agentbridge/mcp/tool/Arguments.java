@@ -30,6 +30,9 @@ public final class Arguments {
     private final Map<String, Object> values = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
 
+    /** One 0 that can only be a filler shows that the call's other zeros are too. */
+    private boolean fillsInZeros;
+
     public Arguments(Definition tool, Map<String, Object> sent) {
         this.tool = tool;
         sent.forEach((name, value) -> {
@@ -40,6 +43,9 @@ public final class Arguments {
         for (Parameter<?> parameter : tool.parameters()) {
             unknown.remove(parameter.name());
             read(parameter, sent.get(parameter.name()));
+        }
+        if (fillsInZeros) {
+            values.values().removeIf(Long.valueOf(0)::equals);
         }
     }
 
@@ -97,7 +103,9 @@ public final class Arguments {
         Object value = shape.read(sent);
         if (value != null) {
             values.put(parameter.name(), value);
-        } else if (required || !isZero(sent)) {
+        } else if (!required && isZero(sent)) {
+            fillsInZeros = true;
+        } else {
             problems.add("`" + parameter.name() + "` must be " + shape.allowed() + ", not " + shown(sent) + ".");
         }
     }
