@@ -45,6 +45,7 @@ for directory in $PATH; do
     *) stock_path= ;;
   esac
 done
+# shellcheck disable=SC2123 # It is built anew just below.
 [ -z "$stock_path" ] || PATH=
 for directory in $shell_path $stock_path /usr/bin /bin; do
   case ":$PATH:" in *":$directory:"*) ;; *) PATH=${PATH:+$PATH:}$directory ;; esac
