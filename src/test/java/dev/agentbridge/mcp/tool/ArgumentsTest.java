@@ -59,14 +59,16 @@ class ArgumentsTest {
     }
 
     @Test
-    void zeroIsAValueWhereItIsAllowed() {
-        Parameter<Long> offset = optional("offset", Shape.atLeast(0), "");
-        Arguments arguments = new Arguments(
-                new Definition("page", "", true, List.of(offset, SECONDS)), Map.of("offset", 0, "seconds", "0"));
+    void zeroIsAValueWhereItIsAllowedUnlessTheClientFillsInZeros() {
+        Parameter<Long> wait = optional("wait", Shape.atLeast(0), "");
+        Definition tool = new Definition("ask", "", true, List.of(wait, SECONDS));
+        Arguments filled = new Arguments(tool, Map.of("wait", 0, "seconds", "0"));
 
-        arguments.check(false, List.of());
-        assertThat(arguments.find(offset)).contains(0L);
-        assertThat(arguments.find(SECONDS)).isEmpty();
+        filled.check(false, List.of());
+
+        assertThat(new Arguments(tool, Map.of("wait", 0)).find(wait)).contains(0L);
+        assertThat(filled.find(wait)).isEmpty();
+        assertThat(filled.find(SECONDS)).isEmpty();
     }
 
     @Test
