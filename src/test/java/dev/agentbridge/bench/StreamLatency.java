@@ -79,7 +79,7 @@ final class StreamLatency {
                         "model",
                         "auto",
                         "max_tokens",
-                        1,
+                        1024,
                         "stream",
                         true,
                         "messages",
