@@ -112,6 +112,9 @@ record Delta(
             }
         });
         SortedMap<BytePath, BytePath> moves = new TreeMap<>();
+        if (departed.isEmpty()) {
+            return moves;
+        }
         after.entries().forEach((name, entry) -> {
             BytePath origin = entry.isSkipped() && !before.skips(name) ? departed.get(entry.id()) : null;
             Entry first = origin == null ? null : before.get(origin);

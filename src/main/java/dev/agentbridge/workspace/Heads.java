@@ -23,7 +23,9 @@ record Heads(SortedMap<BytePath, HeadRecord> byTop) {
     /** Leaves out a repository that git won't read. The one around the workspace goes by the root. */
     static Heads in(Workspace workspace, Snapshot snapshot, Git git) throws IOException {
         Set<BytePath> tops = new HashSet<>(Set.of(BytePath.ROOT));
-        snapshot.entries().keySet().stream().filter(BytePath::isGit).forEach(name -> tops.add(name.parent()));
+        snapshot.names(entry -> entry.isSkipped() || entry.withheld()).stream()
+                .filter(BytePath::isGit)
+                .forEach(name -> tops.add(name.parent()));
         Heads heads = new Heads(new TreeMap<>());
         for (BytePath top : tops) {
             read(workspace.repositoryAt(top), git).ifPresent(head -> heads.byTop.put(top, head));

@@ -153,9 +153,12 @@ final class OpenRun implements Recording {
             }
         });
         // A copy of a template that is in view gives nothing away.
-        delta.before().entries().values().stream()
-                .filter(entry -> !entry.withheld())
-                .forEach(entry -> secret.remove(entry.id()));
+        if (delta.after().only(delta.files()).entries().values().stream()
+                .anyMatch(entry -> secret.containsKey(entry.id()))) {
+            delta.before().entries().values().stream()
+                    .filter(entry -> !entry.withheld())
+                    .forEach(entry -> secret.remove(entry.id()));
+        }
 
         Map<BytePath, Entry> judged = new HashMap<>();
         delta.after().only(delta.files()).entries().forEach((name, entry) -> {

@@ -102,8 +102,7 @@ record Recorder(Environment environment, Git git, SnapshotLimits limits) {
                 if (!ignored.hides(BytePath.of(workspace.root().relativize(directory)))) {
                     Scanned first = scan(workspace, store, scope(workspace, Snapshot.EMPTY, ignored), store.latest());
                     RunRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
-                    first.snapshot().write(run.start());
-                    first.snapshot().writeAsLatest(store.latestFile());
+                    first.snapshot().writeWithCache(run.start(), store.latestFile());
                     run.save(record);
                     started = Optional.of(new OpenRun(this, run, record, first, directory).claimed());
                 }

@@ -1,5 +1,7 @@
 package dev.agentbridge.workspace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -9,8 +11,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
@@ -54,36 +58,44 @@ record Snapshot(Map<BytePath, Entry> entries) {
     }
 
     void write(Path file) throws IOException {
-        write(file, FORMAT);
+        PrivateFiles.replace(file, sealed(bytes(new ArrayList<>())));
     }
 
-    /** Release 0.1.0 must be able to read this one, or it would prune the objects that it names and leave it there. */
-    void writeAsLatest(Path file) throws IOException {
-        write(file, FIRST_FORMAT);
+    /** Release 0.1.0 must be able to read the cache, or it would prune the objects that it names and leave it there. */
+    void writeWithCache(Path file, Path cache) throws IOException {
+        List<Integer> capitals = new ArrayList<>();
+        byte[] content = bytes(capitals);
+        PrivateFiles.replace(file, sealed(content));
+        ByteBuffer.wrap(content).put(Short.BYTES, FIRST_FORMAT.getBytes(UTF_8));
+        capitals.forEach(at -> content[at] = (byte) Character.toLowerCase(content[at]));
+        PrivateFiles.replace(cache, sealed(content));
     }
 
-    private void write(Path file, String format) throws IOException {
-        boolean marksWithheld = format.equals(FORMAT);
+    /** Adds the offset of each withheld file's letter to {@code capitals}. */
+    private byte[] bytes(List<Integer> capitals) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(64 + entries.size() * 100);
         DataOutputStream out = new DataOutputStream(bytes);
-        out.writeUTF(format);
+        out.writeUTF(FORMAT);
         out.writeInt(entries.size());
         for (Map.Entry<BytePath, Entry> named : entries.entrySet()) {
             Entry entry = named.getValue();
             out.writeUTF(named.getKey().bytes());
-            out.writeChar(
-                    marksWithheld && entry.withheld()
-                            ? Character.toUpperCase(entry.kind().letter)
-                            : entry.kind().letter);
+            out.writeChar(entry.withheld() ? Character.toUpperCase(entry.kind().letter) : entry.kind().letter);
+            if (entry.withheld()) {
+                capitals.add(out.size() - 1);
+            }
             out.writeInt(entry.mode());
             out.writeUTF(entry.id());
             out.writeLong(entry.stamp());
         }
         out.writeInt(0);
-        byte[] content = bytes.toByteArray();
+        return bytes.toByteArray();
+    }
+
+    private static byte[] sealed(byte[] content) {
         int length = content.length - Integer.BYTES;
         ByteBuffer.wrap(content).putInt(length, checksum(content, length));
-        PrivateFiles.replace(file, content);
+        return content;
     }
 
     @Nullable
