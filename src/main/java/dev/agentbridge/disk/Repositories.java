@@ -60,7 +60,8 @@ public final class Repositories {
                 .orElse(root);
     }
 
-    private static Optional<Path> pointedAt(Path file) {
+    /** The path in one of the files that tie a linked work tree to its repository. */
+    public static Optional<Path> pointedAt(Path file) {
         try {
             return Files.isRegularFile(file) && Files.size(file) < MOST_LINK_BYTES
                     ? Optional.of(Folders.real(file.resolveSibling(

@@ -131,8 +131,7 @@ final class Authorship {
             try {
                 Path path = directory.resolve(spelt);
                 Stream.of(Folders.real(path), Folders.realParents(path))
-                        .filter(real -> real.startsWith(root))
-                        .forEach(real -> named.add(BytePath.of(root.relativize(real))));
+                        .forEach(real -> BytePath.under(root, real).ifPresent(named::add));
             } catch (InvalidPathException outsideTheLocale) {
                 named.add(BytePath.ROOT);
             }

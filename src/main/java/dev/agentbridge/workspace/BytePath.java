@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.process.Captured;
 import dev.agentbridge.text.Excerpts;
 import java.io.File;
 import java.net.URI;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,16 @@ record BytePath(String bytes) implements Comparable<BytePath> {
         boolean slashAdded = escaped.endsWith("/") && !text.endsWith("/");
         String spelt = escaped.substring(path.isAbsolute() ? 0 : 1, escaped.length() - (slashAdded ? 1 : 0));
         return new BytePath(URLDecoder.decode(spelt.replace("+", "%2B"), ISO_8859_1));
+    }
+
+    /** Empty for a path outside the root. */
+    static Optional<BytePath> under(Path root, Path path) {
+        return path.startsWith(root) ? Optional.of(of(root.relativize(path))) : Optional.empty();
+    }
+
+    /** The paths that a git command printed under {@code -z}. */
+    static List<BytePath> listedIn(Captured listing) {
+        return fields(listing.stdout()).stream().map(BytePath::new).toList();
     }
 
     Path in(Path root) {

@@ -43,7 +43,7 @@ record ChangeList(RunFiles run, Git git, SnapshotLimits limits) {
             notes.add(
                     "The patch could not be made (" + IoTask.reason(e) + "), and is tried again when you ask for it.");
         }
-        notes.addAll(leftOut(stored, workspace));
+        notes.addAll(leftOut(own, stored.movedIn(), workspace));
         Set<BytePath> unseen = whole.names(entry -> entry.kind() == Entry.Kind.SKIPPED_DIRECTORY);
         unseen.addAll(stored.delta().uncovered());
         unseen.removeIf(BytePath::isGit);
@@ -81,24 +81,24 @@ record ChangeList(RunFiles run, Git git, SnapshotLimits limits) {
         return files;
     }
 
-    private static List<String> leftOut(StoredChanges stored, Workspace workspace) {
+    private static List<String> leftOut(Delta own, Set<BytePath> strangers, Workspace workspace) {
         List<String> notes = new ArrayList<>();
         if (workspace.repository() != null && !workspace.isWholeRepository()) {
             notes.add("The diff covers only " + workspace.root() + ", not the repository around it.");
         }
-        Delta own = stored.own();
+        List<BytePath> lost = own.lost();
         Set<BytePath> uncovered = new TreeSet<>(own.uncovered());
-        own.lost().forEach(uncovered::remove);
+        lost.forEach(uncovered::remove);
         uncovered.removeIf(BytePath::isGit);
-        if (!own.lost().isEmpty()) {
-            notes.add("Removed, and ignored or too large for undo to restore: " + BytePath.list(own.lost()) + ".");
+        if (!lost.isEmpty()) {
+            notes.add("Removed, and ignored or too large for undo to restore: " + BytePath.list(lost) + ".");
         }
         if (!uncovered.isEmpty()) {
             notes.add("Also changed, but ignored, too large or unreadable, and so outside the diff and undo: "
                     + BytePath.list(uncovered) + ".");
         }
         List<BytePath> movedIn =
-                own.files().stream().filter(stored.movedIn()::contains).toList();
+                own.files().stream().filter(strangers::contains).toList();
         if (!movedIn.isEmpty()) {
             notes.add("Moved in from an ignored path or from outside, so undo leaves them in place: "
                     + BytePath.list(movedIn) + ".");

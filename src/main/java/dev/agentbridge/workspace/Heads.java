@@ -120,8 +120,8 @@ record Heads(SortedMap<BytePath, HeadRecord> byTop) {
     }
 
     private static List<BytePath> among(Set<BytePath> names, BytePath top, Captured listing) {
-        return BytePath.fields(listing.stdout()).stream()
-                .map(name -> top.child(new BytePath(name)))
+        return BytePath.listedIn(listing).stream()
+                .map(top::child)
                 .filter(names::contains)
                 .toList();
     }

@@ -1,12 +1,10 @@
 package dev.agentbridge.workspace;
 
-import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.process.Captured;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -71,16 +69,10 @@ final class Ignored {
         Path registry = repository.resolve(".git/worktrees");
         List<Path> inside = new ArrayList<>();
         for (Path entry : Files.isDirectory(registry) ? PrivateFiles.list(registry) : List.<Path>of()) {
-            try {
-                Path top = Folders.real(entry.resolve(
-                                Files.readString(entry.resolve("gitdir")).strip()))
-                        .getParent();
-                if (top != null && top.startsWith(repository) && Repositories.isTop(top)) {
-                    inside.add(top);
-                }
-            } catch (IOException | InvalidPathException unusable) {
-                // Then it stays ignored, and the receipt says that it wasn't looked into.
-            }
+            Repositories.pointedAt(entry.resolve("gitdir"))
+                    .map(Path::getParent)
+                    .filter(top -> top.startsWith(repository) && Repositories.isTop(top))
+                    .ifPresent(inside::add);
         }
         return inside;
     }

@@ -52,7 +52,7 @@ final class NamedPaths {
     private static String fromRoot(String path, Path base, Path root) {
         try {
             Path file = Folders.realParents(Folders.real(base).resolve(path).normalize());
-            return file.startsWith(root) ? BytePath.of(root.relativize(file)).text() : "/";
+            return BytePath.under(root, file).map(BytePath::text).orElse("/");
         } catch (InvalidPathException outsideTheLocale) {
             return path;
         }

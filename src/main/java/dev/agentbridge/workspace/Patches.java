@@ -89,10 +89,9 @@ final class Patches {
             if (!Files.exists(run.after())) {
                 throw new Refusal("The job is still running. Ask for its diff when it has ended.");
             }
-            StoredChanges stored = StoredChanges.read(run);
-            Set<BytePath> named =
-                    NamedPaths.in(stored.own(), paths, Workspace.of(record).root(), null);
-            Delta delta = stored.own().only(name -> named.isEmpty() || name.isWithin(named));
+            Delta own = StoredChanges.read(run).own();
+            Set<BytePath> named = NamedPaths.in(own, paths, Workspace.of(record).root(), null);
+            Delta delta = own.only(name -> named.isEmpty() || name.isWithin(named));
             return TreeDiff.of(delta, run.store(), recorder.git(), recorder.limits(), LONGEST);
         });
         if (!Files.exists(file)) {

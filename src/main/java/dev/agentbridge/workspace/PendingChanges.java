@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.process.Captured;
 import dev.agentbridge.text.Excerpts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,10 +21,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The patch of what the user has not committed, or has changed since a ref. It only ever reads their repository. */
 final class PendingChanges {
-    private static final String UNCOMMITTED = "uncommitted";
     /** Less than the header of any file in a patch. */
     private static final int LEAST_BYTES_A_FILE = 40;
 
@@ -39,6 +38,7 @@ final class PendingChanges {
 
     private final Path scratch;
     private final int maxBytes;
+    private Git.@Nullable Runner unfiltered;
 
     PendingChanges(Git git, SnapshotLimits limits, Workspace workspace, Path scratch, int maxBytes) throws IOException {
         if (workspace.repository() == null) {
@@ -66,9 +66,9 @@ final class PendingChanges {
 
     String since(String ref) throws IOException {
         ByteArrayOutputStream patch = new ByteArrayOutputStream();
-        Optional<List<String>> stored = storedRange(ref);
+        Optional<List<String>> stored = revisions().storedRange(ref);
         if (stored.isEmpty()) {
-            write(base(ref), patch);
+            write(revisions().base(ref), patch);
         } else {
             Set<BytePath> filtered = filtered(changed(stored.get()));
             writeTracked(stored.get(), filtered, patch);
@@ -78,25 +78,12 @@ final class PendingChanges {
 
     /** The files that differ, or are untracked. */
     List<String> paths(String ref) throws IOException {
-        Optional<List<String>> stored = storedRange(ref);
+        Optional<List<String>> stored = revisions().storedRange(ref);
         return stored.isEmpty()
-                ? pathsFrom(base(ref))
+                ? pathsFrom(revisions().base(ref))
                 : changed(stored.get()).stream()
                         .map(name -> name.in(root).toString())
                         .toList();
-    }
-
-    /** The git command that compares two things that git has stored; empty when one side is the files on disk. */
-    private Optional<List<String>> storedRange(String ref) throws IOException {
-        int dots = ref.indexOf("...");
-        if (dots < 0) {
-            return ref.equals("staged")
-                    ? Optional.of(List.of("diff-index", "--cached", base(UNCOMMITTED)))
-                    : Optional.empty();
-        }
-        String from = dots == 0 ? "HEAD" : ref.substring(0, dots);
-        String to = commit(ref.endsWith("...") ? "HEAD" : ref.substring(dots + 3));
-        return Optional.of(List.of("diff-tree", "-r", fork(commit(from), to), to));
     }
 
     private List<String> pathsFrom(String base) throws IOException {
@@ -149,7 +136,7 @@ final class PendingChanges {
     private List<BytePath> changed(List<String> comparison) throws IOException {
         List<String> diff = new ArrayList<>(comparison);
         diff.addAll(List.of("-z", "--name-only", "--relative", "--ignore-submodules=dirty", "--"));
-        return names(withoutFilters().run(diff.toArray(String[]::new)));
+        return BytePath.listedIn(withoutFilters().run(diff.toArray(String[]::new)));
     }
 
     private static List<String> onDisk(String base) {
@@ -157,7 +144,7 @@ final class PendingChanges {
     }
 
     private List<BytePath> untracked() throws IOException {
-        return names(repository.run("ls-files", "-z", "--others", "--exclude-standard"));
+        return BytePath.listedIn(repository.run("ls-files", "-z", "--others", "--exclude-standard"));
     }
 
     private Set<BytePath> filtered(List<BytePath> names) throws IOException {
@@ -165,7 +152,7 @@ final class PendingChanges {
                 .map(name -> name.bytes() + "\0")
                 .collect(Collectors.joining())
                 .getBytes(ISO_8859_1);
-        List<BytePath> triples = names(repository.feed(input, "check-attr", "-z", "--stdin", "filter"));
+        List<BytePath> triples = BytePath.listedIn(repository.feed(input, "check-attr", "-z", "--stdin", "filter"));
         Set<BytePath> filtered = new TreeSet<>();
         for (int i = 0; i < triples.size(); i += 3) {
             if (i + 2 >= triples.size()
@@ -197,50 +184,17 @@ final class PendingChanges {
                                 .repository
                                 .attempt("cat-file", "-e", then + "^{commit}")
                                 .succeeded();
-                submodules.put(submodule, has ? then : submodule.base(UNCOMMITTED));
+                submodules.put(submodule, has ? then : submodule.revisions().base(Revisions.UNCOMMITTED));
             }
         }
         return submodules;
     }
 
-    private String base(String ref) throws IOException {
-        if (!ref.equals(UNCOMMITTED)) {
-            return fork(commit(ref), "HEAD");
-        }
-        Optional<String> head = find("HEAD");
-        return head.isPresent()
-                ? head.get()
-                : repository
-                        .run("hash-object", "-t", "tree", "--stdin")
-                        .stdoutText()
-                        .strip();
-    }
-
-    private String commit(String ref) throws IOException {
-        boolean wellFormed = !ref.isBlank()
-                && !ref.startsWith("-")
-                && !ref.startsWith("^")
-                && ref.chars().noneMatch(Character::isISOControl);
-        return (wellFormed ? find(ref) : Optional.<String>empty()).orElseThrow(() -> unknown(ref));
-    }
-
-    private Optional<String> find(String ref) throws IOException {
-        Captured commit = repository.attempt("rev-parse", "--verify", "--quiet", ref + "^{commit}");
-        if (!commit.succeeded()) {
-            // Fails with git's own reason if the trouble is the repository and not the ref.
-            repository.run("rev-parse", "--git-dir");
-        }
-        return commit.succeeded() ? Optional.of(commit.stdoutText().strip()) : Optional.empty();
-    }
-
-    /** Where the two parted, or the first's own newer commits would show as if they had been reverted. */
-    private String fork(String one, String other) throws IOException {
-        Captured fork = repository.attempt("merge-base", one, other);
-        return fork.succeeded() ? fork.stdoutText().strip() : one;
-    }
-
     /** Git has no switch for filters, so each one that is configured is emptied. */
     private Git.Runner withoutFilters() throws IOException {
+        if (unfiltered != null) {
+            return unfiltered;
+        }
         Git.Runner call = repository;
         for (String key : BytePath.fields(
                 repository.run("config", "-z", "--list", "--name-only").stdout())) {
@@ -251,7 +205,12 @@ final class PendingChanges {
                 call = call.with("-c", key + "=");
             }
         }
+        unfiltered = call;
         return call;
+    }
+
+    private Revisions revisions() {
+        return new Revisions(repository, root);
     }
 
     private void writeUntracked(List<BytePath> names, ByteArrayOutputStream patch) throws IOException {
@@ -287,19 +246,10 @@ final class PendingChanges {
         Files.copy(file, patch);
     }
 
-    private static List<BytePath> names(Captured listing) {
-        return BytePath.fields(listing.stdout()).stream().map(BytePath::new).toList();
-    }
-
     private void requireWithinLimit(long bytes) {
         if (bytes > maxBytes) {
             throw new Refusal("The diff is over the limit of " + maxBytes
                     + " bytes. Pick a nearer ref, commit or ignore some files, or name the files in the question.");
         }
-    }
-
-    private Refusal unknown(String ref) {
-        return new Refusal("\"" + Excerpts.oneLine(ref, 100) + "\" is not a commit in " + root
-                + ". Name uncommitted, staged, a branch, tag or commit, or two of those as A...B.");
     }
 }

@@ -42,23 +42,14 @@ record Recorder(Environment environment, Git git, SnapshotLimits limits) {
         if (record.stage() != RunRecord.Stage.STARTED || run.isRunning()) {
             return record;
         }
-        Scanned first = new Scanned(Snapshot.read(run.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
-        new OpenRun(
-                        this,
-                        run,
-                        record.withNoUndo(CRASHED),
-                        first,
-                        Workspace.of(record).root())
-                .store(Footprint.UNKNOWN, true);
+        reopen(run, record.withNoUndo(CRASHED)).store(Footprint.UNKNOWN, true);
         Files.deleteIfExists(run.start());
         return run.record();
     }
 
     /** What differs just now in the workspace of a run that goes on, whoever changed it. The caller holds the lock. */
     Delta soFar(RunFiles run, RunRecord record) throws IOException {
-        Scanned first = new Scanned(Snapshot.read(run.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
-        OpenRun open =
-                new OpenRun(this, run, record, first, Workspace.of(record).root());
+        OpenRun open = reopen(run, record);
         return open.compare(open.scan(), Footprint.UNKNOWN).delta();
     }
 
@@ -79,8 +70,7 @@ record Recorder(Environment environment, Git git, SnapshotLimits limits) {
         Set<BytePath> ours = new Settings(environment)
                 .ownFiles().stream()
                         .map(Folders::real)
-                        .filter(file -> file.startsWith(workspace.root()))
-                        .map(file -> BytePath.of(workspace.root().relativize(file)))
+                        .flatMap(file -> BytePath.under(workspace.root(), file).stream())
                         .collect(Collectors.toSet());
         return new RunScope(first, ignored, ours, limits);
     }
@@ -89,6 +79,12 @@ record Recorder(Environment environment, Git git, SnapshotLimits limits) {
         LOG.debug("The {} snapshot failed", which, failure);
         return Changes.unknown("There is no diff and no undo, because the " + which + " snapshot failed: "
                 + IoTask.reason(failure) + ".");
+    }
+
+    /** A run that another process began, of which only the first snapshot is known. */
+    private OpenRun reopen(RunFiles run, RunRecord record) throws IOException {
+        Scanned first = new Scanned(Snapshot.read(run.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
+        return new OpenRun(this, run, record, first, Workspace.of(record).root());
     }
 
     private Recording begin(String jobId, Workspace workspace, Path directory) throws IOException {

@@ -29,15 +29,16 @@ record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> movedIn) {
     }
 
     String digest() {
+        Delta own = own();
         StringBuilder text = new StringBuilder();
-        for (BytePath name : own().names()) {
+        for (BytePath name : own.names()) {
             Entry entry = delta.after().get(name);
             text.append(name.bytes())
                     .append('\0')
                     .append(entry == null ? "" : entry.mode() + entry.id())
                     .append('\0');
         }
-        delta.after().only(own().uncovered()).entries().values().stream()
+        delta.after().only(own.uncovered()).entries().values().stream()
                 .mapToLong(Entry::stamp)
                 .sorted()
                 .forEach(text::append);

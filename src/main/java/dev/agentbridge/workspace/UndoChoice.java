@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 /**
  * Which of a run's changes one undo takes back.
  *
- * @param named the paths that the caller insisted on
+ * @param named the paths that the caller gave
  * @param left the paths that it would cover but for these reasons
  */
 record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, String> left) {

@@ -59,12 +59,13 @@ record Undoer(
                 plan.left.put(name, why);
             }
         });
-        boolean partly = source.own().filesAndMoves().stream()
+        Delta own = source.own();
+        boolean partly = own.filesAndMoves().stream()
                 .anyMatch(name -> (!choice.takes(name) || plan.left.containsKey(name))
                         && remains(name, source.delta(), now, written));
         noteLeftovers(
                 plan,
-                request.paths().isEmpty() ? source.own() : choice.delta().only(name -> name.isWithin(choice.named())),
+                request.paths().isEmpty() ? own : choice.delta().only(name -> name.isWithin(choice.named())),
                 now);
         if (plan.isEmpty()) {
             // A kill may have come just before the end.
@@ -74,10 +75,9 @@ record Undoer(
                     && !undone.names().isEmpty()) {
                 run.save(record.at(standing(false)));
             }
-            return report.nothingToDo(
-                    record.standing(), source.own().filesAndMoves().isEmpty());
+            return report.nothingToDo(record.standing(), own.filesAndMoves().isEmpty());
         }
-        List<String> notes = new ArrayList<>(report.caveats(source.own().lost()));
+        List<String> notes = new ArrayList<>(report.caveats(own.lost()));
         if (!request.redo()) {
             notes.addAll(Heads.atStartOf(record).differencesFrom(plan.files(), workspace, git));
         }
@@ -157,9 +157,7 @@ record Undoer(
                     if (later != null && later.jobId() != null && later.standing() != Changes.Standing.UNDONE) {
                         Path top = Workspace.of(later).root();
                         StoredChanges.read(other).own().names().stream()
-                                .map(name -> name.in(top))
-                                .filter(path -> path.startsWith(root))
-                                .map(path -> BytePath.of(root.relativize(path)))
+                                .flatMap(name -> BytePath.under(root, name.in(top)).stream())
                                 .filter(names::contains)
                                 .forEach(name -> jobs.merge(
                                         name, later.jobId(), BinaryOperator.maxBy(Comparator.naturalOrder())));
