@@ -34,7 +34,7 @@ record JobTable(Invocation invocation) {
         jobs.forEach(job -> rows.add(new ArrayList<>(row(job, onScreen))));
         int width = onScreen ? screenWidth() : Integer.MAX_VALUE;
         for (String spare : SPARE) {
-            if (Table.of(rows, COLUMNS.size()).indexOf("TASK") + LEAST_TASK_CHARS > width) {
+            if (onScreen && Table.of(rows, COLUMNS.size()).indexOf("TASK") + LEAST_TASK_CHARS > width) {
                 int column = rows.get(0).indexOf(spare);
                 rows.forEach(row -> row.remove(column));
             }

@@ -174,7 +174,7 @@ public final class Bridge implements AutoCloseable {
 
     /** Any server's job, by its id, a unique prefix or {@code last}. An unknown one is a {@link Refusal}. */
     public Job job(String name) {
-        return jobs.find(jobs.resolve(name, this::here));
+        return jobs.named(name, this::here);
     }
 
     /** Stops the job's present run, which goes on with the message. Returns once the job has taken it. */

@@ -53,7 +53,7 @@ record Writes(Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, C
             String name = request.jobId();
             job = name == null
                     ? likeliest(request, here.get())
-                    : jobs.find(jobs.resolve(name, here)).current();
+                    : jobs.named(name, here).current();
             if (!request.dryRun()) {
                 policy.checkUndo();
             }

@@ -56,7 +56,7 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
     Earlier earlier(String name, Supplier<Path> here) {
         Outcome outcome;
         try {
-            outcome = jobs.find(jobs.resolve(name, here)).current();
+            outcome = jobs.named(name, here).current();
         } catch (Refusal unknown) {
             throw new Refusal("continue_from: " + unknown.getMessage());
         }

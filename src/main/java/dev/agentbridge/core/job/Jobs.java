@@ -125,8 +125,12 @@ public final class Jobs {
         return Optional.empty();
     }
 
-    /** The id that a name stands for: the id itself, a unique prefix, or {@code last} for the newest job here. */
-    public String resolve(String name, Supplier<Path> here) {
+    /** By its id, a unique prefix, or {@code last} for the newest job here. */
+    public Job named(String name, Supplier<Path> here) {
+        return find(resolve(name, here));
+    }
+
+    private String resolve(String name, Supplier<Path> here) {
         if (name.equals("last")) {
             return in(here.get())
                     .findFirst()
@@ -204,8 +208,10 @@ public final class Jobs {
                 .sorted()
                 .flatMap(id -> store.summary(id).stream())
                 .<Job>map(state -> new StoredJob(state, store, recovery, clock))
-                .filter(job -> job.current().status() == Status.RUNNING
-                        && job.current().subject().role() != Brief.Role.REVIEWER)
+                .filter(job -> {
+                    Outcome now = job.current();
+                    return now.status() == Status.RUNNING && now.subject().role() != Brief.Role.REVIEWER;
+                })
                 .toList();
     }
 

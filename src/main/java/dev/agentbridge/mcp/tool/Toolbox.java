@@ -51,10 +51,13 @@ public record Toolbox(List<Tool> tools, Function<String, Duration> patience, Ref
     private Pending begin(Tool tool, Arguments arguments, Tool.Asked asked, String client, Cancellation cancellation) {
         try {
             Call call = new Call(patience.apply(client), cancellation);
-            List<String> ourNames = tools.stream()
-                    .flatMap(each -> each.definition().parameters().stream())
-                    .map(Parameter::name)
-                    .toList();
+            // A definition may read the rules files, and only an unknown argument needs them all.
+            List<String> ourNames = arguments.ignored().isEmpty()
+                    ? List.of()
+                    : tools.stream()
+                            .flatMap(each -> each.definition().parameters().stream())
+                            .map(Parameter::name)
+                            .toList();
             arguments.check(tool.definition().readOnly() || asked.access() == Access.READ, ourNames);
             Pending pending = tool.start(arguments, call);
             return progress -> {
