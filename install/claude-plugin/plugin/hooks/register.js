@@ -67,8 +67,12 @@ export function register(on) {
       if (flowing) yield* held.splice(0);
     }
     const result = item.value;
-    const noted = noteCaps($, result.stopReason !== null).catch((error) => noteFault($, error));
-    session.noting = session.noting.then(() => noted).catch(() => {});
+    const caps = readCaps($, result.stopReason !== null).catch(() => []);
+    // In order, or an earlier step's readings could be stored over a later one's.
+    session.noting = session.noting
+      .then(async () => noteCaps($, await caps))
+      .catch((error) => noteFault($, error))
+      .catch(() => {});
     // Only a turn's last step waits, and for the earlier ones too, since Claude Code may exit after it.
     if (result.stopReason !== "tool_use") await session.noting;
     if (result.stopReason !== null) {
@@ -262,13 +266,18 @@ async function news($) {
   return wasAway ? (await ask($, "news", {})).text : undefined;
 }
 
-/**
- * Stores a step's readings, and warns when a cap begins to run ahead of its window.
- * @param {Engine} $ @param {boolean} answered
- */
-async function noteCaps($, answered) {
+/** @param {Engine} $ @param {boolean} answered */
+async function readCaps($, answered) {
   const caps = (await $.session.usage()).rateLimits;
   if (answered) session.paying = caps.some(isFull);
+  return caps;
+}
+
+/**
+ * Stores a step's readings, and warns when a cap begins to run ahead of its window.
+ * @param {Engine} $ @param {Cap[]} caps
+ */
+async function noteCaps($, caps) {
   const readings = caps.map((cap) => ({ window: cap.kind, share: cap.percentUsed / 100, resetsAt: cap.resetsAt }));
   if (caps.length === 0 || JSON.stringify(caps) === session.storedCaps) return;
   session.storedCaps = JSON.stringify(caps);
