@@ -27,6 +27,9 @@ public final class Cli {
     /** Returns the exit code: 0 for success, 1 when the job or check failed, 2 for wrong usage. */
     public static int run(String[] arguments, Invocation invocation) {
 
+        if (arguments.length > 0 && arguments[0].equals("ask")) {
+            WarmUp.start();
+        }
         Terminal terminal = invocation.terminal();
         CommandLine commandLine = new CommandLine(new RootCommand(invocation));
         addHelp(commandLine);

@@ -71,7 +71,8 @@ public final class JsonText {
         try (JsonParser parser = Json.byHand()
                 .createParser(style.decode(
                         text.substring(found.get().start(), found.get().end())))) {
-            return Json.mapper().readTree(parser);
+            parser.nextToken();
+            return JsonTrees.read(parser);
         }
     }
 

@@ -1,0 +1,27 @@
+package dev.agentbridge.cli;
+
+import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.json.JsonTrees;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.process.Daemons;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Unicode;
+import java.time.Instant;
+import org.slf4j.LoggerFactory;
+
+/** Starts up what every job needs, on another core, while picocli reads the command line. It has no other effect. */
+final class WarmUp {
+    private WarmUp() {}
+
+    static void start() {
+        Daemons.thread("warm-up", WarmUp::run).start();
+    }
+
+    private static void run() {
+        LoggerFactory.getILoggerFactory();
+        String name = SafeNames.of(Instant.EPOCH.toString());
+        Unicode.decode(JsonTrees.bytes(Json.object().put(name, new Target(name, null).hashCode())));
+        Redaction.hideKeys(name);
+    }
+}
