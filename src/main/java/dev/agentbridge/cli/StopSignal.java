@@ -1,10 +1,7 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.model.Cancellation;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandleProxies;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,12 +22,12 @@ final class StopSignal implements AutoCloseable {
     StopSignal(String name) {
         this.name = name;
         try {
-            Runnable onSignal = this::arrive;
-            MethodHandle run = MethodHandles.publicLookup()
-                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
-                    .bindTo(onSignal);
-            previousHandler = handleWith(MethodHandleProxies.asInterfaceInstance(
-                    Class.forName("sun.misc.SignalHandler"), MethodHandles.dropArguments(run, 0, Object.class)));
+            // Whoever holds the handler calls its one method and nothing else.
+            previousHandler = handleWith(Proxy.newProxyInstance(
+                    null, new Class<?>[] {Class.forName("sun.misc.SignalHandler")}, (handler, method, signal) -> {
+                        arrive();
+                        return null;
+                    }));
         } catch (ReflectiveOperationException e) {
             LOG.debug("SIG{} will end the job as interrupted", name, e);
         }

@@ -3,11 +3,12 @@ package dev.agentbridge.cli;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.json.JsonTrees;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Unicode;
+import java.lang.reflect.Field;
 import java.time.Instant;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 
 /** Starts up what every job needs, on another core, while picocli reads the command line. It has no other effect. */
@@ -19,9 +20,16 @@ final class WarmUp {
     }
 
     private static void run() {
+        // The JDK generates a class for each kind of annotation, which is most of what picocli waits for.
+        for (Class<?> command : List.of(AskCommand.class, RootCommand.class)) {
+            command.getAnnotations();
+            for (Field option : command.getDeclaredFields()) {
+                option.getAnnotations();
+            }
+        }
         LoggerFactory.getILoggerFactory();
         String name = SafeNames.of(Instant.EPOCH.toString());
-        Unicode.decode(JsonTrees.bytes(Json.object().put(name, new Target(name, null).hashCode())));
+        Unicode.decode(JsonTrees.bytes(Json.object().put(name, name)));
         Redaction.hideKeys(name);
     }
 }

@@ -15,9 +15,9 @@ small='-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData'
 heap='-XX:+UseSerialGC -Xms8m'
 # Nothing here speaks another language, and the JDK's data for those takes 30 ms to open.
 english='-Djava.locale.providers=SPI'
-# A command is over before eager compiling or faster reflection can pay. picocli is too old for the archive to hold
-# it verified, and looks for converters that no option needs.
-brief='-XX:CompileThresholdScaling=8 -Dsun.reflect.inflationThreshold=1000 -XX:-BytecodeVerificationRemote'
+# A command is over before faster reflection can pay. picocli is too old for the archive to hold it verified, and
+# looks for converters that no option needs.
+brief='-Dsun.reflect.inflationThreshold=1000 -XX:-BytecodeVerificationRemote'
 brief="$brief -Dpicocli.converters.excludes=java.sql.*,java.time.*"
 case $1 in '' | acp | proxy) brief= ;; esac
 # Left at its own address, the archive isn't rewritten in memory, so every window's server shares one copy.

@@ -32,7 +32,6 @@ final class Fallbacks {
         this.policy = policy;
         this.quotas = quotas;
         this.untried = new ArrayDeque<>(admitted.fallback());
-        tried.add(admitted.brief().target());
     }
 
     /** Uses up no entry, because a job that waits in line may find other limits by the time it starts. */
@@ -61,7 +60,8 @@ final class Fallbacks {
             Target entry = entries.removeFirst();
             try {
                 Brief brief = pointedAt(entry);
-                if (seen.add(brief.target())) {
+                // The first target stays out of the set, since hashing a first record costs a command 15 ms.
+                if (!brief.target().equals(admitted.brief().target()) && seen.add(brief.target())) {
                     check(brief);
                     return Optional.of(brief);
                 }
