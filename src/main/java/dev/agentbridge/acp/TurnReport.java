@@ -1,6 +1,7 @@
 package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Changes;
@@ -51,8 +52,9 @@ final class TurnReport {
 
     static String cause(Outcome outcome) {
         return Objects.requireNonNullElse(
-                outcome.ending().error(),
-                "The turn ended as " + outcome.status().wireName() + ".");
+                        outcome.ending().error(),
+                        "The turn ended as " + outcome.status().wireName() + ".")
+                + NextStep.inChat(outcome).map(step -> "\n" + step).orElse("");
     }
 
     /** The result of {@code session/prompt}, or its error. */

@@ -145,6 +145,7 @@ final class StatusCommand implements Callable<Integer> {
                     .put("agent", now.agent())
                     .put("mode", now.access().mode())
                     .put("cwd", Objects.toString(now.directory(), null))
+                    .put("task", now.subject().title())
                     .put("duration_ms", now.duration().toMillis())
                     .put("activity", job.activity());
         }

@@ -78,6 +78,7 @@ class AcpTurnsIT {
         Exchange crash = editor.prompt(session, "@crash");
         assertThat(crash.errorCode()).isEqualTo(RpcError.INTERNAL);
         assertThat(crash.errorMessage()).contains("Segmentation fault").doesNotContain(Scripts.KEY);
+        assertThat(crash.errorMessage()).endsWith("To carry on, send another message.");
         assertThat(editor.prompt(session, "Again").text()).isEqualTo("Fine.");
     }
 

@@ -71,7 +71,7 @@ class BackgroundIT {
         Waits.untilGone(cursor.call(1).pid());
         Sandbox.Finished followed = sandbox.runJar("jobs", "last", "--follow");
         assertThat(followed.exitCode()).isOne();
-        assertThat(followed.stderr()).contains("status: interrupted");
+        assertThat(followed.stderr()).contains("status: interrupted").doesNotContain("server");
     }
 
     @Test

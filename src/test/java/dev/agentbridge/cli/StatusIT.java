@@ -62,7 +62,11 @@ class StatusIT {
 
         assertThat(sandbox.runJar("status").stdout())
                 .contains("At its limit for big")
-                .containsPattern("Running\n  \\S+  cursor  plan .*workspace[^\n]*\n$");
+                .containsPattern("Running\n  \\S+  cursor  plan  .*workspace[^\n]*\n$");
+        assertThat(Jsons.parse(sandbox.runJar("status", "--json").stdout())
+                        .at("/running/0/task")
+                        .asText())
+                .isEqualTo("Take long.");
     }
 
     private void store(CapUse... caps) throws IOException {

@@ -41,6 +41,17 @@ public final class NextStep {
                 });
     }
 
+    /** For a conversation, where the next message continues the last. */
+    public static Optional<String> inChat(Outcome job) {
+        return Optional.ofNullable(
+                switch (kind(job)) {
+                    case NONE, WAIT, ASK_AGAIN -> null;
+                    case SET_UP -> "To see what is missing, run `agent-bridge doctor`.";
+                    case HAND_OVER -> "To carry on, choose another model, or write again after the reset.";
+                    case CONTINUE -> "To carry on, send another message.";
+                });
+    }
+
     private enum Kind {
         NONE,
         WAIT,

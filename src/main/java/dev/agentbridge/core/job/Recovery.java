@@ -14,7 +14,8 @@ import java.util.Optional;
 
 /** Finishes the books of jobs whose server died: each reads {@code interrupted} and has exactly one closing row. */
 public record Recovery(JobStore store) {
-    static final String SERVER_STOPPED = "The server stopped before the job finished, and the agent was ended with it.";
+    static final String RUNNER_STOPPED =
+            "agent-bridge stopped before the job finished, and the agent was ended with it.";
 
     public void settleAll() {
         store.unsettled().forEach(id -> store.summary(id).ifPresent(this::settle));
@@ -93,6 +94,6 @@ public record Recovery(JobStore store) {
             return state;
         }
         return state.withOutcome(
-                outcome.endedAs(Status.INTERRUPTED, SERVER_STOPPED).withPulse(null));
+                outcome.endedAs(Status.INTERRUPTED, RUNNER_STOPPED).withPulse(null));
     }
 }

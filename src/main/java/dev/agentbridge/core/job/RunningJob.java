@@ -282,6 +282,6 @@ public final class RunningJob implements Job, Observer {
         if (result.status() != Status.CANCELLED || stoppedAs != Status.INTERRUPTED) {
             return result;
         }
-        return result.endedAs(Status.INTERRUPTED, Recovery.SERVER_STOPPED);
+        return result.endedAs(Status.INTERRUPTED, Recovery.RUNNER_STOPPED);
     }
 }

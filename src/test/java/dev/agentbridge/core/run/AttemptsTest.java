@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Steering;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
@@ -59,5 +62,27 @@ class AttemptsTest {
 
         assertThat(job.await().ending().error()).contains("timed out");
         assertThat(rig.started).hasSize(1);
+    }
+
+    @Test
+    void aMessageThatMeetsAUsageLimitReachesTheSuccessor() throws Exception {
+        sandbox.cursor("");
+        sandbox.claude("");
+        sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"claude\"]}");
+        Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
+            if (brief.agent().equals("claude")) {
+                return Rig.ok();
+            }
+            Waits.until("the message has come", cancellation::isCancelled);
+            return Ending.error(Status.USAGE_LIMIT, "no");
+        });
+        Job job = rig.submit(Rig.brief("Paint it red"));
+        Waits.until("it has started", () -> !rig.started.isEmpty());
+
+        rig.jobs().steer(job, "No, blue");
+
+        assertThat(job.await().status()).isEqualTo(Status.OK);
+        assertThat(rig.startedTargets()).containsExactly("cursor", "claude");
+        assertThat(rig.started.get(1).task()).contains("Paint it red" + Steering.addition("No, blue"));
     }
 }
