@@ -19,13 +19,12 @@ final class WarmUp {
         Daemons.thread("warm-up", WarmUp::run).start();
     }
 
-    @SuppressWarnings("ReturnValueIgnored")
     private static void run() {
         // The JDK generates a class for each kind of annotation, which is most of what picocli waits for.
         for (Class<?> command : List.of(AskCommand.class, RootCommand.class)) {
-            command.getAnnotations();
+            Object unused = command.getAnnotations();
             for (Field option : command.getDeclaredFields()) {
-                option.getAnnotations();
+                unused = option.getAnnotations();
             }
         }
         LoggerFactory.getILoggerFactory();

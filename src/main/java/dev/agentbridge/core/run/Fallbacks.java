@@ -11,10 +11,8 @@ import dev.agentbridge.vendor.Descriptor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** One job's way down the user's fallback list: each entry once, and only those that the rules allow. */
 final class Fallbacks {
@@ -23,7 +21,10 @@ final class Fallbacks {
     private final Policy policy;
     private final Quotas quotas;
     private final Deque<Target> untried;
-    private final Set<Target> tried = new HashSet<>();
+
+    /** No set, since hashing a first record costs a command 15 ms. */
+    private final List<Target> tried = new ArrayList<>();
+
     private final List<String> notes = new ArrayList<>();
 
     Fallbacks(Admitted admitted, boolean personApproves, Policy policy, Quotas quotas) {
@@ -32,12 +33,13 @@ final class Fallbacks {
         this.policy = policy;
         this.quotas = quotas;
         this.untried = new ArrayDeque<>(admitted.fallback());
+        tried.add(admitted.brief().target());
     }
 
     /** Uses up no entry, because a job that waits in line may find other limits by the time it starts. */
     boolean hasUsable() {
         List<String> reasons = new ArrayList<>();
-        boolean found = firstUsable(new ArrayDeque<>(untried), new HashSet<>(tried), reasons)
+        boolean found = firstUsable(new ArrayDeque<>(untried), new ArrayList<>(tried), reasons)
                 .isPresent();
         if (!found) {
             notes.addAll(reasons);
@@ -55,13 +57,13 @@ final class Fallbacks {
         return notes;
     }
 
-    private Optional<Brief> firstUsable(Deque<Target> entries, Set<Target> seen, List<String> reasons) {
+    private Optional<Brief> firstUsable(Deque<Target> entries, List<Target> seen, List<String> reasons) {
         while (!entries.isEmpty()) {
             Target entry = entries.removeFirst();
             try {
                 Brief brief = pointedAt(entry);
-                // The first target stays out of the set, since hashing a first record costs a command 15 ms.
-                if (!brief.target().equals(admitted.brief().target()) && seen.add(brief.target())) {
+                if (!seen.contains(brief.target())) {
+                    seen.add(brief.target());
                     check(brief);
                     return Optional.of(brief);
                 }
