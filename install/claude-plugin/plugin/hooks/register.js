@@ -9,8 +9,8 @@
 const HOST = "claude";
 const WAIT = "Wait for the reset";
 const PERSONS_ORIGINS = ["composer", "bridge", "sdk"];
-const BRIDGE_COMMANDS = ["status", "jobs", "cancel", "undo", "redo"];
-const BRIDGE_USAGE = "[jobs | cancel | undo | redo] [ID]";
+const BRIDGE_COMMANDS = ["status", "jobs", "cancel", "undo", "redo", "apply", "discard"];
+const BRIDGE_USAGE = "[jobs | cancel | undo | redo | apply | discard] [ID]";
 const CURSOR_USAGE = "[--write] [--background] TASK";
 /** @type {Record<string, number>} */
 const WINDOW_HOURS = { five_hour: 5, seven_day: 168 };

@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
@@ -57,8 +58,18 @@ final class AskOptions {
     @Option(
             names = "--retries",
             paramLabel = "N",
-            description = "Send a failed check back to the agent, up to 3 times.")
+            description = "Send a failed check or a conflict back to the agent, up to 3 times.")
     private int retries;
+
+    @Option(
+            names = "--isolate",
+            negatable = true,
+            description =
+                    "With --write, work in a private copy and merge it at the end. Default: your isolate, or off.")
+    private @Nullable Boolean isolate;
+
+    @Option(names = "--hold", description = "Isolate, and keep the result for `apply`.")
+    private boolean hold;
 
     @Option(
             names = "--continue-from",
@@ -112,6 +123,7 @@ final class AskOptions {
                 .sessionId(sessionId)
                 .files(files)
                 .verify(verify)
+                .isolation(Isolation.asked(isolate, hold))
                 .continueFrom(continueFrom)
                 .options(agentOptions(schemaText(environment)))
                 .build();

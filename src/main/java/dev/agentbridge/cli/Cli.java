@@ -47,6 +47,8 @@ public final class Cli {
                 new CancelCommand(invocation),
                 new UndoCommand(invocation),
                 new RedoCommand(invocation),
+                new ApplyCommand(invocation),
+                new DiscardCommand(invocation),
                 new ModelsCommand(invocation),
                 new StatsCommand(invocation),
                 new CompletionCommand(invocation),

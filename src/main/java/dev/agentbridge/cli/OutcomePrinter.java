@@ -7,10 +7,12 @@ import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Undo;
 import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 
 /** Prints a job's answer, and nothing else, on stdout. The error and the receipt go to stderr. */
@@ -30,6 +32,19 @@ final class OutcomePrinter {
         }
         requireWritten(invocation.out());
         return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    /** {@code reverse} is the command that takes this back, and {@code typed} how the user named the job. */
+    static int print(Undo undo, String reverse, @Nullable String typed, Invocation invocation) {
+        boolean failed = undo.status().isError();
+        PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
+        stream.println(Receipt.of(undo, Integer.MAX_VALUE));
+        if (undo.wrote()) {
+            stream.println("the way back: agent-bridge " + reverse + " " + undo.jobId());
+        } else if (undo.jobId() != null && !undo.jobId().equals(typed)) {
+            stream.println("job_id: " + undo.jobId());
+        }
+        return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
     static ObjectNode asJson(Outcome outcome) {

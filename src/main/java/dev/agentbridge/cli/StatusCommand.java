@@ -8,6 +8,7 @@ import dev.agentbridge.core.job.Job;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Descriptor;
@@ -23,7 +24,10 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "status",
-        description = {"Show each plan's caps, the limits in force and the running jobs.", "It starts no agent."})
+        description = {
+            "Show each plan's caps, the limits in force, the running jobs and the copies' disk.",
+            "It starts no agent."
+        })
 final class StatusCommand implements Callable<Integer> {
     private static final int BAR_WIDTH = 20;
 
@@ -51,11 +55,14 @@ final class StatusCommand implements Callable<Integer> {
                                 .toList()))
                 .toList();
         List<Job> running = bridge.runningJobs();
-        invocation.out().println(json ? asJson(plans, running).toPrettyString() : asText(plans, running));
+        List<CopyUse> copies = bridge.copies();
+        invocation
+                .out()
+                .println(json ? asJson(plans, running, copies).toPrettyString() : asText(plans, running, copies));
         return ExitCode.OK;
     }
 
-    private String asText(List<Plan> plans, List<Job> running) {
+    private String asText(List<Plan> plans, List<Job> running, List<CopyUse> copies) {
         List<String> lines = new ArrayList<>();
         for (Plan plan : plans) {
             lines.add(plan.vendor().title());
@@ -71,6 +78,11 @@ final class StatusCommand implements Callable<Integer> {
         }
         lines.add(running.isEmpty() ? "\nNo job is running." : "\nRunning");
         running.forEach(job -> lines.add("  " + line(job)));
+        if (!copies.isEmpty()) {
+            lines.add("\nPrivate copies");
+        }
+        copies.forEach(use -> lines.add("  " + Excerpts.oneLine(use.workspace().toString(), 200) + ": " + use.copies()
+                + ", taking about " + Excerpts.size(use.bytes())));
         return String.join("\n", lines);
     }
 
@@ -114,7 +126,7 @@ final class StatusCommand implements Callable<Integer> {
                 Excerpts.oneLine(now.subject().title(), 40) + ": " + Excerpts.oneLine(job.activity(), 80));
     }
 
-    private ObjectNode asJson(List<Plan> plans, List<Job> running) {
+    private ObjectNode asJson(List<Plan> plans, List<Job> running, List<CopyUse> copies) {
         ObjectNode root = Json.object();
         for (Plan plan : plans) {
             ObjectNode node =
@@ -149,6 +161,11 @@ final class StatusCommand implements Callable<Integer> {
                     .put("duration_ms", now.duration().toMillis())
                     .put("activity", job.activity());
         }
+        ArrayNode disk = root.putArray("copies");
+        copies.forEach(use -> disk.addObject()
+                .put("workspace", use.workspace().toString())
+                .put("copies", use.copies())
+                .put("bytes", use.bytes()));
         return root;
     }
 }

@@ -1,16 +1,13 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.store.JobStore;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -33,16 +30,7 @@ final class UndoOptions {
                 .withDryRun(dryRun)
                 .withTypedIn(here);
         Undo undo = invocation.bridge().undo(request, new Cancellation());
-        boolean failed = undo.status().isError();
-        PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
-        stream.println(Receipt.of(undo, Integer.MAX_VALUE));
-        if (undo.wrote()) {
-            stream.println("the way back: agent-bridge "
-                    + request.withRedo(!request.redo()).verb() + " " + undo.jobId());
-        } else if (undo.jobId() != null && !undo.jobId().equals(request.jobId())) {
-            stream.println("job_id: " + undo.jobId());
-        }
-        return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+        return OutcomePrinter.print(undo, request.withRedo(!request.redo()).verb(), request.jobId(), invocation);
     }
 
     /** A word that could be either is a path when there is such a file. */

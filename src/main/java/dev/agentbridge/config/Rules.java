@@ -27,7 +27,8 @@ public record Rules(
         boolean pace,
         List<Path> trustHooks,
         Map<String, List<String>> mcpServers,
-        Duration timeout) {
+        Duration timeout,
+        boolean isolate) {
     /** What happens when a host's own conversation meets its usage limit. */
     public enum OnCap {
         ASK,
@@ -49,6 +50,7 @@ public record Rules(
                 true,
                 List.of(),
                 Map.of(),
-                Brief.DEFAULT_TIMEOUT);
+                Brief.DEFAULT_TIMEOUT,
+                false);
     }
 }

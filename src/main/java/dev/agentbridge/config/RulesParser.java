@@ -37,7 +37,8 @@ record RulesParser(
             "on_cap",
             "pace",
             "trust_hooks",
-            "timeout_seconds");
+            "timeout_seconds",
+            "isolate");
     private static final String SERVERS = "_mcp_servers";
 
     Rules parse(byte[] bytes) throws IOException {
@@ -81,6 +82,7 @@ record RulesParser(
         List<Target> fallback = List.of();
         Rules.OnCap onCap = Rules.OnCap.ASK;
         boolean pace = true;
+        boolean isolate = false;
         Duration timeout = Brief.DEFAULT_TIMEOUT;
         List<Path> trustHooks = List.of();
         Map<String, List<String>> servers = new TreeMap<>();
@@ -96,6 +98,7 @@ record RulesParser(
                 case "allowed_roots" -> allowedRoots = list(json, key, "~/work", path -> root(json, path));
                 case "on_cap" -> onCap = onCap(json);
                 case "timeout_seconds" -> timeout = timeout(json);
+                case "isolate" -> isolate = flag(json, key);
                 case "pace" -> pace = flag(json, key);
                 case "default_model" -> defaultModels = models(json);
                 case "fallback" -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
@@ -115,7 +118,8 @@ record RulesParser(
                 pace,
                 trustHooks,
                 servers,
-                timeout);
+                timeout,
+                isolate);
     }
 
     private String knownKey(JsonParser json) throws IOException {

@@ -18,6 +18,7 @@ import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.run.JobLocks;
 import dev.agentbridge.core.run.JobQueue;
 import dev.agentbridge.core.run.JobRunner;
+import dev.agentbridge.core.run.Lander;
 import dev.agentbridge.core.run.Quotas;
 import dev.agentbridge.core.run.SecondOpinion;
 import dev.agentbridge.core.run.SessionLedger;
@@ -27,6 +28,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Observer;
@@ -62,6 +64,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -106,16 +109,17 @@ public final class Bridge implements AutoCloseable {
                 sessions,
                 new HandOvers(jobs, jobStore, workspaces));
         queue = new JobQueue(slots);
+        Lander lander =
+                new Lander(workspaces, new Verifier(environment, processes, new ChildEnvironment(vendors)), queue);
         runner = new JobRunner(
                 jobs,
                 policy,
                 new JobLocks(queue, settings, sessions, workspaces),
-                workspaces,
                 new Quotas(new LimitStore(environment.stateDirectory()), agents, clock),
                 new SessionLedger(sessions, clock),
                 new AgentRunner(processes, environment)::run,
-                new Verifier(environment, processes, new ChildEnvironment(vendors)));
-        writes = new Writes(jobs, jobStore, workspaces, policy, log, clock);
+                lander);
+        writes = new Writes(jobs, jobStore, workspaces, policy, lander, log, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces);
     }
 
@@ -213,6 +217,20 @@ public final class Bridge implements AutoCloseable {
     /** Also redoes. The cancellation ends a wait for the workspace's writer, never the restoring itself. */
     public Undo undo(UndoRequest request, Cancellation cancellation) {
         return writes.undo(request, () -> Objects.requireNonNullElseGet(request.typedIn(), this::here), cancellation);
+    }
+
+    /** Lands what an isolated job holds. The cancellation ends a wait or a check, never the landing itself. */
+    public Undo apply(Job job, Consumer<String> progress, Cancellation cancellation) {
+        Undo report = writes.apply(job.current(), progress, cancellation);
+        return report.withMessage(redaction.hide(report.message()));
+    }
+
+    public Undo discard(Job job) {
+        return writes.discard(job.current());
+    }
+
+    public List<CopyUse> copies() {
+        return workspaces.copies().use();
     }
 
     /** Newest first, and without the answers of finished jobs. */

@@ -19,10 +19,11 @@ import org.slf4j.LoggerFactory;
 /** Clears up after dead servers and prunes old jobs, in the background so that no start or call waits for it. */
 final class Housekeeping {
     private static final Duration RETENTION = Duration.ofDays(7);
+    private static final Duration IDLE_COPY = Duration.ofDays(3);
     private static final Duration INTERVAL = Duration.ofHours(1);
 
     /** Too large to search for half-written files every hour, and pruned by their owners. */
-    private static final Set<String> UNSEARCHED = Set.of("jobs", "objects", "runs", "scratch");
+    private static final Set<String> UNSEARCHED = Set.of("jobs", "objects", "runs", "scratch", "copies");
 
     /** Looking through thousands of jobs would slow a start and its first call. */
     private static final Duration PRUNING_DELAY = Duration.ofSeconds(1);
@@ -70,6 +71,7 @@ final class Housekeeping {
             closing.await(PRUNING_DELAY);
             if (store.takePruningTurn(now, INTERVAL)) {
                 store.prune(now.minus(RETENTION));
+                workspaces.copies().prune(now.minus(IDLE_COPY));
                 workspaces.prune(now.minus(RETENTION));
                 new HandOffStore(environment.stateDirectory()).prune(now.minus(RETENTION));
                 PrivateFiles.removeDrafts(environment.stateDirectory(), now.minus(INTERVAL), UNSEARCHED);

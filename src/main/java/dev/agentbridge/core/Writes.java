@@ -3,6 +3,7 @@ package dev.agentbridge.core;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Warnings;
+import dev.agentbridge.core.run.Lander;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffRequest;
@@ -24,13 +25,16 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A write's diff, undo and redo. */
-record Writes(Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, CallLog log, Clock clock) {
+/** A write's diff, undo and redo, and the apply or discard of one that is held. */
+record Writes(
+        Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, Lander lander, CallLog log, Clock clock) {
 
     Optional<Page> diff(Outcome job, DiffRequest request, Redaction redaction) {
         requireEndedWrite(job);
@@ -63,34 +67,76 @@ record Writes(Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, C
             undo = Undo.refused(refusal.getMessage());
         }
         if (!request.dryRun()) {
-            record(request, job, undo, began);
+            record(request.verb(), job, undo, began);
         }
         return job == null ? undo : undo.withJobId(job.jobId());
     }
 
+    Undo apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
+        return decide("apply", job, () -> {
+            policy.checkUndo();
+            String verify = job.subject().verify();
+            if (verify != null && verify.contains(Redaction.HIDDEN)) {
+                return lander.apply(job.withVerification(null), policy.defaultTimeout(), progress, cancellation)
+                        .withNotes(List.of("Its verify held a key, which was not stored, so it could not run again."));
+            }
+            return lander.apply(job, policy.defaultTimeout(), progress, cancellation);
+        });
+    }
+
+    Undo discard(Outcome job) {
+        return decide("discard", job, () -> {
+            policy.depthGuard().check();
+            return workspaces.copies().discard(job.jobId());
+        });
+    }
+
+    private Undo decide(String verb, Outcome job, Supplier<Undo> decision) {
+        Instant began = clock.instant();
+        Undo report;
+        try {
+            requireEndedWrite(job);
+            if (!job.subject().isolation().usesCopy()) {
+                throw new Refusal("Job " + job.jobId() + " wrote in place, so it holds nothing to " + verb
+                        + ". Undo and redo work on its changes.");
+            }
+            report = decision.get();
+        } catch (Refusal refusal) {
+            report = Undo.refused(refusal.getMessage());
+        }
+        record(verb, job, report, began);
+        return report.withJobId(job.jobId());
+    }
+
     /** For an undo, the newest write here; for a redo, the one undone last. */
     private Outcome likeliest(UndoRequest request, Path here) {
-        Stream<Outcome> writes = jobs.in(here).filter(job -> job.access().mayWrite() && job.status() != Status.REFUSED);
+        Stream<Outcome> writes = jobs.in(here)
+                .filter(job -> job.access().mayWrite()
+                        && job.status() != Status.REFUSED
+                        && (job.standing().isInWorkspace() || job.standing().canRedo()));
         Optional<Outcome> job = request.redo()
-                ? writes.filter(write -> write.standing() != Changes.Standing.MADE)
+                ? writes.filter(write -> write.standing().canRedo())
                         .max(Comparator.comparing(write -> workspaces.lastUsed(write.jobId())))
                 : writes.findFirst();
         return job.orElseThrow(() -> new Refusal("No job in " + workspaces.root(here) + " has "
                 + (request.redo() ? "been undone" : "been a write") + ". Name one from `agent-bridge jobs`."));
     }
 
-    private void record(UndoRequest request, @Nullable Outcome job, Undo undo, Instant began) {
+    private void record(String verb, @Nullable Outcome job, Undo undo, Instant began) {
         Warnings warnings = new Warnings();
         int undoneJobs = 0;
         if (job != null) {
             undoneJobs = Boolean.compare(
                     workspaces.standing(job.jobId()) != Changes.Standing.MADE, job.standing() != Changes.Standing.MADE);
+            // An isolated job that was cut off has no row that counts its changes.
+            if (job.subject().isolation().usesCopy() && job.changedPaths().isEmpty()) {
+                undoneJobs = 0;
+            }
             if (undo.wrote()) {
                 warnings.attempt("keep the job for its way back", () -> store.renew(job.jobId()));
             }
         }
-        LogRow row =
-                LogRow.ofUndo(request.verb(), job, began, Duration.between(began, clock.instant()), undo, undoneJobs);
+        LogRow row = LogRow.ofUndo(verb, job, began, Duration.between(began, clock.instant()), undo, undoneJobs);
         warnings.attempt("write the log", () -> log.append(row));
     }
 

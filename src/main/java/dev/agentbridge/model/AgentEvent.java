@@ -1,10 +1,31 @@
 package dev.agentbridge.model;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What happens during a run, in terms that no vendor owns. */
 public sealed interface AgentEvent {
+    /** With its titles, outputs and edits rewritten. Streamed text stays as it is, since a word can span two pieces. */
+    default AgentEvent withText(UnaryOperator<String> rewrite) {
+        if (this instanceof ToolStarted started) {
+            return new ToolStarted(started.call().withText(rewrite));
+        }
+        if (this instanceof ToolFinished finished) {
+            return new ToolFinished(
+                    finished.call().withText(rewrite), finished.result(), rewrite.apply(finished.output()));
+        }
+        if (this instanceof BackgroundTask task) {
+            return new BackgroundTask(task.id(), rewrite.apply(task.title()), task.progress());
+        }
+        if (this instanceof Todos todos) {
+            return new Todos(todos.items().stream()
+                    .map(todo -> new Todo(rewrite.apply(todo.text()), todo.progress()))
+                    .toList());
+        }
+        return this instanceof Notice notice ? new Notice(rewrite.apply(notice.text()), notice.kind()) : this;
+    }
+
     /** The CLI is up. */
     record Started(@Nullable String sessionId, @Nullable String model) implements AgentEvent {}
 

@@ -4,6 +4,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param retries how often a failed check goes back to the agent
  * @param title what lists show in place of the task, which may be mostly context
  * @param continueFrom the id of a job whose unfinished work this one takes over
+ * @param follows the id of an isolated job that this one goes on from, in the same copy and with any result that it holds
+ * @param relocation set for an attempt in a private copy
  */
 @RecordBuilder
 public record Brief(
@@ -36,6 +39,9 @@ public record Brief(
         @Nullable String title,
         Role role,
         @Nullable String continueFrom,
+        Isolation isolation,
+        @Nullable String follows,
+        @Nullable Relocation relocation,
         AgentOptions options)
         implements BriefBuilder.With {
 
@@ -60,6 +66,7 @@ public record Brief(
                 .task(task)
                 .access(Access.READ)
                 .role(Role.CALL)
+                .isolation(Isolation.NONE)
                 .timeout(DEFAULT_TIMEOUT)
                 .files(List.of())
                 .attachments(List.of())
@@ -73,5 +80,10 @@ public record Brief(
 
     public Target target() {
         return new Target(agent, model);
+    }
+
+    /** The variables for its agent or its check. */
+    public Map<String, String> located(Map<String, String> variables) {
+        return relocation == null ? variables : relocation.inCopy(variables);
     }
 }

@@ -32,11 +32,33 @@ public record Changes(
         return NONE.withRecorded(false).withNotes(List.of(why));
     }
 
-    /** What the last undo or redo left. */
+    /** How much of the changes is in the workspace now. */
     public enum Standing {
         MADE,
         PARTLY_UNDONE,
-        UNDONE
+        UNDONE,
+        /** They were made in a private copy, and have not landed. */
+        HELD,
+        /** Their landing was cut off. */
+        PARTLY_LANDED,
+        DISCARDED;
+
+        /** Whether any of them is. */
+        public boolean isInWorkspace() {
+            return this == MADE || this == PARTLY_UNDONE || this == PARTLY_LANDED;
+        }
+
+        public boolean hasLanded() {
+            return this == MADE || canRedo();
+        }
+
+        public boolean canRedo() {
+            return this == PARTLY_UNDONE || this == UNDONE;
+        }
+
+        public boolean canApply() {
+            return this == HELD || this == PARTLY_LANDED;
+        }
     }
 
     /**

@@ -3,6 +3,7 @@ package dev.agentbridge.model;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,19 @@ public record Ending(
         return builder(status)
                 .error(refusal.getMessage())
                 .refusal(refusal.reason())
+                .build();
+    }
+
+    /** With all that the agent or its CLI worded rewritten. */
+    public Ending withText(UnaryOperator<String> rewrite) {
+        return with().answer(rewrite.apply(answer))
+                .error(error == null ? null : rewrite.apply(error))
+                .denied(denied.stream().map(rewrite).toList())
+                .notes(notes.stream().map(rewrite).toList())
+                .endedProcesses(endedProcesses.stream().map(rewrite).toList())
+                .sources(sources.stream()
+                        .map(source -> new Source(rewrite.apply(source.title()), rewrite.apply(source.url())))
+                        .toList())
                 .build();
     }
 }

@@ -79,7 +79,8 @@ public record Outcome(
 
     /** Whether there are changes that an undo would take back. */
     public boolean canUndo() {
-        return !changedPaths().isEmpty() && standing() != Changes.Standing.UNDONE;
+        return standing() == Changes.Standing.PARTLY_LANDED
+                || (standing().isInWorkspace() && !changedPaths().isEmpty());
     }
 
     public Changes.Standing standing() {
@@ -135,7 +136,8 @@ public record Outcome(
             String title,
             Brief.Role role,
             @Nullable String verify,
-            @Nullable String continuedFrom) {}
+            @Nullable String continuedFrom,
+            Isolation isolation) {}
 
     /** What a running job is doing, and how far into the job it last showed a sign of life. */
     public record Pulse(boolean queued, String activity, Duration lastHeard) {}

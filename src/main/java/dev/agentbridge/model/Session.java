@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the vendor's own
  * @param requestedModel the id that was passed, since {@code model} may be only a display name
+ * @param isolatedJob the job of its last write, if that ran in a private copy
  */
 @RecordBuilder
 public record Session(
@@ -21,5 +22,6 @@ public record Session(
         Instant createdAt,
         Instant lastUsedAt,
         int turns,
-        double costUsd)
+        double costUsd,
+        @Nullable String isolatedJob)
         implements SessionBuilder.With {}

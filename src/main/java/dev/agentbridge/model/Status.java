@@ -16,7 +16,9 @@ public enum Status {
     CANCELLED,
     /** The server that ran the job stopped first. */
     INTERRUPTED,
-    VERIFY_FAILED;
+    VERIFY_FAILED,
+    /** The agent finished in a copy, and its result doesn't merge. */
+    CONFLICT;
 
     public String wireName() {
         return name().toLowerCase(Locale.ROOT);

@@ -1,6 +1,7 @@
 package dev.agentbridge.model;
 
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,16 @@ public record ToolCall(
             case READ, SEARCH, THINK, FETCH, SWITCH_MODE -> false;
             case EDIT, DELETE, MOVE, EXECUTE, OTHER -> !writesItsPath();
         };
+    }
+
+    ToolCall withText(UnaryOperator<String> rewrite) {
+        return withTitle(rewrite.apply(title))
+                .withEdit(
+                        edit == null
+                                ? null
+                                : new Edit(
+                                        edit.oldText() == null ? null : rewrite.apply(edit.oldText()),
+                                        rewrite.apply(edit.newText())));
     }
 
     /** {@code oldText} is null for a new file. */

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of an undo or a redo.
+ * The result of an undo or a redo, or of applying or discarding what an isolated job holds.
  *
  * @param jobId null when no job was found
  * @param message one or two sentences for the user
@@ -19,6 +19,12 @@ public record Undo(@Nullable String jobId, Result result, String message, List<I
     public enum Result {
         UNDONE,
         REDONE,
+        APPLIED,
+        DISCARDED,
+        /** An apply met a conflict. */
+        NOT_MERGED,
+        /** An apply merged, but its check then failed. */
+        CHECK_FAILED,
         /** A dry run that would have written. */
         POSSIBLE,
         /** There was nothing left to take back. */
@@ -51,12 +57,17 @@ public record Undo(@Nullable String jobId, Result result, String message, List<I
 
     /** Whether the workspace was written to, so that there is a way back to name. */
     public boolean wrote() {
-        return result == Result.UNDONE || result == Result.REDONE || result == Result.FAILED;
+        return result == Result.UNDONE
+                || result == Result.REDONE
+                || result == Result.APPLIED
+                || result == Result.FAILED;
     }
 
     public Status status() {
         return switch (result) {
-            case UNDONE, REDONE, POSSIBLE, NOTHING_TO_UNDO -> Status.OK;
+            case UNDONE, REDONE, APPLIED, DISCARDED, POSSIBLE, NOTHING_TO_UNDO -> Status.OK;
+            case NOT_MERGED -> Status.CONFLICT;
+            case CHECK_FAILED -> Status.VERIFY_FAILED;
             case CONFLICT, REFUSED -> Status.REFUSED;
             case FAILED -> Status.FAILED;
         };

@@ -5,6 +5,7 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Source;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +63,8 @@ record JobRecord(
             role = logMark == null || outcome.agent().isEmpty() ? Brief.Role.REVIEW : Brief.Role.REVIEWER;
         }
         VerificationRecord check = outcome.verification();
-        return new Outcome.Subject(Excerpts.firstLine(task, 200), role, check == null ? null : check.command(), null);
+        return new Outcome.Subject(
+                Excerpts.firstLine(task, 200), role, check == null ? null : check.command(), null, Isolation.NONE);
     }
 
     record OutcomeRecord(
@@ -99,13 +102,19 @@ record JobRecord(
                             : new VerificationRecord(check.command(), check.exitCode(), check.outputTail()),
                     map(job.earlier(), AttemptRecord::of),
                     job.structured(),
-                    new SubjectRecord(about.title(), about.role(), about.verify(), about.continuedFrom()),
+                    new SubjectRecord(
+                            about.title(), about.role(), about.verify(), about.continuedFrom(), about.isolation()),
                     pulse == null ? null : new PulseRecord(pulse.queued(), pulse.lastHeard()));
         }
 
         Outcome read(String answer, String activity, Supplier<Outcome.Subject> implied) {
             Outcome.Subject about = subject != null
-                    ? new Outcome.Subject(subject.title(), subject.role(), subject.verify(), subject.continuedFrom())
+                    ? new Outcome.Subject(
+                            subject.title(),
+                            subject.role(),
+                            subject.verify(),
+                            subject.continuedFrom(),
+                            Objects.requireNonNullElse(subject.isolation(), Isolation.NONE))
                     : implied.get();
             return new Outcome(
                     jobId,
@@ -310,7 +319,8 @@ record JobRecord(
             String title,
             Brief.Role role,
             @Nullable String verify,
-            @Nullable String continuedFrom) {}
+            @Nullable String continuedFrom,
+            @Nullable Isolation isolation) {}
 
     record PulseRecord(boolean queued, Duration lastHeard) {}
 

@@ -68,9 +68,9 @@ public final class LogRow {
     }
 
     /**
-     * The row of an undo or a redo.
+     * The row of an undo, a redo, an apply or a discard.
      *
-     * @param tool {@code undo} or {@code redo}
+     * @param tool which of those it is
      * @param job null when there is none of that id
      * @param undoneJobs 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
      */
@@ -84,17 +84,30 @@ public final class LogRow {
                     .put("cwd", directory == null ? null : directory.toString())
                     .put("agent", job.agent())
                     .put(JOB_ID, job.jobId());
-            // With these, statistics can credit the undo to its job without remembering every job.
-            row.fields
-                    .put("job_timestamp", TIMESTAMP.format(job.createdAt()))
-                    .put("job_status", job.status().wireName())
-                    .put(
-                            "job_model",
-                            job.model() != null ? job.model() : job.ending().model())
-                    .put("undone_jobs", undoneJobs);
+            row.credit(job, undoneJobs);
         }
-
         return row;
+    }
+
+    /** Marks the last row of an isolated job. One whose changes have not landed counts as undone until an apply. */
+    public LogRow withLanding(Outcome job) {
+        if (job.subject().isolation().usesCopy()) {
+            fields.put("landed", job.changes() != null && job.standing().hasLanded());
+            if (!job.standing().hasLanded() && !job.changedPaths().isEmpty()) {
+                credit(job, 1);
+            }
+        }
+        return this;
+    }
+
+    private void credit(Outcome job, int undoneJobs) {
+        // With these, statistics can credit the undo to its job without remembering every job.
+        fields.put("job_timestamp", TIMESTAMP.format(job.createdAt()))
+                .put("job_status", job.status().wireName())
+                .put(
+                        "job_model",
+                        job.model() != null ? job.model() : job.ending().model())
+                .put("undone_jobs", undoneJobs);
     }
 
     public LogRow queuedFor(Duration wait) {

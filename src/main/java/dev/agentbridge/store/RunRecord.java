@@ -3,6 +3,7 @@ package dev.agentbridge.store;
 import dev.agentbridge.model.Changes;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.net.URI;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param noUndo why the job's changes can't be told from later ones, as a sentence
  * @param nestedHeads the same as {@code head} for each repository inside the workspace, by its path
  * @param partly whether an undo has left some of the job's changes in place
+ * @param copy set for an isolated job
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -25,14 +27,29 @@ public record RunRecord(
         @Nullable String noUndo,
         @Nullable String jobId,
         @Nullable Map<String, HeadRecord> nestedHeads,
-        boolean partly)
+        boolean partly,
+        @Nullable ResultRecord copy)
         implements RunRecordBuilder.With {
 
     public enum Stage {
         STARTED,
         FINISHED,
-        UNDONE
+        UNDONE,
+        HELD,
+        LANDING,
+        DISCARDED
     }
+
+    /**
+     * Where an isolated job's result came from.
+     *
+     * @param number which of the workspace's copies
+     * @param fingerprint of the workspace when that copy was filled
+     * @param doubtful the paths whose change may be no more than git dropping the user's uncommitted work
+     * @param applyFailedCheck whether an apply has found that the check fails on the merged result
+     */
+    @RecordFiles.SnakeCase
+    public record ResultRecord(int number, Long fingerprint, List<String> doubtful, boolean applyFailedCheck) {}
 
     public record HeadRecord(String branch, String commit, String stash) {}
 
@@ -42,14 +59,20 @@ public record RunRecord(
     }
 
     public Changes.Standing standing() {
-        if (stage != Stage.UNDONE) {
-            return Changes.Standing.MADE;
-        }
-        return partly ? Changes.Standing.PARTLY_UNDONE : Changes.Standing.UNDONE;
+        return switch (stage) {
+            case STARTED, FINISHED -> Changes.Standing.MADE;
+            case UNDONE -> partly ? Changes.Standing.PARTLY_UNDONE : Changes.Standing.UNDONE;
+            case HELD -> Changes.Standing.HELD;
+            case LANDING -> Changes.Standing.PARTLY_LANDED;
+            case DISCARDED -> Changes.Standing.DISCARDED;
+        };
     }
 
+    /** After an undo or a redo. A landing that was cut off stays so until all of it is taken back. */
     public RunRecord at(Changes.Standing standing) {
-        return withStage(standing == Changes.Standing.MADE ? Stage.FINISHED : Stage.UNDONE)
-                .withPartly(standing == Changes.Standing.PARTLY_UNDONE);
+        return stage == Stage.LANDING
+                ? this
+                : withStage(standing == Changes.Standing.MADE ? Stage.FINISHED : Stage.UNDONE)
+                        .withPartly(standing == Changes.Standing.PARTLY_UNDONE);
     }
 }

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** The conversations that can be continued, shared by all of the user's servers. */
 public record SessionStore(Path stateDirectory) {
     record SessionFile(
-            Integer format, SessionRecord session, @Nullable String requestedModel) {
+            Integer format,
+            SessionRecord session,
+            @Nullable String requestedModel,
+            @Nullable String isolatedJob) {
         Session read() {
             return new Session(
                     session.id,
@@ -25,7 +28,8 @@ public record SessionStore(Path stateDirectory) {
                     session.createdAt,
                     session.lastUsedAt,
                     session.turns,
-                    session.costUsd);
+                    session.costUsd,
+                    isolatedJob);
         }
     }
 
@@ -54,7 +58,8 @@ public record SessionStore(Path stateDirectory) {
                 session.turns(),
                 session.costUsd());
         RecordFiles.write(
-                file(session.id(), ".json"), new SessionFile(RecordFiles.FORMAT, record, session.requestedModel()));
+                file(session.id(), ".json"),
+                new SessionFile(RecordFiles.FORMAT, record, session.requestedModel(), session.isolatedJob()));
     }
 
     public void delete(String id) throws IOException {

@@ -7,6 +7,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 
 /** Shortens text without splitting a character. */
 public final class Excerpts {
@@ -67,5 +68,11 @@ public final class Excerpts {
 
     private static int boundary(String text, int index) {
         return index > 0 && index < text.length() && Character.isLowSurrogate(text.charAt(index)) ? index - 1 : index;
+    }
+
+    public static String size(long bytes) {
+        return bytes < 1L << 30
+                ? (bytes + (1 << 20) - 1) / (1 << 20) + " MB"
+                : String.format(Locale.ROOT, "%.1f GB", bytes / (double) (1L << 30));
     }
 }

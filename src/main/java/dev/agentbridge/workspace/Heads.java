@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,12 +21,9 @@ record Heads(SortedMap<BytePath, HeadRecord> byTop) {
 
     /** Leaves out a repository that git won't read. The one around the workspace goes by the root. */
     static Heads in(Workspace workspace, Snapshot snapshot, Git git) throws IOException {
-        Set<BytePath> tops = new HashSet<>(Set.of(BytePath.ROOT));
-        snapshot.names(entry -> entry.isSkipped() || entry.withheld()).stream()
-                .filter(BytePath::isGit)
-                .forEach(name -> tops.add(name.parent()));
+
         Heads heads = new Heads(new TreeMap<>());
-        for (BytePath top : tops) {
+        for (BytePath top : snapshot.repositoryTops()) {
             read(workspace.repositoryAt(top), git).ifPresent(head -> heads.byTop.put(top, head));
         }
         return heads;
@@ -127,7 +123,7 @@ record Heads(SortedMap<BytePath, HeadRecord> byTop) {
     }
 
     /** The branch is a full ref name, or {@code HEAD} when detached. The commit and the stash may be empty. */
-    private static Optional<HeadRecord> read(Path repository, Git git) throws IOException {
+    static Optional<HeadRecord> read(Path repository, Git git) throws IOException {
         if (!Repositories.isTop(repository)) {
             return Optional.empty();
         }

@@ -71,6 +71,20 @@ record ObjectStore(Path directory) {
         }
     }
 
+    /** Takes the snapshot's objects over from another store. */
+    void addAll(Snapshot snapshot, ObjectStore source) throws IOException {
+        for (Entry entry : snapshot.entries().values()) {
+            if (entry.hasContent() && file(entry.id()).toFile().length() == 0) {
+                publish(
+                        Files.copy(
+                                source.file(entry.id()),
+                                directory.resolve("draft"),
+                                StandardCopyOption.REPLACE_EXISTING),
+                        entry.id());
+            }
+        }
+    }
+
     void retainOnly(Set<String> ids) throws IOException {
         for (Path bucket : PrivateFiles.list(directory)) {
             for (Path object : Files.isDirectory(bucket) ? PrivateFiles.list(bucket) : List.of(bucket)) {
@@ -139,7 +153,10 @@ record ObjectStore(Path directory) {
         } finally {
             deflater.end();
         }
-        String id = HexFormat.of().formatHex(digest.digest());
+        return publish(draft, HexFormat.of().formatHex(digest.digest()));
+    }
+
+    private String publish(Path draft, String id) throws IOException {
         PrivateFiles.createDirectories(directory.resolve(id.substring(0, 2)));
         Files.move(draft, file(id), StandardCopyOption.ATOMIC_MOVE);
         return id;

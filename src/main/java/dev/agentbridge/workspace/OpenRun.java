@@ -141,7 +141,7 @@ final class OpenRun implements Recording {
      * A new ignored file is the run's own by-product, and no change, unless it was moved along with its folder. A file
      * in view that may hold an ignored one's content is withheld like it.
      */
-    private static Snapshot judgeNewFiles(Delta delta, Set<BytePath> movedIn) {
+    static Snapshot judgeNewFiles(Delta delta, Set<BytePath> movedIn) {
         Map<BytePath, Boolean> departed = new HashMap<>(Map.of(BytePath.GIT, true));
         delta.files().stream()
                 .filter(name -> delta.after().get(name) == null)

@@ -66,9 +66,14 @@ record RunFiles(SnapshotStore store, Path directory) {
         return directory.resolve("redo-to");
     }
 
+    /** An isolated job's changes as it made them, until they have landed. */
+    Path result() {
+        return directory.resolve("result");
+    }
+
     /** Those whose objects must be kept. */
     List<Path> snapshotFiles() {
-        return List.of(start(), before(), after(), undoFrom(), undoTo());
+        return List.of(start(), before(), after(), undoFrom(), undoTo(), result());
     }
 
     Path patch() {
@@ -90,6 +95,15 @@ record RunFiles(SnapshotStore store, Path directory) {
 
     Path scratch() {
         return directory.resolve("scratch");
+    }
+
+    <T> T withScratch(IoTask<T> task) throws IOException {
+        PrivateFiles.deleteTree(scratch());
+        try {
+            return task.run();
+        } finally {
+            PrivateFiles.deleteTree(scratch());
+        }
     }
 
     /** Held from the first snapshot to the second; empty while a living server has it. */

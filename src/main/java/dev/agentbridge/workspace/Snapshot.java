@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -153,6 +154,15 @@ record Snapshot(Map<BytePath, Entry> entries) {
             }
         });
         return names;
+    }
+
+    /** The root, and each folder that has a {@code .git}. */
+    Set<BytePath> repositoryTops() {
+        Set<BytePath> tops = new HashSet<>(Set.of(BytePath.ROOT));
+        names(entry -> entry.isSkipped() || entry.withheld()).stream()
+                .filter(BytePath::isGit)
+                .forEach(name -> tops.add(name.parent()));
+        return tops;
     }
 
     /** These entries, and the other's for the remaining paths. */

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -105,6 +106,16 @@ record SnapshotStore(Path directory, Path lockFile) {
         } catch (IOException e) {
             LOG.warn("{} was not pruned: {}", directory, IoTask.reason(e));
         }
+    }
+
+    /** For a copy's store, which has no runs. */
+    void keepOnlyLatest() throws IOException {
+        locked(() -> {
+            Set<String> needed =
+                    latest().entries().values().stream().map(Entry::id).collect(Collectors.toSet());
+            objects().retainOnly(needed);
+            return needed;
+        });
     }
 
     private List<RunFiles> expired(Instant olderThan) throws IOException {

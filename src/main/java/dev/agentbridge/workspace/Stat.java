@@ -106,7 +106,7 @@ record Stat(Entry.Kind kind, int mode, long size, long inode, long modified, lon
         return time.to(TimeUnit.NANOSECONDS);
     }
 
-    private static long mix(long hash, long value) {
+    static long mix(long hash, long value) {
         long mixed = (hash ^ value) * 0x9E3779B97F4A7C15L;
         return (mixed ^ (mixed >>> 32)) * 0xBF58476D1CE4E5B9L;
     }

@@ -22,8 +22,8 @@ import java.util.stream.Collectors;
 record Undoer(
         RunFiles run, RunRecord record, UndoRequest request, Git git, SnapshotLimits limits, Runnable beforeEachStep) {
 
-    /** Throws only while nothing has been written.  */
-    Undo attempt(Path state) throws IOException {
+    /** Throws only while nothing has been written. A conflict names the later job, if one of these stores has it. */
+    Undo attempt(List<SnapshotStore> stores) throws IOException {
         Workspace workspace = Workspace.of(record);
         Path root = workspace.root();
         StoredChanges stored = StoredChanges.read(run);
@@ -32,7 +32,7 @@ record Undoer(
             throw new IOException("its workspace " + root + " is gone. If you moved it, move it back first");
         }
         // An undo of a job that stands starts a new record.
-        boolean afresh = !request.redo() && record.standing() == Changes.Standing.MADE;
+        boolean afresh = !request.redo() && !record.standing().canRedo();
         Delta undone = afresh
                 ? Delta.between(Snapshot.EMPTY, Snapshot.EMPTY)
                 : Delta.between(Snapshot.readIfPresent(run.undoFrom()), Snapshot.readIfPresent(run.undoTo()));
@@ -41,7 +41,7 @@ record Undoer(
         UndoChoice choice = UndoChoice.of(
                 source, NamedPaths.in(source.delta(), request.paths(), root, request.typedIn()), request.all());
 
-        Snapshot now = look(root, source, choice.delta());
+        Snapshot now = look(root, source.delta(), choice.delta(), run, limits, request.dryRun());
         // Only a path's first undo has a place to keep what it overwrites.
         Set<BytePath> forced = choice.named().stream()
                 .filter(name -> now.get(name) == null
@@ -52,7 +52,7 @@ record Undoer(
         restorer.findObstacles(plan);
         UndoReport report = new UndoReport(request, plan);
         if (!plan.conflicts.isEmpty()) {
-            return report.conflict(laterJobs(root, plan.conflicts.keySet(), state));
+            return report.conflict(laterJobs(root, plan.conflicts.keySet(), stores));
         }
         choice.left().forEach((name, why) -> {
             if (remains(name, source.delta(), now, written)) {
@@ -96,14 +96,14 @@ record Undoer(
     }
 
     /** Reads the paths in question as they are now, which also stores all that may be replaced. */
-    private Snapshot look(Path root, StoredChanges source, Delta chosen) throws IOException {
-        Set<BytePath> names = source.delta().reach();
+    static Snapshot look(Path root, Delta whole, Delta chosen, RunFiles run, SnapshotLimits limits, boolean dryRun)
+            throws IOException {
+        Set<BytePath> names = whole.reach();
         Set<BytePath> drafts = new HashSet<>();
-        Set<BytePath> unread = new HashSet<>(source.delta().moves().keySet());
-        unread.addAll(source.delta().moves().values());
-        unread.removeIf(
-                name -> !source.delta().after().skips(name) && chosen.changed().contains(name));
-        unread.addAll(source.delta().uncovered());
+        Set<BytePath> unread = new HashSet<>(whole.moves().keySet());
+        unread.addAll(whole.moves().values());
+        unread.removeIf(name -> !whole.after().skips(name) && chosen.changed().contains(name));
+        unread.addAll(whole.uncovered());
         Set<BytePath> clutter = UndoPlan.clutter(chosen);
         Scope scope = (name, stat) -> {
             if (name.last().equals(Restorer.DRAFT) && stat.kind() != Entry.Kind.DIRECTORY) {
@@ -118,7 +118,7 @@ record Undoer(
         };
         Snapshot now = new TreeScan(root, scope, Snapshot.EMPTY, limits)
                 .into(run.store().objects());
-        for (BytePath draft : request.dryRun() ? Set.<BytePath>of() : drafts) {
+        for (BytePath draft : dryRun ? Set.<BytePath>of() : drafts) {
             Files.deleteIfExists(draft.in(root));
         }
         return now.without(drafts);
@@ -146,15 +146,18 @@ record Undoer(
     }
 
     /** The newest job that changed each of these paths after this one, and still stands. */
-    private Map<BytePath, String> laterJobs(Path root, Set<BytePath> names, Path state) throws IOException {
+    private Map<BytePath, String> laterJobs(Path root, Set<BytePath> names, List<SnapshotStore> stores)
+            throws IOException {
         Map<BytePath, String> jobs = new HashMap<>();
         FileTime ended = Files.getLastModifiedTime(run.after());
-        for (SnapshotStore store : SnapshotStore.all(state)) {
+        for (SnapshotStore store : stores) {
             for (RunFiles other : store.runs()) {
                 try {
                     RunRecord later =
                             Files.getLastModifiedTime(other.after()).compareTo(ended) > 0 ? other.record() : null;
-                    if (later != null && later.jobId() != null && later.standing() != Changes.Standing.UNDONE) {
+                    if (later != null
+                            && later.jobId() != null
+                            && later.standing().isInWorkspace()) {
                         Path top = Workspace.of(later).root();
                         StoredChanges.read(other).own().names().stream()
                                 .flatMap(name -> BytePath.under(root, name.in(top)).stream())

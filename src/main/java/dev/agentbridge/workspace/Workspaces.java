@@ -32,13 +32,14 @@ public final class Workspaces {
     private final Git git;
     private final Recorder recorder;
     private final Patches patches;
+    private final Copies copies;
     private final Runnable beforeEachUndoStep;
 
     public Workspaces(Environment environment, ProcessRunner processes) {
         this(environment, processes, SnapshotLimits.STANDARD, () -> {});
     }
 
-    /** A test can stop an undo between any two of its steps, as a kill would. */
+    /** A test can stop an undo or a landing between any two of its steps, as a kill would. */
     Workspaces(Environment environment, ProcessRunner processes, SnapshotLimits limits, Runnable beforeEachUndoStep) {
         this.beforeEachUndoStep = beforeEachUndoStep;
         this.environment = environment;
@@ -46,6 +47,11 @@ public final class Workspaces {
         this.git = new Git(environment, processes);
         this.recorder = new Recorder(environment, git, limits);
         this.patches = new Patches(recorder);
+        this.copies = new Copies(recorder, processes, beforeEachUndoStep);
+    }
+
+    public Copies copies() {
+        return copies;
     }
 
     /**
@@ -76,6 +82,7 @@ public final class Workspaces {
      * After a crash, this takes the missing snapshot.
      */
     public Optional<Page> diff(String jobId, DiffRequest request, Redaction redaction) {
+        copies.catchUp(jobId);
         try {
             Optional<Path> patch = patches.await(run(jobId, "diff"), request.paths(), request.patience());
             return patch.isEmpty()
@@ -88,6 +95,7 @@ public final class Workspaces {
 
     /** The whole patch, byte for byte. {@code applicable} includes binary files' bytes, for {@code git apply}. */
     public void writeDiff(String jobId, boolean applicable, OutputStream out) throws IOException {
+        copies.catchUp(jobId);
         patches.copyWhole(run(jobId, "diff"), applicable, out);
     }
 
@@ -198,13 +206,16 @@ public final class Workspaces {
             return Undo.refused(
                     record.noUndo() + " Read the diff, and then name the paths to take back, or ask for all.");
         }
-        PrivateFiles.deleteTree(run.scratch());
-        try {
-            return new Undoer(run, record, request, git, limits, beforeEachUndoStep)
-                    .attempt(environment.stateDirectory());
-        } finally {
-            PrivateFiles.deleteTree(run.scratch());
+        if (record.stage() == RunRecord.Stage.LANDING && !request.redo()) {
+            return run.withScratch(() -> new Landing(run, git, limits, beforeEachUndoStep).takeBack(request));
         }
+        if (record.standing().canApply() || record.stage() == RunRecord.Stage.DISCARDED) {
+            return Undo.refused(
+                    "Job " + record.jobId() + " worked in a private copy and has not landed, so there is nothing to "
+                            + request.verb() + "." + (record.standing().canApply() ? " Apply or discard it." : ""));
+        }
+        return run.withScratch(() -> new Undoer(run, record, request, git, limits, beforeEachUndoStep)
+                .attempt(SnapshotStore.all(environment.stateDirectory())));
     }
 
     private RunFiles run(String jobId, String wanted) throws IOException {

@@ -58,7 +58,8 @@ class RulesFilesTest {
                             true,
                             List.of(),
                             Map.of(),
-                            Brief.DEFAULT_TIMEOUT));
+                            Brief.DEFAULT_TIMEOUT,
+                            false));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import java.time.Duration;
@@ -66,7 +67,7 @@ class SharedJobTest {
                 null,
                 List.of(),
                 false,
-                new Outcome.Subject("", Brief.Role.CALL, null, null),
+                new Outcome.Subject("", Brief.Role.CALL, null, null, Isolation.NONE),
                 null);
 
         assertThat(attempt.answers(caller, outcome, Instant.EPOCH.plusSeconds(seconds)))

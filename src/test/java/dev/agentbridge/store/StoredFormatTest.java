@@ -13,6 +13,7 @@ import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Source;
@@ -101,7 +102,7 @@ class StoredFormatTest {
                         Usage.UNKNOWN,
                         null)),
                 true,
-                new Outcome.Subject("", Brief.Role.CALL, "make", null),
+                new Outcome.Subject("", Brief.Role.CALL, "make", null, Isolation.NONE),
                 null);
 
         JobState job = new JobState(
@@ -160,8 +161,8 @@ class StoredFormatTest {
                 """);
 
         assertThat(new SessionStore(state).find("s"))
-                .contains(
-                        new Session("s", "cursor", Path.of("/repo"), "Big", "big", NOON, NOON.plusSeconds(1), 2, 0.5));
+                .contains(new Session(
+                        "s", "cursor", Path.of("/repo"), "Big", "big", NOON, NOON.plusSeconds(1), 2, 0.5, null));
     }
 
     @ParameterizedTest

@@ -30,9 +30,13 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
 
     /** {@code account} tells how far the earlier agent got. */
     record Earlier(Outcome job, Path directory, String task, String account) {
-        String prompt(String newTask) {
+        /** {@code inCopy} says whether the new agent works in a private copy, which gets any result that is held. */
+        String prompt(String newTask, boolean inCopy) {
+            String absent = inCopy || !job.standing().canApply()
+                    ? ""
+                    : "Those changes were made in a private copy, and are not in this directory after all.\n\n";
             return "You are taking over work that another agent began in this directory.\n\n"
-                    + section("Original brief", task) + account + section("Your task now", newTask);
+                    + section("Original brief", task) + account + absent + section("Your task now", newTask);
         }
 
         /** A write keeps its predecessor's check, or it could end {@code ok} with that still failing. */
@@ -75,10 +79,14 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
         return new Earlier(outcome, directory, task.get() + attached, account(outcome, jobs.steps(id)));
     }
 
+    Optional<Outcome> ifKept(String jobId) {
+        return store.summary(jobId).map(any -> jobs.find(jobId).current());
+    }
+
     /** The prompt for a successor within one job. */
     public String prompt(Brief original, Outcome attempt, List<String> steps) {
         return new Earlier(attempt, original.origin(), original.task(), account(attempt, steps))
-                .prompt("Finish the original brief. Keep what is already done, and answer as the brief asks.");
+                .prompt("Finish the original brief. Keep what is already done, and answer as the brief asks.", true);
     }
 
     private String account(Outcome outcome, List<String> steps) {
@@ -105,8 +113,8 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
         if (!outcome.access().mayWrite()) {
             return "";
         }
-        if (outcome.standing() != Changes.Standing.MADE) {
-            return "The user has since undone its changes, or some of them. Look at the files to see what is there.";
+        if (outcome.standing() != Changes.Standing.MADE && !outcome.standing().canApply()) {
+            return "The user has since undone or discarded its changes, or some of them. Look at the files to see what is there.";
         }
         try {
             return workspaces

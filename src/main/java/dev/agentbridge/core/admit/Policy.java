@@ -9,6 +9,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
@@ -84,14 +85,23 @@ public record Policy(
             notes.add(RAN_IN_SCRATCH);
         }
 
-        String task = earlier.map(job -> job.prompt(asked.task())).orElse(asked.task());
         String lastingTask = earlier.map(job -> job.lastingTask(asked.task())).orElse(asked.task());
         String model = asked.model() != null
                 ? asked.model()
                 : session.map(Session::requestedModel).orElse(null);
         String verify = earlier.isPresent() ? earlier.get().verifyFor(asked) : asked.verify();
-        if (asked.retries() > 0 && verify == null) {
-            throw new Refusal("retries sends a failed check back to the agent, so it needs a write with verify.");
+        Optional<Outcome> follows = earlier.map(HandOvers.Earlier::job)
+                .or(() -> session.map(Session::isolatedJob).flatMap(handOvers::ifKept))
+                .filter(job -> job.subject().isolation().usesCopy());
+        Isolation isolation = isolation(asked, follows, rules.user());
+        if (asked.retries() > 0 && verify == null && !isolation.usesCopy()) {
+            throw new Refusal(
+                    "retries sends a failed check or a conflict back to the agent, so it needs a write with verify or isolate.");
+        }
+        if (!isolation.usesCopy()
+                && follows.filter(job -> job.standing().canApply()).isPresent()) {
+            notes.add("This job ran in the workspace itself, without the result that job "
+                    + follows.get().jobId() + " holds.");
         }
         if (!asked.access().mayWrite()
                 && earlier.filter(job -> job.job().access().mayWrite()).isPresent()) {
@@ -102,7 +112,10 @@ public record Policy(
                 .withContinueFrom(earlier.map(job -> job.job().jobId()).orElse(null))
                 .withTitle(Objects.requireNonNullElse(asked.title(), asked.task()))
                 .withDirectory(directory)
-                .withTask(task)
+                .withIsolation(isolation)
+                .withFollows(follows.map(Outcome::jobId).orElse(null))
+                .withTask(earlier.map(job -> job.prompt(asked.task(), isolation.usesCopy()))
+                        .orElse(asked.task()))
                 .withAttachments(attachments);
         Brief brief = forTarget(filled, new Target(asked.agent(), model), all);
         return new Admitted(brief, lastingTask, all, mayFallBack ? rules.user().fallback() : List.of(), notes);
@@ -214,6 +227,21 @@ public record Policy(
         }
         Path usual = directories.resolve(null);
         return directories.isRootOrHome(usual) ? directories.scratch() : usual;
+    }
+
+    /** A write goes on as the isolated job that it follows began, or it would lack what that job holds. */
+    private static Isolation isolation(Brief asked, Optional<Outcome> follows, Rules user) {
+        if (!asked.access().mayWrite()) {
+            if (asked.isolation().usesCopy()) {
+                throw new Refusal(
+                        "isolate and hold are for mode \"write\". A plan call changes nothing, so leave them out.");
+            }
+            return Isolation.NONE;
+        }
+        return asked.isolation() != Isolation.USUAL
+                ? asked.isolation()
+                : follows.map(job -> job.subject().isolation())
+                        .orElse(user.isolate() ? Isolation.LAND : Isolation.NONE);
     }
 
     /** A CLI may silently start afresh for an id that it doesn't know, so only ours are passed on. */

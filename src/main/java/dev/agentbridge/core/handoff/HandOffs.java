@@ -180,8 +180,8 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
             return "";
         }
         try {
-            policy().checkPlaces(runner.workspaces().pendingPaths(directory, "uncommitted"), directory, to);
-            return runner.workspaces().pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
+            policy().checkPlaces(runner.lander().workspaces().pendingPaths(directory, "uncommitted"), directory, to);
+            return runner.lander().workspaces().pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
         } catch (Refusal none) {
             return "(The diff is left out: it is too large, can't be read, or has files that the user's rules keep from you.)";
         }

@@ -87,6 +87,7 @@ final class JobJournal {
             stored = warnings.attempt(STORE, () -> store.save(last));
             if (hasRow) {
                 append(LogRow.of(state.tool(), state.taskChars(), outcome.lastAttempt())
+                        .withLanding(outcome)
                         .queuedFor(queued));
             }
             if (stored) {

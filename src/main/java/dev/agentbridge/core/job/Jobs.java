@@ -3,6 +3,7 @@ package dev.agentbridge.core.job;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -78,7 +79,12 @@ public final class Jobs {
         Outcome initial = Outcome.begun(
                 JobStore.newId(now),
                 brief,
-                new Outcome.Subject(title, brief.role(), verify, task == null ? null : brief.continueFrom()),
+                new Outcome.Subject(
+                        title,
+                        brief.role(),
+                        verify,
+                        task == null ? null : brief.continueFrom(),
+                        task == null ? Isolation.NONE : brief.isolation()),
                 now);
 
         JobJournal journal = new JobJournal(
@@ -252,7 +258,7 @@ public final class Jobs {
         }
     }
 
-    /** Whether a job was undone is stored with its snapshots. */
+    /** Whether a job was undone, or has landed, is stored with its snapshots. */
     private JobState asItStands(JobState job) {
         Changes changes = job.outcome().changes();
         return changes == null

@@ -69,7 +69,8 @@ public final class NextStep {
             case REFUSED -> Kind.ASK_AGAIN;
             case NOT_INSTALLED, AUTH_REQUIRED -> Kind.SET_UP;
             case USAGE_LIMIT -> review ? Kind.ASK_AGAIN : Kind.HAND_OVER;
-            case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED -> review ? Kind.ASK_AGAIN : Kind.CONTINUE;
+            case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED, CONFLICT ->
+                review ? Kind.ASK_AGAIN : Kind.CONTINUE;
         };
     }
 }

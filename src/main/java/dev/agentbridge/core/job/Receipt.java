@@ -43,6 +43,7 @@ public final class Receipt {
         if (ending.sessionId() != null) {
             lines.add("session_id: " + ending.sessionId());
         }
+        isolated(outcome).ifPresent(how -> lines.add("isolated: " + how));
         if (!ending.denied().isEmpty()) {
             lines.add("denied: " + some(ending.denied()));
         }
@@ -52,7 +53,7 @@ public final class Receipt {
         ending.sources()
                 .forEach(source -> lines.add("source: " + Excerpts.oneLine(source.title(), 100) + " " + source.url()));
         ending.notes().forEach(note -> lines.add("note: " + note));
-        Optional.ofNullable(outcome.verification()).ifPresent(check -> lines.add(verification(check)));
+        Optional.ofNullable(outcome.verification()).ifPresent(check -> lines.add(of(check)));
         Optional.ofNullable(outcome.changes()).ifPresent(changes -> lines.addAll(changes(changes)));
         return String.join("\n", lines);
     }
@@ -71,6 +72,11 @@ public final class Receipt {
         add.accept("inputTokens", usage.inputTokens());
         add.accept("outputTokens", usage.outputTokens());
         add.accept("cacheReadTokens", usage.cacheReadTokens());
+        add.accept(
+                "landed",
+                outcome.subject().isolation().usesCopy() && outcome.changes() != null
+                        ? outcome.standing().hasLanded()
+                        : null);
         add.accept("timedOut", outcome.status() == Status.TIMED_OUT ? true : null);
         return facts;
     }
@@ -96,6 +102,9 @@ public final class Receipt {
         if (outcome.status() == Status.OK && outcome.changedFiles().equals(Optional.of(0))) {
             parts.add("no changes seen");
         }
+        if (outcome.standing().canApply()) {
+            parts.add(outcome.standing() == Changes.Standing.HELD ? "held" : "partly landed");
+        }
         if (!outcome.ending().endedProcesses().isEmpty()) {
             parts.add("ended " + processes(outcome));
         }
@@ -112,7 +121,7 @@ public final class Receipt {
                 };
     }
 
-    /** What an undo or a redo did. The door adds the way back. */
+    /** What an undo, a redo, an apply or a discard did. The door adds the way back. */
     public static String of(Undo undo, int mostItems) {
         List<String> lines = new ArrayList<>(List.of(undo.message()));
         undo.items().stream()
@@ -133,20 +142,39 @@ public final class Receipt {
         return "agent-bridge undo " + outcome.jobId();
     }
 
-    /** The commands that take the job's changes back or put them back, after {@code program}. */
+    /** The commands that take the job's changes back, put them back or land them, after {@code program}. */
     public static String waysBack(Outcome outcome, String program) {
         return (outcome.canUndo() ? "\ntake it back: " + program + " undo " + outcome.jobId() : "")
-                + (outcome.standing() == Changes.Standing.MADE
-                        ? ""
-                        : "\nput it back: " + program + " redo " + outcome.jobId());
+                + (outcome.standing().canRedo() ? "\nput it back: " + program + " redo " + outcome.jobId() : "")
+                + (outcome.standing().canApply() ? "\nland it: " + program + " apply " + outcome.jobId() : "")
+                + (outcome.standing() == Changes.Standing.HELD
+                        ? "\ndrop it: " + program + " discard " + outcome.jobId()
+                        : "");
     }
 
     private static Optional<String> undone(Outcome outcome) {
         return switch (outcome.standing()) {
-            case MADE -> Optional.empty();
+            case MADE, HELD, PARTLY_LANDED -> Optional.empty();
+            case DISCARDED -> Optional.of("discarded");
             case PARTLY_UNDONE -> Optional.of("partly undone");
             case UNDONE -> Optional.of("undone");
         };
+    }
+
+    private static Optional<String> isolated(Outcome outcome) {
+        if (!outcome.subject().isolation().usesCopy() || outcome.status() == Status.REFUSED) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                switch (outcome.standing()) {
+                    case HELD -> "held for seven days; nothing has reached the workspace";
+                    case PARTLY_LANDED -> "its landing was cut off, so only some files have reached the workspace";
+                    case DISCARDED -> "nothing has reached the workspace";
+                    case MADE, PARTLY_UNDONE, UNDONE ->
+                        outcome.changes() == null || outcome.changedFiles().equals(Optional.of(0))
+                                ? "in a private copy"
+                                : "landed from a private copy";
+                });
     }
 
     private static String processes(Outcome outcome) {
@@ -175,8 +203,9 @@ public final class Receipt {
                         case HAND_OVER -> "handed over: " + attempt(attempt);
                         case STEER -> "steered" + took;
                         case RETRY ->
-                            "round " + round++ + ": verify failed"
-                                    + (attempt.checkExitCode() == null
+                            "round " + round++
+                                    + (attempt.status() == Status.CONFLICT ? ": conflict" : ": verify failed")
+                                    + (attempt.checkExitCode() == null || attempt.status() == Status.CONFLICT
                                             ? ""
                                             : " with exit code " + attempt.checkExitCode())
                                     + took;
@@ -194,7 +223,7 @@ public final class Receipt {
                 + (attempt.filesChanged().isEmpty() ? "" : "; changed by then: " + some(attempt.filesChanged()));
     }
 
-    private static String verification(Outcome.Verification check) {
+    public static String of(Outcome.Verification check) {
         String result = check.exitCode() == null ? "did not finish" : "exit code " + check.exitCode();
         return ("verify: " + result + " (" + Excerpts.oneLine(check.command(), 200) + ")\n"
                         + check.outputTail().indent(2))

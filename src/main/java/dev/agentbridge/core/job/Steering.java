@@ -53,6 +53,11 @@ public final class Steering {
         return messages;
     }
 
+    /** For an attempt that follows a failed landing. */
+    public synchronized void reopen() {
+        closed = false;
+    }
+
     /** Takes no more messages, unless one is waiting. Says whether it closed. */
     public synchronized boolean close() {
         closed = waiting.isEmpty();

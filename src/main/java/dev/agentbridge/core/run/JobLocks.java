@@ -9,6 +9,7 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.workspace.Copy;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,9 +17,12 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Gets a job what it must hold while it runs. The order is fixed, so that no two jobs wait for each other. */
 public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions, Workspaces workspaces) {
+    static final String NO_COPY = "waiting for a free copy of the workspace";
+
     /** Takes a place in line, or refuses when the line is full. */
     Held join(Brief brief) {
         return new Held(brief, queue.join(brief));
@@ -30,13 +34,15 @@ public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions,
         private final JobQueue.Place place;
         private final Deque<Runnable> releases = new ArrayDeque<>();
 
+        private @Nullable Copy copy;
+
         private Held(Brief brief, JobQueue.Place place) {
             this.brief = brief;
             this.place = place;
             releases.push(place::close);
         }
 
-        /** Waits for the session, the workspace and a slot, in that order. False when the job is cancelled first. */
+        /** Waits for the session, the workspace or a copy, and a slot, in that order. False when the job is cancelled first. */
         boolean acquire(RunningJob job) {
             String label = "job " + job.id() + " (" + brief.agent() + ")";
             Cancellation cancellation = job.cancellation();
@@ -45,16 +51,28 @@ public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions,
                 place.awaitRivals(label, cancellation, waiting);
                 String session = brief.sessionId();
                 if (session != null) {
-                    Runnable aside = () -> stepAside("another call on this session", waiting);
+                    Runnable aside = () -> stepAside("waiting for another call on this session", waiting);
                     job.warnings()
                             .attempt(
                                     "lock the session",
                                     () -> FileMutex.acquire(sessions.lockFile(session), cancellation, aside)
                                             .ifPresent(lock -> hold(lock::close)));
                 }
-                if (brief.access().mayWrite() && !cancellation.isCancelled()) {
-                    Consumer<String> aside =
-                            holder -> stepAside(holder + ", which is writing in this workspace", waiting);
+                if (brief.isolation().usesCopy()) {
+                    String sameAs = session == null ? null : brief.follows();
+                    copy = workspaces
+                            .copies()
+                            .lend(
+                                    brief.origin(),
+                                    queue.slots(),
+                                    sameAs,
+                                    cancellation,
+                                    () -> stepAside(NO_COPY, waiting))
+                            .orElse(null);
+                    Optional.ofNullable(copy).ifPresent(lent -> hold(lent::close));
+                } else if (brief.access().mayWrite() && !cancellation.isCancelled()) {
+                    Consumer<String> aside = holder ->
+                            stepAside("waiting for " + holder + ", which is writing in this workspace", waiting);
                     workspaces.lock(brief.origin(), label, cancellation, aside).ifPresent(lock -> hold(lock::close));
                 }
                 place.awaitSlot(cancellation, waiting);
@@ -66,6 +84,26 @@ public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions,
             }
             job.leaveQueue();
             return !cancellation.isCancelled();
+        }
+
+        /** Null for a job that isn't isolated. */
+        @Nullable
+        Copy copy() {
+            return copy;
+        }
+
+        /** For a landing that must wait, since the writer that it waits for may itself be waiting for a slot. */
+        void giveUpSlot() {
+            place.stepAside();
+        }
+
+        /** For an attempt that follows such a landing. */
+        void regainSlot(RunningJob job) {
+            try {
+                place.awaitSlot(job.cancellation(), reason -> job.report(reason, AgentEvent.Notice.Kind.WAIT));
+            } catch (InterruptedException e) {
+                job.stop(Status.INTERRUPTED);
+            }
         }
 
         /** For a session that the agent has only just named, which nobody else can be using yet. */
@@ -84,9 +122,9 @@ public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions,
             releases.push(release);
         }
 
-        private void stepAside(String awaited, Consumer<String> waiting) {
+        private void stepAside(String reason, Consumer<String> waiting) {
             place.stepAside();
-            waiting.accept("waiting for " + awaited);
+            waiting.accept(reason);
         }
     }
 

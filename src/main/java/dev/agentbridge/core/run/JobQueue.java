@@ -40,7 +40,8 @@ public final class JobQueue {
                     "Too busy: the queue is at its limit of " + MAX_WAITING
                             + " waiting jobs. Wait for some to finish, or cancel them.");
         }
-        Place place = new Place(brief.access().mayWrite() ? brief.directory() : null, brief.sessionId(), slots);
+        boolean inPlace = brief.access().mayWrite() && !brief.isolation().usesCopy();
+        Place place = new Place(inPlace ? brief.directory() : null, brief.sessionId(), slots);
         line.add(place);
         return place;
     }
@@ -85,6 +86,7 @@ public final class JobQueue {
         void stepAside() {
             synchronized (JobQueue.this) {
                 aside = true;
+                running = false;
                 wake();
             }
         }
@@ -95,7 +97,7 @@ public final class JobQueue {
                 long ahead = line.subList(0, line.indexOf(this)).stream()
                         .filter(Place::wantsSlot)
                         .count();
-                running = running() + ahead < slots;
+                running = running || running() + ahead < slots;
                 return running
                         ? Optional.empty()
                         : Optional.of("queued: waiting for a free slot, with " + ahead + " ahead");

@@ -15,7 +15,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.AgentRunner;
-import dev.agentbridge.workspace.Workspaces;
+import dev.agentbridge.workspace.Copy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -25,11 +25,10 @@ public record JobRunner(
         Jobs jobs,
         Policy policy,
         JobLocks locks,
-        Workspaces workspaces,
         Quotas quotas,
         SessionLedger sessions,
         Starter starter,
-        Verifier verifier) {
+        Lander lander) {
 
     /** Runs one agent once, as {@link AgentRunner} does. */
     public interface Starter {
@@ -71,43 +70,56 @@ public record JobRunner(
                 return job.current().endedAs(Status.CANCELLED, "The job was cancelled before its agent started.");
             }
 
-            try (WorkArea area = WorkArea.open(first, job, workspaces)) {
+            Outcome outcome;
+            try (WorkArea area = open(first, job, held)) {
                 Attempts attempts = new Attempts(first, job, area, fallbacks, policy);
-                Brief brief = attempts.first();
-                while (true) {
-                    Outcome outcome = attempt(job, brief, area, held, attempts);
-                    Optional<Brief> next = attempts.after(brief, outcome);
-                    if (next.isEmpty()) {
-                        return attempts.summedUp(outcome).withChanges(area.record());
-                    }
-                    brief = next.get();
-                }
+                Optional<Brief> next = Optional.of(attempts.first());
+                do {
+                    outcome = attempt(job, next.get(), area, held, attempts);
+                    next = attempts.after(next.get(), outcome);
+                } while (next.isPresent());
+                outcome = attempts.summedUp(outcome);
             }
+            return outcome.withChanges(job.kept());
         }
     }
 
-    /** One run and its check, whose duration is the outcome's. An agent that is known to be at its limit isn't started. */
+    private WorkArea open(Brief brief, RunningJob job, JobLocks.Held held) {
+        Copy copy = held.copy();
+        return copy == null
+                ? InPlaceArea.open(brief, job, lander.workspaces(), lander.verifier())
+                : CopyArea.open(brief, job, held, lander, copy);
+    }
+
+    /** One run, its check and its landing, whose duration is the outcome's. An agent at a known limit isn't started. */
     private Outcome attempt(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held, Attempts attempts) {
         long began = System.nanoTime();
         Ending ending = quotas.known(brief).orElseGet(() -> start(job, brief, area, held));
-        return verifier.check(job, job.current().withEnding(ending), brief.withTimeout(attempts.timeForCheck()), area)
+        Outcome outcome = job.current().withEnding(ending);
+        Brief toCheck = brief.withTimeout(attempts.timeForCheck());
+        if (outcome.status() == Status.OK && brief.verify() != null) {
+            outcome = area.runCheck(toCheck, outcome, job.steering().run());
+        }
+        return (outcome.status() == Status.OK ? area.deliver(toCheck, outcome) : outcome)
                 .withDuration(Duration.ofNanos(System.nanoTime() - began));
     }
 
     private Ending start(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held) {
         job.report("starting " + brief.agent());
         Observer observer = job.after(event -> {
-            area.hear(event);
             if (event instanceof AgentEvent.Started started) {
-                sessions.begun(brief, started, held, job.warnings());
+                sessions.begun(brief, started, held, job);
             }
         });
-        Ending ending = area.during(() -> starter.run(
-                policy.agents().named(brief.agent()),
+        Ending ending = area.runAgent(
                 brief,
-                area.directory(),
                 observer,
-                job.steering().run()));
-        return quotas.learn(brief, sessions.ended(brief, ending, job.warnings()), job.warnings());
+                (placed, directory, heard) -> starter.run(
+                        policy.agents().named(brief.agent()),
+                        placed,
+                        directory,
+                        heard,
+                        job.steering().run()));
+        return quotas.learn(brief, sessions.ended(brief, ending, job), job.warnings());
     }
 }

@@ -1,6 +1,6 @@
 package dev.agentbridge.core.run;
 
-import dev.agentbridge.core.job.Warnings;
+import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
@@ -16,38 +16,49 @@ public record SessionLedger(SessionStore store, Clock clock) {
     private static final String STORE = "store the session, so it can't be continued";
 
     /** Makes a new conversation resumable at once, in case the server dies, and holds it until the job ends. */
-    void begun(Brief brief, AgentEvent.Started started, JobLocks.Held held, Warnings warnings) {
+    void begun(Brief brief, AgentEvent.Started started, JobLocks.Held held, RunningJob job) {
         String id = started.sessionId();
         if (id != null && !id.equals(brief.sessionId()) && brief.options().persistSession()) {
-            warnings.attempt(STORE, () -> {
+            job.warnings().attempt(STORE, () -> {
                 held.holdNewSession(id);
-                store.save(session(brief, id, started.model()));
+                store.save(session(brief, id, started.model(), job));
             });
         }
     }
 
     /** Counts the turn, and returns the ending with the cost of this call alone. */
-    Ending ended(Brief brief, Ending ending, Warnings warnings) {
+    Ending ended(Brief brief, Ending ending, RunningJob job) {
         Optional<Session> before = Optional.ofNullable(brief.sessionId()).flatMap(store::find);
         Double cost = ownCost(ending, before.map(Session::costUsd).orElse(0.0));
         String id = ending.sessionId();
         if (id != null && brief.options().persistSession()) {
-            Session now = session(brief, id, ending.model());
+            Session now = session(brief, id, ending.model(), job);
             Session earlier = before.orElse(now);
             Session counted = now.with()
                     .createdAt(earlier.createdAt())
+                    .isolatedJob(brief.access().mayWrite() ? now.isolatedJob() : earlier.isolatedJob())
                     .turns(earlier.turns() + 1)
                     .costUsd(rounded(earlier.costUsd() + (cost == null ? 0 : cost)))
                     .build();
-            warnings.attempt(STORE, () -> store.save(counted));
+            job.warnings().attempt(STORE, () -> store.save(counted));
         }
         return ending.withUsage(ending.usage().withCostUsd(cost));
     }
 
-    private Session session(Brief brief, String id, @Nullable String reportedModel) {
+    private Session session(Brief brief, String id, @Nullable String reportedModel, RunningJob job) {
         Instant now = clock.instant();
         String model = brief.model() != null ? brief.model() : reportedModel;
-        return new Session(id, brief.agent(), brief.origin(), model, brief.model(), now, now, 0, 0);
+        return new Session(
+                id,
+                brief.agent(),
+                brief.origin(),
+                model,
+                brief.model(),
+                now,
+                now,
+                0,
+                0,
+                brief.isolation().usesCopy() ? job.id() : null);
     }
 
     private static @Nullable Double ownCost(Ending ending, double earlierCost) {

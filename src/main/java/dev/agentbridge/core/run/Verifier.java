@@ -3,10 +3,11 @@ package dev.agentbridge.core.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Exit;
@@ -22,32 +23,30 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
 public record Verifier(Environment environment, ProcessRunner processes, ChildEnvironment children) {
     private static final int TAIL_CHARS = 3000;
 
-    /** Only a success is checked. The command has a deadline of its own, as long as the agent's. */
-    Outcome check(RunningJob job, Outcome outcome, Brief brief, WorkArea area) {
-        String commandLine = brief.verify();
-        if (commandLine == null || outcome.status() != Status.OK) {
-            return outcome;
-        }
-        return area.checking(() -> run(job, outcome, commandLine, brief.timeout(), area.directory()));
-    }
-
-    private Outcome run(RunningJob job, Outcome outcome, String commandLine, Duration timeout, Path directory) {
-        job.report("verifying: " + Excerpts.oneLine(commandLine, 120));
+    /** Runs the brief's command within the brief's timeout. */
+    Outcome check(Outcome outcome, Brief brief, Path directory, Consumer<String> progress, Cancellation cancellation) {
+        String commandLine = Objects.requireNonNull(brief.verify());
+        Duration timeout = brief.timeout();
+        progress.accept("verifying: " + Excerpts.oneLine(commandLine, 120));
         Tail tail = new Tail();
         Exit exit;
         try {
             Command command = new Command(
-                    Shell.arguments(commandLine, environment), directory, children.of(environment, Set.of()));
+                    Shell.arguments(commandLine, environment),
+                    directory,
+                    brief.located(children.of(environment, Set.of())));
             Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
             process.closeInput();
-            exit = process.await(timeout, job.steering().run());
+            exit = process.await(timeout, cancellation);
         } catch (IOException | Refusal e) {
             return failed(
                     outcome.withVerification(new Outcome.Verification(commandLine, null, "")),
@@ -67,6 +66,21 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
                         ? checked
                         : failed(checked, Status.VERIFY_FAILED, code == null ? "was stopped" : "exited with " + code);
         };
+    }
+
+    /** The same in a private copy. The command gets the copy's paths, and the outcome has the original's. */
+    Outcome checkIn(
+            Relocation places, Outcome outcome, Brief brief, Consumer<String> progress, Cancellation cancellation) {
+        String commandLine = Objects.requireNonNull(brief.verify());
+        Outcome checked = check(
+                outcome,
+                brief.withRelocation(places).withVerify(places.inCopy(commandLine)),
+                places.inCopy(brief.origin()),
+                text -> progress.accept(places.inOriginal(text)),
+                cancellation);
+        Outcome.Verification check = Objects.requireNonNull(checked.verification());
+        return checked.withVerification(
+                new Outcome.Verification(commandLine, check.exitCode(), places.inOriginal(check.outputTail())));
     }
 
     private static Outcome failed(Outcome outcome, Status status, String how) {

@@ -8,10 +8,13 @@ import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Definition;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.vendor.Descriptor;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -31,7 +34,10 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
             "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
     private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 answers running at once");
     private static final Parameter<Long> RETRIES =
-            optional("retries", Shape.between(0, Brief.MAX_RETRIES), "Rounds to mend a failed verify");
+            optional("retries", Shape.between(0, Brief.MAX_RETRIES), "Rounds to mend a failed verify or conflict");
+    private static final Parameter<Boolean> ISOLATE =
+            optional("isolate", Shape.FLAG, "Write in a private copy, beside other writers, then merge");
+    private static final Parameter<Boolean> HOLD = optional("hold", Shape.FLAG, "Isolate, and merge only on apply");
     private static final Parameter<String> SESSION = optional("session_id", Shape.TEXT, "Continue this conversation");
     private static final Parameter<List<String>> FILES =
             optional("files", Shape.TEXTS, "Text or images under cwd to attach");
@@ -63,6 +69,8 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
                 FILES,
                 readOnly ? VERIFY.unlisted() : VERIFY,
                 readOnly ? RETRIES.unlisted() : RETRIES,
+                readOnly ? ISOLATE.unlisted() : ISOLATE,
+                readOnly ? HOLD.unlisted() : HOLD,
                 CONTINUE_FROM));
         offer(parameters, EFFORT, AgentOptions.Choice.EFFORT);
         offer(parameters, BUDGET, AgentOptions.Choice.BUDGET);
@@ -89,6 +97,9 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
                 .sessionId(arguments.word(SESSION))
                 .files(arguments.find(FILES).orElse(List.of()))
                 .verify(arguments.find(VERIFY).orElse(null))
+                .isolation(Isolation.asked(
+                        arguments.find(ISOLATE).orElse(null),
+                        arguments.find(HOLD).orElse(false)))
                 .continueFrom(arguments.word(CONTINUE_FROM))
                 .options(AgentOptions.builder()
                         .effort(arguments.word(EFFORT))

@@ -11,6 +11,8 @@ import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Definition;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -24,14 +26,14 @@ import java.util.List;
 /** {@code job_control}. */
 record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
     private static final Parameter<String> ACTION =
-            required("action", Shape.oneOf(List.of("cancel", "steer", "undo", "redo")), "");
+            required("action", Shape.oneOf(List.of("cancel", "steer", "undo", "redo", "apply", "discard")), "");
     private static final Parameter<String> MESSAGE = optional("message", Shape.TEXT, "For steer");
     private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Undo only these");
     private static final Parameter<Boolean> DRY_RUN = optional("dry_run", Shape.FLAG, "");
     private static final Parameter<Boolean> ALL = optional("all", Shape.FLAG, "Also undo others' edits during the run");
     private static final Definition DEFINITION = new Definition(
             "job_control",
-            "Cancel or steer a running job, or undo a finished write, keeping others' edits. redo reverses an undo.",
+            "Cancel or steer a running job, or undo a finished write, keeping others' edits. redo reverses an undo. apply or discard a held result.",
             false,
             List.of(JobResultTool.JOB_ID, ACTION, MESSAGE, PATHS, DRY_RUN, ALL));
 
@@ -56,12 +58,28 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 arguments.find(DRY_RUN).orElse(false),
                 null);
         if (request.redo() || arguments.get(ACTION).equals("undo")) {
-            return progress -> undone(request, id, bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))));
+            return progress -> reported(
+                    id,
+                    bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))),
+                    request.withRedo(!request.redo()).verb());
         }
         if (request.dryRun()) {
-            throw new Refusal("dry_run goes with undo and redo. Leave it out to cancel or steer the job.");
+            throw new Refusal(
+                    "dry_run goes with undo and redo. Leave it out to " + arguments.get(ACTION) + " the job.");
         }
         Job job = bridge.job(id);
+        if (List.of("apply", "discard").contains(arguments.get(ACTION))) {
+            if (!request.paths().isEmpty()) {
+                throw new Refusal(
+                        "A result lands whole or not at all, so leave out paths. Undo can take some back afterwards.");
+            }
+            return progress -> reported(
+                    id,
+                    arguments.get(ACTION).equals("apply")
+                            ? bridge.apply(job, progress, waiter.deadline(call))
+                            : bridge.discard(job),
+                    "undo");
+        }
         if (arguments.get(ACTION).equals("steer")) {
             return progress -> {
                 bridge.steer(job, arguments.find(MESSAGE).orElse(""));
@@ -83,10 +101,9 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 .with("jobId", job.id());
     }
 
-    private static Reply undone(UndoRequest request, String name, Undo undo) {
+    private static Reply reported(String name, Undo undo, String reverse) {
         String id = undo.jobId() == null ? Excerpts.oneLine(name, 80) : undo.jobId();
-        String wayBack = "\nnext: job_control with action "
-                + request.withRedo(!request.redo()).verb() + " reverses this.";
+        String wayBack = "\nnext: job_control with action " + reverse + " reverses this.";
         return Reply.of(
                         undo.status(),
                         Receipt.of(undo, MAX_PATHS),

@@ -78,7 +78,11 @@ final class JobReply {
         if (outcome.canUndo()) {
             steps.add("if the changes are wrong, job_control with action undo takes them back.");
         }
-        if (outcome.standing() != Changes.Standing.MADE) {
+        if (outcome.standing().canApply()) {
+            steps.add("job_control with action apply lands the changes as they are"
+                    + (outcome.canUndo() ? "." : ", and discard drops them."));
+        }
+        if (outcome.standing().canRedo()) {
             steps.add("job_control with action redo puts the changes back.");
         }
         return steps;

@@ -70,7 +70,7 @@ class JobLocksTest {
     @Test
     void aJobThatWaitsForAnotherServersSessionLeavesItsSlotFree() throws Exception {
         Rig rig = rig(1);
-        rig.sessions.save(new Session("s", "cursor", sandbox.workspace(), null, null, rig.now, rig.now, 1, 0));
+        rig.sessions.save(new Session("s", "cursor", sandbox.workspace(), null, null, rig.now, rig.now, 1, 0, null));
         Stream.of("resumed", "other").forEach(this::finish);
         Job resumed;
         try (FileMutex elsewhere =

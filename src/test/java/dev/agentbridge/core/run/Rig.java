@@ -66,14 +66,16 @@ final class Rig {
                 jobs,
                 policy,
                 new JobLocks(queue, settings, sessions, workspaces),
-                workspaces,
                 new Quotas(new LimitStore(sandbox.state()), agents, clock),
                 new SessionLedger(sessions, clock),
                 (agent, brief, directory, observer, cancellation) -> {
                     started.add(brief);
                     return script.run(agent, brief, directory, observer, cancellation);
                 },
-                new Verifier(environment, processes, new ChildEnvironment(agents.vendors())));
+                new Lander(
+                        workspaces,
+                        new Verifier(environment, processes, new ChildEnvironment(agents.vendors())),
+                        queue));
     }
 
     static BriefBuilder brief(String task) {

@@ -1,0 +1,186 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.ToolCall;
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.workspace.Copy;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A private copy of the workspace. The agent gets the copy's paths, and whoever hears of its work the original's. */
+final class CopyArea implements WorkArea {
+    private static final Changes UNDER_WAY =
+            Changes.unknown("The job's diff shows what it changed in its copy.").withStanding(Changes.Standing.HELD);
+    private static final int MOST_NAMED_STEPS = 5;
+
+    private final RunningJob job;
+    private final JobLocks.Held held;
+    private final Lander lander;
+    private final Copy copy;
+    private final Relocation places;
+    private Optional<Copy.Unmerged> unmerged = Optional.empty();
+    /** The result has met a conflict, so a next attempt needs it laid on the workspace as it is by then. */
+    private boolean stale;
+    /** Null while the copy may hold more than is stored. */
+    private @Nullable Changes kept;
+
+    private CopyArea(RunningJob job, JobLocks.Held held, Lander lander, Copy copy) {
+        this.job = job;
+        this.held = held;
+        this.lander = lander;
+        this.copy = copy;
+        this.places = copy.places();
+    }
+
+    static CopyArea open(Brief brief, RunningJob job, JobLocks.Held held, Lander lander, Copy copy) {
+        CopyArea area = new CopyArea(job, held, lander, copy);
+        job.report("copying the workspace");
+        area.unmerged = copy.fill(job.id(), brief.follows(), job.cancellation());
+        job.keep(UNDER_WAY);
+        return area;
+    }
+
+    @Override
+    public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
+        held.regainSlot(job);
+        if (stale) {
+            stale = false;
+            unmerged = copy.fill(job.id(), job.id(), job.cancellation());
+        }
+        changing();
+        Set<String> outside = Collections.synchronizedSet(new LinkedHashSet<>());
+        Observer translating = Observer.of(
+                event -> {
+                    if (event instanceof AgentEvent.ToolFinished step
+                            && step.result() != ToolCall.Result.DENIED
+                            && outside.size() < MOST_NAMED_STEPS
+                            && places.namesOriginal(step.call().title() + " "
+                                    + Objects.toString(step.call().path(), ""))) {
+                        outside.add(Excerpts.oneLine(step.call().title(), 120));
+                    }
+                    observer.on(event.withText(places::inOriginal));
+                },
+                observer.approver());
+        Ending ending = agent.run(
+                        brief.withRelocation(places).withTask(places.inCopy(brief.task()) + guidance()),
+                        places.inCopy(brief.origin()),
+                        translating)
+                .withText(places::inOriginal);
+        if (ending.status() == Status.OK && unmerged.isPresent()) {
+            unmerged = Optional.empty();
+            job.warnings().attempt("store the result", copy::trustAsItIs);
+        }
+        return outside.isEmpty()
+                ? ending
+                : ending.withNotes(Stream.concat(
+                                ending.notes().stream(),
+                                Stream.of(
+                                        "These steps named the workspace itself instead of the copy, and what they did there is outside the diff and undo: "
+                                                + String.join("; ", outside) + "."))
+                        .toList());
+    }
+
+    @Override
+    public Outcome runCheck(Brief brief, Outcome outcome, Cancellation cancellation) {
+        changesSoFar();
+        changing();
+        return lander.verifier().checkIn(places, outcome, brief, job::report, cancellation);
+    }
+
+    /** A message that is waiting comes first, since a landing can't be steered. */
+    @Override
+    public Outcome deliver(Brief brief, Outcome outcome) {
+        if (brief.isolation() == Isolation.HOLD || !job.steering().close()) {
+            return outcome;
+        }
+        Changes result = changesSoFar();
+        if (!result.recorded()) {
+            return outcome.endedAs(
+                    Status.FAILED, "The agent finished, but nothing has landed. " + String.join(" ", result.notes()));
+        }
+        if (result.files().isEmpty()) {
+            return outcome;
+        }
+        job.keep(result);
+        Lander.Landed landed;
+        try {
+            landed = lander.land(
+                    brief, outcome.withChanges(result), copy, job::report, held::giveUpSlot, job.cancellation());
+        } catch (Refusal refusal) {
+            landed = new Lander.Landed(
+                    Undo.of(Undo.Result.FAILED, "The agent finished, but nothing has landed. " + refusal.getMessage()),
+                    outcome.withChanges(result));
+        }
+        kept = Objects.requireNonNull(landed.outcome().changes())
+                .withStanding(lander.workspaces().standing(job.id()));
+        Undo report = landed.report();
+        stale = report.status() == Status.CONFLICT;
+        Outcome last = landed.outcome().withChanges(null);
+        return report.status() == Status.OK
+                ? last
+                : last.endedAs(
+                        job.cancellation().isCancelled() ? Status.CANCELLED : report.status(), Receipt.of(report, 40));
+    }
+
+    @Override
+    public Changes changesSoFar() {
+        if (kept == null) {
+            kept = copy.keep();
+        }
+        return kept;
+    }
+
+    @Override
+    public String digest() {
+        changesSoFar();
+        return copy.digest();
+    }
+
+    /** A result without files holds nothing to decide about. */
+    @Override
+    public void close() {
+        Changes last = changesSoFar();
+        if (last.standing() == Changes.Standing.HELD
+                && last.recorded()
+                && last.files().isEmpty()) {
+            lander.workspaces().copies().settleEmpty(job.id());
+            last = last.withStanding(Changes.Standing.MADE);
+        }
+        job.keep(last);
+    }
+
+    private void changing() {
+        kept = null;
+        job.keep(UNDER_WAY);
+    }
+
+    private String guidance() {
+        return "\n\n(You are in a private copy of the user's project, " + places.copy()
+                + ". Work there alone, and write that path into no file."
+                + " The files as you leave them are merged back; commits and ignored files are not. A top commit called \"The user's unfinished work\" holds what the user has not committed: don't reset past it.)"
+                + unmerged.map(rest ->
+                                "\n\nThe project has changed since the earlier changes were made. They are in the files again, except in "
+                                        + rest.paths()
+                                        + ", where they conflict. Make this part of them again on the files as they are now, and keep what others have changed there:\n\n"
+                                        + rest.patch())
+                        .orElse("");
+    }
+}

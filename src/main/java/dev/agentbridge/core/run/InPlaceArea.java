@@ -1,0 +1,109 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.workspace.Recording;
+import dev.agentbridge.workspace.Workspaces;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The workspace itself, where a read runs, and a write that is not isolated. */
+final class InPlaceArea implements WorkArea {
+    private static final Changes UNDER_WAY = Changes.unknown(
+            "Files may have changed. The job's diff shows what differs since it began, and undo takes back the paths that you name.");
+
+    private final Path directory;
+    private final RunningJob job;
+    private final Verifier verifier;
+
+    /** Null for a job that can't write, and once the changes are recorded. */
+    private volatile @Nullable Recording recording;
+
+    private Footprint footprint = Footprint.UNKNOWN;
+
+    private InPlaceArea(Path directory, RunningJob job, Verifier verifier) {
+        this.verifier = verifier;
+        this.directory = directory;
+        this.job = job;
+    }
+
+    /** Takes a write's first snapshot. The job hears of its changes at each stage, so a crash leaves a true record. */
+    static InPlaceArea open(Brief brief, RunningJob job, Workspaces workspaces, Verifier verifier) {
+        InPlaceArea area = new InPlaceArea(brief.origin(), job, verifier);
+        if (brief.access().mayWrite()) {
+            area.recording = workspaces.begin(job.id(), area.directory);
+            job.keep(UNDER_WAY);
+        }
+        return area;
+    }
+
+    private void hear(AgentEvent event) {
+        Recording open = recording;
+        if (open != null
+                && event instanceof AgentEvent.ToolFinished step
+                && step.call().mayWriteAnywhere()) {
+            open.commandEnded();
+        }
+    }
+
+    /** If the agent's steps tell nothing, all that changes meanwhile is the job's. */
+    @Override
+    public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
+        Footprint earlier = footprint;
+        Footprint.Period attempt = Footprint.Period.starting();
+        footprint = earlier.plus(attempt);
+        Ending ending = agent.run(brief, directory, observer.after(this::hear));
+        footprint = ending.footprint().known() ? earlier.plus(ending.footprint()) : earlier.plus(attempt.endingNow());
+        return ending;
+    }
+
+    @Override
+    public @Nullable Changes changesSoFar() {
+        Recording open = recording;
+        if (open == null) {
+            return null;
+        }
+        job.keep(UNDER_WAY);
+        return open.soFar(footprint);
+    }
+
+    /** There is an undo from here on, should the server die during it. */
+    @Override
+    public Outcome runCheck(Brief brief, Outcome outcome, Cancellation cancellation) {
+        Footprint earlier = footprint;
+        Optional.ofNullable(recording).ifPresent(open -> job.keep(open.beforeCheck(earlier)));
+        Footprint.Period period = Footprint.Period.starting();
+        footprint = earlier.plus(period);
+        Outcome checked = verifier.check(outcome, brief, directory, job::report, cancellation);
+        footprint = earlier.plus(period.endingNow());
+        return checked;
+    }
+
+    @Override
+    public Outcome deliver(Brief brief, Outcome outcome) {
+        return outcome;
+    }
+
+    @Override
+    public String digest() {
+        Recording open = recording;
+        return open == null ? "" : open.digest();
+    }
+
+    @Override
+    public void close() {
+        Recording open = recording;
+        recording = null;
+        if (open != null) {
+            job.keep(open.finish(footprint));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.agentbridge.store;
+
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The format of {@code copy.json}: what one private copy is of, and who works in it.
+ *
+ * @param fileBytes the disk that its files took when it was last filled
+ * @param snapshotBytes the disk that its first snapshot took
+ * @param fingerprint of the workspace when the copy was last filled
+ * @param jobId the job whose work it holds, until that has been stored for the last time
+ * @param untouched the digest of a copy that took only a part of that job's earlier result, before its agent went on
+ */
+@RecordBuilder
+@RecordFiles.SnakeCase
+public record CopyRecord(
+        Integer format,
+        URI origin,
+        Long fileBytes,
+        Long snapshotBytes,
+        Long fingerprint,
+        @Nullable String jobId,
+        @Nullable String untouched)
+        implements CopyRecordBuilder.With {}

@@ -1,0 +1,264 @@
+package dev.agentbridge.workspace;
+
+import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.CopyUse;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.CopyRecord;
+import dev.agentbridge.store.RunRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lends jobs private copies of their workspaces, and keeps each result until it has landed or is discarded. */
+public final class Copies {
+    private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private final Recorder recorder;
+    private final ProcessRunner processes;
+    private final Runnable beforeEachStep;
+    private final Path state;
+
+    Copies(Recorder recorder, ProcessRunner processes, Runnable beforeEachStep) {
+        this.recorder = recorder;
+        this.processes = processes;
+        this.beforeEachStep = beforeEachStep;
+        this.state = recorder.environment().stateDirectory();
+    }
+
+    /**
+     * Waits for one of the first {@code most} copies of the workspace around a directory. Empty when cancelled.
+     *
+     * @param sameAs a job whose copy it must be, since a CLI may know a conversation only in the folder where it began
+     */
+    public Optional<Copy> lend(
+            Path directory, int most, @Nullable String sameAs, Cancellation cancellation, Runnable waiting) {
+        Workspace workspace = Workspace.around(directory, recorder.environment().userHome());
+        try {
+            requireCopyable(workspace, directory);
+            List<Integer> numbers = numberOf(sameAs)
+                    .map(List::of)
+                    .orElse(IntStream.rangeClosed(1, most).boxed().toList());
+            do {
+                for (int number : numbers) {
+                    CopyFiles files = CopyFiles.of(workspace.root(), number, state);
+                    Relocation places = new Relocation(
+                            workspace.root(),
+                            files.tree(workspace.root()),
+                            Folders.real(recorder.environment().userHome()));
+                    Optional<FileMutex> claim = files.claim();
+                    if (claim.isPresent()) {
+                        return Optional.of(new Copy(files, claim.get(), workspace, places, recorder, this::cloneInto));
+                    }
+                }
+                waiting.run();
+            } while (!cancellation.await(POLL));
+            return Optional.empty();
+        } catch (IOException e) {
+            throw Copy.refusal(workspace, e);
+        }
+    }
+
+    /** Whether anything in the workspace has changed since the job's copy was filled. In doubt, it has. */
+    public boolean hasMoved(String jobId) {
+        try {
+            RunRecord record = held(jobId).record();
+            return TreeSurvey.of(Workspace.of(record).root(), Copy.MOST_FILES).fingerprint()
+                    != result(record).fingerprint();
+        } catch (IOException e) {
+            return true;
+        }
+    }
+
+    /** Empty when the result would merge. */
+    public Optional<Undo> conflict(String jobId) {
+        return onResult(jobId, Landing::conflict);
+    }
+
+    /** The caller holds the workspace's write lock. */
+    public Undo land(String jobId) {
+        return onResult(jobId, Landing::land);
+    }
+
+    /** For a job that ended without changing a file. */
+    public void settleEmpty(String jobId) {
+        onResult(jobId, Landing::finishEmpty);
+    }
+
+    public Undo discard(String jobId) {
+        catchUp(jobId);
+        return onResult(jobId, landing -> {
+            RunRecord record = landing.run().record();
+            if (record.stage() == RunRecord.Stage.LANDING) {
+                throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
+            }
+            landing.run().save(record.withStage(RunRecord.Stage.DISCARDED));
+            return Undo.of(
+                    Undo.Result.DISCARDED,
+                    "Discarded the result. Its diff can be read for as long as the job is kept.");
+        });
+    }
+
+    /** Takes the result as the user's wish, with any doubt about it. Says whether an earlier apply failed its check. */
+    public boolean accept(String jobId) {
+        catchUp(jobId);
+        return onResult(jobId, landing -> amend(landing.run(), false)).applyFailedCheck();
+    }
+
+    public void noteFailedCheck(String jobId) {
+        onResult(jobId, landing -> amend(landing.run(), true));
+    }
+
+    public List<CopyUse> use() {
+        Map<Path, CopyUse> byWorkspace = new TreeMap<>();
+        try {
+            for (CopyFiles files : CopyFiles.all(state)) {
+                files.record()
+                        .map(books ->
+                                new CopyUse(Path.of(books.origin()), 1, books.fileBytes() + books.snapshotBytes()))
+                        .ifPresent(one -> byWorkspace.merge(
+                                one.workspace(),
+                                one,
+                                (sum, more) ->
+                                        new CopyUse(sum.workspace(), sum.copies() + 1, sum.bytes() + more.bytes())));
+            }
+        } catch (IOException e) {
+            LOG.warn("The copies can't be listed: {}", IoTask.reason(e));
+        }
+        return List.copyOf(byWorkspace.values());
+    }
+
+    /** Removes the copies that were last used before this time or whose workspace is gone, and the others' old objects. */
+    public void prune(Instant idleSince) throws IOException {
+        for (CopyFiles files : CopyFiles.all(state)) {
+            try {
+                if (isSpent(files, idleSince)) {
+                    remove(files, idleSince);
+                } else {
+                    files.store().keepOnlyLatest();
+                }
+            } catch (IOException e) {
+                LOG.warn("The copy {} was not pruned: {}", files.name(), IoTask.reason(e));
+            }
+        }
+    }
+
+    /** Brings a held result up to date with its copy, if its job goes on there or never got to store it. */
+    void catchUp(String jobId) {
+        try {
+            RunRecord record = held(jobId).record();
+            if (record.stage() == RunRecord.Stage.HELD) {
+                Path root = Workspace.of(record).root();
+                new CopyRecorder(CopyFiles.of(root, result(record).number(), state), root, recorder).catchUp(jobId);
+            }
+        } catch (IOException e) {
+            LOG.debug("Job {} has no result to catch up with", jobId, e);
+        }
+    }
+
+    private static boolean isSpent(CopyFiles files, Instant idleSince) {
+        return files.lastUsed().isBefore(idleSince)
+                || files.record()
+                        .filter(books -> Files.isDirectory(Path.of(books.origin())))
+                        .isEmpty();
+    }
+
+    private void remove(CopyFiles files, Instant idleSince) throws IOException {
+        try (FileMutex claim = files.claim().orElse(null)) {
+            if (claim != null && isSpent(files, idleSince)) {
+                files.record().map(CopyRecord::jobId).ifPresent(this::catchUp);
+                files.delete();
+            }
+        }
+    }
+
+    private void requireCopyable(Workspace workspace, Path directory) throws IOException {
+        if (Folders.realParents(state.resolve("copies")).startsWith(workspace.root())) {
+            throw new IOException("it holds " + state + ", where the copies are kept");
+        }
+        if (workspace.isWholeRepository()
+                && !directory.equals(workspace.root())
+                && recorder.git()
+                        .inRepository(workspace.root(), directory)
+                        .attempt("check-ignore", "--quiet", ".")
+                        .succeeded()) {
+            throw new IOException("git ignores " + directory + ", and what is ignored never lands");
+        }
+    }
+
+    private Optional<Integer> numberOf(@Nullable String jobId) throws IOException {
+        Optional<RunFiles> run = jobId == null ? Optional.empty() : RunFiles.find(jobId, state);
+        return run.isEmpty()
+                ? Optional.empty()
+                : Optional.ofNullable(run.get().record().copy()).map(RunRecord.ResultRecord::number);
+    }
+
+    /** Java 17 has no call for it. */
+    private boolean cloneInto(List<Path> files, Path directory) throws IOException {
+        Optional<Path> cp = Executables.find("cp", recorder.environment()).filter(any -> Stat.UNIX);
+        if (cp.isEmpty()) {
+            return false;
+        }
+        String clone = System.getProperty("os.name").startsWith("Mac") ? "-c" : "--reflink=always";
+        List<String> arguments = new ArrayList<>(List.of(cp.get().toString(), clone, "-pP", "--"));
+        files.forEach(file -> arguments.add(file.toString()));
+        arguments.add(directory.toString());
+        return processes
+                .capture(new Command(arguments, state, Map.of()), new byte[0], Git.TIMEOUT)
+                .succeeded();
+    }
+
+    private interface ResultTask<T> {
+        T run(Landing landing) throws IOException;
+    }
+
+    /** @throws Refusal when the job holds no result, or that can't be read */
+    private <T> T onResult(String jobId, ResultTask<T> task) {
+        try {
+            RunFiles run = held(jobId);
+            return run.store().locked(() -> {
+                if (!run.record().standing().canApply()) {
+                    throw new Refusal("The result of job " + jobId + " has landed or been discarded already.");
+                }
+                return run.withScratch(
+                        () -> task.run(new Landing(run, recorder.git(), recorder.limits(), beforeEachStep)));
+            });
+        } catch (IOException e) {
+            throw new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(e) + ".");
+        }
+    }
+
+    private RunFiles held(String jobId) throws IOException {
+        return RunFiles.find(jobId, state).orElseThrow(() -> new IOException("it has been pruned"));
+    }
+
+    private static RunRecord.ResultRecord amend(RunFiles run, boolean failedCheck) throws IOException {
+        RunRecord.ResultRecord was = result(run.record());
+        RunRecord.ResultRecord now = new RunRecord.ResultRecord(
+                was.number(), was.fingerprint(), List.of(), failedCheck || was.applyFailedCheck());
+        run.save(run.record().withCopy(now));
+        return now;
+    }
+
+    private static RunRecord.ResultRecord result(RunRecord record) throws IOException {
+        return Optional.ofNullable(record.copy()).orElseThrow(() -> new IOException("its record is damaged"));
+    }
+}

@@ -1,0 +1,156 @@
+package dev.agentbridge.workspace;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.store.RunRecord.HeadRecord;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The repository of one folder in a private copy. It is made afresh for each job, with the user's history, branches and
+ * name, and with no remote, hook or stash, so that no git command in it reaches the user's own.
+ */
+record CopyRepository(Path top, Git git) {
+    /** The commit of the user's uncommitted work, which the agent's stash, reset or clean would otherwise remove. */
+    private static final String UNFINISHED = "refs/agent-bridge/unfinished";
+
+    private static final String SETTINGS =
+            "^(user\\.(name|email)|extensions\\.objectformat|core\\.(repositoryformatversion|autocrlf|eol|filemode|ignorecase|symlinks|longpaths|excludesfile|attributesfile|sparsecheckout.*))$";
+    /** With the first two, the user's index holds for the copied files, whose inodes are new. */
+    private static final String CONFIG = """
+        [core]
+        checkStat = minimal
+        trustctime = false
+        fsmonitor = false
+        [gc]
+        auto = 0
+        [maintenance]
+        auto = false
+        [commit]
+        gpgSign = false
+        """;
+
+    /** A folder that git doesn't take for a repository gets one without a history. */
+    void create(Path original) throws IOException {
+        Path own = PrivateFiles.createDirectories(top.resolve(".git"));
+        PrivateFiles.createDirectories(own.resolve("refs"));
+        PrivateFiles.createDirectories(own.resolve("objects"));
+        HeadRecord head = Heads.read(original, git).orElse(null);
+        if (head == null) {
+            Files.writeString(own.resolve("config"), CONFIG);
+            Files.writeString(own.resolve("HEAD"), "ref: refs/heads/main\n");
+        } else {
+            takeHistory(original, own);
+            Files.writeString(
+                    own.resolve("HEAD"),
+                    (head.branch().equals("HEAD") ? head.commit() : "ref: " + head.branch()) + "\n");
+        }
+        commitUnfinishedWork();
+    }
+
+    /** The files of the user's uncommitted work, if the agent has moved HEAD to a history without it. */
+    List<BytePath> abandoned() throws IOException {
+        Git.Runner copy = git.inRepository(top, top);
+        return copy.attempt("merge-base", "--is-ancestor", UNFINISHED, "HEAD").exitCode() == 1
+                ? BytePath.listedIn(
+                        copy.run("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", UNFINISHED))
+                : List.of();
+    }
+
+    private void takeHistory(Path original, Path own) throws IOException {
+        Path users = Repositories.pointedAt(original.resolve(".git")).orElse(original.resolve(".git"));
+        Path common = Repositories.pointedAt(users.resolve("commondir")).orElse(users);
+        Git.Runner source = git.inRepository(original, original);
+        Files.write(own.resolve("config"), (settings(source) + CONFIG).getBytes(ISO_8859_1));
+        source.runTo(
+                own.resolve("packed-refs"),
+                "for-each-ref",
+                "--format=%(objectname) %(refname)",
+                "refs/heads",
+                "refs/tags",
+                "refs/remotes");
+        takeIfThere(common, own, "info/exclude", "info/attributes", "shallow");
+        takeIfThere(users, own, "index", "info/sparse-checkout");
+        takeIfThere(
+                users,
+                own,
+                PrivateFiles.list(users).stream()
+                        .map(file -> file.getFileName().toString())
+                        .filter(name -> name.startsWith("sharedindex."))
+                        .toArray(String[]::new));
+        /* Last, so that all which the index and the refs name is there. */
+        shareObjects(common.resolve("objects"), own.resolve("objects"));
+    }
+
+    private static String settings(Git.Runner source) throws IOException {
+        StringBuilder config = new StringBuilder();
+        for (String setting : BytePath.fields(
+                source.attempt("config", "-z", "--get-regexp", SETTINGS).stdout())) {
+            String[] parts = setting.split("[.\n]", 3);
+            String value = parts.length < 3
+                    ? "true"
+                    : parts[2].replaceAll("[\"\\\\]", "\\\\$0").replace("\n", "\\n");
+            config.append("[%s]\n%s = \"%s\"\n".formatted(parts[0], parts[1], value));
+        }
+        return config.toString();
+    }
+
+    /** Times are kept, since git tells by the index's whether it can trust an entry. */
+    private static void takeIfThere(Path from, Path to, String... names) throws IOException {
+        for (String name : names) {
+            if (Files.exists(from.resolve(name))) {
+                PrivateFiles.createDirectories(
+                        Objects.requireNonNull(to.resolve(name).getParent()));
+                Files.copy(from.resolve(name), to.resolve(name), StandardCopyOption.COPY_ATTRIBUTES);
+            }
+        }
+    }
+
+    /** Git never rewrites an object, so hard links are safe, and they outlast the user's pruning. */
+    private static void shareObjects(Path from, Path to) throws IOException {
+        boolean whole = !Files.exists(from.resolve("info/alternates"));
+        try {
+            for (Path folder : PrivateFiles.list(from)) {
+                if (folder.getFileName().toString().matches("[0-9a-f]{2}|pack")) {
+                    Path own = Files.createDirectory(to.resolve(folder.getFileName()));
+                    for (Path object : PrivateFiles.list(folder)) {
+                        Files.createLink(own.resolve(object.getFileName()), object);
+                    }
+                }
+            }
+        } catch (FileSystemException onAnotherDisk) {
+            whole = false;
+        }
+        if (!whole) {
+            PrivateFiles.replace(
+                    to.resolve("info/alternates"), (BytePath.of(from).bytes() + "\n").getBytes(ISO_8859_1));
+        }
+    }
+
+    private void commitUnfinishedWork() throws IOException {
+        Git.Runner copy = git.inRepository(top, top)
+                .within(Duration.ofMinutes(30))
+                .with(
+                        "-c",
+                        "user.name=agent-bridge",
+                        "-c",
+                        "user.email=agent-bridge@localhost",
+                        "-c",
+                        "core.safecrlf=false");
+        /* It goes on past a nested repository that has no commit, and then exits with 1. */
+        Captured unused = copy.attempt("add", "--all", "--ignore-errors");
+        if (!copy.attempt("diff", "--cached", "--quiet", "--no-ext-diff").succeeded()) {
+            copy.run("commit", "--quiet", "--no-verify", "--untracked-files=no", "-m", "The user's unfinished work");
+            copy.run("update-ref", UNFINISHED, "HEAD");
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.agentbridge.workspace;
+
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Merges an isolated job's result into files as they are on disk, with undo's planner. The caller holds the snapshot
+ * store's lock and, to write to the workspace, its write lock.
+ */
+record Landing(RunFiles run, Git git, SnapshotLimits limits, Runnable beforeEachStep) {
+    private static final String DOUBT = "the agent reset git past your uncommitted work in it";
+
+    private record Planned(UndoPlan plan, Snapshot now, Restorer restorer) {}
+
+    /** Writes nothing. Empty when the result would land. */
+    Optional<Undo> conflict() throws IOException {
+        return conflictIn(
+                plan(root(), HeldResult.read(run).reversed(), Snapshot.EMPTY).plan());
+    }
+
+    /** All of it or nothing. From then on the run is like any other, and holds what the landing itself changed. */
+    Undo land() throws IOException {
+        RunRecord record = run.record();
+        Path root = root();
+        Delta cutOff = record.stage() == RunRecord.Stage.LANDING
+                ? StoredChanges.read(run).delta()
+                : HeldResult.NONE.delta();
+        Delta reversed = HeldResult.read(run).reversed();
+        Planned planned = plan(root, reversed, cutOff.after());
+        UndoPlan plan = planned.plan();
+        Optional<Undo> conflict = conflictIn(plan);
+        if (conflict.isPresent()) {
+            return conflict.get();
+        }
+        planned.restorer().prepare(plan, git);
+        Set<BytePath> earlier = new HashSet<>(cutOff.changed());
+        earlier.removeAll(plan.touched());
+        Snapshot found = planned.now().only(reversed.reach()).without(earlier);
+        Delta landed = Delta.between(
+                cutOff.before().only(earlier).over(found),
+                plan.result().over(cutOff.after().only(earlier)).over(found.without(plan.touched())));
+        /* Before the first write, so that a kill at any point leaves the way back and the way on. */
+        new StoredChanges(landed, Set.of(), Set.of()).write(run);
+        run.save(record.withStage(RunRecord.Stage.LANDING));
+        try {
+            planned.restorer().apply(plan);
+        } catch (IOException e) {
+            String stopped = "The landing stopped, because " + IoTask.reason(e);
+            return takeBack(UndoRequest.of(null)).status().isError()
+                    ? Undo.of(
+                            Undo.Result.FAILED,
+                            stopped + ". Some files have landed: apply finishes it, and undo takes them back.")
+                    : Undo.of(Undo.Result.NOT_MERGED, stopped + ". Nothing has landed.");
+        }
+        Heads heads = Heads.in(Workspace.of(record), planned.now(), git);
+        run.save(record.withStage(RunRecord.Stage.FINISHED)
+                .withHead(heads.byTop().get(BytePath.ROOT))
+                .withNestedHeads(heads.nested()));
+        Files.delete(run.result());
+        return Undo.of(
+                Undo.Result.APPLIED,
+                landed.files().isEmpty()
+                        ? "No file had to change."
+                        : "Landed the changes to "
+                                + Excerpts.count(landed.files().size(), "file") + ".");
+    }
+
+    RunRecord finishEmpty() throws IOException {
+        RunRecord finished = run.record().withStage(RunRecord.Stage.FINISHED);
+        HeldResult.NONE.asChanges().write(run);
+        run.save(finished);
+        Files.delete(run.result());
+        return finished;
+    }
+
+    /** Undoes a landing that was cut off. Once all of it is back, the result is held as before. */
+    Undo takeBack(UndoRequest request) throws IOException {
+        Undo undo = new Undoer(run, run.record(), request, git, limits, beforeEachStep).attempt(List.of());
+        if (!undo.status().isError() && !request.dryRun() && request.paths().isEmpty()) {
+            run.save(run.record().withStage(RunRecord.Stage.HELD));
+            HeldResult.read(run).asChanges().write(run);
+            Files.deleteIfExists(run.undoFrom());
+            Files.deleteIfExists(run.undoTo());
+        }
+        return undo;
+    }
+
+    /** Writes what merges into a copy, and returns the rest. */
+    Delta layOn(Path copy) throws IOException {
+        HeldResult result = HeldResult.read(run);
+        Set<BytePath> rest = new HashSet<>();
+        while (true) {
+            Planned planned = plan(copy, result.reversed().only(name -> !name.isWithin(rest)), Snapshot.EMPTY);
+            if (planned.plan().conflicts.isEmpty()) {
+                planned.restorer().prepare(planned.plan(), git);
+                planned.restorer().apply(planned.plan());
+                return result.delta().only(name -> name.isWithin(rest));
+            }
+            if (!rest.addAll(planned.plan().conflicts.keySet())) {
+                throw new IOException("the result can't be laid on the copy");
+            }
+        }
+    }
+
+    private Planned plan(Path root, Delta reversed, Snapshot written) throws IOException {
+        Snapshot now = Undoer.look(root, reversed, reversed, run, limits, false);
+        UndoPlan plan = UndoPlan.of(reversed, now, written, Set.of(), new Merger(git, run));
+        Restorer restorer = new Restorer(root, run, now, beforeEachStep);
+        restorer.findObstacles(plan);
+        plan.left.keySet().forEach(name -> plan.conflicts.put(name, "it has been edited since"));
+        Objects.requireNonNull(run.record().copy()).doubtful().stream()
+                .map(BytePath::new)
+                .filter(reversed.changed()::contains)
+                .forEach(name -> plan.conflicts.putIfAbsent(name, DOUBT));
+        return new Planned(plan, now, restorer);
+    }
+
+    private static Optional<Undo> conflictIn(UndoPlan plan) {
+        List<Undo.Item> items = plan.conflicts.entrySet().stream()
+                .map(path -> new Undo.Item(Undo.Action.CONFLICT, path.getKey().text(), path.getValue()))
+                .toList();
+        return items.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Undo.of(
+                                Undo.Result.NOT_MERGED,
+                                "The result did not land, because of a conflict in "
+                                        + Excerpts.count(items.size(), "path") + ".")
+                        .withItems(items));
+    }
+
+    private Path root() throws IOException {
+        Path root = Workspace.of(run.record()).root();
+        Restorer.requireRealParent(Restorer.DRAFT.in(root));
+        if (!Files.isDirectory(root)) {
+            throw new IOException("its workspace " + root + " is gone. If you moved it, move it back first");
+        }
+        return root;
+    }
+}
