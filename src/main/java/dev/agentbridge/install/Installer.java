@@ -12,6 +12,7 @@ import dev.agentbridge.vendor.host.Finding;
 import dev.agentbridge.vendor.host.Layout;
 import dev.agentbridge.vendor.host.Step;
 import dev.agentbridge.vendor.host.UserFiles;
+import dev.agentbridge.workspace.Workspaces;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -71,6 +73,8 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
     public void uninstall(boolean purge, Consumer<Finding> report) {
         try {
             if (new Hosts(vendors, layout, processes).disconnect(purge, report)) {
+                // They can be large, and nothing would prune them any more.
+                new Workspaces(layout.environment(), processes).copies().prune(Instant.MAX);
                 report.accept(purge ? purge() : removeProgram());
             } else {
                 report.accept(Finding.skipped("program", "kept, so that you can run this again", null));

@@ -99,8 +99,9 @@ public final class Copies {
     }
 
     /** For a job that ended without changing a file. */
-    public void settleEmpty(String jobId) {
-        onResult(jobId, Landing::finishEmpty);
+    public void settleEmpty(String jobId) throws IOException {
+        RunFiles run = held(jobId);
+        run.store().locked(() -> landing(run).finishEmpty());
     }
 
     public Undo discard(String jobId) {
@@ -162,7 +163,7 @@ public final class Copies {
     }
 
     /** Brings a held result up to date with its copy, if its job goes on there or never got to store it. */
-    void catchUp(String jobId) {
+    public void catchUp(String jobId) {
         try {
             RunRecord record = held(jobId).record();
             if (record.stage() == RunRecord.Stage.HELD) {
@@ -238,12 +239,15 @@ public final class Copies {
                 if (!run.record().standing().canApply()) {
                     throw new Refusal("The result of job " + jobId + " has landed or been discarded already.");
                 }
-                return run.withScratch(
-                        () -> task.run(new Landing(run, recorder.git(), recorder.limits(), beforeEachStep)));
+                return run.withScratch(() -> task.run(landing(run)));
             });
         } catch (IOException e) {
             throw new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(e) + ".");
         }
+    }
+
+    private Landing landing(RunFiles run) {
+        return new Landing(run, recorder.git(), recorder.limits(), beforeEachStep);
     }
 
     private RunFiles held(String jobId) throws IOException {

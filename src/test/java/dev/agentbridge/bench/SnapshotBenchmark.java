@@ -43,7 +43,7 @@ public final class SnapshotBenchmark {
         }
     }
 
-    private static Times measure(Sandbox sandbox, int files, int ignored) throws IOException, InterruptedException {
+    static void fillRepository(Sandbox sandbox, int files, int ignored) {
         for (int i = 0; i < files; i++) {
             sandbox.write(name(i), ("line of file " + i + "\n").repeat(40));
         }
@@ -56,6 +56,10 @@ public final class SnapshotBenchmark {
         sandbox.git("init", "-q");
         sandbox.git("config", "gc.auto", "0");
         sandbox.commitAll();
+    }
+
+    private static Times measure(Sandbox sandbox, int files, int ignored) throws IOException, InterruptedException {
+        fillRepository(sandbox, files, ignored);
         Workspaces workspaces = new Workspaces(sandbox.environment(), new ProcessRunner(sandbox.environment()));
         double cold = snapshots(sandbox, workspaces, "cold");
         double[] snapshots = new double[WARM_UPS + ROUNDS];
@@ -88,7 +92,7 @@ public final class SnapshotBenchmark {
         return (System.nanoTime() - start) / 1e6;
     }
 
-    private static String name(int file) {
+    static String name(int file) {
         return "module" + file / 1000 + "/package" + file / 20 % 50 + "/File" + file + ".txt";
     }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
@@ -66,7 +67,7 @@ class AskCommandTest {
     void everyOptionReachesTheBrief() throws IOException {
         sandbox.write("schema.json", "\uFEFF{\"type\":\"object\"}");
         String commandLine = "--write --model opus --cwd sub --timeout 9 --session s --file a --file b --verify make"
-                + " --continue-from j --effort high --max-budget-usd 1.5 --schema schema.json --web";
+                + " --hold --continue-from j --effort high --max-budget-usd 1.5 --schema schema.json --web";
         AskOptions options = picocli.CommandLine.populateCommand(new AskOptions(), commandLine.split(" "));
 
         assertThat(options.brief("claude", "Do it.", Brief.DEFAULT_TIMEOUT, sandbox.environment()))
@@ -78,6 +79,7 @@ class AskCommandTest {
                         .sessionId("s")
                         .files(List.of("a", "b"))
                         .verify("make")
+                        .isolation(Isolation.HOLD)
                         .continueFrom("j")
                         .options(AgentOptions.builder()
                                 .effort("high")

@@ -54,6 +54,9 @@ final class Audit {
 
     private void addRow(JsonNode row) {
         String id = row.get("job_id").asText();
+        if (row.has("landed")) {
+            checkLanding(id, row);
+        }
         if (row.has("handed_over_to")) {
             attemptRows
                     .computeIfAbsent(id, any -> new ArrayList<>())
@@ -62,6 +65,13 @@ final class Audit {
             closingRows
                     .computeIfAbsent(id, any -> new ArrayList<>())
                     .add(row.path("status").asText());
+        }
+    }
+
+    private void checkLanding(String id, JsonNode row) {
+        if (row.path("files_changed").asInt() > 0
+                && row.get("landed").asBoolean() != row.path("status").asText().equals("ok")) {
+            faults.add("landing: job " + id + " has the row " + row);
         }
     }
 

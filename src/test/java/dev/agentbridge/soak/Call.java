@@ -68,6 +68,11 @@ record Call(int number, Act act, Conduct conduct, boolean write, int pauseMillis
                 random.nextInt(12));
     }
 
+    /** Over MCP and in the background. */
+    boolean isolated() {
+        return write && variant % 3 != 0;
+    }
+
     String prompt() {
         return "soak:" + number + ":" + act + ":";
     }

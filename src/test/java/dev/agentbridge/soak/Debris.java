@@ -29,7 +29,8 @@ final class Debris {
                 .filter(run -> !Files.exists(run.resolve("lock")))
                 .forEach(debris::add);
         try (Stream<Path> tree = Files.walk(sandbox.state())) {
-            tree.filter(file -> file.toString().endsWith(".tmp") && !file.startsWith(jobs))
+            tree.filter(file ->
+                            (file.toString().endsWith(".tmp") || file.endsWith("copy.json")) && !file.startsWith(jobs))
                     .forEach(debris::add);
         }
         for (Path file : debris) {

@@ -5,6 +5,7 @@ import static dev.agentbridge.testing.Jsons.object;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.mcp.tool.Reply;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
@@ -70,15 +71,19 @@ final class SoakedMcp extends Server {
     private ObjectNode arguments(Call call) {
         long hangSeconds = call.conduct() == Call.Conduct.STEER ? LONG_TIMEOUT.toSeconds() : 1;
         return object(
-                "task", call.prompt(),
-                "mode", call.write() ? "write" : "plan",
-                "timeout_seconds", call.act() == Call.Act.HANG ? hangSeconds : null,
+                "task",
+                call.prompt(),
+                "mode",
+                call.write() ? "write" : "plan",
+                "isolate",
+                call.isolated(),
+                "timeout_seconds",
+                call.act() == Call.Act.HANG ? hangSeconds : null,
                 // A limit is remembered for its model, so each gets a model of its own.
-                "model", call.act() == Call.Act.LIMIT ? "model-" + call.number() : null,
+                "model",
+                call.act() == Call.Act.LIMIT ? "model-" + call.number() : null,
                 "verify",
-                        call.write() && call.variant() < 4
-                                ? StandIn.quote(sandbox.bin().resolve("verify"))
-                                : null);
+                call.write() && call.variant() < 4 ? StandIn.quote(sandbox.bin().resolve("verify")) : null);
     }
 
     private static Reply reply(JsonNode response) {

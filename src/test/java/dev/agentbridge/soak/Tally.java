@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 
 /** What the clients saw. */
 final class Tally {
+    private static final String LANDING = "landing";
+
     private final Map<String, Integer> endings = new TreeMap<>();
     private final Map<String, Integer> stops = new TreeMap<>();
     private final Map<String, Integer> background = new TreeMap<>();
@@ -22,6 +24,9 @@ final class Tally {
 
     synchronized void replied(Door door, Call call, Server.Reply reply, Duration took, boolean serverEnded) {
         endings.merge(reply.status(), 1, Integer::sum);
+        if (reply.text().contains("landed from a private copy")) {
+            endings.merge(LANDING, 1, Integer::sum);
+        }
         // Only over MCP does a call choose its deadline, and so leave the time to be steered.
         boolean mustBeStopped = door == Door.MCP && call.conduct() == Call.Conduct.STEER;
         check(door.name(), call, reply, took, serverEnded, mustBeStopped);
@@ -41,8 +46,8 @@ final class Tally {
 
     /** What a soak must have met to say anything of it. */
     synchronized List<String> missed() {
-        return Stream.of("SIGKILL interrupted", "STEER ok", "steer", "job_control")
-                .filter(event -> !background.containsKey(event) && !steers.containsKey(event))
+        return Stream.of("SIGKILL interrupted", "STEER ok", "steer", "job_control", LANDING)
+                .filter(event -> Stream.of(background, steers, endings).noneMatch(seen -> seen.containsKey(event)))
                 .map(event -> "coverage: there was no " + event)
                 .toList();
     }
@@ -65,6 +70,7 @@ final class Tally {
             case "timed_out" -> !mustBeStopped && (hangs || took.compareTo(Server.TIMEOUT) >= 0);
             case "cancelled" ->
                 (call.conduct() != Call.Conduct.WAIT && call.conduct() != Call.Conduct.STEER) || serverEnded;
+            case "conflict" -> call.isolated();
             case "interrupted" -> serverEnded;
             default -> false;
         };

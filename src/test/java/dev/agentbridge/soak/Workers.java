@@ -87,6 +87,9 @@ record Workers(Sandbox sandbox, StandIns standIns, Helm helm, Tally tally) {
         if (call.write()) {
             arguments.add("--write");
         }
+        if (call.isolated()) {
+            arguments.add("--isolate");
+        }
         if (limited) {
             arguments.add("--model=model-" + call.number());
         }

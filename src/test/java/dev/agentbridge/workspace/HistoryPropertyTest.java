@@ -9,8 +9,10 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -76,12 +78,71 @@ class HistoryPropertyTest {
         assertThat(seen).containsKey(Undo.Result.CONFLICT);
     }
 
-    private Undo.Result check(int seed) throws IOException {
+    /** One copy serves all seeds, so each also fills it from what the last one left. */
+    @Test
+    void anIsolatedResultLandsWholeOrNotAtAllAndAKillLosesNoByte() throws IOException {
+        Map<Undo.Result, Integer> seen = new TreeMap<>();
+        for (int seed = 0; seed < Integer.getInteger("histories", SEEDS); seed++) {
+            seen.merge(checkIsolated(seed), 1, Integer::sum);
+        }
+
+        assertThat(seen.get(Undo.Result.APPLIED)).as("%s", seen).isGreaterThan(SEEDS / 2);
+        assertThat(seen).containsKey(Undo.Result.NOT_MERGED);
+    }
+
+    private Undo.Result checkIsolated(int seed) throws IOException {
+        start(seed, sandbox.state().resolve("snapshots"));
+        play(random.nextInt(2));
+        Map<String, String> before = Scene.describe(sandbox.workspace());
+        Map<String, String> made;
+        String story = "seed " + seed;
+        Changes changes;
+        try (IsolatedJob job = scene.isolate(Scene.JOB)) {
+            assertThat(job.files()).as(story).isEqualTo(scene.files());
+            story += "\nagent:\n" + playIn(job.tree(), 1 + random.nextInt(5));
+            made = job.files();
+            changes = job.copy.keep();
+        }
+        assertThat(Scene.describe(sandbox.workspace())).as(story).isEqualTo(before);
+        String user = play(random.nextInt(3));
+        story += "\nuser:\n" + user + "\n" + changes.withPatch(null);
+        Map<String, String> found = scene.files();
+        scene.workspaces().copies().accept(Scene.JOB);
+
+        if (scene.killsLandingAfter(random.nextInt(3)) && random.nextBoolean()) {
+            assertThat(undone()).as("undo after a killed landing: " + story).isEqualTo(found);
+        }
+        if (scene.workspaces().standing(Scene.JOB).canApply()) {
+            Undo landing = scene.land();
+            if (landing.result() != Undo.Result.APPLIED) {
+                assertThat(scene.files()).as(story + landing).isEqualTo(found);
+                assertThat(user).as(story + landing).isNotEmpty();
+                return landing.result();
+            }
+        }
+        Map<String, String> landed = scene.files();
+        if (user.isEmpty()) {
+            for (Changes.File file : changes.files()) {
+                assertThat(landed.get(file.path()))
+                        .as(file.path() + " of " + story)
+                        .isEqualTo(made.get(file.path()));
+            }
+        }
+        assertThat(undone()).as(story).isEqualTo(found);
+        assertThat(redone()).as(story).isEqualTo(landed);
+        return Undo.Result.APPLIED;
+    }
+
+    private void start(int seed, Path forgotten) throws IOException {
         random = new Random(seed * 7919L);
         PrivateFiles.deleteTree(sandbox.workspace());
-        PrivateFiles.deleteTree(sandbox.state());
+        PrivateFiles.deleteTree(forgotten);
         Files.createDirectory(sandbox.workspace());
         scene.sh(START);
+    }
+
+    private Undo.Result check(int seed) throws IOException {
+        start(seed, sandbox.state());
         Map<String, String> before = scene.files();
 
         Recording recording = scene.workspaces().begin(Scene.JOB, sandbox.workspace());
@@ -141,8 +202,12 @@ class HistoryPropertyTest {
         return scene.files();
     }
 
-    /** A step that no longer fits the tree just fails. */
     private String play(int steps) {
+        return playIn(sandbox.workspace(), steps);
+    }
+
+    /** A step that no longer fits the tree just fails. */
+    private String playIn(Path directory, int steps) {
         String script = Stream.generate(() -> pick(STEPS)
                         .replace("%f", pick(FILES))
                         .replace("%d", pick(FOLDERS))
@@ -150,7 +215,7 @@ class HistoryPropertyTest {
                         .replace("%n", "n" + serial++))
                 .limit(steps)
                 .collect(Collectors.joining("\n"));
-        scene.sh("set +e; exec 2>/dev/null\n" + script + "\ntrue");
+        scene.sh("cd " + StandIn.quote(directory) + "; set +e; exec 2>/dev/null\n" + script + "\ntrue");
         return script;
     }
 

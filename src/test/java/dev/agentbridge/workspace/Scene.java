@@ -8,6 +8,7 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Page;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.process.ProcessRunner;
@@ -105,6 +106,23 @@ final class Scene {
         return changes;
     }
 
+    /** Lends the workspace's one copy, and fills it. */
+    IsolatedJob isolate(String id) {
+        return new IsolatedJob(this, sandbox.workspace()).fill(id);
+    }
+
+    /** Runs the agent in a copy, and leaves its result held. */
+    Changes hold(String agent) {
+        try (IsolatedJob job = isolate(JOB)) {
+            job.sh(agent);
+            return job.copy.keep();
+        }
+    }
+
+    Undo land() {
+        return workspaces().copies().land(JOB);
+    }
+
     Undo undo(String... paths) {
         return ask(UndoRequest.of(JOB).withPaths(List.of(paths)));
     }
@@ -119,14 +137,28 @@ final class Scene {
 
     /** Stops dead after so many steps, if it has as many. */
     void killAfter(int steps, UndoRequest request) {
+        dyingAfter(steps).undo(JOB, request, new Cancellation());
+    }
+
+    /** False when the landing has fewer steps. */
+    boolean killsLandingAfter(int steps) {
+        try {
+            dyingAfter(steps).copies().land(JOB);
+            return false;
+        } catch (Refusal killed) {
+            assertThat(killed).hasMessageContaining("killed");
+            return true;
+        }
+    }
+
+    private Workspaces dyingAfter(int steps) {
         AtomicInteger left = new AtomicInteger(steps);
         Runnable kill = () -> {
             if (left.getAndDecrement() == 0) {
                 throw new IllegalStateException("killed");
             }
         };
-        new Workspaces(sandbox.environment(), new ProcessRunner(sandbox.environment()), limits, kill)
-                .undo(JOB, request, new Cancellation());
+        return new Workspaces(sandbox.environment(), new ProcessRunner(sandbox.environment()), limits, kill);
     }
 
     Page diff(long offset, int maxBytes) {
@@ -166,7 +198,11 @@ final class Scene {
     }
 
     Map<String, String> files() {
-        Map<String, String> files = Files.exists(sandbox.workspace()) ? describe(sandbox.workspace()) : new TreeMap<>();
+        return withoutGit(sandbox.workspace());
+    }
+
+    static Map<String, String> withoutGit(Path directory) {
+        Map<String, String> files = Files.exists(directory) ? describe(directory) : new TreeMap<>();
         files.keySet().removeIf(path -> path.matches("(.*/)?\\.git(/.*)?"));
         return files;
     }

@@ -12,10 +12,11 @@ import java.util.stream.Stream;
 
 /** A client whose stand-in agent runs the shell lines of its task, and can tell of steps as Cursor does. */
 final class ScriptedWriter {
+    private final StandIn agent;
     private final McpClient client;
 
     ScriptedWriter(Sandbox sandbox) {
-        sandbox.cursor(StandIn.print(CursorStream.init()) + "eval \"$(sed -n 's/^\\$ //p' \"$CALL/stdin\")\"\n"
+        agent = sandbox.cursor(StandIn.print(CursorStream.init()) + "eval \"$(sed -n 's/^\\$ //p' \"$CALL/stdin\")\"\n"
                 + CursorStream.finishes("Done."));
         client = McpClient.start(sandbox);
     }
@@ -28,6 +29,10 @@ final class ScriptedWriter {
                 + script + "\n"
                 + StandIn.print(CursorStream.toolCompleted(
                         id, tool + "ToolCall", arguments, Jsons.object("success", Jsons.object())));
+    }
+
+    StandIn agent() {
+        return agent;
     }
 
     McpClient client() {

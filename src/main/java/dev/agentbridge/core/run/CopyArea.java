@@ -53,6 +53,7 @@ final class CopyArea implements WorkArea {
     static CopyArea open(Brief brief, RunningJob job, JobLocks.Held held, Lander lander, Copy copy) {
         CopyArea area = new CopyArea(job, held, lander, copy);
         job.report("copying the workspace");
+        Optional.ofNullable(brief.follows()).ifPresent(lander.workspaces().copies()::catchUp);
         area.unmerged = copy.fill(job.id(), brief.follows(), job.cancellation());
         job.keep(UNDER_WAY);
         return area;
@@ -158,13 +159,15 @@ final class CopyArea implements WorkArea {
     @Override
     public void close() {
         Changes last = changesSoFar();
+        job.keep(last);
         if (last.standing() == Changes.Standing.HELD
                 && last.recorded()
                 && last.files().isEmpty()) {
-            lander.workspaces().copies().settleEmpty(job.id());
-            last = last.withStanding(Changes.Standing.MADE);
+            job.warnings().attempt("close the empty result", () -> {
+                lander.workspaces().copies().settleEmpty(job.id());
+                job.keep(last.withStanding(Changes.Standing.MADE));
+            });
         }
-        job.keep(last);
     }
 
     private void changing() {

@@ -30,6 +30,8 @@ public record JobRunner(
         Starter starter,
         Lander lander) {
 
+    private static final String CANCELLED_EARLY = "The job was cancelled before its agent started.";
+
     /** Runs one agent once, as {@link AgentRunner} does. */
     public interface Starter {
         Ending run(Agent agent, Brief brief, Path directory, Observer observer, Cancellation cancellation);
@@ -67,7 +69,7 @@ public record JobRunner(
                 return job.current().withEnding(limit.get()).plusNotes(fallbacks.notes());
             }
             if (!held.acquire(job)) {
-                return job.current().endedAs(Status.CANCELLED, "The job was cancelled before its agent started.");
+                return job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
 
             Outcome outcome;
@@ -79,6 +81,12 @@ public record JobRunner(
                     next = attempts.after(next.get(), outcome);
                 } while (next.isPresent());
                 outcome = attempts.summedUp(outcome);
+            } catch (Refusal refusal) {
+                // A cancel also stops the filling of a copy.
+                if (!job.cancellation().isCancelled()) {
+                    throw refusal;
+                }
+                outcome = job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
             return outcome.withChanges(job.kept());
         }

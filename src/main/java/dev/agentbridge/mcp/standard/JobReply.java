@@ -79,7 +79,7 @@ final class JobReply {
             steps.add("if the changes are wrong, job_control with action undo takes them back.");
         }
         if (outcome.standing().canApply()) {
-            steps.add("job_control with action apply lands the changes as they are"
+            steps.add("job_control with action apply lands the changes if they merge"
                     + (outcome.canUndo() ? "." : ", and discard drops them."));
         }
         if (outcome.standing().canRedo()) {

@@ -1,0 +1,119 @@
+package dev.agentbridge.workspace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.testing.Sandbox;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** How a held result meets the user's files as they are by then. */
+class LandingTest {
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    private final Scene scene = new Scene(sandbox);
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        echo agent > a  | echo user > a                         | a
+        echo agent >> a | mv a renamed                          | a
+        rm a            | echo user >> a                        | a
+        echo agent > new | echo user > new                      | new
+        echo agent > .env | echo .env > .gitignore; echo key > .env | .env
+        echo agent > folder/new | mv folder ../away; ln -s ../away folder | folder
+        """)
+    void aConflictIsNamedAndNothingLands(String agent, String user, String path) {
+        scene.sh("mkdir folder; seq 9 | tee a folder/b > other; commit");
+        scene.hold(agent + "; echo agent > other");
+        scene.sh(user);
+        Map<String, String> found = scene.files();
+
+        Undo landing = scene.land();
+
+        assertThat(landing.status()).isEqualTo(Status.CONFLICT);
+        assertThat(Scene.paths(landing)).contains(path).doesNotContain("other");
+        assertThat(scene.files()).isEqualTo(found);
+        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.HELD);
+    }
+
+    @Test
+    void whatIsIgnoredIsNamedAndStaysBehindAndALargeFileLands() {
+        scene.sh("printf '.env\\nout\\n' > .gitignore; echo key > .env; commit");
+
+        Changes changes = scene.hold("echo other > .env; mkdir out; echo 1 > out/a; yes | head -c 11000000 > big");
+        scene.land();
+
+        assertThat(changes.notes()).anyMatch(note -> note.contains("never lands") && note.contains(".env"));
+        assertThat(scene.sh("cat .env; ls; wc -c < big")).isEqualTo("key\nbig\n11000000\n");
+        assertThat(scene.undo().result()).isEqualTo(Undo.Result.UNDONE);
+        assertThat(scene.sh("ls")).isEmpty();
+    }
+
+    @Test
+    void undoLeavesWhatTheUserHadChangedTheSameWay() {
+        scene.sh("echo 0 | tee both > agents");
+        scene.hold("echo 1 | tee both > agents");
+        scene.sh("echo 1 > both");
+
+        scene.land();
+        scene.undo();
+
+        assertThat(scene.sh("cat both agents")).isEqualTo("1\n0\n");
+    }
+
+    @Test
+    void aResetPastTheUsersUncommittedWorkLandsOnlyWhenAccepted() {
+        scene.sh("echo 1 > a; commit; echo unsaved >> a; echo mine > notes");
+        Map<String, String> found = scene.files();
+        scene.hold("git reset -q --hard HEAD~1; echo new > b");
+
+        assertThat(Scene.paths(scene.land())).containsExactly("a", "notes");
+        assertThat(scene.files()).isEqualTo(found);
+
+        scene.workspaces().copies().accept(Scene.JOB);
+        assertThat(scene.land().result()).isEqualTo(Undo.Result.APPLIED);
+        assertThat(scene.sh("ls")).isEqualTo("a\nb\n");
+    }
+
+    @Test
+    void aCopyThatTheAgentDeletedDeletesNothing() {
+        scene.sh("echo 1 > a; commit");
+
+        Changes changes = scene.hold("rm -rf \"$PWD\"");
+        scene.land();
+
+        assertThat(changes.recorded()).isFalse();
+        assertThat(scene.sh("cat a")).isEqualTo("1\n");
+    }
+
+    @Test
+    void aLandingThatIsKilledAtAnyStepCanBeTakenBack() {
+        scene.sh("mkdir old; seq 9 | tee merged gone swapped > old/a; commit");
+        scene.hold(
+                "echo agent >> merged; rm gone swapped; mkdir swapped; echo 1 > swapped/in; mv old new; ln -s merged link");
+        scene.sh("sed -i 1s/1/user/ merged");
+        Map<String, String> found = scene.files();
+
+        int steps = 0;
+        while (scene.killsLandingAfter(steps)) {
+            assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.PARTLY_LANDED);
+            assertThatThrownBy(() -> scene.workspaces().copies().discard(Scene.JOB))
+                    .hasMessageContaining("Undo it first");
+            assertThat(scene.undo().status()).isEqualTo(Status.OK);
+            assertThat(scene.files()).as("after %d steps", steps++).isEqualTo(found);
+        }
+        Map<String, String> landed = scene.files();
+        scene.undo();
+
+        assertThat(steps).isGreaterThan(5);
+        assertThat(landed.get("merged")).contains("user", "agent");
+        assertThat(scene.files()).isEqualTo(found);
+    }
+}
