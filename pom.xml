@@ -28,7 +28,6 @@
     <test.jvm.flags>-XX:TieredStopAtLevel=1</test.jvm.flags>
     <!-- Profiles switch these steps on by giving them a phase. -->
     <npm.phase>none</npm.phase>
-    <python.phase>none</python.phase>
     <harness.phase>none</harness.phase>
   </properties>
 
@@ -291,28 +290,6 @@
             </configuration>
           </execution>
           <execution>
-            <id>python</id>
-            <phase>${python.phase}</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>python3</executable>
-              <commandlineArgs>-m venv target/python</commandlineArgs>
-            </configuration>
-          </execution>
-          <execution>
-            <id>python-wheels</id>
-            <phase>${python.phase}</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${project.build.directory}/python/bin/pip</executable>
-              <commandlineArgs>download --quiet --dest=target/python/wheels setuptools==75.8.0 wheel==0.45.1</commandlineArgs>
-            </configuration>
-          </execution>
-          <execution>
             <id>harness</id>
             <phase>${harness.phase}</phase>
             <goals>
@@ -406,7 +383,6 @@
       <id>interop</id>
       <properties>
         <npm.phase>pre-integration-test</npm.phase>
-        <python.phase>pre-integration-test</python.phase>
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3
           @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @biomejs/biome@2.3.8

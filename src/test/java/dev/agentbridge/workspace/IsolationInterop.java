@@ -7,19 +7,28 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Private copies with the real npm, pip and Claude Code. */
 class IsolationInterop {
-    private static final Path PYTHON = Path.of("target/python").toAbsolutePath();
+    /** Makes an editable install as flit and hatchling do, by a path file, so that pip needs no index. */
+    private static final String BUILD_BACKEND = """
+            import os, zipfile
+            def build_editable(folder, *unused):
+                name = "sums-1-py3-none-any.whl"
+                with zipfile.ZipFile(os.path.join(folder, name), "w") as wheel:
+                    wheel.writestr("sums.pth", os.path.abspath("src"))
+                    wheel.writestr("sums-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: sums\\nVersion: 1")
+                    wheel.writestr("sums-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true")
+                    wheel.writestr("sums-1.dist-info/entry_points.txt", "[console_scripts]\\ncheck = sums:check")
+                    wheel.writestr("sums-1.dist-info/RECORD", "")
+                return name
+            """;
 
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -46,25 +55,19 @@ class IsolationInterop {
                 "npm ci --no-audit; echo >> node_modules/.package-lock.json");
     }
 
-    /** Setuptools writes a path file for the first layout, and a finder module for the second. */
-    @ParameterizedTest
-    @CsvSource({"src/sums, ''", "lib, 'package-dir = {sums = \"lib\"}'"})
-    void aBrokenEditableInstallFailsTheCheckAndStaysInTheCopy(String folder, String layout) {
-        sandbox.set("PIP_NO_INDEX", 1)
-                .set("PIP_FIND_LINKS", PYTHON.resolve("wheels"))
-                .set("PIP_CONFIG_FILE", "/dev/null");
+    @Test
+    void aBrokenEditableInstallFailsTheCheckAndStaysInTheCopy() {
+        sandbox.set("PIP_NO_INDEX", 1).set("PIP_CONFIG_FILE", "/dev/null");
+        sandbox.write("backend.py", BUILD_BACKEND);
         sandbox.write(
-                "pyproject.toml",
-                "[project]\nname = 'sums'\nversion = '1'\nscripts = {check = 'sums:check'}\n[tool.setuptools]\n"
-                        + layout);
-        sandbox.write(folder + "/__init__.py", "def add(a, b): return a + b\ndef check(): assert add(2, 3) == 5\n");
-        scene.sh("printf '.venv\\n*.egg-info\\n__pycache__\\n' > .gitignore; "
-                + StandIn.quote(PYTHON.resolve("bin/python"))
-                + " -m venv .venv; .venv/bin/pip -q install -e .; .venv/bin/check; commit");
+                "pyproject.toml", "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']\n");
+        sandbox.write("src/sums.py", "def add(a, b): return a + b\ndef check(): assert add(2, 3) == 5\n");
+        scene.sh(
+                "printf '.venv\\n__pycache__\\n' > .gitignore; python3 -m venv .venv; .venv/bin/pip -q install -e .; .venv/bin/check; commit");
         sandbox.set("PATH", sandbox.workspace().resolve(".venv/bin") + ":/usr/bin:/bin")
                 .set("VIRTUAL_ENV", sandbox.workspace().resolve(".venv"));
 
-        assertOnlyTheCopyBreaks(folder + "/__init__.py", "check", ". .venv/bin/activate; pip -q uninstall -y sums");
+        assertOnlyTheCopyBreaks("src/sums.py", "check", ". .venv/bin/activate; pip -q uninstall -y sums");
     }
 
     @Test
