@@ -84,6 +84,10 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-toml</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>2.0.8</version>
@@ -386,6 +390,7 @@
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3
           @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @biomejs/biome@2.3.8
+          @openai/codex@0.177.3 @google/gemini-cli@0.72.0
         </npm.packages>
       </properties>
       <build>

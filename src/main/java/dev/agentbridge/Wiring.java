@@ -9,6 +9,7 @@ import dev.agentbridge.mcp.compat.Toolset;
 import dev.agentbridge.vendor.Vendor;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.claude.Claude;
+import dev.agentbridge.vendor.codex.Codex;
 import dev.agentbridge.vendor.cursor.AgentLocal;
 import dev.agentbridge.vendor.cursor.Cursor;
 import java.util.List;
@@ -17,7 +18,7 @@ import java.util.function.IntSupplier;
 
 /** The one place that names the vendors. */
 public final class Wiring implements AutoCloseable {
-    public static final List<Vendor> VENDORS = List.of(Cursor.VENDOR, Claude.VENDOR, AgentLocal.VENDOR);
+    public static final List<Vendor> VENDORS = List.of(Cursor.VENDOR, Claude.VENDOR, Codex.VENDOR, AgentLocal.VENDOR);
 
     private static final int USUAL_CONCURRENCY = 4;
 

@@ -48,7 +48,7 @@ class ArchitectureTest {
 
     @Test
     void onlyTheWiringImportsAVendor() {
-        for (String vendor : List.of("..vendor.claude..", "..vendor.cursor..")) {
+        for (String vendor : List.of("..vendor.claude..", "..vendor.codex..", "..vendor.cursor..")) {
             noClasses()
                     .that()
                     .resideOutsideOfPackages(ROOT, vendor)

@@ -51,7 +51,7 @@ public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge
     private String command() {
         AgentHealth health = bridge.health(agent.name());
         boolean loggedOut = health.login() == AgentHealth.Login.NONE && agent.provider() == null;
-        if (!health.installed() || loggedOut) {
+        if (!health.installed() || loggedOut || health.isBroken()) {
             throw new Refusal(Objects.requireNonNullElse(health.fix(), "Install " + agent.name() + " and log in."));
         }
         return health.executable() + (health.version() == null ? "" : " " + health.version());

@@ -41,7 +41,7 @@ final class DoctorCommand implements Callable<Integer> {
         List<Finding> findings = new ArrayList<>();
         findings.add(Finding.ok("java", System.getProperty("java.version") + " at " + System.getProperty("java.home")));
         findings.add(RuntimeChecks.git(environment));
-        findings.addAll(RuntimeChecks.agents(bridge.health()));
+        findings.addAll(RuntimeChecks.agents(bridge.health(), invocation.vendors()));
         RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
         try (ProcessRunner processes = new ProcessRunner(environment)) {
             findings.addAll(new Hosts(invocation.vendors(), invocation.layout(), processes).check());

@@ -31,9 +31,9 @@ final class ModelsCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         List<Descriptor> askable = invocation.vendors().askable();
-        List<Descriptor> agents = askable.stream()
-                .filter(agent -> name == null || agent.name().equals(name))
-                .toList();
+        List<Descriptor> agents = name == null
+                ? invocation.vendors().listed(invocation.environment())
+                : Vendors.named(askable, name).stream().toList();
         if (agents.isEmpty()) {
             throw new WrongUsage("Name " + Excerpts.listed(Vendors.names(askable), "or") + ".");
         }

@@ -12,6 +12,7 @@ import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.vendor.Agents;
+import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.Finding;
 import java.nio.file.Files;
@@ -26,12 +27,18 @@ import java.util.Optional;
 final class RuntimeChecks {
     private RuntimeChecks() {}
 
-    /** One CLI is enough to be of use, so a missing one fails only when all are missing. */
-    static List<Finding> agents(List<AgentHealth> agents) {
-        boolean anyInstalled = agents.stream().anyMatch(AgentHealth::installed);
+    /** One CLI is enough to be of use, so a missing one fails only when all are missing. An optional one may be there unused. */
+    static List<Finding> agents(List<AgentHealth> agents, Vendors vendors) {
+        List<String> optional = Vendors.names(vendors.with(Descriptor.Trait.OPTIONAL));
+        long installed = agents.stream().filter(AgentHealth::installed).count();
+
         return agents.stream()
-                .map(agent ->
-                        agent(agent, anyInstalled && !agent.installed() ? Finding.Level.WARNING : Finding.Level.FAILED))
+                .map(agent -> {
+                    boolean needless = agent.installed()
+                            ? installed > 1 && optional.contains(agent.agent()) && !agent.isBroken()
+                            : installed > 0;
+                    return agent(agent, needless ? Finding.Level.WARNING : Finding.Level.FAILED);
+                })
                 .toList();
     }
 
@@ -97,10 +104,13 @@ final class RuntimeChecks {
         }
     }
 
-    private static Finding login(AgentHealth agent, Finding.Level whenLoggedOut) {
+    private static Finding login(AgentHealth agent, Finding.Level whenUnusable) {
         String name = agent.agent();
         String found =
                 Objects.requireNonNullElse(agent.version(), "unknown version") + " at " + agent.executable() + "; ";
+        if (agent.isBroken()) {
+            return new Finding(whenUnusable, name, found + "logged in, but it can't work here", agent.fix());
+        }
         return switch (agent.login()) {
             case SUBSCRIPTION ->
                 Finding.ok(
@@ -109,7 +119,7 @@ final class RuntimeChecks {
                                 + "subscription pays");
             case API_KEY -> Finding.ok(name, found + "logged in with an API key, whose account pays");
             case CLOUD_PROVIDER -> Finding.ok(name, found + "logged in; your cloud provider's account pays");
-            case NONE -> new Finding(whenLoggedOut, name, found + "not logged in", agent.fix());
+            case NONE -> new Finding(whenUnusable, name, found + "not logged in", agent.fix());
             case UNKNOWN ->
                 Finding.warning(
                         name,

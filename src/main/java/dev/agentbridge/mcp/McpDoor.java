@@ -11,6 +11,7 @@ import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.mcp.tool.Waiter;
+import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,9 +48,10 @@ public final class McpDoor {
     public static void serve(Environment environment, Terminal terminal, Bridge bridge) {
         Toolset toolset = Toolset.of(environment);
         Waiter waiter = new Waiter(bridge);
+        List<Descriptor> agents = bridge.vendors().listed(environment);
         List<Tool> tools = new ArrayList<>();
         if (toolset.hasStandardTools()) {
-            tools.addAll(StandardTools.create(bridge, waiter));
+            tools.addAll(StandardTools.create(agents, bridge, waiter));
         }
         if (toolset != Toolset.BRIDGE) {
             tools.addAll(CompatTools.create(environment, bridge, waiter));
@@ -59,9 +61,8 @@ public final class McpDoor {
                 client -> patience(environment, bridge.vendors(), client),
                 (tool, asked, reason) -> bridge.refuse(tool, asked.agent(), asked.access(), asked.taskChars(), reason)
                         .jobId());
-        UnaryOperator<String> instructions = client -> toolset.hasStandardTools()
-                ? StandardTools.instructions(bridge.vendors(), client)
-                : CompatTools.INSTRUCTIONS;
+        UnaryOperator<String> instructions = client ->
+                toolset.hasStandardTools() ? StandardTools.instructions(agents, client) : CompatTools.INSTRUCTIONS;
         StdioServer server = new StdioServer(terminal.in(), terminal.out(), toolbox, instructions);
         try {
             server.serve();

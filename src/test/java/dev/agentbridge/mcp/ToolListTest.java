@@ -99,4 +99,20 @@ class ToolListTest {
         McpDoor.serve(sandbox.environment(), terminal, new Wiring(Wiring.VENDORS).bridge(sandbox.environment()));
         return out.toString(UTF_8);
     }
+
+    @Test
+    void codexAddsItsToolOnlyWhereItIsInstalled() {
+        assertThat(reply()).doesNotContainIgnoringCase("codex");
+        sandbox.standIn("codex", "");
+
+        JsonNode tool = tools().get(2);
+
+        assertThat(tool.get("name").asText()).isEqualTo("ask_codex");
+        assertThat(tool.at("/inputSchema/properties").fieldNames())
+                .toIterable()
+                .contains("session_id", "files", "effort", "schema", "web")
+                .doesNotContain("max_budget_usd");
+        assertThat(reply()).contains("Each cursor, claude, codex or agent:model. Default cursor and claude");
+        assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(7500);
+    }
 }

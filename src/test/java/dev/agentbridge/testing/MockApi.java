@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A scripted Messages API on loopback, which lets the real Claude Code run offline. See the script for its turns. */
+/** A scripted model API on loopback, which lets a real CLI run offline. See each script for its turns. */
 public final class MockApi {
     private final Path requests;
     private final String url;
@@ -21,18 +21,24 @@ public final class MockApi {
 
     /** Starts the mock, and points the sandbox at the real Claude Code, the mock and a dummy key. */
     public static MockApi start(Sandbox sandbox, JsonNode... turns) throws IOException {
+        MockApi api = serve(sandbox, "mock-anthropic.mjs", turns);
+        sandbox.set("CLAUDE_CLI_PATH", RealPrograms.CLAUDE)
+                .set("ANTHROPIC_BASE_URL", api.url)
+                .set("ANTHROPIC_API_KEY", "dummy")
+                .set("CLAUDE_BRIDGE_USE_API_KEY", "1")
+                .set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+        return api;
+    }
+
+    /** Starts the mock in this test resource. */
+    public static MockApi serve(Sandbox sandbox, String mock, JsonNode... turns) throws IOException {
         Path directory = Files.createTempDirectory(sandbox.root(), "mock-api");
         Path script = Files.writeString(
                 directory.resolve("turns.json"), List.of(turns).toString());
         Path requests = Files.createFile(directory.resolve("requests.jsonl"));
-        Process server = sandbox.start(sandbox.command(
-                RealPrograms.script(sandbox, "mock-anthropic.mjs", script.toString(), requests.toString())));
+        Process server = sandbox.start(
+                sandbox.command(RealPrograms.script(sandbox, mock, script.toString(), requests.toString())));
         String url = "http://127.0.0.1:" + server.inputReader(UTF_8).readLine();
-        sandbox.set("CLAUDE_CLI_PATH", RealPrograms.CLAUDE)
-                .set("ANTHROPIC_BASE_URL", url)
-                .set("ANTHROPIC_API_KEY", "dummy")
-                .set("CLAUDE_BRIDGE_USE_API_KEY", "1")
-                .set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
         return new MockApi(requests, url);
     }
 

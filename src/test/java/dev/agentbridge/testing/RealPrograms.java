@@ -11,6 +11,8 @@ import java.util.stream.Stream;
 public final class RealPrograms {
     public static final Path NPM = Path.of("target/npm").toAbsolutePath();
     public static final Path CLAUDE = NPM.resolve("node_modules/.bin/claude");
+    public static final Path CODEX = NPM.resolve("node_modules/.bin/codex");
+    public static final Path GEMINI = NPM.resolve("node_modules/.bin/gemini");
 
     private RealPrograms() {}
 

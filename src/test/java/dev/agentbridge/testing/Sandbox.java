@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * A temporary home, a workspace and a cleared environment for one test. Register it with {@code @RegisterExtension}.
- * Both CLI variables start out naming a missing file, so a test can never reach the user's real ones.
+ * The CLI variables start out naming a missing file, so a test can never reach the user's real ones.
  */
 public final class Sandbox implements BeforeEachCallback, AfterEachCallback, AutoCloseable {
     public static final Path JAR = Path.of("target/bridge.jar").toAbsolutePath();
@@ -64,6 +64,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
         set("LC_ALL", "C.UTF-8");
         set("CURSOR_AGENT_BIN", bin().resolve("cursor-agent"));
         set("CLAUDE_CLI_PATH", bin().resolve("claude"));
+        set("CODEX_CLI_PATH", bin().resolve("codex"));
         return this;
     }
 

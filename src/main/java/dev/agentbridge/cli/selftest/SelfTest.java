@@ -27,7 +27,10 @@ public final class SelfTest {
             // Ctrl-C ends the JVM without closing these two.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, home), "self-test"));
             ServerConnection server = new ServerConnection(processes, home.server());
-            List<String> askTools = agents.stream().map(Descriptor::askTool).toList();
+            List<String> askTools = agents.stream()
+                    .filter(agent -> !agent.has(Descriptor.Trait.OPTIONAL))
+                    .map(Descriptor::askTool)
+                    .toList();
             new SelfTestChecks(home, server, askTools).play(finding -> {
                 if (!stopping) {
                     report.accept(finding);

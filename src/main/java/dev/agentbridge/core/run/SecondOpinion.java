@@ -67,8 +67,7 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         }
         for (Target reviewer : named) {
             if (!agents.names().contains(reviewer.agent())) {
-                String askable =
-                        String.join(", ", Vendors.names(agents.vendors().askable()));
+                String askable = String.join(", ", Vendors.names(agents.listed()));
                 throw new Refusal("reviewers: there is no agent \"" + Excerpts.oneLine(reviewer.agent(), 60)
                         + "\". Write " + askable + " or agent:model.");
             }

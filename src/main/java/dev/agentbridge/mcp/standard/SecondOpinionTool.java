@@ -8,6 +8,8 @@ import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Definition;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Observer;
@@ -19,7 +21,7 @@ import dev.agentbridge.vendor.Vendors;
 import java.util.List;
 
 /** {@code second_opinion}. Its read-only hint is what lets Claude Code call it in plan mode. */
-record SecondOpinionTool(Bridge bridge, Waiter waiter) implements Tool {
+record SecondOpinionTool(List<Descriptor> agents, Bridge bridge, Waiter waiter) implements Tool {
 
     private static final Parameter<String> QUESTION = required("question", Shape.TEXT, "With all the context it needs");
     private static final Parameter<String> DIFF =
@@ -54,7 +56,7 @@ record SecondOpinionTool(Bridge bridge, Waiter waiter) implements Tool {
     }
 
     private Parameter<List<String>> reviewers() {
-        List<String> all = Vendors.names(bridge.vendors().askable());
+        List<String> all = Vendors.names(agents);
         List<String> usual = Vendors.names(bridge.vendors().with(Descriptor.Trait.CHOSEN_BY_DEFAULT));
         String unnamed = all.size() == 2 && usual.equals(all) ? "both" : Excerpts.listed(usual, "and");
         return optional(

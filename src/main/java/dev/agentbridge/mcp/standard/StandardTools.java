@@ -5,7 +5,6 @@ import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.Vendors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,10 +23,10 @@ public final class StandardTools {
 
     private StandardTools() {}
 
-    public static String instructions(Vendors vendors, String client) {
+    public static String instructions(List<Descriptor> agents, String client) {
         StringBuilder words =
                 new StringBuilder("Hands work to another vendor's coding agent, on that vendor's subscription. ");
-        for (Descriptor agent : vendors.askable()) {
+        for (Descriptor agent : agents) {
             if (agent.ownsClient(client)) {
                 words.append(agent.askTool()
                         + " is the exception: it spends your own cap and starts cold, so it saves you nothing. ");
@@ -37,13 +36,12 @@ public final class StandardTools {
                         + (web ? ", and with web for research. " : ", never for web research. "));
             }
         }
-        return words + "Use second_opinion to hear from " + (vendors.askable().size() == 2 ? "both. " : "several. ")
-                + ADVICE;
+        return words + "Use second_opinion to hear from " + (agents.size() == 2 ? "both. " : "several. ") + ADVICE;
     }
 
-    public static List<Tool> create(Bridge bridge, Waiter waiter) {
+    public static List<Tool> create(List<Descriptor> agents, Bridge bridge, Waiter waiter) {
         List<Tool> tools = new ArrayList<>();
-        List<Descriptor> agents = bridge.vendors().askable();
+
         agents.forEach(agent -> tools.add(new AskTool(agent, text(agent), bridge, waiter)));
         for (Descriptor agent : agents) {
             String listing = text(agent).modelListing();
@@ -51,7 +49,7 @@ public final class StandardTools {
                 tools.add(new ListModelsTool(agent, listing, bridge));
             }
         }
-        tools.add(new SecondOpinionTool(bridge, waiter));
+        tools.add(new SecondOpinionTool(agents, bridge, waiter));
         tools.add(new JobResultTool(bridge, waiter));
         tools.add(new JobControlTool(bridge, waiter));
         tools.add(new StatusTool(bridge));
