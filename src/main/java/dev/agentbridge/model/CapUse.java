@@ -3,6 +3,7 @@ package dev.agentbridge.model;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,21 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
 
     public boolean isSpent() {
         return share >= 1;
+    }
+
+    /** Whether nothing is left of the plan for any model, until a known time. */
+    public boolean stopsThePlan() {
+        return isSpent() && resetsAt != null && (window.equals("five_hour") || window.equals("seven_day"));
+    }
+
+    /** A few words, with a time as {@code clock} words it. Empty when the window's length or end isn't known. */
+    public String pace(Instant now, Function<Instant, String> clock) {
+        if (isSpent()) {
+            return "used up";
+        }
+        return runsOutAt(now)
+                .map(end -> "at this pace, runs out " + clock.apply(end))
+                .orElse(resetsAt == null || length().isEmpty() ? "" : "on pace");
     }
 
     /** When the rest will be gone at the rate so far. Empty when it lasts until the reset, or it is too early to say. */

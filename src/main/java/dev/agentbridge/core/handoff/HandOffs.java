@@ -45,7 +45,9 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         for (Target target :
                 Stream.concat(settings().fallback().stream(), usual).toList()) {
             if (!target.agent().equals(host)) {
-                Optional<Refusal> refusal = objection.apply(target);
+                Optional<Refusal> refusal = objection
+                        .apply(target)
+                        .or(() -> runner.quotas().spentCap(target.agent()).map(Refusal::new));
                 if (refusal.isEmpty()) {
                     return target;
                 }

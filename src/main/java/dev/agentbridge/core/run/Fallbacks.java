@@ -93,6 +93,9 @@ final class Fallbacks {
         if (quotas.known(brief).isPresent()) {
             throw new Refusal("it is at its usage limit too.");
         }
+        quotas.spentCap(brief.agent()).ifPresent(reason -> {
+            throw new Refusal(reason);
+        });
         admitted.rules().checkRetention(agent, brief.model());
     }
 

@@ -25,6 +25,8 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
     /** The user may raise the limit or switch accounts, so even a far reset is tried again this soon. */
     private static final Duration LONGEST_MEMORY = Duration.ofMinutes(15);
 
+    private static final Duration FRESH_READING = Duration.ofMinutes(5);
+
     /** The ending that the brief would meet, if a limit is known to stand in its way. */
     public Optional<Ending> known(Brief brief) {
         return store.active(wholePlan(brief), clock.instant())
@@ -57,6 +59,28 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
         Instant latest = clock.instant().plus(LONGEST_MEMORY);
         Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
         warnings.attempt("store the limit", () -> store.save(new ActiveLimit(limited, until, resetsAt)));
+    }
+
+    /** Why to pass over an agent that wasn't asked for by name. One that was may have credit beyond its caps. */
+    public Optional<String> spentCap(String agent) {
+        return store.caps(agent, clock.instant()).stream()
+                .filter(CapUse::stopsThePlan)
+                .findFirst()
+                .map(cap -> agent + "'s " + cap.title() + " cap is used up until "
+                        + Excerpts.time(Objects.requireNonNull(cap.resetsAt())) + ".");
+    }
+
+    /** Asks each CLI that can tell, unless its last reading is fresh. */
+    public void refreshCaps() {
+        Instant stale = clock.instant().minus(FRESH_READING);
+        for (String agent : agents.names()) {
+            List<CapUse> caps = store.capsReadAt(agent).filter(stale::isBefore).isPresent()
+                    ? List.of()
+                    : agents.named(agent).caps();
+            if (!caps.isEmpty()) {
+                new Warnings().attempt("store the plan's usage", () -> store.saveCaps(agent, caps, clock.instant()));
+            }
+        }
     }
 
     public List<ActiveLimit> active() {
