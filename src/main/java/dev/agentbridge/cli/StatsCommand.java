@@ -45,6 +45,7 @@ final class StatsCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Path log = new Settings(invocation.environment()).logFile();
+        invocation.bridge().refreshCaps();
         try {
             Stats stats = Stats.read(log, since, ZoneId.systemDefault());
             LimitStore store = new LimitStore(invocation.environment().stateDirectory());

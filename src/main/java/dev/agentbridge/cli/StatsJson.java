@@ -32,7 +32,13 @@ final class StatsJson {
                 .forEach((window, reading) -> caps.putObject(window)
                         .put("share", reading.cap().share())
                         .put("as_of", reading.time().toString())
-                        .put("expired", reading.hasExpired(now)));
+                        .put("expired", reading.hasExpired(now))
+                        .put(
+                                "runs_out_at",
+                                reading.cap()
+                                        .runsOutAt(now)
+                                        .map(Instant::toString)
+                                        .orElse(null)));
         return node;
     }
 

@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.model.CapUse;
 import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.store.stats.Totals;
 import dev.agentbridge.text.Excerpts;
@@ -88,9 +89,14 @@ final class StatsReport {
                             shown(window).replace('_', '-'),
                             reading.cap().share() * 100,
                             reading.time().atZone(ZoneId.systemDefault()),
-                            reading.hasExpired(now) ? ", and reset since" : "")));
+                            reading.hasExpired(now) ? ", and reset since" : pace(reading.cap(), now))));
         });
         return String.join("\n", lines);
+    }
+
+    private static String pace(CapUse cap, Instant now) {
+        String pace = cap.pace(now, end -> format("%tF %<tR", end.atZone(ZoneId.systemDefault())));
+        return pace.isEmpty() ? "" : "; " + pace;
     }
 
     private static String chart(Stats stats) {

@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
         name = "status",
         description = {
             "Show each plan's caps, the limits in force, the running jobs and the copies' disk.",
-            "It starts no agent."
+            "It spends no tokens."
         })
 final class StatusCommand implements Callable<Integer> {
     private static final int BAR_WIDTH = 20;
@@ -45,8 +45,9 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Bridge bridge = invocation.bridge();
+        bridge.refreshCaps();
         BridgeState state = bridge.state();
-        List<Plan> plans = invocation.vendors().askable().stream()
+        List<Plan> plans = invocation.vendors().listed(invocation.environment()).stream()
                 .map(vendor -> new Plan(
                         vendor,
                         state.caps().getOrDefault(vendor.name(), List.of()),
@@ -95,16 +96,7 @@ final class StatusCommand implements Callable<Integer> {
                         + "░".repeat(BAR_WIDTH - filled)
                         + String.format(Locale.ROOT, " %3.0f%%", cap.share() * 100),
                 reset,
-                pace(cap));
-    }
-
-    private String pace(CapUse cap) {
-        if (cap.isSpent()) {
-            return "used up";
-        }
-        return cap.runsOutAt(invocation.now())
-                .map(end -> "at this pace, runs out " + invocation.localTime(end))
-                .orElse(cap.resetsAt() == null || cap.length().isEmpty() ? "" : "on pace");
+                cap.pace(invocation.now(), invocation::localTime));
     }
 
     private String line(ActiveLimit limit) {

@@ -285,6 +285,15 @@ public final class Bridge implements AutoCloseable {
         return agents.named(agent).health();
     }
 
+    /** Brings the stored caps up to date. It may run a CLI, so it can take seconds. */
+    public void refreshCaps() {
+        runner.quotas().refreshCaps();
+    }
+
+    public Instant now() {
+        return clock.instant();
+    }
+
     /** A broken setting or rules file is a {@link Refusal}. */
     public BridgeState state() {
         Rules user = policy.rulesFiles().user();

@@ -43,6 +43,7 @@ record StatusTool(Bridge bridge) implements Tool {
     }
 
     private String report(Call call) {
+        bridge.refreshCaps();
         BridgeState state = bridge.state();
         List<String> lines = new ArrayList<>();
         lines.add("agent-bridge " + Version.NUMBER);
@@ -65,7 +66,7 @@ record StatusTool(Bridge bridge) implements Tool {
         return String.join("\n", lines);
     }
 
-    private static List<String> agent(AgentHealth health, BridgeState state) {
+    private List<String> agent(AgentHealth health, BridgeState state) {
         String agent = health.agent();
         List<String> lines = new ArrayList<>();
         lines.add(agent + ": " + (health.installed() ? installation(health) : "not installed"));
@@ -74,8 +75,9 @@ record StatusTool(Bridge bridge) implements Tool {
         }
         lines.add("  default model: " + state.defaultModels().getOrDefault(agent, "the CLI's own"));
         for (CapUse cap : state.caps().getOrDefault(agent, List.of())) {
-            lines.add(
-                    "  " + cap.window() + " cap: " + Math.round(cap.share() * 100) + "% used" + resets(cap.resetsAt()));
+            String pace = cap.pace(bridge.now(), Excerpts::time);
+            lines.add("  " + cap.window() + " cap: " + Math.round(cap.share() * 100) + "% used" + resets(cap.resetsAt())
+                    + (pace.isEmpty() ? "" : "; " + pace));
         }
         state.limits().stream()
                 .filter(limit -> limit.target().agent().equals(agent))
