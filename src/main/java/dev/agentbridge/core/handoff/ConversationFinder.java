@@ -81,8 +81,8 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
         List<Path> newestFirst = files(host).in(directory, environment).stream()
                 .filter(file -> file.toString().endsWith(ENDING) && Files.isRegularFile(file))
                 .filter(file -> id == null
-                        ? sessions.find(idOf(file)).isEmpty()
-                        : idOf(file).equals(id))
+                        ? sessions.find(files(host).idOf(file)).isEmpty()
+                        : files(host).idOf(file).equals(id))
                 .sorted(Comparator.comparingLong(file -> -file.toFile().lastModified()))
                 .toList();
         Optional<UserConversation> scripted = Optional.empty();
@@ -91,8 +91,8 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
             if (digest.after(0).isEmpty() || !wasHeldIn(directory, digest)) {
                 continue;
             }
-            Optional<UserConversation> found =
-                    Optional.of(new UserConversation(host.descriptor(), idOf(file), directory, file, digest));
+            Optional<UserConversation> found = Optional.of(
+                    new UserConversation(host.descriptor(), files(host).idOf(file), directory, file, digest));
             if (digest.isTyped()) {
                 return found;
             }
@@ -118,11 +118,6 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
         return Objects.requireNonNull(vendor.host()).conversations().orElseThrow();
     }
 
-    private static String idOf(Path file) {
-        String name = String.valueOf(file.getFileName());
-        return name.substring(0, name.length() - ENDING.length());
-    }
-
     /** One pass over a file. */
     private final class Reading implements LineReader.Handler {
         private final Digest digest = new Digest(redaction);
@@ -140,7 +135,7 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
         }
 
         Reading of(Path file) throws IOException {
-            try (InputStream in = Files.newInputStream(file)) {
+            try (InputStream in = files(host).open(file, environment)) {
                 LineReader.read(in, MAX_LINE_BYTES, this);
             }
             Gist gist = digest.after(0);
