@@ -11,7 +11,8 @@ const WAIT = "Wait for the reset";
 const PERSONS_ORIGINS = ["composer", "bridge", "sdk"];
 const BRIDGE_COMMANDS = ["status", "jobs", "cancel", "undo", "redo", "apply", "discard"];
 const BRIDGE_USAGE = "[jobs | cancel | undo | redo | apply | discard] [ID]";
-const CURSOR_USAGE = "[--write] [--background] TASK";
+const DELEGATES = { cursor: "Cursor", codex: "Codex" };
+const DELEGATE_USAGE = "[--write] [--background] TASK";
 /** @type {Record<string, number>} */
 const WINDOW_HOURS = { five_hour: 5, seven_day: 168 };
 
@@ -99,14 +100,8 @@ export function register(on) {
     return result;
   });
 
-  on("command.run", { command: "cursor" }, async ($, e) => {
-    const [, flags = "", task = ""] = /^\s*((?:--(?:write|background)(?:\s+|$))*)(.*)$/s.exec(e.args) ?? [];
-    if (!task.trim() || /^--\w/.test(task)) return { text: `Usage: /cursor ${CURSOR_USAGE}`, exitCode: 2 };
-    const job = { agent: "cursor", write: flags.includes("--write"), background: flags.includes("--background"), task };
-    let text = "";
-    for await (const piece of run($, job)) text += piece;
-    return { text };
-  });
+  on("command.run", { command: "cursor" }, ($, e) => delegate($, "cursor", e.args));
+  on("command.run", { command: "codex" }, ($, e) => delegate($, "codex", e.args));
 
   on("command.run", { command: "bridge" }, async ($, e) => {
     const words = (e.args.trim() || "status").split(/\s+/);
@@ -121,6 +116,16 @@ export function register(on) {
     const range = ref === "--staged" ? [ref] : ["--", ref || "uncommitted"];
     return await command($, ["review", "--reviewer", "cursor", ...range]);
   });
+}
+
+/** @param {Engine} $ @param {string} agent @param {string} args */
+async function delegate($, agent, args) {
+  const [, flags = "", task = ""] = /^\s*((?:--(?:write|background)(?:\s+|$))*)(.*)$/s.exec(args) ?? [];
+  if (!task.trim() || /^--\w/.test(task)) return { text: `Usage: /${agent} ${DELEGATE_USAGE}`, exitCode: 2 };
+  const job = { agent, write: flags.includes("--write"), background: flags.includes("--background"), task };
+  let text = "";
+  for await (const piece of run($, job)) text += piece;
+  return { text };
 }
 
 /** Runs one of the jar's commands for people. @param {Engine} $ @param {string[]} words */
@@ -142,11 +147,13 @@ async function start($, interactive) {
   const home = `${await $.env.get("HOME")}/.agent-bridge`;
   if (delegated || !(await $.fs.exists(`${home}/bin/agent-bridge`))) return;
   Object.assign(session, { home, interactive, answeredAt: Date.now() });
-  await $.command.register({
-    name: "cursor",
-    description: "Give Cursor a task, with this conversation as context",
-    argumentHint: CURSOR_USAGE,
-  });
+  for (const [name, title] of Object.entries(DELEGATES)) {
+    await $.command.register({
+      name,
+      description: `Give ${title} a task, with this conversation as context`,
+      argumentHint: DELEGATE_USAGE,
+    });
+  }
   await $.command.register({
     name: "bridge",
     description: "Show the plans' caps and the jobs, or cancel, undo or redo one",
