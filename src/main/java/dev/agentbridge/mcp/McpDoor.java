@@ -13,6 +13,7 @@ import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
+import dev.agentbridge.vendor.host.ClientLimits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,12 @@ public final class McpDoor {
         return environment
                 .number("AGENT_BRIDGE_WAIT_SECONDS", 0, MAX_WAIT_SECONDS)
                 .map(Duration::ofSeconds)
-                .orElse(unlimited ? Call.UNLIMITED : DEFAULT_WAIT);
+                .orElse(
+                        unlimited
+                                ? Call.UNLIMITED
+                                : vendors.limitsOf(client)
+                                        .map(ClientLimits::longestWait)
+                                        .orElse(DEFAULT_WAIT));
     }
 
     /** Returns when the client has closed stdin or stdout, with every job ended. */
@@ -59,10 +65,18 @@ public final class McpDoor {
         Toolbox toolbox = new Toolbox(
                 tools,
                 client -> patience(environment, bridge.vendors(), client),
+                bridge.vendors()::limitsOf,
                 (tool, asked, reason) -> bridge.refuse(tool, asked.agent(), asked.access(), asked.taskChars(), reason)
                         .jobId());
-        UnaryOperator<String> instructions = client ->
-                toolset.hasStandardTools() ? StandardTools.instructions(agents, client) : CompatTools.INSTRUCTIONS;
+        UnaryOperator<String> instructions = client -> toolset.hasStandardTools()
+                ? StandardTools.instructions(
+                        agents,
+                        client,
+                        bridge.vendors()
+                                .limitsOf(client)
+                                .filter(ClientLimits::cutsInstructions)
+                                .isPresent())
+                : CompatTools.INSTRUCTIONS;
         StdioServer server = new StdioServer(terminal.in(), terminal.out(), toolbox, instructions);
         try {
             server.serve();

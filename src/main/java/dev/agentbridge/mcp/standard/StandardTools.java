@@ -23,9 +23,12 @@ public final class StandardTools {
 
     private StandardTools() {}
 
-    public static String instructions(List<Descriptor> agents, String client) {
-        StringBuilder words =
-                new StringBuilder("Hands work to another vendor's coding agent, on that vendor's subscription. ");
+    /** For a client that will cut them, the routing comes within the first 250 characters. */
+    public static String instructions(List<Descriptor> agents, String client, boolean willBeCut) {
+        StringBuilder words = new StringBuilder(
+                willBeCut
+                        ? "Delegates to other vendors' plans. "
+                        : "Hands work to another vendor's coding agent, on that vendor's subscription. ");
         for (Descriptor agent : agents) {
             if (agent.ownsClient(client)) {
                 words.append(agent.askTool()

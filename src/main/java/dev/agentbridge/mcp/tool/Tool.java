@@ -29,6 +29,11 @@ public interface Tool {
         return new Asked(null, null, 0);
     }
 
+    /** Whether the call may change files. */
+    default boolean mayWrite(Arguments arguments) {
+        return !definition().readOnly() && asked(arguments).access() != Access.READ;
+    }
+
     /** Words a call that ended before any job began. */
     default Reply rejection(Status status, String reason) {
         return Reply.of(status, reason, "status: " + status.wireName());
@@ -61,13 +66,16 @@ public interface Tool {
      * The circumstances of one call.
      *
      * @param patience how long it may wait for a job before it answers {@code running}
+     * @param longest the most that a caller may ask to wait, since its client would drop the call
      * @param cancellation fires when the client withdraws the request
      */
-    record Call(Duration patience, Cancellation cancellation) {
+    record Call(Duration patience, Duration longest, Cancellation cancellation) {
         public static final Duration UNLIMITED = Duration.ofDays(3650);
 
+        /** A tool that has no way to poll asks for {@link #UNLIMITED}, and gets it. */
         public Call withPatience(Duration other) {
-            return new Call(other, cancellation);
+            boolean tooLong = !other.equals(UNLIMITED) && other.compareTo(longest) > 0;
+            return new Call(tooLong ? longest : other, longest, cancellation);
         }
     }
 

@@ -7,7 +7,9 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.vendor.host.ClientLimits;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +23,11 @@ import org.slf4j.LoggerFactory;
  *
  * @param patience gives the wait for a client's name, and refuses while one of the door's settings is faulty
  */
-public record Toolbox(List<Tool> tools, Function<String, Duration> patience, RefusalLog refusals) {
+public record Toolbox(
+        List<Tool> tools,
+        Function<String, Duration> patience,
+        Function<String, Optional<ClientLimits>> limits,
+        RefusalLog refusals) {
     /** Hears of each call that the door itself turns down. */
     @FunctionalInterface
     public interface RefusalLog {
@@ -35,11 +41,12 @@ public record Toolbox(List<Tool> tools, Function<String, Duration> patience, Ref
                 .findFirst();
     }
 
-    public Pending start(Tool tool, Map<String, Object> sent, String client, Cancellation cancellation) {
+    public Pending start(
+            Tool tool, Map<String, Object> sent, String client, Map<String, Object> meta, Cancellation cancellation) {
         long began = System.nanoTime();
         Arguments arguments = new Arguments(tool.definition(), sent);
         Tool.Asked asked = tool.asked(arguments);
-        Pending pending = begin(tool, arguments, asked, client, cancellation);
+        Pending pending = begin(tool, arguments, asked, client, meta, cancellation);
         return progress -> {
             Reply reply = finish(tool, asked, pending, progress);
             return reply.meta().containsKey("durationMs")
@@ -48,9 +55,20 @@ public record Toolbox(List<Tool> tools, Function<String, Duration> patience, Ref
         };
     }
 
-    private Pending begin(Tool tool, Arguments arguments, Tool.Asked asked, String client, Cancellation cancellation) {
+    private Pending begin(
+            Tool tool,
+            Arguments arguments,
+            Tool.Asked asked,
+            String client,
+            Map<String, Object> meta,
+            Cancellation cancellation) {
         try {
-            Call call = new Call(patience.apply(client), cancellation);
+            Duration usual = patience.apply(client);
+            Optional<ClientLimits> limited = limits.apply(client);
+            // A user who has set a longer wait has raised the client's limit too.
+            Duration longest = limited.map(own -> Collections.max(List.of(own.longestWait(), usual)))
+                    .orElse(Call.UNLIMITED);
+            Call call = new Call(usual, longest, cancellation);
             // A definition may read the rules files, and only an unknown argument needs them all.
             List<String> ourNames = arguments.ignored().isEmpty()
                     ? List.of()
@@ -59,6 +77,10 @@ public record Toolbox(List<Tool> tools, Function<String, Duration> patience, Ref
                             .map(Parameter::name)
                             .toList();
             arguments.check(tool.definition().readOnly() || asked.access() == Access.READ, ourNames);
+            if (limited.isPresent() && limited.get().isReadOnly().test(meta) && tool.mayWrite(arguments)) {
+                throw new Refusal(
+                        "Your own sandbox is read-only, so nothing may write for you. Use plan mode, or ask the user to let you write.");
+            }
             Pending pending = tool.start(arguments, call);
             return progress -> {
                 Reply reply = pending.finish(progress);

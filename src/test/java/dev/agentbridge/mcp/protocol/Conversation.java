@@ -23,6 +23,7 @@ import java.io.PrintStream;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
 
@@ -56,6 +57,7 @@ final class Conversation implements AutoCloseable {
                     clients.add(client);
                     return Call.UNLIMITED;
                 },
+                client -> Optional.empty(),
                 (name, attempt, reason) -> {
                     refusals.add(reason);
                     return "job";
