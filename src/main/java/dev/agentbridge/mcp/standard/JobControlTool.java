@@ -48,6 +48,11 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
     }
 
     @Override
+    public boolean mayWrite(Arguments arguments) {
+        return !"cancel".equals(arguments.word(ACTION));
+    }
+
+    @Override
     public Pending start(Arguments arguments, Call call) {
         String id = arguments.get(JobResultTool.JOB_ID).strip();
         UndoRequest request = new UndoRequest(
