@@ -68,7 +68,7 @@ record ClassArchive(
         Files.write(
                 scratch.resolve("training.sh"), Resources.script("training.sh").getBytes(UTF_8));
         List<String> training = new ArrayList<>(List.of("training.sh", "./launcher.sh"));
-        vendors.askable()
+        vendors.alwaysListed()
                 .forEach(agent -> training.add(String.join(
                         ":", agent.name(), agent.askTool(), agent.executable().variable())));
         run(scratch, "", training);

@@ -123,7 +123,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                     record.put(Section.CLIS, setup.cli().get(), executable.name());
                 }
                 report.accept(Finding.ok(executable.name(), setup.cli().get().toString()));
-            } else {
+            } else if (!vendor.descriptor().has(Descriptor.Trait.OPTIONAL)) {
                 report.accept(Finding.skipped(
                         executable.name(),
                         "not found, so skipped",
