@@ -56,8 +56,9 @@ class NewVendorIT {
     void canBeAskedFromATerminal() {
         assertThat(run("ask", "acme", "Hello.").stdout()).isEqualTo("Acme 1.2.3 here.\n");
         assertThat(acme.call(1).stdin()).isEqualTo("Hello.");
-        assertThat(run("ask", "--help").stdout()).contains("ask cursor|claude|acme");
-        assertThat(run("ask", "cursor", "--effort", "low", "Hello.").stderr()).contains("for claude and acme only");
+        assertThat(run("ask", "--help").stdout()).contains("ask cursor|claude|codex|acme");
+        assertThat(run("ask", "cursor", "--effort", "low", "Hello.").stderr())
+                .contains("for claude, codex and acme only");
     }
 
     @Test

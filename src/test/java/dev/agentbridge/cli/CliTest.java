@@ -55,12 +55,12 @@ class CliTest {
             docter                             | doctor
             --live                             | goes with --self-test
             ask cursor                         | TASK
-            ask gemini hi                      | Name cursor or claude
+            ask gemini hi                      | Name cursor, claude or codex
             ask cursor --wrte hi               | Unknown option: '--wrte'
             ask cursor --wrte                  | Unknown option: '--wrte'
             ask cursor two words               | Put it in quotes
             ask cursor --timeout 0 hi          | 1 to 3600
-            ask cursor --web hi                | claude only
+            ask cursor --web hi                | claude and codex only
             ask claude --max-budget-usd 0 hi   | above 0
             jobs --diff                        | need a job id
             redo --all                         | Unknown option
