@@ -27,7 +27,7 @@ import java.util.Optional;
 final class RuntimeChecks {
     private RuntimeChecks() {}
 
-    /** One CLI is enough to be of use, so a missing one fails only when all are missing. An optional one may be there unused. */
+    /** One CLI is enough to be of use, so beside it a missing one, or an optional one that is logged out, only warns. */
     static List<Finding> agents(List<AgentHealth> agents, Vendors vendors) {
         List<String> optional = Vendors.names(vendors.with(Descriptor.Trait.OPTIONAL));
         long installed = agents.stream().filter(AgentHealth::installed).count();
