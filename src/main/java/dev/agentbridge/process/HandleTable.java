@@ -2,13 +2,13 @@ package dev.agentbridge.process;
 
 import java.util.List;
 
-/** The process table on Windows, which has parents but no groups. */
+/** The last resort: what the JDK lists, which has parents but no groups or tags. */
 final class HandleTable implements ProcessTable {
     @Override
     public List<Row> candidates(Root root) {
         return ProcessHandle.allProcesses()
                 .map(process -> new Row(
-                        process.pid(), process.parent().map(ProcessHandle::pid).orElse(0L), 0))
+                        process.pid(), process.parent().map(ProcessHandle::pid).orElse(0L), 0, false))
                 .toList();
     }
 }

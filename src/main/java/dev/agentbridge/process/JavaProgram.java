@@ -20,6 +20,8 @@ public final class JavaProgram {
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Xmx64m",
+                // Both sides must read the same process table.
+                "-D" + Platform.MAC_PROPERTY + "=" + Platform.IMITATES_MAC,
                 "-cp",
                 ownJar().toString(),
                 mainClass);

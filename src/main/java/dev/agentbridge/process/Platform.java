@@ -14,6 +14,11 @@ import java.util.Optional;
 record Platform(ProcessTable table, List<String> newGroup, Optional<Path> prlimit) {
     static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
 
+    /** The system property with which tests on Linux do without what a Mac lacks. */
+    static final String MAC_PROPERTY = "agentbridge.imitateMac";
+
+    static final boolean IMITATES_MAC = Boolean.getBoolean(MAC_PROPERTY);
+
     private static final String PERL_SETSID = "use POSIX (); POSIX::setsid(); exec {$ARGV[0]} @ARGV;"
             + " print STDERR qq(Can't run $ARGV[0]: $!\\n); exit 127";
 
@@ -22,6 +27,9 @@ record Platform(ProcessTable table, List<String> newGroup, Optional<Path> prlimi
         if (WINDOWS) {
             return new Platform(table, List.of(), Optional.empty());
         }
+        if (IMITATES_MAC) {
+            return new Platform(table, perlGroup(environment), Optional.empty());
+        }
         List<String> newGroup = Executables.system("setsid", environment)
                 .map(setsid -> List.of(setsid.toString()))
                 .orElseGet(() -> perlGroup(environment));
@@ -29,10 +37,10 @@ record Platform(ProcessTable table, List<String> newGroup, Optional<Path> prlimi
                 table, newGroup, Executables.system("prlimit", environment).filter(LimitMark::works));
     }
 
-    /** For macOS, which has no {@code setsid} program. */
+    /** For macOS, which has no {@code setsid} program. Under -t, Perl ignores the PERL5OPT and PERL5LIB that it hands on. */
     static List<String> perlGroup(Environment environment) {
         return Executables.system("perl", environment)
-                .map(perl -> List.of(perl.toString(), "-e", PERL_SETSID, "--"))
+                .map(perl -> List.of(perl.toString(), "-t", "-X", "-e", PERL_SETSID, "--"))
                 .orElse(List.of());
     }
 }

@@ -44,7 +44,8 @@ final class ProcTable implements ProcessTable {
                 if (!isRunning(stat)) {
                     missedOne = true;
                 } else if (Long.parseLong(stat[STARTED]) >= root.started()) {
-                    rows.add(new Row(pid, Long.parseLong(stat[PARENT]), Long.parseLong(stat[SESSION])));
+                    rows.add(new Row(
+                            pid, Long.parseLong(stat[PARENT]), Long.parseLong(stat[SESSION]), carries(pid, root)));
                 }
             }
         }
@@ -69,9 +70,9 @@ final class ProcTable implements ProcessTable {
         return true;
     }
 
-    @Override
-    public boolean carries(long pid, long tag) {
-        return LimitMark.of(pid).orElse(0) == tag || read(pid + "/environ").contains(Root.TAG_VARIABLE + "=" + tag);
+    private static boolean carries(long pid, Root root) {
+        return LimitMark.of(pid).orElse(0) == root.tag()
+                || read(pid + "/environ").contains(root.tagSetting());
     }
 
     @Override

@@ -9,11 +9,14 @@ import java.util.List;
 interface ProcessTable {
     long UNKNOWN = -1;
 
-    /** {@code group} is the session or process group, or 0 where there is no such thing. */
-    record Row(long pid, long parent, long group) {}
+    /**
+     * @param group the session or process group, or 0 where there is no such thing
+     * @param tagged whether it carries the tag of the run that was asked about
+     */
+    record Row(long pid, long parent, long group, boolean tagged) {}
 
     static ProcessTable detect() {
-        if (Files.exists(Path.of("/proc/self/stat"))) {
+        if (Files.exists(Path.of("/proc/self/stat")) && !Platform.IMITATES_MAC) {
             return new ProcTable();
         }
         return Files.isExecutable(Path.of(PsTable.PS)) ? new PsTable() : new HandleTable();
@@ -37,12 +40,8 @@ interface ProcessTable {
                 .orElse("");
     }
 
-    /** Whether {@link #carries} works, so that a process can still be found after its parent has gone. */
+    /** Whether every tag shows, so that a process can still be found after its parent has gone. */
     default boolean seesTags() {
-        return false;
-    }
-
-    default boolean carries(long pid, long tag) {
         return false;
     }
 

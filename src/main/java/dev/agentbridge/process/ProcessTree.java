@@ -67,6 +67,8 @@ final class ProcessTree {
                 handle(pid).ifPresent(ProcessHandle::destroy);
             }
         });
+        // Whatever the table has failed to list.
+        handle(root.pid()).ifPresent(ProcessHandle::destroyForcibly);
         return left.isEmpty()
                 ? left
                 : repeat(() -> KILLING, pid -> handle(pid).ifPresent(ProcessHandle::destroyForcibly));
@@ -128,9 +130,7 @@ final class ProcessTree {
     }
 
     private boolean showsMembership(Row row) {
-        return isKnown(row.pid())
-                || (groupIsOurs && root.madeGroup(row.group()))
-                || table.carries(row.pid(), root.tag());
+        return isKnown(row.pid()) || (groupIsOurs && root.madeGroup(row.group())) || row.tagged();
     }
 
     /** Whatever the signs say, a run can't have started this JVM or anything older than itself. */

@@ -5,28 +5,100 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** The process table on macOS and the BSDs, which have no {@code /proc}. */
-final class PsTable implements ProcessTable {
+/**
+ * The process table on macOS and the BSDs, which have no {@code /proc}. macOS hides the variables of its own programs,
+ * such as {@code sh} and {@code sleep}, so their tags don't show.
+ *
+ * @param describe the JDK's way, which throws on macOS for a process that is exiting or that a sandbox hides
+ */
+record PsTable(String program, Function<ProcessHandle, ProcessHandle.Info> describe) implements ProcessTable {
     static final String PS = "/bin/ps";
 
-    private static final Pattern ROW = Pattern.compile("(?m)^ *([0-9]+) +([0-9]+) +([0-9]+) +[^Z ]");
+    private static final Pattern ROW = Pattern.compile("(?md)^ *([0-9]+) +([0-9]+) +([0-9]+) +[^Z ](.*)");
+
+    PsTable() {
+        this(PS, ProcessHandle::info);
+    }
 
     @Override
     public List<Row> candidates(Root root) {
-        ProcessBuilder ps = new ProcessBuilder(PS, "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat=")
-                .redirectError(Redirect.DISCARD);
+        // Without a dash, "e" adds each process's variables on every system.
+        String listing = ps("axeww", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat=", "-o", "command=");
+        List<Row> rows = ROW.matcher(listing)
+                .results()
+                .map(row -> new Row(
+                        Long.parseLong(row.group(1)),
+                        Long.parseLong(row.group(2)),
+                        Long.parseLong(row.group(3)),
+                        row.group(4).contains(root.tagSetting())))
+                .toList();
+        boolean whole = rows.stream()
+                .anyMatch(row -> row.pid() == ProcessHandle.current().pid());
+        return whole ? rows : new HandleTable().candidates(root);
+    }
+
+    /** In seconds, which is all that {@code ps} tells. */
+    @Override
+    public long startOf(long pid) {
+        try {
+            return info(pid)
+                    .flatMap(ProcessHandle.Info::startInstant)
+                    .map(Instant::getEpochSecond)
+                    .orElse(UNKNOWN);
+        } catch (RuntimeException e) {
+            return parseStart(column("lstart=", pid));
+        }
+    }
+
+    @Override
+    public String commandLine(long pid) {
+        try {
+            return info(pid)
+                    .flatMap(info -> info.commandLine().or(info::command))
+                    .orElse("");
+        } catch (RuntimeException e) {
+            return column("command=", pid);
+        }
+    }
+
+    private Optional<ProcessHandle.Info> info(long pid) {
+        return ProcessHandle.of(pid).map(describe);
+    }
+
+    private static long parseStart(String text) {
+        try {
+            return LocalDateTime.parse(text, DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss yyyy", Locale.US))
+                    .toEpochSecond(ZoneOffset.UTC);
+        } catch (DateTimeParseException gone) {
+            return UNKNOWN;
+        }
+    }
+
+    private String column(String name, long pid) {
+        return ps("-ww", "-o", name, "-p", Long.toString(pid)).strip();
+    }
+
+    /** Nothing when it can't be started. */
+    private String ps(String... arguments) {
+        ProcessBuilder ps = new ProcessBuilder(program).redirectError(Redirect.DISCARD);
+        ps.command().addAll(List.of(arguments));
         ps.environment().clear();
+        ps.environment().put("TZ", "UTC0");
         try (InputStream listing = ps.start().getInputStream()) {
-            return ROW.matcher(new String(listing.readAllBytes(), UTF_8))
-                    .results()
-                    .map(row -> new Row(
-                            Long.parseLong(row.group(1)), Long.parseLong(row.group(2)), Long.parseLong(row.group(3))))
-                    .toList();
+            return new String(listing.readAllBytes(), UTF_8);
         } catch (IOException cannotFork) {
-            return new HandleTable().candidates(root);
+            return "";
         }
     }
 }

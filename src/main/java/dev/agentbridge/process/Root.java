@@ -22,6 +22,11 @@ record Root(long tag, long forks, long pid, long started, long group) {
         return new Root(tag, forks, newPid, startTime, leadsGroup ? newPid : 0);
     }
 
+    /** As it stands in a process's environment. */
+    String tagSetting() {
+        return TAG_VARIABLE + "=" + tag;
+    }
+
     /** Never true of 0, which stands for "no group" and is also the session of whatever init starts directly. */
     boolean madeGroup(long id) {
         return group != 0 && id == group;

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @EnabledOnOs(OS.LINUX)
 class NoOrphansIT {
@@ -29,28 +30,29 @@ class NoOrphansIT {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
-    @Test
-    void aTimeoutACancelAndTheEndOfStdinLeaveNothing() throws IOException {
-        McpClient client = McpClient.start(sandbox);
+    @ParameterizedTest
+    @EnumSource(names = {"LINUX", "MACOS"})
+    void aTimeoutACancelAndTheEndOfStdinLeaveNothing(Systems system) throws IOException {
+        McpClient client = system.client(sandbox);
 
         // On a busy machine, a second may not be enough to start the whole family.
         Family timedOut;
         int seconds = 1;
         do {
-            timedOut = hangingAgent();
+            timedOut = hangingAgent(system);
             assertThat(client.call("ask_cursor", "task", "hang", "timeout_seconds", seconds++)
                             .status())
                     .isEqualTo("timed_out");
         } while (!timedOut.hasStarted());
         assertThat(timedOut.alive()).isEmpty();
 
-        Family cancelled = hangingAgent();
+        Family cancelled = hangingAgent(system);
         int request = client.send("ask_cursor", "task", "hang until cancelled");
         cancelled.awaitStart();
         client.cancel(request);
         cancelled.awaitEnd();
 
-        Family abandoned = hangingAgent();
+        Family abandoned = hangingAgent(system);
         client.send("ask_cursor", "task", "hang until the client leaves");
         abandoned.awaitStart();
         List<ProcessHandle> everything = client.peer().process().descendants().toList();
@@ -61,13 +63,13 @@ class NoOrphansIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"INT", "TERM"})
-    void aSignalToTheServerLeavesNothing(String signal) throws IOException {
+    @CsvSource({"INT,LINUX", "TERM,LINUX", "TERM,MACOS"})
+    void aSignalToTheServerLeavesNothing(String signal, Systems system) throws IOException {
         // A build that runs in the background hands down an ignored SIGINT, which a JVM would go on ignoring.
         assumeTrue(run("env", "--default-signal=INT", "true") == 0, "env can reset a signal");
-        ProcessBuilder server = sandbox.jar();
+        ProcessBuilder server = system.server(sandbox);
         server.command().addAll(0, List.of("env", "--default-signal=INT"));
-        Family family = hangingAgent();
+        Family family = hangingAgent(system);
         McpClient client = McpClient.start(sandbox, server, "test-client");
         client.send("ask_cursor", "task", "hang");
         family.awaitStart();
@@ -79,15 +81,16 @@ class NoOrphansIT {
         assertThat(family.alive()).isEmpty();
     }
 
-    @Test
-    void killingTheServerWithItsWholeGroupLeavesOnlyAFinishedRunsWorker() throws IOException {
+    @ParameterizedTest
+    @EnumSource(names = {"LINUX", "MACOS"})
+    void killingTheServerWithItsWholeGroupLeavesOnlyAFinishedRunsWorker(Systems system) throws IOException {
         sandbox.set("PATH", sandbox.bin());
         StandIn cursor = agent(WORKER + CursorStream.answers("done"));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = system.client(sandbox);
         assertThat(client.call("ask_cursor", "task", "finish").status()).isEqualTo("ok");
         List<Family> families = new ArrayList<>();
         for (String task : List.of("hang", "hang as well")) {
-            Family family = hangingAgent();
+            Family family = hangingAgent(system);
             client.send("ask_cursor", "task", task);
             family.awaitStart();
             families.add(family);
@@ -105,12 +108,13 @@ class NoOrphansIT {
         assertThat(Waits.isRunning(worker(cursor.call(1)))).isTrue();
     }
 
-    @Test
-    void theAnswerArrivesWhenTheCliLingersOrAChildHoldsItsStdout() throws IOException {
-        McpClient client = McpClient.start(sandbox);
+    @ParameterizedTest
+    @EnumSource(names = {"LINUX", "MACOS"})
+    void theAnswerArrivesWhenTheCliLingersOrAChildHoldsItsStdout(Systems system) throws IOException {
+        McpClient client = system.client(sandbox);
         int call = 0;
         for (String ending : List.of("sleep 120", "exit 0")) {
-            Family family = Family.widest(sandbox);
+            Family family = system.family(sandbox);
             StandIn cursor = agent(WORKER + family.script() + CursorStream.answers("done") + ending);
 
             McpClient.Result result = client.call("ask_cursor", "task", ending);
@@ -129,8 +133,8 @@ class NoOrphansIT {
         assertThat(McpClient.start(sandbox).call("list_cursor_models").answer()).contains("composer-2");
     }
 
-    private Family hangingAgent() throws IOException {
-        Family family = Family.widest(sandbox);
+    private Family hangingAgent(Systems system) throws IOException {
+        Family family = system.family(sandbox);
         agent(StandIn.print(CursorStream.init()) + family.script() + "wait");
         return family;
     }

@@ -6,6 +6,7 @@ import static dev.agentbridge.process.Scripts.sh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Exit.Cause;
 import dev.agentbridge.testing.Sandbox;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -158,14 +160,59 @@ class ProcessTreeTest {
         Process stranger = sandbox.start(sandbox.command(List.of("sleep", "120")));
         long ownPid = ProcessHandle.current().pid();
         long runPid = Integer.MAX_VALUE;
-        ProcessTable groupless = root -> List.of(new ProcessTable.Row(stranger.pid(), ownPid, 0));
-        ProcessTable inGroup = root -> List.of(new ProcessTable.Row(stranger.pid(), ownPid, runPid));
+        ProcessTable groupless = root -> List.of(new ProcessTable.Row(stranger.pid(), ownPid, 0, false));
+        ProcessTable inGroup = root -> List.of(new ProcessTable.Row(stranger.pid(), ownPid, runPid, false));
         long started = groupless.startOf(stranger.pid());
 
         new ProcessTree(groupless, Root.planned(groupless).startedAs(runPid, started, false)).end(() -> Duration.ZERO);
         new ProcessTree(inGroup, Root.planned(inGroup).startedAs(runPid, started + 1, true)).end(() -> Duration.ZERO);
 
         assertThat(Waits.isRunning(stranger.pid())).isTrue();
+    }
+
+    @Test
+    void onAMacAJdkThatCannotDescribeAProcessLeavesItToPs() throws IOException {
+        PsTable table = new PsTable(PsTable.PS, process -> {
+            throw new RuntimeException("Input/output error");
+        });
+
+        assertThat(endOn(table, Family.TAGGED).ended()).contains("sleep 120");
+    }
+
+    @Test
+    void onAMacAPsThatPrintsNothingLeavesItToTheJdk() throws IOException {
+        endOn(new PsTable("/bin/true", ProcessHandle::info), Systems.WINDOWS.traceable);
+    }
+
+    @Test
+    void theProgramIsEndedThoughNoTableListsIt() throws IOException {
+        endOn(root -> List.of(), List.of("agent"));
+    }
+
+    @Test
+    void onAMacPerlsOwnVariablesReachTheProgramAndDoNotStopIt() throws IOException {
+        sandbox.set("PERL5OPT", "-MNo::Such::Module");
+        try (ProcessRunner runner = Systems.MACOS.runner(sandbox.environment())) {
+            Exit exit = finish(runner.start(sh(sandbox, "echo $PERL5OPT"), output, SPARING_WORKERS));
+
+            assertThat(exit.stderr()).isEmpty();
+            assertThat(output.lines).containsExactly("-MNo::Such::Module");
+        }
+    }
+
+    /** Stops a run under this table, and requires these members to go. */
+    private Exit endOn(ProcessTable table, List<String> members) throws IOException {
+        Environment environment = sandbox.environment();
+        Platform mac = new Platform(table, Platform.perlGroup(environment), Optional.empty());
+        try (ProcessRunner runner = new ProcessRunner(() -> new Launcher(environment, mac, List.of("true")))) {
+            Family family = new Family(sandbox, members);
+            Supervised run = runner.start(sh(sandbox, family.script() + "exec sleep 120"), output, SPARING_WORKERS);
+            family.awaitStart();
+            run.stop();
+            Exit exit = finish(run);
+            family.awaitEnd();
+            return exit;
+        }
     }
 
     private List<ProcessHandle> workers() throws IOException {

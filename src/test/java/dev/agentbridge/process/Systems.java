@@ -3,6 +3,9 @@ package dev.agentbridge.process;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.testing.McpClient;
+import dev.agentbridge.testing.Sandbox;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,14 +17,28 @@ enum Systems {
     LINUX(Family.ALL),
     LINUX_WITHOUT_PRLIMIT(Family.TAGGED),
     /** No /proc and no setsid: ps and perl. */
-    MACOS(Family.TRACEABLE),
-    /** No groups either: only the JDK's list of parents. */
+    MACOS(Family.TAGGED),
+    /** No groups either: only the JDK's list of parents, as on a Windows that refuses job objects. */
     WINDOWS(List.of("agent", "child", "deaf", "own-session", "bare-session"));
 
     final List<String> traceable;
 
     Systems(List<String> traceable) {
         this.traceable = traceable;
+    }
+
+    /** A client of the jar, which handles processes as this system would. */
+    McpClient client(Sandbox sandbox) {
+        return McpClient.start(sandbox, server(sandbox), "test-client");
+    }
+
+    ProcessBuilder server(Sandbox sandbox) {
+        return sandbox.command(sandbox.jarCommand(List.of("-D" + Platform.MAC_PROPERTY + "=" + (this == MACOS))));
+    }
+
+    /** All that such a server can find on this machine. */
+    Family family(Sandbox sandbox) throws IOException {
+        return this == LINUX ? Family.widest(sandbox) : new Family(sandbox, traceable);
     }
 
     ProcessRunner runner(Environment environment) {
