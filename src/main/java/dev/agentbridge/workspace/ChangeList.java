@@ -100,8 +100,9 @@ record ChangeList(RunFiles run, Git git, SnapshotLimits limits) {
         List<BytePath> movedIn =
                 own.files().stream().filter(strangers::contains).toList();
         if (!movedIn.isEmpty()) {
-            notes.add("Moved in from an ignored path or from outside, so undo leaves them in place: "
-                    + BytePath.list(movedIn) + ".");
+            notes.add(
+                    "Moved in from an ignored path or from outside, or copied with old dates, so undo leaves them in place: "
+                            + BytePath.list(movedIn) + ".");
         }
         return notes;
     }

@@ -24,12 +24,8 @@ final class Git {
     private static final int KILLED_BY_SIGINT = 130;
     private static final Set<String> CONFIG_LOCATIONS =
             Set.of("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM");
-    private static final List<String> SETTINGS = List.of(
-            "core.fsmonitor=",
-            "core.hooksPath=/dev/null",
-            "core.precomposeUnicode=false",
-            "core.quotePath=false",
-            "protocol.allow=never");
+    private static final List<String> SETTINGS =
+            List.of("core.fsmonitor=", "core.hooksPath=/dev/null", "core.quotePath=false", "protocol.allow=never");
 
     private final Environment environment;
     private final ProcessRunner processes;

@@ -45,7 +45,17 @@ final class Ignored {
     private void add(BytePath top, boolean isRepository) throws IOException {
         Path directory = top.in(root);
         String collapse = git.canCollapseIgnored(directory) ? "--directory" : "--no-directory";
-        String[] list = {"ls-files", "-z", "--others", "--ignored", "--exclude-standard", collapse};
+        // The names must be spelt as on the disk, and git on macOS would compose their accents.
+        String[] list = {
+            "-c",
+            "core.precomposeUnicode=false",
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            collapse
+        };
         Captured listed = isRepository ? git.inRepository(directory, directory).attempt(list) : null;
         if (listed == null || !listed.succeeded()) {
             listed = git.overDirectory(store.directory(), directory).run(list);

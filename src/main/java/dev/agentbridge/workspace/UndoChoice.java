@@ -52,7 +52,7 @@ record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, String> 
             String why = "it may hold what was in " + BytePath.list(lost) + ", which can't be restored";
             stored.own().newContent().forEach(name -> left.put(name, why));
         }
-        stored.movedIn().forEach(name -> left.put(name, "it was moved in, and may be the only copy"));
+        stored.movedIn().forEach(name -> left.put(name, "it was moved or copied in, and may be the only copy"));
         if (!all) {
             stored.others().forEach(name -> left.put(name, "someone else changed it during the run"));
         }

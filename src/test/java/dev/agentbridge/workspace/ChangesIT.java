@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Receipts, undo and the write lock, as a client of the built jar sees them. */
@@ -142,6 +144,7 @@ class ChangesIT {
     }
 
     @Test
+    @DisabledOnOs(value = OS.MAC, disabledReason = "APFS refuses a name that is not UTF-8")
     void aPatchLargerThanTheHeapAndNamesOutsideTheLocale() throws IOException {
         scene.sh("mkdir é; echo old | tee é/ü > \"$(printf 'bad\\377')\"");
         Map<String, String> original = scene.files();

@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -274,6 +276,7 @@ class CoverageTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.MAC, disabledReason = "There, cp -p also copies the birth time")
     void undoNeverRemovesTheOnlyCopyOfAFileThatWasMovedIn() {
         scene.sh("mkdir data; echo mine > data/f; echo key > .env; echo a > a; printf 'data\\n.env' > .gitignore");
         Waits.until(

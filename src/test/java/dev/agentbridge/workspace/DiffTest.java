@@ -15,6 +15,7 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
 import java.io.ByteArrayOutputStream;
@@ -26,6 +27,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.function.LongPredicate;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -76,6 +78,7 @@ class DiffTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.MAC, disabledReason = "APFS refuses a name that is not UTF-8")
     void takesAnyName() {
         scene.sh("""
                 mkdir 'é 日本'
@@ -98,6 +101,18 @@ class DiffTest {
                         "-rf", ":(top)*", "a b", "bad\uFFFD", "bad\uFFFD", "git~1", "link", "new\nline", "é 日本/ü+%41");
         assertThat(changes.files()).allMatch(file -> file.added() + file.removed() > 0);
         assertThat(scene.sh("readlink link | od -c")).isEqualTo(link);
+    }
+
+    /** Git on macOS stores accents composed, and would take such a tracked file for an untracked one without this. */
+    @Test
+    void leavesARepositoryItsWayOfSpellingAccents() throws IOException {
+        scene.sh("commit; git config core.precomposeUnicode true");
+        Git git = new Git(sandbox.environment(), new ProcessRunner(sandbox.environment()));
+
+        assertThat(git.inRepository(sandbox.workspace(), sandbox.workspace())
+                        .run("config", "core.precomposeUnicode")
+                        .stdoutText())
+                .isEqualTo("true\n");
     }
 
     @Test
