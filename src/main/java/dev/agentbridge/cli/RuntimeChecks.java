@@ -8,6 +8,7 @@ import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Command;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
@@ -15,6 +16,7 @@ import dev.agentbridge.vendor.Agents;
 import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Step;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,11 +55,28 @@ final class RuntimeChecks {
                 : new Finding(whenUnusable, agent.agent(), program + " is not executable", "Run `chmod +x` on it.");
     }
 
+    /** Without Apple's developer tools, a Mac has a git that only fails. */
     static Finding git(Environment environment) {
-        return Executables.find("git", environment)
-                .map(git -> Finding.ok("git", git.toString()))
-                .orElseGet(() ->
-                        Finding.warning("git", "not on the PATH, so a write has no diff and no undo", "Install git."));
+        String loss = ", so a write has no diff and no undo";
+        Optional<Path> git = Executables.find("git", environment);
+        if (git.isEmpty()) {
+            return Finding.warning("git", "not on the PATH" + loss, "Install git.");
+        }
+        return Step.attempt("git", "Install git. On a Mac, `xcode-select --install` does.", () -> {
+                    try (ProcessRunner processes = new ProcessRunner(environment)) {
+                        Command version = new Command(
+                                List.of(git.get().toString(), "version"),
+                                environment.workingDirectory(),
+                                environment.variables());
+                        if (!processes
+                                .capture(version, new byte[0], Duration.ofSeconds(30))
+                                .succeeded()) {
+                            throw new Refusal(git.get() + " doesn't run" + loss);
+                        }
+                        return Finding.ok("git", git.get().toString());
+                    }
+                })
+                .atWorstAWarning();
     }
 
     /** What each installed agent would refuse a read-only call in this directory for. */

@@ -18,6 +18,7 @@ import dev.agentbridge.vendor.host.HostSetup;
 import dev.agentbridge.vendor.host.Layout;
 import dev.agentbridge.vendor.host.Step;
 import dev.agentbridge.vendor.host.UserFiles;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -170,11 +171,24 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
     }
 
     /** The hosts' and the shims' variables that are set now, and that an editor started from the desktop may lack. */
-    Map<String, Path> pathVariables() {
+    Map<String, String> pathVariables() {
+        Environment environment = layout.environment();
         List<String> names = new ArrayList<>(InstallingShell.SHIM_VARIABLES);
         hosts().forEach(each -> names.addAll(each.host().pathVariables()));
-        Map<String, Path> values = new TreeMap<>();
-        names.forEach(name -> layout.environment().path(name).ifPresent(path -> values.put(name, path.normalize())));
+        Map<String, String> values = new TreeMap<>();
+        for (String name : names) {
+            // An absolute one stays as it was typed, since a CLI may key its login on the very text.
+            environment
+                    .get(name)
+                    .ifPresent(typed -> values.put(
+                            name,
+                            new File(typed).isAbsolute()
+                                    ? typed
+                                    : environment
+                                            .resolve(typed, environment.workingDirectory())
+                                            .normalize()
+                                            .toString()));
+        }
         return values;
     }
 

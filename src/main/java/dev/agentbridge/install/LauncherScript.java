@@ -58,8 +58,8 @@ record LauncherScript(Layout layout, Path java, Hosts hosts, String locale, Stri
                 .forEach((name, cli) -> lines.add("if [ -z \"$%1$s\" ] && [ -f %2$s ]; then export %1$s=%2$s; fi"
                         .formatted(name, Shell.quote(cli.toString()))));
         hosts.pathVariables()
-                .forEach((name, path) -> lines.add("if [ -z \"$%1$s\" ]; then export %1$s=%2$s; fi"
-                        .formatted(name, Shell.quote(path.toString()))));
+                .forEach((name, path) ->
+                        lines.add("if [ -z \"$%1$s\" ]; then export %1$s=%2$s; fi".formatted(name, Shell.quote(path))));
         return String.join("\n", lines);
     }
 

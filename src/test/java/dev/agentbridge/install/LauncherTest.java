@@ -56,14 +56,14 @@ class LauncherTest {
         Path node = sandbox.write("node versions/bin/shim-node", "");
         Path claude = sandbox.write(sandbox.home().resolve(".local/bin/claude"), "#!/usr/bin/env shim-node\n");
         Path cursor = sandbox.cursor("").executable();
-        sandbox.set("PATH", node.getParent()).unset("CLAUDE_CLI_PATH").set("CLAUDE_CONFIG_DIR", "/profile");
+        sandbox.set("PATH", node.getParent()).unset("CLAUDE_CLI_PATH").set("CLAUDE_CONFIG_DIR", "/my//profile/");
         write();
 
         sandbox.set("PATH", "/bin").unset("CURSOR_AGENT_BIN").unset("CLAUDE_CONFIG_DIR");
         assertThat(launch().environment())
                 .containsEntry("CLAUDE_CLI_PATH", claude.toString())
                 .containsEntry("CURSOR_AGENT_BIN", cursor.toString())
-                .containsEntry("CLAUDE_CONFIG_DIR", "/profile")
+                .containsEntry("CLAUDE_CONFIG_DIR", "/my//profile/")
                 .containsEntry("PATH", node.getParent() + ":/bin:/usr/bin");
 
         Files.delete(cursor);

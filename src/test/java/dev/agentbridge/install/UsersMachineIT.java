@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
@@ -179,6 +180,23 @@ class UsersMachineIT {
 
         assertThat(sandbox.workspace().resolve(RULE)).exists();
         assertThat(sandbox.root().resolve(".cursor")).doesNotExist();
+    }
+
+    @Test
+    void theDoctorIsNotFooledByAGitThatOnlyAsksForDeveloperTools() {
+        assertThat(sandbox.runJar("doctor").stdout()).containsPattern("ok +git");
+        sandbox.standIn("git", "echo 'xcode-select: note: No developer tools were found' >&2; exit 1");
+
+        assertThat(sandbox.runJar("doctor").stdout()).contains("git doesn't run", "xcode-select --install");
+    }
+
+    @Test
+    void claudeLearnsWhoseKeychainToOpenThoughTheEditorPassedNoName() {
+        StandIn claude = sandbox.claude(ClaudeStream.answers("Hi."));
+
+        sandbox.runJar("ask", "claude", "Hello");
+
+        assertThat(claude.call(1).environment()).containsEntry("USER", System.getProperty("user.name"));
     }
 
     private String staged() {
