@@ -10,8 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
@@ -33,7 +33,14 @@ public final class PrivateFiles {
     private PrivateFiles() {}
 
     public static Path createDirectories(Path directory) throws IOException {
-        return Files.isDirectory(directory) ? directory : Files.createDirectories(directory, mode("rwx------"));
+        if (!Files.isDirectory(directory)) {
+            Path top = Folders.upFrom(directory)
+                    .takeWhile(at -> !Files.exists(at))
+                    .reduce(directory, (inner, outer) -> outer);
+            WindowsAccess.restrict(Files.createDirectories(top, mode("rwx------")));
+            Files.createDirectories(directory, mode("rwx------"));
+        }
+        return directory;
     }
 
     /** Opens a file, creating it and its directories when they are missing. */
@@ -55,7 +62,7 @@ public final class PrivateFiles {
             try (OutputStream out = new FileOutputStream(draft.toFile(), true)) {
                 out.write(content);
             }
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            BusyFiles.rename(draft, file);
         } finally {
             Files.deleteIfExists(draft);
         }
@@ -77,12 +84,19 @@ public final class PrivateFiles {
 
     /** Deletes a tree without following links. One that is already gone is no error. */
     public static void deleteTree(Path root) throws IOException {
-        if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS)) {
+        if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS) && !isJunction(root)) {
             for (Path child : list(root)) {
                 deleteTree(child);
             }
         }
-        Files.deleteIfExists(root);
+        BusyFiles.delete(root);
+    }
+
+    /** Java takes this kind of link for a directory. */
+    private static boolean isJunction(Path directory) throws IOException {
+        return OperatingSystem.WINDOWS
+                && Files.readAttributes(directory, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                        .isOther();
     }
 
     /** A directory's entries; none when it is missing. */

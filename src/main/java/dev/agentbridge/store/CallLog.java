@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.WindowsAccess;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import java.io.BufferedReader;
@@ -59,7 +60,10 @@ public final class CallLog {
         try {
             Path file = name.get();
             synchronized (IN_THIS_PROCESS) {
-                PrivateFiles.open(file, StandardOpenOption.WRITE).close();
+                if (!Files.exists(file)) {
+                    PrivateFiles.open(file, StandardOpenOption.WRITE).close();
+                    WindowsAccess.restrict(file);
+                }
                 try (FileOutputStream out = new FileOutputStream(file.toFile(), true);
                         RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
                     lockBriefly(out.getChannel());
@@ -116,7 +120,8 @@ public final class CallLog {
     private static void lockBriefly(FileChannel channel) {
         long deadline = System.nanoTime() + LOCK_PATIENCE.toNanos();
         try {
-            while (channel.tryLock() == null && System.nanoTime() < deadline) {
+            // Far past the end, because Windows lets no other handle read a locked byte, not even one of ours.
+            while (channel.tryLock(Long.MAX_VALUE - 1, 1, false) == null && System.nanoTime() < deadline) {
                 LockSupport.parkNanos(1_000_000);
             }
         } catch (IOException e) {
