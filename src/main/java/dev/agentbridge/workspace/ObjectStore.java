@@ -2,6 +2,7 @@ package dev.agentbridge.workspace;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.agentbridge.disk.BusyFiles;
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -158,7 +159,7 @@ record ObjectStore(Path directory) {
 
     private String publish(Path draft, String id) throws IOException {
         PrivateFiles.createDirectories(directory.resolve(id.substring(0, 2)));
-        Files.move(draft, file(id), StandardCopyOption.ATOMIC_MOVE);
+        BusyFiles.rename(draft, file(id));
         return id;
     }
 

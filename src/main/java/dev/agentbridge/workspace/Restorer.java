@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.BusyFiles;
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -100,7 +101,7 @@ final class Restorer {
         for (BytePath name : plan.filesToRemove) {
             beforeEachStep.run();
             requireUnchanged(name, expected.content(name));
-            Files.delete(name.in(root));
+            BusyFiles.delete(name.in(root));
         }
         for (Map.Entry<BytePath, BytePath> move : plan.moves.entrySet()) {
             beforeEachStep.run();
@@ -152,7 +153,8 @@ final class Restorer {
             if (expected.get(name) == null && Files.exists(path) && !name.equals(BytePath.ROOT)) {
                 respell(path);
             }
-            Stat.setMode(PrivateFiles.createDirectories(path), mode | 0700);
+            // On Windows it must inherit the workspace's access, since no mode will widen it.
+            Stat.setMode(Stat.UNIX ? PrivateFiles.createDirectories(path) : Files.createDirectories(path), mode | 0700);
         }
     }
 
@@ -198,7 +200,7 @@ final class Restorer {
                 Stat.setMode(draft, entry.mode());
             }
             requireUnchanged(name, expected.content(name));
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            BusyFiles.rename(draft, target);
         } finally {
             Files.deleteIfExists(draft);
         }

@@ -1,9 +1,9 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.BusyFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +40,7 @@ final class TreeDiff {
         Path draft = draftBeside(file);
         try {
             diffTo(draft, "diff-tree", "-r", applicable ? "--binary" : "--patch", from, to);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            BusyFiles.rename(draft, file);
         } finally {
             Files.deleteIfExists(draft);
         }
