@@ -114,6 +114,12 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <!-- Loaded only on Windows. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.17.0</version>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -233,12 +239,17 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/versions/**</exclude>
+                    <exclude>%regex[com/sun/jna/(?!win32)[^/]+/.*jnidispatch.*]</exclude>
                   </excludes>
                 </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.agentbridge.Main</mainClass>
+                  <manifestEntries>
+                    <!-- Or JDK 24 and later warn of JNA. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                  </manifestEntries>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
