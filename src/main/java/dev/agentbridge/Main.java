@@ -7,6 +7,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.text.Screen;
 import dev.agentbridge.vendor.Vendor;
 import java.io.Console;
@@ -26,7 +27,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        start(arguments, Wiring.VENDORS);
+        start(JavaProgram.exactArguments(arguments), Wiring.VENDORS);
     }
 
     static void start(String[] arguments, List<Vendor> vendors) {
@@ -74,7 +75,8 @@ public final class Main {
     }
 
     private static int run(String[] arguments, Terminal terminal, Wiring wiring) {
-        Environment environment = new Environment(System.getenv(), Path.of("").toAbsolutePath());
+        Environment environment =
+                Environment.withDefaults(System.getenv(), Path.of("").toAbsolutePath());
         if (arguments.length > 0) {
             return Cli.run(arguments, wiring.invocation(environment, terminal));
         }

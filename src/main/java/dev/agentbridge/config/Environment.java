@@ -1,8 +1,10 @@
 package dev.agentbridge.config;
 
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.model.Refusal;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -19,11 +21,30 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
     /** Java can name, read and pass on text outside ASCII only under a UTF-8 locale. */
     public static final String LOCALE_FIX = "Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.";
 
+    /** Begins the system properties that do on Windows what the launcher script does elsewhere: default a path. */
+    public static final String DEFAULT_PROPERTY = "agentbridge.default.";
+
+    private static final String STATE = ".agent-bridge";
     private static final Set<String> YES = Set.of("1", "true", "yes", "on");
     private static final Set<String> NO = Set.of("0", "false", "no", "off");
 
     public Environment(Map<String, String> variables, Path workingDirectory) {
         this(variables, workingDirectory, Clock.systemUTC());
+    }
+
+    /** The user's own values win, and a default that has gone is left out. */
+    public static Environment withDefaults(Map<String, String> variables, Path workingDirectory) {
+        Environment environment = new Environment(variables, workingDirectory);
+        for (String property : System.getProperties().stringPropertyNames()) {
+            if (property.startsWith(DEFAULT_PROPERTY)) {
+                String name = property.substring(DEFAULT_PROPERTY.length());
+                String path = System.getProperty(property);
+                if (environment.get(name).isEmpty() && new File(path).exists()) {
+                    environment = environment.with(name, path);
+                }
+            }
+        }
+        return environment;
     }
 
     /** Blank counts as unset, and so does a {@code ${...}} that the client left unexpanded. */
@@ -74,7 +95,8 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
             if (path.equals("~") || path.startsWith("~/") || path.startsWith("~" + File.separator)) {
                 return userHome().resolve("." + path.substring(1)).normalize();
             }
-            return base.resolve(path);
+            // Git Bash writes C:/users as /c/users, and a URI as /c:/users.
+            return base.resolve(OperatingSystem.WINDOWS ? path.replaceFirst("^/([A-Za-z]):?(/|$)", "$1:/") : path);
         } catch (InvalidPathException e) {
             throw unnameable(path);
         }
@@ -87,9 +109,10 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
                         + ". Is its name outside ASCII? " + LOCALE_FIX));
     }
 
-    /** {@code $HOME} when it is set, which Java's own {@code user.home} ignores. */
+    /** The variable that the hosts go by, when it is set. Java's own {@code user.home} ignores it. */
     public Path userHome() {
-        String home = get("HOME").orElseGet(() -> System.getProperty("user.home"));
+        String home =
+                get(OperatingSystem.WINDOWS ? "USERPROFILE" : "HOME").orElseGet(() -> System.getProperty("user.home"));
         try {
             return Path.of(home).toAbsolutePath();
         } catch (InvalidPathException e) {
@@ -105,7 +128,10 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
 
     /** Where everything that we keep lives. */
     public Path stateDirectory() {
-        return userHome().resolve(".agent-bridge");
+        // Release 0.1.0 went by HOME on Windows too, and its rules and log must not be lost.
+        Optional<Path> earlier =
+                OperatingSystem.WINDOWS ? path("HOME").map(home -> home.resolve(STATE)) : Optional.empty();
+        return earlier.filter(Files::isDirectory).orElseGet(() -> userHome().resolve(STATE));
     }
 
     /** Lets a command-line flag beat the variable. */
@@ -128,7 +154,7 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
     }
 
     private static Refusal unnameable(String path) {
-        if (path.chars().allMatch(c -> c < 128)) {
+        if (OperatingSystem.WINDOWS || path.chars().allMatch(c -> c < 128)) {
             return new Refusal("\"" + path + "\" is not a valid path.");
         }
         return new Refusal("Java can't name the path \"" + path + "\" under this locale. " + LOCALE_FIX);

@@ -3,6 +3,7 @@ package dev.agentbridge.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.text.Excerpts;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -27,7 +28,10 @@ public final class Detached {
         line.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         line.addAll(List.of("-jar", JavaProgram.ownJar().toString()));
         line.addAll(arguments);
-        Process process = new ProcessBuilder(line).redirectErrorStream(true).start();
+        Process process = new ProcessBuilder(
+                        OperatingSystem.WINDOWS ? WindowsLaunch.arguments(line, environment) : line)
+                .redirectErrorStream(true)
+                .start();
         try (OutputStream in = process.getOutputStream()) {
             in.write(stdin);
         }

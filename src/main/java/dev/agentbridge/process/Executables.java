@@ -3,6 +3,7 @@ package dev.agentbridge.process;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.model.Refusal;
 import java.io.File;
 import java.io.FileInputStream;
@@ -25,7 +26,7 @@ public final class Executables {
      * when there is nothing better, so that starting it can say what is wrong.
      */
     public static Optional<Path> find(String nameOrPath, Environment environment) {
-        return find(nameOrPath, environment, Platform.WINDOWS);
+        return find(nameOrPath, environment, OperatingSystem.WINDOWS);
     }
 
     static Optional<Path> find(String nameOrPath, Environment environment, boolean windows) {
@@ -68,7 +69,7 @@ public final class Executables {
     }
 
     public static List<Path> searchPath(Environment environment) {
-        return searchPath(environment, Platform.WINDOWS);
+        return searchPath(environment, OperatingSystem.WINDOWS);
     }
 
     /** Leaves out relative entries, through which a repository could supply the program. */

@@ -1,5 +1,6 @@
 package dev.agentbridge.process;
 
+import dev.agentbridge.disk.OperatingSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ final class FileMark {
 
     /** A bridge that was started with no variables must look in the same place, so neither HOME nor TMPDIR counts. */
     private static Path file(long pid, long started) {
-        String directory = Platform.WINDOWS ? System.getProperty("java.io.tmpdir") : "/tmp";
+        String directory = OperatingSystem.WINDOWS ? System.getProperty("java.io.tmpdir") : "/tmp";
         return Path.of(directory, "agent-bridge-job-" + pid + "-" + started);
     }
 }

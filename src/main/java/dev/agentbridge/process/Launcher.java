@@ -1,6 +1,7 @@
 package dev.agentbridge.process;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ final class Launcher {
         redirects.accept(builder);
 
         // The watchdog learns the tag first, so there is no moment at which the program runs unwatched.
-        watchdog.watch(planned);
+        watch(planned);
         Process process;
         try {
             process = builder.start();
@@ -55,14 +56,16 @@ final class Launcher {
             watchdog.forget(planned);
             throw e;
         }
+        platform.table().adopt(planned.tag(), process.toHandle());
         boolean leadsGroup = kind != Kind.HELPER && !platform.newGroup().isEmpty();
         Root root = planned.startedAs(process.pid(), platform.table().startOf(process.pid()), leadsGroup);
-        watchdog.watch(root);
+        watch(root);
         boolean markedByFile = kind == Kind.JOB && platform.prlimit().isEmpty() && markByFile(root);
         return new Child(process, new ProcessTree(platform.table(), root), () -> {
             if (markedByFile) {
                 FileMark.clear(root);
             }
+            platform.table().release(root.tag());
             watchdog.forget(root);
         });
     }
@@ -71,10 +74,14 @@ final class Launcher {
         watchdog.retire();
     }
 
+    private void watch(Root root) {
+        if (!platform.table().endsRunsWithUs()) {
+            watchdog.watch(root);
+        }
+    }
+
     private List<String> arguments(Command command, Kind kind, long tag) throws IOException {
-        if (Platform.WINDOWS) {
-            // Without this the JDK leaves the quotes inside an argument unescaped.
-            System.setProperty("jdk.lang.Process.allowAmbiguousCommands", "false");
+        if (OperatingSystem.WINDOWS) {
             return WindowsLaunch.arguments(command.arguments(), environment);
         }
         List<String> arguments = new ArrayList<>();

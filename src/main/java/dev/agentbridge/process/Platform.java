@@ -1,6 +1,7 @@
 package dev.agentbridge.process;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -12,8 +13,6 @@ import java.util.Optional;
  * @param prlimit the tool that sets a {@link LimitMark}, where that works
  */
 record Platform(ProcessTable table, List<String> newGroup, Optional<Path> prlimit) {
-    static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
-
     /** The system property with which tests on Linux do without what a Mac lacks. */
     static final String MAC_PROPERTY = "agentbridge.imitateMac";
 
@@ -23,10 +22,10 @@ record Platform(ProcessTable table, List<String> newGroup, Optional<Path> prlimi
             + " print STDERR qq(Can't run $ARGV[0]: $!\\n); exit 127";
 
     static Platform detect(Environment environment) {
-        ProcessTable table = ProcessTable.detect();
-        if (WINDOWS) {
-            return new Platform(table, List.of(), Optional.empty());
+        if (OperatingSystem.WINDOWS) {
+            return new Platform(JobObjectTable.orLastResort(), List.of(), Optional.empty());
         }
+        ProcessTable table = ProcessTable.detect();
         if (IMITATES_MAC) {
             return new Platform(table, perlGroup(environment), Optional.empty());
         }

@@ -1,6 +1,7 @@
 package dev.agentbridge.process;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ final class Preflight {
         if (!Files.isRegularFile(program)) {
             throw cannotRun(command, Files.exists(program) ? "it is not a file." : "there is no such file.");
         }
-        if (Platform.WINDOWS) {
+        if (OperatingSystem.WINDOWS) {
             return;
         }
         if (!Files.isExecutable(program)) {
@@ -49,7 +50,7 @@ final class Preflight {
         if (text.indexOf('\0') >= 0) {
             throw cannotRun(command, what + " holds a NUL character.");
         }
-        if (!Platform.WINDOWS && !NATIVE.newEncoder().canEncode(text)) {
+        if (!OperatingSystem.WINDOWS && !NATIVE.newEncoder().canEncode(text)) {
             throw cannotRun(
                     command,
                     what + " holds characters that Java can't pass on under this locale. " + Environment.LOCALE_FIX);

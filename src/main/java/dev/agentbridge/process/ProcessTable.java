@@ -45,6 +45,16 @@ interface ProcessTable {
         return false;
     }
 
+    /** Whether the system itself ends what was {@link #adopt}ed when this JVM dies, so that no watchdog is needed. */
+    default boolean endsRunsWithUs() {
+        return false;
+    }
+
+    /** For a table that must be told of each run's start, and of its end. */
+    default void adopt(long tag, ProcessHandle program) {}
+
+    default void release(long tag) {}
+
     /** How many processes and threads the system has ever started. */
     default long forks() {
         return UNKNOWN;

@@ -1,6 +1,7 @@
 package dev.agentbridge.process;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,14 +15,14 @@ public final class Shell {
 
     /** Runs a line that the caller wrote for a shell. Only {@code verify} commands are such lines. */
     public static List<String> arguments(String commandLine, Environment environment) {
-        return Platform.WINDOWS
+        return OperatingSystem.WINDOWS
                 ? WindowsLaunch.shell(commandLine, environment)
                 : List.of("/bin/sh", "-c", "--", commandLine);
     }
 
     /** Writes a script that runs this command with its own arguments added. Returns its path, which gains a suffix. */
     public static Path writeScript(Path name, List<String> command) throws IOException {
-        if (Platform.WINDOWS) {
+        if (OperatingSystem.WINDOWS) {
             // Windows PowerShell reads a script as UTF-8 only after a byte order mark.
             String script = "\uFEFF& " + quoted(command, "''") + " @args\r\nexit $LASTEXITCODE\r\n";
             return Files.writeString(Path.of(name + ".ps1"), script);
@@ -34,6 +35,11 @@ public final class Shell {
     /** Writes text so that a POSIX shell reads it as one word. */
     public static String quote(String text) {
         return text.matches("[A-Za-z0-9_./-]+") ? text : quoted(List.of(text), "'\\''");
+    }
+
+    /** The same for the shell that the user pastes it into, which on Windows is PowerShell. */
+    public static String quoteForUser(String text) {
+        return OperatingSystem.WINDOWS ? quoted(List.of(text), "''") : quote(text);
     }
 
     private static String quoted(List<String> words, String escapedQuote) {

@@ -2,6 +2,7 @@ package dev.agentbridge.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.disk.OperatingSystem;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -103,7 +104,7 @@ final class Watchdog {
 
     private Process start() throws IOException {
         List<String> command = new ArrayList<>(newGroup);
-        if (!Platform.WINDOWS) {
+        if (!OperatingSystem.WINDOWS) {
             command.addAll(List.of("/bin/sh", "-c", SCRIPT, "agent-bridge-watchdog"));
         }
         command.addAll(reaper);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,10 +28,18 @@ final class WindowsLaunch {
     /** Windows PowerShell drops, splits or reinterprets these when a script hands its arguments on. */
     private static final Pattern UNSAFE_FOR_SCRIPTS = Pattern.compile("(?s)|-|--%|.*[\"\\r\\n].*|.*\\s.*\\\\");
 
+    /** Or text outside the console's code page is lost, and progress bars arrive as XML. */
+    private static final String UTF_8_OUTPUT =
+            "try { [Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}; $ProgressPreference = 'SilentlyContinue'\n";
+
     private WindowsLaunch() {}
 
     /** The same call, with a batch file or script replaced by a real executable. */
     static List<String> arguments(List<String> command, Environment environment) throws IOException {
+        if (OperatingSystem.WINDOWS) {
+            // Without this the JDK leaves the quotes inside an argument unescaped.
+            System.setProperty("jdk.lang.Process.allowAmbiguousCommands", "false");
+        }
         Path program = Path.of(command.get(0));
         List<String> rest = command.subList(1, command.size());
         if (hasSuffix(program, ".ps1")) {
@@ -53,7 +62,8 @@ final class WindowsLaunch {
 
     /** Encoded, so that the line reaches PowerShell with its quotes as they were written. */
     static List<String> shell(String commandLine, Environment environment) {
-        String script = commandLine + "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
+        String script = UTF_8_OUTPUT + commandLine
+                + "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
         String encoded = Base64.getEncoder().encodeToString(script.getBytes(UTF_16LE));
         return join(powerShell(environment), List.of("-OutputFormat", "Text", "-EncodedCommand", encoded));
     }

@@ -73,7 +73,7 @@ class WindowsLaunchTest {
 
         assertThat(arguments.get(arguments.size() - 2)).isEqualTo("-EncodedCommand");
         assertThat(new String(Base64.getDecoder().decode(arguments.get(arguments.size() - 1)), UTF_16LE))
-                .startsWith(AWKWARD + "\n");
+                .contains("\n" + AWKWARD + "\n");
     }
 
     private List<String> launch(Path program, String... arguments) throws IOException {

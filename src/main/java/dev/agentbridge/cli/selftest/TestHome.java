@@ -73,6 +73,7 @@ record TestHome(Path root) implements AutoCloseable {
         Map<String, String> variables = new HashMap<>(user.variables());
         variables.keySet().removeIf(name -> !INHERITED.matcher(name).matches());
         variables.put("HOME", Files.createDirectory(root.resolve("home")).toString());
+        variables.put("USERPROFILE", root.resolve("home").toString());
         variables.put("TMPDIR", Files.createDirectory(root.resolve("tmp")).toString());
         String missing = root.resolve("missing").toString();
         agents.forEach(agent -> variables.put(agent.executable().variable(), missing));
