@@ -2,6 +2,7 @@ package dev.agentbridge.install;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.ProcessRunner;
@@ -76,7 +77,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
             report.accept(Finding.warning(
                     "launcher",
                     "the entry starts " + layout.launcher() + ", which is not there yet",
-                    "Run ./install.sh."));
+                    layout.reinstall()));
         }
     }
 
@@ -196,7 +197,10 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         if (!layout.isInstalled()) {
             throw new Refusal("not installed under " + layout.state());
         }
-        return ClassArchive.isCurrent(layout, record)
+        if (!Files.exists(Path.of(layout.start().get(0)))) {
+            throw new Refusal("it starts " + layout.start().get(0) + ", which has gone");
+        }
+        return OperatingSystem.WINDOWS || ClassArchive.isCurrent(layout, record)
                 ? Finding.ok("launcher", layout.launcher().toString())
                 : Finding.warning(
                         "launcher", "it has no class archive for this Java, so it starts slowly", layout.reinstall());

@@ -1,6 +1,7 @@
 package dev.agentbridge.install;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
@@ -13,7 +14,6 @@ import dev.agentbridge.vendor.host.Layout;
 import dev.agentbridge.vendor.host.Step;
 import dev.agentbridge.vendor.host.UserFiles;
 import dev.agentbridge.workspace.Workspaces;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Installs the running jar for this user, and takes back what it did and nothing else. */
 public record Installer(Vendors vendors, Layout layout, ProcessRunner processes) {
@@ -33,21 +34,16 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
 
     /** Whatever is already as it should be is not written again. Returns the steps that are left to the user. */
     public List<String> install(boolean withPlugins, boolean allow, Consumer<Finding> findings) {
-        // Java would read the colon as the end of the jar's path, and Windows has no shell for the launcher.
-        if (File.separatorChar != '/' || layout.state().toString().contains(":")) {
-            throw new Refusal(
-                    "The launcher needs a POSIX shell and a home directory with no colon in its path. Register"
-                            + " `java -jar bridge.jar` with your client by hand: see docs/install.md.");
-        }
         List<Finding> done = new ArrayList<>();
         Consumer<Finding> report = findings.andThen(done::add);
         try {
             Hosts hosts = new Hosts(vendors, layout, processes);
-            LauncherScript launcher = LauncherScript.forThisMachine(layout, hosts, processes);
-            ClassArchive archive = new ClassArchive(layout, launcher, vendors, hosts.record(), processes);
-            report.accept(place("jar", layout.jar(), Files.readAllBytes(runningJar()), "rw-------"));
-            report.accept(archive.ensure());
-            report.accept(place("launcher", layout.launcher(), launcher.script(archive.bytes()), "rwx------"));
+            byte[] jar = Files.readAllBytes(runningJar());
+            if (OperatingSystem.WINDOWS) {
+                new WindowsProgram(layout).place(jar, hosts, report);
+            } else {
+                placeProgram(jar, hosts, report);
+            }
             hosts.connect(withPlugins, report);
             if (allow) {
                 hosts.allow(report);
@@ -59,10 +55,23 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         }
     }
 
+    private void placeProgram(byte[] jar, Hosts hosts, Consumer<Finding> report) throws IOException {
+        if (layout.state().toString().contains(":")) {
+            throw new Refusal("Java would read the colon in " + layout.state() + " as the end of the jar's path."
+                    + " Register `java -jar bridge.jar` with your client by hand: see docs/install.md.");
+        }
+        LauncherScript launcher = LauncherScript.forThisMachine(layout, hosts, processes);
+        ClassArchive archive = new ClassArchive(layout, launcher, vendors, hosts.record(), processes);
+        report.accept(place("jar", layout.jar(), jar, "rw-------"));
+        report.accept(archive.ensure());
+        report.accept(place("launcher", layout.launcher(), launcher.script(archive.bytes()), "rwx------"));
+    }
+
     /** Runs it through the installed launcher, so that it tests what the clients will start. */
     public Captured selfTest() throws IOException {
         Environment environment = layout.environment();
-        List<String> arguments = List.of(layout.launcher().toString(), "--self-test");
+        List<String> arguments =
+                Stream.concat(layout.start().stream(), Stream.of("--self-test")).toList();
         return processes.capture(
                 new Command(arguments, environment.userHome(), environment.variables()),
                 new byte[0],
@@ -75,7 +84,8 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
             if (new Hosts(vendors, layout, processes).disconnect(purge, report)) {
                 // They can be large, and nothing would prune them any more.
                 new Workspaces(layout.environment(), processes).copies().prune(Instant.MAX);
-                report.accept(purge ? purge() : removeProgram());
+                List<Path> inUse = OperatingSystem.WINDOWS ? new WindowsProgram(layout).remove(report) : List.of();
+                report.accept(purge ? purge(inUse) : removeProgram(inUse));
             } else {
                 report.accept(Finding.skipped("program", "kept, so that you can run this again", null));
             }
@@ -84,10 +94,10 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         }
     }
 
-    private Finding removeProgram() throws IOException {
+    private Finding removeProgram(List<Path> inUse) throws IOException {
         boolean installed = false;
         for (Path file : List.of(layout.launcher(), layout.archive(), layout.jar(), layout.recordFile())) {
-            installed |= Files.deleteIfExists(file);
+            installed |= inUse.contains(file) || Files.deleteIfExists(file);
         }
         PrivateFiles.deleteTree(layout.backups());
         PrivateFiles.deleteTree(layout.training());
@@ -99,10 +109,12 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         return Finding.ok("program", (installed ? "removed" : "not installed") + kept);
     }
 
-    private Finding purge() throws IOException {
+    private Finding purge(List<Path> inUse) throws IOException {
         // By entry, so that a state directory that is a link is emptied too.
         for (Path entry : PrivateFiles.list(layout.state())) {
-            PrivateFiles.deleteTree(entry);
+            if (inUse.stream().noneMatch(file -> file.startsWith(entry))) {
+                PrivateFiles.deleteTree(entry);
+            }
         }
         UserFiles.deleteIfEmpty(layout.state());
         return Finding.ok("program", "deleted " + layout.state());

@@ -1,0 +1,109 @@
+package dev.agentbridge.install;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.WindowsAccess;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.JavaProgram;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.vendor.host.Finding;
+import dev.agentbridge.vendor.host.Layout;
+import dev.agentbridge.vendor.host.Resources;
+import dev.agentbridge.vendor.host.UserFiles;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** The jar and what starts it, on Windows. A jar that is open can't be replaced there, so each has a name of its own. */
+record WindowsProgram(Layout layout) {
+    /** As in launcher.sh, less those for its class archive. The collector is left to the JVM if the user picks one. */
+    private static final String FLAGS = "-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData"
+            + " -XX:+IgnoreUnrecognizedVMOptions -XX:+NeverActAsServerClassMachine -Xms8m -Djava.locale.providers=SPI"
+            + " -Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStderr";
+
+    void place(byte[] content, Hosts hosts, Consumer<Finding> report) throws IOException {
+        Path jar =
+                layout.state().resolve("bridge-" + InstallRecord.digest(content).substring(0, 8) + ".jar");
+        byte[] arguments = arguments(jar, hosts);
+        WindowsAccess.restrict(PrivateFiles.createDirectories(layout.state()));
+        report.accept(write("jar", jar, content));
+        report.accept(write("java arguments", layout.argumentFile(), arguments));
+        report.accept(write("java", layout.startFile(), Json.mapper().writeValueAsBytes(layout.startOnThisJava())));
+        report.accept(write("launcher", layout.launcher(), batchFile()));
+        // One that a server still has open goes at a later install.
+        jars().stream()
+                .filter(old -> !old.equals(jar))
+                .forEach(old -> old.toFile().delete());
+    }
+
+    /** Returns what must stay for now. The batch file deletes itself and its jar once this JVM has let go. */
+    List<Path> remove(Consumer<Finding> report) throws IOException {
+        Files.deleteIfExists(layout.argumentFile());
+        Files.deleteIfExists(layout.startFile());
+        List<Path> inUse = new ArrayList<>();
+        for (Path jar : jars()) {
+            if (Folders.isSame(jar, JavaProgram.ownJar())) {
+                inUse.addAll(List.of(jar, layout.launcher()));
+            } else if (!jar.toFile().delete()) {
+                inUse.add(jar);
+                report.accept(Finding.warning(
+                        "jar", "a running server has " + jar + " open", "Close your editors, and delete it."));
+            }
+        }
+        return inUse;
+    }
+
+    private List<Path> jars() throws IOException {
+        return PrivateFiles.list(layout.state()).stream()
+                .filter(file -> file.getFileName().toString().matches("bridge-[0-9a-f]{8}\\.jar"))
+                .toList();
+    }
+
+    /** {@code java.exe} reads them, like its command line, in the system's code page. */
+    private byte[] arguments(Path jar, Hosts hosts) {
+        Map<String, Object> defaults = new TreeMap<>(hosts.pathVariables());
+        defaults.putAll(hosts.clis());
+        List<String> words = new ArrayList<>();
+        defaults.forEach((name, path) -> words.add("-D" + Environment.DEFAULT_PROPERTY + name + "=" + path));
+        words.addAll(List.of("-jar", jar.toString()));
+        Charset codePage = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
+        StringBuilder text = new StringBuilder(FLAGS).append("\r\n");
+        for (String word : words) {
+            if (!codePage.newEncoder().canEncode(word)) {
+                throw new Refusal("java.exe can't read \"" + word + "\" in this system's code page, " + codePage
+                        + ". Under Region, Administrative, Change system locale, pick that language or UTF-8.");
+            }
+            text.append('"').append(word.replace("\\", "\\\\")).append("\"\r\n");
+        }
+        return text.toString().getBytes(codePage);
+    }
+
+    /** A batch file is read in whatever code page the console has, so the home's name must not be spelt in it. */
+    private byte[] batchFile() throws IOException {
+        Path java = Path.of(JavaProgram.java());
+        Path home = layout.environment().userHome();
+        String named = java.startsWith(home) ? "%USERPROFILE%\\" + home.relativize(java) : java.toString();
+        return Resources.script("agent-bridge.cmd")
+                .replace("@JAVA@", named)
+                .replace("\n", "\r\n")
+                .getBytes(US_ASCII);
+    }
+
+    private static Finding write(String subject, Path file, byte[] content) throws IOException {
+        if (UserFiles.holds(file, content)) {
+            return Finding.ok(subject, file + " is up to date");
+        }
+        PrivateFiles.replace(file, content);
+        return Finding.changed(subject, "wrote " + file);
+    }
+}

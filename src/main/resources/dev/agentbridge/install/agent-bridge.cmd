@@ -1,0 +1,17 @@
+@echo off
+rem Starts agent-bridge for a person. `agent-bridge install` writes this file, and replaces it without asking.
+setlocal DisableDelayedExpansion
+set "AGENT_BRIDGE_JAVA=@JAVA@"
+if not exist "%AGENT_BRIDGE_JAVA%" for %%j in (java.exe) do set "AGENT_BRIDGE_JAVA=%%~$PATH:j"
+if not exist "%AGENT_BRIDGE_JAVA%" (
+  echo agent-bridge needs Java 17 or later and found none. Install it, then install agent-bridge again. 1>&2
+  exit /b 1
+)
+"%AGENT_BRIDGE_JAVA%" "@%~dp0..\java-arguments.txt" %*
+if exist "%~dp0..\java-arguments.txt" exit /b %errorlevel%
+
+rem That was an uninstall, and Java can't delete the jar that it runs from.
+del /q "%~dp0..\bridge-*.jar" 2>nul
+if exist "%~dp0..\bridge-*.jar" echo A running server has the jar open. Close your editors, and delete bridge-*.jar in "%~dp0..".
+rem The failed goto ends the script, so that cmd.exe doesn't look for its next line.
+(goto) 2>nul & del "%~f0" & rd "%~dp0" "%~dp0.." 2>nul & cmd /d /c exit 0
