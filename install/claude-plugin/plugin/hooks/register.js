@@ -22,6 +22,8 @@ const DEATH_WATCH_MS = 30_000;
 const session = {
   /** Our state directory. Empty while the plugin must do nothing. */
   home: "",
+  /** The program and arguments that start the jar. @type {string[]} */
+  launcher: [],
   interactive: false,
   /** A person asked for this turn, and not a timer or a notification. */
   prompted: false,
@@ -131,7 +133,7 @@ async function delegate($, agent, args) {
 /** Runs one of the jar's commands for people. @param {Engine} $ @param {string[]} words */
 async function command($, words) {
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
-  const { stdout, stderr, exitCode } = await $.process.run([launcher(), ...words], { env, timeoutMs: 600_000 });
+  const { stdout, stderr, exitCode } = await $.process.run([...session.launcher, ...words], { env, timeoutMs: 600_000 });
   const text = shown(`\n${stdout}${stderr}`);
   return { text: text.replace(/(?<=(?:back|patch): )agent-bridge/g, "/bridge").trimEnd(), exitCode };
 }
@@ -144,9 +146,10 @@ function shown(text) {
 /** @param {Engine} $ @param {boolean} interactive */
 async function start($, interactive) {
   const delegated = Number((await $.env.get("AGENT_BRIDGE_DEPTH")) ?? 0) !== 0 || (await $.env.get("CURSOR_AGENT"));
-  const home = `${await $.env.get("HOME")}/.agent-bridge`;
-  if (delegated || !(await $.fs.exists(`${home}/bin/agent-bridge`))) return;
-  Object.assign(session, { home, interactive, answeredAt: Date.now() });
+  const installed = (await findLauncher($, await $.env.get("HOME"))) ?? (await findLauncher($, await $.env.get("USERPROFILE")));
+  if (delegated || !installed) return;
+  const { home } = installed;
+  Object.assign(session, { ...installed, interactive, answeredAt: Date.now() });
   for (const [name, title] of Object.entries(DELEGATES)) {
     await $.command.register({
       name,
@@ -176,7 +179,7 @@ async function watch($) {
   for (const id of running) {
     const job = await $.fs.read(`${session.home}/jobs/${id}/job.json`).then(JSON.parse, () => undefined);
     const { agent, directory, ending, subject } = job?.outcome ?? {};
-    if (ending?.status === "RUNNING" && subject?.role !== "REVIEWER" && `${directory}/`.startsWith(`${root}/`)) {
+    if (ending?.status === "RUNNING" && subject?.role !== "REVIEWER" && isWithin(directory, root)) {
       doing.push(`${agent}: ${job.activity}`);
     }
   }
@@ -188,6 +191,11 @@ async function watch($) {
   if (ended.length === 0 && !overdue) return;
   for (const id of ended) session.asked.add(id);
   for (const line of await ask($, "ended", {})) $.ui.log(line);
+}
+
+/** @param {string} directory @param {string} root */
+function isWithin(directory, root) {
+  return `${directory}/`.replaceAll("\\", "/").startsWith(`${root}/`.replaceAll("\\", "/"));
 }
 
 /** @param {Engine} $ @param {string} folder */
@@ -245,7 +253,7 @@ async function choose($, certain) {
 async function* run($, job) {
   const input = await request($, job);
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
-  const output = $.process.spawn({ argv: [launcher(), "plugin", "run"], input, env });
+  const output = $.process.spawn({ argv: [...session.launcher, "plugin", "run"], input, env });
   let complaint = "";
   try {
     let piece = await output.next();
@@ -288,7 +296,7 @@ async function noteCaps($, caps) {
   const readings = caps.map((cap) => ({ window: cap.kind, share: cap.percentUsed / 100, resetsAt: cap.resetsAt }));
   if (caps.length === 0 || JSON.stringify(caps) === session.storedCaps) return;
   session.storedCaps = JSON.stringify(caps);
-  if (!(await $.fs.exists(launcher()))) return;
+  if (!(await $.fs.exists(`${session.home}/installed.json`))) return;
   const record = { format: 1, caps: readings, readAt: new Date() };
   await $.fs.write(`${session.home}/caps/${HOST}.json`, JSON.stringify(record));
   const before = session.capsAhead;
@@ -314,7 +322,7 @@ function isAhead(/** @type {Cap} */ cap, /** @type {boolean} */ wasAhead) {
 async function ask($, operation, details) {
   const stdin = await request($, details);
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
-  const reply = await $.process.run([launcher(), "plugin", operation], { stdin, env, timeoutMs: 120_000 });
+  const reply = await $.process.run([...session.launcher, "plugin", operation], { stdin, env, timeoutMs: 120_000 });
   if (reply.exitCode !== 0) throw new Error(reply.stderr);
   return JSON.parse(reply.stdout);
 }
@@ -341,6 +349,11 @@ async function noteFault($, error) {
   }
 }
 
-function launcher() {
-  return `${session.home}/bin/agent-bridge`;
+/** On Windows there is no script, and a file holds Java's command line. @param {Engine} $ @param {string} [userHome] */
+async function findLauncher($, userHome) {
+  if (!userHome) return undefined;
+  const home = `${userHome}/.agent-bridge`;
+  if (await $.fs.exists(`${home}/bin/agent-bridge`)) return { home, launcher: [`${home}/bin/agent-bridge`] };
+  if (!(await $.fs.exists(`${home}/start.json`))) return undefined;
+  return { home, launcher: JSON.parse(await $.fs.read(`${home}/start.json`)) };
 }
