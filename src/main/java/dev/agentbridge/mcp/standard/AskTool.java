@@ -4,6 +4,7 @@ import static dev.agentbridge.mcp.tool.Parameter.optional;
 import static dev.agentbridge.mcp.tool.Parameter.required;
 
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Shape;
@@ -41,7 +42,10 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
     private static final Parameter<String> SESSION = optional("session_id", Shape.TEXT, "Continue this conversation");
     private static final Parameter<List<String>> FILES =
             optional("files", Shape.TEXTS, "Text or images under cwd to attach");
-    private static final Parameter<String> VERIFY = optional("verify", Shape.TEXT, "Shell command run after a write");
+    private static final Parameter<String> VERIFY = optional(
+            "verify",
+            Shape.TEXT,
+            (OperatingSystem.WINDOWS ? "PowerShell 5.1 command (no &&)" : "Shell command") + " run after a write");
     private static final Parameter<String> CONTINUE_FROM =
             optional("continue_from", Shape.TEXT, "Id of an unfinished job to take over");
 
