@@ -114,7 +114,10 @@ class NoOrphansIT {
         McpClient client = system.client(sandbox);
         int call = 0;
         for (String ending : List.of("sleep 120", "exit 0")) {
-            Family family = system.family(sandbox);
+            // A Mac can't trace what has cleared its variables and left the group, once its parent has exited.
+            Family family = system == Systems.MACOS
+                    ? new Family(sandbox, List.of("agent", "deaf", "own-session", "orphan", "daemon"))
+                    : Family.widest(sandbox);
             StandIn cursor = agent(WORKER + family.script() + CursorStream.answers("done") + ending);
 
             McpClient.Result result = client.call("ask_cursor", "task", ending);
