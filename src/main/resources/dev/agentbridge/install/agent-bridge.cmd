@@ -1,7 +1,7 @@
 @echo off
 rem Starts agent-bridge for a person. `agent-bridge install` writes this file, and replaces it without asking.
 setlocal DisableDelayedExpansion
-set "AGENT_BRIDGE_JAVA=@JAVA@"
+call :java
 if not exist "%AGENT_BRIDGE_JAVA%" for %%j in (java.exe) do set "AGENT_BRIDGE_JAVA=%%~$PATH:j"
 if not exist "%AGENT_BRIDGE_JAVA%" (
   echo agent-bridge needs Java 17 or later and found none. Install it, then install agent-bridge again. 1>&2
@@ -13,5 +13,9 @@ if exist "%~dp0..\java-arguments.txt" exit /b %errorlevel%
 rem That was an uninstall, and Java can't delete the jar that it runs from.
 del /q "%~dp0..\bridge-*.jar" 2>nul
 if exist "%~dp0..\bridge-*.jar" echo A running server has the jar open. Close your editors, and delete bridge-*.jar in "%~dp0..".
-rem The failed goto ends the script, so that cmd.exe doesn't look for its next line.
-(goto) 2>nul & del "%~f0" & rd "%~dp0" "%~dp0.." 2>nul & cmd /d /c exit 0
+rem Another cmd.exe deletes this file, because this one would complain of its loss.
+start "" /b cmd /d /c del "%~f0" ^& rd "%~dp0" "%~dp0.." 2^>nul & exit /b 0
+
+rem Last, because cmd.exe goes on at the same byte when an install has replaced this file under it.
+:java
+set "AGENT_BRIDGE_JAVA=@JAVA@"
