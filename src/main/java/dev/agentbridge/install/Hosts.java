@@ -178,17 +178,14 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         hosts().forEach(each -> names.addAll(each.host().pathVariables()));
         Map<String, String> values = new TreeMap<>();
         for (String name : names) {
+            environment
+                    .path(name)
+                    .ifPresent(path -> values.put(name, path.normalize().toString()));
             // An absolute one stays as it was typed, since a CLI may key its login on the very text.
             environment
                     .get(name)
-                    .ifPresent(typed -> values.put(
-                            name,
-                            new File(typed).isAbsolute()
-                                    ? typed
-                                    : environment
-                                            .resolve(typed, environment.workingDirectory())
-                                            .normalize()
-                                            .toString()));
+                    .filter(typed -> new File(typed).isAbsolute())
+                    .ifPresent(typed -> values.put(name, typed));
         }
         return values;
     }
