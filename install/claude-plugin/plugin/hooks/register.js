@@ -133,7 +133,8 @@ async function delegate($, agent, args) {
 /** Runs one of the jar's commands for people. @param {Engine} $ @param {string[]} words */
 async function command($, words) {
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
-  const { stdout, stderr, exitCode } = await $.process.run([...session.launcher, ...words], { env, timeoutMs: 600_000 });
+  const argv = [...session.launcher, ...words];
+  const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
   const text = shown(`\n${stdout}${stderr}`);
   return { text: text.replace(/(?<=(?:back|patch): )agent-bridge/g, "/bridge").trimEnd(), exitCode };
 }
@@ -146,7 +147,8 @@ function shown(text) {
 /** @param {Engine} $ @param {boolean} interactive */
 async function start($, interactive) {
   const delegated = Number((await $.env.get("AGENT_BRIDGE_DEPTH")) ?? 0) !== 0 || (await $.env.get("CURSOR_AGENT"));
-  const installed = (await findLauncher($, await $.env.get("HOME"))) ?? (await findLauncher($, await $.env.get("USERPROFILE")));
+  const installed =
+    (await findLauncher($, await $.env.get("HOME"))) ?? (await findLauncher($, await $.env.get("USERPROFILE")));
   if (delegated || !installed) return;
   const { home } = installed;
   Object.assign(session, { ...installed, interactive, answeredAt: Date.now() });
