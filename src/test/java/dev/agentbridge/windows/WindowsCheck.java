@@ -53,7 +53,9 @@ class WindowsCheck {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(sandbox.state())))
                 .as("the mode in which Wine keeps an access list")
                 .endsWith("---");
-        for (String host : List.of(".claude.json", ".cursor/mcp.json")) {
+        sandbox.commitAll();
+        wine.succeed(wine.command("cmd", "/c", LAUNCHER, "init"));
+        for (String host : List.of(".claude.json", ".cursor/mcp.json", "../workspace/.cursor/mcp.json")) {
             assertThat(entry(host).get("command").asText()).isEqualTo(Wine.JAVA);
             assertThat(registeredServer(host)
                             .call("ask_cursor", "task", "Hello")
@@ -88,6 +90,23 @@ class WindowsCheck {
         Waits.until("the state directory has gone", () -> !Files.exists(sandbox.state()));
         assertThat(sandbox.home().resolve(".cursor")).doesNotExist();
         assertThat(entry(".claude.json")).isEmpty();
+    }
+
+    @Test
+    void whatCannotWorkIsLeftAloneAndNamed() throws IOException {
+        Path servers = sandbox.write(sandbox.home().resolve(".cursor/mcp.json"), "{}");
+        Files.setPosixFilePermissions(servers, PosixFilePermissions.fromString("r--r--r--"));
+        assertThat(sandbox.run(wine.jar("install", "--no-self-test"), "").stdout())
+                .contains("read-only");
+        assertThat(servers).hasContent("{}");
+
+        Path start = sandbox.state().resolve("start.json");
+        Files.writeString(start, Files.readString(start).replace("jdk", "old-jdk"));
+        assertThat(sandbox.run(wine.jar("doctor"), "").stdout()).contains("java.exe, which has gone", "install.ps1");
+
+        wine.setVariable("USERPROFILE", "S:\\太郎");
+        assertThat(sandbox.run(wine.jar("install"), "").stderr()).contains("code page");
+        assertThat(sandbox.root().resolve("太郎")).doesNotExist();
     }
 
     @Test
@@ -136,7 +155,7 @@ class WindowsCheck {
     }
 
     @Test
-    void aWriteIsCheckedAndUndone() {
+    void aWriteIsCheckedAndThenUndoneWhileAFileIsOpen() {
         Path kept = sandbox.write("kept.txt", "old\n");
         sandbox.write("gone/a.txt", "old\n");
         sandbox.commitAll();
@@ -149,6 +168,8 @@ class WindowsCheck {
         assertThat(write.text()).contains("3 files changed", "añadido 日本.txt", "日本é");
         assertThat(kept).hasContent("new");
 
+        sandbox.start(wine.command("node.exe", "S:\\reader.mjs", "kept.txt"));
+        Waits.untilExists(sandbox.root().resolve("reading"));
         McpClient.Result undo = client.call("job_control", "job_id", write.jobId(), "action", "undo");
 
         assertThat(undo.status()).as(undo.text()).isEqualTo("ok");

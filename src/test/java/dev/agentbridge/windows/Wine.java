@@ -29,13 +29,13 @@ final class Wine implements AutoCloseable {
         sandbox.set("WINEPREFIX", PREFIX).set("WINEDEBUG", "-all").set("USER", "ci");
         sandbox.set("WINEPATH", "S:\\bin;C:\\Program Files\\jdk\\bin;C:\\Program Files\\nodejs");
         succeed(sandbox.command(List.of("wineserver", "--persistent")));
-        // Wine takes these from its registry, whatever the caller's variables say.
         Files.createDirectories(sandbox.home().resolve("AppData/Local/Temp"));
         setVariable("USERPROFILE", HOME);
         setVariable("TMP", HOME + "\\AppData\\Local\\Temp");
 
         Files.copy(Sandbox.JAR, sandbox.root().resolve("bridge.jar"));
         copyStandIn(sandbox.root(), "host");
+        copyStandIn(sandbox.root(), "reader");
         npmShim(sandbox.bin(), "git");
         npmShim(sandbox.home().resolve("AppData/Roaming/npm"), "claude");
         Path cursor = sandbox.home().resolve("AppData/Local/cursor-agent");
@@ -81,7 +81,8 @@ final class Wine implements AutoCloseable {
         succeed(sandbox.command(List.of("wineserver", "--kill")));
     }
 
-    private void setVariable(String name, String value) {
+    /** For those that Wine takes from its registry, whatever the caller's own say. */
+    void setVariable(String name, String value) {
         succeed(sandbox.command(
                 List.of("wine", "reg", "add", "HKCU\\Volatile Environment", "/v", name, "/d", value, "/f")));
     }
