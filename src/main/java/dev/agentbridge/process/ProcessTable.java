@@ -10,6 +10,8 @@ interface ProcessTable {
     long UNKNOWN = -1;
 
     /**
+     * One process.
+     *
      * @param group the session or process group, or 0 where there is no such thing
      * @param tagged whether it carries the tag of the run that was asked about
      */
