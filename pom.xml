@@ -6,7 +6,7 @@
 
   <groupId>dev.agentbridge</groupId>
   <artifactId>agent-bridge</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <name>agent-bridge</name>
   <description>Lets coding agents hand work to each other.</description>

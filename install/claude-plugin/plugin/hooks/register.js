@@ -136,7 +136,7 @@ async function command($, words) {
   const argv = [...session.launcher, ...words];
   const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
   const text = shown(`\n${stdout}${stderr}`);
-  return { text: text.replace(/(?<=(?:back|patch): )agent-bridge/g, "/bridge").trimEnd(), exitCode };
+  return { text: text.replace(/(?<=(?:back|patch|it): )agent-bridge/g, "/bridge").trimEnd(), exitCode };
 }
 
 /** The jar leaves piped output as it is, but this goes on to a terminal. @param {string} text */
@@ -161,7 +161,7 @@ async function start($, interactive) {
   }
   await $.command.register({
     name: "bridge",
-    description: "Show the plans' caps and the jobs, or cancel, undo or redo one",
+    description: "Show the plans' caps and the jobs, or cancel, undo, redo or apply one",
     argumentHint: BRIDGE_USAGE,
   });
   await $.command.register({

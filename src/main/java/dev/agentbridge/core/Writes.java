@@ -127,7 +127,8 @@ record Writes(
         int undoneJobs = 0;
         if (job != null) {
             undoneJobs = Boolean.compare(
-                    workspaces.standing(job.jobId()) != Changes.Standing.MADE, job.standing() != Changes.Standing.MADE);
+                    workspaces.standing(job.jobId()).orElse(job.standing()) != Changes.Standing.MADE,
+                    job.standing() != Changes.Standing.MADE);
             // An isolated job that was cut off has no row that counts its changes.
             if (job.subject().isolation().usesCopy() && job.changedPaths().isEmpty()) {
                 undoneJobs = 0;

@@ -2,9 +2,10 @@ package dev.agentbridge.disk;
 
 import java.io.File;
 
-/** The one difference between systems that every layer meets. */
+/** Which system this is. */
 public final class OperatingSystem {
     public static final boolean WINDOWS = File.separatorChar == '\\';
+    public static final boolean MAC = System.getProperty("os.name").startsWith("Mac");
 
     private OperatingSystem() {}
 }

@@ -82,9 +82,12 @@ public final class PrivateFiles {
         }
     }
 
-    /** Deletes a tree without following links. One that is already gone is no error. */
+    /** Deletes a tree, read-only folders too, without following links. One that is already gone is no error. */
     public static void deleteTree(Path root) throws IOException {
         if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS) && !isJunction(root)) {
+            if (POSIX && !(Files.isWritable(root) && Files.isReadable(root) && Files.isExecutable(root))) {
+                Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwx------"));
+            }
             for (Path child : list(root)) {
                 deleteTree(child);
             }

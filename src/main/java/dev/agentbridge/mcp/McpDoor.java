@@ -8,7 +8,6 @@ import dev.agentbridge.mcp.compat.Toolset;
 import dev.agentbridge.mcp.protocol.StdioServer;
 import dev.agentbridge.mcp.standard.StandardTools;
 import dev.agentbridge.mcp.tool.Tool;
-import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.vendor.Descriptor;
@@ -37,17 +36,12 @@ public final class McpDoor {
      */
     public static Duration patience(Environment environment, Vendors vendors, String client) {
         Toolset.check(environment);
-        boolean unlimited = vendors.all().stream()
-                .anyMatch(vendor -> vendor.host() != null && vendor.host().waitsWithoutLimit(client));
+
         return environment
                 .number("AGENT_BRIDGE_WAIT_SECONDS", 0, MAX_WAIT_SECONDS)
                 .map(Duration::ofSeconds)
-                .orElse(
-                        unlimited
-                                ? Call.UNLIMITED
-                                : vendors.limitsOf(client)
-                                        .map(ClientLimits::longestWait)
-                                        .orElse(DEFAULT_WAIT));
+                .or(() -> vendors.limitsOf(client).map(ClientLimits::longestWait))
+                .orElse(DEFAULT_WAIT);
     }
 
     /** Returns when the client has closed stdin or stdout, with every job ended. */

@@ -1,5 +1,6 @@
 package dev.agentbridge.model;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -46,7 +47,9 @@ public record Relocation(Path original, Path copy, Path home) {
 
     private Pattern originals() {
         String fromHome = original.startsWith(home) ? "|" + Pattern.quote("~/" + home.relativize(original)) : "";
-        return whole(Pattern.quote(original.toString()) + fromHome);
+        // Windows takes either kind of slash.
+        String withSlashes = Pattern.quote(original.toString().replace(File.separatorChar, '/'));
+        return whole(Pattern.quote(original.toString()) + "|" + withSlashes + fromHome);
     }
 
     /** So that {@code /work/app} is found in neither {@code /home/work/app} nor {@code /work/app.old}. */

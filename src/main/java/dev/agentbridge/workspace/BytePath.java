@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.text.Excerpts;
 import java.io.File;
@@ -36,7 +37,7 @@ record BytePath(String bytes) implements Comparable<BytePath> {
     /** The bytes of a path exactly as it is spelt, be it relative or absolute. */
     static BytePath of(Path path) {
         String text = path.toString();
-        if (File.separatorChar != '/') {
+        if (OperatingSystem.WINDOWS) {
             return new BytePath(new String(text.replace(File.separatorChar, '/').getBytes(UTF_8), ISO_8859_1));
         }
         if (isAscii(text)) {

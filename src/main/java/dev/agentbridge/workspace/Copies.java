@@ -2,6 +2,7 @@ package dev.agentbridge.workspace;
 
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Refusal;
@@ -218,7 +219,7 @@ public final class Copies {
         if (cp.isEmpty()) {
             return false;
         }
-        String clone = System.getProperty("os.name").startsWith("Mac") ? "-c" : "--reflink=always";
+        String clone = OperatingSystem.MAC ? "-c" : "--reflink=always";
         List<String> arguments = new ArrayList<>(List.of(cp.get().toString(), clone, "-pP", "--"));
         files.forEach(file -> arguments.add(file.toString()));
         arguments.add(directory.toString());

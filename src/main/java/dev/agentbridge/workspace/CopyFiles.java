@@ -69,8 +69,8 @@ record CopyFiles(Path state, String name) {
     void delete() throws IOException {
         Files.deleteIfExists(store().latestFile());
         Files.deleteIfExists(recordFile());
-        TreeMirror.delete(folder());
-        TreeMirror.delete(store().directory());
+        PrivateFiles.deleteTree(folder());
+        PrivateFiles.deleteTree(store().directory());
     }
 
     private Path folder() {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import org.slf4j.LoggerFactory;
 
 /** Takes a copy's snapshots, and stores how they differ as its job's result, with the runs of the workspace itself. */
@@ -20,7 +19,7 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     record Kept(Changes changes, String digest) {}
 
     /** {@code behind} is what changed and can't land. */
-    private record Compared(HeldResult result, SortedSet<BytePath> behind) {}
+    private record Compared(HeldResult result, Set<BytePath> behind) {}
 
     /** What is in no snapshot can't land, so large files are covered too. */
     private static SnapshotLimits limits(long newBytes) {
@@ -78,7 +77,7 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         names.removeIf(BytePath::isGit);
         HeldResult result = new HeldResult(Delta.between(first.only(names), judged.only(names)));
 
-        SortedSet<BytePath> behind = all.filesAndMoves();
+        Set<BytePath> behind = all.filesAndMoves();
         behind.addAll(all.uncovered());
         behind.removeIf(name -> names.contains(name) || name.isGit());
         return new Compared(result, behind);
@@ -89,7 +88,7 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         Snapshot first = Snapshot.read(files.store().latestFile());
         Compared compared = compare(first);
         HeldResult result = compared.result();
-        SortedSet<BytePath> behind = compared.behind();
+        Set<BytePath> behind = compared.behind();
         List<BytePath> doubtful = doubtful(first, result.delta());
         List<String> notes = new ArrayList<>();
         if (!behind.isEmpty()) {
@@ -155,7 +154,7 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
                 new CopyRepository(repository, recorder.git())
                         .abandoned().stream()
                                 .map(top::child)
-                                .filter(result.changed()::contains)
+                                .filter(name -> result.changed().contains(name))
                                 .forEach(doubtful::add);
             }
         }

@@ -120,7 +120,7 @@ record Landing(RunFiles run, Git git, SnapshotLimits limits, Runnable beforeEach
         plan.left.keySet().forEach(name -> plan.conflicts.put(name, "it has been edited since"));
         Objects.requireNonNull(run.record().copy()).doubtful().stream()
                 .map(BytePath::new)
-                .filter(reversed.changed()::contains)
+                .filter(name -> reversed.changed().contains(name))
                 .forEach(name -> plan.conflicts.putIfAbsent(name, DOUBT));
         return new Planned(plan, now, restorer);
     }

@@ -69,7 +69,7 @@ final class TreeMirror {
     List<BytePath> fill(TreeSurvey original) throws IOException {
         Stat found = Stat.of(places.copy());
         if (found != null && found.kind() != Entry.Kind.DIRECTORY) {
-            delete(places.copy());
+            PrivateFiles.deleteTree(places.copy());
         }
         mirror(original, places.original(), places.copy());
         long[] stamps = alikeNow.build().sorted().toArray();
@@ -80,20 +80,6 @@ final class TreeMirror {
             throw new IOException("it was cancelled");
         }
         return repositories.stream().filter(top -> !top.equals(BytePath.ROOT)).toList();
-    }
-
-    /** Also what an agent or a build has made read-only. */
-    static void delete(Path path) throws IOException {
-        Stat found = Stat.of(path);
-        if (found != null && found.kind() == Entry.Kind.DIRECTORY) {
-            Stat.setMode(path, 0700);
-            for (Path child : PrivateFiles.list(path)) {
-                delete(child);
-            }
-        } else if (found != null && !Stat.UNIX) {
-            boolean unused = path.toFile().setWritable(true);
-        }
-        Files.deleteIfExists(path);
     }
 
     private void mirror(TreeSurvey directory, Path from, Path to) throws IOException {
@@ -112,7 +98,7 @@ final class TreeMirror {
             if (wanted != null && found != null && isAlike(wanted, found)) {
                 missing.remove(wanted.name());
             } else {
-                delete(present);
+                PrivateFiles.deleteTree(present);
             }
         }
         copy(missing.values().stream().filter(child -> !child.isDirectory()).toList(), from, to);

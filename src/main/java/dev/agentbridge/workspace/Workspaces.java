@@ -130,12 +130,12 @@ public final class Workspaces {
         }
     }
 
-    /** A job whose snapshots are gone or damaged reads as never undone. */
-    public Changes.Standing standing(String jobId) {
+    /** Empty for a job whose snapshots are gone or damaged. */
+    public Optional<Changes.Standing> standing(String jobId) {
         try {
-            return run(jobId, "undo").record().standing();
+            return Optional.of(run(jobId, "undo").record().standing());
         } catch (IOException | Refusal e) {
-            return Changes.Standing.MADE;
+            return Optional.empty();
         }
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /** Times isolated jobs side by side, and a reused copy against {@code git worktree add}. */
 final class CopyBenchmark {
     private static final int WARM_UPS = 2;
-    private static final int ROUNDS = 7;
+    private static final int ROUNDS = 5;
 
     private CopyBenchmark() {}
 

@@ -1,9 +1,12 @@
 package dev.agentbridge.fuzz;
 
 import dev.agentbridge.acp.AcpFuzzer;
+import dev.agentbridge.core.handoff.ConversationFuzzer;
 import dev.agentbridge.json.JsonViewFuzzer;
 import dev.agentbridge.proxy.ProxyFuzzer;
 import dev.agentbridge.vendor.claude.ClaudeStreamFuzzer;
+import dev.agentbridge.vendor.codex.CodexStreamFuzzer;
+import dev.agentbridge.vendor.codex.ServerTableFuzzer;
 import dev.agentbridge.vendor.cursor.CursorStreamFuzzer;
 import dev.agentbridge.vendor.cursor.ModelListingFuzzer;
 import java.io.IOException;
@@ -16,6 +19,9 @@ enum FuzzTarget {
     JSON(JsonViewFuzzer.class, JsonViewFuzzer::fuzzerTestOneInput, "fuzz/json"),
     CURSOR(CursorStreamFuzzer.class, CursorStreamFuzzer::fuzzerTestOneInput, "fuzz/cursor"),
     CLAUDE(ClaudeStreamFuzzer.class, ClaudeStreamFuzzer::fuzzerTestOneInput, "fuzz/claude", "agent/claude"),
+    CODEX(CodexStreamFuzzer.class, CodexStreamFuzzer::fuzzerTestOneInput, "agent/codex"),
+    TALKS(ConversationFuzzer.class, ConversationFuzzer::fuzzerTestOneInput, "fuzz/talks"),
+    TOML(ServerTableFuzzer.class, ServerTableFuzzer::fuzzerTestOneInput, "fuzz/toml"),
     MODELS(ModelListingFuzzer.class, ModelListingFuzzer::fuzzerTestOneInput, "fuzz/models"),
     ACP(AcpFuzzer.class, AcpFuzzer::fuzzerTestOneInput, "fuzz/acp"),
     PROXY(ProxyFuzzer.class, ProxyFuzzer::fuzzerTestOneInput, "fuzz/proxy");

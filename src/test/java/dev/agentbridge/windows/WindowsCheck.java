@@ -3,6 +3,7 @@ package dev.agentbridge.windows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
@@ -93,6 +94,21 @@ class WindowsCheck {
     }
 
     @Test
+    void codexGetsAnEntryThatStartsJava() throws IOException {
+        sandbox.write(sandbox.bin().resolve("codex.ps1"), "");
+        sandbox.write(sandbox.bin().resolve("codex.cmd"), "");
+
+        wine.succeed(wine.jar("install", "--no-self-test", "--no-plugin"));
+
+        JsonNode config = new TomlMapper()
+                .readTree(sandbox.home().resolve(".codex/config.toml").toFile());
+        assertThat(serve(config.at("/mcp_servers/agent-bridge"))
+                        .call("ask_cursor", "task", "Hello")
+                        .status())
+                .isEqualTo("ok");
+    }
+
+    @Test
     void whatCannotWorkIsLeftAloneAndNamed() throws IOException {
         Path servers = sandbox.write(sandbox.home().resolve(".cursor/mcp.json"), "{}");
         Files.setPosixFilePermissions(servers, PosixFilePermissions.fromString("r--r--r--"));
@@ -177,6 +193,24 @@ class WindowsCheck {
     }
 
     @Test
+    void anIsolatedWriteLandsAndItsCopyIsReused() {
+        Path kept = sandbox.write("kept.txt", "old\n");
+        sandbox.write("gone/a.txt", "old\n");
+        sandbox.commitAll();
+        McpClient client = serve(wine.jar());
+
+        McpClient.Result held = client.call(
+                "ask_cursor", "task", "edit S:/workspace", "mode", "write", "hold", true, "wait_seconds", 600);
+
+        assertThat(held.text()).contains("edit S:\\workspace", "held", "3 files changed");
+        assertThat(kept).hasContent("old");
+        assertThat(client.call("ask_cursor", "task", "edit", "mode", "write", "isolate", true, "wait_seconds", 600)
+                        .text())
+                .contains("landed from a private copy", "3 files changed");
+        assertThat(kept).hasContent("new");
+    }
+
+    @Test
     void aBackgroundJobOutlivesItsCommand() {
         String id = wine.succeed(wine.jar("ask", "cursor", "--background", "wait for 日本"))
                 .strip();
@@ -206,7 +240,10 @@ class WindowsCheck {
     }
 
     private McpClient registeredServer(String hostFile) throws IOException {
-        JsonNode entry = entry(hostFile);
+        return serve(entry(hostFile));
+    }
+
+    private McpClient serve(JsonNode entry) {
         ProcessBuilder server = wine.command(entry.get("command").asText());
         entry.get("args").forEach(argument -> server.command().add(argument.asText()));
         return serve(server);

@@ -25,7 +25,10 @@ final class Wine implements AutoCloseable {
         Path drive = PREFIX.resolve("dosdevices/s:");
         Files.deleteIfExists(drive);
         Files.createSymbolicLink(drive, sandbox.root());
-        sandbox.unset("CURSOR_AGENT_BIN").unset("CLAUDE_CLI_PATH").unset("TMPDIR");
+        sandbox.unset("CURSOR_AGENT_BIN")
+                .unset("CLAUDE_CLI_PATH")
+                .unset("CODEX_CLI_PATH")
+                .unset("TMPDIR");
         sandbox.set("WINEPREFIX", PREFIX).set("WINEDEBUG", "-all").set("USER", "ci");
         sandbox.set("WINEPATH", "S:\\bin;C:\\Program Files\\jdk\\bin;C:\\Program Files\\nodejs");
         succeed(sandbox.command(List.of("wineserver", "--persistent")));

@@ -112,7 +112,7 @@ class HistoryPropertyTest {
         if (scene.killsLandingAfter(random.nextInt(3)) && random.nextBoolean()) {
             assertThat(undone()).as("undo after a killed landing: " + story).isEqualTo(found);
         }
-        if (scene.workspaces().standing(Scene.JOB).canApply()) {
+        if (scene.workspaces().standing(Scene.JOB).orElseThrow().canApply()) {
             Undo landing = scene.land();
             if (landing.result() != Undo.Result.APPLIED) {
                 assertThat(scene.files()).as(story + landing).isEqualTo(found);

@@ -123,6 +123,8 @@ class IsolationIT {
         assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout()).findValue("writes"))
                 .hasToString("{\"kept\":1,\"undone\":1,\"failed_check\":0}");
         assertThat(sandbox.runJar("undo").stdout()).contains("removed first");
+        scene.sh("rm -r ~/.agent-bridge/snapshots");
+        assertThat(result(second).receipt()).contains("nothing has reached the workspace");
     }
 
     @Test

@@ -40,7 +40,7 @@ class LandingTest {
         assertThat(landing.status()).isEqualTo(Status.CONFLICT);
         assertThat(Scene.paths(landing)).contains(path).doesNotContain("other");
         assertThat(scene.files()).isEqualTo(found);
-        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.HELD);
+        assertThat(scene.workspaces().standing(Scene.JOB)).contains(Changes.Standing.HELD);
     }
 
     @Test
@@ -103,7 +103,7 @@ class LandingTest {
 
         int steps = 0;
         while (scene.killsLandingAfter(steps)) {
-            assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.PARTLY_LANDED);
+            assertThat(scene.workspaces().standing(Scene.JOB)).contains(Changes.Standing.PARTLY_LANDED);
             assertThatThrownBy(() -> scene.workspaces().copies().discard(Scene.JOB))
                     .hasMessageContaining("Undo it first");
             assertThat(scene.undo().status()).isEqualTo(Status.OK);

@@ -118,7 +118,7 @@ class UndoTest {
         assertThat(scene.redo().result()).isEqualTo(Undo.Result.CONFLICT);
         assertThat(Scene.paths(scene.redo("a"))).containsExactly("a");
         assertThat(scene.sh("cat a")).isEqualTo(scene.sh("echo mine; seq 9; echo agent"));
-        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.PARTLY_UNDONE);
+        assertThat(scene.workspaces().standing(Scene.JOB)).contains(Changes.Standing.PARTLY_UNDONE);
     }
 
     @Test
@@ -134,11 +134,11 @@ class UndoTest {
         assertThat(sandbox.workspace().resolve("d/new")).doesNotExist();
         assertThat(Scene.paths(scene.undo(sandbox.workspace().resolve("b").toString())))
                 .containsExactly("b");
-        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.PARTLY_UNDONE);
+        assertThat(scene.workspaces().standing(Scene.JOB)).contains(Changes.Standing.PARTLY_UNDONE);
 
         assertThat(Scene.paths(scene.redo())).containsExactly("b", "d/c", "d/new/e");
         assertThat(scene.files()).isEqualTo(edited);
-        assertThat(scene.workspaces().standing(Scene.JOB)).isEqualTo(Changes.Standing.MADE);
+        assertThat(scene.workspaces().standing(Scene.JOB)).contains(Changes.Standing.MADE);
     }
 
     @Test

@@ -258,14 +258,19 @@ public final class Jobs {
         }
     }
 
-    /** Whether a job was undone, or has landed, is stored with its snapshots. */
+    /** Whether a job was undone, or has landed, is stored with its snapshots. Without them, it stands as it ended. */
     private JobState asItStands(JobState job) {
-        Changes changes = job.outcome().changes();
-        return changes == null
-                ? job
-                : job.withOutcome(job.outcome()
-                        .withChanges(changes.withStanding(
-                                workspaces.standing(job.outcome().jobId()))));
+        Outcome outcome = job.outcome();
+        Changes changes = outcome.changes();
+        if (changes == null) {
+            return job;
+        }
+        Isolation isolation = outcome.subject().isolation();
+        boolean wasHeld = isolation.usesCopy() && (isolation == Isolation.HOLD || outcome.status() != Status.OK);
+        Changes.Standing standing = workspaces
+                .standing(outcome.jobId())
+                .orElse(wasHeld ? Changes.Standing.DISCARDED : Changes.Standing.MADE);
+        return job.withOutcome(outcome.withChanges(changes.withStanding(standing)));
     }
 
     private Optional<RunningJob> local(String id) {

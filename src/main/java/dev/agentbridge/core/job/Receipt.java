@@ -74,7 +74,7 @@ public final class Receipt {
         add.accept("cacheReadTokens", usage.cacheReadTokens());
         add.accept(
                 "landed",
-                outcome.subject().isolation().usesCopy() && outcome.changes() != null
+                (outcome.subject().isolation().usesCopy() && outcome.changes() != null)
                         ? outcome.standing().hasLanded()
                         : null);
         add.accept("timedOut", outcome.status() == Status.TIMED_OUT ? true : null);

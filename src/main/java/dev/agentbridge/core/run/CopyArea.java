@@ -131,7 +131,7 @@ final class CopyArea implements WorkArea {
                     outcome.withChanges(result));
         }
         kept = Objects.requireNonNull(landed.outcome().changes())
-                .withStanding(lander.workspaces().standing(job.id()));
+                .withStanding(lander.workspaces().standing(job.id()).orElse(Changes.Standing.HELD));
         Undo report = landed.report();
         stale = report.status() == Status.CONFLICT;
         Outcome last = landed.outcome().withChanges(null);

@@ -41,10 +41,7 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
 
     /** Stores what the run revealed, and makes a limit's error say whose it is. */
     Ending learn(Brief brief, Ending ending, Warnings warnings) {
-        if (!ending.caps().isEmpty()) {
-            warnings.attempt(
-                    "store the plan's usage", () -> store.saveCaps(brief.agent(), ending.caps(), clock.instant()));
-        }
+        keep(brief.agent(), ending.caps(), warnings);
         if (ending.status() != Status.USAGE_LIMIT) {
             return ending;
         }
@@ -74,11 +71,8 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
     public void refreshCaps() {
         Instant stale = clock.instant().minus(FRESH_READING);
         for (String agent : agents.names()) {
-            List<CapUse> caps = store.capsReadAt(agent).filter(stale::isBefore).isPresent()
-                    ? List.of()
-                    : agents.named(agent).caps();
-            if (!caps.isEmpty()) {
-                new Warnings().attempt("store the plan's usage", () -> store.saveCaps(agent, caps, clock.instant()));
+            if (store.capsReadAt(agent).filter(stale::isBefore).isEmpty()) {
+                keep(agent, agents.named(agent).caps(), new Warnings());
             }
         }
     }
@@ -93,6 +87,12 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
         agents.names().forEach(agent -> caps.put(agent, store.caps(agent, clock.instant())));
         caps.values().removeIf(List::isEmpty);
         return caps;
+    }
+
+    private void keep(String agent, List<CapUse> caps, Warnings warnings) {
+        if (!caps.isEmpty()) {
+            warnings.attempt("store the plan's usage", () -> store.saveCaps(agent, caps, clock.instant()));
+        }
     }
 
     private static Target wholePlan(Brief brief) {

@@ -4,6 +4,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.vendor.host.ClientLimits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -70,7 +71,7 @@ public interface Tool {
      * @param cancellation fires when the client withdraws the request
      */
     record Call(Duration patience, Duration longest, Cancellation cancellation) {
-        public static final Duration UNLIMITED = Duration.ofDays(3650);
+        public static final Duration UNLIMITED = ClientLimits.NONE.longestWait();
 
         /** A tool that has no way to poll asks for {@link #UNLIMITED}, and gets it. */
         public Call withPatience(Duration other) {

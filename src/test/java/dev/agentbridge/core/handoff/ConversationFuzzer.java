@@ -1,0 +1,36 @@
+package dev.agentbridge.core.handoff;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.agentbridge.Wiring;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.vendor.Vendor;
+import dev.agentbridge.vendor.host.ConversationFiles;
+import dev.agentbridge.vendor.host.Digest;
+import dev.agentbridge.vendor.host.Host;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Any conversation file, read as each host's, gives a brief that ends with the task. */
+public final class ConversationFuzzer {
+    private ConversationFuzzer() {}
+
+    public static void fuzzerTestOneInput(byte[] input) {
+        for (Vendor vendor : Wiring.VENDORS) {
+            Optional.ofNullable(vendor.host()).flatMap(Host::conversations).ifPresent(files -> read(files, input));
+        }
+    }
+
+    private static void read(ConversationFiles files, byte[] input) {
+        Digest digest = new Digest(Redaction.KEYS_ONLY);
+        Predicate<JsonView> rows = files.reader(digest);
+        new String(input, UTF_8).lines().map(line -> line.getBytes(UTF_8)).forEach(row -> {
+            digest.nextRow();
+            boolean unused = rows.test(JsonView.of(row, 0, row.length));
+        });
+        assertThat(new HandOffBrief("Host", digest.after(0), false, "", "Go on.").text())
+                .endsWith("Go on.\n");
+    }
+}
