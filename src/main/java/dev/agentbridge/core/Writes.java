@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 record Writes(
         Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, Lander lander, CallLog log, Clock clock) {
 
+    private static final int LATEST_WRITES = 50;
+
     Optional<Page> diff(Outcome job, DiffRequest request, Redaction redaction) {
         requireEndedWrite(job);
         return workspaces.diff(job.jobId(), request, redaction);
@@ -108,7 +110,7 @@ record Writes(
         return report.withJobId(job.jobId());
     }
 
-    /** For an undo, the newest write here; for a redo, the one undone last. */
+    /** For an undo, the write that reached the files here last; for a redo, the one undone last. */
     private Outcome likeliest(UndoRequest request, Path here) {
         Stream<Outcome> writes = jobs.in(here)
                 .filter(job -> job.access().mayWrite()
@@ -117,9 +119,20 @@ record Writes(
         Optional<Outcome> job = request.redo()
                 ? writes.filter(write -> write.standing().canRedo())
                         .max(Comparator.comparing(write -> workspaces.lastUsed(write.jobId())))
-                : writes.findFirst();
+                : writes.limit(LATEST_WRITES).max(Comparator.comparing(this::reachedWorkspace));
         return job.orElseThrow(() -> new Refusal("No job in " + workspaces.root(here) + " has "
                 + (request.redo() ? "been undone" : "been a write") + ". Name one from `agent-bridge jobs`."));
+    }
+
+    /** An isolated job can land long after later ones. */
+    private Instant reachedWorkspace(Outcome write) {
+        if (write.status() == Status.RUNNING) {
+            return Instant.MAX;
+        }
+        Instant ended = write.createdAt().plus(write.duration());
+        return write.subject().isolation().usesCopy()
+                ? workspaces.copies().landedAt(write.jobId()).orElse(ended)
+                : ended;
     }
 
     private void record(String verb, @Nullable Outcome job, Undo undo, Instant began) {

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotBytes the disk that its first snapshot took
  * @param fingerprint of the workspace when the copy was last filled
  * @param jobId the job whose work it holds, until that has been stored for the last time
- * @param untouched the digest of a copy that took only a part of that job's earlier result, before its agent went on
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -21,6 +20,4 @@ public record CopyRecord(
         Long fileBytes,
         Long snapshotBytes,
         Long fingerprint,
-        @Nullable String jobId,
-        @Nullable String untouched)
-        implements CopyRecordBuilder.With {}
+        @Nullable String jobId) implements CopyRecordBuilder.With {}

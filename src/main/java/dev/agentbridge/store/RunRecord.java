@@ -2,9 +2,11 @@ package dev.agentbridge.store;
 
 import dev.agentbridge.model.Changes;
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +49,18 @@ public record RunRecord(
      * @param fingerprint of the workspace when that copy was filled
      * @param doubtful the paths whose change may be no more than git dropping the user's uncommitted work
      * @param applyFailedCheck whether an apply has found that the check fails on the merged result
+     * @param absorbed the earlier jobs whose held results are a part of this one
      */
+    @RecordBuilder
     @RecordFiles.SnakeCase
-    public record ResultRecord(int number, Long fingerprint, List<String> doubtful, boolean applyFailedCheck) {}
+    public record ResultRecord(
+            int number, Long fingerprint, List<String> doubtful, boolean applyFailedCheck, List<String> absorbed)
+            implements RunRecordResultRecordBuilder.With {}
+
+    /** For a run that is known to be isolated. */
+    public ResultRecord result() throws IOException {
+        return Optional.ofNullable(copy).orElseThrow(() -> new IOException("its record is damaged"));
+    }
 
     public record HeadRecord(String branch, String commit, String stash) {}
 

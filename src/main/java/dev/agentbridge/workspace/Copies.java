@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Refusal;
@@ -46,23 +47,25 @@ public final class Copies {
     }
 
     /**
-     * Waits for one of the first {@code most} copies of the workspace around a directory. Empty when cancelled.
-     *
-     * @param sameAs a job whose copy it must be, since a CLI may know a conversation only in the folder where it began
+     * Waits for one of the first {@code most} copies of the workspace around a brief's directory. Empty when cancelled.
+     * A session gets the copy that it had, since a CLI may know a conversation only in the folder where it began.
      */
-    public Optional<Copy> lend(
-            Path directory, int most, @Nullable String sameAs, Cancellation cancellation, Runnable waiting) {
+    public Optional<Copy> lend(Brief brief, int most, Cancellation cancellation, Runnable waiting) {
+        Path directory = brief.origin();
+        String sameAs = brief.sessionId() == null ? null : brief.follows();
         Workspace workspace = Workspace.around(directory, recorder.environment().userHome());
         try {
             requireCopyable(workspace, directory);
             List<Integer> numbers = numberOf(sameAs)
                     .map(List::of)
                     .orElse(IntStream.rangeClosed(1, most).boxed().toList());
+            List<Path> aliases = Repointing.aliases(workspace.root(), recorder.environment(), brief);
             do {
                 for (int number : numbers) {
                     CopyFiles files = CopyFiles.of(workspace.root(), number, state);
                     Relocation places = new Relocation(
                             workspace.root(),
+                            aliases,
                             files.tree(workspace.root()),
                             Folders.real(recorder.environment().userHome()));
                     Optional<FileMutex> claim = files.claim();
@@ -78,20 +81,20 @@ public final class Copies {
         }
     }
 
-    /** Whether anything in the workspace has changed since the job's copy was filled. In doubt, it has. */
+    /** Whether anything in the workspace has changed since the copy in which the job's result was made was filled. */
     public boolean hasMoved(String jobId) {
+        RunRecord record = onResult(jobId, landing -> landing.run().record());
         try {
-            RunRecord record = held(jobId).record();
-            return TreeSurvey.of(Workspace.of(record).root(), Copy.MOST_FILES).fingerprint()
-                    != result(record).fingerprint();
-        } catch (IOException e) {
+            return TreeSurvey.hasChanged(
+                    Workspace.of(record).root(), record.result().fingerprint());
+        } catch (IOException damaged) {
             return true;
         }
     }
 
-    /** Empty when the result would merge. */
-    public Optional<Undo> conflict(String jobId) {
-        return onResult(jobId, Landing::conflict);
+    /** Empty unless only an apply may land the result. */
+    public Optional<Undo> doubt(String jobId) {
+        return onResult(jobId, Landing::doubt);
     }
 
     /** The caller holds the workspace's write lock. */
@@ -119,14 +122,26 @@ public final class Copies {
         });
     }
 
-    /** Takes the result as the user's wish, with any doubt about it. Says whether an earlier apply failed its check. */
-    public boolean accept(String jobId) {
-        catchUp(jobId);
-        return onResult(jobId, landing -> amend(landing.run(), false)).applyFailedCheck();
+    /** Whether an earlier apply has. */
+    public boolean hasFailedCheck(String jobId) {
+        return onResult(jobId, landing -> landing.run().record().result().applyFailedCheck());
     }
 
     public void noteFailedCheck(String jobId) {
-        onResult(jobId, landing -> amend(landing.run(), true));
+        onResult(jobId, landing -> {
+            RunRecord record = landing.run().record();
+            landing.run().save(record.withCopy(record.result().withApplyFailedCheck(true)));
+            return record;
+        });
+    }
+
+    /** For a job that has landed. Empty once it is pruned. */
+    public Optional<Instant> landedAt(String jobId) {
+        try {
+            return Optional.of(Files.getLastModifiedTime(held(jobId).after()).toInstant());
+        } catch (IOException e) {
+            return Optional.empty();
+        }
     }
 
     public List<CopyUse> use() {
@@ -169,7 +184,7 @@ public final class Copies {
             RunRecord record = held(jobId).record();
             if (record.stage() == RunRecord.Stage.HELD) {
                 Path root = Workspace.of(record).root();
-                new CopyRecorder(CopyFiles.of(root, result(record).number(), state), root, recorder).catchUp(jobId);
+                new CopyRecorder(CopyFiles.of(root, record.result().number(), state), root, recorder).catchUp(jobId);
             }
         } catch (IOException e) {
             LOG.debug("Job {} has no result to catch up with", jobId, e);
@@ -203,6 +218,15 @@ public final class Copies {
                         .attempt("check-ignore", "--quiet", ".")
                         .succeeded()) {
             throw new IOException("git ignores " + directory + ", and what is ignored never lands");
+        }
+        if (workspace.isWholeRepository()
+                && recorder.git()
+                                .inRepository(workspace.root(), workspace.root())
+                                .attempt("ls-files", "--unmerged")
+                                .stdout()
+                                .length
+                        > 0) {
+            throw new IOException("a merge or a rebase there has conflicts that are still open");
         }
     }
 
@@ -253,17 +277,5 @@ public final class Copies {
 
     private RunFiles held(String jobId) throws IOException {
         return RunFiles.find(jobId, state).orElseThrow(() -> new IOException("it has been pruned"));
-    }
-
-    private static RunRecord.ResultRecord amend(RunFiles run, boolean failedCheck) throws IOException {
-        RunRecord.ResultRecord was = result(run.record());
-        RunRecord.ResultRecord now = new RunRecord.ResultRecord(
-                was.number(), was.fingerprint(), List.of(), failedCheck || was.applyFailedCheck());
-        run.save(run.record().withCopy(now));
-        return now;
-    }
-
-    private static RunRecord.ResultRecord result(RunRecord record) throws IOException {
-        return Optional.ofNullable(record.copy()).orElseThrow(() -> new IOException("its record is damaged"));
     }
 }

@@ -6,6 +6,7 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
+import dev.agentbridge.model.Undo;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.RecordFiles;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,12 +40,20 @@ public final class Copy implements AutoCloseable {
     private final TreeMirror.Cloner cloner;
     private final Relocation places;
     private String digest = HeldResult.NONE.asChanges().digest();
-    private boolean filled;
+
+    /** When this job first filled it. */
+    private @Nullable Instant filledAt;
+
     /** Whether the copy may hold work that is stored nowhere else. */
     private boolean unsaved = true;
 
-    /** The part of an earlier result that didn't merge: its paths, and as much of its patch as a brief can take. */
-    public record Unmerged(String paths, String patch) {
+    /**
+     * The part of an earlier result that didn't merge.
+     *
+     * @param patch as much as a brief can take, without the paths that are in doubt
+     * @param inDoubt whether the agent had reset git past the user's uncommitted work in some of the paths
+     */
+    public record Unmerged(List<String> paths, String patch, boolean inDoubt) {
         private static final int MOST_BYTES = 200 * 1024;
     }
 
@@ -75,16 +85,42 @@ public final class Copy implements AutoCloseable {
      */
     public Optional<Unmerged> fill(String jobId, @Nullable String earlierJob, Cancellation cancellation) {
         try {
-            return IoTask.uninterrupted(() -> refill(jobId, earlierJob, cancellation));
+            long room = IoTask.uninterrupted(() -> mirror(cancellation));
+            RunFiles run = results.run(jobId);
+            return files.store().locked(() -> {
+                results.takeFirst(room);
+                Optional<Unmerged> unmerged = run.store().locked(() -> begin(run, jobId, earlierJob));
+                CopyRecord books = record().withJobId(jobId);
+                files.save(books.snapshotBytes() > 0 ? books : books.withSnapshotBytes(snapshotBytes()));
+                return unmerged;
+            });
         } catch (IOException e) {
             throw refusal(workspace, e);
         }
     }
 
+    /** Makes the copy hold what the workspace would once the job's result has landed, or returns the conflict. It records nothing. */
+    public Optional<Undo> fillForCheck(String jobId, Cancellation cancellation) {
+        try {
+            IoTask.uninterrupted(() -> mirror(cancellation));
+            RunFiles run = results.run(jobId);
+            return run.store().locked(() -> run.withScratch(() -> landing(run).layWholeOn(places.copy())));
+        } catch (IOException e) {
+            throw refusal(workspace, e);
+        }
+    }
+
+    /** Whether anything in the workspace has changed since the copy was last filled. */
+    public boolean isBehind() {
+        return files.record()
+                .map(books -> TreeSurvey.hasChanged(workspace.root(), books.fingerprint()))
+                .orElse(true);
+    }
+
     /** Stores what differs in the copy as the job's result. */
     public Changes keep() {
         try {
-            CopyRecorder.Kept kept = files.store().locked(() -> results.keep(books()));
+            CopyRecorder.Kept kept = files.store().locked(() -> results.keep(record()));
             digest = kept.digest();
             unsaved = false;
             return kept.changes();
@@ -95,9 +131,9 @@ public final class Copy implements AutoCloseable {
         }
     }
 
-    /** Says that the agent has seen what didn't merge, so that the copy is its result even if it changed nothing. */
-    public void trustAsItIs() throws IOException {
-        save(books().withUntouched(null));
+    /** Says that the agent has dealt with what didn't merge, so that the copy alone is its result. */
+    public void dropUnmerged(String jobId) throws IOException {
+        Files.deleteIfExists(results.run(jobId).unmerged());
     }
 
     /** Of the result that was kept last. */
@@ -118,41 +154,41 @@ public final class Copy implements AutoCloseable {
         }
     }
 
-    private Optional<Unmerged> refill(String jobId, @Nullable String earlierJob, Cancellation cancellation)
-            throws IOException {
+    /** Leaves the copy in nobody's name, and returns the room that is left for its snapshot. */
+    private long mirror(Cancellation cancellation) throws IOException {
         CopyRecord last = files.record()
-                .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null, null));
-        if (last.jobId() != null && !filled) {
-            /* Its server died, and the watchdog may still be ending its agent. */
+                .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null));
+        if (last.jobId() != null && filledAt == null) {
+            // Its server died, and the watchdog may still be ending its agent.
             boolean unused = cancellation.await(Duration.ofSeconds(1));
             results.catchUp(last.jobId());
         }
-
         Instant surveyed = Instant.now();
         TreeSurvey original = TreeSurvey.of(workspace.root(), MOST_FILES);
         long room = requireRoom(original.bytes() - last.fileBytes());
-        CopyRecord vacant = last.withJobId(null).withUntouched(null).withFingerprint(original.fingerprint());
+        TreeMirror.Spared spared = filledAt == null
+                ? TreeMirror.Spared.NOTHING
+                : new TreeMirror.Spared(results.ignored()::hides, filledAt);
+        CopyRecord vacant = last.withJobId(null).withFingerprint(original.fingerprint());
         save(vacant);
-        filled = true;
-
-        for (BytePath top : new TreeMirror(places, files.stamps(), cloner, surveyed, cancellation).fill(original)) {
+        filledAt = filledAt == null ? surveyed : filledAt;
+        for (BytePath top :
+                new TreeMirror(places, files.stamps(), cloner, surveyed, spared, cancellation).fill(original)) {
             new CopyRepository(top.in(places.copy()), recorder.git()).create(top.in(workspace.root()));
         }
         new CopyRepository(places.copy(), recorder.git()).create(workspace.root());
-        return files.store().locked(() -> {
-            results.takeFirst(room);
-            begin(jobId, original.fingerprint());
-            Optional<Unmerged> unmerged = earlierJob == null ? Optional.empty() : lay(results.run(earlierJob));
-            long snapshotBytes = last.snapshotBytes() > 0
-                    ? last.snapshotBytes()
-                    : TreeSurvey.of(files.store().directory(), Integer.MAX_VALUE)
-                            .bytes();
-            CopyRecord books =
-                    vacant.withJobId(jobId).withFileBytes(original.bytes()).withSnapshotBytes(snapshotBytes);
-            boolean partOfItsOwn = unmerged.isPresent() && jobId.equals(earlierJob);
-            files.save(partOfItsOwn ? books.withUntouched(results.digest()) : books);
-            return unmerged;
-        });
+        save(vacant.withFileBytes(original.bytes()));
+        return room;
+    }
+
+    /** With a repository that shares no objects with the user's. */
+    private long snapshotBytes() throws IOException {
+        long repository = workspace.isWholeRepository()
+                ? 0
+                : TreeSurvey.of(places.copy().resolve(".git"), Integer.MAX_VALUE)
+                        .bytes();
+        return repository
+                + TreeSurvey.of(files.store().directory(), Integer.MAX_VALUE).bytes();
     }
 
     static Refusal refusal(Workspace workspace, IOException cause) {
@@ -170,45 +206,62 @@ public final class Copy implements AutoCloseable {
         return free - Math.max(needed, 0) - KEPT_FREE / 2;
     }
 
-    private void begin(String jobId, long fingerprint) throws IOException {
-        RunFiles run = results.run(jobId);
-        run.store().locked(() -> {
-            if (!Files.exists(run.result())) {
-                run.store().create();
-                HeldResult.NONE.write(run);
-                run.save(workspace
-                        .started(jobId, new Heads(new TreeMap<>()))
-                        .withStage(RunRecord.Stage.HELD)
-                        .withCopy(new RunRecord.ResultRecord(files.number(), fingerprint, List.of(), false)));
-            }
-            return run;
-        });
+    private Optional<Unmerged> begin(RunFiles run, String jobId, @Nullable String earlierJob) throws IOException {
+        if (!Files.exists(run.result())) {
+            run.store().create();
+            HeldResult.NONE.write(run);
+            run.save(workspace
+                    .started(jobId, new Heads(new TreeMap<>()))
+                    .withStage(RunRecord.Stage.HELD)
+                    .withCopy(new RunRecord.ResultRecord(
+                            files.number(), record().fingerprint(), List.of(), false, List.of())));
+        }
+        return earlierJob == null ? Optional.empty() : lay(results.run(earlierJob), run);
     }
 
-    private Optional<Unmerged> lay(RunFiles earlier) throws IOException {
-        return earlier.store().locked(() -> {
-            if (!Files.exists(earlier.result()) || !earlier.record().standing().canApply()) {
-                return Optional.empty();
-            }
-            Delta rest = earlier.withScratch(
-                    () -> new Landing(earlier, recorder.git(), recorder.limits(), () -> {}).layOn(places.copy()));
-            if (rest.files().isEmpty()) {
-                return Optional.empty();
-            }
-            Path patch = earlier.patch("unmerged");
-            TreeDiff.of(rest, earlier.store(), recorder.git(), recorder.limits(), Git.TIMEOUT)
-                    .writePatch(patch, false);
-            Page page = PatchFile.page(patch, 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
-            return Optional.of(new Unmerged(
-                    BytePath.list(rest.files()),
-                    page.text() + (page.next() == null ? "" : "\n(The diff is cut here.)")));
-        });
+    /** The two runs share one store. */
+    private Optional<Unmerged> lay(RunFiles earlier, RunFiles run) throws IOException {
+        if (!Files.exists(earlier.result()) || !earlier.record().standing().canApply()) {
+            return Optional.empty();
+        }
+        Delta rest = earlier.withScratch(() -> landing(earlier).layOn(places.copy()));
+        new HeldResult(Delta.between(
+                        rest.before().only(rest.reach()), rest.after().only(rest.reach())))
+                .write(run.unmerged());
+        RunRecord.ResultRecord taken = earlier.record().result();
+        if (!earlier.equals(run)) {
+            List<String> absorbed = Stream.concat(
+                            taken.absorbed().stream(),
+                            Stream.ofNullable(earlier.record().jobId()))
+                    .toList();
+            run.save(run.record()
+                    .withCopy(
+                            run.record().result().withDoubtful(taken.doubtful()).withAbsorbed(absorbed)));
+        }
+        if (rest.files().isEmpty()) {
+            return Optional.empty();
+        }
+        Path patch = run.patch("unmerged");
+        TreeDiff.of(
+                        rest.only(name -> !taken.doubtful().contains(name.bytes())),
+                        run.store(),
+                        recorder.git(),
+                        recorder.limits(),
+                        Git.TIMEOUT)
+                .writePatch(patch, false);
+        Page page = PatchFile.page(patch, 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
+        return Optional.of(new Unmerged(
+                rest.files().stream().map(BytePath::text).toList(),
+                page.text() + (page.next() == null ? "" : "\n(The diff is cut here.)"),
+                !taken.doubtful().isEmpty()));
     }
 
-    private CopyRecord books() throws IOException {
-        return files.record()
-                .filter(books -> books.jobId() != null)
-                .orElseThrow(() -> new IOException("it was not filled"));
+    private Landing landing(RunFiles run) {
+        return new Landing(run, recorder.git(), recorder.limits(), () -> {});
+    }
+
+    private CopyRecord record() throws IOException {
+        return files.record().orElseThrow(() -> new IOException("it was not filled"));
     }
 
     /** Waits for any other process that is reading the job's result from the copy. */

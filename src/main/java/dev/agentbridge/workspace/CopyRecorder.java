@@ -1,16 +1,22 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Relocation;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.RunRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
 /** Takes a copy's snapshots, and stores how they differ as its job's result, with the runs of the workspace itself. */
@@ -53,14 +59,6 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         }
     }
 
-    /** The caller holds the lock of the copy's store. */
-    String digest() throws IOException {
-        return compare(Snapshot.read(files.store().latestFile()))
-                .result()
-                .asChanges()
-                .digest();
-    }
-
     private Compared compare(Snapshot first) throws IOException {
         Ignored ignored = ignored();
         SnapshotLimits limits = limits(Long.MAX_VALUE);
@@ -75,7 +73,9 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         Set<BytePath> names = all.only(name -> all.changed().contains(name) && !isIgnored(name, first, ignored))
                 .reach();
         names.removeIf(BytePath::isGit);
-        HeldResult result = new HeldResult(Delta.between(first.only(names), judged.only(names)));
+        HeldResult result = new HeldResult(Delta.between(
+                relocated(first.only(names), entry -> entry.kind() == Entry.Kind.LINK),
+                relocated(judged.only(names), Entry::hasContent)));
 
         Set<BytePath> behind = all.filesAndMoves();
         behind.addAll(all.uncovered());
@@ -85,43 +85,70 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
 
     /** The caller holds the lock of the copy's store. */
     Kept keep(CopyRecord books) throws IOException {
+        RunFiles run = run(Optional.ofNullable(books.jobId()).orElseThrow(() -> new IOException("it was not filled")));
         Snapshot first = Snapshot.read(files.store().latestFile());
         Compared compared = compare(first);
-        HeldResult result = compared.result();
-        Set<BytePath> behind = compared.behind();
-        List<BytePath> doubtful = doubtful(first, result.delta());
+        Delta made = compared.result().delta();
+        Set<BytePath> doubtful = doubtful(first, made);
         List<String> notes = new ArrayList<>();
-        if (!behind.isEmpty()) {
-            notes.add("Changed in the copy alone, since what is ignored or over 1 GB never lands: "
-                    + BytePath.list(behind) + ".");
+        if (!compared.behind().isEmpty()) {
+            notes.add("Changed in the copy alone, since what is ignored, unreadable or over 1 GB never lands: "
+                    + BytePath.list(compared.behind()) + ".");
         }
-        if (!doubtful.isEmpty()) {
-            notes.add("The agent reset git past your uncommitted work, so the diff may remove some of it, in "
-                    + BytePath.list(doubtful) + ". Only apply lands that.");
+        if (new CopyRepository(files.tree(root), recorder.git()).writeSetAside(run.setAside())) {
+            notes.add("The agent left commits on another branch or in the stash. They don't land, and are in "
+                    + run.setAside() + ".");
         }
-
-        String digest = result.asChanges().digest();
-        RunFiles run = run(Objects.requireNonNull(books.jobId()));
         return run.store().locked(() -> {
-            if (run.record().stage() == RunRecord.Stage.HELD && !digest.equals(books.untouched())) {
-                run.store()
-                        .objects()
-                        .addAll(result.delta().before(), files.store().objects());
-                run.store()
-                        .objects()
-                        .addAll(result.delta().after(), files.store().objects());
-                run.save(run.record()
-                        .withCopy(new RunRecord.ResultRecord(
-                                files.number(),
-                                books.fingerprint(),
-                                doubtful.stream().map(BytePath::bytes).toList(),
-                                false)));
+            RunRecord record = run.record();
+            HeldResult result = compared.result().over(HeldResult.of(Snapshot.readIfPresent(run.unmerged())));
+            record.result().doubtful().stream()
+                    .map(BytePath::new)
+                    .filter(name -> result.delta().changed().contains(name)
+                            && !made.changed().contains(name))
+                    .forEach(doubtful::add);
+            if (!doubtful.isEmpty()) {
+                notes.add("The agent reset git past your uncommitted work, so the diff may remove some of it, in "
+                        + BytePath.list(doubtful) + ". Only apply lands that.");
+            }
+            if (record.stage() == RunRecord.Stage.HELD) {
+                run.store().objects().addAll(made.before(), files.store().objects());
+                run.store().objects().addAll(made.after(), files.store().objects());
+                run.save(record.withCopy(new RunRecord.ResultRecord(
+                        files.number(),
+                        books.fingerprint(),
+                        doubtful.stream().map(BytePath::bytes).toList(),
+                        false,
+                        record.result().absorbed())));
                 result.write(run);
             }
             Changes changes = new ChangeList(run, recorder.git(), recorder.limits())
                     .of(StoredChanges.read(run), Snapshot.EMPTY, new Workspace(root, null), notes);
-            return new Kept(changes.withStanding(Changes.Standing.HELD), digest);
+            return new Kept(
+                    changes.withStanding(Changes.Standing.HELD),
+                    result.asChanges().digest());
         });
+    }
+
+    /** The copy's own path means nothing in the workspace. Of a file as it was, only a link can have been given it by us. */
+    private Snapshot relocated(Snapshot snapshot, Predicate<Entry> chosen) throws IOException {
+        Relocation places = new Relocation(
+                root,
+                List.of(),
+                files.tree(root),
+                Folders.real(recorder.environment().userHome()));
+        ObjectStore objects = files.store().objects();
+        Map<BytePath, Entry> mended = new HashMap<>();
+        for (BytePath name : snapshot.names(chosen)) {
+            Entry entry = Objects.requireNonNull(snapshot.get(name));
+            Optional<byte[]> content = Repointing.inOriginal(entry, name.in(places.copy()), objects, places);
+            if (content.isPresent()) {
+                mended.put(
+                        name,
+                        new Entry(entry.kind(), entry.mode(), objects.addBlob(content.get()), 0, entry.withheld()));
+            }
+        }
+        return new Snapshot(mended).over(snapshot);
     }
 
     RunFiles run(String jobId) {
@@ -146,8 +173,8 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         }
     }
 
-    private List<BytePath> doubtful(Snapshot first, Delta result) throws IOException {
-        List<BytePath> doubtful = new ArrayList<>();
+    private Set<BytePath> doubtful(Snapshot first, Delta result) throws IOException {
+        Set<BytePath> doubtful = new TreeSet<>();
         for (BytePath top : first.repositoryTops()) {
             Path repository = top.in(files.tree(root));
             if (Repositories.isTop(repository) && result.files().stream().anyMatch(name -> name.isWithin(top))) {
@@ -161,7 +188,7 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         return doubtful;
     }
 
-    private Ignored ignored() throws IOException {
+    Ignored ignored() throws IOException {
         Path tree = files.tree(root);
         return new Ignored(new Workspace(tree, tree), files.store(), recorder.git());
     }

@@ -9,6 +9,7 @@ import dev.agentbridge.store.RunRecord.HeadRecord;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
@@ -24,13 +25,17 @@ record CopyRepository(Path top, Git git) {
     private static final String UNFINISHED = "refs/agent-bridge/unfinished";
 
     private static final String SETTINGS =
-            "^(user\\.(name|email)|extensions\\.objectformat|core\\.(repositoryformatversion|autocrlf|eol|filemode|ignorecase|symlinks|longpaths|excludesfile|attributesfile|sparsecheckout.*))$";
+            "^(user\\.(name|email)|filter\\..*|extensions\\.objectformat|core\\.(repositoryformatversion|autocrlf|eol|filemode|ignorecase|symlinks|longpaths|excludesfile|attributesfile|sparsecheckout.*))$";
+    /** Begins the names under which the user's refs stay as they were, whatever the agent does to its own. */
+    private static final String AT_START = "refs/agent-bridge/start/";
+
     /** With the first two, the user's index holds for the copied files, whose inodes are new. */
     private static final String CONFIG = """
         [core]
         checkStat = minimal
         trustctime = false
         fsmonitor = false
+        hooksPath = .git/hooks
         [gc]
         auto = 0
         [maintenance]
@@ -61,9 +66,43 @@ record CopyRepository(Path top, Git git) {
     List<BytePath> abandoned() throws IOException {
         Git.Runner copy = git.inRepository(top, top);
         return copy.attempt("merge-base", "--is-ancestor", UNFINISHED, "HEAD").exitCode() == 1
+                        && !hasOnlyCommitted(copy)
                 ? BytePath.listedIn(
                         copy.run("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", UNFINISHED))
                 : List.of();
+    }
+
+    /** Says whether there are any commits of the agent's that HEAD doesn't reach. */
+    boolean writeSetAside(Path patch) throws IOException {
+        try {
+            git.inRepository(top, top)
+                    .runTo(
+                            patch,
+                            "log",
+                            "--patch",
+                            "-m",
+                            "--binary",
+                            "--reverse",
+                            "--no-ext-diff",
+                            "--no-textconv",
+                            "--no-color",
+                            "--branches",
+                            "--glob=refs/stas[h]",
+                            "--not",
+                            "HEAD",
+                            "--glob=refs/agent-bridge/*",
+                            "--");
+        } catch (IOException hasNoCommit) {
+            Files.deleteIfExists(patch);
+        }
+        return patch.toFile().length() > 0;
+    }
+
+    /** An amended commit still holds what it did. */
+    private static boolean hasOnlyCommitted(Git.Runner copy) throws IOException {
+        return copy.attempt("log", "--walk-reflogs", "--format=%gs", "HEAD", "--")
+                .stdoutText()
+                .matches("(commit.*\n)++");
     }
 
     private void takeHistory(Path original, Path own) throws IOException {
@@ -74,7 +113,7 @@ record CopyRepository(Path top, Git git) {
         source.runTo(
                 own.resolve("packed-refs"),
                 "for-each-ref",
-                "--format=%(objectname) %(refname)",
+                "--format=%(objectname) %(refname)%0a%(objectname) " + AT_START + "%(refname)",
                 "refs/heads",
                 "refs/tags",
                 "refs/remotes");
@@ -87,6 +126,9 @@ record CopyRepository(Path top, Git git) {
                         .map(file -> file.getFileName().toString())
                         .filter(name -> name.startsWith("sharedindex."))
                         .toArray(String[]::new));
+        /* Without what these two filters keep, a checkout would delete a file or leave it encrypted. */
+        takeIfThere(common, own, "git-crypt/keys/default");
+        boolean unused = linkTree(common.resolve("lfs/objects"), own.resolve("lfs/objects"));
         /* Last, so that all which the index and the refs name is there. */
         shareObjects(common.resolve("objects"), own.resolve("objects"));
     }
@@ -95,13 +137,20 @@ record CopyRepository(Path top, Git git) {
         StringBuilder config = new StringBuilder();
         for (String setting : BytePath.fields(
                 source.attempt("config", "-z", "--get-regexp", SETTINGS).stdout())) {
-            String[] parts = setting.split("[.\n]", 3);
-            String value = parts.length < 3
-                    ? "true"
-                    : parts[2].replaceAll("[\"\\\\]", "\\\\$0").replace("\n", "\\n");
-            config.append("[%s]\n%s = \"%s\"\n".formatted(parts[0], parts[1], value));
+            String[] pair = setting.split("\n", 2);
+            String key = pair[0];
+            int first = key.indexOf('.');
+            int last = key.lastIndexOf('.');
+            String section =
+                    key.substring(0, first) + (first == last ? "" : " " + quoted(key.substring(first + 1, last)));
+            config.append("[%s]\n%s = %s\n"
+                    .formatted(section, key.substring(last + 1), quoted(pair.length < 2 ? "true" : pair[1])));
         }
         return config.toString();
+    }
+
+    private static String quoted(String text) {
+        return '"' + text.replaceAll("[\"\\\\]", "\\\\$0").replace("\n", "\\n") + '"';
     }
 
     /** Times are kept, since git tells by the index's whether it can trust an entry. */
@@ -118,21 +167,33 @@ record CopyRepository(Path top, Git git) {
     /** Git never rewrites an object, so hard links are safe, and they outlast the user's pruning. */
     private static void shareObjects(Path from, Path to) throws IOException {
         boolean whole = !Files.exists(from.resolve("info/alternates"));
-        try {
-            for (Path folder : PrivateFiles.list(from)) {
-                if (folder.getFileName().toString().matches("[0-9a-f]{2}|pack")) {
-                    Path own = Files.createDirectory(to.resolve(folder.getFileName()));
-                    for (Path object : PrivateFiles.list(folder)) {
-                        Files.createLink(own.resolve(object.getFileName()), object);
-                    }
-                }
+        for (Path folder : PrivateFiles.list(from)) {
+            if (folder.getFileName().toString().matches("[0-9a-f]{2}|pack")) {
+                whole &= linkTree(folder, to.resolve(folder.getFileName()));
             }
-        } catch (FileSystemException onAnotherDisk) {
-            whole = false;
         }
         if (!whole) {
             PrivateFiles.replace(
                     to.resolve("info/alternates"), (BytePath.of(from).bytes() + "\n").getBytes(ISO_8859_1));
+        }
+    }
+
+    /** False when the two are on different disks. Git and its LFS then read the user's objects as alternates. */
+    private static boolean linkTree(Path from, Path to) throws IOException {
+        try {
+            for (Path child : PrivateFiles.list(from)) {
+                Path own = PrivateFiles.createDirectories(to).resolve(child.getFileName());
+                if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
+                    if (!linkTree(child, own)) {
+                        return false;
+                    }
+                } else {
+                    Files.createLink(own, child);
+                }
+            }
+            return true;
+        } catch (FileSystemException onAnotherDisk) {
+            return false;
         }
     }
 
@@ -146,8 +207,10 @@ record CopyRepository(Path top, Git git) {
                         "user.email=agent-bridge@localhost",
                         "-c",
                         "core.safecrlf=false");
+        /* So that an edit which git was told to assume unchanged is committed too. */
+        Captured unused = copy.attempt("update-index", "-q", "--really-refresh");
         /* It goes on past a nested repository that has no commit, and then exits with 1. */
-        Captured unused = copy.attempt("add", "--all", "--ignore-errors");
+        unused = copy.attempt("add", "--all", "--ignore-errors");
         if (!copy.attempt("diff", "--cached", "--quiet", "--no-ext-diff").succeeded()) {
             copy.run("commit", "--quiet", "--no-verify", "--untracked-files=no", "-m", "The user's unfinished work");
             copy.run("update-ref", UNFINISHED, "HEAD");

@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -14,17 +15,35 @@ record HeldResult(Delta delta) {
     static final HeldResult NONE = new HeldResult(Delta.between(Snapshot.EMPTY, Snapshot.EMPTY));
 
     static HeldResult read(RunFiles run) throws IOException {
-        Snapshot both = Snapshot.read(run.result());
+        return of(Snapshot.read(run.result()));
+    }
+
+    static HeldResult of(Snapshot both) {
         return new HeldResult(Delta.between(side(both, "-"), side(both, "+")));
     }
 
     /** Its objects must be in the run's store already. */
     void write(RunFiles run) throws IOException {
+        write(run.result());
+        asChanges().write(run);
+    }
+
+    void write(Path file) throws IOException {
         Map<BytePath, Entry> both = new HashMap<>();
         delta.before().entries().forEach((name, entry) -> both.put(new BytePath("-" + name.bytes()), entry));
         delta.after().entries().forEach((name, entry) -> both.put(new BytePath("+" + name.bytes()), entry));
-        new Snapshot(both).write(run.result());
-        asChanges().write(run);
+        new Snapshot(both).write(file);
+    }
+
+    /** With an earlier result's changes to the paths that this one leaves alone. */
+    HeldResult over(HeldResult earlier) {
+        Delta rest = earlier.delta.only(name -> !delta.changed().contains(name));
+        return new HeldResult(
+                Delta.between(both(delta.before(), rest.before(), rest), both(delta.after(), rest.after(), rest)));
+    }
+
+    private static Snapshot both(Snapshot own, Snapshot earlier, Delta rest) {
+        return own.without(rest.changed()).over(earlier.only(rest.reach()));
     }
 
     StoredChanges asChanges() {

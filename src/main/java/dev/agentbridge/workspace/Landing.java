@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -18,14 +17,21 @@ import java.util.Set;
  * store's lock and, to write to the workspace, its write lock.
  */
 record Landing(RunFiles run, Git git, SnapshotLimits limits, Runnable beforeEachStep) {
-    private static final String DOUBT = "the agent reset git past your uncommitted work in it";
+    private record Planned(UndoPlan plan, Snapshot now, Restorer restorer) {
+        void write(Git git) throws IOException {
+            restorer.prepare(plan, git);
+            restorer.apply(plan);
+        }
+    }
 
-    private record Planned(UndoPlan plan, Snapshot now, Restorer restorer) {}
-
-    /** Writes nothing. Empty when the result would land. */
-    Optional<Undo> conflict() throws IOException {
-        return conflictIn(
-                plan(root(), HeldResult.read(run).reversed(), Snapshot.EMPTY).plan());
+    /** Empty unless the result may remove some of the user's uncommitted work. */
+    Optional<Undo> doubt() throws IOException {
+        return conflict(run.record().result().doubtful().stream()
+                .map(name -> new Undo.Item(
+                        Undo.Action.CONFLICT,
+                        new BytePath(name).text(),
+                        "the agent reset git past your uncommitted work in it"))
+                .toList());
     }
 
     /** All of it or nothing. From then on the run is like any other, and holds what the landing itself changed. */
@@ -67,6 +73,7 @@ record Landing(RunFiles run, Git git, SnapshotLimits limits, Runnable beforeEach
                 .withHead(heads.byTop().get(BytePath.ROOT))
                 .withNestedHeads(heads.nested()));
         Files.delete(run.result());
+        discardAbsorbed(record);
         return Undo.of(
                 Undo.Result.APPLIED,
                 landed.files().isEmpty()
@@ -95,15 +102,24 @@ record Landing(RunFiles run, Git git, SnapshotLimits limits, Runnable beforeEach
         return undo;
     }
 
-    /** Writes what merges into a copy, and returns the rest. */
+    /** Writes all of it into a copy, or returns the conflict. */
+    Optional<Undo> layWholeOn(Path copy) throws IOException {
+        Planned planned = plan(copy, HeldResult.read(run).reversed(), Snapshot.EMPTY);
+        if (planned.plan().conflicts.isEmpty()) {
+            planned.write(git);
+        }
+        return conflictIn(planned.plan());
+    }
+
+    /** Writes what merges and is not in doubt into a copy, and returns the rest. */
     Delta layOn(Path copy) throws IOException {
         HeldResult result = HeldResult.read(run);
-        Set<BytePath> rest = new HashSet<>();
+        Set<BytePath> rest = new HashSet<>(
+                run.record().result().doubtful().stream().map(BytePath::new).toList());
         while (true) {
             Planned planned = plan(copy, result.reversed().only(name -> !name.isWithin(rest)), Snapshot.EMPTY);
             if (planned.plan().conflicts.isEmpty()) {
-                planned.restorer().prepare(planned.plan(), git);
-                planned.restorer().apply(planned.plan());
+                planned.write(git);
                 return result.delta().only(name -> name.isWithin(rest));
             }
             if (!rest.addAll(planned.plan().conflicts.keySet())) {
@@ -118,17 +134,16 @@ record Landing(RunFiles run, Git git, SnapshotLimits limits, Runnable beforeEach
         Restorer restorer = new Restorer(root, run, now, beforeEachStep);
         restorer.findObstacles(plan);
         plan.left.keySet().forEach(name -> plan.conflicts.put(name, "it has been edited since"));
-        Objects.requireNonNull(run.record().copy()).doubtful().stream()
-                .map(BytePath::new)
-                .filter(name -> reversed.changed().contains(name))
-                .forEach(name -> plan.conflicts.putIfAbsent(name, DOUBT));
         return new Planned(plan, now, restorer);
     }
 
     private static Optional<Undo> conflictIn(UndoPlan plan) {
-        List<Undo.Item> items = plan.conflicts.entrySet().stream()
+        return conflict(plan.conflicts.entrySet().stream()
                 .map(path -> new Undo.Item(Undo.Action.CONFLICT, path.getKey().text(), path.getValue()))
-                .toList();
+                .toList());
+    }
+
+    private static Optional<Undo> conflict(List<Undo.Item> items) {
         return items.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Undo.of(
@@ -136,6 +151,16 @@ record Landing(RunFiles run, Git git, SnapshotLimits limits, Runnable beforeEach
                                 "The result did not land, because of a conflict in "
                                         + Excerpts.count(items.size(), "path") + ".")
                         .withItems(items));
+    }
+
+    /** To land one of them now would bring back what this job took out of it. */
+    private void discardAbsorbed(RunRecord record) throws IOException {
+        for (String jobId : record.result().absorbed()) {
+            RunFiles earlier = run.store().run(jobId);
+            if (Files.exists(earlier.result()) && earlier.record().stage() == RunRecord.Stage.HELD) {
+                earlier.save(earlier.record().withStage(RunRecord.Stage.DISCARDED));
+            }
+        }
     }
 
     private Path root() throws IOException {

@@ -2,14 +2,21 @@ package dev.agentbridge.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Relocation;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -18,7 +25,48 @@ final class Repointing {
     private static final Pattern PYTHON_PATHS = Pattern.compile("pyvenv\\.cfg|.*\\.(pth|egg-link)|__editable__.*\\.py");
     private static final int LARGEST_SCRIPT = 1 << 20;
 
+    private static final Pattern ABSOLUTE_PATH = Pattern.compile("(?<![\\w.~/-])/[^\\s\"'`:;,()<>]+");
+    private static final int MOST_PATHS = 1000;
+
     private Repointing() {}
+
+    /** The other paths by which the environment or the brief reach the root, such as /tmp/app for /private/tmp/app. */
+    static List<Path> aliases(Path root, Environment environment, Brief brief) {
+        Stream<String> set = environment.variables().entrySet().stream()
+                .filter(variable -> Relocation.holdsPlaces(variable.getKey()))
+                .flatMap(variable -> Stream.of(variable.getValue().split(File.pathSeparator, -1)));
+        Stream<String> named = ABSOLUTE_PATH
+                .matcher(Objects.toString(brief.verify(), "") + "\n" + brief.task())
+                .results()
+                .map(MatchResult::group);
+        return Stream.concat(set, named)
+                .distinct()
+                .limit(MOST_PATHS)
+                .map(File::new)
+                .filter(File::isAbsolute)
+                .flatMap(file -> Stream.iterate(file, Objects::nonNull, File::getParentFile))
+                .distinct()
+                .filter(File::isDirectory)
+                .map(File::toPath)
+                .filter(folder ->
+                        !folder.startsWith(root) && Folders.real(folder).equals(root))
+                .toList();
+    }
+
+    /** What a link or a text file of the copy would hold in the workspace. Empty when that is what it holds now. */
+    static Optional<byte[]> inOriginal(Entry entry, Path copied, ObjectStore objects, Relocation places)
+            throws IOException {
+        Optional<String> text;
+        if (entry.kind() == Entry.Kind.LINK) {
+            ByteArrayOutputStream target = new ByteArrayOutputStream();
+            objects.copy(entry.id(), target);
+            text = Optional.of(target.toString(UTF_8));
+        } else {
+            text = Files.size(copied) <= LARGEST_SCRIPT ? textOf(copied) : Optional.empty();
+        }
+        return text.filter(own -> !places.inOriginal(own).equals(own))
+                .map(own -> places.inOriginal(own).getBytes(UTF_8));
+    }
 
     static void apply(Path source, Path copied, Stat stat, Relocation places) throws IOException {
         if (stat.kind() == Entry.Kind.LINK) {
@@ -55,15 +103,18 @@ final class Repointing {
     }
 
     private static void text(Path copied, Stat stat, Relocation places) throws IOException {
-        String text;
-        try {
-            text = Files.readString(copied);
-        } catch (CharacterCodingException binary) {
-            return;
-        }
-        if (places.namesOriginal(text) && text.indexOf(0) < 0) {
-            PrivateFiles.replace(copied, places.inCopy(text).getBytes(UTF_8));
+        Optional<String> text = textOf(copied).filter(places::namesOriginal);
+        if (text.isPresent()) {
+            PrivateFiles.replace(copied, places.inCopy(text.get()).getBytes(UTF_8));
             Stat.setMode(copied, stat.mode());
+        }
+    }
+
+    private static Optional<String> textOf(Path file) throws IOException {
+        try {
+            return Optional.of(Files.readString(file)).filter(text -> text.indexOf(0) < 0);
+        } catch (CharacterCodingException binary) {
+            return Optional.empty();
         }
     }
 }

@@ -71,9 +71,19 @@ record RunFiles(SnapshotStore store, Path directory) {
         return directory.resolve("result");
     }
 
+    /** The part of an earlier result that didn't merge, which stays in this one until an agent has dealt with it. */
+    Path unmerged() {
+        return directory.resolve("unmerged");
+    }
+
+    /** The commits that an isolated job's agent left on another branch or in the stash, as a patch. */
+    Path setAside() {
+        return directory.resolve("set-aside.patch");
+    }
+
     /** Those whose objects must be kept. */
     List<Path> snapshotFiles() {
-        return List.of(start(), before(), after(), undoFrom(), undoTo(), result());
+        return List.of(start(), before(), after(), undoFrom(), undoTo(), result(), unmerged());
     }
 
     Path patch() {

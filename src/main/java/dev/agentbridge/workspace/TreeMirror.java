@@ -21,9 +21,11 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a copy hold what a survey found, and nothing else. It skips each file that is on both sides as the last fill
@@ -40,6 +42,7 @@ final class TreeMirror {
     private final Cloner cloner;
     private final Cancellation cancellation;
     private final Instant surveyed;
+    private final Spared spared;
     /** For each file that was alike on both sides, its two stamps in one. Sorted. */
     private final long[] alike;
 
@@ -47,17 +50,29 @@ final class TreeMirror {
     private final Queue<BytePath> repositories = new ConcurrentLinkedQueue<>();
     private volatile boolean clones = true;
 
+    /** What a job has installed or built stays for its later rounds, unless the user has changed that file since then. */
+    record Spared(Predicate<BytePath> paths, Instant since) {
+        static final Spared NOTHING = new Spared(name -> false, Instant.EPOCH);
+    }
+
     /** Has the file system share the files' blocks with new ones in a directory. False where it can't. */
     interface Cloner {
         boolean clone(List<Path> files, Path directory) throws IOException;
     }
 
-    TreeMirror(Relocation places, Path stampsFile, Cloner cloner, Instant surveyed, Cancellation cancellation)
+    TreeMirror(
+            Relocation places,
+            Path stampsFile,
+            Cloner cloner,
+            Instant surveyed,
+            Spared spared,
+            Cancellation cancellation)
             throws IOException {
         this.places = places;
         this.stampsFile = stampsFile;
         this.cloner = cloner;
         this.surveyed = surveyed;
+        this.spared = spared;
         this.cancellation = cancellation;
         LongBuffer stored = ByteBuffer.wrap(Files.exists(stampsFile) ? Files.readAllBytes(stampsFile) : new byte[0])
                 .asLongBuffer();
@@ -95,8 +110,8 @@ final class TreeMirror {
         for (Path present : PrivateFiles.list(to)) {
             TreeSurvey wanted = missing.get(present.getFileName());
             Stat found = Stat.of(present);
-            if (wanted != null && found != null && isAlike(wanted, found)) {
-                missing.remove(wanted.name());
+            if ((wanted != null && found != null && isAlike(wanted, found)) || isSpared(present, wanted)) {
+                missing.remove(present.getFileName());
             } else {
                 PrivateFiles.deleteTree(present);
             }
@@ -128,6 +143,12 @@ final class TreeMirror {
             noteAlike(wanted.stat(), found);
         }
         return same;
+    }
+
+    private boolean isSpared(Path present, @Nullable TreeSurvey wanted) {
+        return (wanted == null || (!wanted.isDirectory() && wanted.stat().isSettledAt(spared.since())))
+                && !present.endsWith(".git")
+                && spared.paths().test(BytePath.of(places.copy().relativize(present)));
     }
 
     private synchronized void noteAlike(Stat original, Stat copy) {

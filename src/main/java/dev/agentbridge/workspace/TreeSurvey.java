@@ -39,6 +39,15 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
         return whole;
     }
 
+    /** In doubt, it has. */
+    static boolean hasChanged(Path root, long fingerprint) {
+        try {
+            return of(root, Copy.MOST_FILES).fingerprint() != fingerprint;
+        } catch (IOException e) {
+            return true;
+        }
+    }
+
     boolean isDirectory() {
         return stat.kind() == Entry.Kind.DIRECTORY;
     }

@@ -1,5 +1,6 @@
 package dev.agentbridge.bench;
 
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.CursorStream;
@@ -94,9 +95,11 @@ final class CopyBenchmark {
     }
 
     private static double ready(Sandbox sandbox, Copies copies, String job) {
+        Brief brief = Brief.builder("bench", "agent", "")
+                .directory(sandbox.workspace())
+                .build();
         long start = System.nanoTime();
-        try (Copy copy = copies.lend(sandbox.workspace(), 1, null, new Cancellation(), () -> {})
-                .orElseThrow()) {
+        try (Copy copy = copies.lend(brief, 1, new Cancellation(), () -> {}).orElseThrow()) {
             copy.fill(job, null, new Cancellation());
             double millis = (System.nanoTime() - start) / 1e6;
             copy.keep();

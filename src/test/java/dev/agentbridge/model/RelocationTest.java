@@ -3,6 +3,7 @@ package dev.agentbridge.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -10,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RelocationTest {
     private final Relocation places =
-            new Relocation(Path.of("/home/me/app"), Path.of("/copies/$1/app"), Path.of("/home/me"));
+            new Relocation(Path.of("/home/me/app"), List.of(), Path.of("/copies/$1/app"), Path.of("/home/me"));
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -23,6 +24,15 @@ class RelocationTest {
     void onlyTheWholeRootIsReplacedBothWays(String original, String copied) {
         assertThat(places.inCopy(original)).isEqualTo(copied);
         assertThat(places.inOriginal(copied)).isEqualTo(original.replace("~", "/home/me"));
+    }
+
+    @Test
+    void eachSpellingBecomesTheSameSpellingOfTheCopy() {
+        Relocation spaced =
+                new Relocation(Path.of("/h/my app"), List.of(Path.of("/link")), Path.of("/h/c/my app"), Path.of("/h"));
+
+        assertThat(spaced.inCopy("cd /h/my\\ app; ls \"$HOME/my app\" ~/my\\ app/a /link/a"))
+                .isEqualTo("cd /h/c/my\\ app; ls \"$HOME/c/my app\" ~/c/my\\ app/a /h/c/my app/a");
     }
 
     @Test

@@ -97,6 +97,29 @@ class CopyTest {
     }
 
     @Test
+    void aCheckoutInTheCopyBringsBackWhatTheUserSeesAndRunsNoHook() {
+        scene.sh("""
+    mkdir -p ~/hooks; printf '#!/bin/sh\\ntouch hooked\\n' > ~/hooks/post-checkout; chmod +x ~/hooks/*
+    git init -q; echo 'secret filter=my.rot' > .gitattributes; mkdir -p .git/lfs/objects/ab; echo 1 > .git/lfs/objects/ab/c
+    for way in clean smudge; do git config filter.my.rot.$way 'tr a-z n-za-m'; done
+    echo password > secret; echo usual > overlooked; commit; git config --global core.hooksPath ~/hooks
+    git update-index --assume-unchanged overlooked; echo mine > overlooked
+    """);
+
+        assertThat(scene.hold("test -e .git/lfs/objects/ab/c; rm secret; git checkout -q secret; git reset -q --hard")
+                        .files())
+                .isEmpty();
+    }
+
+    @Test
+    void aMergeWithOpenConflictsIsRefused() {
+        scene.sh(
+                "commit; git checkout -qb other; echo 1 > a; commit; git checkout -q main; echo 2 > a; commit; ! git merge other");
+
+        assertThatThrownBy(() -> scene.isolate("a")).hasMessageContaining("conflicts that are still open");
+    }
+
+    @Test
     void theCopysHistoryOutlastsTheUsersPruning() {
         scene.sh("echo 1 > a; commit");
         try (IsolatedJob job = scene.isolate("a")) {

@@ -107,7 +107,6 @@ class HistoryPropertyTest {
         String user = play(random.nextInt(3));
         story += "\nuser:\n" + user + "\n" + changes.withPatch(null);
         Map<String, String> found = scene.files();
-        scene.workspaces().copies().accept(Scene.JOB);
 
         if (scene.killsLandingAfter(random.nextInt(3)) && random.nextBoolean()) {
             assertThat(undone()).as("undo after a killed landing: " + story).isEqualTo(found);

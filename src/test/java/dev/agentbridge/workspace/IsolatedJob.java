@@ -2,6 +2,7 @@ package dev.agentbridge.workspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.testing.StandIn;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ final class IsolatedJob implements AutoCloseable {
         this.scene = scene;
         copy = scene.workspaces()
                 .copies()
-                .lend(directory, 1, null, new Cancellation(), () -> {})
+                .lend(Brief.builder("test", "agent", "").directory(directory).build(), 1, new Cancellation(), () -> {})
                 .orElseThrow();
     }
 

@@ -209,6 +209,84 @@ class IsolationIT {
     }
 
     @Test
+    void whatDidNotMergeOutlastsFailedRoundsAndIsNamedWhenTheAgentDropsIt() {
+        int call = writer.send("[ $N = 1 ] && sed -i 1s/$/agent/ a && echo 1 > clean\n" + untilGate(), "isolate", true);
+        writer.agent().call(1);
+        scene.sh("sed -i 1s/$/user/ a; touch ../gate");
+        McpClient.Result first = writer.client().result(call);
+
+        McpClient.Result failed =
+                writer.write("[ $N = 2 ] && rm clean && echo 2 > more && exit 1", "continue_from", "last");
+        McpClient.Result last = writer.write("true", "continue_from", "last");
+
+        assertThat(failed.receipt()).contains("status: failed", "+1agent", "added more");
+        assertThat(writer.agent().call(3).stdin()).containsSubsequence("except in a", "+1agent");
+        assertThat(last.receipt()).contains("status: ok", "has not made them again: a.");
+        assertThat(scene.sh("ls")).isEqualTo("a\nmore\n");
+        assertThat(writer.control("apply", first).answer()).contains("has landed or been discarded");
+    }
+
+    @Test
+    void aRetryAfterAResetIsToldToKeepTheUsersWork() {
+        scene.sh("echo mine > notes");
+        sandbox.cursor(StandIn.print(CursorStream.init())
+                + "[ $N = 1 ] && git reset -q --hard HEAD~1 && echo 1 > made\n" + CursorStream.finishes("Done."));
+
+        assertThat(writer.write("", "isolate", true, "retries", 1).receipt())
+                .contains("status: ok", "round 1: conflict");
+        assertThat(writer.agent().call(2).stdin())
+                .contains("except in notes", "keep it")
+                .doesNotContain("-mine");
+        assertThat(scene.sh("ls")).isEqualTo("a\nmade\nnotes\n");
+    }
+
+    @Test
+    void aSessionKeepsTheCheckOfWhatItHoldsAndUndoTakesWhatLandedLast() {
+        McpClient.Result failed = writer.write("echo 1 > bad", "isolate", true, "verify", "test ! -e bad");
+
+        assertThat(failed.answer()).doesNotContain("are kept");
+        assertThat(writer.write("true", "session_id", CursorStream.SESSION).status())
+                .isEqualTo("verify_failed");
+
+        writer.write("echo 1 > later");
+        writer.control("apply", failed);
+        assertThat(sandbox.runJar("undo").stdout()).contains("removed bad");
+    }
+
+    @Test
+    void theSecondCheckHasWhatTheAgentInstalledAndChangesNoResult() {
+        scene.sh("mkdir deps; printf 'deps\\n*.gen\\n' > .gitignore; echo 0 > deps/old");
+        int call = writer.send(
+                "echo 1 | tee deps/new > x.gen; git add -f x.gen\n" + untilGate(),
+                "isolate",
+                true,
+                "verify",
+                "cat deps/* | xargs >> ~/checks");
+        writer.agent().call(1);
+        scene.sh("echo 2 > deps/old; touch ../gate");
+
+        assertThat(writer.client().result(call).receipt()).contains("status: ok", "added x.gen");
+        assertThat(scene.sh("cat ~/checks; ls deps x.gen")).isEqualTo("1 0\n1 2\nx.gen\n\ndeps:\nold\n");
+    }
+
+    @Test
+    void aPathThroughALinkLeadsToTheCopyToo() {
+        scene.sh("ln -s workspace ../link; ln -s workspace ../named");
+        sandbox.set("PYTHONPATH", sandbox.root().resolve("link"));
+
+        Sandbox.Finished ask = sandbox.runJar(
+                "ask",
+                "cursor",
+                "--write",
+                "--hold",
+                "--verify",
+                "cat $PYTHONPATH/made " + sandbox.root().resolve("named/made"),
+                "Run:\n$ echo 1 > made");
+
+        assertThat(ask.stderr()).contains("verify: exit code 0");
+    }
+
+    @Test
     void aSessionGoesOnInItsOwnCopyWithWhatItHolds() {
         sandbox.cursor("eval \"$(sed -n 's/^\\$ //p' \"$CALL/stdin\")\"\n" + CursorStream.answers("Done."));
         McpClient.Result blocker = writer.write(untilGate(), "isolate", true, "wait_seconds", 0);

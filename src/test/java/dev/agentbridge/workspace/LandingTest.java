@@ -7,6 +7,8 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.testing.Sandbox;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -69,17 +71,40 @@ class LandingTest {
     }
 
     @Test
-    void aResetPastTheUsersUncommittedWorkLandsOnlyWhenAccepted() {
+    void aResetPastTheUsersUncommittedWorkIsInDoubtAndAnAmendIsNot() {
         scene.sh("echo 1 > a; commit; echo unsaved >> a; echo mine > notes");
-        Map<String, String> found = scene.files();
+
+        scene.hold("echo agent >> a; git commit -qa --amend -m Mine");
+        assertThat(scene.workspaces().copies().doubt(Scene.JOB)).isEmpty();
+
         scene.hold("git reset -q --hard HEAD~1; echo new > b");
+        assertThat(scene.workspaces().copies().doubt(Scene.JOB).map(Scene::paths))
+                .contains(List.of("a", "notes"));
+    }
 
-        assertThat(Scene.paths(scene.land())).containsExactly("a", "notes");
-        assertThat(scene.files()).isEqualTo(found);
+    @Test
+    void theCopysPathInAFileOrALinkLandsAsTheWorkspaces() {
+        scene.sh("mkdir data; ln -s $PWD/data link");
 
-        scene.workspaces().copies().accept(Scene.JOB);
-        assertThat(scene.land().result()).isEqualTo(Undo.Result.APPLIED);
-        assertThat(scene.sh("ls")).isEqualTo("a\nb\n");
+        scene.hold("echo \"at $PWD/data\" > settings; mv link moved");
+        scene.land();
+
+        assertThat(scene.sh("cat settings; readlink moved; ls"))
+                .isEqualTo("at %1$s/data\n%1$s/data\ndata\nmoved\nsettings\n".formatted(sandbox.workspace()));
+    }
+
+    @Test
+    void commitsThatTheAgentSetAsideAreKeptAndNamed() {
+        scene.sh("commit; git checkout -qb users; echo users > u; commit; git checkout -q main");
+        assertThat(scene.hold("echo 1 > a; commit").notes()).isEmpty();
+
+        Changes changes = scene.hold(
+                "git checkout -qb feature; echo branched > b; commit; git checkout -q main; echo stashed > s; git stash -qu");
+
+        assertThat(Path.of(changes.notes().get(0).replaceAll(".* are in |\\.$", "")))
+                .content()
+                .contains("+branched", "+stashed")
+                .doesNotContain("+users");
     }
 
     @Test

@@ -39,17 +39,6 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
                     + section("Original brief", task) + account + absent + section("Your task now", newTask);
         }
 
-        /** A write keeps its predecessor's check, or it could end {@code ok} with that still failing. */
-        @Nullable
-        String verifyFor(Brief asked) {
-            String inherited = asked.access().mayWrite() ? job.subject().verify() : null;
-            if (asked.verify() == null && inherited != null && inherited.contains(Redaction.HIDDEN)) {
-                throw new Refusal(
-                        "Job " + job.jobId() + "'s verify held a key, which was not stored. Pass verify again.");
-            }
-            return asked.verify() != null ? asked.verify() : inherited;
-        }
-
         /** Keeps the first brief through any number of hand-overs, without piling up their diffs. */
         String lastingTask(String newTask) {
             return task + "\n\nA later agent was then asked:\n" + newTask;
@@ -77,6 +66,15 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
         List<String> files = jobs.stored(id).files();
         String attached = files.isEmpty() ? "" : "\n\nIt came with these files: " + String.join(", ", files);
         return new Earlier(outcome, directory, task.get() + attached, account(outcome, jobs.steps(id)));
+    }
+
+    /** A write keeps its predecessor's check, or it could end {@code ok} with that still failing. */
+    static @Nullable String verifyAfter(Outcome job, Brief asked) {
+        String inherited = asked.access().mayWrite() ? job.subject().verify() : null;
+        if (asked.verify() == null && inherited != null && inherited.contains(Redaction.HIDDEN)) {
+            throw new Refusal("Job " + job.jobId() + "'s verify held a key, which was not stored. Pass verify again.");
+        }
+        return asked.verify() != null ? asked.verify() : inherited;
     }
 
     Optional<Outcome> ifKept(String jobId) {

@@ -89,10 +89,13 @@ public record Policy(
         String model = asked.model() != null
                 ? asked.model()
                 : session.map(Session::requestedModel).orElse(null);
-        String verify = earlier.isPresent() ? earlier.get().verifyFor(asked) : asked.verify();
+
         Optional<Outcome> follows = earlier.map(HandOvers.Earlier::job)
                 .or(() -> session.map(Session::isolatedJob).flatMap(handOvers::ifKept))
                 .filter(job -> job.subject().isolation().usesCopy());
+        Optional<Outcome> unfinished = earlier.map(HandOvers.Earlier::job)
+                .or(() -> follows.filter(job -> job.standing().canApply()));
+        String verify = unfinished.isPresent() ? HandOvers.verifyAfter(unfinished.get(), asked) : asked.verify();
         Isolation isolation = isolation(asked, follows, rules.user());
         if (asked.retries() > 0 && verify == null && !isolation.usesCopy()) {
             throw new Refusal(

@@ -17,19 +17,20 @@ import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Copy;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A private copy of the workspace. The agent gets the copy's paths, and whoever hears of its work the original's. */
 final class CopyArea implements WorkArea {
     private static final Changes UNDER_WAY =
             Changes.unknown("The job's diff shows what it changed in its copy.").withStanding(Changes.Standing.HELD);
-    private static final int MOST_NAMED_STEPS = 5;
+    private static final int MOST_NAMED = 5;
 
     private final RunningJob job;
     private final JobLocks.Held held;
@@ -37,7 +38,7 @@ final class CopyArea implements WorkArea {
     private final Copy copy;
     private final Relocation places;
     private Optional<Copy.Unmerged> unmerged = Optional.empty();
-    /** The result has met a conflict, so a next attempt needs it laid on the workspace as it is by then. */
+    /** The result has failed to land, so a next attempt needs it laid on the workspace as it is by then. */
     private boolean stale;
     /** Null while the copy may hold more than is stored. */
     private @Nullable Changes kept;
@@ -62,9 +63,12 @@ final class CopyArea implements WorkArea {
     @Override
     public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
         held.regainSlot(job);
-        if (stale) {
+        try {
+            unmerged = stale ? copy.fill(job.id(), job.id(), job.cancellation()) : unmerged;
             stale = false;
-            unmerged = copy.fill(job.id(), job.id(), job.cancellation());
+        } catch (Refusal refusal) {
+            return Ending.error(
+                    job.cancellation().isCancelled() ? Status.CANCELLED : Status.FAILED, refusal.getMessage());
         }
         changing();
         Set<String> outside = Collections.synchronizedSet(new LinkedHashSet<>());
@@ -72,7 +76,7 @@ final class CopyArea implements WorkArea {
                 event -> {
                     if (event instanceof AgentEvent.ToolFinished step
                             && step.result() != ToolCall.Result.DENIED
-                            && outside.size() < MOST_NAMED_STEPS
+                            && outside.size() < MOST_NAMED
                             && places.namesOriginal(step.call().title() + " "
                                     + Objects.toString(step.call().path(), ""))) {
                         outside.add(Excerpts.oneLine(step.call().title(), 120));
@@ -85,18 +89,16 @@ final class CopyArea implements WorkArea {
                         places.inCopy(brief.origin()),
                         translating)
                 .withText(places::inOriginal);
-        if (ending.status() == Status.OK && unmerged.isPresent()) {
-            unmerged = Optional.empty();
-            job.warnings().attempt("store the result", copy::trustAsItIs);
+        List<String> notes = new ArrayList<>(ending.notes());
+        if (!outside.isEmpty()) {
+            notes.add(
+                    "These steps named the workspace itself instead of the copy, and what they did there is outside the diff and undo: "
+                            + String.join("; ", outside) + ".");
         }
-        return outside.isEmpty()
-                ? ending
-                : ending.withNotes(Stream.concat(
-                                ending.notes().stream(),
-                                Stream.of(
-                                        "These steps named the workspace itself instead of the copy, and what they did there is outside the diff and undo: "
-                                                + String.join("; ", outside) + "."))
-                        .toList());
+        if (ending.status() == Status.OK) {
+            settleUnmerged().ifPresent(notes::add);
+        }
+        return ending.withNotes(notes);
     }
 
     @Override
@@ -123,18 +125,21 @@ final class CopyArea implements WorkArea {
         job.keep(result);
         Lander.Landed landed;
         try {
-            landed = lander.land(
-                    brief, outcome.withChanges(result), copy, job::report, held::giveUpSlot, job.cancellation());
+            landed = lander.workspaces()
+                    .copies()
+                    .doubt(job.id())
+                    .map(doubt -> new Lander.Landed(doubt, outcome))
+                    .orElseGet(
+                            () -> lander.land(brief, outcome, copy, job::report, held::giveUpSlot, job.cancellation()));
         } catch (Refusal refusal) {
             landed = new Lander.Landed(
                     Undo.of(Undo.Result.FAILED, "The agent finished, but nothing has landed. " + refusal.getMessage()),
-                    outcome.withChanges(result));
+                    outcome);
         }
-        kept = Objects.requireNonNull(landed.outcome().changes())
-                .withStanding(lander.workspaces().standing(job.id()).orElse(Changes.Standing.HELD));
+        kept = result.withStanding(lander.workspaces().standing(job.id()).orElse(Changes.Standing.HELD));
         Undo report = landed.report();
-        stale = report.status() == Status.CONFLICT;
-        Outcome last = landed.outcome().withChanges(null);
+        stale = report.status() != Status.OK;
+        Outcome last = landed.outcome();
         return report.status() == Status.OK
                 ? last
                 : last.endedAs(
@@ -170,6 +175,25 @@ final class CopyArea implements WorkArea {
         }
     }
 
+    /** Returns a note on what the agent has not made again. */
+    private Optional<String> settleUnmerged() {
+        List<String> dropped =
+                new ArrayList<>(unmerged.map(Copy.Unmerged::paths).orElse(List.of()));
+        if (!dropped.isEmpty()) {
+            unmerged = Optional.empty();
+            job.warnings().attempt("store the result", () -> copy.dropUnmerged(job.id()));
+            changesSoFar().files().forEach(file -> dropped.remove(file.path()));
+        }
+        return dropped.isEmpty()
+                ? Optional.empty()
+                : Optional.of("The earlier changes to these did not merge, and the agent has not made them again: "
+                        + some(dropped) + ".");
+    }
+
+    private static String some(List<String> paths) {
+        return Excerpts.oneLine(String.join(", ", paths), 1000);
+    }
+
     private void changing() {
         kept = null;
         job.keep(UNDER_WAY);
@@ -177,13 +201,19 @@ final class CopyArea implements WorkArea {
 
     private String guidance() {
         return "\n\n(You are in a private copy of the user's project, " + places.copy()
-                + ". Work there alone, and write that path into no file."
+                + ". Work there alone."
                 + " The files as you leave them are merged back; commits and ignored files are not. A top commit called \"The user's unfinished work\" holds what the user has not committed: don't reset past it.)"
-                + unmerged.map(rest ->
-                                "\n\nThe project has changed since the earlier changes were made. They are in the files again, except in "
-                                        + rest.paths()
-                                        + ", where they conflict. Make this part of them again on the files as they are now, and keep what others have changed there:\n\n"
-                                        + rest.patch())
-                        .orElse("");
+                + unmerged.map(CopyArea::guidance).orElse("");
+    }
+
+    private static String guidance(Copy.Unmerged rest) {
+        return "\n\nThe earlier changes are in the files again, except in " + some(rest.paths()) + "."
+                + (rest.inDoubt()
+                        ? " A git reset had removed the user's uncommitted work there. It is back: keep it, and make only your own edits again."
+                        : "")
+                + (rest.patch().isEmpty()
+                        ? ""
+                        : " The project has changed since, and this part of them conflicts. Make it again on the files as they are now, and keep what others have changed there:\n\n"
+                                + rest.patch());
     }
 }

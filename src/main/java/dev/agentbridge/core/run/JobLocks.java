@@ -59,15 +59,9 @@ public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions,
                                             .ifPresent(lock -> hold(lock::close)));
                 }
                 if (brief.isolation().usesCopy()) {
-                    String sameAs = session == null ? null : brief.follows();
                     copy = workspaces
                             .copies()
-                            .lend(
-                                    brief.origin(),
-                                    queue.slots(),
-                                    sameAs,
-                                    cancellation,
-                                    () -> stepAside(NO_COPY, waiting))
+                            .lend(brief, queue.slots(), cancellation, () -> stepAside(NO_COPY, waiting))
                             .orElse(null);
                     Optional.ofNullable(copy).ifPresent(lent -> hold(lent::close));
                 } else if (brief.access().mayWrite() && !cancellation.isCancelled()) {

@@ -24,14 +24,15 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
     private static final String MOVED =
             "The workspace had changed since the copy was made, so verify ran again on the merged result.";
 
-    /** {@code outcome} has any new check, and any new changes. */
+    /** {@code outcome} has any new check. */
     record Landed(Undo report, Outcome outcome) {}
 
     /** Lands what a job that has ended holds. Only a check that had passed runs again, and only until it fails once. */
     public Undo apply(Outcome job, Duration timeout, Consumer<String> progress, Cancellation cancellation) {
         Copies copies = workspaces.copies();
         String verify = job.subject().verify();
-        boolean checks = !copies.accept(job.jobId())
+        copies.catchUp(job.jobId());
+        boolean checks = !copies.hasFailedCheck(job.jobId())
                 && job.standing() == Changes.Standing.HELD
                 && job.verification() != null
                 && job.verification().passed()
@@ -43,12 +44,7 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
                 .build();
         Outcome finished = job.withEnding(Ending.builder(Status.OK).build());
         try (Copy copy = checks
-                ? copies.lend(
-                                brief.origin(),
-                                queue.slots(),
-                                null,
-                                cancellation,
-                                () -> progress.accept(JobLocks.NO_COPY))
+                ? copies.lend(brief, queue.slots(), cancellation, () -> progress.accept(JobLocks.NO_COPY))
                         .orElse(null)
                 : null) {
             Landed landed = land(brief, finished, copy, progress, () -> {}, cancellation);
@@ -83,23 +79,15 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
                 .orElse(null)) {
             Outcome last = outcome;
             if (!cancellation.isCancelled() && copy != null && brief.verify() != null && copies.hasMoved(id)) {
-                Optional<Undo> conflict = copies.conflict(id);
+                progress.accept("merging with the workspace as it is now");
+                Optional<Undo> conflict = copy.fillForCheck(id, cancellation);
                 if (conflict.isPresent()) {
                     return new Landed(conflict.get(), outcome);
                 }
-                progress.accept("merging with the workspace as it is now");
-                if (copy.fill(id, id, cancellation).isPresent()) {
-                    return new Landed(
-                            copies.conflict(id)
-                                    .orElse(
-                                            Undo.of(
-                                                    Undo.Result.NOT_MERGED,
-                                                    "The result did not land, because the workspace changed while it was merged.")),
-                            outcome);
-                }
-                last = verifier.checkIn(copy.places(), outcome, brief, progress, cancellation)
-                        .plusNotes(List.of(MOVED))
-                        .withChanges(copy.keep());
+
+                last = verifier.checkIn(copy.places(), outcome, brief, progress, cancellation);
+                last = last.plusNotes(
+                        List.of(MOVED + (copy.isBehind() ? " It did not see what changed there while it ran." : "")));
             }
             if (lock == null || cancellation.isCancelled()) {
                 return new Landed(

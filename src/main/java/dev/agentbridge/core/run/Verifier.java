@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 /** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
 public record Verifier(Environment environment, ProcessRunner processes, ChildEnvironment children) {
     private static final int TAIL_CHARS = 3000;
+    private static final String CHANGES_STAY = " The changes are kept.";
 
     /** Runs the brief's command within the brief's timeout. */
     Outcome check(Outcome outcome, Brief brief, Path directory, Consumer<String> progress, Cancellation cancellation) {
@@ -79,12 +80,13 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
                 text -> progress.accept(places.inOriginal(text)),
                 cancellation);
         Outcome.Verification check = Objects.requireNonNull(checked.verification());
-        return checked.withVerification(
-                new Outcome.Verification(commandLine, check.exitCode(), places.inOriginal(check.outputTail())));
+        return checked.withEnding(checked.ending().withText(text -> text.replace(CHANGES_STAY, "")))
+                .withVerification(
+                        new Outcome.Verification(commandLine, check.exitCode(), places.inOriginal(check.outputTail())));
     }
 
     private static Outcome failed(Outcome outcome, Status status, String how) {
-        return outcome.endedAs(status, "The agent finished, but the verify command " + how + ". The changes are kept.");
+        return outcome.endedAs(status, "The agent finished, but the verify command " + how + "." + CHANGES_STAY);
     }
 
     /** The end of the output, where build tools say what went wrong. */
