@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
         name = "undo",
         customSynopsis = "agent-bridge undo [ID] [--dry-run] [--all] [PATH...]",
         description = {
-            "Take back a job's changes; without an id, the newest write's here.",
+            "Take back a job's changes; without an id, the last write's here.",
             "Your own edits are kept. On any conflict nothing is written."
         })
 final class UndoCommand implements Callable<Integer> {
