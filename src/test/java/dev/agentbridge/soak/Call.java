@@ -70,7 +70,7 @@ record Call(int number, Act act, Conduct conduct, boolean write, int pauseMillis
 
     /** Over MCP and in the background. */
     boolean isolated() {
-        return write && variant % 3 != 0;
+        return write && variant % 5 > 1;
     }
 
     String prompt() {

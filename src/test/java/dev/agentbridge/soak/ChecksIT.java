@@ -40,6 +40,7 @@ class ChecksIT {
             assertFound(standIns, log, row.replace("\"ok\"", "\"failed\""), "log:");
             assertFound(standIns, log, row + row.replace(id, "unknown"), "record:");
             assertFound(standIns, log, row + "{\"torn", "record:");
+            assertFound(standIns, log, row.replace("}\n", ",\"files_changed\":1,\"landed\":false}\n"), "landing:");
             assertFound(standIns, log, "{\"handed_over_to\":\"claude\"," + row.substring(1) + row, "log:");
             String unlogged = "\"handedOverFrom\":[{\"status\":\"CANCELLED\"}]";
             assertFound(standIns, record, Files.readString(record).replace("\"handedOverFrom\":[]", unlogged), "log:");
@@ -104,7 +105,7 @@ class ChecksIT {
         tally.replied(Door.MCP, ANSWER, new Server.Reply("ok", ANSWER.answer(), ""), Duration.ZERO, false);
 
         assertThat(tally.faults()).hasSize(2);
-        assertThat(tally.missed()).hasSize(3);
+        assertThat(tally.missed()).hasSize(4);
     }
 
     private void assertFound(StandIns standIns, Path file, String planted, String kind) throws IOException {

@@ -3,7 +3,6 @@ package dev.agentbridge.soak;
 import static dev.agentbridge.testing.Jsons.object;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
 import java.util.ArrayList;

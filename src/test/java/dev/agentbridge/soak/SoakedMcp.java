@@ -4,8 +4,6 @@ import static dev.agentbridge.testing.Jsons.object;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.mcp.tool.Reply;
-import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import java.io.IOException;

@@ -4,7 +4,6 @@ import static dev.agentbridge.testing.Jsons.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
