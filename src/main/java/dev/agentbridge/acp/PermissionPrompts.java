@@ -7,6 +7,7 @@ import dev.agentbridge.json.Json;
 import dev.agentbridge.model.AgentEvent.Progress;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.ToolCall;
+import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -21,12 +22,13 @@ record PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancella
     private static final String REJECT = "reject_once";
 
     /** One question for the whole turn, for an agent that can't take an answer while it runs. */
-    boolean allowsEdits() throws InterruptedException {
+    boolean allowsEdits(Descriptor agent) throws InterruptedException {
         String grant = "edits in " + directory;
         if (chat.grants().contains(grant)) {
             return true;
         }
-        ToolCall call = Updates.ownCall(ToolCall.Kind.EDIT, "Edit files in " + directory);
+        String commands = agent.has(Descriptor.Trait.EDITS_WITH_COMMANDS) ? " and run sandboxed commands" : "";
+        ToolCall call = Updates.ownCall(ToolCall.Kind.EDIT, "Edit files" + commands + " in " + directory);
         boolean allowed = ask(
                 call, "", grant, "Allow edits once", "Allow edits for this session", "Reject, and answer read-only");
         if (!cancellation.isCancelled()) {

@@ -165,7 +165,7 @@ final class Turn {
             return admission;
         }
         // The rules may have changed while the question was open.
-        return bridge.admit(permissions.allowsEdits() ? brief : brief.withAccess(Access.READ));
+        return bridge.admit(permissions.allowsEdits(settings.agent()) ? brief : brief.withAccess(Access.READ));
     }
 
     private void announceNewConversation(String recap) {

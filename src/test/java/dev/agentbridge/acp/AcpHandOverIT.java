@@ -79,6 +79,27 @@ class AcpHandOverIT {
         assertThat(editor.prompt(session, "Read").text()).isEqualTo("From Cursor.");
     }
 
+    @Test
+    void commandsThatComeWithEditsAreNamedInTheQuestionAndNeverSlipInByAFallback() throws IOException {
+        sandbox.cursor(CursorStream.hitsLimit());
+        StandIn codex = sandbox.standIn("codex", "exit 1");
+        fallBackTo("codex");
+
+        assertThat(allowedTurn("cursor").updates().toString()).contains("passed over: it would also run commands");
+        assertThat(codex.calls()).isEmpty();
+
+        assertThat(allowedTurn("codex").toolTitles())
+                .contains("Edit files and run sandboxed commands in " + sandbox.workspace());
+        assertThat(codex.call(1).arguments()).contains("workspace-write");
+    }
+
+    private Exchange allowedTurn(String agent) {
+        Editor editor = new Editor(sandbox, "--agent", agent, "--models", "any");
+        Editor.Pending turn = editor.begin(editor.newSession(), "Edit");
+        editor.choose(editor.nextQuestion(), "allow_once");
+        return editor.await(turn);
+    }
+
     private void fallBackTo(String target) throws IOException {
         Files.createDirectories(sandbox.state());
         Files.writeString(sandbox.state().resolve("config.json"), "{\"fallback\": [\"" + target + "\"]}");

@@ -90,6 +90,9 @@ final class Fallbacks {
         if (asksBeforeEdits(admitted.brief()) && !asksBeforeEdits(brief)) {
             throw new Refusal("it can't ask before each edit.");
         }
+        if (editsWithCommands(brief) && !editsWithCommands(admitted.brief())) {
+            throw new Refusal("it would also run commands, and only edits are allowed.");
+        }
         if (quotas.known(brief).isPresent()) {
             throw new Refusal("it is at its usage limit too.");
         }
@@ -100,7 +103,15 @@ final class Fallbacks {
     }
 
     private boolean asksBeforeEdits(Brief brief) {
-        Descriptor agent = policy.agents().named(brief.agent()).descriptor();
-        return personApproves && brief.access() == Access.EDIT && agent.has(Descriptor.Trait.FORWARDS_PERMISSIONS);
+        return personApproves && editsAs(Descriptor.Trait.FORWARDS_PERMISSIONS, brief);
+    }
+
+    private boolean editsWithCommands(Brief brief) {
+        return editsAs(Descriptor.Trait.EDITS_WITH_COMMANDS, brief);
+    }
+
+    private boolean editsAs(Descriptor.Trait trait, Brief brief) {
+        return brief.access() == Access.EDIT
+                && policy.agents().named(brief.agent()).descriptor().has(trait);
     }
 }

@@ -60,21 +60,18 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
 
     /** Why to pass over an agent that wasn't asked for by name. One that was may have credit beyond its caps. */
     public Optional<String> spentCap(String agent) {
-        return store.caps(agent, clock.instant()).stream()
-                .filter(CapUse::stopsThePlan)
-                .findFirst()
+        if (lastSpentCap(agent).isPresent()) {
+            refreshCaps(agent, LONGEST_MEMORY);
+        }
+        return lastSpentCap(agent)
+                .filter(cap -> wasReadWithin(agent, LONGEST_MEMORY))
                 .map(cap -> agent + "'s " + cap.title() + " cap is used up until "
                         + Excerpts.time(Objects.requireNonNull(cap.resetsAt())) + ".");
     }
 
     /** Asks each CLI that can tell, unless its last reading is fresh. */
     public void refreshCaps() {
-        Instant stale = clock.instant().minus(FRESH_READING);
-        for (String agent : agents.names()) {
-            if (store.capsReadAt(agent).filter(stale::isBefore).isEmpty()) {
-                keep(agent, agents.named(agent).caps(), new Warnings());
-            }
-        }
+        agents.names().forEach(agent -> refreshCaps(agent, FRESH_READING));
     }
 
     public List<ActiveLimit> active() {
@@ -87,6 +84,24 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
         agents.names().forEach(agent -> caps.put(agent, store.caps(agent, clock.instant())));
         caps.values().removeIf(List::isEmpty);
         return caps;
+    }
+
+    private void refreshCaps(String agent, Duration oldest) {
+        if (!wasReadWithin(agent, oldest)) {
+            keep(agent, agents.named(agent).caps(), new Warnings());
+        }
+    }
+
+    private boolean wasReadWithin(String agent, Duration age) {
+        return store.capsReadAt(agent)
+                .filter(clock.instant().minus(age)::isBefore)
+                .isPresent();
+    }
+
+    private Optional<CapUse> lastSpentCap(String agent) {
+        return store.caps(agent, clock.instant()).stream()
+                .filter(CapUse::stopsThePlan)
+                .findFirst();
     }
 
     private void keep(String agent, List<CapUse> caps, Warnings warnings) {
