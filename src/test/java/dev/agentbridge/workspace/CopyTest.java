@@ -140,7 +140,7 @@ class CopyTest {
         Map<String, String> before = Scene.describe(sandbox.workspace());
 
         Changes changes = scene.hold(
-                "test ! -e trees/other; for top in sub nested; do (cd $top; git clean -qfd; echo 2 > a; commit); done");
+                "test ! -e trees/other; for top in sub nested; do (cd $top; test -d .git; git clean -qfd; echo 2 > a; commit); done");
 
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(before);
         assertThat(Scene.summary(changes)).containsExactly("M nested/a +1 -1", "M sub/a +1 -1");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class StoppedFillIT {
     private static final String WRAPPER = """
         #!/bin/sh
-        if [ -e ~/left ] && pwd | grep -q agent-bridge; then
+        # cp gets no variables.
+        HOME=%s
+        if [ -e ~/left ] && pwd | grep -qF .agent-bridge; then
           left=$(cat ~/left); echo $((left - 1)) > ~/left
           [ $left = 0 ] && rm ~/left && touch ~/stopped && while [ -e ~/stopped ]; do sleep 0.05; done
         fi
@@ -36,7 +39,9 @@ class StoppedFillIT {
         for (String program : List.of("git", "cp")) {
             sandbox.write(
                             sandbox.bin().resolve(program),
-                            WRAPPER.formatted(scene.sh("command -v " + program).strip()))
+                            WRAPPER.formatted(
+                                    StandIn.quote(sandbox.home()),
+                                    scene.sh("command -v " + program).strip()))
                     .toFile()
                     .setExecutable(true);
         }
