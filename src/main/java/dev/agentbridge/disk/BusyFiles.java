@@ -1,6 +1,8 @@
 package dev.agentbridge.disk;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -28,6 +30,16 @@ public final class BusyFiles {
         patiently(file, () -> Files.deleteIfExists(file));
     }
 
+    /** To its end, since a program on Windows can lock any part. Tells whose fault a failed copy was. */
+    public static boolean canBeRead(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.transferTo(OutputStream.nullOutputStream());
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     private static void patiently(Path doomed, IORunnable change) throws IOException {
         for (int tries = 1; ; tries++) {
             try {
@@ -41,10 +53,12 @@ public final class BusyFiles {
                 }
             }
             // Nor does Windows let go of a read-only file, as each of git's objects is.
-            if (Files.isRegularFile(doomed, LinkOption.NOFOLLOW_LINKS)) {
+            if (Files.isRegularFile(doomed, LinkOption.NOFOLLOW_LINKS)
+                    && !doomed.toFile().canWrite()) {
                 doomed.toFile().setWritable(true);
+            } else {
+                LockSupport.parkNanos(PAUSE.toNanos());
             }
-            LockSupport.parkNanos(PAUSE.toNanos());
         }
     }
 }

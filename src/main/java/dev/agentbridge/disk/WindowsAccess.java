@@ -22,13 +22,13 @@ public final class WindowsAccess {
         }
         try {
             // Not the file's owner, which in an elevated shell is the group of administrators.
-            NTSystem user = new NTSystem();
+            // NTSystem would garble a user's name outside ASCII.
+            String user = new NTSystem().getDomain() + "\\" + System.getProperty("user.name");
             AclEntry.Builder entry = AclEntry.newBuilder()
                     .setType(AclEntryType.ALLOW)
                     .setPermissions(AclEntryPermission.values())
-                    .setPrincipal(path.getFileSystem()
-                            .getUserPrincipalLookupService()
-                            .lookupPrincipalByName(user.getDomain() + "\\" + user.getName()));
+                    .setPrincipal(
+                            path.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(user));
             if (Files.isDirectory(path)) {
                 entry.setFlags(AclEntryFlag.FILE_INHERIT, AclEntryFlag.DIRECTORY_INHERIT);
             }

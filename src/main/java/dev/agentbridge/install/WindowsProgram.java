@@ -1,5 +1,6 @@
 package dev.agentbridge.install;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.agentbridge.config.Environment;
@@ -14,6 +15,7 @@ import dev.agentbridge.vendor.host.Finding;
 import dev.agentbridge.vendor.host.Layout;
 import dev.agentbridge.vendor.host.Resources;
 import dev.agentbridge.vendor.host.UserFiles;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -77,15 +79,20 @@ record WindowsProgram(Layout layout) {
         defaults.forEach((name, path) -> words.add("-D" + Environment.DEFAULT_PROPERTY + name + "=" + path));
         words.addAll(List.of("-jar", jar.toString()));
         Charset codePage = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
-        StringBuilder text = new StringBuilder(FLAGS).append("\r\n");
-        for (String word : words) {
-            if (!codePage.newEncoder().canEncode(word)) {
-                throw new Refusal("java.exe can't read \"" + word + "\" in this system's code page, " + codePage
-                        + ". Under Region, Administrative, Change system locale, pick that language or UTF-8.");
-            }
-            text.append('"').append(word.replace("\\", "\\\\")).append("\"\r\n");
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        file.writeBytes((FLAGS + "\r\n").getBytes(US_ASCII));
+        words.forEach(word -> file.writeBytes(line(word, codePage)));
+        return file.toByteArray();
+    }
+
+    /** Escaped byte by byte, as it is read: some Japanese and Chinese characters end in a backslash's byte. */
+    static byte[] line(String word, Charset codePage) {
+        if (!codePage.newEncoder().canEncode(word)) {
+            throw new Refusal("java.exe can't read \"" + word + "\" in this system's code page, " + codePage
+                    + ". Under Region, Administrative, Change system locale, pick that language or UTF-8.");
         }
-        return text.toString().getBytes(codePage);
+        String bytes = new String(word.getBytes(codePage), ISO_8859_1).replace("\\", "\\\\");
+        return ('"' + bytes + "\"\r\n").getBytes(ISO_8859_1);
     }
 
     /** A batch file is read in whatever code page the console has, so the home's name must not be spelt in it. */

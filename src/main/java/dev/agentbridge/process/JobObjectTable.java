@@ -1,5 +1,6 @@
 package dev.agentbridge.process;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +38,12 @@ final class JobObjectTable implements ProcessTable {
         }
         jobs.put(tag, job);
         // Java can't start a program suspended, so it has had a moment to start others.
-        program.descendants().forEach(early -> Win32.assign(job, early.pid()));
+        Instant began = program.info().startInstant().orElse(Instant.MAX);
+        program.descendants()
+                // Once it has exited, the JDK also lists the children of whatever had its pid before.
+                .filter(early ->
+                        !early.info().startInstant().orElse(Instant.MIN).isBefore(began))
+                .forEach(early -> Win32.assign(job, early.pid()));
     }
 
     @Override

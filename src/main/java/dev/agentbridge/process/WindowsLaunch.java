@@ -1,14 +1,12 @@
 package dev.agentbridge.process;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.OperatingSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,6 +29,10 @@ final class WindowsLaunch {
     /** Or text outside the console's code page is lost, and progress bars arrive as XML. */
     private static final String UTF_8_OUTPUT =
             "try { [Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}; $ProgressPreference = 'SilentlyContinue'\n";
+
+    /** Windows PowerShell counts a program as failed for any line of stderr that goes through {@code 2>&1}. */
+    private static final String EXIT_CODE = "\nif ($?) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE }"
+            + " elseif ($Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { exit 0 } else { exit 1 }";
 
     private WindowsLaunch() {}
 
@@ -60,12 +62,9 @@ final class WindowsLaunch {
                 + " Name the program's .exe or .ps1 file instead.");
     }
 
-    /** Encoded, so that the line reaches PowerShell with its quotes as they were written. */
+    /** Not with {@code -EncodedCommand}, under which Windows PowerShell prints its errors as XML. */
     static List<String> shell(String commandLine, Environment environment) {
-        String script = UTF_8_OUTPUT + commandLine
-                + "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
-        String encoded = Base64.getEncoder().encodeToString(script.getBytes(UTF_16LE));
-        return join(powerShell(environment), List.of("-OutputFormat", "Text", "-EncodedCommand", encoded));
+        return join(powerShell(environment), List.of("-Command", UTF_8_OUTPUT + commandLine + EXIT_CODE));
     }
 
     /** What to append to a name when looking for it, best first. A file with no suffix is npm's shim for sh. */

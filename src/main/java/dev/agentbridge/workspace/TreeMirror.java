@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.BusyFiles;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Relocation;
@@ -170,6 +171,11 @@ final class TreeMirror {
                             StandardCopyOption.REPLACE_EXISTING);
                 }
             } catch (NoSuchFileException | AccessDeniedException goneOrUnreadable) {
+                continue;
+            } catch (IOException e) {
+                if (file.stat().kind() != Entry.Kind.FILE || BusyFiles.canBeRead(source)) {
+                    throw e;
+                }
                 continue;
             }
             Repointing.apply(source, target, file.stat(), places);

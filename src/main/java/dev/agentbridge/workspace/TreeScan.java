@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace;
 
+import dev.agentbridge.disk.BusyFiles;
 import dev.agentbridge.disk.Repositories;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -96,6 +97,11 @@ final class TreeScan {
                     : objects.addBlob(in, stat.size());
             return new Entry(stat.kind(), stat.mode(), id, stat.isSettledAt(statTime) ? stat.stamp() : 0, false);
         } catch (EOFException e) {
+            return Entry.skipped(stat);
+        } catch (IOException e) {
+            if (stat.kind() != Entry.Kind.FILE || BusyFiles.canBeRead(path)) {
+                throw e;
+            }
             return Entry.skipped(stat);
         }
     }

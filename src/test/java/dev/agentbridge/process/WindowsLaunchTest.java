@@ -1,13 +1,11 @@
 package dev.agentbridge.process;
 
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -68,12 +66,11 @@ class WindowsLaunchTest {
     }
 
     @Test
-    void encodesAShellLine() {
+    void aShellLineIsPartOfOneArgument() {
         List<String> arguments = WindowsLaunch.shell(AWKWARD, sandbox.environment());
 
-        assertThat(arguments.get(arguments.size() - 2)).isEqualTo("-EncodedCommand");
-        assertThat(new String(Base64.getDecoder().decode(arguments.get(arguments.size() - 1)), UTF_16LE))
-                .contains("\n" + AWKWARD + "\n");
+        assertThat(arguments.get(arguments.size() - 2)).isEqualTo("-Command");
+        assertThat(arguments.get(arguments.size() - 1)).contains("\n" + AWKWARD + "\n");
     }
 
     private List<String> launch(Path program, String... arguments) throws IOException {

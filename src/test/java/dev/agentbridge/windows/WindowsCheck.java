@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,18 +95,20 @@ class WindowsCheck {
     }
 
     @Test
-    void codexGetsAnEntryThatStartsJava() throws IOException {
-        sandbox.write(sandbox.bin().resolve("codex.ps1"), "");
-        sandbox.write(sandbox.bin().resolve("codex.cmd"), "");
+    void codexsEntryFollowsJavaAndItsRunsGetASandbox() throws IOException {
+        wine.npmShim(sandbox.home().resolve("AppData/Roaming/npm"), "codex");
+        wine.succeed(wine.jar("install", "--no-self-test", "--no-plugin"));
+        Path config = sandbox.home().resolve(".codex/config.toml");
+        String current = Files.readString(config) + "default_tools_approval_mode = 'approve'\n";
+        Files.writeString(config, current.replace("jdk", "old-jdk"));
 
         wine.succeed(wine.jar("install", "--no-self-test", "--no-plugin"));
 
-        JsonNode config = new TomlMapper()
-                .readTree(sandbox.home().resolve(".codex/config.toml").toFile());
-        assertThat(serve(config.at("/mcp_servers/agent-bridge"))
-                        .call("ask_cursor", "task", "Hello")
-                        .status())
-                .isEqualTo("ok");
+        assertThat(config).hasContent(current);
+        assertThat(serve(new TomlMapper().readTree(current).at("/mcp_servers/agent-bridge"))
+                        .call("ask_codex", "task", "Hello")
+                        .answer())
+                .contains("windows.sandbox=\"unelevated\"");
     }
 
     @Test
@@ -193,11 +196,17 @@ class WindowsCheck {
     }
 
     @Test
-    void anIsolatedWriteLandsAndItsCopyIsReused() {
+    void anIsolatedWriteLandsBesideALockedFileAndItsCopyIsReused() {
         Path kept = sandbox.write("kept.txt", "old\n");
         sandbox.write("gone/a.txt", "old\n");
         sandbox.commitAll();
         McpClient client = serve(wine.jar());
+
+        sandbox.start(wine.command(
+                "node.exe",
+                "S:\\locker.mjs",
+                sandbox.write("index.db", "x").getFileName().toString()));
+        Waits.untilExists(sandbox.root().resolve("locked"));
 
         McpClient.Result held = client.call(
                 "ask_cursor", "task", "edit S:/workspace", "mode", "write", "hold", true, "wait_seconds", 600);
@@ -208,6 +217,19 @@ class WindowsCheck {
                         .text())
                 .contains("landed from a private copy", "3 files changed");
         assertThat(kept).hasContent("new");
+    }
+
+    /** PowerShell 5.1 makes the first of these errors from any line that a program sends through {@code 2>&1}. */
+    @Test
+    void aCheckFailsForPowerShellsErrorsButNotForAProgramsStderr() {
+        McpClient client = serve(wine.jar());
+        Function<String, McpClient.Result> checked = line ->
+                client.call("ask_cursor", "task", "Hello", "mode", "write", "verify", line, "wait_seconds", 600);
+
+        assertThat(checked.apply("node -e 0; Write-Error warning -ErrorId NativeCommandError")
+                        .status())
+                .isEqualTo("ok");
+        assertThat(checked.apply("node -e 0; no-such-program").text()).contains("verify_failed", "not recognized");
     }
 
     @Test

@@ -39,6 +39,7 @@ final class Wine implements AutoCloseable {
         Files.copy(Sandbox.JAR, sandbox.root().resolve("bridge.jar"));
         copyStandIn(sandbox.root(), "host");
         copyStandIn(sandbox.root(), "reader");
+        copyStandIn(sandbox.root(), "locker");
         npmShim(sandbox.bin(), "git");
         npmShim(sandbox.home().resolve("AppData/Roaming/npm"), "claude");
         Path cursor = sandbox.home().resolve("AppData/Local/cursor-agent");
@@ -90,7 +91,7 @@ final class Wine implements AutoCloseable {
                 List.of("wine", "reg", "add", "HKCU\\Volatile Environment", "/v", name, "/d", value, "/f")));
     }
 
-    private void npmShim(Path folder, String name) throws IOException {
+    void npmShim(Path folder, String name) throws IOException {
         copyStandIn(folder, name);
         sandbox.write(folder.resolve(name + ".cmd"), "@node \"%~dp0\\" + name + ".mjs\" %*\r\n");
     }

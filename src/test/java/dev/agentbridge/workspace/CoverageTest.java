@@ -47,6 +47,15 @@ class CoverageTest {
                 .doesNotContain("out");
     }
 
+    /** A folder does this on Linux, and on Windows a file of which a program has locked a part. */
+    @Test
+    void aFileThatOpensButCantBeReadIsSkipped() throws IOException {
+        Stat file = Stat.of(sandbox.write("a", "text"));
+
+        assertThat(TreeScan.read(sandbox.workspace(), file, new ObjectStore(sandbox.home()), Instant.now()))
+                .isEqualTo(Entry.skipped(file));
+    }
+
     @Test
     void anIgnoredFileNeverConflictsAndComesBackWhenNamed() {
         scene.sh("echo .env > .gitignore; echo key > .env; echo 0 > a");
