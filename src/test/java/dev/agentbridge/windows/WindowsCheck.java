@@ -208,10 +208,12 @@ class WindowsCheck {
                 sandbox.write("index.db", "x").getFileName().toString()));
         Waits.untilExists(sandbox.root().resolve("locked"));
 
-        McpClient.Result held = client.call(
-                "ask_cursor", "task", "edit S:/workspace", "mode", "write", "hold", true, "wait_seconds", 600);
+        McpClient.Result held =
+                client.call("ask_cursor", "task", "edit", "mode", "write", "hold", true, "wait_seconds", 600);
 
-        assertThat(held.text()).contains("edit S:\\workspace", "held", "3 files changed");
+        assertThat(held.text())
+                .contains(" in S:\\workspace", "held", "3 files changed")
+                .doesNotContain("copies");
         assertThat(kept).hasContent("old");
         assertThat(client.call("ask_cursor", "task", "edit", "mode", "write", "isolate", true, "wait_seconds", 600)
                         .text())
