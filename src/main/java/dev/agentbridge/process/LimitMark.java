@@ -1,6 +1,7 @@
 package dev.agentbridge.process;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,13 +43,13 @@ final class LimitMark {
     /** A hard limit or a sandbox may forbid the mark, and that must not stop agents from starting. */
     static boolean works(Path prlimit) {
         List<String> trial = new ArrayList<>(prefix(prlimit, newTag()));
-        trial.addAll(List.of("/bin/sh", "-c", "test -r /proc/self/limits"));
-        try {
-            Process process = new ProcessBuilder(trial)
-                    .redirectOutput(Redirect.DISCARD)
-                    .redirectError(Redirect.DISCARD)
-                    .start();
-            return process.onExit().join().exitValue() == 0;
+        trial.addAll(List.of("/bin/sh", "-c", "test -r /proc/self/limits && echo yes"));
+        try (InputStream said = new ProcessBuilder(trial)
+                .redirectError(Redirect.DISCARD)
+                .start()
+                .getInputStream()) {
+            // Unlike waitFor, a read can't be interrupted.
+            return said.readAllBytes().length > 0;
         } catch (IOException e) {
             return false;
         }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Daemons;
 import dev.agentbridge.process.Exit;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Supervised;
@@ -33,7 +34,9 @@ final class ServerConnection {
     ServerConnection(ProcessRunner processes, Command command) throws IOException {
         server =
                 processes.startPeer(command, channel.inbox(request -> {}), new Supervision(4096, false, line -> false));
-        exit = CompletableFuture.supplyAsync(() -> server.await(Duration.ofMinutes(10), new Cancellation()));
+        exit = CompletableFuture.supplyAsync(
+                () -> server.await(Duration.ofMinutes(10), new Cancellation()),
+                wait -> Daemons.thread("server", wait).start());
         Map<String, String> client = Map.of("name", "agent-bridge-self-test", "version", "1");
         request("initialize", Map.of("protocolVersion", "2025-11-25", "capabilities", Map.of(), "clientInfo", client));
         channel.sendNotification("notifications/initialized", Map.of());
