@@ -175,9 +175,11 @@ class HandOverIT {
         assertThat(next.call("job_result", "job_id", job).receipt())
                 .contains("handed over: cursor", "changes: not recorded");
         PolicyIT.assertRefused(next.call("job_control", "job_id", job, "action", "undo"), "later edits");
+        // The dead server's job is logged in the background.
+        Waits.until("every row is there", () -> sandbox.logRows().size() >= 3);
         assertThat(sandbox.logRows())
                 .extracting(row ->
                         row.get("agent").asText() + " " + row.get("status").asText())
-                .containsExactly("cursor usage_limit", "claude interrupted", "claude refused");
+                .containsExactlyInAnyOrder("cursor usage_limit", "claude interrupted", "claude refused");
     }
 }
