@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,6 +69,14 @@ final class Launcher {
             platform.table().release(root.tag());
             watchdog.forget(root);
         });
+    }
+
+    Optional<Long> watchdog() throws IOException {
+        return platform.table().endsRunsWithUs() ? Optional.empty() : Optional.of(watchdog.pid());
+    }
+
+    boolean isWatchdog(long pid) {
+        return platform.table().commandLine(pid).contains(Watchdog.NAME);
     }
 
     void retire() {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -56,6 +57,16 @@ public final class ProcessRunner implements AutoCloseable {
     /** Like {@link #start}, for a program that is no delegated job and so may delegate. */
     public Supervised startPeer(Command command, LineReader.Handler stdout, Supervision options) throws IOException {
         return supervise(command, Kind.PEER, stdout, options);
+    }
+
+    /** The pid of the process that ends our programs if this JVM is killed. Empty where the system does that. */
+    public Optional<Long> watchdog() throws IOException {
+        return launcher().watchdog();
+    }
+
+    /** Whether a server's watchdog is still there. That of a dead server exits when it has ended every program. */
+    public boolean isWatchdog(long pid) {
+        return launcher().isWatchdog(pid);
     }
 
     /** Ends every supervised tree at once, and starts no more. */

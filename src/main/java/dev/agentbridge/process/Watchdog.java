@@ -24,6 +24,8 @@ import org.slf4j.LoggerFactory;
 final class Watchdog {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
 
+    static final String NAME = "agent-bridge-watchdog";
+
     /** Uses shell built-ins alone. Should Java not start (the jar was removed, say), it still kills the groups. */
     private static final String SCRIPT = """
             trap '' HUP INT TERM
@@ -63,6 +65,16 @@ final class Watchdog {
     synchronized void retire() {
         retired = true;
         publish();
+    }
+
+    /** Starts it, if no run has yet. */
+    synchronized long pid() throws IOException {
+        if (process == null) {
+            process = start();
+        }
+        long pid = process.pid();
+        publish();
+        return pid;
     }
 
     synchronized Optional<Process> process() {
@@ -105,7 +117,7 @@ final class Watchdog {
     private Process start() throws IOException {
         List<String> command = new ArrayList<>(newGroup);
         if (!OperatingSystem.WINDOWS) {
-            command.addAll(List.of("/bin/sh", "-c", SCRIPT, "agent-bridge-watchdog"));
+            command.addAll(List.of("/bin/sh", "-c", SCRIPT, NAME));
         }
         command.addAll(reaper);
         ProcessBuilder builder = new ProcessBuilder(command)

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotBytes the disk that its first snapshot took
  * @param fingerprint of the workspace when the copy was last filled
  * @param jobId the job whose work it holds, until that has been stored for the last time
+ * @param watchdog the pid of the process that ends what runs in the copy if its server dies, until it is given back
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -20,4 +21,6 @@ public record CopyRecord(
         Long fileBytes,
         Long snapshotBytes,
         Long fingerprint,
-        @Nullable String jobId) implements CopyRecordBuilder.With {}
+        @Nullable String jobId,
+        @Nullable Long watchdog)
+        implements CopyRecordBuilder.With {}

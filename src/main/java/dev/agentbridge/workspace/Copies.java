@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 /** Lends jobs private copies of their workspaces, and keeps each result until it has landed or is discarded. */
 public final class Copies {
     private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
-    private static final Duration POLL = Duration.ofMillis(50);
+    static final Duration POLL = Duration.ofMillis(50);
 
     private final Recorder recorder;
     private final ProcessRunner processes;
@@ -70,7 +70,8 @@ public final class Copies {
                             Folders.real(recorder.environment().userHome()));
                     Optional<FileMutex> claim = files.claim();
                     if (claim.isPresent()) {
-                        return Optional.of(new Copy(files, claim.get(), workspace, places, recorder, this::cloneInto));
+                        return Optional.of(
+                                new Copy(files, claim.get(), workspace, places, recorder, processes, this::cloneInto));
                     }
                 }
                 waiting.run();

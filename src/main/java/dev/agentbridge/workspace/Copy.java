@@ -7,6 +7,7 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.RecordFiles;
@@ -30,12 +31,17 @@ import org.slf4j.LoggerFactory;
 public final class Copy implements AutoCloseable {
     static final int MOST_FILES = 1_000_000;
     private static final long KEPT_FREE = 2L << 30;
+
+    /** After this, the pid is taken to have gone to a live server's watchdog. */
+    private static final Duration LONGEST_REAPING = Duration.ofSeconds(10);
+
     private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
 
     private final CopyFiles files;
     private final FileMutex claim;
     private final Workspace workspace;
     private final Recorder recorder;
+    private final ProcessRunner processes;
     private final CopyRecorder results;
     private final TreeMirror.Cloner cloner;
     private final Relocation places;
@@ -63,11 +69,13 @@ public final class Copy implements AutoCloseable {
             Workspace workspace,
             Relocation places,
             Recorder recorder,
+            ProcessRunner processes,
             TreeMirror.Cloner cloner) {
         this.files = files;
         this.claim = claim;
         this.workspace = workspace;
         this.recorder = recorder;
+        this.processes = processes;
         this.cloner = cloner;
         this.results = new CopyRecorder(files, workspace.root(), recorder);
         this.places = places;
@@ -146,8 +154,10 @@ public final class Copy implements AutoCloseable {
     public void close() {
         try (claim) {
             Optional<CopyRecord> books = files.record();
-            if (!unsaved && books.isPresent()) {
-                save(books.get().withJobId(null));
+            if (filledAt != null && books.isPresent()) {
+                save(books.get()
+                        .withWatchdog(null)
+                        .withJobId(unsaved ? books.get().jobId() : null));
             }
         } catch (IOException e) {
             LOG.debug("The next job will look at {} once more", places.copy(), e);
@@ -157,11 +167,9 @@ public final class Copy implements AutoCloseable {
     /** Leaves the copy in nobody's name, and returns the room that is left for its snapshot. */
     private long mirror(Cancellation cancellation) throws IOException {
         CopyRecord last = files.record()
-                .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null));
-        if (last.jobId() != null && filledAt == null) {
-            // Its server died, and the watchdog may still be ending its agent.
-            boolean unused = cancellation.await(Duration.ofSeconds(1));
-            results.catchUp(last.jobId());
+                .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null, null));
+        if (filledAt == null) {
+            takeOver(last, cancellation);
         }
         Instant surveyed = Instant.now();
         TreeSurvey original = TreeSurvey.of(workspace.root(), MOST_FILES);
@@ -169,7 +177,9 @@ public final class Copy implements AutoCloseable {
         TreeMirror.Spared spared = filledAt == null
                 ? TreeMirror.Spared.NOTHING
                 : new TreeMirror.Spared(results.ignored()::hides, filledAt);
-        CopyRecord vacant = last.withJobId(null).withFingerprint(original.fingerprint());
+        CopyRecord vacant = last.withJobId(null)
+                .withFingerprint(original.fingerprint())
+                .withWatchdog(processes.watchdog().orElse(null));
         save(vacant);
         filledAt = filledAt == null ? surveyed : filledAt;
         for (BytePath top :
@@ -179,6 +189,21 @@ public final class Copy implements AutoCloseable {
         new CopyRepository(places.copy(), recorder.git()).create(workspace.root());
         save(vacant.withFileBytes(original.bytes()));
         return room;
+    }
+
+    /** What a killed server had started writes on in the copy until its watchdog has ended it. */
+    private void takeOver(CopyRecord last, Cancellation cancellation) throws IOException {
+        Instant deadline = Instant.now().plus(LONGEST_REAPING);
+        while (last.watchdog() != null
+                && processes.isWatchdog(last.watchdog())
+                && Instant.now().isBefore(deadline)) {
+            if (cancellation.await(Copies.POLL)) {
+                throw new IOException("it was cancelled");
+            }
+        }
+        if (last.jobId() != null) {
+            results.catchUp(last.jobId());
+        }
     }
 
     /** With a repository that shares no objects with the user's. */

@@ -21,7 +21,10 @@ class StoppedFillIT {
         HOME=%s
         if [ -e ~/left ] && pwd | grep -qF .agent-bridge; then
           left=$(cat ~/left); echo $((left - 1)) > ~/left
-          [ $left = 0 ] && rm ~/left && touch ~/stopped && while [ -e ~/stopped ]; do sleep 0.05; done
+          [ $left = 0 ] && rm ~/left && trap '' TERM && touch ~/stopped && while [ -e ~/stopped ]; do
+            [ -e ~/litters ] && echo litter > litter
+            sleep 0.02
+          done
         fi
         exec %s "$@"
         """;
@@ -71,6 +74,19 @@ class StoppedFillIT {
             assertThat(Scene.describe(sandbox.workspace())).isEqualTo(found);
         }
         assertThat(programs).isGreaterThan(4);
+    }
+
+    @Test
+    void theNextJobWaitsUntilAKilledServersProgramsHaveBeenEnded() {
+        scene.sh("echo 0 > ~/left; touch ~/litters");
+        Process ask = sandbox.start(sandbox.jar("ask", "cursor", "--write", "--isolate", "Nothing"));
+        Waits.untilExists(sandbox.home().resolve("stopped"));
+        ask.destroyForcibly().onExit().join();
+
+        McpClient.Result next = writer.write("true", "isolate", true, "verify", "test ! -e litter");
+
+        assertThat(next.status()).as(next.text()).isEqualTo("ok");
+        assertThat(sandbox.workspace().resolve("litter")).doesNotExist();
     }
 
     @Test
