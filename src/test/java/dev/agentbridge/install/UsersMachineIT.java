@@ -211,8 +211,8 @@ class UsersMachineIT {
     }
 
     private String install(String... flags) {
-        Sandbox.Finished install =
-                sandbox.runJar(Stream.concat(Stream.of("install", "--no-self-test"), Stream.of(flags))
+        Sandbox.Finished install = sandbox.withoutClassArchive()
+                .runJar(Stream.concat(Stream.of("install", "--no-self-test"), Stream.of(flags))
                         .toArray(String[]::new));
         assertThat(install.exitCode()).as("%s", install).isZero();
         return install.stdout();

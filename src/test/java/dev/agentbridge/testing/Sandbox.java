@@ -123,6 +123,12 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
     }
 
     /** Installs a stand-in for Cursor's CLI that runs this shell script. */
+    /** Most of an install's time goes into the class archive. Without {@code mkfifo}, it warns and makes none. */
+    public Sandbox withoutClassArchive() {
+        write(bin().resolve("mkfifo"), "#!/bin/sh\nexit 1\n").toFile().setExecutable(true);
+        return this;
+    }
+
     public StandIn cursor(String script) {
         return standIn("cursor-agent", script);
     }
