@@ -122,13 +122,13 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
         return new Environment(Map.copyOf(variables), workspace());
     }
 
-    /** Installs a stand-in for Cursor's CLI that runs this shell script. */
     /** Most of an install's time goes into the class archive. Without {@code mkfifo}, it warns and makes none. */
     public Sandbox withoutClassArchive() {
         write(bin().resolve("mkfifo"), "#!/bin/sh\nexit 1\n").toFile().setExecutable(true);
         return this;
     }
 
+    /** Installs a stand-in for Cursor's CLI that runs this shell script. */
     public StandIn cursor(String script) {
         return standIn("cursor-agent", script);
     }
