@@ -13,6 +13,8 @@ shell_path=@PATH@
 # JVM flags. AGENT_BRIDGE_JAVA_OPTS adds to them.
 small='-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData'
 heap='-XX:+UseSerialGC -Xms8m'
+# A start runs mostly in the interpreter, so compiling sooner shortens it.
+eager='-XX:CompileThresholdScaling=0.5'
 # Nothing here speaks another language, and the JDK's data for those takes 30 ms to open.
 english='-Djava.locale.providers=SPI'
 # A command is over before faster reflection can pay. picocli is too old for the archive to hold it verified, and
@@ -81,4 +83,4 @@ if [ -r "$archive" ] && [ "$(wc -c <"$archive")" -eq "$archive_bytes" ]; then
 fi
 
 # shellcheck disable=SC2086 # The flags are meant to split into words.
-exec "$java" $small $heap $shared $english $brief $quiet $AGENT_BRIDGE_JAVA_OPTS "$@"
+exec "$java" $small $heap $eager $shared $english $brief $quiet $AGENT_BRIDGE_JAVA_OPTS "$@"

@@ -55,4 +55,7 @@ launch ask "${agent%%:*}" Train. </dev/null >/dev/null
 launch jobs >/dev/null
 launch jobs --json >/dev/null
 # Newer JVMs number the classes of each list, and would refuse a number that comes twice.
-sed -e '/ source: /d' -e 's/ id: [0-9]*$//' loaded-* | awk '!seen[$0]++' >classes.txt
+# A lambda that one run makes twice needs both of its lines.
+awk '/ source: / { next }
+  { sub(/ id: [0-9]*$/, ""); wanted = /^@lambda-proxy/ ? ++made[FILENAME, $0] : 1 }
+  wanted > kept[$0] { kept[$0]++; print }' loaded-* >classes.txt

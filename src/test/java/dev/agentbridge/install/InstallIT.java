@@ -123,12 +123,13 @@ class InstallIT {
         assertThat(client.call("ask_cursor", "task", "Find it.").answer()).isEqualTo("Found it.");
         client.peer().closeStdin();
         client.peer().process().onExit().join();
-        // Only a call loads this class, and the JDK's own archive lacks it.
-        assertThat(Files.readAllLines(sandbox.workspace().resolve("loaded.txt")).stream()
-                        .filter(line -> line.contains(" java.lang.ProcessImpl ")))
-                .singleElement()
-                .asString()
-                .endsWith("source: shared objects file");
+        // The JDK's own archive lacks both. Only a call loads the first, and the second is made twice.
+        for (String name : List.of(" java.lang.ProcessImpl ", ".FindOps$FindSink$OfRef$$Lambda")) {
+            assertThat(Files.readAllLines(sandbox.workspace().resolve("loaded.txt")))
+                    .filteredOn(line -> line.contains(name))
+                    .isNotEmpty()
+                    .allMatch(line -> line.endsWith("source: shared objects file"));
+        }
     }
 
     private void commandsStartLightly() throws IOException {
