@@ -11,12 +11,16 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** No bytes make {@link JsonView} throw, and where Jackson reads an object, the view reads the same one. */
 public final class JsonViewFuzzer {
     /** The view takes the first of two equal names and Jackson the last, and JSON leaves it open. */
     private static final ObjectReader JACKSON =
             Json.mapper().reader().with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+
+    /** Not JSON, but Jackson reads a wide character's low byte as a hex digit. */
+    private static final Pattern BAD_ESCAPE = Pattern.compile("\\\\u\\p{XDigit}{0,3}\\P{ASCII}");
 
     private static final int MOST_DEPTH = 50;
 
@@ -27,8 +31,11 @@ public final class JsonViewFuzzer {
         visit(view, 0);
         JsonNode tree;
         try {
-            tree = JACKSON.readTree(
-                    UTF_8.newDecoder().decode(ByteBuffer.wrap(input)).toString());
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(input)).toString();
+            if (BAD_ESCAPE.matcher(text).find()) {
+                return;
+            }
+            tree = JACKSON.readTree(text);
         } catch (IOException notJson) {
             return;
         }
