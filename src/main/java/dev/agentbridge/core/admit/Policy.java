@@ -93,18 +93,17 @@ public record Policy(
         Optional<Outcome> follows = earlier.map(HandOvers.Earlier::job)
                 .or(() -> session.map(Session::isolatedJob).flatMap(handOvers::ifKept))
                 .filter(job -> job.subject().isolation().usesCopy());
-        Optional<Outcome> unfinished = earlier.map(HandOvers.Earlier::job)
-                .or(() -> follows.filter(job -> job.standing().canApply()));
+        Optional<Outcome> held = follows.filter(job -> job.standing().canApply());
+        Optional<Outcome> unfinished = earlier.map(HandOvers.Earlier::job).or(() -> held);
         String verify = unfinished.isPresent() ? HandOvers.verifyAfter(unfinished.get(), asked) : asked.verify();
         Isolation isolation = isolation(asked, follows, rules.user());
         if (asked.retries() > 0 && verify == null && !isolation.usesCopy()) {
             throw new Refusal(
                     "retries sends a failed check or a conflict back to the agent, so it needs a write with verify or isolate.");
         }
-        if (!isolation.usesCopy()
-                && follows.filter(job -> job.standing().canApply()).isPresent()) {
+        if (!isolation.usesCopy() && held.isPresent()) {
             notes.add("This job ran in the workspace itself, without the result that job "
-                    + follows.get().jobId() + " holds.");
+                    + held.get().jobId() + " holds.");
         }
         if (!asked.access().mayWrite()
                 && earlier.filter(job -> job.job().access().mayWrite()).isPresent()) {
@@ -128,9 +127,7 @@ public record Policy(
     public Brief forTarget(Brief brief, Target target, DataRules rules) {
         Agent agent = agents.named(target.agent());
         rules.checkAgent(agent.name());
-        String model = target.model() != null
-                ? target.model()
-                : rules.user().defaultModels().get(agent.name());
+        String model = modelOrDefault(target.model(), agent.name(), rules);
         Brief pointed = brief.withAgent(agent.name()).withModel(model == null ? null : checkedModel(model));
         agents.check(pointed);
         return pointed;
@@ -177,10 +174,7 @@ public record Policy(
                 .filter(folder -> Repositories.projectRoot(folder, home).isPresent())
                 .forEach(rules::checkDirectory);
         rules.checkAgent(target.agent());
-        String model = target.model() != null
-                ? target.model()
-                : rules.user().defaultModels().get(target.agent());
-        rules.checkRetention(agents.named(target.agent()), model);
+        rules.checkRetention(agents.named(target.agent()), modelOrDefault(target.model(), target.agent(), rules));
     }
 
     /** An undo writes files, so the same rules apply. */
@@ -308,6 +302,10 @@ public record Policy(
                     "Writing is off: " + Settings.READ_ONLY + " is set. Use plan mode, or ask the user to unset it.");
         }
         rules.checkWrite();
+    }
+
+    private static @Nullable String modelOrDefault(@Nullable String model, String agent, DataRules rules) {
+        return model != null ? model : rules.user().defaultModels().get(agent);
     }
 
     private static String checkedModel(String given) {
