@@ -123,13 +123,18 @@ class InstallIT {
         assertThat(client.call("ask_cursor", "task", "Find it.").answer()).isEqualTo("Found it.");
         client.peer().closeStdin();
         client.peer().process().onExit().join();
-        // The JDK's own archive lacks both. Only a call loads the first, and the second is made twice.
-        for (String name : List.of(" java.lang.ProcessImpl ", ".FindOps$FindSink$OfRef$$Lambda")) {
-            assertThat(Files.readAllLines(sandbox.workspace().resolve("loaded.txt")))
-                    .filteredOn(line -> line.contains(name))
-                    .isNotEmpty()
-                    .allMatch(line -> line.endsWith("source: shared objects file"));
-        }
+        List<String> loaded = Files.readAllLines(sandbox.workspace().resolve("loaded.txt"));
+        // Only a call loads this class, and the JDK's own archive lacks it.
+        assertThat(loaded)
+                .filteredOn(line -> line.contains(" java.lang.ProcessImpl "))
+                .singleElement()
+                .asString()
+                .endsWith("source: shared objects file");
+        // One run makes this lambda twice.
+        assertThat(loaded)
+                .filteredOn(line -> line.contains(".FindOps$FindSink$OfRef$$Lambda"))
+                .isNotEmpty()
+                .allMatch(line -> line.endsWith("source: shared objects file"));
     }
 
     private void commandsStartLightly() throws IOException {
