@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param allowedAgents null when the file doesn't limit them
  * @param allowedRoots null when the file doesn't limit them
  * @param mcpServers by agent, the names of the user's own servers that it gets
+ * @param paidUsage whether a job may go on once it is billed beyond the plan
+ * @param withhold patterns, as in {@code .gitignore}, for files whose content is never sent to an agent
  */
 public record Rules(
         Path file,
@@ -28,7 +30,9 @@ public record Rules(
         List<Path> trustHooks,
         Map<String, List<String>> mcpServers,
         Duration timeout,
-        boolean isolate) {
+        boolean isolate,
+        boolean paidUsage,
+        List<String> withhold) {
     /** What happens when a host's own conversation meets its usage limit. */
     public enum OnCap {
         ASK,
@@ -51,6 +55,8 @@ public record Rules(
                 List.of(),
                 Map.of(),
                 Brief.DEFAULT_TIMEOUT,
-                false);
+                false,
+                false,
+                List.of());
     }
 }

@@ -32,6 +32,12 @@ public record RulesFiles(Environment environment, Set<String> agents, List<Strin
                 .toList();
     }
 
+    /** The files of the repositories and folders inside this directory, which an agent started there could read. */
+    public List<Rules> below(Path directory) {
+        return new RulesSearch(REPOSITORY_FILE)
+                .below(directory).stream().map(file -> read(file, false)).toList();
+    }
+
     /** A broken link counts, since ignoring it would drop its rules silently. */
     private static boolean exists(Path file) {
         return Files.exists(file, LinkOption.NOFOLLOW_LINKS);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one rules file token by token, so that every complaint has its line. Anything in doubt is refused. */
 record RulesParser(
         Path file, boolean usersOwn, Set<String> agents, List<String> serverTakers, Environment environment) {
-    private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents");
+    private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents", "withhold");
     private static final List<String> FIXED_KEYS = List.of(
             "read_only",
             "require_zdr",
@@ -38,7 +38,9 @@ record RulesParser(
             "pace",
             "trust_hooks",
             "timeout_seconds",
-            "isolate");
+            "isolate",
+            "paid_usage",
+            "withhold");
     private static final String SERVERS = "_mcp_servers";
 
     Rules parse(byte[] bytes) throws IOException {
@@ -83,6 +85,8 @@ record RulesParser(
         Rules.OnCap onCap = Rules.OnCap.ASK;
         boolean pace = true;
         boolean isolate = false;
+        boolean paidUsage = false;
+        List<String> withhold = List.of();
         Duration timeout = Brief.DEFAULT_TIMEOUT;
         List<Path> trustHooks = List.of();
         Map<String, List<String>> servers = new TreeMap<>();
@@ -99,6 +103,8 @@ record RulesParser(
                 case "on_cap" -> onCap = onCap(json);
                 case "timeout_seconds" -> timeout = timeout(json);
                 case "isolate" -> isolate = flag(json, key);
+                case "paid_usage" -> paidUsage = flag(json, key);
+                case "withhold" -> withhold = list(json, key, "*.sql", pattern -> pattern);
                 case "pace" -> pace = flag(json, key);
                 case "default_model" -> defaultModels = models(json);
                 case "fallback" -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
@@ -119,7 +125,9 @@ record RulesParser(
                 trustHooks,
                 servers,
                 timeout,
-                isolate);
+                isolate,
+                paidUsage,
+                withhold);
     }
 
     private String knownKey(JsonParser json) throws IOException {

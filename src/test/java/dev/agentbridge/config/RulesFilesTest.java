@@ -59,7 +59,9 @@ class RulesFilesTest {
                             List.of(),
                             Map.of(),
                             Brief.DEFAULT_TIMEOUT,
-                            false));
+                            false,
+                            false,
+                            List.of()));
         }
     }
 
