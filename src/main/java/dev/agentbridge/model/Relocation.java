@@ -1,16 +1,13 @@
 package dev.agentbridge.model;
 
-import java.io.File;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.regex.MatchResult;
 import java.util.stream.Stream;
 
 /**
@@ -29,59 +26,88 @@ public record Relocation(Path original, List<Path> aliases, Path copy, Path home
         return variable.toUpperCase(Locale.ROOT).endsWith("PATH") || LOCATIONS.contains(variable);
     }
 
+    /** True if a command that names the first folder is still read the same way once it names the second. */
+    public static boolean needsNoNewQuoting(Path from, Path to) {
+        return PathSwap.of(from, to).isPlain();
+    }
+
     public Path inCopy(Path path) {
         return copy.resolve(original.relativize(path));
     }
 
+    /**
+     * For a task, a command or a script.
+     *
+     * @throws Refusal if the copy's path would need quoting that the text may not have. A copy is placed so that this
+     *     can happen only where the text reaches the workspace through a link.
+     */
     public String inCopy(String text) {
-        return translate(
-                text, Stream.concat(Stream.of(original), aliases.stream()).toList(), copy);
+        List<Mention> mentions = mentionsOfOriginal(text);
+        for (Mention mention : mentions) {
+            if (!mention.swap().isPlain()) {
+                throw new Refusal(mention.found().group() + " leads to the workspace " + original
+                        + ". Its private copy's path needs quoting, so it can't safely take that path's place. Use a"
+                        + " relative path or the workspace's own path in quotes, or turn isolate off.");
+            }
+        }
+        return replace(text, mentions);
     }
 
+    /** For text that is read and not run. Check {@link #isSafeInOriginal} before using it on a script. */
     public String inOriginal(String text) {
-        return translate(text, List.of(copy), original);
+        return replace(text, mentionsOfCopy(text));
+    }
+
+    /** False if {@link #inOriginal} would add a space or another special character that the text may not quote. */
+    public boolean isSafeInOriginal(String text) {
+        return mentionsOfCopy(text).stream().allMatch(mention -> mention.swap().isPlain());
     }
 
     public boolean namesOriginal(String text) {
-        return !inCopy(text).equals(text);
+        return !mentionsOfOriginal(text).isEmpty();
     }
 
     /** The variables for a program in the copy, whose search paths must not lead back to the original. */
     public Map<String, String> inCopy(Map<String, String> variables) {
         Map<String, String> moved = new HashMap<>(variables);
         moved.keySet().removeAll(GIT_LOCATIONS);
-        moved.replaceAll((name, value) -> holdsPlaces(name) ? inCopy(value) : value);
+        moved.replaceAll((name, value) -> holdsPlaces(name) ? replace(value, mentionsOfOriginal(value)) : value);
         return moved;
     }
 
-    /** Each way of spelling a root becomes the same way of spelling the other, so that a shell reads it alike. */
-    private String translate(String text, List<Path> roots, Path target) {
-        Map<String, String> replacements = new HashMap<>();
-        List<String> targets = spellings(target);
-        for (Path root : roots) {
-            List<String> sources = spellings(root);
-            IntStream.range(0, sources.size())
-                    .filter(i -> text.contains(sources.get(i)))
-                    .forEach(i -> replacements.putIfAbsent(sources.get(i), targets.get(i)));
-        }
-        if (replacements.isEmpty()) {
-            return text;
-        }
-        // So that /work/app is found in neither /home/work/app nor /work/app.old.
-        String whole = replacements.keySet().stream()
-                .map(Pattern::quote)
-                .collect(Collectors.joining("|", "(?<![\\p{L}\\p{N}_.~-])(?:", ")(?!\\.?[\\p{L}\\p{N}_-])"));
-        return Pattern.compile(whole)
-                .matcher(text)
-                .replaceAll(found -> Matcher.quoteReplacement(replacements.get(found.group())));
+    private record Mention(PathSwap swap, MatchResult found) {}
+
+    private List<Mention> mentionsOfOriginal(String text) {
+        return mentions(text, Stream.concat(Stream.of(original), aliases.stream()), copy);
     }
 
-    /** Windows takes either kind of slash, and a shell an escaped space or a name for the home directory. */
-    private List<String> spellings(Path path) {
-        Stream<String> fromHome = Stream.of("~/", "$HOME/", "${HOME}/")
-                .map(name -> path.startsWith(home) ? name + home.relativize(path) : path.toString());
-        return Stream.concat(Stream.of(path.toString(), path.toString().replace(File.separatorChar, '/')), fromHome)
-                .flatMap(spelt -> Stream.of(spelt, spelt.replace(" ", "\\ ")))
+    private List<Mention> mentionsOfCopy(String text) {
+        return mentions(text, Stream.of(copy), original);
+    }
+
+    /** In the order of the text. Of two that start at the same place, the longer comes first. */
+    private List<Mention> mentions(String text, Stream<Path> roots, Path target) {
+        return roots.flatMap(root -> PathSwap.inEverySpelling(root, target, home))
+                .flatMap(swap -> swap.findIn(text).map(found -> new Mention(swap, found)))
+                .sorted(Comparator.comparingInt(
+                                (Mention mention) -> mention.found().start())
+                        .thenComparingInt(mention -> -mention.found().end()))
                 .toList();
+    }
+
+    private static String replace(String text, List<Mention> mentions) {
+        if (mentions.isEmpty()) {
+            return text;
+        }
+        StringBuilder result = new StringBuilder();
+        int done = 0;
+        for (Mention mention : mentions) {
+            if (mention.found().start() >= done) {
+                result.append(text, done, mention.found().start())
+                        .append(mention.swap().replacement(mention.found()));
+                done = mention.found().end();
+            }
+        }
+        return result.append(text, done, text.length()).toString();
     }
 }

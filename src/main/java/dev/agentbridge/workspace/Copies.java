@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -63,15 +64,9 @@ public final class Copies {
             do {
                 for (int number : numbers) {
                     CopyFiles files = CopyFiles.of(workspace.root(), number, state);
-                    Relocation places = new Relocation(
-                            workspace.root(),
-                            aliases,
-                            files.tree(workspace.root()),
-                            Folders.real(recorder.environment().userHome()));
                     Optional<FileMutex> claim = files.claim();
                     if (claim.isPresent()) {
-                        return Optional.of(
-                                new Copy(files, claim.get(), workspace, places, recorder, processes, this::cloneInto));
+                        return Optional.of(open(files, claim.get(), workspace, aliases, brief));
                     }
                 }
                 waiting.run();
@@ -79,6 +74,24 @@ public final class Copies {
             return Optional.empty();
         } catch (IOException e) {
             throw Copy.refusal(workspace, e);
+        }
+    }
+
+    /** Gives the claim back if the copy has no place, or if the brief names paths that can't be moved to it. */
+    private Copy open(CopyFiles files, FileMutex claim, Workspace workspace, List<Path> aliases, Brief brief)
+            throws IOException {
+        try {
+            Relocation places = new Relocation(
+                    workspace.root(),
+                    aliases,
+                    files.place().prepare(workspace.root()),
+                    Folders.real(recorder.environment().userHome()));
+            // Refusing now costs nothing. Refusing at the check would waste the agent's work.
+            String unused = places.inCopy(brief.task() + "\n" + Objects.toString(brief.verify(), ""));
+            return new Copy(files, claim, workspace, places, recorder, processes, this::cloneInto);
+        } catch (IOException | RuntimeException e) {
+            claim.close();
+            throw e;
         }
     }
 

@@ -181,6 +181,7 @@ public final class Copy implements AutoCloseable {
                 .withFingerprint(original.fingerprint())
                 .withWatchdog(processes.watchdog().orElse(null));
         save(vacant);
+        files.place().removeAllBut(places.copy());
         filledAt = filledAt == null ? surveyed : filledAt;
         for (BytePath top :
                 new TreeMirror(places, files.stamps(), cloner, surveyed, spared, cancellation).fill(original)) {
@@ -223,12 +224,14 @@ public final class Copy implements AutoCloseable {
 
     /** Returns what is left for the snapshot. */
     private long requireRoom(long needed) throws IOException {
-        long free = Objects.requireNonNull(places.copy().getParent()).toFile().getUsableSpace();
+        Path folder = Objects.requireNonNull(places.copy().getParent());
+        long free = folder.toFile().getUsableSpace();
         if (free - needed < KEPT_FREE) {
-            throw new IOException("it needs " + Excerpts.size(Math.max(needed, 0)) + " more in " + files.state()
-                    + ", where " + Excerpts.size(free) + " is free and 2 GB must stay so");
+            throw new IOException("it needs " + Excerpts.size(Math.max(needed, 0)) + " more in " + folder + ", where "
+                    + Excerpts.size(free) + " is free and 2 GB must stay so");
         }
-        return free - Math.max(needed, 0) - KEPT_FREE / 2;
+        // The snapshot is in the state directory, which is on another disk than some copies.
+        return Math.min(free - Math.max(needed, 0), files.state().toFile().getUsableSpace()) - KEPT_FREE / 2;
     }
 
     private Optional<Unmerged> begin(RunFiles run, String jobId, @Nullable String earlierJob) throws IOException {

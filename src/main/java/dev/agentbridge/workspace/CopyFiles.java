@@ -34,9 +34,13 @@ record CopyFiles(Path state, String name) {
         return Integer.parseInt(name.substring(name.indexOf('-') + 1));
     }
 
-    /** It has the workspace's own name, which build tools take for the project's. */
+    CopyPlace place() {
+        return new CopyPlace(
+                state.resolve("copies/" + name), store().directory().resolve("place.json"));
+    }
+
     Path tree(Path root) throws IOException {
-        return PrivateFiles.createDirectories(folder()).toRealPath().resolve(root.getFileName());
+        return place().tree(root);
     }
 
     SnapshotStore store() {
@@ -69,12 +73,8 @@ record CopyFiles(Path state, String name) {
     void delete() throws IOException {
         Files.deleteIfExists(store().latestFile());
         Files.deleteIfExists(recordFile());
-        PrivateFiles.deleteTree(folder());
+        place().delete();
         PrivateFiles.deleteTree(store().directory());
-    }
-
-    private Path folder() {
-        return state.resolve("copies/" + name);
     }
 
     private Path recordFile() {

@@ -1,5 +1,7 @@
 package dev.agentbridge.workspace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Changes;
@@ -24,8 +26,13 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     /** The digests of two results are equal when they leave the same files. */
     record Kept(Changes changes, String digest) {}
 
-    /** {@code behind} is what changed and can't land. */
-    private record Compared(HeldResult result, Set<BytePath> behind) {}
+    /**
+     * @param behind what changed and can't land
+     * @param namingCopy the files in which the copy's path could not be replaced with the workspace's
+     */
+    private record Compared(HeldResult result, Set<BytePath> behind, Set<BytePath> namingCopy) {}
+
+    private record Relocated(Snapshot snapshot, Set<BytePath> namingCopy) {}
 
     /** What is in no snapshot can't land, so large files are covered too. */
     private static SnapshotLimits limits(long newBytes) {
@@ -73,14 +80,14 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         Set<BytePath> names = all.only(name -> all.changed().contains(name) && !isIgnored(name, first, ignored))
                 .reach();
         names.removeIf(BytePath::isGit);
-        HeldResult result = new HeldResult(Delta.between(
-                relocated(first.only(names), entry -> entry.kind() == Entry.Kind.LINK),
-                relocated(judged.only(names), Entry::hasContent)));
+        Relocated before = relocated(first.only(names), entry -> entry.kind() == Entry.Kind.LINK);
+        Relocated after = relocated(judged.only(names), Entry::hasContent);
+        HeldResult result = new HeldResult(Delta.between(before.snapshot(), after.snapshot()));
 
         Set<BytePath> behind = all.filesAndMoves();
         behind.addAll(all.uncovered());
         behind.removeIf(name -> names.contains(name) || name.isGit());
-        return new Compared(result, behind);
+        return new Compared(result, behind, after.namingCopy());
     }
 
     /** The caller holds the lock of the copy's store. */
@@ -94,6 +101,11 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         if (!compared.behind().isEmpty()) {
             notes.add("Changed in the copy alone, since what is ignored, unreadable or over 1 GB never lands: "
                     + BytePath.list(compared.behind()) + ".");
+        }
+        if (!compared.namingCopy().isEmpty()) {
+            notes.add("These files still name the private copy, " + files.tree(root)
+                    + ", because the workspace's path needs quoting and could break a command there. Put in a relative"
+                    + " or quoted path by hand: " + BytePath.list(compared.namingCopy()) + ".");
         }
         if (new CopyRepository(files.tree(root), recorder.git()).writeSetAside(run.setAside())) {
             notes.add("The agent left commits on another branch or in the stash. They don't land, and are in "
@@ -131,7 +143,7 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     }
 
     /** The copy's own path means nothing in the workspace. Of a file as it was, only a link can have been given it by us. */
-    private Snapshot relocated(Snapshot snapshot, Predicate<Entry> chosen) throws IOException {
+    private Relocated relocated(Snapshot snapshot, Predicate<Entry> chosen) throws IOException {
         Relocation places = new Relocation(
                 root,
                 List.of(),
@@ -139,16 +151,18 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
                 Folders.real(recorder.environment().userHome()));
         ObjectStore objects = files.store().objects();
         Map<BytePath, Entry> mended = new HashMap<>();
+        Set<BytePath> namingCopy = new TreeSet<>();
         for (BytePath name : snapshot.names(chosen)) {
             Entry entry = Objects.requireNonNull(snapshot.get(name));
-            Optional<byte[]> content = Repointing.inOriginal(entry, name.in(places.copy()), objects, places);
-            if (content.isPresent()) {
-                mended.put(
-                        name,
-                        new Entry(entry.kind(), entry.mode(), objects.addBlob(content.get()), 0, entry.withheld()));
+            Repointing.Landed landed = Repointing.inOriginal(entry, name.in(places.copy()), objects, places);
+            if (landed instanceof Repointing.Landed.Repointed repointed) {
+                String id = objects.addBlob(repointed.content().getBytes(UTF_8));
+                mended.put(name, new Entry(entry.kind(), entry.mode(), id, 0, entry.withheld()));
+            } else if (landed instanceof Repointing.Landed.Unsafe) {
+                namingCopy.add(name);
             }
         }
-        return new Snapshot(mended).over(snapshot);
+        return new Relocated(new Snapshot(mended).over(snapshot), namingCopy);
     }
 
     RunFiles run(String jobId) {

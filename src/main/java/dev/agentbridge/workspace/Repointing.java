@@ -6,6 +6,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -23,6 +24,9 @@ import java.util.stream.Stream;
 /** Mends what would lead from a copy back to the user's code, so that a check can't pass against the wrong files. */
 final class Repointing {
     private static final Pattern PYTHON_PATHS = Pattern.compile("pyvenv\\.cfg|.*\\.(pth|egg-link)|__editable__.*\\.py");
+    /** Python reads each line of these as one path, so a space in it does no harm. */
+    private static final Pattern PATH_LISTS = Pattern.compile("pyvenv\\.cfg|.*\\.(pth|egg-link)");
+
     private static final int LARGEST_SCRIPT = 1 << 20;
 
     private static final Pattern ABSOLUTE_PATH = Pattern.compile("(?<![\\w.~/-])/[^\\s\"'`:;,()<>]+");
@@ -53,19 +57,33 @@ final class Repointing {
                 .toList();
     }
 
-    /** What a link or a text file of the copy would hold in the workspace. Empty when that is what it holds now. */
-    static Optional<byte[]> inOriginal(Entry entry, Path copied, ObjectStore objects, Relocation places)
-            throws IOException {
-        Optional<String> text;
+    /** What becomes of a link or a file of the copy when it lands. */
+    sealed interface Landed {
+        /** It doesn't name the copy. */
+        record Unchanged() implements Landed {}
+
+        record Repointed(String content) implements Landed {}
+
+        /** It names the copy, but it may be a script, and a shell would split the workspace's path in that place. */
+        record Unsafe() implements Landed {}
+    }
+
+    static Landed inOriginal(Entry entry, Path copied, ObjectStore objects, Relocation places) throws IOException {
+        String text;
         if (entry.kind() == Entry.Kind.LINK) {
             ByteArrayOutputStream target = new ByteArrayOutputStream();
             objects.copy(entry.id(), target);
-            text = Optional.of(target.toString(UTF_8));
+            text = target.toString(UTF_8);
         } else {
-            text = Files.size(copied) <= LARGEST_SCRIPT ? textOf(copied) : Optional.empty();
+            text = Files.size(copied) <= LARGEST_SCRIPT ? textOf(copied).orElse("") : "";
         }
-        return text.filter(own -> !places.inOriginal(own).equals(own))
-                .map(own -> places.inOriginal(own).getBytes(UTF_8));
+        String repointed = places.inOriginal(text);
+        if (repointed.equals(text)) {
+            return new Landed.Unchanged();
+        }
+        boolean holdsOnlyPaths = entry.kind() == Entry.Kind.LINK
+                || PATH_LISTS.matcher(copied.getFileName().toString()).matches();
+        return holdsOnlyPaths || places.isSafeInOriginal(text) ? new Landed.Repointed(repointed) : new Landed.Unsafe();
     }
 
     static void apply(Path source, Path copied, Stat stat, Relocation places) throws IOException {
@@ -105,7 +123,14 @@ final class Repointing {
     private static void text(Path copied, Stat stat, Relocation places) throws IOException {
         Optional<String> text = textOf(copied).filter(places::namesOriginal);
         if (text.isPresent()) {
-            PrivateFiles.replace(copied, places.inCopy(text.get()).getBytes(UTF_8));
+            try {
+                PrivateFiles.replace(copied, places.inCopy(text.get()).getBytes(UTF_8));
+            } catch (Refusal needsQuoting) {
+                throw new IOException(
+                        places.copy().relativize(copied) + " reaches the workspace through a link, and the copy's path"
+                                + " would need quoting there. Install it again from the workspace's own path",
+                        needsQuoting);
+            }
             Stat.setMode(copied, stat.mode());
         }
     }

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Refusal;
@@ -13,6 +14,7 @@ import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.Map;
@@ -265,6 +267,60 @@ class CopyTest {
         assertThat(sandbox.state().resolve("copies")).isEmptyDirectory();
         scene.land();
         assertThat(scene.sh("cat a")).isEqualTo("2\n");
+    }
+
+    @Test
+    void aCopyBesideTheWorkspaceIsItsOwnersAloneAndIsReusedAndPruned() throws IOException {
+        sandbox.set("HOME", Files.createDirectory(sandbox.root().resolve("Ann Lee")));
+        scene.sh("echo 1 > a; commit");
+        Path folder = folderOfNextCopy("a");
+
+        assertThat(folder).hasParent(sandbox.root()).isEqualTo(folderOfNextCopy("b"));
+        assertThat(Files.getPosixFilePermissions(folder)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        scene.workspaces().copies().prune(Instant.MAX);
+        assertThat(folder).doesNotExist();
+    }
+
+    @Test
+    void aLinkInPlaceOfTheFolderBesideTheWorkspaceIsNeitherFilledNorEmptied() throws IOException {
+        sandbox.set("HOME", Files.createDirectory(sandbox.root().resolve("Ann Lee")));
+        scene.sh("echo key > .env");
+        Path folder = folderOfNextCopy("a");
+        Path others = sandbox.write("../others/theirs", "theirs");
+        PrivateFiles.deleteTree(folder);
+        Files.createSymbolicLink(folder, others.getParent());
+
+        assertThat(folderOfNextCopy("b")).isNotEqualTo(folder);
+        scene.workspaces().copies().prune(Instant.MAX);
+        assertThat(PrivateFiles.list(others.getParent()))
+                .extracting(Path::getFileName)
+                .containsExactly(others.getFileName());
+    }
+
+    @Test
+    void workLeftInACopyAtAPathThatNeedsQuotingIsStoredBeforeThatCopyIsReplaced() throws IOException {
+        scene.sh("echo 1 > a; commit");
+        try (IsolatedJob job = scene.isolate(Scene.JOB)) {
+            job.sh("echo 2 > a");
+        }
+        // Earlier releases kept every copy in the state directory, whatever its path.
+        Path home = Files.move(sandbox.home(), sandbox.root().resolve("Ann Lee"));
+        sandbox.set("HOME", home);
+
+        assertThat(folderOfNextCopy("b")).hasParent(sandbox.root());
+        assertThat(PrivateFiles.list(home.resolve(".agent-bridge/copies")))
+                .singleElement()
+                .asString()
+                .endsWith(".books");
+        scene.land();
+        assertThat(scene.sh("cat a")).isEqualTo("2\n");
+    }
+
+    private Path folderOfNextCopy(String jobId) {
+        try (IsolatedJob job = scene.isolate(jobId)) {
+            job.copy.keep();
+            return job.tree().getParent();
+        }
     }
 
     private void waitUntilSettled(String file) {

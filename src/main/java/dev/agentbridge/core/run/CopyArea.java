@@ -15,6 +15,7 @@ import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Undo;
+import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Copy;
 import java.util.ArrayList;
@@ -63,7 +64,9 @@ final class CopyArea implements WorkArea {
     @Override
     public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
         held.regainSlot(job);
+        String task;
         try {
+            task = places.inCopy(brief.task());
             unmerged = stale ? copy.fill(job.id(), job.id(), job.cancellation()) : unmerged;
             stale = false;
         } catch (Refusal refusal) {
@@ -85,7 +88,7 @@ final class CopyArea implements WorkArea {
                 },
                 observer.approver());
         Ending ending = agent.run(
-                        brief.withRelocation(places).withTask(places.inCopy(brief.task()) + guidance()),
+                        brief.withRelocation(places).withTask(task + guidance()),
                         places.inCopy(brief.origin()),
                         translating)
                 .withText(places::inOriginal);
@@ -200,8 +203,9 @@ final class CopyArea implements WorkArea {
     }
 
     private String guidance() {
-        return "\n\n(You are in a private copy of the user's project, " + places.copy()
-                + ". Work there alone."
+        return "\n\n(You are in a private copy of the user's project, "
+                + Shell.quote(places.copy().toString())
+                + ". Work there alone, and don't write that path into files."
                 + " The files as you leave them are merged back; commits and ignored files are not. A top commit called \"The user's unfinished work\" holds what the user has not committed: don't reset past it.)"
                 + unmerged.map(CopyArea::guidance).orElse("");
     }
