@@ -59,7 +59,11 @@ public final class Redaction {
                 secret.set(at, at + value.length());
             }
         }
-        BitSet inPage = secret.get(before.length(), before.length() + page.length());
+        return hideMarked(page, secret.get(before.length(), before.length() + page.length()));
+    }
+
+    /** Hides each run of the characters whose positions are marked. */
+    static String hideMarked(String page, BitSet inPage) {
         StringBuilder safe = new StringBuilder();
         int shown = 0;
         for (int key = inPage.nextSetBit(0); key >= 0; key = inPage.nextSetBit(shown)) {
