@@ -1,6 +1,10 @@
 package dev.agentbridge;
 
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +12,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.admit.Disclosed;
+import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Gathered;
+import dev.agentbridge.vendor.AgentRunner;
+import dev.agentbridge.vendor.host.Digest;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -144,6 +155,27 @@ class ArchitectureTest {
                     .resideInAnyPackage(parts.subList(0, row).toArray(String[]::new))
                     .check(SOURCE);
         }
+    }
+
+    /** An agent starts only on a {@code Disclosed}, and this keeps gathered text from getting into one another way. */
+    @Test
+    void onlyDisclosureReadsWhatWasGathered() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Disclosure.class, Gathered.class)
+                .should()
+                .accessTargetWhere(target(name("text")).and(targetOwner(assignableTo(Gathered.class))))
+                .orShould()
+                .accessTargetWhere(target(name("after")).and(targetOwner(assignableTo(Digest.class))))
+                .orShould()
+                .callConstructor(Disclosed.class, Brief.class)
+                .check(SOURCE);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Bridge.class, AgentRunner.class)
+                .should()
+                .accessTargetWhere(targetOwner(assignableTo(AgentRunner.class)))
+                .check(SOURCE);
     }
 
     /** Code that compares with a file's own times is left out: those come from the system's clock. */

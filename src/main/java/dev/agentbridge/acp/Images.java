@@ -111,7 +111,7 @@ record Images(Path directory) {
         String claimedType =
                 ImageType.ofFileName(name).map(ImageType::mediaType).orElse(null);
         try (InputStream in = Files.newInputStream(file)) {
-            return of(name, claimedType, in.readNBytes(ImageType.MAX_BYTES + 1));
+            return of(name, claimedType, in.readNBytes(ImageType.MAX_BYTES + 1)).map(image -> image.from(file));
         } catch (IOException e) {
             LOG.warn("A linked file can't be read, so the agent gets only its path: {}", e.toString());
             return Optional.empty();

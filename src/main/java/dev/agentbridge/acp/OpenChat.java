@@ -92,7 +92,7 @@ final class OpenChat {
     /** The client names both again whenever it opens the session. */
     void attach(Path cwd, List<McpServer> servers) {
         mcpServers = servers;
-        change(old -> old.withCwd(cwd));
+        change(old -> old.movedTo(cwd));
     }
 
     /** What the user allowed "for this session". It lasts until the session is closed or the process ends. */

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A user's message in the core's terms: one text, and what is attached to it. */
 final class Prompt {
@@ -63,7 +64,11 @@ final class Prompt {
                         ? images.linked(uri)
                                 .orElseThrow(
                                         () -> new Refusal("An image has no data, and its uri names no local image."))
-                        : Images.inline("image", Params.text(block, "mimeType"), data));
+                        : Images.inline("image", Params.text(block, "mimeType"), data)
+                                .from(
+                                        uri.isEmpty()
+                                                ? null
+                                                : images.localPath(uri).orElse(null)));
     }
 
     /** The agent has tools to read any other file, and the path is all that they need. */
@@ -73,25 +78,27 @@ final class Prompt {
     }
 
     private void embedded(JsonNode resource) {
-        String name = nameOf(Params.text(resource, "uri"));
+        String uri = Params.text(resource, "uri");
+        String name = nameOf(uri);
+        Path file = images.localPath(uri).orElse(null);
         say(name);
         if (resource.hasNonNull("text")) {
-            attachments.add(new Attachment.Text(name, Params.text(resource, "text")));
+            attachments.add(new Attachment.Text(name, Params.text(resource, "text"), file));
             return;
         }
         byte[] bytes = Images.decode(name, Params.text(resource, "blob"));
         attachments.add(Images.of(name, Json.text(resource, "mimeType"), bytes)
-                .map(Attachment.class::cast)
-                .orElseGet(() -> asText(name, bytes)));
+                .<Attachment>map(image -> image.from(file))
+                .orElseGet(() -> asText(name, bytes, file)));
     }
 
     /** A resource may have no path to read it by, so text in another encoding goes as far as it can be read. */
-    private static Attachment asText(String name, byte[] bytes) {
+    private static Attachment asText(String name, byte[] bytes, @Nullable Path file) {
         String readable = new String(bytes, UTF_8);
         String instead = readable.contains("\0")
                 ? "(" + bytes.length + " bytes of binary data, left out)"
                 : "(This text is not UTF-8, so some of its letters are lost.)\n" + readable;
-        return new Attachment.Text(name, Unicode.decode(bytes).orElse(instead));
+        return new Attachment.Text(name, Unicode.decode(bytes).orElse(instead), file);
     }
 
     /** A local path, with the fragment in which editors name the selected lines. */

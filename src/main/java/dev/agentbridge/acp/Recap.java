@@ -1,35 +1,49 @@
 package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** The end of a transcript as text, for an agent that no longer has the conversation. */
 final class Recap {
     private static final int MAX_CHARS = 200_000;
 
     private final StringBuilder text = new StringBuilder();
+
+    /** The places from which the text may have come, so that their rules bind the agent that gets it. */
+    private final Set<String> origins = new LinkedHashSet<>();
+
     private String speaker = "";
     private boolean answered;
 
     private Recap() {}
 
     /** Empty when no agent said or did anything in them. */
-    static String of(List<Path> turns) {
+    static List<Gathered> of(List<Path> turns, List<Path> earlierDirectories) {
         Recap recap = new Recap();
+        earlierDirectories.forEach(directory -> recap.origins.add(directory.toString()));
         for (Path turn : turns) {
             recap.speaker = "";
             ChatHistory.read(turn, recap::add);
         }
         return !recap.answered
-                ? ""
-                : "This conversation began in an earlier session, which is recorded here. The new message follows it.\n<earlier_conversation>\n"
-                        + Excerpts.tail(recap.text.toString().strip(), MAX_CHARS) + "\n</earlier_conversation>\n\n";
+                ? List.of()
+                : List.of(
+                        new Gathered.Wording(
+                                "This conversation began in an earlier session, which is recorded here. The new message follows it.\n<earlier_conversation>\n"),
+                        new Gathered.Quotation(
+                                Excerpts.tail(recap.text.toString().strip(), MAX_CHARS), List.copyOf(recap.origins)),
+                        new Gathered.Wording("\n</earlier_conversation>\n\n"));
     }
 
     private void add(JsonNode update) {
         JsonNode content = update.path("content");
+        origins.addAll(content.findValuesAsText("uri"));
+        origins.addAll(update.path("locations").findValuesAsText("path"));
         switch (update.path("sessionUpdate").asText()) {
             case Updates.USER ->
                 say(
@@ -40,6 +54,7 @@ final class Recap {
             case Updates.MESSAGE -> say("Assistant", content.path("text").asText());
             case "tool_call" -> {
                 if (!Updates.isOurs(update)) {
+                    origins.add(update.path("title").asText());
                     say("Assistant", "\n[" + update.path("title").asText() + "]\n");
                 }
             }

@@ -10,6 +10,7 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
@@ -129,9 +130,10 @@ final class Turn {
     private Optional<Outcome> converse(Brief asked, List<Path> earlierTurns) throws InterruptedException {
         Conversation known = chat.record().conversation();
         boolean resumes = known != null && isResumable(known, asked);
-        String recap = known != null && resumes && known.complete() ? "" : Recap.of(earlierTurns);
-        Admission admission = permitted(
-                asked.withTask(recap + asked.task()).withSessionId(known != null && resumes ? known.id() : null));
+        List<Path> moved = Objects.requireNonNullElse(chat.record().earlierCwds(), List.of());
+        List<Gathered> recap = known != null && resumes && known.complete() ? List.of() : Recap.of(earlierTurns, moved);
+        Admission admission =
+                permitted(asked.withContext(recap).withSessionId(known != null && resumes ? known.id() : null));
         if (cancellation.isCancelled()) {
             return Optional.empty();
         }
@@ -140,10 +142,9 @@ final class Turn {
         }
         Outcome outcome = runJob(admission);
         if (resumes && outcome.ending().sessionLost() && !cancellation.isCancelled()) {
-            recap = Recap.of(earlierTurns);
+            recap = Recap.of(earlierTurns, moved);
             announceNewConversation(recap);
-            outcome = runJob(bridge.admit(
-                    admission.asked().withTask(recap + asked.task()).withSessionId(null)));
+            outcome = runJob(bridge.admit(admission.asked().withContext(recap).withSessionId(null)));
         }
         return Optional.of(outcome);
     }
@@ -168,7 +169,7 @@ final class Turn {
         return bridge.admit(permissions.allowsEdits(settings.agent()) ? brief : brief.withAccess(Access.READ));
     }
 
-    private void announceNewConversation(String recap) {
+    private void announceNewConversation(List<Gathered> recap) {
         stream.remark(
                 "The agent's conversation can't be resumed here, so it starts a new one",
                 recap.isEmpty()

@@ -94,10 +94,11 @@ final class AskCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         checkUsage();
         Bridge bridge = invocation.bridge();
-        Brief brief = options.brief(agent, task(), bridge.defaultTimeout(), invocation.environment());
+        Brief brief = options.brief(agent, task(), bridge.defaultTimeout(), invocation.environment())
+                .withHost(invocation.host());
         if (worker) {
             return new BackgroundJob(invocation)
-                            .work(bridge.submit(brief, Observer.NONE))
+                            .work(bridge.submit(bridge.admit(brief).completed(), Observer.NONE))
                             .status()
                             .isError()
                     ? ExitCode.SOFTWARE

@@ -10,7 +10,6 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.Gist;
 import dev.agentbridge.vendor.stream.TerminalText;
 import java.io.IOException;
 import java.time.Instant;
@@ -90,10 +89,10 @@ final class HandOffCommand implements Callable<Integer> {
     }
 
     private String describe(UserConversation conversation) {
-        String last = conversation.digest().after(0).exchange().stream()
-                .filter(message -> message.speaker() == Gist.Speaker.USER)
-                .reduce((earlier, later) -> later)
-                .map(message -> ", where you last wrote: " + Excerpts.oneLine(message.text(), 80))
+        String last = conversation
+                .digest()
+                .lastWords()
+                .map(words -> ", where you last wrote: " + words)
                 .orElse("");
         return "Taking the conversation " + Excerpts.oneLine(conversation.id(), 80) + " with "
                 + conversation.host().title() + " ("

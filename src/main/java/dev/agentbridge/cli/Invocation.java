@@ -13,6 +13,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a command gets from the process that runs it.
@@ -27,6 +28,12 @@ public record Invocation(
 
     Bridge bridge() {
         return bridges.apply(environment);
+    }
+
+    /** The vendor whose program ran this command, in its shell or its plugin. Null for a person's own terminal. */
+    @Nullable
+    String host() {
+        return vendors.hostsOf(environment).stream().findFirst().orElse(null);
     }
 
     Layout layout() {

@@ -59,14 +59,16 @@ final class JobsCommand implements Callable<Integer> {
         require(limit > 0, "--limit must be at least 1.");
         Bridge bridge = invocation.bridge();
         PrintStream out = invocation.out();
+        String host = invocation.host();
         if (id == null) {
-            list(here ? bridge.recentJobsHere(limit) : bridge.recentJobs(limit), out);
+            List<Outcome> jobs = here ? bridge.recentJobsHere(limit) : bridge.recentJobs(limit);
+            list(jobs.stream().filter(job -> bridge.mayShow(job, host)).toList(), out);
         } else if (diff) {
-            bridge.writeDiff(bridge.job(id).current(), !(out instanceof Screen), out);
+            bridge.writeDiff(bridge.job(id, host).current(), !(out instanceof Screen), host, out);
         } else if (steps) {
-            bridge.steps(bridge.job(id).id()).forEach(out::println);
+            bridge.steps(bridge.job(id, host).id()).forEach(out::println);
         } else {
-            return show(bridge, bridge.job(id));
+            return show(bridge, bridge.job(id, host));
         }
         OutcomePrinter.requireWritten(out);
         return ExitCode.OK;
@@ -82,7 +84,7 @@ final class JobsCommand implements Callable<Integer> {
                                     + Excerpts.head(task.strip(), BRIEF_CHARS).indent(2)));
         }
         Outcome outcome = follow ? ProgressLine.watch(invocation, job, () -> bridge.steps(job.id())) : job.current();
-        return OutcomePrinter.print(outcome, json, invocation);
+        return OutcomePrinter.print(bridge.asShownTo(invocation.host(), outcome), json, invocation);
     }
 
     private static void require(boolean condition, String mistake) {

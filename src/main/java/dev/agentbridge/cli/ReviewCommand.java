@@ -53,7 +53,8 @@ final class ReviewCommand implements Callable<Integer> {
                 question,
                 reviewers.stream().map(Target::parse).toList(),
                 hasRef ? words.get(0) : diff,
-                null);
+                null,
+                invocation.host());
         Outcome outcome = ProgressLine.follow(
                 invocation, "INT", progress -> invocation.bridge().secondOpinion(review, progress));
         return OutcomePrinter.print(outcome, false, invocation);

@@ -41,6 +41,10 @@ public record Rules(
         WRITE
     }
 
+    public boolean allows(String agent) {
+        return allowedAgents == null || allowedAgents.contains(agent);
+    }
+
     static Rules none(Path file) {
         return new Rules(
                 file,

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -25,11 +26,14 @@ public record RulesFiles(Environment environment, Set<String> agents, List<Strin
 
     /** The file of this directory and of each one above it, so that an inner file can't hide an outer one. */
     public List<Rules> above(Path directory) {
-        return Folders.upFrom(directory)
-                .map(level -> level.resolve(REPOSITORY_FILE))
+        return Folders.upFrom(directory).flatMap(folder -> in(folder).stream()).toList();
+    }
+
+    /** The file of this one folder. */
+    public Optional<Rules> in(Path folder) {
+        return Optional.of(folder.resolve(REPOSITORY_FILE))
                 .filter(RulesFiles::exists)
-                .map(file -> read(file, false))
-                .toList();
+                .map(file -> read(file, false));
     }
 
     /** The files of the repositories and folders inside this directory, which an agent started there could read. */

@@ -6,6 +6,7 @@ import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.core.admit.Directories;
+import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.HandOvers;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.handoff.CatchUp;
@@ -100,6 +101,7 @@ public final class Bridge implements AutoCloseable {
         log = new CallLog(settings::logFile);
         workspaces = new Workspaces(environment, processes);
         jobs = new Jobs(jobStore, recovery, redaction, log, clock, workspaces);
+        Disclosures disclosures = new Disclosures(environment, agents, redaction);
         policy = new Policy(
                 settings,
                 new DepthGuard(environment),
@@ -107,7 +109,8 @@ public final class Bridge implements AutoCloseable {
                 agents,
                 new Directories(settings),
                 sessions,
-                new HandOvers(jobs, jobStore, workspaces));
+                new HandOvers(jobs, jobStore, workspaces),
+                disclosures);
         queue = new JobQueue(slots);
         Lander lander =
                 new Lander(workspaces, new Verifier(environment, processes, new ChildEnvironment(vendors)), queue);
@@ -117,7 +120,8 @@ public final class Bridge implements AutoCloseable {
                 new JobLocks(queue, settings, sessions, workspaces),
                 new Quotas(new LimitStore(environment.stateDirectory()), agents, clock),
                 new SessionLedger(sessions, clock),
-                new AgentRunner(processes, environment)::run,
+                (agent, disclosed, directory, observer, cancellation) -> new AgentRunner(processes, environment)
+                        .run(agent, disclosed.brief(), directory, observer, cancellation),
                 lander);
         writes = new Writes(jobs, jobStore, workspaces, policy, lander, log, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces);
@@ -181,6 +185,30 @@ public final class Bridge implements AutoCloseable {
         return jobs.named(name, this::here);
     }
 
+    /** The same for a host, which is refused a job of another repository whose rules keep it out. */
+    public Job job(String name, @Nullable String host) {
+        Job job = job(name);
+        if (!mayShow(job.current(), host)) {
+            throw new Refusal(
+                    "Job " + job.id() + " belongs to another repository, whose .agent-bridge.json doesn't allow " + host
+                            + ". The user can read it in their own terminal.");
+        }
+        return job;
+    }
+
+    public boolean mayShow(Outcome job, @Nullable String host) {
+        return policy.disclosures()
+                .mayShow(job, host, Folders.real(policy.settings().workspace()));
+    }
+
+    /** A job's patch and its check's output were stored for whoever asked, and another host may be denied more. */
+    public Outcome asShownTo(@Nullable String host, Outcome job) {
+        Path directory = job.directory();
+        return directory == null || host == null || host.equals(job.subject().host())
+                ? job
+                : policy.disclosures().toHost(host, directory).of(job);
+    }
+
     /** Stops the job's present run, which goes on with the message. Returns once the job has taken it. */
     public void steer(Job job, String message) {
         policy.checkSteering(job.current(), message);
@@ -205,12 +233,19 @@ public final class Bridge implements AutoCloseable {
     }
 
     /** Empty while the patch is still being made. */
-    public Optional<Page> diff(Outcome job, DiffRequest request) {
-        return writes.diff(job, request, redaction);
+    public Optional<Page> diff(Outcome job, DiffRequest request, @Nullable String host) {
+        return writes.diff(job, request, host, redaction);
     }
 
-    /** The exact patch, unredacted, for the user's own terminal. {@code applicable} includes binary files' bytes. */
-    public void writeDiff(Outcome job, boolean applicable, OutputStream out) throws IOException {
+    /**
+     * The exact patch, with nothing withheld. A host is refused one that holds what it may not see.
+     *
+     * @param applicable includes binary files' bytes
+     */
+    public void writeDiff(Outcome job, boolean applicable, @Nullable String host, OutputStream out) throws IOException {
+        if (host != null) {
+            writes.requireNothingWithheld(job, host);
+        }
         writes.writeDiff(job, applicable, out);
     }
 
@@ -328,6 +363,13 @@ public final class Bridge implements AutoCloseable {
     /** For a door that skips a bad file where the core would refuse the call. */
     public Attachments.Loaded loadFiles(Path directory, List<String> files) {
         return Attachments.load(policy.directories().existing(directory, "cwd"), files);
+    }
+
+    /** Which of those files the brief's agent will get. */
+    public Attachments.Loaded asDisclosed(Attachments.Loaded files, Brief brief) {
+        return files.attachments().isEmpty()
+                ? files
+                : files.asDisclosedBy(policy.disclosures().toAgent(brief));
     }
 
     /** The keys that the core hides, for a door to hide in streamed text. */

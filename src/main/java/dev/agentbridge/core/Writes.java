@@ -1,5 +1,8 @@
 package dev.agentbridge.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Warnings;
@@ -7,6 +10,7 @@ import dev.agentbridge.core.run.Lander;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffRequest;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
@@ -18,6 +22,7 @@ import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LogRow;
 import dev.agentbridge.workspace.Workspaces;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -26,6 +31,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -38,9 +44,13 @@ record Writes(
 
     private static final int LATEST_WRITES = 50;
 
-    Optional<Page> diff(Outcome job, DiffRequest request, Redaction redaction) {
+    Optional<Page> diff(Outcome job, DiffRequest request, @Nullable String host, Redaction redaction) {
         requireEndedWrite(job);
-        return workspaces.diff(job.jobId(), request, redaction);
+        return workspaces.diff(job.jobId(), request, redaction).map(page -> {
+            Disclosure disclosure = policy.disclosures().toHost(host, Objects.requireNonNull(job.directory()));
+            String text = disclosure.of(page.diff());
+            return new Page(text + String.join("", disclosure.notes()), page.offset(), page.next(), page.total());
+        });
     }
 
     void writeDiff(Outcome job, boolean applicable, OutputStream out) throws IOException {
@@ -49,6 +59,19 @@ record Writes(
         if (job.status() != Status.RUNNING || workspaces.lastUsed(job.jobId()).isAfter(Instant.MIN)) {
             workspaces.writeDiff(job.jobId(), applicable, out);
         }
+    }
+
+    /** A patch with parts missing would be a wrong result for {@code git apply}, so this refuses and withholds nothing. */
+    void requireNothingWithheld(Outcome job, String host) throws IOException {
+        ByteArrayOutputStream patch = new ByteArrayOutputStream();
+        writeDiff(job, false, patch);
+        Path directory = Objects.requireNonNull(job.directory());
+        Disclosure disclosure = policy.disclosures().toHost(host, directory);
+        String unused = disclosure.of(new Gathered.Diff(workspaces.root(directory), patch.toString(UTF_8)));
+        disclosure.list().ifPresent(list -> {
+            throw new Refusal("This patch would show an agent what is withheld from it: " + list
+                    + ". Run the command in your own terminal, or read the rest with job_result.");
+        });
     }
 
     Undo undo(UndoRequest request, Supplier<Path> here, Cancellation cancellation) {
@@ -76,7 +99,7 @@ record Writes(
 
     Undo apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
         return decide("apply", job, () -> {
-            policy.checkUndo();
+            policy.checkApply(Objects.requireNonNull(job.directory()), job.changedPaths());
             String verify = job.subject().verify();
             if (verify != null && verify.contains(Redaction.HIDDEN)) {
                 return lander.apply(job.withVerification(null), policy.defaultTimeout(), progress, cancellation)

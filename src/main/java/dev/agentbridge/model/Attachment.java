@@ -1,13 +1,36 @@
 package dev.agentbridge.model;
 
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
 /** Context that travels with a task. */
 public sealed interface Attachment {
     String name();
 
-    record Text(String name, String text) implements Attachment {}
+    /** The absolute path of the file that it came from, as that was named. Null for what came from no file. */
+    default @Nullable Path file() {
+        return null;
+    }
+
+    record Text(String name, String text, @Nullable Path file) implements Attachment {}
 
     /** A file that the agent must read by itself. Its name is its path, from the directory where the agent works. */
-    record Reference(String name) implements Attachment {}
+    record Reference(String name, Path file) implements Attachment {}
 
-    record Image(String name, String mediaType, String base64) implements Attachment {}
+    record Image(
+            String name,
+            String mediaType,
+            String base64,
+            @Nullable Path file) implements Attachment {
+        public Image(String name, String mediaType, String base64) {
+            this(name, mediaType, base64, null);
+        }
+
+        public Image from(@Nullable Path source) {
+            return new Image(name, mediaType, base64, source);
+        }
+    }
+
+    /** No agent is given this as it is: {@code Disclosure} turns it into a {@link Text}. */
+    record Diff(String name, Gathered.Diff diff) implements Attachment {}
 }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param continueFrom the id of a job whose unfinished work this one takes over
  * @param follows the id of an isolated job that this one goes on from, in the same copy and with any result that it holds
  * @param relocation set for an attempt in a private copy
+ * @param host the vendor whose program asks, when the door knows it
+ * @param context what the agent reads before the task, once {@code Disclosure} has passed it
+ * @param sources other folders from which the task's text came, whose rules also bind whoever continues the job
  */
 @RecordBuilder
 public record Brief(
@@ -42,6 +45,9 @@ public record Brief(
         Isolation isolation,
         @Nullable String follows,
         @Nullable Relocation relocation,
+        @Nullable String host,
+        List<Gathered> context,
+        List<Path> sources,
         AgentOptions options)
         implements BriefBuilder.With {
 
@@ -70,6 +76,8 @@ public record Brief(
                 .timeout(DEFAULT_TIMEOUT)
                 .files(List.of())
                 .attachments(List.of())
+                .context(List.of())
+                .sources(List.of())
                 .options(AgentOptions.DEFAULTS);
     }
 

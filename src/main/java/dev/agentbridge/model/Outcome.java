@@ -131,13 +131,21 @@ public record Outcome(
         STEER
     }
 
-    /** What it takes to find a job again and to continue it. {@code title} is the first line of its task. */
+    /**
+     * What it takes to find a job again and to continue it.
+     *
+     * @param title the first line of its task
+     * @param host the vendor whose program asked for it, if that is known
+     * @param sources other folders from which its task's text came
+     */
     public record Subject(
             String title,
             Brief.Role role,
             @Nullable String verify,
             @Nullable String continuedFrom,
-            Isolation isolation) {}
+            Isolation isolation,
+            @Nullable String host,
+            List<Path> sources) {}
 
     /** What a running job is doing, and how far into the job it last showed a sign of life. */
     public record Pulse(boolean queued, String activity, Duration lastHeard) {}

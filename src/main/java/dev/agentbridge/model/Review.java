@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reviewers empty for every installed agent
  * @param diff the changes to attach: {@code uncommitted}, {@code staged}, those since a git ref, or {@code A...B}
+ * @param host the vendor whose program asks, when the door knows it
  */
 public record Review(
         String tool,
         String question,
         List<Target> reviewers,
         @Nullable String diff,
-        @Nullable Path directory) {
+        @Nullable Path directory,
+        @Nullable String host) {
     public static final String TOOL = "second_opinion";
 }

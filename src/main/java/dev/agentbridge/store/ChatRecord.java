@@ -3,6 +3,8 @@ package dev.agentbridge.store;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param cwd as the editor spelt it
  * @param title null until the first prompt
  * @param conversation null until the agent has named one
+ * @param earlierCwds where the chat was held before, whose rules still bind its history; null if it never moved
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -26,13 +29,24 @@ public record ChatRecord(
         @Nullable Boolean authless,
         @Nullable Boolean force,
         double costUsd,
-        @Nullable Conversation conversation)
+        @Nullable Conversation conversation,
+        @Nullable List<Path> earlierCwds)
         implements ChatRecordBuilder.With {
 
     /** The vendor's side of a chat. It is not {@code complete} when it lacks turns that the history has. */
     public record Conversation(String id, boolean complete) {}
 
     public static ChatRecord create(String id, Path cwd, String mode, Instant now) {
-        return new ChatRecord(RecordFiles.FORMAT, id, cwd, null, now, mode, null, null, null, 0, null);
+        return new ChatRecord(RecordFiles.FORMAT, id, cwd, null, now, mode, null, null, null, 0, null, null);
+    }
+
+    public ChatRecord movedTo(Path directory) {
+        return directory.equals(cwd)
+                ? this
+                : withCwd(directory)
+                        .withEarlierCwds(
+                                Stream.concat(Stream.ofNullable(earlierCwds).flatMap(List::stream), Stream.of(cwd))
+                                        .distinct()
+                                        .toList());
     }
 }

@@ -64,7 +64,13 @@ record JobRecord(
         }
         VerificationRecord check = outcome.verification();
         return new Outcome.Subject(
-                Excerpts.firstLine(task, 200), role, check == null ? null : check.command(), null, Isolation.NONE);
+                Excerpts.firstLine(task, 200),
+                role,
+                check == null ? null : check.command(),
+                null,
+                Isolation.NONE,
+                null,
+                List.of());
     }
 
     record OutcomeRecord(
@@ -103,7 +109,13 @@ record JobRecord(
                     map(job.earlier(), AttemptRecord::of),
                     job.structured(),
                     new SubjectRecord(
-                            about.title(), about.role(), about.verify(), about.continuedFrom(), about.isolation()),
+                            about.title(),
+                            about.role(),
+                            about.verify(),
+                            about.continuedFrom(),
+                            about.isolation(),
+                            about.host(),
+                            about.sources()),
                     pulse == null ? null : new PulseRecord(pulse.queued(), pulse.lastHeard()));
         }
 
@@ -114,7 +126,9 @@ record JobRecord(
                             subject.role(),
                             subject.verify(),
                             subject.continuedFrom(),
-                            Objects.requireNonNullElse(subject.isolation(), Isolation.NONE))
+                            Objects.requireNonNullElse(subject.isolation(), Isolation.NONE),
+                            subject.host(),
+                            Objects.requireNonNullElse(subject.sources(), List.of()))
                     : implied.get();
             return new Outcome(
                     jobId,
@@ -320,7 +334,9 @@ record JobRecord(
             Brief.Role role,
             @Nullable String verify,
             @Nullable String continuedFrom,
-            @Nullable Isolation isolation) {}
+            @Nullable Isolation isolation,
+            @Nullable String host,
+            @Nullable List<Path> sources) {}
 
     record PulseRecord(boolean queued, Duration lastHeard) {}
 

@@ -3,7 +3,8 @@ package dev.agentbridge.workspace;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
-import dev.agentbridge.model.Page;
+import dev.agentbridge.model.DiffPage;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Undo;
@@ -59,7 +60,7 @@ public final class Copy implements AutoCloseable {
      * @param patch as much as a brief can take, without the paths that are in doubt
      * @param inDoubt whether the agent had reset git past the user's uncommitted work in some of the paths
      */
-    public record Unmerged(List<String> paths, String patch, boolean inDoubt) {
+    public record Unmerged(List<String> paths, Gathered.Diff patch, boolean isCut, boolean inDoubt) {
         private static final int MOST_BYTES = 200 * 1024;
     }
 
@@ -277,10 +278,12 @@ public final class Copy implements AutoCloseable {
                         recorder.limits(),
                         Git.TIMEOUT)
                 .writePatch(patch, false);
-        Page page = PatchFile.page(patch, 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
+        DiffPage page =
+                PatchFile.page(patch, Workspace.of(run.record()).root(), 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
         return Optional.of(new Unmerged(
                 rest.files().stream().map(BytePath::text).toList(),
-                page.text() + (page.next() == null ? "" : "\n(The diff is cut here.)"),
+                page.diff(),
+                page.next() != null,
                 !taken.doubtful().isEmpty()));
     }
 

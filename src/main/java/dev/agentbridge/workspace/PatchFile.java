@@ -1,8 +1,10 @@
 package dev.agentbridge.workspace;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.agentbridge.model.Page;
+import dev.agentbridge.model.DiffPage;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.secret.Redaction;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -11,6 +13,10 @@ import java.nio.file.Path;
 /** Reads a stored patch a page at a time, since it may be larger than the heap. Offsets count bytes. */
 final class PatchFile {
     private static final int MAX_CHARACTER_BYTES = 4;
+    private static final String HEADER = "\ndiff --git ";
+
+    /** Longer than any header line, which holds two paths. */
+    private static final int BLOCK_BYTES = 64 * 1024;
 
     private PatchFile() {}
 
@@ -18,7 +24,7 @@ final class PatchFile {
      * A page ends with a whole line where it can, and never splits a UTF-8 character. An offset past the end gives an
      * empty last page.
      */
-    static Page page(Path file, long offset, int maxBytes, Redaction redaction) throws IOException {
+    static DiffPage page(Path file, Path root, long offset, int maxBytes, Redaction redaction) throws IOException {
         try (RandomAccessFile patch = new RandomAccessFile(file.toFile(), "r")) {
             long total = patch.length();
             long start = boundary(patch, Math.max(0, Math.min(offset, total)));
@@ -30,8 +36,25 @@ final class PatchFile {
                     new String(read(patch, Math.max(0, start - Redaction.LONGEST_KEY), start), UTF_8),
                     new String(bytes, 0, length, UTF_8),
                     new String(read(patch, next, Math.min(total, next + Redaction.LONGEST_KEY)), UTF_8));
-            return new Page(text, start, next < total ? Long.valueOf(next) : null, total);
+            return new DiffPage(
+                    new Gathered.Diff(root, text, openHeader(patch, start)),
+                    start,
+                    next < total ? Long.valueOf(next) : null,
+                    total);
         }
+    }
+
+    /** The first line of the file's section that has begun before this position, or nothing at a section's start. */
+    private static String openHeader(RandomAccessFile patch, long position) throws IOException {
+        long header = 0;
+        for (long end = position; end > 0 && header == 0; end -= BLOCK_BYTES) {
+            long from = Math.max(0, end - BLOCK_BYTES);
+            String block = new String(read(patch, from, Math.min(patch.length(), end + HEADER.length())), ISO_8859_1);
+            int lineEnd = block.lastIndexOf(HEADER, (int) (end - from) - 1);
+            header = lineEnd < 0 ? 0 : from + lineEnd + 1;
+        }
+        String rest = new String(read(patch, header, Math.min(patch.length(), header + BLOCK_BYTES)), UTF_8);
+        return header == position ? "" : rest.split("\n", 2)[0];
     }
 
     private static byte[] read(RandomAccessFile patch, long from, long to) throws IOException {

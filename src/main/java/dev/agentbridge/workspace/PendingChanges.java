@@ -76,26 +76,6 @@ final class PendingChanges {
         return patch.toString(UTF_8);
     }
 
-    /** The files that differ, or are untracked. */
-    List<String> paths(String ref) throws IOException {
-        Optional<List<String>> stored = revisions().storedRange(ref);
-        return stored.isEmpty()
-                ? pathsFrom(revisions().base(ref))
-                : changed(stored.get()).stream()
-                        .map(name -> name.in(root).toString())
-                        .toList();
-    }
-
-    private List<String> pathsFrom(String base) throws IOException {
-        List<String> paths = new ArrayList<>();
-        Stream.concat(changed(onDisk(base)).stream(), untracked().stream())
-                .forEach(name -> paths.add(name.in(root).toString()));
-        for (Map.Entry<PendingChanges, String> submodule : submodules(base).entrySet()) {
-            paths.addAll(submodule.getKey().pathsFrom(submodule.getValue()));
-        }
-        return paths;
-    }
-
     /** A filter may encrypt, and then the file on disk is the very text that the repository keeps from others. */
     private void write(String base, ByteArrayOutputStream patch) throws IOException {
         List<BytePath> untracked = untracked();

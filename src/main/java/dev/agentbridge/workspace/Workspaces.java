@@ -4,8 +4,9 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.DiffPage;
 import dev.agentbridge.model.DiffRequest;
-import dev.agentbridge.model.Page;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
@@ -17,7 +18,6 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -81,13 +81,19 @@ public final class Workspaces {
      * A page of the job's patch, or of its part for some paths; offsets count bytes. Empty while it is being made.
      * After a crash, this takes the missing snapshot.
      */
-    public Optional<Page> diff(String jobId, DiffRequest request, Redaction redaction) {
+    public Optional<DiffPage> diff(String jobId, DiffRequest request, Redaction redaction) {
         copies.catchUp(jobId);
         try {
-            Optional<Path> patch = patches.await(run(jobId, "diff"), request.paths(), request.patience());
+            RunFiles run = run(jobId, "diff");
+            Optional<Path> patch = patches.await(run, request.paths(), request.patience());
             return patch.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(PatchFile.page(patch.get(), request.offset(), request.maxBytes(), redaction));
+                    : Optional.of(PatchFile.page(
+                            patch.get(),
+                            Workspace.of(run.record()).root(),
+                            request.offset(),
+                            request.maxBytes(),
+                            redaction));
         } catch (IOException e) {
             throw new Refusal("The diff of job " + jobId + " can't be read: " + IoTask.reason(e) + ".");
         }
@@ -170,25 +176,13 @@ public final class Workspaces {
      * @param since {@code uncommitted}, {@code staged}, a git ref, or {@code A...B}
      * @throws Refusal for a bad ref, a directory outside git, or a patch of more than {@code maxBytes}
      */
-    public String pendingChanges(Path directory, String since, int maxBytes) {
-        return pending(directory, maxBytes, changes -> changes.since(since));
-    }
-
-    /** The absolute paths of the files in {@link #pendingChanges}. */
-    public List<String> pendingPaths(Path directory, String since) {
-        return pending(directory, 0, changes -> changes.paths(since));
-    }
-
-    private interface PendingQuery<T> {
-        T ask(PendingChanges changes) throws IOException;
-    }
-
-    private <T> T pending(Path directory, int maxBytes, PendingQuery<T> query) {
+    public Gathered.Diff pendingChanges(Path directory, String since, int maxBytes) {
         try {
             Workspace workspace = Workspace.around(directory, environment.userHome());
             Path scratch = Files.createTempDirectory(environment.tempDirectory(), "agent-bridge-diff");
             try {
-                return query.ask(new PendingChanges(git, limits, workspace, scratch, maxBytes));
+                return new Gathered.Diff(
+                        workspace.root(), new PendingChanges(git, limits, workspace, scratch, maxBytes).since(since));
             } finally {
                 PrivateFiles.deleteTree(scratch);
             }

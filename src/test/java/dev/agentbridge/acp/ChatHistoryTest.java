@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.secret.Redaction;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -78,13 +79,15 @@ class ChatHistoryTest {
         ChatHistory transcript = new ChatHistory(directory);
         try (TurnWriter writer = new TurnWriter(transcript::nextTurn)) {
             writer.add(Updates.text(Updates.USER, "oldest"));
-            assertThat(Recap.of(transcript.turns())).as("before any answer").isEmpty();
+            assertThat(Recap.of(transcript.turns(), List.of()))
+                    .as("before any answer")
+                    .isEmpty();
             writer.add(Updates.text(Updates.MESSAGE, "filler ".repeat(100_000)));
             writer.add(Updates.text(Updates.THOUGHT, "private"));
             writer.add(Updates.text(Updates.USER, "newest"));
         }
 
-        assertThat(Recap.of(transcript.turns()))
+        assertThat(((Gathered.Quotation) Recap.of(transcript.turns(), List.of()).get(1)).text())
                 .hasSizeLessThan(201_000)
                 .contains("User: newest")
                 .doesNotContain("oldest", "private");

@@ -54,8 +54,9 @@ class ChatsTest {
                         null,
                         true,
                         0.5,
-                        new ChatRecord.Conversation("v", true)));
-        assertThat(((ObjectNode) Jsons.parse(Files.readString(file))).put("later", 1))
+                        new ChatRecord.Conversation("v", true),
+                        null));
+        assertThat(((ObjectNode) Jsons.parse(Files.readString(file))).put("later", 1).<ObjectNode>without("earlier_cwds"))
                 .isEqualTo(Jsons.parse(FORMAT_1));
     }
 

@@ -108,7 +108,8 @@ class PromptTest {
                 Editor.words("Thanks"));
 
         assertThat(prompt.text()).isEqualTo("Compare " + notes + " with /b.txt#L1:2\nThanks");
-        assertThat(prompt.attachments()).containsExactly(new Attachment.Text("/b.txt#L1:2", "unsaved"));
+        assertThat(prompt.attachments())
+                .containsExactly(new Attachment.Text("/b.txt#L1:2", "unsaved", Path.of("/b.txt")));
     }
 
     @Test

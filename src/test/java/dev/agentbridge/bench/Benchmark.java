@@ -22,6 +22,7 @@ public final class Benchmark {
         parts.put("commands", CommandTimes::run);
         parts.put("handoff", HandOffCost::run);
         parts.put("snapshots", () -> SnapshotBenchmark.main(new String[0]));
+        parts.put("disclosure", DisclosureCost::run);
         parts.put("copies", CopyBenchmark::run);
         System.out.printf(
                 "Java %s, %d cores%n", Runtime.version(), Runtime.getRuntime().availableProcessors());

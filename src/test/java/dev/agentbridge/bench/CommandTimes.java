@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /** A terminal's commands from start to exit, in turn with those of the jar that {@code bench.release} names. */
 final class CommandTimes {
@@ -17,6 +18,18 @@ final class CommandTimes {
     private CommandTimes() {}
 
     static void run() throws IOException {
+        // `ask` comes last, since it adds jobs.
+        compare(CommandTimes::addJobs, List.of(List.of("--version"), List.of("jobs"), List.of(ASK)));
+    }
+
+    private static void addJobs(Installation side) throws IOException {
+        side.standIn("claude", ClaudeStream.answers("done"));
+        for (int job = 0; job < JOBS; job++) {
+            time(side, new Samples(), ASK);
+        }
+    }
+
+    static void compare(IOConsumer<Installation> prepare, List<List<String>> commands) throws IOException {
         String release = System.getProperty("bench.release", "");
         try (Installation ours = new Installation();
                 Installation theirs = release.isEmpty()
@@ -24,16 +37,10 @@ final class CommandTimes {
                         : new Installation(Path.of(release).toAbsolutePath())) {
             List<Installation> sides = theirs == null ? List.of(ours) : List.of(ours, theirs);
             for (Installation side : sides) {
-                side.standIn("claude", ClaudeStream.answers("done"));
-                for (int job = 0; job < JOBS; job++) {
-                    time(side, new Samples(), ASK);
-                }
+                prepare.accept(side);
             }
             System.out.printf("%-16s %8s%s%n", "", "ours", theirs == null ? "" : "  release  ratio");
-            // `ask` comes last, since it adds jobs.
-            row(sides, "--version");
-            row(sides, "jobs");
-            row(sides, ASK);
+            commands.forEach(command -> row(sides, command.toArray(String[]::new)));
         }
     }
 

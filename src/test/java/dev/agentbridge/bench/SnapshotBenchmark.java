@@ -85,7 +85,7 @@ public final class SnapshotBenchmark {
         return millis;
     }
 
-    private static double status(Sandbox sandbox) throws IOException, InterruptedException {
+    static double status(Sandbox sandbox) throws IOException, InterruptedException {
         ProcessBuilder git = sandbox.command(List.of("git", "status")).redirectOutput(ProcessBuilder.Redirect.DISCARD);
         long start = System.nanoTime();
         git.start().waitFor();

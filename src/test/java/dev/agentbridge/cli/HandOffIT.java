@@ -264,11 +264,12 @@ class HandOffIT {
         sandbox.write("prívate/.agent-bridge.json", "{\"allowed_agents\": [\"claude\"]}");
         sandbox.commitAll();
         sandbox.write("prívate/x.c", "secret code\n");
+        sandbox.write("y.c", "ordinary code\n");
         write(sandbox, "talk", 0, user("Go."));
 
         assertThat(sandbox.runJar("handoff", "--print").stdout())
-                .contains("The diff is left out")
-                .doesNotContain("secret code");
+                .contains("+ordinary code", "prívate (allowed_agents in")
+                .doesNotContain("secret code", "x.c");
         assertThat(sandbox.runJar("handoff", "--print", "--to", "claude").stdout())
                 .contains("secret code");
     }

@@ -113,7 +113,7 @@ class BridgeTest {
                 .mapToObj(i -> new Target("cursor", "m" + i))
                 .toList();
         Bridge bridge = bridge();
-        bridge.secondOpinion(new Review("second_opinion", "q", reviewers, null, null), Observer.NONE);
+        bridge.secondOpinion(new Review("second_opinion", "q", reviewers, null, null, null), Observer.NONE);
         Waits.until(
                 "all are asked", () -> bridge.state().running() + bridge.state().queued() == 8);
         cursor.call(1);

@@ -67,7 +67,7 @@ class SharedJobTest {
                 null,
                 List.of(),
                 false,
-                new Outcome.Subject("", Brief.Role.CALL, null, null, Isolation.NONE),
+                new Outcome.Subject("", Brief.Role.CALL, null, null, Isolation.NONE, null, List.of()),
                 null);
 
         assertThat(attempt.answers(caller, outcome, Instant.EPOCH.plusSeconds(seconds)))

@@ -102,7 +102,7 @@ class StoredFormatTest {
                         Usage.UNKNOWN,
                         null)),
                 true,
-                new Outcome.Subject("", Brief.Role.CALL, "make", null, Isolation.NONE),
+                new Outcome.Subject("", Brief.Role.CALL, "make", null, Isolation.NONE, null, List.of()),
                 null);
 
         JobState job = new JobState(

@@ -29,7 +29,9 @@ class PendingChangesTest {
         scene.sh("printf '* -filter\\ntouched filter=x\\n' >> .git/info/attributes");
         Map<String, String> everything = Scene.describe(sandbox.workspace());
 
-        String patch = scene.workspaces().pendingChanges(sandbox.workspace().resolve("sub"), "uncommitted", 10_000);
+        String patch = scene.workspaces()
+                .pendingChanges(sandbox.workspace().resolve("sub"), "uncommitted", 10_000)
+                .text();
 
         assertThat(patch)
                 .contains(
@@ -68,7 +70,9 @@ class PendingChangesTest {
         scene.sh(
                 "cd ~; mkdir project; echo a | tee .profile > project/a; commit; echo key | tee .netrc > .profile; echo b > project/a");
 
-        assertThat(scene.workspaces().pendingChanges(sandbox.home().resolve("project"), "uncommitted", 10_000))
+        assertThat(scene.workspaces()
+                        .pendingChanges(sandbox.home().resolve("project"), "uncommitted", 10_000)
+                        .text())
                 .contains("+++ b/a\n")
                 .doesNotContain("key");
     }
@@ -93,6 +97,8 @@ class PendingChangesTest {
     }
 
     private String since(String ref) {
-        return scene.workspaces().pendingChanges(sandbox.workspace(), ref, 10_000);
+        return scene.workspaces()
+                .pendingChanges(sandbox.workspace(), ref, 10_000)
+                .text();
     }
 }

@@ -164,6 +164,7 @@ final class Scene {
     Page diff(long offset, int maxBytes) {
         return workspaces()
                 .diff(JOB, new DiffRequest(List.of(), offset, maxBytes, Duration.ofMinutes(1)), Redaction.KEYS_ONLY)
+                .map(page -> new Page(page.diff().text(), page.offset(), page.next(), page.total()))
                 .orElseThrow();
     }
 

@@ -2,26 +2,27 @@ package dev.agentbridge.core.admit;
 
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.vendor.Agents;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The policy's one answer to one brief. All checks but {@code require_zdr} are made at once. That one may run a CLI for
- * seconds, so it is made for whoever first needs the whole answer: a door about to ask its user, or the job's thread.
+ * The policy's one answer to one brief. Most checks are made at once. Two can take seconds: {@code require_zdr} may
+ * run a CLI, and the search for rules below the directory walks a whole tree. They are made for whoever first needs
+ * the whole answer: a door about to ask its user, or the job's thread.
  */
 public final class Admission {
     private final Brief asked;
-    private final Agents agents;
-    private @Nullable Admitted admitted;
+    private final UnaryOperator<Admitted> slowChecks;
+    private volatile @Nullable Admitted admitted;
     private volatile @Nullable Refusal refusal;
     private boolean complete;
 
-    Admission(Brief asked, Supplier<Admitted> quickChecks, Agents agents) {
+    Admission(Brief asked, Supplier<Admitted> quickChecks, UnaryOperator<Admitted> slowChecks) {
         this.asked = asked;
-        this.agents = agents;
+        this.slowChecks = slowChecks;
         try {
             admitted = quickChecks.get();
         } catch (Refusal e) {
@@ -43,13 +44,18 @@ public final class Admission {
         try {
             if (admitted != null && !complete) {
                 complete = true;
-                Brief brief = admitted.brief();
-                admitted.rules().checkRetention(agents.named(brief.agent()), brief.model());
+                admitted = slowChecks.apply(admitted);
             }
         } catch (Refusal e) {
             refusal = e;
         }
         return refusalSoFar();
+    }
+
+    /** Waits for the whole answer, for a caller that reports a refusal before the job starts or not at all. */
+    public Admission completed() {
+        Optional<Refusal> unused = refusal();
+        return this;
     }
 
     /** Enough to take a place in line, but not to start. Throws the refusal. */
@@ -62,7 +68,6 @@ public final class Admission {
 
     /** Waits for the whole answer, and throws the refusal. */
     public Admitted await() {
-        Optional<Refusal> unused = refusal();
-        return soFar();
+        return completed().soFar();
     }
 }

@@ -51,6 +51,20 @@ public final class Attachments {
             return new Loaded(whole, all);
         }
 
+        /** For a reply that lists the files which the agent got. */
+        public Loaded asDisclosedBy(Disclosure disclosure) {
+            List<Attachment> sent = new ArrayList<>();
+            List<Problem> all = new ArrayList<>(problems);
+            for (Attachment attachment : attachments) {
+                disclosure
+                        .objectionTo(attachment)
+                        .ifPresentOrElse(
+                                why -> all.add(new Problem(attachment.name(), "is withheld (" + why + ")", false)),
+                                () -> sent.add(attachment));
+            }
+            return new Loaded(sent, all, notes);
+        }
+
         List<Attachment> orRefuse() {
             if (problems.isEmpty()) {
                 return attachments;
@@ -75,7 +89,7 @@ public final class Attachments {
                 Path file = Folders.real(directory.resolve(name));
                 // Resolved twice, since "missing/../link" has no real path until it is tidied.
                 if (file.startsWith(directory) && file.toRealPath().startsWith(directory)) {
-                    attachments.add(read(name, file.toRealPath(), notes));
+                    attachments.add(read(name, directory.resolve(name), file.toRealPath(), notes));
                 } else {
                     problems.add(new Problem(name, "is outside cwd (" + directory + ")", true));
                 }
@@ -90,16 +104,7 @@ public final class Attachments {
         return new Loaded(attachments, problems, notes);
     }
 
-    /** Where an attachment of that name lies; empty when it names no file. */
-    static Optional<Path> folderOf(Path directory, String name) {
-        try {
-            return Optional.ofNullable(directory.resolve(name).toRealPath().getParent());
-        } catch (IOException | InvalidPathException noFile) {
-            return Optional.empty();
-        }
-    }
-
-    private static Attachment read(String name, Path file, List<String> notes) throws IOException {
+    private static Attachment read(String name, Path named, Path file, List<String> notes) throws IOException {
         if (!Files.isRegularFile(file)) {
             throw new Refusal("is not a regular file");
         }
@@ -107,12 +112,12 @@ public final class Attachments {
         if (image.isPresent()) {
             byte[] bytes = bytes(file, ImageType.MAX_MEGABYTES, "an image");
             return new Attachment.Image(
-                    name, image.get().mediaType(), Base64.getEncoder().encodeToString(bytes));
+                    name, image.get().mediaType(), Base64.getEncoder().encodeToString(bytes), named);
         }
         byte[] bytes = bytes(file, MAX_TEXT_MB, "a text file");
         Optional<String> text = Unicode.decode(bytes);
         if (text.isPresent()) {
-            return new Attachment.Text(name, text.get());
+            return new Attachment.Text(name, text.get(), named);
         }
         // Text in an encoding of one or two bytes a character has no two zero bytes in one unit.
         if (new String(bytes, UTF_16LE).indexOf('\0') >= 0) {
@@ -120,7 +125,7 @@ public final class Attachments {
         }
         notes.add("\"" + Excerpts.oneLine(name, 200)
                 + "\" is not UTF-8, so the agent was given its path in place of its text.");
-        return new Attachment.Reference(name);
+        return new Attachment.Reference(name, named);
     }
 
     private static byte[] bytes(Path file, int megabytes, String kind) throws IOException {

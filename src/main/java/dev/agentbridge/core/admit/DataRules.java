@@ -10,27 +10,38 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The user's rules and a repository's, taken together. The strictest source wins. */
-public record DataRules(Rules user, List<Rules> repository) {
+/**
+ * The user's rules and a repository's, taken together. The strictest source wins.
+ *
+ * @param repository the files in the job's directory and above it
+ * @param below the files of the folders inside it, which bind too because an agent that starts above can reach them
+ */
+public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
+    DataRules(Rules user, List<Rules> repository) {
+        this(user, repository, List.of());
+    }
 
-    DataRules plus(List<Rules> more) {
-        return new DataRules(
-                user,
-                Stream.concat(repository.stream(), more.stream()).distinct().toList());
+    DataRules withBelow(List<Rules> found) {
+        return new DataRules(user, repository, found);
     }
 
     void checkWrite() {
         Optional<Rules> forbidding = all().filter(Rules::readOnly).findFirst();
         if (forbidding.isPresent()) {
             throw new Refusal("Writing is off: " + forbidding.get().file()
-                    + " sets read_only. Use plan mode, or ask the user to change that file.");
+                    + " sets read_only. Use plan mode, or ask the user to change that file."
+                    + wayRound(forbidding.get()));
         }
     }
 
-    void checkDirectory(Path directory) {
+    boolean allowsDirectory(Path directory) {
         List<Path> roots = user.allowedRoots();
-        if (roots != null && roots.stream().map(Folders::real).noneMatch(directory::startsWith)) {
-            throw new Refusal(directory + " is outside allowed_roots " + roots + " in " + user.file()
+        return roots == null || roots.stream().map(Folders::real).anyMatch(directory::startsWith);
+    }
+
+    void checkDirectory(Path directory) {
+        if (!allowsDirectory(directory)) {
+            throw new Refusal(directory + " is outside allowed_roots " + user.allowedRoots() + " in " + user.file()
                     + ". Pass a cwd under one of them.");
         }
     }
@@ -44,7 +55,7 @@ public record DataRules(Rules user, List<Rules> repository) {
         if (forbidding.isPresent()) {
             throw new Refusal(
                     agent + " may not be used here: " + forbidding.get().file() + " sets allowed_agents to "
-                            + forbidding.get().allowedAgents() + ".");
+                            + forbidding.get().allowedAgents() + "." + wayRound(forbidding.get()));
         }
     }
 
@@ -53,18 +64,23 @@ public record DataRules(Rules user, List<Rules> repository) {
         Optional<Rules> requiring = all().filter(Rules::requireZdr).findFirst();
         Optional<String> doubt = requiring.flatMap(rules -> agent.retentionDoubt(model));
         if (doubt.isPresent()) {
-            throw new Refusal(requiring.orElseThrow().file() + " sets require_zdr, and " + doubt.get()
-                    + ". Pass a model that " + agent.name() + "'s list shows without (NO ZDR).");
+            throw new Refusal(
+                    requiring.orElseThrow().file() + " sets require_zdr, and " + doubt.get() + ". Pass a model that "
+                            + agent.name() + "'s list shows without (NO ZDR)." + wayRound(requiring.orElseThrow()));
         }
     }
 
     private Optional<Rules> forbidding(String agent) {
-        return all().filter(rules ->
-                        rules.allowedAgents() != null && !rules.allowedAgents().contains(agent))
-                .findFirst();
+        return all().filter(rules -> !rules.allows(agent)).findFirst();
+    }
+
+    private String wayRound(Rules rules) {
+        return below.contains(rules)
+                ? " An agent could reach that folder from this directory, so you can also pass a cwd that doesn't hold it."
+                : "";
     }
 
     private Stream<Rules> all() {
-        return Stream.concat(Stream.of(user), repository.stream());
+        return Stream.of(List.of(user), repository, below).flatMap(List::stream);
     }
 }

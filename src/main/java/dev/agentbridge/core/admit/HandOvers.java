@@ -3,8 +3,10 @@ package dev.agentbridge.core.admit;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.DiffPage;
 import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -18,25 +20,43 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the brief with which one agent takes over another's unfinished work. */
 public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
     private static final DiffRequest DIFF = new DiffRequest(List.of(), 0, 200 * 1024, Duration.ofSeconds(10));
-    private static final String NO_DIFF = "No diff was recorded. Look at the files to see how far it got.";
+    private static final List<Gathered> NO_DIFF =
+            List.of(new Gathered.Wording("No diff was recorded. Look at the files to see how far it got."));
     private static final int LAST_STEPS = 30;
     private static final int STEP_CHARS = 1000;
     private static final int ANSWER_CHARS = 4000;
 
-    /** {@code account} tells how far the earlier agent got. */
-    record Earlier(Outcome job, Path directory, String task, String account) {
-        /** {@code inCopy} says whether the new agent works in a private copy, which gets any result that is held. */
-        String prompt(String newTask, boolean inCopy) {
+    private static final Gathered OPENING =
+            new Gathered.Wording("You are taking over work that another agent began in this directory.\n\n");
+    private static final Gathered CLOSING = new Gathered.Wording("## Your task now\n\n");
+
+    /**
+     * A job that another one continues.
+     *
+     * @param task its stored task, which for a hand-off is a whole conversation
+     * @param account tells how far its agent got
+     */
+    record Earlier(Outcome job, Path directory, String task, List<Gathered> account) {
+        /**
+         * What the new agent reads before its task.
+         *
+         * @param inCopy whether it works in a private copy, which gets any result that is held
+         */
+        List<Gathered> context(boolean inCopy) {
             String absent = inCopy || !job.standing().canApply()
                     ? ""
                     : "Those changes were made in a private copy, and are not in this directory after all.\n\n";
-            return "You are taking over work that another agent began in this directory.\n\n"
-                    + section("Original brief", task) + account + absent + section("Your task now", newTask);
+            return joined(List.of(
+                    List.of(OPENING),
+                    section("Original brief", List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),
+                    account,
+                    List.of(new Gathered.Wording(absent), CLOSING)));
         }
 
         /** Keeps the first brief through any number of hand-overs, without piling up their diffs. */
@@ -81,51 +101,88 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
         return store.summary(jobId).map(any -> jobs.find(jobId).current());
     }
 
-    /** The prompt for a successor within one job. */
-    public String prompt(Brief original, Outcome attempt, List<String> steps) {
-        return new Earlier(attempt, original.origin(), original.task(), account(attempt, steps))
-                .prompt("Finish the original brief. Keep what is already done, and answer as the brief asks.", true);
+    /** Gives {@code next} the job's brief and an account of the attempt before it, for an agent that has seen neither. */
+    public Brief takingOver(Brief next, Brief original, Outcome attempt, List<String> steps) {
+        List<Gathered> brief = joined(List.of(
+                original.context(), List.of(new Gathered.Wording(original.task().stripTrailing()))));
+        return next.withContext(joined(List.of(
+                        List.of(OPENING), section("Original brief", brief), account(attempt, steps), List.of(CLOSING))))
+                .withTask("Finish the original brief. Keep what is already done, and answer as the brief asks.");
     }
 
-    private String account(Outcome outcome, List<String> steps) {
+    private List<Gathered> account(Outcome outcome, List<String> steps) {
         Ending ending = outcome.ending();
         Outcome.Verification check = outcome.verification();
-        return section(
+        String lastSteps = steps.stream()
+                .skip(Math.max(0, steps.size() - LAST_STEPS))
+                .map(step -> Excerpts.head(step, STEP_CHARS))
+                .collect(Collectors.joining("\n"));
+        // What the agent said may come from any place that its steps or its brief touched.
+        List<String> origins = Stream.concat(
+                        steps.stream().filter(step -> !step.startsWith("said:")), sourcesOf(outcome).stream())
+                .toList();
+        return joined(List.of(
+                section(
                         "How it ended",
-                        outcome.agent() + " ended with the status "
-                                + ending.status().wireName() + ".")
-                + section(
-                        "Its last steps",
-                        steps.stream()
-                                .skip(Math.max(0, steps.size() - LAST_STEPS))
-                                .map(step -> Excerpts.head(step, STEP_CHARS))
-                                .collect(Collectors.joining("\n")))
-                + section("Its last words", Excerpts.tail(ending.answer(), ANSWER_CHARS))
-                + section("Its changes so far (made in the working tree; don't apply them again)", diff(outcome))
-                + section(
-                        "The check that failed",
-                        check == null || check.passed() ? "" : "$ " + check.command() + "\n" + check.outputTail());
+                        List.of(new Gathered.Wording(outcome.agent() + " ended with the status "
+                                + ending.status().wireName() + "."))),
+                quoted("Its last steps", lastSteps, origins),
+                quoted("Its last words", Excerpts.tail(ending.answer(), ANSWER_CHARS), origins),
+                section("Its changes so far (made in the working tree; don't apply them again)", diff(outcome)),
+                check == null || check.passed()
+                        ? List.of()
+                        : quoted(
+                                "The check that failed",
+                                "$ " + check.command() + "\n" + check.outputTail(),
+                                List.of(check.command()))));
     }
 
-    private String diff(Outcome outcome) {
+    private List<Gathered> diff(Outcome outcome) {
         if (!outcome.access().mayWrite()) {
-            return "";
+            return List.of();
         }
         if (outcome.standing() != Changes.Standing.MADE && !outcome.standing().canApply()) {
-            return "The user has since undone or discarded its changes, or some of them. Look at the files to see what is there.";
+            return List.of(
+                    new Gathered.Wording(
+                            "The user has since undone or discarded its changes, or some of them. Look at the files to see what is there."));
         }
         try {
             return workspaces
                     .diff(outcome.jobId(), DIFF, Redaction.KEYS_ONLY)
-                    .map(page -> page.text()
-                            + (page.next() == null ? "" : "\n(The diff is cut here. Read the files for the rest.)"))
+                    .map(HandOvers::withItsEnd)
                     .orElse(NO_DIFF);
         } catch (Refusal none) {
             return NO_DIFF;
         }
     }
 
-    private static String section(String title, String body) {
-        return body.isBlank() ? "" : "## " + title + "\n\n" + body.stripTrailing() + "\n\n";
+    private static List<Gathered> withItsEnd(DiffPage page) {
+        if (page.next() != null) {
+            return List.of(page.diff(), new Gathered.Wording("\n(The diff is cut here. Read the files for the rest.)"));
+        }
+        return page.diff().isEmpty() ? List.of() : List.of(page.diff());
+    }
+
+    private static List<String> sourcesOf(Outcome job) {
+        return job.subject().sources().stream().map(Path::toString).toList();
+    }
+
+    private static List<Gathered> quoted(String title, String text, List<String> origins) {
+        return text.isBlank()
+                ? List.of()
+                : section(title, List.of(new Gathered.Quotation(text.stripTrailing(), origins)));
+    }
+
+    private static List<Gathered> section(String title, List<Gathered> body) {
+        return body.isEmpty()
+                ? List.of()
+                : joined(List.of(
+                        List.of(new Gathered.Wording("## " + title + "\n\n")),
+                        body,
+                        List.of(new Gathered.Wording("\n\n"))));
+    }
+
+    private static List<Gathered> joined(List<List<Gathered>> parts) {
+        return parts.stream().flatMap(List::stream).toList();
     }
 }

@@ -20,7 +20,6 @@ import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Agents;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,7 +37,8 @@ public record Policy(
         Agents agents,
         Directories directories,
         SessionStore sessions,
-        HandOvers handOvers) {
+        HandOvers handOvers,
+        Disclosures disclosures) {
     private static final int MAX_TASK_BYTES = 4 << 20;
     private static final int MAX_MESSAGE_BYTES = 100 * 1024;
 
@@ -47,20 +47,36 @@ public record Policy(
                     + " so this ran in an empty scratch directory and saw no project. Pass cwd.";
 
     public Admission admit(Brief asked) {
-        return admit(asked, true);
+        return admit(asked, true, List.of());
     }
 
     /** For an answer that must come from the agent that was asked. */
     public Admission admitWithoutFallback(Brief asked) {
-        return admit(asked, false);
+        return admitWithoutFallback(asked, List.of());
     }
 
-    private Admission admit(Brief asked, boolean mayFallBack) {
-        return new Admission(asked, () -> complete(asked, mayFallBack), agents);
+    /** The same, with notes for the receipt. */
+    public Admission admitWithoutFallback(Brief asked, List<String> notes) {
+        return admit(asked, false, notes);
+    }
+
+    private Admission admit(Brief asked, boolean mayFallBack, List<String> notes) {
+        return new Admission(asked, () -> complete(asked, mayFallBack, notes), this::checkSlowly);
+    }
+
+    private Admitted checkSlowly(Admitted admitted) {
+        Brief brief = admitted.brief();
+        DataRules rules = admitted.rules().withBelow(rulesFiles.below(brief.origin()));
+        rules.checkAgent(brief.agent());
+        if (brief.access().mayWrite()) {
+            rules.checkWrite();
+        }
+        rules.checkRetention(agents.named(brief.agent()), brief.model());
+        return new Admitted(brief, admitted.lastingTask(), rules, admitted.fallback(), admitted.notes());
     }
 
     /** Every quick check, in order: the task, where it runs, whether it may write, its files, and who gets it. */
-    private Admitted complete(Brief asked, boolean mayFallBack) {
+    private Admitted complete(Brief asked, boolean mayFallBack, List<String> earlierNotes) {
         checkAsking("task", asked.task());
         if (asked.verify() != null && !asked.access().mayWrite()) {
             throw new Refusal("verify runs a shell command, so it needs mode \"write\". Leave it out of a plan call.");
@@ -79,8 +95,8 @@ public record Policy(
         Attachments.Loaded files = Attachments.load(directory, asked.files());
         List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
                 .toList();
-        DataRules all = rules.plus(rulesOver(attachments, directory));
-        List<String> notes = new ArrayList<>(files.notes());
+        List<String> notes = new ArrayList<>(earlierNotes);
+        notes.addAll(files.notes());
         if (directories.isScratch(directory)) {
             notes.add(RAN_IN_SCRATCH);
         }
@@ -116,11 +132,13 @@ public record Policy(
                 .withDirectory(directory)
                 .withIsolation(isolation)
                 .withFollows(follows.map(Outcome::jobId).orElse(null))
-                .withTask(earlier.map(job -> job.prompt(asked.task(), isolation.usesCopy()))
-                        .orElse(asked.task()))
+                .withContext(
+                        earlier.map(job -> job.context(isolation.usesCopy())).orElse(asked.context()))
+                .withSources(earlier.map(job -> job.job().subject().sources()).orElse(asked.sources()))
                 .withAttachments(attachments);
-        Brief brief = forTarget(filled, new Target(asked.agent(), model), all);
-        return new Admitted(brief, lastingTask, all, mayFallBack ? rules.user().fallback() : List.of(), notes);
+        Brief brief = forTarget(filled, new Target(asked.agent(), model), rules);
+        return new Admitted(
+                brief, lastingTask, rules, mayFallBack ? rules.user().fallback() : List.of(), notes);
     }
 
     /** Points the brief at an agent and model that the rules allow and that can take it. */
@@ -130,6 +148,9 @@ public record Policy(
         String model = modelOrDefault(target.model(), agent.name(), rules);
         Brief pointed = brief.withAgent(agent.name()).withModel(model == null ? null : checkedModel(model));
         agents.check(pointed);
+        if (!pointed.attachments().isEmpty() || !pointed.context().isEmpty()) {
+            disclosures.toAgent(pointed, rules).requireReadableRules(pointed.attachments());
+        }
         return pointed;
     }
 
@@ -155,32 +176,33 @@ public record Policy(
         return rulesFiles.above(directory).stream().anyMatch(Rules::readOnly) || forbidsWrites();
     }
 
-    /** Refuses an agent that the rules over any of these files or folders keep out. */
-    public void checkPlaces(List<String> places, Path directory, Target target) {
-        List<Path> folders = places.stream()
-                .filter(place -> !place.contains("\0"))
-                .map(place -> Folders.real(directory.resolve(place)))
-                .map(place -> Files.isDirectory(place) ? place : place.getParent())
-                .filter(Objects::nonNull)
-                .distinct()
-                .toList();
-        DataRules rules = rulesFor(directory)
-                .plus(folders.stream()
-                        .flatMap(folder -> rulesFiles.above(folder).stream())
-                        .toList());
-        // A host's own notes and temporary files are in no repository, and nobody lists them as a root.
-        Path home = settings.environment().userHome();
-        folders.stream()
-                .filter(folder -> Repositories.projectRoot(folder, home).isPresent())
-                .forEach(rules::checkDirectory);
-        rules.checkAgent(target.agent());
-        rules.checkRetention(agents.named(target.agent()), modelOrDefault(target.model(), target.agent(), rules));
-    }
-
     /** An undo writes files, so the same rules apply. */
     public void checkUndo() {
         depthGuard.check();
         checkWrite(new DataRules(rulesFiles.user(), List.of()));
+    }
+
+    /**
+     * A held result has not reached the repository yet, so unlike an undo it can't have written the rules there, and
+     * they bind it.
+     */
+    public void checkApply(Path directory, List<String> changedPaths) {
+        depthGuard.check();
+        Path root = Repositories.projectRoot(directory, settings.environment().userHome())
+                .orElse(directory);
+        List<Rules> repository = Stream.concat(
+                        Stream.of(directory),
+                        changedPaths.stream()
+                                .map(path -> path.substring(0, path.lastIndexOf('/') + 1))
+                                .distinct()
+                                .map(folder -> settings.environment()
+                                        .resolve("./" + folder, root)
+                                        .normalize()))
+                .flatMap(Folders::upFrom)
+                .distinct()
+                .flatMap(folder -> rulesFiles.in(folder).stream())
+                .toList();
+        checkWrite(new DataRules(rulesFiles.user(), repository));
     }
 
     /** A message is a task for the job's agent, with all that the job may do. */
@@ -253,15 +275,6 @@ public record Policy(
                     + ". Use continue_from to move work between agents.");
         }
         return session;
-    }
-
-    /** An attached file may lie in a repository below {@code cwd}, whose rules say where its code may go. */
-    private List<Rules> rulesOver(List<Attachment> attachments, Path directory) {
-        return attachments.stream()
-                .flatMap(attachment -> Attachments.folderOf(directory, attachment.name()).stream())
-                .distinct()
-                .flatMap(folder -> rulesFiles.above(folder).stream())
-                .toList();
     }
 
     private Path directory(Brief asked, Optional<Session> session, Optional<HandOvers.Earlier> earlier) {

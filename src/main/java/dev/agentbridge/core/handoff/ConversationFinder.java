@@ -13,7 +13,7 @@ import dev.agentbridge.vendor.Vendor;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.ConversationFiles;
 import dev.agentbridge.vendor.host.Digest;
-import dev.agentbridge.vendor.host.Gist;
+import dev.agentbridge.vendor.host.TouchedPlaces;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -64,14 +64,14 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
     public UserConversation live(String host, String id, Path directory, Path file, String lastRow)
             throws IOException, InterruptedException {
         long deadline = System.nanoTime() + WRITING_PATIENCE.toNanos();
-        Reading reading = new Reading(vendor(host), lastRow);
+        Reading reading = new Reading(vendor(host), directory, lastRow);
         for (long size = 0; ; Thread.sleep(50)) {
             if (Files.isRegularFile(file) && Files.size(file) != size) {
                 size = Files.size(file);
-                reading = new Reading(vendor(host), lastRow).of(file);
+                reading = new Reading(vendor(host), directory, lastRow).of(file);
             }
             if (reading.isComplete || System.nanoTime() - deadline > 0) {
-                return new UserConversation(vendor(host).descriptor(), id, directory, file, reading.digest);
+                return whole(vendor(host), id, directory, file, reading.digest);
             }
         }
     }
@@ -87,18 +87,49 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
                 .toList();
         Optional<UserConversation> scripted = Optional.empty();
         for (Path file : newestFirst) {
-            Digest digest = new Reading(host, "").of(file).digest;
-            if (digest.after(0).isEmpty() || !wasHeldIn(directory, digest)) {
+            Digest digest = new Reading(host, directory, "").of(file).digest;
+            if (digest.isEmpty()
+                    || !wasHeldIn(directory, digest)
+                    || (id == null && isALookAlikes(host, directory, file, digest))) {
                 continue;
             }
-            Optional<UserConversation> found = Optional.of(
-                    new UserConversation(host.descriptor(), files(host).idOf(file), directory, file, digest));
+            Optional<UserConversation> found =
+                    Optional.of(whole(host, files(host).idOf(file), directory, file, digest));
             if (digest.isTyped()) {
                 return found;
             }
             scripted = scripted.isPresent() ? scripted : found;
         }
         return scripted;
+    }
+
+    /** Adds the places that its subagents touched, since their findings come back into the conversation. */
+    private UserConversation whole(Vendor host, String id, Path directory, Path file, Digest digest)
+            throws IOException {
+        for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, environment) : List.<Path>of()) {
+            digest.places().workedIn(directory.toString());
+            try (InputStream in = Files.newInputStream(subagent)) {
+                LineReader.read(in, MAX_LINE_BYTES, new Reading(host, digest.places(), ""));
+            }
+        }
+        return new UserConversation(host.descriptor(), id, directory, file, digest);
+    }
+
+    /**
+     * True if the paths in the file show that it belongs to another folder that the host files under the same name.
+     * When they show neither, the user has to choose.
+     */
+    private static boolean isALookAlikes(Vendor host, Path directory, Path file, Digest digest) {
+        List<Path> others = files(host).lookAlikes(directory);
+        boolean namesOwn = digest.places().spellsOut(directory);
+        if (!others.isEmpty() && namesOwn == others.stream().anyMatch(digest.places()::spellsOut)) {
+            String id = Excerpts.oneLine(files(host).idOf(file), 80);
+            throw new Refusal(host.descriptor().title() + " keeps the conversations of " + directory + " and "
+                    + others.get(0)
+                    + " together, and the latest one doesn't show in which you had it. To look at it, run"
+                    + " this again with --print --session " + id + ". If it is the right one, leave out --print.");
+        }
+        return !others.isEmpty() && !namesOwn;
     }
 
     /** Two directories, such as a-b and a/b, can share a host's folder. */
@@ -120,14 +151,19 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
 
     /** One pass over a file. */
     private final class Reading implements LineReader.Handler {
-        private final Digest digest = new Digest(redaction);
+        private final Digest digest;
         private final Vendor host;
         private final Predicate<JsonView> rows;
         private final String lastRow;
         private boolean isComplete;
         private boolean knewAny;
 
-        Reading(Vendor host, String lastRow) {
+        Reading(Vendor host, Path directory, String lastRow) {
+            this(host, new TouchedPlaces(directory, environment), lastRow);
+        }
+
+        Reading(Vendor host, TouchedPlaces places, String lastRow) {
+            this.digest = new Digest(redaction, places);
             this.host = host;
             this.rows = files(host).reader(digest);
             this.lastRow = lastRow;
@@ -138,8 +174,7 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
             try (InputStream in = files(host).open(file, environment)) {
                 LineReader.read(in, MAX_LINE_BYTES, this);
             }
-            Gist gist = digest.after(0);
-            if (digest.rows() > 0 && gist.isEmpty() && (!knewAny || gist.has(Gist.Speaker.HOST))) {
+            if (digest.rows() > 0 && digest.isEmpty() && (!knewAny || digest.hasHostsReply())) {
                 throw new Refusal("No message of yours could be read from " + file + ". It is damaged or not UTF-8, or "
                         + host.descriptor().title()
                         + " has changed its format. Update agent-bridge, or pick another conversation with --session.");

@@ -10,8 +10,12 @@ import java.nio.charset.CodingErrorAction;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** Writes the brief with which an agent takes over a conversation. No model is called. */
-record HandOffBrief(String host, Gist gist, boolean continues, String diff, String task) {
+/**
+ * Writes the brief with which an agent takes over a conversation. No model is called.
+ *
+ * @param notice names what was withheld; empty when nothing was
+ */
+record HandOffBrief(String host, Gist gist, boolean continues, String diff, String task, String notice) {
     static final int MAX_BYTES = 100_000;
 
     /** The diff gives way to the user's messages only down to this size. */
@@ -37,7 +41,7 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
                 + (task.isBlank()
                         ? "Carry on with what the user last asked for, from where the work stands. Keep what is already done, and answer the user."
                         : task)
-                + "\n";
+                + "\n" + (notice.isEmpty() ? "" : "\n" + notice + "\n");
         int room = MAX_BYTES - bytes(opening + state + closing);
         String exchange = exchange(room - bytes(diff(Math.min(LEAST_DIFF_BYTES, room / 2))));
         return opening + exchange + state + diff(room - bytes(exchange)) + closing;

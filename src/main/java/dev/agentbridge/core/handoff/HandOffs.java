@@ -2,6 +2,7 @@ package dev.agentbridge.core.handoff;
 
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.admit.Admission;
+import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Warnings;
@@ -11,6 +12,7 @@ import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -20,10 +22,10 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.host.Digest;
 import dev.agentbridge.vendor.host.Gist;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -74,7 +76,8 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
     /** The same, with what follows from the conversation itself. */
     public Optional<Refusal> objection(UserConversation conversation, Target to, Access access) {
         try {
-            check(conversation, to, access);
+            checkMode(conversation, access);
+            disclosure(conversation, to).requireAllowed(conversation.digest());
             return objection(conversation.directory(), to, access);
         } catch (Refusal refusal) {
             return Optional.of(refusal);
@@ -83,7 +86,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
 
     /** The whole conversation as a brief. */
     public String text(UserConversation conversation, Target to, String task) {
-        return text(conversation, to, 0, task);
+        return text(conversation, disclosure(conversation, to), 0, task);
     }
 
     /** With {@code mayContinue}, a session that has had part of the conversation gets only the rest. */
@@ -102,15 +105,21 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
                                         + conversation.host().title()
                                 : task)
                 .withSessionId(session.map(Session::id).orElse(null));
+        List<String> withheld;
         try {
-            check(conversation, to, access);
-            brief = brief.withTask(text(conversation, to, rowsKnownTo(session, conversation), task));
+            checkMode(conversation, access);
+            Disclosure disclosure = disclosure(conversation, to);
+            brief = brief.withHost(conversation.host().name())
+                    .withTask(text(conversation, disclosure, rowsKnownTo(session, conversation), task))
+                    .withSources(disclosure.sourcesOf(conversation.digest()));
+            withheld = disclosure.notes();
         } catch (Refusal refusal) {
             return runner.jobs().refuse(brief, task.length(), refusal);
         }
         catchUp.markAway(conversation, finder.environment().clock().instant());
         // The user agreed to one vendor, so no other may take the job over.
-        return runner.submit(policy().admitWithoutFallback(brief), observer);
+        Admission admission = policy().admitWithoutFallback(brief, withheld);
+        return runner.submit(admission.completed(), observer);
     }
 
     /** Notes which session now has the conversation. */
@@ -120,14 +129,15 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         if (session == null || !Set.of(Status.OK, Status.CANCELLED).contains(outcome.status())) {
             return outcome;
         }
-        String diff = uncommitted(conversation.directory(), new Target(outcome.agent(), outcome.model()));
+
+        String diff = diffDigest(conversation, new Target(outcome.agent(), outcome.model()));
         Warnings warnings = new Warnings();
         warnings.attempt(
                 "note the hand-off, so the next one starts afresh",
                 () -> store.update(
                         conversation.key(),
                         record -> record.withSession(session)
-                                .withDiffSeen(SafeNames.of(diff))
+                                .withDiffSeen(diff)
                                 .withRowsSent(conversation.digest().rows())));
         return outcome.plusNotes(warnings.lines());
     }
@@ -140,52 +150,63 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         return policy().rulesFiles().user();
     }
 
-    private void check(UserConversation conversation, Target to, Access access) {
-        Digest digest = conversation.digest();
-        if (access.mayWrite() && digest.isPlanning()) {
+    private static void checkMode(UserConversation conversation, Access access) {
+        if (access.mayWrite() && conversation.digest().isPlanning()) {
             throw new Refusal("That conversation is in plan mode, so it gets no write. Leave plan mode in "
                     + conversation.host().title() + ", or hand it off read-only.");
         }
-        // It may have worked in another repository, whose rules say where its code may go.
-        Stream<String> places = Stream.concat(digest.directories().stream(), digest.after(0).edited().stream());
-        policy().checkPlaces(places.toList(), conversation.directory(), to);
     }
 
-    private String text(UserConversation conversation, Target to, long rowsSent, String task) {
+    private Disclosure disclosure(UserConversation conversation, Target to) {
+        return policy().disclosures()
+                .toAgent(brief(conversation.directory(), to, Access.READ, "")
+                        .withHost(conversation.host().name()));
+    }
+
+    private String text(UserConversation conversation, Disclosure disclosure, long rowsSent, String task) {
         if (HandOffBrief.bytes(task) > MAX_TASK_BYTES) {
             throw new Refusal(
                     "The task is over a hand-off's limit of 20 KB. Put the material in a file and name its path.");
         }
-        Gist gist = conversation.digest().after(rowsSent);
-        if (rowsSent == 0 && gist.isEmpty() && task.isBlank()) {
+        Gist gist = disclosure.of(conversation.digest(), rowsSent);
+        if (rowsSent == 0 && conversation.digest().isEmpty() && task.isBlank()) {
             throw new Refusal("The conversation's file holds nothing to hand off: " + conversation.file());
         }
-        String diff = uncommitted(conversation.directory(), to);
+        String diff = disclosure.of(uncommitted(conversation.directory()));
         if (rowsSent > 0) {
             // An undo, or the user's own edit, is news to the session too.
             boolean known =
                     SafeNames.of(diff).equals(store.find(conversation.key()).diffSeen());
             diff = known ? "" : diff.isEmpty() ? "(There are none now.)" : diff;
         }
+        String words = disclosure.of(new Gathered.Wording(task));
         return new HandOffBrief(
                         conversation.host().title(),
                         gist,
                         rowsSent > 0,
-                        finder.redaction().hide(diff),
-                        finder.redaction().hide(task))
+                        diff,
+                        words,
+                        disclosure.notice().orElse(""))
                 .text();
     }
 
-    /** It covers the whole repository, so the rules over each changed file apply. */
-    private String uncommitted(Path directory, Target to) {
+    private Gathered uncommitted(Path directory) {
         if (Repositories.projectRoot(directory, finder.environment().userHome()).isEmpty()) {
-            return "";
+            return new Gathered.Wording("");
         }
         try {
-            policy().checkPlaces(runner.lander().workspaces().pendingPaths(directory, "uncommitted"), directory, to);
             return runner.lander().workspaces().pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
         } catch (Refusal none) {
-            return "(The diff is left out: it is too large, can't be read, or has files that the user's rules keep from you.)";
+            return new Gathered.Wording("(The diff is left out, because it is too large or can't be read.)");
+        }
+    }
+
+    /** Stands for the diff as the session would get it now. Rules that have become unreadable must not cost the answer. */
+    private String diffDigest(UserConversation conversation, Target to) {
+        try {
+            return SafeNames.of(disclosure(conversation, to).of(uncommitted(conversation.directory())));
+        } catch (Refusal unreadableRules) {
+            return "";
         }
     }
 

@@ -84,7 +84,9 @@ public final class Jobs {
                         brief.role(),
                         verify,
                         task == null ? null : brief.continueFrom(),
-                        task == null ? Isolation.NONE : brief.isolation()),
+                        task == null ? Isolation.NONE : brief.isolation(),
+                        brief.host(),
+                        brief.sources()),
                 now);
 
         JobJournal journal = new JobJournal(

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +34,7 @@ public final class RunningJob implements Job, Observer {
     private final Object delivery = new Object();
 
     private volatile Outcome outcome;
+    private volatile UnaryOperator<Changes> shownChanges = changes -> changes.withPatch(null);
     private @Nullable Changes changes;
     private @Nullable Status stoppedAs;
     private Duration queued = Duration.ZERO;
@@ -183,10 +185,16 @@ public final class RunningJob implements Job, Observer {
         queued = age();
     }
 
+    /** Says how much of a patch may be stored and shown. Until then, none of it is. */
+    public void showChanges(UnaryOperator<Changes> disclosed) {
+        shownChanges = disclosed;
+    }
+
     /** Stores what is known of the changes, for the case that the job never reaches its end. */
     public void keep(Changes known) {
+        Changes shown = shownChanges.apply(known);
         synchronized (this) {
-            changes = known;
+            changes = shown;
             unsaved = true;
         }
         checkpoint();

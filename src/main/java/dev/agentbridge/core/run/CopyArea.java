@@ -3,6 +3,7 @@ package dev.agentbridge.core.run;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A private copy of the workspace. The agent gets the copy's paths, and whoever hears of its work the original's. */
@@ -88,7 +90,9 @@ final class CopyArea implements WorkArea {
                 },
                 observer.approver());
         Ending ending = agent.run(
-                        brief.withRelocation(places).withTask(task + guidance()),
+                        brief.withRelocation(places)
+                                .withTask(task + guidance())
+                                .withAttachments(withConflicts(brief.attachments())),
                         places.inCopy(brief.origin()),
                         translating)
                 .withText(places::inOriginal);
@@ -217,7 +221,14 @@ final class CopyArea implements WorkArea {
                         : "")
                 + (rest.patch().isEmpty()
                         ? ""
-                        : " The project has changed since, and this part of them conflicts. Make it again on the files as they are now, and keep what others have changed there:\n\n"
-                                + rest.patch());
+                        : " The project has changed since, and the part of them in the attached diff conflicts. Make it again on the files as they are now, and keep what others have changed there.");
+    }
+
+    private List<Attachment> withConflicts(List<Attachment> attachments) {
+        Stream<Attachment> conflicts = unmerged.stream()
+                .filter(rest -> !rest.patch().isEmpty())
+                .map(rest -> new Attachment.Diff(
+                        "conflicting changes (diff" + (rest.isCut() ? ", cut short)" : ")"), rest.patch()));
+        return Stream.concat(attachments.stream(), conflicts).toList();
     }
 }

@@ -2,6 +2,9 @@ package dev.agentbridge.core.run;
 
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Admitted;
+import dev.agentbridge.core.admit.DataRules;
+import dev.agentbridge.core.admit.Disclosed;
+import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
@@ -19,6 +22,7 @@ import dev.agentbridge.workspace.Copy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Takes a job from its admission to its outcome. */
 public record JobRunner(
@@ -34,7 +38,7 @@ public record JobRunner(
 
     /** Runs one agent once, as {@link AgentRunner} does. */
     public interface Starter {
-        Ending run(Agent agent, Brief brief, Path directory, Observer observer, Cancellation cancellation);
+        Ending run(Agent agent, Disclosed brief, Path directory, Observer observer, Cancellation cancellation);
     }
 
     /** Returns at once. The place in line is taken here, so that the order is that of arrival. */
@@ -72,12 +76,15 @@ public record JobRunner(
                 return job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
 
+            job.showChanges(changes -> policy.disclosures()
+                    .toHost(first.host(), first.origin(), admitted.rules())
+                    .of(changes));
             Outcome outcome;
             try (WorkArea area = open(first, job, held)) {
                 Attempts attempts = new Attempts(first, job, area, fallbacks, policy);
                 Optional<Brief> next = Optional.of(attempts.first());
                 do {
-                    outcome = attempt(job, next.get(), area, held, attempts);
+                    outcome = attempt(job, next.get(), admitted.rules(), area, held, attempts);
                     next = attempts.after(next.get(), outcome);
                 } while (next.isPresent());
                 outcome = attempts.summedUp(outcome);
@@ -100,9 +107,10 @@ public record JobRunner(
     }
 
     /** One run, its check and its landing, whose duration is the outcome's. An agent at a known limit isn't started. */
-    private Outcome attempt(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held, Attempts attempts) {
+    private Outcome attempt(
+            RunningJob job, Brief brief, DataRules rules, WorkArea area, JobLocks.Held held, Attempts attempts) {
         long began = System.nanoTime();
-        Ending ending = quotas.known(brief).orElseGet(() -> start(job, brief, area, held));
+        Ending ending = quotas.known(brief).orElseGet(() -> start(job, brief, rules, area, held));
         Outcome outcome = job.current().withEnding(ending);
         Brief toCheck = brief.withTimeout(attempts.timeForCheck());
         if (outcome.status() == Status.OK && brief.verify() != null) {
@@ -112,7 +120,7 @@ public record JobRunner(
                 .withDuration(Duration.ofNanos(System.nanoTime() - began));
     }
 
-    private Ending start(RunningJob job, Brief brief, WorkArea area, JobLocks.Held held) {
+    private Ending start(RunningJob job, Brief brief, DataRules rules, WorkArea area, JobLocks.Held held) {
         job.report("starting " + brief.agent());
         Observer observer = job.after(event -> {
             if (event instanceof AgentEvent.Started started) {
@@ -122,12 +130,23 @@ public record JobRunner(
         Ending ending = area.runAgent(
                 brief,
                 observer,
-                (placed, directory, heard) -> starter.run(
-                        policy.agents().named(brief.agent()),
-                        placed,
-                        directory,
-                        heard,
-                        job.steering().run()));
+                (placed, directory, heard) -> discloseAndRun(
+                        placed, rules, directory, heard, job.steering().run()));
         return quotas.learn(brief, sessions.ended(brief, ending, job), job.warnings());
+    }
+
+    /** Each attempt is judged afresh, since a fallback may be denied what the first agent was allowed. */
+    private Ending discloseAndRun(
+            Brief brief, DataRules rules, Path directory, Observer observer, Cancellation cancellation) {
+        Disclosure disclosure = policy.disclosures().toAgent(brief, rules);
+        Disclosed disclosed;
+        try {
+            disclosed = disclosure.of(brief);
+        } catch (Refusal refusal) {
+            return Ending.refused(refusal);
+        }
+        Ending ending = starter.run(policy.agents().named(brief.agent()), disclosed, directory, observer, cancellation);
+        return ending.withNotes(Stream.concat(disclosure.notes().stream(), ending.notes().stream())
+                .toList());
     }
 }

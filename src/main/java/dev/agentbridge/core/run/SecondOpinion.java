@@ -1,6 +1,5 @@
 package dev.agentbridge.core.run;
 
-import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Job;
@@ -12,6 +11,7 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.EndingBuilder;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -45,6 +45,7 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         Brief asked = Brief.builder(review.tool(), "", review.question())
                 .directory(review.directory())
                 .role(Brief.Role.REVIEW)
+                .host(review.host())
                 .timeout(policy.defaultTimeout())
                 .build();
         try {
@@ -85,10 +86,9 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
 
     private Outcome run(RunningJob job, Brief common, @Nullable String since, List<Target> reviewers) {
         Brief brief;
-        List<String> shown;
         try {
             brief = since == null ? common : withDiff(common, since);
-            shown = since == null ? List.of() : workspaces.pendingPaths(common.origin(), since);
+
         } catch (Refusal refusal) {
             // Nobody was asked, so the log row names no agent.
             return job.current().withAgent("").withEnding(Ending.refused(refusal));
@@ -98,11 +98,10 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         job.checkpoint();
         Map<Target, Job> reviews = new LinkedHashMap<>();
         for (Target reviewer : reviewers) {
-            RunningJob review = ask(
-                    brief.withAgent(reviewer.agent())
+            RunningJob review = runner.submit(
+                    policy.admitWithoutFallback(brief.withAgent(reviewer.agent())
                             .withModel(reviewer.model())
-                            .withRole(Brief.Role.REVIEWER),
-                    shown,
+                            .withRole(Brief.Role.REVIEWER)),
                     event -> passOn(job, reviewer, event));
             job.alsoStop(review);
             reviews.put(reviewer, review);
@@ -111,26 +110,12 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         return job.current().withEnding(gathered);
     }
 
-    /** A diff reaches into folders and submodules, which may have rules of their own. */
-    private RunningJob ask(Brief brief, List<String> shown, Observer observer) {
-        Admission admission = policy.admitWithoutFallback(brief);
-        try {
-            if (!shown.isEmpty() && admission.refusalSoFar().isEmpty()) {
-                policy.checkPlaces(shown, brief.origin(), brief.target());
-            }
-        } catch (Refusal refusal) {
-            return jobs.refuse(brief, brief.task().length(), refusal);
-        }
-        return runner.submit(admission, observer);
-    }
-
     private Brief withDiff(Brief brief, String since) {
-        String patch = workspaces.pendingChanges(brief.origin(), since, MAX_DIFF_BYTES);
+        Gathered.Diff patch = workspaces.pendingChanges(brief.origin(), since, MAX_DIFF_BYTES);
         String name = since.matches("uncommitted|staged|.*\\.\\.\\..*")
                 ? since + " changes (diff)"
                 : "changes since " + since + " (diff)";
-        return brief.withAttachments(
-                List.of(new Attachment.Text(name, patch.isBlank() ? "(There are no changes.)" : patch)));
+        return brief.withAttachments(List.of(new Attachment.Diff(name, patch)));
     }
 
     private static void passOn(RunningJob job, Target reviewer, AgentEvent event) {

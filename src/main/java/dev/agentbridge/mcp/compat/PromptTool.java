@@ -4,6 +4,9 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.mcp.tool.Arguments;
+import dev.agentbridge.mcp.tool.Tool.Call;
+import dev.agentbridge.mcp.tool.Tool.Definition;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Attachment;
@@ -43,6 +46,7 @@ record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waite
         Path directory = directory(arguments, session);
         Attachments.Loaded files = files(arguments, directory);
         Brief brief = Brief.builder(kind.tool(), CompatTools.AGENT, task(arguments))
+                .host(bridge.vendors().hostOf(call.client()))
                 .access(settings.access())
                 .model(Objects.requireNonNullElseGet(arguments.word(PromptKind.MODEL), settings::model))
                 .directory(directory)
@@ -54,7 +58,7 @@ record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waite
         if (reset && named != null) {
             bridge.forgetSession(named);
         }
-        CompatReply reply = new CompatReply(kind, files);
+        CompatReply reply = new CompatReply(kind, bridge.asDisclosed(files, brief));
         return waiter.submit(brief, call.withPatience(Call.UNLIMITED), (job, outcome) -> reply.of(outcome));
     }
 

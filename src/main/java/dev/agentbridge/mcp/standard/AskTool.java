@@ -9,6 +9,7 @@ import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
@@ -93,6 +94,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
         Duration usual = bridge.defaultTimeout();
         String cwd = arguments.find(CWD).orElse(null);
         Brief brief = Brief.builder(agent.askTool(), agent.name(), arguments.get(TASK))
+                .host(bridge.vendors().hostOf(call.client()))
                 .access(access(arguments))
                 .model(arguments.word(model()))
                 .directory(cwd == null ? null : bridge.resolveDirectory(cwd))

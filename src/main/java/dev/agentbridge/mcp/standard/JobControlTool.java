@@ -11,6 +11,7 @@ import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
@@ -72,7 +73,8 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
             throw new Refusal(
                     "dry_run goes with undo and redo. Leave it out to " + arguments.get(ACTION) + " the job.");
         }
-        Job job = bridge.job(id);
+        String host = bridge.vendors().hostOf(call.client());
+        Job job = bridge.job(id, host);
         if (List.of("apply", "discard").contains(arguments.get(ACTION))) {
             if (!request.paths().isEmpty()) {
                 throw new Refusal(
@@ -96,7 +98,8 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
             };
         }
         job.cancel();
-        return waiter.watch(job, call.withPatience(PATIENCE), JobControlTool::cancelled);
+        return waiter.watch(
+                job, call.withPatience(PATIENCE), (same, outcome) -> cancelled(job, bridge.asShownTo(host, outcome)));
     }
 
     /** The status is this call's: a cancel that worked is not an error, though the job's own result is one. */

@@ -10,6 +10,9 @@ import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Call;
+import dev.agentbridge.mcp.tool.Tool.Definition;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffRequest;
@@ -19,6 +22,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** {@code job_result}. */
 record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
@@ -44,7 +48,8 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
 
     @Override
     public Pending start(Arguments arguments, Call call) {
-        Job job = bridge.job(arguments.get(JOB_ID).strip());
+        String host = bridge.vendors().hostOf(call.client());
+        Job job = bridge.job(arguments.get(JOB_ID).strip(), host);
         long offset = arguments.find(OFFSET).orElse(0L);
         List<String> paths = arguments.find(PATHS).orElse(List.of());
         String view = arguments.find(VIEW).orElse(paths.isEmpty() ? "answer" : "diff");
@@ -52,8 +57,10 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
         return switch (view) {
             // Steps are how a caller looks in on a job, so they never wait.
             case "steps" -> progress -> steps(job.current(), offset);
-            case "diff" -> waiter.watch(job, call, (same, outcome) -> diff(job, outcome, paths, offset, deadline));
-            default -> waiter.watch(job, call, (same, outcome) -> JobReply.of(job, outcome, offset));
+            case "diff" ->
+                waiter.watch(job, call, (same, outcome) -> diff(job, outcome, host, paths, offset, deadline));
+            default ->
+                waiter.watch(job, call, (same, outcome) -> JobReply.of(job, bridge.asShownTo(host, outcome), offset));
         };
     }
 
@@ -62,12 +69,13 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
         return view(outcome, "steps", Excerpts.page(steps, offset, JobReply.PAGE_CHARS), "tool calls");
     }
 
-    private Reply diff(Job job, Outcome outcome, List<String> paths, long offset, long deadline) {
+    private Reply diff(
+            Job job, Outcome outcome, @Nullable String host, List<String> paths, long offset, long deadline) {
         if (outcome.status() == Status.RUNNING) {
             return JobReply.of(job, outcome, 0);
         }
         Duration patience = Duration.ofNanos(Math.max(deadline - System.nanoTime(), LEAST_PATIENCE.toNanos()));
-        return bridge.diff(outcome, new DiffRequest(paths, offset, Changes.MAX_PATCH_BYTES, patience))
+        return bridge.diff(outcome, new DiffRequest(paths, offset, Changes.MAX_PATCH_BYTES, patience), host)
                 .map(page -> view(outcome, paths.isEmpty() ? "diff" : "diff, the same paths", page, "patch"))
                 .orElseGet(() -> Reply.of(
                                 Status.RUNNING,

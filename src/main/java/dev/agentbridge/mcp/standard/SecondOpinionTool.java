@@ -8,6 +8,7 @@ import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
@@ -45,7 +46,8 @@ record SecondOpinionTool(List<Descriptor> agents, Bridge bridge, Waiter waiter) 
                         .map(Target::parse)
                         .toList(),
                 arguments.word(DIFF),
-                arguments.find(AskTool.CWD).map(bridge::resolveDirectory).orElse(null));
+                arguments.find(AskTool.CWD).map(bridge::resolveDirectory).orElse(null),
+                bridge.vendors().hostOf(call.client()));
         return waiter.own(
                 bridge.secondOpinion(review, Observer.NONE), call, (job, outcome) -> JobReply.of(job, outcome, 0));
     }

@@ -7,6 +7,9 @@ import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Tool;
+import dev.agentbridge.mcp.tool.Tool.Call;
+import dev.agentbridge.mcp.tool.Tool.Definition;
+import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Outcome;
@@ -61,7 +64,11 @@ record StatusTool(Bridge bridge) implements Tool {
                         : state.fallback().stream().map(Target::toString).collect(Collectors.joining(", "))));
         lines.add("default directory: " + state.defaultDirectory());
         lines.add("log: " + state.logFile());
-        lines.add(section("recent jobs", bridge.recentJobs(RECENT), StatusTool::job));
+        String host = bridge.vendors().hostOf(call.client());
+        List<Outcome> jobs = bridge.recentJobs(RECENT).stream()
+                .filter(job -> bridge.mayShow(job, host))
+                .toList();
+        lines.add(section("recent jobs", jobs, StatusTool::job));
         lines.add(section("recent sessions", bridge.recentSessions(RECENT), StatusTool::session));
         return String.join("\n", lines);
     }

@@ -66,17 +66,18 @@ public interface Tool {
     /**
      * The circumstances of one call.
      *
+     * @param client the name that the client gave itself
      * @param patience how long it may wait for a job before it answers {@code running}
      * @param longest the most that a caller may ask to wait, since its client would drop the call
      * @param cancellation fires when the client withdraws the request
      */
-    record Call(Duration patience, Duration longest, Cancellation cancellation) {
+    record Call(String client, Duration patience, Duration longest, Cancellation cancellation) {
         public static final Duration UNLIMITED = ClientLimits.NONE.longestWait();
 
         /** A tool that has no way to poll asks for {@link #UNLIMITED}, and gets it. */
         public Call withPatience(Duration other) {
             boolean tooLong = !other.equals(UNLIMITED) && other.compareTo(longest) > 0;
-            return new Call(tooLong ? longest : other, longest, cancellation);
+            return new Call(client, tooLong ? longest : other, longest, cancellation);
         }
     }
 

@@ -68,7 +68,7 @@ public record Toolbox(
             // A user who has set a longer wait has raised the client's limit too.
             Duration longest = limited.map(own -> Collections.max(List.of(own.longestWait(), usual)))
                     .orElse(Call.UNLIMITED);
-            Call call = new Call(usual, longest, cancellation);
+            Call call = new Call(client, usual, longest, cancellation);
             // A definition may read the rules files, and only an unknown argument needs them all.
             List<String> ourNames = arguments.ignored().isEmpty()
                     ? List.of()

@@ -28,7 +28,9 @@ class AttachmentsTest {
                 sandbox.workspace().resolve("a.txt"),
                 ((bom ? "\uFEFF" : "") + text).getBytes(Charset.forName(charset)));
 
-        assertThat(load("a.txt").orRefuse()).containsExactly(new Attachment.Text("a.txt", text));
+        assertThat(load("a.txt").orRefuse())
+                .containsExactly(
+                        new Attachment.Text("a.txt", text, sandbox.workspace().resolve("a.txt")));
     }
 
     @ParameterizedTest
@@ -44,7 +46,9 @@ class AttachmentsTest {
     void anotherEncodingGoesByItsPathRatherThanGarbled(String charset, String text) throws IOException {
         Files.write(sandbox.workspace().resolve("a.txt"), text.getBytes(Charset.forName(charset)));
 
-        assertThat(load("a.txt").orRefuse()).containsExactly(new Attachment.Reference("a.txt"));
+        assertThat(load("a.txt").orRefuse())
+                .containsExactly(
+                        new Attachment.Reference("a.txt", sandbox.workspace().resolve("a.txt")));
         assertThat(load("a.txt").notes()).singleElement().asString().contains("a.txt", "not UTF-8");
     }
 
@@ -53,7 +57,8 @@ class AttachmentsTest {
         sandbox.write("shot.JPeG", "abc");
 
         assertThat(load("shot.JPeG").orRefuse())
-                .containsExactly(new Attachment.Image("shot.JPeG", "image/jpeg", "YWJj"));
+                .containsExactly(new Attachment.Image(
+                        "shot.JPeG", "image/jpeg", "YWJj", sandbox.workspace().resolve("shot.JPeG")));
     }
 
     @Test

@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.vendor.Vendor;
 import dev.agentbridge.vendor.host.ConversationFiles;
 import dev.agentbridge.vendor.host.Digest;
 import dev.agentbridge.vendor.host.Host;
+import dev.agentbridge.vendor.host.TouchedPlaces;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -24,13 +28,16 @@ public final class ConversationFuzzer {
     }
 
     private static void read(ConversationFiles files, byte[] input) {
-        Digest digest = new Digest(Redaction.KEYS_ONLY);
+        Path nowhere = Path.of("/nonexistent");
+        Digest digest = new Digest(
+                Redaction.KEYS_ONLY,
+                new TouchedPlaces(nowhere, new Environment(Map.of("HOME", nowhere.toString()), nowhere)));
         Predicate<JsonView> rows = files.reader(digest);
         new String(input, UTF_8).lines().map(line -> line.getBytes(UTF_8)).forEach(row -> {
             digest.nextRow();
             boolean unused = rows.test(JsonView.of(row, 0, row.length));
         });
-        assertThat(new HandOffBrief("Host", digest.after(0), false, "", "Go on.").text())
+        assertThat(new HandOffBrief("Host", digest.after(0), false, "", "Go on.", "").text())
                 .endsWith("Go on.\n");
     }
 }

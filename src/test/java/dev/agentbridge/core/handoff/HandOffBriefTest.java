@@ -3,22 +3,29 @@ package dev.agentbridge.core.handoff;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.vendor.host.Digest;
 import dev.agentbridge.vendor.host.Gist;
+import dev.agentbridge.vendor.host.TouchedPlaces;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class HandOffBriefTest {
+    private static final Path NOWHERE = Path.of("/nonexistent");
     private static final List<String> PIECES = List.of("a", "é", "😀", "\n", "word ", "\r\n");
 
     @Test
     void anyConversationFitsKeepsItsLastMessageAndCountsWhatWasCut() {
         for (int seed = 0; seed < 60; seed++) {
             Random random = new Random(seed);
-            Digest digest = new Digest(Redaction.KEYS_ONLY);
+            Digest digest = new Digest(
+                    Redaction.KEYS_ONLY,
+                    new TouchedPlaces(NOWHERE, new Environment(Map.of("HOME", NOWHERE.toString()), NOWHERE)));
             int messages = 1 + random.nextInt(12);
             for (int i = 1; i <= messages; i++) {
                 digest.nextRow();
@@ -29,7 +36,12 @@ class HandOffBriefTest {
             Stream.of(Digest.Part.values()).forEach(part -> digest.set(part, text(random)));
 
             String brief = new HandOffBrief(
-                            "Host", digest.after(0), false, text(random), "t".repeat(random.nextInt(20_000)))
+                            "Host",
+                            digest.after(0),
+                            false,
+                            text(random),
+                            "t".repeat(random.nextInt(20_000)),
+                            "n".repeat(random.nextInt(3200)))
                     .text();
 
             int kept = brief.split("\nmessage ", -1).length - 1;

@@ -4,6 +4,7 @@ import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Directories;
+import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.HandOvers;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Job;
@@ -11,6 +12,7 @@ import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Recovery;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.BriefBuilder;
+import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Status;
@@ -22,10 +24,12 @@ import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Agents;
 import dev.agentbridge.vendor.ChildEnvironment;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.workspace.Workspaces;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -42,7 +46,11 @@ final class Rig {
 
     private final JobRunner runner;
 
-    Rig(Sandbox sandbox, int slots, JobRunner.Starter script) {
+    interface Script {
+        Ending run(Agent agent, Brief brief, Path directory, Observer observer, Cancellation cancellation);
+    }
+
+    Rig(Sandbox sandbox, int slots, Script script) {
         Environment environment = sandbox.environment();
         Clock clock = ((InstantSource) () -> now).withZone(ZoneOffset.UTC);
         Settings settings = new Settings(environment);
@@ -61,7 +69,8 @@ final class Rig {
                 agents,
                 new Directories(settings),
                 sessions,
-                new HandOvers(jobs, store, workspaces));
+                new HandOvers(jobs, store, workspaces),
+                new Disclosures(environment, agents, Redaction.KEYS_ONLY));
         runner = new JobRunner(
                 jobs,
                 policy,
@@ -69,8 +78,8 @@ final class Rig {
                 new Quotas(new LimitStore(sandbox.state()), agents, clock),
                 new SessionLedger(sessions, clock),
                 (agent, brief, directory, observer, cancellation) -> {
-                    started.add(brief);
-                    return script.run(agent, brief, directory, observer, cancellation);
+                    started.add(brief.brief());
+                    return script.run(agent, brief.brief(), directory, observer, cancellation);
                 },
                 new Lander(
                         workspaces,

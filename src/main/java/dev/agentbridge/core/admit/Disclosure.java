@@ -1,0 +1,260 @@
+package dev.agentbridge.core.admit;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
+import dev.agentbridge.secret.QuotedLines;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.host.Digest;
+import dev.agentbridge.vendor.host.Gist;
+import dev.agentbridge.vendor.host.TouchedPlaces;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Decides whether this text, from this place, may go to one reader, and remembers what it withheld so that the brief and
+ * the receipt can name it. All that we gather for an agent passes through here. One instance serves one thread.
+ *
+ * <p>A file is judged by its path. Free text has no path, so it is withheld whole if it came from a repository that
+ * forbids the agent, and otherwise loses the lines and values that it quotes from withheld files.
+ */
+public final class Disclosure {
+    private static final String ALL_WITHHELD = "(This text is withheld.)";
+    private static final int MOST_NAMED = 30;
+
+    /** The notice must fit into a hand-off's brief, whatever the files are called. */
+    private static final int MOST_LIST_CHARS = 3000;
+
+    private final String readerName;
+    private final FileRules rules;
+    private final WithheldContents contents;
+    private final Redaction keys;
+    private final Environment environment;
+    private final Set<Withheld> withheld = new LinkedHashSet<>();
+    private boolean hidKeys;
+
+    Disclosure(String readerName, FileRules rules, Redaction keys, Environment environment) {
+        this.readerName = readerName;
+        this.rules = rules;
+        this.contents = new WithheldContents(rules);
+        this.keys = keys;
+        this.environment = environment;
+    }
+
+    /** The brief as its agent gets it: the context before the task, and after it a notice of what is missing. */
+    public Disclosed of(Brief brief) {
+        String context = brief.context().stream().map(this::of).collect(Collectors.joining());
+        List<Attachment> attachments = brief.attachments().stream()
+                .flatMap(attachment -> of(attachment).stream())
+                .toList();
+        Relocation places = brief.relocation();
+        String task = (places == null ? context : places.inCopy(context)) + ofWords(brief.task());
+        return new Disclosed(brief.with()
+                .task(task + notice().map(notice -> "\n\n" + notice).orElse(""))
+                .context(List.of())
+                .attachments(attachments)
+                .build());
+    }
+
+    public String of(Gathered gathered) {
+        if (gathered instanceof Gathered.Diff diff) {
+            return withoutKeys(
+                    PatchSections.ofPatch(diff.text(), diff.openHeader(), name -> withholds(diff.root(), name)));
+        }
+        if (gathered instanceof Gathered.Quotation quotation) {
+            TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
+            quotation.origins().forEach(origins::mentionedIn);
+            // A command names the program that it runs, which may well be installed in a repository outside the roots.
+            Optional<Withheld> closed = closedAmong(origins)
+                    .filter(place -> place.reason() != Withheld.Reason.OUTSIDE_ROOTS)
+                    .findFirst();
+            closed.ifPresent(withheld::add);
+            return closed.isPresent()
+                    ? ALL_WITHHELD
+                    : cleanerFor(quotation.text(), origins).apply(quotation.text());
+        }
+        return ofWords(((Gathered.Wording) gathered).words());
+    }
+
+    /** What came after that row of a conversation. Throws the refusal of {@link #requireAllowed}. */
+    public Gist of(Digest conversation, long afterRow) {
+        requireAllowed(conversation);
+        Gist gist = conversation.after(afterRow);
+        return gist.withText(cleanerFor(gist.allText(), conversation.places()));
+    }
+
+    /** A stored job as this reader's receipt may show it. The agent's answer is never edited. */
+    public Outcome of(Outcome job) {
+        Changes changes = job.changes();
+        Outcome.Verification check = job.verification();
+        return job.withChanges(changes == null ? null : of(changes))
+                .withVerification(
+                        check == null
+                                ? null
+                                : new Outcome.Verification(
+                                        check.command(),
+                                        check.exitCode(),
+                                        of(new Gathered.Quotation(check.outputTail(), List.of(check.command())))));
+    }
+
+    /** A job's changes as its receipt may show them. The files are still listed, so that no edit is hidden. */
+    public Changes of(Changes changes) {
+        String patch = changes.patch();
+        if (patch == null) {
+            return changes;
+        }
+        List<String> notes = new ArrayList<>(changes.notes());
+        String shown;
+        try {
+            shown = PatchSections.ofPatch(patch, "", name -> withholds(rules.root(), name));
+            list().ifPresent(list -> notes.add("Left out of this patch: " + list + "."));
+        } catch (Refusal unreadable) {
+            shown = "";
+            notes.add("The patch is left out. " + unreadable.getMessage());
+        }
+        return changes.withPatch(shown).withNotes(notes.stream().distinct().toList());
+    }
+
+    /**
+     * Refuses a conversation that has touched a repository that forbids the agent. Nobody can tell which of its words
+     * came from there, and an agent could not carry on without any of them.
+     */
+    public void requireAllowed(Digest conversation) {
+        rules.requireReadable();
+        closedAmong(conversation.places()).findFirst().ifPresent(closed -> {
+            throw new Refusal(
+                    readerName + " may not be used here: the conversation has touched " + closed.place() + " ("
+                            + closed.why() + "). Hand it to an agent that is allowed there, or give " + readerName
+                            + " a task of its own with `agent-bridge ask`.");
+        });
+    }
+
+    /** The folders with rules of their own that a conversation touched, for whoever later continues its hand-off. */
+    public List<Path> sourcesOf(Digest conversation) {
+        return rules.foldersWithRules(conversation.places());
+    }
+
+    /** Throws a {@link Refusal} that names the file, if a denial that may cover one of these can't be read. */
+    void requireReadableRules(List<Attachment> attachments) {
+        rules.requireReadable();
+        attachments.forEach(this::verdict);
+    }
+
+    /** Why this attachment will not be sent. Empty when it will. */
+    Optional<String> objectionTo(Attachment attachment) {
+        return verdict(attachment).map(Withheld::why);
+    }
+
+    /** For the agent, which must not take what it got for the whole. Empty when nothing was withheld. */
+    public Optional<String> notice() {
+        return list().map(list -> "(agent-bridge withheld the content of these: " + list
+                + ". Don't look it up by other means, and never write " + Redaction.HIDDEN
+                + " in place of a real value.)");
+    }
+
+    /** For the receipt. Empty when nothing was withheld. */
+    public List<String> notes() {
+        return list().map(list -> "Withheld from " + readerName + ": " + list + ".").stream()
+                .toList();
+    }
+
+    private Optional<Attachment> of(Attachment attachment) {
+        Optional<Withheld> verdict = verdict(attachment);
+        if (verdict.isPresent()) {
+            withheld.add(verdict.get());
+            return Optional.empty();
+        }
+        if (attachment instanceof Attachment.Diff changes) {
+            String shown = changes.diff().isEmpty() ? "(There are no changes.)" : of(changes.diff());
+            return Optional.of(new Attachment.Text(changes.name(), shown.isBlank() ? ALL_WITHHELD : shown, null));
+        }
+        if (attachment instanceof Attachment.Text file) {
+
+            return Optional.of(new Attachment.Text(file.name(), ofWords(file.text()), file.file()));
+        }
+        return Optional.of(attachment);
+    }
+
+    private Optional<Withheld> verdict(Attachment attachment) {
+        return Optional.ofNullable(attachment.file()).flatMap(rules::ofFileOrTarget);
+    }
+
+    private boolean withholds(Path root, String name) {
+        Optional<Withheld> verdict;
+        try {
+            verdict = rules.ofFile(root.resolve(name).normalize());
+        } catch (InvalidPathException e) {
+            throw new Refusal("Java can't name the changed file \"" + Excerpts.oneLine(name, 200)
+                    + "\", so the rules for it can't be read. " + Environment.LOCALE_FIX);
+        }
+        verdict.ifPresent(withheld::add);
+        return verdict.isPresent();
+    }
+
+    private Stream<Withheld> closedAmong(TouchedPlaces places) {
+        return Stream.concat(
+                places.folders().stream().flatMap(folder -> rules.ofFolder(folder).stream()),
+                places.searched().stream().flatMap(folder -> rules.below(folder).stream()));
+    }
+
+    /** The result cleans this text or any part of it, so that the withheld files are read only once for all parts. */
+    private UnaryOperator<String> cleanerFor(String text, TouchedPlaces origins) {
+        if (text.isBlank()) {
+            return UnaryOperator.identity();
+        }
+        // Whoever read or stored this text has hidden its keys already.
+        hidKeys |= text.contains(Redaction.HIDDEN);
+        QuotedLines quoted = contents.in(text, origins.files(), withheld::add);
+        return part -> quoted.hide(ofWords(part));
+    }
+
+    /** A diff that is piped in, pasted or saved to a file shows the same files as one that we make. */
+    private String ofWords(String text) {
+        return withoutKeys(PatchSections.ofText(text, name -> withholds(rules.root(), name)));
+    }
+
+    private String withoutKeys(String text) {
+        String safe = keys.hide(text);
+        hidKeys |= !safe.equals(text);
+        return safe;
+    }
+
+    /** All that was withheld so far, such as {@code .env, id_rsa (looks like a secret store); keys in known formats (shown as [REDACTED])}. */
+    public Optional<String> list() {
+        Map<String, List<String>> byReason = new LinkedHashMap<>();
+        withheld.forEach(item ->
+                byReason.computeIfAbsent(item.why(), any -> new ArrayList<>()).add(name(item.place())));
+        List<String> groups = new ArrayList<>();
+        byReason.forEach((why, names) ->
+                groups.add(String.join(", ", names.subList(0, Math.min(names.size(), MOST_NAMED)))
+                        + (names.size() > MOST_NAMED ? " and " + (names.size() - MOST_NAMED) + " more" : "")
+                        + " (" + why + ")"));
+        if (hidKeys) {
+            groups.add("keys and passwords in known formats (shown as " + Redaction.HIDDEN + ")");
+        }
+        return groups.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Excerpts.oneLine(keys.hide(String.join("; ", groups)), MOST_LIST_CHARS));
+    }
+
+    private String name(Path place) {
+        Path root = rules.root();
+        return (place.startsWith(root) && !place.equals(root) ? root.relativize(place) : place).toString();
+    }
+}

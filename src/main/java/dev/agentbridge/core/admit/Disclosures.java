@@ -1,0 +1,90 @@
+package dev.agentbridge.core.admit;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Rules;
+import dev.agentbridge.config.RulesFiles;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.vendor.Agent;
+import dev.agentbridge.vendor.Agents;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the {@link Disclosure} for each reader: an agent that we start, or the host that reads our reply. */
+public final class Disclosures {
+    private final Agents agents;
+    private final RulesFiles rulesFiles;
+    private final Redaction keys;
+    private final Environment environment;
+
+    public Disclosures(Environment environment, Agents agents, Redaction keys) {
+        this.environment = environment;
+        this.agents = agents;
+        this.rulesFiles = agents.vendors().rulesFiles(environment);
+        this.keys = keys;
+    }
+
+    /** For the brief's agent, by the rules as they are now. */
+    public Disclosure toAgent(Brief brief) {
+        Rules user = rulesFiles.user();
+        String model =
+                brief.model() != null ? brief.model() : user.defaultModels().get(brief.agent());
+        return toAgent(brief.withModel(model), new DataRules(user, List.of()));
+    }
+
+    /** The same, with the rules as they stood when the job arrived too. */
+    public Disclosure toAgent(Brief brief, DataRules onArrival) {
+        Agent agent = agents.named(brief.agent());
+        return make(
+                agent.name(),
+                new FileRules.Reader(agent, brief.model(), deniers(agent.name(), brief.host())),
+                onArrival,
+                brief.origin());
+    }
+
+    /** For what goes back to the caller about the work in that directory. {@code host} is null when it isn't known. */
+    public Disclosure toHost(@Nullable String host, Path directory) {
+        return toHost(host, directory, new DataRules(rulesFiles.user(), List.of()));
+    }
+
+    public Disclosure toHost(@Nullable String host, Path directory, DataRules onArrival) {
+        return make("this reply", new FileRules.Reader(null, null, deniers(null, host)), onArrival, directory);
+    }
+
+    /**
+     * Whether a host may read a job. It may if it asked for the job, or if it works under the same rules itself, since
+     * the user then chose to open that repository in it. Jobs of other repositories need their rules to allow it.
+     */
+    public boolean mayShow(Outcome job, @Nullable String host, Path hostsDirectory) {
+        if (host == null || host.equals(job.subject().host())) {
+            return true;
+        }
+        try {
+            return Stream.concat(Stream.ofNullable(job.directory()), job.subject().sources().stream())
+                    .flatMap(Folders::upFrom)
+                    .filter(folder -> !hostsDirectory.startsWith(folder))
+                    .flatMap(folder -> rulesFiles.in(folder).stream())
+                    .allMatch(rules -> rules.allows(host));
+        } catch (Refusal unreadableRules) {
+            return false;
+        }
+    }
+
+    private Disclosure make(String name, FileRules.Reader reader, DataRules onArrival, Path directory) {
+        return new Disclosure(name, new FileRules(reader, rulesFiles, onArrival, directory), keys, environment);
+    }
+
+    /** A command that a host runs in its shell is that host's call too, and only the variables show it. */
+    private List<Agent> deniers(@Nullable String agent, @Nullable String host) {
+        List<String> around = agents.vendors().hostsOf(environment);
+        return agents.names().stream()
+                .filter(name -> name.equals(agent) || name.equals(host) || around.contains(name))
+                .map(agents::named)
+                .toList();
+    }
+}

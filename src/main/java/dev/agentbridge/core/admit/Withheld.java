@@ -1,0 +1,33 @@
+package dev.agentbridge.core.admit;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file or folder whose content an agent does not get.
+ *
+ * @param rule the settings file that says so; null when the file's name is reason enough
+ */
+record Withheld(Path place, Reason reason, @Nullable Path rule) {
+    enum Reason {
+        SECRET_STORE,
+        PATTERN,
+        DENIED,
+        AGENT_FORBIDDEN,
+        RETAINS_DATA,
+        OUTSIDE_ROOTS,
+        UNKNOWN_RULES
+    }
+
+    String why() {
+        return switch (reason) {
+            case SECRET_STORE -> "looks like a secret store";
+            case PATTERN -> "matches withhold in " + rule;
+            case DENIED -> "denied in " + rule;
+            case AGENT_FORBIDDEN -> "allowed_agents in " + rule + " leaves this agent out";
+            case RETAINS_DATA -> "require_zdr in " + rule + " rules this model out";
+            case UNKNOWN_RULES -> "the rules for it can't be read";
+            case OUTSIDE_ROOTS -> "outside allowed_roots in " + rule;
+        };
+    }
+}
