@@ -3,12 +3,15 @@ package dev.agentbridge.secret;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Keys in well-known formats. Broader patterns would ruin hashes and paths. */
+/**
+ * Finds the secrets that can be told by their look: keys with a well-known prefix, private keys, and passwords in URLs.
+ * Broader patterns would ruin hashes and paths.
+ */
 final class KeyFormats {
     /** A key is one of its format's openings, and then text that fits {@code rest}. */
     private record Format(String rest, List<String> openings) {
@@ -17,76 +20,124 @@ final class KeyFormats {
         }
     }
 
+    private interface Reader {
+        /** Marks the secret whose mark stands at this index, if there is one, and returns where the search goes on. */
+        int mark(String text, int at, BitSet secret);
+    }
+
+    /** Fixed text that every secret of one kind contains. The slower patterns run only where it stands. */
+    private record Mark(String text, Reader reader) {}
+
+    /** For the formats whose prefix could also begin a name in code. A random key has a capital and a digit. */
+    private static final String RANDOM = "(?=[\\w-]{0,99}[A-Z])(?=[\\w-]{0,99}\\d)";
+
     private static final List<Format> FORMATS = List.of(
-            new Format("(?:(?:ant|proj|svcacct|admin|or)-[A-Za-z0-9_-]{16,}|[A-Za-z0-9]{32,})", "sk-"),
-            new Format("[A-Za-z0-9]{16,}", "sk_live_", "sk_test_", "rk_live_", "rk_test_"),
+            // Providers of models.
+            new Format("(?:ant|proj|svcacct|admin|or)-[\\w-]{16,}|[A-Za-z0-9]{32,}", "sk-"),
             new Format("[0-9a-f]{64}", "key_", "crsr_"),
+            new Format("[A-Za-z0-9]{40,}", "gsk_", "xai-", "pplx-"),
+            new Format("(?=[a-z0-9]*[A-Z])[A-Za-z0-9]{34,}", "hf_", "r8_"),
+            // Code hosts and package registries.
             new Format("[A-Za-z0-9]{30,}", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"),
-            new Format("[A-Za-z0-9_]{30,}", "github_pat_"),
-            new Format("[A-Za-z0-9_-]{20,}", "glpat-"),
+            new Format("\\w{30,}", "github_pat_"),
+            new Format("[\\w-]{20,}", "glpat-", "glrt-", "gldt-", "glptt-", "dckr_pat_", "pypi-AgE"),
             new Format("[A-Za-z0-9]{36}", "npm_"),
-            new Format("[abeprs]-[A-Za-z0-9-]{10,}", "xox"),
+            new Format("[0-9a-f]{48}", "rubygems_"),
+            // Clouds and stores of secrets.
             new Format("[A-Z0-9]{16}(?![A-Za-z0-9])", "AKIA", "ASIA"),
-            new Format("[A-Za-z0-9_-]{35}", "AIza"),
-            new Format("[A-Za-z0-9_-]{10,}+\\.eyJ[A-Za-z0-9_-]{10,}+\\.[A-Za-z0-9_-]{10,}", "eyJ"));
+            new Format("[\\w-]{35}", "AIza"),
+            new Format(RANDOM + "[\\w.-]{24,}[\\w-]", "GOCSPX-", "ya29.", "hvs.", "dp.st.", "dp.pt."),
+            new Format("[0-9a-f]{64}", "dop_v1_", "doo_v1_", "dor_v1_"),
+            new Format("[0-9a-f]{32,}", "dapi", "sbp_", "shpat_", "shpss_", "shpca_", "shppa_"),
+            new Format(RANDOM + "[\\w-]{20,}", "sb_secret_", "tskey-", "ops_eyJ"),
+            new Format("[A-Z0-9]{58}", "AGE-SECRET-KEY-1"),
+            // Other services.
+            new Format("[A-Za-z0-9]{16,}", "sk_live_", "sk_test_", "rk_live_", "rk_test_"),
+            new Format(RANDOM + "\\w{32,}", "whsec_", "lin_api_", "ntn_", "glsa_"),
+            new Format("[abeprs]-[A-Za-z0-9-]{10,}", "xox"),
+            new Format("\\d-[A-Za-z0-9-]{20,}", "xapp-"),
+            new Format("T[A-Z0-9]+/B[A-Z0-9]+/[A-Za-z0-9]{20,}", "hooks.slack.com/services/"),
+            new Format("[\\w-]{22}\\.[\\w-]{43}", "SG."),
+            new Format("[\\w-]{10,}+\\.eyJ[\\w-]{10,}+\\.[\\w-]{10,}", "eyJ"));
 
-    /** An escaped newline or tab, as in JSON text, may stand before a key, and so may a patch's minus sign. */
-    private static final String WORD_START = "(?:(?<![A-Za-z0-9_-])|(?<=\\\\[nrt])|(?<=^-)|(?<=\n-))";
+    /** Compiled at first use, since most runs meet few of the formats and every start would pay for them all. */
+    private static final Map<String, Pattern> COMPILED = new ConcurrentHashMap<>();
 
-    static final Pattern OPENING = anyFormat(format -> "");
-    private static final Pattern KEY = anyFormat(Format::rest);
-    static final Pattern PRIVATE_KEY = Pattern.compile(
-            "-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^\"]{32,16384}?-----END [A-Z ]{0,20}PRIVATE KEY-----");
+    private static final List<String> OPENINGS = new ArrayList<>();
+    private static final List<Mark> MARKS = new ArrayList<>();
 
-    /** Looking for these first is far cheaper than running the patterns over a long answer. */
-    private static final List<String> MARKS = new ArrayList<>(List.of("PRIVATE KEY-----"));
-
-    /** The first two characters of each mark, so that one pass over the text looks for them all. */
-    private static final boolean[] OPENS_A_MARK = new boolean[1 << 14];
+    /** The first three characters of each mark, hashed, so that one pass over the text looks for them all. */
+    private static final boolean[] OPENS_A_MARK = new boolean[1 << 15];
 
     static {
-        FORMATS.forEach(format -> MARKS.addAll(format.openings()));
-        MARKS.forEach(mark -> OPENS_A_MARK[pairAt(mark, 0)] = true);
+        MARKS.add(new Mark(PrivateKeys.BEGIN, PrivateKeys::markFromBegin));
+        MARKS.add(new Mark(PrivateKeys.END, PrivateKeys::markBackFromEnd));
+        MARKS.add(new Mark(UrlPasswords.MARK, UrlPasswords::mark));
+        for (Format format : FORMATS) {
+            for (String opening : format.openings()) {
+                OPENINGS.add(opening);
+                MARKS.add(new Mark(opening, (text, at, secret) -> markKey(opening, format, text, at, secret)));
+            }
+        }
+        MARKS.forEach(mark -> OPENS_A_MARK[hashAt(mark.text(), 0)] = true);
     }
 
     private KeyFormats() {}
 
-    static String hide(String text) {
-        return hasMark(text)
-                ? KEY.matcher(PRIVATE_KEY.matcher(text).replaceAll(Redaction.HIDDEN))
-                        .replaceAll(Redaction.HIDDEN)
-                : text;
-    }
-
-    /** Marks the characters that {@link #hide} would hide. */
-    static void mark(String text, BitSet secret) {
-        if (hasMark(text)) {
-            Stream.of(PRIVATE_KEY, KEY)
-                    .flatMap(pattern -> pattern.matcher(text).results())
-                    .forEach(key -> secret.set(key.start(), key.end()));
+    /** The indexes of the characters to hide. */
+    static BitSet find(String text) {
+        BitSet secret = new BitSet(0);
+        int at = 0;
+        while (at + 2 < text.length()) {
+            at = OPENS_A_MARK[hashAt(text, at)] ? readAt(text, at, secret) : at + 1;
         }
+        return secret;
     }
 
-    private static Pattern anyFormat(Function<Format, String> rest) {
-        return Pattern.compile(FORMATS.stream()
-                .map(format -> "(?:" + String.join("|", format.openings()) + ")" + rest.apply(format))
-                .collect(Collectors.joining("|", WORD_START + "(?:", ")")));
+    /** True if a key's prefix stands at this index, or would if the text went on. */
+    static boolean mayOpenAt(String text, int at) {
+        return startsWord(text, at)
+                && OPENINGS.stream()
+                        .anyMatch(opening ->
+                                text.regionMatches(at, opening, 0, Math.min(opening.length(), text.length() - at)));
     }
 
-    private static boolean hasMark(String text) {
-        for (int at = 0; at + 1 < text.length(); at++) {
-            if (OPENS_A_MARK[pairAt(text, at)]) {
-                for (String mark : MARKS) {
-                    if (text.startsWith(mark, at)) {
-                        return true;
-                    }
-                }
+    static boolean isKeyCharacter(char c) {
+        return c < 128 && (Character.isLetterOrDigit(c) || c == '_' || c == '-');
+    }
+
+    private static int readAt(String text, int at, BitSet secret) {
+        for (Mark mark : MARKS) {
+            if (text.startsWith(mark.text(), at)) {
+                return mark.reader().mark(text, at, secret);
             }
         }
-        return false;
+        return at + 1;
     }
 
-    private static int pairAt(String text, int at) {
-        return (text.charAt(at) & 127) << 7 | (text.charAt(at + 1) & 127);
+    private static int markKey(String opening, Format format, String text, int at, BitSet secret) {
+        if (!startsWord(text, at)) {
+            return at + 1;
+        }
+        Matcher rest = COMPILED.computeIfAbsent(format.rest(), Pattern::compile).matcher(text);
+        if (!rest.region(at + opening.length(), text.length()).lookingAt()) {
+            return at + 1;
+        }
+        secret.set(at, rest.end());
+        return rest.end();
+    }
+
+    /** An escaped newline or tab, as in JSON text, may stand before a key, and so may a patch's minus sign. */
+    private static boolean startsWord(String text, int at) {
+        if (at == 0 || !isKeyCharacter(text.charAt(at - 1))) {
+            return true;
+        }
+        char last = text.charAt(at - 1);
+        char beforeLast = at > 1 ? text.charAt(at - 2) : '\n';
+        return last == '-' ? beforeLast == '\n' : beforeLast == '\\' && "nrt".indexOf(last) >= 0;
+    }
+
+    private static int hashAt(String text, int at) {
+        return (text.charAt(at) << 9 ^ text.charAt(at + 1) << 5 ^ text.charAt(at + 2)) & (OPENS_A_MARK.length - 1);
     }
 }

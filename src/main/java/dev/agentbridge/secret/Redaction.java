@@ -31,15 +31,22 @@ public final class Redaction {
 
     /** For text that can hold no value of ours, or that is about to be cut, which would leave half a key. */
     public static String hideKeys(String text) {
-        return KeyFormats.hide(text);
+        return hideMarked(text, KeyFormats.find(text));
     }
 
-    /** Also hides the values whose names {@link SecretNames} picks. A header's scheme is no part of its secret. */
+    /**
+     * Also hides the values whose names {@link SecretNames} picks, and the passwords inside the other values. A header's
+     * scheme is no part of its secret.
+     */
     public Redaction and(Map<String, String> named, Predicate<String> isSecret) {
         List<String> more = new ArrayList<>(values);
         named.forEach((name, value) -> {
             if (isSecret.test(name)) {
                 more.add(value.replaceFirst("(?i)^(?:Bearer|Basic) +", ""));
+            } else {
+                SecretValues.in(value).stream()
+                        .filter(secret -> UrlPasswords.isReal(secret, false))
+                        .forEach(more::add);
             }
         });
         return new Redaction(more);
@@ -52,8 +59,7 @@ public final class Redaction {
     /** For one page of a long text. What stands around it shows the keys of which it holds only a part. */
     public String hide(String before, String page, String after) {
         String text = before + page + after;
-        BitSet secret = new BitSet();
-        KeyFormats.mark(text, secret);
+        BitSet secret = KeyFormats.find(text);
         for (String value : values) {
             for (int at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + 1)) {
                 secret.set(at, at + value.length());
@@ -64,6 +70,9 @@ public final class Redaction {
 
     /** Hides each run of the characters whose positions are marked. */
     static String hideMarked(String page, BitSet inPage) {
+        if (inPage.isEmpty()) {
+            return page;
+        }
         StringBuilder safe = new StringBuilder();
         int shown = 0;
         for (int key = inPage.nextSetBit(0); key >= 0; key = inPage.nextSetBit(shown)) {

@@ -1,7 +1,8 @@
 package dev.agentbridge.secret;
 
+import static dev.agentbridge.secret.KeyFormats.isKeyCharacter;
+
 import java.util.List;
-import java.util.regex.Matcher;
 
 /**
  * {@link Redaction} for text that arrives in pieces, where a key may span several. It holds back only an ending that
@@ -36,7 +37,9 @@ public final class StreamRedactor {
 
     private String release(String text, int end) {
         String decided = text.substring(0, end);
-        String safe = Redaction.hideKeys(decided).substring(before.length());
+        // The text that is held back still tells where a key before it ends.
+        String safe = Redaction.hideMarked(
+                decided.substring(before.length()), KeyFormats.find(text).get(before.length(), end));
         held = text.substring(end);
         before = standIn(decided);
         return safe;
@@ -45,19 +48,19 @@ public final class StreamRedactor {
     private int undecidedFrom(String text) {
         int earliest = Math.max(before.length(), text.length() - Redaction.LONGEST_KEY);
         int settled = before.length();
-        Matcher block = KeyFormats.PRIVATE_KEY.matcher(text);
         int dash = nextDashes(text, settled);
         while (dash >= 0) {
-            if (block.region(dash, text.length()).lookingAt()) {
-                settled = block.end();
-            } else if (block.hitEnd() && dash >= earliest) {
+            PrivateKeys.Extent key = PrivateKeys.extentAt(text, dash);
+            if (key.undecided() && dash >= earliest) {
                 break;
             }
+            settled = key.end() > dash ? key.end() : settled;
             dash = nextDashes(text, Math.max(dash + 1, settled));
         }
         int end = openSecret(text, settled, dash >= 0 ? dash : text.length());
         // What is held may be the middle of a key, so the word before it is looked at either way.
-        int key = openKey(text, Math.max(earliest, settled), end);
+        int from = Math.max(earliest, settled);
+        int key = openKey(text, from, openUrl(text, from, end));
         boolean halfCharacter = key == text.length() && Character.isHighSurrogate(text.charAt(key - 1));
         return halfCharacter ? key - 1 : key;
     }
@@ -81,14 +84,25 @@ public final class StreamRedactor {
         return first;
     }
 
+    /** Where a URL may have begun in the word that reaches {@code end}. Only its host tells if a password is hidden. */
+    private static int openUrl(String text, int earliest, int end) {
+        int first = end;
+        for (int at = end - 1; at >= earliest && UrlPasswords.isInUrl(text.charAt(at)); at--) {
+            if (text.regionMatches(
+                    at, UrlPasswords.MARK, 0, Math.min(UrlPasswords.MARK.length(), text.length() - at))) {
+                first = at;
+            }
+        }
+        return first;
+    }
+
     /** Where a key may have begun in the word that reaches {@code end}, or {@code end}. */
     private static int openKey(String text, int earliest, int end) {
         int start = end;
         while (start > earliest && (isKeyCharacter(text.charAt(start - 1)) || text.charAt(start - 1) == '.')) {
             start--;
         }
-        Matcher opening = KeyFormats.OPENING.matcher(text).useTransparentBounds(true);
-        while (start < end && !opening.region(start, text.length()).lookingAt() && !opening.hitEnd()) {
+        while (start < end && !KeyFormats.mayOpenAt(text, start)) {
             start++;
         }
         return start;
@@ -102,9 +116,5 @@ public final class StreamRedactor {
             }
         }
         return isKeyCharacter(text.charAt(text.length() - 1)) ? "_" : " ";
-    }
-
-    private static boolean isKeyCharacter(char c) {
-        return c < 128 && (Character.isLetterOrDigit(c) || c == '_' || c == '-');
     }
 }

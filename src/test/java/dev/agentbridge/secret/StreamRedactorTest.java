@@ -21,6 +21,14 @@ class StreamRedactorTest {
             "glpat-" + BODY,
             "npm_" + BODY.substring(0, 36),
             "xoxb-" + BODY,
+            "ya29.A" + BODY,
+            "https://hooks.slack.com/services/T01/B02/" + BODY,
+            "postgres://app:p@ss-w0rd@db.example/app",
+            "postgres://app:hunter2@localhost",
+            "https://x:ghp_" + BODY + "@localhost/?password=hunter2",
+            "jdbc:mysql://db/app?password=hunter2",
+            "-----BEGIN PGP PRIVATE KEY BLOCK-----\n> Version: 2\n>\n> " + BODY + "\n> " + BODY + "\n> a1b2c3d4a1\n",
+            "-----BEGIN PRIVATE KEY-----\\n\" +\n\"" + BODY + "\\n\" +\n\"-----END PRIVATE KEY-----",
             "AKIA" + "A1B2".repeat(4),
             "ASIA" + "A1B2".repeat(4),
             "AIza" + BODY.substring(0, 35),
@@ -80,7 +88,7 @@ class StreamRedactorTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"eyJ", "-----BEGIN PRIVATE KEY-----"})
+    @ValueSource(strings = {"eyJ", "-----BEGIN PRIVATE KEY-----", "https://"})
     void whatIsHeldBackIsBounded(String opening) {
         StreamRedactor redactor = Redaction.KEYS_ONLY.forStream();
         redactor.accept(opening);

@@ -1,0 +1,84 @@
+package dev.agentbridge.secret;
+
+import java.util.BitSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Finds the password in a URL, before its host or among its parameters. One for this machine is left alone, since it
+ * opens nothing to anyone else and tests are full of them.
+ */
+final class UrlPasswords {
+    static final String MARK = "://";
+
+    /** A password may hold an {@code @}. Digits and then a delimiter are a port, with some other text behind it. */
+    private static final Pattern AUTHORITY = Pattern.compile(
+            "(?:[^:/?#]*+:(?!\\d{1,5}[?#,;)\\]|])(?<password>[^/]+)@|[^:/?#@]*+@)?(?<hosts>(?:\\[[\\w:]+]|[\\w.:,-]++){0,40})");
+
+    private static final Pattern PARAMETER = Pattern.compile("(?i)[?&;](?:password|passwd|pwd)=([^&;#]+)");
+
+    private static final Pattern LOOPBACK = Pattern.compile(
+            "(?i)(?:(?:[\\w.-]+\\.)?localhost|127(?:\\.\\d{1,3}){3}|0\\.0\\.0\\.0|\\[::1]|::1)(?::\\d*)?\\.?");
+
+    /** A variable or a template's slot, in the syntax of a shell, a format string or a template language. */
+    private static final Pattern SLOT = Pattern.compile("\\$(?:[A-Z][A-Z0-9_]*|[a-z][A-Za-z_.]*|\\d|env:\\w+)"
+            + "|[$#]?\\{.*|.*\\$\\{.*|\\$\\(.*|%(?:\\d\\$|\\(\\w+\\))?[a-z]|%[A-Za-z_]+%|\\[[A-Za-z_-]+]|&lt");
+
+    /** What documentation writes in the place of a password. */
+    private static final Pattern SAMPLE = Pattern.compile("(?i)[*x.…]+|changeme"
+            + "|_*(?:(?:your|my|db)[_-]?)?(?:password|passwd|pass|pwd|pw|secret|token)(?:[_-]here)?_*");
+
+    private UrlPasswords() {}
+
+    /** {@code at} is the index of a URL's {@link #MARK}. The rest of the URL may still hold a key, so none is skipped. */
+    static int mark(String text, int at, BitSet secret) {
+        return mark(text, at, secret, false);
+    }
+
+    /** {@code samplesToo} is for a value that is in use, where even the word "password" is a real one. */
+    static int mark(String text, int at, BitSet secret, boolean samplesToo) {
+        int start = at + MARK.length();
+        int end = start;
+        boolean mayHoldOne = false;
+        while (end < text.length() && isInUrl(text.charAt(end)) && !text.startsWith(MARK, end)) {
+            mayHoldOne |= text.charAt(end) == '@' || text.charAt(end) == '=';
+            end++;
+        }
+        if (!mayHoldOne) {
+            return start;
+        }
+        Matcher authority = AUTHORITY.matcher(text).region(start, end);
+        if (authority.lookingAt() && !areLoopback(authority.group("hosts"))) {
+            String password = authority.group("password");
+            if (password != null && isReal(password, samplesToo)) {
+                secret.set(authority.start("password"), authority.end("password"));
+            }
+            PARAMETER
+                    .matcher(text)
+                    .region(authority.end(), end)
+                    .results()
+                    .filter(parameter -> isReal(parameter.group(1), samplesToo))
+                    .forEach(parameter -> secret.set(parameter.start(1), parameter.end(1)));
+        }
+        return start;
+    }
+
+    static boolean isInUrl(char c) {
+        return c > ' ' && c != '"' && c != '\'' && c != '`' && c != '<' && c != '>' && c != '\\';
+    }
+
+    /** Takes one host or several with commas between them, each with or without its port. */
+    static boolean areLoopback(String hosts) {
+        for (String host : hosts.split(",(?=.)", -1)) {
+            if (!LOOPBACK.matcher(host.replace(",", "")).matches()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    static boolean isReal(String password, boolean samplesToo) {
+        return !SLOT.matcher(password).matches()
+                && (samplesToo || !SAMPLE.matcher(password).matches());
+    }
+}
