@@ -16,6 +16,7 @@ import dev.agentbridge.process.Shell;
 import dev.agentbridge.process.Supervised;
 import dev.agentbridge.process.Supervision;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
 import dev.agentbridge.vendor.ChildEnvironment;
@@ -23,7 +24,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -38,13 +41,12 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
         String commandLine = Objects.requireNonNull(brief.verify());
         Duration timeout = brief.timeout();
         progress.accept("verifying: " + Excerpts.oneLine(commandLine, 120));
-        Tail tail = new Tail();
+        Map<String, String> variables = children.of(environment, Set.of());
+        Tail tail = new Tail(Redaction.KEYS_ONLY.and(variables, SecretNames::looksSecret));
         Exit exit;
         try {
-            Command command = new Command(
-                    Shell.arguments(commandLine, environment),
-                    directory,
-                    brief.located(children.of(environment, Set.of())));
+            Command command =
+                    new Command(Shell.arguments(commandLine, environment), directory, brief.located(variables));
             Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
             process.closeInput();
             exit = process.await(timeout, cancellation);
@@ -85,8 +87,12 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
                         new Outcome.Verification(commandLine, check.exitCode(), places.inOriginal(check.outputTail())));
     }
 
-    private static Outcome failed(Outcome outcome, Status status, String how) {
-        return outcome.endedAs(status, "The agent finished, but the verify command " + how + "." + CHANGES_STAY);
+    private Outcome failed(Outcome outcome, Status status, String how) {
+        Optional<String> withheld = status == Status.VERIFY_FAILED
+                ? children.withheldNote(environment, "the verify command", name -> false)
+                : Optional.empty();
+        return outcome.endedAs(status, "The agent finished, but the verify command " + how + "." + CHANGES_STAY)
+                .plusNotes(withheld.stream().toList());
     }
 
     /** The end of the output, where build tools say what went wrong. */
@@ -95,6 +101,11 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
         private static final int KEPT = TAIL_CHARS + Redaction.LONGEST_KEY;
 
         private final StringBuilder text = new StringBuilder();
+        private final Redaction redaction;
+
+        Tail(Redaction redaction) {
+            this.redaction = redaction;
+        }
 
         @Override
         public void line(byte[] bytes, int offset, int length) {
@@ -108,7 +119,7 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
         }
 
         synchronized String text() {
-            return Excerpts.tail(Redaction.hideKeys(text.toString().stripTrailing()), TAIL_CHARS);
+            return Excerpts.tail(redaction.hide(text.toString().stripTrailing()), TAIL_CHARS);
         }
 
         private synchronized void add(String line) {
