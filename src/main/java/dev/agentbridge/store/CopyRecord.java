@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint of the workspace when the copy was last filled
  * @param jobId the job whose work it holds, until that has been stored for the last time
  * @param watchdog the pid of the process that ends what runs in the copy if its server dies, until it is given back
+ * @param historyBytes the disk that the user's git history takes in it; absent where an earlier release linked that
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -22,5 +23,11 @@ public record CopyRecord(
         Long snapshotBytes,
         Long fingerprint,
         @Nullable String jobId,
-        @Nullable Long watchdog)
-        implements CopyRecordBuilder.With {}
+        @Nullable Long watchdog,
+        @Nullable Long historyBytes)
+        implements CopyRecordBuilder.With {
+    /** The disk that the files and the history take together. */
+    public long copiedBytes() {
+        return fileBytes + (historyBytes == null ? 0 : historyBytes);
+    }
+}

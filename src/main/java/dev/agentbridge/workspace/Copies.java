@@ -164,7 +164,7 @@ public final class Copies {
             for (CopyFiles files : CopyFiles.all(state)) {
                 files.record()
                         .map(books ->
-                                new CopyUse(Path.of(books.origin()), 1, books.fileBytes() + books.snapshotBytes()))
+                                new CopyUse(Path.of(books.origin()), 1, books.copiedBytes() + books.snapshotBytes()))
                         .ifPresent(one -> byWorkspace.merge(
                                 one.workspace(),
                                 one,

@@ -19,7 +19,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -44,7 +46,7 @@ public final class Copy implements AutoCloseable {
     private final Recorder recorder;
     private final ProcessRunner processes;
     private final CopyRecorder results;
-    private final TreeMirror.Cloner cloner;
+    private final Clones.Cloner cloner;
     private final Relocation places;
     private String digest = HeldResult.NONE.asChanges().digest();
 
@@ -71,7 +73,7 @@ public final class Copy implements AutoCloseable {
             Relocation places,
             Recorder recorder,
             ProcessRunner processes,
-            TreeMirror.Cloner cloner) {
+            Clones.Cloner cloner) {
         this.files = files;
         this.claim = claim;
         this.workspace = workspace;
@@ -168,13 +170,16 @@ public final class Copy implements AutoCloseable {
     /** Leaves the copy in nobody's name, and returns the room that is left for its snapshot. */
     private long mirror(Cancellation cancellation) throws IOException {
         CopyRecord last = files.record()
-                .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null, null));
+                .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null, null, null));
         if (filledAt == null) {
             takeOver(last, cancellation);
         }
         Instant surveyed = Instant.now();
         TreeSurvey original = TreeSurvey.of(workspace.root(), MOST_FILES);
-        long room = requireRoom(original.bytes() - last.fileBytes());
+        Map<Path, HistorySurvey> histories = histories(original);
+        long historyBytes =
+                histories.values().stream().mapToLong(HistorySurvey::bytes).sum();
+        long room = requireRoom(original.bytes() + historyBytes - last.copiedBytes());
         TreeMirror.Spared spared = filledAt == null
                 ? TreeMirror.Spared.NOTHING
                 : new TreeMirror.Spared(results.ignored()::hides, filledAt);
@@ -184,13 +189,30 @@ public final class Copy implements AutoCloseable {
         save(vacant);
         files.place().removeAllBut(places.copy());
         filledAt = filledAt == null ? surveyed : filledAt;
-        for (BytePath top :
-                new TreeMirror(places, files.stamps(), cloner, surveyed, spared, cancellation).fill(original)) {
-            new CopyRepository(top.in(places.copy()), recorder.git()).create(top.in(workspace.root()));
+        new TreeMirror(places, new FillStamps(files.stamps()), new Clones(cloner), surveyed, spared, cancellation)
+                .fill(original);
+        HistoryMirror objects =
+                new HistoryMirror(new FillStamps(files.historyStamps()), new Clones(cloner), cancellation);
+        for (Map.Entry<Path, HistorySurvey> top : histories.entrySet()) {
+            new CopyRepository(places.inCopy(top.getKey()), recorder.git())
+                    .create(top.getKey(), top.getValue(), objects);
         }
-        new CopyRepository(places.copy(), recorder.git()).create(workspace.root());
-        save(vacant.withFileBytes(original.bytes()));
+        objects.saveStamps();
+        save(vacant.withFileBytes(original.bytes()).withHistoryBytes(historyBytes));
         return room;
+    }
+
+    /**
+     * By the top of each repository, innermost first and the root last. Git looks into the repositories inside the one
+     * that it works on, and must not find them as the last agent left them.
+     */
+    private Map<Path, HistorySurvey> histories(TreeSurvey original) throws IOException {
+        Map<Path, HistorySurvey> histories = new LinkedHashMap<>();
+        for (Path top : original.repositoriesBelow(workspace.root()).toList()) {
+            histories.put(top, HistorySurvey.of(top));
+        }
+        histories.put(workspace.root(), HistorySurvey.of(workspace.root()));
+        return histories;
     }
 
     /** What a killed server had started writes on in the copy until its watchdog has ended it. */
@@ -208,7 +230,7 @@ public final class Copy implements AutoCloseable {
         }
     }
 
-    /** With a repository that shares no objects with the user's. */
+    /** Outside git, this includes the copy's own repository, which holds every file once more. */
     private long snapshotBytes() throws IOException {
         long repository = workspace.isWholeRepository()
                 ? 0

@@ -52,6 +52,10 @@ record CopyFiles(Path state, String name) {
         return store().directory().resolve("stamps");
     }
 
+    Path historyStamps() {
+        return store().directory().resolve("history-stamps");
+    }
+
     /** Empty while a job has the copy. */
     Optional<FileMutex> claim() throws IOException {
         return FileMutex.tryAcquire(state.resolve("locks/copies/" + name));

@@ -3,13 +3,10 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.store.RunRecord.HeadRecord;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
@@ -45,8 +42,9 @@ record CopyRepository(Path top, Git git) {
         """;
 
     /** A folder that git doesn't take for a repository gets one without a history. */
-    void create(Path original) throws IOException {
-        Path own = PrivateFiles.createDirectories(top.resolve(".git"));
+    void create(Path original, HistorySurvey history, HistoryMirror objects) throws IOException {
+        Path own = top.resolve(".git");
+        objects.clear(own, history);
         PrivateFiles.createDirectories(own.resolve("refs"));
         PrivateFiles.createDirectories(own.resolve("objects"));
         HeadRecord head = Heads.read(original, git).orElse(null);
@@ -54,7 +52,9 @@ record CopyRepository(Path top, Git git) {
             Files.writeString(own.resolve("config"), CONFIG);
             Files.writeString(own.resolve("HEAD"), "ref: refs/heads/main\n");
         } else {
-            takeHistory(original, own);
+            takeRefsAndIndex(original, own);
+            // The objects come last, so that they include everything which the refs and the index name.
+            objects.fill(own, original);
             Files.writeString(
                     own.resolve("HEAD"),
                     (head.branch().equals("HEAD") ? head.commit() : "ref: " + head.branch()) + "\n");
@@ -105,9 +105,9 @@ record CopyRepository(Path top, Git git) {
                 .matches("(commit.*\n)++");
     }
 
-    private void takeHistory(Path original, Path own) throws IOException {
-        Path users = Repositories.pointedAt(original.resolve(".git")).orElse(original.resolve(".git"));
-        Path common = Repositories.pointedAt(users.resolve("commondir")).orElse(users);
+    private void takeRefsAndIndex(Path original, Path own) throws IOException {
+        Path users = HistorySurvey.gitDirectory(original);
+        Path common = HistorySurvey.commonDirectory(users);
         Git.Runner source = git.inRepository(original, original);
         Files.write(own.resolve("config"), (settings(source) + CONFIG).getBytes(ISO_8859_1));
         source.runTo(
@@ -126,11 +126,8 @@ record CopyRepository(Path top, Git git) {
                         .map(file -> file.getFileName().toString())
                         .filter(name -> name.startsWith("sharedindex."))
                         .toArray(String[]::new));
-        /* Without what these two filters keep, a checkout would delete a file or leave it encrypted. */
+        // Without this key, a checkout in the copy would leave git-crypt's files encrypted.
         takeIfThere(common, own, "git-crypt/keys/default");
-        boolean unused = linkTree(common.resolve("lfs/objects"), own.resolve("lfs/objects"));
-        /* Last, so that all which the index and the refs name is there. */
-        shareObjects(common.resolve("objects"), own.resolve("objects"));
     }
 
     private static String settings(Git.Runner source) throws IOException {
@@ -161,39 +158,6 @@ record CopyRepository(Path top, Git git) {
                         Objects.requireNonNull(to.resolve(name).getParent()));
                 Files.copy(from.resolve(name), to.resolve(name), StandardCopyOption.COPY_ATTRIBUTES);
             }
-        }
-    }
-
-    /** Git never rewrites an object, so hard links are safe, and they outlast the user's pruning. */
-    private static void shareObjects(Path from, Path to) throws IOException {
-        boolean whole = !Files.exists(from.resolve("info/alternates"));
-        for (Path folder : PrivateFiles.list(from)) {
-            if (folder.getFileName().toString().matches("[0-9a-f]{2}|pack")) {
-                whole &= linkTree(folder, to.resolve(folder.getFileName()));
-            }
-        }
-        if (!whole) {
-            PrivateFiles.replace(
-                    to.resolve("info/alternates"), (BytePath.of(from).bytes() + "\n").getBytes(ISO_8859_1));
-        }
-    }
-
-    /** False when the two are on different disks. Git and its LFS then read the user's objects as alternates. */
-    private static boolean linkTree(Path from, Path to) throws IOException {
-        try {
-            for (Path child : PrivateFiles.list(from)) {
-                Path own = PrivateFiles.createDirectories(to).resolve(child.getFileName());
-                if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
-                    if (!linkTree(child, own)) {
-                        return false;
-                    }
-                } else {
-                    Files.createLink(own, child);
-                }
-            }
-            return true;
-        } catch (FileSystemException onAnotherDisk) {
-            return false;
         }
     }
 

@@ -5,8 +5,6 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Relocation;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.LongBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -14,17 +12,12 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,69 +26,44 @@ import org.jspecify.annotations.Nullable;
  * left it, and trusts nothing else, so a fill that was killed leaves only more to copy. It never follows a link.
  */
 final class TreeMirror {
-    /** Below this, starting a program costs more than cloning saves. */
-    private static final long WORTH_CLONING = 256 * 1024;
-
-    private static final int MOST_CLONED_AT_ONCE = 500;
-
     private final Relocation places;
-    private final Path stampsFile;
-    private final Cloner cloner;
+    private final FillStamps stamps;
+    private final Clones clones;
     private final Cancellation cancellation;
     private final Instant surveyed;
     private final Spared spared;
-    /** For each file that was alike on both sides, its two stamps in one. Sorted. */
-    private final long[] alike;
-
-    private final LongStream.Builder alikeNow = LongStream.builder();
-    private final Queue<BytePath> repositories = new ConcurrentLinkedQueue<>();
-    private volatile boolean clones = true;
 
     /** What a job has installed or built stays for its later rounds, unless the user has changed that file since then. */
     record Spared(Predicate<BytePath> paths, Instant since) {
         static final Spared NOTHING = new Spared(name -> false, Instant.EPOCH);
     }
 
-    /** Has the file system share the files' blocks with new ones in a directory. False where it can't. */
-    interface Cloner {
-        boolean clone(List<Path> files, Path directory) throws IOException;
-    }
-
     TreeMirror(
             Relocation places,
-            Path stampsFile,
-            Cloner cloner,
+            FillStamps stamps,
+            Clones clones,
             Instant surveyed,
             Spared spared,
-            Cancellation cancellation)
-            throws IOException {
+            Cancellation cancellation) {
         this.places = places;
-        this.stampsFile = stampsFile;
-        this.cloner = cloner;
+        this.stamps = stamps;
+        this.clones = clones;
         this.surveyed = surveyed;
         this.spared = spared;
         this.cancellation = cancellation;
-        LongBuffer stored = ByteBuffer.wrap(Files.exists(stampsFile) ? Files.readAllBytes(stampsFile) : new byte[0])
-                .asLongBuffer();
-        alike = new long[stored.remaining()];
-        stored.get(alike);
     }
 
-    /** Returns the tops of the repositories below the root, which have no {@code .git} yet. */
-    List<BytePath> fill(TreeSurvey original) throws IOException {
+    /** Leaves each repository's {@code .git} as the last job left it, for {@link CopyRepository} to make anew. */
+    void fill(TreeSurvey original) throws IOException {
         Stat found = Stat.of(places.copy());
         if (found != null && found.kind() != Entry.Kind.DIRECTORY) {
             PrivateFiles.deleteTree(places.copy());
         }
         mirror(original, places.original(), places.copy());
-        long[] stamps = alikeNow.build().sorted().toArray();
-        ByteBuffer bytes = ByteBuffer.allocate(stamps.length * Long.BYTES);
-        bytes.asLongBuffer().put(stamps);
-        PrivateFiles.replace(stampsFile, bytes.array());
+        stamps.save();
         if (cancellation.isCancelled()) {
             throw new IOException("it was cancelled");
         }
-        return repositories.stream().filter(top -> !top.equals(BytePath.ROOT)).toList();
     }
 
     private void mirror(TreeSurvey directory, Path from, Path to) throws IOException {
@@ -103,12 +71,12 @@ final class TreeMirror {
             return;
         }
         Stat.setMode(PrivateFiles.createDirectories(to), directory.stat().mode() | 0700);
-        if (directory.isRepository()) {
-            repositories.add(BytePath.of(places.original().relativize(from)));
-        }
         Map<Path, TreeSurvey> missing =
                 directory.children().stream().collect(Collectors.toMap(TreeSurvey::name, child -> child));
         for (Path present : PrivateFiles.list(to)) {
+            if (directory.isRepository() && present.endsWith(".git")) {
+                continue;
+            }
             TreeSurvey wanted = missing.get(present.getFileName());
             Stat found = Stat.of(present);
             if ((wanted != null && found != null && isAlike(wanted, found)) || isSpared(present, wanted)) {
@@ -139,9 +107,9 @@ final class TreeMirror {
         if (wanted.isDirectory()) {
             return found.kind() == Entry.Kind.DIRECTORY;
         }
-        boolean same = Arrays.binarySearch(alike, Stat.mix(wanted.stat().stamp(), found.stamp())) >= 0;
+        boolean same = stamps.matched(wanted.stat().stamp(), found);
         if (same) {
-            noteAlike(wanted.stat(), found);
+            stamps.add(wanted.stat().stamp(), found);
         }
         return same;
     }
@@ -152,12 +120,12 @@ final class TreeMirror {
                 && spared.paths().test(BytePath.of(places.copy().relativize(present)));
     }
 
-    private synchronized void noteAlike(Stat original, Stat copy) {
-        alikeNow.add(Stat.mix(original.stamp(), copy.stamp()));
-    }
-
     private void copy(List<TreeSurvey> files, Path from, Path to) throws IOException {
-        Set<Path> cloned = cloned(files, from, to);
+        Set<Path> cloned = clones.cloneLargest(
+                files.stream()
+                        .filter(file -> file.stat().kind() == Entry.Kind.FILE)
+                        .collect(Collectors.toMap(file -> from.resolve(file.name()), TreeSurvey::bytes)),
+                to);
         for (TreeSurvey file : files) {
             Path source = from.resolve(file.name());
             Path target = to.resolve(file.name());
@@ -181,26 +149,8 @@ final class TreeMirror {
             Repointing.apply(source, target, file.stat(), places);
             Stat made = Stat.of(target);
             if (made != null && file.stat().isSettledAt(surveyed)) {
-                noteAlike(file.stat(), made);
+                stamps.add(file.stat().stamp(), made);
             }
         }
-    }
-
-    private Set<Path> cloned(List<TreeSurvey> files, Path from, Path to) throws IOException {
-        List<TreeSurvey> largest = files.stream()
-                .filter(file -> clones && file.stat().kind() == Entry.Kind.FILE)
-                .sorted(Comparator.comparingLong(TreeSurvey::bytes).reversed())
-                .limit(MOST_CLONED_AT_ONCE)
-                .toList();
-        if (largest.stream().mapToLong(TreeSurvey::bytes).sum() < WORTH_CLONING) {
-            return Set.of();
-        }
-        List<Path> sources =
-                largest.stream().map(file -> from.resolve(file.name())).toList();
-        if (cloner.clone(sources, to)) {
-            return Set.copyOf(sources);
-        }
-        clones = false;
-        return Set.of();
     }
 }

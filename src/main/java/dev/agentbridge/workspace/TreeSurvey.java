@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,19 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
         }
     }
 
+    /** About what a file of this size takes on a disk. */
+    static long onDisk(long size) {
+        return (size + BLOCK - 1) / BLOCK * BLOCK;
+    }
+
+    /** The tops of the repositories below this directory, which is at {@code path}. Inner ones come before outer ones. */
+    Stream<Path> repositoriesBelow(Path path) {
+        return children.stream().filter(TreeSurvey::isDirectory).flatMap(child -> {
+            Path top = path.resolve(child.name());
+            return Stream.concat(child.repositoriesBelow(top), child.isRepository() ? Stream.of(top) : Stream.empty());
+        });
+    }
+
     boolean isDirectory() {
         return stat.kind() == Entry.Kind.DIRECTORY;
     }
@@ -71,7 +85,7 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
                             found,
                             List.of(),
                             false,
-                            (found.size() + BLOCK - 1) / BLOCK * BLOCK,
+                            onDisk(found.size()),
                             Stat.mix(found.stamp(), child.hashCode())));
                 }
             }

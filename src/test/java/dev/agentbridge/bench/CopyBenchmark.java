@@ -10,8 +10,11 @@ import dev.agentbridge.workspace.Copies;
 import dev.agentbridge.workspace.Copy;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import java.util.stream.IntStream;
 
 /** Times isolated jobs side by side, and a reused copy against {@code git worktree add}. */
@@ -26,6 +29,7 @@ final class CopyBenchmark {
         double small = reuse(10_000);
         double large = reuse(100_000);
         System.out.printf(Locale.ROOT, "ten times the files cost %.1f times as much%n", large / small);
+        longHistory();
     }
 
     private static void sideBySide() throws IOException {
@@ -91,6 +95,42 @@ final class CopyBenchmark {
                     worktree.median(),
                     reused.median() / worktree.median());
             return reused.median();
+        }
+    }
+
+    /** A small tree with a large past, where the history is nearly all that a copy costs. */
+    private static void longHistory() throws IOException {
+        try (Sandbox sandbox = new Sandbox().open()) {
+            SnapshotBenchmark.fillRepository(sandbox, 1_000, 0);
+            Path past = sandbox.workspace().resolve("past");
+            byte[] incompressible = new byte[50 << 20];
+            Random random = new Random(1);
+            for (int commit = 0; commit < 10; commit++) {
+                random.nextBytes(incompressible);
+                Files.write(past, incompressible);
+                sandbox.git("-c", "core.compression=0", "add", "past");
+                sandbox.git("commit", "-qm", "Past");
+            }
+            sandbox.git("rm", "-q", "past");
+            sandbox.git("commit", "-qm", "Present");
+            sandbox.git("-c", "core.compression=0", "repack", "-qad", "--window=0");
+            Copies copies = new Workspaces(sandbox.environment(), new ProcessRunner(sandbox.environment())).copies();
+            double first = ready(sandbox, copies, "first");
+            Samples reused = new Samples();
+            for (int round = -WARM_UPS; round < ROUNDS; round++) {
+                sandbox.write(SnapshotBenchmark.name(0), "round " + round + "\n");
+                sandbox.git("commit", "-qam", "Round");
+                double millis = ready(sandbox, copies, "round" + round);
+                if (round >= 0) {
+                    reused.add(millis);
+                }
+            }
+            System.out.printf(
+                    Locale.ROOT,
+                    "1000 files with 500 MB of history: first copy %.0f ms, reused %.0f ms, disk %d MB%n",
+                    first,
+                    reused.median(),
+                    copies.use().get(0).bytes() >> 20);
         }
     }
 
