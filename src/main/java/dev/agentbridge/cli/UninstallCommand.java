@@ -8,11 +8,15 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "uninstall",
-        description = {"Remove what install set up.", "Edited routing texts and your repositories stay as they are."})
+        description = {
+            "Remove what install set up.",
+            "Snapshots and private copies go too. Held results are first saved as patches.",
+            "Edited routing texts and your repositories stay as they are."
+        })
 final class UninstallCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Option(names = "--purge", description = "Also delete the log, the jobs and config.json.")
+    @Option(names = "--purge", description = "Also delete the log, the jobs, the chats and config.json.")
     private boolean purge;
 
     UninstallCommand(Invocation invocation) {

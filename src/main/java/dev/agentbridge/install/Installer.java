@@ -1,6 +1,7 @@
 package dev.agentbridge.install;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
@@ -8,19 +9,20 @@ import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.vendor.TempFiles;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.Finding;
 import dev.agentbridge.vendor.host.Layout;
 import dev.agentbridge.vendor.host.Step;
 import dev.agentbridge.vendor.host.UserFiles;
-import dev.agentbridge.workspace.Workspaces;
+import dev.agentbridge.workspace.SnapshotRemoval;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -78,12 +80,11 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
                 SELF_TEST_TIMEOUT);
     }
 
-    /** {@code purge} also deletes the log, the jobs and the user's {@code config.json}. */
+    /** {@code purge} also deletes the log, the jobs, editors' chats and the user's {@code config.json}. */
     public void uninstall(boolean purge, Consumer<Finding> report) {
         try {
-            if (new Hosts(vendors, layout, processes).disconnect(purge, report)) {
-                // They can be large, and nothing would prune them any more.
-                new Workspaces(layout.environment(), processes).copies().prune(Instant.MAX);
+            requireNoRunningJob();
+            if (new Hosts(vendors, layout, processes).disconnect(purge, report) && removeUsersData(report)) {
                 List<Path> inUse = OperatingSystem.WINDOWS ? new WindowsProgram(layout).remove(report) : List.of();
                 report.accept(purge ? purge(inUse) : removeProgram(inUse));
             } else {
@@ -92,6 +93,48 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         } catch (IOException e) {
             throw new Refusal("Can't uninstall: " + Step.describe(e));
         }
+    }
+
+    /** A running job needs its snapshot or its copy, and would leave new ones behind. */
+    private void requireNoRunningJob() throws IOException {
+        JobStore jobs = new JobStore(layout.state());
+        List<String> running = new ArrayList<>();
+        for (String id : jobs.unsettled()) {
+            jobs.claim(id).ifPresentOrElse(FileMutex::close, () -> running.add(id));
+        }
+        if (!running.isEmpty()) {
+            throw new Refusal("Nothing was uninstalled, because these jobs are still running: "
+                    + String.join(", ", running) + ". Wait for them, or stop each with `agent-bridge cancel ID`.");
+        }
+    }
+
+    /** Removes what may hold secrets and is of no use without the program. Returns false if some of it had to stay. */
+    private boolean removeUsersData(Consumer<Finding> report) {
+        try {
+            if (new SnapshotRemoval(layout.environment(), processes)
+                    .removeAll(saved -> report.accept(describe(saved)))) {
+                report.accept(Finding.ok("snapshots", "removed, with the private copies"));
+            }
+            TempFiles.sweep(layout.environment());
+            PrivateFiles.deleteTree(layout.state().resolve("proxy"));
+            PrivateFiles.deleteTree(layout.state().resolve("scratch"));
+            return true;
+        } catch (IOException e) {
+            report.accept(Finding.failed("snapshots", "kept, because " + Step.describe(e), "Then uninstall again."));
+            return false;
+        }
+    }
+
+    private static Finding describe(SnapshotRemoval.Saved saved) {
+        String work = switch (saved.kind()) {
+            case HELD_RESULT -> "the result of job " + saved.jobId() + " had not landed, and is";
+            case SIDE_COMMITS ->
+                "the commits that job " + saved.jobId() + " left on another branch or in the stash are";
+        };
+        return Finding.warning(
+                "held work",
+                work + " saved as " + saved.patch(),
+                "If you want it, run `git apply` with that file in " + saved.workspace() + ". Otherwise delete it.");
     }
 
     private Finding removeProgram(List<Path> inUse) throws IOException {
@@ -104,7 +147,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         UserFiles.deleteIfEmpty(Objects.requireNonNull(layout.launcher().getParent()));
         UserFiles.deleteIfEmpty(layout.state());
         String kept = Files.exists(layout.state())
-                ? "; the log, jobs and settings stay in " + layout.state() + " (--purge deletes them)"
+                ? "; the log, jobs, chats and settings stay in " + layout.state() + " (--purge deletes them)"
                 : "";
         return Finding.ok("program", (installed ? "removed" : "not installed") + kept);
     }

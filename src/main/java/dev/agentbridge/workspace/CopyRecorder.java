@@ -54,16 +54,21 @@ record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     /** For a job that goes on, or whose server died. A copy that can't be read leaves the result as it was stored last. */
     void catchUp(String jobId) {
         try {
-            files.store().locked(() -> {
-                CopyRecord books = files.record().orElse(null);
-                return books != null && jobId.equals(books.jobId()) && isStillWanted(jobId)
-                        ? Optional.of(keep(books))
-                        : Optional.empty();
-            });
+            keepIfUnsaved(jobId);
         } catch (IOException e) {
             LoggerFactory.getLogger(CopyRecorder.class)
                     .warn("The result of job {} could not be read from its copy: {}", jobId, IoTask.reason(e));
         }
+    }
+
+    /** Stores the job's result, if the copy still holds it and it has neither landed nor moved on. */
+    void keepIfUnsaved(String jobId) throws IOException {
+        files.store().locked(() -> {
+            CopyRecord books = files.record().orElse(null);
+            return books != null && jobId.equals(books.jobId()) && isStillWanted(jobId)
+                    ? Optional.of(keep(books))
+                    : Optional.empty();
+        });
     }
 
     private Compared compare(Snapshot first) throws IOException {
