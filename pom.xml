@@ -25,7 +25,7 @@
     <record-builder.version>52</record-builder.version>
     <!-- Classes compiled without the linters must not pass for checked ones. -->
     <classes.name>unchecked-classes</classes.name>
-    <test.jvm.flags>-XX:TieredStopAtLevel=1</test.jvm.flags>
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
     <!-- Profiles switch these steps on by giving them a phase. -->
     <npm.phase>none</npm.phase>
     <harness.phase>none</harness.phase>
@@ -249,6 +249,8 @@
                   <manifestEntries>
                     <!-- Or JDK 24 and later warn of JNA. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <!-- The proxy reads a request's socket to notice that its client has left. -->
+                    <Add-Opens>jdk.httpserver/sun.net.httpserver</Add-Opens>
                   </manifestEntries>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

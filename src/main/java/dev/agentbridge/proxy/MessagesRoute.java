@@ -12,6 +12,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Daemons;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Objects;
@@ -22,8 +23,12 @@ import org.jspecify.annotations.Nullable;
  * {@code POST /v1/messages}: admits a request, finds its job, and stays with it until the job or the client ends. A
  * message that ends well always has text.
  */
-record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console console, Timing timing) {
+record MessagesRoute(
+        Bridge bridge, Briefs briefs, SharedJobs jobs, ClientConnection connection, Console console, Timing timing) {
     static final String JOB_HEADER = "X-Agent-Bridge-Job-Id";
+
+    /** How often a request without streaming looks whether its client is still there. */
+    private static final Duration CLIENT_CHECK = Duration.ofMillis(100);
 
     void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException {
         Headers headers = exchange.getRequestHeaders();
@@ -51,7 +56,7 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
             if (request.stream()) {
                 stream(hold, feed, writer);
             } else {
-                whole(hold, writer);
+                whole(exchange, hold, writer);
             }
             sawEnding = true;
         } finally {
@@ -85,8 +90,14 @@ record MessagesRoute(Bridge bridge, Briefs briefs, SharedJobs jobs, Console cons
         }
     }
 
-    private void whole(SharedJobs.Hold hold, MessageWriter writer) throws IOException, InterruptedException {
-        Outcome outcome = hold.job().await();
+    private void whole(HttpExchange exchange, SharedJobs.Hold hold, MessageWriter writer)
+            throws IOException, InterruptedException {
+        Outcome outcome;
+        do {
+            outcome = hold.job().await(CLIENT_CHECK);
+            // Also after the job has ended, because writing to a client that has just left can still succeed.
+            connection.requireOpen(exchange);
+        } while (outcome.status() == Status.RUNNING);
         String answer = answer(outcome);
         if (answer.isBlank()) {
             writer.fail(failure(hold, outcome));

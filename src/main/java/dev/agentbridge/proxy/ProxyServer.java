@@ -27,6 +27,7 @@ final class ProxyServer implements AutoCloseable {
 
     ProxyServer(ProxySettings settings, Environment environment, Bridge bridge, PrintStream terminal, Timing timing) {
         String token = ProxyToken.obtain(environment);
+        ClientConnection connection = new ClientConnection();
         http = bind(settings.port());
         console = new Console(terminal);
         OpenWrites openWrites =
@@ -36,7 +37,7 @@ final class ProxyServer implements AutoCloseable {
         Briefs briefs =
                 new Briefs(bridge, settings, new WorkspaceHeader(settings.base(), environment.userHome()), models);
         SharedJobs jobs = new SharedJobs(bridge, openWrites, environment.clock());
-        MessagesRoute messages = new MessagesRoute(bridge, briefs, jobs, console, timing);
+        MessagesRoute messages = new MessagesRoute(bridge, briefs, jobs, connection, console, timing);
         Guard guard = new Guard(port(), token);
         http.createContext("/", new Router(settings, guard, new StallGuard(timing.stall()), console, messages, models));
         http.setExecutor(handlers);

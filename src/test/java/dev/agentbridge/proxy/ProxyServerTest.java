@@ -166,6 +166,20 @@ class ProxyServerTest {
     }
 
     @Test
+    void aDroppedRequestWithoutStreamingEndsItsJobAndAQueuedOneNeverStarts() throws IOException {
+        ProxyClient proxy = start(PATIENT);
+        Call running = proxy.open(plain("do:silent"));
+        long pid = cursor.run("do:silent").pid();
+
+        proxy.open(plain("do:edit")).close();
+        awaitLogged("cancelled");
+        running.close();
+
+        Waits.untilGone(pid);
+        assertThat(cursor.runs("do:edit")).isEmpty();
+    }
+
+    @Test
     void aClientThatStopsReadingLosesItsJob() throws IOException {
         try (Call call = start(new Timing(SOON, SOON, SOON, Duration.ofMillis(500), NEVER))
                 .open(streamed("do:flood"))) {
