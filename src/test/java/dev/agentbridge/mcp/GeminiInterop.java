@@ -15,6 +15,7 @@ import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -25,8 +26,25 @@ class GeminiInterop {
     final Sandbox sandbox = new Sandbox();
 
     @Test
-    void itGetsAnAnswerThroughTheEntryInTheDocs() throws IOException {
+    void itGetsAnAnswerThroughTheEntryInTheDocsOnceTheToolIsAllowed() throws IOException {
         StandIn cursor = sandbox.cursor(CursorStream.answers("Marmalade."));
+
+        MockApi api = askThroughGemini("--allowed-tools", "mcp_agent-bridge_ask_cursor");
+
+        assertThat(api.requests().get(1).get("contents").toString()).contains("Marmalade.", "status: ok");
+        assertThat(cursor.call(1).environment()).containsEntry("CURSOR_API_KEY", "mine");
+    }
+
+    @Test
+    void theEntryInTheDocsStartsNoAgentUnasked() throws IOException {
+        StandIn cursor = sandbox.cursor(CursorStream.answers("Marmalade."));
+
+        askThroughGemini();
+
+        assertThat(cursor.calls()).isEmpty();
+    }
+
+    private MockApi askThroughGemini(String... flags) throws IOException {
         MockApi api = MockApi.serve(
                 sandbox,
                 "mock-gemini.mjs",
@@ -49,17 +67,13 @@ class GeminiInterop {
                 .set("GOOGLE_GEMINI_BASE_URL", api.url())
                 .set("CURSOR_API_KEY", "mine");
 
-        Sandbox.Finished gemini = sandbox.run(
-                sandbox.command(List.of(
-                        RealPrograms.node().toString(),
-                        RealPrograms.GEMINI.toString(),
-                        "--skip-trust",
-                        "--model",
-                        "flash")),
-                "Go");
+        List<String> command = new ArrayList<>(List.of(
+                RealPrograms.node().toString(), RealPrograms.GEMINI.toString(), "--skip-trust", "--model", "flash"));
+        command.addAll(List.of(flags));
+
+        Sandbox.Finished gemini = sandbox.run(sandbox.command(command), "Go");
 
         assertThat(gemini.stdout()).as("%s", gemini).contains("Done.");
-        assertThat(api.requests().get(1).get("contents").toString()).contains("Marmalade.", "status: ok");
-        assertThat(cursor.call(1).environment()).containsEntry("CURSOR_API_KEY", "mine");
+        return api;
     }
 }
