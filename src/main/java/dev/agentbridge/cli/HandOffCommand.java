@@ -72,7 +72,7 @@ final class HandOffCommand implements Callable<Integer> {
         }
         UserConversation conversation = handOffs.finder()
                 .find(host, Folders.real(invocation.environment().requireWorkingDirectory()), session);
-        invocation.terminal().err().println(describe(conversation));
+        invocation.terminal().err().println(describe(conversation, handOffs));
         Access access = write ? Access.FULL : Access.READ;
         Target target = to != null
                 ? Target.parse(to)
@@ -88,11 +88,9 @@ final class HandOffCommand implements Callable<Integer> {
         return OutcomePrinter.print(handOffs.finish(conversation, outcome), false, invocation);
     }
 
-    private String describe(UserConversation conversation) {
-        String last = conversation
-                .digest()
-                .lastWords()
-                .map(words -> ", where you last wrote: " + words)
+    private String describe(UserConversation conversation, HandOffs handOffs) {
+        String last = handOffs.lastWords(conversation)
+                .map(words -> ", where you last wrote: " + Excerpts.oneLine(words, 80))
                 .orElse("");
         return "Taking the conversation " + Excerpts.oneLine(conversation.id(), 80) + " with "
                 + conversation.host().title() + " ("

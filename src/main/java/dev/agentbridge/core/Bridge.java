@@ -112,8 +112,8 @@ public final class Bridge implements AutoCloseable {
                 new HandOvers(jobs, jobStore, workspaces),
                 disclosures);
         queue = new JobQueue(slots);
-        Lander lander =
-                new Lander(workspaces, new Verifier(environment, processes, new ChildEnvironment(vendors)), queue);
+        Lander lander = new Lander(
+                workspaces, new Verifier(environment, processes, new ChildEnvironment(vendors), disclosures), queue);
         runner = new JobRunner(
                 jobs,
                 policy,
@@ -203,10 +203,11 @@ public final class Bridge implements AutoCloseable {
 
     /** A job's patch and its check's output were stored for whoever asked, and another host may be denied more. */
     public Outcome asShownTo(@Nullable String host, Outcome job) {
-        Path directory = job.directory();
-        return directory == null || host == null || host.equals(job.subject().host())
+        return job.directory() == null
+                        || host == null
+                        || host.equals(job.subject().host())
                 ? job
-                : policy.disclosures().toHost(host, directory).of(job);
+                : policy.disclosures().toCaller(job, host).of(job);
     }
 
     /** Stops the job's present run, which goes on with the message. Returns once the job has taken it. */

@@ -47,7 +47,7 @@ record Writes(
     Optional<Page> diff(Outcome job, DiffRequest request, @Nullable String host, Redaction redaction) {
         requireEndedWrite(job);
         return workspaces.diff(job.jobId(), request, redaction).map(page -> {
-            Disclosure disclosure = policy.disclosures().toHost(host, Objects.requireNonNull(job.directory()));
+            Disclosure disclosure = policy.disclosures().toCaller(job, host);
             String text = disclosure.of(page.diff());
             return new Page(text + String.join("", disclosure.notes()), page.offset(), page.next(), page.total());
         });
@@ -66,7 +66,7 @@ record Writes(
         ByteArrayOutputStream patch = new ByteArrayOutputStream();
         writeDiff(job, false, patch);
         Path directory = Objects.requireNonNull(job.directory());
-        Disclosure disclosure = policy.disclosures().toHost(host, directory);
+        Disclosure disclosure = policy.disclosures().toCaller(job, host);
         String unused = disclosure.of(new Gathered.Diff(workspaces.root(directory), patch.toString(UTF_8)));
         disclosure.list().ifPresent(list -> {
             throw new Refusal("This patch would show an agent what is withheld from it: " + list

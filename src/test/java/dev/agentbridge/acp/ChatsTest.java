@@ -56,7 +56,9 @@ class ChatsTest {
                         0.5,
                         new ChatRecord.Conversation("v", true),
                         null));
-        assertThat(((ObjectNode) Jsons.parse(Files.readString(file))).put("later", 1).<ObjectNode>without("earlier_cwds"))
+        assertThat(((ObjectNode) Jsons.parse(Files.readString(file)))
+                        .put("later", 1)
+                        .<ObjectNode>without("earlier_cwds"))
                 .isEqualTo(Jsons.parse(FORMAT_1));
     }
 

@@ -169,7 +169,7 @@ class HandOverIT {
 
         killed.peer().process().destroyForcibly().onExit().join();
 
-        McpClient next = McpClient.start(sandbox);
+        McpClient next = McpClient.start(sandbox.unset("AGENT_BRIDGE_WAIT_SECONDS"));
         assertThat(next.call("job_result", "job_id", job, "view", "diff").answer())
                 .contains("b/a.txt", "b/c.txt");
         assertThat(next.call("job_result", "job_id", job).receipt())

@@ -12,6 +12,7 @@ import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,13 +48,30 @@ public final class Disclosures {
                 brief.origin());
     }
 
-    /** For what goes back to the caller about the work in that directory. {@code host} is null when it isn't known. */
-    public Disclosure toHost(@Nullable String host, Path directory) {
-        return toHost(host, directory, new DataRules(rulesFiles.user(), List.of()));
+    /** For what goes back to a host about the work in that directory. */
+    public Disclosure toHost(String host, Path directory) {
+        return toCaller(null, host, directory, new DataRules(rulesFiles.user(), List.of()));
     }
 
-    public Disclosure toHost(@Nullable String host, Path directory, DataRules onArrival) {
-        return make("this reply", new FileRules.Reader(null, null, deniers(null, host)), onArrival, directory);
+    /**
+     * For a job's patch or output on its way back. The caller may be a model whose settings we can't read, so what is
+     * denied to the job's agent is withheld from it too.
+     */
+    public Disclosure toCaller(Outcome job, @Nullable String host) {
+        return toCaller(
+                job.agent(),
+                host,
+                Objects.requireNonNull(job.directory()),
+                new DataRules(rulesFiles.user(), List.of()));
+    }
+
+    /** The same for a job that is running. */
+    public Disclosure toCaller(Brief brief, DataRules onArrival) {
+        return toCaller(brief.agent(), brief.host(), brief.origin(), onArrival);
+    }
+
+    private Disclosure toCaller(@Nullable String agent, @Nullable String host, Path directory, DataRules onArrival) {
+        return make("this reply", new FileRules.Reader(null, null, deniers(agent, host)), onArrival, directory);
     }
 
     /**

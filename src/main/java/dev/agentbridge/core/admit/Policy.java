@@ -9,6 +9,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -137,8 +138,8 @@ public record Policy(
                 .withSources(earlier.map(job -> job.job().subject().sources()).orElse(asked.sources()))
                 .withAttachments(attachments);
         Brief brief = forTarget(filled, new Target(asked.agent(), model), rules);
-        return new Admitted(
-                brief, lastingTask, rules, mayFallBack ? rules.user().fallback() : List.of(), notes);
+        String storedTask = disclosures.toAgent(brief, rules).of(new Gathered.Wording(lastingTask));
+        return new Admitted(brief, storedTask, rules, mayFallBack ? rules.user().fallback() : List.of(), notes);
     }
 
     /** Points the brief at an agent and model that the rules allow and that can take it. */

@@ -84,6 +84,13 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
         }
     }
 
+    /** For a line that says which conversation was taken. An agent may have run the command, and reads that line too. */
+    public Optional<String> lastWords(UserConversation conversation) {
+        Disclosure disclosure =
+                policy().disclosures().toHost(conversation.host().name(), conversation.directory());
+        return conversation.digest().lastWords().map(disclosure::of);
+    }
+
     /** The whole conversation as a brief. */
     public String text(UserConversation conversation, Target to, String task) {
         return text(conversation, disclosure(conversation, to), 0, task);

@@ -76,9 +76,8 @@ public record JobRunner(
                 return job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
 
-            job.showChanges(changes -> policy.disclosures()
-                    .toHost(first.host(), first.origin(), admitted.rules())
-                    .of(changes));
+            job.showChanges(changes ->
+                    policy.disclosures().toCaller(first, admitted.rules()).of(changes));
             Outcome outcome;
             try (WorkArea area = open(first, job, held)) {
                 Attempts attempts = new Attempts(first, job, area, fallbacks, policy);

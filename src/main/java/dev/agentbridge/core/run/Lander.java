@@ -39,6 +39,8 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
                 && verify != null;
         Brief brief = Brief.builder("apply", job.agent(), "")
                 .directory(job.directory())
+                .model(job.model())
+                .host(job.subject().host())
                 .timeout(timeout)
                 .verify(checks ? verify : null)
                 .build();

@@ -3,8 +3,11 @@ package dev.agentbridge.core.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
@@ -32,7 +35,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
-public record Verifier(Environment environment, ProcessRunner processes, ChildEnvironment children) {
+public record Verifier(
+        Environment environment, ProcessRunner processes, ChildEnvironment children, Disclosures disclosures) {
     private static final int TAIL_CHARS = 3000;
     private static final String CHANGES_STAY = " The changes are kept.";
 
@@ -60,7 +64,7 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
         List<String> ended = Stream.concat(outcome.ending().endedProcesses().stream(), exit.ended().stream())
                 .toList();
         Outcome checked = outcome.withEnding(outcome.ending().withEndedProcesses(ended))
-                .withVerification(new Outcome.Verification(commandLine, code, tail.text()));
+                .withVerification(new Outcome.Verification(commandLine, code, shown(tail.text(), brief, commandLine)));
         return switch (exit.cause()) {
             case CANCELLED -> failed(checked, Status.CANCELLED, "was cancelled");
             case TIMED_OUT -> failed(checked, Status.VERIFY_FAILED, "timed out after " + Excerpts.duration(timeout));
@@ -85,6 +89,27 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
         return checked.withEnding(checked.ending().withText(text -> text.replace(CHANGES_STAY, "")))
                 .withVerification(
                         new Outcome.Verification(commandLine, check.exitCode(), places.inOriginal(check.outputTail())));
+    }
+
+    /**
+     * The output is stored, shown to the host and sent back to the agent in a retry, so it is disclosed once for all.
+     * It is cut only afterwards, since half of a secret would not be recognised.
+     */
+    private String shown(String output, Brief brief, String commandLine) {
+        if (output.isEmpty()) {
+            return output;
+        }
+        try {
+            Disclosure disclosure = disclosures.toAgent(brief);
+            String safe = disclosure.of(new Gathered.Quotation(output, List.of(commandLine)));
+            return Excerpts.tail(safe.stripTrailing(), TAIL_CHARS)
+                    + disclosure
+                            .list()
+                            .map(list -> "\n(agent-bridge withheld from this output: " + list + ".)")
+                            .orElse("");
+        } catch (Refusal unreadableRules) {
+            return "(agent-bridge withheld this output. " + unreadableRules.getMessage() + ")";
+        }
     }
 
     private Outcome failed(Outcome outcome, Status status, String how) {
@@ -119,7 +144,7 @@ public record Verifier(Environment environment, ProcessRunner processes, ChildEn
         }
 
         synchronized String text() {
-            return Excerpts.tail(redaction.hide(text.toString().stripTrailing()), TAIL_CHARS);
+            return redaction.hide(text.toString().stripTrailing());
         }
 
         private synchronized void add(String line) {

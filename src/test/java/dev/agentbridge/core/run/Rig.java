@@ -83,7 +83,8 @@ final class Rig {
                 },
                 new Lander(
                         workspaces,
-                        new Verifier(environment, processes, new ChildEnvironment(agents.vendors())),
+                        new Verifier(
+                                environment, processes, new ChildEnvironment(agents.vendors()), policy.disclosures()),
                         queue));
     }
 
