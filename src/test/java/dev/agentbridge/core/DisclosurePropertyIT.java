@@ -152,7 +152,9 @@ class DisclosurePropertyIT {
                 object("type", "session_meta", "payload", object("cwd", sandbox.workspace())) + "\n"
                         + object("type", "event_msg", "payload", object("type", "item_completed", "item", said))
                         + "\n");
-        arrives(cursor, () -> command("handoff", "--from", "codex", "--session", CursorStream.SESSION));
+        arrives(
+                cursor,
+                () -> command("handoff", "--from", "codex", "--to", "cursor", "--session", CursorStream.SESSION));
     }
 
     /** The agent adds a line to each file, so each patch shows the secret beside it, and the check prints them all. */

@@ -70,6 +70,16 @@ public final class Disclosures {
         return toCaller(brief.agent(), brief.host(), brief.origin(), onArrival);
     }
 
+    /** For a reader that isn't known yet, so every agent's denials count. */
+    public Disclosure toAnyone(Path directory) {
+        List<Agent> all = agents.names().stream().map(agents::named).toList();
+        return make(
+                "this reply",
+                new FileRules.Reader(null, null, all),
+                new DataRules(rulesFiles.user(), List.of()),
+                directory);
+    }
+
     private Disclosure toCaller(@Nullable String agent, @Nullable String host, Path directory, DataRules onArrival) {
         return make("this reply", new FileRules.Reader(null, null, deniers(agent, host)), onArrival, directory);
     }

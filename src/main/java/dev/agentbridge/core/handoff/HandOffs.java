@@ -86,8 +86,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
 
     /** For a line that says which conversation was taken. An agent may have run the command, and reads that line too. */
     public Optional<String> lastWords(UserConversation conversation) {
-        Disclosure disclosure =
-                policy().disclosures().toHost(conversation.host().name(), conversation.directory());
+        Disclosure disclosure = policy().disclosures().toAnyone(conversation.directory());
         return conversation.digest().lastWords().map(disclosure::of);
     }
 
