@@ -300,7 +300,7 @@ async function noteCaps($, caps) {
   session.storedCaps = JSON.stringify(caps);
   if (!(await $.fs.exists(`${session.home}/installed.json`))) return;
   const record = { format: 1, caps: readings, readAt: new Date() };
-  await $.fs.write(`${session.home}/caps/${HOST}.json`, JSON.stringify(record));
+  await $.fs.write(`${await loginStore($)}/caps/${HOST}.json`, JSON.stringify(record));
   const before = session.capsAhead;
   session.capsAhead = caps.filter((cap) => isAhead(cap, before.includes(cap.kind))).map((cap) => cap.kind);
   if (before.length > 0 && session.capsAhead.length === 0) show($, { pace: "" });
@@ -312,6 +312,19 @@ async function noteCaps($, caps) {
     $.clock.after(advice.lastsMs, () => show($, { pace: "" }));
     await $.session.append({ message: { type: "user", content: [{ type: "text", text: advice.text }] } });
   }
+}
+
+/**
+ * Where the jar looks for the readings of this window's login. The name must match `LimitStore.ofLogin`.
+ * @param {Engine} $
+ */
+async function loginStore($) {
+  const tidy = (/** @type {string} */ path) => path.replace(/(?<!^)[\\/]+(\.[\\/]+)*|\\/g, "/").replace(/\/$/, "");
+  const userHome = session.home.replace(/\/[^/]+$/, "");
+  const folder = tidy(((await $.env.get("CLAUDE_CONFIG_DIR")) ?? "").trim().replace(/^~(?=[\\/])/, () => userHome));
+  if (!folder || folder === tidy(`${userHome}/.claude`)) return session.home;
+  const hash = folder.split("").reduce((sum, unit) => (Math.imul(31, sum) + unit.charCodeAt(0)) >>> 0, 0);
+  return `${session.home}/logins/${hash.toString(16)}`;
 }
 
 /** A cap that was ahead stays so a little longer, or one on the line would warn at every point. */

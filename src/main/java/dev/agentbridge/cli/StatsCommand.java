@@ -1,6 +1,7 @@
 package dev.agentbridge.cli;
 
 import dev.agentbridge.config.Settings;
+import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.stats.Stats;
@@ -45,11 +46,12 @@ final class StatsCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Path log = new Settings(invocation.environment()).logFile();
-        invocation.bridge().refreshCaps();
+        Bridge bridge = invocation.bridge();
+        bridge.refreshCaps();
         try {
             Stats stats = Stats.read(log, since, ZoneId.systemDefault());
-            LimitStore store = new LimitStore(invocation.environment().stateDirectory());
             for (String agent : Vendors.names(invocation.vendors().agents())) {
+                LimitStore store = bridge.limitsOf(agent);
                 store.capsReadAt(agent)
                         .ifPresent(time -> store.lastCaps(agent)
                                 .forEach(cap -> stats.add(agent, new Stats.CapReading(cap, time))));

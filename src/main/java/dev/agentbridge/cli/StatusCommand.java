@@ -12,12 +12,14 @@ import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.vendor.Descriptor;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -40,7 +42,7 @@ final class StatusCommand implements Callable<Integer> {
         this.invocation = invocation;
     }
 
-    private record Plan(Descriptor vendor, List<CapUse> caps, List<ActiveLimit> limits) {}
+    private record Plan(Descriptor vendor, @Nullable Path login, List<CapUse> caps, List<ActiveLimit> limits) {}
 
     @Override
     public Integer call() {
@@ -50,6 +52,7 @@ final class StatusCommand implements Callable<Integer> {
         List<Plan> plans = invocation.vendors().listed(invocation.environment()).stream()
                 .map(vendor -> new Plan(
                         vendor,
+                        state.unusualLogins().get(vendor.name()),
                         state.caps().getOrDefault(vendor.name(), List.of()),
                         state.limits().stream()
                                 .filter(limit -> limit.target().agent().equals(vendor.name()))
@@ -59,14 +62,23 @@ final class StatusCommand implements Callable<Integer> {
         List<CopyUse> copies = bridge.copies();
         invocation
                 .out()
-                .println(json ? asJson(plans, running, copies).toPrettyString() : asText(plans, running, copies));
+                .println(
+                        json
+                                ? asJson(plans, running, copies)
+                                        .put("paid_usage", state.paidUsage())
+                                        .toPrettyString()
+                                : asText(plans, state.paidUsage(), running, copies));
         return ExitCode.OK;
     }
 
-    private String asText(List<Plan> plans, List<Job> running, List<CopyUse> copies) {
+    private String asText(List<Plan> plans, boolean paidUsage, List<Job> running, List<CopyUse> copies) {
         List<String> lines = new ArrayList<>();
         for (Plan plan : plans) {
-            lines.add(plan.vendor().title());
+            lines.add(plan.vendor().title()
+                    + (plan.login() == null
+                            ? ""
+                            : ", with the login in "
+                                    + Excerpts.oneLine(plan.login().toString(), 200)));
             if (!plan.caps().isEmpty()) {
                 lines.add(Table.of(plan.caps().stream().map(this::row).toList(), 4));
             } else if (plan.limits().isEmpty()) {
@@ -76,6 +88,9 @@ final class StatusCommand implements Callable<Integer> {
                                 : "  Its use is unknown until it refuses a call.");
             }
             plan.limits().forEach(limit -> lines.add("  " + line(limit)));
+        }
+        if (paidUsage) {
+            lines.add("\npaid_usage is set, so a job may be billed beyond its plan.");
         }
         lines.add(running.isEmpty() ? "\nNo job is running." : "\nRunning");
         running.forEach(job -> lines.add("  " + line(job)));
@@ -103,7 +118,8 @@ final class StatusCommand implements Callable<Integer> {
         String model = limit.target().model();
         return "At its limit" + (model == null ? "" : " for " + Excerpts.oneLine(model, 80))
                 + (limit.resetsAt() == null ? "" : " until " + invocation.localTime(limit.resetsAt()))
-                + ". Calls try it again from " + invocation.localTime(limit.until()) + ".";
+                + ". Calls try it again from " + invocation.localTime(limit.until())
+                + (limit.paid() ? ", or at once if you set paid_usage, since it could bill you." : ".");
     }
 
     private static String line(Job job) {
@@ -123,6 +139,7 @@ final class StatusCommand implements Callable<Integer> {
         for (Plan plan : plans) {
             ObjectNode node =
                     root.withObjectProperty("plans").putObject(plan.vendor().name());
+            node.put("login_folder", Objects.toString(plan.login(), null));
             ArrayNode caps = node.putArray("caps");
             plan.caps()
                     .forEach(cap -> caps.addObject()
@@ -139,6 +156,7 @@ final class StatusCommand implements Callable<Integer> {
                     .forEach(limit -> limits.addObject()
                             .put("model", limit.target().model())
                             .put("until", limit.until().toString())
+                            .put("paid", limit.paid())
                             .put("resets_at", Objects.toString(limit.resetsAt(), null)));
         }
         ArrayNode jobs = root.putArray("running");

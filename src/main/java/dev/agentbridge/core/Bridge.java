@@ -326,6 +326,11 @@ public final class Bridge implements AutoCloseable {
         runner.quotas().refreshCaps();
     }
 
+    /** What is stored about the plan of the login that this agent runs on. */
+    public LimitStore limitsOf(String agent) {
+        return runner.quotas().storeOf(agent);
+    }
+
     public Instant now() {
         return clock.instant();
     }
@@ -344,7 +349,9 @@ public final class Bridge implements AutoCloseable {
                 user.defaultModels(),
                 user.fallback(),
                 runner.quotas().active(),
-                runner.quotas().caps());
+                runner.quotas().caps(),
+                runner.quotas().unusualLogins(),
+                user.paidUsage());
     }
 
     /** There or, for null, everywhere. A broken setting reads as no, and refuses each write with its cause. */

@@ -11,6 +11,7 @@ import java.util.Map;
  * How this server stands, for a status report.
  *
  * @param caps the last known use of each plan's caps, by agent
+ * @param unusualLogins by agent, the folder of each login that is not in its vendor's usual one
  */
 public record BridgeState(
         int running,
@@ -22,4 +23,6 @@ public record BridgeState(
         Map<String, String> defaultModels,
         List<Target> fallback,
         List<ActiveLimit> limits,
-        Map<String, List<CapUse>> caps) {}
+        Map<String, List<CapUse>> caps,
+        Map<String, Path> unusualLogins,
+        boolean paidUsage) {}

@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param target has no model when the limit covers the whole plan
  * @param until when to try again: the reset, or sooner in case the user has raised the limit
+ * @param paid true when the vendor might answer, but would bill the user beyond the plan
  */
 public record ActiveLimit(
-        Target target, Instant until, @Nullable Instant resetsAt) {
+        Target target, Instant until, @Nullable Instant resetsAt, boolean paid) {
     /** Stands for the model that a CLI picks when a call names none. */
     public static final String DEFAULT_MODEL = "default";
 }

@@ -2,8 +2,11 @@ package dev.agentbridge.model;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +39,11 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
     /** Whether nothing is left of the plan for any model, until a known time. */
     public boolean stopsThePlan() {
         return isSpent() && resetsAt != null && (window.equals("five_hour") || window.equals("seven_day"));
+    }
+
+    /** When the last of these caps resets. Empty when none of them says. */
+    public static Optional<Instant> lastReset(List<CapUse> caps) {
+        return caps.stream().flatMap(cap -> Stream.ofNullable(cap.resetsAt())).max(Comparator.naturalOrder());
     }
 
     /** A few words, with a time as {@code clock} words it. Empty when the window's length or end isn't known. */

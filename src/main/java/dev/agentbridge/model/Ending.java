@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param notes anything else that the receipt must say, a sentence each
  * @param sessionLost the CLI no longer has the conversation that it was asked to continue
  * @param endedProcesses the command lines of what was still running at the end, and that we ended
+ * @param paidUsage set when the run was billed beyond the plan; known only to the server that ran the agent
  * @param footprint known only to the server that ran the agent
  * @param refusal why nothing was started; known only to the server that refused
  */
@@ -38,6 +39,7 @@ public record Ending(
         List<CapUse> caps,
         boolean sessionLost,
         List<String> endedProcesses,
+        @Nullable PaidUsage paidUsage,
         Footprint footprint,
         Refusal.@Nullable Reason refusal)
         implements EndingBuilder.With {

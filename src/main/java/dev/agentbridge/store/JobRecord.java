@@ -202,6 +202,7 @@ record JobRecord(
                     map(caps, LimitStore.CapRecord::read),
                     sessionLost,
                     endedProcesses == null ? List.of() : endedProcesses,
+                    null,
                     Footprint.UNKNOWN,
                     null);
         }

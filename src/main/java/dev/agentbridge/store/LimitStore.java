@@ -16,12 +16,19 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What any server last learned about the plans: limits that were hit, and how much of each cap is used. */
-public record LimitStore(Path stateDirectory) {
+/**
+ * What any server last learned about the plans: limits that were hit, and how much of each cap is used.
+ *
+ * @param directory the state directory for the vendors' usual logins, and a folder inside it for each other login
+ */
+public record LimitStore(Path directory) {
     record LimitFile(Integer format, LimitRecord limit) {}
 
     record LimitRecord(
-            TargetRecord target, Instant until, @Nullable Instant resetsAt) {}
+            TargetRecord target,
+            Instant until,
+            @Nullable Instant resetsAt,
+            @Nullable Boolean paid) {}
 
     record TargetRecord(String agent, @Nullable String model) {
         static TargetRecord of(Target target) {
@@ -47,17 +54,27 @@ public record LimitStore(Path stateDirectory) {
         }
     }
 
+    /**
+     * The store of the login in this folder. A host's plugin works out the same name, and has no library for digests,
+     * so the name uses the simple hash of {@link String#hashCode}.
+     */
+    public LimitStore ofLogin(Path folder) {
+        String name = Integer.toHexString(folder.toString().replace('\\', '/').hashCode());
+        return new LimitStore(directory.resolve("logins/" + name));
+    }
+
     public void save(ActiveLimit limit) throws IOException {
-        LimitRecord record = new LimitRecord(TargetRecord.of(limit.target()), limit.until(), limit.resetsAt());
-        RecordFiles.write(limitFile(limit.target()), new LimitFile(RecordFiles.FORMAT, record));
+        LimitRecord record = new LimitRecord(
+                TargetRecord.of(limit.target()), limit.until(), limit.resetsAt(), limit.paid() ? true : null);
+        RecordFiles.write(limitFile(limit.target(), limit.paid()), new LimitFile(RecordFiles.FORMAT, record));
     }
 
     public Optional<ActiveLimit> active(Target target, Instant now) {
-        return active(limitFile(target), now);
+        return active(limitFile(target, false), now);
     }
 
     public List<ActiveLimit> allActive(Instant now) {
-        return RecordFiles.in(stateDirectory.resolve("limits")).stream()
+        return RecordFiles.in(directory.resolve("limits")).stream()
                 .flatMap(file -> active(file, now).stream())
                 .sorted(Comparator.comparing(ActiveLimit::until))
                 .toList();
@@ -95,14 +112,17 @@ public record LimitStore(Path stateDirectory) {
         return RecordFiles.readOrSkip(file, LimitFile.class)
                 .map(LimitFile::limit)
                 .filter(limit -> limit.until().isAfter(now))
-                .map(limit -> new ActiveLimit(limit.target().read(), limit.until(), limit.resetsAt()));
+                .map(limit -> new ActiveLimit(
+                        limit.target().read(), limit.until(), limit.resetsAt(), Boolean.TRUE.equals(limit.paid())));
     }
 
-    private Path limitFile(Target target) {
-        return stateDirectory.resolve("limits/" + SafeNames.of(target.toString().toLowerCase(Locale.ROOT)) + ".json");
+    /** A stop at paid usage has a file of its own, so that an ordinary limit, which ends sooner, can't replace it. */
+    private Path limitFile(Target target, boolean paid) {
+        String name = SafeNames.of(target.toString().toLowerCase(Locale.ROOT)) + (paid ? "-paid" : "");
+        return directory.resolve("limits/" + name + ".json");
     }
 
     private Path capsFile(String agent) {
-        return stateDirectory.resolve("caps/" + agent + ".json");
+        return directory.resolve("caps/" + agent + ".json");
     }
 }

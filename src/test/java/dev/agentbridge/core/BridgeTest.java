@@ -46,7 +46,7 @@ class BridgeTest {
     @Test
     void editsThatAPersonWasToApproveGoToNoAgentThatCannotAsk() throws Exception {
         new LimitStore(sandbox.state())
-                .save(new ActiveLimit(new Target("claude", null), Instant.now().plusSeconds(600), null));
+                .save(new ActiveLimit(new Target("claude", null), Instant.now().plusSeconds(600), null, false));
         StandIn cursor = sandbox.cursor(CursorStream.answers("done"));
         sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"cursor\"]}");
         Brief edit = Brief.builder("acp", "claude", "a").access(Access.EDIT).build();

@@ -73,6 +73,7 @@ class StoredFormatTest {
                 List.of(new CapUse("five_hour", 0.5, NOON)),
                 false,
                 List.of(),
+                null,
                 Footprint.UNKNOWN,
                 null);
         Outcome outcome = new Outcome(

@@ -28,6 +28,15 @@ public final class PlanUser {
         return withHeaders(turn, "allowed", "five_hour", share);
     }
 
+    /** An answer that is billed as extra usage, because the 5-hour cap is used up. */
+    public static ObjectNode paid(ObjectNode turn) {
+        withHeaders(turn, "rejected", "five_hour", 1)
+                .withObjectProperty("headers")
+                .put("anthropic-ratelimit-unified-overage-status", "allowed")
+                .put("anthropic-ratelimit-unified-overage-in-use", "true");
+        return turn;
+    }
+
     public static ObjectNode limit() {
         return withHeaders(error(429), "rejected", "five_hour", 1);
     }

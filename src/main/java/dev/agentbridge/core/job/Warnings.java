@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
-/** Bookkeeping that failed. It costs the user a line in the receipt, never the answer. */
+/** What a job's receipt warns of, whichever attempt caused it. Bookkeeping that fails costs a line here, never the answer. */
 public final class Warnings {
     private final Map<String, String> byPurpose = new LinkedHashMap<>();
 
@@ -25,6 +25,11 @@ public final class Warnings {
             add(purpose, e);
             return false;
         }
+    }
+
+    /** A sentence that is added twice is shown once. */
+    public synchronized void add(String sentence) {
+        byPurpose.putIfAbsent(sentence, "Warning: " + sentence);
     }
 
     private synchronized void add(String purpose, Exception cause) {

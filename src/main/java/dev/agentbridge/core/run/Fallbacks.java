@@ -93,12 +93,12 @@ final class Fallbacks {
         if (editsWithCommands(brief) && !editsWithCommands(admitted.brief())) {
             throw new Refusal("it would also run commands, and only edits are allowed.");
         }
-        if (quotas.known(brief).isPresent()) {
-            throw new Refusal("it is at its usage limit too.");
-        }
         quotas.spentCap(brief.agent()).ifPresent(reason -> {
             throw new Refusal(reason);
         });
+        if (quotas.known(brief).isPresent()) {
+            throw new Refusal("it is at its usage limit too.");
+        }
         admitted.rules().checkRetention(agent, brief.model());
     }
 

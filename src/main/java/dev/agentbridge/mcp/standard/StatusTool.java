@@ -58,6 +58,7 @@ record StatusTool(Bridge bridge) implements Tool {
                         ? "no limit"
                         : call.patience().toSeconds() + " s"));
         lines.add("writes: " + (state.readOnly() ? "refused (read-only)" : "allowed"));
+        lines.add("paid usage: " + (state.paidUsage() ? "allowed by paid_usage" : "stops a job"));
         lines.add("fallback: "
                 + (state.fallback().isEmpty()
                         ? "off"
@@ -80,6 +81,9 @@ record StatusTool(Bridge bridge) implements Tool {
         if (health.fix() != null) {
             lines.add("  fix: " + health.fix());
         }
+        if (state.unusualLogins().containsKey(agent)) {
+            lines.add("  login folder: " + state.unusualLogins().get(agent));
+        }
         lines.add("  default model: " + state.defaultModels().getOrDefault(agent, "the CLI's own"));
         for (CapUse cap : state.caps().getOrDefault(agent, List.of())) {
             String pace = cap.pace(bridge.now(), Excerpts::time);
@@ -89,7 +93,8 @@ record StatusTool(Bridge bridge) implements Tool {
         state.limits().stream()
                 .filter(limit -> limit.target().agent().equals(agent))
                 .forEach(limit -> lines.add("  usage limit on " + limit.target() + ": no calls until "
-                        + Excerpts.time(limit.until()) + resets(limit.resetsAt())));
+                        + Excerpts.time(limit.until()) + resets(limit.resetsAt())
+                        + (limit.paid() ? "; it could be billed, and paid_usage is not set" : "")));
         return lines;
     }
 

@@ -1,0 +1,66 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.model.ActiveLimit;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.PaidUsage;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.store.LimitStore;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Agent;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Knows which calls to one agent could be billed beyond its plan. An ordinary limit is tried again after a few minutes,
+ * because a refusal is free. Trying again here would cost money, so a stop lasts until the reset.
+ *
+ * @param store that of the login which the agent runs on
+ */
+record PaidStops(Agent agent, LimitStore store, Instant now) {
+    /** How long a stop lasts when the CLI names no reset. It is the shortest window that the plans have. */
+    private static final Duration WITHOUT_RESET = Duration.ofHours(5);
+
+    /** The stops in force, which are none when the user allows paid usage or has chosen to pay with an API key. */
+    List<ActiveLimit> inForce() {
+        List<ActiveLimit> stops = Stream.concat(
+                        ofSpentCaps().stream(),
+                        store.allActive(now).stream()
+                                .filter(limit ->
+                                        limit.paid() && limit.target().agent().equals(agent.name())))
+                .toList();
+        return stops.isEmpty() || agent.cli().allowsPaidUsage() || !agent.runsOnPlan() ? List.of() : stops;
+    }
+
+    /**
+     * Stores a stop for these targets, unless the stored caps already amount to one. That is the better record, because
+     * a later reading lifts it when the user has moved to a larger plan or another account.
+     */
+    void remember(PaidUsage usage, List<Target> targets) throws IOException {
+        if (ofSpentCaps().isEmpty()) {
+            Instant until = Objects.requireNonNullElse(usage.resetsAt(), now.plus(WITHOUT_RESET));
+            for (Target target : targets) {
+                store.save(new ActiveLimit(target, until, usage.resetsAt(), true));
+            }
+        }
+    }
+
+    /** How long a stop lasts, and the way round it. */
+    String advice(Instant until) {
+        return "Calls reach it again from " + Excerpts.time(until)
+                + ". To allow paid usage, the user can set \"paid_usage\": true in "
+                + agent.cli().environment().stateDirectory().resolve("config.json") + ".";
+    }
+
+    /** Once a cap is used up, the vendor either refuses a request or bills it, and only sending one would tell which. */
+    private Optional<ActiveLimit> ofSpentCaps() {
+        return CapUse.lastReset(store.caps(agent.name(), now).stream()
+                        .filter(CapUse::stopsThePlan)
+                        .toList())
+                .map(reset -> new ActiveLimit(new Target(agent.name(), null), reset, reset, true));
+    }
+}
