@@ -24,6 +24,9 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
     /** Begins the system properties that do on Windows what the launcher script does elsewhere: default a path. */
     public static final String DEFAULT_PROPERTY = "agentbridge.default.";
 
+    /** Begins the system properties that list, for such a default, the variables that switch it off when they are set. */
+    public static final String UNLESS_PROPERTY = "agentbridge.unless.";
+
     private static final String STATE = ".agent-bridge";
     private static final Set<String> YES = Set.of("1", "true", "yes", "on");
     private static final Set<String> NO = Set.of("0", "false", "no", "off");
@@ -39,7 +42,11 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
             if (property.startsWith(DEFAULT_PROPERTY)) {
                 String name = property.substring(DEFAULT_PROPERTY.length());
                 String path = System.getProperty(property);
-                if (environment.get(name).isEmpty() && new File(path).exists()) {
+                boolean switchedOff = Stream.of(
+                                System.getProperty(UNLESS_PROPERTY + name, "").split(",", -1))
+                        .map(environment::get)
+                        .anyMatch(Optional::isPresent);
+                if (environment.get(name).isEmpty() && !switchedOff && new File(path).exists()) {
                     environment = environment.with(name, path);
                 }
             }

@@ -19,7 +19,6 @@ import dev.agentbridge.vendor.host.HostSetup;
 import dev.agentbridge.vendor.host.Layout;
 import dev.agentbridge.vendor.host.Step;
 import dev.agentbridge.vendor.host.UserFiles;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,6 +135,10 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 vendor.host().setUpPlugin(setup, withPlugins, report);
             }
         }
+        for (DefaultLogin login : defaultLogins()) {
+            login.remember();
+            login.notice().ifPresent(report);
+        }
     }
 
     /** Says whether every host let go of us. */
@@ -171,23 +174,24 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         return found;
     }
 
-    /** The hosts' and the shims' variables that are set now, and that an editor started from the desktop may lack. */
+    /** The shims' variables that are set now, and that an editor started from the desktop may lack. */
     Map<String, String> pathVariables() {
         Environment environment = layout.environment();
-        List<String> names = new ArrayList<>(InstallingShell.SHIM_VARIABLES);
-        hosts().forEach(each -> names.addAll(each.host().pathVariables()));
         Map<String, String> values = new TreeMap<>();
-        for (String name : names) {
+        for (String name : InstallingShell.SHIM_VARIABLES) {
             environment
                     .path(name)
                     .ifPresent(path -> values.put(name, path.normalize().toString()));
-            // An absolute one stays as it was typed, since a CLI may key its login on the very text.
-            environment
-                    .get(name)
-                    .filter(typed -> new File(typed).isAbsolute())
-                    .ifPresent(typed -> values.put(name, typed));
         }
         return values;
+    }
+
+    /** One for each vendor whose program can have several logins. */
+    List<DefaultLogin> defaultLogins() {
+        return hosts().stream()
+                .flatMap(each -> Stream.ofNullable(each.vendor().loginFolder())
+                        .map(folder -> new DefaultLogin(each.vendor(), folder, each.host(), each.setup())))
+                .toList();
     }
 
     private Finding checkLauncher() throws IOException {

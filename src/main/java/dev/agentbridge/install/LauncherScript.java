@@ -60,6 +60,13 @@ record LauncherScript(Layout layout, Path java, Hosts hosts, String locale, Stri
         hosts.pathVariables()
                 .forEach((name, path) ->
                         lines.add("if [ -z \"$%1$s\" ]; then export %1$s=%2$s; fi".formatted(name, Shell.quote(path))));
+        for (DefaultLogin login : hosts.defaultLogins()) {
+            String name = login.folder().variable();
+            String marks = String.join("$", login.hostVariables());
+            login.value()
+                    .ifPresent(folder -> lines.add("if [ -z \"$%1$s$%2$s\" ]; then export %1$s=%3$s; fi"
+                            .formatted(name, marks, Shell.quote(folder))));
+        }
         return String.join("\n", lines);
     }
 

@@ -72,11 +72,18 @@ record WindowsProgram(Layout layout) {
     }
 
     /** {@code java.exe} reads them, like its command line, in the system's code page. */
-    private byte[] arguments(Path jar, Hosts hosts) {
+    byte[] arguments(Path jar, Hosts hosts) {
         Map<String, Object> defaults = new TreeMap<>(hosts.pathVariables());
         defaults.putAll(hosts.clis());
         List<String> words = new ArrayList<>();
         defaults.forEach((name, path) -> words.add("-D" + Environment.DEFAULT_PROPERTY + name + "=" + path));
+        for (DefaultLogin login : hosts.defaultLogins()) {
+            String name = login.folder().variable();
+            login.value().ifPresent(folder -> {
+                words.add("-D" + Environment.DEFAULT_PROPERTY + name + "=" + folder);
+                words.add("-D" + Environment.UNLESS_PROPERTY + name + "=" + String.join(",", login.hostVariables()));
+            });
+        }
         words.addAll(List.of("-jar", jar.toString()));
         Charset codePage = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
         ByteArrayOutputStream file = new ByteArrayOutputStream();

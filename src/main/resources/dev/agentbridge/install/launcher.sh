@@ -36,6 +36,7 @@ case "$JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS $_JAVA_OPTIONS $AGENT_BRIDGE_JAVA_OPT
 esac
 
 # An editor started from a dock has a short PATH and no shell profile. The user's own values win.
+# A vendor's own program gets no default login folder: if it names none, it runs on the vendor's usual one.
 @DEFAULTS@
 set -f
 IFS=:

@@ -6,6 +6,7 @@ import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.vendor.Vendors;
@@ -140,6 +141,33 @@ class LauncherTest {
         java = sandbox.standIn("java", "");
 
         assertThat(launch().arguments()).endsWith("-jar", layout.jar().toString());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CLAUDE_CONFIG_DIR, claude_configs, .claude.json, CLAUDECODE",
+        "CLAUDE_CONFIG_DIR, claude_configs, .claude.json, CLAUDE_PROJECT_DIR",
+        "CODEX_HOME, codex_configs, config.toml, AGENT_BRIDGE_FROM_CODEX",
+        "CODEX_HOME, codex_configs, config.toml, CODEX_THREAD_ID"
+    })
+    void theFirstInstallsLoginIsTheDefaultForAllButTheVendorsOwnProgram(
+            String variable, String section, String file, String mark) throws IOException {
+        Path gone = sandbox.root().resolve("gone");
+        Path first = Files.createDirectory(sandbox.root().resolve("first"));
+        Path later = Files.createDirectory(sandbox.root().resolve("later"));
+        // This is all that release 0.1.0 recorded of its installs.
+        for (Path folder : List.of(gone, first, later)) {
+            new InstallRecord(layout.recordFile()).put(new InstallRecord.Section(section), folder.resolve(file), "");
+        }
+        sandbox.set(variable, later);
+        write();
+        assertThat(launch().environment()).containsEntry(variable, later.toString());
+
+        sandbox.unset(variable);
+        assertThat(launch().environment()).containsEntry(variable, first.toString());
+
+        sandbox.set(mark, 1);
+        assertThat(launch().environment()).doesNotContainKey(variable);
     }
 
     private void write() throws IOException {

@@ -25,7 +25,9 @@ class PaidStopsTest {
 
     @Test
     void aStopLastsUntilTheResetAndEndsAtOnceWhenPaidUsageIsAllowed() throws InterruptedException {
-        Rig rig = rig(Ending.builder(Status.USAGE_LIMIT).paidUsage(new PaidUsage(true, RESET, true)).build());
+        Rig rig = rig(Ending.builder(Status.USAGE_LIMIT)
+                .paidUsage(new PaidUsage(true, RESET, true))
+                .build());
         assertThat(ask(rig, null).error()).contains("It was stopped", "paid_usage");
 
         sandbox.write(sandbox.state().resolve("config.json"), "{\"paid_usage\": true}");
@@ -72,6 +74,8 @@ class PaidStopsTest {
     }
 
     private static Ending ask(Rig rig, @Nullable String model) throws InterruptedException {
-        return rig.submit(Brief.builder("test", "claude", "Go.").model(model)).await().ending();
+        return rig.submit(Brief.builder("test", "claude", "Go.").model(model))
+                .await()
+                .ending();
     }
 }
