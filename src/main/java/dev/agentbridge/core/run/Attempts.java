@@ -118,6 +118,8 @@ final class Attempts {
             obstacle = "the job's time is up";
         } else if (budgetLeft(attempt).filter(left -> left.signum() <= 0).isPresent()) {
             obstacle = "the job's budget is spent";
+        } else if (fallbacks.leavesNobodyFor(brief)) {
+            obstacle = brief.agent() + " is at its usage limit";
         } else if (attempt.status() != Status.CONFLICT && area.digest().equals(changesAfterCheck)) {
             obstacle = "the last round changed nothing";
         }

@@ -47,6 +47,11 @@ final class Fallbacks {
         return found;
     }
 
+    /** True when the brief's agent would not be started now, and no entry could take its place. */
+    boolean leavesNobodyFor(Brief brief) {
+        return quotas.known(brief).isPresent() && !hasUsable();
+    }
+
     /** The brief, pointed at the next entry that can take it. */
     Optional<Brief> next() {
         return firstUsable(untried, tried, notes);

@@ -2,6 +2,7 @@ package dev.agentbridge.core.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
@@ -67,6 +68,27 @@ class PaidStopsTest {
 
         store.saveCaps("claude", List.of(new CapUse("seven_day", 0.2, RESET)), rig.now);
         assertThat(ask(rig, null).status()).isEqualTo(Status.OK);
+    }
+
+    @Test
+    void aFailedCheckBuysNoRetryAndTheAnswerIsKept() throws InterruptedException {
+        Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
+            sandbox.write("edited.txt", brief.task());
+            return Rig.ok().withPaidUsage(new PaidUsage(true, RESET, false));
+        });
+
+        Ending ending = rig.submit(Rig.brief("Go.")
+                        .agent("claude")
+                        .access(Access.FULL)
+                        .verify("false")
+                        .retries(3))
+                .await()
+                .ending();
+
+        assertThat(rig.started).hasSize(1);
+        assertThat(ending.status()).isEqualTo(Status.VERIFY_FAILED);
+        assertThat(ending.answer()).isEqualTo("done");
+        assertThat(ending.notes()).contains("There was no retry, because claude is at its usage limit.");
     }
 
     private Rig rig(Ending ending) {
