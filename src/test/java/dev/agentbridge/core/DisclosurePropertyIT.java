@@ -64,9 +64,8 @@ class DisclosurePropertyIT {
         assertThat(Stream.concat(cursor.calls().stream(), claude.calls().stream()))
                 .allSatisfy(call -> assertThat(call.stdin() + call.arguments() + call.environment())
                         .doesNotContain(MARK));
-        try (Stream<Path> stored = Stream.concat(
-                Files.walk(sandbox.state().resolve("jobs")),
-                Stream.of(sandbox.state().resolve("log.jsonl")))) {
+        try (Stream<Path> stored = Files.walk(sandbox.state().resolve("jobs"))) {
+            assertThat(sandbox.state().resolve("log.jsonl")).content().doesNotContain(MARK);
             assertThat(stored.filter(Files::isRegularFile))
                     .isNotEmpty()
                     .allSatisfy(file -> assertThat(file).content().doesNotContain(MARK));
