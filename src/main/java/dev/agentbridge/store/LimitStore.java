@@ -73,6 +73,14 @@ public record LimitStore(Path directory) {
         return active(limitFile(target, false), now);
     }
 
+    /** True if the target has refused a request, and named a reset that is still to come. */
+    public boolean hasRefusedSinceReset(Target target, Instant now) {
+        return active(limitFile(target, false), Instant.MIN)
+                .map(ActiveLimit::resetsAt)
+                .filter(now::isBefore)
+                .isPresent();
+    }
+
     public List<ActiveLimit> allActive(Instant now) {
         return RecordFiles.in(directory.resolve("limits")).stream()
                 .flatMap(file -> active(file, now).stream())

@@ -56,11 +56,16 @@ record PaidStops(Agent agent, LimitStore store, Instant now) {
                 + agent.cli().environment().stateDirectory().resolve("config.json") + ".";
     }
 
-    /** Once a cap is used up, the vendor either refuses a request or bills it, and only sending one would tell which. */
+    /**
+     * Once a cap is used up, the vendor either refuses a request or bills it, and only sending one would tell which.
+     * If it has refused one at this cap, the account has no paid usage, and the limit is an ordinary one.
+     */
     private Optional<ActiveLimit> ofSpentCaps() {
+        Target plan = new Target(agent.name(), null);
         return CapUse.lastReset(store.caps(agent.name(), now).stream()
                         .filter(CapUse::stopsThePlan)
                         .toList())
-                .map(reset -> new ActiveLimit(new Target(agent.name(), null), reset, reset, true));
+                .filter(reset -> !store.hasRefusedSinceReset(plan, now))
+                .map(reset -> new ActiveLimit(plan, reset, reset, true));
     }
 }

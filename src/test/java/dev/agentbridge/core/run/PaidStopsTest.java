@@ -71,6 +71,20 @@ class PaidStopsTest {
     }
 
     @Test
+    void aPlanThatRefusedAtItsCapIsTriedAgainLikeAnyLimit() throws InterruptedException {
+        Rig rig = rig(Ending.builder(Status.USAGE_LIMIT)
+                .limitResetsAt(RESET)
+                .caps(List.of(new CapUse("seven_day", 1, RESET)))
+                .build());
+        ask(rig, null);
+        assertThat(ask(rig, null).error()).contains("It was not started").doesNotContain("paid_usage");
+
+        rig.now = rig.now.plus(Duration.ofMinutes(16));
+        ask(rig, null);
+        assertThat(rig.started).hasSize(2);
+    }
+
+    @Test
     void aFailedCheckBuysNoRetryAndTheAnswerIsKept() throws InterruptedException {
         Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
             sandbox.write("edited.txt", brief.task());
