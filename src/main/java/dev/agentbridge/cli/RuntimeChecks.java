@@ -5,8 +5,10 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.mcp.McpDoor;
+import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.DepthGuard;
@@ -79,20 +81,24 @@ final class RuntimeChecks {
                 .atWorstAWarning();
     }
 
-    /** What each installed agent would refuse a read-only call in this directory for. */
+    /** What each installed agent would refuse a read-only call or an isolated write in this directory for. */
     static List<Finding> refusals(Invocation invocation, ProcessRunner processes, Path directory) {
         Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
         List<Finding> findings = new ArrayList<>();
         for (String agent : Vendors.names(invocation.vendors().askable())) {
+            String call = "a read-only call";
             try {
                 if (agents.named(agent).installed()) {
-                    agents.check(Brief.builder("doctor", agent, "")
+                    Brief read = Brief.builder("doctor", agent, "")
                             .directory(Folders.real(directory))
-                            .build());
+                            .build();
+                    agents.check(read);
+                    call = "an isolated write";
+                    agents.check(read.withAccess(Access.FULL).withIsolation(Isolation.LAND));
                 }
             } catch (Refusal e) {
                 findings.add(Finding.warning(
-                        agent + " calls", "a read-only call in " + directory + " would be refused", e.getMessage()));
+                        agent + " calls", call + " in " + directory + " would be refused", e.getMessage()));
             }
         }
         return findings;
