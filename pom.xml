@@ -403,7 +403,7 @@
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3
           @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @biomejs/biome@2.3.8
-          @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+          @openai/codex@0.177.3 old-codex@npm:@openai/codex@0.166.0 @google/gemini-cli@0.72.0
         </npm.packages>
       </properties>
       <build>

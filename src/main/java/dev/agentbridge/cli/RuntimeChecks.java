@@ -81,7 +81,7 @@ final class RuntimeChecks {
                 .atWorstAWarning();
     }
 
-    /** What each installed agent would refuse a read-only call or an isolated write in this directory for. */
+    /** What each installed agent would refuse a read-only call, a write or an isolated write in this directory for. */
     static List<Finding> refusals(Invocation invocation, ProcessRunner processes, Path directory) {
         Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
         List<Finding> findings = new ArrayList<>();
@@ -93,6 +93,8 @@ final class RuntimeChecks {
                             .directory(Folders.real(directory))
                             .build();
                     agents.check(read);
+                    call = "a write";
+                    agents.check(read.withAccess(Access.FULL));
                     call = "an isolated write";
                     agents.check(read.withAccess(Access.FULL).withIsolation(Isolation.LAND));
                 }

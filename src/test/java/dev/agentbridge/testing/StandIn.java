@@ -30,6 +30,7 @@ public final class StandIn {
             Path draft =
                     Files.writeString(executable.resolveSibling(executable.getFileName() + ".draft"), """
                     #!/bin/sh
+                    %s
                     RECORDS=%s
                     N=1
                     while [ -d "$RECORDS/$N" ] || ! mkdir "$RECORDS/$N" 2>/dev/null; do
@@ -45,12 +46,19 @@ public final class StandIn {
                     : > "$CALL/ready"
                     %s
                     """.formatted(
-                                    quote(records), script));
+                                    versionAnswer(executable, script), quote(records), script));
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwx------"));
             Files.move(draft, executable, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Each write asks Codex for its version first. That is no call to record, unless the script deals with it. */
+    private static String versionAnswer(Path executable, String script) {
+        return executable.endsWith("codex") && !script.contains("--version")
+                ? "[ \"$1\" = --version ] && { echo codex-cli 0.177.3; exit 0; }"
+                : "";
     }
 
     /** Script text that prints each of these as a line. */
