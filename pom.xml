@@ -28,6 +28,7 @@
     <test.jvm.flags>-XX:TieredStopAtLevel=1 --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
     <!-- Profiles switch these steps on by giving them a phase. -->
     <npm.phase>none</npm.phase>
+    <old.codex.phase>none</old.codex.phase>
     <harness.phase>none</harness.phase>
   </properties>
 
@@ -306,6 +307,18 @@
               <commandlineArgs>install --prefix=target/npm --no-package-lock --no-audit --no-fund ${npm.packages}</commandlineArgs>
             </configuration>
           </execution>
+          <!-- It has a folder of its own, since both versions would claim the command "codex". -->
+          <execution>
+            <id>npm-install-old-codex</id>
+            <phase>${old.codex.phase}</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>npm</executable>
+              <commandlineArgs>install --prefix=target/npm-old --no-package-lock --no-audit --no-fund @openai/codex@0.166.0</commandlineArgs>
+            </configuration>
+          </execution>
           <execution>
             <id>harness</id>
             <phase>${harness.phase}</phase>
@@ -399,11 +412,12 @@
     <profile>
       <id>interop</id>
       <properties>
+        <old.codex.phase>pre-integration-test</old.codex.phase>
         <npm.phase>pre-integration-test</npm.phase>
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3
           @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @biomejs/biome@2.3.8
-          @openai/codex@0.177.3 old-codex@npm:@openai/codex@0.166.0 @google/gemini-cli@0.72.0
+          @openai/codex@0.177.3 @google/gemini-cli@0.72.0
         </npm.packages>
       </properties>
       <build>

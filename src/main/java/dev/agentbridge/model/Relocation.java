@@ -16,6 +16,12 @@ import java.util.stream.Stream;
  * @param aliases other paths that lead to the original, through links
  */
 public record Relocation(Path original, List<Path> aliases, Path copy, Path home) {
+    /** Begins the name of a folder that holds a copy beside its workspace. */
+    public static final String FOLDER_PREFIX = ".agent-bridge-copy-";
+
+    /** Names the commit in which a copy keeps the user's uncommitted work, safe from the agent's stash, reset or clean. */
+    public static final String UNFINISHED = "refs/agent-bridge/unfinished";
+
     private static final Set<String> LOCATIONS = Set.of("VIRTUAL_ENV", "CONDA_PREFIX", "PWD", "OLDPWD", "INIT_CWD");
 
     /** Each would take git in the copy to the user's repository. */

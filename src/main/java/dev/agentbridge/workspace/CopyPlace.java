@@ -31,7 +31,6 @@ import java.util.Optional;
  * @param recordFile names the folder beside the workspace, if one was made
  */
 record CopyPlace(Path usual, Path recordFile) {
-    private static final String PREFIX = ".agent-bridge-copy-";
 
     /** The copy's top as it is now. It has the workspace's own name, which build tools take for the project's. */
     Path tree(Path root) throws IOException {
@@ -87,7 +86,7 @@ record CopyPlace(Path usual, Path recordFile) {
 
     private boolean isOurs(Path folder) throws IOException {
         try {
-            return String.valueOf(folder.getFileName()).startsWith(PREFIX)
+            return String.valueOf(folder.getFileName()).startsWith(Relocation.FOLDER_PREFIX)
                     && Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
                     && Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(recordFile));
         } catch (NoSuchFileException e) {
@@ -115,7 +114,7 @@ record CopyPlace(Path usual, Path recordFile) {
                                 + " and no folder above the workspace can hold the copy instead. Make one of them writable, or"
                                 + " move the workspace into your home directory"));
         // The name is random and the folder is new, so another user can't have prepared it.
-        Path folder = WindowsAccess.restrict(Files.createTempDirectory(parent, PREFIX));
+        Path folder = WindowsAccess.restrict(Files.createTempDirectory(parent, Relocation.FOLDER_PREFIX));
         try {
             RecordFiles.write(recordFile, new CopyPlaceRecord(RecordFiles.FORMAT, folder.toUri()));
             requirePrivate(folder);

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.store.RunRecord.HeadRecord;
 import java.io.IOException;
@@ -18,8 +19,6 @@ import java.util.Objects;
  * name, and with no remote, hook or stash, so that no git command in it reaches the user's own.
  */
 record CopyRepository(Path top, Git git) {
-    /** The commit of the user's uncommitted work, which the agent's stash, reset or clean would otherwise remove. */
-    private static final String UNFINISHED = "refs/agent-bridge/unfinished";
 
     private static final String SETTINGS =
             "^(user\\.(name|email)|filter\\..*|extensions\\.objectformat|core\\.(repositoryformatversion|autocrlf|eol|filemode|ignorecase|symlinks|longpaths|excludesfile|attributesfile|sparsecheckout.*))$";
@@ -65,10 +64,12 @@ record CopyRepository(Path top, Git git) {
     /** The files of the user's uncommitted work, if the agent has moved HEAD to a history without it. */
     List<BytePath> abandoned() throws IOException {
         Git.Runner copy = git.inRepository(top, top);
-        return copy.attempt("merge-base", "--is-ancestor", UNFINISHED, "HEAD").exitCode() == 1
+        return copy.attempt("merge-base", "--is-ancestor", Relocation.UNFINISHED, "HEAD")
+                                        .exitCode()
+                                == 1
                         && !hasOnlyCommitted(copy)
-                ? BytePath.listedIn(
-                        copy.run("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", UNFINISHED))
+                ? BytePath.listedIn(copy.run(
+                        "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", Relocation.UNFINISHED))
                 : List.of();
     }
 
@@ -177,7 +178,7 @@ record CopyRepository(Path top, Git git) {
         unused = copy.attempt("add", "--all", "--ignore-errors");
         if (!copy.attempt("diff", "--cached", "--quiet", "--no-ext-diff").succeeded()) {
             copy.run("commit", "--quiet", "--no-verify", "--untracked-files=no", "-m", "The user's unfinished work");
-            copy.run("update-ref", UNFINISHED, "HEAD");
+            copy.run("update-ref", Relocation.UNFINISHED, "HEAD");
         }
     }
 }

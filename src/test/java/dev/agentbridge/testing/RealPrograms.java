@@ -11,11 +11,8 @@ import java.util.stream.Stream;
 public final class RealPrograms {
     public static final Path NPM = Path.of("target/npm").toAbsolutePath();
     public static final Path CLAUDE = NPM.resolve("node_modules/.bin/claude");
-
-    /** Both versions of Codex claim {@code .bin/codex}, so that link may lead to either. */
-    public static final Path CODEX = NPM.resolve("node_modules/@openai/codex/bin/codex.js");
-
-    public static final Path OLD_CODEX = NPM.resolve("node_modules/old-codex/bin/codex.js");
+    public static final Path CODEX = NPM.resolve("node_modules/.bin/codex");
+    public static final Path OLD_CODEX = NPM.resolveSibling("npm-old/node_modules/.bin/codex");
     public static final Path GEMINI = NPM.resolve("node_modules/.bin/gemini");
 
     private RealPrograms() {}
