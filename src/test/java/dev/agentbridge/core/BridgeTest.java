@@ -68,15 +68,15 @@ class BridgeTest {
     }
 
     @Test
-    void anAttachedFileBringsItsOwnRepositorysRules() {
+    void theRulesOfARepositoryBelowBindTheCall() {
         sandbox.write("closed/.agent-bridge.json", "{\"allowed_agents\": [\"cursor\"], \"read_only\": true}");
         sandbox.write("closed/src/a.txt", "a");
         BriefBuilder brief = Brief.builder("ask", "claude", "a").files(List.of("closed/src/a.txt"));
 
         assertThat(bridge().admit(brief.build()).refusal().orElseThrow()).hasMessageContaining("allowed_agents");
-        assertThat(bridge().admit(brief.agent("cursor").access(Access.FULL).build())
-                        .refusal())
-                .isEmpty();
+        assertThat(bridge().admit(brief.agent("cursor").build()).refusal()).isEmpty();
+        assertThat(bridge().admit(brief.access(Access.FULL).build()).refusal().orElseThrow())
+                .hasMessageContaining("read_only");
     }
 
     @Test
