@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,6 +50,8 @@ public final class Copy implements AutoCloseable {
     private final Clones.Cloner cloner;
     private final Relocation places;
     private String digest = HeldResult.NONE.asChanges().digest();
+
+    private Predicate<Path> withheld = file -> false;
 
     /** When this job first filled it. */
     private @Nullable Instant filledAt;
@@ -86,6 +89,11 @@ public final class Copy implements AutoCloseable {
 
     public Relocation places() {
         return places;
+    }
+
+    /** From the next fill on, git in the copy doesn't get the uncommitted content of these files of the workspace. */
+    public void keepOutOfGit(Predicate<Path> withheld) {
+        this.withheld = withheld;
     }
 
     /**
@@ -195,7 +203,7 @@ public final class Copy implements AutoCloseable {
                 new HistoryMirror(new FillStamps(files.historyStamps()), new Clones(cloner), cancellation);
         for (Map.Entry<Path, HistorySurvey> top : histories.entrySet()) {
             new CopyRepository(places.inCopy(top.getKey()), recorder.git())
-                    .create(top.getKey(), top.getValue(), objects);
+                    .create(top.getKey(), top.getValue(), objects, withheld);
         }
         objects.saveStamps();
         save(vacant.withFileBytes(original.bytes()).withHistoryBytes(historyBytes));

@@ -11,8 +11,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /**
  * The repository of one folder in a private copy. It is made afresh for each job, with the user's history, branches and
@@ -40,8 +42,13 @@ record CopyRepository(Path top, Git git) {
         gpgSign = false
         """;
 
-    /** A folder that git doesn't take for a repository gets one without a history. */
-    void create(Path original, HistorySurvey history, HistoryMirror objects) throws IOException {
+    /**
+     * A folder that git doesn't take for a repository gets one without a history.
+     *
+     * @param withheld takes a path in the workspace, and says whether its uncommitted content must stay out of git
+     */
+    void create(Path original, HistorySurvey history, HistoryMirror objects, Predicate<Path> withheld)
+            throws IOException {
         Path own = top.resolve(".git");
         objects.clear(own, history);
         PrivateFiles.createDirectories(own.resolve("refs"));
@@ -58,19 +65,23 @@ record CopyRepository(Path top, Git git) {
                     own.resolve("HEAD"),
                     (head.branch().equals("HEAD") ? head.commit() : "ref: " + head.branch()) + "\n");
         }
-        commitUnfinishedWork();
+        commitUnfinishedWork(name -> withheld.test(name.in(original)));
     }
 
-    /** The files of the user's uncommitted work, if the agent has moved HEAD to a history without it. */
+    /** The files of the user's uncommitted work that the agent may have lost, mostly by moving HEAD to a history without it. */
     List<BytePath> abandoned() throws IOException {
         Git.Runner copy = git.inRepository(top, top);
-        return copy.attempt("merge-base", "--is-ancestor", Relocation.UNFINISHED, "HEAD")
-                                        .exitCode()
-                                == 1
-                        && !hasOnlyCommitted(copy)
-                ? BytePath.listedIn(copy.run(
-                        "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", Relocation.UNFINISHED))
-                : List.of();
+        MaskedFiles masked = new MaskedFiles(top, copy);
+        if (copy.attempt("merge-base", "--is-ancestor", Relocation.UNFINISHED, "HEAD")
+                                .exitCode()
+                        != 1
+                || hasOnlyCommitted(copy)) {
+            return masked.disturbed();
+        }
+        List<BytePath> files = new ArrayList<>(masked.all());
+        files.addAll(BytePath.listedIn(
+                copy.run("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", Relocation.UNFINISHED)));
+        return files;
     }
 
     /** Says whether there are any commits of the agent's that HEAD doesn't reach. */
@@ -162,7 +173,7 @@ record CopyRepository(Path top, Git git) {
         }
     }
 
-    private void commitUnfinishedWork() throws IOException {
+    private void commitUnfinishedWork(Predicate<BytePath> withheld) throws IOException {
         Git.Runner copy = git.inRepository(top, top)
                 .within(Duration.ofMinutes(30))
                 .with(
@@ -174,10 +185,19 @@ record CopyRepository(Path top, Git git) {
                         "core.safecrlf=false");
         /* So that an edit which git was told to assume unchanged is committed too. */
         Captured unused = copy.attempt("update-index", "-q", "--really-refresh");
+        boolean masks = new MaskedFiles(top, copy).mask(withheld);
         /* It goes on past a nested repository that has no commit, and then exits with 1. */
         unused = copy.attempt("add", "--all", "--ignore-errors");
-        if (!copy.attempt("diff", "--cached", "--quiet", "--no-ext-diff").succeeded()) {
-            copy.run("commit", "--quiet", "--no-verify", "--untracked-files=no", "-m", "The user's unfinished work");
+        if (masks
+                || !copy.attempt("diff", "--cached", "--quiet", "--no-ext-diff").succeeded()) {
+            copy.run(
+                    "commit",
+                    "--quiet",
+                    "--no-verify",
+                    "--allow-empty",
+                    "--untracked-files=no",
+                    "-m",
+                    "The user's unfinished work");
             copy.run("update-ref", Relocation.UNFINISHED, "HEAD");
         }
     }

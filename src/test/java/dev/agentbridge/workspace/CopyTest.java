@@ -114,6 +114,30 @@ class CopyTest {
     }
 
     @Test
+    void gitInTheCopyNeitherHoldsNorLosesTheUncommittedContentOfAWithheldFile() {
+        scene.sh("""
+            echo old | tee edited.key deleted.key > plain; commit; rm deleted.key; echo ordinary > plain
+            echo hidden | tee edited.key staged.key > 'new one.key'; git add staged.key
+            """);
+
+        try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
+            job.copy.keepOutOfGit(file -> file.toString().endsWith(".key"));
+            job.fill("a");
+
+            assertThat(job.sh("git log -p --all; git diff HEAD; git diff --cached"))
+                    .contains("ordinary")
+                    .doesNotContain("hidden");
+            job.sh("echo x > scrap; git stash -qu; git reset -q --hard; git clean -qfdx; git checkout -q .");
+            assertThat(job.files()).isEqualTo(scene.files());
+
+            job.sh("echo more >> edited.key");
+            assertThat(job.copy.keep().notes().toString()).doesNotContain("Only apply");
+            job.sh("git update-index --no-skip-worktree edited.key; git reset -q --hard; rm staged.key");
+            assertThat(job.copy.keep().notes().toString()).contains("edited.key, staged.key", "Only apply");
+        }
+    }
+
+    @Test
     void aMergeWithOpenConflictsIsRefused() {
         scene.sh(
                 "commit; git checkout -qb other; echo 1 > a; commit; git checkout -q main; echo 2 > a; commit; ! git merge other");

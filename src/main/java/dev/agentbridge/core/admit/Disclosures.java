@@ -13,6 +13,7 @@ import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +79,30 @@ public final class Disclosures {
                 new FileRules.Reader(null, null, all),
                 new DataRules(rulesFiles.user(), List.of()),
                 directory);
+    }
+
+    /** The files that some agent may not get. A private copy asks, since a fallback may bring any agent into it. */
+    public Predicate<Path> withheldFromAnyAgent(Path directory) {
+        DataRules rules = new DataRules(rulesFiles.user(), List.of());
+        List<FileRules> each = agents.names().stream()
+                .map(name -> new FileRules.Reader(null, null, List.of(agents.named(name))))
+                .map(reader -> new FileRules(reader, rulesFiles, rules, directory))
+                .toList();
+        return file -> each.stream().anyMatch(reader -> withholds(reader, file));
+    }
+
+    /** Settings that can't be read refuse their own agent's call, and must not hinder another's. */
+    private static boolean withholds(FileRules reader, Path file) {
+        try {
+            reader.requireReadable();
+        } catch (Refusal neverStarts) {
+            return false;
+        }
+        try {
+            return reader.ofFile(file).isPresent();
+        } catch (Refusal mayBeDenied) {
+            return true;
+        }
     }
 
     private Disclosure toCaller(@Nullable String agent, @Nullable String host, Path directory, DataRules onArrival) {

@@ -58,6 +58,7 @@ final class CopyArea implements WorkArea {
         CopyArea area = new CopyArea(job, held, lander, copy);
         job.report("copying the workspace");
         Optional.ofNullable(brief.follows()).ifPresent(lander.workspaces().copies()::catchUp);
+        copy.keepOutOfGit(lander.verifier().disclosures().withheldFromAnyAgent(brief.origin()));
         area.unmerged = copy.fill(job.id(), brief.follows(), job.cancellation());
         job.keep(UNDER_WAY);
         return area;
