@@ -84,7 +84,7 @@ public final class Copies {
             Relocation places = new Relocation(
                     workspace.root(),
                     aliases,
-                    files.place().prepare(workspace.root()),
+                    files.place().prepare(CallersPath.to(workspace.root(), recorder.environment())),
                     Folders.real(recorder.environment().userHome()));
             // Refusing now costs nothing. Refusing at the check would waste the agent's work.
             String unused = places.inCopy(brief.task() + "\n" + Objects.toString(brief.verify(), ""));

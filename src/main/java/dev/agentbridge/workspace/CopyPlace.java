@@ -23,6 +23,7 @@ import java.util.Optional;
  * Otherwise a command that is right for the workspace, such as {@code rm -rf $PWD/build}, would split in the copy and
  * hit some other folder. The usual folder, in the state directory, fails that test when the home is {@code /home/Ann
  * Lee} and the workspace is {@code /srv/app}. The copy then goes in an owner-only folder beside the workspace.
+ * The same holds when the workspace is in that home, and the caller reaches it through a link such as {@code /srv/app}.
  *
  * <p>A shared temporary directory would not do. Its cleaner deletes old files, which would land as the agent's
  * deletions, and any local user can plant a {@code node_modules} or a {@code CLAUDE.md} there for tools to find.
@@ -41,14 +42,26 @@ record CopyPlace(Path usual, Path recordFile) {
     }
 
     /** Where the next job's copy goes. Makes the folder above it. The caller has claimed the copy. */
-    Path prepare(Path root) throws IOException {
+    Path prepare(CallersPath caller) throws IOException {
+        Path root = caller.root();
         Path inState = usualTree(root);
-        if (Relocation.needsNoNewQuoting(root, inState)) {
+        if (caller.suits(inState)) {
             PrivateFiles.createDirectories(usual);
             return inState;
         }
         Optional<Path> made = outside();
-        return (made.isPresent() ? made.get() : createBeside(root)).resolve(root.getFileName());
+        if (made.isPresent()) {
+            requireSuitable(made.get(), caller);
+        }
+        return (made.isPresent() ? made.get() : createBeside(caller)).resolve(root.getFileName());
+    }
+
+    private static void requireSuitable(Path folder, CallersPath caller) throws IOException {
+        if (!caller.suits(folder.resolve(caller.root().getFileName()))) {
+            throw new IOException("you reach it as " + caller.typed() + ", and every place for a copy has a space or"
+                    + " another character that a shell would act on, so a command could hit the wrong folder. Call"
+                    + " from the workspace's own path, and quote the paths in your commands");
+        }
     }
 
     /** Removes a copy that an earlier job left at a path which no longer suits, once its result has been stored. */
@@ -99,8 +112,8 @@ record CopyPlace(Path usual, Path recordFile) {
      * workspace. The nearest one with a plain path is best. A repository is avoided, or it would show the copy as its
      * own untracked files.
      */
-    private Path createBeside(Path root) throws IOException {
-        List<Path> candidates = Folders.upFrom(root)
+    private Path createBeside(CallersPath caller) throws IOException {
+        List<Path> candidates = Folders.upFrom(caller.root())
                 .skip(1)
                 .filter(folder ->
                         Files.isWritable(folder) && Repositories.top(folder).isEmpty())
@@ -113,6 +126,7 @@ record CopyPlace(Path usual, Path recordFile) {
                         () -> new IOException(usual + " has a space or another character that a shell would act on,"
                                 + " and no folder above the workspace can hold the copy instead. Make one of them writable, or"
                                 + " move the workspace into your home directory"));
+        requireSuitable(parent.resolve(Relocation.FOLDER_PREFIX), caller);
         // The name is random and the folder is new, so another user can't have prepared it.
         Path folder = WindowsAccess.restrict(Files.createTempDirectory(parent, Relocation.FOLDER_PREFIX));
         try {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -80,6 +81,36 @@ class AwkwardPathsIT {
                 writer.write("touch made", "cwd", link.toString(), "isolate", true, "verify", "ls " + link + "/made");
 
         assertThat(job.text()).contains("status: refused", link.toString(), "relative");
+        assertThat(writer.agent().calls()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Ann Lee, link", "Ann Lee, deep", "home-link, home-link/app"})
+    void aCallerWhoComesThroughAPlainLinkGetsACopyWithAPlainPath(String home, String directory) throws IOException {
+        Path bystander = sandbox.write("../Ann/thesis", "years of work");
+        sandbox.write("../Ann Lee/app/web/a", "a");
+        scene.sh("cd ..; ln -s 'Ann Lee/app' link; ln -s 'Ann Lee/app/web' deep; ln -s 'Ann Lee' home-link;"
+                + " git init -q 'Ann Lee/app'");
+        Path typed = sandbox.root().resolve(directory);
+        sandbox.set("HOME", sandbox.root().resolve(home)).set("PWD", typed);
+
+        McpClient.Result job = new ScriptedWriter(sandbox)
+                .write("touch made", "cwd", typed.toString(), "isolate", true, "verify", "rm -rf $PWD/build");
+
+        assertThat(bystander).exists();
+        assertThat(job.receipt()).contains("status: ok", "landed from a private copy");
+    }
+
+    @Test
+    void aCallerIsRefusedWhenNoCopyCanHaveAPathAsPlainAsTheirLink() {
+        scene.sh("mkdir '../my app'; ln -s 'my app' ../link");
+        Path link = sandbox.root().resolve("link");
+        sandbox.set("PWD", link);
+        ScriptedWriter writer = new ScriptedWriter(sandbox);
+
+        McpClient.Result job = writer.write("touch made", "cwd", link.toString(), "isolate", true, "verify", "ls $PWD");
+
+        assertThat(job.text()).contains("status: refused", link.toString(), "isolate");
         assertThat(writer.agent().calls()).isEmpty();
     }
 
