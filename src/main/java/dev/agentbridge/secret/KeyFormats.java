@@ -60,6 +60,16 @@ final class KeyFormats {
             new Format("[\\w-]{22}\\.[\\w-]{43}", "SG."),
             new Format("[\\w-]{10,}+\\.eyJ[\\w-]{10,}+\\.[\\w-]{10,}", "eyJ"));
 
+    /** How many characters before a key can decide whether it starts a word. */
+    static final int LONGEST_LEAD = 80;
+
+    /**
+     * What may stand right before a key although it ends in a key's own characters. These are a patch's minus sign, a
+     * shell's default value, an escape in a string or a URL, and a terminal's colour code.
+     */
+    private static final Pattern LEAD = Pattern.compile("(?:(?<![\\w-])-|\\$\\{\\w{1,64}-"
+            + "|\\\\(?:[nrt]|x\\p{XDigit}{2}|u\\p{XDigit}{4}|[0-7]{3})|%(?:25)?\\p{XDigit}{2}|\\[[\\d;]{0,40}[mK])\\z");
+
     /** Compiled at first use, since most runs meet few of the formats and every start would pay for them all. */
     private static final Map<String, Pattern> COMPILED = new ConcurrentHashMap<>();
 
@@ -86,8 +96,13 @@ final class KeyFormats {
 
     /** The indexes of the characters to hide. */
     static BitSet find(String text) {
+        return find(text, 0);
+    }
+
+    /** The text before {@code from} only shows what stands before a key. */
+    static BitSet find(String text, int from) {
         BitSet secret = new BitSet(0);
-        int at = 0;
+        int at = from;
         while (at + 2 < text.length()) {
             at = OPENS_A_MARK[hashAt(text, at)] ? readAt(text, at, secret) : at + 1;
         }
@@ -96,10 +111,10 @@ final class KeyFormats {
 
     /** True if a key's prefix stands at this index, or would if the text went on. */
     static boolean mayOpenAt(String text, int at) {
-        return startsWord(text, at)
-                && OPENINGS.stream()
+        return OPENINGS.stream()
                         .anyMatch(opening ->
-                                text.regionMatches(at, opening, 0, Math.min(opening.length(), text.length() - at)));
+                                text.regionMatches(at, opening, 0, Math.min(opening.length(), text.length() - at)))
+                && startsWord(text, at);
     }
 
     static boolean isKeyCharacter(char c) {
@@ -127,14 +142,10 @@ final class KeyFormats {
         return rest.end();
     }
 
-    /** An escaped newline or tab, as in JSON text, may stand before a key, and so may a patch's minus sign. */
     private static boolean startsWord(String text, int at) {
-        if (at == 0 || !isKeyCharacter(text.charAt(at - 1))) {
-            return true;
-        }
-        char last = text.charAt(at - 1);
-        char beforeLast = at > 1 ? text.charAt(at - 2) : '\n';
-        return last == '-' ? beforeLast == '\n' : beforeLast == '\\' && "nrt".indexOf(last) >= 0;
+        return at == 0
+                || !isKeyCharacter(text.charAt(at - 1))
+                || LEAD.matcher(text).region(Math.max(0, at - LONGEST_LEAD), at).find();
     }
 
     private static int hashAt(String text, int at) {

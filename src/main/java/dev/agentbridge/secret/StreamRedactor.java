@@ -2,8 +2,6 @@ package dev.agentbridge.secret;
 
 import static dev.agentbridge.secret.KeyFormats.isKeyCharacter;
 
-import java.util.List;
-
 /**
  * {@link Redaction} for text that arrives in pieces, where a key may span several. It holds back only an ending that
  * could still become a key, so ordinary text passes at once. One instance serves one stream, from one thread at a time.
@@ -12,7 +10,7 @@ public final class StreamRedactor {
 
     private final Redaction redaction;
 
-    /** Stands for the text already passed on, which decides whether a key can begin next. */
+    /** The end of the text already passed on, which decides whether a key can begin next. */
     private String before = "\n";
 
     private String held = "";
@@ -39,9 +37,10 @@ public final class StreamRedactor {
         String decided = text.substring(0, end);
         // The text that is held back still tells where a key before it ends.
         String safe = Redaction.hideMarked(
-                decided.substring(before.length()), KeyFormats.find(text).get(before.length(), end));
+                decided.substring(before.length()),
+                KeyFormats.find(text, before.length()).get(before.length(), end));
         held = text.substring(end);
-        before = standIn(decided);
+        before = decided.substring(Math.max(0, end - KeyFormats.LONGEST_LEAD));
         return safe;
     }
 
@@ -106,15 +105,5 @@ public final class StreamRedactor {
             start++;
         }
         return start;
-    }
-
-    /** Characters that act on the next ones as the end of this text does, but can't be part of a key themselves. */
-    private static String standIn(String text) {
-        for (String ending : List.of("\n", "\n-", "\\", "\\n", "\\r", "\\t")) {
-            if (text.endsWith(ending)) {
-                return ending.equals("\n") || ending.equals("\\") ? ending : " ";
-            }
-        }
-        return isKeyCharacter(text.charAt(text.length() - 1)) ? "_" : " ";
     }
 }

@@ -118,4 +118,30 @@ class KeyFormatsTest {
     void leavesHashesAndPathsAlone(String text) {
         assertThat(Redaction.hideKeys(text)).isEqualTo(text);
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "${GH_TOKEN:-",
+                "${GH_TOKEN-",
+                "> -",
+                "Bearer%20",
+                "token%3d",
+                "\033[31m",
+                "\\033[1;31m",
+                "\033[K",
+                "\\u0022",
+                "\\x20",
+                "\\040"
+            })
+    void hidesAKeyBehindAnEscapeOrAShellsDefault(String lead) {
+        String text = lead + "ghp_" + "a1B2".repeat(9) + " end";
+
+        assertThat(Redaction.hideKeys(text)).isEqualTo(lead + "[REDACTED] end");
+        for (int split = 0; split <= text.length(); split++) {
+            StreamRedactor stream = Redaction.KEYS_ONLY.forStream();
+            assertThat(stream.accept(text.substring(0, split)) + stream.accept(text.substring(split)) + stream.flush())
+                    .isEqualTo(lead + "[REDACTED] end");
+        }
+    }
 }

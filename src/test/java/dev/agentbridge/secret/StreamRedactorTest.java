@@ -35,7 +35,22 @@ class StreamRedactorTest {
             "eyJ" + BODY + ".eyJ" + BODY + "." + BODY,
             "-----BEGIN RSA PRIVATE KEY-----\n" + BODY + "\n-----END RSA PRIVATE KEY-----");
     private static final List<String> FILLERS = List.of(
-            " ", "\n", "\n-", "\\n", ". ", "=", "\"", " task", " ta", " --- ", " key_value ", " é😀 ", " sk-1 ");
+            " ",
+            "\n",
+            "\n-",
+            "\\n",
+            ". ",
+            "=",
+            "\"",
+            " task",
+            " ta",
+            " --- ",
+            " key_value ",
+            " é😀 ",
+            " sk-1 ",
+            " ${A:-",
+            " a%20",
+            "\033[0;31m");
 
     @Test
     void anySplitGivesWhatRedactingTheWholeGives() {
