@@ -45,7 +45,7 @@ public final class Redaction {
                 more.add(value.replaceFirst("(?i)^(?:Bearer|Basic) +", ""));
             } else {
                 SecretValues.in(value).stream()
-                        .filter(secret -> UrlPasswords.isReal(secret, false))
+                        .filter(secret -> !UrlPasswords.isSample(secret))
                         .forEach(more::add);
             }
         });

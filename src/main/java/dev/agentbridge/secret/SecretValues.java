@@ -3,31 +3,49 @@ package dev.agentbridge.secret;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Finds the secrets inside a variable's value, whatever its name. A value is no code or prose, so more can be taken for
  * a secret here than {@link KeyFormats} dares to.
  */
 public final class SecretValues {
-    private static final String NAME = "(?:password|passwd|\\bpwd|secret|token|(?:account|access|api)[_-]?key|\\bsig)";
+    private static final String PASSWORD = "(?:password|passwd|\\bpwd|(?<![a-z])pass)";
+    private static final String TOKEN = "(?:secret|token|(?:account|access|api)[_-]?key|\\bsig)";
 
-    /** In each of these, group 1 is the secret. */
-    private static final List<Pattern> SETTINGS = List.of(
-            // Connection strings, URLs and options. The colours of ls name file types in the same way, as "*.sig=01".
-            Pattern.compile(
-                    "(?i)(?<!\\*\\.)" + NAME + " ?= ?['\"{]?(?!(?:true|false)\\b|/)([^\\s;&,'\"}=][^\\s;&,'\"}]*)"),
-            Pattern.compile("(?i)" + NAME + "\"\\s*:\\s*\"([^\"]+)"),
-            Pattern.compile("(?i)authorization['\"]? ?[:=] ?['\"]?(?:basic|bearer|token) ([^\\s'\"]+)"),
+    /** Long, and with a digit and a letter, which tells a key from a name. */
+    private static final String RANDOM = "(?=[\\w-]{0,99}\\d)(?=[\\w-]{0,99}[a-z])[\\w-]{16,}+";
+
+    /** These are for the hosts that stand beside them. In each, group 1 is the secret. */
+    private static final List<Pattern> PASSWORDS = withSettingsOf(
+            PASSWORD,
+            // The options of curl and of MySQL's client. Without a URL, the first could be a user and a group.
+            "(?<!\\S)(?:-u ?|--user[ =])['\"]?[^\\s:]+:([^\\s'\"]+)(?=.*://)",
+            "://.{1,999}\\s(?:-u ?|--user[ =])['\"]?[^\\s:]+:([^\\s'\"]+)",
+            "(?<!\\S)-u ?\\w+ (?-i:-p)(?!thread|ipe|edantic)(\\S{4,})",
             // The drivers for MySQL in Go and for Oracle have forms of their own.
-            Pattern.compile("^[^:/@\\s]*:(\\S+)@tcp\\("),
-            Pattern.compile("^jdbc:oracle:\\w+:[^/@]+/([^@]+)@"),
+            "^[^:/@\\s]*:(\\S+)@tcp\\(",
+            "^jdbc:oracle:\\w+:[^/@]+/([^@]+)@",
+            "(?<!\\S)\\w+/([^@/\\s]+)@(?://|[\\w.-]+:\\d{2,5}(?![\\w.])|[a-z][\\w-]*\\.[\\w.-]+/\\w)",
             // A URL whose password has characters that should have been escaped, which many drivers accept.
-            Pattern.compile("^[\\w+:]+://[^:/@\\s]*:(?!\\d{1,5}[/?#,;])([^@\\s]+)@"));
+            "^[\\w+:]+://[^:/@\\s]*:(?!\\d{1,5}[/?#,;])([^@\\s]+)@",
+            "://[^:/@\\s]*:(\\d{1,5}[?#,;][^@/=\\s]*)@");
+
+    /** These may be for any service, so only a host in the same URL or connection string says where they go. */
+    private static final List<Pattern> TOKENS = withSettingsOf(
+            TOKEN,
+            "authorization['\"]? ?[:=] ?['\"]?(?:basic|bearer|token) ([^\\s'\"]+)",
+            "(?<![^?&;\\s])-{0,2}key=(" + RANDOM + ")",
+            "https?://(?=\\w{20})(" + RANDOM + ")(?::[^@/\\s]*)?@");
+
+    /** A setting may name the file that holds a secret, and a shell's PWD is no password. */
+    private static final Pattern PLACE = Pattern.compile("PWD=/.*|.*[\\s='\"](?:/[\\w.-]+){2,}/?");
 
     private static final Pattern HOST = Pattern.compile(
             "(?i)(?:\\b(?:server|host|hostaddr|data source|address) ?= ?(?:tcp:)?|\"host\"\\s*:\\s*\"|@(?:tcp\\(|//)?"
-                    + "|://(?![^/\\s]*@))(\\[[\\w:]+]|\\(local\\)|[\\w.:-]+)");
+                    + "|(?<!\\S)(?:-h|--host) |\\bhost: |://(?![^/\\s]*@))(\\[[\\w:]+]|\\(local\\)|[\\w.:-]+)");
 
     private SecretValues() {}
 
@@ -35,25 +53,60 @@ public final class SecretValues {
         return !in(value).isEmpty();
     }
 
-    /** The keys and passwords in this value. A password is left out if every host that the value names is loopback. */
+    /** The keys and passwords in this value. One is left out if every host that it could be for is loopback. */
     static List<String> in(String value) {
         BitSet secret = KeyFormats.find(value);
         for (int at = value.indexOf(UrlPasswords.MARK); at >= 0; ) {
             at = value.indexOf(UrlPasswords.MARK, UrlPasswords.mark(value, at, secret, true));
         }
-        boolean mayHoldSetting =
-                value.contains("=") || value.contains("@") || value.contains("\"") || value.contains(" ");
-        if (mayHoldSetting && !isForThisMachine(value)) {
-            SETTINGS.stream()
-                    .flatMap(setting -> setting.matcher(value).results())
-                    .filter(found -> UrlPasswords.isReal(found.group(1), true))
-                    .forEach(found -> secret.set(found.start(1), found.end(1)));
+        if (value.contains("=") || value.contains("@") || value.contains("\"") || value.contains(" ")) {
+            // In JSON, a password belongs to the host of its own object.
+            mark(PASSWORDS, value.contains("\":") ? "{}" : "", value, secret);
+            mark(TOKENS, " \t\n\"", value, secret);
         }
         List<String> secrets = new ArrayList<>();
         for (int at = secret.nextSetBit(0); at >= 0; at = secret.nextSetBit(secret.nextClearBit(at))) {
             secrets.add(value.substring(at, secret.nextClearBit(at)));
         }
         return secrets;
+    }
+
+    /** The ways to give a value to a setting of this name, and some more forms. */
+    private static List<Pattern> withSettingsOf(String name, String... more) {
+        Stream<String> settings = Stream.of(
+                // Connection strings, URLs and options. The colours of ls name file types in the same way: "*.sig=01".
+                "(?<!\\*\\.)" + name + " ?= ?['\"{]?(?!(?:true|false)\\b)([^\\s;&,'\"}=][^\\s;&,'\"}]*)",
+                name + "\"\\s*:\\s*\"([^\"]+)",
+                "(?<!\\S)--?(?!no-)[\\w-]{0,40}" + name + " +['\"]?([^\\s'\"-][^\\s'\"]*)",
+                "(?:^|[\\n,;{])[ \\t]{0,40}[\\w.-]{0,40}" + name + ": +['\"]?(?!(?:true|false)\\b)([^\\s,'\"}]+)");
+        return Stream.concat(settings, Stream.of(more))
+                .map(form -> Pattern.compile(form, Pattern.CASE_INSENSITIVE))
+                .toList();
+    }
+
+    /** A secret's hosts are looked for up to the nearest of the {@code borders} on each side. */
+    private static void mark(List<Pattern> forms, String borders, String value, BitSet secret) {
+        boolean shellFunction = value.startsWith("() {");
+        forms.stream()
+                .flatMap(form -> form.matcher(value).results())
+                .filter(found -> shellFunction
+                        ? !UrlPasswords.isSlot(found.group(1))
+                        : UrlPasswords.isReal(found.group(1), true))
+                .filter(found -> !PLACE.matcher(found.group()).matches())
+                .filter(found -> !isForThisMachine(around(found, borders, value)))
+                .forEach(found -> secret.set(found.start(1), found.end(1)));
+    }
+
+    private static String around(MatchResult found, String borders, String value) {
+        int start = found.start(1);
+        while (start > 0 && borders.indexOf(value.charAt(start - 1)) < 0) {
+            start--;
+        }
+        int end = found.end(1);
+        while (end < value.length() && borders.indexOf(value.charAt(end)) < 0) {
+            end++;
+        }
+        return value.substring(start, end);
     }
 
     private static boolean isForThisMachine(String value) {

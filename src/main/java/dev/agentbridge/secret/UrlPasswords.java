@@ -24,6 +24,10 @@ final class UrlPasswords {
     private static final Pattern SLOT = Pattern.compile("\\$(?:[A-Z][A-Z0-9_]*|[a-z][A-Za-z_.]*|\\d|env:\\w+)"
             + "|[$#]?\\{.*|.*\\$\\{.*|\\$\\(.*|%(?:\\d\\$|\\(\\w+\\))?[a-z]|%[A-Za-z_]+%|\\[[A-Za-z_-]+]|&lt");
 
+    /** Nothing fills in a value that is in use, so there a {@code $} or an open brace is more likely a password's own. */
+    private static final Pattern SLOT_IN_VALUE = Pattern.compile(
+            "\\$(?:[A-Z][A-Z0-9_]*|\\d|env:\\w+)" + "|#?\\{[\\w.]*}|\\{\\{.*|.*\\$\\{.*|\\$\\(.*|%s|%[A-Za-z_]+%");
+
     /** What documentation writes in the place of a password. */
     private static final Pattern SAMPLE = Pattern.compile("(?i)[*x.…]+|changeme"
             + "|_*(?:(?:your|my|db)[_-]?)?(?:password|passwd|pass|pwd|pw|secret|token)(?:[_-]here)?_*");
@@ -35,8 +39,8 @@ final class UrlPasswords {
         return mark(text, at, secret, false);
     }
 
-    /** {@code samplesToo} is for a value that is in use, where even the word "password" is a real one. */
-    static int mark(String text, int at, BitSet secret, boolean samplesToo) {
+    /** {@code inUse} is for a value that is in use, where even the word "password" is a real one. */
+    static int mark(String text, int at, BitSet secret, boolean inUse) {
         int start = at + MARK.length();
         int end = start;
         boolean mayHoldOne = false;
@@ -50,14 +54,14 @@ final class UrlPasswords {
         Matcher authority = AUTHORITY.matcher(text).region(start, end);
         if (authority.lookingAt() && !areLoopback(authority.group("hosts"))) {
             String password = authority.group("password");
-            if (password != null && isReal(password, samplesToo)) {
+            if (password != null && isReal(password, inUse)) {
                 secret.set(authority.start("password"), authority.end("password"));
             }
             PARAMETER
                     .matcher(text)
                     .region(authority.end(), end)
                     .results()
-                    .filter(parameter -> isReal(parameter.group(1), samplesToo))
+                    .filter(parameter -> isReal(parameter.group(1), inUse))
                     .forEach(parameter -> secret.set(parameter.start(1), parameter.end(1)));
         }
         return start;
@@ -77,8 +81,15 @@ final class UrlPasswords {
         return true;
     }
 
-    static boolean isReal(String password, boolean samplesToo) {
-        return !SLOT.matcher(password).matches()
-                && (samplesToo || !SAMPLE.matcher(password).matches());
+    static boolean isReal(String password, boolean inUse) {
+        return inUse ? !SLOT_IN_VALUE.matcher(password).matches() : !isSlot(password) && !isSample(password);
+    }
+
+    static boolean isSlot(String password) {
+        return SLOT.matcher(password).matches();
+    }
+
+    static boolean isSample(String password) {
+        return SAMPLE.matcher(password).matches();
     }
 }
