@@ -5,6 +5,7 @@ import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Target;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
@@ -43,6 +44,8 @@ public record LimitStore(Path directory) {
     /** A host's plugin writes this file too, since it may start no process for a reading. */
     record CapsFile(
             Integer format, List<CapRecord> caps, @Nullable Instant readAt) {}
+
+    record SilenceFile(Integer format, Instant askedAt) {}
 
     record CapRecord(String window, double share, @Nullable Instant resetsAt) {
         static CapRecord of(CapUse cap) {
@@ -116,6 +119,27 @@ public record LimitStore(Path directory) {
         return RecordFiles.readOrSkip(capsFile(agent), CapsFile.class).map(CapsFile::readAt);
     }
 
+    /** Notes that the agent was asked for its caps, and gave none. */
+    public void saveSilence(String agent, Instant now) throws IOException {
+        RecordFiles.write(silenceFile(agent), new SilenceFile(RecordFiles.FORMAT, now));
+    }
+
+    public Optional<Instant> lastSilence(String agent) {
+        return RecordFiles.readOrSkip(silenceFile(agent), SilenceFile.class).map(SilenceFile::askedAt);
+    }
+
+    /** Deletes this agent's caps and limits. */
+    public void forget(String agent) throws IOException {
+        Files.deleteIfExists(capsFile(agent));
+        for (Path file : RecordFiles.in(directory.resolve("limits"))) {
+            if (active(file, Instant.MIN)
+                    .filter(limit -> limit.target().agent().equals(agent))
+                    .isPresent()) {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+
     private static Optional<ActiveLimit> active(Path file, Instant now) {
         return RecordFiles.readOrSkip(file, LimitFile.class)
                 .map(LimitFile::limit)
@@ -132,5 +156,9 @@ public record LimitStore(Path directory) {
 
     private Path capsFile(String agent) {
         return directory.resolve("caps/" + agent + ".json");
+    }
+
+    private Path silenceFile(String agent) {
+        return directory.resolve("caps-unanswered/" + agent + ".json");
     }
 }

@@ -46,7 +46,9 @@ public final class StandIn {
                     : > "$CALL/ready"
                     %s
                     """.formatted(
-                                    versionAnswer(executable, script), quote(records), script));
+                                    versionAnswer(executable, script) + capsAnswer(executable, script),
+                                    quote(records),
+                                    script));
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwx------"));
             Files.move(draft, executable, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
@@ -58,6 +60,13 @@ public final class StandIn {
     private static String versionAnswer(Path executable, String script) {
         return executable.endsWith("codex") && !script.contains("--version")
                 ? "[ \"$1\" = --version ] && { echo codex-cli 0.177.3; exit 0; }"
+                : "";
+    }
+
+    /** A job also asks Codex for its caps first. The answer is empty, unless the script deals with that. */
+    private static String capsAnswer(Path executable, String script) {
+        return executable.endsWith("codex") && !script.contains("app-server")
+                ? "\n[ \"$1\" = app-server ] && exit 0"
                 : "";
     }
 

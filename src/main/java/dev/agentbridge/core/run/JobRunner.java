@@ -109,7 +109,7 @@ public record JobRunner(
     private Outcome attempt(
             RunningJob job, Brief brief, DataRules rules, WorkArea area, JobLocks.Held held, Attempts attempts) {
         long began = System.nanoTime();
-        Ending ending = quotas.known(brief).orElseGet(() -> start(job, brief, rules, area, held));
+        Ending ending = quotas.beforeStart(brief).orElseGet(() -> start(job, brief, rules, area, held));
         Outcome outcome = job.current().withEnding(ending);
         Brief toCheck = brief.withTimeout(attempts.timeForCheck());
         if (outcome.status() == Status.OK && brief.verify() != null) {

@@ -6,10 +6,12 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.PaidUsage;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -31,6 +33,22 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
     private static final Duration LONGEST_MEMORY = Duration.ofMinutes(15);
 
     private static final Duration FRESH_READING = Duration.ofMinutes(5);
+
+    /** How long a report waits for a reading. */
+    private static final Duration REPORTS_PATIENCE = Duration.ofSeconds(8);
+
+    private static final Duration JOBS_PATIENCE = Duration.ofSeconds(4);
+
+    /** As {@link #known}, after a free look at the caps if the run could otherwise be billed without warning. */
+    Optional<Ending> beforeStart(Brief brief) {
+        return known(brief).or(() -> {
+            if (!canCheckForPaidUsage(agents.named(brief.agent()))) {
+                return Optional.empty();
+            }
+            refreshForJob(brief.agent(), FRESH_READING);
+            return known(brief);
+        });
+    }
 
     /** The ending that the brief would meet, if a limit or paid usage is known to stand in its way. */
     public Optional<Ending> known(Brief brief) {
@@ -81,7 +99,7 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
     /** Why to pass over an agent that wasn't asked for by name. One that was may go on to paid usage, if the user allows that. */
     public Optional<String> spentCap(String agent) {
         if (lastSpentCap(agent).isPresent()) {
-            refreshCaps(agent, LONGEST_MEMORY);
+            refreshForJob(agent, LONGEST_MEMORY);
         }
         return lastSpentCap(agent)
                 .filter(cap -> wasReadWithin(agent, LONGEST_MEMORY))
@@ -91,7 +109,9 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
 
     /** Asks each CLI that can tell, unless its last reading is fresh. */
     public void refreshCaps() {
-        agents.names().forEach(agent -> refreshCaps(agent, FRESH_READING));
+        agents.names().stream()
+                .filter(agent -> !wasReadWithin(agent, FRESH_READING))
+                .forEach(agent -> keep(agent, agents.named(agent).caps(REPORTS_PATIENCE), new Warnings()));
     }
 
     public List<ActiveLimit> active() {
@@ -141,7 +161,7 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
     /** An old reading is checked first where that is free, because the user may have moved to a larger plan. */
     private Optional<ActiveLimit> paidStop(Brief brief) {
         if (lastSpentCap(brief.agent()).isPresent()) {
-            refreshCaps(brief.agent(), LONGEST_MEMORY);
+            refreshForJob(brief.agent(), LONGEST_MEMORY);
         }
         return paidStops(brief.agent()).inForce().stream()
                 .filter(stop -> stop.target().model() == null
@@ -177,9 +197,30 @@ public record Quotas(LimitStore store, Agents agents, Clock clock) {
                 : " It was not started; calls reach it again from " + Excerpts.time(limit.until()) + ".";
     }
 
-    private void refreshCaps(String agent, Duration oldest) {
-        if (!wasReadWithin(agent, oldest)) {
-            keep(agent, agents.named(agent).caps(), new Warnings());
+    private static boolean canCheckForPaidUsage(Agent agent) {
+        try {
+            return agent.tellsCaps() && agent.installed() && !agent.cli().allowsPaidUsage() && agent.runsOnPlan();
+        } catch (Refusal unreadableSettings) {
+            // The run meets the same refusal, and reports it as its ending.
+            return false;
+        }
+    }
+
+    /** A CLI that gave no reading is left alone for a while, so that a slow one doesn't hold up every job. */
+    private void refreshForJob(String agent, Duration oldest) {
+        LimitStore login = storeOf(agent);
+        if (!agents.named(agent).tellsCaps()
+                || wasReadWithin(agent, oldest)
+                || login.lastSilence(agent)
+                        .filter(clock.instant().minus(LONGEST_MEMORY)::isBefore)
+                        .isPresent()) {
+            return;
+        }
+        List<CapUse> caps = agents.named(agent).caps(JOBS_PATIENCE);
+        Warnings ignored = new Warnings();
+        keep(agent, caps, ignored);
+        if (caps.isEmpty()) {
+            ignored.attempt("note that the plan's usage is unknown", () -> login.saveSilence(agent, clock.instant()));
         }
     }
 
