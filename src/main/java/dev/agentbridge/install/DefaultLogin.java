@@ -2,6 +2,7 @@ package dev.agentbridge.install;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.store.InstallRecord.Section;
+import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.vendor.Descriptor;
 import dev.agentbridge.vendor.LoginFolder;
 import dev.agentbridge.vendor.host.Finding;
@@ -16,14 +17,19 @@ import java.util.Optional;
 /**
  * The login of one vendor that a call runs on when its caller names none, as an editor started from the desktop does.
  * It is the login of the first install. A later install adds a host, and must not move everyone else's work to that
- * host's account.
+ * host's account. Earlier releases took the latest install's login, so callers that the installed launcher leaves on
+ * the usual login stay there, whichever install came first.
  */
 record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup setup) {
     /** Login folders, each with the text that named it. Claude Code on macOS finds its keychain item by that text. */
     private static final Section SPELLINGS = new Section("login_spellings");
 
-    /** The variable's value, or nothing when the first install ran without it. */
+    /** The variable's value, or nothing when callers are to run without it. */
     Optional<String> value() {
+        Optional<InstalledDefault> installed = installed();
+        if (installed.isPresent() && unusual(installed.get().folder()).isEmpty()) {
+            return installed.get().folder();
+        }
         Environment first = host.installedLogins(setup).stream()
                 .filter(login -> named(login).map(Files::isDirectory).orElse(true))
                 .findFirst()
@@ -50,7 +56,7 @@ record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup 
     /** Tells a user who installs for a second login that the default stays. */
     Optional<Finding> notice() {
         Environment environment = setup.environment();
-        Optional<Path> kept = value().flatMap(text -> folder.unusualIn(environment.with(folder.variable(), text)));
+        Optional<Path> kept = unusual(value());
         if (kept.equals(folder.unusualIn(environment))) {
             return Optional.empty();
         }
@@ -59,6 +65,35 @@ record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup 
                 "calls from other programs stay on the login in "
                         + kept.orElse(environment.userHome().resolve(folder.usualName()))
                         + ", unless they set " + folder.variable()));
+    }
+
+    /**
+     * An earlier release stored every login's limits and caps where the usual login's now are. If its default was
+     * another folder, they would stop calls on the wrong account. Call this before the launcher is replaced.
+     */
+    Optional<Finding> dropSharedReadings() throws IOException {
+        Optional<Path> earlier =
+                unusual(installed().filter(old -> !old.sparesHost()).flatMap(InstalledDefault::folder));
+        if (earlier.isEmpty()) {
+            return Optional.empty();
+        }
+        new LimitStore(setup.layout().state()).forget(vendor.name());
+        Path now = unusual(value()).orElse(setup.environment().userHome().resolve(folder.usualName()));
+        return Optional.of(now)
+                .filter(login -> !login.equals(earlier.get()))
+                .map(login -> Finding.warning(
+                        vendor.title() + " login",
+                        "calls from other programs used the login in " + earlier.get()
+                                + ", and now use that of your first install, in " + login,
+                        "To keep a program on the other login, set " + folder.variable() + " for it."));
+    }
+
+    private Optional<InstalledDefault> installed() {
+        return InstalledDefault.of(folder.variable(), setup.layout());
+    }
+
+    private Optional<Path> unusual(Optional<String> value) {
+        return value.flatMap(text -> folder.unusualIn(setup.environment().with(folder.variable(), text)));
     }
 
     private String spelling(Path path) {

@@ -41,6 +41,9 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         try {
             Hosts hosts = new Hosts(vendors, layout, processes);
             byte[] jar = Files.readAllBytes(runningJar());
+            for (DefaultLogin login : hosts.defaultLogins()) {
+                login.dropSharedReadings().ifPresent(report);
+            }
             if (OperatingSystem.WINDOWS) {
                 new WindowsProgram(layout).place(jar, hosts, report);
             } else {
@@ -115,6 +118,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
                     .removeAll(saved -> report.accept(describe(saved)))) {
                 report.accept(Finding.ok("snapshots", "removed, with the private copies"));
             }
+            new JobStore(layout.state()).dropPatchesAndCheckOutput();
             TempFiles.sweep(layout.environment());
             PrivateFiles.deleteTree(layout.state().resolve("proxy"));
             PrivateFiles.deleteTree(layout.state().resolve("scratch"));

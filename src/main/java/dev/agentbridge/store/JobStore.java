@@ -2,6 +2,7 @@ package dev.agentbridge.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
@@ -172,6 +173,26 @@ public final class JobStore {
                 PrivateFiles.deleteTree(jobs.resolve(id));
                 settle(id);
                 markTold(id);
+            }
+        }
+    }
+
+    /** Earlier releases stored both with their secrets. The rest of each record stays as it is, known or not. */
+    public void dropPatchesAndCheckOutput() throws IOException {
+        for (String id : ids(jobs).toList()) {
+            Path file = jobs.resolve(id).resolve("job.json");
+            ObjectNode job = RecordFiles.readOrSkip(file, ObjectNode.class).orElse(null);
+            if (job != null) {
+                if (job.at("/outcome/changes") instanceof ObjectNode changes) {
+                    changes.putNull("patch");
+                }
+                if (job.at("/outcome/verification") instanceof ObjectNode check) {
+                    check.put("outputTail", "");
+                }
+                // Pruning goes by this time, and the job is no younger than it was.
+                FileTime changed = Files.getLastModifiedTime(jobs.resolve(id));
+                RecordFiles.write(file, job);
+                Files.setLastModifiedTime(jobs.resolve(id), changed);
             }
         }
     }

@@ -170,6 +170,21 @@ class LauncherTest {
         assertThat(launch().environment()).doesNotContainKey(variable);
     }
 
+    @ParameterizedTest
+    @CsvSource({"CLAUDE_CONFIG_DIR, claude_configs, .claude.json", "CODEX_HOME, codex_configs, config.toml"})
+    void anUpgradeLeavesCallersOnTheUsualLogin(String variable, String section, String file) throws IOException {
+        Path work = Files.createDirectory(sandbox.root().resolve("work"));
+        new InstallRecord(layout.recordFile()).put(new InstallRecord.Section(section), work.resolve(file), "");
+        sandbox.write(layout.launcher(), "#!/bin/sh\nexec java -jar bridge.jar\n");
+
+        for (int install = 0; install < 2; install++) {
+            sandbox.set(variable, work);
+            write();
+            sandbox.unset(variable);
+            assertThat(launch().environment()).doesNotContainKey(variable);
+        }
+    }
+
     private void write() throws IOException {
         Environment environment = sandbox.environment();
         LauncherScript launcher = new LauncherScript(
