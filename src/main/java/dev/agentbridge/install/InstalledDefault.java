@@ -44,9 +44,9 @@ record InstalledDefault(Optional<String> folder, boolean sparesHost) {
         return new InstalledDefault(
                 find("export " + variable + "=(.*); fi", text)
                         // Release 0.1.0 kept the folder in a variable of the script's own.
-                        .flatMap(word -> word.equals("\"$claude_config\"")
-                                ? find("(?m)^claude_config=(.*)", text)
-                                : Optional.of(word))
+                        .flatMap(word -> find("^\"\\$(\\w+)\"$", word)
+                                .map(own -> find("(?m)^" + own + "=(.*)", text))
+                                .orElse(Optional.of(word)))
                         .map(word -> word.replaceAll("\\\\(')|'", "$1"))
                         .filter(folder -> !folder.isEmpty()),
                 text.contains("$" + variable + "$"));
