@@ -59,7 +59,7 @@ record Images(Path directory) {
         try {
             if (target.startsWith("file:")) {
                 String path = unescaped(target.replaceFirst("^file:(?://(?:localhost)?(?=/))?", "")
-                        .replaceFirst("#.*", ""));
+                        .replaceFirst("(\\?\\w+=|#).*", ""));
                 // Another host's file would be fetched over the network on Windows.
                 return path.startsWith("//")
                         ? Optional.empty()

@@ -28,7 +28,7 @@ final class ApplyCommand implements Callable<Integer> {
         try (StopSignal stop = new StopSignal("INT")) {
             stop.onArrival(cancellation::cancel);
             Undo report = bridge.apply(
-                    bridge.job(id),
+                    bridge.job(id, invocation.host()),
                     step -> {
                         if (said.add(step)) {
                             invocation.terminal().err().println("> " + step);

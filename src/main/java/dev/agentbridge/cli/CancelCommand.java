@@ -23,7 +23,7 @@ final class CancelCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Job job = invocation.bridge().job(id);
+        Job job = invocation.bridge().job(id, invocation.host());
         job.cancel();
         Outcome outcome = job.await(Duration.ofSeconds(30));
         invocation.out().println(Receipt.ofCancel(outcome) + Receipt.waysBack(outcome, "agent-bridge"));

@@ -19,6 +19,6 @@ final class DiscardCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Bridge bridge = invocation.bridge();
-        return OutcomePrinter.print(bridge.discard(bridge.job(id)), "undo", id, invocation);
+        return OutcomePrinter.print(bridge.discard(bridge.job(id, invocation.host())), "undo", id, invocation);
     }
 }

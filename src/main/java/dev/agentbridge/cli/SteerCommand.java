@@ -27,7 +27,7 @@ final class SteerCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Bridge bridge = invocation.bridge();
-        Job job = bridge.job(id);
+        Job job = bridge.job(id, invocation.host());
         bridge.steer(job, message);
         invocation.out().println("Job " + job.id() + " goes on with the message.");
         return ExitCode.OK;

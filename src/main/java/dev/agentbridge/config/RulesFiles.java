@@ -31,15 +31,22 @@ public record RulesFiles(Environment environment, Set<String> agents, List<Strin
 
     /** The file of this one folder. */
     public Optional<Rules> in(Path folder) {
-        return Optional.of(folder.resolve(REPOSITORY_FILE))
-                .filter(RulesFiles::exists)
-                .map(file -> read(file, false));
+        return fileOf(folder).map(file -> read(file, false));
     }
 
     /** The files of the repositories and folders inside this directory, which an agent started there could read. */
     public List<Rules> below(Path directory) {
-        return new RulesSearch(REPOSITORY_FILE)
-                .below(directory).stream().map(file -> read(file, false)).toList();
+        return filesBelow(directory).stream().map(file -> read(file, false)).toList();
+    }
+
+    /** The same as {@link #in}, without reading it. */
+    public Optional<Path> fileOf(Path folder) {
+        return RulesSearch.fileOf(folder, REPOSITORY_FILE);
+    }
+
+    /** The same as {@link #below}, without reading them. */
+    public List<Path> filesBelow(Path directory) {
+        return new RulesSearch(REPOSITORY_FILE, Folders.real(environment.userHome())).below(directory);
     }
 
     /** A broken link counts, since ignoring it would drop its rules silently. */

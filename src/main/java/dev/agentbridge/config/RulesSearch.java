@@ -1,6 +1,7 @@
 package dev.agentbridge.config;
 
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -10,9 +11,10 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -32,27 +34,29 @@ final class RulesSearch {
     private static final int FOLDERS_FOR_THREADS = 32;
 
     private final String name;
+    private final Path home;
     private final Set<Path> found = new ConcurrentSkipListSet<>();
     private final Set<Path> linkTargets = new ConcurrentSkipListSet<>();
     private final AtomicLong entries = new AtomicLong();
 
-    RulesSearch(String name) {
+    RulesSearch(String name, Path home) {
         this.name = name;
+        this.home = home;
     }
 
     /** {@code directory} is a real path. Its own file and those above it are left out. */
     List<Path> below(Path directory) {
-        List<Path> searched = new ArrayList<>();
+        Set<Path> searched = new HashSet<>();
         Deque<Path> trees = new ArrayDeque<>(List.of(directory));
         while (!trees.isEmpty()) {
             Path tree = trees.removeFirst();
-            if (searched.stream().noneMatch(tree::startsWith)) {
+            if (Folders.upFrom(tree).noneMatch(searched::contains)) {
                 Folders.upFrom(tree)
-                        .map(folder -> folder.resolve(name))
-                        .filter(file -> Files.exists(file, LinkOption.NOFOLLOW_LINKS))
+                        .flatMap(folder -> fileOf(folder, name).stream())
                         .forEach(found::add);
                 // A link up to the home directory or to / would have us search the whole disk for every call.
-                if (Files.isDirectory(tree) && (tree.equals(directory) || !directory.startsWith(tree))) {
+                if (Files.isDirectory(tree)
+                        && (tree.equals(directory) || !(home.startsWith(tree) && directory.startsWith(tree)))) {
                     searched.add(tree);
                     search(tree, directory);
                     trees.addAll(linkTargets);
@@ -60,8 +64,24 @@ final class RulesSearch {
                 }
             }
         }
-        Folders.upFrom(directory).forEach(folder -> found.remove(folder.resolve(name)));
+        Folders.upFrom(directory).forEach(folder -> fileOf(folder, name).ifPresent(found::remove));
         return List.copyOf(found);
+    }
+
+    /**
+     * The rules file of one folder. A linked worktree lacks one that was never committed, so it has its main checkout's. A
+     * broken link counts, since ignoring it would drop its rules silently.
+     */
+    static Optional<Path> fileOf(Path folder, String name) {
+        return ownFile(folder, name)
+                .or(() -> folder.resolve(".git").toFile().isFile()
+                        ? ownFile(Repositories.mainWorkTree(folder), name)
+                        : Optional.empty());
+    }
+
+    /** Asking for the file by its name also finds it on a disk that ignores letter case. */
+    private static Optional<Path> ownFile(Path folder, String name) {
+        return Optional.of(folder.resolve(name)).filter(file -> Files.exists(file, LinkOption.NOFOLLOW_LINKS));
     }
 
     private void search(Path tree, Path directory) {
@@ -107,11 +127,7 @@ final class RulesSearch {
             // The agent runs as the same user, so it can't list this folder either. It could still guess at names.
         }
         entries.addAndGet(count);
-        // Asking for the file by its name also finds it on a disk that ignores letter case.
-        Path rules = folder.resolve(name);
-        if (Files.exists(rules, LinkOption.NOFOLLOW_LINKS)) {
-            found.add(rules);
-        }
+        fileOf(folder, name).ifPresent(found::add);
     }
 
     private void look(Path entry, Queue<Path> folders) {

@@ -161,7 +161,12 @@ public final class Bridge implements AutoCloseable {
     public HandOffs handOffs() {
         HandOffStore store = new HandOffStore(environment.stateDirectory());
         return new HandOffs(
-                new ConversationFinder(vendors(), environment, policy.sessions(), redaction),
+                new ConversationFinder(
+                        vendors(),
+                        environment,
+                        policy.sessions(),
+                        new JobStore(environment.stateDirectory()),
+                        redaction),
                 runner,
                 store,
                 new CatchUp(store, jobs, policy));
@@ -188,17 +193,12 @@ public final class Bridge implements AutoCloseable {
     /** The same for a host, which is refused a job of another repository whose rules keep it out. */
     public Job job(String name, @Nullable String host) {
         Job job = job(name);
-        if (!mayShow(job.current(), host)) {
-            throw new Refusal(
-                    "Job " + job.id() + " belongs to another repository, whose .agent-bridge.json doesn't allow " + host
-                            + ". The user can read it in their own terminal.");
-        }
+        policy.checkShowing(job.current(), host);
         return job;
     }
 
     public boolean mayShow(Outcome job, @Nullable String host) {
-        return policy.disclosures()
-                .mayShow(job, host, Folders.real(policy.settings().workspace()));
+        return policy.mayShow(job, host);
     }
 
     /** A job's patch and its check's output were stored for whoever asked, and another host may be denied more. */

@@ -1,6 +1,7 @@
 package dev.agentbridge.disk;
 
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -32,7 +33,7 @@ public final class PathPatterns {
         lines.stream()
                 .map(line -> line.replaceFirst("(?<![\\\\\\s])\\s+$", ""))
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                .forEach(line -> patterns.lines.add(parse(line)));
+                .forEach(line -> patterns.lines.add(parse(composed(line))));
         return patterns;
     }
 
@@ -42,7 +43,7 @@ public final class PathPatterns {
             return false;
         }
         List<String> parts = new ArrayList<>();
-        base.relativize(file).forEach(part -> parts.add(part.toString()));
+        base.relativize(file).forEach(part -> parts.add(composed(part.toString())));
         // As in git, nothing can be taken back out of a folder that is covered.
         for (int depth = 1; depth <= parts.size(); depth++) {
             if (lastLineCovers(parts.subList(0, depth), depth < parts.size())) {
@@ -50,6 +51,11 @@ public final class PathPatterns {
             }
         }
         return false;
+    }
+
+    /** A Mac may store an accent apart from its letter, where an editor writes the two as one character. */
+    private static String composed(String text) {
+        return Normalizer.normalize(text, Normalizer.Form.NFC);
     }
 
     private boolean lastLineCovers(List<String> parts, boolean isFolder) {

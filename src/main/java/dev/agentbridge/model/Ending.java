@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param endedProcesses the command lines of what was still running at the end, and that we ended
  * @param paidUsage set when the run was billed beyond the plan; known only to the server that ran the agent
  * @param footprint known only to the server that ran the agent
+ * @param visits known only to the server that ran the agent
  * @param refusal why nothing was started; known only to the server that refused
  */
 @RecordBuilder
@@ -41,6 +42,7 @@ public record Ending(
         List<String> endedProcesses,
         @Nullable PaidUsage paidUsage,
         Footprint footprint,
+        Visits visits,
         Refusal.@Nullable Reason refusal)
         implements EndingBuilder.With {
 
@@ -54,7 +56,8 @@ public record Ending(
                 .notes(List.of())
                 .caps(List.of())
                 .endedProcesses(List.of())
-                .footprint(Footprint.UNKNOWN);
+                .footprint(Footprint.UNKNOWN)
+                .visits(Visits.NONE);
     }
 
     public static Ending error(Status status, String error) {

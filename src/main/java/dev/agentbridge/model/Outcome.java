@@ -136,7 +136,7 @@ public record Outcome(
      *
      * @param title the first line of its task
      * @param host the vendor whose program asked for it, if that is known
-     * @param sources other folders from which its task's text came
+     * @param sources the folders with rules of their own from which its task came, or in which its agents read
      */
     public record Subject(
             String title,
@@ -145,7 +145,18 @@ public record Outcome(
             @Nullable String continuedFrom,
             Isolation isolation,
             @Nullable String host,
-            List<Path> sources) {}
+            List<Path> sources) {
+        public Subject plusSources(List<Path> more) {
+            return new Subject(
+                    title,
+                    role,
+                    verify,
+                    continuedFrom,
+                    isolation,
+                    host,
+                    Stream.concat(sources.stream(), more.stream()).distinct().toList());
+        }
+    }
 
     /** What a running job is doing, and how far into the job it last showed a sign of life. */
     public record Pulse(boolean queued, String activity, Duration lastHeard) {}

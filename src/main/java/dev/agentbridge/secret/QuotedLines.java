@@ -5,8 +5,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -18,15 +16,13 @@ import java.util.stream.Stream;
  * could be known, so this is how one is found in a reply or in a check's output.
  */
 public final class QuotedLines {
-    /** Anything shorter stands in too many texts by chance. */
-    private static final int SHORTEST_PASSWORD = 6;
-
     private static final int SHORTEST_VALUE = 8;
     private static final int SHORTEST_LINE = 10;
 
-    private static final Pattern SETTING = Pattern.compile(
-            "(?<![\\w.-])(?<name>[\\w.-]++)[\"']?\\s*+[:=]>?\\s*+(?:\"(?<double>[^\"]*+)\"|'(?<single>[^']*+)'|(?<bare>\\S++))");
-    private static final Pattern URL_PASSWORD = Pattern.compile("://[^/:@\\s]*+:([^@/\\s]++)@");
+    /** Shorter lines of source code are mostly idioms, which any program may hold. */
+    private static final int SHORTEST_CODE = 24;
+
+    private static final Pattern IMPORT = Pattern.compile("(#include|from|import|package|use|using)\\s");
     private static final Pattern LONG_WORD = Pattern.compile("[\\w+-]{10,}+");
 
     /** A word, a number, or a name in code such as {@code base64Encode}. */
@@ -36,21 +32,9 @@ public final class QuotedLines {
     private static final Pattern ORDINARY_VALUE =
             Pattern.compile("[a-z]{1,15}|[\\d.:]++|(\\w++://|[.~]{0,2}/|localhost:)[\\w./:-]*+");
 
-    /** Hiding these would garble ordinary sentences and protect nothing. */
-    private static final Set<String> PLACEHOLDERS = Set.of(
-            "changeme",
-            "default",
-            "development",
-            "example",
-            "localhost",
-            "mariadb",
-            "password",
-            "postgres",
-            "production",
-            "required",
-            "secret",
-            "string",
-            "testing");
+    /** What the names of programs, models and places lack: digits mixed into a word, or letters in random case. */
+    private static final Pattern RANDOM = Pattern.compile(
+            "[A-Za-z]\\d{4}|\\d[A-Za-z]++\\d|[A-Za-z]{3}\\d++[A-Za-z!#%&*^]|([a-z]{1,2}[A-Z]{1,2}){4}|\\d{12}|[\\w][!#%&*^]");
 
     private static final int HASH_MASK = (1 << 22) - 1;
 
@@ -63,7 +47,7 @@ public final class QuotedLines {
 
     public QuotedLines(String text) {
         this.text = text;
-        for (int at = 0; at + SHORTEST_PASSWORD <= text.length(); at++) {
+        for (int at = 0; at + FilePasswords.SHORTEST <= text.length(); at++) {
             stretches.set(hash(text, at));
         }
     }
@@ -71,11 +55,26 @@ public final class QuotedLines {
     /** Remembers the parts of this file that the text quotes, and returns true if there are any. */
     public boolean lookFor(Path file, String content) {
         boolean isCode = SecretFiles.isCode(file);
-        List<String> quoted = content.lines()
+        boolean mixed = !isCode && SecretFiles.mixesSettings(file);
+        List<String> lines = linesOf(content);
+        return remember(Stream.concat(
+                FilePasswords.in(file, lines), lines.stream().flatMap(line -> tellingParts(line, isCode, mixed))));
+    }
+
+    /** The same for a text that shows a withheld file among other things, so that only its passwords can be told. */
+    public boolean lookForPasswords(String shown) {
+        return remember(FilePasswords.in(null, linesOf(shown)));
+    }
+
+    private static List<String> linesOf(String content) {
+        return content.lines()
                 .map(String::strip)
-                .flatMap(line -> tellingParts(line, isCode).stream())
-                .filter(this::isInText)
+                .filter(line -> !line.isEmpty())
                 .toList();
+    }
+
+    private boolean remember(Stream<String> parts) {
+        List<String> quoted = parts.filter(this::isInText).toList();
         found.addAll(quoted);
         return !quoted.isEmpty();
     }
@@ -91,53 +90,48 @@ public final class QuotedLines {
         return Redaction.hideMarked(part, secret);
     }
 
-    private static List<String> tellingParts(String line, boolean isCode) {
-        List<String> parts = new ArrayList<>();
-        if (line.length() >= SHORTEST_LINE && line.chars().anyMatch(Character::isLetterOrDigit) && isUnusual(line)) {
-            parts.add(line);
+    /** {@code mixed} says that the file also holds ordinary settings, whose values the project uses everywhere. */
+    private Stream<String> tellingParts(String line, boolean isCode, boolean mixed) {
+        List<String> values = new ArrayList<>();
+        for (Matcher setting = FilePasswords.SETTING.matcher(line); setting.find(); ) {
+            FilePasswords.valueOf(setting, isCode)
+                    .filter(value -> value.length() >= SHORTEST_VALUE && isUnusual(value))
+                    .forEach(values::add);
         }
-        for (Matcher setting = SETTING.matcher(line); setting.find(); ) {
-            // In source code, what stands without quotes is an expression and not a value.
-            String bare = isCode ? null : setting.group("bare");
-            Stream.of(setting.group("double"), setting.group("single"), bare)
-                    .filter(Objects::nonNull)
-                    .filter(value -> SecretNames.looksSecret(setting.group("name"))
-                            ? mayBePassword(value)
-                            : value.length() >= SHORTEST_VALUE && isUnusual(value))
-                    .forEach(parts::add);
-        }
-        URL_PASSWORD
-                .matcher(line)
-                .results()
-                .map(url -> url.group(1))
-                .filter(QuotedLines::mayBePassword)
-                .forEach(parts::add);
         LONG_WORD
                 .matcher(line)
                 .results()
                 .map(MatchResult::group)
                 .filter(word -> !ORDINARY_WORD.matcher(word).matches())
-                .forEach(parts::add);
-        return parts;
+                .forEach(values::add);
+        Stream<String> telling =
+                values.stream().filter(value -> !mixed || RANDOM.matcher(value).find());
+        boolean lineTells = line.length() >= (isCode ? SHORTEST_CODE : SHORTEST_LINE)
+                && isInText(line)
+                && line.chars().anyMatch(Character::isLetterOrDigit)
+                && isUnusual(line)
+                && !(isCode && IMPORT.matcher(line).lookingAt())
+                // A setting that stands before a command is part of that command.
+                && (!mixed
+                        || Pattern.compile(Pattern.quote(line) + "(?! [a-z])")
+                                .matcher(text)
+                                .find());
+        return lineTells ? Stream.concat(Stream.of(line), telling) : telling;
     }
 
     private static boolean isUnusual(String value) {
         return !ORDINARY_VALUE.matcher(value).matches();
     }
 
-    private static boolean mayBePassword(String value) {
-        return value.strip().length() >= SHORTEST_PASSWORD && !PLACEHOLDERS.contains(value.toLowerCase(Locale.ROOT));
-    }
-
     private boolean isInText(String part) {
         return stretches.get(hash(part, 0))
-                && stretches.get(hash(part, part.length() - SHORTEST_PASSWORD))
+                && stretches.get(hash(part, part.length() - FilePasswords.SHORTEST))
                 && text.contains(part);
     }
 
     private static int hash(String text, int at) {
         int hash = 0;
-        for (int i = at; i < at + SHORTEST_PASSWORD; i++) {
+        for (int i = at; i < at + FilePasswords.SHORTEST; i++) {
             hash = hash * 131 + text.charAt(i);
         }
         return hash & HASH_MASK;

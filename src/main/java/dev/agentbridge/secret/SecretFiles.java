@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Judges from its path alone whether a file is a place where people keep passwords and keys. */
 public final class SecretFiles {
     private static final Set<String> NAMES = Set.of(
+            ".authinfo",
             ".boto",
             ".dockercfg",
             ".dockerconfigjson",
@@ -23,18 +24,24 @@ public final class SecretFiles {
             ".npmrc",
             ".pgpass",
             ".pypirc",
+            ".renviron",
             ".s3cfg",
             ".terraformrc",
+            ".vault-password",
             ".vault-token",
             ".vault_pass",
+            ".vault_pass.txt",
+            ".vault_password",
             "_netrc",
-            "auth.json",
             "credentials",
             "htpasswd",
             "key.properties",
             "keystore.properties",
             "kubeconfig",
             "local.settings.json",
+            "pgpass.conf",
+            "rclone.conf",
+            "secrets.sh",
             "wp-config.php");
 
     private static final Set<String> ENDINGS = Set.of(
@@ -62,13 +69,29 @@ public final class SecretFiles {
             Set.of(".aws", ".envs", ".gnupg", ".kube", ".secrets", ".ssh", "secrets");
 
     private static final Pattern OTHER_NAMES = Pattern.compile("\\.(env|dev\\.vars)([._-].*)?"
+            + "|env\\.(dev|development|local|prod|production|staging)"
             + "|id_(rsa|dsa|ecdsa|ed25519)([._-].*)?"
-            + "|.*\\.(env\\.\\w+|tfstate\\..*|tfvars\\.json)"
-            + "|((.*[._-])?(secrets?|credentials?|passwords?|service[_-]?account(_?key|-key)?)(\\..*)?|client_secret_.*|.*-adminsdk-.*)"
+            + "|.*\\.(env\\.\\w+|tfstate\\..*|tfvars\\.json|secret\\.exs)");
+
+    /** Data files whose names speak of secrets. Translations, screens and workflows have such names too. */
+    private static final Pattern DATA_NAMES = Pattern.compile("(auth|token)\\.json"
+            + "|((.*[._-])?(secrets?|credentials?|passwords?|(api|access)[_-]?keys?|service[_-]?account(_?key|-key)?)(\\..*)?|client_secret_.*|.*-adminsdk-.*)"
             + "\\.(cfg|conf|csv|edn|ini|json|properties|toml|txt|xml|ya?ml)");
 
-    /** What an editor or a careful person adds to the name of a copy. */
-    private static final Pattern BACKUP = Pattern.compile("(\\.(backup|bak|old|orig|save|swp)|~)$");
+    private static final Set<String> FOLDERS_OF_TEXTS = Set.of(
+            "i18n", "l10n", "lang", "layout", "locale", "locales", "templates", "translations", "views", "workflows");
+
+    /** These describe an account or a step, or point to a secret that is kept elsewhere. */
+    private static final Pattern ABOUT_SECRETS = Pattern.compile(
+            ".*service[_-]?account\\.ya?ml|(.*[._-])?(change|confirm|external|forgot|reset|sealed)[_-]?(password|secret).*");
+
+    /** A folder called {@code secrets} that holds one of these is a part of a program. */
+    private static final Pattern BUILD_FILE = Pattern.compile(
+            "makefile|dockerfile|build(\\.\\w+)*|(package|tsconfig)\\.json|go\\.mod|pom\\.xml|cargo\\.toml");
+
+    /** What an editor, a file manager or a careful person adds to the name of a copy. */
+    private static final Pattern BACKUP = Pattern.compile(
+            "^#|(\\.(backup|bak|dec|decrypted|old|orig|save|swp)|[~#]|( -)? copy( \\d+)?| \\(\\d+\\))$");
 
     private static final Pattern SAMPLE =
             Pattern.compile("(^|[._-])(defaults?|dist|examples?|samples?|schema|template|tmpl|tpl)([._-]|$)|\\.pub$");
@@ -76,27 +99,27 @@ public final class SecretFiles {
     /** Source code and its documentation, which may be about secrets without holding any. */
     private static final Set<String> CODE_ENDINGS = Set.of(
             "c", "cc", "cjs", "cpp", "cs", "css", "dart", "ex", "go", "h", "hpp", "html", "java", "js", "jsx", "kt",
-            "md", "mjs", "php", "py", "rb", "rs", "rst", "scala", "svelte", "swift", "tf", "ts", "tsx", "vue");
+            "md", "mjs", "php", "py", "rb", "rs", "rst", "scala", "svelte", "swift", "tf", "exs", "proto", "ts", "tsx",
+            "vue");
 
     private SecretFiles() {}
 
     /** {@code path} starts below the project's root, since a project may itself be called {@code secrets}. */
     public static boolean looksLikeStore(Path path) {
-        String name = BACKUP.matcher(lowerCase(path.getFileName())).replaceFirst("");
-        if (NAMES.contains(name) || path.endsWith(".docker/config.json")) {
+        String name = BACKUP.matcher(lowerCase(path.getFileName())).replaceAll("");
+        if (NAMES.contains(name) || path.endsWith(".docker/config.json") || path.endsWith("gh/hosts.yml")) {
             return true;
         }
         boolean fits = ENDINGS.contains(ending(name))
-                || isInSecretFolder(path)
-                || OTHER_NAMES.matcher(name).matches();
-        if (!fits) {
-            return false;
-        }
-        // Chart and manifest files of this name describe an account, and hold no key.
-        boolean isManifest = name.matches(".*service[_-]?account\\.ya?ml");
-        // Some frameworks keep a compiled .env as source code, such as .env.local.php.
-        boolean isCode = isCode(path) && !name.matches("\\.env\\..*(php|js)");
-        return !isManifest && !isCode && !isSample(name);
+                || OTHER_NAMES.matcher(name).matches()
+                || (isIn(FOLDERS, path)
+                        && !BUILD_FILE.matcher(name).matches()
+                        && !(name.endsWith(".sh") && isIn(Set.of("src"), path)))
+                || (DATA_NAMES.matcher(name).matches()
+                        && !isIn(FOLDERS_OF_TEXTS, path)
+                        && !ABOUT_SECRETS.matcher(name).matches());
+        // Some frameworks keep their secrets as source code, such as .env.local.php.
+        return fits && !isSample(path) && (!isCode(path) || name.matches("\\.env\\..*(php|js)|.*\\.secret\\.exs"));
     }
 
     public static boolean isCode(Path path) {
@@ -104,13 +127,21 @@ public final class SecretFiles {
     }
 
     /** A key for example.com is no sample, and neither is the default.key that a server really uses. */
-    private static boolean isSample(String name) {
+    public static boolean isSample(Path path) {
+        String name = lowerCase(path.getFileName()).replace("example.com", "");
         return SAMPLE.matcher(name).find() && !name.matches(".*\\.(key|pem|p12|pfx|jks|tfstate)");
     }
 
-    private static boolean isInSecretFolder(Path path) {
+    /** True for a store that holds ordinary settings beside its secrets, such as the program's name. */
+    static boolean mixesSettings(Path path) {
+        return lowerCase(path.getFileName())
+                .matches(
+                        "(.*\\.)?(flask|r)?env(rc|iron)?([._-].*)?|.*(\\.tf(vars|state).*|\\.vars|rc|settings\\.json)");
+    }
+
+    private static boolean isIn(Set<String> folders, Path path) {
         for (int i = 0; i < path.getNameCount() - 1; i++) {
-            if (FOLDERS.contains(lowerCase(path.getName(i)))) {
+            if (folders.contains(lowerCase(path.getName(i)))) {
                 return true;
             }
         }

@@ -11,6 +11,7 @@ import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.model.Visits;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -204,6 +205,7 @@ record JobRecord(
                     endedProcesses == null ? List.of() : endedProcesses,
                     null,
                     Footprint.UNKNOWN,
+                    Visits.NONE,
                     null);
         }
     }

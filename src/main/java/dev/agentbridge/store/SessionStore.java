@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,8 @@ public record SessionStore(Path stateDirectory) {
             Integer format,
             SessionRecord session,
             @Nullable String requestedModel,
-            @Nullable String isolatedJob) {
+            @Nullable String isolatedJob,
+            @Nullable List<Path> sources) {
         Session read() {
             return new Session(
                     session.id,
@@ -29,7 +31,8 @@ public record SessionStore(Path stateDirectory) {
                     session.lastUsedAt,
                     session.turns,
                     session.costUsd,
-                    isolatedJob);
+                    isolatedJob,
+                    Objects.requireNonNullElse(sources, List.of()));
         }
     }
 
@@ -59,7 +62,12 @@ public record SessionStore(Path stateDirectory) {
                 session.costUsd());
         RecordFiles.write(
                 file(session.id(), ".json"),
-                new SessionFile(RecordFiles.FORMAT, record, session.requestedModel(), session.isolatedJob()));
+                new SessionFile(
+                        RecordFiles.FORMAT,
+                        record,
+                        session.requestedModel(),
+                        session.isolatedJob(),
+                        session.sources().isEmpty() ? null : session.sources()));
     }
 
     public void delete(String id) throws IOException {

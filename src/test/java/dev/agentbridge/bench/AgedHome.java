@@ -74,7 +74,8 @@ final class AgedHome {
             jobs.save(job.withOutcome(Outcome.begun(id, brief, job.outcome().subject(), then)
                     .withEnding(job.outcome().ending())));
             jobs.saveTask(id, brief.task());
-            sessions.save(new Session(id, "claude", sandbox.workspace(), null, null, then, then, 1, 0, null));
+            sessions.save(
+                    new Session(id, "claude", sandbox.workspace(), null, null, then, then, 1, 0, null, List.of()));
         }
         String row = sandbox.logRows().get(0) + "\n";
         try (Writer log = Files.newBufferedWriter(sandbox.state().resolve("log.jsonl"))) {

@@ -96,4 +96,14 @@ class PathPatternsTest {
     private static String pick(Random random, String... choices) {
         return choices[random.nextInt(choices.length)];
     }
+
+    @Test
+    void anAccentMatchesHoweverItIsComposed() {
+        Path base = Path.of("/repo").toAbsolutePath();
+
+        assertThat(PathPatterns.of(base, List.of("re\u0301sume\u0301/")).matches(base.resolve("r\u00e9sum\u00e9/a")))
+                .isTrue();
+        assertThat(PathPatterns.of(base, List.of("r\u00e9sum\u00e9/")).matches(base.resolve("re\u0301sume\u0301/a")))
+                .isTrue();
+    }
 }

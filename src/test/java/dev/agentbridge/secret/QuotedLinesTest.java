@@ -18,12 +18,29 @@ class QuotedLinesTest {
             .env      | POSTGRES_PASSWORD=postgres             | postgres is down            | postgres is down
             .env      | NODE_ENV=development                   | in development mode         | in development mode
             .env      | API=https://staging.example/v1         | GET https://staging.example/v1 | GET https://staging.example/v1
+            .netrc    | machine a login b password swordfish   | It is swordfish.            | It is [REDACTED].
+            .pgpass   | db:5432:app:ann:swordfish              | It is swordfish.            | It is [REDACTED].
+            prod.xml  | <password>swordfish</password>         | It is swordfish.            | It is [REDACTED].
+            users.csv | name,password;ann,swordfish            | It is swordfish.            | It is [REDACTED].
+            .vault_pass | swordfish                            | It is swordfish.            | It is [REDACTED].
+            .env      | ADMIN_PW=swordfish                     | It is swordfish.            | It is [REDACTED].
+            secrets.yml | password: correct horse staple # old | Try correct horse staple.   | Try [REDACTED].
+            .env      | SALT=xKqPzLmWvRtY                      | salted by xKqPzLmWvRtY      | salted by [REDACTED]
+            .env      | ADMIN=Tr0ub4d&r                        | as Tr0ub4d&r                | as [REDACTED]
+            .env      | APP_NAME=ShopFront                     | 1: APP_NAME=ShopFront       | 1: [REDACTED]
+            .env      | APP_NAME=ShopFront                     | ShopFrontTest failed        | ShopFrontTest failed
+            .env      | MODEL=claude-sonnet-4-5-20250929       | ask claude-sonnet-4-5-20250929 | ask claude-sonnet-4-5-20250929
+            .env      | TZ=Europe/Berlin                       | run TZ=Europe/Berlin make   | run TZ=Europe/Berlin make
+            a.go      | if err != nil {                        | add if err != nil { here    | add if err != nil { here
+            a.py      | from collections import OrderedDict    | from collections import OrderedDict | from collections import OrderedDict
+            a.c       | price = base * loyalty / margin + 7;   | price = base * loyalty / margin + 7; | [REDACTED]
             a.java    | var x = base64Encode(someValue);       | base64Encode(someValue); fails | base64Encode(someValue); fails
             """)
     void hidesWhatIsQuotedAndLeavesOrdinaryWords(String file, String line, String text, String shown) {
         QuotedLines quoted = new QuotedLines(text);
 
-        assertThat(quoted.lookFor(Path.of(file), "\r\n  " + line + "\r\n")).isEqualTo(!text.equals(shown));
+        assertThat(quoted.lookFor(Path.of(file), "\r\n  " + line.replace(";ann", "\r\nann") + "\r\n"))
+                .isEqualTo(!text.equals(shown));
         assertThat(quoted.hide(text)).isEqualTo(shown);
     }
 }

@@ -42,7 +42,29 @@ class SecretFilesTest {
                 "client_secret_12.apps.json",
                 "terraform.tfstate",
                 "terraform.tfstate.backup",
-                "prod.tfvars"
+                "prod.tfvars",
+                ".env copy",
+                ".env (1)",
+                "#.env#",
+                "env.local",
+                "prod.example.com.env",
+                "secrets.yml.dec",
+                "secrets.sh",
+                "secrets/prod.sh",
+                "config/prod.secret.exs",
+                "token.json",
+                "api_keys.json",
+                "dev_accessKeys.csv",
+                ".Renviron",
+                ".authinfo",
+                "pgpass.conf",
+                ".vault_pass.txt",
+                ".vault-password",
+                "rclone.conf",
+                ".config/gh/hosts.yml",
+                "db_password.txt",
+                "k8s/secret.yaml",
+                "templates/.env"
             })
     void aStoreIsKnownByItsName(String path) {
         assertThat(SecretFiles.looksLikeStore(Path.of(path))).isTrue();
@@ -73,7 +95,21 @@ class SecretFilesTest {
                 "key",
                 "chart/serviceaccount.yaml",
                 ".docker/Dockerfile",
-                "package.json"
+                "package.json",
+                "locales/en/auth.json",
+                "i18n/de/password.json",
+                "res/layout/activity_password.xml",
+                "mail/reset_password.txt",
+                ".github/workflows/scan-secrets.yml",
+                "chart/templates/secret.yaml",
+                "k8s/external-secret.yaml",
+                "src/secrets/rotate.sh",
+                "secrets/api.proto",
+                "secrets/Makefile",
+                "packages/secrets/package.json",
+                "test/secrets/store_test.exs",
+                "scripts/rotate-secrets.sh",
+                "env.sh"
             })
     void codeAndSamplesAreNot(String path) {
         assertThat(SecretFiles.looksLikeStore(Path.of(path))).isFalse();

@@ -20,6 +20,7 @@ import dev.agentbridge.model.Source;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.model.Visits;
 import dev.agentbridge.testing.Jsons;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,6 +76,7 @@ class StoredFormatTest {
                 List.of(),
                 null,
                 Footprint.UNKNOWN,
+                Visits.NONE,
                 null);
         Outcome outcome = new Outcome(
                 ID,
@@ -163,7 +165,17 @@ class StoredFormatTest {
 
         assertThat(new SessionStore(state).find("s"))
                 .contains(new Session(
-                        "s", "cursor", Path.of("/repo"), "Big", "big", NOON, NOON.plusSeconds(1), 2, 0.5, null));
+                        "s",
+                        "cursor",
+                        Path.of("/repo"),
+                        "Big",
+                        "big",
+                        NOON,
+                        NOON.plusSeconds(1),
+                        2,
+                        0.5,
+                        null,
+                        List.of()));
     }
 
     @ParameterizedTest

@@ -8,12 +8,14 @@ import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
+import dev.agentbridge.model.Visits;
 import dev.agentbridge.secret.QuotedLines;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.vendor.TouchedPlaces;
 import dev.agentbridge.vendor.host.Digest;
 import dev.agentbridge.vendor.host.Gist;
-import dev.agentbridge.vendor.host.TouchedPlaces;
+import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -74,8 +76,7 @@ public final class Disclosure {
 
     public String of(Gathered gathered) {
         if (gathered instanceof Gathered.Diff diff) {
-            return withoutKeys(
-                    PatchSections.ofPatch(diff.text(), diff.openHeader(), name -> withholds(diff.root(), name)));
+            return withoutKeys(ofPatch(diff.root(), diff.text(), diff.openHeader()));
         }
         if (gathered instanceof Gathered.Quotation quotation) {
             TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
@@ -122,7 +123,7 @@ public final class Disclosure {
         List<String> notes = new ArrayList<>(changes.notes());
         String shown;
         try {
-            shown = PatchSections.ofPatch(patch, "", name -> withholds(rules.root(), name));
+            shown = ofPatch(rules.root(), patch, "");
             list().ifPresent(list -> notes.add("Left out of this patch: " + list + "."));
         } catch (Refusal unreadable) {
             shown = "";
@@ -143,11 +144,6 @@ public final class Disclosure {
                             + closed.why() + "). Hand it to an agent that is allowed there, or give " + readerName
                             + " a task of its own with `agent-bridge ask`.");
         });
-    }
-
-    /** The folders with rules of their own that a conversation touched, for whoever later continues its hand-off. */
-    public List<Path> sourcesOf(Digest conversation) {
-        return rules.foldersWithRules(conversation.places());
     }
 
     /** Throws a {@link Refusal} that names the file, if a denial that may cover one of these can't be read. */
@@ -185,7 +181,6 @@ public final class Disclosure {
             return Optional.of(new Attachment.Text(changes.name(), shown.isBlank() ? ALL_WITHHELD : shown, null));
         }
         if (attachment instanceof Attachment.Text file) {
-
             return Optional.of(new Attachment.Text(file.name(), ofWords(file.text()), file.file()));
         }
         return Optional.of(attachment);
@@ -193,6 +188,15 @@ public final class Disclosure {
 
     private Optional<Withheld> verdict(Attachment attachment) {
         return Optional.ofNullable(attachment.file()).flatMap(rules::ofFileOrTarget);
+    }
+
+    private String ofPatch(Path root, String patch, String openHeader) {
+        String byName = PatchSections.ofPatch(patch, openHeader, name -> withholds(root, name));
+        Map<String, Withheld> copies = new CopiedFiles(root, rules, contents).in(patch, openHeader);
+        withheld.addAll(copies.values());
+        return copies.isEmpty()
+                ? byName
+                : PatchSections.ofPatch(patch, openHeader, name -> copies.containsKey(name) || withholds(root, name));
     }
 
     private boolean withholds(Path root, String name) {
@@ -208,9 +212,10 @@ public final class Disclosure {
     }
 
     private Stream<Withheld> closedAmong(TouchedPlaces places) {
+        Visits visits = places.visits();
         return Stream.concat(
-                places.folders().stream().flatMap(folder -> rules.ofFolder(folder).stream()),
-                places.searched().stream().flatMap(folder -> rules.below(folder).stream()));
+                visits.folders().stream().flatMap(folder -> rules.ofFolder(folder).stream()),
+                visits.searched().stream().flatMap(folder -> rules.below(folder).stream()));
     }
 
     /** The result cleans this text or any part of it, so that the withheld files are read only once for all parts. */
@@ -220,13 +225,21 @@ public final class Disclosure {
         }
         // Whoever read or stored this text has hidden its keys already.
         hidKeys |= text.contains(Redaction.HIDDEN);
-        QuotedLines quoted = contents.in(text, origins.files(), withheld::add);
+        QuotedLines quoted = contents.in(text, origins, withheld::add);
         return part -> quoted.hide(ofWords(part));
     }
 
     /** A diff that is piped in, pasted or saved to a file shows the same files as one that we make. */
     private String ofWords(String text) {
-        return withoutKeys(PatchSections.ofText(text, name -> withholds(rules.root(), name)));
+        return withoutKeys(PatchSections.ofText(text, name -> withholds(baseOf(name), name)));
+    }
+
+    /** The paths of a piped diff may start in the directory, as those of {@code git diff --relative} do. */
+    private Path baseOf(String name) {
+        return new File(rules.directory().toFile(), name).exists()
+                        && !new File(rules.root().toFile(), name).exists()
+                ? rules.directory()
+                : rules.root();
     }
 
     private String withoutKeys(String text) {

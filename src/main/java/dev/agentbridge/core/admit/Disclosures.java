@@ -11,6 +11,7 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -89,6 +90,13 @@ public final class Disclosures {
                 .map(reader -> new FileRules(reader, rulesFiles, rules, directory))
                 .toList();
         return file -> each.stream().anyMatch(reader -> withholds(reader, file));
+    }
+
+    /** Those of these variables that the user's settings hide from the commands of the brief's agent. */
+    public List<String> variablesHiddenFromAgent(Brief brief, Collection<String> names) {
+        return names.stream()
+                .filter(agents.named(brief.agent()).hiddenVariables(brief.origin()))
+                .toList();
     }
 
     /** Settings that can't be read refuse their own agent's call, and must not hinder another's. */

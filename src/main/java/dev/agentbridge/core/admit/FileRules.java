@@ -8,10 +8,11 @@ import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.secret.SecretFiles;
 import dev.agentbridge.vendor.Agent;
 import dev.agentbridge.vendor.Denial;
-import dev.agentbridge.vendor.host.TouchedPlaces;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,17 +33,17 @@ final class FileRules {
 
     private record Guard(Withheld.Reason reason, Path rule, Predicate<Path> covers) {}
 
-    /** What the settings in a folder and above it say. {@code closed} is set when nothing in it may go. */
-    private record Folder(@Nullable Withheld closed, List<Guard> guards) {}
-
     private final Reader reader;
     private final RulesFiles rulesFiles;
     private final DataRules onArrival;
     private final Path directory;
     private final Path root;
     private final Path home;
-    private final Map<Path, Folder> folders = new HashMap<>();
+    private final Map<Path, List<Rules>> ownRules = new HashMap<>();
+    private final Map<Path, List<Guard>> guards = new HashMap<>();
     private final Map<Path, List<Rules>> searches = new HashMap<>();
+    private final Map<Path, Optional<Withheld>> closedFolders = new HashMap<>();
+    private @Nullable Map<Path, Withheld> linkTargets;
 
     /** The rules on arrival still count after an agent has deleted or changed their file. */
     FileRules(Reader reader, RulesFiles rulesFiles, DataRules onArrival, Path directory) {
@@ -65,7 +66,7 @@ final class FileRules {
 
     /** Throws a {@link Refusal} if any settings that bind the directory can't be read. */
     void requireReadable() {
-        folder(directory);
+        guardsOf(directory);
     }
 
     /** A link is judged both by its own name and by the file to which it leads. */
@@ -75,12 +76,35 @@ final class FileRules {
 
     /** The folders above {@code file} are real. The file need not exist. */
     Optional<Withheld> ofFile(Path file) {
+        return byName(file).or(() -> Optional.ofNullable(linkTargets().get(file)));
+    }
+
+    /** A project's {@code .env} is often a link to a file whose own name looks harmless. */
+    private Map<Path, Withheld> linkTargets() {
+        if (linkTargets == null) {
+            Map<Path, Withheld> targets = new HashMap<>();
+            for (Path folder : new LinkedHashSet<>(List.of(root, directory))) {
+                for (Path link : WithheldContents.entriesOf(folder)) {
+                    Path target = Files.isSymbolicLink(link) ? Folders.real(link) : link;
+                    if (!target.equals(link)
+                            && !SecretFiles.isSample(target)
+                            && byName(link).isPresent()) {
+                        targets.put(target, new Withheld(target, Withheld.Reason.LINKED, link));
+                    }
+                }
+            }
+            linkTargets = targets;
+        }
+        return linkTargets;
+    }
+
+    private Optional<Withheld> byName(Path file) {
         Path parent = Objects.requireNonNullElse(file.getParent(), file);
         Optional<Withheld> closed = ofFolder(parent);
         if (closed.isPresent()) {
             return closed;
         }
-        for (Guard guard : folder(parent).guards()) {
+        for (Guard guard : guardsOf(parent)) {
             if (guard.covers().test(file)) {
                 return Optional.of(new Withheld(file, guard.reason(), guard.rule()));
             }
@@ -92,7 +116,16 @@ final class FileRules {
 
     /** Present when the rules keep the agent from all of this folder. */
     Optional<Withheld> ofFolder(Path folder) {
-        return Optional.ofNullable(folder(folder).closed()).or(() -> outsideRoots(folder));
+        Optional<Withheld> known = closedFolders.get(folder);
+        if (known == null) {
+            known = Folders.upFrom(folder)
+                    .flatMap(at -> rulesIn(at).stream())
+                    .flatMap(rules -> closedBy(rules).stream())
+                    .reduce((inner, outer) -> outer)
+                    .or(() -> outsideRoots(folder));
+            closedFolders.put(folder, known);
+        }
+        return known;
     }
 
     /** The same for the repositories below a folder, which a search from there would reach. */
@@ -102,61 +135,56 @@ final class FileRules {
                 .findFirst();
     }
 
-    /** Leaves out the directory and the folders above it, whose rules bind any job there anyway. */
-    List<Path> foldersWithRules(TouchedPlaces places) {
-        return Stream.concat(
-                        places.folders().stream()
-                                .flatMap(Folders::upFrom)
-                                .distinct()
-                                .flatMap(folder -> rulesFiles.in(folder).stream()),
-                        places.searched().stream().flatMap(folder -> rulesBelow(folder).stream()))
-                .map(rules -> Objects.requireNonNull(rules.file().getParent()))
-                .filter(folder -> !directory.startsWith(folder))
-                .distinct()
-                .toList();
-    }
-
     private List<Rules> rulesBelow(Path folder) {
         return searches.computeIfAbsent(folder, rulesFiles::below);
     }
 
-    /** A host's own notes and temporary files are in no repository, and nobody lists them as a root. */
+    /** Nobody lists as a root a host's own notes and temporary files, which are in no repository, or a tool's folder. */
     private Optional<Withheld> outsideRoots(Path folder) {
         return reader.agent() == null || onArrival.allowsDirectory(folder)
                 ? Optional.empty()
                 : Repositories.projectRoot(folder, home)
+                        .filter(top -> !holdsAnInstalledTool(top))
                         .map(any -> new Withheld(
                                 folder,
                                 Withheld.Reason.OUTSIDE_ROOTS,
                                 onArrival.user().file()));
     }
 
-    private Folder folder(Path path) {
-        Folder known = folders.get(path);
-        if (known == null) {
-            Path parent = path.getParent();
-            known = read(path, parent == null ? new Folder(null, usersDenials()) : folder(parent));
-            folders.put(path, known);
-        }
-        return known;
+    /** Version managers such as nvm, and Homebrew, are installed as git repositories. */
+    private boolean holdsAnInstalledTool(Path top) {
+        return (top.startsWith(home) && home.relativize(top).toString().startsWith("."))
+                || top.toString().matches("(?i).*/(homebrew|\\.linuxbrew)(/.*)?");
     }
 
-    private Folder read(Path path, Folder above) {
-        List<Rules> own = Stream.concat(
-                        Stream.concat(onArrival.repository().stream(), onArrival.below().stream())
-                                .filter(rules -> path.equals(rules.file().getParent())),
-                        rulesFiles.in(path).stream())
-                .toList();
-        List<Guard> guards = new ArrayList<>(above.guards());
-        Stream.concat(own.stream(), anchorsUsersPatterns(path) ? Stream.of(onArrival.user()) : Stream.empty())
+    /** What the settings in this folder and above it withhold. */
+    private List<Guard> guardsOf(Path folder) {
+        List<Guard> known = guards.get(folder);
+        if (known != null) {
+            return known;
+        }
+        Path parent = folder.getParent();
+        List<Guard> all = new ArrayList<>(parent == null ? usersDenials() : guardsOf(parent));
+        Stream.concat(
+                        rulesIn(folder).stream(),
+                        anchorsUsersPatterns(folder) ? Stream.of(onArrival.user()) : Stream.empty())
                 .filter(rules -> !rules.withhold().isEmpty())
-                .forEach(rules -> guards.add(new Guard(
-                        Withheld.Reason.PATTERN, rules.file(), PathPatterns.of(path, rules.withhold())::matches)));
-        reader.deniers().forEach(denier -> denier.denialsIn(path).forEach(denial -> guards.add(guard(denial))));
-        Optional<Withheld> closed = Optional.ofNullable(above.closed())
-                .or(() ->
-                        own.stream().flatMap(rules -> closedBy(rules).stream()).findFirst());
-        return new Folder(closed.orElse(null), guards);
+                .forEach(rules -> all.add(new Guard(
+                        Withheld.Reason.PATTERN, rules.file(), PathPatterns.of(folder, rules.withhold())::matches)));
+        reader.deniers().forEach(denier -> denier.denialsIn(folder).forEach(denial -> all.add(guard(denial))));
+        guards.put(folder, all);
+        return all;
+    }
+
+    private List<Rules> rulesIn(Path folder) {
+        return ownRules.computeIfAbsent(
+                folder,
+                any -> Stream.concat(
+                                Stream.concat(onArrival.repository().stream(), onArrival.below().stream())
+                                        .filter(rules ->
+                                                folder.equals(rules.file().getParent())),
+                                rulesFiles.in(folder).stream())
+                        .toList());
     }
 
     /** The user's patterns start at the top of each repository, and at the home directory for a file that is in none. */

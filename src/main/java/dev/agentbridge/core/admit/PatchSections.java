@@ -10,12 +10,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the sections of some files out of a patch in git's format, or out of a text that quotes one. */
+/** Takes the sections of some files out of a patch, or out of a text that quotes one. */
 final class PatchSections {
     private static final String HEADER = "diff --git ";
 
     /** A quoted patch may be indented, or have a mark before each line. */
     private static final Pattern MARGIN = Pattern.compile("[> \t]*");
+
+    private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*+m");
+    private static final Pattern MERGE_HEADER = Pattern.compile("diff --(?:cc|combined) (.+)");
+
+    /** How {@code diff -u} names a file. A tab and a date may follow. */
+    private static final Pattern PLAIN_NAME = Pattern.compile("(?:---|\\+\\+\\+) ([^\t]+).*");
+
+    private static final Pattern HUNK = Pattern.compile("@@ -\\d++(?:,(\\d{1,9}))? \\+\\d++(?:,(\\d{1,9}))? @@");
 
     /** Every other line that can belong to a file's section. */
     private static final Pattern BODY = Pattern.compile(
@@ -30,6 +38,12 @@ final class PatchSections {
     /** The margin of the section that is being left out; null between such sections. */
     private @Nullable String skipped;
 
+    /** How many lines the present hunk still has, counting one of context for both sides. Negative if none has begun. */
+    private long linesLeft = -1;
+
+    /** The section that is being left out has had its own {@code ---} line. */
+    private boolean hasNames;
+
     private PatchSections(Predicate<String> isWithheld, boolean mayBeQuoted) {
         this.isWithheld = isWithheld;
         this.mayBeQuoted = mayBeQuoted;
@@ -38,56 +52,138 @@ final class PatchSections {
     /** {@code openHeader} is the header of the section in which the patch begins, if it is only a part of one. */
     static String ofPatch(String patch, String openHeader, Predicate<String> isWithheld) {
         PatchSections sections = new PatchSections(isWithheld, false);
-        boolean beginsInWithheld = !sections.keeps(openHeader);
+        boolean beginsInWithheld = !sections.keeps(List.of(openHeader), 0);
         // A part may begin in the middle of a line, where nothing shows to which section the line belongs.
         return sections.filter(beginsInWithheld ? "+" + patch : patch);
     }
 
+    /** This also knows the diffs that people make: in colour, of a merge, without prefixes, or with {@code diff -u}. */
     static String ofText(String text, Predicate<String> isWithheld) {
-        return text.contains(HEADER) ? new PatchSections(isWithheld, true).filter(text) : text;
+        return text.contains("diff --") || text.contains("+++ ")
+                ? new PatchSections(isWithheld, true).filter(text)
+                : text;
+    }
+
+    /** The old and the new name in a {@code diff --git} line. Where a space makes it ambiguous, each way to read it counts. */
+    static List<String> namesIn(String header) {
+        if (!header.startsWith(HEADER)) {
+            return List.of();
+        }
+        String both = header.substring(HEADER.length());
+        String firstHalf = both.substring(0, both.length() / 2);
+        if (both.equals(firstHalf + " " + firstHalf)) {
+            return List.of(name(firstHalf));
+        }
+        List<List<String>> readings = SECOND_NAME
+                .matcher(both)
+                .results()
+                .map(space -> List.of(
+                        withoutPrefix(name(both.substring(0, space.start()))),
+                        withoutPrefix(name(both.substring(space.end())))))
+                .toList();
+        return readings.stream()
+                .filter(names -> names.get(0).equals(names.get(1)))
+                .findFirst()
+                .map(same -> List.of(same.get(0)))
+                .orElseGet(() -> readings.isEmpty()
+                        ? List.of(both.split(" ", 2))
+                        : readings.stream().flatMap(List::stream).toList());
     }
 
     /** Only a line feed ends a line here, since a file's own carriage returns stand inside a patch's lines. */
     private String filter(String text) {
+        List<String> lines = List.of(text.split("\n", -1));
+        List<String> plain = mayBeQuoted
+                ? lines.stream()
+                        .map(line -> COLOUR.matcher(line).replaceAll(""))
+                        .toList()
+                : lines;
         StringBuilder kept = new StringBuilder(text.length());
-        for (int start = 0, end; start < text.length(); start = end + 1) {
-            end = text.indexOf('\n', start);
-            end = end < 0 ? text.length() : end;
-            if (keeps(text.substring(start, end))) {
-                kept.append(text, start, Math.min(end + 1, text.length()));
+        for (int i = 0; i < lines.size(); i++) {
+            if (keeps(plain, i)) {
+                kept.append(lines.get(i)).append(i + 1 < lines.size() ? "\n" : "");
             }
         }
         return kept.toString();
     }
 
-    private boolean keeps(String line) {
-        if (skipped != null
-                && (line.equals(skipped.stripTrailing())
-                        || (line.startsWith(skipped)
-                                && BODY.matcher(line.substring(skipped.length()))
-                                        .lookingAt()))) {
+    private boolean keeps(List<String> lines, int at) {
+        String line = lines.get(at);
+        if (skipped != null && continuesSection(line, skipped, at + 1 < lines.size() ? lines.get(at + 1) : "")) {
             return false;
         }
         Matcher margin = mayBeQuoted ? MARGIN.matcher(line) : null;
         int start = margin != null && margin.lookingAt() ? margin.end() : 0;
-        boolean withheld = line.startsWith(HEADER, start)
-                && names(line.substring(start + HEADER.length())).anyMatch(isWithheld);
+        boolean withheld = (mayBeQuoted ? namesAt(lines, at, start) : namesIn(line))
+                .stream().anyMatch(isWithheld);
         skipped = withheld ? line.substring(0, start) : null;
+        hasNames = line.startsWith("--- ", start);
+        linesLeft = -1;
         return !withheld;
     }
 
-    /** The old and the new name. Where a space makes a header ambiguous, each way to read it counts. */
-    private static Stream<String> names(String header) {
-        List<List<String>> readings = SECOND_NAME
-                .matcher(header)
-                .results()
-                .map(space -> List.of(name(header.substring(0, space.start())), name(header.substring(space.end()))))
+    /** A hunk that someone has edited may be longer than it says, so after its end only what can't be a change ends it. */
+    private boolean continuesSection(String line, String margin, String next) {
+        if (!line.equals(margin.stripTrailing()) && !line.startsWith(margin)) {
+            return false;
+        }
+        String body = line.substring(Math.min(margin.length(), line.length()));
+        if (!mayBeQuoted) {
+            return BODY.matcher(body).lookingAt();
+        }
+        boolean namesAFile = body.startsWith("--- ") && next.startsWith("+++ ", margin.length());
+        if (linesLeft <= 0 && namesAFile) {
+            boolean isOwn = !hasNames && linesLeft < 0;
+            hasNames = true;
+            return isOwn;
+        }
+        if (linesLeft == 0 && (body.isBlank() || body.startsWith("- "))) {
+            return false;
+        }
+        Matcher hunk = HUNK.matcher(body);
+        if (hunk.lookingAt()) {
+            linesLeft = Stream.of(hunk.group(1), hunk.group(2))
+                    .mapToLong(count -> count == null ? 1 : Long.parseLong(count))
+                    .sum();
+        } else if (linesLeft > 0 && !body.startsWith("\\")) {
+            linesLeft = Math.max(0, linesLeft - (body.startsWith("+") || body.startsWith("-") ? 1 : 2));
+        }
+        return BODY.matcher(body).lookingAt();
+    }
+
+    /** The files whose section begins at this line of a text, if any does. */
+    private static List<String> namesAt(List<String> lines, int at, int margin) {
+        List<String> next = lines.subList(at, Math.min(at + 3, lines.size())).stream()
+                .map(line -> line.substring(Math.min(margin, line.length())).stripTrailing())
                 .toList();
-        return readings.stream()
-                .filter(names -> names.get(0).equals(names.get(1)))
-                .findFirst()
-                .map(same -> Stream.of(same.get(0)))
-                .orElseGet(() -> readings.stream().flatMap(List::stream));
+        String first = next.get(0);
+        Matcher merge = MERGE_HEADER.matcher(first);
+        if (first.startsWith(HEADER) || merge.matches()) {
+            return first.startsWith(HEADER) ? namesIn(first) : List.of(name(merge.group(1)));
+        }
+        int old = first.startsWith("diff ") ? 1 : 0;
+        if (next.size() < old + 2
+                || !next.get(old).startsWith("--- ")
+                || !next.get(old + 1).startsWith("+++ ")) {
+            return List.of();
+        }
+        List<String> names = next.subList(old, old + 2).stream()
+                .flatMap(line -> PLAIN_NAME.matcher(line).results())
+                .map(found -> name(found.group(1)))
+                .filter(name -> !name.equals("/dev/null"))
+                .toList();
+        // Two trees that are compared have different tops, and git's tops are single letters that name no folder.
+        return names.stream()
+                .flatMap(name -> name.matches("[a-z]/.*")
+                        ? Stream.of(withoutPrefix(name))
+                        : names.stream().allMatch(name::equals)
+                                ? Stream.of(name)
+                                : Stream.of(name, withoutPrefix(name)))
+                .toList();
+    }
+
+    private static String withoutPrefix(String name) {
+        return name.substring(name.indexOf('/') + 1);
     }
 
     /** Git puts an unusual name in quotes, with its bytes escaped as in C. */
@@ -99,7 +195,7 @@ final class PatchSections {
                     ESCAPE.matcher(bytes).replaceAll(escape -> Matcher.quoteReplacement(character(escape.group(1))));
             name = new String(unescaped.getBytes(ISO_8859_1), UTF_8);
         }
-        return name.substring(name.indexOf('/') + 1);
+        return name;
     }
 
     private static String character(String escape) {

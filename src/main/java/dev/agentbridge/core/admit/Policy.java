@@ -87,6 +87,7 @@ public record Policy(
         Optional<HandOvers.Earlier> earlier = Optional.ofNullable(asked.continueFrom())
                 .map(id -> handOvers.earlier(
                         id, () -> Objects.requireNonNullElseGet(asked.directory(), () -> directories.resolve(null))));
+        earlier.ifPresent(job -> checkShowing(job.job(), asked.host()));
         Path directory = directory(asked, session, earlier);
         DataRules rules = rulesFor(directory);
         if (asked.access().mayWrite()) {
@@ -135,7 +136,14 @@ public record Policy(
                 .withFollows(follows.map(Outcome::jobId).orElse(null))
                 .withContext(
                         earlier.map(job -> job.context(isolation.usesCopy())).orElse(asked.context()))
-                .withSources(earlier.map(job -> job.job().subject().sources()).orElse(asked.sources()))
+                .withSources(Stream.of(
+                                asked.sources(),
+                                earlier.map(job -> job.job().subject().sources())
+                                        .orElse(List.of()),
+                                session.map(Session::sources).orElse(List.of()))
+                        .flatMap(List::stream)
+                        .distinct()
+                        .toList())
                 .withAttachments(attachments);
         Brief brief = forTarget(filled, new Target(asked.agent(), model), rules);
         String storedTask = disclosures.toAgent(brief, rules).of(new Gathered.Wording(lastingTask));
@@ -204,6 +212,19 @@ public record Policy(
                 .flatMap(folder -> rulesFiles.in(folder).stream())
                 .toList();
         checkWrite(new DataRules(rulesFiles.user(), repository));
+    }
+
+    public boolean mayShow(Outcome job, @Nullable String host) {
+        return disclosures.mayShow(job, host, Folders.real(settings.workspace()));
+    }
+
+    /** Refuses a host the job of another repository whose rules keep that host out. */
+    public void checkShowing(Outcome job, @Nullable String host) {
+        if (!mayShow(job, host)) {
+            throw new Refusal("Job " + job.jobId()
+                    + " holds text from another repository, whose .agent-bridge.json doesn't allow " + host
+                    + ". The user can read it in their own terminal.");
+        }
     }
 
     /** A message is a task for the job's agent, with all that the job may do. */

@@ -6,13 +6,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file or folder whose content an agent does not get.
  *
- * @param rule the settings file that says so; null when the file's name is reason enough
+ * @param rule the settings file that says so, or the withheld file that this one stands for; null when the file's name is reason enough
  */
 record Withheld(Path place, Reason reason, @Nullable Path rule) {
     enum Reason {
         SECRET_STORE,
         PATTERN,
         DENIED,
+        COPIED,
+        LINKED,
         AGENT_FORBIDDEN,
         RETAINS_DATA,
         OUTSIDE_ROOTS,
@@ -24,6 +26,8 @@ record Withheld(Path place, Reason reason, @Nullable Path rule) {
             case SECRET_STORE -> "looks like a secret store";
             case PATTERN -> "matches withhold in " + rule;
             case DENIED -> "denied in " + rule;
+            case COPIED -> "a copy of " + rule + ", which is withheld";
+            case LINKED -> "the target of the link " + rule + ", which is withheld";
             case AGENT_FORBIDDEN -> "allowed_agents in " + rule + " leaves this agent out";
             case RETAINS_DATA -> "require_zdr in " + rule + " rules this model out";
             case UNKNOWN_RULES -> "the rules for it can't be read";

@@ -7,6 +7,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.QuotedLines;
 import dev.agentbridge.secret.SecretFiles;
 import dev.agentbridge.text.Unicode;
+import dev.agentbridge.vendor.TouchedPlaces;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -14,7 +15,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -22,8 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the withheld files of a project, so that what a text quotes from them can be hidden. */
@@ -49,9 +52,15 @@ final class WithheldContents {
             "dist",
             "logs",
             "node_modules",
+            "Pods",
+            "third_party",
+            "vendor",
             "out",
             "target",
             "venv");
+
+    /** Logs repeat a check's own output, and lock files list the names of public packages. */
+    private static final Pattern GENERATED_FILE = Pattern.compile(".*(\\.log|[.-]lock(\\.json|\\.yaml)?)|go\\.sum");
 
     private record Source(Path file, Withheld verdict) {}
 
@@ -65,27 +74,53 @@ final class WithheldContents {
     /**
      * Finds what the text quotes, and reports each file that it quotes.
      *
-     * @param alsoRead files that the text's author is known to have read, wherever they are
+     * @param origins where the text's author has been, which may be outside the project
      */
-    QuotedLines in(String text, Collection<Path> alsoRead, Consumer<Withheld> quoted) {
+    QuotedLines in(String text, TouchedPlaces origins, Consumer<Withheld> quoted) {
+        QuotedLines lines = new QuotedLines(text);
+        BiConsumer<Source, String> lookFor = (source, content) -> {
+            if (lines.lookFor(source.file(), content)) {
+                quoted.accept(source.verdict());
+            }
+        };
+        read(
+                Stream.concat(
+                                origins.files().stream().flatMap(file -> judge(file, rules::ofFileOrTarget).stream()),
+                                inProject().stream())
+                        .toList(),
+                lookFor);
+        for (TouchedPlaces.Shown earlier : origins.shown()) {
+            judge(earlier.file(), rules::ofFileOrTarget)
+                    .filter(source -> lines.lookForPasswords(earlier.text()))
+                    .ifPresent(source -> quoted.accept(source.verdict()));
+        }
+        return lines;
+    }
+
+    /** Passes on each withheld file of the project, with its text. */
+    void forEachInProject(BiConsumer<Path, String> action) {
+        read(inProject(), (source, text) -> action.accept(source.file(), text));
+    }
+
+    private static void read(List<Source> sources, BiConsumer<Source, String> action) {
+        long left = MOST_BYTES;
+        for (int i = 0; i < sources.size() && left > 0; i++) {
+            String text = textOf(sources.get(i).file());
+            left -= text.length();
+            action.accept(sources.get(i), text);
+        }
+    }
+
+    static String textOf(Path file) {
+        byte[] bytes = head(file);
+        return Unicode.decode(bytes).orElseGet(() -> new String(bytes, UTF_8));
+    }
+
+    private List<Source> inProject() {
         if (inProject == null) {
             inProject = searchProject();
         }
-        List<Source> sources = new ArrayList<>();
-        for (Path file : alsoRead) {
-            judge(file, rules::ofFileOrTarget).ifPresent(sources::add);
-        }
-        sources.addAll(inProject);
-        QuotedLines lines = new QuotedLines(text);
-        long bytesLeft = MOST_BYTES;
-        for (Source source : sources) {
-            byte[] bytes = bytesLeft > 0 ? head(source.file()) : new byte[0];
-            bytesLeft -= bytes.length;
-            if (lines.lookFor(source.file(), Unicode.decode(bytes).orElseGet(() -> new String(bytes, UTF_8)))) {
-                quoted.accept(source.verdict());
-            }
-        }
-        return lines;
+        return inProject;
     }
 
     /** Secret stores come first and then the smallest files, so that a large data set can't use up the limit. */
@@ -97,10 +132,10 @@ final class WithheldContents {
                 entries++;
                 String name = String.valueOf(entry.getFileName());
                 if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-                    if (!GENERATED.contains(name)) {
+                    if (!GENERATED.contains(name) || (!name.equals(".git") && isListed(entry.resolve("any")))) {
                         folders.addLast(entry);
                     }
-                } else if (!name.endsWith(".log")) {
+                } else if (!GENERATED_FILE.matcher(name).matches() || isListed(entry)) {
                     judge(entry, rules::ofFile).ifPresent(found::add);
                 }
             }
@@ -115,6 +150,13 @@ final class WithheldContents {
         return found;
     }
 
+    /** A pattern under {@code withhold} has no purpose but secrecy, so it counts for generated files too. */
+    private boolean isListed(Path file) {
+        return judge(file, rules::ofFile)
+                .filter(source -> source.verdict().reason() == Withheld.Reason.PATTERN)
+                .isPresent();
+    }
+
     /** A file that nobody asked to send refuses no call. If its settings can't be read, it counts as denied. */
     private static Optional<Source> judge(Path file, Function<Path, Optional<Withheld>> verdict) {
         try {
@@ -124,7 +166,7 @@ final class WithheldContents {
         }
     }
 
-    private static List<Path> entriesOf(Path folder) {
+    static List<Path> entriesOf(Path folder) {
         try {
             return PrivateFiles.list(folder);
         } catch (IOException unreadable) {

@@ -6,14 +6,16 @@ import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
+import dev.agentbridge.vendor.TouchedPlaces;
 import dev.agentbridge.vendor.Vendor;
 import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.vendor.host.ConversationFiles;
 import dev.agentbridge.vendor.host.Digest;
-import dev.agentbridge.vendor.host.TouchedPlaces;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,7 +30,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a conversation's file and streams it into a digest. */
-public record ConversationFinder(Vendors vendors, Environment environment, SessionStore sessions, Redaction redaction) {
+public record ConversationFinder(
+        Vendors vendors, Environment environment, SessionStore sessions, JobStore jobs, Redaction redaction) {
     private static final int MAX_LINE_BYTES = 16 << 20;
     private static final String ENDING = ".jsonl";
 
@@ -103,7 +106,7 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
         return scripted;
     }
 
-    /** Adds the places that its subagents touched, since their findings come back into the conversation. */
+    /** Adds the places that its subagents and jobs touched, since their findings come back into the conversation. */
     private UserConversation whole(Vendor host, String id, Path directory, Path file, Digest digest)
             throws IOException {
         for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, environment) : List.<Path>of()) {
@@ -112,6 +115,11 @@ public record ConversationFinder(Vendors vendors, Environment environment, Sessi
                 LineReader.read(in, MAX_LINE_BYTES, new Reading(host, digest.places(), ""));
             }
         }
+        digest.places().jobs().stream()
+                .filter(JobStore::isId)
+                .flatMap(job -> jobs.summary(job).stream().map(JobState::outcome))
+                .flatMap(job -> Stream.concat(Stream.ofNullable(job.directory()), job.subject().sources().stream()))
+                .forEach(folder -> digest.places().path(folder.toString()));
         return new UserConversation(host.descriptor(), id, directory, file, digest);
     }
 

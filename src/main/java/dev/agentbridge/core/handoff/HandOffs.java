@@ -4,6 +4,7 @@ import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.admit.TextSources;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.run.JobRunner;
@@ -117,7 +118,8 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
             Disclosure disclosure = disclosure(conversation, to);
             brief = brief.withHost(conversation.host().name())
                     .withTask(text(conversation, disclosure, rowsKnownTo(session, conversation), task))
-                    .withSources(disclosure.sourcesOf(conversation.digest()));
+                    .withSources(new TextSources(policy().rulesFiles())
+                            .of(conversation.digest().places().visits(), conversation.directory()));
             withheld = disclosure.notes();
         } catch (Refusal refusal) {
             return runner.jobs().refuse(brief, task.length(), refusal);

@@ -9,6 +9,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -183,6 +184,11 @@ public final class RunningJob implements Job, Observer {
 
     public synchronized void leaveQueue() {
         queued = age();
+    }
+
+    /** Notes more folders whose rules bind what this job has said. */
+    public synchronized void addSources(List<Path> folders) {
+        outcome = outcome.withSubject(outcome.subject().plusSources(folders));
     }
 
     /** Says how much of a patch may be stored and shown. Until then, none of it is. */

@@ -1,5 +1,6 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.AgentEvent;
@@ -38,6 +39,7 @@ final class CopyArea implements WorkArea {
     private final RunningJob job;
     private final JobLocks.Held held;
     private final Lander lander;
+    private final Policy policy;
     private final Copy copy;
     private final Relocation places;
     private Optional<Copy.Unmerged> unmerged = Optional.empty();
@@ -46,7 +48,8 @@ final class CopyArea implements WorkArea {
     /** Null while the copy may hold more than is stored. */
     private @Nullable Changes kept;
 
-    private CopyArea(RunningJob job, JobLocks.Held held, Lander lander, Copy copy) {
+    private CopyArea(RunningJob job, JobLocks.Held held, Lander lander, Policy policy, Copy copy) {
+        this.policy = policy;
         this.job = job;
         this.held = held;
         this.lander = lander;
@@ -54,11 +57,11 @@ final class CopyArea implements WorkArea {
         this.places = copy.places();
     }
 
-    static CopyArea open(Brief brief, RunningJob job, JobLocks.Held held, Lander lander, Copy copy) {
-        CopyArea area = new CopyArea(job, held, lander, copy);
+    static CopyArea open(Brief brief, RunningJob job, JobLocks.Held held, Lander lander, Policy policy, Copy copy) {
+        CopyArea area = new CopyArea(job, held, lander, policy, copy);
         job.report("copying the workspace");
         Optional.ofNullable(brief.follows()).ifPresent(lander.workspaces().copies()::catchUp);
-        copy.keepOutOfGit(lander.verifier().disclosures().withheldFromAnyAgent(brief.origin()));
+        copy.keepOutOfGit(policy.disclosures().withheldFromAnyAgent(brief.origin()));
         area.unmerged = copy.fill(job.id(), brief.follows(), job.cancellation());
         job.keep(UNDER_WAY);
         return area;
@@ -133,6 +136,9 @@ final class CopyArea implements WorkArea {
         job.keep(result);
         Lander.Landed landed;
         try {
+            policy.checkApply(
+                    brief.origin(),
+                    result.files().stream().map(Changes.File::path).toList());
             landed = lander.workspaces()
                     .copies()
                     .doubt(job.id())

@@ -6,6 +6,7 @@ import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosed;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.admit.TextSources;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.AgentEvent;
@@ -79,7 +80,7 @@ public record JobRunner(
             job.showChanges(changes ->
                     policy.disclosures().toCaller(first, admitted.rules()).of(changes));
             Outcome outcome;
-            try (WorkArea area = open(first, job, held)) {
+            try (WorkArea area = open(admitted, job, held)) {
                 Attempts attempts = new Attempts(first, job, area, fallbacks, policy);
                 Optional<Brief> next = Optional.of(attempts.first());
                 do {
@@ -98,11 +99,14 @@ public record JobRunner(
         }
     }
 
-    private WorkArea open(Brief brief, RunningJob job, JobLocks.Held held) {
+    private WorkArea open(Admitted admitted, RunningJob job, JobLocks.Held held) {
+        Brief brief = admitted.brief();
+        Verifier verifier = lander.verifier().under(admitted.rules());
         Copy copy = held.copy();
         return copy == null
-                ? InPlaceArea.open(brief, job, lander.workspaces(), lander.verifier())
-                : CopyArea.open(brief, job, held, lander, copy);
+                ? InPlaceArea.open(brief, job, lander.workspaces(), verifier)
+                : CopyArea.open(
+                        brief, job, held, new Lander(lander.workspaces(), verifier, lander.queue()), policy, copy);
     }
 
     /** One run, its check and its landing, whose duration is the outcome's. An agent at a known limit isn't started. */
@@ -127,16 +131,12 @@ public record JobRunner(
             }
         });
         Ending ending = area.runAgent(
-                brief,
-                observer,
-                (placed, directory, heard) -> discloseAndRun(
-                        placed, rules, directory, heard, job.steering().run()));
+                brief, observer, (placed, directory, heard) -> discloseAndRun(job, placed, rules, directory, heard));
         return quotas.learn(brief, sessions.ended(brief, ending, job), job.warnings());
     }
 
     /** Each attempt is judged afresh, since a fallback may be denied what the first agent was allowed. */
-    private Ending discloseAndRun(
-            Brief brief, DataRules rules, Path directory, Observer observer, Cancellation cancellation) {
+    private Ending discloseAndRun(RunningJob job, Brief brief, DataRules rules, Path directory, Observer observer) {
         Disclosure disclosure = policy.disclosures().toAgent(brief, rules);
         Disclosed disclosed;
         try {
@@ -144,7 +144,13 @@ public record JobRunner(
         } catch (Refusal refusal) {
             return Ending.refused(refusal);
         }
-        Ending ending = starter.run(policy.agents().named(brief.agent()), disclosed, directory, observer, cancellation);
+        Ending ending = starter.run(
+                policy.agents().named(brief.agent()),
+                disclosed,
+                directory,
+                observer,
+                job.steering().run());
+        job.addSources(new TextSources(policy.rulesFiles()).of(ending.visits(), brief, rules));
         return ending.withNotes(Stream.concat(disclosure.notes().stream(), ending.notes().stream())
                 .toList());
     }

@@ -58,7 +58,8 @@ public record SessionLedger(SessionStore store, Clock clock) {
                 now,
                 0,
                 0,
-                brief.isolation().usesCopy() ? job.id() : null);
+                brief.isolation().usesCopy() ? job.id() : null,
+                job.current().subject().sources());
     }
 
     private static @Nullable Double ownCost(Ending ending, double earlierCost) {

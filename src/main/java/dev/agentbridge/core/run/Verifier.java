@@ -3,6 +3,7 @@ package dev.agentbridge.core.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.model.Brief;
@@ -33,12 +34,30 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Runs the caller's {@code verify} command, under the same control and environment as an agent. */
+/**
+ * Runs the caller's {@code verify} command, under the same control and environment as an agent.
+ *
+ * @param onArrival the rules as they were before the agent could change them; null when no job is running
+ */
 public record Verifier(
-        Environment environment, ProcessRunner processes, ChildEnvironment children, Disclosures disclosures) {
+        Environment environment,
+        ProcessRunner processes,
+        ChildEnvironment children,
+        Disclosures disclosures,
+        @Nullable DataRules onArrival) {
     private static final int TAIL_CHARS = 3000;
     private static final String CHANGES_STAY = " The changes are kept.";
+
+    public Verifier(
+            Environment environment, ProcessRunner processes, ChildEnvironment children, Disclosures disclosures) {
+        this(environment, processes, children, disclosures, null);
+    }
+
+    Verifier under(DataRules rules) {
+        return new Verifier(environment, processes, children, disclosures, rules);
+    }
 
     /** Runs the brief's command within the brief's timeout. */
     Outcome check(Outcome outcome, Brief brief, Path directory, Consumer<String> progress, Cancellation cancellation) {
@@ -48,7 +67,12 @@ public record Verifier(
         Map<String, String> variables = children.of(environment, Set.of());
         Tail tail = new Tail(Redaction.KEYS_ONLY.and(variables, SecretNames::looksSecret));
         Exit exit;
+        List<String> hidden;
         try {
+            // The check runs what the agent wrote, and the agent reads its output.
+            hidden = ChildEnvironment.notPassed(
+                    environment, disclosures.variablesHiddenFromAgent(brief, variables.keySet()));
+            hidden.forEach(variables::remove);
             Command command =
                     new Command(Shell.arguments(commandLine, environment), directory, brief.located(variables));
             Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
@@ -64,7 +88,9 @@ public record Verifier(
         List<String> ended = Stream.concat(outcome.ending().endedProcesses().stream(), exit.ended().stream())
                 .toList();
         Outcome checked = outcome.withEnding(outcome.ending().withEndedProcesses(ended))
-                .withVerification(new Outcome.Verification(commandLine, code, shown(tail.text(), brief, commandLine)));
+                .withVerification(new Outcome.Verification(commandLine, code, shown(tail.text(), brief, commandLine)))
+                .plusNotes(
+                        hidden.isEmpty() || Objects.equals(code, 0) ? List.of() : List.of(hiddenNote(brief, hidden)));
         return switch (exit.cause()) {
             case CANCELLED -> failed(checked, Status.CANCELLED, "was cancelled");
             case TIMED_OUT -> failed(checked, Status.VERIFY_FAILED, "timed out after " + Excerpts.duration(timeout));
@@ -100,7 +126,8 @@ public record Verifier(
             return output;
         }
         try {
-            Disclosure disclosure = disclosures.toAgent(brief);
+            Disclosure disclosure =
+                    onArrival == null ? disclosures.toAgent(brief) : disclosures.toAgent(brief, onArrival);
             String safe = disclosure.of(new Gathered.Quotation(output, List.of(commandLine)));
             return Excerpts.tail(safe.stripTrailing(), TAIL_CHARS)
                     + disclosure
@@ -110,6 +137,12 @@ public record Verifier(
         } catch (Refusal unreadableRules) {
             return "(agent-bridge withheld this output. " + unreadableRules.getMessage() + ")";
         }
+    }
+
+    private static String hiddenNote(Brief brief, List<String> names) {
+        return "Your settings hide these variables from the commands of " + brief.agent()
+                + ", and so from the verify command: " + Excerpts.oneLine(String.join(", ", names), 500) + ". "
+                + ChildEnvironment.HOW_TO_PASS;
     }
 
     private Outcome failed(Outcome outcome, Status status, String how) {

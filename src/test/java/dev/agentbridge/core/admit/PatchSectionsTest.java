@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PatchSectionsTest {
     private static final List<String> NAMES =
@@ -69,5 +71,30 @@ class PatchSectionsTest {
 
     private static String content(String version, String name) {
         return "diff --git a/other b/other\n\ntext\rdiff --git a/other b/other\n" + version + NAMES.indexOf(name) + ";";
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "diff --git .env .env\n--- .env\n+++ .env\n@@ -1 +1 @@\n-old\n+SECRET\n",
+                "\u001b[1mdiff --git a/.env b/.env\u001b[m\n\u001b[36m@@ -1 +1 @@\u001b[m\n\u001b[31m-old\u001b[m\n\u001b[32m+SECRET\u001b[m\n",
+                "diff --cc .env\nindex 1,2..3\n--- a/.env\n+++ b/.env\n@@@ -1,1 -1,1 +1,1 @@@\n- old\n -older\n++SECRET\n",
+                "--- .env.orig\t2026-01-01 10:00:00\n+++ .env\t2026-01-02 10:00:00\n@@ -1 +1 @@\n-old\n+SECRET\n",
+                "diff -ru old/.env new/.env\r\n--- old/.env\t2026-01-01\r\n+++ new/.env\t2026-01-02\r\n@@ -1 +1 @@\r\n-old\r\n+SECRET\r\n",
+                "diff --git a/.env b/.env\n@@ -1 +1 @@\n-old\n+new\n+SECRET after a hunk that was counted wrongly\n"
+            })
+    void aDiffIsKnownInEveryFormThatPeoplePipeIn(String withheld) {
+        String other = "--- app.js\n+++ app.js\n@@ -1 +1 @@\n-a\n+b\n";
+
+        assertThat(PatchSections.ofText(other + withheld + other, ".env"::equals))
+                .isEqualTo(other + other);
+    }
+
+    @Test
+    void aListAfterAPastedDiffStays() {
+        String list = "\n- Mend the login.\n- Add a test.\n";
+
+        assertThat(PatchSections.ofText("diff --git a/.env b/.env\n@@ -1,2 +1 @@\n- a\n b\n" + list, ".env"::equals))
+                .isEqualTo(list);
     }
 }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.vendor.TouchedPlaces;
 import dev.agentbridge.vendor.host.Digest;
 import dev.agentbridge.vendor.host.Gist;
-import dev.agentbridge.vendor.host.TouchedPlaces;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -70,7 +70,8 @@ class JobLocksTest {
     @Test
     void aJobThatWaitsForAnotherServersSessionLeavesItsSlotFree() throws Exception {
         Rig rig = rig(1);
-        rig.sessions.save(new Session("s", "cursor", sandbox.workspace(), null, null, rig.now, rig.now, 1, 0, null));
+        rig.sessions.save(
+                new Session("s", "cursor", sandbox.workspace(), null, null, rig.now, rig.now, 1, 0, null, List.of()));
         Stream.of("resumed", "other").forEach(this::finish);
         Job resumed;
         try (FileMutex elsewhere =

@@ -1,0 +1,108 @@
+package dev.agentbridge.secret;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the values in a file that are passwords by their name or by their place, however ordinary they look. */
+final class FilePasswords {
+    /** Anything shorter stands in too many texts by chance. */
+    static final int SHORTEST = 6;
+
+    static final Pattern SETTING = Pattern.compile(
+            "(?<![\\w.-])(?<name>[\\w.-]++)[\"']?\\s*+[:=]>?\\s*+(?:\"(?<double>[^\"]*+)\"|'(?<single>[^']*+)'|(?<bare>\\S++))");
+    private static final Pattern URL_PASSWORD = Pattern.compile("://[^/:@\\s]*+:([^@/\\s]++)@");
+    private static final Pattern ELEMENT = Pattern.compile("<([\\w.-]++)[^<>]{0,200}+>([^<>]++)</");
+    private static final Pattern NETRC = Pattern.compile("(?:^|\\s)password\\s++(\\S++)");
+    private static final Pattern PGPASS = Pattern.compile("^[^:\\s]++:(?:\\d++|\\*):[^:\\s]++:[^:\\s]++:(.++)");
+    private static final Pattern COLUMN_BREAK = Pattern.compile("\"?[,;\t]\"?|^\"|\"$");
+    private static final Pattern SHORT_NAME = Pattern.compile("(?i)(.*[._-])?(pw|pwd|pass|pin)");
+
+    /** Hiding these would garble ordinary sentences and protect nothing. */
+    private static final Set<String> PLACEHOLDERS = Set.of(
+            "changeme",
+            "default",
+            "development",
+            "example",
+            "localhost",
+            "mariadb",
+            "password",
+            "postgres",
+            "production",
+            "required",
+            "secret",
+            "string",
+            "testing");
+
+    private FilePasswords() {}
+
+    /** {@code file} is null when the text only shows a file, among other things. */
+    static Stream<String> in(@Nullable Path file, List<String> lines) {
+        boolean isCode = file != null && SecretFiles.isCode(file);
+        String name = file == null ? "" : String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
+        Stream<String> byPlace = Stream.empty();
+        if (name.contains("netrc") || name.contains("authinfo")) {
+            byPlace = lines.stream().flatMap(line -> found(NETRC, line));
+        } else if (name.matches(".*\\.[ct]sv") && !lines.isEmpty()) {
+            byPlace = inColumns(lines);
+        } else if (file != null && lines.size() == 1 && !lines.get(0).matches(".*[\\s=].*")) {
+            byPlace = lines.stream();
+        }
+        return Stream.concat(byPlace, lines.stream().flatMap(line -> inLine(line, isCode)))
+                .map(String::strip)
+                .filter(value -> value.length() >= SHORTEST && !PLACEHOLDERS.contains(value.toLowerCase(Locale.ROOT)));
+    }
+
+    /** The value of a match of {@link #SETTING}. In source code, what stands without quotes is an expression and not a value. */
+    static Stream<String> valueOf(Matcher setting, boolean isCode) {
+        return Stream.of(setting.group("double"), setting.group("single"), isCode ? null : setting.group("bare"))
+                .flatMap(Stream::ofNullable);
+    }
+
+    static boolean namesAPassword(String name) {
+        return SecretNames.looksSecret(name) || SHORT_NAME.matcher(name).matches();
+    }
+
+    private static Stream<String> inLine(String line, boolean isCode) {
+        List<String> values = new ArrayList<>();
+        for (Matcher setting = SETTING.matcher(line); setting.find(); ) {
+            if (namesAPassword(setting.group("name"))) {
+                valueOf(setting, isCode).forEach(values::add);
+                // In YAML and in properties, a value without quotes runs to the end of the line.
+                if (!isCode && setting.group("bare") != null) {
+                    values.add(line.substring(setting.start("bare")).replaceFirst("\\s#.*", ""));
+                }
+            }
+        }
+        ELEMENT.matcher(line)
+                .results()
+                .filter(element -> namesAPassword(element.group(1)))
+                .forEach(element -> values.add(element.group(2)));
+        return Stream.of(values.stream(), found(URL_PASSWORD, line), found(PGPASS, line))
+                .flatMap(part -> part);
+    }
+
+    private static Stream<String> inColumns(List<String> rows) {
+        String[] titles = COLUMN_BREAK.split(rows.get(0), -1);
+        int[] secret = IntStream.range(0, titles.length)
+                .filter(column -> namesAPassword(titles[column]))
+                .toArray();
+        return rows.stream()
+                .skip(secret.length == 0 ? rows.size() : 1)
+                .map(row -> COLUMN_BREAK.split(row, -1))
+                .flatMap(cells -> IntStream.of(secret)
+                        .filter(column -> column < cells.length)
+                        .mapToObj(column -> cells[column]));
+    }
+
+    private static Stream<String> found(Pattern pattern, String line) {
+        return pattern.matcher(line).results().map(match -> match.group(1));
+    }
+}
