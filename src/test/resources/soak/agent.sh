@@ -29,8 +29,9 @@ case "$agent $* " in
   *' --stream-partial-output '*) streamed='"timestamp_ms":1,' ;;
 esac
 
-# Claude's prompt is one line of JSON, and its stdin may stay open.
+# Claude's prompt is one line of JSON, which may follow a question about its settings. Its stdin may stay open.
 if [ "$agent" = claude ]; then read -r prompt; else prompt=$(cat); fi
+case $prompt in '{"type":"control_request"'*) read -r prompt ;; esac
 prompt=${prompt#*soak:}
 number=${prompt%%:*}
 act=${prompt#*:}
