@@ -1,6 +1,7 @@
 package dev.agentbridge.proxy;
 
 import com.sun.net.httpserver.Headers;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ record Caller(
         boolean sideRequest) {
     private static final Set<String> SIDE_CLASSES = Set.of("auxiliary", "compaction");
 
+    /** The client's clock starts before its request reaches us. */
+    private static final Duration SLACK = Duration.ofSeconds(2);
+
     static Caller of(Headers headers, MessageRequest request) {
         String session = value(headers, "x-claude-code-session-id");
 
@@ -36,6 +40,20 @@ record Caller(
 
     static boolean isClaudeCode(Headers headers) {
         return value(headers, "x-app").startsWith("cli");
+    }
+
+    /**
+     * How long to keep a job for a client that left after waiting this long. An official SDK that has reached its own
+     * time-out comes back after a pause, which doubles from half a second up to eight. Any other client has gone for good.
+     */
+    static Duration timeToComeBack(Headers headers, Duration waited) {
+        String timeout = value(headers, "x-stainless-timeout");
+        if (!timeout.matches("\\d{1,9}") || waited.plus(SLACK).toSeconds() < Long.parseLong(timeout)) {
+            return Duration.ZERO;
+        }
+        String retries = value(headers, "x-stainless-retry-count");
+        return Duration.ofMillis(500L << (retries.matches("[0-3]") ? Integer.parseInt(retries) : 4))
+                .plus(SLACK);
     }
 
     /** Whether the client says that an identical earlier request was this one. */

@@ -92,11 +92,19 @@ record MessagesRoute(
 
     private void whole(HttpExchange exchange, SharedJobs.Hold hold, MessageWriter writer)
             throws IOException, InterruptedException {
+        long began = System.nanoTime();
         Outcome outcome;
         do {
             outcome = hold.job().await(CLIENT_CHECK);
-            // Also after the job has ended, because writing to a client that has just left can still succeed.
-            connection.requireOpen(exchange);
+            try {
+                // Also after the job has ended, because writing to a client that has just left can still succeed.
+                connection.requireOpen(exchange);
+            } catch (IOException left) {
+                hold.job()
+                        .await(Caller.timeToComeBack(
+                                exchange.getRequestHeaders(), Duration.ofNanos(System.nanoTime() - began)));
+                throw left;
+            }
         } while (outcome.status() == Status.RUNNING);
         String answer = answer(outcome);
         if (answer.isBlank()) {
