@@ -113,6 +113,14 @@ class PromptTest {
     }
 
     @Test
+    void aMentionedSymbolIsJudgedByItsFile() {
+        Prompt prompt = read(object(
+                "type", "resource", "resource", object("uri", "file:///keys.py?symbol=Token#L1:2", "text", "x")));
+
+        assertThat(prompt.attachments()).extracting(Attachment::file).containsExactly(Path.of("/keys.py"));
+    }
+
+    @Test
     void whatCannotBePassedOnIsRefusedByName() throws IOException {
         Files.write(directory.resolve("big.png"), new byte[5 * 1024 * 1024 + 1]);
         JsonNode[] many = IntStream.range(10, 31)
