@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -16,14 +17,30 @@ final class FilePasswords {
     /** Anything shorter stands in too many texts by chance. */
     static final int SHORTEST = 6;
 
+    private static final int LONGEST = 8192;
+
     static final Pattern SETTING = Pattern.compile(
             "(?<![\\w.-])(?<name>[\\w.-]++)[\"']?\\s*+[:=]>?\\s*+(?:\"(?<double>[^\"]*+)\"|'(?<single>[^']*+)'|(?<bare>\\S++))");
-    private static final Pattern URL_PASSWORD = Pattern.compile("://[^/:@\\s]*+:([^@/\\s]++)@");
+
+    /** The start of a setting. It may stand inside another's value, as in a connection string or after a line number. */
+    private static final Pattern NAME = Pattern.compile("(?<![\\w.-])([\\w.-]++)[\"']?\\s*+[:=]");
+
+    private static final Pattern URL_PASSWORD = Pattern.compile("(?:://|[=\"'])[^/:@\\s=\"']*+:([^@/\\s]{1,500}+)@");
+    private static final Pattern LOGIN = Pattern.compile("^[\\w.@-]++:([^/\\s]++)$");
     private static final Pattern ELEMENT = Pattern.compile("<([\\w.-]++)[^<>]{0,200}+>([^<>]++)</");
     private static final Pattern NETRC = Pattern.compile("(?:^|\\s)password\\s++(\\S++)");
     private static final Pattern PGPASS = Pattern.compile("^[^:\\s]++:(?:\\d++|\\*):[^:\\s]++:[^:\\s]++:(.++)");
     private static final Pattern COLUMN_BREAK = Pattern.compile("\"?[,;\t]\"?|^\"|\"$");
     private static final Pattern SHORT_NAME = Pattern.compile("(?i)(.*[._-])?(pw|pwd|pass|pin)");
+
+    /** Such a setting describes a key or a token, as {@code JWT_ISSUER} does. */
+    private static final Pattern DESCRIBING_NAME =
+            Pattern.compile("(?i).*[._-](algorithm|audience|header|issuer|name|prefix)");
+
+    /** A sample's value that nobody has filled in, or an address that holds no secret. */
+    private static final Pattern NO_PASSWORD =
+            Pattern.compile("(?i:your[_-][a-z_-]+|(change|replace)[_-][a-z_-]+|<[a-z _-]+>|x+)"
+                    + "|https?://[\\w.-]++(:\\d++)?[a-z/-]*+");
 
     /** Hiding these would garble ordinary sentences and protect nothing. */
     private static final Set<String> PLACEHOLDERS = Set.of(
@@ -39,12 +56,16 @@ final class FilePasswords {
             "required",
             "secret",
             "string",
-            "testing");
+            "testing",
+            "undefined");
 
     private FilePasswords() {}
 
-    /** {@code file} is null when the text only shows a file, among other things. */
-    static Stream<String> in(@Nullable Path file, List<String> lines) {
+    /**
+     * @param file null when the text only shows a file, among other things
+     * @param worthReading picks the lines whose passwords the caller cares about, since reading each line is slow
+     */
+    static Stream<String> in(@Nullable Path file, List<String> lines, Predicate<String> worthReading) {
         boolean isCode = file != null && SecretFiles.isCode(file);
         String name = file == null ? "" : String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
         Stream<String> byPlace = Stream.empty();
@@ -55,9 +76,16 @@ final class FilePasswords {
         } else if (file != null && lines.size() == 1 && !lines.get(0).matches(".*[\\s=].*")) {
             byPlace = lines.stream();
         }
-        return Stream.concat(byPlace, lines.stream().flatMap(line -> inLine(line, isCode)))
+        return Stream.concat(
+                        byPlace,
+                        lines.stream()
+                                .filter(line -> line.contains(":") || line.contains("=") || line.contains("<"))
+                                .filter(worthReading)
+                                .flatMap(line -> inLine(line, isCode)))
                 .map(String::strip)
-                .filter(value -> value.length() >= SHORTEST && !PLACEHOLDERS.contains(value.toLowerCase(Locale.ROOT)));
+                .filter(value -> value.length() >= SHORTEST
+                        && !PLACEHOLDERS.contains(value.toLowerCase(Locale.ROOT))
+                        && !NO_PASSWORD.matcher(value).matches());
     }
 
     /** The value of a match of {@link #SETTING}. In source code, what stands without quotes is an expression and not a value. */
@@ -67,17 +95,26 @@ final class FilePasswords {
     }
 
     static boolean namesAPassword(String name) {
-        return SecretNames.looksSecret(name) || SHORT_NAME.matcher(name).matches();
+        return (SecretNames.looksSecret(name) && !DESCRIBING_NAME.matcher(name).matches())
+                || SHORT_NAME.matcher(name).matches();
     }
 
     private static Stream<String> inLine(String line, boolean isCode) {
         List<String> values = new ArrayList<>();
-        for (Matcher setting = SETTING.matcher(line); setting.find(); ) {
-            if (namesAPassword(setting.group("name"))) {
+        for (Matcher name = NAME.matcher(line); name.find(); ) {
+            if (!namesAPassword(name.group(1))) {
+                continue;
+            }
+            String rest = line.substring(name.start(), Math.min(line.length(), name.end() + LONGEST));
+            Matcher setting = SETTING.matcher(rest);
+            if (setting.lookingAt()) {
                 valueOf(setting, isCode).forEach(values::add);
+                valueOf(setting, isCode).flatMap(value -> found(LOGIN, value)).forEach(values::add);
                 // In YAML and in properties, a value without quotes runs to the end of the line.
                 if (!isCode && setting.group("bare") != null) {
-                    values.add(line.substring(setting.start("bare")).replaceFirst("\\s#.*", ""));
+                    values.add(rest.substring(setting.start("bare")).replaceFirst("\\s#.*", ""));
+                    // In a connection string or a query, it ends where the next setting begins.
+                    values.add(setting.group("bare").replaceFirst("[;&]\\w++[ =].*|[;&]\\w*+$|[\"'].*", ""));
                 }
             }
         }

@@ -58,12 +58,15 @@ public final class QuotedLines {
         boolean mixed = !isCode && SecretFiles.mixesSettings(file);
         List<String> lines = linesOf(content);
         return remember(Stream.concat(
-                FilePasswords.in(file, lines), lines.stream().flatMap(line -> tellingParts(line, isCode, mixed))));
+                FilePasswords.in(file, lines, line -> mayShare(line, FilePasswords.SHORTEST)),
+                lines.stream()
+                        .filter(line -> mayShare(line, SHORTEST_VALUE))
+                        .flatMap(line -> tellingParts(line, isCode, mixed))));
     }
 
     /** The same for a text that shows a withheld file among other things, so that only its passwords can be told. */
     public boolean lookForPasswords(String shown) {
-        return remember(FilePasswords.in(null, linesOf(shown)));
+        return remember(FilePasswords.in(null, linesOf(shown), line -> mayShare(line, FilePasswords.SHORTEST)));
     }
 
     private static List<String> linesOf(String content) {
@@ -121,6 +124,18 @@ public final class QuotedLines {
 
     private static boolean isUnusual(String value) {
         return !ORDINARY_VALUE.matcher(value).matches();
+    }
+
+    /** False if the text surely holds no part of the line that is this long. */
+    private boolean mayShare(String line, int length) {
+        int inARow = 0;
+        for (int at = 0; at + FilePasswords.SHORTEST <= line.length(); at++) {
+            inARow = stretches.get(hash(line, at)) ? inARow + 1 : 0;
+            if (inARow > length - FilePasswords.SHORTEST) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean isInText(String part) {

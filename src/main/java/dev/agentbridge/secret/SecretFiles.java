@@ -85,16 +85,17 @@ public final class SecretFiles {
     private static final Pattern ABOUT_SECRETS = Pattern.compile(
             ".*service[_-]?account\\.ya?ml|(.*[._-])?(change|confirm|external|forgot|reset|sealed)[_-]?(password|secret).*");
 
-    /** A folder called {@code secrets} that holds one of these is a part of a program. */
+    /** These hold no secret, even in a folder called {@code secrets}, which may be a part of a program. */
     private static final Pattern BUILD_FILE = Pattern.compile(
-            "makefile|dockerfile|build(\\.\\w+)*|(package|tsconfig)\\.json|go\\.mod|pom\\.xml|cargo\\.toml");
+            "\\.git(ignore|keep)|makefile|dockerfile|build(\\.\\w+)*|(package|tsconfig)\\.json|go\\.mod|pom\\.xml|cargo\\.toml");
 
     /** What an editor, a file manager or a careful person adds to the name of a copy. */
     private static final Pattern BACKUP = Pattern.compile(
             "^#|(\\.(backup|bak|dec|decrypted|old|orig|save|swp)|[~#]|( -)? copy( \\d+)?| \\(\\d+\\))$");
 
     private static final Pattern SAMPLE =
-            Pattern.compile("(^|[._-])(defaults?|dist|examples?|samples?|schema|template|tmpl|tpl)([._-]|$)|\\.pub$");
+            Pattern.compile("(^|[._-])(dist|examples?|samples?|template|tmpl|tpl)([._-]|$)|\\.pub$"
+                    + "|env[._-]defaults?$|\\.schema(\\.|$)");
 
     /** Source code and its documentation, which may be about secrets without holding any. */
     private static final Set<String> CODE_ENDINGS = Set.of(
@@ -130,6 +131,17 @@ public final class SecretFiles {
     public static boolean isSample(Path path) {
         String name = lowerCase(path.getFileName()).replace("example.com", "");
         return SAMPLE.matcher(name).find() && !name.matches(".*\\.(key|pem|p12|pfx|jks|tfstate)");
+    }
+
+    /** True for a sample of a secret store, such as {@code .env.example}. */
+    public static boolean isSampleOfSettings(Path path) {
+        String name = lowerCase(path.getFileName());
+        return isSample(path)
+                && (name.contains("env")
+                        || name.contains("secret")
+                        || name.contains("credential")
+                        || name.contains("tfvars"))
+                && !isCode(path);
     }
 
     /** True for a store that holds ordinary settings beside its secrets, such as the program's name. */

@@ -16,6 +16,15 @@ class QuotedLinesTest {
             plan.txt  | We buy the rival in March.             | 3: We buy the rival in March. | 3: [REDACTED]
             .netrc    | machine a login b password x81-k92-q7z | x81-k92-q7z was refused     | [REDACTED] was refused
             .env      | POSTGRES_PASSWORD=postgres             | postgres is down            | postgres is down
+            .env      | DB="Server=db;Password=Summer24;Tls=1" | It is Summer24.             | It is [REDACTED].
+            .env      | DB=jdbc:x://db?password=Summer24&a=b   | It is Summer24.             | It is [REDACTED].
+            .env      | DB=root:Summer24@tcp(db:3306)/app      | It is Summer24.             | It is [REDACTED].
+            prod.json | {"db":{"password":"Summer24"}}         | It is Summer24.             | It is [REDACTED].
+            .env      | REDIS_KEY_PREFIX=session               | see session.test.js         | see session.test.js
+            .env      | AUTH_TOKEN_HEADER=Authorization        | no Authorization header     | no Authorization header
+            .env      | PASSWORD_RESET_URL=http://localhost:80 | GET http://localhost:80/a   | GET http://localhost:80/a
+            .env      | API_KEY=your-key-here                  | write your-key-here         | write your-key-here
+            .env      | BASIC_AUTH=admin:swordfish             | It is swordfish.            | It is [REDACTED].
             .env      | NODE_ENV=development                   | in development mode         | in development mode
             .env      | API=https://staging.example/v1         | GET https://staging.example/v1 | GET https://staging.example/v1
             .netrc    | machine a login b password swordfish   | It is swordfish.            | It is [REDACTED].

@@ -7,6 +7,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.QuotedLines;
 import dev.agentbridge.secret.SecretFiles;
 import dev.agentbridge.text.Unicode;
+import dev.agentbridge.vendor.ShownFiles;
 import dev.agentbridge.vendor.TouchedPlaces;
 import java.io.IOException;
 import java.io.InputStream;
@@ -89,11 +90,22 @@ final class WithheldContents {
                                 inProject().stream())
                         .toList(),
                 lookFor);
-        for (TouchedPlaces.Shown earlier : origins.shown()) {
+        for (ShownFiles.Shown earlier : origins.shown()) {
             judge(earlier.file(), rules::ofFileOrTarget)
                     .filter(source -> lines.lookForPasswords(earlier.text()))
                     .ifPresent(source -> quoted.accept(source.verdict()));
         }
+        return lines;
+    }
+
+    /** The same for the passwords alone. */
+    QuotedLines passwordsIn(String text, Consumer<Withheld> quoted) {
+        QuotedLines lines = new QuotedLines(text);
+        read(inProject(), (source, content) -> {
+            if (lines.lookForPasswords(content)) {
+                quoted.accept(source.verdict());
+            }
+        });
         return lines;
     }
 
