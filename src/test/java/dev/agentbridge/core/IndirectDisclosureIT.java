@@ -185,6 +185,76 @@ class IndirectDisclosureIT {
     }
 
     @Test
+    void soDoesOneThatASearchShowedOrThatWasWritten() throws IOException {
+        String env = sandbox.write(".env", "DB_PASSWORD=the-newest\n").toString();
+        ClaudeFile.write(
+                sandbox,
+                "talk",
+                0,
+                user("Go."),
+                call("1", "Bash", "command", "grep -n PASSWORD .env"),
+                result("1", false, "1:DB_PASSWORD=swordfish"),
+                call("2", "Bash", "command", "grep -r PASSWORD ."),
+                result("2", false, "./.env:DB_PASSWORD=marlinfish"),
+                call("3", "Grep", "pattern", "PASSWORD", "path", env),
+                result("3", false, "DB_PASSWORD=sailfish"),
+                call("4", "Write", "file_path", env, "content", "DB_PASSWORD=catfish"),
+                reply("It was swordfish, marlinfish, sailfish and catfish."));
+
+        sandbox.runJar("handoff");
+
+        assertThat(cursor.call(1).stdin()).contains("It was [REDACTED], [REDACTED], [REDACTED] and [REDACTED].");
+    }
+
+    @Test
+    void aCommandThatOnlyNamesAStoreShowsNoPassword() throws IOException {
+        sandbox.write(".gitignore", ".env\n");
+        sandbox.write(".env", "DB_PASSWORD=swordfish\n");
+        String words = "Set process.env.STRIPE_KEY, since the token is missing.";
+        ClaudeFile.write(
+                sandbox,
+                "talk",
+                0,
+                user("Go."),
+                call("1", "Bash", "command", "grep -h process.env config.ts"),
+                result("1", false, "apiKey: process.env.STRIPE_KEY"),
+                call("2", "Bash", "command", "grep -rn .env src"),
+                result("2", false, "src/a.ts:3: apiKey: process.env.STRIPE_KEY"),
+                call("3", "Bash", "command", "source .env && npm test | tail"),
+                result("3", false, "token: missing"),
+                reply(words));
+
+        assertThat(sandbox.runJar("handoff").stderr()).doesNotContain("Withheld");
+        assertThat(cursor.call(1).stdin()).contains(words);
+    }
+
+    @Test
+    void aSampleLosesOnlyThePasswordsThatAreInUse() {
+        sandbox.write(".gitignore", ".env\n");
+        sandbox.commitAll();
+        String settings = "NAME=an ordinary setting\nAPI_KEY=your-key-here\nDB_PASSWORD=swordfish\n";
+        sandbox.write(".env", settings);
+        sandbox.write(".env.example", settings);
+
+        assertThat(sandbox.runJar("review", "--reviewer", "cursor").stderr()).contains("Withheld from cursor: .env (");
+        assertThat(cursor.call(1).stdin())
+                .contains("+NAME=an ordinary setting\n+API_KEY=your-key-here\n+DB_PASSWORD=[REDACTED]");
+    }
+
+    @Test
+    void aPipedDiffLosesACopyOfAStore() {
+        sandbox.write(".gitignore", ".env\n");
+        sandbox.commitAll();
+        sandbox.write(".env", "PW=copied-secret\n");
+        sandbox.write("copied.txt", "PW=copied-secret\n");
+        sandbox.git("add", "-A");
+
+        sandbox.run(sandbox.jar("ask", "cursor", "--stdin", "Review."), sandbox.git("diff", "--cached"));
+
+        assertThat(cursor.call(1).stdin()).contains("copied.txt (a copy of ").doesNotContain("copied-secret");
+    }
+
+    @Test
     void aHostThatMayNotReadAJobCannotContinueOrDecideIt() {
         String job = jobIn(forbiddenRepository());
 

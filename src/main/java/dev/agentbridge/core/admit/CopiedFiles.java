@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,7 +46,7 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
             if (!isNew && !section.contains("\n-")) {
                 continue;
             }
-            for (String name : PatchSections.namesIn(header)) {
+            for (String name : namesOf(section)) {
                 Path file = root.resolve(name).normalize();
                 if (rules.ofFile(file).isPresent()) {
                     moved.put(file, Lines.of(name, marked(section, '-')));
@@ -68,6 +69,24 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
             contents.forEachInProject((file, text) -> compare.accept(file, Lines.of("", text.lines())));
         }
         return copies;
+    }
+
+    /** A sample is sent, but one that was copied from the real file may still hold the passwords that are in use. */
+    String withoutPasswordsInSamples(String patch, Consumer<Withheld> quoted) {
+        return Stream.of(SECTION.split(patch, -1))
+                .map(section -> {
+                    if (namesOf(section).stream().map(root::resolve).noneMatch(SecretFiles::isSampleOfSettings)) {
+                        return section;
+                    }
+                    String body = section.substring(section.indexOf("\n@@") + 1);
+                    return section.substring(0, section.length() - body.length())
+                            + contents.passwordsIn(body, quoted).hide(body);
+                })
+                .collect(Collectors.joining());
+    }
+
+    private static List<String> namesOf(String section) {
+        return PatchSections.namesIn(section.lines().findFirst().orElse(""));
     }
 
     private static Map<String, List<Integer>> holdersOfEachLine(List<Lines> files) {

@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -191,12 +193,22 @@ public final class Disclosure {
     }
 
     private String ofPatch(Path root, String patch, String openHeader) {
-        String byName = PatchSections.ofPatch(patch, openHeader, name -> withholds(root, name));
-        Map<String, Withheld> copies = new CopiedFiles(root, rules, contents).in(patch, openHeader);
+        return withoutCopies(
+                root,
+                patch,
+                openHeader,
+                isCopy -> PatchSections.ofPatch(patch, openHeader, isCopy.or(name -> withholds(root, name))));
+    }
+
+    /** {@code filter} takes out the files that are withheld by their names, and those that its argument picks. */
+    private String withoutCopies(
+            Path root, String patch, String openHeader, Function<Predicate<String>, String> filter) {
+        String byName = filter.apply(name -> false);
+        CopiedFiles copiedFiles = new CopiedFiles(root, rules, contents);
+        Map<String, Withheld> copies = copiedFiles.in(patch, openHeader);
         withheld.addAll(copies.values());
-        return copies.isEmpty()
-                ? byName
-                : PatchSections.ofPatch(patch, openHeader, name -> copies.containsKey(name) || withholds(root, name));
+        return copiedFiles.withoutPasswordsInSamples(
+                copies.isEmpty() ? byName : filter.apply(copies::containsKey), withheld::add);
     }
 
     private boolean withholds(Path root, String name) {
@@ -231,7 +243,12 @@ public final class Disclosure {
 
     /** A diff that is piped in, pasted or saved to a file shows the same files as one that we make. */
     private String ofWords(String text) {
-        return withoutKeys(PatchSections.ofText(text, name -> withholds(baseOf(name), name)));
+        Function<Predicate<String>, String> filter =
+                isCopy -> PatchSections.ofText(text, isCopy.or(name -> withholds(baseOf(name), name)));
+        return withoutKeys(
+                text.contains("diff --git ")
+                        ? withoutCopies(rules.root(), text, "", filter)
+                        : filter.apply(name -> false));
     }
 
     /** The paths of a piped diff may start in the directory, as those of {@code git diff --relative} do. */

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class PatchSections {
     private static final String HEADER = "diff --git ";
 
-    /** A quoted patch may be indented, or have a mark before each line. */
-    private static final Pattern MARGIN = Pattern.compile("[> \t]*");
+    /** A quoted patch may be indented, or have a mark before each line, as in a mail or in {@code git log --graph}. */
+    private static final Pattern MARGIN = Pattern.compile("[>| \t]*");
 
     private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*+m");
     private static final Pattern MERGE_HEADER = Pattern.compile("diff --(?:cc|combined) (.+)");
@@ -29,8 +29,18 @@ final class PatchSections {
     private static final Pattern BODY = Pattern.compile(
             "[-+ @\\\\]|\r?$|index |(old|new|new file|deleted file) mode |(dis)?similarity |rename |copy |Binary files ");
 
+    private static final Pattern CHANGED_WORDS = Pattern.compile("\\[-.{1,500}?-]|\\{\\+.{1,500}?\\+}");
+    private static final Pattern AFTER_A_SECTION = Pattern.compile("diff -|commit \\p{XDigit}{7}|```");
+
     private static final Pattern SECOND_NAME = Pattern.compile(" (?=\"?[a-z]/)");
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-3][0-7]{2}|.)");
+
+    /** Whether a section marks whole lines as changed, or words as {@code git diff --word-diff} does. */
+    private enum Style {
+        UNKNOWN,
+        LINES,
+        WORDS
+    }
 
     private final Predicate<String> isWithheld;
     private final boolean mayBeQuoted;
@@ -40,6 +50,11 @@ final class PatchSections {
 
     /** How many lines the present hunk still has, counting one of context for both sides. Negative if none has begun. */
     private long linesLeft = -1;
+
+    /** The most lines that the present hunk can still have, for a diff whose lines don't show to which side they belong. */
+    private long mostLinesLeft;
+
+    private Style style = Style.UNKNOWN;
 
     /** The section that is being left out has had its own {@code ---} line. */
     private boolean hasNames;
@@ -57,7 +72,7 @@ final class PatchSections {
         return sections.filter(beginsInWithheld ? "+" + patch : patch);
     }
 
-    /** This also knows the diffs that people make: in colour, of a merge, without prefixes, or with {@code diff -u}. */
+    /** This also knows the diffs that people make: in colour, of a merge, without prefixes, by words, or with {@code diff -u}. */
     static String ofText(String text, Predicate<String> isWithheld) {
         return text.contains("diff --") || text.contains("+++ ")
                 ? new PatchSections(isWithheld, true).filter(text)
@@ -119,6 +134,8 @@ final class PatchSections {
         skipped = withheld ? line.substring(0, start) : null;
         hasNames = line.startsWith("--- ", start);
         linesLeft = -1;
+        mostLinesLeft = 0;
+        style = Style.UNKNOWN;
         return !withheld;
     }
 
@@ -132,6 +149,14 @@ final class PatchSections {
             return BODY.matcher(body).lookingAt();
         }
         boolean namesAFile = body.startsWith("--- ") && next.startsWith("+++ ", margin.length());
+        if (mostLinesLeft > 0 && !body.startsWith("@@")) {
+            mostLinesLeft--;
+            style = styleAfter(body);
+            if (style == Style.WORDS) {
+                linesLeft = 0;
+                return !namesAFile && !AFTER_A_SECTION.matcher(body).lookingAt();
+            }
+        }
         if (linesLeft <= 0 && namesAFile) {
             boolean isOwn = !hasNames && linesLeft < 0;
             hasNames = true;
@@ -145,10 +170,23 @@ final class PatchSections {
             linesLeft = Stream.of(hunk.group(1), hunk.group(2))
                     .mapToLong(count -> count == null ? 1 : Long.parseLong(count))
                     .sum();
+            mostLinesLeft = linesLeft;
         } else if (linesLeft > 0 && !body.startsWith("\\")) {
             linesLeft = Math.max(0, linesLeft - (body.startsWith("+") || body.startsWith("-") ? 1 : 2));
         }
         return BODY.matcher(body).lookingAt();
+    }
+
+    private Style styleAfter(String body) {
+        boolean isMarked = body.startsWith("+") || body.startsWith("-");
+        if (style == Style.WORDS || (!isMarked && CHANGED_WORDS.matcher(body).find())) {
+            return Style.WORDS;
+        }
+        // A file's own line may begin as a list's item or a key's border does.
+        if (isMarked && !body.startsWith("- ") && !body.startsWith("---")) {
+            return Style.LINES;
+        }
+        return style == Style.UNKNOWN && linesLeft > 0 && !BODY.matcher(body).lookingAt() ? Style.WORDS : style;
     }
 
     /** The files whose section begins at this line of a text, if any does. */

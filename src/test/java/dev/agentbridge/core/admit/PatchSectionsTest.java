@@ -76,6 +76,9 @@ class PatchSectionsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "diff --git a/.env b/.env\n@@ -1,2 +1,4 @@\nA=1\n{+B=2+}\n{+C=3+}\n[-PW=old-]{+PW=SECRET+}\n@@ -8 +9 @@\nPW=SECRET\n",
+                "diff --git a/.env b/.env\n@@ -1 +1,3 @@\n  {+a+}\n  {+b+}\n\u001b[31mold\u001b[m\u001b[32mSECRET\u001b[m\n",
+                "| diff --git a/.env b/.env\n| @@ -1 +1 @@\n| -old\n| +SECRET\n",
                 "diff --git .env .env\n--- .env\n+++ .env\n@@ -1 +1 @@\n-old\n+SECRET\n",
                 "\u001b[1mdiff --git a/.env b/.env\u001b[m\n\u001b[36m@@ -1 +1 @@\u001b[m\n\u001b[31m-old\u001b[m\n\u001b[32m+SECRET\u001b[m\n",
                 "diff --cc .env\nindex 1,2..3\n--- a/.env\n+++ b/.env\n@@@ -1,1 -1,1 +1,1 @@@\n- old\n -older\n++SECRET\n",
@@ -88,6 +91,12 @@ class PatchSectionsTest {
 
         assertThat(PatchSections.ofText(other + withheld + other, ".env"::equals))
                 .isEqualTo(other + other);
+    }
+
+    @Test
+    void theWordsAfterADiffThatWasCutShortStay() {
+        assertThat(PatchSections.ofText("diff --git a/.env b/.env\n@@ -1,9 +1,9 @@\n-a\n+b\nMend it.", ".env"::equals))
+                .isEqualTo("Mend it.");
     }
 
     @Test
