@@ -19,11 +19,11 @@ final class FilePasswords {
 
     private static final int LONGEST = 8192;
 
-    static final Pattern SETTING = Pattern.compile(
-            "(?<![\\w.-])(?<name>[\\w.-]++)[\"']?\\s*+[:=]>?\\s*+(?:\"(?<double>[^\"]*+)\"|'(?<single>[^']*+)'|(?<bare>\\S++))");
-
     /** The start of a setting. It may stand inside another's value, as in a connection string or after a line number. */
-    private static final Pattern NAME = Pattern.compile("(?<![\\w.-])([\\w.-]++)[\"']?\\s*+[:=]");
+    private static final Pattern NAME = Pattern.compile("(?<![\\w.-])(?<name>[\\w.-]++)[\"']?\\s*+[:=]");
+
+    static final Pattern SETTING =
+            Pattern.compile(NAME + ">?\\s*+(?:\"(?<double>[^\"]*+)\"|'(?<single>[^']*+)'|(?<bare>\\S++))");
 
     private static final Pattern URL_PASSWORD = Pattern.compile("(?:://|[=\"'])[^/:@\\s=\"']*+:([^@/\\s]{1,500}+)@");
     private static final Pattern LOGIN = Pattern.compile("^[\\w.@-]++:([^/\\s]++)$");
@@ -102,14 +102,15 @@ final class FilePasswords {
     private static Stream<String> inLine(String line, boolean isCode) {
         List<String> values = new ArrayList<>();
         for (Matcher name = NAME.matcher(line); name.find(); ) {
-            if (!namesAPassword(name.group(1))) {
+            if (!namesAPassword(name.group("name"))) {
                 continue;
             }
             String rest = line.substring(name.start(), Math.min(line.length(), name.end() + LONGEST));
             Matcher setting = SETTING.matcher(rest);
             if (setting.lookingAt()) {
-                valueOf(setting, isCode).forEach(values::add);
-                valueOf(setting, isCode).flatMap(value -> found(LOGIN, value)).forEach(values::add);
+                valueOf(setting, isCode)
+                        .flatMap(value -> Stream.concat(Stream.of(value), found(LOGIN, value)))
+                        .forEach(values::add);
                 // In YAML and in properties, a value without quotes runs to the end of the line.
                 if (!isCode && setting.group("bare") != null) {
                     values.add(rest.substring(setting.start("bare")).replaceFirst("\\s#.*", ""));

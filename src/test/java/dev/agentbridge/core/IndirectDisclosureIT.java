@@ -121,11 +121,7 @@ class IndirectDisclosureIT {
                 List.of(call("1", "BashOutput", "bash_id", "b"), result("1", false, line)),
                 List.of(call("1", "Bash", "command", "./find.sh"), result("1", false, "noise\n".repeat(9000) + line)));
         for (List<ObjectNode> way : ways) {
-            ClaudeFile.write(
-                    sandbox,
-                    "talk",
-                    0,
-                    Stream.concat(Stream.of(user("Go.")), way.stream()).toArray());
+            converse(way.toArray(ObjectNode[]::new));
 
             assertThat(sandbox.runJar("handoff").stderr()).as("%s", way.get(0)).contains("cursor may not be used here");
         }
@@ -142,11 +138,7 @@ class IndirectDisclosureIT {
         sandbox.write("vendor/a/b.go", "return fmt.Errorf(\"could not open %s\", name)\n");
         sandbox.write("package-lock.json", "\"name\": \"react-dom\",\n");
         String words = "Add react-dom, and then return fmt.Errorf(\"could not open %s\", name)";
-        ClaudeFile.write(
-                sandbox,
-                "talk",
-                0,
-                user("Go."),
+        converse(
                 call("1", "Bash", "command", "source ~/.nvm/nvm.sh; ls ~/other"),
                 call("2", "Grep", "pattern", "../"),
                 call("3", "Agent", "prompt", "Stay out of ~/client."),
@@ -159,11 +151,7 @@ class IndirectDisclosureIT {
     @Test
     void aPasswordThatHasSinceBeenChangedStaysHidden() throws IOException {
         String env = sandbox.write(".env", "DB_PASSWORD=the-newest\n").toString();
-        ClaudeFile.write(
-                sandbox,
-                "talk",
-                0,
-                user("Go."),
+        converse(
                 call("1", "Read", "file_path", env),
                 result("1", false, "1\tDB_PASSWORD=swordfish"),
                 call("2", "Bash", "command", "cat .env"),
@@ -185,13 +173,9 @@ class IndirectDisclosureIT {
     }
 
     @Test
-    void soDoesOneThatASearchShowedOrThatWasWritten() throws IOException {
+    void anOldPasswordThatASearchShowedOrThatWasWrittenStaysHidden() throws IOException {
         String env = sandbox.write(".env", "DB_PASSWORD=the-newest\n").toString();
-        ClaudeFile.write(
-                sandbox,
-                "talk",
-                0,
-                user("Go."),
+        converse(
                 call("1", "Bash", "command", "grep -n PASSWORD .env"),
                 result("1", false, "1:DB_PASSWORD=swordfish"),
                 call("2", "Bash", "command", "grep -r PASSWORD ."),
@@ -211,11 +195,7 @@ class IndirectDisclosureIT {
         sandbox.write(".gitignore", ".env\n");
         sandbox.write(".env", "DB_PASSWORD=swordfish\n");
         String words = "Set process.env.STRIPE_KEY, since the token is missing.";
-        ClaudeFile.write(
-                sandbox,
-                "talk",
-                0,
-                user("Go."),
+        converse(
                 call("1", "Bash", "command", "grep -h process.env config.ts"),
                 result("1", false, "apiKey: process.env.STRIPE_KEY"),
                 call("2", "Bash", "command", "grep -rn .env src"),
@@ -334,6 +314,14 @@ class IndirectDisclosureIT {
         assertThat(sandbox.runJar("ask", "cursor", "--cwd", "own", "t").toString())
                 .contains(beside + " sets allowed_agents");
         assertThat(cursor.calls()).isEmpty();
+    }
+
+    private void converse(ObjectNode... rows) throws IOException {
+        ClaudeFile.write(
+                sandbox,
+                "talk",
+                0,
+                Stream.concat(Stream.of(user("Go.")), Stream.of(rows)).toArray());
     }
 
     private Path forbiddenRepository() {

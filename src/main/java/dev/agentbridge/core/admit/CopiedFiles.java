@@ -1,5 +1,6 @@
 package dev.agentbridge.core.admit;
 
+import dev.agentbridge.secret.QuotedLines;
 import dev.agentbridge.secret.SecretFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
     Map<String, Withheld> in(String patch, String openHeader) {
         List<Lines> added = new ArrayList<>();
         Map<Path, Lines> moved = new LinkedHashMap<>();
-        for (String section : SECTION.split(openHeader + "\n" + patch, -1)) {
+        for (String section : sectionsOf(openHeader + "\n" + patch)) {
             int headerEnd = Math.max(section.indexOf('\n'), 0);
             String header = section.substring(0, headerEnd);
             // A page of a patch doesn't show whether the file in which it begins is new.
@@ -47,7 +48,7 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
                 continue;
             }
             for (String name : namesOf(section)) {
-                Path file = root.resolve(name).normalize();
+                Path file = PatchSections.fileOf(root, name);
                 if (rules.ofFile(file).isPresent()) {
                     moved.put(file, Lines.of(name, marked(section, '-')));
                 } else if (isNew && !SecretFiles.isSample(file)) {
@@ -73,16 +74,34 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
 
     /** A sample is sent, but one that was copied from the real file may still hold the passwords that are in use. */
     String withoutPasswordsInSamples(String patch, Consumer<Withheld> quoted) {
-        return Stream.of(SECTION.split(patch, -1))
-                .map(section -> {
-                    if (namesOf(section).stream().map(root::resolve).noneMatch(SecretFiles::isSampleOfSettings)) {
-                        return section;
-                    }
-                    String body = section.substring(section.indexOf("\n@@") + 1);
-                    return section.substring(0, section.length() - body.length())
-                            + contents.passwordsIn(body, quoted).hide(body);
-                })
-                .collect(Collectors.joining());
+        List<String> sections = sectionsOf(patch);
+        Set<String> samples = sections.stream().filter(this::isSample).collect(Collectors.toSet());
+        if (samples.isEmpty()) {
+            return patch;
+        }
+        QuotedLines passwords = contents.passwordsIn(
+                samples.stream().map(CopiedFiles::hunksOf).collect(Collectors.joining("\n")), quoted);
+        StringBuilder shown = new StringBuilder();
+        for (String section : sections) {
+            String hunks = samples.contains(section) ? hunksOf(section) : "";
+            shown.append(section, 0, section.length() - hunks.length()).append(passwords.hide(hunks));
+        }
+        return shown.toString();
+    }
+
+    /** Most texts hold no patch, and are spared the search for one. */
+    private static List<String> sectionsOf(String patch) {
+        return patch.contains("diff --git ") ? List.of(SECTION.split(patch, -1)) : List.of(patch);
+    }
+
+    private static String hunksOf(String section) {
+        return section.substring(section.indexOf("\n@@") + 1);
+    }
+
+    private boolean isSample(String section) {
+        return namesOf(section).stream()
+                .map(name -> PatchSections.fileOf(root, name))
+                .anyMatch(SecretFiles::isSampleOfSettings);
     }
 
     private static List<String> namesOf(String section) {
@@ -115,7 +134,7 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
     }
 
     private static Stream<String> marked(String section, char mark) {
-        return section.substring(section.indexOf("\n@@") + 1)
+        return hunksOf(section)
                 .lines()
                 .filter(line -> !line.isEmpty() && line.charAt(0) == mark)
                 .map(line -> line.substring(1));

@@ -16,7 +16,6 @@ import dev.agentbridge.vendor.TouchedPlaces;
 import dev.agentbridge.vendor.host.Digest;
 import dev.agentbridge.vendor.host.Gist;
 import java.io.File;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,8 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -193,32 +190,16 @@ public final class Disclosure {
     }
 
     private String ofPatch(Path root, String patch, String openHeader) {
-        return withoutCopies(
-                root,
-                patch,
-                openHeader,
-                isCopy -> PatchSections.ofPatch(patch, openHeader, isCopy.or(name -> withholds(root, name))));
-    }
-
-    /** {@code filter} takes out the files that are withheld by their names, and those that its argument picks. */
-    private String withoutCopies(
-            Path root, String patch, String openHeader, Function<Predicate<String>, String> filter) {
-        String byName = filter.apply(name -> false);
-        CopiedFiles copiedFiles = new CopiedFiles(root, rules, contents);
-        Map<String, Withheld> copies = copiedFiles.in(patch, openHeader);
-        withheld.addAll(copies.values());
-        return copiedFiles.withoutPasswordsInSamples(
-                copies.isEmpty() ? byName : filter.apply(copies::containsKey), withheld::add);
+        CopiedFiles copies = new CopiedFiles(root, rules, contents);
+        Map<String, Withheld> copied = copies.in(patch, openHeader);
+        String kept =
+                PatchSections.ofPatch(patch, openHeader, name -> copied.containsKey(name) || withholds(root, name));
+        withheld.addAll(copied.values());
+        return copies.withoutPasswordsInSamples(kept, withheld::add);
     }
 
     private boolean withholds(Path root, String name) {
-        Optional<Withheld> verdict;
-        try {
-            verdict = rules.ofFile(root.resolve(name).normalize());
-        } catch (InvalidPathException e) {
-            throw new Refusal("Java can't name the changed file \"" + Excerpts.oneLine(name, 200)
-                    + "\", so the rules for it can't be read. " + Environment.LOCALE_FIX);
-        }
+        Optional<Withheld> verdict = rules.ofFile(PatchSections.fileOf(root, name));
         verdict.ifPresent(withheld::add);
         return verdict.isPresent();
     }
@@ -243,12 +224,11 @@ public final class Disclosure {
 
     /** A diff that is piped in, pasted or saved to a file shows the same files as one that we make. */
     private String ofWords(String text) {
-        Function<Predicate<String>, String> filter =
-                isCopy -> PatchSections.ofText(text, isCopy.or(name -> withholds(baseOf(name), name)));
-        return withoutKeys(
-                text.contains("diff --git ")
-                        ? withoutCopies(rules.root(), text, "", filter)
-                        : filter.apply(name -> false));
+        CopiedFiles copies = new CopiedFiles(rules.root(), rules, contents);
+        Map<String, Withheld> copied = copies.in(text, "");
+        String kept = PatchSections.ofText(text, name -> copied.containsKey(name) || withholds(baseOf(name), name));
+        withheld.addAll(copied.values());
+        return withoutKeys(copies.withoutPasswordsInSamples(kept, withheld::add));
     }
 
     /** The paths of a piped diff may start in the directory, as those of {@code git diff --relative} do. */

@@ -3,6 +3,11 @@ package dev.agentbridge.core.admit;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -103,6 +108,16 @@ final class PatchSections {
                 .orElseGet(() -> readings.isEmpty()
                         ? List.of(both.split(" ", 2))
                         : readings.stream().flatMap(List::stream).toList());
+    }
+
+    /** Throws a {@link Refusal} for a name that Java can't turn into a path, since such a file can't be judged. */
+    static Path fileOf(Path root, String name) {
+        try {
+            return root.resolve(name).normalize();
+        } catch (InvalidPathException e) {
+            throw new Refusal("Java can't name the changed file \"" + Excerpts.oneLine(name, 200)
+                    + "\", so the rules for it can't be read. " + Environment.LOCALE_FIX);
+        }
     }
 
     /** Only a line feed ends a line here, since a file's own carriage returns stand inside a patch's lines. */
