@@ -133,17 +133,6 @@ public final class SecretFiles {
         return SAMPLE.matcher(name).find() && !name.matches(".*\\.(key|pem|p12|pfx|jks|tfstate)");
     }
 
-    /** True for a sample of a secret store, such as {@code .env.example}. */
-    public static boolean isSampleOfSettings(Path path) {
-        String name = lowerCase(path.getFileName());
-        return isSample(path)
-                && (name.contains("env")
-                        || name.contains("secret")
-                        || name.contains("credential")
-                        || name.contains("tfvars"))
-                && !isCode(path);
-    }
-
     /** True for a store that holds ordinary settings beside its secrets, such as the program's name. */
     static boolean mixesSettings(Path path) {
         return lowerCase(path.getFileName())

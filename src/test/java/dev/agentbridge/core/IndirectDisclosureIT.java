@@ -183,11 +183,14 @@ class IndirectDisclosureIT {
                 call("3", "Grep", "pattern", "PASSWORD", "path", env),
                 result("3", false, "DB_PASSWORD=sailfish"),
                 call("4", "Write", "file_path", env, "content", "DB_PASSWORD=catfish"),
-                reply("It was swordfish, marlinfish, sailfish and catfish."));
+                call("5", "Bash", "command", "python3 -c \"print(open('.env').read())\""),
+                result("5", false, "DB_PASSWORD=lungfish"),
+                reply("It was swordfish, marlinfish, sailfish and catfish. Or lungfish."));
 
         sandbox.runJar("handoff");
 
-        assertThat(cursor.call(1).stdin()).contains("It was [REDACTED], [REDACTED], [REDACTED] and [REDACTED].");
+        assertThat(cursor.call(1).stdin())
+                .contains("It was [REDACTED], [REDACTED], [REDACTED] and [REDACTED].", "Or [REDACTED].");
     }
 
     @Test
@@ -215,10 +218,12 @@ class IndirectDisclosureIT {
         String settings = "NAME=an ordinary setting\nAPI_KEY=your-key-here\nDB_PASSWORD=swordfish\n";
         sandbox.write(".env", settings);
         sandbox.write(".env.example", settings);
+        sandbox.write("config.sample.yml", "password: swordfish\n");
 
         assertThat(sandbox.runJar("review", "--reviewer", "cursor").stderr()).contains("Withheld from cursor: .env (");
         assertThat(cursor.call(1).stdin())
-                .contains("+NAME=an ordinary setting\n+API_KEY=your-key-here\n+DB_PASSWORD=[REDACTED]");
+                .contains("+NAME=an ordinary setting\n+API_KEY=your-key-here\n+DB_PASSWORD=[REDACTED]")
+                .doesNotContain("swordfish");
     }
 
     @Test

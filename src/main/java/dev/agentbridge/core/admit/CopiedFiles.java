@@ -101,7 +101,7 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
     private boolean isSample(String section) {
         return namesOf(section).stream()
                 .map(name -> PatchSections.fileOf(root, name))
-                .anyMatch(SecretFiles::isSampleOfSettings);
+                .anyMatch(file -> SecretFiles.isSample(file) && !SecretFiles.isCode(file));
     }
 
     private static List<String> namesOf(String section) {
