@@ -1,5 +1,7 @@
 package dev.agentbridge;
 
+import static dev.agentbridge.ReleasedHome.assertHolds;
+import static dev.agentbridge.ReleasedHome.commandLine;
 import static dev.agentbridge.testing.Jsons.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -239,7 +241,7 @@ class ReleasedHomeIT {
     @Test
     void showsAndKeepsToTheLimitsCapsAndRules() throws IOException {
         Instant until = Instant.now().plus(Duration.ofMinutes(15)).truncatedTo(ChronoUnit.SECONDS);
-        ReleasedHome.unpack(sandbox, until);
+        ReleasedHome.unpackFirst(sandbox, until);
         StandIn cursor = sandbox.cursor("");
         StandIn claude = sandbox.claude("");
         McpClient client = McpClient.start(sandbox);
@@ -347,7 +349,7 @@ class ReleasedHomeIT {
         printed("uninstall");
 
         assertThat(claude.calls())
-                .extracting(ReleasedHomeIT::commandLine)
+                .extracting(ReleasedHome::commandLine)
                 .containsExactly(
                         "mcp remove --scope user agent-bridge",
                         "mcp add-json --scope user agent-bridge {\"command\":\"my-own-bridge\"}");
@@ -363,7 +365,7 @@ class ReleasedHomeIT {
 
     /** With the usage limits long past. */
     private void unpack() throws IOException {
-        ReleasedHome.unpack(sandbox, Instant.EPOCH);
+        ReleasedHome.unpackFirst(sandbox, Instant.EPOCH);
     }
 
     private McpClient serve() throws IOException {
@@ -438,24 +440,5 @@ class ReleasedHomeIT {
                         .put("session_id", session)
                         .put("total_cost_usd", totalCost)
                         .setAll(object("modelUsage", object("claude-stand-in", object("contextWindow", 200_000)))));
-    }
-
-    /** Spells {@code --name=value} as {@code --name value}. */
-    private static String commandLine(StandIn.Call call) {
-        return String.join(" ", call.arguments()).replace('=', ' ');
-    }
-
-    /** Later releases may add fields, so only those in {@code expected} are compared. */
-    private static void assertHolds(JsonNode actual, String expected) {
-        assertHolds(actual, Jsons.parse(expected), "");
-    }
-
-    private static void assertHolds(JsonNode actual, JsonNode expected, String pointer) {
-        JsonNode wanted = expected.at(pointer);
-        if (wanted.isObject()) {
-            wanted.properties().forEach(field -> assertHolds(actual, expected, pointer + "/" + field.getKey()));
-        } else {
-            assertThat(actual.at(pointer)).as("%s in %s", pointer, actual).isEqualTo(wanted);
-        }
     }
 }
