@@ -2,6 +2,7 @@ package dev.agentbridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.Vendor;
 import dev.agentbridge.cli.Cli;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
@@ -9,7 +10,6 @@ import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.text.Screen;
-import dev.agentbridge.vendor.Vendor;
 import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

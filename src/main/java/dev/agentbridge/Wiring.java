@@ -1,17 +1,17 @@
 package dev.agentbridge;
 
-import dev.agentbridge.cli.Invocation;
+import dev.agentbridge.agents.Vendor;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.claude.Claude;
+import dev.agentbridge.agents.codex.Codex;
+import dev.agentbridge.agents.cursor.AgentLocal;
+import dev.agentbridge.agents.cursor.Cursor;
+import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.compat.Toolset;
-import dev.agentbridge.vendor.Vendor;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.claude.Claude;
-import dev.agentbridge.vendor.codex.Codex;
-import dev.agentbridge.vendor.cursor.AgentLocal;
-import dev.agentbridge.vendor.cursor.Cursor;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntSupplier;

@@ -12,15 +12,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.agentbridge.agents.AgentRunner;
+import dev.agentbridge.agents.host.Digest;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.admit.Disclosed;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Gathered;
-import dev.agentbridge.vendor.AgentRunner;
-import dev.agentbridge.vendor.host.Digest;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -35,7 +37,7 @@ class ArchitectureTest {
             List.of("cli"),
             List.of("mcp", "acp", "proxy"),
             List.of("core", "install"),
-            List.of("vendor", "workspace"),
+            List.of("agents", "workspace"),
             List.of("store", "process"),
             List.of("config"),
             List.of("secret", "rpc", "disk", "json"),
@@ -61,7 +63,7 @@ class ArchitectureTest {
 
     @Test
     void onlyTheWiringImportsAVendor() {
-        for (String vendor : List.of("..vendor.claude..", "..vendor.codex..", "..vendor.cursor..")) {
+        for (String vendor : List.of("..agents.claude..", "..agents.codex..", "..agents.cursor..")) {
             noClasses()
                     .that()
                     .resideOutsideOfPackages(ROOT, vendor)
@@ -144,17 +146,36 @@ class ArchitectureTest {
 
     @Test
     void thePartsOfTheCoreOnlyPointDown() {
-        List<String> parts = List.of(
-                ROOT + ".core", ROOT + ".core.handoff", ROOT + ".core.run", ROOT + ".core.admit", ROOT + ".core.job");
-        for (int row = 1; row < parts.size(); row++) {
-            noClasses()
-                    .that()
-                    .resideInAPackage(parts.get(row))
-                    .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(parts.subList(0, row).toArray(String[]::new))
-                    .check(SOURCE);
-        }
+        assertRowsPointDown("core", "core.handoff", "core.run", "core.admit", "core.job");
+    }
+
+    @Test
+    void thePartsOfTheWorkspaceOnlyPointDown() {
+        assertRowsPointDown(
+                "workspace",
+                "workspace.copy",
+                "workspace.undo",
+                "workspace.recording",
+                "workspace.history",
+                "workspace.git",
+                "workspace.tree");
+    }
+
+    @Test
+    void theGroupsOfCommandsOnlyPointDown() {
+        assertRowsPointDown("cli", "cli.plugin", "cli.jobs cli.setup cli.usage", "cli.setup.selftest", "cli.terminal");
+    }
+
+    /** These packages have public types only so that the other parts of the workspace package can use them. */
+    @Test
+    void theInsidesOfTheWorkspaceStayThere() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".workspace..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("..workspace.undo", "..workspace.history", "..workspace.git", "..workspace.tree")
+                .check(SOURCE);
     }
 
     /** An agent starts only on a {@code Disclosed}, and this keeps gathered text from getting into one another way. */
@@ -183,10 +204,36 @@ class ArchitectureTest {
     void decisionsGoByTheInjectedClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage(ROOT + ".core..", ROOT + ".acp", ROOT + ".mcp..", ROOT + ".vendor.*")
+                .resideInAnyPackage(ROOT + ".core..", ROOT + ".acp", ROOT + ".mcp..", ROOT + ".agents.*")
                 .should()
                 .callMethod(Instant.class, "now")
                 .check(SOURCE);
+    }
+
+    /**
+     * Each row names one or more packages, which may use only those of later rows. The first row is the parent of the
+     * others, and a package inside it that no row names fails the check.
+     */
+    private static void assertRowsPointDown(String... rows) {
+        Map<String, Integer> rowOf = new HashMap<>();
+        for (int row = 0; row < rows.length; row++) {
+            for (String name : rows[row].split(" ", -1)) {
+                rowOf.put(ROOT + "." + name, row);
+            }
+        }
+        List<JavaClass> inside =
+                SOURCE.stream().filter(type -> area(type).equals(rows[0])).toList();
+        assertThat(inside.stream().map(JavaClass::getPackageName).distinct())
+                .containsExactlyInAnyOrderElementsOf(rowOf.keySet());
+        assertThat(inside.stream()
+                        .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                        .filter(use -> {
+                            String from = use.getOriginClass().getPackageName();
+                            String to = use.getTargetClass().getPackageName();
+                            return !from.equals(to) && rowOf.containsKey(to) && rowOf.get(to) <= rowOf.get(from);
+                        })
+                        .map(Object::toString))
+                .isEmpty();
     }
 
     private static String area(JavaClass type) {

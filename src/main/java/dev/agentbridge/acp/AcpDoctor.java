@@ -1,11 +1,11 @@
 package dev.agentbridge.acp;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.vendor.Descriptor;
 import java.io.PrintStream;
 import java.net.URI;
 import java.net.URISyntaxException;

@@ -1,5 +1,6 @@
 package dev.agentbridge.acp;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
@@ -8,7 +9,6 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.store.ChatStore;
-import dev.agentbridge.vendor.Descriptor;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;

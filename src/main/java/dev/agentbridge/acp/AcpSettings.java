@@ -1,9 +1,9 @@
 package dev.agentbridge.acp;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.AcpVariables;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.store.ChatRecord;
-import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

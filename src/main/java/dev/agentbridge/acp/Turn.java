@@ -1,6 +1,7 @@
 package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.job.Job;
@@ -19,7 +20,6 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.ChatRecord;
 import dev.agentbridge.store.ChatRecord.Conversation;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Descriptor;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;

@@ -2,14 +2,16 @@ package dev.agentbridge.cli;
 
 import dev.agentbridge.acp.AcpDoctor;
 import dev.agentbridge.acp.AcpDoor;
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.config.AcpVariables;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Flag;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.Vendors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -2,6 +2,27 @@ package dev.agentbridge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.cli.jobs.ApplyCommand;
+import dev.agentbridge.cli.jobs.AskCommand;
+import dev.agentbridge.cli.jobs.CancelCommand;
+import dev.agentbridge.cli.jobs.DiscardCommand;
+import dev.agentbridge.cli.jobs.HandOffCommand;
+import dev.agentbridge.cli.jobs.JobsCommand;
+import dev.agentbridge.cli.jobs.RedoCommand;
+import dev.agentbridge.cli.jobs.ReviewCommand;
+import dev.agentbridge.cli.jobs.SteerCommand;
+import dev.agentbridge.cli.jobs.UndoCommand;
+import dev.agentbridge.cli.plugin.PluginCommand;
+import dev.agentbridge.cli.setup.DoctorCommand;
+import dev.agentbridge.cli.setup.InitCommand;
+import dev.agentbridge.cli.setup.InstallCommand;
+import dev.agentbridge.cli.setup.UninstallCommand;
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Style;
+import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.cli.usage.ModelsCommand;
+import dev.agentbridge.cli.usage.StatsCommand;
+import dev.agentbridge.cli.usage.StatusCommand;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.model.Refusal;

@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.cli.terminal.Invocation;
 import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;

@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.proxy.ProxyDoor;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

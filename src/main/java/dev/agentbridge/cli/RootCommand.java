@@ -1,5 +1,8 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.cli.setup.SelfTestCommand;
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.config.Version;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

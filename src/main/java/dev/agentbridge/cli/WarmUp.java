@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.cli.jobs.AskCommand;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.json.JsonTrees;

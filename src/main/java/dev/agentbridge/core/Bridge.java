@@ -1,5 +1,9 @@
 package dev.agentbridge.core;
 
+import dev.agentbridge.agents.AgentRunner;
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.ChildEnvironment;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.Settings;
@@ -51,10 +55,6 @@ import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.LogRow;
 import dev.agentbridge.store.SessionStore;
-import dev.agentbridge.vendor.AgentRunner;
-import dev.agentbridge.vendor.Agents;
-import dev.agentbridge.vendor.ChildEnvironment;
-import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,5 +1,6 @@
 package dev.agentbridge.core;
 
+import dev.agentbridge.agents.TempFiles;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Recovery;
 import dev.agentbridge.disk.PrivateFiles;
@@ -7,7 +8,6 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
-import dev.agentbridge.vendor.TempFiles;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,6 +2,11 @@ package dev.agentbridge.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.Resources;
+import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.process.Captured;
@@ -10,11 +15,6 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.Finding;
-import dev.agentbridge.vendor.host.Layout;
-import dev.agentbridge.vendor.host.Resources;
-import dev.agentbridge.vendor.host.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

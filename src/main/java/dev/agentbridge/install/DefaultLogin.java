@@ -1,13 +1,13 @@
 package dev.agentbridge.install;
 
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.LoginFolder;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Host;
+import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.store.LimitStore;
-import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.LoginFolder;
-import dev.agentbridge.vendor.host.Finding;
-import dev.agentbridge.vendor.host.Host;
-import dev.agentbridge.vendor.host.HostSetup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,9 +2,9 @@ package dev.agentbridge.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.OperatingSystem;
-import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Optional;

@@ -1,5 +1,11 @@
 package dev.agentbridge.install;
 
+import dev.agentbridge.agents.TempFiles;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.OperatingSystem;
@@ -10,12 +16,6 @@ import dev.agentbridge.process.Command;
 import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.JobStore;
-import dev.agentbridge.vendor.TempFiles;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.Finding;
-import dev.agentbridge.vendor.host.Layout;
-import dev.agentbridge.vendor.host.Step;
-import dev.agentbridge.vendor.host.UserFiles;
 import dev.agentbridge.workspace.SnapshotRemoval;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,14 +2,14 @@ package dev.agentbridge.install;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.Resources;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.store.InstallRecord.Section;
-import dev.agentbridge.vendor.host.Layout;
-import dev.agentbridge.vendor.host.Resources;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

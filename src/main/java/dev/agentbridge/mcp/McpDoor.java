@@ -1,5 +1,8 @@
 package dev.agentbridge.mcp;
 
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
@@ -10,9 +13,6 @@ import dev.agentbridge.mcp.standard.StandardTools;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.mcp.tool.Waiter;
-import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.ClientLimits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

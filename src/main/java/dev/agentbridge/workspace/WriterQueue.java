@@ -5,6 +5,8 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.store.WriterRecord;
+import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.tree.BytePath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.cursor.Cursor;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.disk.PrivateFiles;
@@ -14,7 +15,6 @@ import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.testing.Jsons;
-import dev.agentbridge.vendor.cursor.Cursor;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

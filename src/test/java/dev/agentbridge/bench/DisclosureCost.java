@@ -1,10 +1,10 @@
 package dev.agentbridge.bench;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.vendor.Vendors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;

@@ -12,18 +12,18 @@ import java.io.IOException;
 import java.io.PrintStream;
 
 /** Runs a command line in this JVM, as {@code Main} would. */
-final class Commands {
+public final class Commands {
     private Commands() {}
 
-    static Finished run(Sandbox sandbox, String... arguments) {
+    public static Finished run(Sandbox sandbox, String... arguments) {
         return run(sandbox, "", false, arguments);
     }
 
-    static Finished run(Sandbox sandbox, String stdin, boolean interactive, String... arguments) {
+    public static Finished run(Sandbox sandbox, String stdin, boolean interactive, String... arguments) {
         return run(sandbox, stdin, interactive, new ByteArrayOutputStream(), arguments);
     }
 
-    static Finished runOnAFullDisk(Sandbox sandbox, String... arguments) {
+    public static Finished runOnAFullDisk(Sandbox sandbox, String... arguments) {
         ByteArrayOutputStream full = new ByteArrayOutputStream() {
             @Override
             public void flush() throws IOException {

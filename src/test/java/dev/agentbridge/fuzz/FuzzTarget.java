@@ -1,14 +1,14 @@
 package dev.agentbridge.fuzz;
 
 import dev.agentbridge.acp.AcpFuzzer;
+import dev.agentbridge.agents.claude.ClaudeStreamFuzzer;
+import dev.agentbridge.agents.codex.CodexStreamFuzzer;
+import dev.agentbridge.agents.codex.ServerTableFuzzer;
+import dev.agentbridge.agents.cursor.CursorStreamFuzzer;
+import dev.agentbridge.agents.cursor.ModelListingFuzzer;
 import dev.agentbridge.core.handoff.ConversationFuzzer;
 import dev.agentbridge.json.JsonViewFuzzer;
 import dev.agentbridge.proxy.ProxyFuzzer;
-import dev.agentbridge.vendor.claude.ClaudeStreamFuzzer;
-import dev.agentbridge.vendor.codex.CodexStreamFuzzer;
-import dev.agentbridge.vendor.codex.ServerTableFuzzer;
-import dev.agentbridge.vendor.cursor.CursorStreamFuzzer;
-import dev.agentbridge.vendor.cursor.ModelListingFuzzer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,11 +1,16 @@
 package dev.agentbridge.install;
 
-import static dev.agentbridge.vendor.host.Finding.Level.FAILED;
-import static dev.agentbridge.vendor.host.Finding.Level.SKIPPED;
+import static dev.agentbridge.agents.host.Finding.Level.FAILED;
+import static dev.agentbridge.agents.host.Finding.Level.SKIPPED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.JsonFile;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
@@ -13,11 +18,6 @@ import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.Finding;
-import dev.agentbridge.vendor.host.JsonFile;
-import dev.agentbridge.vendor.host.Layout;
-import dev.agentbridge.vendor.host.ServerEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,6 +3,7 @@ package dev.agentbridge.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.Executables;
@@ -12,7 +13,6 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
 import dev.agentbridge.testing.StandIn;
-import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

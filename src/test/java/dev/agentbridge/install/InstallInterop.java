@@ -5,6 +5,7 @@ import static dev.agentbridge.testing.MockApi.uses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.JsonFile;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.MockApi;
@@ -12,7 +13,6 @@ import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
 import dev.agentbridge.testing.StandIn;
-import dev.agentbridge.vendor.host.JsonFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

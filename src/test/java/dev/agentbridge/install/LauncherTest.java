@@ -3,14 +3,14 @@ package dev.agentbridge.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

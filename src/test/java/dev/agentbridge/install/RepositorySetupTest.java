@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.Finding;
-import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,6 +2,9 @@ package dev.agentbridge.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.agents.host.JsonFile;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.ClaudeStream;
@@ -9,9 +12,6 @@ import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
-import dev.agentbridge.vendor.host.JsonFile;
-import dev.agentbridge.vendor.host.Layout;
-import dev.agentbridge.vendor.host.ServerEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

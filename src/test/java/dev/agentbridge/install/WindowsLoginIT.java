@@ -3,10 +3,10 @@ package dev.agentbridge.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.Resources;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.RpcPeer;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.vendor.host.Resources;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

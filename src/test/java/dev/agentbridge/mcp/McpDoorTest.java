@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.mcp.compat.Toolset;
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.vendor.Vendors;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;

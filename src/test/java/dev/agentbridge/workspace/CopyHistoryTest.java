@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

@@ -11,6 +11,8 @@ import dev.agentbridge.model.Undo;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import dev.agentbridge.workspace.copy.Copies;
+import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

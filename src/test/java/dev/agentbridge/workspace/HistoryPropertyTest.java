@@ -10,6 +10,7 @@ import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.workspace.recording.Recording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

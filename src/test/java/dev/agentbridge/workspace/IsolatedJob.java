@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.workspace.copy.Copy;
 import java.nio.file.Path;
 import java.util.Map;
 

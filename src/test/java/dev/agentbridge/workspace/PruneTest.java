@@ -6,6 +6,7 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.workspace.recording.Recording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

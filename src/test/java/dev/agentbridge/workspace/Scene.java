@@ -15,6 +15,8 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
+import dev.agentbridge.workspace.recording.Recording;
+import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -31,7 +33,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** The package under test, in a sandbox, with a shell to play the agent and the user. */
-final class Scene {
+public final class Scene {
     static final String JOB = "job-1";
 
     private static final String PRELUDE = """
@@ -44,7 +46,7 @@ final class Scene {
     private final Sandbox sandbox;
     private SnapshotLimits limits = SnapshotLimits.STANDARD;
 
-    Scene(Sandbox sandbox) {
+    public Scene(Sandbox sandbox) {
         this.sandbox = sandbox;
     }
 
@@ -62,7 +64,7 @@ final class Scene {
     }
 
     /** Runs a script in the workspace, where {@code commit} commits everything. */
-    String sh(String script) {
+    public String sh(String script) {
         Sandbox.Finished shell = sandbox.run(sandbox.command(List.of("sh", "-s")), PRELUDE + script);
         assertThat(shell.exitCode()).as(shell.stderr()).isZero();
         return shell.stdout();
@@ -193,7 +195,7 @@ final class Scene {
     }
 
     /** Waits until file times can tell what came before from what comes next. */
-    static void letClockTick() {
+    public static void letClockTick() {
         Instant later = Instant.now().plusMillis(30);
         Waits.until("the clock has ticked", () -> Instant.now().isAfter(later));
     }

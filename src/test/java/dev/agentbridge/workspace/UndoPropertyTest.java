@@ -8,6 +8,7 @@ import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.workspace.recording.Recording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

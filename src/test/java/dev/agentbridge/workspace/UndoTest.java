@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.workspace.history.RunFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -219,7 +220,8 @@ class UndoTest {
         scene.run("echo b | tee a > b");
         RunFiles run = RunFiles.find(Scene.JOB, sandbox.state()).orElseThrow();
         Random random = new Random(1);
-        for (Path file : List.of(run.before(), run.after(), run.directory().resolve("run.json"))) {
+        for (Path file : List.of(
+                run.directory().resolve("before"), run.after(), run.directory().resolve("run.json"))) {
             byte[] whole = Files.readAllBytes(file);
             for (int i = 0; i < 20; i++) {
                 byte[] damaged = Arrays.copyOf(whole, i % 2 == 0 ? random.nextInt(whole.length) : whole.length);

@@ -1,9 +1,9 @@
 package dev.agentbridge.core.admit;
 
+import dev.agentbridge.agents.Agent;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.vendor.Agent;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

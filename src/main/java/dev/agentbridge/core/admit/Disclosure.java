@@ -1,5 +1,8 @@
 package dev.agentbridge.core.admit;
 
+import dev.agentbridge.agents.TouchedPlaces;
+import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
@@ -12,9 +15,6 @@ import dev.agentbridge.model.Visits;
 import dev.agentbridge.secret.QuotedLines;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.TouchedPlaces;
-import dev.agentbridge.vendor.host.Digest;
-import dev.agentbridge.vendor.host.Gist;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

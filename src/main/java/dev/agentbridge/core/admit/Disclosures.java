@@ -1,5 +1,7 @@
 package dev.agentbridge.core.admit;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Agents;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
@@ -8,8 +10,6 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.agentbridge.core.admit;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Denial;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PathPatterns;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.secret.SecretFiles;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.Denial;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,6 +2,8 @@ package dev.agentbridge.core.admit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Agents;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
@@ -19,8 +21,6 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

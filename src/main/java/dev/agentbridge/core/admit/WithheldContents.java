@@ -2,13 +2,13 @@ package dev.agentbridge.core.admit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.ShownFiles;
+import dev.agentbridge.agents.TouchedPlaces;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.QuotedLines;
 import dev.agentbridge.secret.SecretFiles;
 import dev.agentbridge.text.Unicode;
-import dev.agentbridge.vendor.ShownFiles;
-import dev.agentbridge.vendor.TouchedPlaces;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,5 +1,10 @@
 package dev.agentbridge.core.handoff;
 
+import dev.agentbridge.agents.TouchedPlaces;
+import dev.agentbridge.agents.Vendor;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Digest;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
@@ -11,11 +16,6 @@ import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
-import dev.agentbridge.vendor.TouchedPlaces;
-import dev.agentbridge.vendor.Vendor;
-import dev.agentbridge.vendor.Vendors;
-import dev.agentbridge.vendor.host.ConversationFiles;
-import dev.agentbridge.vendor.host.Digest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,8 +2,8 @@ package dev.agentbridge.core.handoff;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.host.Gist;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;

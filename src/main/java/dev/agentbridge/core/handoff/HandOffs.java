@@ -1,5 +1,8 @@
 package dev.agentbridge.core.handoff;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Disclosure;
@@ -21,9 +24,6 @@ import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.HandOffStore;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.host.Gist;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

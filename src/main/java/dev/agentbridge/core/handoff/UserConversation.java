@@ -1,7 +1,7 @@
 package dev.agentbridge.core.handoff;
 
-import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.host.Digest;
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.host.Digest;
 import java.nio.file.Path;
 
 /**

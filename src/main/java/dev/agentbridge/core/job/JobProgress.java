@@ -1,12 +1,12 @@
 package dev.agentbridge.core.job;
 
+import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.EndingBuilder;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.stream.TerminalText;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.core.job.Steering;
@@ -7,7 +8,6 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.vendor.Descriptor;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -19,7 +19,7 @@ import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Undo;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.workspace.Copy;
+import dev.agentbridge.workspace.copy.Copy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;

@@ -1,13 +1,13 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.Descriptor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,5 +1,7 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.AgentRunner;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.DataRules;
@@ -17,9 +19,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.AgentRunner;
-import dev.agentbridge.workspace.Copy;
+import dev.agentbridge.workspace.copy.Copy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

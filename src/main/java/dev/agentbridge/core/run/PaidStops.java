@@ -1,12 +1,12 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.agents.Agent;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.PaidUsage;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Agent;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,5 +1,7 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Agents;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.Brief;
@@ -11,8 +13,6 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.Agents;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

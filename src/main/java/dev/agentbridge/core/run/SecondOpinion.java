@@ -1,5 +1,8 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Job;
@@ -21,9 +24,6 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Agents;
-import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,6 +2,7 @@ package dev.agentbridge.core.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosure;
@@ -23,7 +24,6 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
-import dev.agentbridge.vendor.ChildEnvironment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

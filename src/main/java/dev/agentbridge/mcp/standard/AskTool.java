@@ -3,6 +3,7 @@ package dev.agentbridge.mcp.standard;
 import static dev.agentbridge.mcp.tool.Parameter.optional;
 import static dev.agentbridge.mcp.tool.Parameter.required;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.mcp.tool.Arguments;
@@ -17,7 +18,6 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Isolation;
-import dev.agentbridge.vendor.Descriptor;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,6 +2,7 @@ package dev.agentbridge.mcp.standard;
 
 import static dev.agentbridge.mcp.tool.Parameter.optional;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
@@ -11,7 +12,6 @@ import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Descriptor;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;

@@ -3,6 +3,8 @@ package dev.agentbridge.mcp.standard;
 import static dev.agentbridge.mcp.tool.Parameter.optional;
 import static dev.agentbridge.mcp.tool.Parameter.required;
 
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
@@ -17,8 +19,6 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.vendor.Descriptor;
-import dev.agentbridge.vendor.Vendors;
 import java.util.List;
 
 /** {@code second_opinion}. Its read-only hint is what lets Claude Code call it in plan mode. */

@@ -1,10 +1,10 @@
 package dev.agentbridge.mcp.standard;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.AgentOptions;
-import dev.agentbridge.vendor.Descriptor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

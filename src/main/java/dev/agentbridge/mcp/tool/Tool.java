@@ -1,10 +1,10 @@
 package dev.agentbridge.mcp.tool;
 
+import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.vendor.host.ClientLimits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,5 +1,6 @@
 package dev.agentbridge.mcp.tool;
 
+import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.model.Access;
@@ -7,7 +8,6 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.vendor.host.ClientLimits;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -3,11 +3,11 @@ package dev.agentbridge.core.handoff;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.agents.TouchedPlaces;
+import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.vendor.TouchedPlaces;
-import dev.agentbridge.vendor.host.Digest;
-import dev.agentbridge.vendor.host.Gist;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

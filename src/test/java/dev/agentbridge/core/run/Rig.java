@@ -1,6 +1,10 @@
 package dev.agentbridge.core.run;
 
 import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.ChildEnvironment;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Directories;
@@ -24,10 +28,6 @@ import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.vendor.Agent;
-import dev.agentbridge.vendor.Agents;
-import dev.agentbridge.vendor.ChildEnvironment;
-import dev.agentbridge.vendor.Vendors;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -2,9 +2,9 @@ package dev.agentbridge.mcp.tool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.vendor.host.ClientLimits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,0 +1,186 @@
+package dev.agentbridge.agents;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.agents.stream.Transcript;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.PaidUsage;
+import dev.agentbridge.model.ToolCall;
+import dev.agentbridge.process.Daemons;
+import dev.agentbridge.process.Supervised;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One attempt at a brief, as a vendor's launch and decoder see it. */
+public final class AgentRun {
+    private static final Logger LOG = LoggerFactory.getLogger(AgentRun.class);
+
+    private final Brief brief;
+    private final Path directory;
+    private final TempFiles files;
+    private final TouchedPlaces places;
+    private final Transcript transcript;
+    private final StepTracker steps = new StepTracker();
+    private final Optional<Observer.Approver> approver;
+    private final CompletableFuture<Supervised> process = new CompletableFuture<>();
+    private final ExecutorService prompts = Executors.newSingleThreadExecutor(Daemons.named("permission-prompts"));
+    private final ScheduledExecutorService watchers =
+            Executors.newSingleThreadScheduledExecutor(Daemons.named("run-watcher"));
+    private final BooleanSupplier mayPay;
+    private volatile boolean turnOver;
+    private volatile @Nullable PaidUsage paidUsage;
+    private volatile boolean stoppedForPaying;
+    private volatile @Nullable String abortReason;
+
+    /** {@code mayPay} is asked each time that it matters, so a change to the user's setting reaches a running job. */
+    AgentRun(Brief brief, Path directory, Environment environment, Observer observer, BooleanSupplier mayPay) {
+        this.brief = brief;
+        this.directory = directory;
+        this.files = new TempFiles(environment);
+        this.places = new TouchedPlaces(directory, environment);
+        this.transcript = new Transcript(observer.after(steps));
+        this.approver = observer.approver();
+        this.mayPay = mayPay;
+    }
+
+    public Brief brief() {
+        return brief;
+    }
+
+    /** Where the agent works, which need not be the brief's origin. */
+    public Path directory() {
+        return directory;
+    }
+
+    public TempFiles files() {
+        return files;
+    }
+
+    /** A decoder reports each tool call here, since a step's title is too short to show where the agent read. */
+    public TouchedPlaces places() {
+        return places;
+    }
+
+    public Transcript transcript() {
+        return transcript;
+    }
+
+    /** Whether a person is there to answer permission prompts. */
+    public boolean attended() {
+        return approver.isPresent();
+    }
+
+    /** Asks the person, one prompt at a time and off the reading thread, then sends the CLI the answer. */
+    public void askPermission(ToolCall call, Function<Boolean, String> reply) {
+        prompts.execute(() -> {
+            try {
+                send(reply.apply(allows(call)));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
+    }
+
+    public void send(String text) {
+        withProcess(cli -> cli.send(text.getBytes(UTF_8)));
+    }
+
+    /** The CLI has printed its result, so it gets only a short while to exit. */
+    public void turnOver() {
+        turnOver = true;
+        withProcess(cli -> {
+            cli.closeInput();
+            cli.finishSoon();
+        });
+    }
+
+    /** Stops the CLI at once and fails the run. Nothing that it prints afterwards is read. */
+    public void abort(String reason) {
+        abortReason = reason;
+        withProcess(Supervised::stop);
+    }
+
+    /** Records that the run has been billed beyond the plan. */
+    public void billed(PaidUsage usage) {
+        paidUsage = usage;
+    }
+
+    /**
+     * Stops the CLI, unless the user allows paid usage. A decoder calls this when the CLI is about to make a request
+     * that would be billed. The output is still read, so an answer that arrives before the CLI has gone is kept.
+     */
+    public void stopUnlessAllowedToPay() {
+        if (!stoppedForPaying && !mayPay.getAsBoolean()) {
+            stoppedForPaying = true;
+            withProcess(Supervised::stop);
+        }
+    }
+
+    @Nullable
+    PaidUsage paidUsage() {
+        return paidUsage;
+    }
+
+    boolean wasStoppedForPaying() {
+        return stoppedForPaying;
+    }
+
+    /** Runs the check on another thread, over and over, until the run ends. It is for what the CLI doesn't print. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void watch(Duration interval, Runnable check) {
+        watchers.scheduleWithFixedDelay(check, interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    StepTracker steps() {
+        return steps;
+    }
+
+    void attach(Supervised cli) {
+        steps.idle();
+        process.complete(cli);
+    }
+
+    boolean isTurnOver() {
+        return turnOver;
+    }
+
+    @Nullable
+    String abortReason() {
+        return abortReason;
+    }
+
+    void end() {
+        prompts.shutdownNow();
+        watchers.shutdown();
+        files.close();
+    }
+
+    private boolean allows(ToolCall call) throws InterruptedException {
+        try {
+            return approver.isPresent() && approver.get().allows(call);
+        } catch (RuntimeException e) {
+            LOG.warn("Could not ask for permission, so it was denied", e);
+            return false;
+        }
+    }
+
+    /** The first line can arrive before the process has been attached. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void withProcess(Consumer<Supervised> action) {
+        process.thenAccept(action);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.agentbridge.agents;
+
+import dev.agentbridge.agents.stream.CliReport;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Exit;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.process.Supervised;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.secret.SecretNames;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/** Runs an agent on a brief, from its launch to its ending. */
+public record AgentRunner(ProcessRunner processes, Environment environment) {
+    private static final int SIGTERM_EXIT = 143;
+    private static final Duration SIGNAL_PATIENCE = Duration.ofMillis(500);
+
+    private record Spawned(Ending ending, boolean falseStart) {}
+
+    /** Never throws. The brief's timeout starts at the spawn. */
+    public Ending run(Agent agent, Brief brief, Path directory, Observer observer, Cancellation cancellation) {
+        if (cancellation.isCancelled()) {
+            return Ending.error(Status.CANCELLED, "The job was cancelled before " + agent.name() + " started.");
+        }
+        try {
+            long start = System.nanoTime();
+            Supplier<AgentRun> runs =
+                    () -> new AgentRun(brief, directory, environment, observer, agent.cli()::allowsPaidUsage);
+            Spawned first = spawn(agent, runs.get(), brief.timeout(), cancellation);
+            Duration left = brief.timeout().minusNanos(System.nanoTime() - start);
+            boolean again = first.falseStart() && !left.isNegative();
+            return (again ? spawn(agent, runs.get(), left, cancellation) : first).ending();
+        } catch (Refusal e) {
+            return Ending.refused(e);
+        } catch (IOException | RuntimeException e) {
+            LoggerFactory.getLogger(AgentRunner.class).debug("Could not run {}", agent.name(), e);
+            return Ending.error(Status.FAILED, "Could not run " + agent.name() + ": " + e);
+        }
+    }
+
+    private Spawned spawn(Agent agent, AgentRun run, Duration timeout, Cancellation cancellation) throws IOException {
+        try {
+            Launch launch = agent.launch(run);
+            run.transcript().hide(Redaction.KEYS_ONLY.and(launch.command().environment(), SecretNames::looksSecret));
+            OutputReader output = new OutputReader(run, launch.decoder());
+            Command command = launch.command();
+            Supervised cli = processes.start(
+                    new Command(
+                            command.arguments(),
+                            command.directory(),
+                            run.brief().located(command.environment())),
+                    output,
+                    launch.supervision());
+            cli.send(launch.input());
+            if (!launch.interactive()) {
+                cli.closeInput();
+            }
+            run.attach(cli);
+            Exit exit = withTrueCause(cli.await(timeout, cancellation), cancellation);
+            String diagnostics = output.close(exit.stderr());
+            CliReport report = launch.decoder().report(diagnostics);
+            Ending ending = new RunJudge(agent.name(), run, exit, diagnostics)
+                    .ending(report)
+                    .withVisits(run.places().visits());
+            return new Spawned(
+                    namingWithheld(ending, agent, command.environment()),
+                    report instanceof CliReport.FalseStart && exit.cause() == Exit.Cause.EXITED);
+        } finally {
+            run.end();
+        }
+    }
+
+    /** A withheld variable may be why the run failed. It can't be why it was cancelled or met a limit. */
+    private Ending namingWithheld(Ending ending, Agent agent, Map<String, String> given) {
+        if (!Set.of(Status.FAILED, Status.TIMED_OUT, Status.AUTH_REQUIRED).contains(ending.status())) {
+            return ending;
+        }
+        String error = Objects.requireNonNullElse(ending.error(), "");
+        Optional<String> note = agent.cli()
+                .children()
+                .withheldNote(
+                        environment,
+                        agent.name(),
+                        name -> Objects.equals(
+                                        given.get(name), environment.variables().get(name))
+                                || error.contains(name + " was held back"));
+        return ending.withNotes(
+                Stream.concat(ending.notes().stream(), note.stream()).toList());
+    }
+
+    /** A host that cancels us may signal our whole tree, and the agent may then be gone before we hear of it. */
+    private static Exit withTrueCause(Exit exit, Cancellation cancellation) {
+        boolean terminated = exit.cause() == Exit.Cause.EXITED && Objects.equals(exit.code(), SIGTERM_EXIT);
+        return terminated && cancellation.await(SIGNAL_PATIENCE)
+                ? new Exit(Exit.Cause.CANCELLED, null, exit.stderr(), exit.ended())
+                : exit;
+    }
+}

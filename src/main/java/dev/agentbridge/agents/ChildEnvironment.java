@@ -1,0 +1,88 @@
+package dev.agentbridge.agents;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.secret.SecretNames;
+import dev.agentbridge.secret.SecretValues;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What the programs that we start inherit: the user's environment, less its secrets and the host's session. */
+public record ChildEnvironment(Vendors vendors) {
+    private static final String PASS_ENV = "AGENT_BRIDGE_PASS_ENV";
+    public static final String HOW_TO_PASS = "If it needs one, list its name in " + PASS_ENV + ".";
+    private static final Pattern SEPARATORS = Pattern.compile("[,;\\s]+");
+
+    /** These pass even with a password in them, because behind such a proxy nothing reaches the network without it. */
+    private static final Pattern PROXY = Pattern.compile("(?i)(?:https?|all)_proxy");
+
+    private static final Pattern GIT_SETTING = Pattern.compile("GIT_CONFIG_(?:KEY|VALUE)_(\\d+)");
+    private static final String NO_GIT_SETTING = "agent-bridge.withheld";
+
+    /** {@code loginVariables} are the secrets that this program needs. The map is the caller's to change. */
+    public Map<String, String> of(Environment environment, Set<String> loginVariables) {
+        Map<String, String> variables = new HashMap<>(environment.variables());
+        for (String name : secrets(environment)) {
+            Matcher gitSetting = GIT_SETTING.matcher(name);
+            if (gitSetting.matches()) {
+                // Git refuses to run if one of its numbered settings is missing, so a harmless one takes the place.
+                variables.put("GIT_CONFIG_KEY_" + gitSetting.group(1), NO_GIT_SETTING);
+                variables.put("GIT_CONFIG_VALUE_" + gitSetting.group(1), "true");
+            } else if (!loginVariables.contains(name)) {
+                variables.remove(name);
+            }
+        }
+        loginVariables.stream().filter(name -> environment.get(name).isEmpty()).forEach(variables::remove);
+        variables.keySet().removeIf(this::belongsToSession);
+        return variables;
+    }
+
+    /**
+     * A sentence for the receipt of a failure, since a missing variable is a cause that the user can't otherwise see.
+     *
+     * @param program who ran without them, such as "the verify command"
+     * @param needsNoMention picks the secrets that the program did get, or that its error already explains
+     */
+    public Optional<String> withheldNote(Environment environment, String program, Predicate<String> needsNoMention) {
+        List<String> names = secrets(environment).stream()
+                .filter(name -> environment.get(name).isPresent() && !belongsToSession(name))
+                .filter(needsNoMention.negate())
+                .sorted()
+                .toList();
+        return names.isEmpty()
+                ? Optional.empty()
+                : Optional.of("These variables hold secrets, so they were withheld from " + program + ": "
+                        + String.join(", ", names) + ". " + HOW_TO_PASS);
+    }
+
+    /** Those of these variables that the user has not chosen to pass on, in order. */
+    public static List<String> notPassed(Environment environment, Collection<String> names) {
+        List<String> passed = List.of(SEPARATORS.split(environment.get(PASS_ENV).orElse(""), -1));
+        return names.stream().filter(name -> !passed.contains(name)).sorted().toList();
+    }
+
+    private static List<String> secrets(Environment environment) {
+        return notPassed(
+                environment,
+                environment.variables().entrySet().stream()
+                        .filter(variable -> isSecret(variable.getKey(), variable.getValue()))
+                        .map(Map.Entry::getKey)
+                        .toList());
+    }
+
+    private static boolean isSecret(String name, String value) {
+        return SecretNames.looksSecret(name)
+                || (SecretValues.holdsSecret(value) && !PROXY.matcher(name).matches());
+    }
+
+    private boolean belongsToSession(String name) {
+        return vendors.all().stream()
+                .anyMatch(vendor -> vendor.descriptor().sessionVariables().contains(name));
+    }
+}

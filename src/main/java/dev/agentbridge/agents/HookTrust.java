@@ -1,0 +1,34 @@
+package dev.agentbridge.agents;
+
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.json.Json;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The repositories whose hooks the user lets a delegated agent run. */
+public record HookTrust(VendorCli cli) {
+    private static final String VARIABLE = "AGENT_BRIDGE_TRUST_HOOKS";
+
+    public boolean covers(Path folder) {
+        return cli.environment().flag(VARIABLE, false)
+                || cli.userRules().trustHooks().stream()
+                        .map(Folders::real)
+                        .anyMatch(trusted -> folder.startsWith(trusted)
+                                || repository(folder)
+                                        .filter(root -> root.startsWith(trusted)
+                                                || repository(trusted).equals(Optional.of(root)))
+                                        .isPresent());
+    }
+
+    /** The main checkout, which stands for all of a repository's worktrees. */
+    public Optional<Path> repository(Path folder) {
+        return Repositories.projectRoot(folder, cli.environment().userHome()).map(Repositories::mainWorkTree);
+    }
+
+    /** The end of a refusal. */
+    public static String advice(Path folder) {
+        return "Ask another agent instead, or have the user add " + Json.array().add(folder.toString())
+                + " as \"trust_hooks\" in ~/.agent-bridge/config.json. " + VARIABLE + "=1 trusts every repository.";
+    }
+}

@@ -1,0 +1,46 @@
+package dev.agentbridge.agents;
+
+import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.ImageType;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+
+/** Puts a brief's task and its text attachments together. */
+public final class Prompts {
+    private Prompts() {}
+
+    /** The task as it was given, then each attached text under its name. */
+    public static String text(Brief brief) {
+        StringBuilder prompt = new StringBuilder(brief.task());
+        for (Attachment attachment : brief.attachments()) {
+            if (attachment instanceof Attachment.Text file) {
+                String newline = file.text().endsWith("\n") ? "" : "\n";
+                prompt.append("\n\n<file name=\"").append(file.name()).append("\">\n");
+                prompt.append(file.text()).append(newline).append("</file>");
+            } else if (attachment instanceof Attachment.Reference file) {
+                prompt.append("\n\nAttached file, left out here because it is not UTF-8; read it yourself: ")
+                        .append(file.name());
+            }
+        }
+        return prompt.toString();
+    }
+
+    /** For a CLI that takes an image by its path. The file goes with the run. */
+    public static Path imageFile(AgentRun run, Attachment.Image image, int number) throws IOException {
+        ImageType type = ImageType.ofMediaType(image.mediaType()).orElse(ImageType.PNG);
+        return run.files()
+                .write(
+                        "images/" + number + "." + type.extension(),
+                        Base64.getMimeDecoder().decode(image.base64()));
+    }
+
+    public static List<Attachment.Image> images(Brief brief) {
+        return brief.attachments().stream()
+                .filter(Attachment.Image.class::isInstance)
+                .map(Attachment.Image.class::cast)
+                .toList();
+    }
+}

@@ -1,0 +1,147 @@
+package dev.agentbridge.agents;
+
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.ToolCall;
+import dev.agentbridge.process.Exit;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Works out a run's {@link Footprint} from its events. Whatever is in doubt counts as the agent's. */
+final class StepTracker implements Consumer<AgentEvent> {
+    /** For a line's way to us, and for the coarse clock of file times. */
+    private static final long SLACK_MILLIS = 250;
+
+    private static final int MOST_KEPT = 10_000;
+
+    /** Titles of commands that leave something running after their step has ended. */
+    private static final Pattern DETACHES = Pattern.compile("(?<![&>|<])&(?=[\\s);'\"]|$)|\\b(?:nohup|setsid)\\b");
+
+    private final long began = System.currentTimeMillis();
+    private final Set<String> paths = new HashSet<>();
+    private final List<Footprint.Period> periods = new ArrayList<>();
+    private final Map<String, Long> running = new HashMap<>();
+
+    private boolean sawStep;
+    private boolean lineBeganStep;
+    private long firstCommand = Long.MAX_VALUE;
+    private long doubtFrom = Long.MAX_VALUE;
+
+    /** How long the present line may have waited while we were busy with earlier ones. */
+    private long backlog;
+
+    private long mark = began;
+
+    /** Comes before each line. Time spent waiting for it has worked off the backlog. */
+    synchronized void busy() {
+        long now = System.currentTimeMillis();
+        backlog = Math.max(0, backlog - (now - mark));
+        mark = now;
+        lineBeganStep = false;
+    }
+
+    /** Comes after each line, and after the spawn. */
+    synchronized void idle() {
+        long now = System.currentTimeMillis();
+        backlog += now - mark;
+        mark = now;
+    }
+
+    /** A line that can't be read may have been any step. */
+    synchronized void missedLine() {
+        doubtFrom = Math.min(doubtFrom, printed());
+    }
+
+    @Override
+    public synchronized void accept(AgentEvent event) {
+        if (event instanceof AgentEvent.ToolStarted started) {
+            sawStep = true;
+            lineBeganStep = true;
+            if (started.call().mayWriteAnywhere()) {
+                begin(started.call().id());
+            }
+            name(started.call());
+        } else if (event instanceof AgentEvent.ToolFinished finished) {
+            finish(finished.call(), finished.result());
+        } else if (event instanceof AgentEvent.BackgroundTask task) {
+            if (task.progress() == AgentEvent.Progress.IN_PROGRESS) {
+                begin(task.id());
+            } else {
+                end(task.id());
+            }
+        }
+    }
+
+    synchronized Footprint footprint(Exit exit) {
+        long from = running.values().stream().reduce(doubtFrom, Math::min);
+        if (!exit.ended().isEmpty()) {
+            from = Math.min(from, firstCommand);
+        }
+        if (exit.cause() != Exit.Cause.LINGERED && !Objects.equals(exit.code(), 0)) {
+            // It may have been cut off between a step and the line that tells of it.
+            from = Math.min(from, printed());
+        }
+        Footprint seen = new Footprint(sawStep, Set.copyOf(paths), List.copyOf(periods));
+        return from == Long.MAX_VALUE ? seen : seen.plus(until(from));
+    }
+
+    private void finish(ToolCall call, ToolCall.Result result) {
+        if (result == ToolCall.Result.DENIED) {
+            running.remove(call.id());
+            return;
+        }
+        name(call);
+        if (lineBeganStep) {
+            // Its start was never printed.
+            running.replace(call.id(), began);
+        }
+        if (call.kind() == ToolCall.Kind.EXECUTE
+                && DETACHES.matcher(call.title()).find()) {
+            doubtFrom = Math.min(doubtFrom, running.getOrDefault(call.id(), began));
+        }
+        end(call.id());
+    }
+
+    private void name(ToolCall call) {
+        if (call.writesItsPath() && hasRoom()) {
+            paths.add(Objects.requireNonNull(call.path()));
+        }
+    }
+
+    private void begin(String id) {
+        firstCommand = Math.min(firstCommand, printed());
+        if (hasRoom()) {
+            running.putIfAbsent(id, printed());
+        }
+    }
+
+    private void end(String id) {
+        Long from = running.remove(id);
+        if (from != null) {
+            periods.add(until(from));
+        }
+    }
+
+    private boolean hasRoom() {
+        boolean room = paths.size() + periods.size() + running.size() < MOST_KEPT;
+        doubtFrom = room ? doubtFrom : began;
+        return room;
+    }
+
+    /** The earliest that the present line can have been printed. */
+    private long printed() {
+        return mark - backlog;
+    }
+
+    private static Footprint.Period until(long from) {
+        return new Footprint.Period(Instant.ofEpochMilli(from - SLACK_MILLIS), Instant.now());
+    }
+}

@@ -1,0 +1,150 @@
+package dev.agentbridge.agents;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Rules;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentHealth;
+import dev.agentbridge.model.AgentHealth.Login;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A vendor's executable in one environment: finds it, and asks it short questions such as its version. */
+public record VendorCli(
+        Descriptor descriptor, Environment environment, ProcessRunner processes, ChildEnvironment children) {
+    /** Two probes in a row must fit well within the 60 s that Cursor allows a tool call. */
+    private static final Duration PROBE = Duration.ofSeconds(12);
+
+    /** A list of models may hold each one's whole system prompt. */
+    private static final int MOST_OUTPUT = 8 << 20;
+
+    private static final Pattern VERSION = Pattern.compile("\\d{1,9}\\.\\d{1,9}[\\w.+-]{0,40}");
+
+    public Optional<Path> find() {
+        return descriptor.executable().find(environment);
+    }
+
+    public String advice() {
+        return descriptor.executable().advice(environment);
+    }
+
+    /** What the CLI inherits from these variables. The map is the caller's to change. */
+    public Map<String, String> variables(Environment from, Set<String> loginVariables) {
+        Set<String> needed = new HashSet<>(loginVariables);
+        if (descriptor.provider() != null) {
+            // The address of the user's own provider may hold a password, and the agent can't work without it.
+            needed.add(descriptor.provider().urlVariable());
+        }
+        Map<String, String> variables = children.of(from, needed);
+        variables.put("NO_COLOR", "1");
+        variables.put("FORCE_COLOR", "0");
+        return variables;
+    }
+
+    public Rules userRules() {
+        return children.vendors().rulesFiles(environment).user();
+    }
+
+    /** False too while the user's settings can't be read, since nobody may pay on a guess. */
+    public boolean allowsPaidUsage() {
+        try {
+            return userRules().paidUsage();
+        } catch (Refusal unreadable) {
+            return false;
+        }
+    }
+
+    /** The folder with the login that the CLI runs on, unless that is the vendor's usual folder. */
+    public Optional<Path> unusualLogin() {
+        return Optional.ofNullable(descriptor.loginFolder()).flatMap(login -> login.unusualIn(environment));
+    }
+
+    public Path require() {
+        return find().orElseThrow(() -> new Refusal(Refusal.Reason.NOT_INSTALLED, advice()));
+    }
+
+    /** {@code account} is asked only of a program that is there and doesn't hang. */
+    public AgentHealth health(Map<String, String> variables, Supplier<Account> account) {
+        return health(PROBE, variables, account);
+    }
+
+    AgentHealth health(Duration patience, Map<String, String> variables, Supplier<Account> account) {
+        String agent = descriptor.name();
+        Path executable = find().orElse(null);
+        if (executable == null) {
+            return new AgentHealth(agent, null, null, Login.UNKNOWN, null, advice());
+        }
+        Printed reply = ask(patience, variables, "--version");
+        if (reply.timedOut()) {
+            String fix = "`" + executable + " --version` gave no answer within " + Excerpts.duration(patience)
+                    + ". Run it in a terminal to see why.";
+            return new AgentHealth(agent, executable, null, Login.UNKNOWN, null, fix);
+        }
+        Matcher version = VERSION.matcher(reply.stdout());
+        Account found = account.get();
+        return new AgentHealth(
+                agent,
+                executable,
+                reply.succeeded() && version.find() ? version.group() : null,
+                found.login(),
+                found.plan(),
+                found.login() == Login.NONE ? found.howToLogIn() : null);
+    }
+
+    public Printed ask(Map<String, String> variables, String... arguments) {
+        return ask(PROBE, variables, arguments);
+    }
+
+    /** Runs outside any repository, with stdin closed and stdout on a file: a pipe has been seen cut at 8 KiB. */
+    public Printed ask(Duration patience, Map<String, String> variables, String... arguments) {
+        try (TempFiles files = new TempFiles(environment)) {
+            List<String> line = new ArrayList<>(List.of(require().toString()));
+            line.addAll(List.of(arguments));
+            Path stdout = files.write("stdout", new byte[0]);
+            Captured captured =
+                    processes.captureTo(stdout, new Command(line, files.directory(), variables), new byte[0], patience);
+            String problem = captured.timedOut() ? "No answer within " + Excerpts.duration(patience) + ". " : "";
+            try (InputStream in = Files.newInputStream(stdout)) {
+                return new Printed(
+                        captured.succeeded(),
+                        captured.timedOut(),
+                        TerminalText.plain(new String(in.readNBytes(MOST_OUTPUT), UTF_8)),
+                        problem + TerminalText.plain(captured.stderr()));
+            }
+        } catch (IOException | Refusal e) {
+            return new Printed(false, false, "", String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Who pays for a run. */
+    public record Account(Login login, @Nullable String plan, String howToLogIn) {}
+
+    /** Both texts are free of terminal codes. */
+    public record Printed(boolean succeeded, boolean timedOut, String stdout, String stderr) {
+        /** The first JSON object on stdout, which a warning may precede. */
+        public JsonView json() {
+            byte[] bytes = stdout.substring(Math.max(0, stdout.indexOf('{'))).getBytes(UTF_8);
+            return JsonView.of(bytes, 0, bytes.length);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.agentbridge.agents.claude;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.AnswerSchema;
+import dev.agentbridge.agents.McpConfig;
+import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.json.JsonTrees;
+import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Brief;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Claude Code's command line. A caller's value shares one argument with its flag, so it can't be read as another. */
+final class ClaudeArguments {
+    static final String CONFIG_ROOT = "--project-config-root";
+
+    private final List<String> arguments = new ArrayList<>();
+
+    private final AgentRun run;
+    private final VendorCli cli;
+    private final RunSettings settings;
+    private final Map<String, String> variables;
+
+    /** {@code variables} are the CLI's, and gain what an argument needs. */
+    ClaudeArguments(AgentRun run, VendorCli cli, RunSettings settings, Map<String, String> variables) {
+        this.run = run;
+        this.cli = cli;
+        this.settings = settings;
+        this.variables = variables;
+    }
+
+    /** @param settings what the command line passes with {@code --settings} */
+    record Built(List<String> arguments, ObjectNode settings) {}
+
+    Built build(ToolPermissions permissions, @Nullable AnswerSchema schema, boolean hasConfigRoot) throws IOException {
+        add(cli.require().toString(), "-p");
+        add("--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--disable-slash-commands");
+        instructions(hasConfigRoot, permissions.servers());
+        servers(permissions.servers());
+        arguments.addAll(permissions.arguments());
+        directories();
+        choices(run.brief());
+        if (schema != null) {
+            add("--json-schema", schema.forCli());
+        }
+        if (permissions.hasGrepTool() && !permissions.forwarded()) {
+            settings.restrictions().denyReadsThatWouldAsk();
+        }
+        ObjectNode kept = settings.json(run);
+        settings.files().blankStateKeys(kept, variables);
+        if (!kept.isEmpty()) {
+            add("--settings", file("settings.json", JsonTrees.text(kept)));
+        }
+        return new Built(arguments, kept);
+    }
+
+    /** The project's sources bring its instruction files. Its hooks and rules are looked for in an empty folder. */
+    private void instructions(boolean hasConfigRoot, UserServers servers) {
+        List<String> sources = List.of("--setting-sources=");
+        try {
+            String own = new UserInstructions(
+                            run, cli.environment(), settings.files().skippedInstructions())
+                    .read();
+            option("--append-system-prompt-file", own.isEmpty() ? null : file("instructions.md", own));
+            if (hasConfigRoot) {
+                Path empty = Files.createDirectory(run.files().resolve("project"));
+                servers.startInDirectory(run, empty, variables);
+                sources = List.of("--setting-sources=project,local", CONFIG_ROOT + "=" + empty);
+            } else {
+                run.transcript()
+                        .note(
+                                "This Claude Code is too old to load all of the repository's instructions safely. Update it, and restart agent-bridge.");
+            }
+        } catch (IOException e) {
+            run.transcript()
+                    .note("Warning: Could not write a temporary file (" + e
+                            + "), so Claude lacked some instruction files.");
+        }
+        arguments.addAll(sources);
+        // Above the directory, the user's own folder would pass for a project's, and hide its AGENTS.md.
+        Folders.upFrom(run.directory())
+                .map(at -> at.resolve(".claude"))
+                .filter(folder -> Folders.isSame(folder, Claude.directory(cli.environment())))
+                .forEach(folder -> settings.files()
+                        .skipInstructions(folder.toString().replace('\\', '/') + "/{CLAUDE.md,rules/**}"));
+    }
+
+    /** The CLI exits on either flag when a company lists the servers. */
+    private void servers(UserServers servers) {
+        if (!servers.managed()) {
+            add("--strict-mcp-config");
+            McpConfig.write(run, servers.entries(), config -> run.files().write("mcp.json", config))
+                    .ifPresent(file -> add("--mcp-config", file.toString()));
+        } else if (!run.brief().options().mcpServers().isEmpty()) {
+            run.transcript().note("Your company lists Claude's MCP servers, so it did not get the editor's.");
+        }
+    }
+
+    /** An added directory can be edited too, so a run that writes gets the rest of the repository by a rule alone. */
+    private void directories() {
+        option("--add-dir", run.directory().toString());
+        new RestOfRepository(run, cli, settings)
+                .open()
+                .ifPresent(root -> option("--add-dir", run.brief().access().mayWrite() ? null : root.toString()));
+    }
+
+    private void choices(Brief brief) {
+        AgentOptions options = brief.options();
+        option("--model", brief.model());
+        // The CLI refuses a fallback that is the main model.
+        if (!Objects.equals(options.fallbackModel(), brief.model())) {
+            option("--fallback-model", options.fallbackModel());
+        }
+        option("--effort", options.effort());
+        option("--resume", brief.sessionId());
+        BigDecimal budget = options.maxBudgetUsd();
+        if (budget != null) {
+            add("--max-budget-usd", budget.toString());
+        }
+        if (!options.persistSession()) {
+            add("--no-session-persistence");
+        }
+        if (options.streamText()) {
+            add("--include-partial-messages");
+        }
+    }
+
+    /** For what may hold secrets, since any user can read a command line. */
+    private String file(String name, String content) throws IOException {
+        return run.files().write(name, content.getBytes(UTF_8)).toString();
+    }
+
+    private void option(String flag, @Nullable String value) {
+        if (value != null) {
+            add(flag + "=" + value);
+        }
+    }
+
+    private void add(String... more) {
+        arguments.addAll(List.of(more));
+    }
+}

@@ -1,0 +1,208 @@
+package dev.agentbridge.agents.claude;
+
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.stream.AnswerBuffer;
+import dev.agentbridge.agents.stream.CliReport;
+import dev.agentbridge.agents.stream.ProgressWords;
+import dev.agentbridge.agents.stream.StreamDecoder;
+import dev.agentbridge.agents.stream.ToolCalls;
+import dev.agentbridge.agents.stream.Transcript;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.AgentEvent.Progress;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Claude Code's stream-json. */
+final class ClaudeDecoder implements StreamDecoder {
+    private static final Pattern STOPPED_BY_HOOK =
+            Pattern.compile("(UserPromptSubmit o|O)peration (blocked|stopped) by hook");
+
+    private final AgentRun run;
+    private final Transcript transcript;
+    private final AnswerBuffer answer;
+    private final ClaudeTools tools;
+    private final ClaudePlaces places;
+    private final ClaudeResult result;
+    private final ExtraUsage extraUsage;
+    private final Predicate<String> worthRetrying;
+    private boolean textStreamed;
+    private boolean thoughtStreamed;
+    private boolean lastWasText;
+    private boolean continued;
+    private boolean modelHasRun;
+    private boolean backgroundWork;
+    private @Nullable String messageId;
+
+    /** {@code worthRetrying} hears what a CLI printed that never began its turn. */
+    ClaudeDecoder(AgentRun run, ClaudeResult result, @Nullable ReadOnlyGate gate, Predicate<String> worthRetrying) {
+        this.run = run;
+        this.transcript = run.transcript();
+        this.answer = transcript.answer();
+        this.tools = new ClaudeTools(run, transcript.tools(), gate);
+        this.places = new ClaudePlaces(run.places());
+        this.worthRetrying = worthRetrying;
+        this.result = result;
+        this.extraUsage = new ExtraUsage(run);
+    }
+
+    @Override
+    public void event(JsonView event) {
+        switch (event.get("type").word()) {
+            case "system" -> system(event);
+            case "assistant" -> assistant(event);
+            case "stream_event" -> partial(event);
+            case "user" -> user(event);
+            case "control_request" -> tools.prompt(event);
+            case "control_response" -> tools.response(event);
+            case "rate_limit_event" -> result.limits(event.get("rate_limit_info"));
+            case "result" -> result(event);
+            default -> {}
+        }
+        extraUsage.event(event);
+    }
+
+    @Override
+    public void skipped(String head) {
+        if (head.startsWith("{\"type\":\"control_request\"")) {
+            run.abort("Claude asked for permission in a line too long to read, and would have waited for ever.");
+        }
+    }
+
+    @Override
+    public CliReport report(String diagnostics) {
+        return !transcript.hasStarted() && worthRetrying.test(diagnostics)
+                ? new CliReport.FalseStart(diagnostics)
+                : result.report(diagnostics);
+    }
+
+    private void system(JsonView event) {
+        switch (event.get("subtype").word()) {
+            case "init" ->
+                transcript.start(
+                        event.get("session_id").name(), event.get("model").name());
+            case "api_retry" -> transcript.retry(retry(event));
+            case "permission_denied" -> tools.denied(event);
+            case "background_tasks_changed" -> {
+                backgroundWork = false;
+                event.get("tasks").forEachElement(task -> backgroundWork = true);
+            }
+            case "task_started", "task_notification" -> {
+                String title = ToolCalls.title(
+                        "Task", event.firstText("description", "summary").name());
+                transcript.emit(new AgentEvent.BackgroundTask(
+                        event.get("task_id").word(),
+                        title,
+                        ProgressWords.of(event.get("status"), Progress.IN_PROGRESS)));
+            }
+            default -> {}
+        }
+    }
+
+    /** At the output cap, the CLI asks the model to go on, and its result then holds only the rest. */
+    private void user(JsonView event) {
+        tools.results(event);
+        places.read(event);
+        if (event.get("isSynthetic").isTrue()
+                && !event.get("parent_tool_use_id").exists()
+                && lastWasText) {
+            event.get("message").get("content").forEachElement(block -> {
+                if (block.get("text").excerpt().contains("token limit")) {
+                    continued = true;
+                    answer.resumeMessage(true);
+                }
+            });
+        }
+    }
+
+    private void assistant(JsonView event) {
+        places.read(event);
+        JsonView message = event.get("message");
+        boolean fromSubagent = event.get("parent_tool_use_id").exists();
+        // The CLI dresses an API error up as a message. It is no part of the answer.
+        if (event.get("error").exists()) {
+            if (!fromSubagent) {
+                result.apiError(event);
+            }
+            return;
+        }
+        modelHasRun = true;
+        if (!fromSubagent) {
+            result.message(message);
+            enter(message.get("id").name());
+        }
+        message.get("content").forEachElement(block -> {
+            if (block.get("type").is("tool_use")) {
+                answer.endMessage();
+                answer.resumeMessage(false);
+                continued = false;
+                lastWasText = false;
+                tools.use(block);
+            } else if (!fromSubagent) {
+                lastWasText |= block.get("text").isText();
+                answer.say(textStreamed ? JsonView.MISSING : block.get("text"));
+                answer.think(thoughtStreamed ? JsonView.MISSING : block.get("thinking"));
+            }
+        });
+        if (!fromSubagent) {
+            textStreamed = false;
+            thoughtStreamed = false;
+        }
+    }
+
+    /** Each block comes in deltas here, and then whole in an {@code assistant} event. */
+    private void partial(JsonView event) {
+        if (event.get("parent_tool_use_id").exists()) {
+            return;
+        }
+        JsonView api = event.get("event");
+        JsonView delta = api.get("delta");
+        if (api.get("type").is("message_start")) {
+            enter(api.get("message").get("id").name());
+            textStreamed = false;
+        } else if (delta.get("type").is("text_delta")) {
+            textStreamed = true;
+            answer.say(delta.get("text"));
+        } else if (delta.get("type").is("thinking_delta")) {
+            thoughtStreamed = true;
+            answer.think(delta.get("thinking"));
+        }
+    }
+
+    /** The blocks of one message arrive as separate events under one id. */
+    private void enter(@Nullable String id) {
+        if (id == null || !id.equals(messageId)) {
+            answer.endMessage();
+        }
+        messageId = id;
+    }
+
+    /** A resumed run can open with an empty result, and background work brings another turn. Neither is the end. */
+    private void result(JsonView event) {
+        String said = event.get("result").excerpt();
+        if (!modelHasRun && STOPPED_BY_HOOK.matcher(said).lookingAt()) {
+            // The CLI calls this a success, and repeats the task after the hook's reason.
+            run.abort("One of Claude's hooks refused the task. Claude said:\n"
+                    + said.split("\nOriginal prompt:", 2)[0].strip());
+            return;
+        }
+        result.read(event, continued);
+        continued = false;
+        event.get("permission_denials").forEachElement(tools::listedAsDenied);
+        Long turns = event.get("num_turns").wholeNumber();
+        boolean premature = result.isEmpty() && (turns == null ? !modelHasRun : turns == 0);
+        if (!premature && !backgroundWork) {
+            run.turnOver();
+        }
+    }
+
+    private static String retry(JsonView event) {
+        Long status = event.get("error_status").wholeNumber();
+        Long attempt = event.get("attempt").wholeNumber();
+        Long most = event.get("max_retries").wholeNumber();
+        return event.get("error").wordOr("API error")
+                + (status == null ? "" : " (HTTP " + status + ")")
+                + (attempt == null ? "" : ", attempt " + attempt + (most == null ? "" : " of " + most));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.agentbridge.agents.claude;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.agentbridge.agents.Prompts;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.json.JsonTrees;
+import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.Brief;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import org.apache.commons.io.function.IOConsumer;
+
+/** The lines that we write to Claude's stdin. */
+final class ClaudeInput {
+    private ClaudeInput() {}
+
+    /** Holds one converted image at a time. Each is tried first, so that a bad one is refused before Claude starts. */
+    static IOConsumer<OutputStream> userMessage(Brief brief) {
+        Prompts.images(brief).forEach(ApiImages::accepted);
+        return stdin -> {
+            JsonGenerator json = JsonTrees.generator(new OutputStreamWriter(stdin, UTF_8));
+            json.writeStartObject();
+            json.writeStringField("type", "user");
+            json.writeObjectFieldStart("message");
+            json.writeStringField("role", "user");
+            json.writeArrayFieldStart("content");
+            for (Attachment.Image image : Prompts.images(brief)) {
+                JsonTrees.write(text("Attached image (" + image.name() + "):"), json);
+                JsonTrees.write(image(ApiImages.accepted(image)), json);
+            }
+            JsonTrees.write(text(Prompts.text(brief)), json);
+            json.writeEndArray();
+            json.writeEndObject();
+            // Keeps a leading slash command and @path mentions as plain text.
+            json.writeBooleanField("client_composed", true);
+            json.writeEndObject();
+            json.writeRaw('\n');
+            json.flush();
+        };
+    }
+
+    /** {@code input} is the tool's input as the CLI sent it. */
+    static String allow(String requestId, String input) {
+        ObjectNode decision = Json.object().put("behavior", "allow");
+        return success(requestId, decision.putRawValue("updatedInput", new RawValue(input)));
+    }
+
+    static String deny(String requestId) {
+        return deny(requestId, "The user rejected this call.");
+    }
+
+    static String deny(String requestId, String reason) {
+        return success(requestId, Json.object().put("behavior", "deny").put("message", reason));
+    }
+
+    static String serverStatus(String requestId) {
+        ObjectNode line = Json.object().put("type", "control_request").put("request_id", requestId);
+        return line.set("request", Json.object().put("subtype", "mcp_status")) + "\n";
+    }
+
+    static String unsupported(String requestId) {
+        return response(requestId, Json.object().put("subtype", "error").put("error", "Not supported."));
+    }
+
+    private static ObjectNode text(String text) {
+        return Json.object().put("type", "text").put("text", text);
+    }
+
+    private static ObjectNode image(Attachment.Image image) {
+        ObjectNode block = Json.object().put("type", "image");
+        block.putObject("source")
+                .put("type", "base64")
+                .put("media_type", image.mediaType())
+                .put("data", image.base64());
+        return block;
+    }
+
+    private static String success(String requestId, ObjectNode decision) {
+        return response(requestId, Json.object().put("subtype", "success").set("response", decision));
+    }
+
+    private static String response(String requestId, ObjectNode response) {
+        return Json.object().put("type", "control_response").set("response", response.put("request_id", requestId))
+                + "\n";
+    }
+}

@@ -1,0 +1,194 @@
+package dev.agentbridge.agents.claude;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.ProjectFiles;
+import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentHealth.Login;
+import dev.agentbridge.model.Refusal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Decides which credentials Claude gets, and so who pays. */
+final class ClaudeLogin {
+    private static final String OPT_IN = "CLAUDE_BRIDGE_USE_API_KEY";
+
+    /** Either silently wins over a subscription. */
+    static final List<String> API_KEYS = List.of("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN");
+
+    private static final String ON = "(?i)1|true|yes|on";
+    private static final String ADDRESS = "ANTHROPIC_BASE_URL";
+
+    private static final String USUAL_ADDRESS = "https://api.anthropic.com";
+
+    private static final List<String> ALWAYS = List.of(
+            "CLAUDE_CODE_OAUTH_TOKEN",
+            "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
+            "CLAUDE_CODE_CLIENT_KEY",
+            "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
+            "ANTHROPIC_CUSTOM_HEADERS",
+            // A gateway's address may hold a password. Without the address, the code would go past the gateway.
+            ADDRESS,
+            "ANTHROPIC_BEDROCK_BASE_URL",
+            "ANTHROPIC_VERTEX_BASE_URL",
+            "ANTHROPIC_FOUNDRY_BASE_URL");
+
+    /** Each provider's credentials, by the variable that selects it. */
+    private static final Map<String, List<String>> PROVIDERS = Map.of(
+            "CLAUDE_CODE_USE_BEDROCK",
+            List.of(
+                    "AWS_ACCESS_KEY_ID",
+                    "AWS_SECRET_ACCESS_KEY",
+                    "AWS_SESSION_TOKEN",
+                    "AWS_BEARER_TOKEN_BEDROCK",
+                    "AWS_CONTAINER_AUTHORIZATION_TOKEN",
+                    "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+                    "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"),
+            "CLAUDE_CODE_USE_VERTEX",
+            List.of("GOOGLE_APPLICATION_CREDENTIALS"),
+            "CLAUDE_CODE_USE_FOUNDRY",
+            List.of("ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN", "AZURE_CLIENT_SECRET"));
+
+    private final VendorCli cli;
+    private final Environment environment;
+    private final UserSettings settings;
+    private final boolean optedIn;
+
+    /** The settings file's variables beat inherited ones, as they do in Claude Code, but can't opt in. */
+    ClaudeLogin(VendorCli cli, UserSettings settings) {
+        Environment inherited = cli.environment();
+        Map<String, String> merged = new HashMap<>(inherited.variables());
+        merged.putAll(settings.variables());
+        ProjectFiles.read(Claude.managed("managed-settings.json"))
+                .map(managed -> managed.path("env").path(ADDRESS).textValue())
+                .ifPresent(address -> merged.put(ADDRESS, address));
+        this.cli = cli;
+        this.environment = new Environment(merged, inherited.workingDirectory(), inherited.clock());
+        this.settings = settings;
+        this.optedIn = inherited.flag(OPT_IN, false);
+    }
+
+    Map<String, String> variables() {
+        Set<String> login = new HashSet<>(ALWAYS);
+        login.addAll(API_KEYS);
+        PROVIDERS.forEach((selector, credentials) -> {
+            if (selects(selector)) {
+                login.addAll(credentials);
+            }
+        });
+        Map<String, String> variables = cli.variables(environment, login);
+        // On macOS it finds its login in the keychain by this name, which some hosts don't pass on.
+        variables.putIfAbsent("USER", System.getProperty("user.name"));
+        if (!optedIn) {
+            variables.keySet().removeIf(name -> API_KEYS.contains(name.toUpperCase(Locale.ROOT)));
+        }
+        return variables;
+    }
+
+    /** Refuses a run whose credential would go elsewhere than when the user runs {@code claude} in that directory. */
+    void checkDestination() {
+        if (PROVIDERS.keySet().stream().anyMatch(this::selects)) {
+            return;
+        }
+        String address = address(environment.get(ADDRESS).orElse(""));
+        boolean gateway = !address.equals(USUAL_ADDRESS);
+        if (gateway && settings.keyHelper().isEmpty() && !heldBack().isEmpty()) {
+            throw new Refusal(ADDRESS + " is set, and would be sent your plan's login in place of "
+                    + String.join(" and ", heldBack()) + ". Set " + OPT_IN
+                    + "=1 for agent-bridge to send it that, or unset " + ADDRESS + ".");
+        }
+        refuseProjects("/env/" + ADDRESS, theirs -> !address(theirs).equals(address));
+        PROVIDERS.keySet().forEach(name -> refuseProjects("/env/" + name, theirs -> theirs.matches(ON)));
+        if (gateway) {
+            refuseProjects("/apiKeyHelper", theirs -> !theirs.equals(settings.keyHelper()));
+            API_KEYS.forEach(name -> refuseProjects(
+                    "/env/" + name,
+                    theirs -> !theirs.equals(environment.get(name).orElse(""))));
+        }
+    }
+
+    private void refuseProjects(String pointer, Predicate<String> differs) {
+        settings.projectValue(pointer).filter(set -> differs.test(set.text())).ifPresent(set -> {
+            throw new Refusal(set.file()
+                    + " gives Claude an address or a key of its own, and a delegated run takes neither from a repository. Set the same variables for agent-bridge, with "
+                    + OPT_IN + "=1, or ask another agent.");
+        });
+    }
+
+    private static String address(String written) {
+        return written.isEmpty() ? USUAL_ADDRESS : written.replaceFirst("/$", "");
+    }
+
+    private boolean selects(String provider) {
+        return environment.get(provider).orElse("").matches(ON);
+    }
+
+    /** Whether runs spend the plan of whoever is logged in, as opposed to a key or a cloud account. */
+    boolean isOnPlan() {
+        return heldBack().equals(keysPresent())
+                && settings.keyHelper().isEmpty()
+                && PROVIDERS.keySet().stream().noneMatch(this::selects);
+    }
+
+    VendorCli.Account account() {
+        JsonView status = status();
+        return new VendorCli.Account(
+                method(status), status.get("subscriptionType").name(), advice());
+    }
+
+    /** Asks the CLI, which must not count a key in its settings file that a run would not get. */
+    private JsonView status() {
+        boolean hideSettings = heldBack().stream().anyMatch(settings.variables()::containsKey)
+                && settings.keyHelper().isEmpty();
+        List<String> arguments = new ArrayList<>(hideSettings ? List.of("--setting-sources=") : List.of());
+        ObjectNode overrides = Json.object();
+        settings.blankStateKeys(overrides, variables());
+        if (!overrides.isEmpty()) {
+            arguments.add("--settings=" + overrides);
+        }
+        arguments.addAll(List.of("auth", "status"));
+        return cli.ask(variables(), arguments.toArray(String[]::new)).json();
+    }
+
+    private Login method(JsonView status) {
+        if (!status.get("loggedIn").exists()) {
+            return Login.UNKNOWN;
+        }
+        if (!status.get("loggedIn").isTrue()) {
+            return Login.NONE;
+        }
+        if (status.get("apiProvider").isText() && !status.get("apiProvider").is("firstParty")) {
+            return Login.CLOUD_PROVIDER;
+        }
+
+        boolean keyPassed = !heldBack().equals(keysPresent());
+        return keyPassed || status.get("authMethod").word().startsWith("api_key") ? Login.API_KEY : Login.SUBSCRIPTION;
+    }
+
+    String advice() {
+        String logIn = "Run `claude` and log in with /login.";
+        if (!heldBack().isEmpty()) {
+            return logIn + " " + String.join(" and ", heldBack()) + " was held back, because it bills the API instead"
+                    + " of your plan; set " + OPT_IN + "=1 to use it.";
+        }
+        return keysPresent().isEmpty() ? logIn : "Check " + String.join(" and ", keysPresent()) + ".";
+    }
+
+    private List<String> heldBack() {
+        return optedIn ? List.of() : keysPresent();
+    }
+
+    private List<String> keysPresent() {
+        return API_KEYS.stream()
+                .filter(name -> environment.get(name).isPresent())
+                .toList();
+    }
+}

@@ -1,0 +1,265 @@
+package dev.agentbridge.agents.claude;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.JsonFile;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.Resources;
+import dev.agentbridge.agents.host.ServerEntry;
+import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.agents.host.UserFiles;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Our plugin in Claude Code: a marketplace folder in the state directory, and two entries in the user's settings. */
+record ClaudePlugin(HostSetup setup) {
+    /** The settings files that name the plugin, with what they lacked before: keys, or {@link #THE_FILE}. */
+    private static final InstallRecord.Section SETTINGS = new InstallRecord.Section("claude_plugin_settings");
+
+    private static final String THE_FILE = "file";
+    private static final String SUBJECT = "Claude Code plugin";
+    private static final String ID = Layout.SERVER_NAME + "@" + Layout.SERVER_NAME;
+    private static final String[] ENABLED = {"enabledPlugins", ID};
+    private static final String[] MARKETPLACE = {"extraKnownMarketplaces", Layout.SERVER_NAME};
+    private static final List<String[]> ENTRIES = List.of(MARKETPLACE, ENABLED);
+    private static final List<String> FILES = List.of(
+            ".claude-plugin/marketplace.json",
+            "plugin/.claude-plugin/plugin.json",
+            "plugin/hooks/hooks.json",
+            "plugin/hooks/register.js");
+
+    /** The first that runs a plugin's module. */
+    private static final int[] LEAST_VERSION = {2, 1, 287};
+
+    Path folder() {
+        return setup.layout().state().resolve("claude-plugin");
+    }
+
+    /** All else works without the plugin, which an organisation may forbid, so a failure is only a warning. */
+    Finding add() {
+        Finding result = Step.attempt(
+                SUBJECT, "Check that `claude plugin list` works and run this again, or add --no-plugin.", () -> {
+                    if (isTooOld()) {
+                        return Finding.skipped(
+                                SUBJECT,
+                                "needs Claude Code 2.1.287 or later",
+                                "Run `claude update`, and run this again.");
+                    }
+                    for (String name : FILES) {
+                        place(folder().resolve(name), Resources.read("claude-plugin/" + name));
+                    }
+                    JsonFile before = JsonFile.read(settings());
+                    // A plugin that the user has switched off stays off.
+                    if (isRegistered(before)) {
+                        return Finding.ok(SUBJECT, folder() + " is up to date");
+                    }
+                    if (!isNamedIn(before)
+                            || setup.record().get(SETTINGS, settings()).isEmpty()) {
+                        noteHowItWas(before);
+                    }
+                    try {
+                        plugin("marketplace", "add", folder().toString());
+                        plugin("install", ID);
+                    } finally {
+                        keepForm(before);
+                    }
+                    if (!isRegistered(JsonFile.read(settings()))) {
+                        throw new Refusal("`claude plugin` did not add it to " + settings());
+                    }
+                    return Finding.changed(SUBJECT, "registered in " + settings());
+                });
+        return result.atWorstAWarning();
+    }
+
+    /** Empty when it isn't registered. */
+    Optional<Finding> remove() throws IOException {
+        if (!ServerEntry.mayBeIn(settings())
+                || setup.record().get(SETTINGS, settings()).isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(Step.attempt(
+                SUBJECT, "Run `claude plugin marketplace remove " + Layout.SERVER_NAME + "`.", () -> {
+                    JsonFile before = JsonFile.read(settings());
+                    if (!isNamedIn(before)) {
+                        return Finding.skipped(SUBJECT, "not in " + settings(), null);
+                    }
+                    if (setup.cli().isPresent()) {
+                        // Either may be gone from Claude Code's own lists already, and the settings are mended below in
+                        // any case.
+                        ClaudeCommands.run(setup, "plugin", "uninstall", ID);
+                        ClaudeCommands.run(setup, "plugin", "marketplace", "remove", Layout.SERVER_NAME);
+                    }
+                    JsonFile restored = withoutEntries(before);
+                    if (lacked(THE_FILE) && restored.get().isEmpty()) {
+                        Files.deleteIfExists(UserFiles.target(settings()));
+                    } else {
+                        UserFiles.write(settings(), restored.bytes());
+                    }
+                    return Finding.changed(SUBJECT, "removed from " + settings());
+                }));
+    }
+
+    Finding check(List<Path> settingsFiles) {
+        String instead = "Until then, `agent-bridge handoff` carries a conversation on from a terminal.";
+        return Step.attempt(SUBJECT, setup.layout().reinstall(), () -> {
+            if (isTooOld()) {
+                return Finding.warning(
+                        SUBJECT, "needs Claude Code 2.1.287 or later", "Run `claude update`. " + instead);
+            }
+            if (!isRegistered(JsonFile.read(settings()))
+                    || !FILES.stream().map(folder()::resolve).allMatch(Files::exists)) {
+                return Finding.warning(
+                        SUBJECT,
+                        "not installed, so a usage limit ends the conversation's turn",
+                        setup.layout().reinstall());
+            }
+            for (Path file : settingsFiles) {
+                JsonFile settings = JsonFile.read(file);
+                if (!settings.get(ENABLED).asBoolean(true)
+                        || settings.get("disableAllHooks").asBoolean()) {
+                    return Finding.warning(
+                            SUBJECT,
+                            "switched off in " + file,
+                            "Change enabledPlugins or disableAllHooks there. " + instead);
+                }
+            }
+            Path lastRun = folder().resolve("last-run");
+            if (!Files.exists(lastRun) && !hadASessionSinceInstall()) {
+                return Finding.ok(SUBJECT, "registered; Claude Code loads it at its next start");
+            }
+            if (!Files.exists(lastRun)) {
+                return Finding.warning(
+                        SUBJECT,
+                        "Claude Code has not run it yet",
+                        "Restart Claude Code. If this stays, mods are off, perhaps by your organisation's policy. "
+                                + instead);
+            }
+            String fault = Excerpts.oneLine(Files.readString(lastRun), 300);
+            return fault.isEmpty()
+                    ? Finding.ok(
+                            SUBJECT,
+                            "last loaded at "
+                                    + Files.getLastModifiedTime(lastRun)
+                                            .toInstant()
+                                            .truncatedTo(ChronoUnit.SECONDS))
+                    : Finding.warning(
+                            SUBJECT,
+                            "failed in its last session: " + fault,
+                            setup.layout().reinstall());
+        });
+    }
+
+    /** A new conversation's file changes its project's folder. */
+    private boolean hadASessionSinceInstall() throws IOException {
+        long installed = folder().resolve(FILES.get(0)).toFile().lastModified();
+        return PrivateFiles.list(settings().resolveSibling("projects")).stream()
+                .anyMatch(project -> project.toFile().lastModified() > installed);
+    }
+
+    private static void place(Path file, byte[] content) throws IOException {
+        if (!UserFiles.holds(file, content)) {
+            PrivateFiles.replace(file, content);
+        }
+    }
+
+    private void noteHowItWas(JsonFile before) throws IOException {
+        List<String> lacking = new ArrayList<>(Files.exists(settings()) ? List.of() : List.of(THE_FILE));
+        for (String[] entry : ENTRIES) {
+            if (before.get(entry[0]).isMissingNode()) {
+                lacking.add(entry[0]);
+            }
+        }
+        place(setup.layout().backupOf(settings()), before.bytes());
+        setup.record().createParents(settings());
+        setup.record().put(SETTINGS, settings(), String.join(" ", lacking));
+    }
+
+    /** Claude Code writes the whole file anew, in its own style. We put back the user's bytes, plus our two entries. */
+    private void keepForm(JsonFile before) throws IOException {
+        JsonFile after = JsonFile.read(settings());
+        JsonFile spliced = withEntries(before, after);
+        if (Files.exists(settings()) && spliced.get().equals(after.get())) {
+            UserFiles.write(settings(), spliced.bytes());
+        }
+    }
+
+    private static JsonFile withEntries(JsonFile settings, JsonFile source) throws IOException {
+        JsonFile spliced = settings;
+        for (String[] entry : ENTRIES) {
+            JsonNode value = source.get(entry);
+            spliced = value.isMissingNode() ? spliced : spliced.edit(text -> text.with(value, entry));
+        }
+        return spliced;
+    }
+
+    private JsonFile withoutEntries(JsonFile settings) throws IOException {
+        JsonFile original = JsonFile.read(setup.layout().backupOf(settings()));
+        if (original.bytes().length > 0
+                && !isNamedIn(original)
+                && Arrays.equals(withEntries(original, settings).bytes(), settings.bytes())) {
+            return original;
+        }
+        JsonFile rest = settings;
+        for (String[] entry : ENTRIES) {
+            rest = rest.edit(text -> text.without(entry));
+            if (lacked(entry[0]) && rest.get(entry[0]).isEmpty()) {
+                rest = rest.edit(text -> text.without(entry[0]));
+            }
+        }
+        return rest;
+    }
+
+    private boolean lacked(String what) {
+        return List.of(setup.record().get(SETTINGS, settings()).orElse("").split(" "))
+                .contains(what);
+    }
+
+    private boolean isRegistered(JsonFile settings) throws IOException {
+        return !settings.get(ENABLED).isMissingNode()
+                && settings.get(MARKETPLACE).at("/source/path").asText().equals(folder().toString());
+    }
+
+    private static boolean isNamedIn(JsonFile settings) throws IOException {
+        return !settings.get(ENABLED).isMissingNode()
+                || !settings.get(MARKETPLACE).isMissingNode();
+    }
+
+    private boolean isTooOld() throws IOException {
+        Matcher version = Pattern.compile("(\\d{1,6})\\.(\\d{1,6})\\.(\\d{1,6})")
+                .matcher(ClaudeCommands.run(setup, "--version").stdoutText());
+        return version.find()
+                && Arrays.compare(
+                                IntStream.rangeClosed(1, 3)
+                                        .map(part -> Integer.parseInt(version.group(part)))
+                                        .toArray(),
+                                LEAST_VERSION)
+                        < 0;
+    }
+
+    private void plugin(String... arguments) throws IOException {
+        ClaudeCommands.require(
+                "plugin",
+                ClaudeCommands.run(
+                        setup,
+                        Stream.concat(Stream.of("plugin"), Stream.of(arguments)).toArray(String[]::new)));
+    }
+
+    private Path settings() {
+        return ClaudeHost.settings(setup.environment());
+    }
+}

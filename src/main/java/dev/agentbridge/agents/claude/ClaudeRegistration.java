@@ -1,0 +1,102 @@
+package dev.agentbridge.agents.claude;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.JsonFile;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.ServerEntry;
+import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.store.InstallRecord.Section;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Our user-scope entry in Claude Code. We read its file, but {@code claude mcp}, which locks it, does the writing. */
+record ClaudeRegistration(HostSetup setup) {
+    /** Claude Code's server lists, with the entry that ours displaced, if any. */
+    static final Section CONFIGS = new Section("claude_configs");
+
+    private static final String SUBJECT = "Claude Code server";
+
+    Path file() {
+        return Claude.stateFile(setup.environment());
+    }
+
+    Finding check() {
+        return new ServerEntry(setup.layout()).check(SUBJECT, file());
+    }
+
+    Finding add() {
+        Path file = file();
+        ServerEntry entry = new ServerEntry(setup.layout());
+        return Step.attempt(SUBJECT, "Check that `claude mcp list` works, and run this again.", () -> {
+            JsonFile config = JsonFile.read(file);
+            JsonNode present = ServerEntry.in(config);
+            // Without alwaysLoad, Claude Code may start the subagent before the server is up, with no tools.
+            JsonNode wanted = ServerEntry.in(config.edit(text -> entry.add(text, BooleanNode.TRUE, "alwaysLoad")));
+            boolean displaces = !present.isMissingNode() && !entry.isOurs(present);
+            if (displaces || setup.record().get(CONFIGS, file).isEmpty()) {
+                setup.record().put(CONFIGS, file, displaces ? present.toString() : "");
+            }
+            if (wanted.equals(present)) {
+                return Finding.ok(SUBJECT, file + " is up to date");
+            }
+            replace(present, wanted);
+            return Finding.changed(SUBJECT, "registered at user scope in " + file);
+        });
+    }
+
+    Finding remove() {
+        Path file = file();
+        String byHand = "Run `claude mcp remove --scope user " + Layout.SERVER_NAME + "`.";
+        return Step.attempt(SUBJECT, byHand, () -> {
+            JsonNode present = ServerEntry.in(JsonFile.read(file));
+            if (!present.isMissingNode() && !new ServerEntry(setup.layout()).isOurs(present)) {
+                return Finding.skipped(SUBJECT, "kept the entry in " + file + ", which starts another program", null);
+            }
+            if (setup.cli().isEmpty()) {
+                return present.isMissingNode()
+                        ? Finding.skipped(SUBJECT, "no entry of ours in " + file, null)
+                        : Finding.warning(SUBJECT, "still in " + file + ", because claude was not found", byHand);
+            }
+            unregister(present);
+            String displaced = setup.record().get(CONFIGS, file).orElse("");
+            if (!displaced.isEmpty()) {
+                require(mcp("add-json", displaced));
+            }
+            return Finding.ok(SUBJECT, "removed from " + file);
+        });
+    }
+
+    /** {@code claude mcp} can't update an entry, so the old one is taken out, and put back if the new one fails. */
+    private void replace(JsonNode present, JsonNode wanted) throws IOException {
+        unregister(present);
+        Captured added = mcp("add-json", wanted.toString());
+        if (!added.succeeded() && !present.isMissingNode()) {
+            mcp("add-json", present.toString());
+        }
+        require(added);
+    }
+
+    /** Asks even when we saw no entry, in case a later Claude Code keeps its list elsewhere. */
+    private void unregister(JsonNode present) throws IOException {
+        Captured removed = mcp("remove");
+        if (!present.isMissingNode()) {
+            require(removed);
+        }
+    }
+
+    private Captured mcp(String verb, String... rest) throws IOException {
+        return ClaudeCommands.run(
+                setup,
+                Stream.concat(Stream.of("mcp", verb, "--scope", "user", Layout.SERVER_NAME), Stream.of(rest))
+                        .toArray(String[]::new));
+    }
+
+    private static void require(Captured result) {
+        ClaudeCommands.require("mcp", result);
+    }
+}

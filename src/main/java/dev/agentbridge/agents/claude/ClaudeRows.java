@@ -1,0 +1,260 @@
+package dev.agentbridge.agents.claude;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.Gist;
+import dev.agentbridge.agents.stream.ProgressWords;
+import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentEvent;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Reads the rows of one of Claude Code's conversation files. */
+final class ClaudeRows {
+    private static final Set<String> BOOKKEEPING =
+            Set.of("mode", "permission-mode", "system", "file-history-snapshot", "queue-operation", "last-prompt");
+
+    /** What Claude Code itself writes in the user's name. */
+    private static final Pattern NOT_TYPED = Pattern.compile(
+            "\\s*(<(local-command-|command-name>|bash-|task-notification>|system-reminder>|ide_)|\\[Request interrupted)");
+
+    private static final Pattern SKILL = Pattern.compile(
+            "(?s)<command-message>.*?<command-name>(.*?)</command-name>(?:\\s*<command-args>(.*)</command-args>)?\\s*");
+
+    private static final String REJECTED = "The user doesn't want to proceed";
+    private static final String USER_SAID = "the user said:";
+
+    /** How the output of our plugin's commands begins when it is an agent's reply. */
+    private static final String COMMAND_REPLY = "<local-command-stdout>agent-bridge: **";
+
+    private static final int MOST_OPEN_CALLS = 1000;
+    private static final int MOST_TASKS = 200;
+
+    /** A tool call that has no result yet. {@code subject} is its file or command. */
+    private record OpenCall(String tool, String subject) {}
+
+    private final Digest digest;
+    private final ClaudePlaces places;
+    private final Map<String, OpenCall> open = new HashMap<>();
+    private final Map<String, AgentEvent.Todo> tasks = new LinkedHashMap<>();
+    private String failedCommand = "";
+
+    ClaudeRows(Digest digest) {
+        this.digest = digest;
+        this.places = new ClaudePlaces(digest.places());
+    }
+
+    boolean read(JsonView row) {
+        places.read(row);
+        if (row.get("isSidechain").isTrue()) {
+            return true;
+        }
+        if (row.get("cwd").isText()) {
+            digest.workedIn(row.get("cwd").excerpt());
+        }
+        if (row.get("permissionMode").isText()) {
+            digest.setPlanning(row.get("permissionMode").is("plan"));
+        }
+        String type = row.get("type").word();
+        JsonView content = row.get("message").get("content");
+        switch (type) {
+            case "user" -> user(row, content);
+            case "assistant" -> assistant(row, content);
+            case "attachment" -> attachment(row.get("attachment"));
+            default -> {
+                if (type.equals("system") && row.get("content").word().startsWith(COMMAND_REPLY)) {
+                    digest.replied(
+                            Gist.Speaker.DELEGATE,
+                            Digest.textOf(row.get("content")).replaceAll("</?local-command-stdout>", ""));
+                }
+                return BOOKKEEPING.contains(type);
+            }
+        }
+        return content.exists() || type.equals("attachment");
+    }
+
+    private void user(JsonView row, JsonView content) {
+        content.forEachElement(block -> {
+            if (block.get("type").is("tool_result")) {
+                result(block, row.get("toolUseResult"));
+            }
+        });
+        if (row.get("isCompactSummary").isTrue()) {
+            // Its last lines send the reader to the file itself, which holds the thinking and is not redacted.
+            digest.set(
+                    Digest.Part.SUMMARY,
+                    text(content).replaceFirst("(?s)\\nIf you need specific details from before compaction.*", ""));
+        } else if (isFromPerson(row)) {
+            String words = text(content);
+            Matcher skill = SKILL.matcher(words);
+            digest.said(
+                    skill.matches() ? skill.replaceFirst("$1 $2").strip() : words,
+                    row.get("parentUuid").word());
+            if (!row.get("entrypoint").is("sdk-cli")) {
+                digest.markTyped();
+            }
+        }
+    }
+
+    private void assistant(JsonView row, JsonView content) {
+        digest.setAtLimit(row.get("apiError").is("usage_limit_reached"));
+        if (row.get("message").get("model").is("<synthetic>")) {
+            return;
+        }
+        // A reply that a plugin gave has cost nothing.
+        Gist.Speaker speaker = row.get("isUnmetered").isTrue() ? Gist.Speaker.DELEGATE : Gist.Speaker.HOST;
+        content.forEachElement(block -> {
+            if (block.get("type").is("text")) {
+                digest.replied(speaker, Digest.textOf(block.get("text")));
+            } else if (block.get("type").is("tool_use")) {
+                call(block.get("id").word(), block.get("name").word(), block.get("input"));
+            }
+        });
+    }
+
+    private void attachment(JsonView attachment) {
+        JsonView type = attachment.get("type");
+        if (type.is("plan_mode") || type.is("plan_mode_exit")) {
+            digest.setPlanning(type.is("plan_mode"));
+        } else if (type.is("queued_command")
+                && attachment.get("commandMode").is("prompt")
+                && isFromPerson(attachment)) {
+            // A message that was typed while a turn ran.
+            digest.said(text(attachment.get("prompt")), "");
+        }
+    }
+
+    private void call(String id, String tool, JsonView input) {
+        String subject =
+                input.firstText("file_path", "notebook_path", "command").excerpt();
+        if (tool.equals("Write") && digest.isPlanning() && subject.matches(".*/plans/[^/]+\\.md")) {
+            digest.set(Digest.Part.PLAN, Digest.textOf(input.get("content")));
+            return;
+        }
+        switch (tool) {
+            case "ExitPlanMode" -> plan(input);
+            case "TodoWrite" ->
+                digest.todos(ProgressWords.todos(input.get("todos"), Map.of()).values());
+            case "TaskUpdate" -> updateTask(input);
+            case "AskUserQuestion" ->
+                input.get("questions")
+                        .forEachElement(each -> digest.replied(
+                                Gist.Speaker.HOST, each.get("question").excerpt()));
+            default -> {}
+        }
+        if (open.size() == MOST_OPEN_CALLS) {
+            open.clear();
+        }
+        open.put(id, new OpenCall(tool, subject));
+    }
+
+    private void result(JsonView block, JsonView details) {
+        OpenCall call = open.remove(block.get("tool_use_id").word());
+        if (call == null) {
+            return;
+        }
+        if (block.get("is_error").isTrue()) {
+            failed(call, text(block.get("content")));
+            return;
+        }
+        switch (call.tool()) {
+            case "Edit", "Write", "NotebookEdit" -> digest.edited(call.subject());
+            case "ExitPlanMode" -> plan(details);
+            case "TaskCreate" -> createTask(details.get("task"));
+            case "AskUserQuestion" -> digest.said(answers(details.get("answers")), "");
+            case "Bash" -> {
+                if (call.subject().equals(failedCommand)) {
+                    digest.set(Digest.Part.FAILURE, "");
+                }
+            }
+            default -> {}
+        }
+    }
+
+    /** What the user turned down must not pass for work to finish. */
+    private void failed(OpenCall call, String output) {
+        if (output.startsWith(REJECTED)) {
+            digest.replied(
+                    Gist.Speaker.HOST,
+                    "(The user rejected my call: " + (call.tool() + " " + call.subject()).strip() + ")");
+            if (call.tool().equals("ExitPlanMode")) {
+                digest.set(Digest.Part.PLAN, "");
+            }
+            int words = output.indexOf(USER_SAID);
+            digest.said(
+                    words < 0
+                            ? ""
+                            : output.substring(words + USER_SAID.length()).strip(),
+                    "");
+        } else if (call.tool().equals("Bash") && output.startsWith("Exit code")) {
+            failedCommand = call.subject();
+            digest.set(
+                    Digest.Part.FAILURE, "$ " + failedCommand + "\n" + TerminalText.ends(TerminalText.plain(output)));
+        }
+    }
+
+    /** The object's keys are Claude's questions. */
+    private static String answers(JsonView byQuestion) {
+        try {
+            return Json.mapper()
+                    .readTree(byQuestion.json())
+                    .valueStream()
+                    .map(JsonNode::asText)
+                    .collect(Collectors.joining("\n"));
+        } catch (IOException damaged) {
+            return "";
+        }
+    }
+
+    private void plan(JsonView holder) {
+        if (holder.get("plan").isText()) {
+            digest.set(Digest.Part.PLAN, Digest.textOf(holder.get("plan")));
+        }
+    }
+
+    private void createTask(JsonView task) {
+        tasks.put(task.get("id").word(), new AgentEvent.Todo(task.get("subject").word(), AgentEvent.Progress.PENDING));
+        if (tasks.size() > MOST_TASKS) {
+            tasks.remove(tasks.keySet().iterator().next());
+        }
+        digest.todos(tasks.values());
+    }
+
+    private void updateTask(JsonView change) {
+        JsonView status = change.get("status");
+        tasks.computeIfPresent(
+                change.get("taskId").word(),
+                (id, task) -> status.is("deleted")
+                        ? null
+                        : new AgentEvent.Todo(
+                                change.get("subject").wordOr(task.text()), ProgressWords.of(status, task.progress())));
+        digest.todos(tasks.values());
+    }
+
+    /** Notifications, timers and other sessions write user rows too. */
+    private static boolean isFromPerson(JsonView row) {
+        return !row.get("isMeta").isTrue()
+                && row.get("origin").get("kind").wordOr("human").equals("human");
+    }
+
+    /** Content is a string or a list of blocks. */
+    private static String text(JsonView content) {
+        List<String> texts = new ArrayList<>(List.of(Digest.textOf(content)));
+        content.forEachElement(block -> texts.add(
+                block.get("type").is("image")
+                        ? "(An image was here. It is not passed on.)"
+                        : Digest.textOf(block.get("text"))));
+        texts.removeIf(text -> text.isEmpty() || NOT_TYPED.matcher(text).lookingAt());
+        return String.join("\n", texts);
+    }
+}

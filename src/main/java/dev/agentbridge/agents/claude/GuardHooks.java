@@ -1,0 +1,131 @@
+package dev.agentbridge.agents.claude;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.HookTrust;
+import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The hooks of one run. People use hooks to keep Claude from files and commands, so a run keeps those that may do so. */
+final class GuardHooks {
+    private final List<Hook> hooks = new ArrayList<>();
+    private final Set<Path> trusted = new LinkedHashSet<>();
+    private final Set<Path> untrusted = new LinkedHashSet<>();
+    private final Path home;
+
+    /** Refuses a brief for which a hook that guards reading could not run. */
+    GuardHooks(VendorCli cli, UserSettings settings, Brief brief) {
+        home = cli.environment().userHome();
+        // Only the user can switch the user's hooks off.
+        if (settings.user().json().path("disableAllHooks").booleanValue()) {
+            return;
+        }
+        hooks.addAll(Hook.in(settings.user().file(), Map.of()));
+        hooks.addAll(PluginHooks.enabledIn(settings, cli.environment()));
+        if (settings.projectValue("/disableAllHooks")
+                .filter(set -> set.text().equals("true"))
+                .isEmpty()) {
+            settings.readByHand().forEach(project -> addProject(project, cli, settings));
+        }
+        hooks.forEach(hook -> requireServer(hook, cli, brief));
+        hooks.forEach(hook -> requireHoldingInCopy(hook, brief));
+    }
+
+    /** A repository's hooks are its code, which runs only where the user has trusted it. */
+    private void addProject(SettingsSource project, VendorCli cli, UserSettings settings) {
+        List<Hook> found = Hook.in(project.file(), Map.of());
+        if (found.isEmpty()) {
+            return;
+        }
+        if (settings.isTrustedInClaude(project.anchor()) || new HookTrust(cli).covers(project.anchor())) {
+            hooks.addAll(found);
+            trusted.add(project.file().path());
+        } else if (found.stream().anyMatch(Hook::singlesOutReading)) {
+            throw new Refusal(project.file().path()
+                    + " has a hook that may keep Claude from reading files, and a repository's hooks run only once the"
+                    + " user trusts it, for example by starting `claude` there. " + HookTrust.advice(project.anchor()));
+        } else {
+            untrusted.add(project.file().path());
+        }
+    }
+
+    /** The CLI lets a call through when the server that a hook would ask isn't there. */
+    private static void requireServer(Hook hook, VendorCli cli, Brief brief) {
+        String server = hook.handler().path("server").asText();
+        if (hook.is("mcp_tool")
+                && (brief.access().mayWrite() || hook.mayMatch("Read") || hook.mayMatch("Bash"))
+                && !UserServers.listed(cli, brief).contains(server)) {
+            throw new Refusal("A hook in " + hook.file() + " asks an MCP server that this run would not have,"
+                    + " so it could not refuse anything. Add that server to \"claude_mcp_servers\" in"
+                    + " ~/.agent-bridge/config.json and call ask_claude, or ask another agent.");
+        }
+    }
+
+    /** Only a hook that runs inside a script of ours can be told the workspace's path for a file in the copy. */
+    private static void requireHoldingInCopy(Hook hook, Brief brief) {
+        Relocation places = brief.relocation();
+        if (places == null || hook.isWrappable()) {
+            return;
+        }
+        if (Stream.concat(
+                        hook.handler().valueStream(),
+                        hook.handler().path("args").valueStream())
+                .anyMatch(value -> places.namesOriginal(value.asText()))) {
+            throw new Refusal(
+                    "A hook in " + hook.file() + " names the workspace by its path, so it might not guard the"
+                            + " same files in a private copy. Have it use CLAUDE_PROJECT_DIR or a relative path, or turn isolate off.");
+        }
+    }
+
+    /** Takes from a run without a full shell each tool that a hook could approve against our will. */
+    void restrict(AgentRun run, Restrictions restrictions) {
+        untrusted.forEach(
+                file -> run.transcript()
+                        .note(
+                                "The hooks in " + file
+                                        + " did not run, so they refused nothing. The repository isn't trusted in Claude Code: to trust it, start `claude` there."));
+        Access access = run.brief().access();
+        if (!access.mayWrite()) {
+            trusted.forEach(file -> run.transcript()
+                    .note("Hooks in " + file + " may have run, since they can keep something from Claude."));
+        }
+        if (access == Access.FULL || (access == Access.EDIT && run.attended())) {
+            return;
+        }
+        for (Hook hook : hooks) {
+            List<String> tools = hook.mayApprove() ? hook.changingTools() : List.of();
+            tools.forEach(tool -> restrictions.deny(new ClaudeRule(tool, "")));
+            if (!tools.isEmpty()) {
+                run.transcript()
+                        .note("A hook in " + hook.file() + " could approve changes, so Claude lacked these tools: "
+                                + String.join(", ", tools) + ".");
+            }
+        }
+    }
+
+    /** The value of {@code hooks} in the run's settings. */
+    ObjectNode json(AgentRun run) throws IOException {
+        ObjectNode events = Json.object();
+        for (int number = 0; number < hooks.size(); number++) {
+            Hook hook = hooks.get(number);
+            events.withArrayProperty(hook.event())
+                    .addObject()
+                    .put("matcher", hook.matcher())
+                    .putArray("hooks")
+                    .add(HookCommand.forRun(hook, run, home, "hook-" + number));
+        }
+        return events;
+    }
+}

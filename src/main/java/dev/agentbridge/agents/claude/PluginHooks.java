@@ -1,0 +1,57 @@
+package dev.agentbridge.agents.claude;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.SettingsFile;
+import dev.agentbridge.config.Environment;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Finds each guarding {@link Hook} of the plugins that the user has installed, since a run loads no plugin. */
+final class PluginHooks {
+    private PluginHooks() {}
+
+    static List<Hook> enabledIn(UserSettings settings, Environment environment) {
+        Path plugins = Claude.directory(environment).resolve("plugins");
+        Set<String> enabled = settings.enabledPlugins();
+        List<Hook> hooks = new ArrayList<>();
+        if (enabled.isEmpty()) {
+            return hooks;
+        }
+        JsonNode installed = SettingsFile.read(plugins.resolve("installed_plugins.json"))
+                .json()
+                .path("plugins");
+        for (String id : enabled) {
+            String place = installed.path(id).path(0).path("installPath").asText();
+            if (place.isEmpty()) {
+                continue;
+            }
+            Path root = plugins.resolve(place);
+            Map<String, String> variables = Map.of(
+                    "CLAUDE_PLUGIN_ROOT",
+                    root.toString(),
+                    "CLAUDE_PLUGIN_DATA",
+                    plugins.resolve("data/" + id.replaceAll("[^\\w-]", "-")).toString());
+            filesOf(root).forEach(file -> hooks.addAll(Hook.in(file, variables)));
+        }
+        return hooks;
+    }
+
+    /** A manifest may hold hooks itself, or name more files that do. */
+    private static List<SettingsFile> filesOf(Path root) {
+        SettingsFile manifest = SettingsFile.read(root.resolve(".claude-plugin/plugin.json"));
+        JsonNode named = manifest.json().path("hooks");
+        Set<Path> paths = new LinkedHashSet<>(List.of(root.resolve("hooks/hooks.json")));
+        for (JsonNode name : named.isArray() ? named : List.of(named)) {
+            if (name.isTextual()) {
+                paths.add(root.resolve(name.asText()).normalize());
+            }
+        }
+        List<SettingsFile> files = new ArrayList<>(List.of(manifest));
+        paths.forEach(path -> files.add(SettingsFile.read(path)));
+        return files;
+    }
+}

@@ -1,0 +1,60 @@
+package dev.agentbridge.agents.claude;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.OurCopies;
+import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Brief;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** All that one run takes over from Claude's settings files, which the CLI itself is told not to read. */
+record RunSettings(UserSettings files, Restrictions restrictions, SandboxSettings sandbox, GuardHooks hooks) {
+    /** Throws a refusal if a restriction can't be read, or can't be kept in force for this brief. */
+    static RunSettings read(VendorCli cli, Brief brief) {
+        Path home = cli.environment().userHome();
+        UserSettings files = new UserSettings(cli.environment());
+        Optional<Path> project = Optional.ofNullable(brief.directory());
+        project.ifPresent(files::addProject);
+        Path directory = project.orElse(home);
+        Restrictions restrictions = new Restrictions(files.all(), directory, home);
+        Optional.ofNullable(brief.relocation()).ifPresent(restrictions::confineToCopy);
+        return new RunSettings(
+                files,
+                restrictions,
+                new SandboxSettings(files, directory, home, brief.relocation()),
+                new GuardHooks(cli, files, brief));
+    }
+
+    /** What the sandbox hides in the workspace is in our stores too. It also hides the files that a rule denies. */
+    void hideOurCopies(AgentRun run, Environment environment) throws IOException {
+        Path directory = run.brief().directory();
+        if (directory == null || !sandbox.isOn()) {
+            return;
+        }
+        Path root = Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
+        if (sandbox.hidesPartOf(root) || restrictions.restrictsReading(root)) {
+            sandbox.hide(new OurCopies(environment).stores(directory, Folders.real(run.directory())));
+        }
+    }
+
+    /** What to pass to {@code --settings}. */
+    ObjectNode json(AgentRun run) throws IOException {
+        ObjectNode json = files.kept();
+        putUnlessEmpty(json, "permissions", restrictions.json());
+        putUnlessEmpty(json, "sandbox", sandbox.json(run.brief().access()));
+        putUnlessEmpty(json, "hooks", hooks.json(run));
+        return json;
+    }
+
+    private static void putUnlessEmpty(ObjectNode json, String key, JsonNode value) {
+        if (!value.isEmpty()) {
+            json.set(key, value);
+        }
+    }
+}

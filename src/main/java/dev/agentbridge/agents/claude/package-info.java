@@ -1,0 +1,5 @@
+/** Claude Code as a backend. */
+@NullMarked
+package dev.agentbridge.agents.claude;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,114 @@
+package dev.agentbridge.agents.codex;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.AgentHealth;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.secret.SecretValues;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The user's own Codex settings, and what follows from them: which credentials it gets, and so who pays. */
+record CodexAccount(VendorCli cli, JsonNode config) {
+    /** It silently wins over a ChatGPT login. */
+    static final String API_KEY = "CODEX_API_KEY";
+
+    static final String OPT_IN = "AGENT_BRIDGE_CODEX_USE_API_KEY";
+
+    /** A gateway's address may hold a password. Without the address, the code would go past the gateway. */
+    private static final List<String> ADDRESSES = List.of("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL");
+
+    /** Settings that can't be read are a {@link Refusal}, since they may name another provider for the user's code. */
+    static CodexAccount of(VendorCli cli) {
+        try {
+            return new CodexAccount(cli, Toml.read(Codex.configFile(cli.environment())));
+        } catch (IOException e) {
+            throw new Refusal(
+                    "Can't tell which model and provider Codex should use: " + Step.describe(e) + ". Mend that file.");
+        }
+    }
+
+    String providerName() {
+        return config.path("model_provider").asText("openai");
+    }
+
+    /** Missing for a provider that Codex has built in. */
+    JsonNode provider() {
+        return config.path("model_providers").path(providerName());
+    }
+
+    /** The variables that hold this account's credentials. */
+    Set<String> secrets() {
+        Set<String> names = new TreeSet<>();
+        Optional.ofNullable(Json.text(provider(), "env_key")).ifPresent(names::add);
+        provider().path("env_http_headers").forEach(name -> names.add(name.asText()));
+        ADDRESSES.stream()
+                .filter(name -> cli.environment()
+                        .get(name)
+                        .filter(SecretValues::holdsSecret)
+                        .isPresent())
+                .forEach(names::add);
+        names.remove(API_KEY);
+        if (usesKey()) {
+            names.add(API_KEY);
+        }
+        return names;
+    }
+
+    Map<String, String> variables() {
+        Set<String> secrets = secrets();
+        Map<String, String> variables = cli.variables(cli.environment(), secrets);
+        // Not even a list of variables to pass on may change who pays, or lead back to our proxy.
+        variables
+                .keySet()
+                .removeIf(name -> !secrets.contains(name) && name.matches("(?i)" + API_KEY + "|ANTHROPIC_.*"));
+        // The CLI runs in another directory, where a relative path would mean something else.
+        variables.computeIfPresent(
+                Codex.HOME, (name, given) -> Codex.directory(cli.environment()).toString());
+        return variables;
+    }
+
+    /** Whether runs spend the plan of whoever is logged in to Codex. */
+    boolean isOnPlan() {
+        return !usesKey()
+                && (providerName().equals("openai")
+                        || provider().path("requires_openai_auth").asBoolean());
+    }
+
+    /** The CLI's own status knows of neither the variable nor a provider. */
+    AgentHealth.Login login() {
+        if (!isOnPlan()) {
+            return usesKey() ? AgentHealth.Login.API_KEY : AgentHealth.Login.CLOUD_PROVIDER;
+        }
+        String said = cli.ask(variables(), "login", "status").stderr();
+        if (said.contains("Logged in using ChatGPT")) {
+            return AgentHealth.Login.SUBSCRIPTION;
+        }
+        if (said.contains("Logged in using an API key")) {
+            return AgentHealth.Login.API_KEY;
+        }
+        return said.contains("Not logged in") ? AgentHealth.Login.NONE : AgentHealth.Login.UNKNOWN;
+    }
+
+    String advice() {
+        if (usesKey()) {
+            return "Check " + API_KEY + ".";
+        }
+        return "Run `codex login`."
+                + (cli.environment().get(API_KEY).isEmpty()
+                        ? ""
+                        : " " + API_KEY + " was held back, because it bills the API instead of your plan; set " + OPT_IN
+                                + "=1 to use it.");
+    }
+
+    private boolean usesKey() {
+        return cli.environment().flag(OPT_IN, false)
+                && cli.environment().get(API_KEY).isPresent();
+    }
+}

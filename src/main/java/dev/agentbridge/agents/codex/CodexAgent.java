@@ -1,0 +1,167 @@
+package dev.agentbridge.agents.codex;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.AnswerSchema;
+import dev.agentbridge.agents.Denial;
+import dev.agentbridge.agents.Launch;
+import dev.agentbridge.agents.Prompts;
+import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.AgentHealth;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.ModelList;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.slf4j.LoggerFactory;
+
+/** {@code codex exec}, on the user's own login. */
+record CodexAgent(VendorCli cli) implements Agent {
+    @Override
+    public ModelList models() {
+        if (!installed()) {
+            return ModelList.unavailable(Status.NOT_INSTALLED, cli.advice());
+        }
+        try {
+            CodexAccount account = CodexAccount.of(cli);
+            VendorCli.Printed printed = cli.ask(account.variables(), "debug", "models");
+            List<ModelList.Model> models = new ArrayList<>();
+            printed.json()
+                    .get("models")
+                    .forEachElement(model -> Target.modelId(model.get("slug").word())
+                            .filter(id -> model.get("visibility").is("list"))
+                            .ifPresent(id -> models.add(new ModelList.Model(
+                                    id,
+                                    Excerpts.oneLine(model.get("display_name").wordOr(id), 80),
+                                    id.equals(Json.text(account.config(), "model")),
+                                    false))));
+            return models.isEmpty()
+                    ? ModelList.unavailable(
+                            Status.FAILED,
+                            ("`codex debug models` listed no models. " + TerminalText.ends(printed.stderr())).strip())
+                    : new ModelList(Status.OK, models, true, null);
+        } catch (Refusal e) {
+            return ModelList.unavailable(Status.FAILED, e.getMessage());
+        }
+    }
+
+    @Override
+    public AgentHealth health() {
+        try {
+            CodexAccount account = CodexAccount.of(cli);
+            AgentHealth health = cli.health(
+                    account.variables(), () -> new VendorCli.Account(account.login(), null, account.advice()));
+            return health.fix() != null
+                    ? health
+                    : health.withFix(new CodexSandbox(account).fault().orElse(null));
+        } catch (Refusal e) {
+            return new AgentHealth(
+                    name(), cli.find().orElse(null), null, AgentHealth.Login.UNKNOWN, null, e.getMessage());
+        }
+    }
+
+    @Override
+    public boolean tellsCaps() {
+        return true;
+    }
+
+    @Override
+    public List<CapUse> caps(Duration patience) {
+        try {
+            return installed() ? CodexCaps.ask(CodexAccount.of(cli), patience) : List.of();
+        } catch (IOException | Refusal e) {
+            LoggerFactory.getLogger(CodexAgent.class).debug("Could not ask for the caps", e);
+            return List.of();
+        }
+    }
+
+    @Override
+    public boolean runsOnPlan() {
+        return CodexAccount.of(cli).isOnPlan();
+    }
+
+    @Override
+    public void check(Brief brief) {
+        // Codex takes any other id for a name, and silently starts afresh when it knows none such.
+        if (brief.sessionId() != null && !brief.sessionId().matches(Rollouts.ID)) {
+            throw new Refusal("session_id is not one of Codex's. Leave it out to start afresh.");
+        }
+        CodexAccount account = CodexAccount.of(cli);
+        CodexSettings settings = CodexSettings.of(cli.environment(), brief.origin());
+        CommandRules rules = new CommandRules(settings);
+        new FeatureLimits(settings, brief).check();
+        new RunPermissions(settings, brief).check();
+        rules.check();
+        Optional<ObjectNode> unused = new TrustedHooks(settings).table();
+        if (installed() && brief.access().mayWrite()) {
+            CodexVersion.require(
+                    account,
+                    "marks a repository as trusted for good when it writes there, so your next run by hand would"
+                            + " start that repository's MCP servers");
+        } else if (installed() && rules.restrict()) {
+            CodexVersion.require(account, "is not known to stay read-only while it obeys your .rules files");
+        }
+    }
+
+    @Override
+    public Predicate<String> hiddenVariables(Path directory) {
+        return ShellVariables.hiddenBy(CodexSettings.of(cli.environment(), directory));
+    }
+
+    /** A project's denials are among these too, because some of them start at the directory that Codex works in. */
+    @Override
+    public List<Denial> usersDenials(Path directory) {
+        return ProfileReader.denials(CodexSettings.of(cli.environment(), directory));
+    }
+
+    @Override
+    public List<Denial> denialsIn(Path folder) {
+        Path file = folder.resolve(CodexSettings.PROJECT_FOLDER).resolve(CodexSettings.FILE);
+        if (!file.toFile().exists()) {
+            return List.of();
+        }
+        CodexSettings settings = CodexSettings.of(cli.environment(), folder);
+        boolean counts =
+                settings.layersOf(CodexSettings.Owner.PROJECT).anyMatch(layer -> Folders.isSame(layer.file(), file));
+        return counts
+                ? ProfileReader.selected(settings)
+                        .map(PermissionProfile::denials)
+                        .orElse(List.of())
+                : List.of();
+    }
+
+    @Override
+    public Launch launch(AgentRun run) throws IOException {
+        CodexAccount account = CodexAccount.of(cli);
+        AnswerSchema schema = AnswerSchema.of(run.brief());
+        String prompt = Prompts.text(run.brief());
+        Path schemaFile = null;
+        if (schema != null && StrictSchemas.accept(Json.mapper().readTree(schema.forCli()))) {
+            schemaFile = run.files().write("schema.json", schema.forCli().getBytes(UTF_8));
+        } else if (schema != null) {
+            prompt += "\n\nAnswer with bare JSON that fits this schema, and no code fence:\n" + schema.forCli();
+        }
+        SessionMeter meter = new SessionMeter(run, new Rollouts(cli.environment()));
+        return new Launch(
+                new CodexCommand(run, account).build(meter.model(), schemaFile),
+                prompt,
+                false,
+                Launch.SPARING_NONE,
+                new CodexDecoder(run, account, meter, schema));
+    }
+}

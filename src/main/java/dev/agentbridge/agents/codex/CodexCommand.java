@@ -1,0 +1,241 @@
+package dev.agentbridge.agents.codex;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.OurCopies;
+import dev.agentbridge.agents.Prompts;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Attachment;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.McpServer;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The command of one run. The sandbox flag alone would let rules, hooks and MCP servers write, so the user's settings
+ * are ignored whole. Those that are harmless, and those that restrict Codex, are handed back one by one.
+ */
+final class CodexCommand {
+    /** Never {@code forced_login_method}, with which Codex may delete the login. */
+    private static final List<String> HANDED_BACK = List.of(
+            "model_provider",
+            "model_context_window",
+            "openai_base_url",
+            "chatgpt_base_url",
+            "cli_auth_credentials_store",
+            "analytics");
+
+    /** Without the last, a refused connection is tried again for ever. */
+    private static final List<String> FEATURES_OFF = List.of("plugins", "apps", "unbounded_connection_retries");
+
+    private static final String PROFILE = "agent-bridge";
+
+    private final AgentRun run;
+    private final Brief brief;
+    private final CodexAccount account;
+    private final CodexSettings settings;
+    private final List<String> arguments = new ArrayList<>();
+    private final Map<String, String> variables;
+
+    /** The variables that Codex needs, and that the model's commands must not see. */
+    private final Set<String> hidden;
+
+    CodexCommand(AgentRun run, CodexAccount account) {
+        this.run = run;
+        this.brief = run.brief();
+        this.account = account;
+        this.settings = CodexSettings.of(account.cli().environment(), brief.origin());
+        this.variables = account.variables();
+        this.hidden = account.secrets();
+    }
+
+    /** {@code earlierModel} is that of the session, which Codex forgets. */
+    Command build(@Nullable String earlierModel, @Nullable Path schema) throws IOException {
+        add(account.cli().require().toString(), "exec", "--json", "--skip-git-repo-check");
+        add("--cd", run.directory().toString(), "--ignore-user-config");
+        FEATURES_OFF.forEach(feature -> add("--disable", feature));
+        restrictions();
+        sandbox();
+        HANDED_BACK.forEach(key -> set(key, account.config().path(key)));
+        provider();
+        set("model", chosen("model", brief.model() != null ? brief.model() : earlierModel));
+        set(
+                "model_reasoning_effort",
+                chosen("model_reasoning_effort", brief.options().effort()));
+        brief.options().mcpServers().forEach(this::server);
+        ShellVariables.policy(settings, brief, hidden)
+                .forEachEntry((key, value) -> set(ShellVariables.KEY + "." + key, value));
+        int number = 0;
+        for (Attachment.Image image : Prompts.images(brief)) {
+            add("--image=" + Prompts.imageFile(run, image, ++number));
+        }
+        if (schema != null) {
+            add("--output-schema", schema.toString());
+        }
+        if (!brief.options().persistSession()) {
+            add("--ephemeral");
+        }
+        if (brief.sessionId() != null) {
+            add("resume", brief.sessionId());
+        }
+        add("-");
+        return new Command(arguments, run.directory(), variables);
+    }
+
+    private void restrictions() {
+        FeatureLimits restrictions = new FeatureLimits(settings, brief);
+        restrictions.toKeep().forEach(this::set);
+        if (restrictions.asksBeforeCommands()) {
+            // A resumed session may remember that a model approves in the user's place.
+            set("approvals_reviewer", "user");
+        } else {
+            set("approval_policy", "never");
+        }
+        if (settings.isDistrusted()) {
+            // This keeps the project's AGENTS.md from the model, as it does by hand.
+            ObjectNode projects = Json.object();
+            projects.putObject(Folders.real(run.directory()).toString()).put("trust_level", "untrusted");
+            set("projects", projects);
+        }
+        new TrustedHooks(settings)
+                .table()
+                .ifPresentOrElse(hooks -> set("hooks", hooks), () -> add("--disable", "hooks"));
+    }
+
+    private void sandbox() throws IOException {
+        RunPermissions permissions = new RunPermissions(settings, brief);
+        boolean obeysRules = new CommandRules(settings).restrict();
+        if (!obeysRules) {
+            add("--ignore-rules");
+        }
+        if (obeysRules || permissions.needsProfile()) {
+            List<Path> denied = new ArrayList<>(ourCopiesOfDeniedFiles());
+            if (obeysRules) {
+                // A command that a rule allows runs outside the sandbox, unless the profile denies some file. So it
+                // gets an empty one to deny.
+                denied.add(run.files().write("denied", new byte[0]));
+            }
+            set("default_permissions", PROFILE);
+            set("permissions." + PROFILE, permissions.asProfile(run.directory(), denied));
+        } else if (brief.access().mayWrite()) {
+            add("--sandbox", "workspace-write");
+            set("sandbox_workspace_write", permissions.workspaceWrite());
+        } else {
+            add("--sandbox", "read-only");
+        }
+        if (permissions.hasNetwork()) {
+            // This proxy is what holds commands to the domains that the user allows.
+            ObjectNode features = Json.object();
+            settings.layers()
+                    .forEach(layer -> Toml.merge(features, layer.table().path("features")));
+            set("features.network_proxy", features.path("network_proxy"));
+        }
+        // On Windows it can't write until a kind of sandbox is named. This kind needs no administrator.
+        JsonNode kind = account.config().at("/windows/sandbox");
+        set("windows.sandbox", kind.isMissingNode() && OperatingSystem.WINDOWS ? TextNode.valueOf("unelevated") : kind);
+    }
+
+    private List<Path> ourCopiesOfDeniedFiles() throws IOException {
+        return ProfileReader.denials(settings).isEmpty()
+                ? List.of()
+                : new OurCopies(account.cli().environment())
+                        .stores(settings.directory(), Folders.real(run.directory()));
+    }
+
+    private void provider() {
+        if (account.provider().deepCopy() instanceof ObjectNode provider) {
+            JsonNode token = provider.remove("experimental_bearer_token");
+            if (token != null && !provider.has("env_key")) {
+                provider.put("env_key", secret(token.asText()));
+            }
+            provider.path("http_headers")
+                    .properties()
+                    .forEach(header ->
+                            header(provider, header.getKey(), header.getValue().asText()));
+            provider.remove("http_headers");
+            set("model_providers", Json.object().set(account.providerName(), provider));
+        }
+    }
+
+    /** An editor's server. Without approval, only its tools that say they are read-only can run. */
+    private void server(McpServer server) {
+        ObjectNode entry = Json.object();
+        if (server instanceof McpServer.Stdio stdio
+                && stdio.env().entrySet().stream().allMatch(this::isFree)) {
+            entry.put("command", stdio.command()).set("args", list(stdio.args()));
+            entry.set("env_vars", list(stdio.env().keySet()));
+            stdio.env().keySet().stream()
+                    .filter(name -> !variables.containsKey(name))
+                    .forEach(hidden::add);
+            variables.putAll(stdio.env());
+        } else if (server instanceof McpServer.Remote remote && remote.transport() == McpServer.Transport.HTTP) {
+            entry.put("url", remote.url());
+            remote.headers().forEach((name, value) -> header(entry, name, value));
+        } else {
+            run.transcript()
+                    .note("Warning: Codex ran without the MCP server " + Excerpts.oneLine(server.name(), 60)
+                            + ". It takes no SSE server, and none that sets one of Codex's own variables.");
+            return;
+        }
+        if (brief.access() == Access.FULL) {
+            entry.put("default_tools_approval_mode", "approve");
+        }
+        set("mcp_servers." + server.name().replaceAll("[^\\w-]", "_"), entry);
+    }
+
+    /** A server's variables pass through Codex's own environment. */
+    private boolean isFree(Map.Entry<String, String> variable) {
+        String present = variables.get(variable.getKey());
+        return present == null ? !variable.getKey().startsWith("CODEX_") : present.equals(variable.getValue());
+    }
+
+    private void header(ObjectNode entry, String name, String value) {
+        entry.withObjectProperty("env_http_headers").put(name, secret(value));
+    }
+
+    /** Puts it in a variable, since other users can see arguments, and returns the name. */
+    private String secret(String value) {
+        String name = "AGENT_BRIDGE_SECRET_" + hidden.size();
+        hidden.add(name);
+        variables.put(name, value);
+        return name;
+    }
+
+    private JsonNode chosen(String key, @Nullable String choice) {
+        return choice == null ? account.config().path(key) : TextNode.valueOf(choice);
+    }
+
+    private void set(String key, String value) {
+        set(key, TextNode.valueOf(value));
+    }
+
+    private void set(String key, JsonNode value) {
+        if (!value.isMissingNode()) {
+            add("-c", key + "=" + Toml.value(value));
+        }
+    }
+
+    private void add(String... more) {
+        arguments.addAll(List.of(more));
+    }
+
+    private static JsonNode list(Collection<String> items) {
+        ArrayNode list = Json.array();
+        items.forEach(list::add);
+        return list;
+    }
+}

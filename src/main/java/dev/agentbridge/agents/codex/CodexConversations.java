@@ -1,0 +1,176 @@
+package dev.agentbridge.agents.codex;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.Gist;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.SequenceInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.commons.io.input.BoundedInputStream;
+
+/** Reads the user's conversations out of Codex's {@link Rollouts}. */
+final class CodexConversations implements ConversationFiles {
+    /** What a patch writes may name any path. The files that it changes have an item of their own. */
+    private static final Pattern PATCH = Pattern.compile("(?s)\\*\\*\\* Begin Patch.*?(?:\\*\\*\\* End Patch|$)");
+
+    @Override
+    public List<Path> in(Path directory, Environment environment) throws IOException {
+        Map<String, Path> latest = new HashMap<>();
+        for (Path file : new Rollouts(environment).all()) {
+            JsonView head = head(file);
+            if (head.get("cwd").excerpt().equals(directory.toString())
+                    && !head.get("thread_source").is("subagent")) {
+                latest.merge(idOf(file), file, BinaryOperator.maxBy(Rollouts.BY_AGE));
+            }
+        }
+        return List.copyOf(latest.values());
+    }
+
+    @Override
+    public String idOf(Path file) {
+        return Rollouts.sessionOf(file);
+    }
+
+    /** A subagent's file names the conversation at the top as its session, however deep it was started. */
+    @Override
+    public List<Path> subagentsOf(Path file, Environment environment) throws IOException {
+        Set<String> sessions = new HashSet<>(
+                List.of(idOf(file), head(file).get("forked_from_id").word()));
+        sessions.remove("");
+        List<Path> subagents = new ArrayList<>();
+        for (Path other : new Rollouts(environment).all()) {
+            JsonView head = head(other);
+            if (head.get("thread_source").is("subagent")
+                    && sessions.contains(head.get("session_id").word())) {
+                subagents.add(other);
+            }
+        }
+        return subagents;
+    }
+
+    /** After the user went back or forked, a file begins by naming the part of another that still holds. */
+    @Override
+    public InputStream open(Path file, Environment environment) throws IOException {
+        List<Path> others = new ArrayList<>(new Rollouts(environment).all());
+        InputStream rows = Files.newInputStream(file);
+        try {
+            JsonView base = head(file).get("history_base");
+            while (base.isObject()) {
+                String part = base.get("thread_id").word();
+                Path earlier = others.stream()
+                        .filter(other -> other.toString().endsWith(part + ".jsonl"))
+                        .findFirst()
+                        .orElseThrow(() -> new Refusal("The start of the conversation in " + file
+                                + " is no longer among Codex's sessions. Pick another with --session."));
+                others.remove(earlier);
+                rows = new SequenceInputStream(
+                        start(
+                                earlier,
+                                Objects.requireNonNullElse(
+                                        base.get("end_byte_offset").wholeNumber(), 0L)),
+                        rows);
+                base = head(earlier).get("history_base");
+            }
+            return rows;
+        } catch (IOException | Refusal e) {
+            rows.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Predicate<JsonView> reader(Digest digest) {
+        return row -> {
+            JsonView payload = row.get("payload");
+            if (payload.get("cwd").isText()) {
+                digest.workedIn(payload.get("cwd").excerpt());
+            }
+            if (row.get("type").is("response_item")
+                    && payload.get("type").word().endsWith("_call")) {
+                String input = Digest.textOf(payload.firstText("input", "arguments"));
+                digest.places().namedIn(PATCH.matcher(input).replaceAll(""));
+            } else if (payload.get("type").word().endsWith("_call_output")) {
+                digest.places().receipt(payload.get("output"));
+            }
+            if (row.get("type").is("session_meta") && !payload.get("source").is("exec")) {
+                digest.markTyped();
+            } else if (row.get("type").is("compacted")) {
+                digest.set(Digest.Part.SUMMARY, Digest.textOf(payload.get("message")));
+            } else if (payload.get("type").is("thread_settings_applied")) {
+                digest.setPlanning(payload.get("thread_settings")
+                        .get("collaboration_mode")
+                        .get("mode")
+                        .is("plan"));
+            } else if (payload.get("type").is("item_completed")) {
+                item(payload.get("item"), digest);
+                return true;
+            }
+            return false;
+        };
+    }
+
+    /** Unlike the messages sent to the model, these items hold nothing that Codex wrote in the user's name. */
+    private static void item(JsonView item, Digest digest) {
+        switch (item.get("type").word()) {
+            case "UserMessage" ->
+                item.get("content").forEachElement(block -> digest.said(Digest.textOf(block.get("text")), ""));
+            case "AgentMessage" ->
+                item.get("content")
+                        .forEachElement(block -> digest.replied(Gist.Speaker.HOST, Digest.textOf(block.get("text"))));
+            case "Plan" -> digest.set(Digest.Part.PLAN, Digest.textOf(item.get("text")));
+            case "FileChange" -> {
+                if (item.get("status").is("completed")) {
+                    item.get("changes").names().forEach(digest::edited);
+                }
+            }
+            case "CommandExecution" -> {
+                digest.places().ranIn(item.get("cwd").excerpt(), item.get("command"), item.get("aggregated_output"));
+                if (item.get("status").is("failed")) {
+                    List<String> words = new ArrayList<>();
+                    item.get("command").forEachElement(word -> words.add(word.excerpt()));
+                    digest.set(
+                            Digest.Part.FAILURE,
+                            "$ " + String.join(" ", words) + "\n"
+                                    + Excerpts.tail(
+                                            Digest.textOf(item.get("aggregated_output")), JsonView.EXCERPT_BYTES));
+                }
+            }
+            default -> {}
+        }
+    }
+
+    /** What the first row says of the session. */
+    private static JsonView head(Path file) throws IOException {
+        try (BufferedReader lines =
+                new BufferedReader(new InputStreamReader(start(file, Rollouts.MOST_LINE_BYTES), UTF_8))) {
+            byte[] row = Objects.toString(lines.readLine(), "")
+                    .replaceFirst("^\uFEFF", "")
+                    .getBytes(UTF_8);
+            return JsonView.of(row, 0, row.length).get("payload");
+        }
+    }
+
+    private static InputStream start(Path file, long bytes) throws IOException {
+        return BoundedInputStream.builder().setPath(file).setMaxCount(bytes).get();
+    }
+}

@@ -1,0 +1,192 @@
+package dev.agentbridge.agents.codex;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.AnswerSchema;
+import dev.agentbridge.agents.stream.AnswerBuffer;
+import dev.agentbridge.agents.stream.CliReport;
+import dev.agentbridge.agents.stream.ResetTime;
+import dev.agentbridge.agents.stream.StreamDecoder;
+import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.agents.stream.Transcript;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.ToolCall;
+import dev.agentbridge.text.Excerpts;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the events of {@code codex exec --json}, and decides how the run went. */
+final class CodexDecoder implements StreamDecoder {
+    /** A failure has no code, only its message. */
+    private static final Pattern LIMIT = Pattern.compile("You.ve hit your usage limit|Quota exceeded");
+
+    private static final Pattern LOGIN =
+            Pattern.compile("unexpected status 401|Your access token could not be refreshed");
+
+    private static final Pattern FENCED = Pattern.compile("(?s)```\\w*\\R(.*)```");
+
+    private final AgentRun run;
+    private final Transcript transcript;
+    private final CodexAccount account;
+    private final SessionMeter meter;
+    private final @Nullable AnswerSchema schema;
+    private final CodexSteps steps;
+    private final CodexSandbox sandbox;
+    private final List<Path> placeholders;
+    private @Nullable String session;
+    private @Nullable String failure;
+    private boolean completed;
+    private boolean lostLastMessage;
+
+    /** Must be made before the run starts. */
+    CodexDecoder(AgentRun run, CodexAccount account, SessionMeter meter, @Nullable AnswerSchema schema) {
+        this.run = run;
+        this.transcript = run.transcript();
+        this.account = account;
+        this.meter = meter;
+        this.schema = schema;
+        this.steps = new CodexSteps(run);
+        this.sandbox = new CodexSandbox(account);
+        this.placeholders = run.brief().access().mayWrite() ? sandbox.placeholders(run) : List.of();
+    }
+
+    @Override
+    public void event(JsonView event) {
+        switch (event.get("type").word()) {
+            case "thread.started" -> started(event.get("thread_id").name());
+            case "item.started" -> steps.item(event.get("item"), false);
+            case "item.completed" -> item(event.get("item"));
+            case "error" -> {
+                if (event.get("message").word().startsWith("Reconnecting")) {
+                    transcript.retry(Excerpts.oneLine(
+                            transcript.withoutSecrets(event.get("message").excerpt()), 200));
+                }
+            }
+            case "turn.completed" -> {
+                completed = true;
+                meter.completed(event.get("usage"));
+                steps.endTurn();
+                run.turnOver();
+            }
+            case "turn.failed" -> {
+                failure = event.get("error").get("message").excerpt();
+                run.turnOver();
+            }
+            default -> {}
+        }
+    }
+
+    @Override
+    public void skipped(String head) {
+        lostLastMessage |= head.contains("\"type\":\"agent_message\"");
+    }
+
+    @Override
+    public CliReport report(String diagnostics) {
+        CodexSandbox.remove(placeholders);
+        meter.report(session);
+        if (session != null && failure == null && !run.brief().options().persistSession()) {
+            new UnsavedRunMeter(run, account).report();
+        }
+        if (diagnostics.contains("patch rejected")) {
+            // Only stderr tells of it, and without the file.
+            transcript.tools().deny(new ToolCall("patch", ToolCall.Kind.EDIT, "Edit", null, null));
+        }
+        if (failure != null) {
+            return failed(failure);
+        }
+        if (session == null && diagnostics.contains("no rollout found")) {
+            transcript.ending().sessionLost(true);
+            return new CliReport.Failed("Codex no longer has that session. Leave out session_id to start afresh.");
+        }
+        return completed
+                ? steps.sandboxFault(sandbox)
+                        .<CliReport>map(CliReport.Failed::new)
+                        .orElseGet(this::answered)
+                : new CliReport.Unfinished();
+    }
+
+    private void started(@Nullable String id) {
+        String asked = run.brief().sessionId();
+        if (asked != null && !asked.equals(id)) {
+            run.abort("Codex started a new session instead of continuing " + asked
+                    + ". Leave out session_id to start afresh.");
+            transcript.ending().sessionLost(true);
+            return;
+        }
+        if (session == null && id != null) {
+            if (run.brief().options().persistSession()) {
+                meter.watch(id);
+            } else {
+                new UnsavedRunMeter(run, account).watch();
+            }
+        }
+        session = id;
+        transcript.start(id, run.brief().model());
+    }
+
+    private void item(JsonView item) {
+        switch (item.get("type").word()) {
+            case "agent_message" -> {
+                lostLastMessage = false;
+                transcript.answer().say(item.get("text"));
+                transcript.answer().endMessage();
+            }
+            case "reasoning" -> transcript.answer().think(item.get("text"));
+            case "error" ->
+                transcript.emit(new AgentEvent.Notice(Excerpts.oneLine(
+                        transcript.withoutSecrets(item.get("message").excerpt()), 200)));
+            default -> steps.item(item, true);
+        }
+    }
+
+    private CliReport answered() {
+        if (lostLastMessage) {
+            return new CliReport.Failed("The last message was too long to read. Ask for a shorter answer.");
+        }
+        AnswerBuffer answer = transcript.answer();
+        return schema == null
+                ? new CliReport.Answered()
+                : schema.conclude(run, unfenced(answer.ending(answer.limit())));
+    }
+
+    /** A schema in the prompt is only a request, and models like to fence their JSON. */
+    private static String unfenced(String message) {
+        Matcher fenced = FENCED.matcher(message.strip());
+        return fenced.matches() ? fenced.group(1) : message;
+    }
+
+    private CliReport failed(String message) {
+        Environment environment = account.cli().environment();
+        if (LIMIT.matcher(message).lookingAt()) {
+            // Codex gives the local time, and no zone.
+            ZoneId zone = environment
+                    .get("TZ")
+                    .filter(ZoneId.getAvailableZoneIds()::contains)
+                    .map(ZoneId::of)
+                    .orElseGet(ZoneId::systemDefault);
+            transcript
+                    .ending()
+                    .limitResetsAt(ResetTime.in(message, environment.clock().instant(), zone));
+            return CliReport.Failed.atLimit(run.brief().agent(), message);
+        }
+        // It may be the server's whole JSON reply.
+        byte[] bytes = message.getBytes(UTF_8);
+        String said = TerminalText.plain(JsonView.of(bytes, 0, bytes.length)
+                .get("error")
+                .get("message")
+                .textOr(message, JsonView.EXCERPT_BYTES));
+        return LOGIN.matcher(message).lookingAt()
+                ? new CliReport.Failed(
+                        Status.AUTH_REQUIRED, "codex is not logged in. " + account.advice() + " It said:\n" + said)
+                : new CliReport.Failed("codex failed: " + said);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.agentbridge.agents.codex;
+
+import dev.agentbridge.agents.host.ClientLimits;
+import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Host;
+import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.config.Environment;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Codex as a program that starts us. */
+final class CodexHost implements Host {
+    /** Codex drops a call at 300 s, despite progress. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(280);
+
+    @Override
+    public void connect(HostSetup setup, Consumer<Finding> report) {
+        CodexRegistration current = new CodexRegistration(setup);
+        report.accept(current.add());
+        // An entry that an earlier release made for another login lacks the mark that keeps its calls on that login.
+        for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
+            CodexRegistration other = new CodexRegistration(setup, file);
+            if (!file.equals(current.file()) && other.lacksMark()) {
+                report.accept(other.add().atWorstAWarning());
+            }
+        }
+    }
+
+    /** From each CODEX_HOME that was installed into, whatever the variable says now. */
+    @Override
+    public void disconnect(HostSetup setup, Consumer<Finding> report) {
+        for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
+            report.accept(new CodexRegistration(setup, file).remove());
+        }
+    }
+
+    @Override
+    public List<Finding> check(HostSetup setup, Optional<Path> repository) {
+        return List.of(new CodexRegistration(setup).check());
+    }
+
+    @Override
+    public Optional<String> openStep(HostSetup setup) {
+        CodexRegistration registration = new CodexRegistration(setup);
+        return registration.lacksApproval()
+                ? Optional.of("""
+  Codex asks before each ask_* call, and `codex exec` refuses them. The line below lets them all run unasked, \
+  write calls too, whose agent works outside Codex's sandbox. If you agree, add it under %s in %s:
+
+    %s = "approve"
+  """.formatted(ServerTable.HEADER, registration.file(), CodexRegistration.APPROVAL))
+                : Optional.empty();
+    }
+
+    @Override
+    public List<Environment> installedLogins(HostSetup setup) {
+        Environment usual = setup.environment().without(Codex.HOME);
+        return setup.record().paths(CodexRegistration.CONFIGS).stream()
+                .map(file -> file.equals(Codex.configFile(usual))
+                        ? usual
+                        : usual.with(Codex.HOME, String.valueOf(file.getParent())))
+                .toList();
+    }
+
+    @Override
+    public Optional<ClientLimits> clientLimits(String client) {
+        return Optional.of(new ClientLimits(
+                LONGEST_WAIT,
+                true,
+                meta -> meta.get("x-codex-turn-metadata") instanceof Map<?, ?> turn
+                        && "read-only".equals(turn.get("sandbox_mode"))));
+    }
+
+    @Override
+    public Optional<ConversationFiles> conversations() {
+        return Optional.of(new CodexConversations());
+    }
+}

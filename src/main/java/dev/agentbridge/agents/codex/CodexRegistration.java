@@ -1,0 +1,175 @@
+package dev.agentbridge.agents.codex;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.ServerEntry;
+import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.agents.host.UserFiles;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Our entry in Codex's {@code config.toml}. {@code codex mcp add} can't name variables, and drops what the user added. */
+record CodexRegistration(HostSetup setup, Path file) {
+    /** The files that were installed into, each with {@link #CREATED} if it wasn't there before. */
+    static final InstallRecord.Section CONFIGS = new InstallRecord.Section("codex_configs");
+
+    static final String APPROVAL = "default_tools_approval_mode";
+
+    private static final String CREATED = "created";
+    private static final String SUBJECT = "Codex server";
+
+    /** Codex gives a server little more than HOME and PATH, unless the entry names it. */
+    private static final List<String> VARIABLES = List.of("""
+ AGENT_BRIDGE_DEPTH AGENT_BRIDGE_READ_ONLY AGENT_BRIDGE_LOG AGENT_BRIDGE_MAX_AGENTS AGENT_BRIDGE_MAX_CONCURRENT
+ AGENT_BRIDGE_PASS_ENV AGENT_BRIDGE_TRUST_HOOKS AGENT_BRIDGE_WAIT_SECONDS AGENT_BRIDGE_JAVA_OPTS
+ AGENT_BRIDGE_WORKSPACE AGENT_BRIDGE_TOOLSET
+ CLAUDE_CLI_PATH CLAUDE_CONFIG_DIR CLAUDE_BRIDGE_USE_API_KEY CLAUDE_CODE_OAUTH_TOKEN
+ CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC
+ ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS
+ CURSOR_AGENT_BIN CURSOR_API_KEY CURSOR_AUTH_TOKEN
+ CODEX_CLI_PATH CODEX_HOME CODEX_API_KEY AGENT_BRIDGE_CODEX_USE_API_KEY
+ HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE
+ JAVA_HOME XDG_CONFIG_HOME""".split("\\s+"));
+
+    CodexRegistration(HostSetup setup) {
+        this(setup, Codex.configFile(setup.environment()));
+    }
+
+    Finding add() {
+        return Step.attempt(
+                SUBJECT,
+                "The file is untouched. Mend it and run this again, or merge this into it:\n"
+                        + ServerTable.of(start(), VARIABLES),
+                () -> {
+                    JsonNode entry = entry();
+                    if (!entry.isMissingNode() && !start().isOurs(entry)) {
+                        return startsSomethingElse();
+                    }
+                    String before = Toml.text(file);
+                    String after = entry.isMissingNode()
+                            ? new ServerTable(before).added(start(), VARIABLES)
+                            : updated(before, entry);
+                    if (setup.record().get(CONFIGS, file).isEmpty()) {
+                        setup.record().put(CONFIGS, file, Files.exists(file) ? "" : CREATED);
+                    }
+                    if (after.equals(before)) {
+                        return Finding.ok(SUBJECT, file + " is up to date");
+                    }
+                    setup.record().createParents(file);
+                    UserFiles.write(file, after.getBytes(UTF_8));
+                    return Finding.changed(SUBJECT, "added to " + file);
+                });
+    }
+
+    Finding remove() {
+        return Step.attempt(
+                SUBJECT,
+                "The file is untouched. Mend it, or delete " + ServerTable.HEADER + " yourself, and run this again.",
+                () -> {
+                    if (!Toml.text(file).contains(Layout.SERVER_NAME) || !start().isOurs(entry())) {
+                        return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
+                    }
+                    String rest = new ServerTable(Toml.text(file)).removed();
+                    if (rest.isEmpty() && setup.record().get(CONFIGS, file).equals(Optional.of(CREATED))) {
+                        Files.delete(UserFiles.target(file));
+                    } else {
+                        UserFiles.write(file, rest.getBytes(UTF_8));
+                    }
+                    return Finding.ok(SUBJECT, "removed from " + file);
+                });
+    }
+
+    Finding check() {
+        String reinstall = setup.layout().reinstall();
+        return Step.attempt(SUBJECT, "Mend that file. " + reinstall, () -> {
+            JsonNode entry = entry();
+            if (entry.isMissingNode()) {
+                return Finding.failed(SUBJECT, "no entry in " + file, reinstall);
+            }
+            if (!start().isOurs(entry)) {
+                return startsSomethingElse();
+            }
+            if (!start().isCurrent(entry)) {
+                return Finding.warning(SUBJECT, "the entry in " + file + " starts another Java", reinstall);
+            }
+            if (!entry.path("enabled").asBoolean(true)) {
+                return Finding.warning(
+                        SUBJECT, "the entry in " + file + " is switched off", "Remove its `enabled = false`.");
+            }
+            List<String> lacking = lacking(entry);
+            if (lacking.isEmpty() && !isMarked(entry)) {
+                return Finding.warning(
+                        SUBJECT,
+                        "the entry in " + file + " doesn't set " + Codex.HOST_MARK
+                                + ", so its calls may run on another login",
+                        reinstall);
+            }
+            return lacking.isEmpty()
+                    ? Finding.ok(SUBJECT, "registered in " + file)
+                    : Finding.warning(
+                            SUBJECT,
+                            "the entry in " + file + " doesn't pass on "
+                                    + Excerpts.head(String.join(", ", lacking), 80),
+                            reinstall);
+        });
+    }
+
+    /** True for an entry of ours that doesn't tell the server that Codex started it. */
+    boolean lacksMark() {
+        try {
+            return start().isOurs(entry()) && !isMarked(entry());
+        } catch (IOException unreadable) {
+            return false;
+        }
+    }
+
+    private static boolean isMarked(JsonNode entry) {
+        return entry.path("env").has(Codex.HOST_MARK);
+    }
+
+    boolean lacksApproval() {
+        try {
+            return start().isOurs(entry()) && !entry().has(APPROVAL);
+        } catch (IOException reportedByAdd) {
+            return false;
+        }
+    }
+
+    /** On Windows the command is Java, whose folder changes with each update. */
+    private String updated(String text, JsonNode entry) {
+        String started = start().isCurrent(entry) ? text : new ServerTable(text).starting(start().command());
+        String passing = lacking(entry).isEmpty() ? started : new ServerTable(started).alsoPassing(lacking(entry));
+        return isMarked(entry) ? passing : new ServerTable(passing).marked();
+    }
+
+    private Finding startsSomethingElse() {
+        return Finding.warning(
+                SUBJECT,
+                "the entry in " + file + " doesn't start the installed launcher",
+                "To replace it, run `codex mcp remove " + Layout.SERVER_NAME + "`. "
+                        + setup.layout().reinstall());
+    }
+
+    private JsonNode entry() throws IOException {
+        return ServerTable.in(Toml.read(file));
+    }
+
+    private ServerEntry start() {
+        return new ServerEntry(setup.layout());
+    }
+
+    private static List<String> lacking(JsonNode entry) {
+        List<String> passed =
+                entry.path("env_vars").valueStream().map(JsonNode::asText).toList();
+        return VARIABLES.stream().filter(name -> !passed.contains(name)).toList();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.agentbridge.agents.codex;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Refusal;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The settings files that Codex reads when the user starts it by hand in a directory.
+ *
+ * @param root the top of the project, or the directory if it is in none
+ * @param layers weakest first: the machine's file, the user's, and a trusted project's from its top downwards
+ */
+record CodexSettings(Environment environment, Path directory, Path root, List<Layer> layers) {
+    static final String PROJECT_FOLDER = ".codex";
+    static final String FILE = "config.toml";
+
+    enum Owner {
+        MACHINE,
+        USER,
+        PROJECT
+    }
+
+    /** A file that doesn't exist has an empty table. Its folder may still hold rules and hooks. */
+    record Layer(Owner owner, Path file, JsonNode table) {}
+
+    /** A file that can't be read is a {@link Refusal}. */
+    static CodexSettings of(Environment environment, Path given) {
+        Path directory = Folders.real(given);
+        List<Layer> layers = new ArrayList<>(List.of(
+                read(Owner.MACHINE, machineFolder(environment).resolve(FILE)),
+                read(Owner.USER, Codex.configFile(environment))));
+        CodexSettings own = new CodexSettings(environment, directory, directory, List.copyOf(layers));
+        Path root = own.projectRoot();
+        int top = layers.size();
+        Folders.upFrom(directory)
+                .takeWhile(folder -> folder.startsWith(root))
+                .filter(folder -> Files.isDirectory(folder.resolve(PROJECT_FOLDER)))
+                .filter(folder -> !Folders.isSame(folder.resolve(PROJECT_FOLDER), Codex.directory(environment)))
+                .filter(folder -> own.trustLevel(folder, root).equals("trusted"))
+                .forEach(folder -> layers.add(
+                        top, read(Owner.PROJECT, folder.resolve(PROJECT_FOLDER).resolve(FILE))));
+        return new CodexSettings(environment, directory, root, layers);
+    }
+
+    /** What an administrator demands of every run on this machine. Codex obeys it whatever our flags say. */
+    Layer requirements() {
+        return read(Owner.MACHINE, machineFolder(environment).resolve("requirements.toml"));
+    }
+
+    /** For whatever grants something, since a repository must not widen a delegated run. */
+    CodexSettings withoutProject() {
+        return new CodexSettings(
+                environment,
+                directory,
+                root,
+                layers.stream().filter(layer -> layer.owner() != Owner.PROJECT).toList());
+    }
+
+    Stream<Layer> layersOf(Owner owner) {
+        return layers.stream().filter(layer -> layer.owner() == owner);
+    }
+
+    /** The strongest layer that has a value at this JSON pointer. */
+    Optional<Layer> setting(String pointer) {
+        return layers.stream()
+                .filter(layer -> !layer.table().at(pointer).isMissingNode())
+                .reduce((weaker, stronger) -> stronger);
+    }
+
+    JsonNode value(String pointer) {
+        return setting(pointer).map(layer -> layer.table().at(pointer)).orElse(MissingNode.getInstance());
+    }
+
+    boolean isOff(String pointer) {
+        return !value(pointer).asBoolean(true);
+    }
+
+    /** True only if the user has said so. A project that Codex has never asked about is neither trusted nor this. */
+    boolean isDistrusted() {
+        return trustLevel(directory, root).equals("untrusted");
+    }
+
+    static Refusal unreadable(String cause) {
+        return new Refusal("Can't tell what your settings deny to Codex: " + cause + ". Mend that file.");
+    }
+
+    /** Codex goes by the folder's own entry, then by the project's, and then by that of a worktree's main checkout. */
+    private String trustLevel(Path folder, Path top) {
+        Path checkout = Repositories.top(folder).map(Repositories::mainWorkTree).orElse(top);
+        return Stream.of(folder, top, checkout)
+                .flatMap(place -> withoutProject().layers().stream()
+                        .flatMap(layer -> layer.table().path("projects").propertyStream())
+                        .filter(entry -> names(entry.getKey(), place))
+                        .map(entry -> entry.getValue().path("trust_level").asText())
+                        .filter(level -> !level.isEmpty())
+                        .reduce((weaker, stronger) -> stronger)
+                        .stream())
+                .findFirst()
+                .orElse("");
+    }
+
+    /** Unlike a {@link Path}, a {@link File} takes any text, and an entry for another project must not fail the call. */
+    private static boolean names(String written, Path place) {
+        File file = new File(written);
+        return file.isAbsolute() && file.exists() && Folders.isSame(file.toPath(), place);
+    }
+
+    private Path projectRoot() {
+        JsonNode markers = value("/project_root_markers");
+        if (!markers.isArray()) {
+            return Repositories.top(directory).orElse(directory);
+        }
+        return Folders.upFrom(directory)
+                .filter(folder ->
+                        markers.valueStream().anyMatch(name -> new File(folder.toFile(), name.asText()).exists()))
+                .findFirst()
+                .orElse(directory);
+    }
+
+    private static Path machineFolder(Environment environment) {
+        return OperatingSystem.WINDOWS
+                ? environment
+                        .path("ProgramData")
+                        .orElse(Path.of("C:/ProgramData"))
+                        .resolve("OpenAI/Codex")
+                : Path.of("/etc/codex");
+    }
+
+    private static Layer read(Owner owner, Path file) {
+        try {
+            return new Layer(owner, file, Toml.read(file));
+        } catch (IOException e) {
+            throw unreadable(Step.describe(e));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.agentbridge.agents.codex;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.Denial;
+import dev.agentbridge.agents.codex.ProfileRule.Level;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What one of the user's permission profiles lets Codex's commands do.
+ *
+ * @param source the file that selects it
+ * @param network its {@code network} table, which may be missing
+ * @param scanDepth how deep Codex looks for the files that fit a pattern, which may be missing
+ */
+record PermissionProfile(Path source, List<ProfileRule> rules, JsonNode network, JsonNode scanDepth) {
+    /** The rule for the nearest place at or above this real path. Patterns are not looked at. */
+    Optional<ProfileRule> ruleFor(Path path) {
+        return ruleFor(path, rules);
+    }
+
+    static Optional<ProfileRule> ruleFor(Path path, List<ProfileRule> rules) {
+        ProfileRule nearest = null;
+        int depth = -1;
+        for (ProfileRule rule : rules) {
+            for (Path start : rule.place().starts()) {
+                boolean wins = nearest == null
+                        || start.getNameCount() > depth
+                        || (start.getNameCount() == depth && rule.level().compareTo(nearest.level()) > 0);
+                if (wins && path.startsWith(start) && !(rule.place() instanceof ProfileRule.Matches)) {
+                    nearest = rule;
+                    depth = start.getNameCount();
+                }
+            }
+        }
+        return Optional.ofNullable(nearest);
+    }
+
+    /** A path that no rule covers is denied. */
+    Level levelOf(Path path) {
+        return ruleFor(path).map(ProfileRule::level).orElse(Level.DENY);
+    }
+
+    /** True if it lets Codex write in this directory, or in some place inside it. */
+    boolean opensPartOf(Path directory) {
+        return Stream.concat(Stream.of(directory), rules.stream().flatMap(rule -> rule.place().starts().stream()))
+                .anyMatch(place -> place.startsWith(directory) && levelOf(place) == Level.WRITE);
+    }
+
+    /** What both this profile of the user's and a project's allow, for a run in this directory. */
+    PermissionProfile narrowedBy(PermissionProfile project, Path directory) {
+        List<ProfileRule> both = Stream.concat(
+                        rules.stream().flatMap(rule -> project.limit(rule, directory).stream()),
+                        project.rules().stream().flatMap(rule -> limit(rule, directory).stream()))
+                .distinct()
+                .toList();
+        return new PermissionProfile(source, both, project.network(), project.scanDepth());
+    }
+
+    /** Another profile's rule, cut down to what this one allows. */
+    private Optional<ProfileRule> limit(ProfileRule rule, Path directory) {
+        ProfileRule limited = rule;
+        for (Path start :
+                rule.level() == Level.DENY ? List.<Path>of() : rule.place().starts()) {
+            ProfileRule own = ruleFor(start).orElse(null);
+            if (own == null || own.level() == Level.DENY) {
+                return Optional.empty();
+            }
+            // A profile that merely reads by default has no objection to the places that any write gets.
+            boolean usualPlace = start.startsWith(directory)
+                    || (rule.place() instanceof ProfileRule.Named named
+                            && !named.name().equals(":root"));
+            boolean noObjection = usualPlace && isRoot(own) && !opensPartOf(directory);
+            if (own.level() == Level.READ && !noObjection) {
+                limited = rule.with(Level.READ);
+            }
+        }
+        return Optional.of(limited);
+    }
+
+    List<ProfileRule> denyingRules() {
+        return rules.stream().filter(rule -> rule.level() == Level.DENY).toList();
+    }
+
+    List<Denial> denials() {
+        List<Denial> denials = new ArrayList<>();
+        for (ProfileRule rule : denyingRules()) {
+            if (rule.place() instanceof ProfileRule.Matches matches) {
+                denials.add(new Denial(rule.source(), Globs.matcher(matches.folder(), matches.glob())::matches));
+            } else {
+                denials.add(new Denial(
+                        rule.source(),
+                        file -> rule.place().starts().stream().anyMatch(file::startsWith)
+                                && levelOf(file) == Level.DENY));
+            }
+        }
+        if (rules.stream().noneMatch(PermissionProfile::isRoot)) {
+            denials.add(new Denial(source, file -> ruleFor(file).isEmpty()));
+        }
+        return denials;
+    }
+
+    private static boolean isRoot(ProfileRule rule) {
+        return rule.place() instanceof ProfileRule.Named named && named.name().equals(":root");
+    }
+}

@@ -1,0 +1,264 @@
+package dev.agentbridge.agents.codex;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.codex.ProfileRule.Level;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The sandbox of one run: our mode, narrowed by the user's permission profile. Codex's {@code --sandbox} flag would
+ * replace that profile whole, so where the user has one, the mode is written as a profile too.
+ */
+final class RunPermissions {
+    private final CodexSettings settings;
+    private final Brief brief;
+    private final Optional<PermissionProfile> selected;
+
+    /** What is selected without the project's files. A project may add denials, but its grants don't count. */
+    private final Optional<PermissionProfile> usersOwn;
+
+    private final PermissionProfile required;
+    private final PermissionProfile profile;
+
+    RunPermissions(CodexSettings settings, Brief brief) {
+        this.settings = settings;
+        this.brief = brief;
+        this.selected = ProfileReader.selected(settings);
+        this.usersOwn = ProfileReader.ofUser(settings);
+        this.required = ProfileReader.required(settings);
+        PermissionProfile own = usersOwn.orElseGet(() -> ProfileReader.readOnly(settings));
+        this.profile = selected.filter(withProject -> !withProject.equals(own))
+                .map(withProject -> own.narrowedBy(withProject, settings.directory()))
+                .orElse(own);
+    }
+
+    /** Codex itself keeps an administrator's denials, but knows nothing of their places in a copy. */
+    boolean needsProfile() {
+        return hasProfile()
+                || (brief.relocation() != null && !required.denyingRules().isEmpty());
+    }
+
+    private Stream<PermissionProfile> binding() {
+        return Stream.concat(usersOwn.stream(), selected.stream());
+    }
+
+    private boolean hasProfile() {
+        return selected.isPresent() || usersOwn.isPresent();
+    }
+
+    /** Refuses a call that could work only by opening a folder that the profile closes. */
+    void check() {
+        Path directory = settings.directory();
+        if (!brief.access().mayWrite()) {
+            deniedFolderAbove(directory)
+                    .filter(rule -> !OperatingSystem.MAC && !OperatingSystem.WINDOWS)
+                    .ifPresent(rule -> {
+                        throw new Refusal(
+                                "The permission profile in " + rule.source() + " denies a folder above " + directory
+                                        + ", and on Linux Codex can open a folder inside a denied one only for writing. Deny the other"
+                                        + " folders in it one by one, or ask another agent.");
+                    });
+            return;
+        }
+        for (PermissionProfile binding : binding().toList()) {
+            Optional<ProfileRule> rule = binding.ruleFor(directory);
+            boolean readsByDefault = rule.filter(
+                            found -> found.level() == Level.READ && found.place() instanceof ProfileRule.Named)
+                    .isPresent();
+            if (!readsByDefault && !binding.opensPartOf(directory)) {
+                throw new Refusal("The permission profile in "
+                        + rule.map(ProfileRule::source).orElse(binding.source())
+                        + " doesn't let Codex write in " + directory
+                        + ". Give that folder \"write\" there, or ask another agent.");
+            }
+        }
+    }
+
+    /** The {@code sandbox_workspace_write} table of a write that needs no profile. */
+    ObjectNode workspaceWrite() {
+        ObjectNode table = Json.object();
+        settings.withoutProject()
+                .layers()
+                .forEach(layer -> Toml.merge(table, layer.table().path("sandbox_workspace_write")));
+        if (table.has("writable_roots")) {
+            List<JsonNode> inForce = settings.value("/sandbox_workspace_write/writable_roots")
+                    .valueStream()
+                    .toList();
+            table.withArrayProperty("writable_roots").removeIf(root -> !inForce.contains(root));
+        }
+        Stream.of("exclude_slash_tmp", "exclude_tmpdir_env_var")
+                .filter(key -> settings.value("/sandbox_workspace_write/" + key).asBoolean())
+                .forEach(key -> table.put(key, true));
+        return table.put("network_access", hasNetwork());
+    }
+
+    /** Without the network a test can't even listen on loopback, so a write has it unless the user's settings differ. */
+    boolean hasNetwork() {
+        String access = "/sandbox_workspace_write/network_access";
+        return brief.access() == Access.FULL
+                && !settings.isOff(access)
+                && !settings.withoutProject().isOff(access)
+                && binding().allMatch(own -> own.network().path("enabled").asBoolean());
+    }
+
+    /** The profile for Codex, which works in {@code workplace}: the brief's directory, or the same one in a copy. */
+    ObjectNode asProfile(Path workplace, List<Path> alsoDenied) {
+        Path directory = Folders.real(workplace);
+        List<ProfileRule> rules = new ArrayList<>(rules(directory));
+        alsoDenied.forEach(path -> rules.add(rule(ProfileRule.Tree.at(path), Level.DENY)));
+        // A later entry replaces an earlier one for the same place, so the one that Codex would obey comes last.
+        rules.sort(Comparator.comparing(ProfileRule::level));
+
+        ObjectNode table = Json.object();
+        ObjectNode filesystem = table.putObject("filesystem");
+        rules.stream()
+                .filter(rule -> !isInsideDeniedFolder(rule, rules))
+                .forEach(rule -> write(rule, directory, filesystem));
+        if (!profile.scanDepth().isMissingNode()) {
+            filesystem.set(ProfileReader.SCAN_DEPTH, profile.scanDepth());
+        }
+        ObjectNode network = table.putObject("network").put("enabled", hasNetwork());
+        if (hasNetwork()) {
+            Stream.concat(selected.stream(), usersOwn.stream()).forEach(own -> Toml.merge(network, own.network()));
+        }
+        return table;
+    }
+
+    /** The files and folders that the profile keeps a write from changing. */
+    List<Path> guardedPaths(Path workplace) {
+        return rules(Folders.real(workplace)).stream()
+                .filter(rule -> rule.level() != Level.WRITE && rule.place() instanceof ProfileRule.Tree)
+                .flatMap(rule -> rule.place().starts().stream())
+                .toList();
+    }
+
+    private List<ProfileRule> rules(Path directory) {
+        List<ProfileRule> rules = new ArrayList<>(profile.rules());
+        if (!brief.access().mayWrite()) {
+            rules.replaceAll(rule -> rule.level() == Level.WRITE ? rule.with(Level.READ) : rule);
+        }
+        Relocation places = brief.relocation();
+        if (places != null) {
+            rules.addAll(required.denyingRules());
+            moveToCopy(rules, places);
+        }
+        if (brief.access().mayWrite()) {
+            // A profile that opens a part of the directory is obeyed. One that only reads is widened to our mode.
+            boolean onlyReads = binding().noneMatch(own -> own.opensPartOf(settings.directory()));
+            if (onlyReads || profile.levelOf(settings.directory()) == Level.WRITE) {
+                rules.add(rule(ProfileRule.Tree.at(directory), Level.WRITE));
+            }
+            if (onlyReads) {
+                rules.addAll(usualPlacesToWrite());
+            }
+        }
+        return rules;
+    }
+
+    private Optional<ProfileRule> deniedFolderAbove(Path path) {
+        return profile.denyingRules().stream()
+                .filter(rule -> rule.place() instanceof ProfileRule.Tree tree
+                        && tree.starts().stream().anyMatch(start -> path.startsWith(start) && !path.equals(start)))
+                .findFirst();
+    }
+
+    /** The workspace keeps its denials, since it can still be read from the copy, and can no longer be written. */
+    private void moveToCopy(List<ProfileRule> rules, Relocation places) {
+        List<ProfileRule> moved =
+                rules.stream().flatMap(rule -> rule.inCopy(places)).toList();
+        List<ProfileRule> writes = rules.stream()
+                .filter(rule -> rule.level() == Level.WRITE
+                        && rule.inCopy(places).findAny().isPresent())
+                .toList();
+        rules.removeAll(writes);
+        // Inside a denied folder, Codex can't open a place for reading alone, so there the workspace stays closed.
+        writes.stream()
+                .filter(rule -> deniedFolderAbove(rule.place().starts().get(0)).isEmpty())
+                .forEach(rule -> rules.add(rule.with(Level.READ)));
+        rules.addAll(moved);
+        boolean topIsClosed = profile.levelOf(Folders.real(places.original())) == Level.DENY;
+        Path copy = Folders.real(places.copy());
+        if (!topIsClosed || profile.levelOf(copy) != Level.DENY) {
+            rules.add(rule(ProfileRule.Tree.at(copy), topIsClosed ? Level.DENY : Level.READ));
+        }
+    }
+
+    private List<ProfileRule> usualPlacesToWrite() {
+        JsonNode table = workspaceWrite();
+        List<ProfileRule.Place> places = new ArrayList<>();
+        if (!table.path("exclude_tmpdir_env_var").asBoolean()) {
+            places.add(ProfileReader.named(":tmpdir", settings));
+        }
+        if (!table.path("exclude_slash_tmp").asBoolean()) {
+            places.add(ProfileReader.named(":slash_tmp", settings));
+        }
+        if (!hasProfile()) {
+            table.path("writable_roots")
+                    .forEach(root -> places.add(ProfileRule.Tree.at(
+                            settings.environment().resolve(root.asText(), Codex.directory(settings.environment())))));
+        }
+        return places.stream()
+                .filter(place -> place.starts().stream()
+                        .allMatch(start -> profile.ruleFor(start)
+                                .filter(rule -> rule.level() != Level.DENY
+                                        && !rule.place().equals(place))
+                                .isPresent()))
+                .map(place -> rule(place, Level.WRITE))
+                .toList();
+    }
+
+    /** Bubblewrap fails on a denied file inside a denied folder, since it can't mount anything there. */
+    private boolean isInsideDeniedFolder(ProfileRule rule, List<ProfileRule> rules) {
+        if (rule.level() != Level.DENY || !(rule.place() instanceof ProfileRule.Tree tree)) {
+            return false;
+        }
+        List<ProfileRule> others = rules.stream()
+                .filter(other ->
+                        other.level() != Level.DENY || !other.place().starts().equals(tree.starts()))
+                .toList();
+        return tree.starts().stream()
+                .allMatch(start -> PermissionProfile.ruleFor(start, others)
+                        .filter(above -> above.level() == Level.DENY && above.place() instanceof ProfileRule.Tree)
+                        .isPresent());
+    }
+
+    private ProfileRule rule(ProfileRule.Place place, Level level) {
+        return new ProfileRule(place, level, profile.source());
+    }
+
+    /** A place in the working directory is written relative to it, so that the directory's own name can be anything. */
+    private static void write(ProfileRule rule, Path directory, ObjectNode filesystem) {
+        String level = rule.level().name().toLowerCase(Locale.ROOT);
+        if (rule.place() instanceof ProfileRule.Named named) {
+            filesystem.put(named.name(), level);
+            return;
+        }
+        Path start = rule.place().starts().get(0);
+        boolean inside = start.startsWith(directory);
+        Path outside = rule.place() instanceof ProfileRule.Tree tree ? tree.path() : start;
+        String path = (inside ? directory.relativize(start) : outside).toString();
+        if (Globs.isPattern(path)) {
+            throw new Refusal("Codex would take the name " + start + " for a pattern, so the permissions in "
+                    + rule.source() + " can't be kept there. Run at the top of the project without isolation,"
+                    + " or ask another agent.");
+        }
+        if (rule.place() instanceof ProfileRule.Matches matches) {
+            path += (path.isEmpty() || path.endsWith("/") ? "" : "/") + matches.glob();
+        }
+        (inside ? filesystem.withObjectProperty(ProfileReader.WORKSPACE) : filesystem)
+                .put(path.isEmpty() ? "." : path, level);
+    }
+}

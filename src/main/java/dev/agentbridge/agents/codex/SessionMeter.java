@@ -1,0 +1,202 @@
+package dev.agentbridge.agents.codex;
+
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.PaidUsage;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.model.Usage;
+import dev.agentbridge.text.LineReader;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Works out a run's tokens, model and caps, and stops a run that has begun to spend credits. The output gives only the
+ * session's running totals. The rest is in the session's file, which Codex writes as it goes.
+ */
+final class SessionMeter implements LineReader.Handler {
+    private record Tokens(long input, long cached, long cacheWrites, long output) {
+        static @Nullable Tokens of(JsonView usage) {
+            return usage.isObject()
+                    ? new Tokens(
+                            count(usage, "input_tokens"),
+                            count(usage, "cached_input_tokens"),
+                            count(usage, "cache_write_input_tokens"),
+                            count(usage, "output_tokens"))
+                    : null;
+        }
+
+        private static long count(JsonView usage, String field) {
+            return Objects.requireNonNullElse(usage.get(field).wholeNumber(), 0L);
+        }
+    }
+
+    private static final Tokens NONE = new Tokens(0, 0, 0, 0);
+
+    private static final Duration WATCH_INTERVAL = Duration.ofMillis(100);
+
+    private final AgentRun run;
+    private final Rollouts rollouts;
+
+    /** Null when a resumed session's file can't be read, and so the run's own share can't be told. */
+    private final @Nullable Tokens before;
+
+    private @Nullable Tokens total;
+    private @Nullable Tokens printed;
+    private @Nullable String model;
+    private @Nullable Long contextUsed;
+    private @Nullable Long contextSize;
+    private List<CapUse> caps = List.of();
+    private @Nullable PaidUsage billed;
+    private boolean onCredits;
+    private boolean requestFollows;
+    private @Nullable Path file;
+    private long bytesRead;
+
+    /** Must be made before the run starts. */
+    SessionMeter(AgentRun run, Rollouts rollouts) {
+        this.run = run;
+        this.rollouts = rollouts;
+        String resumed = run.brief().sessionId();
+        before = resumed == null ? NONE : read(resumed) ? Objects.requireNonNullElse(total, NONE) : null;
+        // What the session's earlier runs reported is out of date.
+        caps = List.of();
+        billed = null;
+        onCredits = false;
+    }
+
+    /** Follows the session's file until the run ends. */
+    void watch(String session) {
+        run.watch(WATCH_INTERVAL, () -> stopIfPaying(session));
+    }
+
+    private synchronized void stopIfPaying(String session) {
+        if (read(session) && billed != null && onCredits && requestFollows) {
+            run.billed(billed);
+            run.stopUnlessAllowedToPay();
+        }
+    }
+
+    /** The last that the session used. */
+    @Nullable
+    synchronized String model() {
+        return model;
+    }
+
+    synchronized void completed(JsonView usage) {
+        printed = Tokens.of(usage);
+    }
+
+    /** The file also counts what a failed or stopped run spent. */
+    synchronized void report(@Nullable String session) {
+        if (session != null && read(session)) {
+            run.transcript().ending().model(model).caps(caps);
+        }
+        if (billed != null) {
+            run.billed(billed);
+        }
+        Tokens after = printed != null ? printed : total;
+        if (before != null && after != null && after.input() >= before.input()) {
+            long cached = after.cached() - before.cached();
+            // Codex counts cached tokens among the input, and the other vendors don't.
+            run.transcript()
+                    .ending()
+                    .usage(new Usage(
+                            after.input() - before.input() - cached,
+                            after.output() - before.output(),
+                            cached,
+                            after.cacheWrites() - before.cacheWrites(),
+                            null,
+                            contextUsed,
+                            contextSize));
+        }
+    }
+
+    @Override
+    public void line(byte[] bytes, int offset, int length) {
+        JsonView row = JsonView.of(bytes, offset, length);
+        JsonView payload = row.get("payload");
+        if (row.get("type").is("turn_context")) {
+            model = Target.modelId(payload.get("model").word()).orElse(model);
+        } else if (row.get("type").is("response_item")) {
+            // The model is always asked again after a tool has run. Its own message may be the answer.
+            requestFollows =
+                    !payload.get("type").is("message") || !payload.get("role").is("assistant");
+        } else if (payload.get("type").is("token_count")) {
+            JsonView info = payload.get("info");
+            if (info.isObject()) {
+                total = Tokens.of(info.get("total_token_usage"));
+                contextUsed = info.get("last_token_usage").get("total_tokens").wholeNumber();
+                contextSize = info.get("model_context_window").wholeNumber();
+            }
+            List<CapUse> reported = CodexCaps.inRollout(payload.get("rate_limits"));
+            if (!reported.isEmpty()) {
+                caps = reported;
+                readCredits(payload.get("rate_limits").get("credits"));
+            }
+        }
+    }
+
+    /** Codex doesn't say who paid for a request. It spends credits when a cap is used up and the account has some. */
+    private void readCredits(JsonView credits) {
+        onCredits = credits.get("has_credits").isTrue() && caps.stream().anyMatch(CapUse::isSpent);
+        if (onCredits) {
+            billed = new PaidUsage(
+                    true,
+                    CapUse.lastReset(caps.stream().filter(CapUse::isSpent).toList())
+                            .orElse(null),
+                    false);
+        }
+    }
+
+    @Override
+    public void tooLong(String head) {}
+
+    /** Goes on where the last reading ended. False when the session's file can't be read. */
+    private boolean read(String session) {
+        try {
+            file = file != null ? file : rollouts.latest(session).orElse(null);
+            if (file == null) {
+                return false;
+            }
+            try (RandomAccessFile rows = new RandomAccessFile(file.toFile(), "r")) {
+                long end = endOfLastRow(rows);
+                if (end > bytesRead) {
+                    rows.seek(bytesRead);
+                    LineReader.read(
+                            BoundedInputStream.builder()
+                                    .setInputStream(Channels.newInputStream(rows.getChannel()))
+                                    .setMaxCount(end - bytesRead)
+                                    .get(),
+                            Rollouts.MOST_LINE_BYTES,
+                            this);
+                    bytesRead = end;
+                }
+            }
+            return true;
+        } catch (IOException e) {
+            LoggerFactory.getLogger(SessionMeter.class).debug("Could not read the session {}", session, e);
+            return false;
+        }
+    }
+
+    /** Codex may be in the middle of writing a row, which is then left for the next reading. */
+    private long endOfLastRow(RandomAccessFile rows) throws IOException {
+        long end = rows.length();
+        for (; end > bytesRead; end--) {
+            rows.seek(end - 1);
+            if (rows.read() == '\n') {
+                break;
+            }
+        }
+        return end;
+    }
+}

@@ -1,0 +1,98 @@
+package dev.agentbridge.agents.codex;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.codex.CodexSettings.Owner;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Refusal;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The hooks that can stop a prompt or a tool call. Codex runs a hook only if {@code hooks.state} has its hash, so
+ * passing on the hashes of these alone leaves all the others off.
+ */
+record TrustedHooks(CodexSettings settings) {
+    private static final List<String> EVENTS = List.of("PreToolUse", "UserPromptSubmit");
+
+    /** A key of {@code hooks.state}: the file that defines the hook, and then its event and its position there. */
+    private static final Pattern GUARD = Pattern.compile("(.*)(:(?:pre_tool_use|user_prompt_submit):\\d+:\\d+)");
+
+    /** The file name that Codex gives to the settings on its command line. */
+    private static final String COMMAND_LINE =
+            OperatingSystem.WINDOWS ? "C:\\<session-flags>\\config.toml" : "/<session-flags>/config.toml";
+
+    /** The {@code hooks} table for a run, or empty if it needs no hooks. A guard that we can't keep is a refusal. */
+    Optional<ObjectNode> table() {
+        if (settings.withoutProject().isOff("/features/hooks")) {
+            return Optional.empty();
+        }
+        CodexSettings.Layer user = settings.layersOf(Owner.USER).findFirst().orElseThrow();
+        JsonNode hooks = user.table().path("hooks");
+        ObjectNode table = Json.object();
+        ObjectNode state = table.putObject("state");
+        for (Map.Entry<String, JsonNode> hook : hooks.path("state").properties()) {
+            Matcher key = GUARD.matcher(hook.getKey());
+            if (!key.matches() || !isOn(hook.getValue())) {
+                continue;
+            }
+            File source = new File(key.group(1));
+            if (isSame(source, user.file())) {
+                EVENTS.stream().filter(hooks::has).forEach(event -> table.set(event, hooks.get(event)));
+                state.set(COMMAND_LINE + key.group(2), hook.getValue());
+            } else if (isSame(source, user.file().resolveSibling("hooks.json"))) {
+                state.set(hook.getKey(), hook.getValue());
+            } else if (isProjects(source) || isPlugins(key.group(1))) {
+                throw new Refusal("You have trusted a hook in " + source + " that can stop Codex, and a delegated run"
+                        + " takes no hook from a project or a plugin. Move it to "
+                        + user.file().resolveSibling("hooks.json")
+                        + ", switch it off with /hooks in Codex, or ask another agent.");
+            }
+        }
+        return state.isEmpty() && !machineHasGuards() ? Optional.empty() : Optional.of(table);
+    }
+
+    /** An administrator's hooks need no hash. */
+    private boolean machineHasGuards() {
+        return Stream.concat(settings.layersOf(Owner.MACHINE), Stream.of(settings.requirements()))
+                .anyMatch(layer -> EVENTS.stream().anyMatch(layer.table().path("hooks")::has)
+                        || Files.exists(layer.file().resolveSibling("hooks.json")));
+    }
+
+    /** A linked worktree takes its hooks from the main checkout. */
+    private boolean isProjects(File source) {
+        Path checkout = Repositories.mainWorkTree(settings.root());
+        return settings.layersOf(Owner.PROJECT)
+                .flatMap(layer -> Stream.of(layer.file(), layer.file().resolveSibling("hooks.json")))
+                .flatMap(
+                        file -> Stream.of(file, checkout.resolve(settings.root().relativize(file))))
+                .anyMatch(file -> isSame(source, file));
+    }
+
+    private boolean isPlugins(String source) {
+        return !settings.isOff("/features/plugins")
+                && settings.withoutProject()
+                        .value("/plugins")
+                        .propertyStream()
+                        .anyMatch(plugin -> source.startsWith(plugin.getKey() + ":")
+                                && plugin.getValue().path("enabled").asBoolean(true));
+    }
+
+    private static boolean isOn(JsonNode state) {
+        return state.has("trusted_hash") && state.path("enabled").asBoolean(true);
+    }
+
+    private static boolean isSame(File source, Path file) {
+        return source.isAbsolute() && source.exists() && Folders.isSame(source.toPath(), file);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.agentbridge.agents.cursor;
+
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.Denial;
+import dev.agentbridge.agents.Launch;
+import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.stream.AnswerBuffer;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentHealth;
+import dev.agentbridge.model.AgentHealth.Login;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.ModelList;
+import dev.agentbridge.model.Status;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** {@code cursor-agent}, on the user's Cursor plan. */
+final class CursorAgent implements Agent {
+    static final Set<String> KEYS = Set.of("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN");
+
+    private static final Duration LIST_LIFE = Duration.ofMinutes(5);
+    private static final Duration LIST_PATIENCE = Duration.ofSeconds(40);
+    private static final String LOG_IN = "Run `cursor-agent login`, or set CURSOR_API_KEY.";
+
+    private final VendorCli cli;
+    private @Nullable ModelList listed;
+    private long listedAt;
+
+    CursorAgent(VendorCli cli) {
+        this.cli = cli;
+    }
+
+    @Override
+    public VendorCli cli() {
+        return cli;
+    }
+
+    /** Callers that arrive together share one listing, even a failed one: else each waits out a hang in turn. */
+    @Override
+    public ModelList models() {
+        long asked = System.nanoTime();
+        synchronized (this) {
+            if (listed == null || asked - listedAt > (listed.models().isEmpty() ? 0 : LIST_LIFE.toNanos())) {
+                listed = installed()
+                        ? ModelListing.read(
+                                cli.ask(LIST_PATIENCE, variables(), "models"),
+                                new CursorFailures(
+                                        name(), LOG_IN, cli.environment().clock()))
+                        : ModelList.unavailable(Status.NOT_INSTALLED, cli.advice());
+                listedAt = System.nanoTime();
+            }
+            return listed;
+        }
+    }
+
+    @Override
+    public AgentHealth health() {
+        return cli.health(variables(), () -> {
+            // With only a key, `status` can say that nobody is logged in although runs work.
+            Login login = hasKey() ? Login.API_KEY : login(cli.ask(variables(), "status", "--format", "json"));
+            return new VendorCli.Account(login, null, LOG_IN);
+        });
+    }
+
+    @Override
+    public Optional<String> retentionDoubt(@Nullable String model) {
+        return ModelListing.retentionDoubt(model, this::models);
+    }
+
+    @Override
+    public boolean limitsOneModel(String error) {
+        return !CursorFailures.coversWholePlan(error);
+    }
+
+    @Override
+    public void check(Brief brief) {
+        new ProjectHooks(cli).check(brief.access(), brief.directory());
+        new LapsingDenials(cli.environment()).check(brief);
+    }
+
+    @Override
+    public List<Denial> usersDenials(Path directory) {
+        return new CursorDenials(cli.environment()).outsideProject(directory);
+    }
+
+    @Override
+    public List<Denial> denialsIn(Path folder) {
+        return new CursorDenials(cli.environment()).in(folder);
+    }
+
+    @Override
+    public Launch launch(AgentRun run) throws IOException {
+        Brief brief = run.brief();
+        CursorLaunch launch = new CursorLaunch(run, cli, "-p")
+                .flag("--trust", true)
+                .option("--model", brief.model())
+                .approveMcps(!brief.options().mcpServers().isEmpty());
+        run.transcript().answer().splitThoughts(AnswerBuffer.ThinkTags.AT_START);
+        return launch.build(variables(), brief.options().streamText(), Launch.STDERR_BYTES, LOG_IN);
+    }
+
+    private Map<String, String> variables() {
+        Map<String, String> variables = CursorLaunch.variables(cli, cli.environment(), KEYS);
+        if (hasKey()) {
+            variables.put("CURSOR_SKIP_KEYCHAIN", "1");
+        }
+        return variables;
+    }
+
+    private boolean hasKey() {
+        return KEYS.stream().anyMatch(name -> cli.environment().get(name).isPresent());
+    }
+
+    /** The exit code is 0 either way, and older builds answer in words. */
+    private static Login login(VendorCli.Printed status) {
+        JsonView authenticated = status.json().get("isAuthenticated");
+        if (authenticated.exists()) {
+            return authenticated.isTrue() ? Login.SUBSCRIPTION : Login.NONE;
+        }
+        String words = (status.stdout() + status.stderr()).toLowerCase(Locale.ROOT);
+        if (words.contains("not logged in")) {
+            return Login.NONE;
+        }
+        return words.contains("logged in as") ? Login.SUBSCRIPTION : Login.UNKNOWN;
+    }
+}

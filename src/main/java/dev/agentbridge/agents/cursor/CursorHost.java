@@ -1,0 +1,155 @@
+package dev.agentbridge.agents.cursor;
+
+import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.GitExcludes;
+import dev.agentbridge.agents.host.Host;
+import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.JsonFile;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.RoutingText;
+import dev.agentbridge.agents.host.ServerEntry;
+import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.store.InstallRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** Cursor as a program that starts us. It reads the same files under the home directory and under a repository. */
+final class CursorHost implements Host {
+    private static final String SERVERS = ".cursor/mcp.json";
+
+    /** The editor counts too, since it can ask Claude without Cursor's CLI. */
+    @Override
+    public boolean isPresent(HostSetup setup) {
+        return setup.cli().isPresent()
+                || Files.isDirectory(setup.environment().userHome().resolve(".cursor"));
+    }
+
+    @Override
+    public void connect(HostSetup setup, Consumer<Finding> report) throws IOException {
+        Path home = setup.environment().userHome();
+        report.accept(registration(setup, home).add());
+        report.accept(rule(home).install(setup.record()));
+    }
+
+    @Override
+    public void disconnect(HostSetup setup, Consumer<Finding> report) throws IOException {
+        Path home = setup.environment().userHome();
+        if (ServerEntry.mayBeIn(servers(home))) {
+            report.accept(registration(setup, home).remove());
+        }
+        rule(home).remove(setup.record()).ifPresent(report);
+    }
+
+    /** Cursor doesn't reliably load a global rule, and its worker reads neither that nor the global entry. */
+    @Override
+    public void setUpRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
+        report.accept(rule(root).install(setup.record()));
+        registerInRepository(setup, root, report);
+        Repositories.projectRoot(root, setup.environment().userHome())
+                .filter(top -> !top.equals(root))
+                .map(top -> Finding.warning(
+                        "repository",
+                        "Cursor's CLI reads .cursor/mcp.json only at the git root",
+                        "Run init for " + top + " too."))
+                .ifPresent(report);
+    }
+
+    @Override
+    public void refreshRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
+        if (Files.exists(rule(root).file())) {
+            report.accept(rule(root).install(setup.record()));
+        }
+        if (ServerEntry.mayBeIn(servers(root))
+                && portable(setup.layout()).isOurs(ServerEntry.in(JsonFile.read(servers(root))))) {
+            registerInRepository(setup, root, report);
+        }
+    }
+
+    @Override
+    public void finishUninstall(HostSetup setup, boolean purge, Consumer<Finding> report) throws IOException {
+        for (Path root : setup.record().paths(InstallRecord.Section.REPOSITORIES)) {
+            if (Files.exists(rule(root).file()) || ServerEntry.mayBeIn(servers(root))) {
+                report.accept(Finding.skipped(
+                        "repository",
+                        "left " + root + " as it is",
+                        "Delete .cursor/rules/agent-bridge.mdc there, and the entry in .cursor/mcp.json."));
+            }
+        }
+    }
+
+    @Override
+    public List<Finding> check(HostSetup setup, Optional<Path> repository) {
+        Layout layout = setup.layout();
+        Path home = setup.environment().userHome();
+        List<Finding> findings = new ArrayList<>();
+        findings.add(new ServerEntry(layout).check(CursorRegistration.SUBJECT, servers(home)));
+        findings.add(rule(home).check(layout));
+        repository.ifPresent(root -> findings.add(
+                Files.exists(rule(root).file())
+                        ? Finding.ok("repository", root + " has the rule")
+                        : Finding.warning(
+                                "repository",
+                                root + " has no rule, and Cursor may not load the global one",
+                                "Run " + layout.command("init"))));
+        return findings;
+    }
+
+    @Override
+    public Optional<String> openStep(HostSetup setup) {
+        if (setup.record().paths(InstallRecord.Section.REPOSITORIES).stream()
+                .anyMatch(root -> Files.exists(rule(root).file()))) {
+            return Optional.empty();
+        }
+        return Optional.of("In each repository, run this. Cursor does not reliably load a global rule.\n\n  "
+                + setup.layout().command("init"));
+    }
+
+    /** This machine's path goes only into a file that no commit will take. One with other servers may be meant for one. */
+    private static void registerInRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
+        Layout layout = setup.layout();
+        Path file = servers(root);
+        boolean hidden = !ServerEntry.mayHaveOthers(file) && new GitExcludes(setup, root).hide(SERVERS);
+        ServerEntry entry = hidden ? new ServerEntry(layout) : portable(layout);
+        report.accept(new CursorRegistration(file, layout.backupOf(file), entry, setup.record()).add());
+        if (hidden) {
+            report.accept(Finding.ok("repository", "git ignores " + file + ", which names your home directory"));
+        }
+    }
+
+    /** Cursor fills the variable in. */
+    private static ServerEntry portable(Layout layout) {
+        Path home = layout.environment().userHome();
+        UnaryOperator<Path> fromHome =
+                file -> file.startsWith(home) ? Path.of("${userHome}").resolve(home.relativize(file)) : file;
+        return new ServerEntry(
+                layout,
+                OperatingSystem.WINDOWS
+                        ? List.of("java", "@" + fromHome.apply(layout.argumentFile()))
+                        : List.of(fromHome.apply(layout.launcher()).toString()));
+    }
+
+    private static CursorRegistration registration(HostSetup setup, Path root) {
+        return new CursorRegistration(servers(root), setup.layout(), setup.record());
+    }
+
+    private static Path servers(Path root) {
+        return root.resolve(SERVERS);
+    }
+
+    private static RoutingText rule(Path root) {
+        return new RoutingText("rule", root.resolve(".cursor/rules/agent-bridge.mdc"));
+    }
+
+    @Override
+    public Optional<ConversationFiles> conversations() {
+        return Optional.of(new CursorConversations());
+    }
+}

@@ -1,0 +1,80 @@
+package dev.agentbridge.agents.cursor;
+
+import dev.agentbridge.agents.SettingsFile;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Refuses a call in which one of Cursor's deny rules would not hold. The CLI has no flag through which to pass one. */
+record LapsingDenials(Environment environment) {
+    void check(Brief brief) {
+        Path directory = brief.directory();
+        if (directory == null) {
+            return;
+        }
+        SettingsFile user = new CursorDenials(environment).fileInUse();
+        ProjectConfig project = ProjectConfig.find(directory, environment.userHome());
+        List<SettingsFile> files = new ArrayList<>(project.files());
+        files.add(user);
+        // The CLI skips a list that it can't read, so reading each one here is a check too.
+        files.forEach(file -> file.rules("deny"));
+        if (!brief.access().mayWrite()) {
+            project.allowingChanges()
+                    .ifPresent(allowing -> project.files().forEach(file -> checkSwitchedOff(file, allowing, user)));
+        }
+        if (brief.isolation().usesCopy()) {
+            Path root =
+                    Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
+            files.forEach(file -> checkInCopy(file, root));
+            project.files().forEach(file -> checkCopied(file, root, user));
+        }
+    }
+
+    /** The only flag that drops a repository's allow rules drops the deny rules of all its files too. */
+    private static void checkSwitchedOff(SettingsFile file, Path allowing, SettingsFile user) {
+        List<String> lost = notRepeated(file, user);
+        if (!lost.isEmpty()) {
+            throw new Refusal(allowing + " allows more than reading, and Cursor can ignore that in a read-only run only"
+                    + " by also ignoring these deny rules of " + file.path() + ": "
+                    + Excerpts.oneLine(String.join(", ", lost), 300) + ". Ask another agent instead, or have the user"
+                    + " add them to \"permissions.deny\" in " + user.path() + ", where they always hold.");
+        }
+    }
+
+    /** Outside git, a project's file may lie above the folder that is copied. */
+    private static void checkCopied(SettingsFile file, Path root, SettingsFile user) {
+        if (!file.path().startsWith(root) && !notRepeated(file, user).isEmpty()) {
+            throw new Refusal(file.path() + " has deny rules, and a private copy of " + root + " would lack that file."
+                    + " Run the write without isolate or hold, or have the user add those rules to " + user.path()
+                    + ".");
+        }
+    }
+
+    private static List<String> notRepeated(SettingsFile file, SettingsFile user) {
+        List<String> rules = new ArrayList<>(file.rules("deny"));
+        rules.removeAll(user.rules("deny"));
+        return rules;
+    }
+
+    private void checkInCopy(SettingsFile file, Path root) {
+        Path anyCopy = Folders.realParents(environment.stateDirectory().resolve("copies/any"));
+        for (String written : file.rules("deny")) {
+            CursorRule rule = CursorRule.parse(written);
+            boolean lapses = rule.namesFiles()
+                    && rule.place(environment.userHome())
+                            .filter(place -> !place.inside(anyCopy).containsAll(place.inside(root)))
+                            .isPresent();
+            if (lapses) {
+                throw new Refusal(file.path() + " denies " + Excerpts.oneLine(written, 200) + ", a place in " + root
+                        + ", and that rule would not cover the same files in a private copy. Run the write without"
+                        + " isolate or hold, or have the user write the rule's path relative to the workspace.");
+            }
+        }
+    }
+}

@@ -1,0 +1,245 @@
+package dev.agentbridge.agents.host;
+
+import dev.agentbridge.agents.TouchedPlaces;
+import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Gathered;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Excerpts;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gathers what matters of a conversation as its rows go by, in bounded memory. */
+public final class Digest {
+    /** No brief has room for more of one text, or of all the user's messages together. */
+    private static final int TEXT_CHARS = 100_000;
+
+    private static final int REPLY_CHARS = 16_000;
+    private static final int MOST_REPLIES = 2;
+    private static final int MOST_PATHS = 1000;
+
+    /** The parts of which only the latest counts. */
+    public enum Part {
+        SUMMARY,
+        PLAN,
+        TODOS,
+        FAILURE
+    }
+
+    private record Prompt(Gist.Message message, String parent) {}
+
+    private final Redaction redaction;
+    private final TouchedPlaces places;
+    private final Deque<Prompt> prompts = new ArrayDeque<>();
+    private final Deque<Gist.Message> replies = new ArrayDeque<>();
+    private final Map<Part, Gist.Message> parts = new EnumMap<>(Part.class);
+    private final Map<String, Long> edited = new LinkedHashMap<>();
+    private final Set<String> directories = new LinkedHashSet<>();
+    private long row;
+    private long promptChars;
+    private int lostPrompts;
+    private long lastLostRow;
+    private boolean typed;
+    private boolean planning;
+    private boolean atLimit;
+
+    public Digest(Redaction redaction, TouchedPlaces places) {
+        this.redaction = redaction;
+        this.places = places;
+    }
+
+    /** Nothing is taken out of these when the user rewinds or the host compacts, since later words may still draw on them. */
+    public TouchedPlaces places() {
+        return places;
+    }
+
+    /** A string, or both ends of a huge one, since a request often follows a pasted log. */
+    public static String textOf(JsonView string) {
+        StringBuilder text = new StringBuilder();
+        string.readText(piece -> {
+            text.append(piece);
+            if (text.length() > 3 * TEXT_CHARS) {
+                text.replace(TEXT_CHARS, text.length() - TEXT_CHARS, "…");
+            }
+        });
+        return text.toString();
+    }
+
+    public void nextRow() {
+        row++;
+    }
+
+    /** {@code parent} names what the message follows. A second one with that parent means that the user went back. */
+    public void said(String text, String parent) {
+        if (text.isBlank()) {
+            return;
+        }
+        if (!parent.isEmpty()
+                && prompts.stream().anyMatch(prompt -> prompt.parent().equals(parent))) {
+            rewindTo(parent);
+        }
+        prompts.addLast(new Prompt(message(Gist.Speaker.USER, text), parent));
+        promptChars += weight(prompts.getLast());
+        while (promptChars > TEXT_CHARS && prompts.size() > 1) {
+            lastLostRow = prompts.getFirst().message().row();
+            promptChars -= weight(prompts.removeFirst());
+            lostPrompts++;
+        }
+    }
+
+    /** What is said between two of the user's messages is one reply. */
+    public void replied(Gist.Speaker speaker, String text) {
+        if (text.isBlank()) {
+            return;
+        }
+        Gist.Message last = replies.peekLast();
+        boolean goesOn = last != null
+                && last.speaker() == speaker
+                && (prompts.isEmpty()
+                        || last.row() > prompts.getLast().message().row());
+        String before = goesOn ? replies.removeLast().text() + "\n\n" : "";
+        replies.addLast(
+                new Gist.Message(row, speaker, Excerpts.tail(before + redaction.hide(text.strip()), REPLY_CHARS)));
+        if (replies.size() > MOST_REPLIES) {
+            replies.removeFirst();
+        }
+    }
+
+    public void set(Part part, String text) {
+        parts.put(part, message(Gist.Speaker.HOST, text));
+    }
+
+    public void todos(Collection<AgentEvent.Todo> todos) {
+        set(
+                Part.TODOS,
+                todos.stream()
+                        .map(todo -> "[" + todo.progress().name().toLowerCase(Locale.ROOT) + "] " + todo.text())
+                        .collect(Collectors.joining("\n")));
+    }
+
+    public void edited(String path) {
+        places.path(path);
+        edited.remove(path);
+        edited.put(path, row);
+        if (edited.size() > MOST_PATHS) {
+            edited.remove(edited.keySet().iterator().next());
+        }
+    }
+
+    public void workedIn(String directory) {
+        places.workedIn(directory);
+        if (directories.size() < MOST_PATHS) {
+            directories.add(directory);
+        }
+    }
+
+    /** Notes that a person, and not a script, wrote a message. */
+    public void markTyped() {
+        typed = true;
+    }
+
+    public void setPlanning(boolean planning) {
+        this.planning = planning;
+    }
+
+    public void setAtLimit(boolean atLimit) {
+        this.atLimit = atLimit;
+    }
+
+    public long rows() {
+        return row;
+    }
+
+    public boolean isTyped() {
+        return typed;
+    }
+
+    public boolean isPlanning() {
+        return planning;
+    }
+
+    /** Whether the last request was refused for a usage limit. */
+    public boolean isAtLimit() {
+        return atLimit;
+    }
+
+    /** Empty for a host whose files don't say. */
+    public Set<String> directories() {
+        return directories;
+    }
+
+    /** True if it has nothing that the user wrote, nor a summary of that. */
+    public boolean isEmpty() {
+        return prompts.isEmpty() && text(Part.SUMMARY, 0).isEmpty();
+    }
+
+    public boolean hasHostsReply() {
+        return replies.stream().anyMatch(reply -> reply.speaker() == Gist.Speaker.HOST);
+    }
+
+    /** The user's last message, by which they can tell which conversation this is. */
+    public Optional<Gathered> lastWords() {
+        return Optional.ofNullable(prompts.peekLast())
+                .map(prompt -> new Gathered.Quotation(prompt.message().text(), List.of()));
+    }
+
+    /**
+     * What came after that row, with nothing withheld, so only {@code Disclosure} may call this. Whoever had the
+     * earlier rows wrote the delegate's replies, and isn't told them.
+     */
+    public Gist after(long sent) {
+        List<Gist.Message> exchange = Stream.concat(prompts.stream().map(Prompt::message), replies.stream())
+                .filter(message -> message.row() > sent && (sent == 0 || message.speaker() != Gist.Speaker.DELEGATE))
+                .sorted(Comparator.comparingLong(Gist.Message::row)
+                        .thenComparing(message -> message.speaker() == Gist.Speaker.USER))
+                .toList();
+        List<String> files = edited.keySet().stream()
+                .filter(path -> edited.getOrDefault(path, 0L) > sent)
+                .toList();
+        return new Gist(
+                exchange,
+                lastLostRow > sent ? lostPrompts : 0,
+                text(Part.SUMMARY, sent),
+                text(Part.PLAN, sent),
+                text(Part.TODOS, sent),
+                text(Part.FAILURE, sent),
+                files);
+    }
+
+    private void rewindTo(String parent) {
+        Prompt undone;
+        do {
+            undone = prompts.removeLast();
+            promptChars -= weight(undone);
+        } while (!undone.parent().equals(parent));
+        long from = undone.message().row();
+        replies.removeIf(reply -> reply.row() > from);
+        parts.values().removeIf(part -> part.row() > from);
+    }
+
+    private String text(Part part, long sent) {
+        Gist.Message latest = parts.get(part);
+        return latest != null && latest.row() > sent ? latest.text() : "";
+    }
+
+    private Gist.Message message(Gist.Speaker speaker, String text) {
+        return new Gist.Message(row, speaker, redaction.hide(text));
+    }
+
+    /** With its heading, so that very many short messages are bounded too. */
+    private static int weight(Prompt prompt) {
+        return prompt.message().text().length() + 20;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.agentbridge.agents.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Executables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A clone's own list of ignored files, {@code .git/info/exclude}, which no commit carries. */
+public record GitExcludes(HostSetup setup, Path directory) {
+    /** False for a file that is tracked, behind a link or in no repository, and when git won't have it. */
+    public boolean hide(String file) {
+        try {
+            if (Files.isSymbolicLink(directory.resolve(file))
+                    || !git("ls-files", "--", file).stdoutText().isEmpty()) {
+                return false;
+            }
+            if (git("check-ignore", "-q", "--", file).succeeded()) {
+                return true;
+            }
+            Captured places = git("rev-parse", "--git-path", "info/exclude", "--show-prefix");
+            List<String> lines = places.stdoutText().lines().toList();
+            if (!places.succeeded() || lines.size() != 2) {
+                return false;
+            }
+            add(directory.resolve(lines.get(0)), "/" + (lines.get(1) + file).replaceAll("[\\\\*?\\[]", "\\\\$0"));
+            return git("check-ignore", "-q", "--", file).succeeded();
+        } catch (IOException | Refusal e) {
+            return false;
+        }
+    }
+
+    private static void add(Path list, String pattern) throws IOException {
+        String present = new String(UserFiles.read(list).orElseGet(() -> new byte[0]), UTF_8);
+        if (present.lines().noneMatch(pattern::equals)) {
+            Files.createDirectories(Objects.requireNonNull(list.getParent()));
+            String gap = present.isEmpty() || present.endsWith("\n") ? "" : "\n";
+            Files.writeString(list, gap + pattern + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        }
+    }
+
+    private Captured git(String... arguments) throws IOException {
+        Path git = Executables.find("git", setup.environment()).orElseThrow(() -> new IOException("git is missing"));
+        List<String> line = new ArrayList<>(List.of(git.toString(), "-c", "core.fsmonitor="));
+        line.addAll(List.of(arguments));
+        Map<String, String> variables = new HashMap<>(setup.environment().variables());
+        // GIT_DIR and its kin would name another repository.
+        variables.keySet().removeIf(name -> name.startsWith("GIT_") && !name.startsWith("GIT_CONFIG_"));
+        return setup.processes().capture(new Command(line, directory, variables), new byte[0], Duration.ofSeconds(30));
+    }
+}

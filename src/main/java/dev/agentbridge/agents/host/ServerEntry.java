@@ -1,0 +1,106 @@
+package dev.agentbridge.agents.host;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.json.JsonText;
+import dev.agentbridge.model.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Our entry in a client's list of MCP servers. How it starts is ours to set; the rest is the user's to change.
+ *
+ * @param start {@link Layout#start}, as this list names it
+ */
+public record ServerEntry(Layout layout, List<String> start) {
+    private static final String SERVERS = "mcpServers";
+
+    public ServerEntry(Layout layout) {
+        this(layout, layout.start());
+    }
+
+    public String command() {
+        return start.get(0);
+    }
+
+    public List<String> arguments() {
+        return start.subList(1, start.size());
+    }
+
+    public static JsonNode in(JsonFile file) throws IOException {
+        return file.get(path());
+    }
+
+    /** A file that never had our entry needn't be readable for us to be done with it. */
+    public static boolean mayBeIn(Path file) throws IOException {
+        return Files.isRegularFile(file) && JsonFile.read(file).mentions('"' + Layout.SERVER_NAME + '"');
+    }
+
+    /** True too for a file that can't be read. */
+    public static boolean mayHaveOthers(Path file) {
+        try {
+            return JsonFile.read(file)
+                    .get(SERVERS)
+                    .propertyStream()
+                    .anyMatch(server -> !server.getKey().equals(Layout.SERVER_NAME));
+        } catch (IOException | Refusal e) {
+            return true;
+        }
+    }
+
+    /** The names that lead to the entry, or to something inside it. */
+    public static String[] path(String... inside) {
+        return Stream.concat(Stream.of(SERVERS, Layout.SERVER_NAME), Stream.of(inside))
+                .toArray(String[]::new);
+    }
+
+    /** The last word tells, since the Java before it on Windows may be an earlier install's. */
+    public boolean isOurs(JsonNode entry) {
+        String named = arguments().isEmpty()
+                ? entry.path("command").asText()
+                : entry.at("/args/0").asText();
+        return Stream.of(start, layout.start())
+                .anyMatch(words -> words.get(words.size() - 1).equals(named));
+    }
+
+    public boolean isCurrent(JsonNode entry) {
+        return isOurs(entry) && command().equals(Json.text(entry, "command"));
+    }
+
+    /** Also gives the entry one setting that its host needs, unless the user has chosen a value for it. */
+    public JsonText add(JsonText config, JsonNode usual, String... setting) throws IOException {
+        if (!config.get(path("url")).isMissingNode()) {
+            throw new Refusal("a remote server is already named \"" + Layout.SERVER_NAME + "\"");
+        }
+        JsonText added =
+                config.with(TextNode.valueOf("stdio"), path("type")).with(TextNode.valueOf(command()), path("command"));
+        // Arguments from an entry written by hand, such as -jar, would stop the launcher from serving.
+        ArrayNode wanted = Json.array();
+        arguments().forEach(wanted::add);
+        JsonNode present = added.get(path("args"));
+        added = present.equals(wanted) || (present.isEmpty() && wanted.isEmpty())
+                ? added
+                : added.with(wanted, path("args"));
+        return added.get(path(setting)).isMissingNode() ? added.with(usual, path(setting)) : added;
+    }
+
+    public Finding check(String subject, Path file) {
+        return Step.attempt(subject, "Mend that file. " + layout.reinstall(), () -> {
+            JsonNode entry = in(JsonFile.read(file));
+            if (entry.isMissingNode()) {
+                return Finding.failed(subject, "no entry in " + file, layout.reinstall());
+            }
+            return isCurrent(entry)
+                    ? Finding.ok(subject, "registered in " + file)
+                    : Finding.warning(
+                            subject,
+                            "the entry in " + file + " doesn't start the installed launcher",
+                            layout.reinstall());
+        });
+    }
+}

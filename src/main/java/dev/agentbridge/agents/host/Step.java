@@ -1,0 +1,36 @@
+package dev.agentbridge.agents.host;
+
+import dev.agentbridge.model.Refusal;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+
+/** One part of the set-up. Its failure is reported, and doesn't stop the other parts. */
+@FunctionalInterface
+public interface Step {
+    Finding run() throws IOException;
+
+    static Finding attempt(String subject, String fix, Step step) {
+        try {
+            return step.run();
+        } catch (Refusal e) {
+            return Finding.failed(subject, e.getMessage(), fix);
+        } catch (IOException e) {
+            return Finding.failed(subject, describe(e), fix);
+        }
+    }
+
+    /** The JDK's message for the commonest failures is the bare path. */
+    static String describe(IOException e) {
+        if (e instanceof AccessDeniedException) {
+            return "permission denied: " + e.getMessage();
+        }
+        if (e instanceof NoSuchFileException) {
+            return "no such file: " + e.getMessage();
+        }
+        return e instanceof FileAlreadyExistsException
+                ? "a file is in the way: " + e.getMessage()
+                : String.valueOf(e.getMessage());
+    }
+}

@@ -1,0 +1,26 @@
+package dev.agentbridge.agents.stream;
+
+import dev.agentbridge.model.Status;
+
+/** What a run's output says about how it went, before the exit code and the clock are considered. */
+public sealed interface CliReport {
+    /** The CLI said that the turn succeeded. */
+    record Answered() implements CliReport {}
+
+    /** The CLI named a failure. */
+    record Failed(Status status, String error) implements CliReport {
+        public Failed(String error) {
+            this(Status.FAILED, error);
+        }
+
+        public static Failed atLimit(String agent, String said) {
+            return new Failed(Status.USAGE_LIMIT, agent + " said:\n" + TerminalText.ends(said));
+        }
+    }
+
+    /** The output ends without a result. */
+    record Unfinished() implements CliReport {}
+
+    /** The CLI tripped over something passing before it did any work, so starting it again is safe. */
+    record FalseStart(String error) implements CliReport {}
+}

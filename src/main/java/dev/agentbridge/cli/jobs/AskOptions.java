@@ -1,0 +1,155 @@
+package dev.agentbridge.cli.jobs;
+
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.Unicode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code ask}: one for each argument of the {@code ask_*} tools. */
+final class AskOptions {
+
+    private static final int MAX_SCHEMA_FILE_BYTES = 1 << 20;
+
+    @Option(names = "--write", description = "Let it edit files and run commands. Default: read-only.")
+    private boolean write;
+
+    @Option(names = "--model", paramLabel = "ID", description = "Default: your default_model, or the CLI's own.")
+    private @Nullable String model;
+
+    @Option(names = "--cwd", paramLabel = "DIR", description = "Where it works. Default: the current directory.")
+    private @Nullable String directory;
+
+    @Option(
+            names = {"--timeout", "--timeout-seconds"},
+            paramLabel = "SECONDS",
+            description = "From 1 to 3600. Default: your timeout_seconds, or 600.")
+    private @Nullable Long timeoutSeconds;
+
+    @Option(
+            names = {"--session", "--session-id"},
+            paramLabel = "ID",
+            description = "Continue the conversation in an earlier receipt.")
+    private @Nullable String sessionId;
+
+    @Option(names = "--file", paramLabel = "PATH", description = "Attach a text file or image under DIR. Repeatable.")
+    private List<String> files = new ArrayList<>();
+
+    @Option(
+            names = "--verify",
+            paramLabel = "COMMAND",
+            description = "With --write, a shell command that checks the work.")
+    private @Nullable String verify;
+
+    @Option(
+            names = "--retries",
+            paramLabel = "N",
+            description = "Send a failed check or a conflict back to the agent, up to 3 times.")
+    private int retries;
+
+    @Option(
+            names = "--isolate",
+            negatable = true,
+            description =
+                    "With --write, work in a private copy and merge it at the end. Default: your isolate, or off.")
+    private @Nullable Boolean isolate;
+
+    @Option(names = "--hold", description = "Isolate, and keep the result for `apply`.")
+    private boolean hold;
+
+    @Option(
+            names = "--continue-from",
+            paramLabel = "JOB",
+            description = "Take over that job's brief and its changes so far.")
+    private @Nullable String continueFrom;
+
+    @Option(names = "--effort", paramLabel = "LEVEL", description = "Some agents: low, medium, high, xhigh or max.")
+    private @Nullable String effort;
+
+    @Option(
+            names = "--max-budget-usd",
+            paramLabel = "USD",
+            description = "Some agents: stop after spending this much at list price.")
+    private @Nullable BigDecimal maxBudgetUsd;
+
+    @Option(
+            names = "--schema",
+            paramLabel = "JSON|FILE",
+            description = "Some agents: answer with JSON that fits this JSON Schema.")
+    private @Nullable String schema;
+
+    @Option(names = "--web", description = "Some agents: allow web search and fetch.")
+    private boolean web;
+
+    void checkUsage(String agent, Vendors vendors) {
+        if (timeoutSeconds != null && (timeoutSeconds < 1 || timeoutSeconds > Brief.MAX_TIMEOUT_SECONDS)) {
+            throw new WrongUsage("--timeout takes 1 to " + Brief.MAX_TIMEOUT_SECONDS + " seconds.");
+        }
+        if (retries < 0 || retries > Brief.MAX_RETRIES) {
+            throw new WrongUsage("--retries takes 0 to " + Brief.MAX_RETRIES + ".");
+        }
+        if (maxBudgetUsd != null && maxBudgetUsd.signum() <= 0) {
+            throw new WrongUsage("--max-budget-usd must be above 0.");
+        }
+        for (AgentOptions.Choice option : agentOptions(schema).chosen()) {
+            if (!vendors.taking(option).contains(agent)) {
+                throw new WrongUsage("--" + option.label().replace('_', '-') + " is for "
+                        + Excerpts.listed(vendors.taking(option), "and") + " only.");
+            }
+        }
+    }
+
+    Brief brief(String agent, String task, Duration usualTimeout, Environment environment) throws IOException {
+        return Brief.builder("ask_" + agent, agent, task)
+                .access(write ? Access.FULL : Access.READ)
+                .model(model)
+                .directory(directory == null ? null : environment.resolve(directory, environment.workingDirectory()))
+                .timeout(timeoutSeconds == null ? usualTimeout : Duration.ofSeconds(timeoutSeconds))
+                .retries(retries)
+                .sessionId(sessionId)
+                .files(files)
+                .verify(verify)
+                .isolation(Isolation.asked(isolate, hold))
+                .continueFrom(continueFrom)
+                .options(agentOptions(schemaText(environment)))
+                .build();
+    }
+
+    private AgentOptions agentOptions(@Nullable String schemaText) {
+        return AgentOptions.builder()
+                .effort(effort)
+                .maxBudgetUsd(maxBudgetUsd)
+                .schema(schemaText)
+                .web(web)
+                .build();
+    }
+
+    private @Nullable String schemaText(Environment environment) throws IOException {
+        if (schema == null || schema.strip().startsWith("{")) {
+            return schema;
+        }
+        Path file = environment.resolve(schema, environment.workingDirectory());
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            throw new Refusal("--schema takes a JSON object or a file that holds one, and " + file + " can't be read.");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return Unicode.decode(in.readNBytes(MAX_SCHEMA_FILE_BYTES))
+                    .orElseThrow(() -> new Refusal(file + " is not UTF-8 text. Save it as UTF-8."));
+        }
+    }
+}

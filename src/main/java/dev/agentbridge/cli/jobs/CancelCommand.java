@@ -1,0 +1,33 @@
+package dev.agentbridge.cli.jobs;
+
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "cancel", description = "Stop a job and all that it started. Its changes stay.")
+public final class CancelCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "ID", description = "The job, by its id, a prefix of that or `last`.")
+    private String id = "";
+
+    public CancelCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Job job = invocation.bridge().job(id, invocation.host());
+        job.cancel();
+        Outcome outcome = job.await(Duration.ofSeconds(30));
+        invocation.out().println(Receipt.ofCancel(outcome) + Receipt.waysBack(outcome, "agent-bridge"));
+        return outcome.status() == Status.RUNNING ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+}

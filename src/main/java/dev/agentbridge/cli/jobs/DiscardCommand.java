@@ -1,0 +1,26 @@
+package dev.agentbridge.cli.jobs;
+
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.OutcomePrinter;
+import dev.agentbridge.core.Bridge;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "discard", description = "Drop what an isolated job holds.")
+public final class DiscardCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(paramLabel = "ID", description = "The job, by its id, a prefix of that or `last`.")
+    private String id = "";
+
+    public DiscardCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() {
+        Bridge bridge = invocation.bridge();
+        return OutcomePrinter.print(bridge.discard(bridge.job(id, invocation.host())), "undo", id, invocation);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.agentbridge.cli.jobs;
+
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.OutcomePrinter;
+import dev.agentbridge.cli.terminal.ProgressLine;
+import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.handoff.HandOffs;
+import dev.agentbridge.core.handoff.UserConversation;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "handoff",
+        description = {
+            "Carry your own conversation to another agent.",
+            "It takes the latest conversation that you had in this directory. The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
+        })
+public final class HandOffCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Option(names = "--from", paramLabel = "HOST", description = "Whom you had the conversation with.")
+    private @Nullable String from;
+
+    @Option(names = "--session", paramLabel = "ID", description = "Take this conversation, not the latest.")
+    private @Nullable String session;
+
+    @Option(
+            names = "--to",
+            paramLabel = "AGENT[:MODEL]",
+            description = "Default: another vendor's first usable fallback, or the other plan.")
+    private @Nullable String to;
+
+    @Option(names = "--write", description = "Let it edit files and run commands. Default: read-only.")
+    private boolean write;
+
+    @Option(names = "--print", description = "Show the brief, and send nothing.")
+    private boolean print;
+
+    @Parameters(arity = "0..1", paramLabel = "TASK", description = "What to do now. Default: carry on.")
+    private String task = "";
+
+    public HandOffCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Bridge bridge = invocation.bridge();
+        HandOffs handOffs = bridge.handOffs();
+        String host = from != null
+                ? from
+                : invocation.vendors().with(Descriptor.Trait.USUAL_HOST).get(0).name();
+        requireOneOf("--from", host, handOffs.finder().hosts());
+        if (to != null) {
+            requireOneOf(
+                    "--to",
+                    Target.parse(to).agent(),
+                    Vendors.names(invocation.vendors().askable()));
+        }
+        UserConversation conversation = handOffs.finder()
+                .find(host, Folders.real(invocation.environment().requireWorkingDirectory()), session);
+        invocation.terminal().err().println(describe(conversation, handOffs));
+        Access access = write ? Access.FULL : Access.READ;
+        Target target = to != null
+                ? Target.parse(to)
+                : handOffs.taker(
+                        host, agent -> print ? Optional.empty() : handOffs.objection(conversation, agent, access));
+        if (print) {
+            invocation.out().print(TerminalText.plain(handOffs.text(conversation, target, task)));
+            OutcomePrinter.requireWritten(invocation.out());
+            return ExitCode.OK;
+        }
+        Outcome outcome = ProgressLine.follow(
+                invocation, "INT", progress -> handOffs.submit(conversation, target, access, task, false, progress));
+        return OutcomePrinter.print(handOffs.finish(conversation, outcome), false, invocation);
+    }
+
+    private String describe(UserConversation conversation, HandOffs handOffs) {
+        String last = handOffs.lastWords(conversation)
+                .map(words -> ", where you last wrote: " + Excerpts.oneLine(words, 80))
+                .orElse("");
+        return "Taking the conversation " + Excerpts.oneLine(conversation.id(), 80) + " with "
+                + conversation.host().title() + " ("
+                + invocation.localTime(
+                        Instant.ofEpochMilli(conversation.file().toFile().lastModified())) + ")" + last;
+    }
+
+    private static void requireOneOf(String option, String name, List<String> names) {
+        if (!names.contains(name)) {
+            throw new WrongUsage(
+                    option + " takes " + Excerpts.listed(names, "or") + ", not '" + Excerpts.oneLine(name, 40) + "'.");
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.agentbridge.cli.jobs;
+
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Table;
+import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.Screen;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** The list of jobs for people. */
+record JobTable(Invocation invocation) {
+    private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT);
+    private static final List<String> COLUMNS =
+            List.of("JOB", "STARTED", "STATUS", "AGENT", "MODE", "TIME", "FILES", "DIRECTORY", "TASK");
+
+    /** What gives way to the task on a narrow screen, in that order. */
+    private static final List<String> SPARE = List.of("DIRECTORY", "FILES", "TIME", "MODE", "AGENT");
+
+    private static final int LEAST_TASK_CHARS = 28;
+
+    /** In a pipe it has every column, uncut. */
+    String of(List<Outcome> jobs) {
+        boolean onScreen = invocation.out() instanceof Screen;
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(new ArrayList<>(COLUMNS));
+        jobs.forEach(job -> rows.add(new ArrayList<>(row(job, onScreen))));
+        int width = onScreen ? screenWidth() : Integer.MAX_VALUE;
+        for (String spare : SPARE) {
+            if (onScreen && Table.of(rows, COLUMNS.size()).indexOf("TASK") + LEAST_TASK_CHARS > width) {
+                int column = rows.get(0).indexOf(spare);
+                rows.forEach(row -> row.remove(column));
+            }
+        }
+        return Table.of(rows, COLUMNS.size())
+                .lines()
+                .map(line -> onScreen ? cut(line, width) : line)
+                .collect(Collectors.joining("\n"));
+    }
+
+    private List<String> row(Outcome job, boolean brief) {
+        Path directory = job.directory();
+        return List.of(
+                job.jobId(),
+                brief
+                        ? invocation.localTime(job.createdAt())
+                        : STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
+                Receipt.state(job),
+                job.agent(),
+                job.access().mode(),
+                Excerpts.duration(job.duration()),
+                job.changedFiles().map(String::valueOf).orElse("-"),
+                Excerpts.oneLine(
+                        Objects.toString(brief && directory != null ? directory.getFileName() : directory, "-"), 200),
+                job.subject().title());
+    }
+
+    /** Some letters take two columns. */
+    private static String cut(String line, int width) {
+        String shown = line;
+        for (int length = width - 1; Ansi.OFF.text(shown).getCJKAdjustedLength() > width; length--) {
+            shown = Excerpts.head(line, length);
+        }
+        return shown;
+    }
+
+    private int screenWidth() {
+        return invocation
+                .environment()
+                .get("COLUMNS")
+                .filter(columns -> columns.matches("[1-9][0-9]{1,3}"))
+                .map(Integer::valueOf)
+                .orElseGet(() ->
+                        CommandSpec.create().usageMessage().autoWidth(true).width());
+    }
+}

@@ -1,0 +1,66 @@
+package dev.agentbridge.cli.jobs;
+
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.OutcomePrinter;
+import dev.agentbridge.cli.terminal.ProgressLine;
+import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Review;
+import dev.agentbridge.model.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "review",
+        customSynopsis = "agent-bridge review [REF | --staged] [--reviewer AGENT[:MODEL]]... [QUESTION]",
+        description = "Get a second opinion on a diff; by default the uncommitted one.")
+public final class ReviewCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(
+            arity = "0..2",
+            paramLabel = "REF QUESTION",
+            hideParamSyntax = true,
+            description = "The changes since REF, or from A...B. A lone argument with a space or a ? is the question.")
+    private List<String> words = new ArrayList<>();
+
+    @Option(names = "--staged", description = "Review what is staged.")
+    private boolean staged;
+
+    @Option(
+            names = "--reviewer",
+            paramLabel = "AGENT[:MODEL]",
+            description = "Repeatable. Default: the usual agents that are installed.")
+    private List<String> reviewers = new ArrayList<>();
+
+    public ReviewCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if (staged && words.size() > 1) {
+            throw new WrongUsage("Choose REF or --staged, and put the question in quotes.");
+        }
+        boolean hasRef = words.size() > 1
+                || (!staged && words.size() == 1 && !words.get(0).matches("(?s).*[\\s?].*"));
+        String question = words.size() > (hasRef ? 1 : 0)
+                ? words.get(words.size() - 1)
+                : "Review these changes. List bugs, risks and missing tests, worst first, each with its file and line.";
+        String diff = staged ? "staged" : "uncommitted";
+        Review review = new Review(
+                Review.TOOL,
+                question,
+                reviewers.stream().map(Target::parse).toList(),
+                hasRef ? words.get(0) : diff,
+                null,
+                invocation.host());
+        Outcome outcome = ProgressLine.follow(
+                invocation, "INT", progress -> invocation.bridge().secondOpinion(review, progress));
+        return OutcomePrinter.print(outcome, false, invocation);
+    }
+}

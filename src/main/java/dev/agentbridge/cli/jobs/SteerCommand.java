@@ -1,0 +1,36 @@
+package dev.agentbridge.cli.jobs;
+
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.job.Job;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "steer", description = "Stop a job's agent, and have it go on with your message.")
+public final class SteerCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Parameters(index = "0", paramLabel = "ID", description = "The job, by its id, a prefix of that or `last`.")
+    private String id = "";
+
+    @Parameters(
+            index = "1",
+            paramLabel = "MESSAGE",
+            description = "One argument. Put -- before one that begins with a dash.")
+    private String message = "";
+
+    public SteerCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() {
+        Bridge bridge = invocation.bridge();
+        Job job = bridge.job(id, invocation.host());
+        bridge.steer(job, message);
+        invocation.out().println("Job " + job.id() + " goes on with the message.");
+        return ExitCode.OK;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.agentbridge.cli.plugin;
+
+import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.secret.StreamRedactor;
+import java.io.PrintStream;
+import java.util.function.Consumer;
+
+/** Prints a job as a reply in somebody else's conversation: its agent's name, its words as they come, and its receipt. */
+final class LiveReply implements Consumer<AgentEvent> {
+    private final PrintStream out;
+    private final StreamRedactor redactor;
+    private boolean spoke;
+
+    LiveReply(PrintStream out, StreamRedactor redactor) {
+        this.out = out;
+        this.redactor = redactor;
+    }
+
+    void begin(String title, Access access) {
+        print("**" + title + "** (" + (access.mayWrite() ? "with edits" : "read-only") + ")");
+    }
+
+    @Override
+    public void accept(AgentEvent event) {
+        if (event instanceof AgentEvent.Text piece) {
+            print((piece.startsMessage() || !spoke ? redactor.flush() + "\n\n" : "") + redactor.accept(piece.text()));
+            spoke = true;
+        } else if (event instanceof AgentEvent.ToolStarted) {
+            print(redactor.flush());
+        }
+    }
+
+    void end(Outcome outcome) {
+        Ending ending = outcome.ending();
+        print(redactor.flush());
+        if (!spoke && !ending.answer().isBlank()) {
+            print("\n\n" + ending.answer());
+        }
+        if (ending.error() != null) {
+            print("\n\n" + ending.error());
+        }
+
+        // Indented, it is a block of code that nothing in it can end.
+        print("\n\n"
+                + (Receipt.of(outcome)
+                                + Receipt.waysBack(outcome, "/bridge")
+                                + (outcome.status().isError()
+                                        ? "\nto carry on: ask again, and it gets this conversation"
+                                        : ""))
+                        .indent(4));
+    }
+
+    private void print(String text) {
+        out.print(TerminalText.plain(text));
+        out.flush();
+    }
+}

@@ -1,5 +1,0 @@
-/** Tries this jar as a real MCP server, with a stand-in agent that needs nothing but Java. */
-@NullMarked
-package dev.agentbridge.cli.selftest;
-
-import org.jspecify.annotations.NullMarked;

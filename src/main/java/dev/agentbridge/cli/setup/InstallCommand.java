@@ -1,0 +1,75 @@
+package dev.agentbridge.cli.setup;
+
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Report;
+import dev.agentbridge.install.Installer;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.ProcessRunner;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "install",
+        description = {
+            "Install or upgrade, and connect your coding agents.",
+            "Copies this jar and a launcher to ~/.agent-bridge, registers the server and the plugin,"
+                    + " and adds the texts that make them delegate. It grants no permission without --allow. Running it twice changes nothing."
+        })
+public final class InstallCommand implements Callable<Integer> {
+    private final Invocation invocation;
+
+    @Option(names = "--no-self-test", description = "Skip the self-test at the end.")
+    private boolean noSelfTest;
+
+    @Option(
+            names = "--no-plugin",
+            description = "Leave out the plugin that carries a conversation on at its usage limit.")
+    private boolean noPlugin;
+
+    @Option(names = "--allow", description = "Merge the permission rules that would be printed into your settings.")
+    private boolean allow;
+
+    public InstallCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        PrintStream out = invocation.out();
+        Layout layout = invocation.layout();
+        Report report = new Report(invocation);
+        List<String> steps;
+        try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
+            Installer installer = new Installer(invocation.vendors(), layout, processes);
+            steps = installer.install(!noPlugin, allow, report);
+            if (!noSelfTest) {
+                out.println();
+                Captured selfTest = installer.selfTest();
+                out.print(selfTest.stdoutText());
+                if (!selfTest.succeeded()) {
+                    out.print(selfTest.stderr());
+                    report.accept(Finding.failed("self-test", "did not pass", "Run " + layout.command("doctor")));
+                }
+            }
+        }
+        out.println(steps.isEmpty() ? "" : "\nThese steps are left to you.\n");
+        for (int i = 0; i < steps.size(); i++) {
+            out.println((i + 1) + ". " + steps.get(i).indent(3).strip().replaceAll("(?m) +$", "") + "\n");
+        }
+        out.println("To check the result: " + layout.command("doctor"));
+        if (Executables.find(Layout.SERVER_NAME, invocation.environment()).isEmpty()) {
+            out.println("To type just `agent-bridge`, add this to your shell profile: " + layout.pathLine());
+        }
+        if (report.failed()) {
+            out.println("\nThe installation is incomplete: see FAIL above.");
+        }
+        return report.exitCode();
+    }
+}

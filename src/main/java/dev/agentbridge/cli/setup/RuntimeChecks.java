@@ -1,0 +1,170 @@
+package dev.agentbridge.cli.setup;
+
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.BridgeState;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.mcp.McpDoor;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.AgentHealth;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.DepthGuard;
+import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.ProcessRunner;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Checks what a call needs: a CLI that is logged in, git, readable settings and a log. */
+final class RuntimeChecks {
+    private RuntimeChecks() {}
+
+    /** One CLI is enough to be of use, so beside it a missing one, or an optional one that is logged out, only warns. */
+    static List<Finding> agents(List<AgentHealth> agents, Vendors vendors) {
+        List<String> optional = Vendors.names(vendors.with(Descriptor.Trait.OPTIONAL));
+        long installed = agents.stream().filter(AgentHealth::installed).count();
+
+        return agents.stream()
+                .map(agent -> {
+                    boolean needless = agent.installed()
+                            ? installed > 1 && optional.contains(agent.agent()) && !agent.isBroken()
+                            : installed > 0;
+                    return agent(agent, needless ? Finding.Level.WARNING : Finding.Level.FAILED);
+                })
+                .toList();
+    }
+
+    /** {@code whenUnusable} is the level for a CLI that can't serve. */
+    static Finding agent(AgentHealth agent, Finding.Level whenUnusable) {
+        Path program = agent.executable();
+        if (program == null) {
+            return new Finding(whenUnusable, agent.agent(), "not installed", agent.fix());
+        }
+        return Files.isExecutable(program)
+                ? login(agent, whenUnusable)
+                : new Finding(whenUnusable, agent.agent(), program + " is not executable", "Run `chmod +x` on it.");
+    }
+
+    /** Without Apple's developer tools, a Mac has a git that only fails. */
+    static Finding git(Environment environment) {
+        String loss = ", so a write has no diff and no undo";
+        Optional<Path> git = Executables.find("git", environment);
+        if (git.isEmpty()) {
+            return Finding.warning("git", "not on the PATH" + loss, "Install git.");
+        }
+        return Step.attempt("git", "Install git. On a Mac, `xcode-select --install` does.", () -> {
+                    try (ProcessRunner processes = new ProcessRunner(environment)) {
+                        Command version = new Command(
+                                List.of(git.get().toString(), "version"),
+                                environment.workingDirectory(),
+                                environment.variables());
+                        if (!processes
+                                .capture(version, new byte[0], Duration.ofSeconds(30))
+                                .succeeded()) {
+                            throw new Refusal(git.get() + " doesn't run" + loss);
+                        }
+                        return Finding.ok("git", git.get().toString());
+                    }
+                })
+                .atWorstAWarning();
+    }
+
+    /** What each installed agent would refuse a read-only call, a write or an isolated write in this directory for. */
+    static List<Finding> refusals(Invocation invocation, ProcessRunner processes, Path directory) {
+        Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
+        List<Finding> findings = new ArrayList<>();
+        for (String agent : Vendors.names(invocation.vendors().askable())) {
+            String call = "a read-only call";
+            try {
+                if (agents.named(agent).installed()) {
+                    Brief read = Brief.builder("doctor", agent, "")
+                            .directory(Folders.real(directory))
+                            .build();
+                    agents.check(read);
+                    call = "a write";
+                    agents.check(read.withAccess(Access.FULL));
+                    call = "an isolated write";
+                    agents.check(read.withAccess(Access.FULL).withIsolation(Isolation.LAND));
+                }
+            } catch (Refusal e) {
+                findings.add(Finding.warning(
+                        agent + " calls", call + " in " + directory + " would be refused", e.getMessage()));
+            }
+        }
+        return findings;
+    }
+
+    /** Nothing to report unless it would refuse every call. */
+    static Optional<Finding> depthGuard(Environment environment) {
+        try {
+            new DepthGuard(environment).check();
+            return Optional.empty();
+        } catch (Refusal e) {
+            return Optional.of(Finding.failed(
+                    "depth guard",
+                    "every call from here is refused as a second hop",
+                    "Outside a delegated agent, unset AGENT_BRIDGE_DEPTH."));
+        }
+    }
+
+    static List<Finding> settingsAndLog(Environment environment, Bridge bridge) {
+        try {
+            Duration unused = McpDoor.patience(environment, bridge.vendors(), "");
+            BridgeState state = bridge.state();
+            return List.of(
+                    Finding.ok("settings", state.readOnly() ? "valid; writes are switched off" : "valid"),
+                    log(state.logFile()));
+        } catch (Refusal e) {
+            return List.of(Finding.failed("settings", e.getMessage(), "Calls are refused until that is mended."));
+        }
+    }
+
+    private static Finding login(AgentHealth agent, Finding.Level whenUnusable) {
+        String name = agent.agent();
+        String found =
+                Objects.requireNonNullElse(agent.version(), "unknown version") + " at " + agent.executable() + "; ";
+        if (agent.isBroken()) {
+            return new Finding(whenUnusable, name, found + "logged in, but it can't work here", agent.fix());
+        }
+        return switch (agent.login()) {
+            case SUBSCRIPTION ->
+                Finding.ok(
+                        name,
+                        found + "logged in; your " + (agent.plan() == null ? "" : agent.plan() + " ")
+                                + "subscription pays");
+            case API_KEY -> Finding.ok(name, found + "logged in with an API key, whose account pays");
+            case CLOUD_PROVIDER -> Finding.ok(name, found + "logged in; your cloud provider's account pays");
+            case NONE -> new Finding(whenUnusable, name, found + "not logged in", agent.fix());
+            case UNKNOWN ->
+                Finding.warning(
+                        name,
+                        found + "can't tell whether it is logged in",
+                        Objects.requireNonNullElse(agent.fix(), "Try it with `agent-bridge --self-test --live`."));
+        };
+    }
+
+    private static Finding log(Path file) {
+        Path existing = file;
+        while (!Files.exists(existing) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        boolean rightKind = existing.equals(file) != Files.isDirectory(existing);
+        return rightKind && Files.isWritable(existing)
+                ? Finding.ok("log", file.toString())
+                : Finding.failed(
+                        "log", file + " can't be written", "Make " + existing + " writable, or set AGENT_BRIDGE_LOG.");
+    }
+}

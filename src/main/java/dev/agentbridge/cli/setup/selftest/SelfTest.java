@@ -1,0 +1,57 @@
+package dev.agentbridge.cli.setup.selftest;
+
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.process.ProcessRunner;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** Starts this jar as an MCP server in a temporary home, and checks its answers. */
+public final class SelfTest {
+    private final Environment environment;
+    private final List<Descriptor> agents;
+    private volatile boolean stopping;
+
+    public SelfTest(Environment environment, List<Descriptor> agents) {
+        this.environment = environment;
+        this.agents = agents;
+    }
+
+    /** Returns false when a signal is ending this process. */
+    public boolean run(Consumer<Finding> report) {
+        try (TestHome home = TestHome.create(environment, agents);
+                ProcessRunner processes = new ProcessRunner(environment)) {
+            // Ctrl-C ends the JVM without closing these two.
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, home), "self-test"));
+            ServerConnection server = new ServerConnection(processes, home.server());
+            List<String> askTools = agents.stream()
+                    .filter(agent -> !agent.has(Descriptor.Trait.OPTIONAL))
+                    .map(Descriptor::askTool)
+                    .toList();
+            new SelfTestChecks(home, server, askTools).play(finding -> {
+                if (!stopping) {
+                    report.accept(finding);
+                }
+            });
+        } catch (IOException e) {
+            if (!stopping) {
+                report.accept(Finding.failed("set-up", String.valueOf(e.getMessage()), null));
+            }
+        }
+        return !stopping;
+    }
+
+    /** The server goes first, or it would write its last log row into a new tree. */
+    private void abandon(ProcessRunner processes, TestHome home) {
+        stopping = true;
+        processes.close();
+        try {
+            home.close();
+        } catch (IOException e) {
+            LoggerFactory.getLogger(SelfTest.class).warn("Could not delete {}: {}", home.root(), e.toString());
+        }
+    }
+}

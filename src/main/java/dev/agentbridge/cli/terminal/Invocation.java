@@ -1,0 +1,54 @@
+package dev.agentbridge.cli.terminal;
+
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Terminal;
+import dev.agentbridge.core.Bridge;
+import java.io.PrintStream;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a command gets from the process that runs it.
+ *
+ * @param bridges builds the core for an environment, so that a command's flags can override variables
+ */
+public record Invocation(
+        Environment environment, Terminal terminal, Vendors vendors, Function<Environment, Bridge> bridges) {
+    public PrintStream out() {
+        return terminal.out();
+    }
+
+    public Bridge bridge() {
+        return bridges.apply(environment);
+    }
+
+    /** The vendor whose program ran this command, in its shell or its plugin. Null for a person's own terminal. */
+    @Nullable
+    public String host() {
+        return vendors.hostsOf(environment).stream().findFirst().orElse(null);
+    }
+
+    public Layout layout() {
+        return new Layout(environment);
+    }
+
+    public Instant now() {
+        return environment.clock().instant();
+    }
+
+    /** A moment in the user's time zone, with its day unless that is today. */
+    public String localTime(Instant moment) {
+        ZonedDateTime local = moment.atZone(ZoneId.systemDefault());
+        boolean today = local.toLocalDate().equals(LocalDate.ofInstant(now(), ZoneId.systemDefault()));
+        return DateTimeFormatter.ofPattern(today ? "HH:mm" : "EEE d MMM HH:mm", Locale.ENGLISH)
+                .format(local);
+    }
+}

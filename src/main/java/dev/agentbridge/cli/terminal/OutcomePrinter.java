@@ -1,0 +1,88 @@
+package dev.agentbridge.cli.terminal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.config.Terminal;
+import dev.agentbridge.core.job.NextStep;
+import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Undo;
+import dev.agentbridge.text.Excerpts;
+import java.io.PrintStream;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ExitCode;
+
+/** Prints a job's answer, and nothing else, on stdout. The error and the receipt go to stderr. */
+public final class OutcomePrinter {
+    private OutcomePrinter() {}
+
+    /** Returns the exit code. */
+    public static int print(Outcome outcome, boolean json, Invocation invocation) {
+        if (json) {
+            invocation
+                    .out()
+                    .println(asJson(outcome)
+                            .put("answer", outcome.ending().answer())
+                            .put("receipt", Receipt.of(outcome)));
+        } else {
+            print(outcome, invocation);
+        }
+        requireWritten(invocation.out());
+        return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    /** {@code reverse} is the command that takes this back, and {@code typed} how the user named the job. */
+    public static int print(Undo undo, String reverse, @Nullable String typed, Invocation invocation) {
+        boolean failed = undo.status().isError();
+        PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
+        stream.println(Receipt.of(undo, Integer.MAX_VALUE));
+        if (undo.wrote()) {
+            stream.println("the way back: agent-bridge " + reverse + " " + undo.jobId());
+        } else if (undo.jobId() != null && !undo.jobId().equals(typed)) {
+            stream.println("job_id: " + undo.jobId());
+        }
+        return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    public static ObjectNode asJson(Outcome outcome) {
+        ObjectNode facts = Json.mapper().valueToTree(Receipt.facts(outcome));
+        Optional.ofNullable(outcome.ending().error()).ifPresent(error -> facts.put("error", error));
+        return facts.put("state", Receipt.state(outcome))
+                .put("startedAt", Excerpts.time(outcome.createdAt()))
+                .put("cwd", Objects.toString(outcome.directory(), null))
+                .put("agent", outcome.agent())
+                .put("task", outcome.subject().title());
+    }
+
+    private static void print(Outcome outcome, Invocation invocation) {
+        Terminal terminal = invocation.terminal();
+        Style style = Style.of(invocation);
+        String answer = outcome.ending().answer();
+        if (!answer.isEmpty()) {
+            terminal.out().print(answer.endsWith("\n") ? answer : answer + "\n");
+        }
+        String error = outcome.ending().error();
+        if (error != null) {
+            style.print(terminal.err(), Style.RED, error);
+            terminal.err().println();
+        }
+        style.print(terminal.err(), Style.DIM, Receipt.of(outcome).stripTrailing() + nextSteps(outcome));
+        terminal.err().println();
+    }
+
+    /** A PrintStream hides its failures, and an answer or a patch that was cut short must not pass for all of it. */
+    public static void requireWritten(PrintStream out) {
+        if (out.checkError()) {
+            throw new Refusal("Not all of the output was written: the disk is full, or the pipe was closed.");
+        }
+    }
+
+    private static String nextSteps(Outcome outcome) {
+        return NextStep.asCommand(outcome).map(step -> "\n" + step).orElse("")
+                + (outcome.changedPaths().isEmpty() ? "" : "\nwhole patch: " + Receipt.diffCommand(outcome))
+                + Receipt.waysBack(outcome, "agent-bridge");
+    }
+}

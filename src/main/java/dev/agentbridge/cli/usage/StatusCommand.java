@@ -1,0 +1,183 @@
+package dev.agentbridge.cli.usage;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Table;
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.BridgeState;
+import dev.agentbridge.core.job.Job;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.model.ActiveLimit;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.CopyUse;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.text.Excerpts;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        description = {
+            "Show each plan's caps, the limits in force, the running jobs and the copies' disk.",
+            "It spends no tokens."
+        })
+public final class StatusCommand implements Callable<Integer> {
+    private static final int BAR_WIDTH = 20;
+
+    private final Invocation invocation;
+
+    @Option(names = "--json", description = "Print the same as JSON.")
+    private boolean json;
+
+    public StatusCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    private record Plan(Descriptor vendor, @Nullable Path login, List<CapUse> caps, List<ActiveLimit> limits) {}
+
+    @Override
+    public Integer call() {
+        Bridge bridge = invocation.bridge();
+        bridge.refreshCaps();
+        BridgeState state = bridge.state();
+        List<Plan> plans = invocation.vendors().listed(invocation.environment()).stream()
+                .map(vendor -> new Plan(
+                        vendor,
+                        state.unusualLogins().get(vendor.name()),
+                        state.caps().getOrDefault(vendor.name(), List.of()),
+                        state.limits().stream()
+                                .filter(limit -> limit.target().agent().equals(vendor.name()))
+                                .toList()))
+                .toList();
+        List<Job> running = bridge.runningJobs();
+        List<CopyUse> copies = bridge.copies();
+        invocation
+                .out()
+                .println(
+                        json
+                                ? asJson(plans, running, copies)
+                                        .put("paid_usage", state.paidUsage())
+                                        .toPrettyString()
+                                : asText(plans, state.paidUsage(), running, copies));
+        return ExitCode.OK;
+    }
+
+    private String asText(List<Plan> plans, boolean paidUsage, List<Job> running, List<CopyUse> copies) {
+        List<String> lines = new ArrayList<>();
+        for (Plan plan : plans) {
+            lines.add(plan.vendor().title()
+                    + (plan.login() == null
+                            ? ""
+                            : ", with the login in "
+                                    + Excerpts.oneLine(plan.login().toString(), 200)));
+            if (!plan.caps().isEmpty()) {
+                lines.add(Table.of(plan.caps().stream().map(this::row).toList(), 4));
+            } else if (plan.limits().isEmpty()) {
+                lines.add(
+                        plan.vendor().has(Descriptor.Trait.REPORTS_CAPS)
+                                ? "  No current reading. Its next answer brings one."
+                                : "  Its use is unknown until it refuses a call.");
+            }
+            plan.limits().forEach(limit -> lines.add("  " + line(limit)));
+        }
+        if (paidUsage) {
+            lines.add("\npaid_usage is set, so a job may be billed beyond its plan.");
+        }
+        lines.add(running.isEmpty() ? "\nNo job is running." : "\nRunning");
+        running.forEach(job -> lines.add("  " + line(job)));
+        if (!copies.isEmpty()) {
+            lines.add("\nPrivate copies");
+        }
+        copies.forEach(use -> lines.add("  " + Excerpts.oneLine(use.workspace().toString(), 200) + ": " + use.copies()
+                + ", taking about " + Excerpts.size(use.bytes())));
+        return String.join("\n", lines);
+    }
+
+    private List<String> row(CapUse cap) {
+        int filled = (int) Math.max(0, Math.min(BAR_WIDTH, cap.share() * BAR_WIDTH));
+        String reset = cap.resetsAt() == null ? "" : "resets " + invocation.localTime(cap.resetsAt());
+        return List.of(
+                "  " + Excerpts.oneLine(cap.title(), 40),
+                "█".repeat(filled)
+                        + "░".repeat(BAR_WIDTH - filled)
+                        + String.format(Locale.ROOT, " %3.0f%%", cap.share() * 100),
+                reset,
+                cap.pace(invocation.now(), invocation::localTime));
+    }
+
+    private String line(ActiveLimit limit) {
+        String model = limit.target().model();
+        return "At its limit" + (model == null ? "" : " for " + Excerpts.oneLine(model, 80))
+                + (limit.resetsAt() == null ? "" : " until " + invocation.localTime(limit.resetsAt()))
+                + ". Calls try it again from " + invocation.localTime(limit.until())
+                + (limit.paid() ? ", or at once if you set paid_usage, since it could bill you." : ".");
+    }
+
+    private static String line(Job job) {
+        Outcome now = job.current();
+        return String.join(
+                "  ",
+                job.id(),
+                Excerpts.oneLine(now.agent(), 80),
+                now.access().mode(),
+                Excerpts.duration(now.duration()),
+                Excerpts.oneLine(String.valueOf(now.directory()), 200),
+                Excerpts.oneLine(now.subject().title(), 40) + ": " + Excerpts.oneLine(job.activity(), 80));
+    }
+
+    private ObjectNode asJson(List<Plan> plans, List<Job> running, List<CopyUse> copies) {
+        ObjectNode root = Json.object();
+        for (Plan plan : plans) {
+            ObjectNode node =
+                    root.withObjectProperty("plans").putObject(plan.vendor().name());
+            node.put("login_folder", Objects.toString(plan.login(), null));
+            ArrayNode caps = node.putArray("caps");
+            plan.caps()
+                    .forEach(cap -> caps.addObject()
+                            .put("window", cap.window())
+                            .put("share", cap.share())
+                            .put("resets_at", Objects.toString(cap.resetsAt(), null))
+                            .put(
+                                    "runs_out_at",
+                                    cap.runsOutAt(invocation.now())
+                                            .map(Instant::toString)
+                                            .orElse(null)));
+            ArrayNode limits = node.putArray("limits");
+            plan.limits()
+                    .forEach(limit -> limits.addObject()
+                            .put("model", limit.target().model())
+                            .put("until", limit.until().toString())
+                            .put("paid", limit.paid())
+                            .put("resets_at", Objects.toString(limit.resetsAt(), null)));
+        }
+        ArrayNode jobs = root.putArray("running");
+        for (Job job : running) {
+            Outcome now = job.current();
+            jobs.addObject()
+                    .put("job_id", job.id())
+                    .put("agent", now.agent())
+                    .put("mode", now.access().mode())
+                    .put("cwd", Objects.toString(now.directory(), null))
+                    .put("task", now.subject().title())
+                    .put("duration_ms", now.duration().toMillis())
+                    .put("activity", job.activity());
+        }
+        ArrayNode disk = root.putArray("copies");
+        copies.forEach(use -> disk.addObject()
+                .put("workspace", use.workspace().toString())
+                .put("copies", use.copies())
+                .put("bytes", use.bytes()));
+        return root;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.agentbridge.workspace.copy;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Copies files by sharing their disk blocks, where the file system can. A clone is a separate file that costs no room. */
+final class Clones {
+    /** Below this, starting a program costs more than cloning saves. */
+    private static final long WORTH_CLONING = 256 * 1024;
+
+    private static final int MOST_AT_ONCE = 500;
+
+    private final Cloner cloner;
+    private volatile boolean possible = true;
+
+    /** Clones the files into a directory, under their own names. Returns false where the file system can't. */
+    interface Cloner {
+        boolean clone(List<Path> files, Path directory) throws IOException;
+    }
+
+    Clones(Cloner cloner) {
+        this.cloner = cloner;
+    }
+
+    /** Clones the largest of these files, and returns those. The caller copies the rest. After one failure it stops trying. */
+    Set<Path> cloneLargest(Map<Path, Long> sizes, Path directory) throws IOException {
+        if (!possible) {
+            return Set.of();
+        }
+        List<Map.Entry<Path, Long>> largest = sizes.entrySet().stream()
+                .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
+                .limit(MOST_AT_ONCE)
+                .toList();
+        if (largest.stream().mapToLong(Map.Entry::getValue).sum() < WORTH_CLONING) {
+            return Set.of();
+        }
+        List<Path> sources = largest.stream().map(Map.Entry::getKey).toList();
+        if (cloner.clone(sources, directory)) {
+            return Set.copyOf(sources);
+        }
+        possible = false;
+        return Set.of();
+    }
+}

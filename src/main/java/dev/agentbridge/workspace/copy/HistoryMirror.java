@@ -1,0 +1,131 @@
+package dev.agentbridge.workspace.copy;
+
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.Stat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Gives the repositories of a private copy their history. Each object is a clone or a copy and never a hard link,
+ * because an agent that writes to a linked file corrupts the user's repository.
+ *
+ * <p>An object is kept from one job to the next only while its stamp shows that nothing has touched it. So whatever an
+ * agent damaged is copied again, and so are the hard links that earlier releases made, which have no stamps.
+ */
+final class HistoryMirror {
+    /** The user's {@code git gc} may remove an object while we copy, and then it is in a pack that we haven't seen. */
+    private static final int ATTEMPTS = 3;
+
+    private final FillStamps stamps;
+    private final Clones clones;
+    private final Cancellation cancellation;
+
+    /** Each file that now matches its source, with that source's stamp. */
+    private final Map<Path, Long> matching = new HashMap<>();
+
+    HistoryMirror(FillStamps stamps, Clones clones, Cancellation cancellation) {
+        this.stamps = stamps;
+        this.clones = clones;
+        this.cancellation = cancellation;
+    }
+
+    /** Empties a copy's {@code .git} of everything but the objects that are sound and that the user still has. */
+    void clear(Path own, HistorySurvey history) throws IOException {
+        clear(own, own, history);
+    }
+
+    /** Adds the objects that the copy's {@code .git} lacks. */
+    void fill(Path own, Path usersTop) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                copyMissing(own, HistorySurvey.of(usersTop));
+                return;
+            } catch (NoSuchFileException repacked) {
+                if (attempt == ATTEMPTS) {
+                    throw new IOException("git keeps repacking " + usersTop + ". Wait until it has finished", repacked);
+                }
+            }
+        }
+    }
+
+    /** Call this after our own git commands, which may touch objects, and before the agent starts. */
+    void saveStamps() throws IOException {
+        for (Map.Entry<Path, Long> file : matching.entrySet()) {
+            Stat stat = Stat.of(file.getKey());
+            if (stat != null) {
+                stamps.add(file.getValue(), stat);
+            }
+        }
+        stamps.save();
+    }
+
+    /** Returns true if anything is left at this path. It follows no link, since one could lead to the user's files. */
+    private boolean clear(Path path, Path own, HistorySurvey history) throws IOException {
+        Stat found = Stat.of(path);
+        HistorySurvey.Source source = history.files().get(own.relativize(path));
+        boolean kept = false;
+        if (found != null && found.kind() == Entry.Kind.DIRECTORY) {
+            if (found.mode() != 0700) {
+                Stat.setMode(path, 0700);
+            }
+            for (Path child : PrivateFiles.list(path)) {
+                kept |= clear(child, own, history);
+            }
+        } else if (found != null && source != null && stamps.matched(source.stamp(), found)) {
+            matching.put(path, source.stamp());
+            kept = true;
+        }
+        if (!kept) {
+            PrivateFiles.deleteTree(path);
+        }
+        return kept;
+    }
+
+    private void copyMissing(Path own, HistorySurvey history) throws IOException {
+        Map<Path, Map<Path, HistorySurvey.Source>> byFolder = new HashMap<>();
+        history.files().forEach((name, source) -> {
+            Path target = own.resolve(name);
+            if (!matching.containsKey(target)) {
+                byFolder.computeIfAbsent(Objects.requireNonNull(target.getParent()), folder -> new HashMap<>())
+                        .put(target, source);
+            }
+        });
+        for (Map.Entry<Path, Map<Path, HistorySurvey.Source>> folder : byFolder.entrySet()) {
+            copyInto(PrivateFiles.createDirectories(folder.getKey()), folder.getValue());
+        }
+    }
+
+    private void copyInto(Path folder, Map<Path, HistorySurvey.Source> byTarget) throws IOException {
+        // A clone takes its source's name, which differs where the user's object is a symbolic link.
+        Set<Path> cloned = clones.cloneLargest(
+                byTarget.entrySet().stream()
+                        .filter(file ->
+                                file.getValue().file().endsWith(file.getKey().getFileName()))
+                        .map(Map.Entry::getValue)
+                        .collect(Collectors.toMap(
+                                HistorySurvey.Source::file,
+                                source -> source.stat().size())),
+                folder);
+        for (Map.Entry<Path, HistorySurvey.Source> file : byTarget.entrySet()) {
+            if (cancellation.isCancelled()) {
+                throw new IOException("it was cancelled");
+            }
+            Path source = file.getValue().file();
+            if (!cloned.contains(source) || !source.endsWith(file.getKey().getFileName())) {
+                Files.copy(
+                        source, file.getKey(), StandardCopyOption.COPY_ATTRIBUTES, StandardCopyOption.REPLACE_EXISTING);
+            }
+            matching.put(file.getKey(), file.getValue().stamp());
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.agentbridge.workspace.copy;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.tree.BytePath;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * The withheld files of a copy's repository that have uncommitted content, which git would print past any denial once we
+ * had committed it. Git gets each file's committed version, or an empty one, and is told not to look at the disk. So the
+ * file stays as it is through a stash, a clean or a reset.
+ */
+record MaskedFiles(Path top, Git.Runner git) {
+    private static final String LIST = ".git/agent-bridge-masked";
+    private static final String NO_FILE = "000000";
+    private static final String NESTED_REPOSITORY = "160000";
+
+    /** Says whether it found any. */
+    boolean mask(Predicate<BytePath> withheld) throws IOException {
+        Map<BytePath, String> versions = new TreeMap<>();
+        String empty = null;
+        for (String line : BytePath.fields(git.run(
+                        "status",
+                        "--porcelain=v2",
+                        "-z",
+                        "--untracked-files=all",
+                        "--no-renames",
+                        "--ignore-submodules")
+                .stdout())) {
+            // A tracked file's line has its mode in HEAD as the fourth field, and its object there as the seventh.
+            boolean tracked = line.startsWith("1 ");
+            if (!tracked && (!line.startsWith("? ") || line.endsWith("/"))) {
+                continue;
+            }
+            String[] fields = line.split(" ", tracked ? 9 : 2);
+            BytePath name = new BytePath(fields[fields.length - 1]);
+            if ((tracked && fields[5].equals(NESTED_REPOSITORY)) || !withheld.test(name)) {
+                continue;
+            }
+            if (tracked && !fields[3].equals(NO_FILE)) {
+                versions.put(name, fields[3] + " " + fields[6]);
+            } else {
+                if (empty == null) {
+                    empty = git.run("hash-object", "-w", "--stdin").stdoutText().strip();
+                }
+                versions.putIfAbsent(name, "100644 " + empty);
+            }
+        }
+        // A folder or a file that has taken the place of the other leaves no content behind, and git can't hold both.
+        versions.keySet()
+                .removeIf(name -> Files.isDirectory(name.in(top), LinkOption.NOFOLLOW_LINKS)
+                        || name.ancestors().stream().anyMatch(above -> Files.isRegularFile(above.in(top))));
+        if (versions.isEmpty()) {
+            return false;
+        }
+        List<String> entries = versions.entrySet().stream()
+                .map(entry -> entry.getValue() + "\t" + entry.getKey().bytes())
+                .toList();
+        byte[] names = joined(versions.keySet().stream().map(BytePath::bytes).toList());
+        git.feed(joined(entries), "update-index", "-z", "--index-info");
+        git.feed(names, "update-index", "-z", "--skip-worktree", "--stdin");
+        Files.write(top.resolve(LIST), names);
+        return true;
+    }
+
+    List<BytePath> all() throws IOException {
+        Path list = top.resolve(LIST);
+        return Files.exists(list)
+                ? BytePath.fields(Files.readAllBytes(list)).stream()
+                        .map(BytePath::new)
+                        .toList()
+                : List.of();
+    }
+
+    /** Those that are gone or that git looks at again, as in a sparse checkout. Git may have overwritten them. */
+    List<BytePath> disturbed() throws IOException {
+        List<BytePath> all = all();
+        if (all.isEmpty()) {
+            return all;
+        }
+        Set<String> tagged = new HashSet<>(
+                BytePath.fields(git.attempt("ls-files", "-z", "-t").stdout()));
+        return all.stream()
+                .filter(name -> !tagged.contains("S " + name.bytes())
+                        || name.in(top).toFile().length() == 0)
+                .toList();
+    }
+
+    private static byte[] joined(Collection<String> fields) {
+        return fields.stream().collect(Collectors.joining("\0", "", "\0")).getBytes(ISO_8859_1);
+    }
+}

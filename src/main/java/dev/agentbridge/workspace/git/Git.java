@@ -1,0 +1,158 @@
+package dev.agentbridge.workspace.git;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.workspace.tree.IoTask;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the git program so that neither inherited variables nor configuration can make it run or change anything. */
+public final class Git {
+    public static final Duration TIMEOUT = Duration.ofMinutes(2);
+    private static final int KILLED_BY_SIGINT = 130;
+    private static final Set<String> CONFIG_LOCATIONS =
+            Set.of("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM");
+    private static final List<String> SETTINGS =
+            List.of("core.fsmonitor=", "core.hooksPath=/dev/null", "core.quotePath=false", "protocol.allow=never");
+
+    private final Environment environment;
+    private final ProcessRunner processes;
+    private volatile @Nullable String version;
+
+    public Git(Environment environment, ProcessRunner processes) {
+        this.environment = environment;
+        this.processes = processes;
+    }
+
+    /** For reading the user's repository. Their configuration applies, for its excludes and safe directories. */
+    public Runner inRepository(Path repository, Path directory) throws IOException {
+        Map<String, String> variables = variables();
+        variables.put("GIT_WORK_TREE", repository.toString());
+        Path above = repository.getParent();
+        if (above != null) {
+            variables.put("GIT_CEILING_DIRECTORIES", above.toString());
+        }
+        return call(directory, variables);
+    }
+
+    /** For reading a directory as if it were a repository with nothing tracked. */
+    public Runner overDirectory(Path store, Path directory) throws IOException {
+        Map<String, String> variables = variables();
+        variables.putAll(Map.of("GIT_DIR", store.toString(), "GIT_WORK_TREE", "."));
+        return call(directory, variables);
+    }
+
+    /** For work on our own objects, where nobody's configuration or attributes apply. */
+    public Runner inStore(Path store) throws IOException {
+        Map<String, String> variables = variables();
+        variables.keySet().removeAll(CONFIG_LOCATIONS);
+        variables.putAll(Map.of(
+                "GIT_DIR", store.toString(),
+                "HOME", store.toString(),
+                "XDG_CONFIG_HOME", store.toString(),
+                "GIT_CONFIG_NOSYSTEM", "1",
+                "GIT_ATTR_NOSYSTEM", "1"));
+        return call(store, variables);
+    }
+
+    /** Whether this is 2.32 or later. Earlier ones, told to collapse ignored directories, miss some ignored files. */
+    public boolean canCollapseIgnored(Path anyDirectory) throws IOException {
+        String known = version;
+        if (known == null) {
+            known = call(anyDirectory, variables()).run("version").stdoutText();
+            version = known;
+        }
+        return !known.matches("(?s)git version (1|2\\.([12]?[0-9]|3[01]))\\..*");
+    }
+
+    private Map<String, String> variables() {
+        Map<String, String> variables = new HashMap<>(environment.variables());
+        variables
+                .keySet()
+                .removeIf(name -> name.regionMatches(true, 0, "GIT_", 0, 4) && !CONFIG_LOCATIONS.contains(name));
+        variables.putAll(Map.of("GIT_OPTIONAL_LOCKS", "0", "GIT_NO_LAZY_FETCH", "1", "GIT_ALLOW_PROTOCOL", ""));
+        return variables;
+    }
+
+    private Runner call(Path directory, Map<String, String> variables) throws IOException {
+        Path program =
+                Executables.find("git", environment).orElseThrow(() -> new IOException("git is not on the PATH"));
+        List<String> prefix = new ArrayList<>(List.of(program.toString()));
+        SETTINGS.forEach(setting -> prefix.addAll(List.of("-c", setting)));
+        return new Runner(processes, new Command(prefix, directory, variables), TIMEOUT);
+    }
+
+    /** A place to run git, with the options that go before the subcommand. */
+    public record Runner(ProcessRunner processes, Command base, Duration timeout) {
+        public Runner within(Duration limit) {
+            return new Runner(processes, base, limit);
+        }
+
+        public Runner with(String... options) {
+            return new Runner(processes, command(options), timeout);
+        }
+
+        public Runner withVariable(String name, String value) {
+            Map<String, String> variables = new HashMap<>(base.environment());
+            variables.put(name, value);
+            return new Runner(processes, new Command(base.arguments(), base.directory(), variables), timeout);
+        }
+
+        /** For commands whose failure is an answer. */
+        public Captured attempt(String... arguments) throws IOException {
+            return execute(() -> processes.capture(command(arguments), new byte[0], timeout));
+        }
+
+        public Captured run(String... arguments) throws IOException {
+            return checked(attempt(arguments));
+        }
+
+        public Captured feed(byte[] input, String... arguments) throws IOException {
+            return checked(execute(() -> processes.capture(command(arguments), input, timeout)));
+        }
+
+        /** Sends the output to an owner-only file. */
+        public void runTo(Path file, String... arguments) throws IOException {
+            PrivateFiles.open(file, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)
+                    .close();
+            checked(execute(() -> processes.captureTo(file, command(arguments), new byte[0], timeout)));
+        }
+
+        private Command command(String... arguments) {
+            List<String> all = new ArrayList<>(base.arguments());
+            all.addAll(List.of(arguments));
+            return new Command(all, base.directory(), base.environment());
+        }
+
+        /** The Ctrl-C that cancels a job in a terminal reaches git too, and must not cost the job its diff. */
+        private Captured execute(IoTask<Captured> git) throws IOException {
+            Captured first = git.run();
+            Captured result = first.exitCode() == KILLED_BY_SIGINT && !first.timedOut() ? git.run() : first;
+            if (result.timedOut()) {
+                throw new IOException("git took more than " + Excerpts.duration(timeout));
+            }
+            return result;
+        }
+
+        private static Captured checked(Captured result) throws IOException {
+            if (!result.succeeded()) {
+                throw new IOException(
+                        "git exited with " + result.exitCode() + " (" + Excerpts.oneLine(result.stderr(), 300) + ")");
+            }
+            return result;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.agentbridge.workspace.git;
+
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads what a caller names as a diff, such as {@code staged} or {@code main...work}, as commits of a repository. */
+public record Revisions(Git.Runner repository, Path root) {
+    public static final String UNCOMMITTED = "uncommitted";
+
+    /** The git command that compares two things that git has stored; empty when one side is the files on disk. */
+    public Optional<List<String>> storedRange(String ref) throws IOException {
+        int dots = ref.indexOf("...");
+        if (dots < 0) {
+            return ref.equals("staged")
+                    ? Optional.of(List.of("diff-index", "--cached", base(UNCOMMITTED)))
+                    : Optional.empty();
+        }
+        String from = dots == 0 ? "HEAD" : ref.substring(0, dots);
+        String to = commit(ref.endsWith("...") ? "HEAD" : ref.substring(dots + 3));
+        return Optional.of(List.of("diff-tree", "-r", fork(commit(from), to), to));
+    }
+
+    /** The commit, or the empty tree, that the files on disk are compared with. */
+    public String base(String ref) throws IOException {
+        if (!ref.equals(UNCOMMITTED)) {
+            return fork(commit(ref), "HEAD");
+        }
+        Optional<String> head = find("HEAD");
+        return head.isPresent()
+                ? head.get()
+                : repository
+                        .run("hash-object", "-t", "tree", "--stdin")
+                        .stdoutText()
+                        .strip();
+    }
+
+    private String commit(String ref) throws IOException {
+        boolean wellFormed = !ref.isBlank()
+                && !ref.startsWith("-")
+                && !ref.startsWith("^")
+                && ref.chars().noneMatch(Character::isISOControl);
+        return (wellFormed ? find(ref) : Optional.<String>empty()).orElseThrow(() -> unknown(ref));
+    }
+
+    private Optional<String> find(String ref) throws IOException {
+        Captured commit = repository.attempt("rev-parse", "--verify", "--quiet", ref + "^{commit}");
+        if (!commit.succeeded()) {
+            // Fails with git's own reason if the trouble is the repository and not the ref.
+            repository.run("rev-parse", "--git-dir");
+        }
+        return commit.succeeded() ? Optional.of(commit.stdoutText().strip()) : Optional.empty();
+    }
+
+    /** Where the two parted, or the first's own newer commits would show as if they had been reverted. */
+    private String fork(String one, String other) throws IOException {
+        Captured fork = repository.attempt("merge-base", one, other);
+        return fork.succeeded() ? fork.stdoutText().strip() : one;
+    }
+
+    private Refusal unknown(String ref) {
+        return new Refusal("\"" + Excerpts.oneLine(ref, 100) + "\" is not a commit in " + root
+                + ". Name uncommitted, staged, a branch, tag or commit, or two of those as A...B.");
+    }
+}

@@ -1,0 +1,117 @@
+package dev.agentbridge.workspace.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.IoTask;
+import dev.agentbridge.workspace.tree.Snapshot;
+import dev.agentbridge.workspace.tree.SnapshotLimits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts a run's stored changes into the form that a receipt shows. The caller holds the snapshot store's lock. */
+public record ChangeList(RunFiles run, Git git, SnapshotLimits limits) {
+    private static final Logger LOG = LoggerFactory.getLogger(ChangeList.class);
+
+    /** The answer waits for this, and a patch can still be made later. */
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    /** @param whole the whole of the second snapshot */
+    public Changes of(StoredChanges stored, Snapshot whole, Workspace workspace, List<String> gitNotes)
+            throws IOException {
+        Delta own = stored.own();
+        List<String> notes = new ArrayList<>(gitNotes);
+        Map<BytePath, TreeDiff.Lines> counts = null;
+        String patch = null;
+        try {
+            TreeDiff diff = TreeDiff.of(own, run.store(), git, limits, PATIENCE);
+            counts = diff.countLines(run.patch());
+            diff.writePatch(run.patch(), false);
+            long size = Files.size(run.patch());
+            patch = size > 0 && size <= Changes.MAX_PATCH_BYTES
+                    ? new String(Files.readAllBytes(run.patch()), UTF_8)
+                    : null;
+        } catch (IOException e) {
+            LOG.debug("The patch failed", e);
+            // An object may be missing; without the cache, the next run stores every file anew.
+            Files.deleteIfExists(run.store().latestFile());
+            notes.add(
+                    "The patch could not be made (" + IoTask.reason(e) + "), and is tried again when you ask for it.");
+        }
+        notes.addAll(leftOut(own, stored.movedIn(), workspace));
+        Set<BytePath> unseen = whole.names(entry -> entry.kind() == Entry.Kind.SKIPPED_DIRECTORY);
+        unseen.addAll(stored.delta().uncovered());
+        unseen.removeIf(BytePath::isGit);
+        return new Changes(
+                true,
+                files(own, counts),
+                files(stored.delta().only(stored.others()::contains), null),
+                patch,
+                unseen.isEmpty() ? null : BytePath.list(unseen),
+                notes,
+                Changes.Standing.MADE);
+    }
+
+    private static List<Changes.File> files(Delta delta, @Nullable Map<BytePath, TreeDiff.Lines> counts) {
+        List<Changes.File> files = new ArrayList<>();
+        for (BytePath name : delta.filesAndMoves()) {
+            BytePath origin = delta.moves().get(name);
+            TreeDiff.Lines lines =
+                    counts == null ? TreeDiff.Lines.NONE : counts.getOrDefault(name, TreeDiff.Lines.NONE);
+            Changes.Content content = lines.binary() ? Changes.Content.BINARY : Changes.Content.TEXT;
+            if (origin != null || delta.isWithheld(name)) {
+                content = Changes.Content.WITHHELD;
+            } else if (counts == null) {
+                content = Changes.Content.NOT_COMPARED;
+            }
+            Changes.Kind kind = Changes.Kind.MODIFIED;
+            if (delta.before().content(name) == null) {
+                kind = Changes.Kind.ADDED;
+            } else if (delta.after().content(name) == null) {
+                kind = Changes.Kind.DELETED;
+            }
+            files.add(new Changes.File(
+                    name.text(), kind, content, lines.added(), lines.removed(), origin == null ? null : origin.text()));
+        }
+        return files;
+    }
+
+    private static List<String> leftOut(Delta own, Set<BytePath> strangers, Workspace workspace) {
+        List<String> notes = new ArrayList<>();
+        if (workspace.repository() != null && !workspace.isWholeRepository()) {
+            notes.add("The diff covers only " + workspace.root() + ", not the repository around it.");
+        }
+        List<BytePath> lost = own.lost();
+        Set<BytePath> uncovered = new TreeSet<>(own.uncovered());
+        lost.forEach(uncovered::remove);
+        uncovered.removeIf(BytePath::isGit);
+        if (!lost.isEmpty()) {
+            notes.add("Removed, and ignored or too large for undo to restore: " + BytePath.list(lost) + ".");
+        }
+        if (!uncovered.isEmpty()) {
+            notes.add("Also changed, but ignored, too large or unreadable, and so outside the diff and undo: "
+                    + BytePath.list(uncovered) + ".");
+        }
+        List<BytePath> movedIn =
+                own.files().stream().filter(strangers::contains).toList();
+        if (!movedIn.isEmpty()) {
+            notes.add(
+                    "Moved in from an ignored path or from outside, or copied with old dates, so undo leaves them in place: "
+                            + BytePath.list(movedIn) + ".");
+        }
+        return notes;
+    }
+}

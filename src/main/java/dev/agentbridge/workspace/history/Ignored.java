@@ -1,0 +1,103 @@
+package dev.agentbridge.workspace.history;
+
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.tree.BytePath;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The untracked files and directories that git's ignore rules hide just now. Each repository has its own rules. */
+public final class Ignored {
+    private final Path root;
+    private final SnapshotStore store;
+    private final Git git;
+    private final Set<BytePath> names = new HashSet<>();
+
+    public Ignored(Workspace workspace, SnapshotStore store, Git git) throws IOException {
+        this.root = workspace.root();
+        this.store = store;
+        this.git = git;
+        if (Files.isDirectory(root)) {
+            add(BytePath.ROOT, workspace.isWholeRepository());
+        }
+    }
+
+    void addRepository(BytePath top) throws IOException {
+        add(top, true);
+    }
+
+    /** Enough for a walk that stops at each ignored directory. */
+    boolean lists(BytePath name) {
+        return names.contains(name);
+    }
+
+    public boolean hides(BytePath name) {
+        return name.isWithin(names);
+    }
+
+    /** Where git has no repository, or refuses the one that is there, the {@code .gitignore} files still count. */
+    private void add(BytePath top, boolean isRepository) throws IOException {
+        Path directory = top.in(root);
+        String collapse = git.canCollapseIgnored(directory) ? "--directory" : "--no-directory";
+        // The names must be spelt as on the disk, and git on macOS would compose their accents.
+        String[] list = {
+            "-c",
+            "core.precomposeUnicode=false",
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            collapse
+        };
+        Captured listed = isRepository ? git.inRepository(directory, directory).attempt(list) : null;
+        if (listed == null || !listed.succeeded()) {
+            listed = git.overDirectory(store.directory(), directory).run(list);
+        }
+        List<BytePath> found = BytePath.fields(listed.stdout()).stream()
+                .map(field ->
+                        top.child(new BytePath(field.endsWith("/") ? field.substring(0, field.length() - 1) : field)))
+                .toList();
+        names.addAll(found);
+        // A directory that is listed along with its contents merely holds nothing else, and is not ignored itself.
+        found.forEach(name -> name.ancestors().forEach(names::remove));
+        if (isRepository) {
+            for (Path worktree : worktrees(directory)) {
+                uncover(BytePath.of(root.relativize(worktree)));
+            }
+        }
+    }
+
+    /** The repository's linked worktrees that lie inside it. They hold work, though their folder is often ignored. */
+    private static List<Path> worktrees(Path repository) throws IOException {
+        Path registry = repository.resolve(".git/worktrees");
+        List<Path> inside = new ArrayList<>();
+        for (Path entry : Files.isDirectory(registry) ? PrivateFiles.list(registry) : List.<Path>of()) {
+            Repositories.pointedAt(entry.resolve("gitdir"))
+                    .map(Path::getParent)
+                    .filter(top -> top.startsWith(repository) && Repositories.isTop(top))
+                    .ifPresent(inside::add);
+        }
+        return inside;
+    }
+
+    /** Opens the way to a directory, and keeps what lies beside that way ignored. */
+    private void uncover(BytePath directory) throws IOException {
+        List<BytePath> way = directory.ancestors();
+        Collections.reverse(way);
+        for (BytePath above : way) {
+            if (names.remove(above)) {
+                PrivateFiles.list(above.in(root)).forEach(child -> names.add(BytePath.of(root.relativize(child))));
+            }
+        }
+        names.remove(directory);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.agentbridge.workspace.history;
+
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.Scope;
+import dev.agentbridge.workspace.tree.Snapshot;
+import dev.agentbridge.workspace.tree.SnapshotLimits;
+import dev.agentbridge.workspace.tree.Stat;
+import java.io.IOException;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What a run's snapshots cover. A path keeps its first verdict whatever the run did to the ignore rules, and a skipped
+ * one keeps it under a new name too: otherwise it would look added, and undo would delete it.
+ */
+public final class RunScope implements Scope {
+    private final Snapshot first;
+    private final Ignored ignored;
+    private final Set<BytePath> ours;
+    private final SnapshotLimits limits;
+    private final Set<Long> skipped;
+    private boolean takesNewRepositories = true;
+
+    /**
+     * @param first empty for the first snapshot itself
+     * @param ours agent-bridge's own files, where the workspace holds the home directory or the log
+     */
+    public RunScope(Snapshot first, Ignored ignored, Set<BytePath> ours, SnapshotLimits limits) {
+        this.first = first;
+        this.ignored = ignored;
+        this.ours = ours;
+        this.limits = limits;
+        this.skipped = first.entries().values().stream()
+                .filter(Entry::isSkipped)
+                .map(Entry::stamp)
+                .collect(Collectors.toSet());
+    }
+
+    /** For a workspace that is too large with them. */
+    public void skipNewRepositories() {
+        takesNewRepositories = false;
+    }
+
+    @Override
+    public boolean enter(BytePath repository) throws IOException {
+        boolean taken = takesNewRepositories || first.isDirectory(repository);
+        if (taken) {
+            ignored.addRepository(repository);
+        }
+        return taken;
+    }
+
+    @Override
+    public Decision judge(BytePath name, Stat stat) {
+        Entry known = first.get(name);
+        if (known != null && known.isSkipped()) {
+            return Decision.SKIP;
+        }
+        if (known != null && known.stamp() == stat.stamp()) {
+            return known.withheld() ? Decision.WITHHOLD : Decision.COVER;
+        }
+        if (skipped.contains(stat.identity()) || ours.contains(name) || stat.size() > limits.grownFileBytes()) {
+            return Decision.SKIP;
+        }
+        boolean isDirectory = stat.kind() == Entry.Kind.DIRECTORY;
+        if (name.isGit()) {
+            // The file that ties a submodule to its history goes and comes back with the submodule.
+            return isDirectory || name.equals(BytePath.GIT) ? Decision.SKIP : Decision.WITHHOLD;
+        }
+        if (known != null && (isDirectory || !known.withheld())) {
+            return Decision.COVER;
+        }
+        if (!isDirectory && stat.size() > limits.fileBytes()) {
+            return Decision.SKIP;
+        }
+        if (known != null) {
+            return Decision.WITHHOLD;
+        }
+        if (first.entries().isEmpty() ? ignored.lists(name) : ignored.hides(name)) {
+            return isDirectory || stat.size() > SnapshotLimits.IGNORED_FILE_BYTES
+                    ? Decision.SKIP
+                    : Decision.WITHHOLD_IF_ROOM;
+        }
+        return Decision.COVER;
+    }
+}

@@ -1,0 +1,56 @@
+package dev.agentbridge.workspace.history;
+
+import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.Snapshot;
+import java.io.IOException;
+import java.util.Set;
+
+/**
+ * All that is kept of how a run changed its workspace.
+ *
+ * @param others the paths that someone else changed
+ * @param movedIn the added files that came from outside the snapshots, and may be the only copy
+ */
+public record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> movedIn) {
+
+    public static StoredChanges read(RunFiles run) throws IOException {
+        return new StoredChanges(
+                Delta.between(Snapshot.read(run.before()), Snapshot.read(run.after())),
+                Snapshot.readIfPresent(run.others()).entries().keySet(),
+                Snapshot.readIfPresent(run.movedIn()).entries().keySet());
+    }
+
+    public void write(RunFiles run) throws IOException {
+        run.deletePatches();
+        Snapshot both = delta.after().over(delta.before());
+        both.only(others).write(run.others());
+        both.only(movedIn).write(run.movedIn());
+        delta.before().write(run.before());
+        delta.after().write(run.after());
+    }
+
+    public String digest() {
+        Delta own = own();
+        StringBuilder text = new StringBuilder();
+        for (BytePath name : own.names()) {
+            Entry entry = delta.after().get(name);
+            text.append(name.bytes())
+                    .append('\0')
+                    .append(entry == null ? "" : entry.mode() + entry.id())
+                    .append('\0');
+        }
+        delta.after().only(own.uncovered()).entries().values().stream()
+                .mapToLong(Entry::stamp)
+                .sorted()
+                .forEach(text::append);
+        return SafeNames.of(text.toString());
+    }
+
+    /** The job's own part. */
+    public Delta own() {
+        return delta.only(name -> !others.contains(name));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.agentbridge.workspace.history;
+
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.store.RecordFiles;
+import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.RunRecordBuilder;
+import dev.agentbridge.workspace.tree.BytePath;
+import java.io.IOException;
+import java.nio.file.FileSystemNotFoundException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tree that a run's snapshots and its write lock cover.
+ *
+ * @param repository the top of the work tree that the root is in; null outside git
+ */
+public record Workspace(Path root, @Nullable Path repository) {
+    /** A directory's repository, or else the directory itself. A repository of dotfiles is not one big workspace. */
+    public static Workspace around(Path directory, Path home) {
+        Path real = Folders.real(directory);
+        Path top = Repositories.top(real).orElse(null);
+        return new Workspace(top == null || Folders.real(home).startsWith(top) ? real : top, top);
+    }
+
+    public boolean isWholeRepository() {
+        return root.equals(repository);
+    }
+
+    public static Workspace of(RunRecord run) throws IOException {
+        try {
+            return new Workspace(Path.of(run.root()), run.repository() == null ? null : Path.of(run.repository()));
+        } catch (IllegalArgumentException | FileSystemNotFoundException e) {
+            throw new IOException("its record is damaged", e);
+        }
+    }
+
+    /** The top of the repository at this path; for the root, of the one around it. */
+    Path repositoryAt(BytePath top) {
+        return top.equals(BytePath.ROOT) && repository != null ? repository : top.in(root);
+    }
+
+    public RunRecord started(String jobId, Heads heads) {
+        return RunRecordBuilder.builder()
+                .format(RecordFiles.FORMAT)
+                .root(root.toUri())
+                .repository(repository == null ? null : repository.toUri())
+                .head(heads.byTop().get(BytePath.ROOT))
+                .nestedHeads(heads.nested())
+                .stage(RunRecord.Stage.STARTED)
+                .jobId(jobId)
+                .build();
+    }
+}

@@ -1,0 +1,205 @@
+package dev.agentbridge.workspace.recording;
+
+import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.workspace.history.ChangeList;
+import dev.agentbridge.workspace.history.Heads;
+import dev.agentbridge.workspace.history.Ignored;
+import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.history.RunScope;
+import dev.agentbridge.workspace.history.StoredChanges;
+import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.IoTask;
+import dev.agentbridge.workspace.tree.ObjectStore;
+import dev.agentbridge.workspace.tree.Snapshot;
+import dev.agentbridge.workspace.tree.TreeScan;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A run between its first snapshot and its last. It stores how the workspace differs, and whose change each is. */
+public final class OpenRun implements Recording {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenRun.class);
+
+    private final Recorder recorder;
+    private final RunFiles run;
+    private final RunRecord record;
+    private final Recorder.Scanned first;
+    private final Path directory;
+    private final Workspace workspace;
+    private final Authorship authorship;
+
+    /** Commands that end while a look is under way share the next one. */
+    private final ThreadPoolExecutor looks = new ThreadPoolExecutor(
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(1),
+            Daemons.named("workspace-look"),
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    /** Only grows, so that a kill between two of the files can't make a path look added. */
+    private final Set<BytePath> stored = new HashSet<>();
+
+    private @Nullable FileMutex claim;
+    private volatile String digest = SafeNames.of("");
+
+    OpenRun(Recorder recorder, RunFiles run, RunRecord record, Recorder.Scanned first, Path directory)
+            throws IOException {
+        this.recorder = recorder;
+        this.run = run;
+        this.record = record;
+        this.first = first;
+        this.directory = directory;
+        this.workspace = Workspace.of(record);
+        this.authorship = new Authorship(workspace.root(), first.snapshot(), first.began());
+    }
+
+    OpenRun claimed() throws IOException {
+        claim = run.claim().orElseThrow(() -> new IOException("the job is being recorded already"));
+        return this;
+    }
+
+    @Override
+    public void commandEnded() {
+        looks.execute(() -> {
+            Instant began = Instant.now();
+            try {
+                authorship.saw(
+                        new TreeScan(workspace.root(), scope(), first.snapshot(), recorder.limits()).differing(),
+                        began);
+            } catch (IOException | Refusal e) {
+                LOG.debug("Could not look at the workspace after a command", e);
+            }
+        });
+    }
+
+    @Override
+    public Changes soFar(Footprint footprint) {
+        return take(() -> store(footprint, false));
+    }
+
+    @Override
+    public Changes beforeCheck(Footprint footprint) {
+        return take(() -> store(footprint, true));
+    }
+
+    @Override
+    public String digest() {
+        return digest;
+    }
+
+    @Override
+    @SuppressWarnings("try")
+    public Changes finish(Footprint footprint) {
+        looks.getQueue().clear();
+        looks.shutdown();
+        try (FileMutex held = claim) {
+            return take(() -> {
+                Changes changes = store(footprint, true);
+                Files.deleteIfExists(run.start());
+                return changes;
+            });
+        }
+    }
+
+    /** The caller holds the snapshot store's lock. Undo needs no patch, so it is stored before one is tried. */
+    Changes store(Footprint footprint, boolean undoable) throws IOException {
+        Recorder.Scanned second = scan();
+        StoredChanges changes = compare(second, footprint);
+        digest = changes.digest();
+        changes.write(run);
+        run.save(undoable ? record.at(Changes.Standing.MADE) : record);
+        List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), recorder.git()));
+        return new ChangeList(run, recorder.git(), recorder.limits()).of(changes, second.snapshot(), workspace, notes);
+    }
+
+    Recorder.Scanned scan() throws IOException {
+        return recorder.scan(workspace, run.store(), scope(), first.snapshot());
+    }
+
+    StoredChanges compare(Recorder.Scanned second, Footprint footprint) {
+        Snapshot before = first.snapshot();
+        Delta seen = Delta.between(before, second.snapshot());
+        Set<BytePath> movedIn = first.movedInFiles().movedIn(workspace.root(), seen);
+        stored.addAll(seen.reach());
+        Snapshot after = judgeNewFiles(seen, movedIn).over(second.snapshot().only(stored));
+        Delta delta = Delta.between(before.only(stored), after);
+        movedIn.retainAll(delta.newContent());
+        movedIn.removeIf(BytePath::isGit);
+        return new StoredChanges(delta, authorship.others(delta, footprint, directory, second.began()), movedIn);
+    }
+
+    /**
+     * A new ignored file is the run's own by-product, and no change, unless it was moved along with its folder. A file
+     * in view that may hold an ignored one's content is withheld like it.
+     */
+    public static Snapshot judgeNewFiles(Delta delta, Set<BytePath> movedIn) {
+        Map<BytePath, Boolean> departed = new HashMap<>(Map.of(BytePath.GIT, true));
+        delta.files().stream()
+                .filter(name -> delta.after().get(name) == null)
+                .forEach(name -> departed.merge(name.last(), delta.isWithheld(name), Boolean::logicalOr));
+        Map<String, BytePath> secret = new HashMap<>();
+        delta.before().entries().forEach((name, entry) -> {
+            if (entry.withheld() && !entry.id().equals(ObjectStore.EMPTY_BLOB)) {
+                secret.put(entry.id(), name.last());
+            }
+        });
+        // A copy of a template that is in view gives nothing away.
+        if (delta.after().only(delta.files()).entries().values().stream()
+                .anyMatch(entry -> secret.containsKey(entry.id()))) {
+            delta.before().entries().values().stream()
+                    .filter(entry -> !entry.withheld())
+                    .forEach(entry -> secret.remove(entry.id()));
+        }
+
+        Map<BytePath, Entry> judged = new HashMap<>();
+        delta.after().only(delta.files()).entries().forEach((name, entry) -> {
+            boolean isNew = delta.before().get(name) == null;
+            BytePath twin = secret.get(entry.id());
+            boolean fromOwnBackup =
+                    !isNew && twin != null && twin.bytes().contains(name.last().bytes());
+            if (isNew && entry.withheld() && !departed.containsKey(name.last())) {
+                judged.put(name, new Entry(Entry.Kind.SKIPPED, 0, "", entry.id().hashCode(), false));
+            } else if (movedIn.contains(name)
+                    || (twin != null && !fromOwnBackup)
+                    || (isNew && departed.getOrDefault(name.last(), false))) {
+                judged.put(name, entry.withheld(true));
+            }
+        });
+        return new Snapshot(judged);
+    }
+
+    private RunScope scope() throws IOException {
+        return recorder.scope(workspace, first.snapshot(), new Ignored(workspace, run.store(), recorder.git()));
+    }
+
+    private Changes take(IoTask<Changes> snapshot) {
+        try {
+            return run.store().locked(snapshot);
+        } catch (IOException | Refusal e) {
+            return Recorder.unknown("second", e);
+        }
+    }
+}

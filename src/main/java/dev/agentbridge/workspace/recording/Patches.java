@@ -1,0 +1,110 @@
+package dev.agentbridge.workspace.recording;
+
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.workspace.history.NamedPaths;
+import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.history.StoredChanges;
+import dev.agentbridge.workspace.history.TreeDiff;
+import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.IoTask;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Finds a job's patch, or makes it from the two snapshots. That can take minutes, and goes on when a caller gives up. */
+public final class Patches {
+    private static final Duration LONGEST = Duration.ofMinutes(30);
+
+    private final Recorder recorder;
+    private final Map<Path, FutureTask<Path>> underWay = new ConcurrentHashMap<>();
+
+    public Patches(Recorder recorder) {
+        this.recorder = recorder;
+    }
+
+    /** Empty when it isn't ready in time. */
+    public Optional<Path> await(RunFiles run, List<String> paths, Duration patience) throws IOException {
+        Path file = paths.isEmpty() ? run.patch() : run.patch(String.join("\0", paths));
+        FutureTask<Path> task = new FutureTask<>(() -> {
+            try {
+                return make(run, file, paths, false);
+            } finally {
+                underWay.remove(file);
+            }
+        });
+        FutureTask<Path> earlier = underWay.putIfAbsent(file, task);
+        if (earlier == null) {
+            Daemons.thread("patch", task).start();
+        }
+        try {
+            return Optional.of((earlier == null ? task : earlier).get(patience.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (TimeoutException e) {
+            return Optional.empty();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Optional.empty();
+        } catch (ExecutionException e) {
+            throw IoTask.failure(e);
+        }
+    }
+
+    /** For a run that goes on, it has all that differs just now. {@code applicable} includes binary files' bytes. */
+    public void copyWhole(RunFiles run, boolean applicable, OutputStream out) throws IOException {
+        Optional<TreeDiff> live = run.store()
+                .locked(() -> run.isRunning() && Files.exists(run.start())
+                        ? Optional.of(TreeDiff.of(
+                                recorder.soFar(run, run.record()),
+                                run.store(),
+                                recorder.git(),
+                                recorder.limits(),
+                                LONGEST))
+                        : Optional.empty());
+        if (live.isEmpty()) {
+            Files.copy(make(run, applicable ? run.patch("") : run.patch(), List.of(), applicable), out);
+            return;
+        }
+        Path file = run.directory().resolve("live-" + UUID.randomUUID());
+        try {
+            live.get().writePatch(file, applicable);
+            Files.copy(file, out);
+        } finally {
+            Files.deleteIfExists(file);
+        }
+    }
+
+    private Path make(RunFiles run, Path file, List<String> paths, boolean applicable) throws IOException {
+        if (run.record().stage() != RunRecord.Stage.STARTED && Files.exists(file)) {
+            return file;
+        }
+        TreeDiff diff = run.store().locked(() -> {
+            RunRecord record = recorder.recoverIfAbandoned(run);
+            if (!Files.exists(run.after())) {
+                throw new Refusal("The job is still running. Ask for its diff when it has ended.");
+            }
+            Delta own = StoredChanges.read(run).own();
+            Set<BytePath> named = NamedPaths.in(own, paths, Workspace.of(record).root(), null);
+            Delta delta = own.only(name -> named.isEmpty() || name.isWithin(named));
+            return TreeDiff.of(delta, run.store(), recorder.git(), recorder.limits(), LONGEST);
+        });
+        if (!Files.exists(file)) {
+            diff.writePatch(file, applicable);
+        }
+        return file;
+    }
+}

@@ -1,0 +1,157 @@
+package dev.agentbridge.workspace.recording;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Settings;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.Heads;
+import dev.agentbridge.workspace.history.Ignored;
+import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.history.RunScope;
+import dev.agentbridge.workspace.history.SnapshotStore;
+import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.IoTask;
+import dev.agentbridge.workspace.tree.MovedInFiles;
+import dev.agentbridge.workspace.tree.Snapshot;
+import dev.agentbridge.workspace.tree.SnapshotLimits;
+import dev.agentbridge.workspace.tree.TreeScan;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes the first snapshot of a run, and scans its workspace again for each later one. */
+public record Recorder(Environment environment, Git git, SnapshotLimits limits) {
+    private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
+
+    private static final String CRASHED =
+            "The job's second snapshot was taken only after it had stopped, so its diff may hold later edits of yours.";
+
+    record Scanned(Snapshot snapshot, MovedInFiles movedInFiles, Instant began) {}
+
+    public Recording begin(String jobId, Path directory) {
+        try {
+            return begin(jobId, Workspace.around(directory, environment.userHome()), Folders.real(directory));
+        } catch (IOException | Refusal e) {
+            return new Unrecorded(unknown("first", e));
+        }
+    }
+
+    /** Takes the second snapshot of a run whose server died. The caller holds the snapshot store's lock. */
+    public RunRecord recoverIfAbandoned(RunFiles run) throws IOException {
+        RunRecord record = run.record();
+        if (record.stage() != RunRecord.Stage.STARTED || run.isRunning()) {
+            return record;
+        }
+        reopen(run, record.withNoUndo(CRASHED)).store(Footprint.UNKNOWN, true);
+        Files.deleteIfExists(run.start());
+        return run.record();
+    }
+
+    /** What differs just now in the workspace of a run that goes on, whoever changed it. The caller holds the lock. */
+    Delta soFar(RunFiles run, RunRecord record) throws IOException {
+        OpenRun open = reopen(run, record);
+        return open.compare(open.scan(), Footprint.UNKNOWN).delta();
+    }
+
+    /** @param known an earlier snapshot, whose objects are still in the store */
+    Scanned scan(Workspace workspace, SnapshotStore store, RunScope scope, Snapshot known) throws IOException {
+        Instant began = Instant.now();
+        TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
+        try {
+            return new Scanned(scan.into(store.objects()), scan.movedInFiles(), began);
+        } catch (SnapshotLimits.Exceeded withRepositories) {
+            scope.skipNewRepositories();
+            TreeScan smaller = new TreeScan(workspace.root(), scope, known, limits);
+            return new Scanned(smaller.into(store.objects()), smaller.movedInFiles(), began);
+        }
+    }
+
+    RunScope scope(Workspace workspace, Snapshot first, Ignored ignored) {
+        Set<BytePath> ours = new Settings(environment)
+                .ownFiles().stream()
+                        .map(Folders::real)
+                        .flatMap(file -> BytePath.under(workspace.root(), file).stream())
+                        .collect(Collectors.toSet());
+        return new RunScope(first, ignored, ours, limits);
+    }
+
+    static Changes unknown(String which, Exception failure) {
+        LOG.debug("The {} snapshot failed", which, failure);
+        return Changes.unknown("There is no diff and no undo, because the " + which + " snapshot failed: "
+                + IoTask.reason(failure) + ".");
+    }
+
+    /** A run that another process began, of which only the first snapshot is known. */
+    private OpenRun reopen(RunFiles run, RunRecord record) throws IOException {
+        Scanned first = new Scanned(Snapshot.read(run.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
+        return new OpenRun(this, run, record, first, Workspace.of(record).root());
+    }
+
+    private Recording begin(String jobId, Workspace workspace, Path directory) throws IOException {
+        SnapshotStore store = SnapshotStore.of(workspace.root(), environment.stateDirectory());
+        RunFiles run = store.run(jobId);
+        Optional<Recording> recording = store.locked(() -> {
+            Optional<Recording> started = Optional.empty();
+            try {
+                store.create();
+                Ignored ignored = new Ignored(workspace, store, git);
+                if (!ignored.hides(BytePath.of(workspace.root().relativize(directory)))) {
+                    Scanned first = scan(workspace, store, scope(workspace, Snapshot.EMPTY, ignored), store.latest());
+                    RunRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
+                    first.snapshot().writeWithCache(run.start(), store.latestFile());
+                    run.save(record);
+                    started = Optional.of(new OpenRun(this, run, record, first, directory).claimed());
+                }
+                return started;
+            } finally {
+                if (started.isEmpty()) {
+                    store.discard(List.of(run));
+                }
+            }
+        });
+        // To its repository, nothing in an ignored directory ever changes, so that is a workspace of its own.
+        return recording.isPresent()
+                ? recording.get()
+                : begin(jobId, new Workspace(directory, workspace.repository()), directory);
+    }
+
+    /** A run whose first snapshot failed. */
+    private record Unrecorded(Changes changes) implements Recording {
+        @Override
+        public void commandEnded() {}
+
+        @Override
+        public String digest() {
+            return UUID.randomUUID().toString();
+        }
+
+        @Override
+        public Changes soFar(Footprint footprint) {
+            return changes;
+        }
+
+        @Override
+        public Changes beforeCheck(Footprint footprint) {
+            return changes;
+        }
+
+        @Override
+        public Changes finish(Footprint footprint) {
+            return changes;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.agentbridge.workspace.tree;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How two snapshots differ.
+ *
+ * @param changed the paths, directories included, that both snapshots can speak for and that differ
+ * @param moves where each skipped path that was moved had been, by where it is now
+ * @param uncovered the other skipped paths that visibly changed
+ */
+public record Delta(
+        Snapshot before,
+        Snapshot after,
+        SortedSet<BytePath> changed,
+        SortedMap<BytePath, BytePath> moves,
+        SortedSet<BytePath> uncovered) {
+
+    public static Delta between(Snapshot before, Snapshot after) {
+        SortedMap<BytePath, BytePath> moves = moves(before, after);
+        Snapshot first = before.without(
+                moves.values().stream().filter(name -> !after.skips(name)).toList());
+        Snapshot second = after.without(moves.keySet());
+        Delta delta = new Delta(first, second, new TreeSet<>(), moves, new TreeSet<>());
+        first.entries().forEach((name, entry) -> delta.compare(name, entry, second.get(name)));
+        second.entries().forEach((name, entry) -> {
+            if (first.get(name) == null) {
+                delta.compare(name, null, entry);
+            }
+        });
+        return new Delta(before, after, delta.changed, moves, delta.uncovered);
+    }
+
+    /** The changed paths that are a file or a link on either side. */
+    public List<BytePath> files() {
+        return changed.stream()
+                .filter(name -> before.content(name) != null || after.content(name) != null)
+                .toList();
+    }
+
+    /** What an undo could act on. A move goes by its new path. */
+    public SortedSet<BytePath> names() {
+        SortedSet<BytePath> names = new TreeSet<>(changed);
+        names.addAll(moves.keySet());
+        return names;
+    }
+
+    /** The same without the directories, which people don't count. */
+    public SortedSet<BytePath> filesAndMoves() {
+        SortedSet<BytePath> names = new TreeSet<>(files());
+        names.addAll(moves.keySet());
+        return names;
+    }
+
+    /** Every path that differs, the directories above them, and the {@code .git} of each. */
+    public Set<BytePath> reach() {
+        Set<BytePath> differing = names();
+        differing.addAll(moves.values());
+        differing.addAll(uncovered);
+        Set<BytePath> above = new HashSet<>();
+        differing.forEach(name -> above.addAll(name.ancestors()));
+        Set<BytePath> names = new HashSet<>(differing);
+        above.forEach(directory -> names.addAll(List.of(directory, directory.child(BytePath.GIT))));
+        return names;
+    }
+
+    public Delta only(Predicate<BytePath> chosen) {
+        Delta part = new Delta(before, after, new TreeSet<>(changed), new TreeMap<>(moves), new TreeSet<>(uncovered));
+        List.of(part.changed, part.moves.keySet(), part.uncovered).forEach(names -> names.removeIf(chosen.negate()));
+        return part;
+    }
+
+    /** The added files, without those that hold just what another changed file held before. */
+    public Set<BytePath> newContent() {
+        List<BytePath> files = files();
+        Set<String> old =
+                before.only(files).entries().values().stream().map(Entry::id).collect(Collectors.toSet());
+        return after.only(files).names(entry -> !old.contains(entry.id())).stream()
+                .filter(name -> before.content(name) == null)
+                .collect(Collectors.toSet());
+    }
+
+    public boolean isWithheld(BytePath name) {
+        return Stream.of(before.get(name), after.get(name)).anyMatch(entry -> entry != null && entry.withheld());
+    }
+
+    /** What is gone, and was in neither snapshot. */
+    public List<BytePath> lost() {
+        return uncovered.stream()
+                .filter(name -> before.skips(name) && after.get(name) == null && !after.isBlindTo(name))
+                .toList();
+    }
+
+    /** An inode is soon used again, so by itself it shows a move only under the same last name. */
+    private static SortedMap<BytePath, BytePath> moves(Snapshot before, Snapshot after) {
+        Map<String, BytePath> departed = new HashMap<>();
+        before.entries().forEach((name, entry) -> {
+            if (entry.isSkipped() && !entry.id().isEmpty() && !Entry.same(entry, after.get(name))) {
+                departed.put(entry.id(), name);
+            }
+        });
+        SortedMap<BytePath, BytePath> moves = new TreeMap<>();
+        if (departed.isEmpty()) {
+            return moves;
+        }
+        after.entries().forEach((name, entry) -> {
+            BytePath origin = entry.isSkipped() && !before.skips(name) ? departed.get(entry.id()) : null;
+            Entry first = origin == null ? null : before.get(origin);
+            if (origin != null
+                    && first != null
+                    && (first.stamp() == entry.stamp() || origin.last().equals(name.last()))) {
+                moves.put(name, origin);
+            }
+        });
+        return moves;
+    }
+
+    private void compare(BytePath name, @Nullable Entry first, @Nullable Entry second) {
+        if ((first != null && first.isSkipped()) || (second != null && second.isSkipped())) {
+            // Merely reading a repository changes its .git.
+            if (first == null || second == null || (first.stamp() != second.stamp() && !name.isGit())) {
+                uncovered.add(name);
+            }
+        } else if (!Entry.same(first, second) && !before.isBlindTo(name) && !after.isBlindTo(name)) {
+            changed.add(name);
+        }
+    }
+}

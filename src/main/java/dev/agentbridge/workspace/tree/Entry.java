@@ -1,0 +1,59 @@
+package dev.agentbridge.workspace.tree;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a snapshot knows of one path.
+ *
+ * @param id the git object that holds a file's bytes or a link's target; a skipped path's inode; otherwise empty
+ * @param stamp a file's {@link Stat#stamp()}, or 0 if it must be read again; a skipped path's {@link Stat#identity()}
+ * @param withheld the file is ignored, or holds what an ignored one did, so its content is in no patch
+ */
+public record Entry(Kind kind, int mode, String id, long stamp, boolean withheld) {
+
+    /** The letters are stored. */
+    public enum Kind {
+        FILE('f'),
+        LINK('l'),
+        DIRECTORY('d'),
+        /** Something is there that the snapshot doesn't cover. */
+        SKIPPED('s'),
+        /** Skipped as well, and a change inside it doesn't even show. */
+        SKIPPED_DIRECTORY('r');
+
+        final char letter;
+
+        Kind(char letter) {
+            this.letter = letter;
+        }
+    }
+
+    public static Entry directory(int mode) {
+        return new Entry(Kind.DIRECTORY, mode, "", 0, false);
+    }
+
+    public static Entry skipped(Stat stat) {
+        Kind kind = stat.kind() == Kind.DIRECTORY ? Kind.SKIPPED_DIRECTORY : Kind.SKIPPED;
+        return new Entry(kind, 0, Long.toString(stat.inode()), stat.identity(), false);
+    }
+
+    /** Whether two states of a path are alike, where null is a missing one. */
+    public static boolean same(@Nullable Entry one, @Nullable Entry other) {
+        if (one == null || other == null) {
+            return one == null && other == null;
+        }
+        return one.kind == other.kind && one.mode == other.mode && one.id.equals(other.id);
+    }
+
+    public Entry withheld(boolean now) {
+        return now == withheld ? this : new Entry(kind, mode, id, stamp, now);
+    }
+
+    public boolean hasContent() {
+        return kind == Kind.FILE || kind == Kind.LINK;
+    }
+
+    public boolean isSkipped() {
+        return kind == Kind.SKIPPED || kind == Kind.SKIPPED_DIRECTORY;
+    }
+}

@@ -1,0 +1,189 @@
+package dev.agentbridge.workspace.tree;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.disk.PrivateFiles;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** The state of a workspace, or of a part of it. The bytes of its files are in an {@link ObjectStore}. */
+public record Snapshot(Map<BytePath, Entry> entries) {
+    public static final Snapshot EMPTY = new Snapshot(Map.of());
+
+    /** Has a capital letter for a withheld file. Release 0.1.0 refuses it, and so prunes no object that it names. */
+    private static final String FORMAT = "agent-bridge snapshot 2";
+
+    private static final String FIRST_FORMAT = "agent-bridge snapshot 1";
+
+    /** The file ends in a checksum, since a snapshot with entries missing would make undo delete those files. */
+    public static Snapshot read(Path file) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        int length = bytes.length - Integer.BYTES;
+        if (length < 0 || ByteBuffer.wrap(bytes).getInt(length) != checksum(bytes, length)) {
+            throw new IOException(file + " is damaged");
+        }
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
+        if (!Set.of(FORMAT, FIRST_FORMAT).contains(in.readUTF())) {
+            throw new IOException(file + " was written by a later release");
+        }
+        Map<BytePath, Entry> entries = new HashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            BytePath name = new BytePath(in.readUTF());
+            char letter = in.readChar();
+            Entry.Kind kind = kind(Character.toLowerCase(letter), file);
+            entries.put(name, new Entry(kind, in.readInt(), in.readUTF(), in.readLong(), letter != kind.letter));
+        }
+        return new Snapshot(entries);
+    }
+
+    public static Snapshot readIfPresent(Path file) throws IOException {
+        return Files.exists(file) ? read(file) : EMPTY;
+    }
+
+    public void write(Path file) throws IOException {
+        PrivateFiles.replace(file, sealed(bytes(new ArrayList<>())));
+    }
+
+    /** Release 0.1.0 must be able to read the cache, or it would prune the objects that it names and leave it there. */
+    public void writeWithCache(Path file, Path cache) throws IOException {
+        List<Integer> capitals = new ArrayList<>();
+        byte[] content = bytes(capitals);
+        PrivateFiles.replace(file, sealed(content));
+        ByteBuffer.wrap(content).put(Short.BYTES, FIRST_FORMAT.getBytes(UTF_8));
+        capitals.forEach(at -> content[at] = (byte) Character.toLowerCase(content[at]));
+        PrivateFiles.replace(cache, sealed(content));
+    }
+
+    /** Adds the offset of each withheld file's letter to {@code capitals}. */
+    private byte[] bytes(List<Integer> capitals) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(64 + entries.size() * 100);
+        DataOutputStream out = new DataOutputStream(bytes);
+        out.writeUTF(FORMAT);
+        out.writeInt(entries.size());
+        for (Map.Entry<BytePath, Entry> named : entries.entrySet()) {
+            Entry entry = named.getValue();
+            out.writeUTF(named.getKey().bytes());
+            out.writeChar(entry.withheld() ? Character.toUpperCase(entry.kind().letter) : entry.kind().letter);
+            if (entry.withheld()) {
+                capitals.add(out.size() - 1);
+            }
+            out.writeInt(entry.mode());
+            out.writeUTF(entry.id());
+            out.writeLong(entry.stamp());
+        }
+        out.writeInt(0);
+        return bytes.toByteArray();
+    }
+
+    private static byte[] sealed(byte[] content) {
+        int length = content.length - Integer.BYTES;
+        ByteBuffer.wrap(content).putInt(length, checksum(content, length));
+        return content;
+    }
+
+    @Nullable
+    public Entry get(BytePath name) {
+        return entries.get(name);
+    }
+
+    /** The file or link of that name; null for anything else. */
+    @Nullable
+    public Entry content(BytePath name) {
+        Entry entry = entries.get(name);
+        return entry != null && entry.hasContent() ? entry : null;
+    }
+
+    public boolean isDirectory(BytePath name) {
+        Entry entry = entries.get(name);
+        return entry != null && entry.kind() == Entry.Kind.DIRECTORY;
+    }
+
+    /** Whether the snapshot can't say what is at this path, because it skipped it or a directory above. */
+    public boolean isBlindTo(BytePath name) {
+        return skips(name) || name.ancestors().stream().anyMatch(this::skips);
+    }
+
+    public boolean skips(BytePath name) {
+        Entry entry = entries.get(name);
+        return entry != null && entry.isSkipped();
+    }
+
+    public Snapshot only(Collection<BytePath> names) {
+        Map<BytePath, Entry> kept = new HashMap<>();
+        for (BytePath name : names) {
+            Entry entry = entries.get(name);
+            if (entry != null) {
+                kept.put(name, entry);
+            }
+        }
+        return new Snapshot(kept);
+    }
+
+    public Snapshot without(Collection<BytePath> names) {
+        if (names.isEmpty()) {
+            return this;
+        }
+        Map<BytePath, Entry> kept = new HashMap<>(entries);
+        names.forEach(kept::remove);
+        return new Snapshot(kept);
+    }
+
+    public SortedSet<BytePath> names(Predicate<Entry> chosen) {
+        SortedSet<BytePath> names = new TreeSet<>();
+        entries.forEach((name, entry) -> {
+            if (chosen.test(entry)) {
+                names.add(name);
+            }
+        });
+        return names;
+    }
+
+    /** The root, and each folder that has a {@code .git}. */
+    public Set<BytePath> repositoryTops() {
+        Set<BytePath> tops = new HashSet<>(Set.of(BytePath.ROOT));
+        names(entry -> entry.isSkipped() || entry.withheld()).stream()
+                .filter(BytePath::isGit)
+                .forEach(name -> tops.add(name.parent()));
+        return tops;
+    }
+
+    /** These entries, and the other's for the remaining paths. */
+    public Snapshot over(Snapshot other) {
+        Map<BytePath, Entry> both = new HashMap<>(other.entries);
+        both.putAll(entries);
+        return new Snapshot(both);
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32 crc = new CRC32();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+
+    private static Entry.Kind kind(char letter, Path file) throws IOException {
+        for (Entry.Kind kind : Entry.Kind.values()) {
+            if (kind.letter == letter) {
+                return kind;
+            }
+        }
+        throw new IOException(file + " is damaged");
+    }
+}

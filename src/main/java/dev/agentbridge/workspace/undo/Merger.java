@@ -1,0 +1,68 @@
+package dev.agentbridge.workspace.undo;
+
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.process.Captured;
+import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.tree.Entry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Takes one change out of a file that has been edited again since. */
+public record Merger(Git git, RunFiles run) {
+
+    /** Empty on a conflict, and for binary files that all three differ. */
+    Optional<Entry> revert(Entry now, Entry after, Entry before) throws IOException {
+        if (Stream.of(now, after, before).anyMatch(entry -> entry.kind() != Entry.Kind.FILE)) {
+            return Optional.empty();
+        }
+        int mode = revertMode(now, after, before);
+        return revertContent(now.id(), after.id(), before.id())
+                .map(id -> new Entry(Entry.Kind.FILE, mode, id, 0, before.withheld()));
+    }
+
+    /** The permission bits that the run changed go back; the others stay as they are now. */
+    static int revertMode(Entry now, Entry after, Entry before) {
+        int changed = before.mode() ^ after.mode();
+        return (now.mode() & ~changed) | (before.mode() & changed);
+    }
+
+    private Optional<String> revertContent(String now, String after, String before) throws IOException {
+        if (now.equals(after) || now.equals(before)) {
+            return Optional.of(before);
+        }
+        if (before.equals(after)) {
+            return Optional.of(now);
+        }
+        // Not `git apply -R`, which can revert a similar block elsewhere in the file and report success.
+        Path merged = extract(now, "now");
+        Captured merge = git.inStore(run.store().directory())
+                .attempt(
+                        "merge-file",
+                        "-q",
+                        merged.toString(),
+                        extract(after, "after").toString(),
+                        extract(before, "before").toString());
+        if (!merge.succeeded()) {
+            return Optional.empty();
+        }
+        try (InputStream in = Files.newInputStream(merged)) {
+            return Optional.of(run.store().objects().addBlob(in, Files.size(merged)));
+        }
+    }
+
+    private Path extract(String id, String name) throws IOException {
+        Path file = run.scratch().resolve(name);
+        PrivateFiles.open(file, StandardOpenOption.WRITE).close();
+        try (OutputStream out = Files.newOutputStream(file)) {
+            run.store().objects().copy(id, out);
+        }
+        return file;
+    }
+}

@@ -1,0 +1,250 @@
+package dev.agentbridge.workspace.undo;
+
+import dev.agentbridge.disk.BusyFiles;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.ObjectStore;
+import dev.agentbridge.workspace.tree.Snapshot;
+import dev.agentbridge.workspace.tree.Stat;
+import dev.agentbridge.workspace.tree.TreeScan;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.text.Normalizer;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out a plan, one atomic step at a time, so that after a kill every file is either old or new. */
+public final class Restorer {
+    /** Always the same, so that the next attempt can clear away what a killed one left. */
+    public static final BytePath DRAFT = new BytePath(".agent-bridge-undo.tmp");
+
+    private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
+
+    private final Path root;
+    private final RunFiles run;
+    private final Snapshot expected;
+    private final ObjectStore objects;
+
+    private final Runnable beforeEachStep;
+
+    /** @param expected the state that the plan was made for */
+    public Restorer(Path root, RunFiles run, Snapshot expected, Runnable beforeEachStep) {
+        this.beforeEachStep = beforeEachStep;
+        this.root = root;
+        this.run = run;
+        this.expected = expected;
+        this.objects = run.store().objects();
+    }
+
+    /** Adds to the plan's conflicts what only the disk can tell, so that nothing is deleted before it stops. */
+    public void findObstacles(UndoPlan plan) throws IOException {
+        Set<String> leaving = Stream.concat(plan.filesToRemove.stream(), plan.directoriesToRemove.stream())
+                .map(name -> folded(name.text()))
+                .collect(Collectors.toSet());
+        for (BytePath name : plan.touched()) {
+            BytePath parent = name.parent();
+            if (expected.isDirectory(parent) && !plan.opens(parent) && !Files.isWritable(parent.in(root))) {
+                plan.conflicts.putIfAbsent(name, "its folder can't be written");
+            }
+        }
+        for (BytePath name : plan.filesToWrite.keySet()) {
+            boolean unlisted = expected.get(name) == null
+                    && name.ancestors().stream().allMatch(above -> expected.content(above) == null);
+            if (unlisted
+                    && Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS)
+                    && !leaving.contains(folded(name.text()))
+                    && !name.isWithin(plan.moves.keySet())) {
+                plan.conflicts.putIfAbsent(name, "this disk takes another spelling of its name for the same file");
+            }
+        }
+    }
+
+    /** Makes sure of every byte that is to be written, without touching the workspace. */
+    public void prepare(UndoPlan plan, Git git) throws IOException {
+        Map<BytePath, Entry> links = new HashMap<>();
+        for (Entry entry : plan.filesToWrite.values()) {
+            objects.copy(entry.id(), OutputStream.nullOutputStream());
+            if (entry.kind() == Entry.Kind.LINK) {
+                links.put(new BytePath(entry.id()), entry);
+            }
+        }
+        if (!links.isEmpty()) {
+            // Git makes the links, because Java would tidy a target such as "dir/".
+            git.inStore(run.store().directory())
+                    .withVariable(
+                            "GIT_INDEX_FILE", run.scratch().resolve("index").toString())
+                    .with("--work-tree=" + PrivateFiles.createDirectories(run.scratch()))
+                    .run("read-tree", "--reset", "-u", objects.addTree(new Snapshot(links)));
+        }
+    }
+
+    public void apply(UndoPlan plan) throws IOException {
+        makeWritable(plan.directoriesToRemove);
+        makeWritable(plan.directoryModes.keySet());
+        for (BytePath name : plan.filesToRemove) {
+            beforeEachStep.run();
+            requireUnchanged(name, expected.content(name));
+            BusyFiles.delete(name.in(root));
+        }
+        for (Map.Entry<BytePath, BytePath> move : plan.moves.entrySet()) {
+            beforeEachStep.run();
+            Path target = move.getValue().in(root);
+            requireRealParent(move.getKey().in(root));
+            requireRealParent(target);
+            for (BytePath parent : new TreeSet<>(move.getValue().ancestors())) {
+                makeDirectory(parent, plan);
+            }
+            Files.move(move.getKey().in(root), target);
+        }
+        for (BytePath name : plan.directoriesToRemove.descendingSet()) {
+            beforeEachStep.run();
+            try {
+                Files.deleteIfExists(name.in(root));
+            } catch (DirectoryNotEmptyException e) {
+                LOG.debug("Kept {}, which holds a repository or a new file", name.text());
+            }
+        }
+        for (BytePath name : plan.directoryModes.keySet()) {
+            beforeEachStep.run();
+            makeDirectory(name, plan);
+        }
+        for (Map.Entry<BytePath, Entry> file : plan.filesToWrite.entrySet()) {
+            beforeEachStep.run();
+            write(file.getKey(), file.getValue());
+        }
+        for (Map.Entry<BytePath, Integer> directory :
+                plan.directoryModes.descendingMap().entrySet()) {
+            Stat.setMode(directory.getKey().in(root), directory.getValue());
+        }
+    }
+
+    /** Refuses a path that leads through a link, which could point anywhere. */
+    public static void requireRealParent(Path path) throws IOException {
+        for (Path parent = path.getParent(); parent != null; parent = parent.getParent()) {
+            if (Files.isSymbolicLink(parent)) {
+                throw new IOException(parent + " now leads through a symbolic link");
+            }
+        }
+    }
+
+    /** It stays writable until its files are back. */
+    private void makeDirectory(BytePath name, UndoPlan plan) throws IOException {
+        Integer mode = plan.directoryModes.get(name);
+        if (mode != null) {
+            Path path = name.in(root);
+            requireRealParent(path);
+            if (expected.get(name) == null && Files.exists(path) && !name.equals(BytePath.ROOT)) {
+                respell(path);
+            }
+            // On Windows it must inherit the workspace's access, since no mode will widen it.
+            Stat.setMode(Stat.UNIX ? PrivateFiles.createDirectories(path) : Files.createDirectories(path), mode | 0700);
+        }
+    }
+
+    /** On a disk that ignores case, the directory to make may be there under the name that the run gave it. */
+    private static void respell(Path directory) throws IOException {
+        String wanted = directory.getFileName().toString();
+        List<Path> listing = PrivateFiles.list(Objects.requireNonNull(directory.getParent()));
+        List<Path> alike = listing.stream()
+                .filter(path -> folded(path.getFileName().toString()).equals(folded(wanted)))
+                .toList();
+        if (alike.size() == 1 && !alike.get(0).getFileName().toString().equals(wanted)) {
+            Files.move(alike.get(0), directory, StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private static String folded(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
+    }
+
+    /** For directories that the run left read-only. */
+    private void makeWritable(Set<BytePath> directories) throws IOException {
+        for (BytePath name : directories) {
+            Entry found = expected.get(name);
+            if (found != null && expected.isDirectory(name) && (found.mode() & 0700) != 0700) {
+                Stat.setMode(name.in(root), found.mode() | 0700);
+            }
+        }
+    }
+
+    private void write(BytePath name, Entry entry) throws IOException {
+        Path target = name.in(root);
+        Path draft = name.parent().child(DRAFT).in(root);
+        requireRealParent(target);
+        try {
+            if (entry.kind() == Entry.Kind.LINK) {
+                Files.copy(run.scratch().resolve(entry.id()), draft, LinkOption.NOFOLLOW_LINKS);
+            } else {
+                try (FileChannel file =
+                        PrivateFiles.open(draft, StandardOpenOption.WRITE, StandardOpenOption.CREATE_NEW)) {
+                    objects.copy(entry.id(), Channels.newOutputStream(file));
+                }
+                keepOwner(target, draft);
+                Stat.setMode(draft, entry.mode());
+            }
+            requireUnchanged(name, expected.content(name));
+            BusyFiles.rename(draft, target);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    /** The write lock keeps agents out, but not the user's editor. */
+    private void requireUnchanged(BytePath name, @Nullable Entry planned) throws IOException {
+        Path path = name.in(root);
+        requireRealParent(path);
+        if (!matches(path, planned)) {
+            throw new IOException(name.text() + " changed meanwhile");
+        }
+    }
+
+    private boolean matches(Path path, @Nullable Entry planned) throws IOException {
+        Stat stat = Stat.of(path);
+        if (stat == null || planned == null) {
+            return stat == null && planned == null;
+        }
+        if (stat.kind() != planned.kind()) {
+            return false;
+        }
+        return stat.stamp() == planned.stamp()
+                || Entry.same(planned, TreeScan.read(path, stat, objects, Instant.now()));
+    }
+
+    private static void keepOwner(Path replaced, Path draft) throws IOException {
+        if (Stat.UNIX && Files.isRegularFile(replaced, LinkOption.NOFOLLOW_LINKS)) {
+            PosixFileAttributes owners = Files.readAttributes(replaced, PosixFileAttributes.class);
+            PosixFileAttributeView view = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
+            try {
+                view.setGroup(owners.group());
+                view.setOwner(owners.owner());
+            } catch (FileSystemException e) {
+                LOG.debug("Only root can give {} back to its owner", replaced, e);
+            }
+        }
+    }
+}

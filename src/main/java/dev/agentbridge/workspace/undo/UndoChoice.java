@@ -1,0 +1,65 @@
+package dev.agentbridge.workspace.undo;
+
+import dev.agentbridge.workspace.history.StoredChanges;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Snapshot;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Which of a run's changes one undo takes back.
+ *
+ * @param named the paths that the caller gave
+ * @param left the paths that it would cover but for these reasons
+ */
+record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, String> left) {
+
+    /** A folder stands for what would be taken back in it anyway, or else for everything in it. */
+    static UndoChoice of(StoredChanges stored, Set<BytePath> paths, boolean all) {
+        Delta within = stored.delta().only(name -> paths.isEmpty() || name.isWithin(paths));
+        SortedMap<BytePath, String> left = reasonsToLeave(stored, all);
+        left.keySet().retainAll(within.names());
+        Set<BytePath> narrowing = new HashSet<>();
+        within.filesAndMoves().stream()
+                .filter(name -> !left.containsKey(name))
+                .forEach(name -> narrowing.addAll(name.ancestors()));
+        Set<BytePath> insisted =
+                paths.stream().filter(path -> !narrowing.contains(path)).collect(Collectors.toSet());
+        left.keySet().removeIf(name -> name.isWithin(insisted));
+
+        Set<BytePath> chosen = new HashSet<>(within.names());
+        chosen.removeAll(left.keySet());
+        // A directory that the run made goes with the last thing in it.
+        Snapshot before = stored.delta().before();
+        List.copyOf(chosen)
+                .forEach(name -> name.ancestors().stream()
+                        .filter(above -> before.get(above) == null)
+                        .forEach(chosen::add));
+        chosen.addAll(stored.delta().uncovered());
+        left.keySet().retainAll(within.filesAndMoves());
+        return new UndoChoice(stored.delta().only(chosen::contains), paths, left);
+    }
+
+    boolean takes(BytePath name) {
+        return delta.changed().contains(name) || delta.moves().containsKey(name);
+    }
+
+    private static SortedMap<BytePath, String> reasonsToLeave(StoredChanges stored, boolean all) {
+        SortedMap<BytePath, String> left = new TreeMap<>();
+        List<BytePath> lost = stored.own().lost();
+        if (!lost.isEmpty()) {
+            String why = "it may hold what was in " + BytePath.list(lost) + ", which can't be restored";
+            stored.own().newContent().forEach(name -> left.put(name, why));
+        }
+        stored.movedIn().forEach(name -> left.put(name, "it was moved or copied in, and may be the only copy"));
+        if (!all) {
+            stored.others().forEach(name -> left.put(name, "someone else changed it during the run"));
+        }
+        return left;
+    }
+}

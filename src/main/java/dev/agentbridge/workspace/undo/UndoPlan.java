@@ -1,0 +1,231 @@
+package dev.agentbridge.workspace.undo;
+
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.Snapshot;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that it takes to reverse a delta in the files as they are now, worked out before anything is written. To
+ * redo is to reverse what an undo did.
+ */
+public final class UndoPlan {
+    private static final int USUAL_DIRECTORY_MODE = 0755;
+
+    /** Each with its reason, as has {@link #left}. */
+    public final NavigableMap<BytePath, String> conflicts = new TreeMap<>();
+
+    /** What can't go back, and doesn't stop the rest. */
+    public final NavigableMap<BytePath, String> left = new TreeMap<>();
+
+    final NavigableSet<BytePath> filesToRemove = new TreeSet<>();
+
+    /** Where each goes back to, by where it is. */
+    final NavigableMap<BytePath, BytePath> moves = new TreeMap<>();
+
+    /** Added by the run; each goes only if it ends up empty. */
+    final NavigableSet<BytePath> directoriesToRemove = new TreeSet<>();
+
+    /** To create, or to give another mode. */
+    final NavigableMap<BytePath, Integer> directoryModes = new TreeMap<>();
+
+    final NavigableMap<BytePath, Entry> filesToWrite = new TreeMap<>();
+
+    private final Snapshot before;
+    private final Snapshot after;
+    private final Snapshot found;
+
+    /** What was found, without what is about to be moved back. */
+    private Snapshot now;
+
+    private UndoPlan(Delta delta, Snapshot found) {
+        this.before = delta.before();
+        this.after = delta.after();
+        this.found = found;
+        this.now = found;
+    }
+
+    /**
+     * @param written what an earlier attempt may have written
+     * @param named the ignored files to bring back even over later edits
+     */
+    public static UndoPlan of(Delta delta, Snapshot now, Snapshot written, Set<BytePath> named, Merger merger)
+            throws IOException {
+        UndoPlan plan = new UndoPlan(delta, now);
+        delta.moves().forEach(plan::decideMove);
+        plan.now = now.without(plan.moves.keySet());
+        for (BytePath name : delta.files()) {
+            Entry target = written.get(name);
+            if (target == null || !Entry.same(target, now.get(name))) {
+                plan.decideFile(name, delta.isWithheld(name) && named.contains(name), merger);
+            }
+        }
+        delta.changed().forEach(plan::decideDirectory);
+        plan.clearAway(clutter(delta));
+        plan.makeRoom();
+        Set<BytePath> ignored =
+                plan.conflicts.keySet().stream().filter(delta::isWithheld).collect(Collectors.toSet());
+        if (ignored.isEmpty()) {
+            return plan;
+        }
+        UndoPlan rest = of(delta.only(name -> !ignored.contains(name)), now, written, named, merger);
+        ignored.forEach(name -> rest.left.put(name, "it was ignored, and has changed again since"));
+        return rest;
+    }
+
+    /** The ignored things that the run put where a file has to come back. They are stored, and then removed. */
+    static Set<BytePath> clutter(Delta delta) {
+        return delta.uncovered().stream()
+                .filter(name -> name.ancestors().stream()
+                        .anyMatch(above -> delta.changed().contains(above)
+                                && delta.before().content(above) != null))
+                .collect(Collectors.toSet());
+    }
+
+    boolean isEmpty() {
+        return touched().isEmpty();
+    }
+
+    /** The files that it removes or writes, and what it moves. */
+    SortedSet<BytePath> files() {
+        SortedSet<BytePath> files = new TreeSet<>(filesToRemove);
+        files.addAll(filesToWrite.keySet());
+        files.addAll(moves.keySet());
+        return files;
+    }
+
+    public Set<BytePath> touched() {
+        Set<BytePath> touched = files();
+        List.of(moves.values(), directoriesToRemove, directoryModes.keySet()).forEach(touched::addAll);
+        return touched;
+    }
+
+    /** Whether the directory is made writable for the length of the work. */
+    boolean opens(BytePath directory) {
+        return directoriesToRemove.contains(directory) || directoryModes.containsKey(directory);
+    }
+
+    /** What will be at the touched paths. */
+    public Snapshot result() {
+        Map<BytePath, Entry> entries = new HashMap<>(filesToWrite);
+        directoryModes.forEach((name, mode) -> entries.put(name, Entry.directory(mode)));
+        moves.forEach((name, origin) -> entries.put(origin, Objects.requireNonNull(found.get(name))));
+        return new Snapshot(entries);
+    }
+
+    private void decideMove(BytePath name, BytePath origin) {
+        boolean free = now.get(origin) == null
+                || (after.content(origin) != null && Entry.same(now.get(origin), after.get(origin)));
+        if (now.skips(name) && free && !now.isBlindTo(origin)) {
+            moves.put(name, origin);
+        } else if (now.get(name) != null) {
+            left.put(name, "something else is at " + origin.text() + ", where it came from");
+        }
+    }
+
+    private void decideFile(BytePath name, boolean force, Merger merger) throws IOException {
+        Entry original = before.content(name);
+        Entry edited = after.content(name);
+        Entry current = now.content(name);
+        if (now.isBlindTo(name)) {
+            conflicts.put(name, "what is there now is too large or can't be read");
+        } else if (Entry.same(current, original)) {
+            return;
+        } else if (Entry.same(current, edited) || force) {
+            if (original == null) {
+                filesToRemove.add(name);
+            } else {
+                filesToWrite.put(name, original);
+            }
+        } else {
+            Optional<Entry> merged = original == null || edited == null || current == null
+                    ? Optional.empty()
+                    : merger.revert(current, edited, original);
+            if (merged.isEmpty()) {
+                conflicts.put(name, current == null ? "it has been removed since" : "it has been edited since");
+            } else if (!Entry.same(merged.get(), current)) {
+                filesToWrite.put(name, merged.get());
+            }
+        }
+    }
+
+    private void decideDirectory(BytePath name) {
+        Entry original = directory(before, name);
+        Entry edited = directory(after, name);
+        Entry current = directory(now, name);
+        if (original == null) {
+            if (edited != null && current != null) {
+                directoriesToRemove.add(name);
+            }
+        } else if (edited == null) {
+            if (current == null) {
+                directoryModes.put(name, original.mode());
+            }
+        } else if (current != null && Merger.revertMode(current, edited, original) != current.mode()) {
+            directoryModes.put(name, Merger.revertMode(current, edited, original));
+        }
+    }
+
+    private void clearAway(Set<BytePath> clutter) {
+        now.entries().forEach((name, entry) -> {
+            if (!clutter.isEmpty() && name.isWithin(clutter) && !entry.isSkipped()) {
+                (entry.hasContent() ? filesToRemove : directoriesToRemove).add(name);
+            }
+        });
+    }
+
+    /** Adds the missing parents, and finds what would be in the way: a link for a parent, or a directory for a file. */
+    private void makeRoom() {
+        for (BytePath name : Stream.of(filesToWrite.keySet(), directoryModes.keySet(), moves.values())
+                .flatMap(Collection::stream)
+                .toList()) {
+            for (BytePath parent : name.ancestors()) {
+                if (!now.isDirectory(parent)) {
+                    Entry original = directory(before, parent);
+                    directoryModes.putIfAbsent(parent, original == null ? USUAL_DIRECTORY_MODE : original.mode());
+                }
+            }
+        }
+        for (BytePath name : directoryModes.keySet()) {
+            if (now.get(name) != null && !now.isDirectory(name) && !filesToRemove.contains(name)) {
+                conflicts.put(name, "something else is where this folder was");
+            } else if (now.get(name) == null
+                    && after.get(name.child(BytePath.GIT)) != null
+                    && before.get(name.child(BytePath.GIT)) != null) {
+                conflicts.put(name, "this repository has been moved or removed since");
+            }
+        }
+        for (BytePath name : now.entries().keySet()) {
+            if (!filesToRemove.contains(name) && !directoriesToRemove.contains(name)) {
+                name.ancestors().forEach(directoriesToRemove::remove);
+            }
+        }
+        Stream.concat(filesToWrite.keySet().stream(), moves.values().stream())
+                .forEach(name -> name.ancestors().forEach(directoriesToRemove::remove));
+        for (BytePath name : filesToWrite.keySet()) {
+            if (now.isDirectory(name) && !directoriesToRemove.contains(name)) {
+                conflicts.put(name, "a folder is in its place, with something in it that must stay or can't be stored");
+            }
+        }
+    }
+
+    private static @Nullable Entry directory(Snapshot snapshot, BytePath name) {
+        return snapshot.isDirectory(name) ? snapshot.get(name) : null;
+    }
+}

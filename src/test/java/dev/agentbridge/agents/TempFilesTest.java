@@ -1,0 +1,47 @@
+package dev.agentbridge.agents;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.agentbridge.testing.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class TempFilesTest {
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    @Test
+    void aSweepRemovesOnlyWhatNobodyHolds() throws IOException {
+        Path crashed = sandbox.write(sandbox.temp().resolve("agent-bridge-run-1/lock"), "")
+                .getParent();
+        Path starting = Files.createDirectory(sandbox.temp().resolve("agent-bridge-run-2"));
+        Path foreign = sandbox.write(sandbox.temp().resolve("other/lock"), "");
+        Files.createSymbolicLink(sandbox.temp().resolve("agent-bridge-run-3"), foreign.getParent());
+
+        try (TempFiles files = new TempFiles(sandbox.environment())) {
+            Path live = files.write("live", new byte[1]);
+            TempFiles.sweep(sandbox.environment());
+
+            assertThat(crashed).doesNotExist();
+            assertThat(List.of(live, starting, foreign)).allMatch(Files::exists);
+        }
+    }
+
+    @Test
+    void theChosenDirectoryIsMadeAndKeptPrivate() throws IOException {
+        Path chosen = sandbox.root().resolve("new/temp");
+        sandbox.set("AGENT_LOCAL_BRIDGE_TEMP_DIR", chosen);
+
+        try (TempFiles files = new TempFiles(sandbox.environment())) {
+            assertThat(files.directory()).hasParent(chosen);
+            assertThat(Files.getPosixFilePermissions(files.directory()))
+                    .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        }
+        assertThat(chosen).isEmptyDirectory();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.agentbridge.agents.claude;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.testing.Jsons;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PermissionRulesTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void theRecommendedRulesPassTheCheck() throws IOException {
+        assertThat(check(PermissionRules.recommended()))
+                .isEqualTo(Finding.ok("permission", "plan calls run unasked, and write calls ask first"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                                          | WARNING | asks before each ask_cursor
+            {"allow": ["mcp__agent-bridge__ask_cursor"]}                | WARNING | asks before each job_result
+            {"allow": ["mcp__agent-bridge"]}                            | OK      | run unasked too
+            {"allow": ["mcp__agent-bridge__*"]}                         | OK      | run unasked too
+            {"allow": ["mcp__*"]}                                       | WARNING | asks before each ask_cursor
+            {"allow": ["mcp__agent-bridge"], "ask": ["mcp__*"]}         | WARNING | asks before each ask_cursor
+            {"allow": ["mcp__agent-bridge"], "deny": ["mcp__agent-*"]}  | FAILED  | a deny rule
+            {"allow": [}                                                | FAILED  | line 1
+            """)
+    void saysWhatTheRulesAmountTo(String permissions, Finding.Level level, String detail) throws IOException {
+        Finding finding = check("{\"permissions\": " + permissions + "}");
+        assertThat(finding.level()).isEqualTo(level);
+        assertThat(finding.detail()).contains(detail);
+    }
+
+    private Finding check(String settings) throws IOException {
+        return PermissionRules.check(List.of(
+                directory.resolve("missing.json"), Files.writeString(directory.resolve("settings.json"), settings)));
+    }
+
+    @Test
+    void grantingAddsWhatIsMissingAndKeepsEveryOtherByte() throws IOException {
+        String settings = """
+                \uFEFF{ // mine\r
+                \t"permissions": {\r
+                \t\t"allow": [\r
+                \t\t\t"mcp__agent-bridge__job_result",\r
+                \t\t\t"Read(é])"%s // last, ]\r
+                %s\t\t],\r
+                \t\t"ask": ["Bash"%s]\r
+                \t}, "n": [[1.0], {}]\r
+                }""";
+        Path file = Files.writeString(directory.resolve("settings.json"), settings.formatted("", "", ""));
+        String added = Stream.of("ask_cursor", "list_cursor_models", "second_opinion", "bridge_status")
+                .map(tool -> "\t\t\t\"mcp__agent-bridge__" + tool + "\"")
+                .collect(Collectors.joining(",\r\n", "", "\r\n"));
+
+        assertThat(grant(file).detail()).startsWith("added").endsWith("write calls ask first");
+        assertThat(grant(file).detail()).startsWith("already");
+
+        assertThat(Files.readString(file))
+                .isEqualTo(settings.formatted(",", added, ", \"mcp__agent-bridge__ask_cursor(mode:write)\""));
+    }
+
+    @Test
+    void grantingMakesAMissingFileAndLeavesAFaultyOneOrADenyRuleAlone() throws IOException {
+        Path file = directory.resolve("new/settings.json");
+        assertThat(grant(file).level()).isEqualTo(Finding.Level.OK);
+        assertThat(Jsons.parse(Files.readString(file))).isEqualTo(Jsons.parse(PermissionRules.recommended()));
+
+        Files.writeString(file, "{\"permissions\": {\"ask\": \"Bash\"}}");
+        assertThat(grant(file).detail()).contains("line 1: expected a list for \"ask\"");
+        assertThat(file).hasContent("{\"permissions\": {\"ask\": \"Bash\"}}");
+
+        Files.writeString(file, "{\"permissions\": {\"deny\": [\"mcp__agent-bridge\"]}}");
+        assertThat(grant(file).detail()).contains("a deny rule");
+    }
+
+    private Finding grant(Path settings) throws IOException {
+        return PermissionRules.grant(settings, new InstallRecord(directory.resolve("installed.json")));
+    }
+}

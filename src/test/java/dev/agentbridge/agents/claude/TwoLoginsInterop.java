@@ -1,0 +1,111 @@
+package dev.agentbridge.agents.claude;
+
+import static dev.agentbridge.testing.MockApi.says;
+import static dev.agentbridge.testing.MockApi.uses;
+import static dev.agentbridge.testing.PlanUser.paid;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.testing.Jsons;
+import dev.agentbridge.testing.PlanUser;
+import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.StandIn;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The real Claude Code, with a personal login in its usual folder and a work login in another. */
+class TwoLoginsInterop {
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox("hé me");
+
+    private PlanUser user;
+    private Path work;
+    private Path launcher;
+
+    @BeforeEach
+    void logIn() throws IOException {
+        user = new PlanUser(sandbox.withoutClassArchive());
+        work = sandbox.home().resolve(".claude-work");
+        launcher = sandbox.state().resolve("bin/agent-bridge");
+        logIn(sandbox.home().resolve(".claude"), "personal");
+        logIn(work, "work");
+    }
+
+    @Test
+    void aLaterInstallForWorkMovesNoCallToTheWorkLogin() throws IOException {
+        user.install();
+        sandbox.set("CLAUDE_CONFIG_DIR", work + "/");
+        user.install();
+
+        // Only the plugin sees this answer, which shows that the work plan is used up.
+        script(paid(says("On credit.")));
+        user.prompts("Work.");
+
+        sandbox.unset("CLAUDE_CONFIG_DIR");
+        script(says("Mine."));
+        Sandbox.Finished personal = launch("ask", "claude", "Something personal.");
+        assertThat(user.api().authorizations()).containsOnly("Bearer personal");
+        assertThat(personal.stdout()).isEqualTo("Mine.\n");
+        assertThat(personal.stderr()).doesNotContain("uses the login");
+
+        sandbox.set("CLAUDE_CONFIG_DIR", work + "/");
+        assertThat(launch("ask", "claude", "More work.").stderr())
+                .contains("It was not started", "paid_usage", "uses the login in " + work);
+        assertThat(user.prompts("/bridge")).contains("with the login in " + work, "if you set paid_usage");
+    }
+
+    @Test
+    void aHostOnTheUsualFolderKeepsItsLoginThoughTheFirstInstallWasForWork() throws IOException {
+        sandbox.set("CLAUDE_CONFIG_DIR", work);
+        user.install();
+        sandbox.unset("CLAUDE_CONFIG_DIR");
+        user.install();
+        script(says("At work."));
+        assertThat(launch("ask", "claude", "From a terminal.").stderr()).contains("uses the login in " + work);
+        assertThat(user.api().authorizations()).containsOnly("Bearer work");
+
+        script(
+                uses("mcp__agent-bridge__ask_claude", "task", "Through the server."),
+                says("The server's answer."),
+                uses("Bash", "command", StandIn.quote(launcher) + " ask claude 'Through the shell.'"),
+                says("The shell's answer."),
+                says("Done."));
+        user.prompts("--allowedTools=Bash,mcp__agent-bridge__ask_claude", "Delegate twice.");
+
+        assertThat(user.api().requests().get(4).toString()).contains("The server's answer.", "The shell's answer.");
+        assertThat(user.api().authorizations()).containsOnly("Bearer personal");
+        assertThat(user.prompts("/bridge")).contains("Claude Code").doesNotContain(work.toString());
+    }
+
+    private void script(JsonNode... turns) throws IOException {
+        user.script(turns);
+        sandbox.unset("CLAUDE_CODE_OAUTH_TOKEN");
+    }
+
+    private void logIn(Path folder, String token) {
+        sandbox.write(
+                folder.resolve(".credentials.json"),
+                Jsons.object(
+                                "claudeAiOauth",
+                                Jsons.object(
+                                        "accessToken",
+                                        token,
+                                        "expiresAt",
+                                        4_102_444_800_000L,
+                                        "scopes",
+                                        List.of("user:inference")))
+                        .toString());
+    }
+
+    private Sandbox.Finished launch(String... arguments) {
+        return sandbox.run(
+                sandbox.command(Stream.concat(Stream.of(launcher.toString()), Stream.of(arguments))
+                        .toList()),
+                "");
+    }
+}

@@ -1,0 +1,152 @@
+package dev.agentbridge.agents.codex;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.testing.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CodexRegistrationTest {
+    private static final List<String> PIECES = List.of(
+            "# Größe [mcp_servers.agent-bridge]\n",
+            "\n",
+            "  \n",
+            "k%d = 'a#b' # why\n",
+            "k%d = [\n  [1], # one\n]\n",
+            "k%d = \"\"\"\n[mcp_servers.agent-bridge]\ncommand = 1\n\"\"\"\n",
+            "[mcp_servers.\"other %d\"]\n",
+            "[[list]]\n",
+            "[t%d.agent-bridge] # x\n");
+
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    @Test
+    void anyFileGetsTheEntryOnceAndComesBackByteForByte() throws IOException {
+        Random random = new Random(1);
+        for (int round = 0; round < 100; round++) {
+            StringBuilder pieces = new StringBuilder(random.nextInt(4) == 0 ? "\uFEFF" : "");
+            for (int piece = random.nextInt(8); piece > 0; piece--) {
+                pieces.append(PIECES.get(random.nextInt(PIECES.size())).formatted(piece));
+            }
+            String text = pieces.toString().replace("\n", random.nextBoolean() ? "\n" : "\r\n");
+            text = random.nextBoolean() ? text : text.stripTrailing();
+            CodexRegistration registration = registration(text);
+
+            assertThat(registration.add().changed()).as(text).isTrue();
+            assertThat(registration.add().changed()).isFalse();
+            assertThat(registration.check().level()).isEqualTo(Finding.Level.OK);
+            assertThat(Files.readString(file())).startsWith(text);
+            registration.remove();
+            assertThat(Files.readString(file())).isEqualTo(text);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "env = {}\n",
+                "env = { A = '{' }\n",
+                "env.A = '{'\nenv.B = ''\n",
+                "[mcp_servers.agent-bridge.env]\nA = '{'\n"
+            })
+    void anEarlierEntryOfAnotherLoginGainsTheMarkAndKeepsItsOwnVariables(String env) throws IOException {
+        HostSetup setup = registration("").setup();
+        Path other = sandbox.write(
+                sandbox.root().resolve("other/config.toml"),
+                ServerTable.HEADER + "\ncommand = "
+                        + Toml.quoted(setup.layout().launcher().toString()) + "\n" + env);
+        setup.record().put(CodexRegistration.CONFIGS, other, "");
+
+        new CodexHost().connect(setup, finding -> {});
+
+        JsonNode variables = ServerTable.in(Toml.read(other)).path("env");
+        assertThat(variables.path("AGENT_BRIDGE_FROM_CODEX").asText()).isEqualTo("1");
+        assertThat(variables.path("A").asText()).isEqualTo(env.contains("A =") ? "{" : "");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "env_vars = [ # mine\n\"MINE\"]\n"})
+    void anEntryMadeByHandKeepsWhatItHasAndGainsTheVariables(String list) throws IOException {
+        String command = "command = '" + sandbox.state().resolve("bin/agent-bridge") + "'\n";
+        String rest = "[mcp_servers.agent-bridge.env]\nA = \"b\"\n\n# About the next.\n[next]\n";
+        CodexRegistration registration = registration("[mcp_servers.\"agent-bridge\"]\n" + list + command + rest);
+        assertThat(registration.check().detail()).contains("doesn't pass on AGENT_BRIDGE_DEPTH");
+
+        registration.add();
+
+        assertThat(Files.readString(file()))
+                .contains("\"AGENT_BRIDGE_DEPTH\"", "\"AGENT_BRIDGE_WORKSPACE\"", "\"AGENT_BRIDGE_TOOLSET\"")
+                .endsWith(list.replace("env_vars = [", "")
+                        + command
+                        + rest.replace("A = ", "AGENT_BRIDGE_FROM_CODEX = \"1\"\nA = "));
+        assertThat(registration.check().level()).isEqualTo(Finding.Level.OK);
+        registration.remove();
+        assertThat(Files.readString(file())).isEqualTo("\n# About the next.\n[next]\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "model = ",
+                "mcp_servers = { a = { command = 'a' } }",
+                "[mcp_servers.agent-bridge]\ncommand = 'java'"
+            })
+    void aFileThatCantTakeTheEntryIsLeftAsItIs(String text) throws IOException {
+        CodexRegistration registration = registration(text);
+
+        assertThat(registration.add().fix()).isNotNull();
+        assertThat(registration.remove().level()).isEqualTo(Finding.Level.SKIPPED);
+        assertThat(Files.readString(file())).isEqualTo(text);
+    }
+
+    @Test
+    void anEntryThatIsSwitchedOffIsPointedOut() throws IOException {
+        CodexRegistration registration = registration("");
+        registration.add();
+        Files.writeString(file(), Files.readString(file()) + "enabled = false\n");
+
+        assertThat(registration.check().level()).isEqualTo(Finding.Level.WARNING);
+        assertThat(registration.check().fix()).contains("enabled = false");
+    }
+
+    @Test
+    void aFileThatWeMadeGoesAgain() throws IOException {
+        CodexRegistration registration = registration("");
+        Files.delete(file());
+
+        assertThat(registration.add().changed()).isTrue();
+        registration.remove();
+
+        assertThat(file()).doesNotExist();
+    }
+
+    private CodexRegistration registration(String text) throws IOException {
+        sandbox.write(file(), text);
+        Layout layout = new Layout(sandbox.environment());
+        return new CodexRegistration(new HostSetup(
+                layout,
+                new InstallRecord(layout.recordFile()),
+                Optional.empty(),
+                new ProcessRunner(sandbox.environment())));
+    }
+
+    private Path file() {
+        return sandbox.home().resolve(".codex/config.toml");
+    }
+}
