@@ -13,7 +13,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.agentbridge.agents.AgentRunner;
-import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.admit.Disclosed;
 import dev.agentbridge.core.admit.Disclosure;
@@ -187,7 +187,7 @@ class ArchitectureTest {
                 .should()
                 .accessTargetWhere(target(name("text")).and(targetOwner(assignableTo(Gathered.class))))
                 .orShould()
-                .accessTargetWhere(target(name("after")).and(targetOwner(assignableTo(Digest.class))))
+                .accessTargetWhere(target(name("after")).and(targetOwner(assignableTo(ConversationCollector.class))))
                 .orShould()
                 .callConstructor(Disclosed.class, Brief.class)
                 .check(SOURCE);

@@ -9,13 +9,13 @@ import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Attachments;
+import dev.agentbridge.core.admit.ContinuationPrompts;
 import dev.agentbridge.core.admit.Directories;
 import dev.agentbridge.core.admit.Disclosures;
-import dev.agentbridge.core.admit.HandOvers;
 import dev.agentbridge.core.admit.Policy;
-import dev.agentbridge.core.handoff.CatchUp;
 import dev.agentbridge.core.handoff.ConversationFinder;
 import dev.agentbridge.core.handoff.HandOffs;
+import dev.agentbridge.core.handoff.MissedJobs;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Recovery;
@@ -43,8 +43,8 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
@@ -109,7 +109,7 @@ public final class Bridge implements AutoCloseable {
                 agents,
                 new Directories(settings),
                 sessions,
-                new HandOvers(jobs, jobStore, workspaces),
+                new ContinuationPrompts(jobs, jobStore, workspaces),
                 disclosures);
         queue = new JobQueue(slots);
         Lander lander = new Lander(
@@ -169,7 +169,7 @@ public final class Bridge implements AutoCloseable {
                         redaction),
                 runner,
                 store,
-                new CatchUp(store, jobs, policy));
+                new MissedJobs(store, jobs, policy));
     }
 
     /** Notes a limit that a host met in its own conversation. */
@@ -251,17 +251,17 @@ public final class Bridge implements AutoCloseable {
     }
 
     /** Also redoes. The cancellation ends a wait for the workspace's writer, never the restoring itself. */
-    public Undo undo(UndoRequest request, Cancellation cancellation) {
+    public WorkspaceReport undo(UndoRequest request, Cancellation cancellation) {
         return writes.undo(request, () -> Objects.requireNonNullElseGet(request.typedIn(), this::here), cancellation);
     }
 
     /** Lands what an isolated job holds. The cancellation ends a wait or a check, never the landing itself. */
-    public Undo apply(Job job, Consumer<String> progress, Cancellation cancellation) {
-        Undo report = writes.apply(job.current(), progress, cancellation);
+    public WorkspaceReport apply(Job job, Consumer<String> progress, Cancellation cancellation) {
+        WorkspaceReport report = writes.apply(job.current(), progress, cancellation);
         return report.withMessage(redaction.hide(report.message()));
     }
 
-    public Undo discard(Job job) {
+    public WorkspaceReport discard(Job job) {
         return writes.discard(job.current());
     }
 

@@ -15,8 +15,8 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobStore;
@@ -74,22 +74,22 @@ record Writes(
         });
     }
 
-    Undo undo(UndoRequest request, Supplier<Path> here, Cancellation cancellation) {
+    WorkspaceReport undo(UndoRequest request, Supplier<Path> here, Cancellation cancellation) {
         Instant began = clock.instant();
         Outcome job = null;
-        Undo undo;
+        WorkspaceReport undo;
         try {
             String name = request.jobId();
             job = name == null
                     ? likeliest(request, here.get())
                     : jobs.named(name, here).current();
             if (!request.dryRun()) {
-                policy.checkUndo();
+                policy.checkWritesEnabled();
             }
             requireEndedWrite(job);
             undo = workspaces.undo(job.jobId(), request, cancellation);
         } catch (Refusal refusal) {
-            undo = Undo.refused(refusal.getMessage());
+            undo = WorkspaceReport.refused(refusal.getMessage());
         }
         if (!request.dryRun()) {
             record(request.verb(), job, undo, began);
@@ -97,7 +97,7 @@ record Writes(
         return job == null ? undo : undo.withJobId(job.jobId());
     }
 
-    Undo apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
+    WorkspaceReport apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
         return decide("apply", job, () -> {
             policy.checkApply(Objects.requireNonNull(job.directory()), job.changedPaths());
             String verify = job.subject().verify();
@@ -109,16 +109,16 @@ record Writes(
         });
     }
 
-    Undo discard(Outcome job) {
+    WorkspaceReport discard(Outcome job) {
         return decide("discard", job, () -> {
             policy.depthGuard().check();
             return workspaces.copies().discard(job.jobId());
         });
     }
 
-    private Undo decide(String verb, Outcome job, Supplier<Undo> decision) {
+    private WorkspaceReport decide(String verb, Outcome job, Supplier<WorkspaceReport> decision) {
         Instant began = clock.instant();
-        Undo report;
+        WorkspaceReport report;
         try {
             requireEndedWrite(job);
             if (!job.subject().isolation().usesCopy()) {
@@ -127,7 +127,7 @@ record Writes(
             }
             report = decision.get();
         } catch (Refusal refusal) {
-            report = Undo.refused(refusal.getMessage());
+            report = WorkspaceReport.refused(refusal.getMessage());
         }
         record(verb, job, report, began);
         return report.withJobId(job.jobId());
@@ -158,7 +158,7 @@ record Writes(
                 : ended;
     }
 
-    private void record(String verb, @Nullable Outcome job, Undo undo, Instant began) {
+    private void record(String verb, @Nullable Outcome job, WorkspaceReport undo, Instant began) {
         Warnings warnings = new Warnings();
         int undoneJobs = 0;
         if (job != null) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param model the model that it was asked to use
  * @param changes null when the job could not write, or has not finished
  * @param earlier the attempts before this one
- * @param pulse null unless the job is running
+ * @param activity null unless the job is running
  * @param structured whether a successful answer is JSON that was validated against a schema
  */
 @RecordBuilder
@@ -34,7 +34,7 @@ public record Outcome(
         List<Attempt> earlier,
         boolean structured,
         Subject subject,
-        @Nullable Pulse pulse)
+        @Nullable Activity activity)
         implements OutcomeBuilder.With {
 
     public static Outcome begun(String jobId, Brief brief, Subject subject, Instant now) {
@@ -120,12 +120,12 @@ public record Outcome(
             Status status,
             Duration duration,
             List<String> filesChanged,
-            Sequel sequel,
+            NextAttemptReason reason,
             Usage usage,
             @Nullable Integer checkExitCode) {}
 
     /** Why an attempt was followed by another. The names are stored. */
-    public enum Sequel {
+    public enum NextAttemptReason {
         HAND_OVER,
         RETRY,
         STEER
@@ -159,7 +159,7 @@ public record Outcome(
     }
 
     /** What a running job is doing, and how far into the job it last showed a sign of life. */
-    public record Pulse(boolean queued, String activity, Duration lastHeard) {}
+    public record Activity(boolean queued, String text, Duration lastHeard) {}
 
     /** The result of the {@code verify} command. {@code exitCode} is null when it was stopped or never started. */
     public record Verification(String command, @Nullable Integer exitCode, String outputTail) {

@@ -88,12 +88,12 @@ record JobRecord(
             List<AttemptRecord> handedOverFrom,
             boolean structured,
             @Nullable SubjectRecord subject,
-            @Nullable PulseRecord pulse) {
+            @Nullable ActivityRecord pulse) {
 
         static OutcomeRecord of(Outcome job) {
             Outcome.Verification check = job.verification();
             Outcome.Subject about = job.subject();
-            Outcome.Pulse pulse = job.pulse();
+            Outcome.Activity pulse = job.activity();
             return new OutcomeRecord(
                     job.jobId(),
                     job.agent(),
@@ -117,7 +117,7 @@ record JobRecord(
                             about.isolation(),
                             about.host(),
                             about.sources()),
-                    pulse == null ? null : new PulseRecord(pulse.queued(), pulse.lastHeard()));
+                    pulse == null ? null : new ActivityRecord(pulse.queued(), pulse.lastHeard()));
         }
 
         Outcome read(String answer, String activity, Supplier<Outcome.Subject> implied) {
@@ -145,7 +145,7 @@ record JobRecord(
                     map(handedOverFrom, AttemptRecord::read),
                     structured,
                     about,
-                    pulse == null ? null : new Outcome.Pulse(pulse.queued(), activity, pulse.lastHeard()));
+                    pulse == null ? null : new Outcome.Activity(pulse.queued(), activity, pulse.lastHeard()));
         }
     }
 
@@ -300,7 +300,7 @@ record JobRecord(
             Status status,
             Duration duration,
             List<String> filesChanged,
-            Outcome.@Nullable Sequel sequel,
+            Outcome.@Nullable NextAttemptReason sequel,
             @Nullable UsageRecord usage,
             @Nullable Integer checkExitCode) {
         static AttemptRecord of(Outcome.Attempt attempt) {
@@ -309,7 +309,7 @@ record JobRecord(
                     attempt.status(),
                     attempt.duration(),
                     attempt.filesChanged(),
-                    attempt.sequel(),
+                    attempt.reason(),
                     UsageRecord.of(attempt.usage()),
                     attempt.checkExitCode());
         }
@@ -320,7 +320,7 @@ record JobRecord(
                     status,
                     duration,
                     filesChanged,
-                    sequel == null ? Outcome.Sequel.HAND_OVER : sequel,
+                    sequel == null ? Outcome.NextAttemptReason.HAND_OVER : sequel,
                     usage == null ? Usage.UNKNOWN : usage.read(),
                     checkExitCode);
         }
@@ -341,7 +341,7 @@ record JobRecord(
             @Nullable String host,
             @Nullable List<Path> sources) {}
 
-    record PulseRecord(boolean queued, Duration lastHeard) {}
+    record ActivityRecord(boolean queued, Duration lastHeard) {}
 
     record SourceRecord(String title, String url) {}
 

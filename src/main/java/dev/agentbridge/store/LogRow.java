@@ -7,8 +7,8 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.model.WorkspaceReport;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -75,7 +75,12 @@ public final class LogRow {
      * @param undoneJobs 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
      */
     public static LogRow ofUndo(
-            String tool, @Nullable Outcome job, Instant began, Duration duration, Undo undo, int undoneJobs) {
+            String tool,
+            @Nullable Outcome job,
+            Instant began,
+            Duration duration,
+            WorkspaceReport undo,
+            int undoneJobs) {
         LogRow row = new LogRow(began, tool, duration, undo.status());
         row.fields.put(UNDO, undo.result().name().toLowerCase(Locale.ROOT));
         if (job != null) {
@@ -116,9 +121,9 @@ public final class LogRow {
     }
 
     /** Marks an attempt that was not the job's last. */
-    public LogRow followedBy(Target next, Outcome.Sequel sequel) {
+    public LogRow followedBy(Target next, Outcome.NextAttemptReason reason) {
         fields.put(HANDED_OVER_TO, next.toString())
-                .put("followed_by", sequel.name().toLowerCase(Locale.ROOT));
+                .put("followed_by", reason.name().toLowerCase(Locale.ROOT));
         return this;
     }
 

@@ -4,16 +4,16 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.CopyRecord;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.CopyFiles;
 import dev.agentbridge.workspace.copy.CopyRecorder;
 import dev.agentbridge.workspace.copy.HeldResult;
 import dev.agentbridge.workspace.git.Git;
-import dev.agentbridge.workspace.history.RunFiles;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.IoTask;
@@ -70,8 +70,8 @@ public final class SnapshotRemoval {
         }
         List<SnapshotStore> stores = SnapshotStore.all(state);
         for (SnapshotStore store : stores) {
-            for (RunFiles run : store.runs()) {
-                save(run, report);
+            for (WriteFolder folder : store.folders()) {
+                save(folder, report);
             }
         }
         copies.prune(Instant.MAX);
@@ -85,46 +85,47 @@ public final class SnapshotRemoval {
     }
 
     private void storeWhatACrashLeft(CopyFiles files) throws IOException {
-        CopyRecord books = files.record().orElse(null);
-        if (books == null || books.jobId() == null) {
+        CopyRecord record = files.record().orElse(null);
+        if (record == null || record.jobId() == null) {
             return;
         }
-        Path root = Path.of(books.origin());
+        Path root = Path.of(record.origin());
         Path tree = files.tree(root);
         try {
             if (Files.isDirectory(tree)) {
-                new CopyRecorder(files, root, recorder).keepIfUnsaved(books.jobId());
+                new CopyRecorder(files, root, recorder).keepIfUnsaved(record.jobId());
             }
         } catch (IOException e) {
             throw unsaved(tree, e);
         }
     }
 
-    private void save(RunFiles run, Consumer<Saved> report) throws IOException {
-        if (!Files.exists(run.result()) && run.setAside().toFile().length() == 0) {
+    private void save(WriteFolder folder, Consumer<Saved> report) throws IOException {
+        if (!Files.exists(folder.result()) && folder.setAside().toFile().length() == 0) {
             return;
         }
         try {
-            RunRecord record = run.record();
+            WriteRecord record = folder.record();
             String jobId = Objects.toString(
-                    record.jobId(), String.valueOf(run.directory().getFileName()));
+                    record.jobId(), String.valueOf(folder.directory().getFileName()));
             Path workspace = Workspace.of(record).root();
-            Delta held = record.standing().canApply() ? HeldResult.read(run).delta() : HeldResult.NONE.delta();
+            Delta held = record.standing().canApply() ? HeldResult.read(folder).delta() : HeldResult.NONE.delta();
             if (!held.files().isEmpty()) {
                 Path patch = PrivateFiles.createDirectories(patches).resolve(jobId + ".patch");
-                run.store()
-                        .locked(() -> TreeDiff.of(held, run.store(), recorder.git(), recorder.limits(), LONGEST_DIFF))
+                folder.store()
+                        .locked(() ->
+                                TreeDiff.of(held, folder.store(), recorder.git(), recorder.limits(), LONGEST_DIFF))
                         .writePatch(patch, true);
                 report.accept(new Saved(Saved.Kind.HELD_RESULT, jobId, workspace, patch));
             }
-            if (record.stage() != RunRecord.Stage.DISCARDED
-                    && run.setAside().toFile().length() > 0) {
+            if (record.stage() != WriteRecord.Stage.DISCARDED
+                    && folder.setAside().toFile().length() > 0) {
                 Path patch = PrivateFiles.createDirectories(patches).resolve(jobId + "-commits.patch");
-                Files.copy(run.setAside(), patch, StandardCopyOption.REPLACE_EXISTING);
+                Files.copy(folder.setAside(), patch, StandardCopyOption.REPLACE_EXISTING);
                 report.accept(new Saved(Saved.Kind.SIDE_COMMITS, jobId, workspace, patch));
             }
         } catch (IOException e) {
-            throw unsaved(run.directory(), e);
+            throw unsaved(folder.directory(), e);
         }
     }
 

@@ -8,18 +8,18 @@ import dev.agentbridge.model.DiffPage;
 import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.Landing;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.PatchFile;
-import dev.agentbridge.workspace.history.RunFiles;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.recording.Patches;
 import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.recording.Recording;
@@ -95,15 +95,15 @@ public final class Workspaces {
      * After a crash, this takes the missing snapshot.
      */
     public Optional<DiffPage> diff(String jobId, DiffRequest request, Redaction redaction) {
-        copies.catchUp(jobId);
+        copies.refreshResult(jobId);
         try {
-            RunFiles run = run(jobId, "diff");
-            Optional<Path> patch = patches.await(run, request.paths(), request.patience());
+            WriteFolder folder = folderOf(jobId, "diff");
+            Optional<Path> patch = patches.await(folder, request.paths(), request.patience());
             return patch.isEmpty()
                     ? Optional.empty()
                     : Optional.of(PatchFile.page(
                             patch.get(),
-                            Workspace.of(run.record()).root(),
+                            Workspace.of(folder.record()).root(),
                             request.offset(),
                             request.maxBytes(),
                             redaction));
@@ -114,45 +114,45 @@ public final class Workspaces {
 
     /** The whole patch, byte for byte. {@code applicable} includes binary files' bytes, for {@code git apply}. */
     public void writeDiff(String jobId, boolean applicable, OutputStream out) throws IOException {
-        copies.catchUp(jobId);
-        patches.copyWhole(run(jobId, "diff"), applicable, out);
+        copies.refreshResult(jobId);
+        patches.copyWhole(folderOf(jobId, "diff"), applicable, out);
     }
 
     /** Takes the write lock itself. Cancelling ends the wait for that lock, but never the writing. */
     @SuppressWarnings("try")
-    public Undo undo(String jobId, UndoRequest request, Cancellation cancellation) {
+    public WorkspaceReport undo(String jobId, UndoRequest request, Cancellation cancellation) {
         String task = "the " + request.verb() + " of job " + jobId;
         try {
-            RunFiles run = run(jobId, request.verb());
-            if (run.isRunning()) {
-                return Undo.refused("Job " + jobId + " is still running. Wait for it or cancel it first.");
+            WriteFolder folder = folderOf(jobId, request.verb());
+            if (folder.isRunning()) {
+                return WorkspaceReport.refused("Job " + jobId + " is still running. Wait for it or cancel it first.");
             }
             Optional<WriteLock> lock = request.dryRun()
                     ? Optional.of(() -> {})
                     : lock(
-                            Workspace.of(run.record()).root(),
+                            Workspace.of(folder.record()).root(),
                             task,
                             cancellation,
                             holder -> LOG.info("Waiting for {}", holder));
             if (lock.isEmpty()) {
-                return Undo.refused("The " + request.verb()
+                return WorkspaceReport.refused("The " + request.verb()
                         + " was cancelled while it waited for another writer. Nothing was written.");
             }
             try (WriteLock held = lock.get()) {
-                return run.store().locked(() -> undo(run, request));
+                return folder.store().locked(() -> undo(folder, request));
             }
         } catch (IOException e) {
-            return Undo.refused("Job " + jobId + " can't be " + request.verb() + "ne: " + IoTask.reason(e)
+            return WorkspaceReport.refused("Job " + jobId + " can't be " + request.verb() + "ne: " + IoTask.reason(e)
                     + ". Nothing was written.");
         } catch (Refusal refusal) {
-            return Undo.refused(refusal.getMessage());
+            return WorkspaceReport.refused(refusal.getMessage());
         }
     }
 
     /** Empty for a job whose snapshots are gone or damaged. */
     public Optional<Changes.Standing> standing(String jobId) {
         try {
-            return Optional.of(run(jobId, "undo").record().standing());
+            return Optional.of(folderOf(jobId, "undo").record().standing());
         } catch (IOException | Refusal e) {
             return Optional.empty();
         }
@@ -161,7 +161,7 @@ public final class Workspaces {
     /** When the job ended, or was last undone or redone. */
     public Instant lastUsed(String jobId) {
         try {
-            return run(jobId, "undo").lastUsed();
+            return folderOf(jobId, "undo").lastUsed();
         } catch (IOException | Refusal e) {
             return Instant.MIN;
         }
@@ -204,29 +204,29 @@ public final class Workspaces {
         }
     }
 
-    private Undo undo(RunFiles run, UndoRequest request) throws IOException {
-        RunRecord record = recorder.recoverIfAbandoned(run);
+    private WorkspaceReport undo(WriteFolder folder, UndoRequest request) throws IOException {
+        WriteRecord record = recorder.recoverIfAbandoned(folder);
         if (record.noUndo() != null
                 && !request.redo()
                 && !request.all()
                 && request.paths().isEmpty()) {
-            return Undo.refused(
+            return WorkspaceReport.refused(
                     record.noUndo() + " Read the diff, and then name the paths to take back, or ask for all.");
         }
-        if (record.stage() == RunRecord.Stage.LANDING && !request.redo()) {
-            return run.withScratch(() -> new Landing(run, git, limits, beforeEachUndoStep).takeBack(request));
+        if (record.stage() == WriteRecord.Stage.LANDING && !request.redo()) {
+            return folder.withScratch(() -> new Landing(folder, git, limits, beforeEachUndoStep).takeBack(request));
         }
-        if (record.standing().canApply() || record.stage() == RunRecord.Stage.DISCARDED) {
-            return Undo.refused(
+        if (record.standing().canApply() || record.stage() == WriteRecord.Stage.DISCARDED) {
+            return WorkspaceReport.refused(
                     "Job " + record.jobId() + " worked in a private copy and has not landed, so there is nothing to "
                             + request.verb() + "." + (record.standing().canApply() ? " Apply or discard it." : ""));
         }
-        return run.withScratch(() -> new Undoer(run, record, request, git, limits, beforeEachUndoStep)
+        return folder.withScratch(() -> new Undoer(folder, record, request, git, limits, beforeEachUndoStep)
                 .attempt(SnapshotStore.all(environment.stateDirectory())));
     }
 
-    private RunFiles run(String jobId, String wanted) throws IOException {
-        return RunFiles.find(jobId, environment.stateDirectory())
+    private WriteFolder folderOf(String jobId, String wanted) throws IOException {
+        return WriteFolder.find(jobId, environment.stateDirectory())
                 .orElseThrow(() -> new Refusal("Job " + jobId + " has no " + wanted
                         + ": it was not a write, its snapshot failed, or it has been pruned."));
     }

@@ -3,8 +3,8 @@ package dev.agentbridge.workspace;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.store.LockHolderRecord;
 import dev.agentbridge.store.RecordFiles;
-import dev.agentbridge.store.WriterRecord;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.tree.BytePath;
 import java.io.IOException;
@@ -42,7 +42,7 @@ record WriterQueue(Path directory) {
             ahead = liveTickets();
             long number =
                     ahead.isEmpty() ? 0 : ahead.get(ahead.size() - 1).writer().number() + 1;
-            WriterRecord mine = new WriterRecord(
+            LockHolderRecord mine = new LockHolderRecord(
                     number, BytePath.of(workspace.root()).bytes(), workspace.isWholeRepository(), holder);
             ahead.removeIf(other -> !covers(other.writer(), mine) && !covers(mine, other.writer()));
             lock = take(new Ticket(directory.resolve(UUID.randomUUID() + SUFFIX), mine));
@@ -79,7 +79,7 @@ record WriterQueue(Path directory) {
         List<Ticket> tickets = new ArrayList<>();
         for (Path file : PrivateFiles.list(directory)) {
             if (file.toString().endsWith(SUFFIX) && isHeld(file)) {
-                RecordFiles.readOrSkip(label(file), WriterRecord.class)
+                RecordFiles.readOrSkip(label(file), LockHolderRecord.class)
                         .ifPresent(writer -> tickets.add(new Ticket(file, writer)));
             }
         }
@@ -126,9 +126,9 @@ record WriterQueue(Path directory) {
         return lockFile.resolveSibling(lockFile.getFileName() + ".json");
     }
 
-    private static boolean covers(WriterRecord outer, WriterRecord inner) {
+    private static boolean covers(LockHolderRecord outer, LockHolderRecord inner) {
         return new BytePath(inner.root()).isWithin(new BytePath(outer.root()));
     }
 
-    private record Ticket(Path file, WriterRecord writer) {}
+    private record Ticket(Path file, LockHolderRecord writer) {}
 }

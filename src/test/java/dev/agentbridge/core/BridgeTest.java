@@ -15,8 +15,8 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Sandbox;
@@ -143,7 +143,7 @@ class BridgeTest {
         assertThat(Receipt.of(outcome)).contains("status: failed", "added a.txt");
         assertThat(bridge.undo(UndoRequest.of(outcome.jobId()), new Cancellation())
                         .items())
-                .extracting(Undo.Item::path)
+                .extracting(WorkspaceReport.Item::path)
                 .containsExactly("a.txt");
     }
 

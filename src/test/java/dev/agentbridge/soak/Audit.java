@@ -75,8 +75,8 @@ final class Audit {
         }
     }
 
-    private static String attempt(JsonNode agent, JsonNode status, JsonNode sequel) {
-        return (agent.asText() + " " + status.asText() + " then " + sequel.asText()).toLowerCase(Locale.ROOT);
+    private static String attempt(JsonNode agent, JsonNode status, JsonNode reason) {
+        return (agent.asText() + " " + status.asText() + " then " + reason.asText()).toLowerCase(Locale.ROOT);
     }
 
     private void checkJobs(Set<String> jobIds) throws IOException {

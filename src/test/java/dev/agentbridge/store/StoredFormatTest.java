@@ -101,7 +101,7 @@ class StoredFormatTest {
                         Status.USAGE_LIMIT,
                         Duration.ofSeconds(1),
                         List.of("a.txt"),
-                        Outcome.Sequel.HAND_OVER,
+                        Outcome.NextAttemptReason.HAND_OVER,
                         Usage.UNKNOWN,
                         null)),
                 true,
@@ -148,7 +148,7 @@ class StoredFormatTest {
         JobRecord.ChangesRecord changes = new JobRecord.ChangesRecord(
                 JobRecord.ChangesRecord.Coverage.DIFF_ONLY, List.of(), null, List.of(why), null, null);
 
-        assertThat(RecordFiles.read(state.resolve("run.json"), RunRecord.class)
+        assertThat(RecordFiles.read(state.resolve("run.json"), WriteRecord.class)
                         .orElseThrow()
                         .noUndo())
                 .isNull();
@@ -221,7 +221,7 @@ class StoredFormatTest {
                                 Access.values(),
                                 JobRecord.ChangesRecord.Coverage.values(),
                                 Changes.Kind.values(),
-                                RunRecord.Stage.values())
+                                WriteRecord.Stage.values())
                         .stream()
                         .flatMap(Stream::of)
                         .map(Object::toString))

@@ -7,7 +7,7 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
@@ -93,7 +93,7 @@ class CopyTest {
 
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(before);
         assertThat(Scene.summary(changes)).containsExactly("M agents +1 -1");
-        assertThat(scene.land().result()).isEqualTo(Undo.Result.APPLIED);
+        assertThat(scene.land().result()).isEqualTo(WorkspaceReport.Result.APPLIED);
         assertThat(Scene.describe(sandbox.workspace()))
                 .containsOnlyKeys(before.keySet())
                 .allSatisfy((path, content) ->

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.agentbridge.model.Changes;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
 import dev.agentbridge.workspace.history.SnapshotStore;
@@ -69,7 +69,7 @@ class CoverageTest {
         scene.run("echo agent | tee .env > a");
         scene.sh("echo mine > .env");
 
-        Undo undo = scene.undo();
+        WorkspaceReport undo = scene.undo();
 
         assertThat(Scene.paths(undo)).containsExactly("a");
         assertThat(Scene.left(undo)).containsExactly(".env");
@@ -169,7 +169,7 @@ class CoverageTest {
                 .containsExactly("A clone/.gitignore +1 -0", "A clone/a.txt +1 -0", "M lib/a.txt +1 -1");
         assertThat(String.join("\n", changes.notes()))
                 .contains("new git repository in clone", "HEAD in lib moved", "undo: lib/out.");
-        Undo undo = scene.undo();
+        WorkspaceReport undo = scene.undo();
         assertThat(Scene.left(undo)).containsExactly("clone/.git", "lib/out");
         assertThat(undo.notes()).last().asString().contains("HEAD in lib", "uncommitted changes: lib/a.txt.");
         assertThat(scene.sh("cat lib/a.txt lib/out/x; ls -A clone")).isEqualTo("a\nx\n.git\n");
@@ -328,7 +328,7 @@ class CoverageTest {
         scene.sh("echo deps > .gitignore; mkdir deps; echo x > deps/x");
         scene.run("echo .secrets >> .gitignore; echo key > .secrets; rm -r deps");
 
-        Undo undo = scene.undo();
+        WorkspaceReport undo = scene.undo();
 
         assertThat(Scene.left(undo)).containsExactly(".secrets");
         assertThat(undo.notes().toString()).contains("can't come back: deps", "may no longer ignore");

@@ -13,8 +13,8 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
@@ -69,7 +69,7 @@ class DiffTest {
 
         assertThat(changes).isEqualTo(Changes.NONE);
         assertThat(scene.diff(0, 100)).isEqualTo(new Page("", 0, null, 0));
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.NOTHING_TO_UNDO);
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.NOTHING_TO_UNDO);
     }
 
     @Test
@@ -175,11 +175,11 @@ class DiffTest {
         Map<String, String> original = scene.files();
         Recording recording = scene.workspaces().begin(JOB, sandbox.workspace());
         assertThatThrownBy(() -> scene.diff(0, 100)).hasMessageContaining("still running");
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.REFUSED);
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.REFUSED);
         scene.sh("echo b > b");
         assertThat(summary(recording.soFar(Footprint.UNKNOWN))).containsExactly("A b +1 -0");
         assertThat(scene.diff(0, 1000).text()).endsWith("+b\n");
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.REFUSED);
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.REFUSED);
         scene.sh("rm a");
 
         assertThat(summary(recording.finish(Footprint.UNKNOWN))).containsExactly("D a +0 -1", "A b +1 -0");
@@ -266,7 +266,7 @@ class DiffTest {
 
         assertThat(changes.recorded()).isFalse();
         assertThat(changes.notes()).singleElement().asString().contains("no undo", "No space left");
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.REFUSED);
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.REFUSED);
         Files.deleteIfExists(draft);
         assertThat(summary(scene.roundTrip("echo b > a"))).containsExactly("M a +1 -1");
     }
@@ -279,7 +279,7 @@ class DiffTest {
         assertThat(workspaces
                         .undo(JOB, UndoRequest.of(null), new Cancellation())
                         .result())
-                .isEqualTo(Undo.Result.REFUSED);
+                .isEqualTo(WorkspaceReport.Result.REFUSED);
         assertThatThrownBy(() -> scene.diff(0, 100)).isInstanceOf(Refusal.class);
     }
 }

@@ -6,8 +6,8 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.workspace.recording.Recording;
@@ -70,28 +70,28 @@ class HistoryPropertyTest {
 
     @Test
     void undoThenRedoGivesBackEveryByteAndAKillLosesNone() throws IOException {
-        Map<Undo.Result, Integer> seen = new TreeMap<>();
+        Map<WorkspaceReport.Result, Integer> seen = new TreeMap<>();
         for (int seed = 0; seed < Integer.getInteger("histories", SEEDS); seed++) {
             seen.merge(check(seed), 1, Integer::sum);
         }
 
-        assertThat(seen.get(Undo.Result.UNDONE)).as("%s", seen).isGreaterThan(SEEDS / 2);
-        assertThat(seen).containsKey(Undo.Result.CONFLICT);
+        assertThat(seen.get(WorkspaceReport.Result.UNDONE)).as("%s", seen).isGreaterThan(SEEDS / 2);
+        assertThat(seen).containsKey(WorkspaceReport.Result.CONFLICT);
     }
 
     /** One copy serves all seeds, so each also fills it from what the last one left. */
     @Test
     void anIsolatedResultLandsWholeOrNotAtAllAndAKillLosesNoByte() throws IOException {
-        Map<Undo.Result, Integer> seen = new TreeMap<>();
+        Map<WorkspaceReport.Result, Integer> seen = new TreeMap<>();
         for (int seed = 0; seed < Integer.getInteger("histories", SEEDS); seed++) {
             seen.merge(checkIsolated(seed), 1, Integer::sum);
         }
 
-        assertThat(seen.get(Undo.Result.APPLIED)).as("%s", seen).isGreaterThan(SEEDS / 2);
-        assertThat(seen).containsKey(Undo.Result.NOT_MERGED);
+        assertThat(seen.get(WorkspaceReport.Result.APPLIED)).as("%s", seen).isGreaterThan(SEEDS / 2);
+        assertThat(seen).containsKey(WorkspaceReport.Result.NOT_MERGED);
     }
 
-    private Undo.Result checkIsolated(int seed) throws IOException {
+    private WorkspaceReport.Result checkIsolated(int seed) throws IOException {
         start(seed, sandbox.state().resolve("snapshots"));
         play(random.nextInt(2));
         Map<String, String> before = Scene.describe(sandbox.workspace());
@@ -113,8 +113,8 @@ class HistoryPropertyTest {
             assertThat(undone()).as("undo after a killed landing: " + story).isEqualTo(found);
         }
         if (scene.workspaces().standing(Scene.JOB).orElseThrow().canApply()) {
-            Undo landing = scene.land();
-            if (landing.result() != Undo.Result.APPLIED) {
+            WorkspaceReport landing = scene.land();
+            if (landing.result() != WorkspaceReport.Result.APPLIED) {
                 assertThat(scene.files()).as(story + landing).isEqualTo(found);
                 assertThat(user).as(story + landing).isNotEmpty();
                 return landing.result();
@@ -130,7 +130,7 @@ class HistoryPropertyTest {
         }
         assertThat(undone()).as(story).isEqualTo(found);
         assertThat(redone()).as(story).isEqualTo(landed);
-        return Undo.Result.APPLIED;
+        return WorkspaceReport.Result.APPLIED;
     }
 
     private void start(int seed, Path forgotten) throws IOException {
@@ -141,7 +141,7 @@ class HistoryPropertyTest {
         scene.sh(START);
     }
 
-    private Undo.Result check(int seed) throws IOException {
+    private WorkspaceReport.Result check(int seed) throws IOException {
         start(seed, sandbox.state());
         Map<String, String> before = scene.files();
 
@@ -158,16 +158,18 @@ class HistoryPropertyTest {
 
         assertThat(changes.others()).as(story).extracting(Changes.File::path).containsExactly("mine/h", "mine/notes");
         UndoRequest request = UndoRequest.of(Scene.JOB);
-        Undo foreseen = scene.ask(request.withDryRun(true));
+        WorkspaceReport foreseen = scene.ask(request.withDryRun(true));
         assertThat(scene.files()).as(story).isEqualTo(found);
-        Undo undo = scene.undo();
+        WorkspaceReport undo = scene.undo();
         Map<String, String> undone = scene.files();
         story += undo;
         assertThat(undo.items()).as(story).isEqualTo(foreseen.items());
-        if (undo.result() != Undo.Result.UNDONE) {
-            assertThat(undo.result()).as(story).isIn(Undo.Result.CONFLICT, Undo.Result.NOTHING_TO_UNDO);
+        if (undo.result() != WorkspaceReport.Result.UNDONE) {
+            assertThat(undo.result())
+                    .as(story)
+                    .isIn(WorkspaceReport.Result.CONFLICT, WorkspaceReport.Result.NOTHING_TO_UNDO);
             assertThat(undone).as(story).isEqualTo(found);
-            assertThat(user.isEmpty() && undo.result() == Undo.Result.CONFLICT)
+            assertThat(user.isEmpty() && undo.result() == WorkspaceReport.Result.CONFLICT)
                     .as(story)
                     .isFalse();
             return undo.result();
@@ -191,13 +193,13 @@ class HistoryPropertyTest {
     }
 
     private Map<String, String> undone() {
-        Undo undo = scene.undo();
+        WorkspaceReport undo = scene.undo();
         assertThat(undo.status()).as("%s", undo).isEqualTo(Status.OK);
         return scene.files();
     }
 
     private Map<String, String> redone() {
-        Undo redo = scene.redo();
+        WorkspaceReport redo = scene.redo();
         assertThat(redo.status()).as("%s", redo).isEqualTo(Status.OK);
         return scene.files();
     }

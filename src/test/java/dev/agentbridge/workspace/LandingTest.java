@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +37,7 @@ class LandingTest {
         scene.sh(user);
         Map<String, String> found = scene.files();
 
-        Undo landing = scene.land();
+        WorkspaceReport landing = scene.land();
 
         assertThat(landing.status()).isEqualTo(Status.CONFLICT);
         assertThat(Scene.paths(landing)).contains(path).doesNotContain("other");
@@ -54,7 +54,7 @@ class LandingTest {
 
         assertThat(changes.notes()).anyMatch(note -> note.contains("never lands") && note.contains(".env"));
         assertThat(scene.sh("cat .env; ls; wc -c < big")).isEqualTo("key\nbig\n11000000\n");
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.UNDONE);
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.UNDONE);
         assertThat(scene.sh("ls")).isEmpty();
     }
 
@@ -75,10 +75,10 @@ class LandingTest {
         scene.sh("echo 1 > a; commit; echo unsaved >> a; echo mine > notes");
 
         scene.hold("echo agent >> a; git commit -qa --amend -m Mine");
-        assertThat(scene.workspaces().copies().doubt(Scene.JOB)).isEmpty();
+        assertThat(scene.workspaces().copies().resetConflict(Scene.JOB)).isEmpty();
 
         scene.hold("git reset -q --hard HEAD~1; echo new > b");
-        assertThat(scene.workspaces().copies().doubt(Scene.JOB).map(Scene::paths))
+        assertThat(scene.workspaces().copies().resetConflict(Scene.JOB).map(Scene::paths))
                 .contains(List.of("a", "notes"));
     }
 

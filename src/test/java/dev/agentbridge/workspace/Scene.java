@@ -9,8 +9,8 @@ import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.testing.Sandbox;
@@ -98,12 +98,12 @@ public final class Scene {
         Map<String, String> original = files();
         Changes changes = run(agent);
         Map<String, String> edited = files();
-        Undo undo = undo();
-        assertThat(undo.result()).as("%s after %s", undo, changes).isEqualTo(Undo.Result.UNDONE);
+        WorkspaceReport undo = undo();
+        assertThat(undo.result()).as("%s after %s", undo, changes).isEqualTo(WorkspaceReport.Result.UNDONE);
         assertThat(files()).isEqualTo(original);
-        assertThat(redo().result()).isEqualTo(Undo.Result.REDONE);
+        assertThat(redo().result()).isEqualTo(WorkspaceReport.Result.REDONE);
         assertThat(files()).isEqualTo(edited);
-        assertThat(undo().result()).isEqualTo(Undo.Result.UNDONE);
+        assertThat(undo().result()).isEqualTo(WorkspaceReport.Result.UNDONE);
         assertThat(files()).isEqualTo(original);
         return changes;
     }
@@ -121,19 +121,19 @@ public final class Scene {
         }
     }
 
-    Undo land() {
+    WorkspaceReport land() {
         return workspaces().copies().land(JOB);
     }
 
-    Undo undo(String... paths) {
+    WorkspaceReport undo(String... paths) {
         return ask(UndoRequest.of(JOB).withPaths(List.of(paths)));
     }
 
-    Undo redo(String... paths) {
+    WorkspaceReport redo(String... paths) {
         return ask(UndoRequest.of(JOB).withRedo(true).withPaths(List.of(paths)));
     }
 
-    Undo ask(UndoRequest request) {
+    WorkspaceReport ask(UndoRequest request) {
         return workspaces().undo(JOB, request, new Cancellation());
     }
 
@@ -171,25 +171,25 @@ public final class Scene {
     }
 
     /** The paths that it changed or, after a conflict, that are in the way. */
-    static List<String> paths(Undo undo) {
+    static List<String> paths(WorkspaceReport undo) {
         return undo.items().stream()
-                .filter(item -> item.action() != Undo.Action.LEFT)
-                .map(Undo.Item::path)
+                .filter(item -> item.action() != WorkspaceReport.Action.LEFT)
+                .map(WorkspaceReport.Item::path)
                 .sorted()
                 .toList();
     }
 
-    static List<String> left(Undo undo) {
+    static List<String> left(WorkspaceReport undo) {
         return undo.items().stream()
-                .filter(item -> item.action() == Undo.Action.LEFT)
-                .map(Undo.Item::path)
+                .filter(item -> item.action() == WorkspaceReport.Action.LEFT)
+                .map(WorkspaceReport.Item::path)
                 .toList();
     }
 
     void assertUndoConflictsOn(String... paths) {
         Map<String, String> found = files();
-        Undo undo = undo();
-        assertThat(undo.result()).as(undo.message()).isEqualTo(Undo.Result.CONFLICT);
+        WorkspaceReport undo = undo();
+        assertThat(undo.result()).as(undo.message()).isEqualTo(WorkspaceReport.Result.CONFLICT);
         assertThat(Scene.paths(undo)).containsExactly(paths);
         assertThat(files()).isEqualTo(found);
     }

@@ -6,7 +6,7 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.workspace.recording.Recording;
 import java.io.IOException;
@@ -69,7 +69,7 @@ class UndoPropertyTest {
         edit("user", random.nextInt(4));
         Map<String, String> later = scene.files();
 
-        Undo undo = scene.undo();
+        WorkspaceReport undo = scene.undo();
 
         Map<String, String> result = scene.files();
         String story = "seed %d: %s\nbefore %s\nafter %s\nlater %s".formatted(seed, undo, before, after, later);
@@ -77,7 +77,7 @@ class UndoPropertyTest {
         Set<String> byUser = differences(after, later);
         assertThat(changes.files()).as(story).hasSameSizeAs(byAgent);
         assertThat(lines(result, "user")).as(story).containsAll(lines(later, "user"));
-        if (undo.result() == Undo.Result.CONFLICT) {
+        if (undo.result() == WorkspaceReport.Result.CONFLICT) {
             assertThat(result).as(story).isEqualTo(later);
             assertThat(differences(before, after))
                     .as(story)
@@ -99,7 +99,7 @@ class UndoPropertyTest {
         if (byUser.isEmpty()) {
             assertThat(result).as(story).isEqualTo(before);
         }
-        assertThat(scene.undo().result()).as(story).isEqualTo(Undo.Result.NOTHING_TO_UNDO);
+        assertThat(scene.undo().result()).as(story).isEqualTo(WorkspaceReport.Result.NOTHING_TO_UNDO);
         assertThat(scene.files()).as(story).isEqualTo(result);
         return merged ? "merged" : "restored";
     }

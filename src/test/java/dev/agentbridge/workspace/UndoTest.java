@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.agentbridge.model.Changes;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.history.WriteFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,7 +116,7 @@ class UndoTest {
         scene.undo();
         scene.sh("{ echo mine; cat a; } > x; mv x a; echo mine >> b");
 
-        assertThat(scene.redo().result()).isEqualTo(Undo.Result.CONFLICT);
+        assertThat(scene.redo().result()).isEqualTo(WorkspaceReport.Result.CONFLICT);
         assertThat(Scene.paths(scene.redo("a"))).containsExactly("a");
         assertThat(scene.sh("cat a")).isEqualTo(scene.sh("echo mine; seq 9; echo agent"));
         assertThat(scene.workspaces().standing(Scene.JOB)).contains(Changes.Standing.PARTLY_UNDONE);
@@ -162,7 +162,7 @@ class UndoTest {
         scene.run(root, in + "mv Src x; mv x src; mv Readme x; mv x README");
         scene.sh(in + "echo mine > src/mine");
 
-        assertThat(scene.undo("Readme").result()).isEqualTo(Undo.Result.CONFLICT);
+        assertThat(scene.undo("Readme").result()).isEqualTo(WorkspaceReport.Result.CONFLICT);
         assertThat(scene.undo().message()).startsWith("Undid");
         assertThat(scene.sh(in + "ls; ls -A Src").lines())
                 .containsExactlyInAnyOrder("Readme", "Src", ".DS_Store", "a", "mine");
@@ -186,7 +186,7 @@ class UndoTest {
         scene.sh("mkdir z; seq 9 | tee a > z/b");
         scene.run("echo agent | tee -a a >> z/b");
         scene.sh("{ echo mine; cat a; } > x; mv x a; mkdir -p z/.agent-bridge-undo.tmp/obstacle");
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.FAILED);
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.FAILED);
         scene.sh("rm -r z/.agent-bridge-undo.tmp; echo half > z/.agent-bridge-undo.tmp");
 
         assertThat(Scene.paths(scene.undo())).containsExactly("z/b");
@@ -218,7 +218,7 @@ class UndoTest {
     void aDamagedRecordWritesNothing() throws IOException {
         scene.sh("echo a > a");
         scene.run("echo b | tee a > b");
-        RunFiles run = RunFiles.find(Scene.JOB, sandbox.state()).orElseThrow();
+        WriteFolder run = WriteFolder.find(Scene.JOB, sandbox.state()).orElseThrow();
         Random random = new Random(1);
         for (Path file : List.of(
                 run.directory().resolve("before"), run.after(), run.directory().resolve("run.json"))) {
@@ -230,7 +230,7 @@ class UndoTest {
                 }
                 if (!Arrays.equals(damaged, whole)) {
                     Files.write(file, damaged);
-                    assertThat(scene.undo().result()).isEqualTo(Undo.Result.REFUSED);
+                    assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.REFUSED);
                 }
             }
             Files.write(file, whole);
@@ -252,7 +252,7 @@ class UndoTest {
         scene.sh("echo 0 > a; commit");
         scene.run("echo 1 > a");
         scene.sh("git stash -q");
-        assertThat(scene.undo().result()).isEqualTo(Undo.Result.NOTHING_TO_UNDO);
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.NOTHING_TO_UNDO);
         scene.sh("git stash pop -q");
 
         assertThat(Scene.paths(scene.undo())).containsExactly("a");

@@ -1,7 +1,7 @@
 package dev.agentbridge.agents.claude;
 
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
-import dev.agentbridge.agents.host.Digest;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.json.JsonView;
@@ -36,7 +36,7 @@ final class ClaudeConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(Digest digest) {
+    public Predicate<JsonView> reader(ConversationCollector digest) {
         return new ClaudeRows(digest)::read;
     }
 }

@@ -1,7 +1,7 @@
 package dev.agentbridge.agents.claude;
 
 import dev.agentbridge.agents.TouchedPlaces;
-import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.json.JsonView;
 import java.util.HashMap;
 import java.util.Map;
@@ -75,10 +75,10 @@ final class ClaudePlaces {
 
     private void addedByHost(JsonView text) {
         if (text.opening().startsWith("<bash-std")) {
-            places.printed(Digest.textOf(text).replaceAll("</?bash-std\\w+>", "\n"));
+            places.printed(ConversationCollector.textOf(text).replaceAll("</?bash-std\\w+>", "\n"));
         } else if (text.opening().startsWith("<")) {
             ADDED_BY_HOST
-                    .matcher(Digest.textOf(text))
+                    .matcher(ConversationCollector.textOf(text))
                     .results()
                     .forEach(found -> places.mentionedIn(Objects.requireNonNullElse(found.group(1), found.group(2))));
         }

@@ -1,7 +1,7 @@
 package dev.agentbridge.agents.claude;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.agents.stream.ProgressWords;
 import dev.agentbridge.agents.stream.TerminalText;
@@ -43,13 +43,13 @@ final class ClaudeRows {
     /** A tool call that has no result yet. {@code subject} is its file or command. */
     private record OpenCall(String tool, String subject) {}
 
-    private final Digest digest;
+    private final ConversationCollector digest;
     private final ClaudePlaces places;
     private final Map<String, OpenCall> open = new HashMap<>();
     private final Map<String, AgentEvent.Todo> tasks = new LinkedHashMap<>();
     private String failedCommand = "";
 
-    ClaudeRows(Digest digest) {
+    ClaudeRows(ConversationCollector digest) {
         this.digest = digest;
         this.places = new ClaudePlaces(digest.places());
     }
@@ -75,7 +75,8 @@ final class ClaudeRows {
                 if (type.equals("system") && row.get("content").word().startsWith(COMMAND_REPLY)) {
                     digest.replied(
                             Gist.Speaker.DELEGATE,
-                            Digest.textOf(row.get("content")).replaceAll("</?local-command-stdout>", ""));
+                            ConversationCollector.textOf(row.get("content"))
+                                    .replaceAll("</?local-command-stdout>", ""));
                 }
                 return BOOKKEEPING.contains(type);
             }
@@ -92,7 +93,7 @@ final class ClaudeRows {
         if (row.get("isCompactSummary").isTrue()) {
             // Its last lines send the reader to the file itself, which holds the thinking and is not redacted.
             digest.set(
-                    Digest.Part.SUMMARY,
+                    ConversationCollector.Part.SUMMARY,
                     text(content).replaceFirst("(?s)\\nIf you need specific details from before compaction.*", ""));
         } else if (isFromPerson(row)) {
             String words = text(content);
@@ -115,7 +116,7 @@ final class ClaudeRows {
         Gist.Speaker speaker = row.get("isUnmetered").isTrue() ? Gist.Speaker.DELEGATE : Gist.Speaker.HOST;
         content.forEachElement(block -> {
             if (block.get("type").is("text")) {
-                digest.replied(speaker, Digest.textOf(block.get("text")));
+                digest.replied(speaker, ConversationCollector.textOf(block.get("text")));
             } else if (block.get("type").is("tool_use")) {
                 call(block.get("id").word(), block.get("name").word(), block.get("input"));
             }
@@ -138,7 +139,7 @@ final class ClaudeRows {
         String subject =
                 input.firstText("file_path", "notebook_path", "command").excerpt();
         if (tool.equals("Write") && digest.isPlanning() && subject.matches(".*/plans/[^/]+\\.md")) {
-            digest.set(Digest.Part.PLAN, Digest.textOf(input.get("content")));
+            digest.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(input.get("content")));
             return;
         }
         switch (tool) {
@@ -174,7 +175,7 @@ final class ClaudeRows {
             case "AskUserQuestion" -> digest.said(answers(details.get("answers")), "");
             case "Bash" -> {
                 if (call.subject().equals(failedCommand)) {
-                    digest.set(Digest.Part.FAILURE, "");
+                    digest.set(ConversationCollector.Part.FAILURE, "");
                 }
             }
             default -> {}
@@ -188,7 +189,7 @@ final class ClaudeRows {
                     Gist.Speaker.HOST,
                     "(The user rejected my call: " + (call.tool() + " " + call.subject()).strip() + ")");
             if (call.tool().equals("ExitPlanMode")) {
-                digest.set(Digest.Part.PLAN, "");
+                digest.set(ConversationCollector.Part.PLAN, "");
             }
             int words = output.indexOf(USER_SAID);
             digest.said(
@@ -199,7 +200,8 @@ final class ClaudeRows {
         } else if (call.tool().equals("Bash") && output.startsWith("Exit code")) {
             failedCommand = call.subject();
             digest.set(
-                    Digest.Part.FAILURE, "$ " + failedCommand + "\n" + TerminalText.ends(TerminalText.plain(output)));
+                    ConversationCollector.Part.FAILURE,
+                    "$ " + failedCommand + "\n" + TerminalText.ends(TerminalText.plain(output)));
         }
     }
 
@@ -218,7 +220,7 @@ final class ClaudeRows {
 
     private void plan(JsonView holder) {
         if (holder.get("plan").isText()) {
-            digest.set(Digest.Part.PLAN, Digest.textOf(holder.get("plan")));
+            digest.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(holder.get("plan")));
         }
     }
 
@@ -249,11 +251,11 @@ final class ClaudeRows {
 
     /** Content is a string or a list of blocks. */
     private static String text(JsonView content) {
-        List<String> texts = new ArrayList<>(List.of(Digest.textOf(content)));
+        List<String> texts = new ArrayList<>(List.of(ConversationCollector.textOf(content)));
         content.forEachElement(block -> texts.add(
                 block.get("type").is("image")
                         ? "(An image was here. It is not passed on.)"
-                        : Digest.textOf(block.get("text"))));
+                        : ConversationCollector.textOf(block.get("text"))));
         texts.removeIf(text -> text.isEmpty() || NOT_TYPED.matcher(text).lookingAt());
         return String.join("\n", texts);
     }

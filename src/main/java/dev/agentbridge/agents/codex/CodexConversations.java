@@ -2,8 +2,8 @@ package dev.agentbridge.agents.codex;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
-import dev.agentbridge.agents.host.Digest;
 import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
@@ -99,7 +99,7 @@ final class CodexConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(Digest digest) {
+    public Predicate<JsonView> reader(ConversationCollector digest) {
         return row -> {
             JsonView payload = row.get("payload");
             if (payload.get("cwd").isText()) {
@@ -107,7 +107,7 @@ final class CodexConversations implements ConversationFiles {
             }
             if (row.get("type").is("response_item")
                     && payload.get("type").word().endsWith("_call")) {
-                String input = Digest.textOf(payload.firstText("input", "arguments"));
+                String input = ConversationCollector.textOf(payload.firstText("input", "arguments"));
                 digest.places().namedIn(PATCH.matcher(input).replaceAll(""));
             } else if (payload.get("type").word().endsWith("_call_output")) {
                 digest.places().receipt(payload.get("output"));
@@ -115,7 +115,7 @@ final class CodexConversations implements ConversationFiles {
             if (row.get("type").is("session_meta") && !payload.get("source").is("exec")) {
                 digest.markTyped();
             } else if (row.get("type").is("compacted")) {
-                digest.set(Digest.Part.SUMMARY, Digest.textOf(payload.get("message")));
+                digest.set(ConversationCollector.Part.SUMMARY, ConversationCollector.textOf(payload.get("message")));
             } else if (payload.get("type").is("thread_settings_applied")) {
                 digest.setPlanning(payload.get("thread_settings")
                         .get("collaboration_mode")
@@ -130,14 +130,16 @@ final class CodexConversations implements ConversationFiles {
     }
 
     /** Unlike the messages sent to the model, these items hold nothing that Codex wrote in the user's name. */
-    private static void item(JsonView item, Digest digest) {
+    private static void item(JsonView item, ConversationCollector digest) {
         switch (item.get("type").word()) {
             case "UserMessage" ->
-                item.get("content").forEachElement(block -> digest.said(Digest.textOf(block.get("text")), ""));
+                item.get("content")
+                        .forEachElement(block -> digest.said(ConversationCollector.textOf(block.get("text")), ""));
             case "AgentMessage" ->
                 item.get("content")
-                        .forEachElement(block -> digest.replied(Gist.Speaker.HOST, Digest.textOf(block.get("text"))));
-            case "Plan" -> digest.set(Digest.Part.PLAN, Digest.textOf(item.get("text")));
+                        .forEachElement(block ->
+                                digest.replied(Gist.Speaker.HOST, ConversationCollector.textOf(block.get("text"))));
+            case "Plan" -> digest.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(item.get("text")));
             case "FileChange" -> {
                 if (item.get("status").is("completed")) {
                     item.get("changes").names().forEach(digest::edited);
@@ -149,10 +151,11 @@ final class CodexConversations implements ConversationFiles {
                     List<String> words = new ArrayList<>();
                     item.get("command").forEachElement(word -> words.add(word.excerpt()));
                     digest.set(
-                            Digest.Part.FAILURE,
+                            ConversationCollector.Part.FAILURE,
                             "$ " + String.join(" ", words) + "\n"
                                     + Excerpts.tail(
-                                            Digest.textOf(item.get("aggregated_output")), JsonView.EXCERPT_BYTES));
+                                            ConversationCollector.textOf(item.get("aggregated_output")),
+                                            JsonView.EXCERPT_BYTES));
                 }
             }
             default -> {}

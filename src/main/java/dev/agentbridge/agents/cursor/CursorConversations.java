@@ -1,7 +1,7 @@
 package dev.agentbridge.agents.cursor;
 
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
-import dev.agentbridge.agents.host.Digest;
 import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
@@ -77,14 +77,14 @@ final class CursorConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(Digest digest) {
+    public Predicate<JsonView> reader(ConversationCollector digest) {
         digest.markTyped();
         return row -> {
             JsonView role = row.get("role");
             JsonView content = row.get("message").get("content");
             if (role.is("user")) {
                 content.forEachElement(block -> {
-                    String text = Digest.textOf(block.get("text"));
+                    String text = ConversationCollector.textOf(block.get("text"));
                     ATTACHED.matcher(text)
                             .results()
                             .forEach(file -> digest.places().path(file.group(1)));
@@ -107,11 +107,13 @@ final class CursorConversations implements ConversationFiles {
                         .strip();
     }
 
-    private static void reply(JsonView block, Digest digest) {
+    private static void reply(JsonView block, ConversationCollector digest) {
         digest.places().toolCall(block.get("input"), block.get("name").word().matches("Grep|Glob|.*Search"));
         if (block.get("type").is("text")) {
             // Cursor leaves this word where the thinking was.
-            digest.replied(Gist.Speaker.HOST, Digest.textOf(block.get("text")).replaceFirst("\\[REDACTED]\\s*$", ""));
+            digest.replied(
+                    Gist.Speaker.HOST,
+                    ConversationCollector.textOf(block.get("text")).replaceFirst("\\[REDACTED]\\s*$", ""));
         } else if (EDITING_TOOLS.contains(block.get("name").word())) {
             digest.edited(block.get("input").get("path").excerpt());
         }

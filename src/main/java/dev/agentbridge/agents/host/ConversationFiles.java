@@ -47,5 +47,5 @@ public interface ConversationFiles {
     }
 
     /** Reads one file's rows into the digest, and says of each whether it was of a known kind. */
-    Predicate<JsonView> reader(Digest digest);
+    Predicate<JsonView> reader(ConversationCollector digest);
 }

@@ -5,7 +5,7 @@ import dev.agentbridge.cli.terminal.OutcomePrinter;
 import dev.agentbridge.cli.terminal.StopSignal;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -30,7 +30,7 @@ public final class ApplyCommand implements Callable<Integer> {
         Set<String> said = new HashSet<>();
         try (StopSignal stop = new StopSignal("INT")) {
             stop.onArrival(cancellation::cancel);
-            Undo report = bridge.apply(
+            WorkspaceReport report = bridge.apply(
                     bridge.job(id, invocation.host()),
                     step -> {
                         if (said.add(step)) {

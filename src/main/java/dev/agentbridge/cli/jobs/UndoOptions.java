@@ -4,8 +4,8 @@ import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.OutcomePrinter;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.store.JobStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ final class UndoOptions {
                 .withPaths(words.subList(namesJob ? 1 : 0, words.size()))
                 .withDryRun(dryRun)
                 .withTypedIn(here);
-        Undo undo = invocation.bridge().undo(request, new Cancellation());
+        WorkspaceReport undo = invocation.bridge().undo(request, new Cancellation());
         return OutcomePrinter.print(undo, request.withRedo(!request.redo()).verb(), request.jobId(), invocation);
     }
 

@@ -31,7 +31,7 @@ record LimitOffer(Invocation invocation, HandOffs handOffs, UserConversation con
                 target -> allows(target, Access.FULL)
                         ? Optional.empty()
                         : handOffs.objection(conversation, target, Access.READ));
-        if (conversation.digest().rows() == 0) {
+        if (conversation.collected().rows() == 0) {
             throw new Refusal("This conversation is not saved to a file.");
         }
 

@@ -72,7 +72,7 @@ public final class PluginCommand implements Callable<Integer> {
     private ObjectNode limit(Bridge bridge, PluginRequest request) throws IOException, InterruptedException {
         HandOffs handOffs = bridge.handOffs();
         UserConversation conversation = request.read(handOffs);
-        if (!request.certain() && !conversation.digest().isAtLimit()) {
+        if (!request.certain() && !conversation.collected().isAtLimit()) {
             return LimitOffer.none();
         }
         if (request.resetsAt() != null) {

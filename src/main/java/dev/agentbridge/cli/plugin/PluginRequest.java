@@ -51,7 +51,7 @@ public record PluginRequest(
     UserConversation read(HandOffs handOffs) throws IOException, InterruptedException {
         UserConversation found = handOffs.finder().live(host, conversation, realDirectory(), file, lastRow);
         if (planning != null) {
-            found.digest().setPlanning(planning);
+            found.collected().setPlanning(planning);
         }
         return found;
     }

@@ -7,7 +7,7 @@ import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;
 import java.util.Objects;
@@ -35,7 +35,7 @@ public final class OutcomePrinter {
     }
 
     /** {@code reverse} is the command that takes this back, and {@code typed} how the user named the job. */
-    public static int print(Undo undo, String reverse, @Nullable String typed, Invocation invocation) {
+    public static int print(WorkspaceReport undo, String reverse, @Nullable String typed, Invocation invocation) {
         boolean failed = undo.status().isError();
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
         stream.println(Receipt.of(undo, Integer.MAX_VALUE));

@@ -59,8 +59,8 @@ public final class ProgressLine implements Observer, AutoCloseable {
         try (ProgressLine progress = new ProgressLine(invocation)) {
             for (Outcome outcome = job.current(); ; outcome = job.await(REDRAW)) {
                 List<String> lines = new ArrayList<>(steps.get());
-                if (outcome.pulse() != null && outcome.pulse().queued()) {
-                    Receipt.pulse(outcome).ifPresent(lines::add);
+                if (outcome.activity() != null && outcome.activity().queued()) {
+                    Receipt.activity(outcome).ifPresent(lines::add);
                 }
                 // Counted rather than indexed, since the list drops its oldest steps and rewrites a failed one.
                 Map<String, Integer> counts = new HashMap<>();
@@ -74,7 +74,7 @@ public final class ProgressLine implements Observer, AutoCloseable {
                 if (outcome.status() != Status.RUNNING) {
                     return outcome;
                 }
-                progress.show(outcome.duration(), Receipt.pulse(outcome).orElse(""));
+                progress.show(outcome.duration(), Receipt.activity(outcome).orElse(""));
             }
         }
     }

@@ -1,7 +1,7 @@
 package dev.agentbridge.core.admit;
 
 import dev.agentbridge.agents.TouchedPlaces;
-import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Attachment;
@@ -93,7 +93,7 @@ public final class Disclosure {
     }
 
     /** What came after that row of a conversation. Throws the refusal of {@link #requireAllowed}. */
-    public Gist of(Digest conversation, long afterRow) {
+    public Gist of(ConversationCollector conversation, long afterRow) {
         requireAllowed(conversation);
         Gist gist = conversation.after(afterRow);
         return gist.withText(cleanerFor(gist.allText(), conversation.places()));
@@ -135,7 +135,7 @@ public final class Disclosure {
      * Refuses a conversation that has touched a repository that forbids the agent. Nobody can tell which of its words
      * came from there, and an agent could not carry on without any of them.
      */
-    public void requireAllowed(Digest conversation) {
+    public void requireAllowed(ConversationCollector conversation) {
         rules.requireReadable();
         closedAmong(conversation.places()).findFirst().ifPresent(closed -> {
             throw new Refusal(

@@ -38,7 +38,7 @@ public record Policy(
         Agents agents,
         Directories directories,
         SessionStore sessions,
-        HandOvers handOvers,
+        ContinuationPrompts continuations,
         Disclosures disclosures) {
     private static final int MAX_TASK_BYTES = 4 << 20;
     private static final int MAX_MESSAGE_BYTES = 100 * 1024;
@@ -84,8 +84,8 @@ public record Policy(
         }
 
         Optional<Session> session = Optional.ofNullable(asked.sessionId()).map(id -> session(id, asked.agent()));
-        Optional<HandOvers.Earlier> earlier = Optional.ofNullable(asked.continueFrom())
-                .map(id -> handOvers.earlier(
+        Optional<ContinuationPrompts.Earlier> earlier = Optional.ofNullable(asked.continueFrom())
+                .map(id -> continuations.earlier(
                         id, () -> Objects.requireNonNullElseGet(asked.directory(), () -> directories.resolve(null))));
         earlier.ifPresent(job -> checkShowing(job.job(), asked.host()));
         Path directory = directory(asked, session, earlier);
@@ -108,12 +108,14 @@ public record Policy(
                 ? asked.model()
                 : session.map(Session::requestedModel).orElse(null);
 
-        Optional<Outcome> follows = earlier.map(HandOvers.Earlier::job)
-                .or(() -> session.map(Session::isolatedJob).flatMap(handOvers::ifKept))
+        Optional<Outcome> follows = earlier.map(ContinuationPrompts.Earlier::job)
+                .or(() -> session.map(Session::isolatedJob).flatMap(continuations::ifKept))
                 .filter(job -> job.subject().isolation().usesCopy());
         Optional<Outcome> held = follows.filter(job -> job.standing().canApply());
-        Optional<Outcome> unfinished = earlier.map(HandOvers.Earlier::job).or(() -> held);
-        String verify = unfinished.isPresent() ? HandOvers.verifyAfter(unfinished.get(), asked) : asked.verify();
+        Optional<Outcome> unfinished =
+                earlier.map(ContinuationPrompts.Earlier::job).or(() -> held);
+        String verify =
+                unfinished.isPresent() ? ContinuationPrompts.verifyAfter(unfinished.get(), asked) : asked.verify();
         Isolation isolation = isolation(asked, follows, rules.user());
         if (asked.retries() > 0 && verify == null && !isolation.usesCopy()) {
             throw new Refusal(
@@ -186,7 +188,7 @@ public record Policy(
     }
 
     /** An undo writes files, so the same rules apply. */
-    public void checkUndo() {
+    public void checkWritesEnabled() {
         depthGuard.check();
         checkWrite(new DataRules(rulesFiles.user(), List.of()));
     }
@@ -240,7 +242,7 @@ public record Policy(
                             : " has ended. Continue from it, with the message as the task."));
         }
         if (job.access().mayWrite()) {
-            checkUndo();
+            checkWritesEnabled();
         }
     }
 
@@ -299,7 +301,7 @@ public record Policy(
         return session;
     }
 
-    private Path directory(Brief asked, Optional<Session> session, Optional<HandOvers.Earlier> earlier) {
+    private Path directory(Brief asked, Optional<Session> session, Optional<ContinuationPrompts.Earlier> earlier) {
         Path named = asked.directory();
         Path chosen = named == null ? null : directories.existing(named, "cwd");
         if (session.isPresent()) {

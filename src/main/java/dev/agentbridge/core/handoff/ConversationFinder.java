@@ -3,8 +3,8 @@ package dev.agentbridge.core.handoff;
 import dev.agentbridge.agents.TouchedPlaces;
 import dev.agentbridge.agents.Vendor;
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
-import dev.agentbridge.agents.host.Digest;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
@@ -74,7 +74,7 @@ public record ConversationFinder(
                 reading = new Reading(vendor(host), directory, lastRow).of(file);
             }
             if (reading.isComplete || System.nanoTime() - deadline > 0) {
-                return whole(vendor(host), id, directory, file, reading.digest);
+                return whole(vendor(host), id, directory, file, reading.collected);
             }
         }
     }
@@ -90,15 +90,15 @@ public record ConversationFinder(
                 .toList();
         Optional<UserConversation> scripted = Optional.empty();
         for (Path file : newestFirst) {
-            Digest digest = new Reading(host, directory, "").of(file).digest;
-            if (digest.isEmpty()
-                    || !wasHeldIn(directory, digest)
-                    || (id == null && isALookAlikes(host, directory, file, digest))) {
+            ConversationCollector collected = new Reading(host, directory, "").of(file).collected;
+            if (collected.isEmpty()
+                    || !wasHeldIn(directory, collected)
+                    || (id == null && isALookAlikes(host, directory, file, collected))) {
                 continue;
             }
             Optional<UserConversation> found =
-                    Optional.of(whole(host, files(host).idOf(file), directory, file, digest));
-            if (digest.isTyped()) {
+                    Optional.of(whole(host, files(host).idOf(file), directory, file, collected));
+            if (collected.isTyped()) {
                 return found;
             }
             scripted = scripted.isPresent() ? scripted : found;
@@ -107,30 +107,30 @@ public record ConversationFinder(
     }
 
     /** Adds the places that its subagents and jobs touched, since their findings come back into the conversation. */
-    private UserConversation whole(Vendor host, String id, Path directory, Path file, Digest digest)
+    private UserConversation whole(Vendor host, String id, Path directory, Path file, ConversationCollector collected)
             throws IOException {
         for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, environment) : List.<Path>of()) {
-            digest.places().workedIn(directory.toString());
+            collected.places().workedIn(directory.toString());
             try (InputStream in = Files.newInputStream(subagent)) {
-                LineReader.read(in, MAX_LINE_BYTES, new Reading(host, digest.places(), ""));
+                LineReader.read(in, MAX_LINE_BYTES, new Reading(host, collected.places(), ""));
             }
         }
-        digest.places().jobs().stream()
+        collected.places().jobs().stream()
                 .filter(JobStore::isId)
                 .flatMap(job -> jobs.summary(job).stream().map(JobState::outcome))
                 .flatMap(job -> Stream.concat(Stream.ofNullable(job.directory()), job.subject().sources().stream()))
-                .forEach(folder -> digest.places().path(folder.toString()));
-        return new UserConversation(host.descriptor(), id, directory, file, digest);
+                .forEach(folder -> collected.places().path(folder.toString()));
+        return new UserConversation(host.descriptor(), id, directory, file, collected);
     }
 
     /**
      * True if the paths in the file show that it belongs to another folder that the host files under the same name.
      * When they show neither, the user has to choose.
      */
-    private static boolean isALookAlikes(Vendor host, Path directory, Path file, Digest digest) {
+    private static boolean isALookAlikes(Vendor host, Path directory, Path file, ConversationCollector collected) {
         List<Path> others = files(host).lookAlikes(directory);
-        boolean namesOwn = digest.places().spellsOut(directory);
-        if (!others.isEmpty() && namesOwn == others.stream().anyMatch(digest.places()::spellsOut)) {
+        boolean namesOwn = collected.places().spellsOut(directory);
+        if (!others.isEmpty() && namesOwn == others.stream().anyMatch(collected.places()::spellsOut)) {
             String id = Excerpts.oneLine(files(host).idOf(file), 80);
             throw new Refusal(host.descriptor().title() + " keeps the conversations of " + directory + " and "
                     + others.get(0)
@@ -141,8 +141,8 @@ public record ConversationFinder(
     }
 
     /** Two directories, such as a-b and a/b, can share a host's folder. */
-    private static boolean wasHeldIn(Path directory, Digest digest) {
-        return digest.directories().isEmpty() || digest.directories().contains(directory.toString());
+    private static boolean wasHeldIn(Path directory, ConversationCollector collected) {
+        return collected.directories().isEmpty() || collected.directories().contains(directory.toString());
     }
 
     private Vendor vendor(String host) {
@@ -159,7 +159,7 @@ public record ConversationFinder(
 
     /** One pass over a file. */
     private final class Reading implements LineReader.Handler {
-        private final Digest digest;
+        private final ConversationCollector collected;
         private final Vendor host;
         private final Predicate<JsonView> rows;
         private final String lastRow;
@@ -171,9 +171,9 @@ public record ConversationFinder(
         }
 
         Reading(Vendor host, TouchedPlaces places, String lastRow) {
-            this.digest = new Digest(redaction, places);
+            this.collected = new ConversationCollector(redaction, places);
             this.host = host;
-            this.rows = files(host).reader(digest);
+            this.rows = files(host).reader(collected);
             this.lastRow = lastRow;
             this.isComplete = lastRow.isEmpty();
         }
@@ -182,7 +182,7 @@ public record ConversationFinder(
             try (InputStream in = files(host).open(file, environment)) {
                 LineReader.read(in, MAX_LINE_BYTES, this);
             }
-            if (digest.rows() > 0 && digest.isEmpty() && (!knewAny || digest.hasHostsReply())) {
+            if (collected.rows() > 0 && collected.isEmpty() && (!knewAny || collected.hasHostsReply())) {
                 throw new Refusal("No message of yours could be read from " + file + ". It is damaged or not UTF-8, or "
                         + host.descriptor().title()
                         + " has changed its format. Update agent-bridge, or pick another conversation with --session.");
@@ -195,7 +195,7 @@ public record ConversationFinder(
             JsonView row = JsonView.of(bytes, offset, length);
             // A last line that is half written must count as new when it is whole.
             if (row.isObject() || !knewAny) {
-                digest.nextRow();
+                collected.nextRow();
             }
             knewAny |= rows.test(row);
             isComplete |= row.get("uuid").is(lastRow);
@@ -203,7 +203,7 @@ public record ConversationFinder(
 
         @Override
         public void tooLong(String head) {
-            digest.nextRow();
+            collected.nextRow();
         }
     }
 }

@@ -33,7 +33,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Hands a conversation to another agent as an ordinary job, so that the rules, the receipt, undo and the log apply. */
-public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore store, CatchUp catchUp) {
+public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore store, MissedJobs catchUp) {
     /** A whole turn of a conversation may be long, and its user is there to cancel it. */
     private static final Duration TIMEOUT = Duration.ofHours(1);
 
@@ -78,7 +78,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
     public Optional<Refusal> objection(UserConversation conversation, Target to, Access access) {
         try {
             checkMode(conversation, access);
-            disclosure(conversation, to).requireAllowed(conversation.digest());
+            disclosure(conversation, to).requireAllowed(conversation.collected());
             return objection(conversation.directory(), to, access);
         } catch (Refusal refusal) {
             return Optional.of(refusal);
@@ -88,7 +88,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
     /** For a line that says which conversation was taken. An agent may have run the command, and reads that line too. */
     public Optional<String> lastWords(UserConversation conversation) {
         Disclosure disclosure = policy().disclosures().toAnyone(conversation.directory());
-        return conversation.digest().lastWords().map(disclosure::of);
+        return conversation.collected().lastWords().map(disclosure::of);
     }
 
     /** The whole conversation as a brief. */
@@ -119,7 +119,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
             brief = brief.withHost(conversation.host().name())
                     .withTask(text(conversation, disclosure, rowsKnownTo(session, conversation), task))
                     .withSources(new TextSources(policy().rulesFiles())
-                            .of(conversation.digest().places().visits(), conversation.directory()));
+                            .of(conversation.collected().places().visits(), conversation.directory()));
             withheld = disclosure.notes();
         } catch (Refusal refusal) {
             return runner.jobs().refuse(brief, task.length(), refusal);
@@ -146,7 +146,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
                         conversation.key(),
                         record -> record.withSession(session)
                                 .withDiffSeen(diff)
-                                .withRowsSent(conversation.digest().rows())));
+                                .withRowsSent(conversation.collected().rows())));
         return outcome.plusNotes(warnings.lines());
     }
 
@@ -159,7 +159,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
     }
 
     private static void checkMode(UserConversation conversation, Access access) {
-        if (access.mayWrite() && conversation.digest().isPlanning()) {
+        if (access.mayWrite() && conversation.collected().isPlanning()) {
             throw new Refusal("That conversation is in plan mode, so it gets no write. Leave plan mode in "
                     + conversation.host().title() + ", or hand it off read-only.");
         }
@@ -176,8 +176,8 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
             throw new Refusal(
                     "The task is over a hand-off's limit of 20 KB. Put the material in a file and name its path.");
         }
-        Gist gist = disclosure.of(conversation.digest(), rowsSent);
-        if (rowsSent == 0 && conversation.digest().isEmpty() && task.isBlank()) {
+        Gist gist = disclosure.of(conversation.collected(), rowsSent);
+        if (rowsSent == 0 && conversation.collected().isEmpty() && task.isBlank()) {
             throw new Refusal("The conversation's file holds nothing to hand off: " + conversation.file());
         }
         String diff = disclosure.of(uncommitted(conversation.directory()));
@@ -227,7 +227,7 @@ public record HandOffs(ConversationFinder finder, JobRunner runner, HandOffStore
 
     private long rowsKnownTo(Optional<Session> session, UserConversation conversation) {
         long sent = store.find(conversation.key()).rowsSent();
-        return session.isPresent() && sent <= conversation.digest().rows() ? sent : 0;
+        return session.isPresent() && sent <= conversation.collected().rows() ? sent : 0;
     }
 
     private static Brief brief(Path directory, Target to, Access access, String task) {

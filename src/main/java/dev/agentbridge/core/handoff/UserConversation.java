@@ -1,7 +1,7 @@
 package dev.agentbridge.core.handoff;
 
 import dev.agentbridge.agents.Descriptor;
-import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.ConversationCollector;
 import java.nio.file.Path;
 
 /**
@@ -9,7 +9,7 @@ import java.nio.file.Path;
  *
  * @param directory where it was held, which decides the rules that apply
  */
-public record UserConversation(Descriptor host, String id, Path directory, Path file, Digest digest) {
+public record UserConversation(Descriptor host, String id, Path directory, Path file, ConversationCollector collected) {
     static String key(String host, String id) {
         return host + "-" + id;
     }

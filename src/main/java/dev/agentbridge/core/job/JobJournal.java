@@ -65,8 +65,8 @@ final class JobJournal {
         }
     }
 
-    synchronized void logAttempt(Outcome attempt, Target next, Outcome.Sequel sequel) {
-        append(LogRow.of(state.tool(), state.taskChars(), attempt).followedBy(next, sequel));
+    synchronized void logAttempt(Outcome attempt, Target next, Outcome.NextAttemptReason reason) {
+        append(LogRow.of(state.tool(), state.taskChars(), attempt).followedBy(next, reason));
     }
 
     /** For a job whose parts are logged as jobs of their own. */

@@ -4,8 +4,8 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,7 +30,7 @@ public final class Receipt {
         List<String> lines = new ArrayList<>();
         lines.add("status: " + outcome.status().wireName());
         undone(outcome).ifPresent(how -> lines.add("since then: " + how));
-        pulse(outcome).ifPresent(lines::add);
+        activity(outcome).ifPresent(lines::add);
         lines.addAll(attempts(outcome));
         if (outcome.status() != Status.REFUSED) {
             lines.add("agent: " + named(outcome.agent(), outcome.shownModel()) + ", "
@@ -82,13 +82,13 @@ public final class Receipt {
     }
 
     /** What a running job is doing, or waiting for. */
-    public static Optional<String> pulse(Outcome outcome) {
-        return Optional.ofNullable(outcome.pulse())
-                .map(pulse -> pulse.queued()
-                        ? "queued: " + Excerpts.oneLine(pulse.activity(), 200)
-                        : "now: " + Excerpts.oneLine(pulse.activity(), 200) + "; silent for "
+    public static Optional<String> activity(Outcome outcome) {
+        return Optional.ofNullable(outcome.activity())
+                .map(activity -> activity.queued()
+                        ? "queued: " + Excerpts.oneLine(activity.text(), 200)
+                        : "now: " + Excerpts.oneLine(activity.text(), 200) + "; silent for "
                                 + Excerpts.duration(outcome.duration()
-                                        .minus(pulse.lastHeard())
+                                        .minus(activity.lastHeard())
                                         .abs()));
     }
 
@@ -96,7 +96,7 @@ public final class Receipt {
     public static String state(Outcome outcome) {
         List<String> parts = new ArrayList<>(List.of(undone(outcome)
                 .orElse(
-                        outcome.pulse() != null && outcome.pulse().queued()
+                        outcome.activity() != null && outcome.activity().queued()
                                 ? "queued"
                                 : outcome.status().wireName())));
         if (outcome.status() == Status.OK && outcome.changedFiles().equals(Optional.of(0))) {
@@ -122,11 +122,11 @@ public final class Receipt {
     }
 
     /** What an undo, a redo, an apply or a discard did. The door adds the way back. */
-    public static String of(Undo undo, int mostItems) {
+    public static String of(WorkspaceReport undo, int mostItems) {
         List<String> lines = new ArrayList<>(List.of(undo.message()));
         undo.items().stream()
                 .limit(mostItems)
-                .forEach(item -> lines.add("  " + item(item, undo.result() == Undo.Result.POSSIBLE)));
+                .forEach(item -> lines.add("  " + item(item, undo.result() == WorkspaceReport.Result.POSSIBLE)));
         if (undo.items().size() > mostItems) {
             lines.add("  and " + (undo.items().size() - mostItems) + " more");
         }
@@ -182,7 +182,7 @@ public final class Receipt {
         return count + (count == 1 ? " process" : " processes");
     }
 
-    private static String item(Undo.Item item, boolean dryRun) {
+    private static String item(WorkspaceReport.Item item, boolean dryRun) {
         String action = switch (item.action()) {
             case CONFLICT -> "conflict in";
             case REMOVED -> dryRun ? "would remove" : "removed";
@@ -199,7 +199,7 @@ public final class Receipt {
         for (Outcome.Attempt attempt : outcome.earlier()) {
             String took = " after " + Excerpts.duration(attempt.duration());
             lines.add(
-                    switch (attempt.sequel()) {
+                    switch (attempt.reason()) {
                         case HAND_OVER -> "handed over: " + attempt(attempt);
                         case STEER -> "steered" + took;
                         case RETRY ->

@@ -83,7 +83,7 @@ public record Recovery(JobStore store) {
                     .ending(Ending.builder(last.status()).usage(last.usage()).build())
                     .build();
             log.append(LogRow.of(state.tool(), state.taskChars(), attempt)
-                    .followedBy(new Target(job.agent(), job.model()), last.sequel()));
+                    .followedBy(new Target(job.agent(), job.model()), last.reason()));
         }
         log.append(LogRow.of(state.tool(), state.taskChars(), job.lastAttempt()));
     }
@@ -94,6 +94,6 @@ public record Recovery(JobStore store) {
             return state;
         }
         return state.withOutcome(
-                outcome.endedAs(Status.INTERRUPTED, RUNNER_STOPPED).withPulse(null));
+                outcome.endedAs(Status.INTERRUPTED, RUNNER_STOPPED).withActivity(null));
     }
 }

@@ -64,7 +64,7 @@ public final class RunningJob implements Job, Observer {
         }
         return outcome.withEnding(redaction.of(progress.soFar().build()))
                 .withDuration(age())
-                .withPulse(new Outcome.Pulse(progress.isQueued(), progress.activity(), lastHeard));
+                .withActivity(new Outcome.Activity(progress.isQueued(), progress.activity(), lastHeard));
     }
 
     @Override
@@ -211,7 +211,7 @@ public final class RunningJob implements Job, Observer {
     }
 
     /** Logs an attempt that another will follow.  {@code why} becomes a step. */
-    public void moveOn(Outcome attempt, Target next, Outcome.Sequel sequel, String why) {
+    public void moveOn(Outcome attempt, Target next, Outcome.NextAttemptReason reason, String why) {
         String step = Excerpts.oneLine(redaction.of(why), 200);
 
         Target last = new Target(attempt.agent(), attempt.model());
@@ -225,15 +225,15 @@ public final class RunningJob implements Job, Observer {
                             attempt.status(),
                             attempt.duration(),
                             attempt.changedPaths(),
-                            sequel,
+                            reason,
                             attempt.ending().usage(),
                             check == null ? null : check.exitCode()));
             unsaved = true;
         }
         // Before the next agent starts, or a crash would put its work under the wrong name.
         checkpoint();
-        journal.logAttempt(attempt, next, sequel);
-        if (sequel == Outcome.Sequel.HAND_OVER) {
+        journal.logAttempt(attempt, next, reason);
+        if (reason == Outcome.NextAttemptReason.HAND_OVER) {
             report(
                     last.agent() + " can't go on (" + attempt.status().wireName() + "); handing over to " + next,
                     Kind.HAND_OVER);
@@ -270,7 +270,7 @@ public final class RunningJob implements Job, Observer {
     void finish(Outcome result) {
         Outcome last = result;
         try {
-            last = redaction.of(explained(result)).withDuration(age()).withPulse(null);
+            last = redaction.of(explained(result)).withDuration(age()).withActivity(null);
             last = journal.close(last, steps(), queueTime());
         } finally {
             synchronized (this) {

@@ -109,7 +109,7 @@ final class Attempts {
                         "The user stopped you to add this. Follow it, and finish the brief.\n\n" + message)
                 : informed(seen, brief.withSessionId(session == null ? brief.sessionId() : session))
                         .withAttachments(whole.attachments());
-        return moveOn(seen, next, Outcome.Sequel.STEER, "steered: " + message);
+        return moveOn(seen, next, Outcome.NextAttemptReason.STEER, "steered: " + message);
     }
 
     private Optional<Brief> retry(Brief brief, Outcome attempt) {
@@ -140,20 +140,23 @@ final class Attempts {
         Brief next = session == null ? informed(seen, brief) : inSession(brief, session, task);
         job.steering().reopen();
         String why = (check == null ? "conflict" : "verify failed") + "; round " + (whole.retries() - retriesLeft + 1);
-        return Optional.of(moveOn(seen, next, Outcome.Sequel.RETRY, why));
+        return Optional.of(moveOn(seen, next, Outcome.NextAttemptReason.RETRY, why));
     }
 
     private Brief handedOver(Brief successor, Outcome attempt) {
         Outcome seen = attempt.withChanges(area.changesSoFar());
         return moveOn(
-                seen, informed(seen, successor), Outcome.Sequel.HAND_OVER, "handed over to " + successor.target());
+                seen,
+                informed(seen, successor),
+                Outcome.NextAttemptReason.HAND_OVER,
+                "handed over to " + successor.target());
     }
 
-    private Brief moveOn(Outcome attempt, Brief next, Outcome.Sequel sequel, String why) {
-        if (sequel != Outcome.Sequel.HAND_OVER) {
+    private Brief moveOn(Outcome attempt, Brief next, Outcome.NextAttemptReason reason, String why) {
+        if (reason != Outcome.NextAttemptReason.HAND_OVER) {
             rounds.add(attempt.ending());
         }
-        job.moveOn(attempt, next.target(), sequel, why);
+        job.moveOn(attempt, next.target(), reason, why);
         BigDecimal budget =
                 budgetLeft(attempt).map(left -> left.max(LEAST_BUDGET)).orElse(null);
         return next.withTimeout(timeLeft())
@@ -192,7 +195,7 @@ final class Attempts {
                 || !attempt.ending().answer().isEmpty()
                 || !attempt.changedPaths().isEmpty();
         return begun
-                ? policy.handOvers().takingOver(next, whole, attempt.withVerification(failedCheck), job.steps())
+                ? policy.continuations().takingOver(next, whole, attempt.withVerification(failedCheck), job.steps())
                 : next.withContext(whole.context()).withTask(whole.task());
     }
 
@@ -208,7 +211,7 @@ final class Attempts {
         return attempt.status() == Status.USAGE_LIMIT
                 || (attempt.status() == Status.AUTH_REQUIRED
                         && attempt.earlier().stream()
-                                .anyMatch(earlier -> earlier.sequel() == Outcome.Sequel.HAND_OVER));
+                                .anyMatch(earlier -> earlier.reason() == Outcome.NextAttemptReason.HAND_OVER));
     }
 
     private Stream<String> ofAllRounds(Function<Ending, List<String>> part) {

@@ -16,7 +16,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.ToolCall;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.copy.Copy;
@@ -60,7 +60,7 @@ final class CopyArea implements WorkArea {
     static CopyArea open(Brief brief, RunningJob job, JobLocks.Held held, Lander lander, Policy policy, Copy copy) {
         CopyArea area = new CopyArea(job, held, lander, policy, copy);
         job.report("copying the workspace");
-        Optional.ofNullable(brief.follows()).ifPresent(lander.workspaces().copies()::catchUp);
+        Optional.ofNullable(brief.follows()).ifPresent(lander.workspaces().copies()::refreshResult);
         copy.keepOutOfGit(policy.disclosures().withheldFromAnyAgent(brief.origin()));
         area.unmerged = copy.fill(job.id(), brief.follows(), job.cancellation());
         job.keep(UNDER_WAY);
@@ -141,17 +141,19 @@ final class CopyArea implements WorkArea {
                     result.files().stream().map(Changes.File::path).toList());
             landed = lander.workspaces()
                     .copies()
-                    .doubt(job.id())
+                    .resetConflict(job.id())
                     .map(doubt -> new Lander.Landed(doubt, outcome))
                     .orElseGet(
                             () -> lander.land(brief, outcome, copy, job::report, held::giveUpSlot, job.cancellation()));
         } catch (Refusal refusal) {
             landed = new Lander.Landed(
-                    Undo.of(Undo.Result.FAILED, "The agent finished, but nothing has landed. " + refusal.getMessage()),
+                    WorkspaceReport.of(
+                            WorkspaceReport.Result.FAILED,
+                            "The agent finished, but nothing has landed. " + refusal.getMessage()),
                     outcome);
         }
         kept = result.withStanding(lander.workspaces().standing(job.id()).orElse(Changes.Standing.HELD));
-        Undo report = landed.report();
+        WorkspaceReport report = landed.report();
         stale = report.status() != Status.OK;
         Outcome last = landed.outcome();
         return report.status() == Status.OK

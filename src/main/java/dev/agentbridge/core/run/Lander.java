@@ -7,7 +7,7 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.workspace.Workspaces;
 import dev.agentbridge.workspace.WriteLock;
 import dev.agentbridge.workspace.copy.Copies;
@@ -25,13 +25,13 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
             "The workspace had changed since the copy was made, so verify ran again on the merged result.";
 
     /** {@code outcome} has any new check. */
-    record Landed(Undo report, Outcome outcome) {}
+    record Landed(WorkspaceReport report, Outcome outcome) {}
 
     /** Lands what a job that has ended holds. Only a check that had passed runs again, and only until it fails once. */
-    public Undo apply(Outcome job, Duration timeout, Consumer<String> progress, Cancellation cancellation) {
+    public WorkspaceReport apply(Outcome job, Duration timeout, Consumer<String> progress, Cancellation cancellation) {
         Copies copies = workspaces.copies();
         String verify = job.subject().verify();
-        copies.catchUp(job.jobId());
+        copies.refreshResult(job.jobId());
         boolean checks = !copies.hasFailedCheck(job.jobId())
                 && job.standing() == Changes.Standing.HELD
                 && job.verification() != null
@@ -50,8 +50,9 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
                         .orElse(null)
                 : null) {
             Landed landed = land(brief, finished, copy, progress, () -> {}, cancellation);
-            Undo report = landed.report().withNotes(landed.outcome().ending().notes());
-            if (report.result() != Undo.Result.CHECK_FAILED) {
+            WorkspaceReport report =
+                    landed.report().withNotes(landed.outcome().ending().notes());
+            if (report.result() != WorkspaceReport.Result.CHECK_FAILED) {
                 return report;
             }
             copies.noteFailedCheck(job.jobId());
@@ -82,7 +83,7 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
             Outcome last = outcome;
             if (!cancellation.isCancelled() && copy != null && brief.verify() != null && copies.hasMoved(id)) {
                 progress.accept("merging with the workspace as it is now");
-                Optional<Undo> conflict = copy.fillForCheck(id, cancellation);
+                Optional<WorkspaceReport> conflict = copy.fillForCheck(id, cancellation);
                 if (conflict.isPresent()) {
                     return new Landed(conflict.get(), outcome);
                 }
@@ -93,12 +94,13 @@ public record Lander(Workspaces workspaces, Verifier verifier, JobQueue queue) {
             }
             if (lock == null || cancellation.isCancelled()) {
                 return new Landed(
-                        Undo.refused("The landing was cancelled, or ran out of time. Nothing has landed."), last);
+                        WorkspaceReport.refused("The landing was cancelled, or ran out of time. Nothing has landed."),
+                        last);
             }
             if (last.status() != Status.OK) {
                 return new Landed(
-                        Undo.of(
-                                Undo.Result.CHECK_FAILED,
+                        WorkspaceReport.of(
+                                WorkspaceReport.Result.CHECK_FAILED,
                                 "The result did not land, because verify fails on it once it is merged with the workspace."),
                         last);
             }

@@ -18,8 +18,8 @@ import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.util.List;
@@ -109,7 +109,7 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 .with("jobId", job.id());
     }
 
-    private static Reply reported(String name, Undo undo, String reverse) {
+    private static Reply reported(String name, WorkspaceReport undo, String reverse) {
         String id = undo.jobId() == null ? Excerpts.oneLine(name, 80) : undo.jobId();
         String wayBack = "\nnext: job_control with action " + reverse + " reverses this.";
         return Reply.of(

@@ -8,15 +8,15 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.CopyRecord;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
-import dev.agentbridge.workspace.history.RunFiles;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.Stat;
@@ -103,7 +103,7 @@ public final class Copies {
 
     /** Whether anything in the workspace has changed since the copy in which the job's result was made was filled. */
     public boolean hasMoved(String jobId) {
-        RunRecord record = onResult(jobId, landing -> landing.run().record());
+        WriteRecord record = onResult(jobId, landing -> landing.folder().record());
         try {
             return TreeSurvey.hasChanged(
                     Workspace.of(record).root(), record.result().fingerprint());
@@ -113,44 +113,44 @@ public final class Copies {
     }
 
     /** Empty unless only an apply may land the result. */
-    public Optional<Undo> doubt(String jobId) {
-        return onResult(jobId, Landing::doubt);
+    public Optional<WorkspaceReport> resetConflict(String jobId) {
+        return onResult(jobId, Landing::resetConflict);
     }
 
     /** The caller holds the workspace's write lock. */
-    public Undo land(String jobId) {
+    public WorkspaceReport land(String jobId) {
         return onResult(jobId, Landing::land);
     }
 
     /** For a job that ended without changing a file. */
     public void settleEmpty(String jobId) throws IOException {
-        RunFiles run = held(jobId);
-        run.store().locked(() -> landing(run).finishEmpty());
+        WriteFolder folder = held(jobId);
+        folder.store().locked(() -> landing(folder).finishEmpty());
     }
 
-    public Undo discard(String jobId) {
-        catchUp(jobId);
+    public WorkspaceReport discard(String jobId) {
+        refreshResult(jobId);
         return onResult(jobId, landing -> {
-            RunRecord record = landing.run().record();
-            if (record.stage() == RunRecord.Stage.LANDING) {
+            WriteRecord record = landing.folder().record();
+            if (record.stage() == WriteRecord.Stage.LANDING) {
                 throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
             }
-            landing.run().save(record.withStage(RunRecord.Stage.DISCARDED));
-            return Undo.of(
-                    Undo.Result.DISCARDED,
+            landing.folder().save(record.withStage(WriteRecord.Stage.DISCARDED));
+            return WorkspaceReport.of(
+                    WorkspaceReport.Result.DISCARDED,
                     "Discarded the result. Its diff can be read for as long as the job is kept.");
         });
     }
 
     /** Whether an earlier apply has. */
     public boolean hasFailedCheck(String jobId) {
-        return onResult(jobId, landing -> landing.run().record().result().applyFailedCheck());
+        return onResult(jobId, landing -> landing.folder().record().result().applyFailedCheck());
     }
 
     public void noteFailedCheck(String jobId) {
         onResult(jobId, landing -> {
-            RunRecord record = landing.run().record();
-            landing.run().save(record.withCopy(record.result().withApplyFailedCheck(true)));
+            WriteRecord record = landing.folder().record();
+            landing.folder().save(record.withCopy(record.result().withApplyFailedCheck(true)));
             return record;
         });
     }
@@ -169,8 +169,8 @@ public final class Copies {
         try {
             for (CopyFiles files : CopyFiles.all(state)) {
                 files.record()
-                        .map(books ->
-                                new CopyUse(Path.of(books.origin()), 1, books.copiedBytes() + books.snapshotBytes()))
+                        .map(record ->
+                                new CopyUse(Path.of(record.origin()), 1, record.copiedBytes() + record.snapshotBytes()))
                         .ifPresent(one -> byWorkspace.merge(
                                 one.workspace(),
                                 one,
@@ -199,12 +199,13 @@ public final class Copies {
     }
 
     /** Brings a held result up to date with its copy, if its job goes on there or never got to store it. */
-    public void catchUp(String jobId) {
+    public void refreshResult(String jobId) {
         try {
-            RunRecord record = held(jobId).record();
-            if (record.stage() == RunRecord.Stage.HELD) {
+            WriteRecord record = held(jobId).record();
+            if (record.stage() == WriteRecord.Stage.HELD) {
                 Path root = Workspace.of(record).root();
-                new CopyRecorder(CopyFiles.of(root, record.result().number(), state), root, recorder).catchUp(jobId);
+                new CopyRecorder(CopyFiles.of(root, record.result().number(), state), root, recorder)
+                        .refreshResult(jobId);
             }
         } catch (IOException e) {
             LOG.debug("Job {} has no result to catch up with", jobId, e);
@@ -214,14 +215,14 @@ public final class Copies {
     private static boolean isSpent(CopyFiles files, Instant idleSince) {
         return files.lastUsed().isBefore(idleSince)
                 || files.record()
-                        .filter(books -> Files.isDirectory(Path.of(books.origin())))
+                        .filter(record -> Files.isDirectory(Path.of(record.origin())))
                         .isEmpty();
     }
 
     private void remove(CopyFiles files, Instant idleSince) throws IOException {
         try (FileMutex claim = files.claim().orElse(null)) {
             if (claim != null && isSpent(files, idleSince)) {
-                files.record().map(CopyRecord::jobId).ifPresent(this::catchUp);
+                files.record().map(CopyRecord::jobId).ifPresent(this::refreshResult);
                 files.delete();
             }
         }
@@ -251,10 +252,10 @@ public final class Copies {
     }
 
     private Optional<Integer> numberOf(@Nullable String jobId) throws IOException {
-        Optional<RunFiles> run = jobId == null ? Optional.empty() : RunFiles.find(jobId, state);
-        return run.isEmpty()
+        Optional<WriteFolder> folder = jobId == null ? Optional.empty() : WriteFolder.find(jobId, state);
+        return folder.isEmpty()
                 ? Optional.empty()
-                : Optional.ofNullable(run.get().record().copy()).map(RunRecord.ResultRecord::number);
+                : Optional.ofNullable(folder.get().record().copy()).map(WriteRecord.ResultRecord::number);
     }
 
     /** Java 17 has no call for it. */
@@ -279,23 +280,23 @@ public final class Copies {
     /** @throws Refusal when the job holds no result, or that can't be read */
     private <T> T onResult(String jobId, ResultTask<T> task) {
         try {
-            RunFiles run = held(jobId);
-            return run.store().locked(() -> {
-                if (!run.record().standing().canApply()) {
+            WriteFolder folder = held(jobId);
+            return folder.store().locked(() -> {
+                if (!folder.record().standing().canApply()) {
                     throw new Refusal("The result of job " + jobId + " has landed or been discarded already.");
                 }
-                return run.withScratch(() -> task.run(landing(run)));
+                return folder.withScratch(() -> task.run(landing(folder)));
             });
         } catch (IOException e) {
             throw new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(e) + ".");
         }
     }
 
-    private Landing landing(RunFiles run) {
-        return new Landing(run, recorder.git(), recorder.limits(), beforeEachStep);
+    private Landing landing(WriteFolder folder) {
+        return new Landing(folder, recorder.git(), recorder.limits(), beforeEachStep);
     }
 
-    private RunFiles held(String jobId) throws IOException {
-        return RunFiles.find(jobId, state).orElseThrow(() -> new IOException("it has been pruned"));
+    private WriteFolder held(String jobId) throws IOException {
+        return WriteFolder.find(jobId, state).orElseThrow(() -> new IOException("it has been pruned"));
     }
 }

@@ -7,19 +7,19 @@ import dev.agentbridge.model.DiffPage;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
-import dev.agentbridge.model.Undo;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.RecordFiles;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.PatchFile;
-import dev.agentbridge.workspace.history.RunFiles;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
@@ -115,12 +115,12 @@ public final class Copy implements AutoCloseable {
     public Optional<Unmerged> fill(String jobId, @Nullable String earlierJob, Cancellation cancellation) {
         try {
             long room = IoTask.uninterrupted(() -> mirror(cancellation));
-            RunFiles run = results.run(jobId);
+            WriteFolder folder = results.folderOf(jobId);
             return files.store().locked(() -> {
                 results.takeFirst(room);
-                Optional<Unmerged> unmerged = run.store().locked(() -> begin(run, jobId, earlierJob));
-                CopyRecord books = record().withJobId(jobId);
-                files.save(books.snapshotBytes() > 0 ? books : books.withSnapshotBytes(snapshotBytes()));
+                Optional<Unmerged> unmerged = folder.store().locked(() -> begin(folder, jobId, earlierJob));
+                CopyRecord record = record().withJobId(jobId);
+                files.save(record.snapshotBytes() > 0 ? record : record.withSnapshotBytes(snapshotBytes()));
                 return unmerged;
             });
         } catch (IOException e) {
@@ -129,11 +129,12 @@ public final class Copy implements AutoCloseable {
     }
 
     /** Makes the copy hold what the workspace would once the job's result has landed, or returns the conflict. It records nothing. */
-    public Optional<Undo> fillForCheck(String jobId, Cancellation cancellation) {
+    public Optional<WorkspaceReport> fillForCheck(String jobId, Cancellation cancellation) {
         try {
             IoTask.uninterrupted(() -> mirror(cancellation));
-            RunFiles run = results.run(jobId);
-            return run.store().locked(() -> run.withScratch(() -> landing(run).layWholeOn(places.copy())));
+            WriteFolder folder = results.folderOf(jobId);
+            return folder.store()
+                    .locked(() -> folder.withScratch(() -> landing(folder).layWholeOn(places.copy())));
         } catch (IOException e) {
             throw refusal(workspace, e);
         }
@@ -142,7 +143,7 @@ public final class Copy implements AutoCloseable {
     /** Whether anything in the workspace has changed since the copy was last filled. */
     public boolean isBehind() {
         return files.record()
-                .map(books -> TreeSurvey.hasChanged(workspace.root(), books.fingerprint()))
+                .map(record -> TreeSurvey.hasChanged(workspace.root(), record.fingerprint()))
                 .orElse(true);
     }
 
@@ -162,7 +163,7 @@ public final class Copy implements AutoCloseable {
 
     /** Says that the agent has dealt with what didn't merge, so that the copy alone is its result. */
     public void dropUnmerged(String jobId) throws IOException {
-        Files.deleteIfExists(results.run(jobId).unmerged());
+        Files.deleteIfExists(results.folderOf(jobId).unmerged());
     }
 
     /** Of the result that was kept last. */
@@ -174,11 +175,11 @@ public final class Copy implements AutoCloseable {
     @Override
     public void close() {
         try (claim) {
-            Optional<CopyRecord> books = files.record();
-            if (filledAt != null && books.isPresent()) {
-                save(books.get()
+            Optional<CopyRecord> record = files.record();
+            if (filledAt != null && record.isPresent()) {
+                save(record.get()
                         .withWatchdog(null)
-                        .withJobId(unsaved ? books.get().jobId() : null));
+                        .withJobId(unsaved ? record.get().jobId() : null));
             }
         } catch (IOException e) {
             LOG.debug("The next job will look at {} once more", places.copy(), e);
@@ -244,7 +245,7 @@ public final class Copy implements AutoCloseable {
             }
         }
         if (last.jobId() != null) {
-            results.catchUp(last.jobId());
+            results.refreshResult(last.jobId());
         }
     }
 
@@ -275,51 +276,53 @@ public final class Copy implements AutoCloseable {
         return Math.min(free - Math.max(needed, 0), files.state().toFile().getUsableSpace()) - KEPT_FREE / 2;
     }
 
-    private Optional<Unmerged> begin(RunFiles run, String jobId, @Nullable String earlierJob) throws IOException {
-        if (!Files.exists(run.result())) {
-            run.store().create();
-            HeldResult.NONE.write(run);
-            run.save(workspace
+    private Optional<Unmerged> begin(WriteFolder folder, String jobId, @Nullable String earlierJob) throws IOException {
+        if (!Files.exists(folder.result())) {
+            folder.store().create();
+            HeldResult.NONE.write(folder);
+            folder.save(workspace
                     .started(jobId, new Heads(new TreeMap<>()))
-                    .withStage(RunRecord.Stage.HELD)
-                    .withCopy(new RunRecord.ResultRecord(
+                    .withStage(WriteRecord.Stage.HELD)
+                    .withCopy(new WriteRecord.ResultRecord(
                             files.number(), record().fingerprint(), List.of(), false, List.of())));
         }
-        return earlierJob == null ? Optional.empty() : lay(results.run(earlierJob), run);
+        return earlierJob == null ? Optional.empty() : lay(results.folderOf(earlierJob), folder);
     }
 
     /** The two runs share one store. */
-    private Optional<Unmerged> lay(RunFiles earlier, RunFiles run) throws IOException {
+    private Optional<Unmerged> lay(WriteFolder earlier, WriteFolder folder) throws IOException {
         if (!Files.exists(earlier.result()) || !earlier.record().standing().canApply()) {
             return Optional.empty();
         }
         Delta rest = earlier.withScratch(() -> landing(earlier).layOn(places.copy()));
         new HeldResult(Delta.between(
                         rest.before().only(rest.reach()), rest.after().only(rest.reach())))
-                .write(run.unmerged());
-        RunRecord.ResultRecord taken = earlier.record().result();
-        if (!earlier.equals(run)) {
+                .write(folder.unmerged());
+        WriteRecord.ResultRecord taken = earlier.record().result();
+        if (!earlier.equals(folder)) {
             List<String> absorbed = Stream.concat(
                             taken.absorbed().stream(),
                             Stream.ofNullable(earlier.record().jobId()))
                     .toList();
-            run.save(run.record()
-                    .withCopy(
-                            run.record().result().withDoubtful(taken.doubtful()).withAbsorbed(absorbed)));
+            folder.save(folder.record()
+                    .withCopy(folder.record()
+                            .result()
+                            .withDoubtful(taken.doubtful())
+                            .withAbsorbed(absorbed)));
         }
         if (rest.files().isEmpty()) {
             return Optional.empty();
         }
-        Path patch = run.patch("unmerged");
+        Path patch = folder.patch("unmerged");
         TreeDiff.of(
                         rest.only(name -> !taken.doubtful().contains(name.bytes())),
-                        run.store(),
+                        folder.store(),
                         recorder.git(),
                         recorder.limits(),
                         Git.TIMEOUT)
                 .writePatch(patch, false);
-        DiffPage page =
-                PatchFile.page(patch, Workspace.of(run.record()).root(), 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
+        DiffPage page = PatchFile.page(
+                patch, Workspace.of(folder.record()).root(), 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
         return Optional.of(new Unmerged(
                 rest.files().stream().map(BytePath::text).toList(),
                 page.diff(),
@@ -327,8 +330,8 @@ public final class Copy implements AutoCloseable {
                 !taken.doubtful().isEmpty()));
     }
 
-    private Landing landing(RunFiles run) {
-        return new Landing(run, recorder.git(), recorder.limits(), () -> {});
+    private Landing landing(WriteFolder folder) {
+        return new Landing(folder, recorder.git(), recorder.limits(), () -> {});
     }
 
     private CopyRecord record() throws IOException {
@@ -336,10 +339,10 @@ public final class Copy implements AutoCloseable {
     }
 
     /** Waits for any other process that is reading the job's result from the copy. */
-    private void save(CopyRecord books) throws IOException {
+    private void save(CopyRecord record) throws IOException {
         files.store().locked(() -> {
-            files.save(books);
-            return books;
+            files.save(record);
+            return record;
         });
     }
 }

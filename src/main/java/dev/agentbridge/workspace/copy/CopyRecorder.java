@@ -7,15 +7,15 @@ import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.store.CopyRecord;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Ignored;
-import dev.agentbridge.workspace.history.RunFiles;
-import dev.agentbridge.workspace.history.RunScope;
+import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.Workspace;
-import dev.agentbridge.workspace.recording.OpenRun;
+import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.recording.OpenRecording;
 import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
@@ -62,14 +62,14 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         SnapshotStore store = files.store();
         store.create();
         SnapshotLimits limits = limits(roomBytes);
-        RunScope scope = new RunScope(Snapshot.EMPTY, ignored(), Set.of(), limits);
+        RecordingScope scope = new RecordingScope(Snapshot.EMPTY, ignored(), Set.of(), limits);
         new TreeScan(files.tree(root), scope, store.latest(), limits)
                 .into(store.objects())
                 .write(store.latestFile());
     }
 
     /** For a job that goes on, or whose server died. A copy that can't be read leaves the result as it was stored last. */
-    void catchUp(String jobId) {
+    void refreshResult(String jobId) {
         try {
             keepIfUnsaved(jobId);
         } catch (IOException e) {
@@ -81,9 +81,9 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     /** Stores the job's result, if the copy still holds it and it has neither landed nor moved on. */
     public void keepIfUnsaved(String jobId) throws IOException {
         files.store().locked(() -> {
-            CopyRecord books = files.record().orElse(null);
-            return books != null && jobId.equals(books.jobId()) && isStillWanted(jobId)
-                    ? Optional.of(keep(books))
+            CopyRecord record = files.record().orElse(null);
+            return record != null && jobId.equals(record.jobId()) && isStillWanted(jobId)
+                    ? Optional.of(keep(record))
                     : Optional.empty();
         });
     }
@@ -91,13 +91,14 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     private Compared compare(Snapshot first) throws IOException {
         Ignored ignored = ignored();
         SnapshotLimits limits = limits(Long.MAX_VALUE);
-        Snapshot second = new TreeScan(files.tree(root), new RunScope(first, ignored, Set.of(), limits), first, limits)
+        Snapshot second = new TreeScan(
+                        files.tree(root), new RecordingScope(first, ignored, Set.of(), limits), first, limits)
                 .into(files.store().objects());
         if (second.entries().isEmpty()) {
             throw new IOException("the copy " + files.tree(root) + " is gone");
         }
         Delta seen = Delta.between(first, second);
-        Snapshot judged = OpenRun.judgeNewFiles(seen, Set.of()).over(second.only(seen.reach()));
+        Snapshot judged = OpenRecording.judgeNewFiles(seen, Set.of()).over(second.only(seen.reach()));
         Delta all = Delta.between(first.only(seen.reach()), judged);
         Set<BytePath> names = all.only(name -> all.changed().contains(name) && !isIgnored(name, first, ignored))
                 .reach();
@@ -113,8 +114,9 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     }
 
     /** The caller holds the lock of the copy's store. */
-    Kept keep(CopyRecord books) throws IOException {
-        RunFiles run = run(Optional.ofNullable(books.jobId()).orElseThrow(() -> new IOException("it was not filled")));
+    Kept keep(CopyRecord copy) throws IOException {
+        WriteFolder folder =
+                folderOf(Optional.ofNullable(copy.jobId()).orElseThrow(() -> new IOException("it was not filled")));
         Snapshot first = Snapshot.read(files.store().latestFile());
         Compared compared = compare(first);
         Delta made = compared.result().delta();
@@ -129,13 +131,13 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
                     + ", because the workspace's path needs quoting and could break a command there. Put in a relative"
                     + " or quoted path by hand: " + BytePath.list(compared.namingCopy()) + ".");
         }
-        if (new CopyRepository(files.tree(root), recorder.git()).writeSetAside(run.setAside())) {
+        if (new CopyRepository(files.tree(root), recorder.git()).writeSetAside(folder.setAside())) {
             notes.add("The agent left commits on another branch or in the stash. They don't land, and are in "
-                    + run.setAside() + ".");
+                    + folder.setAside() + ".");
         }
-        return run.store().locked(() -> {
-            RunRecord record = run.record();
-            HeldResult result = compared.result().over(HeldResult.of(Snapshot.readIfPresent(run.unmerged())));
+        return folder.store().locked(() -> {
+            WriteRecord record = folder.record();
+            HeldResult result = compared.result().over(HeldResult.of(Snapshot.readIfPresent(folder.unmerged())));
             record.result().doubtful().stream()
                     .map(BytePath::new)
                     .filter(name -> result.delta().changed().contains(name)
@@ -145,19 +147,19 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
                 notes.add("The agent reset git past your uncommitted work, so the diff may remove some of it, in "
                         + BytePath.list(doubtful) + ". Only apply lands that.");
             }
-            if (record.stage() == RunRecord.Stage.HELD) {
-                run.store().objects().addAll(made.before(), files.store().objects());
-                run.store().objects().addAll(made.after(), files.store().objects());
-                run.save(record.withCopy(new RunRecord.ResultRecord(
+            if (record.stage() == WriteRecord.Stage.HELD) {
+                folder.store().objects().addAll(made.before(), files.store().objects());
+                folder.store().objects().addAll(made.after(), files.store().objects());
+                folder.save(record.withCopy(new WriteRecord.ResultRecord(
                         files.number(),
-                        books.fingerprint(),
+                        copy.fingerprint(),
                         doubtful.stream().map(BytePath::bytes).toList(),
                         false,
                         record.result().absorbed())));
-                result.write(run);
+                result.write(folder);
             }
-            Changes changes = new ChangeList(run, recorder.git(), recorder.limits())
-                    .of(StoredChanges.read(run), Snapshot.EMPTY, new Workspace(root, null), notes);
+            Changes changes = new ChangeList(folder, recorder.git(), recorder.limits())
+                    .of(StoredChanges.read(folder), Snapshot.EMPTY, new Workspace(root, null), notes);
             return new Kept(
                     changes.withStanding(Changes.Standing.HELD),
                     result.asChanges().digest());
@@ -187,8 +189,8 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
         return new Relocated(new Snapshot(mended).over(snapshot), namingCopy);
     }
 
-    RunFiles run(String jobId) {
-        return SnapshotStore.of(root, files.state()).run(jobId);
+    WriteFolder folderOf(String jobId) {
+        return SnapshotStore.of(root, files.state()).folderOf(jobId);
     }
 
     /** A path keeps its first verdict, whatever the job did to the ignore rules. */
@@ -200,8 +202,8 @@ public record CopyRecorder(CopyFiles files, Path root, Recorder recorder) {
     /** An apply may have landed the result since, or have taken it on to another copy. */
     private boolean isStillWanted(String jobId) {
         try {
-            RunRecord record = run(jobId).record();
-            return record.stage() == RunRecord.Stage.HELD
+            WriteRecord record = folderOf(jobId).record();
+            return record.stage() == WriteRecord.Stage.HELD
                     && record.copy() != null
                     && record.copy().number() == files.number();
         } catch (IOException pruned) {

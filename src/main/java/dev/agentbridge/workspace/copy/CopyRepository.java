@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Captured;
-import dev.agentbridge.store.RunRecord.HeadRecord;
+import dev.agentbridge.store.WriteRecord.HeadRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.tree.BytePath;

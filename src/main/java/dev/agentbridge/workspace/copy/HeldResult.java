@@ -1,7 +1,7 @@
 package dev.agentbridge.workspace.copy;
 
-import dev.agentbridge.workspace.history.RunFiles;
 import dev.agentbridge.workspace.history.StoredChanges;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
 public record HeldResult(Delta delta) {
     public static final HeldResult NONE = new HeldResult(Delta.between(Snapshot.EMPTY, Snapshot.EMPTY));
 
-    public static HeldResult read(RunFiles run) throws IOException {
-        return of(Snapshot.read(run.result()));
+    public static HeldResult read(WriteFolder folder) throws IOException {
+        return of(Snapshot.read(folder.result()));
     }
 
     static HeldResult of(Snapshot both) {
@@ -29,9 +29,9 @@ public record HeldResult(Delta delta) {
     }
 
     /** Its objects must be in the run's store already. */
-    void write(RunFiles run) throws IOException {
-        write(run.result());
-        asChanges().write(run);
+    void write(WriteFolder folder) throws IOException {
+        write(folder.result());
+        asChanges().write(folder);
     }
 
     void write(Path file) throws IOException {

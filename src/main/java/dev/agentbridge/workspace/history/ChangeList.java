@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Puts a run's stored changes into the form that a receipt shows. The caller holds the snapshot store's lock. */
-public record ChangeList(RunFiles run, Git git, SnapshotLimits limits) {
+public record ChangeList(WriteFolder folder, Git git, SnapshotLimits limits) {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeList.class);
 
     /** The answer waits for this, and a patch can still be made later. */
@@ -37,17 +37,17 @@ public record ChangeList(RunFiles run, Git git, SnapshotLimits limits) {
         Map<BytePath, TreeDiff.Lines> counts = null;
         String patch = null;
         try {
-            TreeDiff diff = TreeDiff.of(own, run.store(), git, limits, PATIENCE);
-            counts = diff.countLines(run.patch());
-            diff.writePatch(run.patch(), false);
-            long size = Files.size(run.patch());
+            TreeDiff diff = TreeDiff.of(own, folder.store(), git, limits, PATIENCE);
+            counts = diff.countLines(folder.patch());
+            diff.writePatch(folder.patch(), false);
+            long size = Files.size(folder.patch());
             patch = size > 0 && size <= Changes.MAX_PATCH_BYTES
-                    ? new String(Files.readAllBytes(run.patch()), UTF_8)
+                    ? new String(Files.readAllBytes(folder.patch()), UTF_8)
                     : null;
         } catch (IOException e) {
             LOG.debug("The patch failed", e);
             // An object may be missing; without the cache, the next run stores every file anew.
-            Files.deleteIfExists(run.store().latestFile());
+            Files.deleteIfExists(folder.store().latestFile());
             notes.add(
                     "The patch could not be made (" + IoTask.reason(e) + "), and is tried again when you ask for it.");
         }

@@ -2,8 +2,8 @@ package dev.agentbridge.workspace.history;
 
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.process.Captured;
-import dev.agentbridge.store.RunRecord;
-import dev.agentbridge.store.RunRecord.HeadRecord;
+import dev.agentbridge.store.WriteRecord;
+import dev.agentbridge.store.WriteRecord.HeadRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Snapshot;
@@ -32,10 +32,10 @@ public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
         return heads;
     }
 
-    public static Heads atStartOf(RunRecord run) {
+    public static Heads atStartOf(WriteRecord folder) {
         Heads heads = new Heads(new TreeMap<>());
-        Optional.ofNullable(run.head()).ifPresent(head -> heads.byTop.put(BytePath.ROOT, head));
-        Optional.ofNullable(run.nestedHeads())
+        Optional.ofNullable(folder.head()).ifPresent(head -> heads.byTop.put(BytePath.ROOT, head));
+        Optional.ofNullable(folder.nestedHeads())
                 .ifPresent(nested -> nested.forEach((top, head) -> heads.byTop.put(new BytePath(top), head)));
         return heads;
     }

@@ -87,13 +87,13 @@ public record SnapshotStore(Path directory, Path lockFile) {
         }
     }
 
-    public RunFiles run(String jobId) {
-        return new RunFiles(this, directory.resolve("runs").resolve(SafeNames.of(jobId)));
+    public WriteFolder folderOf(String jobId) {
+        return new WriteFolder(this, directory.resolve("runs").resolve(SafeNames.of(jobId)));
     }
 
-    public List<RunFiles> runs() throws IOException {
+    public List<WriteFolder> folders() throws IOException {
         return PrivateFiles.list(directory.resolve("runs")).stream()
-                .map(run -> new RunFiles(this, run))
+                .map(folder -> new WriteFolder(this, folder))
                 .toList();
     }
 
@@ -123,31 +123,31 @@ public record SnapshotStore(Path directory, Path lockFile) {
         });
     }
 
-    private List<RunFiles> expired(Instant olderThan) throws IOException {
-        List<RunFiles> expired = new ArrayList<>();
-        for (RunFiles run : runs()) {
-            if (run.lastUsed().isBefore(olderThan) && !run.isRunning()) {
-                expired.add(run);
+    private List<WriteFolder> expired(Instant olderThan) throws IOException {
+        List<WriteFolder> expired = new ArrayList<>();
+        for (WriteFolder folder : folders()) {
+            if (folder.lastUsed().isBefore(olderThan) && !folder.isRunning()) {
+                expired.add(folder);
             }
         }
         return expired;
     }
 
     /** Removes these runs and every object that only they needed. The caller holds the lock. */
-    public void discard(List<RunFiles> runs) throws IOException {
-        for (RunFiles run : runs) {
-            run.delete();
+    public void discard(List<WriteFolder> folders) throws IOException {
+        for (WriteFolder folder : folders) {
+            folder.delete();
         }
-        List<RunFiles> kept = runs();
+        List<WriteFolder> kept = folders();
         if (kept.isEmpty()) {
             // First, so that a kill can't leave it naming objects that are gone.
             Files.deleteIfExists(latestFile());
             PrivateFiles.deleteTree(directory);
-        } else if (!runs.isEmpty()) {
+        } else if (!folders.isEmpty()) {
             Set<String> needed = new HashSet<>();
             latest().entries().values().forEach(entry -> needed.add(entry.id()));
-            for (RunFiles run : kept) {
-                for (Path file : run.snapshotFiles()) {
+            for (WriteFolder folder : kept) {
+                for (Path file : folder.snapshotFiles()) {
                     Snapshot.readIfPresent(file).entries().values().forEach(entry -> needed.add(entry.id()));
                 }
             }

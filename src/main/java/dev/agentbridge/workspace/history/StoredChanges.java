@@ -16,20 +16,20 @@ import java.util.Set;
  */
 public record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> movedIn) {
 
-    public static StoredChanges read(RunFiles run) throws IOException {
+    public static StoredChanges read(WriteFolder folder) throws IOException {
         return new StoredChanges(
-                Delta.between(Snapshot.read(run.before()), Snapshot.read(run.after())),
-                Snapshot.readIfPresent(run.others()).entries().keySet(),
-                Snapshot.readIfPresent(run.movedIn()).entries().keySet());
+                Delta.between(Snapshot.read(folder.before()), Snapshot.read(folder.after())),
+                Snapshot.readIfPresent(folder.others()).entries().keySet(),
+                Snapshot.readIfPresent(folder.movedIn()).entries().keySet());
     }
 
-    public void write(RunFiles run) throws IOException {
-        run.deletePatches();
+    public void write(WriteFolder folder) throws IOException {
+        folder.deletePatches();
         Snapshot both = delta.after().over(delta.before());
-        both.only(others).write(run.others());
-        both.only(movedIn).write(run.movedIn());
-        delta.before().write(run.before());
-        delta.after().write(run.after());
+        both.only(others).write(folder.others());
+        both.only(movedIn).write(folder.movedIn());
+        delta.before().write(folder.before());
+        delta.after().write(folder.after());
     }
 
     public String digest() {

@@ -3,8 +3,8 @@ package dev.agentbridge.workspace.history;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.store.RecordFiles;
-import dev.agentbridge.store.RunRecord;
-import dev.agentbridge.store.RunRecordBuilder;
+import dev.agentbridge.store.WriteRecord;
+import dev.agentbridge.store.WriteRecordBuilder;
 import dev.agentbridge.workspace.tree.BytePath;
 import java.io.IOException;
 import java.nio.file.FileSystemNotFoundException;
@@ -28,9 +28,10 @@ public record Workspace(Path root, @Nullable Path repository) {
         return root.equals(repository);
     }
 
-    public static Workspace of(RunRecord run) throws IOException {
+    public static Workspace of(WriteRecord folder) throws IOException {
         try {
-            return new Workspace(Path.of(run.root()), run.repository() == null ? null : Path.of(run.repository()));
+            return new Workspace(
+                    Path.of(folder.root()), folder.repository() == null ? null : Path.of(folder.repository()));
         } catch (IllegalArgumentException | FileSystemNotFoundException e) {
             throw new IOException("its record is damaged", e);
         }
@@ -41,14 +42,14 @@ public record Workspace(Path root, @Nullable Path repository) {
         return top.equals(BytePath.ROOT) && repository != null ? repository : top.in(root);
     }
 
-    public RunRecord started(String jobId, Heads heads) {
-        return RunRecordBuilder.builder()
+    public WriteRecord started(String jobId, Heads heads) {
+        return WriteRecordBuilder.builder()
                 .format(RecordFiles.FORMAT)
                 .root(root.toUri())
                 .repository(repository == null ? null : repository.toUri())
                 .head(heads.byTop().get(BytePath.ROOT))
                 .nestedHeads(heads.nested())
-                .stage(RunRecord.Stage.STARTED)
+                .stage(WriteRecord.Stage.STARTED)
                 .jobId(jobId)
                 .build();
     }

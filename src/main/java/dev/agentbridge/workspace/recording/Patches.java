@@ -2,12 +2,12 @@ package dev.agentbridge.workspace.recording;
 
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.NamedPaths;
-import dev.agentbridge.workspace.history.RunFiles;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.IoTask;
@@ -39,11 +39,11 @@ public final class Patches {
     }
 
     /** Empty when it isn't ready in time. */
-    public Optional<Path> await(RunFiles run, List<String> paths, Duration patience) throws IOException {
-        Path file = paths.isEmpty() ? run.patch() : run.patch(String.join("\0", paths));
+    public Optional<Path> await(WriteFolder folder, List<String> paths, Duration patience) throws IOException {
+        Path file = paths.isEmpty() ? folder.patch() : folder.patch(String.join("\0", paths));
         FutureTask<Path> task = new FutureTask<>(() -> {
             try {
-                return make(run, file, paths, false);
+                return make(folder, file, paths, false);
             } finally {
                 underWay.remove(file);
             }
@@ -65,21 +65,21 @@ public final class Patches {
     }
 
     /** For a run that goes on, it has all that differs just now. {@code applicable} includes binary files' bytes. */
-    public void copyWhole(RunFiles run, boolean applicable, OutputStream out) throws IOException {
-        Optional<TreeDiff> live = run.store()
-                .locked(() -> run.isRunning() && Files.exists(run.start())
+    public void copyWhole(WriteFolder folder, boolean applicable, OutputStream out) throws IOException {
+        Optional<TreeDiff> live = folder.store()
+                .locked(() -> folder.isRunning() && Files.exists(folder.start())
                         ? Optional.of(TreeDiff.of(
-                                recorder.soFar(run, run.record()),
-                                run.store(),
+                                recorder.soFar(folder, folder.record()),
+                                folder.store(),
                                 recorder.git(),
                                 recorder.limits(),
                                 LONGEST))
                         : Optional.empty());
         if (live.isEmpty()) {
-            Files.copy(make(run, applicable ? run.patch("") : run.patch(), List.of(), applicable), out);
+            Files.copy(make(folder, applicable ? folder.patch("") : folder.patch(), List.of(), applicable), out);
             return;
         }
-        Path file = run.directory().resolve("live-" + UUID.randomUUID());
+        Path file = folder.directory().resolve("live-" + UUID.randomUUID());
         try {
             live.get().writePatch(file, applicable);
             Files.copy(file, out);
@@ -88,19 +88,19 @@ public final class Patches {
         }
     }
 
-    private Path make(RunFiles run, Path file, List<String> paths, boolean applicable) throws IOException {
-        if (run.record().stage() != RunRecord.Stage.STARTED && Files.exists(file)) {
+    private Path make(WriteFolder folder, Path file, List<String> paths, boolean applicable) throws IOException {
+        if (folder.record().stage() != WriteRecord.Stage.STARTED && Files.exists(file)) {
             return file;
         }
-        TreeDiff diff = run.store().locked(() -> {
-            RunRecord record = recorder.recoverIfAbandoned(run);
-            if (!Files.exists(run.after())) {
+        TreeDiff diff = folder.store().locked(() -> {
+            WriteRecord record = recorder.recoverIfAbandoned(folder);
+            if (!Files.exists(folder.after())) {
                 throw new Refusal("The job is still running. Ask for its diff when it has ended.");
             }
-            Delta own = StoredChanges.read(run).own();
+            Delta own = StoredChanges.read(folder).own();
             Set<BytePath> named = NamedPaths.in(own, paths, Workspace.of(record).root(), null);
             Delta delta = own.only(name -> named.isEmpty() || name.isWithin(named));
-            return TreeDiff.of(delta, run.store(), recorder.git(), recorder.limits(), LONGEST);
+            return TreeDiff.of(delta, folder.store(), recorder.git(), recorder.limits(), LONGEST);
         });
         if (!Files.exists(file)) {
             diff.writePatch(file, applicable);

@@ -6,14 +6,14 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
-import dev.agentbridge.workspace.history.RunFiles;
-import dev.agentbridge.workspace.history.RunScope;
+import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.IoTask;
@@ -51,24 +51,24 @@ public record Recorder(Environment environment, Git git, SnapshotLimits limits) 
     }
 
     /** Takes the second snapshot of a run whose server died. The caller holds the snapshot store's lock. */
-    public RunRecord recoverIfAbandoned(RunFiles run) throws IOException {
-        RunRecord record = run.record();
-        if (record.stage() != RunRecord.Stage.STARTED || run.isRunning()) {
+    public WriteRecord recoverIfAbandoned(WriteFolder folder) throws IOException {
+        WriteRecord record = folder.record();
+        if (record.stage() != WriteRecord.Stage.STARTED || folder.isRunning()) {
             return record;
         }
-        reopen(run, record.withNoUndo(CRASHED)).store(Footprint.UNKNOWN, true);
-        Files.deleteIfExists(run.start());
-        return run.record();
+        reopen(folder, record.withNoUndo(CRASHED)).store(Footprint.UNKNOWN, true);
+        Files.deleteIfExists(folder.start());
+        return folder.record();
     }
 
     /** What differs just now in the workspace of a run that goes on, whoever changed it. The caller holds the lock. */
-    Delta soFar(RunFiles run, RunRecord record) throws IOException {
-        OpenRun open = reopen(run, record);
+    Delta soFar(WriteFolder folder, WriteRecord record) throws IOException {
+        OpenRecording open = reopen(folder, record);
         return open.compare(open.scan(), Footprint.UNKNOWN).delta();
     }
 
     /** @param known an earlier snapshot, whose objects are still in the store */
-    Scanned scan(Workspace workspace, SnapshotStore store, RunScope scope, Snapshot known) throws IOException {
+    Scanned scan(Workspace workspace, SnapshotStore store, RecordingScope scope, Snapshot known) throws IOException {
         Instant began = Instant.now();
         TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
         try {
@@ -80,13 +80,13 @@ public record Recorder(Environment environment, Git git, SnapshotLimits limits) 
         }
     }
 
-    RunScope scope(Workspace workspace, Snapshot first, Ignored ignored) {
+    RecordingScope scope(Workspace workspace, Snapshot first, Ignored ignored) {
         Set<BytePath> ours = new Settings(environment)
                 .ownFiles().stream()
                         .map(Folders::real)
                         .flatMap(file -> BytePath.under(workspace.root(), file).stream())
                         .collect(Collectors.toSet());
-        return new RunScope(first, ignored, ours, limits);
+        return new RecordingScope(first, ignored, ours, limits);
     }
 
     static Changes unknown(String which, Exception failure) {
@@ -96,14 +96,15 @@ public record Recorder(Environment environment, Git git, SnapshotLimits limits) 
     }
 
     /** A run that another process began, of which only the first snapshot is known. */
-    private OpenRun reopen(RunFiles run, RunRecord record) throws IOException {
-        Scanned first = new Scanned(Snapshot.read(run.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
-        return new OpenRun(this, run, record, first, Workspace.of(record).root());
+    private OpenRecording reopen(WriteFolder folder, WriteRecord record) throws IOException {
+        Scanned first = new Scanned(Snapshot.read(folder.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
+        return new OpenRecording(
+                this, folder, record, first, Workspace.of(record).root());
     }
 
     private Recording begin(String jobId, Workspace workspace, Path directory) throws IOException {
         SnapshotStore store = SnapshotStore.of(workspace.root(), environment.stateDirectory());
-        RunFiles run = store.run(jobId);
+        WriteFolder folder = store.folderOf(jobId);
         Optional<Recording> recording = store.locked(() -> {
             Optional<Recording> started = Optional.empty();
             try {
@@ -111,15 +112,15 @@ public record Recorder(Environment environment, Git git, SnapshotLimits limits) 
                 Ignored ignored = new Ignored(workspace, store, git);
                 if (!ignored.hides(BytePath.of(workspace.root().relativize(directory)))) {
                     Scanned first = scan(workspace, store, scope(workspace, Snapshot.EMPTY, ignored), store.latest());
-                    RunRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
-                    first.snapshot().writeWithCache(run.start(), store.latestFile());
-                    run.save(record);
-                    started = Optional.of(new OpenRun(this, run, record, first, directory).claimed());
+                    WriteRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
+                    first.snapshot().writeWithCache(folder.start(), store.latestFile());
+                    folder.save(record);
+                    started = Optional.of(new OpenRecording(this, folder, record, first, directory).claimed());
                 }
                 return started;
             } finally {
                 if (started.isEmpty()) {
-                    store.discard(List.of(run));
+                    store.discard(List.of(folder));
                 }
             }
         });

@@ -3,7 +3,7 @@ package dev.agentbridge.workspace.undo;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.workspace.git.Git;
-import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.Entry;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Takes one change out of a file that has been edited again since. */
-public record Merger(Git git, RunFiles run) {
+public record Merger(Git git, WriteFolder folder) {
 
     /** Empty on a conflict, and for binary files that all three differ. */
     Optional<Entry> revert(Entry now, Entry after, Entry before) throws IOException {
@@ -42,7 +42,7 @@ public record Merger(Git git, RunFiles run) {
         }
         // Not `git apply -R`, which can revert a similar block elsewhere in the file and report success.
         Path merged = extract(now, "now");
-        Captured merge = git.inStore(run.store().directory())
+        Captured merge = git.inStore(folder.store().directory())
                 .attempt(
                         "merge-file",
                         "-q",
@@ -53,15 +53,15 @@ public record Merger(Git git, RunFiles run) {
             return Optional.empty();
         }
         try (InputStream in = Files.newInputStream(merged)) {
-            return Optional.of(run.store().objects().addBlob(in, Files.size(merged)));
+            return Optional.of(folder.store().objects().addBlob(in, Files.size(merged)));
         }
     }
 
     private Path extract(String id, String name) throws IOException {
-        Path file = run.scratch().resolve(name);
+        Path file = folder.scratch().resolve(name);
         PrivateFiles.open(file, StandardOpenOption.WRITE).close();
         try (OutputStream out = Files.newOutputStream(file)) {
-            run.store().objects().copy(id, out);
+            folder.store().objects().copy(id, out);
         }
         return file;
     }

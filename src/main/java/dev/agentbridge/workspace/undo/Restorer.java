@@ -3,7 +3,7 @@ package dev.agentbridge.workspace.undo;
 import dev.agentbridge.disk.BusyFiles;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.workspace.git.Git;
-import dev.agentbridge.workspace.history.RunFiles;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.ObjectStore;
@@ -46,48 +46,50 @@ public final class Restorer {
     private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
 
     private final Path root;
-    private final RunFiles run;
+    private final WriteFolder folder;
     private final Snapshot expected;
     private final ObjectStore objects;
 
     private final Runnable beforeEachStep;
 
     /** @param expected the state that the plan was made for */
-    public Restorer(Path root, RunFiles run, Snapshot expected, Runnable beforeEachStep) {
+    public Restorer(Path root, WriteFolder folder, Snapshot expected, Runnable beforeEachStep) {
         this.beforeEachStep = beforeEachStep;
         this.root = root;
-        this.run = run;
+        this.folder = folder;
         this.expected = expected;
-        this.objects = run.store().objects();
+        this.objects = folder.store().objects();
     }
 
     /** Adds to the plan's conflicts what only the disk can tell, so that nothing is deleted before it stops. */
-    public void findObstacles(UndoPlan plan) throws IOException {
-        Set<String> leaving = Stream.concat(plan.filesToRemove.stream(), plan.directoriesToRemove.stream())
+    public void findObstacles(Restoration restoration) throws IOException {
+        Set<String> leaving = Stream.concat(
+                        restoration.filesToRemove.stream(), restoration.directoriesToRemove.stream())
                 .map(name -> folded(name.text()))
                 .collect(Collectors.toSet());
-        for (BytePath name : plan.touched()) {
+        for (BytePath name : restoration.touched()) {
             BytePath parent = name.parent();
-            if (expected.isDirectory(parent) && !plan.opens(parent) && !Files.isWritable(parent.in(root))) {
-                plan.conflicts.putIfAbsent(name, "its folder can't be written");
+            if (expected.isDirectory(parent) && !restoration.opens(parent) && !Files.isWritable(parent.in(root))) {
+                restoration.conflicts.putIfAbsent(name, "its folder can't be written");
             }
         }
-        for (BytePath name : plan.filesToWrite.keySet()) {
+        for (BytePath name : restoration.filesToWrite.keySet()) {
             boolean unlisted = expected.get(name) == null
                     && name.ancestors().stream().allMatch(above -> expected.content(above) == null);
             if (unlisted
                     && Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS)
                     && !leaving.contains(folded(name.text()))
-                    && !name.isWithin(plan.moves.keySet())) {
-                plan.conflicts.putIfAbsent(name, "this disk takes another spelling of its name for the same file");
+                    && !name.isWithin(restoration.moves.keySet())) {
+                restoration.conflicts.putIfAbsent(
+                        name, "this disk takes another spelling of its name for the same file");
             }
         }
     }
 
     /** Makes sure of every byte that is to be written, without touching the workspace. */
-    public void prepare(UndoPlan plan, Git git) throws IOException {
+    public void prepare(Restoration restoration, Git git) throws IOException {
         Map<BytePath, Entry> links = new HashMap<>();
-        for (Entry entry : plan.filesToWrite.values()) {
+        for (Entry entry : restoration.filesToWrite.values()) {
             objects.copy(entry.id(), OutputStream.nullOutputStream());
             if (entry.kind() == Entry.Kind.LINK) {
                 links.put(new BytePath(entry.id()), entry);
@@ -95,33 +97,33 @@ public final class Restorer {
         }
         if (!links.isEmpty()) {
             // Git makes the links, because Java would tidy a target such as "dir/".
-            git.inStore(run.store().directory())
+            git.inStore(folder.store().directory())
                     .withVariable(
-                            "GIT_INDEX_FILE", run.scratch().resolve("index").toString())
-                    .with("--work-tree=" + PrivateFiles.createDirectories(run.scratch()))
+                            "GIT_INDEX_FILE", folder.scratch().resolve("index").toString())
+                    .with("--work-tree=" + PrivateFiles.createDirectories(folder.scratch()))
                     .run("read-tree", "--reset", "-u", objects.addTree(new Snapshot(links)));
         }
     }
 
-    public void apply(UndoPlan plan) throws IOException {
-        makeWritable(plan.directoriesToRemove);
-        makeWritable(plan.directoryModes.keySet());
-        for (BytePath name : plan.filesToRemove) {
+    public void apply(Restoration restoration) throws IOException {
+        makeWritable(restoration.directoriesToRemove);
+        makeWritable(restoration.directoryModes.keySet());
+        for (BytePath name : restoration.filesToRemove) {
             beforeEachStep.run();
             requireUnchanged(name, expected.content(name));
             BusyFiles.delete(name.in(root));
         }
-        for (Map.Entry<BytePath, BytePath> move : plan.moves.entrySet()) {
+        for (Map.Entry<BytePath, BytePath> move : restoration.moves.entrySet()) {
             beforeEachStep.run();
             Path target = move.getValue().in(root);
             requireRealParent(move.getKey().in(root));
             requireRealParent(target);
             for (BytePath parent : new TreeSet<>(move.getValue().ancestors())) {
-                makeDirectory(parent, plan);
+                makeDirectory(parent, restoration);
             }
             Files.move(move.getKey().in(root), target);
         }
-        for (BytePath name : plan.directoriesToRemove.descendingSet()) {
+        for (BytePath name : restoration.directoriesToRemove.descendingSet()) {
             beforeEachStep.run();
             try {
                 Files.deleteIfExists(name.in(root));
@@ -129,16 +131,16 @@ public final class Restorer {
                 LOG.debug("Kept {}, which holds a repository or a new file", name.text());
             }
         }
-        for (BytePath name : plan.directoryModes.keySet()) {
+        for (BytePath name : restoration.directoryModes.keySet()) {
             beforeEachStep.run();
-            makeDirectory(name, plan);
+            makeDirectory(name, restoration);
         }
-        for (Map.Entry<BytePath, Entry> file : plan.filesToWrite.entrySet()) {
+        for (Map.Entry<BytePath, Entry> file : restoration.filesToWrite.entrySet()) {
             beforeEachStep.run();
             write(file.getKey(), file.getValue());
         }
         for (Map.Entry<BytePath, Integer> directory :
-                plan.directoryModes.descendingMap().entrySet()) {
+                restoration.directoryModes.descendingMap().entrySet()) {
             Stat.setMode(directory.getKey().in(root), directory.getValue());
         }
     }
@@ -153,8 +155,8 @@ public final class Restorer {
     }
 
     /** It stays writable until its files are back. */
-    private void makeDirectory(BytePath name, UndoPlan plan) throws IOException {
-        Integer mode = plan.directoryModes.get(name);
+    private void makeDirectory(BytePath name, Restoration restoration) throws IOException {
+        Integer mode = restoration.directoryModes.get(name);
         if (mode != null) {
             Path path = name.in(root);
             requireRealParent(path);
@@ -198,7 +200,7 @@ public final class Restorer {
         requireRealParent(target);
         try {
             if (entry.kind() == Entry.Kind.LINK) {
-                Files.copy(run.scratch().resolve(entry.id()), draft, LinkOption.NOFOLLOW_LINKS);
+                Files.copy(folder.scratch().resolve(entry.id()), draft, LinkOption.NOFOLLOW_LINKS);
             } else {
                 try (FileChannel file =
                         PrivateFiles.open(draft, StandardOpenOption.WRITE, StandardOpenOption.CREATE_NEW)) {

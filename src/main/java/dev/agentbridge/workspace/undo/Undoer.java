@@ -1,16 +1,16 @@
 package dev.agentbridge.workspace.undo;
 
 import dev.agentbridge.model.Changes;
-import dev.agentbridge.model.Undo;
 import dev.agentbridge.model.UndoRequest;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.model.WorkspaceReport;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.NamedPaths;
-import dev.agentbridge.workspace.history.RunFiles;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -35,13 +35,18 @@ import java.util.stream.Collectors;
 
 /** One attempt to undo or redo a run. The caller holds the snapshot store's lock and, to write, the workspace's. */
 public record Undoer(
-        RunFiles run, RunRecord record, UndoRequest request, Git git, SnapshotLimits limits, Runnable beforeEachStep) {
+        WriteFolder folder,
+        WriteRecord record,
+        UndoRequest request,
+        Git git,
+        SnapshotLimits limits,
+        Runnable beforeEachStep) {
 
     /** Throws only while nothing has been written. A conflict names the later job, if one of these stores has it. */
-    public Undo attempt(List<SnapshotStore> stores) throws IOException {
+    public WorkspaceReport attempt(List<SnapshotStore> stores) throws IOException {
         Workspace workspace = Workspace.of(record);
         Path root = workspace.root();
-        StoredChanges stored = StoredChanges.read(run);
+        StoredChanges stored = StoredChanges.read(folder);
         Restorer.requireRealParent(Restorer.DRAFT.in(root));
         if (!Files.isDirectory(root) && stored.delta().after().isDirectory(BytePath.ROOT)) {
             throw new IOException("its workspace " + root + " is gone. If you moved it, move it back first");
@@ -50,60 +55,60 @@ public record Undoer(
         boolean afresh = !request.redo() && !record.standing().canRedo();
         Delta undone = afresh
                 ? Delta.between(Snapshot.EMPTY, Snapshot.EMPTY)
-                : Delta.between(Snapshot.readIfPresent(run.undoFrom()), Snapshot.readIfPresent(run.undoTo()));
+                : Delta.between(Snapshot.readIfPresent(folder.undoFrom()), Snapshot.readIfPresent(folder.undoTo()));
         StoredChanges source = request.redo() ? new StoredChanges(undone, Set.of(), Set.of()) : stored;
-        Snapshot written = request.redo() ? Snapshot.readIfPresent(run.redoTo()) : undone.after();
+        Snapshot written = request.redo() ? Snapshot.readIfPresent(folder.redoTo()) : undone.after();
         UndoChoice choice = UndoChoice.of(
                 source, NamedPaths.in(source.delta(), request.paths(), root, request.typedIn()), request.all());
 
-        Snapshot now = look(root, source.delta(), choice.delta(), run, limits, request.dryRun());
+        Snapshot now = look(root, source.delta(), choice.delta(), folder, limits, request.dryRun());
         // Only a path's first undo has a place to keep what it overwrites.
         Set<BytePath> forced = choice.named().stream()
                 .filter(name -> now.get(name) == null
                         || (!request.redo() && undone.before().get(name) == null))
                 .collect(Collectors.toSet());
-        UndoPlan plan = UndoPlan.of(choice.delta(), now, written, forced, new Merger(git, run));
-        Restorer restorer = new Restorer(root, run, now, beforeEachStep);
-        restorer.findObstacles(plan);
-        UndoReport report = new UndoReport(request, plan);
-        if (!plan.conflicts.isEmpty()) {
-            return report.conflict(laterJobs(root, plan.conflicts.keySet(), stores));
+        Restoration restoration = Restoration.of(choice.delta(), now, written, forced, new Merger(git, folder));
+        Restorer restorer = new Restorer(root, folder, now, beforeEachStep);
+        restorer.findObstacles(restoration);
+        UndoReport report = new UndoReport(request, restoration);
+        if (!restoration.conflicts.isEmpty()) {
+            return report.conflict(laterJobs(root, restoration.conflicts.keySet(), stores));
         }
         choice.left().forEach((name, why) -> {
             if (remains(name, source.delta(), now, written)) {
-                plan.left.put(name, why);
+                restoration.left.put(name, why);
             }
         });
         Delta own = source.own();
         boolean partly = own.filesAndMoves().stream()
-                .anyMatch(name -> (!choice.takes(name) || plan.left.containsKey(name))
+                .anyMatch(name -> (!choice.takes(name) || restoration.left.containsKey(name))
                         && remains(name, source.delta(), now, written));
         noteLeftovers(
-                plan,
+                restoration,
                 request.paths().isEmpty() ? own : choice.delta().only(name -> name.isWithin(choice.named())),
                 now);
-        if (plan.isEmpty()) {
+        if (restoration.isEmpty()) {
             // A kill may have come just before the end.
             if (!request.dryRun()
                     && !partly
                     && record.standing() == Changes.Standing.PARTLY_UNDONE
                     && !undone.names().isEmpty()) {
-                run.save(record.at(standing(false)));
+                folder.save(record.at(standing(false)));
             }
             return report.nothingToDo(record.standing(), own.filesAndMoves().isEmpty());
         }
         List<String> notes = new ArrayList<>(report.caveats(own.lost()));
         if (!request.redo()) {
-            notes.addAll(Heads.atStartOf(record).differencesFrom(plan.files(), workspace, git));
+            notes.addAll(Heads.atStartOf(record).differencesFrom(restoration.files(), workspace, git));
         }
-        restorer.prepare(plan, git);
+        restorer.prepare(restoration, git);
         if (request.dryRun()) {
             return report.done().withNotes(notes);
         }
-        remember(plan, now, undone, written);
+        remember(restoration, now, undone, written);
         try {
-            restorer.apply(plan);
-            run.save(record.at(standing(partly)));
+            restorer.apply(restoration);
+            folder.save(record.at(standing(partly)));
         } catch (IOException e) {
             return report.stopped(IoTask.reason(e));
         }
@@ -112,7 +117,7 @@ public record Undoer(
 
     /** Reads the paths in question as they are now, which also stores all that may be replaced. */
     public static Snapshot look(
-            Path root, Delta whole, Delta chosen, RunFiles run, SnapshotLimits limits, boolean dryRun)
+            Path root, Delta whole, Delta chosen, WriteFolder folder, SnapshotLimits limits, boolean dryRun)
             throws IOException {
         Set<BytePath> names = whole.reach();
         Set<BytePath> drafts = new HashSet<>();
@@ -120,7 +125,7 @@ public record Undoer(
         unread.addAll(whole.moves().values());
         unread.removeIf(name -> !whole.after().skips(name) && chosen.changed().contains(name));
         unread.addAll(whole.uncovered());
-        Set<BytePath> clutter = UndoPlan.clutter(chosen);
+        Set<BytePath> clutter = Restoration.clutter(chosen);
         Scope scope = (name, stat) -> {
             if (name.last().equals(Restorer.DRAFT) && stat.kind() != Entry.Kind.DIRECTORY) {
                 drafts.add(name);
@@ -133,7 +138,7 @@ public record Undoer(
                     : Scope.Decision.SKIP;
         };
         Snapshot now = new TreeScan(root, scope, Snapshot.EMPTY, limits)
-                .into(run.store().objects());
+                .into(folder.store().objects());
         for (BytePath draft : dryRun ? Set.<BytePath>of() : drafts) {
             Files.deleteIfExists(draft.in(root));
         }
@@ -149,13 +154,13 @@ public record Undoer(
     }
 
     /** Names what the run added outside the snapshots, and what else keeps a directory of its own from going. */
-    private static void noteLeftovers(UndoPlan plan, Delta delta, Snapshot now) {
+    private static void noteLeftovers(Restoration restoration, Delta delta, Snapshot now) {
         now.entries().forEach((name, entry) -> {
             boolean added = delta.uncovered().contains(name) && delta.before().get(name) == null;
             boolean inNewFolder =
                     delta.changed().contains(name.parent()) && !delta.before().isDirectory(name.parent());
-            if (entry.isSkipped() && (added || inNewFolder) && !plan.moves.containsKey(name)) {
-                plan.left.putIfAbsent(
+            if (entry.isSkipped() && (added || inNewFolder) && !restoration.moves.containsKey(name)) {
+                restoration.left.putIfAbsent(
                         name, added ? "it is new, and was ignored or too large to store" : "it came after the run");
             }
         });
@@ -165,11 +170,11 @@ public record Undoer(
     private Map<BytePath, String> laterJobs(Path root, Set<BytePath> names, List<SnapshotStore> stores)
             throws IOException {
         Map<BytePath, String> jobs = new HashMap<>();
-        FileTime ended = Files.getLastModifiedTime(run.after());
+        FileTime ended = Files.getLastModifiedTime(folder.after());
         for (SnapshotStore store : stores) {
-            for (RunFiles other : store.runs()) {
+            for (WriteFolder other : store.folders()) {
                 try {
-                    RunRecord later =
+                    WriteRecord later =
                             Files.getLastModifiedTime(other.after()).compareTo(ended) > 0 ? other.record() : null;
                     if (later != null
                             && later.jobId() != null
@@ -190,17 +195,17 @@ public record Undoer(
     }
 
     /** Comes before the first write, so that a kill at any point leaves the way back. */
-    private void remember(UndoPlan plan, Snapshot now, Delta undone, Snapshot written) throws IOException {
-        Set<BytePath> touched = plan.touched();
-        Snapshot result = plan.result().over(written.without(touched));
+    private void remember(Restoration restoration, Snapshot now, Delta undone, Snapshot written) throws IOException {
+        Set<BytePath> touched = restoration.touched();
+        Snapshot result = restoration.result().over(written.without(touched));
         if (request.redo()) {
-            result.write(run.redoTo());
+            result.write(folder.redoTo());
         } else {
-            Files.deleteIfExists(run.redoTo());
-            now.only(touched).over(undone.before().without(touched)).write(run.undoFrom());
-            result.write(run.undoTo());
+            Files.deleteIfExists(folder.redoTo());
+            now.only(touched).over(undone.before().without(touched)).write(folder.undoFrom());
+            result.write(folder.undoTo());
         }
-        run.save(record.at(Changes.Standing.PARTLY_UNDONE));
+        folder.save(record.at(Changes.Standing.PARTLY_UNDONE));
     }
 
     private Changes.Standing standing(boolean partly) {

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.Wiring;
 import dev.agentbridge.agents.TouchedPlaces;
 import dev.agentbridge.agents.Vendor;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
-import dev.agentbridge.agents.host.Digest;
 import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
@@ -29,15 +29,15 @@ public final class ConversationFuzzer {
 
     private static void read(ConversationFiles files, byte[] input) {
         Path nowhere = Path.of("/nonexistent");
-        Digest digest = new Digest(
+        ConversationCollector collected = new ConversationCollector(
                 Redaction.KEYS_ONLY,
                 new TouchedPlaces(nowhere, new Environment(Map.of("HOME", nowhere.toString()), nowhere)));
-        Predicate<JsonView> rows = files.reader(digest);
+        Predicate<JsonView> rows = files.reader(collected);
         new String(input, UTF_8).lines().map(line -> line.getBytes(UTF_8)).forEach(row -> {
-            digest.nextRow();
+            collected.nextRow();
             boolean unused = rows.test(JsonView.of(row, 0, row.length));
         });
-        assertThat(new HandOffBrief("Host", digest.after(0), false, "", "Go on.", "").text())
+        assertThat(new HandOffBrief("Host", collected.after(0), false, "", "Go on.", "").text())
                 .endsWith("Go on.\n");
     }
 }

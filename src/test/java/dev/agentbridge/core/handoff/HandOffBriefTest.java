@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.agents.TouchedPlaces;
-import dev.agentbridge.agents.host.Digest;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.secret.Redaction;
@@ -23,21 +23,21 @@ class HandOffBriefTest {
     void anyConversationFitsKeepsItsLastMessageAndCountsWhatWasCut() {
         for (int seed = 0; seed < 60; seed++) {
             Random random = new Random(seed);
-            Digest digest = new Digest(
+            ConversationCollector collected = new ConversationCollector(
                     Redaction.KEYS_ONLY,
                     new TouchedPlaces(NOWHERE, new Environment(Map.of("HOME", NOWHERE.toString()), NOWHERE)));
             int messages = 1 + random.nextInt(12);
             for (int i = 1; i <= messages; i++) {
-                digest.nextRow();
-                digest.said("message " + i + ":" + text(random), "");
-                digest.nextRow();
-                digest.replied(Gist.Speaker.HOST, text(random));
+                collected.nextRow();
+                collected.said("message " + i + ":" + text(random), "");
+                collected.nextRow();
+                collected.replied(Gist.Speaker.HOST, text(random));
             }
-            Stream.of(Digest.Part.values()).forEach(part -> digest.set(part, text(random)));
+            Stream.of(ConversationCollector.Part.values()).forEach(part -> collected.set(part, text(random)));
 
             String brief = new HandOffBrief(
                             "Host",
-                            digest.after(0),
+                            collected.after(0),
                             false,
                             text(random),
                             "t".repeat(random.nextInt(20_000)),

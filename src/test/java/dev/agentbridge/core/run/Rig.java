@@ -7,9 +7,9 @@ import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
+import dev.agentbridge.core.admit.ContinuationPrompts;
 import dev.agentbridge.core.admit.Directories;
 import dev.agentbridge.core.admit.Disclosures;
-import dev.agentbridge.core.admit.HandOvers;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
@@ -69,7 +69,7 @@ final class Rig {
                 agents,
                 new Directories(settings),
                 sessions,
-                new HandOvers(jobs, store, workspaces),
+                new ContinuationPrompts(jobs, store, workspaces),
                 new Disclosures(environment, agents, Redaction.KEYS_ONLY));
         runner = new JobRunner(
                 jobs,

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * What a run's snapshots cover. A path keeps its first verdict whatever the run did to the ignore rules, and a skipped
  * one keeps it under a new name too: otherwise it would look added, and undo would delete it.
  */
-public final class RunScope implements Scope {
+public final class RecordingScope implements Scope {
     private final Snapshot first;
     private final Ignored ignored;
     private final Set<BytePath> ours;
@@ -26,7 +26,7 @@ public final class RunScope implements Scope {
      * @param first empty for the first snapshot itself
      * @param ours agent-bridge's own files, where the workspace holds the home directory or the log
      */
-    public RunScope(Snapshot first, Ignored ignored, Set<BytePath> ours, SnapshotLimits limits) {
+    public RecordingScope(Snapshot first, Ignored ignored, Set<BytePath> ours, SnapshotLimits limits) {
         this.first = first;
         this.ignored = ignored;
         this.ours = ours;

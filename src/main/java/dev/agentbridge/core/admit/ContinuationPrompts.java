@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the brief with which one agent takes over another's unfinished work. */
-public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
+public record ContinuationPrompts(Jobs jobs, JobStore store, Workspaces workspaces) {
     private static final DiffRequest DIFF = new DiffRequest(List.of(), 0, 200 * 1024, Duration.ofSeconds(10));
     private static final List<Gathered> NO_DIFF =
             List.of(new Gathered.Wording("No diff was recorded. Look at the files to see how far it got."));
@@ -149,7 +149,7 @@ public record HandOvers(Jobs jobs, JobStore store, Workspaces workspaces) {
         try {
             return workspaces
                     .diff(outcome.jobId(), DIFF, Redaction.KEYS_ONLY)
-                    .map(HandOvers::withItsEnd)
+                    .map(ContinuationPrompts::withItsEnd)
                     .orElse(NO_DIFF);
         } catch (Refusal none) {
             return NO_DIFF;

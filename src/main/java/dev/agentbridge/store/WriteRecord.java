@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
-public record RunRecord(
+public record WriteRecord(
         Integer format,
         URI root,
         @Nullable URI repository,
@@ -31,7 +31,7 @@ public record RunRecord(
         @Nullable Map<String, HeadRecord> nestedHeads,
         boolean partly,
         @Nullable ResultRecord copy)
-        implements RunRecordBuilder.With {
+        implements WriteRecordBuilder.With {
 
     public enum Stage {
         STARTED,
@@ -55,7 +55,7 @@ public record RunRecord(
     @RecordFiles.SnakeCase
     public record ResultRecord(
             int number, Long fingerprint, List<String> doubtful, boolean applyFailedCheck, List<String> absorbed)
-            implements RunRecordResultRecordBuilder.With {}
+            implements WriteRecordResultRecordBuilder.With {}
 
     /** For a run that is known to be isolated. */
     public ResultRecord result() throws IOException {
@@ -64,7 +64,7 @@ public record RunRecord(
 
     public record HeadRecord(String branch, String commit, String stash) {}
 
-    public RunRecord {
+    public WriteRecord {
         // Release 0.1.0 also gave a moved HEAD as a reason, which it no longer is.
         noUndo = noUndo != null && noUndo.startsWith("The run ") ? null : noUndo;
     }
@@ -80,7 +80,7 @@ public record RunRecord(
     }
 
     /** After an undo or a redo. A landing that was cut off stays so until all of it is taken back. */
-    public RunRecord at(Changes.Standing standing) {
+    public WriteRecord at(Changes.Standing standing) {
         return stage == Stage.LANDING
                 ? this
                 : withStage(standing == Changes.Standing.MADE ? Stage.FINISHED : Stage.UNDONE)

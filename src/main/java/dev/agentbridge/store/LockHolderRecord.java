@@ -6,4 +6,4 @@ package dev.agentbridge.store;
  * @param root the bytes of the workspace's path, one in each char
  * @param holder what those behind it are told that they wait for
  */
-public record WriterRecord(long number, String root, boolean repository, String holder) {}
+public record LockHolderRecord(long number, String root, boolean repository, String holder) {}

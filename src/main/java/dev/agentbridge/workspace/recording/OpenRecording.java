@@ -6,14 +6,14 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
-import dev.agentbridge.workspace.history.RunFiles;
-import dev.agentbridge.workspace.history.RunScope;
+import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -38,12 +38,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A run between its first snapshot and its last. It stores how the workspace differs, and whose change each is. */
-public final class OpenRun implements Recording {
-    private static final Logger LOG = LoggerFactory.getLogger(OpenRun.class);
+public final class OpenRecording implements Recording {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenRecording.class);
 
     private final Recorder recorder;
-    private final RunFiles run;
-    private final RunRecord record;
+    private final WriteFolder folder;
+    private final WriteRecord record;
     private final Recorder.Scanned first;
     private final Path directory;
     private final Workspace workspace;
@@ -65,10 +65,10 @@ public final class OpenRun implements Recording {
     private @Nullable FileMutex claim;
     private volatile String digest = SafeNames.of("");
 
-    OpenRun(Recorder recorder, RunFiles run, RunRecord record, Recorder.Scanned first, Path directory)
+    OpenRecording(Recorder recorder, WriteFolder folder, WriteRecord record, Recorder.Scanned first, Path directory)
             throws IOException {
         this.recorder = recorder;
-        this.run = run;
+        this.folder = folder;
         this.record = record;
         this.first = first;
         this.directory = directory;
@@ -76,8 +76,8 @@ public final class OpenRun implements Recording {
         this.authorship = new Authorship(workspace.root(), first.snapshot(), first.began());
     }
 
-    OpenRun claimed() throws IOException {
-        claim = run.claim().orElseThrow(() -> new IOException("the job is being recorded already"));
+    OpenRecording claimed() throws IOException {
+        claim = folder.claim().orElseThrow(() -> new IOException("the job is being recorded already"));
         return this;
     }
 
@@ -118,7 +118,7 @@ public final class OpenRun implements Recording {
         try (FileMutex held = claim) {
             return take(() -> {
                 Changes changes = store(footprint, true);
-                Files.deleteIfExists(run.start());
+                Files.deleteIfExists(folder.start());
                 return changes;
             });
         }
@@ -129,14 +129,15 @@ public final class OpenRun implements Recording {
         Recorder.Scanned second = scan();
         StoredChanges changes = compare(second, footprint);
         digest = changes.digest();
-        changes.write(run);
-        run.save(undoable ? record.at(Changes.Standing.MADE) : record);
+        changes.write(folder);
+        folder.save(undoable ? record.at(Changes.Standing.MADE) : record);
         List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), recorder.git()));
-        return new ChangeList(run, recorder.git(), recorder.limits()).of(changes, second.snapshot(), workspace, notes);
+        return new ChangeList(folder, recorder.git(), recorder.limits())
+                .of(changes, second.snapshot(), workspace, notes);
     }
 
     Recorder.Scanned scan() throws IOException {
-        return recorder.scan(workspace, run.store(), scope(), first.snapshot());
+        return recorder.scan(workspace, folder.store(), scope(), first.snapshot());
     }
 
     StoredChanges compare(Recorder.Scanned second, Footprint footprint) {
@@ -191,13 +192,13 @@ public final class OpenRun implements Recording {
         return new Snapshot(judged);
     }
 
-    private RunScope scope() throws IOException {
-        return recorder.scope(workspace, first.snapshot(), new Ignored(workspace, run.store(), recorder.git()));
+    private RecordingScope scope() throws IOException {
+        return recorder.scope(workspace, first.snapshot(), new Ignored(workspace, folder.store(), recorder.git()));
     }
 
     private Changes take(IoTask<Changes> snapshot) {
         try {
-            return run.store().locked(snapshot);
+            return folder.store().locked(snapshot);
         } catch (IOException | Refusal e) {
             return Recorder.unknown("second", e);
         }

@@ -4,7 +4,7 @@ import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.store.RecordFiles;
-import dev.agentbridge.store.RunRecord;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,19 +14,20 @@ import java.util.List;
 import java.util.Optional;
 
 /** The files that are kept for one job. */
-public record RunFiles(SnapshotStore store, Path directory) {
-    public static Optional<RunFiles> find(String jobId, Path state) throws IOException {
+public record WriteFolder(SnapshotStore store, Path directory) {
+    public static Optional<WriteFolder> find(String jobId, Path state) throws IOException {
         return SnapshotStore.all(state).stream()
-                .map(store -> store.run(jobId))
-                .filter(run -> Files.exists(run.recordFile()))
+                .map(store -> store.folderOf(jobId))
+                .filter(folder -> Files.exists(folder.recordFile()))
                 .findFirst();
     }
 
-    public RunRecord record() throws IOException {
-        return RecordFiles.read(recordFile(), RunRecord.class).orElseThrow(() -> new IOException("it has been pruned"));
+    public WriteRecord record() throws IOException {
+        return RecordFiles.read(recordFile(), WriteRecord.class)
+                .orElseThrow(() -> new IOException("it has been pruned"));
     }
 
-    public void save(RunRecord record) throws IOException {
+    public void save(WriteRecord record) throws IOException {
         RecordFiles.write(recordFile(), record);
     }
 

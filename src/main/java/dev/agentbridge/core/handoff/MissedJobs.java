@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Tells a conversation of the jobs that ended in its directory while its own model could not hear of them. */
-public record CatchUp(HandOffStore store, Jobs jobs, Policy policy) {
+public record MissedJobs(HandOffStore store, Jobs jobs, Policy policy) {
     private static final int JOBS_SEARCHED = 200;
     private static final int JOBS_TOLD = 20;
     private static final int ANSWER_CHARS = 2000;

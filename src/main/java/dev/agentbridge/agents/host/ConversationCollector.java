@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Gathers what matters of a conversation as its rows go by, in bounded memory. */
-public final class Digest {
+public final class ConversationCollector {
     /** No brief has room for more of one text, or of all the user's messages together. */
     private static final int TEXT_CHARS = 100_000;
 
@@ -55,7 +55,7 @@ public final class Digest {
     private boolean planning;
     private boolean atLimit;
 
-    public Digest(Redaction redaction, TouchedPlaces places) {
+    public ConversationCollector(Redaction redaction, TouchedPlaces places) {
         this.redaction = redaction;
         this.places = places;
     }

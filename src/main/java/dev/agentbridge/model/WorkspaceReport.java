@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param notes how git's state now differs from the files
  */
 @RecordBuilder
-public record Undo(@Nullable String jobId, Result result, String message, List<Item> items, List<String> notes)
-        implements UndoBuilder.With {
+public record WorkspaceReport(
+        @Nullable String jobId, Result result, String message, List<Item> items, List<String> notes)
+        implements WorkspaceReportBuilder.With {
 
     public enum Result {
         UNDONE,
@@ -47,11 +48,11 @@ public record Undo(@Nullable String jobId, Result result, String message, List<I
         RESTORED
     }
 
-    public static Undo of(Result result, String message) {
-        return new Undo(null, result, message, List.of(), List.of());
+    public static WorkspaceReport of(Result result, String message) {
+        return new WorkspaceReport(null, result, message, List.of(), List.of());
     }
 
-    public static Undo refused(String why) {
+    public static WorkspaceReport refused(String why) {
         return of(Result.REFUSED, why);
     }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that it takes to reverse a delta in the files as they are now, worked out before anything is written. To
  * redo is to reverse what an undo did.
  */
-public final class UndoPlan {
+public final class Restoration {
     private static final int USUAL_DIRECTORY_MODE = 0755;
 
     /** Each with its reason, as has {@link #left}. */
@@ -54,7 +54,7 @@ public final class UndoPlan {
     /** What was found, without what is about to be moved back. */
     private Snapshot now;
 
-    private UndoPlan(Delta delta, Snapshot found) {
+    private Restoration(Delta delta, Snapshot found) {
         this.before = delta.before();
         this.after = delta.after();
         this.found = found;
@@ -65,26 +65,27 @@ public final class UndoPlan {
      * @param written what an earlier attempt may have written
      * @param named the ignored files to bring back even over later edits
      */
-    public static UndoPlan of(Delta delta, Snapshot now, Snapshot written, Set<BytePath> named, Merger merger)
+    public static Restoration of(Delta delta, Snapshot now, Snapshot written, Set<BytePath> named, Merger merger)
             throws IOException {
-        UndoPlan plan = new UndoPlan(delta, now);
-        delta.moves().forEach(plan::decideMove);
-        plan.now = now.without(plan.moves.keySet());
+        Restoration restoration = new Restoration(delta, now);
+        delta.moves().forEach(restoration::decideMove);
+        restoration.now = now.without(restoration.moves.keySet());
         for (BytePath name : delta.files()) {
             Entry target = written.get(name);
             if (target == null || !Entry.same(target, now.get(name))) {
-                plan.decideFile(name, delta.isWithheld(name) && named.contains(name), merger);
+                restoration.decideFile(name, delta.isWithheld(name) && named.contains(name), merger);
             }
         }
-        delta.changed().forEach(plan::decideDirectory);
-        plan.clearAway(clutter(delta));
-        plan.makeRoom();
-        Set<BytePath> ignored =
-                plan.conflicts.keySet().stream().filter(delta::isWithheld).collect(Collectors.toSet());
+        delta.changed().forEach(restoration::decideDirectory);
+        restoration.clearAway(clutter(delta));
+        restoration.makeRoom();
+        Set<BytePath> ignored = restoration.conflicts.keySet().stream()
+                .filter(delta::isWithheld)
+                .collect(Collectors.toSet());
         if (ignored.isEmpty()) {
-            return plan;
+            return restoration;
         }
-        UndoPlan rest = of(delta.only(name -> !ignored.contains(name)), now, written, named, merger);
+        Restoration rest = of(delta.only(name -> !ignored.contains(name)), now, written, named, merger);
         ignored.forEach(name -> rest.left.put(name, "it was ignored, and has changed again since"));
         return rest;
     }
