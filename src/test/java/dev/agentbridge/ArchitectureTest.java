@@ -5,6 +5,7 @@ import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,7 +20,14 @@ import dev.agentbridge.core.admit.Disclosed;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Gathered;
+import dev.agentbridge.store.ChatStore;
+import dev.agentbridge.store.RequestRecord;
+import dev.agentbridge.store.WriteRecord;
+import dev.agentbridge.store.stats.Stats;
+import dev.agentbridge.workspace.copy.IsolatedResult;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +100,8 @@ class ArchitectureTest {
                 .should()
                 .callMethod(Process.class, "onExit")
                 .orShould()
+                .callMethod(ProcessHandle.class, "onExit")
+                .orShould()
                 .callMethod(CompletableFuture.class, "supplyAsync", Supplier.class)
                 .orShould()
                 .callMethod(CompletableFuture.class, "runAsync", Runnable.class)
@@ -146,7 +156,7 @@ class ArchitectureTest {
 
     @Test
     void thePartsOfTheCoreOnlyPointDown() {
-        assertRowsPointDown("core", "core.handoff", "core.run", "core.admit", "core.job");
+        assertRowsPointDown("core", "core.handoff", "core.run", "core.plans", "core.admit", "core.job");
     }
 
     @Test
@@ -183,7 +193,8 @@ class ArchitectureTest {
     void onlyDisclosureReadsWhatWasGathered() {
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(Disclosure.class, Gathered.class)
+                // A stored request only carries such text to another process, where it is gathered text again.
+                .doNotBelongToAnyOf(Disclosure.class, Gathered.class, RequestRecord.class)
                 .should()
                 .accessTargetWhere(target(name("text")).and(targetOwner(assignableTo(Gathered.class))))
                 .orShould()
@@ -196,6 +207,34 @@ class ArchitectureTest {
                 .doNotBelongToAnyOf(Bridge.class, AgentRunner.class)
                 .should()
                 .accessTargetWhere(targetOwner(assignableTo(AgentRunner.class)))
+                .check(SOURCE);
+    }
+
+    @Test
+    void onlyIsolatedResultKnowsTheStagesOfAResult() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(IsolatedResult.class, WriteRecord.class)
+                .should()
+                .accessTargetWhere(targetOwner(assignableTo(WriteRecord.Stage.class))
+                        .and(target(nameMatching("HELD|LANDING|DISCARDED"))))
+                .check(SOURCE);
+    }
+
+    /** The one store that a door holds is that of an editor's chats, which the core gives it. */
+    @Test
+    void noDoorOpensAStore() {
+        String[] doors = {ROOT + ".cli..", ROOT + ".mcp..", ROOT + ".acp..", ROOT + ".proxy.."};
+        noClasses()
+                .that()
+                .resideInAnyPackage(doors)
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.((?!Chat)\\w+Store|CallLog)")
+                .orShould()
+                .callConstructor(ChatStore.class, Path.class)
+                .orShould()
+                .callMethod(Stats.class, "read", Path.class, Instant.class, ZoneId.class)
                 .check(SOURCE);
     }
 

@@ -4,7 +4,7 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.AgentHealth;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import java.io.PrintStream;
 import java.net.URI;
@@ -40,7 +40,7 @@ public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge
     /** Tries the settings on a turn that is never started. */
     private String settings() {
         AcpSettings settings = AcpSettings.read(agent, environment);
-        bridge.admit(Brief.builder("acp", agent.name(), "doctor")
+        bridge.admit(JobRequest.builder("acp", agent.name(), "doctor")
                         .model(settings.model())
                         .build())
                 .soFar();

@@ -8,7 +8,6 @@ import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.rpc.RpcChannel;
-import dev.agentbridge.store.ChatStore;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -32,7 +31,7 @@ public final class AcpDoor {
         RpcChannel client =
                 new RpcChannel(terminal.out()::writeBytes, Json.mapper()::writeValue, RpcChannel.UnknownId.NULL);
 
-        Chats chats = new Chats(client, new ChatStore(settings.chats()), workers, settings.clock());
+        Chats chats = new Chats(client, bridge.chats(settings.chats()), workers, settings.clock());
         ConfigOptions options = new ConfigOptions(settings, bridge, workers);
         LOG.info("Serving ACP for {}", agent.name());
         bridge.tidy();

@@ -9,9 +9,9 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentOptions;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
@@ -64,9 +64,9 @@ final class Turn {
             Prompt prompt = new Prompt(blocks, directory);
             List<Path> earlierTurns = chat.history().turns();
             record(prompt.text(), blocks);
-            Brief brief = briefFor(prompt);
+            JobRequest request = requestFor(prompt);
             underWay.accept(stream);
-            Outcome outcome = converse(brief, earlierTurns).orElse(null);
+            Outcome outcome = converse(request, earlierTurns).orElse(null);
             if (outcome == null) {
                 stream.finish("");
                 return TurnReport.cancelled();
@@ -92,14 +92,14 @@ final class Turn {
         chat.update(Updates.info(saved));
     }
 
-    private Brief briefFor(Prompt prompt) {
+    private JobRequest requestFor(Prompt prompt) {
         String task = ChatMode.of(choices) == ChatMode.PLAN ? prompt.text() + PLAN_REQUEST : prompt.text();
         AgentOptions options = AgentOptions.builder()
                 .streamText(true)
                 .mcpServers(chat.mcpServers())
                 .authless(choices.authless())
                 .build();
-        return Brief.builder("acp", settings.agent().name(), task)
+        return JobRequest.builder("acp", settings.agent().name(), task)
                 .title(task)
                 .access(access())
                 .model(settings.model(choices))
@@ -127,7 +127,7 @@ final class Turn {
      * Runs the job in the vendor's conversation or, when that can't be resumed, in one that is told the history. Empty
      * when the turn is cancelled before its job starts.
      */
-    private Optional<Outcome> converse(Brief asked, List<Path> earlierTurns) throws InterruptedException {
+    private Optional<Outcome> converse(JobRequest asked, List<Path> earlierTurns) throws InterruptedException {
         Conversation known = chat.record().conversation();
         boolean resumes = known != null && isResumable(known, asked);
         List<Path> moved = Objects.requireNonNullElse(chat.record().earlierCwds(), List.of());
@@ -149,24 +149,24 @@ final class Turn {
         return Optional.of(outcome);
     }
 
-    private boolean isResumable(Conversation known, Brief brief) {
+    private boolean isResumable(Conversation known, JobRequest request) {
         return bridge.session(known.id())
-                .filter(session -> session.agent().equals(brief.agent()))
+                .filter(session -> session.agent().equals(request.agent()))
                 .filter(session -> session.directory().equals(Folders.real(directory)))
                 .isPresent();
     }
 
     /** Lowers a write to what the user allows. Nobody is asked about a job that would be refused. */
-    private Admission permitted(Brief brief) throws InterruptedException {
-        Admission admission = bridge.admit(brief);
-        boolean mustAsk = brief.access() == Access.EDIT
+    private Admission permitted(JobRequest request) throws InterruptedException {
+        Admission admission = bridge.admit(request);
+        boolean mustAsk = request.access() == Access.EDIT
                 && !settings.agent().has(Descriptor.Trait.FORWARDS_PERMISSIONS)
                 && admission.refusal().isEmpty();
         if (!mustAsk) {
             return admission;
         }
         // The rules may have changed while the question was open.
-        return bridge.admit(permissions.allowsEdits(settings.agent()) ? brief : brief.withAccess(Access.READ));
+        return bridge.admit(permissions.allowsEdits(settings.agent()) ? request : request.withAccess(Access.READ));
     }
 
     private void announceNewConversation(List<Gathered> recap) {
@@ -178,12 +178,12 @@ final class Turn {
     }
 
     private Outcome runJob(Admission admission) throws InterruptedException {
-        Brief brief = admission.asked();
-        Watcher watcher = new Watcher(brief);
+        JobRequest request = admission.asked();
+        Watcher watcher = new Watcher(request);
         Job job = bridge.submit(admission, watcher);
         cancellation.onCancel(job::cancel);
         Outcome outcome = job.await();
-        if (outcome.agent().equals(brief.agent())) {
+        if (outcome.agent().equals(request.agent())) {
             watcher.named(outcome.ending().sessionId());
         } else {
             // A fallback agent answered, so our own agent has missed a turn.
@@ -218,11 +218,11 @@ final class Turn {
     }
 
     private final class Watcher implements Observer {
-        private final Brief brief;
+        private final JobRequest request;
         private @Nullable String lastNamed;
 
-        Watcher(Brief brief) {
-            this.brief = brief;
+        Watcher(JobRequest request) {
+            this.request = request;
         }
 
         @Override
@@ -241,7 +241,7 @@ final class Turn {
         private boolean isAnotherAgents(@Nullable String id) {
             return id != null
                     && bridge.session(id)
-                            .filter(known -> !known.agent().equals(brief.agent()))
+                            .filter(known -> !known.agent().equals(request.agent()))
                             .isPresent();
         }
 
@@ -251,7 +251,7 @@ final class Turn {
                 return;
             }
             lastNamed = id;
-            boolean complete = brief.sessionId() == null || id.equals(brief.sessionId());
+            boolean complete = request.sessionId() == null || id.equals(request.sessionId());
             chat.change(old -> old.withConversation(new Conversation(id, complete)));
             if (!complete) {
                 stream.remark(

@@ -1,5 +1,6 @@
 package dev.agentbridge.agents;
 
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
@@ -86,6 +87,21 @@ public interface Agent {
 
     default String name() {
         return descriptor().name();
+    }
+
+    /** True if the user has set {@code paid_usage}, which lets a run go on when it is billed beyond the plan. */
+    default boolean allowsPaidUsage() {
+        return cli().allowsPaidUsage();
+    }
+
+    /** Tells the user how to install the CLI. */
+    default String installAdvice() {
+        return cli().advice();
+    }
+
+    /** The login that this agent's CLI runs on. */
+    default Account account() {
+        return new Account(name(), cli().unusualLogin().orElse(null));
     }
 
     /** Only looks for the executable. */

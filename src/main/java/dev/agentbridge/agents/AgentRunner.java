@@ -26,9 +26,17 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Runs an agent on a brief, from its launch to its ending. */
-public record AgentRunner(ProcessRunner processes, Environment environment) {
+public final class AgentRunner {
     private static final int SIGTERM_EXIT = 143;
     private static final Duration SIGNAL_PATIENCE = Duration.ofMillis(500);
+
+    private final ProcessRunner processes;
+    private final Environment environment;
+
+    public AgentRunner(ProcessRunner processes, Environment environment) {
+        this.processes = processes;
+        this.environment = environment;
+    }
 
     private record Spawned(Ending ending, boolean falseStart) {}
 

@@ -8,6 +8,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.text.Excerpts;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +32,18 @@ public final class Agents {
         }
     }
 
-    public Vendors vendors() {
-        return vendors;
+    /** The vendors whose programs this process runs inside, as their variables show. */
+    public List<String> hostsAround() {
+        return vendors.hostsOf(environment);
+    }
+
+    /** The agents that are asked when the user names none. */
+    public List<String> chosenByDefault() {
+        return Vendors.names(vendors.with(Descriptor.Trait.CHOSEN_BY_DEFAULT));
+    }
+
+    public List<Descriptor> askable() {
+        return vendors.askable();
     }
 
     public List<Descriptor> listed() {
@@ -46,6 +57,10 @@ public final class Agents {
                     + String.join(", ", names()) + ".");
         }
         return agent;
+    }
+
+    public Collection<Agent> all() {
+        return byName.values();
     }
 
     public Set<String> names() {

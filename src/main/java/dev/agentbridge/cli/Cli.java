@@ -12,6 +12,7 @@ import dev.agentbridge.cli.jobs.RedoCommand;
 import dev.agentbridge.cli.jobs.ReviewCommand;
 import dev.agentbridge.cli.jobs.SteerCommand;
 import dev.agentbridge.cli.jobs.UndoCommand;
+import dev.agentbridge.cli.jobs.WorkerCommand;
 import dev.agentbridge.cli.plugin.PluginCommand;
 import dev.agentbridge.cli.setup.DoctorCommand;
 import dev.agentbridge.cli.setup.InitCommand;
@@ -75,7 +76,8 @@ public final class Cli {
                 new CompletionCommand(invocation),
                 new AcpCommand(invocation),
                 new ProxyCommand(invocation),
-                new PluginCommand(invocation));
+                new PluginCommand(invocation),
+                new WorkerCommand(invocation));
         needed(commands, arguments).forEach(commandLine::addSubcommand);
         commandLine.getSubcommands().values().forEach(Cli::describe);
         return commandLine

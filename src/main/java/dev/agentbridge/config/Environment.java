@@ -2,12 +2,14 @@ package dev.agentbridge.config;
 
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Refusal;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,8 +18,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** This process's variables, working directory and clock. A value that can't be read is a {@link Refusal}. */
-public record Environment(Map<String, String> variables, Path workingDirectory, Clock clock) {
+/**
+ * This process's variables, working directory and clocks. A variable whose value can't be read is a {@link Refusal}.
+ *
+ * @param clock tells the time of day
+ * @param steadyClock measures timeouts; see {@link Deadline#STEADY_CLOCK}
+ */
+public record Environment(
+        Map<String, String> variables, Path workingDirectory, Clock clock, InstantSource steadyClock) {
     /** Java can name, read and pass on text outside ASCII only under a UTF-8 locale. */
     public static final String LOCALE_FIX = "Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.";
 
@@ -32,7 +40,7 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
     private static final Set<String> NO = Set.of("0", "false", "no", "off");
 
     public Environment(Map<String, String> variables, Path workingDirectory) {
-        this(variables, workingDirectory, Clock.systemUTC());
+        this(variables, workingDirectory, Clock.systemUTC(), Deadline.STEADY_CLOCK);
     }
 
     /** The user's own values win, and a default that has gone is left out. */
@@ -145,13 +153,13 @@ public record Environment(Map<String, String> variables, Path workingDirectory, 
     public Environment with(String name, String value) {
         Map<String, String> changed = new HashMap<>(variables);
         changed.put(name, value);
-        return new Environment(changed, workingDirectory, clock);
+        return new Environment(changed, workingDirectory, clock, steadyClock);
     }
 
     public Environment without(String name) {
         Map<String, String> changed = new HashMap<>(variables);
         changed.remove(name);
-        return new Environment(changed, workingDirectory, clock);
+        return new Environment(changed, workingDirectory, clock, steadyClock);
     }
 
     /** Leaves the values out, since some are secrets. */

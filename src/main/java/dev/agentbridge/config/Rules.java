@@ -1,6 +1,6 @@
 package dev.agentbridge.config;
 
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Target;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,7 +58,7 @@ public record Rules(
                 true,
                 List.of(),
                 Map.of(),
-                Brief.DEFAULT_TIMEOUT,
+                JobRequest.DEFAULT_TIMEOUT,
                 false,
                 false,
                 List.of());

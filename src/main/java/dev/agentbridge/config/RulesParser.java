@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.agentbridge.json.Json;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
@@ -87,7 +87,7 @@ record RulesParser(
         boolean isolate = false;
         boolean paidUsage = false;
         List<String> withhold = List.of();
-        Duration timeout = Brief.DEFAULT_TIMEOUT;
+        Duration timeout = JobRequest.DEFAULT_TIMEOUT;
         List<Path> trustHooks = List.of();
         Map<String, List<String>> servers = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
@@ -159,10 +159,10 @@ record RulesParser(
     private Duration timeout(JsonParser json) throws IOException {
         int seconds =
                 json.currentToken() == JsonToken.VALUE_NUMBER_INT && json.getTextLength() < 5 ? json.getIntValue() : 0;
-        if (seconds < 1 || seconds > Brief.MAX_TIMEOUT_SECONDS) {
+        if (seconds < 1 || seconds > JobRequest.MAX_TIMEOUT_SECONDS) {
             throw problem(
                     json,
-                    "\"timeout_seconds\" must be a whole number from 1 to " + Brief.MAX_TIMEOUT_SECONDS
+                    "\"timeout_seconds\" must be a whole number from 1 to " + JobRequest.MAX_TIMEOUT_SECONDS
                             + ", without quotes");
         }
         return Duration.ofSeconds(seconds);

@@ -6,35 +6,46 @@ import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
+import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.core.admit.ContinuationPrompts;
 import dev.agentbridge.core.admit.Directories;
 import dev.agentbridge.core.admit.Disclosures;
+import dev.agentbridge.core.admit.EarlierWorkFinder;
 import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.admit.Recipient;
+import dev.agentbridge.core.admit.TextSources;
 import dev.agentbridge.core.handoff.ConversationFinder;
+import dev.agentbridge.core.handoff.HandOffRequests;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.MissedJobs;
+import dev.agentbridge.core.handoff.Offers;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Recovery;
+import dev.agentbridge.core.job.StoredJobs;
 import dev.agentbridge.core.job.Warnings;
+import dev.agentbridge.core.plans.AgentChooser;
+import dev.agentbridge.core.plans.Quotas;
+import dev.agentbridge.core.run.AttemptRunner;
+import dev.agentbridge.core.run.BackgroundJobs;
 import dev.agentbridge.core.run.JobLocks;
 import dev.agentbridge.core.run.JobQueue;
 import dev.agentbridge.core.run.JobRunner;
 import dev.agentbridge.core.run.Lander;
-import dev.agentbridge.core.run.Quotas;
 import dev.agentbridge.core.run.SecondOpinion;
 import dev.agentbridge.core.run.SessionLedger;
 import dev.agentbridge.core.run.Verifier;
+import dev.agentbridge.core.run.WorkAreas;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.DiffRequest;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -42,89 +53,136 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
-import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
-import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.LogRow;
 import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.workspace.Workspaces;
+import dev.agentbridge.workspace.copy.Copies;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The core as the doors see it. Building one does no I/O. */
+/** All that a door sees of the core. Its constructor puts the core together, and does no I/O. */
 public final class Bridge implements AutoCloseable {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
-    private final Environment environment;
+    private final Vendors vendors;
+    private final Settings settings;
     private final Clock clock;
     private final ProcessRunner processes;
     private final Agents agents;
+    private final RulesFiles rulesFiles;
     private final Redaction redaction;
     private final CallLog log;
-    private final Workspaces workspaces;
+    private final SessionStore sessions;
+    private final Copies copies;
     private final Jobs jobs;
+    private final Directories directories;
+    private final Disclosures disclosures;
     private final Policy policy;
+    private final Quotas quotas;
     private final JobQueue queue;
     private final JobRunner runner;
+    private final SecondOpinion secondOpinion;
+    private final BackgroundJobs background;
+    private final MissedJobs missedJobs;
+    private final HandOffs handOffs;
+    private final Offers offers;
     private final Writes writes;
     private final Housekeeping housekeeping;
 
     /** {@code slots} gives the number of agents that this server may run at once. */
     public Bridge(Environment environment, Vendors vendors, IntSupplier slots) {
-        Settings settings = new Settings(environment);
-        JobStore jobStore = new JobStore(environment.stateDirectory());
-        SessionStore sessions = new SessionStore(environment.stateDirectory());
-        Recovery recovery = new Recovery(jobStore);
-        this.environment = environment;
+        this(
+                environment,
+                vendors,
+                slots,
+                processes ->
+                        (agent, disclosed, directory, observer, cancellation) -> new AgentRunner(processes, environment)
+                                .run(agent, disclosed.brief(), directory, observer, cancellation));
+    }
+
+    /** A test gives its own way to run an agent, so that no process has to start. */
+    Bridge(
+            Environment environment,
+            Vendors vendors,
+            IntSupplier slots,
+            Function<ProcessRunner, AttemptRunner.Starter> starter) {
+        this.vendors = vendors;
+        settings = new Settings(environment);
         clock = environment.clock();
         processes = new ProcessRunner(environment);
         agents = new Agents(vendors, environment, processes);
+        rulesFiles = vendors.rulesFiles(environment);
         redaction = Redaction.KEYS_ONLY.and(environment.variables(), SecretNames::isApiKey);
         log = new CallLog(settings::logFile);
-        workspaces = new Workspaces(environment, processes);
-        jobs = new Jobs(jobStore, recovery, redaction, log, clock, workspaces);
-        Disclosures disclosures = new Disclosures(environment, agents, redaction);
-        policy = new Policy(
-                settings,
-                new DepthGuard(environment),
-                vendors.rulesFiles(environment),
-                agents,
-                new Directories(settings),
-                sessions,
-                new ContinuationPrompts(jobs, jobStore, workspaces),
-                disclosures);
+        sessions = new SessionStore(environment.stateDirectory());
+        JobStore jobStore = new JobStore(environment.stateDirectory());
+        Workspaces workspaces = new Workspaces(environment, processes);
+        copies = workspaces.copies();
+
+        // From here on, each paragraph builds one package of the core, from the lowest up.
+        Recovery recovery = new Recovery(jobStore);
+        jobs = new Jobs(
+                jobStore,
+                new StoredJobs(jobStore, recovery, workspaces, clock),
+                redaction,
+                log,
+                workspaces,
+                environment);
+
+        directories = new Directories(environment);
+        disclosures = new Disclosures(environment, agents, rulesFiles, redaction);
+        TextSources sources = new TextSources(rulesFiles);
+        ContinuationPrompts continuations = new ContinuationPrompts(jobs, workspaces);
+        EarlierWorkFinder earlierWork = new EarlierWorkFinder(sessions, jobs, continuations, directories);
+        policy = new Policy(environment, rulesFiles, agents, directories, earlierWork, disclosures);
+
+        quotas = new Quotas(agents, environment);
+        AgentChooser chooser = new AgentChooser(policy, agents, quotas);
+
         queue = new JobQueue(slots);
-        Lander lander = new Lander(
-                workspaces, new Verifier(environment, processes, new ChildEnvironment(vendors), disclosures), queue);
+        JobLocks locks = new JobLocks(queue, environment, sessions, workspaces, copies);
+        Verifier verifier = new Verifier(environment, processes, new ChildEnvironment(vendors), disclosures);
+        Lander lander = new Lander(workspaces, copies, verifier, policy, queue);
+        WorkAreas areas = new WorkAreas(workspaces, disclosures, verifier, lander);
+        AttemptRunner attempts = new AttemptRunner(
+                agents, quotas, new SessionLedger(sessions, clock), disclosures, sources, starter.apply(processes));
         runner = new JobRunner(
-                jobs,
-                policy,
-                new JobLocks(queue, settings, sessions, workspaces),
-                new Quotas(new LimitStore(environment.stateDirectory()), agents, clock),
-                new SessionLedger(sessions, clock),
-                (agent, disclosed, directory, observer, cancellation) -> new AgentRunner(processes, environment)
-                        .run(agent, disclosed.brief(), directory, observer, cancellation),
-                lander);
-        writes = new Writes(jobs, jobStore, workspaces, policy, lander, log, clock);
-        housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces);
+                jobs, locks, areas, attempts, chooser, quotas, continuations, agents, environment.steadyClock());
+        secondOpinion = new SecondOpinion(jobs, policy, directories, agents, chooser, runner, workspaces);
+        background = new BackgroundJobs(environment, policy, runner, jobs, jobStore);
+
+        HandOffStore handOffStore = new HandOffStore(environment.stateDirectory());
+        ConversationFinder finder = new ConversationFinder(vendors, environment, sessions, jobStore, redaction);
+        HandOffRequests requests =
+                new HandOffRequests(environment, agents, disclosures, sources, workspaces, sessions, handOffStore);
+        missedJobs = new MissedJobs(handOffStore, jobs, policy, disclosures);
+        handOffs = new HandOffs(finder, requests, missedJobs, policy, chooser, jobs, runner, background, clock);
+        offers = new Offers(handOffs, missedJobs, chooser, quotas, policy, rulesFiles, agents, clock);
+
+        writes = new Writes(jobs, jobStore, workspaces, copies, policy, disclosures, lander, log, clock);
+        housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces, copies);
     }
 
     /** Starts clearing up after dead servers, in the background. */
@@ -133,8 +191,8 @@ public final class Bridge implements AutoCloseable {
     }
 
     /** For a door that must know the answer before it submits. Nothing is started or logged. */
-    public Admission admit(Brief brief) {
-        return policy.admit(brief);
+    public Admission admit(JobRequest request) {
+        return policy.admit(request);
     }
 
     /** Returns at once. A refusal is a job that has already finished. */
@@ -143,46 +201,42 @@ public final class Bridge implements AutoCloseable {
         return runner.submit(admission, observer);
     }
 
-    public Job submit(Brief brief, Observer observer) {
-        return submit(admit(brief), observer);
+    public Job submit(JobRequest request, Observer observer) {
+        return submit(admit(request), observer);
     }
 
-    /** A running job with an equal brief, whose caller has stopped waiting for it. */
-    public Optional<Job> unattended(Brief brief) {
-        return jobs.adopt(brief);
+    /** A running job with an equal request, whose caller has stopped waiting for it. */
+    public Optional<Job> unattended(JobRequest request) {
+        return jobs.adopt(request);
     }
 
     /** The job's answer holds each reviewer's under its name. An equal, unattended review is joined, not repeated. */
     public Job secondOpinion(Review review, Observer observer) {
-        return jobs.adopt(review)
-                .orElseGet(() -> new SecondOpinion(jobs, policy, runner, workspaces).submit(review, observer));
+        return jobs.adopt(review).orElseGet(() -> secondOpinion.submit(review, observer));
+    }
+
+    public BackgroundJobs background() {
+        return background;
     }
 
     public HandOffs handOffs() {
-        HandOffStore store = new HandOffStore(environment.stateDirectory());
-        return new HandOffs(
-                new ConversationFinder(
-                        vendors(),
-                        environment,
-                        policy.sessions(),
-                        new JobStore(environment.stateDirectory()),
-                        redaction),
-                runner,
-                store,
-                new MissedJobs(store, jobs, policy));
+        return handOffs;
     }
 
-    /** Notes a limit that a host met in its own conversation. */
-    public void rememberLimit(String agent, Instant resetsAt) {
-        runner.quotas().remember(new Target(agent, null), resetsAt, new Warnings());
+    public Offers offers() {
+        return offers;
+    }
+
+    public MissedJobs missedJobs() {
+        return missedJobs;
     }
 
     /** Records a call that the door itself turned down. */
     public Outcome refuse(String tool, @Nullable String agent, @Nullable Access access, int taskChars, String reason) {
-        Brief brief = Brief.builder(tool, agent == null ? "" : agent, "")
+        JobRequest request = JobRequest.builder(tool, agent == null ? "" : agent, "")
                 .access(access == null ? Access.READ : access)
                 .build();
-        return jobs.refuse(brief, taskChars, new Refusal(reason)).current();
+        return jobs.refuse(request, taskChars, new Refusal(reason)).current();
     }
 
     /** Any server's job, by its id, a unique prefix or {@code last}. An unknown one is a {@link Refusal}. */
@@ -197,6 +251,15 @@ public final class Bridge implements AutoCloseable {
         return job;
     }
 
+    /** True if this word is {@code last} or has the form of a job's id, so that it can mean nothing else. */
+    public boolean isJobName(String word) {
+        return JobStore.isId(word) || word.equals("last");
+    }
+
+    public boolean beginsAJobId(String word) {
+        return jobs.beginsAnId(word);
+    }
+
     public boolean mayShow(Outcome job, @Nullable String host) {
         return policy.mayShow(job, host);
     }
@@ -207,7 +270,7 @@ public final class Bridge implements AutoCloseable {
                         || host == null
                         || host.equals(job.subject().host())
                 ? job
-                : policy.disclosures().toCaller(job, host).of(job);
+                : disclosures.toCaller(job, host).of(job);
     }
 
     /** Stops the job's present run, which goes on with the message. Returns once the job has taken it. */
@@ -257,8 +320,7 @@ public final class Bridge implements AutoCloseable {
 
     /** Lands what an isolated job holds. The cancellation ends a wait or a check, never the landing itself. */
     public WorkspaceReport apply(Job job, Consumer<String> progress, Cancellation cancellation) {
-        WorkspaceReport report = writes.apply(job.current(), progress, cancellation);
-        return report.withMessage(redaction.hide(report.message()));
+        return writes.apply(job.current(), progress, cancellation);
     }
 
     public WorkspaceReport discard(Job job) {
@@ -266,7 +328,7 @@ public final class Bridge implements AutoCloseable {
     }
 
     public List<CopyUse> copies() {
-        return workspaces.copies().use();
+        return copies.use();
     }
 
     /** Newest first, and without the answers of finished jobs. */
@@ -284,19 +346,24 @@ public final class Bridge implements AutoCloseable {
     }
 
     public List<Session> recentSessions(int most) {
-        return policy.sessions().newest(most);
+        return sessions.newest(most);
     }
 
     public Optional<Session> session(String id) {
-        return policy.sessions().find(id);
+        return sessions.find(id);
     }
 
     public void forgetSession(String id) {
-        new Warnings().attempt("forget the session", () -> policy.sessions().delete(id));
+        new Warnings().attempt("forget the session", () -> sessions.delete(id));
     }
 
     public Vendors vendors() {
-        return agents.vendors();
+        return vendors;
+    }
+
+    /** The name of an agent as its users know it. An unknown agent is a {@link Refusal}. */
+    public String titleOf(String agent) {
+        return agents.named(agent).descriptor().title();
     }
 
     public ModelList models(String agent) {
@@ -323,12 +390,19 @@ public final class Bridge implements AutoCloseable {
 
     /** Brings the stored caps up to date. It may run a CLI, so it can take seconds. */
     public void refreshCaps() {
-        runner.quotas().refreshCaps();
+        quotas.refreshCaps();
     }
 
-    /** What is stored about the plan of the login that this agent runs on. */
-    public LimitStore limitsOf(String agent) {
-        return runner.quotas().storeOf(agent);
+    /** Adds up the log from that moment on, with each plan's last known caps. */
+    public Stats stats(Instant since, ZoneId zone) throws IOException {
+        Stats stats = Stats.read(settings.logFile(), since, zone);
+        quotas.addLastReadings(stats);
+        return stats;
+    }
+
+    /** An editor's chats, which are kept in a folder that the user may choose. */
+    public ChatStore chats(Path folder) {
+        return new ChatStore(folder);
     }
 
     public Instant now() {
@@ -337,7 +411,7 @@ public final class Bridge implements AutoCloseable {
 
     /** A broken setting or rules file is a {@link Refusal}. */
     public BridgeState state() {
-        Rules user = policy.rulesFiles().user();
+        Rules user = rulesFiles.user();
         Path directory = resolveDirectory(null);
         return new BridgeState(
                 queue.running(),
@@ -345,12 +419,10 @@ public final class Bridge implements AutoCloseable {
                 queue.slots(),
                 policy.forbidsWrites(directory),
                 directory,
-                policy.settings().logFile(),
+                settings.logFile(),
                 user.defaultModels(),
                 user.fallback(),
-                runner.quotas().active(),
-                runner.quotas().caps(),
-                runner.quotas().unusualLogins(),
+                agents.names().stream().map(quotas::stateOf).toList(),
                 user.paidUsage());
     }
 
@@ -365,19 +437,20 @@ public final class Bridge implements AutoCloseable {
 
     /** The real path of an existing directory, or a {@link Refusal}. Null gives the default directory. */
     public Path resolveDirectory(@Nullable String cwd) {
-        return policy.directories().resolve(cwd);
+        return directories.resolve(cwd);
     }
 
     /** For a door that skips a bad file where the core would refuse the call. */
     public Attachments.Loaded loadFiles(Path directory, List<String> files) {
-        return Attachments.load(policy.directories().existing(directory, "cwd"), files);
+        return Attachments.load(directories.existing(directory, "cwd"), files);
     }
 
-    /** Which of those files the brief's agent will get. */
-    public Attachments.Loaded asDisclosed(Attachments.Loaded files, Brief brief) {
+    /** Which of those files the request's agent will get. */
+    public Attachments.Loaded asDisclosed(Attachments.Loaded files, JobRequest request) {
         return files.attachments().isEmpty()
                 ? files
-                : files.asDisclosedBy(policy.disclosures().toAgent(brief));
+                : files.asDisclosedBy(disclosures.toAgent(
+                        new Recipient(request.target(), request.host(), Objects.requireNonNull(request.directory()))));
     }
 
     /** The keys that the core hides, for a door to hide in streamed text. */

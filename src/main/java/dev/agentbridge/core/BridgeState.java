@@ -1,7 +1,6 @@
 package dev.agentbridge.core;
 
-import dev.agentbridge.model.ActiveLimit;
-import dev.agentbridge.model.CapUse;
+import dev.agentbridge.core.plans.PlanState;
 import dev.agentbridge.model.Target;
 import java.nio.file.Path;
 import java.util.List;
@@ -10,8 +9,7 @@ import java.util.Map;
 /**
  * How this server stands, for a status report.
  *
- * @param caps the last known use of each plan's caps, by agent
- * @param unusualLogins by agent, the folder of each login that is not in its vendor's usual one
+ * @param plans one for each agent
  */
 public record BridgeState(
         int running,
@@ -22,7 +20,13 @@ public record BridgeState(
         Path logFile,
         Map<String, String> defaultModels,
         List<Target> fallback,
-        List<ActiveLimit> limits,
-        Map<String, List<CapUse>> caps,
-        Map<String, Path> unusualLogins,
-        boolean paidUsage) {}
+        List<PlanState> plans,
+        boolean paidUsage) {
+
+    public PlanState planOf(String agent) {
+        return plans.stream()
+                .filter(plan -> plan.account().vendor().equals(agent))
+                .findFirst()
+                .orElseThrow();
+    }
+}

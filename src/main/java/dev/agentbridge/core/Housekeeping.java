@@ -9,6 +9,7 @@ import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.workspace.Workspaces;
+import dev.agentbridge.workspace.copy.Copies;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,15 +33,17 @@ final class Housekeeping {
     private final JobStore store;
     private final Recovery recovery;
     private final Workspaces workspaces;
+    private final Copies copies;
     private final Environment environment;
     private Instant due = Instant.MIN;
     private @Nullable Thread thread;
 
-    Housekeeping(Environment environment, JobStore store, Recovery recovery, Workspaces workspaces) {
+    Housekeeping(Environment environment, JobStore store, Recovery recovery, Workspaces workspaces, Copies copies) {
         this.environment = environment;
         this.store = store;
         this.recovery = recovery;
         this.workspaces = workspaces;
+        this.copies = copies;
     }
 
     synchronized void startIfDue() {
@@ -71,7 +74,7 @@ final class Housekeeping {
             closing.await(PRUNING_DELAY);
             if (store.takePruningTurn(now, INTERVAL)) {
                 store.prune(now.minus(RETENTION));
-                workspaces.copies().prune(now.minus(IDLE_COPY));
+                copies.prune(now.minus(IDLE_COPY));
                 workspaces.prune(now.minus(RETENTION));
                 new HandOffStore(environment.stateDirectory()).prune(now.minus(RETENTION));
                 PrivateFiles.removeDrafts(environment.stateDirectory(), now.minus(INTERVAL), UNSEARCHED);

@@ -3,6 +3,7 @@ package dev.agentbridge.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Warnings;
@@ -17,11 +18,13 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
+import dev.agentbridge.model.WorkspaceReport.Operation;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LogRow;
 import dev.agentbridge.workspace.Workspaces;
+import dev.agentbridge.workspace.copy.Copies;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,7 +33,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -38,16 +40,45 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A write's diff, undo and redo, and the apply or discard of one that is held. */
-record Writes(
-        Jobs jobs, JobStore store, Workspaces workspaces, Policy policy, Lander lander, CallLog log, Clock clock) {
-
+/** Shows a write's diff, and undoes, redoes, applies or discards it. Each of those four is logged. */
+final class Writes {
     private static final int LATEST_WRITES = 50;
+
+    private final Jobs jobs;
+    private final JobStore store;
+    private final Workspaces workspaces;
+    private final Copies copies;
+    private final Policy policy;
+    private final Disclosures disclosures;
+    private final Lander lander;
+    private final CallLog log;
+    private final Clock clock;
+
+    Writes(
+            Jobs jobs,
+            JobStore store,
+            Workspaces workspaces,
+            Copies copies,
+            Policy policy,
+            Disclosures disclosures,
+            Lander lander,
+            CallLog log,
+            Clock clock) {
+        this.jobs = jobs;
+        this.store = store;
+        this.workspaces = workspaces;
+        this.copies = copies;
+        this.policy = policy;
+        this.disclosures = disclosures;
+        this.lander = lander;
+        this.log = log;
+        this.clock = clock;
+    }
 
     Optional<Page> diff(Outcome job, DiffRequest request, @Nullable String host, Redaction redaction) {
         requireEndedWrite(job);
         return workspaces.diff(job.jobId(), request, redaction).map(page -> {
-            Disclosure disclosure = policy.disclosures().toCaller(job, host);
+            Disclosure disclosure = disclosures.toCaller(job, host);
             String text = disclosure.of(page.diff());
             return new Page(text + String.join("", disclosure.notes()), page.offset(), page.next(), page.total());
         });
@@ -66,7 +97,7 @@ record Writes(
         ByteArrayOutputStream patch = new ByteArrayOutputStream();
         writeDiff(job, false, patch);
         Path directory = Objects.requireNonNull(job.directory());
-        Disclosure disclosure = policy.disclosures().toCaller(job, host);
+        Disclosure disclosure = disclosures.toCaller(job, host);
         String unused = disclosure.of(new Gathered.Diff(workspaces.root(directory), patch.toString(UTF_8)));
         disclosure.list().ifPresent(list -> {
             throw new Refusal("This patch would show an agent what is withheld from it: " + list
@@ -89,47 +120,39 @@ record Writes(
             requireEndedWrite(job);
             undo = workspaces.undo(job.jobId(), request, cancellation);
         } catch (Refusal refusal) {
-            undo = WorkspaceReport.refused(refusal.getMessage());
+            undo = WorkspaceReport.refused(request.operation(), refusal.getMessage());
         }
         if (!request.dryRun()) {
-            record(request.verb(), job, undo, began);
+            record(job, undo, began);
         }
         return job == null ? undo : undo.withJobId(job.jobId());
     }
 
     WorkspaceReport apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
-        return decide("apply", job, () -> {
-            policy.checkApply(Objects.requireNonNull(job.directory()), job.changedPaths());
-            String verify = job.subject().verify();
-            if (verify != null && verify.contains(Redaction.HIDDEN)) {
-                return lander.apply(job.withVerification(null), policy.defaultTimeout(), progress, cancellation)
-                        .withNotes(List.of("Its verify held a key, which was not stored, so it could not run again."));
-            }
-            return lander.apply(job, policy.defaultTimeout(), progress, cancellation);
-        });
+        return decide(Operation.APPLY, job, () -> lander.apply(job, progress, cancellation));
     }
 
     WorkspaceReport discard(Outcome job) {
-        return decide("discard", job, () -> {
-            policy.depthGuard().check();
-            return workspaces.copies().discard(job.jobId());
+        return decide(Operation.DISCARD, job, () -> {
+            policy.checkNotDelegated();
+            return copies.resultOf(job.jobId()).discard();
         });
     }
 
-    private WorkspaceReport decide(String verb, Outcome job, Supplier<WorkspaceReport> decision) {
+    private WorkspaceReport decide(Operation operation, Outcome job, Supplier<WorkspaceReport> decision) {
         Instant began = clock.instant();
         WorkspaceReport report;
         try {
             requireEndedWrite(job);
             if (!job.subject().isolation().usesCopy()) {
-                throw new Refusal("Job " + job.jobId() + " wrote in place, so it holds nothing to " + verb
+                throw new Refusal("Job " + job.jobId() + " wrote in place, so it holds nothing to " + operation.verb()
                         + ". Undo and redo work on its changes.");
             }
             report = decision.get();
         } catch (Refusal refusal) {
-            report = WorkspaceReport.refused(refusal.getMessage());
+            report = WorkspaceReport.refused(operation, refusal.getMessage());
         }
-        record(verb, job, report, began);
+        record(job, report, began);
         return report.withJobId(job.jobId());
     }
 
@@ -154,26 +177,25 @@ record Writes(
         }
         Instant ended = write.createdAt().plus(write.duration());
         return write.subject().isolation().usesCopy()
-                ? workspaces.copies().landedAt(write.jobId()).orElse(ended)
+                ? workspaces.writtenAt(write.jobId()).orElse(ended)
                 : ended;
     }
 
-    private void record(String verb, @Nullable Outcome job, WorkspaceReport undo, Instant began) {
+    private void record(@Nullable Outcome job, WorkspaceReport report, Instant began) {
         Warnings warnings = new Warnings();
         int undoneJobs = 0;
         if (job != null) {
-            undoneJobs = Boolean.compare(
-                    workspaces.standing(job.jobId()).orElse(job.standing()) != Changes.Standing.MADE,
-                    job.standing() != Changes.Standing.MADE);
+            Changes.Standing now = workspaces.standing(job.jobId()).orElse(job.standing());
+            undoneJobs = Boolean.compare(now != Changes.Standing.MADE, job.standing() != Changes.Standing.MADE);
             // An isolated job that was cut off has no row that counts its changes.
             if (job.subject().isolation().usesCopy() && job.changedPaths().isEmpty()) {
                 undoneJobs = 0;
             }
-            if (undo.wrote()) {
-                warnings.attempt("keep the job for its way back", () -> store.renew(job.jobId()));
+            if (report.wrote() || report.result() == WorkspaceReport.Result.DISCARDED) {
+                warnings.attempt("note what became of the job's changes", () -> store.noteStanding(job.jobId(), now));
             }
         }
-        LogRow row = LogRow.ofUndo(verb, job, began, Duration.between(began, clock.instant()), undo, undoneJobs);
+        LogRow row = LogRow.ofReport(job, began, Duration.between(began, clock.instant()), report, undoneJobs);
         warnings.attempt("write the log", () -> log.append(row));
     }
 
@@ -187,6 +209,10 @@ record Writes(
         requireWrite(job);
         if (job.status() == Status.RUNNING) {
             throw new Refusal("Job " + job.jobId() + " is still running. Wait for it or cancel it first.");
+        }
+        if (job.status() == Status.UNKNOWN) {
+            throw new Refusal("A later release stored job " + job.jobId()
+                    + ", and it may still be running. Update agent-bridge.");
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.store.LimitStore;
 import java.io.IOException;
@@ -77,7 +78,7 @@ record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup 
         if (earlier.isEmpty()) {
             return Optional.empty();
         }
-        new LimitStore(setup.layout().state()).forget(vendor.name());
+        new LimitStore(setup.layout().state(), Account.usual(vendor.name())).forget();
         Path now = unusual(value()).orElse(setup.environment().userHome().resolve(folder.usualName()));
         return Optional.of(now)
                 .filter(login -> !login.equals(earlier.get()))

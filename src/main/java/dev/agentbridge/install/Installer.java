@@ -7,7 +7,6 @@ import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
@@ -15,6 +14,7 @@ import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.store.ClaimedJob;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.workspace.SnapshotRemoval;
 import java.io.IOException;
@@ -103,7 +103,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         JobStore jobs = new JobStore(layout.state());
         List<String> running = new ArrayList<>();
         for (String id : jobs.unsettled()) {
-            jobs.claim(id).ifPresentOrElse(FileMutex::close, () -> running.add(id));
+            jobs.claim(id).ifPresentOrElse(ClaimedJob::close, () -> running.add(id));
         }
         if (!running.isEmpty()) {
             throw new Refusal("Nothing was uninstalled, because these jobs are still running: "

@@ -7,7 +7,9 @@ public enum Access {
     /** Edits files, with no unattended shell. */
     EDIT,
     /** Edits files and runs commands. */
-    FULL;
+    FULL,
+    /** A later release stored an access that this one doesn't know. */
+    UNKNOWN;
 
     public boolean mayWrite() {
         return this != READ;
@@ -15,6 +17,10 @@ public enum Access {
 
     /** The name that users see in the {@code mode} argument, in receipts and in the log. */
     public String mode() {
-        return mayWrite() ? "write" : "plan";
+        return switch (this) {
+            case READ -> "plan";
+            case EDIT, FULL -> "write";
+            case UNKNOWN -> "unknown";
+        };
     }
 }

@@ -32,22 +32,28 @@ public record Changes(
         return NONE.withRecorded(false).withNotes(List.of(why));
     }
 
-    /** How much of the changes is in the workspace now. */
+    /** Where a job's changes are now. The names are stored. */
     public enum Standing {
+        /** They are in the workspace, whether they were made there or have landed. */
         MADE,
         PARTLY_UNDONE,
         UNDONE,
         /** They were made in a private copy, and have not landed. */
         HELD,
-        /** Their landing was cut off. */
+        /** Their landing was cut off, so only some of them are in the workspace. */
         PARTLY_LANDED,
-        DISCARDED;
+        DISCARDED,
+        /** They were held when last seen, and the snapshots that held them have been pruned or deleted since. */
+        EXPIRED,
+        /** A later release stored a standing that this one doesn't know. */
+        UNKNOWN;
 
-        /** Whether any of them is. */
+        /** True if at least some of the changes are in the workspace. */
         public boolean isInWorkspace() {
             return this == MADE || this == PARTLY_UNDONE || this == PARTLY_LANDED;
         }
 
+        /** True if all of the changes reached the workspace, even if they were undone afterwards. */
         public boolean hasLanded() {
             return this == MADE || canRedo();
         }
@@ -78,7 +84,9 @@ public record Changes(
     public enum Kind {
         ADDED,
         MODIFIED,
-        DELETED
+        DELETED,
+        /** A later release stored a kind that this one doesn't know. */
+        UNKNOWN
     }
 
     /** Only text has line counts. */
@@ -87,6 +95,8 @@ public record Changes(
         BINARY,
         /** It is, or came from, an ignored file, and so is in no patch. */
         WITHHELD,
-        NOT_COMPARED
+        NOT_COMPARED,
+        /** A later release stored a kind of content that this one doesn't know. */
+        UNKNOWN
     }
 }

@@ -4,6 +4,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +71,10 @@ public record Ending(
                 .error(refusal.getMessage())
                 .refusal(refusal.reason())
                 .build();
+    }
+
+    public Ending plusNotes(List<String> more) {
+        return withNotes(Stream.concat(notes.stream(), more.stream()).toList());
     }
 
     /** With all that the agent or its CLI worded rewritten. */

@@ -11,7 +11,9 @@ public enum Isolation {
     /** In a private copy, whose result lands when the job succeeds. */
     LAND,
     /** In a private copy, whose result waits for an apply. */
-    HOLD;
+    HOLD,
+    /** A later release stored a choice that this one doesn't know. */
+    UNKNOWN;
 
     public static Isolation asked(@Nullable Boolean isolate, boolean hold) {
         if (hold) {

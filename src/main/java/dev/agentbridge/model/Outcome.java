@@ -37,19 +37,19 @@ public record Outcome(
         @Nullable Activity activity)
         implements OutcomeBuilder.With {
 
-    public static Outcome begun(String jobId, Brief brief, Subject subject, Instant now) {
+    public static Outcome begun(String jobId, JobRequest request, Subject subject, Instant now) {
         return OutcomeBuilder.builder()
                 .jobId(jobId)
-                .agent(brief.agent())
-                .model(brief.model())
-                .access(brief.access())
-                .directory(brief.directory())
+                .agent(request.agent())
+                .model(request.model())
+                .access(request.access())
+                .directory(request.directory())
                 .createdAt(now)
                 .duration(Duration.ZERO)
                 .ending(Ending.builder(Status.RUNNING).build())
                 .earlier(List.of())
                 .subject(subject)
-                .structured(brief.options().schema() != null)
+                .structured(request.options().schema() != null)
                 .build();
     }
 
@@ -128,7 +128,9 @@ public record Outcome(
     public enum NextAttemptReason {
         HAND_OVER,
         RETRY,
-        STEER
+        STEER,
+        /** A later release stored a reason that this one doesn't know. */
+        UNKNOWN
     }
 
     /**
@@ -140,7 +142,7 @@ public record Outcome(
      */
     public record Subject(
             String title,
-            Brief.Role role,
+            JobRequest.Role role,
             @Nullable String verify,
             @Nullable String continuedFrom,
             Isolation isolation,

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A conversation that can be continued.
  *
- * @param id the vendor's own
+ * @param id the id that the vendor's CLI gave it
+ * @param account the login that last used it
  * @param requestedModel the id that was passed, since {@code model} may be only a display name
  * @param isolatedJob the job of its last write, if that ran in a private copy
  * @param sources the folders with rules of their own from which it may know something
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 @RecordBuilder
 public record Session(
         String id,
-        String agent,
+        Account account,
         Path directory,
         @Nullable String model,
         @Nullable String requestedModel,
@@ -27,4 +28,15 @@ public record Session(
         double costUsd,
         @Nullable String isolatedJob,
         List<Path> sources)
-        implements SessionBuilder.With {}
+        implements SessionBuilder.With {
+
+    public String agent() {
+        return account.vendor();
+    }
+
+    /** A session that an earlier release stored names no login folder, whichever login it was made on. */
+    public boolean mayBelongTo(Account other) {
+        return agent().equals(other.vendor())
+                && (account.loginFolder() == null || account.loginFolder().equals(other.loginFolder()));
+    }
+}

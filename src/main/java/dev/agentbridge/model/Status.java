@@ -18,7 +18,9 @@ public enum Status {
     INTERRUPTED,
     VERIFY_FAILED,
     /** The agent finished in a copy, and its result doesn't merge. */
-    CONFLICT;
+    CONFLICT,
+    /** A later release stored a status that this one doesn't know. */
+    UNKNOWN;
 
     public String wireName() {
         return name().toLowerCase(Locale.ROOT);

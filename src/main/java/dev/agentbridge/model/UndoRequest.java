@@ -26,8 +26,7 @@ public record UndoRequest(
         return new UndoRequest(jobId, false, List.of(), false, false, null);
     }
 
-    /** {@code undo} or {@code redo}. */
-    public String verb() {
-        return redo ? "redo" : "undo";
+    public WorkspaceReport.Operation operation() {
+        return redo ? WorkspaceReport.Operation.REDO : WorkspaceReport.Operation.UNDO;
     }
 }

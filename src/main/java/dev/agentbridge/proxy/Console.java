@@ -1,7 +1,7 @@
 package dev.agentbridge.proxy;
 
 import dev.agentbridge.model.AgentEvent;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
@@ -68,16 +68,16 @@ final class Console implements AutoCloseable {
             line(label + text);
         }
 
-        void begin(Brief brief, String requestedModel, SharedJobs.Hold hold) {
+        void begin(JobRequest jobRequest, String requestedModel, SharedJobs.Hold hold) {
             if (hold.repeated()) {
                 say("is a retry, and gets the result of job " + hold.job().id());
                 return;
             }
-            String model = requestedModel.equals(brief.model())
+            String model = requestedModel.equals(jobRequest.model())
                     ? requestedModel
-                    : Objects.requireNonNullElse(brief.model(), "the default model") + " for " + requestedModel;
-            say("job " + hold.job().id() + ": " + (brief.access().mayWrite() ? "may write" : "read-only") + " in "
-                    + Objects.toString(brief.directory(), "an empty directory") + ", " + model);
+                    : Objects.requireNonNullElse(jobRequest.model(), "the default model") + " for " + requestedModel;
+            say("job " + hold.job().id() + ": " + (jobRequest.access().mayWrite() ? "may write" : "read-only") + " in "
+                    + Objects.toString(jobRequest.directory(), "an empty directory") + ", " + model);
         }
 
         @Override

@@ -5,7 +5,7 @@ import com.sun.net.httpserver.HttpExchange;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.ActiveLimit;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -24,7 +24,12 @@ import org.jspecify.annotations.Nullable;
  * message that ends well always has text.
  */
 record MessagesRoute(
-        Bridge bridge, Briefs briefs, SharedJobs jobs, ClientConnection connection, Console console, Timing timing) {
+        Bridge bridge,
+        JobRequests jobRequests,
+        SharedJobs jobs,
+        ClientConnection connection,
+        Console console,
+        Timing timing) {
     static final String JOB_HEADER = "X-Agent-Bridge-Job-Id";
 
     /** How often a request without streaming looks whether its client is still there. */
@@ -43,14 +48,14 @@ record MessagesRoute(
         }
 
         Caller caller = Caller.of(headers, request);
-        Brief brief =
-                admit(reply, request.conversation().prompt().length(), () -> briefs.from(request, caller, headers));
+        JobRequest jobRequest = admit(
+                reply, request.conversation().prompt().length(), () -> jobRequests.from(request, caller, headers));
         Console.RequestLines steps = console.request();
         TextFeed feed = new TextFeed(bridge.redaction().forStream(), request.stream());
-        SharedJobs.Hold hold = jobs.enter(brief, request, caller, feed.after(steps::on));
+        SharedJobs.Hold hold = jobs.enter(jobRequest, request, caller, feed.after(steps::on));
         boolean sawEnding = false;
         try (feed) {
-            steps.begin(brief, request.model(), hold);
+            steps.begin(jobRequest, request.model(), hold);
             Daemons.thread("proxy-job", () -> watch(hold.job(), feed, steps)).start();
             reply.header(JOB_HEADER, hold.job().id());
             if (request.stream()) {
@@ -72,8 +77,8 @@ record MessagesRoute(
         try {
             return step.get();
         } catch (ApiError | Refusal refused) {
-            Outcome logged =
-                    bridge.refuse(Briefs.TOOL, Briefs.AGENT, null, taskChars, String.valueOf(refused.getMessage()));
+            Outcome logged = bridge.refuse(
+                    JobRequests.TOOL, JobRequests.AGENT, null, taskChars, String.valueOf(refused.getMessage()));
             reply.header(JOB_HEADER, logged.jobId());
             throw refused;
         }
@@ -160,7 +165,7 @@ record MessagesRoute(
             return outcome.ending().limitResetsAt();
         }
         try {
-            return bridge.state().limits().stream()
+            return bridge.state().planOf(JobRequests.AGENT).limits().stream()
                     .filter(limit -> covers(limit.target(), outcome))
                     .map(ActiveLimit::until)
                     .max(Comparator.naturalOrder())

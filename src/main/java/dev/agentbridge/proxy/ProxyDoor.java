@@ -62,7 +62,7 @@ public final class ProxyDoor {
         String may = switch (settings.access(settings.mode())) {
             case READ -> "read";
             case EDIT -> "edit files";
-            case FULL -> "edit files and run commands";
+            case FULL, UNKNOWN -> "edit files and run commands";
         };
         terminal.out().println("Listening on " + ProxySettings.url(port));
         PrintStream err = terminal.err();
@@ -84,7 +84,7 @@ public final class ProxyDoor {
         String headers = WorkspaceHeader.HEADER + ": " + WorkspaceHeader.headerValue(directory);
         if (settings.mode() != ProxyMode.AGENT) {
             // A shell that was set up to read stays that way, whatever the running proxy allows.
-            headers += "\n" + Briefs.MODE_HEADER + ": " + settings.mode().wireName();
+            headers += "\n" + JobRequests.MODE_HEADER + ": " + settings.mode().wireName();
         }
         return export("ANTHROPIC_BASE_URL", ProxySettings.url(settings.port()))
                 + export("ANTHROPIC_AUTH_TOKEN", token)

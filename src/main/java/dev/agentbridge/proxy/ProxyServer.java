@@ -33,11 +33,11 @@ final class ProxyServer implements AutoCloseable {
         OpenWrites openWrites =
                 new OpenWrites(environment.stateDirectory().resolve("proxy").resolve("open"));
         openWrites.prune();
-        Models models = new Models(() -> bridge.models(Briefs.AGENT), settings.defaultModel(), timing.modelList());
-        Briefs briefs =
-                new Briefs(bridge, settings, new WorkspaceHeader(settings.base(), environment.userHome()), models);
+        Models models = new Models(() -> bridge.models(JobRequests.AGENT), settings.defaultModel(), timing.modelList());
+        JobRequests jobRequests =
+                new JobRequests(bridge, settings, new WorkspaceHeader(settings.base(), environment.userHome()), models);
         SharedJobs jobs = new SharedJobs(bridge, openWrites, environment.clock());
-        MessagesRoute messages = new MessagesRoute(bridge, briefs, jobs, connection, console, timing);
+        MessagesRoute messages = new MessagesRoute(bridge, jobRequests, jobs, connection, console, timing);
         Guard guard = new Guard(port(), token);
         http.createContext("/", new Router(settings, guard, new StallGuard(timing.stall()), console, messages, models));
         http.setExecutor(handlers);

@@ -4,7 +4,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.AgentEvent;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -43,11 +43,12 @@ final class SharedJobs {
     }
 
     /** The observer hears nothing when the hold is a repeated one. */
-    Hold enter(Brief brief, MessageRequest request, Caller caller, Observer observer) throws InterruptedException {
-        if (!brief.access().mayWrite()) {
-            return start(null, brief, observer);
+    Hold enter(JobRequest jobRequest, MessageRequest request, Caller caller, Observer observer)
+            throws InterruptedException {
+        if (!jobRequest.access().mayWrite()) {
+            return start(null, jobRequest, observer);
         }
-        String key = fingerprint(brief, request, caller);
+        String key = fingerprint(jobRequest, request, caller);
         Optional<Job> ending = abandoned(key);
         if (ending.isPresent()) {
             // Only the outcome of a cancelled job tells whether it wrote anything.
@@ -56,7 +57,7 @@ final class SharedJobs {
         synchronized (this) {
             Instant now = clock.instant();
             writes.values().removeIf(shared -> shared.leftBefore(now.minus(REMEMBERED)));
-            Hold hold = earlier(key, caller, now).orElseGet(() -> start(key, brief, observer));
+            Hold hold = earlier(key, caller, now).orElseGet(() -> start(key, jobRequest, observer));
             writes.put(key, hold.shared());
             return hold;
         }
@@ -96,9 +97,9 @@ final class SharedJobs {
         }
     }
 
-    private Hold start(@Nullable String key, Brief brief, Observer observer) {
+    private Hold start(@Nullable String key, JobRequest jobRequest, Observer observer) {
         AtomicBoolean usedTools = new AtomicBoolean();
-        Job job = bridge.submit(brief, event -> {
+        Job job = bridge.submit(jobRequest, event -> {
             if (event instanceof AgentEvent.ToolStarted) {
                 usedTools.set(true);
             }
@@ -116,17 +117,17 @@ final class SharedJobs {
     }
 
     /** Leaves out what a retry may change: whether it streams and, for Claude Code, all but its user's words. */
-    private static String fingerprint(Brief brief, MessageRequest request, Caller caller) {
+    private static String fingerprint(JobRequest jobRequest, MessageRequest request, Caller caller) {
         Stream<String> asked = caller.conversation() == null
-                ? Stream.of(request.model(), brief.task())
+                ? Stream.of(request.model(), jobRequest.task())
                 : Stream.concat(
                         Stream.of(caller.conversation()),
                         request.conversation().userWords().stream().filter(words -> !words.isEmpty()));
         return SafeNames.of(Stream.concat(
                         Stream.of(
                                 caller.idempotencyKey(),
-                                String.valueOf(brief.directory()),
-                                brief.attachments().toString()),
+                                String.valueOf(jobRequest.directory()),
+                                jobRequest.attachments().toString()),
                         asked)
                 .collect(Collectors.joining("\0")));
     }

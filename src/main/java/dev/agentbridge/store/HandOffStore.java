@@ -9,7 +9,13 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** The hand-off records, by a key that names the host and the conversation. */
-public record HandOffStore(Path stateDirectory) {
+public final class HandOffStore {
+
+    private final Path stateDirectory;
+
+    public HandOffStore(Path stateDirectory) {
+        this.stateDirectory = stateDirectory;
+    }
 
     public HandOffRecord find(String key) {
         return RecordFiles.readOrSkip(file(key, ".json"), HandOffRecord.class)

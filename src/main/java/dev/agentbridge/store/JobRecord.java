@@ -1,11 +1,11 @@
 package dev.agentbridge.store;
 
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Source;
@@ -59,9 +59,9 @@ record JobRecord(
 
     /** A second opinion that reached its reviewers has no log row, and each of theirs has one. */
     private Outcome.Subject subjectOfRelease010(String task) {
-        Brief.Role role = Brief.Role.CALL;
+        JobRequest.Role role = JobRequest.Role.CALL;
         if (tool.equals(Review.TOOL)) {
-            role = logMark == null || outcome.agent().isEmpty() ? Brief.Role.REVIEW : Brief.Role.REVIEWER;
+            role = logMark == null || outcome.agent().isEmpty() ? JobRequest.Role.REVIEW : JobRequest.Role.REVIEWER;
         }
         VerificationRecord check = outcome.verification();
         return new Outcome.Subject(
@@ -140,7 +140,7 @@ record JobRecord(
                     createdAt,
                     duration,
                     ending.read(answer),
-                    changes == null ? null : changes.read(),
+                    changes == null ? null : changes.read(about.isolation(), ending.status()),
                     verification == null ? null : verification.read(),
                     map(handedOverFrom, AttemptRecord::read),
                     structured,
@@ -236,20 +236,26 @@ record JobRecord(
         }
     }
 
-    /** {@code others} is missing from release 0.1.0, which didn't store what it hadn't looked at either. */
+    /**
+     * Release 0.1.0 stored neither {@code others} nor {@code unseen}.
+     *
+     * @param standing where the changes were when this record was written
+     */
     record ChangesRecord(
             Coverage coverage,
             List<FileRecord> files,
             @Nullable String patch,
             List<String> notes,
             @Nullable List<FileRecord> others,
-            @Nullable String unseen) {
+            @Nullable String unseen,
+            Changes.@Nullable Standing standing) {
 
         enum Coverage {
             DIFF_AND_UNDO,
             /** Release 0.1.0 had no undo after HEAD had moved. Such a job has one now. */
             DIFF_ONLY,
-            NONE
+            NONE,
+            UNKNOWN
         }
 
         static ChangesRecord of(Changes changes) {
@@ -259,10 +265,14 @@ record JobRecord(
                     changes.patch(),
                     changes.notes(),
                     map(changes.others(), FileRecord::of),
-                    changes.unseen());
+                    changes.unseen(),
+                    changes.standing());
         }
 
-        Changes read() {
+        Changes read(Isolation isolation, Status status) {
+            // Releases 0.1.0 and 0.2.0 stored no standing. Their isolated jobs ended held unless they succeeded and
+            // were to land.
+            boolean endedHeld = isolation.usesCopy() && (isolation == Isolation.HOLD || status != Status.OK);
             return new Changes(
                     coverage != Coverage.NONE,
                     map(files, FileRecord::read),
@@ -270,7 +280,7 @@ record JobRecord(
                     patch,
                     others == null ? "ignored paths and nested repositories" : unseen,
                     map(notes, note -> note.replace(", so there is no undo: take it back with git.", ".")),
-                    Changes.Standing.MADE);
+                    Objects.requireNonNullElse(standing, endedHeld ? Changes.Standing.HELD : Changes.Standing.MADE));
         }
     }
 
@@ -334,7 +344,7 @@ record JobRecord(
 
     record SubjectRecord(
             String title,
-            Brief.Role role,
+            JobRequest.Role role,
             @Nullable String verify,
             @Nullable String continuedFrom,
             @Nullable Isolation isolation,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Refusal;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -17,9 +18,8 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,12 +28,28 @@ import java.util.stream.Stream;
  * that can be taken means that the server has died.
  */
 public final class JobStore {
+    static final String RECORD = "job.json";
+    static final String ANSWER = "answer.txt";
+    static final String TASK = "task.txt";
+    private static final String STANDING = "standing.json";
+    private static final String TOO_LATE = ".late";
     private static final Pattern ID = Pattern.compile("[0-9a-z]{8,9}-[0-9a-z]{6}");
     private static final long SIX_DIGITS = 36L * 36 * 36 * 36 * 36 * 36;
 
     private final Path jobs;
     private final Path running;
     private final Path untold;
+
+    record StandingFile(Integer format, Changes.Standing standing) {}
+
+    /** What a job makes of a steering message. */
+    public enum Delivery {
+        TAKEN,
+        /** The job can't take it just now, because it is finishing. It may still, if its landing fails and it tries again. */
+        NOT_YET,
+        /** Too little of the job's time is left for another attempt. */
+        TIME_IS_UP
+    }
 
     public JobStore(Path stateDirectory) {
         this.jobs = stateDirectory.resolve("jobs");
@@ -52,19 +68,10 @@ public final class JobStore {
         return Long.toString(now.toEpochMilli(), 36) + "-" + random;
     }
 
-    /** Empty while another holder, usually the job's server, is alive. */
-    public Optional<FileMutex> claim(String id) throws IOException {
-        return FileMutex.tryAcquire(running.resolve(id));
-    }
-
-    /** Says that the job's record and log row are final. Call it while holding the claim. */
-    public void settle(String id) throws IOException {
-        Files.deleteIfExists(running.resolve(id));
-    }
-
-    /** Removes what a dead server was writing. Call it while holding the claim. */
-    public void removeDrafts(String id) throws IOException {
-        PrivateFiles.removeDrafts(jobs.resolve(id), Instant.now(), Set.of());
+    /** Returns empty while someone else, usually the job's server, holds the claim. */
+    public Optional<ClaimedJob> claim(String id) throws IOException {
+        return FileMutex.tryAcquire(running.resolve(id))
+                .map(claim -> new ClaimedJob(claim, running.resolve(id), jobs.resolve(id)));
     }
 
     /** Jobs that are running, or whose server died before settling them. */
@@ -72,27 +79,12 @@ public final class JobStore {
         return ids(running).toList();
     }
 
-    public void save(JobState job) throws IOException {
-        Path directory = jobs.resolve(job.outcome().jobId());
-        String answer = job.outcome().ending().answer();
-        if (answer.isEmpty()) {
-            Files.deleteIfExists(directory.resolve("answer.txt"));
-        } else {
-            PrivateFiles.replace(directory.resolve("answer.txt"), answer.getBytes(UTF_8));
-        }
-        RecordFiles.write(directory.resolve("job.json"), JobRecord.of(job));
-    }
-
-    public void saveTask(String id, String task) throws IOException {
-        PrivateFiles.replace(jobs.resolve(id).resolve("task.txt"), task.getBytes(UTF_8));
-    }
-
     /** Empty for any text that isn't the id of a stored job. A record that can't be read is a {@link Refusal}. */
     public Optional<JobState> find(String id) {
         try {
             return ID.matcher(id).matches()
-                    ? RecordFiles.read(jobs.resolve(id).resolve("job.json"), JobRecord.class)
-                            .map(record -> record.read(text(id, "answer.txt").orElse(""), () -> task(id).orElse("")))
+                    ? RecordFiles.read(jobs.resolve(id).resolve(RECORD), JobRecord.class)
+                            .map(record -> record.read(text(id, ANSWER).orElse(""), () -> task(id).orElse("")))
                     : Optional.empty();
         } catch (IOException e) {
             throw new Refusal("Job " + id + " can't be opened: " + e.getMessage() + ".");
@@ -101,21 +93,30 @@ public final class JobStore {
 
     /** A listed job without its answer. One that can't be read is skipped. */
     public Optional<JobState> summary(String id) {
-        return RecordFiles.readOrSkip(jobs.resolve(id).resolve("job.json"), JobRecord.class)
+        return RecordFiles.readOrSkip(jobs.resolve(id).resolve(RECORD), JobRecord.class)
                 .map(record -> record.read("", () -> task(id).orElse("")));
     }
 
     public Optional<String> task(String id) {
-        return text(id, "task.txt");
+        return text(id, TASK);
     }
 
     public List<String> newestIds() {
         return ids(jobs).sorted(Comparator.reverseOrder()).toList();
     }
 
-    /** Starts the job's days before pruning anew. */
-    public void renew(String id) throws IOException {
-        Files.setLastModifiedTime(jobs.resolve(id), FileTime.from(Instant.now()));
+    /**
+     * Notes where a finished job's changes are after an undo, a redo, an apply or a discard. The snapshots say the same,
+     * but the user may delete those. Writing the file also starts the job's days before pruning anew.
+     */
+    public void noteStanding(String id, Changes.Standing standing) throws IOException {
+        RecordFiles.write(jobs.resolve(id).resolve(STANDING), new StandingFile(RecordFiles.FORMAT, standing));
+    }
+
+    /** Returns empty if nothing has been done with the job's changes since it ended. */
+    public Optional<Changes.Standing> notedStanding(String id) {
+        return RecordFiles.readOrSkip(jobs.resolve(id).resolve(STANDING), StandingFile.class)
+                .map(StandingFile::standing);
     }
 
     /** Asks whichever server runs the job to cancel it. */
@@ -127,18 +128,35 @@ public final class JobStore {
         return jobs.resolve(id).resolve("cancel").toFile().exists();
     }
 
-    /** Leaves a message for whichever server runs the job. The file goes when the job has taken it. */
-    public Path requestSteer(String id, String message, Instant now) throws IOException {
-        Path file = jobs.resolve(id).resolve("steer").resolve(newId(now));
-        PrivateFiles.replace(file, message.getBytes(UTF_8));
-        return file;
+    /** Leaves a message for whichever server runs the job, and returns the message's name. */
+    public String requestSteer(String id, String message, Instant now) throws IOException {
+        String name = newId(now);
+        PrivateFiles.replace(steering(id).resolve(name), message.getBytes(UTF_8));
+        return name;
+    }
+
+    public boolean isSteeringWaiting(String id, String name) {
+        return Files.exists(steering(id).resolve(name));
+    }
+
+    /** Takes the message back if it is still waiting, and says what became of it. */
+    public Delivery closeSteering(String id, String name) throws IOException {
+        boolean withdrawn = Files.deleteIfExists(steering(id).resolve(name));
+        if (Files.deleteIfExists(steering(id).resolve(name + TOO_LATE))) {
+            return Delivery.TIME_IS_UP;
+        }
+        return withdrawn ? Delivery.NOT_YET : Delivery.TAKEN;
     }
 
     /** Offers the job its messages, oldest first. */
-    public void deliverSteering(String id, Predicate<String> takes) throws IOException {
-        for (String name : ids(jobs.resolve(id).resolve("steer")).sorted().toList()) {
-            if (text(id, "steer/" + name).filter(takes).isPresent()) {
-                Files.deleteIfExists(jobs.resolve(id).resolve("steer").resolve(name));
+    public void deliverSteering(String id, Function<String, Delivery> job) throws IOException {
+        for (String name : ids(steering(id)).sorted().toList()) {
+            Delivery delivery = text(id, "steer/" + name).map(job).orElse(Delivery.NOT_YET);
+            if (delivery == Delivery.TIME_IS_UP) {
+                PrivateFiles.replace(steering(id).resolve(name + TOO_LATE), new byte[0]);
+            }
+            if (delivery != Delivery.NOT_YET) {
+                Files.deleteIfExists(steering(id).resolve(name));
             }
         }
     }
@@ -171,7 +189,7 @@ public final class JobStore {
         for (String id : Stream.concat(ids(jobs), ids(running)).toList()) {
             if (changedBefore(jobs.resolve(id), olderThan) && changedBefore(running.resolve(id), olderThan)) {
                 PrivateFiles.deleteTree(jobs.resolve(id));
-                settle(id);
+                Files.deleteIfExists(running.resolve(id));
                 markTold(id);
             }
         }
@@ -180,7 +198,7 @@ public final class JobStore {
     /** Earlier releases stored both with their secrets. The rest of each record stays as it is, known or not. */
     public void dropPatchesAndCheckOutput() throws IOException {
         for (String id : ids(jobs).toList()) {
-            Path file = jobs.resolve(id).resolve("job.json");
+            Path file = jobs.resolve(id).resolve(RECORD);
             ObjectNode job = RecordFiles.readOrSkip(file, ObjectNode.class).orElse(null);
             if (job != null) {
                 if (job.at("/outcome/changes") instanceof ObjectNode changes) {
@@ -215,5 +233,9 @@ public final class JobStore {
         } catch (IOException e) {
             return Optional.empty();
         }
+    }
+
+    private Path steering(String id) {
+        return jobs.resolve(id).resolve("steer");
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.store;
 
 import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Target;
@@ -17,12 +18,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What any server last learned about the plans: limits that were hit, and how much of each cap is used.
- *
- * @param directory the state directory for the vendors' usual logins, and a folder inside it for each other login
- */
-public record LimitStore(Path directory) {
+/** What any server last learned about one account's plan: the limits that it hit, and how much of each cap is used. */
+public final class LimitStore {
+    private final Path directory;
+    private final String vendor;
+
     record LimitFile(Integer format, LimitRecord limit) {}
 
     record LimitRecord(
@@ -58,12 +58,17 @@ public record LimitStore(Path directory) {
     }
 
     /**
-     * The store of the login in this folder. A host's plugin works out the same name, and has no library for digests,
-     * so the name uses the simple hash of {@link String#hashCode}.
+     * The vendors' usual logins share the state directory, and each other login has a folder inside it. A host's plugin
+     * works out the same folder's name, and has no library for digests, so the name uses {@link String#hashCode}.
      */
-    public LimitStore ofLogin(Path folder) {
-        String name = Integer.toHexString(folder.toString().replace('\\', '/').hashCode());
-        return new LimitStore(directory.resolve("logins/" + name));
+    public LimitStore(Path stateDirectory, Account account) {
+        Path login = account.loginFolder();
+        this.directory = login == null
+                ? stateDirectory
+                : stateDirectory.resolve("logins/"
+                        + Integer.toHexString(
+                                login.toString().replace('\\', '/').hashCode()));
+        this.vendor = account.vendor();
     }
 
     public void save(ActiveLimit limit) throws IOException {
@@ -87,53 +92,54 @@ public record LimitStore(Path directory) {
     public List<ActiveLimit> allActive(Instant now) {
         return RecordFiles.in(directory.resolve("limits")).stream()
                 .flatMap(file -> active(file, now).stream())
+                .filter(limit -> limit.target().agent().equals(vendor))
                 .sorted(Comparator.comparing(ActiveLimit::until))
                 .toList();
     }
 
     /** A report may cover only some windows; the others keep their last figure. */
-    public void saveCaps(String agent, List<CapUse> reported, Instant now) throws IOException {
+    public void saveCaps(List<CapUse> reported, Instant now) throws IOException {
         Map<String, CapRecord> byWindow = new TreeMap<>();
-        Stream.concat(caps(agent, now).stream(), reported.stream())
+        Stream.concat(caps(now).stream(), reported.stream())
                 .forEach(cap -> byWindow.put(cap.window(), CapRecord.of(cap)));
-        RecordFiles.write(capsFile(agent), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values()), now));
+        RecordFiles.write(capsFile(), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values()), now));
     }
 
     /** Leaves out a window that has been reset since, because its figure no longer holds. */
-    public List<CapUse> caps(String agent, Instant now) {
-        return lastCaps(agent).stream()
+    public List<CapUse> caps(Instant now) {
+        return lastCaps().stream()
                 .filter(cap -> cap.resetsAt() == null || cap.resetsAt().isAfter(now))
                 .toList();
     }
 
     /** The last report, however old. */
-    public List<CapUse> lastCaps(String agent) {
-        return RecordFiles.readOrSkip(capsFile(agent), CapsFile.class).stream()
+    public List<CapUse> lastCaps() {
+        return RecordFiles.readOrSkip(capsFile(), CapsFile.class).stream()
                 .flatMap(file -> file.caps().stream())
                 .map(CapRecord::read)
                 .toList();
     }
 
     /** Empty for a report that release 0.1.0 stored. */
-    public Optional<Instant> capsReadAt(String agent) {
-        return RecordFiles.readOrSkip(capsFile(agent), CapsFile.class).map(CapsFile::readAt);
+    public Optional<Instant> capsReadAt() {
+        return RecordFiles.readOrSkip(capsFile(), CapsFile.class).map(CapsFile::readAt);
     }
 
     /** Notes that the agent was asked for its caps, and gave none. */
-    public void saveSilence(String agent, Instant now) throws IOException {
-        RecordFiles.write(silenceFile(agent), new SilenceFile(RecordFiles.FORMAT, now));
+    public void saveSilence(Instant now) throws IOException {
+        RecordFiles.write(silenceFile(), new SilenceFile(RecordFiles.FORMAT, now));
     }
 
-    public Optional<Instant> lastSilence(String agent) {
-        return RecordFiles.readOrSkip(silenceFile(agent), SilenceFile.class).map(SilenceFile::askedAt);
+    public Optional<Instant> lastSilence() {
+        return RecordFiles.readOrSkip(silenceFile(), SilenceFile.class).map(SilenceFile::askedAt);
     }
 
-    /** Deletes this agent's caps and limits. */
-    public void forget(String agent) throws IOException {
-        Files.deleteIfExists(capsFile(agent));
+    /** Deletes the account's caps and limits. */
+    public void forget() throws IOException {
+        Files.deleteIfExists(capsFile());
         for (Path file : RecordFiles.in(directory.resolve("limits"))) {
             if (active(file, Instant.MIN)
-                    .filter(limit -> limit.target().agent().equals(agent))
+                    .filter(limit -> limit.target().agent().equals(vendor))
                     .isPresent()) {
                 Files.deleteIfExists(file);
             }
@@ -154,11 +160,11 @@ public record LimitStore(Path directory) {
         return directory.resolve("limits/" + name + ".json");
     }
 
-    private Path capsFile(String agent) {
-        return directory.resolve("caps/" + agent + ".json");
+    private Path capsFile() {
+        return directory.resolve("caps/" + vendor + ".json");
     }
 
-    private Path silenceFile(String agent) {
-        return directory.resolve("caps-unanswered/" + agent + ".json");
+    private Path silenceFile() {
+        return directory.resolve("caps-unanswered/" + vendor + ".json");
     }
 }

@@ -70,19 +70,14 @@ public final class LogRow {
     /**
      * The row of an undo, a redo, an apply or a discard.
      *
-     * @param tool which of those it is
+     *
      * @param job null when there is none of that id
      * @param undoneJobs 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
      */
-    public static LogRow ofUndo(
-            String tool,
-            @Nullable Outcome job,
-            Instant began,
-            Duration duration,
-            WorkspaceReport undo,
-            int undoneJobs) {
-        LogRow row = new LogRow(began, tool, duration, undo.status());
-        row.fields.put(UNDO, undo.result().name().toLowerCase(Locale.ROOT));
+    public static LogRow ofReport(
+            @Nullable Outcome job, Instant began, Duration duration, WorkspaceReport report, int undoneJobs) {
+        LogRow row = new LogRow(began, report.operation().verb(), duration, report.status());
+        row.fields.put(UNDO, report.result().name().toLowerCase(Locale.ROOT));
         if (job != null) {
             Path directory = job.directory();
             row.fields

@@ -21,7 +21,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a record as one JSON file. A record's component names are its stored format, and so are the names of its enum
- * constants: add components that are {@link Nullable}, and rename or remove none. {@link RecordTrees} has the types that a component may have.
+ * constants: add components that are {@link Nullable}, and rename or remove none. Give a stored enum a constant
+ * {@code UNKNOWN}, which any name that a later release adds is read as. {@link RecordTrees} has the types that a component
+ * may have.
  */
 public final class RecordFiles {
     /** Raised only for a change that an earlier release would misread. */
@@ -34,8 +36,12 @@ public final class RecordFiles {
     private RecordFiles() {}
 
     public static void write(Path file, Object record) throws IOException {
+        PrivateFiles.replace(file, bytes(record));
+    }
+
+    static byte[] bytes(Object record) {
         try {
-            PrivateFiles.replace(file, JsonTrees.bytes(RecordTrees.tree(record)));
+            return JsonTrees.bytes(RecordTrees.tree(record));
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("A record could not be read out", e);
         }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +49,7 @@ final class RecordTrees {
                 array.add(tree(item));
             }
             return array;
-        } else if (value instanceof Number number) {
+        } else if (value instanceof Number number && !(value instanceof BigDecimal)) {
             return value instanceof Double
                     ? NODES.numberNode(number.doubleValue())
                     : NODES.numberNode(number.longValue());
@@ -95,6 +96,7 @@ final class RecordTrees {
                 require(isAbsent(tree) || tree.isBoolean(), tree, name);
                 yield tree.booleanValue();
             }
+            case "BigDecimal" -> new BigDecimal(text);
             case "Path" -> Path.of(text);
             case "URI" -> URI.create(text);
             case "Instant" -> Instant.parse(text);
@@ -118,9 +120,20 @@ final class RecordTrees {
         return type.getDeclaredConstructor(types).newInstance(values);
     }
 
-    @SuppressWarnings({"unchecked", "rawtypes"})
+    /** A name that a later release added reads as {@code UNKNOWN}, in each enum that has such a constant. */
     private static Object constant(Class<?> type, String name) {
-        return Enum.valueOf((Class) type, name);
+        Object unknown = null;
+        for (Object constant : type.getEnumConstants()) {
+            String known = ((Enum<?>) constant).name();
+            if (known.equals(name)) {
+                return constant;
+            }
+            unknown = known.equals("UNKNOWN") ? constant : unknown;
+        }
+        if (unknown == null) {
+            throw new IllegalArgumentException(name + " is no " + type.getSimpleName());
+        }
+        return unknown;
     }
 
     private static List<Part> parts(Class<?> record) {

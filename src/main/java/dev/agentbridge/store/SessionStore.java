@@ -1,6 +1,7 @@
 package dev.agentbridge.store;
 
 import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Session;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,17 +14,25 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The conversations that can be continued, shared by all of the user's servers. */
-public record SessionStore(Path stateDirectory) {
+public final class SessionStore {
+
+    private final Path stateDirectory;
+
+    public SessionStore(Path stateDirectory) {
+        this.stateDirectory = stateDirectory;
+    }
+
     record SessionFile(
             Integer format,
             SessionRecord session,
             @Nullable String requestedModel,
             @Nullable String isolatedJob,
-            @Nullable List<Path> sources) {
+            @Nullable List<Path> sources,
+            @Nullable Path loginFolder) {
         Session read() {
             return new Session(
                     session.id,
-                    session.agent,
+                    new Account(session.agent, loginFolder),
                     session.directory,
                     session.model,
                     requestedModel,
@@ -67,7 +76,8 @@ public record SessionStore(Path stateDirectory) {
                         record,
                         session.requestedModel(),
                         session.isolatedJob(),
-                        session.sources().isEmpty() ? null : session.sources()));
+                        session.sources().isEmpty() ? null : session.sources(),
+                        session.account().loginFolder()));
     }
 
     public void delete(String id) throws IOException {

@@ -34,12 +34,17 @@ public record WriteRecord(
         implements WriteRecordBuilder.With {
 
     public enum Stage {
+        /** A write in place has its first snapshot, and not yet its last. */
         STARTED,
+        /** The changes are in the workspace, and can be undone. */
         FINISHED,
         UNDONE,
+        /** This stage and the next two are those of an isolated result. {@code IsolatedResult} describes them. */
         HELD,
         LANDING,
-        DISCARDED
+        DISCARDED,
+        /** A later release stored a stage that this one doesn't know. */
+        UNKNOWN
     }
 
     /**
@@ -76,6 +81,7 @@ public record WriteRecord(
             case HELD -> Changes.Standing.HELD;
             case LANDING -> Changes.Standing.PARTLY_LANDED;
             case DISCARDED -> Changes.Standing.DISCARDED;
+            case UNKNOWN -> Changes.Standing.UNKNOWN;
         };
     }
 

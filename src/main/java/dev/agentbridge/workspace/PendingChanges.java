@@ -8,6 +8,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.git.Revisions;
+import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
@@ -206,7 +207,12 @@ final class PendingChanges {
     }
 
     private void writeUntracked(List<BytePath> names, ByteArrayOutputStream patch) throws IOException {
-        SnapshotStore store = new SnapshotStore(scratch.resolve("shadow"), scratch.resolve("lock"));
+        new SnapshotStore(scratch.resolve("shadow"), scratch.resolve("lock"))
+                .change(store -> writeUntracked(names, store, patch));
+    }
+
+    private void writeUntracked(List<BytePath> names, LockedStore store, ByteArrayOutputStream patch)
+            throws IOException {
         store.create();
         Map<BytePath, Entry> files = new HashMap<>();
         for (BytePath name : names) {

@@ -14,8 +14,9 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.copy.Copies;
-import dev.agentbridge.workspace.copy.Landing;
+import dev.agentbridge.workspace.copy.IsolatedResult;
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.PatchFile;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
@@ -59,8 +60,8 @@ public final class Workspaces {
         this.limits = limits;
         this.git = new Git(environment, processes);
         this.recorder = new Recorder(environment, git, limits);
-        this.patches = new Patches(recorder);
-        this.copies = new Copies(recorder, processes, beforeEachUndoStep);
+        this.patches = new Patches(recorder, git, limits);
+        this.copies = new Copies(environment, git, limits, processes, beforeEachUndoStep);
     }
 
     public Copies copies() {
@@ -95,9 +96,9 @@ public final class Workspaces {
      * After a crash, this takes the missing snapshot.
      */
     public Optional<DiffPage> diff(String jobId, DiffRequest request, Redaction redaction) {
-        copies.refreshResult(jobId);
+
         try {
-            WriteFolder folder = folderOf(jobId, "diff");
+            WriteFolder folder = upToDateFolderOf(jobId);
             Optional<Path> patch = patches.await(folder, request.paths(), request.patience());
             return patch.isEmpty()
                     ? Optional.empty()
@@ -114,18 +115,19 @@ public final class Workspaces {
 
     /** The whole patch, byte for byte. {@code applicable} includes binary files' bytes, for {@code git apply}. */
     public void writeDiff(String jobId, boolean applicable, OutputStream out) throws IOException {
-        copies.refreshResult(jobId);
-        patches.copyWhole(folderOf(jobId, "diff"), applicable, out);
+
+        patches.copyWhole(upToDateFolderOf(jobId), applicable, out);
     }
 
     /** Takes the write lock itself. Cancelling ends the wait for that lock, but never the writing. */
     @SuppressWarnings("try")
     public WorkspaceReport undo(String jobId, UndoRequest request, Cancellation cancellation) {
-        String task = "the " + request.verb() + " of job " + jobId;
+        String task = "the " + request.operation().verb() + " of job " + jobId;
         try {
-            WriteFolder folder = folderOf(jobId, request.verb());
+            WriteFolder folder = folderOf(jobId, request.operation().verb());
             if (folder.isRunning()) {
-                return WorkspaceReport.refused("Job " + jobId + " is still running. Wait for it or cancel it first.");
+                return WorkspaceReport.refused(
+                        request.operation(), "Job " + jobId + " is still running. Wait for it or cancel it first.");
             }
             Optional<WriteLock> lock = request.dryRun()
                     ? Optional.of(() -> {})
@@ -135,17 +137,21 @@ public final class Workspaces {
                             cancellation,
                             holder -> LOG.info("Waiting for {}", holder));
             if (lock.isEmpty()) {
-                return WorkspaceReport.refused("The " + request.verb()
-                        + " was cancelled while it waited for another writer. Nothing was written.");
+                return WorkspaceReport.refused(
+                        request.operation(),
+                        "The " + request.operation().verb()
+                                + " was cancelled while it waited for another writer. Nothing was written.");
             }
             try (WriteLock held = lock.get()) {
-                return folder.store().locked(() -> undo(folder, request));
+                return folder.locked(locked -> locked.withScratch(() -> undo(locked, request)));
             }
         } catch (IOException e) {
-            return WorkspaceReport.refused("Job " + jobId + " can't be " + request.verb() + "ne: " + IoTask.reason(e)
-                    + ". Nothing was written.");
+            return WorkspaceReport.refused(
+                    request.operation(),
+                    "Job " + jobId + " can't be " + request.operation().verb() + "ne: " + IoTask.reason(e)
+                            + ". Nothing was written.");
         } catch (Refusal refusal) {
-            return WorkspaceReport.refused(refusal.getMessage());
+            return WorkspaceReport.refused(request.operation(), refusal.getMessage());
         }
     }
 
@@ -153,6 +159,15 @@ public final class Workspaces {
     public Optional<Changes.Standing> standing(String jobId) {
         try {
             return Optional.of(folderOf(jobId, "undo").record().standing());
+        } catch (IOException | Refusal e) {
+            return Optional.empty();
+        }
+    }
+
+    /** When the job's changes were written to its workspace. Returns empty if its snapshots are gone. */
+    public Optional<Instant> writtenAt(String jobId) {
+        try {
+            return Optional.of(folderOf(jobId, "undo").writtenAt(WriteFolder.Part.AFTER));
         } catch (IOException | Refusal e) {
             return Optional.empty();
         }
@@ -204,25 +219,31 @@ public final class Workspaces {
         }
     }
 
-    private WorkspaceReport undo(WriteFolder folder, UndoRequest request) throws IOException {
+    private WorkspaceReport undo(LockedFolder folder, UndoRequest request) throws IOException {
         WriteRecord record = recorder.recoverIfAbandoned(folder);
         if (record.noUndo() != null
                 && !request.redo()
                 && !request.all()
                 && request.paths().isEmpty()) {
             return WorkspaceReport.refused(
+                    request.operation(),
                     record.noUndo() + " Read the diff, and then name the paths to take back, or ask for all.");
         }
-        if (record.stage() == WriteRecord.Stage.LANDING && !request.redo()) {
-            return folder.withScratch(() -> new Landing(folder, git, limits, beforeEachUndoStep).takeBack(request));
+        if (record.standing() == Changes.Standing.UNKNOWN) {
+            throw new IOException("a later release stored it. Update agent-bridge");
         }
-        if (record.standing().canApply() || record.stage() == WriteRecord.Stage.DISCARDED) {
-            return WorkspaceReport.refused(
-                    "Job " + record.jobId() + " worked in a private copy and has not landed, so there is nothing to "
-                            + request.verb() + "." + (record.standing().canApply() ? " Apply or discard it." : ""));
+        Optional<IsolatedResult> result = copies.resultIn(folder);
+        if (result.isPresent() && !record.standing().hasLanded()) {
+            return result.get().takeBack(folder, request);
         }
-        return folder.withScratch(() -> new Undoer(folder, record, request, git, limits, beforeEachUndoStep)
-                .attempt(SnapshotStore.all(environment.stateDirectory())));
+        return new Undoer(folder, record, request, git, limits, beforeEachUndoStep)
+                .attempt(SnapshotStore.all(environment.stateDirectory()));
+    }
+
+    /** An isolated job that is still running, or was killed, may have more in its copy than is stored. */
+    private WriteFolder upToDateFolderOf(String jobId) throws IOException {
+        Optional<IsolatedResult> unused = copies.find(jobId);
+        return folderOf(jobId, "diff");
     }
 
     private WriteFolder folderOf(String jobId, String wanted) throws IOException {

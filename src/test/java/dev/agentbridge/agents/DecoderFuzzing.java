@@ -26,8 +26,7 @@ public final class DecoderFuzzing {
 
     public static void check(byte[] stdout, Function<AgentRun, StreamDecoder> decoders) throws IOException {
         Path directory = Path.of("target").toAbsolutePath();
-        Brief brief =
-                Brief.builder("fuzz", "agent", "task").directory(directory).build();
+        Brief brief = Brief.builder("agent", "task", directory).build();
         AgentRun run =
                 new AgentRun(brief, brief.origin(), new Environment(Map.of(), directory), event -> {}, () -> false);
         TempFiles files = run.files();

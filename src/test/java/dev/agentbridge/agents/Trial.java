@@ -64,8 +64,7 @@ public final class Trial implements Observer {
         try (ProcessRunner processes = new ProcessRunner(environment)) {
             Agents agents = agents(processes);
             Agent agent = agents.named(vendor.descriptor().name());
-            BriefBuilder brief = Brief.builder("test", agent.name(), "Do the task.")
-                    .directory(sandbox.workspace())
+            BriefBuilder brief = Brief.builder(agent.name(), "Do the task.", sandbox.workspace())
                     .timeout(Waits.PATIENCE);
             Brief changed = change.apply(brief).build();
             agents.check(changed);

@@ -1,8 +1,10 @@
 package dev.agentbridge.bench;
 
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Account;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.store.ClaimedJob;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.SessionStore;
@@ -65,17 +67,21 @@ final class AgedHome {
         JobStore jobs = new JobStore(sandbox.state());
         SessionStore sessions = new SessionStore(sandbox.state());
         JobState job = jobs.find(jobs.newestIds().get(0)).orElseThrow();
-        Brief brief = Brief.builder("ask_claude", "claude", "Say done.")
+        JobRequest request = JobRequest.builder("ask_claude", "claude", "Say done.")
                 .directory(sandbox.workspace())
                 .build();
         for (int i = 0; i < JOBS; i++) {
             Instant then = Instant.now().minusSeconds(i * 50L);
             String id = JobStore.newId(then);
-            jobs.save(job.withOutcome(Outcome.begun(id, brief, job.outcome().subject(), then)
-                    .withEnding(job.outcome().ending())));
-            jobs.saveTask(id, brief.task());
-            sessions.save(
-                    new Session(id, "claude", sandbox.workspace(), null, null, then, then, 1, 0, null, List.of()));
+            try (ClaimedJob claimed = jobs.claim(id).orElseThrow()) {
+                claimed.save(
+                        job.withOutcome(Outcome.begun(id, request, job.outcome().subject(), then)
+                                .withEnding(job.outcome().ending())));
+                claimed.saveTask(request.task());
+                claimed.settle();
+            }
+            sessions.save(new Session(
+                    id, Account.usual("claude"), sandbox.workspace(), null, null, then, then, 1, 0, null, List.of()));
         }
         String row = sandbox.logRows().get(0) + "\n";
         try (Writer log = Files.newBufferedWriter(sandbox.state().resolve("log.jsonl"))) {

@@ -1,6 +1,5 @@
 package dev.agentbridge.bench;
 
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.CursorStream;
@@ -9,6 +8,7 @@ import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.workspace.Workspaces;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.Copy;
+import dev.agentbridge.workspace.copy.WorkInCopy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -135,14 +135,12 @@ final class CopyBenchmark {
     }
 
     private static double ready(Sandbox sandbox, Copies copies, String job) {
-        Brief brief = Brief.builder("bench", "agent", "")
-                .directory(sandbox.workspace())
-                .build();
+        Copies.Wanted wanted = new Copies.Wanted(sandbox.workspace(), "", null);
         long start = System.nanoTime();
-        try (Copy copy = copies.lend(brief, 1, new Cancellation(), () -> {}).orElseThrow()) {
-            copy.fill(job, null, new Cancellation());
+        try (Copy copy = copies.lend(wanted, 1, new Cancellation(), () -> {}).orElseThrow()) {
+            WorkInCopy work = copy.begin(job, null, new Cancellation());
             double millis = (System.nanoTime() - start) / 1e6;
-            copy.keep();
+            work.changes();
             return millis;
         }
     }

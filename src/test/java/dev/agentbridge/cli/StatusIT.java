@@ -2,6 +2,7 @@ package dev.agentbridge.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
@@ -70,6 +71,6 @@ class StatusIT {
     }
 
     private void store(CapUse... caps) throws IOException {
-        new LimitStore(sandbox.state()).saveCaps("claude", List.of(caps), Instant.now());
+        new LimitStore(sandbox.state(), Account.usual("claude")).saveCaps(List.of(caps), Instant.now());
     }
 }

@@ -3,7 +3,7 @@ package dev.agentbridge.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.testing.Sandbox;
@@ -58,7 +58,7 @@ class RulesFilesTest {
                             true,
                             List.of(),
                             Map.of(),
-                            Brief.DEFAULT_TIMEOUT,
+                            JobRequest.DEFAULT_TIMEOUT,
                             false,
                             false,
                             List.of()));

@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.Wiring;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.AgentEvent;
-import dev.agentbridge.model.Brief;
-import dev.agentbridge.model.BriefBuilder;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.JobRequest;
+import dev.agentbridge.model.JobRequestBuilder;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
@@ -45,11 +46,12 @@ class BridgeTest {
 
     @Test
     void editsThatAPersonWasToApproveGoToNoAgentThatCannotAsk() throws Exception {
-        new LimitStore(sandbox.state())
+        new LimitStore(sandbox.state(), Account.usual("claude"))
                 .save(new ActiveLimit(new Target("claude", null), Instant.now().plusSeconds(600), null, false));
         StandIn cursor = sandbox.cursor(CursorStream.answers("done"));
         sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"cursor\"]}");
-        Brief edit = Brief.builder("acp", "claude", "a").access(Access.EDIT).build();
+        JobRequest edit =
+                JobRequest.builder("acp", "claude", "a").access(Access.EDIT).build();
         Observer person = new Observer() {
             @Override
             public void on(AgentEvent event) {}
@@ -71,11 +73,11 @@ class BridgeTest {
     void theRulesOfARepositoryBelowBindTheCall() {
         sandbox.write("closed/.agent-bridge.json", "{\"allowed_agents\": [\"cursor\"], \"read_only\": true}");
         sandbox.write("closed/src/a.txt", "a");
-        BriefBuilder brief = Brief.builder("ask", "claude", "a").files(List.of("closed/src/a.txt"));
+        JobRequestBuilder request = JobRequest.builder("ask", "claude", "a").files(List.of("closed/src/a.txt"));
 
-        assertThat(bridge().admit(brief.build()).refusal().orElseThrow()).hasMessageContaining("allowed_agents");
-        assertThat(bridge().admit(brief.agent("cursor").build()).refusal()).isEmpty();
-        assertThat(bridge().admit(brief.access(Access.FULL).build()).refusal().orElseThrow())
+        assertThat(bridge().admit(request.build()).refusal().orElseThrow()).hasMessageContaining("allowed_agents");
+        assertThat(bridge().admit(request.agent("cursor").build()).refusal()).isEmpty();
+        assertThat(bridge().admit(request.access(Access.FULL).build()).refusal().orElseThrow())
                 .hasMessageContaining("read_only");
     }
 
@@ -86,7 +88,7 @@ class BridgeTest {
         sandbox.write("new.txt", "café");
 
         Outcome outcome = bridge().submit(
-                        Brief.builder("ask", "cursor", "a")
+                        JobRequest.builder("ask", "cursor", "a")
                                 .files(List.of("old.txt", "new.txt"))
                                 .build(),
                         Observer.NONE)
@@ -137,7 +139,10 @@ class BridgeTest {
         };
 
         Outcome outcome = bridge.submit(
-                        Brief.builder("ask", "cursor", "a").access(Access.FULL).build(), faulty)
+                        JobRequest.builder("ask", "cursor", "a")
+                                .access(Access.FULL)
+                                .build(),
+                        faulty)
                 .await();
 
         assertThat(Receipt.of(outcome)).contains("status: failed", "added a.txt");

@@ -3,6 +3,7 @@ package dev.agentbridge.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.CursorStream;
@@ -40,7 +41,8 @@ class HandOverIT {
         assertThat(claude.calls()).as("fallback is off by default").isEmpty();
         assertThat(other.call("ask_cursor", "task", "a", "model", "small").status())
                 .isEqualTo("ok");
-        assertThat(new LimitStore(sandbox.state()).allActive(Instant.now().plus(Duration.ofMinutes(15))))
+        assertThat(new LimitStore(sandbox.state(), Account.usual("cursor"))
+                        .allActive(Instant.now().plus(Duration.ofMinutes(15))))
                 .isEmpty();
     }
 
@@ -67,7 +69,8 @@ class HandOverIT {
         assertThat(client.call("ask_claude", "task", "a", "model", "haiku").answer())
                 .contains("was not started");
         assertThat(claude.calls()).hasSize(1);
-        assertThat(new LimitStore(sandbox.state()).allActive(reset)).isEmpty();
+        assertThat(new LimitStore(sandbox.state(), Account.usual("claude")).allActive(reset))
+                .isEmpty();
         assertThat(client.call("bridge_status").text()).contains("42%");
     }
 

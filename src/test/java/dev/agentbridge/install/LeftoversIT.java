@@ -2,6 +2,7 @@ package dev.agentbridge.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Target;
@@ -26,26 +27,27 @@ class LeftoversIT {
         sandbox.write(
                 sandbox.state().resolve("bin/agent-bridge"),
                 "if [ -z \"$CLAUDE_CONFIG_DIR\" ]; then export CLAUDE_CONFIG_DIR=" + work + "; fi\nexec java -jar a\n");
-        LimitStore store = new LimitStore(sandbox.state());
+        LimitStore claude = new LimitStore(sandbox.state(), Account.usual("claude"));
+        LimitStore codex = new LimitStore(sandbox.state(), Account.usual("codex"));
         Instant now = Instant.now();
         Instant reset = now.plusSeconds(3600);
         List<CapUse> spent = List.of(new CapUse("five_hour", 1, reset));
         for (String agent : List.of("claude", "codex")) {
-            store.saveCaps(agent, spent, now);
+            LimitStore store = new LimitStore(sandbox.state(), Account.usual(agent));
+            store.saveCaps(spent, now);
             store.save(new ActiveLimit(new Target(agent, null), reset, reset, false));
         }
 
         sandbox.withoutClassArchive().set("CLAUDE_CONFIG_DIR", work).runJar("install", "--no-self-test");
 
-        assertThat(store.lastCaps("claude")).isEmpty();
-        assertThat(store.lastCaps("codex")).isEqualTo(spent);
-        assertThat(store.allActive(now))
-                .extracting(limit -> limit.target().agent())
-                .containsExactly("codex");
+        assertThat(claude.lastCaps()).isEmpty();
+        assertThat(codex.lastCaps()).isEqualTo(spent);
+        assertThat(claude.allActive(now)).isEmpty();
+        assertThat(codex.allActive(now)).hasSize(1);
 
-        store.saveCaps("claude", spent, now);
+        claude.saveCaps(spent, now);
         sandbox.runJar("install", "--no-self-test");
-        assertThat(store.lastCaps("claude")).isEqualTo(spent);
+        assertThat(claude.lastCaps()).isEqualTo(spent);
     }
 
     @Test

@@ -7,7 +7,7 @@ import com.sun.net.httpserver.Headers;
 import dev.agentbridge.Wiring;
 import dev.agentbridge.fuzz.Playground;
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -26,7 +26,7 @@ public final class ProxyFuzzer {
     private static final Guard GUARD = new Guard(8765, "token");
     private static final ModelList LISTED =
             new ModelList(Status.OK, List.of(new ModelList.Model("composer-2", "Composer 2", true, false)), true, null);
-    private static final Briefs BRIEFS = new Briefs(
+    private static final JobRequests REQUESTS = new JobRequests(
             new Wiring(Wiring.VENDORS).bridge(PLAYGROUND.sandbox().environment()),
             SETTINGS,
             new WorkspaceHeader(SETTINGS.base(), PLAYGROUND.sandbox().home()),
@@ -47,10 +47,10 @@ public final class ProxyFuzzer {
 
     private static void admit(Headers headers, byte[] body) {
         MessageRequest request = MessageRequest.parse(body, true);
-        Brief brief = BRIEFS.from(request, Caller.of(headers, request), headers);
-        assertThat(brief.task()).isNotBlank();
-        assertThat(brief.access()).isEqualTo(Access.READ);
-        assertThat(brief.directory()).startsWithRaw(SETTINGS.base());
+        JobRequest asked = REQUESTS.from(request, Caller.of(headers, request), headers);
+        assertThat(asked.task()).isNotBlank();
+        assertThat(asked.access()).isEqualTo(Access.READ);
+        assertThat(asked.directory()).startsWithRaw(SETTINGS.base());
         assertThat(MessageRequest.conversation(body).estimatedTokens()).isPositive();
     }
 

@@ -124,7 +124,7 @@ class ProxyIT {
                             .error(400, INVALID))
                     .contains(WorkspaceHeader.HEADER);
         }
-        Answer badMode = proxy.post(body, Briefs.MODE_HEADER, "yolo");
+        Answer badMode = proxy.post(body, JobRequests.MODE_HEADER, "yolo");
         badMode.error(400, INVALID);
         assertThat(sandbox.logRows())
                 .anyMatch(row -> row.path("job_id").asText().equals(badMode.jobId()));

@@ -96,7 +96,7 @@ class ProxyServerTest {
         ObjectNode withTools = plain("summary").set("tools", Jsons.parse("[{\"name\":\"Read\"}]"));
 
         proxy.post(plain("default"));
-        proxy.post(plain("header"), Briefs.MODE_HEADER, "plan");
+        proxy.post(plain("header"), JobRequests.MODE_HEADER, "plan");
         proxy.post(plain("body").put("mode", "ask"));
         proxy.post(plain("title"), "x-app", "cli");
         proxy.post(withTools, "x-app", "cli", "x-claude-code-request-class", "compaction");
@@ -107,7 +107,7 @@ class ProxyServerTest {
         }
         stop();
         sandbox.set("CURSOR_BRIDGE_MODE", "ask");
-        start(PATIENT).post(plain("raised"), Briefs.MODE_HEADER, "agent").error(403, "permission_error");
+        start(PATIENT).post(plain("raised"), JobRequests.MODE_HEADER, "agent").error(403, "permission_error");
     }
 
     @ParameterizedTest

@@ -3,10 +3,10 @@ package dev.agentbridge.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import java.time.Duration;
@@ -67,7 +67,7 @@ class SharedJobTest {
                 null,
                 List.of(),
                 false,
-                new Outcome.Subject("", Brief.Role.CALL, null, null, Isolation.NONE, null, List.of()),
+                new Outcome.Subject("", JobRequest.Role.CALL, null, null, Isolation.NONE, null, List.of()),
                 null);
 
         assertThat(attempt.answers(caller, outcome, Instant.EPOCH.plusSeconds(seconds)))

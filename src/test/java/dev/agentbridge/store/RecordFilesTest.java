@@ -52,6 +52,11 @@ class RecordFilesTest {
                 .isEqualTo(new Sample("", 0, null, false, null, Status.OK, List.of(), null));
     }
 
+    @Test
+    void aConstantOfALaterReleaseReadsAsUnknown() throws IOException {
+        assertThat(read(SOUND.replace("OK", "WAITING")).status()).isEqualTo(Status.UNKNOWN);
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -61,7 +66,7 @@ class RecordFilesTest {
                 ":3|:3000000000",
                 "true|\"yes\"",
                 "2026|soon",
-                "OK|FINE",
+                "\"OK\"|[]",
                 "[1,|[null,",
                 "[1,9007199254740993]|{}",
                 "a%20b|a b",

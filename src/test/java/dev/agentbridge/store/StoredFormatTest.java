@@ -4,16 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Source;
@@ -21,9 +20,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.Usage;
 import dev.agentbridge.model.Visits;
-import dev.agentbridge.testing.Jsons;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -105,7 +102,7 @@ class StoredFormatTest {
                         Usage.UNKNOWN,
                         null)),
                 true,
-                new Outcome.Subject("", Brief.Role.CALL, "make", null, Isolation.NONE, null, List.of()),
+                new Outcome.Subject("", JobRequest.Role.CALL, "make", null, Isolation.NONE, null, List.of()),
                 null);
 
         JobState job = new JobState(
@@ -116,27 +113,13 @@ class StoredFormatTest {
                 "finished",
                 List.of("Edit a.txt"),
                 new CallLog.Mark(Path.of("/log.jsonl"), 7));
-        Path file = state.resolve("jobs/" + ID + "/job.json");
-        JsonNode released = Jsons.parse(Files.readString(file));
-        released.withObject("/outcome/ending").put("sessionLost", false);
-
         assertThat(new JobStore(state).find(ID)).contains(job);
-        new JobStore(state).save(job);
-        JsonNode saved = Jsons.parse(Files.readString(file));
-        for (String added : List.of(
-                "endedProcesses",
-                "others",
-                "unseen",
-                "content",
-                "movedFrom",
-                "subject",
-                "pulse",
-                "sequel",
-                "checkExitCode")) {
-            saved.findParents(added).forEach(parent -> ((ObjectNode) parent).remove(added));
+        try (ClaimedJob claimed = new JobStore(state).claim(ID).orElseThrow()) {
+            claimed.save(job);
         }
-        saved.withObject("/outcome/handedOverFrom/0").remove("usage");
-        assertThat(saved).as("what an old server must still read").isEqualTo(released);
+        assertThat(new JobStore(state).find(ID))
+                .as("saved again in the present format")
+                .contains(job);
     }
 
     @Test
@@ -146,14 +129,15 @@ class StoredFormatTest {
                 "run.json",
                 "{\"format\":1,\"root\":\"file:///repo/\",\"stage\":\"FINISHED\",\"no_undo\":\"" + why + "\"}");
         JobRecord.ChangesRecord changes = new JobRecord.ChangesRecord(
-                JobRecord.ChangesRecord.Coverage.DIFF_ONLY, List.of(), null, List.of(why), null, null);
+                JobRecord.ChangesRecord.Coverage.DIFF_ONLY, List.of(), null, List.of(why), null, null, null);
 
         assertThat(RecordFiles.read(state.resolve("run.json"), WriteRecord.class)
                         .orElseThrow()
                         .noUndo())
                 .isNull();
-        assertThat(changes.read().recorded()).isTrue();
-        assertThat(changes.read().notes()).containsExactly("The run switched branch from main to fix.");
+        assertThat(changes.read(Isolation.NONE, Status.OK).recorded()).isTrue();
+        assertThat(changes.read(Isolation.NONE, Status.OK).notes())
+                .containsExactly("The run switched branch from main to fix.");
     }
 
     @Test
@@ -166,7 +150,7 @@ class StoredFormatTest {
         assertThat(new SessionStore(state).find("s"))
                 .contains(new Session(
                         "s",
-                        "cursor",
+                        Account.usual("cursor"),
                         Path.of("/repo"),
                         "Big",
                         "big",
@@ -198,20 +182,21 @@ class StoredFormatTest {
 
         assertThat(new JobStore(state).summary(ID)).isEmpty();
         assertThatThrownBy(() -> new JobStore(state).find(ID)).hasMessageContainingAll("job.json", "is damaged");
-        assertThat(new LimitStore(state).caps("a", NOON)).isEmpty();
+        assertThat(new LimitStore(state, Account.usual("a")).caps(NOON)).isEmpty();
         assertThat(new SessionStore(state).newest(5)).isEmpty();
-        assertThat(new LimitStore(state).allActive(NOON)).isEmpty();
+        assertThat(new LimitStore(state, Account.usual("claude")).allActive(NOON))
+                .isEmpty();
     }
 
     @Test
     void aCapIsShownOnlyUntilItsReset() throws IOException {
         CapUse hours = new CapUse("five_hour", 0.98, NOON);
         CapUse week = new CapUse("seven_day", 0.4, NOON.plusSeconds(60));
-        LimitStore limits = new LimitStore(state);
-        limits.saveCaps("claude", List.of(hours, week), NOON.minusSeconds(1));
+        LimitStore limits = new LimitStore(state, Account.usual("claude"));
+        limits.saveCaps(List.of(hours, week), NOON.minusSeconds(1));
 
-        assertThat(limits.caps("claude", NOON.minusSeconds(1))).containsExactly(hours, week);
-        assertThat(limits.caps("claude", NOON)).containsExactly(week);
+        assertThat(limits.caps(NOON.minusSeconds(1))).containsExactly(hours, week);
+        assertThat(limits.caps(NOON)).containsExactly(week);
     }
 
     @Test

@@ -82,7 +82,7 @@ class CopyHistoryTest {
         Stat first;
         try (IsolatedJob job = scene.isolate("a")) {
             first = Stat.of(job.tree().resolve(pack));
-            job.copy.keep();
+            job.save();
         }
         // Git touches a pack whenever it is asked to store an object that the pack has already.
         scene.sh("touch .git/objects/pack/*; echo 2 > a; commit");

@@ -10,7 +10,6 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
-import dev.agentbridge.testing.Waits;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
@@ -53,7 +52,7 @@ class CopyTest {
     void aReusedCopyLosesTheLastJobsWorkAndKeepsWhatNobodyTouched() throws IOException {
         scene.sh(
                 "mkdir deps folder; echo deps > .gitignore; echo 0 | tee same users agents swapped deps/x > folder/a; commit");
-        waitUntilSettled("folder/a");
+        scene.waitUntilSettled("folder/a");
         long untouched;
         try (IsolatedJob first = scene.isolate("a")) {
             untouched = Stat.of(first.tree().resolve("same")).stamp();
@@ -62,7 +61,7 @@ class CopyTest {
                 rm swapped; mkdir -p swapped/locked; touch swapped/locked/in; chmod 500 swapped/locked
                 rm -r folder; ln -s %s folder; git checkout -qb mine; commit
                 """.formatted(sandbox.temp()));
-            first.copy.keep();
+            first.save();
         }
         scene.sh("echo 2 > users");
 
@@ -133,9 +132,9 @@ class CopyTest {
             assertThat(job.files()).isEqualTo(scene.files());
 
             job.sh("echo more >> edited.key");
-            assertThat(job.copy.keep().notes().toString()).doesNotContain("Only apply");
+            assertThat(job.save().notes().toString()).doesNotContain("Only apply");
             job.sh("git update-index --no-skip-worktree edited.key; git reset -q --hard; rm staged.key");
-            assertThat(job.copy.keep().notes().toString()).contains("edited.key, staged.key", "Only apply");
+            assertThat(job.save().notes().toString()).contains("edited.key, staged.key", "Only apply");
         }
     }
 
@@ -227,7 +226,7 @@ class CopyTest {
                     .hasSize(4)
                     .containsOnly(job.tree() + "/lib " + sandbox.workspace() + ".old");
             assertThat(job.sh("cat notes")).isEqualTo(scene.sh("cat notes"));
-            assertThat(Scene.summary(job.copy.keep())).containsExactly("M lib/code +1 -1");
+            assertThat(Scene.summary(job.save())).containsExactly("M lib/code +1 -1");
         }
     }
 
@@ -344,14 +343,8 @@ class CopyTest {
 
     private Path folderOfNextCopy(String jobId) {
         try (IsolatedJob job = scene.isolate(jobId)) {
-            job.copy.keep();
+            job.save();
             return job.tree().getParent();
         }
-    }
-
-    private void waitUntilSettled(String file) {
-        Waits.until(
-                file + " is settled",
-                () -> Stat.of(sandbox.workspace().resolve(file)).isSettledAt(Instant.now()));
     }
 }

@@ -17,7 +17,6 @@ import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.tree.Stat;
 import dev.agentbridge.workspace.tree.TreeScan;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -331,7 +330,7 @@ class CoverageTest {
         WorkspaceReport undo = scene.undo();
 
         assertThat(Scene.left(undo)).containsExactly(".secrets");
-        assertThat(undo.notes().toString()).contains("can't come back: deps", "may no longer ignore");
+        assertThat(undo.notes().toString()).contains("can't be restored: deps", "may no longer ignore");
     }
 
     @Test
@@ -343,13 +342,19 @@ class CoverageTest {
     }
 
     @Test
-    void theCacheOfTheNewestFilesStaysReadableToRelease010() throws IOException {
-        scene.sh("echo .env > .gitignore; echo key > .env");
+    void aFileWhoseObjectSomeoneElseRemovedIsStoredAgain() throws IOException {
+        scene.sh("echo precious > a; echo other > b");
+        scene.waitUntilSettled("b");
         scene.run("true");
+        Path objects = SnapshotStore.of(sandbox.workspace(), sandbox.state())
+                .directory()
+                .resolve("objects");
+        String id = scene.sh("git hash-object a").strip();
+        Files.delete(objects.resolve(id.substring(0, 2)).resolve(id.substring(2)));
 
-        Path latest = SnapshotStore.of(sandbox.workspace(), sandbox.state()).latestFile();
+        scene.run("rm a");
 
-        assertThat(Files.readString(latest, StandardCharsets.ISO_8859_1))
-                .contains("agent-bridge snapshot 1", ".env\0f");
+        assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.UNDONE);
+        assertThat(scene.sh("cat a")).isEqualTo("precious\n");
     }
 }

@@ -102,7 +102,7 @@ class HistoryPropertyTest {
             assertThat(job.files()).as(story).isEqualTo(scene.files());
             story += "\nagent:\n" + playIn(job.tree(), 1 + random.nextInt(5));
             made = job.files();
-            changes = job.copy.keep();
+            changes = job.save();
         }
         assertThat(Scene.describe(sandbox.workspace())).as(story).isEqualTo(before);
         String user = play(random.nextInt(3));

@@ -2,10 +2,12 @@ package dev.agentbridge.workspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.Copy;
+import dev.agentbridge.workspace.copy.WorkInCopy;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -13,18 +15,25 @@ import java.util.Map;
 final class IsolatedJob implements AutoCloseable {
     final Copy copy;
     private final Scene scene;
+    private WorkInCopy work;
 
     IsolatedJob(Scene scene, Path directory) {
         this.scene = scene;
         copy = scene.workspaces()
                 .copies()
-                .lend(Brief.builder("test", "agent", "").directory(directory).build(), 1, new Cancellation(), () -> {})
+                .lend(new Copies.Wanted(directory, "", null), 1, new Cancellation(), () -> {})
                 .orElseThrow();
     }
 
     IsolatedJob fill(String id) {
-        assertThat(copy.fill(id, null, new Cancellation())).isEmpty();
+        work = copy.begin(id, null, new Cancellation());
         return this;
+    }
+
+    /** Stores what the copy holds now as the result. */
+    Changes save() {
+        assertThat(work.beforeAttempt(new Cancellation())).isEmpty();
+        return work.changes();
     }
 
     Path tree() {

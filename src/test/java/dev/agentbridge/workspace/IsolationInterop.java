@@ -80,7 +80,7 @@ class IsolationInterop {
         Path copy;
         try (IsolatedJob earlier = scene.isolate("earlier")) {
             copy = earlier.tree();
-            earlier.copy.keep();
+            earlier.save();
         }
         MockApi api = MockApi.start(
                 sandbox,

@@ -75,11 +75,10 @@ class LandingTest {
         scene.sh("echo 1 > a; commit; echo unsaved >> a; echo mine > notes");
 
         scene.hold("echo agent >> a; git commit -qa --amend -m Mine");
-        assertThat(scene.workspaces().copies().resetConflict(Scene.JOB)).isEmpty();
+        assertThat(scene.result().resetConflict()).isEmpty();
 
         scene.hold("git reset -q --hard HEAD~1; echo new > b");
-        assertThat(scene.workspaces().copies().resetConflict(Scene.JOB).map(Scene::paths))
-                .contains(List.of("a", "notes"));
+        assertThat(scene.result().resetConflict().map(Scene::paths)).contains(List.of("a", "notes"));
     }
 
     @Test
@@ -129,8 +128,7 @@ class LandingTest {
         int steps = 0;
         while (scene.killsLandingAfter(steps)) {
             assertThat(scene.workspaces().standing(Scene.JOB)).contains(Changes.Standing.PARTLY_LANDED);
-            assertThatThrownBy(() -> scene.workspaces().copies().discard(Scene.JOB))
-                    .hasMessageContaining("Undo it first");
+            assertThatThrownBy(() -> scene.result().discard()).hasMessageContaining("Undo it first");
             assertThat(scene.undo().status()).isEqualTo(Status.OK);
             assertThat(scene.files()).as("after %d steps", steps++).isEqualTo(found);
         }

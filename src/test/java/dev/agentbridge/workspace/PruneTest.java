@@ -37,9 +37,7 @@ class PruneTest {
         scene.workspaces().prune(Instant.now().minus(Duration.ofDays(7)));
 
         assertThat(storedBytes()).isLessThan(10_000);
-        assertThat(scene.workspaces()
-                        .undo("old", UndoRequest.of(null), new Cancellation())
-                        .message())
+        assertThat(Scene.text(scene.workspaces().undo("old", UndoRequest.of(null), new Cancellation())))
                 .contains("pruned");
         assertThat(Scene.paths(scene.undo())).containsExactly("a");
         assertThat(sandbox.workspace().resolve("a")).hasContent("a");

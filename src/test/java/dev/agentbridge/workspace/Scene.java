@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffRequest;
@@ -15,8 +16,10 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
+import dev.agentbridge.workspace.copy.IsolatedResult;
 import dev.agentbridge.workspace.recording.Recording;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
+import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -117,12 +120,20 @@ public final class Scene {
     Changes hold(String agent) {
         try (IsolatedJob job = isolate(JOB)) {
             job.sh(agent);
-            return job.copy.keep();
+            return job.save();
         }
     }
 
+    IsolatedResult result() {
+        return workspaces().copies().resultOf(JOB);
+    }
+
+    static String text(WorkspaceReport report) {
+        return ReportText.of(report, Integer.MAX_VALUE);
+    }
+
     WorkspaceReport land() {
-        return workspaces().copies().land(JOB);
+        return result().land();
     }
 
     WorkspaceReport undo(String... paths) {
@@ -145,7 +156,7 @@ public final class Scene {
     /** False when the landing has fewer steps. */
     boolean killsLandingAfter(int steps) {
         try {
-            dyingAfter(steps).copies().land(JOB);
+            dyingAfter(steps).copies().resultOf(JOB).land();
             return false;
         } catch (Refusal killed) {
             assertThat(killed).hasMessageContaining("killed");
@@ -189,7 +200,7 @@ public final class Scene {
     void assertUndoConflictsOn(String... paths) {
         Map<String, String> found = files();
         WorkspaceReport undo = undo();
-        assertThat(undo.result()).as(undo.message()).isEqualTo(WorkspaceReport.Result.CONFLICT);
+        assertThat(undo.result()).as(text(undo)).isEqualTo(WorkspaceReport.Result.CONFLICT);
         assertThat(Scene.paths(undo)).containsExactly(paths);
         assertThat(files()).isEqualTo(found);
     }
@@ -241,5 +252,12 @@ public final class Scene {
         return Files.isRegularFile(path)
                 ? mode + " " + Files.readString(path, StandardCharsets.ISO_8859_1)
                 : mode + "/";
+    }
+
+    /** Until then, a scan reads the file again however unchanged it looks. */
+    void waitUntilSettled(String file) {
+        Waits.until(
+                file + " is settled",
+                () -> Stat.of(sandbox.workspace().resolve(file)).isSettledAt(Instant.now()));
     }
 }

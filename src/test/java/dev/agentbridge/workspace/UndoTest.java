@@ -95,14 +95,14 @@ class UndoTest {
         scene.assertUndoConflictsOn("d", "d/edited");
         scene.sh("cd ..; rm -r workspace; ln -s outside workspace");
 
-        assertThat(scene.undo().message()).contains("symbolic link", "Nothing was written");
+        assertThat(Scene.text(scene.undo())).contains("symbolic link", "Nothing was written");
         assertThat(Scene.describe(sandbox.root().resolve("outside"))).isEqualTo(outside);
     }
 
     @Test
     void aSecondUndoIsJudgedFromTheFiles() {
         scene.roundTrip("echo a > a");
-        assertThat(scene.undo().message()).contains("already undone");
+        assertThat(Scene.text(scene.undo())).contains("already undone");
         scene.sh("echo a > a");
 
         assertThat(Scene.paths(scene.undo())).containsExactly("a");
@@ -112,7 +112,7 @@ class UndoTest {
     void redoKeepsWhatWasEditedSinceTheUndo() {
         scene.sh("seq 9 | tee a > b");
         scene.run("echo agent | tee -a a >> b");
-        assertThat(scene.redo().message()).contains("has not been undone");
+        assertThat(Scene.text(scene.redo())).contains("has not been undone");
         scene.undo();
         scene.sh("{ echo mine; cat a; } > x; mv x a; echo mine >> b");
 
@@ -130,7 +130,7 @@ class UndoTest {
         Map<String, String> edited = scene.files();
         scene.assertUndoConflictsOn("a");
 
-        assertThat(scene.undo("nope").message()).contains("\"nope\" is not among the changed paths", "a, b, d/c");
+        assertThat(Scene.text(scene.undo("nope"))).contains("\"nope\" is not among the changed paths", "a, b, d/c");
         assertThat(Scene.paths(scene.undo("./d/"))).containsExactly("d/c", "d/new/e");
         assertThat(sandbox.workspace().resolve("d/new")).doesNotExist();
         assertThat(Scene.paths(scene.undo(sandbox.workspace().resolve("b").toString())))
@@ -163,10 +163,10 @@ class UndoTest {
         scene.sh(in + "echo mine > src/mine");
 
         assertThat(scene.undo("Readme").result()).isEqualTo(WorkspaceReport.Result.CONFLICT);
-        assertThat(scene.undo().message()).startsWith("Undid");
+        assertThat(Scene.text(scene.undo())).startsWith("Undid");
         assertThat(scene.sh(in + "ls; ls -A Src").lines())
                 .containsExactlyInAnyOrder("Readme", "Src", ".DS_Store", "a", "mine");
-        assertThat(scene.redo().message()).startsWith("Redid");
+        assertThat(Scene.text(scene.redo())).startsWith("Redid");
         assertThat(scene.sh(in + "ls; ls -A src").lines())
                 .containsExactlyInAnyOrder("README", "src", ".DS_Store", "a", "mine");
     }
@@ -203,7 +203,7 @@ class UndoTest {
                 cd ~/.agent-bridge/snapshots/*/objects; cp "$(object a)" "$(object b)"
                 """);
 
-        assertThat(scene.undo().message()).contains("damaged", "Nothing was written");
+        assertThat(Scene.text(scene.undo())).contains("damaged", "Nothing was written");
         assertThat(scene.sh("cat a b")).isEqualTo("c\nc\n");
     }
 
@@ -221,7 +221,9 @@ class UndoTest {
         WriteFolder run = WriteFolder.find(Scene.JOB, sandbox.state()).orElseThrow();
         Random random = new Random(1);
         for (Path file : List.of(
-                run.directory().resolve("before"), run.after(), run.directory().resolve("run.json"))) {
+                run.directory().resolve("before"),
+                run.directory().resolve("after"),
+                run.directory().resolve("run.json"))) {
             byte[] whole = Files.readAllBytes(file);
             for (int i = 0; i < 20; i++) {
                 byte[] damaged = Arrays.copyOf(whole, i % 2 == 0 ? random.nextInt(whole.length) : whole.length);

@@ -81,9 +81,7 @@ class WriteLockTest {
         Cancellation cancelled = new Cancellation();
         cancelled.cancel();
 
-        assertThat(scene.workspaces()
-                        .undo(Scene.JOB, UndoRequest.of(null), cancelled)
-                        .message())
+        assertThat(Scene.text(scene.workspaces().undo(Scene.JOB, UndoRequest.of(null), cancelled)))
                 .contains("waited for another writer");
 
         writer.close();

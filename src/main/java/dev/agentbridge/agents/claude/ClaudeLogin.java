@@ -71,7 +71,8 @@ final class ClaudeLogin {
                 .map(managed -> managed.path("env").path(ADDRESS).textValue())
                 .ifPresent(address -> merged.put(ADDRESS, address));
         this.cli = cli;
-        this.environment = new Environment(merged, inherited.workingDirectory(), inherited.clock());
+        this.environment =
+                new Environment(merged, inherited.workingDirectory(), inherited.clock(), inherited.steadyClock());
         this.settings = settings;
         this.optedIn = inherited.flag(OPT_IN, false);
     }

@@ -19,9 +19,8 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
     static RunSettings read(VendorCli cli, Brief brief) {
         Path home = cli.environment().userHome();
         UserSettings files = new UserSettings(cli.environment());
-        Optional<Path> project = Optional.ofNullable(brief.directory());
-        project.ifPresent(files::addProject);
-        Path directory = project.orElse(home);
+        Path directory = brief.origin();
+        files.addProject(directory);
         Restrictions restrictions = new Restrictions(files.all(), directory, home);
         Optional.ofNullable(brief.relocation()).ifPresent(restrictions::confineToCopy);
         return new RunSettings(
@@ -33,8 +32,8 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
 
     /** What the sandbox hides in the workspace is in our stores too. It also hides the files that a rule denies. */
     void hideOurCopies(AgentRun run, Environment environment) throws IOException {
-        Path directory = run.brief().directory();
-        if (directory == null || !sandbox.isOn()) {
+        Path directory = run.brief().origin();
+        if (!sandbox.isOn()) {
             return;
         }
         Path root = Repositories.projectRoot(directory, environment.userHome()).orElse(directory);

@@ -91,7 +91,7 @@ public record AgentLocal(VendorCli cli) implements Agent {
     /** Reads every setting, since one that can't be read is a refusal. */
     @Override
     public void check(Brief brief) {
-        new ProjectHooks(cli).check(brief.access(), brief.directory());
+        new ProjectHooks(cli).check(brief.access(), brief.origin());
         new LapsingDenials(cli.environment()).check(brief);
         FLAGS.stream().filter(flag -> flag.label().isEmpty()).forEach(flag -> isOn(flag, false));
         sandbox();

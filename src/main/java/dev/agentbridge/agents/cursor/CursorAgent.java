@@ -82,7 +82,7 @@ final class CursorAgent implements Agent {
 
     @Override
     public void check(Brief brief) {
-        new ProjectHooks(cli).check(brief.access(), brief.directory());
+        new ProjectHooks(cli).check(brief.access(), brief.origin());
         new LapsingDenials(cli.environment()).check(brief);
     }
 

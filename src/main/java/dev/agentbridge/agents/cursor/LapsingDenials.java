@@ -14,10 +14,7 @@ import java.util.List;
 /** Refuses a call in which one of Cursor's deny rules would not hold. The CLI has no flag through which to pass one. */
 record LapsingDenials(Environment environment) {
     void check(Brief brief) {
-        Path directory = brief.directory();
-        if (directory == null) {
-            return;
-        }
+        Path directory = brief.origin();
         SettingsFile user = new CursorDenials(environment).fileInUse();
         ProjectConfig project = ProjectConfig.find(directory, environment.userHome());
         List<SettingsFile> files = new ArrayList<>(project.files());
@@ -28,7 +25,7 @@ record LapsingDenials(Environment environment) {
             project.allowingChanges()
                     .ifPresent(allowing -> project.files().forEach(file -> checkSwitchedOff(file, allowing, user)));
         }
-        if (brief.isolation().usesCopy()) {
+        if (brief.isolated()) {
             Path root =
                     Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
             files.forEach(file -> checkInCopy(file, root));

@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A repository's hooks, its Claude Code ones included. Cursor runs them in every mode, and no flag turns them off. */
 record ProjectHooks(VendorCli cli) {
@@ -40,9 +39,9 @@ record ProjectHooks(VendorCli cli) {
     private static final Set<String> EDITING_TOOLS = Set.of("Edit", "MultiEdit", "NotebookEdit", "Write", "Delete");
 
     /** The files whose hooks could run during a read-only run. Any that the user hasn't trusted is a refusal. */
-    List<Path> check(Access access, @Nullable Path directory) {
+    List<Path> check(Access access, Path directory) {
         List<Path> files = new ArrayList<>();
-        if (directory == null || access.mayWrite()) {
+        if (access.mayWrite()) {
             return files;
         }
         for (Path folder : Repositories.projectFolders(directory, home())) {

@@ -38,7 +38,7 @@ public final class ApplyCommand implements Callable<Integer> {
                         }
                     },
                     cancellation);
-            return OutcomePrinter.print(report, "undo", id, invocation);
+            return OutcomePrinter.print(report, id, invocation);
         }
     }
 }

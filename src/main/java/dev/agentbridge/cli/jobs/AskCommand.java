@@ -1,15 +1,12 @@
 package dev.agentbridge.cli.jobs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.OutcomePrinter;
 import dev.agentbridge.cli.terminal.ProgressLine;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
-import dev.agentbridge.model.Brief;
-import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -17,7 +14,6 @@ import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Stack;
 import java.util.concurrent.Callable;
@@ -41,8 +37,6 @@ import picocli.CommandLine.Spec;
 public final class AskCommand implements Callable<Integer> {
     /** Above the core's limit, so that its refusal names the limit, yet an endless pipe can't fill the memory. */
     private static final int MAX_STDIN_BYTES = 16 << 20;
-
-    private static final String WORKER = "--worker";
 
     private final Invocation invocation;
 
@@ -72,10 +66,6 @@ public final class AskCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object instead of the answer and the receipt.")
     private boolean json;
 
-    /** Says that this is a background job's own process, which gets its whole task on stdin. */
-    @Option(names = WORKER, hidden = true)
-    private boolean worker;
-
     public AskCommand(Invocation invocation) {
         this.invocation = invocation;
     }
@@ -98,20 +88,11 @@ public final class AskCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         checkUsage();
         Bridge bridge = invocation.bridge();
-        Brief brief = options.brief(agent, task(), bridge.defaultTimeout(), invocation.environment())
+        JobRequest request = options.request(agent, task(), bridge.defaultTimeout(), invocation.environment())
                 .withHost(invocation.host());
-        if (worker) {
-            return new BackgroundJob(invocation)
-                            .work(bridge.submit(bridge.admit(brief).completed(), Observer.NONE))
-                            .status()
-                            .isError()
-                    ? ExitCode.SOFTWARE
-                    : ExitCode.OK;
-        }
         Outcome outcome = background
-                ? new BackgroundJob(invocation)
-                        .start(workersArguments(brief), brief.task().getBytes(UTF_8))
-                : ProgressLine.follow(invocation, "INT", progress -> bridge.submit(brief, progress));
+                ? bridge.background().start(request)
+                : ProgressLine.follow(invocation, "INT", progress -> bridge.submit(request, progress));
         List<String> notes = isInputWaiting()
                 ? List.of("Input was waiting on stdin, and was not sent. To attach it, pass --stdin.")
                 : List.of();
@@ -121,26 +102,6 @@ public final class AskCommand implements Callable<Integer> {
         invocation.out().println(outcome.jobId());
         notes.forEach(invocation.terminal().err()::println);
         return ExitCode.OK;
-    }
-
-    /** Without the task, which would show in the list of processes for as long as the job runs. */
-    private List<String> workersArguments(Brief brief) {
-        List<String> arguments =
-                new ArrayList<>(spec.commandLine().getParseResult().originalArgs());
-        if (Collections.frequency(arguments, words.get(0)) == 1) {
-            arguments.set(arguments.indexOf(words.get(0)), "-");
-        }
-        // The schema's file may have been a pipe, which can be read only once.
-        String schema = brief.options().schema();
-        for (int i = 1; schema != null && i < arguments.size(); i++) {
-            if (arguments.get(i - 1).equals("--schema")) {
-                arguments.set(i, schema);
-            } else if (arguments.get(i).startsWith("--schema=")) {
-                arguments.set(i, "--schema=" + schema);
-            }
-        }
-        arguments.add(1, WORKER);
-        return arguments;
     }
 
     /** It is left unread, since a loop in the script around us may own it. */
@@ -166,7 +127,7 @@ public final class AskCommand implements Callable<Integer> {
                 throw new WrongUsage("Unknown option: '" + word + "'");
             }
         }
-        if (stdin && !worker && words.get(0).equals("-")) {
+        if (stdin && words.get(0).equals("-")) {
             throw new WrongUsage("stdin can be the task or be attached to it, but not both.");
         }
         if (words.size() > 1) {
@@ -180,7 +141,7 @@ public final class AskCommand implements Callable<Integer> {
     }
 
     private String task() throws IOException {
-        if (worker || words.get(0).equals("-")) {
+        if (words.get(0).equals("-")) {
             return input();
         }
         return stdin ? words.get(0) + "\n\n<stdin>\n" + input().stripTrailing() + "\n</stdin>" : words.get(0);

@@ -5,8 +5,8 @@ import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
@@ -97,11 +97,11 @@ final class AskOptions {
     private boolean web;
 
     void checkUsage(String agent, Vendors vendors) {
-        if (timeoutSeconds != null && (timeoutSeconds < 1 || timeoutSeconds > Brief.MAX_TIMEOUT_SECONDS)) {
-            throw new WrongUsage("--timeout takes 1 to " + Brief.MAX_TIMEOUT_SECONDS + " seconds.");
+        if (timeoutSeconds != null && (timeoutSeconds < 1 || timeoutSeconds > JobRequest.MAX_TIMEOUT_SECONDS)) {
+            throw new WrongUsage("--timeout takes 1 to " + JobRequest.MAX_TIMEOUT_SECONDS + " seconds.");
         }
-        if (retries < 0 || retries > Brief.MAX_RETRIES) {
-            throw new WrongUsage("--retries takes 0 to " + Brief.MAX_RETRIES + ".");
+        if (retries < 0 || retries > JobRequest.MAX_RETRIES) {
+            throw new WrongUsage("--retries takes 0 to " + JobRequest.MAX_RETRIES + ".");
         }
         if (maxBudgetUsd != null && maxBudgetUsd.signum() <= 0) {
             throw new WrongUsage("--max-budget-usd must be above 0.");
@@ -114,8 +114,8 @@ final class AskOptions {
         }
     }
 
-    Brief brief(String agent, String task, Duration usualTimeout, Environment environment) throws IOException {
-        return Brief.builder("ask_" + agent, agent, task)
+    JobRequest request(String agent, String task, Duration usualTimeout, Environment environment) throws IOException {
+        return JobRequest.builder("ask_" + agent, agent, task)
                 .access(write ? Access.FULL : Access.READ)
                 .model(model)
                 .directory(directory == null ? null : environment.resolve(directory, environment.workingDirectory()))

@@ -21,6 +21,6 @@ public final class DiscardCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Bridge bridge = invocation.bridge();
-        return OutcomePrinter.print(bridge.discard(bridge.job(id, invocation.host())), "undo", id, invocation);
+        return OutcomePrinter.print(bridge.discard(bridge.job(id, invocation.host())), id, invocation);
     }
 }

@@ -8,17 +8,21 @@ import dev.agentbridge.cli.terminal.OutcomePrinter;
 import dev.agentbridge.cli.terminal.ProgressLine;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.handoff.HandOff;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.UserConversation;
+import dev.agentbridge.core.plans.Candidate;
+import dev.agentbridge.core.plans.Choice;
+import dev.agentbridge.core.plans.ObstacleText;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -67,29 +71,40 @@ public final class HandOffCommand implements Callable<Integer> {
         String host = from != null
                 ? from
                 : invocation.vendors().with(Descriptor.Trait.USUAL_HOST).get(0).name();
-        requireOneOf("--from", host, handOffs.finder().hosts());
+        requireOneOf("--from", host, handOffs.hosts());
         if (to != null) {
             requireOneOf(
                     "--to",
                     Target.parse(to).agent(),
                     Vendors.names(invocation.vendors().askable()));
         }
-        UserConversation conversation = handOffs.finder()
-                .find(host, Folders.real(invocation.environment().requireWorkingDirectory()), session);
+        UserConversation conversation =
+                handOffs.find(host, Folders.real(invocation.environment().requireWorkingDirectory()), session);
         invocation.terminal().err().println(describe(conversation, handOffs));
         Access access = write ? Access.FULL : Access.READ;
-        Target target = to != null
-                ? Target.parse(to)
-                : handOffs.taker(
-                        host, agent -> print ? Optional.empty() : handOffs.objection(conversation, agent, access));
+        HandOff handOff = new HandOff(
+                conversation,
+                to != null ? Target.parse(to) : taker(handOffs.takerOf(conversation, access)),
+                access,
+                task);
         if (print) {
-            invocation.out().print(TerminalText.plain(handOffs.text(conversation, target, task)));
+            invocation.out().print(TerminalText.plain(handOffs.preview(handOff)));
             OutcomePrinter.requireWritten(invocation.out());
             return ExitCode.OK;
         }
-        Outcome outcome = ProgressLine.follow(
-                invocation, "INT", progress -> handOffs.submit(conversation, target, access, task, false, progress));
-        return OutcomePrinter.print(handOffs.finish(conversation, outcome), false, invocation);
+        Outcome outcome = ProgressLine.follow(invocation, "INT", progress -> handOffs.start(handOff, progress));
+        return OutcomePrinter.print(outcome, false, invocation);
+    }
+
+    /** Printing sends nothing, so it works for the first agent on the list even when nobody could take the work now. */
+    private Target taker(Choice choice) {
+        return choice.chosen()
+                .map(Candidate::target)
+                .or(() -> choice.passedOver().stream()
+                        .filter(any -> print)
+                        .map(Candidate::target)
+                        .findFirst())
+                .orElseThrow(() -> new Refusal(ObstacleText.inFull(choice.lastObstacle())));
     }
 
     private String describe(UserConversation conversation, HandOffs handOffs) {

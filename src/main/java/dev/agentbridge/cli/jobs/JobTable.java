@@ -47,11 +47,11 @@ record JobTable(Invocation invocation) {
                 .collect(Collectors.joining("\n"));
     }
 
-    private List<String> row(Outcome job, boolean brief) {
+    private List<String> row(Outcome job, boolean request) {
         Path directory = job.directory();
         return List.of(
                 job.jobId(),
-                brief
+                request
                         ? invocation.localTime(job.createdAt())
                         : STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
                 Receipt.state(job),
@@ -60,7 +60,7 @@ record JobTable(Invocation invocation) {
                 Excerpts.duration(job.duration()),
                 job.changedFiles().map(String::valueOf).orElse("-"),
                 Excerpts.oneLine(
-                        Objects.toString(brief && directory != null ? directory.getFileName() : directory, "-"), 200),
+                        Objects.toString(request && directory != null ? directory.getFileName() : directory, "-"), 200),
                 job.subject().title());
     }
 

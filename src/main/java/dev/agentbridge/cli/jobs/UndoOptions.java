@@ -2,11 +2,10 @@ package dev.agentbridge.cli.jobs;
 
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.OutcomePrinter;
-import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
-import dev.agentbridge.store.JobStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,22 +25,20 @@ final class UndoOptions {
     /** Returns the exit code. */
     int run(Invocation invocation, UndoRequest basis) {
         Path here = invocation.environment().workingDirectory();
-        boolean namesJob = !words.isEmpty() && isJob(words.get(0), invocation.environment());
+        Bridge bridge = invocation.bridge();
+        boolean namesJob = !words.isEmpty() && isJob(words.get(0), bridge, here);
         UndoRequest request = basis.withJobId(namesJob ? words.get(0) : null)
                 .withPaths(words.subList(namesJob ? 1 : 0, words.size()))
                 .withDryRun(dryRun)
                 .withTypedIn(here);
-        WorkspaceReport undo = invocation.bridge().undo(request, new Cancellation());
-        return OutcomePrinter.print(undo, request.withRedo(!request.redo()).verb(), request.jobId(), invocation);
+        WorkspaceReport undo = bridge.undo(request, new Cancellation());
+        return OutcomePrinter.print(undo, request.jobId(), invocation);
     }
 
-    /** A word that could be either is a path when there is such a file. */
-    private static boolean isJob(String word, Environment environment) {
-        return JobStore.isId(word)
-                || word.equals("last")
-                || word.isEmpty()
-                || (new JobStore(environment.stateDirectory())
-                                .newestIds().stream().anyMatch(id -> id.startsWith(word))
-                        && !Files.exists(environment.workingDirectory().resolve(word)));
+    /** A word that could be the start of a job's id or a path is taken for a path if there is such a file. */
+    private static boolean isJob(String word, Bridge bridge, Path here) {
+        return word.isEmpty()
+                || bridge.isJobName(word)
+                || (bridge.beginsAJobId(word) && !Files.exists(here.resolve(word)));
     }
 }

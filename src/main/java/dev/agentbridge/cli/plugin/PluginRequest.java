@@ -1,18 +1,19 @@
 package dev.agentbridge.cli.plugin;
 
-import dev.agentbridge.core.handoff.HandOffs;
+import dev.agentbridge.core.handoff.FailedTurn;
+import dev.agentbridge.core.handoff.HandOff;
+import dev.agentbridge.core.handoff.LiveConversation;
 import dev.agentbridge.core.handoff.UserConversation;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Target;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host's plugin sends on stdin. A plugin that is still running may be older than this jar, so only add to it.
+ * What a host's plugin sends on stdin.
  *
  * @param lastRow the newest row, which the file may not hold yet
  * @param planning null when the plugin doesn't know the mode
@@ -36,23 +37,26 @@ public record PluginRequest(
         boolean write,
         @Nullable String task,
         boolean background) {
-    Target target() {
-        return Target.parse(Objects.toString(agent, ""));
-    }
-
-    Access access() {
-        return write ? Access.FULL : Access.READ;
-    }
-
     Path realDirectory() {
         return Folders.real(directory);
     }
 
-    UserConversation read(HandOffs handOffs) throws IOException, InterruptedException {
-        UserConversation found = handOffs.finder().live(host, conversation, realDirectory(), file, lastRow);
-        if (planning != null) {
-            found.collected().setPlanning(planning);
-        }
-        return found;
+    LiveConversation live() {
+        return new LiveConversation(host, conversation, realDirectory(), file, lastRow, planning);
+    }
+
+    FailedTurn asFailedTurn() {
+        FailedTurn.Agreement agreed = agent == null
+                ? null
+                : new FailedTurn.Agreement(Target.parse(agent).agent(), access());
+        return new FailedTurn(live(), certain, prompted, resetsAt, answeredAt, agreed);
+    }
+
+    HandOff asHandOff(UserConversation read) {
+        return new HandOff(read, Target.parse(Objects.toString(agent, "")), access(), Objects.toString(task, ""));
+    }
+
+    private Access access() {
+        return write ? Access.FULL : Access.READ;
     }
 }

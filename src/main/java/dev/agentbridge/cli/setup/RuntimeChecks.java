@@ -14,7 +14,6 @@ import dev.agentbridge.mcp.McpDoor;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
-import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.DepthGuard;
@@ -90,14 +89,13 @@ final class RuntimeChecks {
             String call = "a read-only call";
             try {
                 if (agents.named(agent).installed()) {
-                    Brief read = Brief.builder("doctor", agent, "")
-                            .directory(Folders.real(directory))
-                            .build();
+                    Brief read =
+                            Brief.builder(agent, "", Folders.real(directory)).build();
                     agents.check(read);
                     call = "a write";
                     agents.check(read.withAccess(Access.FULL));
                     call = "an isolated write";
-                    agents.check(read.withAccess(Access.FULL).withIsolation(Isolation.LAND));
+                    agents.check(read.withAccess(Access.FULL).withIsolated(true));
                 }
             } catch (Refusal e) {
                 findings.add(Finding.warning(

@@ -6,8 +6,8 @@ import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.Report;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.AgentHealth;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -53,10 +53,10 @@ public record SelfTestCommand(Invocation invocation) {
     }
 
     private static Finding ask(Bridge bridge, String agent) throws InterruptedException {
-        Brief brief = Brief.builder("self-test", agent, QUESTION)
+        JobRequest request = JobRequest.builder("self-test", agent, QUESTION)
                 .timeout(Duration.ofMinutes(2))
                 .build();
-        Outcome outcome = bridge.submit(brief, Observer.NONE).await();
+        Outcome outcome = bridge.submit(request, Observer.NONE).await();
         Ending ending = outcome.ending();
         String subject = agent + " live";
         if (ending.status() != Status.OK) {

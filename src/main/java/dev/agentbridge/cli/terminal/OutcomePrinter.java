@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -34,15 +35,16 @@ public final class OutcomePrinter {
         return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
-    /** {@code reverse} is the command that takes this back, and {@code typed} how the user named the job. */
-    public static int print(WorkspaceReport undo, String reverse, @Nullable String typed, Invocation invocation) {
-        boolean failed = undo.status().isError();
+    /** Returns the exit code. {@code typed} is how the user named the job, so that its id is shown only if that is news. */
+    public static int print(WorkspaceReport report, @Nullable String typed, Invocation invocation) {
+        boolean failed = report.status().isError();
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
-        stream.println(Receipt.of(undo, Integer.MAX_VALUE));
-        if (undo.wrote()) {
-            stream.println("the way back: agent-bridge " + reverse + " " + undo.jobId());
-        } else if (undo.jobId() != null && !undo.jobId().equals(typed)) {
-            stream.println("job_id: " + undo.jobId());
+        stream.println(ReportText.of(report, Integer.MAX_VALUE));
+        if (report.wrote()) {
+            stream.println(
+                    "the way back: agent-bridge " + report.operation().reverse().verb() + " " + report.jobId());
+        } else if (report.jobId() != null && !report.jobId().equals(typed)) {
+            stream.println("job_id: " + report.jobId());
         }
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }

@@ -1,11 +1,9 @@
 package dev.agentbridge.cli.usage;
 
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.stats.Stats;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,13 +48,7 @@ public final class StatsCommand implements Callable<Integer> {
         Bridge bridge = invocation.bridge();
         bridge.refreshCaps();
         try {
-            Stats stats = Stats.read(log, since, ZoneId.systemDefault());
-            for (String agent : Vendors.names(invocation.vendors().agents())) {
-                LimitStore store = bridge.limitsOf(agent);
-                store.capsReadAt(agent)
-                        .ifPresent(time -> store.lastCaps(agent)
-                                .forEach(cap -> stats.add(agent, new Stats.CapReading(cap, time))));
-            }
+            Stats stats = bridge.stats(since, ZoneId.systemDefault());
             invocation
                     .out()
                     .println(

@@ -8,6 +8,7 @@ import dev.agentbridge.cli.terminal.Table;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.plans.PlanState;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
@@ -44,7 +45,11 @@ public final class StatusCommand implements Callable<Integer> {
         this.invocation = invocation;
     }
 
-    private record Plan(Descriptor vendor, @Nullable Path login, List<CapUse> caps, List<ActiveLimit> limits) {}
+    private record Plan(Descriptor vendor, @Nullable Path login, List<CapUse> caps, List<ActiveLimit> limits) {
+        static Plan of(Descriptor vendor, PlanState state) {
+            return new Plan(vendor, state.account().loginFolder(), state.caps(), state.limits());
+        }
+    }
 
     @Override
     public Integer call() {
@@ -52,13 +57,7 @@ public final class StatusCommand implements Callable<Integer> {
         bridge.refreshCaps();
         BridgeState state = bridge.state();
         List<Plan> plans = invocation.vendors().listed(invocation.environment()).stream()
-                .map(vendor -> new Plan(
-                        vendor,
-                        state.unusualLogins().get(vendor.name()),
-                        state.caps().getOrDefault(vendor.name(), List.of()),
-                        state.limits().stream()
-                                .filter(limit -> limit.target().agent().equals(vendor.name()))
-                                .toList()))
+                .map(vendor -> Plan.of(vendor, state.planOf(vendor.name())))
                 .toList();
         List<Job> running = bridge.runningJobs();
         List<CopyUse> copies = bridge.copies();

@@ -1,6 +1,6 @@
 package dev.agentbridge.core.admit;
 
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import java.util.Objects;
 import java.util.Optional;
@@ -9,18 +9,18 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The policy's one answer to one brief. Most checks are made at once. Two can take seconds: {@code require_zdr} may
+ * The policy's one answer to one request. Most checks are made at once. Two can take seconds: {@code require_zdr} may
  * run a CLI, and the search for rules below the directory walks a whole tree. They are made for whoever first needs
  * the whole answer: a door about to ask its user, or the job's thread.
  */
 public final class Admission {
-    private final Brief asked;
+    private final JobRequest asked;
     private final UnaryOperator<Admitted> slowChecks;
     private volatile @Nullable Admitted admitted;
     private volatile @Nullable Refusal refusal;
     private boolean complete;
 
-    Admission(Brief asked, Supplier<Admitted> quickChecks, UnaryOperator<Admitted> slowChecks) {
+    Admission(JobRequest asked, Supplier<Admitted> quickChecks, UnaryOperator<Admitted> slowChecks) {
         this.asked = asked;
         this.slowChecks = slowChecks;
         try {
@@ -30,7 +30,7 @@ public final class Admission {
         }
     }
 
-    public Brief asked() {
+    public JobRequest asked() {
         return asked;
     }
 

@@ -1,15 +1,32 @@
 package dev.agentbridge.core.admit;
 
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Target;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A brief that the policy has passed and completed.
+ * A request that the policy has passed.
  *
- * @param brief with its directory, model, attachments and any hand-over filled in
- * @param lastingTask what a later hand-over calls the original brief
+ * @param request the request with all that it left open filled in, such as its directory, its model and its isolation
+ * @param brief what the first attempt is given
+ * @param follows an isolated job that this one goes on from, and whose held result it starts with
+ * @param lastingTask the task as it is stored, for an agent that may continue the job later
  * @param rules as they stood on arrival, so that an agent can't loosen them for its successor
- * @param fallback who takes over at a usage limit, in order
  */
-public record Admitted(Brief brief, String lastingTask, DataRules rules, List<Target> fallback, List<String> notes) {}
+public record Admitted(
+        JobRequest request, Brief brief, @Nullable String follows, String lastingTask, DataRules rules) {
+    /** Who may take over at a usage limit, in order. */
+    public List<Target> fallback() {
+        return request.mayFallBack() ? rules.user().fallback() : List.of();
+    }
+
+    Admitted withBrief(Brief other) {
+        return new Admitted(request, other, follows, lastingTask, rules);
+    }
+
+    Admitted withRules(DataRules more) {
+        return new Admitted(request, brief, follows, lastingTask, more);
+    }
+}

@@ -11,7 +11,6 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
@@ -21,10 +20,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the brief with which one agent takes over another's unfinished work. */
-public record ContinuationPrompts(Jobs jobs, JobStore store, Workspaces workspaces) {
+public final class ContinuationPrompts {
     private static final DiffRequest DIFF = new DiffRequest(List.of(), 0, 200 * 1024, Duration.ofSeconds(10));
     private static final List<Gathered> NO_DIFF =
             List.of(new Gathered.Wording("No diff was recorded. Look at the files to see how far it got."));
@@ -35,6 +33,14 @@ public record ContinuationPrompts(Jobs jobs, JobStore store, Workspaces workspac
     private static final Gathered OPENING =
             new Gathered.Wording("You are taking over work that another agent began in this directory.\n\n");
     private static final Gathered CLOSING = new Gathered.Wording("## Your task now\n\n");
+
+    private final Jobs jobs;
+    private final Workspaces workspaces;
+
+    public ContinuationPrompts(Jobs jobs, Workspaces workspaces) {
+        this.jobs = jobs;
+        this.workspaces = workspaces;
+    }
 
     /**
      * A job that another one continues.
@@ -77,28 +83,19 @@ public record ContinuationPrompts(Jobs jobs, JobStore store, Workspaces workspac
         if (outcome.status() == Status.RUNNING) {
             throw new Refusal("continue_from: job " + id + " is still running. Wait for it or cancel it first.");
         }
+        if (outcome.status() == Status.UNKNOWN) {
+            throw new Refusal(
+                    "continue_from: a later release stored job " + id + ". Update agent-bridge to continue it.");
+        }
         Path directory = outcome.directory();
-        Optional<String> task = store.task(id);
+        Optional<String> task = jobs.task(id);
         if (directory == null || task.isEmpty()) {
             throw new Refusal("continue_from: job " + id
                     + " has no stored brief to continue. Send the whole brief as a new task.");
         }
-        List<String> files = jobs.stored(id).files();
+        List<String> files = jobs.attachedFiles(id);
         String attached = files.isEmpty() ? "" : "\n\nIt came with these files: " + String.join(", ", files);
         return new Earlier(outcome, directory, task.get() + attached, account(outcome, jobs.steps(id)));
-    }
-
-    /** A write keeps its predecessor's check, or it could end {@code ok} with that still failing. */
-    static @Nullable String verifyAfter(Outcome job, Brief asked) {
-        String inherited = asked.access().mayWrite() ? job.subject().verify() : null;
-        if (asked.verify() == null && inherited != null && inherited.contains(Redaction.HIDDEN)) {
-            throw new Refusal("Job " + job.jobId() + "'s verify held a key, which was not stored. Pass verify again.");
-        }
-        return asked.verify() != null ? asked.verify() : inherited;
-    }
-
-    Optional<Outcome> ifKept(String jobId) {
-        return store.summary(jobId).map(any -> jobs.find(jobId).current());
     }
 
     /** Gives {@code next} the job's brief and an account of the attempt before it, for an agent that has seen neither. */
@@ -144,7 +141,7 @@ public record ContinuationPrompts(Jobs jobs, JobStore store, Workspaces workspac
         if (outcome.standing() != Changes.Standing.MADE && !outcome.standing().canApply()) {
             return List.of(
                     new Gathered.Wording(
-                            "The user has since undone or discarded its changes, or some of them. Look at the files to see what is there."));
+                            "Some or all of its changes have since been undone or discarded. Look at the files to see what is there."));
         }
         try {
             return workspaces

@@ -4,6 +4,7 @@ import dev.agentbridge.agents.Agent;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -50,17 +51,28 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
         return forbidding(agent).isEmpty();
     }
 
+    /** Returns the refusal that this agent would meet, if {@code allowed_agents} leaves it out. */
+    public Optional<Refusal> refusalOf(String agent) {
+        return forbidding(agent)
+                .map(rules -> new Refusal(agent + " may not be used here: " + rules.file() + " sets allowed_agents to "
+                        + rules.allowedAgents() + "." + wayRound(rules)));
+    }
+
     void checkAgent(String agent) {
-        Optional<Rules> forbidding = forbidding(agent);
-        if (forbidding.isPresent()) {
-            throw new Refusal(
-                    agent + " may not be used here: " + forbidding.get().file() + " sets allowed_agents to "
-                            + forbidding.get().allowedAgents() + "." + wayRound(forbidding.get()));
-        }
+        refusalOf(agent).ifPresent(refusal -> {
+            throw refusal;
+        });
+    }
+
+    /** Fills in the user's {@code default_model}, if the target names no model. */
+    public Target withDefaultModel(Target target) {
+        return target.model() != null
+                ? target
+                : new Target(target.agent(), user.defaultModels().get(target.agent()));
     }
 
     /** May run the agent's CLI for its model list, so it can take seconds. */
-    public void checkRetention(Agent agent, @Nullable String model) {
+    void checkRetention(Agent agent, @Nullable String model) {
         Optional<Rules> requiring = all().filter(Rules::requireZdr).findFirst();
         Optional<String> doubt = requiring.flatMap(rules -> agent.retentionDoubt(model));
         if (doubt.isPresent()) {

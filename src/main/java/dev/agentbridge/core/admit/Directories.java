@@ -14,10 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** Decides where a job runs. */
 public final class Directories {
     private final Settings settings;
+    private final Environment environment;
     private @Nullable Path temporaryScratch;
 
-    public Directories(Settings settings) {
-        this.settings = settings;
+    public Directories(Environment environment) {
+        this.environment = environment;
+        this.settings = new Settings(environment);
     }
 
     /** Null gives the default directory, which is also where a relative path starts. */
@@ -25,7 +27,7 @@ public final class Directories {
         if (cwd == null) {
             return existing(settings.workspace(), "The default directory (AGENT_BRIDGE_WORKSPACE)");
         }
-        return existing(settings.environment().resolve(cwd, settings.workspace()), "cwd");
+        return existing(environment.resolve(cwd, settings.workspace()), "cwd");
     }
 
     public Path existing(Path directory, String what) {
@@ -39,8 +41,17 @@ public final class Directories {
                 + "\" is not an existing directory. Give the path of the project's folder.");
     }
 
+    /** Where a read-only call runs if nothing ties it to a directory. A host may well have started us in / or the home. */
+    public Path forReading(@Nullable Path asked) {
+        if (asked != null) {
+            return existing(asked, "cwd");
+        }
+        Path usual = resolve(null);
+        return isRootOrHome(usual) ? scratch() : usual;
+    }
+
     boolean isRootOrHome(Path directory) {
-        return Folders.isRootOrHome(directory, settings.environment().userHome());
+        return Folders.isRootOrHome(directory, environment.userHome());
     }
 
     boolean isScratch(Path directory) {
@@ -70,6 +81,6 @@ public final class Directories {
     }
 
     private Path usualScratch() {
-        return settings.environment().stateDirectory().resolve("scratch");
+        return environment.stateDirectory().resolve("scratch");
     }
 }

@@ -3,7 +3,6 @@ package dev.agentbridge.core.admit;
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Brief;
@@ -25,29 +24,27 @@ public final class Disclosures {
     private final Redaction keys;
     private final Environment environment;
 
-    public Disclosures(Environment environment, Agents agents, Redaction keys) {
+    public Disclosures(Environment environment, Agents agents, RulesFiles rulesFiles, Redaction keys) {
         this.environment = environment;
         this.agents = agents;
-        this.rulesFiles = agents.vendors().rulesFiles(environment);
+        this.rulesFiles = rulesFiles;
         this.keys = keys;
     }
 
-    /** For the brief's agent, by the rules as they are now. */
-    public Disclosure toAgent(Brief brief) {
-        Rules user = rulesFiles.user();
-        String model =
-                brief.model() != null ? brief.model() : user.defaultModels().get(brief.agent());
-        return toAgent(brief.withModel(model), new DataRules(user, List.of()));
+    /** For an agent, by the rules as they are now. */
+    public Disclosure toAgent(Recipient recipient) {
+        return toAgent(recipient, new DataRules(rulesFiles.user(), List.of()));
     }
 
-    /** The same, with the rules as they stood when the job arrived too. */
-    public Disclosure toAgent(Brief brief, DataRules onArrival) {
-        Agent agent = agents.named(brief.agent());
+    /** For an agent, by the rules as they are now and also as they were when the job arrived. */
+    public Disclosure toAgent(Recipient recipient, DataRules onArrival) {
+        Agent agent = agents.named(recipient.target().agent());
+        String model = onArrival.withDefaultModel(recipient.target()).model();
         return make(
                 agent.name(),
-                new FileRules.Reader(agent, brief.model(), deniers(agent.name(), brief.host())),
+                new FileRules.Reader(agent, model, deniers(agent.name(), recipient.host())),
                 onArrival,
-                brief.origin());
+                recipient.directory());
     }
 
     /** For what goes back to a host about the work in that directory. */
@@ -92,10 +89,10 @@ public final class Disclosures {
         return file -> each.stream().anyMatch(reader -> withholds(reader, file));
     }
 
-    /** Those of these variables that the user's settings hide from the commands of the brief's agent. */
-    public List<String> variablesHiddenFromAgent(Brief brief, Collection<String> names) {
+    /** Those of these variables that the user's settings hide from the commands of that agent. */
+    public List<String> variablesHiddenFromAgent(Recipient recipient, Collection<String> names) {
         return names.stream()
-                .filter(agents.named(brief.agent()).hiddenVariables(brief.origin()))
+                .filter(agents.named(recipient.target().agent()).hiddenVariables(recipient.directory()))
                 .toList();
     }
 
@@ -142,7 +139,7 @@ public final class Disclosures {
 
     /** A command that a host runs in its shell is that host's call too, and only the variables show it. */
     private List<Agent> deniers(@Nullable String agent, @Nullable String host) {
-        List<String> around = agents.vendors().hostsOf(environment);
+        List<String> around = agents.hostsAround();
         return agents.names().stream()
                 .filter(name -> name.equals(agent) || name.equals(host) || around.contains(name))
                 .map(agents::named)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
@@ -13,58 +14,150 @@ import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.process.DepthGuard;
-import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Admits a brief or refuses it. Every door's briefs come through here. */
-public record Policy(
-        Settings settings,
-        DepthGuard depthGuard,
-        RulesFiles rulesFiles,
-        Agents agents,
-        Directories directories,
-        SessionStore sessions,
-        ContinuationPrompts continuations,
-        Disclosures disclosures) {
+/** Admits a request or refuses it, and decides whether a caller may see, steer, undo or apply a job. */
+public final class Policy {
     private static final int MAX_TASK_BYTES = 4 << 20;
     private static final int MAX_MESSAGE_BYTES = 100 * 1024;
-
     private static final String RAN_IN_SCRATCH =
             "No cwd was given and the default directory is / or the home directory,"
                     + " so this ran in an empty scratch directory and saw no project. Pass cwd.";
 
-    public Admission admit(Brief asked) {
-        return admit(asked, true, List.of());
+    private final Environment environment;
+    private final Settings settings;
+    private final DepthGuard depthGuard;
+    private final RulesFiles rulesFiles;
+    private final Agents agents;
+    private final Directories directories;
+    private final EarlierWorkFinder earlierWork;
+    private final Disclosures disclosures;
+
+    public Policy(
+            Environment environment,
+            RulesFiles rulesFiles,
+            Agents agents,
+            Directories directories,
+            EarlierWorkFinder earlierWork,
+            Disclosures disclosures) {
+        this.environment = environment;
+        this.settings = new Settings(environment);
+        this.depthGuard = new DepthGuard(environment);
+        this.rulesFiles = rulesFiles;
+        this.agents = agents;
+        this.directories = directories;
+        this.earlierWork = earlierWork;
+        this.disclosures = disclosures;
     }
 
-    /** For an answer that must come from the agent that was asked. */
-    public Admission admitWithoutFallback(Brief asked) {
-        return admitWithoutFallback(asked, List.of());
+    /** Every door's requests come through here. Nothing is started or logged. */
+    public Admission admit(JobRequest asked) {
+        return new Admission(asked, () -> checkQuickly(asked), this::checkSlowly);
     }
 
-    /** The same, with notes for the receipt. */
-    public Admission admitWithoutFallback(Brief asked, List<String> notes) {
-        return admit(asked, false, notes);
+    /** Admits a running job's work for another agent or model, by the rules as they stood when the job arrived. */
+    public Admission admitSuccessor(Admitted job, Target successor) {
+        Brief brief = successor.agent().equals(job.brief().agent())
+                ? job.brief()
+                : job.brief()
+                        .withSessionId(null)
+                        .withOptions(job.brief().options().forAnotherAgent());
+        return new Admission(
+                job.request(), () -> job.withBrief(addressed(brief, successor, job.rules())), this::checkRetention);
     }
 
-    private Admission admit(Brief asked, boolean mayFallBack, List<String> notes) {
-        return new Admission(asked, () -> complete(asked, mayFallBack, notes), this::checkSlowly);
+    /** Makes the quick checks in order: the task, where it runs, whether it may write, its files, and who gets it. */
+    private Admitted checkQuickly(JobRequest asked) {
+        checkAsking("task", asked.task());
+        if (asked.verify() != null && !asked.access().mayWrite()) {
+            throw new Refusal("verify runs a shell command, so it needs mode \"write\". Leave it out of a plan call.");
+        }
+        EarlierWork earlier = earlierWork.of(asked);
+        earlier.continuedJob().ifPresent(job -> checkShowing(job, asked.host()));
+        Path directory = earlierWork.directory(asked, earlier);
+        DataRules rules = rulesFor(directory);
+        if (asked.access().mayWrite()) {
+            checkWrite(rules, directory);
+        }
+        Attachments.Loaded files = Attachments.load(directory, asked.files());
+        List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
+                .toList();
+        JobRequest request = completed(asked, directory, earlier, rules, files.notes());
+
+        boolean isolated = request.isolation().usesCopy();
+        Brief unaddressed = Brief.builder(request.agent(), request.task(), directory)
+                .access(request.access())
+                .timeout(request.timeout())
+                .sessionId(request.sessionId())
+                .attachments(attachments)
+                .context(earlier.continued().map(job -> job.context(isolated)).orElse(request.context()))
+                .isolated(isolated)
+                .host(request.host())
+                .options(request.options())
+                .build();
+        Brief brief = addressed(unaddressed, request.target(), rules);
+        String lastingTask =
+                earlier.continued().map(job -> job.lastingTask(asked.task())).orElse(asked.task());
+        return new Admitted(
+                request.withModel(brief.model()),
+                brief,
+                earlier.isolatedJob().map(Outcome::jobId).orElse(null),
+                disclosures.toAgent(Recipient.of(brief), rules).of(new Gathered.Wording(lastingTask)),
+                rules);
     }
 
+    /** Fills in what the request left open, from the work that it goes on from and from the user's settings. */
+    private JobRequest completed(
+            JobRequest asked, Path directory, EarlierWork earlier, DataRules rules, List<String> notesOnFiles) {
+        String verify = earlier.verify(asked);
+        Isolation isolation = earlier.isolation(asked, rules.user());
+        if (asked.retries() > 0 && verify == null && !isolation.usesCopy()) {
+            throw new Refusal(
+                    "retries sends a failed check or a conflict back to the agent, so it needs a write with verify or isolate.");
+        }
+        List<String> notes = new ArrayList<>(asked.notes());
+        notes.addAll(notesOnFiles);
+        if (directories.isScratch(directory)) {
+            notes.add(RAN_IN_SCRATCH);
+        }
+        notes.addAll(earlier.notes(asked, isolation));
+        return asked.with()
+                .model(earlier.model(asked))
+                .directory(directory)
+                .verify(verify)
+                .isolation(isolation)
+                .continueFrom(earlier.continuedJob().map(Outcome::jobId).orElse(null))
+                .sources(earlier.sources(asked))
+                .notes(notes)
+                .build();
+    }
+
+    /** Returns the brief for this agent and model, or refuses if the rules forbid them or they can't take it. */
+    private Brief addressed(Brief brief, Target target, DataRules rules) {
+        Agent agent = agents.named(target.agent());
+        rules.checkAgent(agent.name());
+        String model = rules.withDefaultModel(target).model();
+        Brief addressed = brief.withAgent(agent.name()).withModel(model == null ? null : checkedModel(model));
+        agents.check(addressed);
+        if (!addressed.attachments().isEmpty() || !addressed.context().isEmpty()) {
+            disclosures.toAgent(Recipient.of(addressed), rules).requireReadableRules(addressed.attachments());
+        }
+        return addressed;
+    }
+
+    /** Makes the checks that can take seconds: the search for rules files below the directory, and data retention. */
     private Admitted checkSlowly(Admitted admitted) {
         Brief brief = admitted.brief();
         DataRules rules = admitted.rules().withBelow(rulesFiles.below(brief.origin()));
@@ -72,104 +165,21 @@ public record Policy(
         if (brief.access().mayWrite()) {
             rules.checkWrite();
         }
-        rules.checkRetention(agents.named(brief.agent()), brief.model());
-        return new Admitted(brief, admitted.lastingTask(), rules, admitted.fallback(), admitted.notes());
+        return checkRetention(admitted.withRules(rules));
     }
 
-    /** Every quick check, in order: the task, where it runs, whether it may write, its files, and who gets it. */
-    private Admitted complete(Brief asked, boolean mayFallBack, List<String> earlierNotes) {
-        checkAsking("task", asked.task());
-        if (asked.verify() != null && !asked.access().mayWrite()) {
-            throw new Refusal("verify runs a shell command, so it needs mode \"write\". Leave it out of a plan call.");
-        }
-
-        Optional<Session> session = Optional.ofNullable(asked.sessionId()).map(id -> session(id, asked.agent()));
-        Optional<ContinuationPrompts.Earlier> earlier = Optional.ofNullable(asked.continueFrom())
-                .map(id -> continuations.earlier(
-                        id, () -> Objects.requireNonNullElseGet(asked.directory(), () -> directories.resolve(null))));
-        earlier.ifPresent(job -> checkShowing(job.job(), asked.host()));
-        Path directory = directory(asked, session, earlier);
-        DataRules rules = rulesFor(directory);
-        if (asked.access().mayWrite()) {
-            checkWrite(rules, directory);
-        }
-
-        Attachments.Loaded files = Attachments.load(directory, asked.files());
-        List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
-                .toList();
-        List<String> notes = new ArrayList<>(earlierNotes);
-        notes.addAll(files.notes());
-        if (directories.isScratch(directory)) {
-            notes.add(RAN_IN_SCRATCH);
-        }
-
-        String lastingTask = earlier.map(job -> job.lastingTask(asked.task())).orElse(asked.task());
-        String model = asked.model() != null
-                ? asked.model()
-                : session.map(Session::requestedModel).orElse(null);
-
-        Optional<Outcome> follows = earlier.map(ContinuationPrompts.Earlier::job)
-                .or(() -> session.map(Session::isolatedJob).flatMap(continuations::ifKept))
-                .filter(job -> job.subject().isolation().usesCopy());
-        Optional<Outcome> held = follows.filter(job -> job.standing().canApply());
-        Optional<Outcome> unfinished =
-                earlier.map(ContinuationPrompts.Earlier::job).or(() -> held);
-        String verify =
-                unfinished.isPresent() ? ContinuationPrompts.verifyAfter(unfinished.get(), asked) : asked.verify();
-        Isolation isolation = isolation(asked, follows, rules.user());
-        if (asked.retries() > 0 && verify == null && !isolation.usesCopy()) {
-            throw new Refusal(
-                    "retries sends a failed check or a conflict back to the agent, so it needs a write with verify or isolate.");
-        }
-        if (!isolation.usesCopy() && held.isPresent()) {
-            notes.add("This job ran in the workspace itself, without the result that job "
-                    + held.get().jobId() + " holds.");
-        }
-        if (!asked.access().mayWrite()
-                && earlier.filter(job -> job.job().access().mayWrite()).isPresent()) {
-            notes.add(
-                    "The job that this continues was a write, but this one ran in plan mode, so nothing was changed.");
-        }
-        Brief filled = asked.withVerify(verify)
-                .withContinueFrom(earlier.map(job -> job.job().jobId()).orElse(null))
-                .withTitle(Objects.requireNonNullElse(asked.title(), asked.task()))
-                .withDirectory(directory)
-                .withIsolation(isolation)
-                .withFollows(follows.map(Outcome::jobId).orElse(null))
-                .withContext(
-                        earlier.map(job -> job.context(isolation.usesCopy())).orElse(asked.context()))
-                .withSources(Stream.of(
-                                asked.sources(),
-                                earlier.map(job -> job.job().subject().sources())
-                                        .orElse(List.of()),
-                                session.map(Session::sources).orElse(List.of()))
-                        .flatMap(List::stream)
-                        .distinct()
-                        .toList())
-                .withAttachments(attachments);
-        Brief brief = forTarget(filled, new Target(asked.agent(), model), rules);
-        String storedTask = disclosures.toAgent(brief, rules).of(new Gathered.Wording(lastingTask));
-        return new Admitted(brief, storedTask, rules, mayFallBack ? rules.user().fallback() : List.of(), notes);
+    private Admitted checkRetention(Admitted admitted) {
+        admitted.rules()
+                .checkRetention(
+                        agents.named(admitted.brief().agent()), admitted.brief().model());
+        return admitted;
     }
 
-    /** Points the brief at an agent and model that the rules allow and that can take it. */
-    public Brief forTarget(Brief brief, Target target, DataRules rules) {
-        Agent agent = agents.named(target.agent());
-        rules.checkAgent(agent.name());
-        String model = modelOrDefault(target.model(), agent.name(), rules);
-        Brief pointed = brief.withAgent(agent.name()).withModel(model == null ? null : checkedModel(model));
-        agents.check(pointed);
-        if (!pointed.attachments().isEmpty() || !pointed.context().isEmpty()) {
-            disclosures.toAgent(pointed, rules).requireReadableRules(pointed.attachments());
-        }
-        return pointed;
-    }
-
-    /** What holds for any question to any agent. */
+    /** Checks what holds for any text that is sent to any agent. {@code argument} is what a refusal calls the text. */
     public void checkAsking(String argument, String text) {
         depthGuard.check();
         if (text.isBlank()) {
-            throw new Refusal(argument + " is empty. Write the whole brief: the other agent sees nothing else.");
+            throw new Refusal(argument + " is empty. Write the whole task: the other agent sees nothing else.");
         }
         if (text.length() > MAX_TASK_BYTES
                 || (text.length() > MAX_TASK_BYTES / 3 && text.getBytes(UTF_8).length > MAX_TASK_BYTES)) {
@@ -177,38 +187,41 @@ public record Policy(
         }
     }
 
-    /** Whether the user's own settings forbid writes. */
+    /** True if the user's own settings forbid writes everywhere. */
     public boolean forbidsWrites() {
         return settings.readOnly() || rulesFiles.user().readOnly();
     }
 
-    /** The same, with the rules of that directory's repository. */
+    /** True if the user's own settings or the rules of that directory's repository forbid writes there. */
     public boolean forbidsWrites(Path directory) {
         return rulesFiles.above(directory).stream().anyMatch(Rules::readOnly) || forbidsWrites();
     }
 
-    /** An undo writes files, so the same rules apply. */
+    /** Refuses a delegated agent, which may not decide what becomes of another job's changes. */
+    public void checkNotDelegated() {
+        depthGuard.check();
+    }
+
+    /**
+     * Checks an undo, a redo or a message to a write, all of which change files. A repository's rules are left out,
+     * because the job itself may have written them, and could then keep the user from taking that back.
+     */
     public void checkWritesEnabled() {
         depthGuard.check();
         checkWrite(new DataRules(rulesFiles.user(), List.of()));
     }
 
-    /**
-     * A held result has not reached the repository yet, so unlike an undo it can't have written the rules there, and
-     * they bind it.
-     */
+    /** Checks a landing. The result is not in the repository yet and so can't have written its rules, so those count too. */
     public void checkApply(Path directory, List<String> changedPaths) {
         depthGuard.check();
-        Path root = Repositories.projectRoot(directory, settings.environment().userHome())
-                .orElse(directory);
+        Path root = Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
         List<Rules> repository = Stream.concat(
                         Stream.of(directory),
                         changedPaths.stream()
                                 .map(path -> path.substring(0, path.lastIndexOf('/') + 1))
                                 .distinct()
-                                .map(folder -> settings.environment()
-                                        .resolve("./" + folder, root)
-                                        .normalize()))
+                                .map(folder ->
+                                        environment.resolve("./" + folder, root).normalize()))
                 .flatMap(Folders::upFrom)
                 .distinct()
                 .flatMap(folder -> rulesFiles.in(folder).stream())
@@ -235,7 +248,7 @@ public record Policy(
         if (message.getBytes(UTF_8).length > MAX_MESSAGE_BYTES) {
             throw new Refusal("The message is over the limit of 100 KB. Put the material in a file and name its path.");
         }
-        if (job.status() != Status.RUNNING || job.subject().role() == Brief.Role.REVIEW) {
+        if (job.status() != Status.RUNNING || job.subject().role() == JobRequest.Role.REVIEW) {
             throw new Refusal("Job " + job.jobId()
                     + (job.status() == Status.RUNNING
                             ? " is a second opinion, which can't be steered. Cancel it and ask again."
@@ -246,12 +259,12 @@ public record Policy(
         }
     }
 
-    /** A broken rules file gives the usual default, and refuses the call with its cause. */
+    /** If the user's config can't be read, this gives the usual default. Admission then refuses the call, with the cause. */
     public Duration defaultTimeout() {
         try {
             return rulesFiles.user().timeout();
         } catch (Refusal broken) {
-            return Brief.DEFAULT_TIMEOUT;
+            return JobRequest.DEFAULT_TIMEOUT;
         }
     }
 
@@ -261,68 +274,6 @@ public record Policy(
             rules.checkDirectory(directory);
         }
         return rules;
-    }
-
-    /** Where a read-only call runs when nothing ties it to a directory. */
-    public Path readingDirectory(@Nullable Path asked) {
-        if (asked != null) {
-            return directories.existing(asked, "cwd");
-        }
-        Path usual = directories.resolve(null);
-        return directories.isRootOrHome(usual) ? directories.scratch() : usual;
-    }
-
-    /** A write goes on as the isolated job that it follows began, or it would lack what that job holds. */
-    private static Isolation isolation(Brief asked, Optional<Outcome> follows, Rules user) {
-        if (!asked.access().mayWrite()) {
-            if (asked.isolation().usesCopy()) {
-                throw new Refusal(
-                        "isolate and hold are for mode \"write\". A plan call changes nothing, so leave them out.");
-            }
-            return Isolation.NONE;
-        }
-        return asked.isolation() != Isolation.USUAL
-                ? asked.isolation()
-                : follows.map(job -> job.subject().isolation())
-                        .orElse(user.isolate() ? Isolation.LAND : Isolation.NONE);
-    }
-
-    /** A CLI may silently start afresh for an id that it doesn't know, so only ours are passed on. */
-    private Session session(String id, String agent) {
-        Session session = sessions.find(id).orElse(null);
-        if (session == null) {
-            throw new Refusal("session_id \"" + Excerpts.oneLine(id, 80) + "\" is not a session that agent-bridge"
-                    + " started. Use the id from a receipt, or leave it out to start afresh.");
-        }
-        if (!session.agent().equals(agent)) {
-            throw new Refusal("session_id \"" + id + "\" is a conversation with " + session.agent() + ", not " + agent
-                    + ". Use continue_from to move work between agents.");
-        }
-        return session;
-    }
-
-    private Path directory(Brief asked, Optional<Session> session, Optional<ContinuationPrompts.Earlier> earlier) {
-        Path named = asked.directory();
-        Path chosen = named == null ? null : directories.existing(named, "cwd");
-        if (session.isPresent()) {
-            chosen = tiedTo(session.get().directory(), chosen, "session_id");
-        }
-        if (earlier.isPresent()) {
-            chosen = tiedTo(earlier.get().directory(), chosen, "continue_from");
-        }
-        if (chosen != null) {
-            return chosen;
-        }
-        return asked.access().mayWrite() ? directories.resolve(null) : readingDirectory(null);
-    }
-
-    private Path tiedTo(Path own, @Nullable Path chosen, String argument) {
-        Path directory = directories.existing(own, "The directory of that " + argument);
-        if (chosen != null && !chosen.equals(directory)) {
-            throw new Refusal("That " + argument + " belongs to " + directory + " and can't continue in " + chosen
-                    + ". Leave out cwd, or leave out " + argument + " to start afresh.");
-        }
-        return directory;
     }
 
     private void checkWrite(DataRules rules, Path directory) {
@@ -339,10 +290,6 @@ public record Policy(
                     "Writing is off: " + Settings.READ_ONLY + " is set. Use plan mode, or ask the user to unset it.");
         }
         rules.checkWrite();
-    }
-
-    private static @Nullable String modelOrDefault(@Nullable String model, String agent, DataRules rules) {
-        return model != null ? model : rules.user().defaultModels().get(agent);
     }
 
     private static String checkedModel(String given) {

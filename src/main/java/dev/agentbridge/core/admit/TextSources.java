@@ -15,7 +15,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Finds the folders whose rules must follow a text to whoever reads it later. */
-public record TextSources(RulesFiles rulesFiles) {
+public final class TextSources {
+
+    private final RulesFiles rulesFiles;
+
+    public TextSources(RulesFiles rulesFiles) {
+        this.rulesFiles = rulesFiles;
+    }
+
     /** The folders with rules of their own that a conversation visited, for whoever later continues its hand-off. */
     public List<Path> of(Visits visits, Path directory) {
         return foldersOf(rulesFilesMet(visits, rulesFiles::filesBelow), directory);

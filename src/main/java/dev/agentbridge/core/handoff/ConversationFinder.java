@@ -9,6 +9,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.JobState;
@@ -30,16 +31,30 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a conversation's file and streams it into a digest. */
-public record ConversationFinder(
-        Vendors vendors, Environment environment, SessionStore sessions, JobStore jobs, Redaction redaction) {
+public final class ConversationFinder {
     private static final int MAX_LINE_BYTES = 16 << 20;
     private static final String ENDING = ".jsonl";
 
     /** A host writes its file a moment after the fact. */
     private static final Duration WRITING_PATIENCE = Duration.ofSeconds(3);
 
+    private final Vendors vendors;
+    private final Environment environment;
+    private final SessionStore sessions;
+    private final JobStore jobs;
+    private final Redaction redaction;
+
+    public ConversationFinder(
+            Vendors vendors, Environment environment, SessionStore sessions, JobStore jobs, Redaction redaction) {
+        this.vendors = vendors;
+        this.environment = environment;
+        this.sessions = sessions;
+        this.jobs = jobs;
+        this.redaction = redaction;
+    }
+
     /** The hosts whose conversations can be read. */
-    public List<String> hosts() {
+    List<String> hosts() {
         return vendors.all().stream()
                 .filter(vendor ->
                         vendor.host() != null && vendor.host().conversations().isPresent())
@@ -48,7 +63,7 @@ public record ConversationFinder(
     }
 
     /** The one with that id, or else the latest. It is looked for from the directory up to its repository's root. */
-    public UserConversation find(String host, Path start, @Nullable String id) throws IOException {
+    UserConversation find(String host, Path start, @Nullable String id) throws IOException {
         Stream<Path> upwards = Repositories.projectRoot(start, environment.userHome()).stream()
                 .flatMap(root -> Folders.upFrom(start).takeWhile(folder -> folder.startsWith(root)));
         for (Path directory :
@@ -63,18 +78,20 @@ public record ConversationFinder(
                 + ". Run this in the directory where you had it, or name another host with --from.");
     }
 
-    /** One that is going on, as soon as its file holds {@code lastRow}. It may have no file yet. */
-    public UserConversation live(String host, String id, Path directory, Path file, String lastRow)
-            throws IOException, InterruptedException {
-        long deadline = System.nanoTime() + WRITING_PATIENCE.toNanos();
-        Reading reading = new Reading(vendor(host), directory, lastRow);
+    /** Reads a conversation that is going on, as soon as its file holds its newest row. It may have no file yet. */
+    UserConversation live(LiveConversation live) throws IOException, InterruptedException {
+        Vendor host = vendor(live.host());
+        Deadline deadline = Deadline.after(WRITING_PATIENCE, environment.steadyClock());
+        Reading reading = new Reading(host, live.directory(), live.lastRow());
         for (long size = 0; ; Thread.sleep(50)) {
-            if (Files.isRegularFile(file) && Files.size(file) != size) {
-                size = Files.size(file);
-                reading = new Reading(vendor(host), directory, lastRow).of(file);
+            if (Files.isRegularFile(live.file()) && Files.size(live.file()) != size) {
+                size = Files.size(live.file());
+                reading = new Reading(host, live.directory(), live.lastRow()).of(live.file());
             }
-            if (reading.isComplete || System.nanoTime() - deadline > 0) {
-                return whole(vendor(host), id, directory, file, reading.collected);
+            if (reading.isComplete || deadline.hasPassed()) {
+                UserConversation found = whole(host, live.id(), live.directory(), live.file(), reading.collected);
+                Optional.ofNullable(live.planning()).ifPresent(found.collected()::setPlanning);
+                return found;
             }
         }
     }

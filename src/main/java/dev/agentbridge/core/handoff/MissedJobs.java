@@ -1,6 +1,7 @@
 package dev.agentbridge.core.handoff;
 
 import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Receipt;
@@ -23,18 +24,30 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Tells a conversation of the jobs that ended in its directory while its own model could not hear of them. */
-public record MissedJobs(HandOffStore store, Jobs jobs, Policy policy) {
+public final class MissedJobs {
     private static final int JOBS_SEARCHED = 200;
     private static final int JOBS_TOLD = 20;
     private static final int ANSWER_CHARS = 2000;
 
+    private final HandOffStore store;
+    private final Jobs jobs;
+    private final Policy policy;
+    private final Disclosures disclosures;
+
+    public MissedJobs(HandOffStore store, Jobs jobs, Policy policy, Disclosures disclosures) {
+        this.store = store;
+        this.jobs = jobs;
+        this.policy = policy;
+        this.disclosures = disclosures;
+    }
+
     /** A failure here must not stop the work itself. */
-    public void markAway(UserConversation conversation, Instant since) {
+    void markAway(UserConversation conversation, Instant since) {
         new Warnings().attempt("note the hand-off", () -> store.markAway(conversation.key(), since));
     }
 
     /** For a job whose receipt is in the conversation already. */
-    public void markTold(UserConversation conversation, Outcome job) throws IOException {
+    void markTold(UserConversation conversation, Outcome job) throws IOException {
         markTold(conversation.key(), List.of(job));
     }
 
@@ -52,7 +65,7 @@ public record MissedJobs(HandOffStore store, Jobs jobs, Policy policy) {
                 .filter(job -> job.status() != Status.RUNNING
                         && job.createdAt().plus(job.duration()).isAfter(since))
                 .toList();
-        Disclosure disclosure = policy.disclosures().toHost(host, directory);
+        Disclosure disclosure = disclosures.toHost(host, directory);
         String accounts = ended.stream()
                 .limit(JOBS_TOLD)
                 .sorted(Comparator.comparing(Outcome::createdAt))

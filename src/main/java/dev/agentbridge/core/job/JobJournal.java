@@ -1,9 +1,9 @@
 package dev.agentbridge.core.job;
 
-import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.ClaimedJob;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LogRow;
@@ -20,7 +20,7 @@ final class JobJournal {
     private final CallLog log;
     private final Warnings warnings = new Warnings();
     private JobState state;
-    private @Nullable FileMutex claim;
+    private @Nullable ClaimedJob claim;
     private boolean hasRow = true;
     private boolean closed;
     private boolean stored;
@@ -34,17 +34,16 @@ final class JobJournal {
     /** The claim comes first: a running record without one would read as a dead server's. */
     synchronized void open(@Nullable String task) {
         warnings.attempt(STORE, () -> {
-            claim = store.claim(id()).orElse(null);
-            store.save(state);
+            claimed().save(state);
             if (task != null) {
-                store.saveTask(id(), task);
+                claimed().saveTask(task);
             }
         });
     }
 
     /** For a later hand-over, which must not lose what the user added. */
     synchronized void addToTask(String text) {
-        warnings.attempt(STORE, () -> store.saveTask(id(), store.task(id()).orElse("") + text));
+        warnings.attempt(STORE, () -> claimed().saveTask(store.task(id()).orElse("") + text));
     }
 
     Warnings warnings() {
@@ -54,7 +53,7 @@ final class JobJournal {
     synchronized void checkpoint(Outcome now, String activity, List<String> steps) {
         if (!closed && claim != null) {
             try {
-                store.save(state.with()
+                claim.save(state.with()
                         .outcome(now)
                         .activity(activity)
                         .steps(steps)
@@ -84,14 +83,14 @@ final class JobJournal {
                     .activity("finished")
                     .steps(steps)
                     .build();
-            stored = warnings.attempt(STORE, () -> store.save(last));
+            stored = warnings.attempt(STORE, () -> claimed().save(last));
             if (hasRow) {
                 append(LogRow.of(state.tool(), state.taskChars(), outcome.lastAttempt())
                         .withLanding(outcome)
                         .queuedFor(queued));
             }
             if (stored) {
-                warnings.attempt(STORE, () -> store.settle(id()));
+                warnings.attempt(STORE, () -> claimed().settle());
             }
             return withWarnings(outcome);
         } finally {
@@ -103,6 +102,14 @@ final class JobJournal {
 
     synchronized boolean isStored() {
         return stored;
+    }
+
+    /** A disk that was full when the job began may have room by now, so this tries again each time. */
+    private ClaimedJob claimed() throws IOException {
+        if (claim == null) {
+            claim = store.claim(id()).orElseThrow(() -> new IOException("another server has claimed it"));
+        }
+        return claim;
     }
 
     private void append(LogRow row) {

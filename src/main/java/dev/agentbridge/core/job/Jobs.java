@@ -1,9 +1,10 @@
 package dev.agentbridge.core.job;
 
-import dev.agentbridge.model.Brief;
-import dev.agentbridge.model.Changes;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -16,11 +17,11 @@ import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -45,10 +46,11 @@ public final class Jobs {
     private record Live(Object request, RunningJob job, Thread thread) {}
 
     private final JobStore store;
-    private final Recovery recovery;
+    private final StoredJobs stored;
     private final JobRedaction redaction;
     private final CallLog log;
     private final Clock clock;
+    private final InstantSource steadyClock;
     private final Workspaces workspaces;
     private final Map<String, Live> live = new ConcurrentHashMap<>();
 
@@ -59,49 +61,66 @@ public final class Jobs {
     private boolean closing;
 
     public Jobs(
-            JobStore store, Recovery recovery, Redaction redaction, CallLog log, Clock clock, Workspaces workspaces) {
-        this.workspaces = workspaces;
+            JobStore store,
+            StoredJobs stored,
+            Redaction redaction,
+            CallLog log,
+            Workspaces workspaces,
+            Environment environment) {
         this.store = store;
-        this.recovery = recovery;
+        this.stored = stored;
         this.redaction = new JobRedaction(redaction);
         this.log = log;
-        this.clock = clock;
+        this.workspaces = workspaces;
+        this.clock = environment.clock();
+        this.steadyClock = environment.steadyClock();
     }
 
-    /** {@code task} is the text kept for a later hand-over; null when there is nothing to continue. */
-    public RunningJob create(Brief brief, int taskChars, @Nullable String task, Observer door) {
-        Instant now = clock.instant();
-        String title = Excerpts.firstLine(
-                redaction.of(Excerpts.head(
-                        Objects.requireNonNullElse(brief.title(), brief.task()).stripLeading(), Redaction.LONGEST_KEY)),
-                200);
-        String verify = brief.verify() == null ? null : redaction.of(brief.verify());
-        Outcome initial = Outcome.begun(
-                JobStore.newId(now),
-                brief,
-                new Outcome.Subject(
-                        title,
-                        brief.role(),
-                        verify,
-                        task == null ? null : brief.continueFrom(),
-                        task == null ? Isolation.NONE : brief.isolation(),
-                        brief.host(),
-                        brief.sources()),
-                now);
-
-        JobJournal journal = new JobJournal(
-                store, log, new JobState(brief.tool(), taskChars, brief.files(), initial, "", List.of(), log.mark()));
-        journal.open(task == null ? null : redaction.of(task));
-        return new RunningJob(initial, journal, redaction, door);
+    /**
+     * Stores a new job, which has yet to be started.
+     *
+     * @param task the text to keep for an agent that may continue the job later
+     */
+    public RunningJob create(JobRequest request, String task, Observer door) {
+        return open(request, request.task().length(), task, door);
     }
 
-    /** A refusal is a job that has already finished. */
-    public RunningJob refuse(Brief asked, int taskChars, Refusal refusal) {
-        // A model that was refused may be any text, and the log holds no such thing.
+    /** Stores and logs a refusal, as a job that has already finished. */
+    public RunningJob refuse(JobRequest asked, int taskChars, Refusal refusal) {
+        // A model that was refused may be any text at all, and the log must hold no such thing.
         String model = asked.model() == null ? null : Redaction.hideKeys(Excerpts.oneLine(asked.model(), 100));
-        RunningJob job = create(asked.withModel(model).withFiles(List.of()), taskChars, null, Observer.NONE);
+        JobRequest unstarted = asked.with()
+                .model(model)
+                .files(List.of())
+                .continueFrom(null)
+                .isolation(Isolation.NONE)
+                .build();
+        RunningJob job = open(unstarted, taskChars, null, Observer.NONE);
         finish(job, job.current().withEnding(Ending.refused(refusal)));
         return job;
+    }
+
+    private RunningJob open(JobRequest request, int taskChars, @Nullable String task, Observer door) {
+        Instant now = clock.instant();
+        String opening =
+                Objects.requireNonNullElse(request.title(), request.task()).stripLeading();
+        String title = Excerpts.firstLine(redaction.of(Excerpts.head(opening, Redaction.LONGEST_KEY)), 200);
+        String verify = request.verify() == null ? null : redaction.of(request.verify());
+        Outcome.Subject subject = new Outcome.Subject(
+                title,
+                request.role(),
+                verify,
+                request.continueFrom(),
+                request.isolation(),
+                request.host(),
+                request.sources());
+        Outcome initial = Outcome.begun(JobStore.newId(now), request, subject, now);
+        JobJournal journal = new JobJournal(
+                store,
+                log,
+                new JobState(request.tool(), taskChars, request.files(), initial, "", List.of(), log.mark()));
+        journal.open(task == null ? null : redaction.of(task));
+        return new RunningJob(initial, journal, redaction, door);
     }
 
     /** Runs the work on a thread of its own. An equal {@code request} may later adopt the job. */
@@ -159,52 +178,70 @@ public final class Jobs {
         return ids.isEmpty() ? name : ids.get(0);
     }
 
+    /** True if some stored job's id starts with this word. */
+    public boolean beginsAnId(String word) {
+        return store.newestIds().stream().anyMatch(id -> id.startsWith(word));
+    }
+
     public Job find(String id) {
         Optional<RunningJob> local = local(id);
-        return local.isPresent() ? local.get() : new StoredJob(asItStands(stored(id)), store, recovery, clock);
+        return local.isPresent() ? local.get() : new StoredJob(state(id), stored, steadyClock);
     }
 
-    public JobState stored(String id) {
-        return store.find(id)
-                .orElseThrow(() -> new Refusal("There is no job \"" + Excerpts.oneLine(id, 60)
-                        + "\". Use the job id from a receipt; jobs are kept for seven days."));
+    /** Returns empty for a job that has been pruned, or whose record can't be read. */
+    public Optional<Outcome> ifKept(String id) {
+        return JobStore.isId(id) ? store.summary(id).map(any -> find(id).current()) : Optional.empty();
     }
 
-    /** Returns once the job has taken the message, whichever server runs it. */
+    /** Returns once the job has taken the message, whichever server runs it, and refuses if the job doesn't take it. */
     public void steer(Job job, String message) throws IOException, InterruptedException {
-        Path file = store.requestSteer(job.id(), message, clock.instant());
-        long deadline = System.nanoTime() + STEERING_PATIENCE.toNanos();
-        while (Files.exists(file) && job.current().status() == Status.RUNNING && System.nanoTime() < deadline) {
+        String name = store.requestSteer(job.id(), message, clock.instant());
+        Deadline deadline = Deadline.after(STEERING_PATIENCE, steadyClock);
+        while (store.isSteeringWaiting(job.id(), name)
+                && job.current().status() == Status.RUNNING
+                && !deadline.hasPassed()) {
             Thread.sleep(50);
         }
-        if (Files.deleteIfExists(file)) {
-            throw new Refusal(
-                    "Job " + job.id()
-                            + " did not take the message: it is ending, its time is up, or an older agent-bridge runs it. When it has ended, continue from it with the message as the task.");
+        JobStore.Delivery delivery = store.closeSteering(job.id(), name);
+        if (delivery != JobStore.Delivery.TAKEN) {
+            boolean running = job.current().status() == Status.RUNNING;
+            String why = running ? "it is already finishing" : "it has ended";
+            throw new Refusal("Job " + job.id() + " did not take the message, because "
+                    + (delivery == JobStore.Delivery.TIME_IS_UP ? "its time is up" : why)
+                    + (running ? ". When it has ended, continue" : ". Continue")
+                    + " from it with the message as the task.");
         }
     }
 
+    /** Returns empty for a job that was refused. */
     public Optional<String> task(String id) {
         return store.task(id);
     }
 
-    public List<String> steps(String id) {
-        return local(id).map(RunningJob::steps).orElseGet(() -> stored(id).steps());
+    /** The paths that were attached to the job's task. */
+    public List<String> attachedFiles(String id) {
+        return state(id).files();
     }
 
-    /** Newest first, and read only as far as is needed. Stored answers are left out, since they can be large, and a second opinion is one job. */
+    public List<String> steps(String id) {
+        return local(id).map(RunningJob::steps).orElseGet(() -> state(id).steps());
+    }
+
+    /**
+     * Lists jobs newest first, and reads only as many as are used. Stored answers are left out, since they can be large.
+     * A second opinion is listed as one job, without those of its reviewers.
+     */
     public Stream<Outcome> recent() {
         return store.newestIds().stream()
-                .flatMap(id -> local(id)
-                        .map(RunningJob::current)
-                        .or(() -> store.summary(id)
-                                .map(record -> StoredJob.upToNow(
-                                        asItStands(recovery.checked(record)).outcome(), clock)))
-                        .stream())
-                .filter(job -> job.subject().role() != Brief.Role.REVIEWER);
+                .flatMap(id ->
+                        local(id)
+                                .map(RunningJob::current)
+                                .or(() -> stored.summary(id).map(JobState::outcome))
+                                .stream())
+                .filter(job -> job.subject().role() != JobRequest.Role.REVIEWER);
     }
 
-    /** The same, for the workspace around a directory. */
+    /** Like {@link #recent}, but only the jobs in the workspace around this directory. */
     public Stream<Outcome> in(Path directory) {
         Path root = workspaces.root(directory);
         return recent().filter(job -> job.directory() != null && job.directory().startsWith(root));
@@ -214,11 +251,11 @@ public final class Jobs {
     public List<Job> running() {
         return store.unsettled().stream()
                 .sorted()
-                .flatMap(id -> store.summary(id).stream())
-                .<Job>map(state -> new StoredJob(state, store, recovery, clock))
+                .flatMap(id -> stored.summary(id).stream())
+                .<Job>map(state -> new StoredJob(state, stored, steadyClock))
                 .filter(job -> {
                     Outcome now = job.current();
-                    return now.status() == Status.RUNNING && now.subject().role() != Brief.Role.REVIEWER;
+                    return now.status() == Status.RUNNING && now.subject().role() != JobRequest.Role.REVIEWER;
                 })
                 .toList();
     }
@@ -230,9 +267,9 @@ public final class Jobs {
 
     /** Waits for the jobs to write their records. Any that is late is left to {@link Recovery}. */
     public void awaitAll(Duration limit) throws InterruptedException {
-        long deadline = System.nanoTime() + limit.toNanos();
+        Deadline deadline = Deadline.after(limit, steadyClock);
         for (Live entry : live.values()) {
-            TimeUnit.NANOSECONDS.timedJoin(entry.thread(), deadline - System.nanoTime());
+            TimeUnit.NANOSECONDS.timedJoin(entry.thread(), deadline.left().toNanos());
         }
     }
 
@@ -260,19 +297,10 @@ public final class Jobs {
         }
     }
 
-    /** Whether a job was undone, or has landed, is stored with its snapshots. Without them, it stands as it ended. */
-    private JobState asItStands(JobState job) {
-        Outcome outcome = job.outcome();
-        Changes changes = outcome.changes();
-        if (changes == null) {
-            return job;
-        }
-        Isolation isolation = outcome.subject().isolation();
-        boolean wasHeld = isolation.usesCopy() && (isolation == Isolation.HOLD || outcome.status() != Status.OK);
-        Changes.Standing standing = workspaces
-                .standing(outcome.jobId())
-                .orElse(wasHeld ? Changes.Standing.DISCARDED : Changes.Standing.MADE);
-        return job.withOutcome(outcome.withChanges(changes.withStanding(standing)));
+    private JobState state(String id) {
+        return stored.find(id)
+                .orElseThrow(() -> new Refusal("There is no job \"" + Excerpts.oneLine(id, 60)
+                        + "\". Use the job id from a receipt; jobs are kept for seven days."));
     }
 
     private Optional<RunningJob> local(String id) {

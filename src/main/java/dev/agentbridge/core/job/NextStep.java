@@ -1,6 +1,6 @@
 package dev.agentbridge.core.job;
 
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.process.Shell;
 import java.util.Optional;
@@ -17,6 +17,7 @@ public final class NextStep {
                     case NONE -> null;
                     case WAIT ->
                         "call job_result with job_id " + job.jobId() + " to wait for it. Don't send the task again.";
+                    case UPDATE -> "a later release stored this job. Ask the user to update agent-bridge.";
                     case ASK_AGAIN -> "do as the error says.";
                     case SET_UP -> "tell the user what the error names, or ask another agent.";
                     case HAND_OVER -> "to hand the work to another agent or model, ask it with " + handOver + ".";
@@ -32,6 +33,7 @@ public final class NextStep {
                 switch (kind(job)) {
                     case NONE -> null;
                     case WAIT -> "watch it: agent-bridge jobs " + job.jobId() + " --follow";
+                    case UPDATE -> "A later release stored this job. Update agent-bridge to see its status.";
                     case ASK_AGAIN -> "to carry on: do as the error says";
                     case SET_UP -> "to see what is missing: agent-bridge doctor";
                     case HAND_OVER -> "to carry on with another agent or --model: agent-bridge ask AGENT" + rest;
@@ -45,7 +47,7 @@ public final class NextStep {
     public static Optional<String> inChat(Outcome job) {
         return Optional.ofNullable(
                 switch (kind(job)) {
-                    case NONE, WAIT, ASK_AGAIN -> null;
+                    case NONE, WAIT, ASK_AGAIN, UPDATE -> null;
                     case SET_UP -> "To see what is missing, run `agent-bridge doctor`.";
                     case HAND_OVER -> "To carry on, choose another model, or write again after the reset.";
                     case CONTINUE -> "To carry on, send another message.";
@@ -58,13 +60,15 @@ public final class NextStep {
         ASK_AGAIN,
         SET_UP,
         HAND_OVER,
-        CONTINUE
+        CONTINUE,
+        UPDATE
     }
 
     private static Kind kind(Outcome job) {
-        boolean review = job.subject().role() == Brief.Role.REVIEW;
+        boolean review = job.subject().role() == JobRequest.Role.REVIEW;
         return switch (job.status()) {
             case OK -> Kind.NONE;
+            case UNKNOWN -> Kind.UPDATE;
             case RUNNING -> Kind.WAIT;
             case REFUSED -> Kind.ASK_AGAIN;
             case NOT_INSTALLED, AUTH_REQUIRED -> Kind.SET_UP;

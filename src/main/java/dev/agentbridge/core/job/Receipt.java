@@ -5,7 +5,6 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
-import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -121,19 +120,6 @@ public final class Receipt {
                 };
     }
 
-    /** What an undo, a redo, an apply or a discard did. The door adds the way back. */
-    public static String of(WorkspaceReport undo, int mostItems) {
-        List<String> lines = new ArrayList<>(List.of(undo.message()));
-        undo.items().stream()
-                .limit(mostItems)
-                .forEach(item -> lines.add("  " + item(item, undo.result() == WorkspaceReport.Result.POSSIBLE)));
-        if (undo.items().size() > mostItems) {
-            lines.add("  and " + (undo.items().size() - mostItems) + " more");
-        }
-        undo.notes().forEach(note -> lines.add("note: " + note));
-        return String.join("\n", lines);
-    }
-
     public static String diffCommand(Outcome outcome) {
         return "agent-bridge jobs " + outcome.jobId() + " --diff";
     }
@@ -156,6 +142,8 @@ public final class Receipt {
         return switch (outcome.standing()) {
             case MADE, HELD, PARTLY_LANDED -> Optional.empty();
             case DISCARDED -> Optional.of("discarded");
+            case EXPIRED -> Optional.of("expired");
+            case UNKNOWN -> Optional.of("unknown");
             case PARTLY_UNDONE -> Optional.of("partly undone");
             case UNDONE -> Optional.of("undone");
         };
@@ -170,6 +158,8 @@ public final class Receipt {
                     case HELD -> "held for seven days; nothing has reached the workspace";
                     case PARTLY_LANDED -> "its landing was cut off, so only some files have reached the workspace";
                     case DISCARDED -> "nothing has reached the workspace";
+                    case EXPIRED -> "its result is no longer stored, so it can't be applied";
+                    case UNKNOWN -> "a later release stored what became of its result";
                     case MADE, PARTLY_UNDONE, UNDONE ->
                         outcome.changes() == null || outcome.changedFiles().equals(Optional.of(0))
                                 ? "in a private copy"
@@ -182,17 +172,6 @@ public final class Receipt {
         return count + (count == 1 ? " process" : " processes");
     }
 
-    private static String item(WorkspaceReport.Item item, boolean dryRun) {
-        String action = switch (item.action()) {
-            case CONFLICT -> "conflict in";
-            case REMOVED -> dryRun ? "would remove" : "removed";
-            case LEFT -> dryRun ? "would leave" : "left";
-            case MOVED -> dryRun ? "would move back" : "moved back";
-            case RESTORED -> dryRun ? "would restore" : "restored";
-        };
-        return action + " " + inOneLine(item.path() + (item.detail().isEmpty() ? "" : " (" + item.detail() + ")"));
-    }
-
     private static List<String> attempts(Outcome outcome) {
         List<String> lines = new ArrayList<>();
         int round = 1;
@@ -202,6 +181,7 @@ public final class Receipt {
                     switch (attempt.reason()) {
                         case HAND_OVER -> "handed over: " + attempt(attempt);
                         case STEER -> "steered" + took;
+                        case UNKNOWN -> "earlier attempt: " + attempt(attempt);
                         case RETRY ->
                             "round " + round++
                                     + (attempt.status() == Status.CONFLICT ? ": conflict" : ": verify failed")
@@ -284,12 +264,12 @@ public final class Receipt {
                     case TEXT -> " (+" + file.added() + " -" + file.removed() + ")";
                     case BINARY -> " (binary)";
                     case WITHHELD -> " (ignored content, not in the patch)";
-                    case NOT_COMPARED -> "";
+                    case NOT_COMPARED, UNKNOWN -> "";
                 };
     }
 
     /** A control character in a name could forge a line of the receipt. */
-    private static String inOneLine(String text) {
+    static String inOneLine(String text) {
         return text.replace("\n", "\\n").replaceAll("\\p{Cc}", "?");
     }
 

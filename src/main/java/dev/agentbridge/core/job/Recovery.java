@@ -1,51 +1,57 @@
 package dev.agentbridge.core.job;
 
-import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.CallLog;
+import dev.agentbridge.store.ClaimedJob;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LogRow;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Finishes the books of jobs whose server died: each reads {@code interrupted} and has exactly one closing row. */
-public record Recovery(JobStore store) {
+/** Closes the jobs whose server died, so that each reads {@code interrupted} and has exactly one last row in the log. */
+public final class Recovery {
     static final String RUNNER_STOPPED =
             "agent-bridge stopped before the job finished, and the agent was ended with it.";
 
-    public void settleAll() {
-        store.unsettled().forEach(id -> store.summary(id).ifPresent(this::settle));
+    private final JobStore store;
+
+    public Recovery(JobStore store) {
+        this.store = store;
     }
 
-    /** The record as it should be shown. */
+    public void settleAll() {
+        // Only the release that stored an unknown status can tell whether that job is over.
+        store.unsettled().stream()
+                .flatMap(id -> store.summary(id).stream())
+                .filter(job -> job.outcome().status() != Status.UNKNOWN)
+                .forEach(this::settle);
+    }
+
+    /** Returns the record as it is, unless it says "running" and the job's server has died. */
     JobState checked(JobState state) {
-        JobState known = state.outcome().status() == Status.RUNNING ? settle(state) : state;
-        // A running job's changes are stored only for the case that its server dies.
-        return known.outcome().status() == Status.RUNNING
-                ? known.withOutcome(known.outcome().withChanges(null))
-                : known;
+        return state.outcome().status() == Status.RUNNING ? settle(state) : state;
     }
 
     /** Synchronized, so that a claim held by this process's other thread isn't taken for a live server. */
     private synchronized JobState settle(JobState seen) {
         String id = seen.outcome().jobId();
         try {
-            Optional<FileMutex> claim = store.claim(id);
+            Optional<ClaimedJob> claim = store.claim(id);
             if (claim.isEmpty()) {
                 return seen;
             }
-            try (FileMutex held = claim.get()) {
+            try (ClaimedJob held = claim.get()) {
                 // Read again: it may have finished just before the claim came free.
                 JobState latest = store.find(id).orElse(seen);
                 JobState last = interrupted(latest);
                 new Warnings()
                         .attempt(
                                 "close job " + id,
-                                () -> close(last, latest.outcome().status() == Status.RUNNING));
+                                () -> close(held, last, latest.outcome().status() == Status.RUNNING));
                 return last;
             }
         } catch (IOException e) {
@@ -54,17 +60,16 @@ public record Recovery(JobStore store) {
         }
     }
 
-    private void close(JobState state, boolean changed) throws IOException {
-        String id = state.outcome().jobId();
+    private static void close(ClaimedJob job, JobState state, boolean changed) throws IOException {
         if (changed) {
-            store.save(state);
+            job.save(state);
         }
         CallLog.Mark mark = state.logMark();
         if (mark != null) {
             logWhatIsMissing(state, new CallLog(mark::file), mark.offset());
         }
-        store.removeDrafts(id);
-        store.settle(id);
+        job.removeDrafts();
+        job.settle();
     }
 
     /** An attempt is stored before it is logged, so the newest may lack its row too. */

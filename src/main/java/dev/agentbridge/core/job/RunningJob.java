@@ -8,6 +8,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.store.JobStore;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -156,13 +157,12 @@ public final class RunningJob implements Job, Observer {
         return steering;
     }
 
-    /** False when it is too late. */
-    boolean steer(String message) {
-        boolean taken = steering.offer(message);
-        if (taken) {
+    JobStore.Delivery steer(String message) {
+        JobStore.Delivery answer = steering.offer(message);
+        if (answer == JobStore.Delivery.TAKEN) {
             journal.addToTask(redaction.of(Steering.addition(message)));
         }
-        return taken;
+        return answer;
     }
 
     public Warnings warnings() {

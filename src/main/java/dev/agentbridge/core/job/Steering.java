@@ -1,6 +1,7 @@
 package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.store.JobStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -28,14 +29,16 @@ public final class Steering {
         hasTime = timeIsLeft;
     }
 
-    /** False when it is too late. */
-    synchronized boolean offer(String message) {
-        if (closed || job.isCancelled() || !hasTime.getAsBoolean()) {
-            return false;
+    synchronized JobStore.Delivery offer(String message) {
+        if (closed || job.isCancelled()) {
+            return JobStore.Delivery.NOT_YET;
+        }
+        if (!hasTime.getAsBoolean()) {
+            return JobStore.Delivery.TIME_IS_UP;
         }
         waiting.add(message);
         run.cancel();
-        return true;
+        return JobStore.Delivery.TAKEN;
     }
 
     /** Stops the agent or the check that starts now. */

@@ -1,26 +1,24 @@
 package dev.agentbridge.core.job;
 
+import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.store.JobState;
-import dev.agentbridge.store.JobStore;
-import java.time.Clock;
 import java.time.Duration;
+import java.time.InstantSource;
 
 /** A job read from disk: one that has finished, or one that another server runs. */
 final class StoredJob implements Job {
     private static final Duration POLL = Duration.ofMillis(100);
 
-    private final JobStore store;
-    private final Recovery recovery;
-    private final Clock clock;
+    private final StoredJobs stored;
+    private final InstantSource steadyClock;
     private JobState state;
 
-    StoredJob(JobState state, JobStore store, Recovery recovery, Clock clock) {
-        this.clock = clock;
+    StoredJob(JobState state, StoredJobs stored, InstantSource steadyClock) {
         this.state = state;
-        this.store = store;
-        this.recovery = recovery;
+        this.stored = stored;
+        this.steadyClock = steadyClock;
     }
 
     @Override
@@ -31,17 +29,9 @@ final class StoredJob implements Job {
     @Override
     public synchronized Outcome current() {
         if (state.outcome().status() == Status.RUNNING) {
-            state = recovery.checked(store.find(id()).orElse(state));
+            state = stored.find(id()).orElseGet(() -> stored.asItStands(state));
         }
-        return upToNow(state.outcome(), clock);
-    }
-
-    /** A running job's record has its time only as of its last event. */
-    static Outcome upToNow(Outcome outcome, Clock clock) {
-        return outcome.status() == Status.RUNNING
-                ? outcome.withDuration(
-                        Duration.between(outcome.createdAt(), clock.instant()).abs())
-                : outcome;
+        return state.outcome();
     }
 
     @Override
@@ -51,10 +41,9 @@ final class StoredJob implements Job {
 
     @Override
     public Outcome await(Duration limit) throws InterruptedException {
-        long began = System.nanoTime();
+        Deadline deadline = Deadline.after(limit, steadyClock);
         Outcome outcome = current();
-        while (outcome.status() == Status.RUNNING
-                && Duration.ofNanos(System.nanoTime() - began).compareTo(limit) < 0) {
+        while (outcome.status() == Status.RUNNING && !deadline.hasPassed()) {
             Thread.sleep(POLL.toMillis());
             outcome = current();
         }
@@ -64,7 +53,7 @@ final class StoredJob implements Job {
     @Override
     public void cancel() {
         if (current().status() == Status.RUNNING) {
-            new Warnings().attempt("ask the server of job " + id() + " to cancel it", () -> store.requestCancel(id()));
+            stored.requestCancel(id());
         }
     }
 }

@@ -1,10 +1,12 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.Descriptor;
-import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.admit.ContinuationPrompts;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.core.job.Steering;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
@@ -27,8 +29,10 @@ final class Attempts {
     private final RunningJob job;
     private final WorkArea area;
     private final Fallbacks fallbacks;
-    private final Policy policy;
-    private final long deadline;
+    private final ContinuationPrompts continuations;
+    private final Agents agents;
+    private final Deadline deadline;
+    private final int retries;
 
     /** The runs by the same agent that were followed by another, of which the receipt must lose nothing. */
     private final List<Ending> rounds = new ArrayList<>();
@@ -42,14 +46,21 @@ final class Attempts {
     private Outcome.@Nullable Verification failedCheck;
     private String changesAfterCheck;
 
-    Attempts(Brief first, RunningJob job, WorkArea area, Fallbacks fallbacks, Policy policy) {
-        this.whole = first;
-        this.job = job;
-        this.area = area;
+    Attempts(
+            AttemptRunner.Shared shared,
+            Deadline deadline,
+            Fallbacks fallbacks,
+            ContinuationPrompts continuations,
+            Agents agents) {
+        this.whole = shared.admitted().brief();
+        this.job = shared.job();
+        this.area = shared.area();
         this.fallbacks = fallbacks;
-        this.policy = policy;
-        this.deadline = System.nanoTime() + first.timeout().toNanos();
-        this.retriesLeft = first.retries();
+        this.continuations = continuations;
+        this.agents = agents;
+        this.deadline = deadline;
+        this.retries = shared.admitted().request().retries();
+        this.retriesLeft = retries;
         this.changesAfterCheck = retriesLeft > 0 ? area.digest() : "";
         job.steering().takeOnlyWhile(this::hasTime);
     }
@@ -101,7 +112,7 @@ final class Attempts {
         String session = attempt.ending().answer().isEmpty() && job.steps().isEmpty()
                 ? null
                 : attempt.ending().sessionId();
-        boolean remembers = policy.agents().named(brief.agent()).descriptor().has(Descriptor.Trait.KEEPS_STOPPED_TURNS);
+        boolean remembers = agents.named(brief.agent()).descriptor().has(Descriptor.Trait.KEEPS_STOPPED_TURNS);
         Brief next = remembers && session != null
                 ? inSession(
                         brief,
@@ -118,7 +129,7 @@ final class Attempts {
             obstacle = "the job's time is up";
         } else if (budgetLeft(attempt).filter(left -> left.signum() <= 0).isPresent()) {
             obstacle = "the job's budget is spent";
-        } else if (fallbacks.leavesNobodyFor(brief)) {
+        } else if (fallbacks.limitWithNobodyLeft(brief.target()).isPresent()) {
             obstacle = brief.agent() + " is at its usage limit";
         } else if (attempt.status() != Status.CONFLICT && area.digest().equals(changesAfterCheck)) {
             obstacle = "the last round changed nothing";
@@ -139,7 +150,7 @@ final class Attempts {
                         + check.command() + "\n" + check.outputTail();
         Brief next = session == null ? informed(seen, brief) : inSession(brief, session, task);
         job.steering().reopen();
-        String why = (check == null ? "conflict" : "verify failed") + "; round " + (whole.retries() - retriesLeft + 1);
+        String why = (check == null ? "conflict" : "verify failed") + "; round " + (retries - retriesLeft + 1);
         return Optional.of(moveOn(seen, next, Outcome.NextAttemptReason.RETRY, why));
     }
 
@@ -177,7 +188,8 @@ final class Attempts {
     }
 
     private Duration timeLeft() {
-        return Duration.ofNanos(Math.max(deadline - System.nanoTime(), LEAST_USEFUL_TIME.toNanos()));
+        Duration left = deadline.left();
+        return left.compareTo(LEAST_USEFUL_TIME) > 0 ? left : LEAST_USEFUL_TIME;
     }
 
     /** Empty when there are none. */
@@ -195,7 +207,7 @@ final class Attempts {
                 || !attempt.ending().answer().isEmpty()
                 || !attempt.changedPaths().isEmpty();
         return begun
-                ? policy.continuations().takingOver(next, whole, attempt.withVerification(failedCheck), job.steps())
+                ? continuations.takingOver(next, whole, attempt.withVerification(failedCheck), job.steps())
                 : next.withContext(whole.context()).withTask(whole.task());
     }
 

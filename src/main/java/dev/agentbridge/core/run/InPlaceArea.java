@@ -77,19 +77,19 @@ final class InPlaceArea implements WorkArea {
 
     /** There is an undo from here on, should the server die during it. */
     @Override
-    public Outcome runCheck(Brief brief, Outcome outcome, Cancellation cancellation) {
+    public Outcome runCheck(Check check, Outcome attempt, Cancellation cancellation) {
         Footprint earlier = footprint;
         Optional.ofNullable(recording).ifPresent(open -> job.keep(open.beforeCheck(earlier)));
         Footprint.Period period = Footprint.Period.starting();
         footprint = earlier.plus(period);
-        Outcome checked = verifier.check(outcome, brief, directory, job::report, cancellation);
+        Outcome checked = verifier.inWorkspace(check, job::report, cancellation).addedTo(attempt, true);
         footprint = earlier.plus(period.endingNow());
         return checked;
     }
 
     @Override
-    public Outcome deliver(Brief brief, Outcome outcome) {
-        return outcome;
+    public Outcome deliver(Outcome attempt, @Nullable Check check) {
+        return attempt;
     }
 
     @Override

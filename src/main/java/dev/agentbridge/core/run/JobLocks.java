@@ -1,6 +1,8 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
+import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.model.AgentEvent;
@@ -10,40 +12,58 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.workspace.Workspaces;
+import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.Copy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gets a job what it must hold while it runs. The order is fixed, so that no two jobs wait for each other. */
-public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions, Workspaces workspaces) {
+public final class JobLocks {
     static final String NO_COPY = "waiting for a free copy of the workspace";
 
+    private final JobQueue queue;
+    private final Environment environment;
+    private final SessionStore sessions;
+    private final Workspaces workspaces;
+    private final Copies copies;
+
+    public JobLocks(
+            JobQueue queue, Environment environment, SessionStore sessions, Workspaces workspaces, Copies copies) {
+        this.queue = queue;
+        this.environment = environment;
+        this.sessions = sessions;
+        this.workspaces = workspaces;
+        this.copies = copies;
+    }
+
     /** Takes a place in line, or refuses when the line is full. */
-    Held join(Brief brief) {
-        return new Held(brief, queue.join(brief));
+    Held join(Admitted job) {
+        return new Held(job, queue.join(job.brief()));
     }
 
     /** One job's place in line, and the locks that it has taken since. */
     final class Held implements AutoCloseable {
-        private final Brief brief;
+        private final Admitted admitted;
         private final JobQueue.Place place;
         private final Deque<Runnable> releases = new ArrayDeque<>();
 
         private @Nullable Copy copy;
 
-        private Held(Brief brief, JobQueue.Place place) {
-            this.brief = brief;
+        private Held(Admitted admitted, JobQueue.Place place) {
+            this.admitted = admitted;
             this.place = place;
             releases.push(place::close);
         }
 
         /** Waits for the session, the workspace or a copy, and a slot, in that order. False when the job is cancelled first. */
         boolean acquire(RunningJob job) {
+            Brief brief = admitted.brief();
             String label = "job " + job.id() + " (" + brief.agent() + ")";
             Cancellation cancellation = job.cancellation();
             Consumer<String> waiting = reason -> job.report(reason, AgentEvent.Notice.Kind.WAIT);
@@ -58,10 +78,13 @@ public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions,
                                     () -> FileMutex.acquire(sessions.lockFile(session), cancellation, aside)
                                             .ifPresent(lock -> hold(lock::close)));
                 }
-                if (brief.isolation().usesCopy()) {
-                    copy = workspaces
-                            .copies()
-                            .lend(brief, queue.slots(), cancellation, () -> stepAside(NO_COPY, waiting))
+                if (brief.isolated()) {
+                    Copies.Wanted wanted = new Copies.Wanted(
+                            brief.origin(),
+                            brief.task() + "\n"
+                                    + Objects.toString(admitted.request().verify(), ""),
+                            session == null ? null : admitted.follows());
+                    copy = copies.lend(wanted, queue.slots(), cancellation, () -> stepAside(NO_COPY, waiting))
                             .orElse(null);
                     Optional.ofNullable(copy).ifPresent(lent -> hold(lent::close));
                 } else if (brief.access().mayWrite() && !cancellation.isCancelled()) {
@@ -124,8 +147,8 @@ public record JobLocks(JobQueue queue, Settings settings, SessionStore sessions,
 
     /** The last stop for a loop that got past the depth guard. */
     private FileMutex machineSlot() throws IOException {
-        int most = settings.maxAgents();
-        Path slots = settings.environment().stateDirectory().resolve("slots");
+        int most = new Settings(environment).maxAgents();
+        Path slots = environment.stateDirectory().resolve("slots");
         for (int slot = 0; slot < most; slot++) {
             Optional<FileMutex> taken = FileMutex.tryAcquire(slots.resolve(Integer.toString(slot)));
             if (taken.isPresent()) {

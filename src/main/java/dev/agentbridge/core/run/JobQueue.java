@@ -40,8 +40,8 @@ public final class JobQueue {
                     "Too busy: the queue is at its limit of " + MAX_WAITING
                             + " waiting jobs. Wait for some to finish, or cancel them.");
         }
-        boolean inPlace = brief.access().mayWrite() && !brief.isolation().usesCopy();
-        Place place = new Place(inPlace ? brief.directory() : null, brief.sessionId(), slots);
+        boolean inPlace = brief.access().mayWrite() && !brief.isolated();
+        Place place = new Place(inPlace ? brief.origin() : null, brief.sessionId(), slots);
         line.add(place);
         return place;
     }

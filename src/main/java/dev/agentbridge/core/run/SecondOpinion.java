@@ -1,20 +1,21 @@
 package dev.agentbridge.core.run;
 
 import dev.agentbridge.agents.Agents;
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.core.admit.DataRules;
+import dev.agentbridge.core.admit.Directories;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Attachment;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.EndingBuilder;
 import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -32,37 +33,66 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one question to several reviewers, each as a job of its own, under one job that gathers their answers. */
-public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspaces workspaces) {
+public final class SecondOpinion {
     private static final int MAX_REVIEWERS = 8;
     private static final int MAX_DIFF_BYTES = 1 << 20;
 
+    private final Jobs jobs;
+    private final Policy policy;
+    private final Directories directories;
+    private final Agents agents;
+    private final AgentChooser chooser;
+    private final JobRunner runner;
+    private final Workspaces workspaces;
+
+    public SecondOpinion(
+            Jobs jobs,
+            Policy policy,
+            Directories directories,
+            Agents agents,
+            AgentChooser chooser,
+            JobRunner runner,
+            Workspaces workspaces) {
+        this.jobs = jobs;
+        this.policy = policy;
+        this.directories = directories;
+        this.agents = agents;
+        this.chooser = chooser;
+        this.runner = runner;
+        this.workspaces = workspaces;
+    }
+
     public Job submit(Review review, Observer door) {
-        Brief asked = Brief.builder(review.tool(), "", review.question())
+        JobRequest asked = JobRequest.builder(review.tool(), "", review.question())
                 .directory(review.directory())
-                .role(Brief.Role.REVIEW)
+                .role(JobRequest.Role.REVIEW)
                 .host(review.host())
                 .timeout(policy.defaultTimeout())
+                // Each answer must come from the reviewer under whose name it stands.
+                .mayFallBack(false)
                 .build();
         try {
             policy.checkAsking("question", review.question());
-            Path directory = policy.readingDirectory(review.directory());
-            List<Target> reviewers = reviewers(review.reviewers(), policy.rulesFor(directory));
+            Path directory = directories.forReading(review.directory());
+            DataRules rules = policy.rulesFor(directory);
+            List<Target> reviewers =
+                    review.reviewers().isEmpty() ? chooser.usualReviewers(rules) : checked(review.reviewers());
             String names = reviewers.stream().map(Target::toString).collect(Collectors.joining(", "));
-            Brief brief = asked.withDirectory(directory).withAgent(names);
-            RunningJob job = jobs.create(brief, review.question().length(), review.question(), door);
-            return jobs.start(job, review, () -> run(job, brief, review.diff(), reviewers));
+            JobRequest request = asked.withDirectory(directory).withAgent(names);
+            RunningJob job = jobs.create(request, review.question(), door);
+            return jobs.start(job, review, () -> run(job, request, review.diff(), reviewers));
         } catch (Refusal refusal) {
             return jobs.refuse(asked, review.question().length(), refusal);
         }
     }
 
-    private List<Target> reviewers(List<Target> named, DataRules rules) {
-        Agents agents = policy.agents();
+    private List<Target> checked(List<Target> named) {
         if (named.size() > MAX_REVIEWERS) {
             throw new Refusal("reviewers has " + named.size() + " entries, and the limit is " + MAX_REVIEWERS + ".");
         }
@@ -73,22 +103,13 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
                         + "\". Write " + askable + " or agent:model.");
             }
         }
-        if (!named.isEmpty()) {
-            return named.stream().distinct().toList();
-        }
-        List<String> usual = Vendors.names(agents.vendors().with(Descriptor.Trait.CHOSEN_BY_DEFAULT));
-        List<String> able = usual.stream()
-                .filter(agent -> agents.named(agent).installed() && rules.allows(agent))
-                .toList();
-        // With nobody able, asking them all gets each one's own reason and fix.
-        return (able.isEmpty() ? usual : able).stream().map(Target::parse).toList();
+        return named.stream().distinct().toList();
     }
 
-    private Outcome run(RunningJob job, Brief common, @Nullable String since, List<Target> reviewers) {
-        Brief brief;
+    private Outcome run(RunningJob job, JobRequest common, @Nullable String since, List<Target> reviewers) {
+        JobRequest request;
         try {
-            brief = since == null ? common : withDiff(common, since);
-
+            request = since == null ? common : withDiff(common, since);
         } catch (Refusal refusal) {
             // Nobody was asked, so the log row names no agent.
             return job.current().withAgent("").withEnding(Ending.refused(refusal));
@@ -98,11 +119,10 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         job.checkpoint();
         Map<Target, Job> reviews = new LinkedHashMap<>();
         for (Target reviewer : reviewers) {
-            RunningJob review = runner.submit(
-                    policy.admitWithoutFallback(brief.withAgent(reviewer.agent())
-                            .withModel(reviewer.model())
-                            .withRole(Brief.Role.REVIEWER)),
-                    event -> passOn(job, reviewer, event));
+            JobRequest part = request.withAgent(reviewer.agent())
+                    .withModel(reviewer.model())
+                    .withRole(JobRequest.Role.REVIEWER);
+            RunningJob review = runner.submit(policy.admit(part), event -> passOn(job, reviewer, event));
             job.alsoStop(review);
             reviews.put(reviewer, review);
         }
@@ -110,12 +130,13 @@ public record SecondOpinion(Jobs jobs, Policy policy, JobRunner runner, Workspac
         return job.current().withEnding(gathered);
     }
 
-    private Brief withDiff(Brief brief, String since) {
-        Gathered.Diff patch = workspaces.pendingChanges(brief.origin(), since, MAX_DIFF_BYTES);
+    private JobRequest withDiff(JobRequest request, String since) {
+        Gathered.Diff patch =
+                workspaces.pendingChanges(Objects.requireNonNull(request.directory()), since, MAX_DIFF_BYTES);
         String name = since.matches("uncommitted|staged|.*\\.\\.\\..*")
                 ? since + " changes (diff)"
                 : "changes since " + since + " (diff)";
-        return brief.withAttachments(List.of(new Attachment.Diff(name, patch)));
+        return request.withAttachments(List.of(new Attachment.Diff(name, patch)));
     }
 
     private static void passOn(RunningJob job, Target reviewer, AgentEvent event) {

@@ -1,6 +1,7 @@
 package dev.agentbridge.core.run;
 
 import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
@@ -11,28 +12,36 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the books of conversations, so that a later call can continue one and its cost is counted once. */
-public record SessionLedger(SessionStore store, Clock clock) {
+/** Records each session, so that a later call can continue one and its cost is counted once. */
+public final class SessionLedger {
     private static final String STORE = "store the session, so it can't be continued";
 
+    private final SessionStore store;
+    private final Clock clock;
+
+    public SessionLedger(SessionStore store, Clock clock) {
+        this.store = store;
+        this.clock = clock;
+    }
+
     /** Makes a new conversation resumable at once, in case the server dies, and holds it until the job ends. */
-    void begun(Brief brief, AgentEvent.Started started, JobLocks.Held held, RunningJob job) {
+    void begun(Brief brief, Account account, AgentEvent.Started started, JobLocks.Held held, RunningJob job) {
         String id = started.sessionId();
         if (id != null && !id.equals(brief.sessionId()) && brief.options().persistSession()) {
             job.warnings().attempt(STORE, () -> {
                 held.holdNewSession(id);
-                store.save(session(brief, id, started.model(), job));
+                store.save(session(brief, account, id, started.model(), job));
             });
         }
     }
 
     /** Counts the turn, and returns the ending with the cost of this call alone. */
-    Ending ended(Brief brief, Ending ending, RunningJob job) {
+    Ending ended(Brief brief, Account account, Ending ending, RunningJob job) {
         Optional<Session> before = Optional.ofNullable(brief.sessionId()).flatMap(store::find);
         Double cost = ownCost(ending, before.map(Session::costUsd).orElse(0.0));
         String id = ending.sessionId();
         if (id != null && brief.options().persistSession()) {
-            Session now = session(brief, id, ending.model(), job);
+            Session now = session(brief, account, id, ending.model(), job);
             Session earlier = before.orElse(now);
             Session counted = now.with()
                     .createdAt(earlier.createdAt())
@@ -45,12 +54,12 @@ public record SessionLedger(SessionStore store, Clock clock) {
         return ending.withUsage(ending.usage().withCostUsd(cost));
     }
 
-    private Session session(Brief brief, String id, @Nullable String reportedModel, RunningJob job) {
+    private Session session(Brief brief, Account account, String id, @Nullable String reportedModel, RunningJob job) {
         Instant now = clock.instant();
         String model = brief.model() != null ? brief.model() : reportedModel;
         return new Session(
                 id,
-                brief.agent(),
+                account,
                 brief.origin(),
                 model,
                 brief.model(),
@@ -58,7 +67,7 @@ public record SessionLedger(SessionStore store, Clock clock) {
                 now,
                 0,
                 0,
-                brief.isolation().usesCopy() ? job.id() : null,
+                brief.isolated() ? job.id() : null,
                 job.current().subject().sources());
     }
 

@@ -7,7 +7,6 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Disclosures;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
@@ -26,44 +25,43 @@ import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs the caller's {@code verify} command, under the same control and environment as an agent.
- *
- * @param onArrival the rules as they were before the agent could change them; null when no job is running
- */
-public record Verifier(
-        Environment environment,
-        ProcessRunner processes,
-        ChildEnvironment children,
-        Disclosures disclosures,
-        @Nullable DataRules onArrival) {
+/** Runs the caller's {@code verify} command, under the same process control and environment as an agent. */
+public final class Verifier {
     private static final int TAIL_CHARS = 3000;
-    private static final String CHANGES_STAY = " The changes are kept.";
+
+    private final Environment environment;
+    private final ProcessRunner processes;
+    private final ChildEnvironment children;
+    private final Disclosures disclosures;
 
     public Verifier(
             Environment environment, ProcessRunner processes, ChildEnvironment children, Disclosures disclosures) {
-        this(environment, processes, children, disclosures, null);
+        this.environment = environment;
+        this.processes = processes;
+        this.children = children;
+        this.disclosures = disclosures;
     }
 
-    Verifier under(DataRules rules) {
-        return new Verifier(environment, processes, children, disclosures, rules);
+    CheckResult inWorkspace(Check check, Consumer<String> progress, Cancellation cancellation) {
+        return run(check, null, progress, cancellation);
     }
 
-    /** Runs the brief's command within the brief's timeout. */
-    Outcome check(Outcome outcome, Brief brief, Path directory, Consumer<String> progress, Cancellation cancellation) {
-        String commandLine = Objects.requireNonNull(brief.verify());
-        Duration timeout = brief.timeout();
-        progress.accept("verifying: " + Excerpts.oneLine(commandLine, 120));
+    /** The command is given the copy's paths in place of the workspace's, and its output gets the workspace's back. */
+    CheckResult inCopy(Check check, Relocation copy, Consumer<String> progress, Cancellation cancellation) {
+        return run(check, copy, progress, cancellation);
+    }
+
+    private CheckResult run(
+            Check check, @Nullable Relocation copy, Consumer<String> progress, Cancellation cancellation) {
+        String commandLine = copy == null ? check.command() : copy.inCopy(check.command());
+        progress.accept("verifying: " + Excerpts.oneLine(check.command(), 120));
         Map<String, String> variables = children.of(environment, Set.of());
         Tail tail = new Tail(Redaction.KEYS_ONLY.and(variables, SecretNames::looksSecret));
         Exit exit;
@@ -71,63 +69,60 @@ public record Verifier(
         try {
             // The check runs what the agent wrote, and the agent reads its output.
             hidden = ChildEnvironment.notPassed(
-                    environment, disclosures.variablesHiddenFromAgent(brief, variables.keySet()));
+                    environment, disclosures.variablesHiddenFromAgent(check.agent(), variables.keySet()));
             hidden.forEach(variables::remove);
-            Command command =
-                    new Command(Shell.arguments(commandLine, environment), directory, brief.located(variables));
+            List<String> arguments = Shell.arguments(commandLine, environment);
+            Path directory = check.agent().directory();
+            Command command = copy == null
+                    ? new Command(arguments, directory, variables)
+                    : new Command(arguments, copy.inCopy(directory), copy.inCopy(variables));
             Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
             process.closeInput();
-            exit = process.await(timeout, cancellation);
+            exit = process.await(check.timeout(), cancellation);
         } catch (IOException | Refusal e) {
-            return failed(
-                    outcome.withVerification(new Outcome.Verification(commandLine, null, "")),
+            Outcome.Verification unstarted = new Outcome.Verification(check.command(), null, "");
+            return new CheckResult(
                     Status.VERIFY_FAILED,
-                    "could not start (" + e.getMessage() + ")");
+                    unstarted,
+                    "could not start (" + e.getMessage() + ")",
+                    List.of(),
+                    withheldNotes());
         }
-        Integer code = exit.cause() == Exit.Cause.EXITED ? exit.code() : null;
-        List<String> ended = Stream.concat(outcome.ending().endedProcesses().stream(), exit.ended().stream())
-                .toList();
-        Outcome checked = outcome.withEnding(outcome.ending().withEndedProcesses(ended))
-                .withVerification(new Outcome.Verification(commandLine, code, shown(tail.text(), brief, commandLine)))
-                .plusNotes(
-                        hidden.isEmpty() || Objects.equals(code, 0) ? List.of() : List.of(hiddenNote(brief, hidden)));
-        return switch (exit.cause()) {
-            case CANCELLED -> failed(checked, Status.CANCELLED, "was cancelled");
-            case TIMED_OUT -> failed(checked, Status.VERIFY_FAILED, "timed out after " + Excerpts.duration(timeout));
-            default ->
-                code != null && code == 0
-                        ? checked
-                        : failed(checked, Status.VERIFY_FAILED, code == null ? "was stopped" : "exited with " + code);
-        };
+        String output = shown(tail.text(), check, commandLine);
+        return judge(check, exit, copy == null ? output : copy.inOriginal(output), hidden);
     }
 
-    /** The same in a private copy. The command gets the copy's paths, and the outcome has the original's. */
-    Outcome checkIn(
-            Relocation places, Outcome outcome, Brief brief, Consumer<String> progress, Cancellation cancellation) {
-        String commandLine = Objects.requireNonNull(brief.verify());
-        Outcome checked = check(
-                outcome,
-                brief.withRelocation(places).withVerify(places.inCopy(commandLine)),
-                places.inCopy(brief.origin()),
-                text -> progress.accept(places.inOriginal(text)),
-                cancellation);
-        Outcome.Verification check = Objects.requireNonNull(checked.verification());
-        return checked.withEnding(checked.ending().withText(text -> text.replace(CHANGES_STAY, "")))
-                .withVerification(
-                        new Outcome.Verification(commandLine, check.exitCode(), places.inOriginal(check.outputTail())));
+    private CheckResult judge(Check check, Exit exit, String output, List<String> hidden) {
+        Integer code = exit.cause() == Exit.Cause.EXITED ? exit.code() : null;
+        Outcome.Verification verification = new Outcome.Verification(check.command(), code, output);
+        if (verification.passed()) {
+            return new CheckResult(Status.OK, verification, null, exit.ended(), List.of());
+        }
+        List<String> notes = new ArrayList<>(hidden.isEmpty() ? List.of() : List.of(hiddenNote(check, hidden)));
+        if (exit.cause() == Exit.Cause.CANCELLED) {
+            return new CheckResult(Status.CANCELLED, verification, "was cancelled", exit.ended(), notes);
+        }
+        notes.addAll(withheldNotes());
+        String failure = code == null ? "was stopped" : "exited with " + code;
+        if (exit.cause() == Exit.Cause.TIMED_OUT) {
+            failure = "timed out after " + Excerpts.duration(check.timeout());
+        }
+        return new CheckResult(Status.VERIFY_FAILED, verification, failure, exit.ended(), notes);
     }
 
     /**
      * The output is stored, shown to the host and sent back to the agent in a retry, so it is disclosed once for all.
      * It is cut only afterwards, since half of a secret would not be recognised.
      */
-    private String shown(String output, Brief brief, String commandLine) {
+    private String shown(String output, Check check, String commandLine) {
         if (output.isEmpty()) {
             return output;
         }
         try {
-            Disclosure disclosure =
-                    onArrival == null ? disclosures.toAgent(brief) : disclosures.toAgent(brief, onArrival);
+            DataRules onArrival = check.onArrival();
+            Disclosure disclosure = onArrival == null
+                    ? disclosures.toAgent(check.agent())
+                    : disclosures.toAgent(check.agent(), onArrival);
             String safe = disclosure.of(new Gathered.Quotation(output, List.of(commandLine)));
             return Excerpts.tail(safe.stripTrailing(), TAIL_CHARS)
                     + disclosure
@@ -139,18 +134,17 @@ public record Verifier(
         }
     }
 
-    private static String hiddenNote(Brief brief, List<String> names) {
-        return "Your settings hide these variables from the commands of " + brief.agent()
+    private static String hiddenNote(Check check, List<String> names) {
+        return "Your settings hide these variables from the commands of "
+                + check.agent().target().agent()
                 + ", and so from the verify command: " + Excerpts.oneLine(String.join(", ", names), 500) + ". "
                 + ChildEnvironment.HOW_TO_PASS;
     }
 
-    private Outcome failed(Outcome outcome, Status status, String how) {
-        Optional<String> withheld = status == Status.VERIFY_FAILED
-                ? children.withheldNote(environment, "the verify command", name -> false)
-                : Optional.empty();
-        return outcome.endedAs(status, "The agent finished, but the verify command " + how + "." + CHANGES_STAY)
-                .plusNotes(withheld.stream().toList());
+    /** A variable that we withheld as a secret may be why the check failed. */
+    private List<String> withheldNotes() {
+        return children.withheldNote(environment, "the verify command", name -> false).stream()
+                .toList();
     }
 
     /** The end of the output, where build tools say what went wrong. */

@@ -9,28 +9,33 @@ import dev.agentbridge.model.Outcome;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Where a job's agents work. That is kept apart from the job's origin, which decides its rules, sessions and log. */
+/** Where a job's agents work: in the workspace itself or in a private copy. All of the job's attempts share one. */
 sealed interface WorkArea extends AutoCloseable permits InPlaceArea, CopyArea {
+    /** Starts the agent, once the area has said where and with which paths. */
     interface AgentStart {
         Ending run(Brief brief, Path directory, Observer observer);
     }
 
     Ending runAgent(Brief brief, Observer observer, AgentStart agent);
 
-    /** What a check writes is part of the job. */
-    Outcome runCheck(Brief brief, Outcome outcome, Cancellation cancellation);
+    /** Checks an attempt that has succeeded. Whatever the check writes is part of the job's changes. */
+    Outcome runCheck(Check check, Outcome attempt, Cancellation cancellation);
 
-    /** Brings a successful attempt's changes into the workspace, if they are not there yet. */
-    Outcome deliver(Brief brief, Outcome outcome);
+    /**
+     * Brings a successful attempt's changes into the workspace, if they are not there yet.
+     *
+     * @param check the job's check, if it has one, which may have to run again
+     */
+    Outcome deliver(Outcome attempt, @Nullable Check check);
 
-    /** For when another attempt follows. Null for a job that can't write. */
+    /** Returns the changes up to now, for the brief of another attempt. They are null for a job that can't write. */
     @Nullable
     Changes changesSoFar();
 
-    /** Differs between two snapshots when the job changed something in between. */
+    /** Two digests differ when the job has changed something between the two snapshots. */
     String digest();
 
-    /** Takes the last snapshot. A fault of ours must not cost the job that. */
+    /** Takes the last snapshot. It runs even after a fault in our own code, so that the job still has its undo. */
     @Override
     void close();
 }

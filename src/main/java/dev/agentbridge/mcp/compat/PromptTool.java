@@ -10,7 +10,7 @@ import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Attachment;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.ToolChoice;
@@ -45,7 +45,7 @@ record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waite
         String session = reset ? null : named;
         Path directory = directory(arguments, session);
         Attachments.Loaded files = files(arguments, directory);
-        Brief brief = Brief.builder(kind.tool(), CompatTools.AGENT, task(arguments))
+        JobRequest request = JobRequest.builder(kind.tool(), CompatTools.AGENT, task(arguments))
                 .host(bridge.vendors().hostOf(call.client()))
                 .access(settings.access())
                 .model(Objects.requireNonNullElseGet(arguments.word(PromptKind.MODEL), settings::model))
@@ -58,8 +58,8 @@ record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waite
         if (reset && named != null) {
             bridge.forgetSession(named);
         }
-        CompatReply reply = new CompatReply(kind, bridge.asDisclosed(files, brief));
-        return waiter.submit(brief, call.withPatience(Call.UNLIMITED), (job, outcome) -> reply.of(outcome));
+        CompatReply reply = new CompatReply(kind, bridge.asDisclosed(files, request));
+        return waiter.submit(request, call.withPatience(Call.UNLIMITED), (job, outcome) -> reply.of(outcome));
     }
 
     @Override

@@ -16,8 +16,8 @@ import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
             "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
     private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 answers running at once");
     private static final Parameter<Long> RETRIES =
-            optional("retries", Shape.between(0, Brief.MAX_RETRIES), "Rounds to mend a failed verify or conflict");
+            optional("retries", Shape.between(0, JobRequest.MAX_RETRIES), "Rounds to mend a failed verify or conflict");
     private static final Parameter<Boolean> ISOLATE =
             optional("isolate", Shape.FLAG, "Write in a private copy, beside other writers, then merge");
     private static final Parameter<Boolean> HOLD = optional("hold", Shape.FLAG, "Isolate, and merge only on apply");
@@ -93,7 +93,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
     public Pending start(Arguments arguments, Call call) {
         Duration usual = bridge.defaultTimeout();
         String cwd = arguments.find(CWD).orElse(null);
-        Brief brief = Brief.builder(agent.askTool(), agent.name(), arguments.get(TASK))
+        JobRequest request = JobRequest.builder(agent.askTool(), agent.name(), arguments.get(TASK))
                 .host(bridge.vendors().hostOf(call.client()))
                 .access(access(arguments))
                 .model(arguments.word(model()))
@@ -118,7 +118,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
                 .find(WAIT)
                 .map(seconds -> Duration.ofSeconds(Math.min(seconds, Call.UNLIMITED.toSeconds())))
                 .orElse(call.patience());
-        return waiter.submit(brief, call.withPatience(patience), (job, outcome) -> JobReply.of(job, outcome, 0));
+        return waiter.submit(request, call.withPatience(patience), (job, outcome) -> JobReply.of(job, outcome, 0));
     }
 
     @Override
@@ -133,7 +133,8 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
     }
 
     private static Parameter<Long> timeout(Duration usual) {
-        return optional("timeout_seconds", Shape.between(1, Brief.MAX_TIMEOUT_SECONDS), "Default " + usual.toSeconds());
+        return optional(
+                "timeout_seconds", Shape.between(1, JobRequest.MAX_TIMEOUT_SECONDS), "Default " + usual.toSeconds());
     }
 
     private Parameter<String> model() {

@@ -6,6 +6,7 @@ import static dev.agentbridge.mcp.tool.Parameter.required;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
@@ -64,10 +65,7 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 arguments.find(DRY_RUN).orElse(false),
                 null);
         if (request.redo() || arguments.get(ACTION).equals("undo")) {
-            return progress -> reported(
-                    id,
-                    bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))),
-                    request.withRedo(!request.redo()).verb());
+            return progress -> reported(id, bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))));
         }
         if (request.dryRun()) {
             throw new Refusal(
@@ -84,8 +82,7 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                     id,
                     arguments.get(ACTION).equals("apply")
                             ? bridge.apply(job, progress, waiter.deadline(call))
-                            : bridge.discard(job),
-                    "undo");
+                            : bridge.discard(job));
         }
         if (arguments.get(ACTION).equals("steer")) {
             return progress -> {
@@ -109,12 +106,13 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 .with("jobId", job.id());
     }
 
-    private static Reply reported(String name, WorkspaceReport undo, String reverse) {
+    private static Reply reported(String name, WorkspaceReport undo) {
         String id = undo.jobId() == null ? Excerpts.oneLine(name, 80) : undo.jobId();
-        String wayBack = "\nnext: job_control with action " + reverse + " reverses this.";
+        String wayBack =
+                "\nnext: job_control with action " + undo.operation().reverse().verb() + " reverses this.";
         return Reply.of(
                         undo.status(),
-                        Receipt.of(undo, MAX_PATHS),
+                        ReportText.of(undo, MAX_PATHS),
                         "status: " + undo.status().wireName() + "\njob_id: " + id + (undo.wrote() ? wayBack : ""))
                 .with("jobId", id);
     }

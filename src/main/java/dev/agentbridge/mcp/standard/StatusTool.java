@@ -4,6 +4,7 @@ import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.plans.PlanState;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Tool;
@@ -81,17 +82,17 @@ record StatusTool(Bridge bridge) implements Tool {
         if (health.fix() != null) {
             lines.add("  fix: " + health.fix());
         }
-        if (state.unusualLogins().containsKey(agent)) {
-            lines.add("  login folder: " + state.unusualLogins().get(agent));
+        PlanState plan = state.planOf(agent);
+        if (plan.account().loginFolder() != null) {
+            lines.add("  login folder: " + plan.account().loginFolder());
         }
         lines.add("  default model: " + state.defaultModels().getOrDefault(agent, "the CLI's own"));
-        for (CapUse cap : state.caps().getOrDefault(agent, List.of())) {
+        for (CapUse cap : plan.caps()) {
             String pace = cap.pace(bridge.now(), Excerpts::time);
             lines.add("  " + cap.window() + " cap: " + Math.round(cap.share() * 100) + "% used" + resets(cap.resetsAt())
                     + (pace.isEmpty() ? "" : "; " + pace));
         }
-        state.limits().stream()
-                .filter(limit -> limit.target().agent().equals(agent))
+        plan.limits()
                 .forEach(limit -> lines.add("  usage limit on " + limit.target() + ": no calls until "
                         + Excerpts.time(limit.until()) + resets(limit.resetsAt())
                         + (limit.paid() ? "; it could be billed, and paid_usage is not set" : "")));

@@ -4,8 +4,8 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Pending;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.process.Daemons;
@@ -29,8 +29,8 @@ public final class Waiter {
     }
 
     /** Starts the brief, or attaches to the same one that an earlier call left running. */
-    public Pending submit(Brief brief, Call call, BiFunction<Job, Outcome, Reply> wording) {
-        return own(bridge.unattended(brief).orElseGet(() -> bridge.submit(brief, Observer.NONE)), call, wording);
+    public Pending submit(JobRequest request, Call call, BiFunction<Job, Outcome, Reply> wording) {
+        return own(bridge.unattended(request).orElseGet(() -> bridge.submit(request, Observer.NONE)), call, wording);
     }
 
     /** Waits for a job that ends when the call is cancelled. */

@@ -1,24 +1,25 @@
 package dev.agentbridge.workspace.copy;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
-import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.LockedStore;
+import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
-import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.tree.IoTask;
+import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,48 +32,60 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lends jobs private copies of their workspaces, and keeps each result until it has landed or is discarded. */
+/** Lends jobs private copies of their workspaces, finds the results that they left, and prunes the copies. */
 public final class Copies {
     private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
     static final Duration POLL = Duration.ofMillis(50);
 
-    private final Recorder recorder;
+    private final Environment environment;
+    private final Git git;
+    private final SnapshotLimits limits;
     private final ProcessRunner processes;
     private final Runnable beforeEachStep;
     private final Path state;
 
-    public Copies(Recorder recorder, ProcessRunner processes, Runnable beforeEachStep) {
-        this.recorder = recorder;
+    /**
+     * What a copy is wanted for.
+     *
+     * @param text the task and the check's command, whose paths must be translated to the copy's
+     * @param sameCopyAs a job whose copy it must be, because a CLI may find a session only in the folder where it began
+     */
+    public record Wanted(
+            Path directory, String text, @Nullable String sameCopyAs) {}
+
+    public Copies(
+            Environment environment, Git git, SnapshotLimits limits, ProcessRunner processes, Runnable beforeEachStep) {
+        this.environment = environment;
+        this.git = git;
+        this.limits = limits;
         this.processes = processes;
         this.beforeEachStep = beforeEachStep;
-        this.state = recorder.environment().stateDirectory();
+        this.state = environment.stateDirectory();
     }
 
-    /**
-     * Waits for one of the first {@code most} copies of the workspace around a brief's directory. Empty when cancelled.
-     * A session gets the copy that it had, since a CLI may know a conversation only in the folder where it began.
-     */
-    public Optional<Copy> lend(Brief brief, int most, Cancellation cancellation, Runnable waiting) {
-        Path directory = brief.origin();
-        String sameAs = brief.sessionId() == null ? null : brief.follows();
-        Workspace workspace = Workspace.around(directory, recorder.environment().userHome());
+    /** Waits for one of the workspace's first {@code most} copies to be free. Returns empty if the wait is cancelled. */
+    public Optional<Copy> lend(Wanted wanted, int most, Cancellation cancellation, Runnable waiting) {
+        Workspace workspace = Workspace.around(wanted.directory(), environment.userHome());
         try {
-            requireCopyable(workspace, directory);
-            List<Integer> numbers = numberOf(sameAs)
-                    .map(List::of)
-                    .orElse(IntStream.rangeClosed(1, most).boxed().toList());
-            List<Path> aliases = Repointing.aliases(workspace.root(), recorder.environment(), brief);
+            requireCopyable(workspace, wanted.directory());
+            Optional<IsolatedResult> earlier =
+                    Optional.ofNullable(wanted.sameCopyAs()).flatMap(this::stored);
+            List<Integer> numbers = earlier.isPresent()
+                    ? List.of(earlier.get().copyNumber())
+                    : IntStream.rangeClosed(1, most).boxed().toList();
+            List<Path> aliases = Repointing.aliases(workspace.root(), environment, wanted.text());
             do {
                 for (int number : numbers) {
                     CopyFiles files = CopyFiles.of(workspace.root(), number, state);
                     Optional<FileMutex> claim = files.claim();
                     if (claim.isPresent()) {
-                        return Optional.of(open(files, claim.get(), workspace, aliases, brief));
+                        return Optional.of(open(files, claim.get(), workspace, aliases, wanted.text()));
                     }
                 }
                 waiting.run();
@@ -83,85 +96,86 @@ public final class Copies {
         }
     }
 
-    /** Gives the claim back if the copy has no place, or if the brief names paths that can't be moved to it. */
-    private Copy open(CopyFiles files, FileMutex claim, Workspace workspace, List<Path> aliases, Brief brief)
+    /** Gives the claim back if the copy has no place, or if the text names paths that can't be translated to it. */
+    private Copy open(CopyFiles files, FileMutex claim, Workspace workspace, List<Path> aliases, String text)
             throws IOException {
         try {
             Relocation places = new Relocation(
                     workspace.root(),
                     aliases,
-                    files.place().prepare(CallersPath.to(workspace.root(), recorder.environment())),
-                    Folders.real(recorder.environment().userHome()));
+                    files.place().prepare(CallersPath.to(workspace.root(), environment)),
+                    Folders.real(environment.userHome()));
             // Refusing now costs nothing. Refusing at the check would waste the agent's work.
-            String unused = places.inCopy(brief.task() + "\n" + Objects.toString(brief.verify(), ""));
-            return new Copy(files, claim, workspace, places, recorder, processes, this::cloneInto);
+            String unused = places.inCopy(text);
+            CopyRecorder recorder = new CopyRecorder(files, workspace.root(), environment.userHome(), git);
+            return new Copy(this, files, claim, workspace, places, recorder, git, processes);
         } catch (IOException | RuntimeException e) {
             claim.close();
             throw e;
         }
     }
 
-    /** Whether anything in the workspace has changed since the copy in which the job's result was made was filled. */
-    public boolean hasMoved(String jobId) {
-        WriteRecord record = onResult(jobId, landing -> landing.folder().record());
+    /**
+     * Returns the job's result, with everything that is in its copy stored. It is empty for a job that wrote in place,
+     * and for one whose snapshots are gone.
+     */
+    public Optional<IsolatedResult> find(String jobId) {
+        Optional<IsolatedResult> result = stored(jobId);
+        result.ifPresent(IsolatedResult::refreshResult);
+        return result;
+    }
+
+    /** Like {@link #find}, for a job that is known to be isolated. A result that is gone or damaged is a {@link Refusal}. */
+    public IsolatedResult resultOf(String jobId) {
         try {
-            return TreeSurvey.hasChanged(
-                    Workspace.of(record).root(), record.result().fingerprint());
-        } catch (IOException damaged) {
-            return true;
-        }
-    }
-
-    /** Empty unless only an apply may land the result. */
-    public Optional<WorkspaceReport> resetConflict(String jobId) {
-        return onResult(jobId, Landing::resetConflict);
-    }
-
-    /** The caller holds the workspace's write lock. */
-    public WorkspaceReport land(String jobId) {
-        return onResult(jobId, Landing::land);
-    }
-
-    /** For a job that ended without changing a file. */
-    public void settleEmpty(String jobId) throws IOException {
-        WriteFolder folder = held(jobId);
-        folder.store().locked(() -> landing(folder).finishEmpty());
-    }
-
-    public WorkspaceReport discard(String jobId) {
-        refreshResult(jobId);
-        return onResult(jobId, landing -> {
-            WriteRecord record = landing.folder().record();
-            if (record.stage() == WriteRecord.Stage.LANDING) {
-                throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
-            }
-            landing.folder().save(record.withStage(WriteRecord.Stage.DISCARDED));
-            return WorkspaceReport.of(
-                    WorkspaceReport.Result.DISCARDED,
-                    "Discarded the result. Its diff can be read for as long as the job is kept.");
-        });
-    }
-
-    /** Whether an earlier apply has. */
-    public boolean hasFailedCheck(String jobId) {
-        return onResult(jobId, landing -> landing.folder().record().result().applyFailedCheck());
-    }
-
-    public void noteFailedCheck(String jobId) {
-        onResult(jobId, landing -> {
-            WriteRecord record = landing.folder().record();
-            landing.folder().save(record.withCopy(record.result().withApplyFailedCheck(true)));
-            return record;
-        });
-    }
-
-    /** For a job that has landed. Empty once it is pruned. */
-    public Optional<Instant> landedAt(String jobId) {
-        try {
-            return Optional.of(Files.getLastModifiedTime(held(jobId).after()).toInstant());
+            IsolatedResult result = read(jobId).orElseThrow(() -> new IOException("it has been pruned"));
+            result.refreshResult();
+            return result;
         } catch (IOException e) {
-            return Optional.empty();
+            throw IsolatedResult.unusable(jobId, e);
         }
+    }
+
+    /** Returns empty for a folder that belongs to a write in place. */
+    public Optional<IsolatedResult> resultIn(WriteFolder folder) throws IOException {
+        WriteRecord record = folder.record();
+        String jobId = Objects.toString(
+                record.jobId(), String.valueOf(folder.directory().getFileName()));
+        return record.copy() == null ? Optional.empty() : Optional.of(result(jobId, folder));
+    }
+
+    /**
+     * Stores what killed jobs left in their copies.
+     *
+     * @param failure makes the exception to throw for a copy that can't be read
+     */
+    public void saveWorkOfKilledJobs(BiFunction<Path, IOException, IOException> failure) throws IOException {
+        for (CopyFiles files : CopyFiles.all(state)) {
+            CopyRecord record = files.record().orElse(null);
+            if (record == null || record.jobId() == null) {
+                continue;
+            }
+            Path tree = files.tree(Path.of(record.origin()));
+            try {
+                Optional<IsolatedResult> result = stored(record.jobId());
+                if (result.isPresent() && Files.isDirectory(tree)) {
+                    result.get().saveIfStillInCopy();
+                }
+            } catch (IOException e) {
+                throw failure.apply(tree, e);
+            }
+        }
+    }
+
+    /** The folder that holds the record of each copy that exists. */
+    public List<Path> recordFolders() throws IOException {
+        return CopyFiles.all(state).stream()
+                .map(files -> files.store().directory())
+                .toList();
+    }
+
+    IsolatedResult newResult(String jobId, Workspace workspace) {
+        return result(jobId, SnapshotStore.of(workspace.root(), state).folderOf(jobId));
     }
 
     public List<CopyUse> use() {
@@ -190,25 +204,11 @@ public final class Copies {
                 if (isSpent(files, idleSince)) {
                     remove(files, idleSince);
                 } else {
-                    files.store().keepOnlyLatest();
+                    files.store().change(LockedStore::removeUnusedObjects);
                 }
             } catch (IOException e) {
                 LOG.warn("The copy {} was not pruned: {}", files.name(), IoTask.reason(e));
             }
-        }
-    }
-
-    /** Brings a held result up to date with its copy, if its job goes on there or never got to store it. */
-    public void refreshResult(String jobId) {
-        try {
-            WriteRecord record = held(jobId).record();
-            if (record.stage() == WriteRecord.Stage.HELD) {
-                Path root = Workspace.of(record).root();
-                new CopyRecorder(CopyFiles.of(root, record.result().number(), state), root, recorder)
-                        .refreshResult(jobId);
-            }
-        } catch (IOException e) {
-            LOG.debug("Job {} has no result to catch up with", jobId, e);
         }
     }
 
@@ -222,7 +222,7 @@ public final class Copies {
     private void remove(CopyFiles files, Instant idleSince) throws IOException {
         try (FileMutex claim = files.claim().orElse(null)) {
             if (claim != null && isSpent(files, idleSince)) {
-                files.record().map(CopyRecord::jobId).ifPresent(this::refreshResult);
+                files.record().map(CopyRecord::jobId).flatMap(this::stored).ifPresent(IsolatedResult::refreshResult);
                 files.delete();
             }
         }
@@ -234,15 +234,13 @@ public final class Copies {
         }
         if (workspace.isWholeRepository()
                 && !directory.equals(workspace.root())
-                && recorder.git()
-                        .inRepository(workspace.root(), directory)
+                && git.inRepository(workspace.root(), directory)
                         .attempt("check-ignore", "--quiet", ".")
                         .succeeded()) {
             throw new IOException("git ignores " + directory + ", and what is ignored never lands");
         }
         if (workspace.isWholeRepository()
-                && recorder.git()
-                                .inRepository(workspace.root(), workspace.root())
+                && git.inRepository(workspace.root(), workspace.root())
                                 .attempt("ls-files", "--unmerged")
                                 .stdout()
                                 .length
@@ -251,16 +249,9 @@ public final class Copies {
         }
     }
 
-    private Optional<Integer> numberOf(@Nullable String jobId) throws IOException {
-        Optional<WriteFolder> folder = jobId == null ? Optional.empty() : WriteFolder.find(jobId, state);
-        return folder.isEmpty()
-                ? Optional.empty()
-                : Optional.ofNullable(folder.get().record().copy()).map(WriteRecord.ResultRecord::number);
-    }
-
-    /** Java 17 has no call for it. */
-    private boolean cloneInto(List<Path> files, Path directory) throws IOException {
-        Optional<Path> cp = Executables.find("cp", recorder.environment()).filter(any -> Stat.UNIX);
+    /** Clones files with {@code cp}, since Java 17 has no call for that. Returns false where it is not possible. */
+    boolean cloneInto(List<Path> files, Path directory) throws IOException {
+        Optional<Path> cp = Executables.find("cp", environment).filter(any -> Stat.UNIX);
         if (cp.isEmpty()) {
             return false;
         }
@@ -273,30 +264,21 @@ public final class Copies {
                 .succeeded();
     }
 
-    private interface ResultTask<T> {
-        T run(Landing landing) throws IOException;
-    }
-
-    /** @throws Refusal when the job holds no result, or that can't be read */
-    private <T> T onResult(String jobId, ResultTask<T> task) {
+    private Optional<IsolatedResult> stored(String jobId) {
         try {
-            WriteFolder folder = held(jobId);
-            return folder.store().locked(() -> {
-                if (!folder.record().standing().canApply()) {
-                    throw new Refusal("The result of job " + jobId + " has landed or been discarded already.");
-                }
-                return folder.withScratch(() -> task.run(landing(folder)));
-            });
+            return read(jobId);
         } catch (IOException e) {
-            throw new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(e) + ".");
+            LOG.debug("The result of job {} can't be read", jobId, e);
+            return Optional.empty();
         }
     }
 
-    private Landing landing(WriteFolder folder) {
-        return new Landing(folder, recorder.git(), recorder.limits(), beforeEachStep);
+    private Optional<IsolatedResult> read(String jobId) throws IOException {
+        Optional<WriteFolder> folder = WriteFolder.find(jobId, state);
+        return folder.isPresent() ? resultIn(folder.get()) : Optional.empty();
     }
 
-    private WriteFolder held(String jobId) throws IOException {
-        return WriteFolder.find(jobId, state).orElseThrow(() -> new IOException("it has been pruned"));
+    private IsolatedResult result(String jobId, WriteFolder folder) {
+        return new IsolatedResult(jobId, folder, environment, git, limits, beforeEachStep);
     }
 }

@@ -5,6 +5,7 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.RecordFiles;
+import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.tree.BytePath;
 import java.io.IOException;
@@ -15,20 +16,23 @@ import java.util.List;
 import java.util.Optional;
 
 /** Where one private copy is kept. Its snapshot is apart from its workspace's, since the two have other stamps. */
-public record CopyFiles(Path state, String name) {
-    private static final String BOOKS = ".books";
+record CopyFiles(Path state, String name) {
+    /** Ends the name of the folder beside each copy that holds its record and its snapshot. */
+    private static final String STORE_ENDING = ".books";
+
+    private static final String RECORD = "copy.json";
 
     /** The path is short, because a script's first line and a socket's name are. */
     static CopyFiles of(Path root, int number, Path state) {
         return new CopyFiles(state, SafeNames.of(BytePath.of(root).bytes()).substring(0, 12) + "-" + number);
     }
 
-    public static List<CopyFiles> all(Path state) throws IOException {
+    static List<CopyFiles> all(Path state) throws IOException {
         return PrivateFiles.list(state.resolve("copies")).stream()
                 .map(folder -> folder.getFileName().toString())
-                .filter(name -> name.endsWith(BOOKS))
+                .filter(name -> name.endsWith(STORE_ENDING))
                 .sorted()
-                .map(name -> new CopyFiles(state, name.replace(BOOKS, "")))
+                .map(name -> new CopyFiles(state, name.replace(STORE_ENDING, "")))
                 .toList();
     }
 
@@ -41,13 +45,13 @@ public record CopyFiles(Path state, String name) {
                 state.resolve("copies/" + name), store().directory().resolve("place.json"));
     }
 
-    public Path tree(Path root) throws IOException {
+    Path tree(Path root) throws IOException {
         return place().tree(root);
     }
 
-    public SnapshotStore store() {
+    SnapshotStore store() {
         return new SnapshotStore(
-                state.resolve("copies/" + name + BOOKS), state.resolve("locks/copies/" + name + BOOKS));
+                state.resolve("copies/" + name + STORE_ENDING), state.resolve("locks/copies/" + name + STORE_ENDING));
     }
 
     Path stamps() {
@@ -63,12 +67,17 @@ public record CopyFiles(Path state, String name) {
         return FileMutex.tryAcquire(state.resolve("locks/copies/" + name));
     }
 
-    public Optional<CopyRecord> record() {
+    Optional<CopyRecord> record() {
         return RecordFiles.readOrSkip(recordFile(), CopyRecord.class);
     }
 
-    void save(CopyRecord record) throws IOException {
-        RecordFiles.write(recordFile(), record);
+    CopyRecord requireRecord() throws IOException {
+        return record().orElseThrow(() -> new IOException("it was not filled"));
+    }
+
+    /** The record is in the copy's store, and is written only under that store's lock. */
+    static void save(CopyRecord record, LockedStore store) throws IOException {
+        RecordFiles.write(store.directory().resolve(RECORD), record);
     }
 
     Instant lastUsed() {
@@ -77,13 +86,13 @@ public record CopyFiles(Path state, String name) {
 
     /** In this order, what a kill leaves is a copy that can be filled, or is deleted the next time. */
     void delete() throws IOException {
-        Files.deleteIfExists(store().latestFile());
+        store().change(LockedStore::forgetLatest);
         Files.deleteIfExists(recordFile());
         place().delete();
         PrivateFiles.deleteTree(store().directory());
     }
 
     private Path recordFile() {
-        return store().directory().resolve("copy.json");
+        return store().directory().resolve(RECORD);
     }
 }

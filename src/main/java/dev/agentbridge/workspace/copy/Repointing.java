@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.workspace.tree.Entry;
@@ -37,15 +36,12 @@ final class Repointing {
 
     private Repointing() {}
 
-    /** The other paths by which the environment or the brief reach the root, such as /tmp/app for /private/tmp/app. */
-    static List<Path> aliases(Path root, Environment environment, Brief brief) {
+    /** The other paths by which the environment or this text reach the root, such as /tmp/app for /private/tmp/app. */
+    static List<Path> aliases(Path root, Environment environment, String text) {
         Stream<String> set = environment.variables().entrySet().stream()
                 .filter(variable -> Relocation.holdsPlaces(variable.getKey()))
                 .flatMap(variable -> Stream.of(variable.getValue().split(File.pathSeparator, -1)));
-        Stream<String> named = ABSOLUTE_PATH
-                .matcher(Objects.toString(brief.verify(), "") + "\n" + brief.task())
-                .results()
-                .map(MatchResult::group);
+        Stream<String> named = ABSOLUTE_PATH.matcher(text).results().map(MatchResult::group);
         return Stream.concat(set, named)
                 .distinct()
                 .limit(MOST_PATHS)

@@ -22,12 +22,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts a run's stored changes into the form that a receipt shows. The caller holds the snapshot store's lock. */
-public record ChangeList(WriteFolder folder, Git git, SnapshotLimits limits) {
+/** Puts a run's stored changes into the form that a receipt shows.  */
+public final class ChangeList {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeList.class);
 
     /** The answer waits for this, and a patch can still be made later. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    private final LockedFolder folder;
+    private final Git git;
+    private final SnapshotLimits limits;
+
+    public ChangeList(LockedFolder folder, Git git, SnapshotLimits limits) {
+        this.folder = folder;
+        this.git = git;
+        this.limits = limits;
+    }
 
     /** @param whole the whole of the second snapshot */
     public Changes of(StoredChanges stored, Snapshot whole, Workspace workspace, List<String> gitNotes)
@@ -37,7 +47,7 @@ public record ChangeList(WriteFolder folder, Git git, SnapshotLimits limits) {
         Map<BytePath, TreeDiff.Lines> counts = null;
         String patch = null;
         try {
-            TreeDiff diff = TreeDiff.of(own, folder.store(), git, limits, PATIENCE);
+            TreeDiff diff = TreeDiff.of(own, folder.lockedStore(), git, limits, PATIENCE);
             counts = diff.countLines(folder.patch());
             diff.writePatch(folder.patch(), false);
             long size = Files.size(folder.patch());
@@ -46,8 +56,8 @@ public record ChangeList(WriteFolder folder, Git git, SnapshotLimits limits) {
                     : null;
         } catch (IOException e) {
             LOG.debug("The patch failed", e);
-            // An object may be missing; without the cache, the next run stores every file anew.
-            Files.deleteIfExists(folder.store().latestFile());
+            // An object may be damaged. Without the cache, the next write reads every file again.
+            folder.lockedStore().forgetLatest();
             notes.add(
                     "The patch could not be made (" + IoTask.reason(e) + "), and is tried again when you ask for it.");
         }

@@ -1,32 +1,44 @@
 package dev.agentbridge.workspace.history;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.workspace.tree.BytePath;
-import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.IoTask;
-import dev.agentbridge.workspace.tree.ObjectStore;
-import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One workspace's snapshots: a bare repository of our own, with a folder for each run. */
-public record SnapshotStore(Path directory, Path lockFile) {
+/**
+ * One workspace's snapshots. It is a bare git repository of our own, with a folder for each write. Anyone may read it.
+ * To change it, call {@link #locked}, which gives the {@link LockedStore} that has the changing methods.
+ */
+public final class SnapshotStore {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotStore.class);
+
+    private final Path directory;
+    private final Path lockFile;
+
+    /** Work on a store or a folder while its lock is held. */
+    public interface Task<L, T> {
+        T run(L locked) throws IOException;
+    }
+
+    /** A {@link Task} that returns nothing. */
+    public interface Change<L> {
+        void make(L locked) throws IOException;
+    }
+
+    public SnapshotStore(Path directory, Path lockFile) {
+        this.directory = directory;
+        this.lockFile = lockFile;
+    }
 
     public static SnapshotStore of(Path root, Path state) {
         return named(SafeNames.of(BytePath.of(root).bytes()), state);
@@ -39,52 +51,34 @@ public record SnapshotStore(Path directory, Path lockFile) {
                 .toList();
     }
 
-    /** The lock is kept elsewhere, since it must outlast the directory's removal. */
+    /** The lock file is outside the store's directory, because it must still exist while that directory is removed. */
     private static SnapshotStore named(String name, Path state) {
         return new SnapshotStore(
                 state.resolve("snapshots").resolve(name),
                 state.resolve("locks/snapshots").resolve(name));
     }
 
-    /** The least that git takes for a repository. */
-    public void create() throws IOException {
-        PrivateFiles.createDirectories(directory.resolve("objects"));
-        PrivateFiles.createDirectories(directory.resolve("refs"));
-        if (directory.resolve("HEAD").toFile().length() == 0) {
-            PrivateFiles.replace(directory.resolve("config"), "[core]\n\tbare = true\n".getBytes(UTF_8));
-            PrivateFiles.replace(directory.resolve("HEAD"), "ref: refs/heads/none\n".getBytes(UTF_8));
-        }
+    public Path directory() {
+        return directory;
     }
 
-    /** Keeps other servers, and their pruning, out for the length of the task. */
+    /** Waits for the store's lock, which keeps other servers and their pruning out until the task ends. */
     @SuppressWarnings("try")
-    public <T> T locked(IoTask<T> task) throws IOException {
+    public <T> T locked(Task<LockedStore, T> task) throws IOException {
         return IoTask.uninterrupted(() -> {
             try (FileMutex mutex =
                     FileMutex.acquire(lockFile, new Cancellation(), () -> {}).orElseThrow()) {
-                return task.run();
+                return task.run(new LockedStore(this));
             }
         });
     }
 
-    public ObjectStore objects() {
-        return new ObjectStore(directory.resolve("objects"));
-    }
-
-    /**
-     * The newest run's first snapshot. It spares the next run from reading every file, and keeps its objects from
-     * pruning while the run may be finished again.
-     */
-    public Path latestFile() {
-        return directory.resolve("latest");
-    }
-
-    public Snapshot latest() {
-        try {
-            return Snapshot.readIfPresent(latestFile());
-        } catch (IOException e) {
-            return Snapshot.EMPTY;
-        }
+    /** Like {@link #locked}, for a task that returns nothing. */
+    public void change(Change<LockedStore> change) throws IOException {
+        locked(store -> {
+            change.make(store);
+            return store;
+        });
     }
 
     public WriteFolder folderOf(String jobId) {
@@ -97,30 +91,18 @@ public record SnapshotStore(Path directory, Path lockFile) {
                 .toList();
     }
 
-    /** Does nothing while another server is at work here. A fault in one workspace doesn't stop the others' pruning. */
+    /**
+     * Removes the writes that were last used before this time. It does nothing while another server has the lock. A
+     * failure is only logged, so that it doesn't stop the pruning of other workspaces.
+     */
     public void prune(Instant olderThan) {
-        try {
-            Optional<FileMutex> mutex = FileMutex.tryAcquire(lockFile);
-            if (mutex.isPresent()) {
-                try {
-                    discard(expired(olderThan));
-                } finally {
-                    mutex.get().close();
-                }
+        try (FileMutex mutex = FileMutex.tryAcquire(lockFile).orElse(null)) {
+            if (mutex != null) {
+                new LockedStore(this).remove(expired(olderThan));
             }
         } catch (IOException e) {
             LOG.warn("{} was not pruned: {}", directory, IoTask.reason(e));
         }
-    }
-
-    /** For a copy's store, which has no runs. */
-    public void keepOnlyLatest() throws IOException {
-        locked(() -> {
-            Set<String> needed =
-                    latest().entries().values().stream().map(Entry::id).collect(Collectors.toSet());
-            objects().retainOnly(needed);
-            return needed;
-        });
     }
 
     private List<WriteFolder> expired(Instant olderThan) throws IOException {
@@ -131,27 +113,5 @@ public record SnapshotStore(Path directory, Path lockFile) {
             }
         }
         return expired;
-    }
-
-    /** Removes these runs and every object that only they needed. The caller holds the lock. */
-    public void discard(List<WriteFolder> folders) throws IOException {
-        for (WriteFolder folder : folders) {
-            folder.delete();
-        }
-        List<WriteFolder> kept = folders();
-        if (kept.isEmpty()) {
-            // First, so that a kill can't leave it naming objects that are gone.
-            Files.deleteIfExists(latestFile());
-            PrivateFiles.deleteTree(directory);
-        } else if (!folders.isEmpty()) {
-            Set<String> needed = new HashSet<>();
-            latest().entries().values().forEach(entry -> needed.add(entry.id()));
-            for (WriteFolder folder : kept) {
-                for (Path file : folder.snapshotFiles()) {
-                    Snapshot.readIfPresent(file).entries().values().forEach(entry -> needed.add(entry.id()));
-                }
-            }
-            objects().retainOnly(needed);
-        }
     }
 }

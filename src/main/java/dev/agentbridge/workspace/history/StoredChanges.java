@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.history;
 
 import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -18,18 +19,18 @@ public record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> mov
 
     public static StoredChanges read(WriteFolder folder) throws IOException {
         return new StoredChanges(
-                Delta.between(Snapshot.read(folder.before()), Snapshot.read(folder.after())),
-                Snapshot.readIfPresent(folder.others()).entries().keySet(),
-                Snapshot.readIfPresent(folder.movedIn()).entries().keySet());
+                Delta.between(folder.read(Part.BEFORE), folder.read(Part.AFTER)),
+                folder.readIfPresent(Part.OTHERS).entries().keySet(),
+                folder.readIfPresent(Part.MOVED_IN).entries().keySet());
     }
 
-    public void write(WriteFolder folder) throws IOException {
+    public void write(LockedFolder folder) throws IOException {
         folder.deletePatches();
         Snapshot both = delta.after().over(delta.before());
-        both.only(others).write(folder.others());
-        both.only(movedIn).write(folder.movedIn());
-        delta.before().write(folder.before());
-        delta.after().write(folder.after());
+        folder.write(Part.OTHERS, both.only(others));
+        folder.write(Part.MOVED_IN, both.only(movedIn));
+        folder.write(Part.BEFORE, delta.before());
+        folder.write(Part.AFTER, delta.after());
     }
 
     public String digest() {

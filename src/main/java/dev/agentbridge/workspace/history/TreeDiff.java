@@ -26,8 +26,8 @@ public final class TreeDiff {
         this.to = to;
     }
 
-    /** The caller holds the snapshot store's lock, but needn't for the diff itself. */
-    public static TreeDiff of(Delta delta, SnapshotStore store, Git git, SnapshotLimits limits, Duration patience)
+    /** Stores the two sides as git trees. The diff itself, which can be slow, may run after the lock is given back. */
+    public static TreeDiff of(Delta delta, LockedStore store, Git git, SnapshotLimits limits, Duration patience)
             throws IOException {
         List<BytePath> shown =
                 delta.files().stream().filter(name -> !delta.isWithheld(name)).toList();

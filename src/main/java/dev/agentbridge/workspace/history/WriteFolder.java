@@ -1,20 +1,59 @@
 package dev.agentbridge.workspace.history;
 
 import dev.agentbridge.disk.FileMutex;
-import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.store.WriteRecord;
-import dev.agentbridge.workspace.tree.IoTask;
+import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
-/** The files that are kept for one job. */
-public record WriteFolder(SnapshotStore store, Path directory) {
+/**
+ * The folder in a {@link SnapshotStore} that holds what is known of one write: its record, its snapshots and its patch.
+ * Anyone may read it. To change it, call {@link #locked}, which gives the {@link LockedFolder}.
+ */
+public sealed class WriteFolder permits LockedFolder {
+    private final SnapshotStore store;
+    private final Path directory;
+
+    /** The snapshots that a folder may hold. Each is a file with the constant's name in lower case. */
+    public enum Part {
+        /** The whole workspace as the job found it. It is kept until the last snapshot has been taken. */
+        START,
+        /** The changed paths as they were before the job, with the directories above them. */
+        BEFORE,
+        /** The changed paths as the job left them. */
+        AFTER,
+        /** The changed paths that someone other than the job changed. */
+        OTHERS,
+        /** The added files that came from outside the snapshots. */
+        MOVED_IN,
+        /** What the undos found at the paths that they changed. A redo puts that back. */
+        UNDO_FROM,
+        /** What the undos set out to write. It also keeps a repeated undo from merging one file twice. */
+        UNDO_TO,
+        /** What a redo set out to write. */
+        REDO_TO,
+        /** An isolated job's changes as it made them, until they have landed. */
+        RESULT,
+        /** The changes of an earlier result that didn't merge. They stay in this one until an agent has remade them. */
+        UNMERGED;
+
+        /** The parts whose files' contents may have to be written back, and so must survive pruning. */
+        static final List<Part> NEEDING_OBJECTS = List.of(START, BEFORE, AFTER, UNDO_FROM, UNDO_TO, RESULT, UNMERGED);
+    }
+
+    WriteFolder(SnapshotStore store, Path directory) {
+        this.store = store;
+        this.directory = directory;
+    }
+
+    /** Looks for the job's folder in every workspace's store. */
     public static Optional<WriteFolder> find(String jobId, Path state) throws IOException {
         return SnapshotStore.all(state).stream()
                 .map(store -> store.folderOf(jobId))
@@ -22,60 +61,44 @@ public record WriteFolder(SnapshotStore store, Path directory) {
                 .findFirst();
     }
 
+    /** Runs the task with the lock of the folder's store, which one thread can't take twice. */
+    public <T> T locked(SnapshotStore.Task<LockedFolder, T> task) throws IOException {
+        return store.locked(locked -> task.run(locked.open(this)));
+    }
+
+    /** Like {@link #locked}, for a task that returns nothing. */
+    public void change(SnapshotStore.Change<LockedFolder> change) throws IOException {
+        store.change(locked -> change.make(locked.open(this)));
+    }
+
+    public SnapshotStore store() {
+        return store;
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
     public WriteRecord record() throws IOException {
         return RecordFiles.read(recordFile(), WriteRecord.class)
                 .orElseThrow(() -> new IOException("it has been pruned"));
     }
 
-    public void save(WriteRecord record) throws IOException {
-        RecordFiles.write(recordFile(), record);
+    public boolean has(Part part) {
+        return Files.exists(file(part));
     }
 
-    /** The whole first snapshot, until there is a second. */
-    public Path start() {
-        return directory.resolve("start");
+    public Snapshot read(Part part) throws IOException {
+        return Snapshot.read(file(part));
     }
 
-    /** The changed paths as they were, with the directories above them. */
-    Path before() {
-        return directory.resolve("before");
+    /** Returns an empty snapshot if the folder lacks that part. */
+    public Snapshot readIfPresent(Part part) throws IOException {
+        return Snapshot.readIfPresent(file(part));
     }
 
-    public Path after() {
-        return directory.resolve("after");
-    }
-
-    Path others() {
-        return directory.resolve("others");
-    }
-
-    Path movedIn() {
-        return directory.resolve("moved-in");
-    }
-
-    /** What the undos found at the paths that they changed. Redo puts it back. */
-    public Path undoFrom() {
-        return directory.resolve("undo-from");
-    }
-
-    /** What they set out to leave there, which also keeps a repeat from merging the same file twice. */
-    public Path undoTo() {
-        return directory.resolve("undo-to");
-    }
-
-    /** The same for a redo. */
-    public Path redoTo() {
-        return directory.resolve("redo-to");
-    }
-
-    /** An isolated job's changes as it made them, until they have landed. */
-    public Path result() {
-        return directory.resolve("result");
-    }
-
-    /** The part of an earlier result that didn't merge, which stays in this one until an agent has dealt with it. */
-    public Path unmerged() {
-        return directory.resolve("unmerged");
+    public Instant writtenAt(Part part) throws IOException {
+        return Files.getLastModifiedTime(file(part)).toInstant();
     }
 
     /** The commits that an isolated job's agent left on another branch or in the stash, as a patch. */
@@ -83,42 +106,17 @@ public record WriteFolder(SnapshotStore store, Path directory) {
         return directory.resolve("set-aside.patch");
     }
 
-    /** Those whose objects must be kept. */
-    List<Path> snapshotFiles() {
-        return List.of(start(), before(), after(), undoFrom(), undoTo(), result(), unmerged());
-    }
-
+    /** The job's whole patch. Patches can always be made again from the snapshots, so writing one needs no lock. */
     public Path patch() {
         return directory.resolve("patch");
     }
 
-    /** A patch that was made on request. */
+    /** A patch that was made on request, such as one for only some paths. */
     public Path patch(String variant) {
         return directory.resolve("patch-" + SafeNames.of(variant));
     }
 
-    void deletePatches() throws IOException {
-        for (Path file : PrivateFiles.list(directory)) {
-            if (file.getFileName().toString().startsWith("patch")) {
-                Files.delete(file);
-            }
-        }
-    }
-
-    public Path scratch() {
-        return directory.resolve("scratch");
-    }
-
-    public <T> T withScratch(IoTask<T> task) throws IOException {
-        PrivateFiles.deleteTree(scratch());
-        try {
-            return task.run();
-        } finally {
-            PrivateFiles.deleteTree(scratch());
-        }
-    }
-
-    /** Held from the first snapshot to the second; empty while a living server has it. */
+    /** A job holds this claim from its first snapshot to its last. Returns empty while a living server has it. */
     public Optional<FileMutex> claim() throws IOException {
         return FileMutex.tryAcquire(directory.resolve("running"));
     }
@@ -129,18 +127,17 @@ public record WriteFolder(SnapshotStore store, Path directory) {
         return claim.isEmpty();
     }
 
-    /** When it began, ended, or was last undone or redone. */
+    /** When the write began, ended, or was last applied, undone or redone. */
     public Instant lastUsed() throws IOException {
         return Files.getLastModifiedTime(Files.exists(recordFile()) ? recordFile() : directory)
                 .toInstant();
     }
 
-    void delete() throws IOException {
-        Files.deleteIfExists(recordFile());
-        PrivateFiles.deleteTree(directory);
+    Path file(Part part) {
+        return directory.resolve(part.name().toLowerCase(Locale.ROOT).replace('_', '-'));
     }
 
-    private Path recordFile() {
+    Path recordFile() {
         return directory.resolve("run.json");
     }
 }

@@ -7,22 +7,24 @@ import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.WriteRecord;
+import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
+import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.RecordingScope;
+import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.ObjectStore;
 import dev.agentbridge.workspace.tree.Snapshot;
-import dev.agentbridge.workspace.tree.TreeScan;
+import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -42,6 +44,8 @@ public final class OpenRecording implements Recording {
     private static final Logger LOG = LoggerFactory.getLogger(OpenRecording.class);
 
     private final Recorder recorder;
+    private final Git git;
+    private final SnapshotLimits limits;
     private final WriteFolder folder;
     private final WriteRecord record;
     private final Recorder.Scanned first;
@@ -65,9 +69,18 @@ public final class OpenRecording implements Recording {
     private @Nullable FileMutex claim;
     private volatile String digest = SafeNames.of("");
 
-    OpenRecording(Recorder recorder, WriteFolder folder, WriteRecord record, Recorder.Scanned first, Path directory)
+    OpenRecording(
+            Recorder recorder,
+            Git git,
+            SnapshotLimits limits,
+            WriteFolder folder,
+            WriteRecord record,
+            Recorder.Scanned first,
+            Path directory)
             throws IOException {
         this.recorder = recorder;
+        this.git = git;
+        this.limits = limits;
         this.folder = folder;
         this.record = record;
         this.first = first;
@@ -86,9 +99,7 @@ public final class OpenRecording implements Recording {
         looks.execute(() -> {
             Instant began = Instant.now();
             try {
-                authorship.saw(
-                        new TreeScan(workspace.root(), scope(), first.snapshot(), recorder.limits()).differing(),
-                        began);
+                authorship.saw(recorder.differing(workspace, scope(), first.snapshot()), began);
             } catch (IOException | Refusal e) {
                 LOG.debug("Could not look at the workspace after a command", e);
             }
@@ -97,12 +108,12 @@ public final class OpenRecording implements Recording {
 
     @Override
     public Changes soFar(Footprint footprint) {
-        return take(() -> store(footprint, false));
+        return take(locked -> store(locked, footprint, false));
     }
 
     @Override
     public Changes beforeCheck(Footprint footprint) {
-        return take(() -> store(footprint, true));
+        return take(locked -> store(locked, footprint, true));
     }
 
     @Override
@@ -116,28 +127,27 @@ public final class OpenRecording implements Recording {
         looks.getQueue().clear();
         looks.shutdown();
         try (FileMutex held = claim) {
-            return take(() -> {
-                Changes changes = store(footprint, true);
-                Files.deleteIfExists(folder.start());
+            return take(locked -> {
+                Changes changes = store(locked, footprint, true);
+                locked.delete(Part.START);
                 return changes;
             });
         }
     }
 
-    /** The caller holds the snapshot store's lock. Undo needs no patch, so it is stored before one is tried. */
-    Changes store(Footprint footprint, boolean undoable) throws IOException {
-        Recorder.Scanned second = scan();
+    /** Takes a snapshot and stores the changes. What an undo needs is stored first, since making the patch may fail. */
+    Changes store(LockedFolder locked, Footprint footprint, boolean undoable) throws IOException {
+        Recorder.Scanned second = scan(locked);
         StoredChanges changes = compare(second, footprint);
         digest = changes.digest();
-        changes.write(folder);
-        folder.save(undoable ? record.at(Changes.Standing.MADE) : record);
-        List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), recorder.git()));
-        return new ChangeList(folder, recorder.git(), recorder.limits())
-                .of(changes, second.snapshot(), workspace, notes);
+        changes.write(locked);
+        locked.save(undoable ? record.at(Changes.Standing.MADE) : record);
+        List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), git));
+        return new ChangeList(locked, git, limits).of(changes, second.snapshot(), workspace, notes);
     }
 
-    Recorder.Scanned scan() throws IOException {
-        return recorder.scan(workspace, folder.store(), scope(), first.snapshot());
+    Recorder.Scanned scan(LockedFolder locked) throws IOException {
+        return recorder.scan(workspace, locked.lockedStore(), scope(), first.snapshot());
     }
 
     StoredChanges compare(Recorder.Scanned second, Footprint footprint) {
@@ -193,12 +203,12 @@ public final class OpenRecording implements Recording {
     }
 
     private RecordingScope scope() throws IOException {
-        return recorder.scope(workspace, first.snapshot(), new Ignored(workspace, folder.store(), recorder.git()));
+        return recorder.scope(workspace, first.snapshot(), new Ignored(workspace, folder.store(), git));
     }
 
-    private Changes take(IoTask<Changes> snapshot) {
+    private Changes take(SnapshotStore.Task<LockedFolder, Changes> snapshot) {
         try {
-            return folder.store().locked(snapshot);
+            return folder.locked(snapshot);
         } catch (IOException | Refusal e) {
             return Recorder.unknown("second", e);
         }

@@ -3,14 +3,17 @@ package dev.agentbridge.workspace.recording;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.WriteRecord;
+import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.NamedPaths;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.IoTask;
+import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -32,10 +35,14 @@ public final class Patches {
     private static final Duration LONGEST = Duration.ofMinutes(30);
 
     private final Recorder recorder;
+    private final Git git;
+    private final SnapshotLimits limits;
     private final Map<Path, FutureTask<Path>> underWay = new ConcurrentHashMap<>();
 
-    public Patches(Recorder recorder) {
+    public Patches(Recorder recorder, Git git, SnapshotLimits limits) {
         this.recorder = recorder;
+        this.git = git;
+        this.limits = limits;
     }
 
     /** Empty when it isn't ready in time. */
@@ -66,15 +73,10 @@ public final class Patches {
 
     /** For a run that goes on, it has all that differs just now. {@code applicable} includes binary files' bytes. */
     public void copyWhole(WriteFolder folder, boolean applicable, OutputStream out) throws IOException {
-        Optional<TreeDiff> live = folder.store()
-                .locked(() -> folder.isRunning() && Files.exists(folder.start())
-                        ? Optional.of(TreeDiff.of(
-                                recorder.soFar(folder, folder.record()),
-                                folder.store(),
-                                recorder.git(),
-                                recorder.limits(),
-                                LONGEST))
-                        : Optional.empty());
+        Optional<TreeDiff> live = folder.locked(locked -> folder.isRunning() && folder.has(Part.START)
+                ? Optional.of(TreeDiff.of(
+                        recorder.soFar(locked, folder.record()), locked.lockedStore(), git, limits, LONGEST))
+                : Optional.empty());
         if (live.isEmpty()) {
             Files.copy(make(folder, applicable ? folder.patch("") : folder.patch(), List.of(), applicable), out);
             return;
@@ -92,15 +94,15 @@ public final class Patches {
         if (folder.record().stage() != WriteRecord.Stage.STARTED && Files.exists(file)) {
             return file;
         }
-        TreeDiff diff = folder.store().locked(() -> {
-            WriteRecord record = recorder.recoverIfAbandoned(folder);
-            if (!Files.exists(folder.after())) {
+        TreeDiff diff = folder.locked(locked -> {
+            WriteRecord record = recorder.recoverIfAbandoned(locked);
+            if (!folder.has(Part.AFTER)) {
                 throw new Refusal("The job is still running. Ask for its diff when it has ended.");
             }
             Delta own = StoredChanges.read(folder).own();
             Set<BytePath> named = NamedPaths.in(own, paths, Workspace.of(record).root(), null);
             Delta delta = own.only(name -> named.isEmpty() || name.isWithin(named));
-            return TreeDiff.of(delta, folder.store(), recorder.git(), recorder.limits(), LONGEST);
+            return TreeDiff.of(delta, locked.lockedStore(), git, limits, LONGEST);
         });
         if (!Files.exists(file)) {
             diff.writePatch(file, applicable);

@@ -10,10 +10,13 @@ import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
+import dev.agentbridge.workspace.history.LockedFolder;
+import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.IoTask;
@@ -22,7 +25,6 @@ import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.tree.TreeScan;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -34,11 +36,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the first snapshot of a run, and scans its workspace again for each later one. */
-public record Recorder(Environment environment, Git git, SnapshotLimits limits) {
+public final class Recorder {
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
 
     private static final String CRASHED =
             "The job's second snapshot was taken only after it had stopped, so its diff may hold later edits of yours.";
+
+    private final Environment environment;
+    private final Git git;
+    private final SnapshotLimits limits;
+
+    public Recorder(Environment environment, Git git, SnapshotLimits limits) {
+        this.environment = environment;
+        this.git = git;
+        this.limits = limits;
+    }
 
     record Scanned(Snapshot snapshot, MovedInFiles movedInFiles, Instant began) {}
 
@@ -50,25 +62,25 @@ public record Recorder(Environment environment, Git git, SnapshotLimits limits) 
         }
     }
 
-    /** Takes the second snapshot of a run whose server died. The caller holds the snapshot store's lock. */
-    public WriteRecord recoverIfAbandoned(WriteFolder folder) throws IOException {
+    /** Takes the last snapshot of a write whose server died, and returns the write's record. */
+    public WriteRecord recoverIfAbandoned(LockedFolder folder) throws IOException {
         WriteRecord record = folder.record();
         if (record.stage() != WriteRecord.Stage.STARTED || folder.isRunning()) {
             return record;
         }
-        reopen(folder, record.withNoUndo(CRASHED)).store(Footprint.UNKNOWN, true);
-        Files.deleteIfExists(folder.start());
+        reopen(folder, record.withNoUndo(CRASHED)).store(folder, Footprint.UNKNOWN, true);
+        folder.delete(Part.START);
         return folder.record();
     }
 
-    /** What differs just now in the workspace of a run that goes on, whoever changed it. The caller holds the lock. */
-    Delta soFar(WriteFolder folder, WriteRecord record) throws IOException {
+    /** Returns what differs just now in the workspace of a write that is still running, whoever changed it. */
+    Delta soFar(LockedFolder folder, WriteRecord record) throws IOException {
         OpenRecording open = reopen(folder, record);
-        return open.compare(open.scan(), Footprint.UNKNOWN).delta();
+        return open.compare(open.scan(folder), Footprint.UNKNOWN).delta();
     }
 
     /** @param known an earlier snapshot, whose objects are still in the store */
-    Scanned scan(Workspace workspace, SnapshotStore store, RecordingScope scope, Snapshot known) throws IOException {
+    Scanned scan(Workspace workspace, LockedStore store, RecordingScope scope, Snapshot known) throws IOException {
         Instant began = Instant.now();
         TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
         try {
@@ -78,6 +90,11 @@ public record Recorder(Environment environment, Git git, SnapshotLimits limits) 
             TreeScan smaller = new TreeScan(workspace.root(), scope, known, limits);
             return new Scanned(smaller.into(store.objects()), smaller.movedInFiles(), began);
         }
+    }
+
+    /** Lists the paths that may differ from the first snapshot, without reading or storing any file. */
+    Set<BytePath> differing(Workspace workspace, RecordingScope scope, Snapshot first) throws IOException {
+        return new TreeScan(workspace.root(), scope, first, limits).differing();
     }
 
     RecordingScope scope(Workspace workspace, Snapshot first, Ignored ignored) {
@@ -97,30 +114,36 @@ public record Recorder(Environment environment, Git git, SnapshotLimits limits) 
 
     /** A run that another process began, of which only the first snapshot is known. */
     private OpenRecording reopen(WriteFolder folder, WriteRecord record) throws IOException {
-        Scanned first = new Scanned(Snapshot.read(folder.start()), MovedInFiles.UNKNOWN, Instant.EPOCH);
-        return new OpenRecording(
-                this, folder, record, first, Workspace.of(record).root());
+        Scanned first = new Scanned(folder.read(Part.START), MovedInFiles.UNKNOWN, Instant.EPOCH);
+        return open(folder, record, first, Workspace.of(record).root());
+    }
+
+    private OpenRecording open(WriteFolder folder, WriteRecord record, Scanned first, Path directory)
+            throws IOException {
+        return new OpenRecording(this, git, limits, folder, record, first, directory);
     }
 
     private Recording begin(String jobId, Workspace workspace, Path directory) throws IOException {
         SnapshotStore store = SnapshotStore.of(workspace.root(), environment.stateDirectory());
         WriteFolder folder = store.folderOf(jobId);
-        Optional<Recording> recording = store.locked(() -> {
+        Optional<Recording> recording = store.locked(locked -> {
             Optional<Recording> started = Optional.empty();
             try {
-                store.create();
+                locked.create();
                 Ignored ignored = new Ignored(workspace, store, git);
                 if (!ignored.hides(BytePath.of(workspace.root().relativize(directory)))) {
-                    Scanned first = scan(workspace, store, scope(workspace, Snapshot.EMPTY, ignored), store.latest());
+                    Scanned first = scan(workspace, locked, scope(workspace, Snapshot.EMPTY, ignored), locked.cache());
                     WriteRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
-                    first.snapshot().writeWithCache(folder.start(), store.latestFile());
-                    folder.save(record);
-                    started = Optional.of(new OpenRecording(this, folder, record, first, directory).claimed());
+                    LockedFolder lockedFolder = locked.folderOf(jobId);
+                    lockedFolder.write(Part.START, first.snapshot());
+                    locked.saveLatest(first.snapshot());
+                    lockedFolder.save(record);
+                    started = Optional.of(open(folder, record, first, directory).claimed());
                 }
                 return started;
             } finally {
                 if (started.isEmpty()) {
-                    store.discard(List.of(folder));
+                    locked.remove(List.of(folder));
                 }
             }
         });

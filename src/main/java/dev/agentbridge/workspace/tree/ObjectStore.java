@@ -7,6 +7,7 @@ import dev.agentbridge.disk.PrivateFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,9 +23,11 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.zip.Deflater;
@@ -33,10 +36,16 @@ import java.util.zip.InflaterInputStream;
 
 /**
  * Git's loose objects, so that git can diff them. They are written here rather than by git, which gives up on a whole
- * tree at the first file that vanishes or can't be read. The caller holds the {@link SnapshotStore}'s lock.
+ * tree at the first file that vanishes or can't be read. Only a {@code LockedStore} gives one out.
  */
-public record ObjectStore(Path directory) {
+public final class ObjectStore {
     public static final String EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
+    private final Path directory;
+
+    public ObjectStore(Path directory) {
+        this.directory = directory;
+    }
 
     public String addBlob(byte[] content) throws IOException {
         return add("blob", content);
@@ -84,6 +93,18 @@ public record ObjectStore(Path directory) {
                         entry.id());
             }
         }
+    }
+
+    /** Lists every stored object, which is several times quicker than asking for each file of a large tree. */
+    public Set<String> ids() {
+        Set<String> ids = new HashSet<>();
+        for (File bucket : Objects.requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
+            String prefix = bucket.getName();
+            for (String rest : Objects.requireNonNullElse(bucket.list(), new String[0])) {
+                ids.add(prefix + rest);
+            }
+        }
+        return ids;
     }
 
     public void retainOnly(Set<String> ids) throws IOException {

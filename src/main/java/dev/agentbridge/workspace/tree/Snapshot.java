@@ -1,7 +1,5 @@
 package dev.agentbridge.workspace.tree;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -11,11 +9,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
@@ -28,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record Snapshot(Map<BytePath, Entry> entries) {
     public static final Snapshot EMPTY = new Snapshot(Map.of());
 
-    /** Has a capital letter for a withheld file. Release 0.1.0 refuses it, and so prunes no object that it names. */
+    /** This format differs from the first only in marking a withheld file with a capital letter. */
     private static final String FORMAT = "agent-bridge snapshot 2";
 
     private static final String FIRST_FORMAT = "agent-bridge snapshot 1";
@@ -59,21 +55,6 @@ public record Snapshot(Map<BytePath, Entry> entries) {
     }
 
     public void write(Path file) throws IOException {
-        PrivateFiles.replace(file, sealed(bytes(new ArrayList<>())));
-    }
-
-    /** Release 0.1.0 must be able to read the cache, or it would prune the objects that it names and leave it there. */
-    public void writeWithCache(Path file, Path cache) throws IOException {
-        List<Integer> capitals = new ArrayList<>();
-        byte[] content = bytes(capitals);
-        PrivateFiles.replace(file, sealed(content));
-        ByteBuffer.wrap(content).put(Short.BYTES, FIRST_FORMAT.getBytes(UTF_8));
-        capitals.forEach(at -> content[at] = (byte) Character.toLowerCase(content[at]));
-        PrivateFiles.replace(cache, sealed(content));
-    }
-
-    /** Adds the offset of each withheld file's letter to {@code capitals}. */
-    private byte[] bytes(List<Integer> capitals) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(64 + entries.size() * 100);
         DataOutputStream out = new DataOutputStream(bytes);
         out.writeUTF(FORMAT);
@@ -82,21 +63,16 @@ public record Snapshot(Map<BytePath, Entry> entries) {
             Entry entry = named.getValue();
             out.writeUTF(named.getKey().bytes());
             out.writeChar(entry.withheld() ? Character.toUpperCase(entry.kind().letter) : entry.kind().letter);
-            if (entry.withheld()) {
-                capitals.add(out.size() - 1);
-            }
             out.writeInt(entry.mode());
             out.writeUTF(entry.id());
             out.writeLong(entry.stamp());
         }
+        int length = out.size();
+        // These four bytes make room for the checksum.
         out.writeInt(0);
-        return bytes.toByteArray();
-    }
-
-    private static byte[] sealed(byte[] content) {
-        int length = content.length - Integer.BYTES;
+        byte[] content = bytes.toByteArray();
         ByteBuffer.wrap(content).putInt(length, checksum(content, length));
-        return content;
+        PrivateFiles.replace(file, content);
     }
 
     @Nullable

@@ -3,7 +3,7 @@ package dev.agentbridge.workspace.undo;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.workspace.git.Git;
-import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.tree.Entry;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,7 +15,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Takes one change out of a file that has been edited again since. */
-public record Merger(Git git, WriteFolder folder) {
+public final class Merger {
+
+    private final Git git;
+    private final LockedFolder folder;
+
+    public Merger(Git git, LockedFolder folder) {
+        this.git = git;
+        this.folder = folder;
+    }
 
     /** Empty on a conflict, and for binary files that all three differ. */
     Optional<Entry> revert(Entry now, Entry after, Entry before) throws IOException {
@@ -53,7 +61,7 @@ public record Merger(Git git, WriteFolder folder) {
             return Optional.empty();
         }
         try (InputStream in = Files.newInputStream(merged)) {
-            return Optional.of(folder.store().objects().addBlob(in, Files.size(merged)));
+            return Optional.of(folder.objects().addBlob(in, Files.size(merged)));
         }
     }
 
@@ -61,7 +69,7 @@ public record Merger(Git git, WriteFolder folder) {
         Path file = folder.scratch().resolve(name);
         PrivateFiles.open(file, StandardOpenOption.WRITE).close();
         try (OutputStream out = Files.newOutputStream(file)) {
-            folder.store().objects().copy(id, out);
+            folder.objects().copy(id, out);
         }
         return file;
     }

@@ -1,5 +1,7 @@
 package dev.agentbridge.workspace.undo;
 
+import dev.agentbridge.model.PathReason;
+import dev.agentbridge.model.PathReason.Kind;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -29,10 +31,10 @@ public final class Restoration {
     private static final int USUAL_DIRECTORY_MODE = 0755;
 
     /** Each with its reason, as has {@link #left}. */
-    public final NavigableMap<BytePath, String> conflicts = new TreeMap<>();
+    public final NavigableMap<BytePath, PathReason> conflicts = new TreeMap<>();
 
     /** What can't go back, and doesn't stop the rest. */
-    public final NavigableMap<BytePath, String> left = new TreeMap<>();
+    public final NavigableMap<BytePath, PathReason> left = new TreeMap<>();
 
     final NavigableSet<BytePath> filesToRemove = new TreeSet<>();
 
@@ -86,7 +88,7 @@ public final class Restoration {
             return restoration;
         }
         Restoration rest = of(delta.only(name -> !ignored.contains(name)), now, written, named, merger);
-        ignored.forEach(name -> rest.left.put(name, "it was ignored, and has changed again since"));
+        ignored.forEach(name -> rest.left.put(name, PathReason.of(Kind.IGNORED_AND_EDITED_SINCE)));
         return rest;
     }
 
@@ -136,7 +138,7 @@ public final class Restoration {
         if (now.skips(name) && free && !now.isBlindTo(origin)) {
             moves.put(name, origin);
         } else if (now.get(name) != null) {
-            left.put(name, "something else is at " + origin.text() + ", where it came from");
+            left.put(name, new PathReason(Kind.ORIGIN_TAKEN, origin.text()));
         }
     }
 
@@ -145,7 +147,7 @@ public final class Restoration {
         Entry edited = after.content(name);
         Entry current = now.content(name);
         if (now.isBlindTo(name)) {
-            conflicts.put(name, "what is there now is too large or can't be read");
+            conflicts.put(name, PathReason.of(Kind.TOO_LARGE_OR_UNREADABLE));
         } else if (Entry.same(current, original)) {
             return;
         } else if (Entry.same(current, edited) || force) {
@@ -159,7 +161,7 @@ public final class Restoration {
                     ? Optional.empty()
                     : merger.revert(current, edited, original);
             if (merged.isEmpty()) {
-                conflicts.put(name, current == null ? "it has been removed since" : "it has been edited since");
+                conflicts.put(name, PathReason.of(current == null ? Kind.REMOVED_SINCE : Kind.EDITED_SINCE));
             } else if (!Entry.same(merged.get(), current)) {
                 filesToWrite.put(name, merged.get());
             }
@@ -205,11 +207,11 @@ public final class Restoration {
         }
         for (BytePath name : directoryModes.keySet()) {
             if (now.get(name) != null && !now.isDirectory(name) && !filesToRemove.contains(name)) {
-                conflicts.put(name, "something else is where this folder was");
+                conflicts.put(name, PathReason.of(Kind.FOLDER_REPLACED));
             } else if (now.get(name) == null
                     && after.get(name.child(BytePath.GIT)) != null
                     && before.get(name.child(BytePath.GIT)) != null) {
-                conflicts.put(name, "this repository has been moved or removed since");
+                conflicts.put(name, PathReason.of(Kind.REPOSITORY_MOVED));
             }
         }
         for (BytePath name : now.entries().keySet()) {
@@ -221,7 +223,7 @@ public final class Restoration {
                 .forEach(name -> name.ancestors().forEach(directoriesToRemove::remove));
         for (BytePath name : filesToWrite.keySet()) {
             if (now.isDirectory(name) && !directoriesToRemove.contains(name)) {
-                conflicts.put(name, "a folder is in its place, with something in it that must stay or can't be stored");
+                conflicts.put(name, PathReason.of(Kind.FOLDER_IN_THE_WAY));
             }
         }
     }

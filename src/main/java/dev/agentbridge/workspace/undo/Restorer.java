@@ -2,8 +2,10 @@ package dev.agentbridge.workspace.undo;
 
 import dev.agentbridge.disk.BusyFiles;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.PathReason;
+import dev.agentbridge.model.PathReason.Kind;
 import dev.agentbridge.workspace.git.Git;
-import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.ObjectStore;
@@ -46,19 +48,19 @@ public final class Restorer {
     private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
 
     private final Path root;
-    private final WriteFolder folder;
+    private final LockedFolder folder;
     private final Snapshot expected;
     private final ObjectStore objects;
 
     private final Runnable beforeEachStep;
 
     /** @param expected the state that the plan was made for */
-    public Restorer(Path root, WriteFolder folder, Snapshot expected, Runnable beforeEachStep) {
+    public Restorer(Path root, LockedFolder folder, Snapshot expected, Runnable beforeEachStep) {
         this.beforeEachStep = beforeEachStep;
         this.root = root;
         this.folder = folder;
         this.expected = expected;
-        this.objects = folder.store().objects();
+        this.objects = folder.objects();
     }
 
     /** Adds to the plan's conflicts what only the disk can tell, so that nothing is deleted before it stops. */
@@ -70,7 +72,7 @@ public final class Restorer {
         for (BytePath name : restoration.touched()) {
             BytePath parent = name.parent();
             if (expected.isDirectory(parent) && !restoration.opens(parent) && !Files.isWritable(parent.in(root))) {
-                restoration.conflicts.putIfAbsent(name, "its folder can't be written");
+                restoration.conflicts.putIfAbsent(name, PathReason.of(Kind.FOLDER_NOT_WRITABLE));
             }
         }
         for (BytePath name : restoration.filesToWrite.keySet()) {
@@ -80,8 +82,7 @@ public final class Restorer {
                     && Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS)
                     && !leaving.contains(folded(name.text()))
                     && !name.isWithin(restoration.moves.keySet())) {
-                restoration.conflicts.putIfAbsent(
-                        name, "this disk takes another spelling of its name for the same file");
+                restoration.conflicts.putIfAbsent(name, PathReason.of(Kind.OTHER_SPELLING_EXISTS));
             }
         }
     }

@@ -1,5 +1,7 @@
 package dev.agentbridge.workspace.undo;
 
+import dev.agentbridge.model.PathReason;
+import dev.agentbridge.model.PathReason.Kind;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
@@ -17,12 +19,12 @@ import java.util.stream.Collectors;
  * @param named the paths that the caller gave
  * @param left the paths that it would cover but for these reasons
  */
-record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, String> left) {
+record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, PathReason> left) {
 
     /** A folder stands for what would be taken back in it anyway, or else for everything in it. */
     static UndoChoice of(StoredChanges stored, Set<BytePath> paths, boolean all) {
         Delta within = stored.delta().only(name -> paths.isEmpty() || name.isWithin(paths));
-        SortedMap<BytePath, String> left = reasonsToLeave(stored, all);
+        SortedMap<BytePath, PathReason> left = reasonsToLeave(stored, all);
         left.keySet().retainAll(within.names());
         Set<BytePath> narrowing = new HashSet<>();
         within.filesAndMoves().stream()
@@ -49,16 +51,16 @@ record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, String> 
         return delta.changed().contains(name) || delta.moves().containsKey(name);
     }
 
-    private static SortedMap<BytePath, String> reasonsToLeave(StoredChanges stored, boolean all) {
-        SortedMap<BytePath, String> left = new TreeMap<>();
+    private static SortedMap<BytePath, PathReason> reasonsToLeave(StoredChanges stored, boolean all) {
+        SortedMap<BytePath, PathReason> left = new TreeMap<>();
         List<BytePath> lost = stored.own().lost();
         if (!lost.isEmpty()) {
-            String why = "it may hold what was in " + BytePath.list(lost) + ", which can't be restored";
+            PathReason why = new PathReason(Kind.MAY_HOLD_LOST_CONTENT, BytePath.list(lost));
             stored.own().newContent().forEach(name -> left.put(name, why));
         }
-        stored.movedIn().forEach(name -> left.put(name, "it was moved or copied in, and may be the only copy"));
+        stored.movedIn().forEach(name -> left.put(name, PathReason.of(Kind.MOVED_IN)));
         if (!all) {
-            stored.others().forEach(name -> left.put(name, "someone else changed it during the run"));
+            stored.others().forEach(name -> left.put(name, PathReason.of(Kind.CHANGED_BY_SOMEONE_ELSE)));
         }
         return left;
     }

@@ -1,67 +1,51 @@
 package dev.agentbridge.workspace.undo;
 
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Action;
 import dev.agentbridge.model.WorkspaceReport.Item;
-import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.model.WorkspaceReport.NothingToDo;
 import dev.agentbridge.workspace.tree.BytePath;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** Words what became of a plan. */
+/** Builds the report of one undo or redo from its {@link Restoration}. */
 record UndoReport(UndoRequest request, Restoration restoration) {
-
+    /** @param laterJobs for each conflicting path that a later job has changed, the newest such job */
     WorkspaceReport conflict(Map<BytePath, String> laterJobs) {
         List<Item> items = new ArrayList<>();
         restoration.conflicts.forEach((name, why) -> items.add(new Item(
                 Action.CONFLICT,
                 name.text(),
-                laterJobs.containsKey(name) ? "job " + laterJobs.get(name) + " has changed it since" : why)));
-        String first = laterJobs.isEmpty()
-                ? "Clear the way and " + request.verb() + " again"
-                : "Undo job " + Collections.max(laterJobs.values()) + " first";
-        return WorkspaceReport.of(
-                        WorkspaceReport.Result.CONFLICT,
-                        "Nothing was written, because of a conflict in " + Excerpts.count(items.size(), "path") + ". "
-                                + first + ", or name the other paths to " + request.verb() + " only those.")
+                laterJobs.containsKey(name)
+                        ? new PathReason(PathReason.Kind.CHANGED_BY_LATER_JOB, laterJobs.get(name))
+                        : why)));
+        return WorkspaceReport.of(request.operation(), new WorkspaceReport.Conflict())
                 .withItems(items);
     }
 
     WorkspaceReport nothingToDo(Changes.Standing standing, boolean noFiles) {
-        String why;
-        if (request.redo()) {
-            why = noFiles ? "the job has not been undone." : "the files are already as they were before the undo.";
-        } else if (standing == Changes.Standing.UNDONE) {
-            why = "this job was already undone.";
+        NothingToDo why;
+        if (!request.redo() && standing == Changes.Standing.UNDONE) {
+            why = NothingToDo.ALREADY_UNDONE;
+        } else if (noFiles) {
+            why = request.redo() ? NothingToDo.NEVER_UNDONE : NothingToDo.NO_CHANGE_RECORDED;
+        } else if (restoration.left.isEmpty() || standing == Changes.Standing.UNDONE) {
+            why = NothingToDo.FILES_ALREADY_MATCH;
         } else {
-            why = noFiles ? "no change of the job's was recorded." : "the files are already as they were.";
+            why = NothingToDo.ONLY_LEFTOVERS;
         }
-        return WorkspaceReport.of(
-                        WorkspaceReport.Result.NOTHING_TO_UNDO,
-                        "There is nothing to " + request.verb()
-                                + (restoration.left.isEmpty() || noFiles || standing == Changes.Standing.UNDONE
-                                        ? ": " + why
-                                        : " but what is left below."))
-                .withItems(items());
+        return WorkspaceReport.of(request.operation(), why).withItems(items());
     }
 
     WorkspaceReport done() {
-        String what = " the changes to "
-                + (restoration.files().isEmpty()
-                        ? "directories"
-                        : Excerpts.count(restoration.files().size(), "file")) + ".";
-        if (request.dryRun()) {
-            return WorkspaceReport.of(
-                            WorkspaceReport.Result.POSSIBLE, "Nothing was written. This would " + request.verb() + what)
-                    .withItems(items());
-        }
-        return (request.redo()
-                        ? WorkspaceReport.of(WorkspaceReport.Result.REDONE, "Redid" + what)
-                        : WorkspaceReport.of(WorkspaceReport.Result.UNDONE, "Undid" + what))
+        int files = restoration.files().size();
+        return WorkspaceReport.of(
+                        request.operation(),
+                        request.dryRun() ? new WorkspaceReport.Possible(files) : new WorkspaceReport.Done(files))
                 .withItems(items());
     }
 
@@ -69,7 +53,7 @@ record UndoReport(UndoRequest request, Restoration restoration) {
     List<String> caveats(List<BytePath> lost) {
         List<String> notes = new ArrayList<>();
         if (!lost.isEmpty()) {
-            notes.add("The run removed what was ignored or too large to store, and so can't come back: "
+            notes.add("The job removed files that were ignored or too large to store, so they can't be restored: "
                     + BytePath.list(lost) + ".");
         }
         if (!restoration.left.isEmpty()
@@ -84,19 +68,17 @@ record UndoReport(UndoRequest request, Restoration restoration) {
         return notes;
     }
 
-    WorkspaceReport stopped(String reason) {
-        return WorkspaceReport.of(
-                WorkspaceReport.Result.FAILED,
-                "The " + request.verb() + " stopped half way: " + reason + ". Run it again to finish.");
+    WorkspaceReport stopped(String cause) {
+        return WorkspaceReport.of(request.operation(), new WorkspaceReport.Stopped(cause));
     }
 
     private List<Item> items() {
         List<Item> items = new ArrayList<>();
-        restoration.filesToRemove.forEach(name -> items.add(new Item(Action.REMOVED, name.text(), "")));
+        restoration.filesToRemove.forEach(name -> items.add(new Item(Action.REMOVED, name.text(), null)));
         restoration.left.forEach((name, why) -> items.add(new Item(Action.LEFT, name.text(), why)));
-        restoration.moves.forEach(
-                (name, origin) -> items.add(new Item(Action.MOVED, origin.text(), "from " + name.text())));
-        restoration.filesToWrite.keySet().forEach(name -> items.add(new Item(Action.RESTORED, name.text(), "")));
+        restoration.moves.forEach((name, origin) -> items.add(
+                new Item(Action.MOVED, origin.text(), new PathReason(PathReason.Kind.MOVED_FROM, name.text()))));
+        restoration.filesToWrite.keySet().forEach(name -> items.add(new Item(Action.RESTORED, name.text(), null)));
         return items;
     }
 }

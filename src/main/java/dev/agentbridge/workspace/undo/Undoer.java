@@ -1,16 +1,20 @@
 package dev.agentbridge.workspace.undo;
 
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.PathReason;
+import dev.agentbridge.model.PathReason.Kind;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
+import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.NamedPaths;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -22,7 +26,7 @@ import dev.agentbridge.workspace.tree.TreeScan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,14 +37,30 @@ import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 
-/** One attempt to undo or redo a run. The caller holds the snapshot store's lock and, to write, the workspace's. */
-public record Undoer(
-        WriteFolder folder,
-        WriteRecord record,
-        UndoRequest request,
-        Git git,
-        SnapshotLimits limits,
-        Runnable beforeEachStep) {
+/** Undoes or redoes one write, once. Unless it is a dry run, the caller must be the workspace's only writer. */
+public final class Undoer {
+
+    private final LockedFolder folder;
+    private final WriteRecord record;
+    private final UndoRequest request;
+    private final Git git;
+    private final SnapshotLimits limits;
+    private final Runnable beforeEachStep;
+
+    public Undoer(
+            LockedFolder folder,
+            WriteRecord record,
+            UndoRequest request,
+            Git git,
+            SnapshotLimits limits,
+            Runnable beforeEachStep) {
+        this.folder = folder;
+        this.record = record;
+        this.request = request;
+        this.git = git;
+        this.limits = limits;
+        this.beforeEachStep = beforeEachStep;
+    }
 
     /** Throws only while nothing has been written. A conflict names the later job, if one of these stores has it. */
     public WorkspaceReport attempt(List<SnapshotStore> stores) throws IOException {
@@ -55,9 +75,9 @@ public record Undoer(
         boolean afresh = !request.redo() && !record.standing().canRedo();
         Delta undone = afresh
                 ? Delta.between(Snapshot.EMPTY, Snapshot.EMPTY)
-                : Delta.between(Snapshot.readIfPresent(folder.undoFrom()), Snapshot.readIfPresent(folder.undoTo()));
+                : Delta.between(folder.readIfPresent(Part.UNDO_FROM), folder.readIfPresent(Part.UNDO_TO));
         StoredChanges source = request.redo() ? new StoredChanges(undone, Set.of(), Set.of()) : stored;
-        Snapshot written = request.redo() ? Snapshot.readIfPresent(folder.redoTo()) : undone.after();
+        Snapshot written = request.redo() ? folder.readIfPresent(Part.REDO_TO) : undone.after();
         UndoChoice choice = UndoChoice.of(
                 source, NamedPaths.in(source.delta(), request.paths(), root, request.typedIn()), request.all());
 
@@ -117,7 +137,7 @@ public record Undoer(
 
     /** Reads the paths in question as they are now, which also stores all that may be replaced. */
     public static Snapshot look(
-            Path root, Delta whole, Delta chosen, WriteFolder folder, SnapshotLimits limits, boolean dryRun)
+            Path root, Delta whole, Delta chosen, LockedFolder folder, SnapshotLimits limits, boolean dryRun)
             throws IOException {
         Set<BytePath> names = whole.reach();
         Set<BytePath> drafts = new HashSet<>();
@@ -137,8 +157,7 @@ public record Undoer(
                     ? Scope.Decision.COVER
                     : Scope.Decision.SKIP;
         };
-        Snapshot now = new TreeScan(root, scope, Snapshot.EMPTY, limits)
-                .into(folder.store().objects());
+        Snapshot now = new TreeScan(root, scope, Snapshot.EMPTY, limits).into(folder.objects());
         for (BytePath draft : dryRun ? Set.<BytePath>of() : drafts) {
             Files.deleteIfExists(draft.in(root));
         }
@@ -161,7 +180,7 @@ public record Undoer(
                     delta.changed().contains(name.parent()) && !delta.before().isDirectory(name.parent());
             if (entry.isSkipped() && (added || inNewFolder) && !restoration.moves.containsKey(name)) {
                 restoration.left.putIfAbsent(
-                        name, added ? "it is new, and was ignored or too large to store" : "it came after the run");
+                        name, PathReason.of(added ? Kind.NEW_AND_NOT_STORED : Kind.ADDED_AFTER_THE_JOB));
             }
         });
     }
@@ -170,12 +189,11 @@ public record Undoer(
     private Map<BytePath, String> laterJobs(Path root, Set<BytePath> names, List<SnapshotStore> stores)
             throws IOException {
         Map<BytePath, String> jobs = new HashMap<>();
-        FileTime ended = Files.getLastModifiedTime(folder.after());
+        Instant ended = folder.writtenAt(Part.AFTER);
         for (SnapshotStore store : stores) {
             for (WriteFolder other : store.folders()) {
                 try {
-                    WriteRecord later =
-                            Files.getLastModifiedTime(other.after()).compareTo(ended) > 0 ? other.record() : null;
+                    WriteRecord later = other.writtenAt(Part.AFTER).isAfter(ended) ? other.record() : null;
                     if (later != null
                             && later.jobId() != null
                             && later.standing().isInWorkspace()) {
@@ -199,11 +217,11 @@ public record Undoer(
         Set<BytePath> touched = restoration.touched();
         Snapshot result = restoration.result().over(written.without(touched));
         if (request.redo()) {
-            result.write(folder.redoTo());
+            folder.write(Part.REDO_TO, result);
         } else {
-            Files.deleteIfExists(folder.redoTo());
-            now.only(touched).over(undone.before().without(touched)).write(folder.undoFrom());
-            result.write(folder.undoTo());
+            folder.delete(Part.REDO_TO);
+            folder.write(Part.UNDO_FROM, now.only(touched).over(undone.before().without(touched)));
+            folder.write(Part.UNDO_TO, result);
         }
         folder.save(record.at(Changes.Standing.PARTLY_UNDONE));
     }

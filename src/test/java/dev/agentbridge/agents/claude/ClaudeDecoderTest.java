@@ -210,7 +210,7 @@ class ClaudeDecoderTest {
     }
 
     private BriefBuilder brief() {
-        return Brief.builder("test", "claude", "Do it.").directory(sandbox.workspace());
+        return Brief.builder("claude", "Do it.", sandbox.workspace());
     }
 
     private static List<String> lines(String recording) {

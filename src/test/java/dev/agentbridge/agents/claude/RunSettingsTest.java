@@ -138,7 +138,7 @@ class RunSettingsTest {
         Path web = sandbox.write("web/a", "").getParent();
         sandbox.commitAll();
 
-        assertThat(trial.run(brief -> brief.directory(web)).notes().toString()).contains("client/.agent-bridge.json");
+        assertThat(trial.run(brief -> brief.origin(web)).notes().toString()).contains("client/.agent-bridge.json");
         assertThat(cli.call(1).arguments()).doesNotContain("--add-dir=" + sandbox.workspace());
     }
 

@@ -9,6 +9,7 @@ import static dev.agentbridge.testing.MockApi.uses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.McpClient;
@@ -363,8 +364,8 @@ class AskCodexInterop {
         assertThat(codex.requests()).hasSize(1);
 
         // An old reading is checked, since the user may have bought more.
-        LimitStore store = new LimitStore(sandbox.state());
-        store.saveCaps("codex", store.lastCaps("codex"), Instant.now().minus(Duration.ofMinutes(16)));
+        LimitStore store = new LimitStore(sandbox.state(), Account.usual("codex"));
+        store.saveCaps(store.lastCaps(), Instant.now().minus(Duration.ofMinutes(16)));
         assertThat(sandbox.runJar("ask", "cursor", "Go").stdout()).isEqualTo("There is room.\n");
     }
 

@@ -19,6 +19,7 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.model.Source;
@@ -153,11 +154,10 @@ class CodexAgentTest extends AgentContract {
         Environment tokyo = new Environment(
                 sandbox.set("TZ", "Asia/Tokyo").environment().variables(),
                 sandbox.workspace(),
-                Clock.fixed(Instant.parse("2026-12-25T14:52:09Z"), ZoneOffset.UTC));
+                Clock.fixed(Instant.parse("2026-12-25T14:52:09Z"), ZoneOffset.UTC),
+                Deadline.STEADY_CLOCK);
         Agent agent = new Agents(new Vendors(List.of(vendor())), tokyo, new ProcessRunner(tokyo)).named("codex");
-        Brief brief = Brief.builder("test", "codex", "hi")
-                .directory(sandbox.workspace())
-                .build();
+        Brief brief = Brief.builder("codex", "hi", sandbox.workspace()).build();
 
         Ending ending = Replay.of(agent, brief, Files.readAllLines(RECORDINGS.resolve("usage-limit.jsonl")), 1)
                 .ending();

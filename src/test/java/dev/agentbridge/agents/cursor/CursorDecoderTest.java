@@ -306,7 +306,7 @@ class CursorDecoderTest {
     }
 
     private BriefBuilder brief() {
-        return Brief.builder("test", "cursor", "Do it.").directory(sandbox.workspace());
+        return Brief.builder("cursor", "Do it.", sandbox.workspace());
     }
 
     @Test

@@ -8,7 +8,6 @@ import dev.agentbridge.agents.Trial;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
-import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.testing.CursorStream;
@@ -55,9 +54,7 @@ class RepositoryConfigTest {
         Trial either = agent.equals("cursor") ? trial : new Trial(sandbox, AgentLocal.VENDOR);
         sandbox.set("AGENT_LOCAL_COMMAND", sandbox.bin().resolve("cursor-agent"));
         rules(List.of("Shell(ls)"), List.of(denial));
-        Brief read = Brief.builder("test", agent, "Look.")
-                .directory(sandbox.workspace())
-                .build();
+        Brief read = Brief.builder(agent, "Look.", sandbox.workspace()).build();
         Path users = sandbox.home().resolve(".cursor/cli-config.json");
 
         assertThatThrownBy(() -> either.agent().check(read))
@@ -80,7 +77,7 @@ class RepositoryConfigTest {
         sandbox.write("web/.cursor/cli.json", "{\"permissions\": {\"allow\": [\"Shell(ls)\"]}}");
         sandbox.commitAll();
 
-        assertThat(trial.run(brief -> brief.directory(sandbox.workspace().resolve("web")))
+        assertThat(trial.run(brief -> brief.origin(sandbox.workspace().resolve("web")))
                         .error())
                 .contains("Read(.env)");
         assertThat(cli.calls()).isEmpty();
@@ -114,8 +111,7 @@ class RepositoryConfigTest {
         Files.createSymbolicLink(sandbox.home().resolve("shortcut"), sandbox.workspace());
         rules(List.of(), List.of(rule.replace("ROOT", sandbox.root().toString())));
 
-        assertThat(trial.run(brief -> brief.access(Access.FULL).isolation(Isolation.HOLD))
-                        .status())
+        assertThat(trial.run(brief -> brief.access(Access.FULL).isolated(true)).status())
                 .isEqualTo(status);
         assertThat(trial.run(brief -> brief.access(Access.FULL)).status()).isEqualTo(Status.OK);
     }
@@ -125,7 +121,7 @@ class RepositoryConfigTest {
         rules(List.of(), List.of("Read(.env)"));
         Path web = sandbox.write("web/a", "").getParent();
 
-        assertThat(trial.run(brief -> brief.directory(web).access(Access.FULL).isolation(Isolation.LAND))
+        assertThat(trial.run(brief -> brief.origin(web).access(Access.FULL).isolated(true))
                         .error())
                 .contains(".cursor/cli.json", "would lack that file");
     }
@@ -157,7 +153,7 @@ class RepositoryConfigTest {
         sandbox.write(file, content);
         Path module = sandbox.write("module/a.txt", "").getParent();
 
-        assertThat(trial.run(brief -> brief.directory(module)).status()).isEqualTo(status);
+        assertThat(trial.run(brief -> brief.origin(module)).status()).isEqualTo(status);
         assertThat(cli.calls()).hasSize(status == Status.OK ? 1 : 0);
     }
 
@@ -183,7 +179,7 @@ class RepositoryConfigTest {
         Path notes = Files.createDirectory(sandbox.home().resolve("notes"));
         sandbox.set("HOME", Files.createSymbolicLink(sandbox.root().resolve("link"), sandbox.home()));
 
-        assertThat(trial.run(brief -> brief.directory(notes)).status()).isEqualTo(Status.OK);
+        assertThat(trial.run(brief -> brief.origin(notes)).status()).isEqualTo(Status.OK);
     }
 
     private void rules(List<String> allow, List<String> deny) {

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.cli.Commands;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
@@ -71,8 +71,8 @@ class AskCommandTest {
                 + " --hold --continue-from j --effort high --max-budget-usd 1.5 --schema schema.json --web";
         AskOptions options = picocli.CommandLine.populateCommand(new AskOptions(), commandLine.split(" "));
 
-        assertThat(options.brief("claude", "Do it.", Brief.DEFAULT_TIMEOUT, sandbox.environment()))
-                .isEqualTo(Brief.builder("ask_claude", "claude", "Do it.")
+        assertThat(options.request("claude", "Do it.", JobRequest.DEFAULT_TIMEOUT, sandbox.environment()))
+                .isEqualTo(JobRequest.builder("ask_claude", "claude", "Do it.")
                         .access(Access.FULL)
                         .model("opus")
                         .directory(sandbox.workspace().resolve("sub"))

@@ -3,11 +3,13 @@ package dev.agentbridge.core.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.agentbridge.core.Rig;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Steering;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
@@ -16,7 +18,6 @@ import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
 import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,7 +35,7 @@ class AttemptsTest {
         AgentOptions oneDollar =
                 AgentOptions.builder().maxBudgetUsd(BigDecimal.ONE).build();
 
-        Outcome outcome = rig.submit(Rig.brief("a")
+        Outcome outcome = rig.submit(Rig.request("a")
                         .agent("claude")
                         .access(Access.FULL)
                         .verify("false")
@@ -52,15 +53,14 @@ class AttemptsTest {
     void aMessageThatThereIsNoTimeForIsNotTakenAndStopsNothing() throws InterruptedException {
         Path gate = sandbox.root().resolve("gate");
         Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> Rig.ok());
-        Job job = rig.submit(Rig.brief("a")
-                .access(Access.FULL)
-                .verify("touch checking; " + StandIn.waitFor(gate))
-                .timeout(Duration.ofSeconds(1)));
+        Job job = rig.submit(Rig.request("a").access(Access.FULL).verify("touch checking; " + StandIn.waitFor(gate)));
         Waits.untilExists(sandbox.workspace().resolve("checking"));
+        rig.letPass(JobRequest.DEFAULT_TIMEOUT);
 
-        assertThatThrownBy(() -> rig.jobs().steer(job, "Too late")).hasMessageContaining("time is up");
+        assertThatThrownBy(() -> rig.bridge.steer(job, "Too late")).hasMessageContaining("because its time is up.");
 
-        assertThat(job.await().ending().error()).contains("timed out");
+        sandbox.write(gate, "");
+        assertThat(job.await().status()).as("the check was not stopped").isEqualTo(Status.OK);
         assertThat(rig.started).hasSize(1);
     }
 
@@ -76,10 +76,10 @@ class AttemptsTest {
             Waits.until("the message has come", cancellation::isCancelled);
             return Ending.error(Status.USAGE_LIMIT, "no");
         });
-        Job job = rig.submit(Rig.brief("Paint it red"));
+        Job job = rig.submit(Rig.request("Paint it red"));
         Waits.until("it has started", () -> !rig.started.isEmpty());
 
-        rig.jobs().steer(job, "No, blue");
+        rig.bridge.steer(job, "No, blue");
 
         assertThat(job.await().status()).isEqualTo(Status.OK);
         assertThat(rig.startedTargets()).containsExactly("cursor", "claude");

@@ -2,9 +2,10 @@ package dev.agentbridge.core.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.core.Rig;
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.testing.Sandbox;
@@ -38,6 +39,7 @@ class JobRunnerTest {
             if (brief.access().mayWrite()) {
                 sandbox.write(directory.resolve(brief.target() + ".txt"), "work\n");
             }
+            rig.letPass(Duration.ofMinutes(1));
             Status status = endings.getOrDefault(brief.target().toString(), Status.OK);
             return status == Status.OK ? Rig.ok() : Ending.error(status, "no");
         });
@@ -48,13 +50,15 @@ class JobRunnerTest {
         endings.putAll(
                 Map.of("cursor:a", Status.USAGE_LIMIT, "cursor:b", Status.USAGE_LIMIT, "claude", Status.AUTH_REQUIRED));
 
-        Outcome outcome = rig.submit(Rig.brief("task").model("a")).await();
+        Outcome outcome = rig.submit(Rig.request("task").model("a")).await();
 
         assertThat(rig.startedTargets()).containsExactly("cursor:a", "cursor:b", "claude", "cursor:c");
         assertThat(rig.started.get(1).task())
                 .as("nothing was begun, so there is nothing to tell")
                 .isEqualTo("task");
-        assertThat(rig.started.get(3).timeout()).as("one deadline").isLessThan(Brief.DEFAULT_TIMEOUT);
+        assertThat(rig.started.get(3).timeout())
+                .as("one deadline")
+                .isEqualTo(JobRequest.DEFAULT_TIMEOUT.minusMinutes(3));
         assertThat(outcome.status()).isEqualTo(Status.OK);
         assertThat(sandbox.logRows())
                 .extracting(row -> row.get("status").asText())
@@ -62,11 +66,11 @@ class JobRunnerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"FAILED, 600", "AUTH_REQUIRED, 600", "TIMED_OUT, 600", "USAGE_LIMIT, 1"})
+    @CsvSource({"FAILED, 600", "AUTH_REQUIRED, 600", "TIMED_OUT, 600", "USAGE_LIMIT, 60"})
     void handsOverOnlyAtALimitAndWithTimeLeft(Status status, int seconds) throws InterruptedException {
         endings.put("cursor:a", status);
 
-        Outcome outcome = rig.submit(Rig.brief("task").model("a").timeout(Duration.ofSeconds(seconds)))
+        Outcome outcome = rig.submit(Rig.request("task").model("a").timeout(Duration.ofSeconds(seconds)))
                 .await();
 
         assertThat(outcome.status()).isEqualTo(status);
@@ -78,7 +82,7 @@ class JobRunnerTest {
         endings.put("cursor:a", Status.USAGE_LIMIT);
 
         Outcome outcome = rig.submit(
-                        Rig.brief("task").model("a").access(Access.FULL).verify("echo ran >> ../checks; ls; exit 3"))
+                        Rig.request("task").model("a").access(Access.FULL).verify("echo ran >> ../checks; ls; exit 3"))
                 .await();
 
         assertThat(rig.started.get(1).task()).contains("taking over", "+++ b/cursor:a.txt");
@@ -92,8 +96,8 @@ class JobRunnerTest {
     void aFailedRunIsNotChecked() throws InterruptedException {
         endings.put("cursor", Status.FAILED);
 
-        Outcome outcome =
-                rig.submit(Rig.brief("task").access(Access.FULL).verify("true")).await();
+        Outcome outcome = rig.submit(Rig.request("task").access(Access.FULL).verify("true"))
+                .await();
 
         assertThat(outcome.verification()).isNull();
         assertThat(outcome.changedPaths()).containsExactly("cursor.txt");
@@ -103,13 +107,13 @@ class JobRunnerTest {
     void aKnownLimitStartsNothingForAQuarterOfAnHour() throws InterruptedException {
         List.of("cursor:a", "cursor:b", "claude", "cursor:c")
                 .forEach(target -> endings.put(target, Status.USAGE_LIMIT));
-        rig.submit(Rig.brief("first").model("a")).await();
+        rig.submit(Rig.request("first").model("a")).await();
         endings.clear();
 
         rig.now = rig.now.plus(Duration.ofMinutes(14));
-        Outcome early = rig.submit(Rig.brief("early").model("a")).await();
+        Outcome early = rig.submit(Rig.request("early").model("a")).await();
         rig.now = rig.now.plus(Duration.ofMinutes(2));
-        Outcome late = rig.submit(Rig.brief("late").model("a")).await();
+        Outcome late = rig.submit(Rig.request("late").model("a")).await();
 
         assertThat(early.ending().error()).contains("not started", "from 2030-01-01T00:15:00Z");
         assertThat(early.ending().notes()).hasSize(3).allMatch(note -> note.contains("at its usage limit too"));

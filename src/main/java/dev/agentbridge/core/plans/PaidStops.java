@@ -1,4 +1,4 @@
-package dev.agentbridge.core.run;
+package dev.agentbridge.core.plans;
 
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.model.ActiveLimit;
@@ -6,7 +6,6 @@ import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.PaidUsage;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
-import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,21 +18,27 @@ import java.util.stream.Stream;
  * Knows which calls to one agent could be billed beyond its plan. An ordinary limit is tried again after a few minutes,
  * because a refusal is free. Trying again here would cost money, so a stop lasts until the reset.
  *
- * @param store that of the login which the agent runs on
  */
-record PaidStops(Agent agent, LimitStore store, Instant now) {
+final class PaidStops {
     /** How long a stop lasts when the CLI names no reset. It is the shortest window that the plans have. */
     private static final Duration WITHOUT_RESET = Duration.ofHours(5);
+
+    private final Agent agent;
+    private final LimitStore store;
+    private final Instant now;
+
+    PaidStops(Agent agent, LimitStore store, Instant now) {
+        this.agent = agent;
+        this.store = store;
+        this.now = now;
+    }
 
     /** The stops in force, which are none when the user allows paid usage or has chosen to pay with an API key. */
     List<ActiveLimit> inForce() {
         List<ActiveLimit> stops = Stream.concat(
-                        ofSpentCaps().stream(),
-                        store.allActive(now).stream()
-                                .filter(limit ->
-                                        limit.paid() && limit.target().agent().equals(agent.name())))
+                        ofSpentCaps().stream(), store.allActive(now).stream().filter(ActiveLimit::paid))
                 .toList();
-        return stops.isEmpty() || agent.cli().allowsPaidUsage() || !agent.runsOnPlan() ? List.of() : stops;
+        return stops.isEmpty() || agent.allowsPaidUsage() || !agent.runsOnPlan() ? List.of() : stops;
     }
 
     /**
@@ -49,22 +54,14 @@ record PaidStops(Agent agent, LimitStore store, Instant now) {
         }
     }
 
-    /** How long a stop lasts, and the way round it. */
-    String advice(Instant until) {
-        return "Calls reach it again from " + Excerpts.time(until)
-                + ". To allow paid usage, the user can set \"paid_usage\": true in "
-                + agent.cli().environment().stateDirectory().resolve("config.json") + ".";
-    }
-
     /**
      * Once a cap is used up, the vendor either refuses a request or bills it, and only sending one would tell which.
      * If it has refused one at this cap, the account has no paid usage, and the limit is an ordinary one.
      */
     private Optional<ActiveLimit> ofSpentCaps() {
         Target plan = new Target(agent.name(), null);
-        return CapUse.lastReset(store.caps(agent.name(), now).stream()
-                        .filter(CapUse::stopsThePlan)
-                        .toList())
+        return CapUse.lastReset(
+                        store.caps(now).stream().filter(CapUse::stopsThePlan).toList())
                 .filter(reset -> !store.hasRefusedSinceReset(plan, now))
                 .map(reset -> new ActiveLimit(plan, reset, reset, true));
     }

@@ -1,50 +1,38 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.workspace.history.StoredChanges;
-import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.Snapshot;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * What an isolated job changed in its copy. The two sides share one file, so that a kill can't leave one job's start
- * beside a later end.
+ * What an isolated job changed in its copy. The state before and the state after are stored in one file, so that
+ * a kill can't leave one of them updated and the other not.
  */
-public record HeldResult(Delta delta) {
-    public static final HeldResult NONE = new HeldResult(Delta.between(Snapshot.EMPTY, Snapshot.EMPTY));
+record ResultChanges(Delta delta) {
+    static final ResultChanges NONE = new ResultChanges(Delta.between(Snapshot.EMPTY, Snapshot.EMPTY));
 
-    public static HeldResult read(WriteFolder folder) throws IOException {
-        return of(Snapshot.read(folder.result()));
+    static ResultChanges of(Snapshot both) {
+        return new ResultChanges(Delta.between(side(both, "-"), side(both, "+")));
     }
 
-    static HeldResult of(Snapshot both) {
-        return new HeldResult(Delta.between(side(both, "-"), side(both, "+")));
-    }
-
-    /** Its objects must be in the run's store already. */
-    void write(WriteFolder folder) throws IOException {
-        write(folder.result());
-        asChanges().write(folder);
-    }
-
-    void write(Path file) throws IOException {
+    /** Both sides as one snapshot, in which each path starts with "-" for before or "+" for after. */
+    Snapshot asOneSnapshot() {
         Map<BytePath, Entry> both = new HashMap<>();
         delta.before().entries().forEach((name, entry) -> both.put(new BytePath("-" + name.bytes()), entry));
         delta.after().entries().forEach((name, entry) -> both.put(new BytePath("+" + name.bytes()), entry));
-        new Snapshot(both).write(file);
+        return new Snapshot(both);
     }
 
-    /** With an earlier result's changes to the paths that this one leaves alone. */
-    HeldResult over(HeldResult earlier) {
+    /** Adds an earlier result's changes to the paths that this one leaves alone. */
+    ResultChanges over(ResultChanges earlier) {
         Delta rest = earlier.delta.only(name -> !delta.changed().contains(name));
-        return new HeldResult(
+        return new ResultChanges(
                 Delta.between(both(delta.before(), rest.before(), rest), both(delta.after(), rest.after(), rest)));
     }
 
@@ -56,7 +44,7 @@ public record HeldResult(Delta delta) {
         return new StoredChanges(delta, Set.of(), Set.of());
     }
 
-    /** To land it is to undo this. */
+    /** The changes backwards. Landing reuses the code for undo, since to undo this is to make the changes. */
     Delta reversed() {
         return Delta.between(delta.after(), delta.before());
     }

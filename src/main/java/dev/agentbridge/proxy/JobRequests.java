@@ -4,12 +4,12 @@ import com.sun.net.httpserver.Headers;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import java.nio.file.Path;
 import java.util.List;
 
 /** Turns a request into a brief, within what the proxy was started to allow. */
-record Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
+record JobRequests(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
     static final String TOOL = "proxy";
     static final String AGENT = "cursor";
     static final String MODE_HEADER = "X-Cursor-Mode";
@@ -17,7 +17,7 @@ record Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, 
     /** Cursor's own plan mode can switch itself to writing, so a plan is asked for in its read-only mode. */
     private static final String ASK_FOR_PLAN = "\n\nChange nothing. Reply with a plan for the work.";
 
-    Brief from(MessageRequest request, Caller caller, Headers headers) {
+    JobRequest from(MessageRequest request, Caller caller, Headers headers) {
         ProxyMode allowed = settings.mode();
         for (String value : headers.getOrDefault(MODE_HEADER, List.of())) {
             allowed = lowered(allowed, MODE_HEADER, value);
@@ -28,7 +28,7 @@ record Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, 
         ProxyMode mode = caller.sideRequest() ? ProxyMode.ASK : allowed;
         Access access = settings.access(mode);
         Path directory = workspace.choose(headers.getOrDefault(WorkspaceHeader.HEADER, List.of()), access);
-        Brief brief = Brief.builder(
+        JobRequest jobRequest = JobRequest.builder(
                         TOOL, AGENT, request.conversation().prompt() + (mode == ProxyMode.PLAN ? ASK_FOR_PLAN : ""))
                 .title(request.conversation().lastUserWords())
                 .access(access)
@@ -39,8 +39,8 @@ record Briefs(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, 
                 .build();
         // Last, because choosing may start the CLI to list its models, and a refused request starts nothing.
         String model =
-                bridge.admit(brief).refusalSoFar().isPresent() ? request.model() : models.choose(request.model());
-        return brief.withModel(model);
+                bridge.admit(jobRequest).refusalSoFar().isPresent() ? request.model() : models.choose(request.model());
+        return jobRequest.withModel(model);
     }
 
     private static ProxyMode lowered(ProxyMode ceiling, String source, String value) {

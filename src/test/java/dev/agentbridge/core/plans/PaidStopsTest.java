@@ -1,11 +1,13 @@
-package dev.agentbridge.core.run;
+package dev.agentbridge.core.plans;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.core.Rig;
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.PaidUsage;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.store.LimitStore;
@@ -59,14 +61,14 @@ class PaidStopsTest {
     @Test
     void aReadingOfASpentCapStopsCallsOnThatPlanUntilALaterOneShowsRoom() throws IOException, InterruptedException {
         Rig rig = rig(Rig.ok());
-        LimitStore store = new LimitStore(sandbox.state());
-        store.saveCaps("claude", List.of(new CapUse("seven_day", 1, RESET)), rig.now.minus(Duration.ofDays(1)));
+        LimitStore store = new LimitStore(sandbox.state(), Account.usual("claude"));
+        store.saveCaps(List.of(new CapUse("seven_day", 1, RESET)), rig.now.minus(Duration.ofDays(1)));
         assertThat(ask(rig, null).limitResetsAt()).isEqualTo(RESET);
 
         sandbox.set("ANTHROPIC_API_KEY", "dummy").set("CLAUDE_BRIDGE_USE_API_KEY", 1);
         assertThat(ask(rig(Rig.ok()), null).status()).isEqualTo(Status.OK);
 
-        store.saveCaps("claude", List.of(new CapUse("seven_day", 0.2, RESET)), rig.now);
+        store.saveCaps(List.of(new CapUse("seven_day", 0.2, RESET)), rig.now);
         assertThat(ask(rig, null).status()).isEqualTo(Status.OK);
     }
 
@@ -91,7 +93,7 @@ class PaidStopsTest {
             return Rig.ok().withPaidUsage(new PaidUsage(true, RESET, false));
         });
 
-        Ending ending = rig.submit(Rig.brief("Go.")
+        Ending ending = rig.submit(Rig.request("Go.")
                         .agent("claude")
                         .access(Access.FULL)
                         .verify("false")
@@ -110,7 +112,7 @@ class PaidStopsTest {
     }
 
     private static Ending ask(Rig rig, @Nullable String model) throws InterruptedException {
-        return rig.submit(Brief.builder("test", "claude", "Go.").model(model))
+        return rig.submit(JobRequest.builder("test", "claude", "Go.").model(model))
                 .await()
                 .ending();
     }

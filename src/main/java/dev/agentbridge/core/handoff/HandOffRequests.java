@@ -1,0 +1,203 @@
+package dev.agentbridge.core.handoff;
+
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.host.Gist;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.admit.Disclosures;
+import dev.agentbridge.core.admit.Recipient;
+import dev.agentbridge.core.admit.TextSources;
+import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.disk.SafeNames;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.JobRequest;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Session;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.store.HandOffRecord;
+import dev.agentbridge.store.HandOffStore;
+import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.workspace.Workspaces;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Turns a user's conversation into the request for a job, and remembers how much of it each session has been given. */
+public final class HandOffRequests {
+    /** A whole turn of a conversation may be long, and its user is there to cancel it. */
+    private static final Duration TIMEOUT = Duration.ofHours(1);
+
+    private static final int MAX_TASK_BYTES = 20_000;
+    private static final int MAX_DIFF_BYTES = 2 << 20;
+
+    private final Environment environment;
+    private final Agents agents;
+    private final Disclosures disclosures;
+    private final TextSources sources;
+    private final Workspaces workspaces;
+    private final SessionStore sessions;
+    private final HandOffStore store;
+
+    public HandOffRequests(
+            Environment environment,
+            Agents agents,
+            Disclosures disclosures,
+            TextSources sources,
+            Workspaces workspaces,
+            SessionStore sessions,
+            HandOffStore store) {
+        this.environment = environment;
+        this.agents = agents;
+        this.disclosures = disclosures;
+        this.sources = sources;
+        this.workspaces = workspaces;
+        this.sessions = sessions;
+        this.store = store;
+    }
+
+    /** A request that holds none of the conversation. It serves to ask the policy, and to log a refusal. */
+    static JobRequest bare(Path directory, Target to, Access access, String task) {
+        return JobRequest.builder("handoff", to.agent(), task)
+                .model(to.model())
+                .access(access)
+                .directory(directory)
+                .timeout(TIMEOUT)
+                .options(AgentOptions.builder().streamText(true).build())
+                // The user agreed to one vendor, so no other may take the job over.
+                .mayFallBack(false)
+                .build();
+    }
+
+    static JobRequest bare(HandOff handOff) {
+        UserConversation conversation = handOff.conversation();
+        return bare(conversation.directory(), handOff.to(), handOff.access(), handOff.task())
+                .withTitle(
+                        handOff.task().isBlank()
+                                ? "Carry on a conversation from "
+                                        + conversation.host().title()
+                                : handOff.task());
+    }
+
+    /**
+     * Returns the request with as much of the conversation as the agent may get, or throws a {@link Refusal}.
+     *
+     * @param mayContinue true to go on in the session that has had part of the conversation, which gets only the rest
+     */
+    JobRequest of(HandOff handOff, boolean mayContinue) {
+        UserConversation conversation = handOff.conversation();
+        checkMode(conversation, handOff.access());
+        HandOffRecord sent = store.find(conversation.key());
+        Optional<Session> session = mayContinue ? session(sent, conversation, handOff.to()) : Optional.empty();
+        boolean knowsStart = session.isPresent()
+                && sent.rowsSent() <= conversation.collected().rows();
+        Disclosure disclosure = disclosure(conversation, handOff.to());
+        return bare(handOff)
+                .withSessionId(session.map(Session::id).orElse(null))
+                .withHost(conversation.host().name())
+                .withTask(text(conversation, disclosure, knowsStart ? sent.rowsSent() : 0, handOff.task()))
+                .withSources(sources.of(conversation.collected().places().visits(), conversation.directory()))
+                .withNotes(disclosure.notes());
+    }
+
+    /** The whole conversation as that agent would get it. */
+    String text(UserConversation conversation, Target to, String task) {
+        return text(conversation, disclosure(conversation, to), 0, task);
+    }
+
+    /** Throws the refusal that follows from the conversation itself, if there is one. */
+    void check(UserConversation conversation, Target to, Access access) {
+        checkMode(conversation, access);
+        disclosure(conversation, to).requireAllowed(conversation.collected());
+    }
+
+    /** The user's last message, cleaned for any reader, since an agent may have run the command that shows it. */
+    Optional<String> lastWords(UserConversation conversation) {
+        Disclosure disclosure = disclosures.toAnyone(conversation.directory());
+        return conversation.collected().lastWords().map(disclosure::of);
+    }
+
+    /** Notes that the job's session now has the conversation up to here, so that the next hand-off sends only the rest. */
+    void noteSent(UserConversation conversation, Outcome job) throws IOException {
+        String session = job.ending().sessionId();
+        // After a failure, the agent may never have read its brief.
+        if (session != null && (job.status() == Status.OK || job.status() == Status.CANCELLED)) {
+            String diff = diffDigest(conversation, new Target(job.agent(), job.model()));
+            store.update(
+                    conversation.key(),
+                    record -> record.withSession(session)
+                            .withDiffSeen(diff)
+                            .withRowsSent(conversation.collected().rows()));
+        }
+    }
+
+    private static void checkMode(UserConversation conversation, Access access) {
+        if (access.mayWrite() && conversation.collected().isPlanning()) {
+            throw new Refusal("That conversation is in plan mode, so it gets no write. Leave plan mode in "
+                    + conversation.host().title() + ", or hand it off read-only.");
+        }
+    }
+
+    private Disclosure disclosure(UserConversation conversation, Target to) {
+        return disclosures.toAgent(new Recipient(to, conversation.host().name(), conversation.directory()));
+    }
+
+    private String text(UserConversation conversation, Disclosure disclosure, long rowsSent, String task) {
+        if (HandOffBrief.bytes(task) > MAX_TASK_BYTES) {
+            throw new Refusal(
+                    "The task is over a hand-off's limit of 20 KB. Put the material in a file and name its path.");
+        }
+        Gist gist = disclosure.of(conversation.collected(), rowsSent);
+        if (rowsSent == 0 && conversation.collected().isEmpty() && task.isBlank()) {
+            throw new Refusal("The conversation's file holds nothing to hand off: " + conversation.file());
+        }
+        String diff = disclosure.of(uncommitted(conversation.directory()));
+        if (rowsSent > 0) {
+            // An undo, or the user's own edit, is news to the session too.
+            boolean known =
+                    SafeNames.of(diff).equals(store.find(conversation.key()).diffSeen());
+            diff = known ? "" : diff.isEmpty() ? "(There are none now.)" : diff;
+        }
+        String words = disclosure.of(new Gathered.Wording(task));
+        return new HandOffBrief(
+                        conversation.host().title(),
+                        gist,
+                        rowsSent > 0,
+                        diff,
+                        words,
+                        disclosure.notice().orElse(""))
+                .text();
+    }
+
+    private Gathered uncommitted(Path directory) {
+        if (Repositories.projectRoot(directory, environment.userHome()).isEmpty()) {
+            return new Gathered.Wording("");
+        }
+        try {
+            return workspaces.pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
+        } catch (Refusal none) {
+            return new Gathered.Wording("(The diff is left out, because it is too large or can't be read.)");
+        }
+    }
+
+    /** A digest of the diff as the session would get it now. Rules that have become unreadable must not cost the answer. */
+    private String diffDigest(UserConversation conversation, Target to) {
+        try {
+            return SafeNames.of(disclosure(conversation, to).of(uncommitted(conversation.directory())));
+        } catch (Refusal unreadableRules) {
+            return "";
+        }
+    }
+
+    /** Another account's CLI can't resume the session, so the conversation is then sent whole. */
+    private Optional<Session> session(HandOffRecord sent, UserConversation conversation, Target to) {
+        return Optional.ofNullable(sent.session())
+                .flatMap(sessions::find)
+                .filter(session -> session.mayBelongTo(agents.named(to.agent()).account())
+                        && session.directory().equals(conversation.directory()));
+    }
+}

@@ -1,0 +1,62 @@
+package dev.agentbridge.core.job;
+
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.store.JobState;
+import dev.agentbridge.store.JobStore;
+import dev.agentbridge.workspace.Workspaces;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Reads jobs from disk as they stand now. Every reader comes through here, so a job reads the same wherever it is shown. */
+public final class StoredJobs {
+    private final JobStore store;
+    private final Recovery recovery;
+    private final Workspaces workspaces;
+    private final Clock clock;
+
+    public StoredJobs(JobStore store, Recovery recovery, Workspaces workspaces, Clock clock) {
+        this.store = store;
+        this.recovery = recovery;
+        this.workspaces = workspaces;
+        this.clock = clock;
+    }
+
+    /** Returns empty if there is no such job. A record that can't be read is a {@link Refusal}. */
+    Optional<JobState> find(String id) {
+        return store.find(id).map(this::asItStands);
+    }
+
+    /** Leaves out the job's answer, which can be large. Returns empty for a record that can't be read, too. */
+    Optional<JobState> summary(String id) {
+        return store.summary(id).map(this::asItStands);
+    }
+
+    void requestCancel(String id) {
+        new Warnings().attempt("ask the server of job " + id + " to cancel it", () -> store.requestCancel(id));
+    }
+
+    /** Brings a record up to date: with the death of its server, the time that has passed, and where its changes are. */
+    JobState asItStands(JobState stored) {
+        JobState job = recovery.checked(stored);
+        Outcome outcome = job.outcome();
+        Changes changes = outcome.changes();
+        if (outcome.status() == Status.RUNNING) {
+            // A running job's changes are stored only in case its server dies.
+            return job.withOutcome(outcome.withChanges(null)
+                    .withDuration(Duration.between(outcome.createdAt(), clock.instant())
+                            .abs()));
+        }
+        return changes == null ? job : job.withOutcome(outcome.withChanges(changes.withStanding(standing(outcome))));
+    }
+
+    /** The snapshots hold the standing. Once they are gone, the last one that was stored with the job is all that is known. */
+    private Changes.Standing standing(Outcome job) {
+        return workspaces.standing(job.jobId()).orElseGet(() -> {
+            Changes.Standing last = store.notedStanding(job.jobId()).orElse(job.standing());
+            return last.canApply() ? Changes.Standing.EXPIRED : last;
+        });
+    }
+}

@@ -1,0 +1,115 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.core.admit.Admitted;
+import dev.agentbridge.core.admit.DataRules;
+import dev.agentbridge.core.admit.Disclosed;
+import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.admit.Disclosures;
+import dev.agentbridge.core.admit.Recipient;
+import dev.agentbridge.core.admit.TextSources;
+import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.core.plans.Quotas;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Makes one attempt: it starts the agent on what may be disclosed, runs the check, and has the changes delivered. */
+public final class AttemptRunner {
+    private final Agents agents;
+    private final Quotas quotas;
+    private final SessionLedger sessions;
+    private final Disclosures disclosures;
+    private final TextSources sources;
+    private final Starter starter;
+
+    /** Runs one agent's CLI once. Outside tests, it is {@link AgentRunner}. */
+    public interface Starter {
+        Ending run(Agent agent, Disclosed brief, Path directory, Observer observer, Cancellation cancellation);
+    }
+
+    /** What all the attempts of one job share. */
+    record Shared(Admitted admitted, RunningJob job, JobLocks.Held held, WorkArea area) {}
+
+    public AttemptRunner(
+            Agents agents,
+            Quotas quotas,
+            SessionLedger sessions,
+            Disclosures disclosures,
+            TextSources sources,
+            Starter starter) {
+        this.agents = agents;
+        this.quotas = quotas;
+        this.sessions = sessions;
+        this.disclosures = disclosures;
+        this.sources = sources;
+        this.starter = starter;
+    }
+
+    /** An agent that is known to be at its limit is not started. The outcome's duration is that of this attempt alone. */
+    Outcome run(Brief brief, Shared shared, Supplier<Duration> timeForCheck) {
+        long began = System.nanoTime();
+        RunningJob job = shared.job();
+        Ending ending = quotas.beforeStart(brief.target()).orElseGet(() -> runAgent(brief, shared));
+        Outcome outcome = job.current().withEnding(ending);
+        String command = shared.admitted().request().verify();
+        Check check = command == null
+                ? null
+                : new Check(
+                        command,
+                        timeForCheck.get(),
+                        Recipient.of(brief),
+                        shared.admitted().rules());
+        if (outcome.status() == Status.OK && check != null) {
+            outcome = shared.area().runCheck(check, outcome, job.steering().run());
+        }
+        if (outcome.status() == Status.OK) {
+            outcome = shared.area().deliver(outcome, check);
+        }
+        return outcome.withDuration(Duration.ofNanos(System.nanoTime() - began));
+    }
+
+    private Ending runAgent(Brief brief, Shared shared) {
+        RunningJob job = shared.job();
+        Agent agent = agents.named(brief.agent());
+        job.report("starting " + agent.name());
+        Observer observer = job.after(event -> {
+            if (event instanceof AgentEvent.Started started) {
+                sessions.begun(brief, agent.account(), started, shared.held(), job);
+            }
+        });
+        Ending ending = shared.area()
+                .runAgent(
+                        brief,
+                        observer,
+                        (placed, directory, heard) -> discloseAndRun(agent, placed, directory, heard, shared));
+        return quotas.learn(brief.target(), sessions.ended(brief, agent.account(), ending, job), job.warnings());
+    }
+
+    /** Each attempt is judged afresh, since a fallback may be denied what the first agent was allowed. */
+    private Ending discloseAndRun(Agent agent, Brief brief, Path directory, Observer observer, Shared shared) {
+        DataRules rules = shared.admitted().rules();
+        Disclosure disclosure = disclosures.toAgent(Recipient.of(brief), rules);
+        Disclosed disclosed;
+        try {
+            disclosed = disclosure.of(brief);
+        } catch (Refusal refusal) {
+            return Ending.refused(refusal);
+        }
+        Ending ending = starter.run(
+                agent, disclosed, directory, observer, shared.job().steering().run());
+        shared.job().addSources(sources.of(ending.visits(), brief, rules));
+        return ending.withNotes(Stream.concat(disclosure.notes().stream(), ending.notes().stream())
+                .toList());
+    }
+}

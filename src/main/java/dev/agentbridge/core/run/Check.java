@@ -1,0 +1,18 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.core.admit.DataRules;
+import dev.agentbridge.core.admit.Recipient;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@code verify} command to run.
+ *
+ * @param agent the agent whose work it checks, which may later read its output
+ * @param onArrival the rules as they were before that agent could change them; null if the job has ended
+ */
+record Check(
+        String command,
+        Duration timeout,
+        Recipient agent,
+        @Nullable DataRules onArrival) {}

@@ -1,0 +1,89 @@
+package dev.agentbridge.model;
+
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a caller asked for, through any door. Nothing in it has been checked yet. {@code RequestRecord} stores one
+ * whole, so that another process can have it admitted and run it.
+ *
+ * @param tool the name that the log gives the call: an MCP tool, {@code handoff}, {@code acp} or {@code proxy}
+ * @param directory what the task is about; null if the caller left that open
+ * @param sessionId the vendor's id of a conversation to continue
+ * @param files paths under the directory, which become attachments when the request is admitted
+ * @param verify a shell command that checks a successful write
+ * @param retries how often a failed check or a conflict goes back to the agent
+ * @param title what lists show in place of the task, which may be mostly context
+ * @param continueFrom the id of a job whose unfinished work this one takes over
+ * @param host the vendor whose program asks, if the door knows it
+ * @param context what the agent reads before the task, such as earlier messages
+ * @param sources other folders from which the task's text came, whose rules also bind whoever continues the job
+ * @param mayFallBack false if no agent but the named one may get the work, even at a usage limit
+ * @param notes what the receipt must say about how the request was made, a sentence each
+ */
+@RecordBuilder
+public record JobRequest(
+        String tool,
+        String agent,
+        String task,
+        Access access,
+        @Nullable String model,
+        @Nullable Path directory,
+        Duration timeout,
+        @Nullable String sessionId,
+        List<String> files,
+        List<Attachment> attachments,
+        @Nullable String verify,
+        int retries,
+        @Nullable String title,
+        Role role,
+        @Nullable String continueFrom,
+        Isolation isolation,
+        @Nullable String host,
+        List<Gathered> context,
+        List<Path> sources,
+        AgentOptions options,
+        boolean mayFallBack,
+        List<String> notes)
+        implements JobRequestBuilder.With {
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+    public static final int MAX_TIMEOUT_SECONDS = 3600;
+    public static final int MAX_RETRIES = 3;
+
+    /** The names are stored. */
+    public enum Role {
+        CALL,
+        /** A second opinion, which gathers its reviewers' answers. */
+        REVIEW,
+        /** One reviewer's part of a second opinion. */
+        REVIEWER,
+        /** A later release stored a role that this one doesn't know. */
+        UNKNOWN
+    }
+
+    /** Starts a read-only request with every default. */
+    public static JobRequestBuilder builder(String tool, String agent, String task) {
+        return JobRequestBuilder.builder()
+                .tool(tool)
+                .agent(agent)
+                .task(task)
+                .access(Access.READ)
+                .role(Role.CALL)
+                .isolation(Isolation.NONE)
+                .timeout(DEFAULT_TIMEOUT)
+                .files(List.of())
+                .attachments(List.of())
+                .context(List.of())
+                .sources(List.of())
+                .options(AgentOptions.DEFAULTS)
+                .mayFallBack(true)
+                .notes(List.of());
+    }
+
+    public Target target() {
+        return new Target(agent, model);
+    }
+}

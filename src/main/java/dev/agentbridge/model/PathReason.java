@@ -1,0 +1,39 @@
+package dev.agentbridge.model;
+
+/**
+ * Why one path could not be undone, redone or landed, or what was done to it.
+ *
+ * @param related the job or the other paths that the kind speaks of, and otherwise empty
+ */
+public record PathReason(Kind kind, String related) {
+    public enum Kind {
+        EDITED_SINCE,
+        REMOVED_SINCE,
+        /** The related job has changed the path since. */
+        CHANGED_BY_LATER_JOB,
+        TOO_LARGE_OR_UNREADABLE,
+        IGNORED_AND_EDITED_SINCE,
+        FOLDER_REPLACED,
+        REPOSITORY_MOVED,
+        FOLDER_IN_THE_WAY,
+        FOLDER_NOT_WRITABLE,
+        /** The disk ignores letter case or accents, and has a file whose name differs only in those. */
+        OTHER_SPELLING_EXISTS,
+        /** The job moved it here from the related path, and something else is there now. */
+        ORIGIN_TAKEN,
+        /** It was moved back from the related path. */
+        MOVED_FROM,
+        /** It is new, and the job removed the related paths, which no snapshot holds. */
+        MAY_HOLD_LOST_CONTENT,
+        MOVED_IN,
+        CHANGED_BY_SOMEONE_ELSE,
+        NEW_AND_NOT_STORED,
+        ADDED_AFTER_THE_JOB,
+        /** The agent reset git in its copy, so the change may only be the loss of the user's uncommitted work. */
+        RESET_PAST_USERS_WORK
+    }
+
+    public static PathReason of(Kind kind) {
+        return new PathReason(kind, "");
+    }
+}

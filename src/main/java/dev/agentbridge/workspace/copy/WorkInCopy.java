@@ -1,0 +1,102 @@
+package dev.agentbridge.workspace.copy;
+
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.workspace.tree.IoTask;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running job's view of its copy. It knows when the copy has to be read again or filled again, which matters only
+ * while the job runs. All that must outlive the job is in its {@link IsolatedResult}.
+ */
+public final class WorkInCopy {
+    private final Copy copy;
+    private final IsolatedResult result;
+    private Optional<Unmerged> unmerged;
+
+    /** Null while the copy may hold more than is stored. */
+    private IsolatedResult.@Nullable Saved saved;
+
+    private boolean triedToLand;
+
+    WorkInCopy(Copy copy, IsolatedResult result, Optional<Unmerged> unmerged) {
+        this.copy = copy;
+        this.result = result;
+        this.unmerged = unmerged;
+    }
+
+    /**
+     * Call this before an agent starts in the copy. An attempt that follows a landing does so because the landing failed,
+     * so the copy is then filled from the workspace as it is now, with the result laid on top.
+     *
+     * @return the earlier changes that are not in the copy, because they didn't merge
+     * @throws Refusal if the copy can't be filled
+     */
+    public Optional<Unmerged> beforeAttempt(Cancellation cancellation) {
+        if (triedToLand) {
+            unmerged = copy.fill(result, result, cancellation);
+            triedToLand = false;
+        }
+        saved = null;
+        return unmerged;
+    }
+
+    /** Stores the agent's work, so that it is safe while a check runs in the copy. */
+    public void beforeCheck() {
+        Changes unused = changes();
+        saved = null;
+    }
+
+    /** Call this once the agent has succeeded. Returns the paths that didn't merge and that it has not changed again. */
+    public List<String> dropUnmerged() throws IOException {
+        List<String> dropped = new ArrayList<>(unmerged.map(Unmerged::paths).orElse(List.of()));
+        if (!dropped.isEmpty()) {
+            unmerged = Optional.empty();
+            result.dropUnmerged();
+            changes().files().forEach(file -> dropped.remove(file.path()));
+        }
+        return dropped;
+    }
+
+    /** Stores what differs in the copy, unless that has been done since it last changed. */
+    public Changes changes() {
+        return save().changes().withStanding(result.standing());
+    }
+
+    /** Two digests differ when the job has changed something in between. */
+    public String digest() {
+        return save().digest();
+    }
+
+    /** Returns the result, stored as it is now, to be landed. */
+    public IsolatedResult forLanding() {
+        Changes unused = changes();
+        triedToLand = true;
+        return result;
+    }
+
+    /** Call this when the job ends. A result without files counts as landed from then on. */
+    public void finish() throws IOException {
+        Changes last = changes();
+        if (last.recorded() && last.files().isEmpty()) {
+            result.finishIfEmpty();
+        }
+    }
+
+    private IsolatedResult.Saved save() {
+        if (saved == null) {
+            try {
+                saved = copy.saveTo(result);
+            } catch (IOException | Refusal e) {
+                saved = new IsolatedResult.Saved(
+                        Changes.unknown("The result could not be read from the copy: " + IoTask.reason(e) + "."), "");
+            }
+        }
+        return saved;
+    }
+}
