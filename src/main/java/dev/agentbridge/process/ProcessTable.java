@@ -35,11 +35,6 @@ interface ProcessTable {
                 .orElse(UNKNOWN);
     }
 
-    /** A run that a server of any release has described, in this table's terms. */
-    default Root understood(Root told) {
-        return told;
-    }
-
     default String commandLine(long pid) {
         return ProcessHandle.of(pid)
                 .map(ProcessHandle::info)

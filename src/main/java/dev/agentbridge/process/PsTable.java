@@ -61,13 +61,6 @@ record PsTable(String program, Function<ProcessHandle, ProcessHandle.Info> descr
         }
     }
 
-    /** A server of 0.1.0 that outlives an upgrade gives our {@link Reaper} milliseconds. */
-    @Override
-    public Root understood(Root told) {
-        boolean inMillis = told.started() > 100 * Instant.now().getEpochSecond();
-        return inMillis ? told.startedAs(told.pid(), told.started() / 1000, told.group() != 0) : told;
-    }
-
     @Override
     public String commandLine(long pid) {
         try {

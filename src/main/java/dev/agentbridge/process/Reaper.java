@@ -33,6 +33,6 @@ final class Reaper {
 
     private static void end(ProcessTable table, Root root) {
         FileMark.clear(root);
-        new ProcessTree(table, table.understood(root)).end(() -> ProcessTree.SHORT_GRACE);
+        new ProcessTree(table, root).end(() -> ProcessTree.SHORT_GRACE);
     }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -52,22 +51,6 @@ class WatchdogTest {
         assertThat(second.isAlive()).isTrue();
         watchdog.forget(root);
         Waits.untilGone(second.pid());
-    }
-
-    @Test
-    void aMacsReaperTakesTheMillisecondsOfAServerFromBeforeAnUpgrade() throws Exception {
-        try (ProcessRunner runner = new ProcessRunner(sandbox.environment())) {
-            Root run = startGroup(runner);
-            List<String> reaper = new ArrayList<>(JavaProgram.arguments(Reaper.class));
-            reaper.replaceAll(word -> word.replace(Platform.MAC_PROPERTY + "=false", Platform.MAC_PROPERTY + "=true"));
-
-            sandbox.run(
-                    sandbox.command(reaper),
-                    run.startedAs(run.pid(), new HandleTable().startOf(run.pid()), true)
-                            .encode());
-
-            Waits.untilGone(run.pid());
-        }
     }
 
     private Root startGroup(ProcessRunner runner) throws IOException {
