@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,22 +43,24 @@ final class LineDelivery implements LineReader.Handler {
 
     @Override
     public void line(byte[] bytes, int offset, int length) {
-        try {
-            if (!abandoned) {
+        deliver(() -> {
+            try {
                 handler.line(bytes, offset, length);
+            } catch (OutOfMemoryError e) {
+                tooLong(new String(bytes, offset, Math.min(length, 1024), UTF_8));
             }
-        } catch (OutOfMemoryError e) {
-            tooLong(new String(bytes, offset, Math.min(length, 1024), UTF_8));
-        } catch (IOException | RuntimeException | Error e) {
-            warn(e);
-        }
+        });
     }
 
     @Override
     public void tooLong(String head) {
+        deliver(() -> handler.tooLong(head));
+    }
+
+    private void deliver(IORunnable call) {
         try {
             if (!abandoned) {
-                handler.tooLong(head);
+                call.run();
             }
         } catch (IOException | RuntimeException | Error e) {
             warn(e);
