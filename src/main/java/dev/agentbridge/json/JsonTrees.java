@@ -3,22 +3,25 @@ package dev.agentbridge.json;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.text.JsonWalker;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.util.List;
+import java.util.Map;
 
 /** Reads and writes trees without an {@code ObjectMapper}, whose start would be a fifth of a command's time. */
 public final class JsonTrees {
     private static final JsonFactory FACTORY = new JsonFactory();
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+    private static final JsonWalker<JsonNode> WALKER = new Nodes();
 
     private JsonTrees() {}
 
@@ -31,33 +34,7 @@ public final class JsonTrees {
 
     /** The value at the parser's present token. */
     public static JsonNode read(JsonParser json) throws IOException {
-        return switch (json.currentToken()) {
-            case START_OBJECT -> {
-                ObjectNode object = NODES.objectNode();
-                for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                    json.nextToken();
-                    object.set(name, read(json));
-                }
-                yield object;
-            }
-            case START_ARRAY -> {
-                ArrayNode array = NODES.arrayNode();
-                while (json.nextToken() != JsonToken.END_ARRAY) {
-                    array.add(read(json));
-                }
-                yield array;
-            }
-            case VALUE_STRING -> NODES.textNode(json.getText());
-            case VALUE_NUMBER_INT ->
-                switch (json.getNumberType()) {
-                    case INT -> NODES.numberNode(json.getIntValue());
-                    case LONG -> NODES.numberNode(json.getLongValue());
-                    default -> NODES.numberNode(json.getBigIntegerValue());
-                };
-            case VALUE_NUMBER_FLOAT -> NODES.numberNode(json.getDoubleValue());
-            case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(json.getBooleanValue());
-            default -> NODES.nullNode();
-        };
+        return WALKER.read(json);
     }
 
     public static byte[] bytes(JsonNode tree) {
@@ -89,6 +66,34 @@ public final class JsonTrees {
         try (JsonParser tokens = tree.traverse()) {
             tokens.nextToken();
             json.copyCurrentStructure(tokens);
+        }
+    }
+
+    private static final class Nodes implements JsonWalker<JsonNode> {
+        @Override
+        public JsonNode object(Map<String, JsonNode> fields) {
+            return new ObjectNode(NODES, fields);
+        }
+
+        @Override
+        public JsonNode array(List<JsonNode> items) {
+            return new ArrayNode(NODES, items);
+        }
+
+        @Override
+        public JsonNode scalar(JsonParser json) throws IOException {
+            return switch (json.currentToken()) {
+                case VALUE_STRING -> NODES.textNode(json.getText());
+                case VALUE_NUMBER_INT ->
+                    switch (json.getNumberType()) {
+                        case INT -> NODES.numberNode(json.getIntValue());
+                        case LONG -> NODES.numberNode(json.getLongValue());
+                        default -> NODES.numberNode(json.getBigIntegerValue());
+                    };
+                case VALUE_NUMBER_FLOAT -> NODES.numberNode(json.getDoubleValue());
+                case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(json.getBooleanValue());
+                default -> NODES.nullNode();
+            };
         }
     }
 }

@@ -4,9 +4,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.agentbridge.text.JsonWalker;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads messages as maps and lists with Jackson's streaming layer, which loads a fraction of what a mapper does. */
 public final class WireJson {
     private static final JsonFactory FACTORY = new JsonFactory();
+    private static final JsonWalker<@Nullable Object> WALKER = new PlainValues();
 
     private WireJson() {}
 
     static @Nullable Object read(byte[] bytes, int offset, int length) throws IOException {
         try (JsonParser parser = FACTORY.createParser(bytes, offset, length)) {
-            Object value = readValue(parser, parser.nextToken());
+            parser.nextToken();
+            Object value = WALKER.read(parser);
             if (parser.nextToken() != null) {
                 throw new JsonParseException(parser, "More than one value on the line");
             }
@@ -34,9 +35,9 @@ public final class WireJson {
                 return null;
             }
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                JsonToken token = parser.nextToken();
+                parser.nextToken();
                 if (name.equals("id")) {
-                    Object id = readValue(parser, token);
+                    Object id = WALKER.read(parser);
                     // A number that runs up to the cut may have lost digits.
                     return parser.currentLocation().getByteOffset() < length ? id : null;
                 }
@@ -54,27 +55,28 @@ public final class WireJson {
         return value instanceof Map ? (Map<String, Object>) value : Map.of();
     }
 
-    private static @Nullable Object readValue(JsonParser parser, @Nullable JsonToken token) throws IOException {
-        if (token == JsonToken.START_OBJECT) {
-            Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                fields.put(name, readValue(parser, parser.nextToken()));
-            }
+    private static final class PlainValues implements JsonWalker<@Nullable Object> {
+        @Override
+        public Object object(Map<String, @Nullable Object> fields) {
             return fields;
         }
-        if (token == JsonToken.START_ARRAY) {
-            List<@Nullable Object> items = new ArrayList<>();
-            for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
-                items.add(readValue(parser, next));
-            }
+
+        @Override
+        public Object array(List<@Nullable Object> items) {
             return items;
         }
-        if (token == null || token == JsonToken.VALUE_NULL) {
-            return null;
+
+        @Override
+        @SuppressWarnings("NullAway") // It ignores that the type argument is nullable.
+        public @Nullable Object scalar(JsonParser parser) throws IOException {
+            JsonToken token = parser.currentToken();
+            if (token == null || token == JsonToken.VALUE_NULL) {
+                return null;
+            }
+            if (token.isNumeric()) {
+                return parser.getNumberValueExact();
+            }
+            return token.isBoolean() ? Boolean.valueOf(parser.getBooleanValue()) : parser.getText();
         }
-        if (token.isNumeric()) {
-            return parser.getNumberValueExact();
-        }
-        return token.isBoolean() ? Boolean.valueOf(parser.getBooleanValue()) : parser.getText();
     }
 }
