@@ -29,6 +29,24 @@ class VendorNamesTest {
             "SdkTools.java", "cursor",
             "AcpVariables.java", "AGENT_LOCAL_(MODELS?|FORCE|BRIDGE_\\w+)");
 
+    /** The plugin is Claude Code's own, so it may name Claude and Anthropic anywhere. */
+    private static final Path PLUGIN = Path.of("install/claude-plugin");
+
+    private static final Pattern PLUGINS_OWN_VENDOR = Pattern.compile("(?i)claude|anthropic");
+
+    /** Every line of the plugin that names another vendor. Each may appear once, exactly as it is written here. */
+    private static final List<String> DELIBERATE_PLUGIN_LINES = List.of(
+            // Users type /cursor and /codex, so the plugin declares and handles each command under that name.
+            "const DELEGATES = { cursor: \"Cursor\", codex: \"Codex\" };",
+            "on(\"command.run\", { command: \"cursor\" }, ($, e) => delegate($, \"cursor\", e.args));",
+            "on(\"command.run\", { command: \"codex\" }, ($, e) => delegate($, \"codex\", e.args));",
+            // /second-opinion always asks Cursor, and its description says so.
+            "return await command($, [\"review\", \"--reviewer\", \"cursor\", ...range]);",
+            "description: \"Have Cursor review the uncommitted changes, or those since a ref\",",
+            // The plugin stays off when Cursor's agent started Claude Code, which only this variable shows.
+            "const delegated = Number((await $.env.get(\"AGENT_BRIDGE_DEPTH\")) ?? 0) !== 0"
+                    + " || (await $.env.get(\"CURSOR_AGENT\"));");
+
     /** Literals come first, so that a comment's marks inside one don't hide the rest of it. */
     private static final Pattern LITERAL_OR_COMMENT = Pattern.compile(
             "(?s)(\"\"\".*?\"\"\"|\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+')|/\\*.*?\\*/|//[^\\n]*");
@@ -53,12 +71,30 @@ class VendorNamesTest {
         assertThat(strays).isEmpty();
     }
 
+    /** Comments count here too, because telling them from JavaScript's regex literals would take a parser. */
+    @Test
+    void thePluginNamesAnotherVendorOnlyInTheListedLines() throws IOException {
+        List<String> lines = new ArrayList<>();
+        try (Stream<Path> tree = Files.walk(PLUGIN)) {
+            for (Path file : tree.filter(Files::isRegularFile).toList()) {
+                lines.addAll(Files.readAllLines(file));
+            }
+        }
+
+        assertThat(lines.stream().map(String::strip).filter(VendorNamesTest::namesAnotherVendor))
+                .containsExactlyInAnyOrderElementsOf(DELIBERATE_PLUGIN_LINES);
+    }
+
     @Test
     void findsLiteralsAndIdentifiersButNotComments() {
         String java = "/* Cursor */ char q = '\"'; int maxClaudeJobs; // Claude\n f(\"http://x/ask_cursor\");";
 
         assertThat(namesIn("A.java", java)).containsExactly("maxClaudeJobs", "ask_cursor");
         assertThat(namesIn("a.sh", "# Claude\nexport CURSOR_BIN=1")).containsExactly("CURSOR_BIN");
+    }
+
+    private static boolean namesAnotherVendor(String line) {
+        return NAME.matcher(PLUGINS_OWN_VENDOR.matcher(line).replaceAll("")).find();
     }
 
     private static List<String> namesIn(String fileName, String text) {
