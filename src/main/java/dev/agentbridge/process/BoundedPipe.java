@@ -9,11 +9,14 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 
-/** A bounded buffer between two threads. Unlike the pipe that feeds it, it can be ended while a reader waits. */
+/**
+ * A bounded buffer between two threads. Unlike the system pipe that feeds it, it can be closed while a reader is
+ * waiting.
+ */
 final class BoundedPipe extends OutputStream {
     private static final int CAPACITY = 64 * 1024;
 
-    /** More than a pipe can hold. */
+    /** This is more than a system pipe can hold. */
     private static final int FINAL_CAPACITY = 2 * 1024 * 1024;
 
     private final Deque<ByteBuffer> chunks = new ArrayDeque<>();
@@ -38,7 +41,9 @@ final class BoundedPipe extends OutputStream {
         }
     }
 
-    /** Makes room for all that a program left in its pipe, however slow the reader is. */
+    /**
+     * Raises the capacity, so that all that an ended program left in its pipe fits here, however slow the reader is.
+     */
     synchronized void widen() {
         capacity = FINAL_CAPACITY;
         notifyAll();

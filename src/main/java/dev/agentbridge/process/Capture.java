@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
-/** Sees a short helper through on the caller's thread. */
+/** Runs a short-lived helper program, such as git, to its end on the caller's thread, and collects its output. */
 final class Capture {
     private static final int MAX_STDOUT_BYTES = 16 * 1024 * 1024;
     private static final int MAX_STDERR_BYTES = 64 * 1024;
@@ -43,7 +43,7 @@ final class Capture {
         return new Captured(exited ? process.exitValue() : -1, !exited, stdout.bytes(), stderr.text());
     }
 
-    /** Output that is cut short could pass for all of it, so too much is an error. */
+    /** Fails when there is too much output, because a caller could mistake truncated output for the whole. */
     private static final class BoundedBytes extends OutputStream {
         private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         private boolean overflowed;

@@ -3,10 +3,10 @@ package dev.agentbridge.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * What a short helper printed, and how it ended.
+ * What a short-lived helper program printed, and how it ended.
  *
- * @param exitCode -1 when it timed out
- * @param stderr its head and tail
+ * @param exitCode -1 if the program timed out
+ * @param stderr the start and the end of what it wrote to stderr
  */
 @SuppressWarnings("ArrayRecordComponent") // Output can be large and binary, so it is neither copied nor decoded.
 public record Captured(int exitCode, boolean timedOut, byte[] stdout, String stderr) {

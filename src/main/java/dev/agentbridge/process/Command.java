@@ -27,7 +27,7 @@ public record Command(List<String> arguments, Path directory, Map<String, String
         return new Command(arguments, directory, changed);
     }
 
-    /** Leaves the variables out, since some are secrets. */
+    /** Leaves out the environment variables, because some of them are secrets. */
     @Override
     public String toString() {
         return arguments + " in " + directory;

@@ -7,11 +7,11 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps an agent that a bridge started from delegating in its turn. */
+/** Stops an agent that agent-bridge started from delegating to another agent, which is called a second hop. */
 public final class DepthGuard {
     static final String VARIABLE = "AGENT_BRIDGE_DEPTH";
 
-    private static final String ADVICE = " Delegation goes one hop only, so do this task yourself.";
+    private static final String ADVICE = " An agent that was given a task can't pass it on, so do this task yourself.";
 
     private final Environment environment;
     private volatile @Nullable Boolean insideJob;
@@ -20,7 +20,7 @@ public final class DepthGuard {
         this.environment = environment;
     }
 
-    /** Throws a {@link Refusal} on a second hop. */
+    /** Throws a {@link Refusal} if this server runs under an agent that agent-bridge started. */
     public void check() {
         String depth = environment.get(VARIABLE).orElse("0");
         if (!depth.matches("[0-9]+")) {
@@ -37,7 +37,7 @@ public final class DepthGuard {
         }
     }
 
-    /** Looked up once, since a process never gains an ancestor. */
+    /** The answer is cached, because a process never gains an ancestor. */
     private boolean insideJob() {
         Boolean known = insideJob;
         if (known == null) {

@@ -13,13 +13,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Starts this jar again as a process that nothing ties to this one or to its terminal. */
+/** Starts this jar again, as a process that can outlive this one and its terminal. */
 public final class Detached {
     private Detached() {}
 
     /**
-     * Returns the first line of its output that is {@code awaited}, and reads no more. It has this JVM's flags,
-     * variables and directory.
+     * Starts the process with this JVM's flags, variables and working directory. Returns the first line of its output
+     * that matches {@code awaited}, and reads no further.
      */
     public static String start(List<String> arguments, byte[] stdin, Predicate<String> awaited, Environment environment)
             throws IOException {

@@ -22,8 +22,8 @@ public final class Executables {
     private Executables() {}
 
     /**
-     * Resolves a path, or looks a bare name up on the {@code PATH}. A file that lacks permission to run is returned
-     * when there is nothing better, so that starting it can say what is wrong.
+     * Resolves a path, or looks a bare name up on the {@code PATH}. If the only match is not executable, it is returned
+     * anyway, so that the attempt to start it can tell the user what is wrong.
      */
     public static Optional<Path> find(String nameOrPath, Environment environment) {
         return find(nameOrPath, environment, OperatingSystem.WINDOWS);
@@ -49,17 +49,17 @@ public final class Executables {
         return Optional.ofNullable(unrunnable);
     }
 
-    /** The start of a program, where a script names its interpreter. */
+    /** Returns the first bytes of a program's file, which is where a script names its interpreter. */
     public static String head(Path program) {
         try (InputStream in = new FileInputStream(program.toFile())) {
             return new String(in.readNBytes(256), ISO_8859_1);
         } catch (IOException unreadable) {
-            // A binary may be run without being read.
+            // A binary can be executable without being readable.
             return "";
         }
     }
 
-    /** One of the system's own tools, which must be found however poor the {@code PATH} is. */
+    /** Finds one of the system's own tools. The system directories come first, since the {@code PATH} may lack them. */
     static Optional<Path> system(String name, Environment environment) {
         return SYSTEM_DIRECTORIES.stream()
                 .map(directory -> Path.of(directory, name))
@@ -72,7 +72,7 @@ public final class Executables {
         return searchPath(environment, OperatingSystem.WINDOWS);
     }
 
-    /** Leaves out relative entries, through which a repository could supply the program. */
+    /** Leaves out relative entries, because they would let a repository supply its own version of a program. */
     private static List<Path> searchPath(Environment environment, boolean windows) {
         String path = windows
                 ? WindowsLaunch.variable("PATH", environment).orElse("").replace("\"", "")
@@ -85,7 +85,7 @@ public final class Executables {
                     directories.add(directory);
                 }
             } catch (Refusal unnameable) {
-                // One entry that Java can't name must not hide the others.
+                // Java can't turn this entry into a path. The other entries must still be searched.
             }
         }
         return directories;

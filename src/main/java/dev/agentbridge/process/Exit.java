@@ -6,19 +6,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a supervised program ended.
  *
- * @param code null unless it exited by itself
- * @param stderr its head and tail
- * @param ended the command lines of what it had started, and we had to end
+ * @param code the exit code, or null if the program did not exit by itself
+ * @param stderr the start and the end of what it wrote to stderr
+ * @param ended the command lines of the processes that it had started and that we had to end
  */
 public record Exit(Cause cause, @Nullable Integer code, String stderr, List<String> ended) {
     public Exit(Cause cause, @Nullable Integer code, String stderr) {
         this(cause, code, stderr, List.of());
     }
 
-    /** The first thing that happened. */
+    /** Why the run ended. If several of these happened, the first one counts. */
     public enum Cause {
         EXITED,
-        /** It gave its result and did not exit. */
+        /** The program printed its final output, but did not exit. */
         LINGERED,
         STOPPED,
         TIMED_OUT,

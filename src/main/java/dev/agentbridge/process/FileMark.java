@@ -6,8 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Marks a process as a job with an empty file, where there is no {@link LimitMark}. The name holds the pid and the
- * start time, so a file that a crash left behind never matches another process.
+ * Marks a process as part of a job by creating an empty file, on systems where a {@link LimitMark} doesn't work. The
+ * file's name holds the pid and the start time, so a file that a crash left behind never matches another process.
  */
 final class FileMark {
     private FileMark() {}
@@ -24,7 +24,10 @@ final class FileMark {
         return Files.exists(file(pid, started));
     }
 
-    /** A bridge that was started with no variables must look in the same place, so neither HOME nor TMPDIR counts. */
+    /**
+     * The path depends on neither HOME nor TMPDIR, because a server that was started with no variables must find the
+     * same file.
+     */
     private static Path file(long pid, long started) {
         String directory = OperatingSystem.WINDOWS ? System.getProperty("java.io.tmpdir") : "/tmp";
         return Path.of(directory, "agent-bridge-job-" + pid + "-" + started);

@@ -2,7 +2,7 @@ package dev.agentbridge.process;
 
 import java.util.List;
 
-/** The last resort: what the JDK lists, which has parents but no groups or tags. */
+/** The process table of last resort. It uses the JDK's list of processes, which shows parents but no groups or tags. */
 final class HandleTable implements ProcessTable {
     @Override
     public List<Row> candidates(Root root) {

@@ -7,12 +7,18 @@ import java.util.List;
 
 /** Starts one of our own classes in a new JVM. */
 public final class JavaProgram {
-    /** On Windows, the file of arguments for {@code java.exe} that ends by naming the installed jar. */
+    /**
+     * The name of the file that holds the arguments for {@code java.exe} on Windows. The last of them names the
+     * installed jar.
+     */
     public static final String ARGUMENT_FILE = "java-arguments.txt";
 
     private JavaProgram() {}
 
-    /** The command line that runs this main class on the present JDK, tuned for a short life. */
+    /**
+     * Returns the command line that runs this main class on the current JDK, with flags that suit a short-lived
+     * program.
+     */
     public static List<String> arguments(Class<?> mainClass) {
         return arguments(mainClass.getName());
     }
@@ -24,7 +30,7 @@ public final class JavaProgram {
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Xmx64m",
-                // Both sides must read the same process table.
+                // The new JVM must read the same kind of process table as this one.
                 "-D" + Platform.MAC_PROPERTY + "=" + Platform.IMITATES_MAC,
                 "-cp",
                 ownJar().toString(),
@@ -37,8 +43,9 @@ public final class JavaProgram {
     }
 
     /**
-     * This JVM's arguments as they were given. {@code java.exe} replaces each letter outside the system's code page, and
-     * takes {@code *} and {@code ?} for file patterns.
+     * Returns this program's arguments exactly as they were given. On Windows, {@code main} may receive something else:
+     * {@code java.exe} replaces each letter outside the system's code page, and expands {@code *} and {@code ?} as file
+     * patterns.
      */
     public static String[] exactArguments(String[] received) {
         if (!OperatingSystem.WINDOWS || received.length == 0) {
@@ -53,12 +60,12 @@ public final class JavaProgram {
                 }
             }
         } catch (LinkageError e) {
-            // Starting a program will warn of this.
+            // JNA did not load. JobObjectTable warns about that when the first program is started.
         }
         return received;
     }
 
-    /** Or the directory that our classes were loaded from. */
+    /** Returns our jar, or the directory that our classes were loaded from if they are not in a jar. */
     public static Path ownJar() {
         try {
             return Path.of(JavaProgram.class
@@ -67,7 +74,7 @@ public final class JavaProgram {
                     .getLocation()
                     .toURI());
         } catch (URISyntaxException e) {
-            throw new IllegalStateException("The class path holds a location that is no file", e);
+            throw new IllegalStateException("The class path holds a location that is not a file", e);
         }
     }
 }

@@ -7,19 +7,27 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import org.slf4j.LoggerFactory;
 
-/** The process table on Windows. Each run has a job object, which lists its processes and ends them if we die. */
+/**
+ * The process table on Windows. Each run gets a Windows job object, which lists the run's processes and ends them if
+ * this JVM dies.
+ */
 final class JobObjectTable implements ProcessTable {
-    /** By the run's tag. */
+    /** The handle of each run's job object, keyed by the run's tag. */
     private final Map<Long, Long> jobs = new ConcurrentHashMap<>();
 
-    /** A company's policy may forbid loading JNA's library from the temporary folder. */
+    /**
+     * Falls back to a {@link HandleTable} if JNA doesn't load. A company's policy may forbid loading its library from
+     * the temporary folder.
+     */
     static ProcessTable orLastResort() {
         try {
             Win32.releaseJob(Win32.createJob());
             return new JobObjectTable();
         } catch (LinkageError e) {
             LoggerFactory.getLogger(JobObjectTable.class)
-                    .warn("Without job objects, what an agent leaves running may outlive it: {}", e.toString());
+                    .warn(
+                            "Windows job objects are unavailable, so processes that an agent starts may outlive it: {}",
+                            e.toString());
             return new HandleTable();
         }
     }
@@ -37,10 +45,10 @@ final class JobObjectTable implements ProcessTable {
             return;
         }
         jobs.put(tag, job);
-        // Java can't start a program suspended, so it has had a moment to start others.
+        // Java can't start a program suspended, so the program may already have children outside the job object.
         Instant began = program.info().startInstant().orElse(Instant.MAX);
         program.descendants()
-                // Once it has exited, the JDK also lists the children of whatever had its pid before.
+                // Once the program has exited, the JDK also lists the children of any earlier owner of its pid.
                 .filter(early ->
                         !early.info().startInstant().orElse(Instant.MIN).isBefore(began))
                 .forEach(early -> Win32.assign(job, early.pid()));
@@ -61,13 +69,13 @@ final class JobObjectTable implements ProcessTable {
             return new HandleTable().candidates(root);
         }
         return LongStream.of(Win32.members(job))
-                // A console ends with its last program, and one that we spare still needs it.
+                // The console host exits with its last program, and a process that we leave running still needs it.
                 .filter(pid -> !commandLine(pid).matches("(?is)\\S*\\\\system32\\\\conhost\\.exe\\b.*"))
                 .mapToObj(pid -> new Row(pid, Win32.parent(pid), 0, true))
                 .toList();
     }
 
-    /** The JDK tells no other process's arguments here. */
+    /** Asks Windows directly, because there the JDK doesn't report another process's arguments. */
     @Override
     public String commandLine(long pid) {
         return Win32.commandLine(pid);

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts programs in such a way that they, and all that they start, can be found again. */
+/** Starts programs in such a way that they and all their descendants can be found and ended later. */
 final class Launcher {
     private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
 
@@ -20,17 +20,17 @@ final class Launcher {
     private final Platform platform;
     private final Watchdog watchdog;
 
-    /** How firmly a program is held. */
+    /** What the program is for, which decides how closely its processes are tracked. */
     enum Kind {
-        /** Started directly, which is cheapest. */
+        /** A short-lived helper is started directly, which is cheapest. */
         HELPER,
-        /** In a group of its own. */
+        /** A program that may delegate gets a process group of its own. */
         PEER,
-        /** In a group of its own, and marked for the depth guard. */
+        /** An agent or a check gets a process group of its own, and is marked for the {@link DepthGuard}. */
         JOB
     }
 
-    /** A started program. {@code release} is to be run once its tree is gone. */
+    /** A started program. The caller must run {@code release} once all of the program's processes are gone. */
     record Child(Process process, ProcessTree tree, Runnable release) {}
 
     Launcher(Environment environment, Platform platform, List<String> reaper) {
@@ -104,7 +104,10 @@ final class Launcher {
         return arguments;
     }
 
-    /** An inherited variable that is left in place keeps its bytes, even those that the locale can't decode. */
+    /**
+     * Changes only the variables that differ. An inherited variable that is left in place keeps its exact bytes, even
+     * those that the locale can't decode.
+     */
     private static void setVariables(ProcessBuilder builder, Command command) throws IOException {
         Map<String, String> missing = new HashMap<>(command.environment());
         builder.environment().entrySet().removeIf(entry -> !missing.remove(entry.getKey(), entry.getValue()));
@@ -119,7 +122,9 @@ final class Launcher {
             FileMark.set(root);
             return true;
         } catch (IOException e) {
-            LOG.warn("The depth guard has only its variable to go by for this job: {}", e.toString());
+            LOG.warn(
+                    "Can't write this job's marker file, so the depth guard relies on AGENT_BRIDGE_DEPTH alone: {}",
+                    e.toString());
             return false;
         }
     }

@@ -12,11 +12,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Carries a job's tag in the soft limit on file locks, which Linux has not enforced since 2.4. Unlike a variable, a
- * limit survives {@code env -i}, and stays readable in a process that hides its environment.
+ * Stores a run's tag in its processes' soft resource limit on file locks, which Linux has not enforced since 2.4.
+ * Unlike a variable, a resource limit survives {@code env -i}, and stays readable in a process that hides its
+ * environment.
  */
 final class LimitMark {
-    /** Every tag has these high bits, so no limit that a person chose is taken for one. */
+    /** Every tag has these high bits, so that a limit that a person set is never mistaken for a tag. */
     private static final long SIGNATURE = 0x0AB1L << 48;
 
     private static final long RANDOM_BITS = (1L << 48) - 1;
@@ -28,19 +29,24 @@ final class LimitMark {
         return SIGNATURE | (ThreadLocalRandom.current().nextLong() & RANDOM_BITS);
     }
 
-    /** A prefix that sets the mark and keeps the program's pid. */
+    /**
+     * Returns the words to put before a command so that it runs with the mark. The wrapper execs the program, so the
+     * pid stays the same.
+     */
     static List<String> prefix(Path prlimit, long tag) {
         return List.of(prlimit.toString(), "--locks=" + tag + ":", "--");
     }
 
-    /** The tag that a process carries, if any. */
+    /** Returns the tag that a process carries, if any. */
     static OptionalLong of(long pid) {
         Matcher limit = SOFT_LIMIT.matcher(ProcTable.read(pid + "/limits"));
         long value = limit.find() ? Long.parseLong(limit.group(1)) : 0;
         return (value & ~RANDOM_BITS) == SIGNATURE ? OptionalLong.of(value) : OptionalLong.empty();
     }
 
-    /** A hard limit or a sandbox may forbid the mark, and that must not stop agents from starting. */
+    /**
+     * Tries the mark on a shell. A hard limit or a sandbox may forbid it, and that must not stop agents from starting.
+     */
     static boolean works(Path prlimit) {
         List<String> trial = new ArrayList<>(prefix(prlimit, newTag()));
         trial.addAll(List.of("/bin/sh", "-c", "test -r /proc/self/limits && echo yes"));

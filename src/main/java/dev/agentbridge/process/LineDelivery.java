@@ -9,7 +9,10 @@ import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands a program's lines to a handler. A failure costs one line: the rest must be read, or the program stalls. */
+/**
+ * Passes a program's lines of output to a handler. If the handler fails, only that line is lost. Reading must go on, or
+ * the program would block on a full pipe.
+ */
 final class LineDelivery implements LineReader.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(LineDelivery.class);
     private static final int MAX_LINE_BYTES = 16 * 1024 * 1024;
@@ -36,7 +39,7 @@ final class LineDelivery implements LineReader.Handler {
         }
     }
 
-    /** Drops the lines that the handler has not had yet. */
+    /** Drops the lines that the handler has not received yet. */
     void abandon() {
         abandoned = true;
     }

@@ -9,11 +9,12 @@ import java.util.Optional;
 /**
  * What this system offers for keeping track of processes.
  *
- * @param newGroup a prefix that makes a program the leader of a new session and keeps its pid; empty if there is none
- * @param prlimit the tool that sets a {@link LimitMark}, where that works
+ * @param newGroup the words to put before a command so that its program leads a new POSIX session, or empty if the
+ *     system has no way to do that. The wrapper execs the program, so the pid stays the same
+ * @param prlimit the tool that sets a {@link LimitMark}, if that works here
  */
 record Platform(ProcessTable table, List<String> newGroup, Optional<Path> prlimit) {
-    /** The system property with which tests on Linux do without what a Mac lacks. */
+    /** Tests on Linux set this system property to run without the features that a Mac lacks. */
     static final String MAC_PROPERTY = "agentbridge.imitateMac";
 
     static final boolean IMITATES_MAC = Boolean.getBoolean(MAC_PROPERTY);
@@ -36,7 +37,10 @@ record Platform(ProcessTable table, List<String> newGroup, Optional<Path> prlimi
                 table, newGroup, Executables.system("prlimit", environment).filter(LimitMark::works));
     }
 
-    /** For macOS, which has no {@code setsid} program. Under -t, Perl ignores the PERL5OPT and PERL5LIB that it hands on. */
+    /**
+     * Starts the new session with Perl, because macOS has no {@code setsid} program. With -t, Perl itself ignores
+     * PERL5OPT and PERL5LIB, but still passes them on to the program.
+     */
     static List<String> perlGroup(Environment environment) {
         return Executables.system("perl", environment)
                 .map(perl -> List.of(perl.toString(), "-t", "-X", "-e", PERL_SETSID, "--"))

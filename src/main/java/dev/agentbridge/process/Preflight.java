@@ -9,11 +9,16 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Finds what would keep a command from running as written. Behind a prefix, that would only show as exit code 127. */
+/**
+ * Checks, before a command starts, for anything that would keep it from running as written. Many commands start through
+ * a wrapper such as {@code setsid}, where such a fault would show only as exit code 127.
+ */
 final class Preflight {
     private static final Pattern INTERPRETER = Pattern.compile("#![ \\t]*(/[!-~\\r]+)[ \\t\\n]");
 
-    /** What the JDK encodes arguments and variables with, turning all that doesn't fit into question marks. */
+    /**
+     * The JDK encodes arguments and variables in this charset, and turns any character outside it into a question mark.
+     */
     private static final Charset NATIVE = Runtime.version().feature() == 17
             ? Charset.defaultCharset()
             : Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));

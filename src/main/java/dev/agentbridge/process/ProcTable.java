@@ -15,7 +15,10 @@ import java.util.Set;
 
 /** The process table on Linux. */
 final class ProcTable implements ProcessTable {
-    /** Far fewer than the 32,768 pids of a default kernel, so the counter can't have come full circle. */
+    /**
+     * This is far below the 32,768 pids of a default kernel, so after so few forks the pid counter can't have come full
+     * circle.
+     */
     private static final long FEW_FORKS = 4096;
 
     private static final int MAX_LISTINGS = 4;
@@ -80,7 +83,9 @@ final class ProcTable implements ProcessTable {
         return numberAfter("\nprocesses ", read("stat"));
     }
 
-    /** A file under {@code /proc}, or nothing when it is gone or closed to us. */
+    /**
+     * Returns the content of a file under {@code /proc}, or an empty string if the file is gone or we may not read it.
+     */
     static String read(String name) {
         try (InputStream in = new FileInputStream("/proc/" + name)) {
             return new String(in.readAllBytes(), ISO_8859_1);
@@ -89,7 +94,10 @@ final class ProcTable implements ProcessTable {
         }
     }
 
-    /** Pids are handed out in rising order, so until the counter wraps no older process needs to be read. */
+    /**
+     * Returns the lowest pid that could belong to the run. Pids are assigned in rising order, so until the counter
+     * wraps around, the pids below the program's own can be skipped.
+     */
     private long lowestPid(Root root) {
         long forksSince = forks() - root.forks();
         long lastPid = numberAfter(" ", read("loadavg"));

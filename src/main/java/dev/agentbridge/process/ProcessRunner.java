@@ -35,41 +35,50 @@ public final class ProcessRunner implements AutoCloseable {
     }
 
     /**
-     * Runs a short helper of our own, such as git. Its stdin is written and then closed, and at the deadline it is
-     * ended with its descendants. More than 16 MB of output is an error. Still works after {@link #close()}.
+     * Runs a short-lived helper program, such as git. Its stdin is written and then closed. At the deadline, it is
+     * ended along with its descendants. More than 16 MB of output is an error. This method still works after
+     * {@link #close()}.
      */
     public Captured capture(Command command, byte[] stdin, Duration timeout) throws IOException {
         return Capture.run(launcher().launch(command, Kind.HELPER, builder -> {}), stdin, timeout, threads);
     }
 
-    /** The same with stdout sent to a file, for large output and for CLIs that cut piped output short. */
+    /**
+     * Like {@link #capture}, but sends stdout to a file. That suits large output, and CLIs that truncate piped output.
+     */
     public Captured captureTo(Path stdoutFile, Command command, byte[] stdin, Duration timeout) throws IOException {
         Launcher.Child child =
                 launcher().launch(command, Kind.HELPER, builder -> builder.redirectOutput(stdoutFile.toFile()));
         return Capture.run(child, stdin, timeout, threads);
     }
 
-    /** Starts an agent or a verify command. Any bridge that runs beneath it will refuse to delegate. */
+    /** Starts an agent or a check. Any agent-bridge server among its descendants will refuse to delegate. */
     public Supervised start(Command command, LineReader.Handler stdout, Supervision options) throws IOException {
         return supervise(command, Kind.JOB, stdout, options);
     }
 
-    /** Like {@link #start}, for a program that is no delegated job and so may delegate. */
+    /** Like {@link #start}, but for a program that is not part of a job, and so may delegate. */
     public Supervised startPeer(Command command, LineReader.Handler stdout, Supervision options) throws IOException {
         return supervise(command, Kind.PEER, stdout, options);
     }
 
-    /** The pid of the process that ends our programs if this JVM is killed. Empty where the system does that. */
+    /**
+     * Returns the pid of the process that ends our programs if this JVM is killed, or empty if the system does that
+     * itself.
+     */
     public Optional<Long> watchdog() throws IOException {
         return launcher().watchdog();
     }
 
-    /** Whether a server's watchdog is still there. That of a dead server exits when it has ended every program. */
+    /**
+     * True if this pid belongs to a watchdog that is still running. A dead server's watchdog exits once it has ended
+     * all of that server's programs.
+     */
     public boolean isWatchdog(long pid) {
         return launcher().isWatchdog(pid);
     }
 
-    /** Ends every supervised tree at once, and starts no more. */
+    /** Ends all supervised programs and their descendants at once, and refuses to start any more of them. */
     @Override
     public void close() {
         closed = true;

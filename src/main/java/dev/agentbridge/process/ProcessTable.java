@@ -5,15 +5,15 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 
-/** The system's list of live processes. The defaults are what the JDK can tell on any system. */
+/** The system's list of live processes. The default methods use only what the JDK can tell on any system. */
 interface ProcessTable {
     long UNKNOWN = -1;
 
     /**
      * One process.
      *
-     * @param group the session or process group, or 0 where there is no such thing
-     * @param tagged whether it carries the tag of the run that was asked about
+     * @param group its POSIX session or process group, or 0 on a system that has neither
+     * @param tagged true if it carries the tag of the run that was asked about
      */
     record Row(long pid, long parent, long group, boolean tagged) {}
 
@@ -24,10 +24,13 @@ interface ProcessTable {
         return Files.isExecutable(Path.of(PsTable.PS)) ? new PsTable() : new HandleTable();
     }
 
-    /** At least every process that could belong to this run. Zombies are left out. */
+    /** Lists every process that could belong to this run, and possibly others. Zombies are left out. */
     List<Row> candidates(Root root);
 
-    /** A number that tells a process from any other that has had its pid, or {@link #UNKNOWN} when it is gone. */
+    /**
+     * Returns the process's start time in this table's own unit, which tells it from any other process that has had its
+     * pid. Returns {@link #UNKNOWN} if the process is gone.
+     */
     default long startOf(long pid) {
         return ProcessHandle.of(pid)
                 .flatMap(process -> process.info().startInstant())
@@ -42,22 +45,28 @@ interface ProcessTable {
                 .orElse("");
     }
 
-    /** Whether every tag shows, so that a process can still be found after its parent has gone. */
+    /**
+     * True if this table can see every process's tag, so that a process can still be found after its parent has gone.
+     */
     default boolean seesTags() {
         return false;
     }
 
-    /** Whether the system itself ends what was {@link #adopt}ed when this JVM dies, so that no watchdog is needed. */
+    /**
+     * True if the system itself ends the {@link #adopt}ed programs when this JVM dies, so that no watchdog is needed.
+     */
     default boolean endsRunsWithUs() {
         return false;
     }
 
-    /** For a table that must be told of each run's start, and of its end. */
+    /**
+     * Tells the table that a run has started, and {@link #release} that it has ended. Most tables don't need to know.
+     */
     default void adopt(long tag, ProcessHandle program) {}
 
     default void release(long tag) {}
 
-    /** How many processes and threads the system has ever started. */
+    /** Returns how many processes and threads the system has started since it booted. */
     default long forks() {
         return UNKNOWN;
     }

@@ -16,8 +16,9 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Finds and ends the processes of one run: its program, the group that we made for it, whatever carries its tag, and
- * all their descendants. Each is signalled by its own pid. For use by one thread.
+ * Finds and ends the processes of one run, which are called its members. They are the run's program, the processes in
+ * the group that we made for it, the processes that carry its tag, and all their descendants. Each is signalled by its
+ * own pid. This class is not thread-safe.
  */
 final class ProcessTree {
     static final Duration SHORT_GRACE = Duration.ofMillis(250);
@@ -31,7 +32,10 @@ final class ProcessTree {
     private final ProcessTable table;
     private final Root root;
 
-    /** Start times by pid. A member stays one when it loses its parent, and a reused pid doesn't become one. */
+    /**
+     * The start time of each member seen so far, by pid. With it, we still recognise a member that has lost its parent,
+     * and never mistake a new process with a reused pid for a member.
+     */
     private final Map<Long, Long> known = new HashMap<>();
 
     private final List<String> ended = new ArrayList<>();
@@ -44,21 +48,24 @@ final class ProcessTree {
         known.put(root.pid(), root.started());
     }
 
-    /** Notes the present members, on a system where they could not be found once their parent has gone. */
+    /** Records the current members, on a system where they could not be found once their parent has gone. */
     void remember() {
         if (!table.seesTags()) {
             members();
         }
     }
 
-    /** Like {@link #end}, but leaves alone the processes with such a command line, and their descendants. */
+    /** Like {@link #end}, but spares the processes whose command line matches, and their descendants. */
     Set<Long> endExcept(Predicate<String> commandLines, Supplier<Duration> grace) {
         spared = commandLines;
-        // A child that was only just forked still has its parent's command line.
+        // Wait a moment first, because a child that was only just forked still has its parent's command line.
         return repeat(() -> SETTLING, pid -> {}).isEmpty() ? Set.of() : end(grace);
     }
 
-    /** Sends TERM, and KILL after the grace, which may shrink meanwhile. Returns the pids that survived both. */
+    /**
+     * Sends TERM, and then KILL after the grace period, which may be shortened during the wait. Returns the pids that
+     * survived both.
+     */
     Set<Long> end(Supplier<Duration> grace) {
         Set<Long> asked = new HashSet<>();
         Set<Long> left = repeat(grace, pid -> {
@@ -67,14 +74,14 @@ final class ProcessTree {
                 handle(pid).ifPresent(ProcessHandle::destroy);
             }
         });
-        // Whatever the table has failed to list.
+        // The program itself is killed even if the table failed to list it.
         handle(root.pid()).ifPresent(ProcessHandle::destroyForcibly);
         return left.isEmpty()
                 ? left
                 : repeat(() -> KILLING, pid -> handle(pid).ifPresent(ProcessHandle::destroyForcibly));
     }
 
-    /** The command lines of what was ended, other than the program itself. */
+    /** Returns the command lines of the processes that were ended, other than the program itself. */
     List<String> ended() {
         return List.copyOf(ended);
     }
@@ -86,7 +93,10 @@ final class ProcessTree {
         }
     }
 
-    /** Acts on every member, again and again, until none is left or the time is up. Returns those left. */
+    /**
+     * Applies the action to every member, repeatedly, until none is left or the time is up. Returns the members that
+     * are left.
+     */
     private Set<Long> repeat(Supplier<Duration> limit, Consumer<Long> action) {
         long began = System.nanoTime();
         Set<Long> members = members();
@@ -101,7 +111,10 @@ final class ProcessTree {
         return members;
     }
 
-    /** A process that exits during a look shows no sign of membership, and its last child is only in the next one. */
+    /**
+     * Lists the processes again if no member was found and a listed process has exited meanwhile. Such a process can no
+     * longer be recognised as a member, and its last child appears only in the next listing.
+     */
     private Set<Long> members() {
         for (int look = 1; ; look++) {
             List<Row> rows = table.candidates(root);
@@ -133,12 +146,17 @@ final class ProcessTree {
         return isKnown(row.pid()) || (groupIsOurs && root.madeGroup(row.group())) || row.tagged();
     }
 
-    /** Whatever the signs say, a run can't have started this JVM or anything older than itself. */
+    /**
+     * Whatever its group or tag says, a process is not a member if it is this JVM or is older than the run's program.
+     */
     private boolean couldBeMember(long pid) {
         return pid != ProcessHandle.current().pid() && table.startOf(pid) >= root.started();
     }
 
-    /** A process that has exited since it was listed is not one: it may well have been ours. */
+    /**
+     * True if a live process that we don't know has this pid. One that has exited since it was listed doesn't count,
+     * because it may well have been a member.
+     */
     private boolean isStranger(long pid) {
         long started = table.startOf(pid);
         return started != ProcessTable.UNKNOWN && started != known.getOrDefault(pid, ProcessTable.UNKNOWN);
@@ -154,7 +172,7 @@ final class ProcessTree {
         return ProcessHandle.of(pid).filter(process -> isKnown(pid));
     }
 
-    /** Parents come first, so that none sees its child die and starts another. */
+    /** Parents come first in the result, so that no parent sees its child die and starts another. */
     private static Set<Long> withDescendants(List<Row> rows, Predicate<Row> chosen) {
         Set<Long> pids = new LinkedHashSet<>();
         rows.stream().filter(chosen).forEach(row -> pids.add(row.pid()));

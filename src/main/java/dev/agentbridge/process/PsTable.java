@@ -18,9 +18,10 @@ import java.util.regex.Pattern;
 
 /**
  * The process table on macOS and the BSDs, which have no {@code /proc}. macOS hides the variables of its own programs,
- * such as {@code sh} and {@code sleep}, so their tags don't show.
+ * such as {@code sh} and {@code sleep}, so their tags can't be seen.
  *
- * @param describe the JDK's way, which throws on macOS for a process that is exiting or that a sandbox hides
+ * @param describe asks the JDK about a process. On macOS it throws for a process that is exiting or that a sandbox
+ *     hides, and then {@code ps} is asked instead
  */
 record PsTable(String program, Function<ProcessHandle, ProcessHandle.Info> describe) implements ProcessTable {
     static final String PS = "/bin/ps";
@@ -48,7 +49,7 @@ record PsTable(String program, Function<ProcessHandle, ProcessHandle.Info> descr
         return whole ? rows : new HandleTable().candidates(root);
     }
 
-    /** In seconds, which is all that {@code ps} tells. */
+    /** Returns the time in seconds, because {@code ps} is no more precise than that. */
     @Override
     public long startOf(long pid) {
         try {
@@ -89,7 +90,7 @@ record PsTable(String program, Function<ProcessHandle, ProcessHandle.Info> descr
         return ps("-ww", "-o", name, "-p", Long.toString(pid)).strip();
     }
 
-    /** Nothing when it can't be started. */
+    /** Returns the output of {@code ps}, or an empty string if it can't be started. */
     private String ps(String... arguments) {
         ProcessBuilder ps = new ProcessBuilder(program).redirectError(Redirect.DISCARD);
         ps.command().addAll(List.of(arguments));

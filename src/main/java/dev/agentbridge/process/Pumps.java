@@ -11,11 +11,14 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The threads that read one program's pipes. A process that we don't end may keep a pipe open, and nothing frees a
- * thread that is reading it, so nobody waits for these without a limit.
+ * The threads that read one program's pipes. A process that we leave running may keep a pipe open, and a thread that is
+ * blocked on a pipe can't be interrupted, so every wait for these threads has a time limit.
  */
 final class Pumps {
-    /** Many short waits, not one deadline, so a stall of this JVM can't use up the time before a thread has run. */
+    /**
+     * We use many short waits instead of one deadline, so that a pause of this JVM can't use up the time before the
+     * threads have run.
+     */
     private static final int DRAINING_WAITS = 50;
 
     private static final Duration DRAINING_WAIT = Duration.ofMillis(15);

@@ -9,8 +9,8 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 
 /**
- * The program that ends a dead server's runs. Each line of its stdin lists the runs then under way, and the last line
- * counts. It uses nothing but the JDK, so that it starts quickly.
+ * The program that ends the runs of a server that has died. Each line of its stdin lists the runs that were under way
+ * at one moment, and only the last line counts. It uses nothing but the JDK, so that it starts quickly.
  */
 final class Reaper {
     private Reaper() {}

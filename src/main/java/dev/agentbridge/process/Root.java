@@ -5,11 +5,11 @@ import java.util.stream.Stream;
 /**
  * All that is needed to find the processes of one run, even from another JVM.
  *
- * @param tag the number that the run's processes inherit
- * @param forks {@link ProcessTable#forks()} before the run began
- * @param pid 0 until the program has been started
- * @param started {@link ProcessTable#startOf} the program
- * @param group the group that we made for it, or 0
+ * @param tag a random number that the run's processes inherit, and by which they are recognised
+ * @param forks the value of {@link ProcessTable#forks()} before the run began
+ * @param pid the program's pid, or 0 until it has been started
+ * @param started the program's start time, from {@link ProcessTable#startOf}
+ * @param group the group that we made for the program, or 0 if we made none
  */
 record Root(long tag, long forks, long pid, long started, long group) {
     static final String TAG_VARIABLE = "AGENT_BRIDGE_JOB_TAG";
@@ -22,17 +22,19 @@ record Root(long tag, long forks, long pid, long started, long group) {
         return new Root(tag, forks, newPid, startTime, leadsGroup ? newPid : 0);
     }
 
-    /** As it stands in a process's environment. */
+    /** Returns the tag's variable as it appears in a process's environment. */
     String tagSetting() {
         return TAG_VARIABLE + "=" + tag;
     }
 
-    /** Never true of 0, which stands for "no group" and is also the session of whatever init starts directly. */
+    /**
+     * Always false for 0, which stands for "no group" and is also the POSIX session of whatever init starts directly.
+     */
     boolean madeGroup(long id) {
         return group != 0 && id == group;
     }
 
-    /** One word, with the group last, where the watchdog's script looks for it. */
+    /** Encodes this as one word. The group comes last, because the watchdog's script looks for it there. */
     String encode() {
         return tag + ":" + forks + ":" + pid + ":" + started + ":" + group;
     }

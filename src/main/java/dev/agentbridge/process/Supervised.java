@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A running program, together with everything that it starts. A thread of its own waits for the first reason to end,
- * and then clears the tree away.
+ * A running program, together with every process that it starts. A dedicated thread waits for the first reason to end
+ * the run, and then ends all of those processes.
  */
 public final class Supervised {
     private static final Logger LOG = LoggerFactory.getLogger(Supervised.class);
@@ -64,36 +64,40 @@ public final class Supervised {
         } catch (OutOfMemoryError noThread) {
             stop();
             supervise(whenGone);
-            throw new IOException("The system has no thread left to supervise a program with.", noThread);
+            throw new IOException(
+                    "Can't supervise the program, because the system can't start another thread.", noThread);
         }
     }
 
-    /** Queues bytes for its stdin. Never blocks or throws. */
+    /** Queues bytes for the program's stdin. Never blocks or throws. */
     public void send(byte[] bytes) {
         input.send(bytes);
     }
 
-    /** The same for input that is made as the program reads it. */
+    /** Like {@link #send(byte[])}, but for input that is produced while the program reads it. */
     public void send(IOConsumer<OutputStream> writer) {
         input.send(writer);
     }
 
-    /** Closes its stdin after what is queued. */
+    /** Closes the program's stdin once the queued input has been written. */
     public void closeInput() {
         input.close();
     }
 
-    /** Says that its result has been seen: it gets a short grace to exit, and is then ended as on a normal end. */
+    /**
+     * Reports that the program has printed its final output. It gets a short time to exit by itself, and is then
+     * cleaned up as if it had.
+     */
     public void finishSoon() {
         resultSeen.complete(true);
     }
 
-    /** Ends the whole tree. Doesn't block. */
+    /** Ends the program and all its descendants. Doesn't block. */
     public void stop() {
         cause.complete(Cause.STOPPED);
     }
 
-    /** Stops with a grace short enough for a server that is about to be killed itself. */
+    /** Like {@link #stop}, but with a shorter grace period, for a server that is about to be killed itself. */
     void stopQuickly() {
         grace = ProcessTree.SHORT_GRACE;
         stop();
@@ -103,7 +107,10 @@ public final class Supervised {
         treeGone.join();
     }
 
-    /** Returns when the tree is gone and the handler has had its last line. An interrupt counts as cancellation. */
+    /**
+     * Returns when all the processes are gone and the handler has received the last line. An interrupt counts as
+     * cancellation.
+     */
     public Exit await(Duration timeout, Cancellation cancellation) {
         CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
         cancellation.onCancel(() -> cancelled.complete(true));
@@ -136,7 +143,7 @@ public final class Supervised {
             endTree(awaitCause());
         } catch (RuntimeException | Error e) {
             LOG.warn(
-                    "Could not clear away all that process {} started",
+                    "Could not end all the processes that process {} started",
                     child.process().pid(),
                     e);
             stop();
@@ -191,7 +198,7 @@ public final class Supervised {
         }
     }
 
-    /** Not {@code onExit}, which starts a new thread for each process on a small machine. */
+    /** Avoids {@code Process.onExit}, which starts a new thread for each process on a machine with few cores. */
     private void watchForExit() {
         try {
             child.process().waitFor();

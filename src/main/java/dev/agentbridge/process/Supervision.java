@@ -5,7 +5,8 @@ import java.util.function.Predicate;
 /**
  * How to treat a supervised program.
  *
- * @param mergeStderr sends stderr to the line handler along with stdout
- * @param sparedOnNormalEnd picks, by command line, the processes that a normal end leaves alone with their children
+ * @param mergeStderr true to send stderr to the line handler along with stdout
+ * @param sparedOnNormalEnd matches the command lines of the processes that are left running, with their descendants,
+ *     when the program ends normally
  */
 public record Supervision(int maxStderrBytes, boolean mergeStderr, Predicate<String> sparedOnNormalEnd) {}

@@ -18,15 +18,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends our runs when this JVM dies with no chance to do so. One idle {@code sh}, in a session of its own, is told of
- * every change to the list of runs; when its stdin ends with the list not empty, it starts the {@link Reaper}.
+ * Ends our runs if this JVM dies before it can end them itself. The watchdog is one idle {@code sh} in a POSIX session
+ * of its own. Whenever the list of runs changes, we write the whole list to its stdin. If its stdin closes while the
+ * list is not empty, it starts the {@link Reaper}.
  */
 final class Watchdog {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
 
     static final String NAME = "agent-bridge-watchdog";
 
-    /** Uses shell built-ins alone. Should Java not start (the jar was removed, say), it still kills the groups. */
+    /**
+     * The script uses only shell built-ins. If Java fails to start, say because the jar was removed, the script still
+     * kills the runs' process groups.
+     */
     private static final String SCRIPT = """
             trap '' HUP INT TERM
             runs=
@@ -36,7 +40,10 @@ final class Watchdog {
             done
             """;
 
-    /** Java needs the locale to name its jar. Nothing else is passed on, least of all JAVA_TOOL_OPTIONS. */
+    /**
+     * The reaper's JVM needs the locale to decode its jar's path. No variable but these is passed on, and above all not
+     * JAVA_TOOL_OPTIONS.
+     */
     private static final Pattern KEPT_VARIABLES = Pattern.compile("(?i)LANG|LC_.*|SystemRoot|TE?MP");
 
     private final List<String> newGroup;
@@ -61,13 +68,13 @@ final class Watchdog {
         publish();
     }
 
-    /** Lets the process go as soon as it has nothing to watch. */
+    /** Lets the watchdog exit as soon as it has nothing to watch. */
     synchronized void retire() {
         retired = true;
         publish();
     }
 
-    /** Starts it, if no run has yet. */
+    /** Returns the watchdog's pid, and first starts the watchdog if it is not running yet. */
     synchronized long pid() throws IOException {
         if (process == null) {
             process = start();
@@ -99,7 +106,7 @@ final class Watchdog {
         }
     }
 
-    /** False when there is no watchdog yet, or no longer. */
+    /** Returns false if the watchdog has not been started yet, or has died. */
     private boolean tell(byte[] line) {
         if (process == null) {
             return false;

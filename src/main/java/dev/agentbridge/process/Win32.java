@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.function.LongFunction;
 
 /**
- * The calls to Windows that the JDK lacks, and the only user of JNA. Handles are numbers, and 0 is none. The sizes and
- * offsets are those of winnt.h and winternl.h on a 64-bit system. Any use may throw a {@link LinkageError}.
+ * The calls to Windows that the JDK lacks. This is the only class that uses JNA. A handle is a number, and 0 means no
+ * handle. The sizes and offsets are those of winnt.h and winternl.h on a 64-bit system. Any method may throw a
+ * {@link LinkageError}.
  */
 final class Win32 {
     private static final int PROCESS_ID_LIST = 3;
@@ -23,31 +24,34 @@ final class Win32 {
 
     static {
         if (Native.POINTER_SIZE != 8) {
-            throw new UnsatisfiedLinkError("This Java is not a 64-bit one");
+            throw new UnsatisfiedLinkError("This Java is not 64-bit");
         }
     }
 
     private Win32() {}
 
-    /** A job object whose processes the system ends when this JVM does, however that happens. */
+    /** Creates a job object. Windows ends its processes when this JVM ends, however that happens. */
     static long createJob() {
         long job = kernel("CreateJobObjectW").invokeLong(new Object[] {0L, 0L});
         setLimits(job, KILL_ON_JOB_CLOSE);
         return job;
     }
 
-    /** Whatever is still in the job lives on. */
+    /** Closes the job object, and lets any process that is still in it keep running. */
     static void releaseJob(long job) {
         setLimits(job, 0);
         succeeds("CloseHandle", job);
     }
 
-    /** What the process starts from now on is in the job too, and can't leave it. */
+    /** Puts a process in the job object. Its future descendants are then in the job object too, and can't leave it. */
     static boolean assign(long job, long pid) {
         return withProcess(pid, SET_QUOTA_AND_TERMINATE, process -> succeeds("AssignProcessToJobObject", job, process));
     }
 
-    /** Of a job that has more than fit, the next call gives others once these have gone. */
+    /**
+     * Returns at most {@link #MAX_MEMBERS} pids. If there are more, a later call returns the others once these have
+     * gone.
+     */
     static long[] members(long job) {
         try (Memory list = new Memory(8 + 8L * MAX_MEMBERS)) {
             list.clear();
@@ -56,12 +60,15 @@ final class Win32 {
         }
     }
 
-    /** Also when the parent has gone. 0 when the process has. */
+    /** Returns the parent's pid, even if the parent has exited. Returns 0 if the process itself has. */
     static long parent(long pid) {
         return withProcess(pid, QUERY_AND_READ_MEMORY, process -> basicInformation(process)[5]);
     }
 
-    /** Read from the process's own memory: its environment block leads to its parameters, and they to the text. */
+    /**
+     * Reads the command line from the process's own memory. Its process environment block points to its parameters, and
+     * they point to the text.
+     */
     static String commandLine(long pid) {
         return withProcess(pid, QUERY_AND_READ_MEMORY, process -> {
             long parameters =
@@ -72,7 +79,7 @@ final class Win32 {
         });
     }
 
-    /** The words of this JVM's own command line, from {@code java.exe} on. */
+    /** Returns the words of this JVM's own command line, starting with {@code java.exe}. */
     static List<String> ownWords() {
         IntByReference count = new IntByReference();
         Pointer line = kernel("GetCommandLineW").invokePointer(new Object[0]);
@@ -93,7 +100,10 @@ final class Win32 {
         return fields;
     }
 
-    /** Zeros where it can't be read, and two more to end a text. */
+    /**
+     * Reads another process's memory. Bytes that can't be read are zero, and two more zero bytes follow to terminate a
+     * string.
+     */
     private static Memory read(long process, long address, long size) {
         Memory bytes = new Memory(size + 2);
         bytes.clear();

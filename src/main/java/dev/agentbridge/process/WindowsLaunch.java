@@ -19,24 +19,30 @@ import java.util.stream.Stream;
 final class WindowsLaunch {
     private static final List<String> STARTABLE = List.of(".com", ".exe", ".bat", ".cmd", ".ps1");
 
-    /** The last line of a shim that npm or pnpm wrote: a file below the shim's own folder, then all arguments. */
+    /**
+     * Matches the last line of a shim that npm or pnpm wrote. That line names a file below the shim's own folder, and
+     * passes it all the arguments.
+     */
     private static final Pattern SHIM_TARGET =
             Pattern.compile("\"%(?:dp0%|~dp0)\\\\?([^\"%]+\\.(?:exe|[cm]?js))\"\\s+%\\*", Pattern.CASE_INSENSITIVE);
 
-    /** Windows PowerShell drops, splits or reinterprets these when a script hands its arguments on. */
+    /** Windows PowerShell drops, splits or reinterprets these arguments when a script passes them on. */
     private static final Pattern UNSAFE_FOR_SCRIPTS = Pattern.compile("(?s)|-|--%|.*[\"\\r\\n].*|.*\\s.*\\\\");
 
-    /** Or text outside the console's code page is lost, and progress bars arrive as XML. */
+    /** Without these settings, text outside the console's code page is lost, and progress bars arrive as XML. */
     private static final String UTF_8_OUTPUT =
             "try { [Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}; $ProgressPreference = 'SilentlyContinue'\n";
 
-    /** Windows PowerShell counts a program as failed for any line of stderr that goes through {@code 2>&1}. */
+    /**
+     * Exits with the program's real exit code. By itself, Windows PowerShell counts a program as failed if any line of
+     * its stderr goes through {@code 2>&1}.
+     */
     private static final String EXIT_CODE = "\nif ($?) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE }"
             + " elseif ($Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { exit 0 } else { exit 1 }";
 
     private WindowsLaunch() {}
 
-    /** The same call, with a batch file or script replaced by a real executable. */
+    /** Returns an equivalent command in which a batch file or a script is replaced by a real executable. */
     static List<String> arguments(List<String> command, Environment environment) throws IOException {
         if (OperatingSystem.WINDOWS) {
             // Without this the JDK leaves the quotes inside an argument unescaped.
@@ -62,12 +68,15 @@ final class WindowsLaunch {
                 + " Name the program's .exe or .ps1 file instead.");
     }
 
-    /** Not with {@code -EncodedCommand}, under which Windows PowerShell prints its errors as XML. */
+    /** Avoids {@code -EncodedCommand}, with which Windows PowerShell prints its errors as XML. */
     static List<String> shell(String commandLine, Environment environment) {
         return join(powerShell(environment), List.of("-Command", UTF_8_OUTPUT + commandLine + EXIT_CODE));
     }
 
-    /** What to append to a name when looking for it, best first. A file with no suffix is npm's shim for sh. */
+    /**
+     * Returns the suffixes to try when looking for a program, best first. The bare name is not tried, because a file
+     * with no suffix is npm's shim for sh.
+     */
     static List<String> suffixes(String name, Environment environment) {
         if (STARTABLE.stream().anyMatch(name.toLowerCase(Locale.ROOT)::endsWith)) {
             return List.of("");
@@ -106,7 +115,7 @@ final class WindowsLaunch {
 
     private static List<String> executable(List<String> program, List<String> arguments) throws IOException {
         for (String argument : arguments) {
-            // Java takes such an argument for one that is already quoted, and the program would lose the quotes.
+            // Java assumes that such an argument is already quoted, so the program would not receive the quotes.
             if (argument.length() > 1 && argument.startsWith("\"") && argument.endsWith("\"")) {
                 throw new IOException("Windows can't pass " + program.get(0)
                         + " an argument that begins and ends with a double quote. Remove the outer quotes.");

@@ -1,4 +1,4 @@
-/** Starts programs, bounds their time and output, and leaves no process behind. */
+/** Starts programs, limits their time and output, and leaves no process behind. */
 @NullMarked
 package dev.agentbridge.process;
 

@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 
 /** A script that starts every kind of descendant that is hard to end, and then a check that all have gone. */
 final class Family {
-    /** Those that any POSIX system can trace: by the group, or by a parent that still lives. */
+    /** The members that any POSIX system can trace, by their group or by a parent that is still running. */
     static final List<String> TRACEABLE = List.of("agent", "child", "deaf", "own-session", "bare-session", "orphan");
 
-    /** With those that left both their session and their parent. */
+    /** Adds the members that left both their POSIX session and their parent. */
     static final List<String> TAGGED =
             Stream.concat(TRACEABLE.stream(), Stream.of("daemon")).toList();
 
-    /** With the one that also cleared its environment. */
+    /** Adds the member that also cleared its environment. */
     static final List<String> ALL =
             Stream.concat(TAGGED.stream(), Stream.of("bare-daemon")).toList();
 
@@ -41,7 +41,7 @@ final class Family {
         this.members = members;
     }
 
-    /** All that this machine can find. */
+    /** All the members that this machine can find. */
     static Family widest(Sandbox sandbox) throws IOException {
         return new Family(
                 sandbox, Platform.detect(sandbox.environment()).prlimit().isPresent() ? ALL : TAGGED);
@@ -51,7 +51,7 @@ final class Family {
     String script() {
         StringBuilder script = new StringBuilder("echo $$ > " + pidFile("agent") + "\n");
         for (String member : members.subList(1, members.size())) {
-            // Longer than any test waits, so that none passes by a member's natural end.
+            // The members sleep longer than any test waits, so that no test passes because a member exited by itself.
             String sleeper = "/bin/sh -c 'echo $$ > \"$0\"; exec sleep 120' " + pidFile(member);
             script.append(STARTS.get(member).formatted(sleeper)).append('\n');
         }

@@ -32,7 +32,7 @@ class LastForkTest {
                 "echo ready; until [ -e \"$0\" ]; do :; done; sleep 120 & echo $! > child",
                 gate.toString())));
         assertThat(program.inputReader(UTF_8).readLine()).isEqualTo("ready");
-        // The real table, on a machine so busy that the program finishes right after each listing.
+        // This is the real table, as if the machine were so busy that the program finishes right after each listing.
         ProcessTable slow = new ProcessTable() {
             @Override
             public List<Row> candidates(Root root) {

@@ -26,7 +26,7 @@ class SecondHopIT {
     @Test
     void aServerThatAnAgentStartsWithAnEmptyEnvironmentRefuses() {
         StandIn claude = sandbox.claude(ClaudeStream.answers("a second hop"));
-        // Its one variable keeps it from the user's real CLI, should the guard fail.
+        // The inner server gets one variable, which keeps it from the user's real CLI if the guard fails.
         String innerServer = Stream.concat(
                         Stream.of("env", "-i", "CLAUDE_CLI_PATH=" + claude.executable()),
                         sandbox.jarCommand(List.of()).stream())

@@ -11,14 +11,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The systems that we run on, as far as Linux can play them. */
+/** The systems that we run on, as far as Linux can imitate them. */
 @SuppressWarnings("ImmutableEnumChecker") // The lists are unmodifiable.
 enum Systems {
     LINUX(Family.ALL),
     LINUX_WITHOUT_PRLIMIT(Family.TAGGED),
-    /** No /proc and no setsid: ps and perl. */
+    /** A Mac has no /proc and no setsid, so ps and perl take their place. */
     MACOS(Family.TAGGED),
-    /** No groups either: only the JDK's list of parents, as on a Windows that refuses job objects. */
+    /** This has no groups either, only the JDK's list of parents, like a Windows that refuses job objects. */
     WINDOWS(List.of("agent", "child", "deaf", "own-session", "bare-session"));
 
     final List<String> traceable;
@@ -36,7 +36,7 @@ enum Systems {
         return sandbox.command(sandbox.jarCommand(List.of("-D" + Platform.MAC_PROPERTY + "=" + (this == MACOS))));
     }
 
-    /** All that such a server can find on this machine. */
+    /** Returns the members that such a server can find on this machine. */
     Family family(Sandbox sandbox) throws IOException {
         return this == LINUX ? Family.widest(sandbox) : new Family(sandbox, traceable);
     }
