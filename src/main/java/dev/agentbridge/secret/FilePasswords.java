@@ -12,14 +12,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the values in a file that are passwords by their name or by their place, however ordinary they look. */
+/** Finds the passwords in a file by their setting's name or their position, however ordinary the values look. */
 final class FilePasswords {
-    /** Anything shorter stands in too many texts by chance. */
+    /** A shorter value would appear in too many texts by chance. */
     static final int SHORTEST = 6;
 
     private static final int LONGEST = 8192;
 
-    /** The start of a setting. It may stand inside another's value, as in a connection string or after a line number. */
+    /**
+     * Matches the start of a setting. It may be inside another setting's value, as in a connection string, or follow a
+     * line number.
+     */
     private static final Pattern NAME = Pattern.compile("(?<![\\w.-])(?<name>[\\w.-]++)[\"']?\\s*+[:=]");
 
     static final Pattern SETTING =
@@ -33,11 +36,11 @@ final class FilePasswords {
     private static final Pattern COLUMN_BREAK = Pattern.compile("\"?[,;\t]\"?|^\"|\"$");
     private static final Pattern SHORT_NAME = Pattern.compile("(?i)(.*[._-])?(pw|pwd|pass|pin)");
 
-    /** Such a setting describes a key or a token, as {@code JWT_ISSUER} does. */
+    /** A setting with such a name, like {@code JWT_ISSUER}, describes a key or a token and does not hold one. */
     private static final Pattern DESCRIBING_NAME =
             Pattern.compile("(?i).*[._-](algorithm|audience|header|issuer|name|prefix)");
 
-    /** A sample's value that nobody has filled in, or an address that holds no secret. */
+    /** Matches a sample value that nobody has filled in, or a URL that holds no secret. */
     private static final Pattern NO_PASSWORD =
             Pattern.compile("(?i:your[_-][a-z_-]+|(change|replace)[_-][a-z_-]+|<[a-z _-]+>|x+)"
                     + "|https?://[\\w.-]++(:\\d++)?[a-z/-]*+");
@@ -62,8 +65,10 @@ final class FilePasswords {
     private FilePasswords() {}
 
     /**
-     * @param file null when the text only shows a file, among other things
-     * @param worthReading picks the lines whose passwords the caller cares about, since reading each line is slow
+     * Returns the passwords in these lines.
+     *
+     * @param file the file that the lines come from, or null if they are other text that includes a file's content
+     * @param worthReading picks the lines whose passwords the caller cares about, because parsing every line is slow
      */
     static Stream<String> in(@Nullable Path file, List<String> lines, Predicate<String> worthReading) {
         boolean isCode = file != null && SecretFiles.isCode(file);
@@ -88,7 +93,10 @@ final class FilePasswords {
                         && !NO_PASSWORD.matcher(value).matches());
     }
 
-    /** The value of a match of {@link #SETTING}. In source code, what stands without quotes is an expression and not a value. */
+    /**
+     * Returns the value in a match of {@link #SETTING}. In source code, unquoted text is an expression, so it doesn't
+     * count.
+     */
     static Stream<String> valueOf(Matcher setting, boolean isCode) {
         return Stream.of(setting.group("double"), setting.group("single"), isCode ? null : setting.group("bare"))
                 .flatMap(Stream::ofNullable);
@@ -111,10 +119,10 @@ final class FilePasswords {
                 valueOf(setting, isCode)
                         .flatMap(value -> Stream.concat(Stream.of(value), found(LOGIN, value)))
                         .forEach(values::add);
-                // In YAML and in properties, a value without quotes runs to the end of the line.
+                // In YAML and in properties files, an unquoted value extends to the end of the line.
                 if (!isCode && setting.group("bare") != null) {
                     values.add(rest.substring(setting.start("bare")).replaceFirst("\\s#.*", ""));
-                    // In a connection string or a query, it ends where the next setting begins.
+                    // In a connection string or a query, the value ends where the next setting begins.
                     values.add(setting.group("bare").replaceFirst("[;&]\\w++[ =].*|[;&]\\w*+$|[\"'].*", ""));
                 }
             }

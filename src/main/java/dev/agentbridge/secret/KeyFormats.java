@@ -9,11 +9,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the secrets that can be told by their look: keys with a well-known prefix, private keys, and passwords in URLs.
- * Broader patterns would ruin hashes and paths.
+ * Finds the secrets that can be recognised by their form: keys with a well-known prefix, private keys, and passwords in
+ * URLs. Broader patterns would also hide hashes and paths.
  */
 final class KeyFormats {
-    /** A key is one of its format's openings, and then text that fits {@code rest}. */
+    /** A key starts with one of its format's {@code openings}, and continues with text that matches {@code rest}. */
     private record Format(String rest, List<String> openings) {
         Format(String rest, String... openings) {
             this(rest, List.of(openings));
@@ -21,14 +21,20 @@ final class KeyFormats {
     }
 
     private interface Reader {
-        /** Marks the secret whose mark stands at this index, if there is one, and returns where the search goes on. */
+        /**
+         * Is called where a {@link Mark} occurs. Sets the bits of the secret there, if any, and returns the index at
+         * which the search continues.
+         */
         int mark(String text, int at, BitSet secret);
     }
 
-    /** Fixed text that every secret of one kind contains. The slower patterns run only where it stands. */
+    /** Fixed text that every secret of one kind contains. The slower patterns are tried only where this text occurs. */
     private record Mark(String text, Reader reader) {}
 
-    /** For the formats whose prefix could also begin a name in code. A random key has a capital and a digit. */
+    /**
+     * Requires a capital and a digit, as a random key has. It is for formats whose prefix could also begin a name in
+     * code.
+     */
     private static final String RANDOM = "(?=[\\w-]{0,99}[A-Z])(?=[\\w-]{0,99}\\d)";
 
     private static final List<Format> FORMATS = List.of(
@@ -60,23 +66,30 @@ final class KeyFormats {
             new Format("[\\w-]{22}\\.[\\w-]{43}", "SG."),
             new Format("[\\w-]{10,}+\\.eyJ[\\w-]{10,}+\\.[\\w-]{10,}", "eyJ"));
 
-    /** How many characters before a key can decide whether it starts a word. */
+    /** At most this many characters before a key can affect whether the key counts as the start of a word. */
     static final int LONGEST_LEAD = 80;
 
     /**
-     * What may stand right before a key although it ends in a key's own characters. These are a patch's minus sign, a
-     * shell's default value, an escape in a string or a URL, and a terminal's colour code.
+     * Matches text that may come directly before a key, even though it ends in a character that keys contain: a patch's
+     * minus sign, the start of a shell variable's default value, an escape in a string or a URL, or a terminal's colour
+     * code.
      */
     private static final Pattern LEAD = Pattern.compile("(?:(?<![\\w-])-|\\$\\{\\w{1,64}-"
             + "|\\\\(?:[nrt]|x\\p{XDigit}{2}|u\\p{XDigit}{4}|[0-7]{3})|%(?:25)?\\p{XDigit}{2}|\\[[\\d;]{0,40}[mK])\\z");
 
-    /** Compiled at first use, since most runs meet few of the formats and every start would pay for them all. */
+    /**
+     * Each pattern is compiled at first use. Most processes meet few of the formats, and compiling them all would slow
+     * every start.
+     */
     private static final Map<String, Pattern> COMPILED = new ConcurrentHashMap<>();
 
     private static final List<String> OPENINGS = new ArrayList<>();
     private static final List<Mark> MARKS = new ArrayList<>();
 
-    /** The first three characters of each mark, hashed, so that one pass over the text looks for them all. */
+    /**
+     * Is indexed by the hash of each mark's first three characters, so that one pass over the text looks for all the
+     * marks.
+     */
     private static final boolean[] OPENS_A_MARK = new boolean[1 << 15];
 
     static {
@@ -94,12 +107,12 @@ final class KeyFormats {
 
     private KeyFormats() {}
 
-    /** The indexes of the characters to hide. */
+    /** Returns the indexes of the characters to hide. */
     static BitSet find(String text) {
         return find(text, 0);
     }
 
-    /** The text before {@code from} only shows what stands before a key. */
+    /** Searches from {@code from}. The text before that index only helps to decide whether a key starts a word. */
     static BitSet find(String text, int from) {
         BitSet secret = new BitSet(0);
         int at = from;
@@ -109,7 +122,7 @@ final class KeyFormats {
         return secret;
     }
 
-    /** True if a key's prefix stands at this index, or would if the text went on. */
+    /** True if a key's prefix starts at this index, or if the text ends partway through such a prefix. */
     static boolean mayOpenAt(String text, int at) {
         return OPENINGS.stream()
                         .anyMatch(opening ->

@@ -5,8 +5,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds PEM, OpenSSH and PGP private keys. A key is often not as it lies in its file: a diff or a quotation puts a sign
- * before each line, code puts each line in quotes, and an excerpt lacks the first or the last line.
+ * Finds PEM, OpenSSH and PGP private keys. A key often looks different from how it does in its file: a diff or a
+ * quotation puts a sign before each line, code puts each line in quotes, and an excerpt lacks the first or the last
+ * line.
  */
 final class PrivateKeys {
     static final String BEGIN = "-----BEGIN ";
@@ -15,23 +16,31 @@ final class PrivateKeys {
     private static final String LABEL = "[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
     private static final String BASE64 = "[A-Za-z0-9+/=]";
 
-    /** What may stand between two lines of a key. It has no letters, other than those of an escaped line break. */
+    /**
+     * Matches what may come between two lines of a key. That has no letters, other than those of an escaped line break.
+     */
     private static final String GAP = "(?:[^A-Za-z]|(?<=\\\\)[nr]){0,80}?";
 
     private static final Pattern FIRST_LINE = Pattern.compile(BEGIN + LABEL);
     private static final Pattern LAST_LINE = Pattern.compile(END + LABEL);
 
-    /** A quotation mark shows that the text is code or prose that only mentions the first and the last line. */
+    /**
+     * Matches the rest of a complete key. A quotation mark rules the match out, because it shows that the text is code
+     * or prose that only mentions a key's first and last lines.
+     */
     private static final Pattern WHOLE_REST = Pattern.compile("(?!['`])[^\"]{32,16384}?" + END + LABEL);
 
     private static final Pattern HEADER =
             Pattern.compile(GAP + "(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^\\n\\\\\"]{0,200}");
 
-    /** The second form is a full line behind any prefix, such as the file name that grep prints. */
+    /**
+     * Matches one line of a key's body. The second alternative allows any prefix before a full-length line, such as the
+     * file name that grep prints.
+     */
     private static final Pattern BODY_LINE =
             Pattern.compile(GAP + BASE64 + "{32,}+|[^\\n]{0,8}\\n(?:(?!-----)[^\\n]){0,200}?" + BASE64 + "{60,}+");
 
-    /** Up to two short lines and then the last one, or else the stump of the line where the key was cut off. */
+    /** Matches up to two short lines and then the END line, or else the partial line where the key was cut off. */
     private static final Pattern ENDING = Pattern.compile("(?>" + GAP + "(?=[A-Za-z])" + BASE64 + "{1,31}+){0,2}?" + GAP
             + END + LABEL + "|" + GAP + BASE64 + "{8,31}+(?=\\z|[\\r\\n\"'\\\\…]|\\.\\.\\.)");
 
@@ -39,10 +48,10 @@ final class PrivateKeys {
             Pattern.compile("[^A-Za-z]{0,40}?(" + BASE64 + "+)(?:\\\\[nr]|[^A-Za-z0-9]){0,12}");
 
     /**
-     * What was found where a key might begin.
+     * What was found at a place where a key might begin.
      *
-     * @param end the index after the key, or that of its start if there is none
-     * @param undecided true if more text could change the answer
+     * @param end the index after the key, or the index of that place if there is no key
+     * @param undecided true if more text could change the outcome
      */
     record Extent(int end, boolean undecided) {}
 
@@ -60,7 +69,10 @@ final class PrivateKeys {
         return Math.max(end, at + 1);
     }
 
-    /** For a key whose beginning was cut off, as at the top of a diff's hunk: the lines above its last one. */
+    /**
+     * Marks a key by working upwards from its END line. This finds a key whose beginning was cut off, as at the top of
+     * a diff's hunk.
+     */
     static int markBackFromEnd(String text, int at, BitSet secret) {
         Matcher last = LAST_LINE.matcher(text).region(at, text.length());
         if (!last.lookingAt()) {
@@ -83,7 +95,10 @@ final class PrivateKeys {
         return last.end();
     }
 
-    /** No line of a key is longer than this looks back, which keeps a text with very long lines cheap. */
+    /**
+     * Looks back only 200 characters. No line of a key is longer, and the bound keeps a text with very long lines fast
+     * to search.
+     */
     private static int lineBreakBefore(String text, int at) {
         int from = Math.max(0, at - 200);
         return from + text.substring(from, at).lastIndexOf('\n');
@@ -98,7 +113,7 @@ final class PrivateKeys {
         return true;
     }
 
-    /** Moves through a text, and remembers whether any pattern ran into its end. */
+    /** Moves through a text, and remembers whether any pattern reached the end of the text. */
     private static final class Position {
         private final String text;
         private int at;

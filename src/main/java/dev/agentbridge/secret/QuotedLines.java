@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds where a text quotes a file: a whole line of it, or a value that it sets. A password has no format by which it
- * could be known, so this is how one is found in a reply or in a check's output.
+ * Finds where a text quotes a file, either a whole line or a value that the file sets. A password has no recognisable
+ * format, so this is how we find one in an answer or in a check's output.
  */
 public final class QuotedLines {
     private static final int SHORTEST_VALUE = 8;
@@ -25,14 +25,17 @@ public final class QuotedLines {
     private static final Pattern IMPORT = Pattern.compile("(#include|from|import|package|use|using)\\s");
     private static final Pattern LONG_WORD = Pattern.compile("[\\w+-]{10,}+");
 
-    /** A word, a number, or a name in code such as {@code base64Encode}. */
+    /** Matches a word, a number, or a name in code such as {@code base64Encode}. */
     private static final Pattern ORDINARY_WORD = Pattern.compile("[\\d_+-]++|[A-Za-z_+-]++(\\d{1,3}[A-Za-z_+-]*+)?");
 
-    /** One lower-case word, a number, a path, or an address with no login or query in it. */
+    /** Matches one lower-case word, a number, a path, or an address with no login or query in it. */
     private static final Pattern ORDINARY_VALUE =
             Pattern.compile("[a-z]{1,15}|[\\d.:]++|(\\w++://|[.~]{0,2}/|localhost:)[\\w./:-]*+");
 
-    /** What the names of programs, models and places lack: digits mixed into a word, or letters in random case. */
+    /**
+     * Matches signs of a random value, which the names of programs, models and places lack: digits mixed into a word,
+     * for example, or letters in random case.
+     */
     private static final Pattern RANDOM = Pattern.compile(
             "[A-Za-z]\\d{4}|\\d[A-Za-z]++\\d|[A-Za-z]{3}\\d++[A-Za-z!#%&*^]|([a-z]{1,2}[A-Z]{1,2}){4}|\\d{12}|[\\w][!#%&*^]");
 
@@ -40,7 +43,7 @@ public final class QuotedLines {
 
     private final String text;
 
-    /** The hash of each short stretch of the text, which rules out most lines without a search. */
+    /** Holds the hash of each short substring of the text, so that most lines can be ruled out without a search. */
     private final BitSet stretches = new BitSet();
 
     private final Set<String> found = new HashSet<>();
@@ -61,10 +64,13 @@ public final class QuotedLines {
                 FilePasswords.in(file, lines, line -> mayShare(line, FilePasswords.SHORTEST)),
                 lines.stream()
                         .filter(line -> mayShare(line, SHORTEST_VALUE))
-                        .flatMap(line -> tellingParts(line, isCode, mixed))));
+                        .flatMap(line -> distinctiveParts(line, isCode, mixed))));
     }
 
-    /** The same for a text that shows a withheld file among other things, so that only its passwords can be told. */
+    /**
+     * Like {@link #lookFor}, but for text that mixes a withheld file's content with other things. We can't tell which
+     * lines are the file's, so only passwords are looked for.
+     */
     public boolean lookForPasswords(String shown) {
         return remember(FilePasswords.in(null, linesOf(shown), line -> mayShare(line, FilePasswords.SHORTEST)));
     }
@@ -82,7 +88,7 @@ public final class QuotedLines {
         return !quoted.isEmpty();
     }
 
-    /** Hides all that was found, in the text or in any part of it. */
+    /** Hides everything found so far. The argument may be the whole text or any part of it. */
     public String hide(String part) {
         BitSet secret = new BitSet();
         for (String quoted : found) {
@@ -93,8 +99,11 @@ public final class QuotedLines {
         return Redaction.hideMarked(part, secret);
     }
 
-    /** {@code mixed} says that the file also holds ordinary settings, whose values the project uses everywhere. */
-    private Stream<String> tellingParts(String line, boolean isCode, boolean mixed) {
+    /**
+     * Returns the parts of a line that are unusual enough to count as a quotation. {@code mixed} is true if the file
+     * also holds ordinary settings, whose values appear all over the project.
+     */
+    private Stream<String> distinctiveParts(String line, boolean isCode, boolean mixed) {
         List<String> values = new ArrayList<>();
         for (Matcher setting = FilePasswords.SETTING.matcher(line); setting.find(); ) {
             FilePasswords.valueOf(setting, isCode)
@@ -107,26 +116,26 @@ public final class QuotedLines {
                 .map(MatchResult::group)
                 .filter(word -> !ORDINARY_WORD.matcher(word).matches())
                 .forEach(values::add);
-        Stream<String> telling =
+        Stream<String> distinctive =
                 values.stream().filter(value -> !mixed || RANDOM.matcher(value).find());
-        boolean lineTells = line.length() >= (isCode ? SHORTEST_CODE : SHORTEST_LINE)
+        boolean lineCounts = line.length() >= (isCode ? SHORTEST_CODE : SHORTEST_LINE)
                 && isInText(line)
                 && line.chars().anyMatch(Character::isLetterOrDigit)
                 && isUnusual(line)
                 && !(isCode && IMPORT.matcher(line).lookingAt())
-                // A setting that stands before a command is part of that command.
+                // A setting that comes before a command, as in "CI=true npm test", is part of that command.
                 && (!mixed
                         || Pattern.compile(Pattern.quote(line) + "(?! [a-z])")
                                 .matcher(text)
                                 .find());
-        return lineTells ? Stream.concat(Stream.of(line), telling) : telling;
+        return lineCounts ? Stream.concat(Stream.of(line), distinctive) : distinctive;
     }
 
     private static boolean isUnusual(String value) {
         return !ORDINARY_VALUE.matcher(value).matches();
     }
 
-    /** False if the text surely holds no part of the line that is this long. */
+    /** False if the text certainly contains no substring of the line that has this length. */
     private boolean mayShare(String line, int length) {
         int inARow = 0;
         for (int at = 0; at + FilePasswords.SHORTEST <= line.length(); at++) {

@@ -7,10 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Hides the keys in well-known formats, and some exact values, since a provider's key may have no known format. */
+/**
+ * Hides keys that have a well-known format. It also hides a given list of exact values, because a provider's key may
+ * have no known format.
+ */
 public final class Redaction {
     public static final String HIDDEN = "[REDACTED]";
-    /** A little over the longest private key that is hidden. */
+    /** This is a little more than the length of the longest private key that is hidden. */
     public static final int LONGEST_KEY = 17 * 1024;
 
     public static final Redaction KEYS_ONLY = new Redaction(List.of());
@@ -29,14 +32,18 @@ public final class Redaction {
         }
     }
 
-    /** For text that can hold no value of ours, or that is about to be cut, which would leave half a key. */
+    /**
+     * Hides only keys of well-known formats. Use it on text that can't contain one of the exact values, or before
+     * truncating text, which could leave half a key that is no longer recognised.
+     */
     public static String hideKeys(String text) {
         return hideMarked(text, KeyFormats.find(text));
     }
 
     /**
-     * Also hides the values whose names {@link SecretNames} picks, and the passwords inside the other values. A header's
-     * scheme is no part of its secret.
+     * Returns a redaction that also hides the values whose names match {@code isSecret}, which is one of the tests in
+     * {@link SecretNames}, and any passwords inside the other values. A header's scheme, such as {@code Bearer}, is not
+     * part of its secret.
      */
     public Redaction and(Map<String, String> named, Predicate<String> isSecret) {
         List<String> more = new ArrayList<>(values);
@@ -56,7 +63,10 @@ public final class Redaction {
         return hideKeys(hideValues(text));
     }
 
-    /** For one page of a long text. What stands around it shows the keys of which it holds only a part. */
+    /**
+     * Hides the secrets in one page of a long text. The text around the page is needed to find a key that is only
+     * partly on it.
+     */
     public String hide(String before, String page, String after) {
         String text = before + page + after;
         BitSet secret = KeyFormats.find(text);
@@ -68,7 +78,7 @@ public final class Redaction {
         return hideMarked(page, secret.get(before.length(), before.length() + page.length()));
     }
 
-    /** Hides each run of the characters whose positions are marked. */
+    /** Replaces each unbroken stretch of marked characters with {@link #HIDDEN}. */
     static String hideMarked(String page, BitSet inPage) {
         if (inPage.isEmpty()) {
             return page;
@@ -90,7 +100,7 @@ public final class Redaction {
         return rest;
     }
 
-    /** The same as {@link #hide}, for one text that arrives in pieces. */
+    /** Returns a redactor that works like {@link #hide} on one text that arrives in pieces. */
     public StreamRedactor forStream() {
         return new StreamRedactor(this);
     }

@@ -64,7 +64,7 @@ public final class SecretFiles {
             "tfvars",
             "token");
 
-    /** All that lies in one of these is secret, unless it is a sample or source code. */
+    /** Every file in one of these folders is secret, unless it is a sample or source code. */
     private static final Set<String> FOLDERS =
             Set.of(".aws", ".envs", ".gnupg", ".kube", ".secrets", ".ssh", "secrets");
 
@@ -73,7 +73,10 @@ public final class SecretFiles {
             + "|id_(rsa|dsa|ecdsa|ed25519)([._-].*)?"
             + "|.*\\.(env\\.\\w+|tfstate\\..*|tfvars\\.json|secret\\.exs)");
 
-    /** Data files whose names speak of secrets. Translations, screens and workflows have such names too. */
+    /**
+     * Matches data files whose names suggest secrets. Translations, screens and workflows can have such names too, so
+     * the folders below are exempt.
+     */
     private static final Pattern DATA_NAMES = Pattern.compile("(auth|token)\\.json"
             + "|((.*[._-])?(secrets?|credentials?|passwords?|(api|access)[_-]?keys?|service[_-]?account(_?key|-key)?)(\\..*)?|client_secret_.*|.*-adminsdk-.*)"
             + "\\.(cfg|conf|csv|edn|ini|json|properties|toml|txt|xml|ya?ml)");
@@ -81,15 +84,18 @@ public final class SecretFiles {
     private static final Set<String> FOLDERS_OF_TEXTS = Set.of(
             "i18n", "l10n", "lang", "layout", "locale", "locales", "templates", "translations", "views", "workflows");
 
-    /** These describe an account or a step, or point to a secret that is kept elsewhere. */
+    /**
+     * Files with these names describe an account or a step such as "reset password", or point to a secret that is kept
+     * elsewhere.
+     */
     private static final Pattern ABOUT_SECRETS = Pattern.compile(
             ".*service[_-]?account\\.ya?ml|(.*[._-])?(change|confirm|external|forgot|reset|sealed)[_-]?(password|secret).*");
 
-    /** These hold no secret, even in a folder called {@code secrets}, which may be a part of a program. */
+    /** Build files hold no secret, even in a folder called {@code secrets}, which may be a module of a program. */
     private static final Pattern BUILD_FILE = Pattern.compile(
             "\\.git(ignore|keep)|makefile|dockerfile|build(\\.\\w+)*|(package|tsconfig)\\.json|go\\.mod|pom\\.xml|cargo\\.toml");
 
-    /** What an editor, a file manager or a careful person adds to the name of a copy. */
+    /** Matches what an editor, a file manager or a person adds to the name of a backup. */
     private static final Pattern BACKUP = Pattern.compile(
             "^#|(\\.(backup|bak|dec|decrypted|old|orig|save|swp)|[~#]|( -)? copy( \\d+)?| \\(\\d+\\))$");
 
@@ -97,7 +103,7 @@ public final class SecretFiles {
             Pattern.compile("(^|[._-])(dist|examples?|samples?|template|tmpl|tpl)([._-]|$)|\\.pub$"
                     + "|env[._-]defaults?$|\\.schema(\\.|$)");
 
-    /** Source code and its documentation, which may be about secrets without holding any. */
+    /** These endings mark source code and its documentation, which may be about secrets without holding any. */
     private static final Set<String> CODE_ENDINGS = Set.of(
             "c", "cc", "cjs", "cpp", "cs", "css", "dart", "ex", "go", "h", "hpp", "html", "java", "js", "jsx", "kt",
             "md", "mjs", "php", "py", "rb", "rs", "rst", "scala", "svelte", "swift", "tf", "exs", "proto", "ts", "tsx",
@@ -105,7 +111,7 @@ public final class SecretFiles {
 
     private SecretFiles() {}
 
-    /** {@code path} starts below the project's root, since a project may itself be called {@code secrets}. */
+    /** {@code path} must be relative to the project's root, because a project may itself be called {@code secrets}. */
     public static boolean looksLikeStore(Path path) {
         String name = BACKUP.matcher(lowerCase(path.getFileName())).replaceAll("");
         if (NAMES.contains(name) || path.endsWith(".docker/config.json") || path.endsWith("gh/hosts.yml")) {
@@ -127,13 +133,16 @@ public final class SecretFiles {
         return CODE_ENDINGS.contains(ending(lowerCase(path.getFileName())));
     }
 
-    /** A key for example.com is no sample, and neither is the default.key that a server really uses. */
+    /**
+     * The "example" in example.com doesn't make a file a sample. A key file or a Terraform state is never a sample,
+     * because it may really be in use whatever its name, as a server's default.key is.
+     */
     public static boolean isSample(Path path) {
         String name = lowerCase(path.getFileName()).replace("example.com", "");
         return SAMPLE.matcher(name).find() && !name.matches(".*\\.(key|pem|p12|pfx|jks|tfstate)");
     }
 
-    /** True for a store that holds ordinary settings beside its secrets, such as the program's name. */
+    /** True for a file that holds ordinary settings, such as the program's name, as well as secrets. */
     static boolean mixesSettings(Path path) {
         return lowerCase(path.getFileName())
                 .matches(

@@ -5,23 +5,32 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Judges from its name alone whether a value is a secret. The dearer a false alarm, the narrower the rule. */
+/**
+ * Judges from its name alone whether a value is a secret. There are three tests, and the more harm a false alarm would
+ * do, the narrower the test.
+ */
 public final class SecretNames {
     private static final Pattern WORD_BREAK = Pattern.compile("[^A-Z0-9]+");
 
-    /** Secret wherever they stand in the name. */
+    /** These words mark a secret wherever they are in the name. */
     private static final Set<String> WORDS =
             Set.of("KEY", "PAT", "SECRETS", "CREDENTIAL", "CREDENTIALS", "CREDS", "JWT", "BEARER", "WEBHOOK");
 
-    /** Secret even when run together with the word before, as in {@code PGPASSWORD}. */
+    /** These mark a secret even when they are joined to the word before, as in {@code PGPASSWORD}. */
     private static final List<String> ENDINGS = List.of(
             "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "ACCESSKEY", "SECRETKEY", "PRIVATEKEY");
 
-    /** Secret only as the last of several words: {@code DB_PASS}, but not {@code AGENT_BRIDGE_PASS_ENV}. */
+    /**
+     * These mark a secret only as the last of several words: {@code DB_PASS} is one, but {@code AGENT_BRIDGE_PASS_ENV}
+     * is not.
+     */
     private static final Set<String> LAST_WORDS =
             Set.of("PASS", "PWD", "AUTH", "AUTHORIZATION", "COOKIE", "DSN", "HEADERS", "KEYS");
 
-    /** A last word that says where a secret is or how it is handled, rather than being it. */
+    /**
+     * A name that ends in one of these words says where a secret is or how it is handled, so its value is not the
+     * secret.
+     */
     private static final Set<String> POINTERS = Set.of(
             "FILE",
             "PATH",
@@ -49,17 +58,23 @@ public final class SecretNames {
 
     private SecretNames() {}
 
-    /** Sure enough to be hidden even in answers and patches, where a wrong guess would garble the user's work. */
+    /**
+     * True if the variable is so surely a key that its value is hidden even in answers and patches, where a wrong guess
+     * would garble the user's work.
+     */
     public static boolean isApiKey(String variable) {
         return variable.endsWith("_API_KEY") || variable.endsWith("AUTH_TOKEN");
     }
 
-    /** For the headers and variables that an editor gives an MCP server, which are few and mostly credentials. */
+    /**
+     * This broad test is for the headers and variables that an editor gives an MCP server, which are few and mostly
+     * credentials.
+     */
     public static boolean mayBeCredential(String name) {
         return CREDENTIAL.matcher(name).find();
     }
 
-    /** Kept from the programs that we start, and hidden in their errors. */
+    /** True if the value should be kept from the programs that we start, and hidden in their error messages. */
     public static boolean looksSecret(String name) {
         String upper = name.toUpperCase(Locale.ROOT);
         String[] words = WORD_BREAK.split(upper, -1);

@@ -8,20 +8,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds the secrets inside a variable's value, whatever its name. A value is no code or prose, so more can be taken for
- * a secret here than {@link KeyFormats} dares to.
+ * Finds the secrets inside a variable's value, whatever the variable's name. A value is neither code nor prose, so the
+ * patterns here can be broader than those of {@link KeyFormats}.
  */
 public final class SecretValues {
     private static final String PASSWORD = "(?:password|passwd|\\bpwd|(?<![a-z])pass)";
     private static final String TOKEN = "(?:secret|token|(?:account|access|api)[_-]?key|\\bsig)";
 
-    /** Long, and with a digit and a letter, which tells a key from a name. */
+    /** Matches a long word with both a digit and a letter, which tells a key from a name. */
     private static final String RANDOM = "(?=[\\w-]{0,99}\\d)(?=[\\w-]{0,99}[a-z])[\\w-]{16,}+";
 
-    /** These are for the hosts that stand beside them. In each, group 1 is the secret. */
+    /** A password is assumed to be for the hosts that are named near it. In each pattern, group 1 is the secret. */
     private static final List<Pattern> PASSWORDS = withSettingsOf(
             PASSWORD,
-            // The options of curl and of MySQL's client. Without a URL, the first could be a user and a group.
+            // These are options of curl and of MySQL's client. Without a URL, "-u a:b" could be a user and a group.
             "(?<!\\S)(?:-u ?|--user[ =])['\"]?[^\\s:]+:([^\\s'\"]+)(?=.*://)",
             "://.{1,999}\\s(?:-u ?|--user[ =])['\"]?[^\\s:]+:([^\\s'\"]+)",
             "(?<!\\S)-u ?\\w+ (?-i:-p)(?!thread|ipe|edantic)(\\S{4,})",
@@ -29,18 +29,21 @@ public final class SecretValues {
             "^[^:/@\\s]*:(\\S+)@tcp\\(",
             "^jdbc:oracle:\\w+:[^/@]+/([^@]+)@",
             "(?<!\\S)\\w+/([^@/\\s]+)@(?://|[\\w.-]+:\\d{2,5}(?![\\w.])|[a-z][\\w-]*\\.[\\w.-]+/\\w)",
-            // A URL whose password has characters that should have been escaped, which many drivers accept.
+            // Many drivers accept a URL whose password has characters that should have been escaped.
             "^[\\w+:]+://[^:/@\\s]*:(?!\\d{1,5}[/?#,;])([^@\\s]+)@",
             "://[^:/@\\s]*:(\\d{1,5}[?#,;][^@/=\\s]*)@");
 
-    /** These may be for any service, so only a host in the same URL or connection string says where they go. */
+    /** A token may be for any service, so only a host in the same URL or connection string says where it is sent. */
     private static final List<Pattern> TOKENS = withSettingsOf(
             TOKEN,
             "authorization['\"]? ?[:=] ?['\"]?(?:basic|bearer|token) ([^\\s'\"]+)",
             "(?<![^?&;\\s])-{0,2}key=(" + RANDOM + ")",
             "https?://(?=\\w{20})(" + RANDOM + ")(?::[^@/\\s]*)?@");
 
-    /** A setting may name the file that holds a secret, and a shell's PWD is no password. */
+    /**
+     * Matches a path, which is not a secret: a setting may name the file that holds one, and a shell's PWD is not a
+     * password.
+     */
     private static final Pattern PLACE = Pattern.compile("PWD=/.*|.*[\\s='\"](?:/[\\w.-]+){2,}/?");
 
     private static final Pattern HOST = Pattern.compile(
@@ -53,7 +56,10 @@ public final class SecretValues {
         return !in(value).isEmpty();
     }
 
-    /** The keys and passwords in this value. One is left out if every host that it could be for is loopback. */
+    /**
+     * Returns the keys and passwords in this value. A secret is left out if every host that it could be for is a
+     * loopback address.
+     */
     static List<String> in(String value) {
         BitSet secret = KeyFormats.find(value);
         for (int at = value.indexOf(UrlPasswords.MARK); at >= 0; ) {
@@ -71,10 +77,13 @@ public final class SecretValues {
         return secrets;
     }
 
-    /** The ways to give a value to a setting of this name, and some more forms. */
+    /**
+     * Returns a pattern for each way of assigning a value to a setting with this name, followed by the patterns in
+     * {@code more}.
+     */
     private static List<Pattern> withSettingsOf(String name, String... more) {
         Stream<String> settings = Stream.of(
-                // Connection strings, URLs and options. The colours of ls name file types in the same way: "*.sig=01".
+                // This form is for connection strings, URLs and options. It skips LS_COLORS entries such as "*.sig=01".
                 "(?<!\\*\\.)" + name + " ?= ?['\"{]?(?!(?:true|false)\\b)([^\\s;&,'\"}=][^\\s;&,'\"}]*)",
                 name + "\"\\s*:\\s*\"([^\"]+)",
                 "(?<!\\S)--?(?!no-)[\\w-]{0,40}" + name + " +['\"]?([^\\s'\"-][^\\s'\"]*)",
@@ -84,7 +93,10 @@ public final class SecretValues {
                 .toList();
     }
 
-    /** A secret's hosts are looked for up to the nearest of the {@code borders} on each side. */
+    /**
+     * Marks each match, unless it is for this machine. A secret's hosts are looked for on both sides of it, as far as
+     * the nearest character in {@code borders}.
+     */
     private static void mark(List<Pattern> forms, String borders, String value, BitSet secret) {
         boolean shellFunction = value.startsWith("() {");
         forms.stream()

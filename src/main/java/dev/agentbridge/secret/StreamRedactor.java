@@ -10,7 +10,7 @@ public final class StreamRedactor {
 
     private final Redaction redaction;
 
-    /** The end of the text already passed on, which decides whether a key can begin next. */
+    /** The last part of the text that was already passed on, which decides whether a key can begin next. */
     private String before = "\n";
 
     private String held = "";
@@ -19,13 +19,13 @@ public final class StreamRedactor {
         this.redaction = redaction;
     }
 
-    /** The text that is now safe to pass on, which may be empty. */
+    /** Takes the next piece, and returns the text that is now safe to pass on, which may be empty. */
     public String accept(String piece) {
         String text = before + redaction.hideValues(held + piece);
         return release(text, undecidedFrom(text));
     }
 
-    /** Whatever was held back. Call it at the end of each message; the next piece starts afresh. */
+    /** Returns whatever was held back. Call it at the end of each message; the next piece then starts a new text. */
     public String flush() {
         String text = before + held;
         String rest = release(text, text.length());
@@ -35,7 +35,7 @@ public final class StreamRedactor {
 
     private String release(String text, int end) {
         String decided = text.substring(0, end);
-        // The text that is held back still tells where a key before it ends.
+        // The search includes the text that is held back, because that can show where an earlier key ends.
         String safe = Redaction.hideMarked(
                 decided.substring(before.length()),
                 KeyFormats.find(text, before.length()).get(before.length(), end));
@@ -57,20 +57,26 @@ public final class StreamRedactor {
             dash = nextDashes(text, Math.max(dash + 1, settled));
         }
         int end = openSecret(text, settled, dash >= 0 ? dash : text.length());
-        // What is held may be the middle of a key, so the word before it is looked at either way.
+        // The held text may start in the middle of a key, so the word before it is always checked too.
         int from = Math.max(earliest, settled);
         int key = openKey(text, from, openUrl(text, from, end));
         boolean halfCharacter = key == text.length() && Character.isHighSurrogate(text.charAt(key - 1));
         return halfCharacter ? key - 1 : key;
     }
 
-    /** The next place where a private key could open. Skipping lone dashes keeps the pattern off ordinary text. */
+    /**
+     * Returns the next index where a private key could begin, or -1. Single dashes are skipped, so that ordinary text
+     * avoids the slow pattern.
+     */
     private static int nextDashes(String text, int from) {
         int pair = text.indexOf("--", from);
         return pair < 0 && text.endsWith("-") && from < text.length() ? text.length() - 1 : pair;
     }
 
-    /** Where the text ends in the start of a secret, if that is before {@code end}. */
+    /**
+     * If the text ends with the first part of an exact value that starts before {@code end}, returns where it starts.
+     * Otherwise returns {@code end}.
+     */
     private int openSecret(String text, int earliest, int end) {
         int first = end;
         for (String secret : redaction.values()) {
@@ -83,7 +89,10 @@ public final class StreamRedactor {
         return first;
     }
 
-    /** Where a URL may have begun in the word that reaches {@code end}. Only its host tells if a password is hidden. */
+    /**
+     * Returns where a URL may have begun in the word that ends at {@code end}, or else {@code end}. The URL is held
+     * back because its host, which comes after the password, decides whether the password is hidden.
+     */
     private static int openUrl(String text, int earliest, int end) {
         int first = end;
         for (int at = end - 1; at >= earliest && UrlPasswords.isInUrl(text.charAt(at)); at--) {
@@ -95,7 +104,7 @@ public final class StreamRedactor {
         return first;
     }
 
-    /** Where a key may have begun in the word that reaches {@code end}, or {@code end}. */
+    /** Returns where a key may have begun in the word that ends at {@code end}, or else {@code end}. */
     private static int openKey(String text, int earliest, int end) {
         int start = end;
         while (start > earliest && (isKeyCharacter(text.charAt(start - 1)) || text.charAt(start - 1) == '.')) {

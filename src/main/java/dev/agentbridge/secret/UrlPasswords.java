@@ -5,13 +5,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the password in a URL, before its host or among its parameters. One for this machine is left alone, since it
- * opens nothing to anyone else and tests are full of them.
+ * Finds the password in a URL, before its host or among its parameters. A password for this machine is not hidden,
+ * because it is of no use to anyone else and tests are full of them.
  */
 final class UrlPasswords {
     static final String MARK = "://";
 
-    /** A password may hold an {@code @}. Digits and then a delimiter are a port, with some other text behind it. */
+    /**
+     * A password may contain an {@code @}. Digits followed by a delimiter are read as a port and other text, not as a
+     * password.
+     */
     private static final Pattern AUTHORITY = Pattern.compile(
             "(?:[^:/?#]*+:(?!\\d{1,5}[?#,;)\\]|])(?<password>[^/]+)@|[^:/?#@]*+@)?(?<hosts>(?:\\[[\\w:]+]|[\\w.:,-]++){0,40})");
 
@@ -20,26 +23,35 @@ final class UrlPasswords {
     private static final Pattern LOOPBACK = Pattern.compile(
             "(?i)(?:(?:[\\w.-]+\\.)?localhost|127(?:\\.\\d{1,3}){3}|0\\.0\\.0\\.0|\\[::1]|::1)(?::\\d*)?\\.?");
 
-    /** A variable or a template's slot, in the syntax of a shell, a format string or a template language. */
+    /** Matches a variable or a placeholder, in the syntax of a shell, a format string or a template language. */
     private static final Pattern SLOT = Pattern.compile("\\$(?:[A-Z][A-Z0-9_]*|[a-z][A-Za-z_.]*|\\d|env:\\w+)"
             + "|[$#]?\\{.*|.*\\$\\{.*|\\$\\(.*|%(?:\\d\\$|\\(\\w+\\))?[a-z]|%[A-Za-z_]+%|\\[[A-Za-z_-]+]|&lt");
 
-    /** Nothing fills in a value that is in use, so there a {@code $} or an open brace is more likely a password's own. */
+    /**
+     * A narrower {@link #SLOT} for a value that a program really uses. Nothing substitutes into such a value, so a
+     * {@code $} or an opening brace is more likely to be part of the password.
+     */
     private static final Pattern SLOT_IN_VALUE = Pattern.compile(
             "\\$(?:[A-Z][A-Z0-9_]*|\\d|env:\\w+)" + "|#?\\{[\\w.]*}|\\{\\{.*|.*\\$\\{.*|\\$\\(.*|%s|%[A-Za-z_]+%");
 
-    /** What documentation writes in the place of a password. */
+    /** Matches what documentation writes in place of a password. */
     private static final Pattern SAMPLE = Pattern.compile("(?i)[*x.…]+|changeme"
             + "|_*(?:(?:your|my|db)[_-]?)?(?:password|passwd|pass|pwd|pw|secret|token)(?:[_-]here)?_*");
 
     private UrlPasswords() {}
 
-    /** {@code at} is the index of a URL's {@link #MARK}. The rest of the URL may still hold a key, so none is skipped. */
+    /**
+     * Marks the passwords of the URL whose {@link #MARK} is at {@code at}. Returns the index right after the mark,
+     * because the rest of the URL may still hold a key.
+     */
     static int mark(String text, int at, BitSet secret) {
         return mark(text, at, secret, false);
     }
 
-    /** {@code inUse} is for a value that is in use, where even the word "password" is a real one. */
+    /**
+     * {@code inUse} is true for a value that a program really uses. There, even the word "password" counts as a real
+     * password.
+     */
     static int mark(String text, int at, BitSet secret, boolean inUse) {
         int start = at + MARK.length();
         int end = start;

@@ -1,4 +1,4 @@
-/** What a secret is, and hiding it in whole or streamed text. */
+/** Recognises secrets, and hides them in whole or streamed text. */
 @NullMarked
 package dev.agentbridge.secret;
 
