@@ -1,6 +1,9 @@
 package dev.agentbridge.config;
 
-/** The variables of {@code acp} itself. They serve any agent, under the names that they were released with. */
+/**
+ * The environment variables of the {@code acp} command. They apply to every agent, but keep the names that they were
+ * released with.
+ */
 public final class AcpVariables {
     public static final String MODEL = "AGENT_LOCAL_MODEL";
     public static final String MODELS = "AGENT_LOCAL_MODELS";

@@ -2,7 +2,10 @@ package dev.agentbridge.config;
 
 import java.util.List;
 
-/** A command-line flag that overrides a variable. With no label it is a toggle; with no choices, any value goes. */
+/**
+ * A command-line flag that overrides an environment variable. If {@code label} is empty, the flag is a toggle. If
+ * {@code choices} is empty, it accepts any value.
+ */
 public record Flag(String name, String label, String variable, String help, List<String> choices) {
     public Flag(String name, String label, String variable, String help) {
         this(name, label, variable, help, List.of());

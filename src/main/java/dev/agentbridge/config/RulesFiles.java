@@ -11,9 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Finds and reads the rules files. They are read for each call, so an edit needs no restart.
+ * Finds and reads the rules files. They are read again for each call, so an edit needs no restart.
  *
- * @param serverTakers the agents that have a key for their MCP servers
+ * @param serverTakers the agents that can be given the user's MCP servers. Each has a setting for that in the rules
+ *     files
  */
 public record RulesFiles(Environment environment, Set<String> agents, List<String> serverTakers) {
     private static final String REPOSITORY_FILE = ".agent-bridge.json";
@@ -24,32 +25,37 @@ public record RulesFiles(Environment environment, Set<String> agents, List<Strin
         return exists(file) ? read(file, true) : Rules.none(file);
     }
 
-    /** The file of this directory and of each one above it, so that an inner file can't hide an outer one. */
+    /**
+     * Reads the file of this directory and of each directory above it, so that an inner file can't hide an outer one.
+     */
     public List<Rules> above(Path directory) {
         return Folders.upFrom(directory).flatMap(folder -> in(folder).stream()).toList();
     }
 
-    /** The file of this one folder. */
+    /** Reads the file of this one folder. */
     public Optional<Rules> in(Path folder) {
         return fileOf(folder).map(file -> read(file, false));
     }
 
-    /** The files of the repositories and folders inside this directory, which an agent started there could read. */
+    /**
+     * Reads the files of the repositories and folders inside this directory, because an agent that starts there could
+     * read those folders.
+     */
     public List<Rules> below(Path directory) {
         return filesBelow(directory).stream().map(file -> read(file, false)).toList();
     }
 
-    /** The same as {@link #in}, without reading it. */
+    /** Like {@link #in}, but returns the file's path without reading it. */
     public Optional<Path> fileOf(Path folder) {
         return RulesSearch.fileOf(folder, REPOSITORY_FILE);
     }
 
-    /** The same as {@link #below}, without reading them. */
+    /** Like {@link #below}, but returns the files' paths without reading them. */
     public List<Path> filesBelow(Path directory) {
         return new RulesSearch(REPOSITORY_FILE, Folders.real(environment.userHome())).below(directory);
     }
 
-    /** A broken link counts, since ignoring it would drop its rules silently. */
+    /** A broken link counts as a file, because ignoring it would drop its rules silently. */
     private static boolean exists(Path file) {
         return Files.exists(file, LinkOption.NOFOLLOW_LINKS);
     }
@@ -57,11 +63,11 @@ public record RulesFiles(Environment environment, Set<String> agents, List<Strin
     private Rules read(Path file, boolean usersOwn) {
         try {
             if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
-                throw new Refusal(file + " is not a regular file of at most 1 MB. Mend or remove it.");
+                throw new Refusal(file + " is not a regular file of at most 1 MB. Fix or remove it.");
             }
             return new RulesParser(file, usersOwn, agents, serverTakers, environment).parse(Files.readAllBytes(file));
         } catch (IOException e) {
-            throw new Refusal("Can't read " + file + " (" + e + "). Calls are refused until it is mended or removed.");
+            throw new Refusal("Can't read " + file + " (" + e + "). Calls are refused until you fix or remove it.");
         }
     }
 }

@@ -24,8 +24,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
 /**
- * Finds the rules files of all that a program could read below a directory. That includes folders that git ignores,
- * nested repositories, and the places to which links lead, so git can't do this search for us.
+ * Finds the rules files in every folder that a program could reach from a directory. That includes folders that git
+ * ignores, nested repositories and the targets of links, so git can't do this search for us.
  */
 final class RulesSearch {
     private static final int MOST_ENTRIES = 5_000_000;
@@ -44,7 +44,10 @@ final class RulesSearch {
         this.home = home;
     }
 
-    /** {@code directory} is a real path. Its own file and those above it are left out. */
+    /**
+     * Returns the rules files below {@code directory}, which must be a real path. The directory's own file and the
+     * files above it are left out.
+     */
     List<Path> below(Path directory) {
         Set<Path> searched = new HashSet<>();
         Deque<Path> trees = new ArrayDeque<>(List.of(directory));
@@ -69,8 +72,8 @@ final class RulesSearch {
     }
 
     /**
-     * The rules file of one folder. A linked worktree lacks one that was never committed, so it has its main checkout's. A
-     * broken link counts, since ignoring it would drop its rules silently.
+     * Returns the rules file of one folder. A linked worktree lacks the file if it was never committed, so the main
+     * checkout's file applies to it. A broken link counts as a file, because ignoring it would drop its rules silently.
      */
     static Optional<Path> fileOf(Path folder, String name) {
         return ownFile(folder, name)
@@ -134,7 +137,7 @@ final class RulesSearch {
         try {
             BasicFileAttributes kind =
                     Files.readAttributes(entry, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-            // Java shows a junction on Windows as a directory that is also something else.
+            // Java reports a junction on Windows as both a directory and "other".
             if (kind.isSymbolicLink() || (kind.isDirectory() && kind.isOther())) {
                 linkTargets.add(entry.toRealPath());
             } else if (kind.isDirectory() && !entry.endsWith(".git")) {

@@ -5,7 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The variables that the core reads. Each is read when needed, so a bad one refuses calls and never stops a server. */
+/**
+ * The environment variables that the core reads. Each is read only when it is needed, so a bad value causes refusals
+ * but never stops a server.
+ */
 public record Settings(Environment environment) {
     public static final String READ_ONLY = "AGENT_BRIDGE_READ_ONLY";
     public static final String MAX_AGENTS = "AGENT_BRIDGE_MAX_AGENTS";
@@ -18,7 +21,7 @@ public record Settings(Environment environment) {
         return environment.number("AGENT_BRIDGE_MAX_CONCURRENT", 1, 1000);
     }
 
-    /** Across all of this user's servers. */
+    /** Returns how many agents may run at once, counted across all of this user's servers. */
     public int maxAgents() {
         return environment.number(MAX_AGENTS, 1, 1000).orElse(16);
     }
@@ -33,7 +36,7 @@ public record Settings(Environment environment) {
                 .orElseGet(() -> environment.stateDirectory().resolve("log.jsonl"));
     }
 
-    /** What agent-bridge itself writes. */
+    /** Returns the paths that agent-bridge itself writes to. */
     public List<Path> ownFiles() {
         try {
             return List.of(environment.stateDirectory(), logFile());

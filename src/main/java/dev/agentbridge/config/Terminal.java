@@ -7,7 +7,9 @@ import java.io.PrintStream;
 /**
  * The process's standard streams. Only {@code Main} touches the real ones.
  *
- * @param out UTF-8 and unbuffered, and a {@link Screen} on a terminal, as {@code err} always is; under a protocol door it carries the protocol and nothing else
- * @param interactive whether a person is watching stderr
+ * @param out writes UTF-8 and is unbuffered. It is a {@link Screen} when it goes to a terminal. When the server speaks
+ *     a protocol on stdio, it carries that protocol and nothing else
+ * @param err is always a {@link Screen}
+ * @param interactive true if a person is watching stderr
  */
 public record Terminal(InputStream in, PrintStream out, PrintStream err, boolean interactive) {}

@@ -13,24 +13,30 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.io.function.IORunnable;
 
-/** Renames and deletes files. Windows refuses both while any reader or virus scanner has one open, so there we wait. */
+/**
+ * Renames and deletes files. Windows refuses both while any reader or virus scanner has the file open, so on Windows we
+ * wait and try again.
+ */
 public final class BusyFiles {
     private static final int TRIES = OperatingSystem.WINDOWS ? 100 : 1;
     private static final Duration PAUSE = Duration.ofMillis(20);
 
     private BusyFiles() {}
 
-    /** In one step, and over whatever is there. */
+    /** Renames atomically, and replaces any file that is already at {@code to}. */
     public static void rename(Path from, Path to) throws IOException {
-        patiently(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
+        withRetries(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
     }
 
-    /** One that is already gone is no error. */
+    /** It is not an error if the file is already gone. */
     public static void delete(Path file) throws IOException {
-        patiently(file, () -> Files.deleteIfExists(file));
+        withRetries(file, () -> Files.deleteIfExists(file));
     }
 
-    /** To its end, since a program on Windows can lock any part. Tells whose fault a failed copy was. */
+    /**
+     * True if the whole file can be read. After a failed copy, this tells whether the source was at fault. It reads to
+     * the end, because a program on Windows can lock any part of a file.
+     */
     public static boolean canBeRead(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             in.transferTo(OutputStream.nullOutputStream());
@@ -40,22 +46,22 @@ public final class BusyFiles {
         }
     }
 
-    private static void patiently(Path doomed, IORunnable change) throws IOException {
+    private static void withRetries(Path target, IORunnable change) throws IOException {
         for (int tries = 1; ; tries++) {
             try {
                 change.run();
                 return;
             } catch (FileSystemException e) {
-                // A sharing violation has no class of its own.
+                // Java has no exception class for a sharing violation, and throws a plain FileSystemException.
                 if (tries == TRIES
                         || !(e instanceof AccessDeniedException || e.getClass() == FileSystemException.class)) {
                     throw e;
                 }
             }
-            // Nor does Windows let go of a read-only file, as each of git's objects is.
-            if (Files.isRegularFile(doomed, LinkOption.NOFOLLOW_LINKS)
-                    && !doomed.toFile().canWrite()) {
-                doomed.toFile().setWritable(true);
+            // Windows also refuses to delete or replace a read-only file, and all of git's objects are read-only.
+            if (Files.isRegularFile(target, LinkOption.NOFOLLOW_LINKS)
+                    && !target.toFile().canWrite()) {
+                target.toFile().setWritable(true);
             } else {
                 LockSupport.parkNanos(PAUSE.toNanos());
             }

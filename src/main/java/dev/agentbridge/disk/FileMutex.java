@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class FileMutex implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(25);
 
-    /** Closing any descriptor of a file drops this process's lock on it, so a held file is never opened twice. */
+    /**
+     * The files that this process has locked. Closing any descriptor of a file drops the process's lock on it, so a
+     * locked file must never be opened a second time.
+     */
     private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
     private final Path file;
@@ -28,7 +31,7 @@ public final class FileMutex implements AutoCloseable {
         this.channel = channel;
     }
 
-    /** Empty when somebody else holds it. */
+    /** Returns empty if another thread or process holds the lock. */
     public static Optional<FileMutex> tryAcquire(Path lockFile) throws IOException {
         Path file = lockFile.toAbsolutePath().normalize();
         if (!HELD_HERE.add(file)) {
@@ -47,7 +50,10 @@ public final class FileMutex implements AutoCloseable {
         }
     }
 
-    /** Waits for the lock, calling {@code whileWaiting} after each miss. Empty when cancelled first. */
+    /**
+     * Waits for the lock, and calls {@code whileWaiting} after each failed try. Returns empty if the wait was
+     * cancelled.
+     */
     public static Optional<FileMutex> acquire(Path lockFile, Cancellation cancellation, Runnable whileWaiting)
             throws IOException {
         Optional<FileMutex> mutex = tryAcquire(lockFile);

@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Compares paths through their links. */
+/** Resolves and compares paths that may contain symbolic links. */
 public final class Folders {
     private Folders() {}
 
@@ -31,7 +31,7 @@ public final class Folders {
                 .normalize();
     }
 
-    /** The real path of a directory that is there. */
+    /** Returns the directory's real path, or empty if there is no such directory. */
     public static Optional<Path> existing(Path directory) {
         return Files.isDirectory(directory) ? Optional.of(real(directory)) : Optional.empty();
     }
@@ -44,12 +44,14 @@ public final class Folders {
         }
     }
 
-    /** Editors start servers in these, and neither is anybody's project. */
+    /**
+     * True for the file system's root and the home directory. Editors start servers in both, but neither is a project.
+     */
     public static boolean isRootOrHome(Path directory, Path home) {
         return directory.getParent() == null || isSame(directory, home);
     }
 
-    /** The directory, and then each one above it. */
+    /** Returns the directory, and then each directory above it. */
     public static Stream<Path> upFrom(Path directory) {
         return Stream.iterate(directory, Objects::nonNull, Path::getParent);
     }

@@ -10,8 +10,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lines of a file like {@code .gitignore}, for paths under one folder. These patterns protect files, so letter case
- * is ignored: on many disks, {@code .ENV} and {@code .env} are one file.
+ * Patterns in the syntax of {@code .gitignore}, for the paths under one folder. They protect files, so letter case is
+ * ignored: on many disks, {@code .ENV} and {@code .env} are one file.
  */
 public final class PathPatterns {
     /** {@code names} has one pattern for each part of a path, and null for {@code **}. */
@@ -37,14 +37,14 @@ public final class PathPatterns {
         return patterns;
     }
 
-    /** True if the patterns cover this absolute path, or a folder above it. The disk is not looked at. */
+    /** True if the patterns cover this absolute path, or a folder above it. This method does not read the disk. */
     public boolean matches(Path file) {
         if (lines.isEmpty() || !file.startsWith(base) || file.equals(base)) {
             return false;
         }
         List<String> parts = new ArrayList<>();
         base.relativize(file).forEach(part -> parts.add(composed(part.toString())));
-        // As in git, nothing can be taken back out of a folder that is covered.
+        // As in git, a "!" pattern can't exempt a file inside a folder that is covered.
         for (int depth = 1; depth <= parts.size(); depth++) {
             if (lastLineCovers(parts.subList(0, depth), depth < parts.size())) {
                 return true;
@@ -53,7 +53,10 @@ public final class PathPatterns {
         return false;
     }
 
-    /** A Mac may store an accent apart from its letter, where an editor writes the two as one character. */
+    /**
+     * Normalises accents. A Mac may store an accent and its letter as two characters, while an editor writes them as
+     * one.
+     */
     private static String composed(String text) {
         return Normalizer.normalize(text, Normalizer.Form.NFC);
     }
@@ -69,7 +72,10 @@ public final class PathPatterns {
         return false;
     }
 
-    /** Compares the first {@code wanted} names with the first {@code given} parts, from the end, where most differ. */
+    /**
+     * Matches the first {@code wanted} names against the first {@code given} parts. It starts at the end, where most
+     * paths differ.
+     */
     private static boolean fits(List<@Nullable Pattern> names, int wanted, List<String> parts, int given) {
         if (wanted == 0) {
             return given == 0;
@@ -119,7 +125,7 @@ public final class PathPatterns {
             String members = piece.substring(1, piece.length() - 1)
                     .replaceAll("\\\\(?=\\w)", "")
                     .replaceAll("(?<!\\\\)[\\[\\]&]", "\\\\$0");
-            // A named class such as [:digit:] is taken for any character, which can only withhold more.
+            // A named class such as [:digit:] is treated as any character, which can only withhold more.
             return piece.contains("[:") ? "." : "[" + members.replaceFirst("^!", "^") + "]";
         }
         return Pattern.quote(piece.length() > 1 && piece.startsWith("\\") ? piece.substring(1) : piece);

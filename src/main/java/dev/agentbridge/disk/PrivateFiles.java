@@ -51,14 +51,17 @@ public final class PrivateFiles {
         return FileChannel.open(file, all, mode("rw-------"));
     }
 
-    /** Readers see the old content or the new, never a part, even when the disk is full or we are killed. */
+    /**
+     * Replaces a file's content. Readers see the old content or the new, never a part, even if the disk is full or this
+     * process is killed.
+     */
     public static void replace(Path file, byte[] content) throws IOException {
         Path draft = file.resolveSibling("." + file.getFileName() + "."
                 + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
         try {
             open(draft, StandardOpenOption.WRITE).close();
-            // A stream, because an interrupt closes a channel in mid-write; appending, because ext4 flushes on
-            // truncation.
+            // We use a stream because an interrupt would close a channel in mid-write. We append because ext4 flushes a
+            // file that was truncated.
             try (OutputStream out = new FileOutputStream(draft.toFile(), true)) {
                 out.write(content);
             }
@@ -68,7 +71,10 @@ public final class PrivateFiles {
         }
     }
 
-    /** Removes what {@link #replace} was writing when its process was killed, except in these directories. */
+    /**
+     * Removes the temporary files that {@link #replace} left when its process was killed. Directories named in
+     * {@code skipped} are not searched.
+     */
     public static void removeDrafts(Path root, Instant olderThan, Set<String> skipped) throws IOException {
         for (Path entry : list(root)) {
             String name = String.valueOf(entry.getFileName());
@@ -82,7 +88,10 @@ public final class PrivateFiles {
         }
     }
 
-    /** Deletes a tree, read-only folders too, without following links. One that is already gone is no error. */
+    /**
+     * Deletes a tree, read-only folders included, without following links. It is not an error if the tree is already
+     * gone.
+     */
     public static void deleteTree(Path root) throws IOException {
         if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS) && !isJunction(root)) {
             if (POSIX && !(Files.isWritable(root) && Files.isReadable(root) && Files.isExecutable(root))) {
@@ -95,14 +104,14 @@ public final class PrivateFiles {
         BusyFiles.delete(root);
     }
 
-    /** Java takes this kind of link for a directory. */
+    /** A junction is a kind of link on Windows that Java reports as a directory. */
     private static boolean isJunction(Path directory) throws IOException {
         return OperatingSystem.WINDOWS
                 && Files.readAttributes(directory, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
                         .isOther();
     }
 
-    /** A directory's entries; none when it is missing. */
+    /** Returns a directory's entries, or an empty list if the directory is missing. */
     public static List<Path> list(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
             return entries.toList();

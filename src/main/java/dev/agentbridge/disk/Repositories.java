@@ -14,7 +14,7 @@ public final class Repositories {
 
     private Repositories() {}
 
-    /** Whether git would take this for the top of a work tree. */
+    /** True if git would treat this directory as the top of a work tree. */
     public static boolean isTop(Path directory) {
         Path git = directory.resolve(".git");
         return Files.isRegularFile(git) || (Files.isDirectory(git) && Files.exists(git.resolve("HEAD")));
@@ -24,18 +24,27 @@ public final class Repositories {
         return Folders.upFrom(directory).filter(Repositories::isTop).findFirst();
     }
 
-    /** Errs towards yes, and counts a bare repository too. */
+    /**
+     * True if the directory may be inside a repository, even a bare one. The test is loose, so it can be true when
+     * there is none.
+     */
     public static boolean mayHold(Path directory) {
         return Folders.upFrom(directory)
                 .anyMatch(at -> Files.exists(at.resolve(".git")) || Files.exists(at.resolve("HEAD")));
     }
 
-    /** A home directory under git, as for dotfiles, is no project. */
+    /**
+     * Returns the top of the nearest repository. A home directory that is under git, as for dotfiles, doesn't count as
+     * a project.
+     */
     public static Optional<Path> projectRoot(Path directory, Path home) {
         return projectRoots(directory, home).findFirst();
     }
 
-    /** Where a project's settings may lie: from the directory up to its root. What is in the home is the user's own. */
+    /**
+     * Returns the folders that may hold a project's settings, from this directory up to the project's root. The home
+     * directory is left out, because settings there are the user's own.
+     */
     public static List<Path> projectFolders(Path directory, Path home) {
         Optional<Path> root = projectRoot(directory, home);
         return Folders.upFrom(directory)
@@ -44,13 +53,19 @@ public final class Repositories {
                 .toList();
     }
 
-    /** A linked worktree or a submodule has a {@code .git} file, and counts only when no repository holds it. */
+    /**
+     * Like {@link #projectRoot}, but a linked worktree or a submodule, which has a {@code .git} file, counts only if it
+     * is not inside another repository.
+     */
     public static Optional<Path> mainProjectRoot(Path directory, Path home) {
         return projectRoots(directory, home)
                 .reduce((inner, outer) -> Files.isDirectory(inner.resolve(".git")) ? inner : outer);
     }
 
-    /** The main checkout of a work tree. Any folder can claim to be a linked one, so the repository must list it too. */
+    /**
+     * Returns the main checkout of a linked work tree, or else {@code root} itself. Any folder can claim to be a linked
+     * work tree, so the repository must list it too.
+     */
     public static Path mainWorkTree(Path root) {
         Path git = root.resolve(".git");
         return pointedAt(git)
@@ -60,7 +75,7 @@ public final class Repositories {
                 .orElse(root);
     }
 
-    /** The path in one of the files that tie a linked work tree to its repository. */
+    /** Reads the path from one of the files that tie a linked work tree to its repository. */
     public static Optional<Path> pointedAt(Path file) {
         try {
             return Files.isRegularFile(file) && Files.size(file) < MOST_LINK_BYTES

@@ -11,18 +11,23 @@ import java.nio.file.attribute.AclEntryType;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
-/** Windows has access lists in place of modes, and a new file inherits its directory's. */
+/**
+ * Makes files private on Windows, which has access lists instead of modes. A new file inherits its directory's list.
+ */
 public final class WindowsAccess {
     private WindowsAccess() {}
 
-    /** Gives this user alone access to a file, or to a directory and all that is later made in it. Elsewhere, nothing. */
+    /**
+     * Gives only this user access to a file, or to a directory and all that is later created in it. Does nothing on
+     * other systems.
+     */
     public static Path restrict(Path path) {
         if (!OperatingSystem.WINDOWS) {
             return path;
         }
         try {
-            // Not the file's owner, which in an elevated shell is the group of administrators.
-            // NTSystem would garble a user's name outside ASCII.
+            // We can't use the file's owner, because in an elevated shell that is the Administrators group.
+            // The name comes from user.name, because NTSystem garbles a name that is not ASCII.
             String user = new NTSystem().getDomain() + "\\" + System.getProperty("user.name");
             AclEntry.Builder entry = AclEntry.newBuilder()
                     .setType(AclEntryType.ALLOW)
@@ -35,7 +40,10 @@ public final class WindowsAccess {
             Files.setAttribute(path, "acl:acl", List.of(entry.build()));
         } catch (IOException | LinkageError e) {
             LoggerFactory.getLogger(WindowsAccess.class)
-                    .warn("{} keeps the access that it inherited: {}", path, e.toString());
+                    .warn(
+                            "Can't make {} private, so it keeps the permissions that it inherited: {}",
+                            path,
+                            e.toString());
         }
         return path;
     }

@@ -19,12 +19,15 @@ public final class Json {
 
     private Json() {}
 
-    /** Built on first use, since it is the dearest thing to load. It ignores unknown fields. */
+    /**
+     * Returns the mapper, which ignores unknown fields. It is built on first use, because nothing else takes as long to
+     * load.
+     */
     public static ObjectMapper mapper() {
         return Holder.MAPPER;
     }
 
-    /** For JSON as people write it by hand: with comments and trailing commas. It loads no mapper. */
+    /** Returns a factory for JSON as people write it by hand, with comments and trailing commas. It loads no mapper. */
     public static JsonFactory byHand() {
         return BY_HAND;
     }
@@ -41,7 +44,7 @@ public final class Json {
         return parent.path(field).textValue();
     }
 
-    /** Also takes a number sent as a string. */
+    /** Also accepts a number that was sent as a string. */
     public static @Nullable Long wholeNumber(JsonNode parent, String field) {
         JsonNode value = parent.path(field);
         boolean readable =

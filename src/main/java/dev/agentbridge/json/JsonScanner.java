@@ -11,7 +11,10 @@ final class JsonScanner {
 
     private final byte[] bytes;
 
-    /** Each level of nesting passes over the same strings, and one string is often most of a line. */
+    /**
+     * The start and end of the longest string so far are cached. Each level of nesting scans the same strings again,
+     * and one string is often most of a line.
+     */
     private int longestStart = -1;
 
     private int longestEnd = -1;
@@ -28,7 +31,7 @@ final class JsonScanner {
         return position;
     }
 
-    /** Where the value that starts here ends, or -1 when there is none or it is never closed. */
+    /** Returns where the value that starts at {@code from} ends, or -1 if there is no value or it is never closed. */
     int skipValue(int from, int end) {
         if (from >= end) {
             return -1;
@@ -81,7 +84,7 @@ final class JsonScanner {
         return close + 1;
     }
 
-    /** The end when there is none. */
+    /** Returns the index of the next such byte, or {@code end} if there is none. */
     private int find(char wanted, int from, int end) {
         byte[] searched = bytes;
         int position = from;
@@ -118,7 +121,10 @@ final class JsonScanner {
         return -1;
     }
 
-    /** The first place at or after {@code wanted} that is inside no escape, UTF-8 sequence or surrogate pair. */
+    /**
+     * Returns the first index at or after {@code wanted} that is not inside an escape, a UTF-8 sequence or a surrogate
+     * pair.
+     */
     private int boundary(int from, int wanted, int end) {
         int position = wanted;
         for (int i = wanted - 1; i >= Math.max(from, wanted - UNICODE_ESCAPE); i--) {
@@ -164,7 +170,7 @@ final class JsonScanner {
         };
     }
 
-    /** The replacement character when no valid escape starts here. */
+    /** Returns the replacement character, U+FFFD, if no valid escape starts here. */
     private char unicodeEscape(int backslash, int end) {
         boolean whole = backslash + UNICODE_ESCAPE <= end && bytes[backslash] == '\\' && bytes[backslash + 1] == 'u';
         int code = whole ? 0 : -1;

@@ -12,10 +12,11 @@ import java.util.Map;
 /**
  * How a file lays its JSON out, so that what we add looks as if its author had typed it.
  *
- * @param asBytes whether each char of the text stands for one byte, in which values are UTF-8
+ * @param asBytes true if the file was read as ISO 8859-1, so that each char of the text stands for one byte. Values are
+ *     then encoded and decoded as UTF-8
  */
 record JsonStyle(String newline, String indentUnit, boolean asBytes) {
-    /** A value over several lines, of which the first is already indented by {@code indent}. */
+    /** Formats a value over several lines. The first line is assumed to be indented by {@code indent} already. */
     String block(JsonNode value, String indent) throws IOException {
         if (!value.isObject() || value.isEmpty()) {
             return inline(value);
@@ -27,7 +28,7 @@ record JsonStyle(String newline, String indentUnit, boolean asBytes) {
         return "{" + String.join(",", lines) + newline + indent + "}";
     }
 
-    /** A member, with the line break before it. */
+    /** Formats a member, with the line break before it. */
     String memberLine(String label, JsonNode value, String indent) throws IOException {
         return newline + indent + label + block(value, indent);
     }
@@ -41,7 +42,7 @@ record JsonStyle(String newline, String indentUnit, boolean asBytes) {
         return asBytes ? new String(json.getBytes(UTF_8), ISO_8859_1) : json;
     }
 
-    /** The characters that a stretch of the text stands for. */
+    /** Returns the characters that a part of the text stands for. */
     String decode(String stretch) {
         return asBytes ? new String(stretch.getBytes(ISO_8859_1), UTF_8) : stretch;
     }

@@ -14,8 +14,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A JSON object as its author typed it, comments included. Edits splice the text at the parser's offsets, so that all
- * else stays as it was. Text that could be read in two ways is a {@link Refusal} that names the line.
+ * A JSON object as its author typed it, comments included. An edit splices the text at the parser's offsets, so that
+ * everything else stays as it was. Ambiguous text, such as a key that appears twice, causes a {@link Refusal} that
+ * names the line.
  */
 public final class JsonText {
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
@@ -45,12 +46,12 @@ public final class JsonText {
                 throw parsed.fault(parsed.root.start(), "expected a JSON object");
             }
             if (parser.nextToken() != null) {
-                throw parsed.fault(JsonSpan.tokenStart(parser), "more follows the end of the JSON object");
+                throw parsed.fault(JsonSpan.tokenStart(parser), "unexpected text after the end of the JSON object");
             }
             return parsed;
         } catch (JsonProcessingException e) {
             JsonLocation where = e.getLocation();
-            // Jackson quotes a bad token, which in such a file may be a key.
+            // Jackson's message quotes the bad token, which in a settings file may be an API key.
             String cause = e.getOriginalMessage()
                     .replaceFirst("(?s)( \\((for |start marker)|: enable `).*", "")
                     .replaceAll("'[^' ]{8,}'", "'…'");
@@ -62,7 +63,7 @@ public final class JsonText {
         return text;
     }
 
-    /** A missing node when there is no such member. */
+    /** Returns a missing node if there is no such member. */
     public JsonNode get(String... path) throws IOException {
         Optional<JsonSpan> found = find(List.of(path));
         if (found.isEmpty()) {
@@ -96,7 +97,10 @@ public final class JsonText {
                 : with(Json.object().set(name, value), above);
     }
 
-    /** Adds an item to the end of an array that lacks it, with the array and any objects above it that are missing. */
+    /**
+     * Appends an item to an array, unless the array already has it. Creates the array and any objects above it that are
+     * missing.
+     */
     public JsonText withItem(JsonNode item, String... path) throws IOException {
         Optional<JsonSpan> array = find(List.of(path));
         if (array.isEmpty()) {
@@ -122,7 +126,7 @@ public final class JsonText {
         if (comma >= 0) {
             result.deleteCharAt(comma);
         }
-        // The space before the member goes with it, but not a line break that the rest of its line still needs.
+        // The space before the member is removed too, except for a line break that the rest of its line still needs.
         boolean endsLine = result.substring(end).lines().findFirst().orElse("").isBlank();
         int gap = text.substring(0, member.start()).stripTrailing().length();
         result.delete(endsLine || !breaksLine(gap, member.start()) ? gap : member.start(), end);
@@ -162,7 +166,7 @@ public final class JsonText {
 
     private Optional<Member> member(JsonSpan object, String name) {
         if (!object.isObject()) {
-            throw fault(object.start(), "expected an object, to hold \"" + name + "\"");
+            throw fault(object.start(), "expected an object that can hold \"" + name + "\"");
         }
         List<Member> named = object.members().stream()
                 .filter(member -> member.name().equals(name))
@@ -173,7 +177,9 @@ public final class JsonText {
         return named.stream().findFirst();
     }
 
-    /** The offset of the comma that follows a member, or -1. Only space and comments can lie between. */
+    /**
+     * Returns the offset of the comma that follows a member, or -1. Only spaces and comments can come between the two.
+     */
     private int commaAfter(Member member) {
         int at = member.value().end();
         while (",}]".indexOf(text.charAt(at)) < 0) {

@@ -17,7 +17,9 @@ import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 
-/** Reads and writes trees without an {@code ObjectMapper}, whose start would be a fifth of a command's time. */
+/**
+ * Reads and writes trees without an {@code ObjectMapper}, because loading one would take a fifth of a command's time.
+ */
 public final class JsonTrees {
     private static final JsonFactory FACTORY = new JsonFactory();
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
@@ -25,14 +27,14 @@ public final class JsonTrees {
 
     private JsonTrees() {}
 
-    /** The first value, or a missing node when there is none. */
+    /** Reads the first value, or returns a missing node if there is none. */
     public static JsonNode read(InputStream in) throws IOException {
         try (JsonParser json = FACTORY.createParser(in)) {
             return json.nextToken() == null ? NODES.missingNode() : read(json);
         }
     }
 
-    /** The value at the parser's present token. */
+    /** Reads the value that starts at the parser's current token. */
     public static JsonNode read(JsonParser json) throws IOException {
         return WALKER.read(json);
     }
@@ -47,7 +49,9 @@ public final class JsonTrees {
         return bytes.toByteArray();
     }
 
-    /** What {@code toString} gives, which starts a mapper of its own. */
+    /**
+     * Returns the same text as the tree's {@code toString}, but without loading the mapper that {@code toString} uses.
+     */
     public static String text(JsonNode tree) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = generator(text)) {

@@ -10,9 +10,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JSON value that is read where it lies, in the bytes of its line. A line can be 16 MB, and
- * Jackson needs several times a string's size to return any part of it. Here a value costs only what is asked of it.
- * Whatever is absent, malformed or of another type reads as missing.
+ * A JSON value that is read in place, from the bytes of its line. A line can be 16 MB, and Jackson needs several times
+ * a string's size in memory to return any part of it. This class decodes only the parts that are asked for. Anything
+ * that is absent, malformed or of another type reads as missing.
  */
 public final class JsonView {
     public static final JsonView MISSING = new JsonView(new byte[0], new JsonScanner(new byte[0]), 0, 0);
@@ -20,7 +20,7 @@ public final class JsonView {
     /** The longest id, model name or similar word worth reading. */
     public static final int NAME_BYTES = 512;
 
-    /** Enough of a command, a path or a tool's output to show. */
+    /** This much of a command, a path or a tool's output is enough to show. */
     public static final int EXCERPT_BYTES = 2000;
 
     private static final int MOST_FIELDS = 1024;
@@ -33,7 +33,10 @@ public final class JsonView {
     private final int start;
     private final int end;
 
-    /** For each field, where its name starts, where its value starts and where that ends. Found on first use. */
+    /**
+     * Three indexes for each field: where its name starts, where its value starts and where its value ends. They are
+     * found on first use.
+     */
     private int @Nullable [] fields;
 
     private int fieldsLength;
@@ -45,7 +48,7 @@ public final class JsonView {
         this.end = end;
     }
 
-    /** The object that these bytes hold, or {@link #MISSING} when they hold anything else. */
+    /** Returns the object that these bytes hold, or {@link #MISSING} if they hold anything else. */
     public static JsonView of(byte[] bytes, int offset, int length) {
         JsonScanner scanner = new JsonScanner(bytes);
         JsonView view = new JsonView(bytes, scanner, scanner.skipSpace(offset, offset + length), offset + length);
@@ -64,22 +67,22 @@ public final class JsonView {
         return startsWith('t');
     }
 
-    /** Present and not {@code null}. */
+    /** True if the value is present and is not {@code null}. */
     public boolean exists() {
         return start < end && !startsWith('n');
     }
 
-    /** In bytes, as written. */
+    /** Returns the size of the value's JSON text in bytes. */
     public int size() {
         return end - start;
     }
 
-    /** Whether this is the given ASCII string. */
+    /** True if the value is the given ASCII string. */
     public boolean is(String word) {
         return isText() && isQuotedAt(start, word);
     }
 
-    /** The field with this ASCII name. */
+    /** Returns the field with this name, which must be ASCII. */
     public JsonView get(String name) {
         int[] found = fields();
         for (int i = 0; i < fieldsLength; i += 3) {
@@ -90,7 +93,7 @@ public final class JsonView {
         return MISSING;
     }
 
-    /** The first of these fields that holds a string. */
+    /** Returns the first of these fields that holds a string. */
     public JsonView firstText(String... names) {
         for (String name : names) {
             JsonView value = get(name);
@@ -124,7 +127,7 @@ public final class JsonView {
         }
     }
 
-    /** A string, cut with an ellipsis after about this many bytes. */
+    /** Returns the string, cut with an ellipsis after about this many bytes, or null if the value is not a string. */
     public @Nullable String text(int mostBytes) {
         return isText() ? scanner.head(start + 1, end - 1, mostBytes) : null;
     }
@@ -133,12 +136,12 @@ public final class JsonView {
         return Objects.requireNonNullElse(text(mostBytes), fallback);
     }
 
-    /** A short string, such as an id. */
+    /** Returns a short string, such as an id, or null if the value is not a string. */
     public @Nullable String name() {
         return text(NAME_BYTES);
     }
 
-    /** The same, but empty when there is none. */
+    /** Like {@link #name}, but returns an empty string instead of null. */
     public String word() {
         return wordOr("");
     }
@@ -151,25 +154,28 @@ public final class JsonView {
         return textOr("", EXCERPT_BYTES);
     }
 
-    /** A string's first few words, enough to know it again in another text. Empty when it starts blank. */
+    /**
+     * Returns the string's first few words, which are enough to recognise it in another text. The result is empty if
+     * that part of the string is blank.
+     */
     public String opening() {
         String head = textOr("", OPENING_BYTES);
         return (head.endsWith("…") ? head.substring(0, head.length() - 1) : head).strip();
     }
 
-    /** All of a string, in small pieces. */
+    /** Passes the whole string to the consumer in small pieces. */
     public void readText(Consumer<String> pieces) {
         if (isText()) {
             scanner.pieces(start + 1, end - 1, pieces);
         }
     }
 
-    /** The value as JSON text. */
+    /** Returns the value as JSON text. */
     public String json() {
         return new String(bytes, start, size(), UTF_8);
     }
 
-    /** Also takes a number sent as a string, which is how Cursor sends large ones. */
+    /** Also accepts a number that was sent as a string, which is how Cursor sends large ones. */
     public @Nullable Double decimal() {
         if (!exists() || size() > NUMBER_BYTES) {
             return null;
@@ -215,7 +221,7 @@ public final class JsonView {
         return fields == null ? NO_FIELDS : fields;
     }
 
-    /** Finds the fields, and says whether the object is whole. */
+    /** Finds the fields, and returns true if the object is complete. */
     private boolean index() {
         int[] found = new int[3 * 6];
         fields = found;

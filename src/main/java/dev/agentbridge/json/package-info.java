@@ -1,4 +1,4 @@
-/** Reading and editing JSON. */
+/** Reads and edits JSON. */
 @NullMarked
 package dev.agentbridge.json;
 

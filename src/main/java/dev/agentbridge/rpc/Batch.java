@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the responses to a batch, which go out as one list when each of its messages is settled. */
+/**
+ * Collects the responses to a batch, and sends them as one list once every message in the batch has been dealt with.
+ */
 final class Batch implements RpcChannel.ReplyTo {
     private final List<Object> responses = new ArrayList<>();
     private final Consumer<Object> out;

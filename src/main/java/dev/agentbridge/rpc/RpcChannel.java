@@ -23,7 +23,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Both directions of one connection. A line that can't be used gets an error, and the next one is served. */
+/**
+ * Sends and receives the messages of one JSON-RPC connection. A line that can't be used gets an error response, and the
+ * connection carries on.
+ */
 public final class RpcChannel {
     public static final int MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
 
@@ -35,14 +38,17 @@ public final class RpcChannel {
     private final AtomicLong lastId = new AtomicLong();
     private final Map<String, CompletableFuture<Map<String, Object>>> unanswered = new ConcurrentHashMap<>();
 
-    /** Writes a message as JSON. Each protocol has values of its own in there. */
+    /** Writes a message as JSON. Each protocol supplies its own encoder, because its messages contain its own types. */
     public interface Encoder {
         void write(OutputStream out, Object message) throws IOException;
     }
 
-    /** Called on the reading thread, in the peer's order, so it must hand slow work to another. */
+    /**
+     * Is called on the reading thread, in the order in which messages arrive, so it must pass slow work to another
+     * thread.
+     */
     public interface Receiver {
-        /** What it throws becomes the response. */
+        /** If this method throws, the exception is sent as the error response. */
         void request(Request request);
 
         default void notification(String method, Map<String, Object> params) {}
@@ -52,23 +58,26 @@ public final class RpcChannel {
         }
     }
 
-    /** Where a message's response goes: onto a line of its own, or into its batch's. */
+    /** Where a message's response goes: on a line of its own, or into the list of responses to its batch. */
     public interface ReplyTo {
-        /** Called once for each message, with null when it gets no response. */
+        /** Is called once for each message, with null if the message gets no response. */
         void settle(@Nullable Object response);
     }
 
-    /** The id in the error for a message whose own can't be told. JSON-RPC asks for null, which MCP forbids. */
+    /**
+     * What an error response has for its id when the message's id can't be read. JSON-RPC asks for null, but MCP
+     * forbids null.
+     */
     public enum UnknownId {
         NULL,
         LEFT_OUT
     }
 
-    /** It is owed exactly one response. */
+    /** A request from the peer, which must get exactly one response. */
     public record Request(
             @Nullable Object id, String method, @Nullable Object params, ReplyTo replyTo) {}
 
-    /** {@code out} gets one whole line at a time, from any thread. While it blocks, so does the sender. */
+    /** {@code out} receives one whole line at a time, from any thread. If it blocks, the sending thread blocks too. */
     public RpcChannel(Consumer<byte[]> out, Encoder encoder, UnknownId unknownId) {
         this.unknownId = unknownId;
         this.out = out;
@@ -80,7 +89,7 @@ public final class RpcChannel {
         LineReader.read(in, MAX_MESSAGE_BYTES, inbox(receiver));
     }
 
-    /** For lines that somebody else reads. */
+    /** Returns a handler to use instead of {@link #listen} when other code reads the lines. */
     public LineReader.Handler inbox(Receiver receiver) {
         ReplyTo alone = response -> Optional.ofNullable(response).ifPresent(this::send);
         return new LineReader.Handler() {
@@ -141,7 +150,9 @@ public final class RpcChannel {
         send(call(method, params));
     }
 
-    /** An error fails the future. Cancelling it withdraws the request. */
+    /**
+     * Sends a request. An error response fails the returned future, and cancelling the future withdraws the request.
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     public CompletableFuture<Map<String, Object>> sendRequest(String method, Object params) {
         long id = lastId.incrementAndGet();
@@ -158,7 +169,7 @@ public final class RpcChannel {
         return result;
     }
 
-    /** For a message that is whole already. */
+    /** Sends a message that already has all its JSON-RPC fields. */
     public void send(Object message) {
         try {
             ByteArrayOutputStream line = new ByteArrayOutputStream();
@@ -174,7 +185,7 @@ public final class RpcChannel {
         Map<String, Object> message = WireJson.object(line);
         Object id = message.get("id");
         if (!(line instanceof Map)) {
-            reject(replyTo, null, invalid("Send one JSON-RPC object a line. Only MCP 2025-03-26 has batches."));
+            reject(replyTo, null, invalid("Send one JSON-RPC object per line. Only MCP 2025-03-26 allows batches."));
         } else if (!(message.get("method") instanceof String method) || method.isBlank()) {
             // Replying to a response, even a stray one, could start an endless exchange.
             if (message.containsKey("result") || message.containsKey("error")) {

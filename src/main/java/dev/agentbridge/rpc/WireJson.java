@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads messages as maps and lists with Jackson's streaming layer, which loads a fraction of what a mapper does. */
+/**
+ * Reads messages as maps and lists with Jackson's streaming parser, which loads far fewer classes than a mapper does.
+ */
 public final class WireJson {
     private static final JsonFactory FACTORY = new JsonFactory();
     private static final JsonWalker<@Nullable Object> WALKER = new PlainValues();
@@ -28,7 +30,7 @@ public final class WireJson {
         }
     }
 
-    /** The id of a message that is cut short or broken further on. */
+    /** Returns the id of a message that is truncated or malformed after its id, or null if the id can't be read. */
     static @Nullable Object idIn(byte[] bytes, int offset, int length) {
         try (JsonParser parser = FACTORY.createParser(bytes, offset, length)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
@@ -38,7 +40,7 @@ public final class WireJson {
                 parser.nextToken();
                 if (name.equals("id")) {
                     Object id = WALKER.read(parser);
-                    // A number that runs up to the cut may have lost digits.
+                    // A number at the very end of a truncated message may have lost digits.
                     return parser.currentLocation().getByteOffset() < length ? id : null;
                 }
                 parser.skipChildren();
@@ -49,7 +51,7 @@ public final class WireJson {
         }
     }
 
-    /** An empty map for anything that isn't an object. */
+    /** Returns the value as a map, or an empty map if it is not a JSON object. */
     @SuppressWarnings("unchecked")
     public static Map<String, Object> object(@Nullable Object value) {
         return value instanceof Map ? (Map<String, Object>) value : Map.of();

@@ -1,4 +1,4 @@
-/** JSON-RPC with one message a line, for the doors that speak it. */
+/** JSON-RPC with one message per line, which the MCP and ACP doors both speak. */
 @NullMarked
 package dev.agentbridge.rpc;
 

@@ -21,7 +21,7 @@ public final class Excerpts {
         return text.length() <= most ? text : "…" + text.substring(boundary(text, text.length() - most));
     }
 
-    /** The start of the text on one line, with no control character that a terminal would act on. */
+    /** Returns the start of the text on one line, with no control character that a terminal would act on. */
     public static String oneLine(String text, int most) {
         return head(head(text.strip(), most * 4).replaceAll("[\\s\\p{Cc}]+", " "), most);
     }
@@ -30,7 +30,7 @@ public final class Excerpts {
         return oneLine(head(text.stripLeading(), most * 4).lines().findFirst().orElse(""), most);
     }
 
-    /** To the second, in the user's time zone and with its offset. */
+    /** Formats a time to the second, in the user's time zone and with its offset. */
     public static String time(Instant moment) {
         return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
                 moment.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault()));
@@ -44,7 +44,7 @@ public final class Excerpts {
                 text.substring(start, end), start, end < text.length() ? Long.valueOf(end) : null, text.length());
     }
 
-    /** Such as {@code 0.4 s}, {@code 12 s} or {@code 3 min 5 s}. */
+    /** Formats a duration, such as {@code 0.4 s}, {@code 12 s} or {@code 3 min 5 s}. */
     public static String duration(Duration duration) {
         long seconds = duration.toSeconds();
         if (seconds < 10) {
@@ -53,12 +53,12 @@ public final class Excerpts {
         return seconds < 120 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
     }
 
-    /** Such as {@code 1 file} or {@code 2 files}. */
+    /** Formats a count, such as {@code 1 file} or {@code 2 files}. */
     public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 
-    /** Such as {@code a, b or c}. */
+    /** Formats a list, such as {@code a, b or c}. */
     public static String listed(List<String> items, String conjunction) {
         int last = items.size() - 1;
         return last < 1

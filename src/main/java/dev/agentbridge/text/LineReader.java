@@ -18,10 +18,16 @@ public final class LineReader {
 
     /** Receives lines in order, on the reading thread. */
     public interface Handler {
-        /** The line without its ending or a leading BOM. The array is reused, and blank lines are left out. */
+        /**
+         * Receives one line, without its line ending or a leading byte order mark. The array is reused afterwards.
+         * Blank lines are skipped.
+         */
         void line(byte[] bytes, int offset, int length) throws IOException;
 
-        /** A line passed the limit and was dropped. {@code head} is its first kilobyte. */
+        /**
+         * Is called instead of {@link #line} for a line that is over the size limit. {@code head} is its first
+         * kilobyte.
+         */
         void tooLong(String head) throws IOException;
     }
 
@@ -69,7 +75,7 @@ public final class LineReader {
         } else if (!isBlank(start, end)) {
             handler.line(line, start, end - start);
         }
-        // Keeps a large buffer through a run of large lines, and lets it go at the first small one.
+        // A large buffer is kept while large lines follow each other, and is released at the first small one.
         if (length <= CHUNK && line.length > CHUNK * 64) {
             line = new byte[CHUNK];
         }

@@ -8,8 +8,9 @@ import java.io.PrintStream;
 import java.util.HexFormat;
 
 /**
- * A stream for people, on which no control character acts: each is shown as text, such as {@code ^[}. Agents, files and
- * checks all get to write here, and an escape code could hide a line or rewrite one of ours.
+ * A stream for output that people read. It shows each control character as text, such as {@code ^[}, so that the
+ * terminal doesn't act on it. Text from agents, files and checks is all printed here, and an escape code in it could
+ * hide a line or rewrite one of ours.
  */
 public final class Screen extends PrintStream {
     private final PrintStream raw;
@@ -19,7 +20,7 @@ public final class Screen extends PrintStream {
         this.raw = raw;
     }
 
-    /** For our own colours and cursor movements. */
+    /** Returns the underlying stream, which escapes nothing, for our own colours and cursor movements. */
     public static PrintStream behind(PrintStream stream) {
         return stream instanceof Screen screen ? screen.raw : stream;
     }
@@ -30,12 +31,14 @@ public final class Screen extends PrintStream {
     }
 
     private static final class Escaper extends OutputStream {
-        /** In UTF-8, the first byte of the controls from U+0080 to U+009F. */
+        /** In UTF-8, the control characters from U+0080 to U+009F start with this byte. */
         private static final int HIGH_LEAD = 0xC2;
 
         private final PrintStream raw;
 
-        /** A byte whose meaning depends on the next, or 0. */
+        /**
+         * The previous byte, if its meaning depends on the next one and so it has not been written yet. Otherwise 0.
+         */
         private int held;
 
         Escaper(PrintStream raw) {

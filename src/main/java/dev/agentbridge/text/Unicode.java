@@ -19,7 +19,7 @@ import org.apache.commons.io.input.ReaderInputStream;
 public final class Unicode {
     private Unicode() {}
 
-    /** A text's charset, and the number of bytes that its mark takes. */
+    /** A text's charset, and the number of bytes that its byte order mark takes. */
     public record Encoding(Charset charset, int markBytes) {}
 
     public static Encoding encodingOf(byte[] bytes) {
@@ -30,7 +30,10 @@ public final class Unicode {
         }
     }
 
-    /** Empty for bytes that are no text in that encoding. No text holds a NUL. */
+    /**
+     * Returns empty if the bytes are not valid in their encoding, or if they hold a NUL character, which text never
+     * does.
+     */
     public static Optional<String> decode(byte[] bytes) {
         Encoding encoding = encodingOf(bytes);
         try {
@@ -42,7 +45,7 @@ public final class Unicode {
         }
     }
 
-    /** The text as UTF-8, for a file of which a damaged part costs only itself: that reads as U+FFFD. */
+    /** Converts a stream to UTF-8. Damaged bytes become U+FFFD, so that the rest of the file can still be read. */
     public static InputStream asUtf8(InputStream in) throws IOException {
         BOMInputStream text = marked(in);
         return ReaderInputStream.builder()

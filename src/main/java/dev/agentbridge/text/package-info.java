@@ -1,4 +1,4 @@
-/** Shortening, splitting and decoding text. */
+/** Shortens, splits and decodes text. */
 @NullMarked
 package dev.agentbridge.text;
 

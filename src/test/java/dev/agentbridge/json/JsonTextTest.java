@@ -68,7 +68,7 @@ class JsonTextTest {
             {~"s": []}                     | line 2: expected an object
             {~"s": null}                   | line 2: expected an object
             []                             | line 1: expected a JSON object
-            {}~{}                          | line 2: more follows
+            {}~{}                          | line 2: unexpected text after
             {"a": 1~"b": 2}                | line 2: Unexpected character
             {~~"a": {                      | line 3: Unexpected end-of-input
             {"a": secretsecret}            | line 1: Unrecognized token '…'

@@ -19,7 +19,7 @@ public final class JsonViewFuzzer {
     private static final ObjectReader JACKSON =
             Json.mapper().reader().with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
-    /** Not JSON, but Jackson reads a wide character's low byte as a hex digit. */
+    /** Such an escape is not valid JSON, but Jackson reads a wide character's low byte as a hex digit. */
     private static final Pattern BAD_ESCAPE = Pattern.compile("\\\\u\\p{XDigit}{0,3}\\P{ASCII}");
 
     private static final int MOST_DEPTH = 50;

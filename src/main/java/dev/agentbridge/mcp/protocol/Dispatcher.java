@@ -18,8 +18,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Gives every request one reply, unless it is cancelled. A request starts on the reading thread, so that jobs queue in
- * the order they arrived; what follows has a thread of its own, so that no number of waiting calls delays another.
+ * Gives every request one reply, unless it is cancelled. A request starts on the reading thread, so that jobs are
+ * queued in the order in which they arrived. It then continues on a thread of its own, so that waiting calls never
+ * delay another call.
  */
 final class Dispatcher implements RpcChannel.Receiver {
     private final InitializeAdapter service;
@@ -48,7 +49,7 @@ final class Dispatcher implements RpcChannel.Receiver {
         if (inFlight.putIfAbsent(id, exchange.cancellation) != null) {
             throw new RpcError(RpcError.INVALID_REQUEST, "This id belongs to a request that is still running.");
         }
-        exchange.attempt(exchange::start);
+        exchange.failOnError(exchange::start);
     }
 
     @Override
@@ -62,7 +63,7 @@ final class Dispatcher implements RpcChannel.Receiver {
         return service.hasBatches();
     }
 
-    /** Lets the calls in flight send their replies. */
+    /** Waits for the calls in flight to send their replies. */
     void drain(Duration limit) throws InterruptedException {
         threads.shutdown();
         threads.awaitTermination(limit.toMillis(), TimeUnit.MILLISECONDS);
@@ -82,8 +83,8 @@ final class Dispatcher implements RpcChannel.Receiver {
             McpTransportResponse response = service.handle(
                     new JSONRPCRequest(request.method(), id, WireJson.object(request.params())), cancellation);
             if (response instanceof McpTransportResponse.Streaming stream) {
-                threads.execute(() ->
-                        attempt(() -> stream.messages().doOnNext(this::deliver).blockLast()));
+                threads.execute(() -> failOnError(
+                        () -> stream.messages().doOnNext(this::deliver).blockLast()));
             } else if (response instanceof McpTransportResponse.Result result) {
                 deliver(result.response());
             } else {
@@ -91,7 +92,7 @@ final class Dispatcher implements RpcChannel.Receiver {
             }
         }
 
-        void attempt(Runnable step) {
+        void failOnError(Runnable step) {
             try {
                 step.run();
             } catch (Throwable e) {
@@ -105,7 +106,7 @@ final class Dispatcher implements RpcChannel.Receiver {
         }
 
         private void deliver(JSONRPCMessage message) {
-            // The id is free before the reply leaves, since the client may use it again at once.
+            // The id is released before the reply is sent, because the client may reuse it at once.
             if (message instanceof JSONRPCResponse) {
                 inFlight.remove(id, cancellation);
                 request.replyTo().settle(cancellation.isCancelled() ? null : message);

@@ -16,8 +16,8 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 
 /**
- * Serves clients that open with {@code initialize} from a server that only knows the later protocol, in which each
- * request carries its own version and client.
+ * Translates for clients that open with {@code initialize}. The SDK's server knows only the later protocol, in which
+ * each request carries its own version and client.
  */
 final class InitializeAdapter {
     private static final String MODERN_VERSION = "2026-07-28";
@@ -39,7 +39,7 @@ final class InitializeAdapter {
     McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
         Map<String, Object> params = WireJson.object(request.params());
         if (WireJson.object(params.get("_meta")).containsKey(MetaKeys.PROTOCOL_VERSION)) {
-            return addressed(modern.handle(request, cancellation), request);
+            return withClientsInstructions(modern.handle(request, cancellation), request);
         }
         return switch (request.method()) {
             case "initialize" -> result(request, initialize(params));
@@ -51,7 +51,7 @@ final class InitializeAdapter {
         };
     }
 
-    /** One version requires them, and the next took them out again. */
+    /** MCP 2025-03-26 requires support for batches, and the next version removed them. */
     boolean hasBatches() {
         return version.equals("2025-03-26");
     }
@@ -68,8 +68,11 @@ final class InitializeAdapter {
         return result;
     }
 
-    /** The SDK has one text of instructions for every client. */
-    private McpTransportResponse addressed(McpTransportResponse response, JSONRPCRequest request) {
+    /**
+     * Puts this client's own instructions into the response to {@code server/discover}, because the SDK sends every
+     * client the same ones.
+     */
+    private McpTransportResponse withClientsInstructions(McpTransportResponse response, JSONRPCRequest request) {
         if (!request.method().equals("server/discover")
                 || !(response instanceof McpTransportResponse.Result found)
                 || found.response().error() != null) {

@@ -18,13 +18,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts the few SDK types that a tool server meets without an {@code ObjectMapper}, which would double the time to
- * start. Anything else goes to the SDK's own mapper, and a test holds the two to the same output.
+ * Converts the few SDK types that a tool server needs. It avoids an {@code ObjectMapper}, which would double the
+ * start-up time. Any other type goes to the SDK's own mapper, and a test checks that the two write the same output.
  */
 final class SdkMapper implements McpJsonMapper {
     private static final JsonFactory FACTORY = new JsonFactory();
 
-    /** A record as the protocol spells it. */
+    /** Returns a record's non-null components under the names that the protocol gives them. */
     private static Map<String, Object> fields(Record record) {
         Map<String, Object> fields = new LinkedHashMap<>();
         if (record instanceof McpSchema.TextContent text) {

@@ -19,7 +19,10 @@ import java.util.Map;
 final class SdkService {
     private static final String CANCELLATION = "agent-bridge/cancellation";
 
-    /** Tools check their own arguments, since they accept more than their schemas say and log what they refuse. */
+    /**
+     * Accepts everything. Tools check their own arguments, because they accept more than their schemas say, and they
+     * log what they refuse.
+     */
     private static final JsonSchemaValidator UNCHECKED =
             (schema, arguments) -> JsonSchemaValidator.ValidationResponse.asValid(null);
 
@@ -41,7 +44,7 @@ final class SdkService {
         return (Cancellation) context.transportContext().get(CANCELLATION);
     }
 
-    /** Answers at once, or with a stream that does its waiting on the thread that subscribes. */
+    /** Returns either a finished response, or a stream that blocks the subscribing thread while it waits for one. */
     McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
         McpTransportContext context = McpTransportContext.create(
                 Map.of(McpHeaders.TRANSPORT_CONTEXT_KEY, McpHeaders.NOT_MIRRORED, CANCELLATION, cancellation));

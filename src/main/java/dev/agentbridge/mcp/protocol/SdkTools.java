@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** Our tools in the SDK's types. */
+/** Presents our tools to the SDK in the SDK's types. */
 record SdkTools(Toolbox toolbox) implements McpAsyncToolRepository {
 
     @Override

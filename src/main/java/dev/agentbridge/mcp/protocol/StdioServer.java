@@ -33,7 +33,7 @@ public final class StdioServer {
 
     /** Returns when the client has closed either stream. */
     public void serve() throws InterruptedException {
-        // A blocked read can't be interrupted, so it gets a thread that may be left behind.
+        // A blocked read can't be interrupted, so it runs on a daemon thread that we never have to wait for.
         Daemons.thread("mcp-stdin", this::read).start();
         clientGone.await();
     }

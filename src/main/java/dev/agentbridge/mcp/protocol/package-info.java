@@ -1,4 +1,7 @@
-/** JSON-RPC on stdio, both protocol eras and the binding to the MCP SDK. The only package that sees Reactor. */
+/**
+ * Serves MCP on stdio through the MCP SDK, both to clients that open with {@code initialize} and to later ones that
+ * don't. This is the only package that uses Reactor.
+ */
 @NullMarked
 package dev.agentbridge.mcp.protocol;
 

@@ -119,7 +119,7 @@ final class Conversation implements AutoCloseable {
         stdout.close();
     }
 
-    /** Closes stdin, and waits for the server's last word. */
+    /** Closes stdin, and waits until the server has sent its last message. */
     @Override
     public void close() throws IOException {
         stdin.close();

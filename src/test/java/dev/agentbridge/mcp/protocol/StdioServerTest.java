@@ -56,7 +56,7 @@ class StdioServerTest {
 
             assertThat(server.reply(1).has("result")).isTrue();
             JsonNode error = server.messages().get(0);
-            // MCP has no null id: one that can't be told is left out.
+            // MCP forbids a null id, so an id that can't be read is left out.
             assertThat(error.path("id")).hasToString(id.equals("none") ? "" : id);
             assertThat(error.at("/error/code").asInt()).isEqualTo(code);
         }
