@@ -7,7 +7,7 @@ if [ -x "$state/bin/agent-bridge" ] && [ -f "$state/bridge.jar" ]; then
   exec "$state/bin/agent-bridge" uninstall "$@"
 fi
 
-# The installed copy is gone, but its registrations may not be.
+# The installed program is missing or incomplete, but the hosts may still have it registered.
 jar=$(dirname -- "$0")/target/bridge.jar
 [ ! -f "$state/bridge.jar" ] || jar=$state/bridge.jar
 if [ -f "$jar" ]; then

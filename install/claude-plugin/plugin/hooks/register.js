@@ -1,5 +1,5 @@
 // Watches Claude Code's conversation for a usage limit, and leaves every decision to `agent-bridge plugin`.
-// An ordinary step must start no process.
+// An ordinary step of the conversation must not start a process, because that would slow every turn.
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {import("claude-code").SessionRateLimit} Cap */
@@ -20,16 +20,16 @@ const WATCH_MS = 1000;
 const DEATH_WATCH_MS = 30_000;
 
 const session = {
-  /** Our state directory. Empty while the plugin must do nothing. */
+  /** Our state directory. It is empty while the plugin is switched off. */
   home: "",
   /** The program and arguments that start the jar. @type {string[]} */
   launcher: [],
   interactive: false,
-  /** A person asked for this turn, and not a timer or a notification. */
+  /** True if a person started this turn, and not a timer or a notification. */
   prompted: false,
-  /** When the last request that Claude answered was sent. */
+  /** The time at which the last request that Claude answered was sent. */
   answeredAt: 0,
-  /** Claude has answered past a full cap, so a full cap proves no limit. */
+  /** True if Claude has answered although a cap was full. A full cap then doesn't prove a usage limit. */
   paying: false,
   /** @type {{ conversation: string, choice: Choice } | undefined} */
   agreed: undefined,
@@ -38,7 +38,7 @@ const session = {
   /** @type {string[]} */
   capsAhead: [],
   lines: { step: "", jobs: "", pace: "" },
-  /** The background jobs whose end the jar has been asked about, and when it was last asked. */
+  /** The background jobs whose end we have already asked the jar about, and the time when we last asked. */
   asked: new Set(),
   askedAt: Date.now(),
 };
@@ -60,7 +60,8 @@ export function register(on) {
     if (!session.home) return yield* next(e);
     const sentAt = Date.now();
     const stream = next(e);
-    // A refusal is one engine chunk. Once it is passed on, Claude Code shows its banner and ends the turn.
+    // When Claude refuses a request at a usage limit, the error is one engine chunk. If we pass it on, Claude Code
+    // shows its banner and ends the turn, so we hold such chunks back while a cap is full.
     const held = [];
     let flowing = false;
     let item = await stream.next();
@@ -71,12 +72,12 @@ export function register(on) {
     }
     const result = item.value;
     const caps = readCaps($, result.stopReason !== null).catch(() => []);
-    // In order, or an earlier step's readings could be stored over a later one's.
+    // The writes are chained, or an earlier step's readings could be stored over a later one's.
     session.noting = session.noting
       .then(async () => noteCaps($, await caps))
       .catch((error) => noteFault($, error))
       .catch(() => {});
-    // Only a turn's last step waits, and for the earlier ones too, since Claude Code may exit after it.
+    // Only a turn's last step waits for the chained writes, because Claude Code may exit after that step.
     if (result.stopReason !== "tool_use") await session.noting;
     if (result.stopReason !== null) {
       if (!e.agentId) Object.assign(session, { answeredAt: sentAt, agreed: undefined });
@@ -130,7 +131,11 @@ async function delegate($, agent, args) {
   return { text };
 }
 
-/** Runs one of the jar's commands for people. @param {Engine} $ @param {string[]} words */
+/**
+ * Runs one of the jar's user commands, and returns its output.
+ *
+ * @param {Engine} $ @param {string[]} words
+ */
 async function command($, words) {
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
   const argv = [...session.launcher, ...words];
@@ -139,7 +144,11 @@ async function command($, words) {
   return { text: text.replace(/(?<=(?:back|patch|it): )agent-bridge/g, "/bridge").trimEnd(), exitCode };
 }
 
-/** The jar leaves piped output as it is, but this goes on to a terminal. @param {string} text */
+/**
+ * Replaces control characters. The jar doesn't escape them in piped output, but this text goes on to a terminal.
+ *
+ * @param {string} text
+ */
 function shown(text) {
   return text.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 }
@@ -173,7 +182,7 @@ async function start($, interactive) {
   if (interactive) $.clock.every(WATCH_MS, () => watch($).catch((error) => noteFault($, error)));
 }
 
-/** Shows what this project's jobs are doing, and tells of the end of one that ran in the background. @param {Engine} $ */
+/** Shows what this project's jobs are doing, and reports when a background job ends. @param {Engine} $ */
 async function watch($) {
   const root = await $.session.root();
   const running = await names($, "running");
@@ -206,7 +215,11 @@ async function names($, folder) {
   return entries.map((entry) => entry.name);
 }
 
-/** There is one line, for the most pressing of these. @param {Engine} $ @param {Partial<typeof session.lines>} lines */
+/**
+ * Updates the one status line. It shows the current step if there is one, or else the jobs, or else the pace warning.
+ *
+ * @param {Engine} $ @param {Partial<typeof session.lines>} lines
+ */
 function show($, lines) {
   const top = () => session.lines.step || session.lines.jobs || session.lines.pace;
   const before = top();
@@ -214,7 +227,7 @@ function show($, lines) {
   if (top() !== before) $.ui.status(shown(top()) || undefined);
 }
 
-/** The cap that is used up, if any. @param {Engine} $ */
+/** Returns the cap that is used up, if any. @param {Engine} $ */
 async function fullCap($) {
   return (await $.session.usage()).rateLimits.find(isFull);
 }
@@ -225,7 +238,9 @@ function isFull(cap) {
 }
 
 /**
- * Who carries on, if anyone. Unless the limit is certain, the jar looks up what the error was.
+ * Returns the choice of agent to take over the conversation, if any. Unless the limit is certain, the jar first looks
+ * up what the error was.
+ *
  * @param {Engine} $ @param {boolean} certain
  */
 async function choose($, certain) {
@@ -275,7 +290,8 @@ async function* run($, job) {
 }
 
 /**
- * The jobs that ended while Claude could not answer.
+ * Returns a text about the jobs that ended while Claude could not answer.
+ *
  * @param {Engine} $ @returns {Promise<string | undefined>}
  */
 async function news($) {
@@ -291,7 +307,8 @@ async function readCaps($, answered) {
 }
 
 /**
- * Stores a step's readings, and warns when a cap begins to run ahead of its window.
+ * Stores a step's readings of the caps. Warns when a cap starts being used too fast to last until its reset.
+ *
  * @param {Engine} $ @param {Cap[]} caps
  */
 async function noteCaps($, caps) {
@@ -315,7 +332,8 @@ async function noteCaps($, caps) {
 }
 
 /**
- * Where the jar looks for the readings of this window's login. The name must match `LimitStore.ofLogin`.
+ * Returns the folder where the jar looks for the caps of this window's login. Its name must match `LimitStore.ofLogin`.
+ *
  * @param {Engine} $
  */
 async function loginStore($) {
@@ -327,7 +345,10 @@ async function loginStore($) {
   return `${session.home}/logins/${hash.toString(16)}`;
 }
 
-/** A cap that was ahead stays so a little longer, or one on the line would warn at every point. */
+/**
+ * True if a cap is being used too fast to last until its reset: say, 60% used two hours into five. A cap that was
+ * already ahead gets a margin of two points, or one on the borderline would warn again at every point.
+ */
 function isAhead(/** @type {Cap} */ cap, /** @type {boolean} */ wasAhead) {
   const left = (Date.parse(cap.resetsAt ?? "") - Date.now()) / 3_600_000 / (WINDOW_HOURS[cap.kind] ?? Number.NaN);
   return cap.percentUsed >= 10 && cap.percentUsed < 100 && cap.percentUsed + (wasAhead ? 2 : 0) > 100 * (1 - left);
@@ -357,14 +378,23 @@ async function request($, details) {
   });
 }
 
-/** For `agent-bridge doctor`. After an uninstall there is nowhere to write it. @param {Engine} $ @param {unknown} error */
+/**
+ * Records an error for `agent-bridge doctor` to show. After an uninstall, there is no folder to record it in.
+ *
+ * @param {Engine} $ @param {unknown} error
+ */
 async function noteFault($, error) {
   if (await $.fs.exists(`${session.home}/claude-plugin`)) {
     await $.fs.write(`${session.home}/claude-plugin/last-run`, String(error));
   }
 }
 
-/** On Windows there is no script, and a file holds Java's command line. @param {Engine} $ @param {string} [userHome] */
+/**
+ * Finds the command that starts the jar. On Windows there is no launcher script, so start.json holds Java's command
+ * line.
+ *
+ * @param {Engine} $ @param {string} [userHome]
+ */
 async function findLauncher($, userHome) {
   if (!userHome) return undefined;
   const home = `${userHome}/.agent-bridge`;

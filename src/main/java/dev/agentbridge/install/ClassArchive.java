@@ -25,20 +25,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The JVM's class-data archive, which spares each start the parsing of some thousands of classes. */
+/** The JVM's class-data archive, which saves each start from parsing some thousands of classes. */
 record ClassArchive(
         Layout layout, LauncherScript launcher, Vendors vendors, InstallRecord record, ProcessRunner processes) {
     private static final String SUBJECT = "class archive";
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
-    /** Whether the archive is whole, and was made from the installed jar by the Java that is running. */
+    /** True if the archive is complete, and was made from the installed jar by the Java that is running now. */
     static boolean isCurrent(Layout layout, InstallRecord record) throws IOException {
         return Files.exists(layout.archive())
                 && Files.exists(layout.jar())
                 && record.get(Section.ARCHIVES, layout.archive()).equals(Optional.of(fingerprint(layout)));
     }
 
-    /** Without an archive the server still works, so a failure is only a warning. */
+    /** Makes the archive if it is not current. The server works without one, so a failure is only a warning. */
     Finding ensure() throws IOException {
         if (isCurrent(layout, record)) {
             return Finding.ok(SUBJECT, layout.archive() + " is up to date");
@@ -50,19 +50,23 @@ record ClassArchive(
             record.put(Section.ARCHIVES, layout.archive(), fingerprint(layout));
             return Finding.ok(SUBJECT, "trained " + layout.archive());
         } catch (IOException e) {
-            return Finding.warning(SUBJECT, "not made, so the server starts more slowly: " + Step.describe(e), null);
+            return Finding.warning(
+                    SUBJECT, "could not be created, so the server starts more slowly: " + Step.describe(e), null);
         } finally {
-            // With whatever an interrupted install left.
+            // This also deletes anything that an interrupted install left there.
             PrivateFiles.deleteTree(layout.training());
         }
     }
 
-    /** Its size, or -1 when there is none. */
+    /** Returns the archive's size, or -1 if there is no current archive. */
     long bytes() throws IOException {
         return isCurrent(layout, record) ? Files.size(layout.archive()) : -1;
     }
 
-    /** Every run goes through a copy of the launcher, so that it gets its JVM flags. */
+    /**
+     * Records which classes typical use loads, and archives them. Every JVM starts through a copy of the launcher, so
+     * that it gets the launcher's flags.
+     */
     private void train(Path scratch) throws IOException {
         Files.write(scratch.resolve("launcher.sh"), launcher.script(-1));
         Files.write(
@@ -93,7 +97,7 @@ record ClassArchive(
         }
     }
 
-    /** The JVM itself judges the jar by its time and size. */
+    /** Uses the jar's modification time and size, because the JVM checks an archive against the same two values. */
     private static String fingerprint(Layout layout) throws IOException {
         return SafeNames.of(String.join(
                 "\n",

@@ -34,14 +34,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Does each step of the set-up for every vendor's host. */
 public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, InstallRecord record) {
-    /** A vendor, its host, and what that is set up with. */
+    /** A vendor, its host, and the settings with which that host is set up. */
     private record Hosted(Descriptor vendor, Host host, HostSetup setup) {}
 
     public Hosts(Vendors vendors, Layout layout, ProcessRunner processes) throws IOException {
         this(vendors, layout, processes, new InstallRecord(layout.recordFile()));
     }
 
-    /** Looks at what is installed, and changes nothing. A host that isn't on this machine is left out. */
+    /** Checks what is installed, and changes nothing. A host that isn't on this machine is left out. */
     public List<Finding> check() {
         Environment environment = layout.environment();
         Optional<Path> repository =
@@ -52,7 +52,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         return findings;
     }
 
-    /** With no directory, sets up the repository around the working directory. */
+    /** If {@code directory} is null, sets up the repository around the working directory. */
     public void setUpRepository(@Nullable String directory, Consumer<Finding> report) {
         Environment environment = layout.environment();
         Path home = environment.userHome();
@@ -75,12 +75,12 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         if (!Files.exists(layout.launcher())) {
             report.accept(Finding.warning(
                     "launcher",
-                    "the entry starts " + layout.launcher() + ", which is not there yet",
+                    "the server's entry starts " + layout.launcher() + ", which is not installed yet",
                     layout.reinstall()));
         }
     }
 
-    /** What is still left to the user after an install. */
+    /** Returns the steps that the user must still take after an install. */
     List<String> openSteps(boolean restart) {
         List<String> steps = new ArrayList<>();
         List<String> titles = new ArrayList<>();
@@ -98,7 +98,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         presentHosts().forEach(each -> each.host().allow(each.setup()).ifPresent(report));
     }
 
-    /** One repository that can't be written is no reason to fail an upgrade. */
+    /** Reports failures only as warnings, because one repository that can't be written should not fail an upgrade. */
     void refreshRepositories(Consumer<Finding> report) {
         for (Hosted each : hosts()) {
             for (Path root : record.paths(Section.REPOSITORIES)) {
@@ -109,7 +109,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                     report.accept(Finding.warning(
                             "repository",
                             root + " was not refreshed: " + e.getMessage(),
-                            "Mend that, and run init there."));
+                            "Fix that, and run init in that repository."));
                 }
             }
         }
@@ -120,7 +120,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
             Executable executable = vendor.descriptor().executable();
             HostSetup setup = setup(vendor);
             if (setup.cli().isPresent()) {
-                if (staysItsOwn(executable, setup.cli().get())) {
+                if (hasUnsharedName(executable, setup.cli().get())) {
                     record.put(Section.CLIS, setup.cli().get(), executable.name());
                 }
                 report.accept(Finding.ok(executable.name(), setup.cli().get().toString()));
@@ -141,7 +141,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         }
     }
 
-    /** Says whether every host let go of us. */
+    /** Removes agent-bridge from every host. Returns false if that failed for any of them. */
     boolean disconnect(boolean purge, Consumer<Finding> report) throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (Hosted each : hosts()) {
@@ -161,20 +161,23 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         return true;
     }
 
-    /** The CLIs that are installed, by the variable that names each. */
+    /** Returns the path of each installed CLI, keyed by the variable that overrides that path. */
     Map<String, Path> clis() {
         Map<String, Path> found = new TreeMap<>();
         for (Vendor vendor : installable()) {
             Executable executable = vendor.descriptor().executable();
             setup(vendor)
                     .cli()
-                    .filter(cli -> staysItsOwn(executable, cli))
+                    .filter(cli -> hasUnsharedName(executable, cli))
                     .ifPresent(cli -> found.put(executable.variable(), cli));
         }
         return found;
     }
 
-    /** The shims' variables that are set now, and that an editor started from the desktop may lack. */
+    /**
+     * Returns the version managers' variables that are set now. An editor that is started from the desktop may lack
+     * them.
+     */
     Map<String, String> pathVariables() {
         Environment environment = layout.environment();
         Map<String, String> values = new TreeMap<>();
@@ -186,7 +189,7 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
         return values;
     }
 
-    /** One for each vendor whose program can have several logins. */
+    /** Returns the default login of each vendor whose program can have several logins. */
     List<DefaultLogin> defaultLogins() {
         return hosts().stream()
                 .flatMap(each -> Stream.ofNullable(each.vendor().loginFolder())
@@ -221,8 +224,11 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 .toList();
     }
 
-    /** Another vendor's installer may take a shared name over, so such a path is never remembered. */
-    private boolean staysItsOwn(Executable executable, Path cli) {
+    /**
+     * False if the CLI was found under a name that several vendors use. Another vendor's installer may take that name
+     * over, so such a path is never remembered.
+     */
+    private boolean hasUnsharedName(Executable executable, Path cli) {
         return executable.underSharedName(layout.environment()).noneMatch(cli::equals);
     }
 
@@ -232,7 +238,10 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 .toList();
     }
 
-    /** A CLI is also looked for where it once was, so that an upgrade from a shell without its variable keeps it. */
+    /**
+     * Also looks for the CLI where an earlier install found it, so that an upgrade from a shell that lacks the CLI's
+     * variable still finds it.
+     */
     private HostSetup setup(Vendor vendor) {
         Executable executable = vendor.descriptor().executable();
         List<String> remembered = record.paths(Section.CLIS).stream()

@@ -11,14 +11,15 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * The default that the installed launcher gives to a login's variable. Earlier releases recorded it nowhere else.
+ * The default value that the installed launcher gives to the variable that names a login's folder. It is read from the
+ * launcher because earlier releases recorded it nowhere else.
  *
- * @param folder empty if the launcher leaves the variable unset
- * @param sparesHost false for a release that gave the default to the vendor's own program too, and kept one set of
- *     limits and caps for all logins
+ * @param folder the default, or empty if the launcher leaves the variable unset
+ * @param sparesHost true if the default is not applied when the vendor's own program is the host. It is false for a
+ *     release that applied the default there too, and that kept one set of limits and caps for all logins
  */
 record InstalledDefault(Optional<String> folder, boolean sparesHost) {
-    /** Empty when nothing that could start the program is installed. */
+    /** Returns empty if no launcher is installed. On Windows, the file of Java arguments takes the launcher's place. */
     static Optional<InstalledDefault> of(String variable, Layout layout) {
         String text;
         try {

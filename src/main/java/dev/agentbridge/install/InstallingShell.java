@@ -11,9 +11,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What is worth keeping of the shell that runs the installer, for editors that start without its profile. */
+/**
+ * Picks the settings to keep from the shell that runs the installer, for editors that start without that shell's
+ * profile.
+ */
 record InstallingShell(Environment environment) {
-    /** Where version managers' shims look for the real programs. */
+    /** These variables tell version managers' shims where to find the real programs. */
     static final List<String> SHIM_VARIABLES = List.of(
             "ASDF_DATA_DIR",
             "ASDF_DIR",
@@ -25,7 +28,10 @@ record InstallingShell(Environment environment) {
             "RUSTUP_HOME",
             "VOLTA_HOME");
 
-    /** Its PATH. If nobody chose that, what an {@code earlier} install had comes first, as in the launcher. */
+    /**
+     * Returns the PATH to keep. If this shell's PATH has only the system's default directories, the PATH that an
+     * {@code earlier} install kept goes first. The launcher orders them in the same way.
+     */
     String path(String earlier) {
         List<Path> now = lastingDirectories(environment);
         List<Path> known = now.stream().allMatch(this::isStock)
@@ -37,7 +43,7 @@ record InstallingShell(Environment environment) {
                 .collect(Collectors.joining(":"));
     }
 
-    /** The same program, by a path that outlives this shell. */
+    /** Returns a path to the same program that will still work after this shell has exited, if there is one. */
     Path lasting(Path program) {
         return lastingDirectory(Objects.requireNonNull(program.getParent()))
                 .map(directory -> directory.resolve(program.getFileName()))
@@ -49,7 +55,10 @@ record InstallingShell(Environment environment) {
                 || directory.equals(environment.userHome().resolve(".local/bin"));
     }
 
-    /** One project's programs must not serve every other. */
+    /**
+     * Leaves out {@code node_modules/.bin} and Python's virtual environment, because one project's programs must not be
+     * used for every other project.
+     */
     private List<Path> lastingDirectories(Environment shell) {
         Optional<Path> python = environment.path("VIRTUAL_ENV");
         return Executables.searchPath(shell).stream()
@@ -60,15 +69,21 @@ record InstallingShell(Environment environment) {
                 .toList();
     }
 
-    /** Other links stay as they are, since upgrades move them. */
+    /**
+     * Resolves links only if the path is temporary. Any other link is kept, because an upgrade of the program may point
+     * it somewhere new.
+     */
     private Optional<Path> lastingDirectory(Path directory) {
         return Stream.of(directory, Folders.real(directory))
-                .filter(path -> !isFleeting(path))
+                .filter(path -> !isTemporary(path))
                 .findFirst();
     }
 
-    /** fnm makes a link for each shell. A temporary directory goes too, and anybody could then make it anew. */
-    private boolean isFleeting(Path directory) {
+    /**
+     * True for a directory that will disappear. fnm makes a link for each shell. A temporary directory is deleted too,
+     * and any user could then recreate it.
+     */
+    private boolean isTemporary(Path directory) {
         Path runtime = environment.path("XDG_RUNTIME_DIR").orElse(Path.of("/run/user"));
         return Folders.upFrom(directory).anyMatch(at -> at.endsWith("fnm_multishells"))
                 || Stream.of(Path.of("/tmp"), environment.tempDirectory(), runtime)

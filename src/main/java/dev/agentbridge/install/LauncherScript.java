@@ -22,12 +22,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The script that clients start. {@code launcher.sh} holds its logic and the JVM's flags; this fills in the paths. */
+/**
+ * The script with which hosts start agent-bridge. {@code launcher.sh} holds its logic and the JVM's flags, and this
+ * class fills in the paths.
+ */
 record LauncherScript(Layout layout, Path java, Hosts hosts, String locale, String path) {
     private static final Pattern PLACEHOLDER = Pattern.compile("@([A-Z_]+)@");
     private static final String USUAL_LOCALE = "C.UTF-8";
 
-    /** For the Java that is running now. */
+    /** Returns a launcher that uses the Java that is running now. */
     static LauncherScript forThisMachine(Layout layout, Hosts hosts, ProcessRunner processes) throws IOException {
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
         String path = new InstallingShell(layout.environment())

@@ -26,9 +26,15 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** The jar and what starts it, on Windows. A jar that is open can't be replaced there, so each has a name of its own. */
+/**
+ * Installs the jar, and the files that start it, on Windows. An open jar can't be replaced there, so each version of
+ * the jar gets its own file name.
+ */
 record WindowsProgram(Layout layout) {
-    /** As in launcher.sh, less those for its class archive. The collector is left to the JVM if the user picks one. */
+    /**
+     * These flags follow launcher.sh, without those for its class archive. No collector is named, so that one that the
+     * user picks doesn't clash with it.
+     */
     private static final String FLAGS = "-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData"
             + " -XX:+IgnoreUnrecognizedVMOptions -XX:+NeverActAsServerClassMachine -Xms8m -Djava.locale.providers=SPI"
             + " -Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStderr";
@@ -42,13 +48,15 @@ record WindowsProgram(Layout layout) {
         report.accept(write("java arguments", layout.argumentFile(), arguments));
         report.accept(write("java", layout.startFile(), Json.mapper().writeValueAsBytes(layout.startOnThisJava())));
         report.accept(write("launcher", layout.launcher(), batchFile()));
-        // One that a server still has open goes at a later install.
+        // An old jar that a server still has open can't be deleted now. A later install deletes it.
         jars().stream()
                 .filter(old -> !old.equals(jar))
                 .forEach(old -> old.toFile().delete());
     }
 
-    /** Returns what must stay for now. The batch file deletes itself and its jar once this JVM has let go. */
+    /**
+     * Returns the files that can't be deleted yet. The batch file deletes itself and its jar once this JVM has exited.
+     */
     List<Path> remove(Consumer<Finding> report) throws IOException {
         Files.deleteIfExists(layout.argumentFile());
         Files.deleteIfExists(layout.startFile());
@@ -71,7 +79,10 @@ record WindowsProgram(Layout layout) {
                 .toList();
     }
 
-    /** {@code java.exe} reads them, like its command line, in the system's code page. */
+    /**
+     * Returns the content of the argument file. {@code java.exe} reads that file, like its command line, in the
+     * system's code page.
+     */
     byte[] arguments(Path jar, Hosts hosts) {
         Map<String, Object> defaults = new TreeMap<>(hosts.pathVariables());
         defaults.putAll(hosts.clis());
@@ -92,17 +103,24 @@ record WindowsProgram(Layout layout) {
         return file.toByteArray();
     }
 
-    /** Escaped byte by byte, as it is read: some Japanese and Chinese characters end in a backslash's byte. */
+    /**
+     * Escapes bytes, not characters, because that is how {@code java.exe} reads them. The last byte of some Japanese
+     * and Chinese characters equals a backslash.
+     */
     static byte[] line(String word, Charset codePage) {
         if (!codePage.newEncoder().canEncode(word)) {
             throw new Refusal("java.exe can't read \"" + word + "\" in this system's code page, " + codePage
-                    + ". Under Region, Administrative, Change system locale, pick that language or UTF-8.");
+                    + ". In Control Panel > Region > Administrative > Change system locale,"
+                    + " pick that language or UTF-8.");
         }
         String bytes = new String(word.getBytes(codePage), ISO_8859_1).replace("\\", "\\\\");
         return ('"' + bytes + "\"\r\n").getBytes(ISO_8859_1);
     }
 
-    /** A batch file is read in whatever code page the console has, so the home's name must not be spelt in it. */
+    /**
+     * A batch file is read in whatever code page the console has, so it refers to the home directory, whose name may
+     * not be ASCII, through a variable.
+     */
     private byte[] batchFile() throws IOException {
         Path java = Path.of(JavaProgram.java());
         Path home = layout.environment().userHome();

@@ -1,4 +1,4 @@
-/** Puts the program under the user's home, connects it to Claude Code and Cursor, checks that, and takes it back. */
+/** Installs the program under the user's home, connects it to each host, checks the installation, and uninstalls it. */
 @NullMarked
 package dev.agentbridge.install;
 

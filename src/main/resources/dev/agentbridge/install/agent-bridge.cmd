@@ -10,12 +10,12 @@ if not exist "%AGENT_BRIDGE_JAVA%" (
 "%AGENT_BRIDGE_JAVA%" "@%~dp0..\java-arguments.txt" %*
 if exist "%~dp0..\java-arguments.txt" exit /b %errorlevel%
 
-rem That was an uninstall, and Java can't delete the jar that it runs from.
+rem The arguments file is gone, so the command was an uninstall. Java can't delete the jar that it runs from.
 del /q "%~dp0..\bridge-*.jar" 2>nul
 if exist "%~dp0..\bridge-*.jar" echo A running server has the jar open. Close your editors, and delete bridge-*.jar in "%~dp0..".
-rem Another cmd.exe deletes this file, because this one would complain of its loss.
+rem Another cmd.exe deletes this file, because this one would print an error if its script disappeared.
 start "" /b cmd /d /c del "%~f0" ^& rd "%~dp0" "%~dp0.." 2^>nul & exit /b 0
 
-rem Last, because cmd.exe goes on at the same byte when an install has replaced this file under it.
+rem This path comes last, because cmd.exe continues at the same byte offset if an install replaces this file meanwhile.
 :java
 set "AGENT_BRIDGE_JAVA=@JAVA@"

@@ -2,7 +2,7 @@
 # Starts agent-bridge. `agent-bridge install` writes this file, and replaces it without asking.
 # Every editor window runs it, so the usual path starts as few programs as it can.
 
-# What the installer found.
+# The installer fills in these values.
 java=@JAVA@
 jar=@JAR@
 archive=@ARCHIVE@
@@ -13,34 +13,38 @@ shell_path=@PATH@
 # JVM flags. AGENT_BRIDGE_JAVA_OPTS adds to them.
 small='-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData'
 heap='-XX:+UseSerialGC -Xms8m'
-# A start runs mostly in the interpreter, so compiling sooner shortens it.
+# Start-up code runs mostly in the interpreter, so compiling sooner shortens the start.
 eager='-XX:CompileThresholdScaling=0.5'
-# Nothing here speaks another language, and the JDK's data for those takes 30 ms to open.
+# All our output is in English, and the JDK's data for other locales takes 30 ms to open.
 english='-Djava.locale.providers=SPI'
-# A command is over before faster reflection can pay. picocli is too old for the archive to hold it verified, and
-# looks for converters that no option needs.
-brief='-Dsun.reflect.inflationThreshold=1000 -XX:-BytecodeVerificationRemote'
-brief="$brief -Dpicocli.converters.excludes=java.sql.*,java.time.*"
-case $1 in '' | acp | proxy) brief= ;; esac
-# Left at its own address, the archive isn't rewritten in memory, so every window's server shares one copy.
+# These flags are for short commands, not for servers. A command ends before compiled reflection could pay off.
+# picocli's class files are too old for the archive to store them as verified. picocli also looks for converters that
+# none of our options needs.
+short_lived='-Dsun.reflect.inflationThreshold=1000 -XX:-BytecodeVerificationRemote'
+short_lived="$short_lived -Dpicocli.converters.excludes=java.sql.*,java.time.*"
+case $1 in '' | acp | proxy) short_lived= ;; esac
+# An archive that is mapped at its original address isn't rewritten in memory, so all servers share one copy of it.
 shared='-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0'
 # Stdout carries the protocol, and the JVM's own messages would go there.
 quiet='-Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStderr'
 
-# The JVM refuses to start with two collectors or with clashing sizes, so the user's choice stands alone.
+# The JVM refuses to start with two collectors or with clashing heap sizes, so we add no heap flag that could clash with
+# the user's.
 case "$JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS $_JAVA_OPTIONS $AGENT_BRIDGE_JAVA_OPTS" in
   *+Use*GC* | *HeapSize* | *@* | *VMOptionsFile*) heap= ;;
   *-Xm[xs]*) ;;
-  # Room for a command to end without a collection.
-  *) heap="$heap ${brief:+-Xms48m}" ;;
+  # A short command gets enough heap to finish without a garbage collection.
+  *) heap="$heap ${short_lived:+-Xms48m}" ;;
 esac
 
-# An editor started from a dock has a short PATH and no shell profile. The user's own values win.
-# A vendor's own program gets no default login folder: if it names none, it runs on the vendor's usual one.
+# An editor started from a dock has a short PATH and no shell profile, so these defaults stand in. The user's own values
+# win.
+# A vendor's own program gets no default login folder: if it names none, it is using the vendor's usual one.
 @DEFAULTS@
 set -f
 IFS=:
-# A PATH that nobody chose goes last, or the system's node would hide a version manager's.
+# If PATH has only the system's default directories, it goes after the installer's PATH. Otherwise the system's node
+# would hide a version manager's.
 stock_path=$PATH
 for directory in $PATH; do
   case ${directory#/usr} in
@@ -63,7 +67,7 @@ case ${LC_ALL:-${LC_CTYPE:-$LANG}} in
 esac || export LC_ALL="$utf8_locale"
 
 if [ ! -x "$java" ]; then
-  # That Java was upgraded away. Take the first one that can run the jar.
+  # An upgrade has removed the installer's Java. Take the first one that can run the jar.
   set +f
   for java in "$JAVA_HOME/bin/java" java "${java%/*/bin/java}"/*/bin/java \
     /opt/homebrew/opt/openjdk*/bin/java /usr/local/opt/openjdk*/bin/java ''; do
@@ -84,4 +88,4 @@ if [ -r "$archive" ] && [ "$(wc -c <"$archive")" -eq "$archive_bytes" ]; then
 fi
 
 # shellcheck disable=SC2086 # The flags are meant to split into words.
-exec "$java" $small $heap $eager $shared $english $brief $quiet $AGENT_BRIDGE_JAVA_OPTS "$@"
+exec "$java" $small $heap $eager $shared $english $short_lived $quiet $AGENT_BRIDGE_JAVA_OPTS "$@"

@@ -16,10 +16,10 @@ SCRIPT
 chmod +x stand-in
 export HOME="$PWD/home" TMPDIR="$PWD" AGENT_BRIDGE_WORKSPACE="$PWD/work"
 for agent; do export "${agent##*:}=$PWD/stand-in"; done
-# A repository of its own, or the write call would snapshot one that lies above, such as a home directory's.
+# The workspace needs its own repository. Otherwise the write would snapshot one above it, such as a home directory's.
 git init -q work 2>/dev/null || true
 
-# The server ends with its input, so each request waits here for its reply.
+# The server exits when its input ends, so each request waits here for its reply.
 request() {
   printf '{"jsonrpc":"2.0","id":%s,"method":"%s","params":%s}\n' "$1" "$2" "$3"
   while read -r reply <&3; do
@@ -42,7 +42,7 @@ converse() {
   printf '%s\n' "$reply" >last-reply
 }
 
-# Each run below has another number of arguments, and so a list of its own.
+# Each run below has a different number of arguments, and so writes its own list of classes.
 launch() {
   AGENT_BRIDGE_JAVA_OPTS="-XX:DumpLoadedClassList=loaded-$#" /bin/sh "$launcher" "$@"
 }

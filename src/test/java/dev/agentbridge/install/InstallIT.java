@@ -27,7 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** From a clone to a working server and back, with stand-ins for Maven and both CLIs. */
+/** Installs from a clone, uses the server and uninstalls it, with stand-ins for Maven and both CLIs. */
 class InstallIT {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox("hé me");

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 final class Trees {
     private Trees() {}
 
-    /** Each path with a digest of its content and, if asked, its time. */
+    /** Returns each path with a digest of its content and, if asked, its modification time. */
     static Map<String, String> describe(Path root, boolean withTimes) throws IOException {
         Map<String, String> entries = new TreeMap<>();
         try (Stream<Path> paths = Files.walk(root)) {

@@ -23,7 +23,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Installs from a terminal's shell, and then works with what an editor, an upgrade or a commit leaves of it. */
+/**
+ * Installs from a terminal's shell, and then checks that the installation works from an editor, after an upgrade and
+ * after a commit.
+ */
 class UsersMachineIT {
     private static final String RULE = ".cursor/rules/agent-bridge.mdc";
     private static final String SERVERS = ".cursor/mcp.json";

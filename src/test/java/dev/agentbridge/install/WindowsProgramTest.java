@@ -13,7 +13,7 @@ class WindowsProgramTest {
 
         String bytes = new String(WindowsProgram.line("C:\\能", japanese), ISO_8859_1);
 
-        // java.exe takes a backslash's byte to escape the next one.
+        // java.exe treats any byte that equals a backslash as an escape for the next byte.
         assertThat(new String(bytes.replaceAll("\\\\(.)", "$1").getBytes(ISO_8859_1), japanese))
                 .isEqualTo("\"C:\\能\"\r\n");
     }
