@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.commons.io.function.IORunnable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands a program's lines to a handler. A failure costs one line: the rest must be read, or the program stalls. */
+/**
+ * Passes a program's lines of output to a handler. If the handler fails, only that line is lost. Reading must go on, or
+ * the program would block on a full pipe.
+ */
 final class LineDelivery implements LineReader.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(LineDelivery.class);
     private static final int MAX_LINE_BYTES = 16 * 1024 * 1024;
@@ -35,29 +39,31 @@ final class LineDelivery implements LineReader.Handler {
         }
     }
 
-    /** Drops the lines that the handler has not had yet. */
+    /** Drops the lines that the handler has not received yet. */
     void abandon() {
         abandoned = true;
     }
 
     @Override
     public void line(byte[] bytes, int offset, int length) {
-        try {
-            if (!abandoned) {
+        deliver(() -> {
+            try {
                 handler.line(bytes, offset, length);
+            } catch (OutOfMemoryError e) {
+                tooLong(new String(bytes, offset, Math.min(length, 1024), UTF_8));
             }
-        } catch (OutOfMemoryError e) {
-            tooLong(new String(bytes, offset, Math.min(length, 1024), UTF_8));
-        } catch (IOException | RuntimeException | Error e) {
-            warn(e);
-        }
+        });
     }
 
     @Override
     public void tooLong(String head) {
+        deliver(() -> handler.tooLong(head));
+    }
+
+    private void deliver(IORunnable call) {
         try {
             if (!abandoned) {
-                handler.tooLong(head);
+                call.run();
             }
         } catch (IOException | RuntimeException | Error e) {
             warn(e);
