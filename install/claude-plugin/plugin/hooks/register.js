@@ -141,7 +141,7 @@ async function command($, words) {
   const argv = [...session.launcher, ...words];
   const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
   const text = shown(`\n${stdout}${stderr}`);
-  return { text: text.replace(/(?<=(?:back|patch|it): )agent-bridge/g, "/bridge").trimEnd(), exitCode };
+  return { text: text.replace(/(?<=^To (?:undo|redo|apply|discard|see the whole patch|watch it): )agent-bridge/gm, "/bridge").trimEnd(), exitCode };
 }
 
 /**

@@ -134,7 +134,7 @@ class ReleasedHomeIT {
         assertThat(write.receipt())
                 .contains(
                         "verify: exit code 0 (grep Hello greeting.txt)\n  Hello, world",
-                        "4 files changed during the run (+2 -3)",
+                        "4 files changed during the job (+2 -3)",
                         "deleted bin/old.sh (+0 -2)",
                         "added docs/usage.txt (+1 -0)",
                         "modified greeting.txt (+1 -1)",

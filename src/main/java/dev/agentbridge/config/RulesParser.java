@@ -244,6 +244,6 @@ record RulesParser(
 
     private Refusal problem(@Nullable JsonLocation where, String complaint) {
         return new Refusal(file + ", line " + (where == null ? 1 : where.getLineNr()) + ": " + complaint
-                + ". Calls are refused until the file is mended.");
+                + ". Calls are refused until the file is fixed.");
     }
 }

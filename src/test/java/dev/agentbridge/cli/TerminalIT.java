@@ -38,7 +38,7 @@ class TerminalIT {
                         "Explain " + "the retry logic ".repeat(9).strip(),
                         "Over there " + "日本語".repeat(20));
         assertThat(sandbox.runJar("jobs", "--here").stdout()).hasLineCount(3).doesNotContain("Over there");
-        assertThat(sandbox.runJar("jobs", "last").stderr()).startsWith("brief:\n  Is it safe?");
+        assertThat(sandbox.runJar("jobs", "last").stderr()).startsWith("task:\n  Is it safe?");
         assertThat(McpClient.start(sandbox).call("bridge_status").answer()).contains(": Is it safe?");
         String jobs = sandbox.jarCommand(List.of(), "jobs").stream()
                 .map(StandIn::quote)

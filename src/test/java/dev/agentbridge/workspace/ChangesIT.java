@@ -155,7 +155,7 @@ class ChangesIT {
         McpClient.Result write = client.result(write(
                 client, "rm -r */ bad*; for n in 1 2 3 4 5; do yes $(printf %099d $n) | head -n 90000 > big$n; done"));
 
-        assertThat(write.receipt()).contains("7 files changed during the run (+450000 -2)", "deleted é/ü");
+        assertThat(write.receipt()).contains("7 files changed during the job (+450000 -2)", "deleted é/ü");
         assertThat(client.call("job_result", "job_id", write.jobId(), "view", "diff", "offset", 45_000_000)
                         .answer())
                 .contains("0005\n+0000");

@@ -341,7 +341,7 @@ class IsolationIT {
                 .strip();
 
         assertThat(sandbox.runJar("jobs", id, "--follow").stderr())
-                .contains("land it: agent-bridge apply " + id, "drop it");
+                .contains("To apply: agent-bridge apply " + id, "To discard");
         assertThat(sandbox.workspace().resolve("made")).doesNotExist();
         assertThat(sandbox.runJar("apply", "last").exitCode()).isZero();
         assertThat(sandbox.workspace().resolve("made")).exists();

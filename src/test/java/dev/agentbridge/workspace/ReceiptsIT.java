@@ -80,7 +80,7 @@ class ReceiptsIT {
         scene.sh("echo data > .gitignore; mkdir -p data/deep; echo rows > data/deep/a");
 
         assertThat(writer.write("rm data/deep/a").receipt())
-                .contains("changes: none seen; not looked into: data")
+                .contains("changes: none seen. Not checked: data")
                 .doesNotContain("no files changed");
         assertThat(sandbox.runJar("jobs").stdout()).contains("ok, no changes seen");
     }

@@ -166,7 +166,7 @@ class UndoIT {
         sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", "1");
         ScriptedWriter impatient = new ScriptedWriter(sandbox);
 
-        assertThat(job.receipt()).contains("1 file changed during the run\n  modified a\n", "patch could not be made");
+        assertThat(job.receipt()).contains("1 file changed during the job\n  modified a\n", "patch could not be made");
         assertThat(impatient.diff(job).status()).isEqualTo("running");
         assertThat(writer.control("undo", job).answer()).contains("restored a");
         scene.sh("touch ~/gate");

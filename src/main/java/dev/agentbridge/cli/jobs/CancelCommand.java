@@ -27,7 +27,7 @@ public final class CancelCommand implements Callable<Integer> {
         Job job = invocation.bridge().job(id, invocation.host());
         job.cancel();
         Outcome outcome = job.await(Duration.ofSeconds(30));
-        invocation.out().println(Receipt.ofCancel(outcome) + Receipt.waysBack(outcome, "agent-bridge"));
+        invocation.out().println(Receipt.ofCancel(outcome) + Receipt.decisions(outcome, "agent-bridge"));
         return outcome.status() == Status.RUNNING ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 }

@@ -24,14 +24,14 @@ import picocli.CommandLine.Parameters;
         name = "jobs",
         description = {"List recent jobs, or show one.", "Jobs from every window are here, for seven days."})
 public final class JobsCommand implements Callable<Integer> {
-    private static final int BRIEF_CHARS = 2000;
+    private static final int TASK_CHARS = 2000;
 
     private final Invocation invocation;
 
     @Parameters(
             arity = "0..1",
             paramLabel = "ID",
-            description = "Show this job's brief, answer and receipt. A prefix or `last` will do.")
+            description = "Show this job's task, answer and receipt. A prefix or `last` will do.")
     private @Nullable String id;
 
     @Option(names = "--diff", description = "Print the job's whole patch instead.")
@@ -84,8 +84,8 @@ public final class JobsCommand implements Callable<Integer> {
                     .ifPresent(task -> invocation
                             .terminal()
                             .err()
-                            .println("brief:\n"
-                                    + Excerpts.head(task.strip(), BRIEF_CHARS).indent(2)));
+                            .println("task:\n"
+                                    + Excerpts.head(task.strip(), TASK_CHARS).indent(2)));
         }
         Outcome outcome = follow ? ProgressLine.watch(invocation, job, () -> bridge.steps(job.id())) : job.current();
         return OutcomePrinter.print(bridge.asShownTo(invocation.host(), outcome), json, invocation);

@@ -48,9 +48,9 @@ final class LiveReply implements Consumer<AgentEvent> {
         // Indented, it is a block of code that nothing in it can end.
         print("\n\n"
                 + (Receipt.of(outcome)
-                                + Receipt.waysBack(outcome, "/bridge")
+                                + Receipt.decisions(outcome, "/bridge")
                                 + (outcome.status().isError()
-                                        ? "\nto carry on: ask again, and it gets this conversation"
+                                        ? "\nTo carry on, ask again. The agent is then given this conversation."
                                         : ""))
                         .indent(4));
     }

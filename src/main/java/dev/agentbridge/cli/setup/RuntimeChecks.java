@@ -126,7 +126,7 @@ final class RuntimeChecks {
                     Finding.ok("settings", state.readOnly() ? "valid; writes are switched off" : "valid"),
                     log(state.logFile()));
         } catch (Refusal e) {
-            return List.of(Finding.failed("settings", e.getMessage(), "Calls are refused until that is mended."));
+            return List.of(Finding.failed("settings", e.getMessage(), "Calls are refused until that is fixed."));
         }
     }
 

@@ -41,8 +41,8 @@ public final class OutcomePrinter {
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
         stream.println(ReportText.of(report, Integer.MAX_VALUE));
         if (report.wrote()) {
-            stream.println(
-                    "the way back: agent-bridge " + report.operation().reverse().verb() + " " + report.jobId());
+            String reverse = report.operation().reverse().verb();
+            stream.println("To " + reverse + ": agent-bridge " + reverse + " " + report.jobId());
         } else if (report.jobId() != null && !report.jobId().equals(typed)) {
             stream.println("job_id: " + report.jobId());
         }
@@ -84,7 +84,7 @@ public final class OutcomePrinter {
 
     private static String nextSteps(Outcome outcome) {
         return NextStep.asCommand(outcome).map(step -> "\n" + step).orElse("")
-                + (outcome.changedPaths().isEmpty() ? "" : "\nwhole patch: " + Receipt.diffCommand(outcome))
-                + Receipt.waysBack(outcome, "agent-bridge");
+                + (outcome.changedPaths().isEmpty() ? "" : "\nTo see the whole patch: " + Receipt.diffCommand(outcome))
+                + Receipt.decisions(outcome, "agent-bridge");
     }
 }

@@ -18,7 +18,7 @@ public final class NextStep {
                     case WAIT ->
                         "call job_result with job_id " + job.jobId() + " to wait for it. Don't send the task again.";
                     case UPDATE -> "a later release stored this job. Ask the user to update agent-bridge.";
-                    case ASK_AGAIN -> "do as the error says.";
+
                     case SET_UP -> "tell the user what the error names, or ask another agent.";
                     case HAND_OVER -> "to hand the work to another agent or model, ask it with " + handOver + ".";
                     case CONTINUE ->
@@ -32,13 +32,13 @@ public final class NextStep {
         return Optional.ofNullable(
                 switch (kind(job)) {
                     case NONE -> null;
-                    case WAIT -> "watch it: agent-bridge jobs " + job.jobId() + " --follow";
+                    case WAIT -> "To watch it: agent-bridge jobs " + job.jobId() + " --follow";
                     case UPDATE -> "A later release stored this job. Update agent-bridge to see its status.";
-                    case ASK_AGAIN -> "to carry on: do as the error says";
-                    case SET_UP -> "to see what is missing: agent-bridge doctor";
-                    case HAND_OVER -> "to carry on with another agent or --model: agent-bridge ask AGENT" + rest;
+
+                    case SET_UP -> "To see what is missing: agent-bridge doctor";
+                    case HAND_OVER -> "To carry on with another agent or --model: agent-bridge ask AGENT" + rest;
                     case CONTINUE ->
-                        "to carry on, with any other options that you gave: agent-bridge ask " + job.agent() + model
+                        "To carry on, adding any other options that you gave: agent-bridge ask " + job.agent() + model
                                 + rest;
                 });
     }
@@ -47,7 +47,7 @@ public final class NextStep {
     public static Optional<String> inChat(Outcome job) {
         return Optional.ofNullable(
                 switch (kind(job)) {
-                    case NONE, WAIT, ASK_AGAIN, UPDATE -> null;
+                    case NONE, WAIT, UPDATE -> null;
                     case SET_UP -> "To see what is missing, run `agent-bridge doctor`.";
                     case HAND_OVER -> "To carry on, choose another model, or write again after the reset.";
                     case CONTINUE -> "To carry on, send another message.";
@@ -57,7 +57,6 @@ public final class NextStep {
     private enum Kind {
         NONE,
         WAIT,
-        ASK_AGAIN,
         SET_UP,
         HAND_OVER,
         CONTINUE,
@@ -65,16 +64,18 @@ public final class NextStep {
     }
 
     private static Kind kind(Outcome job) {
+        // A second opinion can't be continued, and its error has each reviewer's cause and fix.
         boolean review = job.subject().role() == JobRequest.Role.REVIEW;
         return switch (job.status()) {
-            case OK -> Kind.NONE;
+            // A refusal's error names its own fix.
+            case OK, REFUSED -> Kind.NONE;
             case UNKNOWN -> Kind.UPDATE;
             case RUNNING -> Kind.WAIT;
-            case REFUSED -> Kind.ASK_AGAIN;
+
             case NOT_INSTALLED, AUTH_REQUIRED -> Kind.SET_UP;
-            case USAGE_LIMIT -> review ? Kind.ASK_AGAIN : Kind.HAND_OVER;
+            case USAGE_LIMIT -> review ? Kind.NONE : Kind.HAND_OVER;
             case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED, CONFLICT ->
-                review ? Kind.ASK_AGAIN : Kind.CONTINUE;
+                review ? Kind.NONE : Kind.CONTINUE;
         };
     }
 }

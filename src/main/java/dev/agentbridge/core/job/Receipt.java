@@ -128,13 +128,13 @@ public final class Receipt {
         return "agent-bridge undo " + outcome.jobId();
     }
 
-    /** The commands that take the job's changes back, put them back or land them, after {@code program}. */
-    public static String waysBack(Outcome outcome, String program) {
-        return (outcome.canUndo() ? "\ntake it back: " + program + " undo " + outcome.jobId() : "")
-                + (outcome.standing().canRedo() ? "\nput it back: " + program + " redo " + outcome.jobId() : "")
-                + (outcome.standing().canApply() ? "\nland it: " + program + " apply " + outcome.jobId() : "")
+    /** A line for each command that can undo, redo, apply or discard the job's changes now. Each starts with {@code program}. */
+    public static String decisions(Outcome outcome, String program) {
+        return (outcome.canUndo() ? "\nTo undo: " + program + " undo " + outcome.jobId() : "")
+                + (outcome.standing().canRedo() ? "\nTo redo: " + program + " redo " + outcome.jobId() : "")
+                + (outcome.standing().canApply() ? "\nTo apply: " + program + " apply " + outcome.jobId() : "")
                 + (outcome.standing() == Changes.Standing.HELD
-                        ? "\ndrop it: " + program + " discard " + outcome.jobId()
+                        ? "\nTo discard: " + program + " discard " + outcome.jobId()
                         : "");
     }
 
@@ -232,13 +232,13 @@ public final class Receipt {
         }
         if (changes.files().isEmpty()) {
             if (changes.unseen() != null) {
-                return "none seen; not looked into: " + changes.unseen();
+                return "none seen. Not checked: " + changes.unseen();
             }
             return changes.others().isEmpty()
-                    ? "none; no files changed in the workspace (.git is not looked into)"
+                    ? "none; no files changed in the workspace (.git is not checked)"
                     : "none by this job";
         }
-        String count = Excerpts.count(changes.files().size(), "file") + " changed during the run";
+        String count = Excerpts.count(changes.files().size(), "file") + " changed during the job";
         if (changes.files().stream().anyMatch(file -> file.content() == Changes.Content.NOT_COMPARED)) {
             return count;
         }

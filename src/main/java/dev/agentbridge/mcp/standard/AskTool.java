@@ -36,7 +36,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
             "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
     private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 answers running at once");
     private static final Parameter<Long> RETRIES =
-            optional("retries", Shape.between(0, JobRequest.MAX_RETRIES), "Rounds to mend a failed verify or conflict");
+            optional("retries", Shape.between(0, JobRequest.MAX_RETRIES), "Rounds to fix a failed verify or conflict");
     private static final Parameter<Boolean> ISOLATE =
             optional("isolate", Shape.FLAG, "Write in a private copy, beside other writers, then merge");
     private static final Parameter<Boolean> HOLD = optional("hold", Shape.FLAG, "Isolate, and merge only on apply");
