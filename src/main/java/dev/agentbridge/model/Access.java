@@ -2,11 +2,11 @@ package dev.agentbridge.model;
 
 /** What an agent may do, from least to most. */
 public enum Access {
-    /** Changes nothing. */
+    /** The agent changes nothing. */
     READ,
-    /** Edits files, with no unattended shell. */
+    /** The agent edits files, but runs no command without approval. */
     EDIT,
-    /** Edits files and runs commands. */
+    /** The agent edits files and runs commands. */
     FULL,
     /** A later release stored an access that this one doesn't know. */
     UNKNOWN;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A usage limit that calls should not run into again.
  *
- * @param target has no model when the limit covers the whole plan
+ * @param target the agent and model that are limited; it has no model if the limit covers the whole plan
  * @param until when to try again: the reset, or sooner in case the user has raised the limit
  * @param paid true when the vendor might answer, but would bill the user beyond the plan
  */

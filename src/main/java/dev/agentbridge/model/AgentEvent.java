@@ -4,9 +4,12 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What happens during a run, in terms that no vendor owns. */
+/** Something that happens during a run of an agent, in the same form for every vendor. */
 public sealed interface AgentEvent {
-    /** With its titles, outputs and edits rewritten. Streamed text stays as it is, since a word can span two pieces. */
+    /**
+     * Returns the event with its titles, outputs and edits rewritten. Streamed text stays as it is, since a word can
+     * span two pieces.
+     */
     default AgentEvent withText(UnaryOperator<String> rewrite) {
         if (this instanceof ToolStarted started) {
             return new ToolStarted(started.call().withText(rewrite));
@@ -26,10 +29,13 @@ public sealed interface AgentEvent {
         return this instanceof Notice notice ? new Notice(rewrite.apply(notice.text()), notice.kind()) : this;
     }
 
-    /** The CLI is up. */
+    /** The CLI has started. */
     record Started(@Nullable String sessionId, @Nullable String model) implements AgentEvent {}
 
-    /** Words for the user, each exactly once. {@code startsMessage} marks the first piece of a separate message. */
+    /**
+     * A piece of text for the user. No text is sent twice. {@code startsMessage} marks the first piece of a new
+     * message.
+     */
     record Text(String text, boolean startsMessage) implements AgentEvent {}
 
     /** The model's reasoning. */
@@ -37,7 +43,10 @@ public sealed interface AgentEvent {
 
     record ToolStarted(ToolCall call) implements AgentEvent {}
 
-    /** {@code output} is a short excerpt. {@code call} may know more than it did at the start, such as the edit. */
+    /**
+     * A tool call has ended. {@code output} is a short excerpt. {@code call} may have details that were missing at the
+     * start, such as the edit.
+     */
     record ToolFinished(ToolCall call, ToolCall.Result result, String output) implements AgentEvent {}
 
     /** The agent's whole to-do list. */

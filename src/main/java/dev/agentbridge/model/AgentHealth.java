@@ -5,10 +5,10 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether an agent's CLI could serve a call. Holds no key and no e-mail address.
+ * Says whether an agent's CLI could serve a call. It holds no key and no e-mail address.
  *
  * @param executable null when the CLI was not found
- * @param fix what to do when it is missing or logged out, or when it is logged in and still can't work
+ * @param fix what the user should do if the CLI is missing, is logged out, or is logged in and still can't work
  */
 @RecordBuilder
 public record AgentHealth(
@@ -24,12 +24,12 @@ public record AgentHealth(
         return executable != null;
     }
 
-    /** Logged in, and still unable to work. */
+    /** True if the CLI is logged in and still can't work. */
     public boolean isBroken() {
         return fix != null && login != Login.NONE && login != Login.UNKNOWN;
     }
 
-    /** Which account pays. */
+    /** How the CLI is logged in, which decides who is billed. */
     public enum Login {
         SUBSCRIPTION,
         API_KEY,

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param schema JSON Schema text that the answer must satisfy
  * @param tools an exact list of the vendor's tools, in place of the one that follows from the access
  * @param fallbackModel the model that the vendor's CLI itself switches to when overloaded
- * @param streamText asks for text in small pieces as it is written, not in whole messages
+ * @param streamText true to get text in small pieces as it is written, and not in whole messages
  * @param authless overrides the agent's own setting of that name
  */
 @RecordBuilder
@@ -32,7 +32,7 @@ public record AgentOptions(
     public static final AgentOptions DEFAULTS = builder().build();
     public static final List<String> EFFORTS = List.of("low", "medium", "high", "xhigh", "max");
 
-    /** The options that an agent must declare. */
+    /** The options that an agent takes only if its descriptor lists them. */
     public enum Choice {
         SCHEMA("schema"),
         EFFORT("effort"),
@@ -69,7 +69,10 @@ public record AgentOptions(
                 .toList();
     }
 
-    /** Drops one vendor's tuning, and keeps what the caller relies on, such as a schema or a budget. */
+    /**
+     * Returns the options for a hand-over. It drops those that tune one vendor, and keeps those that the caller relies
+     * on, such as a schema or a budget.
+     */
     public AgentOptions forAnotherAgent() {
         return with().effort(null).fallbackModel(null).authless(null).build();
     }

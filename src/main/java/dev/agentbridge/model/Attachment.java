@@ -7,14 +7,19 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Attachment {
     String name();
 
-    /** The absolute path of the file that it came from, as that was named. Null for what came from no file. */
+    /**
+     * Returns the absolute path of the attachment's file, spelt as the caller named it. Returns null if it came from no
+     * file.
+     */
     default @Nullable Path file() {
         return null;
     }
 
     record Text(String name, String text, @Nullable Path file) implements Attachment {}
 
-    /** A file that the agent must read by itself. Its name is its path, from the directory where the agent works. */
+    /**
+     * A file that the agent must read by itself. Its name is its path, relative to the directory where the agent works.
+     */
     record Reference(String name, Path file) implements Attachment {}
 
     record Image(
@@ -31,6 +36,8 @@ public sealed interface Attachment {
         }
     }
 
-    /** No agent is given this as it is: {@code Disclosure} turns it into a {@link Text}. */
+    /**
+     * A patch to attach. No agent gets it in this form, because {@code Disclosure} first turns it into a {@link Text}.
+     */
     record Diff(String name, Gathered.Diff diff) implements Attachment {}
 }

@@ -18,13 +18,19 @@ public final class Cancellation {
         return signal.isDone();
     }
 
-    /** Runs the action on the cancelling thread, or at once if that has already happened. It must not block. */
+    /**
+     * Runs the action on the thread that cancels, or at once if the work is already cancelled. The action must not
+     * block.
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void onCancel(Runnable action) {
         signal.thenRun(action);
     }
 
-    /** Sleeps until the time is up or the signal comes, and says whether it came. An interrupt counts as the signal. */
+    /**
+     * Waits until the time is up or the work is cancelled, and returns true if it was cancelled. An interrupt counts as
+     * a cancellation.
+     */
     public boolean await(Duration limit) {
         try {
             return signal.get(limit.toNanos(), TimeUnit.NANOSECONDS);

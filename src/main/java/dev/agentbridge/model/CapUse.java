@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param share from 0 to 1
  */
 public record CapUse(String window, double share, @Nullable Instant resetsAt) {
-    /** Below this, a few minutes' work would look like a pace. */
+    /** With less of the cap used than this, a few minutes of work would give a misleading forecast. */
     private static final double LEAST_TELLING_SHARE = 0.1;
 
-    /** Empty for a window whose name doesn't say. */
+    /** Returns the length of the cap's window, or empty if its name doesn't tell. */
     public Optional<Duration> length() {
         if (window.startsWith("five_hour")) {
             return Optional.of(Duration.ofHours(5));
@@ -27,7 +27,7 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
         return window.startsWith("seven_day") ? Optional.of(Duration.ofDays(7)) : Optional.empty();
     }
 
-    /** Such as {@code 5-hour}. */
+    /** Returns the window's name for people, such as {@code 5-hour}. */
     public String title() {
         return window.replace('_', ' ').replace("five hour", "5-hour").replace("seven day", "7-day");
     }
@@ -36,17 +36,20 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
         return share >= 1;
     }
 
-    /** Whether nothing is left of the plan for any model, until a known time. */
+    /** True if this cap is used up, applies to every model of the plan, and has a known reset time. */
     public boolean stopsThePlan() {
         return isSpent() && resetsAt != null && (window.equals("five_hour") || window.equals("seven_day"));
     }
 
-    /** When the last of these caps resets. Empty when none of them says. */
+    /** Returns the latest reset time of these caps, or empty if none of them has one. */
     public static Optional<Instant> lastReset(List<CapUse> caps) {
         return caps.stream().flatMap(cap -> Stream.ofNullable(cap.resetsAt())).max(Comparator.naturalOrder());
     }
 
-    /** A few words, with a time as {@code clock} words it. Empty when the window's length or end isn't known. */
+    /**
+     * Says in a few words whether the cap will last until its reset. {@code clock} formats a time. The text is empty if
+     * the window's length or end isn't known.
+     */
     public String pace(Instant now, Function<Instant, String> clock) {
         if (isSpent()) {
             return "used up";
@@ -56,7 +59,10 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
                 .orElse(resetsAt == null || length().isEmpty() ? "" : "on pace");
     }
 
-    /** When the rest will be gone at the rate so far. Empty when it lasts until the reset, or it is too early to say. */
+    /**
+     * Returns when the cap will be used up at the rate so far. Returns empty if it will last until the reset, or if it
+     * is too early to say.
+     */
     public Optional<Instant> runsOutAt(Instant now) {
         if (resetsAt == null || length().isEmpty() || share < LEAST_TELLING_SHARE || isSpent()) {
             return Optional.empty();

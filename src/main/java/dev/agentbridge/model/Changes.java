@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What changed in the workspace during a run.
+ * What changed in the workspace during a job.
  *
  * @param recorded false when a snapshot is missing, so that nothing is known
  * @param files the job's own changes
  * @param others what someone else changed meanwhile
  * @param patch the whole patch when it is small enough for a receipt
- * @param unseen the first few places in which a change would not be listed
+ * @param unseen the first few paths that the snapshots don't cover, in which a change would not be listed
  * @param notes what the diff leaves out, or why there is no undo, a sentence each
  */
 @RecordBuilder
@@ -32,7 +32,7 @@ public record Changes(
         return NONE.withRecorded(false).withNotes(List.of(why));
     }
 
-    /** Where a job's changes are now. The names are stored. */
+    /** Where a job's changes are now. The constants' names are stored, so they must not change. */
     public enum Standing {
         /** They are in the workspace, whether they were made there or have landed. */
         MADE,
@@ -71,7 +71,8 @@ public record Changes(
      * One changed path.
      *
      * @param path relative to the workspace root
-     * @param movedFrom set for something that is outside the snapshots, and whose move alone is known
+     * @param movedFrom the old path of a file or folder that the snapshots don't cover, of which only the move is
+     *     known; otherwise null
      */
     public record File(
             String path,
@@ -89,11 +90,11 @@ public record Changes(
         UNKNOWN
     }
 
-    /** Only text has line counts. */
+    /** What kind of content a changed file has. Only text has line counts. */
     public enum Content {
         TEXT,
         BINARY,
-        /** It is, or came from, an ignored file, and so is in no patch. */
+        /** The file is ignored or came from an ignored file, so no patch shows its content. */
         WITHHELD,
         NOT_COMPARED,
         /** A later release stored a kind of content that this one doesn't know. */

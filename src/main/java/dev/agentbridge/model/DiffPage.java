@@ -3,7 +3,7 @@ package dev.agentbridge.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stretch of a job's patch, with nothing withheld yet. Offsets count bytes.
+ * One page of a job's patch, with nothing withheld yet. Offsets count bytes.
  *
  * @param next the offset of the following page, or null on the last
  */

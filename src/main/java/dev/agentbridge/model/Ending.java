@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param sessionCostUsd the conversation's cost so far, from a CLI that reports it cumulatively
  * @param denied the titles of the tool calls that were not allowed to run
  * @param notes anything else that the receipt must say, a sentence each
- * @param sessionLost the CLI no longer has the conversation that it was asked to continue
- * @param endedProcesses the command lines of what was still running at the end, and that we ended
+ * @param sessionLost true if the CLI no longer has the conversation that it was asked to continue
+ * @param endedProcesses the command lines of the processes that were still running at the end, and that we ended
  * @param paidUsage set when the run was billed beyond the plan; known only to the server that ran the agent
- * @param footprint known only to the server that ran the agent
- * @param visits known only to the server that ran the agent
+ * @param footprint where and when the agent may have written; known only to the server that ran the agent
+ * @param visits the folders in which the agent may have read; known only to the server that ran the agent
  * @param refusal why nothing was started; known only to the server that refused
  */
 @RecordBuilder
@@ -77,7 +77,7 @@ public record Ending(
         return withNotes(Stream.concat(notes.stream(), more.stream()).toList());
     }
 
-    /** With all that the agent or its CLI worded rewritten. */
+    /** Returns the ending with the rewrite applied to all text that came from the agent or its CLI. */
     public Ending withText(UnaryOperator<String> rewrite) {
         return with().answer(rewrite.apply(answer))
                 .error(error == null ? null : rewrite.apply(error))

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * Where and when a job may have written, as far as its steps tell.
  *
  * @param known false when the stream showed no step at all, so that any change may be the job's
- * @param paths what its editing steps named, as the agent spelt it
+ * @param paths the paths that its editing steps named, as the agent spelt them
  * @param periods when something ran that could write anywhere, by the machine's real clock
  */
 public record Footprint(boolean known, Set<String> paths, List<Period> periods) {
@@ -28,7 +28,10 @@ public record Footprint(boolean known, Set<String> paths, List<Period> periods) 
     }
 
     public record Period(Instant from, Instant to) {
-        /** From now on. File times lag a little behind the clock. */
+        /**
+         * Returns a period that starts now and has no end yet. It starts slightly early, because file times lag a
+         * little behind the clock.
+         */
         public static Period starting() {
             return new Period(Instant.now().minusMillis(20), Instant.MAX);
         }

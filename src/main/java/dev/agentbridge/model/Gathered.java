@@ -5,7 +5,7 @@ import java.util.List;
 
 /**
  * A piece of text that agent-bridge collected for an agent. Only {@code Disclosure} may read a quotation or a diff, so
- * neither can become part of a prompt without passing it.
+ * neither can become part of a prompt before the rules have been applied to it.
  */
 public sealed interface Gathered {
     /** Our own wording, or words that the caller wrote for the agent. */
@@ -21,7 +21,7 @@ public sealed interface Gathered {
     /**
      * A patch in git's format, or a part of one.
      *
-     * @param root where its paths start
+     * @param root the directory to which its paths are relative
      * @param openHeader the {@code diff --git} line of the file in which a part begins; empty for a whole patch
      */
     record Diff(Path root, String text, String openHeader) implements Gathered {

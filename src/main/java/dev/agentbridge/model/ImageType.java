@@ -13,19 +13,25 @@ public enum ImageType {
     JPEG("ffd8ff.*", "jpe?g"),
     GIF("47494638(37|39)61.*", "gif"),
     WEBP("52494646.{8}57454250", "webp"),
-    /** Only a file may be one: the model APIs don't take it, and its two-letter signature proves little. */
+    /**
+     * This type can be attached only as a file, because the model APIs don't take it, and its two-letter signature
+     * proves little.
+     */
     BMP("424d.*", "bmp");
 
     public static final int MAX_MEGABYTES = 5;
     public static final int MAX_BYTES = MAX_MEGABYTES << 20;
 
-    /** As many bytes as {@link #ofContent} reads. */
+    /** The number of bytes that {@link #ofContent} looks at. */
     public static final int SIGNATURE_BYTES = 12;
 
     private final String signature;
     private final String extensions;
 
-    /** Both are patterns: for the first bytes in hex, and for the end of a file's name. */
+    /**
+     * Both arguments are regular expressions. One matches the first bytes in hex, and the other a file name's
+     * extension.
+     */
     ImageType(String signature, String extensions) {
         this.signature = signature;
         this.extensions = extensions;

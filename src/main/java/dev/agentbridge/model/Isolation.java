@@ -2,15 +2,18 @@ package dev.agentbridge.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** Where a write runs. The names are stored. */
+/** Where a write does its work. The constants' names are stored, so they must not change. */
 public enum Isolation {
-    /** The caller left it open. Admission settles it by the job that this one follows, or by the user's setting. */
+    /**
+     * The caller didn't choose. When the request is admitted, the job that it continues decides, or else the user's
+     * setting.
+     */
     USUAL,
-    /** In the workspace itself. */
+    /** The job works in the workspace itself. */
     NONE,
-    /** In a private copy, whose result lands when the job succeeds. */
+    /** The job works in a private copy, and its result lands when the job succeeds. */
     LAND,
-    /** In a private copy, whose result waits for an apply. */
+    /** The job works in a private copy, and its result waits for an apply. */
     HOLD,
     /** A later release stored a choice that this one doesn't know. */
     UNKNOWN;

@@ -15,12 +15,13 @@ import org.jspecify.annotations.Nullable;
  * @param sessionId the vendor's id of a conversation to continue
  * @param files paths under the directory, which become attachments when the request is admitted
  * @param verify a shell command that checks a successful write
- * @param retries how often a failed check or a conflict goes back to the agent
+ * @param retries how many more attempts the agent gets after a failed check or a conflict
  * @param title what lists show in place of the task, which may be mostly context
  * @param continueFrom the id of a job whose unfinished work this one takes over
  * @param host the vendor whose program asks, if the door knows it
  * @param context what the agent reads before the task, such as earlier messages
- * @param sources other folders from which the task's text came, whose rules also bind whoever continues the job
+ * @param sources other folders from which the task's text came, whose rules also apply to any agent that continues the
+ *     job
  * @param mayFallBack false if no agent but the named one may get the work, even at a usage limit
  * @param notes what the receipt must say about how the request was made, a sentence each
  */
@@ -53,7 +54,7 @@ public record JobRequest(
     public static final int MAX_TIMEOUT_SECONDS = 3600;
     public static final int MAX_RETRIES = 3;
 
-    /** The names are stored. */
+    /** The part that a job plays. The constants' names are stored, so they must not change. */
     public enum Role {
         CALL,
         /** A second opinion, which gathers its reviewers' answers. */

@@ -18,9 +18,12 @@ public record ModelList(
         return new ModelList(status, List.of(), false, problem);
     }
 
-    /** {@code retainsData} is Cursor's {@code (NO ZDR)} label, which {@code label} still shows. */
+    /**
+     * One model. {@code retainsData} is true if Cursor marks it {@code (NO ZDR)}, for no zero data retention. That mark
+     * also stays in {@code label}.
+     */
     public record Model(String id, String label, boolean isDefault, boolean retainsData) {
-        /** For a listing. */
+        /** Returns the model as one line of a listing. */
         public String line() {
             return id + " - " + label + (isDefault && !label.contains("default") ? " (default)" : "");
         }

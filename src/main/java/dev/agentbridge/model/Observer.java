@@ -11,12 +11,12 @@ public interface Observer {
     /** Called in order, one event at a time, and never after the job has finished. */
     void on(AgentEvent event);
 
-    /** Present when the door can put an agent's permission prompts to a person. */
+    /** Returns a way to ask a person about an agent's permission prompts, or empty if the door has none. */
     default Optional<Approver> approver() {
         return Optional.empty();
     }
 
-    /** This observer, with a listener that hears each event just before it. */
+    /** Returns an observer that passes each event first to the listener, and then to this observer. */
     default Observer after(Consumer<AgentEvent> listener) {
         return of(listener.andThen(this::on), approver());
     }

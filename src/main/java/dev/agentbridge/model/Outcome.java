@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param changes null when the job could not write, or has not finished
  * @param earlier the attempts before this one
  * @param activity null unless the job is running
- * @param structured whether a successful answer is JSON that was validated against a schema
+ * @param structured true if a successful answer is JSON that was validated against a schema
  */
 @RecordBuilder
 public record Outcome(
@@ -57,7 +57,7 @@ public record Outcome(
         return ending.status();
     }
 
-    /** Of all its attempts. */
+    /** Returns the usage of all the job's attempts together. */
     public Usage usage() {
         return earlier.stream()
                 .map(Attempt::usage)
@@ -70,14 +70,14 @@ public record Outcome(
         return ending.model() != null ? ending.model() : model;
     }
 
-    /** Empty when the job could not write, or its changes were not recorded. */
+    /** Returns the number of changed files, or empty if the job could not write or its changes were not recorded. */
     public Optional<Integer> changedFiles() {
         return changes == null || !changes.recorded()
                 ? Optional.empty()
                 : Optional.of(changes.files().size());
     }
 
-    /** Whether there are changes that an undo would take back. */
+    /** True if there are changes that an undo would take back. */
     public boolean canUndo() {
         return standing() == Changes.Standing.PARTLY_LANDED
                 || (standing().isInWorkspace() && !changedPaths().isEmpty());
@@ -98,7 +98,7 @@ public record Outcome(
                 Stream.concat(ending.notes().stream(), more.stream()).distinct().toList()));
     }
 
-    /** Ends the job otherwise than its agent did, and keeps what the agent said. */
+    /** Replaces the status and the error with which the agent ended, and keeps the agent's answer. */
     public Outcome endedAs(Status status, String error) {
         return withEnding(ending.withStatus(status).withError(error));
     }
@@ -109,12 +109,15 @@ public record Outcome(
         return with().agent(next.agent()).model(next.model()).earlier(attempts).build();
     }
 
-    /** Without the time of the earlier attempts, which have log rows of their own. */
+    /**
+     * Returns the outcome with only the last attempt's duration, because the earlier attempts have log rows of their
+     * own.
+     */
     public Outcome lastAttempt() {
         return withDuration(earlier.stream().map(Attempt::duration).reduce(duration, Duration::minus));
     }
 
-    /** A run that was not the job's last, and the files that had changed by then. */
+    /** An attempt that was not the job's last, and the files that had changed by its end. */
     public record Attempt(
             Target target,
             Status status,
@@ -124,7 +127,7 @@ public record Outcome(
             Usage usage,
             @Nullable Integer checkExitCode) {}
 
-    /** Why an attempt was followed by another. The names are stored. */
+    /** Why an attempt was followed by another. The constants' names are stored, so they must not change. */
     public enum NextAttemptReason {
         HAND_OVER,
         RETRY,
@@ -134,7 +137,7 @@ public record Outcome(
     }
 
     /**
-     * What it takes to find a job again and to continue it.
+     * The facts that are needed to find a job again and to continue it.
      *
      * @param title the first line of its task
      * @param host the vendor whose program asked for it, if that is known
@@ -160,7 +163,7 @@ public record Outcome(
         }
     }
 
-    /** What a running job is doing, and how far into the job it last showed a sign of life. */
+    /** What a running job is doing. {@code lastHeard} is the time from the job's start to its last sign of life. */
     public record Activity(boolean queued, String text, Duration lastHeard) {}
 
     /** The result of the {@code verify} command. {@code exitCode} is null when it was stopped or never started. */

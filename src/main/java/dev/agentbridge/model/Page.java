@@ -3,7 +3,7 @@ package dev.agentbridge.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stretch of a long text.
+ * One page of a long text.
  *
  * @param next the offset of the following page, or null on the last
  */

@@ -3,7 +3,7 @@ package dev.agentbridge.model;
 /**
  * Why one path could not be undone, redone or landed, or what was done to it.
  *
- * @param related the job or the other paths that the kind speaks of, and otherwise empty
+ * @param related the job or the other paths to which the kind refers; empty if there are none
  */
 public record PathReason(Kind kind, String related) {
     public enum Kind {
@@ -19,11 +19,13 @@ public record PathReason(Kind kind, String related) {
         FOLDER_NOT_WRITABLE,
         /** The disk ignores letter case or accents, and has a file whose name differs only in those. */
         OTHER_SPELLING_EXISTS,
-        /** The job moved it here from the related path, and something else is there now. */
+        /** The job moved the file here from the related path, and something else is at that path now. */
         ORIGIN_TAKEN,
-        /** It was moved back from the related path. */
+        /** The file was moved back from the related path. */
         MOVED_FROM,
-        /** It is new, and the job removed the related paths, which no snapshot holds. */
+        /**
+         * The file is new, and may hold the content of the related paths, which the job removed and no snapshot holds.
+         */
         MAY_HOLD_LOST_CONTENT,
         MOVED_IN,
         CHANGED_BY_SOMEONE_ELSE,

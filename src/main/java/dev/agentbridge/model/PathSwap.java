@@ -87,7 +87,7 @@ record PathSwap(List<String> from, List<String> to) {
                 + (tail == 0 ? "" : separator + found.group().substring(end - found.start()));
     }
 
-    /** The quotes that stood around the replaced names, without the pairs that would now enclose nothing. */
+    /** Returns the quotes that stood around the replaced names, without the pairs that would now enclose nothing. */
     private String quotesBetween(MatchResult found, int start, int end) {
         return IntStream.range(0, from.size() - 1)
                 .flatMap(gap -> IntStream.of(separator(gap) - 1, separator(gap) + 1))

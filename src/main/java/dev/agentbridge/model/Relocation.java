@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param aliases other paths that lead to the original, through links
  */
 public record Relocation(Path original, List<Path> aliases, Path copy, Path home) {
-    /** Begins the name of a folder that holds a copy beside its workspace. */
+    /** The prefix of the name of a folder that holds a copy beside its workspace. */
     public static final String FOLDER_PREFIX = ".agent-bridge-copy-";
 
     /** Names the commit in which a copy keeps the user's uncommitted work, safe from the agent's stash, reset or clean. */
@@ -24,7 +24,7 @@ public record Relocation(Path original, List<Path> aliases, Path copy, Path home
 
     private static final Set<String> LOCATIONS = Set.of("VIRTUAL_ENV", "CONDA_PREFIX", "PWD", "OLDPWD", "INIT_CWD");
 
-    /** Each would take git in the copy to the user's repository. */
+    /** Each of these variables would point git in the copy at the user's repository. */
     private static final Set<String> GIT_LOCATIONS =
             Set.of("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY");
 
@@ -42,7 +42,7 @@ public record Relocation(Path original, List<Path> aliases, Path copy, Path home
     }
 
     /**
-     * For a task, a command or a script.
+     * Replaces the workspace's path with the copy's in a task, a command or a script.
      *
      * @throws Refusal if the copy's path would need quoting that the text may not have. A copy is placed so that this
      *     can happen only where the text reaches the workspace through a link.
@@ -59,7 +59,10 @@ public record Relocation(Path original, List<Path> aliases, Path copy, Path home
         return replace(text, mentions);
     }
 
-    /** For text that is read and not run. Check {@link #isSafeInOriginal} before using it on a script. */
+    /**
+     * Replaces the copy's path with the workspace's. That is always safe for text that is only read. Check
+     * {@link #isSafeInOriginal} before using it on a script.
+     */
     public String inOriginal(String text) {
         return replace(text, mentionsOfCopy(text));
     }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param id the id that the vendor's CLI gave it
  * @param account the login that last used it
  * @param requestedModel the id that was passed, since {@code model} may be only a display name
- * @param isolatedJob the job of its last write, if that ran in a private copy
- * @param sources the folders with rules of their own from which it may know something
+ * @param isolatedJob the id of its last write, if that job worked in a private copy
+ * @param sources the folders with rules of their own whose content may be in the conversation
  */
 @RecordBuilder
 public record Session(
@@ -34,7 +34,10 @@ public record Session(
         return account.vendor();
     }
 
-    /** A session that an earlier release stored names no login folder, whichever login it was made on. */
+    /**
+     * True unless the session is known to be another account's. A session that an earlier release stored names no login
+     * folder, so it may belong to any of its vendor's logins.
+     */
     public boolean mayBelongTo(Account other) {
         return agent().equals(other.vendor())
                 && (account.loginFolder() == null || account.loginFolder().equals(other.loginFolder()));

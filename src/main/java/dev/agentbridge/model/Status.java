@@ -2,7 +2,7 @@ package dev.agentbridge.model;
 
 import java.util.Locale;
 
-/** How a call stands. The lower-case names are public API. */
+/** The status of a call. The lower-case names are public API. */
 public enum Status {
     OK,
     RUNNING,
@@ -14,7 +14,7 @@ public enum Status {
     FAILED,
     TIMED_OUT,
     CANCELLED,
-    /** The server that ran the job stopped first. */
+    /** The server that ran the job stopped before the job had ended. */
     INTERRUPTED,
     VERIFY_FAILED,
     /** The agent finished in a copy, and its result doesn't merge. */

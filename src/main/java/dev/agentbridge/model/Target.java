@@ -12,7 +12,10 @@ public record Target(String agent, @Nullable String model) {
         return new Target(agent.strip(), model.isEmpty() ? null : model);
     }
 
-    /** The id without the space around it. Empty for what is no short line, or what a CLI could read as a flag. */
+    /**
+     * Returns the model id without surrounding spaces. Returns empty unless it is one line of 1 to 200 characters that
+     * a CLI could not mistake for a flag.
+     */
     public static Optional<String> modelId(String given) {
         return Optional.of(given.strip()).filter(id -> id.matches("(?!-)\\P{Cc}{1,200}"));
     }

@@ -17,12 +17,15 @@ public record ToolCall(
         String title,
         @Nullable String path,
         @Nullable Edit edit) implements ToolCallBuilder.With {
-    /** Whether it may write to the one file that it names, and to no other. */
+    /** True if the call may write to the one file that it names, and to no other. */
     public boolean writesItsPath() {
         return path != null && (kind == Kind.EDIT || kind == Kind.DELETE);
     }
 
-    /** A move counts, since it names only one of its two paths. */
+    /**
+     * True if the call may write to files that it doesn't name. That includes a move, which names only one of its two
+     * paths.
+     */
     public boolean mayWriteAnywhere() {
         return switch (kind) {
             case READ, SEARCH, THINK, FETCH, SWITCH_MODE -> false;
@@ -40,7 +43,7 @@ public record ToolCall(
                                         rewrite.apply(edit.newText())));
     }
 
-    /** {@code oldText} is null for a new file. */
+    /** The text that an edit replaces, and its replacement. {@code oldText} is null for a new file. */
     public record Edit(@Nullable String oldText, String newText) {}
 
     public enum Kind {

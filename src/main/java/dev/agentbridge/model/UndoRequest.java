@@ -6,11 +6,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A wish to take a job's changes back, or to take that undo back.
+ * A request to undo a job's changes, or to redo them.
  *
  * @param jobId null for the job that the user most likely means
- * @param paths the files and folders to keep to; empty for all
- * @param all includes what someone else changed during the run
+ * @param paths the files and folders to include; empty for all
+ * @param all true to include what someone else changed during the job
  * @param typedIn the directory in which a person typed this; null for a tool call
  */
 @RecordBuilder

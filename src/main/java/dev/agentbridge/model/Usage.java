@@ -5,7 +5,7 @@ import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one call used, each figure when the CLI reports it.
+ * The tokens and money that one call used. A figure is null if the CLI didn't report it.
  *
  * @param costUsd a list-price estimate for this call alone
  * @param contextUsed tokens in the model's context at the end, out of {@code contextSize}
@@ -23,7 +23,7 @@ public record Usage(
 
     public static final Usage UNKNOWN = new Usage(null, null, null, null, null, null, null);
 
-    /** Adds a later run's figures. The context is that run's own. */
+    /** Adds a later run's figures. The context figures are not added, but taken from the later run. */
     public Usage plus(Usage later) {
         return new Usage(
                 sum(inputTokens, later.inputTokens, Long::sum),

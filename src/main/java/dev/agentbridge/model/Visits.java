@@ -4,9 +4,9 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Where an agent or a conversation has been.
+ * The folders in which an agent or a conversation may have read files.
  *
- * @param folders real paths of the folders in which something was named
+ * @param folders the real paths of the folders in which it named a file or folder
  * @param searched the outermost folders in which anything at any depth may have been read
  */
 public record Visits(List<Path> folders, List<Path> searched) {

@@ -1,4 +1,4 @@
-/** The vocabulary that every layer shares. Depends on the JDK alone. */
+/** The data types that every layer shares. This package depends only on the JDK. */
 @NullMarked
 package dev.agentbridge.model;
 

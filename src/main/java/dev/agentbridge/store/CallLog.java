@@ -35,15 +35,21 @@ public final class CallLog {
 
     private final Supplier<Path> name;
 
-    /** Naming the file may be a {@link Refusal}, which must cost no more than a log that can't be written. */
+    /**
+     * Takes a supplier of the log's path. If the supplier throws a {@link Refusal}, that is treated like a log that
+     * can't be written.
+     */
     public CallLog(Supplier<Path> name) {
         this.name = name;
     }
 
-    /** A log, and its size when a job began. Stored with the job. */
+    /**
+     * A log file, and its size when a job began. It is stored with the job, so that the job's rows can be found without
+     * reading the whole log.
+     */
     public record Mark(Path file, long offset) {}
 
-    /** Null when there is no log to look in later. */
+    /** Returns the log's current end, or null if the log's path can't be determined. */
     public @Nullable Mark mark() {
         try {
             Path file = name.get();
@@ -53,9 +59,12 @@ public final class CallLog {
         }
     }
 
-    /** Writes the row in one call, on a line of its own even when a crash tore the last one. */
+    /**
+     * Writes the row in a single system call. The row starts on a new line even if a crash left the last one
+     * unfinished.
+     */
     public void append(LogRow row) throws IOException {
-        // An interrupt would close the file under us.
+        // An interrupt would close the file's channel while we write, so the flag is cleared until we are done.
         boolean interrupted = Thread.interrupted();
         try {
             Path file = name.get();
@@ -79,10 +88,15 @@ public final class CallLog {
         }
     }
 
-    /** What the log has of one job: how many attempts that others followed, and whether its last. */
+    /**
+     * The rows that the log has for one job.
+     *
+     * @param earlierAttempts the number of rows for attempts that another attempt followed
+     * @param closed true if the row of the job's last attempt is there
+     */
     public record Logged(long earlierAttempts, boolean closed) {}
 
-    /** Looks only after the offset. */
+    /** Counts the job's rows in the part of the log after the offset. */
     public Logged logged(String jobId, long offset) throws IOException {
         Path file = name.get();
         String mention = "\"" + LogRow.JOB_ID + "\":\"" + jobId + "\"";
@@ -116,11 +130,15 @@ public final class CallLog {
         }
     }
 
-    /** Appends are whole without the lock; it only makes the torn-line check exact, so it isn't worth a long wait. */
+    /**
+     * Waits only briefly for the lock. Appends are atomic without it, and it only makes the test for an unfinished last
+     * line reliable.
+     */
     private static void lockBriefly(FileChannel channel) {
         long deadline = System.nanoTime() + LOCK_PATIENCE.toNanos();
         try {
-            // Far past the end, because Windows lets no other handle read a locked byte, not even one of ours.
+            // The locked byte is far past the end, because Windows lets no other handle read a locked byte, not even
+            // one of ours.
             while (channel.tryLock(Long.MAX_VALUE - 1, 1, false) == null && System.nanoTime() < deadline) {
                 LockSupport.parkNanos(1_000_000);
             }

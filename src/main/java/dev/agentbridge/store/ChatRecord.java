@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param cwd as the editor spelt it
  * @param title null until the first prompt
  * @param conversation null until the agent has named one
- * @param earlierCwds where the chat was held before, whose rules still bind its history; null if it never moved
+ * @param earlierCwds the directories that the chat was in before, whose rules still apply to its history; null if it
+ *     never moved
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -33,7 +34,7 @@ public record ChatRecord(
         @Nullable List<Path> earlierCwds)
         implements ChatRecordBuilder.With {
 
-    /** The vendor's side of a chat. It is not {@code complete} when it lacks turns that the history has. */
+    /** The vendor's side of a chat. {@code complete} is false if it lacks turns that the chat's history has. */
     public record Conversation(String id, boolean complete) {}
 
     public static ChatRecord create(String id, Path cwd, String mode, Instant now) {

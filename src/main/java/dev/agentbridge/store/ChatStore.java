@@ -12,11 +12,16 @@ import java.util.List;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
-/** One owner-only directory a chat. Its name is a hash of the id, so an editor's id is never part of a path. */
+/**
+ * Stores each chat in an owner-only directory. The directory's name is a hash of the chat's id, so an id from an editor
+ * is never part of a path.
+ */
 public record ChatStore(Path root) {
     private static final String RECORD = "session.json";
 
-    /** Editors open a chat with every panel, and most are never prompted. */
+    /**
+     * How long a chat without a prompt is kept. Editors open a chat with every panel, and most of those are never used.
+     */
     private static final Duration UNUSED_LIFE = Duration.ofDays(7);
 
     public Path directory(String id) {
@@ -31,7 +36,7 @@ public record ChatStore(Path root) {
         return RecordFiles.read(directory(id).resolve(RECORD), ChatRecord.class);
     }
 
-    /** Leaves out what can't be read, and removes old chats that were never prompted. */
+    /** Lists the chats that can be read, and deletes old ones that never got a prompt. */
     public List<ChatRecord> all(Instant now) {
         List<ChatRecord> chats = new ArrayList<>();
         try {

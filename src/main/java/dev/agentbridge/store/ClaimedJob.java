@@ -41,7 +41,7 @@ public final class ClaimedJob implements AutoCloseable {
         PrivateFiles.removeDrafts(directory, Instant.now(), Set.of());
     }
 
-    /** Says that the job's record and its log row are final, so that no other server needs to look at it again. */
+    /** Marks the job's record and its log row as final, so that no other server needs to look at the job again. */
     public void settle() throws IOException {
         Files.deleteIfExists(claimFile);
     }

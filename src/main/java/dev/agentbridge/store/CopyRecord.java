@@ -5,14 +5,16 @@ import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The format of {@code copy.json}: what one private copy is of, and who works in it.
+ * The format of {@code copy.json}, which says what workspace a private copy belongs to and which job works in it.
  *
- * @param fileBytes the disk that its files took when it was last filled
- * @param snapshotBytes the disk that its first snapshot took
- * @param fingerprint of the workspace when the copy was last filled
- * @param jobId the job whose work it holds, until that has been stored for the last time
- * @param watchdog the pid of the process that ends what runs in the copy if its server dies, until it is given back
- * @param historyBytes the disk that the user's git history takes in it; absent where an earlier release linked that
+ * @param fileBytes the disk space that its files took when it was last filled
+ * @param snapshotBytes the disk space that its first snapshot took
+ * @param fingerprint the workspace's fingerprint when the copy was last filled
+ * @param jobId the job whose work the copy holds; null once that work has been stored for the last time
+ * @param watchdog the pid of the process that ends the programs in the copy if their server dies; null once the copy is
+ *     released
+ * @param historyBytes the disk space that the user's git history takes in the copy; null if an earlier release made the
+ *     copy, since that used hard links
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -26,7 +28,7 @@ public record CopyRecord(
         @Nullable Long watchdog,
         @Nullable Long historyBytes)
         implements CopyRecordBuilder.With {
-    /** The disk that the files and the history take together. */
+    /** The disk space that the files and the history take together. */
     public long copiedBytes() {
         return fileBytes + (historyBytes == null ? 0 : historyBytes);
     }

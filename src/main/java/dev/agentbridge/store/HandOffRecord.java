@@ -6,12 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of a conversation that has left its host.
+ * What is known of a conversation that was handed off from its host to an agent.
  *
  * @param session the session that has the conversation's first {@code rowsSent} rows
  * @param diffSeen a digest of the uncommitted diff as that session left it
  * @param awaySince when the host last answered before it stopped
- * @param told the jobs that the conversation has heard of
+ * @param told the jobs that the conversation has already been told about
  */
 @RecordBuilder
 public record HandOffRecord(

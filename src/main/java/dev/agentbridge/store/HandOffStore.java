@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** The hand-off records, by a key that names the host and the conversation. */
+/** Stores the hand-off records, each under a key that names the host and the conversation. */
 public final class HandOffStore {
 
     private final Path stateDirectory;
@@ -26,7 +26,10 @@ public final class HandOffStore {
         RecordFiles.write(file(key, ".json"), change.apply(find(key)));
     }
 
-    /** The mark is an empty file, so that the plugin can look for it without starting a process. */
+    /**
+     * Marks the conversation as away from its host. The mark is an empty file, so that the plugin can look for it
+     * without starting a process.
+     */
     public void markAway(String key, Instant since) throws IOException {
         if (!Files.exists(file(key, ".away"))) {
             update(key, record -> record.withAwaySince(since));

@@ -18,7 +18,7 @@ public final class InstallRecord {
     private final Path file;
     private final ObjectNode sections;
 
-    /** A host adds sections of its own. */
+    /** One section of the record. The code for a host may define more sections. */
     public record Section(String key) {
         /** Directories that we created. */
         public static final Section DIRECTORIES = new Section("directories");
@@ -30,11 +30,11 @@ public final class InstallRecord {
         public static final Section REPOSITORIES = new Section("repositories");
         /** The launcher, with the PATH that it was given. */
         public static final Section PATHS = new Section("paths");
-        /** The class archive, with a digest of what it was trained on. */
+        /** The JVM's class archive, with a digest of what it was built from. */
         public static final Section ARCHIVES = new Section("archives");
     }
 
-    /** A damaged record counts as empty, which errs towards leaving the user's files alone. */
+    /** Reads the record. A damaged one counts as empty, which errs towards leaving the user's files alone. */
     public InstallRecord(Path file) throws IOException {
         if (Files.exists(file) && !(Files.isRegularFile(file) && Files.isReadable(file))) {
             throw new IOException(file + " is not a readable file");
@@ -62,7 +62,7 @@ public final class InstallRecord {
                 .toList();
     }
 
-    /** Saves at once, so that an install that is killed half way can still be taken back. */
+    /** Adds an entry and saves at once, so that an install that is killed half way can still be uninstalled. */
     public void put(Section section, Path path, String value) throws IOException {
         if (!get(section, path).equals(Optional.of(value))) {
             ObjectNode entries = sections.get(section.key()) instanceof ObjectNode present

@@ -45,7 +45,7 @@ record JobRecord(
                 job.logMark());
     }
 
-    /** {@code task} is asked for only by a record of release 0.1.0, which has no subject. */
+    /** {@code task} is called only for a record of release 0.1.0, which stored no subject. */
     JobState read(String answer, Supplier<String> task) {
         return new JobState(
                 tool,
@@ -57,7 +57,10 @@ record JobRecord(
                 logMark);
     }
 
-    /** A second opinion that reached its reviewers has no log row, and each of theirs has one. */
+    /**
+     * Works out the subject that release 0.1.0 didn't store. A second opinion that reached its reviewers has no log row
+     * of its own, while each reviewer's job has one, which tells the two roles apart.
+     */
     private Outcome.Subject subjectOfRelease010(String task) {
         JobRequest.Role role = JobRequest.Role.CALL;
         if (tool.equals(Review.TOOL)) {
@@ -149,7 +152,7 @@ record JobRecord(
         }
     }
 
-    /** {@code answer} is always empty. */
+    /** {@code answer} is always empty here, because the answer is stored in a file of its own. */
     record EndingRecord(
             Status status,
             String answer,
@@ -252,7 +255,7 @@ record JobRecord(
 
         enum Coverage {
             DIFF_AND_UNDO,
-            /** Release 0.1.0 had no undo after HEAD had moved. Such a job has one now. */
+            /** Release 0.1.0 stored this when HEAD had moved, and refused an undo. This release can undo such a job. */
             DIFF_ONLY,
             NONE,
             UNKNOWN

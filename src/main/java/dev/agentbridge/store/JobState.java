@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is kept of a job but its task.
+ * Everything that is stored about a job, except its task.
  *
  * @param files the paths that were attached to the task
  * @param steps the agent's tool calls, a line each

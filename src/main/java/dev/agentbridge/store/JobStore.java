@@ -42,10 +42,13 @@ public final class JobStore {
 
     record StandingFile(Integer format, Changes.Standing standing) {}
 
-    /** What a job makes of a steering message. */
+    /** What became of a steering message that was sent to a job. */
     public enum Delivery {
         TAKEN,
-        /** The job can't take it just now, because it is finishing. It may still, if its landing fails and it tries again. */
+        /**
+         * The job can't take the message now, because it is finishing. It may take it later, if its landing fails and
+         * it makes another attempt.
+         */
         NOT_YET,
         /** Too little of the job's time is left for another attempt. */
         TIME_IS_UP
@@ -61,7 +64,7 @@ public final class JobStore {
         return ID.matcher(text).matches();
     }
 
-    /** Ids sort by age. */
+    /** Makes a job id. Ids sort by the time at which they were made. */
     public static String newId(Instant now) {
         String random = Long.toString(SIX_DIGITS + ThreadLocalRandom.current().nextLong(SIX_DIGITS), 36)
                 .substring(1);
@@ -74,12 +77,15 @@ public final class JobStore {
                 .map(claim -> new ClaimedJob(claim, running.resolve(id), jobs.resolve(id)));
     }
 
-    /** Jobs that are running, or whose server died before settling them. */
+    /** Lists the jobs that are running, or whose server died before it made their records final. */
     public List<String> unsettled() {
         return ids(running).toList();
     }
 
-    /** Empty for any text that isn't the id of a stored job. A record that can't be read is a {@link Refusal}. */
+    /**
+     * Reads a job, or returns empty if the text isn't the id of a stored job. A record that can't be read is a
+     * {@link Refusal}.
+     */
     public Optional<JobState> find(String id) {
         try {
             return ID.matcher(id).matches()
@@ -91,7 +97,7 @@ public final class JobStore {
         }
     }
 
-    /** A listed job without its answer. One that can't be read is skipped. */
+    /** Reads a job without its answer, for a listing. Returns empty if the record can't be read. */
     public Optional<JobState> summary(String id) {
         return RecordFiles.readOrSkip(jobs.resolve(id).resolve(RECORD), JobRecord.class)
                 .map(record -> record.read("", () -> task(id).orElse("")));
@@ -106,8 +112,8 @@ public final class JobStore {
     }
 
     /**
-     * Notes where a finished job's changes are after an undo, a redo, an apply or a discard. The snapshots say the same,
-     * but the user may delete those. Writing the file also starts the job's days before pruning anew.
+     * Notes where a finished job's changes are after an undo, a redo, an apply or a discard. The snapshots say the
+     * same, but the user may delete those. Writing the file also restarts the time until the job is pruned.
      */
     public void noteStanding(String id, Changes.Standing standing) throws IOException {
         RecordFiles.write(jobs.resolve(id).resolve(STANDING), new StandingFile(RecordFiles.FORMAT, standing));
@@ -161,7 +167,7 @@ public final class JobStore {
         }
     }
 
-    /** For a background job, of whose end a host's plugin is to tell the user. */
+    /** Marks a background job, so that a host's plugin tells the user when it has ended. */
     public void markUntold(String id) throws IOException {
         PrivateFiles.replace(untold.resolve(id), new byte[0]);
     }
@@ -170,12 +176,12 @@ public final class JobStore {
         return ids(untold).sorted().toList();
     }
 
-    /** False when another window was first. */
+    /** Removes the mark of {@link #markUntold}. Returns false if another of the host's windows removed it first. */
     public boolean markTold(String id) throws IOException {
         return Files.deleteIfExists(untold.resolve(id));
     }
 
-    /** Says whether a pruning is due, and if so notes that this caller is doing it. */
+    /** Returns true if pruning is due, and then also notes the time, so that other servers don't prune as well. */
     public boolean takePruningTurn(Instant now, Duration interval) throws IOException {
         Path stamp = jobs.resolveSibling("pruned");
         if (!Files.isDirectory(jobs) || !changedBefore(stamp, now.minus(interval))) {
@@ -195,7 +201,10 @@ public final class JobStore {
         }
     }
 
-    /** Earlier releases stored both with their secrets. The rest of each record stays as it is, known or not. */
+    /**
+     * Removes the patch and the check's output from every job's record, because earlier releases stored them without
+     * hiding secrets. All other fields stay, including those that this release doesn't know.
+     */
     public void dropPatchesAndCheckOutput() throws IOException {
         for (String id : ids(jobs).toList()) {
             Path file = jobs.resolve(id).resolve(RECORD);
@@ -207,7 +216,7 @@ public final class JobStore {
                 if (job.at("/outcome/verification") instanceof ObjectNode check) {
                     check.put("outputTail", "");
                 }
-                // Pruning goes by this time, and the job is no younger than it was.
+                // Pruning goes by the folder's time, so this rewrite must not make the job look newer.
                 FileTime changed = Files.getLastModifiedTime(jobs.resolve(id));
                 RecordFiles.write(file, job);
                 Files.setLastModifiedTime(jobs.resolve(id), changed);
@@ -215,7 +224,7 @@ public final class JobStore {
         }
     }
 
-    /** True for a missing file too. */
+    /** Also returns true if the file is missing. */
     private static boolean changedBefore(Path file, Instant moment) {
         return file.toFile().lastModified() < moment.toEpochMilli();
     }

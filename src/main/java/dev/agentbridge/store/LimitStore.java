@@ -41,7 +41,7 @@ public final class LimitStore {
         }
     }
 
-    /** A host's plugin writes this file too, since it may start no process for a reading. */
+    /** A host's plugin writes this file too, because it is not allowed to start a process just to report the caps. */
     record CapsFile(
             Integer format, List<CapRecord> caps, @Nullable Instant readAt) {}
 
@@ -58,8 +58,9 @@ public final class LimitStore {
     }
 
     /**
-     * The vendors' usual logins share the state directory, and each other login has a folder inside it. A host's plugin
-     * works out the same folder's name, and has no library for digests, so the name uses {@link String#hashCode}.
+     * Opens the store of one account. The vendors' usual logins share the state directory, and each other login has a
+     * folder inside it. That folder's name uses {@link String#hashCode}, because a host's plugin must work out the same
+     * name and has no library for digests.
      */
     public LimitStore(Path stateDirectory, Account account) {
         Path login = account.loginFolder();
@@ -97,7 +98,7 @@ public final class LimitStore {
                 .toList();
     }
 
-    /** A report may cover only some windows; the others keep their last figure. */
+    /** Stores the reported caps. A report may cover only some windows, and the others then keep their last figure. */
     public void saveCaps(List<CapUse> reported, Instant now) throws IOException {
         Map<String, CapRecord> byWindow = new TreeMap<>();
         Stream.concat(caps(now).stream(), reported.stream())
@@ -105,14 +106,16 @@ public final class LimitStore {
         RecordFiles.write(capsFile(), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values()), now));
     }
 
-    /** Leaves out a window that has been reset since, because its figure no longer holds. */
+    /**
+     * Returns the last reported caps, without any window that has been reset since, because its figure no longer holds.
+     */
     public List<CapUse> caps(Instant now) {
         return lastCaps().stream()
                 .filter(cap -> cap.resetsAt() == null || cap.resetsAt().isAfter(now))
                 .toList();
     }
 
-    /** The last report, however old. */
+    /** Returns the last reported caps, however old they are. */
     public List<CapUse> lastCaps() {
         return RecordFiles.readOrSkip(capsFile(), CapsFile.class).stream()
                 .flatMap(file -> file.caps().stream())
@@ -120,7 +123,7 @@ public final class LimitStore {
                 .toList();
     }
 
-    /** Empty for a report that release 0.1.0 stored. */
+    /** Returns when the caps were last reported. Returns empty if there is no report, or if release 0.1.0 stored it. */
     public Optional<Instant> capsReadAt() {
         return RecordFiles.readOrSkip(capsFile(), CapsFile.class).map(CapsFile::readAt);
     }
@@ -154,7 +157,10 @@ public final class LimitStore {
                         limit.target().read(), limit.until(), limit.resetsAt(), Boolean.TRUE.equals(limit.paid())));
     }
 
-    /** A stop at paid usage has a file of its own, so that an ordinary limit, which ends sooner, can't replace it. */
+    /**
+     * A limit that is set to avoid paid usage has a file of its own, so that an ordinary limit, which ends sooner,
+     * can't replace it.
+     */
     private Path limitFile(Target target, boolean paid) {
         String name = SafeNames.of(target.toString().toLowerCase(Locale.ROOT)) + (paid ? "-paid" : "");
         return directory.resolve("limits/" + name + ".json");

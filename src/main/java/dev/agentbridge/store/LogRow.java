@@ -71,7 +71,7 @@ public final class LogRow {
      * The row of an undo, a redo, an apply or a discard.
      *
      *
-     * @param job null when there is none of that id
+     * @param job null if no job has the requested id
      * @param undoneJobs 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
      */
     public static LogRow ofReport(
@@ -89,7 +89,10 @@ public final class LogRow {
         return row;
     }
 
-    /** Marks the last row of an isolated job. One whose changes have not landed counts as undone until an apply. */
+    /**
+     * Adds whether the job has landed, for the last row of an isolated job. A job whose changes have not landed counts
+     * as undone until an apply.
+     */
     public LogRow withLanding(Outcome job) {
         if (job.subject().isolation().usesCopy()) {
             fields.put("landed", job.changes() != null && job.standing().hasLanded());
@@ -101,7 +104,7 @@ public final class LogRow {
     }
 
     private void credit(Outcome job, int undoneJobs) {
-        // With these, statistics can credit the undo to its job without remembering every job.
+        // These fields let the statistics count the undo against its job without remembering every job.
         fields.put("job_timestamp", TIMESTAMP.format(job.createdAt()))
                 .put("job_status", job.status().wireName())
                 .put(

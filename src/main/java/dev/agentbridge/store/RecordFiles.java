@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a record as one JSON file. A record's component names are its stored format, and so are the names of its enum
- * constants: add components that are {@link Nullable}, and rename or remove none. Give a stored enum a constant
- * {@code UNKNOWN}, which any name that a later release adds is read as. {@link RecordTrees} has the types that a component
- * may have.
+ * Stores a record as one JSON file. The names of a record's components and of its enum constants are the stored format,
+ * so never rename or remove one, and make each new component {@link Nullable}. Give a stored enum a constant
+ * {@code UNKNOWN}, so that a name which a later release adds can be read as that. {@link RecordTrees} has the types
+ * that a component may have.
  */
 public final class RecordFiles {
-    /** Raised only for a change that an earlier release would misread. */
+    /** The version of the stored formats. Raise it only for a change that an earlier release would misread. */
     public static final int FORMAT = 1;
 
     /** Marks a record whose components are stored under names such as {@code job_id}. */
@@ -47,7 +47,10 @@ public final class RecordFiles {
         }
     }
 
-    /** Empty when there is no such file. One that is damaged, incomplete or of a later format is named in the error. */
+    /**
+     * Reads a record, or returns empty if there is no such file. If the file is damaged, incomplete or of a later
+     * format, the exception names it.
+     */
     public static <T> Optional<T> read(Path file, Class<T> type) throws IOException {
         try (InputStream in = new FileInputStream(file.toFile())) {
             return Optional.of(read(in, file.toString(), type));
@@ -71,7 +74,10 @@ public final class RecordFiles {
         }
     }
 
-    /** For listings, in which one bad record must hide no other. */
+    /**
+     * Like {@link #read(Path, Class)}, but logs a failure and returns empty, so that one bad record can't break a
+     * listing.
+     */
     public static <T> Optional<T> readOrSkip(Path file, Class<T> type) {
         try {
             return read(file, type);
@@ -81,7 +87,10 @@ public final class RecordFiles {
         }
     }
 
-    /** The records in a directory, without locks and half-written files. None when it can't be read. */
+    /**
+     * Lists the records in a directory, without locks and half-written files. The list is empty if the directory can't
+     * be read.
+     */
     static List<Path> in(Path directory) {
         try {
             return PrivateFiles.list(directory).stream()

@@ -63,7 +63,10 @@ final class RecordTrees {
                 : NODES.textNode(value instanceof Enum<?> constant ? constant.name() : value.toString());
     }
 
-    /** Unknown fields are ignored. A missing one is an error here, unless it is nullable or primitive. */
+    /**
+     * Reads a value of the given type. Unknown fields are ignored, and a missing field is an error unless it is
+     * nullable or primitive.
+     */
     static Object value(JsonNode tree, Type type, String name) throws ReflectiveOperationException {
         if (type instanceof ParameterizedType generic) {
             Type[] arguments = generic.getActualTypeArguments();

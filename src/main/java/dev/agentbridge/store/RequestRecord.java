@@ -45,7 +45,11 @@ public record RequestRecord(
         boolean mayFallBack,
         List<String> notes) {
 
-    /** @throws IllegalArgumentException for a request with an editor's MCP servers, whose credentials are never stored */
+    /**
+     * Serializes a request.
+     *
+     * @throws IllegalArgumentException for a request with an editor's MCP servers, whose credentials are never stored
+     */
     public static byte[] bytesOf(JobRequest request) {
         if (!request.options().mcpServers().isEmpty()) {
             throw new IllegalArgumentException("A request with MCP servers can't leave its process");
@@ -76,7 +80,10 @@ public record RequestRecord(
                 request.notes()));
     }
 
-    /** A job can be shown with a value that this release doesn't know, but a request with one can't be run. */
+    /**
+     * Reads a request, and throws if it has a value that this release doesn't know. A stored job with such a value can
+     * still be shown, but a request can't be run.
+     */
     public static JobRequest read(InputStream in) throws IOException {
         RequestRecord stored = RecordFiles.read(in, "The request", RequestRecord.class);
         if (stored.access == Access.UNKNOWN
@@ -113,7 +120,11 @@ public record RequestRecord(
                 notes);
     }
 
-    /** @param content a text file's text, or an image in base64 */
+    /**
+     * One attachment of any kind.
+     *
+     * @param content a text file's text, or an image in base64
+     */
     record AttachmentRecord(
             Kind kind,
             String name,
@@ -183,7 +194,11 @@ public record RequestRecord(
         }
     }
 
-    /** @param onlyTools null unless the request names an exact list of tools */
+    /**
+     * The stored form of {@link AgentOptions}.
+     *
+     * @param onlyTools null unless the request names an exact list of tools
+     */
     record OptionsRecord(
             @Nullable String effort,
             @Nullable BigDecimal maxBudgetUsd,

@@ -84,7 +84,7 @@ public final class SessionStore {
         Files.deleteIfExists(file(id, ".json"));
     }
 
-    /** Whoever runs a turn of the session holds this. */
+    /** Returns the file that a job locks while it uses the session. */
     public Path lockFile(String id) {
         return file(id, ".lock");
     }

@@ -10,13 +10,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The format of {@code run.json}: how far a write's snapshots have come. URIs keep a path's bytes under any locale.
+ * The format of {@code run.json}, which says what stage a write has reached. Paths are stored as URIs, which keep their
+ * bytes under any locale.
  *
- * @param head the repository's state at the start
- * @param noUndo why the job's changes can't be told from later ones, as a sentence
- * @param nestedHeads the same as {@code head} for each repository inside the workspace, by its path
- * @param partly whether an undo has left some of the job's changes in place
- * @param copy set for an isolated job
+ * @param head the repository's HEAD and stash when the write began
+ * @param noUndo a sentence that says why the job's changes can't be separated from later ones; null if they can
+ * @param nestedHeads the HEAD and stash of each repository inside the workspace when the write began, keyed by its path
+ * @param partly true if an undo has left some of the job's changes in place
+ * @param copy null unless the job is isolated
  */
 @RecordBuilder
 @RecordFiles.SnakeCase
@@ -50,10 +51,11 @@ public record WriteRecord(
     /**
      * Where an isolated job's result came from.
      *
-     * @param number which of the workspace's copies
-     * @param fingerprint of the workspace when that copy was filled
-     * @param doubtful the paths whose change may be no more than git dropping the user's uncommitted work
-     * @param applyFailedCheck whether an apply has found that the check fails on the merged result
+     * @param number the number of the copy, among those of its workspace
+     * @param fingerprint the workspace's fingerprint when that copy was filled
+     * @param doubtful the paths in which the agent reset git, so that their change may only be the loss of the user's
+     *     uncommitted work
+     * @param applyFailedCheck true if an apply has found that the check fails on the merged result
      * @param absorbed the earlier jobs whose held results are a part of this one
      */
     @RecordBuilder
@@ -62,7 +64,7 @@ public record WriteRecord(
             int number, Long fingerprint, List<String> doubtful, boolean applyFailedCheck, List<String> absorbed)
             implements WriteRecordResultRecordBuilder.With {}
 
-    /** For a run that is known to be isolated. */
+    /** Returns {@code copy} for a job that is known to be isolated, and throws if it is missing. */
     public ResultRecord result() throws IOException {
         return Optional.ofNullable(copy).orElseThrow(() -> new IOException("its record is damaged"));
     }
@@ -70,7 +72,8 @@ public record WriteRecord(
     public record HeadRecord(String branch, String commit, String stash) {}
 
     public WriteRecord {
-        // Release 0.1.0 also gave a moved HEAD as a reason, which it no longer is.
+        // Release 0.1.0 also refused an undo after HEAD had moved, with a sentence that began like this. That is no
+        // longer a reason.
         noUndo = noUndo != null && noUndo.startsWith("The run ") ? null : noUndo;
     }
 
@@ -85,7 +88,10 @@ public record WriteRecord(
         };
     }
 
-    /** After an undo or a redo. A landing that was cut off stays so until all of it is taken back. */
+    /**
+     * Returns the record as it is after an undo or a redo. A landing that was cut off keeps its stage until all of it
+     * has been undone.
+     */
     public WriteRecord at(Changes.Standing standing) {
         return stage == Stage.LANDING
                 ? this

@@ -36,9 +36,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The patch of what the user has not committed, or has changed since a ref. It only ever reads their repository. */
+/**
+ * Makes a patch of what the user has not committed, or has changed since a ref. It never writes to their repository.
+ */
 final class PendingChanges {
-    /** Less than the header of any file in a patch. */
+    /**
+     * Every file's header in a patch is longer than this, so a count of files gives a lower bound for the patch's size.
+     */
     private static final int LEAST_BYTES_A_FILE = 40;
 
     private final Git git;
@@ -46,7 +50,7 @@ final class PendingChanges {
     private final Path root;
     private final Git.Runner repository;
 
-    /** Of a submodule, the path from the workspace's root. */
+    /** The path from the workspace's root to this repository. It is empty unless the repository is a submodule. */
     private final BytePath prefix;
 
     private final Path scratch;
@@ -89,7 +93,11 @@ final class PendingChanges {
         return patch.toString(UTF_8);
     }
 
-    /** A filter may encrypt, and then the file on disk is the very text that the repository keeps from others. */
+    /**
+     * Appends the difference between {@code base} and the files on disk. Files with a git filter are only named,
+     * because the filter may encrypt them, and the file on disk then holds the very text that the repository keeps
+     * secret.
+     */
     private void write(String base, ByteArrayOutputStream patch) throws IOException {
         List<BytePath> untracked = untracked();
         requireWithinLimit(patch.size() + (long) untracked.size() * LEAST_BYTES_A_FILE);
@@ -125,7 +133,10 @@ final class PendingChanges {
         filtered.forEach(name -> mention("May have changed, and not shown because git filters it: ", name, patch));
     }
 
-    /** Includes files that were merely touched, since only their filter could tell. */
+    /**
+     * Lists the changed files. That includes files which were only touched, since it would take their filter to tell
+     * whether the content differs.
+     */
     private List<BytePath> changed(List<String> comparison) throws IOException {
         List<String> diff = new ArrayList<>(comparison);
         diff.addAll(List.of("-z", "--name-only", "--relative", "--ignore-submodules=dirty", "--"));
@@ -157,7 +168,10 @@ final class PendingChanges {
         return filtered;
     }
 
-    /** The checked-out ones, each with the commit that it had in the base, or else its own HEAD. */
+    /**
+     * Returns each checked-out submodule with the commit to compare it with. That is the commit which it had in
+     * {@code base} if it still has that commit, and otherwise its own HEAD.
+     */
     private Map<PendingChanges, String> submodules(String base) throws IOException {
         Map<PendingChanges, String> submodules = new LinkedHashMap<>();
         Path index = scratch.resolve("index");
@@ -183,7 +197,7 @@ final class PendingChanges {
         return submodules;
     }
 
-    /** Git has no switch for filters, so each one that is configured is emptied. */
+    /** Git has no option that turns all filters off, so this sets each configured filter to an empty command. */
     private Git.Runner withoutFilters() throws IOException {
         if (unfiltered != null) {
             return unfiltered;

@@ -28,10 +28,10 @@ public final class SnapshotRemoval {
     private final Copies copies;
     private final Path state;
 
-    /** Outside the state directory, so that a purge leaves it alone. */
+    /** The folder for the saved patches. It is outside the state directory, so that a purge leaves it alone. */
     private final Path patches;
 
-    /** One patch that was written. {@code git apply} takes it in the workspace. */
+    /** One patch that was saved. The user can run {@code git apply} on it in the workspace. */
     public record Saved(Kind kind, String jobId, Path workspace, Path patch) {
         public enum Kind {
             HELD_RESULT,
@@ -48,7 +48,7 @@ public final class SnapshotRemoval {
     }
 
     /**
-     * Returns false if there was nothing to remove.
+     * Saves the work that has not landed, and then removes everything. Returns false if there was nothing to remove.
      *
      * @throws IOException if some work can't be saved, in which case nothing was removed, or if something is in use
      */
@@ -73,7 +73,8 @@ public final class SnapshotRemoval {
     }
 
     private void save(WriteFolder folder, Consumer<Saved> report) throws IOException {
-        // A write in place has neither, and a damaged record of one must not stop the uninstall.
+        // A write in place has no result and no side commits. Its record is not read, so that a damaged one can't stop
+        // the uninstall.
         if (!folder.has(WriteFolder.Part.RESULT) && folder.setAside().toFile().length() == 0) {
             return;
         }

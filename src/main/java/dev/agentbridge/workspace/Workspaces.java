@@ -37,7 +37,10 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes writes visible and reversible, and keeps writers apart. Its state is on disk, shared by every server. */
+/**
+ * Records what each write changes, undoes it on request, and lets only one writer into a workspace at a time. All state
+ * is on disk, where every server shares it.
+ */
 public final class Workspaces {
     private static final Logger LOG = LoggerFactory.getLogger(Workspaces.class);
 
@@ -53,7 +56,7 @@ public final class Workspaces {
         this(environment, processes, SnapshotLimits.STANDARD, () -> {});
     }
 
-    /** A test can stop an undo or a landing between any two of its steps, as a kill would. */
+    /** Lets a test stop an undo or a landing between any two of its steps, as a kill would. */
     Workspaces(Environment environment, ProcessRunner processes, SnapshotLimits limits, Runnable beforeEachUndoStep) {
         this.beforeEachUndoStep = beforeEachUndoStep;
         this.environment = environment;
@@ -69,8 +72,9 @@ public final class Workspaces {
     }
 
     /**
-     * Waits until this is the workspace's only writer; {@code waitingFor} gets the label of each holder that it waits
-     * for. Empty when cancelled. If no lock can be made, as in a read-only home, the write goes ahead without one.
+     * Waits until the caller is the workspace's only writer, and returns empty if the wait was cancelled.
+     * {@code waitingFor} gets the label of each writer ahead of the caller. If no lock file can be made, as in a
+     * read-only home, the write goes ahead without a lock.
      */
     public Optional<WriteLock> lock(
             Path directory, String holder, Cancellation cancellation, Consumer<String> waitingFor) {
@@ -86,14 +90,14 @@ public final class Workspaces {
         }
     }
 
-    /** Takes the first snapshot. It never throws: if it fails, the recording's changes say why. */
+    /** Takes a write's first snapshot. It never throws: if the snapshot fails, the recording's changes say why. */
     public Recording begin(String jobId, Path directory) {
         return recorder.begin(jobId, directory);
     }
 
     /**
-     * A page of the job's patch, or of its part for some paths; offsets count bytes. Empty while it is being made.
-     * After a crash, this takes the missing snapshot.
+     * Returns a page of the job's patch, or of the patch for only some paths. Offsets count bytes. The result is empty
+     * while the patch is still being made. If the job's server crashed, this first takes the missing last snapshot.
      */
     public Optional<DiffPage> diff(String jobId, DiffRequest request, Redaction redaction) {
 
@@ -113,13 +117,19 @@ public final class Workspaces {
         }
     }
 
-    /** The whole patch, byte for byte. {@code applicable} includes binary files' bytes, for {@code git apply}. */
+    /**
+     * Writes the job's whole patch, byte for byte. If {@code applicable} is true, the patch includes the content of
+     * binary files, so that {@code git apply} can use it.
+     */
     public void writeDiff(String jobId, boolean applicable, OutputStream out) throws IOException {
 
         patches.copyWhole(upToDateFolderOf(jobId), applicable, out);
     }
 
-    /** Takes the write lock itself. Cancelling ends the wait for that lock, but never the writing. */
+    /**
+     * Undoes or redoes a job, and takes the write lock to do so. Cancelling ends the wait for that lock, but never
+     * interrupts the writing.
+     */
     @SuppressWarnings("try")
     public WorkspaceReport undo(String jobId, UndoRequest request, Cancellation cancellation) {
         String task = "the " + request.operation().verb() + " of job " + jobId;
@@ -155,7 +165,7 @@ public final class Workspaces {
         }
     }
 
-    /** Empty for a job whose snapshots are gone or damaged. */
+    /** Returns where the job's changes are now, or empty if its snapshots are gone or damaged. */
     public Optional<Changes.Standing> standing(String jobId) {
         try {
             return Optional.of(folderOf(jobId, "undo").record().standing());
@@ -173,7 +183,7 @@ public final class Workspaces {
         }
     }
 
-    /** When the job ended, or was last undone or redone. */
+    /** Returns when the job ended or was last undone or redone, or {@link Instant#MIN} if its snapshots are gone. */
     public Instant lastUsed(String jobId) {
         try {
             return folderOf(jobId, "undo").lastUsed();
@@ -182,12 +192,14 @@ public final class Workspaces {
         }
     }
 
-    /** The top of the tree that a write in this directory would cover. */
+    /** Returns the root of the workspace that a write in this directory would cover. */
     public Path root(Path directory) {
         return Workspace.around(directory, environment.userHome()).root();
     }
 
-    /** Frees the disk space of runs that ended before this time. A workspace that is busy is left for the next call. */
+    /**
+     * Removes the snapshots of writes that were last used before this time. A busy workspace is left for the next call.
+     */
     public void prune(Instant olderThan) {
         try {
             for (SnapshotStore store : SnapshotStore.all(environment.stateDirectory())) {
@@ -199,7 +211,8 @@ public final class Workspaces {
     }
 
     /**
-     * The patch of the user's own changes, with untracked files and submodules; empty if there are none.
+     * Returns a patch of the user's own changes, including untracked files and submodules. Its text is empty if nothing
+     * has changed.
      *
      * @param since {@code uncommitted}, {@code staged}, a git ref, or {@code A...B}
      * @throws Refusal for a bad ref, a directory outside git, or a patch of more than {@code maxBytes}

@@ -21,15 +21,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Admits one writer to a workspace at a time, first come first served, across servers. Each writer holds a ticket (a
- * locked file, so a dead one's is free) and waits for the earlier tickets whose workspaces overlap its own.
+ * Lets one writer into a workspace at a time, in order of arrival, across all servers. Each writer holds a ticket, and
+ * waits for the earlier tickets whose workspaces overlap its own. A ticket is a locked file, so the system releases it
+ * when its server dies.
  */
 record WriterQueue(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(WriterQueue.class);
     private static final Duration POLL = Duration.ofMillis(25);
     private static final String SUFFIX = ".lock";
 
-    /** Empty when cancelled. */
+    /** Takes a ticket and waits for its turn. Returns empty if the wait was cancelled. */
     Optional<WriteLock> join(Workspace workspace, String holder, Cancellation cancellation, Consumer<String> waitingFor)
             throws IOException {
         Optional<FileMutex> gate = FileMutex.acquire(directory.resolve("gate"), cancellation, () -> {});
@@ -102,7 +103,10 @@ record WriterQueue(Path directory) {
         return lock;
     }
 
-    /** Clears away a ticket that nobody holds. Its name is never used again, so that is safe at any time. */
+    /**
+     * Returns true if a writer holds the ticket, and otherwise deletes it. Deleting is safe at any time, because a
+     * ticket's name is never used again.
+     */
     private static boolean isHeld(Path file) throws IOException {
         Optional<FileMutex> free = FileMutex.tryAcquire(file);
         if (free.isPresent()) {
@@ -121,7 +125,10 @@ record WriterQueue(Path directory) {
         }
     }
 
-    /** Beside the lock, since reading a locked file would release it on Unix and fail on Windows. */
+    /**
+     * The writer's details are in a file beside the lock file, because reading a locked file would release the lock on
+     * Unix and fail on Windows.
+     */
     private static Path label(Path lockFile) {
         return lockFile.resolveSibling(lockFile.getFileName() + ".json");
     }

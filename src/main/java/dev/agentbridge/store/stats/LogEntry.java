@@ -20,13 +20,14 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log row as read back. Rows with only the ten basic fields get their agent and status from those.
+ * One row of the log, as it is read back. For a row with only the ten basic fields, the agent and the status are
+ * derived from those.
  *
  * @param agent null for a row that gave no agent any work, such as a model listing or an undo
- * @param changedFiles whether it was a write that left changes behind
- * @param failedCheck whether its job ended so, which a round that was retried didn't
+ * @param changedFiles true if it was a write that left changes behind
+ * @param failedCheck true if its job ended with a failed check; false for an attempt that was retried
  * @param reportedModel the CLI's own name for the model
- * @param undone the write that this row took back, or put back
+ * @param undone the write that this row undid or redid
  */
 record LogEntry(
         Instant time,
@@ -46,7 +47,10 @@ record LogEntry(
 
     private static final int LAST_YEAR = 9999;
 
-    /** Any ISO 8601 time with an offset, also as {@code date +%z} prints it. One without could be any of 24 hours. */
+    /**
+     * Reads any ISO 8601 time with an offset, including the form that {@code date +%z} prints. A time without an offset
+     * is rejected, because its zone is unknown.
+     */
     private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
             .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
@@ -57,10 +61,13 @@ record LogEntry(
     private static final ObjectReader JSON =
             Json.mapper().reader().forType(JsonNode.class).with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
-    /** {@code count} is -1 for a redo. */
+    /** {@code count} is 1 if the write now counts as undone, and -1 if it no longer does, as after a redo. */
     record Undone(Instant time, String agent, @Nullable String model, String status, int count) {}
 
-    /** Empty when a field is missing or has the wrong type: a guess would be a silent misreading. */
+    /**
+     * Returns empty if a field is missing or has the wrong type, because a guess could make the statistics wrong
+     * without any warning.
+     */
     static Optional<LogEntry> of(String line) {
         try {
             return Optional.of(read(JSON.readTree(line)));
@@ -69,7 +76,7 @@ record LogEntry(
         }
     }
 
-    /** Whether no agent was started for it. */
+    /** True if no agent was started for the call. */
     boolean wasRefused() {
         return status.equals(Status.REFUSED.wireName()) || status.equals(Status.NOT_INSTALLED.wireName());
     }

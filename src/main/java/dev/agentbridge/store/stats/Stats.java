@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The log, added up by tool, agent, model and day. Its size depends on the number of groups, not of rows. */
+/**
+ * The log, added up by tool, agent, model and day. The memory that it needs depends on the number of groups, not of
+ * rows.
+ */
 public final class Stats {
     static final String OTHER = "(other)";
     private static final String DEFAULT_MODEL = "(default)";
@@ -33,16 +36,22 @@ public final class Stats {
     private final Map<String, Totals> byTool = new TreeMap<>();
     private final Map<String, AgentStats> byAgent = new TreeMap<>();
     private final NavigableMap<LocalDate, Map<String, Long>> byDay = new TreeMap<>();
-    /** The name under which each model was last asked for, by the name that its CLI reports. */
+    /** For each model name that a CLI reports, the name by which a caller last asked for that model. */
     private final Map<Target, String> askedAs = new HashMap<>();
 
     private long skippedLines;
 
-    /** {@code caps} has the latest reading of each window, whatever the period. */
+    /**
+     * The figures for one agent. {@code caps} has the latest reading of each window, even one from before the chosen
+     * period.
+     */
     public record AgentStats(Totals totals, Map<String, Totals> byModel, Map<String, CapReading> caps) {}
 
     public record CapReading(CapUse cap, Instant time) {
-        /** A row of the log has no reset time, but no reading outlasts its window's length. */
+        /**
+         * True if the cap has been reset since this reading. A row of the log has no reset time, so its reading expires
+         * after the length of the cap's window.
+         */
         public boolean hasExpired(Instant now) {
             return Optional.ofNullable(cap.resetsAt())
                     .or(() -> cap.length().map(time::plus))
@@ -56,7 +65,7 @@ public final class Stats {
         this.zone = zone;
     }
 
-    /** A log that doesn't exist yet has no calls. */
+    /** Adds up the log's rows from {@code since} on. A log that doesn't exist yet counts as empty. */
     public static Stats read(Path log, Instant since, ZoneId zone) throws IOException {
         Stats stats = new Stats(since, zone);
         try (InputStream text = Unicode.asUtf8(Files.newInputStream(log))) {
@@ -68,7 +77,7 @@ public final class Stats {
         return stats;
     }
 
-    /** Of two readings of a window, the later counts. */
+    /** Adds a reading of a cap, unless there is already a later one for the same window. */
     public void add(String agent, CapReading reading) {
         agent(agent)
                 .caps()
@@ -94,7 +103,7 @@ public final class Stats {
         return byAgent;
     }
 
-    /** Calls for each agent without the refused ones, on the days that had any. */
+    /** Returns the number of calls to each agent, for each day that had any. Refused calls don't count. */
     public NavigableMap<LocalDate, Map<String, Long>> byDay() {
         return byDay;
     }
@@ -132,7 +141,10 @@ public final class Stats {
         }
     }
 
-    /** A call that named no model is logged under the CLI's name for it, which would give one model two rows. */
+    /**
+     * Joins two rows of one model. A call that named no model is logged under the CLI's name for it, which may differ
+     * from the name that other calls asked for.
+     */
     private void mergeModel(Target reported, String asked) {
         Map<String, Totals> models = agent(reported.agent()).byModel();
         Totals same = models.containsKey(asked) ? models.remove(reported.model()) : null;
@@ -154,7 +166,7 @@ public final class Stats {
         return groups.computeIfAbsent(key(groups, name), key -> new Totals());
     }
 
-    /** Failed calls can name any model, so the groups are capped. */
+    /** A failed call can name any model, so the number of groups is limited, and further names share one group. */
     private static String key(Map<String, ?> groups, String name) {
         return groups.size() < MAX_GROUPS || groups.containsKey(name) ? name : OTHER;
     }

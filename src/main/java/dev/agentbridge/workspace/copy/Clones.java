@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Copies files by sharing their disk blocks, where the file system can. A clone is a separate file that costs no room. */
+/**
+ * Copies files by sharing their disk blocks, where the file system can. A clone is a separate file, but takes no extra
+ * space until it is changed.
+ */
 final class Clones {
-    /** Below this, starting a program costs more than cloning saves. */
+    /** Below this many bytes, starting a program costs more than cloning saves. */
     private static final long WORTH_CLONING = 256 * 1024;
 
     private static final int MOST_AT_ONCE = 500;
@@ -25,7 +28,10 @@ final class Clones {
         this.cloner = cloner;
     }
 
-    /** Clones the largest of these files, and returns those. The caller copies the rest. After one failure it stops trying. */
+    /**
+     * Clones the largest of these files, and returns the ones that it cloned. The caller copies the rest. After one
+     * failure, later calls clone nothing.
+     */
     Set<Path> cloneLargest(Map<Path, Long> sizes, Path directory) throws IOException {
         if (!possible) {
             return Set.of();

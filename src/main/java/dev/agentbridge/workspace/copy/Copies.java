@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lends jobs private copies of their workspaces, finds the results that they left, and prunes the copies. */
+/** Lends jobs private copies of their workspaces, finds the results that the jobs left, and prunes the copies. */
 public final class Copies {
     private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
     static final Duration POLL = Duration.ofMillis(50);
@@ -51,10 +51,11 @@ public final class Copies {
     private final Path state;
 
     /**
-     * What a copy is wanted for.
+     * Describes the job that needs a copy.
      *
      * @param text the task and the check's command, whose paths must be translated to the copy's
-     * @param sameCopyAs a job whose copy it must be, because a CLI may find a session only in the folder where it began
+     * @param sameCopyAs an earlier job whose copy must be used again, because a CLI may find a session only in the
+     *     folder where it began
      */
     public record Wanted(
             Path directory, String text, @Nullable String sameCopyAs) {}
@@ -96,7 +97,10 @@ public final class Copies {
         }
     }
 
-    /** Gives the claim back if the copy has no place, or if the text names paths that can't be translated to it. */
+    /**
+     * Releases the claim if no folder can hold the copy, or if the text names paths that can't be translated to the
+     * copy's.
+     */
     private Copy open(CopyFiles files, FileMutex claim, Workspace workspace, List<Path> aliases, String text)
             throws IOException {
         try {
@@ -116,8 +120,8 @@ public final class Copies {
     }
 
     /**
-     * Returns the job's result, with everything that is in its copy stored. It is empty for a job that wrote in place,
-     * and for one whose snapshots are gone.
+     * Returns the job's result, after storing any newer work from its copy. Returns empty for a job that wrote in
+     * place, and for one whose snapshots are gone.
      */
     public Optional<IsolatedResult> find(String jobId) {
         Optional<IsolatedResult> result = stored(jobId);
@@ -136,7 +140,7 @@ public final class Copies {
         }
     }
 
-    /** Returns empty for a folder that belongs to a write in place. */
+    /** Returns the result that is stored in this folder, or empty if the folder belongs to a write in place. */
     public Optional<IsolatedResult> resultIn(WriteFolder folder) throws IOException {
         WriteRecord record = folder.record();
         String jobId = Objects.toString(
@@ -197,7 +201,10 @@ public final class Copies {
         return List.copyOf(byWorkspace.values());
     }
 
-    /** Removes the copies that were last used before this time or whose workspace is gone, and the others' old objects. */
+    /**
+     * Removes the copies that were last used before this time or whose workspace is gone. The remaining copies lose the
+     * stored objects that they no longer need.
+     */
     public void prune(Instant idleSince) throws IOException {
         for (CopyFiles files : CopyFiles.all(state)) {
             try {

@@ -26,12 +26,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A private copy of a workspace, which one job has to itself until it closes it. */
+/**
+ * A private copy of a workspace, which one job has to itself until it closes it. To <em>fill</em> a copy is to make its
+ * files match the workspace's.
+ */
 public final class Copy implements AutoCloseable {
     static final int MOST_FILES = 1_000_000;
     private static final long KEPT_FREE = 2L << 30;
 
-    /** A dead server's watchdog exits within this time. If its pid is still in use then, a live server's watchdog has it. */
+    /**
+     * How long the watchdog of a dead server may take to exit. If a watchdog still has that pid afterwards, it belongs
+     * to a live server.
+     */
     private static final Duration LONGEST_REAPING = Duration.ofSeconds(10);
 
     private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
@@ -75,7 +81,10 @@ public final class Copy implements AutoCloseable {
         return places;
     }
 
-    /** From the next fill on, git in the copy doesn't get the uncommitted content of these files of the workspace. */
+    /**
+     * Keeps the uncommitted content of these workspace files out of the copy's git repository, starting with the next
+     * fill.
+     */
     public void keepOutOfGit(Predicate<Path> withheld) {
         this.withheld = withheld;
     }
@@ -83,7 +92,7 @@ public final class Copy implements AutoCloseable {
     /**
      * Makes the copy hold the workspace as it is now, and begins to record a job's result against that.
      *
-     * @param earlierJob a job whose held result is laid on top, as far as it merges
+     * @param earlierJob a job whose held result is merged into the copy, except for the paths that conflict
      * @throws Refusal if the copy can't be made
      */
     public WorkInCopy begin(String jobId, @Nullable String earlierJob, Cancellation cancellation) {
@@ -140,7 +149,10 @@ public final class Copy implements AutoCloseable {
         return saved;
     }
 
-    /** If the result could not be stored, the copy still names its job, so that the next reader or borrower tries again. */
+    /**
+     * Releases the copy. If the result could not be stored, the copy's record keeps the job's id, so that whoever next
+     * reads the result or borrows the copy tries to store it again.
+     */
     @Override
     public void close() {
         try (claim) {
@@ -197,7 +209,8 @@ public final class Copy implements AutoCloseable {
     }
 
     /**
-     * By the top of each repository, innermost first and the root last. Git looks into the repositories inside the one
+     * Surveys the history of each repository in the workspace, keyed by its top folder, with inner repositories first
+     * and the root last. They must be rebuilt in that order, because git looks into the repositories inside the one
      * that it works on, and must not find them as the last agent left them.
      */
     private Map<Path, HistorySurvey> histories(TreeSurvey original) throws IOException {
@@ -209,7 +222,10 @@ public final class Copy implements AutoCloseable {
         return histories;
     }
 
-    /** The agent of a killed server may go on writing in the copy until that server's watchdog has ended it, so this waits. */
+    /**
+     * Waits for the copy's last job to be over, and stores what that job left. The agent of a killed server may go on
+     * writing in the copy until that server's watchdog has ended it.
+     */
     private void takeOver(CopyRecord last, Cancellation cancellation) throws IOException {
         Deadline deadline = Deadline.after(LONGEST_REAPING, Deadline.STEADY_CLOCK);
         while (last.watchdog() != null && processes.isWatchdog(last.watchdog()) && !deadline.hasPassed()) {
@@ -223,7 +239,10 @@ public final class Copy implements AutoCloseable {
         }
     }
 
-    /** Outside git, this includes the copy's own repository, which holds every file once more. */
+    /**
+     * Measures the disk space of the copy's snapshot. If the workspace is not a whole repository, this includes the
+     * repository that we made for the copy, which holds every file once more.
+     */
     private long snapshotBytes() throws IOException {
         long repository = workspace.isWholeRepository()
                 ? 0
@@ -238,7 +257,7 @@ public final class Copy implements AutoCloseable {
                 + ". Fix that, or turn isolate off to write in place.");
     }
 
-    /** Returns the disk space that is left for the snapshot. */
+    /** Throws unless the disk has room for this many more bytes. Returns the space that is left for the snapshot. */
     private long requireRoom(long needed) throws IOException {
         Path folder = Objects.requireNonNull(places.copy().getParent());
         long free = folder.toFile().getUsableSpace();

@@ -15,14 +15,19 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Where one private copy is kept. Its snapshot is apart from its workspace's, since the two have other stamps. */
+/**
+ * The files and folders of one private copy. The copy has a snapshot store of its own, because its files'
+ * {@linkplain dev.agentbridge.workspace.tree.Stat#stamp stamps} differ from those of the workspace's files.
+ */
 record CopyFiles(Path state, String name) {
-    /** Ends the name of the folder beside each copy that holds its record and its snapshot. */
+    /** The suffix of the folder beside each copy that holds the copy's record and its snapshot. */
     private static final String STORE_ENDING = ".books";
 
     private static final String RECORD = "copy.json";
 
-    /** The path is short, because a script's first line and a socket's name are. */
+    /**
+     * The name is kept short, because a script's {@code #!} line and a socket's path both have a limit on their length.
+     */
     static CopyFiles of(Path root, int number, Path state) {
         return new CopyFiles(state, SafeNames.of(BytePath.of(root).bytes()).substring(0, 12) + "-" + number);
     }
@@ -62,7 +67,7 @@ record CopyFiles(Path state, String name) {
         return store().directory().resolve("history-stamps");
     }
 
-    /** Empty while a job has the copy. */
+    /** Reserves the copy for the caller. Returns empty while a job has the copy. */
     Optional<FileMutex> claim() throws IOException {
         return FileMutex.tryAcquire(state.resolve("locks/copies/" + name));
     }
@@ -75,7 +80,7 @@ record CopyFiles(Path state, String name) {
         return record().orElseThrow(() -> new IOException("it was not filled"));
     }
 
-    /** The record is in the copy's store, and is written only under that store's lock. */
+    /** Writes the copy's record into the copy's own store. */
     static void save(CopyRecord record, LockedStore store) throws IOException {
         RecordFiles.write(store.directory().resolve(RECORD), record);
     }
@@ -84,7 +89,10 @@ record CopyFiles(Path state, String name) {
         return Instant.ofEpochMilli(recordFile().toFile().lastModified());
     }
 
-    /** In this order, what a kill leaves is a copy that can be filled, or is deleted the next time. */
+    /**
+     * Deletes the copy. The order of the steps ensures that, after a kill, what remains can either be filled again or
+     * is deleted by the next pruning.
+     */
     void delete() throws IOException {
         store().change(LockedStore::forgetLatest);
         Files.deleteIfExists(recordFile());

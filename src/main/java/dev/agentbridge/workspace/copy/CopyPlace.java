@@ -34,7 +34,10 @@ import java.util.Optional;
  */
 record CopyPlace(Path usual, Path recordFile) {
 
-    /** The copy's top as it is now. It has the workspace's own name, which build tools take for the project's. */
+    /**
+     * Returns the root of the copy where it is now. That folder has the workspace's own name, because build tools take
+     * it for the project's name.
+     */
     Path tree(Path root) throws IOException {
         Path inState = usualTree(root);
         return Files.exists(inState, LinkOption.NOFOLLOW_LINKS)
@@ -42,7 +45,9 @@ record CopyPlace(Path usual, Path recordFile) {
                 : outside().map(folder -> folder.resolve(root.getFileName())).orElse(inState);
     }
 
-    /** Where the next job's copy goes. Makes the folder above it. The caller has claimed the copy. */
+    /**
+     * Returns the root for the next job's copy, and creates its parent folder. The caller must have claimed the copy.
+     */
     Path prepare(CallersPath caller) throws IOException {
         Path root = caller.root();
         Path inState = usualTree(root);
@@ -65,7 +70,10 @@ record CopyPlace(Path usual, Path recordFile) {
         }
     }
 
-    /** Removes a copy that an earlier job left at a path which no longer suits, once its result has been stored. */
+    /**
+     * Removes a copy that an earlier job left anywhere but at {@code tree}. Call this only after that job's result has
+     * been stored.
+     */
     void removeAllBut(Path tree) throws IOException {
         if (tree.startsWith(Folders.realParents(usual))) {
             deleteOutside();
@@ -91,7 +99,10 @@ record CopyPlace(Path usual, Path recordFile) {
         Files.deleteIfExists(recordFile);
     }
 
-    /** Empty when the folder is gone, or when someone else has since put a folder or a link of their own in its place. */
+    /**
+     * Returns the folder that was made beside the workspace. Returns empty if there is none, or if someone else has
+     * since put a folder or a link of their own in its place.
+     */
     private Optional<Path> outside() throws IOException {
         Optional<Path> folder =
                 RecordFiles.readOrSkip(recordFile, CopyPlaceRecord.class).map(record -> Path.of(record.folder()));
@@ -109,9 +120,10 @@ record CopyPlace(Path usual, Path recordFile) {
     }
 
     /**
-     * The folders above the workspace are trusted as much as the workspace is, since whoever controls one controls the
-     * workspace. The nearest one with a plain path is best. A repository is avoided, or it would show the copy as its
-     * own untracked files.
+     * Creates a private folder for the copy in one of the folders above the workspace. Those can be trusted as much as
+     * the workspace, since whoever controls one of them controls the workspace. The nearest one whose path needs no
+     * quoting is best. Folders in a repository are passed over, because git would show the copy there as untracked
+     * files.
      */
     private Path createBeside(CallersPath caller) throws IOException {
         List<Path> candidates = Folders.upFrom(caller.root())

@@ -48,19 +48,21 @@ final class CopyRecorder {
      * What a job has changed in its copy, with the copy's own path replaced by the workspace's.
      *
      * @param pathsReset the changed paths in which the agent reset git past the user's uncommitted work
-     * @param notes what can't land, a sentence each
+     * @param notes what the user must know about work that can't land as it is, a sentence each
      */
     record Found(ResultChanges changes, Set<BytePath> pathsReset, List<String> notes) {}
 
     /**
-     * @param behind what changed and can't land
+     * The difference between the copy's first snapshot and its files now.
+     *
+     * @param cannotLand the paths that changed and can't land
      * @param namingCopy the files in which the copy's path could not be replaced with the workspace's
      */
     private record Compared(ResultChanges result, Set<BytePath> behind, Set<BytePath> namingCopy) {}
 
     private record Relocated(Snapshot snapshot, Set<BytePath> namingCopy) {}
 
-    /** What is in no snapshot can't land, so large files are covered too. */
+    /** A file that is in no snapshot can't land, so a copy's snapshots include larger files than a workspace's do. */
     private static SnapshotLimits limits(long newBytes) {
         long largest = SnapshotLimits.STANDARD.grownFileBytes();
         return new SnapshotLimits(largest, largest, 2 * Copy.MOST_FILES, newBytes);
@@ -99,7 +101,11 @@ final class CopyRecorder {
         return new Compared(result, behind, after.namingCopy());
     }
 
-    /** @param setAside where to write a patch of the commits that the agent left on another branch or in the stash */
+    /**
+     * Compares the copy with its first snapshot.
+     *
+     * @param setAside where to write a patch of the commits that the agent left on another branch or in the stash
+     */
     Found read(LockedStore store, Path setAside) throws IOException {
         Snapshot first = store.latest();
         Compared compared = compare(first, store.objects());
@@ -121,7 +127,11 @@ final class CopyRecorder {
         return new Found(compared.result(), reset, notes);
     }
 
-    /** The copy's own path means nothing in the workspace. Of a file as it was, only a link can have been given it by us. */
+    /**
+     * Replaces the copy's path with the workspace's in the chosen entries, since the copy's path means nothing in the
+     * workspace. In the first snapshot only links are chosen, because they are the only files that can land and into
+     * which a fill writes the copy's path.
+     */
     private Relocated relocated(Snapshot snapshot, Predicate<Entry> chosen, ObjectStore objects) throws IOException {
         Relocation places = new Relocation(root, List.of(), files.tree(root), Folders.real(home));
 
@@ -140,7 +150,10 @@ final class CopyRecorder {
         return new Relocated(new Snapshot(repointedEntries).over(snapshot), namingCopy);
     }
 
-    /** A path keeps its first verdict, whatever the job did to the ignore rules. */
+    /**
+     * A path that was in the first snapshot counts as ignored only if it was ignored then, whatever the job did to the
+     * ignore rules.
+     */
     private static boolean isIgnored(BytePath name, Snapshot first, Ignored now) {
         Entry known = first.get(name);
         return known == null ? now.hides(name) : known.withheld();

@@ -27,10 +27,16 @@ record CopyRepository(Path top, Git git) {
 
     private static final String SETTINGS =
             "^(user\\.(name|email)|filter\\..*|extensions\\.objectformat|core\\.(repositoryformatversion|autocrlf|eol|filemode|ignorecase|symlinks|longpaths|excludesfile|attributesfile|sparsecheckout.*))$";
-    /** Begins the names under which the user's refs stay as they were, whatever the agent does to its own. */
+    /**
+     * The prefix of a second set of the user's refs, which keeps their starting values whatever the agent does to its
+     * branches.
+     */
     private static final String AT_START = "refs/agent-bridge/start/";
 
-    /** With the first two, the user's index holds for the copied files, whose inodes are new. */
+    /**
+     * The first two settings keep the user's index valid for the copied files, although their inodes and change times
+     * are new.
+     */
     private static final String CONFIG = """
         [core]
         checkStat = minimal
@@ -46,7 +52,8 @@ record CopyRepository(Path top, Git git) {
         """;
 
     /**
-     * A folder that git doesn't take for a repository gets one without a history.
+     * Makes the repository from the user's one at {@code original}. If git finds no repository there, the new one
+     * starts without a history.
      *
      * @param withheld takes a path in the workspace, and says whether its uncommitted content must stay out of git
      */
@@ -71,7 +78,10 @@ record CopyRepository(Path top, Git git) {
         commitUnfinishedWork(name -> withheld.test(name.in(original)));
     }
 
-    /** The files of the user's uncommitted work that the agent may have lost, mostly by moving HEAD to a history without it. */
+    /**
+     * Lists the files in which the agent may have lost the user's uncommitted work. The usual cause is that it moved
+     * HEAD to a history without the commit that holds that work.
+     */
     List<BytePath> abandoned() throws IOException {
         Git.Runner copy = git.inRepository(top, top);
         MaskedFiles masked = new MaskedFiles(top, copy);
@@ -87,7 +97,7 @@ record CopyRepository(Path top, Git git) {
         return files;
     }
 
-    /** Says whether there are any commits of the agent's that HEAD doesn't reach. */
+    /** Writes a patch of the agent's commits that HEAD doesn't reach. Returns false if there are none. */
     boolean writeSetAside(Path patch) throws IOException {
         try {
             git.inRepository(top, top)
@@ -113,7 +123,10 @@ record CopyRepository(Path top, Git git) {
         return patch.toFile().length() > 0;
     }
 
-    /** An amended commit still holds what it did. */
+    /**
+     * True if only commits have moved HEAD. An amend drops the commit with the user's work from the history, but keeps
+     * its content, so nothing is lost.
+     */
     private static boolean hasOnlyCommitted(Git.Runner copy) throws IOException {
         return copy.attempt("log", "--walk-reflogs", "--format=%gs", "HEAD", "--")
                 .stdoutText()
@@ -165,7 +178,10 @@ record CopyRepository(Path top, Git git) {
         return '"' + text.replaceAll("[\"\\\\]", "\\\\$0").replace("\n", "\\n") + '"';
     }
 
-    /** Times are kept, since git tells by the index's whether it can trust an entry. */
+    /**
+     * Copies the files that exist. Their times are kept, because git uses the index file's time to decide whether it
+     * can trust an entry.
+     */
     private static void takeIfThere(Path from, Path to, String... names) throws IOException {
         for (String name : names) {
             if (Files.exists(from.resolve(name))) {
@@ -186,10 +202,11 @@ record CopyRepository(Path top, Git git) {
                         "user.email=agent-bridge@localhost",
                         "-c",
                         "core.safecrlf=false");
-        /* So that an edit which git was told to assume unchanged is committed too. */
+        // This refresh makes git see an edit that it was told to assume unchanged, so that the edit is committed too.
         Captured unused = copy.attempt("update-index", "-q", "--really-refresh");
         boolean masks = new MaskedFiles(top, copy).mask(withheld);
-        /* It goes on past a nested repository that has no commit, and then exits with 1. */
+        // A failure is ignored here. Git exits with 1 if a nested repository has no commit, but still adds everything
+        // else.
         unused = copy.attempt("add", "--all", "--ignore-errors");
         if (masks
                 || !copy.attempt("diff", "--cached", "--quiet", "--no-ext-diff").succeeded()) {

@@ -30,6 +30,7 @@ final class FillStamps {
         stored.get(last);
     }
 
+    /** True if neither the source nor its copy has changed since the last fill. */
     boolean matched(long sourceStamp, Stat copy) {
         return Arrays.binarySearch(last, Stat.mix(sourceStamp, copy.stamp())) >= 0;
     }

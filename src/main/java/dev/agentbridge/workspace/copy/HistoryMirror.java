@@ -23,7 +23,10 @@ import java.util.stream.Collectors;
  * agent damaged is copied again, and so are the hard links that earlier releases made, which have no stamps.
  */
 final class HistoryMirror {
-    /** The user's {@code git gc} may remove an object while we copy, and then it is in a pack that we haven't seen. */
+    /**
+     * How often to try. The user's {@code git gc} may move an object into a new pack while we copy, and we must then
+     * list the files again.
+     */
     private static final int ATTEMPTS = 3;
 
     private final FillStamps stamps;
@@ -39,7 +42,10 @@ final class HistoryMirror {
         this.cancellation = cancellation;
     }
 
-    /** Empties a copy's {@code .git} of everything but the objects that are sound and that the user still has. */
+    /**
+     * Deletes everything in a copy's {@code .git}, except the objects that are untouched and that the user's repository
+     * still has.
+     */
     void clear(Path own, HistorySurvey history) throws IOException {
         clear(own, own, history);
     }

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * The files that hold one repository's history: git's objects and those of Git LFS. Objects that it borrows from other
  * repositories through {@code alternates} are listed as its own, so that a copy needs no path to any of them.
  *
- * @param files by the path that each has below a {@code .git} directory
+ * @param files each file, keyed by the path that it gets below the copy's {@code .git} directory
  */
 record HistorySurvey(Map<Path, Source> files) {
     static final HistorySurvey NONE = new HistorySurvey(Map.of());
@@ -32,15 +32,22 @@ record HistorySurvey(Map<Path, Source> files) {
     /** Leaves out bitmaps and the like, which only speed git up, and the packs that git is still writing. */
     private static final Pattern PACK_PART = Pattern.compile("[^.].*\\.(pack|idx|promisor|mtimes)");
 
-    /** @param file its real path, since some tools build a repository's object store out of symbolic links */
+    /**
+     * One file of the user's history.
+     *
+     * @param file its real path, since some tools build a repository's object store out of symbolic links
+     */
     record Source(Path file, Stat stat) {
-        /** Leaves out the times. Git touches objects that it needs again, but never changes what is in them. */
+        /**
+         * Identifies the file without its times. Git touches objects that it needs again, but never changes their
+         * content.
+         */
         long stamp() {
             return Stat.mix(Stat.mix(file.hashCode(), stat.inode()), stat.size());
         }
     }
 
-    /** Empty for a folder that is not the top of a repository. */
+    /** Lists the history's files. The list is empty for a folder that is not the top of a repository. */
     static HistorySurvey of(Path top) throws IOException {
         if (!Repositories.isTop(top)) {
             return NONE;
@@ -59,12 +66,15 @@ record HistorySurvey(Map<Path, Source> files) {
         return survey;
     }
 
-    /** A submodule or a linked work tree has a {@code .git} file that names this directory. */
+    /**
+     * Returns the repository's git directory. In a submodule or a linked work tree, {@code .git} is a file that names
+     * it.
+     */
     static Path gitDirectory(Path top) {
         return Repositories.pointedAt(top.resolve(".git")).orElse(top.resolve(".git"));
     }
 
-    /** Where the objects and refs are. A linked work tree shares them with the main one. */
+    /** Returns the directory that holds the objects and refs. A linked work tree shares it with the main work tree. */
     static Path commonDirectory(Path gitDirectory) {
         return Repositories.pointedAt(gitDirectory.resolve("commondir")).orElse(gitDirectory);
     }

@@ -55,7 +55,7 @@ import org.slf4j.LoggerFactory;
  * What an isolated job changed in its copy, from its first record until it has landed or is discarded.
  *
  * <p>The result is stored beside the workspace's own snapshots, so it outlives both the copy and the server. Its state
- * is the {@link Stage} in that record, and this is the only class that moves it:
+ * is the {@link Stage} in its record, and only this class changes that stage:
  *
  * <pre>
  *             begin             land               land ends
@@ -191,7 +191,10 @@ public final class IsolatedResult {
         });
     }
 
-    /** Answers an undo or a redo of a result that has not landed in full. Only a landing that was cut off can be undone. */
+    /**
+     * Handles an undo or a redo of a result that has not landed in full. The only such request that can succeed is the
+     * undo of a landing that was cut off, after which the result is held again.
+     */
     public WorkspaceReport takeBack(LockedFolder locked, UndoRequest request) throws IOException {
         WriteRecord record = locked.record();
         if (record.stage() != Stage.LANDING || request.redo()) {
@@ -208,7 +211,11 @@ public final class IsolatedResult {
         return undo;
     }
 
-    /** @throws Refusal unless the result is held */
+    /**
+     * Marks the result as discarded, so that it can no longer land.
+     *
+     * @throws Refusal unless the result is held
+     */
     public WorkspaceReport discard() {
         return whileWaiting(locked -> {
             if (locked.record().stage() == Stage.LANDING) {
@@ -234,7 +241,10 @@ public final class IsolatedResult {
         return true;
     }
 
-    /** The commits that the agent left on another branch or in the stash, as a patch, unless the user discarded them. */
+    /**
+     * Returns a patch of the commits that the agent left on another branch or in the stash. Returns empty if there are
+     * none, or if the result was discarded.
+     */
     public Optional<Path> sideCommits() throws IOException {
         return folder.setAside().toFile().length() > 0 && folder.record().stage() != Stage.DISCARDED
                 ? Optional.of(folder.setAside())
@@ -247,9 +257,9 @@ public final class IsolatedResult {
     }
 
     /**
-     * Makes the first record, unless there is one, and lays an earlier result on the freshly filled copy.
+     * Writes the result's first record, unless there is one, and merges an earlier result into the freshly filled copy.
      *
-     * @param earlier the result that the job goes on from, which is this one itself when the job tries again
+     * @param earlier the result that the job continues, which is this same result when the job makes another attempt
      */
     Optional<Unmerged> begin(Workspace workspace, CopyFiles copy, @Nullable IsolatedResult earlier) throws IOException {
         return folder.locked(locked -> {
@@ -266,7 +276,7 @@ public final class IsolatedResult {
         });
     }
 
-    /** Stores what differs in the copy now. Once the result is past {@code HELD}, it stays as it is. */
+    /** Stores the copy's current changes as the result. A result that is no longer {@code HELD} stays as it is. */
     Saved saveFrom(CopyFiles copy, LockedStore copysStore) throws IOException {
         Path root = Workspace.of(folder.record()).root();
         CopyRecorder.Found found =
@@ -275,7 +285,7 @@ public final class IsolatedResult {
         return folder.locked(locked -> {
             WriteRecord record = locked.record();
             ResultChanges whole = found.changes().over(ResultChanges.of(locked.readIfPresent(Part.UNMERGED)));
-            // A path from an earlier result stays suspect until the agent has changed it anew.
+            // A path that an earlier attempt or job reset stays on the list until the agent has changed it again.
             Set<BytePath> reset = new TreeSet<>(found.pathsReset());
             pathsReset(record).stream()
                     .filter(name -> whole.delta().changed().contains(name)
@@ -332,7 +342,10 @@ public final class IsolatedResult {
         }
     }
 
-    /** Says that the agent has dealt with what didn't merge, so that from now on the copy alone is the result. */
+    /**
+     * Forgets the earlier changes that didn't merge, because the agent has dealt with them. From now on the result is
+     * only what the copy holds.
+     */
     void dropUnmerged() throws IOException {
         folder.change(locked -> locked.delete(Part.UNMERGED));
     }
@@ -376,7 +389,10 @@ public final class IsolatedResult {
         return moved;
     }
 
-    /** Runs a task under the lock, if the result is held or its landing was cut off, and refuses otherwise. */
+    /**
+     * Runs the task under the store's lock if the result is waiting to land, and refuses otherwise. A result is waiting
+     * while it is held, or after its landing was cut off.
+     */
     private <T> T whileWaiting(SnapshotStore.Task<LockedFolder, T> task) {
         try {
             return folder.locked(locked -> {
@@ -400,9 +416,9 @@ public final class IsolatedResult {
         return new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(cause) + ".");
     }
 
-    /** Lays as much of the earlier result on the copy as merges, and keeps the rest as part of this result. */
+    /** Writes the part of the earlier result that merges into the copy, and keeps the rest as part of this result. */
     private Optional<Unmerged> takeOver(IsolatedResult earlier, Path copy, LockedFolder locked) throws IOException {
-        // Both results are of one workspace, so one lock covers them.
+        // Both results belong to one workspace, so one lock covers them.
         LockedFolder theirs = locked.lockedStore().folderOf(earlier.jobId);
         if (!theirs.has(Part.RESULT) || !theirs.record().standing().canApply()) {
             return Optional.empty();
@@ -466,7 +482,10 @@ public final class IsolatedResult {
         return landing.conflicts();
     }
 
-    /** Landing one of those afterwards would bring back whatever this job took out of it. */
+    /**
+     * Discards the earlier results that this one was built on. Landing one of them afterwards would bring back whatever
+     * this job removed from it.
+     */
     private static void discardIncludedResults(WriteRecord record, LockedStore store) throws IOException {
         for (String included : record.result().absorbed()) {
             LockedFolder earlier = store.folderOf(included);
@@ -480,7 +499,10 @@ public final class IsolatedResult {
         return ResultChanges.of(folder.read(Part.RESULT));
     }
 
-    /** The files' contents must be in the workspace's store already. The second form is what a diff is made from. */
+    /**
+     * Stores the changes twice: as the result that lands, and as the pair of snapshots from which a diff is made. The
+     * files' contents must be in the workspace's store already.
+     */
     private static void store(ResultChanges changes, LockedFolder locked) throws IOException {
         locked.write(Part.RESULT, changes.asOneSnapshot());
         changes.asChanges().write(locked);

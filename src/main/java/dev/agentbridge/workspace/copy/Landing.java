@@ -20,8 +20,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * One merge of a result into files on disk, in the workspace or in a copy. It is worked out in full before anything is
- * written. It knows nothing of the result's state, which is {@link IsolatedResult}'s.
+ * One merge of a result into files on disk, in the workspace or in a copy. The merge is worked out in full before
+ * anything is written. {@link IsolatedResult} tracks the result's stage, and this class does not.
  */
 final class Landing {
     private final Delta reversed;
@@ -31,7 +31,12 @@ final class Landing {
     private final Restorer restorer;
     private final Git git;
 
-    /** @param cutOff what an earlier landing that was cut off had set out to write */
+    /**
+     * Works out the merge.
+     *
+     * @param reversed the result's changes, as {@link ResultChanges#reversed} gives them
+     * @param cutOff what an earlier landing was going to write when it was cut off
+     */
     Landing(
             Path root,
             Delta reversed,

@@ -18,16 +18,16 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * The withheld files of a copy's repository that have uncommitted content, which git would print past any denial once we
- * had committed it. Git gets each file's committed version, or an empty one, and is told not to look at the disk. So the
- * file stays as it is through a stash, a clean or a reset.
+ * Keeps the uncommitted content of withheld files out of a copy's git repository. If we committed that content, the
+ * agent could print it with git in spite of any denial. So git gets each file's committed version, or an empty one, and
+ * is told not to look at the file on disk. The file then stays as it is through a stash, a clean or a reset.
  */
 record MaskedFiles(Path top, Git.Runner git) {
     private static final String LIST = ".git/agent-bridge-masked";
     private static final String NO_FILE = "000000";
     private static final String NESTED_REPOSITORY = "160000";
 
-    /** Says whether it found any. */
+    /** Masks each withheld file that has uncommitted content. Returns false if there is none. */
     boolean mask(Predicate<BytePath> withheld) throws IOException {
         Map<BytePath, String> versions = new TreeMap<>();
         String empty = null;
@@ -58,7 +58,8 @@ record MaskedFiles(Path top, Git.Runner git) {
                 versions.putIfAbsent(name, "100644 " + empty);
             }
         }
-        // A folder or a file that has taken the place of the other leaves no content behind, and git can't hold both.
+        // Skip a file that a folder has replaced, or whose folder a file has replaced. It has no content left to hide,
+        // and git can't hold both paths.
         versions.keySet()
                 .removeIf(name -> Files.isDirectory(name.in(top), LinkOption.NOFOLLOW_LINKS)
                         || name.ancestors().stream().anyMatch(above -> Files.isRegularFile(above.in(top))));
@@ -84,7 +85,10 @@ record MaskedFiles(Path top, Git.Runner git) {
                 : List.of();
     }
 
-    /** Those that are gone or that git looks at again, as in a sparse checkout. Git may have overwritten them. */
+    /**
+     * Lists the masked files that are now missing or empty, or that git looks at again, as it does after a sparse
+     * checkout. Git may have overwritten them.
+     */
     List<BytePath> disturbed() throws IOException {
         List<BytePath> all = all();
         if (all.isEmpty()) {

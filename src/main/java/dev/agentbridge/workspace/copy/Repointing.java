@@ -23,7 +23,10 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Mends what would lead from a copy back to the user's code, so that a check can't pass against the wrong files. */
+/**
+ * Rewrites links and installed scripts in a copy that point back to the workspace, so that a check can't pass against
+ * the wrong files. When a result is stored, it also turns the copy's paths back into the workspace's.
+ */
 final class Repointing {
     private static final Pattern PYTHON_PATHS = Pattern.compile("pyvenv\\.cfg|.*\\.(pth|egg-link)|__editable__.*\\.py");
     /** Python reads each line of these as one path, so a space in it does no harm. */
@@ -36,7 +39,10 @@ final class Repointing {
 
     private Repointing() {}
 
-    /** The other paths by which the environment or this text reach the root, such as /tmp/app for /private/tmp/app. */
+    /**
+     * Finds the other paths by which the environment or this text reaches the root, such as /tmp/app for
+     * /private/tmp/app.
+     */
     static List<Path> aliases(Path root, Environment environment, String text) {
         Stream<String> set = environment.variables().entrySet().stream()
                 .filter(variable -> Relocation.holdsPlaces(variable.getKey()))
@@ -58,12 +64,15 @@ final class Repointing {
 
     /** What becomes of a link or a file of the copy when it lands. */
     sealed interface Landed {
-        /** It doesn't name the copy. */
+        /** The content doesn't mention the copy's path, so it lands as it is. */
         record Unchanged() implements Landed {}
 
         record Repointed(String content) implements Landed {}
 
-        /** It names the copy, but it may be a script, and a shell would split the workspace's path in that place. */
+        /**
+         * The content mentions the copy's path, which is left in. The file may be a script, and a shell would split the
+         * workspace's path in that place.
+         */
         record Unsafe() implements Landed {}
     }
 
@@ -110,7 +119,7 @@ final class Repointing {
         }
     }
 
-    /** What pip and pnpm write the workspace's path into. */
+    /** True for the files into which pip and pnpm write the workspace's absolute path. */
     private static boolean holdsInstalledPaths(Path file) {
         Path folder = Objects.requireNonNull(file.getParent());
         return PYTHON_PATHS.matcher(file.getFileName().toString()).matches()

@@ -29,7 +29,7 @@ record ResultChanges(Delta delta) {
         return new Snapshot(both);
     }
 
-    /** Adds an earlier result's changes to the paths that this one leaves alone. */
+    /** Adds an earlier result's changes, for the paths that this result doesn't change. */
     ResultChanges over(ResultChanges earlier) {
         Delta rest = earlier.delta.only(name -> !delta.changed().contains(name));
         return new ResultChanges(
@@ -44,7 +44,10 @@ record ResultChanges(Delta delta) {
         return new StoredChanges(delta, Set.of(), Set.of());
     }
 
-    /** The changes backwards. Landing reuses the code for undo, since to undo this is to make the changes. */
+    /**
+     * Returns the changes with before and after swapped. Landing reuses the code for undo, because undoing the reversed
+     * changes makes the original ones.
+     */
     Delta reversed() {
         return Delta.between(delta.after(), delta.before());
     }

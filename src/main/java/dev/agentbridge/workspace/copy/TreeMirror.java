@@ -25,8 +25,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a copy hold what a survey found, and nothing else. It skips each file that is on both sides as the last fill
- * left it, and trusts nothing else, so a fill that was killed leaves only more to copy. It never follows a link.
+ * Makes a copy hold the files that a survey of the workspace found, and nothing else. It skips a file only if both the
+ * original and the copied file are unchanged since the last fill. So if a fill is killed, the next one just has more to
+ * copy. It never follows a link.
  */
 final class TreeMirror {
     private final Relocation places;
@@ -36,7 +37,10 @@ final class TreeMirror {
     private final Instant surveyed;
     private final Spared spared;
 
-    /** What a job has installed or built stays for its later rounds, unless the user has changed that file since then. */
+    /**
+     * The files that a job has installed or built, which a fill keeps for the job's later attempts. A file is replaced
+     * after all if the user has changed it in the workspace after {@code since}.
+     */
     record Spared(Predicate<BytePath> paths, Instant since) {
         static final Spared NOTHING = new Spared(name -> false, Instant.EPOCH);
     }
@@ -56,7 +60,10 @@ final class TreeMirror {
         this.cancellation = cancellation;
     }
 
-    /** Leaves each repository's {@code .git} as the last job left it, for {@link CopyRepository} to make anew. */
+    /**
+     * Fills the copy, but leaves each repository's {@code .git} as the last job left it. {@link CopyRepository}
+     * rebuilds those.
+     */
     void fill(TreeSurvey original) throws IOException {
         Stat found = Stat.of(places.copy());
         if (found != null && found.kind() != Entry.Kind.DIRECTORY) {
@@ -89,7 +96,8 @@ final class TreeMirror {
             }
         }
         copy(missing.values().stream().filter(child -> !child.isDirectory()).toList(), from, to);
-        /* A failure waits for the other threads, or they would write on into a copy that has been given up. */
+        // A failure is thrown only after all threads have finished. Otherwise they would go on writing into a copy that
+        // the job has released.
         Optional<IOException> failure = directory.children().parallelStream()
                 .filter(TreeSurvey::isDirectory)
                 .flatMap(child -> {

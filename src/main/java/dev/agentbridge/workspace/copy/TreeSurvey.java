@@ -18,17 +18,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a copy of a workspace holds, ignored files included, as one walk found it. The walk follows no link, and
- * leaves out git's own folders, nested work trees, and sockets and the like.
+ * A listing of everything that a copy of the workspace should hold, ignored files included. It is made in one walk,
+ * which follows no link and leaves out git's own folders, nested work trees, and special files such as sockets.
  *
- * @param name the last part of its path
- * @param bytes about what it takes on a disk, with all that is below it
- * @param fingerprint differs once anything at or below it has changed
+ * @param name the last part of this file's or folder's path
+ * @param bytes roughly the disk space that it takes, with everything below it
+ * @param fingerprint a hash that changes when any file at or below it changes
  */
 record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRepository, long bytes, long fingerprint) {
     private static final int BLOCK = 4096;
 
-    /** Gives up past {@code mostFiles}, before the memory is spent on them. */
+    /**
+     * Walks the tree. It throws once it has seen more than {@code mostFiles} files, before a huge tree can use up the
+     * memory.
+     */
     static TreeSurvey of(Path root, int mostFiles) throws IOException {
         Stat top = Stat.of(root);
         AtomicInteger room = new AtomicInteger(mostFiles);
@@ -42,7 +45,7 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
         return whole;
     }
 
-    /** In doubt, it has. */
+    /** True if the tree no longer has this fingerprint, or if it can't be surveyed. */
     static boolean hasChanged(Path root, long fingerprint) {
         try {
             return of(root, Copy.MOST_FILES).fingerprint() != fingerprint;
@@ -68,7 +71,10 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
         return stat.kind() == Entry.Kind.DIRECTORY;
     }
 
-    /** Null for one that can't be read. Nearly all the time is system calls, so directories are listed in parallel. */
+    /**
+     * Returns null for a directory that can't be read. Nearly all the time goes to system calls, so directories are
+     * listed in parallel.
+     */
     private static @Nullable TreeSurvey directory(Path path, Stat stat, AtomicInteger room) {
         List<TreeSurvey> children = new ArrayList<>();
         Map<Path, Stat> directories = new HashMap<>();

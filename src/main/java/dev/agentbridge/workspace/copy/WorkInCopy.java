@@ -31,8 +31,8 @@ public final class WorkInCopy {
     }
 
     /**
-     * Call this before an agent starts in the copy. An attempt that follows a landing does so because the landing failed,
-     * so the copy is then filled from the workspace as it is now, with the result laid on top.
+     * Prepares the copy for an agent to start in it. If there is another attempt after we tried to land the result,
+     * that landing failed. The copy is then filled from the workspace as it is now, and the result is merged into it.
      *
      * @return the earlier changes that are not in the copy, because they didn't merge
      * @throws Refusal if the copy can't be filled
@@ -52,7 +52,10 @@ public final class WorkInCopy {
         saved = null;
     }
 
-    /** Call this once the agent has succeeded. Returns the paths that didn't merge and that it has not changed again. */
+    /**
+     * Removes the changes that didn't merge from the result. Call this once the agent has succeeded. Returns those of
+     * their paths that the agent has not changed again.
+     */
     public List<String> dropUnmerged() throws IOException {
         List<String> dropped = new ArrayList<>(unmerged.map(Unmerged::paths).orElse(List.of()));
         if (!dropped.isEmpty()) {
@@ -63,17 +66,20 @@ public final class WorkInCopy {
         return dropped;
     }
 
-    /** Stores what differs in the copy, unless that has been done since it last changed. */
+    /**
+     * Returns the job's changes. It first stores them, unless they have been stored since the last attempt or check
+     * began.
+     */
     public Changes changes() {
         return save().changes().withStanding(result.standing());
     }
 
-    /** Two digests differ when the job has changed something in between. */
+    /** Returns a hash of the result. Two hashes differ if the job has changed something in between. */
     public String digest() {
         return save().digest();
     }
 
-    /** Returns the result, stored as it is now, to be landed. */
+    /** Stores the result as it is now, and returns it so that the caller can land it. */
     public IsolatedResult forLanding() {
         Changes unused = changes();
         triedToLand = true;

@@ -8,11 +8,17 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Reads what a caller names as a diff, such as {@code staged} or {@code main...work}, as commits of a repository. */
+/**
+ * Turns the name that a caller gives a diff, such as {@code staged} or {@code main...work}, into commits of a
+ * repository.
+ */
 public record Revisions(Git.Runner repository, Path root) {
     public static final String UNCOMMITTED = "uncommitted";
 
-    /** The git command that compares two things that git has stored; empty when one side is the files on disk. */
+    /**
+     * Returns the arguments of the git command that compares two commits, or a commit and the index. Returns empty if
+     * one side of the comparison is the files on disk.
+     */
     public Optional<List<String>> storedRange(String ref) throws IOException {
         int dots = ref.indexOf("...");
         if (dots < 0) {
@@ -50,13 +56,16 @@ public record Revisions(Git.Runner repository, Path root) {
     private Optional<String> find(String ref) throws IOException {
         Captured commit = repository.attempt("rev-parse", "--verify", "--quiet", ref + "^{commit}");
         if (!commit.succeeded()) {
-            // Fails with git's own reason if the trouble is the repository and not the ref.
+            // If the trouble is the repository and not the ref, this command throws with git's own reason.
             repository.run("rev-parse", "--git-dir");
         }
         return commit.succeeded() ? Optional.of(commit.stdoutText().strip()) : Optional.empty();
     }
 
-    /** Where the two parted, or the first's own newer commits would show as if they had been reverted. */
+    /**
+     * Returns the commit at which the two histories parted, or {@code one} if they share none. A diff from {@code one}
+     * itself would show its newer commits as if they had been reverted.
+     */
     private String fork(String one, String other) throws IOException {
         Captured fork = repository.attempt("merge-base", one, other);
         return fork.succeeded() ? fork.stdoutText().strip() : one;

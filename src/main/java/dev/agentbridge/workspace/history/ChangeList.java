@@ -22,11 +22,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts a run's stored changes into the form that a receipt shows.  */
+/** Puts a write's stored changes into the form that a receipt shows. */
 public final class ChangeList {
     private static final Logger LOG = LoggerFactory.getLogger(ChangeList.class);
 
-    /** The answer waits for this, and a patch can still be made later. */
+    /**
+     * How long git may take over the diff. It is short because the caller's reply waits for it, and the patch can still
+     * be made later.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private final LockedFolder folder;
@@ -39,7 +42,11 @@ public final class ChangeList {
         this.limits = limits;
     }
 
-    /** @param whole the whole of the second snapshot */
+    /**
+     * Lists the changed files with their line counts, and writes the patch.
+     *
+     * @param whole the complete second snapshot, and not only its changed paths
+     */
     public Changes of(StoredChanges stored, Snapshot whole, Workspace workspace, List<String> gitNotes)
             throws IOException {
         Delta own = stored.own();
@@ -56,7 +63,7 @@ public final class ChangeList {
                     : null;
         } catch (IOException e) {
             LOG.debug("The patch failed", e);
-            // An object may be damaged. Without the cache, the next write reads every file again.
+            // An object may be damaged. Dropping the cache makes the next write read and store every file again.
             folder.lockedStore().forgetLatest();
             notes.add(
                     "The patch could not be made (" + IoTask.reason(e) + "), and is tried again when you ask for it.");

@@ -19,10 +19,16 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Where each of a workspace's repositories stands, by the path of its top. Undo never changes that, and says so. */
+/**
+ * The HEAD and the stash of each repository in a workspace, keyed by the repository's top folder. Undo never changes
+ * them, so this also words the notes that tell the user when they have moved.
+ */
 public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
 
-    /** Leaves out a repository that git won't read. The one around the workspace goes by the root. */
+    /**
+     * Reads each repository in the snapshot, and leaves out any that git can't read. The repository that contains the
+     * workspace is listed under the root's path.
+     */
     public static Heads in(Workspace workspace, Snapshot snapshot, Git git) throws IOException {
 
         Heads heads = new Heads(new TreeMap<>());
@@ -47,7 +53,7 @@ public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
         return nested;
     }
 
-    /** What happened to the repositories during a run, a sentence each. */
+    /** Describes what happened to the repositories during a job, a sentence each. */
     public List<String> changesTo(Heads later) {
         List<String> notes = new ArrayList<>();
         later.byTop.keySet().stream()
@@ -69,7 +75,10 @@ public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
         return notes;
     }
 
-    /** How HEAD and the index will differ from these files once they are back as they were at the start. */
+    /**
+     * Describes how HEAD and the index will differ from these files, once an undo has restored the files to their state
+     * at the job's start.
+     */
     public List<String> differencesFrom(Collection<BytePath> restored, Workspace workspace, Git git)
             throws IOException {
         List<String> notes = new ArrayList<>();
@@ -126,13 +135,16 @@ public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
                 .toList();
     }
 
-    /** The branch is a full ref name, or {@code HEAD} when detached. The commit and the stash may be empty. */
+    /**
+     * Reads one repository's HEAD and stash, or returns empty if git finds no repository there. The branch is a full
+     * ref name, or {@code HEAD} when detached. The commit and the stash may be empty strings.
+     */
     public static Optional<HeadRecord> read(Path repository, Git git) throws IOException {
         if (!Repositories.isTop(repository)) {
             return Optional.empty();
         }
         Git.Runner call = git.inRepository(repository, repository);
-        // As a pattern, the stash may be missing without failing the command.
+        // The stash is named by a glob, so that the command doesn't fail when there is no stash.
         Captured parsed =
                 call.attempt("rev-parse", "HEAD", "--glob=refs/stas[h]", "--symbolic-full-name", "HEAD", "--");
         List<String> lines =

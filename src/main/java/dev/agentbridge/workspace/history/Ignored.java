@@ -34,11 +34,15 @@ public final class Ignored {
         add(top, true);
     }
 
-    /** Enough for a walk that stops at each ignored directory. */
+    /**
+     * True if this very path is ignored, without a look at its parents. That is enough for a walk that never enters an
+     * ignored directory.
+     */
     boolean lists(BytePath name) {
         return names.contains(name);
     }
 
+    /** True if this path or a directory above it is ignored. */
     public boolean hides(BytePath name) {
         return name.isWithin(names);
     }
@@ -67,7 +71,8 @@ public final class Ignored {
                         top.child(new BytePath(field.endsWith("/") ? field.substring(0, field.length() - 1) : field)))
                 .toList();
         names.addAll(found);
-        // A directory that is listed along with its contents merely holds nothing else, and is not ignored itself.
+        // Git also lists a directory that holds only ignored files, along with those files. Such a directory is not
+        // ignored itself.
         found.forEach(name -> name.ancestors().forEach(names::remove));
         if (isRepository) {
             for (Path worktree : worktrees(directory)) {
@@ -76,7 +81,10 @@ public final class Ignored {
         }
     }
 
-    /** The repository's linked worktrees that lie inside it. They hold work, though their folder is often ignored. */
+    /**
+     * Lists the repository's linked work trees that lie inside it. They hold the user's work, although their folder is
+     * often ignored.
+     */
     private static List<Path> worktrees(Path repository) throws IOException {
         Path registry = repository.resolve(".git/worktrees");
         List<Path> inside = new ArrayList<>();
@@ -89,7 +97,7 @@ public final class Ignored {
         return inside;
     }
 
-    /** Opens the way to a directory, and keeps what lies beside that way ignored. */
+    /** Stops ignoring a directory and its parents, while everything else in those parents stays ignored. */
     private void uncover(BytePath directory) throws IOException {
         List<BytePath> way = directory.ancestors();
         Collections.reverse(way);

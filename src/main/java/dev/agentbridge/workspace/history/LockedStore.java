@@ -53,7 +53,7 @@ public final class LockedStore {
         return Snapshot.read(latestFile());
     }
 
-    /** Stores the newest write's first snapshot. The next scan uses it as a cache, and pruning spares its objects. */
+    /** Stores the newest write's first snapshot. The next scan uses it as a cache, and pruning keeps its objects. */
     public void saveLatest(Snapshot snapshot) throws IOException {
         snapshot.write(latestFile());
     }
@@ -63,8 +63,8 @@ public final class LockedStore {
     }
 
     /**
-     * Returns the files that a scan need not read again if they look unchanged. A file whose object has gone, whoever
-     * removed it, is left out. The scan then stores it anew, or else an undo could not bring it back.
+     * Returns the files that a scan need not read again if they look unchanged. A file whose stored object is missing
+     * is left out, so that the scan stores it again. Otherwise an undo could not restore that file.
      */
     public Snapshot cache() {
         Snapshot latest = latestOrEmpty();

@@ -22,8 +22,8 @@ public final class NamedPaths {
     private NamedPaths() {}
 
     /**
-     * Each path as the workspace spells it. A relative one starts where it was typed or else, as in a receipt, at the
-     * root. One that names no change is a {@link Refusal}.
+     * Returns the given paths relative to the workspace's root. A relative path is tried first from {@code typedIn},
+     * and then from the root, which is how a receipt shows it. A path that matches no change is a {@link Refusal}.
      */
     public static Set<BytePath> in(Delta delta, List<String> paths, Path root, @Nullable Path typedIn) {
         Set<BytePath> named = new TreeSet<>();

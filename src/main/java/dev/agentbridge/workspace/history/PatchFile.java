@@ -21,8 +21,8 @@ public final class PatchFile {
     private PatchFile() {}
 
     /**
-     * A page ends with a whole line where it can, and never splits a UTF-8 character. An offset past the end gives an
-     * empty last page.
+     * Reads one page. It ends with a whole line where it can, and never splits a UTF-8 character. An offset past the
+     * end gives an empty last page.
      */
     public static DiffPage page(Path file, Path root, long offset, int maxBytes, Redaction redaction)
             throws IOException {
@@ -45,7 +45,10 @@ public final class PatchFile {
         }
     }
 
-    /** The first line of the file's section that has begun before this position, or nothing at a section's start. */
+    /**
+     * Returns the {@code diff --git} line of the file whose section contains this position, or an empty string if a
+     * section starts exactly there.
+     */
     private static String openHeader(RandomAccessFile patch, long position) throws IOException {
         long header = 0;
         for (long end = position; end > 0 && header == 0; end -= BLOCK_BYTES) {
@@ -65,7 +68,7 @@ public final class PatchFile {
         return bytes;
     }
 
-    /** The length up to the last line end; all of it when there is none. */
+    /** Returns the length up to the end of the last whole line, or the full length if there is no line break. */
     private static int wholeLines(byte[] bytes) {
         int length = bytes.length;
         while (length > 0 && bytes[length - 1] != '\n') {
@@ -74,7 +77,7 @@ public final class PatchFile {
         return length == 0 ? bytes.length : length;
     }
 
-    /** The start of the character at this position; the position itself in text that isn't UTF-8. */
+    /** Returns the start of the character at this position, or the position itself if the text there isn't UTF-8. */
     private static long boundary(RandomAccessFile patch, long position) throws IOException {
         for (long at = position; at >= 0 && position - at < MAX_CHARACTER_BYTES; at--) {
             patch.seek(at);

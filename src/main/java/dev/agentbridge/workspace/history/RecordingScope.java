@@ -11,8 +11,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * What a run's snapshots cover. A path keeps its first verdict whatever the run did to the ignore rules, and a skipped
- * one keeps it under a new name too: otherwise it would look added, and undo would delete it.
+ * Decides which paths a write's snapshots cover. A path is treated in later snapshots as it was in the first, whatever
+ * the job did to the ignore rules. A skipped file stays skipped even if it is renamed. Otherwise it would look like a
+ * new file, and undo would delete it.
  */
 public final class RecordingScope implements Scope {
     private final Snapshot first;
@@ -23,7 +24,9 @@ public final class RecordingScope implements Scope {
     private boolean takesNewRepositories = true;
 
     /**
-     * @param first empty for the first snapshot itself
+     * Makes the scope for one snapshot.
+     *
+     * @param first the write's first snapshot, or an empty one while that is being taken
      * @param ours agent-bridge's own files, where the workspace holds the home directory or the log
      */
     public RecordingScope(Snapshot first, Ignored ignored, Set<BytePath> ours, SnapshotLimits limits) {
@@ -37,7 +40,10 @@ public final class RecordingScope implements Scope {
                 .collect(Collectors.toSet());
     }
 
-    /** For a workspace that is too large with them. */
+    /**
+     * Leaves out nested repositories that the first snapshot lacks. This is for a workspace that is too large with
+     * them.
+     */
     public void skipNewRepositories() {
         takesNewRepositories = false;
     }
@@ -65,7 +71,8 @@ public final class RecordingScope implements Scope {
         }
         boolean isDirectory = stat.kind() == Entry.Kind.DIRECTORY;
         if (name.isGit()) {
-            // The file that ties a submodule to its history goes and comes back with the submodule.
+            // A submodule's .git file ties it to its history, so that file is stored, to be removed and restored with
+            // the submodule.
             return isDirectory || name.equals(BytePath.GIT) ? Decision.SKIP : Decision.WITHHOLD;
         }
         if (known != null && (isDirectory || !known.withheld())) {

@@ -10,10 +10,10 @@ import java.io.IOException;
 import java.util.Set;
 
 /**
- * All that is kept of how a run changed its workspace.
+ * All that is kept of how a write changed its workspace.
  *
  * @param others the paths that someone else changed
- * @param movedIn the added files that came from outside the snapshots, and may be the only copy
+ * @param movedIn the added files that were moved in from outside the snapshots, and so may exist nowhere else
  */
 public record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> movedIn) {
 
@@ -50,7 +50,7 @@ public record StoredChanges(Delta delta, Set<BytePath> others, Set<BytePath> mov
         return SafeNames.of(text.toString());
     }
 
-    /** The job's own part. */
+    /** Returns only the changes that the job itself made. */
     public Delta own() {
         return delta.only(name -> !others.contains(name));
     }

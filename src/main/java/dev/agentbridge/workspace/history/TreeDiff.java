@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Git's account of how stored files differ. Withheld ones are left out. */
+/** Has git compare two sets of stored files. Withheld files are left out. */
 public final class TreeDiff {
     private final Git.Runner git;
     private final String from;
@@ -26,7 +26,10 @@ public final class TreeDiff {
         this.to = to;
     }
 
-    /** Stores the two sides as git trees. The diff itself, which can be slow, may run after the lock is given back. */
+    /**
+     * Stores the two sides as git trees. The diff itself, which can be slow, may run after the store's lock is
+     * released.
+     */
     public static TreeDiff of(Delta delta, LockedStore store, Git git, SnapshotLimits limits, Duration patience)
             throws IOException {
         List<BytePath> shown =
@@ -39,7 +42,10 @@ public final class TreeDiff {
                 store.objects().addTree(delta.after().only(shown)));
     }
 
-    /** The file appears only when it is whole. {@code applicable} includes binary files' bytes, for {@code git apply}. */
+    /**
+     * Writes the patch, which appears at {@code file} only when it is complete. If {@code applicable} is true, it
+     * includes the content of binary files, for {@code git apply}.
+     */
     public void writePatch(Path file, boolean applicable) throws IOException {
         Path draft = draftBeside(file);
         try {
@@ -50,7 +56,10 @@ public final class TreeDiff {
         }
     }
 
-    /** Has no row for a change of permissions that git doesn't track. */
+    /**
+     * Counts each file's added and removed lines. A file is missing from the result if its only change is to
+     * permissions that git doesn't track.
+     */
     Map<BytePath, Lines> countLines(Path beside) throws IOException {
         Path draft = draftBeside(beside);
         try {

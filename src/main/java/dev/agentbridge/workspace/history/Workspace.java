@@ -12,12 +12,16 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tree that a run's snapshots and its write lock cover.
+ * The tree of files that a write's snapshots and its write lock cover.
  *
  * @param repository the top of the work tree that the root is in; null outside git
  */
 public record Workspace(Path root, @Nullable Path repository) {
-    /** A directory's repository, or else the directory itself. A repository of dotfiles is not one big workspace. */
+    /**
+     * Returns the repository around the directory, or the directory itself if there is none. A repository that contains
+     * the home directory, as one for dotfiles does, is too large to be the workspace, so the directory itself is used
+     * then too.
+     */
     public static Workspace around(Path directory, Path home) {
         Path real = Folders.real(directory);
         Path top = Repositories.top(real).orElse(null);
@@ -37,7 +41,10 @@ public record Workspace(Path root, @Nullable Path repository) {
         }
     }
 
-    /** The top of the repository at this path; for the root, of the one around it. */
+    /**
+     * Returns the top of the repository at this path. For the root, that is the repository which contains the
+     * workspace.
+     */
     Path repositoryAt(BytePath top) {
         return top.equals(BytePath.ROOT) && repository != null ? repository : top.in(root);
     }

@@ -33,11 +33,11 @@ public sealed class WriteFolder permits LockedFolder {
         OTHERS,
         /** The added files that came from outside the snapshots. */
         MOVED_IN,
-        /** What the undos found at the paths that they changed. A redo puts that back. */
+        /** The paths that an undo changed, as they were before it. A redo puts that state back. */
         UNDO_FROM,
-        /** What the undos set out to write. It also keeps a repeated undo from merging one file twice. */
+        /** What the undos so far were going to write. It also keeps a repeated undo from merging one file twice. */
         UNDO_TO,
-        /** What a redo set out to write. */
+        /** What a redo was going to write. */
         REDO_TO,
         /** An isolated job's changes as it made them, until they have landed. */
         RESULT,
@@ -61,7 +61,10 @@ public sealed class WriteFolder permits LockedFolder {
                 .findFirst();
     }
 
-    /** Runs the task with the lock of the folder's store, which one thread can't take twice. */
+    /**
+     * Runs the task under the lock of the folder's store. A caller that already holds that lock must not call this,
+     * since the lock is not reentrant.
+     */
     public <T> T locked(SnapshotStore.Task<LockedFolder, T> task) throws IOException {
         return store.locked(locked -> task.run(locked.open(this)));
     }
@@ -116,7 +119,10 @@ public sealed class WriteFolder permits LockedFolder {
         return directory.resolve("patch-" + SafeNames.of(variant));
     }
 
-    /** A job holds this claim from its first snapshot to its last. Returns empty while a living server has it. */
+    /**
+     * Marks the write as running, which a job does from its first snapshot to its last. Returns empty while a live
+     * server holds that claim.
+     */
     public Optional<FileMutex> claim() throws IOException {
         return FileMutex.tryAcquire(directory.resolve("running"));
     }

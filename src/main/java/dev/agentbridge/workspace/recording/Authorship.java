@@ -26,11 +26,12 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Tells a job's changes from those that someone else made meanwhile, by when each was made. A file keeps only the time
- * of its last change, and a deleted one none, so the workspace is also looked at after each of the agent's commands.
+ * Separates a job's changes from those that someone else made meanwhile, by the time of each change. A file keeps only
+ * the time of its last change, and a deleted file keeps none. So the workspace is also scanned after each of the
+ * agent's commands. Such a scan is called a look here.
  */
 final class Authorship {
-    /** File systems read a coarser clock than ours. */
+    /** File times may lag by this much, because file systems read a coarser clock than ours. */
     private static final Duration TICK = Duration.ofMillis(20);
 
     private static final Period ANY_TIME = new Period(Instant.MIN, Instant.MAX);
@@ -40,7 +41,7 @@ final class Authorship {
     private final Instant began;
     private final Map<BytePath, Set<Period>> changeTimes = new HashMap<>();
 
-    /** The paths that had no time of their own at the last look. */
+    /** The paths that had no usable change time at the last look, usually because they were deleted. */
     private final Set<BytePath> undated = new HashSet<>();
 
     private Instant lastLook;
@@ -52,7 +53,10 @@ final class Authorship {
         this.lastLook = this.began;
     }
 
-    /** Notes when these paths changed, after a look that found them to differ from the first snapshot. */
+    /**
+     * Notes when each of these paths changed. Call it with the paths that a look found to differ from the first
+     * snapshot.
+     */
     synchronized void saw(Collection<BytePath> differing, Instant lookBegan) {
         Map<BytePath, Period> folders = new HashMap<>();
         Map<BytePath, Optional<Period>> newFolders = new HashMap<>();
@@ -61,7 +65,8 @@ final class Authorship {
             if (own.isPresent()) {
                 undated.remove(name);
                 if (!changeTimes.containsKey(name)) {
-                    // It may have been edited elsewhere, and have come here later with its folder.
+                    // The file may have been edited elsewhere and moved here later with its folder, so a new folder's
+                    // time counts too.
                     name.ancestors().stream()
                             .filter(above -> first.get(above) == null)
                             .flatMap(above -> newFolders.computeIfAbsent(above, this::changeTime).stream())
@@ -71,14 +76,17 @@ final class Authorship {
                 note(name, own.get());
             } else if ((first.get(name) == null || !Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS))
                     && undated.add(name)) {
-                // It was deleted, or moved along with its folder, and either changes the folder above.
+                // The file was deleted, or moved along with its folder. Both change the time of a folder above it.
                 note(name, folders.computeIfAbsent(name.parent(), this::sinceLastLook));
             }
         }
         lastLook = Collections.max(List.of(lastLook, lookBegan));
     }
 
-    /** The paths that are not the job's. {@code directory} is where its agent worked. */
+    /**
+     * Returns the changed paths that someone other than the job changed. {@code directory} is where the job's agent
+     * worked.
+     */
     synchronized Set<BytePath> others(Delta delta, Footprint footprint, Path directory, Instant lookBegan) {
         Set<BytePath> others = new TreeSet<>();
         if (footprint.known()) {
@@ -117,7 +125,10 @@ final class Authorship {
                 .orElse(ANY_TIME);
     }
 
-    /** Empty unless it lies within the run, which it doesn't on a share whose clock is off. */
+    /**
+     * Returns the path's change time, or empty if that is not within the job. On a network share whose clock is wrong,
+     * it may never be.
+     */
     private Optional<Period> changeTime(BytePath name) {
         try {
             return Optional.ofNullable(Stat.of(name.in(root)))
@@ -128,7 +139,10 @@ final class Authorship {
         }
     }
 
-    /** An edit through a link names both the link and its target. */
+    /**
+     * Returns the paths that the agent's editing steps named. An edit through a link counts for both the link and its
+     * target.
+     */
     private Set<BytePath> named(Footprint footprint, Path directory) {
         Set<BytePath> named = new HashSet<>();
         for (String spelt : footprint.paths()) {

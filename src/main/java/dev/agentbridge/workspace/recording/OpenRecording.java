@@ -39,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A run between its first snapshot and its last. It stores how the workspace differs, and whose change each is. */
+/**
+ * Records a write between its first snapshot and its last. It stores how the workspace has changed, and which of the
+ * changes are the job's.
+ */
 public final class OpenRecording implements Recording {
     private static final Logger LOG = LoggerFactory.getLogger(OpenRecording.class);
 
@@ -53,7 +56,7 @@ public final class OpenRecording implements Recording {
     private final Workspace workspace;
     private final Authorship authorship;
 
-    /** Commands that end while a look is under way share the next one. */
+    /** Scans the workspace after the agent's commands. All commands that end during one scan share the next scan. */
     private final ThreadPoolExecutor looks = new ThreadPoolExecutor(
             1,
             1,
@@ -63,7 +66,10 @@ public final class OpenRecording implements Recording {
             Daemons.named("workspace-look"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    /** Only grows, so that a kill between two of the files can't make a path look added. */
+    /**
+     * The paths in the stored snapshots. This set only grows, so that a kill between writing the before and the after
+     * snapshot can't make a path look added.
+     */
     private final Set<BytePath> stored = new HashSet<>();
 
     private @Nullable FileMutex claim;
@@ -163,8 +169,9 @@ public final class OpenRecording implements Recording {
     }
 
     /**
-     * A new ignored file is the run's own by-product, and no change, unless it was moved along with its folder. A file
-     * in view that may hold an ignored one's content is withheld like it.
+     * Returns the entries of the later snapshot that must be corrected because of ignored files. A new ignored file is
+     * a by-product of the job and doesn't count as a change, unless it was only moved along with its folder. A file
+     * that is not ignored, but may hold an ignored file's content, is withheld too.
      */
     public static Snapshot judgeNewFiles(Delta delta, Set<BytePath> movedIn) {
         Map<BytePath, Boolean> departed = new HashMap<>(Map.of(BytePath.GIT, true));
@@ -177,7 +184,7 @@ public final class OpenRecording implements Recording {
                 secret.put(entry.id(), name.last());
             }
         });
-        // A copy of a template that is in view gives nothing away.
+        // Content that was also in a file which isn't ignored, such as the template of a .env, is no secret.
         if (delta.after().only(delta.files()).entries().values().stream()
                 .anyMatch(entry -> secret.containsKey(entry.id()))) {
             delta.before().entries().values().stream()

@@ -30,7 +30,10 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Finds a job's patch, or makes it from the two snapshots. That can take minutes, and goes on when a caller gives up. */
+/**
+ * Finds a job's patch, or makes it from the two snapshots. Making it can take minutes, and continues after a caller has
+ * stopped waiting.
+ */
 public final class Patches {
     private static final Duration LONGEST = Duration.ofMinutes(30);
 
@@ -45,7 +48,7 @@ public final class Patches {
         this.limits = limits;
     }
 
-    /** Empty when it isn't ready in time. */
+    /** Returns the patch's file, or empty if it isn't ready within {@code patience}. */
     public Optional<Path> await(WriteFolder folder, List<String> paths, Duration patience) throws IOException {
         Path file = paths.isEmpty() ? folder.patch() : folder.patch(String.join("\0", paths));
         FutureTask<Path> task = new FutureTask<>(() -> {
@@ -71,7 +74,10 @@ public final class Patches {
         }
     }
 
-    /** For a run that goes on, it has all that differs just now. {@code applicable} includes binary files' bytes. */
+    /**
+     * Writes out the whole patch. For a job that is still running, the patch has everything that differs right now. If
+     * {@code applicable} is true, it includes the content of binary files.
+     */
     public void copyWhole(WriteFolder folder, boolean applicable, OutputStream out) throws IOException {
         Optional<TreeDiff> live = folder.locked(locked -> folder.isRunning() && folder.has(Part.START)
                 ? Optional.of(TreeDiff.of(

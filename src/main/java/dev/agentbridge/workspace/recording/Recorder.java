@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes the first snapshot of a run, and scans its workspace again for each later one. */
+/** Takes the first snapshot of a write, and scans its workspace again for each later snapshot. */
 public final class Recorder {
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
 
@@ -79,7 +79,11 @@ public final class Recorder {
         return open.compare(open.scan(folder), Footprint.UNKNOWN).delta();
     }
 
-    /** @param known an earlier snapshot, whose objects are still in the store */
+    /**
+     * Takes a snapshot. If the workspace is too large, it tries again without new nested repositories.
+     *
+     * @param known an earlier snapshot, whose objects are still in the store
+     */
     Scanned scan(Workspace workspace, LockedStore store, RecordingScope scope, Snapshot known) throws IOException {
         Instant began = Instant.now();
         TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
@@ -112,7 +116,7 @@ public final class Recorder {
                 + IoTask.reason(failure) + ".");
     }
 
-    /** A run that another process began, of which only the first snapshot is known. */
+    /** Opens a recording that another process began. Only its first snapshot is known here. */
     private OpenRecording reopen(WriteFolder folder, WriteRecord record) throws IOException {
         Scanned first = new Scanned(folder.read(Part.START), MovedInFiles.UNKNOWN, Instant.EPOCH);
         return open(folder, record, first, Workspace.of(record).root());
@@ -147,13 +151,14 @@ public final class Recorder {
                 }
             }
         });
-        // To its repository, nothing in an ignored directory ever changes, so that is a workspace of its own.
+        // The repository's snapshots would show no change in an ignored directory, so that directory becomes a
+        // workspace of its own.
         return recording.isPresent()
                 ? recording.get()
                 : begin(jobId, new Workspace(directory, workspace.repository()), directory);
     }
 
-    /** A run whose first snapshot failed. */
+    /** Stands in for a recording whose first snapshot failed. */
     private record Unrecorded(Changes changes) implements Recording {
         @Override
         public void commandEnded() {}

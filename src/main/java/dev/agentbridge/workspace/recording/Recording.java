@@ -3,20 +3,29 @@ package dev.agentbridge.workspace.recording;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 
-/** A run whose first snapshot has been taken. No method throws. Each footprint is that of the whole job so far. */
+/**
+ * Records the changes of a write whose first snapshot has been taken. No method throws. Each footprint that is passed
+ * in must cover the whole job so far.
+ */
 public interface Recording {
-    /** Says that a command of the agent's has ended. Returns at once. */
+    /** Reports that one of the agent's commands has ended. Returns at once. */
     void commandEnded();
 
-    /** The changes up to now, which the job's diff then shows. The agents' work goes on, so there is no undo yet. */
+    /**
+     * Returns the changes up to now, and stores them as the job's diff. They can't be undone yet, because the job's
+     * agents are still working.
+     */
     Changes soFar(Footprint footprint);
 
-    /** The same, and the undo that remains if the server dies during the check. */
+    /** Like {@link #soFar}, but also stores what an undo needs, in case the server dies during the check. */
     Changes beforeCheck(Footprint footprint);
 
-    /** Of the job's changes at the latest snapshot. Equal only when they are known to be the same. */
+    /**
+     * Returns a hash of the job's changes at the latest snapshot. Two hashes are equal only if the changes are known to
+     * be the same.
+     */
     String digest();
 
-    /** Takes the last snapshot, once. */
+    /** Takes the last snapshot. Call it only once. */
     Changes finish(Footprint footprint);
 }

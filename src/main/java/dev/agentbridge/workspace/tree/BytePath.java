@@ -20,8 +20,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A path below a workspace's root, as the bytes that the file system and git use, one in each char. Java's own strings
- * lose names that the locale can't decode; its file URIs don't, so those carry such a name to and from a {@link Path}.
+ * A path below a workspace's root, held as the bytes that the file system and git use, one byte in each char. Java's
+ * own strings lose names that the locale can't decode. File URIs keep them, so such a name is converted to and from a
+ * {@link Path} through a URI.
  */
 public record BytePath(String bytes) implements Comparable<BytePath> {
     public static final BytePath ROOT = new BytePath("");
@@ -49,7 +50,7 @@ public record BytePath(String bytes) implements Comparable<BytePath> {
         return new BytePath(URLDecoder.decode(spelt.replace("+", "%2B"), ISO_8859_1));
     }
 
-    /** Empty for a path outside the root. */
+    /** Returns the path relative to the root, or empty if it is outside the root. */
     public static Optional<BytePath> under(Path root, Path path) {
         return path.startsWith(root) ? Optional.of(of(root.relativize(path))) : Optional.empty();
     }
@@ -87,12 +88,12 @@ public record BytePath(String bytes) implements Comparable<BytePath> {
         return bytes.endsWith(GIT.bytes) && last().equals(GIT);
     }
 
-    /** Whether this is the other path, or lies below it. */
+    /** True if this is the other path, or lies below it. */
     public boolean isWithin(BytePath other) {
         return other.bytes.isEmpty() || equals(other) || bytes.startsWith(other.bytes + "/");
     }
 
-    /** Whether this is one of the paths, or lies below one. */
+    /** True if this is one of the paths, or lies below one of them. */
     public boolean isWithin(Set<BytePath> others) {
         return others.contains(this) || ancestors().stream().anyMatch(others::contains);
     }
@@ -110,12 +111,12 @@ public record BytePath(String bytes) implements Comparable<BytePath> {
         return bytes.getBytes(ISO_8859_1);
     }
 
-    /** For people to read; it may not lead back to the file. */
+    /** Returns the path for people to read. Bytes that aren't UTF-8 are lost, so don't use it to open the file. */
     public String text() {
         return bytes.isEmpty() ? "." : new String(toBytes(), UTF_8);
     }
 
-    /** The first few, for a sentence. */
+    /** Joins the first few paths for use in a sentence, and says how many more there are. */
     public static String list(Collection<BytePath> names) {
         String first = names.stream()
                 .limit(MAX_LISTED)
@@ -124,8 +125,8 @@ public record BytePath(String bytes) implements Comparable<BytePath> {
         return names.size() > MAX_LISTED ? first + " and " + (names.size() - MAX_LISTED) + " more" : first;
     }
 
-    // Written out because the generated pair is slow until the optimising compiler runs, and the launcher leaves it
-    // off.
+    // equals and hashCode are written out, because a record's generated ones are slow without the optimising compiler,
+    // which the launcher turns off.
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof BytePath name && bytes.equals(name.bytes);

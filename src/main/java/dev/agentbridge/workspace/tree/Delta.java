@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How two snapshots differ.
  *
- * @param changed the paths, directories included, that both snapshots can speak for and that differ
- * @param moves where each skipped path that was moved had been, by where it is now
- * @param uncovered the other skipped paths that visibly changed
+ * @param changed the paths that differ and that neither snapshot skipped, directories included
+ * @param moves for each skipped path that was moved, its old path, keyed by its new one
+ * @param uncovered the other skipped paths that are known to have changed, although their content is not stored
  */
 public record Delta(
         Snapshot before,
@@ -50,21 +50,23 @@ public record Delta(
                 .toList();
     }
 
-    /** What an undo could act on. A move goes by its new path. */
+    /** Returns the paths that an undo could act on. A move is listed under its new path. */
     public SortedSet<BytePath> names() {
         SortedSet<BytePath> names = new TreeSet<>(changed);
         names.addAll(moves.keySet());
         return names;
     }
 
-    /** The same without the directories, which people don't count. */
+    /** Like {@link #names}, but without the changed directories, which users don't count as changes. */
     public SortedSet<BytePath> filesAndMoves() {
         SortedSet<BytePath> names = new TreeSet<>(files());
         names.addAll(moves.keySet());
         return names;
     }
 
-    /** Every path that differs, the directories above them, and the {@code .git} of each. */
+    /**
+     * Returns every path that differs, the directories above those paths, and the {@code .git} of each such directory.
+     */
     public Set<BytePath> reach() {
         Set<BytePath> differing = names();
         differing.addAll(moves.values());
@@ -82,7 +84,7 @@ public record Delta(
         return part;
     }
 
-    /** The added files, without those that hold just what another changed file held before. */
+    /** Returns the added files, except those whose content another changed file had before, as after a rename. */
     public Set<BytePath> newContent() {
         List<BytePath> files = files();
         Set<String> old =
@@ -96,14 +98,17 @@ public record Delta(
         return Stream.of(before.get(name), after.get(name)).anyMatch(entry -> entry != null && entry.withheld());
     }
 
-    /** What is gone, and was in neither snapshot. */
+    /** Returns the removed paths whose content no snapshot holds, so that undo can't restore them. */
     public List<BytePath> lost() {
         return uncovered.stream()
                 .filter(name -> before.skips(name) && after.get(name) == null && !after.isBlindTo(name))
                 .toList();
     }
 
-    /** An inode is soon used again, so by itself it shows a move only under the same last name. */
+    /**
+     * Finds the skipped paths that were moved, by their inodes. File systems soon reuse an inode, so the size and
+     * modification time, or else the file name, must match too.
+     */
     private static SortedMap<BytePath, BytePath> moves(Snapshot before, Snapshot after) {
         Map<String, BytePath> departed = new HashMap<>();
         before.entries().forEach((name, entry) -> {

@@ -5,20 +5,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a snapshot knows of one path.
  *
- * @param id the git object that holds a file's bytes or a link's target; a skipped path's inode; otherwise empty
+ * @param id the git object that holds a file's bytes or a link's target, the inode for a skipped path, and otherwise
+ *     empty
  * @param stamp a file's {@link Stat#stamp()}, or 0 if it must be read again; a skipped path's {@link Stat#identity()}
- * @param withheld the file is ignored, or holds what an ignored one did, so its content is in no patch
+ * @param withheld true if the file is ignored or holds an ignored file's content, so that no patch shows its content
  */
 public record Entry(Kind kind, int mode, String id, long stamp, boolean withheld) {
 
-    /** The letters are stored. */
+    /** The letters are written to snapshot files, so they must not change. */
     public enum Kind {
         FILE('f'),
         LINK('l'),
         DIRECTORY('d'),
         /** Something is there that the snapshot doesn't cover. */
         SKIPPED('s'),
-        /** Skipped as well, and a change inside it doesn't even show. */
+        /** A directory that the snapshot doesn't cover. A change inside it goes unnoticed. */
         SKIPPED_DIRECTORY('r');
 
         final char letter;
@@ -37,7 +38,7 @@ public record Entry(Kind kind, int mode, String id, long stamp, boolean withheld
         return new Entry(kind, 0, Long.toString(stat.inode()), stat.identity(), false);
     }
 
-    /** Whether two states of a path are alike, where null is a missing one. */
+    /** True if two states of a path have the same kind, mode and content. Null stands for a path that doesn't exist. */
     public static boolean same(@Nullable Entry one, @Nullable Entry other) {
         if (one == null || other == null) {
             return one == null && other == null;

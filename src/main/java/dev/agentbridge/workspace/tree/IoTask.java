@@ -7,11 +7,14 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** Work on files. */
+/** A task that may throw an {@link IOException}. */
 public interface IoTask<T> {
     T run() throws IOException;
 
-    /** Runs the task to its end on a thread of its own, out of reach of an interrupt, which the caller keeps. */
+    /**
+     * Runs the task to its end on a thread of its own, where an interrupt can't reach it. An interrupted caller keeps
+     * waiting, and keeps its interrupt flag.
+     */
     static <T> T uninterrupted(IoTask<T> task) throws IOException {
         CompletableFuture<T> result = new CompletableFuture<>();
         Runnable work = () -> {
@@ -29,7 +32,9 @@ public interface IoTask<T> {
         }
     }
 
-    /** What a task threw on another thread. A refusal is thrown from here. */
+    /**
+     * Unwraps what a task threw on another thread. A {@link Refusal} is thrown again, and anything else is returned.
+     */
     static IOException failure(Exception wrapper) {
         Throwable cause = Objects.requireNonNull(wrapper.getCause());
         if (cause instanceof Refusal refusal) {
@@ -38,7 +43,10 @@ public interface IoTask<T> {
         return cause instanceof IOException failure ? failure : new IOException(cause.toString(), cause);
     }
 
-    /** The cause of a failure, as part of a sentence. Some exceptions give no more than a path as their message. */
+    /**
+     * Words a failure as part of a sentence. The exception's type is added where its message is missing or is only a
+     * path.
+     */
     static String reason(Exception failure) {
         boolean bare = failure.getMessage() == null
                 || (failure instanceof FileSystemException file && file.getReason() == null);

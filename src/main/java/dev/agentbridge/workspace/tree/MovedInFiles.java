@@ -13,19 +13,21 @@ import java.util.TreeSet;
 import java.util.stream.LongStream;
 
 /**
- * Tells the files that a run made from those that it moved in, from an ignored directory or from outside. Both look
- * added, but one that was moved in may be the user's only copy, so undo must not remove it.
+ * Separates the files that a job created from those that it moved in, from an ignored directory or from outside the
+ * workspace. Both look added, but a file that was moved in may exist nowhere else, so undo must not remove it.
  */
 public final class MovedInFiles {
     public static final MovedInFiles UNKNOWN = new MovedInFiles(Instant.EPOCH, LongStream.empty());
 
-    /** File systems read a coarser clock than ours. */
+    /** File times may lag by this much, because file systems read a coarser clock than ours. */
     private static final Duration TICK = Duration.ofMillis(100);
 
     private final Instant began;
     private final long[] covered;
 
     /**
+     * Remembers what the first snapshot saw.
+     *
      * @param began when the first snapshot began
      * @param covered the inodes of that snapshot's files, which undo puts back under their old names
      */
@@ -44,7 +46,10 @@ public final class MovedInFiles {
         return found;
     }
 
-    /** Without them Java gives the modification time, which is old in a new file from an archive too. */
+    /**
+     * True if the file system reports when files were created. Where it doesn't, Java gives the modification time
+     * instead, which is also old for a file that was just unpacked from an archive.
+     */
     public static boolean knowsBirthTimes(Path directory) {
         try {
             BasicFileAttributes times = Files.readAttributes(directory, BasicFileAttributes.class);

@@ -35,8 +35,8 @@ import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
 /**
- * Git's loose objects, so that git can diff them. They are written here rather than by git, which gives up on a whole
- * tree at the first file that vanishes or can't be read. Only a {@code LockedStore} gives one out.
+ * Stores content as git's loose objects, so that git can diff it. We write the objects ourselves, because git gives up
+ * on a whole tree at the first file that vanishes or can't be read. Get one from a {@code LockedStore}.
  */
 public final class ObjectStore {
     public static final String EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
@@ -81,7 +81,7 @@ public final class ObjectStore {
         }
     }
 
-    /** Takes the snapshot's objects over from another store. */
+    /** Copies the snapshot's objects from another store, unless this store has them. */
     public void addAll(Snapshot snapshot, ObjectStore source) throws IOException {
         for (Entry entry : snapshot.entries().values()) {
             if (entry.hasContent() && file(entry.id()).toFile().length() == 0) {
@@ -117,7 +117,10 @@ public final class ObjectStore {
         }
     }
 
-    /** Takes the files below one directory off the queue. Whole paths in byte order are in git's tree order too. */
+    /**
+     * Takes the files below one directory off the queue, and stores them as a tree. The queue is sorted by the bytes of
+     * the whole paths, which is also the order that git needs within a tree.
+     */
     private String addTree(String prefix, Deque<Map.Entry<BytePath, Entry>> files) throws IOException {
         ByteArrayOutputStream tree = new ByteArrayOutputStream();
         while (!files.isEmpty() && files.getFirst().getKey().bytes().startsWith(prefix)) {
@@ -150,7 +153,7 @@ public final class ObjectStore {
         MessageDigest digest = sha1();
         digest.update(header(type, content.length));
         String id = HexFormat.of().formatHex(digest.digest(content));
-        // An empty object is what a power cut leaves behind.
+        // A power cut can leave an object's file empty, so an empty one is written again.
         return file(id).toFile().length() > 0 ? id : write(type, new ByteArrayInputStream(content), content.length);
     }
 

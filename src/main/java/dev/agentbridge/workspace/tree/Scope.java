@@ -6,16 +6,19 @@ import java.io.IOException;
 public interface Scope {
     Decision judge(BytePath name, Stat stat);
 
-    /** Comes before anything in a repository below the root is judged. False skips it. */
+    /** Returns false to skip a nested repository. The scan calls this before it judges any path in that repository. */
     default boolean enter(BytePath repository) throws IOException {
         return true;
     }
 
     enum Decision {
+        /** Store the path's content in the snapshot. */
         COVER,
-        /** Cover it, and keep its content out of patches. */
+        /** Store the content, but keep it out of patches. */
         WITHHOLD,
+        /** Like {@code WITHHOLD} while the limits for ignored files allow, and otherwise like {@code SKIP}. */
         WITHHOLD_IF_ROOM,
+        /** Note only that the path exists. */
         SKIP
     }
 }

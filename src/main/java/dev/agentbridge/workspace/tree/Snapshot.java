@@ -29,7 +29,10 @@ public record Snapshot(Map<BytePath, Entry> entries) {
 
     private static final String FIRST_FORMAT = "agent-bridge snapshot 1";
 
-    /** The file ends in a checksum, since a snapshot with entries missing would make undo delete those files. */
+    /**
+     * Reads a stored snapshot and verifies its checksum. That matters because undo would delete the files whose entries
+     * were lost.
+     */
     public static Snapshot read(Path file) throws IOException {
         byte[] bytes = Files.readAllBytes(file);
         int length = bytes.length - Integer.BYTES;
@@ -80,7 +83,7 @@ public record Snapshot(Map<BytePath, Entry> entries) {
         return entries.get(name);
     }
 
-    /** The file or link of that name; null for anything else. */
+    /** Returns the file or link at this path, or null if there is anything else or nothing. */
     @Nullable
     public Entry content(BytePath name) {
         Entry entry = entries.get(name);
@@ -92,7 +95,7 @@ public record Snapshot(Map<BytePath, Entry> entries) {
         return entry != null && entry.kind() == Entry.Kind.DIRECTORY;
     }
 
-    /** Whether the snapshot can't say what is at this path, because it skipped it or a directory above. */
+    /** True if the snapshot can't say what is at this path, because it skipped the path or a directory above it. */
     public boolean isBlindTo(BytePath name) {
         return skips(name) || name.ancestors().stream().anyMatch(this::skips);
     }
@@ -141,7 +144,7 @@ public record Snapshot(Map<BytePath, Entry> entries) {
         return tops;
     }
 
-    /** These entries, and the other's for the remaining paths. */
+    /** Combines two snapshots. Where both have a path, this one's entry wins. */
     public Snapshot over(Snapshot other) {
         Map<BytePath, Entry> both = new HashMap<>(other.entries);
         both.putAll(entries);

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * What the file system says of one path, without following a link.
  *
  * @param kind {@code SKIPPED} for a device, pipe or socket
- * @param modified in nanoseconds; any program can set it
- * @param changed in nanoseconds; only the system can
+ * @param modified the modification time in nanoseconds, which any program can set
+ * @param changed the change time in nanoseconds, which only the system can set
  */
 public record Stat(Entry.Kind kind, int mode, long size, long inode, long modified, long changed) {
     public static final boolean UNIX =
@@ -28,7 +28,7 @@ public record Stat(Entry.Kind kind, int mode, long size, long inode, long modifi
 
     private static final long SECOND = 1_000_000_000L;
 
-    /** Null when nothing is there. */
+    /** Reads the path's attributes, or returns null if nothing is there. */
     public static @Nullable Stat of(Path path) throws IOException {
         try {
             return UNIX ? ofUnix(path) : ofBasic(path);
@@ -43,28 +43,34 @@ public record Stat(Entry.Kind kind, int mode, long size, long inode, long modifi
         }
     }
 
-    /** Survives a rename, but not an edit. */
+    /** Returns a hash that stays the same when the file is renamed, and changes when it is edited. */
     public long identity() {
         return mix(mix(mix(0, inode), modified), size);
     }
 
-    /** Differs after any change to the file, provided that it {@link #isSettledAt was settled}. */
+    /**
+     * Returns a hash that differs after any change to the file, provided that the file
+     * {@link #isSettledAt was settled}.
+     */
     public long stamp() {
         return mix(mix(identity(), changed), mode);
     }
 
-    /** When the last change was, as closely as the file system tells. */
+    /** Returns the period in which the last change happened, as precisely as the file system records it. */
     public Footprint.Period lastChange() {
         Instant stored = Instant.EPOCH.plusNanos(changed);
         return new Footprint.Period(stored, stored.plusNanos(tick()));
     }
 
-    /** Whether the file system's clock has ticked since the last change, so that the next one will show. */
+    /**
+     * True if the file system's clock has ticked since the last change, so that the next change will get a different
+     * time.
+     */
     public boolean isSettledAt(Instant now) {
         return changed + tick() + SECOND / 10 < TimeUnit.MILLISECONDS.toNanos(now.toEpochMilli());
     }
 
-    /** Some file systems count in one or two seconds. */
+    /** Some file systems round times to one or two seconds, so a time without a fraction may be that far off. */
     private long tick() {
         return changed % SECOND == 0 ? 2 * SECOND : 0;
     }

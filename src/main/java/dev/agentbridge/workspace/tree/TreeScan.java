@@ -43,7 +43,11 @@ public final class TreeScan {
     private final Set<BytePath> withheld = new HashSet<>();
     private final LongStream.Builder inodes = LongStream.builder();
 
-    /** @param known an earlier snapshot, whose objects are still in the store */
+    /**
+     * Prepares a scan.
+     *
+     * @param known an earlier snapshot, whose objects are still in the store
+     */
     public TreeScan(Path root, Scope scope, Snapshot known, SnapshotLimits limits) {
         this.root = root;
         this.scope = scope;
@@ -51,7 +55,10 @@ public final class TreeScan {
         this.limits = limits;
     }
 
-    /** The snapshot is empty when the root is gone, or a link has taken its place. */
+    /**
+     * Takes the snapshot, and stores new content in {@code objects}. The snapshot is empty if the root is gone, or if a
+     * link has taken its place.
+     */
     public Snapshot into(ObjectStore objects) throws IOException {
         walkFromRoot();
         if (unread.stream().mapToLong(file -> file.stat().size()).sum() > limits.newBytes()) {
@@ -75,7 +82,7 @@ public final class TreeScan {
         return names;
     }
 
-    /** What can tell, after this scan, which files came from elsewhere. */
+    /** Returns a detector for files that are moved into the workspace after this scan. */
     public MovedInFiles movedInFiles() {
         return new MovedInFiles(start, inodes.build());
     }
@@ -118,7 +125,10 @@ public final class TreeScan {
         }
     }
 
-    /** Nearly all of a warm scan's time is system calls, so directories are listed in parallel. */
+    /**
+     * When few files have changed, nearly all of a scan's time goes to system calls, so directories are listed in
+     * parallel.
+     */
     private void walk() throws IOException {
         while (!unlisted.isEmpty()) {
             List<Found> batch = Stream.generate(unlisted::remove)
@@ -147,7 +157,7 @@ public final class TreeScan {
                 && Repositories.isTop(directory.path());
     }
 
-    /** Empty when the directory can't be read. */
+    /** Returns empty if the directory can't be read. */
     private static Optional<List<Found>> list(Found directory) {
         List<Found> children = new ArrayList<>();
         try (DirectoryStream<Path> listing = Files.newDirectoryStream(directory.path())) {

@@ -25,7 +25,10 @@ public final class Merger {
         this.folder = folder;
     }
 
-    /** Empty on a conflict, and for binary files that all three differ. */
+    /**
+     * Takes the change from {@code before} to {@code after} out of {@code now}. Returns empty on a conflict, which
+     * includes a binary file whose three versions all differ.
+     */
     Optional<Entry> revert(Entry now, Entry after, Entry before) throws IOException {
         if (Stream.of(now, after, before).anyMatch(entry -> entry.kind() != Entry.Kind.FILE)) {
             return Optional.empty();
@@ -35,7 +38,7 @@ public final class Merger {
                 .map(id -> new Entry(Entry.Kind.FILE, mode, id, 0, before.withheld()));
     }
 
-    /** The permission bits that the run changed go back; the others stay as they are now. */
+    /** Restores the permission bits that the job changed, and leaves the others as they are now. */
     static int revertMode(Entry now, Entry after, Entry before) {
         int changed = before.mode() ^ after.mode();
         return (now.mode() & ~changed) | (before.mode() & changed);
@@ -48,7 +51,8 @@ public final class Merger {
         if (before.equals(after)) {
             return Optional.of(now);
         }
-        // Not `git apply -R`, which can revert a similar block elsewhere in the file and report success.
+        // This uses merge-file, because `git apply -R` can revert a similar block elsewhere in the file and report
+        // success.
         Path merged = extract(now, "now");
         Captured merge = git.inStore(folder.store().directory())
                 .attempt(

@@ -24,27 +24,27 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that it takes to reverse a delta in the files as they are now, worked out before anything is written. To
- * redo is to reverse what an undo did.
+ * The steps that reverse a delta in the files as they are now, worked out before anything is written. A redo is the
+ * restoration that reverses what an undo did.
  */
 public final class Restoration {
     private static final int USUAL_DIRECTORY_MODE = 0755;
 
-    /** Each with its reason, as has {@link #left}. */
+    /** The paths that stop the whole restoration, each with its reason. */
     public final NavigableMap<BytePath, PathReason> conflicts = new TreeMap<>();
 
-    /** What can't go back, and doesn't stop the rest. */
+    /** The paths that can't be restored but don't stop the others, each with its reason. */
     public final NavigableMap<BytePath, PathReason> left = new TreeMap<>();
 
     final NavigableSet<BytePath> filesToRemove = new TreeSet<>();
 
-    /** Where each goes back to, by where it is. */
+    /** The paths to move back. The key is the current path, and the value is the original one. */
     final NavigableMap<BytePath, BytePath> moves = new TreeMap<>();
 
-    /** Added by the run; each goes only if it ends up empty. */
+    /** The directories that the job added. Each is removed only if it ends up empty. */
     final NavigableSet<BytePath> directoriesToRemove = new TreeSet<>();
 
-    /** To create, or to give another mode. */
+    /** The directories to create or to give another mode. */
     final NavigableMap<BytePath, Integer> directoryModes = new TreeMap<>();
 
     final NavigableMap<BytePath, Entry> filesToWrite = new TreeMap<>();
@@ -53,7 +53,7 @@ public final class Restoration {
     private final Snapshot after;
     private final Snapshot found;
 
-    /** What was found, without what is about to be moved back. */
+    /** The files as they were found, without the paths that are about to be moved back. */
     private Snapshot now;
 
     private Restoration(Delta delta, Snapshot found) {
@@ -64,7 +64,9 @@ public final class Restoration {
     }
 
     /**
-     * @param written what an earlier attempt may have written
+     * Works out the steps that reverse the delta.
+     *
+     * @param written what an earlier undo, redo or landing may already have written
      * @param named the ignored files to bring back even over later edits
      */
     public static Restoration of(Delta delta, Snapshot now, Snapshot written, Set<BytePath> named, Merger merger)
@@ -92,7 +94,10 @@ public final class Restoration {
         return rest;
     }
 
-    /** The ignored things that the run put where a file has to come back. They are stored, and then removed. */
+    /**
+     * Returns the ignored paths that the job put in a directory which has to become a file again. They are stored, and
+     * then removed.
+     */
     static Set<BytePath> clutter(Delta delta) {
         return delta.uncovered().stream()
                 .filter(name -> name.ancestors().stream()
@@ -105,7 +110,7 @@ public final class Restoration {
         return touched().isEmpty();
     }
 
-    /** The files that it removes or writes, and what it moves. */
+    /** Returns the files that are removed or written, and the paths that are moved. */
     SortedSet<BytePath> files() {
         SortedSet<BytePath> files = new TreeSet<>(filesToRemove);
         files.addAll(filesToWrite.keySet());
@@ -119,7 +124,7 @@ public final class Restoration {
         return touched;
     }
 
-    /** Whether the directory is made writable for the length of the work. */
+    /** True if the directory is made writable while the restoration is carried out. */
     boolean opens(BytePath directory) {
         return directoriesToRemove.contains(directory) || directoryModes.containsKey(directory);
     }
@@ -193,7 +198,10 @@ public final class Restoration {
         });
     }
 
-    /** Adds the missing parents, and finds what would be in the way: a link for a parent, or a directory for a file. */
+    /**
+     * Adds the missing parent directories, and finds conflicts such as a link where a parent must be, or a directory
+     * where a file must be.
+     */
     private void makeRoom() {
         for (BytePath name : Stream.of(filesToWrite.keySet(), directoryModes.keySet(), moves.values())
                 .flatMap(Collection::stream)

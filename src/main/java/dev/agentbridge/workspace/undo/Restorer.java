@@ -40,9 +40,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out a plan, one atomic step at a time, so that after a kill every file is either old or new. */
+/**
+ * Carries out a {@link Restoration} one atomic step at a time, so that after a kill every file is either old or new.
+ */
 public final class Restorer {
-    /** Always the same, so that the next attempt can clear away what a killed one left. */
+    /**
+     * The name under which a file is written before it is renamed into place. It is fixed, so that a later undo can
+     * remove one that a kill left behind.
+     */
     public static final BytePath DRAFT = new BytePath(".agent-bridge-undo.tmp");
 
     private static final Logger LOG = LoggerFactory.getLogger(Restorer.class);
@@ -54,7 +59,11 @@ public final class Restorer {
 
     private final Runnable beforeEachStep;
 
-    /** @param expected the state that the plan was made for */
+    /**
+     * Makes a restorer for the files below {@code root}.
+     *
+     * @param expected the state of the files for which the restoration was worked out
+     */
     public Restorer(Path root, LockedFolder folder, Snapshot expected, Runnable beforeEachStep) {
         this.beforeEachStep = beforeEachStep;
         this.root = root;
@@ -63,7 +72,10 @@ public final class Restorer {
         this.objects = folder.objects();
     }
 
-    /** Adds to the plan's conflicts what only the disk can tell, so that nothing is deleted before it stops. */
+    /**
+     * Adds the conflicts that only a look at the disk can reveal, so that the restoration doesn't fail after it has
+     * deleted files.
+     */
     public void findObstacles(Restoration restoration) throws IOException {
         Set<String> leaving = Stream.concat(
                         restoration.filesToRemove.stream(), restoration.directoriesToRemove.stream())
@@ -87,7 +99,7 @@ public final class Restorer {
         }
     }
 
-    /** Makes sure of every byte that is to be written, without touching the workspace. */
+    /** Checks that every byte to be written can be read from the store, without touching the workspace. */
     public void prepare(Restoration restoration, Git git) throws IOException {
         Map<BytePath, Entry> links = new HashMap<>();
         for (Entry entry : restoration.filesToWrite.values()) {
@@ -97,7 +109,7 @@ public final class Restorer {
             }
         }
         if (!links.isEmpty()) {
-            // Git makes the links, because Java would tidy a target such as "dir/".
+            // Git makes the links, because Java would drop the slash from a target such as "dir/".
             git.inStore(folder.store().directory())
                     .withVariable(
                             "GIT_INDEX_FILE", folder.scratch().resolve("index").toString())
@@ -155,7 +167,7 @@ public final class Restorer {
         }
     }
 
-    /** It stays writable until its files are back. */
+    /** The directory is made writable for now. It gets its final mode after its files have been restored. */
     private void makeDirectory(BytePath name, Restoration restoration) throws IOException {
         Integer mode = restoration.directoryModes.get(name);
         if (mode != null) {
@@ -164,12 +176,16 @@ public final class Restorer {
             if (expected.get(name) == null && Files.exists(path) && !name.equals(BytePath.ROOT)) {
                 respell(path);
             }
-            // On Windows it must inherit the workspace's access, since no mode will widen it.
+            // On Windows the directory must inherit the workspace's permissions, since setting a mode can't widen them
+            // afterwards.
             Stat.setMode(Stat.UNIX ? PrivateFiles.createDirectories(path) : Files.createDirectories(path), mode | 0700);
         }
     }
 
-    /** On a disk that ignores case, the directory to make may be there under the name that the run gave it. */
+    /**
+     * Renames a directory back to its old spelling. On a disk that ignores case, it may already exist under the
+     * spelling that the job gave it.
+     */
     private static void respell(Path directory) throws IOException {
         String wanted = directory.getFileName().toString();
         List<Path> listing = PrivateFiles.list(Objects.requireNonNull(directory.getParent()));
@@ -185,7 +201,7 @@ public final class Restorer {
         return Normalizer.normalize(name, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
     }
 
-    /** For directories that the run left read-only. */
+    /** The job may have left a directory read-only, which would stop us from changing its files. */
     private void makeWritable(Set<BytePath> directories) throws IOException {
         for (BytePath name : directories) {
             Entry found = expected.get(name);
@@ -217,7 +233,10 @@ public final class Restorer {
         }
     }
 
-    /** The write lock keeps agents out, but not the user's editor. */
+    /**
+     * Throws if the file has changed since the restoration was worked out. The write lock keeps agents out, but not the
+     * user's editor.
+     */
     private void requireUnchanged(BytePath name, @Nullable Entry planned) throws IOException {
         Path path = name.in(root);
         requireRealParent(path);

@@ -14,14 +14,17 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Which of a run's changes one undo takes back.
+ * The part of a job's changes that one undo takes back.
  *
  * @param named the paths that the caller gave
- * @param left the paths that it would cover but for these reasons
+ * @param left the paths that the undo would otherwise cover but leaves alone, each with its reason
  */
 record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, PathReason> left) {
 
-    /** A folder stands for what would be taken back in it anyway, or else for everything in it. */
+    /**
+     * Chooses the changes at or below the given paths, or all changes if none is given. Naming a file undoes it even if
+     * there is a reason to leave it alone. Naming a folder does that only if there is nothing else in it to undo.
+     */
     static UndoChoice of(StoredChanges stored, Set<BytePath> paths, boolean all) {
         Delta within = stored.delta().only(name -> paths.isEmpty() || name.isWithin(paths));
         SortedMap<BytePath, PathReason> left = reasonsToLeave(stored, all);
@@ -36,7 +39,7 @@ record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, PathReas
 
         Set<BytePath> chosen = new HashSet<>(within.names());
         chosen.removeAll(left.keySet());
-        // A directory that the run made goes with the last thing in it.
+        // A directory that the job made is removed along with the last file in it.
         Snapshot before = stored.delta().before();
         List.copyOf(chosen)
                 .forEach(name -> name.ancestors().stream()

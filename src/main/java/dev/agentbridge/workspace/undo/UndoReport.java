@@ -14,7 +14,11 @@ import java.util.Map;
 
 /** Builds the report of one undo or redo from its {@link Restoration}. */
 record UndoReport(UndoRequest request, Restoration restoration) {
-    /** @param laterJobs for each conflicting path that a later job has changed, the newest such job */
+    /**
+     * Reports the paths that stop the operation.
+     *
+     * @param laterJobs for each conflicting path that a later job has changed, the newest such job
+     */
     WorkspaceReport conflict(Map<BytePath, String> laterJobs) {
         List<Item> items = new ArrayList<>();
         restoration.conflicts.forEach((name, why) -> items.add(new Item(
@@ -49,7 +53,7 @@ record UndoReport(UndoRequest request, Restoration restoration) {
                 .withItems(items());
     }
 
-    /** {@code lost} is what the run removed and no snapshot holds. */
+    /** Returns the warnings for the user. {@code lost} is what the job removed and no snapshot holds. */
     List<String> caveats(List<BytePath> lost) {
         List<String> notes = new ArrayList<>();
         if (!lost.isEmpty()) {

@@ -62,7 +62,10 @@ public final class Undoer {
         this.beforeEachStep = beforeEachStep;
     }
 
-    /** Throws only while nothing has been written. A conflict names the later job, if one of these stores has it. */
+    /**
+     * Carries out the request, and throws only if nothing has been written yet. A conflict names the later job that
+     * caused it, if that job is in one of these stores.
+     */
     public WorkspaceReport attempt(List<SnapshotStore> stores) throws IOException {
         Workspace workspace = Workspace.of(record);
         Path root = workspace.root();
@@ -71,7 +74,7 @@ public final class Undoer {
         if (!Files.isDirectory(root) && stored.delta().after().isDirectory(BytePath.ROOT)) {
             throw new IOException("its workspace " + root + " is gone. If you moved it, move it back first");
         }
-        // An undo of a job that stands starts a new record.
+        // If none of the job's changes is undone at present, what earlier undos stored no longer applies.
         boolean afresh = !request.redo() && !record.standing().canRedo();
         Delta undone = afresh
                 ? Delta.between(Snapshot.EMPTY, Snapshot.EMPTY)
@@ -82,7 +85,8 @@ public final class Undoer {
                 source, NamedPaths.in(source.delta(), request.paths(), root, request.typedIn()), request.all());
 
         Snapshot now = look(root, source.delta(), choice.delta(), folder, limits, request.dryRun());
-        // Only a path's first undo has a place to keep what it overwrites.
+        // A named file may be overwritten only by its first undo, because only that undo stores what it replaces for a
+        // redo.
         Set<BytePath> forced = choice.named().stream()
                 .filter(name -> now.get(name) == null
                         || (!request.redo() && undone.before().get(name) == null))
@@ -108,7 +112,7 @@ public final class Undoer {
                 request.paths().isEmpty() ? own : choice.delta().only(name -> name.isWithin(choice.named())),
                 now);
         if (restoration.isEmpty()) {
-            // A kill may have come just before the end.
+            // An earlier undo or redo may have been killed after its last write, but before it updated the record.
             if (!request.dryRun()
                     && !partly
                     && record.standing() == Changes.Standing.PARTLY_UNDONE
@@ -135,7 +139,10 @@ public final class Undoer {
         return report.done().withNotes(notes);
     }
 
-    /** Reads the paths in question as they are now, which also stores all that may be replaced. */
+    /**
+     * Takes a snapshot of the affected paths as they are now, which also stores all content that may be replaced.
+     * Unless this is a dry run, it deletes the temporary files that a killed undo left.
+     */
     public static Snapshot look(
             Path root, Delta whole, Delta chosen, LockedFolder folder, SnapshotLimits limits, boolean dryRun)
             throws IOException {
@@ -172,7 +179,10 @@ public final class Undoer {
                 && (written.get(name) == null || !Entry.same(now.get(name), written.get(name)));
     }
 
-    /** Names what the run added outside the snapshots, and what else keeps a directory of its own from going. */
+    /**
+     * Lists as left in place the paths that the job added outside the snapshots, and any others that keep a directory
+     * which the job made from being removed.
+     */
     private static void noteLeftovers(Restoration restoration, Delta delta, Snapshot now) {
         now.entries().forEach((name, entry) -> {
             boolean added = delta.uncovered().contains(name) && delta.before().get(name) == null;
@@ -185,7 +195,10 @@ public final class Undoer {
         });
     }
 
-    /** The newest job that changed each of these paths after this one, and still stands. */
+    /**
+     * Finds, for each of these paths, the newest later job that changed it and whose changes are still in the
+     * workspace.
+     */
     private Map<BytePath, String> laterJobs(Path root, Set<BytePath> names, List<SnapshotStore> stores)
             throws IOException {
         Map<BytePath, String> jobs = new HashMap<>();
@@ -205,14 +218,17 @@ public final class Undoer {
                                         name, later.jobId(), BinaryOperator.maxBy(Comparator.naturalOrder())));
                     }
                 } catch (IOException unfinishedOrPruned) {
-                    // The conflict is reported all the same.
+                    // That job can't be named, but the conflict is still reported.
                 }
             }
         }
         return jobs;
     }
 
-    /** Comes before the first write, so that a kill at any point leaves the way back. */
+    /**
+     * Stores what is about to be replaced and written. This comes before the first write, so that after a kill the
+     * operation can be finished or reversed.
+     */
     private void remember(Restoration restoration, Snapshot now, Delta undone, Snapshot written) throws IOException {
         Set<BytePath> touched = restoration.touched();
         Snapshot result = restoration.result().over(written.without(touched));
