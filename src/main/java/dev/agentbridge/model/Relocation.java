@@ -52,7 +52,7 @@ public record Relocation(Path original, List<Path> aliases, Path copy, Path home
         for (Mention mention : mentions) {
             if (!mention.swap().isPlain()) {
                 throw new Refusal(mention.found().group() + " leads to the workspace " + original
-                        + ". Its private copy's path needs quoting, so it can't safely take that path's place. Use a"
+                        + ". The private copy's path needs quoting, so it can't safely be put there instead. Use a"
                         + " relative path or the workspace's own path in quotes, or turn isolate off.");
             }
         }

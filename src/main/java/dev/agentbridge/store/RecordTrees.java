@@ -134,7 +134,7 @@ final class RecordTrees {
             unknown = known.equals("UNKNOWN") ? constant : unknown;
         }
         if (unknown == null) {
-            throw new IllegalArgumentException(name + " is no " + type.getSimpleName());
+            throw new IllegalArgumentException(name + " is not a known " + type.getSimpleName());
         }
         return unknown;
     }

@@ -261,7 +261,8 @@ final class PendingChanges {
     private void requireWithinLimit(long bytes) {
         if (bytes > maxBytes) {
             throw new Refusal("The diff is over the limit of " + maxBytes
-                    + " bytes. Pick a nearer ref, commit or ignore some files, or name the files in the question.");
+                    + " bytes. Compare with a more recent ref, commit or ignore some files, or leave diff out and"
+ + " name the files in the question.");
         }
     }
 }

@@ -100,7 +100,7 @@ public final class SnapshotRemoval {
     private IOException unsaved(Path folder, IOException cause) {
         return new IOException(
                 "the work in " + folder + " can't be saved as a patch in " + patches + ": " + IoTask.reason(cause)
-                        + ". Fix that, or delete the first folder to give the work up",
+                        + ". Fix that, or delete " + folder + " if you don't need that work",
                 cause);
     }
 

@@ -240,7 +240,7 @@ public final class Workspaces {
                 && request.paths().isEmpty()) {
             return WorkspaceReport.refused(
                     request.operation(),
-                    record.noUndo() + " Read the diff, and then name the paths to take back, or ask for all.");
+                    record.noUndo() + " Read the diff, and then name the paths to undo, or ask to undo all of them.");
         }
         if (record.standing() == Changes.Standing.UNKNOWN) {
             throw new IOException("a later release stored it. Update agent-bridge");

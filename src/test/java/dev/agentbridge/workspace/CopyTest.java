@@ -143,7 +143,7 @@ class CopyTest {
         scene.sh(
                 "commit; git checkout -qb other; echo 1 > a; commit; git checkout -q main; echo 2 > a; commit; ! git merge other");
 
-        assertThatThrownBy(() -> scene.isolate("a")).hasMessageContaining("conflicts that are still open");
+        assertThatThrownBy(() -> scene.isolate("a")).hasMessageContaining("has unresolved conflicts");
     }
 
     @Test

@@ -89,7 +89,7 @@ class UndoIT {
         scene.sh("commit; yes row | head -c 15000000 > data.csv; echo 0 > a");
         McpClient.Result job = writer.write("gzip data.csv; mv a b");
 
-        assertThat(job.receipt()).contains("too large for undo to restore: data.csv");
+        assertThat(job.receipt()).contains("were ignored or too large: data.csv");
         assertThat(writer.control("undo", job).answer())
                 .contains("left data.csv.gz (it may hold what was in data.csv", "removed b");
         assertThat(sandbox.workspace().resolve("data.csv.gz")).exists();

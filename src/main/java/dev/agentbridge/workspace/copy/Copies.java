@@ -244,7 +244,7 @@ public final class Copies {
                 && git.inRepository(workspace.root(), directory)
                         .attempt("check-ignore", "--quiet", ".")
                         .succeeded()) {
-            throw new IOException("git ignores " + directory + ", and what is ignored never lands");
+            throw new IOException("git ignores " + directory + ", and changes to ignored files never land");
         }
         if (workspace.isWholeRepository()
                 && git.inRepository(workspace.root(), workspace.root())
@@ -252,7 +252,7 @@ public final class Copies {
                                 .stdout()
                                 .length
                         > 0) {
-            throw new IOException("a merge or a rebase there has conflicts that are still open");
+            throw new IOException("a merge or a rebase there has unresolved conflicts");
         }
     }
 

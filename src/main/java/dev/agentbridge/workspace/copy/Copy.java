@@ -141,7 +141,7 @@ public final class Copy implements AutoCloseable {
         unsaved = true;
         IsolatedResult.Saved saved = files.store().locked(store -> {
             if (!result.jobId().equals(files.requireRecord().jobId())) {
-                throw new IOException("it was not filled");
+                throw new IOException("the workspace's files were not copied into it");
             }
             return result.saveFrom(files, store);
         });
@@ -263,7 +263,7 @@ public final class Copy implements AutoCloseable {
         long free = folder.toFile().getUsableSpace();
         if (free - needed < KEPT_FREE) {
             throw new IOException("it needs " + Excerpts.size(Math.max(needed, 0)) + " more in " + folder + ", where "
-                    + Excerpts.size(free) + " is free and 2 GB must stay so");
+                    + Excerpts.size(free) + " is free and 2 GB must stay free");
         }
         // The snapshot is in the state directory, which is on another disk than some copies.
         return Math.min(free - Math.max(needed, 0), files.state().toFile().getUsableSpace()) - KEPT_FREE / 2;

@@ -77,7 +77,7 @@ record CopyFiles(Path state, String name) {
     }
 
     CopyRecord requireRecord() throws IOException {
-        return record().orElseThrow(() -> new IOException("it was not filled"));
+        return record().orElseThrow(() -> new IOException("the copy's record is missing or damaged"));
     }
 
     /** Writes the copy's record into the copy's own store. */

@@ -112,7 +112,8 @@ final class CopyRecorder {
         Set<BytePath> reset = pathsReset(first, compared.result().delta());
         List<String> notes = new ArrayList<>();
         if (!compared.behind().isEmpty()) {
-            notes.add("Changed in the copy alone, since what is ignored, unreadable or over 1 GB never lands: "
+            notes.add("These changed only in the copy, because a file that is ignored, unreadable or over 1 GB"
+ + " never lands: "
                     + BytePath.list(compared.behind()) + ".");
         }
         if (!compared.namingCopy().isEmpty()) {

@@ -294,7 +294,7 @@ public final class IsolatedResult {
             List<String> notes = new ArrayList<>(found.notes());
             if (!reset.isEmpty()) {
                 notes.add("The agent reset git past your uncommitted work, so the diff may remove some of it, in "
-                        + BytePath.list(reset) + ". Only apply lands that.");
+                        + BytePath.list(reset) + ". The result lands only if you apply it.");
             }
             if (record.stage() == Stage.HELD) {
                 locked.objects().addAll(made.before(), copysStore.objects());
@@ -467,7 +467,7 @@ public final class IsolatedResult {
                 return changes.delta().only(name -> name.isWithin(rest));
             }
             if (!rest.addAll(conflicts)) {
-                throw new IOException("the result can't be laid on the copy");
+                throw new IOException("the earlier result can't be merged into the copy");
             }
         }
     }

@@ -116,17 +116,19 @@ public final class ChangeList {
         lost.forEach(uncovered::remove);
         uncovered.removeIf(BytePath::isGit);
         if (!lost.isEmpty()) {
-            notes.add("Removed, and ignored or too large for undo to restore: " + BytePath.list(lost) + ".");
+            notes.add("These were removed, and undo can't restore them because they were ignored or too large: " + BytePath.list(lost) + ".");
         }
         if (!uncovered.isEmpty()) {
-            notes.add("Also changed, but ignored, too large or unreadable, and so outside the diff and undo: "
+            notes.add("These also changed, but they are ignored, too large or unreadable, so they are outside the"
+ + " diff and undo: "
                     + BytePath.list(uncovered) + ".");
         }
         List<BytePath> movedIn =
                 own.files().stream().filter(strangers::contains).toList();
         if (!movedIn.isEmpty()) {
             notes.add(
-                    "Moved in from an ignored path or from outside, or copied with old dates, so undo leaves them in place: "
+                    "These were moved in from an ignored path or from outside the workspace, or were copied with"
+ + " old dates, so undo leaves them in place: "
                             + BytePath.list(movedIn) + ".");
         }
         return notes;

@@ -66,7 +66,7 @@ public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
                 notes.add("The .git" + where(top)
                         + " was moved, removed or broken. Undo restores files, but not the history.");
             } else if (hasMoved(before, after)) {
-                notes.add(move(top, before, after) + " during the run. Undo restores the files and leaves HEAD there.");
+                notes.add(move(top, before, after) + " during the job. Undo restores the files and leaves HEAD there.");
             } else if (!before.stash().equals(after.stash())) {
                 notes.add("Git's stash" + where(top)
                         + " changed. Undo restores the files and leaves the stash as it is.");

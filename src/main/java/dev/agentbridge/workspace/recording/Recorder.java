@@ -40,7 +40,7 @@ public final class Recorder {
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
 
     private static final String CRASHED =
-            "The job's second snapshot was taken only after it had stopped, so its diff may hold later edits of yours.";
+            "The job's server stopped before it took the second snapshot, so the diff may include your later edits.";
 
     private final Environment environment;
     private final Git git;

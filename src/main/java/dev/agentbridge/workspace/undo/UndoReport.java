@@ -63,11 +63,13 @@ record UndoReport(UndoRequest request, Restoration restoration) {
         if (!restoration.left.isEmpty()
                 && restoration.files().stream()
                         .anyMatch(name -> name.last().bytes().equals(".gitignore"))) {
-            notes.add("This changes a .gitignore, so git may no longer ignore what is left. Check before you commit.");
+            notes.add("This changes a .gitignore, so git may no longer ignore the files that are left in"
+ + " place. Check them before you commit.");
         }
         if (restoration.filesToRemove.stream().anyMatch(BytePath::isGit)
                 && restoration.filesToWrite.keySet().stream().anyMatch(BytePath::isGit)) {
-            notes.add("This moves a submodule's files, but not git's record of where they are, its core.worktree.");
+            notes.add("This moves a submodule's files, but doesn't update core.worktree, the setting that tells git"
+ + " where they are.");
         }
         return notes;
     }
