@@ -53,7 +53,7 @@ public record Brief(
         return new Target(agent, model);
     }
 
-    /** Returns these variables with the workspace's paths replaced by the copy's, if the attempt runs in a copy. */
+    /** Returns these variables with the workspace's paths replaced by the copy's, if the attempt works in a copy. */
     public Map<String, String> located(Map<String, String> variables) {
         return relocation == null ? variables : relocation.inCopy(variables);
     }

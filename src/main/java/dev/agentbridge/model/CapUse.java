@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CapUse(String window, double share, @Nullable Instant resetsAt) {
     /** With less of the cap used than this, a few minutes of work would give a misleading forecast. */
-    private static final double LEAST_TELLING_SHARE = 0.1;
+    private static final double MIN_SHARE_FOR_FORECAST = 0.1;
 
     /** Returns the length of the cap's window, or empty if its name doesn't tell. */
     public Optional<Duration> length() {
@@ -64,7 +64,7 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
      * is too early to say.
      */
     public Optional<Instant> runsOutAt(Instant now) {
-        if (resetsAt == null || length().isEmpty() || share < LEAST_TELLING_SHARE || isSpent()) {
+        if (resetsAt == null || length().isEmpty() || share < MIN_SHARE_FOR_FORECAST || isSpent()) {
             return Optional.empty();
         }
         long passed = Math.max(

@@ -84,7 +84,7 @@ public final class LogRow {
                     .put("cwd", directory == null ? null : directory.toString())
                     .put("agent", job.agent())
                     .put(JOB_ID, job.jobId());
-            row.credit(job, undoneJobs);
+            row.addUndoneJob(job, undoneJobs);
         }
         return row;
     }
@@ -97,13 +97,13 @@ public final class LogRow {
         if (job.subject().isolation().usesCopy()) {
             fields.put("landed", job.changes() != null && job.standing().hasLanded());
             if (!job.standing().hasLanded() && !job.changedPaths().isEmpty()) {
-                credit(job, 1);
+                addUndoneJob(job, 1);
             }
         }
         return this;
     }
 
-    private void credit(Outcome job, int undoneJobs) {
+    private void addUndoneJob(Outcome job, int undoneJobs) {
         // These fields let the statistics count the undo against its job without remembering every job.
         fields.put("job_timestamp", TIMESTAMP.format(job.createdAt()))
                 .put("job_status", job.status().wireName())

@@ -43,7 +43,7 @@ final class PendingChanges {
     /**
      * Every file's header in a patch is longer than this, so a count of files gives a lower bound for the patch's size.
      */
-    private static final int LEAST_BYTES_A_FILE = 40;
+    private static final int MIN_BYTES_PER_FILE = 40;
 
     private final Git git;
     private final SnapshotLimits limits;
@@ -100,7 +100,7 @@ final class PendingChanges {
      */
     private void write(String base, ByteArrayOutputStream patch) throws IOException {
         List<BytePath> untracked = untracked();
-        requireWithinLimit(patch.size() + (long) untracked.size() * LEAST_BYTES_A_FILE);
+        requireWithinLimit(patch.size() + (long) untracked.size() * MIN_BYTES_PER_FILE);
         Set<BytePath> filtered = filtered(Stream.concat(changed(onDisk(base)).stream(), untracked.stream())
                 .toList());
         writeTracked(onDisk(base), filtered, patch);

@@ -52,7 +52,7 @@ record WriterQueue(Path directory) {
         }
         boolean admitted = false;
         try {
-            admitted = outwait(ahead, cancellation, waitingFor);
+            admitted = waitForTurn(ahead, cancellation, waitingFor);
             return admitted ? Optional.of(lock) : Optional.empty();
         } finally {
             if (!admitted) {
@@ -61,7 +61,7 @@ record WriterQueue(Path directory) {
         }
     }
 
-    private static boolean outwait(List<Ticket> ahead, Cancellation cancellation, Consumer<String> waitingFor)
+    private static boolean waitForTurn(List<Ticket> ahead, Cancellation cancellation, Consumer<String> waitingFor)
             throws IOException {
         for (Ticket ticket : ahead) {
             if (isHeld(ticket.file())) {

@@ -59,7 +59,7 @@ class ChangesIT {
     }
 
     @Test
-    void aRunThatIsCutOffInMidEditCanBeUndone() {
+    void aJobThatIsCutOffInMidEditCanBeUndone() {
         scene.sh("seq 3 > a");
         Map<String, String> original = scene.files();
         String endless = "printf half > a; " + waitFor("never");

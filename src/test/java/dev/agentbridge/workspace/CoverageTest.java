@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Which files a run's snapshots cover, and that undo never touches the rest. */
+/** Which files a write's snapshots cover, and that undo never touches the rest. */
 class CoverageTest {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -53,7 +53,7 @@ class CoverageTest {
                 .doesNotContain("out");
     }
 
-    /** A folder does this on Linux, and on Windows a file of which a program has locked a part. */
+    /** A folder behaves like this on Linux. On Windows, so does a file of which a program has locked a part. */
     @Test
     void aFileThatOpensButCantBeReadIsSkipped() throws IOException {
         Stat file = Stat.of(sandbox.write("a", "text"));

@@ -45,7 +45,7 @@ class DiffTest {
     private final Scene scene = new Scene(sandbox);
 
     @Test
-    void showsTheRunAloneAndLeavesNoTrace() {
+    void showsTheJobAloneAndLeavesNoTrace() {
         scene.sh(
                 "seq 3 > a; echo b > b; printf '\\0' > c; commit; echo mine >> a; echo staged > s; git add s; echo u > u");
         Map<String, String> git = Scene.describe(sandbox.workspace().resolve(".git"));
@@ -62,7 +62,7 @@ class DiffTest {
     }
 
     @Test
-    void aRunThatOnlyTouchesChangedNothing() {
+    void aJobThatOnlyTouchesChangedNothing() {
         scene.sh("echo a > a");
 
         Changes changes = scene.run("touch a; echo x > x; rm x");
@@ -170,7 +170,7 @@ class DiffTest {
     }
 
     @Test
-    void aLookInBetweenDoesNotEndTheRun() {
+    void aLookInBetweenDoesNotEndTheRecording() {
         scene.sh("echo a > a");
         Map<String, String> original = scene.files();
         Recording recording = scene.workspaces().begin(JOB, sandbox.workspace());

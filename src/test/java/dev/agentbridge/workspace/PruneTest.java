@@ -25,7 +25,7 @@ class PruneTest {
     private final Scene scene = new Scene(sandbox);
 
     @Test
-    void freesWhatOnlyOldRunsNeeded() throws IOException {
+    void freesWhatOnlyOldWritesNeeded() throws IOException {
         scene.sh("head -c 500000 /dev/urandom > big; echo a > a");
         Recording old = scene.workspaces().begin("old", sandbox.workspace());
         scene.sh("rm big");

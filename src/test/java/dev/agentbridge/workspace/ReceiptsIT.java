@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A receipt claims no more than was seen, and what leaves is safe. */
+/** A receipt claims only what was observed, and the text that we pass on is safe to show. */
 class ReceiptsIT {
     private static final String SUBMODULE = """
             mkdir ../origin; (cd ../origin; echo 0 > a; echo out > .gitignore; commit); commit

@@ -57,7 +57,7 @@ public final class Scene {
         this.limits = limits;
     }
 
-    /** A new one each time, as another server would have. */
+    /** Returns a new instance each time, as another server would have. */
     Workspaces workspaces() {
         return workspaces(sandbox.environment());
     }
@@ -148,12 +148,12 @@ public final class Scene {
         return workspaces().undo(JOB, request, new Cancellation());
     }
 
-    /** Stops dead after so many steps, if it has as many. */
+    /** Stops the operation after this many steps, as a kill would, unless it has fewer. */
     void killAfter(int steps, UndoRequest request) {
         dyingAfter(steps).undo(JOB, request, new Cancellation());
     }
 
-    /** False when the landing has fewer steps. */
+    /** Returns false if the landing has fewer steps, and so was not stopped. */
     boolean killsLandingAfter(int steps) {
         try {
             dyingAfter(steps).copies().resultOf(JOB).land();
@@ -181,7 +181,7 @@ public final class Scene {
                 .orElseThrow();
     }
 
-    /** The paths that it changed or, after a conflict, that are in the way. */
+    /** Returns the paths that the operation changed or, after a conflict, that are in the way. */
     static List<String> paths(WorkspaceReport undo) {
         return undo.items().stream()
                 .filter(item -> item.action() != WorkspaceReport.Action.LEFT)

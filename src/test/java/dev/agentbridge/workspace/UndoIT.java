@@ -16,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** No undo loses a byte, and none is refused or used up while only we have the bytes. */
+/** An undo never loses data, and stays available for as long as only our snapshots hold that data. */
 class UndoIT {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -30,7 +30,7 @@ class UndoIT {
     }
 
     @Test
-    void whatTheUserSavesDuringARunIsListedApartAndLeft() {
+    void whatTheUserSavesDuringAJobIsListedApartAndLeft() {
         scene.sh("mkdir docs; echo 0 | tee a.txt > docs/index.md; commit");
         Path gate = sandbox.root().resolve("gate");
         int call = writer.send(step("read", "path", "docs/index.md", "true")
@@ -85,7 +85,7 @@ class UndoIT {
     }
 
     @Test
-    void anAddedFileStaysWhenTheRunRemovedWhatCannotBeRestored() {
+    void anAddedFileStaysWhenTheJobRemovedWhatCannotBeRestored() {
         scene.sh("commit; yes row | head -c 15000000 > data.csv; echo 0 > a");
         McpClient.Result job = writer.write("gzip data.csv; mv a b");
 
@@ -183,7 +183,7 @@ class UndoIT {
     }
 
     @Test
-    void aFileComesBackWhereTheRunLeftAnIgnoredFolder() {
+    void aFileComesBackWhereTheJobLeftAnIgnoredFolder() {
         scene.sh("echo __pycache__ > .gitignore; echo script > tool; commit");
         Map<String, String> original = scene.files();
         McpClient.Result job = writer.write("rm tool; mkdir -p tool/__pycache__; echo cached > tool/__pycache__/a");

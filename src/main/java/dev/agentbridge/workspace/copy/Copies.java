@@ -208,7 +208,7 @@ public final class Copies {
     public void prune(Instant idleSince) throws IOException {
         for (CopyFiles files : CopyFiles.all(state)) {
             try {
-                if (isSpent(files, idleSince)) {
+                if (shouldBePruned(files, idleSince)) {
                     remove(files, idleSince);
                 } else {
                     files.store().change(LockedStore::removeUnusedObjects);
@@ -219,7 +219,7 @@ public final class Copies {
         }
     }
 
-    private static boolean isSpent(CopyFiles files, Instant idleSince) {
+    private static boolean shouldBePruned(CopyFiles files, Instant idleSince) {
         return files.lastUsed().isBefore(idleSince)
                 || files.record()
                         .filter(record -> Files.isDirectory(Path.of(record.origin())))
@@ -228,7 +228,7 @@ public final class Copies {
 
     private void remove(CopyFiles files, Instant idleSince) throws IOException {
         try (FileMutex claim = files.claim().orElse(null)) {
-            if (claim != null && isSpent(files, idleSince)) {
+            if (claim != null && shouldBePruned(files, idleSince)) {
                 files.record().map(CopyRecord::jobId).flatMap(this::stored).ifPresent(IsolatedResult::refreshResult);
                 files.delete();
             }

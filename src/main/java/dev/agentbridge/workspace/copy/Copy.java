@@ -38,7 +38,7 @@ public final class Copy implements AutoCloseable {
      * How long the watchdog of a dead server may take to exit. If a watchdog still has that pid afterwards, it belongs
      * to a live server.
      */
-    private static final Duration LONGEST_REAPING = Duration.ofSeconds(10);
+    private static final Duration LONGEST_WATCHDOG_EXIT = Duration.ofSeconds(10);
 
     private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
 
@@ -124,7 +124,7 @@ public final class Copy implements AutoCloseable {
     public Optional<WorkspaceReport> fillForCheck(IsolatedResult result, Cancellation cancellation) {
         try {
             IoTask.uninterrupted(() -> mirror(cancellation));
-            return result.layWholeOn(places.copy());
+            return result.mergeAllInto(places.copy());
         } catch (IOException e) {
             throw refusal(workspace, e);
         }
@@ -227,7 +227,7 @@ public final class Copy implements AutoCloseable {
      * writing in the copy until that server's watchdog has ended it.
      */
     private void takeOver(CopyRecord last, Cancellation cancellation) throws IOException {
-        Deadline deadline = Deadline.after(LONGEST_REAPING, Deadline.STEADY_CLOCK);
+        Deadline deadline = Deadline.after(LONGEST_WATCHDOG_EXIT, Deadline.STEADY_CLOCK);
         while (last.watchdog() != null && processes.isWatchdog(last.watchdog()) && !deadline.hasPassed()) {
             if (cancellation.await(Copies.POLL)) {
                 throw new IOException("it was cancelled");

@@ -58,7 +58,7 @@ final class CopyRecorder {
      * @param cannotLand the paths that changed and can't land
      * @param namingCopy the files in which the copy's path could not be replaced with the workspace's
      */
-    private record Compared(ResultChanges result, Set<BytePath> behind, Set<BytePath> namingCopy) {}
+    private record Compared(ResultChanges result, Set<BytePath> cannotLand, Set<BytePath> namingCopy) {}
 
     private record Relocated(Snapshot snapshot, Set<BytePath> namingCopy) {}
 
@@ -95,10 +95,10 @@ final class CopyRecorder {
         Relocated after = relocated(judged.only(names), Entry::hasContent, objects);
         ResultChanges result = new ResultChanges(Delta.between(before.snapshot(), after.snapshot()));
 
-        Set<BytePath> behind = all.filesAndMoves();
-        behind.addAll(all.uncovered());
-        behind.removeIf(name -> names.contains(name) || name.isGit());
-        return new Compared(result, behind, after.namingCopy());
+        Set<BytePath> cannotLand = all.filesAndMoves();
+        cannotLand.addAll(all.uncovered());
+        cannotLand.removeIf(name -> names.contains(name) || name.isGit());
+        return new Compared(result, cannotLand, after.namingCopy());
     }
 
     /**
@@ -111,10 +111,10 @@ final class CopyRecorder {
         Compared compared = compare(first, store.objects());
         Set<BytePath> reset = pathsReset(first, compared.result().delta());
         List<String> notes = new ArrayList<>();
-        if (!compared.behind().isEmpty()) {
+        if (!compared.cannotLand().isEmpty()) {
             notes.add("These changed only in the copy, because a file that is ignored, unreadable or over 1 GB"
  + " never lands: "
-                    + BytePath.list(compared.behind()) + ".");
+                    + BytePath.list(compared.cannotLand()) + ".");
         }
         if (!compared.namingCopy().isEmpty()) {
             notes.add("These files still name the private copy, " + files.tree(root)
@@ -166,7 +166,7 @@ final class CopyRecorder {
             Path repository = top.in(files.tree(root));
             if (Repositories.isTop(repository) && result.files().stream().anyMatch(name -> name.isWithin(top))) {
                 new CopyRepository(repository, git)
-                        .abandoned().stream()
+                        .filesWithLostWork().stream()
                                 .map(top::child)
                                 .filter(name -> result.changed().contains(name))
                                 .forEach(reset::add);

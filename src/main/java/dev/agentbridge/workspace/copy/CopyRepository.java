@@ -82,7 +82,7 @@ record CopyRepository(Path top, Git git) {
      * Lists the files in which the agent may have lost the user's uncommitted work. The usual cause is that it moved
      * HEAD to a history without the commit that holds that work.
      */
-    List<BytePath> abandoned() throws IOException {
+    List<BytePath> filesWithLostWork() throws IOException {
         Git.Runner copy = git.inRepository(top, top);
         MaskedFiles masked = new MaskedFiles(top, copy);
         if (copy.attempt("merge-base", "--is-ancestor", Relocation.UNFINISHED, "HEAD")

@@ -362,9 +362,9 @@ public final class IsolatedResult {
     }
 
     /** Writes all of the result into a copy of the workspace, or writes nothing and returns the conflict. */
-    Optional<WorkspaceReport> layWholeOn(Path copy) throws IOException {
+    Optional<WorkspaceReport> mergeAllInto(Path copy) throws IOException {
         return folder.locked(locked ->
-                locked.withScratch(() -> conflictIn(layOn(copy, changes().reversed(), locked))));
+                locked.withScratch(() -> conflictIn(mergeInto(copy, changes().reversed(), locked))));
     }
 
     /** The one place where the stage changes. It returns the record as it is now stored. */
@@ -425,7 +425,7 @@ public final class IsolatedResult {
         }
         WriteRecord.ResultRecord taken = theirs.record().result();
         Set<BytePath> reset = pathsReset(theirs.record());
-        Delta rest = theirs.withScratch(() -> earlier.layWhatMergesOn(copy, reset, theirs));
+        Delta rest = theirs.withScratch(() -> earlier.mergeWithoutConflictsInto(copy, reset, theirs));
         locked.write(
                 Part.UNMERGED,
                 new ResultChanges(Delta.between(
@@ -457,11 +457,11 @@ public final class IsolatedResult {
     }
 
     /** Leaves out more and more paths until the remainder merges. Returns the changes that it left out. */
-    private Delta layWhatMergesOn(Path copy, Set<BytePath> skipped, LockedFolder locked) throws IOException {
+    private Delta mergeWithoutConflictsInto(Path copy, Set<BytePath> skipped, LockedFolder locked) throws IOException {
         ResultChanges changes = changes();
         Set<BytePath> rest = new HashSet<>(skipped);
         while (true) {
-            Set<BytePath> conflicts = layOn(copy, changes.reversed().only(name -> !name.isWithin(rest)), locked)
+            Set<BytePath> conflicts = mergeInto(copy, changes.reversed().only(name -> !name.isWithin(rest)), locked)
                     .keySet();
             if (conflicts.isEmpty()) {
                 return changes.delta().only(name -> name.isWithin(rest));
@@ -473,7 +473,7 @@ public final class IsolatedResult {
     }
 
     /** Returns the conflicts, and writes only if there are none. */
-    private Map<BytePath, PathReason> layOn(Path copy, Delta reversed, LockedFolder locked) throws IOException {
+    private Map<BytePath, PathReason> mergeInto(Path copy, Delta reversed, LockedFolder locked) throws IOException {
         Landing landing = new Landing(copy, reversed, ResultChanges.NONE.delta(), locked, git, limits, () -> {});
         if (landing.conflicts().isEmpty()) {
             landing.prepare();

@@ -28,13 +28,13 @@ public record Revisions(Git.Runner repository, Path root) {
         }
         String from = dots == 0 ? "HEAD" : ref.substring(0, dots);
         String to = commit(ref.endsWith("...") ? "HEAD" : ref.substring(dots + 3));
-        return Optional.of(List.of("diff-tree", "-r", fork(commit(from), to), to));
+        return Optional.of(List.of("diff-tree", "-r", mergeBase(commit(from), to), to));
     }
 
     /** The commit, or the empty tree, that the files on disk are compared with. */
     public String base(String ref) throws IOException {
         if (!ref.equals(UNCOMMITTED)) {
-            return fork(commit(ref), "HEAD");
+            return mergeBase(commit(ref), "HEAD");
         }
         Optional<String> head = find("HEAD");
         return head.isPresent()
@@ -66,9 +66,9 @@ public record Revisions(Git.Runner repository, Path root) {
      * Returns the commit at which the two histories parted, or {@code one} if they share none. A diff from {@code one}
      * itself would show its newer commits as if they had been reverted.
      */
-    private String fork(String one, String other) throws IOException {
-        Captured fork = repository.attempt("merge-base", one, other);
-        return fork.succeeded() ? fork.stdoutText().strip() : one;
+    private String mergeBase(String one, String other) throws IOException {
+        Captured mergeBase = repository.attempt("merge-base", one, other);
+        return mergeBase.succeeded() ? mergeBase.stdoutText().strip() : one;
     }
 
     private Refusal unknown(String ref) {

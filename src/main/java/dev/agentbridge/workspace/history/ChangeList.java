@@ -106,7 +106,7 @@ public final class ChangeList {
         return files;
     }
 
-    private static List<String> leftOut(Delta own, Set<BytePath> strangers, Workspace workspace) {
+    private static List<String> leftOut(Delta own, Set<BytePath> movedIn, Workspace workspace) {
         List<String> notes = new ArrayList<>();
         if (workspace.repository() != null && !workspace.isWholeRepository()) {
             notes.add("The diff covers only " + workspace.root() + ", not the repository around it.");
@@ -123,13 +123,13 @@ public final class ChangeList {
  + " diff and undo: "
                     + BytePath.list(uncovered) + ".");
         }
-        List<BytePath> movedIn =
-                own.files().stream().filter(strangers::contains).toList();
-        if (!movedIn.isEmpty()) {
+        List<BytePath> ownMovedIn =
+                own.files().stream().filter(movedIn::contains).toList();
+        if (!ownMovedIn.isEmpty()) {
             notes.add(
                     "These were moved in from an ignored path or from outside the workspace, or were copied with"
  + " old dates, so undo leaves them in place: "
-                            + BytePath.list(movedIn) + ".");
+                            + BytePath.list(ownMovedIn) + ".");
         }
         return notes;
     }

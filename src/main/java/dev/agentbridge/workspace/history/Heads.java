@@ -38,10 +38,10 @@ public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
         return heads;
     }
 
-    public static Heads atStartOf(WriteRecord folder) {
+    public static Heads atStartOf(WriteRecord record) {
         Heads heads = new Heads(new TreeMap<>());
-        Optional.ofNullable(folder.head()).ifPresent(head -> heads.byTop.put(BytePath.ROOT, head));
-        Optional.ofNullable(folder.nestedHeads())
+        Optional.ofNullable(record.head()).ifPresent(head -> heads.byTop.put(BytePath.ROOT, head));
+        Optional.ofNullable(record.nestedHeads())
                 .ifPresent(nested -> nested.forEach((top, head) -> heads.byTop.put(new BytePath(top), head)));
         return heads;
     }

@@ -76,7 +76,7 @@ public final class Ignored {
         found.forEach(name -> name.ancestors().forEach(names::remove));
         if (isRepository) {
             for (Path worktree : worktrees(directory)) {
-                uncover(BytePath.of(root.relativize(worktree)));
+                stopIgnoring(BytePath.of(root.relativize(worktree)));
             }
         }
     }
@@ -98,10 +98,10 @@ public final class Ignored {
     }
 
     /** Stops ignoring a directory and its parents, while everything else in those parents stays ignored. */
-    private void uncover(BytePath directory) throws IOException {
-        List<BytePath> way = directory.ancestors();
-        Collections.reverse(way);
-        for (BytePath above : way) {
+    private void stopIgnoring(BytePath directory) throws IOException {
+        List<BytePath> parents = directory.ancestors();
+        Collections.reverse(parents);
+        for (BytePath above : parents) {
             if (names.remove(above)) {
                 PrivateFiles.list(above.in(root)).forEach(child -> names.add(BytePath.of(root.relativize(child))));
             }

@@ -32,10 +32,10 @@ public record Workspace(Path root, @Nullable Path repository) {
         return root.equals(repository);
     }
 
-    public static Workspace of(WriteRecord folder) throws IOException {
+    public static Workspace of(WriteRecord record) throws IOException {
         try {
             return new Workspace(
-                    Path.of(folder.root()), folder.repository() == null ? null : Path.of(folder.repository()));
+                    Path.of(record.root()), record.repository() == null ? null : Path.of(record.repository()));
         } catch (IllegalArgumentException | FileSystemNotFoundException e) {
             throw new IOException("its record is damaged", e);
         }

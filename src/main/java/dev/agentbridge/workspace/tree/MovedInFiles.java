@@ -40,7 +40,7 @@ public final class MovedInFiles {
         Set<BytePath> found = new TreeSet<>();
         if (knowsBirthTimes(root)) {
             delta.files().stream()
-                    .filter(name -> delta.before().get(name) == null && isOlderStranger(name.in(root)))
+                    .filter(name -> delta.before().get(name) == null && existedElsewhere(name.in(root)))
                     .forEach(found::add);
         }
         return found;
@@ -59,7 +59,7 @@ public final class MovedInFiles {
         }
     }
 
-    private boolean isOlderStranger(Path file) {
+    private boolean existedElsewhere(Path file) {
         try {
             Instant born = Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
                     .creationTime()

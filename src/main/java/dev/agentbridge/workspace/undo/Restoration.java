@@ -125,7 +125,7 @@ public final class Restoration {
     }
 
     /** True if the directory is made writable while the restoration is carried out. */
-    boolean opens(BytePath directory) {
+    boolean makesWritable(BytePath directory) {
         return directoriesToRemove.contains(directory) || directoryModes.containsKey(directory);
     }
 

@@ -83,7 +83,7 @@ public final class Restorer {
                 .collect(Collectors.toSet());
         for (BytePath name : restoration.touched()) {
             BytePath parent = name.parent();
-            if (expected.isDirectory(parent) && !restoration.opens(parent) && !Files.isWritable(parent.in(root))) {
+            if (expected.isDirectory(parent) && !restoration.makesWritable(parent) && !Files.isWritable(parent.in(root))) {
                 restoration.conflicts.putIfAbsent(name, PathReason.of(Kind.FOLDER_NOT_WRITABLE));
             }
         }
@@ -237,24 +237,24 @@ public final class Restorer {
      * Throws if the file has changed since the restoration was worked out. The write lock keeps agents out, but not the
      * user's editor.
      */
-    private void requireUnchanged(BytePath name, @Nullable Entry planned) throws IOException {
+    private void requireUnchanged(BytePath name, @Nullable Entry known) throws IOException {
         Path path = name.in(root);
         requireRealParent(path);
-        if (!matches(path, planned)) {
+        if (!matches(path, known)) {
             throw new IOException(name.text() + " changed meanwhile");
         }
     }
 
-    private boolean matches(Path path, @Nullable Entry planned) throws IOException {
+    private boolean matches(Path path, @Nullable Entry known) throws IOException {
         Stat stat = Stat.of(path);
-        if (stat == null || planned == null) {
-            return stat == null && planned == null;
+        if (stat == null || known == null) {
+            return stat == null && known == null;
         }
-        if (stat.kind() != planned.kind()) {
+        if (stat.kind() != known.kind()) {
             return false;
         }
-        return stat.stamp() == planned.stamp()
-                || Entry.same(planned, TreeScan.read(path, stat, objects, Instant.now()));
+        return stat.stamp() == known.stamp()
+                || Entry.same(known, TreeScan.read(path, stat, objects, Instant.now()));
     }
 
     private static void keepOwner(Path replaced, Path draft) throws IOException {

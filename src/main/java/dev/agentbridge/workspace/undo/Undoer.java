@@ -129,7 +129,7 @@ public final class Undoer {
         if (request.dryRun()) {
             return report.done().withNotes(notes);
         }
-        remember(restoration, now, undone, written);
+        storeForRecovery(restoration, now, undone, written);
         try {
             restorer.apply(restoration);
             folder.save(record.at(standing(partly)));
@@ -229,7 +229,7 @@ public final class Undoer {
      * Stores what is about to be replaced and written. This comes before the first write, so that after a kill the
      * operation can be finished or reversed.
      */
-    private void remember(Restoration restoration, Snapshot now, Delta undone, Snapshot written) throws IOException {
+    private void storeForRecovery(Restoration restoration, Snapshot now, Delta undone, Snapshot written) throws IOException {
         Set<BytePath> touched = restoration.touched();
         Snapshot result = restoration.result().over(written.without(touched));
         if (request.redo()) {
