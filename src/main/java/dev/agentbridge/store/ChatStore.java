@@ -16,13 +16,19 @@ import org.slf4j.LoggerFactory;
  * Stores each chat in an owner-only directory. The directory's name is a hash of the chat's id, so an id from an editor
  * is never part of a path.
  */
-public record ChatStore(Path root) {
+public final class ChatStore {
     private static final String RECORD = "session.json";
 
     /**
      * How long a chat without a prompt is kept. Editors open a chat with every panel, and most of those are never used.
      */
     private static final Duration UNUSED_LIFE = Duration.ofDays(7);
+
+    private final Path root;
+
+    public ChatStore(Path root) {
+        this.root = root;
+    }
 
     public Path directory(String id) {
         return root.resolve(SafeNames.of(id));

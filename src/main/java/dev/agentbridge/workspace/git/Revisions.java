@@ -12,8 +12,16 @@ import java.util.Optional;
  * Turns the name that a caller gives a diff, such as {@code staged} or {@code main...work}, into commits of a
  * repository.
  */
-public record Revisions(Git.Runner repository, Path root) {
+public final class Revisions {
     public static final String UNCOMMITTED = "uncommitted";
+
+    private final Git.Runner repository;
+    private final Path root;
+
+    public Revisions(Git.Runner repository, Path root) {
+        this.repository = repository;
+        this.root = root;
+    }
 
     /**
      * Returns the arguments of the git command that compares two commits, or a commit and the index. Returns empty if
