@@ -9,6 +9,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -130,7 +131,7 @@ class IsolationIT {
     @Test
     void nothingLandsAfterAFailedCheckATimeoutOrACancel() {
         McpClient.Result failed = writer.write("echo 1 > failed", "isolate", true, "verify", "false");
-        McpClient.Result late = writer.write("echo 1 > late\n" + untilGate(), "isolate", true, "timeout_seconds", 1);
+        McpClient.Result late = timeOutAfter("echo 1 > late");
         McpClient.Result cancelled =
                 writer.write("echo 1 > cancelled; touch ~/written\n" + untilGate(), "isolate", true, "wait_seconds", 0);
         Waits.untilExists(sandbox.home().resolve("written"));
@@ -378,6 +379,18 @@ class IsolationIT {
 
     private McpClient.Result result(McpClient.Result job) {
         return writer.client().call("job_result", "job_id", job.jobId());
+    }
+
+    /** Returns a job that timed out after its agent had run the script. A slow machine gets a longer timeout. */
+    private McpClient.Result timeOutAfter(String script) {
+        for (int seconds = 1; seconds < Waits.PATIENCE.toSeconds(); seconds *= 2) {
+            McpClient.Result job = writer.write(
+                    script + "; touch ~/in-time\n" + untilGate(), "isolate", true, "timeout_seconds", seconds);
+            if (Files.exists(sandbox.home().resolve("in-time"))) {
+                return job;
+            }
+        }
+        throw new AssertionError("The agent never ran its script before the timeout");
     }
 
     private String untilGate() {

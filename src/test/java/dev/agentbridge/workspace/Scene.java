@@ -206,7 +206,7 @@ public final class Scene {
     }
 
     /** Waits until file times can tell what came before from what comes next. */
-    public static void letClockTick() {
+    static void letClockTick() {
         Instant later = Instant.now().plusMillis(30);
         Waits.until("the clock has ticked", () -> Instant.now().isAfter(later));
     }

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  */
 final class Authorship {
     /** File times may lag by this much, because file systems read a coarser clock than ours. */
-    private static final Duration TICK = Duration.ofMillis(20);
+    static final Duration TICK = Duration.ofMillis(20);
 
     private static final Period ANY_TIME = new Period(Instant.MIN, Instant.MAX);
 

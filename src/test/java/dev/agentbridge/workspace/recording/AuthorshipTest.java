@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Waits;
 import dev.agentbridge.workspace.Scene;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
@@ -11,15 +12,19 @@ import dev.agentbridge.workspace.tree.ObjectStore;
 import dev.agentbridge.workspace.tree.Scope;
 import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
+import dev.agentbridge.workspace.tree.Stat;
 import dev.agentbridge.workspace.tree.TreeScan;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Whose change is whose, with the agent's periods given exactly. */
+/** Which changes are the agent's and which the user's. Every time here is read from the file system's own clock. */
 class AuthorshipTest {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -68,24 +73,35 @@ class AuthorshipTest {
 
     private void begin(String setUp) throws IOException {
         scene.sh(setUp);
-        Scene.letClockTick();
-        Instant began = Instant.now();
+        Instant began = nextFileTime();
         first = snapshot();
         authorship = new Authorship(sandbox.workspace(), first, began);
     }
 
-    private void user(String script) {
-        Scene.letClockTick();
+    private void user(String script) throws IOException {
+        nextFileTime();
         scene.sh(script);
-        Scene.letClockTick();
     }
 
     private void command(String script) throws IOException {
-        Instant from = Instant.now().minusMillis(15);
+        Instant from = nextFileTime();
         scene.sh(script);
-        footprint = footprint.plus(new Footprint.Period(from, Instant.now()));
-        Instant look = Instant.now().plusNanos(1);
+        footprint = footprint.plus(new Footprint.Period(from, fileTime().to()));
+        Instant look = nextFileTime();
         authorship.saw(scan(first).differing(), look);
+    }
+
+    /** Waits until a new change can't be mistaken for an earlier one, and returns the file system's time. */
+    private Instant nextFileTime() throws IOException {
+        Instant earlier = fileTime().to().plus(Authorship.TICK);
+        Waits.until("the file system's clock has moved on", () -> fileTime().from().isAfter(earlier));
+        return fileTime().from();
+    }
+
+    /** Reads the clock that dates files. It lags behind ours by an amount that depends on the machine and its load. */
+    private Footprint.Period fileTime() throws IOException {
+        Path probe = Files.writeString(sandbox.home().resolve("clock"), "tick");
+        return Objects.requireNonNull(Stat.of(probe)).lastChange();
     }
 
     private List<String> others() throws IOException {
