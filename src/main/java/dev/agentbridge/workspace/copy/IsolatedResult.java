@@ -104,7 +104,7 @@ public final class IsolatedResult {
         return jobId;
     }
 
-    public Changes.Standing standing() {
+    Changes.Standing standing() {
         try {
             return folder.record().standing();
         } catch (IOException prunedOrDamaged) {

@@ -78,14 +78,12 @@ public record Snapshot(Map<BytePath, Entry> entries) {
         PrivateFiles.replace(file, content);
     }
 
-    @Nullable
-    public Entry get(BytePath name) {
+    public @Nullable Entry get(BytePath name) {
         return entries.get(name);
     }
 
     /** Returns the file or link at this path, or null if there is anything else or nothing. */
-    @Nullable
-    public Entry content(BytePath name) {
+    public @Nullable Entry content(BytePath name) {
         Entry entry = entries.get(name);
         return entry != null && entry.hasContent() ? entry : null;
     }
