@@ -262,7 +262,7 @@ final class PendingChanges {
         if (bytes > maxBytes) {
             throw new Refusal("The diff is over the limit of " + maxBytes
                     + " bytes. Compare with a more recent ref, commit or ignore some files, or leave diff out and"
- + " name the files in the question.");
+                    + " name the files in the question.");
         }
     }
 }

@@ -113,7 +113,7 @@ final class CopyRecorder {
         List<String> notes = new ArrayList<>();
         if (!compared.cannotLand().isEmpty()) {
             notes.add("These changed only in the copy, because a file that is ignored, unreadable or over 1 GB"
- + " never lands: "
+                    + " never lands: "
                     + BytePath.list(compared.cannotLand()) + ".");
         }
         if (!compared.namingCopy().isEmpty()) {

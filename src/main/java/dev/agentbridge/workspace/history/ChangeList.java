@@ -116,20 +116,20 @@ public final class ChangeList {
         lost.forEach(uncovered::remove);
         uncovered.removeIf(BytePath::isGit);
         if (!lost.isEmpty()) {
-            notes.add("These were removed, and undo can't restore them because they were ignored or too large: " + BytePath.list(lost) + ".");
+            notes.add("These were removed, and undo can't restore them because they were ignored or too large: "
+                    + BytePath.list(lost) + ".");
         }
         if (!uncovered.isEmpty()) {
             notes.add("These also changed, but they are ignored, too large or unreadable, so they are outside the"
- + " diff and undo: "
+                    + " diff and undo: "
                     + BytePath.list(uncovered) + ".");
         }
         List<BytePath> ownMovedIn =
                 own.files().stream().filter(movedIn::contains).toList();
         if (!ownMovedIn.isEmpty()) {
-            notes.add(
-                    "These were moved in from an ignored path or from outside the workspace, or were copied with"
- + " old dates, so undo leaves them in place: "
-                            + BytePath.list(ownMovedIn) + ".");
+            notes.add("These were moved in from an ignored path or from outside the workspace, or were copied with"
+                    + " old dates, so undo leaves them in place: "
+                    + BytePath.list(ownMovedIn) + ".");
         }
         return notes;
     }

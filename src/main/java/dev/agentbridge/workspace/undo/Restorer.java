@@ -83,7 +83,9 @@ public final class Restorer {
                 .collect(Collectors.toSet());
         for (BytePath name : restoration.touched()) {
             BytePath parent = name.parent();
-            if (expected.isDirectory(parent) && !restoration.makesWritable(parent) && !Files.isWritable(parent.in(root))) {
+            if (expected.isDirectory(parent)
+                    && !restoration.makesWritable(parent)
+                    && !Files.isWritable(parent.in(root))) {
                 restoration.conflicts.putIfAbsent(name, PathReason.of(Kind.FOLDER_NOT_WRITABLE));
             }
         }
@@ -253,8 +255,7 @@ public final class Restorer {
         if (stat.kind() != known.kind()) {
             return false;
         }
-        return stat.stamp() == known.stamp()
-                || Entry.same(known, TreeScan.read(path, stat, objects, Instant.now()));
+        return stat.stamp() == known.stamp() || Entry.same(known, TreeScan.read(path, stat, objects, Instant.now()));
     }
 
     private static void keepOwner(Path replaced, Path draft) throws IOException {

@@ -64,12 +64,12 @@ record UndoReport(UndoRequest request, Restoration restoration) {
                 && restoration.files().stream()
                         .anyMatch(name -> name.last().bytes().equals(".gitignore"))) {
             notes.add("This changes a .gitignore, so git may no longer ignore the files that are left in"
- + " place. Check them before you commit.");
+                    + " place. Check them before you commit.");
         }
         if (restoration.filesToRemove.stream().anyMatch(BytePath::isGit)
                 && restoration.filesToWrite.keySet().stream().anyMatch(BytePath::isGit)) {
             notes.add("This moves a submodule's files, but doesn't update core.worktree, the setting that tells git"
- + " where they are.");
+                    + " where they are.");
         }
         return notes;
     }

@@ -229,7 +229,8 @@ public final class Undoer {
      * Stores what is about to be replaced and written. This comes before the first write, so that after a kill the
      * operation can be finished or reversed.
      */
-    private void storeForRecovery(Restoration restoration, Snapshot now, Delta undone, Snapshot written) throws IOException {
+    private void storeForRecovery(Restoration restoration, Snapshot now, Delta undone, Snapshot written)
+            throws IOException {
         Set<BytePath> touched = restoration.touched();
         Snapshot result = restoration.result().over(written.without(touched));
         if (request.redo()) {

@@ -94,7 +94,8 @@ class AuthorshipTest {
     /** Waits until a new change can't be mistaken for an earlier one, and returns the file system's time. */
     private Instant nextFileTime() throws IOException {
         Instant earlier = fileTime().to().plus(Authorship.TICK);
-        Waits.until("the file system's clock has moved on", () -> fileTime().from().isAfter(earlier));
+        Waits.until(
+                "the file system's clock has moved on", () -> fileTime().from().isAfter(earlier));
         return fileTime().from();
     }
 
