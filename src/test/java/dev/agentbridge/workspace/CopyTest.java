@@ -132,9 +132,9 @@ class CopyTest {
             assertThat(job.files()).isEqualTo(scene.files());
 
             job.sh("echo more >> edited.key");
-            assertThat(job.save().notes().toString()).doesNotContain("Only apply");
+            assertThat(job.save().notes().toString()).doesNotContain("only if you apply it");
             job.sh("git update-index --no-skip-worktree edited.key; git reset -q --hard; rm staged.key");
-            assertThat(job.save().notes().toString()).contains("edited.key, staged.key", "Only apply");
+            assertThat(job.save().notes().toString()).contains("edited.key, staged.key", "only if you apply it");
         }
     }
 

@@ -120,7 +120,7 @@ class IsolationIT {
         assertThat(sandbox.runJar("discard", second.jobId()).exitCode()).isZero();
 
         assertThat(scene.sh("ls")).isEqualTo("a\nfirst\n");
-        assertThat(sandbox.runJar("apply", second.jobId()).stderr()).contains("has landed or been discarded");
+        assertThat(sandbox.runJar("apply", second.jobId()).stderr()).contains("has been discarded");
         assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout()).findValue("writes"))
                 .hasToString("{\"kept\":1,\"undone\":1,\"failed_check\":0}");
         assertThat(sandbox.runJar("undo").stdout()).contains("removed first");
@@ -224,7 +224,7 @@ class IsolationIT {
         assertThat(writer.agent().call(3).stdin()).containsSubsequence("except in a", "+1agent");
         assertThat(last.receipt()).contains("status: ok", "has not made them again: a.");
         assertThat(scene.sh("ls")).isEqualTo("a\nmore\n");
-        assertThat(writer.control("apply", first).answer()).contains("has landed or been discarded");
+        assertThat(writer.control("apply", first).answer()).contains("has been discarded");
     }
 
     @Test
@@ -362,7 +362,7 @@ class IsolationIT {
                 .contains("1 file changed", "added next");
         assertThat(writer.agent().call(2).workingDirectory())
                 .isEqualTo(writer.agent().call(1).workingDirectory());
-        assertThat(sandbox.runJar("jobs", killed).stderr()).contains("status: interrupted", "land it");
+        assertThat(sandbox.runJar("jobs", killed).stderr()).contains("status: interrupted", "To apply");
         sandbox.runJar("apply", killed);
         assertThat(scene.sh("ls")).isEqualTo("a\nhalf\nnext\n");
     }
