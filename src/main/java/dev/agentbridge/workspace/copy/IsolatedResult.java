@@ -104,7 +104,7 @@ public final class IsolatedResult {
         return jobId;
     }
 
-    Changes.Standing standing() {
+    public Changes.Standing standing() {
         try {
             return folder.record().standing();
         } catch (IOException prunedOrDamaged) {
