@@ -190,12 +190,15 @@ public final class Bridge implements AutoCloseable {
         housekeeping.startIfDue();
     }
 
-    /** For a door that must know the answer before it submits. Nothing is started or logged. */
+    /**
+     * Asks the policy about a request, for a door that must know the answer before it submits. Nothing is started or
+     * logged.
+     */
     public Admission admit(JobRequest request) {
         return policy.admit(request);
     }
 
-    /** Returns at once. A refusal is a job that has already finished. */
+    /** Starts a job and returns at once. A refused request gives a job that has already finished. */
     public Job submit(Admission admission, Observer observer) {
         tidy();
         return runner.submit(admission, observer);
@@ -205,12 +208,18 @@ public final class Bridge implements AutoCloseable {
         return submit(admit(request), observer);
     }
 
-    /** A running job with an equal request, whose caller has stopped waiting for it. */
+    /**
+     * Finds a running job with an equal request whose caller has stopped waiting, so that a repeated call is not paid
+     * for twice.
+     */
     public Optional<Job> unattended(JobRequest request) {
         return jobs.adopt(request);
     }
 
-    /** The job's answer holds each reviewer's under its name. An equal, unattended review is joined, not repeated. */
+    /**
+     * Starts a second opinion, whose answer has each reviewer's under its name. An equal one that nobody waits for is
+     * joined instead.
+     */
     public Job secondOpinion(Review review, Observer observer) {
         return jobs.adopt(review).orElseGet(() -> secondOpinion.submit(review, observer));
     }
@@ -231,7 +240,7 @@ public final class Bridge implements AutoCloseable {
         return missedJobs;
     }
 
-    /** Records a call that the door itself turned down. */
+    /** Stores and logs a call that the door itself refused, such as one with bad arguments. */
     public Outcome refuse(String tool, @Nullable String agent, @Nullable Access access, int taskChars, String reason) {
         JobRequest request = JobRequest.builder(tool, agent == null ? "" : agent, "")
                 .access(access == null ? Access.READ : access)
@@ -239,12 +248,14 @@ public final class Bridge implements AutoCloseable {
         return jobs.refuse(request, taskChars, new Refusal(reason)).current();
     }
 
-    /** Any server's job, by its id, a unique prefix or {@code last}. An unknown one is a {@link Refusal}. */
+    /**
+     * Finds any server's job by its id, a unique prefix of that, or {@code last}. An unknown one is a {@link Refusal}.
+     */
     public Job job(String name) {
         return jobs.named(name, this::here);
     }
 
-    /** The same for a host, which is refused a job of another repository whose rules keep it out. */
+    /** Finds a job for a host to read. It refuses a job of another repository whose rules keep that host out. */
     public Job job(String name, @Nullable String host) {
         Job job = job(name);
         policy.checkShowing(job.current(), host);
@@ -264,7 +275,10 @@ public final class Bridge implements AutoCloseable {
         return policy.mayShow(job, host);
     }
 
-    /** A job's patch and its check's output were stored for whoever asked, and another host may be denied more. */
+    /**
+     * Returns the job as this host may see it. Its patch and its check's output were cleaned for whoever asked for the
+     * job, and more may be denied to another host.
+     */
     public Outcome asShownTo(@Nullable String host, Outcome job) {
         return job.directory() == null
                         || host == null
@@ -273,7 +287,7 @@ public final class Bridge implements AutoCloseable {
                 : disclosures.toCaller(job, host).of(job);
     }
 
-    /** Stops the job's present run, which goes on with the message. Returns once the job has taken it. */
+    /** Stops the job's present attempt, and has a new one go on with the message. Returns once the job has taken it. */
     public void steer(Job job, String message) {
         policy.checkSteering(job.current(), message);
         try {
@@ -283,7 +297,7 @@ public final class Bridge implements AutoCloseable {
         }
     }
 
-    /** Empty for a job that was refused. */
+    /** Returns the job's stored task, which a refused job doesn't have. */
     public Optional<String> task(String jobId) {
         return jobs.task(jobId);
     }
@@ -296,15 +310,15 @@ public final class Bridge implements AutoCloseable {
         return jobs.steps(jobId);
     }
 
-    /** Empty while the patch is still being made. */
+    /** Returns a page of the job's patch, or empty while the patch is still being made. */
     public Optional<Page> diff(Outcome job, DiffRequest request, @Nullable String host) {
         return writes.diff(job, request, host, redaction);
     }
 
     /**
-     * The exact patch, with nothing withheld. A host is refused one that holds what it may not see.
+     * Writes the exact patch, with nothing withheld. A host is refused a patch that holds anything it may not see.
      *
-     * @param applicable includes binary files' bytes
+     * @param applicable true to include binary files' bytes, for {@code git apply}
      */
     public void writeDiff(Outcome job, boolean applicable, @Nullable String host, OutputStream out) throws IOException {
         if (host != null) {
@@ -313,12 +327,12 @@ public final class Bridge implements AutoCloseable {
         writes.writeDiff(job, applicable, out);
     }
 
-    /** Also redoes. The cancellation ends a wait for the workspace's writer, never the restoring itself. */
+    /** Undoes or redoes a write. Cancelling ends the wait for another writer, but never the restoring itself. */
     public WorkspaceReport undo(UndoRequest request, Cancellation cancellation) {
         return writes.undo(request, () -> Objects.requireNonNullElseGet(request.typedIn(), this::here), cancellation);
     }
 
-    /** Lands what an isolated job holds. The cancellation ends a wait or a check, never the landing itself. */
+    /** Lands an isolated job's held result. Cancelling ends a wait or a check, but never the writing itself. */
     public WorkspaceReport apply(Job job, Consumer<String> progress, Cancellation cancellation) {
         return writes.apply(job.current(), progress, cancellation);
     }
@@ -331,12 +345,12 @@ public final class Bridge implements AutoCloseable {
         return copies.use();
     }
 
-    /** Newest first, and without the answers of finished jobs. */
+    /** Lists jobs newest first, without the answers of finished ones. */
     public List<Outcome> recentJobs(int most) {
         return jobs.recent().limit(most).toList();
     }
 
-    /** The same for this workspace alone. */
+    /** Like {@link #recentJobs}, but only the jobs of the workspace around the default directory. */
     public List<Outcome> recentJobsHere(int most) {
         return jobs.in(here()).limit(most).toList();
     }
@@ -370,7 +384,7 @@ public final class Bridge implements AutoCloseable {
         return agents.named(agent).models();
     }
 
-    /** The same as {@link #models}, as a call of its own in the log. */
+    /** Like {@link #models}, but also logs the listing as a call of its own. */
     public ModelList listModels(String tool, String agent) {
         Instant began = clock.instant();
         ModelList list = models(agent);
@@ -379,7 +393,7 @@ public final class Bridge implements AutoCloseable {
         return list;
     }
 
-    /** The askable agents, probed side by side. */
+    /** Checks the installation and login of each agent that users can ask, all at the same time. */
     public List<AgentHealth> health() {
         return agents.health();
     }
@@ -409,7 +423,7 @@ public final class Bridge implements AutoCloseable {
         return clock.instant();
     }
 
-    /** A broken setting or rules file is a {@link Refusal}. */
+    /** Reports how this server and the plans stand. A broken setting or rules file is a {@link Refusal}. */
     public BridgeState state() {
         Rules user = rulesFiles.user();
         Path directory = resolveDirectory(null);
@@ -426,7 +440,10 @@ public final class Bridge implements AutoCloseable {
                 user.paidUsage());
     }
 
-    /** There or, for null, everywhere. A broken setting reads as no, and refuses each write with its cause. */
+    /**
+     * True if writes are forbidden in that directory or, for null, everywhere. A broken setting gives false, so that
+     * each write is tried and then refused with the real cause.
+     */
     public boolean readOnly(@Nullable Path directory) {
         try {
             return policy.forbidsWrites() || (directory != null && policy.forbidsWrites(Folders.real(directory)));
@@ -440,12 +457,12 @@ public final class Bridge implements AutoCloseable {
         return directories.resolve(cwd);
     }
 
-    /** For a door that skips a bad file where the core would refuse the call. */
+    /** Loads attachments for a door that skips a bad file, where the core would refuse the whole call. */
     public Attachments.Loaded loadFiles(Path directory, List<String> files) {
         return Attachments.load(directories.existing(directory, "cwd"), files);
     }
 
-    /** Which of those files the request's agent will get. */
+    /** Returns the loaded files without those that are withheld from the request's agent, which become problems. */
     public Attachments.Loaded asDisclosed(Attachments.Loaded files, JobRequest request) {
         return files.attachments().isEmpty()
                 ? files
@@ -458,7 +475,7 @@ public final class Bridge implements AutoCloseable {
         return redaction;
     }
 
-    /** Ends every job as interrupted, and waits briefly for their records. */
+    /** Ends every job as interrupted, and waits a few seconds for their records to be written. */
     @Override
     public void close() {
         jobs.interruptAll();

@@ -23,10 +23,13 @@ final class Housekeeping {
     private static final Duration IDLE_COPY = Duration.ofDays(3);
     private static final Duration INTERVAL = Duration.ofHours(1);
 
-    /** Too large to search for half-written files every hour, and pruned by their owners. */
+    /** These folders are too large to search for half-written files every hour, and their owners prune them. */
     private static final Set<String> UNSEARCHED = Set.of("jobs", "objects", "runs", "scratch", "copies");
 
-    /** Looking through thousands of jobs would slow a start and its first call. */
+    /**
+     * Pruning waits this long, because looking through thousands of jobs would slow the server's start and its first
+     * call.
+     */
     private static final Duration PRUNING_DELAY = Duration.ofSeconds(1);
 
     private final Cancellation closing = new Cancellation();
@@ -55,7 +58,7 @@ final class Housekeeping {
         }
     }
 
-    /** Lets a short-lived command finish what it began. */
+    /** Lets the clearing up finish before a short-lived command exits. */
     void await(Duration limit) throws InterruptedException {
         closing.cancel();
         Thread started;

@@ -92,7 +92,10 @@ final class Writes {
         }
     }
 
-    /** A patch with parts missing would be a wrong result for {@code git apply}, so this refuses and withholds nothing. */
+    /**
+     * Refuses a host a patch that holds anything withheld from it. Leaving those parts out would make {@code git apply}
+     * go wrong.
+     */
     void requireNothingWithheld(Outcome job, String host) throws IOException {
         ByteArrayOutputStream patch = new ByteArrayOutputStream();
         writeDiff(job, false, patch);
@@ -156,7 +159,10 @@ final class Writes {
         return report.withJobId(job.jobId());
     }
 
-    /** For an undo, the write that reached the files here last; for a redo, the one undone last. */
+    /**
+     * Picks the job when the user names none. An undo takes the write that reached the files last, and a redo the one
+     * undone last.
+     */
     private Outcome likeliest(UndoRequest request, Path here) {
         Stream<Outcome> writes = jobs.in(here)
                 .filter(job -> job.access().mayWrite()
@@ -170,7 +176,10 @@ final class Writes {
                 + (request.redo() ? "been undone" : "been a write") + ". Name one from `agent-bridge jobs`."));
     }
 
-    /** An isolated job can land long after later ones. */
+    /**
+     * When the write's changes reached the workspace, which for an isolated job may be long after later jobs have
+     * ended.
+     */
     private Instant reachedWorkspace(Outcome write) {
         if (write.status() == Status.RUNNING) {
             return Instant.MAX;
@@ -187,7 +196,7 @@ final class Writes {
         if (job != null) {
             Changes.Standing now = workspaces.standing(job.jobId()).orElse(job.standing());
             undoneJobs = Boolean.compare(now != Changes.Standing.MADE, job.standing() != Changes.Standing.MADE);
-            // An isolated job that was cut off has no row that counts its changes.
+            // An isolated job that was killed has no log row that counted its changes, so there is no count to correct.
             if (job.subject().isolation().usesCopy() && job.changedPaths().isEmpty()) {
                 undoneJobs = 0;
             }

@@ -9,9 +9,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The policy's one answer to one request. Most checks are made at once. Two can take seconds: {@code require_zdr} may
- * run a CLI, and the search for rules below the directory walks a whole tree. They are made for whoever first needs
- * the whole answer: a door about to ask its user, or the job's thread.
+ * The policy's answer to one request. Most checks are made at once. Two can take seconds: {@code require_zdr} may run a
+ * CLI, and the search for rules files below the directory walks a whole tree. Those are made once, for whoever first
+ * needs the whole answer: a door that is about to ask its user, or the job's thread.
  */
 public final class Admission {
     private final JobRequest asked;
@@ -34,12 +34,12 @@ public final class Admission {
         return asked;
     }
 
-    /** Never waits, and so may miss a refusal. */
+    /** Returns the refusal that is known so far. It never waits, and so may miss one from the slow checks. */
     public Optional<Refusal> refusalSoFar() {
         return Optional.ofNullable(refusal);
     }
 
-    /** Waits for the whole answer. */
+    /** Waits for the slow checks, and returns the refusal if there is one. */
     public synchronized Optional<Refusal> refusal() {
         try {
             if (admitted != null && !complete) {
@@ -52,13 +52,16 @@ public final class Admission {
         return refusalSoFar();
     }
 
-    /** Waits for the whole answer, for a caller that reports a refusal before the job starts or not at all. */
+    /** Waits for the slow checks. It is for a caller that can report a refusal only before the job starts. */
     public Admission completed() {
         Optional<Refusal> unused = refusal();
         return this;
     }
 
-    /** Enough to take a place in line, but not to start. Throws the refusal. */
+    /**
+     * Returns what the quick checks admitted, or throws their refusal. That is enough to wait in line, but not to
+     * start.
+     */
     public Admitted soFar() {
         if (refusal != null) {
             throw refusal;
@@ -66,7 +69,7 @@ public final class Admission {
         return Objects.requireNonNull(admitted);
     }
 
-    /** Waits for the whole answer, and throws the refusal. */
+    /** Waits for the slow checks, and returns what was admitted or throws the refusal. */
     public Admitted await() {
         return completed().soFar();
     }

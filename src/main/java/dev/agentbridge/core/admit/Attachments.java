@@ -28,16 +28,27 @@ public final class Attachments {
 
     private Attachments() {}
 
-    /** {@code outside} marks a path that leads out of the directory. */
+    /**
+     * A file that was not loaded.
+     *
+     * @param outside true if its path leads out of the directory
+     */
     public record Problem(String name, String reason, boolean outside) {}
 
-    /** {@code notes} are for the receipt, about files that were loaded. */
+    /**
+     * The files that were loaded, and those that were not.
+     *
+     * @param notes what the receipt must say about the loaded ones
+     */
     public record Loaded(List<Attachment> attachments, List<Problem> problems, List<String> notes) {
         public Loaded(List<Attachment> attachments, List<Problem> problems) {
             this(attachments, problems, List.of());
         }
 
-        /** For an agent that has no tool to read a file by its path. */
+        /**
+         * Turns each file that can only be passed by its path into a problem, for an agent that has no tool to read
+         * one.
+         */
         public Loaded withoutReferences() {
             List<Attachment> whole = new ArrayList<>();
             List<Problem> all = new ArrayList<>(problems);
@@ -51,7 +62,7 @@ public final class Attachments {
             return new Loaded(whole, all);
         }
 
-        /** For a reply that lists the files which the agent got. */
+        /** Turns each withheld file into a problem, for a reply that lists the files which the agent really got. */
         public Loaded asDisclosedBy(Disclosure disclosure) {
             List<Attachment> sent = new ArrayList<>();
             List<Problem> all = new ArrayList<>(problems);
@@ -75,7 +86,7 @@ public final class Attachments {
         }
     }
 
-    /** {@code directory} must be a real path. */
+    /** Loads these files from under the directory, which must be a real path. */
     public static Loaded load(Path directory, List<String> names) {
         if (names.size() > MAX_FILES) {
             throw new Refusal("files has " + names.size() + " entries, and the limit is " + MAX_FILES
@@ -87,7 +98,8 @@ public final class Attachments {
         for (String name : new LinkedHashSet<>(names)) {
             try {
                 Path file = Folders.real(directory.resolve(name));
-                // Resolved twice, since "missing/../link" has no real path until it is tidied.
+                // The path is resolved twice, because "missing/../link" has no real path until its ".." has been
+                // removed.
                 if (file.startsWith(directory) && file.toRealPath().startsWith(directory)) {
                     attachments.add(read(name, directory.resolve(name), file.toRealPath(), notes));
                 } else {
@@ -119,7 +131,8 @@ public final class Attachments {
         if (text.isPresent()) {
             return new Attachment.Text(name, text.get(), named);
         }
-        // Text in an encoding of one or two bytes a character has no two zero bytes in one unit.
+        // Two zero bytes in one 16-bit unit mean a binary file, since no text in a one-byte or two-byte encoding has
+        // them.
         if (new String(bytes, UTF_16LE).indexOf('\0') >= 0) {
             throw new Refusal("is neither text nor a .png, .jpg, .jpeg, .gif, .webp or .bmp image");
         }

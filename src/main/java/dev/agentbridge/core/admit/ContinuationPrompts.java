@@ -65,13 +65,16 @@ public final class ContinuationPrompts {
                     List.of(new Gathered.Wording(absent), CLOSING)));
         }
 
-        /** Keeps the first brief through any number of hand-overs, without piling up their diffs. */
+        /**
+         * Returns the task to store for the new job. It keeps the first task through any number of hand-overs, without
+         * their diffs.
+         */
         String lastingTask(String newTask) {
             return task + "\n\nA later agent was then asked:\n" + newTask;
         }
     }
 
-    /** The job that {@code continue_from} names. */
+    /** Finds the job that {@code continue_from} names, or refuses if it can't be continued. */
     Earlier earlier(String name, Supplier<Path> here) {
         Outcome outcome;
         try {
@@ -90,15 +93,17 @@ public final class ContinuationPrompts {
         Path directory = outcome.directory();
         Optional<String> task = jobs.task(id);
         if (directory == null || task.isEmpty()) {
-            throw new Refusal("continue_from: job " + id
-                    + " has no stored brief to continue. Send the whole brief as a new task.");
+            throw new Refusal(
+                    "continue_from: job " + id + " has no stored task to continue. Send the whole task in a new call.");
         }
         List<String> files = jobs.attachedFiles(id);
         String attached = files.isEmpty() ? "" : "\n\nIt came with these files: " + String.join(", ", files);
         return new Earlier(outcome, directory, task.get() + attached, account(outcome, jobs.steps(id)));
     }
 
-    /** Gives {@code next} the job's brief and an account of the attempt before it, for an agent that has seen neither. */
+    /**
+     * Adds the job's own task, and an account of the attempt before, to the brief of an agent that has seen neither.
+     */
     public Brief takingOver(Brief next, Brief original, Outcome attempt, List<String> steps) {
         List<Gathered> brief = joined(List.of(
                 original.context(), List.of(new Gathered.Wording(original.task().stripTrailing()))));

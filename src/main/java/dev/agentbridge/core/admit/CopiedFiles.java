@@ -17,16 +17,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds the new files in a patch that are withheld files under another name. Git reports a move as one only after it
- * is staged, and a copy never.
+ * Finds the new files in a patch that are really withheld files under another name. Git can't tell us, since it reports
+ * a move only once it is staged, and never reports a copy.
  */
 record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
     private static final Pattern SECTION = Pattern.compile("(?md)^(?=diff --git )");
 
-    /** Two files that share less than this many characters do so by chance. */
+    /** Two files that share fewer characters than this are taken to share them by chance. */
     private static final int LEAST_SHARED = 8;
 
-    /** A file's different lines, and the sum of their lengths. */
+    /** A file's distinct lines, and the sum of their lengths. */
     private record Lines(String name, Set<String> lines, int size) {
         static Lines of(String name, Stream<String> text) {
             Set<String> lines = text.map(String::strip).collect(Collectors.toSet());
@@ -72,7 +72,10 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
         return copies;
     }
 
-    /** A sample is sent, but one that was copied from the real file may still hold the passwords that are in use. */
+    /**
+     * Hides real passwords in sample files. A sample such as .env.example is sent, but it may have been copied from the
+     * real file.
+     */
     String withoutPasswordsInSamples(String patch, Consumer<Withheld> quoted) {
         List<String> sections = sectionsOf(patch);
         Set<String> samples = sections.stream().filter(this::isSample).collect(Collectors.toSet());
@@ -89,7 +92,7 @@ record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
         return shown.toString();
     }
 
-    /** Most texts hold no patch, and are spared the search for one. */
+    /** Splits a patch by file. Most texts hold no patch, and the first test spares them the slower search. */
     private static List<String> sectionsOf(String patch) {
         return patch.contains("diff --git ") ? List.of(SECTION.split(patch, -1)) : List.of(patch);
     }

@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user's rules and a repository's, taken together. The strictest source wins.
+ * The user's rules and a repository's, taken together. The strictest of them wins.
  *
- * @param repository the files in the job's directory and above it
- * @param below the files of the folders inside it, which bind too because an agent that starts above can reach them
+ * @param repository the rules files in the job's directory and above it
+ * @param below the rules files of the folders inside it, which count too because an agent can reach those folders
  */
 public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
     DataRules(Rules user, List<Rules> repository) {
@@ -31,7 +31,7 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
         if (forbidding.isPresent()) {
             throw new Refusal("Writing is off: " + forbidding.get().file()
                     + " sets read_only. Use plan mode, or ask the user to change that file."
-                    + wayRound(forbidding.get()));
+                    + otherDirectoryHint(forbidding.get()));
         }
     }
 
@@ -55,7 +55,7 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
     public Optional<Refusal> refusalOf(String agent) {
         return forbidding(agent)
                 .map(rules -> new Refusal(agent + " may not be used here: " + rules.file() + " sets allowed_agents to "
-                        + rules.allowedAgents() + "." + wayRound(rules)));
+                        + rules.allowedAgents() + "." + otherDirectoryHint(rules)));
     }
 
     void checkAgent(String agent) {
@@ -71,14 +71,17 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
                 : new Target(target.agent(), user.defaultModels().get(target.agent()));
     }
 
-    /** May run the agent's CLI for its model list, so it can take seconds. */
+    /**
+     * Refuses a model that may keep data if {@code require_zdr} is set. It may run the agent's CLI, so it can take
+     * seconds.
+     */
     void checkRetention(Agent agent, @Nullable String model) {
         Optional<Rules> requiring = all().filter(Rules::requireZdr).findFirst();
         Optional<String> doubt = requiring.flatMap(rules -> agent.retentionDoubt(model));
         if (doubt.isPresent()) {
-            throw new Refusal(
-                    requiring.orElseThrow().file() + " sets require_zdr, and " + doubt.get() + ". Pass a model that "
-                            + agent.name() + "'s list shows without (NO ZDR)." + wayRound(requiring.orElseThrow()));
+            throw new Refusal(requiring.orElseThrow().file() + " sets require_zdr, and " + doubt.get()
+                    + ". Pass a model that " + agent.name() + "'s list shows without (NO ZDR)."
+                    + otherDirectoryHint(requiring.orElseThrow()));
         }
     }
 
@@ -86,7 +89,7 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
         return all().filter(rules -> !rules.allows(agent)).findFirst();
     }
 
-    private String wayRound(Rules rules) {
+    private String otherDirectoryHint(Rules rules) {
         return below.contains(rules)
                 ? " An agent could reach that folder from this directory, so you can also pass a cwd that doesn't hold it."
                 : "";

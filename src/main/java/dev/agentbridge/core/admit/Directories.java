@@ -22,7 +22,10 @@ public final class Directories {
         this.settings = new Settings(environment);
     }
 
-    /** Null gives the default directory, which is also where a relative path starts. */
+    /**
+     * Returns the real path of an existing directory. Null gives the default one, which is also where a relative path
+     * starts.
+     */
     public Path resolve(@Nullable String cwd) {
         if (cwd == null) {
             return existing(settings.workspace(), "The default directory (AGENT_BRIDGE_WORKSPACE)");
@@ -58,7 +61,10 @@ public final class Directories {
         return directory.equals(Folders.real(usualScratch())) || directory.equals(temporaryScratch());
     }
 
-    /** An empty directory. It is always the same one, because a session can only resume where it began. */
+    /**
+     * Returns an empty directory to run in. It is always the same one, because a session can resume only where it
+     * began.
+     */
     synchronized Path scratch() {
         try {
             return PrivateFiles.createDirectories(usualScratch()).toRealPath();

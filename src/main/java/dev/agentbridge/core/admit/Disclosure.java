@@ -29,11 +29,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decides whether this text, from this place, may go to one reader, and remembers what it withheld so that the brief and
- * the receipt can name it. All that we gather for an agent passes through here. One instance serves one thread.
+ * Decides whether a text may go to one reader, which is an agent or the caller that reads our reply. It remembers what
+ * it withheld, so that the brief and the receipt can say so. Everything that we gather for an agent passes through
+ * here. An instance is for one thread.
  *
- * <p>A file is judged by its path. Free text has no path, so it is withheld whole if it came from a repository that
- * forbids the agent, and otherwise loses the lines and values that it quotes from withheld files.
+ * <p>A file is judged by its path. Free text, such as a check's output, has no path. It is withheld whole if it came
+ * from a repository that forbids the agent, and otherwise loses only the lines and values that it quotes from withheld
+ * files.
  */
 public final class Disclosure {
     private static final String ALL_WITHHELD = "(This text is withheld.)";
@@ -58,7 +60,7 @@ public final class Disclosure {
         this.environment = environment;
     }
 
-    /** The brief as its agent gets it: the context before the task, and after it a notice of what is missing. */
+    /** Returns the brief as its agent gets it: first the context, then the task, then a notice of anything withheld. */
     public Disclosed of(Brief brief) {
         String context = brief.context().stream().map(this::of).collect(Collectors.joining());
         List<Attachment> attachments = brief.attachments().stream()
@@ -80,7 +82,8 @@ public final class Disclosure {
         if (gathered instanceof Gathered.Quotation quotation) {
             TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
             quotation.origins().forEach(origins::mentionedIn);
-            // A command names the program that it runs, which may well be installed in a repository outside the roots.
+            // A command names its program, which may be installed in a repository outside allowed_roots. That alone
+            // hides nothing.
             Optional<Withheld> closed = closedAmong(origins)
                     .filter(place -> place.reason() != Withheld.Reason.OUTSIDE_ROOTS)
                     .findFirst();
@@ -92,14 +95,14 @@ public final class Disclosure {
         return ofWords(((Gathered.Wording) gathered).words());
     }
 
-    /** What came after that row of a conversation. Throws the refusal of {@link #requireAllowed}. */
+    /** Returns the part of a conversation after that row, cleaned. It refuses as {@link #requireAllowed} does. */
     public Gist of(ConversationCollector conversation, long afterRow) {
         requireAllowed(conversation);
         Gist gist = conversation.after(afterRow);
         return gist.withText(cleanerFor(gist.allText(), conversation.places()));
     }
 
-    /** A stored job as this reader's receipt may show it. The agent's answer is never edited. */
+    /** Returns a stored job as this reader may see it. The agent's answer is never edited. */
     public Outcome of(Outcome job) {
         Changes changes = job.changes();
         Outcome.Verification check = job.verification();
@@ -113,7 +116,10 @@ public final class Disclosure {
                                         of(new Gathered.Quotation(check.outputTail(), List.of(check.command())))));
     }
 
-    /** A job's changes as its receipt may show them. The files are still listed, so that no edit is hidden. */
+    /**
+     * Returns a job's changes without the withheld parts of the patch. Every file is still listed, so that no edit is
+     * hidden.
+     */
     public Changes of(Changes changes) {
         String patch = changes.patch();
         if (patch == null) {
@@ -133,7 +139,7 @@ public final class Disclosure {
 
     /**
      * Refuses a conversation that has touched a repository that forbids the agent. Nobody can tell which of its words
-     * came from there, and an agent could not carry on without any of them.
+     * came from there, and withholding all of them would leave the agent nothing to go on.
      */
     public void requireAllowed(ConversationCollector conversation) {
         rules.requireReadable();
@@ -145,25 +151,25 @@ public final class Disclosure {
         });
     }
 
-    /** Throws a {@link Refusal} that names the file, if a denial that may cover one of these can't be read. */
+    /** Refuses, naming the settings file, if a denial that may cover one of these attachments can't be read. */
     void requireReadableRules(List<Attachment> attachments) {
         rules.requireReadable();
         attachments.forEach(this::verdict);
     }
 
-    /** Why this attachment will not be sent. Empty when it will. */
+    /** Returns why this attachment is withheld, or empty if it will be sent. */
     Optional<String> objectionTo(Attachment attachment) {
         return verdict(attachment).map(Withheld::why);
     }
 
-    /** For the agent, which must not take what it got for the whole. Empty when nothing was withheld. */
+    /** Tells the agent what was withheld, so that it doesn't take a part for the whole. It is empty if nothing was. */
     public Optional<String> notice() {
         return list().map(list -> "(agent-bridge withheld the content of these: " + list
                 + ". Don't look it up by other means, and never write " + Redaction.HIDDEN
                 + " in place of a real value.)");
     }
 
-    /** For the receipt. Empty when nothing was withheld. */
+    /** Returns the receipt's note on what was withheld, if anything was. */
     public List<String> notes() {
         return list().map(list -> "Withheld from " + readerName + ": " + list + ".").stream()
                 .toList();
@@ -211,18 +217,23 @@ public final class Disclosure {
                 visits.searched().stream().flatMap(folder -> rules.below(folder).stream()));
     }
 
-    /** The result cleans this text or any part of it, so that the withheld files are read only once for all parts. */
+    /**
+     * Returns a function that cleans this text or any part of it. The withheld files are then read only once for all
+     * parts.
+     */
     private UnaryOperator<String> cleanerFor(String text, TouchedPlaces origins) {
         if (text.isBlank()) {
             return UnaryOperator.identity();
         }
-        // Whoever read or stored this text has hidden its keys already.
+        // The keys in this text were hidden when it was read or stored, and the notice must mention those too.
         hidKeys |= text.contains(Redaction.HIDDEN);
         QuotedLines quoted = contents.in(text, origins, withheld::add);
         return part -> quoted.hide(ofWords(part));
     }
 
-    /** A diff that is piped in, pasted or saved to a file shows the same files as one that we make. */
+    /**
+     * Cleans the caller's own words. They may hold a pasted or piped diff, which reveals as much as one that we make.
+     */
     private String ofWords(String text) {
         CopiedFiles copies = new CopiedFiles(rules.root(), rules, contents);
         Map<String, Withheld> copied = copies.in(text, "");
@@ -245,7 +256,7 @@ public final class Disclosure {
         return safe;
     }
 
-    /** All that was withheld so far, such as {@code .env, id_rsa (looks like a secret store); keys in known formats (shown as [REDACTED])}. */
+    /** Lists all that was withheld so far, such as {@code .env, id_rsa (looks like a secret store)}. */
     public Optional<String> list() {
         Map<String, List<String>> byReason = new LinkedHashMap<>();
         withheld.forEach(item ->

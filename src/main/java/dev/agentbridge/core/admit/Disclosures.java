@@ -31,12 +31,12 @@ public final class Disclosures {
         this.keys = keys;
     }
 
-    /** For an agent, by the rules as they are now. */
+    /** Judges text for an agent, by the rules as they are now. */
     public Disclosure toAgent(Recipient recipient) {
         return toAgent(recipient, new DataRules(rulesFiles.user(), List.of()));
     }
 
-    /** For an agent, by the rules as they are now and also as they were when the job arrived. */
+    /** Judges text for an agent, by the rules as they are now and also as they were when the job arrived. */
     public Disclosure toAgent(Recipient recipient, DataRules onArrival) {
         Agent agent = agents.named(recipient.target().agent());
         String model = onArrival.withDefaultModel(recipient.target()).model();
@@ -47,14 +47,14 @@ public final class Disclosures {
                 recipient.directory());
     }
 
-    /** For what goes back to a host about the work in that directory. */
+    /** Judges text that goes back to a host about the work in that directory. */
     public Disclosure toHost(String host, Path directory) {
         return toCaller(null, host, directory, new DataRules(rulesFiles.user(), List.of()));
     }
 
     /**
-     * For a job's patch or output on its way back. The caller may be a model whose settings we can't read, so what is
-     * denied to the job's agent is withheld from it too.
+     * Judges a job's patch or output for whoever called us. The caller may be a model whose settings we can't read, so
+     * whatever is denied to the job's agent is withheld from the caller too.
      */
     public Disclosure toCaller(Outcome job, @Nullable String host) {
         return toCaller(
@@ -64,12 +64,12 @@ public final class Disclosures {
                 new DataRules(rulesFiles.user(), List.of()));
     }
 
-    /** The same for a job that is running. */
+    /** Judges a running job's patch for its caller, by the rules as they were when the job arrived too. */
     public Disclosure toCaller(Brief brief, DataRules onArrival) {
         return toCaller(brief.agent(), brief.host(), brief.origin(), onArrival);
     }
 
-    /** For a reader that isn't known yet, so every agent's denials count. */
+    /** Judges text for a reader that isn't known, so every agent's denials count. */
     public Disclosure toAnyone(Path directory) {
         List<Agent> all = agents.names().stream().map(agents::named).toList();
         return make(
@@ -79,24 +79,27 @@ public final class Disclosures {
                 directory);
     }
 
-    /** The files that some agent may not get. A private copy asks, since a fallback may bring any agent into it. */
+    /**
+     * Picks the files that at least one agent may not get. A copy needs that, since a fallback may bring any agent into
+     * it.
+     */
     public Predicate<Path> withheldFromAnyAgent(Path directory) {
         DataRules rules = new DataRules(rulesFiles.user(), List.of());
         List<FileRules> each = agents.names().stream()
                 .map(name -> new FileRules.Reader(null, null, List.of(agents.named(name))))
-                .map(reader -> new FileRules(reader, rulesFiles, rules, directory))
+                .map(reader -> new FileRules(reader, rulesFiles, rules, directory, environment.userHome()))
                 .toList();
         return file -> each.stream().anyMatch(reader -> withholds(reader, file));
     }
 
-    /** Those of these variables that the user's settings hide from the commands of that agent. */
+    /** Returns those of these variables that the user's settings hide from that agent's commands. */
     public List<String> variablesHiddenFromAgent(Recipient recipient, Collection<String> names) {
         return names.stream()
                 .filter(agents.named(recipient.target().agent()).hiddenVariables(recipient.directory()))
                 .toList();
     }
 
-    /** Settings that can't be read refuse their own agent's call, and must not hinder another's. */
+    /** If an agent's settings can't be read, that agent never starts, so they must not get in the way of the others. */
     private static boolean withholds(FileRules reader, Path file) {
         try {
             reader.requireReadable();
@@ -115,8 +118,9 @@ public final class Disclosures {
     }
 
     /**
-     * Whether a host may read a job. It may if it asked for the job, or if it works under the same rules itself, since
-     * the user then chose to open that repository in it. Jobs of other repositories need their rules to allow it.
+     * True if a host may read this job. It may if it asked for the job, or if it works in the same repository, since
+     * the user then chose to open that repository in it. A job of another repository is shown only if the rules there
+     * allow the host.
      */
     public boolean mayShow(Outcome job, @Nullable String host, Path hostsDirectory) {
         if (host == null || host.equals(job.subject().host())) {
@@ -134,10 +138,17 @@ public final class Disclosures {
     }
 
     private Disclosure make(String name, FileRules.Reader reader, DataRules onArrival, Path directory) {
-        return new Disclosure(name, new FileRules(reader, rulesFiles, onArrival, directory), keys, environment);
+        return new Disclosure(
+                name,
+                new FileRules(reader, rulesFiles, onArrival, directory, environment.userHome()),
+                keys,
+                environment);
     }
 
-    /** A command that a host runs in its shell is that host's call too, and only the variables show it. */
+    /**
+     * Returns the agents whose denials apply. A host that runs us in its shell is a caller too, which only the
+     * variables show.
+     */
     private List<Agent> deniers(@Nullable String agent, @Nullable String host) {
         List<String> around = agents.hostsAround();
         return agents.names().stream()

@@ -21,7 +21,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Says of each file whether one reader may get its content. Each folder's settings are read once, when first needed. */
+/**
+ * Decides for each file whether one reader may get its content. Each folder's settings are read once, when first
+ * needed.
+ */
 final class FileRules {
     /**
      * Whoever is to get the text.
@@ -45,13 +48,15 @@ final class FileRules {
     private final Map<Path, Optional<Withheld>> closedFolders = new HashMap<>();
     private @Nullable Map<Path, Withheld> linkTargets;
 
-    /** The rules on arrival still count after an agent has deleted or changed their file. */
-    FileRules(Reader reader, RulesFiles rulesFiles, DataRules onArrival, Path directory) {
+    /**
+     * The rules as they were when the job arrived still count, even after an agent has deleted or changed their file.
+     */
+    FileRules(Reader reader, RulesFiles rulesFiles, DataRules onArrival, Path directory, Path userHome) {
         this.reader = reader;
         this.rulesFiles = rulesFiles;
         this.onArrival = onArrival;
         this.directory = directory;
-        this.home = Folders.real(rulesFiles.environment().userHome());
+        this.home = Folders.real(userHome);
         this.root = Repositories.projectRoot(directory, home).orElse(directory);
     }
 
@@ -74,7 +79,10 @@ final class FileRules {
         return ofFile(Folders.realParents(file)).or(() -> ofFile(Folders.real(file)));
     }
 
-    /** The folders above {@code file} are real. The file need not exist. */
+    /**
+     * Returns why this file is withheld, if it is. The file need not exist, but the folders above it must be real
+     * paths.
+     */
     Optional<Withheld> ofFile(Path file) {
         return byName(file).or(() -> Optional.ofNullable(linkTargets().get(file)));
     }
@@ -114,7 +122,7 @@ final class FileRules {
                 : Optional.empty();
     }
 
-    /** Present when the rules keep the agent from all of this folder. */
+    /** Returns why the agent is kept from this whole folder, if it is. */
     Optional<Withheld> ofFolder(Path folder) {
         Optional<Withheld> known = closedFolders.get(folder);
         if (known == null) {
@@ -128,7 +136,7 @@ final class FileRules {
         return known;
     }
 
-    /** The same for the repositories below a folder, which a search from there would reach. */
+    /** Returns why the agent is kept from some repository below this folder, which a search from there would reach. */
     Optional<Withheld> below(Path folder) {
         return rulesBelow(folder).stream()
                 .flatMap(rules -> closedBy(rules).stream())
@@ -139,7 +147,10 @@ final class FileRules {
         return searches.computeIfAbsent(folder, rulesFiles::below);
     }
 
-    /** Nobody lists as a root a host's own notes and temporary files, which are in no repository, or a tool's folder. */
+    /**
+     * Only repositories are held to {@code allowed_roots}. Nobody would list the folders of a host's own notes and
+     * temporary files there, or those of installed tools.
+     */
     private Optional<Withheld> outsideRoots(Path folder) {
         return reader.agent() == null || onArrival.allowsDirectory(folder)
                 ? Optional.empty()
@@ -157,7 +168,7 @@ final class FileRules {
                 || top.toString().matches("(?i).*/(homebrew|\\.linuxbrew)(/.*)?");
     }
 
-    /** What the settings in this folder and above it withhold. */
+    /** Returns a test for each pattern and denial that is set in this folder or above it. */
     private List<Guard> guardsOf(Path folder) {
         List<Guard> known = guards.get(folder);
         if (known != null) {

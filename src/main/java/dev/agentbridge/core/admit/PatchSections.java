@@ -50,10 +50,16 @@ final class PatchSections {
     private final Predicate<String> isWithheld;
     private final boolean mayBeQuoted;
 
-    /** The margin of the section that is being left out; null between such sections. */
+    /**
+     * What stands before each line of the section that is being left out, such as "> ". It is null between such
+     * sections.
+     */
     private @Nullable String skipped;
 
-    /** How many lines the present hunk still has, counting one of context for both sides. Negative if none has begun. */
+    /**
+     * How many lines the present hunk still has on its two sides together, so a context line counts twice. It is
+     * negative before a hunk.
+     */
     private long linesLeft = -1;
 
     /** The most lines that the present hunk can still have, for a diff whose lines don't show to which side they belong. */
@@ -61,7 +67,7 @@ final class PatchSections {
 
     private Style style = Style.UNKNOWN;
 
-    /** The section that is being left out has had its own {@code ---} line. */
+    /** True once the section that is being left out has had its own {@code ---} line. */
     private boolean hasNames;
 
     private PatchSections(Predicate<String> isWithheld, boolean mayBeQuoted) {
@@ -69,7 +75,11 @@ final class PatchSections {
         this.mayBeQuoted = mayBeQuoted;
     }
 
-    /** {@code openHeader} is the header of the section in which the patch begins, if it is only a part of one. */
+    /**
+     * Filters a patch that git made for us.
+     *
+     * @param openHeader the header of the section in which the text begins, if it is only a part of a patch
+     */
     static String ofPatch(String patch, String openHeader, Predicate<String> isWithheld) {
         PatchSections sections = new PatchSections(isWithheld, false);
         boolean beginsInWithheld = !sections.keeps(List.of(openHeader), 0);
@@ -77,7 +87,10 @@ final class PatchSections {
         return sections.filter(beginsInWithheld ? "+" + patch : patch);
     }
 
-    /** This also knows the diffs that people make: in colour, of a merge, without prefixes, by words, or with {@code diff -u}. */
+    /**
+     * Filters any text that may quote a diff, also one in colour, of a merge, without prefixes, by words, or from
+     * {@code diff -u}.
+     */
     static String ofText(String text, Predicate<String> isWithheld) {
         return text.contains("diff --") || text.contains("+++ ")
                 ? new PatchSections(isWithheld, true).filter(text)
@@ -154,7 +167,10 @@ final class PatchSections {
         return !withheld;
     }
 
-    /** A hunk that someone has edited may be longer than it says, so after its end only what can't be a change ends it. */
+    /**
+     * Someone may have edited a quoted hunk, so that it is longer than its header says. After its stated end, the
+     * section therefore goes on until a line that can't be part of a diff.
+     */
     private boolean continuesSection(String line, String margin, String next) {
         if (!line.equals(margin.stripTrailing()) && !line.startsWith(margin)) {
             return false;
@@ -197,7 +213,8 @@ final class PatchSections {
         if (style == Style.WORDS || (!isMarked && CHANGED_WORDS.matcher(body).find())) {
             return Style.WORDS;
         }
-        // A file's own line may begin as a list's item or a key's border does.
+        // In a word diff, a line of the file itself may begin with a dash, as a list item or the first line of a PEM
+        // key does.
         if (isMarked && !body.startsWith("- ") && !body.startsWith("---")) {
             return Style.LINES;
         }
@@ -225,7 +242,7 @@ final class PatchSections {
                 .map(found -> name(found.group(1)))
                 .filter(name -> !name.equals("/dev/null"))
                 .toList();
-        // Two trees that are compared have different tops, and git's tops are single letters that name no folder.
+        // The first folder of each name may be only a prefix: git's a/ and b/, or the two trees that diff -r compared.
         return names.stream()
                 .flatMap(name -> name.matches("[a-z]/.*")
                         ? Stream.of(withoutPrefix(name))

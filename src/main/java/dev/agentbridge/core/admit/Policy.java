@@ -233,7 +233,7 @@ public final class Policy {
         return disclosures.mayShow(job, host, Folders.real(settings.workspace()));
     }
 
-    /** Refuses a host the job of another repository whose rules keep that host out. */
+    /** Refuses to show a host the job of another repository whose rules keep that host out. */
     public void checkShowing(Outcome job, @Nullable String host) {
         if (!mayShow(job, host)) {
             throw new Refusal("Job " + job.jobId()
@@ -242,7 +242,7 @@ public final class Policy {
         }
     }
 
-    /** A message is a task for the job's agent, with all that the job may do. */
+    /** Checks a steering message. It is a new task for the job's agent, so it must pass what a task must. */
     public void checkSteering(Outcome job, String message) {
         checkAsking("message", message);
         if (message.getBytes(UTF_8).length > MAX_MESSAGE_BYTES) {

@@ -14,7 +14,10 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Finds the folders whose rules must follow a text to whoever reads it later. */
+/**
+ * Finds the folders that a text came from and that have rules of their own. Those rules also bind whoever reads the
+ * text later.
+ */
 public final class TextSources {
 
     private final RulesFiles rulesFiles;
@@ -23,12 +26,15 @@ public final class TextSources {
         this.rulesFiles = rulesFiles;
     }
 
-    /** The folders with rules of their own that a conversation visited, for whoever later continues its hand-off. */
+    /** Returns such folders among those that a conversation visited. */
     public List<Path> of(Visits visits, Path directory) {
         return foldersOf(rulesFilesMet(visits, rulesFiles::filesBelow), directory);
     }
 
-    /** The same for a job's agent. Its own directory was searched when the job arrived, and a copy stands for the original. */
+    /**
+     * Returns such folders among those that a job's agent visited. A path in a copy counts as the workspace's. The
+     * job's own directory was searched when the job arrived, so it is not searched again.
+     */
     public List<Path> of(Visits visits, Brief brief, DataRules onArrival) {
         Relocation copy = brief.relocation();
         UnaryOperator<Path> original = path -> copy != null && path.startsWith(copy.copy())

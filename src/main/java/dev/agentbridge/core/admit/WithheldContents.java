@@ -37,8 +37,8 @@ final class WithheldContents {
     private static final long MOST_BYTES = 32L << 20;
 
     /**
-     * People often deny these to save an agent's time. They hold copies of ordinary code and the very reports that a
-     * check prints, so looking for their lines would hide most of any output.
+     * Folders of generated or third-party files. People often deny these only to save an agent's time. They hold copies
+     * of ordinary code and of the reports that a check prints, so hiding their lines would hide most of any output.
      */
     private static final Set<String> GENERATED = Set.of(
             ".agent-bridge",
@@ -98,7 +98,7 @@ final class WithheldContents {
         return lines;
     }
 
-    /** The same for the passwords alone. */
+    /** Like {@link #in}, but looks only for the passwords that the withheld files hold. */
     QuotedLines passwordsIn(String text, Consumer<Withheld> quoted) {
         QuotedLines lines = new QuotedLines(text);
         read(inProject(), (source, content) -> {
@@ -169,7 +169,10 @@ final class WithheldContents {
                 .isPresent();
     }
 
-    /** A file that nobody asked to send refuses no call. If its settings can't be read, it counts as denied. */
+    /**
+     * Nobody asked to send this file, so settings that can't be read don't refuse the call. The file then counts as
+     * denied.
+     */
     private static Optional<Source> judge(Path file, Function<Path, Optional<Withheld>> verdict) {
         try {
             return verdict.apply(file).map(withheld -> new Source(file, withheld));

@@ -1,4 +1,4 @@
-/** Decides whether a brief may run, and completes it. */
+/** Decides whether a request may run, makes its first brief, and withholds what an agent may not get. */
 @NullMarked
 package dev.agentbridge.core.admit;
 

@@ -30,12 +30,12 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a conversation's file and streams it into a digest. */
+/** Finds a conversation's file, and streams it into a {@link ConversationCollector}. */
 public final class ConversationFinder {
     private static final int MAX_LINE_BYTES = 16 << 20;
     private static final String ENDING = ".jsonl";
 
-    /** A host writes its file a moment after the fact. */
+    /** A host writes each message to its file a moment after it was sent, so a reader waits up to this long. */
     private static final Duration WRITING_PATIENCE = Duration.ofSeconds(3);
 
     private final Vendors vendors;
@@ -62,7 +62,10 @@ public final class ConversationFinder {
                 .toList();
     }
 
-    /** The one with that id, or else the latest. It is looked for from the directory up to its repository's root. */
+    /**
+     * Reads the conversation with that id, or else the latest. It is looked for from the directory up to its
+     * repository's root.
+     */
     UserConversation find(String host, Path start, @Nullable String id) throws IOException {
         Stream<Path> upwards = Repositories.projectRoot(start, environment.userHome()).stream()
                 .flatMap(root -> Folders.upFrom(start).takeWhile(folder -> folder.startsWith(root)));
@@ -96,7 +99,10 @@ public final class ConversationFinder {
         }
     }
 
-    /** A script's conversation is taken only when nobody typed one, and a run of ours only by its id. */
+    /**
+     * A conversation that a script started is taken only if nobody typed one. One of our own sessions is taken only by
+     * its id.
+     */
     private Optional<UserConversation> latest(Vendor host, Path directory, @Nullable String id) throws IOException {
         List<Path> newestFirst = files(host).in(directory, environment).stream()
                 .filter(file -> file.toString().endsWith(ENDING) && Files.isRegularFile(file))
@@ -123,7 +129,7 @@ public final class ConversationFinder {
         return scripted;
     }
 
-    /** Adds the places that its subagents and jobs touched, since their findings come back into the conversation. */
+    /** Adds the places that the conversation's subagents and jobs touched, since their findings came back into it. */
     private UserConversation whole(Vendor host, String id, Path directory, Path file, ConversationCollector collected)
             throws IOException {
         for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, environment) : List.<Path>of()) {
@@ -157,7 +163,10 @@ public final class ConversationFinder {
         return !others.isEmpty() && !namesOwn;
     }
 
-    /** Two directories, such as a-b and a/b, can share a host's folder. */
+    /**
+     * A host may file two directories, such as a-b and a/b, in one folder, so the file itself must say where it was
+     * held.
+     */
     private static boolean wasHeldIn(Path directory, ConversationCollector collected) {
         return collected.directories().isEmpty() || collected.directories().contains(directory.toString());
     }
@@ -210,7 +219,7 @@ public final class ConversationFinder {
         @Override
         public void line(byte[] bytes, int offset, int length) {
             JsonView row = JsonView.of(bytes, offset, length);
-            // A last line that is half written must count as new when it is whole.
+            // A half-written last line is not counted, so that it counts as new once it is whole.
             if (row.isObject() || !knewAny) {
                 collected.nextRow();
             }

@@ -18,7 +18,7 @@ import java.util.Deque;
 record HandOffBrief(String host, Gist gist, boolean continues, String diff, String task, String notice) {
     static final int MAX_BYTES = 100_000;
 
-    /** The diff gives way to the user's messages only down to this size. */
+    /** When room is short, the diff is cut before the user's messages are, but never to less than this. */
     private static final int LEAST_DIFF_BYTES = 20_000;
 
     private static final int REPLY_BYTES = 8_000;
@@ -47,12 +47,12 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
         return opening + exchange + state + diff(room - bytes(exchange)) + closing;
     }
 
-    /** Each line is marked, so that nothing in the text can end the quotation. */
+    /** Quotes a text line by line, so that nothing in it can end the quotation. */
     static String quoted(String text) {
         return "> " + text.stripTrailing().replaceAll("\\R", "\n> ");
     }
 
-    /** As many messages as fit, from the last one back. The user's last is cut rather than left out. */
+    /** Returns as many of the latest messages as fit. The user's last message is shortened rather than left out. */
     private String exchange(int room) {
         Deque<String> kept = new ArrayDeque<>();
         int left = room - 200;

@@ -23,7 +23,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Tells a conversation of the jobs that ended in its directory while its own model could not hear of them. */
+/** Tells a host's model about the jobs that ended in its directory while it could not answer, as at its usage limit. */
 public final class MissedJobs {
     private static final int JOBS_SEARCHED = 200;
     private static final int JOBS_TOLD = 20;
@@ -41,17 +41,23 @@ public final class MissedJobs {
         this.disclosures = disclosures;
     }
 
-    /** A failure here must not stop the work itself. */
+    /**
+     * Notes that the host's model will miss the jobs that end from then on. A failure to store that doesn't stop the
+     * work.
+     */
     void markAway(UserConversation conversation, Instant since) {
         new Warnings().attempt("note the hand-off", () -> store.markAway(conversation.key(), since));
     }
 
-    /** For a job whose receipt is in the conversation already. */
+    /** Notes that this job's receipt is in the conversation already, so that it isn't reported again. */
     void markTold(UserConversation conversation, Outcome job) throws IOException {
         markTold(conversation.key(), List.of(job));
     }
 
-    /** Names each job once, and is empty when there is none. One that still runs is left for a later call. */
+    /**
+     * Returns the text for the model, which is empty if no job was missed. Each job is reported once, after it has
+     * ended.
+     */
     public String take(String host, String id, Path directory) throws IOException {
         String key = UserConversation.key(host, id);
         HandOffRecord record = store.find(key);
@@ -85,7 +91,7 @@ public final class MissedJobs {
                 + accounts + disclosure.notice().map(notice -> "\n\n" + notice).orElse("");
     }
 
-    /** The host is in its own directory already, but a repository below may keep it out. */
+    /** The host may hear of jobs in its own directory, and of those below it unless a repository there keeps it out. */
     private boolean mayHear(String host, Path own, Path place) {
         try {
             return place.equals(own)

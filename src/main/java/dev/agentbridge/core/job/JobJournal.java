@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one local job's record and log row. A write that fails becomes a warning. */
+/** Writes the record and the log rows of one job that this server runs. A write that fails becomes a warning. */
 final class JobJournal {
     private static final String STORE = "store the job, so it won't outlive this server";
 
@@ -31,7 +31,10 @@ final class JobJournal {
         this.state = state;
     }
 
-    /** The claim comes first: a running record without one would read as a dead server's. */
+    /**
+     * Stores the new job. It takes the claim first, because a running job that nobody has claimed reads as a dead
+     * server's.
+     */
     synchronized void open(@Nullable String task) {
         warnings.attempt(STORE, () -> {
             claimed().save(state);
@@ -41,7 +44,7 @@ final class JobJournal {
         });
     }
 
-    /** For a later hand-over, which must not lose what the user added. */
+    /** Adds a steering message to the stored task, so that an agent that continues the job later gets it too. */
     synchronized void addToTask(String text) {
         warnings.attempt(STORE, () -> claimed().saveTask(store.task(id()).orElse("") + text));
     }
@@ -59,7 +62,7 @@ final class JobJournal {
                         .steps(steps)
                         .build());
             } catch (IOException e) {
-                // Closing reports it, if it still fails then.
+                // If writing still fails when the job ends, it is reported then.
             }
         }
     }
@@ -68,13 +71,16 @@ final class JobJournal {
         append(LogRow.of(state.tool(), state.taskChars(), attempt).followedBy(next, reason));
     }
 
-    /** For a job whose parts are logged as jobs of their own. */
+    /** Leaves this job out of the log, because its parts are logged as jobs of their own. */
     synchronized void logNoRow() {
         hasRow = false;
         state = state.withLogMark(null);
     }
 
-    /** Returns the outcome with any warnings. The record goes first, so a crash in between loses no answer. */
+    /**
+     * Stores and logs the outcome, and returns it with any warnings. Storing comes first, so that a crash in between
+     * loses no answer.
+     */
     synchronized Outcome close(Outcome outcome, List<String> steps, Duration queued) {
         closed = true;
         try {

@@ -22,7 +22,7 @@ final class JobProgress {
     private static final int MAX_EARLIER_CHARS = 1 << 20;
     private static final int LINE_CHARS = 200;
 
-    /** A message of the agent's has no call. */
+    /** One tool call or, with no {@code callId}, one message of the agent's. */
     private record StepLine(@Nullable String callId, String line) {
         int messageChars() {
             return callId == null ? line.length() : 0;
@@ -108,7 +108,10 @@ final class JobProgress {
         lastMessage.append(text.text(), 0, Math.min(text.text().length(), MAX_MESSAGE_CHARS - lastMessage.length()));
     }
 
-    /** A message that anything follows may be no part of the answer, so this is where it can be read. */
+    /**
+     * Keeps the agent's last message as a step. Once anything follows it, it may not be part of the answer, and would
+     * be lost.
+     */
     private void keepLastMessage() {
         if (!lastMessageIsStep) {
             lastMessageIsStep = true;
@@ -125,7 +128,10 @@ final class JobProgress {
         }
     }
 
-    /** Streamed text arrives unredacted. The indent keeps its lines from passing for steps. */
+    /**
+     * Streamed text arrives with its keys, so they are hidden here. The indent keeps a message's lines from looking
+     * like steps.
+     */
     private String shown(StepLine step) {
         return step.callId() != null
                 ? step.line()

@@ -31,7 +31,7 @@ record JobRedaction(Redaction redaction) {
         return event.withText(redaction::hide);
     }
 
-    /** A command line is cut only now, so that a key in it is still whole when it is looked for. */
+    /** A process's command line is shortened only here, so that a key in it is still whole when it is looked for. */
     Ending of(Ending ending) {
         Ending hidden = ending.withText(redaction::hide);
         return hidden.withEndedProcesses(hidden.endedProcesses().stream()

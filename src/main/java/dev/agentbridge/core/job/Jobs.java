@@ -54,7 +54,7 @@ public final class Jobs {
     private final Workspaces workspaces;
     private final Map<String, Live> live = new ConcurrentHashMap<>();
 
-    /** Finished jobs that the disk wouldn't take, so that their answers can still be fetched. */
+    /** Finished jobs that could not be stored. They are kept in memory so that their answers can still be fetched. */
     private final Deque<RunningJob> unstored = new ArrayDeque<>();
 
     private @Nullable ScheduledThreadPoolExecutor ticker;
@@ -123,7 +123,7 @@ public final class Jobs {
         return new RunningJob(initial, journal, redaction, door);
     }
 
-    /** Runs the work on a thread of its own. An equal {@code request} may later adopt the job. */
+    /** Runs the work on a thread of its own. A later call with an equal {@code request} may {@link #adopt} the job. */
     public synchronized RunningJob start(RunningJob job, Object request, Supplier<Outcome> work) {
         if (closing) {
             job.stop(Status.INTERRUPTED);
@@ -143,6 +143,7 @@ public final class Jobs {
         return job;
     }
 
+    /** Finds a running job with an equal request that nobody is waiting for, and gives it to this one caller. */
     public Optional<Job> adopt(Object request) {
         for (Live entry : live.values()) {
             if (entry.request().equals(request) && entry.job().adopt()) {
@@ -152,7 +153,7 @@ public final class Jobs {
         return Optional.empty();
     }
 
-    /** By its id, a unique prefix, or {@code last} for the newest job here. */
+    /** Finds a job by its id, a unique prefix of that, or {@code last} for the newest job in this workspace. */
     public Job named(String name, Supplier<Path> here) {
         return find(resolve(name, here));
     }
@@ -265,7 +266,7 @@ public final class Jobs {
         live.values().forEach(entry -> entry.job().stop(Status.INTERRUPTED));
     }
 
-    /** Waits for the jobs to write their records. Any that is late is left to {@link Recovery}. */
+    /** Waits for the jobs to write their records. Any that takes too long is closed later by {@link Recovery}. */
     public void awaitAll(Duration limit) throws InterruptedException {
         Deadline deadline = Deadline.after(limit, steadyClock);
         for (Live entry : live.values()) {

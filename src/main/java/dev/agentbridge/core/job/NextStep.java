@@ -10,7 +10,7 @@ public final class NextStep {
     private NextStep() {}
 
     public static Optional<String> asToolCall(Outcome job) {
-        // The mode is never inherited, and a plan call can't finish a write.
+        // A continued job never inherits its mode, and a read-only call can't finish a write.
         String handOver = "continue_from " + job.jobId() + (job.access().mayWrite() ? " and mode write" : "");
         return Optional.ofNullable(
                 switch (kind(job)) {
@@ -43,7 +43,7 @@ public final class NextStep {
                 });
     }
 
-    /** For a conversation, where the next message continues the last. */
+    /** Words the next step for a chat, in which the user's next message continues the job. */
     public static Optional<String> inChat(Outcome job) {
         return Optional.ofNullable(
                 switch (kind(job)) {

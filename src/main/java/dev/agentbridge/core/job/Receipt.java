@@ -28,7 +28,7 @@ public final class Receipt {
         Ending ending = outcome.ending();
         List<String> lines = new ArrayList<>();
         lines.add("status: " + outcome.status().wireName());
-        undone(outcome).ifPresent(how -> lines.add("since then: " + how));
+        sinceThen(outcome).ifPresent(how -> lines.add("since then: " + how));
         activity(outcome).ifPresent(lines::add);
         lines.addAll(attempts(outcome));
         if (outcome.status() != Status.REFUSED) {
@@ -91,9 +91,9 @@ public final class Receipt {
                                         .abs()));
     }
 
-    /** A few words for a list of jobs. */
+    /** The job's state in a few words, for a list of jobs. */
     public static String state(Outcome outcome) {
-        List<String> parts = new ArrayList<>(List.of(undone(outcome)
+        List<String> parts = new ArrayList<>(List.of(sinceThen(outcome)
                 .orElse(
                         outcome.activity() != null && outcome.activity().queued()
                                 ? "queued"
@@ -138,7 +138,7 @@ public final class Receipt {
                         : "");
     }
 
-    private static Optional<String> undone(Outcome outcome) {
+    private static Optional<String> sinceThen(Outcome outcome) {
         return switch (outcome.standing()) {
             case MADE, HELD, PARTLY_LANDED -> Optional.empty();
             case DISCARDED -> Optional.of("discarded");
@@ -268,7 +268,7 @@ public final class Receipt {
                 };
     }
 
-    /** A control character in a name could forge a line of the receipt. */
+    /** Escapes control characters, since one in a file's name could forge a line of the receipt. */
     static String inOneLine(String text) {
         return text.replace("\n", "\\n").replaceAll("\\p{Cc}", "?");
     }

@@ -36,7 +36,10 @@ public final class Recovery {
         return state.outcome().status() == Status.RUNNING ? settle(state) : state;
     }
 
-    /** Synchronized, so that a claim held by this process's other thread isn't taken for a live server. */
+    /**
+     * This is synchronized, so that a claim which another thread here holds for the same purpose isn't taken for a live
+     * server's.
+     */
     private synchronized JobState settle(JobState seen) {
         String id = seen.outcome().jobId();
         try {
@@ -45,7 +48,7 @@ public final class Recovery {
                 return seen;
             }
             try (ClaimedJob held = claim.get()) {
-                // Read again: it may have finished just before the claim came free.
+                // The record is read again, since the job may have finished just before its claim came free.
                 JobState latest = store.find(id).orElse(seen);
                 JobState last = interrupted(latest);
                 new Warnings()
@@ -72,7 +75,10 @@ public final class Recovery {
         job.settle();
     }
 
-    /** An attempt is stored before it is logged, so the newest may lack its row too. */
+    /**
+     * Writes the log rows that the dead server didn't. An attempt is stored before it is logged, so the newest may lack
+     * its row too.
+     */
     private static void logWhatIsMissing(JobState state, CallLog log, long offset) throws IOException {
         Outcome job = state.outcome();
         CallLog.Logged logged = log.logged(job.jobId(), offset);

@@ -32,7 +32,7 @@ public final class RunningJob implements Job, Observer {
     private final JobProgress progress;
     private final long beganNanos = System.nanoTime();
 
-    /** Held while the door hears an event, so that a slow client blocks nothing but the next event. */
+    /** This lock is held while the door handles an event, so that a slow client holds up only the next event. */
     private final Object delivery = new Object();
 
     private volatile Outcome outcome;
@@ -136,7 +136,7 @@ public final class RunningJob implements Job, Observer {
         }
     }
 
-    /** The first reason given is the one reported. */
+    /** Stops the job. If it is stopped more than once, the first reason is the one reported. */
     public void stop(Status reason) {
         synchronized (this) {
             stoppedAs = stoppedAs == null ? reason : stoppedAs;
@@ -144,7 +144,7 @@ public final class RunningJob implements Job, Observer {
         cancellation.cancel();
     }
 
-    /** Stops a job that does a part of this one's work along with it, and for the same reason. */
+    /** Arranges that a job which does a part of this one's work stops when this one does, and for the same reason. */
     public void alsoStop(RunningJob part) {
         cancellation.onCancel(() -> part.stop(stopReason()));
     }
@@ -169,7 +169,7 @@ public final class RunningJob implements Job, Observer {
         return journal.warnings();
     }
 
-    /** For a job whose parts are logged as jobs of their own. */
+    /** Leaves this job out of the log, because its parts are logged as jobs of their own. */
     public void logNoRow() {
         journal.logNoRow();
     }
@@ -186,17 +186,17 @@ public final class RunningJob implements Job, Observer {
         queued = age();
     }
 
-    /** Notes more folders whose rules bind what this job has said. */
+    /** Notes more folders that the job's agent has read in, whose rules bind whoever reads its answer later. */
     public synchronized void addSources(List<Path> folders) {
         outcome = outcome.withSubject(outcome.subject().plusSources(folders));
     }
 
-    /** Says how much of a patch may be stored and shown. Until then, none of it is. */
+    /** Sets the filter through which the job's patch is stored and shown. Until it is set, no patch is. */
     public void showChanges(UnaryOperator<Changes> disclosed) {
         shownChanges = disclosed;
     }
 
-    /** Stores what is known of the changes, for the case that the job never reaches its end. */
+    /** Stores what is known of the changes, in case the server dies before the job ends. */
     public void keep(Changes known) {
         Changes shown = shownChanges.apply(known);
         synchronized (this) {
@@ -210,7 +210,7 @@ public final class RunningJob implements Job, Observer {
         return changes;
     }
 
-    /** Logs an attempt that another will follow.  {@code why} becomes a step. */
+    /** Records and logs an attempt that another will follow. {@code why} is shown among the job's steps. */
     public void moveOn(Outcome attempt, Target next, Outcome.NextAttemptReason reason, String why) {
         String step = Excerpts.oneLine(redaction.of(why), 200);
 
@@ -230,7 +230,7 @@ public final class RunningJob implements Job, Observer {
                             check == null ? null : check.exitCode()));
             unsaved = true;
         }
-        // Before the next agent starts, or a crash would put its work under the wrong name.
+        // This is stored before the next agent starts, or a crash would put that agent's work under the wrong name.
         checkpoint();
         journal.logAttempt(attempt, next, reason);
         if (reason == Outcome.NextAttemptReason.HAND_OVER) {
@@ -251,7 +251,7 @@ public final class RunningJob implements Job, Observer {
         return unattended;
     }
 
-    /** Stores the progress so far, for other servers to read and for a crash to leave behind. */
+    /** Stores the progress so far, for other servers to read, and so that a crash doesn't lose it. */
     public void checkpoint() {
         synchronized (journal) {
             Outcome now;

@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** The messages with which a user changes a running job's course. Each stops the job's present run, and not the job. */
+/**
+ * The messages with which a user changes a running job's course. Each stops the job's present attempt, but not the job.
+ */
 public final class Steering {
     private final Cancellation job;
     private final List<String> waiting = new ArrayList<>();
@@ -19,12 +21,14 @@ public final class Steering {
         job.onCancel(run::cancel);
     }
 
-    /** How a message is added to the job's brief. */
+    /** Returns the text with which a message is added to the job's task. */
     public static String addition(String message) {
         return "\n\nThe user then added this, which comes before anything above:\n" + message;
     }
 
-    /** A message that could not be acted on must not stop a check. */
+    /**
+     * Turns messages away once the time is up. One that no attempt could act on must not stop a check that is running.
+     */
     public synchronized void takeOnlyWhile(BooleanSupplier timeIsLeft) {
         hasTime = timeIsLeft;
     }
@@ -41,7 +45,7 @@ public final class Steering {
         return JobStore.Delivery.TAKEN;
     }
 
-    /** Stops the agent or the check that starts now. */
+    /** Returns the signal that stops the run that starts now, be it the agent's or the check's. */
     public synchronized Cancellation run() {
         return run;
     }
@@ -56,12 +60,12 @@ public final class Steering {
         return messages;
     }
 
-    /** For an attempt that follows a failed landing. */
+    /** Takes messages again, for an attempt that follows a failed landing. */
     public synchronized void reopen() {
         closed = false;
     }
 
-    /** Takes no more messages, unless one is waiting. Says whether it closed. */
+    /** Stops taking messages and returns true, unless one is waiting. */
     public synchronized boolean close() {
         closed = waiting.isEmpty();
         return closed;

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
-/** What a job's receipt warns of, whichever attempt caused it. Bookkeeping that fails costs a line here, never the answer. */
+/**
+ * The warnings in a job's receipt, from any of its attempts. A failure to store or log something adds a line here, and
+ * never costs the answer.
+ */
 public final class Warnings {
     private final Map<String, String> byPurpose = new LinkedHashMap<>();
 
@@ -16,7 +19,11 @@ public final class Warnings {
         void run() throws IOException;
     }
 
-    /** {@code purpose} completes "Could not ...". Says whether the write worked. */
+    /**
+     * Tries a write, and returns whether it worked.
+     *
+     * @param purpose completes the warning "Could not ..."
+     */
     public boolean attempt(String purpose, Write write) {
         try {
             write.run();

@@ -33,7 +33,9 @@ final class PaidStops {
         this.now = now;
     }
 
-    /** The stops in force, which are none when the user allows paid usage or has chosen to pay with an API key. */
+    /**
+     * Returns the stops in force. There are none if the user allows paid usage, or has chosen to pay with an API key.
+     */
     List<ActiveLimit> inForce() {
         List<ActiveLimit> stops = Stream.concat(
                         ofSpentCaps().stream(), store.allActive(now).stream().filter(ActiveLimit::paid))
@@ -42,8 +44,8 @@ final class PaidStops {
     }
 
     /**
-     * Stores a stop for these targets, unless the stored caps already amount to one. That is the better record, because
-     * a later reading lifts it when the user has moved to a larger plan or another account.
+     * Stores a stop for these targets, unless a stored cap that is used up already stops them. The cap is the better
+     * record, because a later reading lifts it when the user has moved to a larger plan or another account.
      */
     void remember(PaidUsage usage, List<Target> targets) throws IOException {
         if (ofSpentCaps().isEmpty()) {

@@ -20,7 +20,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides if an attempt is a job's last, and briefs the next: after a message, a limit, a failed check or a conflict. */
+/**
+ * Decides whether a job needs another attempt, and writes its brief. One follows a steering message, a usage limit, a
+ * failed check or a conflict.
+ */
 final class Attempts {
     private static final Duration LEAST_USEFUL_TIME = Duration.ofSeconds(1);
 
@@ -34,7 +37,10 @@ final class Attempts {
     private final Deadline deadline;
     private final int retries;
 
-    /** The runs by the same agent that were followed by another, of which the receipt must lose nothing. */
+    /**
+     * The endings of the attempts that a retry or a message followed. The receipt keeps their notes, denials and ended
+     * processes.
+     */
     private final List<Ending> rounds = new ArrayList<>();
 
     private final List<String> notes = new ArrayList<>();
@@ -65,13 +71,16 @@ final class Attempts {
         job.steering().takeOnlyWhile(this::hasTime);
     }
 
-    /** With the messages that came while the job was queued. */
+    /** Returns the first brief, with any messages that came while the job was waiting in line. */
     Brief first() {
         takeMessages();
         return whole;
     }
 
-    /** Logs the attempt when there is a next one. */
+    /**
+     * Returns the next brief, or empty if that attempt was the last. An attempt that is followed by another is logged
+     * here.
+     */
     Optional<Brief> after(Brief brief, Outcome attempt) {
         if (job.cancellation().isCancelled()) {
             return Optional.empty();
@@ -90,12 +99,12 @@ final class Attempts {
         return next.isPresent() || job.steering().close() ? next : after(brief, attempt);
     }
 
-    /** A first check has a timeout of its own, and those of later rounds share the job's. */
+    /** The first attempt's check gets the job's whole timeout again. Later checks get only the time that is left. */
     Duration timeForCheck() {
         return rounds.isEmpty() ? whole.timeout() : timeLeft();
     }
 
-    /** The last attempt's outcome as the job's. */
+    /** Returns the job's outcome, which is the last attempt's with what the earlier ones have to report. */
     Outcome summedUp(Outcome last) {
         rounds.add(last.ending());
         return last.withEnding(last.ending()
@@ -192,7 +201,7 @@ final class Attempts {
         return left.compareTo(LEAST_USEFUL_TIME) > 0 ? left : LEAST_USEFUL_TIME;
     }
 
-    /** Empty when there are none. */
+    /** Adds the waiting messages to the job's task, and returns them as one text, which is empty if there are none. */
     private String takeMessages() {
         String message = String.join("\n\n", job.steering().take());
         if (!message.isEmpty()) {
@@ -201,7 +210,9 @@ final class Attempts {
         return message;
     }
 
-    /** An agent that doesn't know how far the work got is told so, if it got anywhere. */
+    /**
+     * Writes the brief for an agent that has not seen the work so far. If there has been any, it gets an account of it.
+     */
     private Brief informed(Outcome attempt, Brief next) {
         boolean begun = !job.steps().isEmpty()
                 || !attempt.ending().answer().isEmpty()
@@ -218,7 +229,7 @@ final class Attempts {
                 .withAttachments(List.of());
     }
 
-    /** Once the first agent has hit its limit, a successor that isn't logged in doesn't end the list. */
+    /** True at a usage limit. It is also true for a fallback that isn't logged in, which must not end the list. */
     private static boolean needsSuccessor(Outcome attempt) {
         return attempt.status() == Status.USAGE_LIMIT
                 || (attempt.status() == Status.AUTH_REQUIRED

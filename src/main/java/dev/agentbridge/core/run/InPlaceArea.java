@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The workspace itself, where a read runs, and a write that is not isolated. */
+/** The workspace itself, where read-only jobs run, and writes that are not isolated. */
 final class InPlaceArea implements WorkArea {
     private static final Changes UNDER_WAY = Changes.unknown(
             "Files may have changed. The job's diff shows what differs since it began, and undo takes back the paths that you name.");
@@ -24,7 +24,7 @@ final class InPlaceArea implements WorkArea {
     private final RunningJob job;
     private final Verifier verifier;
 
-    /** Null for a job that can't write, and once the changes are recorded. */
+    /** This is null for a job that can't write, and again once the last snapshot is taken. */
     private volatile @Nullable Recording recording;
 
     private Footprint footprint = Footprint.UNKNOWN;
@@ -35,7 +35,9 @@ final class InPlaceArea implements WorkArea {
         this.job = job;
     }
 
-    /** Takes a write's first snapshot. The job hears of its changes at each stage, so a crash leaves a true record. */
+    /**
+     * Takes a write's first snapshot. The job's record is updated at each stage, so that it is true even after a crash.
+     */
     static InPlaceArea open(Brief brief, RunningJob job, Workspaces workspaces, Verifier verifier) {
         InPlaceArea area = new InPlaceArea(brief.origin(), job, verifier);
         if (brief.access().mayWrite()) {
@@ -54,7 +56,7 @@ final class InPlaceArea implements WorkArea {
         }
     }
 
-    /** If the agent's steps tell nothing, all that changes meanwhile is the job's. */
+    /** If the agent's events don't show what it touched, everything that changes while it runs counts as the job's. */
     @Override
     public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
         Footprint earlier = footprint;
@@ -75,7 +77,7 @@ final class InPlaceArea implements WorkArea {
         return open.soFar(footprint);
     }
 
-    /** There is an undo from here on, should the server die during it. */
+    /** Takes a snapshot first, so that the agent's work can be undone even if the server dies during the check. */
     @Override
     public Outcome runCheck(Check check, Outcome attempt, Cancellation cancellation) {
         Footprint earlier = footprint;

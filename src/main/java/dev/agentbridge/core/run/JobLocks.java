@@ -61,7 +61,10 @@ public final class JobLocks {
             releases.push(place::close);
         }
 
-        /** Waits for the session, the workspace or a copy, and a slot, in that order. False when the job is cancelled first. */
+        /**
+         * Waits for the session, then the workspace or a copy, then a slot. Returns false if the job is cancelled
+         * first.
+         */
         boolean acquire(RunningJob job) {
             Brief brief = admitted.brief();
             String label = "job " + job.id() + " (" + brief.agent() + ")";
@@ -103,18 +106,21 @@ public final class JobLocks {
             return !cancellation.isCancelled();
         }
 
-        /** Null for a job that isn't isolated. */
+        /** Returns the job's copy, or null for a job that isn't isolated. */
         @Nullable
         Copy copy() {
             return copy;
         }
 
-        /** For a landing that must wait, since the writer that it waits for may itself be waiting for a slot. */
+        /**
+         * Frees the slot while a landing waits for another writer, because that writer may itself be waiting for a
+         * slot.
+         */
         void giveUpSlot() {
             place.stepAside();
         }
 
-        /** For an attempt that follows such a landing. */
+        /** Waits for a slot again, if {@link #giveUpSlot} has freed this job's. */
         void regainSlot(RunningJob job) {
             try {
                 place.awaitSlot(job.cancellation(), reason -> job.report(reason, AgentEvent.Notice.Kind.WAIT));
@@ -123,7 +129,7 @@ public final class JobLocks {
             }
         }
 
-        /** For a session that the agent has only just named, which nobody else can be using yet. */
+        /** Locks a session that the agent has only just named, and that nobody else can be using yet. */
         void holdNewSession(String id) throws IOException {
             FileMutex.tryAcquire(sessions.lockFile(id)).ifPresent(lock -> hold(lock::close));
         }
@@ -145,7 +151,10 @@ public final class JobLocks {
         }
     }
 
-    /** The last stop for a loop that got past the depth guard. */
+    /**
+     * Takes one of the slots that all servers share. They stop agents that call each other in a loop, if the depth
+     * guard hasn't.
+     */
     private FileMutex machineSlot() throws IOException {
         int most = new Settings(environment).maxAgents();
         Path slots = environment.stateDirectory().resolve("slots");

@@ -13,8 +13,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This server's line for agent slots: first in, first out. A job that waits for something other than a slot lets those
- * behind it pass, and keeps its place.
+ * The line in which this server's jobs wait for a slot to run an agent, first come first served. A job that is waiting
+ * for something else lets those behind it pass, and keeps its place. The line is only in memory.
  */
 public final class JobQueue {
 
@@ -73,8 +73,10 @@ public final class JobQueue {
         }
 
         /**
-         * Waits for earlier jobs on the same directory or session, since file locks alone keep no order. {@code name}
-         * is what those behind are told.
+         * Waits for earlier jobs that write in the same directory or use the same session, since file locks keep no
+         * order.
+         *
+         * @param name what the jobs behind this one are told that they wait for
          */
         void awaitRivals(String name, Cancellation cancellation, Consumer<String> waiting) throws InterruptedException {
             synchronized (JobQueue.this) {
@@ -112,7 +114,10 @@ public final class JobQueue {
             }
         }
 
-        /** Waits until there is no reason to, or the job is cancelled. The door hears each reason outside the lock. */
+        /**
+         * Waits until no reason to wait is left, or the job is cancelled. Each reason is reported outside the queue's
+         * lock.
+         */
         private void await(Cancellation cancellation, Consumer<String> waiting, Supplier<Optional<String>> reasonToWait)
                 throws InterruptedException {
             cancellation.onCancel(JobQueue.this::wake);

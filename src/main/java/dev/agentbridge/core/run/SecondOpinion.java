@@ -149,7 +149,7 @@ public final class SecondOpinion {
         }
     }
 
-    /** Waits for every review. The whole succeeds when any reviewer answered. */
+    /** Waits for every reviewer. The second opinion succeeds if at least one of them answered. */
     private static Ending gather(Map<Target, Job> reviews, Cancellation cancellation) {
         List<String> sections = new ArrayList<>();
         Set<String> notes = new LinkedHashSet<>();

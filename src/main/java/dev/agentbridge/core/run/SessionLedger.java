@@ -76,7 +76,7 @@ public final class SessionLedger {
         if (ending.usage().costUsd() != null || total == null) {
             return ending.usage().costUsd();
         }
-        // A total that has shrunk was counted afresh.
+        // If the total has shrunk, the CLI has begun to count from zero again.
         return rounded(total < earlierCost - 1e-9 ? total : total - earlierCost);
     }
 

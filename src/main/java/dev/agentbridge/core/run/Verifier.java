@@ -149,7 +149,7 @@ public final class Verifier {
 
     /** The end of the output, where build tools say what went wrong. */
     private static final class Tail implements LineReader.Handler {
-        /** More than is shown, so that a key at the edge is still whole when it is redacted. */
+        /** More is kept than is shown, so that a key at the edge is still whole when it is redacted. */
         private static final int KEPT = TAIL_CHARS + Redaction.LONGEST_KEY;
 
         private final StringBuilder text = new StringBuilder();
