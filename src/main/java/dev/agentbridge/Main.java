@@ -46,7 +46,10 @@ public final class Main {
         System.exit(run(arguments, terminal, wiring));
     }
 
-    /** Whether or not stdin is one too. What goes to a pipe or a file must stay byte for byte. */
+    /**
+     * True if stdout is a terminal, whether or not stdin is one too. Output to a pipe or a file must be left unchanged,
+     * byte for byte.
+     */
     private static boolean stdoutIsScreen() {
         try {
             return ((int) Files.getAttribute(Path.of("/dev/fd/1"), "unix:mode") & FILE_TYPE) == CHARACTER_DEVICE;
@@ -55,7 +58,10 @@ public final class Main {
         }
     }
 
-    /** JDK 22 to 24 give a console even in a pipe, and none of them looks at stderr. */
+    /**
+     * True if the standard streams are on a terminal. {@code System.console()} alone can't tell: JDK 22 to 24 return a
+     * console even in a pipe, and no JDK looks at stderr.
+     */
     @SuppressWarnings("SystemConsoleNull")
     private static boolean onTerminal() {
         Console console = System.console();

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntSupplier;
 
-/** The one place that names the vendors. */
+/** Builds the bridges that the doors use. This is the one place that names the vendors. */
 public final class Wiring implements AutoCloseable {
     public static final List<Vendor> VENDORS = List.of(Cursor.VENDOR, Claude.VENDOR, Codex.VENDOR, AgentLocal.VENDOR);
 

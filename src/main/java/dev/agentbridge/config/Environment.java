@@ -19,7 +19,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * This process's variables, working directory and clocks. A variable whose value can't be read is a {@link Refusal}.
+ * This process's variables, working directory and clocks. Reading a variable that has an invalid value throws a {@link
+ * Refusal}.
  *
  * @param clock tells the time of day
  * @param steadyClock measures timeouts; see {@link Deadline#STEADY_CLOCK}
@@ -29,10 +30,16 @@ public record Environment(
     /** Java can name, read and pass on text outside ASCII only under a UTF-8 locale. */
     public static final String LOCALE_FIX = "Set LC_ALL=C.UTF-8, or start agent-bridge through its installed launcher.";
 
-    /** Begins the system properties that do on Windows what the launcher script does elsewhere: default a path. */
+    /**
+     * The prefix of the system properties that give a variable a default path. Windows uses them because it has no
+     * launcher script to set the defaults.
+     */
     public static final String DEFAULT_PROPERTY = "agentbridge.default.";
 
-    /** Begins the system properties that list, for such a default, the variables that switch it off when they are set. */
+    /**
+     * The prefix of the system properties that go with {@link #DEFAULT_PROPERTY}. Each lists the variables that switch
+     * a default off when they are set.
+     */
     public static final String UNLESS_PROPERTY = "agentbridge.unless.";
 
     private static final String STATE = ".agent-bridge";
@@ -43,7 +50,10 @@ public record Environment(
         this(variables, workingDirectory, Clock.systemUTC(), Deadline.STEADY_CLOCK);
     }
 
-    /** The user's own values win, and a default that has gone is left out. */
+    /**
+     * Returns an environment with the defaults from the system properties added. The user's own values win, and a
+     * default whose path no longer exists is left out.
+     */
     public static Environment withDefaults(Map<String, String> variables, Path workingDirectory) {
         Environment environment = new Environment(variables, workingDirectory);
         for (String property : System.getProperties().stringPropertyNames()) {
@@ -62,7 +72,10 @@ public record Environment(
         return environment;
     }
 
-    /** Blank counts as unset, and so does a {@code ${...}} that the client left unexpanded. */
+    /**
+     * Returns a variable's value. A blank value counts as unset, and so does a {@code ${...}} that the host left
+     * unexpanded.
+     */
     public Optional<String> get(String name) {
         String value = variables.getOrDefault(name, "").strip();
         boolean unexpanded = value.contains("${") && value.contains("}");
@@ -91,7 +104,7 @@ public record Environment(
         });
     }
 
-    /** The entries of a list with commas between them. */
+    /** Returns the entries of a variable that holds a comma-separated list. */
     public List<String> list(String name) {
         return Stream.of(get(name).orElse("").split(",", -1))
                 .map(String::strip)
@@ -117,14 +130,20 @@ public record Environment(
         }
     }
 
-    /** Its real path. Under a locale that isn't UTF-8, Java garbles a non-ASCII name into one that doesn't exist. */
+    /**
+     * Returns the real path of the working directory, or throws a {@link Refusal} if it isn't found. Under a locale
+     * that isn't UTF-8, Java garbles a non-ASCII name into one that doesn't exist.
+     */
     public Path requireWorkingDirectory() {
         return Folders.existing(workingDirectory)
                 .orElseThrow(() -> new Refusal("Java can't find the working directory, " + workingDirectory
                         + ". Is its name outside ASCII? " + LOCALE_FIX));
     }
 
-    /** The variable that the hosts go by, when it is set. Java's own {@code user.home} ignores it. */
+    /**
+     * Returns the home directory. Like the hosts, we prefer {@code HOME}, or {@code USERPROFILE} on Windows, which
+     * Java's own {@code user.home} ignores.
+     */
     public Path userHome() {
         String home =
                 get(OperatingSystem.WINDOWS ? "USERPROFILE" : "HOME").orElseGet(() -> System.getProperty("user.home"));
@@ -135,21 +154,24 @@ public record Environment(
         }
     }
 
-    /** {@code $TMPDIR} when it is set, which Java ignores too. */
+    /**
+     * Returns the temporary directory. It is {@code $TMPDIR} if that is set, which Java's own {@code java.io.tmpdir}
+     * ignores.
+     */
     public Path tempDirectory() {
         return path("TMPDIR")
                 .orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath());
     }
 
-    /** Where everything that we keep lives. */
+    /** Returns the directory in which we keep all of our files. */
     public Path stateDirectory() {
-        // Release 0.1.0 went by HOME on Windows too, and its rules and log must not be lost.
+        // Release 0.1.0 used HOME on Windows too, and the rules and log that it stored there must not be lost.
         Optional<Path> earlier =
                 OperatingSystem.WINDOWS ? path("HOME").map(home -> home.resolve(STATE)) : Optional.empty();
         return earlier.filter(Files::isDirectory).orElseGet(() -> userHome().resolve(STATE));
     }
 
-    /** Lets a command-line flag beat the variable. */
+    /** Returns a copy with this variable set, so that a command-line flag, for example, can override it. */
     public Environment with(String name, String value) {
         Map<String, String> changed = new HashMap<>(variables);
         changed.put(name, value);

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one rules file says.
  *
- * @param allowedAgents null when the file doesn't limit them
- * @param allowedRoots null when the file doesn't limit them
- * @param mcpServers by agent, the names of the user's own servers that it gets
- * @param paidUsage whether a job may go on once it is billed beyond the plan
+ * @param allowedAgents the agents that may be used, or null if the file doesn't limit them
+ * @param allowedRoots the folders in which agents may work, or null if the file doesn't limit them
+ * @param mcpServers for each agent, the names of the user's own MCP servers that it gets
+ * @param paidUsage true if a job may go on once it is billed beyond the plan
  * @param withhold patterns, as in {@code .gitignore}, for files whose content is never sent to an agent
  */
 public record Rules(
@@ -33,7 +33,7 @@ public record Rules(
         boolean isolate,
         boolean paidUsage,
         List<String> withhold) {
-    /** What happens when a host's own conversation meets its usage limit. */
+    /** What happens when a host's own conversation reaches its usage limit. */
     public enum OnCap {
         ASK,
         OFF,

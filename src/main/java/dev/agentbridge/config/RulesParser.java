@@ -23,7 +23,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one rules file token by token, so that every complaint has its line. Anything in doubt is refused. */
+/**
+ * Reads one rules file token by token, so that every error can name its line. Anything unclear in the file is refused.
+ */
 record RulesParser(
         Path file, boolean usersOwn, Set<String> agents, List<String> serverTakers, Environment environment) {
     private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents", "withhold");
@@ -48,7 +50,7 @@ record RulesParser(
             json.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
             if (json.nextToken() == null) {
                 if (text(bytes).isBlank()) {
-                    // What a failed or unfinished save leaves, and it may have held rules.
+                    // A failed or unfinished save leaves an empty file, and the file may have held rules before.
                     throw problem((JsonLocation) null, "the file is empty; write {} for no rules, or remove it");
                 }
                 return Rules.none(file);
@@ -60,7 +62,7 @@ record RulesParser(
             }
             return rules;
         } catch (JsonProcessingException e) {
-            // A wrong encoding shows as a fault of syntax, and is the better thing to name.
+            // A wrong encoding shows up as a syntax error. This call throws the more helpful message in that case.
             text(bytes);
             throw problem(
                     e.getLocation(),
@@ -227,7 +229,7 @@ record RulesParser(
     private Path root(JsonParser json, String path) {
         Path root = environment.resolve(path, Path.of(""));
         if (!root.isAbsolute()) {
-            throw problem(json, "the root \"" + path + "\" must be absolute or start with ~/");
+            throw problem(json, "the path \"" + path + "\" must be absolute or start with ~/");
         }
         return root;
     }

@@ -16,16 +16,21 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The login of one vendor that a call runs on when its caller names none, as an editor started from the desktop does.
- * It is the login of the first install. A later install adds a host, and must not move everyone else's work to that
- * host's account. Earlier releases took the latest install's login, so callers that the installed launcher leaves on
- * the usual login stay there, whichever install came first.
+ * The login of one vendor that a call uses when its caller names none, as with an editor started from the desktop. It
+ * is the login of the first install. A later install adds a host, and must not move every other caller's work to that
+ * host's account. There is one exception. Earlier releases used the latest install's login, so if the installed
+ * launcher already leaves callers on the vendor's usual login, they stay there, whichever install came first.
  */
 record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup setup) {
-    /** Login folders, each with the text that named it. Claude Code on macOS finds its keychain item by that text. */
+    /**
+     * The login folders, each with its path exactly as the user wrote it. Claude Code on macOS finds its keychain item
+     * by that text.
+     */
     private static final Section SPELLINGS = new Section("login_spellings");
 
-    /** The variable's value, or nothing when callers are to run without it. */
+    /**
+     * Returns the default value of the login folder's variable, or empty if callers should run without the variable.
+     */
     Optional<String> value() {
         Optional<InstalledDefault> installed = installed();
         if (installed.isPresent() && unusual(installed.get().folder()).isEmpty()) {
@@ -39,14 +44,17 @@ record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup 
     }
 
     /**
-     * The variables that show that the vendor's own program is the caller. It gets no default, because when it names no
-     * folder it runs on the usual one. They are sorted so that each install writes the same launcher.
+     * Returns the variables that show that the vendor's own program is the caller. That program gets no default,
+     * because when it names no folder it is on the usual login. The names are sorted so that each install writes the
+     * same launcher.
      */
     List<String> hostVariables() {
         return vendor.hostVariables().stream().sorted().toList();
     }
 
-    /** Keeps this install's spelling of its folder, for later installs that run without the variable. */
+    /**
+     * Records how this install's variable spells the login folder, for later installs that run without the variable.
+     */
     void remember() throws IOException {
         Optional<Path> path = named(setup.environment());
         if (path.isPresent() && setup.record().get(SPELLINGS, path.get()).isEmpty()) {
@@ -54,7 +62,7 @@ record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup 
         }
     }
 
-    /** Tells a user who installs for a second login that the default stays. */
+    /** Returns a notice that the default doesn't change, for a user who installs for a second login. */
     Optional<Finding> notice() {
         Environment environment = setup.environment();
         Optional<Path> kept = unusual(value());
@@ -69,8 +77,11 @@ record DefaultLogin(Descriptor vendor, LoginFolder folder, Host host, HostSetup 
     }
 
     /**
-     * An earlier release stored every login's limits and caps where the usual login's now are. If its default was
-     * another folder, they would stop calls on the wrong account. Call this before the launcher is replaced.
+     * Forgets stored limits and caps that may belong to another account. An earlier release stored those of every login
+     * in the place that now holds only the usual login's. If that release's default was another folder, they would stop
+     * calls on the wrong account. Call this before the launcher is replaced.
+     *
+     * @return a warning if callers now get a different login than before
      */
     Optional<Finding> dropSharedReadings() throws IOException {
         Optional<Path> earlier =

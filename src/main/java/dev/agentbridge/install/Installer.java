@@ -30,11 +30,14 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Installs the running jar for this user, and takes back what it did and nothing else. */
+/** Installs the running jar for this user. Uninstalling undoes what the install did, and nothing else. */
 public record Installer(Vendors vendors, Layout layout, ProcessRunner processes) {
     private static final Duration SELF_TEST_TIMEOUT = Duration.ofMinutes(3);
 
-    /** Whatever is already as it should be is not written again. Returns the steps that are left to the user. */
+    /**
+     * Installs the program and connects the hosts, without rewriting files that are up to date. Returns the steps that
+     * are left to the user.
+     */
     public List<String> install(boolean withPlugins, boolean allow, Consumer<Finding> findings) {
         List<Finding> done = new ArrayList<>();
         Consumer<Finding> report = findings.andThen(done::add);
@@ -72,7 +75,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         report.accept(place("launcher", layout.launcher(), launcher.script(archive.bytes()), "rwx------"));
     }
 
-    /** Runs it through the installed launcher, so that it tests what the clients will start. */
+    /** Runs the self-test through the installed launcher, so that it tests what the hosts will start. */
     public Captured selfTest() throws IOException {
         Environment environment = layout.environment();
         List<String> arguments =
@@ -83,7 +86,10 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
                 SELF_TEST_TIMEOUT);
     }
 
-    /** {@code purge} also deletes the log, the jobs, editors' chats and the user's {@code config.json}. */
+    /**
+     * Disconnects the hosts and removes the program. {@code purge} also deletes the log, the jobs, editors' chats and
+     * the user's {@code config.json}.
+     */
     public void uninstall(boolean purge, Consumer<Finding> report) {
         try {
             requireNoRunningJob();
@@ -111,7 +117,10 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         }
     }
 
-    /** Removes what may hold secrets and is of no use without the program. Returns false if some of it had to stay. */
+    /**
+     * Removes the data that may hold secrets and is of no use without the program. Returns false if some of it had to
+     * stay.
+     */
     private boolean removeUsersData(Consumer<Finding> report) {
         try {
             if (new SnapshotRemoval(layout.environment(), processes)
@@ -157,7 +166,7 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
     }
 
     private Finding purge(List<Path> inUse) throws IOException {
-        // By entry, so that a state directory that is a link is emptied too.
+        // Each entry is deleted separately, so that a state directory that is a symbolic link is emptied too.
         for (Path entry : PrivateFiles.list(layout.state())) {
             if (inUse.stream().noneMatch(file -> file.startsWith(entry))) {
                 PrivateFiles.deleteTree(entry);
@@ -167,7 +176,10 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
         return Finding.ok("program", "deleted " + layout.state());
     }
 
-    /** By rename, because a running server reads its jar as it goes. */
+    /**
+     * Replaces the file by renaming a new one over it. Java loads classes from a jar as it needs them, so overwriting
+     * the jar would break any server that is running.
+     */
     private static Finding place(String subject, Path file, byte[] content, String mode) throws IOException {
         if (UserFiles.holds(file, content)
                 && Files.getPosixFilePermissions(file).equals(PosixFilePermissions.fromString(mode))) {
@@ -187,7 +199,8 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
     private static Path runningJar() {
         Path source = JavaProgram.ownJar();
         if (!Files.isRegularFile(source)) {
-            throw new Refusal("install copies the jar that it runs from. Run `java -jar target/bridge.jar install`.");
+            throw new Refusal(
+                    "install copies the jar that it runs from, but it was not started from a jar. Run `java -jar target/bridge.jar install`.");
         }
         return source;
     }

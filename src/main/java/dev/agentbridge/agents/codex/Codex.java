@@ -14,7 +14,9 @@ import java.util.Set;
 public final class Codex {
     static final String HOME = "CODEX_HOME";
 
-    /** Codex gives its MCP servers no variable that tells who started them, so our entry sets this one. */
+    /**
+     * Codex gives its MCP servers no variable that shows who started them, so our entry in its config sets this one.
+     */
     static final String HOST_MARK = "AGENT_BRIDGE_FROM_CODEX";
 
     private static final Executable CLI = new Executable(
@@ -55,7 +57,7 @@ public final class Codex {
 
     private Codex() {}
 
-    /** Where the user's settings, login and conversations are. */
+    /** Returns the folder in which Codex keeps the user's settings, login and conversations. */
     static Path directory(Environment environment) {
         return environment
                 .path(HOME)

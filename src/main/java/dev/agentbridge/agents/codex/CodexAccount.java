@@ -14,23 +14,32 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** The user's own Codex settings, and what follows from them: which credentials it gets, and so who pays. */
+/**
+ * Works out from the user's {@code config.toml} and variables which provider and credentials Codex gets, and so who
+ * pays for its runs.
+ */
 record CodexAccount(VendorCli cli, JsonNode config) {
-    /** It silently wins over a ChatGPT login. */
+    /** If this variable is set, Codex uses it instead of a ChatGPT login, and doesn't say so. */
     static final String API_KEY = "CODEX_API_KEY";
 
     static final String OPT_IN = "AGENT_BRIDGE_CODEX_USE_API_KEY";
 
-    /** A gateway's address may hold a password. Without the address, the code would go past the gateway. */
+    /**
+     * A gateway's address may hold a password, and then counts as a credential. It must still be passed on, or Codex
+     * would send the user's code past the gateway.
+     */
     private static final List<String> ADDRESSES = List.of("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL");
 
-    /** Settings that can't be read are a {@link Refusal}, since they may name another provider for the user's code. */
+    /**
+     * Throws a {@link Refusal} if the settings can't be read, since they may name another provider to which the user's
+     * code must go.
+     */
     static CodexAccount of(VendorCli cli) {
         try {
             return new CodexAccount(cli, Toml.read(Codex.configFile(cli.environment())));
         } catch (IOException e) {
             throw new Refusal(
-                    "Can't tell which model and provider Codex should use: " + Step.describe(e) + ". Mend that file.");
+                    "Can't tell which model and provider Codex should use: " + Step.describe(e) + ". Fix that file.");
         }
     }
 
@@ -38,12 +47,12 @@ record CodexAccount(VendorCli cli, JsonNode config) {
         return config.path("model_provider").asText("openai");
     }
 
-    /** Missing for a provider that Codex has built in. */
+    /** Returns the provider's table in the settings, or a missing node for a provider that Codex has built in. */
     JsonNode provider() {
         return config.path("model_providers").path(providerName());
     }
 
-    /** The variables that hold this account's credentials. */
+    /** Returns the names of the variables that hold the credentials. */
     Set<String> secrets() {
         Set<String> names = new TreeSet<>();
         Optional.ofNullable(Json.text(provider(), "env_key")).ifPresent(names::add);
@@ -64,7 +73,8 @@ record CodexAccount(VendorCli cli, JsonNode config) {
     Map<String, String> variables() {
         Set<String> secrets = secrets();
         Map<String, String> variables = cli.variables(cli.environment(), secrets);
-        // Not even a list of variables to pass on may change who pays, or lead back to our proxy.
+        // These variables could change who pays, or point Codex at our own proxy. They are removed even if the user has
+        // listed them to be passed on.
         variables
                 .keySet()
                 .removeIf(name -> !secrets.contains(name) && name.matches("(?i)" + API_KEY + "|ANTHROPIC_.*"));
@@ -74,14 +84,17 @@ record CodexAccount(VendorCli cli, JsonNode config) {
         return variables;
     }
 
-    /** Whether runs spend the plan of whoever is logged in to Codex. */
+    /** True if runs spend the plan of the account that is logged in to Codex. */
     boolean isOnPlan() {
         return !usesKey()
                 && (providerName().equals("openai")
                         || provider().path("requires_openai_auth").asBoolean());
     }
 
-    /** The CLI's own status knows of neither the variable nor a provider. */
+    /**
+     * Asks the CLI only if runs are on the plan, because {@code codex login status} ignores both {@link #API_KEY} and a
+     * custom provider.
+     */
     AgentHealth.Login login() {
         if (!isOnPlan()) {
             return usesKey() ? AgentHealth.Login.API_KEY : AgentHealth.Login.CLOUD_PROVIDER;
@@ -103,8 +116,8 @@ record CodexAccount(VendorCli cli, JsonNode config) {
         return "Run `codex login`."
                 + (cli.environment().get(API_KEY).isEmpty()
                         ? ""
-                        : " " + API_KEY + " was held back, because it bills the API instead of your plan; set " + OPT_IN
-                                + "=1 to use it.");
+                        : " " + API_KEY + " was not passed on, because it bills the API instead of your plan; set "
+                                + OPT_IN + "=1 to use it.");
     }
 
     private boolean usesKey() {

@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
-/** {@code codex exec}, on the user's own login. */
+/** Runs {@code codex exec} on the user's own login. */
 record CodexAgent(VendorCli cli) implements Agent {
     @Override
     public ModelList models() {
@@ -97,9 +97,10 @@ record CodexAgent(VendorCli cli) implements Agent {
 
     @Override
     public void check(Brief brief) {
-        // Codex takes any other id for a name, and silently starts afresh when it knows none such.
+        // Codex treats any other id as a session's name, and silently starts a new session if it doesn't know that
+        // name.
         if (brief.sessionId() != null && !brief.sessionId().matches(Rollouts.ID)) {
-            throw new Refusal("session_id is not one of Codex's. Leave it out to start afresh.");
+            throw new Refusal("session_id is not the id of a Codex session. Leave it out to start a new session.");
         }
         CodexAccount account = CodexAccount.of(cli);
         CodexSettings settings = CodexSettings.of(cli.environment(), brief.origin());
@@ -111,7 +112,7 @@ record CodexAgent(VendorCli cli) implements Agent {
         if (installed() && brief.access().mayWrite()) {
             CodexVersion.require(
                     account,
-                    "marks a repository as trusted for good when it writes there, so your next run by hand would"
+                    "marks a repository as permanently trusted when it writes there, so the next time you ran Codex yourself it would"
                             + " start that repository's MCP servers");
         } else if (installed() && rules.restrict()) {
             CodexVersion.require(account, "is not known to stay read-only while it obeys your .rules files");
@@ -123,7 +124,7 @@ record CodexAgent(VendorCli cli) implements Agent {
         return ShellVariables.hiddenBy(CodexSettings.of(cli.environment(), directory));
     }
 
-    /** A project's denials are among these too, because some of them start at the directory that Codex works in. */
+    /** Includes the project's denials too, because some of them are relative to the directory that Codex works in. */
     @Override
     public List<Denial> usersDenials(Path directory) {
         return ProfileReader.denials(CodexSettings.of(cli.environment(), directory));

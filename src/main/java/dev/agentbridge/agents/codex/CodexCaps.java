@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
-/** The shares of the plan's caps that are spent, as Codex itself reports them. */
+/** Reads how much of each of the plan's caps is used, as Codex itself reports it. */
 final class CodexCaps {
 
     private static final Duration PATIENCE = Duration.ofSeconds(8);
@@ -35,7 +35,10 @@ final class CodexCaps {
         return ask(account, PATIENCE);
     }
 
-    /** Codex's own server asks with its own login. It exits when stdin ends, so that stays open for the reply. */
+    /**
+     * Asks {@code codex app-server}, which uses Codex's own login. That program exits when its stdin ends, so stdin
+     * stays open until the reply has come.
+     */
     static List<CapUse> ask(CodexAccount account, Duration patience) throws IOException {
         if (!account.isOnPlan()) {
             return List.of();
@@ -77,7 +80,7 @@ final class CodexCaps {
         return read(limits, "used_percent", "window_minutes", "resets_at");
     }
 
-    /** Which window is the primary one depends on the plan, so each is named by its length. */
+    /** Names each cap by the length of its window, because which window Codex calls "primary" depends on the plan. */
     private static List<CapUse> read(JsonView limits, String percentField, String minutesField, String resetField) {
         List<CapUse> caps = new ArrayList<>();
         for (JsonView window : List.of(limits.get("primary"), limits.get("secondary"))) {

@@ -26,11 +26,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The command of one run. The sandbox flag alone would let rules, hooks and MCP servers write, so the user's settings
- * are ignored whole. Those that are harmless, and those that restrict Codex, are handed back one by one.
+ * Builds the command for one run. With the sandbox flag alone, the user's {@code .rules} files, hooks and MCP servers
+ * could still write, so Codex is told to ignore all of the user's settings. The settings that are harmless, and those
+ * that restrict Codex, are then passed as arguments one by one.
  */
 final class CodexCommand {
-    /** Never {@code forced_login_method}, with which Codex may delete the login. */
+    /**
+     * The user's settings that are passed on unchanged. Never add {@code forced_login_method}, which can make Codex
+     * delete the login.
+     */
     private static final List<String> HANDED_BACK = List.of(
             "model_provider",
             "model_context_window",
@@ -39,7 +43,7 @@ final class CodexCommand {
             "cli_auth_credentials_store",
             "analytics");
 
-    /** Without the last, a refused connection is tried again for ever. */
+    /** If {@code unbounded_connection_retries} stayed on, Codex would retry a refused connection for ever. */
     private static final List<String> FEATURES_OFF = List.of("plugins", "apps", "unbounded_connection_retries");
 
     private static final String PROFILE = "agent-bridge";
@@ -63,7 +67,10 @@ final class CodexCommand {
         this.hidden = account.secrets();
     }
 
-    /** {@code earlierModel} is that of the session, which Codex forgets. */
+    /**
+     * Builds the command. {@code earlierModel} is the model that a resumed session last used, which Codex doesn't
+     * remember.
+     */
     Command build(@Nullable String earlierModel, @Nullable Path schema) throws IOException {
         add(account.cli().require().toString(), "exec", "--json", "--skip-git-repo-check");
         add("--cd", run.directory().toString(), "--ignore-user-config");
@@ -100,13 +107,13 @@ final class CodexCommand {
         FeatureLimits restrictions = new FeatureLimits(settings, brief);
         restrictions.toKeep().forEach(this::set);
         if (restrictions.asksBeforeCommands()) {
-            // A resumed session may remember that a model approves in the user's place.
+            // A resumed session may have been set to let a model approve commands instead of the user.
             set("approvals_reviewer", "user");
         } else {
             set("approval_policy", "never");
         }
         if (settings.isDistrusted()) {
-            // This keeps the project's AGENTS.md from the model, as it does by hand.
+            // This keeps the project's AGENTS.md from the model, as happens when the user starts Codex there.
             ObjectNode projects = Json.object();
             projects.putObject(Folders.real(run.directory()).toString()).put("trust_level", "untrusted");
             set("projects", projects);
@@ -125,8 +132,8 @@ final class CodexCommand {
         if (obeysRules || permissions.needsProfile()) {
             List<Path> denied = new ArrayList<>(ourCopiesOfDeniedFiles());
             if (obeysRules) {
-                // A command that a rule allows runs outside the sandbox, unless the profile denies some file. So it
-                // gets an empty one to deny.
+                // A command that a .rules file allows runs outside the sandbox, unless the profile denies at least one
+                // file. So we create an empty file for the profile to deny.
                 denied.add(run.files().write("denied", new byte[0]));
             }
             set("default_permissions", PROFILE);
@@ -138,13 +145,13 @@ final class CodexCommand {
             add("--sandbox", "read-only");
         }
         if (permissions.hasNetwork()) {
-            // This proxy is what holds commands to the domains that the user allows.
+            // Codex's network proxy is what limits commands to the domains that the user allows.
             ObjectNode features = Json.object();
             settings.layers()
                     .forEach(layer -> Toml.merge(features, layer.table().path("features")));
             set("features.network_proxy", features.path("network_proxy"));
         }
-        // On Windows it can't write until a kind of sandbox is named. This kind needs no administrator.
+        // On Windows, Codex can't write until a kind of sandbox is named. "unelevated" needs no administrator rights.
         JsonNode kind = account.config().at("/windows/sandbox");
         set("windows.sandbox", kind.isMissingNode() && OperatingSystem.WINDOWS ? TextNode.valueOf("unelevated") : kind);
     }
@@ -171,7 +178,10 @@ final class CodexCommand {
         }
     }
 
-    /** An editor's server. Without approval, only its tools that say they are read-only can run. */
+    /**
+     * Adds an MCP server that an editor passed. Unless its tools are approved here, Codex runs only those that declare
+     * themselves read-only.
+     */
     private void server(McpServer server) {
         ObjectNode entry = Json.object();
         if (server instanceof McpServer.Stdio stdio
@@ -188,7 +198,7 @@ final class CodexCommand {
         } else {
             run.transcript()
                     .note("Warning: Codex ran without the MCP server " + Excerpts.oneLine(server.name(), 60)
-                            + ". It takes no SSE server, and none that sets one of Codex's own variables.");
+                            + ". Codex can't use an SSE server, or a server that sets one of Codex's own variables.");
             return;
         }
         if (brief.access() == Access.FULL) {
@@ -197,7 +207,10 @@ final class CodexCommand {
         set("mcp_servers." + server.name().replaceAll("[^\\w-]", "_"), entry);
     }
 
-    /** A server's variables pass through Codex's own environment. */
+    /**
+     * True if an MCP server's variable can be set without affecting Codex. The variable reaches the server through
+     * Codex's own environment.
+     */
     private boolean isFree(Map.Entry<String, String> variable) {
         String present = variables.get(variable.getKey());
         return present == null ? !variable.getKey().startsWith("CODEX_") : present.equals(variable.getValue());
@@ -207,7 +220,7 @@ final class CodexCommand {
         entry.withObjectProperty("env_http_headers").put(name, secret(value));
     }
 
-    /** Puts it in a variable, since other users can see arguments, and returns the name. */
+    /** Puts the value in a new variable and returns the variable's name. As an argument, other users could see it. */
     private String secret(String value) {
         String name = "AGENT_BRIDGE_SECRET_" + hidden.size();
         hidden.add(name);

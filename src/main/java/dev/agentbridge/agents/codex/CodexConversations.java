@@ -30,7 +30,10 @@ import org.apache.commons.io.input.BoundedInputStream;
 
 /** Reads the user's conversations out of Codex's {@link Rollouts}. */
 final class CodexConversations implements ConversationFiles {
-    /** What a patch writes may name any path. The files that it changes have an item of their own. */
+    /**
+     * Matches a patch, which is not searched for paths because its text may mention any path. The files that a patch
+     * changes are reported in a separate item.
+     */
     private static final Pattern PATCH = Pattern.compile("(?s)\\*\\*\\* Begin Patch.*?(?:\\*\\*\\* End Patch|$)");
 
     @Override
@@ -51,7 +54,10 @@ final class CodexConversations implements ConversationFiles {
         return Rollouts.sessionOf(file);
     }
 
-    /** A subagent's file names the conversation at the top as its session, however deep it was started. */
+    /**
+     * A subagent's file gives the top-level conversation as its {@code session_id}, however deeply the subagent is
+     * nested.
+     */
     @Override
     public List<Path> subagentsOf(Path file, Environment environment) throws IOException {
         Set<String> sessions = new HashSet<>(
@@ -68,7 +74,10 @@ final class CodexConversations implements ConversationFiles {
         return subagents;
     }
 
-    /** After the user went back or forked, a file begins by naming the part of another that still holds. */
+    /**
+     * If the user went back to an earlier message or forked the conversation, the file's first row names an earlier
+     * file, and how much of it is still part of the conversation. That part is read first.
+     */
     @Override
     public InputStream open(Path file, Environment environment) throws IOException {
         List<Path> others = new ArrayList<>(new Rollouts(environment).all());
@@ -129,7 +138,10 @@ final class CodexConversations implements ConversationFiles {
         };
     }
 
-    /** Unlike the messages sent to the model, these items hold nothing that Codex wrote in the user's name. */
+    /**
+     * Reads one completed item. We read items because the messages sent to the model also hold text that Codex wrote in
+     * the user's name.
+     */
     private static void item(JsonView item, ConversationCollector digest) {
         switch (item.get("type").word()) {
             case "UserMessage" ->
@@ -162,7 +174,7 @@ final class CodexConversations implements ConversationFiles {
         }
     }
 
-    /** What the first row says of the session. */
+    /** Returns the payload of the file's first row, which describes the session. */
     private static JsonView head(Path file) throws IOException {
         try (BufferedReader lines =
                 new BufferedReader(new InputStreamReader(start(file, Rollouts.MOST_LINE_BYTES), UTF_8))) {

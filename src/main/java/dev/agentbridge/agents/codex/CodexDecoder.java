@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the events of {@code codex exec --json}, and decides how the run went. */
 final class CodexDecoder implements StreamDecoder {
-    /** A failure has no code, only its message. */
+    /** Codex gives a failure no code, so we recognise its kind from its message. */
     private static final Pattern LIMIT = Pattern.compile("You.ve hit your usage limit|Quota exceeded");
 
     private static final Pattern LOGIN =
@@ -46,7 +46,10 @@ final class CodexDecoder implements StreamDecoder {
     private boolean completed;
     private boolean lostLastMessage;
 
-    /** Must be made before the run starts. */
+    /**
+     * The decoder must be created before the run starts, because it notes which of the sandbox's placeholders don't
+     * exist yet.
+     */
     CodexDecoder(AgentRun run, CodexAccount account, SessionMeter meter, @Nullable AnswerSchema schema) {
         this.run = run;
         this.transcript = run.transcript();
@@ -97,7 +100,7 @@ final class CodexDecoder implements StreamDecoder {
             new UnsavedRunMeter(run, account).report();
         }
         if (diagnostics.contains("patch rejected")) {
-            // Only stderr tells of it, and without the file.
+            // Codex reports a rejected patch only on stderr, and doesn't name the file.
             transcript.tools().deny(new ToolCall("patch", ToolCall.Kind.EDIT, "Edit", null, null));
         }
         if (failure != null) {
@@ -105,7 +108,8 @@ final class CodexDecoder implements StreamDecoder {
         }
         if (session == null && diagnostics.contains("no rollout found")) {
             transcript.ending().sessionLost(true);
-            return new CliReport.Failed("Codex no longer has that session. Leave out session_id to start afresh.");
+            return new CliReport.Failed(
+                    "Codex no longer has that session. Leave out session_id to start a new session.");
         }
         return completed
                 ? steps.sandboxFault(sandbox)
@@ -118,7 +122,7 @@ final class CodexDecoder implements StreamDecoder {
         String asked = run.brief().sessionId();
         if (asked != null && !asked.equals(id)) {
             run.abort("Codex started a new session instead of continuing " + asked
-                    + ". Leave out session_id to start afresh.");
+                    + ". Leave out session_id to start a new session.");
             transcript.ending().sessionLost(true);
             return;
         }
@@ -158,7 +162,10 @@ final class CodexDecoder implements StreamDecoder {
                 : schema.conclude(run, unfenced(answer.ending(answer.limit())));
     }
 
-    /** A schema in the prompt is only a request, and models like to fence their JSON. */
+    /**
+     * Removes a code fence around the answer. A schema given in the prompt is not enforced, and models often put their
+     * JSON in a fence.
+     */
     private static String unfenced(String message) {
         Matcher fenced = FENCED.matcher(message.strip());
         return fenced.matches() ? fenced.group(1) : message;
@@ -167,7 +174,7 @@ final class CodexDecoder implements StreamDecoder {
     private CliReport failed(String message) {
         Environment environment = account.cli().environment();
         if (LIMIT.matcher(message).lookingAt()) {
-            // Codex gives the local time, and no zone.
+            // Codex gives the reset in local time, without naming the zone.
             ZoneId zone = environment
                     .get("TZ")
                     .filter(ZoneId.getAvailableZoneIds()::contains)
@@ -178,7 +185,7 @@ final class CodexDecoder implements StreamDecoder {
                     .limitResetsAt(ResetTime.in(message, environment.clock().instant(), zone));
             return CliReport.Failed.atLimit(run.brief().agent(), message);
         }
-        // It may be the server's whole JSON reply.
+        // The message may be the API's whole JSON reply.
         byte[] bytes = message.getBytes(UTF_8);
         String said = TerminalText.plain(JsonView.of(bytes, 0, bytes.length)
                 .get("error")

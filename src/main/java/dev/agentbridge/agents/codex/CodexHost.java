@@ -15,14 +15,15 @@ import java.util.function.Consumer;
 
 /** Codex as a program that starts us. */
 final class CodexHost implements Host {
-    /** Codex drops a call at 300 s, despite progress. */
+    /** Codex gives up on a call after 300 seconds, even if the call reports progress. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(280);
 
     @Override
     public void connect(HostSetup setup, Consumer<Finding> report) {
         CodexRegistration current = new CodexRegistration(setup);
         report.accept(current.add());
-        // An entry that an earlier release made for another login lacks the mark that keeps its calls on that login.
+        // An entry that an earlier release made for another login doesn't set HOST_MARK, which keeps the entry's calls
+        // on that login.
         for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
             CodexRegistration other = new CodexRegistration(setup, file);
             if (!file.equals(current.file()) && other.lacksMark()) {
@@ -31,7 +32,7 @@ final class CodexHost implements Host {
         }
     }
 
-    /** From each CODEX_HOME that was installed into, whatever the variable says now. */
+    /** Removes our entry from every {@code CODEX_HOME} that it was installed into, whatever that variable says now. */
     @Override
     public void disconnect(HostSetup setup, Consumer<Finding> report) {
         for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
@@ -49,8 +50,8 @@ final class CodexHost implements Host {
         CodexRegistration registration = new CodexRegistration(setup);
         return registration.lacksApproval()
                 ? Optional.of("""
-  Codex asks before each ask_* call, and `codex exec` refuses them. The line below lets them all run unasked, \
-  write calls too, whose agent works outside Codex's sandbox. If you agree, add it under %s in %s:
+  Codex asks before each ask_* call, and `codex exec` refuses them. The line below lets them all run without asking, \
+  including write calls, whose agent works outside Codex's sandbox. If you agree, add it under %s in %s:
 
     %s = "approve"
   """.formatted(ServerTable.HEADER, registration.file(), CodexRegistration.APPROVAL))

@@ -17,9 +17,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Our entry in Codex's {@code config.toml}. {@code codex mcp add} can't name variables, and drops what the user added. */
+/**
+ * Our entry in Codex's {@code config.toml}. We edit the file ourselves, because {@code codex mcp add} can't list
+ * variables to pass on, and drops whatever the user has added to the entry.
+ */
 record CodexRegistration(HostSetup setup, Path file) {
-    /** The files that were installed into, each with {@link #CREATED} if it wasn't there before. */
+    /** The config files that we installed into. A file's value is {@link #CREATED} if it didn't exist before. */
     static final InstallRecord.Section CONFIGS = new InstallRecord.Section("codex_configs");
 
     static final String APPROVAL = "default_tools_approval_mode";
@@ -27,7 +30,7 @@ record CodexRegistration(HostSetup setup, Path file) {
     private static final String CREATED = "created";
     private static final String SUBJECT = "Codex server";
 
-    /** Codex gives a server little more than HOME and PATH, unless the entry names it. */
+    /** Codex passes an MCP server few variables besides HOME and PATH, unless the server's entry lists them. */
     private static final List<String> VARIABLES = List.of("""
  AGENT_BRIDGE_DEPTH AGENT_BRIDGE_READ_ONLY AGENT_BRIDGE_LOG AGENT_BRIDGE_MAX_AGENTS AGENT_BRIDGE_MAX_CONCURRENT
  AGENT_BRIDGE_PASS_ENV AGENT_BRIDGE_TRUST_HOOKS AGENT_BRIDGE_WAIT_SECONDS AGENT_BRIDGE_JAVA_OPTS
@@ -47,7 +50,7 @@ record CodexRegistration(HostSetup setup, Path file) {
     Finding add() {
         return Step.attempt(
                 SUBJECT,
-                "The file is untouched. Mend it and run this again, or merge this into it:\n"
+                "The file was not changed. Fix it and run this again, or merge this into it:\n"
                         + ServerTable.of(start(), VARIABLES),
                 () -> {
                     JsonNode entry = entry();
@@ -73,7 +76,7 @@ record CodexRegistration(HostSetup setup, Path file) {
     Finding remove() {
         return Step.attempt(
                 SUBJECT,
-                "The file is untouched. Mend it, or delete " + ServerTable.HEADER + " yourself, and run this again.",
+                "The file was not changed. Fix it, or delete " + ServerTable.HEADER + " yourself, and run this again.",
                 () -> {
                     if (!Toml.text(file).contains(Layout.SERVER_NAME) || !start().isOurs(entry())) {
                         return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
@@ -90,7 +93,7 @@ record CodexRegistration(HostSetup setup, Path file) {
 
     Finding check() {
         String reinstall = setup.layout().reinstall();
-        return Step.attempt(SUBJECT, "Mend that file. " + reinstall, () -> {
+        return Step.attempt(SUBJECT, "Fix that file. " + reinstall, () -> {
             JsonNode entry = entry();
             if (entry.isMissingNode()) {
                 return Finding.failed(SUBJECT, "no entry in " + file, reinstall);
@@ -144,7 +147,10 @@ record CodexRegistration(HostSetup setup, Path file) {
         }
     }
 
-    /** On Windows the command is Java, whose folder changes with each update. */
+    /**
+     * Brings an existing entry up to date. Its command can be stale on Windows, where the command is Java itself, whose
+     * folder changes with each update.
+     */
     private String updated(String text, JsonNode entry) {
         String started = start().isCurrent(entry) ? text : new ServerTable(text).starting(start().command());
         String passing = lacking(entry).isEmpty() ? started : new ServerTable(started).alsoPassing(lacking(entry));

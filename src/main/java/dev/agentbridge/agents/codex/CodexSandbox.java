@@ -15,15 +15,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** What Codex's sandbox does to the machine around it. */
+/** Finds out why Codex's sandbox can't start, and removes the files that the sandbox leaves behind. */
 record CodexSandbox(CodexAccount account) {
-    /** How bubblewrap begins its complaints. */
+    /** The prefix of the error messages of bubblewrap, the program that Codex uses as its sandbox on Linux. */
     static final String COMPLAINT = "bwrap:";
 
-    /** While a command runs, these are made in each writable folder, to be mounted read-only. */
+    /** While a command runs, Codex creates these in each writable folder, so that it can mount them read-only. */
     private static final List<String> GUARDED = List.of(".agents", ".aws", ".codex", ".git");
 
-    /** Why it can't start here. Calls no model. */
+    /**
+     * Returns why the sandbox can't start on this machine, or empty if bubblewrap reports no error. No model is called.
+     */
     Optional<String> fault() {
         VendorCli.Printed probe = account.cli().ask(account.variables(), "sandbox", "--", "true");
         return probe.stderr()
@@ -40,8 +42,9 @@ record CodexSandbox(CodexAccount account) {
     }
 
     /**
-     * What a write would make, and leave behind if it is stopped. Codex guards a path that doesn't exist by putting an
-     * empty file or folder there, or at the first missing folder above it.
+     * Returns the placeholders that Codex would create during a write, and would leave behind if it were stopped. Codex
+     * protects a path that doesn't exist by putting an empty file or folder there, or at the first missing folder above
+     * it.
      */
     List<Path> placeholders(AgentRun run) {
         Environment environment = account.cli().environment();

@@ -20,8 +20,9 @@ import java.util.stream.Stream;
 /**
  * The settings files that Codex reads when the user starts it by hand in a directory.
  *
- * @param root the top of the project, or the directory if it is in none
- * @param layers weakest first: the machine's file, the user's, and a trusted project's from its top downwards
+ * @param root the top folder of the project, or the directory itself if it is in no project
+ * @param layers the files, lowest priority first: the machine's, the user's, and then a trusted project's from its top
+ *     folder downwards
  */
 record CodexSettings(Environment environment, Path directory, Path root, List<Layer> layers) {
     static final String PROJECT_FOLDER = ".codex";
@@ -33,10 +34,13 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
         PROJECT
     }
 
-    /** A file that doesn't exist has an empty table. Its folder may still hold rules and hooks. */
+    /**
+     * One settings file. If the file doesn't exist, its table is empty, but its folder may still hold {@code .rules}
+     * files and hooks.
+     */
     record Layer(Owner owner, Path file, JsonNode table) {}
 
-    /** A file that can't be read is a {@link Refusal}. */
+    /** Reads the settings for a directory. Throws a {@link Refusal} if a file can't be read. */
     static CodexSettings of(Environment environment, Path given) {
         Path directory = Folders.real(given);
         List<Layer> layers = new ArrayList<>(List.of(
@@ -55,12 +59,15 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
         return new CodexSettings(environment, directory, root, layers);
     }
 
-    /** What an administrator demands of every run on this machine. Codex obeys it whatever our flags say. */
+    /** Returns what an administrator requires of every run on this machine. Codex obeys it whatever our flags say. */
     Layer requirements() {
         return read(Owner.MACHINE, machineFolder(environment).resolve("requirements.toml"));
     }
 
-    /** For whatever grants something, since a repository must not widen a delegated run. */
+    /**
+     * Returns these settings without the project's files. Use it to read any setting that grants access, since a
+     * repository must not widen what a delegated run may do.
+     */
     CodexSettings withoutProject() {
         return new CodexSettings(
                 environment,
@@ -73,7 +80,7 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
         return layers.stream().filter(layer -> layer.owner() == owner);
     }
 
-    /** The strongest layer that has a value at this JSON pointer. */
+    /** Returns the layer of highest priority that has a value at this JSON pointer. */
     Optional<Layer> setting(String pointer) {
         return layers.stream()
                 .filter(layer -> !layer.table().at(pointer).isMissingNode())
@@ -88,16 +95,22 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
         return !value(pointer).asBoolean(true);
     }
 
-    /** True only if the user has said so. A project that Codex has never asked about is neither trusted nor this. */
+    /**
+     * True only if the user has marked the project as untrusted. A project that Codex has never asked about is neither
+     * trusted nor distrusted.
+     */
     boolean isDistrusted() {
         return trustLevel(directory, root).equals("untrusted");
     }
 
     static Refusal unreadable(String cause) {
-        return new Refusal("Can't tell what your settings deny to Codex: " + cause + ". Mend that file.");
+        return new Refusal("Can't tell what your settings deny to Codex: " + cause + ". Fix that file.");
     }
 
-    /** Codex goes by the folder's own entry, then by the project's, and then by that of a worktree's main checkout. */
+    /**
+     * Looks up the trust level as Codex does: first the folder's own entry, then the project's, and then that of a
+     * worktree's main checkout.
+     */
     private String trustLevel(Path folder, Path top) {
         Path checkout = Repositories.top(folder).map(Repositories::mainWorkTree).orElse(top);
         return Stream.of(folder, top, checkout)
@@ -112,7 +125,10 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
                 .orElse("");
     }
 
-    /** Unlike a {@link Path}, a {@link File} takes any text, and an entry for another project must not fail the call. */
+    /**
+     * True if the text names this place. It uses {@link File}, which unlike {@link Path} accepts any text, because an
+     * invalid entry for another project must not fail the call.
+     */
     private static boolean names(String written, Path place) {
         File file = new File(written);
         return file.isAbsolute() && file.exists() && Folders.isSame(file.toPath(), place);

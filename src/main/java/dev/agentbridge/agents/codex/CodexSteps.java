@@ -59,7 +59,7 @@ final class CodexSteps {
                         done,
                         item.get("error").get("message").excerpt());
             case "collab_tool_call" -> {
-                // A subagent's steps are not printed, so from here on any change may be the job's.
+                // Codex doesn't print a subagent's steps, so from here on any change to a file may be this job's.
                 if (!hasSubagents) {
                     subagents(AgentEvent.Progress.IN_PROGRESS);
                 }
@@ -75,7 +75,10 @@ final class CodexSteps {
         }
     }
 
-    /** An edit fails without saying why, so the sandbox itself is then tried. */
+    /**
+     * Returns an explanation if the sandbox kept every command and edit from starting. Codex doesn't say why an edit
+     * failed, so after a failed edit the sandbox is tested directly.
+     */
     Optional<String> sandboxFault(CodexSandbox sandbox) {
         if (sandboxWorked) {
             return Optional.empty();
@@ -118,7 +121,7 @@ final class CodexSteps {
                     item,
                     done,
                     "");
-            // A patch that moves a file names only where it was.
+            // A patch that moves a file reports only the old path.
             if (done && !failed(item) && change.get("kind").is("update") && !new File(path).exists()) {
                 step(call(id + path + "/move", ToolCall.Kind.MOVE, "Move", shown), item, true, "");
             }

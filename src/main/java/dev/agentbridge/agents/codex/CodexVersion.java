@@ -5,7 +5,7 @@ import dev.agentbridge.model.Refusal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keeps from an old Codex the calls that it can't take safely. */
+/** Refuses the calls that an old version of Codex can't run safely. */
 final class CodexVersion {
     private static final int LEAST_MINOR = 172;
     private static final Pattern VERSION = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})\\.[\\w.+-]{1,40}");
@@ -13,10 +13,10 @@ final class CodexVersion {
     private CodexVersion() {}
 
     /**
-     * The answer takes about a tenth of a second. It isn't remembered, because a version manager can change the program
-     * behind a path without touching the file there.
+     * Throws a {@link Refusal} if Codex is too old. Asking for the version takes about a tenth of a second. The version
+     * isn't cached, because a version manager can change which program a path starts without touching the file there.
      *
-     * @param risk completes "Before 0.172, Codex"
+     * @param risk the end of a sentence that begins "Before 0.172, Codex"
      */
     static void require(CodexAccount account, String risk) {
         VendorCli.Printed printed = account.cli().ask(account.variables(), "--version");

@@ -13,25 +13,32 @@ import java.util.regex.Pattern;
 
 /** Codex's {@code .rules} files, which allow a command, forbid it, or make Codex ask first. */
 record CommandRules(CodexSettings settings) {
-    /** The files are programs, so we only look for the words with which a rule can restrict anything. */
+    /**
+     * These files are programs, which we don't evaluate. We only look for the words that a file needs in order to
+     * restrict a command.
+     */
     private static final Pattern RESTRICTS = Pattern.compile("(?m)^(?![ \\t]*#).*[\"'](?:forbidden|prompt|deny)[\"']");
 
-    /** True if Codex must load the user's rules, because they forbid something. */
+    /** True if the user's {@code .rules} files restrict some command, so Codex must load them. */
     boolean restrict() {
         return !restricting(Owner.USER).isEmpty();
     }
 
-    /** Codex loads a project's rules only together with its MCP servers, which run outside the sandbox. */
+    /**
+     * Refuses the call if a project's {@code .rules} file restricts commands and the user has no copy of it. Codex
+     * loads a project's {@code .rules} files only together with the project's MCP servers, which run outside the
+     * sandbox.
+     */
     void check() {
         Map<Path, String> usersOwn = restricting(Owner.USER);
-        // Codex doesn't follow a link in that folder.
+        // Codex doesn't follow a symbolic link in the user's rules folder.
         usersOwn.keySet().removeIf(Files::isSymbolicLink);
         restricting(Owner.PROJECT).forEach((file, text) -> {
             if (!usersOwn.containsValue(text)) {
                 throw new Refusal(file + " restricts Codex's commands, and a delegated run can't load a project's"
                         + " rules. Copy that file into "
                         + Codex.directory(settings.environment()).resolve("rules")
-                        + ", where it holds for all your projects, or ask another agent.");
+                        + ", where it applies to all your projects, or ask another agent.");
             }
         });
     }

@@ -11,9 +11,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The single settings with which the user has switched off or limited something that Codex does by default. */
+/** The individual settings with which the user has switched off or limited something that Codex does by default. */
 record FeatureLimits(CodexSettings settings, Brief brief) {
-    /** They are listed by name, because Codex only warns of an unknown key in its file but rejects one from us. */
+    /**
+     * Only known keys are passed on, because Codex merely warns of an unknown key in its file, but rejects one on its
+     * command line.
+     */
     private static final List<String> SWITCHES = List.of(
             "allow_login_shell",
             "include_environment_context",
@@ -56,12 +59,15 @@ record FeatureLimits(CodexSettings settings, Brief brief) {
         }
     }
 
-    /** In a project that the user distrusts, Codex asks by default, and {@code codex exec} takes that for a no. */
+    /**
+     * True if Codex would ask before it runs a command. It does so by default in a project that the user distrusts, and
+     * {@code codex exec} answers each such question with no.
+     */
     boolean asksBeforeCommands() {
         return settings.isDistrusted() && settings.setting("/approval_policy").isEmpty();
     }
 
-    /** Each key for {@code -c}, with its value. */
+    /** Returns the settings to pass with {@code -c}, by key. */
     Map<String, JsonNode> toKeep() {
         Map<String, JsonNode> kept = new LinkedHashMap<>();
         kept.put("web_search", TextNode.valueOf(brief.options().web() ? webSearch() : "disabled"));
@@ -85,7 +91,7 @@ record FeatureLimits(CodexSettings settings, Brief brief) {
         return kept;
     }
 
-    /** The user may have limited it to cached pages. */
+    /** Returns the user's mode of web search, which may limit Codex to cached pages. */
     private String webSearch() {
         return settings.value("/web_search").asText("live");
     }

@@ -11,7 +11,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The patterns with which a Codex profile denies files. Each starts at a folder, and {@code *} stops at a slash. */
+/**
+ * The patterns with which a Codex profile denies files. Each is relative to a folder, and {@code *} doesn't match a
+ * slash.
+ */
 final class Globs {
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[\\]]");
     private static final Pattern CHOICE = Pattern.compile("\\{([^{}]*)}");
@@ -19,7 +22,7 @@ final class Globs {
 
     private Globs() {}
 
-    /** Braces alone don't make a pattern for Codex. */
+    /** True if the text has a wildcard. Codex doesn't treat text with only braces as a pattern. */
     static boolean isPattern(String text) {
         return WILDCARD.matcher(text).find();
     }
@@ -50,8 +53,8 @@ final class Globs {
     }
 
     /**
-     * What a pattern that starts at {@code base} means for a folder below that. For {@code /code/app}, the pattern
-     * {@code a?p/*.env} at {@code /code} leaves {@code *.env}.
+     * Rewrites a pattern that is relative to {@code base} as patterns that are relative to a folder below it. For
+     * example, {@code a?p/*.env} at {@code /code} becomes {@code *.env} at {@code /code/app}.
      */
     static List<String> seenFrom(Path folder, Path base, String glob) {
         List<String> left = List.of(glob);

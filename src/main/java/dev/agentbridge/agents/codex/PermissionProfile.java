@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 /**
  * What one of the user's permission profiles lets Codex's commands do.
  *
- * @param source the file that selects it
- * @param network its {@code network} table, which may be missing
- * @param scanDepth how deep Codex looks for the files that fit a pattern, which may be missing
+ * @param source the file that selects the profile
+ * @param network the profile's {@code network} table, or a missing node
+ * @param scanDepth how deep Codex searches for files that match a pattern, or a missing node
  */
 record PermissionProfile(Path source, List<ProfileRule> rules, JsonNode network, JsonNode scanDepth) {
-    /** The rule for the nearest place at or above this real path. Patterns are not looked at. */
+    /** Returns the rule for the nearest place at or above this real path. Rules with a pattern are ignored. */
     Optional<ProfileRule> ruleFor(Path path) {
         return ruleFor(path, rules);
     }
@@ -44,13 +44,16 @@ record PermissionProfile(Path source, List<ProfileRule> rules, JsonNode network,
         return ruleFor(path).map(ProfileRule::level).orElse(Level.DENY);
     }
 
-    /** True if it lets Codex write in this directory, or in some place inside it. */
+    /** True if the profile lets Codex write in this directory, or somewhere inside it. */
     boolean opensPartOf(Path directory) {
         return Stream.concat(Stream.of(directory), rules.stream().flatMap(rule -> rule.place().starts().stream()))
                 .anyMatch(place -> place.startsWith(directory) && levelOf(place) == Level.WRITE);
     }
 
-    /** What both this profile of the user's and a project's allow, for a run in this directory. */
+    /**
+     * Returns a profile that allows only what both this one, the user's, and the project's allow for a run in this
+     * directory.
+     */
     PermissionProfile narrowedBy(PermissionProfile project, Path directory) {
         List<ProfileRule> both = Stream.concat(
                         rules.stream().flatMap(rule -> project.limit(rule, directory).stream()),
@@ -60,7 +63,10 @@ record PermissionProfile(Path source, List<ProfileRule> rules, JsonNode network,
         return new PermissionProfile(source, both, project.network(), project.scanDepth());
     }
 
-    /** Another profile's rule, cut down to what this one allows. */
+    /**
+     * Reduces another profile's rule to what this profile allows. Returns empty if the rule grants access to a place
+     * that this profile denies.
+     */
     private Optional<ProfileRule> limit(ProfileRule rule, Path directory) {
         ProfileRule limited = rule;
         for (Path start :
@@ -69,7 +75,8 @@ record PermissionProfile(Path source, List<ProfileRule> rules, JsonNode network,
             if (own == null || own.level() == Level.DENY) {
                 return Optional.empty();
             }
-            // A profile that merely reads by default has no objection to the places that any write gets.
+            // A profile that is read-only merely by default doesn't forbid writing in the places where every write job
+            // may write: the directory and the temporary folders.
             boolean usualPlace = start.startsWith(directory)
                     || (rule.place() instanceof ProfileRule.Named named
                             && !named.name().equals(":root"));

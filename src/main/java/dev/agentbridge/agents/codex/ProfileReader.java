@@ -20,12 +20,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Works out the profile that {@code default_permissions} selects, across the settings files and its parents. */
+/**
+ * Works out the profile that {@code default_permissions} selects, by merging it across the settings files and with the
+ * profiles that it extends.
+ */
 final class ProfileReader {
     static final String WORKSPACE = ":workspace_roots";
     static final String SCAN_DEPTH = "glob_scan_max_depth";
 
-    /** An entry's place as it is written: a path or a name, and a path below that, which is "." for the whole. */
+    /**
+     * An entry's place as it is written. {@code scope} is a path or a name such as {@code :tmpdir}, and {@code below}
+     * is a path inside it, or "." for all of it.
+     */
     private record Key(String scope, String below) {}
 
     private record Entry(Level level, Path source) {}
@@ -41,7 +47,10 @@ final class ProfileReader {
         this.settings = settings;
     }
 
-    /** Empty when none is selected, or one of Codex's own, which deny no file. One that is wrong is a refusal. */
+    /**
+     * Returns the selected profile. The result is empty if none is selected, or if it is one of Codex's built-in
+     * profiles, which deny no file. Throws a {@link Refusal} if the profile is invalid.
+     */
     static Optional<PermissionProfile> selected(CodexSettings settings) {
         return settings.setting("/default_permissions").flatMap(layer -> {
             String name = layer.table().path("default_permissions").asText();
@@ -54,7 +63,10 @@ final class ProfileReader {
         });
     }
 
-    /** The same without the project's files, unless the user selects a profile that only those define in full. */
+    /**
+     * Returns the profile that is selected when the project's files are left out. If that profile is incomplete without
+     * those files, returns the one that is selected with them.
+     */
     static Optional<PermissionProfile> ofUser(CodexSettings settings) {
         Optional<PermissionProfile> withProject = selected(settings);
         try {
@@ -64,7 +76,7 @@ final class ProfileReader {
         }
     }
 
-    /** What the user, the project and the administrator deny, all together. */
+    /** Returns the denials of the user, the project and the administrator together. */
     static List<Denial> denials(CodexSettings settings) {
         return Stream.of(ofUser(settings), selected(settings), Optional.of(required(settings)))
                 .flatMap(Optional::stream)
@@ -73,7 +85,7 @@ final class ProfileReader {
                 .toList();
     }
 
-    /** Codex's own profile that lets everything be read and nothing be written. */
+    /** Returns Codex's built-in profile that lets everything be read and nothing be written. */
     static PermissionProfile readOnly(CodexSettings settings) {
         Path file = Codex.configFile(settings.environment());
         ProfileReader reader = new ProfileReader(settings);
@@ -81,7 +93,7 @@ final class ProfileReader {
         return reader.profile(file);
     }
 
-    /** The profile that lets everything be read, with the denials that an administrator requires. */
+    /** Returns the read-only profile, with the denials that an administrator requires added to it. */
     static PermissionProfile required(CodexSettings settings) {
         Layer requirements = settings.requirements();
         Path file = requirements.file();
@@ -95,7 +107,7 @@ final class ProfileReader {
         return reader.profile(file);
     }
 
-    /** Reads the parents first, so that a child's entry replaces its parent's. */
+    /** Reads a profile after those that it extends, so that its entries replace theirs. */
     private void read(String name, Path namedIn) {
         if (name.equals(":read-only") || name.equals(":workspace")) {
             entries.put(new Key(":root", "."), new Entry(Level.READ, namedIn));
@@ -160,7 +172,7 @@ final class ProfileReader {
             return workspaceRoots(entry.level()).flatMap(root -> below(root, key.below(), entry));
         }
         if (key.scope().startsWith(":")) {
-            // Codex ignores a path below a name that it doesn't know, and rejects one below the others.
+            // Codex ignores a path below a name that it doesn't know, and rejects a path below any other of its names.
             return key.below().equals(".") ? Stream.of(named(key.scope(), settings)) : Stream.empty();
         }
         if (!isAnchored(key.scope())) {
@@ -170,7 +182,10 @@ final class ProfileReader {
         return below(settings.directory(), key.scope() + (key.below().equals(".") ? "" : "/" + key.below()), entry);
     }
 
-    /** A denial also holds from the top of the project, so that a call can't escape it by naming a subfolder. */
+    /**
+     * Returns the folders that {@code :workspace_roots} stands for. For a denial they include the top of the project,
+     * so that a call can't escape the denial by working in a subfolder.
+     */
     private Stream<Path> workspaceRoots(Level level) {
         Stream<Path> listed = rest.path("workspace_roots")
                 .propertyStream()
@@ -180,7 +195,7 @@ final class ProfileReader {
         return Stream.concat(Stream.of(settings.directory(), top), listed).distinct();
     }
 
-    /** The text is a path or a pattern. If it is relative, it starts at the folder. */
+    /** Returns the places that a path or a pattern names. A relative one starts at the folder. */
     private Stream<ProfileRule.Place> below(Path folder, String written, Entry entry) {
         String slashed = OperatingSystem.WINDOWS ? written.replace('\\', '/') : written;
         String text = entry.level() == Level.DENY ? slashed : slashed.replaceFirst("/\\*\\*$", "");

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /** One entry of a permission profile's {@code filesystem} table, with its place worked out for one directory. */
 record ProfileRule(Place place, Level level, Path source) {
-    /** Of two rules for the same place, Codex takes the later of these. */
+    /** If two rules name the same place, Codex obeys the one whose level comes later in this list. */
     enum Level {
         READ,
         WRITE,
@@ -16,11 +16,14 @@ record ProfileRule(Place place, Level level, Path source) {
     }
 
     sealed interface Place {
-        /** The real paths at which it starts. A link has two: its own, and its target's. */
+        /** Returns the real paths at which the place starts. A symbolic link has two: its own, and its target's. */
         List<Path> starts();
     }
 
-    /** A place that Codex knows by a name, such as {@code :tmpdir}. It has no start if we can't tell where it is. */
+    /**
+     * A place that Codex knows by a name, such as {@code :tmpdir}. {@code starts} is empty if we can't tell where it
+     * is.
+     */
     record Named(String name, List<Path> starts) implements Place {}
 
     /** A file, or a folder with all that is in it. */
@@ -34,7 +37,7 @@ record ProfileRule(Place place, Level level, Path source) {
         }
     }
 
-    /** The files below a folder that fit a pattern. Only a denial can have one. */
+    /** The files below a folder that match a pattern. Only a denial can have such a place. */
     record Matches(Path folder, String glob) implements Place {
         @Override
         public List<Path> starts() {
@@ -46,7 +49,7 @@ record ProfileRule(Place place, Level level, Path source) {
         return new ProfileRule(place, other, source);
     }
 
-    /** The rules that do for a private copy what this one does inside the workspace. */
+    /** Returns the rules that have the same effect in a private copy as this rule has in the workspace. */
     Stream<ProfileRule> inCopy(Relocation places) {
         Path original = Folders.real(places.original());
         Path copy = Folders.real(places.copy());

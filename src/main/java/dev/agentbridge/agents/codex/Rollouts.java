@@ -26,7 +26,7 @@ record Rollouts(Environment environment) {
 
     private static final Pattern NAME = Pattern.compile("rollout-.*?(" + ID + ")(?:_" + ID + ")?\\.jsonl");
 
-    /** Year, month, day and file. */
+    /** The files are stored as {@code YEAR/MONTH/DAY/FILE}. */
     private static final int DEPTH = 4;
 
     List<Path> all() throws IOException {
@@ -48,7 +48,7 @@ record Rollouts(Environment environment) {
         return all().stream().filter(file -> sessionOf(file).equals(session)).max(BY_AGE);
     }
 
-    /** Empty for any other file. */
+    /** Returns the session id in the file's name, or an empty string if it is not a session's file. */
     static String sessionOf(Path file) {
         Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
         return name.matches() ? name.group(1) : "";

@@ -19,15 +19,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The sandbox of one run: our mode, narrowed by the user's permission profile. Codex's {@code --sandbox} flag would
- * replace that profile whole, so where the user has one, the mode is written as a profile too.
+ * What the sandbox allows in one run: the job's mode, narrowed by the user's permission profile. Codex's {@code
+ * --sandbox} flag would replace that whole profile, so if the user has one, the mode is expressed as a profile too.
  */
 final class RunPermissions {
     private final CodexSettings settings;
     private final Brief brief;
     private final Optional<PermissionProfile> selected;
 
-    /** What is selected without the project's files. A project may add denials, but its grants don't count. */
+    /**
+     * The profile that is selected without the project's files. A project may add denials, but its grants don't count.
+     */
     private final Optional<PermissionProfile> usersOwn;
 
     private final PermissionProfile required;
@@ -45,7 +47,10 @@ final class RunPermissions {
                 .orElse(own);
     }
 
-    /** Codex itself keeps an administrator's denials, but knows nothing of their places in a copy. */
+    /**
+     * True if the run needs a profile instead of the {@code --sandbox} flag. Codex enforces an administrator's denials
+     * itself, but doesn't know where the denied files are in a private copy.
+     */
     boolean needsProfile() {
         return hasProfile()
                 || (brief.relocation() != null && !required.denyingRules().isEmpty());
@@ -59,7 +64,7 @@ final class RunPermissions {
         return selected.isPresent() || usersOwn.isPresent();
     }
 
-    /** Refuses a call that could work only by opening a folder that the profile closes. */
+    /** Refuses a call that could work only with access to a folder that the profile doesn't grant. */
     void check() {
         Path directory = settings.directory();
         if (!brief.access().mayWrite()) {
@@ -68,7 +73,7 @@ final class RunPermissions {
                     .ifPresent(rule -> {
                         throw new Refusal(
                                 "The permission profile in " + rule.source() + " denies a folder above " + directory
-                                        + ", and on Linux Codex can open a folder inside a denied one only for writing. Deny the other"
+                                        + ", and on Linux Codex can open a folder inside a denied one only for writing. Instead of that folder, deny the other"
                                         + " folders in it one by one, or ask another agent.");
                     });
             return;
@@ -82,12 +87,12 @@ final class RunPermissions {
                 throw new Refusal("The permission profile in "
                         + rule.map(ProfileRule::source).orElse(binding.source())
                         + " doesn't let Codex write in " + directory
-                        + ". Give that folder \"write\" there, or ask another agent.");
+                        + ". Give that folder \"write\" access in the profile, or ask another agent.");
             }
         }
     }
 
-    /** The {@code sandbox_workspace_write} table of a write that needs no profile. */
+    /** Returns the {@code sandbox_workspace_write} table for a write that needs no profile. */
     ObjectNode workspaceWrite() {
         ObjectNode table = Json.object();
         settings.withoutProject()
@@ -105,7 +110,10 @@ final class RunPermissions {
         return table.put("network_access", hasNetwork());
     }
 
-    /** Without the network a test can't even listen on loopback, so a write has it unless the user's settings differ. */
+    /**
+     * True if commands may use the network. Without it a test can't even listen on loopback, so a write with full
+     * access has it unless the user's settings say otherwise.
+     */
     boolean hasNetwork() {
         String access = "/sandbox_workspace_write/network_access";
         return brief.access() == Access.FULL
@@ -114,9 +122,12 @@ final class RunPermissions {
                 && binding().allMatch(own -> own.network().path("enabled").asBoolean());
     }
 
-    /** The profile for Codex, which works in {@code workplace}: the brief's directory, or the same one in a copy. */
-    ObjectNode asProfile(Path workplace, List<Path> alsoDenied) {
-        Path directory = Folders.real(workplace);
+    /**
+     * Returns the profile to pass to Codex. {@code workingDirectory} is the job's directory, or its counterpart in a
+     * private copy.
+     */
+    ObjectNode asProfile(Path workingDirectory, List<Path> alsoDenied) {
+        Path directory = Folders.real(workingDirectory);
         List<ProfileRule> rules = new ArrayList<>(rules(directory));
         alsoDenied.forEach(path -> rules.add(rule(ProfileRule.Tree.at(path), Level.DENY)));
         // A later entry replaces an earlier one for the same place, so the one that Codex would obey comes last.
@@ -137,9 +148,9 @@ final class RunPermissions {
         return table;
     }
 
-    /** The files and folders that the profile keeps a write from changing. */
-    List<Path> guardedPaths(Path workplace) {
-        return rules(Folders.real(workplace)).stream()
+    /** Returns the files and folders that the profile keeps a write from changing. */
+    List<Path> guardedPaths(Path workingDirectory) {
+        return rules(Folders.real(workingDirectory)).stream()
                 .filter(rule -> rule.level() != Level.WRITE && rule.place() instanceof ProfileRule.Tree)
                 .flatMap(rule -> rule.place().starts().stream())
                 .toList();
@@ -156,7 +167,8 @@ final class RunPermissions {
             moveToCopy(rules, places);
         }
         if (brief.access().mayWrite()) {
-            // A profile that opens a part of the directory is obeyed. One that only reads is widened to our mode.
+            // A profile that allows writing in part of the directory is obeyed as it is. A profile that allows no
+            // writing there is widened to what a write job usually gets.
             boolean onlyReads = binding().noneMatch(own -> own.opensPartOf(settings.directory()));
             if (onlyReads || profile.levelOf(settings.directory()) == Level.WRITE) {
                 rules.add(rule(ProfileRule.Tree.at(directory), Level.WRITE));
@@ -175,7 +187,10 @@ final class RunPermissions {
                 .findFirst();
     }
 
-    /** The workspace keeps its denials, since it can still be read from the copy, and can no longer be written. */
+    /**
+     * Adapts the rules for a job that works in a private copy. The workspace itself becomes read-only. It keeps its
+     * denials, because the agent can still read it from the copy.
+     */
     private void moveToCopy(List<ProfileRule> rules, Relocation places) {
         List<ProfileRule> moved =
                 rules.stream().flatMap(rule -> rule.inCopy(places)).toList();
@@ -184,7 +199,7 @@ final class RunPermissions {
                         && rule.inCopy(places).findAny().isPresent())
                 .toList();
         rules.removeAll(writes);
-        // Inside a denied folder, Codex can't open a place for reading alone, so there the workspace stays closed.
+        // Inside a denied folder, Codex can't grant read-only access, so a workspace there stays denied.
         writes.stream()
                 .filter(rule -> deniedFolderAbove(rule.place().starts().get(0)).isEmpty())
                 .forEach(rule -> rules.add(rule.with(Level.READ)));
@@ -239,7 +254,10 @@ final class RunPermissions {
         return new ProfileRule(place, level, profile.source());
     }
 
-    /** A place in the working directory is written relative to it, so that the directory's own name can be anything. */
+    /**
+     * Adds the rule to the table. A place inside the working directory is written relative to it, so that Codex doesn't
+     * mistake the directory's own name for a pattern.
+     */
     private static void write(ProfileRule rule, Path directory, ObjectNode filesystem) {
         String level = rule.level().name().toLowerCase(Locale.ROOT);
         if (rule.place() instanceof ProfileRule.Named named) {
@@ -251,8 +269,8 @@ final class RunPermissions {
         Path outside = rule.place() instanceof ProfileRule.Tree tree ? tree.path() : start;
         String path = (inside ? directory.relativize(start) : outside).toString();
         if (Globs.isPattern(path)) {
-            throw new Refusal("Codex would take the name " + start + " for a pattern, so the permissions in "
-                    + rule.source() + " can't be kept there. Run at the top of the project without isolation,"
+            throw new Refusal("Codex would treat the name " + start + " as a pattern, so the permissions in "
+                    + rule.source() + " can't be enforced there. Run at the top of the project without isolation,"
                     + " or ask another agent.");
         }
         if (rule.place() instanceof ProfileRule.Matches matches) {

@@ -27,7 +27,7 @@ final class ServerTable {
             return text.stripLeading().startsWith("[");
         }
 
-        /** Ours, or one inside ours. */
+        /** True for the header of our table, or of a table inside it. */
         boolean isOurHeader() {
             return isHeader() && !in(tree).isMissingNode();
         }
@@ -39,7 +39,7 @@ final class ServerTable {
     private final boolean endsMidLine;
     private final List<Statement> statements = new ArrayList<>();
 
-    /** The text must be TOML. */
+    /** Splits the text, which must be valid TOML, into statements. */
     ServerTable(String text) {
         original = text;
         mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
@@ -71,7 +71,7 @@ final class ServerTable {
         return checked(joined(statements) + (gap + of(start, variables)).replace("\n", newline), true);
     }
 
-    /** With these at the head of its {@code env_vars}. */
+    /** Returns the text with these variables added at the start of our table's {@code env_vars}. */
     String alsoPassing(List<String> variables) {
         String items = items(variables).replace("\n", newline);
         boolean hasList =
@@ -86,7 +86,10 @@ final class ServerTable {
         });
     }
 
-    /** With the mark in its {@code env}, which the user may have written as a table, inline, or with dotted keys. */
+    /**
+     * Returns the text with {@link Codex#HOST_MARK} set in our table's {@code env}, which the user may have written as
+     * a table, inline, or with dotted keys.
+     */
     String marked() {
         Predicate<Statement> opensEnv =
                 statement -> statement.isHeader() && in(statement.tree()).has("env");
@@ -133,7 +136,7 @@ final class ServerTable {
         return checked(text.toString(), true);
     }
 
-    /** Comment lines stay, since they are the user's. */
+    /** Returns the text without our table. Comment lines stay, since the user wrote them. */
     String removed() {
         List<Statement> kept = new ArrayList<>();
         boolean inOurs = false;
@@ -151,7 +154,10 @@ final class ServerTable {
         return checked(joined(kept), false);
     }
 
-    /** Reads the result back, since a table can also be written inline or with dotted keys. */
+    /**
+     * Parses the edited text, and refuses it unless our table changed and nothing else did. An edit can go wrong
+     * because a table can also be written inline or with dotted keys.
+     */
     private String checked(String body, boolean hasOurs) {
         String text = mark + (endsMidLine ? body.replaceFirst("\r?\n\\z", "") : body);
         Optional<JsonNode> after = parsed(text).filter(config -> in(config).isObject() == hasOurs);
@@ -183,7 +189,7 @@ final class ServerTable {
         return statements.stream().map(Statement::text).collect(Collectors.joining());
     }
 
-    /** A few to a line. */
+    /** Formats the items of a TOML array, a few on each line. */
     private static String items(List<String> names) {
         return names.stream()
                 .map(name -> Toml.quoted(name) + ",")

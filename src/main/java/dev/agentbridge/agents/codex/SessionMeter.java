@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Works out a run's tokens, model and caps, and stops a run that has begun to spend credits. The output gives only the
- * session's running totals. The rest is in the session's file, which Codex writes as it goes.
+ * Works out a run's tokens, model and caps, and stops a run that has begun to spend credits. Codex's output gives only
+ * the session's running totals of tokens. The rest comes from the session's file, which Codex writes during the run.
  */
 final class SessionMeter implements LineReader.Handler {
     private record Tokens(long input, long cached, long cacheWrites, long output) {
@@ -46,7 +46,10 @@ final class SessionMeter implements LineReader.Handler {
     private final AgentRun run;
     private final Rollouts rollouts;
 
-    /** Null when a resumed session's file can't be read, and so the run's own share can't be told. */
+    /**
+     * The session's totals before this run. Null if a resumed session's file can't be read, in which case the run's own
+     * share is unknown.
+     */
     private final @Nullable Tokens before;
 
     private @Nullable Tokens total;
@@ -61,7 +64,7 @@ final class SessionMeter implements LineReader.Handler {
     private @Nullable Path file;
     private long bytesRead;
 
-    /** Must be made before the run starts. */
+    /** The meter must be created before the run starts, because it reads the session's earlier totals. */
     SessionMeter(AgentRun run, Rollouts rollouts) {
         this.run = run;
         this.rollouts = rollouts;
@@ -85,7 +88,7 @@ final class SessionMeter implements LineReader.Handler {
         }
     }
 
-    /** The last that the session used. */
+    /** Returns the model that the session used last. */
     @Nullable
     synchronized String model() {
         return model;
@@ -95,7 +98,10 @@ final class SessionMeter implements LineReader.Handler {
         printed = Tokens.of(usage);
     }
 
-    /** The file also counts what a failed or stopped run spent. */
+    /**
+     * Adds the model, caps and tokens to the run's ending. A failed or stopped run prints no totals, so its tokens come
+     * from the session's file.
+     */
     synchronized void report(@Nullable String session) {
         if (session != null && read(session)) {
             run.transcript().ending().model(model).caps(caps);
@@ -127,7 +133,8 @@ final class SessionMeter implements LineReader.Handler {
         if (row.get("type").is("turn_context")) {
             model = Target.modelId(payload.get("model").word()).orElse(model);
         } else if (row.get("type").is("response_item")) {
-            // The model is always asked again after a tool has run. Its own message may be the answer.
+            // Another request to the model always follows a tool call. After the model's own message there may be none,
+            // because that message may be the answer.
             requestFollows =
                     !payload.get("type").is("message") || !payload.get("role").is("assistant");
         } else if (payload.get("type").is("token_count")) {
@@ -160,7 +167,7 @@ final class SessionMeter implements LineReader.Handler {
     @Override
     public void tooLong(String head) {}
 
-    /** Goes on where the last reading ended. False when the session's file can't be read. */
+    /** Reads the rows that were added since the last call. Returns false if the session's file can't be read. */
     private boolean read(String session) {
         try {
             file = file != null ? file : rollouts.latest(session).orElse(null);
@@ -188,7 +195,10 @@ final class SessionMeter implements LineReader.Handler {
         }
     }
 
-    /** Codex may be in the middle of writing a row, which is then left for the next reading. */
+    /**
+     * Returns the offset just after the last complete row. Codex may be in the middle of writing a row, which is left
+     * for the next call.
+     */
     private long endOfLastRow(RandomAccessFile rows) throws IOException {
         long end = rows.length();
         for (; end > bytesRead; end--) {

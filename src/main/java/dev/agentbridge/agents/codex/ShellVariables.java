@@ -24,16 +24,25 @@ import java.util.stream.Stream;
 final class ShellVariables {
     static final String KEY = "shell_environment_policy";
 
-    /** No command works without these, so they stay when a project would set them. */
+    /**
+     * No command works without these variables, so they are never left unset, even when we refuse the value that a
+     * project gives them.
+     */
     private static final Set<String> ESSENTIAL = Set.of("PATH", "HOME");
 
-    /** What any shell needs, and our own marks by which a process is found again. None of them is a secret. */
+    /**
+     * The variables that any shell needs, and our own, by which we find a run's processes later. None of them is a
+     * secret.
+     */
     private static final Pattern ORDINARY = Pattern.compile(
             "(?i)PATH(EXT)?|HOME|SHELL|USER(NAME|PROFILE)?|LOGNAME|TMP(DIR)?|TEMP|LANG|LC_\\w+|COMSPEC|SYSTEMROOT|AGENT_BRIDGE_\\w+");
 
     private ShellVariables() {}
 
-    /** The user's policy, with {@code hidden} excluded too. The table is empty if there is nothing to say. */
+    /**
+     * Returns the user's policy, with the {@code hidden} variables excluded too. The table is empty if there is nothing
+     * to set or exclude.
+     */
     static ObjectNode policy(CodexSettings settings, Brief brief, Collection<String> hidden) {
         ObjectNode policy = Json.object();
         Set<String> excluded = new TreeSet<>(hidden);
@@ -49,8 +58,9 @@ final class ShellVariables {
                 included.forEach(policy.putArray("include_only")::add);
             }
             own.path("set").forEachEntry((name, value) -> {
-                // Other users can see a secret in our arguments, and a project's LD_PRELOAD could undo the sandbox.
-                // The variable is left unset instead, since the user meant its inherited value not to be seen.
+                // We don't set a secret, which other users could see in our arguments, or a project's value, since its
+                // LD_PRELOAD could defeat the sandbox. Such a variable is left unset, because the user didn't want
+                // commands to see its inherited value.
                 boolean secret = SecretNames.looksSecret(name) || SecretValues.holdsSecret(value.asText());
                 if (!secret && layer.owner() != Owner.PROJECT) {
                     set.put(name, value.asText());
@@ -68,7 +78,7 @@ final class ShellVariables {
         return policy;
     }
 
-    /** Picks the variables whose inherited values the user's policy keeps from commands. */
+    /** Returns a test for the variables whose inherited values the user's policy hides from commands. */
     static Predicate<String> hiddenBy(CodexSettings settings) {
         List<String> excluded = new ArrayList<>();
         List<String> included = List.of("*");
@@ -95,7 +105,10 @@ final class ShellVariables {
                 .asMatchPredicate();
     }
 
-    /** Codex has two ways to write these, a list and the {@code filters} table, and rejects a mix of them. */
+    /**
+     * Collects the patterns from both forms in which Codex accepts them, a list and the {@code filters} table. Codex
+     * rejects a mix of the two.
+     */
     private static List<String> patterns(JsonNode policy, String list, String action) {
         return Stream.concat(
                         policy.path(list).valueStream().map(JsonNode::asText),

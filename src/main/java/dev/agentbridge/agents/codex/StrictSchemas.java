@@ -3,14 +3,20 @@ package dev.agentbridge.agents.codex;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Set;
 
-/** Codex sends a schema in the API's strict mode, which turns down most schemas as people write them. */
+/**
+ * Tells which schemas Codex can enforce. It sends a schema in the API's strict mode, which rejects most schemas as
+ * people write them.
+ */
 final class StrictSchemas {
     private static final Set<String> KEYWORDS =
             Set.of("type", "enum", "title", "description", "items", "properties", "required", "additionalProperties");
 
     private StrictSchemas() {}
 
-    /** Errs towards no: every object must be closed and require all that it names. */
+    /**
+     * True only if strict mode is sure to accept the schema. Every object must forbid additional properties, and
+     * require all of its own.
+     */
     static boolean accept(JsonNode schema) {
         JsonNode properties = schema.path("properties");
         boolean known = schema.propertyStream().allMatch(entry -> KEYWORDS.contains(entry.getKey()));

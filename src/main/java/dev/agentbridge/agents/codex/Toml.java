@@ -15,13 +15,13 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Reads the TOML of Codex's settings, and writes single values in it. */
+/** Reads Codex's TOML settings, and formats single values as TOML. */
 final class Toml {
     private static final TomlFactory FACTORY = new TomlFactory();
 
     private Toml() {}
 
-    /** With its byte order mark, if it has one. An absent file is empty. */
+    /** Returns the file's text, including any byte order mark, or an empty string if the file doesn't exist. */
     static String text(Path file) throws IOException {
         if (!Files.exists(file)) {
             return "";
@@ -65,7 +65,7 @@ final class Toml {
         });
     }
 
-    /** On one line. */
+    /** Formats the value as TOML on one line. */
     static String value(JsonNode value) {
         if (value.isObject()) {
             return value.propertyStream()
@@ -78,7 +78,7 @@ final class Toml {
         return value.isTextual() ? quoted(value.asText()) : value.asText();
     }
 
-    /** In ASCII, since Java garbles any other argument under the C locale. */
+    /** Quotes the text using only ASCII, since under the C locale Java garbles any other character in an argument. */
     static String quoted(String text) {
         return text.codePoints()
                 .mapToObj(c -> c < ' ' || c > '~'

@@ -19,8 +19,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The hooks that can stop a prompt or a tool call. Codex runs a hook only if {@code hooks.state} has its hash, so
- * passing on the hashes of these alone leaves all the others off.
+ * Keeps the user's hooks that can stop a prompt or a tool call, which are called guards here. Codex runs a hook only if
+ * {@code hooks.state} has its hash, so passing on only the guards' hashes leaves all other hooks off.
  */
 record TrustedHooks(CodexSettings settings) {
     private static final List<String> EVENTS = List.of("PreToolUse", "UserPromptSubmit");
@@ -32,7 +32,10 @@ record TrustedHooks(CodexSettings settings) {
     private static final String COMMAND_LINE =
             OperatingSystem.WINDOWS ? "C:\\<session-flags>\\config.toml" : "/<session-flags>/config.toml";
 
-    /** The {@code hooks} table for a run, or empty if it needs no hooks. A guard that we can't keep is a refusal. */
+    /**
+     * Returns the {@code hooks} table for a run, or empty if the run needs no hooks. Throws a {@link Refusal} if the
+     * user has a guard that we can't pass on.
+     */
     Optional<ObjectNode> table() {
         if (settings.withoutProject().isOff("/features/hooks")) {
             return Optional.empty();
@@ -54,7 +57,7 @@ record TrustedHooks(CodexSettings settings) {
                 state.set(hook.getKey(), hook.getValue());
             } else if (isProjects(source) || isPlugins(key.group(1))) {
                 throw new Refusal("You have trusted a hook in " + source + " that can stop Codex, and a delegated run"
-                        + " takes no hook from a project or a plugin. Move it to "
+                        + " loads no hook from a project or a plugin. Move it to "
                         + user.file().resolveSibling("hooks.json")
                         + ", switch it off with /hooks in Codex, or ask another agent.");
             }

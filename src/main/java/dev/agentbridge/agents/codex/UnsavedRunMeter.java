@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * Codex is asked now and then. A run that goes on although a cap is used up must be spending credits.
  */
 record UnsavedRunMeter(AgentRun run, CodexAccount account) {
-    /** Each question starts a second Codex for about a second. */
+    /** Each query starts a second Codex process, which runs for about a second. */
     private static final Duration INTERVAL = Duration.ofSeconds(10);
 
     void watch() {

@@ -33,7 +33,7 @@ public record AgentLocal(VendorCli cli) implements Agent {
     private static final String KEY = "CURSOR_LOCAL_AGENT_API_KEY";
     private static final Flag URL =
             new Flag("--base-url", "URL", "CURSOR_LOCAL_AGENT_BASE_URL", "Your OpenAI-compatible provider.");
-    private static final Flag AUTHLESS = toggle("--authless", "Need no Cursor login.");
+    private static final Flag AUTHLESS = toggle("--authless", "Run without a Cursor login.");
     private static final Flag TRUST = toggle("--trust", "Trust the workspace.");
     private static final Flag APPROVE_MCPS = toggle("--approve-mcps", "Approve MCP servers.");
     private static final Flag DELTAS = toggle("--stream-partial-output", "Stream text in pieces.");
@@ -61,7 +61,7 @@ public record AgentLocal(VendorCli cli) implements Agent {
             AgentLocal::new,
             null);
 
-    /** The provider is never asked. These are the user's choices, and any other id is allowed too. */
+    /** Lists the models that the user has configured, without asking the provider. Any other id is allowed too. */
     @Override
     public ModelList models() {
         String usual = defaultModel();
@@ -88,7 +88,7 @@ public record AgentLocal(VendorCli cli) implements Agent {
         return true;
     }
 
-    /** Reads every setting, since one that can't be read is a refusal. */
+    /** Also reads every setting, so that an invalid value refuses the call before it starts. */
     @Override
     public void check(Brief brief) {
         new ProjectHooks(cli).check(brief.access(), brief.origin());
@@ -112,7 +112,8 @@ public record AgentLocal(VendorCli cli) implements Agent {
     public Launch launch(AgentRun run) throws IOException {
         Brief brief = run.brief();
         boolean authless = Objects.requireNonNullElse(brief.options().authless(), isOn(AUTHLESS, true));
-        // An MCP server's tools can change things, so a read-only turn approves them only when the editor passed some.
+        // An MCP server's tools can change things, so a read-only run approves MCP servers only if the editor passed
+        // some.
         boolean wantsMcps =
                 brief.access().mayWrite() || !brief.options().mcpServers().isEmpty();
         CursorLaunch launch = new CursorLaunch(run, cli, "--print")
@@ -137,7 +138,7 @@ public record AgentLocal(VendorCli cli) implements Agent {
         }
         Set<String> logins = new HashSet<>(CursorAgent.KEYS);
         logins.add(KEY);
-        // That variable would turn authless back on.
+        // CURSOR_ENABLE_AUTHLESS would turn authless mode back on.
         return CursorLaunch.variables(cli, cli.environment().without("CURSOR_ENABLE_AUTHLESS"), logins);
     }
 

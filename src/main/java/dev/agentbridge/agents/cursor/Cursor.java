@@ -22,7 +22,10 @@ public final class Cursor {
             "From list_cursor_models; never guess",
             "Model ids for ask_cursor. (NO ZDR) ones may retain data: use them only if the user asks.");
 
-    /** The last is the token of our proxy to Cursor, with which a child could start more agents. */
+    /**
+     * {@code CURSOR_BRIDGE_API_KEY} is among these because it is the token of our proxy to Cursor, with which a child
+     * process could start more agents.
+     */
     private static final Set<String> SESSION = Set.of(
             "CURSOR_AGENT", "CURSOR_CONVERSATION_ID", "CURSOR_INVOKED_AS", "CURSOR_TRACE_ID", "CURSOR_BRIDGE_API_KEY");
 

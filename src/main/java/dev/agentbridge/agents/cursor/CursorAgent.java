@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** {@code cursor-agent}, on the user's Cursor plan. */
+/** Runs {@code cursor-agent} on the user's Cursor plan. */
 final class CursorAgent implements Agent {
     static final Set<String> KEYS = Set.of("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN");
 
@@ -43,7 +43,10 @@ final class CursorAgent implements Agent {
         return cli;
     }
 
-    /** Callers that arrive together share one listing, even a failed one: else each waits out a hang in turn. */
+    /**
+     * Callers that arrive together share one listing, even a failed one. Otherwise, if the CLI hung, each of them would
+     * wait for the timeout in turn.
+     */
     @Override
     public ModelList models() {
         long asked = System.nanoTime();
@@ -119,7 +122,10 @@ final class CursorAgent implements Agent {
         return KEYS.stream().anyMatch(name -> cli.environment().get(name).isPresent());
     }
 
-    /** The exit code is 0 either way, and older builds answer in words. */
+    /**
+     * Reads the output of {@code status}. Its exit code is 0 whether or not anyone is logged in, and older builds print
+     * a sentence instead of JSON.
+     */
     private static Login login(VendorCli.Printed status) {
         JsonView authenticated = status.json().get("isAuthenticated");
         if (authenticated.exists()) {

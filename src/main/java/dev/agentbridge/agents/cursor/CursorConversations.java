@@ -20,17 +20,18 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Cursor's conversation files. They hold no tool results, and don't say which mode was on. */
+/** Reads Cursor's conversation files. They hold no tool results, and don't say which mode was on. */
 final class CursorConversations implements ConversationFiles {
     private static final Set<String> EDITING_TOOLS = Set.of("StrReplace", "Write", "Delete");
 
-    /** How the editor names the file from which the user attached some lines. */
+    /** Matches the tag in which the editor names a file from which the user attached some lines. */
     private static final Pattern ATTACHED = Pattern.compile("<code_selection path=\"([^\"\n]+)\"");
 
     @Override
     public List<Path> in(Path directory, Environment environment) throws IOException {
         List<Path> files = new ArrayList<>();
-        // A name with no Latin letter leaves no trace in the slug, which is then its parent's.
+        // A folder name with no Latin letter or digit adds nothing to the slug, so we would find the parent folder's
+        // conversations instead.
         if (slug(String.valueOf(directory.getFileName())).isEmpty()) {
             return files;
         }
@@ -48,7 +49,10 @@ final class CursorConversations implements ConversationFiles {
         return ConversationFiles.below(file.resolveSibling("subagents"));
     }
 
-    /** Walks down from the top of the disk, into only those folders whose names fit the next words of the slug. */
+    /**
+     * Finds the other folders that have the same slug. It walks down from the root of the disk, entering only folders
+     * whose names match the next words of the slug.
+     */
     @Override
     public List<Path> lookAlikes(Path directory) {
         String wanted = slug(directory.toString()) + " ";
@@ -62,7 +66,7 @@ final class CursorConversations implements ConversationFiles {
             }
             for (String name : Objects.requireNonNullElse(folder.toFile().list(), new String[0])) {
                 String slug = slug(folder + "/" + name);
-                // A link whose name adds no word could lead round in a circle.
+                // A symbolic link whose name adds no word to the slug could cause an endless loop.
                 if ((slug.isEmpty() || wanted.startsWith(slug + " "))
                         && new File(folder.toFile(), name).isDirectory()
                         && !(slug(name).isEmpty() && Files.isSymbolicLink(folder.resolve(name)))) {
@@ -97,7 +101,7 @@ final class CursorConversations implements ConversationFiles {
         };
     }
 
-    /** Around the query stands what the editor added, such as the open files. */
+    /** Returns the user's own words, without what the editor added around them, such as the open files. */
     private static String query(String text) {
         int start = text.indexOf("<user_query>");
         int end = text.lastIndexOf("</user_query>");
@@ -110,7 +114,7 @@ final class CursorConversations implements ConversationFiles {
     private static void reply(JsonView block, ConversationCollector digest) {
         digest.places().toolCall(block.get("input"), block.get("name").word().matches("Grep|Glob|.*Search"));
         if (block.get("type").is("text")) {
-            // Cursor leaves this word where the thinking was.
+            // Cursor writes [REDACTED] in place of the model's thinking.
             digest.replied(
                     Gist.Speaker.HOST,
                     ConversationCollector.textOf(block.get("text")).replaceFirst("\\[REDACTED]\\s*$", ""));
@@ -119,7 +123,11 @@ final class CursorConversations implements ConversationFiles {
         }
     }
 
-    /** Reports differ on which characters become dashes, so both sides are reduced to what they agree on. */
+    /**
+     * Returns the slug of a path, which is its Latin letters and digits, as words. Cursor names a project's folder
+     * after its path, with dashes for some characters. Reports differ on which ones, so both names are reduced to slugs
+     * before they are compared.
+     */
     private static String slug(String path) {
         return path.replaceAll("[^A-Za-z0-9]+", " ").strip();
     }

@@ -66,7 +66,7 @@ final class CursorDecoder implements StreamDecoder {
         if (head.startsWith("{\"type\":\"assistant\"")) {
             lostLastMessage = !(askedForDeltas && sawDelta);
         } else if (SUCCESS.matcher(head).find()) {
-            // A result repeats every message, so it can be too long when none of them was.
+            // The result event repeats every message, so it can be too long to read even when no single message was.
             succeeded = true;
             run.turnOver();
         } else {
@@ -97,7 +97,10 @@ final class CursorDecoder implements StreamDecoder {
         transcript.start(session, event.get("model").name());
     }
 
-    /** Deltas are followed by a repeat of the whole message. Their text can't tell them apart: deltas repeat too. */
+    /**
+     * Reads a piece of a message (a delta), or the whole message, which Cursor sends again after its deltas. The two
+     * are told apart by their fields and not by their text, because a delta may also repeat earlier text.
+     */
     private void assistant(JsonView event) {
         boolean delta = event.get("timestamp_ms").exists()
                 && !event.get("model_call_id").exists();
@@ -153,7 +156,10 @@ final class CursorDecoder implements StreamDecoder {
         run.turnOver();
     }
 
-    /** The result glues all messages together, narration included, so it serves only when they didn't arrive. */
+    /**
+     * Takes the answer from the result event, but only if the messages themselves didn't arrive. The result's text
+     * joins all the messages together, including the narration before the answer.
+     */
     private void answerFrom(JsonView result) {
         String text = result.textOr("", COMPARED_BYTES);
         boolean repeats = !lastWords.isEmpty() && (result.size() > COMPARED_BYTES || text.contains(lastWords));

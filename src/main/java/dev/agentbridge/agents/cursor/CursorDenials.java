@@ -34,7 +34,7 @@ record CursorDenials(Environment environment) {
         return denials;
     }
 
-    /** The user's file that a CLI started by us reads. */
+    /** Returns the user's settings file that the CLI reads when we start it. */
     SettingsFile fileInUse() {
         return SettingsFile.read(namedFolders()
                 .findFirst()
@@ -43,8 +43,9 @@ record CursorDenials(Environment environment) {
     }
 
     /**
-     * Every place where the CLI may keep the user's file. Variables choose among them, but Cursor starts its MCP servers
-     * without those variables, so we can't always tell which one the user's own runs read.
+     * Reads the user's settings file from every place where the CLI may keep it. Variables choose among those places,
+     * but Cursor starts its MCP servers without those variables, so we can't always tell which file the user's own runs
+     * read.
      */
     private List<SettingsFile> usersFiles() {
         Path home = environment.userHome();
@@ -70,7 +71,7 @@ record CursorDenials(Environment environment) {
             if (rule.path().isEmpty()) {
                 paths.addEverything();
             } else {
-                // Cursor's rules have no exceptions, so the "./" keeps a leading "!" part of the name.
+                // Cursor's rules can't be negated, so "./" is added to keep a leading "!" part of the name.
                 rule.place(environment.userHome())
                         .ifPresentOrElse(paths::add, () -> paths.addRelative("./" + rule.path()));
             }

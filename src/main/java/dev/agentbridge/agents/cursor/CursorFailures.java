@@ -15,21 +15,26 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Names the failures that Cursor's CLI reports only in words. The model's own words never come here. */
+/**
+ * Recognises the failures that Cursor's CLI reports only as text. It classifies what the CLI wrote, never what the
+ * model wrote.
+ */
 record CursorFailures(String agent, String howToLogIn, Clock clock) {
     static final List<String> NOTICES = List.of("Upgrade your plan to continue.", "Add a payment method to continue.");
 
     private static final List<String> ERROR_NAMES =
             List.of("RetriableError", "NonRetriableError", "ConnectError", "ActionRequiredError");
 
-    /** How the CLI's own errors open when it writes them as a message. */
+    /** The prefixes of the CLI's own errors, when it prints them as if they were the model's message. */
     static final List<String> ERRORS = ERROR_NAMES.stream()
             .flatMap(name -> Stream.of("Error: " + name + ":", name + ":"))
             .toList();
 
     private static final int NOTICE_CHARS = 4000;
 
-    /** The verdict on a run without a successful result. {@code error} is what an error event said. */
+    /**
+     * Classifies a run that had no successful result. {@code error} is the text of an error event, if there was one.
+     */
     CliReport explain(@Nullable String error, String diagnostics, Transcript transcript) {
         String said = (Objects.requireNonNullElse(error, "") + "\n" + diagnostics).strip();
         Optional<Failed> known = recognise(said);
@@ -59,20 +64,26 @@ record CursorFailures(String agent, String howToLogIn, Clock clock) {
         }
         if (said.contains("Cannot use this model")) {
             return Optional.of(
-                    failed(Status.FAILED, "does not offer that model. Take an id from its model list.", said));
+                    failed(Status.FAILED, "does not offer that model. Choose an id from its model list.", said));
         }
         return demanded.isEmpty()
                 ? Optional.empty()
                 : Optional.of(failed(Status.FAILED, "needs the user to act, so tell them and don't retry.", said));
     }
 
-    /** In doubt a limit is one model's, since trying another costs only a start. */
+    /**
+     * True if the limit clearly applies to the whole plan. In doubt it counts as one model's limit, since trying
+     * another model costs only one more start of the CLI.
+     */
     static boolean coversWholePlan(String said) {
         return Words.WHOLE_PLAN.matcher(said).find()
                 && !Words.ONE_MODEL.matcher(said).find();
     }
 
-    /** Some failures arrive as a successful run whose last message is the CLI's, or ends in a paragraph that is. */
+    /**
+     * Returns the failure that a successful run reported in place of an answer, if any. The CLI prints some failures as
+     * the last message, or as that message's last paragraph.
+     */
     Optional<CliReport> inPlaceOfAnswer(Transcript transcript) {
         String ending = transcript.answer().ending(NOTICE_CHARS);
         String notice = ending.strip();
@@ -91,7 +102,10 @@ record CursorFailures(String agent, String howToLogIn, Clock clock) {
         return Optional.of(explain(ending.substring(start).strip(), "", transcript));
     }
 
-    /** Negative without one, and where the words before it show that the model is quoting. */
+    /**
+     * Returns where the CLI's error starts in the text. Returns -1 if there is none, or if the words before it show
+     * that the model is only quoting an error.
+     */
     private static int startOfError(String ending) {
         Matcher error = Words.LAST_ERROR.matcher(ending);
         if (!error.find()) {
@@ -111,12 +125,15 @@ record CursorFailures(String agent, String howToLogIn, Clock clock) {
                 && !Words.OTHER_LIMIT.matcher(demand).find();
     }
 
-    /** Compiled when a run first needs them. */
+    /** The patterns are in a class of their own so that they are compiled only when a run first needs them. */
     private static final class Words {
         static final Pattern LIMIT = Pattern.compile(
                 "(?i)(hit|reached) your [\\w -]{0,30}(usage|requests|spend) limit|you.re out of usage|insufficient_quota"
                         + "|usage limit (reached|exceeded)|upgrade your plan to continue|add a payment method to continue");
-        /** Cursor's server writes what follows, for limits, logins, payments and settings alike. */
+        /**
+         * Cursor's service writes the text after this name, and uses the same name for limits, logins, payments and
+         * settings.
+         */
         static final Pattern DEMAND = Pattern.compile("(?s)ActionRequiredError.{0,600}");
 
         static final Pattern ALLOWANCE =
@@ -125,7 +142,10 @@ record CursorFailures(String agent, String howToLogIn, Clock clock) {
                 "(?i)\\b(hit|reached|exceed|exhaust|deplet|(?<!be )used|spent|out of|r[au]n out|no more|insufficient|too low"
                         + "|(no|0|zero|any) [\\w -]{0,30}(left|remaining)|(left|remaining):? \\$?0|(not|n.t) (included|covered)|resets?\\b(?! your)"
                         + "|(at|over|past|above) (your|its|their|the) [\\w -]{0,30}(limit|cap|quota|budget|allowance)\\b)");
-        /** A rate that is counted by the week or the month is an allowance. */
+        /**
+         * Matches limits that are not usage limits, such as a rate limit. A rate limit that mentions a week, a month or
+         * a quota does count as a usage limit.
+         */
         static final Pattern OTHER_LIMIT = Pattern.compile(
                 "(?is)^(?!.*(week|month|quota)).*(rate.?limit|too many)|too many (?!requests)|context (window|length|limit)|(size|device|seat) limit");
 
@@ -142,7 +162,11 @@ record CursorFailures(String agent, String howToLogIn, Clock clock) {
 
         static final Pattern CONFIG_RACE = Pattern.compile("(ENOENT|EPERM|EBUSY).{0,1000}cli-config\\.json");
 
-        /** One line and its stack, as the last paragraph. A bare name with a small letter after it opens a sentence. */
+        /**
+         * Matches a last paragraph that consists of one error line and its stack trace. An error's name without
+         * "Error:" before it, and with a lower-case letter after it, is treated as the start of the model's own
+         * sentence.
+         */
         static final Pattern LAST_ERROR =
                 Pattern.compile("(\\A\\s*|\\n\\n)(Error: (%1$s):|(%1$s): (?![a-z])).*+(\\R\\h+at .*+)*+\\s*\\z"
                         .formatted(String.join("|", ERROR_NAMES)));

@@ -25,7 +25,10 @@ import java.util.function.UnaryOperator;
 final class CursorHost implements Host {
     private static final String SERVERS = ".cursor/mcp.json";
 
-    /** The editor counts too, since it can ask Claude without Cursor's CLI. */
+    /**
+     * True if the editor or the CLI is installed. The editor can call us, to ask Claude for example, without Cursor's
+     * CLI.
+     */
     @Override
     public boolean isPresent(HostSetup setup) {
         return setup.cli().isPresent()
@@ -48,7 +51,10 @@ final class CursorHost implements Host {
         rule(home).remove(setup.record()).ifPresent(report);
     }
 
-    /** Cursor doesn't reliably load a global rule, and its worker reads neither that nor the global entry. */
+    /**
+     * A repository needs its own files, because Cursor doesn't reliably load a global rule file, and Cursor's worker
+     * reads neither that file nor the global server entry.
+     */
     @Override
     public void setUpRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
         report.accept(rule(root).install(setup.record()));
@@ -94,10 +100,10 @@ final class CursorHost implements Host {
         findings.add(rule(home).check(layout));
         repository.ifPresent(root -> findings.add(
                 Files.exists(rule(root).file())
-                        ? Finding.ok("repository", root + " has the rule")
+                        ? Finding.ok("repository", root + " has our rule file for Cursor")
                         : Finding.warning(
                                 "repository",
-                                root + " has no rule, and Cursor may not load the global one",
+                                root + " has no rule file of ours, and Cursor may not load the global one",
                                 "Run " + layout.command("init"))));
         return findings;
     }
@@ -112,7 +118,10 @@ final class CursorHost implements Host {
                 + setup.layout().command("init"));
     }
 
-    /** This machine's path goes only into a file that no commit will take. One with other servers may be meant for one. */
+    /**
+     * Adds our entry to the repository's {@code mcp.json}. A path on this machine is written only if git ignores the
+     * file. A file that lists other servers may be meant to be committed, so it gets the portable entry.
+     */
     private static void registerInRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
         Layout layout = setup.layout();
         Path file = servers(root);
@@ -124,7 +133,7 @@ final class CursorHost implements Host {
         }
     }
 
-    /** Cursor fills the variable in. */
+    /** Returns an entry that names the home directory as {@code ${userHome}}, which Cursor expands on each machine. */
     private static ServerEntry portable(Layout layout) {
         Path home = layout.environment().userHome();
         UnaryOperator<Path> fromHome =

@@ -31,7 +31,7 @@ final class CursorLaunch {
     private final AgentRun run;
     private final VendorCli cli;
 
-    /** What a read-only run must guard against. */
+    /** The repository's own Cursor settings, which a read-only run must guard against. A write has none here. */
     private final ProjectConfig project;
 
     private final List<String> arguments = new ArrayList<>();
@@ -58,7 +58,10 @@ final class CursorLaunch {
         }
     }
 
-    /** Agent Local falls back to {@code ANTHROPIC_*}, and behind our proxy those would lead either build back to us. */
+    /**
+     * Returns the variables for the CLI, without {@code ANTHROPIC_*}. Agent Local falls back to those, and if they
+     * point at our proxy, either build would call us again.
+     */
     static Map<String, String> variables(VendorCli cli, Environment from, Set<String> loginVariables) {
         Map<String, String> variables = cli.variables(from, loginVariables);
         variables.keySet().removeIf(name -> name.toUpperCase(Locale.ROOT).startsWith("ANTHROPIC_"));
@@ -76,7 +79,10 @@ final class CursorLaunch {
         return this;
     }
 
-    /** The flag would also start the repository's own servers. */
+    /**
+     * Approves MCP servers, unless this is a read-only run in a repository that has servers of its own, which the flag
+     * would start too.
+     */
     CursorLaunch approveMcps(boolean on) {
         return flag("--approve-mcps", on && !project.mcpServers());
     }
@@ -97,7 +103,8 @@ final class CursorLaunch {
                 cli.descriptor().name(), howToLogIn, cli.environment().clock());
         option("--workspace", run.directory().toString());
         option("--resume", brief.sessionId());
-        // Cursor's own plan mode may switch itself off, and hides its answer in a tool call.
+        // Cursor's "ask" mode is used because its own plan mode may switch itself off, and puts the answer in a tool
+        // call.
         option("--mode", brief.access() == Access.READ ? "ask" : null);
         flag("--force", brief.access() == Access.FULL);
         flag("--stream-partial-output", deltas);
@@ -108,12 +115,15 @@ final class CursorLaunch {
                 new Command(arguments, run.directory(), variables),
                 prompt.toString(),
                 false,
-                // The worker is shared between runs, and exits by itself when idle.
+                // Cursor's worker process is left running, because runs share it and it exits by itself when idle.
                 new Supervision(stderrBytes, false, commandLine -> commandLine.contains("worker-server")),
                 new CursorDecoder(run, deltas, failures));
     }
 
-    /** The flag drops the repository's deny rules too, but {@link LapsingDenials} has found each among the user's own. */
+    /**
+     * Makes Cursor ignore the repository's settings if they allow more than reading. That drops the repository's deny
+     * rules too, but {@link LapsingDenials} has checked that the user's own settings repeat each of them.
+     */
     private void guardAgainstProject() {
         if (project.allowingChanges().isPresent()) {
             arguments.add("--disable-project-configs");

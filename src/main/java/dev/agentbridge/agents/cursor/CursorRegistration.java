@@ -21,7 +21,7 @@ import java.util.Arrays;
 record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallRecord record) {
     static final String SUBJECT = "Cursor server";
 
-    /** Cursor's server lists, with a digest of what we wrote. */
+    /** The {@code mcp.json} files that we edited, each with a hash of what we wrote. */
     private static final Section CONFIGS = new Section("cursor_configs");
 
     CursorRegistration(Path file, Layout layout, InstallRecord record) {
@@ -30,7 +30,7 @@ record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallReco
 
     Finding add() throws IOException {
         String toPaste = withOurEntry(JsonText.parse("", false)).text().strip();
-        String fix = "The file is untouched. Mend it and run this again, or merge this into it:\n" + toPaste;
+        String fix = "The file was not changed. Fix it and run this again, or merge this into it:\n" + toPaste;
         return Step.attempt(SUBJECT, fix, () -> {
             JsonFile before = JsonFile.read(file);
             byte[] after = before.edit(this::withOurEntry).bytes();
@@ -52,7 +52,7 @@ record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallReco
 
     Finding remove() {
         String fix =
-                "The file is untouched. Mend it, or delete the \"agent-bridge\" entry yourself, and run this again.";
+                "The file was not changed. Fix it, or delete the \"agent-bridge\" entry yourself, and run this again.";
         return Step.attempt(SUBJECT, fix, () -> {
             JsonFile present = JsonFile.read(file);
             if (!entry.isOurs(ServerEntry.in(present))) {
@@ -70,12 +70,15 @@ record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallReco
         });
     }
 
-    /** Cursor starts global servers in the home directory, so it has to name the workspace. */
+    /**
+     * Adds our entry, which passes the workspace in a variable because Cursor starts global servers in the home
+     * directory.
+     */
     private JsonText withOurEntry(JsonText config) throws IOException {
         return entry.add(config, TextNode.valueOf("${workspaceFolder}"), "env", "AGENT_BRIDGE_WORKSPACE");
     }
 
-    /** An entry of the user's own that ours displaced comes back. */
+    /** Removes our entry. If it had replaced an entry of the user's own, that entry is restored. */
     private JsonFile withoutOurEntry(JsonFile config) throws IOException {
         if (!entry.isOurs(ServerEntry.in(config))) {
             return config;

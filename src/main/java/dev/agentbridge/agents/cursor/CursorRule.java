@@ -9,7 +9,8 @@ import java.util.Optional;
 /**
  * One of Cursor's permission rules, such as {@code Read(.env*)}.
  *
- * @param path what stands in the parentheses, as a line of {@code .gitignore}. Empty if there are none
+ * @param path the text in the parentheses, converted to the syntax of {@code .gitignore}. It is empty if the rule has
+ *     no parentheses
  */
 record CursorRule(String tool, String path) {
     static CursorRule parse(String written) {
@@ -19,7 +20,7 @@ record CursorRule(String tool, String path) {
         }
         String path = written.substring(open + 1, written.length() - 1).strip();
         String slashed = OperatingSystem.WINDOWS ? path.replace('\\', '/') : path;
-        // Cursor's only wildcards are "*", "?" and "**", which crosses folders even as part of a name.
+        // Cursor's only wildcards are "*", "?" and "**". Its "**" matches across folders even as part of a name.
         return new CursorRule(
                 written.substring(0, open).strip(),
                 slashed.replace("[", "\\[").replaceAll("(^|/)\\*\\*(?=[^/*])", "$1**/*"));
@@ -29,7 +30,7 @@ record CursorRule(String tool, String path) {
         return tool.equalsIgnoreCase("Read") || tool.equalsIgnoreCase("Write");
     }
 
-    /** The place that an absolute path names. Empty for a path that is relative to the workspace. */
+    /** Returns the place that an absolute path names, or empty if the path is relative to the workspace. */
     Optional<AnchoredGlob> place(Path home) {
         if (path.equals("~") || path.startsWith("~/")) {
             return Optional.of(AnchoredGlob.of(home, path.substring(1)));

@@ -21,9 +21,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Cursor's tool calls, and stops a read-only run at the first that would change something. */
+/** Reads Cursor's tool calls, and stops a read-only run at the first call that would change something. */
 final class CursorTools {
-    /** The arguments that say what a call is about, the most telling first. */
+    /** The arguments that say what a call is about, the most informative first. */
     private static final String[] SUBJECTS = {
         "command",
         "pattern",
@@ -58,7 +58,7 @@ final class CursorTools {
 
     void call(JsonView event) {
         JsonView wrapper = event.get("tool_call");
-        // The tool's key has siblings, in any order.
+        // The key that names the tool may come anywhere among other keys.
         String key = "function";
         for (String name : wrapper.names()) {
             key = name.endsWith(SUFFIX) ? name : key;
@@ -90,7 +90,10 @@ final class CursorTools {
         updateTodos(args);
     }
 
-    /** The CLI answers these itself, and agrees to leave a read-only mode before the tool call shows. */
+    /**
+     * Reads a query that the CLI answers by itself. It agrees to leave a read-only mode before the tool call is
+     * printed, so the query must already stop the run.
+     */
     void query(JsonView event) {
         if (event.get("query_type").is("switchModeRequestQuery")) {
             guard(Kind.SWITCH_MODE, "Switch mode");
@@ -101,7 +104,10 @@ final class CursorTools {
         }
     }
 
-    /** An edit carries the whole file, so a line that was too long to read may well be one. */
+    /**
+     * Checks the start of a line that was too long to read. An edit's event holds the whole file, so such a line may
+     * well be an edit.
+     */
     void skipped(String head) {
         Matcher key = TOOL_KEY.matcher(head);
         if (head.startsWith("{\"type\":\"tool_call\"") && key.find()) {
@@ -116,7 +122,8 @@ final class CursorTools {
     private void guard(Kind kind, String title) {
         if (run.brief().access() == Access.READ && CHANGES.contains(kind)) {
             String attempt = kind == Kind.SWITCH_MODE ? "switch mode" : "change a file (" + title + ")";
-            run.abort("Cursor tried to " + attempt + " in a read-only plan run and was stopped. The stop may have come"
+            run.abort("Cursor tried to " + attempt
+                    + " in plan mode, which is read-only, and was stopped. The stop may have come"
                     + " too late for that step, so check the workspace. Use write mode if you want edits.");
         }
     }
@@ -129,7 +136,10 @@ final class CursorTools {
         }
     }
 
-    /** The CLI answers for the user that the question was skipped, and the model may take that for consent. */
+    /**
+     * Adds a note about a question from the model. The CLI tells the model that the user skipped the question, and the
+     * model may take that as consent.
+     */
     private void question(JsonView question) {
         List<String> choices = new ArrayList<>();
         question.get("options")

@@ -11,7 +11,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Refuses a call in which one of Cursor's deny rules would not hold. The CLI has no flag through which to pass one. */
+/**
+ * Refuses a call in which one of Cursor's deny rules would not apply. The CLI has no flag with which we could pass the
+ * rule ourselves.
+ */
 record LapsingDenials(Environment environment) {
     void check(Brief brief) {
         Path directory = brief.origin();
@@ -19,7 +22,7 @@ record LapsingDenials(Environment environment) {
         ProjectConfig project = ProjectConfig.find(directory, environment.userHome());
         List<SettingsFile> files = new ArrayList<>(project.files());
         files.add(user);
-        // The CLI skips a list that it can't read, so reading each one here is a check too.
+        // The CLI would skip a deny list that it can't read. Reading each list here refuses the call instead.
         files.forEach(file -> file.rules("deny"));
         if (!brief.access().mayWrite()) {
             project.allowingChanges()
@@ -40,7 +43,7 @@ record LapsingDenials(Environment environment) {
             throw new Refusal(allowing + " allows more than reading, and Cursor can ignore that in a read-only run only"
                     + " by also ignoring these deny rules of " + file.path() + ": "
                     + Excerpts.oneLine(String.join(", ", lost), 300) + ". Ask another agent instead, or have the user"
-                    + " add them to \"permissions.deny\" in " + user.path() + ", where they always hold.");
+                    + " add them to \"permissions.deny\" in " + user.path() + ", where they always apply.");
         }
     }
 

@@ -43,7 +43,10 @@ final class ModelListing {
                         Status.FAILED, ("`cursor-agent models` listed nothing. " + TerminalText.ends(said)).strip()));
     }
 
-    /** Only a model that the list shows without (NO ZDR) is beyond doubt. */
+    /**
+     * Returns why the model may retain data. The result is empty only if the list shows the model without the label (NO
+     * ZDR).
+     */
     static Optional<String> retentionDoubt(@Nullable String model, Supplier<ModelList> listing) {
         if (model == null) {
             return Optional.of("no model was given");
@@ -68,7 +71,7 @@ final class ModelListing {
                 : Optional.of(id + " is not in the model list" + (list.complete() ? "" : ", which was cut short"));
     }
 
-    /** A tip after the rows is the only proof that the listing is whole. */
+    /** Parses the rows. The "Tip:" line that follows them is the only sign that the listing is complete. */
     private static ModelList parse(String listing) {
         boolean complete = listing.lines()
                 .dropWhile(line -> !line.contains("Available models") && !line.contains(" - "))
@@ -83,7 +86,7 @@ final class ModelListing {
                     .strip();
             underHeading |= line.contains("Available models");
             Matcher row = ROW.matcher(MARKER.matcher(line).replaceAll(""));
-            // A lone word is an id without a label only where rows are due.
+            // A single word counts as an id without a label only below the heading.
             if (row.matches() && (underHeading || row.group(2) != null)) {
                 String id = row.group(1);
                 String label = Objects.requireNonNullElse(row.group(2), id);

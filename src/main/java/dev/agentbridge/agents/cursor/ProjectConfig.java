@@ -8,9 +8,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a repository's own {@code .cursor} folders would let the CLI do unasked.
+ * What a repository's own {@code .cursor} folders would let the CLI do without asking.
  *
  * @param files each {@code cli.json} from the directory up to the repository's root
+ * @param mcpServers true if any of those folders has an {@code mcp.json}
  */
 record ProjectConfig(List<SettingsFile> files, boolean mcpServers) {
     static final ProjectConfig NONE = new ProjectConfig(List.of(), false);
@@ -24,7 +25,7 @@ record ProjectConfig(List<SettingsFile> files, boolean mcpServers) {
                 folders.stream().anyMatch(folder -> Files.exists(folder.resolve(".cursor/mcp.json"))));
     }
 
-    /** The first file that allows more than reading. */
+    /** Returns the first file that allows more than reading. */
     Optional<Path> allowingChanges() {
         return files.stream()
                 .filter(file -> !file.rules("allow").stream().allMatch(ProjectConfig::concernsReading))

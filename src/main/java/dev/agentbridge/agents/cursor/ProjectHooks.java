@@ -16,12 +16,18 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** A repository's hooks, its Claude Code ones included. Cursor runs them in every mode, and no flag turns them off. */
+/**
+ * Finds a repository's hooks, including those for Claude Code. Cursor runs them in every mode, and no flag turns them
+ * off.
+ */
 record ProjectHooks(VendorCli cli) {
     private static final String OWN_FILE = ".cursor/hooks.json";
     private static final List<String> FILES = List.of(OWN_FILE, ".claude/settings.json", ".claude/settings.local.json");
 
-    /** Of Cursor's own events, these follow an edit, belong to the editor, or are unknown to it. */
+    /**
+     * The events in Cursor's own hooks file that can't fire in a read-only run: they follow an edit, occur only in the
+     * editor, or are unknown to Cursor.
+     */
     private static final Set<String> SILENT_EVENTS =
             Set.of("afterFileEdit", "afterTabFileEdit", "beforeTabFileRead", "Notification", "PermissionRequest");
 
@@ -38,7 +44,10 @@ record ProjectHooks(VendorCli cli) {
 
     private static final Set<String> EDITING_TOOLS = Set.of("Edit", "MultiEdit", "NotebookEdit", "Write", "Delete");
 
-    /** The files whose hooks could run during a read-only run. Any that the user hasn't trusted is a refusal. */
+    /**
+     * Returns the files whose hooks could run during a read-only run. Throws a {@link Refusal} if the user hasn't
+     * trusted one of them.
+     */
     List<Path> check(Access access, Path directory) {
         List<Path> files = new ArrayList<>();
         if (access.mayWrite()) {
@@ -60,7 +69,10 @@ record ProjectHooks(VendorCli cli) {
         return files;
     }
 
-    /** The Claude Code that calls us runs its own project's hooks already. Another repository inside it is not its. */
+    /**
+     * True if the folder belongs to the project of the Claude Code that calls us, which already runs that project's
+     * hooks. A separate repository inside the project doesn't count.
+     */
     private boolean isCallersProject(Path folder) {
         return cli.environment()
                 .path("CLAUDE_PROJECT_DIR")
@@ -79,7 +91,10 @@ record ProjectHooks(VendorCli cli) {
         return cli.environment().userHome();
     }
 
-    /** Cursor strips comments by pattern, even inside strings, so it may read another document than we do. */
+    /**
+     * True if the file may have a hook that fires. Cursor strips comments with regular expressions, even inside
+     * strings, so it may see different JSON than we do. Each way of stripping them is tried.
+     */
     private static boolean mayHaveHooks(Path file, boolean own) {
         Optional<JsonNode> ours = ProjectFiles.read(file);
         Stream<UnaryOperator<String>> strippings = Stream.of(
@@ -93,7 +108,10 @@ record ProjectHooks(VendorCli cli) {
                         .anyMatch(theirs -> mayFire(theirs, own));
     }
 
-    /** Stops at the last closing mark, past which every opening one would search the rest of the text in vain. */
+    /**
+     * Removes block comments. The search ends at the last closing mark, because each opening mark after it would scan
+     * the rest of the text for nothing.
+     */
     private static String withoutBlocks(String text) {
         int end = text.contains("*/") ? text.lastIndexOf("*/") + 2 : 0;
         return text.substring(0, end).replaceAll("(?s)/\\*.*?\\*/", "") + text.substring(end);

@@ -1,4 +1,4 @@
-/** Cursor's CLI, and its Agent Local build as a second launch profile. */
+/** Cursor's CLI as an agent and as a host, and its Agent Local build as a second agent. */
 @NullMarked
 package dev.agentbridge.agents.cursor;
 

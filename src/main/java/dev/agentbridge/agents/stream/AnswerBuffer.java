@@ -5,7 +5,9 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.text.Excerpts;
 import java.util.function.Consumer;
 
-/** The agent's messages. Each piece becomes an event once, and the last message is the answer. */
+/**
+ * Collects the agent's messages. Each piece of text is passed on as an event once, and the last message is the answer.
+ */
 public final class AnswerBuffer {
     private static final int MOST_CHARS = 16 << 20;
     private static final int EARLIER_CHARS = 1 << 20;
@@ -18,7 +20,7 @@ public final class AnswerBuffer {
     /** The latest messages, joined by blank lines. One buffer is reused, so a flood of text can't grow the heap. */
     private final StringBuilder said = new StringBuilder();
 
-    /** White space that will open a message if any words follow. */
+    /** White space that will begin the next message, if any words follow it. */
     private final StringBuilder indent = new StringBuilder();
 
     private ThinkSplitter splitter = splitter(ThinkTags.IGNORED);
@@ -31,10 +33,10 @@ public final class AnswerBuffer {
     private boolean answerCut;
     private boolean anythingCut;
 
-    /** Where a raw {@code <think>} tag opens the model's reasoning. */
+    /** Where in a message a raw {@code <think>} tag counts as the start of the model's reasoning. */
     public enum ThinkTags {
         IGNORED,
-        /** Elsewhere it is more likely to be the subject of the answer. */
+        /** Only at the start of a message. A later tag is more likely something that the answer talks about. */
         AT_START,
         ANYWHERE
     }
@@ -44,7 +46,10 @@ public final class AnswerBuffer {
         this.limit = limit;
     }
 
-    /** A whole line's worth with a normal heap. An answer is copied several times on its way out. */
+    /**
+     * Returns how many characters of an answer to keep. With a normal heap, that is as much as one line of output can
+     * hold. A small heap gets less, because an answer is copied several times before it is delivered.
+     */
     static int limitForHeap() {
         return (int) Math.min(MOST_CHARS, Runtime.getRuntime().maxMemory() / 64);
     }
@@ -53,7 +58,7 @@ public final class AnswerBuffer {
         splitter = splitter(tags);
     }
 
-    /** Adds to the present message, or starts one. */
+    /** Adds the text to the current message, or starts a new message. */
     public void say(JsonView text) {
         text.readText(splitter::accept);
     }
@@ -68,7 +73,7 @@ public final class AnswerBuffer {
         inMessage = false;
     }
 
-    /** Whether the next words carry on the last message, which the model had to break off. */
+    /** Sets whether the next text continues the last message, which the model had to break off. */
     public void resumeMessage(boolean resume) {
         resuming = resume && hasAnswer();
     }
@@ -90,7 +95,9 @@ public final class AnswerBuffer {
         silent = false;
     }
 
-    /** Makes the CLI's final text the answer, and passes it on only if no message has. */
+    /**
+     * Makes the CLI's final text the answer. The text is passed on as an event only if no message already contained it.
+     */
     public void conclude(JsonView text) {
         endMessage();
         String opening = text.opening();
@@ -105,7 +112,7 @@ public final class AnswerBuffer {
         silent = false;
     }
 
-    /** Starts the answer afresh with this text. Later messages add to it instead of replacing it. */
+    /** Starts a new answer with this text. Later messages add to it instead of replacing it. */
     public void pin(JsonView text) {
         endMessage();
         answerPinned = false;
@@ -118,13 +125,13 @@ public final class AnswerBuffer {
         return said.length() > answerStart;
     }
 
-    /** Whether the messages before the answer say more than it does, and more than a line of narration. */
+    /** True if the messages before the answer are longer than the answer, and longer than a line of narration. */
     public boolean isMostlyEarlier() {
         int answerChars = said.length() - answerStart;
         return !answerCut && charsPassedOn - answerChars > Math.max(answerChars, NARRATION_CHARS);
     }
 
-    /** The answer's last characters, or all of a shorter one. */
+    /** Returns the answer's last characters, or the whole answer if it is shorter. */
     public String ending(int chars) {
         return said.substring(Math.max(answerStart, said.length() - chars));
     }
@@ -134,7 +141,7 @@ public final class AnswerBuffer {
         said.setLength(Math.max(answerStart, said.length() - chars));
     }
 
-    /** The longest text that is kept. */
+    /** Returns the greatest number of characters that are kept of an answer. */
     public int limit() {
         return limit;
     }

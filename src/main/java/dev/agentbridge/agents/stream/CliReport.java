@@ -21,6 +21,6 @@ public sealed interface CliReport {
     /** The output ends without a result. */
     record Unfinished() implements CliReport {}
 
-    /** The CLI tripped over something passing before it did any work, so starting it again is safe. */
+    /** The CLI failed for a temporary reason before it did any work, so starting it again is safe. */
     record FalseStart(String error) implements CliReport {}
 }

@@ -8,8 +8,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Holds a run's first words back for as long as they may be a vendor's notice in the guise of an answer. Once a door
- * has sent text, it can no longer report the failure that the notice stands for.
+ * Holds back a run's first words for as long as they may be a vendor's notice that looks like an answer, such as
+ * "Upgrade your plan to continue." Once a door has sent text, it can no longer report the failure that the notice
+ * stands for.
  */
 final class NoticeFilter implements Consumer<AgentEvent> {
     private final Consumer<AgentEvent> next;
@@ -52,7 +53,10 @@ final class NoticeFilter implements Consumer<AgentEvent> {
         }
     }
 
-    /** The words were the model's own. */
+    /**
+     * Passes on the text that was held back, and stops filtering. Call it once the words are known to be the model's
+     * own.
+     */
     void release() {
         notices = List.of();
         held.forEach(next);

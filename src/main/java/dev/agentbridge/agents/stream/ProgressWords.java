@@ -24,7 +24,10 @@ public final class ProgressWords {
         };
     }
 
-    /** The items of a to-do list by their ids, or by their text when they have none. */
+    /**
+     * Returns the earlier to-do items, updated with those in the list. The key is an item's id, or its text if it has
+     * no id.
+     */
     public static Map<String, AgentEvent.Todo> todos(JsonView list, Map<String, AgentEvent.Todo> earlier) {
         Map<String, AgentEvent.Todo> todos = new LinkedHashMap<>(earlier);
         list.forEachElement(item -> {

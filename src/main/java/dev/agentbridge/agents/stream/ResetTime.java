@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads when a limit ends from the words that announce it. */
+/** Reads the time at which a limit ends from the message that announces the limit. */
 public final class ResetTime {
     private static final long LAST_SECOND = 253_402_300_799L;
     private static final Pattern CLAUSE = pattern("\\b(?:reset|renew|ends|again|until|refresh)(?=([^*]{0,80}))");
@@ -30,7 +30,7 @@ public final class ResetTime {
     private static final List<String> NUMBERS =
             List.of("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve");
 
-    /** "Every 7 days" says how often, and not when. */
+    /** Matches a length of time, except after "every": "every 7 days" says how often a limit resets, and not when. */
     private static final Pattern SPAN =
             pattern("(?<!every |[\\d.])(\\d{1,4}(?:\\.\\d)?|\\b(?:an?|" + String.join("|", NUMBERS)
                     + ")\\b) ?(w(?:eek)?|d(?:ay)?|h(?:r|our)?|m(?:in|inute)?|s(?:ec|econd)?)s?(?![a-z])");
@@ -46,18 +46,21 @@ public final class ResetTime {
 
     private ResetTime() {}
 
-    /** Null for a number that names no time. */
+    /** Converts seconds since the epoch to a time. Returns null if the value is missing or out of range. */
     public static @Nullable Instant at(JsonView epochSeconds) {
         Long seconds = epochSeconds.wholeNumber();
         return seconds == null || seconds <= 0 || seconds > LAST_SECOND ? null : Instant.ofEpochSecond(seconds);
     }
 
-    /** A time without a zone is taken for UTC. */
+    /** Finds the reset time in a message, reading a time without a zone as UTC. */
     public static @Nullable Instant in(String said, Instant now) {
         return in(said, now, ZoneOffset.UTC);
     }
 
-    /** Null when no time is named, or only a past one, which would read as a limit that is over. */
+    /**
+     * Finds the reset time in a message. Returns null if the message names no time, or only a past one, which would
+     * make the limit look as if it were over.
+     */
     public static @Nullable Instant in(String said, Instant now, ZoneId usualZone) {
         Matcher clause = CLAUSE.matcher(said.replaceAll("\\s+", " "));
         while (clause.find()) {
@@ -135,7 +138,7 @@ public final class ResetTime {
         return words.contains("tomorrow") ? today.plusDays(1) : null;
     }
 
-    /** A zone that isn't known throws, since no time is better than a wrong one. */
+    /** Throws for an unknown zone, since it is better to give no reset time than a wrong one. */
     private static ZoneId zone(String words, ZoneId usual) {
         Matcher zone = ZONE.matcher(words);
         if (!zone.find()) {

@@ -4,7 +4,7 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
 import java.util.regex.Pattern;
 
-/** What a CLI prints for people, made fit for an error message. */
+/** Prepares the text that a CLI prints for people, for use in an error message. */
 public final class TerminalText {
     private static final Pattern CONTROL = Pattern.compile(
             "\\e\\[[0-?]*+[ -/]*+[@-~]|\\e\\][^\\a\\e\\n]*+(?:\\a|\\e\\\\)?|[\\p{Cntrl}&&[^\\n\\r\\t]]");
@@ -12,14 +12,14 @@ public final class TerminalText {
 
     private TerminalText() {}
 
-    /** Without colours, cursor movements or other control characters. */
+    /** Returns the text without colours, cursor movements or other control characters. */
     public static String plain(String text) {
         return CONTROL.matcher(text).replaceAll("");
     }
 
-    /** The start and the end, since CLIs put the cause at one or the other. */
+    /** Hides keys, and shortens a long text to its start and its end, since CLIs put the cause at one or the other. */
     public static String ends(String text) {
-        // Half a key would get past a later redaction.
+        // Keys are hidden before the text is cut, because a later redaction would not recognise half a key.
         String safe = Redaction.hideKeys(text);
         return safe.length() <= 2 * END_CHARS
                 ? safe

@@ -12,7 +12,7 @@ final class ThinkSplitter {
     private final Consumer<String> text;
     private final Consumer<String> thought;
 
-    /** What may turn out to be the start of a tag. */
+    /** Text that is held back because it may turn out to be the start of a tag. */
     private String held = "";
 
     private boolean thinking;
@@ -49,7 +49,7 @@ final class ThinkSplitter {
         pass(input.substring(position));
     }
 
-    /** The message is over, and so is a block that was left open. */
+    /** Ends the message, and with it any block that was left open. */
     void end() {
         pass(held);
         held = "";
@@ -63,7 +63,7 @@ final class ThinkSplitter {
     }
 
     private void pass(String piece) {
-        // The gap between an opening block and the answer belongs to neither.
+        // White space between an opening think block and the answer is dropped.
         String shown = justThought && !spoken ? piece.stripLeading() : piece;
         if (shown.isEmpty()) {
             return;

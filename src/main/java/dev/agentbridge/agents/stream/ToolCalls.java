@@ -35,7 +35,7 @@ public final class ToolCalls {
         this.hideSecrets = hideSecrets;
     }
 
-    /** One short line, such as {@code Read src/Main.java}. */
+    /** Returns a title of one short line, such as {@code Read src/Main.java}. */
     public static String title(String action, @Nullable String subject) {
         String title = subject == null || subject.isBlank() ? action : action + " " + subject;
         return title.length() <= TITLE_CHARS && isPrintable(title)
@@ -43,7 +43,10 @@ public final class ToolCalls {
                 : Excerpts.oneLine(Redaction.hideKeys(title), TITLE_CHARS);
     }
 
-    /** Null when there is no new text or either side is too large to show, since half an edit would mislead. */
+    /**
+     * Returns the edit to show. It is null if there is no new text, or if either side is too large to show, since half
+     * an edit would mislead.
+     */
     public static ToolCall.@Nullable Edit edit(JsonView before, JsonView after) {
         String newText = Math.max(before.size(), after.size()) > EDIT_BYTES ? null : after.text(EDIT_BYTES);
         return newText == null ? null : new ToolCall.Edit(before.text(EDIT_BYTES), newText);
@@ -60,12 +63,15 @@ public final class ToolCalls {
         events.accept(new AgentEvent.ToolStarted(shown));
     }
 
-    /** The call with this id, if it has started and not finished. */
+    /** Returns the call with this id, if it has started and not finished. */
     public Optional<ToolCall> running(String id) {
         return Optional.ofNullable(open.get(id));
     }
 
-    /** A call whose start was never seen is started first, so that observers always get a pair. */
+    /**
+     * Reports that a call has finished. If its start was never seen, a start is reported first, so that observers
+     * always get a pair.
+     */
     public void finished(ToolCall call, ToolCall.Result result, String output) {
         ToolCall shown = withoutSecrets(call);
         if (!take(call.id())) {
@@ -112,7 +118,7 @@ public final class ToolCalls {
                 + (oldText == null ? 0 : oldText.length());
     }
 
-    /** Spares the common title a regular expression, which shows over hundreds of thousands of calls. */
+    /** Lets most titles skip a regular expression, whose cost is noticeable over hundreds of thousands of calls. */
     private static boolean isPrintable(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isISOControl(text.charAt(i))) {

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a run has shown so far. It passes events on, and keeps a bounded amount for the ending. */
+/**
+ * Collects what a run has reported so far. It passes events on, and keeps a bounded amount of them for the run's {@link
+ * Ending}.
+ */
 public final class Transcript {
 
     private static final Logger LOG = LoggerFactory.getLogger(Transcript.class);
@@ -47,12 +50,15 @@ public final class Transcript {
         return tools;
     }
 
-    /** For the figures that only one vendor reports, such as caps. */
+    /**
+     * Returns the builder of the run's ending, on which a decoder sets the figures that only its vendor reports, such
+     * as caps.
+     */
     public EndingBuilder ending() {
         return ending;
     }
 
-    /** Only the first call counts, since a CLI may announce itself again. */
+    /** Records that the run has started. Only the first call counts, since a CLI may announce itself again. */
     public void start(@Nullable String sessionId, @Nullable String model) {
         if (!started) {
             started = true;
@@ -69,12 +75,15 @@ public final class Transcript {
         events.accept(event);
     }
 
-    /** Keeps what the CLI prints as if the model had written it out of the events: these notices, and what opens so. */
+    /**
+     * Keeps out of the events any text that the CLI prints as if the model had written it. That is a first message that
+     * equals one of the {@code notices}, or starts with one of the {@code openings}.
+     */
     public void withhold(List<String> notices, List<String> openings) {
         events.watchFor(notices, openings);
     }
 
-    /** The last message was the CLI's. */
+    /** Drops the last message, because the CLI wrote it and not the model. */
     public void dropNotice() {
         answer.dropAnswer();
         events.discard();
@@ -107,7 +116,7 @@ public final class Transcript {
         unspeakable = new Redaction(List.of(secret));
     }
 
-    /** Hides these in errors and tool calls. */
+    /** Sets the secrets to hide in errors and tool calls. */
     public void hide(Redaction redaction) {
         this.redaction = redaction;
     }
