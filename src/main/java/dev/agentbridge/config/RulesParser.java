@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Reads one rules file token by token, so that every error can name its line. Anything unclear in the file is refused.
  */
 record RulesParser(
-        Path file, boolean usersOwn, Set<String> agents, List<String> serverTakers, Environment environment) {
+        Path file, boolean usersOwn, Set<String> agents, List<String> agentsWithServers, Environment environment) {
     private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents", "withhold");
     private static final List<String> FIXED_KEYS = List.of(
             "read_only",
@@ -135,7 +135,7 @@ record RulesParser(
     private String knownKey(JsonParser json) throws IOException {
         String key = json.currentName();
         List<String> allKeys = Stream.concat(
-                        FIXED_KEYS.stream(), serverTakers.stream().map(agent -> agent + SERVERS))
+                        FIXED_KEYS.stream(), agentsWithServers.stream().map(agent -> agent + SERVERS))
                 .toList();
         List<String> keys = usersOwn ? allKeys : RESTRICTIONS;
         if (keys.contains(key)) {

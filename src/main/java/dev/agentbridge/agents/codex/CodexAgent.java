@@ -38,8 +38,8 @@ record CodexAgent(VendorCli cli) implements Agent {
             return ModelList.unavailable(Status.NOT_INSTALLED, cli.advice());
         }
         try {
-            CodexAccount account = CodexAccount.of(cli);
-            VendorCli.Printed printed = cli.ask(account.variables(), "debug", "models");
+            CodexCredentials credentials = CodexCredentials.of(cli);
+            VendorCli.Printed printed = cli.ask(credentials.variables(), "debug", "models");
             List<ModelList.Model> models = new ArrayList<>();
             printed.json()
                     .get("models")
@@ -48,7 +48,7 @@ record CodexAgent(VendorCli cli) implements Agent {
                             .ifPresent(id -> models.add(new ModelList.Model(
                                     id,
                                     Excerpts.oneLine(model.get("display_name").wordOr(id), 80),
-                                    id.equals(Json.text(account.config(), "model")),
+                                    id.equals(Json.text(credentials.config(), "model")),
                                     false))));
             return models.isEmpty()
                     ? ModelList.unavailable(
@@ -63,12 +63,13 @@ record CodexAgent(VendorCli cli) implements Agent {
     @Override
     public AgentHealth health() {
         try {
-            CodexAccount account = CodexAccount.of(cli);
+            CodexCredentials credentials = CodexCredentials.of(cli);
             AgentHealth health = cli.health(
-                    account.variables(), () -> new VendorCli.Account(account.login(), null, account.advice()));
+                    credentials.variables(),
+                    () -> new VendorCli.Account(credentials.login(), null, credentials.advice()));
             return health.fix() != null
                     ? health
-                    : health.withFix(new CodexSandbox(account).fault().orElse(null));
+                    : health.withFix(new CodexSandbox(credentials).fault().orElse(null));
         } catch (Refusal e) {
             return new AgentHealth(
                     name(), cli.find().orElse(null), null, AgentHealth.Login.UNKNOWN, null, e.getMessage());
@@ -83,7 +84,7 @@ record CodexAgent(VendorCli cli) implements Agent {
     @Override
     public List<CapUse> caps(Duration patience) {
         try {
-            return installed() ? CodexCaps.ask(CodexAccount.of(cli), patience) : List.of();
+            return installed() ? CodexCaps.ask(CodexCredentials.of(cli), patience) : List.of();
         } catch (IOException | Refusal e) {
             LoggerFactory.getLogger(CodexAgent.class).debug("Could not ask for the caps", e);
             return List.of();
@@ -92,7 +93,7 @@ record CodexAgent(VendorCli cli) implements Agent {
 
     @Override
     public boolean runsOnPlan() {
-        return CodexAccount.of(cli).isOnPlan();
+        return CodexCredentials.of(cli).isOnPlan();
     }
 
     @Override
@@ -102,7 +103,7 @@ record CodexAgent(VendorCli cli) implements Agent {
         if (brief.sessionId() != null && !brief.sessionId().matches(Rollouts.ID)) {
             throw new Refusal("session_id is not the id of a Codex session. Leave it out to start a new session.");
         }
-        CodexAccount account = CodexAccount.of(cli);
+        CodexCredentials credentials = CodexCredentials.of(cli);
         CodexSettings settings = CodexSettings.of(cli.environment(), brief.origin());
         CommandRules rules = new CommandRules(settings);
         new FeatureLimits(settings, brief).check();
@@ -111,11 +112,11 @@ record CodexAgent(VendorCli cli) implements Agent {
         Optional<ObjectNode> unused = new TrustedHooks(settings).table();
         if (installed() && brief.access().mayWrite()) {
             CodexVersion.require(
-                    account,
-                    "marks a repository as permanently trusted when it writes there, so the next time you ran Codex yourself it would"
-                            + " start that repository's MCP servers");
+                    credentials,
+                    "marks a repository as permanently trusted when it writes there, so the next time you ran"
+                            + " Codex yourself it would start that repository's MCP servers");
         } else if (installed() && rules.restrict()) {
-            CodexVersion.require(account, "is not known to stay read-only while it obeys your .rules files");
+            CodexVersion.require(credentials, "is not known to stay read-only while it obeys your .rules files");
         }
     }
 
@@ -148,7 +149,7 @@ record CodexAgent(VendorCli cli) implements Agent {
 
     @Override
     public Launch launch(AgentRun run) throws IOException {
-        CodexAccount account = CodexAccount.of(cli);
+        CodexCredentials credentials = CodexCredentials.of(cli);
         AnswerSchema schema = AnswerSchema.of(run.brief());
         String prompt = Prompts.text(run.brief());
         Path schemaFile = null;
@@ -159,10 +160,10 @@ record CodexAgent(VendorCli cli) implements Agent {
         }
         SessionMeter meter = new SessionMeter(run, new Rollouts(cli.environment()));
         return new Launch(
-                new CodexCommand(run, account).build(meter.model(), schemaFile),
+                new CodexCommand(run, credentials).build(meter.model(), schemaFile),
                 prompt,
                 false,
                 Launch.SPARING_NONE,
-                new CodexDecoder(run, account, meter, schema));
+                new CodexDecoder(run, credentials, meter, schema));
     }
 }

@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 /** Reads how much of each of the plan's caps is used, as Codex itself reports it. */
 final class CodexCaps {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration TIMEOUT = Duration.ofSeconds(8);
     private static final String QUESTION = """
  {"id":1,"method":"initialize","params":{"clientInfo":{"name":"agent-bridge","version":"%s"}}}
  {"method":"initialized"}
@@ -31,25 +31,25 @@ final class CodexCaps {
 
     private CodexCaps() {}
 
-    static List<CapUse> ask(CodexAccount account) throws IOException {
-        return ask(account, PATIENCE);
+    static List<CapUse> ask(CodexCredentials credentials) throws IOException {
+        return ask(credentials, TIMEOUT);
     }
 
     /**
      * Asks {@code codex app-server}, which uses Codex's own login. That program exits when its stdin ends, so stdin
      * stays open until the reply has come.
      */
-    static List<CapUse> ask(CodexAccount account, Duration patience) throws IOException {
-        if (!account.isOnPlan()) {
+    static List<CapUse> ask(CodexCredentials credentials, Duration timeout) throws IOException {
+        if (!credentials.isOnPlan()) {
             return List.of();
         }
-        VendorCli cli = account.cli();
+        VendorCli cli = credentials.cli();
         List<String> arguments =
                 List.of(cli.require().toString(), "app-server", "--disable", "plugins", "--disable", "apps");
         CompletableFuture<List<CapUse>> reply = new CompletableFuture<>();
         Supervised server = cli.processes()
                 .startPeer(
-                        new Command(arguments, cli.environment().userHome(), account.variables()),
+                        new Command(arguments, cli.environment().userHome(), credentials.variables()),
                         new CapsReply(reply),
                         Launch.SPARING_NONE);
         server.send(QUESTION.formatted(Version.NUMBER).getBytes(UTF_8));
@@ -57,7 +57,7 @@ final class CodexCaps {
             server.closeInput();
             server.finishSoon();
         });
-        server.await(patience, new Cancellation());
+        server.await(timeout, new Cancellation());
         return reply.getNow(List.of());
     }
 

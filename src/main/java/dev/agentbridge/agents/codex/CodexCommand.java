@@ -35,7 +35,7 @@ final class CodexCommand {
      * The user's settings that are passed on unchanged. Never add {@code forced_login_method}, which can make Codex
      * delete the login.
      */
-    private static final List<String> HANDED_BACK = List.of(
+    private static final List<String> PASSED_ON = List.of(
             "model_provider",
             "model_context_window",
             "openai_base_url",
@@ -50,7 +50,7 @@ final class CodexCommand {
 
     private final AgentRun run;
     private final Brief brief;
-    private final CodexAccount account;
+    private final CodexCredentials credentials;
     private final CodexSettings settings;
     private final List<String> arguments = new ArrayList<>();
     private final Map<String, String> variables;
@@ -58,13 +58,13 @@ final class CodexCommand {
     /** The variables that Codex needs, and that the model's commands must not see. */
     private final Set<String> hidden;
 
-    CodexCommand(AgentRun run, CodexAccount account) {
+    CodexCommand(AgentRun run, CodexCredentials credentials) {
         this.run = run;
         this.brief = run.brief();
-        this.account = account;
-        this.settings = CodexSettings.of(account.cli().environment(), brief.origin());
-        this.variables = account.variables();
-        this.hidden = account.secrets();
+        this.credentials = credentials;
+        this.settings = CodexSettings.of(credentials.cli().environment(), brief.origin());
+        this.variables = credentials.variables();
+        this.hidden = credentials.secrets();
     }
 
     /**
@@ -72,12 +72,12 @@ final class CodexCommand {
      * remember.
      */
     Command build(@Nullable String earlierModel, @Nullable Path schema) throws IOException {
-        add(account.cli().require().toString(), "exec", "--json", "--skip-git-repo-check");
+        add(credentials.cli().require().toString(), "exec", "--json", "--skip-git-repo-check");
         add("--cd", run.directory().toString(), "--ignore-user-config");
         FEATURES_OFF.forEach(feature -> add("--disable", feature));
         restrictions();
         sandbox();
-        HANDED_BACK.forEach(key -> set(key, account.config().path(key)));
+        PASSED_ON.forEach(key -> set(key, credentials.config().path(key)));
         provider();
         set("model", chosen("model", brief.model() != null ? brief.model() : earlierModel));
         set(
@@ -104,9 +104,9 @@ final class CodexCommand {
     }
 
     private void restrictions() {
-        FeatureLimits restrictions = new FeatureLimits(settings, brief);
-        restrictions.toKeep().forEach(this::set);
-        if (restrictions.asksBeforeCommands()) {
+        FeatureLimits features = new FeatureLimits(settings, brief);
+        features.toKeep().forEach(this::set);
+        if (features.asksBeforeCommands()) {
             // A resumed session may have been set to let a model approve commands instead of the user.
             set("approvals_reviewer", "user");
         } else {
@@ -152,19 +152,19 @@ final class CodexCommand {
             set("features.network_proxy", features.path("network_proxy"));
         }
         // On Windows, Codex can't write until a kind of sandbox is named. "unelevated" needs no administrator rights.
-        JsonNode kind = account.config().at("/windows/sandbox");
+        JsonNode kind = credentials.config().at("/windows/sandbox");
         set("windows.sandbox", kind.isMissingNode() && OperatingSystem.WINDOWS ? TextNode.valueOf("unelevated") : kind);
     }
 
     private List<Path> ourCopiesOfDeniedFiles() throws IOException {
         return ProfileReader.denials(settings).isEmpty()
                 ? List.of()
-                : new OurCopies(account.cli().environment())
+                : new OurCopies(credentials.cli().environment())
                         .stores(settings.directory(), Folders.real(run.directory()));
     }
 
     private void provider() {
-        if (account.provider().deepCopy() instanceof ObjectNode provider) {
+        if (credentials.provider().deepCopy() instanceof ObjectNode provider) {
             JsonNode token = provider.remove("experimental_bearer_token");
             if (token != null && !provider.has("env_key")) {
                 provider.put("env_key", secret(token.asText()));
@@ -174,7 +174,7 @@ final class CodexCommand {
                     .forEach(header ->
                             header(provider, header.getKey(), header.getValue().asText()));
             provider.remove("http_headers");
-            set("model_providers", Json.object().set(account.providerName(), provider));
+            set("model_providers", Json.object().set(credentials.providerName(), provider));
         }
     }
 
@@ -185,7 +185,7 @@ final class CodexCommand {
     private void server(McpServer server) {
         ObjectNode entry = Json.object();
         if (server instanceof McpServer.Stdio stdio
-                && stdio.env().entrySet().stream().allMatch(this::isFree)) {
+                && stdio.env().entrySet().stream().allMatch(this::canPassThrough)) {
             entry.put("command", stdio.command()).set("args", list(stdio.args()));
             entry.set("env_vars", list(stdio.env().keySet()));
             stdio.env().keySet().stream()
@@ -211,7 +211,7 @@ final class CodexCommand {
      * True if an MCP server's variable can be set without affecting Codex. The variable reaches the server through
      * Codex's own environment.
      */
-    private boolean isFree(Map.Entry<String, String> variable) {
+    private boolean canPassThrough(Map.Entry<String, String> variable) {
         String present = variables.get(variable.getKey());
         return present == null ? !variable.getKey().startsWith("CODEX_") : present.equals(variable.getValue());
     }
@@ -229,7 +229,7 @@ final class CodexCommand {
     }
 
     private JsonNode chosen(String key, @Nullable String choice) {
-        return choice == null ? account.config().path(key) : TextNode.valueOf(choice);
+        return choice == null ? credentials.config().path(key) : TextNode.valueOf(choice);
     }
 
     private void set(String key, String value) {

@@ -108,30 +108,30 @@ final class CodexConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(ConversationCollector digest) {
+    public Predicate<JsonView> reader(ConversationCollector collector) {
         return row -> {
             JsonView payload = row.get("payload");
             if (payload.get("cwd").isText()) {
-                digest.workedIn(payload.get("cwd").excerpt());
+                collector.workedIn(payload.get("cwd").excerpt());
             }
             if (row.get("type").is("response_item")
                     && payload.get("type").word().endsWith("_call")) {
                 String input = ConversationCollector.textOf(payload.firstText("input", "arguments"));
-                digest.places().namedIn(PATCH.matcher(input).replaceAll(""));
+                collector.places().namedIn(PATCH.matcher(input).replaceAll(""));
             } else if (payload.get("type").word().endsWith("_call_output")) {
-                digest.places().receipt(payload.get("output"));
+                collector.places().receipt(payload.get("output"));
             }
             if (row.get("type").is("session_meta") && !payload.get("source").is("exec")) {
-                digest.markTyped();
+                collector.markTyped();
             } else if (row.get("type").is("compacted")) {
-                digest.set(ConversationCollector.Part.SUMMARY, ConversationCollector.textOf(payload.get("message")));
+                collector.set(ConversationCollector.Part.SUMMARY, ConversationCollector.textOf(payload.get("message")));
             } else if (payload.get("type").is("thread_settings_applied")) {
-                digest.setPlanning(payload.get("thread_settings")
+                collector.setPlanning(payload.get("thread_settings")
                         .get("collaboration_mode")
                         .get("mode")
                         .is("plan"));
             } else if (payload.get("type").is("item_completed")) {
-                item(payload.get("item"), digest);
+                item(payload.get("item"), collector);
                 return true;
             }
             return false;
@@ -142,27 +142,28 @@ final class CodexConversations implements ConversationFiles {
      * Reads one completed item. We read items because the messages sent to the model also hold text that Codex wrote in
      * the user's name.
      */
-    private static void item(JsonView item, ConversationCollector digest) {
+    private static void item(JsonView item, ConversationCollector collector) {
         switch (item.get("type").word()) {
             case "UserMessage" ->
                 item.get("content")
-                        .forEachElement(block -> digest.said(ConversationCollector.textOf(block.get("text")), ""));
+                        .forEachElement(block -> collector.said(ConversationCollector.textOf(block.get("text")), ""));
             case "AgentMessage" ->
                 item.get("content")
                         .forEachElement(block ->
-                                digest.replied(Gist.Speaker.HOST, ConversationCollector.textOf(block.get("text"))));
-            case "Plan" -> digest.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(item.get("text")));
+                                collector.replied(Gist.Speaker.HOST, ConversationCollector.textOf(block.get("text"))));
+            case "Plan" ->
+                collector.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(item.get("text")));
             case "FileChange" -> {
                 if (item.get("status").is("completed")) {
-                    item.get("changes").names().forEach(digest::edited);
+                    item.get("changes").names().forEach(collector::edited);
                 }
             }
             case "CommandExecution" -> {
-                digest.places().ranIn(item.get("cwd").excerpt(), item.get("command"), item.get("aggregated_output"));
+                collector.places().ranIn(item.get("cwd").excerpt(), item.get("command"), item.get("aggregated_output"));
                 if (item.get("status").is("failed")) {
                     List<String> words = new ArrayList<>();
                     item.get("command").forEachElement(word -> words.add(word.excerpt()));
-                    digest.set(
+                    collector.set(
                             ConversationCollector.Part.FAILURE,
                             "$ " + String.join(" ", words) + "\n"
                                     + Excerpts.tail(

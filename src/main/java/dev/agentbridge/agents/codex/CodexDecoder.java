@@ -35,7 +35,7 @@ final class CodexDecoder implements StreamDecoder {
 
     private final AgentRun run;
     private final Transcript transcript;
-    private final CodexAccount account;
+    private final CodexCredentials credentials;
     private final SessionMeter meter;
     private final @Nullable AnswerSchema schema;
     private final CodexSteps steps;
@@ -50,14 +50,14 @@ final class CodexDecoder implements StreamDecoder {
      * The decoder must be created before the run starts, because it notes which of the sandbox's placeholders don't
      * exist yet.
      */
-    CodexDecoder(AgentRun run, CodexAccount account, SessionMeter meter, @Nullable AnswerSchema schema) {
+    CodexDecoder(AgentRun run, CodexCredentials credentials, SessionMeter meter, @Nullable AnswerSchema schema) {
         this.run = run;
         this.transcript = run.transcript();
-        this.account = account;
+        this.credentials = credentials;
         this.meter = meter;
         this.schema = schema;
         this.steps = new CodexSteps(run);
-        this.sandbox = new CodexSandbox(account);
+        this.sandbox = new CodexSandbox(credentials);
         this.placeholders = run.brief().access().mayWrite() ? sandbox.placeholders(run) : List.of();
     }
 
@@ -97,7 +97,7 @@ final class CodexDecoder implements StreamDecoder {
         CodexSandbox.remove(placeholders);
         meter.report(session);
         if (session != null && failure == null && !run.brief().options().persistSession()) {
-            new UnsavedRunMeter(run, account).report();
+            new UnsavedRunMeter(run, credentials).report();
         }
         if (diagnostics.contains("patch rejected")) {
             // Codex reports a rejected patch only on stderr, and doesn't name the file.
@@ -130,7 +130,7 @@ final class CodexDecoder implements StreamDecoder {
             if (run.brief().options().persistSession()) {
                 meter.watch(id);
             } else {
-                new UnsavedRunMeter(run, account).watch();
+                new UnsavedRunMeter(run, credentials).watch();
             }
         }
         session = id;
@@ -172,7 +172,7 @@ final class CodexDecoder implements StreamDecoder {
     }
 
     private CliReport failed(String message) {
-        Environment environment = account.cli().environment();
+        Environment environment = credentials.cli().environment();
         if (LIMIT.matcher(message).lookingAt()) {
             // Codex gives the reset in local time, without naming the zone.
             ZoneId zone = environment
@@ -193,7 +193,7 @@ final class CodexDecoder implements StreamDecoder {
                 .textOr(message, JsonView.EXCERPT_BYTES));
         return LOGIN.matcher(message).lookingAt()
                 ? new CliReport.Failed(
-                        Status.AUTH_REQUIRED, "codex is not logged in. " + account.advice() + " It said:\n" + said)
+                        Status.AUTH_REQUIRED, "codex is not logged in. " + credentials.advice() + " It said:\n" + said)
                 : new CliReport.Failed("codex failed: " + said);
     }
 }

@@ -51,15 +51,15 @@ record CodexRegistration(HostSetup setup, Path file) {
         return Step.attempt(
                 SUBJECT,
                 "The file was not changed. Fix it and run this again, or merge this into it:\n"
-                        + ServerTable.of(start(), VARIABLES),
+                        + ServerTable.of(ourEntry(), VARIABLES),
                 () -> {
                     JsonNode entry = entry();
-                    if (!entry.isMissingNode() && !start().isOurs(entry)) {
+                    if (!entry.isMissingNode() && !ourEntry().isOurs(entry)) {
                         return startsSomethingElse();
                     }
                     String before = Toml.text(file);
                     String after = entry.isMissingNode()
-                            ? new ServerTable(before).added(start(), VARIABLES)
+                            ? new ServerTable(before).added(ourEntry(), VARIABLES)
                             : updated(before, entry);
                     if (setup.record().get(CONFIGS, file).isEmpty()) {
                         setup.record().put(CONFIGS, file, Files.exists(file) ? "" : CREATED);
@@ -78,7 +78,8 @@ record CodexRegistration(HostSetup setup, Path file) {
                 SUBJECT,
                 "The file was not changed. Fix it, or delete " + ServerTable.HEADER + " yourself, and run this again.",
                 () -> {
-                    if (!Toml.text(file).contains(Layout.SERVER_NAME) || !start().isOurs(entry())) {
+                    if (!Toml.text(file).contains(Layout.SERVER_NAME)
+                            || !ourEntry().isOurs(entry())) {
                         return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
                     }
                     String rest = new ServerTable(Toml.text(file)).removed();
@@ -98,30 +99,30 @@ record CodexRegistration(HostSetup setup, Path file) {
             if (entry.isMissingNode()) {
                 return Finding.failed(SUBJECT, "no entry in " + file, reinstall);
             }
-            if (!start().isOurs(entry)) {
+            if (!ourEntry().isOurs(entry)) {
                 return startsSomethingElse();
             }
-            if (!start().isCurrent(entry)) {
+            if (!ourEntry().isCurrent(entry)) {
                 return Finding.warning(SUBJECT, "the entry in " + file + " starts another Java", reinstall);
             }
             if (!entry.path("enabled").asBoolean(true)) {
                 return Finding.warning(
                         SUBJECT, "the entry in " + file + " is switched off", "Remove its `enabled = false`.");
             }
-            List<String> lacking = lacking(entry);
-            if (lacking.isEmpty() && !isMarked(entry)) {
+            List<String> missing = missingVariables(entry);
+            if (missing.isEmpty() && !isMarked(entry)) {
                 return Finding.warning(
                         SUBJECT,
                         "the entry in " + file + " doesn't set " + Codex.HOST_MARK
                                 + ", so its calls may run on another login",
                         reinstall);
             }
-            return lacking.isEmpty()
+            return missing.isEmpty()
                     ? Finding.ok(SUBJECT, "registered in " + file)
                     : Finding.warning(
                             SUBJECT,
                             "the entry in " + file + " doesn't pass on "
-                                    + Excerpts.head(String.join(", ", lacking), 80),
+                                    + Excerpts.head(String.join(", ", missing), 80),
                             reinstall);
         });
     }
@@ -129,7 +130,7 @@ record CodexRegistration(HostSetup setup, Path file) {
     /** True for an entry of ours that doesn't tell the server that Codex started it. */
     boolean lacksMark() {
         try {
-            return start().isOurs(entry()) && !isMarked(entry());
+            return ourEntry().isOurs(entry()) && !isMarked(entry());
         } catch (IOException unreadable) {
             return false;
         }
@@ -141,7 +142,7 @@ record CodexRegistration(HostSetup setup, Path file) {
 
     boolean lacksApproval() {
         try {
-            return start().isOurs(entry()) && !entry().has(APPROVAL);
+            return ourEntry().isOurs(entry()) && !entry().has(APPROVAL);
         } catch (IOException reportedByAdd) {
             return false;
         }
@@ -152,8 +153,12 @@ record CodexRegistration(HostSetup setup, Path file) {
      * folder changes with each update.
      */
     private String updated(String text, JsonNode entry) {
-        String started = start().isCurrent(entry) ? text : new ServerTable(text).starting(start().command());
-        String passing = lacking(entry).isEmpty() ? started : new ServerTable(started).alsoPassing(lacking(entry));
+        String started = ourEntry().isCurrent(entry)
+                ? text
+                : new ServerTable(text).starting(ourEntry().command());
+        String passing = missingVariables(entry).isEmpty()
+                ? started
+                : new ServerTable(started).alsoPassing(missingVariables(entry));
         return isMarked(entry) ? passing : new ServerTable(passing).marked();
     }
 
@@ -169,11 +174,11 @@ record CodexRegistration(HostSetup setup, Path file) {
         return ServerTable.in(Toml.read(file));
     }
 
-    private ServerEntry start() {
+    private ServerEntry ourEntry() {
         return new ServerEntry(setup.layout());
     }
 
-    private static List<String> lacking(JsonNode entry) {
+    private static List<String> missingVariables(JsonNode entry) {
         List<String> passed =
                 entry.path("env_vars").valueStream().map(JsonNode::asText).toList();
         return VARIABLES.stream().filter(name -> !passed.contains(name)).toList();

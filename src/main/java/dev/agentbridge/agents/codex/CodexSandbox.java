@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Finds out why Codex's sandbox can't start, and removes the files that the sandbox leaves behind. */
-record CodexSandbox(CodexAccount account) {
+record CodexSandbox(CodexCredentials credentials) {
     /** The prefix of the error messages of bubblewrap, the program that Codex uses as its sandbox on Linux. */
     static final String COMPLAINT = "bwrap:";
 
@@ -27,7 +27,7 @@ record CodexSandbox(CodexAccount account) {
      * Returns why the sandbox can't start on this machine, or empty if bubblewrap reports no error. No model is called.
      */
     Optional<String> fault() {
-        VendorCli.Printed probe = account.cli().ask(account.variables(), "sandbox", "--", "true");
+        VendorCli.Printed probe = credentials.cli().ask(credentials.variables(), "sandbox", "--", "true");
         return probe.stderr()
                 .lines()
                 .filter(line -> !probe.succeeded() && line.startsWith(COMPLAINT))
@@ -47,7 +47,7 @@ record CodexSandbox(CodexAccount account) {
      * it.
      */
     List<Path> placeholders(AgentRun run) {
-        Environment environment = account.cli().environment();
+        Environment environment = credentials.cli().environment();
         Path directory = Folders.real(run.directory());
         Stream<Path> usual = Stream.of(directory, environment.tempDirectory(), Path.of("/tmp"))
                 .flatMap(root -> GUARDED.stream().map(root::resolve));

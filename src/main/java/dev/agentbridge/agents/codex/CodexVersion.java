@@ -18,12 +18,12 @@ final class CodexVersion {
      *
      * @param risk the end of a sentence that begins "Before 0.172, Codex"
      */
-    static void require(CodexAccount account, String risk) {
-        VendorCli.Printed printed = account.cli().ask(account.variables(), "--version");
+    static void require(CodexCredentials credentials, String risk) {
+        VendorCli.Printed printed = credentials.cli().ask(credentials.variables(), "--version");
         Matcher version = VERSION.matcher(printed.stdout());
         String why = " Before 0." + LEAST_MINOR + ", Codex " + risk + ".";
         if (!printed.succeeded()) {
-            throw new Refusal("`" + account.cli().require() + " --version` gave no version." + why
+            throw new Refusal("`" + credentials.cli().require() + " --version` gave no version." + why
                     + " Run that command in a terminal to see what is wrong.");
         }
         // Every old Codex prints its version, so a wrapper that succeeds without printing one is let through.

@@ -119,10 +119,10 @@ final class ProfileReader {
         }
         String pointer = "/permissions/" + name.replace("~", "~0").replace("/", "~1");
         if (!settings.value(pointer).isObject()) {
-            throw wrong(namedIn, "names the permission profile \"" + name + "\", which isn't defined");
+            throw invalid(namedIn, "names the permission profile \"" + name + "\", which isn't defined");
         }
         if (!seen.add(name)) {
-            throw wrong(namedIn, "makes the permission profile \"" + name + "\" extend itself");
+            throw invalid(namedIn, "makes the permission profile \"" + name + "\" extend itself");
         }
         settings.setting(pointer + "/extends")
                 .ifPresent(layer -> read(layer.table().at(pointer + "/extends").asText(), layer.file()));
@@ -136,7 +136,7 @@ final class ProfileReader {
 
     private void readFilesystem(JsonNode table, Path file) {
         if (!table.isObject() && !table.isMissingNode()) {
-            throw wrong(file, "has a profile whose filesystem is not a table");
+            throw invalid(file, "has a profile whose filesystem is not a table");
         }
         for (Map.Entry<String, JsonNode> entry : table.properties()) {
             String scope = entry.getKey();
@@ -154,7 +154,7 @@ final class ProfileReader {
             case "read" -> Level.READ;
             case "write" -> Level.WRITE;
             case "deny", "none" -> Level.DENY;
-            default -> throw wrong(file, "gives " + key.scope() + " an access other than read, write or deny");
+            default -> throw invalid(file, "gives " + key.scope() + " an access other than read, write or deny");
         };
         entries.put(key, new Entry(level, file));
     }
@@ -176,7 +176,7 @@ final class ProfileReader {
             return key.below().equals(".") ? Stream.of(named(key.scope(), settings)) : Stream.empty();
         }
         if (!isAnchored(key.scope())) {
-            throw wrong(
+            throw invalid(
                     entry.source(), "has the path \"" + key.scope() + "\", which must be absolute or start with ~/");
         }
         return below(settings.directory(), key.scope() + (key.below().equals(".") ? "" : "/" + key.below()), entry);
@@ -204,7 +204,7 @@ final class ProfileReader {
         }
         List<String> globs = Globs.withoutBraces(text);
         if (entry.level() != Level.DENY || globs.isEmpty()) {
-            throw wrong(entry.source(), "has the pattern \"" + written + "\", which is too large or not a denial");
+            throw invalid(entry.source(), "has the pattern \"" + written + "\", which is too large or not a denial");
         }
         return globs.stream().map(glob -> {
             String fixed = glob.split("[*?\\[\\]]", 2)[0];
@@ -232,7 +232,7 @@ final class ProfileReader {
         return new File(path).isAbsolute() || path.equals("~") || path.startsWith("~/") || path.startsWith("~\\");
     }
 
-    private static Refusal wrong(Path file, String fault) {
+    private static Refusal invalid(Path file, String fault) {
         return CodexSettings.unreadable(file + " " + fault);
     }
 }

@@ -56,7 +56,7 @@ final class RunPermissions {
                 || (brief.relocation() != null && !required.denyingRules().isEmpty());
     }
 
-    private Stream<PermissionProfile> binding() {
+    private Stream<PermissionProfile> selectedProfiles() {
         return Stream.concat(usersOwn.stream(), selected.stream());
     }
 
@@ -78,14 +78,14 @@ final class RunPermissions {
                     });
             return;
         }
-        for (PermissionProfile binding : binding().toList()) {
-            Optional<ProfileRule> rule = binding.ruleFor(directory);
+        for (PermissionProfile each : selectedProfiles().toList()) {
+            Optional<ProfileRule> rule = each.ruleFor(directory);
             boolean readsByDefault = rule.filter(
                             found -> found.level() == Level.READ && found.place() instanceof ProfileRule.Named)
                     .isPresent();
-            if (!readsByDefault && !binding.opensPartOf(directory)) {
+            if (!readsByDefault && !each.opensPartOf(directory)) {
                 throw new Refusal("The permission profile in "
-                        + rule.map(ProfileRule::source).orElse(binding.source())
+                        + rule.map(ProfileRule::source).orElse(each.source())
                         + " doesn't let Codex write in " + directory
                         + ". Give that folder \"write\" access in the profile, or ask another agent.");
             }
@@ -119,7 +119,8 @@ final class RunPermissions {
         return brief.access() == Access.FULL
                 && !settings.isOff(access)
                 && !settings.withoutProject().isOff(access)
-                && binding().allMatch(own -> own.network().path("enabled").asBoolean());
+                && selectedProfiles()
+                        .allMatch(own -> own.network().path("enabled").asBoolean());
     }
 
     /**
@@ -169,7 +170,7 @@ final class RunPermissions {
         if (brief.access().mayWrite()) {
             // A profile that allows writing in part of the directory is obeyed as it is. A profile that allows no
             // writing there is widened to what a write job usually gets.
-            boolean onlyReads = binding().noneMatch(own -> own.opensPartOf(settings.directory()));
+            boolean onlyReads = selectedProfiles().noneMatch(own -> own.opensPartOf(settings.directory()));
             if (onlyReads || profile.levelOf(settings.directory()) == Level.WRITE) {
                 rules.add(rule(ProfileRule.Tree.at(directory), Level.WRITE));
             }

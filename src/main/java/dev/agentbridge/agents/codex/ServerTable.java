@@ -34,7 +34,7 @@ final class ServerTable {
     }
 
     private final String original;
-    private final String mark;
+    private final String byteOrderMark;
     private final String newline;
     private final boolean endsMidLine;
     private final List<Statement> statements = new ArrayList<>();
@@ -42,9 +42,9 @@ final class ServerTable {
     /** Splits the text, which must be valid TOML, into statements. */
     ServerTable(String text) {
         original = text;
-        mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+        byteOrderMark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
         newline = text.contains("\r\n") ? "\r\n" : "\n";
-        String body = text.substring(mark.length());
+        String body = text.substring(byteOrderMark.length());
         endsMidLine = !body.isEmpty() && !body.endsWith("\n");
         StringBuilder pending = new StringBuilder();
         for (String line : (endsMidLine ? body + newline : body).split("(?<=\n)", -1)) {
@@ -159,7 +159,7 @@ final class ServerTable {
      * because a table can also be written inline or with dotted keys.
      */
     private String checked(String body, boolean hasOurs) {
-        String text = mark + (endsMidLine ? body.replaceFirst("\r?\n\\z", "") : body);
+        String text = byteOrderMark + (endsMidLine ? body.replaceFirst("\r?\n\\z", "") : body);
         Optional<JsonNode> after = parsed(text).filter(config -> in(config).isObject() == hasOurs);
         if (text.equals(original)
                 || !after.map(ServerTable::withoutOurs).equals(parsed(original).map(ServerTable::withoutOurs))) {

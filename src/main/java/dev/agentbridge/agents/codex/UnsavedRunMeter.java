@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
  * Watches the caps during a run whose session is not saved. Such a run has no file for {@link SessionMeter} to read, so
  * Codex is asked now and then. A run that goes on although a cap is used up must be spending credits.
  */
-record UnsavedRunMeter(AgentRun run, CodexAccount account) {
+record UnsavedRunMeter(AgentRun run, CodexCredentials credentials) {
     /** Each query starts a second Codex process, which runs for about a second. */
     private static final Duration INTERVAL = Duration.ofSeconds(10);
 
@@ -31,7 +31,7 @@ record UnsavedRunMeter(AgentRun run, CodexAccount account) {
 
     private List<CapUse> read() {
         try {
-            List<CapUse> caps = CodexCaps.ask(account);
+            List<CapUse> caps = CodexCaps.ask(credentials);
             List<CapUse> spent = caps.stream().filter(CapUse::isSpent).toList();
             if (!spent.isEmpty()) {
                 run.billed(new PaidUsage(true, CapUse.lastReset(spent).orElse(null), false));

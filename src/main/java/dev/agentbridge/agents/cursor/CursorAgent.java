@@ -27,7 +27,7 @@ final class CursorAgent implements Agent {
     static final Set<String> KEYS = Set.of("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN");
 
     private static final Duration LIST_LIFE = Duration.ofMinutes(5);
-    private static final Duration LIST_PATIENCE = Duration.ofSeconds(40);
+    private static final Duration LIST_TIMEOUT = Duration.ofSeconds(40);
     private static final String LOG_IN = "Run `cursor-agent login`, or set CURSOR_API_KEY.";
 
     private final VendorCli cli;
@@ -54,7 +54,7 @@ final class CursorAgent implements Agent {
             if (listed == null || asked - listedAt > (listed.models().isEmpty() ? 0 : LIST_LIFE.toNanos())) {
                 listed = installed()
                         ? ModelListing.read(
-                                cli.ask(LIST_PATIENCE, variables(), "models"),
+                                cli.ask(LIST_TIMEOUT, variables(), "models"),
                                 new CursorFailures(
                                         name(), LOG_IN, cli.environment().clock()))
                         : ModelList.unavailable(Status.NOT_INSTALLED, cli.advice());

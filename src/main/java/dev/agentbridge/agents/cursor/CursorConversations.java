@@ -81,8 +81,8 @@ final class CursorConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(ConversationCollector digest) {
-        digest.markTyped();
+    public Predicate<JsonView> reader(ConversationCollector collector) {
+        collector.markTyped();
         return row -> {
             JsonView role = row.get("role");
             JsonView content = row.get("message").get("content");
@@ -91,11 +91,11 @@ final class CursorConversations implements ConversationFiles {
                     String text = ConversationCollector.textOf(block.get("text"));
                     ATTACHED.matcher(text)
                             .results()
-                            .forEach(file -> digest.places().path(file.group(1)));
-                    digest.said(query(text), "");
+                            .forEach(file -> collector.places().path(file.group(1)));
+                    collector.said(query(text), "");
                 });
             } else if (role.is("assistant")) {
-                content.forEachElement(block -> reply(block, digest));
+                content.forEachElement(block -> reply(block, collector));
             }
             return role.isText() && content.exists() && !content.isText();
         };
@@ -111,15 +111,15 @@ final class CursorConversations implements ConversationFiles {
                         .strip();
     }
 
-    private static void reply(JsonView block, ConversationCollector digest) {
-        digest.places().toolCall(block.get("input"), block.get("name").word().matches("Grep|Glob|.*Search"));
+    private static void reply(JsonView block, ConversationCollector collector) {
+        collector.places().toolCall(block.get("input"), block.get("name").word().matches("Grep|Glob|.*Search"));
         if (block.get("type").is("text")) {
             // Cursor writes [REDACTED] in place of the model's thinking.
-            digest.replied(
+            collector.replied(
                     Gist.Speaker.HOST,
                     ConversationCollector.textOf(block.get("text")).replaceFirst("\\[REDACTED]\\s*$", ""));
         } else if (EDITING_TOOLS.contains(block.get("name").word())) {
-            digest.edited(block.get("input").get("path").excerpt());
+            collector.edited(block.get("input").get("path").excerpt());
         }
     }
 

@@ -39,7 +39,7 @@ final class CursorDecoder implements StreamDecoder {
         this.tools = new CursorTools(run);
         this.failures = failures;
         this.askedForDeltas = askedForDeltas;
-        transcript.withhold(CursorFailures.NOTICES, CursorFailures.ERRORS);
+        transcript.holdBackNotices(CursorFailures.NOTICES, CursorFailures.ERRORS);
     }
 
     @Override
@@ -163,7 +163,7 @@ final class CursorDecoder implements StreamDecoder {
     private void answerFrom(JsonView result) {
         String text = result.textOr("", COMPARED_BYTES);
         boolean repeats = !lastWords.isEmpty() && (result.size() > COMPARED_BYTES || text.contains(lastWords));
-        if (!text.isBlank() && !tools.hasPlan() && (lostLastMessage || !repeats)) {
+        if (!text.isBlank() && !tools.usedPlanTool() && (lostLastMessage || !repeats)) {
             answer.say(result);
             answer.endMessage();
             lostLastMessage = false;

@@ -39,7 +39,7 @@ final class CursorHost implements Host {
     public void connect(HostSetup setup, Consumer<Finding> report) throws IOException {
         Path home = setup.environment().userHome();
         report.accept(registration(setup, home).add());
-        report.accept(rule(home).install(setup.record()));
+        report.accept(ruleFile(home).install(setup.record()));
     }
 
     @Override
@@ -48,7 +48,7 @@ final class CursorHost implements Host {
         if (ServerEntry.mayBeIn(servers(home))) {
             report.accept(registration(setup, home).remove());
         }
-        rule(home).remove(setup.record()).ifPresent(report);
+        ruleFile(home).remove(setup.record()).ifPresent(report);
     }
 
     /**
@@ -57,7 +57,7 @@ final class CursorHost implements Host {
      */
     @Override
     public void setUpRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
-        report.accept(rule(root).install(setup.record()));
+        report.accept(ruleFile(root).install(setup.record()));
         registerInRepository(setup, root, report);
         Repositories.projectRoot(root, setup.environment().userHome())
                 .filter(top -> !top.equals(root))
@@ -70,8 +70,8 @@ final class CursorHost implements Host {
 
     @Override
     public void refreshRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
-        if (Files.exists(rule(root).file())) {
-            report.accept(rule(root).install(setup.record()));
+        if (Files.exists(ruleFile(root).file())) {
+            report.accept(ruleFile(root).install(setup.record()));
         }
         if (ServerEntry.mayBeIn(servers(root))
                 && portable(setup.layout()).isOurs(ServerEntry.in(JsonFile.read(servers(root))))) {
@@ -82,7 +82,7 @@ final class CursorHost implements Host {
     @Override
     public void finishUninstall(HostSetup setup, boolean purge, Consumer<Finding> report) throws IOException {
         for (Path root : setup.record().paths(InstallRecord.Section.REPOSITORIES)) {
-            if (Files.exists(rule(root).file()) || ServerEntry.mayBeIn(servers(root))) {
+            if (Files.exists(ruleFile(root).file()) || ServerEntry.mayBeIn(servers(root))) {
                 report.accept(Finding.skipped(
                         "repository",
                         "left " + root + " as it is",
@@ -97,9 +97,9 @@ final class CursorHost implements Host {
         Path home = setup.environment().userHome();
         List<Finding> findings = new ArrayList<>();
         findings.add(new ServerEntry(layout).check(CursorRegistration.SUBJECT, servers(home)));
-        findings.add(rule(home).check(layout));
+        findings.add(ruleFile(home).check(layout));
         repository.ifPresent(root -> findings.add(
-                Files.exists(rule(root).file())
+                Files.exists(ruleFile(root).file())
                         ? Finding.ok("repository", root + " has our rule file for Cursor")
                         : Finding.warning(
                                 "repository",
@@ -111,7 +111,7 @@ final class CursorHost implements Host {
     @Override
     public Optional<String> openStep(HostSetup setup) {
         if (setup.record().paths(InstallRecord.Section.REPOSITORIES).stream()
-                .anyMatch(root -> Files.exists(rule(root).file()))) {
+                .anyMatch(root -> Files.exists(ruleFile(root).file()))) {
             return Optional.empty();
         }
         return Optional.of("In each repository, run this. Cursor does not reliably load a global rule.\n\n  "
@@ -153,7 +153,7 @@ final class CursorHost implements Host {
         return root.resolve(SERVERS);
     }
 
-    private static RoutingText rule(Path root) {
+    private static RoutingText ruleFile(Path root) {
         return new RoutingText("rule", root.resolve(".cursor/rules/agent-bridge.mdc"));
     }
 

@@ -49,7 +49,7 @@ final class CursorTools {
     private final Transcript transcript;
     private final Set<String> questions = new HashSet<>();
     private Map<String, AgentEvent.Todo> todos = Map.of();
-    private @Nullable String planCall;
+    private @Nullable String planToolCall;
 
     CursorTools(AgentRun run) {
         this.run = run;
@@ -99,7 +99,7 @@ final class CursorTools {
             guard(Kind.SWITCH_MODE, "Switch mode");
         }
         JsonView plan = event.get("query").get("createPlanRequestQuery").get("args");
-        if (planCall == null) {
+        if (planToolCall == null) {
             plan(plan.get("toolCallId").word(), plan);
         }
     }
@@ -115,23 +115,23 @@ final class CursorTools {
         }
     }
 
-    boolean hasPlan() {
-        return planCall != null;
+    boolean usedPlanTool() {
+        return planToolCall != null;
     }
 
     private void guard(Kind kind, String title) {
         if (run.brief().access() == Access.READ && CHANGES.contains(kind)) {
-            String attempt = kind == Kind.SWITCH_MODE ? "switch mode" : "change a file (" + title + ")";
-            run.abort("Cursor tried to " + attempt
-                    + " in plan mode, which is read-only, and was stopped. The stop may have come"
-                    + " too late for that step, so check the workspace. Use write mode if you want edits.");
+            String tried = kind == Kind.SWITCH_MODE ? "switch mode" : "change a file (" + title + ")";
+            run.abort("Cursor tried to " + tried + " in plan mode, which is read-only, and was stopped."
+                    + " The stop may have come too late for that step, so check the workspace."
+                    + " Use write mode if you want edits.");
         }
     }
 
     private void plan(String id, JsonView args) {
-        boolean known = planCall != null && (planCall.isEmpty() || planCall.equals(id));
+        boolean known = planToolCall != null && (planToolCall.isEmpty() || planToolCall.equals(id));
         if (!known && !args.get("plan").word().isBlank()) {
-            planCall = id;
+            planToolCall = id;
             transcript.answer().pin(args.get("plan"));
         }
     }

@@ -33,7 +33,7 @@ public final class Transcript {
     private final Map<String, Source> sources = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private Redaction redaction = Redaction.KEYS_ONLY;
-    private Redaction unspeakable = Redaction.KEYS_ONLY;
+    private Redaction answerRedaction = Redaction.KEYS_ONLY;
     private boolean started;
     private @Nullable String lastRetry;
     private @Nullable String exactAnswer;
@@ -79,7 +79,7 @@ public final class Transcript {
      * Keeps out of the events any text that the CLI prints as if the model had written it. That is a first message that
      * equals one of the {@code notices}, or starts with one of the {@code openings}.
      */
-    public void withhold(List<String> notices, List<String> openings) {
+    public void holdBackNotices(List<String> notices, List<String> openings) {
         events.watchFor(notices, openings);
     }
 
@@ -113,7 +113,7 @@ public final class Transcript {
 
     /** Hides this value even in the answer, which is otherwise left as the model wrote it. */
     public void hideInAnswer(String secret) {
-        unspeakable = new Redaction(List.of(secret));
+        answerRedaction = new Redaction(List.of(secret));
     }
 
     /** Sets the secrets to hide in errors and tool calls. */
@@ -150,7 +150,7 @@ public final class Transcript {
         if (tools.hasUnlistedDenials()) {
             note("More tool calls were denied than are listed.");
         }
-        return ending.answer(unspeakable.hideValues(text))
+        return ending.answer(answerRedaction.hideValues(text))
                 .denied(tools.denied())
                 .sources(List.copyOf(sources.values()))
                 .notes(List.copyOf(notes));

@@ -13,7 +13,7 @@ import java.util.List;
 /** Codex's output. */
 public final class CodexStreamFuzzer {
     private static final Environment HOME = new Playground().sandbox().environment();
-    private static final CodexAccount ACCOUNT = CodexAccount.of(new VendorCli(
+    private static final CodexCredentials ACCOUNT = CodexCredentials.of(new VendorCli(
             Codex.VENDOR.descriptor(),
             HOME,
             new ProcessRunner(HOME),

@@ -18,7 +18,7 @@ import java.util.TreeSet;
  * Works out from the user's {@code config.toml} and variables which provider and credentials Codex gets, and so who
  * pays for its runs.
  */
-record CodexAccount(VendorCli cli, JsonNode config) {
+record CodexCredentials(VendorCli cli, JsonNode config) {
     /** If this variable is set, Codex uses it instead of a ChatGPT login, and doesn't say so. */
     static final String API_KEY = "CODEX_API_KEY";
 
@@ -34,9 +34,9 @@ record CodexAccount(VendorCli cli, JsonNode config) {
      * Throws a {@link Refusal} if the settings can't be read, since they may name another provider to which the user's
      * code must go.
      */
-    static CodexAccount of(VendorCli cli) {
+    static CodexCredentials of(VendorCli cli) {
         try {
-            return new CodexAccount(cli, Toml.read(Codex.configFile(cli.environment())));
+            return new CodexCredentials(cli, Toml.read(Codex.configFile(cli.environment())));
         } catch (IOException e) {
             throw new Refusal(
                     "Can't tell which model and provider Codex should use: " + Step.describe(e) + ". Fix that file.");
