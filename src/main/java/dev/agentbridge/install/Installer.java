@@ -31,8 +31,18 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Installs the running jar for this user. Uninstalling undoes what the install did, and nothing else. */
-public record Installer(Vendors vendors, Layout layout, ProcessRunner processes) {
+public final class Installer {
     private static final Duration SELF_TEST_TIMEOUT = Duration.ofMinutes(3);
+
+    private final Vendors vendors;
+    private final Layout layout;
+    private final ProcessRunner processes;
+
+    public Installer(Vendors vendors, Layout layout, ProcessRunner processes) {
+        this.vendors = vendors;
+        this.layout = layout;
+        this.processes = processes;
+    }
 
     /**
      * Installs the program and connects the hosts, without rewriting files that are up to date. Returns the steps that
@@ -199,8 +209,8 @@ public record Installer(Vendors vendors, Layout layout, ProcessRunner processes)
     private static Path runningJar() {
         Path source = JavaProgram.ownJar();
         if (!Files.isRegularFile(source)) {
-            throw new Refusal(
-                    "install copies the jar that it runs from, but it was not started from a jar. Run `java -jar target/bridge.jar install`.");
+            throw new Refusal("install copies the jar that it runs from, but it was not started from a jar."
+                    + " Run `java -jar target/bridge.jar install`.");
         }
         return source;
     }

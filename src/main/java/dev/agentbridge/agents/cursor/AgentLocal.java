@@ -29,7 +29,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The build of Cursor's CLI that sends model requests to the user's own OpenAI-compatible provider. */
-public record AgentLocal(VendorCli cli) implements Agent {
+public final class AgentLocal implements Agent {
     private static final String KEY = "CURSOR_LOCAL_AGENT_API_KEY";
     private static final Flag URL =
             new Flag("--base-url", "URL", "CURSOR_LOCAL_AGENT_BASE_URL", "Your OpenAI-compatible provider.");
@@ -60,6 +60,17 @@ public record AgentLocal(VendorCli cli) implements Agent {
                     .build(),
             AgentLocal::new,
             null);
+
+    private final VendorCli cli;
+
+    private AgentLocal(VendorCli cli) {
+        this.cli = cli;
+    }
+
+    @Override
+    public VendorCli cli() {
+        return cli;
+    }
 
     /** Lists the models that the user has configured, without asking the provider. Any other id is allowed too. */
     @Override
