@@ -26,12 +26,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The command of one run. The sandbox flag alone would let rules, hooks and MCP servers write, so the user's settings
- * are ignored whole. Those that are harmless, and those that restrict Codex, are handed back one by one.
+ * Builds the command for one run. With the sandbox flag alone, the user's {@code .rules} files, hooks and MCP servers
+ * could still write, so Codex is told to ignore all of the user's settings. The settings that are harmless, and those
+ * that restrict Codex, are then passed as arguments one by one.
  */
 final class CodexCommand {
-    /** Never {@code forced_login_method}, with which Codex may delete the login. */
-    private static final List<String> HANDED_BACK = List.of(
+    /**
+     * The user's settings that are passed on unchanged. Never add {@code forced_login_method}, which can make Codex
+     * delete the login.
+     */
+    private static final List<String> PASSED_ON = List.of(
             "model_provider",
             "model_context_window",
             "openai_base_url",
@@ -39,14 +43,14 @@ final class CodexCommand {
             "cli_auth_credentials_store",
             "analytics");
 
-    /** Without the last, a refused connection is tried again for ever. */
+    /** If {@code unbounded_connection_retries} stayed on, Codex would retry a refused connection for ever. */
     private static final List<String> FEATURES_OFF = List.of("plugins", "apps", "unbounded_connection_retries");
 
     private static final String PROFILE = "agent-bridge";
 
     private final AgentRun run;
     private final Brief brief;
-    private final CodexAccount account;
+    private final CodexCredentials credentials;
     private final CodexSettings settings;
     private final List<String> arguments = new ArrayList<>();
     private final Map<String, String> variables;
@@ -54,23 +58,26 @@ final class CodexCommand {
     /** The variables that Codex needs, and that the model's commands must not see. */
     private final Set<String> hidden;
 
-    CodexCommand(AgentRun run, CodexAccount account) {
+    CodexCommand(AgentRun run, CodexCredentials credentials) {
         this.run = run;
         this.brief = run.brief();
-        this.account = account;
-        this.settings = CodexSettings.of(account.cli().environment(), brief.origin());
-        this.variables = account.variables();
-        this.hidden = account.secrets();
+        this.credentials = credentials;
+        this.settings = CodexSettings.of(credentials.cli().environment(), brief.origin());
+        this.variables = credentials.variables();
+        this.hidden = credentials.secrets();
     }
 
-    /** {@code earlierModel} is that of the session, which Codex forgets. */
+    /**
+     * Builds the command. {@code earlierModel} is the model that a resumed session last used, which Codex doesn't
+     * remember.
+     */
     Command build(@Nullable String earlierModel, @Nullable Path schema) throws IOException {
-        add(account.cli().require().toString(), "exec", "--json", "--skip-git-repo-check");
+        add(credentials.cli().require().toString(), "exec", "--json", "--skip-git-repo-check");
         add("--cd", run.directory().toString(), "--ignore-user-config");
         FEATURES_OFF.forEach(feature -> add("--disable", feature));
         restrictions();
         sandbox();
-        HANDED_BACK.forEach(key -> set(key, account.config().path(key)));
+        PASSED_ON.forEach(key -> set(key, credentials.config().path(key)));
         provider();
         set("model", chosen("model", brief.model() != null ? brief.model() : earlierModel));
         set(
@@ -97,16 +104,16 @@ final class CodexCommand {
     }
 
     private void restrictions() {
-        FeatureLimits restrictions = new FeatureLimits(settings, brief);
-        restrictions.toKeep().forEach(this::set);
-        if (restrictions.asksBeforeCommands()) {
-            // A resumed session may remember that a model approves in the user's place.
+        FeatureLimits features = new FeatureLimits(settings, brief);
+        features.toKeep().forEach(this::set);
+        if (features.asksBeforeCommands()) {
+            // A resumed session may have been set to let a model approve commands instead of the user.
             set("approvals_reviewer", "user");
         } else {
             set("approval_policy", "never");
         }
         if (settings.isDistrusted()) {
-            // This keeps the project's AGENTS.md from the model, as it does by hand.
+            // This keeps the project's AGENTS.md from the model, as happens when the user starts Codex there.
             ObjectNode projects = Json.object();
             projects.putObject(Folders.real(run.directory()).toString()).put("trust_level", "untrusted");
             set("projects", projects);
@@ -125,8 +132,8 @@ final class CodexCommand {
         if (obeysRules || permissions.needsProfile()) {
             List<Path> denied = new ArrayList<>(ourCopiesOfDeniedFiles());
             if (obeysRules) {
-                // A command that a rule allows runs outside the sandbox, unless the profile denies some file. So it
-                // gets an empty one to deny.
+                // A command that a .rules file allows runs outside the sandbox, unless the profile denies at least one
+                // file. So we create an empty file for the profile to deny.
                 denied.add(run.files().write("denied", new byte[0]));
             }
             set("default_permissions", PROFILE);
@@ -138,26 +145,26 @@ final class CodexCommand {
             add("--sandbox", "read-only");
         }
         if (permissions.hasNetwork()) {
-            // This proxy is what holds commands to the domains that the user allows.
+            // Codex's network proxy is what limits commands to the domains that the user allows.
             ObjectNode features = Json.object();
             settings.layers()
                     .forEach(layer -> Toml.merge(features, layer.table().path("features")));
             set("features.network_proxy", features.path("network_proxy"));
         }
-        // On Windows it can't write until a kind of sandbox is named. This kind needs no administrator.
-        JsonNode kind = account.config().at("/windows/sandbox");
+        // On Windows, Codex can't write until a kind of sandbox is named. "unelevated" needs no administrator rights.
+        JsonNode kind = credentials.config().at("/windows/sandbox");
         set("windows.sandbox", kind.isMissingNode() && OperatingSystem.WINDOWS ? TextNode.valueOf("unelevated") : kind);
     }
 
     private List<Path> ourCopiesOfDeniedFiles() throws IOException {
         return ProfileReader.denials(settings).isEmpty()
                 ? List.of()
-                : new OurCopies(account.cli().environment())
+                : new OurCopies(credentials.cli().environment())
                         .stores(settings.directory(), Folders.real(run.directory()));
     }
 
     private void provider() {
-        if (account.provider().deepCopy() instanceof ObjectNode provider) {
+        if (credentials.provider().deepCopy() instanceof ObjectNode provider) {
             JsonNode token = provider.remove("experimental_bearer_token");
             if (token != null && !provider.has("env_key")) {
                 provider.put("env_key", secret(token.asText()));
@@ -167,15 +174,18 @@ final class CodexCommand {
                     .forEach(header ->
                             header(provider, header.getKey(), header.getValue().asText()));
             provider.remove("http_headers");
-            set("model_providers", Json.object().set(account.providerName(), provider));
+            set("model_providers", Json.object().set(credentials.providerName(), provider));
         }
     }
 
-    /** An editor's server. Without approval, only its tools that say they are read-only can run. */
+    /**
+     * Adds an MCP server that an editor passed. Unless its tools are approved here, Codex runs only those that declare
+     * themselves read-only.
+     */
     private void server(McpServer server) {
         ObjectNode entry = Json.object();
         if (server instanceof McpServer.Stdio stdio
-                && stdio.env().entrySet().stream().allMatch(this::isFree)) {
+                && stdio.env().entrySet().stream().allMatch(this::canPassThrough)) {
             entry.put("command", stdio.command()).set("args", list(stdio.args()));
             entry.set("env_vars", list(stdio.env().keySet()));
             stdio.env().keySet().stream()
@@ -188,7 +198,7 @@ final class CodexCommand {
         } else {
             run.transcript()
                     .note("Warning: Codex ran without the MCP server " + Excerpts.oneLine(server.name(), 60)
-                            + ". It takes no SSE server, and none that sets one of Codex's own variables.");
+                            + ". Codex can't use an SSE server, or a server that sets one of Codex's own variables.");
             return;
         }
         if (brief.access() == Access.FULL) {
@@ -197,8 +207,11 @@ final class CodexCommand {
         set("mcp_servers." + server.name().replaceAll("[^\\w-]", "_"), entry);
     }
 
-    /** A server's variables pass through Codex's own environment. */
-    private boolean isFree(Map.Entry<String, String> variable) {
+    /**
+     * True if an MCP server's variable can be set without affecting Codex. The variable reaches the server through
+     * Codex's own environment.
+     */
+    private boolean canPassThrough(Map.Entry<String, String> variable) {
         String present = variables.get(variable.getKey());
         return present == null ? !variable.getKey().startsWith("CODEX_") : present.equals(variable.getValue());
     }
@@ -207,7 +220,7 @@ final class CodexCommand {
         entry.withObjectProperty("env_http_headers").put(name, secret(value));
     }
 
-    /** Puts it in a variable, since other users can see arguments, and returns the name. */
+    /** Puts the value in a new variable and returns the variable's name. As an argument, other users could see it. */
     private String secret(String value) {
         String name = "AGENT_BRIDGE_SECRET_" + hidden.size();
         hidden.add(name);
@@ -216,7 +229,7 @@ final class CodexCommand {
     }
 
     private JsonNode chosen(String key, @Nullable String choice) {
-        return choice == null ? account.config().path(key) : TextNode.valueOf(choice);
+        return choice == null ? credentials.config().path(key) : TextNode.valueOf(choice);
     }
 
     private void set(String key, String value) {

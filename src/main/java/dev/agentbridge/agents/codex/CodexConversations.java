@@ -30,7 +30,10 @@ import org.apache.commons.io.input.BoundedInputStream;
 
 /** Reads the user's conversations out of Codex's {@link Rollouts}. */
 final class CodexConversations implements ConversationFiles {
-    /** What a patch writes may name any path. The files that it changes have an item of their own. */
+    /**
+     * Matches a patch, which is not searched for paths because its text may mention any path. The files that a patch
+     * changes are reported in a separate item.
+     */
     private static final Pattern PATCH = Pattern.compile("(?s)\\*\\*\\* Begin Patch.*?(?:\\*\\*\\* End Patch|$)");
 
     @Override
@@ -51,7 +54,10 @@ final class CodexConversations implements ConversationFiles {
         return Rollouts.sessionOf(file);
     }
 
-    /** A subagent's file names the conversation at the top as its session, however deep it was started. */
+    /**
+     * A subagent's file gives the top-level conversation as its {@code session_id}, however deeply the subagent is
+     * nested.
+     */
     @Override
     public List<Path> subagentsOf(Path file, Environment environment) throws IOException {
         Set<String> sessions = new HashSet<>(
@@ -68,7 +74,10 @@ final class CodexConversations implements ConversationFiles {
         return subagents;
     }
 
-    /** After the user went back or forked, a file begins by naming the part of another that still holds. */
+    /**
+     * If the user went back to an earlier message or forked the conversation, the file's first row names an earlier
+     * file, and how much of it is still part of the conversation. That part is read first.
+     */
     @Override
     public InputStream open(Path file, Environment environment) throws IOException {
         List<Path> others = new ArrayList<>(new Rollouts(environment).all());
@@ -99,58 +108,62 @@ final class CodexConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(ConversationCollector digest) {
+    public Predicate<JsonView> reader(ConversationCollector collector) {
         return row -> {
             JsonView payload = row.get("payload");
             if (payload.get("cwd").isText()) {
-                digest.workedIn(payload.get("cwd").excerpt());
+                collector.workedIn(payload.get("cwd").excerpt());
             }
             if (row.get("type").is("response_item")
                     && payload.get("type").word().endsWith("_call")) {
                 String input = ConversationCollector.textOf(payload.firstText("input", "arguments"));
-                digest.places().namedIn(PATCH.matcher(input).replaceAll(""));
+                collector.places().namedIn(PATCH.matcher(input).replaceAll(""));
             } else if (payload.get("type").word().endsWith("_call_output")) {
-                digest.places().receipt(payload.get("output"));
+                collector.places().receipt(payload.get("output"));
             }
             if (row.get("type").is("session_meta") && !payload.get("source").is("exec")) {
-                digest.markTyped();
+                collector.markTyped();
             } else if (row.get("type").is("compacted")) {
-                digest.set(ConversationCollector.Part.SUMMARY, ConversationCollector.textOf(payload.get("message")));
+                collector.set(ConversationCollector.Part.SUMMARY, ConversationCollector.textOf(payload.get("message")));
             } else if (payload.get("type").is("thread_settings_applied")) {
-                digest.setPlanning(payload.get("thread_settings")
+                collector.setPlanning(payload.get("thread_settings")
                         .get("collaboration_mode")
                         .get("mode")
                         .is("plan"));
             } else if (payload.get("type").is("item_completed")) {
-                item(payload.get("item"), digest);
+                item(payload.get("item"), collector);
                 return true;
             }
             return false;
         };
     }
 
-    /** Unlike the messages sent to the model, these items hold nothing that Codex wrote in the user's name. */
-    private static void item(JsonView item, ConversationCollector digest) {
+    /**
+     * Reads one completed item. We read items because the messages sent to the model also hold text that Codex wrote in
+     * the user's name.
+     */
+    private static void item(JsonView item, ConversationCollector collector) {
         switch (item.get("type").word()) {
             case "UserMessage" ->
                 item.get("content")
-                        .forEachElement(block -> digest.said(ConversationCollector.textOf(block.get("text")), ""));
+                        .forEachElement(block -> collector.said(ConversationCollector.textOf(block.get("text")), ""));
             case "AgentMessage" ->
                 item.get("content")
                         .forEachElement(block ->
-                                digest.replied(Gist.Speaker.HOST, ConversationCollector.textOf(block.get("text"))));
-            case "Plan" -> digest.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(item.get("text")));
+                                collector.replied(Gist.Speaker.HOST, ConversationCollector.textOf(block.get("text"))));
+            case "Plan" ->
+                collector.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(item.get("text")));
             case "FileChange" -> {
                 if (item.get("status").is("completed")) {
-                    item.get("changes").names().forEach(digest::edited);
+                    item.get("changes").names().forEach(collector::edited);
                 }
             }
             case "CommandExecution" -> {
-                digest.places().ranIn(item.get("cwd").excerpt(), item.get("command"), item.get("aggregated_output"));
+                collector.places().ranIn(item.get("cwd").excerpt(), item.get("command"), item.get("aggregated_output"));
                 if (item.get("status").is("failed")) {
                     List<String> words = new ArrayList<>();
                     item.get("command").forEachElement(word -> words.add(word.excerpt()));
-                    digest.set(
+                    collector.set(
                             ConversationCollector.Part.FAILURE,
                             "$ " + String.join(" ", words) + "\n"
                                     + Excerpts.tail(
@@ -162,7 +175,7 @@ final class CodexConversations implements ConversationFiles {
         }
     }
 
-    /** What the first row says of the session. */
+    /** Returns the payload of the file's first row, which describes the session. */
     private static JsonView head(Path file) throws IOException {
         try (BufferedReader lines =
                 new BufferedReader(new InputStreamReader(start(file, Rollouts.MOST_LINE_BYTES), UTF_8))) {

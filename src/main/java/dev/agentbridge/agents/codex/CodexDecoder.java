@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the events of {@code codex exec --json}, and decides how the run went. */
 final class CodexDecoder implements StreamDecoder {
-    /** A failure has no code, only its message. */
+    /** Codex gives a failure no code, so we recognise its kind from its message. */
     private static final Pattern LIMIT = Pattern.compile("You.ve hit your usage limit|Quota exceeded");
 
     private static final Pattern LOGIN =
@@ -35,7 +35,7 @@ final class CodexDecoder implements StreamDecoder {
 
     private final AgentRun run;
     private final Transcript transcript;
-    private final CodexAccount account;
+    private final CodexCredentials credentials;
     private final SessionMeter meter;
     private final @Nullable AnswerSchema schema;
     private final CodexSteps steps;
@@ -46,15 +46,18 @@ final class CodexDecoder implements StreamDecoder {
     private boolean completed;
     private boolean lostLastMessage;
 
-    /** Must be made before the run starts. */
-    CodexDecoder(AgentRun run, CodexAccount account, SessionMeter meter, @Nullable AnswerSchema schema) {
+    /**
+     * The decoder must be created before the run starts, because it notes which of the sandbox's placeholders don't
+     * exist yet.
+     */
+    CodexDecoder(AgentRun run, CodexCredentials credentials, SessionMeter meter, @Nullable AnswerSchema schema) {
         this.run = run;
         this.transcript = run.transcript();
-        this.account = account;
+        this.credentials = credentials;
         this.meter = meter;
         this.schema = schema;
         this.steps = new CodexSteps(run);
-        this.sandbox = new CodexSandbox(account);
+        this.sandbox = new CodexSandbox(credentials);
         this.placeholders = run.brief().access().mayWrite() ? sandbox.placeholders(run) : List.of();
     }
 
@@ -94,10 +97,10 @@ final class CodexDecoder implements StreamDecoder {
         CodexSandbox.remove(placeholders);
         meter.report(session);
         if (session != null && failure == null && !run.brief().options().persistSession()) {
-            new UnsavedRunMeter(run, account).report();
+            new UnsavedRunMeter(run, credentials).report();
         }
         if (diagnostics.contains("patch rejected")) {
-            // Only stderr tells of it, and without the file.
+            // Codex reports a rejected patch only on stderr, and doesn't name the file.
             transcript.tools().deny(new ToolCall("patch", ToolCall.Kind.EDIT, "Edit", null, null));
         }
         if (failure != null) {
@@ -105,7 +108,8 @@ final class CodexDecoder implements StreamDecoder {
         }
         if (session == null && diagnostics.contains("no rollout found")) {
             transcript.ending().sessionLost(true);
-            return new CliReport.Failed("Codex no longer has that session. Leave out session_id to start afresh.");
+            return new CliReport.Failed(
+                    "Codex no longer has that session. Leave out session_id to start a new session.");
         }
         return completed
                 ? steps.sandboxFault(sandbox)
@@ -118,7 +122,7 @@ final class CodexDecoder implements StreamDecoder {
         String asked = run.brief().sessionId();
         if (asked != null && !asked.equals(id)) {
             run.abort("Codex started a new session instead of continuing " + asked
-                    + ". Leave out session_id to start afresh.");
+                    + ". Leave out session_id to start a new session.");
             transcript.ending().sessionLost(true);
             return;
         }
@@ -126,7 +130,7 @@ final class CodexDecoder implements StreamDecoder {
             if (run.brief().options().persistSession()) {
                 meter.watch(id);
             } else {
-                new UnsavedRunMeter(run, account).watch();
+                new UnsavedRunMeter(run, credentials).watch();
             }
         }
         session = id;
@@ -158,16 +162,19 @@ final class CodexDecoder implements StreamDecoder {
                 : schema.conclude(run, unfenced(answer.ending(answer.limit())));
     }
 
-    /** A schema in the prompt is only a request, and models like to fence their JSON. */
+    /**
+     * Removes a code fence around the answer. A schema given in the prompt is not enforced, and models often put their
+     * JSON in a fence.
+     */
     private static String unfenced(String message) {
         Matcher fenced = FENCED.matcher(message.strip());
         return fenced.matches() ? fenced.group(1) : message;
     }
 
     private CliReport failed(String message) {
-        Environment environment = account.cli().environment();
+        Environment environment = credentials.cli().environment();
         if (LIMIT.matcher(message).lookingAt()) {
-            // Codex gives the local time, and no zone.
+            // Codex gives the reset in local time, without naming the zone.
             ZoneId zone = environment
                     .get("TZ")
                     .filter(ZoneId.getAvailableZoneIds()::contains)
@@ -178,7 +185,7 @@ final class CodexDecoder implements StreamDecoder {
                     .limitResetsAt(ResetTime.in(message, environment.clock().instant(), zone));
             return CliReport.Failed.atLimit(run.brief().agent(), message);
         }
-        // It may be the server's whole JSON reply.
+        // The message may be the API's whole JSON reply.
         byte[] bytes = message.getBytes(UTF_8);
         String said = TerminalText.plain(JsonView.of(bytes, 0, bytes.length)
                 .get("error")
@@ -186,7 +193,7 @@ final class CodexDecoder implements StreamDecoder {
                 .textOr(message, JsonView.EXCERPT_BYTES));
         return LOGIN.matcher(message).lookingAt()
                 ? new CliReport.Failed(
-                        Status.AUTH_REQUIRED, "codex is not logged in. " + account.advice() + " It said:\n" + said)
+                        Status.AUTH_REQUIRED, "codex is not logged in. " + credentials.advice() + " It said:\n" + said)
                 : new CliReport.Failed("codex failed: " + said);
     }
 }

@@ -25,7 +25,10 @@ import java.util.function.UnaryOperator;
 final class CursorHost implements Host {
     private static final String SERVERS = ".cursor/mcp.json";
 
-    /** The editor counts too, since it can ask Claude without Cursor's CLI. */
+    /**
+     * True if the editor or the CLI is installed. The editor can call us, to ask Claude for example, without Cursor's
+     * CLI.
+     */
     @Override
     public boolean isPresent(HostSetup setup) {
         return setup.cli().isPresent()
@@ -36,7 +39,7 @@ final class CursorHost implements Host {
     public void connect(HostSetup setup, Consumer<Finding> report) throws IOException {
         Path home = setup.environment().userHome();
         report.accept(registration(setup, home).add());
-        report.accept(rule(home).install(setup.record()));
+        report.accept(ruleFile(home).install(setup.record()));
     }
 
     @Override
@@ -45,13 +48,16 @@ final class CursorHost implements Host {
         if (ServerEntry.mayBeIn(servers(home))) {
             report.accept(registration(setup, home).remove());
         }
-        rule(home).remove(setup.record()).ifPresent(report);
+        ruleFile(home).remove(setup.record()).ifPresent(report);
     }
 
-    /** Cursor doesn't reliably load a global rule, and its worker reads neither that nor the global entry. */
+    /**
+     * A repository needs its own files, because Cursor doesn't reliably load a global rule file, and Cursor's worker
+     * reads neither that file nor the global server entry.
+     */
     @Override
     public void setUpRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
-        report.accept(rule(root).install(setup.record()));
+        report.accept(ruleFile(root).install(setup.record()));
         registerInRepository(setup, root, report);
         Repositories.projectRoot(root, setup.environment().userHome())
                 .filter(top -> !top.equals(root))
@@ -64,8 +70,8 @@ final class CursorHost implements Host {
 
     @Override
     public void refreshRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
-        if (Files.exists(rule(root).file())) {
-            report.accept(rule(root).install(setup.record()));
+        if (Files.exists(ruleFile(root).file())) {
+            report.accept(ruleFile(root).install(setup.record()));
         }
         if (ServerEntry.mayBeIn(servers(root))
                 && portable(setup.layout()).isOurs(ServerEntry.in(JsonFile.read(servers(root))))) {
@@ -76,7 +82,7 @@ final class CursorHost implements Host {
     @Override
     public void finishUninstall(HostSetup setup, boolean purge, Consumer<Finding> report) throws IOException {
         for (Path root : setup.record().paths(InstallRecord.Section.REPOSITORIES)) {
-            if (Files.exists(rule(root).file()) || ServerEntry.mayBeIn(servers(root))) {
+            if (Files.exists(ruleFile(root).file()) || ServerEntry.mayBeIn(servers(root))) {
                 report.accept(Finding.skipped(
                         "repository",
                         "left " + root + " as it is",
@@ -91,13 +97,13 @@ final class CursorHost implements Host {
         Path home = setup.environment().userHome();
         List<Finding> findings = new ArrayList<>();
         findings.add(new ServerEntry(layout).check(CursorRegistration.SUBJECT, servers(home)));
-        findings.add(rule(home).check(layout));
+        findings.add(ruleFile(home).check(layout));
         repository.ifPresent(root -> findings.add(
-                Files.exists(rule(root).file())
-                        ? Finding.ok("repository", root + " has the rule")
+                Files.exists(ruleFile(root).file())
+                        ? Finding.ok("repository", root + " has our rule file for Cursor")
                         : Finding.warning(
                                 "repository",
-                                root + " has no rule, and Cursor may not load the global one",
+                                root + " has no rule file of ours, and Cursor may not load the global one",
                                 "Run " + layout.command("init"))));
         return findings;
     }
@@ -105,14 +111,17 @@ final class CursorHost implements Host {
     @Override
     public Optional<String> openStep(HostSetup setup) {
         if (setup.record().paths(InstallRecord.Section.REPOSITORIES).stream()
-                .anyMatch(root -> Files.exists(rule(root).file()))) {
+                .anyMatch(root -> Files.exists(ruleFile(root).file()))) {
             return Optional.empty();
         }
         return Optional.of("In each repository, run this. Cursor does not reliably load a global rule.\n\n  "
                 + setup.layout().command("init"));
     }
 
-    /** This machine's path goes only into a file that no commit will take. One with other servers may be meant for one. */
+    /**
+     * Adds our entry to the repository's {@code mcp.json}. A path on this machine is written only if git ignores the
+     * file. A file that lists other servers may be meant to be committed, so it gets the portable entry.
+     */
     private static void registerInRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
         Layout layout = setup.layout();
         Path file = servers(root);
@@ -124,7 +133,7 @@ final class CursorHost implements Host {
         }
     }
 
-    /** Cursor fills the variable in. */
+    /** Returns an entry that names the home directory as {@code ${userHome}}, which Cursor expands on each machine. */
     private static ServerEntry portable(Layout layout) {
         Path home = layout.environment().userHome();
         UnaryOperator<Path> fromHome =
@@ -144,7 +153,7 @@ final class CursorHost implements Host {
         return root.resolve(SERVERS);
     }
 
-    private static RoutingText rule(Path root) {
+    private static RoutingText ruleFile(Path root) {
         return new RoutingText("rule", root.resolve(".cursor/rules/agent-bridge.mdc"));
     }
 

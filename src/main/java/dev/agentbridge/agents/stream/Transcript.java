@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a run has shown so far. It passes events on, and keeps a bounded amount for the ending. */
+/**
+ * Collects what a run has reported so far. It passes events on, and keeps a bounded amount of them for the run's {@link
+ * Ending}.
+ */
 public final class Transcript {
 
     private static final Logger LOG = LoggerFactory.getLogger(Transcript.class);
@@ -30,7 +33,7 @@ public final class Transcript {
     private final Map<String, Source> sources = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
     private Redaction redaction = Redaction.KEYS_ONLY;
-    private Redaction unspeakable = Redaction.KEYS_ONLY;
+    private Redaction answerRedaction = Redaction.KEYS_ONLY;
     private boolean started;
     private @Nullable String lastRetry;
     private @Nullable String exactAnswer;
@@ -47,12 +50,15 @@ public final class Transcript {
         return tools;
     }
 
-    /** For the figures that only one vendor reports, such as caps. */
+    /**
+     * Returns the builder of the run's ending, on which a decoder sets the figures that only its vendor reports, such
+     * as caps.
+     */
     public EndingBuilder ending() {
         return ending;
     }
 
-    /** Only the first call counts, since a CLI may announce itself again. */
+    /** Records that the run has started. Only the first call counts, since a CLI may announce itself again. */
     public void start(@Nullable String sessionId, @Nullable String model) {
         if (!started) {
             started = true;
@@ -69,12 +75,15 @@ public final class Transcript {
         events.accept(event);
     }
 
-    /** Keeps what the CLI prints as if the model had written it out of the events: these notices, and what opens so. */
-    public void withhold(List<String> notices, List<String> openings) {
+    /**
+     * Keeps out of the events any text that the CLI prints as if the model had written it. That is a first message that
+     * equals one of the {@code notices}, or starts with one of the {@code openings}.
+     */
+    public void holdBackNotices(List<String> notices, List<String> openings) {
         events.watchFor(notices, openings);
     }
 
-    /** The last message was the CLI's. */
+    /** Drops the last message, because the CLI wrote it and not the model. */
     public void dropNotice() {
         answer.dropAnswer();
         events.discard();
@@ -104,10 +113,10 @@ public final class Transcript {
 
     /** Hides this value even in the answer, which is otherwise left as the model wrote it. */
     public void hideInAnswer(String secret) {
-        unspeakable = new Redaction(List.of(secret));
+        answerRedaction = new Redaction(List.of(secret));
     }
 
-    /** Hides these in errors and tool calls. */
+    /** Sets the secrets to hide in errors and tool calls. */
     public void hide(Redaction redaction) {
         this.redaction = redaction;
     }
@@ -141,7 +150,7 @@ public final class Transcript {
         if (tools.hasUnlistedDenials()) {
             note("More tool calls were denied than are listed.");
         }
-        return ending.answer(unspeakable.hideValues(text))
+        return ending.answer(answerRedaction.hideValues(text))
                 .denied(tools.denied())
                 .sources(List.copyOf(sources.values()))
                 .notes(List.copyOf(notes));
