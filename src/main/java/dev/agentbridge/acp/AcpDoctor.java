@@ -12,10 +12,10 @@ import java.net.URISyntaxException;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** Checks what {@code acp} would start with. It calls no model, and prints no key or URL credentials. */
+/** Checks the settings that {@code acp} would start with. It calls no model, and prints no key or URL credentials. */
 public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
 
-    /** Prints a line for each check, and says whether all passed. */
+    /** Prints a line for each check, and returns true if all of them passed. */
     public boolean examine() {
         boolean healthy = check("settings", this::settings);
         healthy &= check("command", this::command);
@@ -37,7 +37,7 @@ public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge
         }
     }
 
-    /** Tries the settings on a turn that is never started. */
+    /** Checks the settings by admitting a request that is never started. */
     private String settings() {
         AcpSettings settings = AcpSettings.read(agent, environment);
         bridge.admit(JobRequest.builder("acp", agent.name(), "doctor")
@@ -67,7 +67,7 @@ public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge
             if (!String.valueOf(uri.getScheme()).matches("(?i)https?") || uri.getRawAuthority() == null) {
                 throw malformed;
             }
-            // Not getHost, which has no answer for a container name with an underscore.
+            // URI.getHost is no use here, because it returns null for a container name with an underscore.
             String host = uri.getRawAuthority().replaceFirst(".*@", "");
             if (!host.matches("(?:[^:]+|\\[.+])(?::[0-9]{1,5})?")) {
                 throw malformed;
@@ -82,6 +82,6 @@ public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge
         return environment
                 .get(variable)
                 .map(key -> "set")
-                .orElseThrow(() -> new Refusal("Set " + variable + ". Any value does for a provider that needs none."));
+                .orElseThrow(() -> new Refusal("Set " + variable + ". If the provider needs no key, any value works."));
     }
 }

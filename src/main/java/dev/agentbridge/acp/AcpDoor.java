@@ -19,12 +19,12 @@ import org.slf4j.LoggerFactory;
 public final class AcpDoor {
     private static final Logger LOG = LoggerFactory.getLogger(AcpDoor.class);
 
-    /** How long cancelled turns get to answer, for a client that closed only our input. */
-    private static final int FAREWELL_SECONDS = 4;
+    /** How long we wait for cancelled turns to respond. A client that closed our stdin may still read our stdout. */
+    private static final int SHUTDOWN_SECONDS = 4;
 
     private AcpDoor() {}
 
-    /** Returns at the end of stdin, with every turn ended. A broken setting is a {@link Refusal}. */
+    /** Serves until stdin ends, and then ends every turn. Throws a {@link Refusal} if a setting is invalid. */
     public static void serve(Descriptor agent, Environment environment, Terminal terminal, Bridge bridge) {
         AcpSettings settings = AcpSettings.read(agent, environment);
         Executor workers = Executors.newCachedThreadPool(Daemons.named("acp-worker"));
@@ -38,10 +38,10 @@ public final class AcpDoor {
         try {
             client.listen(terminal.in(), new Methods(client, bridge, settings, chats, options));
         } catch (IOException e) {
-            LOG.warn("The client's input broke off: {}", e.toString());
+            LOG.warn("Reading from the client failed: {}", e.toString());
         } finally {
             chats.closeAll()
-                    .orTimeout(FAREWELL_SECONDS, TimeUnit.SECONDS)
+                    .orTimeout(SHUTDOWN_SECONDS, TimeUnit.SECONDS)
                     .exceptionally(late -> null)
                     .join();
             bridge.close();

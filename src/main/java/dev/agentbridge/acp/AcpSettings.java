@@ -12,11 +12,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the door itself needs of the settings. Those that shape a launch are read by the agent.
+ * The settings that the ACP door itself needs. Each agent reads its own settings for starting its CLI.
  *
- * @param model null leaves the choice to the configured default
- * @param models the choices that the user listed; when empty, the agent is asked
- * @param chats the directory of this agent's chats
+ * @param model the model for a chat that has not picked one, or null to use the configured default
+ * @param models the models that the user listed for the editor's menu; if empty, the agent is asked for its list
+ * @param chats the directory in which this agent's chats are stored
  */
 record AcpSettings(
         Descriptor agent,
@@ -27,7 +27,7 @@ record AcpSettings(
         Duration timeout,
         Path chats,
         Clock clock) {
-    /** Long, because the person can cancel, and the clock runs while a permission dialog waits for them. */
+    /** The default is long because the user can cancel a turn, and time spent in a permission dialog counts too. */
     private static final int DEFAULT_TIMEOUT_SECONDS = 4 * 3600;
 
     static AcpSettings read(Descriptor agent, Environment environment) {

@@ -20,8 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A chat's history: one file a turn, holding a line with the format and then one update a line. A file has only one
- * writer ever, so neither a torn last line nor a second editor window can damage another turn.
+ * A chat's history, stored as one file for each turn. A file's first line gives the format, and each further line is
+ * one update. Only one writer ever writes to a file, so neither a half-written last line nor a second editor window can
+ * damage another turn.
  */
 record ChatHistory(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(ChatHistory.class);
@@ -43,7 +44,7 @@ record ChatHistory(Path directory) {
                 ThreadLocalRandom.current().nextInt()));
     }
 
-    /** Oldest first. */
+    /** Returns the files of the stored turns, oldest first. */
     List<Path> turns() {
         try {
             return PrivateFiles.list(directory).stream()
@@ -56,7 +57,10 @@ record ChatHistory(Path directory) {
         }
     }
 
-    /** The whole history. Tool calls that a kill cut off are ended, or the editor would show them running for ever. */
+    /**
+     * Sends the whole history to the client. A tool call that never finished, because our process was killed, is
+     * reported as failed. Otherwise the editor would show it as running forever.
+     */
     void replay(Consumer<JsonNode> client, Set<String> stillRunning) {
         for (Path turn : turns()) {
             Set<String> unfinished = new LinkedHashSet<>();
@@ -74,7 +78,7 @@ record ChatHistory(Path directory) {
         }
     }
 
-    /** Hands over one update at a time, so a long history needs little memory. */
+    /** Reads a turn and passes on one update at a time, so that a long history needs little memory. */
     static void read(Path turn, Consumer<JsonNode> updates) {
         TurnReader reader = new TurnReader(updates);
         try (InputStream in = Files.newInputStream(turn)) {
@@ -100,7 +104,7 @@ record ChatHistory(Path directory) {
             try {
                 add(Json.mapper().readTree(bytes, offset, length));
             } catch (IOException e) {
-                LOG.debug("Skipped a torn line of a session's history");
+                LOG.debug("Skipped a damaged line of a session's history");
             }
         }
 

@@ -28,7 +28,7 @@ enum ChatMode {
         return Stream.of(values()).filter(mode -> mode.id().equals(id)).findFirst();
     }
 
-    /** A mode that a later release added must not become leave to write. */
+    /** Returns the chat's mode. An unknown mode, stored by a later release, counts as ASK so that it cannot write. */
     static ChatMode of(ChatRecord chat) {
         return find(chat.mode()).orElse(ASK);
     }

@@ -26,7 +26,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
-/** Finds sessions, among the open ones first, so that they keep working when nothing can be stored. */
+/**
+ * Finds the editor's sessions. It looks among the open ones first, so that they keep working even when nothing can be
+ * saved to disk.
+ */
 final class Chats {
     private static final int PAGE = 100;
     private static final Comparator<Position> NEWEST_FIRST =
@@ -38,10 +41,10 @@ final class Chats {
     private final Clock clock;
     private final Map<String, OpenChat> open = new ConcurrentHashMap<>();
 
-    /** Sessions that were closed while their last turn still winds down. */
+    /** The sessions that have been closed but whose last turn has not ended yet. */
     private final Map<String, CompletableFuture<?>> closing = new ConcurrentHashMap<>();
 
-    /** A place in the list, which stays right when sessions come and go between pages. */
+    /** A position in the list of sessions. It stays valid when sessions are added or deleted between two pages. */
     private record Position(Instant updatedAt, String id) {
         static Position of(ChatRecord chat) {
             return new Position(chat.updatedAt(), chat.id());
@@ -92,7 +95,7 @@ final class Chats {
                         "There is no session \"" + Excerpts.oneLine(id, 80) + "\". Start a new one."));
     }
 
-    /** Cancels the session's turn and frees it. The last step runs once the turn has answered. */
+    /** Closes a session and cancels its turn. {@code lastStep} runs after that turn has sent its response. */
     void close(String id, Runnable lastStep) {
         OpenChat chat = open.remove(id);
         if (chat == null) {
@@ -106,7 +109,7 @@ final class Chats {
         }
     }
 
-    /** Cancels every turn. The future completes when all have answered. */
+    /** Closes every session. The future completes when all the cancelled turns have sent their responses. */
     CompletableFuture<?> closeAll() {
         List.copyOf(open.keySet()).forEach(id -> close(id, () -> {}));
         return CompletableFuture.allOf(closing.values().toArray(CompletableFuture<?>[]::new));
@@ -161,7 +164,10 @@ final class Chats {
         return chat;
     }
 
-    /** Keeps a cancelled turn from saving over what follows. Only a client that doesn't await its close waits here. */
+    /**
+     * Waits for a closed session's last turn to end, so that the turn cannot overwrite what is saved next. This blocks
+     * only if the client did not wait for the response to its {@code session/close}.
+     */
     private void awaitClosed(String id) {
         CompletableFuture<?> windingDown = closing.remove(id);
         if (windingDown != null) {

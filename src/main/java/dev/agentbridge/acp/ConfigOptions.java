@@ -24,10 +24,13 @@ import java.util.stream.Stream;
 
 /** The menus that an editor shows for a session, and what picking from one does. */
 final class ConfigOptions {
-    /** Shown while no model has been named. There is no way back to it, since a conversation keeps its last model. */
+    /**
+     * The model that the menu shows until one is chosen. The user cannot go back to it afterwards, because the agent's
+     * conversation keeps the model that it last used.
+     */
     private static final String UNNAMED = "default";
 
-    private static final int PATIENCE_SECONDS = 3;
+    private static final int MODEL_LIST_SECONDS = 3;
 
     private final AcpSettings settings;
     private final Bridge bridge;
@@ -40,7 +43,10 @@ final class ConfigOptions {
         this.workers = workers;
     }
 
-    /** What runs when the session names no model. A subscription's CLI has its own default, which we can't know. */
+    /**
+     * Returns the model to show for a session that has not chosen one. A CLI that uses a subscription has a default of
+     * its own, which we cannot find out.
+     */
     static String defaultModel(AcpSettings settings, Bridge bridge) {
         String agent = settings.agent().name();
         return Optional.ofNullable(settings.model())
@@ -54,19 +60,21 @@ final class ConfigOptions {
                 .orElse(UNNAMED);
     }
 
-    /** Asks the agent. A slow CLI doesn't hold the session up for long: its list shows in the next menu instead. */
+    /** Asks the agent for its models. We wait only a few seconds, and a slow CLI's list appears in the next menu. */
     void refreshModels() {
         if (settings.models().isEmpty()) {
             String agent = settings.agent().name();
             CompletableFuture.runAsync(() -> listed = bridge.models(agent).models(), workers)
                     .copy()
-                    .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .orTimeout(MODEL_LIST_SECONDS, TimeUnit.SECONDS)
                     .exceptionally(late -> null)
                     .join();
         }
     }
 
-    /** The part that the responses to new, load and resume share. */
+    /**
+     * Builds the part that the responses to {@code session/new}, {@code session/load} and {@code session/resume} share.
+     */
     ObjectNode describe(ChatRecord choices) {
         ObjectNode result = Json.object();
         ArrayNode modes = result.putObject("modes")
@@ -76,7 +84,7 @@ final class ConfigOptions {
             modes.addObject().put("id", mode.id()).put("name", mode.label).put("description", mode.description);
         }
         ArrayNode options = list(choices);
-        // The model menu again, for clients that answer with session/set_model.
+        // The model menu is repeated in the form that clients which use session/set_model expect.
         JsonNode menu = options.get(1);
         ArrayNode models = result.putObject("models")
                 .put("currentModelId", menu.path("currentValue").asText())
@@ -87,7 +95,7 @@ final class ConfigOptions {
         return result.set("configOptions", options);
     }
 
-    /** All are selects, because a client must opt in to booleans. */
+    /** Lists the menus. Even an on/off option is a select, because only clients that opt in support booleans. */
     ArrayNode list(ChatRecord choices) {
         Map<String, String> modes = new LinkedHashMap<>();
         Stream.of(ChatMode.values()).forEach(mode -> modes.put(mode.id(), mode.label));
@@ -128,7 +136,10 @@ final class ConfigOptions {
                 + list(old).findValuesAsText("id") + ".");
     }
 
-    /** Labels by id. Any other id is accepted too, and a select must list its current value. */
+    /**
+     * Returns the labels of the model menu, by model id. The current model is always included, because a select must
+     * list its current value and the user may have set an id that is not in the list.
+     */
     private Map<String, String> models(String usual, String current) {
         Map<String, String> labels = new LinkedHashMap<>();
         if (!usual.equals(UNNAMED) || current.equals(UNNAMED)) {
@@ -144,7 +155,7 @@ final class ConfigOptions {
         try {
             return Optional.ofNullable(bridge.state().defaultModels().get(agent));
         } catch (Refusal brokenRules) {
-            // The first prompt reports it, where the user will see it.
+            // The first prompt will report the broken rules file, in a place where the user sees it.
             return Optional.empty();
         }
     }

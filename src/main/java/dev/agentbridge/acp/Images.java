@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the images of a prompt. Nothing is fetched from a network, and a file counts only when it is an image. */
+/** Finds the images in a prompt. It fetches nothing from a network, and attaches a file only if it is an image. */
 record Images(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(Images.class);
     private static final Pattern DATA_URI = Pattern.compile("data:(image/[a-z]+);base64,(.*)", Pattern.DOTALL);
@@ -32,7 +32,10 @@ record Images(Path directory) {
     private static final Pattern MARKDOWN = Pattern.compile(
             "!\\[[^\\[\\]\n]*+]\\( *+(?:<([^<>\n]++)>|([^()\"\n]++(?:\\([^()\n]*+\\)[^()\"\n]*+){0,3})) *+(?:\"[^\"\n]*+\" *+)?\\)");
 
-    /** Returns the text without any inline data, which would only waste the model's tokens. */
+    /**
+     * Passes each image that the Markdown links to on to {@code found}. Returns the text without inline image data,
+     * which would only waste the model's tokens.
+     */
     String scan(String text, Consumer<Attachment.Image> found) {
         return MARKDOWN.matcher(text).replaceAll(link -> {
             String target =
@@ -45,7 +48,7 @@ record Images(Path directory) {
         });
     }
 
-    /** Empty when the link is to anything but a readable local image. */
+    /** Returns the image in a {@code data:} URI or a readable local file, or empty for any other link. */
     Optional<Attachment.Image> linked(String target) {
         Matcher data = DATA_URI.matcher(target);
         if (data.matches()) {
@@ -54,7 +57,7 @@ record Images(Path directory) {
         return localPath(target).filter(Files::isRegularFile).flatMap(Images::read);
     }
 
-    /** Takes a {@code file:} URI, which not every editor escapes, or a path. */
+    /** Returns the local path for a plain path or a {@code file:} URI. Some editors do not escape such URIs. */
     Optional<Path> localPath(String target) {
         try {
             if (target.startsWith("file:")) {
@@ -79,7 +82,10 @@ record Images(Path directory) {
                         "An image is of type " + Excerpts.oneLine(mediaType, 40) + ". Send PNG, JPEG, GIF or WebP."));
     }
 
-    /** The content decides the type when it can, because APIs reject a JPEG that is called a PNG. */
+    /**
+     * Makes an attachment, or returns empty if the bytes are not a supported image. The content decides the type if it
+     * can, because APIs reject a JPEG that is labelled as a PNG.
+     */
     static Optional<Attachment.Image> of(String name, @Nullable String claimedType, byte[] bytes) {
         Optional<ImageType> type = ImageType.ofContent(bytes)
                 .filter(ImageType::isTakenByApis)

@@ -24,7 +24,10 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The protocol's methods. Each takes effect in the client's order; only the waiting happens on other threads. */
+/**
+ * Handles the ACP methods. They take effect in the order in which the client sent them, and only work that has to wait
+ * moves to other threads.
+ */
 final class Methods implements RpcChannel.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(Methods.class);
 
@@ -61,7 +64,7 @@ final class Methods implements RpcChannel.Receiver {
                     pick(params, "mode", params.path("modeId"));
                     return Json.object();
                 });
-            // It has left the specification, but clients still send it.
+            // This method has been removed from the specification, but clients still send it.
             case "session/set_model" ->
                 client.answer(request, () -> {
                     ObjectNode all = pick(params, "model", params.path("modelId"));
@@ -89,7 +92,7 @@ final class Methods implements RpcChannel.Receiver {
         }
     }
 
-    /** Version 1 is the answer to any offer: a client that can't speak it disconnects. */
+    /** We answer with version 1 whichever version the client offers. A client that does not support it disconnects. */
     private static ObjectNode capabilities() {
         ObjectNode result = Json.object().put("protocolVersion", 1);
         result.putObject("agentInfo").put("name", "agent-bridge").put("version", Version.NUMBER);
@@ -138,7 +141,10 @@ final class Methods implements RpcChannel.Receiver {
                 }));
     }
 
-    /** Clients show either modes or config options, so a change of one is announced as the other too. */
+    /**
+     * Applies the user's choice from a menu. A client shows either modes or config options, so a change of mode is
+     * announced in both forms.
+     */
     private ObjectNode pick(JsonNode params, String option, JsonNode value) {
         OpenChat chat = chats.get(sessionId(params));
         ChatRecord choices = chat.change(old -> options.pick(old, option, value));
@@ -162,7 +168,7 @@ final class Methods implements RpcChannel.Receiver {
             try {
                 return new Turn(bridge, settings, chat, choices, cancellation).run(blocks, underWay);
             } finally {
-                // Before the response, upon which the client may prompt again.
+                // This must happen before the response is sent, because the client may then prompt again at once.
                 promptsById.remove(id, cancellation);
                 chat.endTurn(cancellation);
             }

@@ -24,7 +24,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A session that the client is using: its record, what must never be stored, and the order of its work. */
+/**
+ * A session that the client is using. It holds the stored record, the state that must never be stored (the MCP servers
+ * and the permissions that the user granted), and the queue that keeps the session's work in order.
+ */
 final class OpenChat {
     private final RpcChannel client;
     private final ChatStore store;
@@ -78,7 +81,7 @@ final class OpenChat {
         return mcpServers;
     }
 
-    /** Adds the servers' secret values, which an agent's tools may echo. */
+    /** Adds the credentials of the session's MCP servers to what is hidden, since an agent's tools may print them. */
     Redaction withCredentials(Redaction redaction) {
         Redaction all = redaction;
         for (McpServer server : mcpServers) {
@@ -89,13 +92,13 @@ final class OpenChat {
         return all;
     }
 
-    /** The client names both again whenever it opens the session. */
+    /** Sets the directory and the MCP servers, which the client sends again each time that it opens the session. */
     void attach(Path cwd, List<McpServer> servers) {
         mcpServers = servers;
         change(old -> old.movedTo(cwd));
     }
 
-    /** What the user allowed "for this session". It lasts until the session is closed or the process ends. */
+    /** Returns what the user allowed "for this session". This lasts until the session is closed or the process ends. */
     Set<String> grants() {
         return grants;
     }
@@ -109,13 +112,13 @@ final class OpenChat {
         return client.sendRequest(method, params.put("sessionId", record().id()));
     }
 
-    /** Runs the work off the reading thread, after all that was queued before it. */
+    /** Runs the work on a worker thread, after all the work that was queued before it. */
     synchronized void enqueue(Runnable work) {
         lastWork = lastWork.whenCompleteAsync((result, failure) -> work.run(), workers);
         lastStep = lastWork;
     }
 
-    /** The turn hands over its stream once it is under way. */
+    /** Queues a turn. The turn is given a callback, to which it passes its stream once it is under way. */
     synchronized void enqueueTurn(Consumer<Consumer<TurnStream>> work) {
         CompletableFuture<Boolean> underWay = new CompletableFuture<>();
         enqueue(() -> work.accept(stream -> {
@@ -125,7 +128,10 @@ final class OpenChat {
         lastStep = CompletableFuture.anyOf(underWay, lastWork);
     }
 
-    /** For opening the session again: a client that waits for that may be about to cancel the running turn. */
+    /**
+     * Queues work that must not wait for the running turn to end. Opening the session again needs this, because the
+     * client may be waiting for that response before it cancels the turn.
+     */
     synchronized void enqueueBesideTurn(Runnable work) {
         if (turn == null || turn.isCancelled()) {
             enqueue(work);
@@ -139,7 +145,7 @@ final class OpenChat {
         return lastWork;
     }
 
-    /** A turn that was cancelled may still be winding down; the next one then queues behind it. */
+    /** Begins a turn. A cancelled turn that is still ending does not prevent this: the new turn queues behind it. */
     synchronized Cancellation beginTurn() {
         if (turn != null && !turn.isCancelled()) {
             throw new RpcError(

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Reads the fields of a request. One of the wrong shape is a {@link Refusal} that names it. */
+/** Reads the fields of a request. A field of the wrong type causes a {@link Refusal} that names the field. */
 final class Params {
     private Params() {}
 
@@ -28,7 +28,7 @@ final class Params {
         return Optional.ofNullable(Json.text(parent, field));
     }
 
-    /** Empty when the field is left out. */
+    /** Returns the items of an array, or an empty list if the field is missing. */
     static List<JsonNode> list(JsonNode parent, String field) {
         if (parent.hasNonNull(field) && !parent.get(field).isArray()) {
             throw new Refusal("\"" + field + "\" must be an array.");
@@ -44,7 +44,7 @@ final class Params {
             }
         } catch (InvalidPathException e) {
             throw new Refusal(
-                    "\"cwd\" is not a valid path. Does it hold letters outside ASCII? " + Environment.LOCALE_FIX);
+                    "\"cwd\" is not a valid path. Does it contain non-ASCII characters? " + Environment.LOCALE_FIX);
         }
         throw new Refusal("\"cwd\" must be an absolute path, not \"" + Excerpts.oneLine(cwd, 200) + "\".");
     }

@@ -15,13 +15,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** Puts one turn's questions to the user. Anything but a plain allow means no. */
+/** Asks the user for permission during one turn. Any reply other than an explicit "allow" counts as a no. */
 record PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancellation, Path directory) {
     private static final String ONCE = "allow_once";
     private static final String ALWAYS = "allow_always";
     private static final String REJECT = "reject_once";
 
-    /** One question for the whole turn, for an agent that can't take an answer while it runs. */
+    /** Asks once for the whole turn. This is for an agent that cannot ask for permission while it runs. */
     boolean allowsEdits(Descriptor agent) throws InterruptedException {
         String grant = "edits in " + directory;
         if (chat.grants().contains(grant)) {
@@ -40,7 +40,10 @@ record PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancella
         return allowed;
     }
 
-    /** One of the agent's own prompts. A lasting answer covers one file's edits, and never a command. */
+    /**
+     * Passes on one of the agent's own permission prompts. The user can allow edits of one file for the whole session,
+     * but must allow each command separately.
+     */
     boolean allows(ToolCall call) throws InterruptedException {
         String grant = call.kind() == ToolCall.Kind.EDIT && call.path() != null
                 ? "edits of " + directory.resolve(call.path())
@@ -93,7 +96,7 @@ record PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancella
         } catch (CancellationException | ExecutionException e) {
             return Json.object();
         } finally {
-            // Closes the dialog when the run ended first.
+            // This closes the dialog if the agent's run ended before the user replied.
             reply.cancel(false);
         }
     }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A user's message in the core's terms: one text, and what is attached to it. */
+/** A user's message, converted to the form that the core takes: one text and its attachments. */
 final class Prompt {
     private static final int MAX_IMAGES = 20;
 
@@ -22,7 +22,10 @@ final class Prompt {
     private final StringBuilder text = new StringBuilder();
     private final Set<Attachment> attachments = new LinkedHashSet<>();
 
-    /** A block that can't be passed on is a {@link Refusal}. Relative image paths start at the directory. */
+    /**
+     * Reads the blocks, and throws a {@link Refusal} for one that cannot be passed to the agent. Relative image paths
+     * are resolved against {@code directory}.
+     */
     Prompt(List<JsonNode> blocks, Path directory) {
         images = new Images(directory);
         blocks.forEach(this::add);
@@ -46,7 +49,7 @@ final class Prompt {
     private void add(JsonNode block) {
         String type = Params.text(block, "type");
         switch (type) {
-            case "text" -> say(images.scan(Params.text(block, "text"), attachments::add));
+            case "text" -> append(images.scan(Params.text(block, "text"), attachments::add));
             case "image" -> image(block);
             case "resource_link" -> link(Params.text(block, "uri"));
             case "resource" -> embedded(block.path("resource"));
@@ -71,17 +74,17 @@ final class Prompt {
                                                 : images.localPath(uri).orElse(null)));
     }
 
-    /** The agent has tools to read any other file, and the path is all that they need. */
+    /** Attaches a linked image. For any other file the path is enough, because the agent can read it with its tools. */
     private void link(String uri) {
         images.linked(uri).ifPresent(attachments::add);
-        say(nameOf(uri));
+        append(nameOf(uri));
     }
 
     private void embedded(JsonNode resource) {
         String uri = Params.text(resource, "uri");
         String name = nameOf(uri);
         Path file = images.localPath(uri).orElse(null);
-        say(name);
+        append(name);
         if (resource.hasNonNull("text")) {
             attachments.add(new Attachment.Text(name, Params.text(resource, "text"), file));
             return;
@@ -92,7 +95,10 @@ final class Prompt {
                 .orElseGet(() -> asText(name, bytes, file)));
     }
 
-    /** A resource may have no path to read it by, so text in another encoding goes as far as it can be read. */
+    /**
+     * Attaches a resource as text. Text that is not UTF-8 is still sent, as far as it can be decoded, because the
+     * resource may have no path from which the agent could read it.
+     */
     private static Attachment asText(String name, byte[] bytes, @Nullable Path file) {
         String readable = new String(bytes, UTF_8);
         String instead = readable.contains("\0")
@@ -101,7 +107,7 @@ final class Prompt {
         return new Attachment.Text(name, Unicode.decode(bytes).orElse(instead), file);
     }
 
-    /** A local path, with the fragment in which editors name the selected lines. */
+    /** Returns a {@code file:} URI as a local path, and keeps the fragment in which editors give the selected lines. */
     private String nameOf(String uri) {
         if (!uri.startsWith("file:")) {
             return uri;
@@ -110,8 +116,11 @@ final class Prompt {
         return images.localPath(uri).map(path -> path + fragment).orElse(uri);
     }
 
-    /** Editors split a sentence around each mention, so blocks that bring their own spacing are joined as they are. */
-    private void say(String words) {
+    /**
+     * Appends a block's text, on a new line unless there is white space at the join already. Editors split a sentence
+     * into blocks around each mention of a file, and the sentence should stay on one line.
+     */
+    private void append(String words) {
         if (!text.isEmpty()
                 && !words.isEmpty()
                 && !Character.isWhitespace(text.charAt(text.length() - 1))

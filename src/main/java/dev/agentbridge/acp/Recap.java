@@ -8,13 +8,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The end of a transcript as text, for an agent that no longer has the conversation. */
+/** The latest part of a chat's history as text, for an agent that no longer has the conversation. */
 final class Recap {
     private static final int MAX_CHARS = 200_000;
 
     private final StringBuilder text = new StringBuilder();
 
-    /** The places from which the text may have come, so that their rules bind the agent that gets it. */
+    /** The places that the text may have come from. Their rules apply to the agent that is given the text. */
     private final Set<String> origins = new LinkedHashSet<>();
 
     private String speaker = "";
@@ -22,7 +22,7 @@ final class Recap {
 
     private Recap() {}
 
-    /** Empty when no agent said or did anything in them. */
+    /** Returns the recap of these turns, or an empty list if no agent said or did anything in them. */
     static List<Gathered> of(List<Path> turns, List<Path> earlierDirectories) {
         Recap recap = new Recap();
         earlierDirectories.forEach(directory -> recap.origins.add(directory.toString()));

@@ -28,7 +28,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One prompt, from the user's message to the response: record it, ask for leave, run the job, report. */
+/** Handles one prompt: it records the user's message, asks for permission, runs the job and reports the outcome. */
 final class Turn {
     private static final int TITLE_CHARS = 80;
     private static final String PLAN_REQUEST =
@@ -58,7 +58,10 @@ final class Turn {
         this.permissions = new PermissionPrompts(chat, stream, cancellation, directory);
     }
 
-    /** {@code underWay} hears when the turn is in the history, and has read all that it needs of its chat. */
+    /**
+     * Runs the turn and returns the response. {@code underWay} is called once the user's message is in the history and
+     * the request has been built from the chat's state.
+     */
     JsonNode run(List<JsonNode> blocks, Consumer<TurnStream> underWay) {
         try (history) {
             Prompt prompt = new Prompt(blocks, directory);
@@ -81,7 +84,7 @@ final class Turn {
     }
 
     private void record(String text, List<JsonNode> blocks) {
-        // Hidden before it is cut, or half of a key would be left.
+        // Keys are hidden before the title is shortened, because half of a key would no longer be recognised.
         String title = Excerpts.oneLine(redaction.hide(Excerpts.head(text.strip(), 20_000)), TITLE_CHARS);
         ChatRecord saved = chat.change(old -> old.withTitle(Objects.requireNonNullElse(old.title(), title))
                 .withUpdatedAt(settings.clock().instant()));
@@ -124,8 +127,8 @@ final class Turn {
     }
 
     /**
-     * Runs the job in the vendor's conversation or, when that can't be resumed, in one that is told the history. Empty
-     * when the turn is cancelled before its job starts.
+     * Runs the job in the agent's existing conversation. If that cannot be resumed, it starts a new conversation and
+     * gives it a recap of the history. Returns empty if the turn is cancelled before its job starts.
      */
     private Optional<Outcome> converse(JobRequest asked, List<Path> earlierTurns) throws InterruptedException {
         Conversation known = chat.record().conversation();
@@ -156,7 +159,10 @@ final class Turn {
                 .isPresent();
     }
 
-    /** Lowers a write to what the user allows. Nobody is asked about a job that would be refused. */
+    /**
+     * Admits the request, as a read-only one if the user declines to allow edits. The user is not asked about a request
+     * that would be refused anyway.
+     */
     private Admission permitted(JobRequest request) throws InterruptedException {
         Admission admission = bridge.admit(request);
         boolean mustAsk = request.access() == Access.EDIT
@@ -184,7 +190,7 @@ final class Turn {
         cancellation.onCancel(job::cancel);
         Outcome outcome = job.await();
         if (outcome.agent().equals(request.agent())) {
-            watcher.named(outcome.ending().sessionId());
+            watcher.saveConversation(outcome.ending().sessionId());
         } else {
             // A fallback agent answered, so our own agent has missed a turn.
             chat.change(old -> old.conversation() == null
@@ -219,7 +225,7 @@ final class Turn {
 
     private final class Watcher implements Observer {
         private final JobRequest request;
-        private @Nullable String lastNamed;
+        private @Nullable String lastSavedId;
 
         Watcher(JobRequest request) {
             this.request = request;
@@ -228,7 +234,7 @@ final class Turn {
         @Override
         public void on(AgentEvent event) {
             if (event instanceof AgentEvent.Started started && !isAnotherAgents(started.sessionId())) {
-                named(started.sessionId());
+                saveConversation(started.sessionId());
             }
             stream.on(event);
         }
@@ -245,12 +251,15 @@ final class Turn {
                             .isPresent();
         }
 
-        /** Saved at once, so that the conversation survives a kill in mid-turn. A hand-over may name a second one. */
-        synchronized void named(@Nullable String id) {
-            if (id == null || id.equals(lastNamed)) {
+        /**
+         * Saves the id of the agent's conversation at once, so that it can be resumed even if our process is killed
+         * during the turn. After a hand-over, this may be called with a second id.
+         */
+        synchronized void saveConversation(@Nullable String id) {
+            if (id == null || id.equals(lastSavedId)) {
                 return;
             }
-            lastNamed = id;
+            lastSavedId = id;
             boolean complete = request.sessionId() == null || id.equals(request.sessionId());
             chat.change(old -> old.withConversation(new Conversation(id, complete)));
             if (!complete) {

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How a finished job is told to the user and to the client. */
+/** Reports a finished job to the user and to the client. */
 final class TurnReport {
     private TurnReport() {}
 
@@ -23,7 +23,7 @@ final class TurnReport {
         return Json.object().put("stopReason", "cancelled");
     }
 
-    /** Shows the receipt when it has news: changes, denied tools or a note. */
+    /** Shows the receipt if there is something to report: changes, denied tool calls, notes or ended processes. */
     static void showReceipt(Outcome outcome, TurnStream stream) {
         Changes changes = outcome.changes();
         String receipt = Updates.verbatim(Receipt.of(outcome));
@@ -57,7 +57,7 @@ final class TurnReport {
                 + NextStep.inChat(outcome).map(step -> "\n" + step).orElse("");
     }
 
-    /** The result of {@code session/prompt}, or its error. */
+    /** Returns the result of {@code session/prompt}, or throws an {@link RpcError} if the turn failed. */
     static ObjectNode response(Outcome outcome, boolean cancelled, Redaction redaction) {
         ObjectNode facts =
                 Json.object().put("status", outcome.status().wireName()).put("jobId", outcome.jobId());
@@ -72,7 +72,10 @@ final class TurnReport {
         return response.set("_meta", facts);
     }
 
-    /** The protocol's draft field, and the only place for the counts of an agent that names no context window. */
+    /**
+     * Builds the {@code usage} field, which is still a draft in the protocol. It is the only way to report the token
+     * counts of an agent that does not give the size of its context window.
+     */
     private static Optional<ObjectNode> tokens(Usage usage) {
         if (usage.inputTokens() == null || usage.outputTokens() == null) {
             return Optional.empty();

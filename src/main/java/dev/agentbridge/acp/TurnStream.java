@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns one turn's events into updates. Each is in the transcript before the client sees it. */
+/** Converts a turn's events into ACP updates. Each update is written to the history before the client gets it. */
 final class TurnStream {
     private static final Logger LOG = LoggerFactory.getLogger(TurnStream.class);
 
@@ -68,29 +68,32 @@ final class TurnStream {
             background(task);
         } else if (event instanceof Notice notice && notice.kind() == Notice.Kind.HAND_OVER) {
             remark(sentence(notice), "");
-        } else if (event instanceof Notice chatter) {
-            LOG.debug("{}", redaction.hide(chatter.text()));
+        } else if (event instanceof Notice other) {
+            LOG.debug("{}", redaction.hide(other.text()));
         }
     }
 
-    /** Announces a tool call, or updates it when the client has it open. */
+    /** Announces a tool call, or updates it if the client already shows it as unfinished. */
     synchronized void show(ToolCall call, Progress progress, String markdown) {
         show(call, progress, markdown, unfinished.containsKey(call.id()));
     }
 
-    /** Tells the user something in the bridge's own voice. */
+    /** Shows the user a message that comes from agent-bridge and not from the agent. */
     void remark(String title, String markdown) {
         show(Updates.ownCall(ToolCall.Kind.OTHER, title), Progress.COMPLETED, markdown);
     }
 
-    /** Sends an answer that only the agent's last line held, and stops the spinners of what it left running. */
+    /**
+     * Ends the turn. It sends the answer if the agent streamed no text, and marks unfinished tool calls as failed so
+     * that the editor stops showing them as running.
+     */
     synchronized void finish(String answer) {
         if (!spoke) {
             say(answer);
         }
         emit(filter.flush());
         List.copyOf(unfinished.values())
-                .forEach(call -> show(call, Progress.FAILED, "The turn ended before this did."));
+                .forEach(call -> show(call, Progress.FAILED, "The turn ended before this step finished."));
     }
 
     synchronized void send(JsonNode update) {
@@ -98,19 +101,22 @@ final class TurnStream {
         client.accept(keep(update));
     }
 
-    /** Holds this turn's updates back meanwhile, so that each is either in the replay or follows it. */
+    /**
+     * Replays the history. The lock holds this turn's updates back meanwhile, so that the client gets each of them
+     * either in the replay or after it.
+     */
     synchronized void replay(ChatHistory chat) {
         chat.replay(client, unfinished.keySet());
     }
 
-    /** Adds to the history alone, and returns what was written. */
+    /** Writes an update to the history without sending it. Returns the update as written, with keys hidden. */
     synchronized JsonNode keep(JsonNode update) {
         JsonNode hidden = Updates.hidden(update, redaction);
         history.add(hidden);
         return hidden;
     }
 
-    /** One step stands for all of a job's waits for locks and slots. */
+    /** Shows that the job is waiting. All of its waits for locks and queue slots share one tool call. */
     private void showWait(String reason) {
         waiting = waiting == null ? Updates.ownCall(ToolCall.Kind.OTHER, reason) : waiting.withTitle(reason);
         show(waiting, Progress.IN_PROGRESS, "");
@@ -121,7 +127,8 @@ final class TurnStream {
     }
 
     private void background(AgentEvent.BackgroundTask task) {
-        // A task can share its id with the tool call that started it, and outlives that call.
+        // The id gets a prefix because a background task can have the same id as the tool call that started it, and
+        // goes on after that call has ended.
         ToolCall call = new ToolCall("background-" + task.id(), ToolCall.Kind.OTHER, task.title(), null, null);
         show(call, task.progress(), "", !backgroundTasks.add(task.id()));
     }
@@ -132,7 +139,8 @@ final class TurnStream {
         } else {
             unfinished.remove(call.id());
         }
-        // Only a new call breaks the editor's paragraph; an update changes one further up.
+        // A new tool call ends the editor's current paragraph. An update does not, since it changes an entry further
+        // up.
         midMessage &= known;
         send(Updates.of(known ? "tool_call_update" : "tool_call")
                 .setAll(Updates.toolCall(call, progress, markdown, directory)));

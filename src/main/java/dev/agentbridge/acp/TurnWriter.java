@@ -15,13 +15,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Writes one turn of a chat's history, with no buffer that a kill could lose. Not thread-safe. */
+/**
+ * Writes one turn of a chat's history. It has no buffer, so nothing is lost if the process is killed. It is not
+ * thread-safe.
+ */
 final class TurnWriter implements AutoCloseable {
     private final Supplier<Path> name;
     private @Nullable OutputStream file;
     private boolean failed;
 
-    /** The file is named and made at the first write. */
+    /** Creates a writer that asks for the file's name, and creates the file, only at the first write. */
     TurnWriter(Supplier<Path> name) {
         this.name = name;
     }
@@ -36,7 +39,7 @@ final class TurnWriter implements AutoCloseable {
         }
     }
 
-    /** Whether a part of the turn could not be written. */
+    /** Returns true if a part of the turn could not be written. */
     boolean failed() {
         return failed;
     }
@@ -52,7 +55,7 @@ final class TurnWriter implements AutoCloseable {
         }
     }
 
-    /** Not a channel, which an interrupt would close. */
+    /** Creates the file. It is written through a stream because an interrupt would close a channel. */
     private OutputStream create() throws IOException {
         Path path = name.get();
         PrivateFiles.open(path, StandardOpenOption.WRITE).close();

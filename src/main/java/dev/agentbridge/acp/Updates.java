@@ -19,16 +19,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
-/** The bodies of {@code session/update}. */
+/** Builds the bodies of {@code session/update} notifications. */
 final class Updates {
     static final String USER = "user_message_chunk";
     static final String MESSAGE = "agent_message_chunk";
     static final String THOUGHT = "agent_thought_chunk";
 
-    /** Starts the ids of the tool calls that the bridge makes up. */
+    /** The prefix of the ids of tool calls that come from agent-bridge and not from the agent. */
     private static final String OURS = "agent-bridge-";
 
-    /** The protocol's own words, and base64, which a chance match with a secret would corrupt. */
+    /**
+     * The fields in which secrets are not hidden. They hold protocol keywords or base64, which would be corrupted if a
+     * part happened to match a secret.
+     */
     private static final Set<String> NOT_PROSE =
             Set.of("sessionUpdate", "type", "kind", "status", "priority", "mimeType", "data", "blob");
 
@@ -48,7 +51,7 @@ final class Updates {
                 .put("updatedAt", chat.updatedAt().toString());
     }
 
-    /** A step of the bridge's own. Shown as a tool call, it stays out of the agent's words. */
+    /** Makes a tool call for a step of agent-bridge's own. Showing it this way keeps it out of the agent's answer. */
     static ToolCall ownCall(ToolCall.Kind kind, String title) {
         return new ToolCall(OURS + UUID.randomUUID(), kind, title, null, null);
     }
@@ -57,7 +60,7 @@ final class Updates {
         return toolCall.path("toolCallId").asText().startsWith(OURS);
     }
 
-    /** The fields that a tool call, its updates and a permission request share. Paths must be absolute. */
+    /** Builds the fields that a tool call, its updates and a permission request share. ACP requires absolute paths. */
     static ObjectNode toolCall(ToolCall call, Progress progress, String markdown, Path directory) {
         ObjectNode fields = Json.object()
                 .put("toolCallId", call.id())
@@ -79,7 +82,7 @@ final class Updates {
         if (!markdown.isBlank()) {
             content.addObject().put("type", "content").set("content", textBlock(markdown));
         }
-        // An empty list takes back the diff of an edit that was never made.
+        // A failed call sends its content even when it is empty, to remove the diff of an edit that was never made.
         return content.isEmpty() && progress != Progress.FAILED ? fields : fields.set("content", content);
     }
 
@@ -87,7 +90,7 @@ final class Updates {
         ObjectNode plan = of("plan");
         ArrayNode entries = plan.putArray("entries");
         for (AgentEvent.Todo todo : todos) {
-            // A plan has no status for an item that was given up.
+            // ACP's to-do list has no status for an item that the agent gave up.
             boolean dropped = todo.progress() == Progress.FAILED;
             entries.addObject()
                     .put("content", dropped ? todo.text() + " (cancelled)" : todo.text())
@@ -97,7 +100,7 @@ final class Updates {
         return plan;
     }
 
-    /** Empty unless the agent reported its context window, which the protocol requires. */
+    /** Builds a usage update, or returns empty if the agent did not report its context window, which ACP requires. */
     static Optional<ObjectNode> usage(Usage usage, double sessionCostUsd) {
         if (usage.contextUsed() == null || usage.contextSize() == null) {
             return Optional.empty();
@@ -109,22 +112,22 @@ final class Updates {
         return Optional.of(update);
     }
 
-    /** Editors render content as Markdown, which would mangle a program's output. */
+    /** Puts the text in a code fence. Editors render content as Markdown, which would mangle a program's output. */
     static String verbatim(String text) {
         if (text.isBlank()) {
             return "";
         }
         int longest = 2;
-        int run = 0;
+        int backticks = 0;
         for (int i = 0; i < text.length(); i++) {
-            run = text.charAt(i) == '`' ? run + 1 : 0;
-            longest = Math.max(longest, run);
+            backticks = text.charAt(i) == '`' ? backticks + 1 : 0;
+            longest = Math.max(longest, backticks);
         }
         String fence = "`".repeat(longest + 1);
         return fence + "\n" + text.stripTrailing() + "\n" + fence;
     }
 
-    /** A copy of an update with the keys hidden in all of its prose. */
+    /** Returns a copy of an update with the keys hidden in every field that holds free text. */
     static JsonNode hidden(JsonNode node, Redaction redaction) {
         if (node.isObject()) {
             ObjectNode copy = Json.object();

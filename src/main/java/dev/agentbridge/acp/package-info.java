@@ -1,4 +1,4 @@
-/** The Agent Client Protocol door: an editor's chat, with each turn run as a job. */
+/** The door for the Agent Client Protocol (ACP). It serves an editor's chat, and runs each turn as a job. */
 @NullMarked
 package dev.agentbridge.acp;
 
