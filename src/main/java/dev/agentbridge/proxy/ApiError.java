@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A failure in the terms of Anthropic's API. */
+/** An error in the form that Anthropic's API uses. */
 final class ApiError extends RuntimeException {
 
     enum Kind {
@@ -55,16 +55,16 @@ final class ApiError extends RuntimeException {
         return new ApiError(Kind.INVALID_REQUEST, message);
     }
 
-    /** The error for a job that gave no answer. {@code retryAt} is when a usage limit is worth trying again. */
+    /** Returns the error for a job that gave no answer. At a usage limit, {@code retryAt} says when to try again. */
     static ApiError of(Outcome outcome, @Nullable Instant retryAt) {
         String cause = Objects.requireNonNullElse(outcome.ending().error(), "The agent ended without an answer.");
         return new ApiError(
                 outcome.ending().refusal() == Refusal.Reason.BUSY ? Kind.OVERLOADED : kindOf(outcome.status()),
-                cause + leftBehind(outcome),
+                cause + changesNote(outcome),
                 retryAt);
     }
 
-    /** The error for a failure outside any job, such as a listing of models. */
+    /** Returns the error for a failure outside any job, such as a failure to list the models. */
     static ApiError of(Status status, String cause) {
         return new ApiError(kindOf(status), cause);
     }
@@ -98,12 +98,12 @@ final class ApiError extends RuntimeException {
         };
     }
 
-    private static String leftBehind(Outcome outcome) {
+    private static String changesNote(Outcome outcome) {
         if (outcome.changedPaths().isEmpty()) {
             return "";
         }
         String undo = outcome.canUndo() ? ", and `" + Receipt.undoCommand(outcome) + "` reverts it." : ".";
-        return "\nThe run had already changed "
+        return "\nThe job had already changed "
                 + Excerpts.count(outcome.changedPaths().size(), "file") + ". `" + Receipt.diffCommand(outcome)
                 + "` shows the change" + undo;
     }

@@ -7,23 +7,19 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request tells of the client's intent.
+ * What an HTTP request reveals about its client and why the client sent it.
  *
- * @param conversation Claude Code's session and subagent; null for other clients
- * @param idempotencyKey the client's own name for the request; empty when it gave none
- * @param laterAttempt whether an official SDK marked the request as one
- * @param resumes whether Claude Code asks, with no new words from its user, to go on from the last answer
- * @param sideRequest whether Claude Code sent it for its own ends, such as a title or a summary
+ * @param conversation the ids of Claude Code's session and subagent, or null for other clients
+ * @param idempotencyKey the client's own name for the request, or empty if it gave none
+ * @param sdkRetry true if an official SDK marked the request as a retry
+ * @param resumes true if Claude Code asks to continue from the last answer, with no new words from its user
+ * @param sideRequest true if Claude Code sent the request for its own purposes, such as making a title or a summary
  */
 record Caller(
-        @Nullable String conversation,
-        String idempotencyKey,
-        boolean laterAttempt,
-        boolean resumes,
-        boolean sideRequest) {
+        @Nullable String conversation, String idempotencyKey, boolean sdkRetry, boolean resumes, boolean sideRequest) {
     private static final Set<String> SIDE_CLASSES = Set.of("auxiliary", "compaction");
 
-    /** The client's clock starts before its request reaches us. */
+    /** A margin for the fact that the client's time-out starts before its request reaches us. */
     private static final Duration SLACK = Duration.ofSeconds(2);
 
     static Caller of(Headers headers, MessageRequest request) {
@@ -43,8 +39,9 @@ record Caller(
     }
 
     /**
-     * How long to keep a job for a client that left after waiting this long. An official SDK that has reached its own
-     * time-out comes back after a pause, which doubles from half a second up to eight. Any other client has gone for good.
+     * Returns how long to keep a job running for a client that disconnected after waiting for {@code waited}. An
+     * official SDK that has reached its own time-out retries after a pause, which doubles from half a second up to
+     * eight seconds. Any other client is taken to have gone for good.
      */
     static Duration timeToComeBack(Headers headers, Duration waited) {
         String timeout = value(headers, "x-stainless-timeout");
@@ -56,9 +53,9 @@ record Caller(
                 .plus(SLACK);
     }
 
-    /** Whether the client says that an identical earlier request was this one. */
+    /** Returns true if the client says that this request is a retry of any identical earlier one. */
     boolean declaresRetry() {
-        return laterAttempt || !idempotencyKey.isEmpty();
+        return sdkRetry || !idempotencyKey.isEmpty();
     }
 
     private static String value(Headers headers, String name) {

@@ -13,9 +13,9 @@ import java.util.List;
 /**
  * Tells whether the client of a request is still connected, without writing to it.
  *
- * <p>A stream finds that out from its pings. A whole response can send nothing until its status is known, and the
- * JDK's server has no call that reports a closed connection. So this reads the request's socket, which it reaches
- * through the server's private fields. The jar's manifest opens that package to us.
+ * <p>A streaming response finds that out when a ping fails. A non-streaming response can send nothing until its status
+ * is known, and the JDK's server has no method that reports a closed connection. So this class reads from the request's
+ * socket, which it reaches through the server's private fields. The jar's manifest opens that package to us.
  */
 final class ClientConnection {
     private static final String PACKAGE = "sun.net.httpserver";
@@ -23,7 +23,11 @@ final class ClientConnection {
     /** The fields that lead from an exchange to its socket. */
     private final List<Field> path = new ArrayList<>();
 
-    /** @throws Refusal on a JVM that hides the socket, since a write there could outlive its client */
+    /**
+     * Looks up the server's private fields.
+     *
+     * @throws Refusal if this JVM hides the socket, because a job could then go on writing files after its client left
+     */
     ClientConnection() {
         try {
             follow("HttpExchangeImpl", "impl");
@@ -36,7 +40,8 @@ final class ClientConnection {
     }
 
     /**
-     * Call this only on the request's own thread, after its body has been read.
+     * Checks that the client is still connected. Call this only on the request's own thread, after its body has been
+     * read.
      *
      * @throws IOException if the client has closed its side of the connection
      */
@@ -53,7 +58,8 @@ final class ClientConnection {
             throw new IOException("The client has closed the connection");
         }
         if (read > 0) {
-            // We have consumed part of a pipelined request. HTTP has the client send it again on a new connection.
+            // We have just consumed part of a pipelined request. When the connection closes, HTTP requires the client
+            // to send that request again on a new one.
             exchange.getResponseHeaders().set("Connection", "close");
         }
     }

@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Shows requests and the agents' steps on the proxy's terminal. When nobody reads it, lines are dropped. */
+/** Shows requests and the agents' steps on the proxy's terminal. If the output backs up, old lines are dropped. */
 final class Console implements AutoCloseable {
     private static final int WAITING_LINES = 1000;
     private static final int LINE_CHARS = 400;
@@ -46,7 +46,7 @@ final class Console implements AutoCloseable {
         printer.execute(() -> terminal.println(TIME.format(at.atZone(ZoneId.systemDefault())) + " " + shown));
     }
 
-    /** Numbers a request, since the lines of parallel ones are mixed. */
+    /** Gives a request a number to label its lines with, since the lines of parallel requests are interleaved. */
     RequestLines request() {
         return new RequestLines("#" + requests.incrementAndGet() + " ");
     }

@@ -12,11 +12,17 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Renders content blocks as text, and collects their images. {@code where} is a block's place, for error messages. */
+/**
+ * Converts content blocks to text, and collects their images. The {@code where} parameters give a block's position in
+ * the request, for error messages.
+ */
 final class ContentReader {
     private static final int MAX_IMAGES = 100;
 
-    /** Claude Code's note to Anthropic's billing, which can differ between two attempts at one request. */
+    /**
+     * The start of a note that Claude Code adds for Anthropic's billing. We drop the note because it can differ between
+     * a request and its retry.
+     */
     private static final String ATTRIBUTION = "x-anthropic-billing-header:";
 
     private final List<Attachment> images = new ArrayList<>();
@@ -27,7 +33,7 @@ final class ContentReader {
         return "<" + name + attributes + ">\n" + content + "\n</" + name + ">";
     }
 
-    /** The newest ones, when a long conversation has too many. */
+    /** Returns the images. If a long conversation has too many, only the newest are returned. */
     List<Attachment> images() {
         return List.copyOf(images.subList(Math.max(0, images.size() - MAX_IMAGES), images.size()));
     }
@@ -72,12 +78,15 @@ final class ContentReader {
             case "tool_result", "mcp_tool_result" ->
                 element("tool_result", attributes(block, "tool_use_id", "is_error"), nested(block, where));
             case "thinking", "redacted_thinking" -> "";
-            // Newer kinds, such as tool_reference, speak to Anthropic's servers. Any plain text in them is kept.
+            // Newer types, such as tool_reference, are meant for Anthropic's servers. Any plain text in them is kept.
             default -> Objects.requireNonNullElse(Json.text(block, "content"), "");
         };
     }
 
-    /** Clients send the history again with each turn, so an error in it would never go away. */
+    /**
+     * Returns the content or, unless we are strict, a note that unusable content was left out. Clients send the history
+     * again with each turn, so an error about an earlier message would never go away.
+     */
     private String orLeftOut(String type, Supplier<String> content) {
         try {
             return content.get();
@@ -105,7 +114,7 @@ final class ContentReader {
 
     private String image(JsonNode source, String where) {
         if (!source.path("type").asText().equals("base64")) {
-            throw ApiError.invalid(where + ": the proxy fetches nothing. Send the image as base64.");
+            throw ApiError.invalid(where + ": the proxy does not download images. Send the image as base64.");
         }
         String mediaType = string(source, "media_type", where);
         String extension = ImageType.ofMediaType(mediaType)

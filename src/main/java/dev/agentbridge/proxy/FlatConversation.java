@@ -8,17 +8,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A conversation as one prompt, since the agent takes no history, with the images that the prompt names.
+ * A conversation flattened into one prompt, because the agent cannot be given a list of earlier messages.
  *
- * @param userWords each user message without Claude Code's reminders. Its retries add reminders and move system text
- *     into them, so these words are all that stays the same
+ * @param images the images that the prompt refers to by name
+ * @param userWords the text of each user message, without Claude Code's reminders. When Claude Code retries, it adds
+ *     reminders and moves system text into them, so these words are the only part that stays the same
  */
 record FlatConversation(String prompt, List<Attachment> images, List<String> userWords) {
     private static final String REMINDER = "<system-reminder>";
     private static final String REMINDER_END = "</system-reminder>";
     private static final int CHARS_PER_TOKEN = 4;
 
-    /** About what Anthropic's models spend on an image of the largest size that they keep. */
+    /** Roughly the tokens that Anthropic's models use for the largest image that they do not scale down. */
     private static final int TOKENS_PER_IMAGE = 1600;
 
     private static final String PREAMBLE = """
@@ -26,7 +27,10 @@ record FlatConversation(String prompt, List<Attachment> images, List<String> use
             You can't call the tools that it mentions: do any work with your own.
             """;
 
-    /** {@code strict} refuses what the agent can't take in the last user message, where it is otherwise left out. */
+    /**
+     * Reads a request's conversation. Content that the agent cannot take is left out, except that with {@code strict}
+     * such content in the last user message is an error.
+     */
     static FlatConversation of(JsonNode request, boolean strict) {
         JsonNode system = request.path("system");
         JsonNode messages = request.path("messages");
@@ -73,7 +77,7 @@ record FlatConversation(String prompt, List<Attachment> images, List<String> use
         return estimateTokens(prompt.length()) + (long) images.size() * TOKENS_PER_IMAGE;
     }
 
-    /** Whether the last user message has no words of the user's, as when Claude Code resumes a broken stream. */
+    /** Returns true if the last user message holds only reminders, as when Claude Code resumes a broken stream. */
     boolean endsInReminder() {
         return lastUserWords().isEmpty();
     }

@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Keeps out web pages and other users. No message repeats a credential: a misconfigured client sends its real one. */
+/**
+ * Keeps out web pages and the machine's other users. Its error messages never repeat a credential, because a
+ * misconfigured client sends its real key.
+ */
 final class Guard {
     static final int MAX_BODY_BYTES = 32 * 1024 * 1024;
 
@@ -28,7 +31,10 @@ final class Guard {
         this.token = token.getBytes(UTF_8);
     }
 
-    /** A page that reaches loopback by DNS rebinding has a foreign Host, and any other page has an Origin. */
+    /**
+     * Rejects requests from web pages. A page that reaches loopback by DNS rebinding sends its own name as the Host,
+     * and any other page sends an Origin header.
+     */
     void checkSource(Headers headers) {
         List<String> host = headers.getOrDefault("Host", List.of());
         if (host.size() != 1 || !hosts.contains(host.get(0).toLowerCase(Locale.ROOT))) {
@@ -59,7 +65,7 @@ final class Guard {
         }
     }
 
-    /** Reads a body that a web form could not have sent, and never more of it than the limit. */
+    /** Reads a JSON body, up to the size limit. The content type is checked because a web form cannot send JSON. */
     static byte[] jsonBody(HttpExchange exchange) throws IOException {
         Headers headers = exchange.getRequestHeaders();
         String type = Objects.requireNonNullElse(headers.getFirst("Content-Type"), "");

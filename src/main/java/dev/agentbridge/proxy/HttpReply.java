@@ -14,7 +14,9 @@ import org.apache.commons.io.IOUtils;
 
 /** The response to one request: a JSON body, or a stream of events. An IOException means that the client has gone. */
 final class HttpReply implements AutoCloseable {
-    /** The stall limit applies to each slice, so a slow reader is not taken for a stalled one. */
+    /**
+     * The size of one write. The stall limit applies to each write, so a slow reader is not taken for a stalled one.
+     */
     private static final int SLICE_BYTES = 64 * 1024;
 
     private final HttpExchange exchange;
@@ -35,7 +37,7 @@ final class HttpReply implements AutoCloseable {
         return "msg_" + id;
     }
 
-    /** Whether the status line has gone out, after which an error can only be an event. */
+    /** Returns true if the status line has been sent. After that, an error can only be sent as an event. */
     boolean committed() {
         return exchange.getResponseCode() > 0;
     }
@@ -53,13 +55,13 @@ final class HttpReply implements AutoCloseable {
             event(error.envelope(requestId()));
             return;
         }
-        // Only a full queue clears by itself, and no agent has started then.
+        // Clients should retry only when the queue is full: that passes by itself, and no agent has started.
         header("x-should-retry", String.valueOf(error.kind() == ApiError.Kind.OVERLOADED));
         error.retryAfterSeconds().ifPresent(seconds -> header("retry-after", seconds.toString()));
         send(error.kind().status, error.envelope(requestId()));
     }
 
-    /** Clients dispatch on the {@code event:} line, so it repeats the type. */
+    /** Sends an event. The {@code event:} line repeats the type, because clients dispatch on that line. */
     void event(ObjectNode event) throws IOException {
         if (!committed()) {
             header("Content-Type", "text/event-stream; charset=utf-8");
@@ -73,7 +75,10 @@ final class HttpReply implements AutoCloseable {
         write(frame.toByteArray());
     }
 
-    /** Reads what is left of a refused body first: a client that is still sending would see a reset, not the error. */
+    /**
+     * Ends the response. It first reads the rest of a refused request's body, because a client that is still sending
+     * would otherwise see a connection reset and not our error.
+     */
     @Override
     public void close() throws IOException {
         try {

@@ -8,13 +8,16 @@ import dev.agentbridge.model.JobRequest;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Turns a request into a brief, within what the proxy was started to allow. */
+/** Turns an HTTP request into a {@link JobRequest}, within what the proxy's settings allow. */
 record JobRequests(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
     static final String TOOL = "proxy";
     static final String AGENT = "cursor";
     static final String MODE_HEADER = "X-Cursor-Mode";
 
-    /** Cursor's own plan mode can switch itself to writing, so a plan is asked for in its read-only mode. */
+    /**
+     * Added to the task in plan mode. Cursor's own plan mode can switch itself to writing, so we use its read-only mode
+     * and ask for a plan in words.
+     */
     private static final String ASK_FOR_PLAN = "\n\nChange nothing. Reply with a plan for the work.";
 
     JobRequest from(MessageRequest request, Caller caller, Headers headers) {
@@ -37,7 +40,8 @@ record JobRequests(Bridge bridge, ProxySettings settings, WorkspaceHeader worksp
                 .attachments(request.conversation().images())
                 .options(AgentOptions.builder().streamText(request.stream()).build())
                 .build();
-        // Last, because choosing may start the CLI to list its models, and a refused request starts nothing.
+        // The model is chosen last because that may start the CLI to list its models, and a refused request must start
+        // nothing.
         String model =
                 bridge.admit(jobRequest).refusalSoFar().isPresent() ? request.model() : models.choose(request.model());
         return jobRequest.withModel(model);

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parts of a Messages request that an agent can act on. Unknown fields are ignored, since clients keep adding them.
  *
- * @param mode the body's form of the mode header, which clients of cursor-api-proxy send
- * @param probe whether it allows one token at most, as when a client checks a model or a key
+ * @param probe true if the request allows at most one token, as when a client tests a model or a key
+ * @param mode the body's {@code mode} field, which clients of cursor-api-proxy send in place of the mode header
  */
 record MessageRequest(
         String model,
@@ -22,7 +22,7 @@ record MessageRequest(
         boolean probe,
         @Nullable String mode) {
 
-    /** Throws {@link ApiError} for every body that it can't take. */
+    /** Parses a request's body, and throws an {@link ApiError} if the proxy cannot serve it. */
     static MessageRequest parse(byte[] body, boolean strict) {
         JsonNode request = object(body);
         String model = request.path("model").asText("").strip();
@@ -49,7 +49,7 @@ record MessageRequest(
                 Json.text(request, "mode"));
     }
 
-    /** Only the conversation, which is all that counting tokens needs. */
+    /** Parses only the conversation, which is all that counting tokens needs. */
     static FlatConversation conversation(byte[] body) {
         return FlatConversation.of(object(body), false);
     }
@@ -70,7 +70,7 @@ record MessageRequest(
     private static void refuseSchema(String field, JsonNode format) {
         if (!format.isMissingNode() && !format.isNull()) {
             throw ApiError.invalid(
-                    field + ": Cursor can't be held to an output schema. Describe the format in the prompt.");
+                    field + ": Cursor can't enforce an output schema. Describe the format in the prompt.");
         }
     }
 }

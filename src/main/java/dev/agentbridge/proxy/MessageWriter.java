@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
 import java.io.IOException;
 
-/** Writes one assistant message in the API's shapes, whole or as events. It only ever holds a single text block. */
+/** Writes one assistant message in the API's format, as one body or as events. It always has a single text block. */
 final class MessageWriter {
     private final HttpReply reply;
     private final MessageRequest request;
@@ -22,7 +22,7 @@ final class MessageWriter {
         reply.json(message);
     }
 
-    /** One token of an answer is of use to nobody, so this stands for it. */
+    /** Answers a request that allows only one token. No real answer fits in one, so this sends an ellipsis. */
     void cutShort() throws IOException {
         if (request.stream()) {
             text("…");
@@ -61,7 +61,10 @@ final class MessageWriter {
         reply.event(event("message_stop"));
     }
 
-    /** Claude Code hides the text of an error event, and shows a block that was completed before it. */
+    /**
+     * Reports an error. If the stream has begun, the reason is also sent as text, because Claude Code hides the text of
+     * an error event but shows a block that was completed before it.
+     */
     void fail(ApiError error) throws IOException {
         if (reply.committed()) {
             text((hasText() ? "\n\n" : "") + "[agent-bridge] " + error.reason());
@@ -94,7 +97,10 @@ final class MessageWriter {
         return request.probe() ? "max_tokens" : "end_turn";
     }
 
-    /** Clients read this as the size of their context, and compact by it. The CLI's figures add up all its steps. */
+    /**
+     * Returns estimated token counts. Clients take them for the size of their context, and decide from them when to
+     * compact it. The CLI's own counts would mislead them, because they are the sum over all of its steps.
+     */
     private ObjectNode usage() {
         return Json.object()
                 .put("input_tokens", request.conversation().estimatedTokens())

@@ -20,8 +20,8 @@ import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code POST /v1/messages}: admits a request, finds its job, and stays with it until the job or the client ends. A
- * message that ends well always has text.
+ * Serves {@code POST /v1/messages}. It admits the request, starts or joins its job, and waits until the job ends or the
+ * client leaves. A successful response always contains text.
  */
 record MessagesRoute(
         Bridge bridge,
@@ -32,12 +32,13 @@ record MessagesRoute(
         Timing timing) {
     static final String JOB_HEADER = "X-Agent-Bridge-Job-Id";
 
-    /** How often a request without streaming looks whether its client is still there. */
+    /** How often a non-streaming request checks whether its client is still connected. */
     private static final Duration CLIENT_CHECK = Duration.ofMillis(100);
 
     void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException {
         Headers headers = exchange.getRequestHeaders();
-        // Claude Code joins a refused message to the next, which would be refused in turn.
+        // We are lenient with Claude Code because it adds a refused message to the next one, which would be refused
+        // too.
         boolean strict = !Caller.isClaudeCode(headers);
         MessageRequest request = admit(reply, 0, () -> MessageRequest.parse(Guard.jsonBody(exchange), strict));
         MessageWriter writer = new MessageWriter(reply, request);
@@ -72,7 +73,7 @@ record MessagesRoute(
         }
     }
 
-    /** Logs the step's refusal. */
+    /** Runs one step of reading a request. If the step refuses the request, the refusal is logged and thrown on. */
     private <T> T admit(HttpReply reply, int taskChars, IOSupplier<T> step) throws IOException {
         try {
             return step.get();
@@ -84,7 +85,10 @@ record MessagesRoute(
         }
     }
 
-    /** On a thread of its own, because the request's thread waits for text, and may leave before the job ends. */
+    /**
+     * Waits for the job and reports its end. This needs its own thread, because the request's thread is waiting for
+     * text and may return before the job ends.
+     */
     private static void watch(Job job, TextFeed feed, Console.RequestLines steps) {
         try {
             steps.end(job.await());
@@ -102,7 +106,8 @@ record MessagesRoute(
         do {
             outcome = hold.job().await(CLIENT_CHECK);
             try {
-                // Also after the job has ended, because writing to a client that has just left can still succeed.
+                // We check even after the job has ended, because a write to a client that has just left can still
+                // succeed.
                 connection.requireOpen(exchange);
             } catch (IOException left) {
                 hold.job()
@@ -138,7 +143,10 @@ record MessagesRoute(
         }
     }
 
-    /** Sends nothing while a refusal, a limit or a login error could still become an HTTP status. */
+    /**
+     * Waits for the first output. Nothing is sent meanwhile, so that a refusal, a usage limit or a login error can
+     * still be reported as an HTTP status.
+     */
     private TextFeed.Batch firstOutput(TextFeed feed) throws InterruptedException {
         TextFeed.Batch batch = feed.take(timing.hold());
         return batch.phase() == TextFeed.Phase.STARTED ? feed.take(timing.holdAfterStart()) : batch;
@@ -153,13 +161,13 @@ record MessagesRoute(
         if (!hold.repeated()) {
             return error;
         }
-        // A 400, because no client retries one.
+        // The status is 400 because no client retries that.
         return ApiError.invalid("This request repeats job " + outcome.jobId() + ", which may have written files, so"
-                + " it was not run again. To run it anyway, reword it, give it a new Idempotency-Key header, or send it anew after a minute. That job ended with: "
+                + " it was not run again. To run it anyway, reword it, give it a new Idempotency-Key header, or send it as a new request after a minute. That job ended with: "
                 + error.reason());
     }
 
-    /** The limit's reset or, when the agent named none, the time from which the core tries the agent again. */
+    /** Returns when the limit resets or, if the agent did not say, when the core will next try the agent. */
     private @Nullable Instant retryAt(Outcome outcome) {
         if (outcome.ending().limitResetsAt() != null) {
             return outcome.ending().limitResetsAt();
@@ -170,7 +178,7 @@ record MessagesRoute(
                     .map(ActiveLimit::until)
                     .max(Comparator.naturalOrder())
                     .orElse(null);
-        } catch (Refusal brokenSince) {
+        } catch (Refusal brokenRules) {
             return null;
         }
     }

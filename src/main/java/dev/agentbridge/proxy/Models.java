@@ -18,11 +18,14 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Cursor's model list, and the model that a requested name stands for. No request waits long for the list. */
+/** Keeps Cursor's model list, and maps a requested name to a model without waiting long for that list. */
 final class Models {
     private static final Set<String> ALIASES = Set.of("default", "opus", "sonnet", "haiku");
 
-    /** Such as claude-opus-4-5 or claude-3-5-haiku-latest. Cursor's ids have a dot, or end in words such as "high". */
+    /**
+     * Matches Anthropic's model names, such as claude-opus-4-5 or claude-3-5-haiku-latest. Cursor's ids differ: they
+     * contain a dot, or end in a word such as "high".
+     */
     private static final Pattern API_NAME = Pattern.compile("claude(-[0-9]+){0,2}-[a-z]+(-[0-9]+){0,3}(-latest)?");
 
     private static final Duration FRESH = Duration.ofMinutes(1);
@@ -36,14 +39,14 @@ final class Models {
     private @Nullable CompletableFuture<Boolean> firstListOrTimeout;
     private long askedAt;
 
-    /** {@code patience} is how long, in all, requests wait for the first list. */
+    /** {@code patience} is how long requests wait for the first list, counted from the first request that needs it. */
     Models(Supplier<ModelList> source, @Nullable String defaultModel, Duration patience) {
         this.source = source;
         this.defaultModel = defaultModel;
         this.patience = patience;
     }
 
-    /** Null leaves the choice to the core. */
+    /** Returns the model to use for the requested name, or null to let the core choose. */
     @Nullable
     String choose(String requested) {
         boolean alias = ALIASES.contains(requested);
@@ -66,7 +69,7 @@ final class Models {
                 : requested;
     }
 
-    /** The body of {@code GET /v1/models}. */
+    /** Returns the response body for {@code GET /v1/models}. */
     ObjectNode page() {
         ModelList good = lastGood;
         ModelList list = good != null ? Objects.requireNonNullElse(known(), good) : remember(source.get());
@@ -88,7 +91,7 @@ final class Models {
                 .put("last_id", Json.text(data.path(data.size() - 1), "id"));
     }
 
-    /** The body of {@code GET /v1/models/ID}. */
+    /** Returns the response body for {@code GET /v1/models/ID}. */
     JsonNode find(String id) {
         return page().path("data")
                 .valueStream()
@@ -99,7 +102,7 @@ final class Models {
                         "Cursor lists no model \"" + Excerpts.oneLine(id, 80) + "\". See /v1/models."));
     }
 
-    /** The last good list, while a newer one loads in the background. */
+    /** Returns the last list that loaded, if any. When that is stale, a new one is loaded in the background. */
     private @Nullable ModelList known() {
         CompletableFuture<Boolean> waitedEnough = refresh();
         if (lastGood == null) {

@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notes on disk each write that a client is waiting for, so that a retry is still recognised after the proxy was
- * stopped and started again. A note is a file that is named by the request's fingerprint and holds the job's id.
+ * Records on disk each write job that a client is waiting for, so that a retry is still recognised after the proxy has
+ * been restarted. Each file is named after the request's fingerprint, and contains the job's id.
  */
 record OpenWrites(Path directory) {
     private static final Logger LOG = LoggerFactory.getLogger(OpenWrites.class);
@@ -44,7 +44,7 @@ record OpenWrites(Path directory) {
         }
     }
 
-    /** Forgets the requests that nobody came back for. */
+    /** Deletes the files of requests that no client has retried within a day. */
     void prune() {
         try {
             for (Path note : PrivateFiles.list(directory)) {

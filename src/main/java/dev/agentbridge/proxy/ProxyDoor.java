@@ -13,21 +13,28 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The proxy as a command sees it. A setting that can't be used is a {@link Refusal}. */
+/** The entry point of the {@code proxy} command. An invalid setting causes a {@link Refusal}. */
 public final class ProxyDoor {
-    /** A shell that was set up as a client has these. An agent that inherited them could call the proxy itself. */
+    /**
+     * The variables of a shell that was set up as a client. Agents must not inherit them, or they could call the proxy
+     * themselves.
+     */
     private static final List<String> CLIENT_VARIABLES =
             List.of(ProxyToken.VARIABLE, "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS");
 
-    /** Clients would send a real key along with the token. Each of the others beats Claude Code's base URL. */
-    private static final String RIVAL_VARIABLES = "ANTHROPIC_API_KEY ANTHROPIC_UNIX_SOCKET CLAUDE_CODE_USE_BEDROCK"
-            + " CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_MANTLE CLAUDE_CODE_USE_GATEWAY"
-            + " CLAUDE_CODE_USE_ANTHROPIC_AWS CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD";
+    /**
+     * The variables that a client must unset. With the first, a client would send a real key along with our token. Each
+     * of the others makes Claude Code ignore its base URL.
+     */
+    private static final String CONFLICTING_VARIABLES =
+            "ANTHROPIC_API_KEY ANTHROPIC_UNIX_SOCKET CLAUDE_CODE_USE_BEDROCK"
+                    + " CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_MANTLE CLAUDE_CODE_USE_GATEWAY"
+                    + " CLAUDE_CODE_USE_ANTHROPIC_AWS CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD";
 
     private final Environment environment;
     private final Terminal terminal;
 
-    /** {@code port} is a number or {@code project}, and beats the variable. */
+    /** Creates the door. {@code port} is a number or {@code project}, and overrides {@code CURSOR_BRIDGE_PORT}. */
     public ProxyDoor(Environment environment, Terminal terminal, @Nullable String port) {
         this.environment = port == null ? environment : environment.with(ProxySettings.PORT, port);
         this.terminal = terminal;
@@ -37,7 +44,8 @@ public final class ProxyDoor {
     public void printExports() {
         ProxySettings settings = ProxySettings.read(environment);
         if (settings.port() == 0) {
-            throw new Refusal("Port 0 is picked when the proxy starts. Pass the port that it printed.");
+            throw new Refusal(
+                    "With port 0, the proxy picks a free port when it starts. Pass the port that it printed.");
         }
         Path directory = environment.requireWorkingDirectory();
         terminal.out().print(exports(settings, ProxyToken.obtain(environment), directory));
@@ -83,25 +91,28 @@ public final class ProxyDoor {
     private String exports(ProxySettings settings, String token, Path directory) {
         String headers = WorkspaceHeader.HEADER + ": " + WorkspaceHeader.headerValue(directory);
         if (settings.mode() != ProxyMode.AGENT) {
-            // A shell that was set up to read stays that way, whatever the running proxy allows.
+            // The header keeps this shell's requests read-only, even if the running proxy allows writes.
             headers += "\n" + JobRequests.MODE_HEADER + ": " + settings.mode().wireName();
         }
         return export("ANTHROPIC_BASE_URL", ProxySettings.url(settings.port()))
                 + export("ANTHROPIC_AUTH_TOKEN", token)
-                + "unset " + RIVAL_VARIABLES + "\n"
+                + "unset " + CONFLICTING_VARIABLES + "\n"
                 + exemption("NO_PROXY", "no_proxy")
                 + exemption("no_proxy", "NO_PROXY")
                 + export("ANTHROPIC_CUSTOM_HEADERS", headers)
                 + export(ProxySettings.MODE, settings.mode().wireName())
                 + export("CLAUDE_CODE_MAX_RETRIES", "0")
                 + export("CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK", "1")
-                // Labels each request with its purpose; see Caller.
+                // This makes Claude Code label each request with its purpose, which Caller reads.
                 + export("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1")
                 // Each suggestion would cost a whole run of the agent.
                 + export("CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION", "false");
     }
 
-    /** Claude Code sends even loopback requests to HTTP_PROXY. Programs differ in the spelling that they read. */
+    /**
+     * Returns an export that exempts our address from {@code HTTP_PROXY}, to which Claude Code sends even loopback
+     * requests. Some programs read {@code NO_PROXY} and others {@code no_proxy}, so this is called for each.
+     */
     private String exemption(String name, String otherSpelling) {
         Set<String> hosts =
                 new LinkedHashSet<>(environment.list(environment.get(name).isPresent() ? name : otherSpelling));

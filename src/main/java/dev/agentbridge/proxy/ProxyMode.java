@@ -11,7 +11,7 @@ enum ProxyMode {
     ASK,
     PLAN;
 
-    /** {@code source} names the variable or header, for the refusal. */
+    /** Parses a mode. {@code source} is the variable, header or field that it came from, which a refusal names. */
     static ProxyMode parse(String source, String value) {
         return Stream.of(values())
                 .filter(mode -> mode.wireName().equalsIgnoreCase(value.strip()))

@@ -15,9 +15,9 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** A listening proxy: puts the parts together, and owns their threads. */
+/** A proxy that is listening. It creates the proxy's parts and owns their threads. */
 final class ProxyServer implements AutoCloseable {
-    /** Well over the core's running and waiting jobs, so that the core's own refusal comes first. */
+    /** This is far more than the jobs that the core runs and queues, so that a client gets the core's refusal first. */
     private static final int MOST_REQUESTS = 512;
 
     private final HttpServer http;
@@ -56,9 +56,10 @@ final class ProxyServer implements AutoCloseable {
     }
 
     private static HttpServer bind(int port) {
-        // The JDK's server takes these only as properties. Without the first, a small frame can wait 40 ms for an ACK.
+        // The JDK's server takes these settings only as system properties. Without the first, a small event can wait 40
+        // ms for a TCP acknowledgement.
         System.setProperty("sun.net.httpserver.nodelay", "true");
-        // Seconds for a request to arrive, so that a connection that stops half-way gives its thread back.
+        // A request must arrive within this many seconds, so that a connection that stops half-way frees its thread.
         System.setProperty("sun.net.httpserver.maxReqTime", "60");
         try {
             InetAddress loopback = InetAddress.getAllByName(ProxySettings.ADDRESS)[0];

@@ -11,11 +11,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code CURSOR_BRIDGE_*} variables, checked.
+ * The proxy's settings, read from the {@code CURSOR_BRIDGE_*} variables and validated.
  *
- * @param port 0 lets the system pick one
+ * @param port the port to listen on, or 0 to let the system pick one
  * @param base the real path that every workspace must be under
- * @param defaultModel null leaves the choice to {@code config.json}, and then to Cursor
+ * @param defaultModel the default model, or null to leave the choice to {@code config.json} and then to Cursor
  */
 record ProxySettings(
         int port,
@@ -30,7 +30,7 @@ record ProxySettings(
     static final String MODE = "CURSOR_BRIDGE_MODE";
 
     private static final int DEFAULT_PORT = 8765;
-    /** The projects' range lies below the ports that systems hand out to outgoing connections. */
+    /** The ports for {@code --port project} lie below the range that operating systems use for outgoing connections. */
     private static final int FIRST_PROJECT_PORT = 20_000;
 
     private static final int PROJECT_PORTS = 10_000;
@@ -60,7 +60,7 @@ record ProxySettings(
         return force ? Access.FULL : Access.EDIT;
     }
 
-    /** The same from any directory or worktree inside the project. */
+    /** Returns the project's port, which is the same from every directory and worktree of the project. */
     static int projectPort(Path directory, Path home) {
         Path root = Repositories.mainProjectRoot(directory, home).orElse(directory);
         return FIRST_PROJECT_PORT

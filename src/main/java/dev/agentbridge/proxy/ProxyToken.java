@@ -45,7 +45,10 @@ final class ProxyToken {
         }
     }
 
-    /** A proxy and {@code --print-env} often start together, and both must end up with the first one's token. */
+    /**
+     * Creates the token under a lock. A proxy and {@code --print-env} often start together, and both must end up with
+     * the same token.
+     */
     private static String create(Path file) throws IOException {
         FileMutex lock = FileMutex.acquire(file.resolveSibling("token.lock"), new Cancellation(), () -> {})
                 .orElseThrow(() -> new IOException("interrupted"));

@@ -13,7 +13,7 @@ import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Guards every request and hands it to its route. Paths are compared here, since the JDK matches by prefix. */
+/** Checks every request and passes it to its route. We compare paths ourselves because the JDK matches by prefix. */
 record Router(
         ProxySettings settings, Guard guard, StallGuard stalls, Console console, MessagesRoute messages, Models models)
         implements HttpHandler {
@@ -27,7 +27,7 @@ record Router(
         void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException;
     }
 
-    /** An IOException goes on to the server, which then drops the connection. */
+    /** Handles one request. An IOException is left to the server, which then drops the connection. */
     @Override
     public void handle(HttpExchange exchange) throws IOException {
         try (HttpReply reply = new HttpReply(exchange, stalls)) {
@@ -35,7 +35,8 @@ record Router(
                 route(exchange, reply).serve(exchange, reply);
             } catch (RuntimeException e) {
                 ApiError error = asApiError(e);
-                // Claude Code opens its connection with a HEAD request, and ignores the answer.
+                // A failed HEAD request is not shown, because Claude Code opens its connection with one and ignores the
+                // answer.
                 if (!exchange.getRequestMethod().equals("HEAD")) {
                     console.line(error.kind().status + " for " + exchange.getRequestMethod() + " " + path(exchange)
                             + ": " + error.reason());

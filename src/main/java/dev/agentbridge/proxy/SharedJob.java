@@ -8,9 +8,9 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One job, and what became of the requests that waited for it. {@link SharedJobs} guards its state. */
+/** A job, and what became of the requests that waited for it. Its state is guarded by {@link SharedJobs}' lock. */
 final class SharedJob {
-    /** Longer than the pause that Claude Code and the SDKs leave before a retry. */
+    /** How long an unmarked retry is recognised. This is longer than Claude Code and the SDKs pause before a retry. */
     static final Duration RETRY_WINDOW = Duration.ofMinutes(1);
 
     private static final Set<Status> STOPPED_EARLY =
@@ -27,11 +27,11 @@ final class SharedJob {
         this.usedTools = usedTools;
     }
 
-    /** An attempt whose client was cut off when an earlier proxy stopped. */
+    /** Returns the entry for a job whose client was cut off when an earlier proxy process stopped. */
     static SharedJob inherited(String jobId, Instant restartedAt) {
-        SharedJob attempt = new SharedJob(jobId, new AtomicBoolean(true));
-        attempt.leftAt = restartedAt;
-        return attempt;
+        SharedJob shared = new SharedJob(jobId, new AtomicBoolean(true));
+        shared.leftAt = restartedAt;
+        return shared;
     }
 
     String jobId() {
@@ -42,7 +42,7 @@ final class SharedJob {
         clients++;
     }
 
-    /** Says whether that was the last client. */
+    /** Notes that a client has left, and returns true if it was the last one. */
     boolean leave(boolean sawEnding, Instant now) {
         delivered |= sawEnding;
         clients--;
@@ -60,7 +60,7 @@ final class SharedJob {
         return clients == 0 && leftAt != null && leftAt.isBefore(time);
     }
 
-    /** Whether an identical request must get this job's result, because a run of its own could repeat a write. */
+    /** Returns true if an identical request must get this job's outcome, because a new job could repeat a write. */
     boolean answers(Caller caller, Outcome outcome, Instant now) {
         if (outcome.status() == Status.RUNNING) {
             return true;
@@ -69,7 +69,7 @@ final class SharedJob {
             return false;
         }
         if (caller.resumes()) {
-            // After an answer that arrived whole, a reminder is news for the agent and not a retry.
+            // If the client got a complete answer, a message with only a reminder is new input and not a retry.
             return !delivered || outcome.status().isError();
         }
         if (caller.declaresRetry()) {
@@ -79,10 +79,12 @@ final class SharedJob {
             return false;
         }
         if (caller.conversation() != null) {
-            // Claude Code marks no retry, but each new prompt of one conversation has a longer history.
+            // Claude Code does not mark its retries. But each new prompt makes a conversation longer, so an identical
+            // request must be a retry.
             return true;
         }
-        // Other clients retry, unmarked, whatever failed. That is worth guessing only when there is a write to repeat.
+        // Other clients retry any failure without marking the retry. We assume that this is one only if the first job
+        // may have written something.
         return (!delivered || outcome.status().isError())
                 && !(showsNoWork(outcome) && outcome.changedFiles().isPresent());
     }

@@ -19,9 +19,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the job for each request, unless the request is a retry of a write: that one joins the first job. */
+/** Starts a job for each request. A retry of a write is the exception: it joins the first request's job. */
 final class SharedJobs {
-    /** How long an SDK's declared retry is recognised. Its own time-out is ten minutes an attempt. */
+    /** How long a retry that an SDK marks as one is recognised. An SDK's own time-out is ten minutes for each try. */
     private static final Duration REMEMBERED = Duration.ofHours(1);
 
     private static final Duration WINDING_DOWN = Duration.ofSeconds(10);
@@ -32,7 +32,10 @@ final class SharedJobs {
     private final Instant startedAt;
     private final Map<String, SharedJob> writes = new HashMap<>();
 
-    /** A request's hold on a job. {@code key} is null for a job that can't write. */
+    /**
+     * Links a request to its job. {@code repeated} is true for a retry that joined an earlier job. {@code key} is the
+     * request's fingerprint, or null for a job that cannot write.
+     */
     record Hold(Job job, boolean repeated, @Nullable String key, SharedJob shared) {}
 
     SharedJobs(Bridge bridge, OpenWrites openWrites, Clock clock) {
@@ -42,7 +45,7 @@ final class SharedJobs {
         this.startedAt = clock.instant();
     }
 
-    /** The observer hears nothing when the hold is a repeated one. */
+    /** Starts or joins the job for a request. The observer gets no events if the request joins an earlier job. */
     Hold enter(JobRequest jobRequest, MessageRequest request, Caller caller, Observer observer)
             throws InterruptedException {
         if (!jobRequest.access().mayWrite()) {
@@ -51,7 +54,7 @@ final class SharedJobs {
         String key = fingerprint(jobRequest, request, caller);
         Optional<Job> ending = abandoned(key);
         if (ending.isPresent()) {
-            // Only the outcome of a cancelled job tells whether it wrote anything.
+            // We wait for the cancelled job to end, because only its outcome tells whether it wrote anything.
             ending.get().await(WINDING_DOWN);
         }
         synchronized (this) {
@@ -63,7 +66,7 @@ final class SharedJobs {
         }
     }
 
-    /** A job ends when its last client has gone. */
+    /** Notes that a request has ended, and cancels its job if no other client is waiting for it. */
     synchronized void leave(Hold hold, boolean sawEnding) {
         if (!hold.shared().leave(sawEnding, clock.instant())) {
             return;
@@ -116,7 +119,10 @@ final class SharedJobs {
         return new Hold(job, repeated, key, shared);
     }
 
-    /** Leaves out what a retry may change: whether it streams and, for Claude Code, all but its user's words. */
+    /**
+     * Returns a key that is the same for a request and its retries. It leaves out what a retry may change: whether the
+     * request streams and, for Claude Code, all text except the user's own words.
+     */
     private static String fingerprint(JobRequest jobRequest, MessageRequest request, Caller caller) {
         Stream<String> asked = caller.conversation() == null
                 ? Stream.of(request.model(), jobRequest.task())

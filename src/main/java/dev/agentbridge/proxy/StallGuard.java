@@ -7,7 +7,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Puts a deadline on a socket operation, which the JDK's server lacks. */
+/** Puts a deadline on a socket operation, because the JDK's server has none. */
 final class StallGuard {
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Daemons.named("proxy-stall"));
     private final Duration limit;
@@ -19,12 +19,13 @@ final class StallGuard {
     StallGuard(Duration limit) {
         this.limit = limit;
         timer.setRemoveOnCancelPolicy(true);
-        // The thread ends by itself, because a response may still be written while the server closes.
+        // The timer is never shut down, because a response may still be written while the server closes. Its thread
+        // ends by itself when idle.
         timer.setKeepAliveTime(1, TimeUnit.MINUTES);
         timer.allowCoreThreadTimeOut(true);
     }
 
-    /** At the deadline an interrupt closes the channel, so the operation throws as if the client had left. */
+    /** Runs the operation. At the deadline an interrupt closes the channel, so it throws as if the client had left. */
     void run(Operation operation) throws IOException {
         Future<?> alarm = timer.schedule(Thread.currentThread()::interrupt, limit.toMillis(), TimeUnit.MILLISECONDS);
         try {

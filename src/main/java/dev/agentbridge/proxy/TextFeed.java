@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Carries a job's messages, as one redacted text, to the thread that writes the stream. When the client reads more
- * slowly than the agent writes, the agent waits, so memory stays bounded.
+ * Passes a job's messages to the thread that writes the stream, as one text with keys hidden. When the client reads
+ * more slowly than the agent writes, the agent waits, so memory stays bounded.
  */
 final class TextFeed implements Observer, AutoCloseable {
     private static final int MOST_WAITING_CHARS = 64 * 1024;
@@ -16,9 +16,12 @@ final class TextFeed implements Observer, AutoCloseable {
     /** How far the job has come. */
     enum Phase {
         WAITING,
-        /** The CLI is up, but a limit or a login error may still follow. */
+        /** The CLI has started, but it may still report a usage limit or a login error. */
         STARTED,
-        /** The model has produced something, or the job is queued, when only a ping can find that its client left. */
+        /**
+         * The model has produced something, or the job is queued. A queued job counts because pings start in this
+         * phase, and only a ping can reveal that the client has left.
+         */
         WORKING,
         FINISHED
     }
@@ -32,7 +35,7 @@ final class TextFeed implements Observer, AutoCloseable {
     private boolean carriesText;
     private boolean spoke;
 
-    /** Without {@code carriesText} the client gets only the final answer. */
+    /** If {@code carriesText} is false, the feed reports only phases, and the client gets just the final answer. */
     TextFeed(StreamRedactor redactor, boolean carriesText) {
         this.redactor = redactor;
         this.carriesText = carriesText;
@@ -75,12 +78,17 @@ final class TextFeed implements Observer, AutoCloseable {
         return batch;
     }
 
-    /** After the last batch: what was held back, or the whole answer for a retry, which hears no events. */
+    /**
+     * Returns the text to send after the last batch. This is what the redactor held back, or the whole answer if no
+     * text was streamed, as for a retry that joined an earlier job.
+     */
     synchronized String rest(String answer) {
         return spoke ? redactor.flush() : answer;
     }
 
-    /** The client has gone. The job may go on for another, so it must not wait here. */
+    /**
+     * Stops collecting text once the client has gone. The job may go on for another client, so it must not block here.
+     */
     @Override
     public synchronized void close() {
         carriesText = false;

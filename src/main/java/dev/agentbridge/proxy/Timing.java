@@ -5,9 +5,11 @@ import java.time.Duration;
 /**
  * How long the proxy waits for things.
  *
- * @param hold how long a silent stream's status line is held back, so that an early failure can be an HTTP error
- * @param holdAfterStart the same from the moment that the CLI is up, when a limit shows within a round trip
- * @param ping the silence before a ping; a dropped client shows only on the second write, so this is short
+ * @param hold how long a stream with no output delays its status line, so that an early failure can be an HTTP error
+ * @param holdAfterStart how long the status line is delayed once the CLI has started. This is shorter, because a usage
+ *     limit then shows within one round trip to the vendor
+ * @param ping how long a stream may be silent before we send a ping. This is short, because only the second write to a
+ *     client that has left fails
  * @param stall how long a client may leave its response unread
  * @param modelList how long requests wait for the first model list
  */

@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which directory a request works in. It never falls back from a header that it can't use. */
+/** Decides which directory a request works in. An unusable header is an error, and never falls back to a default. */
 record WorkspaceHeader(Path base, Path home) {
     static final String HEADER = "X-Cursor-Workspace";
 
-    /** Null when the base is too broad to read in, which makes the core supply an empty directory. */
+    /**
+     * Returns the directory to work in. Returns null for a read-only request that names none while the base is the root
+     * or the home directory. The core then supplies an empty directory.
+     */
     @Nullable
     Path choose(List<String> headerValues, Access access) {
         if (headerValues.stream().distinct().count() > 1) {
@@ -35,7 +38,10 @@ record WorkspaceHeader(Path base, Path home) {
         return null;
     }
 
-    /** A header can carry only ASCII reliably, and loses spaces at its end, so other paths travel as URIs. */
+    /**
+     * Returns the header's value for a directory. A header carries only ASCII reliably and loses trailing spaces, so a
+     * path that would be damaged is sent as a URI.
+     */
     static String headerValue(Path directory) {
         String path = directory.toString();
         return path.matches("[ -~]*[!-~]") ? path : directory.toUri().toASCIIString();
@@ -64,7 +70,10 @@ record WorkspaceHeader(Path base, Path home) {
         }
     }
 
-    /** The server gives one character for each byte. curl sends UTF-8, and JavaScript clients send Latin-1. */
+    /**
+     * Decodes a header, which the server gives us as one character for each byte. curl sends UTF-8, and JavaScript
+     * clients send Latin-1.
+     */
     private static String text(String header) {
         return Unicode.decode(header.getBytes(ISO_8859_1)).orElse(header);
     }
