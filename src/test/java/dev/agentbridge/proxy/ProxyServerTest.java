@@ -170,8 +170,14 @@ class ProxyServerTest {
         ProxyClient proxy = start(PATIENT);
         Call running = proxy.open(plain("do:silent"));
         long pid = cursor.run("do:silent").pid();
+        Call queued = proxy.open(plain("do:edit"));
+        Waits.until(
+                "the second job is queued",
+                () -> bridge.runningJobs().stream()
+                        .map(job -> job.current().activity())
+                        .anyMatch(activity -> activity != null && activity.queued()));
 
-        proxy.open(plain("do:edit")).close();
+        queued.close();
         awaitLogged("cancelled");
         running.close();
 
