@@ -18,21 +18,40 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
-/**
- * The tools on offer, and what every call to one goes through: the checks, and an answer whatever goes wrong.
- *
- * @param patience gives the wait for a client's name, and refuses while one of the door's settings is faulty
- */
-public record Toolbox(
-        List<Tool> tools,
-        Function<String, Duration> patience,
-        Function<String, Optional<ClientLimits>> limits,
-        RefusalLog refusals) {
-    /** Hears of each call that the door itself turns down. */
+/** Holds the tools on offer, and runs every call to them: it checks the call, and replies whatever goes wrong. */
+public final class Toolbox {
+    private final List<Tool> tools;
+    private final Function<String, Duration> patience;
+    private final Function<String, Optional<ClientLimits>> limits;
+    private final RefusalLog refusals;
+
+    /** Logs each call that the door itself refuses. */
     @FunctionalInterface
     public interface RefusalLog {
-        /** Returns the id that the log knows the call by. */
+        /** Logs the call, and returns the id that it has in the log. */
         String refused(String tool, Tool.Asked asked, String reason);
+    }
+
+    /**
+     * Creates a toolbox.
+     *
+     * @param patience returns how long a call from the named client may wait. It throws a {@link Refusal} if one of
+     *     the door's settings is invalid
+     * @param limits returns the named client's limits, if we know them
+     */
+    public Toolbox(
+            List<Tool> tools,
+            Function<String, Duration> patience,
+            Function<String, Optional<ClientLimits>> limits,
+            RefusalLog refusals) {
+        this.tools = tools;
+        this.patience = patience;
+        this.limits = limits;
+        this.refusals = refusals;
+    }
+
+    public List<Tool> tools() {
+        return tools;
     }
 
     public Optional<Tool> find(String name) {
@@ -65,11 +84,12 @@ public record Toolbox(
         try {
             Duration usual = patience.apply(client);
             Optional<ClientLimits> limited = limits.apply(client);
-            // A user who has set a longer wait has raised the client's limit too.
+            // If the user has set a longer wait, we assume that they have raised the client's time limit too.
             Duration longest = limited.map(own -> Collections.max(List.of(own.longestWait(), usual)))
                     .orElse(Call.UNLIMITED);
             Call call = new Call(client, usual, longest, cancellation);
-            // A definition may read the rules files, and only an unknown argument needs them all.
+            // Building a definition may read the rules files, so we build them all only if there is an unknown
+            // argument.
             List<String> ourNames = arguments.ignored().isEmpty()
                     ? List.of()
                     : tools.stream()
@@ -79,7 +99,7 @@ public record Toolbox(
             arguments.check(tool.definition().readOnly() || asked.access() == Access.READ, ourNames);
             if (limited.isPresent() && limited.get().isReadOnly().test(meta) && tool.mayWrite(arguments)) {
                 throw new Refusal(
-                        "Your own sandbox is read-only, so nothing may write for you. Use plan mode, or ask the user to let you write.");
+                        "Your own sandbox is read-only, so another agent may not write for you. Use plan mode, or ask the user to let you write.");
             }
             Pending pending = tool.start(arguments, call);
             return progress -> {
