@@ -20,10 +20,13 @@ import java.util.function.UnaryOperator;
 
 /** The MCP server on stdio. */
 public final class McpDoor {
-    /** After the client has gone, only probes of a CLI and undos are still at work. */
+    /** How long calls may take to finish after the client has gone. Only probes of a CLI and undos are left by then. */
     private static final Duration LAST_REPLIES = Duration.ofSeconds(10);
 
-    /** Cursor's CLI drops a call at 60 s, and nothing extends that. */
+    /**
+     * The wait for an unknown client. It is under 60 s because Cursor's CLI drops a call then, and nothing extends
+     * that.
+     */
     private static final Duration DEFAULT_WAIT = Duration.ofSeconds(50);
 
     private static final int MAX_WAIT_SECONDS = 7 * 24 * 3600;
@@ -31,8 +34,8 @@ public final class McpDoor {
     private McpDoor() {}
 
     /**
-     * How long a call from this client waits for its job. A faulty variable refuses calls, which a user sees, and never
-     * the start, which few would.
+     * Returns how long a call from this client waits for its job. An invalid variable is refused here, on each call,
+     * and not when the server starts, because users see a refused call but rarely see why a server failed to start.
      */
     public static Duration patience(Environment environment, Vendors vendors, String client) {
         Toolset.check(environment);
@@ -44,7 +47,7 @@ public final class McpDoor {
                 .orElse(DEFAULT_WAIT);
     }
 
-    /** Returns when the client has closed stdin or stdout, with every job ended. */
+    /** Serves until the client closes stdin or stdout, and then ends every job. */
     public static void serve(Environment environment, Terminal terminal, Bridge bridge) {
         Toolset toolset = Toolset.of(environment);
         Waiter waiter = new Waiter(bridge);

@@ -15,10 +15,13 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** An outcome in the shapes that claude-mcp-bridge's callers parse: the answer, then a footer or a second block. */
+/** Formats an outcome as claude-mcp-bridge's callers expect it: the answer, then a footer or a second block. */
 final class CompatReply {
     private final PromptKind kind;
-    /** Names only, so that the files' contents aren't held while the call waits. */
+    /**
+     * The footer's lines about files. We keep only the names, so that the contents are not in memory while the call
+     * waits.
+     */
     private final List<String> fileLines = new ArrayList<>();
 
     CompatReply(PromptKind kind, Attachments.Loaded files) {

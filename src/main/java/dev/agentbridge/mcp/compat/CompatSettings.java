@@ -39,7 +39,7 @@ record CompatSettings(Environment environment, PromptKind kind) {
                 .orElse(kind == PromptKind.SEARCH ? "medium" : null);
     }
 
-    /** Zero switches the cap off. */
+    /** Returns the spending limit in dollars, or null if the variable is unset or zero. */
     @Nullable
     BigDecimal budget() {
         return environment
@@ -49,7 +49,7 @@ record CompatSettings(Environment environment, PromptKind kind) {
                 .orElse(null);
     }
 
-    /** Any tool that we don't know to be harmless may write. */
+    /** Returns the access that the configured tools need. We assume that a tool may write unless we know otherwise. */
     Access access() {
         return HARMLESS_TOOLS.containsAll(toolNames()) ? Access.READ : Access.FULL;
     }
@@ -66,7 +66,7 @@ record CompatSettings(Environment environment, PromptKind kind) {
     }
 
     private List<String> toolNames() {
-        // Here, unlike everywhere else, an empty value means something.
+        // Elsewhere an empty variable counts as unset, but here it means "no tools".
         String raw = environment.variables().get(variable("TOOLS"));
         if (raw != null && raw.isBlank()) {
             return List.of();

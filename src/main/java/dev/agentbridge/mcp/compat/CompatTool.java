@@ -4,7 +4,7 @@ import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.model.Status;
 
-/** A tool whose errors read as claude-mcp-bridge's do. */
+/** A tool that words its errors as claude-mcp-bridge does. */
 interface CompatTool extends Tool {
     String ERROR = "Error: ";
 

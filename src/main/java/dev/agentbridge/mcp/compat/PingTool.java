@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 
-/** {@code status}, also known as {@code ping}. */
+/** The {@code status} tool, which is also offered under the name {@code ping}. */
 record PingTool(String name, CompatSettings settings, Bridge bridge) implements CompatTool {
     @Override
     public Definition definition() {

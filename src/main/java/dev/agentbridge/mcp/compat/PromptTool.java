@@ -22,7 +22,10 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** {@code query}, {@code search} and {@code structured}. They wait to the end, since the set has no way to poll. */
+/**
+ * The {@code query}, {@code search} and {@code structured} tools. A call waits until its job ends, because this toolset
+ * has no tool for fetching an answer later.
+ */
 record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waiter waiter) implements CompatTool {
     private static final Duration IMAGE_TIMEOUT = Duration.ofMinutes(2);
     private static final long MAX_TIMEOUT_MILLIS = 600_000;
@@ -67,7 +70,10 @@ record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waite
         return new Asked(CompatTools.AGENT, settings.access(), arguments.length(kind.prompt()));
     }
 
-    /** Files pin the directory, so that the rules of the place that they come from apply to the call. */
+    /**
+     * Returns the directory to work in, or null to let the core choose. A call with files always gets a directory, so
+     * that the rules of the place that the files come from apply to it.
+     */
     private @Nullable Path directory(Arguments arguments, @Nullable String session) {
         Optional<Path> named = arguments.find(PromptKind.DIRECTORY).map(bridge::resolveDirectory);
         if (named.isPresent()
@@ -80,7 +86,9 @@ record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waite
                 .orElseGet(() -> bridge.resolveDirectory(null));
     }
 
-    /** A file that can't be read is skipped and named, but reaching outside the directory is refused. */
+    /**
+     * Loads the files. An unreadable file is skipped and reported, but a file outside the directory refuses the call.
+     */
     private Attachments.Loaded files(Arguments arguments, @Nullable Path directory) {
         if (directory == null) {
             return new Attachments.Loaded(List.of(), List.of());

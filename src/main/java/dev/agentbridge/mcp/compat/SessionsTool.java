@@ -9,10 +9,10 @@ import dev.agentbridge.model.Status;
 import java.util.List;
 import java.util.Objects;
 
-/** {@code sessions}, also known as {@code listSessions}. */
+/** The {@code sessions} tool, which is also offered under the name {@code listSessions}. */
 record SessionsTool(String name, Bridge bridge) implements CompatTool {
     private static final int LISTED = 100;
-    /** Cursor's sessions share the store, so more are read than are listed. */
+    /** We read more sessions than we list, because the store also holds other agents' sessions. */
     private static final int READ = 1000;
 
     @Override

@@ -13,7 +13,9 @@ public enum Toolset {
 
     private static final String VARIABLE = "AGENT_BRIDGE_TOOLSET";
 
-    /** A faulty value gives the standard tools, whose calls {@link #check} then refuses. */
+    /**
+     * Returns the chosen toolset. An invalid value selects the standard tools, and {@link #check} refuses their calls.
+     */
     public static Toolset of(Environment environment) {
         return named(environment).orElse(BRIDGE);
     }
@@ -25,7 +27,10 @@ public enum Toolset {
         }
     }
 
-    /** Users of claude-mcp-bridge keep that tool's variable, and with its toolset its default. */
+    /**
+     * Returns how many jobs may run at once according to claude-mcp-bridge's variable, which its users can keep. If the
+     * variable is unset and only that toolset is offered, claude-mcp-bridge's default of 3 applies.
+     */
     public static Optional<Integer> maxConcurrent(Environment environment) {
         return environment
                 .number("CLAUDE_MAX_CONCURRENT", 1, 1000)

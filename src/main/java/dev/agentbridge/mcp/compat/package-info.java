@@ -1,4 +1,4 @@
-/** The tools of claude-mcp-bridge, as translations into the same briefs. */
+/** The tools of claude-mcp-bridge. They build the same kind of request as the standard tools. */
 @NullMarked
 package dev.agentbridge.mcp.compat;
 

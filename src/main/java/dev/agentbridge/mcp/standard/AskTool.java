@@ -30,15 +30,15 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
     private static final Parameter<String> TASK = required(
             "task",
             Shape.TEXT,
-            "All it sees. Give: root and files in scope, outcome, a file whose conventions to copy, "
-                    + "the command that proves it, what not to touch");
+            "All the agent is told. Give: root and files in scope, goal, a file whose conventions to copy, "
+                    + "a command that checks the work, what not to touch");
     private static final Parameter<String> MODE = optional(
             "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
-    private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 answers running at once");
+    private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 returns without waiting");
     private static final Parameter<Long> RETRIES =
-            optional("retries", Shape.between(0, JobRequest.MAX_RETRIES), "Rounds to fix a failed verify or conflict");
+            optional("retries", Shape.between(0, JobRequest.MAX_RETRIES), "Retries after a failed verify or conflict");
     private static final Parameter<Boolean> ISOLATE =
-            optional("isolate", Shape.FLAG, "Write in a private copy, beside other writers, then merge");
+            optional("isolate", Shape.FLAG, "Write in a private copy, then merge; allows parallel writes");
     private static final Parameter<Boolean> HOLD = optional("hold", Shape.FLAG, "Isolate, and merge only on apply");
     private static final Parameter<String> SESSION = optional("session_id", Shape.TEXT, "Continue this conversation");
     private static final Parameter<List<String>> FILES =
@@ -84,7 +84,7 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
         String writes = readOnly ? " Writing is switched off." : " A write returns its diff.";
         String description = agent.ownsClient(client)
                 ? "Start another " + agent.title()
-                        + ": your own plan and cap, started cold. Only for a fresh look, or when the user asks."
+                        + ", on your own plan and cap, without your context. Use it only for a fresh look, or when the user asks."
                 : text.description();
         return new Definition(agent.askTool(), description + writes, false, parameters);
     }

@@ -25,21 +25,25 @@ import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.util.List;
 
-/** {@code job_control}. */
+/** The {@code job_control} tool, which cancels or steers a job, or decides what happens to its changes. */
 record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
     private static final Parameter<String> ACTION =
             required("action", Shape.oneOf(List.of("cancel", "steer", "undo", "redo", "apply", "discard")), "");
-    private static final Parameter<String> MESSAGE = optional("message", Shape.TEXT, "For steer");
-    private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Undo only these");
+    private static final Parameter<String> MESSAGE = optional("message", Shape.TEXT, "What steer tells the agent");
+    private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Undo only these paths");
     private static final Parameter<Boolean> DRY_RUN = optional("dry_run", Shape.FLAG, "");
-    private static final Parameter<Boolean> ALL = optional("all", Shape.FLAG, "Also undo others' edits during the run");
+    private static final Parameter<Boolean> ALL =
+            optional("all", Shape.FLAG, "Also undo edits that others made during the job");
     private static final Definition DEFINITION = new Definition(
             "job_control",
             "Cancel or steer a running job, or undo a finished write, keeping others' edits. redo reverses an undo. apply or discard a held result.",
             false,
             List.of(JobResultTool.JOB_ID, ACTION, MESSAGE, PATHS, DRY_RUN, ALL));
 
-    /** For a cancelled write's last snapshot, or for the write that is in an undo's way. No client gives up sooner. */
+    /**
+     * How long a cancel waits for the write's last snapshot, and an undo for another write in the same workspace. No
+     * client gives up on a call sooner than this.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final int MAX_PATHS = 100;
@@ -69,14 +73,14 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
         }
         if (request.dryRun()) {
             throw new Refusal(
-                    "dry_run goes with undo and redo. Leave it out to " + arguments.get(ACTION) + " the job.");
+                    "dry_run works only with undo and redo. Leave it out to " + arguments.get(ACTION) + " the job.");
         }
         String host = bridge.vendors().hostOf(call.client());
         Job job = bridge.job(id, host);
         if (List.of("apply", "discard").contains(arguments.get(ACTION))) {
             if (!request.paths().isEmpty()) {
                 throw new Refusal(
-                        "A result lands whole or not at all, so leave out paths. Undo can take some back afterwards.");
+                        "apply and discard act on the whole result, so leave out paths. After an apply, you can undo single paths.");
             }
             return progress -> reported(
                     id,
@@ -89,7 +93,7 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 bridge.steer(job, arguments.find(MESSAGE).orElse(""));
                 return Reply.of(
                                 Status.OK,
-                                "Job " + job.id() + " goes on with the message.",
+                                "Job " + job.id() + " continues with your message.",
                                 JobReply.receipt(job.current()))
                         .with("jobId", job.id());
             };
@@ -99,7 +103,10 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
                 job, call.withPatience(PATIENCE), (same, outcome) -> cancelled(job, bridge.asShownTo(host, outcome)));
     }
 
-    /** The status is this call's: a cancel that worked is not an error, though the job's own result is one. */
+    /**
+     * Builds the reply to a cancel. A cancel that worked is reported as OK, although a cancelled job counts as an
+     * error.
+     */
     private static Reply cancelled(Job job, Outcome outcome) {
         Status status = outcome.status() == Status.RUNNING ? Status.RUNNING : Status.OK;
         return Reply.of(status, Receipt.ofCancel(outcome), JobReply.receipt(outcome))
@@ -108,12 +115,12 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
 
     private static Reply reported(String name, WorkspaceReport undo) {
         String id = undo.jobId() == null ? Excerpts.oneLine(name, 80) : undo.jobId();
-        String wayBack =
+        String howToReverse =
                 "\nnext: job_control with action " + undo.operation().reverse().verb() + " reverses this.";
         return Reply.of(
                         undo.status(),
                         ReportText.of(undo, MAX_PATHS),
-                        "status: " + undo.status().wireName() + "\njob_id: " + id + (undo.wrote() ? wayBack : ""))
+                        "status: " + undo.status().wireName() + "\njob_id: " + id + (undo.wrote() ? howToReverse : ""))
                 .with("jobId", id);
     }
 }

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A job as the calling model reads it: the answer or the error first, and a receipt with the next step last. */
+/** Formats a job for the calling model: first the error and the answer, and last a receipt with the next steps. */
 final class JobReply {
     static final int PAGE_CHARS = 20_000;
 
@@ -47,12 +47,12 @@ final class JobReply {
                 + nextSteps(outcome).stream().map(step -> "\nnext: " + step).collect(Collectors.joining());
     }
 
-    /** For replies that needn't repeat the whole receipt. */
+    /** Returns the job's id and status, for replies that need not repeat the whole receipt. */
     static String heading(Outcome outcome) {
         return "job_id: " + outcome.jobId() + " (" + outcome.status().wireName() + ")";
     }
 
-    /** The receipt's line on how to get the following page, or nothing after the last. */
+    /** Returns the receipt's line on how to get the next page, or an empty string on the last page. */
     static String rest(Page page, String jobId, String view) {
         return page.next() == null
                 ? ""
@@ -61,7 +61,7 @@ final class JobReply {
                         + page.next() + ".";
     }
 
-    /** Stands in for an empty page, since some model APIs reject an empty text block. */
+    /** Returns a placeholder for an empty page, since some model APIs reject an empty text block. */
     static String nothingAt(Page page, String what) {
         return page.total() == 0 ? "(no " + what + ")" : "(nothing at this offset; the end is at " + page.total() + ")";
     }

@@ -24,15 +24,18 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** {@code job_result}. */
+/** The {@code job_result} tool, which waits for a job or reads its answer, diff or steps. */
 record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
     static final Parameter<String> JOB_ID = required("job_id", Shape.TEXT, "");
 
     private static final Parameter<String> VIEW = optional("view", Shape.oneOf(List.of("answer", "diff", "steps")), "");
-    private static final Parameter<Long> OFFSET = optional("offset", Shape.atLeast(0), "From the receipt");
-    private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Narrows the diff");
+    private static final Parameter<Long> OFFSET =
+            optional("offset", Shape.atLeast(0), "For the next page; see the receipt");
+    private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Diff only these paths");
 
-    /** Enough for git to make a small patch, however short the client's wait. */
+    /**
+     * The least time that git gets to make a patch, however short the client's wait is. It is enough for a small one.
+     */
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(1);
 
     private static final Definition DEFINITION = new Definition(
@@ -55,7 +58,7 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
         String view = arguments.find(VIEW).orElse(paths.isEmpty() ? "answer" : "diff");
         long deadline = System.nanoTime() + call.patience().toNanos();
         return switch (view) {
-            // Steps are how a caller looks in on a job, so they never wait.
+            // A caller reads the steps to see how a running job is doing, so this view never waits.
             case "steps" -> progress -> steps(job.current(), offset);
             case "diff" ->
                 waiter.watch(job, call, (same, outcome) -> diff(job, outcome, host, paths, offset, deadline));
@@ -84,7 +87,10 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
                         .with("jobId", outcome.jobId()));
     }
 
-    /** Reading what a failed job did is no failure, so only the receipt tells how the job itself ended. */
+    /**
+     * Builds the reply for a diff or for steps. Reading them succeeds even if the job failed, so the job's own status
+     * appears only in the receipt.
+     */
     private static Reply view(Outcome outcome, String view, Page page, String contents) {
         String receipt = JobReply.heading(outcome) + JobReply.rest(page, outcome.jobId(), view);
         return Reply.of(

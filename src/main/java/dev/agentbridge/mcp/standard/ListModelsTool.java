@@ -53,7 +53,7 @@ record ListModelsTool(Descriptor agent, String description, Bridge bridge) imple
         String receipt =
                 "status: ok\nmodels: " + lines.size() + " of " + list.models().size();
         if (text.length() > JobReply.PAGE_CHARS) {
-            // Half an id would invite a guess.
+            // The list is cut at the end of a line, because a model that saw half an id might guess the rest.
             text = text.substring(0, Math.max(1, text.lastIndexOf('\n', JobReply.PAGE_CHARS)));
             receipt += "\nnext: only the first " + text.lines().count() + " fit. Narrow the list with filter.";
         }

@@ -21,10 +21,11 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.util.List;
 
-/** {@code second_opinion}. Its read-only hint is what lets Claude Code call it in plan mode. */
+/** The {@code second_opinion} tool. It is marked as read-only, which lets Claude Code call it in plan mode. */
 record SecondOpinionTool(List<Descriptor> agents, Bridge bridge, Waiter waiter) implements Tool {
 
-    private static final Parameter<String> QUESTION = required("question", Shape.TEXT, "With all the context it needs");
+    private static final Parameter<String> QUESTION =
+            required("question", Shape.TEXT, "Include all the context needed");
     private static final Parameter<String> DIFF =
             optional("diff", Shape.TEXT, "Attach changes: uncommitted, staged, since a git ref, or A...B");
 

@@ -9,13 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** The default toolset. Every conversation pays for these words, so each has to earn its place. */
+/** The default toolset. Its texts are kept short because they use tokens in every conversation of the host. */
 public final class StandardTools {
     private static final String ADVICE = """
-            Keep work that is quicker to do than to explain, or that needs a tool only you have.
-            The other agent sees nothing but your brief. Give it five parts: \
-            the repository root and files in scope, the outcome, a file whose conventions to copy, \
-            the command that proves it, and what not to touch.
+            Do the work yourself if it is quicker to do than to explain, or needs a tool only you have.
+            The other agent sees nothing but your task. Give it five parts: \
+            the repository root and files in scope, the goal, a file whose conventions to copy, \
+            a command that checks the work, and what not to touch.
             Never guess a model id: leave it out or look it up. \
             If a call answers "running", call job_result; don't start it again. \
             Pass retries with verify, raise timeout_seconds for long work, and start several jobs with wait_seconds 0. \
@@ -23,7 +23,10 @@ public final class StandardTools {
 
     private StandardTools() {}
 
-    /** For a client that will cut them, the routing comes within the first 250 characters. */
+    /**
+     * Returns the server's instructions. If the client will shorten them, the advice on which agent to use for what
+     * comes within the first 250 characters.
+     */
     public static String instructions(List<Descriptor> agents, String client, boolean willBeCut) {
         StringBuilder words = new StringBuilder(
                 willBeCut
@@ -31,8 +34,9 @@ public final class StandardTools {
                         : "Hands work to another vendor's coding agent, on that vendor's subscription. ");
         for (Descriptor agent : agents) {
             if (agent.ownsClient(client)) {
-                words.append(agent.askTool()
-                        + " is the exception: it spends your own cap and starts cold, so it saves you nothing. ");
+                words.append(
+                        agent.askTool()
+                                + " is the exception: it spends your own cap and lacks your context, so it saves you nothing. ");
             } else {
                 boolean web = agent.options().contains(AgentOptions.Choice.WEB);
                 words.append("Use " + agent.askTool() + " " + text(agent).purpose()

@@ -27,7 +27,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** {@code bridge_status}. */
+/** The {@code bridge_status} tool. */
 record StatusTool(Bridge bridge) implements Tool {
     private static final int RECENT = 5;
     private static final Definition DEFINITION = new Definition(
@@ -133,7 +133,10 @@ record StatusTool(Bridge bridge) implements Tool {
         return title + ":" + (items.isEmpty() ? " none" : lines);
     }
 
-    /** Not {@code agent:model}, since a CLI may report a display name, which is no id to ask for. */
+    /**
+     * Names an agent and its model. It avoids the form {@code agent:model}, because a CLI may report a display name,
+     * which a caller must not take for a model id.
+     */
     private static String named(String agent, @Nullable String model) {
         return (agent.isEmpty() ? "no agent" : agent) + (model == null ? "" : " (" + Excerpts.oneLine(model, 80) + ")");
     }

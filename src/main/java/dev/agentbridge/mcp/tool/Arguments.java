@@ -17,11 +17,14 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A call's arguments, read against the tool's parameters. Null counts as left out, and so does a client's filler. */
+/**
+ * A call's arguments, read according to the tool's parameters. An argument counts as left out if it is null or a
+ * filler: an empty or zero value that some clients send for every argument that they have no value for.
+ */
 public final class Arguments {
     private static final int MAX_PROBLEMS = 10;
 
-    /** What Gemini CLI and Cline add to every tool's schema, for their own use. */
+    /** The arguments that Gemini CLI and Cline add to every tool's schema, for their own use. */
     private static final Set<String> HOSTS_OWN = Set.of("wait_for_previous", "task_progress");
 
     private final Definition tool;
@@ -30,7 +33,10 @@ public final class Arguments {
     private final Map<String, Object> values = new HashMap<>();
     private final List<String> problems = new ArrayList<>();
 
-    /** One 0 that can only be a filler shows that the call's other zeros are too. */
+    /**
+     * True if the call has a 0 where 0 is not allowed. That must be a filler, so we take its other zeros for fillers
+     * too.
+     */
     private boolean fillsInZeros;
 
     public Arguments(Definition tool, Map<String, Object> sent) {
@@ -50,8 +56,9 @@ public final class Arguments {
     }
 
     /**
-     * Refuses with every fault at once, so that one more try is enough. An unknown argument is a fault when it looks like
-     * one of {@code ourNames}, or when the call may write, since it might have been meant to hold that back.
+     * Refuses invalid arguments, and lists every problem at once so that the caller needs only one more try. An unknown
+     * argument is a problem if it looks like one of {@code ourNames}. It is also one if the call may write, because the
+     * caller may have meant it to restrict the write.
      */
     void check(boolean onlyReads, List<String> ourNames) {
         List<String> faults = new ArrayList<>(problems);
@@ -66,7 +73,10 @@ public final class Arguments {
         }
     }
 
-    /** What to tell the caller of the unknown arguments, once the check has passed. */
+    /**
+     * Returns a note that tells the caller which unknown arguments were ignored. Use it after {@link #check} has
+     * passed.
+     */
     Optional<String> ignored() {
         return unknown.isEmpty() ? Optional.empty() : Optional.of("ignored: " + unknownArguments());
     }
@@ -76,12 +86,12 @@ public final class Arguments {
         return Optional.ofNullable((T) values.get(parameter.name()));
     }
 
-    /** The value of a required parameter, once the check has passed. */
+    /** Returns the value of a required parameter. Use it only after {@link #check} has passed. */
     public <T> T get(Parameter<T> parameter) {
         return find(parameter).orElseThrow();
     }
 
-    /** An id or a name, without the white space that copying it may have added. */
+    /** Returns an id or a name, without any white space that was copied along with it. */
     public @Nullable String word(Parameter<String> parameter) {
         return find(parameter).map(String::strip).orElse(null);
     }
@@ -117,12 +127,12 @@ public final class Arguments {
                 || (sent instanceof List<?> items && items.stream().allMatch(Arguments::isBlank));
     }
 
-    /** The filler for a number, where 0 is not allowed. */
+    /** Returns true for 0, which is the filler that clients send for a number. */
     private static boolean isZero(Object sent) {
         return Shape.between(0, 0).read(sent) != null;
     }
 
-    /** One name is a part of the other, or they differ by two letters at most, in any order. */
+    /** Returns true if one name contains the other, or if they differ by at most two letters, ignoring their order. */
     private static boolean resembles(String name, String other) {
         String one = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "");
         String two = other.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "");

@@ -30,7 +30,10 @@ public record Parameter<T>(String name, Shape<T> shape, String description, Use 
     public enum Use {
         REQUIRED,
         OPTIONAL,
-        /** Left out of the schema, yet still read, so that a caller who sends it learns why it isn't allowed. */
+        /**
+         * The parameter is left out of the schema but still read, so that a caller who sends it learns why it is
+         * refused.
+         */
         UNLISTED
     }
 }

@@ -10,13 +10,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tool's result. It has text blocks only, because Claude Code hides them from its model when structured content is
- * present.
+ * A tool's result. It has no structured content, because Claude Code hides the text blocks from its model when there is
+ * any.
  *
- * @param meta the same facts for programs, which no model sees
+ * @param meta the facts of the reply in a form for programs; no model sees them
  */
 public record Reply(List<String> blocks, boolean isError, Map<String, Object> meta) {
-    /** A reply that concerns no job. */
+    /** Returns a reply that does not carry a job's facts. */
     public static Reply of(Status status, String... blocks) {
         return new Reply(List.of(blocks), status.isError(), Map.of("status", status.wireName()));
     }
@@ -25,7 +25,7 @@ public record Reply(List<String> blocks, boolean isError, Map<String, Object> me
         return new Reply(blocks, outcome.status().isError(), Receipt.facts(outcome));
     }
 
-    /** Adds a field to {@code _meta} when its value is known. */
+    /** Adds a field to {@code _meta}, unless the value is null. */
     public Reply with(String field, @Nullable Object value) {
         if (value == null) {
             return this;
@@ -35,7 +35,9 @@ public record Reply(List<String> blocks, boolean isError, Map<String, Object> me
         return new Reply(blocks, isError, more);
     }
 
-    /** Adds a line to the receipt. A lone block is the answer, which stays as it is. */
+    /**
+     * Adds a line to the receipt, which is the last block. If the only block is the answer, the line gets a new block.
+     */
     Reply withNote(String note) {
         List<String> more = new ArrayList<>(blocks);
         more.add(more.size() > 1 ? more.remove(more.size() - 1) + "\n" + note : note);

@@ -10,11 +10,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A kind of value that an argument can have. Each takes the spellings that models really send for it.
+ * A kind of value that an argument can have. Each kind accepts the forms that models send in practice, such as a number
+ * in a string.
  *
- * @param type its type in JSON Schema: never a list, which some clients reject
- * @param keywords what else its schema says
- * @param allowed what is allowed, to follow "must be"
+ * @param type the type in JSON Schema. It is never a list of types, because some clients reject that
+ * @param keywords the schema's other keywords, such as {@code minimum}
+ * @param allowed a description of the valid values, which follows "must be" in an error message
  */
 public record Shape<T>(
         String type, Map<String, Object> keywords, String allowed, Function<Object, @Nullable T> reader) {
@@ -26,7 +27,7 @@ public record Shape<T>(
             Shape::texts);
     public static final Shape<Boolean> FLAG = new Shape<>("boolean", Map.of(), "true or false", Shape::flag);
     public static final Shape<BigDecimal> DOLLARS = new Shape<>("number", Map.of(), "a number above 0", Shape::dollars);
-    /** Read as JSON text, which the agent checks. An object is taken too. */
+    /** A JSON Schema, given as JSON text or as an object. It is passed on as text, and the agent checks it. */
     public static final Shape<String> JSON_SCHEMA =
             new Shape<>("string", Map.of(), "a JSON Schema, as an object or as JSON in a string", Shape::jsonText);
 
@@ -50,7 +51,7 @@ public record Shape<T>(
         return new Shape<>("integer", bounds, allowed, value -> whole(value, least, most));
     }
 
-    /** Null when the value doesn't fit. */
+    /** Converts a value, or returns null if it does not have this shape. */
     public @Nullable T read(Object value) {
         return reader.apply(value);
     }

@@ -13,29 +13,35 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One MCP tool. Either half of a call may throw a {@link Refusal}, which the {@link Toolbox} logs and answers. */
+/**
+ * One MCP tool. A call has two halves, {@link #start} and {@link Pending#finish}. Either may throw a {@link Refusal},
+ * which the {@link Toolbox} logs and turns into a reply.
+ */
 public interface Tool {
     Definition definition();
 
-    /** As it is listed for the client of this name. */
+    /** Returns the definition that the client with this name is shown. */
     default Definition definition(String client) {
         return definition();
     }
 
-    /** Runs in the order that calls arrived, and holds up the next one: leave anything slow to the result. */
+    /**
+     * Starts a call. Calls start in the order in which they arrived, and each delays the next, so anything slow belongs
+     * in the {@link Pending} that this returns.
+     */
     Pending start(Arguments arguments, Call call);
 
-    /** What the log should say of a refused call. The arguments may be faulty. */
+    /** Returns what to log about the call if it is refused. The arguments may be invalid. */
     default Asked asked(Arguments arguments) {
         return new Asked(null, null, 0);
     }
 
-    /** Whether the call may change files. */
+    /** Returns true if the call may change files. */
     default boolean mayWrite(Arguments arguments) {
         return !definition().readOnly() && asked(arguments).access() != Access.READ;
     }
 
-    /** Words a call that ended before any job began. */
+    /** Builds the reply to a call that ended before any job began. */
     default Reply rejection(Status status, String reason) {
         return Reply.of(status, reason, "status: " + status.wireName());
     }
@@ -67,14 +73,17 @@ public interface Tool {
      * The circumstances of one call.
      *
      * @param client the name that the client gave itself
-     * @param patience how long it may wait for a job before it answers {@code running}
-     * @param longest the most that a caller may ask to wait, since its client would drop the call
-     * @param cancellation fires when the client withdraws the request
+     * @param patience how long the call may wait for a job before it answers {@code running}
+     * @param longest the longest wait that a caller may ask for, because its client would drop a longer call
+     * @param cancellation fires when the client cancels the call
      */
     record Call(String client, Duration patience, Duration longest, Cancellation cancellation) {
         public static final Duration UNLIMITED = ClientLimits.NONE.longestWait();
 
-        /** A tool that has no way to poll asks for {@link #UNLIMITED}, and gets it. */
+        /**
+         * Returns this call with another wait, cut down to {@code longest}. {@link #UNLIMITED} is never cut down,
+         * because it is for tools whose callers cannot fetch the answer later.
+         */
         public Call withPatience(Duration other) {
             boolean tooLong = !other.equals(UNLIMITED) && other.compareTo(longest) > 0;
             return new Call(client, tooLong ? longest : other, longest, cancellation);
@@ -84,7 +93,7 @@ public interface Tool {
     /** The half of a call that may take long. It runs exactly once, on a thread of its own. */
     @FunctionalInterface
     interface Pending {
-        /** {@code progress} takes a line for the client's progress display. */
+        /** Finishes the call. {@code progress} takes lines for the client's progress display. */
         Reply finish(Consumer<String> progress);
     }
 

@@ -21,7 +21,10 @@ final class Wait {
         this.progress = progress;
     }
 
-    /** For the thread that made this. It is one unbroken await, since a job that nobody awaits is open to attaching. */
+    /**
+     * Waits for the job. Only the thread that created this object may call it. It waits in one piece and does not poll,
+     * because an equal request could attach to the job at a moment when nobody was waiting for it.
+     */
     Outcome await(Duration patience) {
         try {
             Outcome outcome = job.await(patience);
@@ -40,7 +43,7 @@ final class Wait {
         }
     }
 
-    /** Says what the job is doing when that is news, or when the client has heard nothing for a while. */
+    /** Reports what the job is doing, if that has changed or the client has heard nothing for a while. */
     synchronized void report(long nanoTime) {
         String activity = job.activity();
         if (!over && (!activity.equals(reported) || nanoTime - reportedAt >= HEARTBEAT.toNanos())) {
@@ -52,7 +55,8 @@ final class Wait {
 
     private synchronized void end() {
         over = true;
-        // An interrupt that came too late to end the wait would close the next file that this thread reads.
+        // We clear an interrupt that came too late to end the wait, or it would close the next file that this thread
+        // reads.
         boolean unused = Thread.interrupted();
     }
 }

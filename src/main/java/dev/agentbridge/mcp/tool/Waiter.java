@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 
 /** Waits for jobs on behalf of calls. */
 public final class Waiter {
-    private static final long GLANCE_MILLIS = 200;
+    private static final long PROGRESS_POLL_MILLIS = 200;
 
     private final Bridge bridge;
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Daemons.named("mcp-progress"));
@@ -28,23 +28,23 @@ public final class Waiter {
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    /** Starts the brief, or attaches to the same one that an earlier call left running. */
+    /** Starts a job for the request, or attaches to an equal one that an earlier call left running. */
     public Pending submit(JobRequest request, Call call, BiFunction<Job, Outcome, Reply> wording) {
         return own(bridge.unattended(request).orElseGet(() -> bridge.submit(request, Observer.NONE)), call, wording);
     }
 
-    /** Waits for a job that ends when the call is cancelled. */
+    /** Waits for a job, and cancels the job if the call is cancelled. */
     public Pending own(Job job, Call call, BiFunction<Job, Outcome, Reply> wording) {
         call.cancellation().onCancel(job::cancel);
         return watch(job, call, wording);
     }
 
-    /** Waits for a job that goes on when the call is cancelled. */
+    /** Waits for a job, and leaves the job running if the call is cancelled. */
     public Pending watch(Job job, Call call, BiFunction<Job, Outcome, Reply> wording) {
         return progress -> wording.apply(job, await(job, call, progress));
     }
 
-    /** For a wait that isn't a job's: fires when the call is cancelled or its patience runs out. */
+    /** Returns a signal that fires when the call is cancelled or its time is up, for waits on anything but a job. */
     @SuppressWarnings("FutureReturnValueIgnored")
     public Cancellation deadline(Call call) {
         Cancellation deadline = new Cancellation();
@@ -53,7 +53,7 @@ public final class Waiter {
         return deadline;
     }
 
-    /** Ends every wait. One for another server's job would otherwise keep this server alive. */
+    /** Ends every wait. Otherwise a wait for another server's job would keep this server alive. */
     public void close() {
         closed = true;
     }
@@ -69,8 +69,8 @@ public final class Waiter {
                         wait.report(System.nanoTime());
                     }
                 },
-                GLANCE_MILLIS,
-                GLANCE_MILLIS,
+                PROGRESS_POLL_MILLIS,
+                PROGRESS_POLL_MILLIS,
                 TimeUnit.MILLISECONDS);
         try {
             return wait.await(call.patience());

@@ -1,4 +1,4 @@
-/** What a tool is, in terms that no protocol era owns: parameters, checked arguments, a wait and a reply. */
+/** The parts of a tool that are the same in every MCP version: parameters, checked arguments, a wait and a reply. */
 @NullMarked
 package dev.agentbridge.mcp.tool;
 
