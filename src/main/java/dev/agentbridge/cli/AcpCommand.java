@@ -23,7 +23,10 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Each flag overrides a variable, so the door and the agents read their settings in one way only. */
+/**
+ * The {@code acp} command. Each flag works by overriding a variable, so that the door and the agents have to read their
+ * settings only from the environment.
+ */
 @Command(name = "acp", description = "Serve the Agent Client Protocol on stdio, for JetBrains IDEs and Zed.")
 final class AcpCommand implements Callable<Integer> {
     private static final List<String> LOG_LEVELS = List.of("silent", "error", "warn", "info", "debug");
@@ -32,9 +35,9 @@ final class AcpCommand implements Callable<Integer> {
             new Flag("--model", "ID", AcpVariables.MODEL, "The default model."),
             new Flag("--models", "ID,...", AcpVariables.MODELS, "The models in the editor's menu."),
             Flag.toggle("--force", AcpVariables.FORCE, "Edit and run commands without asking."),
-            new Flag("--timeout-seconds", "N", AcpVariables.TIMEOUT_SECONDS, "The longest turn."),
+            new Flag("--timeout-seconds", "N", AcpVariables.TIMEOUT_SECONDS, "The time limit for one turn."),
             new Flag("--state-dir", "DIR", AcpVariables.STATE_DIR, "Where sessions are kept."),
-            new Flag("--temp-dir", "DIR", AcpVariables.TEMP_DIR, "Where a turn's files go."),
+            new Flag("--temp-dir", "DIR", AcpVariables.TEMP_DIR, "Where a turn's temporary files go."),
             new Flag(
                     "--log-level", "LEVEL", AcpVariables.LOG_LEVEL, "silent, error, warn, info or debug.", LOG_LEVELS));
 
@@ -49,7 +52,7 @@ final class AcpCommand implements Callable<Integer> {
     @Option(names = "--doctor", description = "Check the set-up and exit. Calls no model.")
     private boolean doctor;
 
-    /** Known only so that the usage error for an unknown option doesn't print the key. */
+    /** This option exists only to be refused. If it were unknown, picocli's error message would print the key. */
     @Option(
             names = {"--api-key", "--local-agent-api-key"},
             arity = "0..1",
@@ -60,7 +63,10 @@ final class AcpCommand implements Callable<Integer> {
         this.invocation = invocation;
     }
 
-    /** Called by picocli as it reads this class. An agent on the user's own provider is the default. */
+    /**
+     * Adds the options that depend on the agents. Picocli calls this as it reads the class. The default agent is the
+     * one that uses the user's own provider, if there is one.
+     */
     @Spec
     void setSpec(CommandSpec command) {
         spec = command;
@@ -80,7 +86,8 @@ final class AcpCommand implements Callable<Integer> {
                 .description(agents() + ". Default: " + usual + ".")
                 .build());
         flags.forEach(this::addOption);
-        command.usageMessage().footer("%nEach flag beats its variable, and each switch has a --no- form. " + keyAdvice);
+        command.usageMessage()
+                .footer("%nEach flag overrides its variable, and each switch has a --no- form. " + keyAdvice);
     }
 
     @Override
@@ -121,7 +128,7 @@ final class AcpCommand implements Callable<Integer> {
     private Environment withFlags(Descriptor agent) {
         Environment environment = invocation.environment();
         if (agent.provider() == null) {
-            // Inherited ones name a provider's models, which mean nothing to the other agents.
+            // Inherited values of these variables name a provider's models, which the other agents do not have.
             environment = environment.without(AcpVariables.MODEL).without(AcpVariables.MODELS);
         }
         for (Flag flag : flags) {
@@ -149,7 +156,7 @@ final class AcpCommand implements Callable<Integer> {
         return "--no-" + flag.name().substring(2);
     }
 
-    /** Loggers read this when they are made, and ours are made after it. */
+    /** Sets the log level. A logger reads the property when it is created, so this must run before ours are. */
     private static void setLogLevel(String level) {
         if (!LOG_LEVELS.contains(level)) {
             throw new Refusal(AcpVariables.LOG_LEVEL + " is \"" + level + "\". Set it to one of "

@@ -46,7 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Cli {
     private Cli() {}
 
-    /** Returns the exit code: 0 for success, 1 when the job or check failed, 2 for wrong usage. */
+    /** Runs a command, and returns the exit code: 0 for success, 1 if the job or check failed, 2 for wrong usage. */
     public static int run(String[] arguments, Invocation invocation) {
 
         if (arguments.length > 0 && arguments[0].equals("ask")) {
@@ -84,7 +84,7 @@ public final class Cli {
                 .setOut(new PrintWriter(Screen.behind(terminal.out()), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))
                 .setColorScheme(Help.defaultColorScheme(Style.of(invocation).coloured() ? Help.Ansi.ON : Help.Ansi.OFF))
-                // A task may start with "@" or "-h", and is text all the same.
+                // A task may start with "@" or "-h", and must not be taken for a file of arguments or for options.
                 .setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setExecutionStrategy(Cli::execute)
@@ -93,7 +93,10 @@ public final class Cli {
                 .execute(arguments);
     }
 
-    /** Reading a command's annotations takes time, so only help, completion and mistakes pay for all of them. */
+    /**
+     * Returns the commands to register. Reading a command's annotations takes time, so we register them all only for
+     * help, completion and an unknown command.
+     */
     private static List<Callable<Integer>> needed(List<Callable<Integer>> commands, String[] arguments) {
         List<Callable<Integer>> named = commands.stream()
                 .filter(command -> arguments.length > 0 && name(command).equals(arguments[0]))
@@ -104,7 +107,10 @@ public final class Cli {
         return named.isEmpty() || arguments[0].equals(CompletionCommand.NAME) ? commands : named;
     }
 
-    /** By its class, which spares the annotation. A command that is named otherwise is only slower. */
+    /**
+     * Guesses a command's name from its class, to avoid reading the annotation. A wrong guess only makes that command
+     * start more slowly.
+     */
     private static String name(Object command) {
         return command.getClass().getSimpleName().replace("Command", "").toLowerCase(Locale.ROOT);
     }
@@ -125,7 +131,7 @@ public final class Cli {
     }
 
     private static int execute(ParseResult parsed) {
-        // Under such a locale the JVM has already replaced the letters that it couldn't read.
+        // If the locale is not UTF-8, the JVM has already replaced the characters that it could not decode.
         if (!"UTF-8".equals(System.getProperty("sun.jnu.encoding"))
                 && parsed.originalArgs().stream().anyMatch(word -> word.contains("\uFFFD"))) {
             parsed.commandSpec()

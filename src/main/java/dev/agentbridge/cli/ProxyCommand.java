@@ -9,7 +9,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-@Command(name = "proxy", description = "Serve the Anthropic Messages API on loopback, from Cursor's models.")
+@Command(name = "proxy", description = "Serve the Anthropic Messages API on loopback, using Cursor's models.")
 final class ProxyCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -17,7 +17,7 @@ final class ProxyCommand implements Callable<Integer> {
             names = "--port",
             paramLabel = "N|project",
             converter = Port.class,
-            description = "A port, 0 for any free one, or 'project' for one that follows from the project's root."
+            description = "A port, 0 for any free one, or 'project' for one derived from the project's path."
                     + " Default: CURSOR_BRIDGE_PORT, or 8765.")
     private @Nullable String port;
 
@@ -41,7 +41,7 @@ final class ProxyCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Makes a bad port wrong usage, not a failed run. */
+    /** Checks the port while parsing, so that an invalid one exits as wrong usage and not as a failure. */
     static final class Port implements ITypeConverter<String> {
         @Override
         public String convert(String value) {

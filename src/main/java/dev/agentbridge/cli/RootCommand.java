@@ -52,6 +52,6 @@ final class RootCommand implements Callable<Integer> {
         if (selfTest) {
             return new SelfTestCommand(invocation).run(live);
         }
-        throw new WrongUsage(live ? "--live goes with --self-test." : "Name a command.");
+        throw new WrongUsage(live ? "--live works only with --self-test." : "Name a command.");
     }
 }

@@ -12,7 +12,10 @@ import java.time.Instant;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
-/** Starts up what every job needs, on another core, while picocli reads the command line. It has no other effect. */
+/**
+ * Loads the classes that every job needs on another thread, while picocli reads the command line. This only saves time,
+ * and has no other effect.
+ */
 final class WarmUp {
     private WarmUp() {}
 

@@ -53,7 +53,7 @@ class CliTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             docter                             | doctor
-            --live                             | goes with --self-test
+            --live                             | works only with --self-test
             ask cursor                         | TASK
             ask gemini hi                      | Name cursor, claude or codex
             ask cursor --wrte hi               | Unknown option: '--wrte'

@@ -33,7 +33,7 @@ class StatusIT {
         assertThat(status)
                 .containsPattern("5-hour +█{18}░{2} +93% +resets .*" + local + " +at this pace, runs out")
                 .containsPattern("7-day .* on pace")
-                .contains("unknown until it refuses", "No job is running");
+                .contains("only when it refuses a call", "No job is running");
         Instant end =
                 Instant.parse(Jsons.parse(sandbox.runJar("status", "--json").stdout())
                         .at("/plans/claude/caps/0/runs_out_at")
@@ -48,7 +48,7 @@ class StatusIT {
         store(new CapUse("five_hour", 0.93, Instant.now().minusSeconds(1)));
 
         assertThat(sandbox.runJar("status").stdout())
-                .contains("No current reading")
+                .contains("Its current usage is unknown")
                 .doesNotContain("93");
         assertThat(sandbox.runJar("stats").stdout()).containsPattern("93% used as of .*, and reset since");
     }

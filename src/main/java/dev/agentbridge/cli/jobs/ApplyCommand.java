@@ -12,11 +12,11 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "apply", description = "Land what an isolated job holds, whole or not at all.")
+@Command(name = "apply", description = "Merge an isolated job's result into the workspace, all or nothing.")
 public final class ApplyCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Parameters(paramLabel = "ID", description = "The job, by its id, a prefix of that or `last`.")
+    @Parameters(paramLabel = "ID", description = "The job's id, the start of its id, or `last`.")
     private String id = "";
 
     public ApplyCommand(Invocation invocation) {

@@ -35,7 +35,10 @@ import picocli.CommandLine.Spec;
         },
         footerHeading = "%nExamples:%n")
 public final class AskCommand implements Callable<Integer> {
-    /** Above the core's limit, so that its refusal names the limit, yet an endless pipe can't fill the memory. */
+    /**
+     * The most that we read from stdin, so that an endless pipe cannot fill the memory. It is above the core's limit
+     * for a task, so that the user gets the core's refusal, which names that limit.
+     */
     private static final int MAX_STDIN_BYTES = 16 << 20;
 
     private final Invocation invocation;
@@ -51,7 +54,7 @@ public final class AskCommand implements Callable<Integer> {
             paramLabel = "TASK",
             hideParamSyntax = true,
             parameterConsumer = Verbatim.class,
-            description = "The whole brief as one argument, or - to read it from stdin.")
+            description = "The whole task as one argument, or - to read it from stdin.")
     private List<String> words = new ArrayList<>();
 
     @Mixin
@@ -60,7 +63,9 @@ public final class AskCommand implements Callable<Integer> {
     @Option(names = "--stdin", description = "Attach piped input to TASK.")
     private boolean stdin;
 
-    @Option(names = "--background", description = "Print the job's id, and let it run on without this terminal.")
+    @Option(
+            names = "--background",
+            description = "Print the job's id and return. The job keeps running without this terminal.")
     private boolean background;
 
     @Option(names = "--json", description = "Print one JSON object instead of the answer and the receipt.")
@@ -104,7 +109,10 @@ public final class AskCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /** It is left unread, since a loop in the script around us may own it. */
+    /**
+     * Returns true if stdin has input that we were not asked to read. We leave it unread, because it may belong to a
+     * loop in the script that called us.
+     */
     private boolean isInputWaiting() {
         try {
             return !stdin
@@ -120,7 +128,7 @@ public final class AskCommand implements Callable<Integer> {
             throw new WrongUsage(
                     "Name " + Excerpts.listed(agents(), "or") + " first, not '" + Excerpts.oneLine(agent, 40) + "'.");
         }
-        // Even alone, a misspelt option must not be paid for as a task.
+        // A misspelt option must not be sent, and paid for, as a task, even if there is no other task.
         boolean verbatim = spec.commandLine().getParseResult().originalArgs().contains("--");
         for (String word : words) {
             if (!verbatim && word.matches("--?[a-z][a-z-]*(=\\S*)?")) {
@@ -154,7 +162,7 @@ public final class AskCommand implements Callable<Integer> {
                                 + " and convert another encoding first, as with `iconv -f WINDOWS-1250 -t UTF-8`."));
     }
 
-    /** Left to itself, picocli would take a task such as "-help me" for {@code -h}. */
+    /** Takes an argument as it is. Otherwise picocli would take a task such as "-help me" for {@code -h}. */
     static final class Verbatim implements IParameterConsumer {
         @Override
         public void consumeParameters(Stack<String> arguments, ArgSpec words, CommandSpec command) {

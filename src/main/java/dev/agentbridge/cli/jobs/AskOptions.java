@@ -26,25 +26,28 @@ final class AskOptions {
 
     private static final int MAX_SCHEMA_FILE_BYTES = 1 << 20;
 
-    @Option(names = "--write", description = "Let it edit files and run commands. Default: read-only.")
+    @Option(names = "--write", description = "Let the agent edit files and run commands. Default: read-only.")
     private boolean write;
 
-    @Option(names = "--model", paramLabel = "ID", description = "Default: your default_model, or the CLI's own.")
+    @Option(
+            names = "--model",
+            paramLabel = "ID",
+            description = "The model to use. Default: your default_model setting, or the CLI's own default.")
     private @Nullable String model;
 
-    @Option(names = "--cwd", paramLabel = "DIR", description = "Where it works. Default: the current directory.")
+    @Option(names = "--cwd", paramLabel = "DIR", description = "Where the agent works. Default: the current directory.")
     private @Nullable String directory;
 
     @Option(
             names = {"--timeout", "--timeout-seconds"},
             paramLabel = "SECONDS",
-            description = "From 1 to 3600. Default: your timeout_seconds, or 600.")
+            description = "The time limit, from 1 to 3600. Default: your timeout_seconds setting, or 600.")
     private @Nullable Long timeoutSeconds;
 
     @Option(
             names = {"--session", "--session-id"},
             paramLabel = "ID",
-            description = "Continue the conversation in an earlier receipt.")
+            description = "Continue the session with this id, which an earlier receipt gives.")
     private @Nullable String sessionId;
 
     @Option(names = "--file", paramLabel = "PATH", description = "Attach a text file or image under DIR. Repeatable.")
@@ -66,34 +69,37 @@ final class AskOptions {
             names = "--isolate",
             negatable = true,
             description =
-                    "With --write, work in a private copy and merge it at the end. Default: your isolate, or off.")
+                    "With --write, work in a private copy and merge it at the end. Default: your isolate setting, or off.")
     private @Nullable Boolean isolate;
 
-    @Option(names = "--hold", description = "Isolate, and keep the result for `apply`.")
+    @Option(names = "--hold", description = "Like --isolate, but merge the result only when you run `apply`.")
     private boolean hold;
 
     @Option(
             names = "--continue-from",
             paramLabel = "JOB",
-            description = "Take over that job's brief and its changes so far.")
+            description = "Take over an unfinished job, with its task and its changes so far.")
     private @Nullable String continueFrom;
 
-    @Option(names = "--effort", paramLabel = "LEVEL", description = "Some agents: low, medium, high, xhigh or max.")
+    @Option(
+            names = "--effort",
+            paramLabel = "LEVEL",
+            description = "Some agents only: the reasoning effort (low, medium, high, xhigh or max).")
     private @Nullable String effort;
 
     @Option(
             names = "--max-budget-usd",
             paramLabel = "USD",
-            description = "Some agents: stop after spending this much at list price.")
+            description = "Some agents only: stop after spending this much at list price.")
     private @Nullable BigDecimal maxBudgetUsd;
 
     @Option(
             names = "--schema",
             paramLabel = "JSON|FILE",
-            description = "Some agents: answer with JSON that fits this JSON Schema.")
+            description = "Some agents only: answer with JSON that fits this JSON Schema.")
     private @Nullable String schema;
 
-    @Option(names = "--web", description = "Some agents: allow web search and fetch.")
+    @Option(names = "--web", description = "Some agents only: allow web search and fetch.")
     private boolean web;
 
     void checkUsage(String agent, Vendors vendors) {

@@ -11,11 +11,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "cancel", description = "Stop a job and all that it started. Its changes stay.")
+@Command(name = "cancel", description = "Stop a job and every process that it started. Its changes stay.")
 public final class CancelCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Parameters(paramLabel = "ID", description = "The job, by its id, a prefix of that or `last`.")
+    @Parameters(paramLabel = "ID", description = "The job's id, the start of its id, or `last`.")
     private String id = "";
 
     public CancelCommand(Invocation invocation) {

@@ -7,11 +7,11 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "discard", description = "Drop what an isolated job holds.")
+@Command(name = "discard", description = "Discard an isolated job's held result.")
 public final class DiscardCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Parameters(paramLabel = "ID", description = "The job, by its id, a prefix of that or `last`.")
+    @Parameters(paramLabel = "ID", description = "The job's id, the start of its id, or `last`.")
     private String id = "";
 
     public DiscardCommand(Invocation invocation) {

@@ -33,13 +33,13 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "handoff",
         description = {
-            "Carry your own conversation to another agent.",
+            "Hand your own conversation off to another agent.",
             "It takes the latest conversation that you had in this directory. The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
         })
 public final class HandOffCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Option(names = "--from", paramLabel = "HOST", description = "Whom you had the conversation with.")
+    @Option(names = "--from", paramLabel = "HOST", description = "The program in which you had the conversation.")
     private @Nullable String from;
 
     @Option(names = "--session", paramLabel = "ID", description = "Take this conversation, not the latest.")
@@ -48,16 +48,20 @@ public final class HandOffCommand implements Callable<Integer> {
     @Option(
             names = "--to",
             paramLabel = "AGENT[:MODEL]",
-            description = "Default: another vendor's first usable fallback, or the other plan.")
+            description =
+                    "The agent that takes over. Default: the first usable fallback from another vendor, or else your other subscription's agent.")
     private @Nullable String to;
 
-    @Option(names = "--write", description = "Let it edit files and run commands. Default: read-only.")
+    @Option(names = "--write", description = "Let the agent edit files and run commands. Default: read-only.")
     private boolean write;
 
-    @Option(names = "--print", description = "Show the brief, and send nothing.")
+    @Option(names = "--print", description = "Show what the agent would be given, and send nothing.")
     private boolean print;
 
-    @Parameters(arity = "0..1", paramLabel = "TASK", description = "What to do now. Default: carry on.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "TASK",
+            description = "What the agent should do. Default: continue the conversation's work.")
     private String task = "";
 
     public HandOffCommand(Invocation invocation) {
@@ -96,7 +100,10 @@ public final class HandOffCommand implements Callable<Integer> {
         return OutcomePrinter.print(outcome, false, invocation);
     }
 
-    /** Printing sends nothing, so it works for the first agent on the list even when nobody could take the work now. */
+    /**
+     * Returns the agent to hand off to. {@code --print} sends nothing, so if no agent can take the work now, it uses
+     * the first one that was passed over.
+     */
     private Target taker(Choice choice) {
         return choice.chosen()
                 .map(Candidate::target)

@@ -17,27 +17,27 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** The list of jobs for people. */
+/** Formats the list of jobs as a table for people to read. */
 record JobTable(Invocation invocation) {
     private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT);
     private static final List<String> COLUMNS =
             List.of("JOB", "STARTED", "STATUS", "AGENT", "MODE", "TIME", "FILES", "DIRECTORY", "TASK");
 
-    /** What gives way to the task on a narrow screen, in that order. */
-    private static final List<String> SPARE = List.of("DIRECTORY", "FILES", "TIME", "MODE", "AGENT");
+    /** The columns that are dropped, in this order, to make room for the task on a narrow screen. */
+    private static final List<String> DROPPABLE = List.of("DIRECTORY", "FILES", "TIME", "MODE", "AGENT");
 
     private static final int LEAST_TASK_CHARS = 28;
 
-    /** In a pipe it has every column, uncut. */
+    /** Returns the table. On a screen it is fitted to the width, and in a pipe it has every column in full. */
     String of(List<Outcome> jobs) {
         boolean onScreen = invocation.out() instanceof Screen;
         List<List<String>> rows = new ArrayList<>();
         rows.add(new ArrayList<>(COLUMNS));
         jobs.forEach(job -> rows.add(new ArrayList<>(row(job, onScreen))));
         int width = onScreen ? screenWidth() : Integer.MAX_VALUE;
-        for (String spare : SPARE) {
+        for (String droppable : DROPPABLE) {
             if (onScreen && Table.of(rows, COLUMNS.size()).indexOf("TASK") + LEAST_TASK_CHARS > width) {
-                int column = rows.get(0).indexOf(spare);
+                int column = rows.get(0).indexOf(droppable);
                 rows.forEach(row -> row.remove(column));
             }
         }
@@ -47,11 +47,11 @@ record JobTable(Invocation invocation) {
                 .collect(Collectors.joining("\n"));
     }
 
-    private List<String> row(Outcome job, boolean request) {
+    private List<String> row(Outcome job, boolean onScreen) {
         Path directory = job.directory();
         return List.of(
                 job.jobId(),
-                request
+                onScreen
                         ? invocation.localTime(job.createdAt())
                         : STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
                 Receipt.state(job),
@@ -60,11 +60,12 @@ record JobTable(Invocation invocation) {
                 Excerpts.duration(job.duration()),
                 job.changedFiles().map(String::valueOf).orElse("-"),
                 Excerpts.oneLine(
-                        Objects.toString(request && directory != null ? directory.getFileName() : directory, "-"), 200),
+                        Objects.toString(onScreen && directory != null ? directory.getFileName() : directory, "-"),
+                        200),
                 job.subject().title());
     }
 
-    /** Some letters take two columns. */
+    /** Shortens a line to the screen's width, allowing for characters that take two columns. */
     private static String cut(String line, int width) {
         String shown = line;
         for (int length = width - 1; Ansi.OFF.text(shown).getCJKAdjustedLength() > width; length--) {

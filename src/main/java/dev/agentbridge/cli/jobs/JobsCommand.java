@@ -22,7 +22,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "jobs",
-        description = {"List recent jobs, or show one.", "Jobs from every window are here, for seven days."})
+        description = {
+            "List recent jobs, or show one.",
+            "It covers the jobs of every editor and terminal from the last seven days."
+        })
 public final class JobsCommand implements Callable<Integer> {
     private static final int TASK_CHARS = 2000;
 
@@ -31,7 +34,7 @@ public final class JobsCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "ID",
-            description = "Show this job's task, answer and receipt. A prefix or `last` will do.")
+            description = "Show this job's task, answer and receipt. Give its id, the start of its id, or `last`.")
     private @Nullable String id;
 
     @Option(names = "--diff", description = "Print the job's whole patch instead.")
@@ -59,7 +62,9 @@ public final class JobsCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         require(id != null || !(diff || steps || follow), "--diff, --steps and --follow need a job id.");
-        require(!(diff && steps) && !((diff || steps) && (follow || json)), "--diff and --steps each go alone.");
+        require(
+                !(diff && steps) && !((diff || steps) && (follow || json)),
+                "--diff and --steps can't be combined with each other, --follow or --json.");
         require(limit > 0, "--limit must be at least 1.");
         Bridge bridge = invocation.bridge();
         PrintStream out = invocation.out();

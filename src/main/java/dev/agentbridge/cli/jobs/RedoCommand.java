@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "redo",
         customSynopsis = "agent-bridge redo [ID] [--dry-run] [PATH...]",
-        description = "Put back what an undo took away; without an id, the last undo here.")
+        description = "Reverse an undo. Default: the last undo in this workspace.")
 public final class RedoCommand implements Callable<Integer> {
     private final Invocation invocation;
 

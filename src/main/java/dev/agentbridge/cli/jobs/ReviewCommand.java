@@ -25,7 +25,8 @@ public final class ReviewCommand implements Callable<Integer> {
             arity = "0..2",
             paramLabel = "REF QUESTION",
             hideParamSyntax = true,
-            description = "The changes since REF, or from A...B. A lone argument with a space or a ? is the question.")
+            description =
+                    "Review the changes since the git ref REF, or in the range A...B. A single argument that contains a space or a ? is taken as the question.")
     private List<String> words = new ArrayList<>();
 
     @Option(names = "--staged", description = "Review what is staged.")
@@ -34,7 +35,7 @@ public final class ReviewCommand implements Callable<Integer> {
     @Option(
             names = "--reviewer",
             paramLabel = "AGENT[:MODEL]",
-            description = "Repeatable. Default: the usual agents that are installed.")
+            description = "An agent to ask. Repeatable. Default: the usual agents that are installed.")
     private List<String> reviewers = new ArrayList<>();
 
     public ReviewCommand(Invocation invocation) {

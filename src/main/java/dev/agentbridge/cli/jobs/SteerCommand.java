@@ -8,17 +8,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "steer", description = "Stop a job's agent, and have it go on with your message.")
+@Command(name = "steer", description = "Interrupt a job's agent, and have it continue with your message.")
 public final class SteerCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Parameters(index = "0", paramLabel = "ID", description = "The job, by its id, a prefix of that or `last`.")
+    @Parameters(index = "0", paramLabel = "ID", description = "The job's id, the start of its id, or `last`.")
     private String id = "";
 
     @Parameters(
             index = "1",
             paramLabel = "MESSAGE",
-            description = "One argument. Put -- before one that begins with a dash.")
+            description = "The message, as one argument. If it begins with a dash, put -- before it.")
     private String message = "";
 
     public SteerCommand(Invocation invocation) {
@@ -30,7 +30,7 @@ public final class SteerCommand implements Callable<Integer> {
         Bridge bridge = invocation.bridge();
         Job job = bridge.job(id, invocation.host());
         bridge.steer(job, message);
-        invocation.out().println("Job " + job.id() + " goes on with the message.");
+        invocation.out().println("Job " + job.id() + " continues with your message.");
         return ExitCode.OK;
     }
 }

@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
         name = "undo",
         customSynopsis = "agent-bridge undo [ID] [--dry-run] [--all] [PATH...]",
         description = {
-            "Take back a job's changes; without an id, the last write's here.",
+            "Undo a job's changes. Default: the last write in this workspace.",
             "Your own edits are kept. On any conflict nothing is written."
         })
 public final class UndoCommand implements Callable<Integer> {
@@ -20,7 +20,7 @@ public final class UndoCommand implements Callable<Integer> {
     @Mixin
     private final UndoOptions options = new UndoOptions();
 
-    @Option(names = "--all", description = "Also take back what someone else changed during the run.")
+    @Option(names = "--all", description = "Also undo what someone else changed while the job ran.")
     private boolean all;
 
     public UndoCommand(Invocation invocation) {

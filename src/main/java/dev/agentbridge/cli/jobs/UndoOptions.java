@@ -12,17 +12,18 @@ import java.util.List;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What {@code undo} and {@code redo} share. */
+/** The options and the code that {@code undo} and {@code redo} share. */
 final class UndoOptions {
     @Parameters(
             paramLabel = "[ID] PATH",
-            description = "The job, by its id, a prefix of that or `last`; then the files and folders to keep to.")
+            description =
+                    "The job's id, the start of its id, or `last`. If files or folders follow, only they are changed.")
     private List<String> words = List.of();
 
     @Option(names = "--dry-run", description = "Show what would happen, and write nothing.")
     private boolean dryRun;
 
-    /** Returns the exit code. */
+    /** Runs the undo or redo, and returns the exit code. */
     int run(Invocation invocation, UndoRequest basis) {
         Path here = invocation.environment().workingDirectory();
         Bridge bridge = invocation.bridge();
@@ -35,7 +36,7 @@ final class UndoOptions {
         return OutcomePrinter.print(undo, request.jobId(), invocation);
     }
 
-    /** A word that could be the start of a job's id or a path is taken for a path if there is such a file. */
+    /** Returns true if the word names a job. If it could be the start of an id but such a file exists, it is a path. */
     private static boolean isJob(String word, Bridge bridge, Path here) {
         return word.isEmpty()
                 || bridge.isJobName(word)

@@ -9,10 +9,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 
 /** The process of one background job. It reads the job's request from stdin, and prints the job's id. */
-@Command(
-        name = BackgroundJobs.WORKER_COMMAND,
-        hidden = true,
-        description = "Started for a background job, and not by people.")
+@Command(name = BackgroundJobs.WORKER_COMMAND, hidden = true, description = "Runs a background job. For internal use.")
 public final class WorkerCommand implements Callable<Integer> {
     private final Invocation invocation;
 

@@ -10,7 +10,7 @@ import dev.agentbridge.secret.StreamRedactor;
 import java.io.PrintStream;
 import java.util.function.Consumer;
 
-/** Prints a job as a reply in somebody else's conversation: its agent's name, its words as they come, and its receipt. */
+/** Prints a job as a reply in the host's conversation: the agent's name, its text as it arrives, and the receipt. */
 final class LiveReply implements Consumer<AgentEvent> {
     private final PrintStream out;
     private final StreamRedactor redactor;
@@ -45,7 +45,7 @@ final class LiveReply implements Consumer<AgentEvent> {
             print("\n\n" + ending.error());
         }
 
-        // Indented, it is a block of code that nothing in it can end.
+        // Indenting makes the receipt a Markdown code block which, unlike a fenced one, no text inside it can end.
         print("\n\n"
                 + (Receipt.of(outcome)
                                 + Receipt.decisions(outcome, "/bridge")

@@ -11,11 +11,16 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import org.jspecify.annotations.Nullable;
 
-/** Puts an {@link Offer} into the JSON that the plugin shows. The plugin takes a lone choice without a question unasked. */
+/**
+ * Converts an {@link Offer} to the JSON that the plugin shows. If the JSON has one choice and no question, the plugin
+ * takes that choice without asking the user.
+ */
 final class OfferReply {
     private OfferReply() {}
 
-    /** @param resetsAt the time of the host's reset as the user reads it; null if it is not known */
+    /**
+     * Returns the JSON. {@code resetsAt} is when the host's limit resets, formatted for the user, or null if unknown.
+     */
     static ObjectNode of(Offer offer, @Nullable String resetsAt) {
         ObjectNode reply = Json.object();
         ArrayNode choices = reply.putArray("choices");

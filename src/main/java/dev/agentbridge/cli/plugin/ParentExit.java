@@ -9,8 +9,8 @@ final class ParentExit {
     private ParentExit() {}
 
     /**
-     * Runs the action on a thread of its own. {@link ProcessHandle#onExit} would run it on the common pool, whose only
-     * thread on two cores may be busy with a walk of the workspace.
+     * Runs the action on a thread of its own when the parent exits. {@link ProcessHandle#onExit} would use the common
+     * pool. On two cores that pool has only one thread, which may be busy walking the workspace.
      */
     static void then(Runnable action) {
         ProcessHandle.current()

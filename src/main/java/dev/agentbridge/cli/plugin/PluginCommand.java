@@ -26,10 +26,10 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
 /**
- * The jar's half of a host's plugin. It only translates: each operation reads one {@link PluginRequest}, makes one call
- * to the core, and prints the answer. All but {@code run} print JSON.
+ * The command that a host's plugin calls. It only translates: each operation reads one {@link PluginRequest}, calls the
+ * core and prints the answer. Every operation except {@code run} prints JSON.
  */
-@Command(name = "plugin", hidden = true, description = "Called by the plugin, and not for people.")
+@Command(name = "plugin", hidden = true, description = "Called by the plugin. For internal use.")
 public final class PluginCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -58,13 +58,13 @@ public final class PluginCommand implements Callable<Integer> {
         return RecordFiles.read(invocation.terminal().in(), "The plugin's request", PluginRequest.class);
     }
 
-    /** What to offer the user now that a request to the host's own model has failed. */
+    /** Returns what to offer the user now that a request to the host's own model has failed. */
     private ObjectNode limit(PluginRequest request) throws IOException, InterruptedException {
         Offer offer = invocation.bridge().offers().after(request.asFailedTurn());
         return OfferReply.of(offer, request.resetsAt() == null ? null : invocation.localTime(request.resetsAt()));
     }
 
-    /** What the host's model is told about the jobs that ended while it could not answer. */
+    /** Returns what to tell the host's model about the jobs that ended while it could not answer. */
     private ObjectNode news(PluginRequest request) throws IOException {
         return Json.object()
                 .put(
@@ -75,7 +75,10 @@ public final class PluginCommand implements Callable<Integer> {
                                 .take(request.host(), request.conversation(), request.realDirectory()));
     }
 
-    /** A line for the user and a sentence for the model, or an empty object if there is no advice. */
+    /**
+     * Warns that a cap is being used too fast to last until its reset. Returns a line for the user and a sentence for
+     * the model, or an empty object if there is nothing to warn of.
+     */
     private ObjectNode pace(PluginRequest request) {
         Offers.PaceAdvice advice = invocation
                 .bridge()
@@ -100,7 +103,7 @@ public final class PluginCommand implements Callable<Integer> {
                         Duration.between(invocation.now(), advice.resetsAt()).toMillis());
     }
 
-    /** A line for each background job that has ended. */
+    /** Returns a line for each background job that has ended. */
     private ArrayNode ended(PluginRequest request) throws IOException {
         ArrayNode lines = Json.array();
         for (Outcome job : invocation.bridge().background().takeEnded(request.realDirectory())) {
@@ -121,7 +124,8 @@ public final class PluginCommand implements Callable<Integer> {
         }
         LiveReply reply = new LiveReply(invocation.out(), bridge.redaction().forStream());
         reply.begin(bridge.titleOf(handOff.to().agent()), handOff.access());
-        // The host sends SIGTERM when its user presses Esc, but a host that is killed sends nothing.
+        // The host sends SIGTERM when its user presses Esc. A host that is killed sends nothing, so we also watch for
+        // its exit.
         reply.end(ProgressLine.follow(invocation, "TERM", progress -> {
             Job job = handOffs.startInConversation(handOff, progress.after(reply));
             ParentExit.then(job::cancel);
@@ -132,7 +136,7 @@ public final class PluginCommand implements Callable<Integer> {
     private static String announcement(Outcome job) {
         return job.status().isError()
                 ? String.valueOf(job.ending().error())
-                : "Job " + job.jobId() + " runs in the background, also when you close this window. /bridge cancel "
+                : "Job " + job.jobId() + " runs in the background, even if you close this window. /bridge cancel "
                         + job.jobId() + " stops it.";
     }
 }

@@ -15,12 +15,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a host's plugin sends on stdin.
  *
- * @param lastRow the newest row, which the file may not hold yet
- * @param planning null when the plugin doesn't know the mode
- * @param certain whether the plugin knows that the failure was a usage limit
- * @param prompted whether a person began the turn
- * @param resetsAt of the cap that is used up, if one is
- * @param agent what the user has agreed to, with {@code write}
+ * @param file the file in which the host saves the conversation
+ * @param lastRow the id of the conversation's newest row, which the file may not hold yet
+ * @param planning true if the host is in its plan mode, or null if the plugin doesn't know
+ * @param certain true if the plugin knows that the failure was a usage limit
+ * @param prompted true if a person began the turn
+ * @param resetsAt when the cap that is used up resets, if there is one
+ * @param answeredAt when the host's model last answered
+ * @param agent the agent that the user has agreed to hand off to, if any
+ * @param write true if the user has agreed to let that agent write
  */
 public record PluginRequest(
         String host,

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
         name = "init",
         description = {
             "Set up one repository.",
-            "Puts the rule and the server entry there, for the agents that need their own copy."
+            "Adds the instructions on when to delegate, and the MCP server entry, for the agents that need them in each repository."
         })
 public final class InitCommand implements Callable<Integer> {
     private static final String ADVICE = "Approve the server when you are asked.";

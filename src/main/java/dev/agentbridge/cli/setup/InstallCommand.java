@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
         description = {
             "Install or upgrade, and connect your coding agents.",
             "Copies this jar and a launcher to ~/.agent-bridge, registers the server and the plugin,"
-                    + " and adds the texts that make them delegate. It grants no permission without --allow. Running it twice changes nothing."
+                    + " and adds the instructions that tell your agents when to delegate. It grants no permission without --allow. Running it twice changes nothing."
         })
 public final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -30,10 +30,12 @@ public final class InstallCommand implements Callable<Integer> {
 
     @Option(
             names = "--no-plugin",
-            description = "Leave out the plugin that carries a conversation on at its usage limit.")
+            description = "Leave out the plugin that lets another agent continue a conversation at a usage limit.")
     private boolean noPlugin;
 
-    @Option(names = "--allow", description = "Merge the permission rules that would be printed into your settings.")
+    @Option(
+            names = "--allow",
+            description = "Add the suggested permission rules to your settings, instead of printing them.")
     private boolean allow;
 
     public InstallCommand(Invocation invocation) {

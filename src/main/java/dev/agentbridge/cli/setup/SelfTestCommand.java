@@ -17,12 +17,15 @@ import java.io.PrintStream;
 import java.time.Duration;
 import picocli.CommandLine.ExitCode;
 
-/** {@code --self-test}: the server with a stand-in agent, then the user's own CLIs. */
+/** Runs {@code --self-test}, which tests the server with a stand-in agent and then checks the user's own CLIs. */
 public record SelfTestCommand(Invocation invocation) {
     private static final String QUESTION = "What is 17 + 25? Reply with the number alone, and use no tools.";
     private static final String ANSWER = "42";
 
-    /** Returns the exit code. A real CLI that is missing or logged out fails nothing unless it is asked a question. */
+    /**
+     * Runs the self-test and returns the exit code. A real CLI that is missing or logged out is only a warning. With
+     * {@code live}, each installed CLI must also answer a question, or the test fails.
+     */
     public int run(boolean live) throws InterruptedException {
         PrintStream out = invocation.out();
         Report report = new Report(invocation);

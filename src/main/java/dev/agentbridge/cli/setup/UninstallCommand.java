@@ -12,8 +12,8 @@ import picocli.CommandLine.Option;
         name = "uninstall",
         description = {
             "Remove what install set up.",
-            "Snapshots and private copies go too. Held results are first saved as patches.",
-            "Edited routing texts and your repositories stay as they are."
+            "Snapshots and private copies are deleted too. Held results are first saved as patches.",
+            "Instruction files that you have edited, and your repositories, stay as they are."
         })
 public final class UninstallCommand implements Callable<Integer> {
     private final Invocation invocation;

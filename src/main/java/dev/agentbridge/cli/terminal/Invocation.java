@@ -30,7 +30,7 @@ public record Invocation(
         return bridges.apply(environment);
     }
 
-    /** The vendor whose program ran this command, in its shell or its plugin. Null for a person's own terminal. */
+    /** Returns the vendor whose program ran this command from its shell or its plugin, or null if a person ran it. */
     @Nullable
     public String host() {
         return vendors.hostsOf(environment).stream().findFirst().orElse(null);
@@ -44,7 +44,7 @@ public record Invocation(
         return environment.clock().instant();
     }
 
-    /** A moment in the user's time zone, with its day unless that is today. */
+    /** Formats a time in the user's time zone, with its date unless that is today. */
     public String localTime(Instant moment) {
         ZonedDateTime local = moment.atZone(ZoneId.systemDefault());
         boolean today = local.toLocalDate().equals(LocalDate.ofInstant(now(), ZoneId.systemDefault()));

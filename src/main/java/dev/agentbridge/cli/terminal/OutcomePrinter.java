@@ -20,7 +20,7 @@ import picocli.CommandLine.ExitCode;
 public final class OutcomePrinter {
     private OutcomePrinter() {}
 
-    /** Returns the exit code. */
+    /** Prints a job's outcome, and returns the exit code. */
     public static int print(Outcome outcome, boolean json, Invocation invocation) {
         if (json) {
             invocation
@@ -35,7 +35,10 @@ public final class OutcomePrinter {
         return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
-    /** Returns the exit code. {@code typed} is how the user named the job, so that its id is shown only if that is news. */
+    /**
+     * Prints the report of an undo, redo, apply or discard, and returns the exit code. {@code typed} is how the user
+     * named the job, so that we need not repeat an id that they typed in full.
+     */
     public static int print(WorkspaceReport report, @Nullable String typed, Invocation invocation) {
         boolean failed = report.status().isError();
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
@@ -75,7 +78,10 @@ public final class OutcomePrinter {
         terminal.err().println();
     }
 
-    /** A PrintStream hides its failures, and an answer or a patch that was cut short must not pass for all of it. */
+    /**
+     * Throws a {@link Refusal} if a write to the stream failed. A PrintStream hides its failures, and an answer or a
+     * patch that was cut short must not look complete.
+     */
     public static void requireWritten(PrintStream out) {
         if (out.checkError()) {
             throw new Refusal("Not all of the output was written: the disk is full, or the pipe was closed.");

@@ -52,7 +52,7 @@ public final class ProgressLine implements Observer, AutoCloseable {
         }
     }
 
-    /** Shows the steps of a job that runs elsewhere until it ends. Nothing here can cancel it. */
+    /** Shows the steps of a job that runs in another process, until the job ends. It never cancels the job. */
     public static Outcome watch(Invocation invocation, Job job, Supplier<List<String>> steps)
             throws InterruptedException {
         Map<String, Integer> shown = new HashMap<>();
@@ -62,7 +62,8 @@ public final class ProgressLine implements Observer, AutoCloseable {
                 if (outcome.activity() != null && outcome.activity().queued()) {
                     Receipt.activity(outcome).ifPresent(lines::add);
                 }
-                // Counted rather than indexed, since the list drops its oldest steps and rewrites a failed one.
+                // We count each line and do not track a position in the list, because the list drops its oldest steps
+                // and rewrites a step that failed.
                 Map<String, Integer> counts = new HashMap<>();
                 for (String line : lines) {
                     if (counts.merge(line, 1, Integer::sum) > shown.getOrDefault(line, 0)) {
@@ -91,7 +92,8 @@ public final class ProgressLine implements Observer, AutoCloseable {
     void show(Duration elapsed, String activity) {
         if (style.live()) {
             String clock = SPINNER.charAt(frames++ % SPINNER.length()) + " " + Excerpts.duration(elapsed);
-            // The cursor rests at the start, or the terminal's echo of ^C could wrap and strand the line.
+            // The cursor is left at the start of the line. Otherwise the terminal's echo of ^C could wrap to the next
+            // line, and this one would never be cleared.
             err.print(CLEAR + NO_WRAP);
             style.print(err, Style.DIM, clock);
             err.print("  " + Excerpts.oneLine(activity, MAX_CHARS) + WRAP + "\r");

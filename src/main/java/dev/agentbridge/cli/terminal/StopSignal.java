@@ -7,9 +7,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Catches the first of a signal; a second one ends the process as usual. A shutdown hook would race the one that ends
- * all jobs as interrupted. The JDK's only signal API is {@code sun.misc.Signal}, which javac always warns about, hence
- * the reflection.
+ * Catches a signal the first time that it arrives. The second time, the signal ends the process as usual.
+ *
+ * <p>A shutdown hook would not do, because it would race with the hook that ends all jobs as interrupted. The JDK's
+ * only signal API is {@code sun.misc.Signal}, which we reach by reflection because javac always warns about it.
  */
 public final class StopSignal implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StopSignal.class);
@@ -18,11 +19,11 @@ public final class StopSignal implements AutoCloseable {
     private final Cancellation arrived = new Cancellation();
     private volatile @Nullable Object previousHandler;
 
-    /** {@code name} is such as {@code INT}, for Ctrl-C. */
+    /** Starts catching the signal with this name, such as {@code INT} for Ctrl-C. */
     public StopSignal(String name) {
         this.name = name;
         try {
-            // Whoever holds the handler calls its one method and nothing else.
+            // The proxy can ignore which method was called, because only the handler's one method ever is.
             previousHandler = handleWith(Proxy.newProxyInstance(
                     null, new Class<?>[] {Class.forName("sun.misc.SignalHandler")}, (handler, method, signal) -> {
                         arrive();
@@ -33,7 +34,7 @@ public final class StopSignal implements AutoCloseable {
         }
     }
 
-    /** Runs at once if the signal has come already. */
+    /** Runs the action when the signal arrives, or at once if it has arrived already. */
     public void onArrival(Runnable action) {
         arrived.onCancel(action);
     }

@@ -5,9 +5,9 @@ import dev.agentbridge.text.Screen;
 import java.io.PrintStream;
 
 /**
- * What the terminal may be sent.
+ * The features of the terminal that we may use.
  *
- * @param live whether a line may be redrawn
+ * @param live true if a line may be redrawn
  */
 public record Style(boolean live, boolean coloured) {
     static final int RED = 31;
@@ -22,7 +22,7 @@ public record Style(boolean live, boolean coloured) {
         return new Style(live, live && environment.get("NO_COLOR").isEmpty());
     }
 
-    /** The colour goes past the screen's guard, and the text doesn't. */
+    /** Prints coloured text. Our colour codes bypass the escaping that {@link Screen} does, but the text does not. */
     void print(PrintStream stream, int colour, String text) {
         Screen.behind(stream).print(coloured ? "\u001b[" + colour + "m" : "");
         stream.print(text);

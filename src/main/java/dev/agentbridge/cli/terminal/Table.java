@@ -4,11 +4,14 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Lines rows of cells up in columns. */
+/** Aligns rows of cells in columns. */
 public final class Table {
     private Table() {}
 
-    /** The first {@code textColumns} are aligned left, and the rest, which hold figures, right. */
+    /**
+     * Formats the rows. The first {@code textColumns} columns are left-aligned, and the rest, for figures,
+     * right-aligned.
+     */
     public static String of(List<List<String>> rows, int textColumns) {
         String format = IntStream.range(0, rows.get(0).size())
                 .mapToObj(column -> (column < textColumns ? "%-" : "%") + width(rows, column) + "s")

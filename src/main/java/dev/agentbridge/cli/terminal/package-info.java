@@ -1,4 +1,4 @@
-/** What every command shares: its surroundings, its way of printing, and Ctrl-C. */
+/** What all commands share: access to the environment and the core, printing, and the handling of Ctrl-C. */
 @NullMarked
 package dev.agentbridge.cli.terminal;
 

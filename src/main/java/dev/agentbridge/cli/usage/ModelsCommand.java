@@ -23,7 +23,7 @@ public final class ModelsCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "AGENT",
-            description = "Default: every agent, each id after its agent's name.")
+            description = "Default: every agent, with each model shown as AGENT:MODEL.")
     private @Nullable String name;
 
     public ModelsCommand(Invocation invocation) {

@@ -21,9 +21,7 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-@Command(
-        name = "stats",
-        description = "Show from the log whether the load is being split, and whether the work was kept.")
+@Command(name = "stats", description = "Show how much work each agent did, and how much of it was kept.")
 public final class StatsCommand implements Callable<Integer> {
     private final Invocation invocation;
 

@@ -22,7 +22,7 @@ final class StatsReport {
     private static final int BAR_WIDTH = 40;
     private static final int NAME_CHARS = 36;
 
-    /** Agents differ by shade, not colour, so the chart survives a pipe. */
+    /** The chart tells agents apart by shade and not by colour, so that it is still readable when piped. */
     private static final String SHADES = "█░▒▓";
 
     private StatsReport() {}
@@ -43,7 +43,7 @@ final class StatsReport {
         if (!stats.byDay().isEmpty()) {
             parts.add(chart(stats));
             parts.add(
-                    "* A list-price estimate, where the CLI reports one. Plans bind on caps, not dollars: this is not your bill.");
+                    "* A list-price estimate, where the CLI reports one. A subscription is limited by caps, not dollars, so this is not your bill.");
         }
         parts.removeIf(String::isEmpty);
         return String.join("\n\n", parts);

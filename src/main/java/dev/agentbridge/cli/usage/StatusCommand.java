@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "status",
         description = {
-            "Show each plan's caps, the limits in force, the running jobs and the copies' disk.",
+            "Show each plan's caps, current usage limits, running jobs and the disk space of private copies.",
             "It spends no tokens."
         })
 public final class StatusCommand implements Callable<Integer> {
@@ -38,7 +38,7 @@ public final class StatusCommand implements Callable<Integer> {
 
     private final Invocation invocation;
 
-    @Option(names = "--json", description = "Print the same as JSON.")
+    @Option(names = "--json", description = "Print the status as JSON.")
     private boolean json;
 
     public StatusCommand(Invocation invocation) {
@@ -85,8 +85,8 @@ public final class StatusCommand implements Callable<Integer> {
             } else if (plan.limits().isEmpty()) {
                 lines.add(
                         plan.vendor().has(Descriptor.Trait.REPORTS_CAPS)
-                                ? "  No current reading. Its next answer brings one."
-                                : "  Its use is unknown until it refuses a call.");
+                                ? "  Its current usage is unknown. The agent's next answer will report it."
+                                : "  It does not report its usage, so a limit shows only when it refuses a call.");
             }
             plan.limits().forEach(limit -> lines.add("  " + line(limit)));
         }

@@ -20,18 +20,18 @@ public final class SelfTest {
         this.agents = agents;
     }
 
-    /** Returns false when a signal is ending this process. */
+    /** Runs the checks and reports each finding. Returns false if a signal is ending this process. */
     public boolean run(Consumer<Finding> report) {
         try (TestHome home = TestHome.create(environment, agents);
                 ProcessRunner processes = new ProcessRunner(environment)) {
-            // Ctrl-C ends the JVM without closing these two.
+            // Ctrl-C would end the JVM without stopping the server or deleting the temporary home.
             Runtime.getRuntime().addShutdownHook(new Thread(() -> abandon(processes, home), "self-test"));
             ServerConnection server = new ServerConnection(processes, home.server());
             List<String> askTools = agents.stream()
                     .filter(agent -> !agent.has(Descriptor.Trait.OPTIONAL))
                     .map(Descriptor::askTool)
                     .toList();
-            new SelfTestChecks(home, server, askTools).play(finding -> {
+            new SelfTestChecks(home, server, askTools).runAll(finding -> {
                 if (!stopping) {
                     report.accept(finding);
                 }
@@ -44,7 +44,9 @@ public final class SelfTest {
         return !stopping;
     }
 
-    /** The server goes first, or it would write its last log row into a new tree. */
+    /**
+     * Cleans up after a signal. The server is stopped first, or its last log row would create the deleted home again.
+     */
     private void abandon(ProcessRunner processes, TestHome home) {
         stopping = true;
         processes.close();

@@ -14,20 +14,20 @@ record SelfTestChecks(TestHome home, ServerConnection server, List<String> askTo
     private static final String TASK = "Say hello.";
     private static final int AMPLE_SECONDS = 45;
 
-    /** Returns what it saw, or throws with what went wrong. */
+    /** One check. It returns a description of what it saw, or throws an exception that says what went wrong. */
     private interface Check {
         String run() throws IOException;
     }
 
-    void play(Consumer<Finding> report) {
-        report.accept(attempt("tools", this::tools));
-        report.accept(attempt("delegation", this::delegation));
-        report.accept(attempt("depth guard", this::depthGuard));
-        report.accept(attempt("timeout", this::timeout));
-        report.accept(attempt("log row", this::logRow));
+    void runAll(Consumer<Finding> report) {
+        report.accept(findingOf("tools", this::tools));
+        report.accept(findingOf("delegation", this::delegation));
+        report.accept(findingOf("depth guard", this::depthGuard));
+        report.accept(findingOf("timeout", this::timeout));
+        report.accept(findingOf("log row", this::logRow));
     }
 
-    private static Finding attempt(String subject, Check check) {
+    private static Finding findingOf(String subject, Check check) {
         try {
             return Finding.ok(subject, check.run());
         } catch (IOException e) {

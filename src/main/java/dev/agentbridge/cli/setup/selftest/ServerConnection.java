@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
-/** The least of an MCP client: one request at a time, over a child's stdin and stdout. */
+/** A minimal MCP client, which sends one request at a time over a child process's stdin and stdout. */
 final class ServerConnection {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -30,7 +30,7 @@ final class ServerConnection {
     /** A tool's result: its status and its first block. */
     record ToolResult(String status, String text) {}
 
-    /** Starts the server and greets it. Closing the runner ends it. */
+    /** Starts the server and initializes the connection. Closing {@code processes} stops the server. */
     ServerConnection(ProcessRunner processes, Command command) throws IOException {
         server =
                 processes.startPeer(command, channel.inbox(request -> {}), new Supervision(4096, false, line -> false));

@@ -15,7 +15,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** A program that prints the least of stream-json and calls no model. Its first arguments are its home and its tool. */
+/**
+ * A fake agent that prints minimal stream-json and calls no model. Its first two arguments are the root of the {@link
+ * TestHome} and the name of the tool through which it delegates.
+ */
 final class StandInAgent {
     static final String LABEL = "[stand-in agent]";
     static final String DELEGATE = "Hand this task to another agent.";

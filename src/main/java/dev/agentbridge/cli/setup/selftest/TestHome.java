@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** A temporary home and workspace, in which the stand-in takes the first agent's place and the others are missing. */
 record TestHome(Path root) implements AutoCloseable {
-    /** What Java, PowerShell and git need in order to start. No setting and no key of the user's gets through. */
+    /** The variables that Java, PowerShell and git need to start. None of the user's settings or keys is passed on. */
     private static final Pattern INHERITED = Pattern.compile("(?i)PATH|PATHEXT|LANG|LC_.*|SystemRoot|TE?MP");
 
     static TestHome create(Environment user, List<Descriptor> agents) throws IOException {
@@ -30,7 +30,7 @@ record TestHome(Path root) implements AutoCloseable {
         }
         TestHome home = new TestHome(Files.createTempDirectory(parent, "agent-bridge-self-test"));
         try {
-            home.furnish(user, agents);
+            home.populate(user, agents);
             return home;
         } catch (IOException e) {
             home.close();
@@ -38,7 +38,10 @@ record TestHome(Path root) implements AutoCloseable {
         }
     }
 
-    /** Starts this jar as an MCP server. It has no {@code AGENT_BRIDGE_DEPTH}, just as when an editor starts it. */
+    /**
+     * Returns the command that starts this jar as an MCP server. Its environment has no {@code AGENT_BRIDGE_DEPTH},
+     * just as when an editor starts the server.
+     */
     Command server() throws IOException {
         Map<String, String> variables = Json.mapper()
                 .readerForMapOf(String.class)
@@ -50,7 +53,7 @@ record TestHome(Path root) implements AutoCloseable {
         return root.resolve("home/.agent-bridge/log.jsonl");
     }
 
-    /** Where a stand-in that was told to hang leaves its pid. */
+    /** Returns the file in which a stand-in that was told to hang writes its process id. */
     Path pidFile() {
         return root.resolve("pid");
     }
@@ -60,7 +63,7 @@ record TestHome(Path root) implements AutoCloseable {
         PrivateFiles.deleteTree(root);
     }
 
-    private void furnish(Environment user, List<Descriptor> agents) throws IOException {
+    private void populate(Environment user, List<Descriptor> agents) throws IOException {
         Files.createDirectory(root.resolve("workspace"));
         List<String> standIn = new ArrayList<>(JavaProgram.arguments(StandInAgent.class));
         standIn.addAll(List.of(root.toString(), agents.get(0).askTool()));
@@ -81,7 +84,9 @@ record TestHome(Path root) implements AutoCloseable {
         Json.mapper().writeValue(variablesFile().toFile(), variables);
     }
 
-    /** Kept in a file because the stand-in starts a server too. */
+    /**
+     * Returns the file with the server's environment. It is a file because the stand-in needs it to start a server too.
+     */
     private Path variablesFile() {
         return root.resolve("variables.json");
     }
