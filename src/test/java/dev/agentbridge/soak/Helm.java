@@ -51,7 +51,7 @@ final class Helm {
                     .get(Waits.PATIENCE.toSeconds(), TimeUnit.SECONDS)
                     .text();
         }
-        if (said.contains("goes on with the message")) {
+        if (said.contains("continues with your message")) {
             tally.steered(call, fromTerminal ? "steer" : "job_control");
         } else if (!said.contains(jobId + " has ended") && !said.contains("it is ending")) {
             tally.fault("steer: " + call + " got " + Excerpts.oneLine(said, 400));

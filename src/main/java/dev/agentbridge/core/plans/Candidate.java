@@ -7,7 +7,7 @@ import dev.agentbridge.model.Target;
 public sealed interface Candidate {
     Target target();
 
-    /** @param admitted the work as the policy admitted it for this agent */
+    /** The agent can take the work, which the policy has admitted for it. */
     record Able(Target target, Admitted admitted) implements Candidate {}
 
     record PassedOver(Target target, Obstacle obstacle) implements Candidate {}

@@ -9,7 +9,7 @@ public sealed interface Obstacle {
     /** A rule forbids the agent or the work, or the agent can't do what was asked. */
     record Refused(Refusal refusal) implements Obstacle {}
 
-    /** @param advice how to install it */
+    /** The agent's CLI is missing, and {@code advice} says how to install it. */
     record NotInstalled(String advice) implements Obstacle {}
 
     /** A person was to approve each edit, and this agent has no way to ask them. */
@@ -20,6 +20,6 @@ public sealed interface Obstacle {
 
     record CapUsedUp(String agent, CapUse cap) implements Obstacle {}
 
-    /** @param ending what a job on this agent would end with, unstarted */
+    /** The agent is at a known limit, and a job on it would end with this, unstarted. */
     record AtLimit(Ending ending) implements Obstacle {}
 }

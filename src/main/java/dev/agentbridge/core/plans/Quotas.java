@@ -100,7 +100,11 @@ public final class Quotas {
                 headline(target, ending.model(), resetsAt) + (ending.error() == null ? "" : "\n" + ending.error()));
     }
 
-    /** @param limited has no model if the limit covers the whole plan */
+    /**
+     * Stores a limit that was met.
+     *
+     * @param limited has no model if the limit covers the whole plan
+     */
     public void remember(Target limited, @Nullable Instant resetsAt, Warnings warnings) {
         Instant latest = clock.instant().plus(LONGEST_MEMORY);
         Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
