@@ -4,8 +4,7 @@ import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.process.Captured;
-import dev.agentbridge.process.Command;
-import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.GitProgram;
 import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -79,14 +78,15 @@ record InertGit(Environment environment, ProcessRunner processes) {
 
     /** The keys that the repository sets, in included files too. The user's global ones are the user's own choice. */
     private List<String> repositoryKeys(Path directory, Map<String, String> variables) throws IOException {
-        Optional<Path> git = Repositories.mayHold(directory) ? Executables.find("git", environment) : Optional.empty();
+        Optional<GitProgram> git =
+                Repositories.mayHold(directory) ? GitProgram.find(environment, processes) : Optional.empty();
         if (git.isEmpty()) {
             return List.of();
         }
-        List<String> line = List.of(git.get().toString(), "config", "--list", "--show-scope", "--name-only", "-z");
+        List<String> line = List.of("config", "--list", "--show-scope", "--name-only", "-z");
         Map<String, String> probing = new HashMap<>(variables);
         probing.putAll(Map.of(COUNT, "1", "GIT_CONFIG_KEY_0", PROBE, "GIT_CONFIG_VALUE_0", "true"));
-        Captured listing = processes.capture(new Command(line, directory, probing), new byte[0], PATIENCE);
+        Captured listing = git.get().run(directory, probing, PATIENCE, line);
         if (!listing.succeeded() || !listing.stdoutText().contains("command\0" + PROBE + "\0")) {
             throw new IOException(listing.stderr());
         }

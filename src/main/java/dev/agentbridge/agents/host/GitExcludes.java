@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
-import dev.agentbridge.process.Command;
-import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.GitProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,12 +50,12 @@ public record GitExcludes(HostSetup setup, Path directory) {
     }
 
     private Captured git(String... arguments) throws IOException {
-        Path git = Executables.find("git", setup.environment()).orElseThrow(() -> new IOException("git is missing"));
-        List<String> line = new ArrayList<>(List.of(git.toString(), "-c", "core.fsmonitor="));
+        List<String> line = new ArrayList<>(List.of("-c", "core.fsmonitor="));
         line.addAll(List.of(arguments));
         Map<String, String> variables = new HashMap<>(setup.environment().variables());
         // GIT_DIR and its kin would name another repository.
         variables.keySet().removeIf(name -> name.startsWith("GIT_") && !name.startsWith("GIT_CONFIG_"));
-        return setup.processes().capture(new Command(line, directory, variables), new byte[0], Duration.ofSeconds(30));
+        return GitProgram.require(setup.environment(), setup.processes())
+                .run(directory, variables, Duration.ofSeconds(30), line);
     }
 }

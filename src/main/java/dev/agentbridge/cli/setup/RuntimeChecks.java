@@ -15,9 +15,9 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.DepthGuard;
-import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.GitProgram;
 import dev.agentbridge.process.ProcessRunner;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,25 +60,24 @@ final class RuntimeChecks {
     /** Without Apple's developer tools, a Mac has a git that only fails. */
     static Finding git(Environment environment) {
         String loss = ", so a write has no diff and no undo";
-        Optional<Path> git = Executables.find("git", environment);
-        if (git.isEmpty()) {
-            return Finding.warning("git", "not on the PATH" + loss, "Install git.");
-        }
-        return Step.attempt("git", "Install git. On a Mac, `xcode-select --install` does.", () -> {
-                    try (ProcessRunner processes = new ProcessRunner(environment)) {
-                        Command version = new Command(
-                                List.of(git.get().toString(), "version"),
+        try (ProcessRunner processes = new ProcessRunner(environment)) {
+            GitProgram git = GitProgram.find(environment, processes).orElse(null);
+            if (git == null) {
+                return Finding.warning("git", "not on the PATH" + loss, "Install git.");
+            }
+            return Step.attempt("git", "Install git. On a Mac, `xcode-select --install` does.", () -> {
+                        Captured version = git.run(
                                 environment.workingDirectory(),
-                                environment.variables());
-                        if (!processes
-                                .capture(version, new byte[0], Duration.ofSeconds(30))
-                                .succeeded()) {
-                            throw new Refusal(git.get() + " doesn't run" + loss);
+                                environment.variables(),
+                                Duration.ofSeconds(30),
+                                List.of("version"));
+                        if (!version.succeeded()) {
+                            throw new Refusal(git.path() + " doesn't run" + loss);
                         }
-                        return Finding.ok("git", git.get().toString());
-                    }
-                })
-                .atWorstAWarning();
+                        return Finding.ok("git", git.path().toString());
+                    })
+                    .atWorstAWarning();
+        }
     }
 
     /** What each installed agent would refuse a read-only call, a write or an isolated write in this directory for. */

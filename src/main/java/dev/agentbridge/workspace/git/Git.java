@@ -4,7 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
-import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.GitProgram;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.tree.IoTask;
@@ -88,11 +88,10 @@ public final class Git {
     }
 
     private Runner call(Path directory, Map<String, String> variables) throws IOException {
-        Path program =
-                Executables.find("git", environment).orElseThrow(() -> new IOException("git is not on the PATH"));
-        List<String> prefix = new ArrayList<>(List.of(program.toString()));
-        SETTINGS.forEach(setting -> prefix.addAll(List.of("-c", setting)));
-        return new Runner(processes, new Command(prefix, directory, variables), TIMEOUT);
+        List<String> options = new ArrayList<>();
+        SETTINGS.forEach(setting -> options.addAll(List.of("-c", setting)));
+        Command base = GitProgram.require(environment, processes).command(directory, variables, options);
+        return new Runner(processes, base, TIMEOUT);
     }
 
     /** A place to run git, with the options that go before the subcommand. */
