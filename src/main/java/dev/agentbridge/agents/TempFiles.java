@@ -2,27 +2,26 @@ package dev.agentbridge.agents;
 
 import dev.agentbridge.config.AcpVariables;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.WindowsAccess;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One run's private directory, made on first use. It may hold secrets, so it goes when the run ends. A lock, which
- * dies with this process, tells a later server which directories a crash left behind.
+ * A private directory for one run, created on first use. It may hold secrets, so it is deleted when the run ends. It is
+ * locked while in use. The system frees the lock if this process dies, which tells a later server that the directory
+ * was left behind by a crash.
  */
 public final class TempFiles implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TempFiles.class);
@@ -30,12 +29,9 @@ public final class TempFiles implements AutoCloseable {
     private static final String LOCK = "lock";
     private static final Duration TIME_TO_LOCK = Duration.ofMinutes(10);
 
-    /** Closing any channel on a file drops this process's lock on it, so a sweep must not open our own. */
-    private static final Set<Path> IN_USE = ConcurrentHashMap.newKeySet();
-
     private final Environment environment;
     private @Nullable Path directory;
-    private @Nullable FileChannel lock;
+    private @Nullable FileMutex lock;
 
     TempFiles(Environment environment) {
         this.environment = environment;
@@ -56,8 +52,7 @@ public final class TempFiles implements AutoCloseable {
         if (directory == null) {
             Path root = PrivateFiles.createDirectories(root(environment));
             directory = WindowsAccess.restrict(Files.createTempDirectory(root, PREFIX));
-            IN_USE.add(directory);
-            lock(directory);
+            lock = tryLock(directory);
         }
         return directory;
     }
@@ -74,8 +69,6 @@ public final class TempFiles implements AutoCloseable {
             PrivateFiles.deleteTree(directory);
         } catch (IOException e) {
             LOG.warn("Could not remove {}: {}", directory, e.toString());
-        } finally {
-            IN_USE.remove(directory);
         }
     }
 
@@ -83,7 +76,7 @@ public final class TempFiles implements AutoCloseable {
     public static void sweep(Environment environment) {
         try (DirectoryStream<Path> candidates = Files.newDirectoryStream(root(environment), PREFIX + "*")) {
             for (Path candidate : candidates) {
-                if (!IN_USE.contains(candidate) && Files.isDirectory(candidate, LinkOption.NOFOLLOW_LINKS)) {
+                if (Files.isDirectory(candidate, LinkOption.NOFOLLOW_LINKS)) {
                     removeIfAbandoned(candidate);
                 }
             }
@@ -92,16 +85,14 @@ public final class TempFiles implements AutoCloseable {
         }
     }
 
-    /** The file gets its name only once it is locked, so that no sweep finds it free. */
-    private void lock(Path directory) throws IOException {
-        Path draft = directory.resolve(LOCK + ".new");
-        lock = PrivateFiles.open(draft, StandardOpenOption.WRITE);
+    /** Returns null on a file system without locks, where the run must still be able to go on. */
+    private static @Nullable FileMutex tryLock(Path directory) {
         try {
-            lock.tryLock();
+            return FileMutex.tryAcquire(directory.resolve(LOCK)).orElse(null);
         } catch (IOException e) {
-            LOG.debug("No locks in {}", directory, e);
+            LOG.debug("Could not lock {}", directory, e);
+            return null;
         }
-        Files.move(draft, directory.resolve(LOCK));
     }
 
     private static void removeIfAbandoned(Path directory) {
@@ -115,12 +106,19 @@ public final class TempFiles implements AutoCloseable {
     }
 
     private static boolean isAbandoned(Path directory) throws IOException {
-        try (FileChannel lock = FileChannel.open(directory.resolve(LOCK), StandardOpenOption.WRITE)) {
-            return lock.tryLock() != null;
-        } catch (NoSuchFileException e) {
-            Instant changed = Files.getLastModifiedTime(directory).toInstant();
-            return changed.plus(TIME_TO_LOCK).isBefore(Instant.now());
+        Path lockFile = directory.resolve(LOCK);
+        Instant changed = Files.getLastModifiedTime(directory).toInstant();
+        boolean isOld = changed.plus(TIME_TO_LOCK).isBefore(Instant.now());
+        if (!Files.isRegularFile(lockFile, LinkOption.NOFOLLOW_LINKS)) {
+            return isOld;
         }
+        // The owner creates the lock file a moment before it locks it, and writes nothing else until then.
+        if (!isOld && PrivateFiles.list(directory).equals(List.of(lockFile))) {
+            return false;
+        }
+        Optional<FileMutex> free = FileMutex.tryAcquire(lockFile);
+        free.ifPresent(FileMutex::close);
+        return free.isPresent();
     }
 
     private static Path root(Environment environment) {
