@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What the programs that we start inherit: the user's environment, less its secrets and the host's session. */
-public record ChildEnvironment(Vendors vendors) {
+public final class ChildEnvironment {
     private static final String PASS_ENV = "AGENT_BRIDGE_PASS_ENV";
     public static final String HOW_TO_PASS = "If it needs one, list its name in " + PASS_ENV + ".";
     private static final Pattern SEPARATORS = Pattern.compile("[,;\\s]+");
@@ -24,6 +24,16 @@ public record ChildEnvironment(Vendors vendors) {
 
     private static final Pattern GIT_SETTING = Pattern.compile("GIT_CONFIG_(?:KEY|VALUE)_(\\d+)");
     private static final String NO_GIT_SETTING = "agent-bridge.withheld";
+
+    private final Vendors vendors;
+
+    public ChildEnvironment(Vendors vendors) {
+        this.vendors = vendors;
+    }
+
+    Vendors vendors() {
+        return vendors;
+    }
 
     /** {@code loginVariables} are the secrets that this program needs. The map is the caller's to change. */
     public Map<String, String> of(Environment environment, Set<String> loginVariables) {

@@ -7,8 +7,14 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** The repositories whose hooks the user lets a delegated agent run. */
-public record HookTrust(VendorCli cli) {
+public final class HookTrust {
     private static final String VARIABLE = "AGENT_BRIDGE_TRUST_HOOKS";
+
+    private final VendorCli cli;
+
+    public HookTrust(VendorCli cli) {
+        this.cli = cli;
+    }
 
     public boolean covers(Path folder) {
         return cli.environment().flag(VARIABLE, false)

@@ -13,7 +13,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The places where we ourselves keep the content of the user's files, denied ones included. No user's denial names them. */
-public record OurCopies(Environment environment) {
+public final class OurCopies {
+    private final Environment environment;
+
+    public OurCopies(Environment environment) {
+        this.environment = environment;
+    }
+
     /** The snapshots, the stored jobs, and every private copy but the one around {@code workplace}. */
     public List<Path> stores(Path workspace, Path workplace) throws IOException {
         Path state = Folders.real(environment.stateDirectory());

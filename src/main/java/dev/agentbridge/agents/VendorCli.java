@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
+import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentHealth.Login;
@@ -30,8 +31,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A vendor's executable in one environment: finds it, and asks it short questions such as its version. */
-public record VendorCli(
-        Descriptor descriptor, Environment environment, ProcessRunner processes, ChildEnvironment children) {
+public final class VendorCli {
     /** Two probes in a row must fit well within the 60 s that Cursor allows a tool call. */
     private static final Duration PROBE = Duration.ofSeconds(12);
 
@@ -39,6 +39,34 @@ public record VendorCli(
     private static final int MOST_OUTPUT = 8 << 20;
 
     private static final Pattern VERSION = Pattern.compile("\\d{1,9}\\.\\d{1,9}[\\w.+-]{0,40}");
+
+    private final Descriptor descriptor;
+    private final Environment environment;
+    private final ProcessRunner processes;
+    private final ChildEnvironment children;
+
+    public VendorCli(Descriptor descriptor, Environment environment, ProcessRunner processes, ChildEnvironment children) {
+        this.descriptor = descriptor;
+        this.environment = environment;
+        this.processes = processes;
+        this.children = children;
+    }
+
+    public Descriptor descriptor() {
+        return descriptor;
+    }
+
+    public Environment environment() {
+        return environment;
+    }
+
+    public ProcessRunner processes() {
+        return processes;
+    }
+
+    ChildEnvironment children() {
+        return children;
+    }
 
     public Optional<Path> find() {
         return descriptor.executable().find(environment);
@@ -61,8 +89,12 @@ public record VendorCli(
         return variables;
     }
 
+    public RulesFiles rulesFiles() {
+        return children.vendors().rulesFiles(environment);
+    }
+
     public Rules userRules() {
-        return children.vendors().rulesFiles(environment).user();
+        return rulesFiles().user();
     }
 
     /** False too while the user's settings can't be read, since nobody may pay on a guess. */

@@ -47,7 +47,7 @@ record RestOfRepository(AgentRun run, VendorCli cli, RunSettings settings) {
     private boolean closeForbiddenFolders(Path root) {
         List<Path> files;
         try {
-            files = cli.children().vendors().rulesFiles(cli.environment()).below(root).stream()
+            files = cli.rulesFiles().below(root).stream()
                     .filter(rules -> !rules.allows(cli.descriptor().name()))
                     .map(Rules::file)
                     .toList();

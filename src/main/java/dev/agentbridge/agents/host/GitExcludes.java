@@ -17,7 +17,15 @@ import java.util.Map;
 import java.util.Objects;
 
 /** A clone's own list of ignored files, {@code .git/info/exclude}, which no commit carries. */
-public record GitExcludes(HostSetup setup, Path directory) {
+public final class GitExcludes {
+    private final HostSetup setup;
+    private final Path directory;
+
+    public GitExcludes(HostSetup setup, Path directory) {
+        this.setup = setup;
+        this.directory = directory;
+    }
+
     /** False for a file that is tracked, behind a link or in no repository, and when git won't have it. */
     public boolean hide(String file) {
         try {

@@ -7,7 +7,35 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** What a host is set up with. {@code cli} is its vendor's, when that is installed. */
-public record HostSetup(Layout layout, InstallRecord record, Optional<Path> cli, ProcessRunner processes) {
+public final class HostSetup {
+    private final Layout layout;
+    private final InstallRecord record;
+    private final Optional<Path> cli;
+    private final ProcessRunner processes;
+
+    public HostSetup(Layout layout, InstallRecord record, Optional<Path> cli, ProcessRunner processes) {
+        this.layout = layout;
+        this.record = record;
+        this.cli = cli;
+        this.processes = processes;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public InstallRecord record() {
+        return record;
+    }
+
+    public Optional<Path> cli() {
+        return cli;
+    }
+
+    public ProcessRunner processes() {
+        return processes;
+    }
+
     public Environment environment() {
         return layout.environment();
     }

@@ -12,8 +12,18 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Where everything that is installed lives. */
-public record Layout(Environment environment) {
+public final class Layout {
     public static final String SERVER_NAME = "agent-bridge";
+
+    private final Environment environment;
+
+    public Layout(Environment environment) {
+        this.environment = environment;
+    }
+
+    public Environment environment() {
+        return environment;
+    }
 
     public Path state() {
         return environment.stateDirectory();

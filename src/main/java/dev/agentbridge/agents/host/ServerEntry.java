@@ -12,13 +12,18 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Our entry in a client's list of MCP servers. How it starts is ours to set; the rest is the user's to change.
- *
- * @param start {@link Layout#start}, as this list names it
- */
-public record ServerEntry(Layout layout, List<String> start) {
+/** Our entry in a host's list of MCP servers. We set its command and arguments, and the user may change the rest. */
+public final class ServerEntry {
     private static final String SERVERS = "mcpServers";
+
+    private final Layout layout;
+    private final List<String> start;
+
+    /** Takes {@link Layout#start} as {@code start}, spelled the way that this host's list spells it. */
+    public ServerEntry(Layout layout, List<String> start) {
+        this.layout = layout;
+        this.start = start;
+    }
 
     public ServerEntry(Layout layout) {
         this(layout, layout.start());
