@@ -18,29 +18,37 @@ import org.jspecify.annotations.Nullable;
 public interface Agent {
     VendorCli cli();
 
-    /** A good list may be a few minutes old. An empty or failed one is never remembered. */
+    /**
+     * Lists the CLI's models. A list may come from a cache that is a few minutes old, but an empty or failed one is
+     * never cached.
+     */
     ModelList models();
 
-    /** The version and the login. Spends no tokens. */
+    /** Reports the CLI's version and login, without spending any tokens. */
     AgentHealth health();
 
     /** Prepares one run, for {@link AgentRunner}. */
     Launch launch(AgentRun run) throws IOException;
 
-    /** Throws a {@link Refusal} for a brief that this agent can't take, though it has only options that it knows. */
+    /**
+     * Throws a {@link Refusal} if this agent can't take the brief. The caller has already checked that the agent
+     * supports each of the brief's options.
+     */
     default void check(Brief brief) {}
 
     /**
-     * What this agent would be kept from reading if the user started it by hand in that directory, by the settings
-     * outside the project. Settings that may hold a denial and can't be read are a {@link Refusal} that names them.
+     * Returns the denials that would apply if the user started this agent directly in that directory, from the settings
+     * outside the project. If a settings file may hold a denial and can't be read, this throws a {@link Refusal} that
+     * names the file.
      */
     default List<Denial> usersDenials(Path directory) {
         return List.of();
     }
 
     /**
-     * The same for the settings that lie in this one folder of a project. It is asked about each folder above each file
-     * that we may send, so it must be quick where there are none.
+     * Returns the denials from the settings in this one folder of a project, and refuses unreadable settings as
+     * {@link #usersDenials} does. It is called for every folder above every file that we may send, so it must be quick
+     * when the folder has no settings.
      */
     default List<Denial> denialsIn(Path folder) {
         return List.of();
@@ -56,8 +64,8 @@ public interface Agent {
         return false;
     }
 
-    /** How much of the plan's caps is spent now. Empty if the CLI doesn't tell within this time. */
-    default List<CapUse> caps(Duration patience) {
+    /** Returns how much of each of the plan's caps is used now, or an empty list if the CLI doesn't answer in time. */
+    default List<CapUse> caps(Duration timeout) {
         return List.of();
     }
 
@@ -66,17 +74,20 @@ public interface Agent {
         return true;
     }
 
-    /** Why the model may retain data, from a vendor that tells. It may run the CLI, so it can take seconds. */
+    /**
+     * Returns the reason why the vendor may retain data that is sent to this model. It is empty if there is no such
+     * reason, or if the vendor doesn't say. This may run the CLI, so it can take seconds.
+     */
     default Optional<String> retentionDoubt(@Nullable String model) {
         return Optional.empty();
     }
 
-    /** Whether the usage limit that ended a run with this error leaves the plan's other models usable. */
+    /** True if the limit that ended a run with this error applies to one model, and leaves the plan's others usable. */
     default boolean limitsOneModel(String error) {
         return false;
     }
 
-    /** One name for all the ids that share a model's limit. */
+    /** Returns the name of the model's family. Model ids that share a limit have the same family. */
     default String modelFamily(String model) {
         return model;
     }
@@ -104,7 +115,7 @@ public interface Agent {
         return new Account(name(), cli().unusualLogin().orElse(null));
     }
 
-    /** Only looks for the executable. */
+    /** True if the CLI's executable can be found. The CLI is not started. */
     default boolean installed() {
         return cli().find().isPresent();
     }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One attempt at a brief, as a vendor's launch and decoder see it. */
+/** One run of an agent's CLI. It holds the state that a vendor's launch code and its decoder share. */
 public final class AgentRun {
     private static final Logger LOG = LoggerFactory.getLogger(AgentRun.class);
 
@@ -46,7 +46,7 @@ public final class AgentRun {
     private volatile boolean stoppedForPaying;
     private volatile @Nullable String abortReason;
 
-    /** {@code mayPay} is asked each time that it matters, so a change to the user's setting reaches a running job. */
+    /** Calls {@code mayPay} each time that it matters, so that a change to the user's setting reaches a running job. */
     AgentRun(Brief brief, Path directory, Environment environment, Observer observer, BooleanSupplier mayPay) {
         this.brief = brief;
         this.directory = directory;
@@ -61,7 +61,7 @@ public final class AgentRun {
         return brief;
     }
 
-    /** Where the agent works, which need not be the brief's origin. */
+    /** The directory in which the agent works. It differs from the brief's origin when the job is isolated. */
     public Path directory() {
         return directory;
     }
@@ -70,7 +70,10 @@ public final class AgentRun {
         return files;
     }
 
-    /** A decoder reports each tool call here, since a step's title is too short to show where the agent read. */
+    /**
+     * The places that the agent has touched. A decoder reports each tool call here, because a step's title is too short
+     * to show where the agent read.
+     */
     public TouchedPlaces places() {
         return places;
     }
@@ -79,12 +82,15 @@ public final class AgentRun {
         return transcript;
     }
 
-    /** Whether a person is there to answer permission prompts. */
+    /** True if a person is there to answer permission prompts. */
     public boolean attended() {
         return approver.isPresent();
     }
 
-    /** Asks the person, one prompt at a time and off the reading thread, then sends the CLI the answer. */
+    /**
+     * Asks the person to allow a tool call, and sends the CLI the reply. Prompts are shown one at a time, on another
+     * thread, so that the CLI's output is still read meanwhile.
+     */
     public void askPermission(ToolCall call, Function<Boolean, String> reply) {
         prompts.execute(() -> {
             try {
@@ -99,7 +105,7 @@ public final class AgentRun {
         withProcess(cli -> cli.send(text.getBytes(UTF_8)));
     }
 
-    /** The CLI has printed its result, so it gets only a short while to exit. */
+    /** Records that the CLI has printed its result. From now on it has only a short while to exit. */
     public void turnOver() {
         turnOver = true;
         withProcess(cli -> {
@@ -139,7 +145,9 @@ public final class AgentRun {
         return stoppedForPaying;
     }
 
-    /** Runs the check on another thread, over and over, until the run ends. It is for what the CLI doesn't print. */
+    /**
+     * Calls {@code check} repeatedly on another thread until the run ends, to notice things that the CLI doesn't print.
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void watch(Duration interval, Runnable check) {
         watchers.scheduleWithFixedDelay(check, interval.toMillis(), interval.toMillis(), TimeUnit.MILLISECONDS);
@@ -178,7 +186,7 @@ public final class AgentRun {
         }
     }
 
-    /** The first line can arrive before the process has been attached. */
+    /** Defers the action until the process is attached, because the CLI's first line can arrive before then. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void withProcess(Consumer<Supervised> action) {
         process.thenAccept(action);

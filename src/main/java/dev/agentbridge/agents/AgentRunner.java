@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 /** Runs an agent on a brief, from its launch to its ending. */
 public final class AgentRunner {
     private static final int SIGTERM_EXIT = 143;
-    private static final Duration SIGNAL_PATIENCE = Duration.ofMillis(500);
+    private static final Duration CANCELLATION_WAIT = Duration.ofMillis(500);
 
     private final ProcessRunner processes;
     private final Environment environment;
@@ -40,7 +40,10 @@ public final class AgentRunner {
 
     private record Spawned(Ending ending, boolean falseStart) {}
 
-    /** Never throws. The brief's timeout starts at the spawn. */
+    /**
+     * Runs the agent, and reports any failure in the ending instead of throwing. The brief's timeout counts from the
+     * start of the CLI.
+     */
     public Ending run(Agent agent, Brief brief, Path directory, Observer observer, Cancellation cancellation) {
         if (cancellation.isCancelled()) {
             return Ending.error(Status.CANCELLED, "The job was cancelled before " + agent.name() + " started.");
@@ -79,22 +82,25 @@ public final class AgentRunner {
                 cli.closeInput();
             }
             run.attach(cli);
-            Exit exit = withTrueCause(cli.await(timeout, cancellation), cancellation);
+            Exit exit = withLateCancellation(cli.await(timeout, cancellation), cancellation);
             String diagnostics = output.close(exit.stderr());
             CliReport report = launch.decoder().report(diagnostics);
             Ending ending = new RunJudge(agent.name(), run, exit, diagnostics)
                     .ending(report)
                     .withVisits(run.places().visits());
             return new Spawned(
-                    namingWithheld(ending, agent, command.environment()),
+                    withWithheldNote(ending, agent, command.environment()),
                     report instanceof CliReport.FalseStart && exit.cause() == Exit.Cause.EXITED);
         } finally {
             run.end();
         }
     }
 
-    /** A withheld variable may be why the run failed. It can't be why it was cancelled or met a limit. */
-    private Ending namingWithheld(Ending ending, Agent agent, Map<String, String> given) {
+    /**
+     * Adds a note that names the withheld variables, since a missing one may be why the run failed. A run that was
+     * cancelled or met a limit gets no note, because no variable can have caused that.
+     */
+    private Ending withWithheldNote(Ending ending, Agent agent, Map<String, String> given) {
         if (!Set.of(Status.FAILED, Status.TIMED_OUT, Status.AUTH_REQUIRED).contains(ending.status())) {
             return ending;
         }
@@ -111,10 +117,13 @@ public final class AgentRunner {
                 Stream.concat(ending.notes().stream(), note.stream()).toList());
     }
 
-    /** A host that cancels us may signal our whole tree, and the agent may then be gone before we hear of it. */
-    private static Exit withTrueCause(Exit exit, Cancellation cancellation) {
+    /**
+     * Reports a SIGTERM as a cancellation if one follows shortly. A host that cancels a call may signal our whole
+     * process tree, so the agent can die before we learn of the cancellation.
+     */
+    private static Exit withLateCancellation(Exit exit, Cancellation cancellation) {
         boolean terminated = exit.cause() == Exit.Cause.EXITED && Objects.equals(exit.code(), SIGTERM_EXIT);
-        return terminated && cancellation.await(SIGNAL_PATIENCE)
+        return terminated && cancellation.await(CANCELLATION_WAIT)
                 ? new Exit(Exit.Cause.CANCELLED, null, exit.stderr(), exit.ended())
                 : exit;
     }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** The vendors' agents in one environment. Making them does no I/O. */
+/** The vendors' agents in one environment. The constructor does no I/O. */
 public final class Agents {
     private final Vendors vendors;
     private final Environment environment;
@@ -32,7 +32,7 @@ public final class Agents {
         }
     }
 
-    /** The vendors whose programs this process runs inside, as their variables show. */
+    /** Returns the vendors whose programs this process runs inside, judging by the environment variables. */
     public List<String> hostsAround() {
         return vendors.hostsOf(environment);
     }
@@ -89,7 +89,7 @@ public final class Agents {
         agent.check(brief);
     }
 
-    /** Probes the listed agents side by side. */
+    /** Checks the health of all the listed agents in parallel. */
     public List<AgentHealth> health() {
         List<CompletableFuture<AgentHealth>> probes = listed().stream()
                 .map(agent -> CompletableFuture.supplyAsync(

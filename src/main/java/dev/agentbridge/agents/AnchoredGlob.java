@@ -19,10 +19,10 @@ import java.util.stream.Stream;
  * A pattern for one place on the disk, split where its wildcards begin: {@code /srv/keys/*.pem} has the start
  * {@code /srv/keys} and the rest {@code *.pem}.
  *
- * @param rest as in {@code .gitignore}, or empty when the pattern has no wildcard
+ * @param rest the part from the first name with a wildcard, in {@code .gitignore} syntax, or empty if there is none
  */
 public record AnchoredGlob(Path start, String rest) {
-    /** {@code glob} starts at {@code base}, with or without a leading slash. */
+    /** Splits a glob that is relative to {@code base}, whether or not it has a leading slash. */
     public static AnchoredGlob of(Path base, String glob) {
         Deque<String> names = new ArrayDeque<>(List.of(glob.split("/+", -1)));
         names.removeIf(String::isEmpty);
@@ -33,12 +33,12 @@ public record AnchoredGlob(Path start, String rest) {
                 names.removeFirst();
             }
         } catch (InvalidPathException e) {
-            // This system can't spell the name as a path, so it stays part of the pattern.
+            // The name is not a valid path on this system, so it stays part of the pattern.
         }
         return new AnchoredGlob(start.normalize(), String.join("/", names));
     }
 
-    /** Keeps the characters of a folder's name, such as the brackets in {@code [old] shop}, from being wildcards. */
+    /** Escapes a path so that characters such as the brackets in {@code [old] shop} are not read as wildcards. */
     public static String escape(String path) {
         return path.replaceAll("[*?\\[\\]\\\\]", "\\\\$0");
     }
@@ -47,7 +47,10 @@ public record AnchoredGlob(Path start, String rest) {
         return !realStart().equals(start);
     }
 
-    /** Tells whether the pattern covers a file or a folder above it, by the written path or by where its links lead. */
+    /**
+     * Returns a test for whether the pattern covers a file or a folder above it. The pattern's start counts both as it
+     * is written and with its links resolved.
+     */
     public Predicate<Path> matcher() {
         List<PathPatterns> spellings =
                 Stream.of(start, realStart()).distinct().map(this::patternsAt).toList();
@@ -74,7 +77,7 @@ public record AnchoredGlob(Path start, String rest) {
         return patterns;
     }
 
-    /** Matches the first names of a pattern against these folders, and collects what can be left of it. */
+    /** Matches the first names of a pattern against these folders, and adds each possible remainder to {@code left}. */
     private void descend(List<String> names, List<String> folders, Set<String> left) {
         if (names.isEmpty() || folders.isEmpty()) {
             left.add(names.isEmpty() ? "**" : String.join("/", names));

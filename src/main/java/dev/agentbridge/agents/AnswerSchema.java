@@ -35,7 +35,7 @@ public final class AnswerSchema {
         this.validator = validator;
     }
 
-    /** Null for a brief without one. */
+    /** Returns null if the brief has no schema. */
     public static @Nullable AnswerSchema of(Brief brief) {
         String text = brief.options().schema();
         return text == null ? null : parse(text);
@@ -59,12 +59,18 @@ public final class AnswerSchema {
         }
     }
 
-    /** In ASCII, since Java garbles any other argument under the C locale. */
+    /**
+     * Returns the schema to pass to the CLI. It is pure ASCII, because under the C locale Java garbles any other
+     * characters in an argument.
+     */
     public String forCli() throws JsonProcessingException {
         return Json.mapper().writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(adapted.root());
     }
 
-    /** Makes the bare JSON that the caller asked for the run's answer, or says why the output won't do. */
+    /**
+     * Checks the CLI's structured output against the schema. If it fits, the JSON alone becomes the run's answer.
+     * Otherwise the report says what is wrong.
+     */
     public CliReport conclude(AgentRun run, String output) {
         try {
             run.transcript().answerWith(answer(output));
@@ -129,7 +135,7 @@ public final class AnswerSchema {
                 .collect(Collectors.joining("; "));
     }
 
-    /** Keeps every digit of a number. */
+    /** Parses JSON without rounding numbers or dropping their trailing zeros. */
     private static JsonNode read(String json) throws JsonProcessingException {
         return Json.mapper()
                 .reader()

@@ -13,13 +13,18 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What the programs that we start inherit: the user's environment, less its secrets and the host's session. */
+/**
+ * Decides which variables the programs that we start inherit. They get the user's environment, without its secrets and
+ * without the variables that describe the host's session.
+ */
 public final class ChildEnvironment {
     private static final String PASS_ENV = "AGENT_BRIDGE_PASS_ENV";
     public static final String HOW_TO_PASS = "If it needs one, list its name in " + PASS_ENV + ".";
     private static final Pattern SEPARATORS = Pattern.compile("[,;\\s]+");
 
-    /** These pass even with a password in them, because behind such a proxy nothing reaches the network without it. */
+    /**
+     * Proxy variables are passed on even if they hold a password, because the network can't be reached without them.
+     */
     private static final Pattern PROXY = Pattern.compile("(?i)(?:https?|all)_proxy");
 
     private static final Pattern GIT_SETTING = Pattern.compile("GIT_CONFIG_(?:KEY|VALUE)_(\\d+)");
@@ -35,7 +40,10 @@ public final class ChildEnvironment {
         return vendors;
     }
 
-    /** {@code loginVariables} are the secrets that this program needs. The map is the caller's to change. */
+    /**
+     * Returns the variables for a program, in a map that the caller may change. {@code loginVariables} names the
+     * secrets that the program needs, and so gets.
+     */
     public Map<String, String> of(Environment environment, Set<String> loginVariables) {
         Map<String, String> variables = new HashMap<>(environment.variables());
         for (String name : secrets(environment)) {
@@ -54,9 +62,10 @@ public final class ChildEnvironment {
     }
 
     /**
-     * A sentence for the receipt of a failure, since a missing variable is a cause that the user can't otherwise see.
+     * Returns a sentence that names the withheld variables, for the receipt of a failure. The user could not otherwise
+     * see that a missing variable may be the cause.
      *
-     * @param program who ran without them, such as "the verify command"
+     * @param program what ran without them, such as "the verify command"
      * @param needsNoMention picks the secrets that the program did get, or that its error already explains
      */
     public Optional<String> withheldNote(Environment environment, String program, Predicate<String> needsNoMention) {
@@ -71,7 +80,7 @@ public final class ChildEnvironment {
                         + String.join(", ", names) + ". " + HOW_TO_PASS);
     }
 
-    /** Those of these variables that the user has not chosen to pass on, in order. */
+    /** Returns, sorted, the names that the user has not listed in {@code AGENT_BRIDGE_PASS_ENV}. */
     public static List<String> notPassed(Environment environment, Collection<String> names) {
         List<String> passed = List.of(SEPARATORS.split(environment.get(PASS_ENV).orElse(""), -1));
         return names.stream().filter(name -> !passed.contains(name)).sorted().toList();

@@ -19,8 +19,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A schema rewritten for the CLIs, in draft-07 keywords and with an object at the root. What can't be said
- * that way is left out: this version only guides the model.
+ * A schema rewritten for the CLIs, with draft-07 keywords and an object at the root. Anything that can't be expressed
+ * that way is left out. That is safe because this version only guides the model, and the answer is checked against the
+ * original.
  */
 final class CliSchema {
     private static final String WRAPPER = "result";
@@ -80,7 +81,7 @@ final class CliSchema {
         return wrapped ? output.path(WRAPPER) : output;
     }
 
-    /** Whether it writes a tuple as a list under {@code items}, which 2020-12 no longer allows. */
+    /** True if the original writes a tuple as a list under {@code items}, which draft 2020-12 no longer allows. */
     boolean usesOldTuples() {
         return oldTuples;
     }
@@ -92,7 +93,7 @@ final class CliSchema {
         return wrapper.put("additionalProperties", false);
     }
 
-    /** Takes a schema or a list of them. Anything else, such as {@code true}, stays as it is. */
+    /** Rewrites a schema or a list of schemas. Anything else, such as {@code true}, stays as it is. */
     private JsonNode rewrite(JsonNode schema) {
         if (schema.isArray()) {
             ArrayNode list = Json.array();
@@ -114,7 +115,7 @@ final class CliSchema {
                 case "allOf", "anyOf", "oneOf", "not", "contains", "propertyNames", "additionalProperties" ->
                     result.set(keyword, rewrite(value));
                 case "pattern" -> portable(value.asText()).ifPresent(pattern -> result.put(keyword, pattern));
-                // Left out, but a bad reference in them must still be refused.
+                // These keywords are left out, but a bad reference inside them must still be refused.
                 case "unevaluatedItems", "unevaluatedProperties" -> rewrite(value);
                 case "prefixItems" -> result.set("items", rewrite(value));
                 case "items" -> {
@@ -133,7 +134,10 @@ final class CliSchema {
         return result;
     }
 
-    /** The CLI compiles a pattern in JavaScript's Unicode mode, which refuses a needless escape such as {@code \\_}. */
+    /**
+     * Adapts a pattern to JavaScript's Unicode mode, in which the CLI compiles it and which refuses a needless escape
+     * such as {@code \\_}. Returns empty if the pattern uses syntax that JavaScript lacks.
+     */
     private static Optional<String> portable(String pattern) {
         String plain = ESCAPED_PUNCTUATION
                 .matcher(pattern)
@@ -143,7 +147,7 @@ final class CliSchema {
         return FOREIGN_SYNTAX.matcher(plain).find() ? Optional.empty() : Optional.of(needless ? plain : pattern);
     }
 
-    /** The CLI refuses these keywords where they would be ignored. */
+    /** True if the keyword has an effect in this schema. The CLI refuses these keywords where they have none. */
     private static boolean hasEffect(String keyword, JsonNode schema) {
         return switch (keyword) {
             case "if" -> schema.has("then") || schema.has("else");
@@ -154,13 +158,16 @@ final class CliSchema {
         };
     }
 
-    /** The keys here are the caller's names, even those that look like keywords. */
+    /** Rewrites each value of an object. Its keys are names that the caller chose, even if they look like keywords. */
     private void rewriteEach(JsonNode byName, ObjectNode result, String keyword) {
         ObjectNode rewritten = result.withObjectProperty(keyword);
         byName.properties().forEach(entry -> rewritten.set(entry.getKey(), rewrite(entry.getValue())));
     }
 
-    /** Copies a reference's target under {@code $defs}, so that no pointer depends on where anything else moved. */
+    /**
+     * Copies a reference's target under {@code $defs} and returns its name there. Rewriting moves parts of the schema,
+     * so the original pointer might no longer lead to the target.
+     */
     private String define(String reference) {
         JsonNode target = resolve(reference);
         String known = names.get(target);
@@ -198,7 +205,7 @@ final class CliSchema {
         return target;
     }
 
-    /** The object, at any depth, whose keyword has this value. */
+    /** Finds the object, at any depth, in which the keyword has this value. Returns a missing node if there is none. */
     private static JsonNode holder(JsonNode tree, String keyword, String value) {
         if (value.equals(tree.path(keyword).textValue())) {
             return tree;

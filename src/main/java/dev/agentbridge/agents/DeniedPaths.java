@@ -9,14 +9,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 
-/** The files that one list of rules such as {@code Read(secrets/**)} covers. Vendors differ only in how they spell paths. */
+/**
+ * Collects the files that one list of rules such as {@code Read(secrets/**)} covers. The vendors share this class,
+ * because their rules differ only in how they spell paths.
+ */
 public final class DeniedPaths {
     private final Path project;
     private final Path home;
     private final List<Predicate<Path>> places = new ArrayList<>();
     private final List<String> relativeLines = new ArrayList<>();
 
-    /** {@code project} is the folder at which relative patterns start. */
+    /** Starts an empty list whose relative patterns begin at the folder {@code project}. */
     public DeniedPaths(Path project, Path home) {
         this.project = project;
         this.home = home;
@@ -31,14 +34,16 @@ public final class DeniedPaths {
     }
 
     /**
-     * A relative pattern starts wherever the user starts the agent. That can be any folder of the project, so the pattern
-     * counts at every depth. One that begins with {@code !} takes files out of the relative patterns before it.
+     * Adds a pattern that is relative to wherever the user starts the agent. That can be any folder of the project, so
+     * the pattern applies at every depth. A pattern that begins with {@code !} exempts files from the relative patterns
+     * before it.
      */
     public void addRelative(String pattern) {
         boolean negated = pattern.startsWith("!");
         String path = pattern.substring(negated ? 1 : 0);
         String below = path.replaceFirst("^(\\.{1,2}(/+|$))+", "");
-        // Behind "**/", a "#" or a "!" is part of a name, and a leading slash stays tied to the project.
+        // After "**/", a "#" or a "!" is read as part of a name. A leading slash ties the pattern to the project's
+        // root.
         String line = path.startsWith("/") ? path : "**/" + (below.isEmpty() ? "*" : below);
         relativeLines.add((negated ? "!" : "") + line);
         if (!negated) {
@@ -49,7 +54,7 @@ public final class DeniedPaths {
         }
     }
 
-    /** Empty when nothing was added. */
+    /** Returns the patterns as one denial from this settings file, or an empty list if nothing was added. */
     public List<Denial> deniedBy(Path source) {
         if (places.isEmpty() && relativeLines.isEmpty()) {
             return List.of();
@@ -62,7 +67,10 @@ public final class DeniedPaths {
                         || relative.matches(top.resolve(projectOf(file).relativize(file)))));
     }
 
-    /** The folders above a project don't count, or a rule for {@code build/**} would cover all of {@code ~/build/shop}. */
+    /**
+     * Returns the folder from which relative patterns are matched against this file. The folders above a project must
+     * not count, or a rule for {@code build/**} would cover all of {@code ~/build/shop}.
+     */
     private Path projectOf(Path file) {
         if (file.startsWith(project)) {
             return project;

@@ -10,13 +10,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What can be known of a vendor without starting it.
  *
- * @param name as in tools, settings and the log
- * @param title for people
+ * @param name its name in tools, settings and the log
+ * @param title its name as shown to people
  * @param options the choices that its agent takes; a brief with any other is refused
- * @param sessionVariables set by its own running session, which a CLI that we start must not take itself for a part of
- * @param hostVariables any one of these shows that its program started us, as a server or from its shell
+ * @param sessionVariables the variables that its program sets for its own session. We remove them, so that a CLI that
+ *     we start doesn't take itself for a part of that session
+ * @param hostVariables variables of which any one shows that its program started us, as an MCP server or from its shell
  * @param tool null when its agent has no tool and no {@code ask}, and so serves only editors and fallbacks
- * @param billing a sentence on the models that its plan may not cover
+ * @param billing a sentence that tells the user which models the plan may not cover, or null
  * @param loginFolder null when its program has only one login
  * @param provider null when its agent runs on the vendor's own plan
  */
@@ -36,29 +37,29 @@ public record Descriptor(
 
     public enum Trait {
 
-        /** It can put each permission prompt to a person. */
+        /** The agent can forward each permission prompt to a person. */
         FORWARDS_PERMISSIONS,
-        /** Leave to edit is also leave to run commands, in its sandbox. */
+        /** When the agent is allowed to edit files, it can also run commands in its sandbox. */
         EDITS_WITH_COMMANDS,
-        /** It gets those of the user's own MCP servers that {@code NAME_mcp_servers} lists. */
+        /** The agent gets the user's own MCP servers that the {@code NAME_mcp_servers} setting lists. */
         TAKES_USERS_SERVERS,
-        /** A turn that was stopped stays in its session. */
+        /** The agent's session keeps a turn that was stopped before it finished. */
         KEEPS_STOPPED_TURNS,
-        /** Its runs say how much of the plan's caps is spent. */
+        /** The agent's runs report how much of the plan's caps is used. */
         REPORTS_CAPS,
-        /** It gets a second opinion's question, or a conversation, when the user names no agent. */
+        /** The agent is asked for a second opinion, or gets a hand-off, when the user names no agent. */
         CHOSEN_BY_DEFAULT,
-        /** Few users have it, so lists and tools leave it out where its CLI isn't installed. */
+        /** Few users have this agent, so lists and tools leave it out unless its CLI is installed. */
         OPTIONAL,
-        /** A hand-off takes its conversation when the user names no host. */
+        /** A hand-off takes the conversation from this vendor's program when the user names no host. */
         USUAL_HOST
     }
 
     /**
-     * What the calling model reads. Every conversation pays for these words.
+     * The texts that describe the agent's tools to the host's model. They cost tokens in every conversation.
      *
-     * @param purpose completes "Use ask_NAME"
-     * @param modelListing describes {@code list_NAME_models}; null for no such tool
+     * @param purpose the words that complete the sentence "Use ask_NAME ..."
+     * @param modelListing the description of {@code list_NAME_models}, or null if there is no such tool
      */
     public record ToolText(
             String description,
@@ -84,7 +85,7 @@ public record Descriptor(
         return traits.contains(trait);
     }
 
-    /** Whether the MCP client of this name is this vendor's, and so spends the same plan as its agent. */
+    /** True if the MCP client of this name is this vendor's program, and so uses the same plan as its agent. */
     public boolean ownsClient(String client) {
         return client.regionMatches(true, 0, name, 0, name.length());
     }

@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 /**
  * How a vendor's CLI is found.
  *
- * @param variable the setting that names it
- * @param howToInstall a phrase of advice
+ * @param variable the environment variable with which the user can give its path
+ * @param howToInstall the start of a sentence that tells the user how to install it
  * @param ownPlaces where the vendor's installer may put it, besides {@code ~/.local/bin}
- * @param sharedNames other names for it, which other programs have too
+ * @param sharedNames other names under which it is installed, but which unrelated programs use too
  */
 public record Executable(
         String name, String variable, String howToInstall, List<String> ownPlaces, List<String> sharedNames) {
@@ -27,8 +27,8 @@ public record Executable(
     }
 
     /**
-     * An editor started from the desktop may lack the installers' folders on its PATH. Links stay unresolved, since the
-     * CLIs update themselves by moving one.
+     * Looks for the CLI on the PATH and then in the installers' folders, which an editor that was started from the
+     * desktop may lack on its PATH. Links are not resolved, because the CLIs update themselves by repointing a link.
      */
     public Optional<Path> find(Environment environment, List<String> lastResorts) {
         Stream<String> usual = Stream.of(
@@ -45,7 +45,10 @@ public record Executable(
                 .findFirst();
     }
 
-    /** Told by where the file really lies, since asking a stranger's program would mean running it. */
+    /**
+     * Finds the CLI under its shared names. It is recognised by the real path of the file, because asking for its
+     * version might run an unrelated program.
+     */
     public Stream<Path> underSharedName(Environment environment) {
         return sharedNames.stream()
                 .flatMap(Executable::usualPlaces)

@@ -11,7 +11,7 @@ final class HeapTrimmer {
     private long unchecked;
     private long usedAfterTrim;
 
-    /** An ordinary run ends before the first check. */
+    /** Counts output, and now and then collects garbage. An ordinary run prints too little to reach the first check. */
     void passed(int bytes) {
         unchecked += bytes;
         if (unchecked < CHECK_EVERY_BYTES) {

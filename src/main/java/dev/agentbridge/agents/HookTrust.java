@@ -6,7 +6,7 @@ import dev.agentbridge.json.Json;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The repositories whose hooks the user lets a delegated agent run. */
+/** Decides in which repositories the user lets an agent run the repository's own hooks. */
 public final class HookTrust {
     private static final String VARIABLE = "AGENT_BRIDGE_TRUST_HOOKS";
 
@@ -27,12 +27,12 @@ public final class HookTrust {
                                         .isPresent());
     }
 
-    /** The main checkout, which stands for all of a repository's worktrees. */
+    /** Returns the main checkout of the folder's repository. Trust in it covers all of the repository's worktrees. */
     public Optional<Path> repository(Path folder) {
         return Repositories.projectRoot(folder, cli.environment().userHome()).map(Repositories::mainWorkTree);
     }
 
-    /** The end of a refusal. */
+    /** Returns the sentences that end a refusal, which tell how to trust this folder. */
     public static String advice(Path folder) {
         return "Ask another agent instead, or have the user add " + Json.array().add(folder.toString())
                 + " as \"trust_hooks\" in ~/.agent-bridge/config.json. " + VARIABLE + "=1 trusts every repository.";

@@ -11,7 +11,8 @@ import org.apache.commons.io.function.IOConsumer;
 /**
  * Everything that one run needs from its vendor.
  *
- * @param input writes the task, which always travels on stdin. Its images may be too large to hold a second time
+ * @param input writes the task, which is always sent on stdin. It writes to a stream because the attached images may be
+ *     too large to copy in memory
  * @param interactive keeps stdin open for the decoder's replies until the turn is over
  */
 public record Launch(

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The {@code mcpServers} file that both vendors read. */
+/** Writes the {@code mcpServers} file that both Claude and Cursor read. */
 public final class McpConfig {
     private McpConfig() {}
 
@@ -20,7 +20,10 @@ public final class McpConfig {
         Path write(byte[] config) throws IOException;
     }
 
-    /** Empty when there are no servers, or when the disk won't take the file: an answer is worth more than they. */
+    /**
+     * Writes the file and returns its path. Returns empty if there are no servers, or if the file can't be written: an
+     * answer without the servers is better than no answer.
+     */
     public static Optional<Path> write(AgentRun run, ObjectNode usersOwn, Placement placement) {
         List<McpServer> servers = run.brief().options().mcpServers();
         try {

@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The places where we ourselves keep the content of the user's files, denied ones included. No user's denial names them. */
+/**
+ * The places where agent-bridge keeps the content of the user's files, including files that a denial covers. The user's
+ * denials don't name these places, so we have to hide them from an agent ourselves.
+ */
 public final class OurCopies {
     private final Environment environment;
 
@@ -20,7 +23,10 @@ public final class OurCopies {
         this.environment = environment;
     }
 
-    /** The snapshots, the stored jobs, and every private copy but the one around {@code workplace}. */
+    /**
+     * Lists the folders of snapshots, stored jobs and private copies, except the one that holds {@code workplace},
+     * where the agent works.
+     */
     public List<Path> stores(Path workspace, Path workplace) throws IOException {
         Path state = Folders.real(environment.stateDirectory());
         Path copies = Folders.real(state.resolve("copies"));

@@ -53,7 +53,7 @@ final class OutputReader implements LineReader.Handler {
         }
     }
 
-    /** Stops reading, and returns all that the CLI said outside its events. */
+    /** Stops reading, and returns everything that the CLI printed apart from its JSON events. */
     synchronized String close(String stderr) {
         closed = true;
         run.transcript().answer().endMessage();
@@ -75,7 +75,10 @@ final class OutputReader implements LineReader.Handler {
         }
     }
 
-    /** A killed CLI leaves half a line. It holds the model's words, which must not be taken for the CLI's. */
+    /**
+     * True for the half of an event that a killed CLI leaves behind. It may hold the model's words, which must not be
+     * mistaken for an error message from the CLI.
+     */
     private static boolean isTornEvent(byte[] bytes, int offset, int length) {
         return length > 1 && bytes[offset] == '{' && bytes[offset + 1] == '"';
     }

@@ -19,12 +19,15 @@ public final class ProjectFiles {
 
     private ProjectFiles() {}
 
-    /** An absent file reads as an empty object, and one that isn't JSON as nothing. */
+    /**
+     * Reads a JSON file. A missing file reads as an empty object. The result is empty if the file is too large, can't
+     * be read or isn't JSON.
+     */
     public static Optional<JsonNode> read(Path file) {
         return read(file, UnaryOperator.identity());
     }
 
-    /** As a program reads it that first rewrites the text. */
+    /** Reads a JSON file after rewriting its text, to match a CLI that does so before it parses the file. */
     public static Optional<JsonNode> read(Path file, UnaryOperator<String> rewrite) {
         if (!Files.isRegularFile(file)) {
             return Optional.of(Json.object());
@@ -40,7 +43,7 @@ public final class ProjectFiles {
         }
     }
 
-    /** Takes comments and trailing commas. A text with no value in it gives a missing node. */
+    /** Parses JSON that may have comments and trailing commas. A text with no value in it gives a missing node. */
     static Optional<JsonNode> parse(String text) {
         try (JsonParser json = Json.byHand().createParser(text)) {
             JsonNode tree = json.nextToken() == null ? Json.object().missingNode() : JsonTrees.read(json);

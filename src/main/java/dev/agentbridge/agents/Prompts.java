@@ -12,7 +12,7 @@ import java.util.List;
 public final class Prompts {
     private Prompts() {}
 
-    /** The task as it was given, then each attached text under its name. */
+    /** Returns the task as it was given, followed by each attached text under its name. */
     public static String text(Brief brief) {
         StringBuilder prompt = new StringBuilder(brief.task());
         for (Attachment attachment : brief.attachments()) {
@@ -28,7 +28,7 @@ public final class Prompts {
         return prompt.toString();
     }
 
-    /** For a CLI that takes an image by its path. The file goes with the run. */
+    /** Writes an image to a file, for a CLI that takes images by path. The file is deleted when the run ends. */
     public static Path imageFile(AgentRun run, Attachment.Image image, int number) throws IOException {
         ImageType type = ImageType.ofMediaType(image.mediaType()).orElse(ImageType.PNG);
         return run.files()

@@ -13,7 +13,7 @@ import dev.agentbridge.process.Exit;
 import dev.agentbridge.text.Excerpts;
 import org.jspecify.annotations.Nullable;
 
-/** Weighs a decoder's verdict against how the process ended. */
+/** Decides how a run ended, from the decoder's report and from the way that the process exited. */
 record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
     Ending ending(CliReport report) {
         Failed failure = failure(report);
@@ -49,7 +49,7 @@ record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
         // A CLI that is being stopped may print a last error, which says nothing about the cause.
         if (!run.isTurnOver() || !(report instanceof CliReport.Answered)) {
             Failed stopped = stopped();
-            if (stopped != null && !cannotServe(report)) {
+            if (stopped != null && !hungAfterLimitOrLogin(report)) {
                 return stopped;
             }
         }
@@ -60,15 +60,15 @@ record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
             return new Failed(falseStart.error());
         }
         if (report instanceof CliReport.Unfinished) {
-            return new Failed(exited() + " without a result." + lastRetry() + lastWords());
+            return new Failed(exited() + " without a result." + lastRetry() + quotedDiagnostics());
         }
         Integer code = exit.code();
         if (exit.cause() == Exit.Cause.EXITED && code != null && code != 0) {
-            return new Failed(exited() + " after its result." + lastWords());
+            return new Failed(exited() + " after its result." + quotedDiagnostics());
         }
         return run.transcript().hasAnswer()
                 ? null
-                : new Failed(agent + " finished with an empty answer." + lastWords());
+                : new Failed(agent + " finished with an empty answer." + quotedDiagnostics());
     }
 
     private @Nullable Failed stopped() {
@@ -78,7 +78,7 @@ record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
                         Status.TIMED_OUT,
                         agent + " timed out after "
                                 + Excerpts.duration(run.brief().timeout()) + " and was stopped." + lastRetry()
-                                + lastWords());
+                                + quotedDiagnostics());
             case CANCELLED ->
                 new Failed(Status.CANCELLED, "The job was cancelled and " + agent + " was stopped." + lastRetry());
             case STOPPED ->
@@ -93,8 +93,10 @@ record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
         return run.wasStoppedForPaying() && exit.cause() == Exit.Cause.STOPPED;
     }
 
-    /** A CLI that named a limit or a missing login and then hung has told us more than the clock does. */
-    private boolean cannotServe(CliReport report) {
+    /**
+     * True if the CLI reported a limit or a missing login and then hung. That report is more useful than the timeout.
+     */
+    private boolean hungAfterLimitOrLogin(CliReport report) {
         return exit.cause() == Exit.Cause.TIMED_OUT
                 && report instanceof Failed failure
                 && failure.status() != Status.FAILED;
@@ -109,7 +111,7 @@ record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
         return retry == null ? "" : " Last retry: " + retry + ".";
     }
 
-    private String lastWords() {
+    private String quotedDiagnostics() {
         return diagnostics.isEmpty() ? "" : " It said:\n" + TerminalText.ends(diagnostics);
     }
 }

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One of a vendor's settings files that may hold denials. To skip one that can't be read would drop its denials, so
- * that is a {@link Refusal}. No message quotes the file, since it may also hold a key.
+ * One of a vendor's settings files that may hold denials. A file that can't be read causes a {@link Refusal}, because
+ * skipping it would drop its denials. No message quotes the file, since it may also hold a key.
  */
 public record SettingsFile(Path path, JsonNode json) {
     private static final int MOST_BYTES = 1 << 20;
@@ -64,7 +64,10 @@ public record SettingsFile(Path path, JsonNode json) {
         return Files.exists(path, LinkOption.NOFOLLOW_LINKS);
     }
 
-    /** A folder such as {@code .claude} may itself be a broken link, or closed to this user. */
+    /**
+     * True if we can't tell whether the file exists, because its folder, such as {@code .claude}, is a broken link or
+     * may not be entered by this user.
+     */
     private static boolean isHiddenByItsFolder(Path path) {
         Path folder = path.resolveSibling("");
         return Files.isDirectory(folder)
@@ -89,7 +92,10 @@ public record SettingsFile(Path path, JsonNode json) {
         }
     }
 
-    /** A file in an old encoding such as Latin-1 loses its accented letters, and its rules must still cover those names. */
+    /**
+     * Replaces characters that could not be decoded with wildcards. A file in an old encoding such as Latin-1 loses its
+     * accented letters, and its rules must still cover the names that had them.
+     */
     private static String withWildcardsForDamage(String text) {
         return text.replaceAll("\uFFFD+", "*");
     }

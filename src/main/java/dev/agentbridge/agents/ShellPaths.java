@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds the paths that a shell command may read. Only running it could tell for sure, so each word counts as a path
- * unless it plainly is none, as a search's pattern or the text of a new file is.
+ * Finds the paths that a shell command may read. Only running the command could tell for sure, so each word counts as a
+ * path unless it clearly isn't one, such as a search pattern or the text of a new file.
  */
 final class ShellPaths {
     private static final int DEEPEST_SCRIPT = 3;
@@ -44,7 +44,10 @@ final class ShellPaths {
 
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w++)}|\\$(\\w++)");
 
-    /** The start of a here-document that is written to a file or a commit, and not run. A shell script may be run later. */
+    /**
+     * The start of a here-document that is written to a file or a commit message, and not run. One that is written to a
+     * shell script doesn't match, because the script may be run later.
+     */
     private static final Pattern WRITTEN_TEXT = Pattern.compile(
             "\\b(?:cat|tee|apply_patch)\\b(?!.{0,500}\\.(?:ba)?sh\\b)[^|<]{0,500}<<-?\\s*+['\"]?(\\w++)[^|]*+$");
 
@@ -53,7 +56,7 @@ final class ShellPaths {
             Pattern.compile("(?:^| )(?:(?:xargs|zip|rsync|-exec|for \\w+ in|while (?:\\S+ )?read)\\b"
                     + "|tar (?!-?[a-z]*[xt])|(?:cp|diff) -\\w*[rRa])");
 
-    /** The files that such a search finds become another command's arguments. */
+    /** A {@code find} in a command substitution. The files that it finds become another command's arguments. */
     private static final Pattern SUBSTITUTED_FIND = Pattern.compile("(?:\\$\\(|`) *+find ");
 
     private static final Set<String> COPIERS = Set.of("cp", "rsync");
@@ -70,7 +73,10 @@ final class ShellPaths {
     private final int depth;
     private final Map<String, Set<String>> variables = new HashMap<>();
 
-    /** Where the shell may be. There are several after a {@code cd} to a folder that isn't there now. */
+    /**
+     * The folders that the shell may be in. After a {@code cd} to a folder that doesn't exist now, there are several,
+     * because we can't tell whether it succeeded.
+     */
     private List<Path> bases;
 
     private List<Path> basesBeforeCd;
@@ -83,7 +89,7 @@ final class ShellPaths {
         this.depth = depth;
     }
 
-    /** Takes each run of characters that could be a path, from a text that is not in the shell's syntax. */
+    /** Returns each stretch of characters that could be a path, from a text that is not in the shell's syntax. */
     static Stream<String> anyPathsIn(String text) {
         return INNER_PATH.matcher(text).results().map(MatchResult::group);
     }
@@ -161,7 +167,7 @@ final class ShellPaths {
         for (int i = 0; i < words.size(); i++) {
             String word = words.get(i);
             String previous = i == 0 ? "" : words.get(i - 1);
-            // Words such as "then", or the verb of a step's title, may stand before these.
+            // A word such as "then", or the verb of a step's title, may come before the command's name.
             if (i < 2 && (word.equals("cd") || word.equals("pushd") || word.equals("popd"))) {
                 changeDirectory(word.equals("popd") ? "-" : i + 1 < words.size() ? words.get(words.size() - 1) : "~");
                 return;
@@ -200,7 +206,7 @@ final class ShellPaths {
             }
             if (hasPattern) {
                 note(word, here, recursive);
-                // After an option whose value we took for the pattern, this word is the pattern and no path.
+                // If we mistook an option's value for the pattern, then this word is the real pattern and not a path.
                 hasPath |= mayBePath(word, here);
             }
             hasPattern = true;
@@ -243,7 +249,10 @@ final class ShellPaths {
         }
     }
 
-    /** The word without its quotes, as it stands and with each value that the command gives to its first variable. */
+    /**
+     * Returns what a word may mean: the word without its quotes, and that word with each value that the command gives
+     * to its first variable.
+     */
     private Stream<String> meanings(String word) {
         String plain = unquoted(word);
         for (Matcher variable = VARIABLE.matcher(plain); variable.find(); ) {

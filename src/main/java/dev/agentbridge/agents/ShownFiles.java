@@ -12,12 +12,15 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What files held when a conversation saw them. A password that has been changed since may still be quoted. */
+/**
+ * Records what files held at the time when a conversation saw them. The files on disk are not enough, because the
+ * conversation may quote a password that has been changed since.
+ */
 public final class ShownFiles {
     private static final int MOST_BYTES = 32 * 1024;
     private static final int MOST_FILES = 500;
 
-    /** These load a store's settings without printing them. */
+    /** Commands that load a secret store, such as {@code .env}, without printing it. */
     private static final Pattern LOADED_FILE =
             Pattern.compile("(?:\\bsource +|(?:^|[;&\n]) *\\. +|--env-file[ =])[^\\s;&|]++");
 
@@ -40,7 +43,9 @@ public final class ShownFiles {
         return shown;
     }
 
-    /** Source code is left out, since there is much of it and it seldom holds a password. */
+    /**
+     * Records a file that was read. Source code is left out, since there is much of it and it seldom holds a password.
+     */
     void read(String name, JsonView content) {
         resolve.apply(name).filter(file -> !SecretFiles.isCode(file)).ifPresent(file -> add(file, content));
     }
@@ -49,7 +54,9 @@ public final class ShownFiles {
         store(name).ifPresent(file -> add(file, content));
     }
 
-    /** A command may have printed any secret store that it names, and a search any that it came across. */
+    /**
+     * Records a command's output. It may hold any secret store that the command names, or that a search came across.
+     */
     void printed(String command, JsonView output) {
         List<Path> named = ShellPaths.anyPathsIn(LOADED_FILE.matcher(command).replaceAll(" "))
                 .flatMap(word -> store(word).stream())
@@ -59,7 +66,9 @@ public final class ShownFiles {
         }
     }
 
-    /** A line that a search found in source code or in a sample is from no store. */
+    /**
+     * Records output as the content of the named stores, except for lines that a search found in code or in a sample.
+     */
     private void printed(List<Path> named, String output) {
         StringBuilder fromNamed = new StringBuilder();
         output.lines().forEach(line -> {
@@ -78,7 +87,10 @@ public final class ShownFiles {
         return resolve.apply(name).filter(ShownFiles::isStore);
     }
 
-    /** A word such as {@code process.env} only looks like a store, whereas a hidden file may have been deleted since. */
+    /**
+     * True if the file is a secret store. It must exist, because a word such as {@code process.env} only looks like
+     * one. A name that starts with a dot counts anyway, since the file may have been deleted.
+     */
     private static boolean isStore(Path file) {
         Path name = file.getFileName();
         return name != null

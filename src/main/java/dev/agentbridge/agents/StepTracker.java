@@ -15,9 +15,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Works out a run's {@link Footprint} from its events. Whatever is in doubt counts as the agent's. */
+/** Works out a run's {@link Footprint} from its events. When in doubt, it assumes that the agent may have written. */
 final class StepTracker implements Consumer<AgentEvent> {
-    /** For a line's way to us, and for the coarse clock of file times. */
+    /** Allows for the time that a line takes to reach us, and for the coarse clock that file times use. */
     private static final long SLACK_MILLIS = 250;
 
     private static final int MOST_KEPT = 10_000;
@@ -33,14 +33,14 @@ final class StepTracker implements Consumer<AgentEvent> {
     private boolean sawStep;
     private boolean lineBeganStep;
     private long firstCommand = Long.MAX_VALUE;
-    private long doubtFrom = Long.MAX_VALUE;
+    private long uncertainFrom = Long.MAX_VALUE;
 
     /** How long the present line may have waited while we were busy with earlier ones. */
     private long backlog;
 
     private long mark = began;
 
-    /** Comes before each line. Time spent waiting for it has worked off the backlog. */
+    /** Must be called before each line is handled. The time spent waiting for the line reduces the backlog. */
     synchronized void busy() {
         long now = System.currentTimeMillis();
         backlog = Math.max(0, backlog - (now - mark));
@@ -48,16 +48,16 @@ final class StepTracker implements Consumer<AgentEvent> {
         lineBeganStep = false;
     }
 
-    /** Comes after each line, and after the spawn. */
+    /** Must be called after each line is handled, and once after the CLI has started. */
     synchronized void idle() {
         long now = System.currentTimeMillis();
         backlog += now - mark;
         mark = now;
     }
 
-    /** A line that can't be read may have been any step. */
+    /** Records a line that can't be read. It may have begun any step, so the agent may have written from then on. */
     synchronized void missedLine() {
-        doubtFrom = Math.min(doubtFrom, printed());
+        uncertainFrom = Math.min(uncertainFrom, earliestPrintTime());
     }
 
     @Override
@@ -81,13 +81,13 @@ final class StepTracker implements Consumer<AgentEvent> {
     }
 
     synchronized Footprint footprint(Exit exit) {
-        long from = running.values().stream().reduce(doubtFrom, Math::min);
+        long from = running.values().stream().reduce(uncertainFrom, Math::min);
         if (!exit.ended().isEmpty()) {
             from = Math.min(from, firstCommand);
         }
         if (exit.cause() != Exit.Cause.LINGERED && !Objects.equals(exit.code(), 0)) {
-            // It may have been cut off between a step and the line that tells of it.
-            from = Math.min(from, printed());
+            // The CLI may have been cut off after it began a step and before it printed the line that reports the step.
+            from = Math.min(from, earliestPrintTime());
         }
         Footprint seen = new Footprint(sawStep, Set.copyOf(paths), List.copyOf(periods));
         return from == Long.MAX_VALUE ? seen : seen.plus(until(from));
@@ -100,12 +100,12 @@ final class StepTracker implements Consumer<AgentEvent> {
         }
         name(call);
         if (lineBeganStep) {
-            // Its start was never printed.
+            // The CLI never reported the step's start, so the step may have been running since the run began.
             running.replace(call.id(), began);
         }
         if (call.kind() == ToolCall.Kind.EXECUTE
                 && DETACHES.matcher(call.title()).find()) {
-            doubtFrom = Math.min(doubtFrom, running.getOrDefault(call.id(), began));
+            uncertainFrom = Math.min(uncertainFrom, running.getOrDefault(call.id(), began));
         }
         end(call.id());
     }
@@ -117,9 +117,9 @@ final class StepTracker implements Consumer<AgentEvent> {
     }
 
     private void begin(String id) {
-        firstCommand = Math.min(firstCommand, printed());
+        firstCommand = Math.min(firstCommand, earliestPrintTime());
         if (hasRoom()) {
-            running.putIfAbsent(id, printed());
+            running.putIfAbsent(id, earliestPrintTime());
         }
     }
 
@@ -132,12 +132,12 @@ final class StepTracker implements Consumer<AgentEvent> {
 
     private boolean hasRoom() {
         boolean room = paths.size() + periods.size() + running.size() < MOST_KEPT;
-        doubtFrom = room ? doubtFrom : began;
+        uncertainFrom = room ? uncertainFrom : began;
         return room;
     }
 
     /** The earliest that the present line can have been printed. */
-    private long printed() {
+    private long earliestPrintTime() {
         return mark - backlog;
     }
 

@@ -47,13 +47,16 @@ public final class TouchedPlaces {
             "subject",
             "todos");
 
-    /** What a search looks for. A glob is the one pattern that says where. */
+    /** The arguments that hold what a search looks for. They name a place only when they are globs. */
     private static final Set<String> SOUGHT = Set.of("pattern", "query");
 
-    /** How a receipt names its job. */
+    /** Matches the job id in one of our receipts. */
     private static final Pattern JOB = Pattern.compile("job_id\\W{1,5}([0-9a-z]++-[0-9a-z]++)");
 
-    /** A search prints each file's path at the start of a line. Those inside the directory add nothing new. */
+    /**
+     * A search prints each file's path at the start of a line. This matches only absolute paths and those that start
+     * with {@code ..}, because the others are inside the directory and add nothing new.
+     */
     private static final Pattern PRINTED_PATH = Pattern.compile("(?:/|\\.\\.[/\\\\]|[A-Za-z]:\\\\)[^:\n\r]{1,1000}");
 
     private static final Pattern RELATIVE_PATH = Pattern.compile("[\\w.-]++/[^:\n\r]{1,1000}");
@@ -71,7 +74,7 @@ public final class TouchedPlaces {
     private final ShownFiles shown;
     private final Deque<Path> foldersEntered = new ArrayDeque<>();
 
-    /** Saves asking the disk about the same word again. */
+    /** The words already handled, so that the disk is not asked about the same word twice. */
     private final Set<String> seen = new HashSet<>();
 
     private Path directory;
@@ -90,12 +93,12 @@ public final class TouchedPlaces {
                         .toList());
     }
 
-    /** As they were named, so some may be links. */
+    /** Returns the files under the paths by which they were named, so some may be links. */
     public Set<Path> files() {
         return files;
     }
 
-    /** The ids of our own jobs whose receipts or answers it read. */
+    /** Returns the ids of our own jobs whose receipts or answers the agent or the conversation read. */
     public Set<String> jobs() {
         return jobs;
     }
@@ -109,7 +112,7 @@ public final class TouchedPlaces {
         return spelledOut.stream().anyMatch(named -> named.startsWith(folder));
     }
 
-    /** Later relative paths start there. */
+    /** Records a change of working directory. Later relative paths start at this folder. */
     public void workedIn(String folder) {
         resolve(folder, directory).ifPresent(path -> directory = path);
         path(folder);
@@ -119,7 +122,10 @@ public final class TouchedPlaces {
         note(written, directory, false);
     }
 
-    /** Each of a tool call's arguments, whichever tool it is. {@code searches} says that the tool reads whole trees. */
+    /**
+     * Records the places in the arguments of a call to any tool. {@code searches} is true if the tool reads whole
+     * trees.
+     */
     public void toolCall(JsonView arguments, boolean searches) {
         arguments(arguments, searches, 0);
         if (searches && arguments.names().stream().noneMatch(name -> name.matches("(?i)paths?|.*director(y|ies)"))) {
@@ -130,7 +136,7 @@ public final class TouchedPlaces {
         shown.written(file, arguments.firstText("new_string", "content", "contents"));
     }
 
-    /** A command that had a directory of its own, and what it printed. */
+    /** Records a command that ran in a directory of its own, and what it printed. */
     public void ranIn(String folder, JsonView command, JsonView output) {
         Path usual = directory;
         workedIn(folder);
@@ -142,7 +148,7 @@ public final class TouchedPlaces {
         directory = usual;
     }
 
-    /** A path, a command, or a step's title. */
+    /** Records the places in a text that is a path, a command or a step's title. */
     public void mentionedIn(String text) {
         note(text, directory, false);
         // A step's title is a verb and then a path, in which spaces are not quoted.
@@ -150,12 +156,14 @@ public final class TouchedPlaces {
         new ShellPaths(this, List.of(directory), 0).read(text);
     }
 
-    /** A text in an unknown syntax, which can show that a place was named but not that it was searched. */
+    /** Records the places in a text of unknown syntax. They count as named, but never as searched. */
     public void namedIn(String text) {
         ShellPaths.anyPathsIn(text).forEach(this::path);
     }
 
-    /** The files and jobs that a command or a search names in its output, which is a string or a list of blocks. */
+    /**
+     * Records the files and jobs that a command or a search names in its output, which is a string or a list of blocks.
+     */
     public void printed(JsonView output) {
         texts(output, MOST_TEXT_BYTES).forEach(this::printed);
     }
@@ -166,7 +174,7 @@ public final class TouchedPlaces {
         jobsIn(output);
     }
 
-    /** The result of a tool that may be one of ours. */
+    /** Records the jobs that a tool's result names, in case the tool is one of ours. */
     public void receipt(JsonView result) {
         texts(result, MOST_TEXT_BYTES).forEach(this::jobsIn);
     }
@@ -261,7 +269,8 @@ public final class TouchedPlaces {
         boolean reachesBelow = existing.equals(path)
                 ? searches
                 : (searches ? WILDCARD : WILDCARD_FOR_FOLDERS).matcher(written).lookingAt();
-        // A search of the whole disk is judged by the paths that it printed, since ours would take minutes.
+        // A search of the whole disk counts only for the paths that it printed, since checking every folder for rules
+        // would take minutes.
         if (isFolder && real.getParent() != null && reachesBelow) {
             searched.add(real);
         }

@@ -5,8 +5,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is particular to one vendor. The tools, the commands, the launcher and the installer are built from a list
- * of these.
+ * Everything that is specific to one vendor. The tools, the commands, the launcher and the installer are built from a
+ * list of these.
  *
  * @param agent makes the agent that we start; null for a vendor that only starts us
  * @param host the program that starts us; null for a vendor that we only start

@@ -30,10 +30,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A vendor's executable in one environment: finds it, and asks it short questions such as its version. */
+/** Finds a vendor's CLI in one environment, and runs short commands of it, such as {@code --version}. */
 public final class VendorCli {
     /** Two probes in a row must fit well within the 60 s that Cursor allows a tool call. */
-    private static final Duration PROBE = Duration.ofSeconds(12);
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(12);
 
     /** A list of models may hold each one's whole system prompt. */
     private static final int MOST_OUTPUT = 8 << 20;
@@ -76,7 +76,7 @@ public final class VendorCli {
         return descriptor.executable().advice(environment);
     }
 
-    /** What the CLI inherits from these variables. The map is the caller's to change. */
+    /** Returns the variables that the CLI inherits from this environment, in a map that the caller may change. */
     public Map<String, String> variables(Environment from, Set<String> loginVariables) {
         Set<String> needed = new HashSet<>(loginVariables);
         if (descriptor.provider() != null) {
@@ -97,7 +97,10 @@ public final class VendorCli {
         return rulesFiles().user();
     }
 
-    /** False too while the user's settings can't be read, since nobody may pay on a guess. */
+    /**
+     * True if the user has set {@code paid_usage}. It is false if the user's settings can't be read, because we must
+     * not spend money on a guess.
+     */
     public boolean allowsPaidUsage() {
         try {
             return userRules().paidUsage();
@@ -115,20 +118,20 @@ public final class VendorCli {
         return find().orElseThrow(() -> new Refusal(Refusal.Reason.NOT_INSTALLED, advice()));
     }
 
-    /** {@code account} is asked only of a program that is there and doesn't hang. */
+    /** Reports the CLI's version and login. {@code account} is called only if the CLI is installed and doesn't hang. */
     public AgentHealth health(Map<String, String> variables, Supplier<Account> account) {
-        return health(PROBE, variables, account);
+        return health(PROBE_TIMEOUT, variables, account);
     }
 
-    AgentHealth health(Duration patience, Map<String, String> variables, Supplier<Account> account) {
+    AgentHealth health(Duration timeout, Map<String, String> variables, Supplier<Account> account) {
         String agent = descriptor.name();
         Path executable = find().orElse(null);
         if (executable == null) {
             return new AgentHealth(agent, null, null, Login.UNKNOWN, null, advice());
         }
-        Printed reply = ask(patience, variables, "--version");
+        Printed reply = ask(timeout, variables, "--version");
         if (reply.timedOut()) {
-            String fix = "`" + executable + " --version` gave no answer within " + Excerpts.duration(patience)
+            String fix = "`" + executable + " --version` gave no answer within " + Excerpts.duration(timeout)
                     + ". Run it in a terminal to see why.";
             return new AgentHealth(agent, executable, null, Login.UNKNOWN, null, fix);
         }
@@ -144,18 +147,21 @@ public final class VendorCli {
     }
 
     public Printed ask(Map<String, String> variables, String... arguments) {
-        return ask(PROBE, variables, arguments);
+        return ask(PROBE_TIMEOUT, variables, arguments);
     }
 
-    /** Runs outside any repository, with stdin closed and stdout on a file: a pipe has been seen cut at 8 KiB. */
-    public Printed ask(Duration patience, Map<String, String> variables, String... arguments) {
+    /**
+     * Runs the CLI outside any repository, with stdin closed. Its stdout goes to a file, because a CLI can cut its
+     * output at 8 KiB when it writes to a pipe.
+     */
+    public Printed ask(Duration timeout, Map<String, String> variables, String... arguments) {
         try (TempFiles files = new TempFiles(environment)) {
             List<String> line = new ArrayList<>(List.of(require().toString()));
             line.addAll(List.of(arguments));
             Path stdout = files.write("stdout", new byte[0]);
             Captured captured =
-                    processes.captureTo(stdout, new Command(line, files.directory(), variables), new byte[0], patience);
-            String problem = captured.timedOut() ? "No answer within " + Excerpts.duration(patience) + ". " : "";
+                    processes.captureTo(stdout, new Command(line, files.directory(), variables), new byte[0], timeout);
+            String problem = captured.timedOut() ? "No answer within " + Excerpts.duration(timeout) + ". " : "";
             try (InputStream in = Files.newInputStream(stdout)) {
                 return new Printed(
                         captured.succeeded(),
@@ -171,9 +177,9 @@ public final class VendorCli {
     /** Who pays for a run. */
     public record Account(Login login, @Nullable String plan, String howToLogIn) {}
 
-    /** Both texts are free of terminal codes. */
+    /** What a short command printed. Terminal codes have been removed from both texts. */
     public record Printed(boolean succeeded, boolean timedOut, String stdout, String stderr) {
-        /** The first JSON object on stdout, which a warning may precede. */
+        /** Returns the first JSON object on stdout, skipping any warning before it. */
         public JsonView json() {
             byte[] bytes = stdout.substring(Math.max(0, stdout.indexOf('{'))).getBytes(UTF_8);
             return JsonView.of(bytes, 0, bytes.length);

@@ -18,7 +18,9 @@ public record Vendors(List<Vendor> all) {
                 .toList();
     }
 
-    /** The agents that have a tool, and that {@code ask}, the status and the doctor know. */
+    /**
+     * The agents that have a tool of their own. These are the ones that {@code ask}, the status and the doctor cover.
+     */
     public List<Descriptor> askable() {
         return agents().stream().filter(agent -> agent.tool() != null).toList();
     }
@@ -49,7 +51,7 @@ public record Vendors(List<Vendor> all) {
                 .toList());
     }
 
-    /** Those of the MCP client of this name. */
+    /** Returns the restrictions of the MCP client of this name, or empty if we know nothing about that client. */
     public Optional<ClientLimits> limitsOf(String client) {
         return all.stream()
                 .filter(vendor -> vendor.descriptor().ownsClient(client))

@@ -17,7 +17,7 @@ import javax.imageio.stream.MemoryCacheImageOutputStream;
 
 /** Fits images to the Messages API, which takes no BMP and refuses a media type that the bytes contradict. */
 final class ApiImages {
-    /** A small compressed file can claim any size. */
+    /** Bounds the memory for a conversion, since a small compressed file can claim any dimensions. */
     private static final long MOST_PIXELS = 40_000_000;
 
     private ApiImages() {}

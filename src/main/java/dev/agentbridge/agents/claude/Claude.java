@@ -65,7 +65,7 @@ public final class Claude {
 
     private Claude() {}
 
-    /** Where the user's own settings and subagents are. */
+    /** The folder that holds the user's own settings and subagents. */
     static Path directory(Environment environment) {
         return environment
                 .path(CONFIG_DIR)
@@ -73,7 +73,7 @@ public final class Claude {
                 .orElseGet(() -> environment.userHome().resolve(".claude"));
     }
 
-    /** Where the CLI keeps its own state, the user's MCP servers and an {@code env} block. */
+    /** The file in which the CLI keeps its own state, the user's MCP servers and an {@code env} block. */
     static Path stateFile(Environment environment) {
         return environment
                 .path(CONFIG_DIR)

@@ -24,9 +24,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * {@code claude}, on the user's own login.
+ * Runs {@code claude} as an agent, on the user's own login.
  *
- * @param hasConfigRoot true until the CLI has turned that flag down
+ * @param hasConfigRoot true until the CLI turns out to be too old for {@link ClaudeArguments#CONFIG_ROOT}
  */
 record ClaudeAgent(VendorCli cli, AtomicBoolean hasConfigRoot) implements Agent {
 
@@ -36,14 +36,16 @@ record ClaudeAgent(VendorCli cli, AtomicBoolean hasConfigRoot) implements Agent 
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1",
             "CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1",
             "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1",
-            // Brings back TodoWrite, which reports the whole list each time.
+            // This makes Claude use the TodoWrite tool, which reports the whole to-do list each time.
             "CLAUDE_CODE_ENABLE_TASKS", "0");
 
     ClaudeAgent(VendorCli cli) {
         this(cli, new AtomicBoolean(true));
     }
 
-    /** The CLI lists no models. These aliases follow its releases, and it takes any full name too. */
+    /**
+     * The CLI can't list its models, so we list aliases that follow its releases. It accepts any full model name too.
+     */
     @Override
     public ModelList models() {
         List<ModelList.Model> aliases = FAMILIES.stream()

@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Claude Code's command line. A caller's value shares one argument with its flag, so it can't be read as another. */
+/**
+ * Builds Claude Code's command line. A value from the caller is joined to its flag with {@code =}, so that it can't be
+ * read as another flag.
+ */
 final class ClaudeArguments {
     static final String CONFIG_ROOT = "--project-config-root";
 
@@ -32,7 +35,7 @@ final class ClaudeArguments {
     private final RunSettings settings;
     private final Map<String, String> variables;
 
-    /** {@code variables} are the CLI's, and gain what an argument needs. */
+    /** {@code variables} is the CLI's environment. Building the arguments adds any variables that they need to it. */
     ClaudeArguments(AgentRun run, VendorCli cli, RunSettings settings, Map<String, String> variables) {
         this.run = run;
         this.cli = cli;
@@ -65,7 +68,10 @@ final class ClaudeArguments {
         return new Built(arguments, kept);
     }
 
-    /** The project's sources bring its instruction files. Its hooks and rules are looked for in an empty folder. */
+    /**
+     * Passes the instruction files. The CLI loads the project's own when the project's setting sources are on. That
+     * would load the project's hooks and rules too, so we make the CLI look for those in an empty folder.
+     */
     private void instructions(boolean hasConfigRoot, UserServers servers) {
         List<String> sources = List.of("--setting-sources=");
         try {
@@ -88,7 +94,8 @@ final class ClaudeArguments {
                             + "), so Claude lacked some instruction files.");
         }
         arguments.addAll(sources);
-        // Above the directory, the user's own folder would pass for a project's, and hide its AGENTS.md.
+        // If the user's own .claude folder is above the directory, the CLI would take it for a project's, and then
+        // ignore the project's AGENTS.md.
         Folders.upFrom(run.directory())
                 .map(at -> at.resolve(".claude"))
                 .filter(folder -> Folders.isSame(folder, Claude.directory(cli.environment())))
@@ -96,7 +103,7 @@ final class ClaudeArguments {
                         .skipInstructions(folder.toString().replace('\\', '/') + "/{CLAUDE.md,rules/**}"));
     }
 
-    /** The CLI exits on either flag when a company lists the servers. */
+    /** Passes the MCP servers, unless a company manages the list. In that case either flag would make the CLI exit. */
     private void servers(UserServers servers) {
         if (!servers.managed()) {
             add("--strict-mcp-config");
@@ -107,7 +114,10 @@ final class ClaudeArguments {
         }
     }
 
-    /** An added directory can be edited too, so a run that writes gets the rest of the repository by a rule alone. */
+    /**
+     * Adds the directories that Claude may use. It can edit an added directory too, so a run that writes gets to read
+     * the rest of the repository through an allow rule instead.
+     */
     private void directories() {
         option("--add-dir", run.directory().toString());
         new RestOfRepository(run, cli, settings)
@@ -136,7 +146,7 @@ final class ClaudeArguments {
         }
     }
 
-    /** For what may hold secrets, since any user can read a command line. */
+    /** Writes a value that may hold secrets to a private file, since any user can read a command line. */
     private String file(String name, String content) throws IOException {
         return run.files().write(name, content.getBytes(UTF_8)).toString();
     }

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 
 /** Claude Code keeps a directory's conversations in one folder, which it names after the directory. */
 final class ClaudeConversations implements ConversationFiles {
-    /** A longer name is cut here, and a hash is added. */
+    /** Claude Code cuts a longer folder name at this length, and adds a hash. */
     private static final int LONGEST_NAME = 200;
 
     @Override
@@ -36,7 +36,7 @@ final class ClaudeConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(ConversationCollector digest) {
-        return new ClaudeRows(digest)::read;
+    public Predicate<JsonView> reader(ConversationCollector collector) {
+        return new ClaudeRows(collector)::read;
     }
 }

@@ -35,7 +35,10 @@ final class ClaudeDecoder implements StreamDecoder {
     private boolean backgroundWork;
     private @Nullable String messageId;
 
-    /** {@code worthRetrying} hears what a CLI printed that never began its turn. */
+    /**
+     * If the CLI never begins its turn, {@code worthRetrying} gets what it printed, and decides whether to start it
+     * again.
+     */
     ClaudeDecoder(AgentRun run, ClaudeResult result, @Nullable ReadOnlyGate gate, Predicate<String> worthRetrying) {
         this.run = run;
         this.transcript = run.transcript();
@@ -100,7 +103,10 @@ final class ClaudeDecoder implements StreamDecoder {
         }
     }
 
-    /** At the output cap, the CLI asks the model to go on, and its result then holds only the rest. */
+    /**
+     * Reads a user message. When a reply reaches the maximum length, the CLI sends one itself that asks the model to go
+     * on, and its result then holds only the rest of the reply.
+     */
     private void user(JsonView event) {
         tools.results(event);
         places.read(event);
@@ -120,7 +126,7 @@ final class ClaudeDecoder implements StreamDecoder {
         places.read(event);
         JsonView message = event.get("message");
         boolean fromSubagent = event.get("parent_tool_use_id").exists();
-        // The CLI dresses an API error up as a message. It is no part of the answer.
+        // The CLI reports an API error as if it were a message from the model. It is not part of the answer.
         if (event.get("error").exists()) {
             if (!fromSubagent) {
                 result.apiError(event);
@@ -151,7 +157,7 @@ final class ClaudeDecoder implements StreamDecoder {
         }
     }
 
-    /** Each block comes in deltas here, and then whole in an {@code assistant} event. */
+    /** Reads a piece of a streamed block. The whole block follows in an {@code assistant} event. */
     private void partial(JsonView event) {
         if (event.get("parent_tool_use_id").exists()) {
             return;
@@ -170,7 +176,9 @@ final class ClaudeDecoder implements StreamDecoder {
         }
     }
 
-    /** The blocks of one message arrive as separate events under one id. */
+    /**
+     * Ends the current message if the id has changed. The blocks of one message arrive as separate events under one id.
+     */
     private void enter(@Nullable String id) {
         if (id == null || !id.equals(messageId)) {
             answer.endMessage();
@@ -178,7 +186,10 @@ final class ClaudeDecoder implements StreamDecoder {
         messageId = id;
     }
 
-    /** A resumed run can open with an empty result, and background work brings another turn. Neither is the end. */
+    /**
+     * Reads a result, which usually ends the turn. It doesn't if it is the empty result with which a resumed session
+     * can open, or if background work will bring another turn.
+     */
     private void result(JsonView event) {
         String said = event.get("result").excerpt();
         if (!modelHasRun && STOPPED_BY_HOOK.matcher(said).lookingAt()) {

@@ -14,9 +14,14 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The files that Claude's settings keep it from reading. An {@code ask} rule counts, since nobody is there to ask, and so does what its sandbox hides. */
+/**
+ * Finds the files that Claude's settings keep it from reading. An {@code ask} rule counts as a denial, since nobody is
+ * there to ask. The files that Claude's sandbox hides count too.
+ */
 record ClaudeDenials(Environment environment) {
-    /** The user's own settings, and those of the company that manages this machine or this login. */
+    /**
+     * Returns the denials in the user's own settings, and in those of the company that manages this machine or login.
+     */
     List<Denial> outsideProject(Path directory) {
         Path project =
                 Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
@@ -65,8 +70,9 @@ record ClaudeDenials(Environment environment) {
     }
 
     /**
-     * People hide their whole home from the sandbox and open the project again with {@code allowRead}. A project may do
-     * that for itself, but can't open what another file hides inside it.
+     * Returns a test for the hidden files that no {@code allowRead} entry opens again. People often hide their whole
+     * home folder from the sandbox and then open the project. A project's settings may open the project in that way,
+     * but can't open something that another settings file hides inside the project.
      */
     private Predicate<Path> stillHidden(AnchoredGlob hidden, SettingsSource source, Path project) {
         boolean isWholeFolder = hidden.rest().matches("\\**");

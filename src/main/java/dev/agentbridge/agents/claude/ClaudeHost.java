@@ -96,7 +96,7 @@ final class ClaudeHost implements Host {
         return client.equals("claude-code") ? Optional.of(ClientLimits.NONE) : Optional.empty();
     }
 
-    /** Each CLAUDE_CONFIG_DIR that was installed into, whatever the variable says now. */
+    /** Returns a set-up for each CLAUDE_CONFIG_DIR that we were installed into, whatever the variable says now. */
     private static List<HostSetup> profiles(HostSetup setup) {
         Environment standard = setup.environment().without(Claude.CONFIG_DIR);
         List<HostSetup> recorded = setup.record().paths(ClaudeRegistration.CONFIGS).stream()

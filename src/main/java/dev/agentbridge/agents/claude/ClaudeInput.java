@@ -18,7 +18,10 @@ import org.apache.commons.io.function.IOConsumer;
 final class ClaudeInput {
     private ClaudeInput() {}
 
-    /** Holds one converted image at a time. Each is tried first, so that a bad one is refused before Claude starts. */
+    /**
+     * Returns a writer for the message with the task. It converts the images one at a time to save memory. Each is also
+     * converted once in advance, so that a bad image is refused before Claude starts.
+     */
     static IOConsumer<OutputStream> userMessage(Brief brief) {
         Prompts.images(brief).forEach(ApiImages::accepted);
         return stdin -> {
@@ -35,7 +38,7 @@ final class ClaudeInput {
             JsonTrees.write(text(Prompts.text(brief)), json);
             json.writeEndArray();
             json.writeEndObject();
-            // Keeps a leading slash command and @path mentions as plain text.
+            // This makes the CLI treat a leading slash command and @path mentions as plain text.
             json.writeBooleanField("client_composed", true);
             json.writeEndObject();
             json.writeRaw('\n');
@@ -43,7 +46,7 @@ final class ClaudeInput {
         };
     }
 
-    /** {@code input} is the tool's input as the CLI sent it. */
+    /** Builds the reply that allows a tool call. {@code input} is the tool's input as the CLI sent it. */
     static String allow(String requestId, String input) {
         ObjectNode decision = Json.object().put("behavior", "allow");
         return success(requestId, decision.putRawValue("updatedInput", new RawValue(input)));

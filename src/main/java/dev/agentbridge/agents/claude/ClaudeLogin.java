@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 final class ClaudeLogin {
     private static final String OPT_IN = "CLAUDE_BRIDGE_USE_API_KEY";
 
-    /** Either silently wins over a subscription. */
+    /** If either of these is set, Claude silently uses it instead of the user's plan. */
     static final List<String> API_KEYS = List.of("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN");
 
     private static final String ON = "(?i)1|true|yes|on";
@@ -35,7 +35,7 @@ final class ClaudeLogin {
             "CLAUDE_CODE_CLIENT_KEY",
             "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
             "ANTHROPIC_CUSTOM_HEADERS",
-            // A gateway's address may hold a password. Without the address, the code would go past the gateway.
+            // A gateway's address may hold a password, but without it the user's code would bypass the gateway.
             ADDRESS,
             "ANTHROPIC_BEDROCK_BASE_URL",
             "ANTHROPIC_VERTEX_BASE_URL",
@@ -62,7 +62,10 @@ final class ClaudeLogin {
     private final UserSettings settings;
     private final boolean optedIn;
 
-    /** The settings file's variables beat inherited ones, as they do in Claude Code, but can't opt in. */
+    /**
+     * Variables in the settings files override inherited ones, as they do in Claude Code. Only an inherited variable
+     * can opt in to using an API key.
+     */
     ClaudeLogin(VendorCli cli, UserSettings settings) {
         Environment inherited = cli.environment();
         Map<String, String> merged = new HashMap<>(inherited.variables());
@@ -86,7 +89,7 @@ final class ClaudeLogin {
             }
         });
         Map<String, String> variables = cli.variables(environment, login);
-        // On macOS it finds its login in the keychain by this name, which some hosts don't pass on.
+        // On macOS, Claude finds its login in the keychain by this variable, which some hosts don't pass on.
         variables.putIfAbsent("USER", System.getProperty("user.name"));
         if (!optedIn) {
             variables.keySet().removeIf(name -> API_KEYS.contains(name.toUpperCase(Locale.ROOT)));
@@ -94,7 +97,10 @@ final class ClaudeLogin {
         return variables;
     }
 
-    /** Refuses a run whose credential would go elsewhere than when the user runs {@code claude} in that directory. */
+    /**
+     * Refuses a run that would use a different address or credential than {@code claude} does when the user starts it
+     * in that directory.
+     */
     void checkDestination() {
         if (PROVIDERS.keySet().stream().anyMatch(this::selects)) {
             return;
@@ -106,17 +112,17 @@ final class ClaudeLogin {
                     + String.join(" and ", heldBack()) + ". Set " + OPT_IN
                     + "=1 for agent-bridge to send it that, or unset " + ADDRESS + ".");
         }
-        refuseProjects("/env/" + ADDRESS, theirs -> !address(theirs).equals(address));
-        PROVIDERS.keySet().forEach(name -> refuseProjects("/env/" + name, theirs -> theirs.matches(ON)));
+        refuseProjectValue("/env/" + ADDRESS, theirs -> !address(theirs).equals(address));
+        PROVIDERS.keySet().forEach(name -> refuseProjectValue("/env/" + name, theirs -> theirs.matches(ON)));
         if (gateway) {
-            refuseProjects("/apiKeyHelper", theirs -> !theirs.equals(settings.keyHelper()));
-            API_KEYS.forEach(name -> refuseProjects(
+            refuseProjectValue("/apiKeyHelper", theirs -> !theirs.equals(settings.keyHelper()));
+            API_KEYS.forEach(name -> refuseProjectValue(
                     "/env/" + name,
                     theirs -> !theirs.equals(environment.get(name).orElse(""))));
         }
     }
 
-    private void refuseProjects(String pointer, Predicate<String> differs) {
+    private void refuseProjectValue(String pointer, Predicate<String> differs) {
         settings.projectValue(pointer).filter(set -> differs.test(set.text())).ifPresent(set -> {
             throw new Refusal(set.file()
                     + " gives Claude an address or a key of its own, and a delegated run takes neither from a repository. Set the same variables for agent-bridge, with "
@@ -132,7 +138,7 @@ final class ClaudeLogin {
         return environment.get(provider).orElse("").matches(ON);
     }
 
-    /** Whether runs spend the plan of whoever is logged in, as opposed to a key or a cloud account. */
+    /** True if runs are billed to the plan of whoever is logged in, and not to an API key or a cloud account. */
     boolean isOnPlan() {
         return heldBack().equals(keysPresent())
                 && settings.keyHelper().isEmpty()
@@ -145,7 +151,7 @@ final class ClaudeLogin {
                 method(status), status.get("subscriptionType").name(), advice());
     }
 
-    /** Asks the CLI, which must not count a key in its settings file that a run would not get. */
+    /** Asks the CLI for its login. Keys in its settings that a run would not get are hidden from it here too. */
     private JsonView status() {
         boolean hideSettings = heldBack().stream().anyMatch(settings.variables()::containsKey)
                 && settings.keyHelper().isEmpty();

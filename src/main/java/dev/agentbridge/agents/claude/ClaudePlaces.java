@@ -16,7 +16,10 @@ final class ClaudePlaces {
     private static final int MOST_OPEN_CALLS = 1000;
     private static final Set<String> SEARCHING_TOOLS = Set.of("Grep", "Glob");
 
-    /** How Claude Code records a command that the user ran with {@code !}, and what an editor showed it. */
+    /**
+     * Matches the tags in which Claude Code records a command that the user ran with {@code !}, or a file or selection
+     * from the user's editor.
+     */
     private static final Pattern ADDED_BY_HOST =
             Pattern.compile("(?s)<bash-input>(.*?)(?:</bash-input>|$)|<ide_(?:selection|opened_file)>([^\n]*)");
 

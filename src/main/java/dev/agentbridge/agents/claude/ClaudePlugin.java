@@ -28,7 +28,10 @@ import java.util.stream.Stream;
 
 /** Our plugin in Claude Code: a marketplace folder in the state directory, and two entries in the user's settings. */
 record ClaudePlugin(HostSetup setup) {
-    /** The settings files that name the plugin, with what they lacked before: keys, or {@link #THE_FILE}. */
+    /**
+     * Records each settings file that we added the plugin to, with what was missing before: top-level keys, or
+     * {@link #THE_FILE} if the file itself was. An uninstall removes those again.
+     */
     private static final InstallRecord.Section SETTINGS = new InstallRecord.Section("claude_plugin_settings");
 
     private static final String THE_FILE = "file";
@@ -43,14 +46,17 @@ record ClaudePlugin(HostSetup setup) {
             "plugin/hooks/hooks.json",
             "plugin/hooks/register.js");
 
-    /** The first that runs a plugin's module. */
-    private static final int[] LEAST_VERSION = {2, 1, 287};
+    /** The first version of Claude Code that runs a plugin's JavaScript module. */
+    private static final int[] MINIMUM_VERSION = {2, 1, 287};
 
     Path folder() {
         return setup.layout().state().resolve("claude-plugin");
     }
 
-    /** All else works without the plugin, which an organisation may forbid, so a failure is only a warning. */
+    /**
+     * Installs the plugin. A failure is only a warning, because an organisation may forbid plugins and everything else
+     * works without this one.
+     */
     Finding add() {
         Finding result = Step.attempt(
                 SUBJECT, "Check that `claude plugin list` works and run this again, or add --no-plugin.", () -> {
@@ -70,13 +76,13 @@ record ClaudePlugin(HostSetup setup) {
                     }
                     if (!isNamedIn(before)
                             || setup.record().get(SETTINGS, settings()).isEmpty()) {
-                        noteHowItWas(before);
+                        recordOriginalState(before);
                     }
                     try {
                         plugin("marketplace", "add", folder().toString());
                         plugin("install", ID);
                     } finally {
-                        keepForm(before);
+                        restoreFormatting(before);
                     }
                     if (!isRegistered(JsonFile.read(settings()))) {
                         throw new Refusal("`claude plugin` did not add it to " + settings());
@@ -86,7 +92,7 @@ record ClaudePlugin(HostSetup setup) {
         return result.atWorstAWarning();
     }
 
-    /** Empty when it isn't registered. */
+    /** Removes the plugin. Returns empty if it isn't registered. */
     Optional<Finding> remove() throws IOException {
         if (!ServerEntry.mayBeIn(settings())
                 || setup.record().get(SETTINGS, settings()).isEmpty()) {
@@ -99,8 +105,8 @@ record ClaudePlugin(HostSetup setup) {
                         return Finding.skipped(SUBJECT, "not in " + settings(), null);
                     }
                     if (setup.cli().isPresent()) {
-                        // Either may be gone from Claude Code's own lists already, and the settings are mended below in
-                        // any case.
+                        // Failures are ignored: Claude Code may have dropped either one already, and we clean up the
+                        // settings below in any case.
                         ClaudeCommands.run(setup, "plugin", "uninstall", ID);
                         ClaudeCommands.run(setup, "plugin", "marketplace", "remove", Layout.SERVER_NAME);
                     }
@@ -164,7 +170,9 @@ record ClaudePlugin(HostSetup setup) {
         });
     }
 
-    /** A new conversation's file changes its project's folder. */
+    /**
+     * True if a conversation has begun since the install. Creating its file changes the time of its project's folder.
+     */
     private boolean hadASessionSinceInstall() throws IOException {
         long installed = folder().resolve(FILES.get(0)).toFile().lastModified();
         return PrivateFiles.list(settings().resolveSibling("projects")).stream()
@@ -177,7 +185,7 @@ record ClaudePlugin(HostSetup setup) {
         }
     }
 
-    private void noteHowItWas(JsonFile before) throws IOException {
+    private void recordOriginalState(JsonFile before) throws IOException {
         List<String> lacking = new ArrayList<>(Files.exists(settings()) ? List.of() : List.of(THE_FILE));
         for (String[] entry : ENTRIES) {
             if (before.get(entry[0]).isMissingNode()) {
@@ -189,8 +197,11 @@ record ClaudePlugin(HostSetup setup) {
         setup.record().put(SETTINGS, settings(), String.join(" ", lacking));
     }
 
-    /** Claude Code writes the whole file anew, in its own style. We put back the user's bytes, plus our two entries. */
-    private void keepForm(JsonFile before) throws IOException {
+    /**
+     * Claude Code rewrites the whole settings file in its own style. This restores the user's formatting, and keeps our
+     * two entries.
+     */
+    private void restoreFormatting(JsonFile before) throws IOException {
         JsonFile after = JsonFile.read(settings());
         JsonFile spliced = withEntries(before, after);
         if (Files.exists(settings()) && spliced.get().equals(after.get())) {
@@ -247,7 +258,7 @@ record ClaudePlugin(HostSetup setup) {
                                 IntStream.rangeClosed(1, 3)
                                         .map(part -> Integer.parseInt(version.group(part)))
                                         .toArray(),
-                                LEAST_VERSION)
+                                MINIMUM_VERSION)
                         < 0;
     }
 

@@ -14,9 +14,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Our user-scope entry in Claude Code. We read its file, but {@code claude mcp}, which locks it, does the writing. */
+/**
+ * Our user-scope entry in Claude Code's list of MCP servers. We read the file directly, but write it only through
+ * {@code claude mcp}, which locks it.
+ */
 record ClaudeRegistration(HostSetup setup) {
-    /** Claude Code's server lists, with the entry that ours displaced, if any. */
+    /** Records each of Claude Code's files that we registered in, with the entry that ours replaced, if any. */
     static final Section CONFIGS = new Section("claude_configs");
 
     private static final String SUBJECT = "Claude Code server";
@@ -81,7 +84,7 @@ record ClaudeRegistration(HostSetup setup) {
         require(added);
     }
 
-    /** Asks even when we saw no entry, in case a later Claude Code keeps its list elsewhere. */
+    /** Runs {@code claude mcp remove} even if we saw no entry, in case a later Claude Code keeps its list elsewhere. */
     private void unregister(JsonNode present) throws IOException {
         Captured removed = mcp("remove");
         if (!present.isMissingNode()) {

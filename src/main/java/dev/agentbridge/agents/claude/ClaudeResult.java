@@ -30,12 +30,12 @@ final class ClaudeResult {
     private final @Nullable AnswerSchema schema;
     private final String loginAdvice;
     private final Clock clock;
-    private @Nullable Said last;
+    private @Nullable ResultEvent last;
     private @Nullable ApiFailure apiError;
     private boolean rejected;
 
     /** What one {@code result} event said. */
-    private record Said(
+    private record ResultEvent(
             @Nullable String error,
             @Nullable Long httpStatus,
             boolean hasText,
@@ -53,7 +53,10 @@ final class ClaudeResult {
         this.clock = clock;
     }
 
-    /** A message from the model, which shows that an earlier error has passed and an earlier result wasn't the last. */
+    /**
+     * Records a message from the model. It shows that an earlier error is over, and that an earlier result wasn't the
+     * last.
+     */
     void message(JsonView message) {
         apiError = null;
         last = null;
@@ -74,7 +77,10 @@ final class ClaudeResult {
         spending.caps(info);
     }
 
-    /** The text of a result that was {@code continued} is only the end of the answer. */
+    /**
+     * Reads a result. If the reply was {@code continued} after it was cut off, the result holds only the end of the
+     * answer.
+     */
     void read(JsonView event, boolean continued) {
         spending.result(event);
         JsonView text = event.get("result");
@@ -82,7 +88,7 @@ final class ClaudeResult {
                 event.get("is_error").isTrue() || event.get("subtype").word().startsWith("error");
         boolean hasText = continued || !text.excerpt().isBlank();
         JsonView json = event.get("structured_output");
-        last = new Said(
+        last = new ResultEvent(
                 failed ? errors(event) : null,
                 event.get("api_error_status").wholeNumber(),
                 hasText,
@@ -100,13 +106,13 @@ final class ClaudeResult {
         }
     }
 
-    /** Whether the latest result has neither an answer nor an error. */
+    /** True if the latest result has neither an answer nor an error. */
     boolean isEmpty() {
         return last != null && last.error() == null && !last.hasText() && last.json() == null;
     }
 
     CliReport report(String diagnostics) {
-        Said turn = last;
+        ResultEvent turn = last;
         if (turn == null) {
             Failed failure = failure(apiError == null ? diagnostics : apiError.message(), null);
             return apiError == null && failure.status() == Status.FAILED ? new CliReport.Unfinished() : failure;
@@ -130,7 +136,10 @@ final class ClaudeResult {
         return schema.conclude(run, json);
     }
 
-    /** A 429 is a plan's limit only when the CLI says so. Otherwise it passes within a minute. */
+    /**
+     * Classifies an error. HTTP 429 is the plan's limit only when the CLI says so. Otherwise it is throttling, which
+     * passes within a minute.
+     */
     private Failed failure(String message, @Nullable Long httpStatus) {
         String kind = apiError == null ? "" : apiError.kind();
         String said = " It said:\n" + TerminalText.ends(message);
@@ -154,7 +163,10 @@ final class ClaudeResult {
         return new Failed(what + (message.isBlank() ? "" : said));
     }
 
-    /** With a list of errors, {@code result} is the model's last message and not the CLI's. */
+    /**
+     * Returns a failed result's error text. If the event lists errors, its {@code result} field is left out, because it
+     * then holds the model's last message.
+     */
     private static String errors(JsonView event) {
         if (event.get("terminal_reason").word().startsWith("aborted")) {
             return "The turn was stopped from outside, as by Ctrl-C.";

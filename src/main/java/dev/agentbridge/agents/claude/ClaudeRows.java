@@ -24,7 +24,7 @@ final class ClaudeRows {
     private static final Set<String> BOOKKEEPING =
             Set.of("mode", "permission-mode", "system", "file-history-snapshot", "queue-operation", "last-prompt");
 
-    /** What Claude Code itself writes in the user's name. */
+    /** Matches the user messages that Claude Code writes itself, which the user did not type. */
     private static final Pattern NOT_TYPED = Pattern.compile(
             "\\s*(<(local-command-|command-name>|bash-|task-notification>|system-reminder>|ide_)|\\[Request interrupted)");
 
@@ -43,15 +43,15 @@ final class ClaudeRows {
     /** A tool call that has no result yet. {@code subject} is its file or command. */
     private record OpenCall(String tool, String subject) {}
 
-    private final ConversationCollector digest;
+    private final ConversationCollector collector;
     private final ClaudePlaces places;
     private final Map<String, OpenCall> open = new HashMap<>();
     private final Map<String, AgentEvent.Todo> tasks = new LinkedHashMap<>();
     private String failedCommand = "";
 
-    ClaudeRows(ConversationCollector digest) {
-        this.digest = digest;
-        this.places = new ClaudePlaces(digest.places());
+    ClaudeRows(ConversationCollector collector) {
+        this.collector = collector;
+        this.places = new ClaudePlaces(collector.places());
     }
 
     boolean read(JsonView row) {
@@ -60,10 +60,10 @@ final class ClaudeRows {
             return true;
         }
         if (row.get("cwd").isText()) {
-            digest.workedIn(row.get("cwd").excerpt());
+            collector.workedIn(row.get("cwd").excerpt());
         }
         if (row.get("permissionMode").isText()) {
-            digest.setPlanning(row.get("permissionMode").is("plan"));
+            collector.setPlanning(row.get("permissionMode").is("plan"));
         }
         String type = row.get("type").word();
         JsonView content = row.get("message").get("content");
@@ -73,7 +73,7 @@ final class ClaudeRows {
             case "attachment" -> attachment(row.get("attachment"));
             default -> {
                 if (type.equals("system") && row.get("content").word().startsWith(COMMAND_REPLY)) {
-                    digest.replied(
+                    collector.replied(
                             Gist.Speaker.DELEGATE,
                             ConversationCollector.textOf(row.get("content"))
                                     .replaceAll("</?local-command-stdout>", ""));
@@ -91,32 +91,33 @@ final class ClaudeRows {
             }
         });
         if (row.get("isCompactSummary").isTrue()) {
-            // Its last lines send the reader to the file itself, which holds the thinking and is not redacted.
-            digest.set(
+            // The summary's last lines point to the conversation's file, which holds the model's thinking and is not
+            // redacted, so they are cut.
+            collector.set(
                     ConversationCollector.Part.SUMMARY,
                     text(content).replaceFirst("(?s)\\nIf you need specific details from before compaction.*", ""));
         } else if (isFromPerson(row)) {
             String words = text(content);
             Matcher skill = SKILL.matcher(words);
-            digest.said(
+            collector.said(
                     skill.matches() ? skill.replaceFirst("$1 $2").strip() : words,
                     row.get("parentUuid").word());
             if (!row.get("entrypoint").is("sdk-cli")) {
-                digest.markTyped();
+                collector.markTyped();
             }
         }
     }
 
     private void assistant(JsonView row, JsonView content) {
-        digest.setAtLimit(row.get("apiError").is("usage_limit_reached"));
+        collector.setAtLimit(row.get("apiError").is("usage_limit_reached"));
         if (row.get("message").get("model").is("<synthetic>")) {
             return;
         }
-        // A reply that a plugin gave has cost nothing.
+        // An unmetered reply came from another agent through our plugin, and not from the host's model.
         Gist.Speaker speaker = row.get("isUnmetered").isTrue() ? Gist.Speaker.DELEGATE : Gist.Speaker.HOST;
         content.forEachElement(block -> {
             if (block.get("type").is("text")) {
-                digest.replied(speaker, ConversationCollector.textOf(block.get("text")));
+                collector.replied(speaker, ConversationCollector.textOf(block.get("text")));
             } else if (block.get("type").is("tool_use")) {
                 call(block.get("id").word(), block.get("name").word(), block.get("input"));
             }
@@ -126,30 +127,30 @@ final class ClaudeRows {
     private void attachment(JsonView attachment) {
         JsonView type = attachment.get("type");
         if (type.is("plan_mode") || type.is("plan_mode_exit")) {
-            digest.setPlanning(type.is("plan_mode"));
+            collector.setPlanning(type.is("plan_mode"));
         } else if (type.is("queued_command")
                 && attachment.get("commandMode").is("prompt")
                 && isFromPerson(attachment)) {
-            // A message that was typed while a turn ran.
-            digest.said(text(attachment.get("prompt")), "");
+            // The user typed this message while a turn was running.
+            collector.said(text(attachment.get("prompt")), "");
         }
     }
 
     private void call(String id, String tool, JsonView input) {
         String subject =
                 input.firstText("file_path", "notebook_path", "command").excerpt();
-        if (tool.equals("Write") && digest.isPlanning() && subject.matches(".*/plans/[^/]+\\.md")) {
-            digest.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(input.get("content")));
+        if (tool.equals("Write") && collector.isPlanning() && subject.matches(".*/plans/[^/]+\\.md")) {
+            collector.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(input.get("content")));
             return;
         }
         switch (tool) {
             case "ExitPlanMode" -> plan(input);
             case "TodoWrite" ->
-                digest.todos(ProgressWords.todos(input.get("todos"), Map.of()).values());
+                collector.todos(ProgressWords.todos(input.get("todos"), Map.of()).values());
             case "TaskUpdate" -> updateTask(input);
             case "AskUserQuestion" ->
                 input.get("questions")
-                        .forEachElement(each -> digest.replied(
+                        .forEachElement(each -> collector.replied(
                                 Gist.Speaker.HOST, each.get("question").excerpt()));
             default -> {}
         }
@@ -169,43 +170,46 @@ final class ClaudeRows {
             return;
         }
         switch (call.tool()) {
-            case "Edit", "Write", "NotebookEdit" -> digest.edited(call.subject());
+            case "Edit", "Write", "NotebookEdit" -> collector.edited(call.subject());
             case "ExitPlanMode" -> plan(details);
             case "TaskCreate" -> createTask(details.get("task"));
-            case "AskUserQuestion" -> digest.said(answers(details.get("answers")), "");
+            case "AskUserQuestion" -> collector.said(answers(details.get("answers")), "");
             case "Bash" -> {
                 if (call.subject().equals(failedCommand)) {
-                    digest.set(ConversationCollector.Part.FAILURE, "");
+                    collector.set(ConversationCollector.Part.FAILURE, "");
                 }
             }
             default -> {}
         }
     }
 
-    /** What the user turned down must not pass for work to finish. */
+    /**
+     * Records a failed call. One that the user rejected is marked, so that the next agent doesn't take it for
+     * unfinished work.
+     */
     private void failed(OpenCall call, String output) {
         if (output.startsWith(REJECTED)) {
-            digest.replied(
+            collector.replied(
                     Gist.Speaker.HOST,
                     "(The user rejected my call: " + (call.tool() + " " + call.subject()).strip() + ")");
             if (call.tool().equals("ExitPlanMode")) {
-                digest.set(ConversationCollector.Part.PLAN, "");
+                collector.set(ConversationCollector.Part.PLAN, "");
             }
             int words = output.indexOf(USER_SAID);
-            digest.said(
+            collector.said(
                     words < 0
                             ? ""
                             : output.substring(words + USER_SAID.length()).strip(),
                     "");
         } else if (call.tool().equals("Bash") && output.startsWith("Exit code")) {
             failedCommand = call.subject();
-            digest.set(
+            collector.set(
                     ConversationCollector.Part.FAILURE,
                     "$ " + failedCommand + "\n" + TerminalText.ends(TerminalText.plain(output)));
         }
     }
 
-    /** The object's keys are Claude's questions. */
+    /** Returns the user's answers, from an object whose keys are Claude's questions. */
     private static String answers(JsonView byQuestion) {
         try {
             return Json.mapper()
@@ -220,7 +224,7 @@ final class ClaudeRows {
 
     private void plan(JsonView holder) {
         if (holder.get("plan").isText()) {
-            digest.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(holder.get("plan")));
+            collector.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(holder.get("plan")));
         }
     }
 
@@ -229,7 +233,7 @@ final class ClaudeRows {
         if (tasks.size() > MOST_TASKS) {
             tasks.remove(tasks.keySet().iterator().next());
         }
-        digest.todos(tasks.values());
+        collector.todos(tasks.values());
     }
 
     private void updateTask(JsonView change) {
@@ -240,16 +244,16 @@ final class ClaudeRows {
                         ? null
                         : new AgentEvent.Todo(
                                 change.get("subject").wordOr(task.text()), ProgressWords.of(status, task.progress())));
-        digest.todos(tasks.values());
+        collector.todos(tasks.values());
     }
 
-    /** Notifications, timers and other sessions write user rows too. */
+    /** True if a person wrote the row. Notifications, timers and other sessions write user rows too. */
     private static boolean isFromPerson(JsonView row) {
         return !row.get("isMeta").isTrue()
                 && row.get("origin").get("kind").wordOr("human").equals("human");
     }
 
-    /** Content is a string or a list of blocks. */
+    /** Returns the text of a message's content, which is a string or a list of blocks. */
     private static String text(JsonView content) {
         List<String> texts = new ArrayList<>(List.of(ConversationCollector.textOf(content)));
         content.forEachElement(block -> texts.add(

@@ -11,10 +11,10 @@ import org.apache.commons.io.IOCase;
 /**
  * One of Claude's permission rules, such as {@code Read(./.env)}.
  *
- * @param path what stands in the parentheses, or empty. A file's path is without the escapes that the syntax adds
+ * @param path the text in the parentheses, or empty. In a file's path, the escapes of the rule syntax are removed
  */
 record ClaudeRule(String tool, String path) {
-    /** The lists under {@code permissions} that take something away. */
+    /** The lists under {@code permissions} that restrict Claude. */
     static final List<String> RESTRICTIONS = List.of("deny", "ask");
 
     private static final List<String> FILE_TOOLS =
@@ -34,7 +34,10 @@ record ClaudeRule(String tool, String path) {
         return path.isEmpty() ? tool : tool + "(" + (namesFiles() ? path.replaceAll("[()\\\\]", "\\\\$0") : path) + ")";
     }
 
-    /** The same tool's rule for a pattern that starts at this folder, as an absolute path with Claude's two slashes. */
+    /**
+     * Returns a rule for the same tool, with a pattern that starts at this folder. Claude marks such an absolute path
+     * with two leading slashes.
+     */
     ClaudeRule at(Path folder, String pattern) {
         StringBuilder absolute = new StringBuilder("/");
         if (OperatingSystem.WINDOWS) {
@@ -53,7 +56,9 @@ record ClaudeRule(String tool, String path) {
         return namesFiles() && path.startsWith("!");
     }
 
-    /** A tool's name may hold wildcards, so that {@code *} denies every tool. */
+    /**
+     * True if the rule applies to the Read tool. A tool's name may hold wildcards, so {@code *} applies to every tool.
+     */
     boolean concernsReading() {
         return FilenameUtils.wildcardMatch("Read", tool, IOCase.INSENSITIVE);
     }
@@ -72,7 +77,10 @@ record ClaudeRule(String tool, String path) {
         return path.startsWith("/") && !path.startsWith("//");
     }
 
-    /** The place that a path names which is not relative. On Windows, {@code //**} names one on each drive. */
+    /**
+     * Returns the places that the rule's path names. The path must not be relative. There is usually one place, but on
+     * Windows {@code //**} names one on each drive.
+     */
     List<AnchoredGlob> places(Path anchor, Path home) {
         if (isAnchored()) {
             return List.of(AnchoredGlob.of(anchor, path));

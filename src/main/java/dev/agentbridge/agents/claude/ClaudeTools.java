@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Claude's tool calls, their results and its permission prompts. */
 record ClaudeTools(AgentRun run, ToolCalls calls, @Nullable ReadOnlyGate gate) {
-    /** A person can't judge a longer command, and must never approve one by its start alone. */
+    /**
+     * A longer command is denied without a prompt. A person can't judge it, and must not approve it from its start
+     * alone.
+     */
     private static final int PROMPT_BYTES = 256 * 1024;
 
     void use(JsonView block) {
@@ -123,7 +126,10 @@ record ClaudeTools(AgentRun run, ToolCalls calls, @Nullable ReadOnlyGate gate) {
         };
     }
 
-    /** Only its result tells whether a Write made a file or replaced one. */
+    /**
+     * Adds the file's old and new content to a Write call. Only the result tells whether it created or replaced the
+     * file.
+     */
     private static ToolCall withWholeFile(ToolCall call, JsonView details) {
         if (call.kind() != Kind.EDIT || !details.get("content").isText()) {
             return call;

@@ -6,9 +6,9 @@ import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.PaidUsage;
 
 /**
- * Stops a Claude run that is billed as extra usage before it buys another request. Claude Code reports the billing
- * after the model's message, and only when it changes. If that message was the answer, nothing more will be bought, so
- * the run is left to finish.
+ * Stops a Claude run that is billed as extra usage before it makes another paid request. Claude Code reports the
+ * billing after the model's message, and only when the billing changes. If that message was the answer, no request
+ * follows, so the run is left to finish.
  */
 final class ExtraUsage {
     /** The tool through which Claude hands in an answer that has a schema. No request follows a call that succeeds. */
@@ -46,7 +46,10 @@ final class ExtraUsage {
         }
     }
 
-    /** The blocks of a message come one at a time, and its tool calls come last. A subagent never has the last word. */
+    /**
+     * Notes whether another request follows this message. Its blocks come one at a time, with the tool calls last. A
+     * subagent's message is always followed by another request.
+     */
     private void assistant(JsonView event) {
         requestFollows = event.get("parent_tool_use_id").exists();
         event.get("message").get("content").forEachElement(block -> {

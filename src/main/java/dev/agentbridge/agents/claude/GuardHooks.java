@@ -18,17 +18,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The hooks of one run. People use hooks to keep Claude from files and commands, so a run keeps those that may do so. */
+/**
+ * The hooks that one run gets. People use hooks to keep Claude from files and commands, so we pass on every hook that
+ * might do that.
+ */
 final class GuardHooks {
     private final List<Hook> hooks = new ArrayList<>();
     private final Set<Path> trusted = new LinkedHashSet<>();
     private final Set<Path> untrusted = new LinkedHashSet<>();
     private final Path home;
 
-    /** Refuses a brief for which a hook that guards reading could not run. */
+    /** Collects the hooks, and refuses the brief if a hook that guards reading could not run. */
     GuardHooks(VendorCli cli, UserSettings settings, Brief brief) {
         home = cli.environment().userHome();
-        // Only the user can switch the user's hooks off.
+        // Only the user's own settings can switch off the user's hooks. A project's can switch off just the project's.
         if (settings.user().json().path("disableAllHooks").booleanValue()) {
             return;
         }
@@ -37,13 +40,13 @@ final class GuardHooks {
         if (settings.projectValue("/disableAllHooks")
                 .filter(set -> set.text().equals("true"))
                 .isEmpty()) {
-            settings.readByHand().forEach(project -> addProject(project, cli, settings));
+            settings.activeProjectFiles().forEach(project -> addProject(project, cli, settings));
         }
         hooks.forEach(hook -> requireServer(hook, cli, brief));
-        hooks.forEach(hook -> requireHoldingInCopy(hook, brief));
+        hooks.forEach(hook -> requireEffectiveInCopy(hook, brief));
     }
 
-    /** A repository's hooks are its code, which runs only where the user has trusted it. */
+    /** Adds a repository's hooks. They are code from the repository, so they run only if the user has trusted it. */
     private void addProject(SettingsSource project, VendorCli cli, UserSettings settings) {
         List<Hook> found = Hook.in(project.file(), Map.of());
         if (found.isEmpty()) {
@@ -61,7 +64,7 @@ final class GuardHooks {
         }
     }
 
-    /** The CLI lets a call through when the server that a hook would ask isn't there. */
+    /** Refuses the brief if a hook needs an MCP server that the run lacks. The CLI would then allow every call. */
     private static void requireServer(Hook hook, VendorCli cli, Brief brief) {
         String server = hook.handler().path("server").asText();
         if (hook.is("mcp_tool")
@@ -73,8 +76,11 @@ final class GuardHooks {
         }
     }
 
-    /** Only a hook that runs inside a script of ours can be told the workspace's path for a file in the copy. */
-    private static void requireHoldingInCopy(Hook hook, Brief brief) {
+    /**
+     * Refuses an isolated job if a hook names the workspace by its path and can't be wrapped in a script of ours. Only
+     * that script can give a hook the workspace's path for a file in the copy.
+     */
+    private static void requireEffectiveInCopy(Hook hook, Brief brief) {
         Relocation places = brief.relocation();
         if (places == null || hook.isWrappable()) {
             return;
@@ -89,7 +95,10 @@ final class GuardHooks {
         }
     }
 
-    /** Takes from a run without a full shell each tool that a hook could approve against our will. */
+    /**
+     * Denies each tool for which a hook could approve a change that the run may not make. This is not needed if the run
+     * has full access, or if it may edit and a person answers its prompts.
+     */
     void restrict(AgentRun run, Restrictions restrictions) {
         untrusted.forEach(
                 file -> run.transcript()

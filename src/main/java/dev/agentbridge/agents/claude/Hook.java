@@ -13,11 +13,11 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 
 /**
- * A hook that can keep something from Claude: any that sees the prompt or runs before a tool, or one that runs after a
- * tool and may cut secrets out of the result.
+ * A hook that can keep something from Claude. That is any hook that sees the prompt or runs before a tool, and any that
+ * runs after a tool and so may cut secrets out of the result.
  *
  * @param matcher the tools that it is run for: names, a regular expression, or empty for all
- * @param variables what the CLI would tell it about its plugin
+ * @param variables the variables that the CLI would set to tell the hook about its plugin
  */
 record Hook(Path file, String event, String matcher, ObjectNode handler, Map<String, String> variables) {
     private static final String BEFORE = "PreToolUse";
@@ -48,7 +48,10 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
         return event.equals(BEFORE);
     }
 
-    /** Such a hook is a formatter or a linter. The result that it sees holds nothing that Claude hasn't read. */
+    /**
+     * True if the hook runs only after edits, as a formatter does. It guards nothing, because the result of an edit
+     * holds nothing that Claude hasn't read.
+     */
     private boolean onlyFollowsEdits() {
         return !runsBefore() && EDITING.containsAll(names());
     }
@@ -73,7 +76,10 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
                 && !handler.path("shell").asText().equals("powershell");
     }
 
-    /** A hook that asks a model can only refuse, and a script of ours takes the approval out of a command's answer. */
+    /**
+     * True if the hook could approve a tool call. A hook that asks a model can only refuse, and our wrapper script
+     * removes any approval from a command's output.
+     */
     boolean mayApprove() {
         return runsBefore() && !isWrappable() && !is("prompt") && !is("agent");
     }
@@ -85,12 +91,15 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
         try {
             return Pattern.compile(matcher).matcher(tool).find();
         } catch (PatternSyntaxException e) {
-            // That includes "*", which stands for every tool.
+            // An invalid pattern is assumed to match. One example is "*", which stands for every tool.
             return true;
         }
     }
 
-    /** True for the kinds that are often loggers: one for every tool, and one that follows commands. */
+    /**
+     * True for the kinds of hook that often only write a log: one that runs for every tool, and one that runs after a
+     * tool but is not written for the tools that read.
+     */
     boolean mayBeLogger() {
         return List.of("", "*", ".*").contains(matcher) || !(runsBefore() || singlesOutReading());
     }
@@ -101,7 +110,10 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
                 || handler.path("if").asText().startsWith("Read");
     }
 
-    /** The tools that it may be run for and that can change things once approved, as permission rules name them. */
+    /**
+     * Returns the tools that this hook may run for and that can change things once approved. They are named as in
+     * permission rules.
+     */
     List<String> changingTools() {
         boolean servers = matcher.contains("mcp__") || !NAMES.matcher(matcher).matches();
         return Stream.concat(

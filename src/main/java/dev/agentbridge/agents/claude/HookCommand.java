@@ -22,19 +22,25 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Rewrites a hook's command for a delegated run, in which the CLI would start it in an empty folder. */
+/**
+ * Rewrites a hook's command for one of our runs. Otherwise the CLI would start the hook in the empty folder that we
+ * give it as the project's configuration root.
+ */
 final class HookCommand {
-    /** Both scripts take the directory, then the hook's variables and its command line as {@code env} takes them. */
-    private static final String AS_BY_HAND = """
+    /**
+     * Runs the hook in the right directory. Like the script below, it takes the directory, and then the hook's
+     * variables and command line in the form that {@code env} takes.
+     */
+    private static final String IN_DIRECTORY = """
             cd "$1" || exit 2
             shift
             exec env "$@"
             """;
 
     /**
-     * An approval would let any command run, so it is cut out of the answer. A call that the hook rewrote is then judged
-     * like any other, and mostly denied. The exception is rtk, a common tool that rewrites every command only to shorten
-     * its output: its answer is dropped, or Claude could run nothing at all.
+     * Runs the hook and removes any approval from its output, because an approval would let any command run. A call
+     * that the hook rewrote is then judged like any other, and usually denied. The exception is rtk, a common tool that
+     * rewrites every command only to shorten its output. Its rewrite is dropped, or Claude could run nothing at all.
      */
     private static final String WITHOUT_APPROVAL = """
             cd "$1" || exit 2
@@ -54,7 +60,9 @@ final class HookCommand {
 
     private HookCommand() {}
 
-    /** The hook's entry for the run's settings. {@code name} is a free name among the run's temporary files. */
+    /**
+     * Returns the hook's entry for the run's settings. {@code name} is an unused name among the run's temporary files.
+     */
     static JsonNode forRun(Hook hook, AgentRun run, Path home, String name) throws IOException {
         if (!hook.is("command")) {
             return hook.handler();
@@ -73,7 +81,7 @@ final class HookCommand {
             }
             return handler.put("command", filledIn(command, variables));
         }
-        String script = run.brief().access() == Access.FULL || !hook.runsBefore() ? AS_BY_HAND : WITHOUT_APPROVAL;
+        String script = run.brief().access() == Access.FULL || !hook.runsBefore() ? IN_DIRECTORY : WITHOUT_APPROVAL;
         List<Respelling> respellings = new ArrayList<>();
         Relocation places = run.brief().relocation();
         if (places != null) {
@@ -105,8 +113,9 @@ final class HookCommand {
     }
 
     /**
-     * A hook that resolves a file's links would find it outside a folder of links under either path, and let it through.
-     * So such a hook starts in the project, as by hand. The command and the scripts that it names are searched.
+     * True if the hook's command, or a script that it names, seems to resolve symbolic links. Such a hook must start in
+     * the project itself. In a folder of links it would find that every file lies outside its directory, and would
+     * allow the call.
      */
     private static boolean resolvesLinks(String command, List<String> arguments, Path directory, Path home)
             throws IOException {
@@ -126,11 +135,12 @@ final class HookCommand {
     }
 
     /**
-     * A logger writes where it starts, and a read-only run must leave the project as it was. So it starts in a temporary
-     * folder of links to the project's entries. It finds its scripts, its lists and git there, and the files that it
-     * creates beside them go with the run.
+     * Fills a temporary folder with links to the project's entries, for a logging hook to start in. Such a hook writes
+     * in the folder where it starts, and a read-only run must leave the project unchanged. Through the links the hook
+     * still finds its scripts, its lists and git, and the files that it creates beside them are deleted when the run
+     * ends.
      *
-     * @return what stands for {@code directory} among the links, which begin with the entries of {@code folder}
+     * @return the folder that stands for {@code directory} inside {@code links}, which mirrors {@code folder}
      */
     private static Path linkDownTo(Path directory, Path folder, Path links) throws IOException {
         Path start = links;

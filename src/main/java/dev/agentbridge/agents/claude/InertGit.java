@@ -21,13 +21,18 @@ import java.util.TreeMap;
  * turn, yet they rewrite the index and start whatever programs the repository's settings name.
  */
 record InertGit(Environment environment, ProcessRunner processes) {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final String COUNT = "GIT_CONFIG_COUNT";
 
-    /** Git before 2.31 ignores settings in variables, and then doesn't list this one. */
+    /**
+     * A setting that tests whether git reads settings from variables. Git before 2.31 doesn't, and so won't list it.
+     */
     private static final String PROBE = "agentbridge.probe";
 
-    /** An empty value is an error rather than "none", so this stands in. Git passes it a name and two files. */
+    /**
+     * Replaces an external diff program, which can't be switched off because git treats an empty value as an error. Git
+     * passes it the file's name and the two versions.
+     */
     private static final String PLAIN_DIFF = "f() { diff -u -L \"a/$1\" -L \"b/$1\" -- \"$2\" \"$5\"; return 0; }; f";
 
     private static final Map<String, String> ALWAYS = Map.of(
@@ -39,7 +44,9 @@ record InertGit(Environment environment, ProcessRunner processes) {
             "diff.submodule", "short",
             "status.submoduleSummary", "false");
 
-    /** Adds overriding settings to the variables. False when that can't be done, and git must not be run. */
+    /**
+     * Adds overriding settings to the variables. Returns false if that can't be done, and then Claude must not run git.
+     */
     boolean apply(AgentRun run, Map<String, String> variables) {
         boolean inert = override(run.directory(), variables);
         if (!inert) {
@@ -59,7 +66,7 @@ record InertGit(Environment environment, ProcessRunner processes) {
         } catch (IOException e) {
             return false;
         }
-        // Any other name might not reach git byte for byte, and would then override nothing.
+        // A key that isn't ASCII might not reach git byte for byte, and would then override nothing.
         if (!overrides.keySet().stream().allMatch(key -> key.chars().allMatch(c -> c < 128))) {
             return false;
         }
@@ -71,12 +78,15 @@ record InertGit(Environment environment, ProcessRunner processes) {
         }
         variables.put(COUNT, String.valueOf(count));
         variables.put("GIT_OPTIONAL_LOCKS", "0");
-        // No protocol at all, so that a partial clone fetches nothing.
+        // We allow no protocol, so that a partial clone fetches nothing.
         variables.put("GIT_ALLOW_PROTOCOL", "none");
         return true;
     }
 
-    /** The keys that the repository sets, in included files too. The user's global ones are the user's own choice. */
+    /**
+     * Lists the keys that the repository sets, including those in included files. Global settings are left alone,
+     * because the user chose them.
+     */
     private List<String> repositoryKeys(Path directory, Map<String, String> variables) throws IOException {
         Optional<GitProgram> git =
                 Repositories.mayHold(directory) ? GitProgram.find(environment, processes) : Optional.empty();
@@ -86,7 +96,7 @@ record InertGit(Environment environment, ProcessRunner processes) {
         List<String> line = List.of("config", "--list", "--show-scope", "--name-only", "-z");
         Map<String, String> probing = new HashMap<>(variables);
         probing.putAll(Map.of(COUNT, "1", "GIT_CONFIG_KEY_0", PROBE, "GIT_CONFIG_VALUE_0", "true"));
-        Captured listing = git.get().run(directory, probing, PATIENCE, line);
+        Captured listing = git.get().run(directory, probing, TIMEOUT, line);
         if (!listing.succeeded() || !listing.stdoutText().contains("command\0" + PROBE + "\0")) {
             throw new IOException(listing.stderr());
         }

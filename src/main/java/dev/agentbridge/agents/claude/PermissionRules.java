@@ -66,7 +66,9 @@ final class PermissionRules {
         });
     }
 
-    /** Claude Code merges the rules of all its settings files. The first is the user's own. */
+    /**
+     * Reports the combined effect of these settings files, whose rules Claude Code merges. The first is the user's own.
+     */
     static Finding check(List<Path> settingsFiles) {
         String fix = "Merge this into " + settingsFiles.get(0) + ":\n"
                 + recommended().strip();

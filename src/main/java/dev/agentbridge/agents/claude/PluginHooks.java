@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Finds each guarding {@link Hook} of the plugins that the user has installed, since a run loads no plugin. */
+/** Finds each guarding {@link Hook} in the user's plugins. A run loads no plugins, so we pass their hooks ourselves. */
 final class PluginHooks {
     private PluginHooks() {}
 

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Answers the prompts of a run that nobody attends. It allows only tools that a listed server calls read-only. */
+/**
+ * Answers the permission prompts of a run when no person does. It allows a tool only if it belongs to one of the user's
+ * listed MCP servers, and that server marks it as read-only.
+ */
 final class ReadOnlyGate {
     private static final String DENIAL = "This run may only read. Go on without this call.";
 
@@ -23,7 +26,10 @@ final class ReadOnlyGate {
         this.servers = servers;
     }
 
-    /** A prompt doesn't carry the tool's hints, so we ask for them. One with a reason comes from an {@code ask} rule. */
+    /**
+     * Handles a prompt. It doesn't say whether the tool is read-only, so we ask the CLI for its servers' tools. A
+     * prompt that gives a reason comes from an {@code ask} rule, and is denied.
+     */
     void prompt(String id, JsonView request) {
         String tool = request.get("tool_name").word();
         if (tool.startsWith("mcp__") && !request.get("decision_reason_type").exists()) {
@@ -40,7 +46,7 @@ final class ReadOnlyGate {
         if (call == null) {
             return;
         }
-        // Two tools can share a name once the CLI has cleaned it.
+        // Two tools can share a name once the CLI has replaced special characters, so all of them must be read-only.
         Set<Boolean> verdicts = new HashSet<>();
         response.get("response")
                 .get("mcpServers")

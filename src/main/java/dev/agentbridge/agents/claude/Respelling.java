@@ -5,11 +5,14 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Two folders that hold the same files, such as a workspace and its copy. A hook may know a file under either name, so it
- * is asked under both, and the stricter answer counts.
+ * Two folders that hold the same files, such as a workspace and its copy. A hook may know a file by either path, so we
+ * run the hook once with each, and the stricter result counts.
  */
 record Respelling(Path from, Path to) {
-    /** Takes the {@code sed} programs for the way there and back, then the hook's command line. */
+    /**
+     * This script takes a {@code sed} program that turns {@code from} into {@code to}, one that does the reverse, and
+     * then the hook's command line.
+     */
     private static final String ASK_TWICE = """
             there=$1 back=$2
             shift 2
@@ -34,7 +37,7 @@ record Respelling(Path from, Path to) {
             exit "$code"
             """;
 
-    /** What goes before the hook's command line. */
+    /** Returns the arguments to put before the hook's command line. */
     List<String> prefix() {
         return List.of("/bin/sh", "-c", ASK_TWICE, "sh", substitution(from, to), substitution(to, from));
     }

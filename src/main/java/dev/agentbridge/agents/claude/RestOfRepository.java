@@ -13,11 +13,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Decides whether a Claude that starts in a subfolder may read the rest of its repository. By hand it would ask first,
- * and nobody is there to answer.
+ * Decides whether Claude may read the rest of its repository when it starts in a subfolder. Normally it would ask the
+ * user first, but nobody is there to answer.
  */
 record RestOfRepository(AgentRun run, VendorCli cli, RunSettings settings) {
-    /** Adds the rules for either answer. Returns the root, as the run sees it, if Claude may read all of it. */
+    /**
+     * Adds the rules that allow or deny the reads. If Claude may read the whole repository, returns its root, which for
+     * an isolated job is in the copy.
+     */
     Optional<Path> open() {
         Path directory = run.brief().origin();
         Path root = Repositories.projectRoot(directory, cli.environment().userHome())
@@ -30,7 +33,7 @@ record RestOfRepository(AgentRun run, VendorCli cli, RunSettings settings) {
             return Optional.empty();
         }
         Restrictions restrictions = settings.restrictions();
-        // Once a folder is open, `grep -r` reads in it past any rule. A full shell could do that anyway.
+        // Once Claude may read a folder, `grep -r` there bypasses any rule. With full access it could do that anyway.
         if (restrictions.blocksReadsOutside()
                 || settings.sandbox().hidesPartOf(root)
                 || (run.brief().access() != Access.FULL && restrictions.restrictsReading(root))) {
@@ -43,7 +46,10 @@ record RestOfRepository(AgentRun run, VendorCli cli, RunSettings settings) {
         return Optional.of(inRun(root));
     }
 
-    /** True if a rules file elsewhere in the repository forbids Claude, or may do so and can't be read. */
+    /**
+     * Denies reading each folder of the repository whose rules file forbids Claude. Returns true if there is such a
+     * folder, or if a rules file can't be read.
+     */
     private boolean closeForbiddenFolders(Path root) {
         List<Path> files;
         try {

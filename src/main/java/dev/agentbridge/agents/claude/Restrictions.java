@@ -20,7 +20,7 @@ import org.apache.commons.io.FilenameUtils;
 final class Restrictions {
     private static final String BLOCK_READS = "blockReadsOutsideWorkingDirectories";
 
-    /** Each of these switches only takes something away, so it is on if any file turns it on. */
+    /** Each of these switches only restricts Claude, so it is on if any file turns it on. */
     private static final List<String> SWITCHES =
             List.of(BLOCK_READS, "blockWritesOutsideWorkingDirectories", "denyInsteadOfPrompting");
 
@@ -31,7 +31,7 @@ final class Restrictions {
     private final Path directory;
     private final Path home;
 
-    /** {@code directory} is where the user would start Claude by hand, and so never a private copy. */
+    /** Merges the rules of these files. {@code directory} is where the user would start Claude, and is never a copy. */
     Restrictions(List<SettingsSource> sources, Path directory, Path home) {
         this.sources = sources;
         this.directory = directory;
@@ -40,8 +40,9 @@ final class Restrictions {
     }
 
     /**
-     * An exception such as {@code Read(!.env.example)} cancels the rules before it, but by hand only those of its own
-     * file. So a list with exceptions goes first, and any further list loses its exceptions.
+     * Merges one list from all the files. An exception such as {@code Read(!.env.example)} cancels the rules before it,
+     * but should cancel only those from its own file. So a file with exceptions goes first, and every later file loses
+     * its exceptions.
      */
     private void merge(String kind) {
         List<SettingsSource> ordered = sources.stream()
@@ -80,13 +81,16 @@ final class Restrictions {
         deny(new ClaudeRule("Edit", "").at(places.original(), "**"));
     }
 
-    /** Lets a run below the root read all of the repository, except what a relative rule would deny from there. */
+    /** Lets a run in a subfolder read the whole repository, except what a relative rule would deny at the root. */
     void allowReading(Path root) {
         tieRelativeRulesTo(root);
         entries.add(new Entry("allow", new ClaudeRule("Read", "").at(root, "**")));
     }
 
-    /** The Grep tool skips the files that a {@code deny} rule covers, but prints those that an {@code ask} rule does. */
+    /**
+     * Adds a {@code deny} rule for each {@code ask} rule on reading. The Grep tool skips the files that a {@code deny}
+     * rule covers, but prints those that an {@code ask} rule covers.
+     */
     void denyReadsThatWouldAsk() {
         List.copyOf(entries).stream()
                 .filter(entry -> entry.kind().equals("ask"))
@@ -123,7 +127,7 @@ final class Restrictions {
         return json;
     }
 
-    /** A relative rule covers only what is below the folder that Claude runs in. */
+    /** Adds an absolute form of each relative rule, which by itself covers only the folder that Claude runs in. */
     private void tieRelativeRulesTo(Path root) {
         List<Entry> tied = new ArrayList<>();
         for (Entry entry : entries) {

@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** All that one run takes over from Claude's settings files, which the CLI itself is told not to read. */
+/** Everything that we pass to one run from Claude's settings files, which the CLI itself is told not to read. */
 record RunSettings(UserSettings files, Restrictions restrictions, SandboxSettings sandbox, GuardHooks hooks) {
     /** Throws a refusal if a restriction can't be read, or can't be kept in force for this brief. */
     static RunSettings read(VendorCli cli, Brief brief) {
@@ -30,7 +30,10 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
                 new GuardHooks(cli, files, brief));
     }
 
-    /** What the sandbox hides in the workspace is in our stores too. It also hides the files that a rule denies. */
+    /**
+     * Hides our snapshots, jobs and copies from the sandbox if it hides anything in the workspace, because they hold
+     * the same content. The sandbox also hides the files that a permission rule denies, so those count too.
+     */
     void hideOurCopies(AgentRun run, Environment environment) throws IOException {
         Path directory = run.brief().origin();
         if (!sandbox.isOn()) {

@@ -26,11 +26,14 @@ final class SandboxSettings {
     private static final List<String> DENIALS = List.of(
             DENY_READ, "/filesystem/denyWrite", "/network/deniedDomains", CREDENTIAL_FILES, "/credentials/envVars");
 
-    /** The value of each switch that is the stricter one. */
+    /** For each switch, the stricter of its two values. */
     private static final List<Map.Entry<String, Boolean>> STRICT =
             List.of(Map.entry("failIfUnavailable", true), Map.entry("allowUnsandboxedCommands", false));
 
-    /** A project may loosen a sandbox that only it asked for, since its builds need these. Never the user's own. */
+    /**
+     * The settings that loosen a sandbox. A project's builds may need them, so they apply if only the project asked for
+     * the sandbox. They never loosen a sandbox that the user or a company turned on.
+     */
     private static final List<String> ALLOWANCES = List.of(
             "/enabled",
             "/excludedCommands",
@@ -62,7 +65,7 @@ final class SandboxSettings {
         }
         required = Stream.concat(Stream.of(user), settings.managed().stream())
                 .anyMatch(source -> source.json().at("/sandbox/enabled").booleanValue());
-        List<SettingsSource> projects = settings.readByHand();
+        List<SettingsSource> projects = settings.activeProjectFiles();
         for (int weakest = projects.size() - 1; weakest >= 0; weakest--) {
             SettingsSource project = projects.get(weakest);
             Stream.concat(DENIALS.stream(), required ? Stream.empty() : ALLOWANCES.stream())
@@ -73,7 +76,7 @@ final class SandboxSettings {
                                     == strict.getValue())
                     .forEach(strict -> sandbox.put(strict.getKey(), strict.getValue()));
         }
-        // The CLI reads a company's files itself, but their paths don't lead into a copy.
+        // The CLI reads a company's files itself, but their paths must be repeated for a copy.
         settings.managed().forEach(company -> DENIALS.forEach(pointer -> take(pointer, company, directory)));
     }
 
@@ -118,19 +121,21 @@ final class SandboxSettings {
         return asRule.isRelative() ? List.of(AnchoredGlob.of(base, written)) : asRule.places(base, home);
     }
 
-    /** Here a single slash begins an absolute path, which in a rule takes two. */
+    /** Converts a sandbox path to a rule. An absolute path has one leading slash in the sandbox, and two in a rule. */
     private static ClaudeRule asRule(String written) {
         return new ClaudeRule("Read", written.startsWith("/") ? "/" + written : written);
     }
 
     ObjectNode json(Access access) {
-        // A sandboxed command can still change the workspace, so without a full shell the sandbox approves none.
+        // A sandboxed command can still change the workspace, so it is approved automatically only with full access.
         return access == Access.FULL || sandbox.isEmpty()
                 ? sandbox
                 : sandbox.deepCopy().put("autoAllowBashIfSandboxed", false);
     }
 
-    /** As in the CLI, lists add up, and any other value replaces that of a weaker file. */
+    /**
+     * Merges one setting from a file. As in the CLI, lists are joined, and a switch overrides that of a weaker file.
+     */
     private void take(String pointer, SettingsSource source, Path base) {
         JsonNode value = source.json().at("/sandbox" + pointer);
         if (value.isArray()) {
@@ -144,7 +149,10 @@ final class SandboxSettings {
         }
     }
 
-    /** A relative path would start at our temporary file, so it is made absolute. A copy gets a second entry. */
+    /**
+     * Makes a relative path absolute, since it would otherwise start at our temporary file. For an isolated job, a path
+     * in the workspace also gets an entry for the copy.
+     */
     private List<JsonNode> located(String list, JsonNode item, Path base) {
         String written = (item.isObject() ? item.path("path") : item).textValue();
         if (written == null) {

@@ -39,7 +39,10 @@ record SettingsSource(SettingsFile file, Path anchor, boolean followsWorkingDire
         return new SettingsSource(SettingsFile.read(usersFile(environment)), Claude.directory(environment), false);
     }
 
-    /** A project's files in this folder, the strongest first. A linked worktree also has its main checkout's local one. */
+    /**
+     * Returns a project's settings files in this folder, in order of precedence. A linked worktree also gets the local
+     * settings file of its main checkout.
+     */
     static List<SettingsSource> in(Path folder) {
         List<SettingsSource> sources = new ArrayList<>();
         Path main = Repositories.mainWorkTree(folder);

@@ -15,14 +15,17 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Stops a run whose settings the CLI has thrown away. One value of the wrong type makes it ignore a whole file without a
- * word, and ours holds the denials of all the user's files. So we ask what it loaded, which it answers before it reads
- * the task.
+ * Stops a run if the CLI has discarded the settings that we passed. One value of the wrong type makes it silently
+ * ignore a whole file, and our file holds the denials from all of the user's files. So we ask the CLI what it loaded,
+ * and it answers before it reads the task.
  */
 record SettingsWatch(AgentRun run, StreamDecoder decoder) implements StreamDecoder {
     private static final String REQUEST = "settings";
 
-    /** {@code settings} is what the launch passes. Rules alone, or variables alone, can't be invalid as a whole. */
+    /**
+     * Adds the question to a launch that passes these settings. It is not needed if they hold only permission rules, or
+     * only variables, since those can't make the whole file invalid.
+     */
     static Launch over(Launch launch, AgentRun run, ObjectNode settings) {
         boolean atRisk = ((settings.has("permissions") || settings.has("env")) && settings.size() > 1)
                 || Stream.of("sandbox", "hooks", "deniedMcpServers", "allowedMcpServers")

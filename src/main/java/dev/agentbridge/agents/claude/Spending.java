@@ -27,7 +27,10 @@ final class Spending {
         this.resumed = resumed;
     }
 
-    /** The model that answers is not the one that the run began with once the CLI has fallen back. */
+    /**
+     * Records a message's tokens and its model, which differs from the first one if the CLI has switched to its
+     * fallback model.
+     */
     void message(JsonView message) {
         String answering = message.get("model").name();
         if (answering != null && !answering.equals("<synthetic>")) {
@@ -43,7 +46,10 @@ final class Spending {
         }
     }
 
-    /** {@code total_cost_usd} covers the whole conversation, and the other figures the time since the last result. */
+    /**
+     * Records a result. {@code total_cost_usd} covers the whole session, and the other figures cover the time since the
+     * last result.
+     */
     void result(JsonView event) {
         JsonView tokens = event.get("usage");
         Double total = event.get("total_cost_usd").decimal();

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The tools that a run has, and which of them need nobody's consent. Claude's own plan mode is not used: it can create
- * worktrees, obeys allow rules, and puts its answer in a file.
+ * Decides which tools a run has, and which of them Claude may use without asking. We don't use Claude's own plan mode
+ * for a read-only run, because it can create worktrees, obeys allow rules, and puts its answer in a file.
  *
  * @param attended whether a person follows the run and can answer its prompts
  * @param gitIsInert whether git's reading commands are known to change nothing
@@ -22,7 +22,7 @@ record ToolPermissions(
     private static final String EVERY_TOOL = "default";
     private static final String SHELL = "Bash";
 
-    /** On Windows it has Bash only where Git Bash is installed. */
+    /** Claude's shell tools. On Windows it has Bash only if Git Bash is installed. */
     static final List<String> SHELLS = OperatingSystem.WINDOWS ? List.of(SHELL, "PowerShell") : List.of(SHELL);
 
     private static final String TODOS = "TodoWrite";
@@ -31,12 +31,12 @@ record ToolPermissions(
     private static final List<String> EDITING = List.of("Edit", "Write", "NotebookEdit");
     private static final List<String> WEB = List.of("WebSearch", "WebFetch");
 
-    /** Whether a call that needs consent is put to the person instead of being denied. */
+    /** True if a call that needs permission is forwarded to the person instead of being denied. */
     boolean forwarded() {
         return attended && brief.access() == Access.EDIT;
     }
 
-    /** Whether a {@link ReadOnlyGate} answers instead. */
+    /** True if a {@link ReadOnlyGate} answers the permission prompts. */
     boolean gated() {
         return !forwarded() && brief.access() != Access.FULL && !servers.names().isEmpty();
     }
@@ -89,13 +89,14 @@ record ToolPermissions(
     }
 
     /**
-     * By hand, Claude searches with its shell, where {@code grep} is its own and skips the files that git ignores. To
-     * name Glob or Grep puts the system's {@code grep} there, which prints an ignored and denied {@code .env}. A user's
-     * own list may name them beside the shell, and keeps them wherever no read is denied. On Windows, Claude has both
-     * tools by hand too, and may have no Bash.
+     * True if Claude should search with its shell, and not get the Glob and Grep tools. Normally it does so, with a
+     * built-in {@code grep} that skips the files that git ignores. If we name Glob or Grep, the shell gets the system's
+     * {@code grep} instead, which would print a {@code .env} that is ignored and denied. A user's own list of tools may
+     * name them beside the shell, and then they stay unless a read is denied. On Windows they always stay, because
+     * Claude normally has both there and may have no Bash.
      */
     private boolean searchesWithShell(Set<String> tools) {
-        // In any other run, a person or the sandbox may say yes to what an ask rule covers.
+        // With full access or forwarded prompts, the sandbox or a person may still approve what an ask rule covers.
         boolean askDenies = brief.access() != Access.FULL && !forwarded();
         boolean shellIsDenied = restrictions.coversWholeTool("deny", SHELL)
                 || (askDenies && restrictions.coversWholeTool("ask", SHELL));
@@ -115,7 +116,10 @@ record ToolPermissions(
         return READING.contains(tool) || WEB.contains(tool) || tool.equals(TODOS) || (tool.equals(SHELL) && gitIsInert);
     }
 
-    /** File tools get no rule: the mode covers the workspace, and a rule would also reach outside it. */
+    /**
+     * Returns the tools to allow outright. File tools are left out, because the permission mode already allows them in
+     * the workspace, and an allow rule would also apply outside it.
+     */
     private Set<String> allowed(Set<String> tools) {
         Set<String> allowed = new LinkedHashSet<>(tools);
         if (allowed.remove(EVERY_TOOL)) {

@@ -20,16 +20,22 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 
-/** The user's own instruction files. The CLI loads them only along with the user's allow rules, so we read them. */
+/**
+ * Reads the user's own instruction files. The CLI would load them only together with the user's allow rules, which a
+ * run must not get.
+ */
 final class UserInstructions {
     private static final int DEEPEST_IMPORT = 4;
     private static final int MOST_BYTES = 1 << 20;
 
-    /** The CLI imports only what is named like text. These are the commonest of its kinds. */
+    /** The CLI imports a file only if its name suggests text. These are the most common extensions that it accepts. */
     private static final Pattern TEXT_NAME = Pattern.compile(
             "(?i)\\.?[^.]*|.*\\.(md|txt|text|rst|adoc|org|json|ya?ml|toml|xml|csv|html|css|ini|cfg|conf|sh|sql|[jt]sx?|py|rb|go|rs|java|kt|c|h|cpp|cs|swift|php)");
 
-    /** Code comes first, since nothing in it is a comment or an import. */
+    /**
+     * Matches code, comments and {@code @path} imports. Code comes first, since nothing in it is a comment or an
+     * import.
+     */
     private static final Pattern MARKUP = Pattern.compile("(?smU)"
             + "^[ \\t]*(?<fence>`{3,}+(?=[^`\\n]*$)|~{3,}+).*?(?:^[ \\t]*\\k<fence>[`~]*|\\z)"
             + "|(?:\\A|\\n[ \\t\\r]*\\n)(?: {4}|\\t).*?(?=\\n {0,3}\\S|\\z)"
@@ -49,7 +55,7 @@ final class UserInstructions {
         this.environment = environment;
     }
 
-    /** Empty when there are none. */
+    /** Returns the instructions as one text, which is empty if there are none. */
     String read() {
         Path directory = Claude.directory(environment);
         add(directory.resolve("CLAUDE.md"), 0);

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /**
  * The user's own MCP servers that {@code claude_mcp_servers} lists. A repository's are never among them.
  *
- * @param entries as in {@code mcpServers}; may hold secrets
+ * @param entries the servers' entries as in {@code mcpServers}, which may hold secrets
  * @param managed whether a company lists the servers, in which case the CLI starts those and takes no others
  */
 record UserServers(List<String> names, ObjectNode entries, boolean managed) {
@@ -33,8 +33,11 @@ record UserServers(List<String> names, ObjectNode entries, boolean managed) {
 
     private static final String PREFIX = "CLAUDE_CODE_SHELL_PREFIX";
 
-    /** Takes the empty folder, the directory, the user's own prefix, and the line that the CLI quoted for a shell. */
-    private static final String LEAD_BACK = """
+    /**
+     * This script moves a command from the empty configuration folder to the run's directory. It takes those two
+     * folders, the user's own shell prefix, and the command line that the CLI quoted for a shell.
+     */
+    private static final String ENTER_DIRECTORY = """
             shell=${SHELL:-bash}
             if [ . -ef "$1" ]; then cd "$2" || exit; export CLAUDE_PROJECT_DIR="$2"; shell=/bin/sh; fi
             if [ -n "$3" ]; then exec "$3" "$4"; fi
@@ -78,14 +81,15 @@ record UserServers(List<String> names, ObjectNode entries, boolean managed) {
         return new UserServers(entries.propertyStream().map(Map.Entry::getKey).toList(), entries, managed);
     }
 
-    /** The start of the names of a server's tools, and the rule that allows them all. */
+    /** Returns the prefix of a server's tool names, which is also the rule that allows all of its tools. */
     static String rule(String server) {
         return "mcp__" + server.replaceAll("[^\\w-]", "_");
     }
 
     /**
-     * The CLI starts servers where it looks for the project's settings. Its prefix for commands leads them back to the
-     * directory, and leaves their entries as a company's allow and deny lists know them.
+     * Makes the MCP servers start in the run's directory. The CLI starts them where it looks for the project's
+     * settings, which is our empty folder. We correct that with its shell prefix and leave their entries unchanged, so
+     * that a company's allow and deny lists still match them.
      */
     void startInDirectory(AgentRun run, Path configRoot, Map<String, String> variables) throws IOException {
         boolean any = managed
@@ -97,7 +101,7 @@ record UserServers(List<String> names, ObjectNode entries, boolean managed) {
                     List.of(
                             "/bin/sh",
                             "-c",
-                            LEAD_BACK,
+                            ENTER_DIRECTORY,
                             "sh",
                             configRoot.toString(),
                             run.directory().toString(),
@@ -108,7 +112,7 @@ record UserServers(List<String> names, ObjectNode entries, boolean managed) {
         }
     }
 
-    /** The CLI would do this, but it doesn't inherit the user's secrets. */
+    /** Fills in the variables in an entry. The CLI would do this itself, but it doesn't inherit the user's secrets. */
     private static JsonNode expanded(JsonNode entry, Environment environment) throws IOException {
         return Json.mapper()
                 .readTree(VARIABLE.matcher(entry.toString())

@@ -22,8 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Claude's settings files for one directory, and the plain values among them that must outlive switching those files
- * off: the login method, the provider, and whatever takes a feature away.
+ * Claude's settings files for one directory. The CLI is told not to read them, so this class also picks the plain
+ * values that a run must still get: the login method, the provider, and anything that turns a feature off.
  */
 final class UserSettings {
     private static final List<String> KEPT = List.of(
@@ -47,10 +47,10 @@ final class UserSettings {
             // A run with the default of 30 days would delete conversations that the user chose to keep.
             "cleanupPeriodDays");
 
-    /** A project's list counts where the user has none, since it can then only take something away. */
+    /** A project's version of these lists applies if the user has none, since it can then only restrict Claude. */
     private static final List<String> ALLOW_LISTS = List.of("availableModels", "allowedMcpServers");
 
-    /** The variables that a project may turn on, because they only keep data from leaving. */
+    /** The variables that a project may turn on, because they only stop data from being sent out. */
     private static final List<String> PRIVACY_VARIABLES = List.of(
             "DISABLE_TELEMETRY",
             "DISABLE_ERROR_REPORTING",
@@ -62,7 +62,7 @@ final class UserSettings {
     private final JsonNode state;
     private final Map<String, String> stateVariables;
     private final List<SettingsSource> projects = new ArrayList<>();
-    private final List<SettingsSource> readByHand = new ArrayList<>();
+    private final List<SettingsSource> activeProjectFiles = new ArrayList<>();
     private final List<SettingsSource> managed = new ArrayList<>();
     private final ArrayNode excludes = Json.array();
 
@@ -78,7 +78,10 @@ final class UserSettings {
         stateVariables = variablesIn(state);
     }
 
-    /** A project's files count only where they restrict: up to the repository's root, and the main checkout's local one. */
+    /**
+     * Adds the project's files, from this directory up to the repository's root, and the main checkout's local file.
+     * They count only where they restrict Claude.
+     */
     void addProject(Path directory) {
         Path home = environment.userHome();
         Repositories.projectFolders(directory, home).forEach(folder -> projects.addAll(SettingsSource.in(folder)));
@@ -99,7 +102,7 @@ final class UserSettings {
                 .flatMap(file -> projects.stream()
                         .filter(source -> source.file().path().equals(file))
                         .limit(1))
-                .forEach(readByHand::add);
+                .forEach(activeProjectFiles::add);
         managed.addAll(SettingsSource.managed(environment, directory));
     }
 
@@ -107,12 +110,15 @@ final class UserSettings {
         return user;
     }
 
-    /** The project's files that the CLI reads when started by hand, the strongest first. */
-    List<SettingsSource> readByHand() {
-        return readByHand;
+    /** The project's files that the CLI reads when the user starts it in the directory, in order of precedence. */
+    List<SettingsSource> activeProjectFiles() {
+        return activeProjectFiles;
     }
 
-    /** The CLI reads these itself, but their rules also decide what we open to it, and must hold in a copy. */
+    /**
+     * A company's files. The CLI reads these itself, but their rules also decide which folders we let it read, and must
+     * apply in a copy too.
+     */
     List<SettingsSource> managed() {
         return managed;
     }
@@ -136,7 +142,7 @@ final class UserSettings {
 
     /** The plugins that the user's file enables, and those that the project's do. A project can't switch one off. */
     Set<String> enabledPlugins() {
-        return Stream.concat(Stream.of(user), readByHand.stream())
+        return Stream.concat(Stream.of(user), activeProjectFiles.stream())
                 .flatMap(source -> source.json().path("enabledPlugins").propertyStream())
                 .filter(plugin -> plugin.getValue().booleanValue())
                 .map(Map.Entry::getKey)
@@ -151,9 +157,11 @@ final class UserSettings {
         excludes.add(glob);
     }
 
-    /** What the project would make of the setting at this JSON pointer, in a run by hand. */
+    /**
+     * Returns the project's value for the setting at this JSON pointer, as the CLI would see it if the user started it.
+     */
     Optional<ProjectValue> projectValue(String pointer) {
-        return readByHand.stream()
+        return activeProjectFiles.stream()
                 .filter(source -> source.json().at(pointer).isValueNode())
                 .map(source -> new ProjectValue(
                         source.file().path(),
@@ -165,12 +173,13 @@ final class UserSettings {
         ObjectNode kept = Json.object();
         JsonNode own = user.json();
         KEPT.stream().filter(own::hasNonNull).forEach(key -> kept.set(key, own.get(key)));
-        Stream.concat(Stream.of(user), readByHand.stream()).forEach(source -> keepLimits(source.json(), kept));
-        // In case --add-dir brings the project's plugins, and so their hooks, along with its CLAUDE.md.
+        Stream.concat(Stream.of(user), activeProjectFiles.stream()).forEach(source -> keepRestrictions(source.json(), kept));
+        // The project's plugins are switched off, in case --add-dir loads them and their hooks along with CLAUDE.md.
         projects.stream()
                 .flatMap(project -> project.json().path("enabledPlugins").propertyStream())
                 .forEach(plugin -> kept.withObjectProperty("enabledPlugins").put(plugin.getKey(), false));
-        // The CLI lays its state file's variables over those that it inherits.
+        // The variables in the CLI's state file override inherited ones, so a different value must be passed as a
+        // setting.
         variables().forEach((name, value) -> {
             if (!stateVariables.getOrDefault(name, value).equals(value)) {
                 kept.withObjectProperty("env").put(name, value);
@@ -182,7 +191,7 @@ final class UserSettings {
         return kept;
     }
 
-    private void keepLimits(JsonNode settings, ObjectNode kept) {
+    private void keepRestrictions(JsonNode settings, ObjectNode kept) {
         // Switching all hooks off would also drop those that guard files.
         settings.forEachEntry((key, value) -> {
             if (key.startsWith("disable") && value.booleanValue() && !key.equals("disableAllHooks")) {
@@ -196,7 +205,10 @@ final class UserSettings {
                 .forEach(key -> settings.path(key).forEach(kept.withArrayProperty(key)::add));
     }
 
-    /** The user's {@code env} blocks. A project can't give a key, but can take one away. */
+    /**
+     * Returns the variables from the user's {@code env} blocks. A project can turn on a privacy variable or blank an
+     * API key, but can't supply a key.
+     */
     Map<String, String> variables() {
         Map<String, String> variables = new HashMap<>(stateVariables);
         variables.putAll(variablesIn(user.json()));
@@ -212,8 +224,8 @@ final class UserSettings {
     }
 
     /**
-     * No flag keeps the CLI from the variables in its state file, but a setting beats them. So this adds an empty value
-     * to {@code settings} for each API key there that is not among the variables which the run is meant to get.
+     * Adds an empty value to {@code settings} for each API key in the CLI's state file that the run must not get. No
+     * flag stops the CLI from using the variables in that file, but a setting overrides them.
      */
     void blankStateKeys(ObjectNode settings, Map<String, String> passed) {
         ClaudeLogin.API_KEYS.stream()
@@ -221,7 +233,7 @@ final class UserSettings {
                 .forEach(key -> settings.withObjectProperty("env").put(key, ""));
     }
 
-    /** Empty when there is none. */
+    /** Returns the user's {@code apiKeyHelper} command, or an empty string if there is none. */
     String keyHelper() {
         return user.json().path("apiKeyHelper").asText("").strip();
     }
@@ -244,7 +256,10 @@ final class UserSettings {
                         Map.Entry::getKey, entry -> entry.getValue().asText()));
     }
 
-    /** The CLI takes no variables from a damaged file either, and reports it itself. */
+    /**
+     * Reads the CLI's state file. A damaged one reads as empty: the CLI takes no variables from it either, and reports
+     * the damage itself.
+     */
     private static JsonNode readState(Environment environment) {
         try {
             return JsonFile.read(Claude.stateFile(environment)).get();

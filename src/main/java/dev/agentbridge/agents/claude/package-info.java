@@ -1,4 +1,4 @@
-/** Claude Code as a backend. */
+/** Claude Code as an agent that we start, and as a host that starts us. */
 @NullMarked
 package dev.agentbridge.agents.claude;
 

@@ -5,10 +5,10 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * What a host's MCP client can't take, or may not do.
+ * The restrictions of a host's MCP client.
  *
- * @param longestWait a little less than the time after which it drops a call
- * @param cutsInstructions its model sees only the first 250 characters of them
+ * @param longestWait a little less than the time after which the client gives up on a call
+ * @param cutsInstructions true if its model sees only the first 250 characters of the server's instructions
  * @param isReadOnly tells from a call's {@code _meta} that the host itself may not write
  */
 public record ClientLimits(Duration longestWait, boolean cutsInstructions, Predicate<Map<String, Object>> isReadOnly) {

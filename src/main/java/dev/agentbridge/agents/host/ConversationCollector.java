@@ -21,9 +21,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Gathers what matters of a conversation as its rows go by, in bounded memory. */
+/** Collects what a hand-off needs from a conversation, one row of its file at a time and in bounded memory. */
 public final class ConversationCollector {
-    /** No brief has room for more of one text, or of all the user's messages together. */
+    /** The most that we keep of one text, and of all the user's messages together. No brief has room for more. */
     private static final int TEXT_CHARS = 100_000;
 
     private static final int REPLY_CHARS = 16_000;
@@ -60,12 +60,18 @@ public final class ConversationCollector {
         this.places = places;
     }
 
-    /** Nothing is taken out of these when the user rewinds or the host compacts, since later words may still draw on them. */
+    /**
+     * The places that the conversation has touched. They are kept when the user rewinds or the host compacts the
+     * conversation, since later messages may still draw on them.
+     */
     public TouchedPlaces places() {
         return places;
     }
 
-    /** A string, or both ends of a huge one, since a request often follows a pasted log. */
+    /**
+     * Returns a JSON string's text. Of a huge one it keeps both ends, since the user's question often follows a pasted
+     * log.
+     */
     public static String textOf(JsonView string) {
         StringBuilder text = new StringBuilder();
         string.readText(piece -> {
@@ -81,7 +87,10 @@ public final class ConversationCollector {
         row++;
     }
 
-    /** {@code parent} names what the message follows. A second one with that parent means that the user went back. */
+    /**
+     * Records a message from the user. {@code parent} identifies the row that it follows. A second message with the
+     * same parent means that the user rewound the conversation to that point.
+     */
     public void said(String text, String parent) {
         if (text.isBlank()) {
             return;
@@ -99,7 +108,7 @@ public final class ConversationCollector {
         }
     }
 
-    /** What is said between two of the user's messages is one reply. */
+    /** Records a reply. Consecutive texts from one speaker, with no message from the user between them, are joined. */
     public void replied(Gist.Speaker speaker, String text) {
         if (text.isBlank()) {
             return;
@@ -170,17 +179,17 @@ public final class ConversationCollector {
         return planning;
     }
 
-    /** Whether the last request was refused for a usage limit. */
+    /** True if the host's last model call was refused because of a usage limit. */
     public boolean isAtLimit() {
         return atLimit;
     }
 
-    /** Empty for a host whose files don't say. */
+    /** Returns the conversation's working directories, or none if the host's files don't record them. */
     public Set<String> directories() {
         return directories;
     }
 
-    /** True if it has nothing that the user wrote, nor a summary of that. */
+    /** True if the conversation has neither a message from the user nor a summary. */
     public boolean isEmpty() {
         return prompts.isEmpty() && text(Part.SUMMARY, 0).isEmpty();
     }
@@ -196,8 +205,8 @@ public final class ConversationCollector {
     }
 
     /**
-     * What came after that row, with nothing withheld, so only {@code Disclosure} may call this. Whoever had the
-     * earlier rows wrote the delegate's replies, and isn't told them.
+     * Returns what came after row {@code sent}. Nothing is withheld from it, so only {@code Disclosure} may call this.
+     * If earlier rows were sent, the delegate's replies are left out, because the agent that got those rows wrote them.
      */
     public Gist after(long sent) {
         List<Gist.Message> exchange = Stream.concat(prompts.stream().map(Prompt::message), replies.stream())
@@ -238,7 +247,10 @@ public final class ConversationCollector {
         return new Gist.Message(row, speaker, redaction.hide(text));
     }
 
-    /** With its heading, so that very many short messages are bounded too. */
+    /**
+     * Returns a message's length plus an allowance for its heading, so that the number of short messages is bounded
+     * too.
+     */
     private static int weight(Prompt prompt) {
         return prompt.message().text().length() + 20;
     }

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The files in which a host keeps its user's conversations, one JSON object a line. */
 public interface ConversationFiles {
-    /** Those that may have been held in this directory, without subagents'. */
+    /** Lists the files of the conversations that may have taken place in this directory, without those of subagents. */
     List<Path> in(Path directory, Environment environment) throws IOException;
 
     /** The files of the subagents that the conversation in this file started, at any depth. */
@@ -41,11 +41,11 @@ public interface ConversationFiles {
         return String.valueOf(file.getFileName()).replaceFirst("\\.jsonl$", "");
     }
 
-    /** The conversation's rows, which may begin in other files. */
+    /** Opens the conversation's rows. The earliest ones may come from other files. */
     default InputStream open(Path file, Environment environment) throws IOException {
         return Files.newInputStream(file);
     }
 
-    /** Reads one file's rows into the digest, and says of each whether it was of a known kind. */
-    Predicate<JsonView> reader(ConversationCollector digest);
+    /** Returns a reader that passes one file's rows to the collector, and returns true for each row of a known kind. */
+    Predicate<JsonView> reader(ConversationCollector collector);
 }

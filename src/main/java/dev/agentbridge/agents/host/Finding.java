@@ -45,7 +45,7 @@ public record Finding(
         return new Finding(Level.FAILED, subject, detail, fix);
     }
 
-    /** For a part whose failure must not fail the whole. */
+    /** Turns a failure into a warning, for an optional part that must not fail the whole set-up. */
     public Finding atWorstAWarning() {
         return level == Level.FAILED ? warning(subject, detail, fix) : this;
     }

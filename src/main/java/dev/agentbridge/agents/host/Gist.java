@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a successor needs of a conversation, with its keys redacted. A text is empty when there is none.
+ * What an agent needs in order to continue a conversation, with keys redacted. A missing text is an empty string.
  *
  * @param exchange the user's messages and the last replies, in order
  * @param lostMessages how many older messages of the user's are missing from the exchange
@@ -26,7 +26,7 @@ public record Gist(
         DELEGATE
     }
 
-    /** {@code row} is its place in the file. */
+    /** One message. {@code row} is its position in the conversation's file. */
     public record Message(long row, Speaker speaker, String text) {}
 
     public String allText() {
@@ -34,7 +34,7 @@ public record Gist(
                 .collect(Collectors.joining("\n"));
     }
 
-    /** With each of the texts in {@link #allText} rewritten. */
+    /** Returns a copy in which each of the texts in {@link #allText} is rewritten. */
     public Gist withText(UnaryOperator<String> rewrite) {
         return new Gist(
                 exchange.stream()

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** A clone's own list of ignored files, {@code .git/info/exclude}, which no commit carries. */
+/** Edits a clone's own list of ignored files, {@code .git/info/exclude}, which is never committed. */
 public final class GitExcludes {
     private final HostSetup setup;
     private final Path directory;
@@ -26,7 +26,10 @@ public final class GitExcludes {
         this.directory = directory;
     }
 
-    /** False for a file that is tracked, behind a link or in no repository, and when git won't have it. */
+    /**
+     * Makes git ignore a file. Returns false if the file is tracked, behind a link or outside any repository, or if git
+     * still doesn't ignore it.
+     */
     public boolean hide(String file) {
         try {
             if (Files.isSymbolicLink(directory.resolve(file))
@@ -61,7 +64,7 @@ public final class GitExcludes {
         List<String> line = new ArrayList<>(List.of("-c", "core.fsmonitor="));
         line.addAll(List.of(arguments));
         Map<String, String> variables = new HashMap<>(setup.environment().variables());
-        // GIT_DIR and its kin would name another repository.
+        // Variables such as GIT_DIR would point git at another repository.
         variables.keySet().removeIf(name -> name.startsWith("GIT_") && !name.startsWith("GIT_CONFIG_"));
         return GitProgram.require(setup.environment(), setup.processes())
                 .run(directory, variables, Duration.ofSeconds(30), line);

@@ -12,23 +12,29 @@ public interface Host {
     /** Registers the launcher for this user, and places the texts that make the host delegate. */
     void connect(HostSetup setup, Consumer<Finding> report) throws IOException;
 
-    /** Takes back what {@link #connect} did. It is called also when the host is no longer there. */
+    /** Undoes what {@link #connect} did. It is called even if the host is no longer installed. */
     void disconnect(HostSetup setup, Consumer<Finding> report) throws IOException;
 
-    /** For the doctor, so it changes nothing. {@code repository} is the one around the working directory. */
+    /**
+     * Checks the set-up for the doctor, and changes nothing. {@code repository} is the one around the working
+     * directory.
+     */
     List<Finding> check(HostSetup setup, Optional<Path> repository);
 
     default boolean isPresent(HostSetup setup) {
         return setup.cli().isPresent();
     }
 
-    /** For a host that needs files in each repository. */
+    /** Writes our files into a repository, for a host that needs them in each one. */
     default void setUpRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {}
 
-    /** The last step before the program goes, once every host is disconnected. {@code purge} takes all state too. */
+    /**
+     * Cleans up after every host is disconnected, just before agent-bridge is removed. {@code purge} is true if all of
+     * our state is being deleted too.
+     */
     default void finishUninstall(HostSetup setup, boolean purge, Consumer<Finding> report) throws IOException {}
 
-    /** Brings up to date what is left of {@link #setUpRepository} there, and puts back nothing that was deleted. */
+    /** Updates the files that {@link #setUpRepository} wrote there, without restoring any that the user deleted. */
     default void refreshRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {}
 
     /** Grants the permissions that {@link #openStep} would ask for. Empty for a host that needs none. */
@@ -46,16 +52,16 @@ public interface Host {
         return List.of();
     }
 
-    /** Of the vendor's MCP client of this name. Empty when nothing is known of it. */
+    /** Returns the restrictions of the vendor's MCP client of this name, or empty if nothing is known about it. */
     default Optional<ClientLimits> clientLimits(String client) {
         return Optional.empty();
     }
 
-    /** Empty when its conversations can't be handed off. */
+    /** Returns the host's conversation files, or empty if its conversations can't be handed off. */
     default Optional<ConversationFiles> conversations() {
         return Optional.empty();
     }
 
-    /** For a host that has a plugin of ours: places and registers it, or takes it out when it isn't wanted. */
+    /** Installs and registers our plugin, or removes it if it isn't wanted. Does nothing for a host without one. */
     default void setUpPlugin(HostSetup setup, boolean wanted, Consumer<Finding> report) throws IOException {}
 }

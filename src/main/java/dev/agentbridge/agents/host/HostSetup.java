@@ -6,7 +6,7 @@ import dev.agentbridge.store.InstallRecord;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** What a host is set up with. {@code cli} is its vendor's, when that is installed. */
+/** What is needed to set up a host. {@code cli} is the path of the vendor's CLI, or empty if that isn't installed. */
 public final class HostSetup {
     private final Layout layout;
     private final InstallRecord record;

@@ -14,13 +14,16 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import org.apache.commons.io.function.IOFunction;
 
-/** Somebody else's JSON file. An edit splices its bytes, so that text in any encoding stays as it is. */
+/** Another program's JSON file. An edit replaces only the bytes that change, so text in any encoding stays as it is. */
 public final class JsonFile {
     private final Path path;
     private final byte[] bytes;
     private final int markBytes;
 
-    /** Latin-1, which has one char for each byte, unless a byte order mark says that the characters are wider. */
+    /**
+     * The charset in which we read the bytes. It is Latin-1, which has one char for each byte, unless a byte order mark
+     * says that the characters are wider.
+     */
     private final Charset view;
 
     private JsonFile(Path path, byte[] bytes) {
@@ -40,7 +43,7 @@ public final class JsonFile {
         return bytes;
     }
 
-    /** Works on a file that can't be parsed, too. */
+    /** True if the text contains the word. This works even if the file can't be parsed. */
     boolean mentions(String word) {
         return text().contains(word);
     }

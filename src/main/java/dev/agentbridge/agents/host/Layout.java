@@ -11,7 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Where everything that is installed lives. */
+/** The paths of everything that we install. */
 public final class Layout {
     public static final String SERVER_NAME = "agent-bridge";
 
@@ -29,7 +29,7 @@ public final class Layout {
         return environment.stateDirectory();
     }
 
-    /** On Windows it is for people only, since hosts can't start a batch file. */
+    /** The script that starts agent-bridge. On Windows only people use it, since hosts can't start a batch file. */
     public Path launcher() {
         return state().resolve(OperatingSystem.WINDOWS ? "bin/agent-bridge.cmd" : "bin/agent-bridge");
     }
@@ -46,7 +46,10 @@ public final class Layout {
         }
     }
 
-    /** For Windows. An upgrade changes only what the file says, so every entry that names it stays right. */
+    /**
+     * The command that starts us on Windows with the running Java. An upgrade changes only the content of the argument
+     * file, so the hosts' entries stay valid.
+     */
     public List<String> startOnThisJava() {
         return List.of(JavaProgram.java(), "@" + argumentFile());
     }
@@ -55,7 +58,7 @@ public final class Layout {
         return state().resolve(JavaProgram.ARGUMENT_FILE);
     }
 
-    /** On Windows, {@link #start} as it was installed. The plugin reads it too. */
+    /** The file that stores {@link #start} on Windows, as it was at the install. The plugin reads it too. */
     public Path startFile() {
         return state().resolve("start.json");
     }
@@ -80,7 +83,10 @@ public final class Layout {
         return state().resolve("classes.jsa");
     }
 
-    /** Beside the archive rather than in /tmp, which may forbid running a script. */
+    /**
+     * The folder in which the installer trains the class archive. It is beside the archive because /tmp may forbid
+     * running a script.
+     */
     public Path training() {
         return state().resolve("training");
     }
@@ -89,7 +95,7 @@ public final class Layout {
         return state().resolve("installed.json");
     }
 
-    /** Away from the file itself, since it may hold keys and a repository's copy could get committed. */
+    /** The path of a file's backup. It is not beside the file, since it may hold keys and could get committed there. */
     public Path backupOf(Path file) {
         return backups().resolve(SafeNames.of(file.toString()).substring(0, 8) + "-" + file.getFileName() + ".bak");
     }
@@ -102,7 +108,10 @@ public final class Layout {
         return Files.isExecutable(launcher()) && Files.exists(OperatingSystem.WINDOWS ? argumentFile() : jar());
     }
 
-    /** The fix for a part that is missing. The clone may be long gone. */
+    /**
+     * Tells the user how to restore a missing part. It prefers the installed launcher, because the clone of
+     * agent-bridge may have been deleted.
+     */
     public String reinstall() {
         String script = OperatingSystem.WINDOWS ? "install\\install.ps1" : "./install.sh";
         return isInstalled() && Files.exists(Path.of(start().get(0)))

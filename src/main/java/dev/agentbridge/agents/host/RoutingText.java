@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** The instructions that make each side delegate. Users edit their copies, so we change only an unedited one. */
+/**
+ * A file of instructions that tells a host when to delegate. Users may edit it, so we replace or remove it only if they
+ * haven't.
+ */
 public record RoutingText(String subject, Path file) {
     public Finding install(InstallRecord record) {
         return Step.attempt(subject, "Make that path writable and run this again.", () -> {
@@ -35,7 +38,7 @@ public record RoutingText(String subject, Path file) {
                 : Finding.failed(subject, file + " is missing", layout.reinstall());
     }
 
-    /** Empty when there is no copy. */
+    /** Deletes the file unless the user has edited it. Returns empty if the file doesn't exist. */
     public Optional<Finding> remove(InstallRecord record) {
         if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
             return Optional.empty();
@@ -49,7 +52,7 @@ public record RoutingText(String subject, Path file) {
         }));
     }
 
-    /** A link is the user's doing, wherever it leads. */
+    /** True if the file is as we wrote it. A link counts as edited wherever it leads, since only the user makes one. */
     private boolean isUnedited(InstallRecord record) throws IOException {
         if (Files.isSymbolicLink(file)) {
             return false;
@@ -58,7 +61,7 @@ public record RoutingText(String subject, Path file) {
         return record.matches(Section.TEXTS, file, present) || Arrays.equals(present, shipped());
     }
 
-    /** The jar holds each text under the name of its copy. */
+    /** Returns this release's text, which the jar holds under the same name as the installed file. */
     private byte[] shipped() throws IOException {
         return Resources.read(String.valueOf(file.getFileName()));
     }

@@ -41,12 +41,15 @@ public final class ServerEntry {
         return file.get(path());
     }
 
-    /** A file that never had our entry needn't be readable for us to be done with it. */
+    /**
+     * True if the file's text mentions our name. It doesn't parse the file, so that a damaged file which never had our
+     * entry doesn't fail an uninstall.
+     */
     public static boolean mayBeIn(Path file) throws IOException {
         return Files.isRegularFile(file) && JsonFile.read(file).mentions('"' + Layout.SERVER_NAME + '"');
     }
 
-    /** True too for a file that can't be read. */
+    /** True if the file lists any other server, or if it can't be read. */
     public static boolean mayHaveOthers(Path file) {
         try {
             return JsonFile.read(file)
@@ -64,7 +67,10 @@ public final class ServerEntry {
                 .toArray(String[]::new);
     }
 
-    /** The last word tells, since the Java before it on Windows may be an earlier install's. */
+    /**
+     * True if the entry starts agent-bridge. Only the last word of the command is compared, because on Windows the Java
+     * before it may be that of an earlier install.
+     */
     public boolean isOurs(JsonNode entry) {
         String named = arguments().isEmpty()
                 ? entry.path("command").asText()
@@ -77,7 +83,10 @@ public final class ServerEntry {
         return isOurs(entry) && command().equals(Json.text(entry, "command"));
     }
 
-    /** Also gives the entry one setting that its host needs, unless the user has chosen a value for it. */
+    /**
+     * Adds or updates our entry. It also sets {@code setting}, which the host needs, to {@code usual}, unless the user
+     * has chosen a value for it.
+     */
     public JsonText add(JsonText config, JsonNode usual, String... setting) throws IOException {
         if (!config.get(path("url")).isMissingNode()) {
             throw new Refusal("a remote server is already named \"" + Layout.SERVER_NAME + "\"");

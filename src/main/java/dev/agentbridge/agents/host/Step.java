@@ -21,7 +21,7 @@ public interface Step {
         }
     }
 
-    /** The JDK's message for the commonest failures is the bare path. */
+    /** Describes a failure for the user. For the most common ones, the JDK's own message is only the path. */
     static String describe(IOException e) {
         if (e instanceof AccessDeniedException) {
             return "permission denied: " + e.getMessage();

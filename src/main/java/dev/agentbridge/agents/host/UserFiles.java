@@ -18,7 +18,7 @@ public final class UserFiles {
 
     private UserFiles() {}
 
-    /** Empty when there is no such file. */
+    /** Returns the file's bytes, or empty if there is no such file. */
     static Optional<byte[]> read(Path file) throws IOException {
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw new IOException(file + " is not a regular file");
@@ -52,7 +52,7 @@ public final class UserFiles {
         Files.setPosixFilePermissions(target, permissions);
     }
 
-    /** Follows links, also to a file that doesn't exist yet. */
+    /** Returns the file that a chain of links leads to, even if that file doesn't exist yet. */
     public static Path target(Path file) throws IOException {
         Path target = file;
         for (int links = 0; Files.isSymbolicLink(target); links++) {

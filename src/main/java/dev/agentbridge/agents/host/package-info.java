@@ -1,4 +1,7 @@
-/** What every host shares: our entry in its list of MCP servers, routing texts, and reports on the set-up. */
+/**
+ * What all hosts share: our entry in a list of MCP servers, the instructions to delegate, reports on the set-up, and
+ * the reading of conversations.
+ */
 @NullMarked
 package dev.agentbridge.agents.host;
 
