@@ -59,7 +59,8 @@ final class OutputReader implements LineReader.Handler {
         run.transcript().answer().endMessage();
         if (skippedLines > 0) {
             String count = Excerpts.count(skippedLines, "line");
-            run.transcript().note("Skipped " + count + " of the agent's output for being longer than 16 MB.");
+            run.transcript()
+                    .note("Skipped " + count + " of the agent's output, because a line may be at most 16 MB long.");
         }
         return run.transcript()
                 .withoutSecrets(

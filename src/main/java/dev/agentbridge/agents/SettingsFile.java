@@ -78,7 +78,8 @@ public record SettingsFile(Path path, JsonNode json) {
     private static String text(Path path) {
         try {
             if (!Files.exists(path)) {
-                throw unreadable(path, "it is behind a broken link or in a closed folder", "Restore access to it");
+                throw unreadable(
+                        path, "it is behind a broken link or in a folder that can't be opened", "Restore access to it");
             }
             if (!Files.isRegularFile(path) || Files.size(path) > MOST_BYTES) {
                 throw unreadable(path, "it is not a regular file of at most 1 MB", "Replace it");

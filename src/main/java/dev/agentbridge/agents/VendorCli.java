@@ -45,7 +45,8 @@ public final class VendorCli {
     private final ProcessRunner processes;
     private final ChildEnvironment children;
 
-    public VendorCli(Descriptor descriptor, Environment environment, ProcessRunner processes, ChildEnvironment children) {
+    public VendorCli(
+            Descriptor descriptor, Environment environment, ProcessRunner processes, ChildEnvironment children) {
         this.descriptor = descriptor;
         this.environment = environment;
         this.processes = processes;

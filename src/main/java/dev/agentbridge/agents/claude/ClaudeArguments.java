@@ -91,7 +91,7 @@ final class ClaudeArguments {
         } catch (IOException e) {
             run.transcript()
                     .note("Warning: Could not write a temporary file (" + e
-                            + "), so Claude lacked some instruction files.");
+                            + "), so Claude ran without some instruction files.");
         }
         arguments.addAll(sources);
         // If the user's own .claude folder is above the directory, the CLI would take it for a project's, and then
@@ -110,7 +110,8 @@ final class ClaudeArguments {
             McpConfig.write(run, servers.entries(), config -> run.files().write("mcp.json", config))
                     .ifPresent(file -> add("--mcp-config", file.toString()));
         } else if (!run.brief().options().mcpServers().isEmpty()) {
-            run.transcript().note("Your company lists Claude's MCP servers, so it did not get the editor's.");
+            run.transcript()
+                    .note("Your company manages Claude's MCP servers, so Claude did not get the editor's servers.");
         }
     }
 

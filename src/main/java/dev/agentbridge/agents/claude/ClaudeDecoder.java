@@ -69,7 +69,8 @@ final class ClaudeDecoder implements StreamDecoder {
     @Override
     public void skipped(String head) {
         if (head.startsWith("{\"type\":\"control_request\"")) {
-            run.abort("Claude asked for permission in a line too long to read, and would have waited for ever.");
+            run.abort(
+                    "Claude was stopped because its permission request was too long to read, so it could never have been answered.");
         }
     }
 

@@ -78,7 +78,7 @@ final class ClaudeHost implements Host {
             return Optional.empty();
         }
         return Optional.of("""
-                Let Claude Code delegate. With the rules below it sends briefs to Cursor without asking, and Cursor
+                Let Claude Code delegate. With the rules below it sends tasks to Cursor without asking, and Cursor
                 reads your code. A write call still asks first, because Cursor then edits files and runs any command
                 as you, with no further prompt. Leave out the "ask" line to allow that too.
                 If you agree, run this again with --allow, or merge this into %s:

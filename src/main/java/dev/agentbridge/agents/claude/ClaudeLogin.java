@@ -108,9 +108,9 @@ final class ClaudeLogin {
         String address = address(environment.get(ADDRESS).orElse(""));
         boolean gateway = !address.equals(USUAL_ADDRESS);
         if (gateway && settings.keyHelper().isEmpty() && !heldBack().isEmpty()) {
-            throw new Refusal(ADDRESS + " is set, and would be sent your plan's login in place of "
+            throw new Refusal(ADDRESS + " is set, and that address would be sent your plan's login instead of "
                     + String.join(" and ", heldBack()) + ". Set " + OPT_IN
-                    + "=1 for agent-bridge to send it that, or unset " + ADDRESS + ".");
+                    + "=1 for agent-bridge to send the key, or unset " + ADDRESS + ".");
         }
         refuseProjectValue("/env/" + ADDRESS, theirs -> !address(theirs).equals(address));
         PROVIDERS.keySet().forEach(name -> refuseProjectValue("/env/" + name, theirs -> theirs.matches(ON)));
@@ -125,7 +125,7 @@ final class ClaudeLogin {
     private void refuseProjectValue(String pointer, Predicate<String> differs) {
         settings.projectValue(pointer).filter(set -> differs.test(set.text())).ifPresent(set -> {
             throw new Refusal(set.file()
-                    + " gives Claude an address or a key of its own, and a delegated run takes neither from a repository. Set the same variables for agent-bridge, with "
+                    + " sets an API address or a key for Claude, and agent-bridge does not take either from a repository. Set the same variables for agent-bridge, with "
                     + OPT_IN + "=1, or ask another agent.");
         });
     }

@@ -121,7 +121,7 @@ record ClaudePlugin(HostSetup setup) {
     }
 
     Finding check(List<Path> settingsFiles) {
-        String instead = "Until then, `agent-bridge handoff` carries a conversation on from a terminal.";
+        String instead = "Until then, `agent-bridge handoff` can continue a conversation from a terminal.";
         return Step.attempt(SUBJECT, setup.layout().reinstall(), () -> {
             if (isTooOld()) {
                 return Finding.warning(
@@ -152,7 +152,7 @@ record ClaudePlugin(HostSetup setup) {
                 return Finding.warning(
                         SUBJECT,
                         "Claude Code has not run it yet",
-                        "Restart Claude Code. If this stays, mods are off, perhaps by your organisation's policy. "
+                        "Restart Claude Code. If this warning remains, plugin modules (mods) are switched off, perhaps by your organisation's policy. "
                                 + instead);
             }
             String fault = Excerpts.oneLine(Files.readString(lastRun), 300);

@@ -169,7 +169,7 @@ final class ClaudeResult {
      */
     private static String errors(JsonView event) {
         if (event.get("terminal_reason").word().startsWith("aborted")) {
-            return "The turn was stopped from outside, as by Ctrl-C.";
+            return "The turn was stopped from outside, for example by Ctrl-C.";
         }
         StringBuilder errors = new StringBuilder();
         event.get("errors").forEachElement(error -> addLine(errors, error));

@@ -146,7 +146,8 @@ final class ClaudeRows {
         switch (tool) {
             case "ExitPlanMode" -> plan(input);
             case "TodoWrite" ->
-                collector.todos(ProgressWords.todos(input.get("todos"), Map.of()).values());
+                collector.todos(
+                        ProgressWords.todos(input.get("todos"), Map.of()).values());
             case "TaskUpdate" -> updateTask(input);
             case "AskUserQuestion" ->
                 input.get("questions")

@@ -71,7 +71,7 @@ final class GuardHooks {
                 && (brief.access().mayWrite() || hook.mayMatch("Read") || hook.mayMatch("Bash"))
                 && !UserServers.listed(cli, brief).contains(server)) {
             throw new Refusal("A hook in " + hook.file() + " asks an MCP server that this run would not have,"
-                    + " so it could not refuse anything. Add that server to \"claude_mcp_servers\" in"
+                    + " so the hook could not block anything. Add that server to \"claude_mcp_servers\" in"
                     + " ~/.agent-bridge/config.json and call ask_claude, or ask another agent.");
         }
     }
@@ -104,11 +104,14 @@ final class GuardHooks {
                 file -> run.transcript()
                         .note(
                                 "The hooks in " + file
-                                        + " did not run, so they refused nothing. The repository isn't trusted in Claude Code: to trust it, start `claude` there."));
+                                        + " did not run, so they could not block anything. The repository isn't trusted in Claude Code: to trust it, start `claude` there."));
         Access access = run.brief().access();
         if (!access.mayWrite()) {
-            trusted.forEach(file -> run.transcript()
-                    .note("Hooks in " + file + " may have run, since they can keep something from Claude."));
+            trusted.forEach(
+                    file -> run.transcript()
+                            .note(
+                                    "Hooks in " + file
+                                            + " may have run. They stay on in a read-only job because they may guard what Claude reads."));
         }
         if (access == Access.FULL || (access == Access.EDIT && run.attended())) {
             return;
@@ -118,7 +121,7 @@ final class GuardHooks {
             tools.forEach(tool -> restrictions.deny(new ClaudeRule(tool, "")));
             if (!tools.isEmpty()) {
                 run.transcript()
-                        .note("A hook in " + hook.file() + " could approve changes, so Claude lacked these tools: "
+                        .note("A hook in " + hook.file() + " could approve changes, so Claude ran without these tools: "
                                 + String.join(", ", tools) + ".");
             }
         }

@@ -52,7 +52,7 @@ record InertGit(Environment environment, ProcessRunner processes) {
         if (!inert) {
             run.transcript()
                     .note(
-                            "Claude had no shell, because the repository's git settings could not be made safe. That takes git 2.31 or later.");
+                            "Claude had no shell, because the repository's git settings could not be made safe. Making them safe needs git 2.31 or later.");
         }
         return inert;
     }

@@ -46,7 +46,7 @@ final class PermissionRules {
 
     /** Adds the missing rules in one write, so that no call is allowed before the rule that makes a write ask. */
     static Finding grant(Path settings, InstallRecord record) {
-        return Step.attempt("permission", "The file is untouched. Mend it and run this again.", () -> {
+        return Step.attempt("permission", "The file was not changed. Fix it and run this again.", () -> {
             JsonFile before = JsonFile.read(settings);
             byte[] after = before.edit(PermissionRules::withRecommended).bytes();
             boolean changes = !Arrays.equals(before.bytes(), after);
@@ -62,7 +62,7 @@ final class PermissionRules {
                     : Finding.warning(
                             "permission",
                             effect.detail(),
-                            "Remove the rule that says so with /permissions in Claude Code.");
+                            "Remove the rule that causes this with /permissions in Claude Code.");
         });
     }
 
@@ -72,7 +72,7 @@ final class PermissionRules {
     static Finding check(List<Path> settingsFiles) {
         String fix = "Merge this into " + settingsFiles.get(0) + ":\n"
                 + recommended().strip();
-        return Step.attempt("permission", "Mend that file.", () -> {
+        return Step.attempt("permission", "Fix that file.", () -> {
             Set<String> denied = rules("deny", settingsFiles);
             Set<String> asked = rules("ask", settingsFiles);
             Set<String> allowed = rules("allow", settingsFiles);
@@ -91,8 +91,8 @@ final class PermissionRules {
             }
             String writes = denied.contains(WRITE_CALLS)
                     ? "are denied"
-                    : asked.contains(WRITE_CALLS) ? "ask first" : "run unasked too";
-            return Finding.ok("permission", "plan calls run unasked, and write calls " + writes);
+                    : asked.contains(WRITE_CALLS) ? "ask first" : "also run without asking";
+            return Finding.ok("permission", "plan-mode calls run without asking, and write calls " + writes);
         });
     }
 

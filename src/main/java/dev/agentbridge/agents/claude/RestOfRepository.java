@@ -73,7 +73,7 @@ record RestOfRepository(AgentRun run, VendorCli cli, RunSettings settings) {
         files.stream()
                 .findFirst()
                 .ifPresent(file -> run.transcript()
-                        .note(file + " forbids claude, so the rest of the repository was closed to it."));
+                        .note(file + " forbids claude, so it could not read the rest of the repository."));
         return !files.isEmpty();
     }
 

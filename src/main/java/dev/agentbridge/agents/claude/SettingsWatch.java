@@ -77,7 +77,7 @@ record SettingsWatch(AgentRun run, StreamDecoder decoder) implements StreamDecod
             run.abort("Claude was stopped as it started, because it would have ignored all of your denials. One of its"
                     + " settings is invalid: " + Excerpts.oneLine(String.join(", ", invalid), 200)
                     + ". Start `claude` in "
-                    + run.brief().origin() + ", which names the file, and correct it there.");
+                    + run.brief().origin() + " to see which file it is in, and correct it there.");
         }
     }
 }

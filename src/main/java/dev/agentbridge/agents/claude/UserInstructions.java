@@ -64,7 +64,7 @@ final class UserInstructions {
             try (Stream<Path> tree = Files.walk(rules, FileVisitOption.FOLLOW_LINKS)) {
                 tree.filter(file -> file.toString().endsWith(".md")).sorted().forEach(file -> add(file, 0));
             } catch (IOException | UncheckedIOException e) {
-                run.transcript().note("Claude may lack some rules in " + rules + ": " + e);
+                run.transcript().note("Claude may not have got all of the instructions in " + rules + ": " + e);
             }
         }
         return text.isEmpty()
@@ -94,7 +94,7 @@ final class UserInstructions {
                 }
             }
         } catch (IOException | Refusal e) {
-            run.transcript().note("Claude lacked some of " + file + ": " + e.getMessage());
+            run.transcript().note("Claude did not get all of the instructions in " + file + ": " + e.getMessage());
         }
     }
 

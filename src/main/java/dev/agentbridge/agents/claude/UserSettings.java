@@ -173,7 +173,8 @@ final class UserSettings {
         ObjectNode kept = Json.object();
         JsonNode own = user.json();
         KEPT.stream().filter(own::hasNonNull).forEach(key -> kept.set(key, own.get(key)));
-        Stream.concat(Stream.of(user), activeProjectFiles.stream()).forEach(source -> keepRestrictions(source.json(), kept));
+        Stream.concat(Stream.of(user), activeProjectFiles.stream())
+                .forEach(source -> keepRestrictions(source.json(), kept));
         // The project's plugins are switched off, in case --add-dir loads them and their hooks along with CLAUDE.md.
         projects.stream()
                 .flatMap(project -> project.json().path("enabledPlugins").propertyStream())

@@ -104,7 +104,7 @@ public final class ServerEntry {
     }
 
     public Finding check(String subject, Path file) {
-        return Step.attempt(subject, "Mend that file. " + layout.reinstall(), () -> {
+        return Step.attempt(subject, "Fix that file. " + layout.reinstall(), () -> {
             JsonNode entry = in(JsonFile.read(file));
             if (entry.isMissingNode()) {
                 return Finding.failed(subject, "no entry in " + file, layout.reinstall());

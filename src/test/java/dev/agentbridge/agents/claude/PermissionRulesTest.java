@@ -23,15 +23,15 @@ class PermissionRulesTest {
     @Test
     void theRecommendedRulesPassTheCheck() throws IOException {
         assertThat(check(PermissionRules.recommended()))
-                .isEqualTo(Finding.ok("permission", "plan calls run unasked, and write calls ask first"));
+                .isEqualTo(Finding.ok("permission", "plan-mode calls run without asking, and write calls ask first"));
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {}                                                          | WARNING | asks before each ask_cursor
             {"allow": ["mcp__agent-bridge__ask_cursor"]}                | WARNING | asks before each job_result
-            {"allow": ["mcp__agent-bridge"]}                            | OK      | run unasked too
-            {"allow": ["mcp__agent-bridge__*"]}                         | OK      | run unasked too
+            {"allow": ["mcp__agent-bridge"]}                            | OK      | also run without asking
+            {"allow": ["mcp__agent-bridge__*"]}                         | OK      | also run without asking
             {"allow": ["mcp__*"]}                                       | WARNING | asks before each ask_cursor
             {"allow": ["mcp__agent-bridge"], "ask": ["mcp__*"]}         | WARNING | asks before each ask_cursor
             {"allow": ["mcp__agent-bridge"], "deny": ["mcp__agent-*"]}  | FAILED  | a deny rule

@@ -128,7 +128,7 @@ class ReachInterop {
         McpClient.Result result = clientFor(slowRead).call("ask_claude", "task", "Go.");
 
         assertThat(api.requests().toString()).doesNotContain("\\thidden");
-        assertThat(result.answer()).contains("claudeMdExcludes", "names the file");
+        assertThat(result.answer()).contains("claudeMdExcludes", "which file it is in");
     }
 
     @Test
