@@ -18,17 +18,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The hooks of one run. People use hooks to keep Claude from files and commands, so a run keeps those that may do so. */
+/**
+ * The hooks that one run gets. People use hooks to keep Claude from files and commands, so we pass on every hook that
+ * might do that.
+ */
 final class GuardHooks {
     private final List<Hook> hooks = new ArrayList<>();
     private final Set<Path> trusted = new LinkedHashSet<>();
     private final Set<Path> untrusted = new LinkedHashSet<>();
     private final Path home;
 
-    /** Refuses a brief for which a hook that guards reading could not run. */
+    /** Collects the hooks, and refuses the brief if a hook that guards reading could not run. */
     GuardHooks(VendorCli cli, UserSettings settings, Brief brief) {
         home = cli.environment().userHome();
-        // Only the user can switch the user's hooks off.
+        // Only the user's own settings can switch off the user's hooks. A project's can switch off just the project's.
         if (settings.user().json().path("disableAllHooks").booleanValue()) {
             return;
         }
@@ -37,13 +40,13 @@ final class GuardHooks {
         if (settings.projectValue("/disableAllHooks")
                 .filter(set -> set.text().equals("true"))
                 .isEmpty()) {
-            settings.readByHand().forEach(project -> addProject(project, cli, settings));
+            settings.activeProjectFiles().forEach(project -> addProject(project, cli, settings));
         }
         hooks.forEach(hook -> requireServer(hook, cli, brief));
-        hooks.forEach(hook -> requireHoldingInCopy(hook, brief));
+        hooks.forEach(hook -> requireEffectiveInCopy(hook, brief));
     }
 
-    /** A repository's hooks are its code, which runs only where the user has trusted it. */
+    /** Adds a repository's hooks. They are code from the repository, so they run only if the user has trusted it. */
     private void addProject(SettingsSource project, VendorCli cli, UserSettings settings) {
         List<Hook> found = Hook.in(project.file(), Map.of());
         if (found.isEmpty()) {
@@ -61,20 +64,23 @@ final class GuardHooks {
         }
     }
 
-    /** The CLI lets a call through when the server that a hook would ask isn't there. */
+    /** Refuses the brief if a hook needs an MCP server that the run lacks. The CLI would then allow every call. */
     private static void requireServer(Hook hook, VendorCli cli, Brief brief) {
         String server = hook.handler().path("server").asText();
         if (hook.is("mcp_tool")
                 && (brief.access().mayWrite() || hook.mayMatch("Read") || hook.mayMatch("Bash"))
                 && !UserServers.listed(cli, brief).contains(server)) {
             throw new Refusal("A hook in " + hook.file() + " asks an MCP server that this run would not have,"
-                    + " so it could not refuse anything. Add that server to \"claude_mcp_servers\" in"
+                    + " so the hook could not block anything. Add that server to \"claude_mcp_servers\" in"
                     + " ~/.agent-bridge/config.json and call ask_claude, or ask another agent.");
         }
     }
 
-    /** Only a hook that runs inside a script of ours can be told the workspace's path for a file in the copy. */
-    private static void requireHoldingInCopy(Hook hook, Brief brief) {
+    /**
+     * Refuses an isolated job if a hook names the workspace by its path and can't be wrapped in a script of ours. Only
+     * that script can give a hook the workspace's path for a file in the copy.
+     */
+    private static void requireEffectiveInCopy(Hook hook, Brief brief) {
         Relocation places = brief.relocation();
         if (places == null || hook.isWrappable()) {
             return;
@@ -89,17 +95,23 @@ final class GuardHooks {
         }
     }
 
-    /** Takes from a run without a full shell each tool that a hook could approve against our will. */
+    /**
+     * Denies each tool for which a hook could approve a change that the run may not make. This is not needed if the run
+     * has full access, or if it may edit and a person answers its prompts.
+     */
     void restrict(AgentRun run, Restrictions restrictions) {
         untrusted.forEach(
                 file -> run.transcript()
                         .note(
                                 "The hooks in " + file
-                                        + " did not run, so they refused nothing. The repository isn't trusted in Claude Code: to trust it, start `claude` there."));
+                                        + " did not run, so they could not block anything. The repository isn't trusted in Claude Code: to trust it, start `claude` there."));
         Access access = run.brief().access();
         if (!access.mayWrite()) {
-            trusted.forEach(file -> run.transcript()
-                    .note("Hooks in " + file + " may have run, since they can keep something from Claude."));
+            trusted.forEach(
+                    file -> run.transcript()
+                            .note(
+                                    "Hooks in " + file
+                                            + " may have run. They stay on in a read-only job because they may guard what Claude reads."));
         }
         if (access == Access.FULL || (access == Access.EDIT && run.attended())) {
             return;
@@ -109,7 +121,7 @@ final class GuardHooks {
             tools.forEach(tool -> restrictions.deny(new ClaudeRule(tool, "")));
             if (!tools.isEmpty()) {
                 run.transcript()
-                        .note("A hook in " + hook.file() + " could approve changes, so Claude lacked these tools: "
+                        .note("A hook in " + hook.file() + " could approve changes, so Claude ran without these tools: "
                                 + String.join(", ", tools) + ".");
             }
         }

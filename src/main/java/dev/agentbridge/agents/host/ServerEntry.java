@@ -12,13 +12,18 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Our entry in a client's list of MCP servers. How it starts is ours to set; the rest is the user's to change.
- *
- * @param start {@link Layout#start}, as this list names it
- */
-public record ServerEntry(Layout layout, List<String> start) {
+/** Our entry in a host's list of MCP servers. We set its command and arguments, and the user may change the rest. */
+public final class ServerEntry {
     private static final String SERVERS = "mcpServers";
+
+    private final Layout layout;
+    private final List<String> start;
+
+    /** Takes {@link Layout#start} as {@code start}, spelled the way that this host's list spells it. */
+    public ServerEntry(Layout layout, List<String> start) {
+        this.layout = layout;
+        this.start = start;
+    }
 
     public ServerEntry(Layout layout) {
         this(layout, layout.start());
@@ -36,12 +41,15 @@ public record ServerEntry(Layout layout, List<String> start) {
         return file.get(path());
     }
 
-    /** A file that never had our entry needn't be readable for us to be done with it. */
+    /**
+     * True if the file's text mentions our name. It doesn't parse the file, so that a damaged file which never had our
+     * entry doesn't fail an uninstall.
+     */
     public static boolean mayBeIn(Path file) throws IOException {
         return Files.isRegularFile(file) && JsonFile.read(file).mentions('"' + Layout.SERVER_NAME + '"');
     }
 
-    /** True too for a file that can't be read. */
+    /** True if the file lists any other server, or if it can't be read. */
     public static boolean mayHaveOthers(Path file) {
         try {
             return JsonFile.read(file)
@@ -59,7 +67,10 @@ public record ServerEntry(Layout layout, List<String> start) {
                 .toArray(String[]::new);
     }
 
-    /** The last word tells, since the Java before it on Windows may be an earlier install's. */
+    /**
+     * True if the entry starts agent-bridge. Only the last word of the command is compared, because on Windows the Java
+     * before it may be that of an earlier install.
+     */
     public boolean isOurs(JsonNode entry) {
         String named = arguments().isEmpty()
                 ? entry.path("command").asText()
@@ -72,7 +83,10 @@ public record ServerEntry(Layout layout, List<String> start) {
         return isOurs(entry) && command().equals(Json.text(entry, "command"));
     }
 
-    /** Also gives the entry one setting that its host needs, unless the user has chosen a value for it. */
+    /**
+     * Adds or updates our entry. It also sets {@code setting}, which the host needs, to {@code usual}, unless the user
+     * has chosen a value for it.
+     */
     public JsonText add(JsonText config, JsonNode usual, String... setting) throws IOException {
         if (!config.get(path("url")).isMissingNode()) {
             throw new Refusal("a remote server is already named \"" + Layout.SERVER_NAME + "\"");
@@ -90,7 +104,7 @@ public record ServerEntry(Layout layout, List<String> start) {
     }
 
     public Finding check(String subject, Path file) {
-        return Step.attempt(subject, "Mend that file. " + layout.reinstall(), () -> {
+        return Step.attempt(subject, "Fix that file. " + layout.reinstall(), () -> {
             JsonNode entry = in(JsonFile.read(file));
             if (entry.isMissingNode()) {
                 return Finding.failed(subject, "no entry in " + file, layout.reinstall());
