@@ -53,13 +53,14 @@ final class OutputReader implements LineReader.Handler {
         }
     }
 
-    /** Stops reading, and returns all that the CLI said outside its events. */
+    /** Stops reading, and returns everything that the CLI printed apart from its JSON events. */
     synchronized String close(String stderr) {
         closed = true;
         run.transcript().answer().endMessage();
         if (skippedLines > 0) {
             String count = Excerpts.count(skippedLines, "line");
-            run.transcript().note("Skipped " + count + " of the agent's output for being longer than 16 MB.");
+            run.transcript()
+                    .note("Skipped " + count + " of the agent's output, because a line may be at most 16 MB long.");
         }
         return run.transcript()
                 .withoutSecrets(
@@ -75,7 +76,10 @@ final class OutputReader implements LineReader.Handler {
         }
     }
 
-    /** A killed CLI leaves half a line. It holds the model's words, which must not be taken for the CLI's. */
+    /**
+     * True for the half of an event that a killed CLI leaves behind. It may hold the model's words, which must not be
+     * mistaken for an error message from the CLI.
+     */
     private static boolean isTornEvent(byte[] bytes, int offset, int length) {
         return length > 1 && bytes[offset] == '{' && bytes[offset + 1] == '"';
     }

@@ -17,9 +17,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Our entry in Codex's {@code config.toml}. {@code codex mcp add} can't name variables, and drops what the user added. */
+/**
+ * Our entry in Codex's {@code config.toml}. We edit the file ourselves, because {@code codex mcp add} can't list
+ * variables to pass on, and drops whatever the user has added to the entry.
+ */
 record CodexRegistration(HostSetup setup, Path file) {
-    /** The files that were installed into, each with {@link #CREATED} if it wasn't there before. */
+    /** The config files that we installed into. A file's value is {@link #CREATED} if it didn't exist before. */
     static final InstallRecord.Section CONFIGS = new InstallRecord.Section("codex_configs");
 
     static final String APPROVAL = "default_tools_approval_mode";
@@ -27,7 +30,7 @@ record CodexRegistration(HostSetup setup, Path file) {
     private static final String CREATED = "created";
     private static final String SUBJECT = "Codex server";
 
-    /** Codex gives a server little more than HOME and PATH, unless the entry names it. */
+    /** Codex passes an MCP server few variables besides HOME and PATH, unless the server's entry lists them. */
     private static final List<String> VARIABLES = List.of("""
  AGENT_BRIDGE_DEPTH AGENT_BRIDGE_READ_ONLY AGENT_BRIDGE_LOG AGENT_BRIDGE_MAX_AGENTS AGENT_BRIDGE_MAX_CONCURRENT
  AGENT_BRIDGE_PASS_ENV AGENT_BRIDGE_TRUST_HOOKS AGENT_BRIDGE_WAIT_SECONDS AGENT_BRIDGE_JAVA_OPTS
@@ -47,16 +50,16 @@ record CodexRegistration(HostSetup setup, Path file) {
     Finding add() {
         return Step.attempt(
                 SUBJECT,
-                "The file is untouched. Mend it and run this again, or merge this into it:\n"
-                        + ServerTable.of(start(), VARIABLES),
+                "The file was not changed. Fix it and run this again, or merge this into it:\n"
+                        + ServerTable.of(ourEntry(), VARIABLES),
                 () -> {
                     JsonNode entry = entry();
-                    if (!entry.isMissingNode() && !start().isOurs(entry)) {
+                    if (!entry.isMissingNode() && !ourEntry().isOurs(entry)) {
                         return startsSomethingElse();
                     }
                     String before = Toml.text(file);
                     String after = entry.isMissingNode()
-                            ? new ServerTable(before).added(start(), VARIABLES)
+                            ? new ServerTable(before).added(ourEntry(), VARIABLES)
                             : updated(before, entry);
                     if (setup.record().get(CONFIGS, file).isEmpty()) {
                         setup.record().put(CONFIGS, file, Files.exists(file) ? "" : CREATED);
@@ -73,9 +76,10 @@ record CodexRegistration(HostSetup setup, Path file) {
     Finding remove() {
         return Step.attempt(
                 SUBJECT,
-                "The file is untouched. Mend it, or delete " + ServerTable.HEADER + " yourself, and run this again.",
+                "The file was not changed. Fix it, or delete " + ServerTable.HEADER + " yourself, and run this again.",
                 () -> {
-                    if (!Toml.text(file).contains(Layout.SERVER_NAME) || !start().isOurs(entry())) {
+                    if (!Toml.text(file).contains(Layout.SERVER_NAME)
+                            || !ourEntry().isOurs(entry())) {
                         return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
                     }
                     String rest = new ServerTable(Toml.text(file)).removed();
@@ -90,35 +94,35 @@ record CodexRegistration(HostSetup setup, Path file) {
 
     Finding check() {
         String reinstall = setup.layout().reinstall();
-        return Step.attempt(SUBJECT, "Mend that file. " + reinstall, () -> {
+        return Step.attempt(SUBJECT, "Fix that file. " + reinstall, () -> {
             JsonNode entry = entry();
             if (entry.isMissingNode()) {
                 return Finding.failed(SUBJECT, "no entry in " + file, reinstall);
             }
-            if (!start().isOurs(entry)) {
+            if (!ourEntry().isOurs(entry)) {
                 return startsSomethingElse();
             }
-            if (!start().isCurrent(entry)) {
+            if (!ourEntry().isCurrent(entry)) {
                 return Finding.warning(SUBJECT, "the entry in " + file + " starts another Java", reinstall);
             }
             if (!entry.path("enabled").asBoolean(true)) {
                 return Finding.warning(
                         SUBJECT, "the entry in " + file + " is switched off", "Remove its `enabled = false`.");
             }
-            List<String> lacking = lacking(entry);
-            if (lacking.isEmpty() && !isMarked(entry)) {
+            List<String> missing = missingVariables(entry);
+            if (missing.isEmpty() && !isMarked(entry)) {
                 return Finding.warning(
                         SUBJECT,
                         "the entry in " + file + " doesn't set " + Codex.HOST_MARK
                                 + ", so its calls may run on another login",
                         reinstall);
             }
-            return lacking.isEmpty()
+            return missing.isEmpty()
                     ? Finding.ok(SUBJECT, "registered in " + file)
                     : Finding.warning(
                             SUBJECT,
                             "the entry in " + file + " doesn't pass on "
-                                    + Excerpts.head(String.join(", ", lacking), 80),
+                                    + Excerpts.head(String.join(", ", missing), 80),
                             reinstall);
         });
     }
@@ -126,7 +130,7 @@ record CodexRegistration(HostSetup setup, Path file) {
     /** True for an entry of ours that doesn't tell the server that Codex started it. */
     boolean lacksMark() {
         try {
-            return start().isOurs(entry()) && !isMarked(entry());
+            return ourEntry().isOurs(entry()) && !isMarked(entry());
         } catch (IOException unreadable) {
             return false;
         }
@@ -138,16 +142,23 @@ record CodexRegistration(HostSetup setup, Path file) {
 
     boolean lacksApproval() {
         try {
-            return start().isOurs(entry()) && !entry().has(APPROVAL);
+            return ourEntry().isOurs(entry()) && !entry().has(APPROVAL);
         } catch (IOException reportedByAdd) {
             return false;
         }
     }
 
-    /** On Windows the command is Java, whose folder changes with each update. */
+    /**
+     * Brings an existing entry up to date. Its command can be stale on Windows, where the command is Java itself, whose
+     * folder changes with each update.
+     */
     private String updated(String text, JsonNode entry) {
-        String started = start().isCurrent(entry) ? text : new ServerTable(text).starting(start().command());
-        String passing = lacking(entry).isEmpty() ? started : new ServerTable(started).alsoPassing(lacking(entry));
+        String started = ourEntry().isCurrent(entry)
+                ? text
+                : new ServerTable(text).starting(ourEntry().command());
+        String passing = missingVariables(entry).isEmpty()
+                ? started
+                : new ServerTable(started).alsoPassing(missingVariables(entry));
         return isMarked(entry) ? passing : new ServerTable(passing).marked();
     }
 
@@ -163,11 +174,11 @@ record CodexRegistration(HostSetup setup, Path file) {
         return ServerTable.in(Toml.read(file));
     }
 
-    private ServerEntry start() {
+    private ServerEntry ourEntry() {
         return new ServerEntry(setup.layout());
     }
 
-    private static List<String> lacking(JsonNode entry) {
+    private static List<String> missingVariables(JsonNode entry) {
         List<String> passed =
                 entry.path("env_vars").valueStream().map(JsonNode::asText).toList();
         return VARIABLES.stream().filter(name -> !passed.contains(name)).toList();
