@@ -25,6 +25,8 @@ import dev.agentbridge.store.RequestRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.workspace.copy.IsolatedResult;
+import dev.agentbridge.workspace.history.LockedStore;
+import dev.agentbridge.workspace.tree.ObjectStore;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -218,6 +220,16 @@ class ArchitectureTest {
                 .should()
                 .accessTargetWhere(targetOwner(assignableTo(WriteRecord.Stage.class))
                         .and(target(nameMatching("HELD|LANDING|DISCARDED"))))
+                .check(SOURCE);
+    }
+
+    @Test
+    void onlyALockedStoreGivesAccessToItsObjects() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(LockedStore.class)
+                .should()
+                .callConstructor(ObjectStore.class, Path.class)
                 .check(SOURCE);
     }
 

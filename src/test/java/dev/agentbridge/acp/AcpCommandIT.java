@@ -17,7 +17,7 @@ class AcpCommandIT {
 
     @Test
     void flagsBeatVariablesAndASessionsOptionsBeatBoth() throws IOException {
-        StandIn agent = Scripts.agentLocal(sandbox);
+        StandIn agent = ScriptedAgent.agentLocal(sandbox);
         sandbox.set("AGENT_LOCAL_COMMAND", "missing")
                 .set("AGENT_LOCAL_MODEL", "from-variable")
                 .set("AGENT_LOCAL_MODELS", "a, b")
@@ -47,10 +47,10 @@ class AcpCommandIT {
         editor.prompt(session, "One").result();
         assertThat(String.join(" ", agent.call(1).arguments()))
                 .contains("from-flag", "--force", "--authless", "--single-turn", "enabled")
-                .doesNotContain("--trust", "--approve-mcps", Scripts.KEY);
+                .doesNotContain("--trust", "--approve-mcps", ScriptedAgent.KEY);
         assertThat(agent.call(1).environment())
                 .containsEntry("CURSOR_LOCAL_AGENT_BASE_URL", "http://127.0.0.1:9/flag")
-                .containsEntry("CURSOR_LOCAL_AGENT_API_KEY", Scripts.KEY)
+                .containsEntry("CURSOR_LOCAL_AGENT_API_KEY", ScriptedAgent.KEY)
                 .doesNotContainKey("ANTHROPIC_BASE_URL");
 
         editor.set(session, "model", "unlisted");
@@ -64,7 +64,7 @@ class AcpCommandIT {
         assertThat(String.join(" ", agent.call(2).arguments()))
                 .contains("unlisted")
                 .doesNotContain("--authless", "--force");
-        assertThat(Scripts.everythingUnder(state)).contains(session);
+        assertThat(ScriptedAgent.everythingUnder(state)).contains(session);
         assertThat(editor.peer.stderr()).isEmpty();
     }
 
@@ -80,11 +80,13 @@ class AcpCommandIT {
                         "CURSOR_LOCAL_AGENT_BASE_URL",
                         "CURSOR_LOCAL_AGENT_API_KEY");
 
-        StandIn agent = Scripts.agentLocal(sandbox);
+        StandIn agent = ScriptedAgent.agentLocal(sandbox);
         Finished ready =
                 sandbox.runJar("acp", "--doctor", "--base-url", "https://me:hunter2@my_llm:8443/v1?key=hunter3");
         assertThat(ready.exitCode()).as(ready.stdout()).isZero();
-        assertThat(ready.stdout()).contains("https://my_llm:8443", "gpt-5.5").doesNotContain(Scripts.KEY, "hunter");
+        assertThat(ready.stdout())
+                .contains("https://my_llm:8443", "gpt-5.5")
+                .doesNotContain(ScriptedAgent.KEY, "hunter");
         assertThat(agent.calls()).noneMatch(call -> call.arguments().contains("--print"));
     }
 
@@ -92,9 +94,9 @@ class AcpCommandIT {
     void wrongUsageEndsAtOnce() {
         assertThat(sandbox.runJar("acp", "--agent", "gemini").exitCode()).isEqualTo(2);
         assertThat(sandbox.runJar("acp", "--force=maybe").exitCode()).isEqualTo(2);
-        Finished keyed = sandbox.runJar("acp", "--api-key", Scripts.KEY);
+        Finished keyed = sandbox.runJar("acp", "--api-key", ScriptedAgent.KEY);
         assertThat(keyed.exitCode()).isEqualTo(2);
-        assertThat(keyed.stderr()).contains("CURSOR_LOCAL_AGENT_API_KEY").doesNotContain(Scripts.KEY);
+        assertThat(keyed.stderr()).contains("CURSOR_LOCAL_AGENT_API_KEY").doesNotContain(ScriptedAgent.KEY);
         Finished broken = sandbox.set("AGENT_LOCAL_FORCE", "maybe").runJar("acp");
         assertThat(broken.exitCode()).isEqualTo(1);
         assertThat(broken.stderr()).contains("AGENT_LOCAL_FORCE");

@@ -63,7 +63,7 @@ class AcpCursorIT {
 
     @Test
     void aTurnThatOutlastsItsTimeoutIsAnError() {
-        Scripts.agentLocal(sandbox);
+        ScriptedAgent.agentLocal(sandbox);
         Editor editor = new Editor(sandbox, "--force", "--timeout-seconds", "1");
 
         assertThat(editor.prompt(editor.newSession(), "@hang")

@@ -28,7 +28,7 @@ class AcpInterop {
 
     @Test
     void theOfficialClientDrivesEveryMethodAndEveryFrameFitsTheSchema() throws IOException {
-        Scripts.agentLocal(sandbox);
+        ScriptedAgent.agentLocal(sandbox);
         sandbox.write("a.txt", "old\n");
         sandbox.commitAll();
         ObjectNode place = object("cwd", sandbox.workspace(), "mcpServers", List.of());
@@ -153,7 +153,7 @@ class AcpInterop {
 
     @Test
     void acpxCompletesAPrompt() {
-        Scripts.agentLocal(sandbox);
+        ScriptedAgent.agentLocal(sandbox);
         Path file = sandbox.write("a.txt", "old\n");
         String agent = sandbox.jarCommand(List.of(), "acp").stream()
                 .map(StandIn::quote)

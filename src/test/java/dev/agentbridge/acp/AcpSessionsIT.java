@@ -29,7 +29,7 @@ class AcpSessionsIT {
 
     @BeforeEach
     void installAgent() {
-        agent = Scripts.agentLocal(sandbox);
+        agent = ScriptedAgent.agentLocal(sandbox);
     }
 
     @Test
@@ -37,7 +37,7 @@ class AcpSessionsIT {
         String pasted = "ghp_" + "a1".repeat(18);
         Editor editor = new Editor(sandbox, "--force", "--log-level", "debug");
         String leaky = editor.newSession();
-        assertThat(editor.prompt(leaky, "Is " + pasted + " or " + Scripts.KEY + " my key? @leak")
+        assertThat(editor.prompt(leaky, "Is " + pasted + " or " + ScriptedAgent.KEY + " my key? @leak")
                         .text())
                 .isEqualTo("It is [REDACTED].");
         String session = editor.newSession(
@@ -45,7 +45,7 @@ class AcpSessionsIT {
         editor.set(session, "model", "my/own-model");
         editor.begin(session, "First question @hang");
         editor.awaitUpdate(session, "answer");
-        assertThat(Scripts.everythingUnder(sandbox.temp())).contains("mcp-secret");
+        assertThat(ScriptedAgent.everythingUnder(sandbox.temp())).contains("mcp-secret");
         editor.kill();
         Waits.untilGone(agent.call(2).pid());
 
@@ -66,11 +66,11 @@ class AcpSessionsIT {
         assertThat(agent.call(3).stdin()).doesNotContain("First question");
         Waits.until(
                 "the killed turn's files are swept",
-                () -> !Scripts.everythingUnder(sandbox.temp()).contains("mcp-secret"));
-        assertThat(Scripts.everythingUnder(sandbox.state())
-                        + Scripts.everythingUnder(sandbox.temp())
+                () -> !ScriptedAgent.everythingUnder(sandbox.temp()).contains("mcp-secret"));
+        assertThat(ScriptedAgent.everythingUnder(sandbox.state())
+                        + ScriptedAgent.everythingUnder(sandbox.temp())
                         + editor.peer.stderr())
-                .doesNotContain(Scripts.KEY, pasted, "mcp-secret");
+                .doesNotContain(ScriptedAgent.KEY, pasted, "mcp-secret");
         try (Stream<Path> files = Files.walk(sandbox.state().resolve("acp"))) {
             assertThat(files)
                     .allSatisfy(file -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))

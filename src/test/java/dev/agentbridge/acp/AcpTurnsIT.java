@@ -31,7 +31,7 @@ class AcpTurnsIT {
 
     @BeforeEach
     void installAgent() {
-        agent = Scripts.agentLocal(sandbox);
+        agent = ScriptedAgent.agentLocal(sandbox);
     }
 
     @Test
@@ -77,7 +77,7 @@ class AcpTurnsIT {
 
         Exchange crash = editor.prompt(session, "@crash");
         assertThat(crash.errorCode()).isEqualTo(RpcError.INTERNAL);
-        assertThat(crash.errorMessage()).contains("Segmentation fault").doesNotContain(Scripts.KEY);
+        assertThat(crash.errorMessage()).contains("Segmentation fault").doesNotContain(ScriptedAgent.KEY);
         assertThat(crash.errorMessage()).endsWith("To carry on, send another message.");
         assertThat(editor.prompt(session, "Again").text()).isEqualTo("Fine.");
     }
@@ -91,7 +91,7 @@ class AcpTurnsIT {
         Random random = new Random(11);
 
         for (int round = 0; round < 20; round++) {
-            List<String> pieces = Scripts.cut(response, 1 + round, random);
+            List<String> pieces = ScriptedAgent.cut(response, 1 + round, random);
             Stream<JsonNode> lines = Stream.concat(
                     pieces.stream().map(CursorStream::delta),
                     Stream.of(CursorStream.message(response), CursorStream.result(response)));
@@ -254,9 +254,9 @@ class AcpTurnsIT {
                                 object("type", "image", "mimeType", "image/gif", "data", "R0lGODlhcGl4ZWxz")))
                 .result();
 
-        assertThat(Scripts.everythingUnder(agent.call(1).directory().resolve("temp")))
+        assertThat(ScriptedAgent.everythingUnder(agent.call(1).directory().resolve("temp")))
                 .contains("GIF89apixels", "stdio-secret", "Bearer sse-secret", "--ro");
-        assertThat(Scripts.everythingUnder(sandbox.temp()) + Scripts.everythingUnder(sandbox.state()))
+        assertThat(ScriptedAgent.everythingUnder(sandbox.temp()) + ScriptedAgent.everythingUnder(sandbox.state()))
                 .doesNotContain("GIF89apixels", "stdio-secret", "sse-secret");
     }
 

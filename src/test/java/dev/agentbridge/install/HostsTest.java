@@ -18,6 +18,7 @@ import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.testing.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

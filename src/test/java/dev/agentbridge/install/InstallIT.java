@@ -13,6 +13,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
 import dev.agentbridge.testing.StandIn;
+import dev.agentbridge.testing.Trees;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

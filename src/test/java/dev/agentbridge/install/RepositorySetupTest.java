@@ -11,6 +11,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -179,8 +179,8 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
                 "-Xshare:auto",
                 "-Duser.home=" + home(),
                 "-Djava.io.tmpdir=" + temp()));
-        if (jvmFlags.stream().noneMatch(flag -> flag.startsWith(ClassArchive.TRAINING))) {
-            command.addAll(ClassArchive.flags());
+        if (jvmFlags.stream().noneMatch(flag -> flag.startsWith(SharedClassArchive.TRAINING))) {
+            command.addAll(SharedClassArchive.flags());
         }
         command.addAll(jvmFlags);
         command.addAll(List.of("-jar", JAR.toString()));

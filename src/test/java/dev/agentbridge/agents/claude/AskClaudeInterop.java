@@ -13,6 +13,7 @@ import dev.agentbridge.testing.McpClient.Result;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Trees;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,14 +41,14 @@ class AskClaudeInterop {
             uses("Bash", "command", "git diff"),
             says("Finished.")
         };
-        Map<Path, String> before = Trees.contents(sandbox.workspace());
+        Map<String, String> before = Trees.describe(sandbox.workspace(), false);
 
         MockApi planning = MockApi.start(sandbox, attempts);
         Result plan = officialClient(object("task", "Try it."));
 
         assertThat(plan.answer()).isEqualTo("Finished.");
         assertThat(plan.receipt()).contains("echo ran");
-        assertThat(Trees.contents(sandbox.workspace())).isEqualTo(before);
+        assertThat(Trees.describe(sandbox.workspace(), false)).isEqualTo(before);
         assertThat(planning.requests().get(4).toString()).contains("+uncommitted");
 
         MockApi.start(sandbox, attempts);

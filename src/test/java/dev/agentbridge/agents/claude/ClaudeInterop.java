@@ -19,6 +19,7 @@ import dev.agentbridge.model.ToolChoice;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Trees;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -51,13 +52,13 @@ class ClaudeInterop {
             sandbox.git("config", key, "touch ran-" + key + "; cat");
         }
         sandbox.git("config", "filter.odd.required", "true");
-        Map<Path, String> before = Trees.contents(sandbox.workspace());
+        Map<String, String> before = Trees.describe(sandbox.workspace(), false);
         MockApi.start(sandbox, bash("git status --short"), bash("git diff"), bash("git log -p"), says("Reviewed."));
 
         Ending ending = trial.run();
 
         assertThat(ending.answer()).as(ending.error()).isEqualTo("Reviewed.");
-        assertThat(Trees.contents(sandbox.workspace())).isEqualTo(before);
+        assertThat(Trees.describe(sandbox.workspace(), false)).isEqualTo(before);
         List<ToolFinished> calls = trial.events(ToolFinished.class);
         assertThat(calls.get(0).output()).contains("M a.txt").doesNotContain("c.txt");
         assertThat(calls.get(1).output())

@@ -12,6 +12,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -230,10 +231,10 @@ class ReachInterop {
         assertThat(blocked.status()).as(blocked.text()).isEqualTo("failed");
         assertThat(blocked.answer()).contains("No customers.").doesNotContain("customer-7");
 
-        Map<Path, String> before = Trees.contents(sandbox.workspace());
+        Map<String, String> before = Trees.describe(sandbox.workspace(), false);
         client.call("ask_claude", "task", "Go.");
         assertThat(seen()).contains("ordinary").doesNotContain("hidden");
-        assertThat(Trees.contents(sandbox.workspace())).isEqualTo(before);
+        assertThat(Trees.describe(sandbox.workspace(), false)).isEqualTo(before);
 
         client.call("ask_claude", "task", "Go.", "mode", "write");
         assertThat(seen()).doesNotContain("hidden");

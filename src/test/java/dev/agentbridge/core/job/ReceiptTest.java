@@ -31,7 +31,7 @@ class ReceiptTest {
             HELD          | ok, held          | false | held for seven days        | apply discard
             PARTLY_LANDED | ok, partly landed | false | its landing was cut off    | undo apply
             DISCARDED     | discarded         | false | nothing has reached        | ''
-            EXPIRED       | expired           | false | its result is no longer    | ''
+            EXPIRED       | expired           | false | its stored result is gone  | ''
             UNKNOWN       | unknown           | false | a later release stored     | ''
             """)
     void anIsolatedJobIsShownAsItStandsWithOnlyTheStepsThatCanWork(

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class AskIT {
+class AskCommandIT {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 

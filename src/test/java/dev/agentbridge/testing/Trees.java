@@ -1,4 +1,4 @@
-package dev.agentbridge.install;
+package dev.agentbridge.testing;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,11 +9,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Describes a directory tree, so that two moments can be compared. */
-final class Trees {
+public final class Trees {
     private Trees() {}
 
     /** Returns each path with a digest of its content and, if asked, its modification time. */
-    static Map<String, String> describe(Path root, boolean withTimes) throws IOException {
+    public static Map<String, String> describe(Path root, boolean withTimes) throws IOException {
         Map<String, String> entries = new TreeMap<>();
         try (Stream<Path> paths = Files.walk(root)) {
             for (Path path : paths.toList()) {

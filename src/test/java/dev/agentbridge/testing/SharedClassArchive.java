@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.UUID;
 
 /** Lets every server in a test run share its loaded classes, which halves the cost of starting one. */
-final class ClassArchive {
+final class SharedClassArchive {
     static final String TRAINING = "-XX:ArchiveClassesAtExit=";
 
     private static final Path ARCHIVE =
             Sandbox.JAR.resolveSibling("test-classes-" + Runtime.version().feature() + ".jsa");
 
-    private ClassArchive() {}
+    private SharedClassArchive() {}
 
     static synchronized List<String> flags() {
         if (ARCHIVE.toFile().lastModified() < Sandbox.JAR.toFile().lastModified()) {

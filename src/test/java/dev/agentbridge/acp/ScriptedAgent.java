@@ -17,10 +17,10 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** One stand-in for Agent Local, which picks what to do by the last {@code @word} of its prompt. */
-final class Scripts {
+final class ScriptedAgent {
     static final String KEY = "provider-key-of-no-known-format";
 
-    private Scripts() {}
+    private ScriptedAgent() {}
 
     static StandIn agentLocal(Sandbox sandbox) {
         sandbox.set("CURSOR_LOCAL_AGENT_BASE_URL", "http://127.0.0.1:9/v1").set("CURSOR_LOCAL_AGENT_API_KEY", KEY);
