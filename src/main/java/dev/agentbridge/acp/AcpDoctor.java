@@ -13,7 +13,19 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Checks the settings that {@code acp} would start with. It calls no model, and prints no key or URL credentials. */
-public record AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
+public final class AcpDoctor {
+
+    private final Descriptor agent;
+    private final Environment environment;
+    private final Bridge bridge;
+    private final PrintStream out;
+
+    public AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
+        this.agent = agent;
+        this.environment = environment;
+        this.bridge = bridge;
+        this.out = out;
+    }
 
     /** Prints a line for each check, and returns true if all of them passed. */
     public boolean examine() {

@@ -12,13 +12,26 @@ import java.util.Set;
 
 /**
  * Finds and reads the rules files. They are read again for each call, so an edit needs no restart.
- *
- * @param serverTakers the agents that can be given the user's MCP servers. Each has a setting for that in the rules
- *     files
  */
-public record RulesFiles(Environment environment, Set<String> agents, List<String> serverTakers) {
+public final class RulesFiles {
     private static final String REPOSITORY_FILE = ".agent-bridge.json";
     private static final int MAX_BYTES = 1 << 20;
+
+    private final Environment environment;
+    private final Set<String> agents;
+    private final List<String> serverTakers;
+
+    /**
+     * Reads nothing until rules are asked for.
+     *
+     * @param serverTakers the agents that can be given the user's MCP servers. Each has a setting for that in the rules
+     *     files
+     */
+    public RulesFiles(Environment environment, Set<String> agents, List<String> serverTakers) {
+        this.environment = environment;
+        this.agents = agents;
+        this.serverTakers = serverTakers;
+    }
 
     public Rules user() {
         Path file = environment.stateDirectory().resolve("config.json");

@@ -9,9 +9,15 @@ import java.util.Optional;
  * The environment variables that the core reads. Each is read only when it is needed, so a bad value causes refusals
  * but never stops a server.
  */
-public record Settings(Environment environment) {
+public final class Settings {
     public static final String READ_ONLY = "AGENT_BRIDGE_READ_ONLY";
     public static final String MAX_AGENTS = "AGENT_BRIDGE_MAX_AGENTS";
+
+    private final Environment environment;
+
+    public Settings(Environment environment) {
+        this.environment = environment;
+    }
 
     public boolean readOnly() {
         return environment.flag(READ_ONLY, false);

@@ -33,13 +33,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Does each step of the set-up for every vendor's host. */
-public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, InstallRecord record) {
-    /** A vendor, its host, and the settings with which that host is set up. */
-    private record Hosted(Descriptor vendor, Host host, HostSetup setup) {}
+public final class Hosts {
+
+    private final Vendors vendors;
+    private final Layout layout;
+    private final ProcessRunner processes;
+    private final InstallRecord record;
 
     public Hosts(Vendors vendors, Layout layout, ProcessRunner processes) throws IOException {
-        this(vendors, layout, processes, new InstallRecord(layout.recordFile()));
+        this.vendors = vendors;
+        this.layout = layout;
+        this.processes = processes;
+        this.record = new InstallRecord(layout.recordFile());
     }
+
+    /** A vendor, its host, and the settings with which that host is set up. */
+    private record Hosted(Descriptor vendor, Host host, HostSetup setup) {}
 
     /** Checks what is installed, and changes nothing. A host that isn't on this machine is left out. */
     public List<Finding> check() {
@@ -252,5 +261,10 @@ public record Hosts(Vendors vendors, Layout layout, ProcessRunner processes, Ins
                 .find(layout.environment(), remembered)
                 .map(new InstallingShell(layout.environment())::lasting);
         return new HostSetup(layout, record, cli, processes);
+    }
+
+    /** What this install has changed so far, which the program's own files are noted in too. */
+    InstallRecord record() {
+        return record;
     }
 }

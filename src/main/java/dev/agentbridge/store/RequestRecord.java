@@ -126,13 +126,13 @@ public record RequestRecord(
      * @param content a text file's text, or an image in base64
      */
     record AttachmentRecord(
-            Kind kind,
+            AttachmentKind kind,
             String name,
             @Nullable Path file,
             String content,
             String mediaType,
             @Nullable GatheredRecord diff) {
-        enum Kind {
+        enum AttachmentKind {
             TEXT,
             REFERENCE,
             IMAGE,
@@ -142,13 +142,14 @@ public record RequestRecord(
         static AttachmentRecord of(Attachment attachment) {
             String name = attachment.name();
             if (attachment instanceof Attachment.Text text) {
-                return new AttachmentRecord(Kind.TEXT, name, text.file(), text.text(), "", null);
+                return new AttachmentRecord(AttachmentKind.TEXT, name, text.file(), text.text(), "", null);
             } else if (attachment instanceof Attachment.Image image) {
-                return new AttachmentRecord(Kind.IMAGE, name, image.file(), image.base64(), image.mediaType(), null);
+                return new AttachmentRecord(
+                        AttachmentKind.IMAGE, name, image.file(), image.base64(), image.mediaType(), null);
             } else if (attachment instanceof Attachment.Diff changes) {
-                return new AttachmentRecord(Kind.DIFF, name, null, "", "", GatheredRecord.of(changes.diff()));
+                return new AttachmentRecord(AttachmentKind.DIFF, name, null, "", "", GatheredRecord.of(changes.diff()));
             }
-            return new AttachmentRecord(Kind.REFERENCE, name, attachment.file(), "", "", null);
+            return new AttachmentRecord(AttachmentKind.REFERENCE, name, attachment.file(), "", "", null);
         }
 
         Attachment read() {
@@ -165,12 +166,12 @@ public record RequestRecord(
 
     /** Each piece keeps its kind, so that {@code Disclosure} judges it in the other process as it would have in this one. */
     record GatheredRecord(
-            Kind kind,
+            GatheredKind kind,
             String text,
             List<String> origins,
             @Nullable Path root,
             String openHeader) {
-        enum Kind {
+        enum GatheredKind {
             WORDING,
             QUOTATION,
             DIFF
@@ -178,11 +179,11 @@ public record RequestRecord(
 
         static GatheredRecord of(Gathered piece) {
             if (piece instanceof Gathered.Quotation quotation) {
-                return new GatheredRecord(Kind.QUOTATION, quotation.text(), quotation.origins(), null, "");
+                return new GatheredRecord(GatheredKind.QUOTATION, quotation.text(), quotation.origins(), null, "");
             } else if (piece instanceof Gathered.Diff diff) {
-                return new GatheredRecord(Kind.DIFF, diff.text(), List.of(), diff.root(), diff.openHeader());
+                return new GatheredRecord(GatheredKind.DIFF, diff.text(), List.of(), diff.root(), diff.openHeader());
             }
-            return new GatheredRecord(Kind.WORDING, ((Gathered.Wording) piece).words(), List.of(), null, "");
+            return new GatheredRecord(GatheredKind.WORDING, ((Gathered.Wording) piece).words(), List.of(), null, "");
         }
 
         Gathered read() {

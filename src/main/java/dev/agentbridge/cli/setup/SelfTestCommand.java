@@ -18,9 +18,15 @@ import java.time.Duration;
 import picocli.CommandLine.ExitCode;
 
 /** Runs {@code --self-test}, which tests the server with a stand-in agent and then checks the user's own CLIs. */
-public record SelfTestCommand(Invocation invocation) {
+public final class SelfTestCommand {
     private static final String QUESTION = "What is 17 + 25? Reply with the number alone, and use no tools.";
     private static final String ANSWER = "42";
+
+    private final Invocation invocation;
+
+    public SelfTestCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
 
     /**
      * Runs the self-test and returns the exit code. A real CLI that is missing or logged out is only a warning. With

@@ -158,7 +158,7 @@ public final class Receipt {
                     case HELD -> "held for seven days; nothing has reached the workspace";
                     case PARTLY_LANDED -> "its landing was cut off, so only some files have reached the workspace";
                     case DISCARDED -> "nothing has reached the workspace";
-                    case EXPIRED -> "its result is no longer stored, so it can't be applied";
+                    case EXPIRED -> "its stored result is gone or can't be read, so it can't be applied";
                     case UNKNOWN -> "a later release stored what became of its result";
                     case MADE, PARTLY_UNDONE, UNDONE ->
                         outcome.changes() == null || outcome.changedFiles().equals(Optional.of(0))

@@ -39,7 +39,7 @@ public final class Lander {
     private final Policy policy;
     private final JobQueue queue;
 
-    /** @param recheck set if the check ran again on the merged files */
+    /** What came of a landing. {@code recheck} is set if the check ran again on the merged files. */
     record Landed(WorkspaceReport report, @Nullable CheckResult recheck) {}
 
     /** A check that has passed on the result alone, and the copy in which it can run again. */

@@ -76,7 +76,7 @@ public final class Copies {
         try {
             requireCopyable(workspace, wanted.directory());
             Optional<IsolatedResult> earlier =
-                    Optional.ofNullable(wanted.sameCopyAs()).flatMap(this::stored);
+                    wanted.sameCopyAs() == null ? Optional.empty() : read(wanted.sameCopyAs());
             List<Integer> numbers = earlier.isPresent()
                     ? List.of(earlier.get().copyNumber())
                     : IntStream.rangeClosed(1, most).boxed().toList();

@@ -235,8 +235,7 @@ public final class IsolatedResult {
             return false;
         }
         PrivateFiles.createDirectories(Objects.requireNonNull(patch.getParent()));
-        folder.store()
-                .locked(store -> TreeDiff.of(waiting, store, git, limits, LONGEST_DIFF))
+        folder.locked(locked -> TreeDiff.of(waiting, locked.lockedStore(), git, limits, LONGEST_DIFF))
                 .writePatch(patch, true);
         return true;
     }

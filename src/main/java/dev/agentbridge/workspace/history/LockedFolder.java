@@ -19,6 +19,12 @@ public final class LockedFolder extends WriteFolder {
         this.lockedStore = lockedStore;
     }
 
+    /** The lock is held already, and waiting for it again would never end. */
+    @Override
+    public <T> T locked(SnapshotStore.Task<LockedFolder, T> task) throws IOException {
+        return task.run(this);
+    }
+
     public LockedStore lockedStore() {
         return lockedStore;
     }

@@ -62,7 +62,7 @@ public sealed class WriteFolder permits LockedFolder {
     }
 
     /**
-     * Runs the task under the lock of the folder's store. A caller that already holds that lock must not call this,
+     * Runs the task with the lock of the folder's store. The task must not take that store's lock in any other way,
      * since the lock is not reentrant.
      */
     public <T> T locked(SnapshotStore.Task<LockedFolder, T> task) throws IOException {
@@ -71,7 +71,10 @@ public sealed class WriteFolder permits LockedFolder {
 
     /** Like {@link #locked}, for a task that returns nothing. */
     public void change(SnapshotStore.Change<LockedFolder> change) throws IOException {
-        store.change(locked -> change.make(locked.open(this)));
+        locked(folder -> {
+            change.make(folder);
+            return folder;
+        });
     }
 
     public SnapshotStore store() {
