@@ -18,9 +18,12 @@ import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.admit.Disclosed;
 import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.store.ChatStore;
+import dev.agentbridge.store.OpenWrites;
 import dev.agentbridge.store.RequestRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.store.stats.Stats;
@@ -206,6 +209,12 @@ class ArchitectureTest {
                 .check(SOURCE);
         noClasses()
                 .that()
+                .doNotHaveSimpleName("ChangeReporter")
+                .should()
+                .callMethod(RunningJob.class, "storeChanges", Changes.class)
+                .check(SOURCE);
+        noClasses()
+                .that()
                 .doNotBelongToAnyOf(Bridge.class, AgentRunner.class)
                 .should()
                 .accessTargetWhere(targetOwner(assignableTo(AgentRunner.class)))
@@ -233,7 +242,10 @@ class ArchitectureTest {
                 .check(SOURCE);
     }
 
-    /** The one store that a door holds is that of an editor's chats, which the core gives it. */
+    /**
+     * Two stores hold only one door's own state: an editor's chats and the proxy's open writes. The core gives it
+     * those.
+     */
     @Test
     void noDoorOpensAStore() {
         String[] doors = {ROOT + ".cli..", ROOT + ".mcp..", ROOT + ".acp..", ROOT + ".proxy.."};
@@ -245,6 +257,8 @@ class ArchitectureTest {
                 .haveNameMatching(".*\\.((?!Chat)\\w+Store|CallLog)")
                 .orShould()
                 .callConstructor(ChatStore.class, Path.class)
+                .orShould()
+                .callConstructor(OpenWrites.class, Path.class)
                 .orShould()
                 .callMethod(Stats.class, "read", Path.class, Instant.class, ZoneId.class)
                 .check(SOURCE);

@@ -16,10 +16,22 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the user for permission during one turn. Any reply other than an explicit "allow" counts as a no. */
-record PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancellation, Path directory) {
+final class PermissionPrompts {
     private static final String ONCE = "allow_once";
     private static final String ALWAYS = "allow_always";
     private static final String REJECT = "reject_once";
+
+    private final OpenChat chat;
+    private final TurnStream stream;
+    private final Cancellation cancellation;
+    private final Path directory;
+
+    PermissionPrompts(OpenChat chat, TurnStream stream, Cancellation cancellation, Path directory) {
+        this.chat = chat;
+        this.stream = stream;
+        this.cancellation = cancellation;
+        this.directory = directory;
+    }
 
     /** Asks once for the whole turn. This is for an agent that cannot ask for permission while it runs. */
     boolean allowsEdits(Descriptor agent) throws InterruptedException {

@@ -63,6 +63,7 @@ import dev.agentbridge.store.ChatStore;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LogRow;
+import dev.agentbridge.store.OpenWrites;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.workspace.Workspaces;
@@ -82,12 +83,13 @@ import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** All that a door sees of the core. Its constructor puts the core together, and does no I/O. */
+/** The one way from a door into the core. Its constructor puts the core together, and does no I/O. */
 public final class Bridge implements AutoCloseable {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
     private final Vendors vendors;
     private final Settings settings;
+    private final Path stateDirectory;
     private final Clock clock;
     private final ProcessRunner processes;
     private final Agents agents;
@@ -130,6 +132,7 @@ public final class Bridge implements AutoCloseable {
             Function<ProcessRunner, AttemptRunner.Starter> starter) {
         this.vendors = vendors;
         settings = new Settings(environment);
+        stateDirectory = environment.stateDirectory();
         clock = environment.clock();
         processes = new ProcessRunner(environment);
         agents = new Agents(vendors, environment, processes);
@@ -159,7 +162,7 @@ public final class Bridge implements AutoCloseable {
         policy = new Policy(environment, rulesFiles, agents, directories, earlierWork, disclosures);
 
         quotas = new Quotas(agents, environment);
-        AgentChooser chooser = new AgentChooser(policy, agents, quotas);
+        AgentChooser chooser = new AgentChooser(policy, agents, quotas, rulesFiles);
 
         queue = new JobQueue(slots);
         JobLocks locks = new JobLocks(queue, environment, sessions, workspaces, copies);
@@ -417,6 +420,11 @@ public final class Bridge implements AutoCloseable {
     /** An editor's chats, which are kept in a folder that the user may choose. */
     public ChatStore chats(Path folder) {
         return new ChatStore(folder);
+    }
+
+    /** The proxy's notes on the writes that its clients are waiting for. */
+    public OpenWrites openWrites() {
+        return new OpenWrites(stateDirectory.resolve("proxy/open"));
     }
 
     public Instant now() {

@@ -172,8 +172,9 @@ final class Writes {
                 ? writes.filter(write -> write.standing().canRedo())
                         .max(Comparator.comparing(write -> workspaces.lastUsed(write.jobId())))
                 : writes.limit(LATEST_WRITES).max(Comparator.comparing(this::reachedWorkspace));
-        return job.orElseThrow(() -> new Refusal("No job in " + workspaces.root(here) + " has "
-                + (request.redo() ? "been undone" : "been a write") + ". Name one from `agent-bridge jobs`."));
+        return job.orElseThrow(
+                () -> new Refusal("There is no " + (request.redo() ? "undone write to redo" : "write to undo") + " in "
+                        + workspaces.root(here) + ". Name a job from `agent-bridge jobs`."));
     }
 
     /**
@@ -192,19 +193,19 @@ final class Writes {
 
     private void record(@Nullable Outcome job, WorkspaceReport report, Instant began) {
         Warnings warnings = new Warnings();
-        int undoneJobs = 0;
+        int undoneCountChange = 0;
         if (job != null) {
             Changes.Standing now = workspaces.standing(job.jobId()).orElse(job.standing());
-            undoneJobs = Boolean.compare(now != Changes.Standing.MADE, job.standing() != Changes.Standing.MADE);
+            undoneCountChange = Boolean.compare(now != Changes.Standing.MADE, job.standing() != Changes.Standing.MADE);
             // An isolated job that was killed has no log row that counted its changes, so there is no count to correct.
             if (job.subject().isolation().usesCopy() && job.changedPaths().isEmpty()) {
-                undoneJobs = 0;
+                undoneCountChange = 0;
             }
             if (report.wrote() || report.result() == WorkspaceReport.Result.DISCARDED) {
                 warnings.attempt("note what became of the job's changes", () -> store.noteStanding(job.jobId(), now));
             }
         }
-        LogRow row = LogRow.ofReport(job, began, Duration.between(began, clock.instant()), report, undoneJobs);
+        LogRow row = LogRow.ofReport(job, began, Duration.between(began, clock.instant()), report, undoneCountChange);
         warnings.attempt("write the log", () -> log.append(row));
     }
 
@@ -219,9 +220,6 @@ final class Writes {
         if (job.status() == Status.RUNNING) {
             throw new Refusal("Job " + job.jobId() + " is still running. Wait for it or cancel it first.");
         }
-        if (job.status() == Status.UNKNOWN) {
-            throw new Refusal("A later release stored job " + job.jobId()
-                    + ", and it may still be running. Update agent-bridge.");
-        }
+        job.requireKnown();
     }
 }

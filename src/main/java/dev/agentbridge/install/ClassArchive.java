@@ -26,10 +26,24 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The JVM's class-data archive, which saves each start from parsing some thousands of classes. */
-record ClassArchive(
-        Layout layout, LauncherScript launcher, Vendors vendors, InstallRecord record, ProcessRunner processes) {
+final class ClassArchive {
     private static final String SUBJECT = "class archive";
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+    private final Layout layout;
+    private final LauncherScript launcher;
+    private final Vendors vendors;
+    private final InstallRecord record;
+    private final ProcessRunner processes;
+
+    ClassArchive(
+            Layout layout, LauncherScript launcher, Vendors vendors, InstallRecord record, ProcessRunner processes) {
+        this.layout = layout;
+        this.launcher = launcher;
+        this.vendors = vendors;
+        this.record = record;
+        this.processes = processes;
+    }
 
     /** True if the archive is complete, and was made from the installed jar by the Java that is running now. */
     static boolean isCurrent(Layout layout, InstallRecord record) throws IOException {

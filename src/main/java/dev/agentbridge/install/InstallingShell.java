@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * Picks the settings to keep from the shell that runs the installer, for editors that start without that shell's
  * profile.
  */
-record InstallingShell(Environment environment) {
+final class InstallingShell {
     /** These variables tell version managers' shims where to find the real programs. */
     static final List<String> SHIM_VARIABLES = List.of(
             "ASDF_DATA_DIR",
@@ -27,6 +27,12 @@ record InstallingShell(Environment environment) {
             "RBENV_ROOT",
             "RUSTUP_HOME",
             "VOLTA_HOME");
+
+    private final Environment environment;
+
+    InstallingShell(Environment environment) {
+        this.environment = environment;
+    }
 
     /**
      * Returns the PATH to keep. If this shell's PATH has only the system's default directories, the PATH that an

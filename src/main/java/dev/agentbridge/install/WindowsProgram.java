@@ -30,7 +30,7 @@ import java.util.function.Consumer;
  * Installs the jar, and the files that start it, on Windows. An open jar can't be replaced there, so each version of
  * the jar gets its own file name.
  */
-record WindowsProgram(Layout layout) {
+final class WindowsProgram {
     /**
      * These flags follow launcher.sh, without those for its class archive. No collector is named, so that one that the
      * user picks doesn't clash with it.
@@ -38,6 +38,12 @@ record WindowsProgram(Layout layout) {
     private static final String FLAGS = "-XX:TieredStopAtLevel=1 -XX:CICompilerCount=1 -XX:-UsePerfData"
             + " -XX:+IgnoreUnrecognizedVMOptions -XX:+NeverActAsServerClassMachine -Xms8m -Djava.locale.providers=SPI"
             + " -Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStderr";
+
+    private final Layout layout;
+
+    WindowsProgram(Layout layout) {
+        this.layout = layout;
+    }
 
     void place(byte[] content, Hosts hosts, Consumer<Finding> report) throws IOException {
         Path jar =

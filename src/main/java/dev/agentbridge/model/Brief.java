@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin the user's directory that the task is about, which decides the rules even if the agent works in a copy
  * @param timeout the time that this attempt may take
  * @param sessionId the vendor's id of a conversation to continue
- * @param context what the agent reads before the task, after {@code Disclosure} has applied the rules to it
+ * @param context what the agent is to read before the task. {@code Disclosure} cleans it and puts it into the task
  * @param isolated true if the agent is to work in a private copy
  * @param relocation the paths of that copy; null until the attempt starts in it
  * @param host the vendor whose program asked, whose denials apply too

@@ -30,6 +30,10 @@ public final class Deadline {
         return left.isNegative() ? Duration.ZERO : left;
     }
 
+    public Deadline minus(Duration time) {
+        return new Deadline(clock, end.minus(time));
+    }
+
     public boolean hasPassed() {
         return left().isZero();
     }

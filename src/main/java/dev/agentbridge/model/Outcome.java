@@ -83,6 +83,21 @@ public record Outcome(
                 || (standing().isInWorkspace() && !changedPaths().isEmpty());
     }
 
+    /** True if a later release stored the job with a value that decides what may be done with it, and that this one doesn't know. */
+    public boolean needsLaterRelease() {
+        return status() == Status.UNKNOWN
+                || access == Access.UNKNOWN
+                || subject.isolation() == Isolation.UNKNOWN
+                || standing() == Changes.Standing.UNKNOWN;
+    }
+
+    /** Refuses to act on a job that {@link #needsLaterRelease}. */
+    public void requireKnown() {
+        if (needsLaterRelease()) {
+            throw new Refusal("Job " + jobId + " was stored by a later release. Update agent-bridge to use it.");
+        }
+    }
+
     public Changes.Standing standing() {
         return changes == null ? Changes.Standing.MADE : changes.standing();
     }

@@ -29,4 +29,9 @@ public enum Status {
     public boolean isError() {
         return this != OK && this != RUNNING;
     }
+
+    /** A status that this release doesn't know may be one of a job that is still to run. */
+    public boolean hasEnded() {
+        return this != RUNNING && this != UNKNOWN;
+    }
 }

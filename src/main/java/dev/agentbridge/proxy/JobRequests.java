@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Turns an HTTP request into a {@link JobRequest}, within what the proxy's settings allow. */
-record JobRequests(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
+final class JobRequests {
     static final String TOOL = "proxy";
     static final String AGENT = "cursor";
     static final String MODE_HEADER = "X-Cursor-Mode";
@@ -19,6 +19,18 @@ record JobRequests(Bridge bridge, ProxySettings settings, WorkspaceHeader worksp
      * and ask for a plan in words.
      */
     private static final String ASK_FOR_PLAN = "\n\nChange nothing. Reply with a plan for the work.";
+
+    private final Bridge bridge;
+    private final ProxySettings settings;
+    private final WorkspaceHeader workspace;
+    private final Models models;
+
+    JobRequests(Bridge bridge, ProxySettings settings, WorkspaceHeader workspace, Models models) {
+        this.bridge = bridge;
+        this.settings = settings;
+        this.workspace = workspace;
+        this.models = models;
+    }
 
     JobRequest from(MessageRequest request, Caller caller, Headers headers) {
         ProxyMode allowed = settings.mode();

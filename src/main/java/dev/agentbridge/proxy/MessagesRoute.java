@@ -23,17 +23,33 @@ import org.jspecify.annotations.Nullable;
  * Serves {@code POST /v1/messages}. It admits the request, starts or joins its job, and waits until the job ends or the
  * client leaves. A successful response always contains text.
  */
-record MessagesRoute(
-        Bridge bridge,
-        JobRequests jobRequests,
-        SharedJobs jobs,
-        ClientConnection connection,
-        Console console,
-        Timing timing) {
+final class MessagesRoute {
     static final String JOB_HEADER = "X-Agent-Bridge-Job-Id";
 
     /** How often a non-streaming request checks whether its client is still connected. */
     private static final Duration CLIENT_CHECK = Duration.ofMillis(100);
+
+    private final Bridge bridge;
+    private final JobRequests jobRequests;
+    private final SharedJobs jobs;
+    private final ClientConnection connection;
+    private final Console console;
+    private final Timing timing;
+
+    MessagesRoute(
+            Bridge bridge,
+            JobRequests jobRequests,
+            SharedJobs jobs,
+            ClientConnection connection,
+            Console console,
+            Timing timing) {
+        this.bridge = bridge;
+        this.jobRequests = jobRequests;
+        this.jobs = jobs;
+        this.connection = connection;
+        this.console = console;
+        this.timing = timing;
+    }
 
     void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException {
         Headers headers = exchange.getRequestHeaders();

@@ -5,6 +5,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.OpenWrites;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.BindException;
@@ -30,8 +31,7 @@ final class ProxyServer implements AutoCloseable {
         ClientConnection connection = new ClientConnection();
         http = bind(settings.port());
         console = new Console(terminal);
-        OpenWrites openWrites =
-                new OpenWrites(environment.stateDirectory().resolve("proxy").resolve("open"));
+        OpenWrites openWrites = bridge.openWrites();
         openWrites.prune();
         Models models = new Models(() -> bridge.models(JobRequests.AGENT), settings.defaultModel(), timing.modelList());
         JobRequests jobRequests =

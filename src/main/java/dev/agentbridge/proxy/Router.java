@@ -14,12 +14,32 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Checks every request and passes it to its route. We compare paths ourselves because the JDK matches by prefix. */
-record Router(
-        ProxySettings settings, Guard guard, StallGuard stalls, Console console, MessagesRoute messages, Models models)
-        implements HttpHandler {
+final class Router implements HttpHandler {
     private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
     private static final String ONE_MODEL = "/v1/models/";
+
+    private final ProxySettings settings;
+    private final Guard guard;
+    private final StallGuard stalls;
+    private final Console console;
+    private final MessagesRoute messages;
+    private final Models models;
+
+    Router(
+            ProxySettings settings,
+            Guard guard,
+            StallGuard stalls,
+            Console console,
+            MessagesRoute messages,
+            Models models) {
+        this.settings = settings;
+        this.guard = guard;
+        this.stalls = stalls;
+        this.console = console;
+        this.messages = messages;
+        this.models = models;
+    }
 
     private record Route(String method, Action action) {}
 

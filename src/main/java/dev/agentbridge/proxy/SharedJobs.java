@@ -8,6 +8,7 @@ import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.store.OpenWrites;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -9,14 +9,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One stored job while this process holds its claim. Only the holder of the claim may write the job's record. */
 public final class ClaimedJob implements AutoCloseable {
-    private final FileMutex claim;
+    private final @Nullable FileMutex claim;
     private final Path claimFile;
     private final Path directory;
 
-    ClaimedJob(FileMutex claim, Path claimFile, Path directory) {
+    ClaimedJob(@Nullable FileMutex claim, Path claimFile, Path directory) {
         this.claim = claim;
         this.claimFile = claimFile;
         this.directory = directory;
@@ -48,6 +49,8 @@ public final class ClaimedJob implements AutoCloseable {
 
     @Override
     public void close() {
-        claim.close();
+        if (claim != null) {
+            claim.close();
+        }
     }
 }

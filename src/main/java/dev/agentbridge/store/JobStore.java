@@ -77,6 +77,14 @@ public final class JobStore {
                 .map(claim -> new ClaimedJob(claim, running.resolve(id), jobs.resolve(id)));
     }
 
+    /**
+     * Lets a job's own server store its final record when no claim could be taken. Nothing was stored while it ran, so no
+     * other server knows of the job, and without the record nobody could undo it.
+     */
+    public ClaimedJob withoutClaim(String id) {
+        return new ClaimedJob(null, running.resolve(id), jobs.resolve(id));
+    }
+
     /** Lists the jobs that are running, or whose server died before it made their records final. */
     public List<String> unsettled() {
         return ids(running).toList();

@@ -129,11 +129,11 @@ public final class LimitStore {
     }
 
     /** Notes that the agent was asked for its caps, and gave none. */
-    public void saveSilence(Instant now) throws IOException {
+    public void saveFailedReading(Instant now) throws IOException {
         RecordFiles.write(silenceFile(), new SilenceFile(RecordFiles.FORMAT, now));
     }
 
-    public Optional<Instant> lastSilence() {
+    public Optional<Instant> lastFailedReading() {
         return RecordFiles.readOrSkip(silenceFile(), SilenceFile.class).map(SilenceFile::askedAt);
     }
 

@@ -72,10 +72,10 @@ public final class LogRow {
      *
      *
      * @param job null if no job has the requested id
-     * @param undoneJobs 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
+     * @param undoneCountChange 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
      */
     public static LogRow ofReport(
-            @Nullable Outcome job, Instant began, Duration duration, WorkspaceReport report, int undoneJobs) {
+            @Nullable Outcome job, Instant began, Duration duration, WorkspaceReport report, int undoneCountChange) {
         LogRow row = new LogRow(began, report.operation().verb(), duration, report.status());
         row.fields.put(UNDO, report.result().name().toLowerCase(Locale.ROOT));
         if (job != null) {
@@ -84,7 +84,7 @@ public final class LogRow {
                     .put("cwd", directory == null ? null : directory.toString())
                     .put("agent", job.agent())
                     .put(JOB_ID, job.jobId());
-            row.addUndoneJob(job, undoneJobs);
+            row.addUndoneJob(job, undoneCountChange);
         }
         return row;
     }
@@ -103,14 +103,14 @@ public final class LogRow {
         return this;
     }
 
-    private void addUndoneJob(Outcome job, int undoneJobs) {
+    private void addUndoneJob(Outcome job, int undoneCountChange) {
         // These fields let the statistics count the undo against its job without remembering every job.
         fields.put("job_timestamp", TIMESTAMP.format(job.createdAt()))
                 .put("job_status", job.status().wireName())
                 .put(
                         "job_model",
                         job.model() != null ? job.model() : job.ending().model())
-                .put("undone_jobs", undoneJobs);
+                .put("undone_jobs", undoneCountChange);
     }
 
     public LogRow queuedFor(Duration wait) {

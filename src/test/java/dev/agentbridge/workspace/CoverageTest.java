@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.tree.Entry;
@@ -341,8 +342,9 @@ class CoverageTest {
         scene.roundTrip("mv large a");
     }
 
-    @Test
-    void aFileWhoseObjectSomeoneElseRemovedIsStoredAgain() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"rm", "cp /dev/null"})
+    void aFileWhoseObjectWasRemovedOrEmptiedIsStoredAgain(String damage) throws IOException {
         scene.sh("echo precious > a; echo other > b");
         scene.waitUntilSettled("b");
         scene.run("true");
@@ -350,7 +352,8 @@ class CoverageTest {
                 .directory()
                 .resolve("objects");
         String id = scene.sh("git hash-object a").strip();
-        Files.delete(objects.resolve(id.substring(0, 2)).resolve(id.substring(2)));
+        scene.sh(
+                damage + " " + StandIn.quote(objects.resolve(id.substring(0, 2)).resolve(id.substring(2))));
 
         scene.run("rm a");
 

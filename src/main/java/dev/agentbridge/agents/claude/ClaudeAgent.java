@@ -25,10 +25,8 @@ import java.util.regex.Pattern;
 
 /**
  * Runs {@code claude} as an agent, on the user's own login.
- *
- * @param hasConfigRoot true until the CLI turns out to be too old for {@link ClaudeArguments#CONFIG_ROOT}
  */
-record ClaudeAgent(VendorCli cli, AtomicBoolean hasConfigRoot) implements Agent {
+final class ClaudeAgent implements Agent {
 
     private static final List<String> FAMILIES = List.of("Sonnet", "Opus", "Haiku", "Fable");
     private static final Map<String, String> SWITCHES = Map.of(
@@ -39,8 +37,22 @@ record ClaudeAgent(VendorCli cli, AtomicBoolean hasConfigRoot) implements Agent 
             // This makes Claude use the TodoWrite tool, which reports the whole to-do list each time.
             "CLAUDE_CODE_ENABLE_TASKS", "0");
 
+    private final VendorCli cli;
+    /** True until the CLI turns out to be too old for {@link ClaudeArguments#CONFIG_ROOT}. */
+    private final AtomicBoolean hasConfigRoot;
+
+    ClaudeAgent(VendorCli cli, AtomicBoolean hasConfigRoot) {
+        this.cli = cli;
+        this.hasConfigRoot = hasConfigRoot;
+    }
+
     ClaudeAgent(VendorCli cli) {
         this(cli, new AtomicBoolean(true));
+    }
+
+    @Override
+    public VendorCli cli() {
+        return cli;
     }
 
     /**

@@ -18,7 +18,14 @@ import java.util.stream.Stream;
  * Finds the files that Claude's settings keep it from reading. An {@code ask} rule counts as a denial, since nobody is
  * there to ask. The files that Claude's sandbox hides count too.
  */
-record ClaudeDenials(Environment environment) {
+final class ClaudeDenials {
+
+    private final Environment environment;
+
+    ClaudeDenials(Environment environment) {
+        this.environment = environment;
+    }
+
     /**
      * Returns the denials in the user's own settings, and in those of the company that manages this machine or login.
      */

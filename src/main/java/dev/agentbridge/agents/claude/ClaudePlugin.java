@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Our plugin in Claude Code: a marketplace folder in the state directory, and two entries in the user's settings. */
-record ClaudePlugin(HostSetup setup) {
+final class ClaudePlugin {
     /**
      * Records each settings file that we added the plugin to, with what was missing before: top-level keys, or
      * {@link #THE_FILE} if the file itself was. An uninstall removes those again.
@@ -48,6 +48,12 @@ record ClaudePlugin(HostSetup setup) {
 
     /** The first version of Claude Code that runs a plugin's JavaScript module. */
     private static final int[] MINIMUM_VERSION = {2, 1, 287};
+
+    private final HostSetup setup;
+
+    ClaudePlugin(HostSetup setup) {
+        this.setup = setup;
+    }
 
     Path folder() {
         return setup.layout().state().resolve("claude-plugin");

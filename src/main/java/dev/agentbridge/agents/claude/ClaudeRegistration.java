@@ -18,11 +18,17 @@ import java.util.stream.Stream;
  * Our user-scope entry in Claude Code's list of MCP servers. We read the file directly, but write it only through
  * {@code claude mcp}, which locks it.
  */
-record ClaudeRegistration(HostSetup setup) {
+final class ClaudeRegistration {
     /** Records each of Claude Code's files that we registered in, with the entry that ours replaced, if any. */
     static final Section CONFIGS = new Section("claude_configs");
 
     private static final String SUBJECT = "Claude Code server";
+
+    private final HostSetup setup;
+
+    ClaudeRegistration(HostSetup setup) {
+        this.setup = setup;
+    }
 
     Path file() {
         return Claude.stateFile(setup.environment());

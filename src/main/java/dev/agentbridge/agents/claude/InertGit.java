@@ -20,7 +20,7 @@ import java.util.TreeMap;
  * Makes git's reading commands really read-only. Claude allows {@code git status} and {@code git diff} in a read-only
  * turn, yet they rewrite the index and start whatever programs the repository's settings name.
  */
-record InertGit(Environment environment, ProcessRunner processes) {
+final class InertGit {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final String COUNT = "GIT_CONFIG_COUNT";
 
@@ -43,6 +43,14 @@ record InertGit(Environment environment, ProcessRunner processes) {
             "diff.ignoreSubmodules", "dirty",
             "diff.submodule", "short",
             "status.submoduleSummary", "false");
+
+    private final Environment environment;
+    private final ProcessRunner processes;
+
+    InertGit(Environment environment, ProcessRunner processes) {
+        this.environment = environment;
+        this.processes = processes;
+    }
 
     /**
      * Adds overriding settings to the variables. Returns false if that can't be done, and then Claude must not run git.

@@ -16,7 +16,18 @@ import java.util.Optional;
  * Decides whether Claude may read the rest of its repository when it starts in a subfolder. Normally it would ask the
  * user first, but nobody is there to answer.
  */
-record RestOfRepository(AgentRun run, VendorCli cli, RunSettings settings) {
+final class RestOfRepository {
+
+    private final AgentRun run;
+    private final VendorCli cli;
+    private final RunSettings settings;
+
+    RestOfRepository(AgentRun run, VendorCli cli, RunSettings settings) {
+        this.run = run;
+        this.cli = cli;
+        this.settings = settings;
+    }
+
     /**
      * Adds the rules that allow or deny the reads. If Claude may read the whole repository, returns its root, which for
      * an isolated job is in the copy.

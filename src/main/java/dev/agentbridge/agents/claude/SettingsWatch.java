@@ -19,8 +19,16 @@ import java.util.stream.Stream;
  * ignore a whole file, and our file holds the denials from all of the user's files. So we ask the CLI what it loaded,
  * and it answers before it reads the task.
  */
-record SettingsWatch(AgentRun run, StreamDecoder decoder) implements StreamDecoder {
+final class SettingsWatch implements StreamDecoder {
     private static final String REQUEST = "settings";
+
+    private final AgentRun run;
+    private final StreamDecoder decoder;
+
+    SettingsWatch(AgentRun run, StreamDecoder decoder) {
+        this.run = run;
+        this.decoder = decoder;
+    }
 
     /**
      * Adds the question to a launch that passes these settings. It is not needed if they hold only permission rules, or

@@ -31,7 +31,19 @@ import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
 /** Runs {@code codex exec} on the user's own login. */
-record CodexAgent(VendorCli cli) implements Agent {
+final class CodexAgent implements Agent {
+
+    private final VendorCli cli;
+
+    CodexAgent(VendorCli cli) {
+        this.cli = cli;
+    }
+
+    @Override
+    public VendorCli cli() {
+        return cli;
+    }
+
     @Override
     public ModelList models() {
         if (!installed()) {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * The files in which Codex keeps its sessions, named {@code rollout-TIME-ID.jsonl}. When the user goes back to an
  * earlier message, the session goes on in {@code rollout-TIME-ID_PART.jsonl}.
  */
-record Rollouts(Environment environment) {
+final class Rollouts {
     static final String ID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
     static final int MOST_LINE_BYTES = 16 << 20;
 
@@ -28,6 +28,12 @@ record Rollouts(Environment environment) {
 
     /** The files are stored as {@code YEAR/MONTH/DAY/FILE}. */
     private static final int DEPTH = 4;
+
+    private final Environment environment;
+
+    Rollouts(Environment environment) {
+        this.environment = environment;
+    }
 
     List<Path> all() throws IOException {
         Path root = Folders.real(Codex.directory(environment).resolve("sessions"));

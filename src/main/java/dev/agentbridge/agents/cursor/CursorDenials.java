@@ -12,9 +12,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The files that Cursor's settings keep it from reading. Agent Local has the same settings. */
-record CursorDenials(Environment environment) {
+final class CursorDenials {
     static final String PROJECT_FILE = ".cursor/cli.json";
     private static final String USERS_FILE = "cli-config.json";
+
+    private final Environment environment;
+
+    CursorDenials(Environment environment) {
+        this.environment = environment;
+    }
 
     List<Denial> outsideProject(Path directory) {
         Path project =

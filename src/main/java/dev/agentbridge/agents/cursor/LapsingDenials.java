@@ -15,7 +15,14 @@ import java.util.List;
  * Refuses a call in which one of Cursor's deny rules would not apply. The CLI has no flag with which we could pass the
  * rule ourselves.
  */
-record LapsingDenials(Environment environment) {
+final class LapsingDenials {
+
+    private final Environment environment;
+
+    LapsingDenials(Environment environment) {
+        this.environment = environment;
+    }
+
     void check(Brief brief) {
         Path directory = brief.origin();
         SettingsFile user = new CursorDenials(environment).fileInUse();

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * Finds a repository's hooks, including those for Claude Code. Cursor runs them in every mode, and no flag turns them
  * off.
  */
-record ProjectHooks(VendorCli cli) {
+final class ProjectHooks {
     private static final String OWN_FILE = ".cursor/hooks.json";
     private static final List<String> FILES = List.of(OWN_FILE, ".claude/settings.json", ".claude/settings.local.json");
 
@@ -43,6 +43,12 @@ record ProjectHooks(VendorCli cli) {
             "PreCompact");
 
     private static final Set<String> EDITING_TOOLS = Set.of("Edit", "MultiEdit", "NotebookEdit", "Write", "Delete");
+
+    private final VendorCli cli;
+
+    ProjectHooks(VendorCli cli) {
+        this.cli = cli;
+    }
 
     /**
      * Returns the files whose hooks could run during a read-only run. Throws a {@link Refusal} if the user hasn't

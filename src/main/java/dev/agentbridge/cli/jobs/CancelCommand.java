@@ -4,7 +4,6 @@ import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Outcome;
-import dev.agentbridge.model.Status;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -28,6 +27,6 @@ public final class CancelCommand implements Callable<Integer> {
         job.cancel();
         Outcome outcome = job.await(Duration.ofSeconds(30));
         invocation.out().println(Receipt.ofCancel(outcome) + Receipt.decisions(outcome, "agent-bridge"));
-        return outcome.status() == Status.RUNNING ? ExitCode.SOFTWARE : ExitCode.OK;
+        return outcome.status().hasEnded() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

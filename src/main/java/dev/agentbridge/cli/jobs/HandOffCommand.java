@@ -88,7 +88,7 @@ public final class HandOffCommand implements Callable<Integer> {
         Access access = write ? Access.FULL : Access.READ;
         HandOff handOff = new HandOff(
                 conversation,
-                to != null ? Target.parse(to) : taker(handOffs.takerOf(conversation, access)),
+                to != null ? Target.parse(to) : taker(handOffs.takerOf(conversation, print ? Access.READ : access)),
                 access,
                 task);
         if (print) {

@@ -18,7 +18,7 @@ import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Formats the list of jobs as a table for people to read. */
-record JobTable(Invocation invocation) {
+final class JobTable {
     private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT);
     private static final List<String> COLUMNS =
             List.of("JOB", "STARTED", "STATUS", "AGENT", "MODE", "TIME", "FILES", "DIRECTORY", "TASK");
@@ -27,6 +27,12 @@ record JobTable(Invocation invocation) {
     private static final List<String> DROPPABLE = List.of("DIRECTORY", "FILES", "TIME", "MODE", "AGENT");
 
     private static final int LEAST_TASK_CHARS = 28;
+
+    private final Invocation invocation;
+
+    JobTable(Invocation invocation) {
+        this.invocation = invocation;
+    }
 
     /** Returns the table. On a screen it is fitted to the width, and in a pipe it has every column in full. */
     String of(List<Outcome> jobs) {

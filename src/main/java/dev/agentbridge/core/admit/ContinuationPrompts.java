@@ -60,7 +60,7 @@ public final class ContinuationPrompts {
                     : "Those changes were made in a private copy, and are not in this directory after all.\n\n";
             return joined(List.of(
                     List.of(OPENING),
-                    section("Original brief", List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),
+                    section("Original task", List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),
                     account,
                     List.of(new Gathered.Wording(absent), CLOSING)));
         }
@@ -86,10 +86,7 @@ public final class ContinuationPrompts {
         if (outcome.status() == Status.RUNNING) {
             throw new Refusal("continue_from: job " + id + " is still running. Wait for it or cancel it first.");
         }
-        if (outcome.status() == Status.UNKNOWN) {
-            throw new Refusal(
-                    "continue_from: a later release stored job " + id + ". Update agent-bridge to continue it.");
-        }
+        outcome.requireKnown();
         Path directory = outcome.directory();
         Optional<String> task = jobs.task(id);
         if (directory == null || task.isEmpty()) {
@@ -108,8 +105,8 @@ public final class ContinuationPrompts {
         List<Gathered> brief = joined(List.of(
                 original.context(), List.of(new Gathered.Wording(original.task().stripTrailing()))));
         return next.withContext(joined(List.of(
-                        List.of(OPENING), section("Original brief", brief), account(attempt, steps), List.of(CLOSING))))
-                .withTask("Finish the original brief. Keep what is already done, and answer as the brief asks.");
+                        List.of(OPENING), section("Original task", brief), account(attempt, steps), List.of(CLOSING))))
+                .withTask("Finish the original task. Keep what is already done, and answer as that task asks.");
     }
 
     private List<Gathered> account(Outcome outcome, List<String> steps) {

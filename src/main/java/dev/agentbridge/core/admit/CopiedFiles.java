@@ -20,11 +20,21 @@ import java.util.stream.Stream;
  * Finds the new files in a patch that are really withheld files under another name. Git can't tell us, since it reports
  * a move only once it is staged, and never reports a copy.
  */
-record CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
+final class CopiedFiles {
     private static final Pattern SECTION = Pattern.compile("(?md)^(?=diff --git )");
 
     /** Two files that share fewer characters than this are taken to share them by chance. */
     private static final int LEAST_SHARED = 8;
+
+    private final Path root;
+    private final FileRules rules;
+    private final WithheldContents contents;
+
+    CopiedFiles(Path root, FileRules rules, WithheldContents contents) {
+        this.root = root;
+        this.rules = rules;
+        this.contents = contents;
+    }
 
     /** A file's distinct lines, and the sum of their lengths. */
     private record Lines(String name, Set<String> lines, int size) {

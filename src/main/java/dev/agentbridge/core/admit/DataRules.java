@@ -51,16 +51,10 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
         return forbidding(agent).isEmpty();
     }
 
-    /** Returns the refusal that this agent would meet, if {@code allowed_agents} leaves it out. */
-    public Optional<Refusal> refusalOf(String agent) {
-        return forbidding(agent)
-                .map(rules -> new Refusal(agent + " may not be used here: " + rules.file() + " sets allowed_agents to "
-                        + rules.allowedAgents() + "." + otherDirectoryHint(rules)));
-    }
-
     void checkAgent(String agent) {
-        refusalOf(agent).ifPresent(refusal -> {
-            throw refusal;
+        forbidding(agent).ifPresent(rules -> {
+            throw new Refusal(agent + " may not be used here: " + rules.file() + " sets allowed_agents to "
+                    + rules.allowedAgents() + "." + otherDirectoryHint(rules));
         });
     }
 

@@ -51,7 +51,7 @@ record EarlierWork(
         if (!asked.access().mayWrite()) {
             if (asked.isolation().usesCopy()) {
                 throw new Refusal(
-                        "isolate and hold are for mode \"write\". A plan call changes nothing, so leave them out.");
+                        "isolate and hold are for mode \"write\". A read-only call changes nothing, so leave them out.");
             }
             return Isolation.NONE;
         }
@@ -62,7 +62,7 @@ record EarlierWork(
                         .orElse(user.isolate() ? Isolation.LAND : Isolation.NONE);
     }
 
-    /** The folders whose rules bind the request's own text, and those that bound what it goes on from. */
+    /** The other folders whose rules apply to this request, or to the work that it continues. */
     List<Path> sources(JobRequest asked) {
         return Stream.of(
                         asked.sources(),

@@ -32,11 +32,14 @@ public final class EarlierWorkFinder {
         Optional<ContinuationPrompts.Earlier> continued = Optional.ofNullable(asked.continueFrom())
                 .map(id -> continuations.earlier(
                         id, () -> Objects.requireNonNullElseGet(asked.directory(), () -> directories.resolve(null))));
-        Optional<Outcome> isolatedJob = continued
+        Optional<Outcome> before = continued
                 .map(ContinuationPrompts.Earlier::job)
-                .or(() -> session.map(Session::isolatedJob).flatMap(jobs::ifKept))
-                .filter(job -> job.subject().isolation().usesCopy());
-        return new EarlierWork(session, continued, isolatedJob);
+                .or(() -> session.map(Session::isolatedJob).flatMap(jobs::ifKept));
+        before.ifPresent(Outcome::requireKnown);
+        return new EarlierWork(
+                session,
+                continued,
+                before.filter(job -> job.subject().isolation().usesCopy()));
     }
 
     /** Work goes on in the directory where it began, and a request that names another is refused. */

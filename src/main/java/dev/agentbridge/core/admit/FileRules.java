@@ -34,7 +34,7 @@ final class FileRules {
      */
     record Reader(@Nullable Agent agent, @Nullable String model, List<Agent> deniers) {}
 
-    private record Guard(Withheld.Reason reason, Path rule, Predicate<Path> covers) {}
+    private record Guard(Withheld.Reason reason, Path source, Predicate<Path> covers) {}
 
     private final Reader reader;
     private final RulesFiles rulesFiles;
@@ -114,7 +114,7 @@ final class FileRules {
         }
         for (Guard guard : guardsOf(parent)) {
             if (guard.covers().test(file)) {
-                return Optional.of(new Withheld(file, guard.reason(), guard.rule()));
+                return Optional.of(new Withheld(file, guard.reason(), guard.source()));
             }
         }
         return SecretFiles.looksLikeStore(file.startsWith(root) ? root.relativize(file) : file)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
@@ -25,6 +26,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +67,20 @@ public final class Policy {
 
     /** Every door's requests come through here. Nothing is started or logged. */
     public Admission admit(JobRequest asked) {
-        return new Admission(asked, () -> checkQuickly(asked), this::checkSlowly);
+        return admit(asked, null);
+    }
+
+    /** Like {@link #admit(JobRequest)}, but first refuses if the request's agent may not be given this conversation. */
+    public Admission admit(JobRequest asked, @Nullable ConversationCollector conversation) {
+        Supplier<Admitted> quickChecks = () -> {
+            if (conversation != null) {
+                Recipient agent =
+                        new Recipient(asked.target(), asked.host(), Objects.requireNonNull(asked.directory()));
+                disclosures.toAgent(agent).requireAllowed(conversation);
+            }
+            return checkQuickly(asked);
+        };
+        return new Admission(asked, quickChecks, this::checkSlowly);
     }
 
     /** Admits a running job's work for another agent or model, by the rules as they stood when the job arrived. */
@@ -82,7 +98,8 @@ public final class Policy {
     private Admitted checkQuickly(JobRequest asked) {
         checkAsking("task", asked.task());
         if (asked.verify() != null && !asked.access().mayWrite()) {
-            throw new Refusal("verify runs a shell command, so it needs mode \"write\". Leave it out of a plan call.");
+            throw new Refusal(
+                    "verify runs a shell command, so it needs mode \"write\". Leave it out of a read-only call.");
         }
         EarlierWork earlier = earlierWork.of(asked);
         earlier.continuedJob().ifPresent(job -> checkShowing(job, asked.host()));
@@ -203,8 +220,8 @@ public final class Policy {
     }
 
     /**
-     * Checks an undo, a redo or a message to a write, all of which change files. A repository's rules are left out,
-     * because the job itself may have written them, and could then keep the user from taking that back.
+     * Checks an undo, a redo or a message to a write, all of which change files. A repository's rules are ignored here,
+     * or a job could set read_only and so block its own undo.
      */
     public void checkWritesEnabled() {
         depthGuard.check();
@@ -245,6 +262,7 @@ public final class Policy {
     /** Checks a steering message. It is a new task for the job's agent, so it must pass what a task must. */
     public void checkSteering(Outcome job, String message) {
         checkAsking("message", message);
+        job.requireKnown();
         if (message.getBytes(UTF_8).length > MAX_MESSAGE_BYTES) {
             throw new Refusal("The message is over the limit of 100 KB. Put the material in a file and name its path.");
         }

@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file or folder whose content an agent does not get.
  *
- * @param rule the settings file that says so, or the withheld file that this one stands for; null when the file's name is reason enough
+ * @param source the settings file that says so, or the withheld file that this one stands for; null when the file's name is reason enough
  */
-record Withheld(Path place, Reason reason, @Nullable Path rule) {
+record Withheld(Path place, Reason reason, @Nullable Path source) {
     enum Reason {
         SECRET_STORE,
         PATTERN,
@@ -24,14 +24,14 @@ record Withheld(Path place, Reason reason, @Nullable Path rule) {
     String why() {
         return switch (reason) {
             case SECRET_STORE -> "looks like a secret store";
-            case PATTERN -> "matches withhold in " + rule;
-            case DENIED -> "denied in " + rule;
-            case COPIED -> "a copy of " + rule + ", which is withheld";
-            case LINKED -> "the target of the link " + rule + ", which is withheld";
-            case AGENT_FORBIDDEN -> "allowed_agents in " + rule + " leaves this agent out";
-            case RETAINS_DATA -> "require_zdr in " + rule + " rules this model out";
+            case PATTERN -> "matches withhold in " + source;
+            case DENIED -> "denied in " + source;
+            case COPIED -> "a copy of " + source + ", which is withheld";
+            case LINKED -> "the target of the link " + source + ", which is withheld";
+            case AGENT_FORBIDDEN -> "allowed_agents in " + source + " leaves this agent out";
+            case RETAINS_DATA -> "require_zdr in " + source + " rules this model out";
             case UNKNOWN_RULES -> "the rules for it can't be read";
-            case OUTSIDE_ROOTS -> "outside allowed_roots in " + rule;
+            case OUTSIDE_ROOTS -> "outside allowed_roots in " + source;
         };
     }
 }

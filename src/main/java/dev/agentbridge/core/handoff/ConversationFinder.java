@@ -116,7 +116,7 @@ public final class ConversationFinder {
             ConversationCollector collected = new Reading(host, directory, "").of(file).collected;
             if (collected.isEmpty()
                     || !wasHeldIn(directory, collected)
-                    || (id == null && isALookAlikes(host, directory, file, collected))) {
+                    || (id == null && belongsToAnotherDirectory(host, directory, file, collected))) {
                 continue;
             }
             Optional<UserConversation> found =
@@ -150,7 +150,8 @@ public final class ConversationFinder {
      * True if the paths in the file show that it belongs to another folder that the host files under the same name.
      * When they show neither, the user has to choose.
      */
-    private static boolean isALookAlikes(Vendor host, Path directory, Path file, ConversationCollector collected) {
+    private static boolean belongsToAnotherDirectory(
+            Vendor host, Path directory, Path file, ConversationCollector collected) {
         List<Path> others = files(host).lookAlikes(directory);
         boolean namesOwn = collected.places().spellsOut(directory);
         if (!others.isEmpty() && namesOwn == others.stream().anyMatch(collected.places()::spellsOut)) {

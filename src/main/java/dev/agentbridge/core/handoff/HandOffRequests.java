@@ -61,7 +61,7 @@ public final class HandOffRequests {
     }
 
     /** A request that holds none of the conversation. It serves to ask the policy, and to log a refusal. */
-    static JobRequest bare(Path directory, Target to, Access access, String task) {
+    private static JobRequest bare(Path directory, Target to, Access access, String task) {
         return JobRequest.builder("handoff", to.agent(), task)
                 .model(to.model())
                 .access(access)
@@ -71,6 +71,11 @@ public final class HandOffRequests {
                 // The user agreed to one vendor, so no other may take the job over.
                 .mayFallBack(false)
                 .build();
+    }
+
+    /** A request that stands for any read-only hand-off from this host, with which to ask who could take one. */
+    static JobRequest probe(String host, Path directory) {
+        return bare(directory, Target.parse(""), Access.READ, "Carry on.").withHost(host);
     }
 
     static JobRequest bare(HandOff handOff) {
@@ -109,12 +114,6 @@ public final class HandOffRequests {
         return text(conversation, disclosure(conversation, to), 0, task);
     }
 
-    /** Throws the refusal that follows from the conversation itself, if there is one. */
-    void check(UserConversation conversation, Target to, Access access) {
-        checkMode(conversation, access);
-        disclosure(conversation, to).requireAllowed(conversation.collected());
-    }
-
     /** The user's last message, cleaned for any reader, since an agent may have run the command that shows it. */
     Optional<String> lastWords(UserConversation conversation) {
         Disclosure disclosure = disclosures.toAnyone(conversation.directory());
@@ -135,7 +134,7 @@ public final class HandOffRequests {
         }
     }
 
-    private static void checkMode(UserConversation conversation, Access access) {
+    static void checkMode(UserConversation conversation, Access access) {
         if (access.mayWrite() && conversation.collected().isPlanning()) {
             throw new Refusal("That conversation is in plan mode, so it gets no write. Leave plan mode in "
                     + conversation.host().title() + ", or hand it off read-only.");

@@ -1,7 +1,5 @@
 package dev.agentbridge.core.handoff;
 
-import dev.agentbridge.core.admit.Admission;
-import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
@@ -16,7 +14,6 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Target;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -82,8 +79,10 @@ public final class HandOffs {
 
     /** Chooses an agent for a hand-off that names none. */
     public Choice takerOf(UserConversation conversation, Access access) {
-        DataRules rules = policy.rulesFor(conversation.directory());
-        return chooser.takerFrom(conversation.host().name(), rules, target -> admitProbe(conversation, target, access));
+        HandOffRequests.checkMode(conversation, access);
+        String host = conversation.host().name();
+        return chooser.takerFrom(
+                host, HandOffRequests.probe(host, conversation.directory()), List.of(access), conversation.collected());
     }
 
     /** Returns the brief that the agent would get, and sends nothing. */
@@ -115,17 +114,6 @@ public final class HandOffs {
         return background.start(request);
     }
 
-    /** Asks the policy whether the agent could take this conversation. Nothing is started or logged. */
-    Admission admitProbe(UserConversation conversation, Target to, Access access) {
-        requests.check(conversation, to, access);
-        return policy.admit(probe(conversation.directory(), to, access));
-    }
-
-    /** A request that stands for any hand-off to that agent in that directory. */
-    static JobRequest probe(Path directory, Target to, Access access) {
-        return HandOffRequests.bare(directory, to, access, "Carry on.");
-    }
-
     private Job submit(HandOff handOff, boolean mayContinue, Observer observer) {
         try {
             return runner.submit(policy.admit(prepare(handOff, mayContinue)).completed(), observer);
@@ -147,7 +135,7 @@ public final class HandOffs {
     private Outcome noted(HandOff handOff, Outcome outcome, boolean shownInConversation) {
         Warnings warnings = new Warnings();
         warnings.attempt(
-                "note the hand-off, so the next one starts afresh",
+                "note the hand-off, so the next one will send the whole conversation again",
                 () -> requests.noteSent(handOff.conversation(), outcome));
         // When the user cancels, the host drops the reply, and when the host is closed there is nobody to show it to.
         if (shownInConversation && outcome.status() != Status.CANCELLED && outcome.status() != Status.INTERRUPTED) {

@@ -68,7 +68,7 @@ public final class MissedJobs {
                 .filter(job -> job.status() != Status.REFUSED && !record.told().contains(job.jobId()))
                 .toList();
         List<Outcome> ended = here.stream()
-                .filter(job -> job.status() != Status.RUNNING
+                .filter(job -> job.status().hasEnded()
                         && job.createdAt().plus(job.duration()).isAfter(since))
                 .toList();
         Disclosure disclosure = disclosures.toHost(host, directory);
@@ -78,7 +78,7 @@ public final class MissedJobs {
                 .map(job -> HandOffBrief.quoted(disclosure.of(account(job))))
                 .collect(Collectors.joining("\n\n"));
         markTold(key, ended);
-        if (here.stream().noneMatch(job -> job.status() == Status.RUNNING)) {
+        if (here.stream().allMatch(job -> job.status().hasEnded())) {
             store.markBack(key);
         }
         if (ended.isEmpty()) {

@@ -5,9 +5,6 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
-import dev.agentbridge.core.admit.Admission;
-import dev.agentbridge.core.admit.Admitted;
-import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.plans.AgentChooser;
@@ -17,6 +14,7 @@ import dev.agentbridge.core.plans.Obstacle;
 import dev.agentbridge.core.plans.Quotas;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import java.io.IOException;
@@ -85,26 +83,28 @@ public final class Offers {
     /** Returns empty if the host's caps will last, or if giving more work to another agent would not help. */
     public Optional<PaceAdvice> paceOf(String host, Path directory) {
         try {
-            DataRules rules = policy.rulesFor(directory);
+            boolean wanted = rulesFiles.user().pace();
             Optional<CapUse> runningOut = quotas.stateOf(host).caps().stream()
-                    .filter(cap -> rules.user().pace()
-                            && cap.runsOutAt(clock.instant()).isPresent())
+                    .filter(cap -> wanted && cap.runsOutAt(clock.instant()).isPresent())
                     .findFirst();
             return runningOut.flatMap(cap -> chooser.takerFrom(
-                            host, rules, target -> policy.admit(HandOffs.probe(directory, target, Access.READ)))
+                            host, HandOffRequests.probe(host, directory), List.of(Access.READ), null)
                     .chosen()
                     .flatMap(other ->
                             Vendors.named(agents.askable(), other.target().agent()))
                     .map(other -> new PaceAdvice(cap, Objects.requireNonNull(cap.resetsAt()), other)));
-        } catch (Refusal notAllowedHere) {
+        } catch (Refusal unreadableRules) {
             return Optional.empty();
         }
     }
 
     private Offer atLimit(UserConversation conversation, Rules.OnCap onCap, FailedTurn.@Nullable Agreement agreement) {
-        DataRules rules = policy.rulesFor(conversation.directory());
-        Choice choice =
-                chooser.takerFrom(conversation.host().name(), rules, target -> withMostAccess(conversation, target));
+        String host = conversation.host().name();
+        JobRequest work = HandOffRequests.probe(host, conversation.directory());
+        // An agent may be refused a write and not a read, or the other way round, and either is worth offering.
+        List<Access> accesses =
+                conversation.collected().isPlanning() ? List.of(Access.READ) : List.of(Access.FULL, Access.READ);
+        Choice choice = chooser.takerFrom(host, work, accesses, conversation.collected());
         Candidate.Able taker = choice.chosen().orElse(null);
         if (taker == null) {
             return new Offer.NobodyCan(choice.lastObstacle());
@@ -119,7 +119,8 @@ public final class Offers {
                 || onCap == Rules.OnCap.WRITE
                 || (agreement != null && agreed && agreement.access().mayWrite());
         boolean mayWrite = wantsWrite && taker.admitted().brief().access().mayWrite();
-        Optional<Refusal> againstReading = refusalOf(conversation, to, Access.READ);
+        Optional<Refusal> againstReading =
+                policy.admit(work.withAgent(to.agent()).withModel(to.model())).refusal();
         if (!mayWrite && againstReading.isPresent()) {
             throw againstReading.get();
         }
@@ -130,24 +131,5 @@ public final class Offers {
         return asks
                 ? new Offer.Ask(conversation.host(), agent, to, choices)
                 : new Offer.CarryOn(agent, to, choices.get(0));
-    }
-
-    /** An agent may be refused a write and not a read, or the other way round, and either is worth offering. */
-    private Admission withMostAccess(UserConversation conversation, Target to) {
-        try {
-            Admission write = handOffs.admitProbe(conversation, to, Access.FULL);
-            Admitted unused = write.await();
-            return write;
-        } catch (Refusal noWrite) {
-            return handOffs.admitProbe(conversation, to, Access.READ);
-        }
-    }
-
-    private Optional<Refusal> refusalOf(UserConversation conversation, Target to, Access access) {
-        try {
-            return handOffs.admitProbe(conversation, to, access).refusal();
-        } catch (Refusal refusal) {
-            return Optional.of(refusal);
-        }
     }
 }

@@ -37,16 +37,21 @@ final class JobJournal {
      */
     synchronized void open(@Nullable String task) {
         warnings.attempt(STORE, () -> {
-            claimed().save(state);
+            ClaimedJob claimed = store.claim(id()).orElseThrow(() -> new IOException("another server has claimed it"));
+            claim = claimed;
+            claimed.save(state);
             if (task != null) {
-                claimed().saveTask(task);
+                claimed.saveTask(task);
             }
         });
     }
 
     /** Adds a steering message to the stored task, so that an agent that continues the job later gets it too. */
     synchronized void addToTask(String text) {
-        warnings.attempt(STORE, () -> claimed().saveTask(store.task(id()).orElse("") + text));
+        ClaimedJob claimed = claim;
+        if (claimed != null) {
+            warnings.attempt(STORE, () -> claimed.saveTask(store.task(id()).orElse("") + text));
+        }
     }
 
     Warnings warnings() {
@@ -83,39 +88,27 @@ final class JobJournal {
      */
     synchronized Outcome close(Outcome outcome, List<String> steps, Duration queued) {
         closed = true;
-        try {
+        try (ClaimedJob claimed = claim != null ? claim : store.withoutClaim(id())) {
             JobState last = state.with()
                     .outcome(withWarnings(outcome))
                     .activity("finished")
                     .steps(steps)
                     .build();
-            stored = warnings.attempt(STORE, () -> claimed().save(last));
+            stored = warnings.attempt(STORE, () -> claimed.save(last));
             if (hasRow) {
                 append(LogRow.of(state.tool(), state.taskChars(), outcome.lastAttempt())
                         .withLanding(outcome)
                         .queuedFor(queued));
             }
             if (stored) {
-                warnings.attempt(STORE, () -> claimed().settle());
+                warnings.attempt(STORE, claimed::settle);
             }
             return withWarnings(outcome);
-        } finally {
-            if (claim != null) {
-                claim.close();
-            }
         }
     }
 
     synchronized boolean isStored() {
         return stored;
-    }
-
-    /** A disk that was full when the job began may have room by now, so this tries again each time. */
-    private ClaimedJob claimed() throws IOException {
-        if (claim == null) {
-            claim = store.claim(id()).orElseThrow(() -> new IOException("another server has claimed it"));
-        }
-        return claim;
     }
 
     private void append(LogRow row) {

@@ -8,7 +8,14 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
 
 /** Hides keys in what leaves the core. Streamed text is left to the doors, since a key can span two pieces. */
-record JobRedaction(Redaction redaction) {
+final class JobRedaction {
+
+    private final Redaction redaction;
+
+    JobRedaction(Redaction redaction) {
+        this.redaction = redaction;
+    }
+
     String of(String text) {
         return redaction.hide(text);
     }

@@ -278,10 +278,10 @@ public final class Jobs {
         try {
             return work.get();
         } catch (Refusal refusal) {
-            return job.current().withChanges(job.kept()).withEnding(Ending.refused(refusal));
+            return job.current().withChanges(job.storedChanges()).withEnding(Ending.refused(refusal));
         } catch (RuntimeException | Error e) {
             LoggerFactory.getLogger(Jobs.class).error("Job {} hit a fault in agent-bridge", job.id(), e);
-            Outcome soFar = job.current().withChanges(job.kept());
+            Outcome soFar = job.current().withChanges(job.storedChanges());
             return soFar.endedAs(Status.FAILED, "agent-bridge itself failed: " + e);
         }
     }

@@ -116,6 +116,8 @@ public final class Receipt {
                 + switch (outcome.status()) {
                     case CANCELLED -> " is cancelled.";
                     case RUNNING -> " was told to stop, and has not stopped yet.";
+                    case UNKNOWN ->
+                        " was stored by a later release, and may still be waiting or running. Update agent-bridge to cancel it.";
                     default -> " had already ended, so there was nothing to cancel.";
                 };
     }

@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +35,6 @@ public final class RunningJob implements Job, Observer {
     private final Object delivery = new Object();
 
     private volatile Outcome outcome;
-    private volatile UnaryOperator<Changes> shownChanges = changes -> changes.withPatch(null);
     private @Nullable Changes changes;
     private @Nullable Status stoppedAs;
     private Duration queued = Duration.ZERO;
@@ -191,22 +189,16 @@ public final class RunningJob implements Job, Observer {
         outcome = outcome.withSubject(outcome.subject().plusSources(folders));
     }
 
-    /** Sets the filter through which the job's patch is stored and shown. Until it is set, no patch is. */
-    public void showChanges(UnaryOperator<Changes> disclosed) {
-        shownChanges = disclosed;
-    }
-
-    /** Stores what is known of the changes, in case the server dies before the job ends. */
-    public void keep(Changes known) {
-        Changes shown = shownChanges.apply(known);
+    /** Stores what is known of the changes, in case the server dies. Their patch must have passed {@code Disclosure}. */
+    public void storeChanges(Changes disclosed) {
         synchronized (this) {
-            changes = shown;
+            changes = disclosed;
             unsaved = true;
         }
         checkpoint();
     }
 
-    public synchronized @Nullable Changes kept() {
+    public synchronized @Nullable Changes storedChanges() {
         return changes;
     }
 
@@ -262,7 +254,7 @@ public final class RunningJob implements Job, Observer {
                 unsaved = false;
                 now = current();
             }
-            journal.checkpoint(redaction.of(now.withChanges(kept())), activity(), steps());
+            journal.checkpoint(redaction.of(now.withChanges(storedChanges())), activity(), steps());
         }
     }
 

@@ -1,10 +1,11 @@
 package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Deadline;
 import dev.agentbridge.store.JobStore;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The messages with which a user changes a running job's course. Each stops the job's present attempt, but not the job.
@@ -12,50 +13,50 @@ import java.util.function.BooleanSupplier;
 public final class Steering {
     private final Cancellation job;
     private final List<String> waiting = new ArrayList<>();
-    private Cancellation run = new Cancellation();
+    private Cancellation attempt = new Cancellation();
     private boolean closed;
-    private BooleanSupplier hasTime = () -> true;
+    private @Nullable Deadline lastChance;
 
     Steering(Cancellation job) {
         this.job = job;
-        job.onCancel(run::cancel);
+        job.onCancel(attempt::cancel);
     }
 
     /** Returns the text with which a message is added to the job's task. */
     public static String addition(String message) {
-        return "\n\nThe user then added this, which comes before anything above:\n" + message;
+        return "\n\nThe user then added this, which overrides anything above:\n" + message;
     }
 
     /**
      * Turns messages away once the time is up. One that no attempt could act on must not stop a check that is running.
      */
-    public synchronized void takeOnlyWhile(BooleanSupplier timeIsLeft) {
-        hasTime = timeIsLeft;
+    public synchronized void takeOnlyUntil(Deadline deadline) {
+        lastChance = deadline;
     }
 
     synchronized JobStore.Delivery offer(String message) {
         if (closed || job.isCancelled()) {
             return JobStore.Delivery.NOT_YET;
         }
-        if (!hasTime.getAsBoolean()) {
+        if (lastChance != null && lastChance.hasPassed()) {
             return JobStore.Delivery.TIME_IS_UP;
         }
         waiting.add(message);
-        run.cancel();
+        attempt.cancel();
         return JobStore.Delivery.TAKEN;
     }
 
     /** Returns the signal that stops the run that starts now, be it the agent's or the check's. */
-    public synchronized Cancellation run() {
-        return run;
+    public synchronized Cancellation attemptCancellation() {
+        return attempt;
     }
 
     public synchronized List<String> take() {
         List<String> messages = List.copyOf(waiting);
         if (!messages.isEmpty()) {
             waiting.clear();
-            run = new Cancellation();
-            job.onCancel(run::cancel);
+            attempt = new Cancellation();
+            job.onCancel(attempt::cancel);
         }
         return messages;
     }
@@ -66,7 +67,7 @@ public final class Steering {
     }
 
     /** Stops taking messages and returns true, unless one is waiting. */
-    public synchronized boolean close() {
+    public synchronized boolean closeIfNoneWaiting() {
         closed = waiting.isEmpty();
         return closed;
     }

@@ -54,6 +54,9 @@ public final class StoredJobs {
 
     /** The snapshots hold the standing. Once they are gone, the last one that was stored with the job is all that is known. */
     private Changes.Standing standing(Outcome job) {
+        if (job.needsLaterRelease()) {
+            return Changes.Standing.UNKNOWN;
+        }
         return workspaces.standing(job.jobId()).orElseGet(() -> {
             Changes.Standing last = store.notedStanding(job.jobId()).orElse(job.standing());
             return last.canApply() ? Changes.Standing.EXPIRED : last;

@@ -3,44 +3,52 @@ package dev.agentbridge.core.plans;
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.host.ConversationCollector;
+import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who can take work that the user didn't give to one agent by name. A fallback, a hand-off and a second opinion
- * each have their own list of agents, and every agent on any of them is judged by the same tests, in this order:
+ * Decides who can take work that the user didn't give to one agent by name. It goes down a list of agents, and stops at
+ * the first that passes these tests, in this order:
  *
  * <ol>
- *   <li>The rules allow it, and it is installed.
- *   <li>The policy's quick checks admit the work for it.
- *   <li>It would get no more rights than the user gave.
- *   <li>Its plan has room.
- *   <li>The policy's slow checks pass too.
+ * <li>The policy's quick checks admit the work for it, so the rules allow it.
+ * <li>It is installed.
+ * <li>It would get no more rights than the user gave.
+ * <li>Its plan has room.
+ * <li>The policy's slow checks pass too.
  * </ol>
+ *
+ * <p>A second opinion asks several agents at once, and needs of each only that it is allowed and installed.
  */
 public final class AgentChooser {
     private final Policy policy;
     private final Agents agents;
     private final Quotas quotas;
+    private final RulesFiles rulesFiles;
 
-    public AgentChooser(Policy policy, Agents agents, Quotas quotas) {
+    public AgentChooser(Policy policy, Agents agents, Quotas quotas, RulesFiles rulesFiles) {
         this.policy = policy;
         this.agents = agents;
         this.quotas = quotas;
+        this.rulesFiles = rulesFiles;
     }
 
     /** Returns the user's fallback list for a job, with each agent and model once, and without the job's own. */
@@ -62,42 +70,50 @@ public final class AgentChooser {
                 untried,
                 target -> judge(
                         target,
-                        job.rules(),
-                        () -> policy.admitSuccessor(job, target),
+                        policy.admitSuccessor(job, target),
                         brief -> moreRights(job.brief(), brief, personApproves)));
     }
 
-    /** Returns the agents of other vendors that a host's conversation may go to: the fallback list, then the usual ones. */
-    public List<Target> takersFrom(String host, DataRules rules) {
-        return Stream.concat(
-                        rules.user().fallback().stream(),
-                        agents.chosenByDefault().stream().map(Target::parse))
+    /**
+     * Chooses who takes over work from a host. The list is the user's fallback list and then the usual agents, without
+     * the host's own vendor.
+     *
+     * @param work the request, whose agent and model are ignored
+     * @param accesses the kinds of access that would do, the most wanted first. An agent gets the first that it may have
+     * @param conversation the conversation that the agent would be given, if any, since it may have touched a repository
+     *     that forbids some agents
+     */
+    public Choice takerFrom(
+            String host, JobRequest work, List<Access> accesses, @Nullable ConversationCollector conversation) {
+        List<Target> others = Stream.concat(rulesFiles.user().fallback().stream(), usualAgents().stream())
                 .filter(target -> !target.agent().equals(host))
                 .toList();
+        return first(others, target -> {
+            JobRequest request = work.withAgent(target.agent()).withModel(target.model());
+            Iterator<Access> wanted = accesses.iterator();
+            Candidate candidate;
+            do {
+                JobRequest withAccess = request.withAccess(wanted.next());
+                candidate = judge(target, policy.admit(withAccess, conversation), brief -> Optional.empty());
+            } while (candidate instanceof Candidate.PassedOver && wanted.hasNext());
+            return candidate;
+        });
     }
 
     /**
-     * Chooses who takes over a conversation from a host.
-     *
-     * @param admission admits the work for one agent; it may throw a {@link Refusal} to rule that agent out
-     */
-    public Choice takerFrom(String host, DataRules rules, Function<Target, Admission> admission) {
-        return first(
-                takersFrom(host, rules),
-                target -> judge(target, rules, () -> admission.apply(target), brief -> Optional.empty()));
-    }
-
-    /**
-     * Returns the reviewers for a second opinion that names none. Only the first test applies, so that a reviewer that is
-     * merely at its limit says so in the answer. If nobody passes, all are asked, and each gives its own reason and fix.
+     * Returns the reviewers for a second opinion that names none. One that is merely at its limit is still asked, and says
+     * so in the answer. If nobody is allowed and installed, all are asked, and each gives its own reason and fix.
      */
     public List<Target> usualReviewers(DataRules rules) {
-        List<Target> usual =
-                agents.chosenByDefault().stream().map(Target::parse).toList();
-        List<Target> present = usual.stream()
-                .filter(target -> absence(agents.named(target.agent()), rules).isEmpty())
+        List<Target> present = usualAgents().stream()
+                .filter(target -> rules.allows(target.agent())
+                        && agents.named(target.agent()).installed())
                 .toList();
-        return present.isEmpty() ? usual : present;
+        return present.isEmpty() ? usualAgents() : present;
+    }
+
+    private List<Target> usualAgents() {
+        return agents.chosenByDefault().stream().map(Target::parse).toList();
     }
 
     private static Choice first(List<Target> targets, Function<Target, Candidate> judge) {
@@ -112,31 +128,19 @@ public final class AgentChooser {
         return new Choice(passedOver, Optional.empty());
     }
 
-    private Candidate judge(
-            Target target, DataRules rules, Supplier<Admission> admit, Function<Brief, Optional<Obstacle>> rights) {
+    private Candidate judge(Target target, Admission admission, Function<Brief, Optional<Obstacle>> rights) {
         try {
-            Agent agent = agents.named(target.agent());
-            Optional<Obstacle> absent = absence(agent, rules);
-            if (absent.isPresent()) {
-                return new Candidate.PassedOver(target, absent.get());
-            }
-            Admission admission = admit.get();
             Brief brief = admission.soFar().brief();
-            Optional<Obstacle> obstacle = rights.apply(brief).or(() -> lackOfRoom(agent, brief.target()));
+            Agent agent = agents.named(brief.agent());
+            Optional<Obstacle> obstacle = agent.installed()
+                    ? rights.apply(brief).or(() -> lackOfRoom(agent, brief.target()))
+                    : Optional.of(new Obstacle.NotInstalled(agent.installAdvice()));
             return obstacle.isPresent()
                     ? new Candidate.PassedOver(target, obstacle.get())
                     : new Candidate.Able(target, admission.await());
         } catch (Refusal refusal) {
             return new Candidate.PassedOver(target, new Obstacle.Refused(refusal));
         }
-    }
-
-    private static Optional<Obstacle> absence(Agent agent, DataRules rules) {
-        return rules.refusalOf(agent.name())
-                .<Obstacle>map(Obstacle.Refused::new)
-                .or(() -> agent.installed()
-                        ? Optional.empty()
-                        : Optional.of(new Obstacle.NotInstalled(agent.installAdvice())));
     }
 
     private Optional<Obstacle> lackOfRoom(Agent agent, Target target) {

@@ -20,6 +20,6 @@ public sealed interface Obstacle {
 
     record CapUsedUp(String agent, CapUse cap) implements Obstacle {}
 
-    /** The agent is at a known limit, and a job on it would end with this, unstarted. */
+    /** The agent is at a known limit. {@code ending} is what a job would report, without starting the CLI. */
     record AtLimit(Ending ending) implements Obstacle {}
 }

@@ -15,9 +15,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Knows which calls to one agent could be billed beyond its plan. An ordinary limit is tried again after a few minutes,
- * because a refusal is free. Trying again here would cost money, so a stop lasts until the reset.
- *
+ * Knows which calls to one agent could be billed beyond its plan. Trying an ordinary limit again costs nothing, so that
+ * is done after a few minutes. Trying again here could be billed, so such calls are stopped until the reset.
  */
 final class PaidStops {
     /** How long a stop lasts when the CLI names no reset. It is the shortest window that the plans have. */

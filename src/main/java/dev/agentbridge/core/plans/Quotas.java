@@ -49,7 +49,7 @@ public final class Quotas {
         this.clock = environment.clock();
     }
 
-    /** Like {@link #known}, but first reads the caps afresh where that is free and a run could be billed without warning. */
+    /** Like {@link #known}, but first reads the caps afresh, if the CLI can report them and paid usage is forbidden. */
     public Optional<Ending> beforeStart(Target target) {
         Agent agent = agents.named(target.agent());
         return known(target).or(() -> {
@@ -224,7 +224,7 @@ public final class Quotas {
         LimitStore store = storeOf(agent.account());
         if (!agent.tellsCaps()
                 || wasReadWithin(agent.account(), oldest)
-                || store.lastSilence()
+                || store.lastFailedReading()
                         .filter(clock.instant().minus(LONGEST_MEMORY)::isBefore)
                         .isPresent()) {
             return;
@@ -233,7 +233,7 @@ public final class Quotas {
         Warnings ignored = new Warnings();
         keep(agent.account(), caps, ignored);
         if (caps.isEmpty()) {
-            ignored.attempt("note that the plan's usage is unknown", () -> store.saveSilence(clock.instant()));
+            ignored.attempt("note that the plan's usage is unknown", () -> store.saveFailedReading(clock.instant()));
         }
     }
 

@@ -39,7 +39,7 @@ public final class AttemptRunner {
     }
 
     /** What all the attempts of one job share. */
-    record Shared(Admitted admitted, RunningJob job, JobLocks.Held held, WorkArea area) {}
+    record Shared(Admitted admitted, RunningJob job, JobLocks.Acquired locks, WorkArea area) {}
 
     public AttemptRunner(
             Agents agents,
@@ -71,7 +71,7 @@ public final class AttemptRunner {
                         Recipient.of(brief),
                         shared.admitted().rules());
         if (outcome.status() == Status.OK && check != null) {
-            outcome = shared.area().runCheck(check, outcome, job.steering().run());
+            outcome = shared.area().runCheck(check, outcome, job.steering().attemptCancellation());
         }
         if (outcome.status() == Status.OK) {
             outcome = shared.area().deliver(outcome, check);
@@ -85,7 +85,7 @@ public final class AttemptRunner {
         job.report("starting " + agent.name());
         Observer observer = job.after(event -> {
             if (event instanceof AgentEvent.Started started) {
-                sessions.begun(brief, agent.account(), started, shared.held(), job);
+                sessions.begun(brief, agent.account(), started, shared.locks(), job);
             }
         });
         Ending ending = shared.area()
@@ -107,7 +107,7 @@ public final class AttemptRunner {
             return Ending.refused(refusal);
         }
         Ending ending = starter.run(
-                agent, disclosed, directory, observer, shared.job().steering().run());
+                agent, disclosed, directory, observer, shared.job().steering().attemptCancellation());
         shared.job().addSources(sources.of(ending.visits(), brief, rules));
         return ending.withNotes(Stream.concat(disclosure.notes().stream(), ending.notes().stream())
                 .toList());

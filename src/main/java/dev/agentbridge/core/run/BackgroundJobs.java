@@ -77,7 +77,7 @@ public final class BackgroundJobs {
         for (String id : store.untold()) {
             Outcome job = jobs.ifKept(id).orElse(null);
             if (job != null
-                    && job.status() != Status.RUNNING
+                    && job.status().hasEnded()
                     && job.directory() != null
                     && job.directory().startsWith(directory)
                     && store.markTold(id)) {

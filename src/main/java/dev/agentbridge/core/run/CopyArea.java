@@ -27,7 +27,10 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A private copy of the workspace. The agent is given the copy's paths, and all that it reports gets the workspace's back. */
+/**
+ * A private copy of the workspace. The agent is given the copy's paths, and those in its output are changed back to the
+ * workspace's.
+ */
 final class CopyArea implements WorkArea {
     /** What the job's record says while the copy is changing, in case the server dies. */
     static final Changes UNDER_WAY =
@@ -38,7 +41,8 @@ final class CopyArea implements WorkArea {
 
     private final Admitted admitted;
     private final RunningJob job;
-    private final JobLocks.Held held;
+    private final ChangeReporter reporter;
+    private final JobLocks.Acquired locks;
     private final Copy copy;
     private final WorkInCopy work;
     private final Verifier verifier;
@@ -47,14 +51,16 @@ final class CopyArea implements WorkArea {
     CopyArea(
             Admitted admitted,
             RunningJob job,
-            JobLocks.Held held,
+            ChangeReporter reporter,
+            JobLocks.Acquired locks,
             Copy copy,
             WorkInCopy work,
             Verifier verifier,
             Lander lander) {
         this.admitted = admitted;
         this.job = job;
-        this.held = held;
+        this.reporter = reporter;
+        this.locks = locks;
         this.copy = copy;
         this.work = work;
         this.verifier = verifier;
@@ -63,7 +69,7 @@ final class CopyArea implements WorkArea {
 
     @Override
     public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
-        held.regainSlot(job);
+        locks.regainSlot(job);
         Relocation places = copy.places();
         Brief guided;
         try {
@@ -72,7 +78,7 @@ final class CopyArea implements WorkArea {
             return Ending.error(
                     job.cancellation().isCancelled() ? Status.CANCELLED : Status.FAILED, refusal.getMessage());
         }
-        job.keep(UNDER_WAY);
+        reporter.report(UNDER_WAY);
         Set<String> outside = Collections.synchronizedSet(new LinkedHashSet<>());
         Observer translating = Observer.of(
                 event -> {
@@ -109,14 +115,14 @@ final class CopyArea implements WorkArea {
     @Override
     public Outcome runCheck(Check check, Outcome attempt, Cancellation cancellation) {
         work.beforeCheck();
-        job.keep(UNDER_WAY);
+        reporter.report(UNDER_WAY);
         return verifier.inCopy(check, copy.places(), job::report, cancellation).addedTo(attempt, false);
     }
 
     /** If a steering message is waiting, nothing lands yet, because the attempt that follows may change the result. */
     @Override
     public Outcome deliver(Outcome attempt, @Nullable Check check) {
-        if (admitted.request().isolation() == Isolation.HOLD || !job.steering().close()) {
+        if (admitted.request().isolation() == Isolation.HOLD || !job.steering().closeIfNoneWaiting()) {
             return attempt;
         }
         Changes changes = work.changes();
@@ -126,15 +132,14 @@ final class CopyArea implements WorkArea {
         if (changes.files().isEmpty()) {
             return attempt;
         }
-        job.keep(changes);
+        reporter.report(changes);
         try {
             Lander.Landed landed = lander.atJobsEnd(
                     work.forLanding(),
                     admitted.brief().origin(),
-                    changes.files().stream().map(Changes.File::path).toList(),
                     check == null ? null : new Lander.Recheck(check, copy),
                     job,
-                    held::giveUpSlot);
+                    locks::giveUpSlot);
             Outcome last = landed.recheck() == null ? attempt : landed.recheck().addedTo(attempt, false);
             WorkspaceReport report = landed.report();
             return report.status() == Status.OK ? last : notLanded(last, report.status(), ReportText.asError(report));
@@ -156,7 +161,7 @@ final class CopyArea implements WorkArea {
     @Override
     public void close() {
         job.warnings().attempt("close the empty result", work::finish);
-        job.keep(work.changes());
+        reporter.report(work.changes());
     }
 
     private Outcome notLanded(Outcome attempt, Status status, String why) {

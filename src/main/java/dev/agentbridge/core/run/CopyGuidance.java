@@ -46,6 +46,6 @@ final class CopyGuidance {
                         : "")
                 + (rest.patch().isEmpty()
                         ? ""
-                        : " The project has changed since, and the part of them in the attached diff conflicts. Make it again on the files as they are now, and keep what others have changed there.");
+                        : " The project has changed since. The attached diff shows the earlier changes that now conflict. Make them again on the files as they are now, and keep what others have changed there.");
     }
 }

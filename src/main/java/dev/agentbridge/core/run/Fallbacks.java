@@ -30,7 +30,7 @@ final class Fallbacks {
     }
 
     /**
-     * Returns the ending at a usage limit, if this agent is known to be at one and no entry could take its place. It uses
+     * Returns a usage-limit ending if this agent is known to be at its limit and no fallback could take over. It uses
      * up no entry, because a job that waits in line may find other limits by the time it starts.
      */
     Optional<Ending> limitWithNobodyLeft(Target target) {

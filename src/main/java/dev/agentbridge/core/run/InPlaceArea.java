@@ -22,6 +22,7 @@ final class InPlaceArea implements WorkArea {
 
     private final Path directory;
     private final RunningJob job;
+    private final ChangeReporter reporter;
     private final Verifier verifier;
 
     /** This is null for a job that can't write, and again once the last snapshot is taken. */
@@ -29,20 +30,22 @@ final class InPlaceArea implements WorkArea {
 
     private Footprint footprint = Footprint.UNKNOWN;
 
-    private InPlaceArea(Path directory, RunningJob job, Verifier verifier) {
+    private InPlaceArea(Path directory, RunningJob job, ChangeReporter reporter, Verifier verifier) {
         this.verifier = verifier;
         this.directory = directory;
         this.job = job;
+        this.reporter = reporter;
     }
 
     /**
      * Takes a write's first snapshot. The job's record is updated at each stage, so that it is true even after a crash.
      */
-    static InPlaceArea open(Brief brief, RunningJob job, Workspaces workspaces, Verifier verifier) {
-        InPlaceArea area = new InPlaceArea(brief.origin(), job, verifier);
+    static InPlaceArea open(
+            Brief brief, RunningJob job, ChangeReporter reporter, Workspaces workspaces, Verifier verifier) {
+        InPlaceArea area = new InPlaceArea(brief.origin(), job, reporter, verifier);
         if (brief.access().mayWrite()) {
             area.recording = workspaces.begin(job.id(), area.directory);
-            job.keep(UNDER_WAY);
+            reporter.report(UNDER_WAY);
         }
         return area;
     }
@@ -73,7 +76,7 @@ final class InPlaceArea implements WorkArea {
         if (open == null) {
             return null;
         }
-        job.keep(UNDER_WAY);
+        reporter.report(UNDER_WAY);
         return open.soFar(footprint);
     }
 
@@ -81,7 +84,7 @@ final class InPlaceArea implements WorkArea {
     @Override
     public Outcome runCheck(Check check, Outcome attempt, Cancellation cancellation) {
         Footprint earlier = footprint;
-        Optional.ofNullable(recording).ifPresent(open -> job.keep(open.beforeCheck(earlier)));
+        Optional.ofNullable(recording).ifPresent(open -> reporter.report(open.beforeCheck(earlier)));
         Footprint.Period period = Footprint.Period.starting();
         footprint = earlier.plus(period);
         Outcome checked = verifier.inWorkspace(check, job::report, cancellation).addedTo(attempt, true);
@@ -105,7 +108,7 @@ final class InPlaceArea implements WorkArea {
         Recording open = recording;
         recording = null;
         if (open != null) {
-            job.keep(open.finish(footprint));
+            reporter.report(open.finish(footprint));
         }
     }
 }

@@ -43,19 +43,19 @@ public final class JobLocks {
     }
 
     /** Takes a place in line, or refuses when the line is full. */
-    Held join(Admitted job) {
-        return new Held(job, queue.join(job.brief()));
+    Acquired join(Admitted job) {
+        return new Acquired(job, queue.join(job.brief()));
     }
 
     /** One job's place in line, and the locks that it has taken since. */
-    final class Held implements AutoCloseable {
+    final class Acquired implements AutoCloseable {
         private final Admitted admitted;
         private final JobQueue.Place place;
         private final Deque<Runnable> releases = new ArrayDeque<>();
 
         private @Nullable Copy copy;
 
-        private Held(Admitted admitted, JobQueue.Place place) {
+        private Acquired(Admitted admitted, JobQueue.Place place) {
             this.admitted = admitted;
             this.place = place;
             releases.push(place::close);

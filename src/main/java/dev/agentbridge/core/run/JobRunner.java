@@ -58,10 +58,10 @@ public final class JobRunner {
     public RunningJob submit(Admission admission, Observer door) {
         JobRequest asked = admission.asked();
         Admitted admitted;
-        JobLocks.Held held;
+        JobLocks.Acquired acquired;
         try {
             admitted = admission.soFar();
-            held = locks.join(admitted);
+            acquired = locks.join(admitted);
         } catch (Refusal refusal) {
             return jobs.refuse(asked, asked.task().length(), refusal);
         }
@@ -70,16 +70,17 @@ public final class JobRunner {
             return jobs.start(
                     job,
                     asked,
-                    () -> run(job, admission, held).plusNotes(admitted.request().notes()));
+                    () -> run(job, admission, acquired)
+                            .plusNotes(admitted.request().notes()));
         } catch (RuntimeException | Error e) {
-            held.close();
+            acquired.close();
             throw e;
         }
     }
 
     /** The whole of a job, on a thread of its own. All of its attempts share its locks, its work area and its deadline. */
-    private Outcome run(RunningJob job, Admission admission, JobLocks.Held held) {
-        try (held) {
+    private Outcome run(RunningJob job, Admission admission, JobLocks.Acquired acquired) {
+        try (acquired) {
             Admitted admitted = admission.await();
             Fallbacks fallbacks = new Fallbacks(admitted, job.approver().isPresent(), chooser, quotas);
             Optional<Ending> limit =
@@ -87,12 +88,12 @@ public final class JobRunner {
             if (limit.isPresent()) {
                 return job.current().withEnding(limit.get()).plusNotes(fallbacks.notes());
             }
-            if (!held.acquire(job)) {
+            if (!acquired.acquire(job)) {
                 return job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
             Outcome outcome;
-            try (WorkArea area = areas.open(admitted, job, held)) {
-                AttemptRunner.Shared shared = new AttemptRunner.Shared(admitted, job, held, area);
+            try (WorkArea area = areas.open(admitted, job, acquired)) {
+                AttemptRunner.Shared shared = new AttemptRunner.Shared(admitted, job, acquired, area);
                 Deadline deadline = Deadline.after(admitted.request().timeout(), steadyClock);
                 Attempts attempts = new Attempts(shared, deadline, fallbacks, continuations, agents);
                 Optional<Brief> next = Optional.of(attempts.first());
@@ -108,7 +109,7 @@ public final class JobRunner {
                 }
                 outcome = job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
-            return outcome.withChanges(job.kept());
+            return outcome.withChanges(job.storedChanges());
         }
     }
 }

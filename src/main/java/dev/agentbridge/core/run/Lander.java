@@ -31,7 +31,7 @@ public final class Lander {
     private static final String CHECKED_AGAIN =
             "The workspace had changed since the copy was made, so verify ran again on the merged result.";
     private static final String CHECK_HELD_A_KEY =
-            "Its verify held a key, which was not stored, so it could not run again.";
+            "The verify command contained a key, so it was not stored and could not run again.";
 
     private final Workspaces workspaces;
     private final Copies copies;
@@ -53,11 +53,15 @@ public final class Lander {
         this.queue = queue;
     }
 
-    /** Lands the held result of a job that has ended. Only a check that had passed runs again, and only until it fails once. */
+    /**
+     * Lands the held result of a job that has ended. If its check had passed and the workspace has changed since, the
+     * check runs again. If it fails then, the next apply skips it.
+     */
     public WorkspaceReport apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
         Path directory = Objects.requireNonNull(job.directory());
-        policy.checkApply(directory, job.changedPaths());
         IsolatedResult result = copies.resultOf(job.jobId());
+        // The job's own list of paths would not do, since it is empty if the job was killed.
+        policy.checkApply(directory, result.changedPaths());
         String command = job.subject().verify();
         if (command != null && command.contains(Redaction.HIDDEN)) {
             return land(result, directory, null, progress, () -> {}, cancellation)
@@ -101,13 +105,9 @@ public final class Lander {
      * @param beforeWaiting runs if the landing has to wait for another writer
      */
     Landed atJobsEnd(
-            IsolatedResult result,
-            Path directory,
-            List<String> changedPaths,
-            @Nullable Recheck recheck,
-            RunningJob job,
-            Runnable beforeWaiting) {
-        policy.checkApply(directory, changedPaths);
+            IsolatedResult result, Path directory, @Nullable Recheck recheck, RunningJob job, Runnable beforeWaiting) {
+
+        policy.checkApply(directory, result.changedPaths());
         return result.resetConflict()
                 .map(conflict -> new Landed(conflict, null))
                 .orElseGet(() -> land(result, directory, recheck, job::report, beforeWaiting, job.cancellation()));

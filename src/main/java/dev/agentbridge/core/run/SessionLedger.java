@@ -25,11 +25,11 @@ public final class SessionLedger {
     }
 
     /** Makes a new conversation resumable at once, in case the server dies, and holds it until the job ends. */
-    void begun(Brief brief, Account account, AgentEvent.Started started, JobLocks.Held held, RunningJob job) {
+    void begun(Brief brief, Account account, AgentEvent.Started started, JobLocks.Acquired locks, RunningJob job) {
         String id = started.sessionId();
         if (id != null && !id.equals(brief.sessionId()) && brief.options().persistSession()) {
             job.warnings().attempt(STORE, () -> {
-                held.holdNewSession(id);
+                locks.holdNewSession(id);
                 store.save(session(brief, account, id, started.model(), job));
             });
         }

@@ -22,17 +22,17 @@ public final class WorkAreas {
         this.lander = lander;
     }
 
-    WorkArea open(Admitted admitted, RunningJob job, JobLocks.Held held) {
+    WorkArea open(Admitted admitted, RunningJob job, JobLocks.Acquired locks) {
         Brief brief = admitted.brief();
-        job.showChanges(changes -> disclosures.toCaller(brief, admitted.rules()).of(changes));
-        Copy copy = held.copy();
+        ChangeReporter reporter = new ChangeReporter(admitted, job, disclosures);
+        Copy copy = locks.copy();
         if (copy == null) {
-            return InPlaceArea.open(brief, job, workspaces, verifier);
+            return InPlaceArea.open(brief, job, reporter, workspaces, verifier);
         }
         job.report("copying the workspace");
         copy.keepOutOfGit(disclosures.withheldFromAnyAgent(brief.origin()));
         WorkInCopy work = copy.begin(job.id(), admitted.follows(), job.cancellation());
-        job.keep(CopyArea.UNDER_WAY);
-        return new CopyArea(admitted, job, held, copy, work, verifier, lander);
+        reporter.report(CopyArea.UNDER_WAY);
+        return new CopyArea(admitted, job, reporter, locks, copy, work, verifier, lander);
     }
 }

@@ -13,7 +13,18 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** The {@code status} tool, which is also offered under the name {@code ping}. */
-record PingTool(String name, CompatSettings settings, Bridge bridge) implements CompatTool {
+final class PingTool implements CompatTool {
+
+    private final String name;
+    private final CompatSettings settings;
+    private final Bridge bridge;
+
+    PingTool(String name, CompatSettings settings, Bridge bridge) {
+        this.name = name;
+        this.settings = settings;
+        this.bridge = bridge;
+    }
+
     @Override
     public Definition definition() {
         return new Definition(

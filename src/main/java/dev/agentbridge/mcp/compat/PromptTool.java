@@ -26,9 +26,21 @@ import org.jspecify.annotations.Nullable;
  * The {@code query}, {@code search} and {@code structured} tools. A call waits until its job ends, because this toolset
  * has no tool for fetching an answer later.
  */
-record PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waiter waiter) implements CompatTool {
+final class PromptTool implements CompatTool {
     private static final Duration IMAGE_TIMEOUT = Duration.ofMinutes(2);
     private static final long MAX_TIMEOUT_MILLIS = 600_000;
+
+    private final PromptKind kind;
+    private final CompatSettings settings;
+    private final Bridge bridge;
+    private final Waiter waiter;
+
+    PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waiter waiter) {
+        this.kind = kind;
+        this.settings = settings;
+        this.bridge = bridge;
+        this.waiter = waiter;
+    }
 
     PromptTool(PromptKind kind, Environment environment, Bridge bridge, Waiter waiter) {
         this(kind, new CompatSettings(environment, kind), bridge, waiter);

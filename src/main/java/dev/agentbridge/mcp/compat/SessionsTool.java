@@ -10,10 +10,18 @@ import java.util.List;
 import java.util.Objects;
 
 /** The {@code sessions} tool, which is also offered under the name {@code listSessions}. */
-record SessionsTool(String name, Bridge bridge) implements CompatTool {
+final class SessionsTool implements CompatTool {
     private static final int LISTED = 100;
     /** We read more sessions than we list, because the store also holds other agents' sessions. */
     private static final int READ = 1000;
+
+    private final String name;
+    private final Bridge bridge;
+
+    SessionsTool(String name, Bridge bridge) {
+        this.name = name;
+        this.bridge = bridge;
+    }
 
     @Override
     public Definition definition() {

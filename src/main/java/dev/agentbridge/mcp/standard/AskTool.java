@@ -24,7 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An agent's {@code ask_*} tool. */
-record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter waiter) implements Tool {
+final class AskTool implements Tool {
     static final Parameter<String> CWD = optional("cwd", Shape.TEXT, "Repository root");
 
     private static final Parameter<String> TASK = required(
@@ -54,6 +54,18 @@ record AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter
     private static final Parameter<BigDecimal> BUDGET = optional("max_budget_usd", Shape.DOLLARS, "");
     private static final Parameter<String> SCHEMA = optional("schema", Shape.JSON_SCHEMA, "JSON Schema for the answer");
     private static final Parameter<Boolean> WEB = optional("web", Shape.FLAG, "Allow web search");
+
+    private final Descriptor agent;
+    private final Descriptor.ToolText text;
+    private final Bridge bridge;
+    private final Waiter waiter;
+
+    AskTool(Descriptor agent, Descriptor.ToolText text, Bridge bridge, Waiter waiter) {
+        this.agent = agent;
+        this.text = text;
+        this.bridge = bridge;
+        this.waiter = waiter;
+    }
 
     @Override
     public Definition definition() {

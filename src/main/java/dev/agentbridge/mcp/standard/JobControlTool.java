@@ -26,7 +26,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** The {@code job_control} tool, which cancels or steers a job, or decides what happens to its changes. */
-record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
+final class JobControlTool implements Tool {
     private static final Parameter<String> ACTION =
             required("action", Shape.oneOf(List.of("cancel", "steer", "undo", "redo", "apply", "discard")), "");
     private static final Parameter<String> MESSAGE = optional("message", Shape.TEXT, "What steer tells the agent");
@@ -47,6 +47,14 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private static final int MAX_PATHS = 100;
+
+    private final Bridge bridge;
+    private final Waiter waiter;
+
+    JobControlTool(Bridge bridge, Waiter waiter) {
+        this.bridge = bridge;
+        this.waiter = waiter;
+    }
 
     @Override
     public Definition definition() {
@@ -108,7 +116,7 @@ record JobControlTool(Bridge bridge, Waiter waiter) implements Tool {
      * error.
      */
     private static Reply cancelled(Job job, Outcome outcome) {
-        Status status = outcome.status() == Status.RUNNING ? Status.RUNNING : Status.OK;
+        Status status = outcome.status().hasEnded() ? Status.OK : outcome.status();
         return Reply.of(status, Receipt.ofCancel(outcome), JobReply.receipt(outcome))
                 .with("jobId", job.id());
     }

@@ -25,7 +25,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code job_result} tool, which waits for a job or reads its answer, diff or steps. */
-record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
+final class JobResultTool implements Tool {
     static final Parameter<String> JOB_ID = required("job_id", Shape.TEXT, "");
 
     private static final Parameter<String> VIEW = optional("view", Shape.oneOf(List.of("answer", "diff", "steps")), "");
@@ -43,6 +43,14 @@ record JobResultTool(Bridge bridge, Waiter waiter) implements Tool {
             "Wait for a job that answered \"running\", or read its answer (default), diff or steps (tool calls, earlier messages).",
             true,
             List.of(JOB_ID, VIEW, OFFSET, PATHS));
+
+    private final Bridge bridge;
+    private final Waiter waiter;
+
+    JobResultTool(Bridge bridge, Waiter waiter) {
+        this.bridge = bridge;
+        this.waiter = waiter;
+    }
 
     @Override
     public Definition definition() {

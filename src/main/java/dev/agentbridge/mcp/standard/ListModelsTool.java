@@ -17,8 +17,18 @@ import java.util.Locale;
 import java.util.Objects;
 
 /** An agent's {@code list_*_models} tool. */
-record ListModelsTool(Descriptor agent, String description, Bridge bridge) implements Tool {
+final class ListModelsTool implements Tool {
     private static final Parameter<String> FILTER = optional("filter", Shape.TEXT, "Words in the id or name");
+
+    private final Descriptor agent;
+    private final String description;
+    private final Bridge bridge;
+
+    ListModelsTool(Descriptor agent, String description, Bridge bridge) {
+        this.agent = agent;
+        this.description = description;
+        this.bridge = bridge;
+    }
 
     @Override
     public Definition definition() {

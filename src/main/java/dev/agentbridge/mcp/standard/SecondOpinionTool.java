@@ -22,12 +22,22 @@ import dev.agentbridge.text.Excerpts;
 import java.util.List;
 
 /** The {@code second_opinion} tool. It is marked as read-only, which lets Claude Code call it in plan mode. */
-record SecondOpinionTool(List<Descriptor> agents, Bridge bridge, Waiter waiter) implements Tool {
+final class SecondOpinionTool implements Tool {
 
     private static final Parameter<String> QUESTION =
             required("question", Shape.TEXT, "Include all the context needed");
     private static final Parameter<String> DIFF =
             optional("diff", Shape.TEXT, "Attach changes: uncommitted, staged, since a git ref, or A...B");
+
+    private final List<Descriptor> agents;
+    private final Bridge bridge;
+    private final Waiter waiter;
+
+    SecondOpinionTool(List<Descriptor> agents, Bridge bridge, Waiter waiter) {
+        this.agents = agents;
+        this.bridge = bridge;
+        this.waiter = waiter;
+    }
 
     @Override
     public Definition definition() {

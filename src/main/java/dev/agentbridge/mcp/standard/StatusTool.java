@@ -28,13 +28,19 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code bridge_status} tool. */
-record StatusTool(Bridge bridge) implements Tool {
+final class StatusTool implements Tool {
     private static final int RECENT = 5;
     private static final Definition DEFINITION = new Definition(
             "bridge_status",
             "Logins, usage limits, the queue, recent jobs and sessions. Spends no tokens.",
             true,
             List.of());
+
+    private final Bridge bridge;
+
+    StatusTool(Bridge bridge) {
+        this.bridge = bridge;
+    }
 
     @Override
     public Definition definition() {

@@ -172,7 +172,7 @@ public final class Copy implements AutoCloseable {
         CopyRecord last = files.record()
                 .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null, null, null));
         if (filledAt == null) {
-            takeOver(last, cancellation);
+            awaitPreviousJob(last, cancellation);
         }
         Instant surveyed = Instant.now();
         TreeSurvey original = TreeSurvey.of(workspace.root(), MOST_FILES);
@@ -226,7 +226,7 @@ public final class Copy implements AutoCloseable {
      * Waits for the copy's last job to be over, and stores what that job left. The agent of a killed server may go on
      * writing in the copy until that server's watchdog has ended it.
      */
-    private void takeOver(CopyRecord last, Cancellation cancellation) throws IOException {
+    private void awaitPreviousJob(CopyRecord last, Cancellation cancellation) throws IOException {
         Deadline deadline = Deadline.after(LONGEST_WATCHDOG_EXIT, Deadline.STEADY_CLOCK);
         while (last.watchdog() != null && processes.isWatchdog(last.watchdog()) && !deadline.hasPassed()) {
             if (cancellation.await(Copies.POLL)) {

@@ -130,8 +130,8 @@ final class CopyRecorder {
 
     /**
      * Replaces the copy's path with the workspace's in the chosen entries, since the copy's path means nothing in the
-     * workspace. In the first snapshot only links are chosen, because they are the only files that can land and into
-     * which a fill writes the copy's path.
+     * workspace. In the first snapshot only links need that. A fill also writes the copy's path into some other files,
+     * but those never land.
      */
     private Relocated relocated(Snapshot snapshot, Predicate<Entry> chosen, ObjectStore objects) throws IOException {
         Relocation places = new Relocation(root, List.of(), files.tree(root), Folders.real(home));
@@ -140,11 +140,11 @@ final class CopyRecorder {
         Set<BytePath> namingCopy = new TreeSet<>();
         for (BytePath name : snapshot.names(chosen)) {
             Entry entry = Objects.requireNonNull(snapshot.get(name));
-            Repointing.Landed landed = Repointing.inOriginal(entry, name.in(places.copy()), objects, places);
-            if (landed instanceof Repointing.Landed.Repointed repointed) {
+            Repointing.Translated translated = Repointing.inOriginal(entry, name.in(places.copy()), objects, places);
+            if (translated instanceof Repointing.Translated.Repointed repointed) {
                 String id = objects.addBlob(repointed.content().getBytes(UTF_8));
                 repointedEntries.put(name, new Entry(entry.kind(), entry.mode(), id, 0, entry.withheld()));
-            } else if (landed instanceof Repointing.Landed.Unsafe) {
+            } else if (translated instanceof Repointing.Translated.Unsafe) {
                 namingCopy.add(name);
             }
         }

@@ -23,7 +23,7 @@ import java.util.function.Predicate;
  * The repository of one folder in a private copy. It is made afresh for each job, with the user's history, branches and
  * name, and with no remote, hook or stash, so that no git command in it reaches the user's own.
  */
-record CopyRepository(Path top, Git git) {
+final class CopyRepository {
 
     private static final String SETTINGS =
             "^(user\\.(name|email)|filter\\..*|extensions\\.objectformat|core\\.(repositoryformatversion|autocrlf|eol|filemode|ignorecase|symlinks|longpaths|excludesfile|attributesfile|sparsecheckout.*))$";
@@ -50,6 +50,14 @@ record CopyRepository(Path top, Git git) {
         [commit]
         gpgSign = false
         """;
+
+    private final Path top;
+    private final Git git;
+
+    CopyRepository(Path top, Git git) {
+        this.top = top;
+        this.git = git;
+    }
 
     /**
      * Makes the repository from the user's one at {@code original}. If git finds no repository there, the new one

@@ -114,7 +114,7 @@ public final class IsolatedResult {
 
     /** True if anything in the workspace has changed since the copy in which this result was made was filled. */
     public boolean workspaceHasChanged() {
-        WriteRecord record = whileWaiting(WriteFolder::record);
+        WriteRecord record = ifApplicable(WriteFolder::record);
         try {
             return TreeSurvey.hasChanged(
                     Workspace.of(record).root(), record.result().fingerprint());
@@ -128,7 +128,7 @@ public final class IsolatedResult {
      * the loss of that work, so it must not land unless a person asks for it.
      */
     public Optional<WorkspaceReport> resetConflict() {
-        return whileWaiting(locked -> {
+        return ifApplicable(locked -> {
             Map<BytePath, PathReason> paths = new TreeMap<>();
             pathsReset(locked.record())
                     .forEach(name -> paths.put(name, PathReason.of(PathReason.Kind.RESET_PAST_USERS_WORK)));
@@ -136,13 +136,19 @@ public final class IsolatedResult {
         });
     }
 
+    /** The paths that the result changes, from the top of the workspace. */
+    public List<String> changedPaths() {
+        return ifApplicable(locked ->
+                changes().delta().filesAndMoves().stream().map(BytePath::text).toList());
+    }
+
     /** True if an earlier apply already ran the check on the merged result, and it failed. */
     public boolean hasFailedCheck() {
-        return whileWaiting(locked -> locked.record().result().applyFailedCheck());
+        return ifApplicable(locked -> locked.record().result().applyFailedCheck());
     }
 
     public void noteFailedCheck() {
-        whileWaiting(locked -> {
+        ifApplicable(locked -> {
             WriteRecord record = locked.record();
             return moveTo(record.stage(), record.withCopy(record.result().withApplyFailedCheck(true)), locked);
         });
@@ -154,7 +160,7 @@ public final class IsolatedResult {
      * @throws Refusal if the result is no longer waiting to land, or can't be read
      */
     public WorkspaceReport land() {
-        return whileWaiting(locked -> {
+        return ifApplicable(locked -> {
             WriteRecord record = locked.record();
             Delta cutOff =
                     record.stage() == Stage.LANDING ? StoredChanges.read(locked).delta() : ResultChanges.NONE.delta();
@@ -217,7 +223,7 @@ public final class IsolatedResult {
      * @throws Refusal unless the result is held
      */
     public WorkspaceReport discard() {
-        return whileWaiting(locked -> {
+        return ifApplicable(locked -> {
             if (locked.record().stage() == Stage.LANDING) {
                 throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
             }
@@ -271,7 +277,9 @@ public final class IsolatedResult {
                         .withCopy(new WriteRecord.ResultRecord(
                                 copy.number(), copy.requireRecord().fingerprint(), List.of(), false, List.of())));
             }
-            return earlier == null ? Optional.empty() : takeOver(earlier, copy.tree(workspace.root()), locked);
+            return earlier == null
+                    ? Optional.empty()
+                    : mergeEarlierResult(earlier, copy.tree(workspace.root()), locked);
         });
     }
 
@@ -392,7 +400,7 @@ public final class IsolatedResult {
      * Runs the task under the store's lock if the result is waiting to land, and refuses otherwise. A result is waiting
      * while it is held, or after its landing was cut off.
      */
-    private <T> T whileWaiting(SnapshotStore.Task<LockedFolder, T> task) {
+    private <T> T ifApplicable(SnapshotStore.Task<LockedFolder, T> task) {
         try {
             return folder.locked(locked -> {
                 Changes.Standing standing = locked.record().standing();
@@ -416,7 +424,8 @@ public final class IsolatedResult {
     }
 
     /** Writes the part of the earlier result that merges into the copy, and keeps the rest as part of this result. */
-    private Optional<Unmerged> takeOver(IsolatedResult earlier, Path copy, LockedFolder locked) throws IOException {
+    private Optional<Unmerged> mergeEarlierResult(IsolatedResult earlier, Path copy, LockedFolder locked)
+            throws IOException {
         // Both results belong to one workspace, so one lock covers them.
         LockedFolder theirs = locked.lockedStore().folderOf(earlier.jobId);
         if (!theirs.has(Part.RESULT) || !theirs.record().standing().canApply()) {

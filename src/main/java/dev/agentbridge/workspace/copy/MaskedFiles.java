@@ -22,10 +22,18 @@ import java.util.stream.Collectors;
  * agent could print it with git in spite of any denial. So git gets each file's committed version, or an empty one, and
  * is told not to look at the file on disk. The file then stays as it is through a stash, a clean or a reset.
  */
-record MaskedFiles(Path top, Git.Runner git) {
+final class MaskedFiles {
     private static final String LIST = ".git/agent-bridge-masked";
     private static final String NO_FILE = "000000";
     private static final String NESTED_REPOSITORY = "160000";
+
+    private final Path top;
+    private final Git.Runner git;
+
+    MaskedFiles(Path top, Git.Runner git) {
+        this.top = top;
+        this.git = git;
+    }
 
     /** Masks each withheld file that has uncommitted content. Returns false if there is none. */
     boolean mask(Predicate<BytePath> withheld) throws IOException {

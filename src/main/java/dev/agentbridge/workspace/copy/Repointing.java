@@ -63,20 +63,20 @@ final class Repointing {
     }
 
     /** What becomes of a link or a file of the copy when it lands. */
-    sealed interface Landed {
+    sealed interface Translated {
         /** The content doesn't mention the copy's path, so it lands as it is. */
-        record Unchanged() implements Landed {}
+        record Unchanged() implements Translated {}
 
-        record Repointed(String content) implements Landed {}
+        record Repointed(String content) implements Translated {}
 
         /**
          * The content mentions the copy's path, which is left in. The file may be a script, and a shell would split the
          * workspace's path in that place.
          */
-        record Unsafe() implements Landed {}
+        record Unsafe() implements Translated {}
     }
 
-    static Landed inOriginal(Entry entry, Path copied, ObjectStore objects, Relocation places) throws IOException {
+    static Translated inOriginal(Entry entry, Path copied, ObjectStore objects, Relocation places) throws IOException {
         String text;
         if (entry.kind() == Entry.Kind.LINK) {
             ByteArrayOutputStream target = new ByteArrayOutputStream();
@@ -87,11 +87,13 @@ final class Repointing {
         }
         String repointed = places.inOriginal(text);
         if (repointed.equals(text)) {
-            return new Landed.Unchanged();
+            return new Translated.Unchanged();
         }
         boolean holdsOnlyPaths = entry.kind() == Entry.Kind.LINK
                 || PATH_LISTS.matcher(copied.getFileName().toString()).matches();
-        return holdsOnlyPaths || places.isSafeInOriginal(text) ? new Landed.Repointed(repointed) : new Landed.Unsafe();
+        return holdsOnlyPaths || places.isSafeInOriginal(text)
+                ? new Translated.Repointed(repointed)
+                : new Translated.Unsafe();
     }
 
     static void apply(Path source, Path copied, Stat stat, Relocation places) throws IOException {

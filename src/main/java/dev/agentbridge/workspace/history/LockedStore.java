@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** A {@link SnapshotStore} while its lock is held. Don't keep one beyond the task that was given it. */
@@ -68,8 +69,13 @@ public final class LockedStore {
      */
     public Snapshot cache() {
         Snapshot latest = latestOrEmpty();
-        Set<String> stored = objects().ids();
-        return latest.without(latest.names(entry -> entry.hasContent() && !stored.contains(entry.id())));
+        ObjectStore objects = objects();
+        // Nearly all of the time goes to system calls, so they are made in parallel.
+        return latest.without(latest.entries().entrySet().parallelStream()
+                .filter(file -> file.getValue().hasContent()
+                        && !objects.has(file.getValue().id()))
+                .map(Map.Entry::getKey)
+                .toList());
     }
 
     /** Removes these writes, and every object that neither another write nor the latest snapshot needs. */

@@ -23,11 +23,9 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.zip.Deflater;
@@ -95,16 +93,9 @@ public final class ObjectStore {
         }
     }
 
-    /** Lists every stored object, which is several times quicker than asking for each file of a large tree. */
-    public Set<String> ids() {
-        Set<String> ids = new HashSet<>();
-        for (File bucket : Objects.requireNonNullElse(directory.toFile().listFiles(), new File[0])) {
-            String prefix = bucket.getName();
-            for (String rest : Objects.requireNonNullElse(bucket.list(), new String[0])) {
-                ids.add(prefix + rest);
-            }
-        }
-        return ids;
+    /** False for an empty object too, which is what a power cut can leave behind. */
+    public boolean has(String id) {
+        return id.length() > 2 && new File(directory + "/" + id.substring(0, 2), id.substring(2)).length() > 0;
     }
 
     public void retainOnly(Set<String> ids) throws IOException {

@@ -3,6 +3,7 @@ package dev.agentbridge.core.admit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.core.Rig;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Access;
@@ -16,7 +17,9 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
+import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,6 +34,7 @@ class PolicyTest {
 
     @BeforeEach
     void assemble() {
+        sandbox.git("init", "-q");
         rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
             if (brief.access().mayWrite()) {
                 sandbox.write(directory.resolve("work.txt"), brief.task());
@@ -124,6 +128,28 @@ class PolicyTest {
                 .contains("sets read_only");
         assertThat(rig.bridge.undo(UndoRequest.of(inPlace), new Cancellation()).result())
                 .isEqualTo(WorkspaceReport.Result.UNDONE);
+    }
+
+    @Test
+    void aFoldersReadOnlyStopsTheResultOfAJobThatNeverListedItsChanges() throws Exception {
+        String id = rig.submit(write().isolation(Isolation.HOLD)
+                        .directory(sandbox.write("docs/a", "").getParent()))
+                .await()
+                .jobId();
+        // This is how the record of a killed job looks, for a job that ran at the top of the workspace.
+        Path record = sandbox.state().resolve("jobs/" + id + "/job.json");
+        ObjectNode job = (ObjectNode) Jsons.parse(Files.readString(record));
+        job.withObject("/outcome")
+                .put("directory", sandbox.workspace().toString())
+                .withObject("/changes")
+                .putArray("files");
+        Files.writeString(record, job.toString());
+        sandbox.write("docs/.agent-bridge.json", "{\"read_only\": true}");
+
+        WorkspaceReport report = rig.bridge.apply(rig.bridge.job(id), step -> {}, new Cancellation());
+
+        assertThat(report.effect().toString()).contains("sets read_only");
+        assertThat(sandbox.workspace().resolve("docs/work.txt")).doesNotExist();
     }
 
     private static JobRequestBuilder write() {

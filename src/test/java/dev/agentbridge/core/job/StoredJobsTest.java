@@ -10,8 +10,11 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequestBuilder;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
@@ -19,11 +22,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job reads as it is stored, from whichever server and whenever it is read. */
 class StoredJobsTest {
@@ -95,19 +100,49 @@ class StoredJobsTest {
     }
 
     @Test
-    void aJobWithAnUnknownStatusIsLeftToTheReleaseThatKnowsIt() throws Exception {
+    void aJobWithAnUnknownStatusIsNotTakenToHaveEnded() throws Exception {
         String id = hold();
         replaceIn(sandbox.state().resolve("jobs/" + id + "/job.json"), "OK");
+        new JobStore(sandbox.state()).markUntold(id);
         Path claim = sandbox.write(sandbox.state().resolve("running/" + id), "");
         Bridge bridge = server().bridge;
 
         new Recovery(new JobStore(sandbox.state())).settleAll();
 
         assertThat(claim).exists();
-        assertThat(bridge.discard(bridge.job(id)).effect().toString()).contains("A later release");
-        assertThatThrownBy(() ->
-                        bridge.admit(Rig.request("a").continueFrom(id).build()).await())
-                .hasMessageContaining("a later release");
+        assertThat(bridge.background().takeEnded(sandbox.workspace())).isEmpty();
+        assertThat(Receipt.ofCancel(bridge.job(id).current())).contains("later release");
+    }
+
+    @Test
+    void aWriteWhoseClaimCannotBeTakenCanStillBeUndone() throws InterruptedException {
+        sandbox.write(sandbox.state().resolve("running"), "a file in the way");
+
+        String id =
+                server().submit(Rig.request("a").access(Access.FULL)).await().jobId();
+
+        assertThat(server().bridge.undo(UndoRequest.of(id), new Cancellation()).result())
+                .isEqualTo(WorkspaceReport.Result.UNDONE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"OK", "HOLD", "FULL"})
+    void nothingIsDoneToAJobThatOnlyALaterReleaseUnderstands(String known) throws Exception {
+        String id = hold();
+        replaceIn(sandbox.state().resolve("jobs/" + id + "/job.json"), known);
+        Bridge bridge = server().bridge;
+        Job job = bridge.job(id);
+
+        assertThat(Receipt.decisions(job.current(), "agent-bridge")).isEmpty();
+        assertThat(bridge.apply(job, step -> {}, new Cancellation()).effect().toString())
+                .contains("later release");
+        assertThatThrownBy(() -> bridge.steer(job, "Stop.")).hasMessageContaining("later release");
+        for (JobRequestBuilder next :
+                List.of(Rig.request("a").continueFrom(id), Rig.request("a").sessionId("s"))) {
+            assertThatThrownBy(
+                            () -> bridge.admit(next.access(Access.FULL).build()).await())
+                    .hasMessageContaining("later release");
+        }
     }
 
     private String hold() throws InterruptedException {
@@ -126,7 +161,7 @@ class StoredJobsTest {
         Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
             sandbox.write(directory.resolve("work.txt"), "work\n");
             Waits.until("the agent may finish", () -> mayFinish);
-            return Rig.ok().withAnswer(ANSWER);
+            return Rig.ok().withAnswer(ANSWER).withSessionId("s");
         });
         // Housekeeping must not take these jobs for old ones.
         rig.now = Instant.now();

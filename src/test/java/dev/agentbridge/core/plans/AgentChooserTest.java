@@ -21,6 +21,7 @@ import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.JobRequestBuilder;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Target;
@@ -129,13 +130,23 @@ class AgentChooserTest {
         sandbox.claude("");
         assemble("{'fallback': ['claude:haiku', 'codex']}");
 
-        Choice choice = chooser.takerFrom(
-                "claude",
-                rules(),
-                target -> policy.admit(Rig.request("a").agent(target.agent()).build()));
+        Choice choice = chooser.takerFrom("claude", Rig.request("a").build(), List.of(Access.READ), null);
 
         assertThat(choice.passedOver()).map(Candidate::target).containsExactly(CODEX);
         assertThat(choice.chosen().map(Candidate::target)).contains(CURSOR);
+    }
+
+    @Test
+    void aTakerGetsTheFirstAccessThatItMayHaveAndARuleIsNamedBeforeAMissingCli() {
+        sandbox.cursor("");
+        assemble("{'read_only': true}");
+        JobRequest work = Rig.request("a").build();
+
+        Choice either = chooser.takerFrom("claude", work, List.of(Access.FULL, Access.READ), null);
+        Choice writeOnly = chooser.takerFrom("codex", work, List.of(Access.FULL), null);
+
+        assertThat(either.chosen().orElseThrow().admitted().brief().access()).isEqualTo(Access.READ);
+        assertThat(ObstacleText.inFull(writeOnly.lastObstacle())).contains("read_only");
     }
 
     @Test
@@ -187,7 +198,7 @@ class AgentChooserTest {
                 directories,
                 new EarlierWorkFinder(new SessionStore(sandbox.state()), noJobs(environment), null, directories),
                 new Disclosures(environment, agents, rulesFiles, Redaction.KEYS_ONLY));
-        chooser = new AgentChooser(policy, agents, new Quotas(agents, environment));
+        chooser = new AgentChooser(policy, agents, new Quotas(agents, environment), rulesFiles);
     }
 
     private static Jobs noJobs(Environment environment) {

@@ -1,4 +1,4 @@
-package dev.agentbridge.proxy;
+package dev.agentbridge.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,11 +16,17 @@ import org.slf4j.LoggerFactory;
  * Records on disk each write job that a client is waiting for, so that a retry is still recognised after the proxy has
  * been restarted. Each file is named after the request's fingerprint, and contains the job's id.
  */
-record OpenWrites(Path directory) {
+public final class OpenWrites {
     private static final Logger LOG = LoggerFactory.getLogger(OpenWrites.class);
     private static final Duration KEPT = Duration.ofDays(1);
 
-    void add(String key, String jobId) {
+    private final Path directory;
+
+    public OpenWrites(Path directory) {
+        this.directory = directory;
+    }
+
+    public void add(String key, String jobId) {
         try {
             PrivateFiles.replace(directory.resolve(key), jobId.getBytes(UTF_8));
         } catch (IOException e) {
@@ -28,7 +34,7 @@ record OpenWrites(Path directory) {
         }
     }
 
-    Optional<String> jobId(String key) {
+    public Optional<String> jobId(String key) {
         try {
             return Optional.of(Files.readString(directory.resolve(key)).strip());
         } catch (IOException e) {
@@ -36,7 +42,7 @@ record OpenWrites(Path directory) {
         }
     }
 
-    void remove(String key) {
+    public void remove(String key) {
         try {
             Files.deleteIfExists(directory.resolve(key));
         } catch (IOException e) {
@@ -45,7 +51,7 @@ record OpenWrites(Path directory) {
     }
 
     /** Deletes the files of requests that no client has retried within a day. */
-    void prune() {
+    public void prune() {
         try {
             for (Path note : PrivateFiles.list(directory)) {
                 if (Files.getLastModifiedTime(note)
