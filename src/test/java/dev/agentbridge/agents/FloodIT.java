@@ -51,17 +51,26 @@ class FloodIT {
                 + "seq 200000 | sed " + StandIn.quote("s/.*/" + aroundId[0] + "&" + aroundId[1] + "/") + "\n"
                 + flood(ClaudeStream.message(PAD), LONGEST, 112)
                 + flood(ClaudeStream.result(PAD), LONGEST, 16));
-        sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", 600);
+        sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", 20);
         McpClient client =
                 McpClient.start(sandbox, sandbox.command(sandbox.jarCommand(List.of("-Xmx64m"))), "test-client");
 
-        Result cursor = client.call("ask_cursor", "task", "Flood.", "mode", "write");
-        Result claude = client.call("ask_claude", "task", "Flood.");
+        Result cursor = whenEnded(client, client.call("ask_cursor", "task", "Flood.", "mode", "write"));
+        Result claude = whenEnded(client, client.call("ask_claude", "task", "Flood."));
 
         assertThat(cursor.answer()).isEqualTo("Done.");
         assertThat(claude.status()).as(claude.answer()).isEqualTo("ok");
         assertThat(claude.receipt()).contains("the answer was cut");
         assertThat(client.peer().stderr()).doesNotContain("OutOfMemoryError");
+    }
+
+    /** On a busy machine a flood takes longer than a client waits for one reply. The job's own timeout ends this loop. */
+    private static Result whenEnded(McpClient client, Result first) {
+        Result result = first;
+        while (result.status().equals("running")) {
+            result = client.call("job_result", "job_id", first.jobId());
+        }
+        return result;
     }
 
     /** A script that prints at least this many megabytes of one line, with its PAD grown to the given length. */
