@@ -333,7 +333,7 @@ async function noteCaps($, caps) {
 }
 
 /**
- * Returns the folder where the jar looks for the caps of this window's login. Its name must match `LimitStore.ofLogin`.
+ * Returns the folder where the jar looks for the caps of this window's login. `LimitStore` gives it the same name.
  *
  * @param {Engine} $
  */

@@ -112,7 +112,7 @@ public final class AgentRunner {
                         agent.name(),
                         name -> Objects.equals(
                                         given.get(name), environment.variables().get(name))
-                                || error.contains(name + " was held back"));
+                                || ChildEnvironment.explainsHeldBack(error, name));
         return ending.withNotes(
                 Stream.concat(ending.notes().stream(), note.stream()).toList());
     }

@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 public final class ChildEnvironment {
     private static final String PASS_ENV = "AGENT_BRIDGE_PASS_ENV";
     public static final String HOW_TO_PASS = "If it needs one, list its name in " + PASS_ENV + ".";
+    private static final String HELD_BACK = " was held back, because it bills the API instead of your plan; set ";
     private static final Pattern SEPARATORS = Pattern.compile("[,;\\s]+");
 
     /**
@@ -78,6 +79,16 @@ public final class ChildEnvironment {
                 ? Optional.empty()
                 : Optional.of("These variables hold secrets, so they were withheld from " + program + ": "
                         + String.join(", ", names) + ". " + HOW_TO_PASS);
+    }
+
+    /** Returns the advice for an agent that isn't logged in, and was not given the API keys that the user has set. */
+    public static String heldBackAdvice(List<String> keys, String optIn) {
+        return String.join(" and ", keys) + HELD_BACK + optIn + "=1 to use it.";
+    }
+
+    /** Returns whether an error has the advice of {@link #heldBackAdvice} for this variable. */
+    static boolean explainsHeldBack(String error, String name) {
+        return error.contains(HELD_BACK) && error.contains(name);
     }
 
     /** Returns, sorted, the names that the user has not listed in {@code AGENT_BRIDGE_PASS_ENV}. */

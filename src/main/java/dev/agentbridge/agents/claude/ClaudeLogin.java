@@ -1,6 +1,7 @@
 package dev.agentbridge.agents.claude;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.ProjectFiles;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.config.Environment;
@@ -183,8 +184,7 @@ final class ClaudeLogin {
     String advice() {
         String logIn = "Run `claude` and log in with /login.";
         if (!heldBack().isEmpty()) {
-            return logIn + " " + String.join(" and ", heldBack()) + " was held back, because it bills the API instead"
-                    + " of your plan; set " + OPT_IN + "=1 to use it.";
+            return logIn + " " + ChildEnvironment.heldBackAdvice(heldBack(), OPT_IN);
         }
         return keysPresent().isEmpty() ? logIn : "Check " + String.join(" and ", keysPresent()) + ".";
     }

@@ -1,6 +1,7 @@
 package dev.agentbridge.agents.codex;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.json.Json;
@@ -116,8 +117,7 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
         return "Run `codex login`."
                 + (cli.environment().get(API_KEY).isEmpty()
                         ? ""
-                        : " " + API_KEY + " was not passed on, because it bills the API instead of your plan; set "
-                                + OPT_IN + "=1 to use it.");
+                        : " " + ChildEnvironment.heldBackAdvice(List.of(API_KEY), OPT_IN));
     }
 
     private boolean usesKey() {

@@ -193,6 +193,18 @@ class CodexAgentTest extends AgentContract {
     }
 
     @Test
+    void aKeyThatWasHeldBackIsExplainedOnce() {
+        sandbox.set("CODEX_API_KEY", "dummy").set("OTHER_TOKEN", "dummy");
+        install(isLoggedOut());
+
+        Ending ending = trial.run();
+
+        assertThat(ending.error()).contains("CODEX_API_KEY was held back");
+        // The note would advise AGENT_BRIDGE_PASS_ENV, which doesn't pass this key on.
+        assertThat(String.join(" ", ending.notes())).contains("OTHER_TOKEN").doesNotContain("CODEX_API_KEY");
+    }
+
+    @Test
     void theApiKeyNeedsTheOptIn() {
         sandbox.set("CODEX_API_KEY", "dummy").set("AGENT_BRIDGE_PASS_ENV", "CODEX_API_KEY");
         StandIn cli = install(isLoggedOut());
