@@ -134,9 +134,11 @@ public final class Recorder {
             Optional<Recording> started = Optional.empty();
             try {
                 locked.create();
+                // Checking the cache takes about as long as git takes to list the ignored paths, so both run at once.
+                IoTask<Snapshot> cache = IoTask.started(locked::cache);
                 Ignored ignored = new Ignored(workspace, store, git);
                 if (!ignored.hides(BytePath.of(workspace.root().relativize(directory)))) {
-                    Scanned first = scan(workspace, locked, scope(workspace, Snapshot.EMPTY, ignored), locked.cache());
+                    Scanned first = scan(workspace, locked, scope(workspace, Snapshot.EMPTY, ignored), cache.run());
                     WriteRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
                     LockedFolder lockedFolder = locked.folderOf(jobId);
                     lockedFolder.write(Part.START, first.snapshot());

@@ -16,6 +16,11 @@ public interface IoTask<T> {
      * waiting, and keeps its interrupt flag.
      */
     static <T> T uninterrupted(IoTask<T> task) throws IOException {
+        return started(task).run();
+    }
+
+    /** Starts the task on a thread of its own. Running the returned task waits for the result. */
+    static <T> IoTask<T> started(IoTask<T> task) {
         CompletableFuture<T> result = new CompletableFuture<>();
         Runnable work = () -> {
             try {
@@ -25,11 +30,13 @@ public interface IoTask<T> {
             }
         };
         new Thread(work, "workspace").start();
-        try {
-            return result.join();
-        } catch (CompletionException e) {
-            throw failure(e);
-        }
+        return () -> {
+            try {
+                return result.join();
+            } catch (CompletionException e) {
+                throw failure(e);
+            }
+        };
     }
 
     /**
