@@ -3,7 +3,6 @@ package dev.agentbridge.bench;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -30,11 +29,9 @@ final class CommandTimes {
     }
 
     static void compare(IOConsumer<Installation> prepare, List<List<String>> commands) throws IOException {
-        String release = System.getProperty("bench.release", "");
+
         try (Installation ours = new Installation();
-                Installation theirs = release.isEmpty()
-                        ? null
-                        : new Installation(Path.of(release).toAbsolutePath())) {
+                Installation theirs = Installation.ofRelease()) {
             List<Installation> sides = theirs == null ? List.of(ours) : List.of(ours, theirs);
             for (Installation side : sides) {
                 prepare.accept(side);

@@ -16,7 +16,7 @@ final class Installation implements AutoCloseable {
         this(Sandbox.JAR);
     }
 
-    Installation(Path jar) throws IOException {
+    private Installation(Path jar) throws IOException {
         List<String> command = List.of(
                 Sandbox.JAVA.toString(),
                 "-Duser.home=" + sandbox.home(),
@@ -29,6 +29,12 @@ final class Installation implements AutoCloseable {
         if (install.exitCode() != 0) {
             throw new IllegalStateException(install.stdout() + install.stderr());
         }
+    }
+
+    /** Installs the jar that {@code bench.release} names, or returns null if it names none. */
+    static Installation ofRelease() throws IOException {
+        String release = System.getProperty("bench.release", "");
+        return release.isEmpty() ? null : new Installation(Path.of(release).toAbsolutePath());
     }
 
     Sandbox sandbox() {

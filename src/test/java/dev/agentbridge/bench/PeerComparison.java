@@ -12,7 +12,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
-/** Start-up, memory and call overhead of both bridges, taken in turn so that they share the machine's moods. */
+/**
+ * Measures the start-up, memory and call overhead of agent-bridge and of a peer, in turn so that changes in the
+ * machine's speed affect both alike. The peer is the jar that {@code bench.release} names, or else the Node bridge.
+ */
 final class PeerComparison {
     private static final int STARTS = 21;
     private static final int WARM_UPS = 30;
@@ -35,16 +38,22 @@ final class PeerComparison {
     }
 
     static void run() throws IOException, InterruptedException {
-        try (Installation installed = new Installation()) {
+        try (Installation installed = new Installation();
+                Installation release = Installation.ofRelease()) {
             Sandbox sandbox = installed.sandbox();
             Path standIn = installed.standIn("claude", ClaudeStream.answers("done"));
             sandbox.set("CLAUDE_CLI_NAME", standIn);
             Path script = RealPrograms.NPM.resolve("node_modules/@steipete/claude-code-mcp/dist/server.js");
             Side ours = new Side(installed.launcher(), "ask_claude", "task");
-            Side peer = new Side(
-                    sandbox.command(List.of(RealPrograms.node().toString(), script.toString())),
-                    "claude_code",
-                    "prompt");
+            if (release != null) {
+                release.standIn("claude", ClaudeStream.answers("done"));
+            }
+            Side peer = release != null
+                    ? new Side(release.launcher(), "ask_claude", "task")
+                    : new Side(
+                            sandbox.command(List.of(RealPrograms.node().toString(), script.toString())),
+                            "claude_code",
+                            "prompt");
             for (int round = 0; round < STARTS; round++) {
                 start(sandbox, ours);
                 start(sandbox, peer);
