@@ -168,7 +168,7 @@ class DisclosurePropertyIT {
         replies.add(tool("ask_cursor", "task", "t", "mode", "write", "hold", true, "verify", "true"));
         Stream.concat(planted.files.stream(), Stream.of("app.js")).forEach(this::addUsersLine);
         arrives(cursor, () -> tool("ask_cursor", "task", "t", "mode", "write", "continue_from", "last"));
-        assertThat(cursor.call(cursor.calls().size()).stdin()).contains("conflicts");
+        assertThat(cursor.call(cursor.calls().size()).stdin()).contains("conflicting changes (diff)");
 
         sandbox.write("app.js", ORDINARY + "\n");
         sandbox.cursor(StandIn.print(CursorStream.init()) + edits + "grep -q 'Stop there' $CALL/stdin || {\n"
