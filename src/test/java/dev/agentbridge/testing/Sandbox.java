@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -171,17 +172,24 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
 
     /** The command line that starts the built jar. */
     public List<String> jarCommand(List<String> jvmFlags, String... arguments) {
+        return unsharedJarCommand(
+                Stream.concat(SharedClassArchive.flags().stream(), jvmFlags.stream())
+                        .toList(),
+                arguments);
+    }
+
+    /** The same without the {@link SharedClassArchive}, for the runs that make it. */
+    List<String> unsharedJarCommand(List<String> jvmFlags, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 JAVA.toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:CICompilerCount=1",
+                "-Dsun.reflect.inflationThreshold=1000",
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Xshare:auto",
                 "-Duser.home=" + home(),
                 "-Djava.io.tmpdir=" + temp()));
-        if (jvmFlags.stream().noneMatch(flag -> flag.startsWith(SharedClassArchive.TRAINING))) {
-            command.addAll(SharedClassArchive.flags());
-        }
         command.addAll(jvmFlags);
         command.addAll(List.of("-jar", JAR.toString()));
         command.addAll(List.of(arguments));
