@@ -58,7 +58,8 @@ public final class Acme {
 
         @Override
         public AgentHealth health() {
-            return cli.health(variables(), () -> new VendorCli.Account(AgentHealth.Login.SUBSCRIPTION, "anvil", ""));
+            return cli.health(
+                    variables(), () -> new VendorCli.LoginReport(AgentHealth.Login.SUBSCRIPTION, "anvil", ""));
         }
 
         @Override

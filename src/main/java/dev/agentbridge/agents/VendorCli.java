@@ -119,12 +119,12 @@ public final class VendorCli {
         return find().orElseThrow(() -> new Refusal(Refusal.Reason.NOT_INSTALLED, advice()));
     }
 
-    /** Reports the CLI's version and login. {@code account} is called only if the CLI is installed and doesn't hang. */
-    public AgentHealth health(Map<String, String> variables, Supplier<Account> account) {
-        return health(PROBE_TIMEOUT, variables, account);
+    /** Reports the CLI's version and login. {@code login} is called only if the CLI is installed and doesn't hang. */
+    public AgentHealth health(Map<String, String> variables, Supplier<LoginReport> login) {
+        return health(PROBE_TIMEOUT, variables, login);
     }
 
-    AgentHealth health(Duration timeout, Map<String, String> variables, Supplier<Account> account) {
+    AgentHealth health(Duration timeout, Map<String, String> variables, Supplier<LoginReport> login) {
         String agent = descriptor.name();
         Path executable = find().orElse(null);
         if (executable == null) {
@@ -137,7 +137,7 @@ public final class VendorCli {
             return new AgentHealth(agent, executable, null, Login.UNKNOWN, null, fix);
         }
         Matcher version = VERSION.matcher(reply.stdout());
-        Account found = account.get();
+        LoginReport found = login.get();
         return new AgentHealth(
                 agent,
                 executable,
@@ -175,8 +175,8 @@ public final class VendorCli {
         }
     }
 
-    /** Who pays for a run. */
-    public record Account(Login login, @Nullable String plan, String howToLogIn) {}
+    /** How a CLI is logged in, which decides who pays for its runs. */
+    public record LoginReport(Login login, @Nullable String plan, String howToLogIn) {}
 
     /** What a short command printed. Terminal codes have been removed from both texts. */
     public record Printed(boolean succeeded, boolean timedOut, String stdout, String stderr) {

@@ -146,9 +146,9 @@ final class ClaudeLogin {
                 && PROVIDERS.keySet().stream().noneMatch(this::selects);
     }
 
-    VendorCli.Account account() {
+    VendorCli.LoginReport account() {
         JsonView status = status();
-        return new VendorCli.Account(
+        return new VendorCli.LoginReport(
                 method(status), status.get("subscriptionType").name(), advice());
     }
 

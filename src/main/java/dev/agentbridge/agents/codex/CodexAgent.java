@@ -78,7 +78,7 @@ final class CodexAgent implements Agent {
             CodexCredentials credentials = CodexCredentials.of(cli);
             AgentHealth health = cli.health(
                     credentials.variables(),
-                    () -> new VendorCli.Account(credentials.login(), null, credentials.advice()));
+                    () -> new VendorCli.LoginReport(credentials.login(), null, credentials.advice()));
             return health.fix() != null
                     ? health
                     : health.withFix(new CodexSandbox(credentials).fault().orElse(null));

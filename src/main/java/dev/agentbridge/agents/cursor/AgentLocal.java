@@ -91,7 +91,7 @@ public final class AgentLocal implements Agent {
         Login login = cli.environment().get(KEY).isPresent() ? Login.API_KEY : Login.NONE;
         return cli.health(
                 CursorLaunch.variables(cli, cli.environment(), Set.of()),
-                () -> new VendorCli.Account(login, null, LOG_IN));
+                () -> new VendorCli.LoginReport(login, null, LOG_IN));
     }
 
     @Override

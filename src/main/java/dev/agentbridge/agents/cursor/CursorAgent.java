@@ -69,7 +69,7 @@ final class CursorAgent implements Agent {
         return cli.health(variables(), () -> {
             // With only a key, `status` can say that nobody is logged in although runs work.
             Login login = hasKey() ? Login.API_KEY : login(cli.ask(variables(), "status", "--format", "json"));
-            return new VendorCli.Account(login, null, LOG_IN);
+            return new VendorCli.LoginReport(login, null, LOG_IN);
         });
     }
 
