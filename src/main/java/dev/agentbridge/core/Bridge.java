@@ -139,8 +139,8 @@ public final class Bridge implements AutoCloseable {
         rulesFiles = vendors.rulesFiles(environment);
         redaction = Redaction.KEYS_ONLY.and(environment.variables(), SecretNames::isApiKey);
         log = new CallLog(settings::logFile);
-        sessions = new SessionStore(environment.stateDirectory());
-        JobStore jobStore = new JobStore(environment.stateDirectory());
+        sessions = new SessionStore(stateDirectory);
+        JobStore jobStore = new JobStore(stateDirectory);
         Workspaces workspaces = new Workspaces(environment, processes);
         copies = workspaces.copies();
 
@@ -176,7 +176,7 @@ public final class Bridge implements AutoCloseable {
         secondOpinion = new SecondOpinion(jobs, policy, directories, agents, chooser, runner, workspaces);
         background = new BackgroundJobs(environment, policy, runner, jobs, jobStore);
 
-        HandOffStore handOffStore = new HandOffStore(environment.stateDirectory());
+        HandOffStore handOffStore = new HandOffStore(stateDirectory);
         ConversationFinder finder = new ConversationFinder(vendors, environment, sessions, jobStore, redaction);
         HandOffRequests requests =
                 new HandOffRequests(environment, agents, disclosures, sources, workspaces, sessions, handOffStore);

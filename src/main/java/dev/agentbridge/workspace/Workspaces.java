@@ -255,7 +255,7 @@ public final class Workspaces {
 
     /** An isolated job that is still running, or was killed, may have more in its copy than is stored. */
     private WriteFolder upToDateFolderOf(String jobId) throws IOException {
-        Optional<IsolatedResult> unused = copies.find(jobId);
+        copies.refreshResult(jobId);
         return folderOf(jobId, "diff");
     }
 

@@ -119,9 +119,7 @@ public final class Quotas {
      * named. One that was named may still go on to paid usage, if the user allows that.
      */
     Optional<CapUse> usedUpCap(Agent agent) {
-        if (lastUsedUpCap(agent.account()).isPresent()) {
-            refreshForJob(agent, LONGEST_MEMORY);
-        }
+        recheckUsedUpCap(agent);
         return lastUsedUpCap(agent.account()).filter(cap -> wasReadWithin(agent.account(), LONGEST_MEMORY));
     }
 
@@ -169,11 +167,15 @@ public final class Quotas {
         return new PaidStops(agent, storeOf(agent.account()), clock.instant());
     }
 
-    /** An old reading is checked first where that is free, because the user may have moved to a larger plan. */
-    private Optional<ActiveLimit> paidStop(Agent agent, @Nullable String model) {
+    /** Asks again about a cap that an old reading shows as used up, because the user may have moved to a larger plan. */
+    private void recheckUsedUpCap(Agent agent) {
         if (lastUsedUpCap(agent.account()).isPresent()) {
             refreshForJob(agent, LONGEST_MEMORY);
         }
+    }
+
+    private Optional<ActiveLimit> paidStop(Agent agent, @Nullable String model) {
+        recheckUsedUpCap(agent);
         return paidStops(agent).inForce().stream()
                 .filter(stop -> stop.target().model() == null
                         || stop.target()

@@ -119,11 +119,16 @@ public final class Copies {
         }
     }
 
+    /** Stores any newer work that an isolated job has in its copy. It does nothing for any other job. */
+    public void refreshResult(String jobId) {
+        stored(jobId).ifPresent(IsolatedResult::refreshResult);
+    }
+
     /**
      * Returns the job's result, after storing any newer work from its copy. Returns empty for a job that wrote in
      * place, and for one whose snapshots are gone.
      */
-    public Optional<IsolatedResult> find(String jobId) {
+    Optional<IsolatedResult> find(String jobId) {
         Optional<IsolatedResult> result = stored(jobId);
         result.ifPresent(IsolatedResult::refreshResult);
         return result;
@@ -229,7 +234,7 @@ public final class Copies {
     private void remove(CopyFiles files, Instant idleSince) throws IOException {
         try (FileMutex claim = files.claim().orElse(null)) {
             if (claim != null && shouldBePruned(files, idleSince)) {
-                files.record().map(CopyRecord::jobId).flatMap(this::stored).ifPresent(IsolatedResult::refreshResult);
+                files.record().map(CopyRecord::jobId).ifPresent(this::refreshResult);
                 files.delete();
             }
         }

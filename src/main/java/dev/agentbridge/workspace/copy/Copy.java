@@ -234,8 +234,8 @@ public final class Copy implements AutoCloseable {
             }
         }
         if (last.jobId() != null) {
-            // Finding a result stores what its job left in the copy, which is about to be overwritten.
-            Optional<IsolatedResult> unused = copies.find(last.jobId());
+            // What that job left in the copy is about to be overwritten.
+            copies.refreshResult(last.jobId());
         }
     }
 

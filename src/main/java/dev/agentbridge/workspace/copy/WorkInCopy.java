@@ -48,7 +48,7 @@ public final class WorkInCopy {
 
     /** Stores the agent's work, so that it is safe while a check runs in the copy. */
     public void beforeCheck() {
-        Changes unused = changes();
+        save();
         saved = null;
     }
 
@@ -81,7 +81,7 @@ public final class WorkInCopy {
 
     /** Stores the result as it is now, and returns it so that the caller can land it. */
     public IsolatedResult forLanding() {
-        Changes unused = changes();
+        save();
         triedToLand = true;
         return result;
     }

@@ -145,7 +145,7 @@ public final class ObjectStore {
         digest.update(header(type, content.length));
         String id = HexFormat.of().formatHex(digest.digest(content));
         // A power cut can leave an object's file empty, so an empty one is written again.
-        return file(id).toFile().length() > 0 ? id : write(type, new ByteArrayInputStream(content), content.length);
+        return has(id) ? id : write(type, new ByteArrayInputStream(content), content.length);
     }
 
     private String write(String type, InputStream content, long size) throws IOException {
