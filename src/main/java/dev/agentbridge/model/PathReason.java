@@ -27,6 +27,10 @@ public record PathReason(Kind kind, String related) {
          * The file is new, and may hold the content of the related paths, which the job removed and no snapshot holds.
          */
         MAY_HOLD_LOST_CONTENT,
+        REMOVED_AND_NOT_STORED,
+        OVERWRITTEN_AND_NOT_STORED,
+        /** No editing step named the new file, so the user may have saved it while a command of the agent's ran. */
+        APPEARED_DURING_A_COMMAND,
         MOVED_IN,
         CHANGED_BY_SOMEONE_ELSE,
         NEW_AND_NOT_STORED,

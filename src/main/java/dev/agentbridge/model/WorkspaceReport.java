@@ -76,6 +76,8 @@ public record WorkspaceReport(
         CHECK_FAILED,
         POSSIBLE,
         NOTHING_TO_UNDO,
+        /** The undo did all that it could, and the job destroyed something that it can't bring back. */
+        INCOMPLETE,
         CONFLICT,
         REFUSED,
         FAILED
@@ -86,6 +88,8 @@ public record WorkspaceReport(
     /** The constants are in the order in which they matter to a reader. */
     public enum Action {
         CONFLICT,
+        /** The job removed or overwrote the path, and nothing holds what was there. */
+        LOST,
         REMOVED,
         LEFT,
         MOVED,
@@ -100,8 +104,15 @@ public record WorkspaceReport(
         return of(operation, new Refused(why));
     }
 
+    /** The paths that an undo can't bring back. */
+    public List<Item> lost() {
+        return items.stream().filter(item -> item.action() == Action.LOST).toList();
+    }
+
     public Result result() {
-        if (effect instanceof Done) {
+        if (!lost().isEmpty() && (effect instanceof Done || effect instanceof NothingToDo)) {
+            return Result.INCOMPLETE;
+        } else if (effect instanceof Done) {
             return switch (operation) {
                 case UNDO -> Result.UNDONE;
                 case REDO -> Result.REDONE;
@@ -131,7 +142,7 @@ public record WorkspaceReport(
             case NOT_MERGED -> Status.CONFLICT;
             case CHECK_FAILED -> Status.VERIFY_FAILED;
             case CONFLICT, REFUSED -> Status.REFUSED;
-            case FAILED -> Status.FAILED;
+            case FAILED, INCOMPLETE -> Status.FAILED;
         };
     }
 }

@@ -29,7 +29,11 @@ public final class ReportText {
     private static String summary(WorkspaceReport report) {
         WorkspaceReport.Effect effect = report.effect();
         Operation operation = report.operation();
-        if (effect instanceof WorkspaceReport.Done done) {
+        if (report.result() == WorkspaceReport.Result.INCOMPLETE) {
+            return "The undo is incomplete, because "
+                    + Excerpts.count(report.lost().size(), "path") + " can't be restored."
+                    + (effect instanceof WorkspaceReport.Done done ? " It undid " + changesTo(done.files()) : "");
+        } else if (effect instanceof WorkspaceReport.Done done) {
             return switch (operation) {
                 case UNDO -> "Undid " + changesTo(done.files());
                 case REDO -> "Redid " + changesTo(done.files());
@@ -104,6 +108,7 @@ public final class ReportText {
     private static String item(WorkspaceReport.Item item, boolean dryRun) {
         String action = switch (item.action()) {
             case CONFLICT -> "conflict in";
+            case LOST -> "can't restore";
             case REMOVED -> dryRun ? "would remove" : "removed";
             case LEFT -> dryRun ? "would leave" : "left";
             case MOVED -> dryRun ? "would move back" : "moved back";
@@ -130,6 +135,10 @@ public final class ReportText {
             case ORIGIN_TAKEN -> "something else is at " + reason.related() + ", where it came from";
             case MOVED_FROM -> "from " + reason.related();
             case MAY_HOLD_LOST_CONTENT -> "it may hold what was in " + reason.related() + ", which can't be restored";
+            case REMOVED_AND_NOT_STORED -> "the job removed it, and it was ignored, unreadable or too large to store";
+            case OVERWRITTEN_AND_NOT_STORED ->
+                "the job changed it, and it was ignored, unreadable or too large to store";
+            case APPEARED_DURING_A_COMMAND -> "it appeared while one of the agent's commands ran, so it may be yours";
             case MOVED_IN -> "it was moved or copied in, and may be the only copy";
             case CHANGED_BY_SOMEONE_ELSE -> "someone else changed it during the job";
             case NEW_AND_NOT_STORED -> "it is new, and was ignored or too large to store";
