@@ -45,6 +45,8 @@ public record Descriptor(
         TAKES_USERS_SERVERS,
         /** The agent's session keeps a turn that was stopped before it finished. */
         KEEPS_STOPPED_TURNS,
+        /** The agent finds a session only in the folder where it began, and elsewhere silently starts an empty one. */
+        KEEPS_SESSIONS_BY_FOLDER,
         /** The agent's runs report how much of the plan's caps is used. */
         REPORTS_CAPS,
         /** The agent is asked for a second opinion, or gets a hand-off, when the user names no agent. */

@@ -72,10 +72,12 @@ final class StepTracker implements Consumer<AgentEvent> {
         } else if (event instanceof AgentEvent.ToolFinished finished) {
             finish(finished.call(), finished.result());
         } else if (event instanceof AgentEvent.BackgroundTask task) {
+            // A task may have the same id as a tool call, whose end must not end the task.
+            String id = "background " + task.id();
             if (task.progress() == AgentEvent.Progress.IN_PROGRESS) {
-                begin(task.id());
+                begin(id);
             } else {
-                end(task.id());
+                end(id);
             }
         }
     }

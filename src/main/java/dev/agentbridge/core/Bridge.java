@@ -265,6 +265,11 @@ public final class Bridge implements AutoCloseable {
         return job;
     }
 
+    /** Finds the newest job in the workspace around this directory. If there is none, that is a {@link Refusal}. */
+    public Job lastJobIn(Path directory) {
+        return jobs.named("last", () -> directory);
+    }
+
     /** True if this word is {@code last} or has the form of a job's id, so that it can mean nothing else. */
     public boolean isJobName(String word) {
         return JobStore.isId(word) || word.equals("last");
@@ -463,6 +468,11 @@ public final class Bridge implements AutoCloseable {
     /** The real path of an existing directory, or a {@link Refusal}. Null gives the default directory. */
     public Path resolveDirectory(@Nullable String cwd) {
         return directories.resolve(cwd);
+    }
+
+    /** Like {@link #resolveDirectory(String)}, but a relative path starts at {@code base} if there is one. */
+    public Path resolveDirectory(String cwd, @Nullable Path base) {
+        return directories.resolve(cwd, base);
     }
 
     /** Loads attachments for a door that skips a bad file, where the core would refuse the whole call. */

@@ -66,7 +66,9 @@ public sealed interface AgentEvent {
             /** The job waits for a slot or a lock, and its agent has not started. */
             WAIT,
             /** Another agent takes over. */
-            HAND_OVER
+            HAND_OVER,
+            /** Nothing has refused the attempt, and its CLI is about to start. No door gets this notice. */
+            LAUNCH
         }
     }
 

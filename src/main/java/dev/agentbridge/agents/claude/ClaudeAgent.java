@@ -150,8 +150,7 @@ final class ClaudeAgent implements Agent {
                 Launch.SPARING_NONE,
                 new ClaudeDecoder(
                         run,
-                        new ClaudeResult(
-                                run, schema, login.advice(), cli.environment().clock()),
+                        new ClaudeResult(run, schema, login.advice(), cli.environment()),
                         permissions.gated() ? new ReadOnlyGate(run, servers.names()) : null,
                         this::lacksConfigRoot));
         return SettingsWatch.over(launch, run, line.settings());

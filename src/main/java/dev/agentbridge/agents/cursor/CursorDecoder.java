@@ -20,6 +20,7 @@ final class CursorDecoder implements StreamDecoder {
     private final AgentRun run;
     private final Transcript transcript;
     private final AnswerBuffer answer;
+    private final BackgroundCommands background;
     private final CursorTools tools;
     private final CursorFailures failures;
     private final boolean askedForDeltas;
@@ -36,7 +37,8 @@ final class CursorDecoder implements StreamDecoder {
         this.run = run;
         this.transcript = run.transcript();
         this.answer = transcript.answer();
-        this.tools = new CursorTools(run);
+        this.background = new BackgroundCommands(transcript);
+        this.tools = new CursorTools(run, background);
         this.failures = failures;
         this.askedForDeltas = askedForDeltas;
         transcript.holdBackNotices(CursorFailures.NOTICES, CursorFailures.ERRORS);
@@ -86,6 +88,9 @@ final class CursorDecoder implements StreamDecoder {
     }
 
     private void system(JsonView event) {
+        if (event.get("subtype").is("task_notification")) {
+            background.notification(event);
+        }
         if (!event.get("subtype").is("init")) {
             return;
         }

@@ -47,11 +47,13 @@ final class CursorTools {
 
     private final AgentRun run;
     private final Transcript transcript;
+    private final BackgroundCommands background;
     private final Set<String> questions = new HashSet<>();
     private Map<String, AgentEvent.Todo> todos = Map.of();
     private @Nullable String planToolCall;
 
-    CursorTools(AgentRun run) {
+    CursorTools(AgentRun run, BackgroundCommands background) {
+        this.background = background;
         this.run = run;
         this.transcript = run.transcript();
     }
@@ -79,6 +81,7 @@ final class CursorTools {
             ToolCall known =
                     args.exists() ? call : transcript.tools().running(id).orElse(call);
             transcript.tools().finished(known, result(outcome), output(outcome));
+            background.callCompleted(known, outcome);
         }
         guard(call.kind(), call.title());
         if (tool.equals("createPlan")) {

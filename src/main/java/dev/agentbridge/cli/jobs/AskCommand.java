@@ -6,10 +6,10 @@ import dev.agentbridge.cli.terminal.OutcomePrinter;
 import dev.agentbridge.cli.terminal.ProgressLine;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.run.BackgroundJobs;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
@@ -101,7 +101,7 @@ public final class AskCommand implements Callable<Integer> {
         List<String> notes = isInputWaiting()
                 ? List.of("Input was waiting on stdin, and was not sent. To attach it, pass --stdin.")
                 : List.of();
-        if (!background || json || outcome.status() == Status.REFUSED) {
+        if (!background || json || BackgroundJobs.failedToStart(outcome)) {
             return OutcomePrinter.print(outcome.plusNotes(notes), json, invocation);
         }
         invocation.out().println(outcome.jobId());

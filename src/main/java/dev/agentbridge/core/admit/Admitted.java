@@ -22,7 +22,7 @@ public record Admitted(
         return request.mayFallBack() ? rules.user().fallback() : List.of();
     }
 
-    Admitted withBrief(Brief other) {
+    public Admitted withBrief(Brief other) {
         return new Admitted(request, other, follows, lastingTask, rules);
     }
 

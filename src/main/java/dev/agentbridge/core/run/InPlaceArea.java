@@ -52,9 +52,11 @@ final class InPlaceArea implements WorkArea {
 
     private void hear(AgentEvent event) {
         Recording open = recording;
-        if (open != null
-                && event instanceof AgentEvent.ToolFinished step
-                && step.call().mayWriteAnywhere()) {
+        boolean ended =
+                (event instanceof AgentEvent.ToolFinished step && step.call().mayWriteAnywhere())
+                        || (event instanceof AgentEvent.BackgroundTask task
+                                && task.progress() != AgentEvent.Progress.IN_PROGRESS);
+        if (open != null && ended) {
             open.commandEnded();
         }
     }

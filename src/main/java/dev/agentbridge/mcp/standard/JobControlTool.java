@@ -8,6 +8,7 @@ import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.mcp.tool.Arguments;
+import dev.agentbridge.mcp.tool.Here;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Shape;
@@ -67,8 +68,14 @@ final class JobControlTool implements Tool {
     }
 
     @Override
+    public boolean needsClientsDirectory(Arguments arguments) {
+        return Here.isLast(arguments.word(JobResultTool.JOB_ID));
+    }
+
+    @Override
     public Pending start(Arguments arguments, Call call) {
-        String id = arguments.get(JobResultTool.JOB_ID).strip();
+        String id = new Here(bridge, call)
+                .jobName(arguments.get(JobResultTool.JOB_ID).strip());
         UndoRequest request = new UndoRequest(
                 id,
                 arguments.get(ACTION).equals("redo"),

@@ -48,6 +48,11 @@ final class StatusTool implements Tool {
     }
 
     @Override
+    public boolean needsClientsDirectory(Arguments arguments) {
+        return true;
+    }
+
+    @Override
     public Pending start(Arguments arguments, Call call) {
         return progress -> Reply.of(Status.OK, report(call), "status: ok");
     }
@@ -70,7 +75,7 @@ final class StatusTool implements Tool {
                 + (state.fallback().isEmpty()
                         ? "off"
                         : state.fallback().stream().map(Target::toString).collect(Collectors.joining(", "))));
-        lines.add("default directory: " + state.defaultDirectory());
+        lines.add("default directory: " + Objects.requireNonNullElse(call.directory(), state.defaultDirectory()));
         lines.add("log: " + state.logFile());
         String host = bridge.vendors().hostOf(call.client());
         List<Outcome> jobs = bridge.recentJobs(RECENT).stream()
