@@ -165,6 +165,7 @@ final class ClaudeDecoder implements StreamDecoder {
         }
         JsonView api = event.get("event");
         JsonView delta = api.get("delta");
+        result.streamed(api);
         if (api.get("type").is("message_start")) {
             enter(api.get("message").get("id").name());
             textStreamed = false;

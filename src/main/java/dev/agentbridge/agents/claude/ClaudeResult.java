@@ -8,6 +8,7 @@ import dev.agentbridge.agents.stream.CliReport.Failed;
 import dev.agentbridge.agents.stream.ResetTime;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.agents.stream.Transcript;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Status;
 import java.time.Clock;
@@ -43,14 +44,14 @@ final class ClaudeResult {
 
     private record ApiFailure(String kind, boolean planLimit, String message) {}
 
-    ClaudeResult(AgentRun run, @Nullable AnswerSchema schema, String loginAdvice, Clock clock) {
+    ClaudeResult(AgentRun run, @Nullable AnswerSchema schema, String loginAdvice, Environment environment) {
         this.run = run;
         this.transcript = run.transcript();
         this.answer = transcript.answer();
-        this.spending = new Spending(transcript, run.brief().sessionId() != null);
+        this.spending = new Spending(transcript, run.brief().sessionId() != null, environment);
         this.schema = schema;
         this.loginAdvice = loginAdvice;
-        this.clock = clock;
+        this.clock = environment.clock();
     }
 
     /**
@@ -61,6 +62,15 @@ final class ClaudeResult {
         apiError = null;
         last = null;
         spending.message(message);
+    }
+
+    /** Reads an event of a streamed message for its tokens. */
+    void streamed(JsonView api) {
+        if (api.get("type").is("message_start")) {
+            spending.message(api.get("message"));
+        } else if (api.get("type").is("message_delta")) {
+            spending.messageEnded(api.get("usage"));
+        }
     }
 
     void apiError(JsonView event) {
@@ -112,6 +122,7 @@ final class ClaudeResult {
     }
 
     CliReport report(String diagnostics) {
+        spending.finish();
         ResultEvent turn = last;
         if (turn == null) {
             Failed failure = failure(apiError == null ? diagnostics : apiError.message(), null);

@@ -10,6 +10,7 @@ import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Usage;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,6 +48,9 @@ final class Attempts {
 
     /** The first brief, with all that the user has added since. */
     private Brief originalBrief;
+
+    /** The part of the budget that is set aside for attempts whose cost is unknown. */
+    private BigDecimal presumedSpent = BigDecimal.ZERO;
 
     private int retriesLeft;
     private Outcome.@Nullable Verification failedCheck;
@@ -178,6 +182,7 @@ final class Attempts {
             earlierEndings.add(attempt.ending());
         }
         job.moveOn(attempt, next.target(), reason, why);
+        presumeCost(attempt);
         BigDecimal budget =
                 budgetLeft(attempt).map(left -> left.max(LEAST_BUDGET)).orElse(null);
         return next.withTimeout(timeLeft())
@@ -187,10 +192,20 @@ final class Attempts {
                                 : next.options().withMaxBudgetUsd(budget));
     }
 
+    /** A CLI that is killed, or that saves no session, leaves no cost. Tokens that it used must still not be free. */
+    private void presumeCost(Outcome attempt) {
+        Usage usage = attempt.ending().usage();
+        Optional<BigDecimal> left = budgetLeft(attempt).filter(dollars -> dollars.signum() > 0);
+        if (left.isPresent() && usage.costUsd() == null && usage.inputTokens() != null) {
+            presumedSpent = presumedSpent.add(left.get().multiply(new BigDecimal("0.5")));
+            notes.add("An attempt ended without reporting its cost, so the next got half of the budget that was left.");
+        }
+    }
+
     private Optional<BigDecimal> budgetLeft(Outcome soFar) {
         double spent = Objects.requireNonNullElse(soFar.usage().costUsd(), 0.0);
         return Optional.ofNullable(originalBrief.options().maxBudgetUsd())
-                .map(budget -> budget.subtract(BigDecimal.valueOf(spent)));
+                .map(budget -> budget.subtract(BigDecimal.valueOf(spent)).subtract(presumedSpent));
     }
 
     private boolean hasTime() {
