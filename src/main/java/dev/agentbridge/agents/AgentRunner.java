@@ -2,6 +2,7 @@ package dev.agentbridge.agents;
 
 import dev.agentbridge.agents.stream.CliReport;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Ending;
@@ -52,10 +53,10 @@ public final class AgentRunner {
             long start = System.nanoTime();
             Supplier<AgentRun> runs =
                     () -> new AgentRun(brief, directory, environment, observer, agent.cli()::allowsPaidUsage);
-            Spawned first = spawn(agent, runs.get(), brief.timeout(), cancellation);
+            Spawned first = spawn(agent, runs.get(), brief.timeout(), observer, cancellation);
             Duration left = brief.timeout().minusNanos(System.nanoTime() - start);
             boolean again = first.falseStart() && !left.isNegative();
-            return (again ? spawn(agent, runs.get(), left, cancellation) : first).ending();
+            return (again ? spawn(agent, runs.get(), left, observer, cancellation) : first).ending();
         } catch (Refusal e) {
             return Ending.refused(e);
         } catch (IOException | RuntimeException e) {
@@ -64,12 +65,14 @@ public final class AgentRunner {
         }
     }
 
-    private Spawned spawn(Agent agent, AgentRun run, Duration timeout, Cancellation cancellation) throws IOException {
+    private Spawned spawn(Agent agent, AgentRun run, Duration timeout, Observer observer, Cancellation cancellation)
+            throws IOException {
         try {
             Launch launch = agent.launch(run);
             run.transcript().hide(Redaction.KEYS_ONLY.and(launch.command().environment(), SecretNames::looksSecret));
             OutputReader output = new OutputReader(run, launch.decoder());
             Command command = launch.command();
+            observer.on(new AgentEvent.Notice("starting " + agent.name(), AgentEvent.Notice.Kind.LAUNCH));
             Supervised cli = processes.start(
                     new Command(
                             command.arguments(),

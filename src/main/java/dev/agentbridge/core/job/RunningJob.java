@@ -28,7 +28,9 @@ public final class RunningJob implements Job, Observer {
     private final Cancellation cancellation = new Cancellation();
     private final Steering steering = new Steering(cancellation);
     private final CountDownLatch done = new CountDownLatch(1);
+    private final CountDownLatch underWay = new CountDownLatch(1);
     private final JobProgress progress;
+    private final EarlierAttempts earlier = new EarlierAttempts();
     private final long beganNanos = System.nanoTime();
 
     /** This lock is held while the door handles an event, so that a slow client holds up only the next event. */
@@ -87,6 +89,11 @@ public final class RunningJob implements Job, Observer {
         }
     }
 
+    /** Waits until the job's agent is being started, the job has to wait for its turn, or it has ended. */
+    public void awaitUnderWay() throws InterruptedException {
+        underWay.await();
+    }
+
     @Override
     public void cancel() {
         stop(Status.CANCELLED);
@@ -94,6 +101,10 @@ public final class RunningJob implements Job, Observer {
 
     @Override
     public void on(AgentEvent raw) {
+        if (raw instanceof AgentEvent.Notice notice && notice.kind() == Kind.LAUNCH) {
+            underWay.countDown();
+            return;
+        }
         AgentEvent event = redaction.of(raw);
         boolean worthKeepingAtOnce;
         synchronized (this) {
@@ -105,6 +116,9 @@ public final class RunningJob implements Job, Observer {
         }
         if (worthKeepingAtOnce) {
             checkpoint();
+        }
+        if (event instanceof AgentEvent.Notice notice && notice.kind() == Kind.WAIT) {
+            underWay.countDown();
         }
         synchronized (delivery) {
             try {
@@ -210,6 +224,7 @@ public final class RunningJob implements Job, Observer {
         Outcome.Verification check = attempt.verification();
         synchronized (this) {
             progress.divide(step);
+            earlier.add(attempt);
             outcome = outcome.movedOn(
                     next,
                     new Outcome.Attempt(
@@ -252,7 +267,7 @@ public final class RunningJob implements Job, Observer {
                     return;
                 }
                 unsaved = false;
-                now = current();
+                now = earlier.fillIn(current());
             }
             journal.checkpoint(redaction.of(now.withChanges(storedChanges())), activity(), steps());
         }
@@ -262,13 +277,17 @@ public final class RunningJob implements Job, Observer {
     void finish(Outcome result) {
         Outcome last = result;
         try {
-            last = redaction.of(explained(result)).withDuration(age()).withActivity(null);
+            last = redaction
+                    .of(withEarlierAttempts(explained(result)))
+                    .withDuration(age())
+                    .withActivity(null);
             last = journal.close(last, steps(), queueTime());
         } finally {
             synchronized (this) {
                 outcome = last;
             }
             done.countDown();
+            underWay.countDown();
         }
     }
 
@@ -282,6 +301,10 @@ public final class RunningJob implements Job, Observer {
 
     private synchronized Duration queueTime() {
         return queued;
+    }
+
+    private synchronized Outcome withEarlierAttempts(Outcome result) {
+        return earlier.fillIn(result);
     }
 
     private synchronized Outcome explained(Outcome result) {

@@ -2,13 +2,12 @@ package dev.agentbridge.core.run;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.admit.Policy;
-import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Detached;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.RequestRecord;
@@ -41,7 +40,12 @@ public final class BackgroundJobs {
         this.store = store;
     }
 
-    /** Starts a worker, and returns its job as it stands once the worker has admitted or refused the request. */
+    /** True if a job that {@link #start} returned has ended without its agent, so that its caller must report why. */
+    public static boolean failedToStart(Outcome job) {
+        return job.status().isError() && job.ending().exitCode() == null;
+    }
+
+    /** Starts a worker, and returns its job as it stands once it has started, is waiting for its turn or was refused. */
     public Outcome start(JobRequest request) {
         try {
             String id = Detached.start(
@@ -58,13 +62,15 @@ public final class BackgroundJobs {
      * @param announce must print the job's id on a line of its own, which is what {@link #start} waits for
      */
     public Outcome work(InputStream request, Consumer<String> announce) throws IOException, InterruptedException {
-        Job job = runner.submit(policy.admit(RequestRecord.read(request)).completed(), Observer.NONE);
+        RunningJob job = runner.submit(policy.admit(RequestRecord.read(request)).completed(), Observer.NONE);
         // Nobody could ever see or stop a job that isn't stored.
         if (store.find(job.id()).isEmpty()) {
             job.cancel();
             throw new Refusal("it can't be stored under " + environment.stateDirectory() + ".");
         }
-        if (job.current().status() != Status.REFUSED) {
+        // Some refusals come only after admission, such as for too many agents or a snapshot that can't be taken.
+        job.awaitUnderWay();
+        if (!failedToStart(job.current())) {
             store.markUntold(job.id());
         }
         announce.accept(job.id());
