@@ -27,8 +27,20 @@ public record Session(
         int turns,
         double costUsd,
         @Nullable String isolatedJob,
-        List<Path> sources)
+        List<Path> sources,
+        Place place)
         implements SessionBuilder.With {
+
+    /**
+     * Where the CLI keeps the conversation, for a CLI that can resume it nowhere else.
+     *
+     * @param folder where the session began, which may be in a private copy; null if an earlier release stored it
+     * @param isBehind true if the conversation has gone on in another session, whose turns this one lacks
+     * @param otherJobs the jobs that belong to the conversation although they ran in other sessions
+     */
+    public record Place(@Nullable Path folder, boolean isBehind, List<String> otherJobs) {
+        public static final Place UNKNOWN = new Place(null, false, List.of());
+    }
 
     public String agent() {
         return account.vendor();

@@ -28,7 +28,8 @@ public final class SessionStore {
             @Nullable String requestedModel,
             @Nullable String isolatedJob,
             @Nullable List<Path> sources,
-            @Nullable Path loginFolder) {
+            @Nullable Path loginFolder,
+            @Nullable PlaceRecord place) {
         Session read() {
             return new Session(
                     session.id,
@@ -41,9 +42,14 @@ public final class SessionStore {
                     session.turns,
                     session.costUsd,
                     isolatedJob,
-                    Objects.requireNonNullElse(sources, List.of()));
+                    Objects.requireNonNullElse(sources, List.of()),
+                    place == null
+                            ? Session.Place.UNKNOWN
+                            : new Session.Place(place.folder, place.behind, place.otherJobs));
         }
     }
+
+    record PlaceRecord(@Nullable Path folder, boolean behind, List<String> otherJobs) {}
 
     record SessionRecord(
             String id,
@@ -69,6 +75,7 @@ public final class SessionStore {
                 session.lastUsedAt(),
                 session.turns(),
                 session.costUsd());
+        Session.Place place = session.place();
         RecordFiles.write(
                 file(session.id(), ".json"),
                 new SessionFile(
@@ -77,7 +84,10 @@ public final class SessionStore {
                         session.requestedModel(),
                         session.isolatedJob(),
                         session.sources().isEmpty() ? null : session.sources(),
-                        session.account().loginFolder()));
+                        session.account().loginFolder(),
+                        place.equals(Session.Place.UNKNOWN)
+                                ? null
+                                : new PlaceRecord(place.folder(), place.isBehind(), place.otherJobs())));
     }
 
     public void delete(String id) throws IOException {

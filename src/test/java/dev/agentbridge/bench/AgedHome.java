@@ -81,7 +81,18 @@ final class AgedHome {
                 claimed.settle();
             }
             sessions.save(new Session(
-                    id, Account.usual("claude"), sandbox.workspace(), null, null, then, then, 1, 0, null, List.of()));
+                    id,
+                    Account.usual("claude"),
+                    sandbox.workspace(),
+                    null,
+                    null,
+                    then,
+                    then,
+                    1,
+                    0,
+                    null,
+                    List.of(),
+                    Session.Place.UNKNOWN));
         }
         String row = sandbox.logRows().get(0) + "\n";
         try (Writer log = Files.newBufferedWriter(sandbox.state().resolve("log.jsonl"))) {

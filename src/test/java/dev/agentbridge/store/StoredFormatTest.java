@@ -159,7 +159,8 @@ class StoredFormatTest {
                         2,
                         0.5,
                         null,
-                        List.of()));
+                        List.of(),
+                        Session.Place.UNKNOWN));
     }
 
     @ParameterizedTest

@@ -15,6 +15,7 @@ import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -29,10 +30,14 @@ public final class ContinuationPrompts {
     private static final int LAST_STEPS = 30;
     private static final int STEP_CHARS = 1000;
     private static final int ANSWER_CHARS = 4000;
+    private static final int RETOLD_CHARS = 200_000;
 
     private static final Gathered OPENING =
             new Gathered.Wording("You are taking over work that another agent began in this directory.\n\n");
     private static final Gathered CLOSING = new Gathered.Wording("## Your task now\n\n");
+
+    private static final String IN_THE_COPY =
+            "Your files already have those changes, except any that your task below says are missing. Make only those again.\n\n";
 
     private final Jobs jobs;
     private final Workspaces workspaces;
@@ -55,14 +60,12 @@ public final class ContinuationPrompts {
          * @param inCopy whether it works in a private copy, which gets any result that is held
          */
         List<Gathered> context(boolean inCopy) {
-            String absent = inCopy || !job.standing().canApply()
-                    ? ""
-                    : "Those changes were made in a private copy, and are not in this directory after all.\n\n";
+            String where = inCopy ? IN_THE_COPY : "Those changes are held, and are not in this directory.\n\n";
             return joined(List.of(
                     List.of(OPENING),
                     section("Original task", List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),
                     account,
-                    List.of(new Gathered.Wording(absent), CLOSING)));
+                    List.of(new Gathered.Wording(job.standing().canApply() ? where : ""), CLOSING)));
         }
 
         /**
@@ -105,8 +108,51 @@ public final class ContinuationPrompts {
         List<Gathered> brief = joined(List.of(
                 original.context(), List.of(new Gathered.Wording(original.task().stripTrailing()))));
         return next.withContext(joined(List.of(
-                        List.of(OPENING), section("Original task", brief), account(attempt, steps), List.of(CLOSING))))
+                        List.of(OPENING),
+                        section("Original task", brief),
+                        account(attempt, steps),
+                        List.of(new Gathered.Wording(attempt.standing().canApply() ? IN_THE_COPY : ""), CLOSING))))
                 .withTask("Finish the original task. Keep what is already done, and answer as that task asks.");
+    }
+
+    /**
+     * Adds the tasks and answers of a conversation's jobs, given oldest first, to the brief for a new session. If they are
+     * too long, the oldest are left out.
+     */
+    public Brief retelling(Brief brief, List<Outcome> turns) {
+        List<Gathered> told = new ArrayList<>();
+        int room = RETOLD_CHARS;
+        int untold = turns.size();
+        while (untold > 0 && room > 0) {
+            untold--;
+            Outcome turn = jobs.find(turns.get(untold).jobId()).current();
+            String task = Excerpts.head(jobs.task(turn.jobId()).orElse(""), RETOLD_CHARS / 2);
+            String answer = Excerpts.head(turn.ending().answer(), RETOLD_CHARS / 2);
+            room -= task.length() + answer.length();
+            told.addAll(
+                    0,
+                    joined(List.of(
+                            quoted("You were asked", task, sourcesOf(turn)),
+                            quoted("You answered", answer, originsOf(turn, jobs.steps(turn.jobId()))),
+                            List.of(new Gathered.Wording(whatBecameOf(turn, brief.isolated()))))));
+        }
+        Gathered opening = new Gathered.Wording("This continues a conversation with you. Its "
+                + (untold == 0 ? "earlier" : "latest") + " turns follow, without their tool calls.\n\n");
+        return brief.withContext(joined(
+                List.of(List.of(opening), told, brief.context().isEmpty() ? List.of(CLOSING) : brief.context())));
+    }
+
+    private static String whatBecameOf(Outcome turn, boolean inCopy) {
+        String ended = turn.status() == Status.OK
+                ? ""
+                : "That turn ended with the status " + turn.status().wireName() + ".\n\n";
+        if (turn.changedPaths().isEmpty() || turn.standing() == Changes.Standing.MADE) {
+            return ended;
+        }
+        return ended
+                + (turn.standing().canApply() && !inCopy
+                        ? "That turn's changes are held, and are not in this directory.\n\n"
+                        : "Look at the files to see which of that turn's changes they have.\n\n");
     }
 
     private List<Gathered> account(Outcome outcome, List<String> steps) {
@@ -116,10 +162,7 @@ public final class ContinuationPrompts {
                 .skip(Math.max(0, steps.size() - LAST_STEPS))
                 .map(step -> Excerpts.head(step, STEP_CHARS))
                 .collect(Collectors.joining("\n"));
-        // What the agent said may come from any place that its steps or its brief touched.
-        List<String> origins = Stream.concat(
-                        steps.stream().filter(step -> !step.startsWith("said:")), sourcesOf(outcome).stream())
-                .toList();
+        List<String> origins = originsOf(outcome, steps);
         return joined(List.of(
                 section(
                         "How it ended",
@@ -127,7 +170,7 @@ public final class ContinuationPrompts {
                                 + ending.status().wireName() + "."))),
                 quoted("Its last steps", lastSteps, origins),
                 quoted("Its last words", Excerpts.tail(ending.answer(), ANSWER_CHARS), origins),
-                section("Its changes so far (made in the working tree; don't apply them again)", diff(outcome)),
+                section("Its changes so far" + whereChangesAre(outcome), diff(outcome)),
                 check == null || check.passed()
                         ? List.of()
                         : quoted(
@@ -160,6 +203,20 @@ public final class ContinuationPrompts {
             return List.of(page.diff(), new Gathered.Wording("\n(The diff is cut here. Read the files for the rest.)"));
         }
         return page.diff().isEmpty() ? List.of() : List.of(page.diff());
+    }
+
+    /** A held result may not merge whole, and the agent is then asked to make a part of it again. */
+    private static String whereChangesAre(Outcome job) {
+        if (job.standing().canApply()) {
+            return " (made in a private copy)";
+        }
+        return job.standing() == Changes.Standing.MADE ? " (made in the working tree; don't apply them again)" : "";
+    }
+
+    /** What an agent said may come from any place that its steps or its brief touched. */
+    private static List<String> originsOf(Outcome job, List<String> steps) {
+        return Stream.concat(steps.stream().filter(step -> !step.startsWith("said:")), sourcesOf(job).stream())
+                .toList();
     }
 
     private static List<String> sourcesOf(Outcome job) {

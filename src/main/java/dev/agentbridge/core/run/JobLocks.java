@@ -3,6 +3,7 @@ package dev.agentbridge.core.run;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.core.admit.Admitted;
+import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.model.AgentEvent;
@@ -54,6 +55,7 @@ public final class JobLocks {
         private final Deque<Runnable> releases = new ArrayDeque<>();
 
         private @Nullable Copy copy;
+        private volatile @Nullable SessionMove move;
 
         private Acquired(Admitted admitted, JobQueue.Place place) {
             this.admitted = admitted;
@@ -127,6 +129,28 @@ public final class JobLocks {
             } catch (InterruptedException e) {
                 job.stop(Status.INTERRUPTED);
             }
+        }
+
+        /** Returns the folder in which the agent runs, which is in the copy if the job has one. */
+        Path folder() {
+            Path origin = admitted.brief().origin();
+            return copy == null ? origin : copy.places().inCopy(origin);
+        }
+
+        /**
+         * Decides whether the job's conversation must move to a new session. That can be known only now, since the folder
+         * depends on which copy was free, and the job before this one may have moved the conversation.
+         */
+        Optional<SessionMove> planMove(Jobs jobs) {
+            move = Optional.ofNullable(admitted.brief().sessionId())
+                    .flatMap(sessions::find)
+                    .flatMap(session -> SessionMove.ifNeeded(session, folder(), admitted, jobs))
+                    .orElse(null);
+            return move();
+        }
+
+        Optional<SessionMove> move() {
+            return Optional.ofNullable(move);
         }
 
         /** Locks a session that the agent has only just named, and that nobody else can be using yet. */

@@ -1,6 +1,7 @@
 package dev.agentbridge.core.run;
 
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.ContinuationPrompts;
@@ -91,6 +92,14 @@ public final class JobRunner {
             if (!acquired.acquire(job)) {
                 return job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
+            if (agents.named(admitted.brief().agent()).descriptor().has(Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER)) {
+                Optional<SessionMove> move = acquired.planMove(jobs);
+                if (move.isPresent()) {
+                    admitted = move.get().applyTo(admitted, continuations);
+                    // A fallback to another of the agent's models must not resume the old session either.
+                    fallbacks = new Fallbacks(admitted, job.approver().isPresent(), chooser, quotas);
+                }
+            }
             Outcome outcome;
             try (WorkArea area = areas.open(admitted, job, acquired)) {
                 AttemptRunner.Shared shared = new AttemptRunner.Shared(admitted, job, acquired, area);
@@ -101,7 +110,9 @@ public final class JobRunner {
                     outcome = attemptRunner.run(next.get(), shared, attempts::timeForCheck);
                     next = attempts.after(next.get(), outcome);
                 } while (next.isPresent());
-                outcome = attempts.summedUp(outcome);
+                outcome = attempts.summedUp(outcome)
+                        .plusNotes(
+                                acquired.move().map(SessionMove::note).stream().toList());
             } catch (Refusal refusal) {
                 // Cancelling a job while its copy is being filled shows up as a refusal.
                 if (!job.cancellation().isCancelled()) {

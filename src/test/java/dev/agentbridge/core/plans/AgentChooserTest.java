@@ -96,7 +96,8 @@ class AgentChooserTest {
                         1,
                         0,
                         null,
-                        List.of()));
+                        List.of(),
+                        Session.Place.UNKNOWN));
         Admitted job = admit(Rig.request("a")
                 .agent("claude")
                 .sessionId("s")

@@ -85,7 +85,8 @@ class JobLocksTest {
                 1,
                 0,
                 null,
-                List.of()));
+                List.of(),
+                Session.Place.UNKNOWN));
         Stream.of("resumed", "other").forEach(this::finish);
         Job resumed;
         try (FileMutex elsewhere = FileMutex.tryAcquire(sessions.lockFile("s")).orElseThrow()) {
