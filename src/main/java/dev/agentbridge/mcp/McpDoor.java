@@ -10,6 +10,7 @@ import dev.agentbridge.mcp.compat.CompatTools;
 import dev.agentbridge.mcp.compat.Toolset;
 import dev.agentbridge.mcp.protocol.StdioServer;
 import dev.agentbridge.mcp.standard.StandardTools;
+import dev.agentbridge.mcp.tool.RootChooser;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.mcp.tool.Waiter;
@@ -74,7 +75,8 @@ public final class McpDoor {
                                 .filter(ClientLimits::cutsInstructions)
                                 .isPresent())
                 : CompatTools.INSTRUCTIONS;
-        StdioServer server = new StdioServer(terminal.in(), terminal.out(), toolbox, instructions);
+        StdioServer server =
+                new StdioServer(terminal.in(), terminal.out(), toolbox, new RootChooser(environment), instructions);
         try {
             server.serve();
             bridge.close();

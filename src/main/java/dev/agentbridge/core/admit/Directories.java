@@ -30,7 +30,12 @@ public final class Directories {
         if (cwd == null) {
             return existing(settings.workspace(), "The default directory (AGENT_BRIDGE_WORKSPACE)");
         }
-        return existing(environment.resolve(cwd, settings.workspace()), "cwd");
+        return resolve(cwd, null);
+    }
+
+    /** Like {@link #resolve(String)}, but a relative path starts at {@code base} if there is one. */
+    public Path resolve(String cwd, @Nullable Path base) {
+        return existing(environment.resolve(cwd, base == null ? settings.workspace() : base), "cwd");
     }
 
     public Path existing(Path directory, String what) {

@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.admit.Attachments;
 import dev.agentbridge.mcp.tool.Arguments;
+import dev.agentbridge.mcp.tool.Here;
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.mcp.tool.Tool.Pending;
@@ -54,11 +55,16 @@ final class PromptTool implements CompatTool {
     }
 
     @Override
+    public boolean needsClientsDirectory(Arguments arguments) {
+        return Here.isOpen(arguments.word(PromptKind.DIRECTORY));
+    }
+
+    @Override
     public Pending start(Arguments arguments, Call call) {
         boolean reset = arguments.find(PromptKind.RESET).orElse(false);
         String named = arguments.word(PromptKind.SESSION);
         String session = reset ? null : named;
-        Path directory = directory(arguments, session);
+        Path directory = directory(arguments, session, new Here(bridge, call));
         Attachments.Loaded files = files(arguments, directory);
         JobRequest request = JobRequest.builder(kind.tool(), CompatTools.AGENT, task(arguments))
                 .host(bridge.vendors().hostOf(call.client()))
@@ -86,8 +92,13 @@ final class PromptTool implements CompatTool {
      * Returns the directory to work in, or null to let the core choose. A call with files always gets a directory, so
      * that the rules of the place that the files come from apply to it.
      */
-    private @Nullable Path directory(Arguments arguments, @Nullable String session) {
-        Optional<Path> named = arguments.find(PromptKind.DIRECTORY).map(bridge::resolveDirectory);
+    private @Nullable Path directory(Arguments arguments, @Nullable String session, Here here) {
+        String cwd = arguments.find(PromptKind.DIRECTORY).orElse(null);
+        if (cwd == null && session != null && settings.access().mayWrite()) {
+            bridge.session(session)
+                    .ifPresent(earlier -> here.checkWriteGoesOnIn(earlier.directory(), PromptKind.SESSION.name()));
+        }
+        Optional<Path> named = Optional.ofNullable(here.directory(cwd, session != null));
         if (named.isPresent()
                 || arguments.find(PromptKind.FILES).orElse(List.of()).isEmpty()) {
             return named.orElse(null);

@@ -1,5 +1,6 @@
 package dev.agentbridge.mcp.protocol;
 
+import dev.agentbridge.mcp.tool.CallContext;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.rpc.RpcChannel;
@@ -9,26 +10,37 @@ import io.modelcontextprotocol.modern.JsonRpc.JSONRPCMessage;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCResponse;
 import io.modelcontextprotocol.modern.server.McpTransportResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives every request one reply, unless it is cancelled. A request starts on the reading thread, so that jobs are
  * queued in the order in which they arrived. It then continues on a thread of its own, so that waiting calls never
- * delay another call.
+ * delay another call. A call that must first learn its client's roots starts on its own thread, and later calls wait
+ * for it to start.
  */
 final class Dispatcher implements RpcChannel.Receiver {
     private final InitializeAdapter service;
     private final RpcChannel client;
+    private final ClientRoots roots;
     private final Map<Object, Cancellation> inFlight = new ConcurrentHashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("mcp-call"));
 
-    Dispatcher(InitializeAdapter service, RpcChannel client) {
+    /** Completes when the last call that could not start on the reading thread has started. */
+    private CompletableFuture<Void> lastStart = CompletableFuture.completedFuture(null);
+
+    Dispatcher(InitializeAdapter service, RpcChannel client, ClientRoots roots) {
+        this.roots = roots;
         this.service = service;
         this.client = client;
     }
@@ -80,10 +92,51 @@ final class Dispatcher implements RpcChannel.Receiver {
         }
 
         void start() {
-            McpTransportResponse response = service.handle(
-                    new JSONRPCRequest(request.method(), id, WireJson.object(request.params())), cancellation);
+            ClientRoots.Lookup lookup = roots.lookUp(request.method(), WireJson.object(request.params()));
+            if (lookup instanceof ClientRoots.Lookup.Question question) {
+                deliver(JSONRPCResponse.result(id, question.result()));
+            } else if (lookup instanceof ClientRoots.Lookup.Known known
+                    && (lastStart.isDone() || !request.method().equals("tools/call"))) {
+                respond(handle(known.directory()), threads);
+            } else {
+                CompletableFuture<Void> earlier = lastStart;
+                CompletableFuture<Void> started = new CompletableFuture<>();
+                lastStart = started;
+                threads.execute(
+                        () -> failOnError(() -> respond(handleInTurn(lookup, earlier, started), Runnable::run)));
+            }
+        }
+
+        private McpTransportResponse handleInTurn(
+                ClientRoots.Lookup lookup, CompletableFuture<Void> earlier, CompletableFuture<Void> started) {
+            try {
+                Path directory = lookup instanceof ClientRoots.Lookup.Asked asked
+                        ? roots.await(asked)
+                        : ((ClientRoots.Lookup.Known) lookup).directory();
+                earlier.join();
+                if (cancellation.isCancelled()) {
+                    throw new CancellationException();
+                }
+                return handle(directory);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new IllegalStateException(e);
+            } finally {
+                // Even a call that fails must not let later calls overtake an earlier one.
+                earlier.join();
+                started.complete(null);
+            }
+        }
+
+        private McpTransportResponse handle(@Nullable Path directory) {
+            return service.handle(
+                    new JSONRPCRequest(request.method(), id, WireJson.object(request.params())),
+                    new CallContext(cancellation, directory));
+        }
+
+        private void respond(McpTransportResponse response, Executor waiting) {
             if (response instanceof McpTransportResponse.Streaming stream) {
-                threads.execute(() -> failOnError(
+                waiting.execute(() -> failOnError(
                         () -> stream.messages().doOnNext(this::deliver).blockLast()));
             } else if (response instanceof McpTransportResponse.Result result) {
                 deliver(result.response());

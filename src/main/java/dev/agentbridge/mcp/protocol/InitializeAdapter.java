@@ -1,6 +1,6 @@
 package dev.agentbridge.mcp.protocol;
 
-import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.mcp.tool.CallContext;
 import dev.agentbridge.rpc.WireJson;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCMessage;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
@@ -36,18 +36,17 @@ final class InitializeAdapter {
         this.instructions = instructions;
     }
 
-    McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
+    McpTransportResponse handle(JSONRPCRequest request, CallContext call) {
         Map<String, Object> params = WireJson.object(request.params());
         if (WireJson.object(params.get("_meta")).containsKey(MetaKeys.PROTOCOL_VERSION)) {
-            return withClientsInstructions(modern.handle(request, cancellation), request);
+            return withClientsInstructions(modern.handle(request, call), request);
         }
         return switch (request.method()) {
             case "initialize" -> result(request, initialize(params));
             case "ping" -> result(request, Map.of());
-            case "server/discover" -> modern.handle(request, cancellation);
+            case "server/discover" -> modern.handle(request, call);
             default ->
-                downgrade(modern.handle(
-                        new JSONRPCRequest(request.method(), request.id(), upgrade(params)), cancellation));
+                downgrade(modern.handle(new JSONRPCRequest(request.method(), request.id(), upgrade(params)), call));
         };
     }
 

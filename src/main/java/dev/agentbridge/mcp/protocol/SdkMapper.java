@@ -48,7 +48,7 @@ final class SdkMapper implements McpJsonMapper {
     @Override
     public <T> T convertValue(Object value, Class<T> type) {
         if (type == McpSchema.ClientCapabilities.class) {
-            // No tool asks the client for anything.
+            // The SDK never asks the client for anything. ClientRoots does, and reads the capabilities itself.
             return type.cast(McpSchema.ClientCapabilities.NONE);
         }
         Map<String, Object> fields = WireJson.object(value);

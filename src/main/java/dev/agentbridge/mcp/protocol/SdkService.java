@@ -1,7 +1,7 @@
 package dev.agentbridge.mcp.protocol;
 
+import dev.agentbridge.mcp.tool.CallContext;
 import dev.agentbridge.mcp.tool.Toolbox;
-import dev.agentbridge.model.Cancellation;
 import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.json.schema.JsonSchemaValidator;
 import io.modelcontextprotocol.modern.JsonRpc.JSONRPCRequest;
@@ -17,7 +17,7 @@ import java.util.Map;
 
 /** The SDK's server, set up without the schema validator and the cipher that it would load by default. */
 final class SdkService {
-    private static final String CANCELLATION = "agent-bridge/cancellation";
+    private static final String CALL = "agent-bridge/call";
 
     /**
      * Accepts everything. Tools check their own arguments, because they accept more than their schemas say, and they
@@ -40,14 +40,14 @@ final class SdkService {
                 .build();
     }
 
-    static Cancellation cancellationOf(McpRequestContext context) {
-        return (Cancellation) context.transportContext().get(CANCELLATION);
+    static CallContext callOf(McpRequestContext context) {
+        return (CallContext) context.transportContext().get(CALL);
     }
 
     /** Returns either a finished response, or a stream that blocks the subscribing thread while it waits for one. */
-    McpTransportResponse handle(JSONRPCRequest request, Cancellation cancellation) {
+    McpTransportResponse handle(JSONRPCRequest request, CallContext call) {
         McpTransportContext context = McpTransportContext.create(
-                Map.of(McpHeaders.TRANSPORT_CONTEXT_KEY, McpHeaders.NOT_MIRRORED, CANCELLATION, cancellation));
+                Map.of(McpHeaders.TRANSPORT_CONTEXT_KEY, McpHeaders.NOT_MIRRORED, CALL, call));
         return server.handle(context, request).toFuture().join();
     }
 

@@ -39,8 +39,7 @@ record SdkTools(Toolbox toolbox) implements McpAsyncToolRepository {
     private McpAsyncResponse<McpSchema.CallToolOutcome> start(
             Tool tool, Map<String, Object> arguments, McpRequestContext context) {
 
-        Pending pending =
-                toolbox.start(tool, arguments, client(context), context.meta(), SdkService.cancellationOf(context));
+        Pending pending = toolbox.start(tool, arguments, client(context), context.meta(), SdkService.callOf(context));
         return McpAsyncResponse.streaming(
                 notifier -> Mono.fromCallable(() -> result(pending.finish(progress(notifier)))));
     }

@@ -1,6 +1,7 @@
 package dev.agentbridge.mcp.protocol;
 
 import dev.agentbridge.config.Version;
+import dev.agentbridge.mcp.tool.RootChooser;
 import dev.agentbridge.mcp.tool.Toolbox;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.rpc.RpcChannel;
@@ -22,13 +23,17 @@ public final class StdioServer {
     private final RpcChannel client;
     private final Dispatcher dispatcher;
 
-    public StdioServer(InputStream in, PrintStream out, Toolbox toolbox, UnaryOperator<String> instructions) {
+    public StdioServer(
+            InputStream in, PrintStream out, Toolbox toolbox, RootChooser chooser, UnaryOperator<String> instructions) {
         McpSchema.Implementation serverInfo =
                 McpSchema.Implementation.builder(NAME, Version.NUMBER).build();
         SdkService modern = new SdkService(toolbox, serverInfo, instructions.apply(""));
         this.in = in;
         this.client = new RpcChannel(line -> write(line, out), SdkMapper::encode, RpcChannel.UnknownId.LEFT_OUT);
-        this.dispatcher = new Dispatcher(new InitializeAdapter(modern, serverInfo, instructions), client);
+        this.dispatcher = new Dispatcher(
+                new InitializeAdapter(modern, serverInfo, instructions),
+                client,
+                new ClientRoots(client, toolbox, chooser, ClientRoots.PATIENCE));
     }
 
     /** Returns when the client has closed either stream. */

@@ -7,6 +7,7 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.mcp.tool.Arguments;
+import dev.agentbridge.mcp.tool.Here;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
@@ -22,6 +23,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** An agent's {@code ask_*} tool. */
 final class AskTool implements Tool {
@@ -102,23 +104,43 @@ final class AskTool implements Tool {
     }
 
     @Override
+    public boolean needsClientsDirectory(Arguments arguments) {
+        return Here.isOpen(arguments.word(CWD)) || Here.isLast(arguments.word(CONTINUE_FROM));
+    }
+
+    @Override
     public Pending start(Arguments arguments, Call call) {
         Duration usual = bridge.defaultTimeout();
         String cwd = arguments.find(CWD).orElse(null);
+        Here here = new Here(bridge, call);
+        String session = arguments.word(SESSION);
+        String continued = arguments.word(CONTINUE_FROM);
+        // With a cwd, the core looks for the last job there.
+        if (cwd == null && continued != null) {
+            continued = here.jobName(continued);
+        }
+        if (cwd == null && call.directory() != null && access(arguments).mayWrite()) {
+            Optional.ofNullable(session)
+                    .flatMap(bridge::session)
+                    .ifPresent(earlier -> here.checkWriteGoesOnIn(earlier.directory(), SESSION.name()));
+            Optional.ofNullable(continued)
+                    .map(name -> bridge.job(name).current().directory())
+                    .ifPresent(earlier -> here.checkWriteGoesOnIn(earlier, CONTINUE_FROM.name()));
+        }
         JobRequest request = JobRequest.builder(agent.askTool(), agent.name(), arguments.get(TASK))
                 .host(bridge.vendors().hostOf(call.client()))
                 .access(access(arguments))
                 .model(arguments.word(model()))
-                .directory(cwd == null ? null : bridge.resolveDirectory(cwd))
+                .directory(here.directory(cwd, session != null || continued != null))
                 .timeout(arguments.find(timeout(usual)).map(Duration::ofSeconds).orElse(usual))
                 .retries(arguments.find(RETRIES).orElse(0L).intValue())
-                .sessionId(arguments.word(SESSION))
+                .sessionId(session)
                 .files(arguments.find(FILES).orElse(List.of()))
                 .verify(arguments.find(VERIFY).orElse(null))
                 .isolation(Isolation.asked(
                         arguments.find(ISOLATE).orElse(null),
                         arguments.find(HOLD).orElse(false)))
-                .continueFrom(arguments.word(CONTINUE_FROM))
+                .continueFrom(continued)
                 .options(AgentOptions.builder()
                         .effort(arguments.word(EFFORT))
                         .maxBudgetUsd(arguments.find(BUDGET).orElse(null))

@@ -6,6 +6,7 @@ import static dev.agentbridge.mcp.tool.Parameter.required;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.mcp.tool.Arguments;
+import dev.agentbridge.mcp.tool.Here;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.mcp.tool.Shape;
@@ -58,9 +59,15 @@ final class JobResultTool implements Tool {
     }
 
     @Override
+    public boolean needsClientsDirectory(Arguments arguments) {
+        return Here.isLast(arguments.word(JOB_ID));
+    }
+
+    @Override
     public Pending start(Arguments arguments, Call call) {
         String host = bridge.vendors().hostOf(call.client());
-        Job job = bridge.job(arguments.get(JOB_ID).strip(), host);
+        Job job =
+                bridge.job(new Here(bridge, call).jobName(arguments.get(JOB_ID).strip()), host);
         long offset = arguments.find(OFFSET).orElse(0L);
         List<String> paths = arguments.find(PATHS).orElse(List.of());
         String view = arguments.find(VIEW).orElse(paths.isEmpty() ? "answer" : "diff");

@@ -7,6 +7,7 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Arguments;
+import dev.agentbridge.mcp.tool.Here;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
@@ -49,6 +50,11 @@ final class SecondOpinionTool implements Tool {
     }
 
     @Override
+    public boolean needsClientsDirectory(Arguments arguments) {
+        return Here.isOpen(arguments.word(AskTool.CWD));
+    }
+
+    @Override
     public Pending start(Arguments arguments, Call call) {
         Review review = new Review(
                 Review.TOOL,
@@ -57,7 +63,7 @@ final class SecondOpinionTool implements Tool {
                         .map(Target::parse)
                         .toList(),
                 arguments.word(DIFF),
-                arguments.find(AskTool.CWD).map(bridge::resolveDirectory).orElse(null),
+                new Here(bridge, call).directory(arguments.find(AskTool.CWD).orElse(null), false),
                 bridge.vendors().hostOf(call.client()));
         return waiter.own(
                 bridge.secondOpinion(review, Observer.NONE), call, (job, outcome) -> JobReply.of(job, outcome, 0));

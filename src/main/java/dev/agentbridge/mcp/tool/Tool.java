@@ -5,6 +5,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,6 +35,11 @@ public interface Tool {
     /** Returns what to log about the call if it is refused. The arguments may be invalid. */
     default Asked asked(Arguments arguments) {
         return new Asked(null, null, 0);
+    }
+
+    /** Returns true if the call depends on where the client works, so that the client must be asked before it starts. */
+    default boolean needsClientsDirectory(Arguments arguments) {
+        return false;
     }
 
     /** Returns true if the call may change files. */
@@ -76,8 +82,14 @@ public interface Tool {
      * @param patience how long the call may wait for a job before it answers {@code running}
      * @param longest the longest wait that a caller may ask for, because its client would drop a longer call
      * @param cancellation fires when the client cancels the call
+     * @param directory where the client works, if it was asked and has left the default directory
      */
-    record Call(String client, Duration patience, Duration longest, Cancellation cancellation) {
+    record Call(
+            String client,
+            Duration patience,
+            Duration longest,
+            Cancellation cancellation,
+            @Nullable Path directory) {
         public static final Duration UNLIMITED = ClientLimits.NONE.longestWait();
 
         /**
@@ -86,7 +98,7 @@ public interface Tool {
          */
         public Call withPatience(Duration other) {
             boolean tooLong = !other.equals(UNLIMITED) && other.compareTo(longest) > 0;
-            return new Call(client, tooLong ? longest : other, longest, cancellation);
+            return new Call(client, tooLong ? longest : other, longest, cancellation, directory);
         }
     }
 

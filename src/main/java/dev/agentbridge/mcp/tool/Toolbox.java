@@ -4,7 +4,6 @@ import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.Redaction;
@@ -60,12 +59,18 @@ public final class Toolbox {
                 .findFirst();
     }
 
+    public boolean needsClientsDirectory(String name, Map<String, Object> sent) {
+        return find(name)
+                .filter(tool -> tool.needsClientsDirectory(new Arguments(tool.definition(), sent)))
+                .isPresent();
+    }
+
     public Pending start(
-            Tool tool, Map<String, Object> sent, String client, Map<String, Object> meta, Cancellation cancellation) {
+            Tool tool, Map<String, Object> sent, String client, Map<String, Object> meta, CallContext context) {
         long began = System.nanoTime();
         Arguments arguments = new Arguments(tool.definition(), sent);
         Tool.Asked asked = tool.asked(arguments);
-        Pending pending = begin(tool, arguments, asked, client, meta, cancellation);
+        Pending pending = begin(tool, arguments, asked, client, meta, context);
         return progress -> {
             Reply reply = finish(tool, asked, pending, progress);
             return reply.meta().containsKey("durationMs")
@@ -80,14 +85,14 @@ public final class Toolbox {
             Tool.Asked asked,
             String client,
             Map<String, Object> meta,
-            Cancellation cancellation) {
+            CallContext context) {
         try {
             Duration usual = patience.apply(client);
             Optional<ClientLimits> limited = limits.apply(client);
             // If the user has set a longer wait, we assume that they have raised the client's time limit too.
             Duration longest = limited.map(own -> Collections.max(List.of(own.longestWait(), usual)))
                     .orElse(Call.UNLIMITED);
-            Call call = new Call(client, usual, longest, cancellation);
+            Call call = new Call(client, usual, longest, context.cancellation(), context.directory());
             // Building a definition may read the rules files, so we build them all only if there is an unknown
             // argument.
             List<String> ourNames = arguments.ignored().isEmpty()

@@ -4,9 +4,11 @@ import static dev.agentbridge.testing.Jsons.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Parameter;
 import dev.agentbridge.mcp.tool.Reply;
+import dev.agentbridge.mcp.tool.RootChooser;
 import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Tool.Call;
@@ -22,7 +24,9 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
@@ -47,6 +51,11 @@ final class Conversation implements AutoCloseable {
             }
 
             @Override
+            public boolean needsClientsDirectory(Arguments arguments) {
+                return "here".equals(arguments.word(TEXT));
+            }
+
+            @Override
             public Pending start(Arguments arguments, Call call) {
                 return work.apply(arguments.find(TEXT).orElse(""), call);
             }
@@ -64,8 +73,12 @@ final class Conversation implements AutoCloseable {
                 });
         Pipe pipe = Pipe.open();
         stdin = Channels.newOutputStream(pipe.sink());
-        StdioServer server =
-                new StdioServer(Channels.newInputStream(pipe.source()), stdout, toolbox, client -> "Be brief.");
+        StdioServer server = new StdioServer(
+                Channels.newInputStream(pipe.source()),
+                stdout,
+                toolbox,
+                new RootChooser(new Environment(Map.of(), Path.of("/"))),
+                client -> "Be brief.");
         serving = new Thread(() -> {
             try {
                 server.serve();

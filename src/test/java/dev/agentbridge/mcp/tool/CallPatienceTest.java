@@ -37,7 +37,7 @@ class CallPatienceTest {
                 client -> Optional.of(new ClientLimits(longest, false, meta -> false)),
                 (name, asked, reason) -> "job");
 
-        toolbox.start(tool, Map.of(), "client", Map.of(), new Cancellation());
+        toolbox.start(tool, Map.of(), "client", Map.of(), new CallContext(new Cancellation(), null));
 
         assertThat(waits).containsExactly(Duration.ZERO, longest, Tool.Call.UNLIMITED);
     }
