@@ -55,8 +55,12 @@ public final class ChangeList {
         String patch = null;
         try {
             TreeDiff diff = TreeDiff.of(own, folder.lockedStore(), git, limits, PATIENCE);
-            counts = diff.countLines(folder.patch());
-            diff.writePatch(folder.patch(), false);
+            IoTask<Map<BytePath, TreeDiff.Lines>> counting = IoTask.started(() -> diff.countLines(folder.patch()));
+            try {
+                diff.writePatch(folder.patch(), false);
+            } finally {
+                counts = counting.run();
+            }
             long size = Files.size(folder.patch());
             patch = size > 0 && size <= Changes.MAX_PATCH_BYTES
                     ? new String(Files.readAllBytes(folder.patch()), UTF_8)

@@ -16,22 +16,54 @@ import java.util.Set;
 
 /** The untracked files and directories that git's ignore rules hide just now. Each repository has its own rules. */
 public final class Ignored {
+    private final Workspace workspace;
     private final Path root;
     private final SnapshotStore store;
     private final Git git;
     private final Set<BytePath> names = new HashSet<>();
 
+    /** The nested repositories whose rules have not been read yet. */
+    private final List<BytePath> unread = new ArrayList<>();
+
+    private boolean rootIsRead;
+
     public Ignored(Workspace workspace, SnapshotStore store, Git git) throws IOException {
+        this(git, workspace, store);
+        read();
+    }
+
+    private Ignored(Git git, Workspace workspace, SnapshotStore store) {
+        this.workspace = workspace;
         this.root = workspace.root();
         this.store = store;
         this.git = git;
-        if (Files.isDirectory(root)) {
-            add(BytePath.ROOT, workspace.isWholeRepository());
+    }
+
+    /**
+     * Returns an instance for a {@link RecordingScope}, which asks git only when a scan meets a new path. Git walks the
+     * whole tree to answer, and many jobs add no path.
+     */
+    public static Ignored whenNeeded(Workspace workspace, SnapshotStore store, Git git) {
+        return new Ignored(git, workspace, store);
+    }
+
+    /** Adds a nested repository's rules, at once unless the root's are still unread. */
+    void addRepository(BytePath top) throws IOException {
+        unread.add(top);
+        if (rootIsRead) {
+            read();
         }
     }
 
-    void addRepository(BytePath top) throws IOException {
-        add(top, true);
+    /** Asks git about each repository that it has not been asked about, outermost first. */
+    void read() throws IOException {
+        if (!rootIsRead && Files.isDirectory(root)) {
+            add(BytePath.ROOT, workspace.isWholeRepository());
+        }
+        rootIsRead = true;
+        while (!unread.isEmpty()) {
+            add(unread.remove(0), true);
+        }
     }
 
     /**

@@ -41,6 +41,12 @@ public final class LockedFolder extends WriteFolder {
         snapshot.write(file(part));
     }
 
+    /** Stores the write's first snapshot, which also becomes the store's latest. */
+    public void writeStart(Snapshot snapshot) throws IOException {
+        write(Part.START, snapshot);
+        lockedStore.saveLatest(snapshot, file(Part.START));
+    }
+
     public void delete(Part part) throws IOException {
         Files.deleteIfExists(file(part));
     }

@@ -59,6 +59,16 @@ public final class LockedStore {
         snapshot.write(latestFile());
     }
 
+    /** Makes a stored snapshot the latest too. A link saves writing it twice, and neither file is ever edited in place. */
+    void saveLatest(Snapshot snapshot, Path storedAt) throws IOException {
+        forgetLatest();
+        try {
+            Files.createLink(latestFile(), storedAt);
+        } catch (IOException | UnsupportedOperationException noHardLinks) {
+            saveLatest(snapshot);
+        }
+    }
+
     public void forgetLatest() throws IOException {
         Files.deleteIfExists(latestFile());
     }

@@ -58,7 +58,7 @@ public final class RecordingScope implements Scope {
     }
 
     @Override
-    public Decision judge(BytePath name, Stat stat) {
+    public Decision judge(BytePath name, Stat stat) throws IOException {
         Entry known = first.get(name);
         if (known != null && known.isSkipped()) {
             return Decision.SKIP;
@@ -84,6 +84,7 @@ public final class RecordingScope implements Scope {
         if (known != null) {
             return Decision.WITHHOLD;
         }
+        ignored.read();
         if (first.entries().isEmpty() ? ignored.lists(name) : ignored.hides(name)) {
             return isDirectory || stat.size() > SnapshotLimits.IGNORED_FILE_BYTES
                     ? Decision.SKIP

@@ -209,8 +209,8 @@ public final class OpenRecording implements Recording {
         return new Snapshot(judged);
     }
 
-    private RecordingScope scope() throws IOException {
-        return recorder.scope(workspace, first.snapshot(), new Ignored(workspace, folder.store(), git));
+    private RecordingScope scope() {
+        return recorder.scope(workspace, first.snapshot(), Ignored.whenNeeded(workspace, folder.store(), git));
     }
 
     private Changes take(SnapshotStore.Task<LockedFolder, Changes> snapshot) {

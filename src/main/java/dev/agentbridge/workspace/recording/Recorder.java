@@ -141,8 +141,7 @@ public final class Recorder {
                     Scanned first = scan(workspace, locked, scope(workspace, Snapshot.EMPTY, ignored), cache.run());
                     WriteRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
                     LockedFolder lockedFolder = locked.folderOf(jobId);
-                    lockedFolder.write(Part.START, first.snapshot());
-                    locked.saveLatest(first.snapshot());
+                    lockedFolder.writeStart(first.snapshot());
                     lockedFolder.save(record);
                     started = Optional.of(open(folder, record, first, directory).claimed());
                 }

@@ -34,12 +34,19 @@ public record Delta(
                 moves.values().stream().filter(name -> !after.skips(name)).toList());
         Snapshot second = after.without(moves.keySet());
         Delta delta = new Delta(first, second, new TreeSet<>(), moves, new TreeSet<>());
-        first.entries().forEach((name, entry) -> delta.compare(name, entry, second.get(name)));
-        second.entries().forEach((name, entry) -> {
-            if (first.get(name) == null) {
-                delta.compare(name, null, entry);
-            }
-        });
+        int shared = 0;
+        for (Map.Entry<BytePath, Entry> named : first.entries().entrySet()) {
+            Entry later = second.get(named.getKey());
+            shared += later == null ? 0 : 1;
+            delta.compare(named.getKey(), named.getValue(), later);
+        }
+        if (shared < second.entries().size()) {
+            second.entries().forEach((name, entry) -> {
+                if (first.get(name) == null) {
+                    delta.compare(name, null, entry);
+                }
+            });
+        }
         return new Delta(before, after, delta.changed, moves, delta.uncovered);
     }
 

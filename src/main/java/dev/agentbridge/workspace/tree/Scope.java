@@ -4,7 +4,7 @@ import java.io.IOException;
 
 /** Which paths a scan reads. */
 public interface Scope {
-    Decision judge(BytePath name, Stat stat);
+    Decision judge(BytePath name, Stat stat) throws IOException;
 
     /** Returns false to skip a nested repository. The scan calls this before it judges any path in that repository. */
     default boolean enter(BytePath repository) throws IOException {

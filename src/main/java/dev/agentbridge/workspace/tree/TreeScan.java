@@ -36,7 +36,7 @@ public final class TreeScan {
     private final Snapshot known;
     private final SnapshotLimits limits;
     private final Instant start = Instant.now();
-    private final Map<BytePath, Entry> entries = new HashMap<>();
+    private final Map<BytePath, Entry> entries;
     private final Deque<Found> unlisted = new ArrayDeque<>();
     private final List<Found> unread = new ArrayList<>();
     private final List<Found> ignored = new ArrayList<>();
@@ -53,6 +53,7 @@ public final class TreeScan {
         this.scope = scope;
         this.known = known;
         this.limits = limits;
+        this.entries = new HashMap<>(2 * known.entries().size());
     }
 
     /**
