@@ -41,6 +41,8 @@ public record Descriptor(
         FORWARDS_PERMISSIONS,
         /** When the agent is allowed to edit files, it can also run commands in its sandbox. */
         EDITS_WITH_COMMANDS,
+        /** Nothing enforces the agent's read-only mode, so its reads get a snapshot too. */
+        MAY_WRITE_IN_A_READ,
         /** The agent gets the user's own MCP servers that the {@code NAME_mcp_servers} setting lists. */
         TAKES_USERS_SERVERS,
         /** The agent's session keeps a turn that was stopped before it finished. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param mcpServers for each agent, the names of the user's own MCP servers that it gets
  * @param paidUsage true if a job may go on once it is billed beyond the plan
  * @param withhold patterns, as in {@code .gitignore}, for files whose content is never sent to an agent
+ * @param withoutUndo true if a write may run where no snapshot can be taken
  */
 public record Rules(
         Path file,
@@ -32,7 +33,8 @@ public record Rules(
         Duration timeout,
         boolean isolate,
         boolean paidUsage,
-        List<String> withhold) {
+        List<String> withhold,
+        boolean withoutUndo) {
     /** What happens when a host's own conversation reaches its usage limit. */
     public enum OnCap {
         ASK,
@@ -61,6 +63,7 @@ public record Rules(
                 JobRequest.DEFAULT_TIMEOUT,
                 false,
                 false,
-                List.of());
+                List.of(),
+                false);
     }
 }

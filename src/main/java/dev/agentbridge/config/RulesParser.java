@@ -42,6 +42,7 @@ record RulesParser(
             "timeout_seconds",
             "isolate",
             "paid_usage",
+            "without_undo",
             "withhold");
     private static final String SERVERS = "_mcp_servers";
 
@@ -88,6 +89,7 @@ record RulesParser(
         boolean pace = true;
         boolean isolate = false;
         boolean paidUsage = false;
+        boolean withoutUndo = false;
         List<String> withhold = List.of();
         Duration timeout = JobRequest.DEFAULT_TIMEOUT;
         List<Path> trustHooks = List.of();
@@ -106,6 +108,7 @@ record RulesParser(
                 case "timeout_seconds" -> timeout = timeout(json);
                 case "isolate" -> isolate = flag(json, key);
                 case "paid_usage" -> paidUsage = flag(json, key);
+                case "without_undo" -> withoutUndo = flag(json, key);
                 case "withhold" -> withhold = list(json, key, "*.sql", pattern -> pattern);
                 case "pace" -> pace = flag(json, key);
                 case "default_model" -> defaultModels = models(json);
@@ -129,7 +132,8 @@ record RulesParser(
                 timeout,
                 isolate,
                 paidUsage,
-                withhold);
+                withhold,
+                withoutUndo);
     }
 
     private String knownKey(JsonParser json) throws IOException {

@@ -168,7 +168,7 @@ public final class Bridge implements AutoCloseable {
         JobLocks locks = new JobLocks(queue, environment, sessions, workspaces, copies);
         Verifier verifier = new Verifier(environment, processes, new ChildEnvironment(vendors), disclosures);
         Lander lander = new Lander(workspaces, copies, verifier, policy, queue);
-        WorkAreas areas = new WorkAreas(workspaces, disclosures, verifier, lander);
+        WorkAreas areas = new WorkAreas(workspaces, disclosures, verifier, lander, agents);
         AttemptRunner attempts = new AttemptRunner(
                 agents, quotas, new SessionLedger(sessions, clock), disclosures, sources, starter.apply(processes));
         runner = new JobRunner(

@@ -165,7 +165,7 @@ final class Writes {
      */
     private Outcome likeliest(UndoRequest request, Path here) {
         Stream<Outcome> writes = jobs.in(here)
-                .filter(job -> job.access().mayWrite()
+                .filter(job -> (job.access().mayWrite() || !job.changedPaths().isEmpty())
                         && job.status() != Status.REFUSED
                         && (job.standing().isInWorkspace() || job.standing().canRedo()));
         Optional<Outcome> job = request.redo()
@@ -185,10 +185,7 @@ final class Writes {
         if (write.status() == Status.RUNNING) {
             return Instant.MAX;
         }
-        Instant ended = write.createdAt().plus(write.duration());
-        return write.subject().isolation().usesCopy()
-                ? workspaces.writtenAt(write.jobId()).orElse(ended)
-                : ended;
+        return workspaces.writtenAt(write.jobId()).orElseGet(() -> JobStore.timeOf(write.jobId()));
     }
 
     private void record(@Nullable Outcome job, WorkspaceReport report, Instant began) {
@@ -209,13 +206,16 @@ final class Writes {
         warnings.attempt("write the log", () -> log.append(row));
     }
 
-    private static void requireWrite(Outcome job) {
-        if (!job.access().mayWrite()) {
+    /** A read counts as a write if it ended with its snapshots kept, as it does when it changed files or its server died. */
+    private void requireWrite(Outcome job) {
+        if (!job.access().mayWrite()
+                && (job.status() == Status.RUNNING
+                        || workspaces.standing(job.jobId()).isEmpty())) {
             throw new Refusal("Job " + job.jobId() + " ran in plan mode, so it has no diff or undo.");
         }
     }
 
-    private static void requireEndedWrite(Outcome job) {
+    private void requireEndedWrite(Outcome job) {
         requireWrite(job);
         if (job.status() == Status.RUNNING) {
             throw new Refusal("Job " + job.jobId() + " is still running. Wait for it or cancel it first.");

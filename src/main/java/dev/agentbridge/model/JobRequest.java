@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *     job
  * @param mayFallBack false if no agent but the named one may get the work, even at a usage limit
  * @param notes what the receipt must say about how the request was made, a sentence each
+ * @param undoOptional true if a write in place may run where no snapshot can be taken
  */
 @RecordBuilder
 public record JobRequest(
@@ -48,7 +49,8 @@ public record JobRequest(
         List<Path> sources,
         AgentOptions options,
         boolean mayFallBack,
-        List<String> notes)
+        List<String> notes,
+        boolean undoOptional)
         implements JobRequestBuilder.With {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
     public static final int MAX_TIMEOUT_SECONDS = 3600;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param agent the agent that ran last; empty for a refused call that named none
  * @param model the model that it was asked to use
- * @param changes null when the job could not write, or has not finished
+ * @param changes null when the job has not finished, or is a read that changed nothing
  * @param earlier the attempts before this one
  * @param activity null unless the job is running
  * @param structured true if a successful answer is JSON that was validated against a schema

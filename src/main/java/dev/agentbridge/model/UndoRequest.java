@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param paths the files and folders to include; empty for all
  * @param all true to include what someone else changed during the job
  * @param typedIn the directory in which a person typed this; null for a tool call
+ * @param keepDoubtful true to leave the added files that no editing step named, which may be the user's
  */
 @RecordBuilder
 public record UndoRequest(
@@ -20,7 +21,20 @@ public record UndoRequest(
         List<String> paths,
         boolean all,
         boolean dryRun,
-        @Nullable Path typedIn) implements UndoRequestBuilder.With {
+        @Nullable Path typedIn,
+        boolean keepDoubtful)
+        implements UndoRequestBuilder.With {
+
+    /** Makes a request for a caller that has nobody to ask about doubtful files, and so removes them. */
+    public UndoRequest(
+            @Nullable String jobId,
+            boolean redo,
+            List<String> paths,
+            boolean all,
+            boolean dryRun,
+            @Nullable Path typedIn) {
+        this(jobId, redo, paths, all, dryRun, typedIn, false);
+    }
 
     public static UndoRequest of(@Nullable String jobId) {
         return new UndoRequest(jobId, false, List.of(), false, false, null);

@@ -39,6 +39,7 @@ public final class JobStore {
     private final Path jobs;
     private final Path running;
     private final Path untold;
+    private final Sequence sequence;
 
     record StandingFile(Integer format, Changes.Standing standing) {}
 
@@ -58,13 +59,24 @@ public final class JobStore {
         this.jobs = stateDirectory.resolve("jobs");
         this.untold = stateDirectory.resolve("untold");
         this.running = stateDirectory.resolve("running");
+        this.sequence = new Sequence(stateDirectory);
     }
 
     public static boolean isId(String text) {
         return ID.matcher(text).matches();
     }
 
-    /** Makes a job id. Ids sort by the time at which they were made. */
+    /** Makes an id that sorts after all earlier ones, even if the clock has been set back. */
+    public String nextId(Instant now) {
+        return newId(sequence.next(now));
+    }
+
+    /** Returns the time that an id was made from, which is one of the {@link Sequence}. */
+    public static Instant timeOf(String id) {
+        return Instant.ofEpochMilli(Long.parseLong(id.substring(0, id.indexOf('-')), 36));
+    }
+
+    /** Makes a job id. Ids sort by the time from which they were made. */
     public static String newId(Instant now) {
         String random = Long.toString(SIX_DIGITS + ThreadLocalRandom.current().nextLong(SIX_DIGITS), 36)
                 .substring(1);
@@ -144,7 +156,7 @@ public final class JobStore {
 
     /** Leaves a message for whichever server runs the job, and returns the message's name. */
     public String requestSteer(String id, String message, Instant now) throws IOException {
-        String name = newId(now);
+        String name = nextId(now);
         PrivateFiles.replace(steering(id).resolve(name), message.getBytes(UTF_8));
         return name;
     }

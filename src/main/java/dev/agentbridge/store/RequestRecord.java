@@ -43,7 +43,8 @@ public record RequestRecord(
         List<Path> sources,
         OptionsRecord options,
         boolean mayFallBack,
-        List<String> notes) {
+        List<String> notes,
+        @Nullable Boolean undoOptional) {
 
     /**
      * Serializes a request.
@@ -77,7 +78,8 @@ public record RequestRecord(
                 request.sources(),
                 OptionsRecord.of(request.options()),
                 request.mayFallBack(),
-                request.notes()));
+                request.notes(),
+                request.undoOptional()));
     }
 
     /**
@@ -117,7 +119,8 @@ public record RequestRecord(
                 sources,
                 options.read(),
                 mayFallBack,
-                notes);
+                notes,
+                Boolean.TRUE.equals(undoOptional));
     }
 
     /**

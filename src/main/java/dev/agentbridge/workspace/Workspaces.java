@@ -21,9 +21,11 @@ import dev.agentbridge.workspace.history.PatchFile;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.recording.LargeFileKeeper;
 import dev.agentbridge.workspace.recording.Patches;
 import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.recording.Recording;
+import dev.agentbridge.workspace.recording.Watch;
 import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.undo.Undoer;
@@ -62,7 +64,7 @@ public final class Workspaces {
         this.environment = environment;
         this.limits = limits;
         this.git = new Git(environment, processes);
-        this.recorder = new Recorder(environment, git, limits);
+        this.recorder = new Recorder(environment, git, limits, new LargeFileKeeper(environment, processes, limits));
         this.patches = new Patches(recorder, git, limits);
         this.copies = new Copies(environment, git, limits, processes, beforeEachUndoStep);
     }
@@ -90,9 +92,19 @@ public final class Workspaces {
         }
     }
 
-    /** Takes a write's first snapshot. It never throws: if the snapshot fails, the recording's changes say why. */
+    /** Takes a write's first snapshot. If that fails or can't cover the whole workspace, it throws a {@link Refusal}. */
     public Recording begin(String jobId, Path directory) {
         return recorder.begin(jobId, directory);
+    }
+
+    /** Like {@link #begin}, for a write that may run without an undo. If the snapshot fails, the recording's changes say why. */
+    public Recording beginIfPossible(String jobId, Path directory) {
+        return recorder.beginIfPossible(jobId, directory);
+    }
+
+    /** Takes the first snapshot of a read whose agent could write all the same. It never throws. */
+    public Watch watch(String jobId, Path directory) {
+        return recorder.watch(jobId, directory);
     }
 
     /**
@@ -174,10 +186,19 @@ public final class Workspaces {
         }
     }
 
-    /** When the job's changes were written to its workspace. Returns empty if its snapshots are gone. */
+    /**
+     * When the job's changes reached its workspace, as a time that is later for a later write even if the clock was set
+     * back. Returns empty if they were never stored, or if its snapshots are gone.
+     */
     public Optional<Instant> writtenAt(String jobId) {
         try {
-            return Optional.of(folderOf(jobId, "undo").writtenAt(WriteFolder.Part.AFTER));
+            WriteFolder folder = folderOf(jobId, "undo");
+            Optional<Instant> noted = folder.timeOf(WriteFolder.Event.WRITTEN);
+            // Earlier releases noted no time. For their landings, which may come long after the job, the file's must
+            // do.
+            return noted.isPresent() || folder.record().copy() == null
+                    ? noted
+                    : Optional.of(folder.writtenAt(WriteFolder.Part.AFTER));
         } catch (IOException | Refusal e) {
             return Optional.empty();
         }
@@ -186,7 +207,8 @@ public final class Workspaces {
     /** Returns when the job ended or was last undone or redone, or {@link Instant#MIN} if its snapshots are gone. */
     public Instant lastUsed(String jobId) {
         try {
-            return folderOf(jobId, "undo").lastUsed();
+            WriteFolder folder = folderOf(jobId, "undo");
+            return folder.timeOf(WriteFolder.Event.UNDONE).orElse(folder.lastUsed());
         } catch (IOException | Refusal e) {
             return Instant.MIN;
         }

@@ -61,7 +61,8 @@ class RulesFilesTest {
                             JobRequest.DEFAULT_TIMEOUT,
                             false,
                             false,
-                            List.of()));
+                            List.of(),
+                            false));
         }
     }
 

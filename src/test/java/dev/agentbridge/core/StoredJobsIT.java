@@ -99,10 +99,11 @@ class StoredJobsIT {
         sandbox.write(sandbox.state(), "a file where the directory should be");
         McpClient client = McpClient.start(sandbox);
 
-        McpClient.Result result = client.call("ask_cursor", "task", "a", "mode", "write");
+        PolicyIT.assertRefused(client.call("ask_cursor", "task", "a", "mode", "write"), "--no-undo");
+        McpClient.Result result = client.call("ask_cursor", "task", "a");
 
         assertThat(result.answer()).isEqualTo("the answer");
-        assertThat(result.receipt()).contains("status: ok", "Could not write the log", "no undo");
+        assertThat(result.receipt()).contains("status: ok", "Could not write the log");
         assertThat(client.call("job_result", "job_id", result.jobId()).answer()).isEqualTo("the answer");
     }
 

@@ -65,7 +65,8 @@ class RequestRecordTest {
                     some(this::path),
                     options,
                     random.nextBoolean(),
-                    some(this::text));
+                    some(this::text),
+                    random.nextBoolean());
 
             assertThat(read(RequestRecord.bytesOf(request))).isEqualTo(request);
         }

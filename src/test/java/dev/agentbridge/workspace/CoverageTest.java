@@ -2,10 +2,12 @@ package dev.agentbridge.workspace;
 
 import static dev.agentbridge.workspace.Scene.summary;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
@@ -104,12 +106,16 @@ class CoverageTest {
     }
 
     @Test
-    void repositoriesThatWouldCostTheSnapshotAreSkippedAndNamed() {
+    void repositoriesThatWouldCostTheSnapshotRefuseAWriteOrAreSkippedAndNamed() {
         scene.limit(new SnapshotLimits(1 << 20, 1 << 20, 10, 1 << 20));
         scene.sh("mkdir big; (cd big; touch $(seq 20); commit)");
 
-        Changes changes = scene.roundTrip("echo a > a");
+        assertThatThrownBy(() -> scene.run("true")).hasMessageContainingAll("more than 10 files", "--no-undo");
+        Changes changes = scene.workspaces()
+                .beginIfPossible(Scene.JOB, sandbox.workspace())
+                .finish(Footprint.UNKNOWN);
 
+        assertThat(changes.recorded()).isTrue();
         assertThat(changes.unseen()).isEqualTo("big");
     }
 
@@ -150,11 +156,11 @@ class CoverageTest {
 
         Changes changes = scene.run("seq 100 > grows; seq 1000 > explodes; echo a > shrinks; seq 100 > large");
 
-        assertThat(summary(changes)).containsExactly("M grows binary");
-        assertThat(changes.notes()).singleElement().asString().endsWith("undo: explodes, large, shrinks.");
-        assertThat(Scene.paths(scene.undo())).containsExactly("grows");
-        assertThat(scene.sh("cat grows shrinks; tail -n 1 large; tail -n 1 explodes"))
-                .isEqualTo("a\na\n100\n1000\n");
+        assertThat(summary(changes)).containsExactly("M grows binary", "M shrinks binary");
+        assertThat(changes.notes()).singleElement().asString().endsWith("undo: explodes, large.");
+        assertThat(scene.undo().lost()).extracting(WorkspaceReport.Item::path).containsExactly("explodes");
+        assertThat(scene.sh("cat grows; tail -n 1 shrinks; tail -n 1 large; tail -n 1 explodes"))
+                .isEqualTo("a\n100\n100\n1000\n");
     }
 
     @Test
@@ -245,13 +251,25 @@ class CoverageTest {
     @ParameterizedTest
     @CsvSource({
         "true, git init -q; echo b > a, new git repository",
-        "commit; echo mine | tee u >> a, git stash -q -u, stash",
-        "commit; chmod 750 ., rm -r \"$PWD\", not the history"
+        "commit; echo mine | tee u >> a, git stash -q -u, stash"
     })
     void otherUsesOfGitLeaveUndoWorking(String setUp, String agent, String note) {
         scene.sh("mkdir d; echo a | tee d/a > a; " + setUp);
 
         assertThat(scene.roundTrip(agent).notes()).first().asString().contains(note);
+    }
+
+    @Test
+    void aRemovedWorkspaceComesBackAndItsHistoryIsALoss() {
+        scene.sh("mkdir d; echo a | tee d/a > a; commit; chmod 750 .");
+        Map<String, String> original = scene.files();
+
+        assertThat(scene.run("rm -r \"$PWD\"").notes()).first().asString().contains("not the history");
+
+        assertThat(scene.undo().lost()).extracting(WorkspaceReport.Item::path).containsExactly(".git");
+        assertThat(scene.files()).isEqualTo(original);
+        assertThat(scene.redo().result()).isEqualTo(WorkspaceReport.Result.REDONE);
+        assertThat(sandbox.workspace()).doesNotExist();
     }
 
     @Test
@@ -331,7 +349,7 @@ class CoverageTest {
         WorkspaceReport undo = scene.undo();
 
         assertThat(Scene.left(undo)).containsExactly(".secrets");
-        assertThat(undo.notes().toString()).contains("can't be restored: deps", "may no longer ignore");
+        assertThat(Scene.text(undo)).contains("can't restore deps", "may no longer ignore");
     }
 
     @Test

@@ -272,7 +272,10 @@ class DiffTest {
     }
 
     private void assertNoSnapshot(Workspaces workspaces, String why) {
-        Changes changes = workspaces.begin(JOB, sandbox.workspace()).finish(Footprint.UNKNOWN);
+        assertThatThrownBy(() -> workspaces.begin(JOB, sandbox.workspace()))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContainingAll(why, "--no-undo");
+        Changes changes = workspaces.beginIfPossible(JOB, sandbox.workspace()).finish(Footprint.UNKNOWN);
 
         assertThat(changes.recorded()).isFalse();
         assertThat(changes.notes()).singleElement().asString().contains("no undo", why);

@@ -68,7 +68,8 @@ class UndoIT {
                 printf '#!/bin/sh\\necho "$*" >> ~/calls; exec %s "$@"\\n' $(command -v git) > ../bin/git; chmod +x ../bin/git
                 echo 0 | tee both > gone
                 """);
-        int call = writer.send(step("shell", "command", "make", "echo agent > both; rm gone")
+        // A look asks git for the ignored paths only if it meets a new file.
+        int call = writer.send(step("shell", "command", "make", "echo agent | tee made > both; rm gone")
                 + step("shell", "command", "true", "true")
                 + StandIn.waitFor(sandbox.root().resolve("gate")));
         Waits.until(
@@ -77,7 +78,13 @@ class UndoIT {
         Scene.letClockTick();
         scene.sh("echo mine | tee -a both > notes; touch ../gate");
         assertThat(writer.client().result(call).receipt())
-                .containsSubsequence("2 files changed", "modified both", "deleted gone", "someone else", "added notes");
+                .containsSubsequence(
+                        "3 files changed",
+                        "modified both",
+                        "deleted gone",
+                        "added made",
+                        "someone else",
+                        "added notes");
 
         McpClient.Result detached =
                 writer.write(step("shell", "command", "watch &", "true") + "sleep 0.4; echo late > late");
@@ -86,15 +93,15 @@ class UndoIT {
 
     @Test
     void anAddedFileStaysWhenTheJobRemovedWhatCannotBeRestored() {
-        scene.sh("commit; yes row | head -c 15000000 > data.csv; echo 0 > a");
-        McpClient.Result job = writer.write("gzip data.csv; mv a b");
+        scene.sh("echo /data > .gitignore; commit; mkdir data; echo row > data/rows; echo 0 > a");
+        McpClient.Result job = writer.write("tar cf data.tar data; rm -r data; mv a b");
 
-        assertThat(job.receipt()).contains("were ignored or too large: data.csv");
-        assertThat(writer.control("undo", job).answer())
-                .contains("left data.csv.gz (it may hold what was in data.csv", "removed b");
-        assertThat(sandbox.workspace().resolve("data.csv.gz")).exists();
+        assertThat(job.receipt()).contains("were ignored or too large: data.");
+        assertThat(writer.control("undo", job).text())
+                .contains("can't restore data", "left data.tar (it may hold what was in data", "removed b");
+        assertThat(sandbox.workspace().resolve("data.tar")).exists();
         assertThat(printed("jobs")).contains("partly undone");
-        assertThat(printed("undo", "data.csv.gz")).contains("removed data.csv.gz");
+        assertThat(printed("undo", "data.tar")).contains("removed data.tar");
     }
 
     @Test

@@ -56,7 +56,7 @@ public final class AgentLocal implements Agent {
 
     public static final Vendor VENDOR = new Vendor(
             Descriptor.named("agent-local", "Cursor Agent Local", CLI)
-                    .traits(Set.of(Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER))
+                    .traits(Set.of(Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER, Descriptor.Trait.MAY_WRITE_IN_A_READ))
                     .provider(new Descriptor.Provider(URL.variable(), KEY, AUTHLESS.variable(), FLAGS))
                     .build(),
             AgentLocal::new,

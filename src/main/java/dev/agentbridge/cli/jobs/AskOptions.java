@@ -76,6 +76,11 @@ final class AskOptions {
     private boolean hold;
 
     @Option(
+            names = "--no-undo",
+            description = "With --write, run even where no snapshot can be taken, and so without an undo.")
+    private boolean noUndo;
+
+    @Option(
             names = "--continue-from",
             paramLabel = "JOB",
             description = "Take over an unfinished job, with its task and its changes so far.")
@@ -132,6 +137,7 @@ final class AskOptions {
                 .verify(verify)
                 .isolation(Isolation.asked(isolate, hold))
                 .continueFrom(continueFrom)
+                .undoOptional(noUndo)
                 .options(agentOptions(schemaText(environment)))
                 .build();
     }

@@ -55,6 +55,11 @@ public final class HandOffCommand implements Callable<Integer> {
     @Option(names = "--write", description = "Let the agent edit files and run commands. Default: read-only.")
     private boolean write;
 
+    @Option(
+            names = "--no-undo",
+            description = "With --write, run even where no snapshot can be taken, and so without an undo.")
+    private boolean noUndo;
+
     @Option(names = "--print", description = "Show what the agent would be given, and send nothing.")
     private boolean print;
 
@@ -90,7 +95,8 @@ public final class HandOffCommand implements Callable<Integer> {
                 conversation,
                 to != null ? Target.parse(to) : taker(handOffs.takerOf(conversation, print ? Access.READ : access)),
                 access,
-                task);
+                task,
+                noUndo);
         if (print) {
             invocation.out().print(TerminalText.plain(handOffs.preview(handOff)));
             OutcomePrinter.requireWritten(invocation.out());

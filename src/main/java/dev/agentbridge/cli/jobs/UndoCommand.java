@@ -12,7 +12,8 @@ import picocli.CommandLine.Option;
         customSynopsis = "agent-bridge undo [ID] [--dry-run] [--all] [PATH...]",
         description = {
             "Undo a job's changes. Default: the last write in this workspace.",
-            "Your own edits are kept. On any conflict nothing is written."
+            "Edits that you made since are kept. What changed while one of the agent's commands ran counts as the job's, even if you saved it. On a terminal, undo asks before it deletes such a file, and `redo` brings back all that undo replaced.",
+            "On any conflict nothing is written. If something can't be restored, undo names it and exits with 1."
         })
 public final class UndoCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -20,7 +21,7 @@ public final class UndoCommand implements Callable<Integer> {
     @Mixin
     private final UndoOptions options = new UndoOptions();
 
-    @Option(names = "--all", description = "Also undo what someone else changed while the job ran.")
+    @Option(names = "--all", description = "Also undo what someone else changed while the job ran, and ask nothing.")
     private boolean all;
 
     public UndoCommand(Invocation invocation) {

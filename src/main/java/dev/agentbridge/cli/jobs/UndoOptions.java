@@ -2,10 +2,14 @@ package dev.agentbridge.cli.jobs;
 
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.OutcomePrinter;
+import dev.agentbridge.cli.terminal.Question;
+import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
+import dev.agentbridge.text.Excerpts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,8 +36,28 @@ final class UndoOptions {
                 .withPaths(words.subList(namesJob ? 1 : 0, words.size()))
                 .withDryRun(dryRun)
                 .withTypedIn(here);
-        WorkspaceReport undo = bridge.undo(request, new Cancellation());
+        boolean mayAsk = invocation.terminal().interactive() && !request.redo() && !dryRun;
+        WorkspaceReport undo =
+                bridge.undo(mayAsk ? confirmed(request, bridge, invocation.terminal()) : request, new Cancellation());
         return OutcomePrinter.print(undo, request.jobId(), invocation);
+    }
+
+    /** Asks whether to delete the files that may be the user's own. Without a yes, the undo leaves them. */
+    private static UndoRequest confirmed(UndoRequest request, Bridge bridge, Terminal terminal) {
+        WorkspaceReport preview = bridge.undo(request.withDryRun(true), new Cancellation());
+        List<String> doubtful = preview.items().stream()
+                .filter(item -> item.action() == WorkspaceReport.Action.REMOVED
+                        && PathReason.of(PathReason.Kind.APPEARED_DURING_A_COMMAND)
+                                .equals(item.reason()))
+                .map(WorkspaceReport.Item::path)
+                .toList();
+        if (doubtful.isEmpty()) {
+            return request.withKeepDoubtful(true);
+        }
+        terminal.err().println("These appeared while one of the agent's commands ran, so they may be yours:");
+        doubtful.forEach(path -> terminal.err().println("  " + Excerpts.oneLine(path, 500)));
+        // The answer is about this job, even if another write ends while the user thinks.
+        return request.withJobId(preview.jobId()).withKeepDoubtful(!Question.agrees(terminal, "Delete them too?"));
     }
 
     /** Returns true if the word names a job. If it could be the start of an id but such a file exists, it is a path. */

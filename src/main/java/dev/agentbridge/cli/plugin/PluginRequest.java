@@ -56,7 +56,8 @@ public record PluginRequest(
     }
 
     HandOff asHandOff(UserConversation read) {
-        return new HandOff(read, Target.parse(Objects.toString(agent, "")), access(), Objects.toString(task, ""));
+        return new HandOff(
+                read, Target.parse(Objects.toString(agent, "")), access(), Objects.toString(task, ""), false);
     }
 
     private Access access() {

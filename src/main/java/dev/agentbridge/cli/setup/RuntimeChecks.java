@@ -59,7 +59,7 @@ final class RuntimeChecks {
 
     /** Without Apple's developer tools, a Mac has a git that only fails. */
     static Finding git(Environment environment) {
-        String loss = ", so a write has no diff and no undo";
+        String loss = ", so writes would have no undo and are refused";
         try (ProcessRunner processes = new ProcessRunner(environment)) {
             GitProgram git = GitProgram.find(environment, processes).orElse(null);
             if (git == null) {

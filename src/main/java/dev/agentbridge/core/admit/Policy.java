@@ -158,6 +158,7 @@ public final class Policy {
                 .continueFrom(earlier.continuedJob().map(Outcome::jobId).orElse(null))
                 .sources(earlier.sources(asked))
                 .notes(notes)
+                .undoOptional(asked.undoOptional() || rules.user().withoutUndo())
                 .build();
     }
 

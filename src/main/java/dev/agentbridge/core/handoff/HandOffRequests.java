@@ -81,6 +81,7 @@ public final class HandOffRequests {
     static JobRequest bare(HandOff handOff) {
         UserConversation conversation = handOff.conversation();
         return bare(conversation.directory(), handOff.to(), handOff.access(), handOff.task())
+                .withUndoOptional(handOff.undoOptional())
                 .withTitle(
                         handOff.task().isBlank()
                                 ? "Carry on a conversation from "

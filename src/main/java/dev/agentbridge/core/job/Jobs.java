@@ -114,7 +114,7 @@ public final class Jobs {
                 request.isolation(),
                 request.host(),
                 request.sources());
-        Outcome initial = Outcome.begun(JobStore.newId(now), request, subject, now);
+        Outcome initial = Outcome.begun(store.nextId(now), request, subject, now);
         JobJournal journal = new JobJournal(
                 store,
                 log,

@@ -165,6 +165,9 @@ public final class SecondOpinion {
                     + ", job " + outcome.jobId() + (ending.sessionId() == null ? "" : ", session " + ending.sessionId())
                     + ".");
             notes.addAll(ending.notes());
+            if (outcome.changes() != null) {
+                notes.add(reviewer + " may have changed files. See `agent-bridge jobs " + outcome.jobId() + "`.");
+            }
             ending.denied().forEach(call -> denied.add(reviewer + ": " + call));
             statuses.add(ending.status());
             usage = usage.plus(outcome.usage());

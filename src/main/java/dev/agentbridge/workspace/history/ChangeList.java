@@ -72,13 +72,18 @@ public final class ChangeList {
             notes.add(
                     "The patch could not be made (" + IoTask.reason(e) + "), and is tried again when you ask for it.");
         }
-        notes.addAll(leftOut(own, stored.movedIn(), workspace));
+        KeptFiles kept = KeptFiles.in(folder);
+        notes.addAll(leftOut(own, stored.movedIn(), kept.lostIn(own), workspace));
+        List<Changes.File> files = files(own, counts);
+        kept.savedIn(own)
+                .forEach(name -> files.add(
+                        new Changes.File(name.text(), Changes.Kind.DELETED, Changes.Content.BINARY, 0, 0, null)));
         Set<BytePath> unseen = whole.names(entry -> entry.kind() == Entry.Kind.SKIPPED_DIRECTORY);
         unseen.addAll(stored.delta().uncovered());
         unseen.removeIf(BytePath::isGit);
         return new Changes(
                 true,
-                files(own, counts),
+                files,
                 files(stored.delta().only(stored.others()::contains), null),
                 patch,
                 unseen.isEmpty() ? null : BytePath.list(unseen),
@@ -110,14 +115,14 @@ public final class ChangeList {
         return files;
     }
 
-    private static List<String> leftOut(Delta own, Set<BytePath> movedIn, Workspace workspace) {
+    private static List<String> leftOut(Delta own, Set<BytePath> movedIn, List<BytePath> lost, Workspace workspace) {
         List<String> notes = new ArrayList<>();
         if (workspace.repository() != null && !workspace.isWholeRepository()) {
             notes.add("The diff covers only " + workspace.root() + ", not the repository around it.");
         }
-        List<BytePath> lost = own.lost();
+
         Set<BytePath> uncovered = new TreeSet<>(own.uncovered());
-        lost.forEach(uncovered::remove);
+        own.lost().forEach(uncovered::remove);
         uncovered.removeIf(BytePath::isGit);
         if (!lost.isEmpty()) {
             notes.add("These were removed, and undo can't restore them because they were ignored or too large: "

@@ -1,5 +1,7 @@
 package dev.agentbridge.workspace.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.store.WriteRecord;
@@ -9,6 +11,8 @@ import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 
 /** A {@link WriteFolder} while its store's lock is held. Don't keep one beyond the task that was given it. */
 public final class LockedFolder extends WriteFolder {
@@ -45,6 +49,22 @@ public final class LockedFolder extends WriteFolder {
     public void writeStart(Snapshot snapshot) throws IOException {
         write(Part.START, snapshot);
         lockedStore.saveLatest(snapshot, file(Part.START));
+    }
+
+    /** Notes that this is happening now, and so after all that any other write has noted. */
+    public void note(Event event) throws IOException {
+        PrivateFiles.replace(
+                file(event), Long.toString(store().nextTime().toEpochMilli()).getBytes(UTF_8));
+    }
+
+    /**
+     * Removes the folder of a read that changed nothing. A store without folders is pruned at once, and its cache with it,
+     * so one empty folder for each day stays behind, and expires as a write would.
+     */
+    public void forget() throws IOException {
+        PrivateFiles.createDirectories(
+                store().folderOf("reads-" + LocalDate.now(ZoneOffset.UTC)).directory());
+        deleteAll();
     }
 
     public void delete(Part part) throws IOException {

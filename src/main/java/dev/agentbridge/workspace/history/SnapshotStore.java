@@ -4,6 +4,7 @@ import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.store.Sequence;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
@@ -56,6 +57,11 @@ public final class SnapshotStore {
         return new SnapshotStore(
                 state.resolve("snapshots").resolve(name),
                 state.resolve("locks/snapshots").resolve(name));
+    }
+
+    /** Returns the next time of the sequence that all workspaces share. It is for a store under {@code snapshots/}. */
+    Instant nextTime() {
+        return new Sequence(directory.resolve("../..").normalize()).next(Instant.now());
     }
 
     public Path directory() {

@@ -33,6 +33,10 @@ public sealed class WriteFolder permits LockedFolder {
         OTHERS,
         /** The added files that came from outside the snapshots. */
         MOVED_IN,
+        /** The added files that no editing step named. */
+        UNNAMED,
+        /** The list of the {@link KeptFiles}. */
+        KEPT,
         /** The paths that an undo changed, as they were before it. A redo puts that state back. */
         UNDO_FROM,
         /** What the undos so far were going to write. It also keeps a repeated undo from merging one file twice. */
@@ -46,6 +50,14 @@ public sealed class WriteFolder permits LockedFolder {
 
         /** The parts whose files' contents may have to be written back, and so must survive pruning. */
         static final List<Part> NEEDING_OBJECTS = List.of(START, BEFORE, AFTER, UNDO_FROM, UNDO_TO, RESULT, UNMERGED);
+    }
+
+    /** What happens to a write that must be put in order with other writes. Each is a file that holds a time. */
+    public enum Event {
+        /** The changes reached the workspace. */
+        WRITTEN,
+        /** An undo or a redo changed files. */
+        UNDONE
     }
 
     WriteFolder(SnapshotStore store, Path directory) {
@@ -107,6 +119,20 @@ public sealed class WriteFolder permits LockedFolder {
         return Files.getLastModifiedTime(file(part)).toInstant();
     }
 
+    /** Returns when this last happened, as a time of the {@link Sequence}. Earlier releases didn't note it. */
+    public Optional<Instant> timeOf(Event event) {
+        try {
+            return Optional.of(Instant.ofEpochMilli(Long.parseLong(Files.readString(file(event)))));
+        } catch (IOException | NumberFormatException missingOrDamaged) {
+            return Optional.empty();
+        }
+    }
+
+    /** The {@code StepsRecord} of a running write. Only its own job writes it, and that needs no lock. */
+    public Path steps() {
+        return directory.resolve("steps.json");
+    }
+
     /** The commits that an isolated job's agent left on another branch or in the stash, as a patch. */
     public Path setAside() {
         return directory.resolve("set-aside.patch");
@@ -144,6 +170,10 @@ public sealed class WriteFolder permits LockedFolder {
 
     Path file(Part part) {
         return directory.resolve(part.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    }
+
+    Path file(Event event) {
+        return directory.resolve(event.name().toLowerCase(Locale.ROOT) + "-at");
     }
 
     Path recordFile() {

@@ -143,7 +143,7 @@ final class Authorship {
      * Returns the paths that the agent's editing steps named. An edit through a link counts for both the link and its
      * target.
      */
-    private Set<BytePath> named(Footprint footprint, Path directory) {
+    Set<BytePath> named(Footprint footprint, Path directory) {
         Set<BytePath> named = new HashSet<>();
         for (String spelt : footprint.paths()) {
             try {

@@ -6,11 +6,14 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
+import dev.agentbridge.store.RecordFiles;
+import dev.agentbridge.store.StepsRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
+import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.SnapshotStore;
@@ -25,16 +28,19 @@ import dev.agentbridge.workspace.tree.ObjectStore;
 import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,6 +61,7 @@ public final class OpenRecording implements Recording {
     private final Path directory;
     private final Workspace workspace;
     private final Authorship authorship;
+    private final LargeFileChanges largeFiles;
 
     /** Scans the workspace after the agent's commands. All commands that end during one scan share the next scan. */
     private final ThreadPoolExecutor looks = new ThreadPoolExecutor(
@@ -71,6 +78,9 @@ public final class OpenRecording implements Recording {
      * snapshot can't make a path look added.
      */
     private final Set<BytePath> stored = new HashSet<>();
+
+    /** The paths whose earlier content the stored snapshots lack. */
+    private List<BytePath> destroyed = List.of();
 
     private @Nullable FileMutex claim;
     private volatile String digest = SafeNames.of("");
@@ -93,6 +103,7 @@ public final class OpenRecording implements Recording {
         this.directory = directory;
         this.workspace = Workspace.of(record);
         this.authorship = new Authorship(workspace.root(), first.snapshot(), first.began());
+        this.largeFiles = new LargeFileChanges(workspace.root(), limits);
     }
 
     OpenRecording claimed() throws IOException {
@@ -113,6 +124,15 @@ public final class OpenRecording implements Recording {
     }
 
     @Override
+    public void announce(Footprint soFar) {
+        try {
+            RecordFiles.write(folder.steps(), StepsRecord.of(soFar, directory));
+        } catch (IOException e) {
+            LOG.debug("Could not announce a write's steps", e);
+        }
+    }
+
+    @Override
     public Changes soFar(Footprint footprint) {
         return take(locked -> store(locked, footprint, false));
     }
@@ -128,25 +148,54 @@ public final class OpenRecording implements Recording {
     }
 
     @Override
-    @SuppressWarnings("try")
     public Changes finish(Footprint footprint) {
-        looks.getQueue().clear();
-        looks.shutdown();
-        try (FileMutex held = claim) {
-            return take(locked -> {
+        try {
+            return end(locked -> {
+                locked.note(WriteFolder.Event.WRITTEN);
                 Changes changes = store(locked, footprint, true);
-                locked.delete(Part.START);
+                tidy(locked);
                 return changes;
             });
+        } catch (IOException | Refusal e) {
+            return Recorder.unknown("second", e);
         }
     }
 
-    /** Takes a snapshot and stores the changes. What an undo needs is stored first, since making the patch may fail. */
+    /** Runs the recording's last task, and then marks the job as no longer running. */
+    <T> T end(SnapshotStore.Task<LockedFolder, T> last) throws IOException {
+        looks.getQueue().clear();
+        looks.shutdown();
+        try {
+            return folder.locked(last);
+        } finally {
+            releaseClaim();
+        }
+    }
+
+    void releaseClaim() {
+        Optional.ofNullable(claim).ifPresent(FileMutex::close);
+    }
+
+    /** Removes what was needed only until the last snapshot had been stored. */
+    void tidy(LockedFolder locked) throws IOException {
+        KeptFiles.in(locked).retainOnly(destroyed, locked);
+        Files.deleteIfExists(locked.steps());
+        locked.delete(Part.START);
+    }
+
+    /** Takes a snapshot and stores the changes. */
     Changes store(LockedFolder locked, Footprint footprint, boolean undoable) throws IOException {
         Recorder.Scanned second = scan(locked);
-        StoredChanges changes = compare(second, footprint);
+        return store(locked, second, compare(locked, second, footprint), undoable);
+    }
+
+    /** What an undo needs is stored first, since making the patch may fail. */
+    Changes store(LockedFolder locked, Recorder.Scanned second, StoredChanges changes, boolean undoable)
+            throws IOException {
         digest = changes.digest();
-        changes.write(locked);
+        destroyed = Stream.concat(changes.delta().lost().stream(), changes.delta().overwritten().stream())
+                .toList();
+        changes.writeSnapshots(locked);
         locked.save(undoable ? record.at(Changes.Standing.MADE) : record);
         List<String> notes = Heads.atStartOf(record).changesTo(Heads.in(workspace, second.snapshot(), git));
         return new ChangeList(locked, git, limits).of(changes, second.snapshot(), workspace, notes);
@@ -156,16 +205,33 @@ public final class OpenRecording implements Recording {
         return recorder.scan(workspace, locked.lockedStore(), scope(), first.snapshot());
     }
 
-    StoredChanges compare(Recorder.Scanned second, Footprint footprint) {
-        Snapshot before = first.snapshot();
-        Delta seen = Delta.between(before, second.snapshot());
+    StoredChanges compare(LockedFolder locked, Recorder.Scanned second, Footprint footprint) throws IOException {
+        Delta seen = largeFiles.addTo(Delta.between(first.snapshot(), second.snapshot()), locked);
         Set<BytePath> movedIn = first.movedInFiles().movedIn(workspace.root(), seen);
         stored.addAll(seen.reach());
-        Snapshot after = judgeNewFiles(seen, movedIn).over(second.snapshot().only(stored));
-        Delta delta = Delta.between(before.only(stored), after);
+        // Our own log changes with every call, and is no loss of the user's.
+        stored.removeAll(recorder.ownFiles(workspace));
+        Snapshot after = judgeNewFiles(seen, movedIn).over(seen.after().only(stored));
+        Delta delta = Delta.between(seen.before().only(stored), after);
         movedIn.retainAll(delta.newContent());
         movedIn.removeIf(BytePath::isGit);
-        return new StoredChanges(delta, authorship.others(delta, footprint, directory, second.began()), movedIn);
+        Set<BytePath> unnamed = new HashSet<>(footprint.known() ? delta.newContent() : Set.of());
+        Set<BytePath> named = authorship.named(footprint, directory);
+        unnamed.removeIf(name -> name.isWithin(named));
+        return new StoredChanges(
+                delta, authorship.others(delta, footprint, directory, second.began()), movedIn, unnamed);
+    }
+
+    /** Gives to someone else each change that another write accounts for, unless one of this job's editing steps named it. */
+    StoredChanges withoutOtherWrites(StoredChanges changes, Footprint footprint, Path state) throws IOException {
+        Set<BytePath> named = authorship.named(footprint, directory);
+        Set<BytePath> doubtful = changes.own().names();
+        doubtful.addAll(changes.own().uncovered());
+        doubtful.removeIf(name -> name.isWithin(named));
+        Set<BytePath> others = new HashSet<>(changes.others());
+        others.addAll(new OtherWrites(workspace.root(), changes.delta(), authorship, first.began())
+                .among(doubtful, folder, state));
+        return new StoredChanges(changes.delta(), others, changes.movedIn(), changes.unnamed());
     }
 
     /**

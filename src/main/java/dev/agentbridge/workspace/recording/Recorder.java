@@ -19,6 +19,7 @@ import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.MovedInFiles;
 import dev.agentbridge.workspace.tree.Snapshot;
@@ -45,8 +46,10 @@ public final class Recorder {
     private final Environment environment;
     private final Git git;
     private final SnapshotLimits limits;
+    private final LargeFileKeeper keeper;
 
-    public Recorder(Environment environment, Git git, SnapshotLimits limits) {
+    public Recorder(Environment environment, Git git, SnapshotLimits limits, LargeFileKeeper keeper) {
+        this.keeper = keeper;
         this.environment = environment;
         this.git = git;
         this.limits = limits;
@@ -54,11 +57,50 @@ public final class Recorder {
 
     record Scanned(Snapshot snapshot, MovedInFiles movedInFiles, Instant began) {}
 
+    /** What a first snapshot is taken for. */
+    private enum Purpose {
+        /** A write that must not run unless the snapshot covers its whole workspace. */
+        WRITE,
+        /** A write that takes whatever snapshot can be had. */
+        WRITE_WITHOUT_UNDO,
+        READ
+    }
+
+    /** Takes a write's first snapshot, or throws a {@link Refusal} that says why it can't. */
     public Recording begin(String jobId, Path directory) {
         try {
-            return begin(jobId, Workspace.around(directory, environment.userHome()), Folders.real(directory));
+            return begin(jobId, directory, Purpose.WRITE);
+        } catch (IOException | Refusal e) {
+            LOG.debug("The first snapshot failed", e);
+            String fix = e instanceof SnapshotLimits.Exceeded
+                    ? "Have git ignore what the job doesn't need, or work in a smaller folder."
+                    : "Fix that.";
+            throw new Refusal("The write was not started, because it could not be undone. Its snapshot failed: "
+                    + IoTask.reason(e).replaceFirst("\\.$", "") + ". " + fix
+                    + " To write without an undo, the user can pass --no-undo, or set \"without_undo\": true in "
+                    + environment.stateDirectory().resolve("config.json") + ".");
+        }
+    }
+
+    /** Like {@link #begin}, but never throws. If the snapshot fails, the recording's changes say why. */
+    public Recording beginIfPossible(String jobId, Path directory) {
+        try {
+            return begin(jobId, directory, Purpose.WRITE_WITHOUT_UNDO);
         } catch (IOException | Refusal e) {
             return new Unrecorded(unknown("first", e));
+        }
+    }
+
+    /** Takes a read's first snapshot. It never throws. */
+    public Watch watch(String jobId, Path directory) {
+        try {
+            // A read may run in these folders, which are not projects, and are too large and too private to store.
+            if (Folders.isRootOrHome(directory, environment.userHome())) {
+                throw new IOException(directory + " is not a project");
+            }
+            return new OpenWatch(begin(jobId, directory, Purpose.READ), environment.stateDirectory());
+        } catch (IOException | Refusal e) {
+            return new Unwatched(unknown("first", e));
         }
     }
 
@@ -68,15 +110,16 @@ public final class Recorder {
         if (record.stage() != WriteRecord.Stage.STARTED || folder.isRunning()) {
             return record;
         }
-        reopen(folder, record.withNoUndo(CRASHED)).store(folder, Footprint.UNKNOWN, true);
-        folder.delete(Part.START);
+        OpenRecording open = reopen(folder, record.withNoUndo(CRASHED));
+        open.store(folder, Footprint.UNKNOWN, true);
+        open.tidy(folder);
         return folder.record();
     }
 
     /** Returns what differs just now in the workspace of a write that is still running, whoever changed it. */
     Delta soFar(LockedFolder folder, WriteRecord record) throws IOException {
         OpenRecording open = reopen(folder, record);
-        return open.compare(open.scan(folder), Footprint.UNKNOWN).delta();
+        return open.compare(folder, open.scan(folder), Footprint.UNKNOWN).delta();
     }
 
     /**
@@ -85,15 +128,19 @@ public final class Recorder {
      * @param known an earlier snapshot, whose objects are still in the store
      */
     Scanned scan(Workspace workspace, LockedStore store, RecordingScope scope, Snapshot known) throws IOException {
-        Instant began = Instant.now();
-        TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
         try {
-            return new Scanned(scan.into(store.objects()), scan.movedInFiles(), began);
+            return scanWhole(workspace, store, scope, known);
         } catch (SnapshotLimits.Exceeded withRepositories) {
             scope.skipNewRepositories();
-            TreeScan smaller = new TreeScan(workspace.root(), scope, known, limits);
-            return new Scanned(smaller.into(store.objects()), smaller.movedInFiles(), began);
+            return scanWhole(workspace, store, scope, known);
         }
+    }
+
+    private Scanned scanWhole(Workspace workspace, LockedStore store, RecordingScope scope, Snapshot known)
+            throws IOException {
+        Instant began = Instant.now();
+        TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
+        return new Scanned(scan.into(store.objects()), scan.movedInFiles(), began);
     }
 
     /** Lists the paths that may differ from the first snapshot, without reading or storing any file. */
@@ -102,12 +149,16 @@ public final class Recorder {
     }
 
     RecordingScope scope(Workspace workspace, Snapshot first, Ignored ignored) {
-        Set<BytePath> ours = new Settings(environment)
+        return new RecordingScope(first, ignored, ownFiles(workspace), limits);
+    }
+
+    /** Lists agent-bridge's own files and folders that lie in the workspace. */
+    Set<BytePath> ownFiles(Workspace workspace) {
+        return new Settings(environment)
                 .ownFiles().stream()
                         .map(Folders::real)
                         .flatMap(file -> BytePath.under(workspace.root(), file).stream())
                         .collect(Collectors.toSet());
-        return new RecordingScope(first, ignored, ours, limits);
     }
 
     static Changes unknown(String which, Exception failure) {
@@ -127,21 +178,31 @@ public final class Recorder {
         return new OpenRecording(this, git, limits, folder, record, first, directory);
     }
 
-    private Recording begin(String jobId, Workspace workspace, Path directory) throws IOException {
+    private OpenRecording begin(String jobId, Path directory, Purpose purpose) throws IOException {
+        return begin(jobId, Workspace.around(directory, environment.userHome()), Folders.real(directory), purpose);
+    }
+
+    private OpenRecording begin(String jobId, Workspace workspace, Path directory, Purpose purpose) throws IOException {
         SnapshotStore store = SnapshotStore.of(workspace.root(), environment.stateDirectory());
         WriteFolder folder = store.folderOf(jobId);
-        Optional<Recording> recording = store.locked(locked -> {
-            Optional<Recording> started = Optional.empty();
+        Optional<OpenRecording> recording = store.locked(locked -> {
+            Optional<OpenRecording> started = Optional.empty();
             try {
                 locked.create();
                 // Checking the cache takes about as long as git takes to list the ignored paths, so both run at once.
                 IoTask<Snapshot> cache = IoTask.started(locked::cache);
                 Ignored ignored = new Ignored(workspace, store, git);
                 if (!ignored.hides(BytePath.of(workspace.root().relativize(directory)))) {
-                    Scanned first = scan(workspace, locked, scope(workspace, Snapshot.EMPTY, ignored), cache.run());
+                    RecordingScope scope = scope(workspace, Snapshot.EMPTY, ignored);
+                    Scanned first = purpose == Purpose.WRITE
+                            ? scanWhole(workspace, locked, scope, cache.run())
+                            : scan(workspace, locked, scope, cache.run());
                     WriteRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
                     LockedFolder lockedFolder = locked.folderOf(jobId);
                     lockedFolder.writeStart(first.snapshot());
+                    Set<BytePath> skipped = first.snapshot().names(entry -> entry.kind() == Entry.Kind.SKIPPED);
+                    skipped.removeAll(ownFiles(workspace));
+                    keeper.keep(skipped, workspace.root(), ignored, lockedFolder, purpose != Purpose.READ);
                     lockedFolder.save(record);
                     started = Optional.of(open(folder, record, first, directory).claimed());
                 }
@@ -156,13 +217,27 @@ public final class Recorder {
         // workspace of its own.
         return recording.isPresent()
                 ? recording.get()
-                : begin(jobId, new Workspace(directory, workspace.repository()), directory);
+                : begin(jobId, new Workspace(directory, workspace.repository()), directory, purpose);
+    }
+
+    /** Stands in for a watch whose first snapshot failed. That matters only if one of the steps could have written. */
+    private record Unwatched(Changes changes) implements Watch {
+        @Override
+        public void commandEnded() {}
+
+        @Override
+        public Optional<Changes> finish(Footprint footprint) {
+            return Optional.of(changes).filter(any -> footprint.known());
+        }
     }
 
     /** Stands in for a recording whose first snapshot failed. */
     private record Unrecorded(Changes changes) implements Recording {
         @Override
         public void commandEnded() {}
+
+        @Override
+        public void announce(Footprint soFar) {}
 
         @Override
         public String digest() {

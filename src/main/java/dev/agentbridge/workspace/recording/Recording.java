@@ -11,6 +11,9 @@ public interface Recording {
     /** Reports that one of the agent's commands has ended. Returns at once. */
     void commandEnded();
 
+    /** Tells the reads that run beside this write what its steps have touched so far, so that they aren't blamed for it. */
+    void announce(Footprint soFar);
+
     /**
      * Returns the changes up to now, and stores them as the job's diff. They can't be undone yet, because the job's
      * agents are still working.

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -108,8 +109,41 @@ public record Delta(
     /** Returns the removed paths whose content no snapshot holds, so that undo can't restore them. */
     public List<BytePath> lost() {
         return uncovered.stream()
-                .filter(name -> before.skips(name) && after.get(name) == null && !after.isBlindTo(name))
+                .filter(name -> hadUnstoredContent(name) && after.get(name) == null && !after.isBlindTo(name))
                 .toList();
+    }
+
+    /**
+     * Returns the paths whose content was replaced while one of the snapshots skipped them, so that undo can't restore
+     * them. A skipped directory counts only if another has taken its place, since a change inside it may be an addition.
+     */
+    public SortedSet<BytePath> overwritten() {
+        SortedSet<BytePath> names = new TreeSet<>();
+        for (BytePath name : uncovered) {
+            Entry first = before.get(name);
+            Entry second = after.get(name);
+            if (first != null
+                    && second != null
+                    && (first.hasContent() || first.hasUnstoredContent())
+                    && !(first.kind() == Entry.Kind.SKIPPED_DIRECTORY && Entry.same(first, second))) {
+                names.add(name);
+            }
+        }
+        moves.forEach((name, origin) -> {
+            Entry first = Objects.requireNonNull(before.get(origin));
+            if (first.kind() == Entry.Kind.SKIPPED
+                    && first.stamp() != Objects.requireNonNull(after.get(name)).stamp()) {
+                names.add(origin);
+            } else {
+                names.remove(origin);
+            }
+        });
+        return names;
+    }
+
+    private boolean hadUnstoredContent(BytePath name) {
+        Entry entry = before.get(name);
+        return entry != null && entry.hasUnstoredContent();
     }
 
     /**

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Entry(Kind kind, int mode, String id, long stamp, boolean withheld) {
 
+    /** The mode of a skipped pipe, socket or device. Any other skipped path has 0. */
+    private static final int SPECIAL = 1;
+
     /** The letters are written to snapshot files, so they must not change. */
     public enum Kind {
         FILE('f'),
@@ -35,7 +38,8 @@ public record Entry(Kind kind, int mode, String id, long stamp, boolean withheld
 
     public static Entry skipped(Stat stat) {
         Kind kind = stat.kind() == Kind.DIRECTORY ? Kind.SKIPPED_DIRECTORY : Kind.SKIPPED;
-        return new Entry(kind, 0, Long.toString(stat.inode()), stat.identity(), false);
+        return new Entry(
+                kind, stat.kind() == Kind.SKIPPED ? SPECIAL : 0, Long.toString(stat.inode()), stat.identity(), false);
     }
 
     /** True if two states of a path have the same kind, mode and content. Null stands for a path that doesn't exist. */
@@ -52,6 +56,11 @@ public record Entry(Kind kind, int mode, String id, long stamp, boolean withheld
 
     public boolean hasContent() {
         return kind == Kind.FILE || kind == Kind.LINK;
+    }
+
+    /** True for a skipped file or directory, but not for a pipe, socket or device, which has no content to lose. */
+    public boolean hasUnstoredContent() {
+        return isSkipped() && mode != SPECIAL;
     }
 
     public boolean isSkipped() {

@@ -2,6 +2,7 @@ package dev.agentbridge.workspace.undo;
 
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.PathReason.Kind;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
@@ -18,16 +19,21 @@ import java.util.stream.Collectors;
  *
  * @param named the paths that the caller gave
  * @param left the paths that the undo would otherwise cover but leaves alone, each with its reason
+ * @param doubtful the added files that may be the user's, unless the caller has asked for those very files
  */
-record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, PathReason> left) {
+record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, PathReason> left, Set<BytePath> doubtful) {
 
     /**
      * Chooses the changes at or below the given paths, or all changes if none is given. Naming a file undoes it even if
      * there is a reason to leave it alone. Naming a folder does that only if there is nothing else in it to undo.
+     *
+     * @param lost what the job removed that nothing can restore
      */
-    static UndoChoice of(StoredChanges stored, Set<BytePath> paths, boolean all) {
+    static UndoChoice of(StoredChanges stored, Set<BytePath> paths, List<BytePath> lost, UndoRequest request) {
         Delta within = stored.delta().only(name -> paths.isEmpty() || name.isWithin(paths));
-        SortedMap<BytePath, PathReason> left = reasonsToLeave(stored, all);
+        SortedMap<BytePath, PathReason> left = reasonsToLeave(stored, lost, request.all());
+        Set<BytePath> doubtful = new HashSet<>(request.all() ? Set.of() : stored.unnamed());
+        doubtful.removeAll(paths);
         left.keySet().retainAll(within.names());
         Set<BytePath> narrowing = new HashSet<>();
         within.filesAndMoves().stream()
@@ -36,6 +42,9 @@ record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, PathReas
         Set<BytePath> insisted =
                 paths.stream().filter(path -> !narrowing.contains(path)).collect(Collectors.toSet());
         left.keySet().removeIf(name -> name.isWithin(insisted));
+        if (request.keepDoubtful()) {
+            doubtful.forEach(name -> left.putIfAbsent(name, PathReason.of(Kind.APPEARED_DURING_A_COMMAND)));
+        }
 
         Set<BytePath> chosen = new HashSet<>(within.names());
         chosen.removeAll(left.keySet());
@@ -47,16 +56,17 @@ record UndoChoice(Delta delta, Set<BytePath> named, SortedMap<BytePath, PathReas
                         .forEach(chosen::add));
         chosen.addAll(stored.delta().uncovered());
         left.keySet().retainAll(within.filesAndMoves());
-        return new UndoChoice(stored.delta().only(chosen::contains), paths, left);
+        return new UndoChoice(stored.delta().only(chosen::contains), paths, left, doubtful);
     }
 
     boolean takes(BytePath name) {
         return delta.changed().contains(name) || delta.moves().containsKey(name);
     }
 
-    private static SortedMap<BytePath, PathReason> reasonsToLeave(StoredChanges stored, boolean all) {
+    private static SortedMap<BytePath, PathReason> reasonsToLeave(
+            StoredChanges stored, List<BytePath> lost, boolean all) {
         SortedMap<BytePath, PathReason> left = new TreeMap<>();
-        List<BytePath> lost = stored.own().lost();
+
         if (!lost.isEmpty()) {
             PathReason why = new PathReason(Kind.MAY_HOLD_LOST_CONTENT, BytePath.list(lost));
             stored.own().newContent().forEach(name -> left.put(name, why));

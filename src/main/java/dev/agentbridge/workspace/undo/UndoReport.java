@@ -9,11 +9,13 @@ import dev.agentbridge.model.WorkspaceReport.Item;
 import dev.agentbridge.model.WorkspaceReport.NothingToDo;
 import dev.agentbridge.workspace.tree.BytePath;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Builds the report of one undo or redo from its {@link Restoration}. */
-record UndoReport(UndoRequest request, Restoration restoration) {
+record UndoReport(UndoRequest request, Restoration restoration, UnstoredChanges unstored, Set<BytePath> doubtful) {
     /**
      * Reports the paths that stop the operation.
      *
@@ -42,24 +44,20 @@ record UndoReport(UndoRequest request, Restoration restoration) {
         } else {
             why = NothingToDo.ONLY_LEFTOVERS;
         }
-        return WorkspaceReport.of(request.operation(), why).withItems(items());
+        return WorkspaceReport.of(request.operation(), why).withItems(items()).withNotes(unstored.notes());
     }
 
     WorkspaceReport done() {
-        int files = restoration.files().size();
+        int files = restoration.files().size() + unstored.returning().size();
         return WorkspaceReport.of(
                         request.operation(),
                         request.dryRun() ? new WorkspaceReport.Possible(files) : new WorkspaceReport.Done(files))
                 .withItems(items());
     }
 
-    /** Returns the warnings for the user. {@code lost} is what the job removed and no snapshot holds. */
-    List<String> caveats(List<BytePath> lost) {
-        List<String> notes = new ArrayList<>();
-        if (!lost.isEmpty()) {
-            notes.add("The job removed files that were ignored or too large to store, so they can't be restored: "
-                    + BytePath.list(lost) + ".");
-        }
+    /** Returns the warnings for the user. */
+    List<String> caveats() {
+        List<String> notes = new ArrayList<>(unstored.notes());
         if (!restoration.left.isEmpty()
                 && restoration.files().stream()
                         .anyMatch(name -> name.last().bytes().equals(".gitignore"))) {
@@ -80,11 +78,18 @@ record UndoReport(UndoRequest request, Restoration restoration) {
 
     private List<Item> items() {
         List<Item> items = new ArrayList<>();
-        restoration.filesToRemove.forEach(name -> items.add(new Item(Action.REMOVED, name.text(), null)));
+        unstored.lost().forEach((name, why) -> items.add(new Item(Action.LOST, name.text(), why)));
+        restoration.filesToRemove.stream()
+                .sorted(Comparator.comparing(doubtful::contains))
+                .forEach(name -> items.add(new Item(
+                        Action.REMOVED,
+                        name.text(),
+                        doubtful.contains(name) ? PathReason.of(PathReason.Kind.APPEARED_DURING_A_COMMAND) : null)));
         restoration.left.forEach((name, why) -> items.add(new Item(Action.LEFT, name.text(), why)));
         restoration.moves.forEach((name, origin) -> items.add(
                 new Item(Action.MOVED, origin.text(), new PathReason(PathReason.Kind.MOVED_FROM, name.text()))));
         restoration.filesToWrite.keySet().forEach(name -> items.add(new Item(Action.RESTORED, name.text(), null)));
+        unstored.returning().keySet().forEach(name -> items.add(new Item(Action.RESTORED, name.text(), null)));
         return items;
     }
 }

@@ -8,6 +8,7 @@ import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
+import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.NamedPaths;
 import dev.agentbridge.workspace.history.SnapshotStore;
@@ -81,8 +82,10 @@ public final class Undoer {
                 : Delta.between(folder.readIfPresent(Part.UNDO_FROM), folder.readIfPresent(Part.UNDO_TO));
         StoredChanges source = request.redo() ? new StoredChanges(undone, Set.of(), Set.of()) : stored;
         Snapshot written = request.redo() ? folder.readIfPresent(Part.REDO_TO) : undone.after();
-        UndoChoice choice = UndoChoice.of(
-                source, NamedPaths.in(source.delta(), request.paths(), root, request.typedIn()), request.all());
+        KeptFiles kept = KeptFiles.in(folder);
+        Delta own = source.own();
+        Set<BytePath> named = namedPaths(source.delta(), kept, root);
+        UndoChoice choice = UndoChoice.of(source, named, kept.lostIn(own), request);
 
         Snapshot now = look(root, source.delta(), choice.delta(), folder, limits, request.dryRun());
         // A named file may be overwritten only by its first undo, because only that undo stores what it replaces for a
@@ -94,7 +97,9 @@ public final class Undoer {
         Restoration restoration = Restoration.of(choice.delta(), now, written, forced, new Merger(git, folder));
         Restorer restorer = new Restorer(root, folder, now, beforeEachStep);
         restorer.findObstacles(restoration);
-        UndoReport report = new UndoReport(request, restoration);
+        Delta asked = (request.all() ? source.delta() : own).only(name -> named.isEmpty() || name.isWithin(named));
+        UnstoredChanges unstored = request.redo() ? UnstoredChanges.none() : UnstoredChanges.of(asked, kept, now);
+        UndoReport report = new UndoReport(request, restoration, unstored, choice.doubtful());
         if (!restoration.conflicts.isEmpty()) {
             return report.conflict(laterJobs(root, restoration.conflicts.keySet(), stores));
         }
@@ -103,7 +108,6 @@ public final class Undoer {
                 restoration.left.put(name, why);
             }
         });
-        Delta own = source.own();
         boolean partly = own.filesAndMoves().stream()
                 .anyMatch(name -> (!choice.takes(name) || restoration.left.containsKey(name))
                         && remains(name, source.delta(), now, written));
@@ -111,7 +115,7 @@ public final class Undoer {
                 restoration,
                 request.paths().isEmpty() ? own : choice.delta().only(name -> name.isWithin(choice.named())),
                 now);
-        if (restoration.isEmpty()) {
+        if (restoration.isEmpty() && unstored.returning().isEmpty()) {
             // An earlier undo or redo may have been killed after its last write, but before it updated the record.
             if (!request.dryRun()
                     && !partly
@@ -121,7 +125,7 @@ public final class Undoer {
             }
             return report.nothingToDo(record.standing(), own.filesAndMoves().isEmpty());
         }
-        List<String> notes = new ArrayList<>(report.caveats(own.lost()));
+        List<String> notes = new ArrayList<>(report.caveats());
         if (!request.redo()) {
             notes.addAll(Heads.atStartOf(record).differencesFrom(restoration.files(), workspace, git));
         }
@@ -132,6 +136,7 @@ public final class Undoer {
         storeForRecovery(restoration, now, undone, written);
         try {
             restorer.apply(restoration);
+            unstored.moveBack(root);
             folder.save(record.at(standing(partly)));
         } catch (IOException e) {
             return report.stopped(IoTask.reason(e));
@@ -171,6 +176,13 @@ public final class Undoer {
         return now.without(drafts);
     }
 
+    /** Finds the paths that the request names. A removed file that is kept outside the snapshots may be named too. */
+    private Set<BytePath> namedPaths(Delta delta, KeptFiles kept, Path root) {
+        Delta nameable = delta.only(any -> true);
+        nameable.changed().addAll(kept.savedIn(delta));
+        return NamedPaths.in(nameable, request.paths(), root, request.typedIn());
+    }
+
     private static boolean remains(BytePath name, Delta delta, Snapshot now, Snapshot written) {
         if (delta.moves().containsKey(name)) {
             return now.skips(name);
@@ -202,11 +214,11 @@ public final class Undoer {
     private Map<BytePath, String> laterJobs(Path root, Set<BytePath> names, List<SnapshotStore> stores)
             throws IOException {
         Map<BytePath, String> jobs = new HashMap<>();
-        Instant ended = folder.writtenAt(Part.AFTER);
+        Instant ended = reachedWorkspace(folder);
         for (SnapshotStore store : stores) {
             for (WriteFolder other : store.folders()) {
                 try {
-                    WriteRecord later = other.writtenAt(Part.AFTER).isAfter(ended) ? other.record() : null;
+                    WriteRecord later = reachedWorkspace(other).isAfter(ended) ? other.record() : null;
                     if (later != null
                             && later.jobId() != null
                             && later.standing().isInWorkspace()) {
@@ -225,6 +237,10 @@ public final class Undoer {
         return jobs;
     }
 
+    private static Instant reachedWorkspace(WriteFolder write) throws IOException {
+        return write.timeOf(WriteFolder.Event.WRITTEN).orElse(write.writtenAt(Part.AFTER));
+    }
+
     /**
      * Stores what is about to be replaced and written. This comes before the first write, so that after a kill the
      * operation can be finished or reversed.
@@ -240,6 +256,7 @@ public final class Undoer {
             folder.write(Part.UNDO_FROM, now.only(touched).over(undone.before().without(touched)));
             folder.write(Part.UNDO_TO, result);
         }
+        folder.note(WriteFolder.Event.UNDONE);
         folder.save(record.at(Changes.Standing.PARTLY_UNDONE));
     }
 

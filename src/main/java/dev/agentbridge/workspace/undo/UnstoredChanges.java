@@ -1,0 +1,61 @@
+package dev.agentbridge.workspace.undo;
+
+import dev.agentbridge.model.PathReason;
+import dev.agentbridge.model.PathReason.Kind;
+import dev.agentbridge.workspace.history.KeptFiles;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Snapshot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What an undo makes of the paths that the job destroyed and that no snapshot holds.
+ *
+ * @param returning for each path that can be moved back, the kept file that holds it
+ * @param lost the paths that can't be restored, each with its reason
+ * @param notes where the user can find a lost file's earlier content, a sentence each
+ */
+record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, PathReason> lost, List<String> notes) {
+
+    static UnstoredChanges none() {
+        return new UnstoredChanges(new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
+    }
+
+    /** Goes by the files as they are now, so a removed path that the user has made again is no loss. */
+    static UnstoredChanges of(Delta delta, KeptFiles kept, Snapshot now) {
+        UnstoredChanges changes = none();
+        for (BytePath name : delta.lost()) {
+            if (now.get(name) == null) {
+                kept.intact(name)
+                        .ifPresentOrElse(
+                                file -> changes.returning.put(name, file),
+                                () -> changes.lost.put(name, PathReason.of(Kind.REMOVED_AND_NOT_STORED)));
+            }
+        }
+        for (BytePath name : delta.overwritten()) {
+            Kind why = delta.before().skips(name) ? Kind.OVERWRITTEN_AND_NOT_STORED : Kind.TOO_LARGE_OR_UNREADABLE;
+            changes.lost.put(name, PathReason.of(why));
+            kept.intact(name)
+                    .ifPresent(file -> changes.notes.add("What " + BytePath.list(List.of(name))
+                            + " held before the job is in " + file + ", for seven days."));
+        }
+        return changes;
+    }
+
+    /** Moves the kept files back, and never over anything. They are too large to store, so a redo leaves them. */
+    void moveBack(Path root) throws IOException {
+        for (Map.Entry<BytePath, Path> file : returning.entrySet()) {
+            Path target = file.getKey().in(root);
+            Restorer.requireRealParent(target);
+            Files.createDirectories(file.getKey().parent().in(root));
+            Files.move(file.getValue(), target);
+        }
+    }
+}
