@@ -6,6 +6,8 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.process.Confinement;
+import dev.agentbridge.process.Confiner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,6 +59,19 @@ public interface Agent {
     /** Picks the variables that the user's settings hide from the commands that this agent runs in that directory. */
     default Predicate<String> hiddenVariables(Path directory) {
         return name -> false;
+    }
+
+    /**
+     * Returns how the check of a write in that directory is confined, which follows from the sandbox of this agent's own
+     * commands. It is empty if they have none.
+     */
+    default Optional<Confinement> confinement(Path directory) {
+        return Optional.empty();
+    }
+
+    /** Returns the CLI's sandbox, if it has one that can run any command. */
+    default Optional<Confiner> confiner() {
+        return Optional.empty();
     }
 
     /** True if the CLI can tell its {@link #caps} without a model call. */

@@ -14,11 +14,13 @@ import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Confinement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -110,6 +112,11 @@ final class ClaudeAgent implements Agent {
     @Override
     public Predicate<String> hiddenVariables(Path directory) {
         return new ClaudeDenials(cli.environment()).variables(directory)::contains;
+    }
+
+    @Override
+    public Optional<Confinement> confinement(Path directory) {
+        return ClaudeConfinement.of(cli.environment(), directory);
     }
 
     @Override

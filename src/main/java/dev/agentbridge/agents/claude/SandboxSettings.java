@@ -18,13 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code sandbox} of one run: the user's own, with what the project's files add to it. */
 final class SandboxSettings {
+    static final String DENY_WRITE = "/filesystem/denyWrite";
+    static final String ALLOW_READ = "/filesystem/allowRead";
+    static final String ALLOW_WRITE = "/filesystem/allowWrite";
+
     private static final String DENY_READ = "/filesystem/denyRead";
     private static final String CREDENTIAL_FILES = "/credentials/files";
 
-    private static final List<String> PATH_LISTS = List.of(
-            DENY_READ, "/filesystem/denyWrite", "/filesystem/allowRead", "/filesystem/allowWrite", CREDENTIAL_FILES);
-    private static final List<String> DENIALS = List.of(
-            DENY_READ, "/filesystem/denyWrite", "/network/deniedDomains", CREDENTIAL_FILES, "/credentials/envVars");
+    private static final List<String> PATH_LISTS =
+            List.of(DENY_READ, DENY_WRITE, ALLOW_READ, ALLOW_WRITE, CREDENTIAL_FILES);
+    private static final List<String> DENIALS =
+            List.of(DENY_READ, DENY_WRITE, "/network/deniedDomains", CREDENTIAL_FILES, "/credentials/envVars");
 
     /** For each switch, the stricter of its two values. */
     private static final List<Map.Entry<String, Boolean>> STRICT =
@@ -38,8 +42,8 @@ final class SandboxSettings {
             "/enabled",
             "/excludedCommands",
             "/enableWeakerNestedSandbox",
-            "/filesystem/allowRead",
-            "/filesystem/allowWrite",
+            ALLOW_READ,
+            ALLOW_WRITE,
             "/network/allowedDomains",
             "/network/allowLocalBinding",
             "/network/allowUnixSockets",
@@ -48,11 +52,15 @@ final class SandboxSettings {
 
     private final ObjectNode sandbox;
     private final boolean required;
+    private final List<SettingsSource> managed;
+    private final Path directory;
     private final Path home;
     private final @Nullable Relocation relocation;
     private final List<AnchoredGlob> unreadable = new ArrayList<>();
 
     SandboxSettings(UserSettings settings, Path directory, Path home, @Nullable Relocation relocation) {
+        this.managed = settings.managed();
+        this.directory = directory;
         this.home = home;
         this.relocation = relocation;
         SettingsSource user = settings.user();
@@ -90,6 +98,32 @@ final class SandboxSettings {
         return required || sandbox.path("enabled").booleanValue();
     }
 
+    /** The places that sandboxed commands may not read. */
+    List<AnchoredGlob> unreadable() {
+        return List.copyOf(unreadable);
+    }
+
+    /** The places in one of the lists of paths, with those that a company's files add. */
+    List<AnchoredGlob> places(String list) {
+        return items(list)
+                .flatMap(path -> places(path, directory, home).stream())
+                .toList();
+    }
+
+    boolean allowsEveryDomain() {
+        return items("/network/allowedDomains").anyMatch("*"::equals)
+                && items("/network/deniedDomains").findAny().isEmpty();
+    }
+
+    private Stream<String> items(String list) {
+        return Stream.concat(
+                        Stream.of(sandbox),
+                        managed.stream().map(company -> company.json().path("sandbox")))
+                .flatMap(settings -> settings.at(list).valueStream())
+                .filter(JsonNode::isTextual)
+                .map(JsonNode::asText);
+    }
+
     void hide(Collection<Path> places) {
         places.forEach(place ->
                 sandbox.withArray(DENY_READ, JsonNode.OverwriteMode.ALL, true).add(place.toString()));
@@ -104,7 +138,7 @@ final class SandboxSettings {
 
     /** The places that one file opens again inside the hidden ones. */
     static List<AnchoredGlob> reopenedBy(SettingsSource source, Path base, Path home) {
-        return listed("/filesystem/allowRead", source, base, home).toList();
+        return listed(ALLOW_READ, source, base, home).toList();
     }
 
     private static Stream<AnchoredGlob> listed(String list, SettingsSource source, Path base, Path home) {

@@ -20,6 +20,8 @@ import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.process.Confinement;
+import dev.agentbridge.process.Confiner;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -135,6 +137,16 @@ final class CodexAgent implements Agent {
     @Override
     public Predicate<String> hiddenVariables(Path directory) {
         return ShellVariables.hiddenBy(CodexSettings.of(cli.environment(), directory));
+    }
+
+    @Override
+    public Optional<Confinement> confinement(Path directory) {
+        return Optional.of(CodexConfinement.of(CodexSettings.of(cli.environment(), directory), name()));
+    }
+
+    @Override
+    public Optional<Confiner> confiner() {
+        return Optional.of(new CodexConfiner(cli));
     }
 
     /** Includes the project's denials too, because some of them are relative to the directory that Codex works in. */

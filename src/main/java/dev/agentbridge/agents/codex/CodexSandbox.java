@@ -50,13 +50,17 @@ record CodexSandbox(CodexCredentials credentials) {
         Environment environment = credentials.cli().environment();
         Path directory = Folders.real(run.directory());
         Stream<Path> usual = Stream.of(directory, environment.tempDirectory(), Path.of("/tmp"))
-                .flatMap(root -> GUARDED.stream().map(root::resolve));
+                .flatMap(CodexSandbox::guardedIn);
         Stream<Path> usersOwn = new RunPermissions(
                         CodexSettings.of(environment, run.brief().origin()), run.brief())
                 .guardedPaths(directory).stream().flatMap(Folders::upFrom).filter(path -> path.startsWith(directory));
         return Stream.concat(usual, usersOwn)
                 .filter(path -> Files.notExists(path, LinkOption.NOFOLLOW_LINKS))
                 .toList();
+    }
+
+    static Stream<Path> guardedIn(Path writable) {
+        return GUARDED.stream().map(writable::resolve);
     }
 
     static void remove(List<Path> placeholders) {

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -147,6 +148,25 @@ final class RunPermissions {
             Stream.concat(selected.stream(), usersOwn.stream()).forEach(own -> Toml.merge(network, own.network()));
         }
         return table;
+    }
+
+    /** Returns every rule that binds a run in the user's own directory, including an administrator's denials. */
+    List<ProfileRule> allRules() {
+        return Stream.concat(rules(settings.directory()).stream(), required.denyingRules().stream())
+                .toList();
+    }
+
+    /** True if the network is open only to some domains, or closed to some. */
+    boolean limitsDomains() {
+        List<Map.Entry<String, JsonNode>> domains = selectedProfiles()
+                .flatMap(own -> own.network().path("domains").propertyStream())
+                .toList();
+        JsonNode proxy = settings.value("/features/network_proxy");
+        return domains.isEmpty()
+                ? proxy.asBoolean() || proxy.path("enabled").asBoolean()
+                : domains.stream()
+                        .anyMatch(domain -> !domain.getKey().equals("*")
+                                || !domain.getValue().asText().equals("allow"));
     }
 
     /** Returns the files and folders that the profile keeps a write from changing. */

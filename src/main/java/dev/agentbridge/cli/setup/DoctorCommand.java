@@ -48,6 +48,7 @@ public final class DoctorCommand implements Callable<Integer> {
         try (ProcessRunner processes = new ProcessRunner(environment)) {
             findings.addAll(new Hosts(invocation.vendors(), invocation.layout(), processes).check());
             findings.addAll(RuntimeChecks.refusals(invocation, processes, environment.workingDirectory()));
+            findings.addAll(RuntimeChecks.sandboxes(invocation, processes, environment.workingDirectory()));
         }
         findings.addAll(RuntimeChecks.settingsAndLog(environment, bridge));
 

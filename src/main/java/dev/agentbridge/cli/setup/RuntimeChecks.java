@@ -1,6 +1,8 @@
 package dev.agentbridge.cli.setup;
 
+import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
@@ -99,6 +101,23 @@ final class RuntimeChecks {
             } catch (Refusal e) {
                 findings.add(Finding.warning(
                         agent + " calls", call + " in " + directory + " would be refused", e.getMessage()));
+            }
+        }
+        return findings;
+    }
+
+    /** Whether the check of each installed agent that has a sandbox can be confined too. */
+    static List<Finding> sandboxes(Invocation invocation, ProcessRunner processes, Path directory) {
+        Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
+        List<Finding> findings = new ArrayList<>();
+        for (Agent agent : agents.all().stream().filter(Agent::installed).toList()) {
+            String subject = agent.name() + " verify";
+            try {
+                agent.confinement(directory)
+                        .map(confinement -> new CheckSandbox(agents, agent.name()).probe(confinement, directory))
+                        .ifPresent(sandbox -> findings.add(Finding.ok(subject, "confined by " + sandbox.name())));
+            } catch (Refusal e) {
+                findings.add(Finding.warning(subject, "a write with verify would be refused", e.getMessage()));
             }
         }
         return findings;
