@@ -166,7 +166,7 @@ public final class Bridge implements AutoCloseable {
 
         queue = new JobQueue(slots);
         JobLocks locks = new JobLocks(queue, environment, sessions, workspaces, copies);
-        Verifier verifier = new Verifier(environment, processes, new ChildEnvironment(vendors), disclosures);
+        Verifier verifier = new Verifier(environment, processes, new ChildEnvironment(vendors), disclosures, agents);
         Lander lander = new Lander(workspaces, copies, verifier, policy, queue);
         WorkAreas areas = new WorkAreas(workspaces, disclosures, verifier, lander, agents);
         AttemptRunner attempts = new AttemptRunner(

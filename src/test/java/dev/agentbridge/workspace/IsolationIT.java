@@ -95,7 +95,10 @@ class IsolationIT {
                         "modified src/b",
                         "named the workspace itself",
                         "ls " + sandbox.workspace());
-        assertThat(job.text() + sandbox.logRows() + sandbox.runJar("jobs", "last", "--steps"))
+        assertThat(job.receipt()).contains("(grep new " + copy + "/b");
+        assertThat(job.text().replaceFirst("verify: .*", "")
+                        + sandbox.logRows()
+                        + sandbox.runJar("jobs", "last", "--steps"))
                 .doesNotContain(copy.getParent().toString());
         assertThat(sandbox.runJar("jobs", "--here").stdout()).contains(job.jobId());
     }

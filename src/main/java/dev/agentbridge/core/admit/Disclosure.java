@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -113,7 +114,12 @@ public final class Disclosure {
                                 : new Outcome.Verification(
                                         check.command(),
                                         check.exitCode(),
-                                        of(new Gathered.Quotation(check.outputTail(), List.of(check.command())))));
+                                        of(new Gathered.Quotation(
+                                                check.outputTail(),
+                                                List.of(
+                                                        check.command(),
+                                                        Objects.toString(
+                                                                job.subject().verify(), ""))))));
     }
 
     /**

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
@@ -20,6 +21,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
@@ -27,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +94,7 @@ public final class Policy {
                         .withSessionId(null)
                         .withOptions(job.brief().options().forAnotherAgent());
         return new Admission(
-                job.request(), () -> job.withBrief(addressed(brief, successor, job.rules())), this::checkRetention);
+                job.request(), () -> job.withBrief(addressed(brief, successor, job.rules())), this::checkAgentSlowly);
     }
 
     /** Makes the quick checks in order: the task, where it runs, whether it may write, its files, and who gets it. */
@@ -175,7 +178,7 @@ public final class Policy {
         return addressed;
     }
 
-    /** Makes the checks that can take seconds: the search for rules files below the directory, and data retention. */
+    /** Makes the checks that can take seconds: the search for rules files below the directory, the sandbox of verify, and data retention. */
     private Admitted checkSlowly(Admitted admitted) {
         Brief brief = admitted.brief();
         DataRules rules = admitted.rules().withBelow(rulesFiles.below(brief.origin()));
@@ -183,10 +186,15 @@ public final class Policy {
         if (brief.access().mayWrite()) {
             rules.checkWrite();
         }
-        return checkRetention(admitted.withRules(rules));
+        return checkAgentSlowly(admitted.withRules(rules));
     }
 
-    private Admitted checkRetention(Admitted admitted) {
+    private Admitted checkAgentSlowly(Admitted admitted) {
+        if (admitted.request().verify() != null) {
+            Optional<Confinement> unused = new CheckSandbox(
+                            agents, admitted.brief().agent())
+                    .required(admitted.brief().origin());
+        }
         admitted.rules()
                 .checkRetention(
                         agents.named(admitted.brief().agent()), admitted.brief().model());

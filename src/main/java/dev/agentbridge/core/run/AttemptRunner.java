@@ -2,6 +2,7 @@ package dev.agentbridge.core.run;
 
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosed;
@@ -19,6 +20,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.process.Confinement;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -56,20 +58,33 @@ public final class AttemptRunner {
         this.starter = starter;
     }
 
-    /** An agent that is known to be at its limit is not started. The outcome's duration is that of this attempt alone. */
+    /** An agent is not started if it is known to be at its limit, or if its check can't be confined. The outcome's duration is that of this attempt alone. */
     Outcome run(Brief brief, Shared shared, Supplier<Duration> timeForCheck) {
         long began = System.nanoTime();
         RunningJob job = shared.job();
+        String command = shared.admitted().request().verify();
+        Confinement confinement;
+        try {
+            confinement = command == null
+                    ? null
+                    : new CheckSandbox(agents, brief.agent())
+                            .required(brief.origin())
+                            .orElse(null);
+        } catch (Refusal refusal) {
+            return job.current()
+                    .withEnding(Ending.refused(refusal))
+                    .withDuration(Duration.ofNanos(System.nanoTime() - began));
+        }
         Ending ending = quotas.beforeStart(brief.target()).orElseGet(() -> runAgent(brief, shared));
         Outcome outcome = job.current().withEnding(ending);
-        String command = shared.admitted().request().verify();
         Check check = command == null
                 ? null
                 : new Check(
                         command,
                         timeForCheck.get(),
                         Recipient.of(brief),
-                        shared.admitted().rules());
+                        shared.admitted().rules(),
+                        confinement);
         if (outcome.status() == Status.OK && check != null) {
             outcome = shared.area().runCheck(check, outcome, job.steering().attemptCancellation());
         }

@@ -2,6 +2,7 @@ package dev.agentbridge.core.run;
 
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Recipient;
+import dev.agentbridge.process.Confinement;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -10,9 +11,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param agent the agent whose work it checks, which may later read its output
  * @param onArrival the rules as they were before that agent could change them; null if the job has ended
+ * @param confinement the sandbox as it was before that agent could change its settings; null to read them now
  */
 record Check(
         String command,
         Duration timeout,
         Recipient agent,
-        @Nullable DataRules onArrival) {}
+        @Nullable DataRules onArrival,
+        @Nullable Confinement confinement) {
+
+    Check(String command, Duration timeout, Recipient agent, @Nullable DataRules onArrival) {
+        this(command, timeout, agent, onArrival, null);
+    }
+}

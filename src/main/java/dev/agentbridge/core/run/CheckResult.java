@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What came of running a {@link Check}.
  *
+ * @param status {@code VERIFY_FAILED} only if the command ran and failed or timed out, and {@code FAILED} if it could
+ *     not run
  * @param failure completes "The verify command ..."; null if the check passed
  * @param endedProcesses the command lines of what the check left running, and that we ended
  */

@@ -33,9 +33,12 @@ final class CopyGuidance {
     }
 
     private static String aboutTheCopy(Relocation places) {
-        return "\n\n(You are in a private copy of the user's project, "
-                + Shell.quote(places.copy().toString())
-                + ". Work there alone, and don't write that path into files."
+        return "\n\n(You are in " + Shell.quote(places.copy().toString())
+                + ", a private copy of the user's project "
+                + Shell.quote(places.original().toString())
+                + ". Work in the copy alone, and don't write its path into files."
+                + " The copy's path has replaced the project's in your instructions, but not in the files:"
+                + " where a path is meant as text to find, remove or write, use the project's."
                 + " The files as you leave them are merged back; commits and ignored files are not. A top commit called \"The user's unfinished work\" holds what the user has not committed: don't reset past it.)";
     }
 

@@ -2,6 +2,8 @@ package dev.agentbridge.core.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.admit.DataRules;
@@ -13,10 +15,9 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.Exit;
 import dev.agentbridge.process.ProcessRunner;
-import dev.agentbridge.process.Shell;
 import dev.agentbridge.process.Supervised;
 import dev.agentbridge.process.Supervision;
 import dev.agentbridge.secret.Redaction;
@@ -24,15 +25,15 @@ import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the caller's {@code verify} command, under the same process control and environment as an agent. */
+/** Runs the caller's {@code verify} command, under the same process control, environment and confinement as an agent. */
 public final class Verifier {
     private static final int TAIL_CHARS = 3000;
 
@@ -40,13 +41,19 @@ public final class Verifier {
     private final ProcessRunner processes;
     private final ChildEnvironment children;
     private final Disclosures disclosures;
+    private final Agents agents;
 
     public Verifier(
-            Environment environment, ProcessRunner processes, ChildEnvironment children, Disclosures disclosures) {
+            Environment environment,
+            ProcessRunner processes,
+            ChildEnvironment children,
+            Disclosures disclosures,
+            Agents agents) {
         this.environment = environment;
         this.processes = processes;
         this.children = children;
         this.disclosures = disclosures;
+        this.agents = agents;
     }
 
     CheckResult inWorkspace(Check check, Consumer<String> progress, Cancellation cancellation) {
@@ -60,54 +67,71 @@ public final class Verifier {
 
     private CheckResult run(
             Check check, @Nullable Relocation copy, Consumer<String> progress, Cancellation cancellation) {
-        String commandLine = copy == null ? check.command() : copy.inCopy(check.command());
         progress.accept("verifying: " + Excerpts.oneLine(check.command(), 120));
         Map<String, String> variables = children.of(environment, Set.of());
         Tail tail = new Tail(Redaction.KEYS_ONLY.and(variables, SecretNames::looksSecret));
-        Exit exit;
-        List<String> hidden;
         try {
             // The check runs what the agent wrote, and the agent reads its output.
-            hidden = ChildEnvironment.notPassed(
+            List<String> hidden = ChildEnvironment.notPassed(
                     environment, disclosures.variablesHiddenFromAgent(check.agent(), variables.keySet()));
             hidden.forEach(variables::remove);
-            List<String> arguments = Shell.arguments(commandLine, environment);
-            Path directory = check.agent().directory();
-            Command command = copy == null
-                    ? new Command(arguments, directory, variables)
-                    : new Command(arguments, copy.inCopy(directory), copy.inCopy(variables));
-            Supervised process = processes.start(command, tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
-            process.closeInput();
-            exit = process.await(check.timeout(), cancellation);
+            try (PlacedCheck placed = place(check, copy, variables)) {
+                Supervised process = processes.start(
+                        placed.outer().command(), tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
+                process.closeInput();
+                Exit exit = process.await(check.timeout(), cancellation);
+                if (Objects.equals(exit.code(), 1) && placed.isSandboxFault(tail.text())) {
+                    return notRun(check, "Its sandbox failed with \"" + tail.text() + "\"", cancellation);
+                }
+                String output = shown(tail.text(), check, placed.line());
+                return judge(check, placed, exit, copy == null ? output : copy.inOriginal(output), hidden);
+            }
         } catch (IOException | Refusal e) {
-            Outcome.Verification unstarted = new Outcome.Verification(check.command(), null, "");
-            return new CheckResult(
-                    Status.VERIFY_FAILED,
-                    unstarted,
-                    "could not start (" + e.getMessage() + ")",
-                    List.of(),
-                    withheldNotes());
+            return notRun(check, String.valueOf(e.getMessage()), cancellation);
         }
-        String output = shown(tail.text(), check, commandLine);
-        return judge(check, exit, copy == null ? output : copy.inOriginal(output), hidden);
     }
 
-    private CheckResult judge(Check check, Exit exit, String output, List<String> hidden) {
+    private PlacedCheck place(Check check, @Nullable Relocation copy, Map<String, String> variables)
+            throws IOException {
+        String agent = check.agent().target().agent();
+        Confinement confinement = check.confinement() != null
+                ? check.confinement()
+                : agents.named(agent).confinement(check.agent().directory()).orElse(null);
+        return PlacedCheck.of(check, confinement, copy, variables, new CheckSandbox(agents, agent), environment);
+    }
+
+    private static CheckResult notRun(Check check, String why, Cancellation cancellation) {
+        return new CheckResult(
+                cancellation.isCancelled() ? Status.CANCELLED : Status.FAILED,
+                new Outcome.Verification(check.command(), null, ""),
+                "could not run. " + why.replaceFirst("\\.$", ""),
+                List.of(),
+                List.of());
+    }
+
+    private CheckResult judge(Check check, PlacedCheck placed, Exit exit, String output, List<String> hidden) {
         Integer code = exit.cause() == Exit.Cause.EXITED ? exit.code() : null;
-        Outcome.Verification verification = new Outcome.Verification(check.command(), code, output);
+        Outcome.Verification verification = new Outcome.Verification(placed.line(), code, output);
+        List<String> ended = exit.ended().stream()
+                .filter(line -> !placed.isSandboxProcess(line))
+                .toList();
+        List<String> notes = new ArrayList<>(placed.notes());
         if (verification.passed()) {
-            return new CheckResult(Status.OK, verification, null, exit.ended(), List.of());
+            return new CheckResult(Status.OK, verification, null, ended, notes);
         }
-        List<String> notes = new ArrayList<>(hidden.isEmpty() ? List.of() : List.of(hiddenNote(check, hidden)));
+        if (!hidden.isEmpty()) {
+            notes.add(hiddenNote(check, hidden));
+        }
         if (exit.cause() == Exit.Cause.CANCELLED) {
-            return new CheckResult(Status.CANCELLED, verification, "was cancelled", exit.ended(), notes);
+            return new CheckResult(Status.CANCELLED, verification, "was cancelled", ended, notes);
+        }
+        if (exit.cause() == Exit.Cause.STOPPED) {
+            return new CheckResult(Status.FAILED, verification, "was stopped", ended, notes);
         }
         notes.addAll(withheldNotes());
-        String failure = code == null ? "was stopped" : "exited with " + code;
-        if (exit.cause() == Exit.Cause.TIMED_OUT) {
-            failure = "timed out after " + Excerpts.duration(check.timeout());
-        }
-        return new CheckResult(Status.VERIFY_FAILED, verification, failure, exit.ended(), notes);
+        notes.addAll(placed.notesOnFailure());
+        String failure = code == null ? "timed out after " + Excerpts.duration(check.timeout()) : "exited with " + code;
+        return new CheckResult(Status.VERIFY_FAILED, verification, failure, ended, notes);
     }
 
     /**
@@ -123,7 +147,7 @@ public final class Verifier {
             Disclosure disclosure = onArrival == null
                     ? disclosures.toAgent(check.agent())
                     : disclosures.toAgent(check.agent(), onArrival);
-            String safe = disclosure.of(new Gathered.Quotation(output, List.of(commandLine)));
+            String safe = disclosure.of(new Gathered.Quotation(output, List.of(check.command(), commandLine)));
             return Excerpts.tail(safe.stripTrailing(), TAIL_CHARS)
                     + disclosure
                             .list()

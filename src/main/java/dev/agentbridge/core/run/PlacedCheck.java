@@ -1,0 +1,124 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.agents.CheckSandbox;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
+import dev.agentbridge.process.Bubblewrap;
+import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Confinement;
+import dev.agentbridge.process.Confiner;
+import dev.agentbridge.process.Shell;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A check that is ready to start: in its agent's sandbox if that had one, and kept to the copy if it runs in one.
+ *
+ * @param line what the shell runs
+ * @param inner the shell, before any sandbox was put around it
+ * @param notes what the receipt says however the check ends
+ * @param notesOnFailure what may explain a failure
+ */
+record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<String> notes, List<String> notesOnFailure)
+        implements AutoCloseable {
+
+    /**
+     * Places a check.
+     *
+     * @throws Refusal if it can't be confined, or if its result could be wrong
+     */
+    static PlacedCheck of(
+            Check check,
+            @Nullable Confinement confinement,
+            @Nullable Relocation copy,
+            Map<String, String> variables,
+            CheckSandbox sandbox,
+            Environment environment)
+            throws IOException {
+        Path directory = check.agent().directory();
+        if (copy == null) {
+            Command shell = new Command(Shell.arguments(check.command(), environment), directory, variables);
+            return confinement == null
+                    ? plain(check.command(), shell)
+                    : confined(check.command(), shell, sandbox.prepare(confinement, directory, null));
+        }
+        NamedFiles named = NamedFiles.in(check.command(), directory, copy, environment);
+        String line = CheckLine.inCopy(check.command(), copy, named);
+        Command shell = new Command(Shell.arguments(line, environment), copy.inCopy(directory), copy.inCopy(variables));
+        WaysBack ways = new WaysBack(check.command(), directory, named, environment);
+        if (confinement != null) {
+            CheckSandbox.Ready ready = sandbox.prepare(confinement, directory, copy);
+            PlacedCheck confined = confined(line, shell, ready);
+            return ready.confiner().redirects() ? confined : confined.unredirected(ways);
+        }
+        // A redirected command can't use sudo or a snap, so one that has no way back is started as it is.
+        if (ways.mayBeInstalledOutside()
+                || ways.mention().isPresent()
+                || ways.likely().isPresent()) {
+            Optional<Bubblewrap> bubblewrap = sandbox.redirecting(copy);
+            return bubblewrap.isEmpty()
+                    ? plain(line, shell).unredirected(ways)
+                    : new PlacedCheck(
+                            line,
+                            shell,
+                            new Confiner.Confined(bubblewrap.get().redirect(shell, copy), () -> {}),
+                            List.of(),
+                            List.of(
+                                    "The verify command could have reached the workspace, so bubblewrap showed it the"
+                                            + " private copy there. Programs that need setuid, such as sudo, don't work that way."));
+        }
+        return plain(line, shell);
+    }
+
+    /** True if this is all that the sandbox printed as it failed to start the shell. */
+    boolean isSandboxFault(String output) {
+        return isWrapped()
+                && output.startsWith(Bubblewrap.COMPLAINT)
+                && output.lines().count() == 1;
+    }
+
+    /** True for the command line of the sandbox program itself, which the check did not leave running. */
+    boolean isSandboxProcess(String commandLine) {
+        return isWrapped() && commandLine.endsWith((" " + String.join(" ", inner.arguments())).stripTrailing());
+    }
+
+    @Override
+    public void close() {
+        outer.cleanUp().run();
+    }
+
+    private boolean isWrapped() {
+        return !inner.arguments().equals(outer.command().arguments());
+    }
+
+    private static PlacedCheck plain(String line, Command shell) {
+        return new PlacedCheck(line, shell, new Confiner.Confined(shell, () -> {}), List.of(), List.of());
+    }
+
+    private static PlacedCheck confined(String line, Command shell, CheckSandbox.Ready ready) {
+        String note = "The verify command ran in a sandbox (" + ready.confiner().name() + "), as its agent's commands"
+                + " did. It could write only where they could, and in package caches"
+                + (ready.confinement().network() ? "" : ", and it had no network")
+                + ". The agent's own sandbox settings open more.";
+        return new PlacedCheck(line, shell, ready.confine(shell), List.of(), List.of(note));
+    }
+
+    /** Refuses a check that is likely to reach the workspace, and warns of one that only might. */
+    private PlacedCheck unredirected(WaysBack ways) {
+        ways.likely().ifPresent(way -> {
+            boolean hasBubblewrap = !OperatingSystem.MAC && !OperatingSystem.WINDOWS;
+            throw new Refusal(way + (hasBubblewrap ? ", get bubblewrap working" : "") + ", or turn isolate off.");
+        });
+        List<String> doubts = ways.mention().stream()
+                .map(file -> file + " names the workspace by its path. If the verify command followed that path,"
+                        + " it saw the original there and not the private copy.")
+                .toList();
+        return new PlacedCheck(line, inner, outer, doubts, notesOnFailure);
+    }
+}

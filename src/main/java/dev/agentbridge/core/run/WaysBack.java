@@ -1,0 +1,111 @@
+package dev.agentbridge.core.run;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Relocation;
+import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.ShellWords;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Looks for what could lead a check from its private copy back to the workspace, where it would test the old files.
+ *
+ * @param directory the user's directory
+ */
+record WaysBack(String line, Path directory, NamedFiles named, Environment environment) {
+    private static final List<String> PYTHON_PROJECTS = List.of("pyproject.toml", "setup.py", "setup.cfg");
+
+    private static final Pattern INTERPRETER =
+            Pattern.compile("(?:.*/)?(?:(?:ba|z|da)?sh|python[\\d.]*|node|ruby|perl|source|\\.)");
+
+    /** The file that each of these programs runs without being told to. */
+    private static final Map<String, String> BUILD_FILES = Map.of(
+            "make",
+            "Makefile",
+            "just",
+            "justfile",
+            "tox",
+            "tox.ini",
+            "npm",
+            "package.json",
+            "pnpm",
+            "package.json",
+            "yarn",
+            "package.json");
+
+    /** Returns a way back that the check is likely to take, as sentences that give the cause and the fix. */
+    Optional<String> likely() {
+        return link().map(link -> link + " is a link into the workspace, so it would test the original instead of the"
+                        + " private copy. Name its target by a relative path")
+                .or(
+                        () -> script().map(
+                                        script -> script
+                                                + " names the workspace by its path, so it could test the original instead of the private copy. Use relative paths there"))
+                .or(
+                        () -> new EditableInstalls(copy().original(), environment)
+                                .find(named.paths())
+                                .map(
+                                        file -> file
+                                                + " installs the workspace in a Python environment outside it, so it could"
+                                                + " test the original instead of the private copy. Use a virtual environment inside the workspace"));
+    }
+
+    /** Returns any file in the line that names the workspace, though perhaps only as text. */
+    Optional<Path> mention() {
+        return named.holding(copy()::namesOriginal).stream().findFirst();
+    }
+
+    /** True for a Python package without an environment of its own. It may be installed in one that we can't find. */
+    boolean mayBeInstalledOutside() {
+        List<Path> folders = Folders.upFrom(directory)
+                .takeWhile(folder -> folder.startsWith(copy().original()))
+                .toList();
+        boolean namesOwnEnvironment = new EditableInstalls(copy().original(), environment).usesOwn(named.paths());
+        return !namesOwnEnvironment
+                && folders.stream()
+                        .flatMap(folder -> PYTHON_PROJECTS.stream().map(folder::resolve))
+                        .anyMatch(Files::exists);
+    }
+
+    /** A script or build file that the line runs, and that names the workspace. */
+    private Optional<Path> script() {
+        return ShellWords.commands(line).stream()
+                .flatMap(WaysBack::runBy)
+                .flatMap(word ->
+                        NamedFiles.in(word, directory, copy(), environment).holding(copy()::namesOriginal).stream())
+                .findFirst();
+    }
+
+    private static Stream<String> runBy(List<ShellWords.Word> command) {
+        String program = command.get(0).text();
+        return INTERPRETER.matcher(program).matches()
+                ? command.stream()
+                        .skip(1)
+                        .map(ShellWords.Word::text)
+                        .filter(word -> !word.startsWith("-"))
+                        .limit(1)
+                : Stream.of(BUILD_FILES.getOrDefault(program, program));
+    }
+
+    /** A link outside the workspace to a file inside it, such as {@code npm link} puts on the {@code PATH}. */
+    private Optional<Path> link() {
+        Stream<Path> programs = ShellWords.commands(line).stream()
+                .map(command -> command.get(0).text())
+                .filter(program -> program.matches("[\\w.-]+"))
+                .flatMap(program -> Executables.find(program, environment).stream());
+        return Stream.concat(programs, named.paths().stream())
+                .filter(path -> Folders.real(path).startsWith(copy().original()))
+                .filter(path -> !copy().namesOriginal(path.toString()))
+                .findFirst();
+    }
+
+    private Relocation copy() {
+        return named.copy();
+    }
+}
