@@ -1,10 +1,13 @@
 package dev.agentbridge.workspace.copy;
 
 import java.io.IOException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Copies files by sharing their disk blocks, where the file system can. A clone is a separate file, but takes no extra
@@ -15,6 +18,8 @@ final class Clones {
     private static final long WORTH_CLONING = 256 * 1024;
 
     private static final int MOST_AT_ONCE = 500;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Clones.class);
 
     private final Cloner cloner;
     private volatile boolean possible = true;
@@ -32,11 +37,12 @@ final class Clones {
      * Clones the largest of these files, and returns the ones that it cloned. The caller copies the rest. After one
      * failure, later calls clone nothing.
      */
-    Set<Path> cloneLargest(Map<Path, Long> sizes, Path directory) throws IOException {
+    Set<Path> cloneLargest(Map<Path, Long> sizes, Path directory) {
         if (!possible) {
             return Set.of();
         }
         List<Map.Entry<Path, Long>> largest = sizes.entrySet().stream()
+                .filter(file -> canBeSpelt(file.getKey()))
                 .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
                 .limit(MOST_AT_ONCE)
                 .toList();
@@ -44,10 +50,28 @@ final class Clones {
             return Set.of();
         }
         List<Path> sources = largest.stream().map(Map.Entry::getKey).toList();
-        if (cloner.clone(sources, directory)) {
+        if (tryCloning(sources, directory)) {
             return Set.copyOf(sources);
         }
         possible = false;
         return Set.of();
+    }
+
+    private boolean tryCloning(List<Path> sources, Path directory) {
+        try {
+            return cloner.clone(sources, directory);
+        } catch (IOException e) {
+            LOG.debug("The files for {} are copied, since they can't be cloned", directory, e);
+            return false;
+        }
+    }
+
+    /** A program gets a path as text, which loses the bytes that the locale can't decode. */
+    private static boolean canBeSpelt(Path file) {
+        try {
+            return Path.of(file.toString()).equals(file);
+        } catch (InvalidPathException outsideTheLocale) {
+            return false;
+        }
     }
 }
