@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The format of {@code copy.json}, which says what workspace a private copy belongs to and which job works in it.
  *
- * @param fileBytes the disk space that its files took when it was last filled
- * @param snapshotBytes the disk space that its first snapshot took
+ * @param fileBytes the disk space that its files took when it was last filled or read
+ * @param snapshotBytes the disk space that its snapshots took then
  * @param fingerprint the workspace's fingerprint when the copy was last filled
  * @param jobId the job whose work the copy holds; null once that work has been stored for the last time
  * @param watchdog the pid of the process that ends the programs in the copy if their server dies; null once the copy is
  *     released
- * @param historyBytes the disk space that the user's git history takes in the copy; null if an earlier release made the
+ * @param historyBytes the disk space that the copy's git repositories took then; null if an earlier release made the
  *     copy, since that used hard links
  */
 @RecordBuilder

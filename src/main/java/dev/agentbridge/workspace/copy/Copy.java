@@ -11,13 +11,18 @@ import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -54,6 +59,9 @@ public final class Copy implements AutoCloseable {
 
     /** When this job first filled the copy. */
     private @Nullable Instant filledAt;
+
+    /** When this job last filled the copy. */
+    private @Nullable Instant lastFilledAt;
 
     /** True if the copy may hold work that is stored nowhere else. */
     private boolean unsaved = true;
@@ -104,12 +112,24 @@ public final class Copy implements AutoCloseable {
 
     Optional<Unmerged> fill(IsolatedResult result, @Nullable IsolatedResult earlier, Cancellation cancellation) {
         try {
-            long room = IoTask.uninterrupted(() -> mirror(cancellation));
+            Mirrored mirrored = IoTask.uninterrupted(() -> mirror(cancellation));
+            Instant begun =
+                    earlier == null ? mirrored.surveyed() : firstFill(earlier).read();
             return files.store().locked(store -> {
-                recorder.takeFirst(store, room);
+                recorder.takeFirst(store, mirrored.room());
+                ChangedSources changed = new ChangedSources(mirrored.original(), begun, places.copy());
                 Optional<Unmerged> unmerged = result.begin(workspace, files, earlier);
-                CopyRecord record = files.requireRecord().withJobId(result.jobId());
-                CopyFiles.save(record.snapshotBytes() > 0 ? record : record.withSnapshotBytes(snapshotBytes()), store);
+                firstFill(result).writeOnce(begun);
+                CopyFiles.save(
+                        files.requireRecord()
+                                .withJobId(result.jobId())
+                                .withSnapshotBytes(TreeSurvey.bytesIn(store.directory())),
+                        store);
+                if (earlier != null && earlier.standing().canApply()) {
+                    changed.renewAfterMerging(earlier.changedPaths(), recorder);
+                    new SidePatch(folderOf(result).setAside())
+                            .startFrom(folderOf(earlier).setAside());
+                }
                 return unmerged;
             });
         } catch (IOException e) {
@@ -123,8 +143,14 @@ public final class Copy implements AutoCloseable {
      */
     public Optional<WorkspaceReport> fillForCheck(IsolatedResult result, Cancellation cancellation) {
         try {
-            IoTask.uninterrupted(() -> mirror(cancellation));
-            return result.mergeAllInto(places.copy());
+            Mirrored mirrored = IoTask.uninterrupted(() -> mirror(cancellation));
+            ChangedSources changed =
+                    new ChangedSources(mirrored.original(), firstFill(result).read(), places.copy());
+            Optional<WorkspaceReport> conflict = result.mergeAllInto(places.copy());
+            if (conflict.isEmpty()) {
+                changed.renewAfterMerging(result.changedPaths(), recorder);
+            }
+            return conflict;
         } catch (IOException e) {
             throw refusal(workspace, e);
         }
@@ -167,8 +193,23 @@ public final class Copy implements AutoCloseable {
         }
     }
 
-    /** Makes the copy match the workspace, and marks it as holding no job's work. Returns the disk space left for its snapshot. */
-    private long mirror(Cancellation cancellation) throws IOException {
+    private ChangedSources.FirstFill firstFill(IsolatedResult result) {
+        return new ChangedSources.FirstFill(folderOf(result));
+    }
+
+    private WriteFolder folderOf(IsolatedResult result) {
+        return SnapshotStore.of(workspace.root(), files.state()).folderOf(result.jobId());
+    }
+
+    /**
+     * What a fill has found.
+     *
+     * @param room the disk space that is left for the copy's snapshot
+     */
+    private record Mirrored(TreeSurvey original, Instant surveyed, long room) {}
+
+    /** Makes the copy match the workspace, and marks it as holding no job's work. */
+    private Mirrored mirror(Cancellation cancellation) throws IOException {
         CopyRecord last = files.record()
                 .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null, null, null));
         if (filledAt == null) {
@@ -176,6 +217,7 @@ public final class Copy implements AutoCloseable {
         }
         Instant surveyed = Instant.now();
         TreeSurvey original = TreeSurvey.of(workspace.root(), MOST_FILES);
+        original.requireNoJunction();
         Map<Path, HistorySurvey> histories = histories(original);
         long historyBytes =
                 histories.values().stream().mapToLong(HistorySurvey::bytes).sum();
@@ -196,16 +238,41 @@ public final class Copy implements AutoCloseable {
                         surveyed,
                         spared,
                         cancellation)
-                .fill(original);
+                .fill(original, this::needingNewTimes);
+        lastFilledAt = surveyed;
         HistoryMirror objects =
                 new HistoryMirror(new FillStamps(files.historyStamps()), new Clones(copies::cloneInto), cancellation);
+        List<BytePath> masked = new ArrayList<>();
         for (Map.Entry<Path, HistorySurvey> top : histories.entrySet()) {
+            BytePath folder = BytePath.of(workspace.root().relativize(top.getKey()));
             new CopyRepository(places.inCopy(top.getKey()), git)
-                    .create(top.getKey(), top.getValue(), objects, withheld);
+                    .create(top.getKey(), top.getValue(), objects, withheld)
+                    .forEach(name -> masked.add(folder.child(name)));
         }
         objects.saveStamps();
-        save(vacant.withFileBytes(original.bytes()).withHistoryBytes(historyBytes));
-        return room;
+        MaskedFiles.listIn(files.store(), masked);
+        List<Path> repositories =
+                histories.keySet().stream().map(places::inCopy).toList();
+        save(vacant.withFileBytes(original.bytes()).withHistoryBytes(CopyRecorder.historyBytes(repositories)));
+        return new Mirrored(original, surveyed, room);
+    }
+
+    /**
+     * Chooses the copied files that the user has changed since this job's last fill, and the sources that the copy held
+     * another version of. The latter matter to a later job too, since a build's output may lie outside the copy. Any
+     * other file keeps its time, so that the user's own build is as up to date in the copy as in the workspace.
+     */
+    private List<Path> needingNewTimes(List<TreeMirror.Copied> copied) throws IOException {
+        Predicate<BytePath> wasThere = recorder.lastCovered();
+        List<Path> chosen = new ArrayList<>();
+        for (TreeMirror.Copied file : copied) {
+            if ((lastFilledAt != null && !file.source().isSettledAt(lastFilledAt))
+                    || (wasThere.test(BytePath.of(places.copy().relativize(file.file())))
+                            && SourceTimes.mayBeSource(file.file()))) {
+                chosen.add(file.file());
+            }
+        }
+        return chosen;
     }
 
     /**
@@ -237,19 +304,6 @@ public final class Copy implements AutoCloseable {
             // What that job left in the copy is about to be overwritten.
             copies.refreshResult(last.jobId());
         }
-    }
-
-    /**
-     * Measures the disk space of the copy's snapshot. If the workspace is not a whole repository, this includes the
-     * repository that we made for the copy, which holds every file once more.
-     */
-    private long snapshotBytes() throws IOException {
-        long repository = workspace.isWholeRepository()
-                ? 0
-                : TreeSurvey.of(places.copy().resolve(".git"), Integer.MAX_VALUE)
-                        .bytes();
-        return repository
-                + TreeSurvey.of(files.store().directory(), Integer.MAX_VALUE).bytes();
     }
 
     static Refusal refusal(Workspace workspace, IOException cause) {

@@ -1,7 +1,5 @@
 package dev.agentbridge.workspace.copy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Relocation;
@@ -21,16 +19,17 @@ import dev.agentbridge.workspace.tree.TreeScan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Takes a copy's snapshots, and works out what its job has changed in it. */
 final class CopyRecorder {
+    private static final Logger LOG = LoggerFactory.getLogger(CopyRecorder.class);
 
     private final CopyFiles files;
     private final Path root;
@@ -47,7 +46,8 @@ final class CopyRecorder {
     /**
      * What a job has changed in its copy, with the copy's own path replaced by the workspace's.
      *
-     * @param pathsReset the changed paths in which the agent reset git past the user's uncommitted work
+     * @param pathsReset the changed paths whose change may only come from moving HEAD away from the user's commits or
+     *     uncommitted work
      * @param notes what the user must know about work that can't land as it is, a sentence each
      */
     record Found(ResultChanges changes, Set<BytePath> pathsReset, List<String> notes) {}
@@ -59,8 +59,6 @@ final class CopyRecorder {
      * @param namingCopy the files in which the copy's path could not be replaced with the workspace's
      */
     private record Compared(ResultChanges result, Set<BytePath> cannotLand, Set<BytePath> namingCopy) {}
-
-    private record Relocated(Snapshot snapshot, Set<BytePath> namingCopy) {}
 
     /** A file that is in no snapshot can't land, so a copy's snapshots include larger files than a workspace's do. */
     private static SnapshotLimits limits(long newBytes) {
@@ -91,25 +89,24 @@ final class CopyRecorder {
         Set<BytePath> names = all.only(name -> all.changed().contains(name) && !isIgnored(name, first, ignored))
                 .reach();
         names.removeIf(BytePath::isGit);
-        Relocated before = relocated(first.only(names), entry -> entry.kind() == Entry.Kind.LINK, objects);
-        Relocated after = relocated(judged.only(names), Entry::hasContent, objects);
-        ResultChanges result = new ResultChanges(Delta.between(before.snapshot(), after.snapshot()));
+        Relocation places = new Relocation(root, List.of(), files.tree(root), Folders.real(home));
+        LandingPaths.Sides sides = new LandingPaths(places, objects).of(first.only(names), judged.only(names));
+        ResultChanges result = new ResultChanges(Delta.between(sides.before(), sides.after()));
 
         Set<BytePath> cannotLand = all.filesAndMoves();
         cannotLand.addAll(all.uncovered());
         cannotLand.removeIf(name -> names.contains(name) || name.isGit());
-        return new Compared(result, cannotLand, after.namingCopy());
+        return new Compared(result, cannotLand, sides.namingCopy());
     }
 
     /**
-     * Compares the copy with its first snapshot.
+     * Compares the copy with its first snapshot, and notes in its record how much disk it takes now.
      *
-     * @param setAside where to write a patch of the commits that the agent left on another branch or in the stash
+     * @param setAside the job's patch of the commits that don't land, to which this adds
      */
     Found read(LockedStore store, Path setAside) throws IOException {
         Snapshot first = store.latest();
         Compared compared = compare(first, store.objects());
-        Set<BytePath> reset = pathsReset(first, compared.result().delta());
         List<String> notes = new ArrayList<>();
         if (!compared.cannotLand().isEmpty()) {
             notes.add("These changed only in the copy, because a file that is ignored, unreadable or over 1 GB"
@@ -118,37 +115,52 @@ final class CopyRecorder {
         }
         if (!compared.namingCopy().isEmpty()) {
             notes.add("These files still name the private copy, " + files.tree(root)
-                    + ", because the workspace's path needs quoting and could break a command there. Put in a relative"
-                    + " or quoted path by hand: " + BytePath.list(compared.namingCopy()) + ".");
+                    + ", because they are binary, very large or encoded, or because the workspace's path needs quoting"
+                    + " and could break a command there. Rebuild them, or put in a relative or quoted path by hand: "
+                    + BytePath.list(compared.namingCopy()) + ".");
         }
-        if (new CopyRepository(files.tree(root), git).writeSetAside(setAside)) {
-            notes.add("The agent left commits on another branch or in the stash. They don't land, and are in "
-                    + setAside + ".");
-        }
-        return new Found(compared.result(), reset, notes);
+        // A snapshot doesn't look into ignored folders, where the agent may have built things or made a repository.
+        TreeSurvey now = TreeSurvey.of(files.tree(root), Integer.MAX_VALUE);
+        List<Path> repositories = repositoriesIn(now);
+        RepositoryReview.Findings found =
+                new RepositoryReview(files, root, git, first, compared.result().delta()).of(repositories, setAside);
+        notes.addAll(found.notes());
+        noteDiskUse(now, repositories, store);
+        return new Found(compared.result(), found.pathsReset(), notes);
     }
 
-    /**
-     * Replaces the copy's path with the workspace's in the chosen entries, since the copy's path means nothing in the
-     * workspace. In the first snapshot only links need that. A fill also writes the copy's path into some other files,
-     * but those never land.
-     */
-    private Relocated relocated(Snapshot snapshot, Predicate<Entry> chosen, ObjectStore objects) throws IOException {
-        Relocation places = new Relocation(root, List.of(), files.tree(root), Folders.real(home));
+    /** Leaves out a repository whose {@code .git} leads out of the copy, since it may be the user's own. */
+    private List<Path> repositoriesIn(TreeSurvey survey) throws IOException {
+        Path tree = files.tree(root);
+        return Stream.concat(
+                        Stream.of(tree).filter(Repositories::isTop),
+                        survey.repositoriesBelow(tree).sorted())
+                .filter(top -> Folders.real(HistorySurvey.commonDirectory(HistorySurvey.gitDirectory(top)))
+                        .startsWith(tree))
+                .toList();
+    }
 
-        Map<BytePath, Entry> repointedEntries = new HashMap<>();
-        Set<BytePath> namingCopy = new TreeSet<>();
-        for (BytePath name : snapshot.names(chosen)) {
-            Entry entry = Objects.requireNonNull(snapshot.get(name));
-            Repointing.Translated translated = Repointing.inOriginal(entry, name.in(places.copy()), objects, places);
-            if (translated instanceof Repointing.Translated.Repointed repointed) {
-                String id = objects.addBlob(repointed.content().getBytes(UTF_8));
-                repointedEntries.put(name, new Entry(entry.kind(), entry.mode(), id, 0, entry.withheld()));
-            } else if (translated instanceof Repointing.Translated.Unsafe) {
-                namingCopy.add(name);
-            }
+    /** The figures are only shown, so a failure to take them must not cost the job its result. */
+    private void noteDiskUse(TreeSurvey survey, List<Path> repositories, LockedStore store) {
+        try {
+            CopyFiles.save(
+                    files.requireRecord()
+                            .withFileBytes(survey.bytes())
+                            .withHistoryBytes(historyBytes(repositories))
+                            .withSnapshotBytes(TreeSurvey.bytesIn(store.directory())),
+                    store);
+        } catch (IOException e) {
+            LOG.debug("The disk that the copy {} takes is not known", files.name(), e);
         }
-        return new Relocated(new Snapshot(repointedEntries).over(snapshot), namingCopy);
+    }
+
+    /** The disk space of these repositories' {@code .git} folders. */
+    static long historyBytes(List<Path> repositories) throws IOException {
+        long bytes = 0;
+        for (Path top : repositories) {
+            bytes += TreeSurvey.bytesIn(top.resolve(".git"));
+        }
+        return bytes;
     }
 
     /**
@@ -160,19 +172,16 @@ final class CopyRecorder {
         return known == null ? now.hides(name) : known.withheld();
     }
 
-    private Set<BytePath> pathsReset(Snapshot first, Delta result) throws IOException {
-        Set<BytePath> reset = new TreeSet<>();
-        for (BytePath top : first.repositoryTops()) {
-            Path repository = top.in(files.tree(root));
-            if (Repositories.isTop(repository) && result.files().stream().anyMatch(name -> name.isWithin(top))) {
-                new CopyRepository(repository, git)
-                        .filesWithLostWork().stream()
-                                .map(top::child)
-                                .filter(name -> result.changed().contains(name))
-                                .forEach(reset::add);
-            }
+    /** Returns the files that the last fill's snapshot covers and that git didn't ignore. Don't hold the store's lock. */
+    Predicate<BytePath> lastCovered() {
+        try {
+            Snapshot last = files.store().locked(LockedStore::latest);
+            return name -> Optional.ofNullable(last.content(name))
+                    .filter(entry -> !entry.withheld())
+                    .isPresent();
+        } catch (IOException neverFilled) {
+            return name -> false;
         }
-        return reset;
     }
 
     Ignored ignored() throws IOException {

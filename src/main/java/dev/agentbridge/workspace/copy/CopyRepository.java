@@ -14,10 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The repository of one folder in a private copy. It is made afresh for each job, with the user's history, branches and
@@ -33,6 +33,9 @@ final class CopyRepository {
      */
     private static final String AT_START = "refs/agent-bridge/start/";
 
+    /** Names the commit that the user's HEAD was on. */
+    static final String USERS_HEAD = "refs/agent-bridge/head";
+
     /**
      * The first two settings keep the user's index valid for the copied files, although their inodes and change times
      * are new.
@@ -42,6 +45,7 @@ final class CopyRepository {
         checkStat = minimal
         trustctime = false
         fsmonitor = false
+        logAllRefUpdates = true
         hooksPath = .git/hooks
         [gc]
         auto = 0
@@ -64,8 +68,9 @@ final class CopyRepository {
      * starts without a history.
      *
      * @param withheld takes a path in the workspace, and says whether its uncommitted content must stay out of git
+     * @return the files whose content was kept out of git
      */
-    void create(Path original, HistorySurvey history, HistoryMirror objects, Predicate<Path> withheld)
+    List<BytePath> create(Path original, HistorySurvey history, HistoryMirror objects, Predicate<Path> withheld)
             throws IOException {
         Path own = top.resolve(".git");
         objects.clear(own, history);
@@ -82,63 +87,12 @@ final class CopyRepository {
             Files.writeString(
                     own.resolve("HEAD"),
                     (head.branch().equals("HEAD") ? head.commit() : "ref: " + head.branch()) + "\n");
+            if (!head.commit().isEmpty()) {
+                PrivateFiles.replace(own.resolve(USERS_HEAD), (head.commit() + "\n").getBytes(ISO_8859_1));
+            }
         }
-        commitUnfinishedWork(name -> withheld.test(name.in(original)));
-    }
-
-    /**
-     * Lists the files in which the agent may have lost the user's uncommitted work. The usual cause is that it moved
-     * HEAD to a history without the commit that holds that work.
-     */
-    List<BytePath> filesWithLostWork() throws IOException {
-        Git.Runner copy = git.inRepository(top, top);
-        MaskedFiles masked = new MaskedFiles(top, copy);
-        if (copy.attempt("merge-base", "--is-ancestor", Relocation.UNFINISHED, "HEAD")
-                                .exitCode()
-                        != 1
-                || hasOnlyCommitted(copy)) {
-            return masked.disturbed();
-        }
-        List<BytePath> files = new ArrayList<>(masked.all());
-        files.addAll(BytePath.listedIn(
-                copy.run("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", Relocation.UNFINISHED)));
-        return files;
-    }
-
-    /** Writes a patch of the agent's commits that HEAD doesn't reach. Returns false if there are none. */
-    boolean writeSetAside(Path patch) throws IOException {
-        try {
-            git.inRepository(top, top)
-                    .runTo(
-                            patch,
-                            "log",
-                            "--patch",
-                            "-m",
-                            "--binary",
-                            "--reverse",
-                            "--no-ext-diff",
-                            "--no-textconv",
-                            "--no-color",
-                            "--branches",
-                            "--glob=refs/stas[h]",
-                            "--not",
-                            "HEAD",
-                            "--glob=refs/agent-bridge/*",
-                            "--");
-        } catch (IOException hasNoCommit) {
-            Files.deleteIfExists(patch);
-        }
-        return patch.toFile().length() > 0;
-    }
-
-    /**
-     * True if only commits have moved HEAD. An amend drops the commit with the user's work from the history, but keeps
-     * its content, so nothing is lost.
-     */
-    private static boolean hasOnlyCommitted(Git.Runner copy) throws IOException {
-        return copy.attempt("log", "--walk-reflogs", "--format=%gs", "HEAD", "--")
-                .stdoutText()
-                .matches("(commit.*\n)++");
+        objects.keepOurs(own, commitUnfinishedWork(name -> withheld.test(name.in(original))));
+        return new MaskedFiles(top, git.inRepository(top, top)).all();
     }
 
     private void takeRefsAndIndex(Path original, Path own) throws IOException {
@@ -200,7 +154,8 @@ final class CopyRepository {
         }
     }
 
-    private void commitUnfinishedWork(Predicate<BytePath> withheld) throws IOException {
+    /** Returns the ids of the files' contents that the commit adds. */
+    private List<String> commitUnfinishedWork(Predicate<BytePath> withheld) throws IOException {
         Git.Runner copy = git.inRepository(top, top)
                 .within(Duration.ofMinutes(30))
                 .with(
@@ -209,7 +164,10 @@ final class CopyRepository {
                         "-c",
                         "user.email=agent-bridge@localhost",
                         "-c",
-                        "core.safecrlf=false");
+                        "core.safecrlf=false",
+                        // Above this size git would compress a file before it looks whether it has the object.
+                        "-c",
+                        "core.bigFileThreshold=1g");
         // This refresh makes git see an edit that it was told to assume unchanged, so that the edit is committed too.
         Captured unused = copy.attempt("update-index", "-q", "--really-refresh");
         boolean masks = new MaskedFiles(top, copy).mask(withheld);
@@ -227,6 +185,20 @@ final class CopyRepository {
                     "-m",
                     "The user's unfinished work");
             copy.run("update-ref", Relocation.UNFINISHED, "HEAD");
+            return contentsAdded(copy);
+        }
+        return List.of();
+    }
+
+    private List<String> contentsAdded(Git.Runner copy) throws IOException {
+        // The list goes through a file because it has a line for every file of a folder outside git.
+        Path list = top.resolve(".git/agent-bridge-added");
+        copy.runTo(list, "diff-tree", "-r", "--root", "--no-commit-id", "--raw", "HEAD", "--");
+        try (Stream<String> lines = Files.lines(list, ISO_8859_1)) {
+            // A line starts with the old mode, the new mode, the old id and the new id.
+            return lines.map(line -> line.split(" ", 5)[3]).toList();
+        } finally {
+            Files.delete(list);
         }
     }
 }

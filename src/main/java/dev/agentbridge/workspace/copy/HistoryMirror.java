@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace.copy;
 
+import dev.agentbridge.disk.BusyFiles;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.workspace.tree.Entry;
@@ -10,6 +11,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -21,6 +24,9 @@ import java.util.stream.Collectors;
  *
  * <p>An object is kept from one job to the next only while its stamp shows that nothing has touched it. So whatever an
  * agent damaged is copied again, and so are the hard links that earlier releases made, which have no stamps.
+ *
+ * <p>The objects that we made of the user's uncommitted files are kept in the same way, so that git need not compress
+ * those files again for every job.
  */
 final class HistoryMirror {
     /**
@@ -29,12 +35,18 @@ final class HistoryMirror {
      */
     private static final int ATTEMPTS = 3;
 
+    /** Stands in for the source's stamp of an object that we made. */
+    private static final long OURS = 1;
+
     private final FillStamps stamps;
     private final Clones clones;
     private final Cancellation cancellation;
 
     /** Each file that now matches its source, with that source's stamp. */
     private final Map<Path, Long> matching = new HashMap<>();
+
+    /** The objects that we made for an earlier job, in the repository that is being rebuilt. */
+    private final Set<Path> earlier = new HashSet<>();
 
     HistoryMirror(FillStamps stamps, Clones clones, Cancellation cancellation) {
         this.stamps = stamps;
@@ -44,7 +56,7 @@ final class HistoryMirror {
 
     /**
      * Deletes everything in a copy's {@code .git}, except the objects that are untouched and that the user's repository
-     * still has.
+     * still has or that we made.
      */
     void clear(Path own, HistorySurvey history) throws IOException {
         clear(own, own, history);
@@ -62,6 +74,24 @@ final class HistoryMirror {
                 }
             }
         }
+    }
+
+    /**
+     * Keeps the objects with these ids for the next job, and deletes the others that we made for an earlier one. Those
+     * may hold a file that is withheld by now.
+     */
+    void keepOurs(Path own, List<String> ids) throws IOException {
+        for (String id : ids) {
+            Path object = own.resolve("objects").resolve(id.substring(0, 2)).resolve(id.substring(2));
+            matching.putIfAbsent(object, OURS);
+            earlier.remove(object);
+        }
+        for (Path unused : earlier) {
+            if (!matching.containsKey(unused)) {
+                BusyFiles.delete(unused);
+            }
+        }
+        earlier.clear();
     }
 
     /** Call this after our own git commands, which may touch objects, and before the agent starts. */
@@ -89,6 +119,9 @@ final class HistoryMirror {
             }
         } else if (found != null && source != null && stamps.matched(source.stamp(), found)) {
             matching.put(path, source.stamp());
+            kept = true;
+        } else if (found != null && source == null && stamps.matched(OURS, found)) {
+            earlier.add(path);
             kept = true;
         }
         if (!kept) {

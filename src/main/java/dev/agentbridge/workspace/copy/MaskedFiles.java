@@ -2,7 +2,9 @@ package dev.agentbridge.workspace.copy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.tree.BytePath;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +26,7 @@ import java.util.stream.Collectors;
  */
 final class MaskedFiles {
     private static final String LIST = ".git/agent-bridge-masked";
+    private static final String LIST_IN_STORE = "masked";
     private static final String NO_FILE = "000000";
     private static final String NESTED_REPOSITORY = "160000";
 
@@ -85,12 +88,22 @@ final class MaskedFiles {
     }
 
     List<BytePath> all() throws IOException {
-        Path list = top.resolve(LIST);
-        return Files.exists(list)
-                ? BytePath.fields(Files.readAllBytes(list)).stream()
-                        .map(BytePath::new)
-                        .toList()
-                : List.of();
+        return read(top.resolve(LIST));
+    }
+
+    /** Lists the masked files of a whole copy in its store, where the list outlasts a {@code .git} that is deleted. */
+    static void listIn(SnapshotStore store, List<BytePath> names) throws IOException {
+        Path list = store.directory().resolve(LIST_IN_STORE);
+        if (names.isEmpty()) {
+            Files.deleteIfExists(list);
+        } else {
+            PrivateFiles.replace(
+                    list, joined(names.stream().map(BytePath::bytes).toList()));
+        }
+    }
+
+    static List<BytePath> listedIn(SnapshotStore store) throws IOException {
+        return read(store.directory().resolve(LIST_IN_STORE));
     }
 
     /**
@@ -108,6 +121,14 @@ final class MaskedFiles {
                 .filter(name -> !tagged.contains("S " + name.bytes())
                         || name.in(top).toFile().length() == 0)
                 .toList();
+    }
+
+    private static List<BytePath> read(Path list) throws IOException {
+        return Files.exists(list)
+                ? BytePath.fields(Files.readAllBytes(list)).stream()
+                        .map(BytePath::new)
+                        .toList()
+                : List.of();
     }
 
     private static byte[] joined(Collection<String> fields) {

@@ -18,7 +18,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,6 +38,15 @@ final class TreeMirror {
     private final Cancellation cancellation;
     private final Instant surveyed;
     private final Spared spared;
+    private final Queue<Copied> copied = new ConcurrentLinkedQueue<>();
+
+    /** A file that this fill has copied, with the attributes of its source. */
+    record Copied(Path file, Stat source) {}
+
+    /** Chooses the copied files that must be newer than anything that was built in the copy. */
+    interface Renewal {
+        List<Path> choose(List<Copied> files) throws IOException;
+    }
 
     /**
      * The files that a job has installed or built, which a fill keeps for the job's later attempts. A file is replaced
@@ -64,12 +75,22 @@ final class TreeMirror {
      * Fills the copy, but leaves each repository's {@code .git} as the last job left it. {@link CopyRepository}
      * rebuilds those.
      */
-    void fill(TreeSurvey original) throws IOException {
+    void fill(TreeSurvey original, Renewal renewal) throws IOException {
         Stat found = Stat.of(places.copy());
         if (found != null && found.kind() != Entry.Kind.DIRECTORY) {
             PrivateFiles.deleteTree(places.copy());
         }
         mirror(original, places.original(), places.copy());
+        List<Copied> regular = copied.stream()
+                .filter(file -> file.source().kind() == Entry.Kind.FILE)
+                .toList();
+        SourceTimes.renew(regular.isEmpty() ? List.of() : renewal.choose(regular), places.copy());
+        for (Copied file : copied) {
+            Stat made = Stat.of(file.file());
+            if (made != null && file.source().isSettledAt(surveyed)) {
+                stamps.add(file.source().stamp(), made);
+            }
+        }
         stamps.save();
         if (cancellation.isCancelled()) {
             throw new IOException("it was cancelled");
@@ -158,10 +179,7 @@ final class TreeMirror {
                 continue;
             }
             Repointing.apply(source, target, file.stat(), places);
-            Stat made = Stat.of(target);
-            if (made != null && file.stat().isSettledAt(surveyed)) {
-                stamps.add(file.stat().stamp(), made);
-            }
+            copied.add(new Copied(target, file.stat()));
         }
     }
 }

@@ -7,19 +7,22 @@ import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A listing of everything that a copy of the workspace should hold, ignored files included. It is made in one walk,
- * which follows no link and leaves out git's own folders, nested work trees, and special files such as sockets.
+ * which follows no link and leaves out git's own folders, nested work trees, and special files such as sockets. A
+ * junction on Windows is listed as {@code SKIPPED}.
  *
  * @param name the last part of this file's or folder's path
  * @param bytes roughly the disk space that it takes, with everything below it
@@ -67,6 +70,36 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
         });
     }
 
+    /**
+     * Throws if there is a junction below this directory. Java can't make one, and a check would fail or pass wrongly in
+     * a copy that lacks it.
+     */
+    void requireNoJunction() throws IOException {
+        Optional<Path> junction = junctionBelow();
+        if (junction.isPresent()) {
+            throw new IOException(junction.get() + " is a junction or another special folder, which can't be copied");
+        }
+    }
+
+    private Optional<Path> junctionBelow() {
+        for (TreeSurvey child : children) {
+            Optional<Path> found = child.stat().kind() == Entry.Kind.SKIPPED
+                    ? Optional.of(child.name())
+                    : child.junctionBelow().map(child.name()::resolve);
+            if (found.isPresent()) {
+                return found;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The disk space that everything in this folder takes, or 0 if it is no folder. */
+    static long bytesIn(Path folder) throws IOException {
+        return Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
+                ? of(folder, Integer.MAX_VALUE).bytes()
+                : 0;
+    }
+
     boolean isDirectory() {
         return stat.kind() == Entry.Kind.DIRECTORY;
     }
@@ -86,7 +119,7 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
                     isRepository = Repositories.isTop(path);
                 } else if (found != null && found.kind() == Entry.Kind.DIRECTORY) {
                     directories.put(child, found);
-                } else if (found != null && found.kind() != Entry.Kind.SKIPPED) {
+                } else if (found != null && (found.kind() != Entry.Kind.SKIPPED || Files.isDirectory(child))) {
                     room.decrementAndGet();
                     children.add(new TreeSurvey(
                             child.getFileName(),
