@@ -9,8 +9,8 @@
 const HOST = "claude";
 const WAIT = "Wait for the reset";
 const PERSONS_ORIGINS = ["composer", "bridge", "sdk"];
-const BRIDGE_COMMANDS = ["status", "jobs", "cancel", "undo", "redo", "apply", "discard"];
-const BRIDGE_USAGE = "[jobs | cancel | undo | redo | apply | discard] [ID]";
+const BRIDGE_COMMANDS = ["status", "jobs", "cancel", "undo", "redo", "open", "apply", "discard"];
+const BRIDGE_USAGE = "[jobs | cancel | undo | redo | open | apply | discard] [ID]";
 const DELEGATES = { cursor: "Cursor", codex: "Codex" };
 const DELEGATE_USAGE = "[--write] [--background] TASK";
 /** @type {Record<string, number>} */
@@ -141,7 +141,7 @@ async function command($, words) {
   const argv = [...session.launcher, ...words];
   const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
   const text = shown(`\n${stdout}${stderr}`);
-  const suggested = /(?<=^To (?:undo|redo|apply|discard|see the whole patch|watch it): )agent-bridge/gm;
+  const suggested = /(?<=^To (?:undo|redo|apply|discard|run or edit it|see the whole patch|watch it)[^:\n]*: )agent-bridge/gm;
   return { text: text.replace(suggested, "/bridge").trimEnd(), exitCode };
 }
 

@@ -38,6 +38,12 @@ act=${prompt#*:}
 act=${act%%:*}
 case $prompt in *:STEERED:*) act=STEERED ;; esac
 event system '"subtype":"init","model":"stand-in"'
+if [ "$act" = HELD ]; then
+  mkdir "held-$number"
+  echo "$number" | tee "held-$number/a" > "held-$number/b"
+  answer
+  exit
+fi
 case " $* " in *' --force '* | *bypassPermissions* | *skip-permissions*) echo "$number" > "file-$((number % 20)).txt" ;; esac
 [ "$act" = FORK ] || [ "$act" = HANG ] && family
 : > "$notes/started/$number"

@@ -8,6 +8,7 @@ import dev.agentbridge.cli.jobs.CancelCommand;
 import dev.agentbridge.cli.jobs.DiscardCommand;
 import dev.agentbridge.cli.jobs.HandOffCommand;
 import dev.agentbridge.cli.jobs.JobsCommand;
+import dev.agentbridge.cli.jobs.OpenCommand;
 import dev.agentbridge.cli.jobs.RedoCommand;
 import dev.agentbridge.cli.jobs.ReviewCommand;
 import dev.agentbridge.cli.jobs.SteerCommand;
@@ -69,6 +70,7 @@ public final class Cli {
                 new CancelCommand(invocation),
                 new UndoCommand(invocation),
                 new RedoCommand(invocation),
+                new OpenCommand(invocation),
                 new ApplyCommand(invocation),
                 new DiscardCommand(invocation),
                 new ModelsCommand(invocation),

@@ -22,6 +22,7 @@ import dev.agentbridge.core.handoff.HandOffRequests;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.MissedJobs;
 import dev.agentbridge.core.handoff.Offers;
+import dev.agentbridge.core.job.DecisionLog;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Recovery;
@@ -31,6 +32,7 @@ import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.core.plans.Quotas;
 import dev.agentbridge.core.run.AttemptRunner;
 import dev.agentbridge.core.run.BackgroundJobs;
+import dev.agentbridge.core.run.HeldResults;
 import dev.agentbridge.core.run.JobLocks;
 import dev.agentbridge.core.run.JobQueue;
 import dev.agentbridge.core.run.JobRunner;
@@ -78,7 +80,6 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -110,6 +111,7 @@ public final class Bridge implements AutoCloseable {
     private final MissedJobs missedJobs;
     private final HandOffs handOffs;
     private final Offers offers;
+    private final HeldResults heldResults;
     private final Writes writes;
     private final Housekeeping housekeeping;
 
@@ -167,7 +169,9 @@ public final class Bridge implements AutoCloseable {
         queue = new JobQueue(slots);
         JobLocks locks = new JobLocks(queue, environment, sessions, workspaces, copies);
         Verifier verifier = new Verifier(environment, processes, new ChildEnvironment(vendors), disclosures, agents);
-        Lander lander = new Lander(workspaces, copies, verifier, policy, queue);
+        Lander lander = new Lander(jobs, workspaces, copies, verifier, policy, disclosures, queue);
+        DecisionLog decisions = new DecisionLog(jobStore, workspaces, log, clock);
+        heldResults = new HeldResults(jobs, copies, lander, policy, disclosures, decisions, clock);
         WorkAreas areas = new WorkAreas(workspaces, disclosures, verifier, lander, agents);
         AttemptRunner attempts = new AttemptRunner(
                 agents, quotas, new SessionLedger(sessions, clock), disclosures, sources, starter.apply(processes));
@@ -184,7 +188,7 @@ public final class Bridge implements AutoCloseable {
         handOffs = new HandOffs(finder, requests, missedJobs, policy, chooser, jobs, runner, background, clock);
         offers = new Offers(handOffs, missedJobs, chooser, quotas, policy, rulesFiles, agents, clock);
 
-        writes = new Writes(jobs, jobStore, workspaces, copies, policy, disclosures, lander, log, clock);
+        writes = new Writes(jobs, workspaces, policy, disclosures, decisions, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces, copies);
     }
 
@@ -270,6 +274,13 @@ public final class Bridge implements AutoCloseable {
         return jobs.named("last", () -> directory);
     }
 
+    /** Like {@link #job(String, String)}, for something to be done with its changes. An apply stands for the job that it lands. */
+    public Outcome jobWithChanges(String name, @Nullable String host) {
+        Outcome job = jobs.withChanges(name, this::here);
+        policy.checkShowing(job, host);
+        return job;
+    }
+
     /** True if this word is {@code last} or has the form of a job's id, so that it can mean nothing else. */
     public boolean isJobName(String word) {
         return JobStore.isId(word) || word.equals("last");
@@ -340,13 +351,8 @@ public final class Bridge implements AutoCloseable {
         return writes.undo(request, () -> Objects.requireNonNullElseGet(request.typedIn(), this::here), cancellation);
     }
 
-    /** Lands an isolated job's held result. Cancelling ends a wait or a check, but never the writing itself. */
-    public WorkspaceReport apply(Job job, Consumer<String> progress, Cancellation cancellation) {
-        return writes.apply(job.current(), progress, cancellation);
-    }
-
-    public WorkspaceReport discard(Job job) {
-        return writes.discard(job.current());
+    public HeldResults heldResults() {
+        return heldResults;
     }
 
     public List<CopyUse> copies() {

@@ -5,6 +5,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Recovery;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
@@ -19,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /** Clears up after dead servers and prunes old jobs, in the background so that no start or call waits for it. */
 final class Housekeeping {
-    private static final Duration RETENTION = Duration.ofDays(7);
+    private static final Duration RETENTION = Hold.KEPT;
     private static final Duration IDLE_COPY = Duration.ofDays(3);
     private static final Duration INTERVAL = Duration.ofHours(1);
 
@@ -76,8 +77,9 @@ final class Housekeeping {
             recovery.settleAll();
             closing.await(PRUNING_DELAY);
             if (store.takePruningTurn(now, INTERVAL)) {
-                store.prune(now.minus(RETENTION));
+                // The copies come first, since an edit in an open folder puts off the expiry of its result and its job.
                 copies.prune(now.minus(IDLE_COPY));
+                store.prune(now.minus(RETENTION), id -> workspaces.wasUsedSince(id, now.minus(RETENTION)));
                 workspaces.prune(now.minus(RETENTION));
                 new HandOffStore(environment.stateDirectory()).prune(now.minus(RETENTION));
                 PrivateFiles.removeDrafts(environment.stateDirectory(), now.minus(INTERVAL), UNSEARCHED);

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.job.DecisionLog;
 import dev.agentbridge.core.job.Jobs;
-import dev.agentbridge.core.job.Warnings;
-import dev.agentbridge.core.run.Lander;
 import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
@@ -18,59 +16,38 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
-import dev.agentbridge.model.WorkspaceReport.Operation;
 import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobStore;
-import dev.agentbridge.store.LogRow;
 import dev.agentbridge.workspace.Workspaces;
-import dev.agentbridge.workspace.copy.Copies;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a write's diff, and undoes, redoes, applies or discards it. Each of those four is logged. */
+/** Shows a write's diff, and undoes or redoes it. */
 final class Writes {
     private static final int LATEST_WRITES = 50;
 
     private final Jobs jobs;
-    private final JobStore store;
     private final Workspaces workspaces;
-    private final Copies copies;
     private final Policy policy;
     private final Disclosures disclosures;
-    private final Lander lander;
-    private final CallLog log;
+    private final DecisionLog log;
     private final Clock clock;
 
-    Writes(
-            Jobs jobs,
-            JobStore store,
-            Workspaces workspaces,
-            Copies copies,
-            Policy policy,
-            Disclosures disclosures,
-            Lander lander,
-            CallLog log,
-            Clock clock) {
+    Writes(Jobs jobs, Workspaces workspaces, Policy policy, Disclosures disclosures, DecisionLog log, Clock clock) {
         this.jobs = jobs;
-        this.store = store;
         this.workspaces = workspaces;
-        this.copies = copies;
         this.policy = policy;
         this.disclosures = disclosures;
-        this.lander = lander;
         this.log = log;
         this.clock = clock;
     }
@@ -114,9 +91,7 @@ final class Writes {
         WorkspaceReport undo;
         try {
             String name = request.jobId();
-            job = name == null
-                    ? likeliest(request, here.get())
-                    : jobs.named(name, here).current();
+            job = name == null ? likeliest(request, here.get()) : jobs.withChanges(name, here);
             if (!request.dryRun()) {
                 policy.checkWritesEnabled();
             }
@@ -126,37 +101,9 @@ final class Writes {
             undo = WorkspaceReport.refused(request.operation(), refusal.getMessage());
         }
         if (!request.dryRun()) {
-            record(job, undo, began);
+            log.record(job, undo, began);
         }
         return job == null ? undo : undo.withJobId(job.jobId());
-    }
-
-    WorkspaceReport apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
-        return decide(Operation.APPLY, job, () -> lander.apply(job, progress, cancellation));
-    }
-
-    WorkspaceReport discard(Outcome job) {
-        return decide(Operation.DISCARD, job, () -> {
-            policy.checkNotDelegated();
-            return copies.resultOf(job.jobId()).discard();
-        });
-    }
-
-    private WorkspaceReport decide(Operation operation, Outcome job, Supplier<WorkspaceReport> decision) {
-        Instant began = clock.instant();
-        WorkspaceReport report;
-        try {
-            requireEndedWrite(job);
-            if (!job.subject().isolation().usesCopy()) {
-                throw new Refusal("Job " + job.jobId() + " wrote in place, so it holds nothing to " + operation.verb()
-                        + ". Undo and redo work on its changes.");
-            }
-            report = decision.get();
-        } catch (Refusal refusal) {
-            report = WorkspaceReport.refused(operation, refusal.getMessage());
-        }
-        record(job, report, began);
-        return report.withJobId(job.jobId());
     }
 
     /**
@@ -186,24 +133,6 @@ final class Writes {
             return Instant.MAX;
         }
         return workspaces.writtenAt(write.jobId()).orElseGet(() -> JobStore.timeOf(write.jobId()));
-    }
-
-    private void record(@Nullable Outcome job, WorkspaceReport report, Instant began) {
-        Warnings warnings = new Warnings();
-        int undoneCountChange = 0;
-        if (job != null) {
-            Changes.Standing now = workspaces.standing(job.jobId()).orElse(job.standing());
-            undoneCountChange = Boolean.compare(now != Changes.Standing.MADE, job.standing() != Changes.Standing.MADE);
-            // An isolated job that was killed has no log row that counted its changes, so there is no count to correct.
-            if (job.subject().isolation().usesCopy() && job.changedPaths().isEmpty()) {
-                undoneCountChange = 0;
-            }
-            if (report.wrote() || report.result() == WorkspaceReport.Result.DISCARDED) {
-                warnings.attempt("note what became of the job's changes", () -> store.noteStanding(job.jobId(), now));
-            }
-        }
-        LogRow row = LogRow.ofReport(job, began, Duration.between(began, clock.instant()), report, undoneCountChange);
-        warnings.attempt("write the log", () -> log.append(row));
     }
 
     /** A read counts as a write if it ended with its snapshots kept, as it does when it changed files or its server died. */

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param patch the whole patch when it is small enough for a receipt
  * @param unseen the first few paths that the snapshots don't cover, in which a change would not be listed
  * @param notes what the diff leaves out, or why there is no undo, a sentence each
+ * @param hold set while an isolated job's result waits to land
+ * @param branches the branches that a person has made of an isolated job's result
  */
 @RecordBuilder
 public record Changes(
@@ -22,11 +24,14 @@ public record Changes(
         @Nullable String patch,
         @Nullable String unseen,
         List<String> notes,
-        Standing standing)
+        Standing standing,
+        @Nullable Hold hold,
+        List<String> branches)
         implements ChangesBuilder.With {
     public static final int MAX_PATCH_BYTES = 8 * 1024;
 
-    public static final Changes NONE = new Changes(true, List.of(), List.of(), null, null, List.of(), Standing.MADE);
+    public static final Changes NONE =
+            new Changes(true, List.of(), List.of(), null, null, List.of(), Standing.MADE, null, List.of());
 
     public static Changes unknown(String why) {
         return NONE.withRecorded(false).withNotes(List.of(why));
@@ -40,9 +45,11 @@ public record Changes(
         UNDONE,
         /** They were made in a private copy, and have not landed. */
         HELD,
-        /** Their landing was cut off, so only some of them are in the workspace. */
+        /** Only some of them have landed, because a person chose those or because the landing was cut off. */
         PARTLY_LANDED,
         DISCARDED,
+        /** They were committed to a new branch, and have not reached the workspace. */
+        ON_BRANCH,
         /** They were held when last seen, and the snapshots that held them have been pruned or deleted since. */
         EXPIRED,
         /** A later release stored a standing that this one doesn't know. */

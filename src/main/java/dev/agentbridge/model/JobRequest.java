@@ -63,6 +63,8 @@ public record JobRequest(
         REVIEW,
         /** One reviewer's part of a second opinion. */
         REVIEWER,
+        /** The landing of another job's held result. */
+        APPLY,
         /** A later release stored a role that this one doesn't know. */
         UNKNOWN
     }

@@ -102,6 +102,16 @@ public record Outcome(
         return changes == null ? Changes.Standing.MADE : changes.standing();
     }
 
+    /** Returns empty unless the job has a result that waits to land. */
+    public Optional<Hold> hold() {
+        return Optional.ofNullable(changes).map(Changes::hold);
+    }
+
+    /** Returns the id of the job whose result this one lands, if it is an apply. */
+    public Optional<String> appliedJob() {
+        return Optional.ofNullable(subject.continuedFrom()).filter(id -> subject.role() == JobRequest.Role.APPLY);
+    }
+
     public List<String> changedPaths() {
         return changes == null
                 ? List.of()
@@ -157,6 +167,7 @@ public record Outcome(
      * @param title the first line of its task
      * @param host the vendor whose program asked for it, if that is known
      * @param sources the folders with rules of their own from which its task came, or in which its agents read
+     * @param timeout how long its check may take; null if it has none, or if an earlier release stored it
      */
     public record Subject(
             String title,
@@ -165,7 +176,8 @@ public record Outcome(
             @Nullable String continuedFrom,
             Isolation isolation,
             @Nullable String host,
-            List<Path> sources) {
+            List<Path> sources,
+            @Nullable Duration timeout) {
         public Subject plusSources(List<Path> more) {
             return new Subject(
                     title,
@@ -174,7 +186,8 @@ public record Outcome(
                     continuedFrom,
                     isolation,
                     host,
-                    Stream.concat(sources.stream(), more.stream()).distinct().toList());
+                    Stream.concat(sources.stream(), more.stream()).distinct().toList(),
+                    timeout);
         }
     }
 

@@ -11,6 +11,14 @@ public record PathReason(Kind kind, String related) {
         REMOVED_SINCE,
         /** The related job has changed the path since. */
         CHANGED_BY_LATER_JOB,
+        /** The related jobs have changed the path since, and none of them alone is the cause of the conflict. */
+        CHANGED_BY_JOBS_OR_EDITS,
+        /** A program is writing to the file, or it is a database whose journal is still there. */
+        IN_USE,
+        /** The file has conflict markers in the related folder, where a person has opened the result. */
+        UNRESOLVED_MARKERS,
+        /** The job changed a version of the file that the user has not committed. */
+        DIFFERS_FROM_HEAD,
         TOO_LARGE_OR_UNREADABLE,
         IGNORED_AND_EDITED_SINCE,
         FOLDER_REPLACED,
@@ -35,7 +43,7 @@ public record PathReason(Kind kind, String related) {
         CHANGED_BY_SOMEONE_ELSE,
         NEW_AND_NOT_STORED,
         ADDED_AFTER_THE_JOB,
-        /** The agent reset git in its copy, so the change may only be the loss of the user's uncommitted work. */
+        /** The agent reset git or changed branch in its copy, so the change may only be the loss of the user's work. */
         RESET_PAST_USERS_WORK
     }
 

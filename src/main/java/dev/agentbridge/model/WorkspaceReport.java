@@ -1,8 +1,10 @@
 package dev.agentbridge.model;
 
 import io.soabase.recordbuilder.core.RecordBuilder;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,10 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param jobId null when no job was found
  * @param items what was done to each path, or would be, and which paths were left alone or are in the way
  * @param notes anything else that the user should know, a sentence each
+ * @param otherBranch set if a person has landed a result away from the branch on which its job began
+ * @param heldAgain true if an undo has taken back a part of a result, so that an apply and not a redo reverses it
  */
 @RecordBuilder
 public record WorkspaceReport(
-        @Nullable String jobId, Operation operation, Effect effect, List<Item> items, List<String> notes)
+        @Nullable String jobId,
+        Operation operation,
+        Effect effect,
+        List<Item> items,
+        List<String> notes,
+        @Nullable OtherBranch otherBranch,
+        boolean heldAgain)
         implements WorkspaceReportBuilder.With {
 
     public enum Operation {
@@ -51,11 +61,37 @@ public record WorkspaceReport(
         ONLY_LEFTOVERS
     }
 
-    /** Nothing was written, because of the paths in the report's items. */
-    public record Conflict() implements Effect {}
+    /**
+     * Nothing was written, because of the paths in the report's items.
+     *
+     * @param lines a patch that puts conflict markers around the colliding lines, as far as the reader may see them
+     */
+    public record Conflict(String lines) implements Effect {
+        public Conflict() {
+            this("");
+        }
+    }
 
-    /** The result merges, but the check fails on the merged files, so nothing was written. */
-    public record CheckFailed(Outcome.Verification check) implements Effect {}
+    /** The result became the one commit of a new branch. */
+    public record Branched(String branch, String commit, int files) implements Effect {}
+
+    /** Nothing was written, because the user may not expect the result in the workspace as it is now. */
+    public sealed interface Doubt extends Effect {}
+
+    /** A git operation such as a rebase is unfinished in that repository, and aborting it would wipe the result. */
+    public record OpenOperation(String operation, Path repository) implements Doubt {}
+
+    /** That repository was on one branch or commit when the job began, and is on another now. */
+    public record OtherBranch(String then, String now, Path repository) implements Doubt {}
+
+    /** Nothing was written, because a file that the result changes was saved during the check or the landing. */
+    public record Overtaken() implements Doubt {}
+
+    /** Nothing was written, because the check could not be run on what would land. {@code why} completes "The verify command ...". */
+    public record NotChecked(String why) implements Effect {}
+
+    /** The result merges, but the check fails on the merged files. {@code failure} completes "The verify command ...". */
+    public record CheckFailed(String failure) implements Effect {}
 
     /** Writing failed half way. Running the operation again finishes it. */
     public record Stopped(String cause) implements Effect {}
@@ -88,6 +124,10 @@ public record WorkspaceReport(
     /** The constants are in the order in which they matter to a reader. */
     public enum Action {
         CONFLICT,
+        /** The file was written with conflict markers. */
+        MARKED,
+        /** The path was not landed with the others, and still waits. */
+        HELD,
         /** The job removed or overwrote the path, and nothing holds what was there. */
         LOST,
         REMOVED,
@@ -97,7 +137,7 @@ public record WorkspaceReport(
     }
 
     public static WorkspaceReport of(Operation operation, Effect effect) {
-        return new WorkspaceReport(null, operation, effect, List.of(), List.of());
+        return new WorkspaceReport(null, operation, effect, List.of(), List.of(), null, false);
     }
 
     public static WorkspaceReport refused(Operation operation, String why) {
@@ -119,21 +159,40 @@ public record WorkspaceReport(
                 case APPLY -> Result.APPLIED;
                 case DISCARD -> Result.DISCARDED;
             };
+        } else if (effect instanceof Branched) {
+            return Result.APPLIED;
         } else if (effect instanceof Possible) {
             return Result.POSSIBLE;
         } else if (effect instanceof NothingToDo) {
             return Result.NOTHING_TO_UNDO;
-        } else if (effect instanceof Conflict || effect instanceof RolledBack) {
+        } else if (effect instanceof Conflict || effect instanceof Doubt) {
             return operation == Operation.APPLY ? Result.NOT_MERGED : Result.CONFLICT;
         } else if (effect instanceof CheckFailed) {
             return Result.CHECK_FAILED;
         }
-        return effect instanceof Stopped ? Result.FAILED : Result.REFUSED;
+        return effect instanceof Refused ? Result.REFUSED : Result.FAILED;
     }
 
     /** True if files in the workspace were written, so that the user should be told how to take that back. */
     public boolean wrote() {
         return (effect instanceof Done && operation != Operation.DISCARD) || effect instanceof Stopped;
+    }
+
+    /** True if an agent could overcome what stopped this landing, by making its changes again. */
+    public boolean anotherRoundCouldHelp() {
+        return effect instanceof CheckFailed || (effect instanceof Conflict && !waitsForTheUser());
+    }
+
+    /** True if a path is in the way for a reason that has nothing to do with the result's content. */
+    public boolean waitsForTheUser() {
+        return items.stream()
+                .flatMap(item -> Stream.ofNullable(item.reason()))
+                .anyMatch(reason -> reason.kind() == PathReason.Kind.IN_USE
+                        || reason.kind() == PathReason.Kind.FOLDER_NOT_WRITABLE);
+    }
+
+    public WorkspaceReport plusNotes(List<String> more) {
+        return withNotes(Stream.concat(notes.stream(), more.stream()).toList());
     }
 
     public Status status() {

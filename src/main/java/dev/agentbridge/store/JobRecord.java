@@ -74,7 +74,8 @@ record JobRecord(
                 null,
                 Isolation.NONE,
                 null,
-                List.of());
+                List.of(),
+                null);
     }
 
     record OutcomeRecord(
@@ -119,7 +120,8 @@ record JobRecord(
                             about.continuedFrom(),
                             about.isolation(),
                             about.host(),
-                            about.sources()),
+                            about.sources(),
+                            about.timeout()),
                     pulse == null ? null : new ActivityRecord(pulse.queued(), pulse.lastHeard()));
         }
 
@@ -132,7 +134,8 @@ record JobRecord(
                             subject.continuedFrom(),
                             Objects.requireNonNullElse(subject.isolation(), Isolation.NONE),
                             subject.host(),
-                            Objects.requireNonNullElse(subject.sources(), List.of()))
+                            Objects.requireNonNullElse(subject.sources(), List.of()),
+                            subject.timeout())
                     : implied.get();
             return new Outcome(
                     jobId,
@@ -283,7 +286,9 @@ record JobRecord(
                     patch,
                     others == null ? "ignored paths and nested repositories" : unseen,
                     map(notes, note -> note.replace(", so there is no undo: take it back with git.", ".")),
-                    Objects.requireNonNullElse(standing, endedHeld ? Changes.Standing.HELD : Changes.Standing.MADE));
+                    Objects.requireNonNullElse(standing, endedHeld ? Changes.Standing.HELD : Changes.Standing.MADE),
+                    null,
+                    List.of());
         }
     }
 
@@ -352,7 +357,8 @@ record JobRecord(
             @Nullable String continuedFrom,
             @Nullable Isolation isolation,
             @Nullable String host,
-            @Nullable List<Path> sources) {}
+            @Nullable List<Path> sources,
+            @Nullable Duration timeout) {}
 
     record ActivityRecord(boolean queued, Duration lastHeard) {}
 

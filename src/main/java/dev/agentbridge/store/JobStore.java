@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -211,13 +212,27 @@ public final class JobStore {
         return true;
     }
 
-    public void prune(Instant olderThan) throws IOException {
+    /** Removes the jobs that were last written before this time, except those that are wanted or that a live server runs. */
+    public void prune(Instant olderThan, Predicate<String> wanted) throws IOException {
         for (String id : Stream.concat(ids(jobs), ids(running)).toList()) {
-            if (changedBefore(jobs.resolve(id), olderThan) && changedBefore(running.resolve(id), olderThan)) {
+            if (changedBefore(jobs.resolve(id), olderThan)
+                    && changedBefore(running.resolve(id), olderThan)
+                    && !isRunning(id)
+                    && !wanted.test(id)) {
                 PrivateFiles.deleteTree(jobs.resolve(id));
                 Files.deleteIfExists(running.resolve(id));
                 markTold(id);
             }
+        }
+    }
+
+    /** A job can be silent for longer than jobs are kept, if its machine sleeps. */
+    private boolean isRunning(String id) throws IOException {
+        if (!Files.exists(running.resolve(id))) {
+            return false;
+        }
+        try (FileMutex free = FileMutex.tryAcquire(running.resolve(id)).orElse(null)) {
+            return free == null;
         }
     }
 

@@ -90,15 +90,20 @@ public final class LogRow {
     }
 
     /**
-     * Adds whether the job has landed, for the last row of an isolated job. A job whose changes have not landed counts
-     * as undone until an apply.
+     * Adds whether the job has landed, for the last row of an isolated job. One that has not is counted in
+     * {@code undone_jobs} until an apply, and the statistics tell it from an undo by the row's tool.
      */
     public LogRow withLanding(Outcome job) {
         if (job.subject().isolation().usesCopy()) {
             fields.put("landed", job.changes() != null && job.standing().hasLanded());
-            if (!job.standing().hasLanded() && !job.changedPaths().isEmpty()) {
-                addUndoneJob(job, 1);
-            }
+        }
+        return countingIfHeld(job);
+    }
+
+    /** Counts the job among those that have not landed, if it holds a result. A killed one does, though none is recorded. */
+    public LogRow countingIfHeld(Outcome job) {
+        if (job.standing().canApply()) {
+            addUndoneJob(job, 1);
         }
         return this;
     }

@@ -1,9 +1,11 @@
 package dev.agentbridge.store;
 
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Hold;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,10 +42,11 @@ public record WriteRecord(
         /** The changes are in the workspace, and can be undone. */
         FINISHED,
         UNDONE,
-        /** This stage and the next two are those of an isolated result. {@code IsolatedResult} describes them. */
+        /** This stage and the next three are those of an isolated result. {@code IsolatedResult} describes them. */
         HELD,
         LANDING,
         DISCARDED,
+        BRANCHED,
         /** A later release stored a stage that this one doesn't know. */
         UNKNOWN
     }
@@ -55,14 +58,49 @@ public record WriteRecord(
      * @param fingerprint the workspace's fingerprint when that copy was filled
      * @param doubtful the paths in which the agent reset git, so that their change may only be the loss of the user's
      *     uncommitted work
-     * @param applyFailedCheck true if an apply has found that the check fails on the merged result
+     * @param applyFailedCheck true if the check failed when it last ran on this result, be it in the job or in an apply
      * @param absorbed the earlier jobs whose held results are a part of this one
+     * @param begunAt when the first fill of the copy was over, by the file system's clock
+     * @param passedOn identifies the result and the workspace on which the job's own check passed
+     * @param obstacle what stopped the last try to land the result
+     * @param inParts true if the result is partly landed because a person chose that, and no landing was cut off
+     * @param opened the folder in which a person has opened the result
+     * @param branches the branches that were made of the result, or of parts of it
+     * @param revision the changed files, if a person has made them differ from those in the job's own record
      */
     @RecordBuilder
     @RecordFiles.SnakeCase
     public record ResultRecord(
-            int number, Long fingerprint, List<String> doubtful, boolean applyFailedCheck, List<String> absorbed)
-            implements WriteRecordResultRecordBuilder.With {}
+            int number,
+            Long fingerprint,
+            List<String> doubtful,
+            boolean applyFailedCheck,
+            List<String> absorbed,
+            @Nullable Instant begunAt,
+            @Nullable String passedOn,
+            Hold.@Nullable Obstacle obstacle,
+            boolean inParts,
+            @Nullable OpenedRecord opened,
+            @Nullable List<String> branches,
+            @Nullable RevisionRecord revision)
+            implements WriteRecordResultRecordBuilder.With {
+        public static ResultRecord begun(int number, long fingerprint, Instant now) {
+            return new ResultRecord(
+                    number, fingerprint, List.of(), false, List.of(), now, null, null, false, null, null, null);
+        }
+
+        public List<String> allBranches() {
+            return branches == null ? List.of() : branches;
+        }
+    }
+
+    /**
+     * A copy that is kept for a person.
+     *
+     * @param marked the files that were written there with conflict markers
+     * @param unresolved those of them that the person has edited, and that still have markers
+     */
+    public record OpenedRecord(int number, URI folder, List<String> marked, List<String> unresolved) {}
 
     /** Returns {@code copy} for a job that is known to be isolated, and throws if it is missing. */
     public ResultRecord result() throws IOException {
@@ -84,6 +122,7 @@ public record WriteRecord(
             case HELD -> Changes.Standing.HELD;
             case LANDING -> Changes.Standing.PARTLY_LANDED;
             case DISCARDED -> Changes.Standing.DISCARDED;
+            case BRANCHED -> Changes.Standing.ON_BRANCH;
             case UNKNOWN -> Changes.Standing.UNKNOWN;
         };
     }

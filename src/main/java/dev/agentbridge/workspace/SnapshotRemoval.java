@@ -35,7 +35,7 @@ public final class SnapshotRemoval {
     public record Saved(Kind kind, String jobId, Path workspace, Path patch) {
         public enum Kind {
             HELD_RESULT,
-            /** What the agent left on another branch or in the stash of its copy. */
+            /** The commits in the job's copy that don't land, such as those on another branch. */
             SIDE_COMMITS
         }
     }
@@ -61,7 +61,7 @@ public final class SnapshotRemoval {
                 save(folder, report);
             }
         }
-        copies.prune(Instant.MAX);
+        copies.removeAll();
         requireGone(copies.recordFolders());
         for (Path stray : PrivateFiles.list(state.resolve("copies"))) {
             PrivateFiles.deleteTree(stray);

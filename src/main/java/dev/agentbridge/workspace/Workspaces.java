@@ -177,6 +177,28 @@ public final class Workspaces {
         }
     }
 
+    /** Brings the changes that were stored with a job up to date. Returns empty if its snapshots are gone or damaged. */
+    public Optional<Changes> asTheyStand(String jobId, Changes stored) {
+        try {
+            WriteFolder folder = folderOf(jobId, "undo");
+            WriteRecord record = folder.record();
+            Optional<IsolatedResult> result = record.copy() == null ? Optional.empty() : copies.resultIn(folder);
+            return Optional.of(
+                    result.isPresent() ? result.get().asItStands(stored) : stored.withStanding(record.standing()));
+        } catch (IOException | Refusal e) {
+            return Optional.empty();
+        }
+    }
+
+    /** True if the job's snapshots have been used since that time, so that they are not yet due for pruning. */
+    public boolean wasUsedSince(String jobId, Instant time) {
+        try {
+            return !folderOf(jobId, "undo").lastUsed().isBefore(time);
+        } catch (IOException | Refusal e) {
+            return false;
+        }
+    }
+
     /** Returns where the job's changes are now, or empty if its snapshots are gone or damaged. */
     public Optional<Changes.Standing> standing(String jobId) {
         try {

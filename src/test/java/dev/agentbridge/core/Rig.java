@@ -5,6 +5,7 @@ import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Ending;
@@ -73,6 +74,14 @@ public final class Rig {
 
     public Job submit(JobRequestBuilder request) {
         return bridge.submit(request.build(), Observer.NONE);
+    }
+
+    /** Applies a held result, and returns how that ended. */
+    public Ending apply(String jobId, ApplyRequest request) throws InterruptedException {
+        return bridge.heldResults()
+                .apply(bridge.job(jobId).current(), request, null, Observer.NONE)
+                .await()
+                .ending();
     }
 
     public List<String> startedTasks() {

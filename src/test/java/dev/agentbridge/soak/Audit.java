@@ -9,6 +9,7 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,7 +49,10 @@ final class Audit {
     private void readLog() throws IOException {
         Path log = sandbox.state().resolve("log.jsonl");
         for (String line : Files.readAllLines(log)) {
-            parse(log, line).filter(row -> row.hasNonNull("job_id")).ifPresent(this::addRow);
+            // The row of an apply names the job whose result it lands, and is no part of that job.
+            parse(log, line)
+                    .filter(row -> row.hasNonNull("job_id") && !row.has("undo"))
+                    .ifPresent(this::addRow);
         }
     }
 
@@ -69,9 +73,18 @@ final class Audit {
     }
 
     private void checkLanding(String id, JsonNode row) {
-        if (row.path("files_changed").asInt() > 0
-                && row.get("landed").asBoolean() != row.path("status").asText().equals("ok")) {
+        boolean shouldLand = row.path("status").asText().equals("ok") && !isHeldOnPurpose(id);
+        if (row.path("files_changed").asInt() > 0 && row.get("landed").asBoolean() != shouldLand) {
             faults.add("landing: job " + id + " has the row " + row);
+        }
+    }
+
+    private boolean isHeldOnPurpose(String id) {
+        try {
+            return Files.readString(sandbox.state().resolve("jobs/" + id + "/task.txt"))
+                    .contains(":HELD:");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -101,8 +114,11 @@ final class Audit {
 
     private void checkJob(String id, JsonNode record) {
         String status = record.at("/outcome/ending/status").asText().toLowerCase(Locale.ROOT);
-        // A second opinion that got as far as its reviewers is logged as their jobs.
-        boolean loggedInParts = record.path("tool").asText().equals("second_opinion") && !record.hasNonNull("logMark");
+        // A second opinion that got as far as its reviewers is logged as their jobs, and an apply under the job it
+        // lands.
+        boolean loggedInParts =
+                List.of("second_opinion", "apply").contains(record.path("tool").asText())
+                        && !record.hasNonNull("logMark");
         List<String> rows = closingRows.getOrDefault(id, List.of());
         if (status.equals("running")) {
             faults.add("running: job " + id + " reads so");

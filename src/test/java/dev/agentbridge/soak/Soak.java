@@ -29,6 +29,8 @@ public final class Soak {
     /** Few, since each starts three or four JVMs. */
     private static final int CALLS_A_BACKGROUND_JOB = 20;
 
+    private static final int CALLS_A_LANDING_BY_HAND = 50;
+
     private final Sandbox sandbox;
     private final StandIns standIns;
     private final Random random;
@@ -70,6 +72,8 @@ public final class Soak {
             sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"claude\"]}");
             sandbox.write("README", "A workspace that every server writes in.\n");
             sandbox.commitAll();
+            sandbox.git("config", "user.name", "User");
+            sandbox.git("config", "user.email", "user@example.invalid");
             return new Soak(sandbox, standIns, seed, out).run(calls);
         }
     }
@@ -120,10 +124,13 @@ public final class Soak {
                 .limit(lanes.size())
                 .toList();
         Queue<Call> inBackground = new ConcurrentLinkedQueue<>();
+        List<Integer> landedByHand = new ArrayList<>();
         for (int i = 0; i < calls; i++) {
             int lane = i % lanes.size();
             if (++callsMade % CALLS_A_BACKGROUND_JOB == 0) {
                 inBackground.add(Call.drawBackground(random, callsMade, backgroundJobs++));
+            } else if (callsMade % CALLS_A_LANDING_BY_HAND == 1) {
+                landedByHand.add(callsMade);
             } else {
                 plans.get(lane).add(Call.draw(random, callsMade, lanes.get(lane).door(), calm));
             }
@@ -134,6 +141,14 @@ public final class Soak {
         }
         clients.addAll(Collections.nCopies(
                 CLIENTS_A_SERVER, client(new Workers(sandbox, standIns, helm, tally)::make, inBackground)));
+        clients.add(() -> {
+            Landings.Way[] ways = Landings.Way.values();
+            for (int number : landedByHand) {
+                // The ways take turns, so that even a short soak meets several.
+                new Landings(sandbox, tally).make(number, ways[number / CALLS_A_LANDING_BY_HAND % ways.length]);
+            }
+            return true;
+        });
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
             for (Future<Boolean> client : threads.invokeAll(clients)) {

@@ -18,6 +18,7 @@ final class Tally {
     private final Map<String, Integer> stops = new TreeMap<>();
     private final Map<String, Integer> background = new TreeMap<>();
     private final Map<String, Integer> steers = new TreeMap<>();
+    private final Map<Landings.Way, Integer> byHand = new TreeMap<>();
     private final Set<Integer> steeredCalls = new HashSet<>();
     private final Set<String> jobIds = new HashSet<>();
     private final List<String> faults = new ArrayList<>();
@@ -36,6 +37,11 @@ final class Tally {
         background.merge(call.conduct() + " " + reply.status(), 1, Integer::sum);
         boolean killed = call.conduct() == Call.Conduct.SIGKILL || call.conduct() == Call.Conduct.SIGTERM;
         check("a worker", call, reply, took, killed, call.conduct() != Call.Conduct.WAIT);
+    }
+
+    synchronized void landedByHand(String jobId, Landings.Way way) {
+        jobIds.add(jobId);
+        byHand.merge(way, 1, Integer::sum);
     }
 
     /** The job took the call's message, which came by this command or tool. */
@@ -103,6 +109,6 @@ final class Tally {
     @Override
     public synchronized String toString() {
         return "calls " + endings + "\nservers ended " + stops + "\nbackground jobs " + background + "\nsteered by "
-                + steers;
+                + steers + "\nlanded by hand " + byHand;
     }
 }

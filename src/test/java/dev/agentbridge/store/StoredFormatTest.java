@@ -91,7 +91,9 @@ class StoredFormatTest {
                         "p",
                         "ignored paths and nested repositories",
                         List.of("c"),
-                        Changes.Standing.MADE),
+                        Changes.Standing.MADE,
+                        null,
+                        List.of()),
                 new Outcome.Verification("make", 2, "tail"),
                 List.of(new Outcome.Attempt(
                         new Target("cursor", "big"),
@@ -102,7 +104,7 @@ class StoredFormatTest {
                         Usage.UNKNOWN,
                         null)),
                 true,
-                new Outcome.Subject("", JobRequest.Role.CALL, "make", null, Isolation.NONE, null, List.of()),
+                new Outcome.Subject("", JobRequest.Role.CALL, "make", null, Isolation.NONE, null, List.of(), null),
                 null);
 
         JobState job = new JobState(

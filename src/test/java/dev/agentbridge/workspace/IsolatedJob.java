@@ -2,11 +2,13 @@ package dev.agentbridge.workspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.Copy;
+import dev.agentbridge.workspace.copy.IsolatedResult;
 import dev.agentbridge.workspace.copy.WorkInCopy;
 import java.nio.file.Path;
 import java.util.Map;
@@ -34,6 +36,11 @@ final class IsolatedJob implements AutoCloseable {
     Changes save() {
         assertThat(work.beforeAttempt(new Cancellation())).isEmpty();
         return work.changes();
+    }
+
+    void fillForCheck(IsolatedResult result) {
+        assertThat(copy.fillForCheck(result, result.prospect(ApplyRequest.WHOLE, ""), new Cancellation()))
+                .isTrue();
     }
 
     Path tree() {

@@ -78,7 +78,7 @@ class IsolatedResultTest {
                 scene.isolate("next").close();
             }
 
-            scene.workspaces().copies().resultOf(name).land();
+            Scene.land(scene.workspaces().copies().resultOf(name));
 
             assertThat(sandbox.workspace().resolve(name)).hasContent("work");
         }
@@ -102,7 +102,7 @@ class IsolatedResultTest {
             IsolatedResult result = later.forLanding();
             assertThat(scene.result().standing()).isEqualTo(Changes.Standing.HELD);
 
-            result.land();
+            Scene.land(result);
         }
 
         assertThat(scene.result().standing()).isEqualTo(Changes.Standing.DISCARDED);
@@ -116,7 +116,7 @@ class IsolatedResultTest {
             WorkInCopy work = job.copy.begin(Scene.JOB, null, new Cancellation());
             job.sh("echo agent | tee both > own");
             scene.sh("echo user > both");
-            assertThat(work.forLanding().land().status()).isEqualTo(Status.CONFLICT);
+            assertThat(Scene.land(work.forLanding()).status()).isEqualTo(Status.CONFLICT);
 
             Unmerged rest = work.beforeAttempt(new Cancellation()).orElseThrow();
 

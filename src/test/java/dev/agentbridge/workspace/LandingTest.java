@@ -75,10 +75,10 @@ class LandingTest {
         scene.sh("echo 1 > a; commit; echo unsaved >> a; echo mine > notes");
 
         scene.hold("echo agent >> a; git commit -qa --amend -m Mine");
-        assertThat(scene.result().resetConflict()).isEmpty();
+        assertThat(scene.obstacleAtJobsEnd()).isEmpty();
 
         scene.hold("git reset -q --hard HEAD~1; echo new > b");
-        assertThat(scene.result().resetConflict().map(Scene::paths)).contains(List.of("a", "notes"));
+        assertThat(scene.obstacleAtJobsEnd().map(Scene::paths)).contains(List.of("a", "notes"));
     }
 
     @Test

@@ -39,7 +39,7 @@ class MovedHeadTest {
 
         scene.hold(agent + "; echo new > fix.c");
 
-        assertThat(scene.result().resetConflict().map(Scene::paths)).contains(List.of(paths.split(" ")));
+        assertThat(scene.obstacleAtJobsEnd().map(Scene::paths)).contains(List.of(paths.split(" ")));
     }
 
     @Test
@@ -52,7 +52,7 @@ class MovedHeadTest {
             echo 3 > notes; commit; echo 4 > notes; git commit -qa --amend -m Again
             """);
 
-        assertThat(scene.result().resetConflict()).isEmpty();
+        assertThat(scene.obstacleAtJobsEnd()).isEmpty();
         assertThat(changes.notes()).isEmpty();
     }
 
@@ -63,7 +63,7 @@ class MovedHeadTest {
 
         Changes changes = scene.hold(agent);
 
-        assertThat(scene.result().resetConflict()).isEmpty();
+        assertThat(scene.obstacleAtJobsEnd()).isEmpty();
         assertThat(changes.notes()).singleElement().asString().contains("merged another branch");
     }
 
@@ -73,6 +73,6 @@ class MovedHeadTest {
 
         scene.hold("git -C lib checkout -q main");
 
-        assertThat(scene.result().resetConflict().map(Scene::paths)).contains(List.of("lib/a"));
+        assertThat(scene.obstacleAtJobsEnd().map(Scene::paths)).contains(List.of("lib/a"));
     }
 }

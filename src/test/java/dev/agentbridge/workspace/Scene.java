@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.ReportText;
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffRequest;
@@ -31,6 +32,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -133,7 +135,17 @@ public final class Scene {
     }
 
     WorkspaceReport land() {
-        return result().land();
+        return land(result());
+    }
+
+    static WorkspaceReport land(IsolatedResult result) {
+        return result.land(result.prospect(ApplyRequest.WHOLE, ""));
+    }
+
+    /** Returns what would keep the result from landing by itself when its job ends. */
+    Optional<WorkspaceReport> obstacleAtJobsEnd() {
+        return Optional.ofNullable(
+                result().prospect(ApplyRequest.AT_JOBS_END, "").obstacle());
     }
 
     WorkspaceReport undo(String... paths) {
@@ -156,7 +168,7 @@ public final class Scene {
     /** Returns false if the landing has fewer steps, and so was not stopped. */
     boolean killsLandingAfter(int steps) {
         try {
-            dyingAfter(steps).copies().resultOf(JOB).land();
+            land(dyingAfter(steps).copies().resultOf(JOB));
             return false;
         } catch (Refusal killed) {
             assertThat(killed).hasMessageContaining("killed");

@@ -72,7 +72,7 @@ class SideWorkTest {
             job.sh(WORK + "git checkout -qb side; work first; git checkout -q main; echo agent > both");
             scene.sh("echo user > both");
             work.beforeCheck();
-            assertThat(work.forLanding().land().status()).isEqualTo(Status.CONFLICT);
+            assertThat(Scene.land(work.forLanding()).status()).isEqualTo(Status.CONFLICT);
 
             work.beforeAttempt(new Cancellation());
             assertThat(patchIn(work.changes())).content().containsOnlyOnce("+text of first");

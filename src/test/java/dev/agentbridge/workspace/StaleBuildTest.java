@@ -26,8 +26,7 @@ class StaleBuildTest {
             scene.sh("echo bar > lib");
             job.sh("echo call >> main; cat lib main > out");
 
-            assertThat(job.copy.fillForCheck(work.forLanding(), new Cancellation()))
-                    .isEmpty();
+            job.fillForCheck(work.forLanding());
 
             assertThat(job.sh("find lib -newer out")).isEqualTo("lib\n");
         }
@@ -40,8 +39,7 @@ class StaleBuildTest {
         scene.sh("echo bar > lib");
 
         try (IsolatedJob apply = new IsolatedJob(scene, sandbox.workspace())) {
-            assertThat(apply.copy.fillForCheck(scene.result(), new Cancellation()))
-                    .isEmpty();
+            apply.fillForCheck(scene.result());
 
             assertThat(apply.sh("find lib -newer out")).isEqualTo("lib\n");
         }
@@ -63,6 +61,17 @@ class StaleBuildTest {
     }
 
     @Test
+    void generatedTextThatAnEarlierJobRebuiltIsStillOutOfDateForTheNext() {
+        scene.sh("echo 1 | tee Makefile source > generated; commit; touch -t 202001010000 generated");
+        scene.waitUntilSettled("generated");
+        scene.hold("echo 2 > generated");
+
+        try (IsolatedJob next = scene.isolate("next")) {
+            assertThat(next.sh("find source -newer generated")).isEqualTo("source\n");
+        }
+    }
+
+    @Test
     void theUsersOwnBuildIsOlderThanTheJobsEdits() {
         scene.sh("echo '*.o' > .gitignore; echo 1 > agents; commit");
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
@@ -70,8 +79,7 @@ class StaleBuildTest {
             job.sh("echo 2 > agents");
             scene.sh("cp agents agents.o");
 
-            assertThat(job.copy.fillForCheck(work.forLanding(), new Cancellation()))
-                    .isEmpty();
+            job.fillForCheck(work.forLanding());
 
             assertThat(job.sh("find agents -newer agents.o")).isEqualTo("agents\n");
         }

@@ -31,7 +31,10 @@ public final class Cursor {
 
     public static final Vendor VENDOR = new Vendor(
             Descriptor.named("cursor", "Cursor", CLI)
-                    .traits(Set.of(Descriptor.Trait.CHOSEN_BY_DEFAULT, Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER, Descriptor.Trait.MAY_WRITE_IN_A_READ))
+                    .traits(Set.of(
+                            Descriptor.Trait.CHOSEN_BY_DEFAULT,
+                            Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER,
+                            Descriptor.Trait.MAY_WRITE_IN_A_READ))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of("CURSOR_AGENT"))
                     .tool(TOOL)

@@ -1,6 +1,8 @@
 package dev.agentbridge.cli.jobs;
 
 import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Outcome;
@@ -23,10 +25,11 @@ public final class CancelCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Job job = invocation.bridge().job(id, invocation.host());
+        Bridge bridge = invocation.bridge();
+        Job job = bridge.heldResults().orItsApply(bridge.job(id, invocation.host()));
         job.cancel();
         Outcome outcome = job.await(Duration.ofSeconds(30));
-        invocation.out().println(Receipt.ofCancel(outcome) + Receipt.decisions(outcome, "agent-bridge"));
+        invocation.out().println(Receipt.ofCancel(outcome) + Decisions.asCommands(outcome, "agent-bridge"));
         return outcome.status().hasEnded() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

@@ -21,6 +21,7 @@ public final class DiscardCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Bridge bridge = invocation.bridge();
-        return OutcomePrinter.print(bridge.discard(bridge.job(id, invocation.host())), id, invocation);
+        return OutcomePrinter.print(
+                bridge.heldResults().discard(bridge.jobWithChanges(id, invocation.host())), id, invocation);
     }
 }

@@ -73,11 +73,12 @@ public final class JobsCommand implements Callable<Integer> {
             List<Outcome> jobs = here ? bridge.recentJobsHere(limit) : bridge.recentJobs(limit);
             list(jobs.stream().filter(job -> bridge.mayShow(job, host)).toList(), out);
         } else if (diff) {
-            bridge.writeDiff(bridge.job(id, host).current(), !(out instanceof Screen), host, out);
+            bridge.writeDiff(bridge.jobWithChanges(id, host), !(out instanceof Screen), host, out);
         } else if (steps) {
             bridge.steps(bridge.job(id, host).id()).forEach(out::println);
         } else {
-            return show(bridge, bridge.job(id, host));
+            Job job = bridge.job(id, host);
+            return show(bridge, follow ? bridge.heldResults().orItsApply(job) : job);
         }
         OutcomePrinter.requireWritten(out);
         return ExitCode.OK;

@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.plugin;
 
 import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
@@ -48,7 +49,7 @@ final class LiveReply implements Consumer<AgentEvent> {
         // Indenting makes the receipt a Markdown code block which, unlike a fenced one, no text inside it can end.
         print("\n\n"
                 + (Receipt.of(outcome)
-                                + Receipt.decisions(outcome, "/bridge")
+                                + Decisions.asCommands(outcome, "/bridge")
                                 + (outcome.status().isError()
                                         ? "\nTo carry on, ask again. The agent is then given this conversation."
                                         : ""))

@@ -2,6 +2,7 @@ package dev.agentbridge.cli.terminal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.config.Terminal;
+import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.job.ReportText;
@@ -36,19 +37,36 @@ public final class OutcomePrinter {
     }
 
     /**
-     * Prints the report of an undo, redo, apply or discard, and returns the exit code. {@code typed} is how the user
+     * Prints the report of an undo, a redo or a discard, and returns the exit code. {@code typed} is how the user
      * named the job, so that we need not repeat an id that they typed in full.
      */
     public static int print(WorkspaceReport report, @Nullable String typed, Invocation invocation) {
         boolean failed = report.status().isError();
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
         stream.println(ReportText.of(report, Integer.MAX_VALUE));
-        if (report.wrote()) {
+        if (report.wrote() && report.heldAgain()) {
+            stream.println("It is held again. To apply: agent-bridge apply " + report.jobId());
+        } else if (report.wrote()) {
             String reverse = report.operation().reverse().verb();
             stream.println("To " + reverse + ": agent-bridge " + reverse + " " + report.jobId());
         } else if (report.jobId() != null && !report.jobId().equals(typed)) {
             stream.println("job_id: " + report.jobId());
         }
+        return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+    }
+
+    /**
+     * Prints how an apply ended and what can be done next, and returns the exit code.
+     *
+     * @param held the job whose result it was to land, as that stands now
+     * @param typed how the user named that job
+     */
+    public static int printApply(Outcome apply, Outcome held, String typed, Invocation invocation) {
+        boolean failed = apply.status().isError();
+        PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
+        String decisions = Decisions.asCommands(held, "agent-bridge");
+        stream.println(ReportText.ofApply(apply)
+                + (decisions.isEmpty() && !held.jobId().equals(typed) ? "\njob_id: " + held.jobId() : decisions));
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 
@@ -91,6 +109,6 @@ public final class OutcomePrinter {
     private static String nextSteps(Outcome outcome) {
         return NextStep.asCommand(outcome).map(step -> "\n" + step).orElse("")
                 + (outcome.changedPaths().isEmpty() ? "" : "\nTo see the whole patch: " + Receipt.diffCommand(outcome))
-                + Receipt.decisions(outcome, "agent-bridge");
+                + Decisions.asCommands(outcome, "agent-bridge");
     }
 }

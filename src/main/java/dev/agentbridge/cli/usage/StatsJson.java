@@ -53,6 +53,7 @@ final class StatsJson {
         node.putObject("writes")
                 .put("kept", totals.kept())
                 .put("undone", totals.undone())
+                .put("not_landed", totals.notLanded())
                 .put("failed_check", totals.failedCheck());
         return node;
     }

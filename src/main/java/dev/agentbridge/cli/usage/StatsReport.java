@@ -51,7 +51,8 @@ final class StatsReport {
 
     private static String table(Stats stats) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("", "calls", "minutes", "tokens in", "out", "cost*", "kept", "undone", "failed check"));
+        rows.add(List.of(
+                "", "calls", "minutes", "tokens in", "out", "cost*", "kept", "undone", "not landed", "failed check"));
         stats.byAgent().forEach((name, agent) -> {
             rows.add(row(shown(name), agent.totals()));
             agent.byModel().forEach((model, totals) -> rows.add(row("  " + shown(model), totals)));
@@ -69,6 +70,7 @@ final class StatsReport {
                 totals.costUsd() == 0 ? "-" : format("$%,.2f", totals.costUsd()),
                 format("%,d", totals.kept()),
                 format("%,d", totals.undone()),
+                format("%,d", totals.notLanded()),
                 format("%,d", totals.failedCheck()));
     }
 

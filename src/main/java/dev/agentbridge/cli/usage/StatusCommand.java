@@ -8,6 +8,7 @@ import dev.agentbridge.cli.terminal.Table;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.plans.PlanState;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.ActiveLimit;
@@ -30,7 +31,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "status",
         description = {
-            "Show each plan's caps, current usage limits, running jobs and the disk space of private copies.",
+            "Show each plan's caps, current usage limits, running jobs, held results and the disk space of private copies.",
             "It spends no tokens."
         })
 public final class StatusCommand implements Callable<Integer> {
@@ -60,19 +61,23 @@ public final class StatusCommand implements Callable<Integer> {
                 .map(vendor -> Plan.of(vendor, state.planOf(vendor.name())))
                 .toList();
         List<Job> running = bridge.runningJobs();
+        List<Outcome> held = bridge.heldResults().waiting().stream()
+                .filter(job -> bridge.mayShow(job, invocation.host()))
+                .toList();
         List<CopyUse> copies = bridge.copies();
         invocation
                 .out()
                 .println(
                         json
-                                ? asJson(plans, running, copies)
+                                ? asJson(plans, running, held, copies)
                                         .put("paid_usage", state.paidUsage())
                                         .toPrettyString()
-                                : asText(plans, state.paidUsage(), running, copies));
+                                : asText(plans, state.paidUsage(), running, held, copies));
         return ExitCode.OK;
     }
 
-    private String asText(List<Plan> plans, boolean paidUsage, List<Job> running, List<CopyUse> copies) {
+    private String asText(
+            List<Plan> plans, boolean paidUsage, List<Job> running, List<Outcome> held, List<CopyUse> copies) {
         List<String> lines = new ArrayList<>();
         for (Plan plan : plans) {
             lines.add(plan.vendor().title()
@@ -95,6 +100,10 @@ public final class StatusCommand implements Callable<Integer> {
         }
         lines.add(running.isEmpty() ? "\nNo job is running." : "\nRunning");
         running.forEach(job -> lines.add("  " + line(job)));
+        if (!held.isEmpty()) {
+            lines.add("\nHeld results, for `agent-bridge open`, `apply` or `discard`");
+        }
+        held.forEach(job -> lines.add("  " + heldLine(job)));
         if (!copies.isEmpty()) {
             lines.add("\nPrivate copies");
         }
@@ -135,7 +144,17 @@ public final class StatusCommand implements Callable<Integer> {
                 Excerpts.oneLine(now.subject().title(), 40) + ": " + Excerpts.oneLine(job.activity(), 80));
     }
 
-    private ObjectNode asJson(List<Plan> plans, List<Job> running, List<CopyUse> copies) {
+    private String heldLine(Outcome job) {
+        return String.join(
+                "  ",
+                job.jobId(),
+                Receipt.state(job),
+                "expires " + invocation.localTime(job.hold().orElseThrow().expiresAt()),
+                Excerpts.oneLine(String.valueOf(job.directory()), 200),
+                Excerpts.oneLine(job.subject().title(), 60));
+    }
+
+    private ObjectNode asJson(List<Plan> plans, List<Job> running, List<Outcome> held, List<CopyUse> copies) {
         ObjectNode root = Json.object();
         for (Plan plan : plans) {
             ObjectNode node =
@@ -172,6 +191,13 @@ public final class StatusCommand implements Callable<Integer> {
                     .put("duration_ms", now.duration().toMillis())
                     .put("activity", job.activity());
         }
+        ArrayNode results = root.putArray("held");
+        held.forEach(job -> results.addObject()
+                .put("job_id", job.jobId())
+                .put("status", job.status().wireName())
+                .put("cwd", Objects.toString(job.directory(), null))
+                .put("task", job.subject().title())
+                .put("expires_at", Excerpts.time(job.hold().orElseThrow().expiresAt())));
         ArrayNode disk = root.putArray("copies");
         copies.forEach(use -> disk.addObject()
                 .put("workspace", use.workspace().toString())

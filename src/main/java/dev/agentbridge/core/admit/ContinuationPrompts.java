@@ -81,7 +81,7 @@ public final class ContinuationPrompts {
     Earlier earlier(String name, Supplier<Path> here) {
         Outcome outcome;
         try {
-            outcome = jobs.named(name, here).current();
+            outcome = jobs.withChanges(name, here);
         } catch (Refusal unknown) {
             throw new Refusal("continue_from: " + unknown.getMessage());
         }

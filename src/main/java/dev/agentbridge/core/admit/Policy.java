@@ -275,6 +275,9 @@ public final class Policy {
         if (message.getBytes(UTF_8).length > MAX_MESSAGE_BYTES) {
             throw new Refusal("The message is over the limit of 100 KB. Put the material in a file and name its path.");
         }
+        if (job.appliedJob().isPresent()) {
+            throw new Refusal("Job " + job.jobId() + " is an apply, which has no agent to steer.");
+        }
         if (job.status() != Status.RUNNING || job.subject().role() == JobRequest.Role.REVIEW) {
             throw new Refusal("Job " + job.jobId()
                     + (job.status() == Status.RUNNING

@@ -79,9 +79,9 @@ public final class Jobs {
     /**
      * Stores a new job, which has yet to be started.
      *
-     * @param task the text to keep for an agent that may continue the job later
+     * @param task the text to keep for an agent that may continue the job later; null if none can
      */
-    public RunningJob create(JobRequest request, String task, Observer door) {
+    public RunningJob create(JobRequest request, @Nullable String task, Observer door) {
         return open(request, request.task().length(), task, door);
     }
 
@@ -113,7 +113,8 @@ public final class Jobs {
                 request.continueFrom(),
                 request.isolation(),
                 request.host(),
-                request.sources());
+                request.sources(),
+                verify == null ? null : request.timeout());
         Outcome initial = Outcome.begun(store.nextId(now), request, subject, now);
         JobJournal journal = new JobJournal(
                 store,
@@ -156,6 +157,12 @@ public final class Jobs {
     /** Finds a job by its id, a unique prefix of that, or {@code last} for the newest job in this workspace. */
     public Job named(String name, Supplier<Path> here) {
         return find(resolve(name, here));
+    }
+
+    /** Like {@link #named}, for something to be done with a job's changes. An apply stands for the job that it lands. */
+    public Outcome withChanges(String name, Supplier<Path> here) {
+        Outcome job = named(name, here).current();
+        return job.appliedJob().map(id -> find(id).current()).orElse(job);
     }
 
     private String resolve(String name, Supplier<Path> here) {
@@ -230,7 +237,7 @@ public final class Jobs {
 
     /**
      * Lists jobs newest first, and reads only as many as are used. Stored answers are left out, since they can be large.
-     * A second opinion is listed as one job, without those of its reviewers.
+     * A second opinion is listed as one job, without those of its reviewers. An apply is listed only while it runs.
      */
     public Stream<Outcome> recent() {
         return store.newestIds().stream()
@@ -239,7 +246,8 @@ public final class Jobs {
                                 .map(RunningJob::current)
                                 .or(() -> stored.summary(id).map(JobState::outcome))
                                 .stream())
-                .filter(job -> job.subject().role() != JobRequest.Role.REVIEWER);
+                .filter(job -> job.subject().role() != JobRequest.Role.REVIEWER
+                        && (job.appliedJob().isEmpty() || job.status() == Status.RUNNING));
     }
 
     /** Like {@link #recent}, but only the jobs in the workspace around this directory. */

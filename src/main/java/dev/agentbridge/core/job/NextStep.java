@@ -1,7 +1,10 @@
 package dev.agentbridge.core.job;
 
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Shell;
 import java.util.Optional;
 
@@ -64,8 +67,10 @@ public final class NextStep {
     }
 
     private static Kind kind(Outcome job) {
-        // A second opinion can't be continued, and its error has each reviewer's cause and fix.
-        boolean review = job.subject().role() == JobRequest.Role.REVIEW;
+        // A second opinion or an apply can't be continued, and its error has the cause and the fix.
+        boolean isOver = job.subject().role() == JobRequest.Role.REVIEW
+                || job.subject().role() == JobRequest.Role.APPLY
+                || isLeftToTheUser(job);
         return switch (job.status()) {
             // A refusal's error names its own fix.
             case OK, REFUSED -> Kind.NONE;
@@ -73,9 +78,23 @@ public final class NextStep {
             case RUNNING -> Kind.WAIT;
 
             case NOT_INSTALLED, AUTH_REQUIRED -> Kind.SET_UP;
-            case USAGE_LIMIT -> review ? Kind.NONE : Kind.HAND_OVER;
+            case USAGE_LIMIT -> isOver ? Kind.NONE : Kind.HAND_OVER;
             case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED, CONFLICT ->
-                review ? Kind.NONE : Kind.CONTINUE;
+                isOver ? Kind.NONE : Kind.CONTINUE;
         };
+    }
+
+    /** True if a person has decided on an isolated job's result, or has to before anything more can be done with it. */
+    private static boolean isLeftToTheUser(Outcome job) {
+        boolean decided = job.subject().isolation().usesCopy()
+                && !job.changedPaths().isEmpty()
+                && !job.standing().canApply()
+                && job.standing() != Changes.Standing.EXPIRED;
+        return decided
+                || (job.status() == Status.CONFLICT
+                        && job.hold()
+                                .filter(hold -> hold.obstacle() == Hold.Obstacle.BUSY_WORKSPACE
+                                        || hold.obstacle() == Hold.Obstacle.OTHER_BRANCH)
+                                .isPresent());
     }
 }

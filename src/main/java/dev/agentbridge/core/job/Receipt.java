@@ -2,6 +2,7 @@ package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
@@ -31,18 +32,24 @@ public final class Receipt {
         sinceThen(outcome).ifPresent(how -> lines.add("since then: " + how));
         activity(outcome).ifPresent(lines::add);
         lines.addAll(attempts(outcome));
-        if (outcome.status() != Status.REFUSED) {
+        if (outcome.status() != Status.REFUSED && outcome.appliedJob().isEmpty()) {
             lines.add("agent: " + named(outcome.agent(), outcome.shownModel()) + ", "
                     + outcome.access().mode() + " mode, " + Excerpts.duration(outcome.duration()));
         }
         lines.add("job_id: " + outcome.jobId());
         if (outcome.subject().continuedFrom() != null) {
-            lines.add("continued from: " + outcome.subject().continuedFrom());
+            lines.add((outcome.appliedJob().isPresent() ? "applies job: " : "continued from: ")
+                    + outcome.subject().continuedFrom());
         }
         if (ending.sessionId() != null) {
             lines.add("session_id: " + ending.sessionId());
         }
+        if (outcome.changes() != null && outcome.directory() != null) {
+            lines.add("directory: " + inOneLine(outcome.directory().toString()));
+        }
         isolated(outcome).ifPresent(how -> lines.add("isolated: " + how));
+        branches(outcome).forEach(branch -> lines.add("branch: " + branch));
+        outcome.hold().map(Hold::openAt).ifPresent(folder -> lines.add("open in: " + inOneLine(folder.toString())));
         if (!ending.denied().isEmpty()) {
             lines.add("denied: " + some(ending.denied()));
         }
@@ -103,6 +110,9 @@ public final class Receipt {
         }
         if (outcome.standing().canApply()) {
             parts.add(outcome.standing() == Changes.Standing.HELD ? "held" : "partly landed");
+            outcome.hold()
+                    .filter(hold -> !hold.cutOff() && outcome.standing() != Changes.Standing.HELD)
+                    .ifPresent(hold -> parts.add("the rest held"));
         }
         if (!outcome.ending().endedProcesses().isEmpty()) {
             parts.add("ended " + processes(outcome));
@@ -130,19 +140,11 @@ public final class Receipt {
         return "agent-bridge undo " + outcome.jobId();
     }
 
-    /** A line for each command that can undo, redo, apply or discard the job's changes now. Each starts with {@code program}. */
-    public static String decisions(Outcome outcome, String program) {
-        return (outcome.canUndo() ? "\nTo undo: " + program + " undo " + outcome.jobId() : "")
-                + (outcome.standing().canRedo() ? "\nTo redo: " + program + " redo " + outcome.jobId() : "")
-                + (outcome.standing().canApply() ? "\nTo apply: " + program + " apply " + outcome.jobId() : "")
-                + (outcome.standing() == Changes.Standing.HELD
-                        ? "\nTo discard: " + program + " discard " + outcome.jobId()
-                        : "");
-    }
-
     private static Optional<String> sinceThen(Outcome outcome) {
         return switch (outcome.standing()) {
-            case MADE, HELD, PARTLY_LANDED -> Optional.empty();
+            case HELD, PARTLY_LANDED -> Optional.empty();
+            case MADE -> Optional.of("landed").filter(any -> wasAppliedAfterFailing(outcome));
+            case ON_BRANCH -> Optional.of("on a branch");
             case DISCARDED -> Optional.of("discarded");
             case EXPIRED -> Optional.of("expired");
             case UNKNOWN -> Optional.of("unknown");
@@ -151,15 +153,38 @@ public final class Receipt {
         };
     }
 
+    private static boolean wasAppliedAfterFailing(Outcome outcome) {
+        return outcome.subject().isolation().usesCopy()
+                && outcome.status().isError()
+                && !outcome.changedPaths().isEmpty();
+    }
+
+    private static List<String> branches(Outcome outcome) {
+        return outcome.changes() == null ? List.of() : outcome.changes().branches();
+    }
+
+    private static String held(Outcome outcome) {
+        return "held"
+                + outcome.hold()
+                        .map(hold -> " until " + Excerpts.time(hold.expiresAt()))
+                        .orElse("");
+    }
+
     private static Optional<String> isolated(Outcome outcome) {
         if (!outcome.subject().isolation().usesCopy() || outcome.status() == Status.REFUSED) {
             return Optional.empty();
         }
         return Optional.of(
                 switch (outcome.standing()) {
-                    case HELD -> "held for seven days; nothing has reached the workspace";
-                    case PARTLY_LANDED -> "its landing was cut off, so only some files have reached the workspace";
-                    case DISCARDED -> "nothing has reached the workspace";
+                    case HELD -> held(outcome) + "; nothing has reached the workspace";
+                    case PARTLY_LANDED ->
+                        outcome.hold()
+                                .filter(hold -> !hold.cutOff())
+                                .map(hold ->
+                                        "the rest is " + held(outcome) + "; only these have reached the workspace: "
+                                                + (hold.landedPaths().isEmpty() ? "none" : some(hold.landedPaths())))
+                                .orElse("its landing was cut off, so only some files have reached the workspace");
+                    case DISCARDED, ON_BRANCH -> "nothing has reached the workspace";
                     case EXPIRED -> "its stored result is gone or can't be read, so it can't be applied";
                     case UNKNOWN -> "a later release stored what became of its result";
                     case MADE, PARTLY_UNDONE, UNDONE ->
@@ -207,7 +232,7 @@ public final class Receipt {
 
     public static String of(Outcome.Verification check) {
         String result = check.exitCode() == null ? "did not finish" : "exit code " + check.exitCode();
-        return ("verify: " + result + " (" + Excerpts.oneLine(check.command(), 200) + ")\n"
+        return ("verify: " + result + " (" + Excerpts.oneLine(check.command(), 600) + ")\n"
                         + check.outputTail().indent(2))
                 .stripTrailing();
     }

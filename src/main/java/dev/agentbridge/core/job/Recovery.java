@@ -96,7 +96,7 @@ public final class Recovery {
             log.append(LogRow.of(state.tool(), state.taskChars(), attempt)
                     .followedBy(new Target(job.agent(), job.model()), last.reason()));
         }
-        log.append(LogRow.of(state.tool(), state.taskChars(), job.lastAttempt()));
+        log.append(LogRow.of(state.tool(), state.taskChars(), job.lastAttempt()).countingIfHeld(job));
     }
 
     private static JobState interrupted(JobState state) {

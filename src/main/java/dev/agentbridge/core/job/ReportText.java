@@ -1,29 +1,39 @@
 package dev.agentbridge.core.job;
 
+import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Operation;
 import dev.agentbridge.text.Excerpts;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Puts the report of an undo, a redo, an apply or a discard into the words that every door shares. */
 public final class ReportText {
-    private static final int MOST_ITEMS_IN_AN_ERROR = 40;
+    /** How many paths a job's answer or error lists. */
+    public static final int MOST_ITEMS_IN_A_JOB = 100;
+
+    private static final String ONLY_FORCE = " As it is, only a forced apply lands it.";
+
+    private static final Pattern HUNK = Pattern.compile("@@ -[\\d,]+ \\+(\\d+)");
 
     private ReportText() {}
 
     /** The whole report, for someone who asked for the operation. The door adds how to reverse it. */
     public static String of(WorkspaceReport report, int mostItems) {
-        String advice = report.effect() instanceof WorkspaceReport.CheckFailed failed
-                ? " Continue from the job to fix that, or apply again to land it anyway.\n" + Receipt.of(failed.check())
-                : "";
-        return summary(report) + advice + details(report, mostItems);
+        return summary(report) + details(report, mostItems);
     }
 
-    /** Why a job's result did not land when the job ended, as that job's error. */
-    public static String asError(WorkspaceReport report) {
-        return summary(report) + details(report, MOST_ITEMS_IN_AN_ERROR);
+    /** What an apply that has ended says: its report, and the check if that failed. */
+    public static String ofApply(Outcome apply) {
+        Outcome.Verification check = apply.verification();
+        return Objects.requireNonNullElse(apply.ending().error(), apply.ending().answer())
+                + (check == null || check.passed() ? "" : "\n" + Receipt.of(check));
     }
 
     private static String summary(WorkspaceReport report) {
@@ -46,8 +56,16 @@ public final class ReportText {
             return "There is nothing to " + operation.verb() + whyNothing(nothing, operation);
         } else if (effect instanceof WorkspaceReport.Conflict) {
             return conflict(report);
-        } else if (effect instanceof WorkspaceReport.CheckFailed) {
-            return "The result did not land, because verify fails on it once it is merged with the workspace.";
+        } else if (effect instanceof WorkspaceReport.Branched made) {
+            return "Committed " + changesTo(made.files()) + " The commit is " + made.commit() + ", on the new branch "
+                    + made.branch() + ". Your files and your index are as they were.";
+        } else if (effect instanceof WorkspaceReport.Doubt doubt) {
+            return "The result is held, because " + of(doubt);
+        } else if (effect instanceof WorkspaceReport.NotChecked unchecked) {
+            return "The result did not land, because the verify command " + unchecked.why() + "." + ONLY_FORCE;
+        } else if (effect instanceof WorkspaceReport.CheckFailed failed) {
+            return "The result did not land, because the verify command " + failed.failure() + " on the merged files."
+                    + ONLY_FORCE;
         } else if (effect instanceof WorkspaceReport.RolledBack rolledBack) {
             return "The landing stopped, because " + rolledBack.cause() + ". Nothing has landed.";
         } else if (effect instanceof WorkspaceReport.Stopped stopped) {
@@ -57,6 +75,22 @@ public final class ReportText {
                     : "The " + operation.verb() + " stopped half way: " + stopped.cause() + ". Run it again to finish.";
         }
         return ((WorkspaceReport.Refused) effect).message();
+    }
+
+    /** Words a doubt as the rest of a sentence, and adds what to do about it. */
+    private static String of(WorkspaceReport.Doubt doubt) {
+        if (doubt instanceof WorkspaceReport.OpenOperation open) {
+            return "git is in the middle of " + open.operation() + " in " + open.repository()
+                    + ". Aborting that would wipe the result, so finish or abort it first.";
+        } else if (doubt instanceof WorkspaceReport.OtherBranch moved) {
+            return branchChange(moved) + ". Apply it on the branch where you want it.";
+        }
+        return "files that it changes kept being saved while it was checked or written. Apply it when you have"
+                + " finished with them.";
+    }
+
+    private static String branchChange(WorkspaceReport.OtherBranch moved) {
+        return "the job began on " + moved.then() + ", and " + moved.repository() + " is now on " + moved.now();
     }
 
     private static String changesTo(int files) {
@@ -101,13 +135,47 @@ public final class ReportText {
         if (report.items().size() > mostItems) {
             text.append("\n  and ").append(report.items().size() - mostItems).append(" more");
         }
+        if (report.effect() instanceof WorkspaceReport.Conflict conflict
+                && !conflict.lines().isBlank()) {
+            text.append("\nThe lines that collide:\n").append(asInTheFiles(conflict.lines()));
+        }
+        if (report.otherBranch() != null) {
+            text.append("\nnote: Check that this is where you want it: ")
+                    .append(branchChange(report.otherBranch()))
+                    .append('.');
+        }
         report.notes().forEach(note -> text.append("\nnote: ").append(note));
         return text.toString();
+    }
+
+    /** Shows a patch that only adds markers as the text that the files would hold, with each part's path and line. */
+    private static String asInTheFiles(String patch) {
+        List<String> shown = new ArrayList<>();
+        String file = "";
+        boolean inHunk = false;
+        for (String line : patch.lines().toList()) {
+            Matcher hunk = HUNK.matcher(line);
+            if (line.startsWith("diff --git ")) {
+                inHunk = false;
+            } else if (hunk.lookingAt()) {
+                inHunk = true;
+                shown.add("  " + file + ", from line " + hunk.group(1) + ":");
+            } else if (!inHunk && line.startsWith("+++ ")) {
+                file = line.substring("+++ ".length())
+                        .replaceFirst("^(\"?)b/", "$1")
+                        .strip();
+            } else if (inHunk && (line.startsWith("+") || line.startsWith(" "))) {
+                shown.add("    " + Excerpts.head(line.substring(1), 300));
+            }
+        }
+        return String.join("\n", shown);
     }
 
     private static String item(WorkspaceReport.Item item, boolean dryRun) {
         String action = switch (item.action()) {
             case CONFLICT -> "conflict in";
+            case MARKED -> "conflict markers to resolve in";
+            case HELD -> "still held:";
             case LOST -> "can't restore";
             case REMOVED -> dryRun ? "would remove" : "removed";
             case LEFT -> dryRun ? "would leave" : "left";
@@ -123,6 +191,13 @@ public final class ReportText {
             case EDITED_SINCE -> "it has been edited since";
             case REMOVED_SINCE -> "it has been removed since";
             case CHANGED_BY_LATER_JOB -> "job " + reason.related() + " has changed it since";
+            case CHANGED_BY_JOBS_OR_EDITS ->
+                "it has been changed more than once since, among others by job " + reason.related();
+            case IN_USE ->
+                "a program is writing to it, or it is a database with an open journal; close that program first";
+            case UNRESOLVED_MARKERS -> "it still has conflict markers in " + reason.related();
+            case DIFFERS_FROM_HEAD ->
+                "the job changed a version of it that differs from the one in HEAD; commit your own changes to it first, or apply without a branch";
             case TOO_LARGE_OR_UNREADABLE -> "what is there now is too large or can't be read";
             case IGNORED_AND_EDITED_SINCE -> "it was ignored, and has changed again since";
             case FOLDER_REPLACED -> "something else is where this folder was";
@@ -143,7 +218,7 @@ public final class ReportText {
             case CHANGED_BY_SOMEONE_ELSE -> "someone else changed it during the job";
             case NEW_AND_NOT_STORED -> "it is new, and was ignored or too large to store";
             case ADDED_AFTER_THE_JOB -> "it was added after the job";
-            case RESET_PAST_USERS_WORK -> "the agent reset git past your uncommitted work in it";
+            case RESET_PAST_USERS_WORK -> "the agent reset git or changed branch, which took your own work out of it";
         };
     }
 }

@@ -49,17 +49,17 @@ public final class StoredJobs {
                     .withDuration(Duration.between(outcome.createdAt(), clock.instant())
                             .abs()));
         }
-        return changes == null ? job : job.withOutcome(outcome.withChanges(changes.withStanding(standing(outcome))));
+        return changes == null ? job : job.withOutcome(outcome.withChanges(asTheyStand(outcome, changes)));
     }
 
     /** The snapshots hold the standing. Once they are gone, the last one that was stored with the job is all that is known. */
-    private Changes.Standing standing(Outcome job) {
+    private Changes asTheyStand(Outcome job, Changes stored) {
         if (job.needsLaterRelease()) {
-            return Changes.Standing.UNKNOWN;
+            return stored.withStanding(Changes.Standing.UNKNOWN);
         }
-        return workspaces.standing(job.jobId()).orElseGet(() -> {
+        return workspaces.asTheyStand(job.jobId(), stored).orElseGet(() -> {
             Changes.Standing last = store.notedStanding(job.jobId()).orElse(job.standing());
-            return last.canApply() ? Changes.Standing.EXPIRED : last;
+            return stored.withStanding(last.canApply() ? Changes.Standing.EXPIRED : last);
         });
     }
 }

@@ -95,7 +95,9 @@ final class Attempts {
         }
 
         Optional<Brief> next = Optional.empty();
-        if ((attempt.status() == Status.VERIFY_FAILED || attempt.status() == Status.CONFLICT) && retriesLeft > 0) {
+        if ((attempt.status() == Status.VERIFY_FAILED || attempt.status() == Status.CONFLICT)
+                && retriesLeft > 0
+                && !area.waitsForTheUser()) {
             next = retry(brief, attempt);
         } else if (hasTime() && needsSuccessor(attempt)) {
             next = fallbacks.next().map(successor -> handedOver(successor, attempt));

@@ -18,9 +18,4 @@ record Check(
         Duration timeout,
         Recipient agent,
         @Nullable DataRules onArrival,
-        @Nullable Confinement confinement) {
-
-    Check(String command, Duration timeout, Recipient agent, @Nullable DataRules onArrival) {
-        this(command, timeout, agent, onArrival, null);
-    }
-}
+        @Nullable Confinement confinement) {}

@@ -4,6 +4,7 @@ import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
@@ -48,6 +49,8 @@ final class CopyArea implements WorkArea {
     private final Verifier verifier;
     private final Lander lander;
 
+    private boolean waitsForTheUser;
+
     CopyArea(
             Admitted admitted,
             RunningJob job,
@@ -69,6 +72,7 @@ final class CopyArea implements WorkArea {
 
     @Override
     public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
+        waitsForTheUser = false;
         locks.regainSlot(job);
         Relocation places = copy.places();
         Brief guided;
@@ -116,7 +120,11 @@ final class CopyArea implements WorkArea {
     public Outcome runCheck(Check check, Outcome attempt, Cancellation cancellation) {
         work.beforeCheck();
         reporter.report(UNDER_WAY);
-        return verifier.inCopy(check, copy.places(), job::report, cancellation).addedTo(attempt, false);
+        CheckResult checked = verifier.inCopy(check, copy.places(), job::report, cancellation);
+        if (checked.status() == Status.OK || checked.status() == Status.VERIFY_FAILED) {
+            job.warnings().attempt("store the check's result", () -> work.afterCheck(checked.status() == Status.OK));
+        }
+        return checked.addedTo(attempt, false);
     }
 
     /** If a steering message is waiting, nothing lands yet, because the attempt that follows may change the result. */
@@ -135,17 +143,28 @@ final class CopyArea implements WorkArea {
         reporter.report(changes);
         try {
             Lander.Landed landed = lander.atJobsEnd(
-                    work.forLanding(),
-                    admitted.brief().origin(),
+                    new Lander.Delivery(
+                            work.forLanding(),
+                            ApplyRequest.AT_JOBS_END,
+                            admitted.brief().origin(),
+                            "",
+                            job),
                     check == null ? null : new Lander.Recheck(check, copy),
-                    job,
                     locks::giveUpSlot);
             Outcome last = landed.recheck() == null ? attempt : landed.recheck().addedTo(attempt, false);
             WorkspaceReport report = landed.report();
-            return report.status() == Status.OK ? last : notLanded(last, report.status(), ReportText.asError(report));
+            waitsForTheUser = report.status() != Status.OK && !report.anotherRoundCouldHelp();
+            return report.status() == Status.OK
+                    ? last
+                    : notLanded(last, report.status(), ReportText.of(report, ReportText.MOST_ITEMS_IN_A_JOB));
         } catch (Refusal refusal) {
             return notLanded(attempt, Status.FAILED, NOT_LANDED + refusal.getMessage());
         }
+    }
+
+    @Override
+    public boolean waitsForTheUser() {
+        return waitsForTheUser;
     }
 
     @Override
@@ -160,7 +179,7 @@ final class CopyArea implements WorkArea {
 
     @Override
     public void close() {
-        job.warnings().attempt("close the empty result", work::finish);
+        job.warnings().attempt("close the result", work::finish);
         reporter.report(work.changes());
     }
 

@@ -39,7 +39,7 @@ final class CopyGuidance {
                 + ". Work in the copy alone, and don't write its path into files."
                 + " The copy's path has replaced the project's in your instructions, but not in the files:"
                 + " where a path is meant as text to find, remove or write, use the project's."
-                + " The files as you leave them are merged back; commits and ignored files are not. A top commit called \"The user's unfinished work\" holds what the user has not committed: don't reset past it.)";
+                + " The files as you leave them are merged back; commits and ignored files are not. A top commit called \"The user's unfinished work\" holds what the user has not committed: don't reset past it, or move to a branch that lacks it.)";
     }
 
     private static String aboutTheRest(Unmerged rest) {

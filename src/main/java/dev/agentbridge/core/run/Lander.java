@@ -1,13 +1,15 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.Policy;
-import dev.agentbridge.core.admit.Recipient;
+import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
-import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.model.Changes;
-import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.ApplyRequest;
+import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.PathReason;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Operation;
 import dev.agentbridge.secret.Redaction;
@@ -16,144 +18,237 @@ import dev.agentbridge.workspace.WriteLock;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.Copy;
 import dev.agentbridge.workspace.copy.IsolatedResult;
+import dev.agentbridge.workspace.copy.Prospect;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when an {@link IsolatedResult} may land, at its job's end or on a later apply. It asks the policy, waits to be
- * the workspace's only writer, and runs the check again if the workspace has changed. The result itself does the rest.
+ * the workspace's only writer, and runs the check on what would land, unless it has passed on just that. The result
+ * itself does the rest.
  */
 public final class Lander {
-    private static final String CHECKED_AGAIN =
-            "The workspace had changed since the copy was made, so verify ran again on the merged result.";
-    private static final String CHECK_HELD_A_KEY =
-            "The verify command contained a key, so it was not stored and could not run again.";
+    /** How often a landing is tried while someone keeps saving files. Other writes wait meanwhile. */
+    private static final int TRIES = 3;
 
+    private static final String CHECKED_AGAIN = "Verify ran on the result as merged with your files as they are now.";
+    private static final String CHECKED_ON_BRANCH = "Verify ran on the files of the new commit.";
+    private static final String MISSED_EDITS = " It did not see the edits to other files that were saved while it ran.";
+    private static final String FORCED = "Verify was not run, because the landing was forced.";
+    private static final String FORCED_PAST_FAILURE = "Verify had failed on this result, and the landing was forced.";
+    private static final String HAS_MARKERS = "Verify was not run. Run it when you have resolved the conflicts.";
+
+    private final Jobs jobs;
     private final Workspaces workspaces;
     private final Copies copies;
     private final Verifier verifier;
     private final Policy policy;
+    private final Disclosures disclosures;
     private final JobQueue queue;
 
-    /** What came of a landing. {@code recheck} is set if the check ran again on the merged files. */
+    /** What came of a landing. {@code recheck} is set if the check ran for it. */
     record Landed(WorkspaceReport report, @Nullable CheckResult recheck) {}
 
-    /** A check that has passed on the result alone, and the copy in which it can run again. */
+    /** A check, and the copy in which it can run. */
     record Recheck(Check check, Copy copy) {}
 
-    public Lander(Workspaces workspaces, Copies copies, Verifier verifier, Policy policy, JobQueue queue) {
+    /**
+     * One result on its way into a workspace.
+     *
+     * @param title the message of the commit, if a branch is asked for
+     * @param job the job that reports the progress, and whose cancel ends a wait or a check
+     */
+    record Delivery(IsolatedResult result, ApplyRequest request, Path directory, String title, RunningJob job) {}
+
+    public Lander(
+            Jobs jobs,
+            Workspaces workspaces,
+            Copies copies,
+            Verifier verifier,
+            Policy policy,
+            Disclosures disclosures,
+            JobQueue queue) {
+        this.jobs = jobs;
         this.workspaces = workspaces;
         this.copies = copies;
         this.verifier = verifier;
         this.policy = policy;
+        this.disclosures = disclosures;
         this.queue = queue;
     }
 
-    /**
-     * Lands the held result of a job that has ended. If its check had passed and the workspace has changed since, the
-     * check runs again. If it fails then, the next apply skips it.
-     */
-    public WorkspaceReport apply(Outcome job, Consumer<String> progress, Cancellation cancellation) {
-        Path directory = Objects.requireNonNull(job.directory());
-        IsolatedResult result = copies.resultOf(job.jobId());
-        // The job's own list of paths would not do, since it is empty if the job was killed.
-        policy.checkApply(directory, result.changedPaths());
-        String command = job.subject().verify();
-        if (command != null && command.contains(Redaction.HIDDEN)) {
-            return land(result, directory, null, progress, () -> {}, cancellation)
-                    .report()
-                    .withNotes(List.of(CHECK_HELD_A_KEY));
+    /** Lands the held result of a job that has ended. {@code check} is that job's, if it has one. */
+    Landed byHand(Delivery delivery, @Nullable Check check) {
+        checkRules(delivery);
+        if (check == null) {
+            return land(delivery, null, () -> {});
         }
-        boolean hadPassed = !result.hasFailedCheck()
-                && job.standing() == Changes.Standing.HELD
-                && job.verification() != null
-                && job.verification().passed();
-        if (command == null || !hadPassed) {
-            return land(result, directory, null, progress, () -> {}, cancellation)
-                    .report();
+        // No copy is needed unless the check has to run.
+        Prospect prospect = delivery.result().prospect(delivery.request(), delivery.title());
+        if (prospect.obstacle() != null) {
+            return stopped(prospect, delivery);
         }
-        Recipient agent = new Recipient(
-                new Target(job.agent(), job.model()), job.subject().host(), directory);
-        Check check = new Check(command, policy.defaultTimeout(), agent, null);
-        Copies.Wanted wanted = new Copies.Wanted(directory, command, null);
-        try (Copy copy = copies.lend(wanted, queue.slots(), cancellation, () -> progress.accept(JobLocks.NO_COPY))
+        if (delivery.request().force()) {
+            String note = delivery.result().hasFailedCheck() ? FORCED_PAST_FAILURE : FORCED;
+            Landed landed = land(delivery, null, () -> {});
+            return landed.report().status() != Status.OK || prospect.passedAlready()
+                    ? landed
+                    : new Landed(landed.report().plusNotes(List.of(note)), null);
+        }
+        RunningJob job = delivery.job();
+        Copies.Wanted wanted = new Copies.Wanted(delivery.directory(), check.command(), null);
+        try (Copy copy = copies.lend(wanted, queue.slots(), job.cancellation(), () -> job.report(JobLocks.NO_COPY))
                 .orElse(null)) {
-            Landed landed = land(
-                    result,
-                    directory,
-                    copy == null ? null : new Recheck(check, copy),
-                    progress,
-                    () -> {},
-                    cancellation);
-            if (landed.report().effect() instanceof WorkspaceReport.CheckFailed) {
-                result.noteFailedCheck();
+            if (copy == null) {
+                return cancelled(null);
             }
-            return landed.recheck() == null
-                    ? landed.report()
-                    : landed.report().withNotes(landed.recheck().notes());
+            copy.keepOutOfGit(disclosures.withheldFromAnyAgent(delivery.directory()));
+            return land(delivery, new Recheck(check, copy), () -> {});
         }
     }
 
     /**
-     * Lands a result when its job has succeeded. Nobody has looked at it yet, so one that may undo the user's own work is
-     * left held.
+     * Lands a result when its job has succeeded.
      *
      * @param beforeWaiting runs if the landing has to wait for another writer
      */
-    Landed atJobsEnd(
-            IsolatedResult result, Path directory, @Nullable Recheck recheck, RunningJob job, Runnable beforeWaiting) {
+    Landed atJobsEnd(Delivery delivery, @Nullable Recheck recheck, Runnable beforeWaiting) {
+        checkRules(delivery);
+        return land(delivery, recheck, beforeWaiting);
+    }
 
-        policy.checkApply(directory, result.changedPaths());
-        return result.resetConflict()
-                .map(conflict -> new Landed(conflict, null))
-                .orElseGet(() -> land(result, directory, recheck, job::report, beforeWaiting, job.cancellation()));
+    private void checkRules(Delivery delivery) {
+        // The job's own list of paths would not do, since it is empty if the job was killed.
+        policy.checkApply(delivery.directory(), delivery.result().pathsChosenBy(delivery.request()));
     }
 
     @SuppressWarnings("try")
-    private Landed land(
-            IsolatedResult result,
-            Path directory,
-            @Nullable Recheck recheck,
-            Consumer<String> progress,
-            Runnable beforeWaiting,
-            Cancellation cancellation) {
+    private Landed land(Delivery delivery, @Nullable Recheck recheck, Runnable beforeWaiting) {
+        RunningJob job = delivery.job();
         Consumer<String> waiting = holder -> {
             beforeWaiting.run();
-            progress.accept("waiting to land, for " + holder + ", which is writing in this workspace");
+            job.report("waiting to land, for " + holder + ", which is writing in this workspace");
         };
+        String label = "the landing of job " + delivery.result().jobId();
         try (WriteLock lock = workspaces
-                .lock(directory, "the landing of job " + result.jobId(), cancellation, waiting)
+                .lock(delivery.directory(), label, job.cancellation(), waiting)
                 .orElse(null)) {
-            CheckResult checked = null;
-            if (!cancellation.isCancelled() && recheck != null && result.workspaceHasChanged()) {
-                progress.accept("merging with the workspace as it is now");
-                Optional<WorkspaceReport> conflict = recheck.copy().fillForCheck(result, cancellation);
-                if (conflict.isPresent()) {
-                    return new Landed(conflict.get(), null);
+            if (lock == null) {
+                return cancelled(null);
+            }
+            for (int tries = 1; ; tries++) {
+                Landed landed = tryToLand(delivery, recheck, tries == 1);
+                if (tries == TRIES || !(landed.report().effect() instanceof WorkspaceReport.Overtaken)) {
+                    return landed;
                 }
-                checked = verifier.inCopy(recheck.check(), recheck.copy().places(), progress, cancellation)
-                        .plusNote(CHECKED_AGAIN
-                                + (recheck.copy().isBehind()
-                                        ? " It did not see what changed there while it ran."
-                                        : ""));
             }
-            if (lock == null || cancellation.isCancelled()) {
-                return new Landed(
-                        WorkspaceReport.refused(
-                                Operation.APPLY, "The landing was cancelled, or ran out of time. Nothing has landed."),
-                        checked);
-            }
-            if (checked != null && checked.status() != Status.OK) {
-                return new Landed(
-                        WorkspaceReport.of(Operation.APPLY, new WorkspaceReport.CheckFailed(checked.verification())),
-                        checked);
-            }
-            progress.accept("landing");
-            return new Landed(result.land(), checked);
         }
+    }
+
+    /**
+     * A file of the result that is saved during the check always means another try. Any other file does so only once,
+     * or nothing could land while the user is typing. Such an edit is then as good as one made just after the landing.
+     */
+    private Landed tryToLand(Delivery delivery, @Nullable Recheck recheck, boolean isFirstTry) {
+        IsolatedResult result = delivery.result();
+        RunningJob job = delivery.job();
+        if (job.cancellation().isCancelled()) {
+            return cancelled(null);
+        }
+        result.takeEdits();
+        Prospect prospect = result.prospect(delivery.request(), delivery.title());
+        if (prospect.obstacle() != null) {
+            return stopped(prospect, delivery);
+        }
+        if (recheck == null || prospect.passedAlready()) {
+            job.report("landing");
+            return new Landed(result.land(prospect), null);
+        }
+        if (prospect.hasMarkers()) {
+            return result.hasFailedCheck()
+                    ? notChecked("had failed on it, and can't run on files with conflict markers", null)
+                    : new Landed(result.land(prospect).plusNotes(List.of(HAS_MARKERS)), null);
+        }
+        if (recheck.check().command().contains(Redaction.HIDDEN)) {
+            return notChecked("contained a key, so it was not stored and can't run again", null);
+        }
+
+        job.report("merging with the workspace as it is now");
+        Landed overtaken = new Landed(WorkspaceReport.of(Operation.APPLY, new WorkspaceReport.Overtaken()), null);
+        if (!recheck.copy().fillForCheck(result, prospect, job.cancellation())) {
+            return overtaken;
+        }
+        CheckResult checked =
+                verifier.inCopy(recheck.check(), recheck.copy().places(), job::report, job.cancellation());
+        if (job.cancellation().isCancelled()) {
+            return cancelled(checked);
+        }
+        String where = prospect.commit() == null ? CHECKED_AGAIN : CHECKED_ON_BRANCH;
+        if (checked.status() == Status.VERIFY_FAILED) {
+            if (delivery.request().isWhole()) {
+                result.noteFailedCheck();
+            }
+            return new Landed(
+                    WorkspaceReport.of(Operation.APPLY, new WorkspaceReport.CheckFailed(failureOf(checked))),
+                    checked.plusNote(where));
+        }
+        if (checked.status() != Status.OK) {
+            return notChecked(failureOf(checked), checked);
+        }
+        boolean missedEdits = prospect.commit() == null && recheck.copy().isBehind();
+        if (missedEdits && isFirstTry) {
+            return overtaken;
+        }
+        result.takeEdits();
+        job.report("landing");
+        return new Landed(result.land(prospect), checked.plusNote(where + (missedEdits ? MISSED_EDITS : "")));
+    }
+
+    /** The report is stored, and any host may read it later, so it shows only the lines that every agent may see. */
+    private Landed stopped(Prospect prospect, Delivery delivery) {
+        WorkspaceReport report = withTitles(Objects.requireNonNull(prospect.obstacle()));
+        Gathered.Diff lines = prospect.collidingLines();
+        if (lines == null || lines.isEmpty()) {
+            return new Landed(report, null);
+        }
+        try {
+            Disclosure disclosure = disclosures.toAnyone(delivery.directory());
+            WorkspaceReport.Conflict shown = new WorkspaceReport.Conflict(disclosure.of(lines));
+            return new Landed(report.withEffect(shown).plusNotes(disclosure.notes()), null);
+        } catch (Refusal unreadableRules) {
+            return new Landed(
+                    report.plusNotes(List.of("The lines are not shown. " + unreadableRules.getMessage())), null);
+        }
+    }
+
+    /** People know a job by its task. One that came from another repository may not be shown to every reader. */
+    private WorkspaceReport withTitles(WorkspaceReport conflict) {
+        return conflict.plusNotes(conflict.items().stream()
+                .flatMap(item -> Stream.ofNullable(item.reason()))
+                .filter(reason -> reason.kind() == PathReason.Kind.CHANGED_BY_LATER_JOB)
+                .map(PathReason::related)
+                .distinct()
+                .flatMap(id -> jobs.ifKept(id).stream())
+                .filter(rival -> rival.subject().sources().isEmpty())
+                .map(rival -> "Job " + rival.jobId() + " was asked: "
+                        + rival.subject().title())
+                .toList());
+    }
+
+    private static String failureOf(CheckResult check) {
+        return Objects.requireNonNull(check.failure());
+    }
+
+    private static Landed notChecked(String why, @Nullable CheckResult check) {
+        return new Landed(WorkspaceReport.of(Operation.APPLY, new WorkspaceReport.NotChecked(why)), check);
+    }
+
+    private static Landed cancelled(@Nullable CheckResult check) {
+        return new Landed(
+                WorkspaceReport.refused(Operation.APPLY, "The landing was cancelled. Nothing has landed."), check);
     }
 }

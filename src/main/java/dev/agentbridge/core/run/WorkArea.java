@@ -28,6 +28,11 @@ sealed interface WorkArea extends AutoCloseable permits InPlaceArea, CopyArea {
      */
     Outcome deliver(Outcome attempt, @Nullable Check check);
 
+    /** True if the last delivery met something that no agent can put right, such as an unfinished rebase. */
+    default boolean waitsForTheUser() {
+        return false;
+    }
+
     /** Returns the changes up to now, for the brief of another attempt. They are null for a job that can't write. */
     @Nullable
     Changes changesSoFar();

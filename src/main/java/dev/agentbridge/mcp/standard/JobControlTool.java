@@ -4,6 +4,7 @@ import static dev.agentbridge.mcp.tool.Parameter.optional;
 import static dev.agentbridge.mcp.tool.Parameter.required;
 
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.job.ReportText;
@@ -17,6 +18,8 @@ import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
+import dev.agentbridge.model.ApplyRequest;
+import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -25,21 +28,26 @@ import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The {@code job_control} tool, which cancels or steers a job, or decides what happens to its changes. */
 final class JobControlTool implements Tool {
     private static final Parameter<String> ACTION =
             required("action", Shape.oneOf(List.of("cancel", "steer", "undo", "redo", "apply", "discard")), "");
     private static final Parameter<String> MESSAGE = optional("message", Shape.TEXT, "What steer tells the agent");
-    private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Undo only these paths");
+    private static final Parameter<List<String>> PATHS =
+            optional("paths", Shape.TEXTS, "Undo or apply only these paths");
     private static final Parameter<Boolean> DRY_RUN = optional("dry_run", Shape.FLAG, "");
     private static final Parameter<Boolean> ALL =
             optional("all", Shape.FLAG, "Also undo edits that others made during the job");
+    private static final Parameter<Boolean> FORCE =
+            optional("force", Shape.FLAG, "Apply despite a failed verify; only if the user agrees");
+
     private static final Definition DEFINITION = new Definition(
             "job_control",
             "Cancel or steer a running job, or undo a finished write, keeping others' edits. redo reverses an undo. apply or discard a held result.",
             false,
-            List.of(JobResultTool.JOB_ID, ACTION, MESSAGE, PATHS, DRY_RUN, ALL));
+            List.of(JobResultTool.JOB_ID, ACTION, MESSAGE, PATHS, DRY_RUN, ALL, FORCE));
 
     /**
      * How long a cancel waits for the write's last snapshot, and an undo for another write in the same workspace. No
@@ -83,6 +91,10 @@ final class JobControlTool implements Tool {
                 arguments.find(ALL).orElse(false),
                 arguments.find(DRY_RUN).orElse(false),
                 null);
+        boolean force = arguments.find(FORCE).orElse(false);
+        if (force && !arguments.get(ACTION).equals("apply")) {
+            throw new Refusal("force works only with apply. Leave it out to " + arguments.get(ACTION) + " the job.");
+        }
         if (request.redo() || arguments.get(ACTION).equals("undo")) {
             return progress -> reported(id, bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))));
         }
@@ -91,18 +103,20 @@ final class JobControlTool implements Tool {
                     "dry_run works only with undo and redo. Leave it out to " + arguments.get(ACTION) + " the job.");
         }
         String host = bridge.vendors().hostOf(call.client());
-        Job job = bridge.job(id, host);
-        if (List.of("apply", "discard").contains(arguments.get(ACTION))) {
+        if (arguments.get(ACTION).equals("apply")) {
+            ApplyRequest asked = ApplyRequest.WHOLE.withForce(force).withPaths(request.paths());
+            Job apply = bridge.heldResults().apply(bridge.jobWithChanges(id, host), asked, host, Observer.NONE);
+            return waiter.own(apply, call, this::applied);
+        }
+        if (arguments.get(ACTION).equals("discard")) {
             if (!request.paths().isEmpty()) {
                 throw new Refusal(
-                        "apply and discard act on the whole result, so leave out paths. After an apply, you can undo single paths.");
+                        "discard drops all that is held, so leave out paths. To keep some, apply those first.");
             }
-            return progress -> reported(
-                    id,
-                    arguments.get(ACTION).equals("apply")
-                            ? bridge.apply(job, progress, waiter.deadline(call))
-                            : bridge.discard(job));
+            Outcome held = bridge.jobWithChanges(id, host);
+            return progress -> reported(id, bridge.heldResults().discard(held));
         }
+        Job job = bridge.heldResults().orItsApply(bridge.job(id, host));
         if (arguments.get(ACTION).equals("steer")) {
             return progress -> {
                 bridge.steer(job, arguments.find(MESSAGE).orElse(""));
@@ -128,10 +142,26 @@ final class JobControlTool implements Tool {
                 .with("jobId", job.id());
     }
 
+    /** Once the apply has ended, the reply is about the job whose result it was, since any next step takes that id. */
+    private Reply applied(Job apply, Outcome outcome) {
+        if (outcome.status() == Status.RUNNING) {
+            return JobReply.of(apply, outcome, 0);
+        }
+        Outcome held = bridge.job(outcome.appliedJob().orElseThrow()).current();
+        String next = Decisions.asToolCalls(held).stream()
+                .map(step -> "\nnext: " + step)
+                .collect(Collectors.joining());
+        return Reply.of(
+                        outcome.status(),
+                        ReportText.ofApply(outcome),
+                        "status: " + outcome.status().wireName() + "\njob_id: " + held.jobId() + next)
+                .with("jobId", held.jobId());
+    }
+
     private static Reply reported(String name, WorkspaceReport undo) {
         String id = undo.jobId() == null ? Excerpts.oneLine(name, 80) : undo.jobId();
-        String howToReverse =
-                "\nnext: job_control with action " + undo.operation().reverse().verb() + " reverses this.";
+        String howToReverse = "\nnext: job_control with action "
+                + (undo.heldAgain() ? "apply" : undo.operation().reverse().verb()) + " reverses this.";
         return Reply.of(
                         undo.status(),
                         ReportText.of(undo, MAX_PATHS),

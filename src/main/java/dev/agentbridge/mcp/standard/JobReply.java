@@ -1,5 +1,6 @@
 package dev.agentbridge.mcp.standard;
 
+import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
@@ -75,16 +76,7 @@ final class JobReply {
                 && changes.files().stream().anyMatch(file -> file.content() != Changes.Content.WITHHELD)) {
             steps.add("read the patch with job_result, view diff.");
         }
-        if (outcome.canUndo()) {
-            steps.add("if the changes are wrong, job_control with action undo takes them back.");
-        }
-        if (outcome.standing().canApply()) {
-            steps.add("job_control with action apply lands the changes if they merge"
-                    + (outcome.canUndo() ? "." : ", and discard drops them."));
-        }
-        if (outcome.standing().canRedo()) {
-            steps.add("job_control with action redo puts the changes back.");
-        }
+        steps.addAll(Decisions.asToolCalls(outcome));
         return steps;
     }
 }

@@ -76,9 +76,15 @@ final class JobResultTool implements Tool {
             // A caller reads the steps to see how a running job is doing, so this view never waits.
             case "steps" -> progress -> steps(job.current(), offset);
             case "diff" ->
-                waiter.watch(job, call, (same, outcome) -> diff(job, outcome, host, paths, offset, deadline));
+                waiter.watch(
+                        job.current().appliedJob().map(bridge::job).orElse(job),
+                        call,
+                        (write, outcome) -> diff(write, outcome, host, paths, offset, deadline));
             default ->
-                waiter.watch(job, call, (same, outcome) -> JobReply.of(job, bridge.asShownTo(host, outcome), offset));
+                waiter.watch(
+                        bridge.heldResults().orItsApply(job),
+                        call,
+                        (watched, outcome) -> JobReply.of(watched, bridge.asShownTo(host, outcome), offset));
         };
     }
 

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The {@code bridge_status} tool. */
 final class StatusTool implements Tool {
     private static final int RECENT = 5;
+    private static final int MOST_HELD = 20;
     private static final Definition DEFINITION = new Definition(
             "bridge_status",
             "Logins, usage limits, the queue, recent jobs and sessions. Spends no tokens.",
@@ -82,6 +83,13 @@ final class StatusTool implements Tool {
                 .filter(job -> bridge.mayShow(job, host))
                 .toList();
         lines.add(section("recent jobs", jobs, StatusTool::job));
+        List<Outcome> held = bridge.heldResults().waiting().stream()
+                .filter(job -> bridge.mayShow(job, host))
+                .toList();
+        lines.add(section("held results", held.stream().limit(MOST_HELD).toList(), StatusTool::held));
+        if (held.size() > MOST_HELD) {
+            lines.add("  and " + (held.size() - MOST_HELD) + " more");
+        }
         lines.add(section("recent sessions", bridge.recentSessions(RECENT), StatusTool::session));
         return String.join("\n", lines);
     }
@@ -128,6 +136,12 @@ final class StatusTool implements Tool {
                 + Excerpts.time(job.createdAt())
                 + (job.directory() == null ? "" : ", in " + job.directory())
                 + (job.subject().title().isEmpty() ? "" : ": " + job.subject().title());
+    }
+
+    private static String held(Outcome job) {
+        return job.jobId() + " expires "
+                + Excerpts.time(job.hold().orElseThrow().expiresAt()) + ", in " + job.directory() + ": "
+                + job.subject().title();
     }
 
     private static String session(Session session) {

@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +62,13 @@ record LogEntry(
     private static final ObjectReader JSON =
             Json.mapper().reader().forType(JsonNode.class).with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY);
 
-    /** {@code count} is 1 if the write now counts as undone, and -1 if it no longer does, as after a redo. */
-    record Undone(Instant time, String agent, @Nullable String model, String status, int count) {}
+    /**
+     * A write whose changes have left the workspace, or have reached it.
+     *
+     * @param count 1 if they are no longer or not yet there, and -1 if they now are, as after a redo or an apply
+     * @param byUndo true if an undo or a redo moved them, and false if they are held or have just landed
+     */
+    record Undone(Instant time, String agent, @Nullable String model, String status, int count, boolean byUndo) {}
 
     /**
      * Returns empty if a field is missing or has the wrong type, because a guess could make the statistics wrong
@@ -111,7 +117,8 @@ record LogEntry(
                                 required(text(row, "agent")),
                                 text(row, "job_model"),
                                 required(text(row, "job_status")),
-                                Integer.signum(undone))
+                                Integer.signum(undone),
+                                undo && !Set.of("apply", "discard").contains(tool))
                         : null);
     }
 

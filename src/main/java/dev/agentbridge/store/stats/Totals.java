@@ -15,6 +15,7 @@ public final class Totals {
     private long passingWrites;
     private long undonePassingWrites;
     private long undone;
+    private long notLanded;
     private long failedCheck;
 
     void add(LogEntry entry) {
@@ -32,7 +33,11 @@ public final class Totals {
     }
 
     void add(LogEntry.Undone write) {
-        undone += write.count();
+        if (write.byUndo()) {
+            undone += write.count();
+        } else {
+            notLanded += write.count();
+        }
         undonePassingWrites += isOk(write.status()) ? write.count() : 0;
     }
 
@@ -45,6 +50,7 @@ public final class Totals {
         passingWrites += other.passingWrites;
         undonePassingWrites += other.undonePassingWrites;
         undone += other.undone;
+        notLanded += other.notLanded;
         failedCheck += other.failedCheck;
         other.outcomes.forEach(this::count);
     }
@@ -74,13 +80,18 @@ public final class Totals {
         return outcomes;
     }
 
-    /** Writes that changed files, ended {@code ok} and weren't undone. */
+    /** Writes that changed files, ended {@code ok}, landed and weren't undone. */
     public long kept() {
         return Math.max(0, passingWrites - undonePassingWrites);
     }
 
     public long undone() {
         return Math.max(0, undone);
+    }
+
+    /** Isolated writes whose results are held, or were discarded or left to expire. */
+    public long notLanded() {
+        return Math.max(0, notLanded);
     }
 
     public long failedCheck() {

@@ -6,6 +6,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
+import dev.agentbridge.model.OpenFolder;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Command;
@@ -33,6 +34,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,11 +45,13 @@ public final class Copies {
     private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
     static final Duration POLL = Duration.ofMillis(50);
 
+    /** The copies that are kept for a person have numbers from here on, so that no job is ever lent one. */
+    private static final int FIRST_OPENED = 1_000_000;
+
     private final Environment environment;
     private final Git git;
-    private final SnapshotLimits limits;
     private final ProcessRunner processes;
-    private final Runnable beforeEachStep;
+    private final ResultTools tools;
     private final Path state;
 
     /**
@@ -64,9 +68,9 @@ public final class Copies {
             Environment environment, Git git, SnapshotLimits limits, ProcessRunner processes, Runnable beforeEachStep) {
         this.environment = environment;
         this.git = git;
-        this.limits = limits;
+
         this.processes = processes;
-        this.beforeEachStep = beforeEachStep;
+        this.tools = new ResultTools(environment, git, limits, beforeEachStep);
         this.state = environment.stateDirectory();
     }
 
@@ -94,6 +98,63 @@ public final class Copies {
             return Optional.empty();
         } catch (IOException e) {
             throw Copy.refusal(workspace, e);
+        }
+    }
+
+    /**
+     * Puts a held result into a copy that stays until the result has landed, or returns the one that it is in already.
+     *
+     * @param withheld picks the files whose uncommitted content must stay out of the copy's git repository
+     */
+    public OpenFolder openForUser(
+            IsolatedResult result, Path directory, Predicate<Path> withheld, Cancellation cancellation) {
+        Workspace workspace = Workspace.around(directory, environment.userHome());
+        int number = FIRST_OPENED + Math.floorMod(result.jobId().hashCode(), Integer.MAX_VALUE - FIRST_OPENED);
+        CopyFiles files = CopyFiles.of(workspace.root(), number, state);
+        try {
+            Optional<FileMutex> claim = files.claim();
+            while (claim.isEmpty() && !cancellation.await(POLL)) {
+                claim = files.claim();
+            }
+            List<Path> aliases = Repointing.aliases(workspace.root(), environment, "");
+            try (FileMutex held = claim.orElseThrow(() -> new IOException("it was cancelled"))) {
+                if (result.openAt().isEmpty()) {
+                    requireCopyable(workspace, directory);
+                    try (Copy copy = open(files, held, workspace, aliases, "")) {
+                        copy.keepOutOfGit(withheld);
+                        copy.fillForUser(result, cancellation);
+                    }
+                }
+            }
+            Path top = result.openAt().orElseThrow(() -> new IOException("the copy is gone"));
+            Path inside = top.resolve(workspace.root().relativize(Folders.real(directory)));
+            return new OpenFolder(Files.isDirectory(inside) ? inside : top, result.markedWhenOpened());
+        } catch (IOException e) {
+            throw new Refusal("The result of job " + result.jobId() + " can't be opened: " + IoTask.reason(e) + ".");
+        }
+    }
+
+    /** Lists the jobs whose results wait to land, and those that are still running in a copy. */
+    public List<String> jobsWithResults() {
+        List<String> jobs = new ArrayList<>();
+        try {
+            for (SnapshotStore store : SnapshotStore.all(state)) {
+                store.folders().stream()
+                        .filter(folder -> folder.has(WriteFolder.Part.RESULT))
+                        .flatMap(folder -> jobOf(folder).stream())
+                        .forEach(jobs::add);
+            }
+        } catch (IOException e) {
+            LOG.warn("The held results can't be listed: {}", IoTask.reason(e));
+        }
+        return jobs;
+    }
+
+    private static Optional<String> jobOf(WriteFolder folder) {
+        try {
+            return Optional.ofNullable(folder.record().jobId());
+        } catch (IOException prunedOrDamaged) {
+            return Optional.empty();
         }
     }
 
@@ -208,12 +269,29 @@ public final class Copies {
 
     /**
      * Removes the copies that were last used before this time or whose workspace is gone. The remaining copies lose the
-     * stored objects that they no longer need.
+     * stored objects that they no longer need. One in which a person has opened a result stays while that result waits.
      */
     public void prune(Instant idleSince) throws IOException {
+        prune(idleSince, this::isKeptForUser);
+    }
+
+    /** Removes every copy that no job is using. */
+    public void removeAll() throws IOException {
+        prune(Instant.MAX, files -> false);
+    }
+
+    /** This also stores the person's edits, so that a result that is being worked on doesn't expire. */
+    private boolean isKeptForUser(CopyFiles files) {
+        Optional<IsolatedResult> result = files.number() < FIRST_OPENED
+                ? Optional.empty()
+                : files.record().map(CopyRecord::jobId).flatMap(this::find);
+        return result.filter(found -> found.standing().canApply()).isPresent();
+    }
+
+    private void prune(Instant idleSince, Predicate<CopyFiles> kept) throws IOException {
         for (CopyFiles files : CopyFiles.all(state)) {
             try {
-                if (shouldBePruned(files, idleSince)) {
+                if (!kept.test(files) && shouldBePruned(files, idleSince)) {
                     remove(files, idleSince);
                 } else {
                     files.store().change(LockedStore::removeUnusedObjects);
@@ -291,6 +369,6 @@ public final class Copies {
     }
 
     private IsolatedResult result(String jobId, WriteFolder folder) {
-        return new IsolatedResult(jobId, folder, environment, git, limits, beforeEachStep);
+        return new IsolatedResult(jobId, folder, tools);
     }
 }

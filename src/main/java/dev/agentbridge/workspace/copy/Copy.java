@@ -1,22 +1,26 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
-import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,11 +61,17 @@ public final class Copy implements AutoCloseable {
     private final ProcessRunner processes;
     private Predicate<Path> withheld = file -> false;
 
+    /** Keeps the job's result from being pruned. It is null until the job has one. */
+    private @Nullable FileMutex running;
+
     /** When this job first filled the copy. */
     private @Nullable Instant filledAt;
 
     /** When this job last filled the copy. */
     private @Nullable Instant lastFilledAt;
+
+    /** The workspace as it was when the copy was last filled for a check. */
+    private @Nullable TreeSurvey lastSurvey;
 
     /** True if the copy may hold work that is stored nowhere else. */
     private boolean unsaved = true;
@@ -118,7 +128,8 @@ public final class Copy implements AutoCloseable {
             return files.store().locked(store -> {
                 recorder.takeFirst(store, mirrored.room());
                 ChangedSources changed = new ChangedSources(mirrored.original(), begun, places.copy());
-                Optional<Unmerged> unmerged = result.begin(workspace, files, earlier);
+                Optional<Unmerged> unmerged = result.begin(workspace, files, store, earlier);
+                running = running == null ? result.claim() : running;
                 firstFill(result).writeOnce(begun);
                 CopyFiles.save(
                         files.requireRecord()
@@ -126,7 +137,7 @@ public final class Copy implements AutoCloseable {
                                 .withSnapshotBytes(TreeSurvey.bytesIn(store.directory())),
                         store);
                 if (earlier != null && earlier.standing().canApply()) {
-                    changed.renewAfterMerging(earlier.changedPaths(), recorder);
+                    changed.renewAfterMerging(earlier.pathsChosenBy(ApplyRequest.WHOLE), recorder);
                     new SidePatch(folderOf(result).setAside())
                             .startFrom(folderOf(earlier).setAside());
                 }
@@ -138,29 +149,65 @@ public final class Copy implements AutoCloseable {
     }
 
     /**
-     * Makes the copy hold what the workspace would hold once this result had landed, so that a check can run on that.
-     * Returns the conflict if the two don't merge. Nothing that then happens in the copy becomes part of the result.
+     * Makes the copy hold the files as they would be once the prospect had landed, so that a check can run on them.
+     * Returns false if the result no longer merges. Nothing that then happens in the copy becomes part of the result.
      */
-    public Optional<WorkspaceReport> fillForCheck(IsolatedResult result, Cancellation cancellation) {
+    public boolean fillForCheck(IsolatedResult result, Prospect prospect, Cancellation cancellation) {
         try {
-            Mirrored mirrored = IoTask.uninterrupted(() -> mirror(cancellation));
-            ChangedSources changed =
-                    new ChangedSources(mirrored.original(), firstFill(result).read(), places.copy());
-            Optional<WorkspaceReport> conflict = result.mergeAllInto(places.copy());
-            if (conflict.isEmpty()) {
-                changed.renewAfterMerging(result.changedPaths(), recorder);
+            ChangedSources changed = mirrorFor(result, cancellation);
+            if (!result.putInto(places, prospect)) {
+                return false;
             }
-            return conflict;
+            changed.renewAfterMerging(result.pathsChosenBy(prospect.request()), recorder);
+            return true;
         } catch (IOException e) {
             throw refusal(workspace, e);
         }
     }
 
-    /** True if anything in the workspace has changed since the copy was last filled. */
+    /** Makes the copy hold the workspace with the result merged in, and begins to record a person's edits against that. */
+    void fillForUser(IsolatedResult result, Cancellation cancellation) throws IOException {
+        ChangedSources changed = mirrorFor(result, cancellation);
+        List<BytePath> marked = result.openIn(places);
+        changed.renewAfterMerging(result.pathsChosenBy(ApplyRequest.WHOLE), recorder);
+        files.store().change(store -> {
+            recorder.takeFirst(store, requireRoom(0));
+            CopyFiles.save(
+                    files.requireRecord()
+                            .withJobId(result.jobId())
+                            .withSnapshotBytes(TreeSurvey.bytesIn(store.directory())),
+                    store);
+        });
+        result.noteOpened(files.number(), places.copy(), marked);
+    }
+
+    private ChangedSources mirrorFor(IsolatedResult result, Cancellation cancellation) throws IOException {
+        Mirrored mirrored = IoTask.uninterrupted(() -> mirror(cancellation));
+        lastSurvey = mirrored.original();
+        return new ChangedSources(mirrored.original(), firstFill(result).read(), places.copy());
+    }
+
+    /** The ignored folders that the copy has now. */
+    List<BytePath> ignoredFolders() throws IOException {
+        return recorder.ignored().topmost().stream()
+                .filter(name -> Files.isDirectory(name.in(places.copy()), LinkOption.NOFOLLOW_LINKS))
+                .toList();
+    }
+
+    /** True if a file that git doesn't ignore has changed in the workspace since the copy was last filled. */
     public boolean isBehind() {
-        return files.record()
-                .map(record -> TreeSurvey.hasChanged(workspace.root(), record.fingerprint()))
-                .orElse(true);
+        try {
+            TreeSurvey now = TreeSurvey.of(workspace.root(), MOST_FILES);
+            if (lastSurvey == null || now.fingerprint() == lastSurvey.fingerprint()) {
+                return lastSurvey == null;
+            }
+            // A log or a cache that changes all the time would otherwise have every check run twice.
+            Ignored ignored = new Ignored(workspace, files.store(), git);
+            return now.fingerprintWithout(ignored::hides, BytePath.ROOT)
+                    != lastSurvey.fingerprintWithout(ignored::hides, BytePath.ROOT);
+        } catch (IOException e) {
+            return true;
+        }
     }
 
     IsolatedResult.Saved saveTo(IsolatedResult result) throws IOException {
@@ -180,8 +227,10 @@ public final class Copy implements AutoCloseable {
      * reads the result or borrows the copy tries to store it again.
      */
     @Override
+    @SuppressWarnings("try")
     public void close() {
-        try (claim) {
+        try (claim;
+                FileMutex result = running) {
             Optional<CopyRecord> record = files.record();
             if (filledAt != null && record.isPresent()) {
                 save(record.get()
@@ -263,7 +312,7 @@ public final class Copy implements AutoCloseable {
      * other file keeps its time, so that the user's own build is as up to date in the copy as in the workspace.
      */
     private List<Path> needingNewTimes(List<TreeMirror.Copied> copied) throws IOException {
-        Predicate<BytePath> wasThere = recorder.lastCovered();
+        Predicate<BytePath> wasThere = mayBuildOutside() ? recorder.lastCovered() : name -> false;
         List<Path> chosen = new ArrayList<>();
         for (TreeMirror.Copied file : copied) {
             if ((lastFilledAt != null && !file.source().isSettledAt(lastFilledAt))
@@ -273,6 +322,17 @@ public final class Copy implements AutoCloseable {
             }
         }
         return chosen;
+    }
+
+    /**
+     * False for a project that make builds in its own folders. Its output is put back along with its sources, and may
+     * be text that git tracks, which would look up to date if it got a new time.
+     */
+    private boolean mayBuildOutside() throws IOException {
+        Path tree = places.copy();
+        return !Files.exists(tree.resolve("Makefile"))
+                || Files.exists(tree.resolve("Cargo.toml"))
+                || PrivateFiles.list(Objects.requireNonNull(tree.getParent())).size() > 1;
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.RecordingScope;
+import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.recording.OpenRecording;
 import dev.agentbridge.workspace.tree.BytePath;

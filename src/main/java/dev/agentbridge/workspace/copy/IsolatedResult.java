@@ -1,23 +1,26 @@
 package dev.agentbridge.workspace.copy;
 
-import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Changes;
-import dev.agentbridge.model.DiffPage;
-import dev.agentbridge.model.PathReason;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Operation;
-import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.store.RevisionRecord;
 import dev.agentbridge.store.WriteRecord;
+import dev.agentbridge.store.WriteRecord.OpenedRecord;
+import dev.agentbridge.store.WriteRecord.ResultRecord;
 import dev.agentbridge.store.WriteRecord.Stage;
-import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
-import dev.agentbridge.workspace.history.PatchFile;
+import dev.agentbridge.workspace.history.NamedPaths;
+import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.TreeDiff;
@@ -28,24 +31,23 @@ import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.Snapshot;
-import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.undo.Restorer;
 import dev.agentbridge.workspace.undo.Undoer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -58,16 +60,17 @@ import org.slf4j.LoggerFactory;
  * is the {@link Stage} in its record, and only this class changes that stage:
  *
  * <pre>
- *             begin             land               land ends
+ *             begin             land            the last path lands, or the rest is discarded
  *   (none) ----------&gt; HELD ------------&gt; LANDING ------------&gt; FINISHED
- *                      |  | &lt;------------                          ^
- *                      |  |    takeBack                            |
- *                      |  +-------------- finishIfEmpty -----------+
+ *                      | | | &lt;-----------                          ^
+ *                      | | |   takeBack                            |
+ *                      | | +--------------- finish, if empty ------+
+ *                      | +---- all of it is committed to a branch ----&gt; BRANCHED
  *                      +---- discard, or a later result that includes it lands ----&gt; DISCARDED
  * </pre>
  *
- * <p>A result stays at {@code LANDING} only if its server dies or its disk fails while it is being written. From
- * {@code FINISHED} on it is a write like any other, which undo and redo can work on.
+ * <p>A result stays at {@code LANDING} if a person lands only a part, or if its server dies or its disk fails while it
+ * is being written. From {@code FINISHED} on it is a write like any other, which undo and redo can work on.
  *
  * <p>An instance keeps no state of its own, so any number of them may stand for one result, in any number of servers.
  */
@@ -77,27 +80,15 @@ public final class IsolatedResult {
 
     private final String jobId;
     private final WriteFolder folder;
-    private final Environment environment;
-    private final Git git;
-    private final SnapshotLimits limits;
-    private final Runnable beforeEachStep;
+    private final ResultTools tools;
 
     /** The result as it was just stored. Two digests are equal when the results leave the same files. */
     record Saved(Changes changes, String digest) {}
 
-    IsolatedResult(
-            String jobId,
-            WriteFolder folder,
-            Environment environment,
-            Git git,
-            SnapshotLimits limits,
-            Runnable beforeEachStep) {
+    IsolatedResult(String jobId, WriteFolder folder, ResultTools tools) {
         this.jobId = jobId;
         this.folder = folder;
-        this.environment = environment;
-        this.git = git;
-        this.limits = limits;
-        this.beforeEachStep = beforeEachStep;
+        this.tools = tools;
     }
 
     public String jobId() {
@@ -112,142 +103,151 @@ public final class IsolatedResult {
         }
     }
 
-    /** True if anything in the workspace has changed since the copy in which this result was made was filled. */
-    public boolean workspaceHasChanged() {
-        WriteRecord record = ifApplicable(WriteFolder::record);
+    /** Brings the changes that were stored with the job up to date with all that has happened to its result since. */
+    public Changes asItStands(Changes stored) {
         try {
-            return TreeSurvey.hasChanged(
-                    Workspace.of(record).root(), record.result().fingerprint());
-        } catch (IOException damaged) {
-            return true;
+            if (!stored.recorded() && folder.record().result().revision() == null && !folder.isRunning()) {
+                saveWhatAKilledJobLeft();
+            }
+            WriteRecord record = folder.record();
+            ResultRecord result = record.result();
+            Changes changes =
+                    result.revision() == null ? stored : result.revision().over(stored);
+            return changes.withStanding(record.standing())
+                    .withBranches(result.allBranches())
+                    .withHold(record.standing().canApply() ? hold(record) : null);
+        } catch (IOException prunedOrDamaged) {
+            return stored.withStanding(Changes.Standing.EXPIRED);
         }
     }
 
-    /**
-     * Returns a conflict if the agent reset git past the user's uncommitted work. Part of the result may then be only
-     * the loss of that work, so it must not land unless a person asks for it.
-     */
-    public Optional<WorkspaceReport> resetConflict() {
+    /** The paths that the request would land, from the top of the workspace. */
+    public List<String> pathsChosenBy(ApplyRequest request) {
         return ifApplicable(locked -> {
-            Map<BytePath, PathReason> paths = new TreeMap<>();
-            pathsReset(locked.record())
-                    .forEach(name -> paths.put(name, PathReason.of(PathReason.Kind.RESET_PAST_USERS_WORK)));
-            return conflictIn(paths);
+            WaitingChanges waiting = new WaitingChanges(jobId, locked, tools);
+            return waiting.all().delta().only(waiting.chosenBy(request)).filesAndMoves().stream()
+                    .map(BytePath::text)
+                    .toList();
         });
     }
 
-    /** The paths that the result changes, from the top of the workspace. */
-    public List<String> changedPaths() {
-        return ifApplicable(locked ->
-                changes().delta().filesAndMoves().stream().map(BytePath::text).toList());
-    }
-
-    /** True if an earlier apply already ran the check on the merged result, and it failed. */
+    /** True if the check failed when it last ran on the whole result, which has not been edited since. */
     public boolean hasFailedCheck() {
         return ifApplicable(locked -> locked.record().result().applyFailedCheck());
     }
 
+    /** Notes that the check has failed on the whole result, as merged with the workspace. */
     public void noteFailedCheck() {
-        ifApplicable(locked -> {
-            WriteRecord record = locked.record();
-            return moveTo(record.stage(), record.withCopy(record.result().withApplyFailedCheck(true)), locked);
+        ifApplicable(locked ->
+                update(locked, result -> result.withApplyFailedCheck(true).withPassedOn(null)));
+    }
+
+    /**
+     * Works out what the request would land, and notes what stands in the way.
+     *
+     * @param title the message of the commit, if a branch is asked for
+     * @throws Refusal if the result is no longer waiting to land or can't be read, or if the request names a path or a
+     *     branch that it can't have
+     */
+    public Prospect prospect(ApplyRequest request, String title) {
+        return ifApplicable(locked -> {
+            Prospect prospect = new LandingPlan(jobId, request, locked, tools).prospect(title);
+            if (request.isWhole()) {
+                update(locked, result -> result.withObstacle(obstacleOf(prospect)));
+            }
+            return prospect;
         });
     }
 
     /**
-     * Merges all of the result into the workspace, or none of it. The caller must be the workspace's only writer.
-     *
-     * @throws Refusal if the result is no longer waiting to land, or can't be read
+     * Lands what the prospect foresaw, or nothing. The caller must be the workspace's only writer. The report says
+     * {@link WorkspaceReport.Overtaken} if the files or the result have changed since, so that a new prospect is needed.
      */
-    public WorkspaceReport land() {
+    public WorkspaceReport land(Prospect prospect) {
+        if (prospect.obstacle() != null) {
+            return prospect.obstacle();
+        }
         return ifApplicable(locked -> {
-            WriteRecord record = locked.record();
-            Delta cutOff =
-                    record.stage() == Stage.LANDING ? StoredChanges.read(locked).delta() : ResultChanges.NONE.delta();
-            Landing landing = new Landing(
-                    existingRoot(record), changes().reversed(), cutOff, locked, git, limits, beforeEachStep);
-            Optional<WorkspaceReport> conflict = conflictIn(landing.conflicts());
-            if (conflict.isPresent()) {
-                return conflict.get();
+            LandingPlan plan = new LandingPlan(jobId, prospect.request(), locked, tools);
+            if (plan.reasonToHold().isPresent()) {
+                return applied(new WorkspaceReport.Overtaken());
             }
-            landing.prepare();
-            // Both are stored before the first file is written, so that after a kill the landing can be finished or
-            // undone.
-            Delta landed = landing.changes();
-            new StoredChanges(landed, Set.of(), Set.of()).write(locked);
-            moveTo(Stage.LANDING, record, locked);
-            try {
-                landing.write();
-            } catch (IOException e) {
-                boolean stuck = takeBack(locked, UndoRequest.of(null)).status().isError();
-                return WorkspaceReport.of(
-                        Operation.APPLY,
-                        stuck
-                                ? new WorkspaceReport.Stopped(IoTask.reason(e))
-                                : new WorkspaceReport.RolledBack(IoTask.reason(e)));
-            }
-            Heads heads = landing.headsOf(Workspace.of(record));
-            moveTo(
-                    Stage.FINISHED,
-                    record.withHead(heads.byTop().get(BytePath.ROOT)).withNestedHeads(heads.nested()),
-                    locked);
-            discardIncludedResults(record, locked.lockedStore());
-            return WorkspaceReport.of(
-                    Operation.APPLY, new WorkspaceReport.Done(landed.files().size()));
+            return prospect.commit() == null ? merge(plan, prospect, locked) : branch(plan, prospect, locked);
         });
     }
 
     /**
      * Handles an undo or a redo of a result that has not landed in full. The only such request that can succeed is the
-     * undo of a landing that was cut off, after which the result is held again.
+     * undo of the part that has landed, which is then held again.
      */
     public WorkspaceReport takeBack(LockedFolder locked, UndoRequest request) throws IOException {
         WriteRecord record = locked.record();
+        if (record.stage() == Stage.BRANCHED) {
+            throw new Refusal("Job " + jobId + " changed none of your files. To drop its commit, delete the branch "
+                    + String.join(" and ", record.result().allBranches()) + " with git.");
+        }
         if (record.stage() != Stage.LANDING || request.redo()) {
             throw new Refusal("Job " + jobId + " worked in a private copy and has not landed, so there is nothing to "
                     + request.operation().verb() + "." + (record.standing().canApply() ? " Apply or discard it." : ""));
         }
-        WorkspaceReport undo = new Undoer(locked, record, request, git, limits, beforeEachStep).attempt(List.of());
-        if (!undo.status().isError() && !request.dryRun() && request.paths().isEmpty()) {
-            moveTo(Stage.HELD, locked.record(), locked);
-            changes().asChanges().write(locked);
+        WorkspaceReport undo = new Undoer(locked, record, request, tools.git(), tools.limits(), tools.beforeEachStep())
+                .attempt(List.of());
+        if (undo.status().isError() || request.dryRun()) {
+            return undo;
+        }
+        Set<BytePath> named = NamedPaths.in(
+                StoredChanges.read(locked).delta(),
+                request.paths(),
+                Workspace.of(record).root(),
+                request.typedIn());
+        ResultChanges.read(locked, Part.LANDED)
+                .only(name -> !named.isEmpty() && !name.isWithin(named))
+                .write(locked, Part.LANDED);
+        if (named.isEmpty()) {
+            moveTo(Stage.HELD, locked);
+            update(locked, result -> result.withInParts(false));
+            ResultChanges.read(locked, Part.RESULT).asChanges().writeSnapshots(locked);
             locked.delete(Part.UNDO_FROM);
             locked.delete(Part.UNDO_TO);
         }
-        return undo;
+        return undo.withHeldAgain(true);
     }
 
     /**
-     * Marks the result as discarded, so that it can no longer land.
+     * Drops all that still waits to land. A part that a person has landed stays, and can be undone.
      *
      * @throws Refusal unless the result is held
      */
     public WorkspaceReport discard() {
         return ifApplicable(locked -> {
-            if (locked.record().stage() == Stage.LANDING) {
+            if (locked.record().stage() == Stage.LANDING
+                    && !locked.record().result().inParts()) {
                 throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
             }
-            moveTo(Stage.DISCARDED, locked.record(), locked);
+            stopWaiting(Stage.DISCARDED, locked);
             return WorkspaceReport.of(Operation.DISCARD, new WorkspaceReport.Done(0));
         });
     }
 
-    /** Writes a result that has not landed as a patch for {@code git apply}. Returns false if there is none to write. */
+    /** Writes what has not landed as a patch for {@code git apply}. Returns false if there is none to write. */
     public boolean writePatchIfWaiting(Path patch) throws IOException {
         Changes.Standing standing = folder.record().standing();
-        boolean mayBeWanted = standing.canApply() || standing == Changes.Standing.UNKNOWN;
-        Delta waiting = mayBeWanted && folder.has(Part.RESULT) ? changes().delta() : ResultChanges.NONE.delta();
+        if (!(standing.canApply() || standing == Changes.Standing.UNKNOWN) || !folder.has(Part.RESULT)) {
+            return false;
+        }
+        Delta waiting = folder.locked(
+                locked -> new WaitingChanges(jobId, locked, tools).all().delta());
         if (waiting.files().isEmpty()) {
             return false;
         }
         PrivateFiles.createDirectories(Objects.requireNonNull(patch.getParent()));
-        folder.locked(locked -> TreeDiff.of(waiting, locked.lockedStore(), git, limits, LONGEST_DIFF))
+        folder.locked(locked -> TreeDiff.of(waiting, locked.lockedStore(), tools.git(), tools.limits(), LONGEST_DIFF))
                 .writePatch(patch, true);
         return true;
     }
 
     /**
-     * Returns a patch of the commits that the agent left on another branch or in the stash. Returns empty if there are
+     * Returns a patch of the agent's commits that don't land. Returns empty if there are
      * none, or if the result was discarded.
      */
     public Optional<Path> sideCommits() throws IOException {
@@ -261,83 +261,129 @@ public final class IsolatedResult {
         return folder.record().result().number();
     }
 
+    /** Marks the result as that of a running job, which keeps it from being pruned however long the machine sleeps. */
+    FileMutex claim() throws IOException {
+        return folder.claim().orElseThrow(() -> new IOException("the job is being recorded already"));
+    }
+
     /**
      * Writes the result's first record, unless there is one, and merges an earlier result into the freshly filled copy.
      *
      * @param earlier the result that the job continues, which is this same result when the job makes another attempt
      */
-    Optional<Unmerged> begin(Workspace workspace, CopyFiles copy, @Nullable IsolatedResult earlier) throws IOException {
+    Optional<Unmerged> begin(
+            Workspace workspace, CopyFiles copy, LockedStore copysStore, @Nullable IsolatedResult earlier)
+            throws IOException {
+        Path tree = copy.tree(workspace.root());
         return folder.locked(locked -> {
             if (!locked.has(Part.RESULT)) {
                 locked.lockedStore().create();
                 store(ResultChanges.NONE, locked);
                 locked.save(workspace
-                        .started(jobId, new Heads(new TreeMap<>()))
+                        .started(jobId, GitDoubts.headsAtFill(workspace, tree, copysStore.latest(), tools.git()))
                         .withStage(Stage.HELD)
-                        .withCopy(new WriteRecord.ResultRecord(
-                                copy.number(), copy.requireRecord().fingerprint(), List.of(), false, List.of())));
+                        .withCopy(ResultRecord.begun(
+                                copy.number(), copy.requireRecord().fingerprint(), locked.writtenAt(Part.RESULT))));
             }
-            return earlier == null
-                    ? Optional.empty()
-                    : mergeEarlierResult(earlier, copy.tree(workspace.root()), locked);
+            // Both results belong to one workspace, so one lock covers them.
+            LockedFolder theirs = earlier == null ? null : locked.lockedStore().folderOf(earlier.jobId);
+            if (earlier == null || theirs == null || !isWaiting(theirs)) {
+                return Optional.empty();
+            }
+            Optional<Unmerged> unmerged = EarlierResult.mergeInto(tree, earlier.jobId, theirs, locked, tools);
+            if (!earlier.jobId.equals(jobId)) {
+                ResultRecord taken = theirs.record().result();
+                List<String> included = Stream.concat(taken.absorbed().stream(), Stream.of(earlier.jobId))
+                        .toList();
+                update(locked, result -> result.withDoubtful(taken.doubtful()).withAbsorbed(included));
+            }
+            return unmerged;
         });
     }
 
     /** Stores the copy's current changes as the result. A result that is no longer {@code HELD} stays as it is. */
     Saved saveFrom(CopyFiles copy, LockedStore copysStore) throws IOException {
-        Path root = Workspace.of(folder.record()).root();
-        CopyRecorder.Found found =
-                new CopyRecorder(copy, root, environment.userHome(), git).read(copysStore, folder.setAside());
+        CopyRecorder.Found found = read(copy, copysStore);
         Delta made = found.changes().delta();
+        long fingerprint = copy.requireRecord().fingerprint();
         return folder.locked(locked -> {
             WriteRecord record = locked.record();
-            ResultChanges whole = found.changes().over(ResultChanges.of(locked.readIfPresent(Part.UNMERGED)));
+            ResultChanges whole = found.changes().over(ResultChanges.read(locked, Part.UNMERGED));
             // A path that an earlier attempt or job reset stays on the list until the agent has changed it again.
             Set<BytePath> reset = new TreeSet<>(found.pathsReset());
-            pathsReset(record).stream()
+            record.result().doubtful().stream()
+                    .map(BytePath::new)
                     .filter(name -> whole.delta().changed().contains(name)
                             && !made.changed().contains(name))
                     .forEach(reset::add);
             List<String> notes = new ArrayList<>(found.notes());
             if (!reset.isEmpty()) {
-                notes.add("The agent reset git past your uncommitted work, so the diff may remove some of it, in "
+                notes.add("The agent reset git or changed branch, so the diff may remove some of your own work, in "
                         + BytePath.list(reset) + ". The result lands only if you apply it.");
             }
             if (record.stage() == Stage.HELD) {
-                locked.objects().addAll(made.before(), copysStore.objects());
-                locked.objects().addAll(made.after(), copysStore.objects());
-                List<String> names = reset.stream().map(BytePath::bytes).toList();
-                moveTo(
-                        Stage.HELD,
-                        record.withCopy(new WriteRecord.ResultRecord(
-                                copy.number(),
-                                copy.requireRecord().fingerprint(),
-                                names,
-                                false,
-                                record.result().absorbed())),
-                        locked);
+                takeObjects(made, copysStore, locked);
+                boolean same = whole.digest()
+                        .equals(ResultChanges.read(locked, Part.RESULT).digest());
+                update(
+                        locked,
+                        result -> result.with()
+                                .fingerprint(fingerprint)
+                                .doubtful(reset.stream().map(BytePath::bytes).toList())
+                                .applyFailedCheck(same && result.applyFailedCheck())
+                                .obstacle(same ? result.obstacle() : null)
+                                .build());
                 store(whole, locked);
             }
-            Changes changes = new ChangeList(locked, git, limits)
-                    .of(StoredChanges.read(locked), Snapshot.EMPTY, new Workspace(root, null), notes);
-            return new Saved(changes, whole.asChanges().digest());
+            return new Saved(list(StoredChanges.read(locked), notes, locked), whole.digest());
         });
     }
 
-    /** Stores the result anew if its copy may hold more than is stored, because its job is still running or was killed. */
+    /** Notes how the job's own check ended, on the result as it was last stored. */
+    void noteOwnCheck(boolean passed) throws IOException {
+        folder.change(locked -> {
+            String state = passed ? LandingPlan.checkedState(locked) : null;
+            update(locked, result -> result.withPassedOn(state).withApplyFailedCheck(!passed));
+        });
+    }
+
+    /**
+     * Stores the result anew if a copy may hold more than is stored: that of a job which is still running or was killed,
+     * or the one in which a person has opened the result.
+     */
     void saveIfStillInCopy() throws IOException {
         WriteRecord record = folder.record();
-        if (record.stage() != Stage.HELD) {
+        if (!record.standing().canApply()) {
             return;
         }
         Path root = Workspace.of(record).root();
-        CopyFiles copy = CopyFiles.of(root, copyNumber(), environment.stateDirectory());
-        copy.store().change(copysStore -> {
-            if (copy.record().filter(used -> jobId.equals(used.jobId())).isPresent()
-                    && standing() == Changes.Standing.HELD) {
-                saveFrom(copy, copysStore);
-            }
-        });
+        OpenedRecord opened = record.result().opened();
+        // Once a person has worked on the result, what a killed job left in its own copy is out of date.
+        boolean inJobsCopy = opened == null
+                && record.stage() == Stage.HELD
+                && record.result().allBranches().isEmpty();
+        CopyFiles copy = CopyFiles.of(
+                root,
+                opened == null ? copyNumber() : opened.number(),
+                tools.environment().stateDirectory());
+        if (inJobsCopy || openAt().isPresent()) {
+            copy.store().change(copysStore -> {
+                if (copy.record().filter(used -> jobId.equals(used.jobId())).isEmpty()
+                        || !standing().canApply()) {
+                    return;
+                }
+                if (inJobsCopy) {
+                    Changes saved = saveFrom(copy, copysStore).changes();
+                    // A job that is still running lists its changes itself. One that was killed never will.
+                    if (!folder.isRunning()) {
+                        folder.change(
+                                locked -> update(locked, result -> result.withRevision(RevisionRecord.of(saved))));
+                    }
+                } else {
+                    saveEdits(copy, copysStore);
+                }
+            });
+        }
     }
 
     /** Like {@link #saveIfStillInCopy}, but a copy that can't be read leaves the result as it was last stored. */
@@ -347,6 +393,49 @@ public final class IsolatedResult {
         } catch (IOException e) {
             LOG.warn("The result of job {} could not be read from its copy: {}", jobId, IoTask.reason(e));
         }
+    }
+
+    /** Stores what a person has edited in the open folder. It refuses if that can't be read, so that no edit is left behind. */
+    public void takeEdits() {
+        try {
+            if (openAt().isPresent()) {
+                saveIfStillInCopy();
+            }
+        } catch (IOException e) {
+            throw unusable(jobId, e);
+        }
+    }
+
+    /** Returns the folder in which a person has opened the result, unless they have deleted it. */
+    Optional<Path> openAt() throws IOException {
+        return Optional.ofNullable(folder.record().result().opened())
+                .map(opened -> Path.of(opened.folder()))
+                .filter(Files::isDirectory);
+    }
+
+    /** Writes the result into a freshly filled copy that is kept for a person. Call {@link #noteOpened} afterwards. */
+    List<BytePath> openIn(Relocation places) {
+        return ifApplicable(locked -> {
+            update(locked, result -> result.withOpened(null));
+            List<BytePath> marked =
+                    OpenedResult.writeInto(places.copy(), new WaitingChanges(jobId, locked, tools), locked, tools);
+            addInstalledFiles(places, locked);
+            return marked;
+        });
+    }
+
+    void noteOpened(int number, Path tree, List<BytePath> marked) {
+        OpenedRecord opened = new OpenedRecord(
+                number, tree.toUri(), marked.stream().map(BytePath::bytes).toList(), List.of());
+        ifApplicable(locked -> update(locked, result -> result.withOpened(opened)));
+    }
+
+    /** Lists the files that were written to the open folder with conflict markers. */
+    List<String> markedWhenOpened() throws IOException {
+        return Stream.ofNullable(folder.record().result().opened())
+                .flatMap(opened -> opened.marked().stream())
+                .map(name -> new BytePath(name).text())
+                .toList();
     }
 
     /**
@@ -361,44 +450,301 @@ public final class IsolatedResult {
     void finishIfEmpty() throws IOException {
         folder.change(locked -> {
             if (locked.record().stage() == Stage.HELD
-                    && changes().delta().filesAndMoves().isEmpty()) {
-                ResultChanges.NONE.asChanges().write(locked);
-                moveTo(Stage.FINISHED, locked.record(), locked);
+                    && ResultChanges.read(locked, Part.RESULT)
+                            .delta()
+                            .filesAndMoves()
+                            .isEmpty()) {
+                ResultChanges.NONE.asChanges().writeSnapshots(locked);
+                moveTo(Stage.FINISHED, locked);
             }
         });
     }
 
-    /** Writes all of the result into a copy of the workspace, or writes nothing and returns the conflict. */
-    Optional<WorkspaceReport> mergeAllInto(Path copy) throws IOException {
-        return folder.locked(locked ->
-                locked.withScratch(() -> conflictIn(mergeInto(copy, changes().reversed(), locked))));
+    /** Keeps what the job installed in these ignored folders of its copy. Returns false if that is too large to keep. */
+    boolean keepInstalledFiles(Path copy, Collection<BytePath> ignoredFolders) throws IOException {
+        Instant begun = Objects.requireNonNull(folder.record().result().begunAt());
+        return new InstalledFiles(folder).takeFrom(copy, ignoredFolders, begun);
     }
 
-    /** The one place where the stage changes. It returns the record as it is now stored. */
-    private static WriteRecord moveTo(Stage next, WriteRecord record, LockedFolder locked) throws IOException {
-        Stage now = locked.record().stage();
-        boolean allowed = switch (now) {
+    /**
+     * Makes a freshly filled copy hold what the prospect would land, for a check to run on. Returns false if that no
+     * longer merges, because the workspace has changed since.
+     */
+    boolean putInto(Relocation places, Prospect prospect) throws IOException {
+        Path copy = places.copy();
+        return folder.locked(locked -> locked.withScratch(() -> {
+            if (prospect.commit() != null) {
+                tools.git().inRepository(copy, copy).run("reset", "--quiet", "--hard", prospect.commit(), "--");
+            } else {
+                Landing landing = new LandingPlan(jobId, prospect.request(), locked, tools).mergeInto(copy);
+                if (!landing.conflicts().isEmpty()) {
+                    return false;
+                }
+                landing.prepare();
+                landing.write();
+            }
+            addInstalledFiles(places, locked);
+            return true;
+        }));
+    }
+
+    static Refusal unusable(String jobId, IOException cause) {
+        return new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(cause) + ".");
+    }
+
+    private WorkspaceReport merge(LandingPlan plan, Prospect prospect, LockedFolder locked) throws IOException {
+        WaitingChanges.Possible possible = plan.merge();
+        Landing landing = possible.landing();
+        if (!landing.conflicts().isEmpty() || !landing.digest().equals(prospect.digest())) {
+            return applied(new WorkspaceReport.Overtaken());
+        }
+        landing.prepare();
+        WriteRecord record = locked.record();
+        boolean hadParts = locked.has(Part.LANDED)
+                && record.stage() == Stage.LANDING
+                && !ResultChanges.read(locked, Part.LANDED).delta().files().isEmpty();
+        boolean wasCutOff = record.stage() == Stage.LANDING && !record.result().inParts();
+        List<WorkspaceReport.Item> items = plan.report(possible);
+        WorkspaceReport.OtherBranch moved = plan.otherBranch().orElse(null);
+
+        // All this is stored before the first file is written, so that after a kill the landing can be finished or
+        // undone.
+        Delta written = landing.changesWith(plan.waiting().written());
+        update(locked, result -> result.withInParts(false));
+        new StoredChanges(written, Set.of(), Set.of()).write(locked);
+        moveTo(Stage.LANDING, locked);
+        try {
+            landing.write();
+        } catch (IOException e) {
+            // Taking this landing back would take an earlier part with it, which the user may want to keep.
+            if (hadParts || takeBack(locked, UndoRequest.of(null)).status().isError()) {
+                return applied(new WorkspaceReport.Stopped(IoTask.reason(e)));
+            }
+            return applied(
+                    e instanceof Restorer.ChangedMeanwhile
+                            ? new WorkspaceReport.Overtaken()
+                            : new WorkspaceReport.RolledBack(IoTask.reason(e)));
+        }
+        if (landing.covered().containsAll(plan.waiting().all().delta().files())) {
+            Heads heads = Heads.in(Workspace.of(record), landing.found(), tools.git());
+            locked.save(
+                    locked.record().withHead(heads.byTop().get(BytePath.ROOT)).withNestedHeads(heads.nested()));
+            moveTo(Stage.FINISHED, locked);
+            dropIncludedResults(locked);
+        } else {
+            ResultChanges.read(locked, Part.RESULT)
+                    .filesAmong(landing.covered())
+                    .over(ResultChanges.read(locked, Part.LANDED), landing.covered())
+                    .write(locked, Part.LANDED);
+            update(
+                    locked,
+                    result -> result.withInParts(!wasCutOff)
+                            .withObstacle(
+                                    possible.leftOut().isEmpty() ? result.obstacle() : Hold.Obstacle.COLLIDING_FILES));
+        }
+        int files = (wasCutOff ? written : landing.changes()).files().size();
+        return applied(new WorkspaceReport.Done(files)).withItems(items).withOtherBranch(moved);
+    }
+
+    private WorkspaceReport branch(LandingPlan plan, Prospect prospect, LockedFolder locked) throws IOException {
+        if (!plan.chosenChanges().digest().equals(prospect.digest())) {
+            return applied(new WorkspaceReport.Overtaken());
+        }
+        String name = Objects.requireNonNull(prospect.request().branch());
+        String commit = Objects.requireNonNull(prospect.commit());
+        Set<BytePath> taken = Set.copyOf(plan.chosenChanges().delta().files());
+        List<BytePath> rest = plan.waiting().all().delta().files().stream()
+                .filter(path -> !taken.contains(path))
+                .toList();
+        WorkspaceReport.OtherBranch moved = plan.otherBranch().orElse(null);
+
+        plan.branch().publish(commit);
+        update(
+                locked,
+                result -> result.withBranches(Stream.concat(result.allBranches().stream(), Stream.of(name))
+                        .toList()));
+        if (rest.isEmpty()) {
+            stopWaiting(Stage.BRANCHED, locked);
+            dropIncludedResults(locked);
+        } else {
+            ResultChanges.read(locked, Part.BEFORE_OPENING)
+                    .only(path -> !taken.contains(path))
+                    .write(locked, Part.BEFORE_OPENING);
+            revise(ResultChanges.read(locked, Part.RESULT).only(path -> !taken.contains(path)), List.of(), locked);
+        }
+        return applied(new WorkspaceReport.Branched(name, commit.substring(0, 10), taken.size()))
+                .withItems(LandingPlan.stillHeld(rest, Map.of()))
+                .withOtherBranch(moved);
+    }
+
+    /** Ends the wait of all that has not reached the workspace. If a part has, that part becomes the job's write. */
+    private void stopWaiting(Stage ifNothingLanded, LockedFolder locked) throws IOException {
+        if (locked.record().stage() == Stage.HELD) {
+            moveTo(ifNothingLanded, locked);
+            return;
+        }
+        locked.deletePatches();
+        RevisionRecord landed = RevisionRecord.of(list(
+                StoredChanges.read(locked),
+                List.of("Only this part of the result has landed in the workspace."),
+                locked));
+        update(locked, result -> result.withRevision(landed));
+        moveTo(Stage.FINISHED, locked);
+    }
+
+    /**
+     * Drops the earlier results that this one was built on. Landing one of them afterwards would bring back whatever
+     * this job removed from it.
+     */
+    private void dropIncludedResults(LockedFolder locked) throws IOException {
+        for (String included : locked.record().result().absorbed()) {
+            LockedFolder earlier = locked.lockedStore().folderOf(included);
+            if (isWaiting(earlier)
+                    && (earlier.record().stage() == Stage.HELD
+                            || earlier.record().result().inParts())) {
+                stopWaiting(Stage.DISCARDED, earlier);
+            }
+        }
+    }
+
+    /** Nothing is written unless the person has changed something, because each write puts off the result's expiry. */
+    private void saveEdits(CopyFiles copy, LockedStore copysStore) throws IOException {
+        CopyRecorder.Found found = read(copy, copysStore);
+        Delta edits = found.changes().delta();
+        folder.change(locked -> {
+            OpenedRecord opened = locked.record().result().opened();
+            ResultChanges whole = OpenedResult.withEdits(edits, locked);
+            if (opened != null
+                    && isWaiting(locked)
+                    && !whole.digest()
+                            .equals(ResultChanges.read(locked, Part.RESULT).digest())) {
+                takeObjects(edits, copysStore, locked);
+                OpenedRecord now = new OpenedRecord(
+                        opened.number(),
+                        opened.folder(),
+                        opened.marked(),
+                        OpenedResult.unresolved(opened, edits, jobId, locked));
+                update(
+                        locked,
+                        result -> result.withOpened(now)
+                                .withApplyFailedCheck(false)
+                                .withObstacle(null));
+                List<String> notes = new ArrayList<>(found.notes());
+                if (!edits.files().isEmpty()) {
+                    notes.add("It includes your edits to " + BytePath.list(edits.files()) + ".");
+                }
+                revise(whole, notes, locked);
+            }
+        });
+    }
+
+    /** Replaces the result after its job has ended, together with the list of files that its receipt shows. */
+    private void revise(ResultChanges changes, List<String> notes, LockedFolder locked) throws IOException {
+        if (locked.record().stage() == Stage.HELD) {
+            store(changes, locked);
+        } else {
+            changes.write(locked, Part.RESULT);
+            locked.deletePatches();
+        }
+        RevisionRecord revision = RevisionRecord.of(list(changes.asChanges(), notes, locked));
+        update(locked, result -> result.withRevision(revision));
+    }
+
+    /** Every list of jobs comes here, so a copy that can't be read is not worth a warning. */
+    private void saveWhatAKilledJobLeft() {
+        try {
+            saveIfStillInCopy();
+        } catch (IOException | Refusal e) {
+            LOG.debug("The result of job {} could not be read from its copy", jobId, e);
+        }
+    }
+
+    private Hold hold(WriteRecord record) throws IOException {
+        ResultRecord result = record.result();
+        boolean begun = record.stage() == Stage.LANDING;
+        List<BytePath> landed =
+                begun ? ResultChanges.read(folder, Part.LANDED).delta().files() : List.of();
+        return new Hold(
+                Objects.requireNonNullElse(result.obstacle(), Hold.Obstacle.NONE),
+                result.applyFailedCheck(),
+                folder.lastUsed().plus(Hold.KEPT),
+                landed.stream().map(BytePath::text).toList(),
+                begun && !result.inParts(),
+                result.opened() == null ? null : openAt().orElse(null));
+    }
+
+    private static Hold.Obstacle obstacleOf(Prospect prospect) {
+        WorkspaceReport report = prospect.obstacle();
+        if (report == null) {
+            return Hold.Obstacle.NONE;
+        } else if (report.effect() instanceof WorkspaceReport.OpenOperation || report.waitsForTheUser()) {
+            return Hold.Obstacle.BUSY_WORKSPACE;
+        } else if (report.effect() instanceof WorkspaceReport.OtherBranch) {
+            return Hold.Obstacle.OTHER_BRANCH;
+        } else if (prospect.collidingLines() == null) {
+            // A person may apply what the agent's reset has put in doubt.
+            return Hold.Obstacle.NONE;
+        }
+        return prospect.collidingLines().isEmpty() ? Hold.Obstacle.COLLIDING_FILES : Hold.Obstacle.COLLIDING_LINES;
+    }
+
+    private void addInstalledFiles(Relocation places, LockedFolder locked) throws IOException {
+        ResultRecord result = locked.record().result();
+        if (result.begunAt() != null) {
+            Path madeIn = CopyFiles.of(
+                            places.original(),
+                            result.number(),
+                            tools.environment().stateDirectory())
+                    .tree(places.original());
+            new InstalledFiles(locked).addTo(places, madeIn, result.begunAt());
+        }
+    }
+
+    private CopyRecorder.Found read(CopyFiles copy, LockedStore copysStore) throws IOException {
+        Path root = Workspace.of(folder.record()).root();
+        return new CopyRecorder(copy, root, tools.environment().userHome(), tools.git())
+                .read(copysStore, folder.setAside());
+    }
+
+    private Changes list(StoredChanges changes, List<String> notes, LockedFolder locked) throws IOException {
+        Workspace workspace = new Workspace(Workspace.of(locked.record()).root(), null);
+        return new ChangeList(locked, tools.git(), tools.limits()).of(changes, Snapshot.EMPTY, workspace, notes);
+    }
+
+    /** The one place where the stage changes. */
+    private static void moveTo(Stage next, LockedFolder locked) throws IOException {
+        WriteRecord record = locked.record();
+        boolean allowed = switch (record.stage()) {
             case HELD ->
-                EnumSet.of(Stage.HELD, Stage.LANDING, Stage.FINISHED, Stage.DISCARDED)
+                EnumSet.of(Stage.LANDING, Stage.FINISHED, Stage.DISCARDED, Stage.BRANCHED)
                         .contains(next);
             case LANDING ->
                 EnumSet.of(Stage.LANDING, Stage.FINISHED, Stage.HELD).contains(next);
-            case STARTED, FINISHED, UNDONE, DISCARDED, UNKNOWN -> false;
+            case STARTED, FINISHED, UNDONE, DISCARDED, BRANCHED, UNKNOWN -> false;
         };
         if (!allowed) {
-            throw new IllegalStateException("A result can't go from " + now + " to " + next);
+            throw new IllegalStateException("A result can't go from " + record.stage() + " to " + next);
         }
-        WriteRecord moved = record.withStage(next);
-        locked.save(moved);
-        if (next == Stage.FINISHED) {
-            locked.delete(Part.RESULT);
+        locked.save(record.withStage(next));
+        if (!locked.record().standing().canApply()) {
+            for (Part part : List.of(Part.RESULT, Part.LANDED, Part.BEFORE_OPENING, Part.AS_OPENED)) {
+                locked.delete(part);
+            }
+            new InstalledFiles(locked).delete();
         }
-        return moved;
+    }
+
+    /** Changes what the record says about the result, apart from its stage. Returns that as it is now stored. */
+    private static ResultRecord update(LockedFolder locked, UnaryOperator<ResultRecord> change) throws IOException {
+        WriteRecord record = locked.record();
+        ResultRecord changed = change.apply(record.result());
+        locked.save(record.withCopy(changed));
+        return changed;
     }
 
     /**
      * Runs the task under the store's lock if the result is waiting to land, and refuses otherwise. A result is waiting
-     * while it is held, or after its landing was cut off.
+     * while it is held, or while only a part of it has landed.
      */
     private <T> T ifApplicable(SnapshotStore.Task<LockedFolder, T> task) {
         try {
@@ -408,6 +754,12 @@ public final class IsolatedResult {
                     throw new Refusal("The result of job " + jobId
                             + switch (standing) {
                                 case DISCARDED -> " has been discarded.";
+                                case ON_BRANCH ->
+                                    " is on the branch "
+                                            + String.join(
+                                                    " and ",
+                                                    locked.record().result().allBranches())
+                                            + ". Merge it with git.";
                                 case UNKNOWN -> " was stored by a later release. Update agent-bridge to use it.";
                                 default -> " has landed already.";
                             });
@@ -419,92 +771,17 @@ public final class IsolatedResult {
         }
     }
 
-    static Refusal unusable(String jobId, IOException cause) {
-        return new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(cause) + ".");
+    private static boolean isWaiting(LockedFolder locked) throws IOException {
+        return locked.has(Part.RESULT) && locked.record().standing().canApply();
     }
 
-    /** Writes the part of the earlier result that merges into the copy, and keeps the rest as part of this result. */
-    private Optional<Unmerged> mergeEarlierResult(IsolatedResult earlier, Path copy, LockedFolder locked)
-            throws IOException {
-        // Both results belong to one workspace, so one lock covers them.
-        LockedFolder theirs = locked.lockedStore().folderOf(earlier.jobId);
-        if (!theirs.has(Part.RESULT) || !theirs.record().standing().canApply()) {
-            return Optional.empty();
-        }
-        WriteRecord.ResultRecord taken = theirs.record().result();
-        Set<BytePath> reset = pathsReset(theirs.record());
-        Delta rest = theirs.withScratch(() -> earlier.mergeWithoutConflictsInto(copy, reset, theirs));
-        locked.write(
-                Part.UNMERGED,
-                new ResultChanges(Delta.between(
-                                rest.before().only(rest.reach()), rest.after().only(rest.reach())))
-                        .asOneSnapshot());
-        if (!earlier.jobId.equals(jobId)) {
-            List<String> included = Stream.concat(taken.absorbed().stream(), Stream.of(earlier.jobId))
-                    .toList();
-            WriteRecord record = locked.record();
-            moveTo(
-                    Stage.HELD,
-                    record.withCopy(
-                            record.result().withDoubtful(taken.doubtful()).withAbsorbed(included)),
-                    locked);
-        }
-        if (rest.files().isEmpty()) {
-            return Optional.empty();
-        }
-        Path patch = locked.patch("unmerged");
-        TreeDiff.of(rest.only(name -> !reset.contains(name)), locked.lockedStore(), git, limits, Git.TIMEOUT)
-                .writePatch(patch, false);
-        DiffPage page = PatchFile.page(
-                patch, Workspace.of(locked.record()).root(), 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
-        return Optional.of(new Unmerged(
-                rest.files().stream().map(BytePath::text).toList(),
-                page.diff(),
-                page.next() != null,
-                !reset.isEmpty()));
+    private static WorkspaceReport applied(WorkspaceReport.Effect effect) {
+        return WorkspaceReport.of(Operation.APPLY, effect);
     }
 
-    /** Leaves out more and more paths until the remainder merges. Returns the changes that it left out. */
-    private Delta mergeWithoutConflictsInto(Path copy, Set<BytePath> skipped, LockedFolder locked) throws IOException {
-        ResultChanges changes = changes();
-        Set<BytePath> rest = new HashSet<>(skipped);
-        while (true) {
-            Set<BytePath> conflicts = mergeInto(copy, changes.reversed().only(name -> !name.isWithin(rest)), locked)
-                    .keySet();
-            if (conflicts.isEmpty()) {
-                return changes.delta().only(name -> name.isWithin(rest));
-            }
-            if (!rest.addAll(conflicts)) {
-                throw new IOException("the earlier result can't be merged into the copy");
-            }
-        }
-    }
-
-    /** Returns the conflicts, and writes only if there are none. */
-    private Map<BytePath, PathReason> mergeInto(Path copy, Delta reversed, LockedFolder locked) throws IOException {
-        Landing landing = new Landing(copy, reversed, ResultChanges.NONE.delta(), locked, git, limits, () -> {});
-        if (landing.conflicts().isEmpty()) {
-            landing.prepare();
-            landing.write();
-        }
-        return landing.conflicts();
-    }
-
-    /**
-     * Discards the earlier results that this one was built on. Landing one of them afterwards would bring back whatever
-     * this job removed from it.
-     */
-    private static void discardIncludedResults(WriteRecord record, LockedStore store) throws IOException {
-        for (String included : record.result().absorbed()) {
-            LockedFolder earlier = store.folderOf(included);
-            if (earlier.has(Part.RESULT) && earlier.record().stage() == Stage.HELD) {
-                moveTo(Stage.DISCARDED, earlier.record(), earlier);
-            }
-        }
-    }
-
-    private ResultChanges changes() throws IOException {
-        return ResultChanges.of(folder.read(Part.RESULT));
+    private static void takeObjects(Delta changes, LockedStore copysStore, LockedFolder locked) throws IOException {
+        locked.objects().addAll(changes.before(), copysStore.objects());
+        locked.objects().addAll(changes.after(), copysStore.objects());
     }
 
     /**
@@ -512,31 +789,7 @@ public final class IsolatedResult {
      * files' contents must be in the workspace's store already.
      */
     private static void store(ResultChanges changes, LockedFolder locked) throws IOException {
-        locked.write(Part.RESULT, changes.asOneSnapshot());
-        changes.asChanges().write(locked);
-    }
-
-    private static Set<BytePath> pathsReset(WriteRecord record) throws IOException {
-        return record.result().doubtful().stream().map(BytePath::new).collect(Collectors.toSet());
-    }
-
-    private static Optional<WorkspaceReport> conflictIn(Map<BytePath, PathReason> paths) {
-        List<WorkspaceReport.Item> items = paths.entrySet().stream()
-                .map(path -> new WorkspaceReport.Item(
-                        WorkspaceReport.Action.CONFLICT, path.getKey().text(), path.getValue()))
-                .toList();
-        return items.isEmpty()
-                ? Optional.empty()
-                : Optional.of(WorkspaceReport.of(Operation.APPLY, new WorkspaceReport.Conflict())
-                        .withItems(items));
-    }
-
-    private static Path existingRoot(WriteRecord record) throws IOException {
-        Path root = Workspace.of(record).root();
-        Restorer.requireRealParent(Restorer.DRAFT.in(root));
-        if (!Files.isDirectory(root)) {
-            throw new IOException("its workspace " + root + " is gone. If you moved it, move it back first");
-        }
-        return root;
+        changes.write(locked, Part.RESULT);
+        changes.asChanges().writeSnapshots(locked);
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,6 +100,18 @@ record TreeSurvey(Path name, Stat stat, List<TreeSurvey> children, boolean isRep
         return Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
                 ? of(folder, Integer.MAX_VALUE).bytes()
                 : 0;
+    }
+
+    /** Like the fingerprint, but of only the files that are not left out. {@code path} is this entry's, from the root. */
+    long fingerprintWithout(Predicate<BytePath> leftOut, BytePath path) {
+        if (leftOut.test(path)) {
+            return 0;
+        }
+        return isDirectory()
+                ? children.stream()
+                        .mapToLong(child -> child.fingerprintWithout(leftOut, path.child(BytePath.of(child.name()))))
+                        .sum()
+                : fingerprint;
     }
 
     boolean isDirectory() {

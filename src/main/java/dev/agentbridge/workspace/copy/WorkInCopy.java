@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * while the job runs. All that must outlive the job is in its {@link IsolatedResult}.
  */
 public final class WorkInCopy {
+    private static final String TOO_MUCH_INSTALLED =
+            "The job installed or built more than 1 GB in ignored folders. That is not kept with the held result.";
+
     private final Copy copy;
     private final IsolatedResult result;
     private Optional<Unmerged> unmerged;
@@ -52,6 +56,13 @@ public final class WorkInCopy {
         saved = null;
     }
 
+    /** Stores what the check left, and whether it passed on that. */
+    public void afterCheck(boolean passed) throws IOException {
+        if (save().changes().recorded()) {
+            result.noteOwnCheck(passed);
+        }
+    }
+
     /**
      * Removes the changes that didn't merge from the result. Call this once the agent has succeeded. Returns those of
      * their paths that the agent has not changed again.
@@ -71,7 +82,7 @@ public final class WorkInCopy {
      * began.
      */
     public Changes changes() {
-        return save().changes().withStanding(result.standing());
+        return result.asItStands(save().changes());
     }
 
     /** Returns a hash of the result. Two hashes differ if the job has changed something in between. */
@@ -86,11 +97,21 @@ public final class WorkInCopy {
         return result;
     }
 
-    /** Call this when the job ends. A result without files counts as landed from then on. */
+    /**
+     * Call this when the job ends. A result without files counts as landed from then on, and one that is held keeps what
+     * the job installed.
+     */
     public void finish() throws IOException {
         Changes last = changes();
         if (last.recorded() && last.files().isEmpty()) {
             result.finishIfEmpty();
+        } else if (last.recorded()
+                && last.standing() == Changes.Standing.HELD
+                && !result.keepInstalledFiles(copy.places().copy(), copy.ignoredFolders())) {
+            saved = new IsolatedResult.Saved(
+                    last.withNotes(Stream.concat(last.notes().stream(), Stream.of(TOO_MUCH_INSTALLED))
+                            .toList()),
+                    digest());
         }
     }
 

@@ -88,7 +88,9 @@ public final class ChangeList {
                 patch,
                 unseen.isEmpty() ? null : BytePath.list(unseen),
                 notes,
-                Changes.Standing.MADE);
+                Changes.Standing.MADE,
+                null,
+                List.of());
     }
 
     private static List<Changes.File> files(Delta delta, @Nullable Map<BytePath, TreeDiff.Lines> counts) {

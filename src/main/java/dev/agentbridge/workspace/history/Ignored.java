@@ -74,6 +74,11 @@ public final class Ignored {
         return names.contains(name);
     }
 
+    /** Lists the ignored paths that are not inside an ignored directory. */
+    public List<BytePath> topmost() {
+        return names.stream().filter(name -> !hides(name.parent())).toList();
+    }
+
     /** True if this path or a directory above it is ignored. */
     public boolean hides(BytePath name) {
         return name.isWithin(names);

@@ -85,7 +85,7 @@ public final class LockedFolder extends WriteFolder {
         }
     }
 
-    void deletePatches() throws IOException {
+    public void deletePatches() throws IOException {
         for (Path file : PrivateFiles.list(directory())) {
             if (file.getFileName().toString().startsWith("patch")) {
                 Files.delete(file);

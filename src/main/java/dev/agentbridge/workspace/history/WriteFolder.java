@@ -46,10 +46,17 @@ public sealed class WriteFolder permits LockedFolder {
         /** An isolated job's changes as it made them, until they have landed. */
         RESULT,
         /** The changes of an earlier result that didn't merge. They stay in this one until an agent has remade them. */
-        UNMERGED;
+        UNMERGED,
+        /** The files of a result that a person has landed, while the rest is still held. */
+        LANDED,
+        /** A result as it was when a person opened it. */
+        BEFORE_OPENING,
+        /** What opening a result wrote over the workspace's files, in the person's folder. */
+        AS_OPENED;
 
         /** The parts whose files' contents may have to be written back, and so must survive pruning. */
-        static final List<Part> NEEDING_OBJECTS = List.of(START, BEFORE, AFTER, UNDO_FROM, UNDO_TO, RESULT, UNMERGED);
+        static final List<Part> NEEDING_OBJECTS =
+                List.of(START, BEFORE, AFTER, UNDO_FROM, UNDO_TO, RESULT, UNMERGED, LANDED, BEFORE_OPENING, AS_OPENED);
     }
 
     /** What happens to a write that must be put in order with other writes. Each is a file that holds a time. */
@@ -133,7 +140,7 @@ public sealed class WriteFolder permits LockedFolder {
         return directory.resolve("steps.json");
     }
 
-    /** The commits that an isolated job's agent left on another branch or in the stash, as a patch. */
+    /** The commits of an isolated job's agent that don't land, as a patch. */
     public Path setAside() {
         return directory.resolve("set-aside.patch");
     }

@@ -1,10 +1,12 @@
 package dev.agentbridge.workspace.recording;
 
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.NamedPaths;
+import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
@@ -105,7 +107,10 @@ public final class Patches {
             if (!folder.has(Part.AFTER)) {
                 throw new Refusal("The job is still running. Ask for its diff when it has ended.");
             }
-            Delta own = StoredChanges.read(folder).own();
+            // While a result is partly landed, the snapshots hold only that part.
+            Delta own = record.standing() == Changes.Standing.PARTLY_LANDED
+                    ? ResultChanges.read(folder, Part.RESULT).delta()
+                    : StoredChanges.read(folder).own();
             Set<BytePath> named = NamedPaths.in(own, paths, Workspace.of(record).root(), null);
             Delta delta = own.only(name -> named.isEmpty() || name.isWithin(named));
             return TreeDiff.of(delta, locked.lockedStore(), git, limits, LONGEST);

@@ -36,6 +36,9 @@ public final class Restoration {
     /** The paths that can't be restored but don't stop the others, each with its reason. */
     public final NavigableMap<BytePath, PathReason> left = new TreeMap<>();
 
+    /** The files that are written with conflict markers. */
+    public final NavigableSet<BytePath> marked = new TreeSet<>();
+
     final NavigableSet<BytePath> filesToRemove = new TreeSet<>();
 
     /** The paths to move back. The key is the current path, and the value is the original one. */
@@ -165,6 +168,11 @@ public final class Restoration {
             Optional<Entry> merged = original == null || edited == null || current == null
                     ? Optional.empty()
                     : merger.revert(current, edited, original);
+            // Markers would copy a withheld file's lines into a receipt.
+            if (merged.isEmpty() && Stream.of(original, edited).noneMatch(side -> side != null && side.withheld())) {
+                merged = merger.mark(current, edited, original);
+                merged.ifPresent(withMarkers -> marked.add(name));
+            }
             if (merged.isEmpty()) {
                 conflicts.put(name, PathReason.of(current == null ? Kind.REMOVED_SINCE : Kind.EDITED_SINCE));
             } else if (!Entry.same(merged.get(), current)) {

@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.undo;
 
 import dev.agentbridge.disk.BusyFiles;
+import dev.agentbridge.disk.OpenFiles;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.PathReason.Kind;
@@ -99,6 +100,16 @@ public final class Restorer {
                 restoration.conflicts.putIfAbsent(name, PathReason.of(Kind.OTHER_SPELLING_EXISTS));
             }
         }
+    }
+
+    /** Adds a conflict for each file that the restoration would replace or remove while a program is writing to it. */
+    public void findFilesInUse(Restoration restoration) {
+        Map<Path, BytePath> names = new HashMap<>();
+        Stream.concat(restoration.filesToWrite.keySet().stream(), restoration.filesToRemove.stream())
+                .forEach(name -> names.put(name.in(root), name));
+        OpenFiles.among(names.keySet())
+                .forEach(file -> restoration.conflicts.putIfAbsent(
+                        Objects.requireNonNull(names.get(file)), PathReason.of(Kind.IN_USE)));
     }
 
     /** Checks that every byte to be written can be read from the store, without touching the workspace. */
@@ -243,7 +254,7 @@ public final class Restorer {
         Path path = name.in(root);
         requireRealParent(path);
         if (!matches(path, known)) {
-            throw new IOException(name.text() + " changed meanwhile");
+            throw new ChangedMeanwhile(name);
         }
     }
 
@@ -268,6 +279,13 @@ public final class Restorer {
             } catch (FileSystemException e) {
                 LOG.debug("Only root can give {} back to its owner", replaced, e);
             }
+        }
+    }
+
+    /** Someone saved a file after the restoration was worked out. Working it out again may succeed. */
+    public static final class ChangedMeanwhile extends IOException {
+        ChangedMeanwhile(BytePath name) {
+            super(name.text() + " changed meanwhile");
         }
     }
 }

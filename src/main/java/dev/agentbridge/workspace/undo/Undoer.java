@@ -97,6 +97,7 @@ public final class Undoer {
         Restoration restoration = Restoration.of(choice.delta(), now, written, forced, new Merger(git, folder));
         Restorer restorer = new Restorer(root, folder, now, beforeEachStep);
         restorer.findObstacles(restoration);
+        restorer.findFilesInUse(restoration);
         Delta asked = (request.all() ? source.delta() : own).only(name -> named.isEmpty() || name.isWithin(named));
         UnstoredChanges unstored = request.redo() ? UnstoredChanges.none() : UnstoredChanges.of(asked, kept, now);
         UndoReport report = new UndoReport(request, restoration, unstored, choice.doubtful());

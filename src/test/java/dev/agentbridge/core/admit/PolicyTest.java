@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.core.Rig;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
@@ -121,11 +122,7 @@ class PolicyTest {
         sandbox.write(".agent-bridge.json", "{\"read_only\": true}");
 
         assertRefused(write(), "sets read_only");
-        assertThat(rig.bridge
-                        .apply(held, step -> {}, new Cancellation())
-                        .effect()
-                        .toString())
-                .contains("sets read_only");
+        assertThat(rig.apply(held.id(), ApplyRequest.WHOLE).error()).contains("sets read_only");
         assertThat(rig.bridge.undo(UndoRequest.of(inPlace), new Cancellation()).result())
                 .isEqualTo(WorkspaceReport.Result.UNDONE);
     }
@@ -146,9 +143,7 @@ class PolicyTest {
         Files.writeString(record, job.toString());
         sandbox.write("docs/.agent-bridge.json", "{\"read_only\": true}");
 
-        WorkspaceReport report = rig.bridge.apply(rig.bridge.job(id), step -> {}, new Cancellation());
-
-        assertThat(report.effect().toString()).contains("sets read_only");
+        assertThat(rig.apply(id, ApplyRequest.WHOLE).error()).contains("sets read_only");
         assertThat(sandbox.workspace().resolve("docs/work.txt")).doesNotExist();
     }
 

@@ -6,6 +6,7 @@ import dev.agentbridge.core.Rig;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
@@ -28,21 +29,26 @@ class ReceiptTest {
             MADE          | ok                | true  | landed from a private copy | undo
             PARTLY_UNDONE | partly undone     | true  | landed from a private copy | undo redo
             UNDONE        | undone            | true  | landed from a private copy | redo
-            HELD          | ok, held          | false | held for seven days        | apply discard
-            PARTLY_LANDED | ok, partly landed | false | its landing was cut off    | undo apply
+            HELD          | ok, held          | false | held until 2030-01-08      | apply open discard
+            PARTLY_LANDED | ok, partly landed | false | its landing was cut off    | undo apply open
             DISCARDED     | discarded         | false | nothing has reached        | ''
+            ON_BRANCH     | on a branch       | false | nothing has reached        | ''
             EXPIRED       | expired           | false | its stored result is gone  | ''
             UNKNOWN       | unknown           | false | a later release stored     | ''
             """)
     void anIsolatedJobIsShownAsItStandsWithOnlyTheStepsThatCanWork(
             Changes.Standing standing, String state, boolean landed, String line, String commands) {
-        Outcome job = job(Isolation.LAND, Status.OK).withChanges(ONE_FILE.withStanding(standing));
+        Instant expiry = Instant.parse("2030-01-08T00:00:00Z");
+        Hold hold = new Hold(
+                Hold.Obstacle.NONE, false, expiry, List.of(), standing == Changes.Standing.PARTLY_LANDED, null);
+        Outcome job = job(Isolation.LAND, Status.OK)
+                .withChanges(ONE_FILE.withStanding(standing).withHold(standing.canApply() ? hold : null));
 
         assertThat(Receipt.state(job)).isEqualTo(state);
         assertThat(Receipt.facts(job)).containsEntry("landed", landed);
         assertThat(Receipt.of(job)).contains("\nisolated: " + line);
-        assertThat(Receipt.decisions(job, "x")
-                        .replaceAll("\nTo \\w+: x (\\w+) id", " $1")
+        assertThat(Decisions.asCommands(job, "x")
+                        .replaceAll("\nTo [^:]+: x (\\w+) id", " $1")
                         .strip())
                 .isEqualTo(commands);
     }
@@ -109,7 +115,8 @@ class ReceiptTest {
     }
 
     private static Outcome job(Isolation isolation, Status status) {
-        Outcome.Subject subject = new Outcome.Subject("", JobRequest.Role.CALL, null, null, isolation, null, List.of());
+        Outcome.Subject subject =
+                new Outcome.Subject("", JobRequest.Role.CALL, null, null, isolation, null, List.of(), null);
         return Outcome.begun("id", Rig.request("a").access(Access.FULL).build(), subject, Instant.EPOCH)
                 .withEnding(Ending.builder(status).build());
     }

@@ -7,6 +7,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.Rig;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Isolation;
@@ -69,8 +70,8 @@ class StoredJobsTest {
         String discarded = hold();
         String forgotten = hold();
         Bridge bridge = server().bridge;
-        bridge.apply(bridge.job(applied), step -> {}, new Cancellation());
-        bridge.discard(bridge.job(discarded));
+        server().apply(applied, ApplyRequest.WHOLE);
+        bridge.heldResults().discard(bridge.job(discarded).current());
 
         PrivateFiles.deleteTree(sandbox.state().resolve("snapshots"));
 
@@ -133,9 +134,8 @@ class StoredJobsTest {
         Bridge bridge = server().bridge;
         Job job = bridge.job(id);
 
-        assertThat(Receipt.decisions(job.current(), "agent-bridge")).isEmpty();
-        assertThat(bridge.apply(job, step -> {}, new Cancellation()).effect().toString())
-                .contains("later release");
+        assertThat(Decisions.asCommands(job.current(), "agent-bridge")).isEmpty();
+        assertThat(server().apply(id, ApplyRequest.WHOLE).error()).contains("later release");
         assertThatThrownBy(() -> bridge.steer(job, "Stop.")).hasMessageContaining("later release");
         for (JobRequestBuilder next :
                 List.of(Rig.request("a").continueFrom(id), Rig.request("a").sessionId("s"))) {

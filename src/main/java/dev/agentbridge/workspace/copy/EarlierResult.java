@@ -1,0 +1,64 @@
+package dev.agentbridge.workspace.copy;
+
+import dev.agentbridge.model.DiffPage;
+import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.LockedFolder;
+import dev.agentbridge.workspace.history.PatchFile;
+import dev.agentbridge.workspace.history.TreeDiff;
+import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder.Part;
+import dev.agentbridge.workspace.tree.BytePath;
+import dev.agentbridge.workspace.tree.Delta;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Brings a held result into the fresh copy of the job that goes on from it, which may be the same job's next attempt. */
+final class EarlierResult {
+    private EarlierResult() {}
+
+    /**
+     * Writes the part of the earlier result that merges into the copy. The rest is stored with the new result, and is
+     * returned for the agent to make again.
+     */
+    static Optional<Unmerged> mergeInto(
+            Path copy, String earlierJob, LockedFolder earlier, LockedFolder later, ResultTools tools)
+            throws IOException {
+        Set<BytePath> reset =
+                earlier.record().result().doubtful().stream().map(BytePath::new).collect(Collectors.toSet());
+        WaitingChanges waiting = new WaitingChanges(earlierJob, earlier, tools);
+        Set<BytePath> leftOut = new HashSet<>(reset);
+        leftOut.addAll(earlier.withScratch(() -> {
+            WaitingChanges.Possible possible = WaitingChanges.withoutConflicts(
+                    name -> !name.isWithin(reset), paths -> waiting.intoFolder(copy, paths, false));
+            possible.landing().prepare();
+            possible.landing().write();
+            return possible.leftOut().keySet();
+        }));
+        waiting.all().only(name -> name.isWithin(leftOut)).write(later, Part.UNMERGED);
+
+        Delta rest = waiting.all().delta().only(name -> name.isWithin(leftOut));
+        if (rest.files().isEmpty()) {
+            return Optional.empty();
+        }
+        Path patch = later.patch("unmerged");
+        TreeDiff.of(
+                        rest.only(name -> !reset.contains(name)),
+                        later.lockedStore(),
+                        tools.git(),
+                        tools.limits(),
+                        Git.TIMEOUT)
+                .writePatch(patch, false);
+        DiffPage page =
+                PatchFile.page(patch, Workspace.of(later.record()).root(), 0, Unmerged.MOST_BYTES, Redaction.KEYS_ONLY);
+        return Optional.of(new Unmerged(
+                rest.files().stream().map(BytePath::text).toList(),
+                page.diff(),
+                page.next() != null,
+                !reset.isEmpty()));
+    }
+}

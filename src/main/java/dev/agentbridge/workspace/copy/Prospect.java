@@ -1,0 +1,30 @@
+package dev.agentbridge.workspace.copy;
+
+import dev.agentbridge.model.ApplyRequest;
+import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.WorkspaceReport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a landing would do just now. A check can run on that, and {@link IsolatedResult#land} then writes exactly that or
+ * nothing.
+ *
+ * @param obstacle why nothing can land; null if the landing can go ahead
+ * @param collidingLines the lines behind a conflict, as a patch that adds markers around them
+ * @param hasMarkers true if files would get conflict markers, so that no check can pass on them
+ * @param passedAlready true if the job's own check passed on the very files that the workspace would then hold
+ * @param digest identifies what would be written
+ * @param commit the commit that the new branch would name, if a branch was asked for
+ */
+public record Prospect(
+        ApplyRequest request,
+        @Nullable WorkspaceReport obstacle,
+        Gathered.@Nullable Diff collidingLines,
+        boolean hasMarkers,
+        boolean passedAlready,
+        String digest,
+        @Nullable String commit) {
+    static Prospect stoppedBy(WorkspaceReport obstacle, Gathered.@Nullable Diff lines, ApplyRequest request) {
+        return new Prospect(request, obstacle, lines, false, false, "", null);
+    }
+}
