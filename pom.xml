@@ -25,7 +25,7 @@
     <record-builder.version>52</record-builder.version>
     <!-- Classes compiled without the linters must not pass for checked ones. -->
     <classes.name>unchecked-classes</classes.name>
-    <test.jvm.flags>-XX:TieredStopAtLevel=1 --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
     <!-- Profiles switch these steps on by giving them a phase. -->
     <npm.phase>none</npm.phase>
     <old.codex.phase>none</old.codex.phase>
@@ -154,6 +154,12 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.10.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -80,6 +80,7 @@ class NewVendorIT {
     void isInstalledCheckedAndUninstalled() {
         Path launcher = sandbox.state().resolve("bin/agent-bridge");
         Path servers = sandbox.home().resolve(".acme-servers");
+        sandbox.withoutClassArchive();
 
         Sandbox.Finished install = run("install", "--no-self-test");
 
@@ -107,12 +108,9 @@ class NewVendorIT {
                         .getLocation()
                         .toString()))
                 .toString();
-        List<String> command = new ArrayList<>(List.of(
-                Sandbox.JAVA.toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                Sandbox.JAR + File.pathSeparator + tests,
-                Acme.class.getName()));
+        List<String> usual = sandbox.jarCommand(List.of());
+        List<String> command = new ArrayList<>(usual.subList(0, usual.indexOf("-jar")));
+        command.addAll(List.of("-cp", Sandbox.JAR + File.pathSeparator + tests, Acme.class.getName()));
         command.addAll(List.of(arguments));
         return sandbox.command(command);
     }

@@ -62,7 +62,7 @@ class GeminiInterop {
                 "general",
                 object("enableAutoUpdate", false, "enableAutoUpdateNotification", false)));
         sandbox.write(sandbox.home().resolve(".gemini/settings.json"), settings.toString());
-        sandbox.withoutClassArchive().runJar("install", "--no-self-test");
+        sandbox.withoutClassArchive().install();
         sandbox.set("GEMINI_API_KEY", "dummy")
                 .set("GOOGLE_GEMINI_BASE_URL", api.url())
                 .set("CURSOR_API_KEY", "mine");

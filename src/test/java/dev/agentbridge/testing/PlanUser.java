@@ -1,7 +1,5 @@
 package dev.agentbridge.testing;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -77,11 +75,9 @@ public final class PlanUser {
                 .set("CLAUDE_CODE_MAX_RETRIES", 0);
     }
 
+    /** See {@link Sandbox#install}. */
     public void install(String... flags) {
-        Sandbox.Finished install =
-                sandbox.runJar(Stream.concat(Stream.of("install", "--no-self-test"), Stream.of(flags))
-                        .toArray(String[]::new));
-        assertThat(install.exitCode()).as("%s", install).isZero();
+        sandbox.install(flags);
     }
 
     public void configure(String json) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.IOException;
@@ -28,6 +29,16 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class Sandbox implements BeforeEachCallback, AfterEachCallback, AutoCloseable {
     public static final Path JAR = Path.of("target/bridge.jar").toAbsolutePath();
     public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
+
+    /**
+     * Most runs last a second, and would spend a quarter of it compiling code that they hardly use again. The last two
+     * flags are among those that the launcher gives to a short command.
+     */
+    private static final List<String> SHORT_RUN = List.of(
+            "-XX:-Inline",
+            "-XX:CompileThresholdScaling=3",
+            "-XX:-BytecodeVerificationRemote",
+            "-Dpicocli.converters.excludes=java.sql.*,java.time.*");
 
     private final String homeName;
     private final Map<String, String> variables = new LinkedHashMap<>();
@@ -72,7 +83,9 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
     @Override
     public void close() throws IOException {
         for (Process process : started) {
-            List<ProcessHandle> descendants = process.descendants().toList();
+            // Listing descendants reads the whole process table, and a process that has ended has none.
+            List<ProcessHandle> descendants =
+                    process.isAlive() ? process.descendants().toList() : List.of();
             process.destroyForcibly().onExit().join();
             descendants.forEach(ProcessHandle::destroyForcibly);
         }
@@ -129,6 +142,25 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
         return this;
     }
 
+    /**
+     * Installs the jar. After {@link #withoutClassArchive}, the launcher gets the archive that all tests share, and the
+     * flags for a short run. The installed jar and archive are then links to the build's own, so a test must delete
+     * them before it writes there.
+     */
+    public Finished install(String... flags) {
+        Finished install = runJar(Stream.concat(Stream.of("install", "--no-self-test"), Stream.of(flags))
+                .toArray(String[]::new));
+        assertThat(install.exitCode()).as("%s", install).isZero();
+        try {
+            if (SharedClassArchive.lendTo(new Layout(environment()))) {
+                variables.putIfAbsent("AGENT_BRIDGE_JAVA_OPTS", String.join(" ", SHORT_RUN));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return install;
+    }
+
     /** Installs a stand-in for Cursor's CLI that runs this shell script. */
     public StandIn cursor(String script) {
         return standIn("cursor-agent", script);
@@ -170,10 +202,10 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
         git("commit", "-q", "--allow-empty", "-m", "Start");
     }
 
-    /** The command line that starts the built jar. */
+    /** The command line that starts the built jar. Without flags, it is tuned for a short run with little data. */
     public List<String> jarCommand(List<String> jvmFlags, String... arguments) {
         return unsharedJarCommand(
-                Stream.concat(SharedClassArchive.flags().stream(), jvmFlags.stream())
+                Stream.concat(SharedClassArchive.flags().stream(), (jvmFlags.isEmpty() ? SHORT_RUN : jvmFlags).stream())
                         .toList(),
                 arguments);
     }

@@ -105,7 +105,9 @@ class PluginInterop {
             assertThat(user.prompts("An agent started this one.")).contains("hit your");
             sandbox.unset(variable);
         }
-        Files.writeString(sandbox.state().resolve("bridge.jar"), "broken");
+        Path jar = sandbox.state().resolve("bridge.jar");
+        Files.delete(jar);
+        Files.writeString(jar, "broken");
         assertThat(user.prompts("The jar is broken.")).contains("hit your");
         assertThat(sandbox.runJar("doctor").stdout()).contains("failed in its last session");
         Files.delete(sandbox.state().resolve("bin/agent-bridge"));

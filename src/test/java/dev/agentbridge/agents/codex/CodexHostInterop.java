@@ -38,8 +38,8 @@ class CodexHostInterop {
         sandbox.write(
                 work.resolve("config.toml"),
                 Files.readString(codex.config()).replace(codex.api().url(), other.url()));
-        sandbox.withoutClassArchive().set("CODEX_HOME", work).runJar("install", "--no-self-test");
-        sandbox.unset("CODEX_HOME").runJar("install", "--no-self-test");
+        sandbox.withoutClassArchive().set("CODEX_HOME", work).install();
+        sandbox.unset("CODEX_HOME").install();
         codex.configure("required = true\ndefault_tools_approval_mode = \"approve\"\n");
 
         assertThat(exec(codex, "read-only")).contains("Marmalade.");
@@ -71,8 +71,7 @@ class CodexHostInterop {
                 says("Tried."));
         String before = Files.readString(codex.config());
 
-        Sandbox.Finished install =
-                sandbox.withoutClassArchive().runJar("install", "--no-self-test", "--no-plugin", "--allow");
+        Sandbox.Finished install = sandbox.withoutClassArchive().install("--no-plugin", "--allow");
         // Without this, the first request may leave before a server on a busy machine is up.
         codex.configure("required = true\n");
         assertThat(exec(codex, "workspace-write")).contains("approval").doesNotContain("Marmalade.");
