@@ -52,8 +52,9 @@ class FloodIT {
                 + flood(ClaudeStream.message(PAD), LONGEST, 112)
                 + flood(ClaudeStream.result(PAD), LONGEST, 16));
         sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", 20);
-        McpClient client =
-                McpClient.start(sandbox, sandbox.command(sandbox.jarCommand(List.of("-Xmx64m"))), "test-client");
+        // This server runs long enough to gain from the optimising compiler.
+        List<String> flags = List.of("-Xmx64m", "-XX:TieredStopAtLevel=4", "-XX:CICompilerCount=2");
+        McpClient client = McpClient.start(sandbox, sandbox.command(sandbox.jarCommand(flags)), "test-client");
 
         Result cursor = whenEnded(client, client.call("ask_cursor", "task", "Flood.", "mode", "write"));
         Result claude = whenEnded(client, client.call("ask_claude", "task", "Flood."));

@@ -24,8 +24,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Random working days: a user beside the agent, moved folders, nested repositories, git commands, and kills. */
+// Each of its tests takes far longer than any other unit test, so in turn they would leave a core idle at the end.
+@Execution(ExecutionMode.CONCURRENT)
 class HistoryPropertyTest {
     private static final int SEEDS = 40;
 

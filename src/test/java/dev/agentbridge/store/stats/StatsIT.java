@@ -47,20 +47,20 @@ class StatsIT {
     }
 
     @Test
-    void readsAMillionRowsInASmallHeap() throws IOException {
+    void readsALogThreeTimesTheSizeOfItsHeap() throws IOException {
         Path log = sandbox.write(sandbox.state().resolve("log.jsonl"), "");
         try (Writer out = Files.newBufferedWriter(log)) {
-            for (int i = 0; i < 1_000_000; i++) {
+            for (int i = 0; i < 400_000; i++) {
                 out.write(StatsTest.BASIC.replace("é", "model-" + i) + "\n");
             }
         }
 
         JsonNode stats =
-                Jsons.parse(sandbox.run(sandbox.command(sandbox.jarCommand(List.of("-Xmx64m"), "stats", "--json")), "")
+                Jsons.parse(sandbox.run(sandbox.command(sandbox.jarCommand(List.of("-Xmx24m"), "stats", "--json")), "")
                         .stdout());
 
         assertThat(stats.at("/by_tool/ask_cursor"))
-                .isEqualTo(Jsons.object("calls", 1_000_000, "duration_ms", 1_281_000_000));
+                .isEqualTo(Jsons.object("calls", 400_000, "duration_ms", 512_400_000));
         assertThat(stats.get("skipped_lines").asInt()).isZero();
     }
 }
