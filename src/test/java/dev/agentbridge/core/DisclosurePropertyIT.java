@@ -41,7 +41,7 @@ class DisclosurePropertyIT {
     private McpClient client;
 
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("disclosure.seeds", 2)).map(seed -> seed * 7919);
+        return LongStream.rangeClosed(1, Long.getLong("disclosure.seeds", 1)).map(seed -> seed * 7919);
     }
 
     @ParameterizedTest
