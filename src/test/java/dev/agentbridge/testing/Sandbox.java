@@ -202,12 +202,15 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
         git("commit", "-q", "--allow-empty", "-m", "Start");
     }
 
-    /** The command line that starts the built jar. Without flags, it is tuned for a short run with little data. */
+    /** The command line that starts the built jar. It is tuned for a short run, unless the flags size the heap. */
     public List<String> jarCommand(List<String> jvmFlags, String... arguments) {
-        return unsharedJarCommand(
-                Stream.concat(SharedClassArchive.flags().stream(), (jvmFlags.isEmpty() ? SHORT_RUN : jvmFlags).stream())
-                        .toList(),
-                arguments);
+        List<String> flags = new ArrayList<>(SharedClassArchive.flags());
+        // A test that cares about the heap passes much data, which needs well compiled code.
+        if (jvmFlags.stream().noneMatch(flag -> flag.startsWith("-Xm"))) {
+            flags.addAll(SHORT_RUN);
+        }
+        flags.addAll(jvmFlags);
+        return unsharedJarCommand(flags, arguments);
     }
 
     /** The same without the {@link SharedClassArchive}, for the runs that make it. */
