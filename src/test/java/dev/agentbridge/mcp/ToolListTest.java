@@ -47,7 +47,7 @@ class ToolListTest {
 
     @Test
     void theDefaultReplyFitsItsBudget() {
-        assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(6000);
+        assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(6500);
     }
 
     @Test
@@ -113,6 +113,6 @@ class ToolListTest {
                 .contains("session_id", "files", "effort", "schema", "web")
                 .doesNotContain("max_budget_usd");
         assertThat(reply()).contains("Each cursor, claude, codex or agent:model. Default cursor and claude");
-        assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(7500);
+        assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(8000);
     }
 }

@@ -168,10 +168,12 @@ class HistoryPropertyTest {
         Map<String, String> undone = scene.files();
         story += undo;
         assertThat(undo.items()).as(story).isEqualTo(foreseen.items());
-        if (undo.result() != WorkspaceReport.Result.UNDONE) {
+        // The steps may remove an ignored folder, which no undo can restore. Nothing else may be lost.
+        assertThat(undo.lost()).as(story).allMatch(item -> item.path().matches("app/deps|lib/(out|\\.git)"));
+        if (!undo.wrote()) {
             assertThat(undo.result())
                     .as(story)
-                    .isIn(WorkspaceReport.Result.CONFLICT, WorkspaceReport.Result.NOTHING_TO_UNDO);
+                    .isIn(WorkspaceReport.Result.CONFLICT, WorkspaceReport.Result.NOTHING_TO_UNDO, WorkspaceReport.Result.INCOMPLETE);
             assertThat(undone).as(story).isEqualTo(found);
             assertThat(user.isEmpty() && undo.result() == WorkspaceReport.Result.CONFLICT)
                     .as(story)
@@ -198,7 +200,7 @@ class HistoryPropertyTest {
 
     private Map<String, String> undone() {
         WorkspaceReport undo = scene.undo();
-        assertThat(undo.status()).as("%s", undo).isEqualTo(Status.OK);
+        assertThat(undo.status()).as("%s", undo).isEqualTo(undo.lost().isEmpty() ? Status.OK : Status.FAILED);
         return scene.files();
     }
 
