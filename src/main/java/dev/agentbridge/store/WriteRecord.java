@@ -42,7 +42,7 @@ public record WriteRecord(
         /** The changes are in the workspace, and can be undone. */
         FINISHED,
         UNDONE,
-        /** This stage and the next three are those of an isolated result. {@code IsolatedResult} describes them. */
+        /** This stage and the next three are those of an isolated result. {@code LockedResult} describes them. */
         HELD,
         LANDING,
         DISCARDED,

@@ -43,7 +43,7 @@ final class ClaudeArguments {
         this.variables = variables;
     }
 
-    /** @param settings what the command line passes with {@code --settings} */
+    /** A command line, and the settings that it passes with {@code --settings}. */
     record Built(List<String> arguments, ObjectNode settings) {}
 
     Built build(ToolPermissions permissions, @Nullable AnswerSchema schema, boolean hasConfigRoot) throws IOException {

@@ -26,7 +26,11 @@ public final class DecisionLog {
         this.clock = clock;
     }
 
-    /** @param job the job as it stood beforehand; null if none has the requested id */
+    /**
+     * Notes what came of one decision.
+     *
+     * @param job the job as it stood beforehand; null if none has the requested id
+     */
     public void record(@Nullable Outcome job, WorkspaceReport report, Instant began) {
         Warnings warnings = new Warnings();
         int undoneCountChange = 0;

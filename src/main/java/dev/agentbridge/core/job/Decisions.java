@@ -34,7 +34,10 @@ public final class Decisions {
                     add.accept("apply, once git and other programs are done with the files" + despite(hold), apply);
                 case NONE, OTHER_BRANCH, UNKNOWN -> add.accept("apply" + despite(hold), apply);
             }
-            add.accept("run or edit it first", "open ID");
+            // No copy can be made of a workspace with unresolved conflicts.
+            if (hold.obstacle() != Hold.Obstacle.BUSY_WORKSPACE) {
+                add.accept("run or edit it first", "open ID");
+            }
             if (!hold.cutOff()) {
                 add.accept(hold.landedPaths().isEmpty() ? "discard" : "discard the rest", "discard ID");
             }

@@ -87,7 +87,7 @@ public final class Lander {
         if (check == null) {
             return land(delivery, null, () -> {});
         }
-        // No copy is needed unless the check has to run.
+        // A conflict is reported at once, without a wait for a free copy.
         Prospect prospect = delivery.result().prospect(delivery.request(), delivery.title());
         if (prospect.obstacle() != null) {
             return stopped(prospect, delivery);

@@ -15,8 +15,8 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** Finds what in the user's repositories makes it doubtful that they expect a result there now. */
@@ -37,7 +37,7 @@ final class GitDoubts {
     private final Git git;
 
     /** The tops of the repositories that hold the result's files. */
-    private final SortedSet<Path> repositories = new TreeSet<>();
+    private final NavigableSet<Path> repositories = new TreeSet<>();
 
     GitDoubts(WriteRecord record, Collection<BytePath> files, Git git) throws IOException {
         this.record = record;

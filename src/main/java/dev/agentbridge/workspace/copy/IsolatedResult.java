@@ -14,12 +14,8 @@ import dev.agentbridge.store.RevisionRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.store.WriteRecord.OpenedRecord;
 import dev.agentbridge.store.WriteRecord.ResultRecord;
-import dev.agentbridge.store.WriteRecord.Stage;
-import dev.agentbridge.workspace.history.ChangeList;
-import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
-import dev.agentbridge.workspace.history.NamedPaths;
 import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
@@ -30,9 +26,6 @@ import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.IoTask;
-import dev.agentbridge.workspace.tree.Snapshot;
-import dev.agentbridge.workspace.undo.Restorer;
-import dev.agentbridge.workspace.undo.Undoer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,14 +33,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -56,21 +46,8 @@ import org.slf4j.LoggerFactory;
 /**
  * What an isolated job changed in its copy, from its first record until it has landed or is discarded.
  *
- * <p>The result is stored beside the workspace's own snapshots, so it outlives both the copy and the server. Its state
- * is the {@link Stage} in its record, and only this class changes that stage:
- *
- * <pre>
- *             begin             land            the last path lands, or the rest is discarded
- *   (none) ----------&gt; HELD ------------&gt; LANDING ------------&gt; FINISHED
- *                      | | | &lt;-----------                          ^
- *                      | | |   takeBack                            |
- *                      | | +--------------- finish, if empty ------+
- *                      | +---- all of it is committed to a branch ----&gt; BRANCHED
- *                      +---- discard, or a later result that includes it lands ----&gt; DISCARDED
- * </pre>
- *
- * <p>A result stays at {@code LANDING} if a person lands only a part, or if its server dies or its disk fails while it
- * is being written. From {@code FINISHED} on it is a write like any other, which undo and redo can work on.
+ * <p>The result is stored beside the workspace's own snapshots, so it outlives both the copy and the server.
+ * {@link LockedResult} describes its stages, and makes every change to what is stored.
  *
  * <p>An instance keeps no state of its own, so any number of them may stand for one result, in any number of servers.
  */
@@ -138,8 +115,8 @@ public final class IsolatedResult {
 
     /** Notes that the check has failed on the whole result, as merged with the workspace. */
     public void noteFailedCheck() {
-        ifApplicable(locked ->
-                update(locked, result -> result.withApplyFailedCheck(true).withPassedOn(null)));
+        ifApplicable(locked -> stored(locked)
+                .update(result -> result.withApplyFailedCheck(true).withPassedOn(null)));
     }
 
     /**
@@ -153,7 +130,7 @@ public final class IsolatedResult {
         return ifApplicable(locked -> {
             Prospect prospect = new LandingPlan(jobId, request, locked, tools).prospect(title);
             if (request.isWhole()) {
-                update(locked, result -> result.withObstacle(obstacleOf(prospect)));
+                stored(locked).update(result -> result.withObstacle(obstacleOf(prospect)));
             }
             return prospect;
         });
@@ -164,16 +141,9 @@ public final class IsolatedResult {
      * {@link WorkspaceReport.Overtaken} if the files or the result have changed since, so that a new prospect is needed.
      */
     public WorkspaceReport land(Prospect prospect) {
-        if (prospect.obstacle() != null) {
-            return prospect.obstacle();
-        }
-        return ifApplicable(locked -> {
-            LandingPlan plan = new LandingPlan(jobId, prospect.request(), locked, tools);
-            if (plan.reasonToHold().isPresent()) {
-                return applied(new WorkspaceReport.Overtaken());
-            }
-            return prospect.commit() == null ? merge(plan, prospect, locked) : branch(plan, prospect, locked);
-        });
+        return prospect.obstacle() != null
+                ? prospect.obstacle()
+                : ifApplicable(locked -> new LandingWriter(jobId, locked, tools).land(prospect));
     }
 
     /**
@@ -182,35 +152,15 @@ public final class IsolatedResult {
      */
     public WorkspaceReport takeBack(LockedFolder locked, UndoRequest request) throws IOException {
         WriteRecord record = locked.record();
-        if (record.stage() == Stage.BRANCHED) {
+        if (record.standing() == Changes.Standing.ON_BRANCH) {
             throw new Refusal("Job " + jobId + " changed none of your files. To drop its commit, delete the branch "
                     + String.join(" and ", record.result().allBranches()) + " with git.");
         }
-        if (record.stage() != Stage.LANDING || request.redo()) {
+        if (record.standing() != Changes.Standing.PARTLY_LANDED || request.redo()) {
             throw new Refusal("Job " + jobId + " worked in a private copy and has not landed, so there is nothing to "
                     + request.operation().verb() + "." + (record.standing().canApply() ? " Apply or discard it." : ""));
         }
-        WorkspaceReport undo = new Undoer(locked, record, request, tools.git(), tools.limits(), tools.beforeEachStep())
-                .attempt(List.of());
-        if (undo.status().isError() || request.dryRun()) {
-            return undo;
-        }
-        Set<BytePath> named = NamedPaths.in(
-                StoredChanges.read(locked).delta(),
-                request.paths(),
-                Workspace.of(record).root(),
-                request.typedIn());
-        ResultChanges.read(locked, Part.LANDED)
-                .only(name -> !named.isEmpty() && !name.isWithin(named))
-                .write(locked, Part.LANDED);
-        if (named.isEmpty()) {
-            moveTo(Stage.HELD, locked);
-            update(locked, result -> result.withInParts(false));
-            ResultChanges.read(locked, Part.RESULT).asChanges().writeSnapshots(locked);
-            locked.delete(Part.UNDO_FROM);
-            locked.delete(Part.UNDO_TO);
-        }
-        return undo.withHeldAgain(true);
+        return new LandingWriter(jobId, locked, tools).takeBack(request);
     }
 
     /**
@@ -220,11 +170,10 @@ public final class IsolatedResult {
      */
     public WorkspaceReport discard() {
         return ifApplicable(locked -> {
-            if (locked.record().stage() == Stage.LANDING
-                    && !locked.record().result().inParts()) {
+            if (stored(locked).isCutOff()) {
                 throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
             }
-            stopWaiting(Stage.DISCARDED, locked);
+            stored(locked).discard();
             return WorkspaceReport.of(Operation.DISCARD, new WorkspaceReport.Done(0));
         });
     }
@@ -251,7 +200,7 @@ public final class IsolatedResult {
      * none, or if the result was discarded.
      */
     public Optional<Path> sideCommits() throws IOException {
-        return folder.setAside().toFile().length() > 0 && folder.record().stage() != Stage.DISCARDED
+        return folder.setAside().toFile().length() > 0 && folder.record().standing() != Changes.Standing.DISCARDED
                 ? Optional.of(folder.setAside())
                 : Optional.empty();
     }
@@ -277,17 +226,16 @@ public final class IsolatedResult {
         Path tree = copy.tree(workspace.root());
         return folder.locked(locked -> {
             if (!locked.has(Part.RESULT)) {
-                locked.lockedStore().create();
-                store(ResultChanges.NONE, locked);
-                locked.save(workspace
-                        .started(jobId, GitDoubts.headsAtFill(workspace, tree, copysStore.latest(), tools.git()))
-                        .withStage(Stage.HELD)
-                        .withCopy(ResultRecord.begun(
-                                copy.number(), copy.requireRecord().fingerprint(), locked.writtenAt(Part.RESULT))));
+                stored(locked)
+                        .create(
+                                workspace.started(
+                                        jobId,
+                                        GitDoubts.headsAtFill(workspace, tree, copysStore.latest(), tools.git())),
+                                copy);
             }
             // Both results belong to one workspace, so one lock covers them.
             LockedFolder theirs = earlier == null ? null : locked.lockedStore().folderOf(earlier.jobId);
-            if (earlier == null || theirs == null || !isWaiting(theirs)) {
+            if (earlier == null || theirs == null || !stored(theirs).isWaiting()) {
                 return Optional.empty();
             }
             Optional<Unmerged> unmerged = EarlierResult.mergeInto(tree, earlier.jobId, theirs, locked, tools);
@@ -295,7 +243,8 @@ public final class IsolatedResult {
                 ResultRecord taken = theirs.record().result();
                 List<String> included = Stream.concat(taken.absorbed().stream(), Stream.of(earlier.jobId))
                         .toList();
-                update(locked, result -> result.withDoubtful(taken.doubtful()).withAbsorbed(included));
+                stored(locked)
+                        .update(result -> result.withDoubtful(taken.doubtful()).withAbsorbed(included));
             }
             return unmerged;
         });
@@ -321,21 +270,19 @@ public final class IsolatedResult {
                 notes.add("The agent reset git or changed branch, so the diff may remove some of your own work, in "
                         + BytePath.list(reset) + ". The result lands only if you apply it.");
             }
-            if (record.stage() == Stage.HELD) {
-                takeObjects(made, copysStore, locked);
-                boolean same = whole.digest()
-                        .equals(ResultChanges.read(locked, Part.RESULT).digest());
-                update(
-                        locked,
-                        result -> result.with()
+            if (record.standing() == Changes.Standing.HELD) {
+                stored(locked).takeObjects(made, copysStore);
+                boolean same = whole.digest().equals(stored(locked).whole().digest());
+                stored(locked)
+                        .update(result -> result.with()
                                 .fingerprint(fingerprint)
                                 .doubtful(reset.stream().map(BytePath::bytes).toList())
                                 .applyFailedCheck(same && result.applyFailedCheck())
                                 .obstacle(same ? result.obstacle() : null)
                                 .build());
-                store(whole, locked);
+                stored(locked).store(whole);
             }
-            return new Saved(list(StoredChanges.read(locked), notes, locked), whole.digest());
+            return new Saved(stored(locked).list(StoredChanges.read(locked), notes), whole.digest());
         });
     }
 
@@ -343,7 +290,7 @@ public final class IsolatedResult {
     void noteOwnCheck(boolean passed) throws IOException {
         folder.change(locked -> {
             String state = passed ? LandingPlan.checkedState(locked) : null;
-            update(locked, result -> result.withPassedOn(state).withApplyFailedCheck(!passed));
+            stored(locked).update(result -> result.withPassedOn(state).withApplyFailedCheck(!passed));
         });
     }
 
@@ -360,7 +307,7 @@ public final class IsolatedResult {
         OpenedRecord opened = record.result().opened();
         // Once a person has worked on the result, what a killed job left in its own copy is out of date.
         boolean inJobsCopy = opened == null
-                && record.stage() == Stage.HELD
+                && record.standing() == Changes.Standing.HELD
                 && record.result().allBranches().isEmpty();
         CopyFiles copy = CopyFiles.of(
                 root,
@@ -376,11 +323,12 @@ public final class IsolatedResult {
                     Changes saved = saveFrom(copy, copysStore).changes();
                     // A job that is still running lists its changes itself. One that was killed never will.
                     if (!folder.isRunning()) {
-                        folder.change(
-                                locked -> update(locked, result -> result.withRevision(RevisionRecord.of(saved))));
+                        folder.change(locked ->
+                                stored(locked).update(result -> result.withRevision(RevisionRecord.of(saved))));
                     }
                 } else {
-                    saveEdits(copy, copysStore);
+                    CopyRecorder.Found found = read(copy, copysStore);
+                    folder.change(locked -> OpenedResult.saveEdits(found, copysStore, jobId, locked, tools));
                 }
             });
         }
@@ -416,7 +364,7 @@ public final class IsolatedResult {
     /** Writes the result into a freshly filled copy that is kept for a person. Call {@link #noteOpened} afterwards. */
     List<BytePath> openIn(Relocation places) {
         return ifApplicable(locked -> {
-            update(locked, result -> result.withOpened(null));
+            stored(locked).update(result -> result.withOpened(null));
             List<BytePath> marked =
                     OpenedResult.writeInto(places.copy(), new WaitingChanges(jobId, locked, tools), locked, tools);
             addInstalledFiles(places, locked);
@@ -427,7 +375,7 @@ public final class IsolatedResult {
     void noteOpened(int number, Path tree, List<BytePath> marked) {
         OpenedRecord opened = new OpenedRecord(
                 number, tree.toUri(), marked.stream().map(BytePath::bytes).toList(), List.of());
-        ifApplicable(locked -> update(locked, result -> result.withOpened(opened)));
+        ifApplicable(locked -> stored(locked).update(result -> result.withOpened(opened)));
     }
 
     /** Lists the files that were written to the open folder with conflict markers. */
@@ -446,18 +394,8 @@ public final class IsolatedResult {
         folder.change(locked -> locked.delete(Part.UNMERGED));
     }
 
-    /** A result without files leaves the user nothing to decide, so it counts as landed. */
     void finishIfEmpty() throws IOException {
-        folder.change(locked -> {
-            if (locked.record().stage() == Stage.HELD
-                    && ResultChanges.read(locked, Part.RESULT)
-                            .delta()
-                            .filesAndMoves()
-                            .isEmpty()) {
-                ResultChanges.NONE.asChanges().writeSnapshots(locked);
-                moveTo(Stage.FINISHED, locked);
-            }
-        });
+        folder.change(locked -> stored(locked).finishIfEmpty());
     }
 
     /** Keeps what the job installed in these ignored folders of its copy. Returns false if that is too large to keep. */
@@ -492,164 +430,6 @@ public final class IsolatedResult {
         return new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(cause) + ".");
     }
 
-    private WorkspaceReport merge(LandingPlan plan, Prospect prospect, LockedFolder locked) throws IOException {
-        WaitingChanges.Possible possible = plan.merge();
-        Landing landing = possible.landing();
-        if (!landing.conflicts().isEmpty() || !landing.digest().equals(prospect.digest())) {
-            return applied(new WorkspaceReport.Overtaken());
-        }
-        landing.prepare();
-        WriteRecord record = locked.record();
-        boolean hadParts = locked.has(Part.LANDED)
-                && record.stage() == Stage.LANDING
-                && !ResultChanges.read(locked, Part.LANDED).delta().files().isEmpty();
-        boolean wasCutOff = record.stage() == Stage.LANDING && !record.result().inParts();
-        List<WorkspaceReport.Item> items = plan.report(possible);
-        WorkspaceReport.OtherBranch moved = plan.otherBranch().orElse(null);
-
-        // All this is stored before the first file is written, so that after a kill the landing can be finished or
-        // undone.
-        Delta written = landing.changesWith(plan.waiting().written());
-        update(locked, result -> result.withInParts(false));
-        new StoredChanges(written, Set.of(), Set.of()).write(locked);
-        moveTo(Stage.LANDING, locked);
-        try {
-            landing.write();
-        } catch (IOException e) {
-            // Taking this landing back would take an earlier part with it, which the user may want to keep.
-            if (hadParts || takeBack(locked, UndoRequest.of(null)).status().isError()) {
-                return applied(new WorkspaceReport.Stopped(IoTask.reason(e)));
-            }
-            return applied(
-                    e instanceof Restorer.ChangedMeanwhile
-                            ? new WorkspaceReport.Overtaken()
-                            : new WorkspaceReport.RolledBack(IoTask.reason(e)));
-        }
-        if (landing.covered().containsAll(plan.waiting().all().delta().files())) {
-            Heads heads = Heads.in(Workspace.of(record), landing.found(), tools.git());
-            locked.save(
-                    locked.record().withHead(heads.byTop().get(BytePath.ROOT)).withNestedHeads(heads.nested()));
-            moveTo(Stage.FINISHED, locked);
-            dropIncludedResults(locked);
-        } else {
-            ResultChanges.read(locked, Part.RESULT)
-                    .filesAmong(landing.covered())
-                    .over(ResultChanges.read(locked, Part.LANDED), landing.covered())
-                    .write(locked, Part.LANDED);
-            update(
-                    locked,
-                    result -> result.withInParts(!wasCutOff)
-                            .withObstacle(
-                                    possible.leftOut().isEmpty() ? result.obstacle() : Hold.Obstacle.COLLIDING_FILES));
-        }
-        int files = (wasCutOff ? written : landing.changes()).files().size();
-        return applied(new WorkspaceReport.Done(files)).withItems(items).withOtherBranch(moved);
-    }
-
-    private WorkspaceReport branch(LandingPlan plan, Prospect prospect, LockedFolder locked) throws IOException {
-        if (!plan.chosenChanges().digest().equals(prospect.digest())) {
-            return applied(new WorkspaceReport.Overtaken());
-        }
-        String name = Objects.requireNonNull(prospect.request().branch());
-        String commit = Objects.requireNonNull(prospect.commit());
-        Set<BytePath> taken = Set.copyOf(plan.chosenChanges().delta().files());
-        List<BytePath> rest = plan.waiting().all().delta().files().stream()
-                .filter(path -> !taken.contains(path))
-                .toList();
-        WorkspaceReport.OtherBranch moved = plan.otherBranch().orElse(null);
-
-        plan.branch().publish(commit);
-        update(
-                locked,
-                result -> result.withBranches(Stream.concat(result.allBranches().stream(), Stream.of(name))
-                        .toList()));
-        if (rest.isEmpty()) {
-            stopWaiting(Stage.BRANCHED, locked);
-            dropIncludedResults(locked);
-        } else {
-            ResultChanges.read(locked, Part.BEFORE_OPENING)
-                    .only(path -> !taken.contains(path))
-                    .write(locked, Part.BEFORE_OPENING);
-            revise(ResultChanges.read(locked, Part.RESULT).only(path -> !taken.contains(path)), List.of(), locked);
-        }
-        return applied(new WorkspaceReport.Branched(name, commit.substring(0, 10), taken.size()))
-                .withItems(LandingPlan.stillHeld(rest, Map.of()))
-                .withOtherBranch(moved);
-    }
-
-    /** Ends the wait of all that has not reached the workspace. If a part has, that part becomes the job's write. */
-    private void stopWaiting(Stage ifNothingLanded, LockedFolder locked) throws IOException {
-        if (locked.record().stage() == Stage.HELD) {
-            moveTo(ifNothingLanded, locked);
-            return;
-        }
-        locked.deletePatches();
-        RevisionRecord landed = RevisionRecord.of(list(
-                StoredChanges.read(locked),
-                List.of("Only this part of the result has landed in the workspace."),
-                locked));
-        update(locked, result -> result.withRevision(landed));
-        moveTo(Stage.FINISHED, locked);
-    }
-
-    /**
-     * Drops the earlier results that this one was built on. Landing one of them afterwards would bring back whatever
-     * this job removed from it.
-     */
-    private void dropIncludedResults(LockedFolder locked) throws IOException {
-        for (String included : locked.record().result().absorbed()) {
-            LockedFolder earlier = locked.lockedStore().folderOf(included);
-            if (isWaiting(earlier)
-                    && (earlier.record().stage() == Stage.HELD
-                            || earlier.record().result().inParts())) {
-                stopWaiting(Stage.DISCARDED, earlier);
-            }
-        }
-    }
-
-    /** Nothing is written unless the person has changed something, because each write puts off the result's expiry. */
-    private void saveEdits(CopyFiles copy, LockedStore copysStore) throws IOException {
-        CopyRecorder.Found found = read(copy, copysStore);
-        Delta edits = found.changes().delta();
-        folder.change(locked -> {
-            OpenedRecord opened = locked.record().result().opened();
-            ResultChanges whole = OpenedResult.withEdits(edits, locked);
-            if (opened != null
-                    && isWaiting(locked)
-                    && !whole.digest()
-                            .equals(ResultChanges.read(locked, Part.RESULT).digest())) {
-                takeObjects(edits, copysStore, locked);
-                OpenedRecord now = new OpenedRecord(
-                        opened.number(),
-                        opened.folder(),
-                        opened.marked(),
-                        OpenedResult.unresolved(opened, edits, jobId, locked));
-                update(
-                        locked,
-                        result -> result.withOpened(now)
-                                .withApplyFailedCheck(false)
-                                .withObstacle(null));
-                List<String> notes = new ArrayList<>(found.notes());
-                if (!edits.files().isEmpty()) {
-                    notes.add("It includes your edits to " + BytePath.list(edits.files()) + ".");
-                }
-                revise(whole, notes, locked);
-            }
-        });
-    }
-
-    /** Replaces the result after its job has ended, together with the list of files that its receipt shows. */
-    private void revise(ResultChanges changes, List<String> notes, LockedFolder locked) throws IOException {
-        if (locked.record().stage() == Stage.HELD) {
-            store(changes, locked);
-        } else {
-            changes.write(locked, Part.RESULT);
-            locked.deletePatches();
-        }
-        RevisionRecord revision = RevisionRecord.of(list(changes.asChanges(), notes, locked));
-        update(locked, result -> result.withRevision(revision));
-    }
-
     /** Every list of jobs comes here, so a copy that can't be read is not worth a warning. */
     private void saveWhatAKilledJobLeft() {
         try {
@@ -661,7 +441,7 @@ public final class IsolatedResult {
 
     private Hold hold(WriteRecord record) throws IOException {
         ResultRecord result = record.result();
-        boolean begun = record.stage() == Stage.LANDING;
+        boolean begun = record.standing() == Changes.Standing.PARTLY_LANDED;
         List<BytePath> landed =
                 begun ? ResultChanges.read(folder, Part.LANDED).delta().files() : List.of();
         return new Hold(
@@ -706,42 +486,6 @@ public final class IsolatedResult {
                 .read(copysStore, folder.setAside());
     }
 
-    private Changes list(StoredChanges changes, List<String> notes, LockedFolder locked) throws IOException {
-        Workspace workspace = new Workspace(Workspace.of(locked.record()).root(), null);
-        return new ChangeList(locked, tools.git(), tools.limits()).of(changes, Snapshot.EMPTY, workspace, notes);
-    }
-
-    /** The one place where the stage changes. */
-    private static void moveTo(Stage next, LockedFolder locked) throws IOException {
-        WriteRecord record = locked.record();
-        boolean allowed = switch (record.stage()) {
-            case HELD ->
-                EnumSet.of(Stage.LANDING, Stage.FINISHED, Stage.DISCARDED, Stage.BRANCHED)
-                        .contains(next);
-            case LANDING ->
-                EnumSet.of(Stage.LANDING, Stage.FINISHED, Stage.HELD).contains(next);
-            case STARTED, FINISHED, UNDONE, DISCARDED, BRANCHED, UNKNOWN -> false;
-        };
-        if (!allowed) {
-            throw new IllegalStateException("A result can't go from " + record.stage() + " to " + next);
-        }
-        locked.save(record.withStage(next));
-        if (!locked.record().standing().canApply()) {
-            for (Part part : List.of(Part.RESULT, Part.LANDED, Part.BEFORE_OPENING, Part.AS_OPENED)) {
-                locked.delete(part);
-            }
-            new InstalledFiles(locked).delete();
-        }
-    }
-
-    /** Changes what the record says about the result, apart from its stage. Returns that as it is now stored. */
-    private static ResultRecord update(LockedFolder locked, UnaryOperator<ResultRecord> change) throws IOException {
-        WriteRecord record = locked.record();
-        ResultRecord changed = change.apply(record.result());
-        locked.save(record.withCopy(changed));
-        return changed;
-    }
-
     /**
      * Runs the task under the store's lock if the result is waiting to land, and refuses otherwise. A result is waiting
      * while it is held, or while only a part of it has landed.
@@ -771,25 +515,7 @@ public final class IsolatedResult {
         }
     }
 
-    private static boolean isWaiting(LockedFolder locked) throws IOException {
-        return locked.has(Part.RESULT) && locked.record().standing().canApply();
-    }
-
-    private static WorkspaceReport applied(WorkspaceReport.Effect effect) {
-        return WorkspaceReport.of(Operation.APPLY, effect);
-    }
-
-    private static void takeObjects(Delta changes, LockedStore copysStore, LockedFolder locked) throws IOException {
-        locked.objects().addAll(changes.before(), copysStore.objects());
-        locked.objects().addAll(changes.after(), copysStore.objects());
-    }
-
-    /**
-     * Stores the changes twice: as the result that lands, and as the pair of snapshots from which a diff is made. The
-     * files' contents must be in the workspace's store already.
-     */
-    private static void store(ResultChanges changes, LockedFolder locked) throws IOException {
-        changes.write(locked, Part.RESULT);
-        changes.asChanges().writeSnapshots(locked);
+    private LockedResult stored(LockedFolder locked) {
+        return new LockedResult(locked, tools);
     }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 
 /**
  * One merge of a result into files on disk, in the workspace or in a copy. The merge is worked out in full before
- * anything is written. {@link IsolatedResult} tracks the result's stage, and this class does not.
+ * anything is written. {@link LockedResult} tracks the result's stage, and this class does not.
  */
 final class Landing {
     private final Delta reversed;

@@ -16,10 +16,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -54,7 +54,7 @@ final class LandingPlan {
         return waiting.all().only(chosen);
     }
 
-    /** @param title the message of the commit, if a branch is asked for */
+    /** Works out what landing would do. If a branch is asked for, {@code title} is the message of its commit. */
     Prospect prospect(String title) throws IOException {
         BranchCommit branch = request.branch() == null ? null : branch();
         Optional<WorkspaceReport> reason = reasonToHold();
@@ -122,8 +122,8 @@ final class LandingPlan {
     }
 
     /** The files that have conflict markers once this landing is written. */
-    SortedSet<BytePath> marked(Landing landing) throws IOException {
-        SortedSet<BytePath> marked = new TreeSet<>(landing.marked());
+    NavigableSet<BytePath> marked(Landing landing) throws IOException {
+        NavigableSet<BytePath> marked = new TreeSet<>(landing.marked());
         unresolved().stream().filter(landing.covered()::contains).forEach(marked::add);
         return marked;
     }
@@ -176,12 +176,14 @@ final class LandingPlan {
 
     private List<BytePath> unresolved() throws IOException {
         WriteRecord.OpenedRecord opened = record.result().opened();
-        return opened == null
-                ? List.of()
-                : opened.unresolved().stream()
-                        .map(BytePath::new)
-                        .filter(chosenChanges().delta().changed()::contains)
-                        .toList();
+        if (opened == null) {
+            return List.of();
+        }
+        Set<BytePath> changed = chosenChanges().delta().changed();
+        return opened.unresolved().stream()
+                .map(BytePath::new)
+                .filter(changed::contains)
+                .toList();
     }
 
     private boolean passedAlready() throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
+import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
@@ -67,15 +68,43 @@ final class OpenedResult {
     }
 
     /**
+     * Makes what the person has edited part of the result. Nothing is written unless that changes it, because each write
+     * puts off the result's expiry.
+     */
+    static void saveEdits(
+            CopyRecorder.Found found, LockedStore copysStore, String jobId, LockedFolder folder, ResultTools tools)
+            throws IOException {
+        LockedResult result = new LockedResult(folder, tools);
+        WriteRecord.OpenedRecord opened = result.record().opened();
+        Delta edits = found.changes().delta();
+        ResultChanges whole = withEdits(edits, folder);
+        if (opened == null
+                || !result.isWaiting()
+                || whole.digest().equals(result.whole().digest())) {
+            return;
+        }
+        result.takeObjects(edits, copysStore);
+        WriteRecord.OpenedRecord now = new WriteRecord.OpenedRecord(
+                opened.number(), opened.folder(), opened.marked(), unresolved(opened, edits, jobId, folder));
+        result.update(
+                record -> record.withOpened(now).withApplyFailedCheck(false).withObstacle(null));
+        List<String> notes = new ArrayList<>(found.notes());
+        if (!edits.files().isEmpty()) {
+            notes.add("It includes your edits to " + BytePath.list(edits.files()) + ".");
+        }
+        result.revise(whole, notes);
+    }
+
+    /**
      * Returns the result with the person's edits. An edited file lands as a change to the version that it was made
      * from, which is the workspace's at the time of opening if the two had been merged.
      */
-    static ResultChanges withEdits(Delta edits, LockedFolder folder) throws IOException {
+    private static ResultChanges withEdits(Delta edits, LockedFolder folder) throws IOException {
         ResultChanges original = ResultChanges.read(folder, Part.BEFORE_OPENING);
         Snapshot bases = edits.before();
         for (ResultChanges source : List.of(original, ResultChanges.read(folder, Part.AS_OPENED))) {
             List<BytePath> edited = source.delta().changed().stream()
-                    .filter(edits.changed()::contains)
+                    .filter(path -> edits.changed().contains(path))
                     .toList();
             bases = source.delta().before().only(edited).over(bases.without(edited));
         }
@@ -83,8 +112,8 @@ final class OpenedResult {
     }
 
     /** Lists the files that the person has edited, and that still have the markers which were written for this job. */
-    static List<String> unresolved(WriteRecord.OpenedRecord opened, Delta edits, String jobId, LockedFolder folder)
-            throws IOException {
+    private static List<String> unresolved(
+            WriteRecord.OpenedRecord opened, Delta edits, String jobId, LockedFolder folder) throws IOException {
         List<String> unresolved = new ArrayList<>();
         for (String name : opened.marked()) {
             Entry edited = edits.after().content(new BytePath(name));

@@ -32,7 +32,7 @@ public final class Merger {
         this(git, folder, null);
     }
 
-    /** @param markedAs what conflict markers call the side that is brought in; null to write no markers */
+    /** Conflict markers call the side that is brought in {@code markedAs}. With null, no markers are written. */
     public Merger(Git git, LockedFolder folder, @Nullable String markedAs) {
         this.git = git;
         this.folder = folder;
