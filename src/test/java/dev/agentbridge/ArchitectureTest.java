@@ -27,7 +27,6 @@ import dev.agentbridge.store.OpenWrites;
 import dev.agentbridge.store.RequestRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.store.stats.Stats;
-import dev.agentbridge.workspace.copy.IsolatedResult;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.tree.ObjectStore;
 import java.nio.file.Path;
@@ -222,13 +221,15 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyIsolatedResultKnowsTheStagesOfAResult() {
+    void onlyLockedResultKnowsTheStagesOfAResult() {
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(IsolatedResult.class, WriteRecord.class)
+                .doNotBelongToAnyOf(WriteRecord.class)
+                .and()
+                .doNotHaveSimpleName("LockedResult")
                 .should()
                 .accessTargetWhere(targetOwner(assignableTo(WriteRecord.Stage.class))
-                        .and(target(nameMatching("HELD|LANDING|DISCARDED"))))
+                        .and(target(nameMatching("HELD|LANDING|DISCARDED|BRANCHED"))))
                 .check(SOURCE);
     }
 

@@ -187,8 +187,10 @@ class SecondReleasedHomeIT {
         JsonNode status = json("status", "--json");
         McpClient client = McpClient.start(sandbox);
 
-        // The forecast depends on the present time.
-        assertHolds(status, without(Jsons.parse(home.shown("status.json")), "runs_out_at"));
+        // The forecast depends on the present time, and a copy's size is measured again when a killed job's work is
+        // read.
+        assertHolds(status, without(Jsons.parse(home.shown("status.json")), "runs_out_at", "bytes"));
+        assertThat(status.path("held").findValuesAsText("job_id")).contains(HELD, FAILED_CHECK, CONFLICT);
         assertThat(client.call("ask_cursor", "task", "a", "model", "big").status())
                 .isEqualTo("usage_limit");
         assertThat(client.call("ask_claude", "task", "a").status()).isEqualTo("usage_limit");
@@ -228,7 +230,12 @@ class SecondReleasedHomeIT {
         // Closing the two killed jobs adds the last rows.
         printed("jobs");
 
-        assertHolds(json("stats", "--json"), without(Jsons.parse(home.shown("stats.json")), "runs_out_at"));
+        JsonNode stats = json("stats", "--json");
+
+        // The release counted the four results that had not landed as undone, and left out that of a killed job.
+        assertHolds(stats, without(Jsons.parse(home.shown("stats.json")), "runs_out_at", "undone"));
+        assertThat(stats.at("/by_agent/cursor/writes/undone").asInt()).isOne();
+        assertThat(stats.at("/by_agent/cursor/writes/not_landed").asInt()).isEqualTo(5);
     }
 
     /** With the usage limits long past. The release ran in UTC, which decides the day that a call counts for. */

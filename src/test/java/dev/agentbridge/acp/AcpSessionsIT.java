@@ -101,10 +101,11 @@ class AcpSessionsIT {
     }
 
     @Test
-    void aHomeThatCannotBeWrittenCostsOnlyAWarning() throws IOException {
+    void aHomeThatCannotBeWrittenCostsAQuestionOnlyAWarning() throws IOException {
         Files.writeString(sandbox.state(), "a file in the way, which stops even root");
         Editor editor = new Editor(sandbox, "--force");
         String session = editor.newSession();
+        editor.call("session/set_mode", session, "modeId", "ask").result();
 
         Exchange turn = editor.prompt(session, "Hello");
 

@@ -89,6 +89,14 @@ class BadDiskIT {
                         number >= 2,
                         0,
                         List.of(2, 5, 1, 6).get(number));
+                if (call.write()) {
+                    assertThat(server.send(call)
+                                    .reply()
+                                    .handle((reply, error) -> reply + " " + error)
+                                    .get())
+                            .contains("The write was not started", cause, "--no-undo");
+                    continue;
+                }
                 Server.Reply reply = server.send(call).reply().get();
 
                 assertThat(reply.status()).as("%s: %s", call, reply.text()).isEqualTo("ok");
@@ -100,7 +108,7 @@ class BadDiskIT {
                 }
                 assertThat(door == Door.PROXY ? server.stderr() : reply.text()).contains("Warning: ", cause);
             }
-            assertThat(sandbox.workspace().resolve("file-3.txt")).hasContent("3");
+            assertThat(sandbox.workspace().resolve("file-3.txt")).doesNotExist();
             assertThat(standIns.survivors()).isEmpty();
         }
     }

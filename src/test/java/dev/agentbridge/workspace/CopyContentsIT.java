@@ -39,7 +39,7 @@ class CopyContentsIT {
                 .write("echo foo > main; " + renameInWorkspace, "isolate", true, "verify", "make -r");
 
         assertThat(job.status()).as(job.text()).isEqualTo("verify_failed");
-        assertThat(job.text()).contains("once it is merged");
+        assertThat(job.text()).contains("on the merged files");
         assertThat(scene.sh("cat main")).isEqualTo("nothing\n");
     }
 }

@@ -173,7 +173,10 @@ class HistoryPropertyTest {
         if (!undo.wrote()) {
             assertThat(undo.result())
                     .as(story)
-                    .isIn(WorkspaceReport.Result.CONFLICT, WorkspaceReport.Result.NOTHING_TO_UNDO, WorkspaceReport.Result.INCOMPLETE);
+                    .isIn(
+                            WorkspaceReport.Result.CONFLICT,
+                            WorkspaceReport.Result.NOTHING_TO_UNDO,
+                            WorkspaceReport.Result.INCOMPLETE);
             assertThat(undone).as(story).isEqualTo(found);
             assertThat(user.isEmpty() && undo.result() == WorkspaceReport.Result.CONFLICT)
                     .as(story)

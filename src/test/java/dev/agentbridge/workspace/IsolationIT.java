@@ -125,7 +125,7 @@ class IsolationIT {
         assertThat(scene.sh("ls")).isEqualTo("a\nfirst\n");
         assertThat(sandbox.runJar("apply", second.jobId()).stderr()).contains("has been discarded");
         assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout()).findValue("writes"))
-                .hasToString("{\"kept\":1,\"undone\":1,\"failed_check\":0}");
+                .hasToString("{\"kept\":1,\"undone\":0,\"not_landed\":1,\"failed_check\":0}");
         assertThat(sandbox.runJar("undo").stdout()).contains("removed first");
         scene.sh("rm -r ~/.agent-bridge/snapshots");
         assertThat(result(second).receipt()).contains("nothing has reached the workspace");
@@ -143,7 +143,7 @@ class IsolationIT {
         assertThat(List.of(failed.status(), late.status(), result(cancelled).status()))
                 .containsExactly("verify_failed", "timed_out", "cancelled");
         assertThat(scene.sh("ls")).isEqualTo("a\n");
-        Stream.of(failed, cancelled).forEach(job -> writer.control("apply", job));
+        Stream.of(failed, cancelled).forEach(job -> writer.control("apply", job, "force", true));
         assertThat(scene.sh("ls")).isEqualTo("a\ncancelled\nfailed\n");
     }
 
@@ -159,21 +159,21 @@ class IsolationIT {
         McpClient.Result job = writer.client().result(call);
 
         assertThat(job.status()).isEqualTo("verify_failed");
-        assertThat(job.text()).contains("once it is merged", "added one").doesNotContain("added two");
+        assertThat(job.text()).contains("on the merged files", "added one").doesNotContain("added two");
         assertThat(scene.sh("ls; wc -l < ~/checks")).isEqualTo("a\ntwo\nzero\n3\n");
     }
 
     @Test
-    void applyChecksAMovedWorkspaceAndASecondApplyLandsAllTheSame() {
+    void applyChecksAMovedWorkspaceAndOffersForce() {
         McpClient.Result job = writer.write("echo 1 > one", "hold", true, "verify", "! ls one two");
         scene.sh("touch two");
 
         Sandbox.Finished checked = sandbox.runJar("apply", job.jobId());
 
         assertThat(checked.exitCode()).isOne();
-        assertThat(checked.stderr()).contains("verify: exit code 1", "apply again");
+        assertThat(checked.stderr()).contains("verify: exit code 1", job.jobId() + " --force");
         assertThat(sandbox.workspace().resolve("one")).doesNotExist();
-        assertThat(sandbox.runJar("apply", job.jobId()).stdout()).contains("Landed", "agent-bridge undo");
+        assertThat(sandbox.runJar("apply", job.jobId(), "--force").stdout()).contains("Landed", "agent-bridge undo");
         assertThat(sandbox.workspace().resolve("one")).exists();
     }
 
@@ -253,7 +253,7 @@ class IsolationIT {
                 .isEqualTo("verify_failed");
 
         writer.write("echo 1 > later");
-        writer.control("apply", failed);
+        writer.control("apply", failed, "force", true);
         assertThat(sandbox.runJar("undo").stdout()).contains("removed bad");
     }
 

@@ -26,7 +26,7 @@ class ConfinedCheckInterop {
 
         assertThat(thesis).exists();
         assertThat(ask.stderr()).contains("verify: exit code 0", "Read-only file system", "listening");
-        assertThat(apply.stdout() + apply.stderr()).contains("verify ran again");
+        assertThat(apply.stdout() + apply.stderr()).contains("Verify ran on the result as merged");
         assertThat(sandbox.workspace().resolve("test.sh")).exists();
     }
 

@@ -39,7 +39,7 @@ class StatsIT {
 
         assertThat(stats.at("/by_tool/ask_cursor/calls").asInt()).isEqualTo(4);
         assertThat(stats.at("/by_agent/cursor/by_model/Stand-in/writes"))
-                .isEqualTo(Jsons.object("kept", 1, "undone", 1, "failed_check", 1));
+                .isEqualTo(Jsons.object("kept", 1, "undone", 1, "not_landed", 0, "failed_check", 1));
         assertThat(stats.at("/by_agent/cursor/input_tokens").asInt()).isEqualTo(400);
         assertThat(sandbox.runJar("stats").stdout())
                 .contains("cursor: 3 ok, 1 verify_failed", "$0.25", "list-price estimate", "░░░░");
