@@ -226,7 +226,7 @@ class ArchitectureTest {
                 .that()
                 .doNotBelongToAnyOf(WriteRecord.class)
                 .and()
-                .doNotHaveSimpleName("LockedResult")
+                .haveNameNotMatching(".*\\.LockedResult(\\$.*)?")
                 .should()
                 .accessTargetWhere(targetOwner(assignableTo(WriteRecord.Stage.class))
                         .and(target(nameMatching("HELD|LANDING|DISCARDED|BRANCHED"))))

@@ -185,10 +185,13 @@ public record WorkspaceReport(
 
     /** True if a path is in the way for a reason that has nothing to do with the result's content. */
     public boolean waitsForTheUser() {
+        return hasReason(PathReason.Kind.IN_USE) || hasReason(PathReason.Kind.FOLDER_NOT_WRITABLE);
+    }
+
+    public boolean hasReason(PathReason.Kind kind) {
         return items.stream()
                 .flatMap(item -> Stream.ofNullable(item.reason()))
-                .anyMatch(reason -> reason.kind() == PathReason.Kind.IN_USE
-                        || reason.kind() == PathReason.Kind.FOLDER_NOT_WRITABLE);
+                .anyMatch(reason -> reason.kind() == kind);
     }
 
     public WorkspaceReport plusNotes(List<String> more) {

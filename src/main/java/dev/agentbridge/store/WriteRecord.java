@@ -67,6 +67,9 @@ public record WriteRecord(
      * @param opened the folder in which a person has opened the result
      * @param branches the branches that were made of the result, or of parts of it
      * @param revision the changed files, if a person has made them differ from those in the job's own record
+     * @param absorbedAs the digest that each absorbed result had when it was taken in, keyed by its job
+     * @param laterCheck a sentence on the check's last run after the job had ended, or on why a landing went without it
+     * @param landingNotes what else the receipt must say about how the result landed or was dropped, a sentence each
      */
     @RecordBuilder
     @RecordFiles.SnakeCase
@@ -82,15 +85,40 @@ public record WriteRecord(
             boolean inParts,
             @Nullable OpenedRecord opened,
             @Nullable List<String> branches,
-            @Nullable RevisionRecord revision)
+            @Nullable RevisionRecord revision,
+            @Nullable Map<String, String> absorbedAs,
+            @Nullable String laterCheck,
+            @Nullable List<String> landingNotes)
             implements WriteRecordResultRecordBuilder.With {
         public static ResultRecord begun(int number, long fingerprint, Instant now) {
             return new ResultRecord(
-                    number, fingerprint, List.of(), false, List.of(), now, null, null, false, null, null, null);
+                    number,
+                    fingerprint,
+                    List.of(),
+                    false,
+                    List.of(),
+                    now,
+                    null,
+                    null,
+                    false,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null);
         }
 
         public List<String> allBranches() {
             return branches == null ? List.of() : branches;
+        }
+
+        public Map<String, String> absorbedDigests() {
+            return absorbedAs == null ? Map.of() : absorbedAs;
+        }
+
+        public List<String> allLandingNotes() {
+            return landingNotes == null ? List.of() : landingNotes;
         }
     }
 
@@ -99,8 +127,18 @@ public record WriteRecord(
      *
      * @param marked the files that were written there with conflict markers
      * @param unresolved those of them that the person has edited, and that still have markers
+     * @param branched the content of each edited file that has gone to a branch, keyed by its path
+     * @param notes what the person has changed there that doesn't land, a sentence each
      */
-    public record OpenedRecord(int number, URI folder, List<String> marked, List<String> unresolved) {}
+    @RecordBuilder
+    public record OpenedRecord(
+            int number,
+            URI folder,
+            List<String> marked,
+            List<String> unresolved,
+            Map<String, String> branched,
+            List<String> notes)
+            implements WriteRecordOpenedRecordBuilder.With {}
 
     /** Returns {@code copy} for a job that is known to be isolated, and throws if it is missing. */
     public ResultRecord result() throws IOException {

@@ -15,6 +15,7 @@ import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequestBuilder;
+import dev.agentbridge.model.OpenFolder;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
@@ -45,6 +46,7 @@ class LandingByHandTest {
 
     private final Scene scene = new Scene(sandbox);
     private final Map<String, String> scripts = new HashMap<>();
+    private String nextScript;
     private Rig rig;
 
     @BeforeEach
@@ -52,7 +54,7 @@ class LandingByHandTest {
         scene.sh("mkdir src; seq 9 | tee a b > src/c; echo deps > .gitignore; commit;"
                 + " git config user.name User; git config user.email user@example.invalid");
         rig = new Rig(sandbox, 2, (agent, brief, directory, observer, cancellation) -> {
-            in(directory, scripts.get(brief.task().lines().findFirst().orElseThrow()));
+            in(directory, scripts.getOrDefault(brief.task().lines().findFirst().orElseThrow(), nextScript));
             return Rig.ok();
         });
         rig.now = Instant.now();
@@ -318,6 +320,146 @@ class LandingByHandTest {
         copies.prune(Instant.MAX);
         assertThat(folder).doesNotExist();
         assertThat(NextStep.asCommand(job(id))).isEmpty();
+    }
+
+    @Test
+    void noJobGoesOnFromAResultThatStillHasMarkersEvenInANewFolder() throws InterruptedException {
+        String id = hold("echo job >> a");
+        scene.sh("echo user >> a");
+        Path folder = open(id);
+        in(folder, "sed -i 1s/1/edited/ a");
+        apply(id, ApplyRequest.WHOLE);
+        assertThat(Decisions.asCommands(job(id), "ab")).contains("--markers");
+        scene.sh("rm -rf " + StandIn.quote(folder));
+        open(id);
+
+        assertThat(goOn(id, "echo later >> b").ending().error()).contains("still has conflict markers in a");
+        assertThat(apply(id, ApplyRequest.WHOLE)).contains("still has conflict markers");
+    }
+
+    @Test
+    void aResultThatHasChangedSinceAJobWentOnFromItStaysHeld() throws InterruptedException {
+        String first = hold("echo job >> a");
+        Path folder = open(first);
+        String second = goOn(first, "echo later >> src/c").jobId();
+        in(folder, "echo mine >> b");
+
+        assertThat(apply(second, ApplyRequest.WHOLE)).contains("Landed", first + " has changed since");
+        apply(first, ApplyRequest.WHOLE);
+
+        assertThat(scene.sh("sed -s 1,9d a b src/c")).isEqualTo("job\nmine\nlater\n");
+    }
+
+    @Test
+    void aDiscardedRestCanStillBeRead() throws InterruptedException {
+        String id = hold("echo job | tee -a a >> b");
+        apply(id, paths("a"));
+
+        String note = rig.bridge.heldResults().discard(job(id)).notes().get(0);
+
+        assertThat(Receipt.of(job(id))).contains(note);
+        assertThat(scene.sh("git apply " + note.replaceAll(".* in |\\.$", "") + "; tail -n1 b"))
+                .isEqualTo("job\n");
+    }
+
+    @Test
+    void whatIsUndoneByItsPathNoLongerCountsAsLanded() throws InterruptedException {
+        String all = hold("echo job | tee -a a >> b");
+        apply(all, paths("a"));
+        rig.bridge.undo(UndoRequest.of(all).withPaths(List.of("a")), new Cancellation());
+        assertThat(job(all).standing()).isEqualTo(Changes.Standing.HELD);
+
+        String some = hold("echo job | tee -a a b >> src/c");
+        apply(some, paths("a", "b"));
+        rig.bridge.undo(UndoRequest.of(some).withPaths(List.of("b")), new Cancellation());
+        rig.bridge.heldResults().discard(job(some));
+        assertThat(job(some).changedPaths()).containsExactly("a");
+        undo(some);
+        assertThat(scene.sh("git status --short")).isEmpty();
+    }
+
+    @Test
+    void inTheOpenFolderLastAndPathsMeanItsJobAndTheReceiptFollowsEdits() throws InterruptedException {
+        scene.sh("echo .env >> .gitignore; echo old > .env");
+        String id = hold("echo job | tee -a a >> src/c");
+        Path folder = open(id);
+        in(folder, "echo new > .env");
+        assertThat(Receipt.of(job(id))).contains("only in the copy", ".env");
+        in(folder, "echo mine > added");
+
+        assertThat(rig.bridge.lastJobIn(folder.resolve("src")).current().changedPaths())
+                .contains("added");
+        assertThat(apply(id, paths("c", folder + "/added").withTypedIn(folder.resolve("src"))))
+                .contains("Landed the changes to 2 files", "only in the copy", ".env");
+    }
+
+    @Test
+    void aChangeOfBranchInTheOpenFolderTakesNothingFromTheWorkspace() throws InterruptedException {
+        scene.sh("git checkout -qb feature; mkdir more; echo mine | tee more/x >> b; commit");
+        String id = hold("echo job >> a");
+        in(open(id), "git checkout -q main");
+
+        assertThat(apply(id, ApplyRequest.WHOLE)).contains("Landed the changes to 1 file", "don't land: b, more/x");
+        assertThat(scene.sh("git status --short")).isEqualTo(" M a\n");
+    }
+
+    @Test
+    void anEditedFileThatWentToABranchDoesNotLandAsWell() throws InterruptedException {
+        String id = hold("echo job | tee -a a >> b");
+        in(open(id), "echo mine >> a");
+        apply(id, paths("a").withBranch("part"));
+
+        apply(id, ApplyRequest.WHOLE);
+
+        assertThat(scene.sh("git status --short; git show part:a | sed 1,9d")).isEqualTo(" M b\njob\nmine\n");
+    }
+
+    @Test
+    void anOpenFolderSaysWhenItIsBehindAndWhichMarkersAreLeft() throws InterruptedException {
+        String id = hold("echo job >> a");
+        scene.sh("echo user >> a");
+        OpenFolder fresh = rig.bridge.heldResults().open(job(id), new Cancellation());
+        in(fresh.path(), "sed -i '/^[<=>]/d' a");
+        scene.sh("echo user >> b");
+
+        OpenFolder later = rig.bridge.heldResults().open(job(id), new Cancellation());
+
+        assertThat(fresh).isEqualTo(new OpenFolder(later.path(), later.top(), List.of("a"), false));
+        assertThat(later).isEqualTo(new OpenFolder(fresh.path(), fresh.top(), List.of(), true));
+    }
+
+    @Test
+    void theReceiptSaysHowTheCheckWentLaterAndHowTheResultLanded() throws InterruptedException {
+        String id = hold("echo job >> a", "test ! -e broken");
+        scene.sh("touch broken");
+        apply(id, ApplyRequest.WHOLE);
+        assertThat(Receipt.of(job(id))).contains("At a later apply, verify exited with 1");
+
+        scene.sh("echo user >> a");
+        apply(id, ApplyRequest.WHOLE.withMarkers(true));
+        assertThat(Decisions.asCommands(job(id), "ab")).contains("--force --markers");
+        apply(id, ApplyRequest.WHOLE.withMarkers(true).withForce(true));
+        assertThat(Receipt.of(job(id)))
+                .contains("the landing was forced", "with conflict markers, for you to resolve: a");
+    }
+
+    @Test
+    void aCheckThatRewritesTheResultHasNotPassedOnIt() throws InterruptedException {
+        String id = hold("echo job >> a", "test ! -e strict || sed -i s/job/fixed/ a");
+        scene.sh("touch strict");
+
+        assertThat(apply(id, ApplyRequest.WHOLE)).contains("rewrote a as it ran");
+        in(open(id), "sed -i s/job/fixed/ a");
+        apply(id, ApplyRequest.WHOLE);
+
+        assertThat(scene.sh("tail -n1 a")).isEqualTo("fixed\n");
+        assertThat(Receipt.of(job(id))).contains("At a later apply, verify passed");
+    }
+
+    private Outcome goOn(String id, String script) throws InterruptedException {
+        // The task begins with the account of the earlier job, so the script can't be found by its first line.
+        nextScript = script;
+        return rig.submit(held("Go on.").continueFrom(id)).await();
     }
 
     private String hold(String script) throws InterruptedException {

@@ -61,6 +61,14 @@ class WayBackTest {
     }
 
     @Test
+    void anUndoNamesAnIgnoredFolderInWhichTheJobRemovedSomething() throws InterruptedException {
+        scene.sh("echo data > .gitignore; mkdir data; echo rows > data/x; touch -d yesterday data");
+        new ShellAgents(sandbox).write(agent -> agent.command("rm data/x; echo 1 > a"));
+
+        assertThat(Commands.run(sandbox, "undo").stdout()).contains("removed in data", "not undone");
+    }
+
+    @Test
     void anUndoThatLeavesALossFailsAndNamesIt() throws InterruptedException {
         scene.sh("echo data > .gitignore; mkdir data; echo rows > data/x");
         new ShellAgents(sandbox).write(agent -> agent.command("rm -r data"));

@@ -45,8 +45,14 @@ public final class OpenCommand implements Callable<Integer> {
         invocation.out().println(folder.path());
         PrintStream err = invocation.terminal().err();
         if (!folder.marked().isEmpty()) {
-            err.println("The result collided with your files, so these got conflict markers there: "
+            err.println("The result collided with your files, so these have conflict markers there: "
                     + Excerpts.oneLine(String.join(", ", folder.marked()), 1000) + ".");
+        }
+        if (folder.isBehind()) {
+            err.println(
+                    "Your files have changed since this folder was made. To merge with them as they are now, delete "
+                            + folder.top()
+                            + " and open it again. That keeps your edits, except those to ignored files.");
         }
         err.println("What you edit there lands with it: agent-bridge apply " + job.jobId());
         OutcomePrinter.requireWritten(invocation.out());

@@ -3,6 +3,7 @@ package dev.agentbridge.core.job;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
@@ -156,7 +157,13 @@ public final class Jobs {
 
     /** Finds a job by its id, a unique prefix of that, or {@code last} for the newest job in this workspace. */
     public Job named(String name, Supplier<Path> here) {
-        return find(resolve(name, here));
+        Job job = find(resolve(name, here));
+        if (job.current().hold().map(Hold::openAt).isEmpty()) {
+            return job;
+        }
+        // The receipt must show what a person has edited in the open folder, since that is what would land.
+        workspaces.copies().refreshResult(job.id());
+        return find(job.id());
     }
 
     /** Like {@link #named}, for something to be done with a job's changes. An apply stands for the job that it lands. */
@@ -169,8 +176,9 @@ public final class Jobs {
         if (name.equals("last")) {
             return in(here.get())
                     .findFirst()
-                    .orElseThrow(() -> new Refusal("There is no job in this workspace yet."))
-                    .jobId();
+                    .map(Outcome::jobId)
+                    .or(() -> workspaces.copies().jobOpenAround(here.get()))
+                    .orElseThrow(() -> new Refusal("There is no job in this workspace yet."));
         }
         if (JobStore.isId(name) || name.isEmpty()) {
             return name;

@@ -48,7 +48,10 @@ public final class ReportText {
                 case UNDO -> "Undid " + changesTo(done.files());
                 case REDO -> "Redid " + changesTo(done.files());
                 case APPLY -> done.files() == 0 ? "No file had to change." : "Landed " + changesTo(done.files());
-                case DISCARD -> "Discarded the result. Its diff can be read for as long as the job is kept.";
+                case DISCARD ->
+                    done.files() > 0
+                            ? "Discarded the rest, which was " + changesTo(done.files())
+                            : "Discarded the result. Its diff can be read for as long as the job is kept.";
             };
         } else if (effect instanceof WorkspaceReport.Possible possible) {
             return "Nothing was written. This would " + operation.verb() + " " + changesTo(possible.files());

@@ -26,9 +26,12 @@ final class CheckLine {
     /**
      * Returns the line to run in the copy's counterpart of the directory.
      *
+     * @param named the paths in the line
+     * @param mentions the project's files that hold the workspace's path
      * @throws Refusal if the line may use the workspace's path as text in a way that can't be carried over
      */
-    static String inCopy(String line, Relocation copy, NamedFiles files) {
+    static String inCopy(String line, NamedFiles named, NamedFiles mentions) {
+        Relocation copy = named.copy();
         if (!copy.namesOriginal(line)) {
             return line;
         }
@@ -36,7 +39,7 @@ final class CheckLine {
         int done = 0;
         for (List<Word> command : ShellWords.commands(line)) {
             List<Search> searches = searches(command, copy);
-            requirePlaces(command, searches, copy, files);
+            requirePlaces(command, searches, named, mentions);
             for (Search search : searches) {
                 // Both paths land as the workspace's, so a search for either finds what it would find after landing.
                 Word pattern = search.pattern();
@@ -59,8 +62,13 @@ final class CheckLine {
     private record Search(Word pattern, boolean isBare, int start) {}
 
     private static List<Search> searches(List<Word> command, Relocation copy) {
-        int program = command.size() > 1 && command.get(0).text().matches("git|xargs") ? 1 : 0;
-        if (!SEARCH.matcher(command.get(program).text()).matches()) {
+        // It may come after a program that runs it, such as git, xargs or find.
+        int program = 0;
+        while (program < command.size()
+                && !SEARCH.matcher(command.get(program).text()).matches()) {
+            program++;
+        }
+        if (program == command.size()) {
             return List.of();
         }
         List<Search> flagged = new ArrayList<>();
@@ -89,8 +97,13 @@ final class CheckLine {
                 .toList();
     }
 
-    /** Any other argument is taken for a place, unless a file that the line names holds that very path. */
-    private static void requirePlaces(List<Word> command, List<Search> searches, Relocation copy, NamedFiles files) {
+    /**
+     * Any other argument is taken for a place, unless a file that the line names holds that very path. If the path is
+     * only a part of the argument, as in a script for sed, any file that holds it counts.
+     */
+    private static void requirePlaces(
+            List<Word> command, List<Search> searches, NamedFiles inLine, NamedFiles mentions) {
+        Relocation copy = inLine.copy();
         if (command.get(0).text().matches("cd|pushd")) {
             return;
         }
@@ -102,6 +115,8 @@ final class CheckLine {
             }
             for (String named :
                     path.matcher(word.text()).results().map(MatchResult::group).toList()) {
+                boolean standsAlone = word.text().matches("(?:[\\w-]+=|-\\w)?[\"']?" + Pattern.quote(named) + "[\"']?");
+                NamedFiles files = standsAlone ? inLine : mentions;
                 for (Path holder : files.holding(text -> text.contains(named))) {
                     if (!holder.toString().equals(named)) {
                         throw new Refusal(

@@ -120,7 +120,7 @@ final class CopyArea implements WorkArea {
     public Outcome runCheck(Check check, Outcome attempt, Cancellation cancellation) {
         work.beforeCheck();
         reporter.report(UNDER_WAY);
-        CheckResult checked = verifier.inCopy(check, copy.places(), job::report, cancellation);
+        CheckResult checked = verifier.inCopy(check, copy, job::report, cancellation);
         if (checked.status() == Status.OK || checked.status() == Status.VERIFY_FAILED) {
             job.warnings().attempt("store the check's result", () -> work.afterCheck(checked.status() == Status.OK));
         }

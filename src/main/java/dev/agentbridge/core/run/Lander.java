@@ -13,8 +13,10 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Operation;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import dev.agentbridge.workspace.WriteLock;
+import dev.agentbridge.workspace.copy.CheckedFiles;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.Copy;
 import dev.agentbridge.workspace.copy.IsolatedResult;
@@ -22,6 +24,7 @@ import dev.agentbridge.workspace.copy.Prospect;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,7 @@ public final class Lander {
     private static final String MISSED_EDITS = " It did not see the edits to other files that were saved while it ran.";
     private static final String FORCED = "Verify was not run, because the landing was forced.";
     private static final String FORCED_PAST_FAILURE = "Verify had failed on this result, and the landing was forced.";
+    private static final String WHOLE_MAY_PASS = "It may still pass on the whole result, as merged with your files.";
     private static final String HAS_MARKERS = "Verify was not run. Run it when you have resolved the conflicts.";
 
     private final Jobs jobs;
@@ -95,9 +99,11 @@ public final class Lander {
         if (delivery.request().force()) {
             String note = delivery.result().hasFailedCheck() ? FORCED_PAST_FAILURE : FORCED;
             Landed landed = land(delivery, null, () -> {});
-            return landed.report().status() != Status.OK || prospect.passedAlready()
-                    ? landed
-                    : new Landed(landed.report().plusNotes(List.of(note)), null);
+            if (landed.report().status() != Status.OK || prospect.passedAlready()) {
+                return landed;
+            }
+            delivery.result().noteLaterCheck(note);
+            return new Landed(landed.report().plusNotes(List.of(note)), null);
         }
         RunningJob job = delivery.job();
         Copies.Wanted wanted = new Copies.Wanted(delivery.directory(), check.command(), null);
@@ -107,8 +113,26 @@ public final class Lander {
                 return cancelled(null);
             }
             copy.keepOutOfGit(disclosures.withheldFromAnyAgent(delivery.directory()));
-            return land(delivery, new Recheck(check, copy), () -> {});
+            Landed landed = land(delivery, new Recheck(check, copy), () -> {});
+            laterCheck(landed, delivery.request()).ifPresent(delivery.result()::noteLaterCheck);
+            return landed;
         }
+    }
+
+    /** Words what an apply has found out about the check, for the receipt of the job whose own run it outdates. */
+    private static Optional<String> laterCheck(Landed landed, ApplyRequest request) {
+        if (landed.report().effect() instanceof WorkspaceReport.CheckFailed failed) {
+            return Optional.of("At a later apply, verify " + failed.failure() + " on "
+                    + (request.isWhole()
+                            ? "the result as merged with your files."
+                            : "the part or the branch that was asked for."));
+        }
+        if (landed.report().status() != Status.OK) {
+            return Optional.empty();
+        }
+        return landed.recheck() != null
+                ? Optional.of("At a later apply, verify passed on what that landed.")
+                : Optional.of(HAS_MARKERS).filter(landed.report().notes()::contains);
     }
 
     /**
@@ -182,8 +206,8 @@ public final class Lander {
         if (!recheck.copy().fillForCheck(result, prospect, job.cancellation())) {
             return overtaken;
         }
-        CheckResult checked =
-                verifier.inCopy(recheck.check(), recheck.copy().places(), job::report, job.cancellation());
+        CheckedFiles landing = recheck.copy().filesOf(result, delivery.request());
+        CheckResult checked = verifier.inCopy(recheck.check(), recheck.copy(), job::report, job.cancellation());
         if (job.cancellation().isCancelled()) {
             return cancelled(checked);
         }
@@ -193,11 +217,20 @@ public final class Lander {
                 result.noteFailedCheck();
             }
             return new Landed(
-                    WorkspaceReport.of(Operation.APPLY, new WorkspaceReport.CheckFailed(failureOf(checked))),
+                    WorkspaceReport.of(Operation.APPLY, new WorkspaceReport.CheckFailed(failureOf(checked)))
+                            .plusNotes(delivery.request().isWhole() ? List.of() : List.of(WHOLE_MAY_PASS)),
                     checked.plusNote(where));
         }
         if (checked.status() != Status.OK) {
             return notChecked(failureOf(checked), checked);
+        }
+        List<String> rewritten = landing.rewritten();
+        if (!rewritten.isEmpty()) {
+            return notChecked(
+                    "rewrote " + Excerpts.oneLine(String.join(", ", rewritten), 500)
+                            + " as it ran, so it did not pass on what would land. To land"
+                            + " its version, open the result and run the command there",
+                    checked);
         }
         boolean missedEdits = prospect.commit() == null && recheck.copy().isBehind();
         if (missedEdits && isFirstTry) {

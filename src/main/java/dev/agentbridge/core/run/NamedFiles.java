@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The paths that a {@code verify} command for a private copy seems to name.
+ * The paths that a {@code verify} command for a private copy seems to name, or may come to read.
  *
  * @param paths absolute, and as they would be in the workspace. Most words are no paths, so most of these don't exist
  */
@@ -36,6 +36,17 @@ record NamedFiles(List<Path> paths, Relocation copy) {
                 .flatMap(word -> resolve(word.replaceFirst("^\\$(HOME|\\{HOME})", "~"), directory, environment))
                 .toList();
         return new NamedFiles(paths, copy);
+    }
+
+    /** Picks those of a copy's files that hold the workspace's path. */
+    static NamedFiles namingOriginal(List<Path> filesInCopy, Relocation copy) {
+        return new NamedFiles(
+                filesInCopy.parallelStream()
+                        .filter(file -> copy.namesOriginal(read(file)))
+                        .map(file -> copy.original().resolve(copy.copy().relativize(file)))
+                        .sorted()
+                        .toList(),
+                copy);
     }
 
     /** Returns the workspace's paths of the named files whose text in the copy passes the test. */

@@ -10,6 +10,7 @@ import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.Confiner;
 import dev.agentbridge.process.Shell;
+import dev.agentbridge.workspace.copy.Copy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,22 +37,24 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
     static PlacedCheck of(
             Check check,
             @Nullable Confinement confinement,
-            @Nullable Relocation copy,
+            @Nullable Copy workplace,
             Map<String, String> variables,
             CheckSandbox sandbox,
             Environment environment)
             throws IOException {
         Path directory = check.agent().directory();
-        if (copy == null) {
+        if (workplace == null) {
             Command shell = new Command(Shell.arguments(check.command(), environment), directory, variables);
             return confinement == null
                     ? plain(check.command(), shell)
                     : confined(check.command(), shell, sandbox.prepare(confinement, directory, null));
         }
+        Relocation copy = workplace.places();
         NamedFiles named = NamedFiles.in(check.command(), directory, copy, environment);
-        String line = CheckLine.inCopy(check.command(), copy, named);
+        NamedFiles mentions = NamedFiles.namingOriginal(workplace.projectFiles(), copy);
+        String line = CheckLine.inCopy(check.command(), named, mentions);
         Command shell = new Command(Shell.arguments(line, environment), copy.inCopy(directory), copy.inCopy(variables));
-        WaysBack ways = new WaysBack(check.command(), directory, named, environment);
+        WaysBack ways = new WaysBack(check.command(), directory, named, mentions, environment);
         if (confinement != null) {
             CheckSandbox.Ready ready = sandbox.prepare(confinement, directory, copy);
             PlacedCheck confined = confined(line, shell, ready);

@@ -13,7 +13,6 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.Exit;
@@ -24,6 +23,7 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
+import dev.agentbridge.workspace.copy.Copy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,12 +61,11 @@ public final class Verifier {
     }
 
     /** The command is given the copy's paths in place of the workspace's, and its output gets the workspace's back. */
-    CheckResult inCopy(Check check, Relocation copy, Consumer<String> progress, Cancellation cancellation) {
+    CheckResult inCopy(Check check, Copy copy, Consumer<String> progress, Cancellation cancellation) {
         return run(check, copy, progress, cancellation);
     }
 
-    private CheckResult run(
-            Check check, @Nullable Relocation copy, Consumer<String> progress, Cancellation cancellation) {
+    private CheckResult run(Check check, @Nullable Copy copy, Consumer<String> progress, Cancellation cancellation) {
         progress.accept("verifying: " + Excerpts.oneLine(check.command(), 120));
         Map<String, String> variables = children.of(environment, Set.of());
         Tail tail = new Tail(Redaction.KEYS_ONLY.and(variables, SecretNames::looksSecret));
@@ -84,15 +83,19 @@ public final class Verifier {
                     return notRun(check, "Its sandbox failed with \"" + tail.text() + "\"", cancellation);
                 }
                 String output = shown(tail.text(), check, placed.line());
-                return judge(check, placed, exit, copy == null ? output : copy.inOriginal(output), hidden);
+                return judge(
+                        check,
+                        placed,
+                        exit,
+                        copy == null ? output : copy.places().inOriginal(output),
+                        hidden);
             }
         } catch (IOException | Refusal e) {
             return notRun(check, String.valueOf(e.getMessage()), cancellation);
         }
     }
 
-    private PlacedCheck place(Check check, @Nullable Relocation copy, Map<String, String> variables)
-            throws IOException {
+    private PlacedCheck place(Check check, @Nullable Copy copy, Map<String, String> variables) throws IOException {
         String agent = check.agent().target().agent();
         Confinement confinement = check.confinement() != null
                 ? check.confinement()

@@ -7,9 +7,14 @@ import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ShellWords;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -17,12 +22,17 @@ import java.util.stream.Stream;
  * Looks for what could lead a check from its private copy back to the workspace, where it would test the old files.
  *
  * @param directory the user's directory
+ * @param named the paths in the line
+ * @param mentions the project's files that hold the workspace's path
  */
-record WaysBack(String line, Path directory, NamedFiles named, Environment environment) {
+record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentions, Environment environment) {
     private static final List<String> PYTHON_PROJECTS = List.of("pyproject.toml", "setup.py", "setup.cfg");
 
     private static final Pattern INTERPRETER =
             Pattern.compile("(?:.*/)?(?:(?:ba|z|da)?sh|python[\\d.]*|node|ruby|perl|source|\\.)");
+
+    private static final Pattern DOCUMENT = Pattern.compile("(?is).*\\.(?:md|rst|txt|log)");
+    private static final int MOST_SCRIPTS = 200;
 
     /** The file that each of these programs runs without being told to. */
     private static final Map<String, String> BUILD_FILES = Map.of(
@@ -56,9 +66,10 @@ record WaysBack(String line, Path directory, NamedFiles named, Environment envir
                                                 + " test the original instead of the private copy. Use a virtual environment inside the workspace"));
     }
 
-    /** Returns any file in the line that names the workspace, though perhaps only as text. */
+    /** Returns any file that names the workspace, though perhaps only as text. One that the line names comes first. */
     Optional<Path> mention() {
-        return named.holding(copy()::namesOriginal).stream().findFirst();
+        return Stream.concat(named.holding(copy()::namesOriginal).stream(), mentions.paths().stream())
+                .findFirst();
     }
 
     /** True for a Python package without an environment of its own. It may be installed in one that we can't find. */
@@ -73,13 +84,30 @@ record WaysBack(String line, Path directory, NamedFiles named, Environment envir
                         .anyMatch(Files::exists);
     }
 
-    /** A script or build file that the line runs, and that names the workspace. */
+    /** A script or build file that names the workspace, and that the line runs, or that such a file names in turn. */
     private Optional<Path> script() {
-        return ShellWords.commands(line).stream()
+        Deque<Path> unread = new ArrayDeque<>();
+        ShellWords.commands(line).stream()
                 .flatMap(WaysBack::runBy)
-                .flatMap(word ->
-                        NamedFiles.in(word, directory, copy(), environment).holding(copy()::namesOriginal).stream())
-                .findFirst();
+                .forEach(word -> unread.addAll(
+                        NamedFiles.in(word, directory, copy(), environment).paths()));
+        Set<Path> seen = new HashSet<>();
+        while (!unread.isEmpty() && seen.size() < MOST_SCRIPTS) {
+            Path file = unread.remove();
+            if (!file.startsWith(copy().original()) || !Files.isRegularFile(copy().inCopy(file)) || !seen.add(file)) {
+                continue;
+            }
+            String text = NamedFiles.read(copy().inCopy(file));
+            if (copy().namesOriginal(text)) {
+                return Optional.of(file);
+            }
+            Stream.of(directory, Objects.requireNonNull(file.getParent()))
+                    .distinct()
+                    .flatMap(base -> NamedFiles.in(text, base, copy(), environment).paths().stream())
+                    .filter(path -> !DOCUMENT.matcher(path.toString()).matches())
+                    .forEach(unread::add);
+        }
+        return Optional.empty();
     }
 
     private static Stream<String> runBy(List<ShellWords.Word> command) {

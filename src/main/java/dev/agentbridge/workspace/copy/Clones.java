@@ -1,7 +1,7 @@
 package dev.agentbridge.workspace.copy;
 
+import dev.agentbridge.process.CloneProgram;
 import java.io.IOException;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,7 @@ final class Clones {
             return Set.of();
         }
         List<Map.Entry<Path, Long>> largest = sizes.entrySet().stream()
-                .filter(file -> canBeSpelt(file.getKey()))
+                .filter(file -> CloneProgram.canName(file.getKey()))
                 .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
                 .limit(MOST_AT_ONCE)
                 .toList();
@@ -62,15 +62,6 @@ final class Clones {
             return cloner.clone(sources, directory);
         } catch (IOException e) {
             LOG.debug("The files for {} are copied, since they can't be cloned", directory, e);
-            return false;
-        }
-    }
-
-    /** A program gets a path as text, which loses the bytes that the locale can't decode. */
-    private static boolean canBeSpelt(Path file) {
-        try {
-            return Path.of(file.toString()).equals(file);
-        } catch (InvalidPathException outsideTheLocale) {
             return false;
         }
     }

@@ -3,14 +3,12 @@ package dev.agentbridge.workspace.copy;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
-import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.OpenFolder;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
-import dev.agentbridge.process.Command;
-import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.CloneProgram;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.WriteRecord;
@@ -21,7 +19,6 @@ import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
-import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,10 +125,28 @@ public final class Copies {
             }
             Path top = result.openAt().orElseThrow(() -> new IOException("the copy is gone"));
             Path inside = top.resolve(workspace.root().relativize(Folders.real(directory)));
-            return new OpenFolder(Files.isDirectory(inside) ? inside : top, result.markedWhenOpened());
+            boolean isBehind = TreeSurvey.hasChanged(
+                    workspace.root(), files.requireRecord().fingerprint());
+            return new OpenFolder(Files.isDirectory(inside) ? inside : top, top, result.markedInOpenFolder(), isBehind);
         } catch (IOException e) {
             throw new Refusal("The result of job " + result.jobId() + " can't be opened: " + IoTask.reason(e) + ".");
         }
+    }
+
+    /** Returns the job whose result a person has opened in the folder around this directory. */
+    public Optional<String> jobOpenAround(Path directory) {
+        try {
+            for (CopyFiles files : CopyFiles.all(state)) {
+                CopyRecord record =
+                        files.number() < FIRST_OPENED ? null : files.record().orElse(null);
+                if (record != null && Folders.real(directory).startsWith(files.tree(Path.of(record.origin())))) {
+                    return Optional.ofNullable(record.jobId());
+                }
+            }
+        } catch (IOException e) {
+            LOG.debug("The open folders can't be listed", e);
+        }
+        return Optional.empty();
     }
 
     /** Lists the jobs whose results wait to land, and those that are still running in a copy. */
@@ -339,19 +354,8 @@ public final class Copies {
         }
     }
 
-    /** Clones files with {@code cp}, since Java 17 has no call for that. Returns false where it is not possible. */
-    boolean cloneInto(List<Path> files, Path directory) throws IOException {
-        Optional<Path> cp = Executables.find("cp", environment).filter(any -> Stat.UNIX);
-        if (cp.isEmpty()) {
-            return false;
-        }
-        String clone = OperatingSystem.MAC ? "-c" : "--reflink=always";
-        List<String> arguments = new ArrayList<>(List.of(cp.get().toString(), clone, "-pP", "--"));
-        files.forEach(file -> arguments.add(file.toString()));
-        arguments.add(directory.toString());
-        return processes
-                .capture(new Command(arguments, state, Map.of()), new byte[0], Git.TIMEOUT)
-                .succeeded();
+    Clones newClones() {
+        return new Clones(new CloneProgram(environment, processes, Git.TIMEOUT)::cloneTo);
     }
 
     private Optional<IsolatedResult> stored(String jobId) {

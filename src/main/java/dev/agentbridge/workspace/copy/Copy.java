@@ -19,9 +19,12 @@ import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,7 +33,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -165,10 +170,44 @@ public final class Copy implements AutoCloseable {
         }
     }
 
+    /** Notes the content of the files that the request would land, once the copy is filled for a check. */
+    public CheckedFiles filesOf(IsolatedResult result, ApplyRequest request) {
+        return new CheckedFiles(places.copy(), result.filesChosenBy(request));
+    }
+
+    /** Lists the copy's files that are not inside a folder that git ignores, by their paths in the copy. */
+    public List<Path> projectFiles() throws IOException {
+        Set<Path> skipped =
+                ignoredFolders().stream().map(name -> name.in(places.copy())).collect(Collectors.toSet());
+        List<Path> found = new ArrayList<>();
+        Files.walkFileTree(places.copy(), new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+                return skipped.contains(folder) || folder.endsWith(".git")
+                        ? FileVisitResult.SKIP_SUBTREE
+                        : FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                if (attributes.isRegularFile()) {
+                    found.add(file);
+                }
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException unreadable) {
+                return FileVisitResult.CONTINUE;
+            }
+        });
+        return found;
+    }
+
     /** Makes the copy hold the workspace with the result merged in, and begins to record a person's edits against that. */
     void fillForUser(IsolatedResult result, Cancellation cancellation) throws IOException {
         ChangedSources changed = mirrorFor(result, cancellation);
-        List<BytePath> marked = result.openIn(places);
+        List<String> marked = result.openIn(places);
         changed.renewAfterMerging(result.pathsChosenBy(ApplyRequest.WHOLE), recorder);
         files.store().change(store -> {
             recorder.takeFirst(store, requireRoom(0));
@@ -280,17 +319,11 @@ public final class Copy implements AutoCloseable {
         save(vacant);
         files.place().removeAllBut(places.copy());
         filledAt = filledAt == null ? surveyed : filledAt;
-        new TreeMirror(
-                        places,
-                        new FillStamps(files.stamps()),
-                        new Clones(copies::cloneInto),
-                        surveyed,
-                        spared,
-                        cancellation)
+        new TreeMirror(places, new FillStamps(files.stamps()), copies.newClones(), surveyed, spared, cancellation)
                 .fill(original, this::needingNewTimes);
         lastFilledAt = surveyed;
         HistoryMirror objects =
-                new HistoryMirror(new FillStamps(files.historyStamps()), new Clones(copies::cloneInto), cancellation);
+                new HistoryMirror(new FillStamps(files.historyStamps()), copies.newClones(), cancellation);
         List<BytePath> masked = new ArrayList<>();
         for (Map.Entry<Path, HistorySurvey> top : histories.entrySet()) {
             BytePath folder = BytePath.of(workspace.root().relativize(top.getKey()));

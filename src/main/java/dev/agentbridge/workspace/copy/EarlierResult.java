@@ -1,7 +1,9 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.model.DiffPage;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.PatchFile;
@@ -20,6 +22,17 @@ import java.util.stream.Collectors;
 /** Brings a held result into the fresh copy of the job that goes on from it, which may be the same job's next attempt. */
 final class EarlierResult {
     private EarlierResult() {}
+
+    /** The later job would take such markers for the earlier job's work, and land them. */
+    static void requireNoMarkers(String earlierJob, LockedFolder earlier) throws IOException {
+        WriteRecord.OpenedRecord opened = earlier.record().result().opened();
+        if (opened != null && !opened.unresolved().isEmpty()) {
+            throw new Refusal("The result of job " + earlierJob + " still has conflict markers in "
+                    + BytePath.list(
+                            opened.unresolved().stream().map(BytePath::new).toList())
+                    + ". Resolve them first, in the folder that `agent-bridge open " + earlierJob + "` prints.");
+        }
+    }
 
     /**
      * Writes the part of the earlier result that merges into the copy. The rest is stored with the new result, and is

@@ -5,6 +5,7 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Hold;
+import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.UndoRequest;
@@ -33,7 +34,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -90,7 +93,11 @@ public final class IsolatedResult {
             ResultRecord result = record.result();
             Changes changes =
                     result.revision() == null ? stored : result.revision().over(stored);
-            return changes.withStanding(record.standing())
+            List<String> notes = new ArrayList<>(changes.notes());
+            Optional.ofNullable(result.laterCheck()).ifPresent(notes::add);
+            notes.addAll(result.allLandingNotes());
+            return changes.withNotes(notes.stream().distinct().toList())
+                    .withStanding(record.standing())
                     .withBranches(result.allBranches())
                     .withHold(record.standing().canApply() ? hold(record) : null);
         } catch (IOException prunedOrDamaged) {
@@ -100,11 +107,13 @@ public final class IsolatedResult {
 
     /** The paths that the request would land, from the top of the workspace. */
     public List<String> pathsChosenBy(ApplyRequest request) {
+        return filesChosenBy(request).stream().map(BytePath::text).toList();
+    }
+
+    Set<BytePath> filesChosenBy(ApplyRequest request) {
         return ifApplicable(locked -> {
             WaitingChanges waiting = new WaitingChanges(jobId, locked, tools);
-            return waiting.all().delta().only(waiting.chosenBy(request)).filesAndMoves().stream()
-                    .map(BytePath::text)
-                    .toList();
+            return waiting.all().delta().only(waiting.chosenBy(request)).filesAndMoves();
         });
     }
 
@@ -119,6 +128,15 @@ public final class IsolatedResult {
                 .update(result -> result.withApplyFailedCheck(true).withPassedOn(null)));
     }
 
+    /** Has the job's receipt say how its check went at a later landing, since that outdates the job's own run of it. */
+    public void noteLaterCheck(String sentence) {
+        try {
+            folder.change(locked -> stored(locked).update(result -> result.withLaterCheck(sentence)));
+        } catch (IOException e) {
+            LOG.warn("The receipt of job {} could not be brought up to date: {}", jobId, IoTask.reason(e));
+        }
+    }
+
     /**
      * Works out what the request would land, and notes what stands in the way.
      *
@@ -129,8 +147,9 @@ public final class IsolatedResult {
     public Prospect prospect(ApplyRequest request, String title) {
         return ifApplicable(locked -> {
             Prospect prospect = new LandingPlan(jobId, request, locked, tools).prospect(title);
-            if (request.isWhole()) {
-                stored(locked).update(result -> result.withObstacle(obstacleOf(prospect)));
+            Hold.Obstacle obstacle = obstacleOf(prospect);
+            if (request.isWhole() || obstacle == Hold.Obstacle.BUSY_WORKSPACE) {
+                stored(locked).update(result -> result.withObstacle(obstacle));
             }
             return prospect;
         });
@@ -173,8 +192,16 @@ public final class IsolatedResult {
             if (stored(locked).isCutOff()) {
                 throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
             }
-            stored(locked).discard();
-            return WorkspaceReport.of(Operation.DISCARD, new WorkspaceReport.Done(0));
+            boolean isRest = stored(locked).standing() == Changes.Standing.PARTLY_LANDED;
+            int files = isRest
+                    ? new WaitingChanges(jobId, locked, tools)
+                            .all()
+                            .delta()
+                            .files()
+                            .size()
+                    : 0;
+            return WorkspaceReport.of(Operation.DISCARD, new WorkspaceReport.Done(files))
+                    .withNotes(stored(locked).discard());
         });
     }
 
@@ -225,6 +252,11 @@ public final class IsolatedResult {
             throws IOException {
         Path tree = copy.tree(workspace.root());
         return folder.locked(locked -> {
+            // Both results belong to one workspace, so one lock covers them.
+            LockedFolder theirs = earlier == null ? null : locked.lockedStore().folderOf(earlier.jobId);
+            if (earlier != null && theirs != null && stored(theirs).isWaiting()) {
+                EarlierResult.requireNoMarkers(earlier.jobId, theirs);
+            }
             if (!locked.has(Part.RESULT)) {
                 stored(locked)
                         .create(
@@ -233,8 +265,6 @@ public final class IsolatedResult {
                                         GitDoubts.headsAtFill(workspace, tree, copysStore.latest(), tools.git())),
                                 copy);
             }
-            // Both results belong to one workspace, so one lock covers them.
-            LockedFolder theirs = earlier == null ? null : locked.lockedStore().folderOf(earlier.jobId);
             if (earlier == null || theirs == null || !stored(theirs).isWaiting()) {
                 return Optional.empty();
             }
@@ -243,8 +273,12 @@ public final class IsolatedResult {
                 ResultRecord taken = theirs.record().result();
                 List<String> included = Stream.concat(taken.absorbed().stream(), Stream.of(earlier.jobId))
                         .toList();
+                Map<String, String> digests = new HashMap<>(taken.absorbedDigests());
+                digests.put(earlier.jobId, stored(theirs).rest().digest());
                 stored(locked)
-                        .update(result -> result.withDoubtful(taken.doubtful()).withAbsorbed(included));
+                        .update(result -> result.withDoubtful(taken.doubtful())
+                                .withAbsorbed(included)
+                                .withAbsorbedAs(digests));
             }
             return unmerged;
         });
@@ -343,14 +377,27 @@ public final class IsolatedResult {
         }
     }
 
-    /** Stores what a person has edited in the open folder. It refuses if that can't be read, so that no edit is left behind. */
+    /**
+     * Stores what a person has edited in the open folder, and in those of the results that this one was built on. It
+     * refuses if that can't be read, so that no edit is left behind.
+     */
     public void takeEdits() {
         try {
-            if (openAt().isPresent()) {
-                saveIfStillInCopy();
+            takeOwnEdits();
+            for (String earlier : folder.record().result().absorbed()) {
+                WriteFolder theirs = folder.store().folderOf(earlier);
+                if (theirs.has(Part.RESULT)) {
+                    new IsolatedResult(earlier, theirs, tools).takeOwnEdits();
+                }
             }
         } catch (IOException e) {
             throw unusable(jobId, e);
+        }
+    }
+
+    private void takeOwnEdits() throws IOException {
+        if (openAt().isPresent()) {
+            saveIfStillInCopy();
         }
     }
 
@@ -361,29 +408,36 @@ public final class IsolatedResult {
                 .filter(Files::isDirectory);
     }
 
-    /** Writes the result into a freshly filled copy that is kept for a person. Call {@link #noteOpened} afterwards. */
-    List<BytePath> openIn(Relocation places) {
+    /**
+     * Writes the result into a freshly filled copy that is kept for a person. Call {@link #noteOpened} afterwards.
+     *
+     * @return the files that have conflict markers there, some of which a person may have left in an earlier folder
+     */
+    List<String> openIn(Relocation places) {
         return ifApplicable(locked -> {
+            OpenedRecord last = stored(locked).record().opened();
+            Set<String> marked = new TreeSet<>(last == null ? List.of() : last.unresolved());
             stored(locked).update(result -> result.withOpened(null));
-            List<BytePath> marked =
-                    OpenedResult.writeInto(places.copy(), new WaitingChanges(jobId, locked, tools), locked, tools);
+            OpenedResult.writeInto(places.copy(), new WaitingChanges(jobId, locked, tools), locked, tools)
+                    .forEach(name -> marked.add(name.bytes()));
             addInstalledFiles(places, locked);
-            return marked;
+            return List.copyOf(marked);
         });
     }
 
-    void noteOpened(int number, Path tree, List<BytePath> marked) {
-        OpenedRecord opened = new OpenedRecord(
-                number, tree.toUri(), marked.stream().map(BytePath::bytes).toList(), List.of());
-        ifApplicable(locked -> stored(locked).update(result -> result.withOpened(opened)));
+    void noteOpened(int number, Path tree, List<String> marked) {
+        ifApplicable(locked -> {
+            List<String> unresolved =
+                    OpenedResult.unresolved(marked, stored(locked).whole(), jobId, locked);
+            OpenedRecord opened = new OpenedRecord(number, tree.toUri(), marked, unresolved, Map.of(), List.of());
+            return stored(locked).update(result -> result.withOpened(opened));
+        });
     }
 
-    /** Lists the files that were written to the open folder with conflict markers. */
-    List<String> markedWhenOpened() throws IOException {
-        return Stream.ofNullable(folder.record().result().opened())
-                .flatMap(opened -> opened.marked().stream())
-                .map(name -> new BytePath(name).text())
-                .toList();
+    /** Lists the files in the open folder that have conflict markers. */
+    List<String> markedInOpenFolder() throws IOException {
+        OpenedRecord opened = folder.record().result().opened();
+        return opened == null ? List.of() : OpenedResult.stillMarked(opened, jobId);
     }
 
     /**
@@ -456,11 +510,13 @@ public final class IsolatedResult {
     private static Hold.Obstacle obstacleOf(Prospect prospect) {
         WorkspaceReport report = prospect.obstacle();
         if (report == null) {
-            return Hold.Obstacle.NONE;
+            return prospect.hasMarkers() ? Hold.Obstacle.COLLIDING_LINES : Hold.Obstacle.NONE;
         } else if (report.effect() instanceof WorkspaceReport.OpenOperation || report.waitsForTheUser()) {
             return Hold.Obstacle.BUSY_WORKSPACE;
         } else if (report.effect() instanceof WorkspaceReport.OtherBranch) {
             return Hold.Obstacle.OTHER_BRANCH;
+        } else if (report.hasReason(PathReason.Kind.UNRESOLVED_MARKERS)) {
+            return Hold.Obstacle.COLLIDING_LINES;
         } else if (prospect.collidingLines() == null) {
             // A person may apply what the agent's reset has put in doubt.
             return Hold.Obstacle.NONE;

@@ -18,9 +18,11 @@ import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.undo.Restorer;
 import dev.agentbridge.workspace.undo.Undoer;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -44,8 +46,19 @@ final class LandingWriter {
             return applied(new WorkspaceReport.Overtaken());
         }
         WorkspaceReport.OtherBranch moved = plan.otherBranch().orElse(null);
+        WriteRecord.ResultRecord before = result.record();
+        Set<BytePath> marked = prospect.hasMarkers() ? plan.marked(plan.merge().landing()) : Set.of();
         WorkspaceReport report = prospect.commit() == null ? merge(plan, prospect) : branch(plan, prospect);
-        return report.status().isError() ? report : report.withOtherBranch(moved);
+        if (report.status().isError()) {
+            return report;
+        }
+        List<String> notes = new ArrayList<>(result.record().allLandingNotes());
+        notes.removeAll(before.allLandingNotes());
+        Optional.ofNullable(before.opened()).ifPresent(opened -> notes.addAll(opened.notes()));
+        if (!marked.isEmpty()) {
+            result.note("These landed with conflict markers, for you to resolve: " + BytePath.list(marked) + ".");
+        }
+        return report.withOtherBranch(moved).plusNotes(notes);
     }
 
     /** Undoes what has landed of a result that is partly landed, which is then held again. */
@@ -125,6 +138,11 @@ final class LandingWriter {
             ResultChanges.read(folder, Part.BEFORE_OPENING)
                     .only(path -> !taken.contains(path))
                     .write(folder, Part.BEFORE_OPENING);
+            WriteRecord.OpenedRecord opened = result.record().opened();
+            if (opened != null) {
+                result.update(record -> record.withOpened(
+                        OpenedResult.afterBranching(opened, plan.chosenChanges().delta())));
+            }
             result.revise(result.whole().only(path -> !taken.contains(path)), List.of());
         }
         return applied(new WorkspaceReport.Branched(name, commit.substring(0, 10), taken.size()))

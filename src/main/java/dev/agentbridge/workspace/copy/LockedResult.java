@@ -5,22 +5,28 @@ import dev.agentbridge.store.RevisionRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.store.WriteRecord.ResultRecord;
 import dev.agentbridge.store.WriteRecord.Stage;
+import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.StoredChanges;
+import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A stored result while its store's lock is held. Its state is the {@link Stage} in its record, and only this class
@@ -74,6 +80,18 @@ final class LockedResult {
     /** The files that a person has landed while the rest stayed held. */
     ResultChanges landed() throws IOException {
         return ResultChanges.read(folder, Part.LANDED);
+    }
+
+    /** The part of the result that has yet to land. */
+    ResultChanges rest() throws IOException {
+        return standing() == Changes.Standing.PARTLY_LANDED ? whole().after(landed()) : whole();
+    }
+
+    /** Adds a sentence to the job's receipt. */
+    void note(String sentence) throws IOException {
+        update(result -> result.withLandingNotes(Stream.concat(result.allLandingNotes().stream(), Stream.of(sentence))
+                .distinct()
+                .toList()));
     }
 
     /** Stores an empty result for a job that is about to start in this copy. */
@@ -158,18 +176,33 @@ final class LockedResult {
 
     /** Notes that an undo has taken back the landed files at or below these paths, or all of them if none is given. */
     void holdAgain(Set<BytePath> paths) throws IOException {
-        landed().only(name -> !paths.isEmpty() && !name.isWithin(paths)).write(folder, Part.LANDED);
-        if (paths.isEmpty()) {
+        Predicate<BytePath> stays = name -> !paths.isEmpty() && !name.isWithin(paths);
+        ResultChanges written = new ResultChanges(StoredChanges.read(folder).delta()).only(stays);
+        landed().only(stays).write(folder, Part.LANDED);
+        if (written.delta().files().isEmpty() && landed().delta().files().isEmpty()) {
             moveTo(Stage.HELD);
-            update(result -> result.withInParts(false));
+            update(result -> result.withInParts(false).withLandingNotes(null));
             whole().asChanges().writeSnapshots(folder);
-            folder.delete(Part.UNDO_FROM);
-            folder.delete(Part.UNDO_TO);
+        } else {
+            written.asChanges().writeSnapshots(folder);
         }
+        // What was taken back is held again, so no redo may write it.
+        folder.delete(Part.UNDO_FROM);
+        folder.delete(Part.UNDO_TO);
     }
 
-    void discard() throws IOException {
+    /** Drops all that has not landed. Returns what the person who asked for that must be told, a sentence each. */
+    List<String> discard() throws IOException {
+        List<String> notes = new ArrayList<>();
+        if (standing() == Changes.Standing.PARTLY_LANDED) {
+            // From now on the job's diff is only the part that has landed.
+            TreeDiff.of(rest().delta(), folder.lockedStore(), tools.git(), tools.limits(), Git.TIMEOUT)
+                    .writePatch(folder.discardedRest(), false);
+            notes.add("The part that was discarded is in " + folder.discardedRest() + ".");
+            note(notes.get(0));
+        }
         stopWaiting(Stage.DISCARDED);
+        return notes;
     }
 
     /** Ends the wait of all that has not reached the workspace. If a part has, that part becomes the job's write. */
@@ -184,13 +217,25 @@ final class LockedResult {
 
     /**
      * Drops the earlier results that this one was built on. Landing one of them afterwards would bring back whatever
-     * this job removed from it.
+     * this job removed from it. One that a person has changed meanwhile holds work that this one lacks, so it stays.
      */
     private void dropIncludedResults() throws IOException {
         for (String included : record().absorbed()) {
             LockedResult earlier = new LockedResult(folder.lockedStore().folderOf(included), tools);
-            if (earlier.isWaiting() && !earlier.isCutOff()) {
-                earlier.discard();
+            if (!earlier.isWaiting() || earlier.isCutOff()) {
+                continue;
+            }
+            String taken = record().absorbedDigests().get(included);
+            WriteRecord.OpenedRecord opened = earlier.record().opened();
+            if (taken != null && !taken.equals(earlier.rest().digest())) {
+                note("The result of job " + included
+                        + " has changed since this job went on from it, so it stays held.");
+                continue;
+            }
+            earlier.discard();
+            if (opened != null) {
+                note("This replaces the result of job " + included + ", so what you edit in " + Path.of(opened.folder())
+                        + " no longer lands.");
             }
         }
     }

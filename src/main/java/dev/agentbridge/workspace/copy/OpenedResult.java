@@ -16,10 +16,15 @@ import dev.agentbridge.workspace.undo.Merger;
 import dev.agentbridge.workspace.undo.Restorer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * A held result in a copy that is kept for a person. Opening it changes nothing about the result. Only a file that the
@@ -76,23 +81,57 @@ final class OpenedResult {
             throws IOException {
         LockedResult result = new LockedResult(folder, tools);
         WriteRecord.OpenedRecord opened = result.record().opened();
-        Delta edits = found.changes().delta();
+        if (opened == null || !result.isWaiting()) {
+            return;
+        }
+        List<String> notLanding = new ArrayList<>(found.notes());
+        if (!found.pathsReset().isEmpty()) {
+            notLanding.add(
+                    "Git was reset or changed branch in the open folder, which may have taken your own work out of"
+                            + " these files. Their versions there don't land: "
+                            + BytePath.list(new TreeSet<>(found.pathsReset())) + ".");
+        }
+        Delta edits = editsThatLand(found, opened);
         ResultChanges whole = withEdits(edits, folder);
-        if (opened == null
-                || !result.isWaiting()
-                || whole.digest().equals(result.whole().digest())) {
+        boolean same = whole.digest().equals(result.whole().digest());
+        if (same && notLanding.equals(opened.notes())) {
             return;
         }
         result.takeObjects(edits, copysStore);
-        WriteRecord.OpenedRecord now = new WriteRecord.OpenedRecord(
-                opened.number(), opened.folder(), opened.marked(), unresolved(opened, edits, jobId, folder));
-        result.update(
-                record -> record.withOpened(now).withApplyFailedCheck(false).withObstacle(null));
-        List<String> notes = new ArrayList<>(found.notes());
+        WriteRecord.OpenedRecord now = opened.withUnresolved(unresolved(opened.marked(), whole, jobId, folder))
+                .withNotes(notLanding);
+        result.update(record -> same
+                ? record.withOpened(now)
+                : record.withOpened(now).withApplyFailedCheck(false).withObstacle(null));
+        List<String> notes = new ArrayList<>(notLanding);
         if (!edits.files().isEmpty()) {
             notes.add("It includes your edits to " + BytePath.list(edits.files()) + ".");
         }
         result.revise(whole, notes);
+    }
+
+    /** Notes that these files have gone to a branch, so that the folder's versions of them no longer count as edits. */
+    static WriteRecord.OpenedRecord afterBranching(WriteRecord.OpenedRecord opened, Delta taken) {
+        Map<String, String> branched = new HashMap<>(opened.branched());
+        taken.files().forEach(name -> branched.put(name.bytes(), contentAfter(taken, name)));
+        return opened.withBranched(branched);
+    }
+
+    private static Delta editsThatLand(CopyRecorder.Found found, WriteRecord.OpenedRecord opened) {
+        Delta all = found.changes().delta();
+        Set<BytePath> leftOut = new HashSet<>(found.pathsReset());
+        all.files().stream()
+                .filter(name -> contentAfter(all, name).equals(opened.branched().get(name.bytes())))
+                .forEach(leftOut::add);
+        List.copyOf(leftOut).forEach(name -> leftOut.addAll(name.ancestors()));
+        return leftOut.isEmpty()
+                ? all
+                : found.changes().only(name -> !leftOut.contains(name)).delta();
+    }
+
+    private static String contentAfter(Delta changes, BytePath name) {
+        Entry entry = changes.after().content(name);
+        return entry == null ? "" : entry.mode() + entry.id();
     }
 
     /**
@@ -111,20 +150,36 @@ final class OpenedResult {
         return new ResultChanges(Delta.between(bases, edits.after())).over(original, edits.changed());
     }
 
-    /** Lists the files that the person has edited, and that still have the markers which were written for this job. */
-    private static List<String> unresolved(
-            WriteRecord.OpenedRecord opened, Delta edits, String jobId, LockedFolder folder) throws IOException {
+    /** Lists those of the marked files whose version in the result has the markers that were written for this job. */
+    static List<String> unresolved(List<String> marked, ResultChanges result, String jobId, LockedFolder folder)
+            throws IOException {
         List<String> unresolved = new ArrayList<>();
-        for (String name : opened.marked()) {
-            Entry edited = edits.after().content(new BytePath(name));
-            if (edited != null && edits.changed().contains(new BytePath(name))) {
+        for (String name : marked) {
+            Entry file = result.delta().after().content(new BytePath(name));
+            if (file != null) {
                 ByteArrayOutputStream content = new ByteArrayOutputStream();
-                folder.objects().copy(edited.id(), content);
-                if (content.toString(ISO_8859_1).contains(">>>>>>> " + WaitingChanges.markerLabel(jobId))) {
+                folder.objects().copy(file.id(), content);
+                if (content.toString(ISO_8859_1).contains(lastMarker(jobId))) {
                     unresolved.add(name);
                 }
             }
         }
         return unresolved;
+    }
+
+    /** Lists the files in the folder that have conflict markers now. */
+    static List<String> stillMarked(WriteRecord.OpenedRecord opened, String jobId) throws IOException {
+        List<String> marked = new ArrayList<>();
+        for (BytePath name : opened.marked().stream().map(BytePath::new).toList()) {
+            Path file = name.in(Path.of(opened.folder()));
+            if (Files.isRegularFile(file) && Files.readString(file, ISO_8859_1).contains(lastMarker(jobId))) {
+                marked.add(name.text());
+            }
+        }
+        return marked;
+    }
+
+    private static String lastMarker(String jobId) {
+        return ">>>>>>> " + WaitingChanges.markerLabel(jobId);
     }
 }

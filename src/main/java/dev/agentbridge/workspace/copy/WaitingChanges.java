@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -76,7 +77,13 @@ final class WaitingChanges {
     /** Picks the paths that the request names. A path that is not waiting to land is a {@link Refusal}. */
     Predicate<BytePath> chosenBy(ApplyRequest request) throws IOException {
         Set<BytePath> named = NamedPaths.in(
-                waiting.delta(), request.paths(), Workspace.of(record).root(), request.typedIn());
+                waiting.delta(),
+                request.paths(),
+                Workspace.of(record).root(),
+                Optional.ofNullable(record.result().opened())
+                        .map(opened -> Path.of(opened.folder()))
+                        .orElse(null),
+                request.typedIn());
         boolean all = named.isEmpty() || waiting.delta().files().stream().allMatch(name -> name.isWithin(named));
         return name -> all || name.isWithin(named);
     }

@@ -26,6 +26,12 @@ public final class NamedPaths {
      * and then from the root, which is how a receipt shows it. A path that matches no change is a {@link Refusal}.
      */
     public static Set<BytePath> in(Delta delta, List<String> paths, Path root, @Nullable Path typedIn) {
+        return in(delta, paths, root, null, typedIn);
+    }
+
+    /** The same for a result that is open in {@code copy}, where a path stands for its counterpart in the workspace. */
+    public static Set<BytePath> in(
+            Delta delta, List<String> paths, Path root, @Nullable Path copy, @Nullable Path typedIn) {
         Set<BytePath> named = new TreeSet<>();
         Map<String, Set<BytePath>> changed = new HashMap<>();
         for (BytePath name : paths.isEmpty() ? Set.<BytePath>of() : delta.names()) {
@@ -40,7 +46,7 @@ public final class NamedPaths {
         for (String path : paths) {
             named.addAll(Stream.of(typedIn, root)
                     .filter(Objects::nonNull)
-                    .map(base -> changed.get(fromRoot(path, base, root)))
+                    .map(base -> changed.get(fromRoot(path, base, root, copy)))
                     .filter(Objects::nonNull)
                     .findFirst()
                     .orElseThrow(() -> new Refusal(
@@ -51,10 +57,12 @@ public final class NamedPaths {
         return named;
     }
 
-    private static String fromRoot(String path, Path base, Path root) {
+    private static String fromRoot(String path, Path base, Path root, @Nullable Path copy) {
         try {
             Path file = Folders.realParents(Folders.real(base).resolve(path).normalize());
-            return BytePath.under(root, file).map(BytePath::text).orElse("/");
+            return BytePath.under(copy != null && file.startsWith(copy) ? copy : root, file)
+                    .map(BytePath::text)
+                    .orElse("/");
         } catch (InvalidPathException outsideTheLocale) {
             return path;
         }

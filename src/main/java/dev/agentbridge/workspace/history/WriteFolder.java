@@ -145,6 +145,11 @@ public sealed class WriteFolder permits LockedFolder {
         return directory.resolve("set-aside.patch");
     }
 
+    /** The patch of what a person discarded of a result, after landing a part of it. */
+    public Path discardedRest() {
+        return directory.resolve("discarded.patch");
+    }
+
     /** The job's whole patch. Patches can always be made again from the snapshots, so writing one needs no lock. */
     public Path patch() {
         return directory.resolve("patch");

@@ -2,10 +2,8 @@ package dev.agentbridge.workspace.recording;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.BusyFiles;
-import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.process.Command;
-import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.CloneProgram;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Ignored;
@@ -19,7 +17,6 @@ import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -48,7 +45,7 @@ public final class LargeFileKeeper {
     private static final int QUICK_COPY_FACTOR = 8;
 
     private final Environment environment;
-    private final ProcessRunner processes;
+    private final CloneProgram cloner;
     private final SnapshotLimits limits;
 
     private record LargeFile(BytePath name, Path path, Stat stat, boolean ignored) {}
@@ -60,7 +57,7 @@ public final class LargeFileKeeper {
 
     public LargeFileKeeper(Environment environment, ProcessRunner processes, SnapshotLimits limits) {
         this.environment = environment;
-        this.processes = processes;
+        this.cloner = new CloneProgram(environment, processes, Git.TIMEOUT);
         this.limits = limits;
     }
 
@@ -140,27 +137,9 @@ public final class LargeFileKeeper {
         return null;
     }
 
-    /** Uses {@code cp}, since Java 17 has no call for that. */
     private void cloneFile(Path file, Path target) throws IOException {
-        Path cp = Executables.find("cp", environment)
-                .filter(any -> Stat.UNIX)
-                .orElseThrow(() -> new IOException("there is no cp"));
-        if (!isSpeltExactly(file)) {
-            throw new IOException("this locale can't pass its name to cp");
-        }
-        String clone = OperatingSystem.MAC ? "-c" : "--reflink=always";
-        List<String> arguments = List.of(cp.toString(), clone, "-pP", "--", file.toString(), target.toString());
-        Command command = new Command(arguments, environment.stateDirectory(), Map.of());
-        if (!processes.capture(command, new byte[0], Git.TIMEOUT).succeeded()) {
-            throw new IOException("its disk can't clone files");
-        }
-    }
-
-    private static boolean isSpeltExactly(Path file) {
-        try {
-            return Path.of(file.toString()).equals(file);
-        } catch (InvalidPathException outsideTheLocale) {
-            return false;
+        if (!cloner.cloneTo(List.of(file), target)) {
+            throw new IOException("it can't be cloned");
         }
     }
 

@@ -5,6 +5,7 @@ import dev.agentbridge.model.PathReason.Kind;
 import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +21,7 @@ import java.util.TreeMap;
  *
  * @param returning for each path that can be moved back, the kept file that holds it
  * @param lost the paths that can't be restored, each with its reason
- * @param notes where the user can find a lost file's earlier content, a sentence each
+ * @param notes where a lost file's earlier content is, and which ignored folders changed, a sentence each
  */
 record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, PathReason> lost, List<String> notes) {
 
@@ -46,7 +47,20 @@ record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, 
                     .ifPresent(file -> changes.notes.add("What " + BytePath.list(List.of(name))
                             + " held before the job is in " + file + ", for seven days."));
         }
+        List<BytePath> folders = delta.uncovered().stream()
+                .filter(name -> isSkippedFolder(delta.before(), name) && isSkippedFolder(delta.after(), name))
+                .filter(name -> !changes.lost.containsKey(name))
+                .toList();
+        if (!folders.isEmpty()) {
+            changes.notes.add("Files were added or removed in " + BytePath.list(folders)
+                    + " during the job. No snapshot" + " holds what is in an ignored folder, so that is not undone.");
+        }
         return changes;
+    }
+
+    private static boolean isSkippedFolder(Snapshot snapshot, BytePath name) {
+        Entry entry = snapshot.get(name);
+        return entry != null && entry.kind() == Entry.Kind.SKIPPED_DIRECTORY;
     }
 
     /** Moves the kept files back, and never over anything. They are too large to store, so a redo leaves them. */

@@ -68,18 +68,19 @@ class CheckInCopyTest {
     void aScriptOrALinkThatLeadsToTheWorkspaceTestsTheCopy() throws IOException, InterruptedException {
         CheckedJobs.needBubblewrap(sandbox);
         sandbox.write("test.sh", "cd " + sandbox.workspace() + " && grep good state");
+        sandbox.write("outer.sh", "sh test.sh");
         sandbox.write("state", "good");
         Path tool = sandbox.write("tool", "#!/bin/sh\nexit 0\n");
         tool.toFile().setExecutable(true);
         Files.createSymbolicLink(sandbox.bin().resolve("linked"), tool);
 
-        for (String check : List.of("sh test.sh", "linked")) {
+        for (String check : List.of("sh test.sh", "for f in t*.sh; do sh $f; done", "linked")) {
             Outcome job = CheckedJobs.run(sandbox, "echo bad > state; echo 'exit 1' > tool", isolated("cursor", check));
 
             assertThat(job.status()).as(check).isEqualTo(Status.VERIFY_FAILED);
         }
         CheckedJobs.breakBubblewrap(sandbox);
-        for (String check : List.of("sh test.sh", "linked")) {
+        for (String check : List.of("sh test.sh", "sh outer.sh", "linked")) {
             Outcome job = CheckedJobs.run(sandbox, "echo bad > state", isolated("cursor", check));
 
             assertThat(job.ending().error()).contains("could not run", "the original instead");
@@ -95,6 +96,9 @@ class CheckInCopyTest {
             echo $PWD/more > run.sh @ grep -q ROOT/more ROOT/run.sh               @ OK
             echo data > run.sh      @ cd ROOT && ! grep -rq -- ROOT run.sh        @ OK
             touch made              @ cd ROOT && test -f run.sh -a -f ROOT/made   @ OK
+            touch made              @ ! ls | xargs -r grep -q ROOT/data           @ VERIFY_FAILED
+            touch made              @ ! find . -name '*.sh' -exec grep -s ROOT/data {} + @ VERIFY_FAILED
+            touch made              @ test -z "$(cat r* | sed -n '\\,ROOT/data,p')" @ FAILED
             touch made              @ test -z "$(sed -n '\\,ROOT/data,p' run.sh)" @ FAILED
             """)
     void aPathThatIsSearchedForIsFoundAsItWouldBeAfterLanding(String work, String check, Status status)
