@@ -3,9 +3,7 @@ package dev.agentbridge.core.run;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.ToolCall;
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,15 +17,29 @@ import java.util.stream.Stream;
  * only once the agent has ended.
  */
 final class StepsSoFar {
-    /** The footprint is written out at each step, so it must stay small. Past this size it only gets less exact. */
-    private static final int MOST_KEPT = 200;
+    /**
+     * The footprint is written to disk each time that it changes. After this many changes it says for good that the job
+     * may be writing anywhere, so that an agent with endless steps isn't slowed down.
+     */
+    private static final int MOST_CHANGES = 1000;
 
     private final Set<String> paths = new HashSet<>();
-    private final Deque<Footprint.Period> ended = new ArrayDeque<>();
+    private final List<Footprint.Period> periods = new ArrayList<>();
     private final Map<String, Footprint.Period> running = new HashMap<>();
+    private int changes;
 
     /** Returns true if others should be told of the footprint again, because a step that may write has begun or ended. */
     synchronized boolean hear(AgentEvent event) {
+        if (changes == MOST_CHANGES || !isChangedBy(event)) {
+            return false;
+        }
+        if (++changes == MOST_CHANGES) {
+            periods.add(Footprint.Period.starting());
+        }
+        return true;
+    }
+
+    private boolean isChangedBy(AgentEvent event) {
         if (event instanceof AgentEvent.ToolStarted started) {
             return hear(started.call(), true);
         } else if (event instanceof AgentEvent.ToolFinished finished) {
@@ -40,32 +52,25 @@ final class StepsSoFar {
 
     /** The footprint is unknown until there has been a step that may write. */
     synchronized Footprint footprint() {
-        List<Footprint.Period> periods =
-                Stream.concat(ended.stream(), running.values().stream()).toList();
-        return new Footprint(!paths.isEmpty() || !periods.isEmpty(), Set.copyOf(paths), periods);
+        List<Footprint.Period> all =
+                Stream.concat(periods.stream(), running.values().stream()).toList();
+        return new Footprint(!paths.isEmpty() || !all.isEmpty(), Set.copyOf(paths), all);
     }
 
     private boolean hear(ToolCall call, boolean isRunning) {
-        boolean isNamed = call.writesItsPath() && paths.size() < MOST_KEPT;
-        boolean isNewPath = isNamed && paths.add(Objects.requireNonNull(call.path()));
+        boolean isNewPath = call.writesItsPath() && paths.add(Objects.requireNonNull(call.path()));
         // An edit may name its path only when it ends, and counts as a command until then.
-        boolean isTimed =
-                call.mayWriteAnywhere() || (call.writesItsPath() && !isNamed) || running.containsKey(call.id());
+        boolean isTimed = call.mayWriteAnywhere() || running.containsKey(call.id());
         return (isTimed && track(call.id(), isRunning)) || isNewPath;
     }
 
-    /** Returns true if the set of running steps has changed. */
+    /** Returns true if the periods have changed. */
     private boolean track(String id, boolean isRunning) {
         if (isRunning) {
-            return running.size() < MOST_KEPT && running.putIfAbsent(id, Footprint.Period.starting()) == null;
+            return running.putIfAbsent(id, Footprint.Period.starting()) == null;
         }
         Footprint.Period begun = running.remove(id);
-        ended.addLast((begun == null ? Footprint.Period.starting() : begun).endingNow());
-        if (ended.size() > MOST_KEPT) {
-            Footprint.Period first = ended.removeFirst();
-            Footprint.Period second = ended.removeFirst();
-            ended.addFirst(new Footprint.Period(Collections.min(List.of(first.from(), second.from())), second.to()));
-        }
-        return begun != null;
+        periods.add((begun == null ? Footprint.Period.starting() : begun).endingNow());
+        return true;
     }
 }
