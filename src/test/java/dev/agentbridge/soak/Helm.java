@@ -14,9 +14,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 
 /** Steers other processes' jobs, from a terminal or through an MCP server that runs no job of its own. */
 final class Helm {
+    private static final Pattern TOO_LATE = Pattern.compile(" has ended|it is already finishing");
+
     private final Sandbox sandbox;
     private final Tally tally;
     private final SoakedMcp server;
@@ -53,7 +56,7 @@ final class Helm {
         }
         if (said.contains("continues with your message")) {
             tally.steered(call, fromTerminal ? "steer" : "job_control");
-        } else if (!said.contains(jobId + " has ended") && !said.contains("it is ending")) {
+        } else if (!TOO_LATE.matcher(said).find()) {
             tally.fault("steer: " + call + " got " + Excerpts.oneLine(said, 400));
         }
     }

@@ -128,7 +128,15 @@ class WorkingDayPropertyIT {
         if (!job.path("landed").asBoolean()) {
             List<String> way = new ArrayList<>(pick(WAYS_TO_LAND));
             way.add("last");
-            story += way + "\n" + sandbox.runJar(way.toArray(String[]::new));
+            Sandbox.Finished landing = sandbox.runJar(way.toArray(String[]::new));
+            story += way + "\n" + landing;
+            if (landing.stdout().contains("may have taken your own work")) {
+                // The user was warned of that, applied it all the same, and is now told where to get it back.
+                Set<String> whenLanded = words(scene.sh(IN_FILES));
+                story += sandbox.runJar("undo", "last");
+                assertThat(words(scene.sh(IN_FILES))).as(story).containsAll(inUsersFiles);
+                written.removeAll(whenLanded);
+            }
         }
         check(sandbox, otherWindow, new ArrayList<>(), written, story);
         return job.path("status").asText();

@@ -55,6 +55,14 @@ final class LandingWriter {
         List<String> notes = new ArrayList<>(result.record().allLandingNotes());
         notes.removeAll(before.allLandingNotes());
         Optional.ofNullable(before.opened()).ifPresent(opened -> notes.addAll(opened.notes()));
+        List<BytePath> reset = before.doubtful().stream()
+                .map(BytePath::new)
+                .filter(Set.copyOf(plan.chosenChanges().delta().files())::contains)
+                .toList();
+        if (!reset.isEmpty() && prospect.commit() == null) {
+            notes.add("The agent had reset git or changed branch, so this may have taken your own work out of "
+                    + BytePath.list(reset) + ". Undo brings that back.");
+        }
         if (!marked.isEmpty()) {
             result.note("These landed with conflict markers, for you to resolve: " + BytePath.list(marked) + ".");
         }
