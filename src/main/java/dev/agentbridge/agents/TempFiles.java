@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,13 +57,19 @@ public final class TempFiles implements AutoCloseable {
     }
 
     @Override
+    @SuppressWarnings("try")
     public void close() {
         if (directory == null) {
             return;
         }
         try {
-            if (lock != null) {
-                lock.close();
+            // The files go while the lock is held, or another server would take them for a crash's and delete them too.
+            try (FileMutex held = lock) {
+                for (Path file : PrivateFiles.list(directory)) {
+                    if (!file.endsWith(LOCK)) {
+                        PrivateFiles.deleteTree(file);
+                    }
+                }
             }
             PrivateFiles.deleteTree(directory);
         } catch (IOException e) {
@@ -116,9 +121,7 @@ public final class TempFiles implements AutoCloseable {
         if (!isOld && PrivateFiles.list(directory).equals(List.of(lockFile))) {
             return false;
         }
-        Optional<FileMutex> free = FileMutex.tryAcquire(lockFile);
-        free.ifPresent(FileMutex::close);
-        return free.isPresent();
+        return FileMutex.isFree(lockFile);
     }
 
     private static Path root(Environment environment) {

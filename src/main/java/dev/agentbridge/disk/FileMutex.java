@@ -33,6 +33,17 @@ public final class FileMutex implements AutoCloseable {
 
     /** Returns empty if another thread or process holds the lock. */
     public static Optional<FileMutex> tryAcquire(Path lockFile) throws IOException {
+        return tryAcquire(lockFile, true);
+    }
+
+    /** True if nobody holds the lock. It throws if the file is gone, and never makes it again behind its owner's back. */
+    public static boolean isFree(Path lockFile) throws IOException {
+        Optional<FileMutex> free = tryAcquire(lockFile, false);
+        free.ifPresent(FileMutex::close);
+        return free.isPresent();
+    }
+
+    private static Optional<FileMutex> tryAcquire(Path lockFile, boolean mayCreate) throws IOException {
         Path file = lockFile.toAbsolutePath().normalize();
         if (!HELD_HERE.add(file)) {
             return Optional.empty();
@@ -40,7 +51,9 @@ public final class FileMutex implements AutoCloseable {
         FileChannel channel = null;
         boolean locked = false;
         try {
-            channel = PrivateFiles.open(file, StandardOpenOption.WRITE);
+            channel = mayCreate
+                    ? PrivateFiles.open(file, StandardOpenOption.WRITE)
+                    : FileChannel.open(file, StandardOpenOption.WRITE);
             locked = channel.tryLock() != null;
             return locked ? Optional.of(new FileMutex(file, channel)) : Optional.empty();
         } finally {

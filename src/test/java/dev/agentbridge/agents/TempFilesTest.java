@@ -1,7 +1,9 @@
 package dev.agentbridge.agents;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +34,14 @@ class TempFilesTest {
             assertThat(crashed).doesNotExist();
             assertThat(List.of(live, starting, foreign)).allMatch(Files::exists);
         }
+    }
+
+    @Test
+    void aSweepDoesNotBringBackALockFileThatItsOwnerHasJustRemoved() {
+        Path lock = sandbox.temp().resolve("lock");
+
+        assertThatIOException().isThrownBy(() -> FileMutex.isFree(lock));
+        assertThat(lock).doesNotExist();
     }
 
     @Test
