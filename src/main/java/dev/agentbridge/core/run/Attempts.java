@@ -111,7 +111,12 @@ final class Attempts {
     }
 
     /** Returns the job's outcome, which is the last attempt's with what the earlier ones have to report. */
-    Outcome summedUp(Outcome last) {
+    Outcome summedUp(Outcome attempt) {
+        // An agent may finish just as a message comes. If the job is then stopped, its task is not done.
+        Outcome last = attempt.status() == Status.OK && !job.steering().take().isEmpty()
+                ? attempt.endedAs(
+                        Status.CANCELLED, "The job was stopped before its agent could follow the last message.")
+                : attempt;
         earlierEndings.add(last.ending());
         return last.withEnding(last.ending()
                         .withNotes(ofAllAttempts(Ending::notes).distinct().toList())

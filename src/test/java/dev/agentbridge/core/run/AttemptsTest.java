@@ -85,4 +85,21 @@ class AttemptsTest {
         assertThat(rig.startedTargets()).containsExactly("cursor", "claude");
         assertThat(rig.started.get(1).task()).contains("Paint it red" + Steering.addition("No, blue"));
     }
+
+    @Test
+    void aJobThatIsStoppedBeforeItFollowsAMessageIsNotOk() throws InterruptedException {
+        Path gate = sandbox.root().resolve("gate");
+        Rig rig = new Rig(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
+            Waits.untilExists(gate);
+            return Rig.ok();
+        });
+        Job job = rig.submit(Rig.request("Paint it red"));
+        Waits.until("it has started", () -> !rig.started.isEmpty());
+
+        rig.bridge.steer(job, "No, blue");
+        job.cancel();
+        sandbox.write(gate, "");
+
+        assertThat(job.await().status()).isEqualTo(Status.CANCELLED);
+    }
 }
