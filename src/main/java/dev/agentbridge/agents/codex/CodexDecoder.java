@@ -111,6 +111,12 @@ final class CodexDecoder implements StreamDecoder {
             return new CliReport.Failed(
                     "Codex no longer has that session. Leave out session_id to start a new session.");
         }
+        if (session == null
+                && diagnostics.contains("fs sandbox helper failed")
+                && diagnostics.contains("in mount table")) {
+            // Now and then the placeholder for a missing denied file vanishes while Codex is mounting over it.
+            return new CliReport.FalseStart("Codex could not start its sandbox:\n" + TerminalText.ends(diagnostics));
+        }
         return completed
                 ? steps.sandboxFault(sandbox)
                         .<CliReport>map(CliReport.Failed::new)

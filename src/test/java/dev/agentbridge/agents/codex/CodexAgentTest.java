@@ -310,6 +310,17 @@ class CodexAgentTest extends AgentContract {
         }
     }
 
+    @Test
+    void aStartAtWhichTheSandboxLostItsOwnPlaceholderIsMadeAgain() {
+        String tried = quote(sandbox.root().resolve("tried"));
+        install("if [ ! -e " + tried + " ]; then touch " + tried
+                + "; echo 'fs sandbox helper failed: bwrap: Unable to find"
+                + " \"/newroot/absent\" in mount table' >&2; exit 1; fi\n"
+                + print(init()) + says("Done.") + print(result("Done.")));
+
+        assertThat(trial.run().answer()).isEqualTo("Done.");
+    }
+
     private Ending play(String recording) {
         install(plays(recording));
         return trial.run();
