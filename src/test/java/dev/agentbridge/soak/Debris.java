@@ -25,9 +25,13 @@ final class Debris {
                     .filter(job -> !hasRecord(sandbox, job))
                     .forEach(debris::add);
         }
-        PrivateFiles.list(sandbox.temp()).stream()
-                .filter(run -> !Files.exists(run.resolve("lock")))
-                .forEach(debris::add);
+        for (Path run : PrivateFiles.list(sandbox.temp())) {
+            // A run's folder holds only its lock for a moment after it is made, and again before it is removed.
+            Path lock = run.resolve("lock");
+            if (!Files.exists(lock) || PrivateFiles.list(run).equals(List.of(lock))) {
+                debris.add(run);
+            }
+        }
         try (Stream<Path> tree = Files.walk(sandbox.state())) {
             tree.filter(file ->
                             (file.toString().endsWith(".tmp") || file.endsWith("copy.json")) && !file.startsWith(jobs))
