@@ -61,7 +61,10 @@ public final class AgentRunner {
             return Ending.refused(e);
         } catch (IOException | RuntimeException e) {
             LoggerFactory.getLogger(AgentRunner.class).debug("Could not run {}", agent.name(), e);
-            return Ending.error(Status.FAILED, "Could not run " + agent.name() + ": " + e);
+            // A server that is shutting down starts no more programs, which is no failure of the job.
+            return Ending.error(
+                    cancellation.isCancelled() ? Status.CANCELLED : Status.FAILED,
+                    "Could not run " + agent.name() + ": " + e);
         }
     }
 
