@@ -45,8 +45,16 @@ record EditableInstalls(Path workspace, Environment environment) {
 
     /** Returns the file that makes such an environment import the workspace, for a command that names these paths. */
     Optional<Path> find(List<Path> named) {
-        Stream<Path> environments = named.stream().flatMap(EditableInstalls::around);
-        return Stream.concat(environments, usesOwn(named) ? Stream.empty() : usual())
+        return findAround(named).or(() -> usesOwn(named) ? Optional.empty() : findIn(usual()));
+    }
+
+    /** The same for only the environments that these paths lead to. */
+    Optional<Path> findAround(List<Path> named) {
+        return findIn(named.stream().flatMap(EditableInstalls::around));
+    }
+
+    private Optional<Path> findIn(Stream<Path> environments) {
+        return environments
                 .distinct()
                 .filter(prefix -> !isInside(prefix))
                 .flatMap(prefix -> PACKAGES.stream().flatMap(pattern -> matches(prefix, pattern)))

@@ -51,19 +51,22 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
         }
         Relocation copy = workplace.places();
         NamedFiles named = NamedFiles.in(check.command(), directory, copy, environment);
-        NamedFiles mentions = NamedFiles.namingOriginal(workplace.projectFiles(), copy);
+        CheckSandbox.Ready ready = confinement == null ? null : sandbox.prepare(confinement, directory, copy);
+        boolean isRedirected = ready != null && ready.confiner().redirects();
+        // Reading every file of the project is worth it only if what they hold can change the check.
+        boolean mentionsMatter = !isRedirected || copy.namesOriginal(check.command());
+        NamedFiles mentions = NamedFiles.namingOriginal(mentionsMatter ? workplace.projectFiles() : List.of(), copy);
         String line = CheckLine.inCopy(check.command(), named, mentions);
         Command shell = new Command(Shell.arguments(line, environment), copy.inCopy(directory), copy.inCopy(variables));
         WaysBack ways = new WaysBack(check.command(), directory, named, mentions, environment);
-        if (confinement != null) {
-            CheckSandbox.Ready ready = sandbox.prepare(confinement, directory, copy);
+        if (ready != null) {
             PlacedCheck confined = confined(line, shell, ready);
-            return ready.confiner().redirects() ? confined : confined.unredirected(ways);
+            return isRedirected ? confined : confined.unredirected(ways);
         }
         // A redirected command can't use sudo or a snap, so one that has no way back is started as it is.
         if (ways.mayBeInstalledOutside()
                 || ways.mention().isPresent()
-                || ways.likely().isPresent()) {
+                || ways.find().isPresent()) {
             Optional<Bubblewrap> bubblewrap = sandbox.redirecting(copy);
             return bubblewrap.isEmpty()
                     ? plain(line, shell).unredirected(ways)
@@ -112,9 +115,9 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
         return new PlacedCheck(line, shell, ready.confine(shell), List.of(), List.of(note));
     }
 
-    /** Refuses a check that is likely to reach the workspace, and warns of one that only might. */
+    /** Refuses a check that could reach the workspace, and names a file that holds its path but seems to be only text. */
     private PlacedCheck unredirected(WaysBack ways) {
-        ways.likely().ifPresent(way -> {
+        ways.find().ifPresent(way -> {
             boolean hasBubblewrap = !OperatingSystem.MAC && !OperatingSystem.WINDOWS;
             throw new Refusal(way + (hasBubblewrap ? ", get bubblewrap working" : "") + ", or turn isolate off.");
         });

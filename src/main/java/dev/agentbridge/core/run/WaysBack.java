@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +32,12 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
             Pattern.compile("(?:.*/)?(?:(?:ba|z|da)?sh|python[\\d.]*|node|ruby|perl|source|\\.)");
 
     private static final Pattern DOCUMENT = Pattern.compile("(?is).*\\.(?:md|rst|txt|log)");
+    private static final Pattern EDITORS_FOLDER = Pattern.compile("\\.(?:vscode|idea|zed|claude|cursor|codex|gemini)");
+
+    /** These take a path that they read in a file for text, and never go where it leads. */
+    private static final Pattern TEXT_TOOL = Pattern.compile(
+            "[ef]?grep|rg|cat|cmp|diff|head|tail|wc|sort|ls|test|\\[|echo|printf|cd|sleep|true|false|exit|fi|done|}");
+
     private static final int MOST_SCRIPTS = 200;
 
     /** The file that each of these programs runs without being told to. */
@@ -49,17 +55,15 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
             "yarn",
             "package.json");
 
-    /** Returns a way back that the check is likely to take, as sentences that give the cause and the fix. */
-    Optional<String> likely() {
+    /** Returns a way back that the check could take, as sentences that give the cause and the fix. */
+    Optional<String> find() {
         return link().map(link -> link + " is a link into the workspace, so it would test the original instead of the"
                         + " private copy. Name its target by a relative path")
+                .or(() -> fileWithPath()
+                        .map(file -> file + " names the workspace by its path, so it could test the"
+                                + " original instead of the private copy. Use relative paths there"))
                 .or(
-                        () -> script().map(
-                                        script -> script
-                                                + " names the workspace by its path, so it could test the original instead of the private copy. Use relative paths there"))
-                .or(
-                        () -> new EditableInstalls(copy().original(), environment)
-                                .find(named.paths())
+                        () -> editableInstall()
                                 .map(
                                         file -> file
                                                 + " installs the workspace in a Python environment outside it, so it could"
@@ -84,30 +88,60 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
                         .anyMatch(Files::exists);
     }
 
-    /** A script or build file that names the workspace, and that the line runs, or that such a file names in turn. */
-    private Optional<Path> script() {
+    /** A file that names the workspace, and that the line runs or that one of its programs may read. */
+    private Optional<Path> fileWithPath() {
+        Stream<Path> run = namedByScripts().holding(copy()::namesOriginal).stream();
+        Stream<Path> read =
+                onlyReadsText() ? Stream.empty() : mentions.paths().stream().filter(this::mayBeRead);
+        return Stream.concat(run, read).findFirst();
+    }
+
+    private Optional<Path> editableInstall() {
+        EditableInstalls installs = new EditableInstalls(copy().original(), environment);
+        return installs.find(named.paths())
+                .or(() -> installs.findAround(namedByScripts().paths()));
+    }
+
+    /** People and their editors often note the workspace's path in files that no build or test reads. */
+    private boolean mayBeRead(Path file) {
+        return !DOCUMENT.matcher(file.toString()).matches()
+                && !EDITORS_FOLDER
+                        .matcher(copy().original().relativize(file).getName(0).toString())
+                        .matches();
+    }
+
+    private boolean onlyReadsText() {
+        return ShellWords.commands(line).stream()
+                .map(command -> command.stream().map(ShellWords.Word::text).toList())
+                .allMatch(words -> words.stream().noneMatch(word -> word.contains("$(") || word.contains("`"))
+                        && (TEXT_TOOL.matcher(words.get(0)).matches()
+                                || (words.get(0).matches("git|xargs|find") && words.contains("grep"))));
+    }
+
+    /** The scripts and build files that the line runs, and the paths that those name in turn. */
+    private NamedFiles namedByScripts() {
         Deque<Path> unread = new ArrayDeque<>();
         ShellWords.commands(line).stream()
                 .flatMap(WaysBack::runBy)
                 .forEach(word -> unread.addAll(
                         NamedFiles.in(word, directory, copy(), environment).paths()));
-        Set<Path> seen = new HashSet<>();
-        while (!unread.isEmpty() && seen.size() < MOST_SCRIPTS) {
+        Set<Path> found = new LinkedHashSet<>();
+        int scripts = 0;
+        while (!unread.isEmpty() && scripts < MOST_SCRIPTS) {
             Path file = unread.remove();
-            if (!file.startsWith(copy().original()) || !Files.isRegularFile(copy().inCopy(file)) || !seen.add(file)) {
-                continue;
+            if (!file.startsWith(copy().original())) {
+                found.add(file);
+            } else if (Files.isRegularFile(copy().inCopy(file)) && found.add(file)) {
+                scripts++;
+                String text = NamedFiles.read(copy().inCopy(file));
+                Stream.of(directory, Objects.requireNonNull(file.getParent()))
+                        .distinct()
+                        .flatMap(base -> NamedFiles.in(text, base, copy(), environment).paths().stream())
+                        .filter(path -> !DOCUMENT.matcher(path.toString()).matches())
+                        .forEach(unread::add);
             }
-            String text = NamedFiles.read(copy().inCopy(file));
-            if (copy().namesOriginal(text)) {
-                return Optional.of(file);
-            }
-            Stream.of(directory, Objects.requireNonNull(file.getParent()))
-                    .distinct()
-                    .flatMap(base -> NamedFiles.in(text, base, copy(), environment).paths().stream())
-                    .filter(path -> !DOCUMENT.matcher(path.toString()).matches())
-                    .forEach(unread::add);
         }
-        return Optional.empty();
+        return new NamedFiles(List.copyOf(found), copy());
     }
 
     private static Stream<String> runBy(List<ShellWords.Word> command) {

@@ -45,6 +45,7 @@ class CheckInCopyTest {
     @CsvSource({
         "../env, active, python -c 'import sums'",
         "../env, named, ENV/bin/python -c 'import sums'",
+        "../env, scripted, sh outer.sh",
         "../home/.cache/pypoetry/virtualenvs/sums-1, managed, sh test.sh"
     })
     void withoutBubblewrapSuchAResultIsHeldWithTheReason(String place, String how, String check)
@@ -52,6 +53,8 @@ class CheckInCopyTest {
         CheckedJobs.breakBubblewrap(sandbox);
         Path environment = installedIn(place);
         sandbox.write("test.sh", "$HOME/.cache/pypoetry/virtualenvs/*/bin/python -c 'import sums'");
+        sandbox.write("outer.sh", "sh inner.sh");
+        sandbox.write("inner.sh", environment + "/bin/python -c 'import sums'");
         if (how.equals("active")) {
             sandbox.set("PATH", environment + "/bin:" + sandbox.bin() + ":/usr/bin:/bin");
         }
@@ -80,7 +83,7 @@ class CheckInCopyTest {
             assertThat(job.status()).as(check).isEqualTo(Status.VERIFY_FAILED);
         }
         CheckedJobs.breakBubblewrap(sandbox);
-        for (String check : List.of("sh test.sh", "sh outer.sh", "linked")) {
+        for (String check : List.of("sh test.sh", "sh outer.sh", "for f in t*.sh; do sh $f; done", "linked")) {
             Outcome job = CheckedJobs.run(sandbox, "echo bad > state", isolated("cursor", check));
 
             assertThat(job.ending().error()).contains("could not run", "the original instead");
@@ -112,6 +115,19 @@ class CheckInCopyTest {
                 isolated("cursor", check.replace("ROOT", sandbox.workspace().toString())));
 
         assertThat(job.status()).as(job.toString()).isEqualTo(status);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"NOTES.md, sh test.sh", ".vscode/settings.json, sh test.sh", "settings.py, grep -q good state"})
+    void withoutBubblewrapAPathThatTheCheckWontFollowHoldsNothing(String file, String check)
+            throws InterruptedException {
+        CheckedJobs.breakBubblewrap(sandbox);
+        sandbox.write("test.sh", "grep good state");
+        sandbox.write(file, sandbox.workspace().toString());
+
+        assertThat(CheckedJobs.run(sandbox, "echo good > state", isolated("cursor", check))
+                        .status())
+                .isEqualTo(Status.OK);
     }
 
     @Test
