@@ -34,7 +34,7 @@ final class TurnReport {
             String undo = outcome.canUndo() ? "Undo: `" + Receipt.undoCommand(outcome) + "`\n" : "";
             stream.remark("Changed " + what + job, undo + "Diff: `" + Receipt.diffCommand(outcome) + "`\n\n" + receipt);
         } else if (changes != null && !changes.recorded()) {
-            stream.remark("Changes were not recorded, so there is no undo" + job, receipt);
+            stream.remark("Changes were not recorded" + job, receipt);
         } else if (!outcome.ending().denied().isEmpty()) {
             stream.remark("Some tool calls were not allowed" + job, receipt);
         } else if (!outcome.ending().notes().isEmpty()

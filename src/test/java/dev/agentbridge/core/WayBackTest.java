@@ -61,17 +61,31 @@ class WayBackTest {
     }
 
     @Test
-    void anUndoNamesAnIgnoredFolderInWhichTheJobRemovedSomething() throws InterruptedException {
-        scene.sh("echo data > .gitignore; mkdir data; echo rows > data/x; touch -d yesterday data");
-        new ShellAgents(sandbox).write(agent -> agent.command("rm data/x; echo 1 > a"));
+    void anUndoNamesABuildFolderInWhichTheJobRemovedSomething() throws InterruptedException {
+        scene.sh("echo build > .gitignore; mkdir build; echo out > build/x; touch -d yesterday build");
+        new ShellAgents(sandbox).write(agent -> agent.command("rm build/x; echo 1 > a"));
 
-        assertThat(Commands.run(sandbox, "undo").stdout()).contains("removed in data", "not undone");
+        assertThat(Commands.run(sandbox, "undo").stdout()).contains("removed in build", "not undone");
+    }
+
+    @Test
+    void aWriteWhoseLastSnapshotFailedCanBeUndoneOnceTheCauseIsGone() throws InterruptedException {
+        scene.sh("echo mine > a");
+        // A folder in the way of new objects fails the snapshot as a full disk does.
+        Outcome job = new ShellAgents(sandbox)
+                .write(agent -> agent.command("echo agent > a; cd ~/.agent-bridge/snapshots/*; mkdir objects/draft"));
+        scene.sh("rmdir ~/.agent-bridge/snapshots/*/objects/draft");
+
+        assertThat(Receipt.of(job)).contains("undo " + job.jobId() + " --all").doesNotContain("no undo");
+        assertThat(Commands.run(sandbox, "undo", job.jobId(), "--all").exitCode())
+                .isZero();
+        assertThat(sandbox.workspace().resolve("a")).hasContent("mine");
     }
 
     @Test
     void anUndoThatLeavesALossFailsAndNamesIt() throws InterruptedException {
-        scene.sh("echo data > .gitignore; mkdir data; echo rows > data/x");
-        new ShellAgents(sandbox).write(agent -> agent.command("rm -r data"));
+        scene.sh("echo data > .gitignore; mkdir data; cd data; echo rows > x; commit");
+        new ShellAgents(sandbox).write(agent -> agent.command("rm -rf data"));
 
         Finished undo = Commands.run(sandbox, "undo");
 

@@ -8,11 +8,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
 import dev.agentbridge.workspace.history.SnapshotStore;
+import dev.agentbridge.workspace.recording.Recording;
 import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.MovedInFiles;
 import dev.agentbridge.workspace.tree.ObjectStore;
@@ -96,12 +98,12 @@ class CoverageTest {
 
     @Test
     void aFolderGoesBackWithItsRepositoryAndWhatWasIgnored() {
-        scene.sh("mkdir -p app/deps; (cd app; echo deps > .gitignore; echo x > deps/x; commit); mkdir services");
+        scene.sh("mkdir -p app/vendor; (cd app; echo vendor > .gitignore; echo x > vendor/x; commit); mkdir services");
         Map<String, String> original = Scene.describe(sandbox.workspace());
 
         Changes changes = scene.roundTrip("mv app services/");
 
-        assertThat(changes.files()).extracting(Changes.File::movedFrom).contains("app/.git", "app/deps");
+        assertThat(changes.files()).extracting(Changes.File::movedFrom).contains("app/.git", "app/vendor");
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(original);
     }
 
@@ -121,9 +123,10 @@ class CoverageTest {
 
     @Test
     void whatWasIgnoredAndRenamedIntoViewIsMovedBack() {
-        scene.sh("printf '.env\\n/data\\n' > .gitignore; echo key > .env; mkdir data; echo rows > data/x; commit");
+        scene.sh(
+                "printf '.env\\n/vendor\\n' > .gitignore; echo key > .env; mkdir vendor; echo rows > vendor/x; commit");
 
-        Changes changes = scene.roundTrip("mv .env settings; mv data kept; echo a > a");
+        Changes changes = scene.roundTrip("mv .env settings; mv vendor kept; echo a > a");
 
         assertThat(summary(changes))
                 .containsExactly("D .env withheld", "A a +1 -0", "A kept withheld", "A settings withheld");
@@ -166,19 +169,19 @@ class CoverageTest {
     @Test
     void aNestedRepositoryHasItsOwnRulesAndKeepsItsHistory() {
         scene.sh(
-                "echo '*.txt' > .gitignore; commit; mkdir lib; (cd lib; echo out > .gitignore; echo a > a.txt; commit); mkfifo pipe");
+                "echo '*.txt' > .gitignore; commit; mkdir lib; (cd lib; echo dist > .gitignore; echo a > a.txt; commit); mkfifo pipe");
 
         Changes changes =
-                scene.run("cd lib; echo b > a.txt; mkdir out; echo x > out/x; commit; cd ..; git clone -q lib clone");
+                scene.run("cd lib; echo b > a.txt; mkdir dist; echo x > dist/x; commit; cd ..; git clone -q lib clone");
 
         assertThat(summary(changes))
                 .containsExactly("A clone/.gitignore +1 -0", "A clone/a.txt +1 -0", "M lib/a.txt +1 -1");
         assertThat(String.join("\n", changes.notes()))
-                .contains("new git repository in clone", "HEAD in lib moved", "undo: lib/out.");
+                .contains("new git repository in clone", "HEAD in lib moved", "undo: lib/dist.");
         WorkspaceReport undo = scene.undo();
-        assertThat(Scene.left(undo)).containsExactly("clone/.git", "lib/out");
+        assertThat(Scene.left(undo)).containsExactly("clone/.git", "lib/dist");
         assertThat(undo.notes()).last().asString().contains("HEAD in lib", "uncommitted changes: lib/a.txt.");
-        assertThat(scene.sh("cat lib/a.txt lib/out/x; ls -A clone")).isEqualTo("a\nx\n.git\n");
+        assertThat(scene.sh("cat lib/a.txt lib/dist/x; ls -A clone")).isEqualTo("a\nx\n.git\n");
     }
 
     @Test
@@ -312,7 +315,8 @@ class CoverageTest {
     @Test
     @DisabledOnOs(value = OS.MAC, disabledReason = "There, cp -p also copies the birth time")
     void undoNeverRemovesTheOnlyCopyOfAFileThatWasMovedIn() {
-        scene.sh("mkdir data; echo mine > data/f; echo key > .env; echo a > a; printf 'data\\n.env' > .gitignore");
+        scene.sh(
+                "mkdir vendor; echo mine > vendor/f; echo key > .env; echo a > a; printf 'vendor\\n.env' > .gitignore");
         Waits.until(
                 "the files are old",
                 () -> Stat.of(sandbox.workspace().resolve(".gitignore"))
@@ -321,7 +325,7 @@ class CoverageTest {
         assumeTrue(MovedInFiles.knowsBirthTimes(sandbox.workspace()));
 
         Changes changes = scene.run("""
-                mkdir new; cp -p data/f copy; mv data/f new/f
+                mkdir new; cp -p vendor/f copy; mv vendor/f new/f
                 echo more >> .env; mv .env env.txt; mv a b; echo edited >> b
                 """);
 
@@ -343,13 +347,13 @@ class CoverageTest {
 
     @Test
     void undoNamesWhatItUncoversAndWhatItCannotBringBack() {
-        scene.sh("echo deps > .gitignore; mkdir deps; echo x > deps/x");
-        scene.run("echo .secrets >> .gitignore; echo key > .secrets; rm -r deps");
+        scene.sh("echo vendor > .gitignore; mkdir vendor; echo x > vendor/x");
+        scene.run("echo .secrets >> .gitignore; echo key > .secrets; rm -r vendor");
 
         WorkspaceReport undo = scene.undo();
 
         assertThat(Scene.left(undo)).containsExactly(".secrets");
-        assertThat(Scene.text(undo)).contains("can't restore deps", "may no longer ignore");
+        assertThat(Scene.text(undo)).contains("can't restore vendor", "may no longer ignore");
     }
 
     @Test
@@ -377,5 +381,19 @@ class CoverageTest {
 
         assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.UNDONE);
         assertThat(scene.sh("cat a")).isEqualTo("precious\n");
+    }
+
+    @Test
+    void aLastSnapshotThatFailedIsTakenLaterAndNotReplacedByAnEarlierOne() {
+        Recording recording = scene.workspaces().begin(Scene.JOB, sandbox.workspace());
+        scene.sh("echo 1 > a");
+        recording.beforeCheck(Footprint.UNKNOWN);
+        scene.sh("echo 2 > b; cd ~/.agent-bridge/snapshots/*; mkdir objects/draft");
+        assertThat(recording.finish(Footprint.UNKNOWN).recorded()).isFalse();
+        scene.sh("rmdir ~/.agent-bridge/snapshots/*/objects/draft");
+
+        assertThat(scene.diff(0, 1000).text()).contains("b/a", "b/b");
+        assertThat(Scene.paths(scene.ask(UndoRequest.of(Scene.JOB).withAll(true))))
+                .containsExactly("a", "b");
     }
 }

@@ -216,6 +216,8 @@ public final class ReportText {
             case REMOVED_AND_NOT_STORED -> "the job removed it, and it was ignored, unreadable or too large to store";
             case OVERWRITTEN_AND_NOT_STORED ->
                 "the job changed it, and it was ignored, unreadable or too large to store";
+            case CHANGED_INSIDE_AND_NOT_STORED ->
+                "something in it changed during the job, and no snapshot holds this folder";
             case APPEARED_DURING_A_COMMAND -> "it appeared while one of the agent's commands ran, so it may be yours";
             case MOVED_IN -> "it was moved or copied in, and may be the only copy";
             case CHANGED_BY_SOMEONE_ELSE -> "someone else changed it during the job";

@@ -37,6 +37,8 @@ public sealed class WriteFolder permits LockedFolder {
         UNNAMED,
         /** The list of the {@link KeptFiles}. */
         KEPT,
+        /** The folders that the snapshots left out although they may hold the user's own files. It is written as the job starts. */
+        UNSEEN,
         /** The paths that an undo changed, as they were before it. A redo puts that state back. */
         UNDO_FROM,
         /** What the undos so far were going to write. It also keeps a repeated undo from merging one file twice. */
@@ -172,6 +174,11 @@ public sealed class WriteFolder permits LockedFolder {
         Optional<FileMutex> claim = claim();
         claim.ifPresent(FileMutex::close);
         return claim.isEmpty();
+    }
+
+    /** True for a write in place that is still running, was killed while its agent ran, or failed to take that snapshot. */
+    public boolean lacksLastSnapshot() throws IOException {
+        return record().stage() == WriteRecord.Stage.STARTED || (has(Part.START) && !has(Part.AFTER));
     }
 
     /** When the write began, ended, or was last applied, undone or redone. */

@@ -24,6 +24,7 @@ import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.ObjectStore;
 import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
@@ -151,14 +152,33 @@ public final class OpenRecording implements Recording {
     public Changes finish(Footprint footprint) {
         try {
             return end(locked -> {
-                locked.note(WriteFolder.Event.WRITTEN);
-                Changes changes = store(locked, footprint, true);
+                Changes changes = storeLast(locked, footprint);
                 tidy(locked);
                 return changes;
             });
         } catch (IOException | Refusal e) {
-            return Recorder.unknown("second", e);
+            return postponed(e);
         }
+    }
+
+    private Changes storeLast(LockedFolder locked, Footprint footprint) throws IOException {
+        try {
+            locked.note(WriteFolder.Event.WRITTEN);
+            return store(locked, footprint, true);
+        } catch (IOException | Refusal e) {
+            // An earlier snapshot must not pass for the last. Deleting it works even on a full disk.
+            locked.delete(Part.AFTER);
+            throw e;
+        }
+    }
+
+    /** The first snapshot is kept, so whoever next asks for the diff or an undo takes the second. */
+    Changes postponed(Exception failure) {
+        LOG.debug("The second snapshot failed", failure);
+        return Changes.unknown(
+                "The second snapshot failed: " + IoTask.reason(failure).replaceFirst("\\.$", "")
+                        + ". The first one is kept. Once that is fixed, the job's diff shows what differs since it began, and"
+                        + " `agent-bridge undo " + record.jobId() + " --all` takes that back.");
     }
 
     /** Runs the recording's last task, and then marks the job as no longer running. */
@@ -244,6 +264,8 @@ public final class OpenRecording implements Recording {
         delta.files().stream()
                 .filter(name -> delta.after().get(name) == null)
                 .forEach(name -> departed.merge(name.last(), delta.isWithheld(name), Boolean::logicalOr));
+        // What was removed without having been stored may be a secret too.
+        delta.lost().forEach(name -> departed.put(name.last(), true));
         Map<String, BytePath> secret = new HashMap<>();
         delta.before().entries().forEach((name, entry) -> {
             if (entry.withheld() && !entry.id().equals(ObjectStore.EMPTY_BLOB)) {
@@ -283,7 +305,7 @@ public final class OpenRecording implements Recording {
         try {
             return folder.locked(snapshot);
         } catch (IOException | Refusal e) {
-            return Recorder.unknown("second", e);
+            return postponed(e);
         }
     }
 }

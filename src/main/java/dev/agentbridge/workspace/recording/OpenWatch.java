@@ -34,7 +34,7 @@ record OpenWatch(OpenRecording recording, Path state) implements Watch {
                 return changes;
             });
         } catch (IOException | Refusal e) {
-            return Optional.of(Recorder.unknown("second", e)).filter(any -> footprint.known());
+            return Optional.of(recording.postponed(e)).filter(any -> footprint.known());
         }
     }
 
@@ -52,7 +52,7 @@ record OpenWatch(OpenRecording recording, Path state) implements Watch {
                 Stream.concat(Stream.of(NOTE), changes.notes().stream()).toList()));
     }
 
-    /** A change inside an ignored folder doesn't count, since caches and watchers make those all the time. */
+    /** A change inside a folder that the snapshots skip doesn't count, since caches and watchers make those all the time. */
     private static boolean showsAWrite(Delta own) {
         return !own.names().isEmpty()
                 || own.uncovered().stream()

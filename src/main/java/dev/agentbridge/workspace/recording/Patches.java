@@ -99,7 +99,7 @@ public final class Patches {
     }
 
     private Path make(WriteFolder folder, Path file, List<String> paths, boolean applicable) throws IOException {
-        if (folder.record().stage() != WriteRecord.Stage.STARTED && Files.exists(file)) {
+        if (!folder.lacksLastSnapshot() && Files.exists(file)) {
             return file;
         }
         TreeDiff diff = folder.locked(locked -> {

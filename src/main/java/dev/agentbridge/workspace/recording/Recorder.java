@@ -10,6 +10,7 @@ import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
+import dev.agentbridge.workspace.history.IgnoredFolders;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.RecordingScope;
@@ -40,8 +41,8 @@ import org.slf4j.LoggerFactory;
 public final class Recorder {
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
 
-    private static final String CRASHED =
-            "The job's server stopped before it took the second snapshot, so the diff may include your later edits.";
+    private static final String TAKEN_LATE =
+            "The second snapshot was not taken when the job ended, because its server stopped or the snapshot failed. So the diff may include your later edits.";
 
     private final Environment environment;
     private final Git git;
@@ -87,7 +88,7 @@ public final class Recorder {
         try {
             return begin(jobId, directory, Purpose.WRITE_WITHOUT_UNDO);
         } catch (IOException | Refusal e) {
-            return new Unrecorded(unknown("first", e));
+            return new Unrecorded(withoutFirstSnapshot(e));
         }
     }
 
@@ -100,17 +101,17 @@ public final class Recorder {
             }
             return new OpenWatch(begin(jobId, directory, Purpose.READ), environment.stateDirectory());
         } catch (IOException | Refusal e) {
-            return new Unwatched(unknown("first", e));
+            return new Unwatched(withoutFirstSnapshot(e));
         }
     }
 
-    /** Takes the last snapshot of a write whose server died, and returns the write's record. */
+    /** Takes the last snapshot of a write whose server died or failed to take it, and returns the write's record. */
     public WriteRecord recoverIfAbandoned(LockedFolder folder) throws IOException {
         WriteRecord record = folder.record();
-        if (record.stage() != WriteRecord.Stage.STARTED || folder.isRunning()) {
+        if (!folder.lacksLastSnapshot() || folder.isRunning()) {
             return record;
         }
-        OpenRecording open = reopen(folder, record.withNoUndo(CRASHED));
+        OpenRecording open = reopen(folder, record.withNoUndo(TAKEN_LATE));
         open.store(folder, Footprint.UNKNOWN, true);
         open.tidy(folder);
         return folder.record();
@@ -149,7 +150,7 @@ public final class Recorder {
     }
 
     RecordingScope scope(Workspace workspace, Snapshot first, Ignored ignored) {
-        return new RecordingScope(first, ignored, ownFiles(workspace), limits);
+        return new RecordingScope(first, ignored, new IgnoredFolders(workspace.root()), ownFiles(workspace), limits);
     }
 
     /** Lists agent-bridge's own files and folders that lie in the workspace. */
@@ -161,10 +162,10 @@ public final class Recorder {
                         .collect(Collectors.toSet());
     }
 
-    static Changes unknown(String which, Exception failure) {
-        LOG.debug("The {} snapshot failed", which, failure);
-        return Changes.unknown("There is no diff and no undo, because the " + which + " snapshot failed: "
-                + IoTask.reason(failure) + ".");
+    private static Changes withoutFirstSnapshot(Exception failure) {
+        LOG.debug("The first snapshot failed", failure);
+        return Changes.unknown(
+                "There is no diff and no undo, because the first snapshot failed: " + IoTask.reason(failure) + ".");
     }
 
     /** Opens a recording that another process began. Only its first snapshot is known here. */
@@ -200,9 +201,7 @@ public final class Recorder {
                     WriteRecord record = workspace.started(jobId, Heads.in(workspace, first.snapshot(), git));
                     LockedFolder lockedFolder = locked.folderOf(jobId);
                     lockedFolder.writeStart(first.snapshot());
-                    Set<BytePath> skipped = first.snapshot().names(entry -> entry.kind() == Entry.Kind.SKIPPED);
-                    skipped.removeAll(ownFiles(workspace));
-                    keeper.keep(skipped, workspace.root(), ignored, lockedFolder, purpose != Purpose.READ);
+                    noteWhatIsLeftOut(first.snapshot(), workspace, ignored, lockedFolder, purpose);
                     lockedFolder.save(record);
                     started = Optional.of(open(folder, record, first, directory).claimed());
                 }
@@ -218,6 +217,23 @@ public final class Recorder {
         return recording.isPresent()
                 ? recording.get()
                 : begin(jobId, new Workspace(directory, workspace.repository()), directory, purpose);
+    }
+
+    /** Keeps the large files that the first snapshot skipped, and lists the folders in which it can see no loss. */
+    private void noteWhatIsLeftOut(
+            Snapshot first, Workspace workspace, Ignored ignored, LockedFolder folder, Purpose purpose)
+            throws IOException {
+        Snapshot leftOut = first.only(first.names(Entry::isSkipped)).without(ownFiles(workspace));
+        keeper.keep(
+                leftOut.names(entry -> entry.kind() == Entry.Kind.SKIPPED),
+                workspace.root(),
+                ignored,
+                folder,
+                purpose != Purpose.READ);
+        Set<BytePath> unseen = IgnoredFolders.unseenIn(leftOut, workspace.root());
+        if (!unseen.isEmpty()) {
+            folder.write(Part.UNSEEN, leftOut.only(unseen));
+        }
     }
 
     /** Stands in for a watch whose first snapshot failed. That matters only if one of the steps could have written. */

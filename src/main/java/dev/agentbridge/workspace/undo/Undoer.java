@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Undoes or redoes one write, once. Unless it is a dry run, the caller must be the workspace's only writer. */
@@ -98,8 +99,14 @@ public final class Undoer {
         Restorer restorer = new Restorer(root, folder, now, beforeEachStep);
         restorer.findObstacles(restoration);
         restorer.findFilesInUse(restoration);
-        Delta asked = (request.all() ? source.delta() : own).only(name -> named.isEmpty() || name.isWithin(named));
-        UnstoredChanges unstored = request.redo() ? UnstoredChanges.none() : UnstoredChanges.of(asked, kept, now);
+        Predicate<BytePath> asked = name -> named.isEmpty() || name.isWithin(named);
+        UnstoredChanges unstored = request.redo()
+                ? UnstoredChanges.none()
+                : UnstoredChanges.of(
+                        (request.all() ? source.delta() : own).only(asked),
+                        kept,
+                        now,
+                        UnstoredChanges.changedUnseen(folder, root, asked));
         UndoReport report = new UndoReport(request, restoration, unstored, choice.doubtful());
         if (!restoration.conflicts.isEmpty()) {
             return report.conflict(laterJobs(root, restoration.conflicts.keySet(), stores));

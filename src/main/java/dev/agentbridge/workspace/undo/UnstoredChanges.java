@@ -1,8 +1,12 @@
 package dev.agentbridge.workspace.undo;
 
+import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.PathReason.Kind;
+import dev.agentbridge.workspace.history.IgnoredFolders;
 import dev.agentbridge.workspace.history.KeptFiles;
+import dev.agentbridge.workspace.history.WriteFolder;
+import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -15,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /**
  * What an undo makes of the paths that the job destroyed and that no snapshot holds.
@@ -29,9 +34,14 @@ record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, 
         return new UnstoredChanges(new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
     }
 
-    /** Goes by the files as they are now, so a removed path that the user has made again is no loss. */
-    static UnstoredChanges of(Delta delta, KeptFiles kept, Snapshot now) {
+    /**
+     * Goes by the files as they are now, so a removed path that the user has made again is no loss.
+     *
+     * @param changedUnseen the result of {@link #changedUnseen}, as far as the undo is about those folders
+     */
+    static UnstoredChanges of(Delta delta, KeptFiles kept, Snapshot now, List<BytePath> changedUnseen) {
         UnstoredChanges changes = none();
+        changedUnseen.forEach(name -> changes.lost.put(name, PathReason.of(Kind.CHANGED_INSIDE_AND_NOT_STORED)));
         for (BytePath name : delta.lost()) {
             if (now.get(name) == null) {
                 kept.intact(name)
@@ -53,9 +63,24 @@ record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, 
                 .toList();
         if (!folders.isEmpty()) {
             changes.notes.add("Files were added or removed in " + BytePath.list(folders)
-                    + " during the job. No snapshot" + " holds what is in an ignored folder, so that is not undone.");
+                    + " during the job. No snapshot holds what is in there, so that is not undone.");
         }
         return changes;
+    }
+
+    /**
+     * Lists the folders that the snapshots left out, and in which something was last changed while the job ran. They are
+     * searched only now, because they may be too large to walk for every write.
+     */
+    static List<BytePath> changedUnseen(WriteFolder folder, Path root, Predicate<BytePath> chosen) throws IOException {
+        if (!folder.has(Part.UNSEEN)) {
+            return List.of();
+        }
+        Footprint.Period job = new Footprint.Period(folder.writtenAt(Part.UNSEEN), folder.writtenAt(Part.AFTER));
+        return folder.read(Part.UNSEEN).entries().keySet().stream()
+                .filter(chosen)
+                .filter(name -> IgnoredFolders.holds(name.in(root), stat -> job.overlaps(stat.lastChange())))
+                .toList();
     }
 
     private static boolean isSkippedFolder(Snapshot snapshot, BytePath name) {
