@@ -45,7 +45,8 @@ final class StepsSoFar {
         } else if (event instanceof AgentEvent.ToolFinished finished) {
             return hear(finished.call(), false);
         } else if (event instanceof AgentEvent.BackgroundTask task) {
-            return track(task.id(), task.progress() == AgentEvent.Progress.IN_PROGRESS);
+            // A task may have the same id as a tool call, whose end must not end the task.
+            return track("background " + task.id(), task.progress() == AgentEvent.Progress.IN_PROGRESS);
         }
         return false;
     }
