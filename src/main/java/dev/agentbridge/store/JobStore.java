@@ -11,6 +11,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
@@ -228,11 +229,10 @@ public final class JobStore {
 
     /** A job can be silent for longer than jobs are kept, if its machine sleeps. */
     private boolean isRunning(String id) throws IOException {
-        if (!Files.exists(running.resolve(id))) {
+        try {
+            return !FileMutex.isFree(running.resolve(id));
+        } catch (NoSuchFileException ended) {
             return false;
-        }
-        try (FileMutex free = FileMutex.tryAcquire(running.resolve(id)).orElse(null)) {
-            return free == null;
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.agentbridge.workspace;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.Repositories;
@@ -32,7 +31,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -152,10 +150,7 @@ final class PendingChanges {
     }
 
     private Set<BytePath> filtered(List<BytePath> names) throws IOException {
-        byte[] input = names.stream()
-                .map(name -> name.bytes() + "\0")
-                .collect(Collectors.joining())
-                .getBytes(ISO_8859_1);
+        byte[] input = BytePath.joinFields(names.stream().map(BytePath::bytes));
         List<BytePath> triples = BytePath.listedIn(repository.feed(input, "check-attr", "-z", "--stdin", "filter"));
         Set<BytePath> filtered = new TreeSet<>();
         for (int i = 0; i < triples.size(); i += 3) {

@@ -177,7 +177,7 @@ public final class Jobs {
             return in(here.get())
                     .findFirst()
                     .map(Outcome::jobId)
-                    .or(() -> workspaces.copies().jobOpenAround(here.get()))
+                    .or(() -> workspaces.copies().openFolders().jobAround(here.get()))
                     .orElseThrow(() -> new Refusal("There is no job in this workspace yet."));
         }
         if (JobStore.isId(name) || name.isEmpty()) {

@@ -126,16 +126,13 @@ public final class HeldResults {
         policy.checkNotDelegated();
         IsolatedResult result = resultOf(job, "open");
         Path directory = Objects.requireNonNull(job.directory());
-        return copies.openForUser(result, directory, disclosures.withheldFromAnyAgent(directory), cancellation);
+        return copies.openFolders().open(result, directory, disclosures.withheldFromAnyAgent(directory), cancellation);
     }
 
     private Outcome run(RunningJob job, Outcome held, ApplyRequest request) {
         Instant began = clock.instant();
         Lander.Landed landed;
         try {
-            if (request.markers() && request.branch() != null) {
-                throw new Refusal("Conflict markers go into your files, and a branch leaves those alone. Choose one.");
-            }
             IsolatedResult result = resultOf(held, Operation.APPLY.verb());
             Path directory = Objects.requireNonNull(held.directory());
             landed = lander.byHand(

@@ -86,7 +86,7 @@ final class InPlaceArea implements WorkArea {
         }
     }
 
-    /** If the agent's events don't show what it touched, everything that changes while it runs counts as the job's. A read gets the benefit of that doubt. */
+    /** If the agent's events don't show what it touched, everything that changes while it runs counts as the job's. That doesn't hold for a read, which is blamed only for the steps that it shows. */
     @Override
     public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
         if (watch == null) {

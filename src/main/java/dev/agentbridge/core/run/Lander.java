@@ -131,7 +131,7 @@ public final class Lander {
             return Optional.empty();
         }
         return landed.recheck() != null
-                ? Optional.of("At a later apply, verify passed on what that landed.")
+                ? Optional.of("At a later apply, verify passed on the files that landed.")
                 : Optional.of(HAS_MARKERS).filter(landed.report().notes()::contains);
     }
 

@@ -56,7 +56,7 @@ final class PromptTool implements CompatTool {
 
     @Override
     public boolean needsClientsDirectory(Arguments arguments) {
-        return Here.isOpen(arguments.word(PromptKind.DIRECTORY));
+        return Here.dependsOnClient(arguments.word(PromptKind.DIRECTORY));
     }
 
     @Override

@@ -105,7 +105,7 @@ final class AskTool implements Tool {
 
     @Override
     public boolean needsClientsDirectory(Arguments arguments) {
-        return Here.isOpen(arguments.word(CWD)) || Here.isLast(arguments.word(CONTINUE_FROM));
+        return Here.dependsOnClient(arguments.word(CWD)) || Here.isLast(arguments.word(CONTINUE_FROM));
     }
 
     @Override

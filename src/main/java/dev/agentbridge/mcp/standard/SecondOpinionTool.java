@@ -51,7 +51,7 @@ final class SecondOpinionTool implements Tool {
 
     @Override
     public boolean needsClientsDirectory(Arguments arguments) {
-        return Here.isOpen(arguments.word(AskTool.CWD));
+        return Here.dependsOnClient(arguments.word(AskTool.CWD));
     }
 
     @Override

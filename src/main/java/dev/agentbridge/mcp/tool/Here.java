@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 public record Here(Bridge bridge, Tool.Call call) {
     private static final String LAST = "last";
 
-    /** True if this {@code cwd} doesn't settle the directory by itself. */
-    public static boolean isOpen(@Nullable String cwd) {
+    /** True if this {@code cwd} is missing or relative, so that the client's own directory matters. */
+    public static boolean dependsOnClient(@Nullable String cwd) {
         return cwd == null || !(new File(cwd).isAbsolute() || cwd.matches("~([/\\\\].*)?"));
     }
 

@@ -1,6 +1,5 @@
 package dev.agentbridge.workspace.copy;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.Folders;
@@ -193,9 +192,6 @@ final class BranchCommit {
     }
 
     private static byte[] joined(List<BytePath> paths) {
-        return paths.stream()
-                .map(path -> path.bytes() + "\0")
-                .collect(Collectors.joining())
-                .getBytes(ISO_8859_1);
+        return BytePath.joinFields(paths.stream().map(BytePath::bytes));
     }
 }

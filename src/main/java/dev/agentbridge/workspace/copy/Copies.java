@@ -5,7 +5,6 @@ import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
-import dev.agentbridge.model.OpenFolder;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.CloneProgram;
@@ -41,9 +40,6 @@ import org.slf4j.LoggerFactory;
 public final class Copies {
     private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
     static final Duration POLL = Duration.ofMillis(50);
-
-    /** The copies that are kept for a person have numbers from here on, so that no job is ever lent one. */
-    private static final int FIRST_OPENED = 1_000_000;
 
     private final Environment environment;
     private final Git git;
@@ -98,55 +94,8 @@ public final class Copies {
         }
     }
 
-    /**
-     * Puts a held result into a copy that stays until the result has landed, or returns the one that it is in already.
-     *
-     * @param withheld picks the files whose uncommitted content must stay out of the copy's git repository
-     */
-    public OpenFolder openForUser(
-            IsolatedResult result, Path directory, Predicate<Path> withheld, Cancellation cancellation) {
-        Workspace workspace = Workspace.around(directory, environment.userHome());
-        int number = FIRST_OPENED + Math.floorMod(result.jobId().hashCode(), Integer.MAX_VALUE - FIRST_OPENED);
-        CopyFiles files = CopyFiles.of(workspace.root(), number, state);
-        try {
-            Optional<FileMutex> claim = files.claim();
-            while (claim.isEmpty() && !cancellation.await(POLL)) {
-                claim = files.claim();
-            }
-            List<Path> aliases = Repointing.aliases(workspace.root(), environment, "");
-            try (FileMutex held = claim.orElseThrow(() -> new IOException("it was cancelled"))) {
-                if (result.openAt().isEmpty()) {
-                    requireCopyable(workspace, directory);
-                    try (Copy copy = open(files, held, workspace, aliases, "")) {
-                        copy.keepOutOfGit(withheld);
-                        copy.fillForUser(result, cancellation);
-                    }
-                }
-            }
-            Path top = result.openAt().orElseThrow(() -> new IOException("the copy is gone"));
-            Path inside = top.resolve(workspace.root().relativize(Folders.real(directory)));
-            boolean isBehind = TreeSurvey.hasChanged(
-                    workspace.root(), files.requireRecord().fingerprint());
-            return new OpenFolder(Files.isDirectory(inside) ? inside : top, top, result.markedInOpenFolder(), isBehind);
-        } catch (IOException e) {
-            throw new Refusal("The result of job " + result.jobId() + " can't be opened: " + IoTask.reason(e) + ".");
-        }
-    }
-
-    /** Returns the job whose result a person has opened in the folder around this directory. */
-    public Optional<String> jobOpenAround(Path directory) {
-        try {
-            for (CopyFiles files : CopyFiles.all(state)) {
-                CopyRecord record =
-                        files.number() < FIRST_OPENED ? null : files.record().orElse(null);
-                if (record != null && Folders.real(directory).startsWith(files.tree(Path.of(record.origin())))) {
-                    return Optional.ofNullable(record.jobId());
-                }
-            }
-        } catch (IOException e) {
-            LOG.debug("The open folders can't be listed", e);
-        }
-        return Optional.empty();
+    public OpenFolders openFolders() {
+        return new OpenFolders(this, environment);
     }
 
     /** Lists the jobs whose results wait to land, and those that are still running in a copy. */
@@ -177,7 +126,7 @@ public final class Copies {
      * Releases the claim if no folder can hold the copy, or if the text names paths that can't be translated to the
      * copy's.
      */
-    private Copy open(CopyFiles files, FileMutex claim, Workspace workspace, List<Path> aliases, String text)
+    Copy open(CopyFiles files, FileMutex claim, Workspace workspace, List<Path> aliases, String text)
             throws IOException {
         try {
             Relocation places = new Relocation(
@@ -287,20 +236,12 @@ public final class Copies {
      * stored objects that they no longer need. One in which a person has opened a result stays while that result waits.
      */
     public void prune(Instant idleSince) throws IOException {
-        prune(idleSince, this::isKeptForUser);
+        prune(idleSince, openFolders()::isInUse);
     }
 
     /** Removes every copy that no job is using. */
     public void removeAll() throws IOException {
         prune(Instant.MAX, files -> false);
-    }
-
-    /** This also stores the person's edits, so that a result that is being worked on doesn't expire. */
-    private boolean isKeptForUser(CopyFiles files) {
-        Optional<IsolatedResult> result = files.number() < FIRST_OPENED
-                ? Optional.empty()
-                : files.record().map(CopyRecord::jobId).flatMap(this::find);
-        return result.filter(found -> found.standing().canApply()).isPresent();
     }
 
     private void prune(Instant idleSince, Predicate<CopyFiles> kept) throws IOException {
@@ -333,7 +274,7 @@ public final class Copies {
         }
     }
 
-    private void requireCopyable(Workspace workspace, Path directory) throws IOException {
+    void requireCopyable(Workspace workspace, Path directory) throws IOException {
         if (Folders.realParents(state.resolve("copies")).startsWith(workspace.root())) {
             throw new IOException("it holds " + state + ", where the copies are kept");
         }
@@ -344,12 +285,7 @@ public final class Copies {
                         .succeeded()) {
             throw new IOException("git ignores " + directory + ", and changes to ignored files never land");
         }
-        if (workspace.isWholeRepository()
-                && git.inRepository(workspace.root(), workspace.root())
-                                .attempt("ls-files", "--unmerged")
-                                .stdout()
-                                .length
-                        > 0) {
+        if (workspace.isWholeRepository() && git.hasUnmergedFiles(workspace.root())) {
             throw new IOException("a merge or a rebase there has unresolved conflicts");
         }
     }

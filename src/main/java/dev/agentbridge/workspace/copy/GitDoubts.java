@@ -73,7 +73,7 @@ final class GitDoubts {
                 }
             }
             // A stash or a squashed merge that conflicts leaves no such file.
-            if (git.inRepository(top, top).attempt("ls-files", "--unmerged").stdout().length > 0) {
+            if (git.hasUnmergedFiles(top)) {
                 return Optional.of(new WorkspaceReport.OpenOperation("resolving conflicts", top));
             }
         }

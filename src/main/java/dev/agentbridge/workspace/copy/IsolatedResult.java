@@ -193,13 +193,7 @@ public final class IsolatedResult {
                 throw new Refusal("A part of job " + jobId + " has landed. Undo it first, or apply the rest.");
             }
             boolean isRest = stored(locked).standing() == Changes.Standing.PARTLY_LANDED;
-            int files = isRest
-                    ? new WaitingChanges(jobId, locked, tools)
-                            .all()
-                            .delta()
-                            .files()
-                            .size()
-                    : 0;
+            int files = isRest ? stored(locked).rest().delta().files().size() : 0;
             return WorkspaceReport.of(Operation.DISCARD, new WorkspaceReport.Done(files))
                     .withNotes(stored(locked).discard());
         });
@@ -362,7 +356,7 @@ public final class IsolatedResult {
                     }
                 } else {
                     CopyRecorder.Found found = read(copy, copysStore);
-                    folder.change(locked -> OpenedResult.saveEdits(found, copysStore, jobId, locked, tools));
+                    folder.change(locked -> new OpenedResult(jobId, locked, tools).saveEdits(found, copysStore));
                 }
             });
         }
@@ -411,27 +405,18 @@ public final class IsolatedResult {
     /**
      * Writes the result into a freshly filled copy that is kept for a person. Call {@link #noteOpened} afterwards.
      *
-     * @return the files that have conflict markers there, some of which a person may have left in an earlier folder
+     * @return the files that have conflict markers there
      */
     List<String> openIn(Relocation places) {
         return ifApplicable(locked -> {
-            OpenedRecord last = stored(locked).record().opened();
-            Set<String> marked = new TreeSet<>(last == null ? List.of() : last.unresolved());
-            stored(locked).update(result -> result.withOpened(null));
-            OpenedResult.writeInto(places.copy(), new WaitingChanges(jobId, locked, tools), locked, tools)
-                    .forEach(name -> marked.add(name.bytes()));
+            List<String> marked = new OpenedResult(jobId, locked, tools).writeInto(places.copy());
             addInstalledFiles(places, locked);
-            return List.copyOf(marked);
+            return marked;
         });
     }
 
     void noteOpened(int number, Path tree, List<String> marked) {
-        ifApplicable(locked -> {
-            List<String> unresolved =
-                    OpenedResult.unresolved(marked, stored(locked).whole(), jobId, locked);
-            OpenedRecord opened = new OpenedRecord(number, tree.toUri(), marked, unresolved, Map.of(), List.of());
-            return stored(locked).update(result -> result.withOpened(opened));
-        });
+        ifApplicable(locked -> new OpenedResult(jobId, locked, tools).noteOpened(number, tree, marked));
     }
 
     /** Lists the files in the open folder that have conflict markers. */

@@ -1,7 +1,5 @@
 package dev.agentbridge.workspace.copy;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.SnapshotStore;
@@ -10,14 +8,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * Keeps the uncommitted content of withheld files out of a copy's git repository. If we committed that content, the
@@ -80,8 +76,8 @@ final class MaskedFiles {
         List<String> entries = versions.entrySet().stream()
                 .map(entry -> entry.getValue() + "\t" + entry.getKey().bytes())
                 .toList();
-        byte[] names = joined(versions.keySet().stream().map(BytePath::bytes).toList());
-        git.feed(joined(entries), "update-index", "-z", "--index-info");
+        byte[] names = BytePath.joinFields(versions.keySet().stream().map(BytePath::bytes));
+        git.feed(BytePath.joinFields(entries.stream()), "update-index", "-z", "--index-info");
         git.feed(names, "update-index", "-z", "--skip-worktree", "--stdin");
         Files.write(top.resolve(LIST), names);
         return true;
@@ -97,8 +93,7 @@ final class MaskedFiles {
         if (names.isEmpty()) {
             Files.deleteIfExists(list);
         } else {
-            PrivateFiles.replace(
-                    list, joined(names.stream().map(BytePath::bytes).toList()));
+            PrivateFiles.replace(list, BytePath.joinFields(names.stream().map(BytePath::bytes)));
         }
     }
 
@@ -129,9 +124,5 @@ final class MaskedFiles {
                         .map(BytePath::new)
                         .toList()
                 : List.of();
-    }
-
-    private static byte[] joined(Collection<String> fields) {
-        return fields.stream().collect(Collectors.joining("\0", "", "\0")).getBytes(ISO_8859_1);
     }
 }

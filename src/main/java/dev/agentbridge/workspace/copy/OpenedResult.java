@@ -31,16 +31,29 @@ import java.util.TreeSet;
  * person then edits takes the place of the job's version.
  */
 final class OpenedResult {
-    private OpenedResult() {}
+    private final String jobId;
+    private final LockedFolder folder;
+    private final LockedResult result;
+    private final ResultTools tools;
+
+    OpenedResult(String jobId, LockedFolder folder, ResultTools tools) {
+        this.jobId = jobId;
+        this.folder = folder;
+        this.result = new LockedResult(folder, tools);
+        this.tools = tools;
+    }
 
     /**
      * Writes the result into a freshly filled copy. Colliding lines get conflict markers. Any other path that conflicts
      * gets the job's version, and goes on conflicting with the workspace's.
      *
-     * @return the files that have markers
+     * @return the files that have markers, some of which a person may have left in an earlier folder
      */
-    static List<BytePath> writeInto(Path copy, WaitingChanges waiting, LockedFolder folder, ResultTools tools)
-            throws IOException {
+    List<String> writeInto(Path copy) throws IOException {
+        WriteRecord.OpenedRecord last = result.record().opened();
+        Set<String> marked = new TreeSet<>(last == null ? List.of() : last.unresolved());
+        result.update(record -> record.withOpened(null));
+        WaitingChanges waiting = new WaitingChanges(jobId, folder, tools);
         WaitingChanges.Possible possible =
                 WaitingChanges.withoutConflicts(name -> true, paths -> waiting.intoFolder(copy, paths, true));
         possible.landing().prepare();
@@ -69,17 +82,22 @@ final class OpenedResult {
         }
         ResultChanges.read(folder, Part.RESULT).write(folder, Part.BEFORE_OPENING);
         new ResultChanges(possible.landing().changes()).over(rest).write(folder, Part.AS_OPENED);
-        return List.copyOf(possible.landing().marked());
+        possible.landing().marked().forEach(name -> marked.add(name.bytes()));
+        return List.copyOf(marked);
+    }
+
+    /** Notes that the person's folder is ready, so that what changes there from now on counts as their edit. */
+    WriteRecord.ResultRecord noteOpened(int number, Path tree, List<String> marked) throws IOException {
+        WriteRecord.OpenedRecord opened = new WriteRecord.OpenedRecord(
+                number, tree.toUri(), marked, unresolved(marked, result.whole()), Map.of(), List.of());
+        return result.update(record -> record.withOpened(opened));
     }
 
     /**
      * Makes what the person has edited part of the result. Nothing is written unless that changes it, because each write
      * puts off the result's expiry.
      */
-    static void saveEdits(
-            CopyRecorder.Found found, LockedStore copysStore, String jobId, LockedFolder folder, ResultTools tools)
-            throws IOException {
-        LockedResult result = new LockedResult(folder, tools);
+    void saveEdits(CopyRecorder.Found found, LockedStore copysStore) throws IOException {
         WriteRecord.OpenedRecord opened = result.record().opened();
         if (opened == null || !result.isWaiting()) {
             return;
@@ -92,14 +110,14 @@ final class OpenedResult {
                             + BytePath.list(new TreeSet<>(found.pathsReset())) + ".");
         }
         Delta edits = editsThatLand(found, opened);
-        ResultChanges whole = withEdits(edits, folder);
+        ResultChanges whole = withEdits(edits);
         boolean same = whole.digest().equals(result.whole().digest());
         if (same && notLanding.equals(opened.notes())) {
             return;
         }
         result.takeObjects(edits, copysStore);
-        WriteRecord.OpenedRecord now = opened.withUnresolved(unresolved(opened.marked(), whole, jobId, folder))
-                .withNotes(notLanding);
+        WriteRecord.OpenedRecord now =
+                opened.withUnresolved(unresolved(opened.marked(), whole)).withNotes(notLanding);
         result.update(record -> same
                 ? record.withOpened(now)
                 : record.withOpened(now).withApplyFailedCheck(false).withObstacle(null));
@@ -138,7 +156,7 @@ final class OpenedResult {
      * Returns the result with the person's edits. An edited file lands as a change to the version that it was made
      * from, which is the workspace's at the time of opening if the two had been merged.
      */
-    private static ResultChanges withEdits(Delta edits, LockedFolder folder) throws IOException {
+    private ResultChanges withEdits(Delta edits) throws IOException {
         ResultChanges original = ResultChanges.read(folder, Part.BEFORE_OPENING);
         Snapshot bases = edits.before();
         for (ResultChanges source : List.of(original, ResultChanges.read(folder, Part.AS_OPENED))) {
@@ -151,11 +169,10 @@ final class OpenedResult {
     }
 
     /** Lists those of the marked files whose version in the result has the markers that were written for this job. */
-    static List<String> unresolved(List<String> marked, ResultChanges result, String jobId, LockedFolder folder)
-            throws IOException {
+    private List<String> unresolved(List<String> marked, ResultChanges changes) throws IOException {
         List<String> unresolved = new ArrayList<>();
         for (String name : marked) {
-            Entry file = result.delta().after().content(new BytePath(name));
+            Entry file = changes.delta().after().content(new BytePath(name));
             if (file != null) {
                 ByteArrayOutputStream content = new ByteArrayOutputStream();
                 folder.objects().copy(file.id(), content);

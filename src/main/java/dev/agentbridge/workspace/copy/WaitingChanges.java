@@ -54,10 +54,12 @@ final class WaitingChanges {
             throw new IOException("its files are missing from " + folder.directory());
         }
         boolean begun = record.standing() == Changes.Standing.PARTLY_LANDED;
-        ResultChanges landed = begun ? ResultChanges.read(folder, Part.LANDED) : ResultChanges.NONE;
-        waiting = ResultChanges.read(folder, Part.RESULT).after(landed);
+        LockedResult result = new LockedResult(folder, tools);
+        waiting = result.rest();
         written = begun ? StoredChanges.read(folder).delta() : ResultChanges.NONE.delta();
-        cutOff = written.after().only(written.changed()).without(landed.delta().changed());
+        cutOff = written.after()
+                .only(written.changed())
+                .without(begun ? result.landed().delta().changed() : Set.of());
     }
 
     /** What conflict markers call the result's side. */

@@ -68,6 +68,11 @@ public final class Git {
         return call(store, variables);
     }
 
+    /** True if the index of the repository with this top has conflicts that nobody has resolved. */
+    public boolean hasUnmergedFiles(Path top) throws IOException {
+        return inRepository(top, top).attempt("ls-files", "--unmerged").stdout().length > 0;
+    }
+
     /** Whether this is 2.32 or later. Earlier ones, told to collapse ignored directories, miss some ignored files. */
     public boolean canCollapseIgnored(Path anyDirectory) throws IOException {
         String known = version;

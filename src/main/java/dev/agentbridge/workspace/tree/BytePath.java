@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,11 @@ public record BytePath(String bytes) implements Comparable<BytePath> {
     /** Splits the output of a git command that was given {@code -z}. */
     public static List<String> fields(byte[] output) {
         return output.length == 0 ? List.of() : List.of(new String(output, ISO_8859_1).split("\0", 0));
+    }
+
+    /** The opposite of {@link #fields}, for a git command that reads its input with {@code -z}. */
+    public static byte[] joinFields(Stream<String> fields) {
+        return fields.map(field -> field + "\0").collect(Collectors.joining()).getBytes(ISO_8859_1);
     }
 
     /** The bytes of a path exactly as it is spelt, be it relative or absolute. */
