@@ -8,9 +8,12 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import dev.agentbridge.workspace.history.SnapshotStore;
+import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +28,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Random working days through the jar. An agent edits and uses git in its copy while the user edits, commits, changes
- * branch and rebases, and the server may be killed. Each line that either writes is a word of its own, and no step
+ * branch and rebases, and the server may be killed while the agent runs or while its result lands. Each line that either writes is a word of its own, and no step
  * destroys one, so all of them must be found afterwards. {@code -Ddays=N} tries more seeds.
  */
 class WorkingDayPropertyIT {
@@ -113,6 +116,10 @@ class WorkingDayPropertyIT {
 
         List<JsonNode> readings = new ArrayList<>();
         if (seed % 3 == 2) {
+            if (seed % 2 == 1) {
+                Files.createFile(gate);
+                awaitSomeStepOfTheLanding(sandbox);
+            }
             writer.client().peer().process().destroyForcibly();
             Waits.untilGone(writer.agent().call(1).pid());
         } else {
@@ -140,6 +147,23 @@ class WorkingDayPropertyIT {
         }
         check(sandbox, otherWindow, new ArrayList<>(), written, story);
         return job.path("status").asText();
+    }
+
+    /** Returns once the job's record has been rewritten a few times, or the job has ended. It spins, since a landing is quick. */
+    private void awaitSomeStepOfTheLanding(Sandbox sandbox) throws IOException {
+        Path record = SnapshotStore.of(sandbox.workspace(), sandbox.state())
+                .folders()
+                .get(0)
+                .directory()
+                .resolve("run.json");
+        Instant deadline = Instant.now().plus(Waits.PATIENCE);
+        for (int left = 1 + random.nextInt(4); left > 0; left--) {
+            Stat seen = Stat.of(record);
+            while (seen.equals(Stat.of(record)) && sandbox.logRows().isEmpty()) {
+                assertThat(Instant.now()).as("the job goes on").isBefore(deadline);
+                Thread.onSpinWait();
+            }
+        }
     }
 
     /** Checks that all readings of the job agree, and that each word is where its receipt says. Returns one reading. */
