@@ -254,7 +254,7 @@ class DiffTest {
 
     @Test
     @EnabledOnOs(OS.LINUX)
-    void aFullDiskCostsTheUndoAndNothingElse() throws IOException {
+    void aFullDiskOnlyPutsTheUndoOff() throws IOException {
         Recording recording = scene.workspaces().begin(JOB, sandbox.workspace());
         Path draft = SnapshotStore.of(sandbox.workspace(), sandbox.state())
                 .directory()
@@ -265,10 +265,11 @@ class DiffTest {
         Changes changes = recording.finish(Footprint.UNKNOWN);
 
         assertThat(changes.recorded()).isFalse();
-        assertThat(changes.notes()).singleElement().asString().contains("no undo", "No space left");
+        assertThat(changes.notes()).singleElement().asString().contains("No space left", "--all");
         assertThat(scene.undo().result()).isEqualTo(WorkspaceReport.Result.REFUSED);
         Files.deleteIfExists(draft);
-        assertThat(summary(scene.roundTrip("echo b > a"))).containsExactly("M a +1 -1");
+        assertThat(Scene.paths(scene.ask(UndoRequest.of(JOB).withAll(true)))).containsExactly("a");
+        assertThat(summary(scene.roundTrip("echo b > a"))).containsExactly("A a +1 -0");
     }
 
     private void assertNoSnapshot(Workspaces workspaces, String why) {

@@ -5,6 +5,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ShellWords;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -32,7 +33,9 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
             Pattern.compile("(?:.*/)?(?:(?:ba|z|da)?sh|python[\\d.]*|node|ruby|perl|source|\\.)");
 
     private static final Pattern DOCUMENT = Pattern.compile("(?is).*\\.(?:md|rst|txt|log)");
-    private static final Pattern EDITORS_FOLDER = Pattern.compile("\\.(?:vscode|idea|zed|claude|cursor|codex|gemini)");
+
+    /** Editors and agents keep their settings in a hidden folder at the top, as in {@code .vscode/settings.json}. */
+    private static final Pattern EDITORS_FILE = Pattern.compile("(?s)\\.idea/.*|\\.[^/]+/.*\\.(?:json|mdc)");
 
     /** These take a path that they read in a file for text, and never go where it leads. */
     private static final Pattern TEXT_TOOL = Pattern.compile(
@@ -105,8 +108,8 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     /** People and their editors often note the workspace's path in files that no build or test reads. */
     private boolean mayBeRead(Path file) {
         return !DOCUMENT.matcher(file.toString()).matches()
-                && !EDITORS_FOLDER
-                        .matcher(copy().original().relativize(file).getName(0).toString())
+                && !EDITORS_FILE
+                        .matcher(copy().original().relativize(file).toString().replace(File.separatorChar, '/'))
                         .matches();
     }
 
