@@ -37,6 +37,8 @@ public record Hold(
         BUSY_WORKSPACE,
         /** The user is on another branch than when the job began. */
         OTHER_BRANCH,
+        /** Its check could not run, or could not show that what would land passes. */
+        UNCHECKED,
         /** A later release stored an obstacle that this one doesn't know. */
         UNKNOWN
     }

@@ -1,6 +1,7 @@
 package dev.agentbridge.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.NextStep;
@@ -317,6 +318,7 @@ class LandingByHandTest {
         assertThat(in(open(id), "cat added; tail -n1 a")).isEqualTo("mine\njob\n");
 
         rig.bridge.heldResults().discard(job(id));
+        assertThatThrownBy(() -> open(id)).hasMessageContaining("has been discarded");
         copies.prune(Instant.MAX);
         assertThat(folder).doesNotExist();
         assertThat(NextStep.asCommand(job(id))).isEmpty();
@@ -449,6 +451,7 @@ class LandingByHandTest {
         scene.sh("touch strict");
 
         assertThat(apply(id, ApplyRequest.WHOLE)).contains("rewrote a as it ran");
+        assertThat(Decisions.asCommands(job(id), "ab")).contains("--force");
         in(open(id), "sed -i s/job/fixed/ a");
         apply(id, ApplyRequest.WHOLE);
 

@@ -32,6 +32,10 @@ public final class Decisions {
                 case COLLIDING_FILES -> {}
                 case BUSY_WORKSPACE ->
                     add.accept("apply, once git and other programs are done with the files" + despite(hold), apply);
+                case UNCHECKED -> {
+                    add.accept("apply, once you have dealt with what the error names", "apply ID");
+                    add.accept("apply without the check", "apply ID --force");
+                }
                 case NONE, OTHER_BRANCH, UNKNOWN -> add.accept("apply" + despite(hold), apply);
             }
             // No copy can be made of a workspace with unresolved conflicts.
@@ -63,6 +67,8 @@ public final class Decisions {
                             "the user can take the job's version from: agent-bridge open " + job.jobId();
                         case BUSY_WORKSPACE -> "once the user has dealt with what the error names, " + apply + ".";
                         case OTHER_BRANCH -> "ask the user which branch it belongs on. There, " + apply + ".";
+                        case UNCHECKED ->
+                            "only if the user accepts unchecked changes, job_control with action apply and force lands them.";
                         case NONE, UNKNOWN -> apply + ".";
                     });
             if (!hold.cutOff()) {

@@ -123,6 +123,8 @@ final class CopyArea implements WorkArea {
         CheckResult checked = verifier.inCopy(check, copy, job::report, cancellation);
         if (checked.status() == Status.OK || checked.status() == Status.VERIFY_FAILED) {
             job.warnings().attempt("store the check's result", () -> work.afterCheck(checked.status() == Status.OK));
+        } else if (checked.status() == Status.FAILED) {
+            job.warnings().attempt("store the check's result", work::afterCheckThatDidNotRun);
         }
         return checked.addedTo(attempt, false);
     }

@@ -166,6 +166,10 @@ public final class Lander {
             }
             for (int tries = 1; ; tries++) {
                 Landed landed = tryToLand(delivery, recheck, tries == 1);
+                if (landed.report().effect() instanceof WorkspaceReport.NotChecked
+                        && !delivery.request().markers()) {
+                    delivery.result().noteUnchecked();
+                }
                 if (tries == TRIES || !(landed.report().effect() instanceof WorkspaceReport.Overtaken)) {
                     return landed;
                 }

@@ -55,7 +55,7 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
         boolean isRedirected = ready != null && ready.confiner().redirects();
         // Reading every file of the project is worth it only if what they hold can change the check.
         boolean mentionsMatter = !isRedirected || copy.namesOriginal(check.command());
-        NamedFiles mentions = NamedFiles.namingOriginal(mentionsMatter ? workplace.projectFiles() : List.of(), copy);
+        NamedFiles mentions = NamedFiles.namingOriginal(mentionsMatter ? workplace.checkInputs() : List.of(), copy);
         String line = CheckLine.inCopy(check.command(), named, mentions);
         Command shell = new Command(Shell.arguments(line, environment), copy.inCopy(directory), copy.inCopy(variables));
         WaysBack ways = new WaysBack(check.command(), directory, named, mentions, environment);

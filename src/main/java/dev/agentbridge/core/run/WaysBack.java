@@ -32,7 +32,7 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     private static final Pattern INTERPRETER =
             Pattern.compile("(?:.*/)?(?:(?:ba|z|da)?sh|python[\\d.]*|node|ruby|perl|source|\\.)");
 
-    private static final Pattern DOCUMENT = Pattern.compile("(?is).*\\.(?:md|rst|txt|log)");
+    private static final Pattern DOCUMENT = Pattern.compile("(?is).*\\.(?:md|rst|log|ipynb)");
 
     /** Editors and agents keep their settings in a hidden folder at the top, as in {@code .vscode/settings.json}. */
     private static final Pattern EDITORS_FILE = Pattern.compile("(?s)\\.idea/.*|\\.[^/]+/.*\\.(?:json|mdc)");
@@ -114,11 +114,16 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     }
 
     private boolean onlyReadsText() {
-        return ShellWords.commands(line).stream()
+        List<List<String>> commands = ShellWords.commands(line).stream()
                 .map(command -> command.stream().map(ShellWords.Word::text).toList())
+                .toList();
+        boolean takesNamesFromAListing =
+                commands.stream().allMatch(words -> words.get(0).matches("ls|find|xargs"));
+        return commands.stream()
                 .allMatch(words -> words.stream().noneMatch(word -> word.contains("$(") || word.contains("`"))
                         && (TEXT_TOOL.matcher(words.get(0)).matches()
-                                || (words.get(0).matches("git|xargs|find") && words.contains("grep"))));
+                                || (words.get(0).matches(takesNamesFromAListing ? "find|xargs" : "find|git")
+                                        && words.contains("grep"))));
     }
 
     /** The scripts and build files that the line runs, and the paths that those name in turn. */

@@ -19,12 +19,9 @@ import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,9 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -175,33 +170,9 @@ public final class Copy implements AutoCloseable {
         return new CheckedFiles(places.copy(), result.filesChosenBy(request));
     }
 
-    /** Lists the copy's files that are not inside a folder that git ignores, by their paths in the copy. */
-    public List<Path> projectFiles() throws IOException {
-        Set<Path> skipped =
-                ignoredFolders().stream().map(name -> name.in(places.copy())).collect(Collectors.toSet());
-        List<Path> found = new ArrayList<>();
-        Files.walkFileTree(places.copy(), new SimpleFileVisitor<>() {
-            @Override
-            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                return skipped.contains(folder) || folder.endsWith(".git")
-                        ? FileVisitResult.SKIP_SUBTREE
-                        : FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (attributes.isRegularFile()) {
-                    found.add(file);
-                }
-                return FileVisitResult.CONTINUE;
-            }
-
-            @Override
-            public FileVisitResult visitFileFailed(Path file, IOException unreadable) {
-                return FileVisitResult.CONTINUE;
-            }
-        });
-        return found;
+    /** Lists the copy's {@link CheckInputs}, by their paths in the copy. */
+    public List<Path> checkInputs() throws IOException {
+        return CheckInputs.in(places.copy(), ignoredFolders());
     }
 
     /** Makes the copy hold the workspace with the result merged in, and begins to record a person's edits against that. */

@@ -128,6 +128,11 @@ public final class IsolatedResult {
                 .update(result -> result.withApplyFailedCheck(true).withPassedOn(null)));
     }
 
+    /** Notes that the check could not tell whether the result passes, so that its receipt offers a forced apply. */
+    public void noteUnchecked() {
+        ifApplicable(locked -> stored(locked).update(result -> result.withObstacle(Hold.Obstacle.UNCHECKED)));
+    }
+
     /** Has the job's receipt say how its check went at a later landing, since that outdates the job's own run of it. */
     public void noteLaterCheck(String sentence) {
         try {
@@ -172,8 +177,9 @@ public final class IsolatedResult {
     public WorkspaceReport takeBack(LockedFolder locked, UndoRequest request) throws IOException {
         WriteRecord record = locked.record();
         if (record.standing() == Changes.Standing.ON_BRANCH) {
-            throw new Refusal("Job " + jobId + " changed none of your files. To drop its commit, delete the branch "
-                    + String.join(" and ", record.result().allBranches()) + " with git.");
+            throw new Refusal(
+                    "Job " + jobId + " changed none of your files. To drop its work, use git to delete the branch "
+                            + String.join(" and the branch ", record.result().allBranches()) + ".");
         }
         if (record.standing() != Changes.Standing.PARTLY_LANDED || request.redo()) {
             throw new Refusal("Job " + jobId + " worked in a private copy and has not landed, so there is nothing to "
@@ -465,6 +471,24 @@ public final class IsolatedResult {
         }));
     }
 
+    /** Refuses unless the result is waiting to land, and says what has become of it. */
+    void requireWaiting() throws IOException {
+        WriteRecord record = folder.record();
+        if (!record.standing().canApply()) {
+            throw new Refusal("The result of job " + jobId
+                    + switch (record.standing()) {
+                        case DISCARDED -> " has been discarded.";
+                        case ON_BRANCH ->
+                            " is on the branch "
+                                    + String.join(
+                                            " and the branch ", record.result().allBranches()) + ". Merge it with git.";
+                        case UNDONE, PARTLY_UNDONE -> " has landed and was undone. Redo puts it back.";
+                        case UNKNOWN -> " was stored by a later release. Update agent-bridge to use it.";
+                        default -> " has landed already.";
+                    });
+        }
+    }
+
     static Refusal unusable(String jobId, IOException cause) {
         return new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(cause) + ".");
     }
@@ -534,21 +558,7 @@ public final class IsolatedResult {
     private <T> T ifApplicable(SnapshotStore.Task<LockedFolder, T> task) {
         try {
             return folder.locked(locked -> {
-                Changes.Standing standing = locked.record().standing();
-                if (!standing.canApply()) {
-                    throw new Refusal("The result of job " + jobId
-                            + switch (standing) {
-                                case DISCARDED -> " has been discarded.";
-                                case ON_BRANCH ->
-                                    " is on the branch "
-                                            + String.join(
-                                                    " and ",
-                                                    locked.record().result().allBranches())
-                                            + ". Merge it with git.";
-                                case UNKNOWN -> " was stored by a later release. Update agent-bridge to use it.";
-                                default -> " has landed already.";
-                            });
-                }
+                requireWaiting();
                 return locked.withScratch(() -> task.run(locked));
             });
         } catch (IOException e) {

@@ -45,6 +45,7 @@ public final class OpenFolders {
         int number = FIRST_NUMBER + Math.floorMod(result.jobId().hashCode(), Integer.MAX_VALUE - FIRST_NUMBER);
         CopyFiles files = CopyFiles.of(workspace.root(), number, state);
         try {
+            result.requireWaiting();
             Optional<FileMutex> claim = files.claim();
             while (claim.isEmpty() && !cancellation.await(Copies.POLL)) {
                 claim = files.claim();

@@ -56,6 +56,13 @@ public final class WorkInCopy {
         saved = null;
     }
 
+    /** Stores what a check left that could not run. */
+    public void afterCheckThatDidNotRun() throws IOException {
+        if (save().changes().recorded()) {
+            result.noteUnchecked();
+        }
+    }
+
     /** Stores what the check left, and whether it passed on that. */
     public void afterCheck(boolean passed) throws IOException {
         if (save().changes().recorded()) {

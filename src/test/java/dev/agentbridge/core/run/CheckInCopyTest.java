@@ -4,6 +4,7 @@ import static dev.agentbridge.core.run.CheckedJobs.isolated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.core.Rig;
+import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
@@ -128,6 +129,30 @@ class CheckInCopyTest {
         assertThat(CheckedJobs.run(sandbox, "echo good > state", isolated("cursor", check))
                         .status())
                 .isEqualTo(Status.OK);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "build/Makefile, sh test.sh",
+        "build/debug/CMakeCache.txt, sh test.sh",
+        "files.txt, sh test.sh",
+        "files.txt, cat files.txt | xargs grep good"
+    })
+    void aListOfPathsOrAGeneratedBuildFileLeadsNoCheckToTheWorkspace(String file, String check)
+            throws InterruptedException {
+        CheckedJobs.needBubblewrap(sandbox);
+        sandbox.write(".gitignore", "build\n");
+        sandbox.write("state", "good");
+        sandbox.write(file, sandbox.workspace() + "/state\n");
+        sandbox.write("test.sh", "grep good $(cat " + file.replace("build", "b*d") + ")");
+
+        Outcome redirected = CheckedJobs.run(sandbox, "echo bad > state", isolated("cursor", check));
+        CheckedJobs.breakBubblewrap(sandbox);
+        Outcome held = CheckedJobs.run(sandbox, "echo bad > state", isolated("cursor", check));
+
+        assertThat(redirected.status()).isEqualTo(Status.VERIFY_FAILED);
+        assertThat(held.ending().error()).contains("could not run", file);
+        assertThat(Decisions.asCommands(held, "agent-bridge")).contains("--force");
     }
 
     @Test
