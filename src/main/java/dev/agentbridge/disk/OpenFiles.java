@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -36,6 +37,14 @@ public final class OpenFiles {
             }
         }
         return inUse;
+    }
+
+    /** Returns the path of the database that this would be a journal of, or empty if it is not named like one. */
+    public static Optional<String> databaseOf(String path) {
+        return JOURNALS.stream()
+                .filter(path::endsWith)
+                .map(ending -> path.substring(0, path.length() - ending.length()))
+                .findFirst();
     }
 
     private static Set<Path> openForWriting(Set<Path> files) {

@@ -21,6 +21,8 @@ public record PathReason(Kind kind, String related) {
         DIFFERS_FROM_HEAD,
         TOO_LARGE_OR_UNREADABLE,
         IGNORED_AND_EDITED_SINCE,
+        /** The file is a database's journal, and the database is not being put back as it was beside it. */
+        JOURNAL_WITHOUT_ITS_DATABASE,
         FOLDER_REPLACED,
         REPOSITORY_MOVED,
         FOLDER_IN_THE_WAY,
@@ -37,8 +39,6 @@ public record PathReason(Kind kind, String related) {
         MAY_HOLD_LOST_CONTENT,
         REMOVED_AND_NOT_STORED,
         OVERWRITTEN_AND_NOT_STORED,
-        /** Something changed in a folder that no snapshot covers, and it may or may not have been a loss. */
-        CHANGED_INSIDE_AND_NOT_STORED,
         /** No editing step named the new file, so the user may have saved it while a command of the agent's ran. */
         APPEARED_DURING_A_COMMAND,
         MOVED_IN,

@@ -84,8 +84,8 @@ class WayBackTest {
 
     @Test
     void anUndoThatLeavesALossFailsAndNamesIt() throws InterruptedException {
-        scene.sh("echo data > .gitignore; mkdir data; cd data; echo rows > x; commit");
-        new ShellAgents(sandbox).write(agent -> agent.command("rm -rf data"));
+        scene.sh("echo data > .gitignore; mkdir data; echo rows > data/x");
+        new ShellAgents(sandbox).write(agent -> agent.command("rm -r data"));
 
         Finished undo = Commands.run(sandbox, "undo");
 

@@ -98,12 +98,12 @@ class CoverageTest {
 
     @Test
     void aFolderGoesBackWithItsRepositoryAndWhatWasIgnored() {
-        scene.sh("mkdir -p app/vendor; (cd app; echo vendor > .gitignore; echo x > vendor/x; commit); mkdir services");
+        scene.sh("mkdir -p app/deps; (cd app; echo deps > .gitignore; echo x > deps/x; commit); mkdir services");
         Map<String, String> original = Scene.describe(sandbox.workspace());
 
         Changes changes = scene.roundTrip("mv app services/");
 
-        assertThat(changes.files()).extracting(Changes.File::movedFrom).contains("app/.git", "app/vendor");
+        assertThat(changes.files()).extracting(Changes.File::movedFrom).contains("app/.git", "app/deps");
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(original);
     }
 
@@ -123,10 +123,9 @@ class CoverageTest {
 
     @Test
     void whatWasIgnoredAndRenamedIntoViewIsMovedBack() {
-        scene.sh(
-                "printf '.env\\n/vendor\\n' > .gitignore; echo key > .env; mkdir vendor; echo rows > vendor/x; commit");
+        scene.sh("printf '.env\\n/data\\n' > .gitignore; echo key > .env; mkdir data; echo rows > data/x; commit");
 
-        Changes changes = scene.roundTrip("mv .env settings; mv vendor kept; echo a > a");
+        Changes changes = scene.roundTrip("mv .env settings; mv data kept; echo a > a");
 
         assertThat(summary(changes))
                 .containsExactly("D .env withheld", "A a +1 -0", "A kept withheld", "A settings withheld");
@@ -169,19 +168,19 @@ class CoverageTest {
     @Test
     void aNestedRepositoryHasItsOwnRulesAndKeepsItsHistory() {
         scene.sh(
-                "echo '*.txt' > .gitignore; commit; mkdir lib; (cd lib; echo dist > .gitignore; echo a > a.txt; commit); mkfifo pipe");
+                "echo '*.txt' > .gitignore; commit; mkdir lib; (cd lib; echo out > .gitignore; echo a > a.txt; commit); mkfifo pipe");
 
         Changes changes =
-                scene.run("cd lib; echo b > a.txt; mkdir dist; echo x > dist/x; commit; cd ..; git clone -q lib clone");
+                scene.run("cd lib; echo b > a.txt; mkdir out; echo x > out/x; commit; cd ..; git clone -q lib clone");
 
         assertThat(summary(changes))
                 .containsExactly("A clone/.gitignore +1 -0", "A clone/a.txt +1 -0", "M lib/a.txt +1 -1");
         assertThat(String.join("\n", changes.notes()))
-                .contains("new git repository in clone", "HEAD in lib moved", "undo: lib/dist.");
+                .contains("new git repository in clone", "HEAD in lib moved", "undo: lib/out.");
         WorkspaceReport undo = scene.undo();
-        assertThat(Scene.left(undo)).containsExactly("clone/.git", "lib/dist");
+        assertThat(Scene.left(undo)).containsExactly("clone/.git", "lib/out");
         assertThat(undo.notes()).last().asString().contains("HEAD in lib", "uncommitted changes: lib/a.txt.");
-        assertThat(scene.sh("cat lib/a.txt lib/dist/x; ls -A clone")).isEqualTo("a\nx\n.git\n");
+        assertThat(scene.sh("cat lib/a.txt lib/out/x; ls -A clone")).isEqualTo("a\nx\n.git\n");
     }
 
     @Test
@@ -315,8 +314,7 @@ class CoverageTest {
     @Test
     @DisabledOnOs(value = OS.MAC, disabledReason = "There, cp -p also copies the birth time")
     void undoNeverRemovesTheOnlyCopyOfAFileThatWasMovedIn() {
-        scene.sh(
-                "mkdir vendor; echo mine > vendor/f; echo key > .env; echo a > a; printf 'vendor\\n.env' > .gitignore");
+        scene.sh("mkdir data; echo mine > data/f; echo key > .env; echo a > a; printf 'data\\n.env' > .gitignore");
         Waits.until(
                 "the files are old",
                 () -> Stat.of(sandbox.workspace().resolve(".gitignore"))
@@ -325,13 +323,13 @@ class CoverageTest {
         assumeTrue(MovedInFiles.knowsBirthTimes(sandbox.workspace()));
 
         Changes changes = scene.run("""
-                mkdir new; cp -p vendor/f copy; mv vendor/f new/f
+                mkdir new; cp -p data/f copy; mv data/f new/f
                 echo more >> .env; mv .env env.txt; mv a b; echo edited >> b
                 """);
 
         assertThat(changes.notes()).anyMatch(note -> note.endsWith("leaves them in place: env.txt, new/f."));
         assertThat(changes.patch()).doesNotContain("b/new/f", "key");
-        assertThat(Scene.paths(scene.undo())).containsExactly(".env", "a", "b", "copy");
+        assertThat(Scene.paths(scene.undo())).containsExactly(".env", "a", "b", "copy", "data/f");
         assertThat(scene.sh("cat new/f env.txt a")).isEqualTo("mine\nkey\nmore\na\n");
     }
 
@@ -347,13 +345,13 @@ class CoverageTest {
 
     @Test
     void undoNamesWhatItUncoversAndWhatItCannotBringBack() {
-        scene.sh("echo vendor > .gitignore; mkdir vendor; echo x > vendor/x");
-        scene.run("echo .secrets >> .gitignore; echo key > .secrets; rm -r vendor");
+        scene.sh("echo deps > .gitignore; mkdir deps; echo x > deps/x");
+        scene.run("echo .secrets >> .gitignore; echo key > .secrets; rm -r deps");
 
         WorkspaceReport undo = scene.undo();
 
         assertThat(Scene.left(undo)).containsExactly(".secrets");
-        assertThat(Scene.text(undo)).contains("can't restore vendor", "may no longer ignore");
+        assertThat(Scene.text(undo)).contains("can't restore deps", "may no longer ignore");
     }
 
     @Test

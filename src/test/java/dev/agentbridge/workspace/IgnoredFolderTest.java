@@ -2,18 +2,31 @@ package dev.agentbridge.workspace;
 
 import static dev.agentbridge.workspace.Scene.summary;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.agentbridge.disk.OpenFiles;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Footprint;
+import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Result;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.workspace.recording.Recording;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** People keep data and secrets in ignored folders. What a job destroys there comes back, or is named as a loss. */
+/** People keep data and secrets in ignored folders. No snapshot holds those, so what a job destroys there is a named loss. */
 class IgnoredFolderTest {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -23,79 +36,125 @@ class IgnoredFolderTest {
     @BeforeEach
     void makeAnIgnoredFolder() {
         scene.sh(
-                "printf 'data*\\n.env\\nnode_modules\\n' > .gitignore; mkdir -p data/deep; echo rows > data/deep/x; commit");
+                "printf 'data*\\ndev.*\\nnode_modules\\n' > .gitignore; mkdir -p data/deep; echo rows | tee data/deep/x > data/deep/y; commit");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"rm data/deep/x", "echo other > data/deep/x", "rm -r data"})
-    void whatTheJobDestroyedComesBackAndIsInNoPatch(String agent) {
-        Changes changes = scene.roundTrip(agent + "; echo a > a");
-
-        assertThat(summary(changes)).hasSize(2).last().asString().endsWith(" data/deep/x withheld");
-        assertThat(changes.patch()).doesNotContain("rows", "other");
-    }
-
-    @Test
-    void aNewFileThereStaysAndIsNamed() {
-        Changes changes = scene.run("echo new > data/deep/y; echo a > a");
-
-        assertThat(summary(changes)).containsExactly("A a +1 -0");
-        assertThat(Scene.left(scene.undo())).containsExactly("data/deep/y");
-    }
-
-    @Test
-    void itsFilesDoNotCrowdOutOtherIgnoredOnesAndThoseThatDontFitAreALoss() {
-        scene.sh("echo a long key > .env; cd data; touch $(seq 1100)");
-        scene.run("rm .env data/deep/x");
-
-        WorkspaceReport undo = scene.undo();
-
-        assertThat(undo.lost()).extracting(WorkspaceReport.Item::path).containsExactly("data/deep/x");
-        assertThat(scene.sh("cat .env")).isEqualTo("a long key\n");
-    }
-
-    @Test
-    void oneThatWasRenamedGoesBackWithTheFilesThatWereNotStored() {
-        scene.sh("cd data; for n in $(seq 1010); do echo $n > $n; done");
-
-        scene.roundTrip("mv data data.old");
-    }
-
-    @Test
-    void aFileThatWasNotStoredStaysOutOfThePatchWhenItIsMovedIntoViewAndEdited() {
-        scene.sh("cd data; touch $(seq 1010)");
-
-        Changes changes = scene.run("mkdir kept; { cat data/deep/x; echo more; } > kept/x; rm data/deep/x");
-
-        assertThat(summary(changes)).containsExactly("A kept/x withheld");
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"cd data; touch $(seq 5001)", "cd data; commit"})
-    void aChangeInOneThatIsNotCoveredFailsTheUndo(String setUp) {
+    @CsvSource({
+        "true, rm data/deep/x, data/deep/x",
+        "true, echo other > data/deep/x, data/deep/x",
+        "true, rm -r data/deep, data/deep",
+        "true, rm -r data, data",
+        "mv data/deep data/build, rm data/build/x, data/build/x",
+        "cd data; commit, rm data/deep/x, data/deep/x"
+    })
+    void whatTheJobDestroyedIsNamedAndTheRestIsUndone(String setUp, String agent, String lost) {
         scene.sh(setUp);
-        Scene.letClockTick();
-        scene.run("echo a > a");
-        Scene.letClockTick();
-        scene.sh("echo mine >> data/deep/x");
-        assertThat(scene.undo().result()).isEqualTo(Result.UNDONE);
+        Changes changes = scene.run(agent + "; echo '# more' >> .gitignore");
+        scene.sh("mkdir -p data/other");
 
-        Scene.letClockTick();
-        scene.run("rm data/deep/x; echo a | tee a > b");
-
-        assertThat(scene.undo("b").result()).isEqualTo(Result.UNDONE);
-        assertThat(scene.undo().lost()).extracting(WorkspaceReport.Item::path).containsExactly("data");
-        assertThat(scene.sh("ls")).isEqualTo("data\n");
+        assertThat(changes.notes()).anyMatch(note -> note.contains("can't restore") && note.endsWith(" " + lost + "."));
+        assertThat(scene.undo(".gitignore").result()).isEqualTo(Result.UNDONE);
+        scene.sh("rmdir -p data/other 2> /dev/null || true");
+        assertThat(scene.undo().lost()).extracting(WorkspaceReport.Item::path).containsExactly(lost);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"node_modules", "data/__pycache__", "data-cache", "data-env"})
-    void whatAToolKeepsForItselfIsNeitherStoredNorALoss(String folder) {
+    @ValueSource(
+            strings = {
+                "echo new > data/deep/z",
+                "mv data data.old",
+                "chmod 600 data/deep/x",
+                "echo more >> data/run.log"
+            })
+    void anAdditionAMoveOrALongerLogIsNoLoss(String agent) {
+        scene.sh("echo row > data/run.log");
+        scene.run(agent + "; echo a > a");
+
+        assertThat(scene.undo().result()).isEqualTo(Result.UNDONE);
+        assertThat(scene.sh("cat data/deep/x")).isEqualTo("rows\n");
+    }
+
+    @Test
+    void whatTheUserHasMadeAgainIsNoLoss() {
+        scene.run("rm data/deep/x; echo a > a");
+        scene.sh("echo rows > data/deep/x");
+
+        assertThat(scene.undo().result()).isEqualTo(Result.UNDONE);
+    }
+
+    @Test
+    void onlyWhatTheAgentsStepsDestroyedCounts() {
+        scene.sh("mkdir data/mine; echo rows | tee data/mine/removed > data/mine/saved");
+        Recording recording = scene.workspaces().begin(Scene.JOB, sandbox.workspace());
+        scene.sh("rm data/mine/removed; echo mine > data/mine/saved; echo agent > data/deep/y");
+        Scene.letClockTick();
+        Footprint.Period command = Footprint.Period.starting();
+        scene.sh("rm data/deep/x");
+
+        recording.finish(new Footprint(true, Set.of("data/deep/y"), List.of(command.endingNow())));
+
+        assertThat(scene.undo().lost())
+                .extracting(WorkspaceReport.Item::path)
+                .containsExactly("data/deep/x", "data/deep/y");
+    }
+
+    @Test
+    void aLossIsFoundAfterAKill() {
+        Recording recording = scene.workspaces().begin(Scene.JOB, sandbox.workspace());
+        scene.sh("rm data/deep/x; cp -a ~/.agent-bridge ~/killed");
+        recording.finish(Footprint.UNKNOWN);
+        scene.sh("rm -r ~/.agent-bridge; mv ~/killed ~/.agent-bridge");
+
+        assertThat(scene.ask(UndoRequest.of(Scene.JOB).withAll(true)).lost())
+                .extracting(WorkspaceReport.Item::path)
+                .containsExactly("data/deep/x");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"node_modules", "data/__pycache__", "data/cache", "data-cache", "data-env"})
+    void whatAToolKeepsForItselfIsNoLoss(String folder) {
         scene.sh("mkdir -p data-cache data-env " + folder + "/m; touch data-cache/CACHEDIR.TAG data-env/pyvenv.cfg;"
                 + " echo 1 > " + folder + "/m/x");
 
-        assertThat(summary(scene.run("echo 2 > " + folder + "/m/x; echo a > a")))
-                .containsExactly("A a +1 -0");
+        assertThat(summary(scene.run("rm " + folder + "/m/x; echo a > a"))).containsExactly("A a +1 -0");
         assertThat(scene.undo().result()).isEqualTo(Result.UNDONE);
+    }
+
+    @Test
+    void aNewFileThereStaysOutOfThePatchWhateverTheJobDoesToTheRules() {
+        assertThat(scene.run(": > .gitignore; sort data/deep/x data/deep/y > data/sorted")
+                        .patch())
+                .doesNotContain("rows");
+    }
+
+    @Test
+    void anIgnoredFileInUseIsLeftAndStopsNothing() throws IOException {
+        Path log = sandbox.write("dev.out", "start\n");
+
+        try (Writer server = Files.newBufferedWriter(log, StandardOpenOption.APPEND)) {
+            assumeTrue(OpenFiles.among(Set.of(log)).contains(log), "open files can't be seen here");
+            Recording recording = scene.workspaces().begin(Scene.JOB, sandbox.workspace());
+            scene.sh("echo a > a");
+            server.append("request\n").flush();
+
+            recording.finish(Footprint.UNKNOWN);
+
+            WorkspaceReport undo = scene.undo();
+
+            assertThat(Scene.paths(undo)).containsExactly("a");
+            assertThat(Scene.left(undo)).containsExactly("dev.out");
+        }
+    }
+
+    @Test
+    void aJournalComesBackOnlyWithItsDatabase() {
+        scene.sh("echo 1 > dev.db; echo 2 > dev.db-wal");
+        scene.roundTrip("cat dev.db-wal >> dev.db; rm dev.db-wal");
+        scene.redo();
+        scene.sh("echo 3 >> dev.db; sed -i s/2/two/ dev.db");
+
+        assertThat(Scene.left(scene.undo())).containsExactly("dev.db", "dev.db-wal");
+        assertThat(sandbox.workspace().resolve("dev.db-wal")).doesNotExist();
     }
 }

@@ -93,8 +93,8 @@ class UndoIT {
 
     @Test
     void anAddedFileStaysWhenTheJobRemovedWhatCannotBeRestored() {
-        scene.sh("echo /data > .gitignore; commit; mkdir data; (cd data; echo row > rows; commit); echo 0 > a");
-        McpClient.Result job = writer.write("tar cf data.tar data; rm -rf data; mv a b");
+        scene.sh("echo /data > .gitignore; commit; mkdir data; echo row > data/rows; echo 0 > a");
+        McpClient.Result job = writer.write("tar cf data.tar data; rm -r data; mv a b");
 
         assertThat(job.receipt()).contains("were ignored or too large: data.");
         assertThat(writer.control("undo", job).text())
@@ -230,14 +230,14 @@ class UndoIT {
     @Test
     void whatWasMovedAlongWithItsFolderIsMovedBack() {
         scene.sh(
-                "mkdir -p services app/vendor; printf '.env\\nvendor\\n' > app/.gitignore; echo key | tee app/vendor/a > app/.env; commit");
+                "mkdir -p services app/deps; printf '.env\\ndeps\\n' > app/.gitignore; echo key | tee app/deps/a > app/.env; commit");
         Map<String, String> original = scene.files();
         McpClient.Result job = writer.write("mv app services/");
 
         assertThat(job.receipt())
-                .contains("moved app/vendor to services/app/vendor")
+                .contains("moved app/deps to services/app/deps")
                 .doesNotContain("key");
-        assertThat(writer.control("undo", job).answer()).contains("moved back app/vendor", "restored app/.env");
+        assertThat(writer.control("undo", job).answer()).contains("moved back app/deps", "restored app/.env");
         assertThat(scene.files()).isEqualTo(original);
     }
 

@@ -23,15 +23,16 @@ class WayBackIT {
     private final Scene scene = new Scene(sandbox);
 
     @Test
-    void aLargeFileAndOneInAnIgnoredFolderComeBack() {
+    void aLargeFileComesBackAndOneInAnIgnoredFolderIsANamedLoss() {
         scene.sh(
                 "yes | head -c 11000000 | tee ../original > big; echo data > .gitignore; mkdir data; echo rows > data/x");
         ScriptedWriter writer = new ScriptedWriter(sandbox);
 
-        assertThat(writer.control("undo", writer.write("rm big data/x")).isError())
-                .isFalse();
+        McpClient.Result undo = writer.control("undo", writer.write("rm big data/x"));
 
-        assertThat(scene.sh("cmp big ../original; cat data/x")).isEqualTo("rows\n");
+        scene.sh("cmp big ../original");
+        assertThat(undo.isError()).isTrue();
+        assertThat(undo.text()).contains("can't restore data/x");
     }
 
     @Test

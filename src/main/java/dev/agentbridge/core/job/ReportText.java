@@ -203,6 +203,8 @@ public final class ReportText {
                 "the job changed a version of it that differs from the one in HEAD; commit your own changes to it first, or apply without a branch";
             case TOO_LARGE_OR_UNREADABLE -> "what is there now is too large or can't be read";
             case IGNORED_AND_EDITED_SINCE -> "it was ignored, and has changed again since";
+            case JOURNAL_WITHOUT_ITS_DATABASE ->
+                "an old journal could wipe out what has been written to its database since";
             case FOLDER_REPLACED -> "something else is where this folder was";
             case REPOSITORY_MOVED -> "this repository has been moved or removed since";
             case FOLDER_IN_THE_WAY ->
@@ -216,8 +218,6 @@ public final class ReportText {
             case REMOVED_AND_NOT_STORED -> "the job removed it, and it was ignored, unreadable or too large to store";
             case OVERWRITTEN_AND_NOT_STORED ->
                 "the job changed it, and it was ignored, unreadable or too large to store";
-            case CHANGED_INSIDE_AND_NOT_STORED ->
-                "something in it changed during the job, and no snapshot holds this folder";
             case APPEARED_DURING_A_COMMAND -> "it appeared while one of the agent's commands ran, so it may be yours";
             case MOVED_IN -> "it was moved or copied in, and may be the only copy";
             case CHANGED_BY_SOMEONE_ELSE -> "someone else changed it during the job";

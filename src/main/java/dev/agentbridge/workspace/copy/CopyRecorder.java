@@ -71,7 +71,7 @@ final class CopyRecorder {
     void takeFirst(LockedStore store, long roomBytes) throws IOException {
         store.create();
         SnapshotLimits limits = limits(roomBytes);
-        RecordingScope scope = new RecordingScope(Snapshot.EMPTY, ignored(), null, Set.of(), limits);
+        RecordingScope scope = new RecordingScope(Snapshot.EMPTY, ignored(), Set.of(), limits);
         store.saveLatest(new TreeScan(files.tree(root), scope, store.cache(), limits).into(store.objects()));
     }
 
@@ -79,7 +79,7 @@ final class CopyRecorder {
         Ignored ignored = ignored();
         SnapshotLimits limits = limits(Long.MAX_VALUE);
         Snapshot second = new TreeScan(
-                        files.tree(root), new RecordingScope(first, ignored, null, Set.of(), limits), first, limits)
+                        files.tree(root), new RecordingScope(first, ignored, Set.of(), limits), first, limits)
                 .into(objects);
         if (second.entries().isEmpty()) {
             throw new IOException("the copy " + files.tree(root) + " is gone");

@@ -67,7 +67,8 @@ public final class Ignored {
     }
 
     /**
-     * True if this very path is ignored, without a look at its parents. That is enough for a walk that knows when it has entered an ignored directory.
+     * True if this very path is ignored, without a look at its parents. That is enough for a walk that never enters an
+     * ignored directory.
      */
     boolean lists(BytePath name) {
         return names.contains(name);

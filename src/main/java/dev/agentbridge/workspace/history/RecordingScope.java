@@ -9,7 +9,6 @@ import dev.agentbridge.workspace.tree.Stat;
 import java.io.IOException;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which paths a write's snapshots cover. A path is treated in later snapshots as it was in the first, whatever
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class RecordingScope implements Scope {
     private final Snapshot first;
     private final Ignored ignored;
-    private final @Nullable IgnoredFolders ignoredFolders;
     private final Set<BytePath> ours;
     private final SnapshotLimits limits;
     private final Set<Long> skipped;
@@ -29,16 +27,9 @@ public final class RecordingScope implements Scope {
      * Makes the scope for one snapshot.
      *
      * @param first the write's first snapshot, or an empty one while that is being taken
-     * @param ignoredFolders chooses the ignored folders to look into; null to look into none
      * @param ours agent-bridge's own files, where the workspace holds the home directory or the log
      */
-    public RecordingScope(
-            Snapshot first,
-            Ignored ignored,
-            @Nullable IgnoredFolders ignoredFolders,
-            Set<BytePath> ours,
-            SnapshotLimits limits) {
-        this.ignoredFolders = ignoredFolders;
+    public RecordingScope(Snapshot first, Ignored ignored, Set<BytePath> ours, SnapshotLimits limits) {
         this.first = first;
         this.ignored = ignored;
         this.ours = ours;
@@ -94,13 +85,10 @@ public final class RecordingScope implements Scope {
             return Decision.WITHHOLD;
         }
         ignored.read();
-        boolean isIgnored = (first.entries().isEmpty() ? ignored.lists(name) : ignored.hides(name))
-                || (ignoredFolders != null && ignoredFolders.includes(name));
-        if (isIgnored) {
-            boolean wanted = isDirectory
-                    ? ignoredFolders != null && ignoredFolders.enter(name)
-                    : stat.size() <= SnapshotLimits.IGNORED_FILE_BYTES;
-            return wanted ? Decision.WITHHOLD_IF_ROOM : Decision.SKIP;
+        if (first.entries().isEmpty() ? ignored.lists(name) : ignored.hides(name)) {
+            return isDirectory || stat.size() > SnapshotLimits.IGNORED_FILE_BYTES
+                    ? Decision.SKIP
+                    : Decision.WITHHOLD_IF_ROOM;
         }
         return Decision.COVER;
     }

@@ -37,8 +37,12 @@ public sealed class WriteFolder permits LockedFolder {
         UNNAMED,
         /** The list of the {@link KeptFiles}. */
         KEPT,
-        /** The folders that the snapshots left out although they may hold the user's own files. It is written as the job starts. */
-        UNSEEN,
+        /** The files in ignored folders as the job found them, without their content. It is kept as long as {@link #START}. */
+        LISTED,
+        /** The listed files that the job removed, or the folders that went with them. */
+        LISTED_REMOVED,
+        /** The listed files that the job overwrote. */
+        LISTED_OVERWRITTEN,
         /** The paths that an undo changed, as they were before it. A redo puts that state back. */
         UNDO_FROM,
         /** What the undos so far were going to write. It also keeps a repeated undo from merging one file twice. */
@@ -176,7 +180,7 @@ public sealed class WriteFolder permits LockedFolder {
         return claim.isEmpty();
     }
 
-    /** True for a write in place that is still running, was killed while its agent ran, or failed to take that snapshot. */
+    /** True for a write in place that is still running, that was killed while its agent ran, or whose last snapshot failed. */
     public boolean lacksLastSnapshot() throws IOException {
         return record().stage() == WriteRecord.Stage.STARTED || (has(Part.START) && !has(Part.AFTER));
     }

@@ -177,7 +177,7 @@ public final class OpenRecording implements Recording {
         LOG.debug("The second snapshot failed", failure);
         return Changes.unknown(
                 "The second snapshot failed: " + IoTask.reason(failure).replaceFirst("\\.$", "")
-                        + ". The first one is kept. Once that is fixed, the job's diff shows what differs since it began, and"
+                        + ". Once you have fixed that, the job's diff shows what differs since it began, and"
                         + " `agent-bridge undo " + record.jobId() + " --all` takes that back.");
     }
 
@@ -200,13 +200,23 @@ public final class OpenRecording implements Recording {
     void tidy(LockedFolder locked) throws IOException {
         KeptFiles.in(locked).retainOnly(destroyed, locked);
         Files.deleteIfExists(locked.steps());
+        locked.delete(Part.LISTED);
         locked.delete(Part.START);
     }
 
     /** Takes a snapshot and stores the changes. */
     Changes store(LockedFolder locked, Footprint footprint, boolean undoable) throws IOException {
         Recorder.Scanned second = scan(locked);
-        return store(locked, second, compare(locked, second, footprint), undoable);
+        StoredChanges found = compare(locked, second, footprint);
+        Set<BytePath> lost = new IgnoredFolders(workspace.root())
+                .storeLosses(found.delta(), footprint, authorship.named(footprint, directory), locked);
+        Changes changes = store(locked, second, found, undoable);
+        String note = "These were removed or overwritten in ignored folders, so undo can't restore them: "
+                + BytePath.list(lost) + ".";
+        return lost.isEmpty()
+                ? changes
+                : changes.withNotes(
+                        Stream.concat(changes.notes().stream(), Stream.of(note)).toList());
     }
 
     /** What an undo needs is stored first, since making the patch may fail. */
@@ -264,8 +274,7 @@ public final class OpenRecording implements Recording {
         delta.files().stream()
                 .filter(name -> delta.after().get(name) == null)
                 .forEach(name -> departed.merge(name.last(), delta.isWithheld(name), Boolean::logicalOr));
-        // What was removed without having been stored may be a secret too.
-        delta.lost().forEach(name -> departed.put(name.last(), true));
+
         Map<String, BytePath> secret = new HashMap<>();
         delta.before().entries().forEach((name, entry) -> {
             if (entry.withheld() && !entry.id().equals(ObjectStore.EMPTY_BLOB)) {

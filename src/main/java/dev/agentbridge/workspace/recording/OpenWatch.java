@@ -52,7 +52,7 @@ record OpenWatch(OpenRecording recording, Path state) implements Watch {
                 Stream.concat(Stream.of(NOTE), changes.notes().stream()).toList()));
     }
 
-    /** A change inside a folder that the snapshots skip doesn't count, since caches and watchers make those all the time. */
+    /** A change inside an ignored folder doesn't count, since caches and watchers make those all the time. */
     private static boolean showsAWrite(Delta own) {
         return !own.names().isEmpty()
                 || own.uncovered().stream()

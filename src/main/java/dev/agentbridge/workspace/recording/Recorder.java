@@ -10,7 +10,6 @@ import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
-import dev.agentbridge.workspace.history.IgnoredFolders;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.RecordingScope;
@@ -150,7 +149,7 @@ public final class Recorder {
     }
 
     RecordingScope scope(Workspace workspace, Snapshot first, Ignored ignored) {
-        return new RecordingScope(first, ignored, new IgnoredFolders(workspace.root()), ownFiles(workspace), limits);
+        return new RecordingScope(first, ignored, ownFiles(workspace), limits);
     }
 
     /** Lists agent-bridge's own files and folders that lie in the workspace. */
@@ -219,7 +218,7 @@ public final class Recorder {
                 : begin(jobId, new Workspace(directory, workspace.repository()), directory, purpose);
     }
 
-    /** Keeps the large files that the first snapshot skipped, and lists the folders in which it can see no loss. */
+    /** Keeps the large files that the first snapshot skipped, and lists the files in the folders that it skipped. */
     private void noteWhatIsLeftOut(
             Snapshot first, Workspace workspace, Ignored ignored, LockedFolder folder, Purpose purpose)
             throws IOException {
@@ -230,9 +229,10 @@ public final class Recorder {
                 ignored,
                 folder,
                 purpose != Purpose.READ);
-        Set<BytePath> unseen = IgnoredFolders.unseenIn(leftOut, workspace.root());
-        if (!unseen.isEmpty()) {
-            folder.write(Part.UNSEEN, leftOut.only(unseen));
+        // A read would be blamed for what the user's own programs write in those folders while one of its commands
+        // runs.
+        if (purpose != Purpose.READ) {
+            new IgnoredFolders(workspace.root()).list(leftOut, folder, limits);
         }
     }
 

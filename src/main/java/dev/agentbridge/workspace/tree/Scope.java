@@ -16,7 +16,7 @@ public interface Scope {
         COVER,
         /** Store the content, but keep it out of patches. */
         WITHHOLD,
-        /** Like {@code WITHHOLD} while the limits for ignored files allow, and otherwise like {@code SKIP}. A directory is entered, and its files get their room after all others. */
+        /** Like {@code WITHHOLD} while the limits for ignored files allow, and otherwise like {@code SKIP}. */
         WITHHOLD_IF_ROOM,
         /** Note only that the path exists. */
         SKIP

@@ -40,7 +40,6 @@ public final class TreeScan {
     private final Deque<Found> unlisted = new ArrayDeque<>();
     private final List<Found> unread = new ArrayList<>();
     private final List<Found> ignored = new ArrayList<>();
-    private final Set<BytePath> ignoredDirectories = new HashSet<>();
     private final Set<BytePath> withheld = new HashSet<>();
     private final LongStream.Builder inodes = LongStream.builder();
 
@@ -185,9 +184,6 @@ public final class TreeScan {
             entries.put(found.name(), Entry.skipped(found.stat()));
         } else if (found.stat().kind() == Entry.Kind.DIRECTORY) {
             unlisted.add(found);
-            if (verdict == Scope.Decision.WITHHOLD_IF_ROOM) {
-                ignoredDirectories.add(found.name());
-            }
         } else if (verdict == Scope.Decision.WITHHOLD_IF_ROOM) {
             ignored.add(found);
         } else {
@@ -196,9 +192,7 @@ public final class TreeScan {
     }
 
     private void takeSmallestIgnored() {
-        ignored.sort(Comparator.comparing(
-                        (Found file) -> ignoredDirectories.contains(file.name().parent()))
-                .thenComparingLong(file -> file.stat().size()));
+        ignored.sort(Comparator.comparingLong(file -> file.stat().size()));
         long bytes = 0;
         for (int i = 0; i < ignored.size(); i++) {
             Found file = ignored.get(i);

@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace.undo;
 
+import dev.agentbridge.disk.OpenFiles;
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.PathReason.Kind;
 import dev.agentbridge.workspace.tree.BytePath;
@@ -86,15 +87,35 @@ public final class Restoration {
         delta.changed().forEach(restoration::decideDirectory);
         restoration.clearAway(clutter(delta));
         restoration.makeRoom();
-        Set<BytePath> ignored = restoration.conflicts.keySet().stream()
+        Map<BytePath, PathReason> leave = new HashMap<>();
+        restoration.conflicts.keySet().stream()
                 .filter(delta::isWithheld)
-                .collect(Collectors.toSet());
-        if (ignored.isEmpty()) {
+                .forEach(name -> leave.put(name, PathReason.of(Kind.IGNORED_AND_EDITED_SINCE)));
+        if (leave.isEmpty()) {
+            restoration.filesToWrite.keySet().stream()
+                    .filter(name -> delta.isWithheld(name) && !named.contains(name) && restoration.isStrayJournal(name))
+                    .forEach(name -> leave.put(name, PathReason.of(Kind.JOURNAL_WITHOUT_ITS_DATABASE)));
+        }
+        if (leave.isEmpty()) {
             return restoration;
         }
-        Restoration rest = of(delta.only(name -> !ignored.contains(name)), now, written, named, merger);
-        ignored.forEach(name -> rest.left.put(name, PathReason.of(Kind.IGNORED_AND_EDITED_SINCE)));
+        Restoration rest = of(delta.only(name -> !leave.containsKey(name)), now, written, named, merger);
+        rest.left.putAll(leave);
         return rest;
+    }
+
+    /**
+     * True for the journal of a database that is not known to end up as it was beside that journal. SQLite would replay
+     * it, and so wipe out all that has been written since.
+     */
+    private boolean isStrayJournal(BytePath name) {
+        return OpenFiles.databaseOf(name.bytes())
+                .map(BytePath::new)
+                .filter(database -> now.get(database) != null)
+                .filter(database -> before.content(database) == null
+                        || !Entry.same(
+                                before.content(database), filesToWrite.getOrDefault(database, now.get(database))))
+                .isPresent();
     }
 
     /**

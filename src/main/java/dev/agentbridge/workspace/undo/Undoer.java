@@ -95,10 +95,8 @@ public final class Undoer {
                 .filter(name -> now.get(name) == null
                         || (!request.redo() && undone.before().get(name) == null))
                 .collect(Collectors.toSet());
-        Restoration restoration = Restoration.of(choice.delta(), now, written, forced, new Merger(git, folder));
         Restorer restorer = new Restorer(root, folder, now, beforeEachStep);
-        restorer.findObstacles(restoration);
-        restorer.findFilesInUse(restoration);
+        Restoration restoration = plan(choice.delta(), now, written, forced, restorer);
         Predicate<BytePath> asked = name -> named.isEmpty() || name.isWithin(named);
         UnstoredChanges unstored = request.redo()
                 ? UnstoredChanges.none()
@@ -106,7 +104,7 @@ public final class Undoer {
                         (request.all() ? source.delta() : own).only(asked),
                         kept,
                         now,
-                        UnstoredChanges.changedUnseen(folder, root, asked));
+                        UnstoredChanges.lostInIgnoredFolders(folder, root, asked));
         UndoReport report = new UndoReport(request, restoration, unstored, choice.doubtful());
         if (!restoration.conflicts.isEmpty()) {
             return report.conflict(laterJobs(root, restoration.conflicts.keySet(), stores));
@@ -182,6 +180,22 @@ public final class Undoer {
             Files.deleteIfExists(draft.in(root));
         }
         return now.without(drafts);
+    }
+
+    /** An ignored file that is in use, such as a dev server's log, is left, so that it doesn't stop the rest. */
+    private Restoration plan(Delta delta, Snapshot now, Snapshot written, Set<BytePath> forced, Restorer restorer)
+            throws IOException {
+        Restoration restoration = Restoration.of(delta, now, written, forced, new Merger(git, folder));
+        restorer.findObstacles(restoration);
+        restorer.findFilesInUse(restoration);
+        Map<BytePath, PathReason> busy = new HashMap<>(restoration.conflicts);
+        busy.entrySet().removeIf(file -> file.getValue().kind() != Kind.IN_USE || !delta.isWithheld(file.getKey()));
+        if (busy.isEmpty()) {
+            return restoration;
+        }
+        Restoration rest = plan(delta.only(name -> !busy.containsKey(name)), now, written, forced, restorer);
+        rest.left.putAll(busy);
+        return rest;
     }
 
     /** Finds the paths that the request names. A removed file that is kept outside the snapshots may be named too. */

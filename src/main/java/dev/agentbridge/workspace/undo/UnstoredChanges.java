@@ -1,9 +1,7 @@
 package dev.agentbridge.workspace.undo;
 
-import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.PathReason.Kind;
-import dev.agentbridge.workspace.history.IgnoredFolders;
 import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
@@ -13,10 +11,12 @@ import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -37,11 +37,11 @@ record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, 
     /**
      * Goes by the files as they are now, so a removed path that the user has made again is no loss.
      *
-     * @param changedUnseen the result of {@link #changedUnseen}, as far as the undo is about those folders
+     * @param inIgnoredFolders the result of {@link #lostInIgnoredFolders}
      */
-    static UnstoredChanges of(Delta delta, KeptFiles kept, Snapshot now, List<BytePath> changedUnseen) {
+    static UnstoredChanges of(Delta delta, KeptFiles kept, Snapshot now, Map<BytePath, PathReason> inIgnoredFolders) {
         UnstoredChanges changes = none();
-        changedUnseen.forEach(name -> changes.lost.put(name, PathReason.of(Kind.CHANGED_INSIDE_AND_NOT_STORED)));
+        changes.lost.putAll(inIgnoredFolders);
         for (BytePath name : delta.lost()) {
             if (now.get(name) == null) {
                 kept.intact(name)
@@ -59,28 +59,28 @@ record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, 
         }
         List<BytePath> folders = delta.uncovered().stream()
                 .filter(name -> isSkippedFolder(delta.before(), name) && isSkippedFolder(delta.after(), name))
-                .filter(name -> !changes.lost.containsKey(name))
+                .filter(name -> changes.lost.keySet().stream().noneMatch(lost -> lost.isWithin(Set.of(name))))
                 .toList();
         if (!folders.isEmpty()) {
             changes.notes.add("Files were added or removed in " + BytePath.list(folders)
-                    + " during the job. No snapshot holds what is in there, so that is not undone.");
+                    + " during the job. No snapshot holds what is in an ignored folder, so that is not undone.");
         }
         return changes;
     }
 
-    /**
-     * Lists the folders that the snapshots left out, and in which something was last changed while the job ran. They are
-     * searched only now, because they may be too large to walk for every write.
-     */
-    static List<BytePath> changedUnseen(WriteFolder folder, Path root, Predicate<BytePath> chosen) throws IOException {
-        if (!folder.has(Part.UNSEEN)) {
-            return List.of();
-        }
-        Footprint.Period job = new Footprint.Period(folder.writtenAt(Part.UNSEEN), folder.writtenAt(Part.AFTER));
-        return folder.read(Part.UNSEEN).entries().keySet().stream()
-                .filter(chosen)
-                .filter(name -> IgnoredFolders.holds(name.in(root), stat -> job.overlaps(stat.lastChange())))
-                .toList();
+    /** Returns those of the chosen paths that the job destroyed inside ignored folders, each with its reason. */
+    static Map<BytePath, PathReason> lostInIgnoredFolders(WriteFolder folder, Path root, Predicate<BytePath> chosen)
+            throws IOException {
+        Map<BytePath, PathReason> lost = new TreeMap<>();
+        folder.readIfPresent(Part.LISTED_REMOVED).entries().keySet().stream()
+                .filter(name -> !Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS))
+                .forEach(name -> lost.put(name, PathReason.of(Kind.REMOVED_AND_NOT_STORED)));
+        folder.readIfPresent(Part.LISTED_OVERWRITTEN)
+                .entries()
+                .keySet()
+                .forEach(name -> lost.put(name, PathReason.of(Kind.OVERWRITTEN_AND_NOT_STORED)));
+        lost.keySet().removeIf(chosen.negate());
+        return lost;
     }
 
     private static boolean isSkippedFolder(Snapshot snapshot, BytePath name) {
