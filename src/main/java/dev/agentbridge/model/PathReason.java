@@ -39,6 +39,8 @@ public record PathReason(Kind kind, String related) {
         MAY_HOLD_LOST_CONTENT,
         REMOVED_AND_NOT_STORED,
         OVERWRITTEN_AND_NOT_STORED,
+        REMOVED_FROM_IGNORED_FOLDER,
+        OVERWRITTEN_IN_IGNORED_FOLDER,
         /** No editing step named the new file, so the user may have saved it while a command of the agent's ran. */
         APPEARED_DURING_A_COMMAND,
         MOVED_IN,

@@ -34,6 +34,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -183,8 +184,12 @@ public final class Workspaces {
             WriteFolder folder = folderOf(jobId, "undo");
             WriteRecord record = folder.record();
             Optional<IsolatedResult> result = record.copy() == null ? Optional.empty() : copies.resultIn(folder);
-            return Optional.of(
-                    result.isPresent() ? result.get().asItStands(stored) : stored.withStanding(record.standing()));
+            if (result.isPresent()) {
+                return Optional.of(result.get().asItStands(stored));
+            }
+            // The notes of a job without a last snapshot say how to undo it, which is out of date once that is done.
+            boolean outdated = !stored.recorded() && record.standing() == Changes.Standing.UNDONE;
+            return Optional.of(stored.withStanding(record.standing()).withNotes(outdated ? List.of() : stored.notes()));
         } catch (IOException | Refusal e) {
             return Optional.empty();
         }

@@ -25,14 +25,20 @@ public final class SnapshotBenchmark {
     public static void main(String[] arguments) throws IOException, InterruptedException {
         System.out.println("files         cold ms  snapshots ms  git status ms  to status  to first size");
         double first = 0;
-        for (String files : arguments.length == 0 ? new String[] {"10000", "100000", "10000+100000"} : arguments) {
+        for (String files : arguments.length == 0
+                ? new String[] {"10000", "100000", "10000+100000", "10000+0+100000"}
+                : arguments) {
             try (Sandbox sandbox = new Sandbox().open()) {
-                String[] sizes = (files + "+0").split("\\+", 0);
+                String[] sizes = (files + "+0+0").split("\\+", 0);
+                // The third number counts ignored files that are no dependencies, which each write lists.
+                for (int i = 0; i < Integer.parseInt(sizes[2]); i++) {
+                    sandbox.write("data/" + name(i), "ignored\n");
+                }
                 Times times = measure(sandbox, Integer.parseInt(sizes[0]), Integer.parseInt(sizes[1]));
                 first = first == 0 ? times.snapshots() : first;
                 System.out.printf(
                         Locale.ROOT,
-                        "%-12s %8.0f %13.1f %14.1f %10.1f %14.1f%n",
+                        "%-14s %6.0f %13.1f %14.1f %10.1f %14.1f%n",
                         files,
                         times.cold(),
                         times.snapshots(),
@@ -50,7 +56,7 @@ public final class SnapshotBenchmark {
         for (int i = 0; i < ignored; i++) {
             sandbox.write("node_modules/" + name(i), "ignored\n");
         }
-        sandbox.write(".gitignore", "target/\nnode_modules/\n.env\n");
+        sandbox.write(".gitignore", "target/\nnode_modules/\ndata/\n.env\n");
         sandbox.write(".env", "ignored\n");
         sandbox.write("target/output", "ignored\n");
         sandbox.git("init", "-q");

@@ -80,6 +80,9 @@ class WayBackTest {
         assertThat(Commands.run(sandbox, "undo", job.jobId(), "--all").exitCode())
                 .isZero();
         assertThat(sandbox.workspace().resolve("a")).hasContent("mine");
+        assertThat(Commands.run(sandbox, "jobs", job.jobId()).stderr())
+                .contains("undone")
+                .doesNotContain("--all");
     }
 
     @Test

@@ -329,7 +329,7 @@ class CoverageTest {
 
         assertThat(changes.notes()).anyMatch(note -> note.endsWith("leaves them in place: env.txt, new/f."));
         assertThat(changes.patch()).doesNotContain("b/new/f", "key");
-        assertThat(Scene.paths(scene.undo())).containsExactly(".env", "a", "b", "copy", "data/f");
+        assertThat(Scene.paths(scene.undo())).containsExactly(".env", "a", "b", "copy");
         assertThat(scene.sh("cat new/f env.txt a")).isEqualTo("mine\nkey\nmore\na\n");
     }
 

@@ -51,11 +51,11 @@ class IgnoredFolderTest {
     void whatTheJobDestroyedIsNamedAndTheRestIsUndone(String setUp, String agent, String lost) {
         scene.sh(setUp);
         Changes changes = scene.run(agent + "; echo '# more' >> .gitignore");
-        scene.sh("mkdir -p data/other");
+        scene.sh("test ! -e data || mkdir data/other");
 
         assertThat(changes.notes()).anyMatch(note -> note.contains("can't restore") && note.endsWith(" " + lost + "."));
         assertThat(scene.undo(".gitignore").result()).isEqualTo(Result.UNDONE);
-        scene.sh("rmdir -p data/other 2> /dev/null || true");
+
         assertThat(scene.undo().lost()).extracting(WorkspaceReport.Item::path).containsExactly(lost);
     }
 
@@ -73,6 +73,35 @@ class IgnoredFolderTest {
 
         assertThat(scene.undo().result()).isEqualTo(Result.UNDONE);
         assertThat(scene.sh("cat data/deep/x")).isEqualTo("rows\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"data/deep", "data"})
+    void anArchiveOfWhatWasRemovedStaysAndAnEmptyFolderMakesUpForNothing(String folder) {
+        scene.run("tar cf deep.tar data/deep; rm -r " + folder);
+        scene.sh("mkdir -p data/deep");
+
+        WorkspaceReport undo = scene.undo();
+
+        assertThat(Scene.left(undo)).containsExactly("deep.tar");
+        assertThat(undo.lost()).extracting(WorkspaceReport.Item::path).containsExactly("data/deep/x", "data/deep/y");
+        assertThat(scene.undo("data/deep/x").lost()).hasSize(1);
+    }
+
+    @Test
+    void aWriteThatReachedOnlyTheJournalChangedItsDatabase() {
+        scene.sh("echo 1 | tee data/app.db > data/app.db-wal");
+        scene.run("echo 2 >> data/app.db-wal");
+
+        assertThat(scene.undo().lost()).extracting(WorkspaceReport.Item::path).containsExactly("data/app.db");
+    }
+
+    @Test
+    void aBuildIsNoLossAndTheResultsBesideItAre() {
+        scene.sh("printf 'out\\nbin\\n' >> .gitignore; mkdir out bin; echo 1 | tee out/a.js out/results.csv > bin/app");
+        scene.run("echo 22 | tee out/a.js out/results.csv > bin/app");
+
+        assertThat(scene.undo().lost()).extracting(WorkspaceReport.Item::path).containsExactly("out/results.csv");
     }
 
     @Test

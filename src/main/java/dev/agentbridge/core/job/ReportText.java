@@ -204,7 +204,7 @@ public final class ReportText {
             case TOO_LARGE_OR_UNREADABLE -> "what is there now is too large or can't be read";
             case IGNORED_AND_EDITED_SINCE -> "it was ignored, and has changed again since";
             case JOURNAL_WITHOUT_ITS_DATABASE ->
-                "an old journal could wipe out what has been written to its database since";
+                "it is a database's journal, and putting it back could wipe out what has been written to the database since";
             case FOLDER_REPLACED -> "something else is where this folder was";
             case REPOSITORY_MOVED -> "this repository has been moved or removed since";
             case FOLDER_IN_THE_WAY ->
@@ -218,6 +218,8 @@ public final class ReportText {
             case REMOVED_AND_NOT_STORED -> "the job removed it, and it was ignored, unreadable or too large to store";
             case OVERWRITTEN_AND_NOT_STORED ->
                 "the job changed it, and it was ignored, unreadable or too large to store";
+            case REMOVED_FROM_IGNORED_FOLDER -> "it is in an ignored folder, and was removed while the job ran";
+            case OVERWRITTEN_IN_IGNORED_FOLDER -> "it is in an ignored folder, and was changed while the job ran";
             case APPEARED_DURING_A_COMMAND -> "it appeared while one of the agent's commands ran, so it may be yours";
             case MOVED_IN -> "it was moved or copied in, and may be the only copy";
             case CHANGED_BY_SOMEONE_ELSE -> "someone else changed it during the job";

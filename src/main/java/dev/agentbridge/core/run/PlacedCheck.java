@@ -115,7 +115,7 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
         return new PlacedCheck(line, shell, ready.confine(shell), List.of(), List.of(note));
     }
 
-    /** Refuses a check that could reach the workspace, and names a file that holds its path but seems to be only text. */
+    /** Refuses a check that could reach the workspace, and names any file that holds the workspace's path but that the check is not expected to follow. */
     private PlacedCheck unredirected(WaysBack ways) {
         ways.find().ifPresent(way -> {
             boolean hasBubblewrap = !OperatingSystem.MAC && !OperatingSystem.WINDOWS;

@@ -5,6 +5,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ShellWords;
+import dev.agentbridge.workspace.copy.CheckInputs;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +38,9 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     /** Editors and agents keep their settings in a hidden folder at the top, as in {@code .vscode/settings.json}. */
     private static final Pattern EDITORS_FILE = Pattern.compile("(?s)\\.idea/.*|\\.[^/]+/.*\\.(?:json|mdc)");
 
+    /** Linters and compilers note in these which files they have seen, and never go there for that reason. */
+    private static final Pattern CACHE = Pattern.compile("\\.[^/]*cache|.*\\.tsbuildinfo|\\.coverage");
+
     /** These take a path that they read in a file for text, and never go where it leads. */
     private static final Pattern TEXT_TOOL = Pattern.compile(
             "[ef]?grep|rg|cat|cmp|diff|head|tail|wc|sort|ls|test|\\[|echo|printf|cd|sleep|true|false|exit|fi|done|}");
@@ -62,9 +66,11 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     Optional<String> find() {
         return link().map(link -> link + " is a link into the workspace, so it would test the original instead of the"
                         + " private copy. Name its target by a relative path")
-                .or(() -> fileWithPath()
-                        .map(file -> file + " names the workspace by its path, so it could test the"
-                                + " original instead of the private copy. Use relative paths there"))
+                .or(
+                        () -> fileWithPath()
+                                .map(
+                                        file -> file + " names the workspace by its path, so it could test the"
+                                                + " original instead of the private copy. Use relative paths there, or delete the file if a tool made it"))
                 .or(
                         () -> editableInstall()
                                 .map(
@@ -93,10 +99,27 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
 
     /** A file that names the workspace, and that the line runs or that one of its programs may read. */
     private Optional<Path> fileWithPath() {
-        Stream<Path> run = namedByScripts().holding(copy()::namesOriginal).stream();
-        Stream<Path> read =
-                onlyReadsText() ? Stream.empty() : mentions.paths().stream().filter(this::mayBeRead);
-        return Stream.concat(run, read).findFirst();
+        NamedFiles byScripts = namedByScripts();
+        Optional<Path> run = byScripts.holding(copy()::namesOriginal).stream().findFirst();
+        if (run.isPresent() || onlyReadsText()) {
+            return run;
+        }
+        return mentions.paths().stream()
+                .filter(this::mayBeRead)
+                .findFirst()
+                .or(() -> generatedIn(Stream.concat(named.paths().stream(), byScripts.paths().stream())));
+    }
+
+    /** A build folder may lie anywhere, also outside the workspace or behind a link, so each one that is named is searched. */
+    private Optional<Path> generatedIn(Stream<Path> folders) {
+        return folders.filter(folder -> Files.isDirectory(asCheckSees(folder)))
+                .flatMap(folder -> CheckInputs.GENERATED.stream().map(folder::resolve))
+                .filter(file -> copy().namesOriginal(NamedFiles.read(asCheckSees(file))))
+                .findFirst();
+    }
+
+    private Path asCheckSees(Path path) {
+        return path.startsWith(copy().original()) ? copy().inCopy(path) : path;
     }
 
     private Optional<Path> editableInstall() {
@@ -108,6 +131,7 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     /** People and their editors often note the workspace's path in files that no build or test reads. */
     private boolean mayBeRead(Path file) {
         return !DOCUMENT.matcher(file.toString()).matches()
+                && !CACHE.matcher(file.getFileName().toString()).matches()
                 && !EDITORS_FILE
                         .matcher(copy().original().relativize(file).toString().replace(File.separatorChar, '/'))
                         .matches();
@@ -137,7 +161,7 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
         int scripts = 0;
         while (!unread.isEmpty() && scripts < MOST_SCRIPTS) {
             Path file = unread.remove();
-            if (!file.startsWith(copy().original())) {
+            if (!file.startsWith(copy().original()) || Files.isDirectory(copy().inCopy(file))) {
                 found.add(file);
             } else if (Files.isRegularFile(copy().inCopy(file)) && found.add(file)) {
                 scripts++;

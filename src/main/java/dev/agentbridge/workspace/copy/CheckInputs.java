@@ -18,9 +18,9 @@ import java.util.stream.Collectors;
  * The files in a copy from which a check could learn the workspace's path. They are all that lie outside ignored
  * folders, and the build files that a tool has generated near the top of one.
  */
-final class CheckInputs {
+public final class CheckInputs {
     /** CMake, Meson and configure write the absolute path of the sources into these. */
-    private static final Set<String> GENERATED = Set.of("CMakeCache.txt", "Makefile", "build.ninja", "config.status");
+    public static final List<String> GENERATED = List.of("CMakeCache.txt", "Makefile", "build.ninja", "config.status");
 
     /** This reaches {@code out/build/debug/CMakeCache.txt}. */
     private static final int DEPTH_IN_IGNORED_FOLDERS = 3;

@@ -56,7 +56,7 @@ public final class WorkInCopy {
         saved = null;
     }
 
-    /** Stores what a check left that could not run. */
+    /** Stores the result, and notes that its check could not run. */
     public void afterCheckThatDidNotRun() throws IOException {
         if (save().changes().recorded()) {
             result.noteUnchecked();

@@ -1,7 +1,10 @@
 package dev.agentbridge.workspace.recording;
 
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OpenFiles;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.workspace.history.LockedFolder;
+import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
@@ -13,16 +16,17 @@ import dev.agentbridge.workspace.tree.Stat;
 import dev.agentbridge.workspace.tree.TreeScan;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,8 +67,24 @@ final class IgnoredFolders {
             "test-results");
 
     /** These names mean a tool's folder only if git ignores that very folder, and not somewhere inside a data folder. */
-    private static final Set<String> USUAL_OUTPUT =
-            Set.of(".build", "_build", "build", "coverage", "dist", "obj", "target", "vendor");
+    private static final Set<String> USUAL_OUTPUT = Set.of(
+            ".build",
+            "_build",
+            "_site",
+            "bin",
+            "build",
+            "cjs",
+            "coverage",
+            "dist",
+            "esm",
+            "lib",
+            "obj",
+            "target",
+            "vendor");
+
+    /** Compilers write to {@code out}, and so do people's experiments, so there a file's name has to decide. */
+    private static final Pattern BUILT_FILE =
+            Pattern.compile("(?s)out/.*\\.(?:[cm]?js|d\\.ts|map|css|html|class|jar|[oad]|so|wasm)");
 
     /** A tool puts one of these into a cache, a Python environment or a build folder of any name. */
     private static final List<String> MARKS_OF_TOOLS =
@@ -72,7 +92,7 @@ final class IgnoredFolders {
 
     /** Running programs rewrite and remove these all the time. */
     private static final Pattern PASSING_FILE =
-            Pattern.compile("(?s).*(?:\\.log|\\.pid|\\.lock|-shm|-wal|-journal)|\\.DS_Store");
+            Pattern.compile("(?s).*(?:\\.log|\\.pid|\\.lock|-shm|-journal)|\\.DS_Store");
 
     private final Path root;
 
@@ -96,7 +116,10 @@ final class IgnoredFolders {
                         .into(folder.objects())
                         .entries()
                         .forEach((name, entry) -> {
-                            if (mayBeOnlyCopy(name, entry)) {
+                            if (mayBeOnlyCopy(name, entry)
+                                    && !BUILT_FILE
+                                            .matcher(top.last().child(name).bytes())
+                                            .matches()) {
                                 files.put(top.child(name), entry);
                             }
                         });
@@ -111,63 +134,65 @@ final class IgnoredFolders {
     }
 
     /**
-     * Stores which of the listed files the job has removed or overwritten, and returns them all. A folder that is gone
-     * stands for its files.
+     * Stores which of the listed files the job has removed or overwritten.
      *
-     * @param delta the job's other changes, which show the ignored folders that were moved or removed as a whole
+     * @param changes the job's other changes, which show what it moved
      * @param named the paths that the job's editing steps named
      */
-    SortedSet<BytePath> storeLosses(Delta delta, Footprint footprint, Set<BytePath> named, LockedFolder folder)
+    void storeLosses(StoredChanges changes, Footprint footprint, Set<BytePath> named, LockedFolder folder)
             throws IOException {
         if (!folder.has(Part.LISTED)) {
-            return new TreeSet<>();
+            return;
         }
-        Set<BytePath> knownLosses = new HashSet<>(delta.lost());
-        knownLosses.addAll(delta.overwritten());
-        Map<BytePath, Entry> removed = new HashMap<>();
-        Map<BytePath, Entry> overwritten = new HashMap<>();
-        for (Map.Entry<BytePath, Entry> file :
-                folder.read(Part.LISTED).entries().entrySet()) {
+        Snapshot listed = folder.read(Part.LISTED);
+        Delta delta = changes.delta();
+        // A file that was only moved into view is no loss, since undo leaves it there.
+        Set<Long> movedIntoView = changes.movedIn().stream()
+                .map(name -> statIfReadable(name.in(root)))
+                .filter(Objects::nonNull)
+                .map(Stat::identity)
+                .collect(Collectors.toSet());
+        // Nearly all of the time goes to system calls, so they are made in parallel.
+        List<Map.Entry<BytePath, Entry>> changed = listed.entries().entrySet().parallelStream()
+                .filter(file -> hasChanged(file.getKey(), file.getValue(), delta)
+                        && !movedIntoView.contains(file.getValue().stamp()))
+                .toList();
+        Set<BytePath> removed = new HashSet<>();
+        Set<BytePath> overwritten = new HashSet<>();
+        for (Map.Entry<BytePath, Entry> file : changed) {
             BytePath name = file.getKey();
             Stat now = statIfReadable(placeNow(name, delta));
-            if ((now != null
-                            && (name.isGit()
-                                    || now.identity() == file.getValue().stamp()))
-                    || name.isWithin(knownLosses)) {
-                continue;
-            }
             boolean isJobs = !footprint.known() || name.isWithin(named);
+            // What is written to an open database reaches only its journal, which goes again when the database is
+            // closed.
+            Optional<BytePath> database = OpenFiles.databaseOf(name.bytes()).map(BytePath::new);
             if (now == null) {
-                BytePath gone = topmostGone(name, delta);
-                if (isJobs || mayHaveEmptied(placeNow(gone.parent(), delta), footprint)) {
-                    removed.put(gone, file.getValue());
+                if (database.isEmpty() && (isJobs || mayHaveRemoved(placeNow(name, delta), footprint))) {
+                    removed.add(name);
                 }
             } else if (isJobs || footprint.periods().stream().anyMatch(now.lastChange()::overlaps)) {
-                overwritten.put(name, file.getValue());
+                overwritten.add(database.orElse(name));
             }
         }
-        folder.write(Part.LISTED_REMOVED, new Snapshot(removed));
-        folder.write(Part.LISTED_OVERWRITTEN, new Snapshot(overwritten));
-        SortedSet<BytePath> all = new TreeSet<>(removed.keySet());
-        all.addAll(overwritten.keySet());
-        return all;
+        folder.write(Part.LISTED_REMOVED, listed.only(removed));
+        folder.write(Part.LISTED_OVERWRITTEN, listed.only(overwritten));
     }
 
-    /** A removal leaves no time of its own. It came no later than the last change to the folder above it. */
-    private static boolean mayHaveEmptied(Path folder, Footprint footprint) {
-        Stat stat = statIfReadable(folder);
-        return footprint.periods().stream()
-                .anyMatch(period ->
-                        stat == null || !period.from().isAfter(stat.lastChange().to()));
+    /** Merely reading a repository changes its {@code .git}, so only its removal counts. */
+    private boolean hasChanged(BytePath name, Entry listed, Delta delta) {
+        Stat now = statIfReadable(placeNow(name, delta));
+        return now == null || (!name.isGit() && now.identity() != listed.stamp());
     }
 
-    private BytePath topmostGone(BytePath name, Delta delta) {
-        BytePath gone = name;
-        while (!gone.parent().equals(BytePath.ROOT)
-                && !Files.exists(placeNow(gone.parent(), delta), LinkOption.NOFOLLOW_LINKS)) {
-            gone = gone.parent();
-        }
-        return gone;
+    /** A removal leaves no time of its own. It came no later than the last change to the nearest folder above it. */
+    private static boolean mayHaveRemoved(Path file, Footprint footprint) {
+        Instant latest = Folders.upFrom(file)
+                .map(IgnoredFolders::statIfReadable)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(folder -> folder.lastChange().to())
+                .orElse(Instant.MAX);
+        return footprint.periods().stream().anyMatch(period -> !period.from().isAfter(latest));
     }
 
     /** Follows the path to where the job has moved its ignored folder, if it has. */

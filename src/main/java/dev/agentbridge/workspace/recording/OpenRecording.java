@@ -13,6 +13,7 @@ import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
+import dev.agentbridge.workspace.history.IgnoredLosses;
 import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.RecordingScope;
@@ -208,8 +209,13 @@ public final class OpenRecording implements Recording {
     Changes store(LockedFolder locked, Footprint footprint, boolean undoable) throws IOException {
         Recorder.Scanned second = scan(locked);
         StoredChanges found = compare(locked, second, footprint);
-        Set<BytePath> lost = new IgnoredFolders(workspace.root())
-                .storeLosses(found.delta(), footprint, authorship.named(footprint, directory), locked);
+        new IgnoredFolders(workspace.root())
+                .storeLosses(found, footprint, authorship.named(footprint, directory), locked);
+        IgnoredLosses losses = IgnoredLosses.in(locked, workspace.root());
+        Set<BytePath> lost = losses.removedInBrief();
+        lost.addAll(losses.overwritten());
+        // A folder that is gone as a whole has its own note.
+        found.delta().lost().forEach(lost::remove);
         Changes changes = store(locked, second, found, undoable);
         String note = "These were removed or overwritten in ignored folders, so undo can't restore them: "
                 + BytePath.list(lost) + ".";

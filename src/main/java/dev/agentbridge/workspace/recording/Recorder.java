@@ -229,8 +229,7 @@ public final class Recorder {
                 ignored,
                 folder,
                 purpose != Purpose.READ);
-        // A read would be blamed for what the user's own programs write in those folders while one of its commands
-        // runs.
+        // A read would be blamed for what the user's own programs write there during one of its commands.
         if (purpose != Purpose.READ) {
             new IgnoredFolders(workspace.root()).list(leftOut, folder, limits);
         }

@@ -8,6 +8,7 @@ import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
+import dev.agentbridge.workspace.history.IgnoredLosses;
 import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.NamedPaths;
@@ -85,8 +86,11 @@ public final class Undoer {
         Snapshot written = request.redo() ? folder.readIfPresent(Part.REDO_TO) : undone.after();
         KeptFiles kept = KeptFiles.in(folder);
         Delta own = source.own();
-        Set<BytePath> named = namedPaths(source.delta(), kept, root);
-        UndoChoice choice = UndoChoice.of(source, named, kept.lostIn(own), request);
+        IgnoredLosses ignored = IgnoredLosses.in(folder, root).only(any -> !request.redo());
+        Set<BytePath> named = namedPaths(source.delta(), kept, ignored, root);
+        List<BytePath> lost = new ArrayList<>(kept.lostIn(own));
+        lost.addAll(ignored.removedInBrief());
+        UndoChoice choice = UndoChoice.of(source, named, lost, request);
 
         Snapshot now = look(root, source.delta(), choice.delta(), folder, limits, request.dryRun());
         // A named file may be overwritten only by its first undo, because only that undo stores what it replaces for a
@@ -101,10 +105,7 @@ public final class Undoer {
         UnstoredChanges unstored = request.redo()
                 ? UnstoredChanges.none()
                 : UnstoredChanges.of(
-                        (request.all() ? source.delta() : own).only(asked),
-                        kept,
-                        now,
-                        UnstoredChanges.lostInIgnoredFolders(folder, root, asked));
+                        (request.all() ? source.delta() : own).only(asked), kept, now, ignored.only(asked));
         UndoReport report = new UndoReport(request, restoration, unstored, choice.doubtful());
         if (!restoration.conflicts.isEmpty()) {
             return report.conflict(laterJobs(root, restoration.conflicts.keySet(), stores));
@@ -198,10 +199,10 @@ public final class Undoer {
         return rest;
     }
 
-    /** Finds the paths that the request names. A removed file that is kept outside the snapshots may be named too. */
-    private Set<BytePath> namedPaths(Delta delta, KeptFiles kept, Path root) {
+    /** Finds the paths that the request names. A file that is kept outside the snapshots, or lost in an ignored folder, may be named too. */
+    private Set<BytePath> namedPaths(Delta delta, KeptFiles kept, IgnoredLosses ignored, Path root) {
         Delta nameable = delta.only(any -> true);
-        nameable.changed().addAll(kept.savedIn(delta));
+        List.of(kept.savedIn(delta), ignored.removed(), ignored.overwritten()).forEach(nameable.changed()::addAll);
         return NamedPaths.in(nameable, request.paths(), root, request.typedIn());
     }
 

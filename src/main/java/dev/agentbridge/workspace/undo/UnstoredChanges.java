@@ -2,16 +2,14 @@ package dev.agentbridge.workspace.undo;
 
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.PathReason.Kind;
+import dev.agentbridge.workspace.history.IgnoredLosses;
 import dev.agentbridge.workspace.history.KeptFiles;
-import dev.agentbridge.workspace.history.WriteFolder;
-import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 
 /**
  * What an undo makes of the paths that the job destroyed and that no snapshot holds.
@@ -34,14 +31,13 @@ record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, 
         return new UnstoredChanges(new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
     }
 
-    /**
-     * Goes by the files as they are now, so a removed path that the user has made again is no loss.
-     *
-     * @param inIgnoredFolders the result of {@link #lostInIgnoredFolders}
-     */
-    static UnstoredChanges of(Delta delta, KeptFiles kept, Snapshot now, Map<BytePath, PathReason> inIgnoredFolders) {
+    /** Goes by the files as they are now, so a removed path that the user has made again is no loss. */
+    static UnstoredChanges of(Delta delta, KeptFiles kept, Snapshot now, IgnoredLosses ignored) {
         UnstoredChanges changes = none();
-        changes.lost.putAll(inIgnoredFolders);
+        ignored.removedInBrief()
+                .forEach(name -> changes.lost.put(name, PathReason.of(Kind.REMOVED_FROM_IGNORED_FOLDER)));
+        ignored.overwritten()
+                .forEach(name -> changes.lost.put(name, PathReason.of(Kind.OVERWRITTEN_IN_IGNORED_FOLDER)));
         for (BytePath name : delta.lost()) {
             if (now.get(name) == null) {
                 kept.intact(name)
@@ -66,21 +62,6 @@ record UnstoredChanges(SortedMap<BytePath, Path> returning, SortedMap<BytePath, 
                     + " during the job. No snapshot holds what is in an ignored folder, so that is not undone.");
         }
         return changes;
-    }
-
-    /** Returns those of the chosen paths that the job destroyed inside ignored folders, each with its reason. */
-    static Map<BytePath, PathReason> lostInIgnoredFolders(WriteFolder folder, Path root, Predicate<BytePath> chosen)
-            throws IOException {
-        Map<BytePath, PathReason> lost = new TreeMap<>();
-        folder.readIfPresent(Part.LISTED_REMOVED).entries().keySet().stream()
-                .filter(name -> !Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS))
-                .forEach(name -> lost.put(name, PathReason.of(Kind.REMOVED_AND_NOT_STORED)));
-        folder.readIfPresent(Part.LISTED_OVERWRITTEN)
-                .entries()
-                .keySet()
-                .forEach(name -> lost.put(name, PathReason.of(Kind.OVERWRITTEN_AND_NOT_STORED)));
-        lost.keySet().removeIf(chosen.negate());
-        return lost;
     }
 
     private static boolean isSkippedFolder(Snapshot snapshot, BytePath name) {

@@ -119,7 +119,12 @@ class CheckInCopyTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"NOTES.md, sh test.sh", ".vscode/settings.json, sh test.sh", "settings.py, grep -q good state"})
+    @CsvSource({
+        "NOTES.md, sh test.sh",
+        ".vscode/settings.json, sh test.sh",
+        ".eslintcache, sh test.sh",
+        "settings.py, grep -q good state"
+    })
     void withoutBubblewrapAPathThatTheCheckWontFollowHoldsNothing(String file, String check)
             throws InterruptedException {
         CheckedJobs.breakBubblewrap(sandbox);
@@ -135,6 +140,8 @@ class CheckInCopyTest {
     @CsvSource({
         "build/Makefile, sh test.sh",
         "build/debug/CMakeCache.txt, sh test.sh",
+        "build/a/b/c/build.ninja, sh test.sh build/a/b/c",
+        "../outside/CMakeCache.txt, sh test.sh ../outside",
         "files.txt, sh test.sh",
         "files.txt, cat files.txt | xargs grep good"
     })
@@ -144,14 +151,21 @@ class CheckInCopyTest {
         sandbox.write(".gitignore", "build\n");
         sandbox.write("state", "good");
         sandbox.write(file, sandbox.workspace() + "/state\n");
-        sandbox.write("test.sh", "grep good $(cat " + file.replace("build", "b*d") + ")");
+        sandbox.write(
+                "test.sh",
+                "grep good $(cat "
+                        + file.replace("build", "b*d")
+                                .replace("..", sandbox.root().toString())
+                                .replace("outside", "o*e")
+                        + ")");
+        check = check.replace("..", sandbox.root().toString());
 
         Outcome redirected = CheckedJobs.run(sandbox, "echo bad > state", isolated("cursor", check));
         CheckedJobs.breakBubblewrap(sandbox);
         Outcome held = CheckedJobs.run(sandbox, "echo bad > state", isolated("cursor", check));
 
         assertThat(redirected.status()).isEqualTo(Status.VERIFY_FAILED);
-        assertThat(held.ending().error()).contains("could not run", file);
+        assertThat(held.ending().error()).contains("could not run", file.replace("..", ""));
         assertThat(Decisions.asCommands(held, "agent-bridge")).contains("--force");
     }
 
