@@ -202,7 +202,8 @@ public final class Undoer {
     /** Finds the paths that the request names. A file that is kept outside the snapshots, or lost in an ignored folder, may be named too. */
     private Set<BytePath> namedPaths(Delta delta, KeptFiles kept, IgnoredLosses ignored, Path root) {
         Delta nameable = delta.only(any -> true);
-        List.of(kept.savedIn(delta), ignored.removed(), ignored.overwritten()).forEach(nameable.changed()::addAll);
+        List.of(kept.savedIn(delta), ignored.removed(), ignored.overwritten())
+                .forEach(names -> nameable.changed().addAll(names));
         return NamedPaths.in(nameable, request.paths(), root, request.typedIn());
     }
 
