@@ -44,7 +44,7 @@ class IsolatedResultTest {
             MADE          | land    | landed already     | MADE
             MADE          | discard | landed already     | MADE
             MADE          | undo    | UNDONE             | UNDONE
-            UNDONE        | land    | landed already     | UNDONE
+            UNDONE        | land    | Redo puts it back  | UNDONE
             UNDONE        | redo    | REDONE             | MADE
             DISCARDED     | land    | has been discarded | DISCARDED
             DISCARDED     | undo    | has not landed     | DISCARDED

@@ -39,7 +39,7 @@ public sealed class WriteFolder permits LockedFolder {
         KEPT,
         /** The files in ignored folders as the job found them, without their content. It is kept as long as {@link #START}. */
         LISTED,
-        /** The listed files that the job removed. */
+        /** The listed files that the job removed, with the ignored folders themselves. */
         LISTED_REMOVED,
         /** The listed files that the job overwrote. */
         LISTED_OVERWRITTEN,

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.recording;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OpenFiles;
 import dev.agentbridge.model.Footprint;
+import dev.agentbridge.workspace.history.IgnoredLosses;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
@@ -123,6 +124,7 @@ final class IgnoredFolders {
                                 files.put(top.child(name), entry);
                             }
                         });
+                files.put(top, Objects.requireNonNull(leftOut.get(top)));
             } catch (IOException tooLargeOrUnreadable) {
                 // The receipt names every ignored folder as one in which a change may have been missed.
                 LOG.debug("The files in {} were not listed", top.text(), tooLargeOrUnreadable);
@@ -145,6 +147,7 @@ final class IgnoredFolders {
             return;
         }
         Snapshot listed = folder.read(Part.LISTED);
+        Set<BytePath> tops = IgnoredLosses.ignoredFoldersIn(listed);
         Delta delta = changes.delta();
         // A file that was only moved into view is no loss, since undo leaves it there.
         Set<Long> movedIntoView = changes.movedIn().stream()
@@ -154,7 +157,8 @@ final class IgnoredFolders {
                 .collect(Collectors.toSet());
         // Nearly all of the time goes to system calls, so they are made in parallel.
         List<Map.Entry<BytePath, Entry>> changed = listed.entries().entrySet().parallelStream()
-                .filter(file -> hasChanged(file.getKey(), file.getValue(), delta)
+                .filter(file -> !tops.contains(file.getKey())
+                        && hasChanged(file.getKey(), file.getValue(), delta)
                         && !movedIntoView.contains(file.getValue().stamp()))
                 .toList();
         Set<BytePath> removed = new HashSet<>();
@@ -174,7 +178,7 @@ final class IgnoredFolders {
                 overwritten.add(database.orElse(name));
             }
         }
-        folder.write(Part.LISTED_REMOVED, listed.only(removed));
+        folder.write(Part.LISTED_REMOVED, listed.only(removed).over(listed.only(tops)));
         folder.write(Part.LISTED_OVERWRITTEN, listed.only(overwritten));
     }
 
