@@ -139,4 +139,17 @@ class LandingTest {
         assertThat(landed.get("merged")).contains("user", "agent");
         assertThat(scene.files()).isEqualTo(found);
     }
+
+    @Test
+    void aFileThatBecomesAFolderComesBackAfterALandingThatWasKilledInBetween() {
+        scene.sh("commit; echo mine > a");
+        scene.hold("rm a; mkdir a; echo agent > a/b");
+        assertThat(scene.killsLandingAfter(1)).isTrue();
+        assertThat(sandbox.workspace().resolve("a")).doesNotExist();
+        scene.land();
+
+        scene.undo();
+
+        assertThat(sandbox.workspace().resolve("a")).hasContent("mine");
+    }
 }

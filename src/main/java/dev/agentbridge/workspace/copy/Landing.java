@@ -89,7 +89,8 @@ final class Landing {
         // A path that is still as an earlier landing left it goes back to what that landing found.
         Set<BytePath> fromEarlier = earlier.changed().stream()
                 .filter(name -> untouched.contains(name)
-                        || Entry.same(found.get(name), earlier.after().get(name)))
+                        || Entry.same(found.get(name), earlier.after().get(name))
+                        || isHalfReplaced(name, earlier))
                 .collect(Collectors.toSet());
         Snapshot folders = earlier.after().only(earlier.reach()).without(earlier.changed());
         return Delta.between(
@@ -101,6 +102,12 @@ final class Landing {
                         .only(untouched)
                         .over(own.after().without(untouched))
                         .over(folders));
+    }
+
+    /** A file and a folder change places in two steps, and a kill between those leaves nothing at the path. */
+    private boolean isHalfReplaced(BytePath name, Delta earlier) {
+        return found.get(name) == null
+                && earlier.before().isDirectory(name) != earlier.after().isDirectory(name);
     }
 
     /** Returns a hash of the files that this landing leaves at its paths. */
