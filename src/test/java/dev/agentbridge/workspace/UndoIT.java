@@ -106,8 +106,8 @@ class UndoIT {
 
     @Test
     void undoNamesWhatItRemovesAndRedoBringsItBack() {
-        scene.sh("echo drafts > .gitignore; mkdir -p drafts/q3; echo only copy > drafts/q3/plan.md; commit");
-        McpClient.Result job = writer.write("cat drafts/q3/plan.md > plan.md; rm drafts/q3/plan.md");
+        scene.sh("echo only copy > ../plan.md; commit");
+        McpClient.Result job = writer.write("cat ../plan.md > plan.md; rm ../plan.md");
         int rows = sandbox.logRows().size();
 
         assertThat(writer.control("undo", job, "dry_run", true).text())
