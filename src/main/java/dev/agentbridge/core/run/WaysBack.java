@@ -64,15 +64,16 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
 
     /** Returns a way back that the check could take, as sentences that give the cause and the fix. */
     Optional<String> find() {
+        NamedFiles byScripts = namedByScripts();
         return link().map(link -> link + " is a link into the workspace, so it would test the original instead of the"
                         + " private copy. Name its target by a relative path")
                 .or(
-                        () -> fileWithPath()
+                        () -> fileWithPath(byScripts)
                                 .map(
                                         file -> file + " names the workspace by its path, so it could test the"
                                                 + " original instead of the private copy. Use relative paths there, or delete the file if a tool made it"))
                 .or(
-                        () -> editableInstall()
+                        () -> editableInstall(byScripts)
                                 .map(
                                         file -> file
                                                 + " installs the workspace in a Python environment outside it, so it could"
@@ -98,8 +99,7 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     }
 
     /** A file that names the workspace, and that the line runs or that one of its programs may read. */
-    private Optional<Path> fileWithPath() {
-        NamedFiles byScripts = namedByScripts();
+    private Optional<Path> fileWithPath(NamedFiles byScripts) {
         Optional<Path> run = byScripts.holding(copy()::namesOriginal).stream().findFirst();
         if (run.isPresent() || onlyReadsText()) {
             return run;
@@ -122,10 +122,9 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
         return path.startsWith(copy().original()) ? copy().inCopy(path) : path;
     }
 
-    private Optional<Path> editableInstall() {
+    private Optional<Path> editableInstall(NamedFiles byScripts) {
         EditableInstalls installs = new EditableInstalls(copy().original(), environment);
-        return installs.find(named.paths())
-                .or(() -> installs.findAround(namedByScripts().paths()));
+        return installs.find(named.paths()).or(() -> installs.findAround(byScripts.paths()));
     }
 
     /** People and their editors often note the workspace's path in files that no build or test reads. */

@@ -177,9 +177,8 @@ public final class IsolatedResult {
     public WorkspaceReport takeBack(LockedFolder locked, UndoRequest request) throws IOException {
         WriteRecord record = locked.record();
         if (record.standing() == Changes.Standing.ON_BRANCH) {
-            throw new Refusal(
-                    "Job " + jobId + " changed none of your files. To drop its work, use git to delete the branch "
-                            + String.join(" and the branch ", record.result().allBranches()) + ".");
+            throw new Refusal("Job " + jobId + " changed none of your files. To drop its work, use git to delete "
+                    + branchesOf(record) + ".");
         }
         if (record.standing() != Changes.Standing.PARTLY_LANDED || request.redo()) {
             throw new Refusal("Job " + jobId + " worked in a private copy and has not landed, so there is nothing to "
@@ -478,10 +477,7 @@ public final class IsolatedResult {
             throw new Refusal("The result of job " + jobId
                     + switch (record.standing()) {
                         case DISCARDED -> " has been discarded.";
-                        case ON_BRANCH ->
-                            " is on the branch "
-                                    + String.join(
-                                            " and the branch ", record.result().allBranches()) + ". Merge it with git.";
+                        case ON_BRANCH -> " is on " + branchesOf(record) + ". Merge it with git.";
                         case UNDONE, PARTLY_UNDONE -> " has landed and was undone. Redo puts it back.";
                         case UNKNOWN -> " was stored by a later release. Update agent-bridge to use it.";
                         default -> " has landed already.";
@@ -514,6 +510,10 @@ public final class IsolatedResult {
                 landed.stream().map(BytePath::text).toList(),
                 begun && !result.inParts(),
                 result.opened() == null ? null : openAt().orElse(null));
+    }
+
+    private static String branchesOf(WriteRecord record) throws IOException {
+        return "the branch " + String.join(" and the branch ", record.result().allBranches());
     }
 
     private static Hold.Obstacle obstacleOf(Prospect prospect) {

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,7 @@ public final class ChangeList {
         }
         KeptFiles kept = KeptFiles.in(folder);
         notes.addAll(leftOut(own, stored.movedIn(), kept.lostIn(own), workspace));
+        lostInIgnoredFolders(stored.delta(), workspace).ifPresent(notes::add);
         List<Changes.File> files = files(own, counts);
         kept.savedIn(own)
                 .forEach(name -> files.add(
@@ -115,6 +117,18 @@ public final class ChangeList {
                     name.text(), kind, content, lines.added(), lines.removed(), origin == null ? null : origin.text()));
         }
         return files;
+    }
+
+    private Optional<String> lostInIgnoredFolders(Delta delta, Workspace workspace) throws IOException {
+        IgnoredLosses losses = IgnoredLosses.in(folder, workspace.root());
+        Set<BytePath> lost = losses.removedInBrief();
+        lost.addAll(losses.overwritten());
+        // A folder that is gone as a whole has its own note.
+        delta.lost().forEach(lost::remove);
+        return lost.isEmpty()
+                ? Optional.empty()
+                : Optional.of("These were removed or overwritten in ignored folders, so undo can't restore them: "
+                        + BytePath.list(lost) + ".");
     }
 
     private static List<String> leftOut(Delta own, Set<BytePath> movedIn, List<BytePath> lost, Workspace workspace) {

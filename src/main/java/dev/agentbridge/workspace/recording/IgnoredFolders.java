@@ -108,22 +108,8 @@ final class IgnoredFolders {
             if (top.isGit() || USUAL_OUTPUT.contains(top.last().bytes()) || isMadeByATool(top)) {
                 continue;
             }
-            Scope namesOnly = (name, stat) ->
-                    stat.kind() == Entry.Kind.DIRECTORY && !name.isGit() && !isMadeByATool(top.child(name))
-                            ? Scope.Decision.COVER
-                            : Scope.Decision.SKIP;
             try {
-                new TreeScan(top.in(root), namesOnly, Snapshot.EMPTY, limits)
-                        .into(folder.objects())
-                        .entries()
-                        .forEach((name, entry) -> {
-                            if (mayBeOnlyCopy(name, entry)
-                                    && !BUILT_FILE
-                                            .matcher(top.last().child(name).bytes())
-                                            .matches()) {
-                                files.put(top.child(name), entry);
-                            }
-                        });
+                files.putAll(filesIn(top, folder, limits));
                 files.put(top, Objects.requireNonNull(leftOut.get(top)));
             } catch (IOException tooLargeOrUnreadable) {
                 // The receipt names every ignored folder as one in which a change may have been missed.
@@ -133,6 +119,20 @@ final class IgnoredFolders {
         if (!files.isEmpty()) {
             folder.write(Part.LISTED, new Snapshot(files));
         }
+    }
+
+    private Map<BytePath, Entry> filesIn(BytePath top, LockedFolder folder, SnapshotLimits limits) throws IOException {
+        Scope namesOnly =
+                (name, stat) -> stat.kind() == Entry.Kind.DIRECTORY && !name.isGit() && !isMadeByATool(top.child(name))
+                        ? Scope.Decision.COVER
+                        : Scope.Decision.SKIP;
+        Snapshot found = new TreeScan(top.in(root), namesOnly, Snapshot.EMPTY, limits).into(folder.objects());
+        return found.entries().entrySet().stream()
+                .filter(file -> mayBeOnlyCopy(file.getKey(), file.getValue()))
+                .filter(file -> !BUILT_FILE
+                        .matcher(top.last().child(file.getKey()).bytes())
+                        .matches())
+                .collect(Collectors.toMap(file -> top.child(file.getKey()), Map.Entry::getValue));
     }
 
     /**

@@ -13,7 +13,6 @@ import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.ChangeList;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
-import dev.agentbridge.workspace.history.IgnoredLosses;
 import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.RecordingScope;
@@ -211,18 +210,7 @@ public final class OpenRecording implements Recording {
         StoredChanges found = compare(locked, second, footprint);
         new IgnoredFolders(workspace.root())
                 .storeLosses(found, footprint, authorship.named(footprint, directory), locked);
-        IgnoredLosses losses = IgnoredLosses.in(locked, workspace.root());
-        Set<BytePath> lost = losses.removedInBrief();
-        lost.addAll(losses.overwritten());
-        // A folder that is gone as a whole has its own note.
-        found.delta().lost().forEach(lost::remove);
-        Changes changes = store(locked, second, found, undoable);
-        String note = "These were removed or overwritten in ignored folders, so undo can't restore them: "
-                + BytePath.list(lost) + ".";
-        return lost.isEmpty()
-                ? changes
-                : changes.withNotes(
-                        Stream.concat(changes.notes().stream(), Stream.of(note)).toList());
+        return store(locked, second, found, undoable);
     }
 
     /** What an undo needs is stored first, since making the patch may fail. */
@@ -280,7 +268,6 @@ public final class OpenRecording implements Recording {
         delta.files().stream()
                 .filter(name -> delta.after().get(name) == null)
                 .forEach(name -> departed.merge(name.last(), delta.isWithheld(name), Boolean::logicalOr));
-
         Map<String, BytePath> secret = new HashMap<>();
         delta.before().entries().forEach((name, entry) -> {
             if (entry.withheld() && !entry.id().equals(ObjectStore.EMPTY_BLOB)) {

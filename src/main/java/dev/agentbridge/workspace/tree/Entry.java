@@ -22,7 +22,7 @@ public record Entry(Kind kind, int mode, String id, long stamp, boolean withheld
         DIRECTORY('d'),
         /** Something is there that the snapshot doesn't cover. */
         SKIPPED('s'),
-        /** A directory that the snapshot doesn't cover. A change inside it goes unnoticed. */
+        /** A directory that the snapshot doesn't cover. No snapshot shows a change inside it. */
         SKIPPED_DIRECTORY('r');
 
         final char letter;
