@@ -127,7 +127,12 @@ public interface Agent {
 
     /** The login that this agent's CLI runs on. */
     default Account account() {
-        return new Account(name(), cli().unusualLogin().orElse(null));
+        return cli().account();
+    }
+
+    /** Tells the user how to log in to this agent's account. */
+    default String howToLogIn() {
+        return cli().howToLogIn();
     }
 
     /** True if the CLI's executable can be found. The CLI is not started. */

@@ -1,25 +1,35 @@
 package dev.agentbridge.agents;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.text.Excerpts;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The vendors' agents in one environment. The constructor does no I/O. */
 public final class Agents {
     private final Vendors vendors;
     private final Environment environment;
     private final Map<String, Agent> byName = new LinkedHashMap<>();
+
+    /** The agents that run on a login which was chosen for them. They are kept, because an agent remembers what it learns of its CLI. */
+    private final Map<String, Agent> byLogin = new ConcurrentHashMap<>();
 
     public Agents(Vendors vendors, Environment environment, ProcessRunner processes) {
         this.vendors = vendors;
@@ -50,6 +60,7 @@ public final class Agents {
         return vendors.listed(environment);
     }
 
+    /** Returns the agent on the login that this process's environment selects. Work goes to {@link #of(Brief)} instead. */
     public Agent named(String name) {
         Agent agent = byName.get(name);
         if (agent == null) {
@@ -57,6 +68,62 @@ public final class Agents {
                     + String.join(", ", names()) + ".");
         }
         return agent;
+    }
+
+    /** Returns the agent that runs on this account's login. */
+    public Agent on(Account account) {
+        Agent inherited = named(account.vendor());
+        LoginFolder login = inherited.descriptor().loginFolder();
+        if (login == null || (account.name() == null && account.isSameLogin(inherited.account()))) {
+            return inherited;
+        }
+        return byLogin.computeIfAbsent(account.label() + " " + account.loginFolder(), key -> {
+            VendorCli cli = inherited.cli().onLogin(accounts().homeOf(account, login), account.name());
+            return vendors.all().stream()
+                    .filter(vendor -> vendor.descriptor().name().equals(account.vendor()))
+                    .map(vendor -> Objects.requireNonNull(vendor.agent()).apply(cli))
+                    .findFirst()
+                    .orElseThrow();
+        });
+    }
+
+    /** Returns the agent that this brief is addressed to, on the brief's account. */
+    public Agent of(Brief brief) {
+        return of(brief.target(), brief.account(), brief.origin());
+    }
+
+    /** Returns the agent on this account or, if none is known, on the one that the target and the directory choose. */
+    public Agent of(Target target, @Nullable Account account, Path directory) {
+        return on(
+                account != null
+                        ? account
+                        : accounts().forWork(named(target.agent()).account(), target.account(), directory));
+    }
+
+    /** Reads the accounts in the user's settings. If those can't be read, that is a {@link Refusal}. */
+    public Accounts accounts() {
+        return new Accounts(vendors.rulesFiles(environment).user(), vendors, environment);
+    }
+
+    public List<Account> listedAccounts() {
+        return accounts().listed();
+    }
+
+    /** Returns the account on which this vendor's own program runs, if that program is our caller. */
+    public Account inheritedAccount(String vendor) {
+        return accounts().withName(named(vendor).account());
+    }
+
+    /** Returns each of this vendor's accounts that a call from here could run on: the inherited one, then the listed ones. */
+    public List<Agent> onEachAccount(String vendor) {
+        Accounts accounts = accounts();
+        Account inherited = accounts.withName(named(vendor).account());
+        return Stream.concat(
+                        Stream.of(inherited),
+                        accounts.listed().stream()
+                                .filter(account -> account.vendor().equals(vendor) && !account.isSameLogin(inherited)))
+                .map(this::on)
+                .toList();
     }
 
     public Collection<Agent> all() {
@@ -69,7 +136,7 @@ public final class Agents {
 
     /** Refuses a brief that its agent can't take. */
     public void check(Brief brief) {
-        Agent agent = named(brief.agent());
+        Agent agent = of(brief);
         for (AgentOptions.Choice option : brief.options().chosen()) {
             if (!agent.descriptor().options().contains(option)) {
                 List<String> others = vendors.taking(option);

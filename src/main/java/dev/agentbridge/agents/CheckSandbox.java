@@ -44,9 +44,9 @@ public final class CheckSandbox {
         }
     }
 
-    public CheckSandbox(Agents agents, String agent) {
+    public CheckSandbox(Agents agents, Agent agent) {
         this.agents = agents;
-        this.agent = agents.named(agent);
+        this.agent = agent;
         this.environment = this.agent.cli().environment();
     }
 

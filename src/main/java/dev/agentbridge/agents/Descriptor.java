@@ -51,12 +51,12 @@ public record Descriptor(
         KEEPS_SESSIONS_BY_FOLDER,
         /** The agent's runs report how much of the plan's caps is used. */
         REPORTS_CAPS,
-        /** The agent is asked for a second opinion, or gets a hand-off, when the user names no agent. */
+        /** A run says at once when it is billed beyond the plan, so the caps need not be asked for before each one. */
+        REPORTS_PAID_USAGE,
+        /** The agent is asked for a second opinion, or gets a hand-off, when the user has neither named nor listed any. */
         CHOSEN_BY_DEFAULT,
         /** Few users have this agent, so lists and tools leave it out unless its CLI is installed. */
-        OPTIONAL,
-        /** A hand-off takes the conversation from this vendor's program when the user names no host. */
-        USUAL_HOST
+        OPTIONAL
     }
 
     /**

@@ -6,13 +6,16 @@ import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentHealth.Login;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -44,9 +48,20 @@ public final class VendorCli {
     private final Environment environment;
     private final ProcessRunner processes;
     private final ChildEnvironment children;
+    private final @Nullable String accountName;
 
     public VendorCli(
             Descriptor descriptor, Environment environment, ProcessRunner processes, ChildEnvironment children) {
+        this(descriptor, environment, processes, children, null);
+    }
+
+    private VendorCli(
+            Descriptor descriptor,
+            Environment environment,
+            ProcessRunner processes,
+            ChildEnvironment children,
+            @Nullable String accountName) {
+        this.accountName = accountName;
         this.descriptor = descriptor;
         this.environment = environment;
         this.processes = processes;
@@ -113,6 +128,29 @@ public final class VendorCli {
     /** The folder with the login that the CLI runs on, unless that is the vendor's usual folder. */
     public Optional<Path> unusualLogin() {
         return Optional.ofNullable(descriptor.loginFolder()).flatMap(login -> login.unusualIn(environment));
+    }
+
+    Account account() {
+        return new Account(descriptor.name(), unusualLogin().orElse(null), accountName);
+    }
+
+    /** Returns the same CLI on the login in this folder, which the user's settings call by this name, if by any. */
+    VendorCli onLogin(String home, @Nullable String name) {
+        Environment selected = Objects.requireNonNull(descriptor.loginFolder()).selecting(home, environment);
+        return new VendorCli(descriptor, selected, processes, children, name);
+    }
+
+    /** Returns a sentence with the command that logs in the very account that this CLI runs on. */
+    public String howToLogIn() {
+        LoginFolder login = descriptor.loginFolder();
+        String command = descriptor.executable().name() + " " + (login == null ? "login" : login.logIn());
+        if (login == null || unusualLogin().isEmpty()) {
+            return "Run `" + command + "`.";
+        }
+        String folder = environment.get(login.variable()).orElseThrow();
+        return OperatingSystem.WINDOWS
+                ? "Set " + login.variable() + " to " + folder + ", and run `" + command + "`."
+                : "Run `" + login.variable() + "=" + Shell.quote(folder) + " " + command + "`.";
     }
 
     public Path require() {

@@ -1,10 +1,10 @@
 package dev.agentbridge.agents;
 
 import dev.agentbridge.agents.host.ClientLimits;
+import dev.agentbridge.config.AgentNames;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.model.AgentOptions;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +78,12 @@ public record Vendors(List<Vendor> all) {
     }
 
     public RulesFiles rulesFiles(Environment environment) {
+        List<Descriptor> withAccounts =
+                agents().stream().filter(agent -> agent.loginFolder() != null).toList();
         return new RulesFiles(
-                environment, new LinkedHashSet<>(names(agents())), names(with(Descriptor.Trait.TAKES_USERS_SERVERS)));
+                environment,
+                new AgentNames(
+                        names(agents()), names(with(Descriptor.Trait.TAKES_USERS_SERVERS)), names(withAccounts)));
     }
 
     public static List<String> names(List<Descriptor> agents) {

@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allowedAgents the agents that may be used, or null if the file doesn't limit them
  * @param allowedRoots the folders in which agents may work, or null if the file doesn't limit them
+ * @param fallback the user's plans, in the order in which they are to be used
  * @param mcpServers for each agent, the names of the user's own MCP servers that it gets
  * @param paidUsage true if a job may go on once it is billed beyond the plan
  * @param withhold patterns, as in {@code .gitignore}, for files whose content is never sent to an agent
  * @param withoutUndo true if a write may run where no snapshot can be taken
+ * @param reserve the percentage of each cap that {@code auto} leaves for the user
  */
 public record Rules(
         Path file,
@@ -34,7 +36,11 @@ public record Rules(
         boolean isolate,
         boolean paidUsage,
         List<String> withhold,
-        boolean withoutUndo) {
+        boolean withoutUndo,
+        List<ListedAccount> accounts,
+        int reserve) {
+    static final int USUAL_RESERVE = 10;
+
     /** What happens when a host's own conversation reaches its usage limit. */
     public enum OnCap {
         ASK,
@@ -64,6 +70,8 @@ public record Rules(
                 false,
                 false,
                 List.of(),
-                false);
+                false,
+                List.of(),
+                USUAL_RESERVE);
     }
 }

@@ -8,7 +8,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Finds and reads the rules files. They are read again for each call, so an edit needs no restart.
@@ -18,19 +17,12 @@ public final class RulesFiles {
     private static final int MAX_BYTES = 1 << 20;
 
     private final Environment environment;
-    private final Set<String> agents;
-    private final List<String> serverTakers;
+    private final AgentNames names;
 
-    /**
-     * Reads nothing until rules are asked for.
-     *
-     * @param serverTakers the agents that can be given the user's MCP servers. Each has a setting for that in the rules
-     *     files
-     */
-    public RulesFiles(Environment environment, Set<String> agents, List<String> serverTakers) {
+    /** Reads nothing until rules are asked for. */
+    public RulesFiles(Environment environment, AgentNames names) {
         this.environment = environment;
-        this.agents = agents;
-        this.serverTakers = serverTakers;
+        this.names = names;
     }
 
     public Rules user() {
@@ -78,7 +70,7 @@ public final class RulesFiles {
             if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
                 throw new Refusal(file + " is not a regular file of at most 1 MB. Fix or remove it.");
             }
-            return new RulesParser(file, usersOwn, agents, serverTakers, environment).parse(Files.readAllBytes(file));
+            return new RulesParser(file, usersOwn, names, environment).parse(Files.readAllBytes(file));
         } catch (IOException e) {
             throw new Refusal("Can't read " + file + " (" + e + "). Calls are refused until you fix or remove it.");
         }

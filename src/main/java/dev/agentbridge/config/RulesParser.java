@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -26,8 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads one rules file token by token, so that every error can name its line. Anything unclear in the file is refused.
  */
-record RulesParser(
-        Path file, boolean usersOwn, Set<String> agents, List<String> agentsWithServers, Environment environment) {
+record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment environment) {
     private static final List<String> RESTRICTIONS = List.of("read_only", "require_zdr", "allowed_agents", "withhold");
     private static final List<String> FIXED_KEYS = List.of(
             "read_only",
@@ -43,7 +41,9 @@ record RulesParser(
             "isolate",
             "paid_usage",
             "without_undo",
-            "withhold");
+            "withhold",
+            "accounts",
+            "reserve");
     private static final String SERVERS = "_mcp_servers";
 
     Rules parse(byte[] bytes) throws IOException {
@@ -93,6 +93,9 @@ record RulesParser(
         List<String> withhold = List.of();
         Duration timeout = JobRequest.DEFAULT_TIMEOUT;
         List<Path> trustHooks = List.of();
+        List<ListedAccount> accounts = List.of();
+        int reserve = Rules.USUAL_RESERVE;
+        JsonLocation fallbackPlace = null;
         Map<String, List<String>> servers = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
             String key = knownKey(json);
@@ -112,9 +115,22 @@ record RulesParser(
                 case "withhold" -> withhold = list(json, key, "*.sql", pattern -> pattern);
                 case "pace" -> pace = flag(json, key);
                 case "default_model" -> defaultModels = models(json);
-                case "fallback" -> fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
+                case "fallback" -> {
+                    fallbackPlace = json.currentTokenLocation();
+                    fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
+                }
+                case "accounts" -> accounts = new AccountsParser(this, json).accounts();
+                case "reserve" -> reserve = reserve(json);
                 case "trust_hooks" -> trustHooks = list(json, key, "~/work", path -> root(json, path));
                 default -> servers.put(key.replace(SERVERS, ""), list(json, key, "NAME", name -> name));
+            }
+        }
+        for (Target entry : fallback) {
+            if (entry.account() != null
+                    && accounts.stream().noneMatch(account -> account.label().equals(entry.plan()))) {
+                throw problem(
+                        fallbackPlace,
+                        "\"fallback\" names " + Excerpts.oneLine(entry.plan(), 60) + ", which is not in \"accounts\"");
             }
         }
         return new Rules(
@@ -133,13 +149,15 @@ record RulesParser(
                 isolate,
                 paidUsage,
                 withhold,
-                withoutUndo);
+                withoutUndo,
+                accounts,
+                reserve);
     }
 
     private String knownKey(JsonParser json) throws IOException {
         String key = json.currentName();
         List<String> allKeys = Stream.concat(
-                        FIXED_KEYS.stream(), agentsWithServers.stream().map(agent -> agent + SERVERS))
+                        FIXED_KEYS.stream(), names.takingServers().stream().map(agent -> agent + SERVERS))
                 .toList();
         List<String> keys = usersOwn ? allKeys : RESTRICTIONS;
         if (keys.contains(key)) {
@@ -174,6 +192,15 @@ record RulesParser(
         return Duration.ofSeconds(seconds);
     }
 
+    private int reserve(JsonParser json) throws IOException {
+        int percent =
+                json.currentToken() == JsonToken.VALUE_NUMBER_INT && json.getTextLength() < 3 ? json.getIntValue() : -1;
+        if (percent < 0) {
+            throw problem(json, "\"reserve\" is a percentage, and must be a whole number from 0 to 99, without quotes");
+        }
+        return percent;
+    }
+
     private Rules.OnCap onCap(JsonParser json) throws IOException {
         String word = json.getText().strip();
         return Stream.of(Rules.OnCap.values())
@@ -182,8 +209,7 @@ record RulesParser(
                 .orElseThrow(() -> problem(json, "\"on_cap\" must be \"ask\", \"off\", \"plan\" or \"write\""));
     }
 
-    private <T> List<T> list(JsonParser json, String key, String example, Function<String, T> entry)
-            throws IOException {
+    <T> List<T> list(JsonParser json, String key, String example, Function<String, T> entry) throws IOException {
         String shape = "\"" + key + "\" must be a list of strings, such as [\"" + example + "\"]";
         expect(json, JsonToken.START_ARRAY, shape);
         List<T> entries = new ArrayList<>();
@@ -210,27 +236,27 @@ record RulesParser(
         return models;
     }
 
-    private String agent(JsonParser json, String name) {
+    String agent(JsonParser json, String name) {
         String agent = name.strip().toLowerCase(Locale.ROOT);
-        if (!agents.contains(agent)) {
+        if (!names.all().contains(agent)) {
             throw problem(
                     json,
                     "unknown agent \"" + Excerpts.oneLine(name, 60) + "\"; the agents are "
-                            + String.join(", ", agents));
+                            + String.join(", ", names.all()));
         }
         return agent;
     }
 
     private String anAgent() {
-        return agents.iterator().next();
+        return names.all().get(0);
     }
 
     private Target target(JsonParser json, String entry) {
         Target target = Target.parse(entry);
-        return new Target(agent(json, target.agent()), target.model());
+        return new Target(agent(json, target.agent()), target.account(), target.model());
     }
 
-    private Path root(JsonParser json, String path) {
+    Path root(JsonParser json, String path) {
         Path root = environment.resolve(path, Path.of(""));
         if (!root.isAbsolute()) {
             throw problem(json, "the path \"" + path + "\" must be absolute or start with ~/");
@@ -238,13 +264,13 @@ record RulesParser(
         return root;
     }
 
-    private void expect(JsonParser json, JsonToken token, String complaint) {
+    void expect(JsonParser json, JsonToken token, String complaint) {
         if (json.currentToken() != token) {
             throw problem(json, complaint);
         }
     }
 
-    private Refusal problem(JsonParser json, String complaint) {
+    Refusal problem(JsonParser json, String complaint) {
         return problem(json.currentTokenLocation(), complaint);
     }
 

@@ -30,6 +30,7 @@ import dev.agentbridge.core.job.StoredJobs;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.core.plans.Quotas;
+import dev.agentbridge.core.plans.Roster;
 import dev.agentbridge.core.run.AttemptRunner;
 import dev.agentbridge.core.run.BackgroundJobs;
 import dev.agentbridge.core.run.HeldResults;
@@ -104,6 +105,7 @@ public final class Bridge implements AutoCloseable {
     private final Disclosures disclosures;
     private final Policy policy;
     private final Quotas quotas;
+    private final AgentChooser chooser;
     private final JobQueue queue;
     private final JobRunner runner;
     private final SecondOpinion secondOpinion;
@@ -164,7 +166,8 @@ public final class Bridge implements AutoCloseable {
         policy = new Policy(environment, rulesFiles, agents, directories, earlierWork, disclosures);
 
         quotas = new Quotas(agents, environment);
-        AgentChooser chooser = new AgentChooser(policy, agents, quotas, rulesFiles);
+        Roster roster = new Roster(agents, rulesFiles);
+        chooser = new AgentChooser(policy, agents, quotas, roster, clock);
 
         queue = new JobQueue(slots);
         JobLocks locks = new JobLocks(queue, environment, sessions, workspaces, copies);
@@ -177,16 +180,16 @@ public final class Bridge implements AutoCloseable {
                 agents, quotas, new SessionLedger(sessions, clock), disclosures, sources, starter.apply(processes));
         runner = new JobRunner(
                 jobs, locks, areas, attempts, chooser, quotas, continuations, agents, environment.steadyClock());
-        secondOpinion = new SecondOpinion(jobs, policy, directories, agents, chooser, runner, workspaces);
-        background = new BackgroundJobs(environment, policy, runner, jobs, jobStore);
+        secondOpinion = new SecondOpinion(jobs, policy, directories, agents, roster, chooser, runner, workspaces);
+        background = new BackgroundJobs(environment, chooser, runner, jobs, jobStore);
 
         HandOffStore handOffStore = new HandOffStore(stateDirectory);
-        ConversationFinder finder = new ConversationFinder(vendors, environment, sessions, jobStore, redaction);
+        ConversationFinder finder = new ConversationFinder(vendors, agents, environment, sessions, jobStore, redaction);
         HandOffRequests requests =
                 new HandOffRequests(environment, agents, disclosures, sources, workspaces, sessions, handOffStore);
         missedJobs = new MissedJobs(handOffStore, jobs, policy, disclosures);
-        handOffs = new HandOffs(finder, requests, missedJobs, policy, chooser, jobs, runner, background, clock);
-        offers = new Offers(handOffs, missedJobs, chooser, quotas, policy, rulesFiles, agents, clock);
+        handOffs = new HandOffs(finder, requests, missedJobs, policy, roster, chooser, jobs, runner, background, clock);
+        offers = new Offers(handOffs, missedJobs, roster, chooser, quotas, rulesFiles, agents, clock);
 
         writes = new Writes(jobs, workspaces, policy, disclosures, decisions, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces, copies);
@@ -202,7 +205,7 @@ public final class Bridge implements AutoCloseable {
      * logged.
      */
     public Admission admit(JobRequest request) {
-        return policy.admit(request);
+        return chooser.admit(request);
     }
 
     /** Starts a job and returns at once. A refused request gives a job that has already finished. */
@@ -455,7 +458,7 @@ public final class Bridge implements AutoCloseable {
                 settings.logFile(),
                 user.defaultModels(),
                 user.fallback(),
-                agents.names().stream().map(quotas::stateOf).toList(),
+                quotas.states(),
                 user.paidUsage());
     }
 

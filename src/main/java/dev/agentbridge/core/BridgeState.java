@@ -9,7 +9,7 @@ import java.util.Map;
 /**
  * How this server stands, for a status report.
  *
- * @param plans one for each agent
+ * @param plans one for each account, with the one that this server's environment selects first among its vendor's
  */
 public record BridgeState(
         int running,
@@ -23,10 +23,9 @@ public record BridgeState(
         List<PlanState> plans,
         boolean paidUsage) {
 
-    public PlanState planOf(String agent) {
+    public List<PlanState> plansOf(String agent) {
         return plans.stream()
                 .filter(plan -> plan.account().vendor().equals(agent))
-                .findFirst()
-                .orElseThrow();
+                .toList();
     }
 }

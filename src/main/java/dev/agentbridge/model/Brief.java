@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * All that one attempt is given. The first brief of a job is made from its {@link JobRequest}, and each later one from
  * the attempt before it.
  *
+ * @param account the login that it runs on; null until the policy has chosen one
  * @param origin the user's directory that the task is about, which decides the rules even if the agent works in a copy
  * @param timeout the time that this attempt may take
  * @param sessionId the vendor's id of a conversation to continue
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 @RecordBuilder
 public record Brief(
         String agent,
+        @Nullable Account account,
         @Nullable String model,
         String task,
         Access access,
@@ -50,7 +52,7 @@ public record Brief(
     }
 
     public Target target() {
-        return new Target(agent, model);
+        return new Target(agent, account == null ? null : account.name(), model);
     }
 
     /** Returns these variables with the workspace's paths replaced by the copy's, if the attempt works in a copy. */

@@ -38,7 +38,16 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
 
     /** True if this cap is used up, applies to every model of the plan, and has a known reset time. */
     public boolean stopsThePlan() {
-        return isSpent() && resetsAt != null && (window.equals("five_hour") || window.equals("seven_day"));
+        return isSpent() && resetsAt != null && coversThePlan();
+    }
+
+    /** False for a cap that only some of the plan's models count against. */
+    public boolean coversThePlan() {
+        return window.equals("five_hour") || window.equals("seven_day");
+    }
+
+    public long percentUsed() {
+        return Math.round(share * 100);
     }
 
     /** Returns the latest reset time of these caps, or empty if none of them has one. */

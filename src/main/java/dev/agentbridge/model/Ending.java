@@ -66,7 +66,11 @@ public record Ending(
     }
 
     public static Ending refused(Refusal refusal) {
-        Status status = refusal.reason() == Refusal.Reason.NOT_INSTALLED ? Status.NOT_INSTALLED : Status.REFUSED;
+        Status status = switch (refusal.reason()) {
+            case NOT_INSTALLED -> Status.NOT_INSTALLED;
+            case NO_ROOM -> Status.USAGE_LIMIT;
+            case INVALID, BUSY -> Status.REFUSED;
+        };
         return builder(status)
                 .error(refusal.getMessage())
                 .refusal(refusal.reason())

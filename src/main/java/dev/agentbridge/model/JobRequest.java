@@ -4,6 +4,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * whole, so that another process can have it admitted and run it.
  *
  * @param tool the name that the log gives the call: an MCP tool, {@code handoff}, {@code acp} or {@code proxy}
+ * @param agent an agent's name, or {@link Target#AUTO} until one has been chosen
+ * @param account the name of the account that a person asked for; null to let the folder or the host decide
  * @param directory what the task is about; null if the caller left that open
  * @param sessionId the vendor's id of a conversation to continue
  * @param files paths under the directory, which become attachments when the request is admitted
@@ -23,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param sources other folders from which the task's text came, whose rules also apply to any agent that continues the
  *     job
  * @param mayFallBack false if no agent but the named one may get the work, even at a usage limit
+ * @param alternatives the only agents that may get the work in this one's place, each with a task of its own. It is
+ *     empty unless the task was written for one agent's eyes, as a hand-off's is
+ * @param autoReason why {@code auto} chose this agent; null if the caller named it
  * @param notes what the receipt must say about how the request was made, a sentence each
  * @param undoOptional true if a write in place may run where no snapshot can be taken
  */
@@ -30,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public record JobRequest(
         String tool,
         String agent,
+        @Nullable String account,
         String task,
         Access access,
         @Nullable String model,
@@ -49,6 +56,8 @@ public record JobRequest(
         List<Path> sources,
         AgentOptions options,
         boolean mayFallBack,
+        List<Alternative> alternatives,
+        @Nullable String autoReason,
         List<String> notes,
         boolean undoOptional)
         implements JobRequestBuilder.With {
@@ -69,6 +78,9 @@ public record JobRequest(
         UNKNOWN
     }
 
+    /** The task as another agent may get it. The {@code notes} say what was withheld from that agent. */
+    public record Alternative(Target target, String task, List<String> notes) {}
+
     /** Starts a read-only request with every default. */
     public static JobRequestBuilder builder(String tool, String agent, String task) {
         return JobRequestBuilder.builder()
@@ -85,10 +97,24 @@ public record JobRequest(
                 .sources(List.of())
                 .options(AgentOptions.DEFAULTS)
                 .mayFallBack(true)
+                .alternatives(List.of())
                 .notes(List.of());
     }
 
     public Target target() {
-        return new Target(agent, model);
+        return new Target(agent, account, model);
+    }
+
+    public JobRequest to(Target target) {
+        return with().agent(target.agent())
+                .account(target.account())
+                .model(target.model())
+                .build();
+    }
+
+    public Optional<Alternative> alternativeFor(Target target) {
+        return alternatives.stream()
+                .filter(other -> other.target().toString().equals(target.toString()))
+                .findFirst();
     }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that a door reports about a job.
  *
  * @param agent the agent that ran last; empty for a refused call that named none
+ * @param account the login that it ran on; null for the vendor's usual one, unless the user has given that a name
  * @param model the model that it was asked to use
  * @param changes null when the job has not finished, or is a read that changed nothing
  * @param earlier the attempts before this one
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record Outcome(
         String jobId,
         String agent,
+        @Nullable Account account,
         @Nullable String model,
         Access access,
         @Nullable Path directory,
@@ -128,10 +130,23 @@ public record Outcome(
         return withEnding(ending.withStatus(status).withError(error));
     }
 
-    public Outcome movedOn(Target next, Attempt previous) {
-        List<Attempt> attempts =
-                Stream.concat(earlier.stream(), Stream.of(previous)).toList();
-        return with().agent(next.agent()).model(next.model()).earlier(attempts).build();
+    public Target target() {
+        return new Target(agent, account == null ? null : account.name(), model);
+    }
+
+    /** Returns the outcome with the agent, the account and the model of this brief. */
+    public Outcome assignedTo(Brief brief) {
+        Account login = brief.account();
+        return with().agent(brief.agent())
+                .account(login == null || login.isPlain() ? null : login)
+                .model(brief.model())
+                .build();
+    }
+
+    public Outcome movedOn(Brief next, Attempt previous) {
+        return assignedTo(next)
+                .withEarlier(
+                        Stream.concat(earlier.stream(), Stream.of(previous)).toList());
     }
 
     /**

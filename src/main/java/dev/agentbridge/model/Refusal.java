@@ -7,7 +7,9 @@ public final class Refusal extends RuntimeException {
         INVALID,
         /** This server or machine is at capacity, so the same call may work later. */
         BUSY,
-        NOT_INSTALLED
+        NOT_INSTALLED,
+        /** Every plan that could take the work is at its limit or in its reserve. */
+        NO_ROOM
     }
 
     private final Reason reason;

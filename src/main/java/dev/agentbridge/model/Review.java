@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One question for several agents at once, always read-only.
  *
- * @param reviewers empty for every installed agent
+ * @param reviewers empty for the agents on the user's list, or else the usual ones
  * @param diff the changes to attach: {@code uncommitted}, {@code staged}, those since a git ref, or {@code A...B}
  * @param host the vendor whose program asks, when the door knows it
  */
@@ -19,4 +19,7 @@ public record Review(
         @Nullable Path directory,
         @Nullable String host) {
     public static final String TOOL = "second_opinion";
+
+    /** Stands for the first agent besides the host that has room. No text can name it, since no agent's name has a colon. */
+    public static final Target ANOTHER = new Target(":another", null);
 }

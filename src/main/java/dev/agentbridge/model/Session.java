@@ -4,6 +4,7 @@ import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,12 +47,14 @@ public record Session(
         return account.vendor();
     }
 
-    /**
-     * True unless the session is known to be another account's. A session that an earlier release stored names no login
-     * folder, so it may belong to any of its vendor's logins.
-     */
+    /** Returns empty for a session that an earlier release stored, which may belong to any of its vendor's logins. */
+    public Optional<Account> knownAccount() {
+        return Optional.of(account).filter(login -> login.loginFolder() != null || place.folder() != null);
+    }
+
+    /** True unless the session is known to be another account's. */
     public boolean mayBelongTo(Account other) {
         return agent().equals(other.vendor())
-                && (account.loginFolder() == null || account.loginFolder().equals(other.loginFolder()));
+                && knownAccount().map(other::isSameLogin).orElse(true);
     }
 }

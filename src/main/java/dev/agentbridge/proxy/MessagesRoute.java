@@ -189,7 +189,7 @@ final class MessagesRoute {
             return outcome.ending().limitResetsAt();
         }
         try {
-            return bridge.state().planOf(JobRequests.AGENT).limits().stream()
+            return bridge.state().plansOf(JobRequests.AGENT).get(0).limits().stream()
                     .filter(limit -> covers(limit.target(), outcome))
                     .map(ActiveLimit::until)
                     .max(Comparator.naturalOrder())

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param diffSeen a digest of the uncommitted diff as that session left it
  * @param awaySince when the host last answered before it stopped
  * @param told the jobs that the conversation has already been told about
+ * @param tookOver true if that session's agent got the conversation because another ran out
  */
 @RecordBuilder
 public record HandOffRecord(
@@ -20,5 +21,6 @@ public record HandOffRecord(
         long rowsSent,
         @Nullable String diffSeen,
         @Nullable Instant awaySince,
-        List<String> told)
+        List<String> told,
+        @Nullable Boolean tookOver)
         implements HandOffRecordBuilder.With {}

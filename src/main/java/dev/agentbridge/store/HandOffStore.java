@@ -19,7 +19,7 @@ public final class HandOffStore {
 
     public HandOffRecord find(String key) {
         return RecordFiles.readOrSkip(file(key, ".json"), HandOffRecord.class)
-                .orElseGet(() -> new HandOffRecord(RecordFiles.FORMAT, null, 0, null, null, List.of()));
+                .orElseGet(() -> new HandOffRecord(RecordFiles.FORMAT, null, 0, null, null, List.of(), null));
     }
 
     public void update(String key, UnaryOperator<HandOffRecord> change) throws IOException {

@@ -1,6 +1,7 @@
 package dev.agentbridge.store;
 
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
@@ -92,12 +93,14 @@ record JobRecord(
             List<AttemptRecord> handedOverFrom,
             boolean structured,
             @Nullable SubjectRecord subject,
-            @Nullable ActivityRecord pulse) {
+            @Nullable ActivityRecord pulse,
+            @Nullable AccountRecord account) {
 
         static OutcomeRecord of(Outcome job) {
             Outcome.Verification check = job.verification();
             Outcome.Subject about = job.subject();
             Outcome.Activity pulse = job.activity();
+            Account login = job.account();
             return new OutcomeRecord(
                     job.jobId(),
                     job.agent(),
@@ -122,7 +125,8 @@ record JobRecord(
                             about.host(),
                             about.sources(),
                             about.timeout()),
-                    pulse == null ? null : new ActivityRecord(pulse.queued(), pulse.lastHeard()));
+                    pulse == null ? null : new ActivityRecord(pulse.queued(), pulse.lastHeard()),
+                    login == null ? null : new AccountRecord(login.loginFolder(), login.name()));
         }
 
         Outcome read(String answer, String activity, Supplier<Outcome.Subject> implied) {
@@ -140,6 +144,7 @@ record JobRecord(
             return new Outcome(
                     jobId,
                     agent,
+                    account == null ? null : new Account(agent, account.loginFolder(), account.name()),
                     model,
                     access,
                     directory,
@@ -361,6 +366,9 @@ record JobRecord(
             @Nullable Duration timeout) {}
 
     record ActivityRecord(boolean queued, Duration lastHeard) {}
+
+    record AccountRecord(
+            @Nullable Path loginFolder, @Nullable String name) {}
 
     record SourceRecord(String title, String url) {}
 

@@ -1,5 +1,6 @@
 package dev.agentbridge.store;
 
+import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
@@ -31,13 +32,14 @@ public final class LimitStore {
             @Nullable Instant resetsAt,
             @Nullable Boolean paid) {}
 
-    record TargetRecord(String agent, @Nullable String model) {
+    record TargetRecord(
+            String agent, @Nullable String model, @Nullable String account) {
         static TargetRecord of(Target target) {
-            return new TargetRecord(target.agent(), target.model());
+            return new TargetRecord(target.agent(), target.model(), target.account());
         }
 
         Target read() {
-            return new Target(agent, model);
+            return new Target(agent, account, model);
         }
     }
 
@@ -137,6 +139,19 @@ public final class LimitStore {
         return RecordFiles.readOrSkip(silenceFile(), SilenceFile.class).map(SilenceFile::askedAt);
     }
 
+    /** Notes a sign that the account may be logged out, or that it has turned out not to be. */
+    public void doubtLogin(boolean doubted) throws IOException {
+        if (doubted) {
+            PrivateFiles.replace(loginDoubt(), new byte[0]);
+        } else {
+            Files.deleteIfExists(loginDoubt());
+        }
+    }
+
+    public boolean isLoginDoubted() {
+        return Files.exists(loginDoubt());
+    }
+
     /** Deletes the account's caps and limits. */
     public void forget() throws IOException {
         Files.deleteIfExists(capsFile());
@@ -172,5 +187,9 @@ public final class LimitStore {
 
     private Path silenceFile() {
         return directory.resolve("caps-unanswered/" + vendor + ".json");
+    }
+
+    private Path loginDoubt() {
+        return directory.resolve("caps-unanswered/" + vendor + ".login");
     }
 }

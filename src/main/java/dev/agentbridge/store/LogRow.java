@@ -16,6 +16,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,7 @@ public final class LogRow {
                 .put("agent", outcome.agent().isEmpty() ? null : outcome.agent())
                 .put(JOB_ID, outcome.jobId())
                 .put("session_id", ending.sessionId());
+        row.addAccount(outcome);
         row.addWhatIsKnown(outcome);
         return row;
     }
@@ -84,6 +86,7 @@ public final class LogRow {
                     .put("cwd", directory == null ? null : directory.toString())
                     .put("agent", job.agent())
                     .put(JOB_ID, job.jobId());
+            row.addAccount(job);
             row.addUndoneJob(job, undoneCountChange);
         }
         return row;
@@ -106,6 +109,10 @@ public final class LogRow {
             addUndoneJob(job, 1);
         }
         return this;
+    }
+
+    private void addAccount(Outcome job) {
+        Optional.ofNullable(job.target().account()).ifPresent(name -> fields.put("account", name));
     }
 
     private void addUndoneJob(Outcome job, int undoneCountChange) {

@@ -44,7 +44,10 @@ public record RequestRecord(
         OptionsRecord options,
         boolean mayFallBack,
         List<String> notes,
-        @Nullable Boolean undoOptional) {
+        @Nullable Boolean undoOptional,
+        @Nullable String account,
+        @Nullable List<AlternativeRecord> alternatives,
+        @Nullable String autoReason) {
 
     /**
      * Serializes a request.
@@ -79,7 +82,10 @@ public record RequestRecord(
                 OptionsRecord.of(request.options()),
                 request.mayFallBack(),
                 request.notes(),
-                request.undoOptional()));
+                request.undoOptional(),
+                request.account(),
+                request.alternatives().stream().map(AlternativeRecord::of).toList(),
+                request.autoReason()));
     }
 
     /**
@@ -100,6 +106,7 @@ public record RequestRecord(
         return new JobRequest(
                 tool,
                 agent,
+                account,
                 task,
                 access,
                 model,
@@ -119,8 +126,22 @@ public record RequestRecord(
                 sources,
                 options.read(),
                 mayFallBack,
+                alternatives == null
+                        ? List.of()
+                        : alternatives.stream().map(AlternativeRecord::read).toList(),
+                autoReason,
                 notes,
                 Boolean.TRUE.equals(undoOptional));
+    }
+
+    record AlternativeRecord(LimitStore.TargetRecord target, String task, List<String> notes) {
+        static AlternativeRecord of(JobRequest.Alternative other) {
+            return new AlternativeRecord(LimitStore.TargetRecord.of(other.target()), other.task(), other.notes());
+        }
+
+        JobRequest.Alternative read() {
+            return new JobRequest.Alternative(target.read(), task, notes);
+        }
     }
 
     /**

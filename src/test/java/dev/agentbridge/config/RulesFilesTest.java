@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +61,9 @@ class RulesFilesTest {
                             false,
                             false,
                             List.of(),
-                            false));
+                            false,
+                            List.of(),
+                            10));
         }
     }
 
@@ -145,7 +146,9 @@ class RulesFilesTest {
     }
 
     private RulesFiles files() {
-        return new RulesFiles(sandbox.environment(), Set.of("cursor", "claude"), List.of("claude"));
+        return new RulesFiles(
+                sandbox.environment(),
+                new AgentNames(List.of("cursor", "claude"), List.of("claude"), List.of("claude")));
     }
 
     @Test

@@ -58,6 +58,7 @@ class SharedJobTest {
                 "job",
                 "cursor",
                 null,
+                null,
                 Access.EDIT,
                 null,
                 Instant.EPOCH,

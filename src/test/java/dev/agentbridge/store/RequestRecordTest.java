@@ -12,6 +12,7 @@ import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.McpServer;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolChoice;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -46,6 +47,7 @@ class RequestRecordTest {
             JobRequest request = new JobRequest(
                     text(),
                     text(),
+                    orNull(text()),
                     text(),
                     oneOf(Access.READ, Access.EDIT, Access.FULL),
                     orNull(text()),
@@ -65,6 +67,9 @@ class RequestRecordTest {
                     some(this::path),
                     options,
                     random.nextBoolean(),
+                    some(() -> new JobRequest.Alternative(
+                            new Target(text(), orNull(text()), orNull(text())), text(), some(this::text))),
+                    orNull(text()),
                     some(this::text),
                     random.nextBoolean());
 

@@ -78,6 +78,7 @@ class StoredFormatTest {
         Outcome outcome = new Outcome(
                 ID,
                 "claude",
+                null,
                 "sonnet",
                 Access.FULL,
                 Path.of("/repo"),

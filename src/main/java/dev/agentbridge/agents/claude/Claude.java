@@ -53,11 +53,11 @@ public final class Claude {
                             Descriptor.Trait.TAKES_USERS_SERVERS,
                             Descriptor.Trait.KEEPS_STOPPED_TURNS,
                             Descriptor.Trait.REPORTS_CAPS,
-                            Descriptor.Trait.CHOSEN_BY_DEFAULT,
-                            Descriptor.Trait.USUAL_HOST))
+                            Descriptor.Trait.REPORTS_PAID_USAGE,
+                            Descriptor.Trait.CHOSEN_BY_DEFAULT))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of("CLAUDECODE", "CLAUDE_PROJECT_DIR"))
-                    .loginFolder(new LoginFolder(CONFIG_DIR, ".claude"))
+                    .loginFolder(new LoginFolder(CONFIG_DIR, ".claude", "auth login", ClaudeLogin::withoutRivals))
                     .tool(TOOL)
                     .build(),
             ClaudeAgent::new,

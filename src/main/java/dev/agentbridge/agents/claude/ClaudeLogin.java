@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -79,6 +80,22 @@ final class ClaudeLogin {
                 new Environment(merged, inherited.workingDirectory(), inherited.clock(), inherited.steadyClock());
         this.settings = settings;
         this.optedIn = inherited.flag(OPT_IN, false);
+    }
+
+    /**
+     * Removes what would take the place of a chosen folder's login: an inherited token, the consent to use an inherited
+     * key, and the address, key or provider that the calling window's own settings have put into our environment.
+     */
+    static Environment withoutRivals(Environment inherited) {
+        Environment rest = inherited.without("CLAUDE_CODE_OAUTH_TOKEN").without("CLAUDE_CODE_OAUTH_REFRESH_TOKEN");
+        for (Map.Entry<String, String> set :
+                new UserSettings(inherited).variables().entrySet()) {
+            if (set.getKey().matches("ANTHROPIC_.*|CLAUDE_CODE_USE_.*")
+                    && set.getValue().equals(inherited.variables().get(set.getKey()))) {
+                rest = rest.without(set.getKey());
+            }
+        }
+        return API_KEYS.stream().map(rest::get).anyMatch(Optional::isPresent) ? rest.without(OPT_IN) : rest;
     }
 
     Map<String, String> variables() {
@@ -182,7 +199,7 @@ final class ClaudeLogin {
     }
 
     String advice() {
-        String logIn = "Run `claude` and log in with /login.";
+        String logIn = cli.unusualLogin().isEmpty() ? "Run `claude` and log in with /login." : cli.howToLogIn();
         if (!heldBack().isEmpty()) {
             return logIn + " " + ChildEnvironment.heldBackAdvice(heldBack(), OPT_IN);
         }

@@ -49,7 +49,8 @@ public final class Codex {
                             Descriptor.Trait.OPTIONAL))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of(HOST_MARK, "CODEX_THREAD_ID"))
-                    .loginFolder(new LoginFolder(HOME, ".codex"))
+                    .loginFolder(new LoginFolder(
+                            HOME, ".codex", "login", inherited -> inherited.without(CodexCredentials.OPT_IN)))
                     .tool(TOOL)
                     .build(),
             CodexAgent::new,

@@ -114,7 +114,7 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
         if (usesKey()) {
             return "Check " + API_KEY + ".";
         }
-        return "Run `codex login`."
+        return cli.howToLogIn()
                 + (cli.environment().get(API_KEY).isEmpty()
                         ? ""
                         : " " + ChildEnvironment.heldBackAdvice(List.of(API_KEY), OPT_IN));

@@ -10,6 +10,7 @@ import dev.agentbridge.core.run.BackgroundJobs;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
@@ -45,7 +46,11 @@ public final class AskCommand implements Callable<Integer> {
 
     private CommandSpec spec = CommandSpec.create();
 
-    @Parameters(index = "0", paramLabel = "AGENT", description = "Who gets the task.")
+    @Parameters(
+            index = "0",
+            paramLabel = "AGENT",
+            description =
+                    "Who gets the task: an agent, AGENT@ACCOUNT, or auto for the first plan on your list that has room.")
     private String agent = "";
 
     @Parameters(
@@ -81,7 +86,7 @@ public final class AskCommand implements Callable<Integer> {
         spec = command;
         List<String> agents = agents();
         command.usageMessage()
-                .customSynopsis("agent-bridge ask " + String.join("|", agents) + " [--write] [OPTIONS] TASK")
+                .customSynopsis("agent-bridge ask " + String.join("|", agents) + "|auto [--write] [OPTIONS] TASK")
                 .footer(
                         "  agent-bridge ask " + agents.get(0) + " 'Where is the retry logic?'",
                         "  agent-bridge ask " + agents.get(0) + " --write --verify 'mvn -q test' 'Rename Foo to Bar'",
@@ -93,7 +98,8 @@ public final class AskCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         checkUsage();
         Bridge bridge = invocation.bridge();
-        JobRequest request = options.request(agent, task(), bridge.defaultTimeout(), invocation.environment())
+        JobRequest request = options.request(
+                        Target.parse(agent), task(), bridge.defaultTimeout(), invocation.environment())
                 .withHost(invocation.host());
         Outcome outcome = background
                 ? bridge.background().start(request)
@@ -124,7 +130,8 @@ public final class AskCommand implements Callable<Integer> {
     }
 
     private void checkUsage() {
-        if (!agents().contains(agent)) {
+        Target target = Target.parse(agent);
+        if (!agents().contains(target.agent()) && !target.isAuto()) {
             throw new WrongUsage(
                     "Name " + Excerpts.listed(agents(), "or") + " first, not '" + Excerpts.oneLine(agent, 40) + "'.");
         }
@@ -141,7 +148,7 @@ public final class AskCommand implements Callable<Integer> {
         if (words.size() > 1) {
             throw new WrongUsage("The task must be one argument. Put it in quotes.");
         }
-        options.checkUsage(agent, invocation.vendors());
+        options.checkUsage(target, invocation.vendors());
     }
 
     private List<String> agents() {

@@ -8,6 +8,7 @@ import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
@@ -107,7 +108,10 @@ final class AskOptions {
     @Option(names = "--web", description = "Some agents only: allow web search and fetch.")
     private boolean web;
 
-    void checkUsage(String agent, Vendors vendors) {
+    void checkUsage(Target target, Vendors vendors) {
+        if (model != null && target.model() != null) {
+            throw new WrongUsage("Give the model after the agent's name or with --model, but not both.");
+        }
         if (timeoutSeconds != null && (timeoutSeconds < 1 || timeoutSeconds > JobRequest.MAX_TIMEOUT_SECONDS)) {
             throw new WrongUsage("--timeout takes 1 to " + JobRequest.MAX_TIMEOUT_SECONDS + " seconds.");
         }
@@ -118,17 +122,18 @@ final class AskOptions {
             throw new WrongUsage("--max-budget-usd must be above 0.");
         }
         for (AgentOptions.Choice option : agentOptions(schema).chosen()) {
-            if (!vendors.taking(option).contains(agent)) {
+            if (!target.isAuto() && !vendors.taking(option).contains(target.agent())) {
                 throw new WrongUsage("--" + option.label().replace('_', '-') + " is for "
                         + Excerpts.listed(vendors.taking(option), "and") + " only.");
             }
         }
     }
 
-    JobRequest request(String agent, String task, Duration usualTimeout, Environment environment) throws IOException {
-        return JobRequest.builder("ask_" + agent, agent, task)
+    JobRequest request(Target target, String task, Duration usualTimeout, Environment environment) throws IOException {
+        return JobRequest.builder("ask_" + target.agent(), target.agent(), task)
+                .account(target.account())
                 .access(write ? Access.FULL : Access.READ)
-                .model(model)
+                .model(model != null ? model : target.model())
                 .directory(directory == null ? null : environment.resolve(directory, environment.workingDirectory()))
                 .timeout(timeoutSeconds == null ? usualTimeout : Duration.ofSeconds(timeoutSeconds))
                 .retries(retries)

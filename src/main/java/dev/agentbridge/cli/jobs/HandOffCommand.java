@@ -1,6 +1,5 @@
 package dev.agentbridge.cli.jobs;
 
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.cli.terminal.Invocation;
@@ -13,11 +12,9 @@ import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.UserConversation;
 import dev.agentbridge.core.plans.Candidate;
 import dev.agentbridge.core.plans.Choice;
-import dev.agentbridge.core.plans.ObstacleText;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Outcome;
-import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
@@ -34,12 +31,15 @@ import picocli.CommandLine.Parameters;
         name = "handoff",
         description = {
             "Hand your own conversation off to another agent.",
-            "It takes the latest conversation that you had in this directory. The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
+            "It takes the latest conversation that you had in this directory, with any host, and says which. The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
         })
 public final class HandOffCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Option(names = "--from", paramLabel = "HOST", description = "The program in which you had the conversation.")
+    @Option(
+            names = "--from",
+            paramLabel = "HOST",
+            description = "The program in which you had the conversation. Default: any.")
     private @Nullable String from;
 
     @Option(names = "--session", paramLabel = "ID", description = "Take this conversation, not the latest.")
@@ -49,7 +49,7 @@ public final class HandOffCommand implements Callable<Integer> {
             names = "--to",
             paramLabel = "AGENT[:MODEL]",
             description =
-                    "The agent that takes over. Default: the first usable fallback from another vendor, or else your other subscription's agent.")
+                    "The agent that takes over, AGENT@ACCOUNT or auto. Default: the first other plan on your list that has room.")
     private @Nullable String to;
 
     @Option(names = "--write", description = "Let the agent edit files and run commands. Default: read-only.")
@@ -77,18 +77,17 @@ public final class HandOffCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         Bridge bridge = invocation.bridge();
         HandOffs handOffs = bridge.handOffs();
-        String host = from != null
-                ? from
-                : invocation.vendors().with(Descriptor.Trait.USUAL_HOST).get(0).name();
-        requireOneOf("--from", host, handOffs.hosts());
-        if (to != null) {
+        if (from != null) {
+            requireOneOf("--from", from, handOffs.hosts());
+        }
+        if (to != null && !Target.parse(to).isAuto()) {
             requireOneOf(
                     "--to",
                     Target.parse(to).agent(),
                     Vendors.names(invocation.vendors().askable()));
         }
         UserConversation conversation =
-                handOffs.find(host, Folders.real(invocation.environment().requireWorkingDirectory()), session);
+                handOffs.find(from, Folders.real(invocation.environment().requireWorkingDirectory()), session);
         invocation.terminal().err().println(describe(conversation, handOffs));
         Access access = write ? Access.FULL : Access.READ;
         HandOff handOff = new HandOff(
@@ -117,7 +116,7 @@ public final class HandOffCommand implements Callable<Integer> {
                         .filter(any -> print)
                         .map(Candidate::target)
                         .findFirst())
-                .orElseThrow(() -> new Refusal(ObstacleText.inFull(choice.lastObstacle())));
+                .orElseThrow(() -> choice.refusal("To hand it to another agent, name that with --to."));
     }
 
     private String describe(UserConversation conversation, HandOffs handOffs) {

@@ -61,7 +61,7 @@ final class JobTable {
                         ? invocation.localTime(job.createdAt())
                         : STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
                 Receipt.state(job),
-                job.agent(),
+                job.target().plan(),
                 job.access().mode(),
                 Excerpts.duration(job.duration()),
                 job.changedFiles().map(String::valueOf).orElse("-"),

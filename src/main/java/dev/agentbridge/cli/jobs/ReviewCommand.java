@@ -35,8 +35,15 @@ public final class ReviewCommand implements Callable<Integer> {
     @Option(
             names = "--reviewer",
             paramLabel = "AGENT[:MODEL]",
-            description = "An agent to ask. Repeatable. Default: the usual agents that are installed.")
+            description =
+                    "An agent to ask, AGENT@ACCOUNT or auto. Repeatable. Default: the plans on your list, or else the usual agents.")
     private List<String> reviewers = new ArrayList<>();
+
+    @Option(
+            names = "--other",
+            hidden = true,
+            description = "Ask the first agent besides the calling host that has room. For the plugin.")
+    private boolean other;
 
     public ReviewCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -56,7 +63,9 @@ public final class ReviewCommand implements Callable<Integer> {
         Review review = new Review(
                 Review.TOOL,
                 question,
-                reviewers.stream().map(Target::parse).toList(),
+                other
+                        ? List.of(Review.ANOTHER)
+                        : reviewers.stream().map(Target::parse).toList(),
                 hasRef ? words.get(0) : diff,
                 null,
                 invocation.host());

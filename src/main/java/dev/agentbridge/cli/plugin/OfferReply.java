@@ -2,14 +2,10 @@ package dev.agentbridge.cli.plugin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.handoff.Offer;
-import dev.agentbridge.core.plans.ObstacleText;
+import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.Target;
-import dev.agentbridge.text.Excerpts;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Converts an {@link Offer} to the JSON that the plugin shows. If the JSON has one choice and no question, the plugin
@@ -18,37 +14,24 @@ import org.jspecify.annotations.Nullable;
 final class OfferReply {
     private OfferReply() {}
 
-    /**
-     * Returns the JSON. {@code resetsAt} is when the host's limit resets, formatted for the user, or null if unknown.
-     */
-    static ObjectNode of(Offer offer, @Nullable String resetsAt) {
+    static ObjectNode of(Offer offer, OfferText words) {
         ObjectNode reply = Json.object();
         ArrayNode choices = reply.putArray("choices");
-        if (offer instanceof Offer.NobodyCan nobody) {
-            reply.put(
-                    "note",
-                    "No other agent can carry on: " + Excerpts.oneLine(ObstacleText.inFull(nobody.obstacle()), 500));
-        } else if (offer instanceof Offer.CarryOn agreed) {
-            choices.add(choice(agreed.agent(), agreed.to(), agreed.access()));
-        } else if (offer instanceof Offer.Ask ask) {
-            ask.choices().forEach(access -> choices.add(choice(ask.agent(), ask.to(), access)));
-            reply.put("question", question(ask, resetsAt));
+        words.note(offer).ifPresent(note -> reply.put("note", note));
+        if (offer instanceof Offer.CarryOn agreed && agreed.taker().backAt() == null) {
+            choices.add(choice(agreed.taker(), agreed.access(), words));
+        } else if (offer instanceof Offer.Ask ask && ask.takers().get(0).backAt() == null) {
+            ask.takers()
+                    .forEach(taker -> taker.accesses().forEach(access -> choices.add(choice(taker, access, words))));
+            reply.put("question", words.question(ask));
         }
         return offer instanceof Offer.NotALimit ? reply : reply.put("isLimit", true);
     }
 
-    private static ObjectNode choice(Descriptor agent, Target to, Access access) {
+    private static ObjectNode choice(Offer.Taker taker, Access access, OfferText words) {
         return Json.object()
-                .put("label", "Carry on in " + agent.title() + (access.mayWrite() ? ", with edits" : ", read-only"))
-                .put("agent", to.toString())
+                .put("label", words.label(taker, access))
+                .put("agent", taker.to().toString())
                 .put("write", access.mayWrite());
-    }
-
-    private static String question(Offer.Ask ask, @Nullable String resetsAt) {
-        return ask.host().title() + " is at its usage limit" + (resetsAt == null ? "" : " until " + resetsAt)
-                + ". If you carry on, this conversation and your uncommitted changes go to "
-                + ask.agent().title() + "."
-                + (ask.choices().contains(Access.FULL) ? " With edits, it may run any command as you." : "")
-                + " Carry on?";
     }
 }

@@ -10,6 +10,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.HandOff;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.Offer;
+import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.handoff.Offers;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
@@ -61,7 +62,7 @@ public final class PluginCommand implements Callable<Integer> {
     /** Returns what to offer the user now that a request to the host's own model has failed. */
     private ObjectNode limit(PluginRequest request) throws IOException, InterruptedException {
         Offer offer = invocation.bridge().offers().after(request.asFailedTurn());
-        return OfferReply.of(offer, request.resetsAt() == null ? null : invocation.localTime(request.resetsAt()));
+        return OfferReply.of(offer, new OfferText(invocation::localTime));
     }
 
     /** Returns what to tell the host's model about the jobs that ended while it could not answer. */

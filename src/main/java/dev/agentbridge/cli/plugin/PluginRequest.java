@@ -49,10 +49,14 @@ public record PluginRequest(
     }
 
     FailedTurn asFailedTurn() {
-        FailedTurn.Agreement agreed = agent == null
-                ? null
-                : new FailedTurn.Agreement(Target.parse(agent).agent(), access());
-        return new FailedTurn(live(), certain, prompted, resetsAt, answeredAt, agreed);
+        FailedTurn.Agreement agreed = agent == null ? null : new FailedTurn.Agreement(Target.parse(agent), access());
+        return new FailedTurn(
+                live(),
+                certain ? FailedTurn.Cause.LIMIT : FailedTurn.Cause.UNKNOWN,
+                prompted,
+                resetsAt,
+                answeredAt,
+                agreed);
     }
 
     HandOff asHandOff(UserConversation read) {

@@ -114,7 +114,7 @@ final class RuntimeChecks {
             String subject = agent.name() + " verify";
             try {
                 agent.confinement(directory)
-                        .map(confinement -> new CheckSandbox(agents, agent.name()).probe(confinement, directory))
+                        .map(confinement -> new CheckSandbox(agents, agent).probe(confinement, directory))
                         .ifPresent(sandbox -> findings.add(Finding.ok(subject, "confined by " + sandbox.name())));
             } catch (Refusal e) {
                 findings.add(Finding.warning(subject, "a write with verify would be refused", e.getMessage()));

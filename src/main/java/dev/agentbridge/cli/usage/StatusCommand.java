@@ -11,19 +11,20 @@ import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.core.plans.PlanState;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -46,11 +47,7 @@ public final class StatusCommand implements Callable<Integer> {
         this.invocation = invocation;
     }
 
-    private record Plan(Descriptor vendor, @Nullable Path login, List<CapUse> caps, List<ActiveLimit> limits) {
-        static Plan of(Descriptor vendor, PlanState state) {
-            return new Plan(vendor, state.account().loginFolder(), state.caps(), state.limits());
-        }
-    }
+    private record Plan(Descriptor vendor, PlanState state) {}
 
     @Override
     public Integer call() {
@@ -58,7 +55,7 @@ public final class StatusCommand implements Callable<Integer> {
         bridge.refreshCaps();
         BridgeState state = bridge.state();
         List<Plan> plans = invocation.vendors().listed(invocation.environment()).stream()
-                .map(vendor -> Plan.of(vendor, state.planOf(vendor.name())))
+                .flatMap(vendor -> state.plansOf(vendor.name()).stream().map(plan -> new Plan(vendor, plan)))
                 .toList();
         List<Job> running = bridge.runningJobs();
         List<Outcome> held = bridge.heldResults().waiting().stream()
@@ -72,30 +69,22 @@ public final class StatusCommand implements Callable<Integer> {
                                 ? asJson(plans, running, held, copies)
                                         .put("paid_usage", state.paidUsage())
                                         .toPrettyString()
-                                : asText(plans, state.paidUsage(), running, held, copies));
+                                : asText(plans, state, running, held, copies));
         return ExitCode.OK;
     }
 
     private String asText(
-            List<Plan> plans, boolean paidUsage, List<Job> running, List<Outcome> held, List<CopyUse> copies) {
+            List<Plan> plans, BridgeState state, List<Job> running, List<Outcome> held, List<CopyUse> copies) {
         List<String> lines = new ArrayList<>();
-        for (Plan plan : plans) {
-            lines.add(plan.vendor().title()
-                    + (plan.login() == null
-                            ? ""
-                            : ", with the login in "
-                                    + Excerpts.oneLine(plan.login().toString(), 200)));
-            if (!plan.caps().isEmpty()) {
-                lines.add(Table.of(plan.caps().stream().map(this::row).toList(), 4));
-            } else if (plan.limits().isEmpty()) {
-                lines.add(
-                        plan.vendor().has(Descriptor.Trait.REPORTS_CAPS)
-                                ? "  Its current usage is unknown. The agent's next answer will report it."
-                                : "  It does not report its usage, so a limit shows only when it refuses a call.");
-            }
-            plan.limits().forEach(limit -> lines.add("  " + line(limit)));
+        plans.stream().filter(plan -> plan.state().isUsers()).forEach(plan -> lines.addAll(lines(plan)));
+        if (lines.isEmpty()) {
+            lines.add("No agent is installed. `agent-bridge doctor` says how to install one.");
         }
-        if (paidUsage) {
+        if (!state.fallback().isEmpty()) {
+            lines.add("\nYour plans, in order: "
+                    + state.fallback().stream().map(Target::toString).collect(Collectors.joining(", ")));
+        }
+        if (state.paidUsage()) {
             lines.add("\npaid_usage is set, so a job may be billed beyond its plan.");
         }
         lines.add(running.isEmpty() ? "\nNo job is running." : "\nRunning");
@@ -110,6 +99,28 @@ public final class StatusCommand implements Callable<Integer> {
         copies.forEach(use -> lines.add("  " + Excerpts.oneLine(use.workspace().toString(), 200) + ": " + use.copies()
                 + ", taking about " + Excerpts.size(use.bytes())));
         return String.join("\n", lines);
+    }
+
+    private List<String> lines(Plan plan) {
+        PlanState state = plan.state();
+        Account account = state.account();
+        List<String> lines = new ArrayList<>();
+        lines.add(plan.vendor().title()
+                + (account.name() == null ? "" : " (" + account.label() + ")")
+                + (account.loginFolder() == null
+                        ? ""
+                        : ", with the login in "
+                                + Excerpts.oneLine(account.loginFolder().toString(), 200)));
+        if (!state.caps().isEmpty()) {
+            lines.add(Table.of(state.caps().stream().map(this::row).toList(), 4));
+        } else if (state.limits().isEmpty()) {
+            lines.add(
+                    plan.vendor().has(Descriptor.Trait.REPORTS_CAPS)
+                            ? "  Its current usage is unknown. The agent's next answer will report it."
+                            : "  It does not report its usage, so a limit shows only when it refuses a call.");
+        }
+        state.limits().forEach(limit -> lines.add("  " + line(limit)));
+        return lines;
     }
 
     private List<String> row(CapUse cap) {
@@ -137,7 +148,7 @@ public final class StatusCommand implements Callable<Integer> {
         return String.join(
                 "  ",
                 job.id(),
-                Excerpts.oneLine(now.agent(), 80),
+                Excerpts.oneLine(now.target().plan(), 80),
                 now.access().mode(),
                 Excerpts.duration(now.duration()),
                 Excerpts.oneLine(String.valueOf(now.directory()), 200),
@@ -157,11 +168,17 @@ public final class StatusCommand implements Callable<Integer> {
     private ObjectNode asJson(List<Plan> plans, List<Job> running, List<Outcome> held, List<CopyUse> copies) {
         ObjectNode root = Json.object();
         for (Plan plan : plans) {
-            ObjectNode node =
-                    root.withObjectProperty("plans").putObject(plan.vendor().name());
-            node.put("login_folder", Objects.toString(plan.login(), null));
+            ObjectNode byName = root.withObjectProperty("plans");
+            Account account = plan.state().account();
+            ObjectNode node = byName.objectNode()
+                    .put("installed", plan.state().installed())
+                    .put("login_folder", Objects.toString(account.loginFolder(), null));
+            // The vendor's name alone is the key of the login that this command runs on, which comes first.
+            byName.putIfAbsent(plan.vendor().name(), node);
+            byName.set(account.label(), node);
             ArrayNode caps = node.putArray("caps");
-            plan.caps()
+            plan.state()
+                    .caps()
                     .forEach(cap -> caps.addObject()
                             .put("window", cap.window())
                             .put("share", cap.share())
@@ -172,7 +189,8 @@ public final class StatusCommand implements Callable<Integer> {
                                             .map(Instant::toString)
                                             .orElse(null)));
             ArrayNode limits = node.putArray("limits");
-            plan.limits()
+            plan.state()
+                    .limits()
                     .forEach(limit -> limits.addObject()
                             .put("model", limit.target().model())
                             .put("until", limit.until().toString())

@@ -30,6 +30,21 @@ public final class Admission {
         }
     }
 
+    /** Returns the answer to a request that has passed every check for the agent that was chosen for it. */
+    public static Admission granting(JobRequest asked, Admitted admitted) {
+        return new Admission(asked, () -> admitted, UnaryOperator.identity());
+    }
+
+    /** Returns the answer to a request for which nobody could be chosen. */
+    public static Admission refusing(JobRequest asked, Refusal refusal) {
+        return new Admission(
+                asked,
+                () -> {
+                    throw refusal;
+                },
+                UnaryOperator.identity());
+    }
+
     public JobRequest asked() {
         return asked;
     }

@@ -19,7 +19,15 @@ public record Admitted(
         JobRequest request, Brief brief, @Nullable String follows, String lastingTask, DataRules rules) {
     /** Who may take over at a usage limit, in order. */
     public List<Target> fallback() {
-        return request.mayFallBack() ? rules.user().fallback() : List.of();
+        return request.mayFallBack()
+                ? rules.user().fallback()
+                : request.alternatives().stream()
+                        .map(JobRequest.Alternative::target)
+                        .toList();
+    }
+
+    public Admitted withAutoReason(String reason) {
+        return new Admitted(request.withAutoReason(reason), brief, follows, lastingTask, rules);
     }
 
     public Admitted withBrief(Brief other) {

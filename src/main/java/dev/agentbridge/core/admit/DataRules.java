@@ -62,7 +62,7 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
     public Target withDefaultModel(Target target) {
         return target.model() != null
                 ? target
-                : new Target(target.agent(), user.defaultModels().get(target.agent()));
+                : target.withModel(user.defaultModels().get(target.agent()));
     }
 
     /**

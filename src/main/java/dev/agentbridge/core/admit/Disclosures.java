@@ -10,6 +10,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.Redaction;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -38,11 +39,11 @@ public final class Disclosures {
 
     /** Judges text for an agent, by the rules as they are now and also as they were when the job arrived. */
     public Disclosure toAgent(Recipient recipient, DataRules onArrival) {
-        Agent agent = agents.named(recipient.target().agent());
+        Agent agent = recipient.agentAmong(agents);
         String model = onArrival.withDefaultModel(recipient.target()).model();
         return make(
                 agent.name(),
-                new FileRules.Reader(agent, model, deniers(agent.name(), recipient.host())),
+                new FileRules.Reader(agent, model, deniers(agent, recipient.host())),
                 onArrival,
                 recipient.directory());
     }
@@ -57,21 +58,20 @@ public final class Disclosures {
      * whatever is denied to the job's agent is withheld from the caller too.
      */
     public Disclosure toCaller(Outcome job, @Nullable String host) {
-        return toCaller(
-                job.agent(),
-                host,
-                Objects.requireNonNull(job.directory()),
-                new DataRules(rulesFiles.user(), List.of()));
+        Path directory = Objects.requireNonNull(job.directory());
+        // A second opinion's job names several agents, and a later release may have stored one that this one lacks.
+        Agent agent = agents.names().contains(job.agent()) ? agents.of(job.target(), job.account(), directory) : null;
+        return toCaller(agent, host, directory, new DataRules(rulesFiles.user(), List.of()));
     }
 
     /** Judges a running job's patch for its caller, by the rules as they were when the job arrived too. */
     public Disclosure toCaller(Brief brief, DataRules onArrival) {
-        return toCaller(brief.agent(), brief.host(), brief.origin(), onArrival);
+        return toCaller(agents.of(brief), brief.host(), brief.origin(), onArrival);
     }
 
     /** Judges text for a reader that isn't known, so every agent's denials count. */
     public Disclosure toAnyone(Path directory) {
-        List<Agent> all = agents.names().stream().map(agents::named).toList();
+        List<Agent> all = onEveryAccount();
         return make(
                 "this reply",
                 new FileRules.Reader(null, null, all),
@@ -85,8 +85,8 @@ public final class Disclosures {
      */
     public Predicate<Path> withheldFromAnyAgent(Path directory) {
         DataRules rules = new DataRules(rulesFiles.user(), List.of());
-        List<FileRules> each = agents.names().stream()
-                .map(name -> new FileRules.Reader(null, null, List.of(agents.named(name))))
+        List<FileRules> each = onEveryAccount().stream()
+                .map(agent -> new FileRules.Reader(null, null, List.of(agent)))
                 .map(reader -> new FileRules(reader, rulesFiles, rules, directory, environment.userHome()))
                 .toList();
         return file -> each.stream().anyMatch(reader -> withholds(reader, file));
@@ -95,7 +95,7 @@ public final class Disclosures {
     /** Returns those of these variables that the user's settings hide from that agent's commands. */
     public List<String> variablesHiddenFromAgent(Recipient recipient, Collection<String> names) {
         return names.stream()
-                .filter(agents.named(recipient.target().agent()).hiddenVariables(recipient.directory()))
+                .filter(recipient.agentAmong(agents).hiddenVariables(recipient.directory()))
                 .toList();
     }
 
@@ -113,7 +113,13 @@ public final class Disclosures {
         }
     }
 
-    private Disclosure toCaller(@Nullable String agent, @Nullable String host, Path directory, DataRules onArrival) {
+    private List<Agent> onEveryAccount() {
+        return agents.names().stream()
+                .flatMap(name -> agents.onEachAccount(name).stream())
+                .toList();
+    }
+
+    private Disclosure toCaller(@Nullable Agent agent, @Nullable String host, Path directory, DataRules onArrival) {
         return make("this reply", new FileRules.Reader(null, null, deniers(agent, host)), onArrival, directory);
     }
 
@@ -146,14 +152,21 @@ public final class Disclosures {
     }
 
     /**
-     * Returns the agents whose denials apply. A host that runs us in its shell is a caller too, which only the
-     * variables show.
+     * Returns the agents whose denials apply: the one that works, on its account, and the callers, on theirs. A host
+     * that runs us in its shell is a caller too, which only the variables show.
      */
-    private List<Agent> deniers(@Nullable String agent, @Nullable String host) {
+    private List<Agent> deniers(@Nullable Agent agent, @Nullable String host) {
         List<String> around = agents.hostsAround();
-        return agents.names().stream()
-                .filter(name -> name.equals(agent) || name.equals(host) || around.contains(name))
-                .map(agents::named)
-                .toList();
+        List<Agent> deniers = new ArrayList<>();
+        for (Agent inherited : agents.all()) {
+            if (agent != null && agent.name().equals(inherited.name())) {
+                deniers.add(agent);
+            }
+            boolean calls = inherited.name().equals(host) || around.contains(inherited.name());
+            if (calls && !(agent != null && agent.account().isSameLogin(inherited.account()))) {
+                deniers.add(inherited);
+            }
+        }
+        return deniers;
     }
 }

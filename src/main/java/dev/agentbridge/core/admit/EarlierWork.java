@@ -1,12 +1,15 @@
 package dev.agentbridge.core.admit;
 
+import dev.agentbridge.agents.Accounts;
 import dev.agentbridge.config.Rules;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +32,28 @@ record EarlierWork(
         return asked.model() != null
                 ? asked.model()
                 : session.map(Session::requestedModel).orElse(null);
+    }
+
+    /**
+     * Returns the account that the work stays on: its session's, or that of the job it continues with the same agent. A
+     * person may name another account for a job that is continued, but no other can open the session.
+     */
+    Optional<Account> account(JobRequest asked, Accounts accounts) {
+        Optional<Account> ofSession = session.flatMap(Session::knownAccount).map(accounts::withName);
+        if (asked.account() == null) {
+            return ofSession.or(() -> continuedJob()
+                    .map(Outcome::account)
+                    .filter(account -> account.vendor().equals(asked.agent()))
+                    .map(accounts::withName));
+        }
+        if (ofSession.isPresent() && !asked.account().equals(ofSession.get().name())) {
+            throw new Refusal("That session belongs to "
+                    + (ofSession.get().name() == null
+                            ? "another login"
+                            : ofSession.get().label()) + ", and can't continue on "
+                    + Excerpts.oneLine(asked.target().plan(), 60) + ". Leave out the account, or the session.");
+        }
+        return ofSession;
     }
 
     /** A write keeps the check of the unfinished job before it, or it could end {@code ok} with that check still failing. */

@@ -5,6 +5,7 @@ import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
@@ -65,7 +66,7 @@ public final class EarlierWorkFinder {
             throw new Refusal("session_id \"" + Excerpts.oneLine(id, 80) + "\" is not a session that agent-bridge"
                     + " started. Use the id from a receipt, or leave it out to start afresh.");
         }
-        if (!session.agent().equals(agent)) {
+        if (!session.agent().equals(agent) && !agent.equals(Target.AUTO)) {
             throw new Refusal("session_id \"" + id + "\" is a conversation with " + session.agent() + ", not " + agent
                     + ". Use continue_from to move work between agents.");
         }

@@ -12,6 +12,7 @@ import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Gathered;
@@ -24,6 +25,7 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.DepthGuard;
 import dev.agentbridge.text.Excerpts;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,15 +88,36 @@ public final class Policy {
         return new Admission(asked, quickChecks, this::checkSlowly);
     }
 
-    /** Admits a running job's work for another agent or model, by the rules as they stood when the job arrived. */
+    /**
+     * Admits a running job's work for another agent or model, by the rules as they stood when the job arrived. Another
+     * model of the same agent stays on the job's account, unless the successor names one.
+     */
     public Admission admitSuccessor(Admitted job, Target successor) {
-        Brief brief = successor.agent().equals(job.brief().agent())
-                ? job.brief()
-                : job.brief()
-                        .withSessionId(null)
-                        .withOptions(job.brief().options().forAnotherAgent());
+        Brief first = job.brief();
+        boolean sameAgent = successor.agent().equals(first.agent());
+        Brief brief = sameAgent
+                ? first.withAccount(successor.account() == null ? first.account() : null)
+                : first.with()
+                        .account(null)
+                        .sessionId(null)
+                        .task(job.request()
+                                .alternativeFor(successor)
+                                .map(JobRequest.Alternative::task)
+                                .orElse(first.task()))
+                        .options(first.options().forAnotherAgent())
+                        .build();
         return new Admission(
                 job.request(), () -> job.withBrief(addressed(brief, successor, job.rules())), this::checkAgentSlowly);
+    }
+
+    /** Refuses a request for what is wrong whoever gets it, so that the cause isn't reported once for each agent. */
+    public void checkForAnyAgent(JobRequest asked) {
+        checkAsking("task", asked.task());
+        Path directory = earlierWork.directory(asked, earlierWork.of(asked));
+        DataRules rules = rulesFor(directory);
+        if (asked.access().mayWrite()) {
+            checkWrite(rules, directory);
+        }
     }
 
     /** Makes the quick checks in order: the task, where it runs, whether it may write, its files, and who gets it. */
@@ -118,6 +141,7 @@ public final class Policy {
 
         boolean isolated = request.isolation().usesCopy();
         Brief unaddressed = Brief.builder(request.agent(), request.task(), directory)
+                .account(earlier.account(asked, agents.accounts()).orElse(null))
                 .access(request.access())
                 .timeout(request.timeout())
                 .sessionId(request.sessionId())
@@ -165,17 +189,36 @@ public final class Policy {
                 .build();
     }
 
-    /** Returns the brief for this agent and model, or refuses if the rules forbid them or they can't take it. */
+    /**
+     * Returns the brief for this agent and model, or refuses if the rules forbid them or they can't take it. A brief
+     * that has an account already keeps it.
+     */
     private Brief addressed(Brief brief, Target target, DataRules rules) {
-        Agent agent = agents.named(target.agent());
-        rules.checkAgent(agent.name());
+        rules.checkAgent(agents.named(target.agent()).name());
+        Agent agent = agents.of(target, brief.account(), brief.origin());
+        requireHome(agent);
         String model = rules.withDefaultModel(target).model();
-        Brief addressed = brief.withAgent(agent.name()).withModel(model == null ? null : checkedModel(model));
+        Brief addressed = brief.with()
+                .agent(agent.name())
+                .account(agent.account())
+                .model(model == null ? null : checkedModel(model))
+                .build();
         agents.check(addressed);
         if (!addressed.attachments().isEmpty() || !addressed.context().isEmpty()) {
             disclosures.toAgent(Recipient.of(addressed), rules).requireReadableRules(addressed.attachments());
         }
         return addressed;
+    }
+
+    /** A CLI would quietly make a mistyped home, and then report only that it is logged out. */
+    private static void requireHome(Agent agent) {
+        Account account = agent.account();
+        Path home = account.loginFolder();
+        if (account.name() != null && home != null && !Files.isDirectory(home)) {
+            throw new Refusal("The home of " + account.label() + ", " + home
+                    + ", is missing. Correct it in \"accounts\", or create that folder and log in. "
+                    + agent.howToLogIn());
+        }
     }
 
     /** Makes the checks that can take seconds: the search for rules files below the directory, the sandbox of verify, and data retention. */
@@ -190,14 +233,12 @@ public final class Policy {
     }
 
     private Admitted checkAgentSlowly(Admitted admitted) {
+        Brief brief = admitted.brief();
+        Agent agent = agents.of(brief);
         if (admitted.request().verify() != null) {
-            Optional<Confinement> unused = new CheckSandbox(
-                            agents, admitted.brief().agent())
-                    .required(admitted.brief().origin());
+            Optional<Confinement> unused = new CheckSandbox(agents, agent).required(brief.origin());
         }
-        admitted.rules()
-                .checkRetention(
-                        agents.named(admitted.brief().agent()), admitted.brief().model());
+        admitted.rules().checkRetention(agent, brief.model());
         return admitted;
     }
 

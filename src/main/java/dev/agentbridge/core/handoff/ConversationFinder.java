@@ -1,5 +1,7 @@
 package dev.agentbridge.core.handoff;
 
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.TouchedPlaces;
 import dev.agentbridge.agents.Vendor;
 import dev.agentbridge.agents.Vendors;
@@ -11,6 +13,7 @@ import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
@@ -22,6 +25,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -39,14 +43,24 @@ public final class ConversationFinder {
     private static final Duration WRITING_PATIENCE = Duration.ofSeconds(3);
 
     private final Vendors vendors;
+    private final Agents agents;
     private final Environment environment;
     private final SessionStore sessions;
     private final JobStore jobs;
     private final Redaction redaction;
 
+    /** A conversation's file, with the environment that selects the login whose folder holds it. */
+    private record Saved(Vendor host, Environment login, Path file, long changed) {}
+
     public ConversationFinder(
-            Vendors vendors, Environment environment, SessionStore sessions, JobStore jobs, Redaction redaction) {
+            Vendors vendors,
+            Agents agents,
+            Environment environment,
+            SessionStore sessions,
+            JobStore jobs,
+            Redaction redaction) {
         this.vendors = vendors;
+        this.agents = agents;
         this.environment = environment;
         this.sessions = sessions;
         this.jobs = jobs;
@@ -63,22 +77,26 @@ public final class ConversationFinder {
     }
 
     /**
-     * Reads the conversation with that id, or else the latest. It is looked for from the directory up to its
-     * repository's root.
+     * Reads the conversation with that id, or else the latest. It is looked for from the directory up to its repository's
+     * root, and with every host unless one is named.
      */
-    UserConversation find(String host, Path start, @Nullable String id) throws IOException {
+    UserConversation find(@Nullable String host, Path start, @Nullable String id) throws IOException {
+        List<Vendor> hosts = host == null ? hosts().stream().map(this::vendor).toList() : List.of(vendor(host));
         Stream<Path> upwards = Repositories.projectRoot(start, environment.userHome()).stream()
                 .flatMap(root -> Folders.upFrom(start).takeWhile(folder -> folder.startsWith(root)));
         for (Path directory :
                 Stream.concat(Stream.of(start), upwards).distinct().toList()) {
-            Optional<UserConversation> found = latest(vendor(host), directory, id);
+            Optional<UserConversation> found = latest(hosts, directory, id);
             if (found.isPresent()) {
                 return found.get();
             }
         }
         throw new Refusal("There is no conversation " + (id == null ? "" : "\"" + Excerpts.oneLine(id, 80) + "\" ")
-                + "with " + vendor(host).descriptor().title() + " in " + start
-                + ". Run this in the directory where you had it, or name another host with --from.");
+                + "with "
+                + Excerpts.listed(
+                        hosts.stream().map(each -> each.descriptor().title()).toList(), "or") + " in " + start
+                + ". Run this in the directory where you had it"
+                + (host == null ? "." : ", or name another host with --from."));
     }
 
     /** Reads a conversation that is going on, as soon as its file holds its newest row. It may have no file yet. */
@@ -89,10 +107,11 @@ public final class ConversationFinder {
         for (long size = 0; ; Thread.sleep(50)) {
             if (Files.isRegularFile(live.file()) && Files.size(live.file()) != size) {
                 size = Files.size(live.file());
-                reading = new Reading(host, live.directory(), live.lastRow()).of(live.file());
+                reading = new Reading(host, live.directory(), live.lastRow()).of(live.file(), environment);
             }
             if (reading.isComplete || deadline.hasPassed()) {
-                UserConversation found = whole(host, live.id(), live.directory(), live.file(), reading.collected);
+                UserConversation found =
+                        whole(host, environment, live.id(), live.directory(), live.file(), reading.collected);
                 Optional.ofNullable(live.planning()).ifPresent(found.collected()::setPlanning);
                 return found;
             }
@@ -103,24 +122,33 @@ public final class ConversationFinder {
      * A conversation that a script started is taken only if nobody typed one. One of our own sessions is taken only by
      * its id.
      */
-    private Optional<UserConversation> latest(Vendor host, Path directory, @Nullable String id) throws IOException {
-        List<Path> newestFirst = files(host).in(directory, environment).stream()
-                .filter(file -> file.toString().endsWith(ENDING) && Files.isRegularFile(file))
-                .filter(file -> id == null
-                        ? sessions.find(files(host).idOf(file)).isEmpty()
-                        : files(host).idOf(file).equals(id))
-                .sorted(Comparator.comparingLong(file -> -file.toFile().lastModified()))
-                .toList();
+    private Optional<UserConversation> latest(List<Vendor> hosts, Path directory, @Nullable String id)
+            throws IOException {
+        List<Saved> newestFirst = new ArrayList<>();
+        for (Vendor host : hosts) {
+            for (Environment login : loginsOf(host, directory)) {
+                files(host).in(directory, login).stream()
+                        .filter(file -> file.toString().endsWith(ENDING) && Files.isRegularFile(file))
+                        .filter(file -> id == null
+                                ? sessions.find(files(host).idOf(file)).isEmpty()
+                                : files(host).idOf(file).equals(id))
+                        .forEach(file -> newestFirst.add(
+                                new Saved(host, login, file, file.toFile().lastModified())));
+            }
+        }
+        newestFirst.sort(Comparator.comparingLong(Saved::changed).reversed());
         Optional<UserConversation> scripted = Optional.empty();
-        for (Path file : newestFirst) {
-            ConversationCollector collected = new Reading(host, directory, "").of(file).collected;
+        for (Saved saved : newestFirst) {
+            Vendor host = saved.host();
+            Path file = saved.file();
+            ConversationCollector collected = new Reading(host, directory, "").of(file, saved.login()).collected;
             if (collected.isEmpty()
                     || !wasHeldIn(directory, collected)
                     || (id == null && belongsToAnotherDirectory(host, directory, file, collected))) {
                 continue;
             }
             Optional<UserConversation> found =
-                    Optional.of(whole(host, files(host).idOf(file), directory, file, collected));
+                    Optional.of(whole(host, saved.login(), files(host).idOf(file), directory, file, collected));
             if (collected.isTyped()) {
                 return found;
             }
@@ -129,10 +157,23 @@ public final class ConversationFinder {
         return scripted;
     }
 
+    /** A host keeps its conversations with its login, so those of the directory's own account count beside the inherited one's. */
+    private List<Environment> loginsOf(Vendor host, Path directory) {
+        if (host.descriptor().loginFolder() == null || host.agent() == null) {
+            return List.of(environment);
+        }
+        Agent inherited = agents.named(host.descriptor().name());
+        Agent own = agents.of(new Target(inherited.name(), null), null, directory);
+        return own.account().isSameLogin(inherited.account())
+                ? List.of(environment)
+                : List.of(environment, own.cli().environment());
+    }
+
     /** Adds the places that the conversation's subagents and jobs touched, since their findings came back into it. */
-    private UserConversation whole(Vendor host, String id, Path directory, Path file, ConversationCollector collected)
+    private UserConversation whole(
+            Vendor host, Environment login, String id, Path directory, Path file, ConversationCollector collected)
             throws IOException {
-        for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, environment) : List.<Path>of()) {
+        for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, login) : List.<Path>of()) {
             collected.places().workedIn(directory.toString());
             try (InputStream in = Files.newInputStream(subagent)) {
                 LineReader.read(in, MAX_LINE_BYTES, new Reading(host, collected.places(), ""));
@@ -205,8 +246,8 @@ public final class ConversationFinder {
             this.isComplete = lastRow.isEmpty();
         }
 
-        Reading of(Path file) throws IOException {
-            try (InputStream in = files(host).open(file, environment)) {
+        Reading of(Path file, Environment login) throws IOException {
+            try (InputStream in = files(host).open(file, login)) {
                 LineReader.read(in, MAX_LINE_BYTES, this);
             }
             if (collected.rows() > 0 && collected.isEmpty() && (!knewAny || collected.hasHostsReply())) {

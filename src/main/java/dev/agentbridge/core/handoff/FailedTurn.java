@@ -1,13 +1,13 @@
 package dev.agentbridge.core.handoff;
 
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Target;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host's plugin knows when a request to the host's own model has failed.
+ * What a host's plugin or hook knows when a turn of the host's own model has failed, or has used up its plan.
  *
- * @param certainlyLimit true if the plugin knows that a usage limit was the cause
  * @param prompted true if a person began the turn, and so is there to be asked
  * @param resetsAt when the cap that is used up resets, if one is
  * @param answeredAt when the host's model last answered
@@ -15,11 +15,21 @@ import org.jspecify.annotations.Nullable;
  */
 public record FailedTurn(
         LiveConversation conversation,
-        boolean certainlyLimit,
+        Cause cause,
         boolean prompted,
         @Nullable Instant resetsAt,
         @Nullable Instant answeredAt,
         @Nullable Agreement agreed) {
+    public enum Cause {
+        /** A request failed, and only the conversation's file can tell whether a usage limit was the reason. */
+        UNKNOWN,
+        /** A request was refused at a usage limit. */
+        LIMIT,
+        /** The turn ended normally, but a cap is now used up. */
+        CAP_FULL,
+        /** The host still answers, and is billed beyond its plan for that. */
+        PAID
+    }
 
-    public record Agreement(String agent, Access access) {}
+    public record Agreement(Target to, Access access) {}
 }

@@ -2,11 +2,24 @@ package dev.agentbridge.core.handoff;
 
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Target;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The user's wish to have a conversation carried on by another agent.
  *
+ * @param to the agent, which may be {@code auto}
  * @param task what to do now; blank to just carry on
  * @param undoOptional true if a write may run where no snapshot can be taken
+ * @param autoReason why {@code auto} chose this agent, once it has
  */
-public record HandOff(UserConversation conversation, Target to, Access access, String task, boolean undoOptional) {}
+public record HandOff(
+        UserConversation conversation,
+        Target to,
+        Access access,
+        String task,
+        boolean undoOptional,
+        @Nullable String autoReason) {
+    public HandOff(UserConversation conversation, Target to, Access access, String task, boolean undoOptional) {
+        this(conversation, to, access, task, undoOptional, null);
+    }
+}

@@ -25,6 +25,8 @@ import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** Turns a user's conversation into the request for a job, and remembers how much of it each session has been given. */
@@ -62,13 +64,14 @@ public final class HandOffRequests {
 
     /** A request that holds none of the conversation. It serves to ask the policy, and to log a refusal. */
     private static JobRequest bare(Path directory, Target to, Access access, String task) {
-        return JobRequest.builder("handoff", to.agent(), task)
+        return JobRequest.builder("handoff", to.isAuto() ? "" : to.agent(), task)
+                .account(to.account())
                 .model(to.model())
                 .access(access)
                 .directory(directory)
                 .timeout(TIMEOUT)
                 .options(AgentOptions.builder().streamText(true).build())
-                // The user agreed to one vendor, so no other may take the job over.
+                // The task is written for one agent, so only an agent with a task of its own may take the job over.
                 .mayFallBack(false)
                 .build();
     }
@@ -93,8 +96,9 @@ public final class HandOffRequests {
      * Returns the request with as much of the conversation as the agent may get, or throws a {@link Refusal}.
      *
      * @param mayContinue true to go on in the session that has had part of the conversation, which gets only the rest
+     * @param list the agents that go on if this one runs out, in order
      */
-    JobRequest of(HandOff handOff, boolean mayContinue) {
+    JobRequest of(HandOff handOff, boolean mayContinue, List<Target> list) {
         UserConversation conversation = handOff.conversation();
         checkMode(conversation, handOff.access());
         HandOffRecord sent = store.find(conversation.key());
@@ -102,17 +106,20 @@ public final class HandOffRequests {
         boolean knowsStart = session.isPresent()
                 && sent.rowsSent() <= conversation.collected().rows();
         Disclosure disclosure = disclosure(conversation, handOff.to());
+        Gathered diff = uncommitted(conversation.directory());
         return bare(handOff)
                 .withSessionId(session.map(Session::id).orElse(null))
                 .withHost(conversation.host().name())
-                .withTask(text(conversation, disclosure, knowsStart ? sent.rowsSent() : 0, handOff.task()))
+                .withTask(text(conversation, disclosure, diff, knowsStart ? sent.rowsSent() : 0, handOff.task()))
+                .withAlternatives(alternatives(handOff, list, diff))
+                .withAutoReason(handOff.autoReason())
                 .withSources(sources.of(conversation.collected().places().visits(), conversation.directory()))
                 .withNotes(disclosure.notes());
     }
 
     /** The whole conversation as that agent would get it. */
     String text(UserConversation conversation, Target to, String task) {
-        return text(conversation, disclosure(conversation, to), 0, task);
+        return text(conversation, disclosure(conversation, to), uncommitted(conversation.directory()), 0, task);
     }
 
     /** The user's last message, cleaned for any reader, since an agent may have run the command that shows it. */
@@ -126,13 +133,25 @@ public final class HandOffRequests {
         String session = job.ending().sessionId();
         // After a failure, the agent may never have read its brief.
         if (session != null && (job.status() == Status.OK || job.status() == Status.CANCELLED)) {
-            String diff = diffDigest(conversation, new Target(job.agent(), job.model()));
+            String diff = diffDigest(conversation, job.target());
+            boolean tookOver =
+                    job.earlier().stream().anyMatch(attempt -> attempt.reason() == Outcome.NextAttemptReason.HAND_OVER);
             store.update(
                     conversation.key(),
-                    record -> record.withSession(session)
+                    record -> record.withTookOver(tookOver
+                                    || (session.equals(record.session()) && Boolean.TRUE.equals(record.tookOver())))
+                            .withSession(session)
                             .withDiffSeen(diff)
                             .withRowsSent(conversation.collected().rows()));
         }
+    }
+
+    /** Returns the session that has the conversation, if its agent got that because another ran out. */
+    Optional<Session> sessionOfSuccessor(UserConversation conversation) {
+        HandOffRecord sent = store.find(conversation.key());
+        return Optional.ofNullable(sent.session())
+                .filter(id -> Boolean.TRUE.equals(sent.tookOver()))
+                .flatMap(sessions::find);
     }
 
     static void checkMode(UserConversation conversation, Access access) {
@@ -142,11 +161,35 @@ public final class HandOffRequests {
         }
     }
 
+    /**
+     * Writes the whole conversation once more for each agent that may have to go on, with what is withheld from that one. The
+     * first agent needs no second text, unless {@code auto} chose it and may choose again.
+     */
+    private List<JobRequest.Alternative> alternatives(HandOff handOff, List<Target> list, Gathered diff) {
+        List<JobRequest.Alternative> alternatives = new ArrayList<>();
+        for (Target other : list) {
+            if (agents.named(other.agent()).installed()
+                    && (handOff.autoReason() != null || !other.equals(handOff.to()))) {
+                try {
+                    Disclosure disclosure = disclosure(handOff.conversation(), other);
+                    alternatives.add(new JobRequest.Alternative(
+                            other,
+                            text(handOff.conversation(), disclosure, diff, 0, handOff.task()),
+                            disclosure.notes()));
+                } catch (Refusal forbidden) {
+                    // This agent may not be given the conversation, so the job never moves to it.
+                }
+            }
+        }
+        return alternatives;
+    }
+
     private Disclosure disclosure(UserConversation conversation, Target to) {
         return disclosures.toAgent(new Recipient(to, conversation.host().name(), conversation.directory()));
     }
 
-    private String text(UserConversation conversation, Disclosure disclosure, long rowsSent, String task) {
+    private String text(
+            UserConversation conversation, Disclosure disclosure, Gathered uncommitted, long rowsSent, String task) {
         if (HandOffBrief.bytes(task) > MAX_TASK_BYTES) {
             throw new Refusal(
                     "The task is over a hand-off's limit of 20 KB. Put the material in a file and name its path.");
@@ -155,7 +198,7 @@ public final class HandOffRequests {
         if (rowsSent == 0 && conversation.collected().isEmpty() && task.isBlank()) {
             throw new Refusal("The conversation's file holds nothing to hand off: " + conversation.file());
         }
-        String diff = disclosure.of(uncommitted(conversation.directory()));
+        String diff = disclosure.of(uncommitted);
         if (rowsSent > 0) {
             // An undo, or the user's own edit, is news to the session too.
             boolean known =
@@ -197,7 +240,8 @@ public final class HandOffRequests {
     private Optional<Session> session(HandOffRecord sent, UserConversation conversation, Target to) {
         return Optional.ofNullable(sent.session())
                 .flatMap(sessions::find)
-                .filter(session -> session.mayBelongTo(agents.named(to.agent()).account())
+                .filter(session -> session.mayBelongTo(
+                                agents.of(to, null, conversation.directory()).account())
                         && session.directory().equals(conversation.directory()));
     }
 }

@@ -6,6 +6,7 @@ import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.core.plans.Choice;
+import dev.agentbridge.core.plans.Roster;
 import dev.agentbridge.core.run.BackgroundJobs;
 import dev.agentbridge.core.run.JobRunner;
 import dev.agentbridge.model.Access;
@@ -13,10 +14,13 @@ import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,7 @@ public final class HandOffs {
     private final HandOffRequests requests;
     private final MissedJobs missedJobs;
     private final Policy policy;
+    private final Roster roster;
     private final AgentChooser chooser;
     private final Jobs jobs;
     private final JobRunner runner;
@@ -41,6 +46,7 @@ public final class HandOffs {
             HandOffRequests requests,
             MissedJobs missedJobs,
             Policy policy,
+            Roster roster,
             AgentChooser chooser,
             Jobs jobs,
             JobRunner runner,
@@ -50,6 +56,7 @@ public final class HandOffs {
         this.requests = requests;
         this.missedJobs = missedJobs;
         this.policy = policy;
+        this.roster = roster;
         this.chooser = chooser;
         this.jobs = jobs;
         this.runner = runner;
@@ -62,8 +69,8 @@ public final class HandOffs {
         return finder.hosts();
     }
 
-    /** Reads the conversation with that id, or else the latest one that was held in this directory. */
-    public UserConversation find(String host, Path directory, @Nullable String id) throws IOException {
+    /** Reads the conversation with that id, or else the latest one that was held in this directory, with this host or with any. */
+    public UserConversation find(@Nullable String host, Path directory, @Nullable String id) throws IOException {
         return finder.find(host, directory, id);
     }
 
@@ -79,15 +86,38 @@ public final class HandOffs {
 
     /** Chooses an agent for a hand-off that names none. */
     public Choice takerOf(UserConversation conversation, Access access) {
-        HandOffRequests.checkMode(conversation, access);
-        String host = conversation.host().name();
-        return chooser.takerFrom(
-                host, HandOffRequests.probe(host, conversation.directory()), List.of(access), conversation.collected());
+        return chooser.takerAmong(
+                roster.forAnother(conversation.host().name()), work(conversation, Target.parse(""), access));
+    }
+
+    /**
+     * Returns the hand-off with the agent that {@code auto} means now, for a door that names the agent before the job
+     * starts. If it means nobody, that is a {@link Refusal}.
+     */
+    public HandOff withAgentChosen(HandOff handOff) {
+        if (!handOff.to().isAuto()) {
+            return handOff;
+        }
+        AgentChooser.Pick pick = chooser.auto(work(handOff.conversation(), handOff.to(), handOff.access()), true);
+        return new HandOff(
+                handOff.conversation(),
+                pick.agent().target(),
+                handOff.access(),
+                handOff.task(),
+                handOff.undoOptional(),
+                pick.reason());
+    }
+
+    /** Returns the agent that has had the conversation since the one before it ran out, if the host hasn't answered since. */
+    Optional<String> successorSince(UserConversation conversation, @Nullable Instant hostAnswered) {
+        return requests.sessionOfSuccessor(conversation)
+                .filter(session -> hostAnswered == null || session.lastUsedAt().isAfter(hostAnswered))
+                .map(Session::agent);
     }
 
     /** Returns the brief that the agent would get, and sends nothing. */
     public String preview(HandOff handOff) {
-        return requests.text(handOff.conversation(), handOff.to(), handOff.task());
+        return requests.text(handOff.conversation(), withAgentChosen(handOff).to(), handOff.task());
     }
 
     /** Starts a hand-off from outside the conversation. The host hears of it when its model next answers there. */
@@ -114,6 +144,14 @@ public final class HandOffs {
         return background.start(request);
     }
 
+    private static AgentChooser.Work work(UserConversation conversation, Target asked, Access access) {
+        HandOffRequests.checkMode(conversation, access);
+        JobRequest probe = HandOffRequests.probe(conversation.host().name(), conversation.directory())
+                .to(asked)
+                .withAccess(access);
+        return new AgentChooser.Work(probe, List.of(access), conversation.collected());
+    }
+
     private Job submit(HandOff handOff, boolean mayContinue, Observer observer) {
         try {
             return runner.submit(policy.admit(prepare(handOff, mayContinue)).completed(), observer);
@@ -123,7 +161,10 @@ public final class HandOffs {
     }
 
     private JobRequest prepare(HandOff handOff, boolean mayContinue) {
-        JobRequest request = requests.of(handOff, mayContinue);
+        JobRequest request = requests.of(
+                withAgentChosen(handOff),
+                mayContinue,
+                roster.listedBesides(handOff.conversation().host().name()));
         missedJobs.markAway(handOff.conversation(), clock.instant());
         return request;
     }

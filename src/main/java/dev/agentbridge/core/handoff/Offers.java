@@ -5,35 +5,32 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
-import dev.agentbridge.core.admit.Policy;
-import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.plans.AgentChooser;
-import dev.agentbridge.core.plans.Candidate;
-import dev.agentbridge.core.plans.Choice;
-import dev.agentbridge.core.plans.Obstacle;
 import dev.agentbridge.core.plans.Quotas;
+import dev.agentbridge.core.plans.Roster;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CapUse;
-import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Target;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Decides what to offer the user of a host, and when: another agent at a usage limit, and advice before one. */
 public final class Offers {
+    /** A sleeping computer's timers stand still, so a long wait looks at the time of day this often. */
+    private static final Duration LOOK_AT_THE_CLOCK = Duration.ofSeconds(1);
+
     private final HandOffs handOffs;
     private final MissedJobs missedJobs;
+    private final Roster roster;
     private final AgentChooser chooser;
     private final Quotas quotas;
-    private final Policy policy;
     private final RulesFiles rulesFiles;
     private final Agents agents;
     private final Clock clock;
@@ -44,17 +41,17 @@ public final class Offers {
     public Offers(
             HandOffs handOffs,
             MissedJobs missedJobs,
+            Roster roster,
             AgentChooser chooser,
             Quotas quotas,
-            Policy policy,
             RulesFiles rulesFiles,
             Agents agents,
             Clock clock) {
         this.handOffs = handOffs;
         this.missedJobs = missedJobs;
+        this.roster = roster;
         this.chooser = chooser;
         this.quotas = quotas;
-        this.policy = policy;
         this.rulesFiles = rulesFiles;
         this.agents = agents;
         this.clock = clock;
@@ -63,32 +60,52 @@ public final class Offers {
     /** If the cause was a usage limit, this also remembers the limit, and that the host can't hear of jobs from now on. */
     public Offer after(FailedTurn turn) throws IOException, InterruptedException {
         UserConversation conversation = handOffs.read(turn.conversation());
-        if (!turn.certainlyLimit() && !conversation.collected().isAtLimit()) {
+        if (turn.cause() == FailedTurn.Cause.UNKNOWN
+                && !conversation.collected().isAtLimit()) {
             return new Offer.NotALimit();
         }
-        if (turn.resetsAt() != null) {
-            quotas.remember(new Target(conversation.host().name(), null), turn.resetsAt(), new Warnings());
+        // Only a refusal proves that the account has no paid usage, which is what a stored limit says.
+        boolean wasRefused = turn.cause() == FailedTurn.Cause.UNKNOWN || turn.cause() == FailedTurn.Cause.LIMIT;
+        if (wasRefused && turn.resetsAt() != null) {
+            quotas.rememberOfHost(conversation.host().name(), turn.resetsAt());
         }
         missedJobs.markAway(conversation, Objects.requireNonNullElseGet(turn.answeredAt(), clock::instant));
         try {
             Rules.OnCap onCap = rulesFiles.user().onCap();
-            return onCap == Rules.OnCap.OFF || !turn.prompted()
-                    ? new Offer.Nothing()
-                    : atLimit(conversation, onCap, turn.agreed());
+            if (onCap == Rules.OnCap.OFF || !turn.prompted()) {
+                return new Offer.Nothing();
+            }
+            Optional<String> holder = handOffs.successorSince(conversation, turn.answeredAt());
+            return new TakerSearch(conversation, turn, roster, chooser, quotas, agents).offer(onCap, holder);
         } catch (Refusal refusal) {
-            return new Offer.NobodyCan(new Obstacle.Refused(refusal));
+            return new Offer.Broken(refusal);
         }
     }
 
-    /** Returns empty if the host's caps will last, or if giving more work to another agent would not help. */
+    /** Waits until this time of day, as for a plan's reset. Returns false if the wait is cancelled first. */
+    public boolean awaitTime(Instant time, Cancellation cancellation) {
+        while (clock.instant().isBefore(time)) {
+            Duration left = Duration.between(clock.instant(), time);
+            if (cancellation.await(left.compareTo(LOOK_AT_THE_CLOCK) < 0 ? left : LOOK_AT_THE_CLOCK)) {
+                return false;
+            }
+        }
+        return !cancellation.isCancelled();
+    }
+
+    /**
+     * Returns empty if the host's caps will last, or if giving more work to another agent would not help. The advice goes
+     * to a model, so it names only an agent that may get work without a question.
+     */
     public Optional<PaceAdvice> paceOf(String host, Path directory) {
         try {
             boolean wanted = rulesFiles.user().pace();
-            Optional<CapUse> runningOut = quotas.stateOf(host).caps().stream()
+            Optional<CapUse> runningOut = quotas.stateOf(agents.named(host)).caps().stream()
                     .filter(cap -> wanted && cap.runsOutAt(clock.instant()).isPresent())
                     .findFirst();
-            return runningOut.flatMap(cap -> chooser.takerFrom(
-                            host, HandOffRequests.probe(host, directory), List.of(Access.READ), null)
+            AgentChooser.Work work =
+                    new AgentChooser.Work(HandOffRequests.probe(host, directory), List.of(Access.READ), null);
+            return runningOut.flatMap(cap -> chooser.takerAmong(roster.forStandingOrder(host), work)
                     .chosen()
                     .flatMap(other ->
                             Vendors.named(agents.askable(), other.target().agent()))
@@ -96,40 +113,5 @@ public final class Offers {
         } catch (Refusal unreadableRules) {
             return Optional.empty();
         }
-    }
-
-    private Offer atLimit(UserConversation conversation, Rules.OnCap onCap, FailedTurn.@Nullable Agreement agreement) {
-        String host = conversation.host().name();
-        JobRequest work = HandOffRequests.probe(host, conversation.directory());
-        // An agent may be refused a write and not a read, or the other way round, and either is worth offering.
-        List<Access> accesses =
-                conversation.collected().isPlanning() ? List.of(Access.READ) : List.of(Access.FULL, Access.READ);
-        Choice choice = chooser.takerFrom(host, work, accesses, conversation.collected());
-        Candidate.Able taker = choice.chosen().orElse(null);
-        if (taker == null) {
-            return new Offer.NobodyCan(choice.lastObstacle());
-        }
-        if (conversation.collected().rows() == 0) {
-            throw new Refusal("This conversation is not saved to a file.");
-        }
-        Target to = taker.target();
-        boolean agreed = agreement != null && agreement.agent().equals(to.agent());
-        boolean asks = onCap == Rules.OnCap.ASK && !agreed;
-        boolean wantsWrite = asks
-                || onCap == Rules.OnCap.WRITE
-                || (agreement != null && agreed && agreement.access().mayWrite());
-        boolean mayWrite = wantsWrite && taker.admitted().brief().access().mayWrite();
-        Optional<Refusal> againstReading =
-                policy.admit(work.withAgent(to.agent()).withModel(to.model())).refusal();
-        if (!mayWrite && againstReading.isPresent()) {
-            throw againstReading.get();
-        }
-        List<Access> choices = Stream.of(Access.FULL, Access.READ)
-                .filter(access -> access.mayWrite() ? mayWrite : againstReading.isEmpty())
-                .toList();
-        Descriptor agent = agents.named(to.agent()).descriptor();
-        return asks
-                ? new Offer.Ask(conversation.host(), agent, to, choices)
-                : new Offer.CarryOn(agent, to, choices.get(0));
     }
 }

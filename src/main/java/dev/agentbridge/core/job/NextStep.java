@@ -41,8 +41,8 @@ public final class NextStep {
                     case SET_UP -> "To see what is missing: agent-bridge doctor";
                     case HAND_OVER -> "To carry on with another agent or --model: agent-bridge ask AGENT" + rest;
                     case CONTINUE ->
-                        "To carry on, adding any other options that you gave: agent-bridge ask " + job.agent() + model
-                                + rest;
+                        "To carry on, adding any other options that you gave: agent-bridge ask "
+                                + job.target().plan() + model + rest;
                 });
     }
 

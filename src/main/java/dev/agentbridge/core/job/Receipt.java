@@ -33,7 +33,7 @@ public final class Receipt {
         activity(outcome).ifPresent(lines::add);
         lines.addAll(attempts(outcome));
         if (outcome.status() != Status.REFUSED && outcome.appliedJob().isEmpty()) {
-            lines.add("agent: " + named(outcome.agent(), outcome.shownModel()) + ", "
+            lines.add("agent: " + named(outcome.target().plan(), outcome.shownModel()) + ", "
                     + outcome.access().mode() + " mode, " + Excerpts.duration(outcome.duration()));
         }
         lines.add("job_id: " + outcome.jobId());
@@ -72,6 +72,7 @@ public final class Receipt {
         add.accept("status", outcome.status().wireName());
         add.accept("jobId", outcome.jobId());
         add.accept("sessionId", outcome.ending().sessionId());
+        add.accept("account", outcome.target().account());
         add.accept("model", outcome.shownModel());
         add.accept("durationMs", outcome.duration().toMillis());
         add.accept("totalCostUsd", usage.costUsd());
@@ -225,7 +226,7 @@ public final class Receipt {
     }
 
     private static String attempt(Outcome.Attempt attempt) {
-        return named(attempt.target().agent(), attempt.target().model()) + " stopped with "
+        return named(attempt.target().plan(), attempt.target().model()) + " stopped with "
                 + attempt.status().wireName() + " after " + Excerpts.duration(attempt.duration())
                 + (attempt.filesChanged().isEmpty() ? "" : "; changed by then: " + some(attempt.filesChanged()));
     }

@@ -1,9 +1,9 @@
 package dev.agentbridge.core.job;
 
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.ClaimedJob;
 import dev.agentbridge.store.JobState;
@@ -89,12 +89,13 @@ public final class Recovery {
             Outcome.Attempt last = job.earlier().get(job.earlier().size() - 1);
             Outcome attempt = job.with()
                     .agent(last.target().agent())
+                    .account(new Account(
+                            last.target().agent(), null, last.target().account()))
                     .model(last.target().model())
                     .duration(last.duration())
                     .ending(Ending.builder(last.status()).usage(last.usage()).build())
                     .build();
-            log.append(LogRow.of(state.tool(), state.taskChars(), attempt)
-                    .followedBy(new Target(job.agent(), job.model()), last.reason()));
+            log.append(LogRow.of(state.tool(), state.taskChars(), attempt).followedBy(job.target(), last.reason()));
         }
         log.append(LogRow.of(state.tool(), state.taskChars(), job.lastAttempt()).countingIfHeld(job));
     }

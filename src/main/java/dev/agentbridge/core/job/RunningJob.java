@@ -2,6 +2,7 @@ package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentEvent.Notice.Kind;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Observer;
@@ -216,11 +217,21 @@ public final class RunningJob implements Job, Observer {
         return changes;
     }
 
+    /** Records who has the job before its first attempt, since a request names neither the login nor what {@code auto} chose last. */
+    public void assignTo(Brief brief) {
+        synchronized (this) {
+            Outcome assigned = outcome.assignedTo(brief);
+            unsaved |= assigned.account() != null || !assigned.agent().equals(outcome.agent());
+            outcome = assigned;
+        }
+        checkpoint();
+    }
+
     /** Records and logs an attempt that another will follow. {@code why} is shown among the job's steps. */
-    public void moveOn(Outcome attempt, Target next, Outcome.NextAttemptReason reason, String why) {
+    public void moveOn(Outcome attempt, Brief next, Outcome.NextAttemptReason reason, String why) {
         String step = Excerpts.oneLine(redaction.of(why), 200);
 
-        Target last = new Target(attempt.agent(), attempt.model());
+        Target last = attempt.target();
         Outcome.Verification check = attempt.verification();
         synchronized (this) {
             progress.divide(step);
@@ -239,10 +250,11 @@ public final class RunningJob implements Job, Observer {
         }
         // This is stored before the next agent starts, or a crash would put that agent's work under the wrong name.
         checkpoint();
-        journal.logAttempt(attempt, next, reason);
+        journal.logAttempt(attempt, next.target(), reason);
         if (reason == Outcome.NextAttemptReason.HAND_OVER) {
             report(
-                    last.agent() + " can't go on (" + attempt.status().wireName() + "); handing over to " + next,
+                    last.plan() + " can't go on (" + attempt.status().wireName() + "); handing over to "
+                            + next.target(),
                     Kind.HAND_OVER);
         } else {
             report(step);

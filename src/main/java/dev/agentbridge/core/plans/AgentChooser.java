@@ -4,16 +4,16 @@ import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.host.ConversationCollector;
-import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Admitted;
-import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.text.Excerpts;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -21,40 +21,111 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who can take work that the user didn't give to one agent by name. It goes down a list of agents, and stops at
- * the first that passes these tests, in this order:
+ * Decides who can take work that the user didn't give to one agent by name. It goes down a list of agents, which the
+ * {@link Roster} gives, and stops at the first that passes these tests, in this order:
  *
  * <ol>
- * <li>The policy's quick checks admit the work for it, so the rules allow it.
- * <li>It is installed.
- * <li>It would get no more rights than the user gave.
- * <li>Its plan has room.
- * <li>The policy's slow checks pass too.
+ *   <li>The policy's quick checks admit the work for it, so the rules allow it.
+ *   <li>It is installed.
+ *   <li>It is on the same account as any entry of its vendor before it.
+ *   <li>It would get no more rights than the user gave.
+ *   <li>Its plan has room. For {@code auto}, that room must lie outside the user's reserve.
+ *   <li>The policy's slow checks pass too.
  * </ol>
- *
- * <p>A second opinion asks several agents at once, and needs of each only that it is allowed and installed.
  */
 public final class AgentChooser {
     private final Policy policy;
     private final Agents agents;
     private final Quotas quotas;
-    private final RulesFiles rulesFiles;
+    private final Roster roster;
+    private final Clock clock;
 
-    public AgentChooser(Policy policy, Agents agents, Quotas quotas, RulesFiles rulesFiles) {
+    public AgentChooser(Policy policy, Agents agents, Quotas quotas, Roster roster, Clock clock) {
         this.policy = policy;
         this.agents = agents;
         this.quotas = quotas;
-        this.rulesFiles = rulesFiles;
+        this.roster = roster;
+        this.clock = clock;
+    }
+
+    /**
+     * Work that is looking for an agent.
+     *
+     * @param request whose agent, account and model are ignored
+     * @param accesses the kinds of access that would do, the most wanted first. An agent gets the first that it may have
+     * @param conversation the conversation that the agent would be given, if any, since it may have touched a repository
+     *     that forbids some agents
+     */
+    public record Work(
+            JobRequest request,
+            List<Access> accesses,
+            @Nullable ConversationCollector conversation) {}
+
+    /** The agent that {@code auto} means now, and the line for the receipt that says why. */
+    public record Pick(Candidate.Able agent, String reason) {}
+
+    /** Has a request admitted, for the agent that it names or, if that is {@code auto}, for the one chosen here. */
+    public Admission admit(JobRequest asked) {
+        if (!asked.target().isAuto()) {
+            return policy.admit(asked);
+        }
+        try {
+            Pick pick = auto(new Work(asked, List.of(asked.access()), null), false);
+            return Admission.granting(asked, pick.agent().admitted().withAutoReason(pick.reason()));
+        } catch (Refusal nobody) {
+            return Admission.refusing(asked.withAgent(""), nobody);
+        }
+    }
+
+    /**
+     * Returns what {@code auto} means for this work, or throws a {@link Refusal} that says what stops each plan.
+     *
+     * @param leavesHost true if the vendor whose program asks is not to be chosen
+     */
+    public Pick auto(Work work, boolean leavesHost) {
+        JobRequest asked = work.request();
+        if (asked.account() != null || asked.model() != null) {
+            throw new Refusal(
+                    "auto takes no account or model, since those belong to one agent. Write them in your list of plans, as AGENT@ACCOUNT:MODEL.");
+        }
+        policy.checkForAnyAgent(asked);
+        List<Target> list = roster.forAuto(asked.host(), leavesHost);
+        Room room = room();
+        Choice choice = lastingLongest(
+                list,
+                room,
+                target -> judge(
+                        target, work, job -> otherAccount(job.brief(), list).or(() -> lackForAuto(job, room))));
+        return pick(choice)
+                .orElseThrow(() -> choice.refusal(
+                        choice.passedOver().stream().anyMatch(entry -> entry.obstacle() instanceof Obstacle.InReserve)
+                                ? "To use a plan's reserve, name its agent."
+                                : ""));
+    }
+
+    /** Chooses again for an {@code auto} job that has waited in line, or throws a {@link Refusal} if no plan has room now. */
+    public Admitted autoAgain(Admitted job) {
+        List<Target> list = job.fallback().isEmpty() ? List.of(job.brief().target()) : job.fallback();
+        Room room = room();
+        Choice choice = lastingLongest(
+                list,
+                room,
+                target -> judge(
+                        target,
+                        policy.admitSuccessor(job, target),
+                        next -> unfitSuccessor(job, next.brief(), false).or(() -> lackForAuto(next, room))));
+        Pick pick = pick(choice).orElseThrow(() -> choice.refusal(""));
+        return pick.agent().admitted().withAutoReason(pick.reason());
     }
 
     /** Returns the user's fallback list for a job, with each agent and model once, and without the job's own. */
     public List<Target> fallbacksOf(Admitted job) {
+        Target own = job.brief().target();
         // The set holds names, since the first use of a record's hashCode would cost every command 15 ms.
-        Set<String> seen = new HashSet<>(Set.of(job.brief().target().toString()));
+        Set<String> seen = new HashSet<>(List.of(own.toString(), new Target(own.agent(), own.model()).toString()));
         return job.fallback().stream()
                 .filter(entry -> seen.add(job.rules().withDefaultModel(entry).toString()))
                 .toList();
@@ -66,74 +137,124 @@ public final class AgentChooser {
      * @param personApproves true if the job's door can ask a person before each edit
      */
     public Choice successorOf(Admitted job, List<Target> untried, boolean personApproves) {
-        return first(
+        Room room = room();
+        return Choice.first(
                 untried,
                 target -> judge(
                         target,
                         policy.admitSuccessor(job, target),
-                        brief -> moreRights(job.brief(), brief, personApproves)));
+                        next -> unfitSuccessor(job, next.brief(), personApproves)
+                                .or(() -> job.request().autoReason() != null
+                                        ? lackForAuto(next, room)
+                                        : room.knownLack(
+                                                agents.of(next.brief()),
+                                                next.brief().model()))));
     }
 
-    /**
-     * Chooses who takes over work from a host. The list is the user's fallback list and then the usual agents, without
-     * the host's own vendor.
-     *
-     * @param work the request, whose agent and model are ignored
-     * @param accesses the kinds of access that would do, the most wanted first. An agent gets the first that it may have
-     * @param conversation the conversation that the agent would be given, if any, since it may have touched a repository
-     *     that forbids some agents
-     */
-    public Choice takerFrom(
-            String host, JobRequest work, List<Access> accesses, @Nullable ConversationCollector conversation) {
-        List<Target> others = Stream.concat(rulesFiles.user().fallback().stream(), usualAgents().stream())
-                .filter(target -> !target.agent().equals(host))
+    /** Chooses the first of these agents that can take over work from a host. The user is there, so no reserve is kept. */
+    public Choice takerAmong(List<Target> list, Work work) {
+        Room room = room();
+        return Choice.first(list, target -> judgeTaker(target, list, work, room));
+    }
+
+    /** Judges every one of these agents, for a question that offers them all. */
+    public List<Candidate> takersAmong(List<Target> list, Work work) {
+        Room room = room();
+        room.renew(list.stream()
+                .map(target -> policy.admit(work.request().to(target), work.conversation()))
+                .filter(admission -> admission.refusalSoFar().isEmpty())
+                .map(admission -> agents.of(admission.soFar().brief()))
+                .distinct()
+                .toList());
+        return list.stream().map(target -> judgeTaker(target, list, work, room)).toList();
+    }
+
+    /** Returns those of the work's kinds of access that the rules give this agent, whether or not it has room. */
+    public List<Access> accessesOf(Target target, Work work) {
+        return work.accesses().stream()
+                .filter(access -> policy.admit(work.request().to(target).withAccess(access), work.conversation())
+                        .refusal()
+                        .isEmpty())
                 .toList();
-        return first(others, target -> {
-            JobRequest request = work.withAgent(target.agent()).withModel(target.model());
-            Iterator<Access> wanted = accesses.iterator();
-            Candidate candidate;
-            do {
-                JobRequest withAccess = request.withAccess(wanted.next());
-                candidate = judge(target, policy.admit(withAccess, conversation), brief -> Optional.empty());
-            } while (candidate instanceof Candidate.PassedOver && wanted.hasNext());
+    }
+
+    private Candidate judgeTaker(Target target, List<Target> list, Work work, Room room) {
+        return judge(
+                target,
+                work,
+                job -> otherAccount(job.brief(), list)
+                        .or(() -> room.presentLack(
+                                agents.of(job.brief()), job.brief().model())));
+    }
+
+    /** Takes the first agent whose caps will last, or else the first whose caps are running out early. */
+    private Choice lastingLongest(List<Target> list, Room room, Function<Target, Candidate> judge) {
+        List<Candidate.Able> runningOut = new ArrayList<>();
+        Choice choice = Choice.first(list, target -> {
+            Candidate candidate = judge.apply(target);
+            if (candidate instanceof Candidate.Able able) {
+                Optional<Obstacle> pace =
+                        room.runningOut(agents.of(able.admitted().brief()));
+                if (pace.isPresent()) {
+                    runningOut.add(able);
+                    return new Candidate.PassedOver(target, pace.get());
+                }
+            }
             return candidate;
+        });
+        return choice.chosen().isPresent() || runningOut.isEmpty()
+                ? choice
+                : new Choice(choice.passedOver(), Optional.of(runningOut.get(0)));
+    }
+
+    private static Optional<Pick> pick(Choice choice) {
+        return choice.chosen().map(agent -> {
+            String opening = "auto chose " + agent.admitted().brief().target().plan();
+            String others = ObstacleText.ofEach(choice.passedOver(), Excerpts::time);
+            if (choice.passedOver().isEmpty()) {
+                return new Pick(
+                        agent,
+                        opening
+                                + (agent.admitted().rules().user().fallback().contains(agent.target())
+                                        ? ", the first on your list."
+                                        : ", the only agent that it could mean."));
+            }
+            boolean isRunningOut = choice.passedOver().stream()
+                    .anyMatch(entry -> entry.target().equals(agent.target()));
+            return new Pick(
+                    agent,
+                    opening
+                            + (isRunningOut
+                                    ? ", since no plan will last longer. "
+                                    : ", the first on your list with room. ")
+                            + others);
         });
     }
 
-    /**
-     * Returns the reviewers for a second opinion that names none. One that is merely at its limit is still asked, and says
-     * so in the answer. If nobody is allowed and installed, all are asked, and each gives its own reason and fix.
-     */
-    public List<Target> usualReviewers(DataRules rules) {
-        List<Target> present = usualAgents().stream()
-                .filter(target -> rules.allows(target.agent())
-                        && agents.named(target.agent()).installed())
-                .toList();
-        return present.isEmpty() ? usualAgents() : present;
+    private Optional<Obstacle> lackForAuto(Admitted job, Room room) {
+        Agent agent = agents.of(job.brief());
+        return room.presentLack(agent, job.brief().model())
+                .or(() -> room.inReserve(agent, job.rules().user().reserve()));
     }
 
-    private List<Target> usualAgents() {
-        return agents.chosenByDefault().stream().map(Target::parse).toList();
+    private Candidate judge(Target target, Work work, Function<Admitted, Optional<Obstacle>> tests) {
+        Iterator<Access> wanted = work.accesses().iterator();
+        Candidate candidate;
+        do {
+            JobRequest request = work.request().to(target).withAccess(wanted.next());
+            candidate = judge(target, policy.admit(request, work.conversation()), tests);
+        } while (candidate instanceof Candidate.PassedOver out
+                && out.obstacle() instanceof Obstacle.Refused
+                && wanted.hasNext());
+        return candidate;
     }
 
-    private static Choice first(List<Target> targets, Function<Target, Candidate> judge) {
-        List<Candidate.PassedOver> passedOver = new ArrayList<>();
-        for (Target target : targets) {
-            Candidate candidate = judge.apply(target);
-            if (candidate instanceof Candidate.Able able) {
-                return new Choice(passedOver, Optional.of(able));
-            }
-            passedOver.add((Candidate.PassedOver) candidate);
-        }
-        return new Choice(passedOver, Optional.empty());
-    }
-
-    private Candidate judge(Target target, Admission admission, Function<Brief, Optional<Obstacle>> rights) {
+    private Candidate judge(Target target, Admission admission, Function<Admitted, Optional<Obstacle>> tests) {
         try {
-            Brief brief = admission.soFar().brief();
-            Agent agent = agents.named(brief.agent());
+            Admitted job = admission.soFar();
+            Agent agent = agents.of(job.brief());
             Optional<Obstacle> obstacle = agent.installed()
-                    ? rights.apply(brief).or(() -> lackOfRoom(agent, brief.target()))
+                    ? tests.apply(job)
                     : Optional.of(new Obstacle.NotInstalled(agent.installAdvice()));
             return obstacle.isPresent()
                     ? new Candidate.PassedOver(target, obstacle.get())
@@ -143,10 +264,29 @@ public final class AgentChooser {
         }
     }
 
-    private Optional<Obstacle> lackOfRoom(Agent agent, Target target) {
-        return quotas.usedUpCap(agent)
-                .<Obstacle>map(cap -> new Obstacle.CapUsedUp(agent.name(), cap))
-                .or(() -> quotas.known(target).map(Obstacle.AtLimit::new));
+    private Optional<Obstacle> unfitSuccessor(Admitted job, Brief next, boolean personApproves) {
+        Brief first = job.brief();
+        Optional<Obstacle> moved = next.agent().equals(first.agent())
+                ? otherAccount(next, agents.of(first))
+                : otherAccount(next, job.fallback());
+        return moved.or(() -> moreRights(first, next, personApproves));
+    }
+
+    /** A vendor's first entry on the list decides its account, whatever became of that entry. */
+    private Optional<Obstacle> otherAccount(Brief brief, List<Target> list) {
+        return list.stream()
+                .filter(entry -> entry.agent().equals(brief.agent()))
+                .findFirst()
+                .filter(first -> list.stream()
+                        .anyMatch(entry -> entry.agent().equals(first.agent())
+                                && !entry.plan().equals(first.plan())))
+                .flatMap(first -> otherAccount(brief, agents.of(first, null, brief.origin())));
+    }
+
+    private Optional<Obstacle> otherAccount(Brief brief, Agent first) {
+        return agents.of(brief).account().isSameLogin(first.account())
+                ? Optional.empty()
+                : Optional.of(new Obstacle.OtherAccount());
     }
 
     /** The same access means different things to different agents, and a successor must not be able to do more. */
@@ -164,5 +304,9 @@ public final class AgentChooser {
         return has.has(Descriptor.Trait.EDITS_WITH_COMMANDS) && !had.has(Descriptor.Trait.EDITS_WITH_COMMANDS)
                 ? Optional.of(new Obstacle.WouldRunCommands())
                 : Optional.empty();
+    }
+
+    private Room room() {
+        return new Room(quotas, clock.instant());
     }
 }

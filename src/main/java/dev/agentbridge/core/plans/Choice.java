@@ -1,8 +1,12 @@
 package dev.agentbridge.core.plans;
 
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.text.Excerpts;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The outcome of going down a list of agents until one can take the work. The agents after that one are not looked at,
@@ -11,10 +15,25 @@ import java.util.Optional;
  * @param passedOver those before it, in order, or all of them if nobody can take the work
  */
 public record Choice(List<Candidate.PassedOver> passedOver, Optional<Candidate.Able> chosen) {
-    /** For a choice that found nobody: what stopped the last agent on the list, or that the list was empty. */
-    public Obstacle lastObstacle() {
-        return passedOver.isEmpty()
-                ? new Obstacle.Refused(new Refusal("There is no other agent. Add one to fallback in config.json."))
-                : passedOver.get(passedOver.size() - 1).obstacle();
+    static Choice first(List<Target> targets, Function<Target, Candidate> judge) {
+        List<Candidate.PassedOver> passedOver = new ArrayList<>();
+        for (Target target : targets) {
+            Candidate candidate = judge.apply(target);
+            if (candidate instanceof Candidate.Able able) {
+                return new Choice(passedOver, Optional.of(able));
+            }
+            passedOver.add((Candidate.PassedOver) candidate);
+        }
+        return new Choice(passedOver, Optional.empty());
+    }
+
+    /** For a choice that found nobody: what stops each agent, with {@code advice} after it. */
+    public Refusal refusal(String advice) {
+        boolean lacksRoom =
+                passedOver.stream().anyMatch(entry -> entry.obstacle().isLackOfRoom());
+        return new Refusal(
+                lacksRoom ? Refusal.Reason.NO_ROOM : Refusal.Reason.INVALID,
+                ("No agent can take this now. " + ObstacleText.ofEach(passedOver, Excerpts::time) + " " + advice)
+                        .strip());
     }
 }

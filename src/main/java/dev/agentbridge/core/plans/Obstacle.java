@@ -3,6 +3,8 @@ package dev.agentbridge.core.plans;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Refusal;
+import java.time.Instant;
+import java.util.Optional;
 
 /** Why an agent can't take some work now. Whoever reports one puts it into words for their own reader. */
 public sealed interface Obstacle {
@@ -18,8 +20,37 @@ public sealed interface Obstacle {
     /** Only edits were allowed, and this agent can't edit without also being able to run commands. */
     record WouldRunCommands() implements Obstacle {}
 
+    /** The CLI is logged out, and {@code advice} says how to log in. */
+    record LoggedOut(String advice) implements Obstacle {}
+
+    /** The work is with another account of the same vendor, and never moves between the two. */
+    record OtherAccount() implements Obstacle {}
+
     record CapUsedUp(String agent, CapUse cap) implements Obstacle {}
+
+    /** No more of this cap is left than the percentage that the user keeps for themselves. */
+    record InReserve(CapUse cap, int reserve) implements Obstacle {}
+
+    /** At the rate so far, this cap won't last until its reset. That counts only while another plan has room. */
+    record RunningOut(CapUse cap) implements Obstacle {}
 
     /** The agent is at a known limit. {@code ending} is what a job would report, without starting the CLI. */
     record AtLimit(Ending ending) implements Obstacle {}
+
+    /** True if nothing is wrong with the agent but that its plan lacks room. */
+    default boolean isLackOfRoom() {
+        return this instanceof CapUsedUp || this instanceof AtLimit || this instanceof InReserve;
+    }
+
+    /** Returns when the plan has room again, if it lacks room and the time is known. */
+    default Optional<Instant> endsAt() {
+        if (this instanceof CapUsedUp used) {
+            return Optional.ofNullable(used.cap().resetsAt());
+        } else if (this instanceof InReserve kept) {
+            return Optional.ofNullable(kept.cap().resetsAt());
+        }
+        return this instanceof AtLimit limit
+                ? Optional.ofNullable(limit.ending().limitResetsAt())
+                : Optional.empty();
+    }
 }

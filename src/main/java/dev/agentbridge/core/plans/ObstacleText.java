@@ -1,7 +1,11 @@
 package dev.agentbridge.core.plans;
 
 import dev.agentbridge.text.Excerpts;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The words for an {@link Obstacle} that the doors and the receipts share. */
 public final class ObstacleText {
@@ -17,6 +21,21 @@ public final class ObstacleText {
         return inShort(obstacle);
     }
 
+    /** Says what stops each of these agents, a sentence each. {@code clock} formats a time. */
+    public static String ofEach(List<Candidate.PassedOver> passedOver, Function<Instant, String> clock) {
+        return passedOver.stream().map(entry -> ofOne(entry, clock)).collect(Collectors.joining(" "));
+    }
+
+    private static String ofOne(Candidate.PassedOver entry, Function<Instant, String> clock) {
+        Obstacle obstacle = entry.obstacle();
+        String name = entry.target().toString();
+        if (obstacle instanceof Obstacle.AtLimit || obstacle instanceof Obstacle.CapUsedUp) {
+            return name + " is at its usage limit"
+                    + obstacle.endsAt().map(end -> " until " + clock.apply(end)).orElse("") + ".";
+        }
+        return name + ": " + Excerpts.oneLine(inFull(obstacle), 500);
+    }
+
     /** The reason alone, to follow the name of an agent that was passed over for another. */
     public static String inShort(Obstacle obstacle) {
         if (obstacle instanceof Obstacle.NotInstalled) {
@@ -25,6 +44,16 @@ public final class ObstacleText {
             return "it can't ask before each edit.";
         } else if (obstacle instanceof Obstacle.WouldRunCommands) {
             return "it would also run commands, and only edits are allowed.";
+        } else if (obstacle instanceof Obstacle.LoggedOut out) {
+            return "it is not logged in. " + out.advice();
+        } else if (obstacle instanceof Obstacle.OtherAccount) {
+            return "work never moves to another account of the same vendor.";
+        } else if (obstacle instanceof Obstacle.InReserve kept) {
+            return kept.cap().percentUsed() + "% of its " + kept.cap().title() + " cap is used, and the last "
+                    + kept.reserve() + "% is your reserve.";
+        } else if (obstacle instanceof Obstacle.RunningOut fast) {
+            return "its " + fast.cap().title() + " cap is " + fast.cap().percentUsed()
+                    + "% used, and is running out before its reset.";
         } else if (obstacle instanceof Obstacle.AtLimit) {
             return "it is at its usage limit too.";
         } else if (obstacle instanceof Obstacle.CapUsedUp used) {

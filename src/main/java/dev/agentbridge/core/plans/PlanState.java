@@ -11,4 +11,9 @@ import java.util.List;
  * @param caps the last known use of each cap that has not been reset since
  * @param limits the limits that stop calls now
  */
-public record PlanState(Account account, List<CapUse> caps, List<ActiveLimit> limits) {}
+public record PlanState(Account account, boolean installed, List<CapUse> caps, List<ActiveLimit> limits) {
+    /** True if the user has this plan: its CLI is installed, they have listed the account, or it has reported its use. */
+    public boolean isUsers() {
+        return installed || account.name() != null || !caps.isEmpty() || !limits.isEmpty();
+    }
+}

@@ -2,10 +2,12 @@ package dev.agentbridge.core.plans;
 
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.PaidUsage;
@@ -31,134 +33,160 @@ public final class Quotas {
     /** The user may raise the limit or switch accounts, so even a limit with a distant reset is tried again this soon. */
     private static final Duration LONGEST_MEMORY = Duration.ofMinutes(15);
 
-    private static final Duration FRESH_READING = Duration.ofMinutes(5);
-
-    /** How long a status report waits for a CLI to tell its caps. */
-    private static final Duration REPORTS_PATIENCE = Duration.ofSeconds(8);
-
-    /** How long a job waits for that. */
-    private static final Duration JOBS_PATIENCE = Duration.ofSeconds(4);
+    /** A plan that still refuses just after its reset is tried again this much later. */
+    private static final Duration LATE_RESET = Duration.ofMinutes(1);
 
     private final Agents agents;
+    private final CapReadings readings;
     private final Path stateDirectory;
     private final Clock clock;
 
     public Quotas(Agents agents, Environment environment) {
         this.agents = agents;
+        this.readings = new CapReadings(environment);
         this.stateDirectory = environment.stateDirectory();
         this.clock = environment.clock();
     }
 
-    /** Like {@link #known}, but first reads the caps afresh, if the CLI can report them and paid usage is forbidden. */
-    public Optional<Ending> beforeStart(Target target) {
-        Agent agent = agents.named(target.agent());
-        return known(target).or(() -> {
-            if (!canCheckForPaidUsage(agent)) {
+    /** Like {@link #known}, but first reads the caps afresh, if only they can tell that a run would be paid usage. */
+    public Optional<Ending> beforeStart(Brief brief) {
+        Agent agent = agents.of(brief);
+        return known(brief).or(() -> {
+            if (!mustCheckForPaidUsage(agent)) {
                 return Optional.empty();
             }
-            refreshForJob(agent, FRESH_READING);
-            return known(target);
+            readings.refresh(agent, readings.patience());
+            return known(brief);
         });
     }
 
     /** Returns the ending that an attempt would meet, if a limit or paid usage is known to stand in its way. */
-    public Optional<Ending> known(Target target) {
-        Agent agent = agents.named(target.agent());
+    public Optional<Ending> known(Brief brief) {
+        return known(agents.of(brief), brief.model());
+    }
+
+    Optional<Ending> known(Agent agent, @Nullable String model) {
         LimitStore store = storeOf(agent.account());
-        return paidStop(agent, target.model())
+        return paidStop(agent, model)
                 .or(() -> store.active(wholePlan(agent), clock.instant()))
-                .or(() -> store.active(oneModel(agent, target.model()), clock.instant()))
+                .or(() -> store.active(oneModel(agent, model), clock.instant()))
                 .map(limit -> Ending.builder(Status.USAGE_LIMIT)
-                        .error(headline(target, null, limit.resetsAt()) + notStarted(limit))
+                        .error(headline(agent, model, limit.resetsAt()) + notStarted(limit))
                         .limitResetsAt(limit.resetsAt())
                         .notes(loginNotes(agent.account()))
                         .build());
     }
 
     /** Stores what a run revealed about its plan, and makes the ending say whose limit it met and who paid. */
-    public Ending learn(Target target, Ending reported, Warnings warnings) {
-        Agent agent = agents.named(target.agent());
-        keep(agent.account(), reported.caps(), warnings);
+    public Ending learn(Brief brief, Ending reported, Warnings warnings) {
+        Agent agent = agents.of(brief);
+        readings.keep(agent.account(), reported.caps(), warnings);
         Ending ending = reported.plusNotes(loginNotes(agent.account()));
+        String model = brief.model() != null ? brief.model() : ending.model();
         PaidUsage paid = ending.paidUsage();
         if (paid != null) {
-            rememberPaid(agent, target.model(), ending, paid, warnings);
+            rememberPaid(agent, brief.model(), ending, paid, warnings);
             if (paid.stopped()) {
                 return ending.withLimitResetsAt(paid.resetsAt())
-                        .withError(headline(target, ending.model(), paid.resetsAt())
+                        .withError(headline(agent, model, paid.resetsAt())
                                 + " It was stopped, because it had begun to run on paid usage."
-                                + paidAdvice(agent, target.model()));
+                                + paidAdvice(agent, brief.model()));
             }
+        }
+        if (ending.status() == Status.AUTH_REQUIRED) {
+            warnings.attempt("note the login", () -> storeOf(agent.account()).doubtLogin(true));
         }
         if (ending.status() != Status.USAGE_LIMIT) {
             return ending;
         }
         Instant resetsAt = ending.limitResetsAt();
         boolean othersWork = agent.limitsOneModel(Objects.toString(ending.error(), ""));
-        remember(othersWork ? oneModel(agent, target.model()) : wholePlan(agent), resetsAt, warnings);
+        remember(agent, othersWork ? oneModel(agent, brief.model()) : wholePlan(agent), resetsAt, warnings);
         return ending.withError(
-                headline(target, ending.model(), resetsAt) + (ending.error() == null ? "" : "\n" + ending.error()));
+                headline(agent, model, resetsAt) + (ending.error() == null ? "" : "\n" + ending.error()));
+    }
+
+    /** Stores the limit that a host has met in its own conversation, and so on the login that it runs on. */
+    public void rememberOfHost(String host, Instant resetsAt) {
+        Agent agent = agents.named(host);
+        remember(agent, wholePlan(agent), resetsAt, new Warnings());
     }
 
     /**
-     * Stores a limit that was met.
-     *
-     * @param limited has no model if the limit covers the whole plan
-     */
-    public void remember(Target limited, @Nullable Instant resetsAt, Warnings warnings) {
-        Instant latest = clock.instant().plus(LONGEST_MEMORY);
-        Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
-        warnings.attempt(
-                "store the limit",
-                () -> storeOf(agents.named(limited.agent()).account())
-                        .save(new ActiveLimit(limited, until, resetsAt, false)));
-    }
-
-    /**
-     * Returns a cap that a recent reading shows to be used up. That is reason enough to pass over an agent that nobody
-     * named. One that was named may still go on to paid usage, if the user allows that.
+     * Returns the cap that stops the plan for longest, if a recent reading shows one to be used up. That is reason enough
+     * to pass over an agent that nobody named. One that was named may still go on to paid usage, if the user allows that.
      */
     Optional<CapUse> usedUpCap(Agent agent) {
         recheckUsedUpCap(agent);
-        return lastUsedUpCap(agent.account()).filter(cap -> wasReadWithin(agent.account(), LONGEST_MEMORY));
+        return lastUsedUpCap(agent.account()).filter(cap -> readings.wasReadWithin(agent.account(), LONGEST_MEMORY));
     }
 
-    /** Asks each CLI that can tell its caps, unless its last reading is fresh. It can take seconds. */
+    CapReadings readings() {
+        return readings;
+    }
+
+    /** Asks each account's CLI for its caps, unless its last reading is fresh. It can take seconds. */
     public void refreshCaps() {
-        agents.all().stream()
-                .filter(agent -> !wasReadWithin(agent.account(), FRESH_READING))
-                .forEach(agent -> keep(agent.account(), agent.caps(REPORTS_PATIENCE), new Warnings()));
+        readings.refreshForReport(everyAccount());
     }
 
-    public PlanState stateOf(String agentName) {
-        Agent agent = agents.named(agentName);
-        LimitStore store = storeOf(agent.account());
+    /** Returns the state of each account. A vendor's first is the one that this process's environment selects. */
+    public List<PlanState> states() {
+        return everyAccount().stream().map(this::stateOf).toList();
+    }
+
+    public PlanState stateOf(Agent agent) {
         List<ActiveLimit> paid = paidStops(agent).inForce();
-        Stream<ActiveLimit> ordinary = store.allActive(clock.instant()).stream()
+        Stream<ActiveLimit> ordinary = storeOf(agent.account()).allActive(clock.instant()).stream()
                 .filter(limit -> !limit.paid())
                 .filter(limit -> paid.stream().noneMatch(stop -> stop.target().equals(limit.target())));
         return new PlanState(
                 agent.account(),
-                store.caps(clock.instant()),
+                agent.installed(),
+                readings.caps(agent.account()),
                 Stream.concat(paid.stream(), ordinary).toList());
     }
 
     /** Adds each account's last reading of its caps, however old, to the statistics. */
     public void addLastReadings(Stats stats) {
-        for (Agent agent : agents.all()) {
+        for (Agent agent : everyAccount()) {
             LimitStore store = storeOf(agent.account());
             store.capsReadAt()
-                    .ifPresent(time ->
-                            store.lastCaps().forEach(cap -> stats.add(agent.name(), new Stats.CapReading(cap, time))));
+                    .ifPresent(time -> store.lastCaps()
+                            .forEach(cap -> stats.add(agent.account().label(), new Stats.CapReading(cap, time))));
         }
     }
 
-    private LimitStore storeOf(Account account) {
-        return new LimitStore(stateDirectory, account);
+    /** Settings that can't be read name no accounts here, so that they don't keep the user from their statistics. */
+    private List<Agent> everyAccount() {
+        try {
+            return agents.names().stream()
+                    .flatMap(name -> agents.onEachAccount(name).stream())
+                    .toList();
+        } catch (Refusal unreadableSettings) {
+            return List.copyOf(agents.all());
+        }
     }
 
+    /** {@code limited} has no model if the limit covers the whole plan. */
+    private void remember(Agent agent, Target limited, @Nullable Instant reported, Warnings warnings) {
+        Instant now = clock.instant();
+        boolean isLate = reported != null && !reported.isAfter(now) && reported.isAfter(now.minus(LONGEST_MEMORY));
+        Instant resetsAt = isLate ? now.plus(LATE_RESET) : reported;
+        Instant latest = now.plus(LONGEST_MEMORY);
+        Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
+        warnings.attempt(
+                "store the limit",
+                () -> storeOf(agent.account()).save(new ActiveLimit(limited, until, resetsAt, false)));
+    }
+
+    private LimitStore storeOf(Account account) {
+        return readings.storeOf(account);
+    }
+
+    /** A receipt names a listed account beside its agent, so only a login without a name needs a note. */
     private static List<String> loginNotes(Account account) {
-        return account.loginFolder() == null
+        return account.loginFolder() == null || account.name() != null
                 ? List.of()
                 : List.of(account.vendor() + " uses the login in " + account.loginFolder() + ".");
     }
@@ -170,7 +198,7 @@ public final class Quotas {
     /** Asks again about a cap that an old reading shows as used up, because the user may have moved to a larger plan. */
     private void recheckUsedUpCap(Agent agent) {
         if (lastUsedUpCap(agent.account()).isPresent()) {
-            refreshForJob(agent, LONGEST_MEMORY);
+            readings.refresh(agent, LONGEST_MEMORY, readings.patience());
         }
     }
 
@@ -191,7 +219,8 @@ public final class Quotas {
                 : List.of(oneModel(agent, model), oneModel(agent, ending.model() != null ? ending.model() : model));
         warnings.attempt("store the stop at paid usage", () -> paidStops(agent).remember(paid, targets));
         // This is a warning of the whole job, so that the receipt still has it after another agent has taken over.
-        warnings.add(agent.name() + " went beyond its plan, and was billed as paid usage." + paidAdvice(agent, model));
+        warnings.add(agent.account().label() + " went beyond its plan, and was billed as paid usage."
+                + paidAdvice(agent, model));
     }
 
     private String paidAdvice(Agent agent, @Nullable String model) {
@@ -212,50 +241,23 @@ public final class Quotas {
                 : " It was not started; calls reach it again from " + Excerpts.time(limit.until()) + ".";
     }
 
-    private static boolean canCheckForPaidUsage(Agent agent) {
+    private static boolean mustCheckForPaidUsage(Agent agent) {
         try {
-            return agent.tellsCaps() && agent.installed() && !agent.allowsPaidUsage() && agent.runsOnPlan();
+            return agent.tellsCaps()
+                    && !agent.descriptor().has(Descriptor.Trait.REPORTS_PAID_USAGE)
+                    && agent.installed()
+                    && !agent.allowsPaidUsage()
+                    && agent.runsOnPlan();
         } catch (Refusal unreadableSettings) {
             // The run meets the same refusal, and reports it as its ending.
             return false;
         }
     }
 
-    /** A CLI that gave no reading is left alone for a while, so that a slow one doesn't hold up every job. */
-    private void refreshForJob(Agent agent, Duration oldest) {
-        LimitStore store = storeOf(agent.account());
-        if (!agent.tellsCaps()
-                || wasReadWithin(agent.account(), oldest)
-                || store.lastFailedReading()
-                        .filter(clock.instant().minus(LONGEST_MEMORY)::isBefore)
-                        .isPresent()) {
-            return;
-        }
-        List<CapUse> caps = agent.caps(JOBS_PATIENCE);
-        Warnings ignored = new Warnings();
-        keep(agent.account(), caps, ignored);
-        if (caps.isEmpty()) {
-            ignored.attempt("note that the plan's usage is unknown", () -> store.saveFailedReading(clock.instant()));
-        }
-    }
-
-    private boolean wasReadWithin(Account account, Duration age) {
-        return storeOf(account)
-                .capsReadAt()
-                .filter(clock.instant().minus(age)::isBefore)
-                .isPresent();
-    }
-
     private Optional<CapUse> lastUsedUpCap(Account account) {
-        return storeOf(account).caps(clock.instant()).stream()
+        return readings.caps(account).stream()
                 .filter(CapUse::stopsThePlan)
-                .findFirst();
-    }
-
-    private void keep(Account account, List<CapUse> caps, Warnings warnings) {
-        if (!caps.isEmpty()) {
-            warnings.attempt("store the plan's usage", () -> storeOf(account).saveCaps(caps, clock.instant()));
-        }
+                .max(Comparator.comparing(cap -> Objects.requireNonNull(cap.resetsAt())));
     }
 
     private static Target wholePlan(Agent agent) {
@@ -267,9 +269,8 @@ public final class Quotas {
                 agent.name(), agent.modelFamily(Objects.requireNonNullElse(model, ActiveLimit.DEFAULT_MODEL)));
     }
 
-    private static String headline(Target target, @Nullable String reportedModel, @Nullable Instant resetsAt) {
-        String model = target.model() != null ? target.model() : reportedModel;
-        return target.agent() + " (" + (model == null ? "default model" : model) + ") has hit its usage limit"
+    private static String headline(Agent agent, @Nullable String model, @Nullable Instant resetsAt) {
+        return agent.account().label() + " (" + (model == null ? "default model" : model) + ") has hit its usage limit"
                 + (resetsAt == null ? "." : ", which resets at " + Excerpts.time(resetsAt) + ".");
     }
 }

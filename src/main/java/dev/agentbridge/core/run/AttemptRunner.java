@@ -67,7 +67,7 @@ public final class AttemptRunner {
         try {
             confinement = command == null
                     ? null
-                    : new CheckSandbox(agents, brief.agent())
+                    : new CheckSandbox(agents, agents.of(brief))
                             .required(brief.origin())
                             .orElse(null);
         } catch (Refusal refusal) {
@@ -75,7 +75,7 @@ public final class AttemptRunner {
                     .withEnding(Ending.refused(refusal))
                     .withDuration(Duration.ofNanos(System.nanoTime() - began));
         }
-        Ending ending = quotas.beforeStart(brief.target()).orElseGet(() -> runAgent(brief, shared));
+        Ending ending = quotas.beforeStart(brief).orElseGet(() -> runAgent(brief, shared));
         Outcome outcome = job.current().withEnding(ending);
         Check check = command == null
                 ? null
@@ -96,7 +96,7 @@ public final class AttemptRunner {
 
     private Ending runAgent(Brief brief, Shared shared) {
         RunningJob job = shared.job();
-        Agent agent = agents.named(brief.agent());
+        Agent agent = agents.of(brief);
         job.report("starting " + agent.name());
         Observer observer = job.after(event -> {
             if (event instanceof AgentEvent.Started started) {
@@ -108,7 +108,7 @@ public final class AttemptRunner {
                         brief,
                         observer,
                         (placed, directory, heard) -> discloseAndRun(agent, placed, directory, heard, shared));
-        return quotas.learn(brief.target(), sessions.ended(brief, agent.account(), ending, job), job.warnings());
+        return quotas.learn(brief, sessions.ended(brief, agent.account(), ending, job), job.warnings());
     }
 
     /** Each attempt is judged afresh, since a fallback may be denied what the first agent was allowed. */

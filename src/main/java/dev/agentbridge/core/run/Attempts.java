@@ -49,6 +49,8 @@ final class Attempts {
     /** The first brief, with all that the user has added since. */
     private Brief originalBrief;
 
+    private String additions = "";
+
     /** The part of the budget that is set aside for attempts whose cost is unknown. */
     private BigDecimal presumedSpent = BigDecimal.ZERO;
 
@@ -150,7 +152,7 @@ final class Attempts {
             obstacle = "the job's time is up";
         } else if (budgetLeft(attempt).filter(left -> left.signum() <= 0).isPresent()) {
             obstacle = "the job's budget is spent";
-        } else if (fallbacks.limitWithNobodyLeft(brief.target()).isPresent()) {
+        } else if (fallbacks.limitWithNobodyLeft(brief).isPresent()) {
             obstacle = brief.agent() + " is at its usage limit";
         } else if (attempt.status() != Status.CONFLICT && area.digest().equals(digestBeforeAttempt)) {
             obstacle = "the last round changed nothing";
@@ -176,6 +178,8 @@ final class Attempts {
     }
 
     private Brief handedOver(Brief successor, Outcome attempt) {
+        // A hand-off has a task for each agent, and one agent must not be shown what was disclosed only to another.
+        originalBrief = originalBrief.withTask(successor.task() + additions);
         Outcome seen = attempt.withChanges(area.changesSoFar());
         return moveOn(
                 seen,
@@ -188,7 +192,7 @@ final class Attempts {
         if (reason != Outcome.NextAttemptReason.HAND_OVER) {
             earlierEndings.add(attempt.ending());
         }
-        job.moveOn(attempt, next.target(), reason, why);
+        job.moveOn(attempt, next, reason, why);
         presumeCost(attempt);
         BigDecimal budget =
                 budgetLeft(attempt).map(left -> left.max(LEAST_BUDGET)).orElse(null);
@@ -228,6 +232,7 @@ final class Attempts {
     private String takeMessages() {
         String message = String.join("\n\n", job.steering().take());
         if (!message.isEmpty()) {
+            additions += Steering.addition(message);
             originalBrief = originalBrief.withTask(originalBrief.task() + Steering.addition(message));
         }
         return message;
@@ -253,11 +258,12 @@ final class Attempts {
     }
 
     /** True at a usage limit. It is also true if a fallback isn't logged in, so that the next one is tried. */
-    private static boolean needsSuccessor(Outcome attempt) {
+    private boolean needsSuccessor(Outcome attempt) {
         return attempt.status() == Status.USAGE_LIMIT
                 || (attempt.status() == Status.AUTH_REQUIRED
-                        && attempt.earlier().stream()
-                                .anyMatch(earlier -> earlier.reason() == Outcome.NextAttemptReason.HAND_OVER));
+                        && (fallbacks.passOverLoggedOut()
+                                || attempt.earlier().stream()
+                                        .anyMatch(earlier -> earlier.reason() == Outcome.NextAttemptReason.HAND_OVER)));
     }
 
     private Stream<String> ofAllAttempts(Function<Ending, List<String>> part) {

@@ -1,9 +1,9 @@
 package dev.agentbridge.core.run;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -27,14 +27,14 @@ public final class BackgroundJobs {
     public static final String WORKER_COMMAND = "worker";
 
     private final Environment environment;
-    private final Policy policy;
+    private final AgentChooser chooser;
     private final JobRunner runner;
     private final Jobs jobs;
     private final JobStore store;
 
-    public BackgroundJobs(Environment environment, Policy policy, JobRunner runner, Jobs jobs, JobStore store) {
+    public BackgroundJobs(Environment environment, AgentChooser chooser, JobRunner runner, Jobs jobs, JobStore store) {
         this.environment = environment;
-        this.policy = policy;
+        this.chooser = chooser;
         this.runner = runner;
         this.jobs = jobs;
         this.store = store;
@@ -62,7 +62,8 @@ public final class BackgroundJobs {
      * @param announce must print the job's id on a line of its own, which is what {@link #start} waits for
      */
     public Outcome work(InputStream request, Consumer<String> announce) throws IOException, InterruptedException {
-        RunningJob job = runner.submit(policy.admit(RequestRecord.read(request)).completed(), Observer.NONE);
+        RunningJob job =
+                runner.submit(chooser.admit(RequestRecord.read(request)).completed(), Observer.NONE);
         // Nobody could ever see or stop a job that isn't stored.
         if (store.find(job.id()).isEmpty()) {
             job.cancel();

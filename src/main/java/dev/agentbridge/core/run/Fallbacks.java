@@ -33,8 +33,8 @@ final class Fallbacks {
      * Returns a usage-limit ending if this agent is known to be at its limit and no fallback could take over. It uses
      * up no entry, because a job that waits in line may find other limits by the time it starts.
      */
-    Optional<Ending> limitWithNobodyLeft(Target target) {
-        return quotas.known(target).filter(limit -> {
+    Optional<Ending> limitWithNobodyLeft(Brief brief) {
+        return quotas.known(brief).filter(limit -> {
             Choice choice = chooser.successorOf(job, untried, personApproves);
             if (choice.chosen().isEmpty()) {
                 note(choice);
@@ -48,7 +48,20 @@ final class Fallbacks {
         Choice choice = chooser.successorOf(job, untried, personApproves);
         note(choice);
         untried = untried.stream().skip(choice.passedOver().size() + 1L).toList();
+        choice.chosen()
+                .flatMap(successor -> job.request().alternativeFor(successor.target()))
+                .ifPresent(task -> notes.addAll(task.notes()));
         return choice.chosen().map(successor -> successor.admitted().brief());
+    }
+
+    /**
+     * True if a first agent that is logged out is passed over like one at its limit. That is so when we chose it, or when
+     * it carries on a conversation. A caller who named an agent or has an account for it is told how to log in instead.
+     */
+    boolean passOverLoggedOut() {
+        return job.request().autoReason() != null
+                || (!job.request().alternatives().isEmpty()
+                        && job.brief().target().account() == null);
     }
 
     List<String> notes() {

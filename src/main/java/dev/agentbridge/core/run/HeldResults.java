@@ -19,7 +19,6 @@ import dev.agentbridge.model.OpenFolder;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Operation;
 import dev.agentbridge.workspace.copy.Copies;
@@ -166,8 +165,7 @@ public final class HeldResults {
         if (command == null) {
             return null;
         }
-        Recipient agent =
-                new Recipient(new Target(job.agent(), job.model()), host, Objects.requireNonNull(job.directory()));
+        Recipient agent = new Recipient(job.target(), job.account(), host, Objects.requireNonNull(job.directory()));
         return new Check(
                 command,
                 Objects.requireNonNullElseGet(job.subject().timeout(), policy::defaultTimeout),

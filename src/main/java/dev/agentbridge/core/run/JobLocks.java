@@ -55,6 +55,7 @@ public final class JobLocks {
         private final Deque<Runnable> releases = new ArrayDeque<>();
 
         private @Nullable Copy copy;
+        private boolean waited;
         private volatile @Nullable SessionMove move;
 
         private Acquired(Admitted admitted, JobQueue.Place place) {
@@ -71,7 +72,10 @@ public final class JobLocks {
             Brief brief = admitted.brief();
             String label = "job " + job.id() + " (" + brief.agent() + ")";
             Cancellation cancellation = job.cancellation();
-            Consumer<String> waiting = reason -> job.report(reason, AgentEvent.Notice.Kind.WAIT);
+            Consumer<String> waiting = reason -> {
+                waited = true;
+                job.report(reason, AgentEvent.Notice.Kind.WAIT);
+            };
             try {
                 place.awaitRivals(label, cancellation, waiting);
                 String session = brief.sessionId();
@@ -106,6 +110,11 @@ public final class JobLocks {
             }
             job.leaveQueue();
             return !cancellation.isCancelled();
+        }
+
+        /** True if {@link #acquire} found anything in the job's way. */
+        boolean hasWaited() {
+            return waited;
         }
 
         /** Returns the job's copy, or null for a job that isn't isolated. */

@@ -19,6 +19,7 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Takes a job from its admission to its outcome. */
 public final class JobRunner {
@@ -68,6 +69,7 @@ public final class JobRunner {
         }
         try {
             RunningJob job = jobs.create(admitted.request(), admitted.lastingTask(), door);
+            job.assignTo(admitted.brief());
             return jobs.start(
                     job,
                     asked,
@@ -84,13 +86,17 @@ public final class JobRunner {
         try (acquired) {
             Admitted admitted = admission.await();
             Fallbacks fallbacks = new Fallbacks(admitted, job.approver().isPresent(), chooser, quotas);
-            Optional<Ending> limit =
-                    fallbacks.limitWithNobodyLeft(admitted.brief().target());
+            Optional<Ending> limit = fallbacks.limitWithNobodyLeft(admitted.brief());
             if (limit.isPresent()) {
                 return job.current().withEnding(limit.get()).plusNotes(fallbacks.notes());
             }
             if (!acquired.acquire(job)) {
                 return job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
+            }
+            if (admitted.request().autoReason() != null && acquired.hasWaited()) {
+                admitted = chooser.autoAgain(admitted);
+                job.assignTo(admitted.brief());
+                fallbacks = new Fallbacks(admitted, job.approver().isPresent(), chooser, quotas);
             }
             if (agents.named(admitted.brief().agent()).descriptor().has(Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER)) {
                 Optional<SessionMove> move = acquired.planMove(jobs);
@@ -120,7 +126,9 @@ public final class JobRunner {
                 }
                 outcome = job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
-            return outcome.withChanges(job.storedChanges());
+            return outcome.withChanges(job.storedChanges())
+                    .plusNotes(
+                            Stream.ofNullable(admitted.request().autoReason()).toList());
         }
     }
 }

@@ -9,6 +9,9 @@ import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.core.plans.AgentChooser;
+import dev.agentbridge.core.plans.Choice;
+import dev.agentbridge.core.plans.Roster;
+import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Cancellation;
@@ -47,6 +50,7 @@ public final class SecondOpinion {
     private final Policy policy;
     private final Directories directories;
     private final Agents agents;
+    private final Roster roster;
     private final AgentChooser chooser;
     private final JobRunner runner;
     private final Workspaces workspaces;
@@ -56,6 +60,7 @@ public final class SecondOpinion {
             Policy policy,
             Directories directories,
             Agents agents,
+            Roster roster,
             AgentChooser chooser,
             JobRunner runner,
             Workspaces workspaces) {
@@ -63,6 +68,7 @@ public final class SecondOpinion {
         this.policy = policy;
         this.directories = directories;
         this.agents = agents;
+        this.roster = roster;
         this.chooser = chooser;
         this.runner = runner;
         this.workspaces = workspaces;
@@ -81,15 +87,29 @@ public final class SecondOpinion {
             policy.checkAsking("question", review.question());
             Path directory = directories.forReading(review.directory());
             DataRules rules = policy.rulesFor(directory);
-            List<Target> reviewers =
-                    review.reviewers().isEmpty() ? chooser.usualReviewers(rules) : checked(review.reviewers());
+            JobRequest placed = asked.withDirectory(directory);
+            List<Target> reviewers = review.reviewers().isEmpty()
+                    ? roster.reviewers(review.host(), rules)
+                    : checked(review.reviewers().stream()
+                            .map(reviewer -> meant(reviewer, placed))
+                            .toList());
             String names = reviewers.stream().map(Target::toString).collect(Collectors.joining(", "));
-            JobRequest request = asked.withDirectory(directory).withAgent(names);
+            JobRequest request = placed.withAgent(names);
             RunningJob job = jobs.create(request, review.question(), door);
             return jobs.start(job, review, () -> run(job, request, review.diff(), reviewers));
         } catch (Refusal refusal) {
             return jobs.refuse(asked, review.question().length(), refusal);
         }
+    }
+
+    /** Replaces {@code auto} and {@link Review#ANOTHER} with the agent that each means now. */
+    private Target meant(Target reviewer, JobRequest request) {
+        AgentChooser.Work work = new AgentChooser.Work(request.to(reviewer), List.of(Access.READ), null);
+        if (reviewer.equals(Review.ANOTHER)) {
+            Choice choice = chooser.takerAmong(roster.forAnother(request.host()), work);
+            return choice.chosen().orElseThrow(() -> choice.refusal("")).target();
+        }
+        return reviewer.isAuto() ? chooser.auto(work, true).agent().target() : reviewer;
     }
 
     private List<Target> checked(List<Target> named) {
@@ -119,9 +139,7 @@ public final class SecondOpinion {
         job.checkpoint();
         Map<Target, Job> reviews = new LinkedHashMap<>();
         for (Target reviewer : reviewers) {
-            JobRequest part = request.withAgent(reviewer.agent())
-                    .withModel(reviewer.model())
-                    .withRole(JobRequest.Role.REVIEWER);
+            JobRequest part = request.to(reviewer).withRole(JobRequest.Role.REVIEWER);
             RunningJob review = runner.submit(policy.admit(part), event -> passOn(job, reviewer, event));
             job.alsoStop(review);
             reviews.put(reviewer, review);

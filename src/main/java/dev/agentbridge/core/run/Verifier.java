@@ -2,6 +2,7 @@ package dev.agentbridge.core.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.agents.ChildEnvironment;
@@ -96,10 +97,10 @@ public final class Verifier {
     }
 
     private PlacedCheck place(Check check, @Nullable Copy copy, Map<String, String> variables) throws IOException {
-        String agent = check.agent().target().agent();
+        Agent agent = check.agent().agentAmong(agents);
         Confinement confinement = check.confinement() != null
                 ? check.confinement()
-                : agents.named(agent).confinement(check.agent().directory()).orElse(null);
+                : agent.confinement(check.agent().directory()).orElse(null);
         return PlacedCheck.of(check, confinement, copy, variables, new CheckSandbox(agents, agent), environment);
     }
 

@@ -11,6 +11,7 @@ import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.mcp.tool.Tool.Pending;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Outcome;
@@ -101,11 +102,20 @@ final class StatusTool implements Tool {
         if (health.fix() != null) {
             lines.add("  fix: " + health.fix());
         }
-        PlanState plan = state.planOf(agent);
-        if (plan.account().loginFolder() != null) {
-            lines.add("  login folder: " + plan.account().loginFolder());
-        }
         lines.add("  default model: " + state.defaultModels().getOrDefault(agent, "the CLI's own"));
+        state.plansOf(agent).forEach(plan -> lines.addAll(account(plan)));
+        return lines;
+    }
+
+    private List<String> account(PlanState plan) {
+        Account account = plan.account();
+        List<String> lines = new ArrayList<>();
+        if (account.name() != null) {
+            lines.add("  account " + account.label() + ":");
+        }
+        if (account.loginFolder() != null) {
+            lines.add("  login folder: " + account.loginFolder());
+        }
         for (CapUse cap : plan.caps()) {
             String pace = cap.pace(bridge.now(), Excerpts::time);
             lines.add("  " + cap.window() + " cap: " + Math.round(cap.share() * 100) + "% used" + resets(cap.resetsAt())
@@ -131,7 +141,8 @@ final class StatusTool implements Tool {
     }
 
     private static String job(Outcome job) {
-        return job.jobId() + " " + Receipt.state(job) + ", " + named(job.agent(), job.shownModel()) + ", "
+        return job.jobId() + " " + Receipt.state(job) + ", "
+                + named(job.target().plan(), job.shownModel()) + ", "
                 + job.access().mode() + ", " + Excerpts.duration(job.duration()) + ", started "
                 + Excerpts.time(job.createdAt())
                 + (job.directory() == null ? "" : ", in " + job.directory())

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * One row of the log, as it is read back. For a row with only the ten basic fields, the agent and the status are
  * derived from those.
  *
- * @param agent null for a row that gave no agent any work, such as a model listing or an undo
+ * @param agent the agent with its account, if that has a name; null for a row that gave no agent any work, such as a model listing or an undo
  * @param changedFiles true if it was a write that left changes behind
  * @param failedCheck true if its job ended with a failed check; false for an attempt that was retried
  * @param reportedModel the CLI's own name for the model
@@ -114,7 +115,7 @@ record LogEntry(
                 undone != 0
                         ? new Undone(
                                 time(row, "job_timestamp"),
-                                required(text(row, "agent")),
+                                withAccount(required(text(row, "agent")), row),
                                 text(row, "job_model"),
                                 required(text(row, "job_status")),
                                 Integer.signum(undone),
@@ -124,7 +125,14 @@ record LogEntry(
 
     private static @Nullable String agent(JsonNode row, String tool) {
         String agent = text(row, "agent");
-        return agent == null && tool.startsWith("ask_") ? tool.substring("ask_".length()) : agent;
+        if (agent != null) {
+            return withAccount(agent, row);
+        }
+        return tool.startsWith("ask_") && !tool.equals("ask_" + Target.AUTO) ? tool.substring("ask_".length()) : null;
+    }
+
+    private static String withAccount(String agent, JsonNode row) {
+        return new Target(agent, text(row, "account"), null).plan();
     }
 
     private static String status(JsonNode row) {

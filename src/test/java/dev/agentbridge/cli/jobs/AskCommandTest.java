@@ -8,6 +8,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
@@ -71,7 +72,7 @@ class AskCommandTest {
                 + " --hold --continue-from j --effort high --max-budget-usd 1.5 --schema schema.json --web";
         AskOptions options = picocli.CommandLine.populateCommand(new AskOptions(), commandLine.split(" "));
 
-        assertThat(options.request("claude", "Do it.", JobRequest.DEFAULT_TIMEOUT, sandbox.environment()))
+        assertThat(options.request(Target.parse("claude"), "Do it.", JobRequest.DEFAULT_TIMEOUT, sandbox.environment()))
                 .isEqualTo(JobRequest.builder("ask_claude", "claude", "Do it.")
                         .access(Access.FULL)
                         .model("opus")

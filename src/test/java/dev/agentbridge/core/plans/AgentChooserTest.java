@@ -47,6 +47,7 @@ class AgentChooserTest {
     final Sandbox sandbox = new Sandbox();
 
     private Policy policy;
+    private Roster roster;
     private AgentChooser chooser;
 
     @Test
@@ -118,23 +119,38 @@ class AgentChooserTest {
         assemble("{}");
         Admitted edits = admit(Rig.request("a").agent("claude").access(Access.EDIT));
 
-        assertThat(chooser.successorOf(edits, List.of(CURSOR), true).lastObstacle())
+        assertThat(chooser.successorOf(edits, List.of(CURSOR), true)
+                        .passedOver()
+                        .get(0)
+                        .obstacle())
                 .isEqualTo(new Obstacle.CannotAskBeforeEdits());
-        assertThat(chooser.successorOf(edits, List.of(CODEX), false).lastObstacle())
+        assertThat(chooser.successorOf(edits, List.of(CODEX), false)
+                        .passedOver()
+                        .get(0)
+                        .obstacle())
                 .isEqualTo(new Obstacle.WouldRunCommands());
         assertThat(chooser.successorOf(edits, List.of(CURSOR), false).chosen()).isPresent();
     }
 
     @Test
-    void aConversationGoesToTheFallbackListThenToTheUsualAgentsAndNeverToItsOwnVendor() {
+    void aConversationGoesToTheListAloneOrWithNoListToTheUsualAgentOrTheOnlyOther() {
         sandbox.cursor("");
         sandbox.claude("");
+        sandbox.set("CODEX_CLI_PATH", sandbox.bin().resolve("claude"));
         assemble("{'fallback': ['claude:haiku', 'codex']}");
+        assertThat(roster.forAnother("claude")).containsExactly(CODEX);
+        assertThat(roster.forStandingOrder("claude")).containsExactly(CODEX);
+        assertThat(roster.forQuestion("claude")).containsExactly(CODEX, CURSOR);
 
-        Choice choice = chooser.takerFrom("claude", Rig.request("a").build(), List.of(Access.READ), null);
+        assemble("{'fallback': ['claude:haiku']}");
+        assertThat(roster.forAnother("claude")).containsExactly(CURSOR);
+        assertThat(roster.forStandingOrder("claude")).containsExactly(CURSOR);
 
-        assertThat(choice.passedOver()).map(Candidate::target).containsExactly(CODEX);
-        assertThat(choice.chosen().map(Candidate::target)).contains(CURSOR);
+        sandbox.set("CURSOR_AGENT_BIN", sandbox.bin().resolve("missing"));
+        assemble("{}");
+        assertThat(roster.forAnother("claude")).containsExactly(CODEX);
+        assertThat(roster.forStandingOrder("claude")).doesNotContain(CODEX);
+        assertThat(roster.forStandingOrder("codex")).isEmpty();
     }
 
     @Test
@@ -143,26 +159,39 @@ class AgentChooserTest {
         assemble("{'read_only': true}");
         JobRequest work = Rig.request("a").build();
 
-        Choice either = chooser.takerFrom("claude", work, List.of(Access.FULL, Access.READ), null);
-        Choice writeOnly = chooser.takerFrom("codex", work, List.of(Access.FULL), null);
+        Choice either = chooser.takerAmong(
+                List.of(CURSOR), new AgentChooser.Work(work, List.of(Access.FULL, Access.READ), null));
+        Choice writeOnly = chooser.takerAmong(List.of(CLAUDE), new AgentChooser.Work(work, List.of(Access.FULL), null));
 
         assertThat(either.chosen().orElseThrow().admitted().brief().access()).isEqualTo(Access.READ);
-        assertThat(ObstacleText.inFull(writeOnly.lastObstacle())).contains("read_only");
+        assertThat(ObstacleText.inFull(writeOnly.passedOver().get(0).obstacle()))
+                .contains("read_only");
     }
 
     @Test
     void theUsualReviewersAreThoseInstalledAndAllowedEvenAtALimitOrElseAll() throws IOException {
         assemble("{}");
-        assertThat(chooser.usualReviewers(rules())).containsExactly(CURSOR, CLAUDE);
+        assertThat(roster.reviewers(null, rules())).containsExactly(CURSOR, CLAUDE);
 
         sandbox.claude("");
         assemble("{}");
         limits("claude").save(new ActiveLimit(CLAUDE, Instant.now().plusSeconds(600), null, false));
-        assertThat(chooser.usualReviewers(rules())).containsExactly(CLAUDE);
+        assertThat(roster.reviewers(null, rules())).containsExactly(CLAUDE);
 
         sandbox.cursor("");
         assemble("{'allowed_agents': ['cursor']}");
-        assertThat(chooser.usualReviewers(rules())).containsExactly(CURSOR);
+        assertThat(roster.reviewers(null, rules())).containsExactly(CURSOR);
+    }
+
+    @Test
+    void withAListTheReviewersAreItsVendorsAndTheHost() {
+        sandbox.cursor("");
+        sandbox.claude("");
+        sandbox.set("CODEX_CLI_PATH", sandbox.bin().resolve("claude"));
+        assemble("{'fallback': ['codex:big', 'codex:small']}");
+
+        assertThat(roster.reviewers(null, rules())).map(Target::toString).containsExactly("codex:big");
+        assertThat(roster.reviewers("claude", rules())).map(Target::toString).containsExactly("codex:big", "claude");
     }
 
     @Test
@@ -180,7 +209,9 @@ class AgentChooserTest {
         sandbox.set("CLAUDE_CONFIG_DIR", work);
         assemble("{}");
         assertThat(chooser.successorOf(admit(Rig.request("a")), List.of(CLAUDE), false)
-                        .lastObstacle())
+                        .passedOver()
+                        .get(0)
+                        .obstacle())
                 .isInstanceOf(Obstacle.AtLimit.class);
     }
 
@@ -199,7 +230,8 @@ class AgentChooserTest {
                 directories,
                 new EarlierWorkFinder(new SessionStore(sandbox.state()), noJobs(environment), null, directories),
                 new Disclosures(environment, agents, rulesFiles, Redaction.KEYS_ONLY));
-        chooser = new AgentChooser(policy, agents, new Quotas(agents, environment), rulesFiles);
+        roster = new Roster(agents, rulesFiles);
+        chooser = new AgentChooser(policy, agents, new Quotas(agents, environment), roster, environment.clock());
     }
 
     private static Jobs noJobs(Environment environment) {

@@ -1,0 +1,105 @@
+package dev.agentbridge.core.handoff;
+
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.core.plans.ObstacleText;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.text.Excerpts;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The words for an {@link Offer} that every host shows. */
+public final class OfferText {
+    private final Function<Instant, String> clock;
+
+    /** {@code clock} formats a time for the user. */
+    public OfferText(Function<Instant, String> clock) {
+        this.clock = clock;
+    }
+
+    /** Returns the question, which says what happened, what each answer sends to whom, and each plan's room. */
+    public String question(Offer.Ask ask) {
+        List<Offer.Taker> takers = ask.takers();
+        Offer.Taker first = takers.get(0);
+        List<String> sentences = new ArrayList<>(List.of(situation(ask)));
+        if (first.backAt() != null) {
+            sentences.add("So are your other plans, and " + title(first) + " is back first, at "
+                    + clock.apply(first.backAt()) + ".");
+        } else {
+            takers.stream()
+                    .filter(taker -> takers.size() > 1 || !taker.caps().isEmpty())
+                    .forEach(taker -> sentences.add(title(taker) + ": " + room(taker) + "."));
+        }
+        sentences.add("If you carry on, this conversation and your uncommitted changes go to "
+                + (takers.size() == 1 ? title(first) : "the one that you choose") + ".");
+        List<String> successors = takers.stream()
+                .flatMap(taker -> taker.successors().stream())
+                .map(Descriptor::title)
+                .distinct()
+                .toList();
+        if (!successors.isEmpty()) {
+            sentences.add(
+                    "If that runs out, the next on your list goes on (" + Excerpts.listed(successors, "or") + ").");
+        }
+        if (takers.stream().anyMatch(taker -> taker.accesses().contains(Access.FULL))) {
+            sentences.add("With edits, it may run any command as you.");
+        }
+        sentences.add(first.backAt() == null ? "Carry on?" : "Carry on there by itself at that time?");
+        return String.join(" ", sentences);
+    }
+
+    /** Returns the name of one answer to the question. */
+    public String label(Offer.Taker taker, Access access) {
+        return "Carry on in " + title(taker) + (taker.backAt() == null ? "" : " at " + clock.apply(taker.backAt()))
+                + (access.mayWrite() ? ", with edits" : ", read-only");
+    }
+
+    /** Returns the agent's name, with its account if that has one. */
+    public static String title(Offer.Taker taker) {
+        return taker.agent().title()
+                + (taker.account().name() == null ? "" : " (" + taker.account().name() + ")");
+    }
+
+    /** Says how much room a plan has, in words that can follow its name and a colon. */
+    public static String room(Offer.Taker taker) {
+        if (taker.caps().isEmpty()) {
+            return taker.agent().has(Descriptor.Trait.REPORTS_CAPS)
+                    ? "no known limit, usage unknown"
+                    : "no known limit, usage not reported";
+        }
+        return taker.caps().stream()
+                .map(cap -> Math.max(0, 100 - cap.percentUsed()) + "% of its " + Excerpts.oneLine(cap.title(), 40)
+                        + " cap left")
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Returns what to tell the user when there is no question and no agent carries on at once. */
+    public Optional<String> note(Offer offer) {
+        if (offer instanceof Offer.Broken broken) {
+            return Optional.of("No other agent can carry on: "
+                    + Excerpts.oneLine(broken.refusal().getMessage(), 500));
+        } else if (offer instanceof Offer.NobodyCan nobody) {
+            return Optional.of("No other agent can carry on: " + ObstacleText.ofEach(nobody.others(), clock));
+        } else if (offer instanceof Offer.HostIsBackFirst own) {
+            return Optional.of("No plan has room. " + own.host().title() + " is back first, at " + clock.apply(own.at())
+                    + ". " + ObstacleText.ofEach(own.others(), clock));
+        } else if (offer instanceof Offer.CarryOn agreed && agreed.taker().backAt() != null) {
+            return Optional.of("No plan has room. " + title(agreed.taker()) + " is back first, at "
+                    + clock.apply(agreed.taker().backAt()) + ", and carries on then.");
+        }
+        return Optional.empty();
+    }
+
+    private String situation(Offer.Ask ask) {
+        String until = ask.resetsAt() == null ? "." : " until " + clock.apply(ask.resetsAt()) + ".";
+        return ask.host().title()
+                + switch (ask.cause()) {
+                    case UNKNOWN, LIMIT -> " is at its usage limit" + until;
+                    case CAP_FULL -> " has used up its plan" + until;
+                    case PAID -> " has used up its plan, and is billed as paid usage" + until;
+                };
+    }
+}

@@ -1,0 +1,164 @@
+package dev.agentbridge.core.handoff;
+
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.config.Rules;
+import dev.agentbridge.core.plans.AgentChooser;
+import dev.agentbridge.core.plans.Candidate;
+import dev.agentbridge.core.plans.Choice;
+import dev.agentbridge.core.plans.Quotas;
+import dev.agentbridge.core.plans.Roster;
+import dev.agentbridge.model.Access;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for who can carry on one conversation whose host is out of room. An agent that the user has agreed to comes
+ * first, then a question about any agent that has room, and then the wait for whichever plan is back first.
+ */
+final class TakerSearch {
+    private final UserConversation conversation;
+    private final FailedTurn turn;
+    private final String host;
+    private final Roster roster;
+    private final AgentChooser chooser;
+    private final Quotas quotas;
+    private final Agents agents;
+
+    TakerSearch(
+            UserConversation conversation,
+            FailedTurn turn,
+            Roster roster,
+            AgentChooser chooser,
+            Quotas quotas,
+            Agents agents) {
+        this.conversation = conversation;
+        this.turn = turn;
+        this.host = conversation.host().name();
+        this.roster = roster;
+        this.chooser = chooser;
+        this.quotas = quotas;
+        this.agents = agents;
+    }
+
+    /** {@code holder} is the agent that has had the conversation since the one before it ran out, if any. */
+    Offer offer(Rules.OnCap onCap, Optional<String> holder) {
+        FailedTurn.Agreement agreement = turn.agreed();
+        AgentChooser.Work agreedWork =
+                work(agreement != null ? agreement.access().mayWrite() : onCap == Rules.OnCap.WRITE);
+        Choice agreed = chooser.takerAmong(agreedAgents(onCap, holder), agreedWork);
+        if (agreed.chosen().isPresent()) {
+            Candidate.Able able = agreed.chosen().get();
+            return carryOn(taker(able.target(), List.of(able.admitted().brief().access()), null));
+        }
+        Optional<Offer> agreedWait = backFirst(agreed.passedOver(), agreedWork).map(TakerSearch::carryOn);
+        // A user who has a list has said which plans they want, and may not be there to answer for any other.
+        if (agreedWait.isPresent() && !roster.listedBesides(host).isEmpty()) {
+            return agreedWait.get();
+        }
+        // An agent may be refused a write and not a read, or the other way round, and either is worth offering.
+        AgentChooser.Work anyWork = work(true);
+        Map<String, Offer.Taker> byVendor = new LinkedHashMap<>();
+        List<Candidate.PassedOver> others = new ArrayList<>();
+        for (Candidate candidate : chooser.takersAmong(roster.forQuestion(host), anyWork)) {
+            if (candidate instanceof Candidate.PassedOver out) {
+                others.add(out);
+            } else {
+                Target to = candidate.target();
+                byVendor.computeIfAbsent(to.agent(), vendor -> taker(to, chooser.accessesOf(to, anyWork), null));
+            }
+        }
+        if (!byVendor.isEmpty()) {
+            return ask(List.copyOf(byVendor.values()));
+        }
+        return agreedWait
+                .or(() -> backFirst(others, anyWork).map(taker -> ask(List.of(taker))))
+                .orElseGet(() -> nobody(others));
+    }
+
+    /** The holder goes first, because it has the conversation in its session, even if the agent before it may be back. */
+    private List<Target> agreedAgents(Rules.OnCap onCap, Optional<String> holder) {
+        List<Target> agreed = new ArrayList<>();
+        if (turn.agreed() != null && !turn.agreed().to().agent().equals(host)) {
+            agreed.add(turn.agreed().to());
+            agreed.addAll(roster.listedBesides(host));
+        }
+        if (onCap != Rules.OnCap.ASK) {
+            agreed.addAll(roster.forStandingOrder(host));
+        }
+        return agreed.stream()
+                .distinct()
+                .sorted(Comparator.comparing(target -> !holder.equals(Optional.of(target.agent()))))
+                .toList();
+    }
+
+    /** Returns the capped agent that is back first, unless the host is back before it, or can go on as it is. */
+    private Optional<Offer.Taker> backFirst(List<Candidate.PassedOver> passedOver, AgentChooser.Work work) {
+        if (turn.cause() == FailedTurn.Cause.PAID) {
+            return Optional.empty();
+        }
+        Instant hostIsBack = Objects.requireNonNullElse(turn.resetsAt(), Instant.MAX);
+        return passedOver.stream()
+                .filter(entry ->
+                        entry.obstacle().endsAt().filter(hostIsBack::isAfter).isPresent())
+                .sorted(Comparator.comparing(entry -> entry.obstacle().endsAt().orElseThrow()))
+                .map(entry -> taker(
+                        entry.target(),
+                        chooser.accessesOf(entry.target(), work),
+                        entry.obstacle().endsAt().orElseThrow()))
+                .filter(taker -> !taker.accesses().isEmpty())
+                .findFirst();
+    }
+
+    private Offer nobody(List<Candidate.PassedOver> others) {
+        boolean allAreCapped = turn.cause() != FailedTurn.Cause.PAID
+                && others.stream().anyMatch(entry -> entry.obstacle().isLackOfRoom());
+        return allAreCapped && turn.resetsAt() != null
+                ? new Offer.HostIsBackFirst(conversation.host(), turn.resetsAt(), others)
+                : new Offer.NobodyCan(others);
+    }
+
+    private Offer ask(List<Offer.Taker> takers) {
+        return new Offer.Ask(conversation.host(), turn.cause(), turn.resetsAt(), takers);
+    }
+
+    private static Offer carryOn(Offer.Taker taker) {
+        return new Offer.CarryOn(taker, taker.accesses().get(0));
+    }
+
+    private Offer.Taker taker(Target to, List<Access> accesses, @Nullable Instant backAt) {
+        if (conversation.collected().rows() == 0) {
+            throw new Refusal("This conversation is not saved to a file.");
+        }
+        Agent agent = agents.of(to, null, conversation.directory());
+        List<Descriptor> successors = roster.listedBesides(host).stream()
+                .map(entry -> agents.named(entry.agent()))
+                .filter(other -> !other.name().equals(to.agent()) && other.installed())
+                .distinct()
+                .map(Agent::descriptor)
+                .toList();
+        List<CapUse> caps = quotas.stateOf(agent).caps().stream()
+                .filter(CapUse::coversThePlan)
+                .toList();
+        return new Offer.Taker(agent.descriptor(), to, agent.account(), accesses, caps, successors, backAt);
+    }
+
+    private AgentChooser.Work work(boolean wantsWrite) {
+        boolean mayWrite = wantsWrite && !conversation.collected().isPlanning();
+        return new AgentChooser.Work(
+                HandOffRequests.probe(host, conversation.directory()),
+                mayWrite ? List.of(Access.FULL, Access.READ) : List.of(Access.READ),
+                conversation.collected());
+    }
+}

@@ -1,0 +1,134 @@
+package dev.agentbridge.core.plans;
+
+import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.config.RulesFiles;
+import dev.agentbridge.core.admit.DataRules;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
+import dev.agentbridge.text.Excerpts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which agents may be considered for work that the user gave to nobody by name. Having a CLI installed is not consent
+ * to send it code. So an agent counts only if it is on the user's list, is the only other one when the user asks for
+ * another, or is the documented default for a user who has no list.
+ */
+public final class Roster {
+    private final Agents agents;
+    private final RulesFiles rulesFiles;
+
+    public Roster(Agents agents, RulesFiles rulesFiles) {
+        this.agents = agents;
+        this.rulesFiles = rulesFiles;
+    }
+
+    /** Returns the user's list, without the entries of this vendor. */
+    public List<Target> listedBesides(@Nullable String host) {
+        return besides(host, rulesFiles.user().fallback());
+    }
+
+    /**
+     * Returns who may take a conversation without a question, when the user has set {@code on_cap}. With no list, that
+     * setting has only ever sent one usual agent's conversation to the other.
+     */
+    public List<Target> forStandingOrder(String host) {
+        List<Target> listed = listedBesides(host);
+        return listed.isEmpty() && agents.chosenByDefault().contains(host) ? usualBesides(host) : listed;
+    }
+
+    /** Returns whom a question may offer, since the answer is then the consent: the list, and after it every installed agent. */
+    public List<Target> forQuestion(String host) {
+        List<Target> listed = listedBesides(host);
+        List<Target> all = Stream.concat(
+                        listed.stream(),
+                        installedBesides(host).stream()
+                                .filter(other -> besides(other.agent(), listed).size() == listed.size()))
+                .toList();
+        return all.isEmpty() ? usualBesides(host) : all;
+    }
+
+    /** Returns who may take the work when the user asks for another agent than this host, and names none. */
+    public List<Target> forAnother(@Nullable String host) {
+        List<Target> listed = listedBesides(host);
+        if (!listed.isEmpty()) {
+            return listed;
+        }
+        List<Target> installed = installedBesides(host);
+        return installed.size() == 1 ? installed : usualBesides(host);
+    }
+
+    /**
+     * Returns the agents that {@code auto} can mean, or refuses if that is in doubt.
+     *
+     * @param leavesHost true if the point is to move the work away from the host, as for its own conversation
+     */
+    List<Target> forAuto(@Nullable String host, boolean leavesHost) {
+        List<Target> listed = listedBesides(leavesHost ? host : null);
+        if (!listed.isEmpty()) {
+            return listed;
+        }
+        List<Target> installed = installedBesides(host);
+        if (installed.isEmpty()) {
+            throw new Refusal(
+                    Refusal.Reason.NOT_INSTALLED,
+                    "auto has no " + (host == null ? "" : "other ")
+                            + "agent to choose, because none is installed. `agent-bridge doctor` says how to install one.");
+        }
+        if (installed.size() > 1) {
+            List<String> names = installed.stream().map(Target::agent).toList();
+            throw new Refusal("auto could mean " + Excerpts.listed(names, "or")
+                    + ", and you have no list of plans that says which comes first. Name one, or run `agent-bridge install --agents "
+                    + String.join(",", names) + "` with the plans in your order, which sets \"fallback\" in "
+                    + rulesFiles.user().file() + ".");
+        }
+        return installed;
+    }
+
+    /**
+     * Returns the reviewers for a second opinion that names none: one for each vendor on the list, or the usual agents.
+     * One that is merely at its limit is still asked, and says so in the answer. If nobody is allowed and installed, all
+     * are asked, and each gives its own reason and fix.
+     */
+    public List<Target> reviewers(@Nullable String host, DataRules rules) {
+        Map<String, Target> byVendor = new LinkedHashMap<>();
+        boolean hasList = !listedBesides(host).isEmpty();
+        if (hasList) {
+            listedBesides(null).stream()
+                    .filter(entry -> agents.named(entry.agent()).descriptor().tool() != null)
+                    .forEach(entry -> byVendor.putIfAbsent(entry.agent(), entry));
+        }
+        // The host has the code already, so a list that leaves it out doesn't speak against it.
+        usualBesides(null).stream()
+                .filter(usual -> byVendor.isEmpty() || !hasList || usual.agent().equals(host))
+                .toList()
+                .forEach(usual -> byVendor.putIfAbsent(usual.agent(), usual));
+        List<Target> present = byVendor.values().stream()
+                .filter(target -> rules.allows(target.agent())
+                        && agents.named(target.agent()).installed())
+                .toList();
+        return present.isEmpty() ? List.copyOf(byVendor.values()) : present;
+    }
+
+    private List<Target> usualBesides(@Nullable String host) {
+        return besides(
+                host, agents.chosenByDefault().stream().map(Target::parse).toList());
+    }
+
+    private List<Target> installedBesides(@Nullable String host) {
+        return besides(
+                host,
+                Vendors.names(agents.askable()).stream()
+                        .filter(name -> agents.named(name).installed())
+                        .map(Target::parse)
+                        .toList());
+    }
+
+    private static List<Target> besides(@Nullable String vendor, List<Target> targets) {
+        return targets.stream().filter(target -> !target.agent().equals(vendor)).toList();
+    }
+}
