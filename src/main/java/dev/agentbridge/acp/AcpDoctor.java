@@ -15,13 +15,15 @@ import java.util.function.Supplier;
 /** Checks the settings that {@code acp} would start with. It calls no model, and prints no key or URL credentials. */
 public final class AcpDoctor {
 
+    private final AcpAgent chosen;
     private final Descriptor agent;
     private final Environment environment;
     private final Bridge bridge;
     private final PrintStream out;
 
-    public AcpDoctor(Descriptor agent, Environment environment, Bridge bridge, PrintStream out) {
-        this.agent = agent;
+    public AcpDoctor(AcpAgent chosen, Environment environment, Bridge bridge, PrintStream out) {
+        this.chosen = chosen;
+        this.agent = chosen.descriptor();
         this.environment = environment;
         this.bridge = bridge;
         this.out = out;
@@ -51,17 +53,18 @@ public final class AcpDoctor {
 
     /** Checks the settings by admitting a request that is never started. */
     private String settings() {
-        AcpSettings settings = AcpSettings.read(agent, environment);
+        AcpSettings settings = AcpSettings.read(chosen, environment);
         bridge.admit(JobRequest.builder("acp", agent.name(), "doctor")
+                        .account(settings.account())
                         .model(settings.model())
                         .build())
                 .soFar();
-        return "agent " + agent.name() + ", model " + ConfigOptions.defaultModel(settings, bridge) + ", force "
+        return "agent " + settings.plan() + ", model " + ConfigOptions.defaultModel(settings, bridge) + ", force "
                 + (settings.force() ? "on" : "off") + ", sessions in " + settings.chats();
     }
 
     private String command() {
-        AgentHealth health = bridge.health(agent.name());
+        AgentHealth health = bridge.health(chosen.target());
         boolean loggedOut = health.login() == AgentHealth.Login.NONE && agent.provider() == null;
         if (!health.installed() || loggedOut || health.isBroken()) {
             throw new Refusal(Objects.requireNonNullElse(health.fix(), "Install " + agent.name() + " and log in."));

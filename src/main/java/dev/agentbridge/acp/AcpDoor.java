@@ -1,6 +1,5 @@
 package dev.agentbridge.acp;
 
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
@@ -25,7 +24,7 @@ public final class AcpDoor {
     private AcpDoor() {}
 
     /** Serves until stdin ends, and then ends every turn. Throws a {@link Refusal} if a setting is invalid. */
-    public static void serve(Descriptor agent, Environment environment, Terminal terminal, Bridge bridge) {
+    public static void serve(AcpAgent agent, Environment environment, Terminal terminal, Bridge bridge) {
         AcpSettings settings = AcpSettings.read(agent, environment);
         Executor workers = Executors.newCachedThreadPool(Daemons.named("acp-worker"));
         RpcChannel client =
@@ -33,7 +32,7 @@ public final class AcpDoor {
 
         Chats chats = new Chats(client, bridge.chats(settings.chats()), workers, settings.clock());
         ConfigOptions options = new ConfigOptions(settings, bridge, workers);
-        LOG.info("Serving ACP for {}", agent.name());
+        LOG.info("Serving ACP for {}", agent.target().plan());
         bridge.tidy();
         try {
             client.listen(terminal.in(), new Methods(client, bridge, settings, chats, options));

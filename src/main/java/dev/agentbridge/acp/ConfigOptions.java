@@ -52,7 +52,7 @@ final class ConfigOptions {
         return Optional.ofNullable(settings.model())
                 .or(() -> configured(agent, bridge))
                 .or(() -> settings.hasOwnProvider()
-                        ? bridge.models(agent).models().stream()
+                        ? bridge.models(settings.plan()).models().stream()
                                 .filter(ModelList.Model::isDefault)
                                 .map(ModelList.Model::id)
                                 .findFirst()
@@ -63,8 +63,8 @@ final class ConfigOptions {
     /** Asks the agent for its models. We wait only a few seconds, and a slow CLI's list appears in the next menu. */
     void refreshModels() {
         if (settings.models().isEmpty()) {
-            String agent = settings.agent().name();
-            CompletableFuture.runAsync(() -> listed = bridge.models(agent).models(), workers)
+            CompletableFuture.runAsync(
+                            () -> listed = bridge.models(settings.plan()).models(), workers)
                     .copy()
                     .orTimeout(MODEL_LIST_SECONDS, TimeUnit.SECONDS)
                     .exceptionally(late -> null)

@@ -103,6 +103,7 @@ final class Turn {
                 .authless(choices.authless())
                 .build();
         return JobRequest.builder("acp", settings.agent().name(), task)
+                .account(settings.account())
                 .title(task)
                 .access(access())
                 .model(settings.model(choices))

@@ -1,5 +1,6 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.acp.AcpAgent;
 import dev.agentbridge.acp.AcpDoctor;
 import dev.agentbridge.acp.AcpDoor;
 import dev.agentbridge.agents.Descriptor;
@@ -11,6 +12,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Flag;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,7 +85,7 @@ final class AcpCommand implements Callable<Integer> {
                 .type(String.class)
                 .paramLabel("NAME")
                 .defaultValue(usual)
-                .description(agents() + ". Default: " + usual + ".")
+                .description(agents() + ", with @ACCOUNT if you like, or auto. Default: " + usual + ".")
                 .build());
         flags.forEach(this::addOption);
         command.usageMessage()
@@ -92,10 +94,11 @@ final class AcpCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Descriptor agent = Vendors.named(
-                        invocation.vendors().agents(),
-                        spec.findOption("--agent").getValue())
+        Target named = Target.parse(spec.findOption("--agent").getValue());
+        Target target = named.isAuto() ? invocation.bridge().meantBy(named) : named;
+        Descriptor agent = Vendors.named(invocation.vendors().agents(), target.agent())
                 .orElseThrow(() -> new WrongUsage("--agent must be " + agents() + "."));
+        AcpAgent chosen = new AcpAgent(agent, target, named.isAuto());
         if (keyFlag != null) {
             throw new WrongUsage("Other users can see arguments. " + keyAdvice);
         }
@@ -103,9 +106,9 @@ final class AcpCommand implements Callable<Integer> {
         setLogLevel(environment.get(AcpVariables.LOG_LEVEL).orElse("info").toLowerCase(Locale.ROOT));
         Bridge bridge = invocation.bridges().apply(environment);
         if (doctor) {
-            return new AcpDoctor(agent, environment, bridge, invocation.out()).examine() ? 0 : 1;
+            return new AcpDoctor(chosen, environment, bridge, invocation.out()).examine() ? 0 : 1;
         }
-        AcpDoor.serve(agent, environment, invocation.terminal(), bridge);
+        AcpDoor.serve(chosen, environment, invocation.terminal(), bridge);
         return 0;
     }
 

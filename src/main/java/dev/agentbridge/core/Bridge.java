@@ -1,5 +1,6 @@
 package dev.agentbridge.core;
 
+import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.AgentRunner;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.ChildEnvironment;
@@ -56,6 +57,7 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.process.ProcessRunner;
@@ -392,20 +394,34 @@ public final class Bridge implements AutoCloseable {
         return vendors;
     }
 
+    /**
+     * Returns the agent itself, or the one that {@code auto} means now in the default directory, for a door that must settle
+     * on an agent before it has any work. If that is nobody, this throws a {@link Refusal}.
+     */
+    public Target meantBy(Target named) {
+        JobRequest anyRead = JobRequest.builder("", "", "Any task.").build().to(named);
+        return named.isAuto()
+                ? chooser.auto(new AgentChooser.Work(anyRead, List.of(Access.READ), null), false)
+                        .agent()
+                        .target()
+                : named;
+    }
+
     /** The name of an agent as its users know it. An unknown agent is a {@link Refusal}. */
     public String titleOf(String agent) {
         return agents.named(agent).descriptor().title();
     }
 
-    public ModelList models(String agent) {
-        return agents.named(agent).models();
+    public ModelList models(Target agent) {
+        return onAccount(agent).models();
     }
 
     /** Like {@link #models}, but also logs the listing as a call of its own. */
-    public ModelList listModels(String tool, String agent) {
+    public ModelList listModels(String tool, Target agent) {
         Instant began = clock.instant();
         ModelList list = models(agent);
-        LogRow row = LogRow.ofListing(tool, agent, began, Duration.between(began, clock.instant()), list.status());
+        LogRow row =
+                LogRow.ofListing(tool, agent.agent(), began, Duration.between(began, clock.instant()), list.status());
         new Warnings().attempt("write the log", () -> log.append(row));
         return list;
     }
@@ -415,8 +431,8 @@ public final class Bridge implements AutoCloseable {
         return agents.health();
     }
 
-    public AgentHealth health(String agent) {
-        return agents.named(agent).health();
+    public AgentHealth health(Target agent) {
+        return onAccount(agent).health();
     }
 
     /** Brings the stored caps up to date. It may run a CLI, so it can take seconds. */
@@ -513,6 +529,11 @@ public final class Bridge implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** A question about a CLI belongs to no folder, so only a name chooses an account for it. */
+    private Agent onAccount(Target agent) {
+        return agent.account() == null ? agents.named(agent.agent()) : agents.of(agent, null, here());
     }
 
     private Path here() {

@@ -4,6 +4,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.OpenWrites;
 import java.io.IOException;
@@ -33,7 +34,8 @@ final class ProxyServer implements AutoCloseable {
         console = new Console(terminal);
         OpenWrites openWrites = bridge.openWrites();
         openWrites.prune();
-        Models models = new Models(() -> bridge.models(JobRequests.AGENT), settings.defaultModel(), timing.modelList());
+        Models models = new Models(
+                () -> bridge.models(Target.parse(JobRequests.AGENT)), settings.defaultModel(), timing.modelList());
         JobRequests jobRequests =
                 new JobRequests(bridge, settings, new WorkspaceHeader(settings.base(), environment.userHome()), models);
         SharedJobs jobs = new SharedJobs(bridge, openWrites, environment.clock());

@@ -11,6 +11,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.fuzz.Playground;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.rpc.RpcChannel;
 import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.store.ChatStore;
@@ -33,7 +34,8 @@ public final class AcpFuzzer {
     private static final Playground PLAYGROUND = new Playground();
     private static final Environment ENVIRONMENT =
             PLAYGROUND.sandbox().set("AGENT_BRIDGE_READ_ONLY", 1).environment();
-    private static final AcpSettings SETTINGS = AcpSettings.read(Cursor.VENDOR.descriptor(), ENVIRONMENT);
+    private static final AcpSettings SETTINGS =
+            AcpSettings.read(new AcpAgent(Cursor.VENDOR.descriptor(), Target.parse("cursor"), false), ENVIRONMENT);
     private static final Bridge BRIDGE = new Wiring(Wiring.VENDORS).bridge(ENVIRONMENT);
     private static final Set<Integer> NO_REQUEST = Set.of(RpcError.PARSE_ERROR, RpcError.INVALID_REQUEST);
     private static final String LAST = "\n{\"id\":\"last\",\"method\":\"initialize\"}\n";

@@ -172,7 +172,7 @@ class HandOffIT {
     }
 
     @Test
-    void theFirstUsableFallbackOfAnotherVendorTakesItAndPassesItToNobody() throws IOException {
+    void itGoesDownTheListWithoutTheHostsOwnVendor() throws IOException {
         StandIn cursor = sandbox.cursor(CursorStream.hitsLimit());
         StandIn claude = sandbox.claude(ClaudeStream.answers("Fine."));
         sandbox.write(
@@ -180,15 +180,17 @@ class HandOffIT {
                 "{\"fallback\": [\"claude:opus\", \"cursor:a\", \"cursor:b\"]}");
         write(sandbox, "talk", 0, user("Go."));
 
-        assertThat(sandbox.runJar("handoff").stderr()).contains("cursor (a) has hit its usage limit");
-        assertThat(sandbox.runJar("handoff").stderr()).contains("cursor (b) has hit its usage limit");
-
+        assertThat(sandbox.runJar("handoff").stderr())
+                .contains("handed over: cursor (a)", "cursor (b) has hit its usage limit");
+        assertThat(sandbox.runJar("handoff").stderr())
+                .contains("No agent can take this now. cursor:a is at its usage limit", "--to");
         assertThat(cursor.calls()).hasSize(2);
         assertThat(claude.calls()).isEmpty();
     }
 
     @Test
-    void cursorsConversationGoesToClaude() {
+    void theLatestConversationOfAnyHostIsTakenAndCursorsGoesToClaude() throws IOException {
+        write(sandbox, "older", 5, user("Older."));
         StandIn claude = sandbox.claude(ClaudeStream.answers("Taken over."));
         String project = sandbox.workspace().toString().substring(1).replace('/', '-');
         sandbox.write(
@@ -200,7 +202,12 @@ class HandOffIT {
     {"type":"turn_ended","status":"error"}
     """.replace(",\n", ","));
 
-        assertThat(sandbox.runJar("handoff", "--from", "cursor").stdout()).isEqualTo("Taken over.\n");
+        assertThat(sandbox.runJar("handoff", "--print", "--from", "claude").stdout())
+                .contains("Older.");
+        Sandbox.Finished handoff = sandbox.runJar("handoff");
+
+        assertThat(handoff.stderr()).startsWith("Taking the conversation c1 with Cursor");
+        assertThat(handoff.stdout()).isEqualTo("Taken over.\n");
         assertThat(claude.call(1).stdin())
                 .contains("Add a cache.", "> Adding it.", "> Cache.java")
                 .doesNotContain("open_files", "REDACTED");

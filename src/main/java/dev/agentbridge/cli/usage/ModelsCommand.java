@@ -6,6 +6,7 @@ import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.ModelList;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;
 import java.util.List;
@@ -33,17 +34,19 @@ public final class ModelsCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         List<Descriptor> askable = invocation.vendors().askable();
-        List<Descriptor> agents = name == null
+        Bridge bridge = invocation.bridge();
+        Target named = name == null ? null : bridge.meantBy(Target.parse(name));
+        List<Descriptor> agents = named == null
                 ? invocation.vendors().listed(invocation.environment())
-                : Vendors.named(askable, name).stream().toList();
+                : Vendors.named(askable, named.agent()).stream().toList();
         if (agents.isEmpty()) {
             throw new WrongUsage("Name " + Excerpts.listed(Vendors.names(askable), "or") + ".");
         }
-        Bridge bridge = invocation.bridge();
         PrintStream err = invocation.terminal().err();
         boolean listed = false;
         for (Descriptor agent : agents) {
-            ModelList list = bridge.listModels("list_" + agent.name() + "_models", agent.name());
+            ModelList list = bridge.listModels(
+                    "list_" + agent.name() + "_models", named != null ? named : Target.parse(agent.name()));
             list.models()
                     .forEach(
                             model -> invocation.out().println((name == null ? agent.name() + ":" : "") + model.line()));

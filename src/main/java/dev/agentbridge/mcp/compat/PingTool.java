@@ -7,6 +7,7 @@ import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Reply;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +34,7 @@ final class PingTool implements CompatTool {
 
     @Override
     public Pending start(Arguments arguments, Call call) {
-        return progress -> Reply.of(Status.OK, report(bridge.state(), bridge.health(CompatTools.AGENT)));
+        return progress -> Reply.of(Status.OK, report(bridge.state(), bridge.health(Target.parse(CompatTools.AGENT))));
     }
 
     private String report(BridgeState state, AgentHealth health) {

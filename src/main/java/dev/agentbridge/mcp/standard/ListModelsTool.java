@@ -11,6 +11,7 @@ import dev.agentbridge.mcp.tool.Shape;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.util.List;
 import java.util.Locale;
@@ -42,7 +43,7 @@ final class ListModelsTool implements Tool {
     @Override
     public Pending start(Arguments arguments, Call call) {
         String filter = arguments.find(FILTER).orElse("");
-        return progress -> reply(bridge.listModels(definition().name(), agent.name()), filter);
+        return progress -> reply(bridge.listModels(definition().name(), Target.parse(agent.name())), filter);
     }
 
     @Override
