@@ -98,8 +98,10 @@ final class CodexAgent implements Agent {
     @Override
     public List<CapUse> caps(Duration patience) {
         try {
-            return installed() ? CodexCaps.ask(CodexCredentials.of(cli), patience) : List.of();
-        } catch (IOException | Refusal e) {
+            return installed()
+                    ? CodexCaps.ask(CodexCredentials.of(cli), patience).plan()
+                    : List.of();
+        } catch (Refusal e) {
             LoggerFactory.getLogger(CodexAgent.class).debug("Could not ask for the caps", e);
             return List.of();
         }
@@ -108,6 +110,11 @@ final class CodexAgent implements Agent {
     @Override
     public boolean runsOnPlan() {
         return CodexCredentials.of(cli).isOnPlan();
+    }
+
+    @Override
+    public boolean limitsOneModel(String error) {
+        return CodexLimit.isOfOneModel(error);
     }
 
     @Override
@@ -182,7 +189,7 @@ final class CodexAgent implements Agent {
         } else if (schema != null) {
             prompt += "\n\nAnswer with bare JSON that fits this schema, and no code fence:\n" + schema.forCli();
         }
-        SessionMeter meter = new SessionMeter(run, new Rollouts(cli.environment()));
+        SessionMeter meter = new SessionMeter(run, credentials);
         return new Launch(
                 new CodexCommand(run, credentials).build(meter.model(), schemaFile),
                 prompt,

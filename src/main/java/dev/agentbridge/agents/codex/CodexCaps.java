@@ -4,23 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.agents.Launch;
 import dev.agentbridge.agents.VendorCli;
-import dev.agentbridge.agents.stream.ResetTime;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Supervised;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
 
 /** Reads how much of each of the plan's caps is used, as Codex itself reports it. */
 final class CodexCaps {
+
+    /** How often a run asks. Each question starts a second Codex process, which runs for about a second. */
+    static final Duration INTERVAL = Duration.ofSeconds(10);
 
     private static final Duration TIMEOUT = Duration.ofSeconds(8);
     private static final String QUESTION = """
@@ -31,22 +33,29 @@ final class CodexCaps {
 
     private CodexCaps() {}
 
-    static List<CapUse> ask(CodexCredentials credentials) throws IOException {
+    static CapsReading ask(CodexCredentials credentials) {
         return ask(credentials, TIMEOUT);
+    }
+
+    /** Returns an empty reading if runs are not on a plan, or if Codex gives no answer in time. */
+    static CapsReading ask(CodexCredentials credentials, Duration timeout) {
+        try {
+            return credentials.isOnPlan() ? askServer(credentials, timeout) : CapsReading.NONE;
+        } catch (IOException | Refusal e) {
+            LoggerFactory.getLogger(CodexCaps.class).debug("Could not ask for the caps", e);
+            return CapsReading.NONE;
+        }
     }
 
     /**
      * Asks {@code codex app-server}, which uses Codex's own login. That program exits when its stdin ends, so stdin
      * stays open until the reply has come.
      */
-    static List<CapUse> ask(CodexCredentials credentials, Duration timeout) throws IOException {
-        if (!credentials.isOnPlan()) {
-            return List.of();
-        }
+    private static CapsReading askServer(CodexCredentials credentials, Duration timeout) throws IOException {
         VendorCli cli = credentials.cli();
         List<String> arguments =
                 List.of(cli.require().toString(), "app-server", "--disable", "plugins", "--disable", "apps");
-        CompletableFuture<List<CapUse>> reply = new CompletableFuture<>();
+        CompletableFuture<CapsReading> reply = new CompletableFuture<>();
         Supervised server = cli.processes()
                 .startPeer(
                         new Command(arguments, cli.environment().userHome(), credentials.variables()),
@@ -58,42 +67,20 @@ final class CodexCaps {
             server.finishSoon();
         });
         server.await(timeout, new Cancellation());
-        return reply.getNow(List.of());
+        return reply.getNow(CapsReading.NONE);
     }
 
-    private record CapsReply(CompletableFuture<List<CapUse>> caps) implements LineReader.Handler {
+    private record CapsReply(CompletableFuture<CapsReading> caps) implements LineReader.Handler {
         @Override
         public void line(byte[] bytes, int offset, int length) {
             JsonView message = JsonView.of(bytes, offset, length);
             if (Objects.equals(message.get("id").wholeNumber(), 2L)
                     && !message.get("method").exists()) {
-                caps.complete(
-                        read(message.get("result").get("rateLimits"), "usedPercent", "windowDurationMins", "resetsAt"));
+                caps.complete(CapsReading.inReply(message.get("result")));
             }
         }
 
         @Override
         public void tooLong(String head) {}
-    }
-
-    static List<CapUse> inRollout(JsonView limits) {
-        return read(limits, "used_percent", "window_minutes", "resets_at");
-    }
-
-    /** Names each cap by the length of its window, because which window Codex calls "primary" depends on the plan. */
-    private static List<CapUse> read(JsonView limits, String percentField, String minutesField, String resetField) {
-        List<CapUse> caps = new ArrayList<>();
-        for (JsonView window : List.of(limits.get("primary"), limits.get("secondary"))) {
-            Double percent = window.get(percentField).decimal();
-            Long minutes = window.get(minutesField).wholeNumber();
-
-            if (percent != null && minutes != null) {
-                String name =
-                        minutes == 5 * 60 ? "five_hour" : minutes == 7 * 24 * 60 ? "seven_day" : minutes + "_minute";
-                caps.add(new CapUse(
-                        name, Math.max(0, Math.min(1, percent / 100)), ResetTime.at(window.get(resetField))));
-            }
-        }
-        return caps;
     }
 }

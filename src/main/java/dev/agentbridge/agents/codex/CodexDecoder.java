@@ -6,19 +6,17 @@ import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.AnswerSchema;
 import dev.agentbridge.agents.stream.AnswerBuffer;
 import dev.agentbridge.agents.stream.CliReport;
-import dev.agentbridge.agents.stream.ResetTime;
 import dev.agentbridge.agents.stream.StreamDecoder;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.agents.stream.Transcript;
-import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads the events of {@code codex exec --json}, and decides how the run went. */
 final class CodexDecoder implements StreamDecoder {
     /** Codex gives a failure no code, so we recognise its kind from its message. */
-    private static final Pattern LIMIT = Pattern.compile("You.ve hit your usage limit|Quota exceeded");
-
     private static final Pattern LOGIN =
             Pattern.compile("unexpected status 401|Your access token could not be refreshed");
 
@@ -95,7 +91,7 @@ final class CodexDecoder implements StreamDecoder {
     @Override
     public CliReport report(String diagnostics) {
         CodexSandbox.remove(placeholders);
-        meter.report(session);
+        meter.report(session, completed || failure != null);
         if (session != null && failure == null && !run.brief().options().persistSession()) {
             new UnsavedRunMeter(run, credentials).report();
         }
@@ -178,18 +174,10 @@ final class CodexDecoder implements StreamDecoder {
     }
 
     private CliReport failed(String message) {
-        Environment environment = credentials.cli().environment();
-        if (LIMIT.matcher(message).lookingAt()) {
-            // Codex gives the reset in local time, without naming the zone.
-            ZoneId zone = environment
-                    .get("TZ")
-                    .filter(ZoneId.getAvailableZoneIds()::contains)
-                    .map(ZoneId::of)
-                    .orElseGet(ZoneId::systemDefault);
-            transcript
-                    .ending()
-                    .limitResetsAt(ResetTime.in(message, environment.clock().instant(), zone));
-            return CliReport.Failed.atLimit(run.brief().agent(), message);
+        Optional<CodexLimit> limit = meter.limit(message, credentials.cli().environment());
+        if (limit.isPresent()) {
+            transcript.ending().limitResetsAt(limit.get().resetsAt());
+            return CliReport.Failed.atLimit(run.brief().agent(), limit.get().explain(message));
         }
         // The message may be the API's whole JSON reply.
         byte[] bytes = message.getBytes(UTF_8);

@@ -2,16 +2,19 @@ package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.stream.ResetTime;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.CapUse;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A usage limit, as one of Codex's error messages describes it. Codex's output gives a failure no code, so we know a
- * limit by its wording.
+ * A usage limit that Codex has met. Codex's output gives a failure no code, so we know a limit by its wording, and
+ * learn the rest from the session's file and the caps where we have them.
  *
  * @param oneModel true if only one model's own allowance is used up, and the plan's other models still work
  * @param resetsAt null if the message names no time to come, as when a workspace is out of credits
@@ -26,9 +29,19 @@ record CodexLimit(boolean oneModel, @Nullable Instant resetsAt) {
             + "(?:You.ve hit your usage limit"
             + "|Your workspace is out of credits"
             + "|You hit your spend cap"
+            + "|Your API [\\w ]{1,20} has reached its spend limit"
             + "|To use Codex with your ChatGPT plan, upgrade"
             // A full disk is "Quota exceeded" too, followed by the system's error number.
             + "|Quota exceeded(?! \\(os error))");
+
+    private static final Pattern CODE = Pattern.compile("usage_limit_exceeded|\\w+_spend_limit_exceeded");
+
+    private static final String OTHERS_WORK = "Only this model's own allowance is used up. Other models still work.";
+
+    private static final Duration MINUTE = Duration.ofMinutes(1);
+
+    /** A time of day that passed no longer ago than this means today, and not tomorrow. */
+    private static final Duration JUST_PASSED = Duration.ofMinutes(10);
 
     /** Returns the limit that the message announces, or empty if it is about anything else. */
     static Optional<CodexLimit> in(String message, Environment environment) {
@@ -37,12 +50,64 @@ record CodexLimit(boolean oneModel, @Nullable Instant resetsAt) {
 
     /** The same for a message that Codex wrote earlier. It names no day for a reset on the day when it was written. */
     static Optional<CodexLimit> in(String message, Instant written, Environment environment) {
-        Matcher limit = ANY.matcher(message);
-        return limit.lookingAt()
-                ? Optional.of(new CodexLimit(
-                        ONE_MODEL.matcher(message).lookingAt(),
-                        ResetTime.in(message.substring(limit.end()), written, zone(environment))))
+        return ANY.matcher(message).lookingAt()
+                ? Optional.of(new CodexLimit(isOfOneModel(message), reset(message, written, zone(environment))))
                 : Optional.empty();
+    }
+
+    /** Returns a limit if this {@code codex_error_info} from a session's file stands for one, however it is worded. */
+    static Optional<CodexLimit> ofCode(String code) {
+        return CODE.matcher(code).matches() ? Optional.of(new CodexLimit(false, null)) : Optional.empty();
+    }
+
+    /** True for Codex's own message about one model's allowance, and for an error that {@link #explain} made of one. */
+    static boolean isOfOneModel(String error) {
+        return error.lines().anyMatch(line -> ONE_MODEL.matcher(line).lookingAt() || line.equals(OTHERS_WORK));
+    }
+
+    /**
+     * Adds what the caps tell. A message names its reset only to the minute or not at all, and an allowance without a
+     * name gets the same words as the plan. The used-up cap with the message's reset is the one that was met.
+     */
+    CodexLimit seenIn(CapsReading reading) {
+        if (resetsAt == null) {
+            // Credits are needed only past a cap, so a workspace without any can work again at the cap's reset.
+            return oneModel
+                    ? this
+                    : new CodexLimit(
+                            false, CapUse.lastReset(reading.spentOfPlan()).orElse(reading.spendCapResetsAt()));
+        }
+        return resetNear(resetsAt, reading.spentOfPlan())
+                .map(exact -> new CodexLimit(oneModel, exact))
+                .or(() -> resetNear(resetsAt, reading.spentOfModels(name -> true))
+                        .map(exact -> new CodexLimit(true, exact)))
+                .orElse(this);
+    }
+
+    /** Returns Codex's message, with a line that says so if other models work and the message doesn't tell. */
+    String explain(String message) {
+        return oneModel && !isOfOneModel(message) ? message + "\n" + OTHERS_WORK : message;
+    }
+
+    private static Optional<Instant> resetNear(Instant said, List<CapUse> caps) {
+        return caps.stream()
+                .flatMap(cap -> Stream.ofNullable(cap.resetsAt()))
+                .filter(exact -> Duration.between(said, exact).abs().compareTo(MINUTE) < 0)
+                .findFirst();
+    }
+
+    /** Reads only the last clause, because an advertisement with dates of its own may come before it. */
+    private static @Nullable Instant reset(String message, Instant written, ZoneId zone) {
+        String clause = message.substring(Math.max(0, message.lastIndexOf(" again ")));
+        if (!clause.startsWith(" again at ")) {
+            return clause.startsWith(" again ") ? ResetTime.in(clause, written, zone) : null;
+        }
+        // Codex drops the seconds, so the minute that it names may have begun already.
+        return Stream.ofNullable(ResetTime.in(clause, written.minus(JUST_PASSED), zone))
+                .flatMap(minute -> Stream.of(minute, minute.plus(MINUTE)))
+                .filter(written::isBefore)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Codex gives the reset in local time, without naming the zone. */

@@ -1,8 +1,8 @@
 package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
-import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.PaidUsage;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.Usage;
@@ -12,8 +12,8 @@ import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -45,6 +45,7 @@ final class SessionMeter implements LineReader.Handler {
 
     private final AgentRun run;
     private final Rollouts rollouts;
+    private final PlanMeter plan;
 
     /**
      * The session's totals before this run. Null if a resumed session's file can't be read, in which case the run's own
@@ -57,23 +58,24 @@ final class SessionMeter implements LineReader.Handler {
     private @Nullable String model;
     private @Nullable Long contextUsed;
     private @Nullable Long contextSize;
-    private List<CapUse> caps = List.of();
-    private @Nullable PaidUsage billed;
-    private boolean onCredits;
+    private String errorCode = "";
     private boolean requestFollows;
+    private boolean askedAtEnd;
     private @Nullable Path file;
     private long bytesRead;
 
+    /** False while the rows of earlier runs are read, whose caps and errors are out of date. */
+    private boolean inThisRun;
+
     /** The meter must be created before the run starts, because it reads the session's earlier totals. */
-    SessionMeter(AgentRun run, Rollouts rollouts) {
+    SessionMeter(AgentRun run, CodexCredentials credentials) {
         this.run = run;
-        this.rollouts = rollouts;
+        Environment environment = credentials.cli().environment();
+        this.rollouts = new Rollouts(environment);
+        this.plan = new PlanMeter(() -> CodexCaps.ask(credentials), environment.steadyClock());
         String resumed = run.brief().sessionId();
         before = resumed == null ? NONE : read(resumed) ? Objects.requireNonNullElse(total, NONE) : null;
-        // What the session's earlier runs reported is out of date.
-        caps = List.of();
-        billed = null;
-        onCredits = false;
+        inThisRun = true;
     }
 
     /** Follows the session's file until the run ends. */
@@ -81,10 +83,22 @@ final class SessionMeter implements LineReader.Handler {
         run.watch(WATCH_INTERVAL, () -> stopIfPaying(session));
     }
 
-    private synchronized void stopIfPaying(String session) {
-        if (read(session) && billed != null && onCredits && requestFollows) {
-            run.billed(billed);
+    private void stopIfPaying(String session) {
+        // Finding out who pays can take a second, in which the model may have given its answer.
+        if (requestFollows(session) && plan.isOnCredits() && requestFollows(session)) {
+            noteBilling();
             run.stopUnlessAllowedToPay();
+        }
+    }
+
+    private synchronized boolean requestFollows(String session) {
+        return read(session) && requestFollows;
+    }
+
+    private void noteBilling() {
+        PaidUsage billed = plan.billed();
+        if (billed != null) {
+            run.billed(billed);
         }
     }
 
@@ -99,27 +113,51 @@ final class SessionMeter implements LineReader.Handler {
     }
 
     /**
+     * Returns the limit that a failed run met, if it met one. The session's file and the caps often tell more than the
+     * message does. Call this after {@link #report}.
+     */
+    synchronized Optional<CodexLimit> limit(String message, Environment environment) {
+        Optional<CodexLimit> limit = CodexLimit.in(message, environment).or(() -> CodexLimit.ofCode(errorCode));
+        if (limit.isEmpty()) {
+            return limit;
+        }
+        // Codex is asked only if there is something to learn, because another agent may be waiting to take over.
+        if (!askedAtEnd
+                && (!run.brief().options().persistSession()
+                        || limit.get().seenIn(plan.reading()).resetsAt() == null)) {
+            plan.ask();
+            run.transcript().ending().caps(plan.reading().plan());
+        }
+        return limit.map(found -> found.seenIn(plan.reading()));
+    }
+
+    /**
      * Adds the model, caps and tokens to the run's ending. A failed or stopped run prints no totals, so its tokens come
      * from the session's file.
+     *
+     * @param turnEnded false if the run was stopped, in which case nobody wants to wait for a last reading of the caps
      */
-    synchronized void report(@Nullable String session) {
+    synchronized void report(@Nullable String session, boolean turnEnded) {
         if (session != null && read(session)) {
-            run.transcript().ending().model(model).caps(caps);
+            askedAtEnd = turnEnded && plan.planIsHidden();
+            if (askedAtEnd) {
+                plan.ask();
+            }
+            run.transcript().ending().model(model).caps(plan.reading().plan());
         }
-        if (billed != null) {
-            run.billed(billed);
-        }
+        noteBilling();
         Tokens after = printed != null ? printed : total;
         if (before != null && after != null && after.input() >= before.input()) {
             long cached = after.cached() - before.cached();
-            // Codex counts cached tokens among the input, and the other vendors don't.
+            long cacheWrites = after.cacheWrites() - before.cacheWrites();
+            // Codex counts the cache's reads and writes among the input, and the other vendors don't.
             run.transcript()
                     .ending()
                     .usage(new Usage(
-                            after.input() - before.input() - cached,
+                            Math.max(0, after.input() - before.input() - cached - cacheWrites),
                             after.output() - before.output(),
                             cached,
-                            after.cacheWrites() - before.cacheWrites(),
+                            cacheWrites,
                             null,
                             contextUsed,
                             contextSize));
@@ -138,29 +176,23 @@ final class SessionMeter implements LineReader.Handler {
             requestFollows =
                     !payload.get("type").is("message") || !payload.get("role").is("assistant");
         } else if (payload.get("type").is("token_count")) {
-            JsonView info = payload.get("info");
-            if (info.isObject()) {
-                total = Tokens.of(info.get("total_token_usage"));
-                contextUsed = info.get("last_token_usage").get("total_tokens").wholeNumber();
-                contextSize = info.get("model_context_window").wholeNumber();
-            }
-            List<CapUse> reported = CodexCaps.inRollout(payload.get("rate_limits"));
-            if (!reported.isEmpty()) {
-                caps = reported;
-                readCredits(payload.get("rate_limits").get("credits"));
-            }
+            counted(payload);
+        } else if (payload.get("type").is("task_complete") && inThisRun) {
+            errorCode = payload.get("error").get("codex_error_info").word();
         }
     }
 
-    /** Codex doesn't say who paid for a request. It spends credits when a cap is used up and the account has some. */
-    private void readCredits(JsonView credits) {
-        onCredits = credits.get("has_credits").isTrue() && caps.stream().anyMatch(CapUse::isSpent);
-        if (onCredits) {
-            billed = new PaidUsage(
-                    true,
-                    CapUse.lastReset(caps.stream().filter(CapUse::isSpent).toList())
-                            .orElse(null),
-                    false);
+    /** Codex writes this row after a refused request too. The totals then stay as they were. */
+    private void counted(JsonView payload) {
+        Tokens earlier = total;
+        JsonView info = payload.get("info");
+        if (info.isObject()) {
+            total = Tokens.of(info.get("total_token_usage"));
+            contextUsed = info.get("last_token_usage").get("total_tokens").wholeNumber();
+            contextSize = info.get("model_context_window").wholeNumber();
+        }
+        if (inThisRun) {
+            plan.recorded(CapsReading.inRollout(payload.get("rate_limits")), !Objects.equals(earlier, total), model);
         }
     }
 

@@ -22,7 +22,6 @@ public final class CodexStreamFuzzer {
     private CodexStreamFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
-        DecoderFuzzing.check(
-                input, run -> new CodexDecoder(run, ACCOUNT, new SessionMeter(run, new Rollouts(HOME)), null));
+        DecoderFuzzing.check(input, run -> new CodexDecoder(run, ACCOUNT, new SessionMeter(run, ACCOUNT), null));
     }
 }
