@@ -63,8 +63,12 @@ public final class StandIn {
                 : "";
     }
 
-    /** A job also asks Codex for its caps first. The answer is empty, unless the script deals with that. */
+    /** Codex and Claude are also asked for their caps. The answer is empty, unless the script deals with that. */
     private static String capsAnswer(Path executable, String script) {
+        if (executable.endsWith("claude") && !script.contains("get_usage")) {
+            // Only that question has this flag in second place.
+            return "\n[ \"$2\" = --no-session-persistence ] && exit 0";
+        }
         return executable.endsWith("codex") && !script.contains("app-server")
                 ? "\n[ \"$1\" = app-server ] && exit 0"
                 : "";

@@ -10,6 +10,7 @@ import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentHealth.Login;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -17,6 +18,7 @@ import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Confinement;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,6 +26,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs {@code claude} as an agent, on the user's own login.
@@ -75,6 +78,21 @@ final class ClaudeAgent implements Agent {
             return cli.health(login.variables(), login::account);
         } catch (Refusal e) {
             return new AgentHealth(name(), cli.find().orElse(null), null, Login.UNKNOWN, null, e.getMessage());
+        }
+    }
+
+    @Override
+    public boolean tellsCaps() {
+        return true;
+    }
+
+    @Override
+    public List<CapUse> caps(Duration timeout) {
+        try {
+            return installed() ? ClaudeCaps.ask(cli, timeout) : List.of();
+        } catch (IOException | Refusal e) {
+            LoggerFactory.getLogger(ClaudeAgent.class).debug("Could not ask for the caps", e);
+            return List.of();
         }
     }
 
