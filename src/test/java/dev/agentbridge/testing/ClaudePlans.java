@@ -47,7 +47,7 @@ public final class ClaudePlans implements AutoCloseable {
     private static KeyStore keys;
 
     private final Sandbox sandbox;
-    private final ServerSocket proxy = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"));
+    private final ServerSocket proxy = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
     private final SSLSocketFactory tls;
     private final Map<String, JsonNode> usageByToken = new ConcurrentHashMap<>();
     private final List<Request> requests = new CopyOnWriteArrayList<>();

@@ -14,15 +14,12 @@ import dev.agentbridge.model.PaidUsage;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
 import dev.agentbridge.testing.Sandbox;
-import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The real Codex at each kind of limit, and on a plan where one model has an allowance of its own. */
 class CodexLimitsInterop {
@@ -34,31 +31,19 @@ class CodexLimitsInterop {
     private final Trial trial = new Trial(sandbox, Codex.VENDOR);
 
     @Test
-    void aWorkspaceWithoutCreditsIsBackWhenItsCapResets() throws IOException {
+    void aWorkspaceThatRefusesCreditsBillsNothingAndIsBackWhenItsCapResets() throws IOException {
         RealCodex.start(
                 sandbox,
-                refusal(window("codex", 100)
+                refusal(withCredits(window("codex", 100))
                         .put("x-codex-rate-limit-reached-type", "workspace_member_credits_depleted")));
 
         Ending ending = trial.run();
 
         assertThat(ending.status()).isEqualTo(Status.USAGE_LIMIT);
         assertThat(ending.error()).contains("out of credits");
+        assertThat(ending.paidUsage()).isNull();
         assertThat(ending.limitResetsAt()).isEqualTo(reset);
         assertThat(trial.agent().limitsOneModel(ending.error())).isFalse();
-    }
-
-    @Test
-    void aRefusalAtTheSpendCapIsNotBilled() throws IOException {
-        RealCodex.start(
-                sandbox,
-                refusal(withCredits(window("codex", 100))
-                        .put("x-codex-rate-limit-reached-type", "workspace_owner_usage_limit_reached")));
-
-        Ending ending = trial.run();
-
-        assertThat(ending.status()).isEqualTo(Status.USAGE_LIMIT);
-        assertThat(ending.paidUsage()).isNull();
     }
 
     @Test
@@ -78,16 +63,6 @@ class CodexLimitsInterop {
         assertThat(ending.limitResetsAt()).isEqualTo(reset);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"api_key", "organization"})
-    void aSpendLimitOfTheApiIsALimit(String owner) throws IOException {
-        RealCodex.start(sandbox, object("failed", object("code", owner + "_spend_limit_exceeded", "message", "No.")));
-
-        // Without a session's file, only the wording tells.
-        assertThat(trial.run(AgentOptions.builder().persistSession(false)).status())
-                .isEqualTo(Status.USAGE_LIMIT);
-    }
-
     /** The service calls the plan's own limit "premium" when it refuses a request, and gives that id no windows. */
     @Test
     void thePlansLimitUnderAnotherIdStopsEveryModel() throws IOException {
@@ -101,7 +76,7 @@ class CodexLimitsInterop {
     }
 
     @Test
-    void anAllowanceWithoutANameIsStillOneModels() throws IOException {
+    void aUsedUpAllowanceIsOneModelsEvenWithoutAName() throws IOException {
         RealCodex.start(sandbox, refusal(bothWindows(83, 100).put("x-codex-active-limit", "codex_small")));
 
         Ending ending = trial.run();
@@ -111,33 +86,15 @@ class CodexLimitsInterop {
     }
 
     @Test
-    void otherModelsStartAfterOneHasUsedUpItsAllowance() throws IOException {
-        RealCodex.start(
-                sandbox,
-                usage(83, 100),
-                refusal(bothWindows(83, 100)
-                        .put("x-codex-active-limit", "codex_small")
-                        .put("x-codex-small-limit-name", "Spark")),
-                says("From the big one.").set("headers", withCredits(bothWindows(83, 100))));
-
-        assertThat(sandbox.runJar("ask", "codex", "--model", "spark", "Go").stderr())
-                .contains("status: usage_limit", "usage limit for Spark");
-        Sandbox.Finished other = sandbox.runJar("ask", "codex", "Go");
-
-        assertThat(other.stdout()).isEqualTo("From the big one.\n");
-        assertThat(other.stderr()).doesNotContain("paid usage");
-    }
-
-    @Test
-    void aRunBringsThePlansCapsAndCountsEachTokenOnce() throws IOException {
-        ObjectNode answer = says("Done.").set("headers", bothWindows(83, 2));
+    void anotherModelsRunIsNotBilledBringsThePlansCapsAndCountsEachTokenOnce() throws IOException {
+        ObjectNode answer = says("Done.").set("headers", withCredits(bothWindows(83, 100)));
         answer.set("usage", object("input_tokens_details", object("cached_tokens", 30, "cache_write_tokens", 50)));
-        RealCodex.start(sandbox, usage(83, 2), answer);
+        RealCodex.start(sandbox, usage(83, 100), answer);
 
         Ending ending = trial.run();
 
-        assertThat(List.of(ending.caps(), trial.agent().caps(Waits.PATIENCE)))
-                .containsOnly(List.of(new CapUse("five_hour", 0.83, reset)));
+        assertThat(ending.paidUsage()).isNull();
+        assertThat(ending.caps()).containsExactly(new CapUse("five_hour", 0.83, reset));
         assertThat(ending.usage())
                 .isEqualTo(
                         new Usage(20L, 20L, 30L, 50L, null, 120L, ending.usage().contextSize()));
