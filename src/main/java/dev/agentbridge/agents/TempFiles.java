@@ -32,7 +32,7 @@ public final class TempFiles implements AutoCloseable {
     private @Nullable Path directory;
     private @Nullable FileMutex lock;
 
-    TempFiles(Environment environment) {
+    public TempFiles(Environment environment) {
         this.environment = environment;
     }
 
