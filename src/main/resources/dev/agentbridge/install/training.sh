@@ -52,6 +52,12 @@ mkfifo replies
 converse "$@" 3<replies | launch >replies
 [ -s last-reply ]
 launch ask "${agent%%:*}" Train. </dev/null >/dev/null
+# The first plan is in its reserve, so that auto goes the whole way of a choice.
+printf '{"fallback":["%s","%s"]}' "${agent%%:*}" "${1%%:*}" >home/.agent-bridge/config.json
+mkdir -p home/.agent-bridge/caps
+echo '{"format":1,"readAt":"2999-01-01T00:00:00Z","caps":[{"window":"five_hour","share":0.95,"resetsAt":"2999-01-01T00:00:00Z"}]}' \
+  >"home/.agent-bridge/caps/${agent%%:*}.json"
+launch ask auto -- Train. </dev/null >/dev/null 2>&1
 launch jobs >/dev/null
 launch jobs --json >/dev/null
 # Newer JVMs number the classes of each list, and would refuse a number that comes twice.

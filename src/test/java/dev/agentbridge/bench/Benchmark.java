@@ -20,7 +20,8 @@ public final class Benchmark {
         parts.put("flood", FloodMemory::run);
         parts.put("aged", AgedHome::run);
         parts.put("commands", CommandTimes::run);
-        parts.put("handoff", HandOffCost::run);
+        parts.put("choice", ChoiceCost::run);
+parts.put("handoff", HandOffCost::run);
         parts.put("snapshots", () -> SnapshotBenchmark.main(new String[0]));
         parts.put("disclosure", DisclosureCost::run);
         parts.put("copies", CopyBenchmark::run);

@@ -33,7 +33,7 @@ class StatusIT {
         assertThat(status)
                 .containsPattern("5-hour +█{18}░{2} +93% +resets .*" + local + " +at this pace, runs out")
                 .containsPattern("7-day .* on pace")
-                .contains("only when it refuses a call", "No job is running");
+                .contains("No job is running").doesNotContain("Cursor", "Codex");
         Instant end =
                 Instant.parse(Jsons.parse(sandbox.runJar("status", "--json").stdout())
                         .at("/plans/claude/caps/0/runs_out_at")
@@ -46,9 +46,11 @@ class StatusIT {
     @Test
     void aReadingIsNotCurrentAfterItsReset() throws IOException {
         store(new CapUse("five_hour", 0.93, Instant.now().minusSeconds(1)));
+sandbox.claude("");
+sandbox.cursor("");
 
         assertThat(sandbox.runJar("status").stdout())
-                .contains("Its current usage is unknown")
+                .contains("Its current usage is unknown", "only when it refuses a call")
                 .doesNotContain("93");
         assertThat(sandbox.runJar("stats").stdout()).containsPattern("93% used as of .*, and reset since");
     }

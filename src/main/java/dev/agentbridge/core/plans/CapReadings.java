@@ -31,8 +31,8 @@ final class CapReadings {
     /** How long a job waits for that, however many CLIs it asks. */
     private static final Duration JOBS_PATIENCE = Duration.ofSeconds(4);
 
-    /** No CLI starts and answers in less time than this, and a try would only count as its silence. */
-    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(1);
+    /** A CLI needs about this long to start, answer and end. A shorter try would only count as its silence. */
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(2);
 
     private final Environment environment;
 

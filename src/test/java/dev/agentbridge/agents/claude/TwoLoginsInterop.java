@@ -82,7 +82,33 @@ class TwoLoginsInterop {
         assertThat(user.prompts("/bridge")).contains("Claude Code").doesNotContain(work.toString());
     }
 
-    private void script(JsonNode... turns) throws IOException {
+    @Test
+void eachFolderRunsOnItsOwnAccountAndOnesCapDoesNotStopTheOther() throws IOException {
+    Path office = sandbox.write("office/a.txt", "a").getParent();
+    user.configure(Jsons.object("fallback", List.of("claude"), "accounts", Jsons.object(
+        "claude@work", Jsons.object("home", "~/.claude-work", "folders", List.of(office.toString())),
+        "claude@new", Jsons.object("home", Files.createDirectory(sandbox.home().resolve(".claude-new")).toString()))).toString());
+    // The token that this leaves in the environment would beat any folder's login.
+    user.script(PlanUser.limit());
+    String atWork = sandbox.runJar("ask", "claude", "--cwd", "office", "Work.").stderr();
+    assertThat(atWork).contains("claude@work (", "has hit its usage limit", "agent: claude@work");
+    assertThat(user.api().authorizations()).containsOnly("Bearer work");
+
+    user.script(says("Never sent."));
+    assertThat(sandbox.runJar("ask", "claude@new", "Anything.").stderr()).contains("auth_required", "CLAUDE_CONFIG_DIR=", ".claude-new' claude auth login");
+    assertThat(user.api().requests()).isEmpty();
+
+    script(says("Mine."));
+    try (ClaudePlans plans = ClaudePlans.start(sandbox)) {
+        plans.logIn(sandbox.home().resolve(".claude"), "personal").report("personal", ClaudePlans.usage(20, 5, Instant.now().plusSeconds(3600)));
+        assertThat(sandbox.runJar("ask", "auto", "--cwd", "office", "More work.").stderr()).contains("claude is at its usage limit");
+        assertThat(sandbox.runJar("ask", "auto", "Something personal.").stdout()).isEqualTo("Mine.\n");
+        assertThat(user.api().authorizations()).containsOnly("Bearer personal");
+        assertThat(plans.askedWith()).containsExactly("personal");
+    }
+}
+
+private void script(JsonNode... turns) throws IOException {
         user.script(turns);
         sandbox.unset("CLAUDE_CODE_OAUTH_TOKEN");
     }

@@ -1,0 +1,42 @@
+package dev.agentbridge.bench;
+
+/** What {@code auto} adds to a call when the readings of the caps are fresh, beside a call that names the same agent. */
+final class ChoiceCost {
+    private static final int ROUNDS = 41;
+
+    private ChoiceCost() {}
+
+    static void run() throws IOException {
+        try (Installation installed = new Installation()) {
+            installed.standIn("claude", ClaudeStream.answers("done"));
+            installed.standIn("cursor-agent", CursorStream.answers("done"));
+            installed.sandbox().write(installed.sandbox().state().resolve("config.json"), "{\"fallback\": [\"claude\", \"cursor\"]}");
+            compare(installed, "The first plan has room", 0.2, "claude");
+            compare(installed, "The first plan is in its reserve", 0.95, "cursor");
+        }
+    }
+
+    /** A command's time varies by more than the choice takes, so this gives the median of the differences between neighbours. */
+    private static void compare(Installation installed, String title, double share, String agent) throws IOException {
+        Samples named = new Samples();
+        Samples added = new Samples();
+        for (int round = 0; round < ROUNDS; round++) {
+            new LimitStore(installed.sandbox().state(), Account.usual("claude"))
+                    .saveCaps(List.of(new CapUse("five_hour", share, Instant.now().plusSeconds(3600))), Instant.now());
+            double byName = millis(installed, agent, agent);
+            named.add(byName);
+            added.add(millis(installed, "auto", agent) - byName);
+        }
+        System.out.printf("%s, ms: %.0f by name, and auto adds %.1f%n", title, named.median(), added.median());
+    }
+
+    private static double millis(Installation installed, String asked, String expected) {
+        long began = System.nanoTime();
+        Sandbox.Finished call = installed.sandbox().run(installed.launcher("ask", asked, "Say done."), "");
+        double millis = (System.nanoTime() - began) / 1e6;
+        if (call.exitCode() != 0 || !call.stderr().contains("agent: " + expected)) {
+            throw new IllegalStateException(call.toString());
+        }
+        return millis;
+    }
+}
