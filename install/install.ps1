@@ -14,7 +14,9 @@ foreach ($program in $java, 'mvn') {
 Push-Location -LiteralPath $project
 try {
     mvn --quiet --batch-mode '-Dmaven.test.skip=true' package
-    if ($LASTEXITCODE -eq 0) { & $java -jar target\bridge.jar install @args }
+    # At its own prompt, PowerShell reads `--agents a,b` as an array, which would reach Java without the comma.
+    $words = @($args | ForEach-Object { $_ -join ',' })
+    if ($LASTEXITCODE -eq 0) { & $java -jar target\bridge.jar install @words }
 } finally {
     Pop-Location
 }

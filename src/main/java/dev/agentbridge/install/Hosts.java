@@ -4,17 +4,20 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Executable;
 import dev.agentbridge.agents.Vendor;
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.agents.host.UserFiles;
+import dev.agentbridge.agents.host.UsersPlans;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
@@ -39,16 +42,36 @@ public final class Hosts {
     private final Layout layout;
     private final ProcessRunner processes;
     private final InstallRecord record;
+    private final Consent consent;
 
     public Hosts(Vendors vendors, Layout layout, ProcessRunner processes) throws IOException {
         this.vendors = vendors;
         this.layout = layout;
         this.processes = processes;
         this.record = new InstallRecord(layout.recordFile());
+        this.consent = new Consent(vendors, layout, record, agent -> cli(agent).isPresent());
     }
 
     /** A vendor, its host, and the settings with which that host is set up. */
-    private record Hosted(Descriptor vendor, Host host, HostSetup setup) {}
+    private record Hosted(Descriptor vendor, Host host, HostSetup setup) {
+        Delegates delegates(UsersPlans plans) {
+            return plans.forHost(vendor.name());
+        }
+    }
+
+    /** Returns the agents whose CLI is installed, in the order in which they are shown. */
+    public List<Descriptor> installedAgents() {
+        return vendors.askable().stream()
+                .filter(agent -> cli(agent).isPresent())
+                .toList();
+    }
+
+    /** True unless this vendor's program could start us on the login that the environment selects, and doesn't. */
+    public boolean isConnected(String vendor, Environment login) {
+        return presentHosts().stream()
+                .filter(each -> each.vendor().name().equals(vendor))
+                .allMatch(each -> each.host().isConnected(each.setup().in(login)));
+    }
 
     /** Checks what is installed, and changes nothing. A host that isn't on this machine is left out. */
     public List<Finding> check() {
@@ -57,7 +80,13 @@ public final class Hosts {
                 Repositories.projectRoot(environment.requireWorkingDirectory(), environment.userHome());
         List<Finding> findings =
                 new ArrayList<>(List.of(Step.attempt("launcher", layout.reinstall(), this::checkLauncher)));
-        presentHosts().forEach(each -> findings.addAll(each.host().check(each.setup(), repository)));
+        Optional<UsersPlans> plans = readablePlans();
+        plans.ifPresent(known -> findings.addAll(PlansReport.of(known, layout)));
+        for (Hosted each : presentHosts()) {
+            findings.addAll(each.host().check(each.setup(), repository));
+            plans.ifPresent(known ->
+                    findings.addAll(each.host().checkDelegation(each.setup(), each.delegates(known), repository)));
+        }
         return findings;
     }
 
@@ -74,9 +103,14 @@ public final class Hosts {
                     "init sets up one repository, never the home directory or /. Run it in a repository, or name one.");
         }
         try {
+            consent.carryOver();
+            UsersPlans plans = consent.plans();
             record.put(Section.REPOSITORIES, root, "");
             for (Hosted each : hosts()) {
-                each.host().setUpRepository(each.setup(), root, report);
+                each.host().setUpRepository(each.setup(), each.delegates(plans), root, report);
+            }
+            if (!plans.all().onRequest().isEmpty()) {
+                PlansReport.of(plans, layout).forEach(report);
             }
         } catch (IOException e) {
             throw new Refusal("Can't set up " + start + ": " + Step.describe(e));
@@ -93,8 +127,9 @@ public final class Hosts {
     List<String> openSteps(boolean restart) {
         List<String> steps = new ArrayList<>();
         List<String> titles = new ArrayList<>();
+        UsersPlans plans = readablePlans().orElse(UsersPlans.none(vendors));
         for (Hosted each : presentHosts()) {
-            each.host().openStep(each.setup()).ifPresent(steps::add);
+            each.host().openStep(each.setup(), each.delegates(plans)).ifPresent(steps::add);
             titles.add(each.vendor().title());
         }
         if (restart && !titles.isEmpty()) {
@@ -103,17 +138,63 @@ public final class Hosts {
         return steps;
     }
 
-    void allow(Consumer<Finding> report) {
-        presentHosts().forEach(each -> each.host().allow(each.setup()).ifPresent(report));
+    /** Saves the plans that the user has just chosen. If their settings can't take them, this refuses and changes nothing. */
+    void savePlans(List<Target> plans, Consumer<Finding> report) throws IOException {
+        if (!plans.isEmpty()) {
+            report.accept(new PlanList(vendors, layout).write(plans));
+        }
+        consent.chose(plans);
+    }
+
+    /** Makes the texts and the permissions of every host follow the user's plans. */
+    void followPlans(InstallChoices choices, Consumer<Finding> report) throws IOException {
+        try {
+            consent.carryOver();
+        } catch (Refusal unreadable) {
+            report.accept(new Finding(
+                    choices.allow() || choices.plans() != null ? Finding.Level.FAILED : Finding.Level.WARNING,
+                    "plans",
+                    "the instructions and permissions were left as they are, because " + unreadable.getMessage(),
+                    "Fix that file and run this again."));
+            return;
+        }
+        if (choices.allow() && choices.plans() == null) {
+            consent.allowOnlyOther(
+                    presentHosts().stream().map(each -> each.vendor().name()).toList());
+        }
+        UsersPlans plans = consent.plans();
+        PlansReport.of(plans, layout).forEach(report);
+        for (Hosted each : presentHosts()) {
+            Delegates delegates = each.delegates(plans);
+            each.host().placeTexts(each.setup(), delegates, report);
+            each.host().withdraw(each.setup(), delegates, choices.plans() != null, report);
+            if (choices.allow()) {
+                each.host().allow(each.setup(), delegates).ifPresent(report);
+            }
+        }
+        refreshRepositories(plans, report);
+    }
+
+    /** Returns empty if the user's settings can't be read, which another finding reports. */
+    private Optional<UsersPlans> readablePlans() {
+        try {
+            return Optional.of(consent.plans());
+        } catch (Refusal unreadable) {
+            return Optional.empty();
+        }
     }
 
     /** Reports failures only as warnings, because one repository that can't be written should not fail an upgrade. */
-    void refreshRepositories(Consumer<Finding> report) {
+    private void refreshRepositories(UsersPlans plans, Consumer<Finding> report) {
         for (Hosted each : hosts()) {
             for (Path root : record.paths(Section.REPOSITORIES)) {
                 try {
                     each.host()
-                            .refreshRepository(each.setup(), root, finding -> report.accept(finding.atWorstAWarning()));
+                            .refreshRepository(
+                                    each.setup(),
+                                    each.delegates(plans),
+                                    root,
+                                    finding -> report.accept(finding.atWorstAWarning()));
                 } catch (IOException | Refusal e) {
                     report.accept(Finding.warning(
                             "repository",
@@ -247,20 +328,23 @@ public final class Hosts {
                 .toList();
     }
 
+    private HostSetup setup(Vendor vendor) {
+        return new HostSetup(layout, record, cli(vendor.descriptor()), processes);
+    }
+
     /**
      * Also looks for the CLI where an earlier install found it, so that an upgrade from a shell that lacks the CLI's
      * variable still finds it.
      */
-    private HostSetup setup(Vendor vendor) {
-        Executable executable = vendor.descriptor().executable();
+    private Optional<Path> cli(Descriptor vendor) {
+        Executable executable = vendor.executable();
         List<String> remembered = record.paths(Section.CLIS).stream()
                 .filter(path -> record.get(Section.CLIS, path).equals(Optional.of(executable.name())))
                 .map(Path::toString)
                 .toList();
-        Optional<Path> cli = executable
+        return executable
                 .find(layout.environment(), remembered)
                 .map(new InstallingShell(layout.environment())::lasting);
-        return new HostSetup(layout, record, cli, processes);
     }
 
     /** What this install has changed so far, which the program's own files are noted in too. */

@@ -2,6 +2,7 @@ package dev.agentbridge.install;
 
 import dev.agentbridge.agents.TempFiles;
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Agreement;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.Step;
@@ -48,12 +49,15 @@ public final class Installer {
      * Installs the program and connects the hosts, without rewriting files that are up to date. Returns the steps that
      * are left to the user.
      */
-    public List<String> install(boolean withPlugins, boolean allow, Consumer<Finding> findings) {
+    public List<String> install(InstallChoices choices, Consumer<Finding> findings) {
         List<Finding> done = new ArrayList<>();
         Consumer<Finding> report = findings.andThen(done::add);
         try {
             Hosts hosts = new Hosts(vendors, layout, processes);
             byte[] jar = Files.readAllBytes(runningJar());
+            if (choices.plans() != null) {
+                hosts.savePlans(choices.plans(), report);
+            }
             for (DefaultLogin login : hosts.defaultLogins()) {
                 login.dropSharedReadings().ifPresent(report);
             }
@@ -62,11 +66,8 @@ public final class Installer {
             } else {
                 placeProgram(jar, hosts, report);
             }
-            hosts.connect(withPlugins, report);
-            if (allow) {
-                hosts.allow(report);
-            }
-            hosts.refreshRepositories(report);
+            hosts.connect(choices.withPlugins(), report);
+            hosts.followPlans(choices, report);
             return hosts.openSteps(done.stream().anyMatch(Finding::changed));
         } catch (IOException e) {
             throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));
@@ -165,6 +166,7 @@ public final class Installer {
         for (Path file : List.of(layout.launcher(), layout.archive(), layout.jar(), layout.recordFile())) {
             installed |= inUse.contains(file) || Files.deleteIfExists(file);
         }
+        new Agreement(layout).forget();
         PrivateFiles.deleteTree(layout.backups());
         PrivateFiles.deleteTree(layout.training());
         UserFiles.deleteIfEmpty(Objects.requireNonNull(layout.launcher().getParent()));

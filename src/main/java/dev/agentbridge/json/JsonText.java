@@ -116,10 +116,21 @@ public final class JsonText {
     public JsonText without(String... path) throws IOException {
         Optional<JsonSpan> parent = find(List.of(path).subList(0, path.length - 1));
         Optional<Member> found = parent.flatMap(object -> member(object, path[path.length - 1]));
-        if (found.isEmpty()) {
+        return found.isEmpty() ? this : without(parent.orElseThrow(), found.get());
+    }
+
+    /** Removes each item of an array that equals this one. */
+    public JsonText withoutItem(JsonNode item, String... path) throws IOException {
+        JsonNode items = get(path);
+        int index = items.isArray() ? items.valueStream().toList().indexOf(item) : -1;
+        if (index < 0) {
             return this;
         }
-        Member member = found.get();
+        JsonSpan array = find(List.of(path)).orElseThrow();
+        return without(array, array.members().get(index)).withoutItem(item, path);
+    }
+
+    private JsonText without(JsonSpan parent, Member member) throws IOException {
         int end = member.value().end();
         int comma = commaAfter(member);
         StringBuilder result = new StringBuilder(text);
@@ -130,7 +141,7 @@ public final class JsonText {
         boolean endsLine = result.substring(end).lines().findFirst().orElse("").isBlank();
         int gap = text.substring(0, member.start()).stripTrailing().length();
         result.delete(endsLine || !breaksLine(gap, member.start()) ? gap : member.start(), end);
-        List<Member> members = parent.orElseThrow().members();
+        List<Member> members = parent.members();
         if (comma < 0 && members.size() > 1) {
             result.deleteCharAt(commaAfter(members.get(members.size() - 2)));
         }

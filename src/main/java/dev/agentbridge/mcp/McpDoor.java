@@ -1,6 +1,5 @@
 package dev.agentbridge.mcp;
 
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.config.Environment;
@@ -52,10 +51,10 @@ public final class McpDoor {
     public static void serve(Environment environment, Terminal terminal, Bridge bridge) {
         Toolset toolset = Toolset.of(environment);
         Waiter waiter = new Waiter(bridge);
-        List<Descriptor> agents = bridge.vendors().listed(environment);
+        StandardTools standard = new StandardTools(environment, bridge);
         List<Tool> tools = new ArrayList<>();
         if (toolset.hasStandardTools()) {
-            tools.addAll(StandardTools.create(agents, bridge, waiter));
+            tools.addAll(standard.tools(waiter));
         }
         if (toolset != Toolset.BRIDGE) {
             tools.addAll(CompatTools.create(environment, bridge, waiter));
@@ -66,15 +65,8 @@ public final class McpDoor {
                 bridge.vendors()::limitsOf,
                 (tool, asked, reason) -> bridge.refuse(tool, asked.agent(), asked.access(), asked.taskChars(), reason)
                         .jobId());
-        UnaryOperator<String> instructions = client -> toolset.hasStandardTools()
-                ? StandardTools.instructions(
-                        agents,
-                        client,
-                        bridge.vendors()
-                                .limitsOf(client)
-                                .filter(ClientLimits::cutsInstructions)
-                                .isPresent())
-                : CompatTools.INSTRUCTIONS;
+        UnaryOperator<String> instructions =
+                client -> toolset.hasStandardTools() ? standard.instructions(client) : CompatTools.INSTRUCTIONS;
         StdioServer server =
                 new StdioServer(terminal.in(), terminal.out(), toolbox, new RootChooser(environment), instructions);
         try {

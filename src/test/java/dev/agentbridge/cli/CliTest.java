@@ -94,7 +94,7 @@ class CliTest {
                         .filter(check -> check.get("status").asText().equals("failed")))
                 .allSatisfy(check -> assertThat(check.get("fix").textValue()).isNotBlank())
                 .extracting(check -> check.get("name").asText())
-                .containsExactly("claude", "depth guard", "launcher", "Claude Code server", "subagent", "log");
+                .containsExactly("claude", "depth guard", "launcher", "Claude Code server", "log");
     }
 
     @Test

@@ -50,10 +50,9 @@ class HostsTest {
         assertThat(findings).noneMatch(finding -> finding.level() == FAILED);
         assertThat(findings.stream().filter(finding -> finding.level() == SKIPPED))
                 .hasSize((claude ? 0 : 1) + (cursor ? 0 : 1));
-        assertThat(List.of(
-                        Files.exists(sandbox.home().resolve(".claude/agents/cursor-delegate.md")),
-                        Files.exists(sandbox.home().resolve(".claude.json"))))
-                .containsOnly(claude);
+        assertThat(Files.exists(sandbox.home().resolve(".claude.json"))).isEqualTo(claude);
+        assertThat(Files.exists(sandbox.home().resolve(".claude/agents/cursor-delegate.md")))
+                .isEqualTo(claude && cursor);
         assertThat(List.of(Files.exists(rule()), Files.exists(sandbox.home().resolve(".cursor/mcp.json"))))
                 .containsOnly(cursor);
         assertThat(sandbox.home().resolve(".claude/settings.json")).doesNotExist();
@@ -73,6 +72,7 @@ class HostsTest {
         sandbox.claude(ClaudeMcp.SCRIPT);
         sandbox.cursor("");
         connect();
+        String current = Files.readString(rule());
         for (Path text : List.of(rule(), sandbox.home().resolve(".claude/agents/cursor-delegate.md"))) {
             Files.writeString(text, "an earlier release");
             new InstallRecord(layout().recordFile())
@@ -82,7 +82,7 @@ class HostsTest {
                 sandbox.home().resolve(".claude/agents/cursor-delegate.md"), ", edited", StandardOpenOption.APPEND);
 
         connect();
-        assertThat(rule()).hasBinaryContent(Files.readAllBytes(Path.of("install/agent-bridge.mdc")));
+        assertThat(rule()).hasContent(current);
         uninstall(true);
 
         assertThat(rule()).doesNotExist();
@@ -93,6 +93,7 @@ class HostsTest {
     @Test
     void uninstallsFromTheClaudeConfigDirThatWasInstalledInto() throws IOException {
         sandbox.claude(ClaudeMcp.SCRIPT);
+        sandbox.cursor("");
         Path profile = Files.createDirectory(sandbox.root().resolve("profile"));
         sandbox.set("CLAUDE_CONFIG_DIR", profile);
         connect();
@@ -179,7 +180,9 @@ class HostsTest {
     private List<Finding> connect() throws IOException {
         List<Finding> findings = new ArrayList<>();
         try (ProcessRunner processes = new ProcessRunner(sandbox.environment())) {
-            new Hosts(new Vendors(Wiring.VENDORS), layout(), processes).connect(false, findings::add);
+            Hosts hosts = new Hosts(new Vendors(Wiring.VENDORS), layout(), processes);
+            hosts.connect(false, findings::add);
+            hosts.followPlans(new InstallChoices(false, false, null), findings::add);
         }
         return findings;
     }

@@ -26,6 +26,7 @@ class RepositorySetupTest {
 
     @Test
     void setsUpTheRepositoryAroundTheWorkingDirectoryOnce() throws IOException {
+        sandbox.claude("");
         sandbox.git("init", "-q");
         Path inside = sandbox.write("src/a.txt", "").getParent();
         sandbox.write(".cursor/mcp.json", "{\"mcpServers\": {\"other\": {}}}");
@@ -33,7 +34,8 @@ class RepositorySetupTest {
         init(null, inside);
 
         assertThat(sandbox.workspace().resolve(".cursor/rules/agent-bridge.mdc"))
-                .hasSameBinaryContentAs(Path.of("install/agent-bridge.mdc"));
+                .content()
+                .contains("Call `ask_claude` to plan");
         assertThat(sandbox.workspace().resolve(".cursor/mcp.json"))
                 .content()
                 .contains("\"other\"", "${userHome}/.agent-bridge/bin/agent-bridge", "${workspaceFolder}");

@@ -129,7 +129,7 @@ class UsersMachineIT {
 
         assertThat(install()).contains("1. Let Claude Code", "2. Restart").doesNotContain("In each repository");
 
-        assertThat(stale).hasSameBinaryContentAs(Path.of("install/agent-bridge.mdc"));
+        assertThat(stale).hasSameBinaryContentAs(sandbox.home().resolve(RULE));
         assertThat(staged()).doesNotContain(sandbox.home().toString());
         assertThat(edited).hasContent("my own words");
         assertThat(sandbox.root().resolve("emptied")).isEmptyDirectory();
@@ -176,6 +176,7 @@ class UsersMachineIT {
     @Test
     void anEmptyFolderNamedGitIsNoRepository() throws IOException {
         sandbox.cursor("");
+        sandbox.claude("");
         Files.createDirectory(sandbox.root().resolve(".git"));
 
         assertThat(sandbox.runJar("doctor").stdout()).contains("launcher").doesNotContain("has no rule");

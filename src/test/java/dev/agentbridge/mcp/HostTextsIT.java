@@ -1,21 +1,18 @@
 package dev.agentbridge.mcp;
 
 import static dev.agentbridge.testing.Jsons.object;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.agents.host.Resources;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.RpcPeer;
 import dev.agentbridge.testing.Sandbox;
-import java.io.IOException;
+import dev.agentbridge.testing.StandIn;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each host is told which of the agents is itself. */
 class HostTextsIT {
@@ -25,6 +22,8 @@ class HostTextsIT {
     @ParameterizedTest
     @CsvSource({"claude-code, ask_claude", "Cursor, ask_cursor", "cursor-vscode, ask_cursor", "gemini-cli,"})
     void aHostsOwnAgentIsTheSameCapInBothProtocols(String client, String own) {
+        sandbox.cursor("");
+        sandbox.claude("");
         JsonNode info = object("name", client, "version", "1");
         String prefix = "io.modelcontextprotocol/";
         JsonNode modern = object(
@@ -51,7 +50,7 @@ class HostTextsIT {
             String name = tool.get("name").asText();
             assertThat(tool.get("description").asText())
                     .contains(name.equals(own) ? "your own plan and cap" : "its own subscription");
-            assertThat(instructions.contains("Use " + name)).isEqualTo(!name.equals(own));
+            assertThat(instructions.contains(name)).isEqualTo(!name.equals(own));
         }
     }
 
@@ -63,9 +62,15 @@ class HostTextsIT {
                 .contains("billed outside the plan");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"claude-md-snippet.md", "cursor-delegate.md"})
-    void aTextThatCursorLoadsTooSaysWhomItIsFor(String name) throws IOException {
-        assertThat(new String(Resources.read(name), UTF_8)).contains("Claude Code only", "billed outside the plan");
+    @Test
+    void aModelCannotChooseAReviewersAccount() {
+        StandIn claude = sandbox.claude("");
+        sandbox.write(sandbox.state().resolve("config.json"), "{\"accounts\": {\"claude@work\": {\"home\": \"~\"}}}");
+
+        assertThat(McpClient.start(sandbox)
+                        .call("second_opinion", "question", "Well?", "reviewers", List.of("claude@work"))
+                        .text())
+                .contains("can't choose an account");
+        assertThat(claude.calls()).isEmpty();
     }
 }

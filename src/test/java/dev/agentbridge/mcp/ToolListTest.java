@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ToolListTest {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
+
+    @BeforeEach
+    void installTheUsualAgents() {
+        sandbox.cursor("");
+        sandbox.claude("");
+    }
 
     /** After a deliberate change, copy the file that the failure names over the snapshot. */
     @ParameterizedTest
@@ -112,7 +119,7 @@ class ToolListTest {
                 .toIterable()
                 .contains("session_id", "files", "effort", "schema", "web")
                 .doesNotContain("max_budget_usd");
-        assertThat(reply()).contains("Each cursor, claude, codex or agent:model. Default cursor and claude");
+        assertThat(reply()).contains("Each cursor, claude, codex or agent:model");
         assertThat(reply().getBytes(UTF_8)).hasSizeLessThanOrEqualTo(8000);
     }
 }

@@ -2,26 +2,41 @@ package dev.agentbridge.agents.claude;
 
 import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.agents.host.HostSetup;
-import dev.agentbridge.agents.host.RoutingText;
 import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Claude Code as a program that starts us. */
 final class ClaudeHost implements Host {
     @Override
     public void connect(HostSetup setup, Consumer<Finding> report) {
         report.accept(new ClaudeRegistration(setup).add());
-        report.accept(subagent(setup).install(setup.record()));
-        report.accept(snippet(setup).install(setup.record()));
+    }
+
+    @Override
+    public boolean isConnected(HostSetup setup) {
+        return new ClaudeRegistration(setup).check().level() == Finding.Level.OK;
+    }
+
+    @Override
+    public void placeTexts(HostSetup setup, Delegates delegates, Consumer<Finding> report) {
+        new ClaudeTexts(setup).placeSubagents(delegates, report);
+        new ClaudeTexts(setup).placeSnippet(delegates, report);
+        for (HostSetup other : otherProfiles(setup)) {
+            new ClaudeTexts(other).placeSubagents(delegates, finding -> report.accept(finding.atWorstAWarning()));
+        }
     }
 
     @Override
@@ -39,7 +54,7 @@ final class ClaudeHost implements Host {
                     || setup.record().get(ClaudeRegistration.CONFIGS, file).isPresent()) {
                 report.accept(registration.remove());
             }
-            subagent(profile).remove(setup.record()).ifPresent(report);
+            new ClaudeTexts(profile).removeSubagents(report);
             new ClaudePlugin(profile).remove().ifPresent(report);
         }
     }
@@ -48,42 +63,65 @@ final class ClaudeHost implements Host {
     public void finishUninstall(HostSetup setup, boolean purge, Consumer<Finding> report) throws IOException {
         PrivateFiles.deleteTree(new ClaudePlugin(setup).folder());
         if (!purge) {
-            snippet(setup).remove(setup.record()).ifPresent(report);
+            new ClaudeTexts(setup).removeSnippet(report);
         }
     }
 
     @Override
     public List<Finding> check(HostSetup setup, Optional<Path> repository) {
-        Path project = repository.orElse(setup.environment().workingDirectory()).resolve(".claude");
-        List<Path> settings = List.of(
-                settings(setup.environment()),
-                project.resolve("settings.json"),
-                project.resolve("settings.local.json"));
         return List.of(
-                new ClaudeRegistration(setup).check(),
-                subagent(setup).check(setup.layout()),
-                new ClaudePlugin(setup).check(settings),
-                PermissionRules.check(settings));
+                new ClaudeRegistration(setup).check(), new ClaudePlugin(setup).check(allSettings(setup, repository)));
     }
 
     @Override
-    public Optional<Finding> allow(HostSetup setup) {
-        return Optional.of(PermissionRules.grant(settings(setup.environment()), setup.record()));
+    public List<Finding> checkDelegation(HostSetup setup, Delegates delegates, Optional<Path> repository) {
+        List<Finding> findings = new ArrayList<>(new ClaudeTexts(setup).check(delegates));
+        PermissionRules rules = new PermissionRules(delegates);
+        if (!delegates.suggested().isEmpty()) {
+            findings.add(rules.check(allSettings(setup, repository)));
+        }
+        rules.checkLeftOut(allSettings(setup, repository)).ifPresent(findings::add);
+        return findings;
     }
 
     @Override
-    public Optional<String> openStep(HostSetup setup) {
+    public Optional<Finding> allow(HostSetup setup, Delegates delegates) {
+        return Optional.of(
+                delegates.agreed().isEmpty()
+                        ? Finding.skipped(
+                                "permission",
+                                "no rule was added, because no other agent takes work from Claude Code",
+                                null)
+                        : new PermissionRules(delegates).grant(settings(setup.environment()), setup.record()));
+    }
+
+    @Override
+    public void withdraw(HostSetup setup, Delegates delegates, boolean justChosen, Consumer<Finding> report) {
+        for (HostSetup profile :
+                Stream.concat(Stream.of(setup), otherProfiles(setup).stream()).toList()) {
+            new PermissionRules(delegates)
+                    .withdraw(settings(profile.environment()), setup.record(), justChosen)
+                    .ifPresent(report);
+        }
+    }
+
+    @Override
+    public Optional<String> openStep(HostSetup setup, Delegates delegates) {
         Path settings = settings(setup.environment());
-        if (PermissionRules.check(List.of(settings)).level() == Finding.Level.OK) {
+        PermissionRules rules = new PermissionRules(delegates);
+        if (delegates.suggested().isEmpty() || rules.check(List.of(settings)).level() == Finding.Level.OK) {
             return Optional.empty();
         }
         return Optional.of("""
-                Let Claude Code delegate. With the rules below it sends tasks to Cursor without asking, and Cursor
-                reads your code. A write call still asks first, because Cursor then edits files and runs any command
+                Let Claude Code delegate. With the rules below it sends tasks, and so your code, to %s
+                without asking. A write call still asks first, because the agent then edits files and runs commands
                 as you, with no further prompt. Leave out the "ask" line to allow that too.
                 If you agree, run this again with --allow, or merge this into %s:
 
-                %s""".formatted(settings, PermissionRules.recommended().indent(2)));
+                %s""".formatted(
+                        Delegates.titles(delegates.suggested(), "and"),
+                        settings,
+                        rules.recommended().indent(2)));
     }
 
     @Override
@@ -112,12 +150,21 @@ final class ClaudeHost implements Host {
         return Claude.directory(environment).resolve("settings.json");
     }
 
-    private static RoutingText subagent(HostSetup setup) {
-        return new RoutingText("subagent", Claude.directory(setup.environment()).resolve("agents/cursor-delegate.md"));
+    /** Returns the other logins that we were installed into and that still exist. The user's list holds for them too. */
+    private static List<HostSetup> otherProfiles(HostSetup setup) {
+        Path current = Claude.directory(setup.environment());
+        return profiles(setup).stream()
+                .filter(profile -> !Claude.directory(profile.environment()).equals(current))
+                .filter(profile -> Files.isDirectory(Claude.directory(profile.environment())))
+                .toList();
     }
 
-    private static RoutingText snippet(HostSetup setup) {
-        return new RoutingText("snippet", setup.layout().state().resolve("claude-md-snippet.md"));
+    private static List<Path> allSettings(HostSetup setup, Optional<Path> repository) {
+        Path project = repository.orElse(setup.environment().workingDirectory()).resolve(".claude");
+        return List.of(
+                settings(setup.environment()),
+                project.resolve("settings.json"),
+                project.resolve("settings.local.json"));
     }
 
     @Override

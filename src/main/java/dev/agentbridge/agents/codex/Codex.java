@@ -26,8 +26,8 @@ public final class Codex {
             List.of("~/AppData/Roaming/npm/codex"));
 
     private static final Descriptor.ToolText TOOL = new Descriptor.ToolText(
-            "Delegate to Codex, on its own ChatGPT plan, if the user wants Codex: implementation or review, sandboxed.",
-            "when the user wants Codex",
+            "Delegate to Codex, on its own ChatGPT plan: implementation or review, sandboxed.",
+            "to implement a settled approach or to review",
             "Leave out unless the user names one",
             null);
 

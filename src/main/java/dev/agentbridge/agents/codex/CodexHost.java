@@ -1,7 +1,9 @@
 package dev.agentbridge.agents.codex;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.agents.host.HostSetup;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Codex as a program that starts us. */
 final class CodexHost implements Host {
@@ -46,16 +49,45 @@ final class CodexHost implements Host {
     }
 
     @Override
-    public Optional<String> openStep(HostSetup setup) {
+    public List<Finding> checkDelegation(HostSetup setup, Delegates delegates, Optional<Path> repository) {
         CodexRegistration registration = new CodexRegistration(setup);
-        return registration.lacksApproval()
-                ? Optional.of("""
-  Codex asks before each ask_* call, and `codex exec` refuses them. The line below lets them all run without asking, \
-  including write calls, whose agent works outside Codex's sandbox. If you agree, add it under %s in %s:
+        return delegates.leftOut().stream()
+                .filter(agent -> registration.approves(agent.askTool()))
+                .map(agent -> Finding.warning(
+                        "permission",
+                        "Codex can send code to " + agent.title()
+                                + " without asking, though that is not one of your plans",
+                        "Remove the line that approves " + agent.askTool() + ", or every tool, from "
+                                + registration.file() + "."))
+                .toList();
+    }
 
-    %s = "approve"
-  """.formatted(ServerTable.HEADER, registration.file(), CodexRegistration.APPROVAL))
-                : Optional.empty();
+    @Override
+    public boolean isConnected(HostSetup setup) {
+        return new CodexRegistration(setup).isRegistered();
+    }
+
+    @Override
+    public Optional<String> openStep(HostSetup setup, Delegates delegates) {
+        CodexRegistration registration = new CodexRegistration(setup);
+        List<Descriptor> asking = delegates.suggested().stream()
+                .filter(agent -> registration.lacksApproval(agent.askTool()))
+                .toList();
+        if (asking.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of("""
+                Codex asks before each call to %s, and `codex exec` refuses them. What follows lets those calls run
+                without asking, including write calls, whose agent works outside Codex's sandbox.
+                If you agree, add it under %s in %s:
+
+                %s""".formatted(
+                        Delegates.titles(asking, "or"),
+                        ServerTable.HEADER,
+                        registration.file(),
+                        asking.stream()
+                                .map(agent -> "  " + CodexRegistration.approval(agent.askTool()) + "\n")
+                                .collect(Collectors.joining())));
     }
 
     @Override

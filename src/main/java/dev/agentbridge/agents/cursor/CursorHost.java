@@ -1,6 +1,7 @@
 package dev.agentbridge.agents.cursor;
 
 import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.GitExcludes;
 import dev.agentbridge.agents.host.Host;
@@ -9,9 +10,11 @@ import dev.agentbridge.agents.host.JsonFile;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.RoutingText;
 import dev.agentbridge.agents.host.ServerEntry;
+import dev.agentbridge.agents.host.Template;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,9 +40,12 @@ final class CursorHost implements Host {
 
     @Override
     public void connect(HostSetup setup, Consumer<Finding> report) throws IOException {
-        Path home = setup.environment().userHome();
-        report.accept(registration(setup, home).add());
-        report.accept(ruleFile(home).install(setup.record()));
+        report.accept(registration(setup, setup.environment().userHome()).add());
+    }
+
+    @Override
+    public void placeTexts(HostSetup setup, Delegates delegates, Consumer<Finding> report) {
+        report.accept(ruleFile(setup.environment().userHome()).install(setup.record(), rule(delegates)));
     }
 
     @Override
@@ -56,8 +62,9 @@ final class CursorHost implements Host {
      * reads neither that file nor the global server entry.
      */
     @Override
-    public void setUpRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
-        report.accept(ruleFile(root).install(setup.record()));
+    public void setUpRepository(HostSetup setup, Delegates delegates, Path root, Consumer<Finding> report)
+            throws IOException {
+        report.accept(ruleFile(root).install(setup.record(), rule(delegates)));
         registerInRepository(setup, root, report);
         Repositories.projectRoot(root, setup.environment().userHome())
                 .filter(top -> !top.equals(root))
@@ -69,9 +76,10 @@ final class CursorHost implements Host {
     }
 
     @Override
-    public void refreshRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
+    public void refreshRepository(HostSetup setup, Delegates delegates, Path root, Consumer<Finding> report)
+            throws IOException {
         if (Files.exists(ruleFile(root).file())) {
-            report.accept(ruleFile(root).install(setup.record()));
+            report.accept(ruleFile(root).install(setup.record(), rule(delegates)));
         }
         if (ServerEntry.mayBeIn(servers(root))
                 && portable(setup.layout()).isOurs(ServerEntry.in(JsonFile.read(servers(root))))) {
@@ -93,25 +101,40 @@ final class CursorHost implements Host {
 
     @Override
     public List<Finding> check(HostSetup setup, Optional<Path> repository) {
-        Layout layout = setup.layout();
-        Path home = setup.environment().userHome();
-        List<Finding> findings = new ArrayList<>();
-        findings.add(new ServerEntry(layout).check(CursorRegistration.SUBJECT, servers(home)));
-        findings.add(ruleFile(home).check(layout));
-        repository.ifPresent(root -> findings.add(
-                Files.exists(ruleFile(root).file())
-                        ? Finding.ok("repository", root + " has our rule file for Cursor")
-                        : Finding.warning(
-                                "repository",
-                                root + " has no rule file of ours, and Cursor may not load the global one",
-                                "Run " + layout.command("init"))));
-        return findings;
+        return List.of(new ServerEntry(setup.layout())
+                .check(CursorRegistration.SUBJECT, servers(setup.environment().userHome())));
     }
 
     @Override
-    public Optional<String> openStep(HostSetup setup) {
-        if (setup.record().paths(InstallRecord.Section.REPOSITORIES).stream()
-                .anyMatch(root -> Files.exists(ruleFile(root).file()))) {
+    public List<Finding> checkDelegation(HostSetup setup, Delegates delegates, Optional<Path> repository) {
+        List<Finding> findings = new ArrayList<>();
+        findings.add(ruleFile(setup.environment().userHome()).check(setup, rule(delegates)));
+        repository.flatMap(root -> checkRepository(setup, delegates, root)).ifPresent(findings::add);
+        return findings;
+    }
+
+    private static Optional<Finding> checkRepository(HostSetup setup, Delegates delegates, Path root) {
+        String init = "Run " + setup.layout().command("init");
+        if (!Files.exists(ruleFile(root).file())) {
+            return delegates.suggested().isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Finding.warning(
+                            "repository",
+                            root + " has no rule file of ours, and Cursor may not load the global one",
+                            init));
+        }
+        Finding rule = ruleFile(root).check(setup, rule(delegates));
+        return Optional.of(
+                rule.level() == Finding.Level.OK
+                        ? Finding.ok("repository", root + " has our rule file for Cursor")
+                        : Finding.warning("repository", rule.detail(), init));
+    }
+
+    @Override
+    public Optional<String> openStep(HostSetup setup, Delegates delegates) {
+        if (delegates.suggested().isEmpty()
+                || setup.record().paths(InstallRecord.Section.REPOSITORIES).stream()
+                        .anyMatch(root -> Files.exists(ruleFile(root).file()))) {
             return Optional.empty();
         }
         return Optional.of("In each repository, run this. Cursor does not reliably load a global rule.\n\n  "
@@ -151,6 +174,25 @@ final class CursorHost implements Host {
 
     private static Path servers(Path root) {
         return root.resolve(SERVERS);
+    }
+
+    /**
+     * Returns the rule for these agents. With no agreed agent there is still a rule, which tells Cursor to wait for the
+     * user. Deleting the file instead would take it out of repositories in which it is committed.
+     */
+    private static Template rule(Delegates delegates) {
+        if (delegates.agreed().isEmpty()) {
+            Template onRequest = new Template("agent-bridge-on-request.mdc");
+            delegates.suggested().forEach(onRequest::about);
+            return onRequest;
+        }
+        List<String> tools = delegates.runnersUp().stream()
+                .map(agent -> "`" + agent.askTool() + "`")
+                .toList();
+        return new Template("agent-bridge.mdc")
+                .about(delegates.agreed().get(0))
+                .with("others", Delegates.titles(delegates.runnersUp(), "or"))
+                .with("otherTools", Excerpts.listed(tools, "or"));
     }
 
     private static RoutingText ruleFile(Path root) {

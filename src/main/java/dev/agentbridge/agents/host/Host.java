@@ -9,10 +9,10 @@ import java.util.function.Consumer;
 
 /** A vendor's program that starts us as an MCP server. */
 public interface Host {
-    /** Registers the launcher for this user, and places the texts that make the host delegate. */
+    /** Registers the launcher for this user. */
     void connect(HostSetup setup, Consumer<Finding> report) throws IOException;
 
-    /** Undoes what {@link #connect} did. It is called even if the host is no longer installed. */
+    /** Undoes what {@link #connect} and {@link #placeTexts} did. It is called even if the host is no longer installed. */
     void disconnect(HostSetup setup, Consumer<Finding> report) throws IOException;
 
     /**
@@ -25,8 +25,22 @@ public interface Host {
         return setup.cli().isPresent();
     }
 
+    /** True if the host starts us when it runs on the login that this set-up's environment selects. */
+    default boolean isConnected(HostSetup setup) {
+        return true;
+    }
+
+    /** Places the texts that make the host delegate to the agreed agents, and removes those for any other agent. */
+    default void placeTexts(HostSetup setup, Delegates delegates, Consumer<Finding> report) {}
+
+    /** Like {@link #check}, for the texts and the permissions, which depend on the user's plans. */
+    default List<Finding> checkDelegation(HostSetup setup, Delegates delegates, Optional<Path> repository) {
+        return List.of();
+    }
+
     /** Writes our files into a repository, for a host that needs them in each one. */
-    default void setUpRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {}
+    default void setUpRepository(HostSetup setup, Delegates delegates, Path root, Consumer<Finding> report)
+            throws IOException {}
 
     /**
      * Cleans up after every host is disconnected, just before agent-bridge is removed. {@code purge} is true if all of
@@ -35,15 +49,24 @@ public interface Host {
     default void finishUninstall(HostSetup setup, boolean purge, Consumer<Finding> report) throws IOException {}
 
     /** Updates the files that {@link #setUpRepository} wrote there, without restoring any that the user deleted. */
-    default void refreshRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {}
+    default void refreshRepository(HostSetup setup, Delegates delegates, Path root, Consumer<Finding> report)
+            throws IOException {}
 
     /** Grants the permissions that {@link #openStep} would ask for. Empty for a host that needs none. */
-    default Optional<Finding> allow(HostSetup setup) {
+    default Optional<Finding> allow(HostSetup setup, Delegates delegates) {
         return Optional.empty();
     }
 
+    /**
+     * Takes back what {@link #allow} granted for agents that are no longer agreed.
+     *
+     * @param justChosen true if the user has chosen their plans in this install. The same permissions then go even if we
+     *     have no record of granting them
+     */
+    default void withdraw(HostSetup setup, Delegates delegates, boolean justChosen, Consumer<Finding> report) {}
+
     /** What the user has yet to do after an install. */
-    default Optional<String> openStep(HostSetup setup) {
+    default Optional<String> openStep(HostSetup setup, Delegates delegates) {
         return Optional.empty();
     }
 

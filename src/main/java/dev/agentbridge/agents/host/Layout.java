@@ -69,6 +69,11 @@ public final class Layout {
                 + Shell.quoteForUser(launcher().toString()) + " " + arguments;
     }
 
+    /** The command line that sets the user's list of plans to these entries. */
+    public String commandToList(List<String> entries) {
+        return command("install --agents " + Shell.quoteForUser(String.join(",", entries)));
+    }
+
     /** The line for a shell profile that makes {@code agent-bridge} a command. */
     public String pathLine() {
         String bin = Shell.quoteForUser(String.valueOf(launcher().getParent()));
@@ -93,6 +98,10 @@ public final class Layout {
 
     public Path recordFile() {
         return state().resolve("installed.json");
+    }
+
+    public Path agreementFile() {
+        return state().resolve("agreed.json");
     }
 
     /** The path of a file's backup. It is not beside the file, since it may hold keys and could get committed there. */

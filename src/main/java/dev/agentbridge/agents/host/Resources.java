@@ -17,7 +17,7 @@ public final class Resources {
         }
     }
 
-    /** Reads a script with LF line endings. A checkout with CRLF endings would give a script that no shell runs. */
+    /** Reads a text with LF line endings. A checkout with CRLF endings would give, for one, a script that no shell runs. */
     public static String script(String name) throws IOException {
         return new String(read(name), UTF_8).replace("\r\n", "\n");
     }

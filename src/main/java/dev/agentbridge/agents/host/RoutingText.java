@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -14,16 +13,18 @@ import java.util.Optional;
  * haven't.
  */
 public record RoutingText(String subject, Path file) {
-    public Finding install(InstallRecord record) {
+    public Finding install(InstallRecord record, Template text) {
         return Step.attempt(subject, "Make that path writable and run this again.", () -> {
-            byte[] current = shipped();
+            byte[] current = text.bytes();
             if (UserFiles.holds(file, current)) {
                 record.put(Section.TEXTS, file, InstallRecord.digest(current));
                 return Finding.ok(subject, file + " is up to date");
             }
             if (Files.exists(file, LinkOption.NOFOLLOW_LINKS) && !isUnedited(record)) {
                 return Finding.skipped(
-                        subject, "kept your edited " + file, "For this release's text, delete it and run this again.");
+                        subject,
+                        "kept your edited " + file,
+                        "For the text that fits this release and your plans, delete it and run this again.");
             }
             record.createParents(file);
             UserFiles.write(file, current);
@@ -32,10 +33,18 @@ public record RoutingText(String subject, Path file) {
         });
     }
 
-    public Finding check(Layout layout) {
-        return Files.isRegularFile(file)
-                ? Finding.ok(subject, file.toString())
-                : Finding.failed(subject, file + " is missing", layout.reinstall());
+    /** Checks that the file is there, and that it holds this text unless the user has edited it. */
+    public Finding check(HostSetup setup, Template text) {
+        String reinstall = setup.layout().reinstall();
+        return Step.attempt(subject, reinstall, () -> {
+            if (!Files.isRegularFile(file)) {
+                return Finding.failed(subject, file + " is missing", reinstall);
+            }
+            return isUnedited(setup.record()) && !UserFiles.holds(file, text.bytes())
+                    ? Finding.warning(
+                            subject, file + " was written for other plans or by an earlier release", reinstall)
+                    : Finding.ok(subject, file.toString());
+        });
     }
 
     /** Deletes the file unless the user has edited it. Returns empty if the file doesn't exist. */
@@ -54,15 +63,6 @@ public record RoutingText(String subject, Path file) {
 
     /** True if the file is as we wrote it. A link counts as edited wherever it leads, since only the user makes one. */
     private boolean isUnedited(InstallRecord record) throws IOException {
-        if (Files.isSymbolicLink(file)) {
-            return false;
-        }
-        byte[] present = Files.readAllBytes(file);
-        return record.matches(Section.TEXTS, file, present) || Arrays.equals(present, shipped());
-    }
-
-    /** Returns this release's text, which the jar holds under the same name as the installed file. */
-    private byte[] shipped() throws IOException {
-        return Resources.read(String.valueOf(file.getFileName()));
+        return !Files.isSymbolicLink(file) && record.matches(Section.TEXTS, file, Files.readAllBytes(file));
     }
 }

@@ -43,10 +43,11 @@ public final class DoctorCommand implements Callable<Integer> {
         List<Finding> findings = new ArrayList<>();
         findings.add(Finding.ok("java", System.getProperty("java.version") + " at " + System.getProperty("java.home")));
         findings.add(RuntimeChecks.git(environment));
-        findings.addAll(RuntimeChecks.agents(bridge.health(), invocation.vendors()));
-        RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
         try (ProcessRunner processes = new ProcessRunner(environment)) {
-            findings.addAll(new Hosts(invocation.vendors(), invocation.layout(), processes).check());
+            Hosts hosts = new Hosts(invocation.vendors(), invocation.layout(), processes);
+            findings.addAll(new PlanChecks(invocation, processes, hosts).check());
+            RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
+            findings.addAll(hosts.check());
             findings.addAll(RuntimeChecks.refusals(invocation, processes, environment.workingDirectory()));
             findings.addAll(RuntimeChecks.sandboxes(invocation, processes, environment.workingDirectory()));
         }

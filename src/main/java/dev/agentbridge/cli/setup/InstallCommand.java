@@ -1,10 +1,17 @@
 package dev.agentbridge.cli.setup;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.Report;
+import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.install.Hosts;
+import dev.agentbridge.install.InstallChoices;
 import dev.agentbridge.install.Installer;
+import dev.agentbridge.install.PlanList;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
@@ -12,6 +19,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -24,6 +32,14 @@ import picocli.CommandLine.Option;
         })
 public final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
+
+    @Option(
+            names = "--agents",
+            paramLabel = "LIST",
+            description =
+                    "The plans that may take work, in the order to try them, such as codex,claude@work:opus."
+                            + " It is saved as \"fallback\" in config.json. Without a saved list, a terminal asks about each agent.")
+    private @Nullable String agents;
 
     @Option(names = "--no-self-test", description = "Skip the self-test at the end.")
     private boolean noSelfTest;
@@ -50,7 +66,7 @@ public final class InstallCommand implements Callable<Integer> {
         List<String> steps;
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
             Installer installer = new Installer(invocation.vendors(), layout, processes);
-            steps = installer.install(!noPlugin, allow, report);
+            steps = installer.install(new InstallChoices(!noPlugin, allow, chosenPlans(processes)), report);
             if (!noSelfTest) {
                 out.println();
                 Captured selfTest = installer.selfTest();
@@ -73,5 +89,24 @@ public final class InstallCommand implements Callable<Integer> {
             out.println("\nThe installation is incomplete: see FAIL above.");
         }
         return report.exitCode();
+    }
+
+    /** Returns the plans that the user gives with the option or in answer to our questions, or null if they give none. */
+    private @Nullable List<Target> chosenPlans(ProcessRunner processes) throws IOException {
+        PlanList list = new PlanList(invocation.vendors(), invocation.layout());
+        if (agents != null) {
+            try {
+                return list.parse(agents);
+            } catch (Refusal e) {
+                throw new WrongUsage("--agents: " + e.getMessage());
+            }
+        }
+        if (!invocation.terminal().interactive() || !list.isUnset()) {
+            return null;
+        }
+        List<Descriptor> installed = new Hosts(invocation.vendors(), invocation.layout(), processes).installedAgents();
+        return installed.isEmpty()
+                ? null
+                : PlanQuestions.ask(invocation.terminal(), installed).orElse(null);
     }
 }

@@ -3,7 +3,6 @@ package dev.agentbridge.cli.setup;
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.CheckSandbox;
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Step;
@@ -32,21 +31,6 @@ import java.util.Optional;
 /** Checks what a call needs: a CLI that is logged in, git, readable settings and a log. */
 final class RuntimeChecks {
     private RuntimeChecks() {}
-
-    /** One CLI is enough to be of use, so beside it a missing one, or an optional one that is logged out, only warns. */
-    static List<Finding> agents(List<AgentHealth> agents, Vendors vendors) {
-        List<String> optional = Vendors.names(vendors.with(Descriptor.Trait.OPTIONAL));
-        long installed = agents.stream().filter(AgentHealth::installed).count();
-
-        return agents.stream()
-                .map(agent -> {
-                    boolean needless = agent.installed()
-                            ? installed > 1 && optional.contains(agent.agent()) && !agent.isBroken()
-                            : installed > 0;
-                    return agent(agent, needless ? Finding.Level.WARNING : Finding.Level.FAILED);
-                })
-                .toList();
-    }
 
     /** {@code whenUnusable} is the level for a CLI that can't serve. */
     static Finding agent(AgentHealth agent, Finding.Level whenUnusable) {

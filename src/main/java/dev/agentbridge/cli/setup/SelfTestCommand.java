@@ -29,7 +29,7 @@ public final class SelfTestCommand {
     }
 
     /**
-     * Runs the self-test and returns the exit code. A real CLI that is missing or logged out is only a warning. With
+     * Runs the self-test and returns the exit code. A real CLI that is logged out is only a warning, and so is having none. With
      * {@code live}, each installed CLI must also answer a question, or the test fails.
      */
     public int run(boolean live) throws InterruptedException {
@@ -53,7 +53,7 @@ public final class SelfTestCommand {
 
     private void tryRealClis(boolean live, Report report) throws InterruptedException {
         Bridge bridge = invocation.bridge();
-        for (AgentHealth health : bridge.health()) {
+        for (AgentHealth health : PlanChecks.worthShowing(bridge.health())) {
             report.accept(RuntimeChecks.agent(health, Finding.Level.WARNING));
             if (live && health.installed()) {
                 report.accept(ask(bridge, health.agent()));

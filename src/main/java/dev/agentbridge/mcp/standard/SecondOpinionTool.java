@@ -3,8 +3,9 @@ package dev.agentbridge.mcp.standard;
 import static dev.agentbridge.mcp.tool.Parameter.optional;
 import static dev.agentbridge.mcp.tool.Parameter.required;
 
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Delegates;
+import dev.agentbridge.agents.host.UsersPlans;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Here;
@@ -17,9 +18,11 @@ import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The {@code second_opinion} tool. It is marked as read-only, which lets Claude Code call it in plan mode. */
@@ -30,12 +33,12 @@ final class SecondOpinionTool implements Tool {
     private static final Parameter<String> DIFF =
             optional("diff", Shape.TEXT, "Attach changes: uncommitted, staged, since a git ref, or A...B");
 
-    private final List<Descriptor> agents;
+    private final UsersPlans plans;
     private final Bridge bridge;
     private final Waiter waiter;
 
-    SecondOpinionTool(List<Descriptor> agents, Bridge bridge, Waiter waiter) {
-        this.agents = agents;
+    SecondOpinionTool(UsersPlans plans, Bridge bridge, Waiter waiter) {
+        this.plans = plans;
         this.bridge = bridge;
         this.waiter = waiter;
     }
@@ -60,7 +63,7 @@ final class SecondOpinionTool implements Tool {
                 Review.TOOL,
                 arguments.get(QUESTION),
                 arguments.find(reviewers()).orElse(List.of()).stream()
-                        .map(Target::parse)
+                        .map(SecondOpinionTool::reviewer)
                         .toList(),
                 arguments.word(DIFF),
                 new Here(bridge, call).directory(arguments.find(AskTool.CWD).orElse(null), false),
@@ -75,10 +78,20 @@ final class SecondOpinionTool implements Tool {
     }
 
     private Parameter<List<String>> reviewers() {
-        List<String> all = Vendors.names(agents);
-        List<String> usual = Vendors.names(bridge.vendors().with(Descriptor.Trait.CHOSEN_BY_DEFAULT));
-        String unnamed = all.size() == 2 && usual.equals(all) ? "both" : Excerpts.listed(usual, "and");
-        return optional(
-                "reviewers", Shape.TEXTS, "Each " + String.join(", ", all) + " or agent:model. Default " + unnamed);
+        Delegates agents = plans.all();
+        List<String> named = new ArrayList<>(Vendors.names(agents.agreed()));
+        named.addAll(Vendors.names(agents.onRequest()));
+        String each = "Each " + (named.isEmpty() ? "agent" : String.join(", ", named)) + " or agent:model";
+        return optional("reviewers", Shape.TEXTS, each + ". Default: the user's");
+    }
+
+    /** Only a person may choose an account, or leave the choice of the agent to their list. */
+    private static Target reviewer(String written) {
+        Target reviewer = Target.parse(written);
+        if (reviewer.account() != null || reviewer.isAuto()) {
+            throw new Refusal("reviewers: \"" + Excerpts.oneLine(written, 60)
+                    + "\" is not an agent or agent:model. A tool can't choose an account or auto.");
+        }
+        return reviewer;
     }
 }

@@ -1,10 +1,16 @@
 package dev.agentbridge.mcp.standard;
 
 import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.ClientLimits;
+import dev.agentbridge.agents.host.Delegates;
+import dev.agentbridge.agents.host.UsersPlans;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.tool.Tool;
 import dev.agentbridge.mcp.tool.Waiter;
 import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -21,42 +27,61 @@ public final class StandardTools {
             Pass retries with verify, raise timeout_seconds for long work, and start several jobs with wait_seconds 0. \
             After a write, trust the receipt's diff over the agent's account.""";
 
-    private StandardTools() {}
+    private final List<Descriptor> agents;
+    private final Bridge bridge;
+    private final UsersPlans plans;
+
+    /** Looks once at which agents the user has. A host reads the texts only when it starts the server. */
+    public StandardTools(Environment environment, Bridge bridge) {
+        this.agents = bridge.vendors().listed(environment);
+        this.bridge = bridge;
+        this.plans = plans(bridge.vendors(), environment);
+    }
 
     /**
      * Returns the server's instructions. If the client will shorten them, the advice on which agent to use for what
      * comes within the first 250 characters.
      */
-    public static String instructions(List<Descriptor> agents, String client, boolean willBeCut) {
+    public String instructions(String client) {
+        boolean willBeCut = bridge.vendors()
+                .limitsOf(client)
+                .filter(ClientLimits::cutsInstructions)
+                .isPresent();
         StringBuilder words = new StringBuilder(
                 willBeCut
                         ? "Delegates to other vendors' plans. "
                         : "Hands work to another vendor's coding agent, on that vendor's subscription. ");
-        for (Descriptor agent : agents) {
-            if (agent.ownsClient(client)) {
-                words.append(
-                        agent.askTool()
-                                + " is the exception: it spends your own cap and lacks your context, so it saves you nothing. ");
-            } else {
-                boolean web = agent.options().contains(AgentOptions.Choice.WEB);
-                words.append("Use " + agent.askTool() + " " + text(agent).purpose()
-                        + (web ? ", and with web for research. " : ", never for web research. "));
-            }
+        Delegates delegates = plans.forHost(client);
+        for (Descriptor agent : delegates.agreed()) {
+            boolean web = agent.options().contains(AgentOptions.Choice.WEB);
+            words.append("Use " + agent.askTool() + " " + text(agent).purpose()
+                    + (web ? ", and with web for research. " : ", never for web research. "));
         }
-        return words + "Use second_opinion to hear from " + (agents.size() == 2 ? "both. " : "several. ") + ADVICE;
+        for (Descriptor agent : delegates.onRequest()) {
+            words.append("Use " + agent.askTool() + " only when the user asks for " + agent.title() + ". ");
+        }
+        words.append(
+                delegates.agreed().isEmpty()
+                        ? "Call no agent that the user has not asked for. "
+                        : "Use second_opinion to hear from several. Call any other agent only when the user asks for it. ");
+        return words + ADVICE;
     }
 
-    public static List<Tool> create(List<Descriptor> agents, Bridge bridge, Waiter waiter) {
+    /** An agent that the user lacks keeps its tool, because clients and permission rules know the tools by name. */
+    public List<Tool> tools(Waiter waiter) {
         List<Tool> tools = new ArrayList<>();
-
-        agents.forEach(agent -> tools.add(new AskTool(agent, text(agent), bridge, waiter)));
+        List<String> agreed = Vendors.names(plans.all().agreed());
+        for (Descriptor agent : agents) {
+            tools.add(
+                    new AskTool(agent, agreed.contains(agent.name()) ? text(agent) : onRequest(agent), bridge, waiter));
+        }
         for (Descriptor agent : agents) {
             String listing = text(agent).modelListing();
             if (listing != null) {
                 tools.add(new ListModelsTool(agent, listing, bridge));
             }
         }
-        tools.add(new SecondOpinionTool(agents, bridge, waiter));
+        tools.add(new SecondOpinionTool(plans, bridge, waiter));
         tools.add(new JobResultTool(bridge, waiter));
         tools.add(new JobControlTool(bridge, waiter));
         tools.add(new StatusTool(bridge));
@@ -65,5 +90,26 @@ public final class StandardTools {
 
     private static Descriptor.ToolText text(Descriptor askable) {
         return Objects.requireNonNull(askable.tool());
+    }
+
+    private static Descriptor.ToolText onRequest(Descriptor agent) {
+        Descriptor.ToolText usual = text(agent);
+        return new Descriptor.ToolText(
+                "Delegate to " + agent.title() + ", on its own subscription, only if the user asks for it.",
+                usual.purpose(),
+                usual.modelHint(),
+                usual.modelListing());
+    }
+
+    /** Faulty settings are reported by each call, since users rarely see why a server failed to start. */
+    private static UsersPlans plans(Vendors vendors, Environment environment) {
+        try {
+            return UsersPlans.read(
+                    vendors,
+                    environment,
+                    agent -> agent.executable().find(environment).isPresent());
+        } catch (Refusal unreadable) {
+            return UsersPlans.none(vendors);
+        }
     }
 }

@@ -2,6 +2,8 @@ package dev.agentbridge.agents.claude;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.agentbridge.agents.cursor.Cursor;
+import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Jsons;
@@ -17,13 +19,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PermissionRulesTest {
+    private static final PermissionRules FOR_CURSOR =
+            new PermissionRules(new Delegates(List.of(Cursor.VENDOR.descriptor()), List.of(), List.of(), List.of()));
+
     @TempDir
     Path directory;
 
     @Test
     void theRecommendedRulesPassTheCheck() throws IOException {
-        assertThat(check(PermissionRules.recommended()))
-                .isEqualTo(Finding.ok("permission", "plan-mode calls run without asking, and write calls ask first"));
+        assertThat(check(FOR_CURSOR.recommended()))
+                .isEqualTo(Finding.ok(
+                        "permission", "plan-mode calls to Cursor run without asking, and write calls ask first"));
     }
 
     @ParameterizedTest
@@ -44,7 +50,7 @@ class PermissionRulesTest {
     }
 
     private Finding check(String settings) throws IOException {
-        return PermissionRules.check(List.of(
+        return FOR_CURSOR.check(List.of(
                 directory.resolve("missing.json"), Files.writeString(directory.resolve("settings.json"), settings)));
     }
 
@@ -76,7 +82,7 @@ class PermissionRulesTest {
     void grantingMakesAMissingFileAndLeavesAFaultyOneOrADenyRuleAlone() throws IOException {
         Path file = directory.resolve("new/settings.json");
         assertThat(grant(file).level()).isEqualTo(Finding.Level.OK);
-        assertThat(Jsons.parse(Files.readString(file))).isEqualTo(Jsons.parse(PermissionRules.recommended()));
+        assertThat(Jsons.parse(Files.readString(file))).isEqualTo(Jsons.parse(FOR_CURSOR.recommended()));
 
         Files.writeString(file, "{\"permissions\": {\"ask\": \"Bash\"}}");
         assertThat(grant(file).detail()).contains("line 1: expected a list for \"ask\"");
@@ -87,6 +93,6 @@ class PermissionRulesTest {
     }
 
     private Finding grant(Path settings) throws IOException {
-        return PermissionRules.grant(settings, new InstallRecord(directory.resolve("installed.json")));
+        return FOR_CURSOR.grant(settings, new InstallRecord(directory.resolve("installed.json")));
     }
 }

@@ -16,6 +16,7 @@ import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -71,6 +72,7 @@ class CodexHostInterop {
                 says("Tried."));
         String before = Files.readString(codex.config());
 
+        sandbox.cursor("");
         Sandbox.Finished install = sandbox.withoutClassArchive().install("--no-plugin", "--allow");
         // Without this, the first request may leave before a server on a busy machine is up.
         codex.configure("required = true\n");
@@ -81,10 +83,9 @@ class CodexHostInterop {
                         "Use ask_claude for plans, architecture and review, and with web for research.");
 
         codex.configure(install.stdout()
-                        .lines()
-                        .filter(line -> line.contains("\"approve\""))
-                        .findFirst()
-                        .orElseThrow() + "\n");
+                .lines()
+                .filter(line -> line.contains("\"approve\""))
+                .collect(Collectors.joining("\n", "", "\n")));
         assertThat(exec(codex, "read-only")).contains("Marmalade.", "Your own sandbox is read-only");
         assertThat(claude.requests()).hasSize(1);
 
