@@ -1,5 +1,6 @@
 package dev.agentbridge.agents;
 
+import dev.agentbridge.agents.host.UsersPlans;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
@@ -50,6 +51,12 @@ public final class Agents {
     /** The agents that are asked when the user names none. */
     public List<String> chosenByDefault() {
         return Vendors.names(vendors.with(Descriptor.Trait.CHOSEN_BY_DEFAULT));
+    }
+
+    /** Reads which agents the user has, and which of them they let take work. */
+    public UsersPlans usersPlans() {
+        return UsersPlans.read(
+                vendors, environment, agent -> named(agent.name()).installed());
     }
 
     public List<Descriptor> askable() {

@@ -1,5 +1,15 @@
 package dev.agentbridge.bench;
 
+import dev.agentbridge.model.Account;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.store.LimitStore;
+import dev.agentbridge.testing.ClaudeStream;
+import dev.agentbridge.testing.CursorStream;
+import dev.agentbridge.testing.Sandbox;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+
 /** What {@code auto} adds to a call when the readings of the caps are fresh, beside a call that names the same agent. */
 final class ChoiceCost {
     private static final int ROUNDS = 41;
@@ -10,7 +20,11 @@ final class ChoiceCost {
         try (Installation installed = new Installation()) {
             installed.standIn("claude", ClaudeStream.answers("done"));
             installed.standIn("cursor-agent", CursorStream.answers("done"));
-            installed.sandbox().write(installed.sandbox().state().resolve("config.json"), "{\"fallback\": [\"claude\", \"cursor\"]}");
+            installed
+                    .sandbox()
+                    .write(
+                            installed.sandbox().state().resolve("config.json"),
+                            "{\"fallback\": [\"claude\", \"cursor\"]}");
             compare(installed, "The first plan has room", 0.2, "claude");
             compare(installed, "The first plan is in its reserve", 0.95, "cursor");
         }
@@ -22,7 +36,8 @@ final class ChoiceCost {
         Samples added = new Samples();
         for (int round = 0; round < ROUNDS; round++) {
             new LimitStore(installed.sandbox().state(), Account.usual("claude"))
-                    .saveCaps(List.of(new CapUse("five_hour", share, Instant.now().plusSeconds(3600))), Instant.now());
+                    .saveCaps(
+                            List.of(new CapUse("five_hour", share, Instant.now().plusSeconds(3600))), Instant.now());
             double byName = millis(installed, agent, agent);
             named.add(byName);
             added.add(millis(installed, "auto", agent) - byName);

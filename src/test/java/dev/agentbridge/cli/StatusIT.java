@@ -33,7 +33,8 @@ class StatusIT {
         assertThat(status)
                 .containsPattern("5-hour +█{18}░{2} +93% +resets .*" + local + " +at this pace, runs out")
                 .containsPattern("7-day .* on pace")
-                .contains("No job is running").doesNotContain("Cursor", "Codex");
+                .contains("No job is running")
+                .doesNotContain("Cursor", "Codex");
         Instant end =
                 Instant.parse(Jsons.parse(sandbox.runJar("status", "--json").stdout())
                         .at("/plans/claude/caps/0/runs_out_at")
@@ -46,8 +47,8 @@ class StatusIT {
     @Test
     void aReadingIsNotCurrentAfterItsReset() throws IOException {
         store(new CapUse("five_hour", 0.93, Instant.now().minusSeconds(1)));
-sandbox.claude("");
-sandbox.cursor("");
+        sandbox.claude("");
+        sandbox.cursor("");
 
         assertThat(sandbox.runJar("status").stdout())
                 .contains("Its current usage is unknown", "only when it refuses a call")

@@ -22,7 +22,7 @@ class WindowsLoginIT {
     @Test
     void theDefaultLoginIsForAllButTheVendorsOwnProgram() throws IOException {
         sandbox.claude("");
-Path work = Files.createDirectory(sandbox.root().resolve("work"));
+        Path work = Files.createDirectory(sandbox.root().resolve("work"));
         Layout layout = new Layout(sandbox.set("CLAUDE_CONFIG_DIR", work).environment());
         Hosts hosts = new Hosts(new Vendors(Wiring.VENDORS), layout, new ProcessRunner(layout.environment()));
         Path arguments = Files.write(

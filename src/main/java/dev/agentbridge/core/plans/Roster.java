@@ -1,15 +1,14 @@
 package dev.agentbridge.core.plans;
 
 import dev.agentbridge.agents.Agents;
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,11 +33,13 @@ public final class Roster {
 
     /**
      * Returns who may take a conversation without a question, when the user has set {@code on_cap}. With no list, that
-     * setting has only ever sent one usual agent's conversation to the other.
+     * setting covers only the conversations of a usual agent, which is all that it covered when it was released.
      */
     public List<Target> forStandingOrder(String host) {
         List<Target> listed = listedBesides(host);
-        return listed.isEmpty() && agents.chosenByDefault().contains(host) ? usualBesides(host) : listed;
+        return listed.isEmpty() && agents.chosenByDefault().contains(host)
+                ? targets(agents.usersPlans().forHost(host).agreed())
+                : listed;
     }
 
     /** Returns whom a question may offer, since the answer is then the consent: the list, and after it every installed agent. */
@@ -59,7 +60,7 @@ public final class Roster {
             return listed;
         }
         List<Target> installed = installedBesides(host);
-        return installed.size() == 1 ? installed : usualBesides(host);
+        return installed.size() == 1 ? installed : besides(host, usualUnlessDeclined());
     }
 
     /**
@@ -90,28 +91,41 @@ public final class Roster {
     }
 
     /**
-     * Returns the reviewers for a second opinion that names none: one for each vendor on the list, or the usual agents.
-     * One that is merely at its limit is still asked, and says so in the answer. If nobody is allowed and installed, all
-     * are asked, and each gives its own reason and fix.
+     * Returns the reviewers for a second opinion that names none: the agents that the user lets take work, each as their
+     * list first gives it. One that is merely at its limit is still asked, and says so in the answer. If nobody is allowed
+     * and installed, the absent ones are asked, and each gives its own reason and fix.
      */
     public List<Target> reviewers(@Nullable String host, DataRules rules) {
-        Map<String, Target> byVendor = new LinkedHashMap<>();
-        boolean hasList = !listedBesides(host).isEmpty();
-        if (hasList) {
-            listedBesides(null).stream()
-                    .filter(entry -> agents.named(entry.agent()).descriptor().tool() != null)
-                    .forEach(entry -> byVendor.putIfAbsent(entry.agent(), entry));
-        }
+        List<Target> list = listedBesides(null);
         // The host has the code already, so a list that leaves it out doesn't speak against it.
-        usualBesides(null).stream()
-                .filter(usual -> byVendor.isEmpty() || !hasList || usual.agent().equals(host))
-                .toList()
-                .forEach(usual -> byVendor.putIfAbsent(usual.agent(), usual));
-        List<Target> present = byVendor.values().stream()
-                .filter(target -> rules.allows(target.agent())
-                        && agents.named(target.agent()).installed())
+        Stream<String> usualHost = agents.chosenByDefault().stream()
+                .filter(name -> name.equals(host) && agents.named(name).installed());
+        List<Target> present = Stream.concat(
+                        Vendors.names(agents.usersPlans().all().agreed()).stream(), usualHost)
+                .distinct()
+                .filter(rules::allows)
+                .map(name -> list.stream()
+                        .filter(entry -> entry.agent().equals(name))
+                        .findFirst()
+                        .orElse(Target.parse(name)))
                 .toList();
-        return present.isEmpty() ? List.copyOf(byVendor.values()) : present;
+        List<Target> reviewers = !present.isEmpty() ? present : list.isEmpty() ? usualUnlessDeclined() : list;
+        if (reviewers.isEmpty()) {
+            throw new Refusal(
+                    "You have let no agent take work. Name a reviewer, or run `agent-bridge install --agents` with your plans.");
+        }
+        return reviewers;
+    }
+
+    private List<Target> usualUnlessDeclined() {
+        List<String> declined = Vendors.names(agents.usersPlans().all().leftOut());
+        return usualBesides(null).stream()
+                .filter(usual -> !declined.contains(usual.agent()))
+                .toList();
+    }
+
+    private static List<Target> targets(List<Descriptor> agents) {
+        return Vendors.names(agents).stream().map(Target::parse).toList();
     }
 
     private List<Target> usualBesides(@Nullable String host) {

@@ -6,12 +6,15 @@ import static dev.agentbridge.testing.PlanUser.paid;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.testing.ClaudePlans;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.PlanUser;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,32 +86,49 @@ class TwoLoginsInterop {
     }
 
     @Test
-void eachFolderRunsOnItsOwnAccountAndOnesCapDoesNotStopTheOther() throws IOException {
-    Path office = sandbox.write("office/a.txt", "a").getParent();
-    user.configure(Jsons.object("fallback", List.of("claude"), "accounts", Jsons.object(
-        "claude@work", Jsons.object("home", "~/.claude-work", "folders", List.of(office.toString())),
-        "claude@new", Jsons.object("home", Files.createDirectory(sandbox.home().resolve(".claude-new")).toString()))).toString());
-    // The token that this leaves in the environment would beat any folder's login.
-    user.script(PlanUser.limit());
-    String atWork = sandbox.runJar("ask", "claude", "--cwd", "office", "Work.").stderr();
-    assertThat(atWork).contains("claude@work (", "has hit its usage limit", "agent: claude@work");
-    assertThat(user.api().authorizations()).containsOnly("Bearer work");
+    void eachFolderRunsOnItsOwnAccountAndOnesCapDoesNotStopTheOther() throws IOException {
+        Path office = sandbox.write("office/a.txt", "a").getParent();
+        user.configure(Jsons.object(
+                        "fallback",
+                        List.of("claude"),
+                        "accounts",
+                        Jsons.object(
+                                "claude@work",
+                                        Jsons.object("home", "~/.claude-work", "folders", List.of(office.toString())),
+                                "claude@new",
+                                        Jsons.object(
+                                                "home",
+                                                Files.createDirectory(
+                                                                sandbox.home().resolve(".claude-new"))
+                                                        .toString())))
+                .toString());
+        // The token that this leaves in the environment would beat any folder's login.
+        user.script(PlanUser.limit());
+        String atWork =
+                sandbox.runJar("ask", "claude", "--cwd", "office", "Work.").stderr();
+        assertThat(atWork).contains("claude@work (", "has hit its usage limit", "agent: claude@work");
+        assertThat(user.api().authorizations()).containsOnly("Bearer work");
 
-    user.script(says("Never sent."));
-    assertThat(sandbox.runJar("ask", "claude@new", "Anything.").stderr()).contains("auth_required", "CLAUDE_CONFIG_DIR=", ".claude-new' claude auth login");
-    assertThat(user.api().requests()).isEmpty();
+        user.script(says("Never sent."));
+        assertThat(sandbox.runJar("ask", "claude@new", "Anything.").stderr())
+                .contains("auth_required", "CLAUDE_CONFIG_DIR=", ".claude-new' claude auth login");
+        assertThat(user.api().requests()).isEmpty();
 
-    script(says("Mine."));
-    try (ClaudePlans plans = ClaudePlans.start(sandbox)) {
-        plans.logIn(sandbox.home().resolve(".claude"), "personal").report("personal", ClaudePlans.usage(20, 5, Instant.now().plusSeconds(3600)));
-        assertThat(sandbox.runJar("ask", "auto", "--cwd", "office", "More work.").stderr()).contains("claude is at its usage limit");
-        assertThat(sandbox.runJar("ask", "auto", "Something personal.").stdout()).isEqualTo("Mine.\n");
-        assertThat(user.api().authorizations()).containsOnly("Bearer personal");
-        assertThat(plans.askedWith()).containsExactly("personal");
+        script(says("Mine."));
+        try (ClaudePlans plans = ClaudePlans.start(sandbox)) {
+            plans.logIn(sandbox.home().resolve(".claude"), "personal")
+                    .report("personal", ClaudePlans.usage(20, 5, Instant.now().plusSeconds(3600)));
+            assertThat(sandbox.runJar("ask", "auto", "--cwd", "office", "More work.")
+                            .stderr())
+                    .contains("claude is at its usage limit");
+            assertThat(sandbox.runJar("ask", "auto", "Something personal.").stdout())
+                    .isEqualTo("Mine.\n");
+            assertThat(user.api().authorizations()).containsOnly("Bearer personal");
+            assertThat(plans.askedWith()).containsExactly("personal");
+        }
     }
-}
 
-private void script(JsonNode... turns) throws IOException {
+    private void script(JsonNode... turns) throws IOException {
         user.script(turns);
         sandbox.unset("CLAUDE_CODE_OAUTH_TOKEN");
     }

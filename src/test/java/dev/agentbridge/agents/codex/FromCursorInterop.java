@@ -2,6 +2,17 @@ package dev.agentbridge.agents.codex;
 
 import static dev.agentbridge.testing.MockApi.says;
 import static dev.agentbridge.testing.MockApi.uses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.testing.CursorStream;
+import dev.agentbridge.testing.McpClient;
+import dev.agentbridge.testing.PlanUser;
+import dev.agentbridge.testing.Sandbox;
+import java.io.IOException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A conversation that is capped in Cursor goes on in the real Claude Code or Codex, by {@code handoff}. */
 class FromCursorInterop {
@@ -31,7 +42,9 @@ class FromCursorInterop {
 
     @Test
     void withCodexAlone() throws IOException {
-        RealCodex codex = RealCodex.start(sandbox, RealCodex.calls(RealCodex.patch("*** Add File: cache.txt\n+cache")), says("Cached.")).needingItsSandbox();
+        RealCodex codex = RealCodex.start(
+                        sandbox, RealCodex.calls(RealCodex.patch("*** Add File: cache.txt\n+cache")), says("Cached."))
+                .needingItsSandbox();
         sandbox.install("--no-plugin", "--agents", "cursor,codex");
 
         assertCarriesOnAndComesBack("codex");
@@ -50,14 +63,26 @@ class FromCursorInterop {
     }
 
     private ObjectNode writesTheCache() {
-        return PlanUser.at(0.5, uses("Write", "file_path", sandbox.workspace().resolve("cache.txt").toString(), "content", "cache\n"));
+        return PlanUser.at(
+                0.5,
+                uses(
+                        "Write",
+                        "file_path",
+                        sandbox.workspace().resolve("cache.txt").toString(),
+                        "content",
+                        "cache\n"));
     }
 
     private void assertCarriesOnAndComesBack(String agent) {
         Sandbox.Finished handoff = sandbox.runJar("handoff", "--write");
 
-        assertThat(handoff.stderr()).startsWith("Taking the conversation c1 with Cursor").contains("agent: " + agent, "added cache.txt");
+        assertThat(handoff.stderr())
+                .startsWith("Taking the conversation c1 with Cursor")
+                .contains("agent: " + agent, "added cache.txt");
         assertThat(handoff.stdout()).isEqualTo("Cached.\n");
-        assertThat(McpClient.start(sandbox, sandbox.jar(), "cursor").call("job_result", "job_id", "last").text()).contains("Cached.", "+cache");
+        assertThat(McpClient.start(sandbox, sandbox.jar(), "cursor")
+                        .call("job_result", "job_id", "last")
+                        .text())
+                .contains("Cached.", "+cache");
     }
 }

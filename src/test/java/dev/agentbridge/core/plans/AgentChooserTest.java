@@ -142,7 +142,12 @@ class AgentChooserTest {
         assertThat(roster.forStandingOrder("claude")).containsExactly(CODEX);
         assertThat(roster.forQuestion("claude")).containsExactly(CODEX, CURSOR);
 
-        assemble("{'fallback': ['claude:haiku']}");
+        assemble("{'fallback': ['claude']}");
+        assertThat(roster.forAnother("claude")).isEmpty();
+        assertThat(roster.forStandingOrder("claude")).isEmpty();
+        assertThat(roster.reviewers("claude", rules())).containsExactly(CLAUDE);
+
+        assemble("{}");
         assertThat(roster.forAnother("claude")).containsExactly(CURSOR);
         assertThat(roster.forStandingOrder("claude")).containsExactly(CURSOR);
 
