@@ -6,6 +6,7 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Collects what a hand-off needs from a conversation, one row of its file at a time and in bounded memory. */
 public final class ConversationCollector {
@@ -54,6 +56,7 @@ public final class ConversationCollector {
     private boolean typed;
     private boolean planning;
     private boolean atLimit;
+    private @Nullable Instant limitResetsAt;
 
     public ConversationCollector(Redaction redaction, TouchedPlaces places) {
         this.redaction = redaction;
@@ -165,6 +168,15 @@ public final class ConversationCollector {
 
     public void setAtLimit(boolean atLimit) {
         this.atLimit = atLimit;
+    }
+
+    public void setLimitResetsAt(@Nullable Instant limitResetsAt) {
+        this.limitResetsAt = limitResetsAt;
+    }
+
+    /** Returns when the limit that refused the host's last model call ends, if the conversation's file says so. */
+    public Optional<Instant> limitResetsAt() {
+        return Optional.ofNullable(limitResetsAt).filter(reset -> atLimit);
     }
 
     public long rows() {

@@ -32,4 +32,9 @@ public record FailedTurn(
     }
 
     public record Agreement(Target to, Access access) {}
+
+    /** Returns the turn with this reset, unless it has one already. */
+    FailedTurn orResettingAt(Instant reset) {
+        return resetsAt != null ? this : new FailedTurn(conversation, cause, prompted, reset, answeredAt, agreed);
+    }
 }

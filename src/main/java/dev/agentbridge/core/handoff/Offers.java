@@ -76,7 +76,14 @@ public final class Offers {
                 return new Offer.Nothing();
             }
             Optional<String> holder = handOffs.successorSince(conversation, turn.answeredAt());
-            return new TakerSearch(conversation, turn, roster, chooser, quotas, agents).offer(onCap, holder);
+            // A limit on one model shows in no cap, so only the file has its reset. It isn't stored, since it spares
+            // the other models.
+            FailedTurn withReset = conversation
+                    .collected()
+                    .limitResetsAt()
+                    .map(turn::orResettingAt)
+                    .orElse(turn);
+            return new TakerSearch(conversation, withReset, roster, chooser, quotas, agents).offer(onCap, holder);
         } catch (Refusal refusal) {
             return new Offer.Broken(refusal);
         }
