@@ -37,12 +37,12 @@ class VendorNamesTest {
     /** Every line of the plugin that names another vendor. Each may appear once, exactly as it is written here. */
     private static final List<String> DELIBERATE_PLUGIN_LINES = List.of(
             // Users type /cursor and /codex, so the plugin declares and handles each command under that name.
-            "const DELEGATES = { cursor: \"Cursor\", codex: \"Codex\" };",
-            "on(\"command.run\", { command: \"cursor\" }, ($, e) => delegate($, \"cursor\", e.args));",
-            "on(\"command.run\", { command: \"codex\" }, ($, e) => delegate($, \"codex\", e.args));",
-            // /second-opinion always asks Cursor, and its description says so.
-            "return await command($, [\"review\", \"--reviewer\", \"cursor\", ...range]);",
-            "description: \"Have Cursor review the uncommitted changes, or those since a ref\",",
+            "on(\"command.run\", { command: \"cursor\" }, ($, e) => delegate($, e));",
+            "on(\"command.run\", { command: \"codex\" }, ($, e) => delegate($, e));",
+            // The menu lists only those that are installed, and asking the jar would start a process.
+            "{ name: \"cursor\", title: \"Cursor\", program: \"cursor-agent\","
+                    + " path: await $.env.get(\"CURSOR_AGENT_BIN\") },",
+            "{ name: \"codex\", title: \"Codex\", program: \"codex\", path: await $.env.get(\"CODEX_CLI_PATH\") },",
             // The plugin stays off when Cursor's agent started Claude Code, which only this variable shows.
             "const delegated = Number((await $.env.get(\"AGENT_BRIDGE_DEPTH\")) ?? 0) !== 0"
                     + " || (await $.env.get(\"CURSOR_AGENT\"));");

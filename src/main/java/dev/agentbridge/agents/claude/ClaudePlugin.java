@@ -40,10 +40,22 @@ final class ClaudePlugin {
     private static final String[] ENABLED = {"enabledPlugins", ID};
     private static final String[] MARKETPLACE = {"extraKnownMarketplaces", Layout.SERVER_NAME};
     private static final List<String[]> ENTRIES = List.of(MARKETPLACE, ENABLED);
+
+    /** The module that imports the others is written last, in case Claude Code starts during an upgrade. */
     private static final List<String> FILES = List.of(
             ".claude-plugin/marketplace.json",
             "plugin/.claude-plugin/plugin.json",
             "plugin/hooks/hooks.json",
+            "plugin/hooks/caps.js",
+            "plugin/hooks/carry-on.js",
+            "plugin/hooks/commands.js",
+            "plugin/hooks/full-cap.js",
+            "plugin/hooks/jar.js",
+            "plugin/hooks/jobs.js",
+            "plugin/hooks/question.js",
+            "plugin/hooks/session.js",
+            "plugin/hooks/status-line.js",
+            "plugin/hooks/step.js",
             "plugin/hooks/register.js");
 
     /** The first version of Claude Code that runs a plugin's JavaScript module. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.agents.stream.ProgressWords;
+import dev.agentbridge.agents.stream.ResetTime;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.json.JsonView;
@@ -110,6 +111,7 @@ final class ClaudeRows {
 
     private void assistant(JsonView row, JsonView content) {
         collector.setAtLimit(row.get("apiError").is("usage_limit_reached"));
+        collector.setLimitResetsAt(ResetTime.at(row.get("quotaLimits").get("resetsAt")));
         if (row.get("message").get("model").is("<synthetic>")) {
             return;
         }

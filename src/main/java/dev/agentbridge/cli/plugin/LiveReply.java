@@ -7,6 +7,7 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.StreamRedactor;
 import java.io.PrintStream;
 import java.util.function.Consumer;
@@ -15,15 +16,17 @@ import java.util.function.Consumer;
 final class LiveReply implements Consumer<AgentEvent> {
     private final PrintStream out;
     private final StreamRedactor redactor;
+    private final Access access;
     private boolean spoke;
 
-    LiveReply(PrintStream out, StreamRedactor redactor) {
+    LiveReply(PrintStream out, StreamRedactor redactor, Access access) {
         this.out = out;
         this.redactor = redactor;
+        this.access = access;
     }
 
-    void begin(String title, Access access) {
-        print("**" + title + "** (" + (access.mayWrite() ? "with edits" : "read-only") + ")");
+    void begin(String title) {
+        print(heading(title));
     }
 
     @Override
@@ -33,6 +36,9 @@ final class LiveReply implements Consumer<AgentEvent> {
             spoke = true;
         } else if (event instanceof AgentEvent.ToolStarted) {
             print(redactor.flush());
+        } else if (event instanceof AgentEvent.Notice notice && notice.kind() == AgentEvent.Notice.Kind.HAND_OVER) {
+            print(redactor.flush() + "\n\n" + heading(notice.text()));
+            spoke = false;
         }
     }
 
@@ -50,10 +56,22 @@ final class LiveReply implements Consumer<AgentEvent> {
         print("\n\n"
                 + (Receipt.of(outcome)
                                 + Decisions.asCommands(outcome, "/bridge")
-                                + (outcome.status().isError()
+                                + (mayGoBetterNextTime(outcome.status())
                                         ? "\nTo carry on, ask again. The agent is then given this conversation."
                                         : ""))
                         .indent(4));
+    }
+
+    private String heading(String title) {
+        return "**" + title + "** (" + (access.mayWrite() ? "with edits" : "read-only") + ")";
+    }
+
+    /** After the other failures, asking again would fail alike, and the error names the fix. */
+    private static boolean mayGoBetterNextTime(Status status) {
+        return switch (status) {
+            case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED, CONFLICT -> true;
+            case OK, RUNNING, UNKNOWN, REFUSED, NOT_INSTALLED, AUTH_REQUIRED, USAGE_LIMIT -> false;
+        };
     }
 
     private void print(String text) {

@@ -6,6 +6,8 @@ import dev.agentbridge.core.handoff.Offer;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
+import java.time.Instant;
+import java.util.function.Function;
 
 /**
  * Converts an {@link Offer} to the JSON that the plugin shows. If the JSON has one choice and no question, the plugin
@@ -14,24 +16,44 @@ import dev.agentbridge.model.Access;
 final class OfferReply {
     private OfferReply() {}
 
-    static ObjectNode of(Offer offer, OfferText words) {
-        ObjectNode reply = Json.object();
+    /**
+     * Returns the JSON.
+     *
+     * @param localTime formats a time for the user
+     */
+    static ObjectNode of(Offer offer, PluginRequest request, Function<Instant, String> localTime) {
+        OfferText words = new OfferText(localTime);
+        ObjectNode reply = Json.object()
+                .put("isLimit", !(offer instanceof Offer.NotALimit))
+                .put("isOff", offer instanceof Offer.Nothing);
         ArrayNode choices = reply.putArray("choices");
-        words.note(offer).ifPresent(note -> reply.put("note", note));
-        if (offer instanceof Offer.CarryOn agreed && agreed.taker().backAt() == null) {
+        Instant resetsAt = request.resetsAt();
+        if (offer instanceof Offer.CarryOn agreed) {
+            if (agreed.taker().backAt() != null && !request.mayWait()) {
+                return reply;
+            }
             choices.add(choice(agreed.taker(), agreed.access(), words));
-        } else if (offer instanceof Offer.Ask ask && ask.takers().get(0).backAt() == null) {
-            ask.takers()
-                    .forEach(taker -> taker.accesses().forEach(access -> choices.add(choice(taker, access, words))));
+        } else if (offer instanceof Offer.Ask ask) {
+            for (Offer.Taker taker : ask.takers()) {
+                taker.accesses().forEach(access -> choices.add(choice(taker, access, words)));
+            }
             reply.put("question", words.question(ask));
+            resetsAt = ask.resetsAt();
         }
-        return offer instanceof Offer.NotALimit ? reply : reply.put("isLimit", true);
+        words.note(offer).ifPresent(note -> reply.put("note", note));
+        return resetsAt == null
+                ? reply
+                : reply.put("resetsAt", resetsAt.toString()).put("resetTime", localTime.apply(resetsAt));
     }
 
     private static ObjectNode choice(Offer.Taker taker, Access access, OfferText words) {
-        return Json.object()
+        ObjectNode choice = Json.object()
                 .put("label", words.label(taker, access))
+                .put("title", OfferText.title(taker))
                 .put("agent", taker.to().toString())
                 .put("write", access.mayWrite());
+        return taker.backAt() == null
+                ? choice
+                : choice.put("backAt", taker.backAt().toString());
     }
 }

@@ -10,17 +10,21 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.HandOff;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.Offer;
-import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.handoff.Offers;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -28,13 +32,13 @@ import picocli.CommandLine.Parameters;
 
 /**
  * The command that a host's plugin calls. It only translates: each operation reads one {@link PluginRequest}, calls the
- * core and prints the answer. Every operation except {@code run} prints JSON.
+ * core and prints the answer. The operations {@code run} and {@code wait} take long, so they write each step to stderr as "> STEP", and then "= STATUS". The others print JSON.
  */
 @Command(name = "plugin", hidden = true, description = "Called by the plugin. For internal use.")
 public final class PluginCommand implements Callable<Integer> {
     private final Invocation invocation;
 
-    @Parameters(paramLabel = "OPERATION", description = "limit, run, ended, news or pace.")
+    @Parameters(paramLabel = "OPERATION", description = "limit, run, wait, ended, news or pace.")
     private String operation = "";
 
     public PluginCommand(Invocation invocation) {
@@ -49,8 +53,9 @@ public final class PluginCommand implements Callable<Integer> {
             case "news" -> out.println(news(request()));
             case "pace" -> out.println(pace(request()));
             case "ended" -> out.println(ended(request()));
-            case "run" -> run(request());
-            default -> throw new WrongUsage("The operations are limit, run, ended, news and pace.");
+            case "run" -> report(run(request()));
+            case "wait" -> report(await(request()));
+            default -> throw new WrongUsage("The operations are limit, run, wait, ended, news and pace.");
         }
         return ExitCode.OK;
     }
@@ -59,10 +64,10 @@ public final class PluginCommand implements Callable<Integer> {
         return RecordFiles.read(invocation.terminal().in(), "The plugin's request", PluginRequest.class);
     }
 
-    /** Returns what to offer the user now that a request to the host's own model has failed. */
+    /** Returns what to offer the user now that a request to the host's own model has failed, or has used up a cap. */
     private ObjectNode limit(PluginRequest request) throws IOException, InterruptedException {
         Offer offer = invocation.bridge().offers().after(request.asFailedTurn());
-        return OfferReply.of(offer, new OfferText(invocation::localTime));
+        return OfferReply.of(offer, request, invocation::localTime);
     }
 
     /** Returns what to tell the host's model about the jobs that ended while it could not answer. */
@@ -115,29 +120,69 @@ public final class PluginCommand implements Callable<Integer> {
     }
 
     /** Hands the conversation off, and prints the reply that the plugin puts into it. */
-    private void run(PluginRequest request) throws IOException, InterruptedException {
+    private Status run(PluginRequest request) throws IOException, InterruptedException {
         Bridge bridge = invocation.bridge();
         HandOffs handOffs = bridge.handOffs();
-        HandOff handOff = request.asHandOff(handOffs.read(request.live()));
+        HandOff asked = request.asHandOff(handOffs.read(request.live()));
         if (request.background()) {
-            invocation.out().println(TerminalText.plain(announcement(handOffs.startInBackground(handOff))));
-            return;
+            Outcome job = handOffs.startInBackground(asked);
+            invocation.out().println(TerminalText.plain(announcement(job)));
+            return job.status();
         }
-        LiveReply reply = new LiveReply(invocation.out(), bridge.redaction().forStream());
-        reply.begin(bridge.titleOf(handOff.to().agent()), handOff.access());
+        HandOff handOff = withAgentChosen(asked);
+        LiveReply reply = new LiveReply(invocation.out(), bridge.redaction().forStream(), handOff.access());
+        reply.begin(titleOf(handOff.to()));
         // The host sends SIGTERM when its user presses Esc. A host that is killed sends nothing, so we also watch for
         // its exit.
-        reply.end(ProgressLine.follow(invocation, "TERM", progress -> {
+        Outcome outcome = ProgressLine.follow(invocation, "TERM", progress -> {
             Job job = handOffs.startInConversation(handOff, progress.after(reply));
             ParentExit.then(job::cancel);
             return job;
-        }));
+        });
+        reply.end(outcome);
+        return outcome.status();
+    }
+
+    /** If {@code auto} means nobody, the job is started anyway, so that it is refused with a receipt like any other. */
+    private HandOff withAgentChosen(HandOff handOff) {
+        try {
+            return invocation.bridge().handOffs().withAgentChosen(handOff);
+        } catch (Refusal nobody) {
+            return handOff;
+        }
+    }
+
+    private String titleOf(Target to) {
+        return to.isAuto()
+                ? "No agent"
+                : invocation.bridge().titleOf(to.agent()) + (to.account() == null ? "" : " (" + to.account() + ")");
+    }
+
+    /** Waits for a plan's reset, which the plugin may not do itself. Esc ends this process. */
+    private Status await(PluginRequest request) {
+        Instant reset = request.resetsAt();
+        if (reset == null) {
+            throw new WrongUsage("The operation wait needs resetsAt.");
+        }
+        invocation
+                .terminal()
+                .err()
+                .println("> Waiting for " + request.title() + " until " + invocation.localTime(reset)
+                        + ". Esc cancels the wait.");
+        Cancellation hostGone = new Cancellation();
+        ParentExit.then(hostGone::cancel);
+        return invocation.bridge().offers().awaitTime(reset, hostGone) ? Status.OK : Status.CANCELLED;
+    }
+
+    private void report(Status status) {
+        invocation.terminal().err().println("= " + status.wireName());
     }
 
     private static String announcement(Outcome job) {
         return job.status().isError()
                 ? String.valueOf(job.ending().error())
-                : "Job " + job.jobId() + " runs in the background, even if you close this window. /bridge cancel "
-                        + job.jobId() + " stops it.";
+                : "Job " + job.jobId() + " runs in the background on "
+                        + job.target().plan() + ", even if you close this window. /bridge cancel " + job.jobId()
+                        + " stops it.";
     }
 }

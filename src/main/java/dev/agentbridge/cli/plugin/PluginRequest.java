@@ -18,9 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param file the file in which the host saves the conversation
  * @param lastRow the id of the conversation's newest row, which the file may not hold yet
  * @param planning true if the host is in its plan mode, or null if the plugin doesn't know
- * @param certain true if the plugin knows that the failure was a usage limit
+ * @param cause why the host should not go on, as far as the plugin knows
  * @param prompted true if a person began the turn
+ * @param mayWait true if the host has a window, in which the user can see a wait and cancel it
  * @param resetsAt when the cap that is used up resets, if there is one
+ * @param title the name of the plan to wait for
  * @param answeredAt when the host's model last answered
  * @param agent the agent that the user has agreed to hand off to, if any
  * @param write true if the user has agreed to let that agent write
@@ -32,9 +34,11 @@ public record PluginRequest(
         Path file,
         String lastRow,
         @Nullable Boolean planning,
-        boolean certain,
+        FailedTurn.@Nullable Cause cause,
         boolean prompted,
+        boolean mayWait,
         @Nullable Instant resetsAt,
+        @Nullable String title,
         @Nullable Instant answeredAt,
         @Nullable String agent,
         boolean write,
@@ -52,7 +56,7 @@ public record PluginRequest(
         FailedTurn.Agreement agreed = agent == null ? null : new FailedTurn.Agreement(Target.parse(agent), access());
         return new FailedTurn(
                 live(),
-                certain ? FailedTurn.Cause.LIMIT : FailedTurn.Cause.UNKNOWN,
+                Objects.requireNonNullElse(cause, FailedTurn.Cause.UNKNOWN),
                 prompted,
                 resetsAt,
                 answeredAt,

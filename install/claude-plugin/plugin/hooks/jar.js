@@ -1,0 +1,101 @@
+// Finds the jar and calls it. Its hidden command `agent-bridge plugin` reads one request, as JSON, from stdin.
+
+import { HOST, session } from "./session.js";
+import { show } from "./status-line.js";
+
+/** @typedef {import("./session.js").Engine} Engine */
+
+/**
+ * Finds the command that starts the jar. On Windows there is no launcher script, so start.json holds Java's command
+ * line.
+ *
+ * @param {Engine} $ @param {string} [userHome]
+ */
+export async function findLauncher($, userHome) {
+  if (!userHome) return undefined;
+  const home = `${userHome}/.agent-bridge`;
+  if (await $.fs.exists(`${home}/bin/agent-bridge`)) return { home, launcher: [`${home}/bin/agent-bridge`] };
+  if (!(await $.fs.exists(`${home}/start.json`))) return undefined;
+  return { home, launcher: JSON.parse(await $.fs.read(`${home}/start.json`)) };
+}
+
+/** Calls an operation that answers with JSON. @param {Engine} $ @param {string} operation @param {object} details */
+export async function ask($, operation, details) {
+  const stdin = await request($, details);
+  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const reply = await $.process.run([...session.launcher, "plugin", operation], { stdin, env, timeoutMs: 120_000 });
+  if (reply.exitCode !== 0) throw new Error(reply.stderr);
+  return JSON.parse(reply.stdout);
+}
+
+/**
+ * Calls an operation that takes long, and yields its text as it arrives. On stderr, the jar writes "> STEP" for each
+ * step, which we show below the prompt, and "= STATUS" at the end.
+ *
+ * @param {Engine} $ @param {string} operation @param {object} details
+ * @returns {AsyncGenerator<string, { status: string, complaint: string }>} the status is empty if the jar broke off
+ */
+export async function* follow($, operation, details) {
+  const input = await request($, details);
+  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const end = { status: "", complaint: "" };
+  let unfinished = "";
+  try {
+    for await (const piece of $.process.spawn({ argv: [...session.launcher, "plugin", operation], input, env })) {
+      if (piece.stream === "stdout") {
+        yield piece.text;
+        continue;
+      }
+      const lines = (unfinished + piece.text).split(/\r?\n/);
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) {
+        if (line.startsWith("> ")) show($, { step: line.slice(2) });
+        else if (line.startsWith("= ")) end.status = line.slice(2);
+        else end.complaint ||= line;
+      }
+    }
+    return end;
+  } finally {
+    show($, { step: "" });
+  }
+}
+
+/**
+ * Runs a job, yields the other agent's reply, and returns the job's status.
+ *
+ * @param {Engine} $ @param {object} job @returns {AsyncGenerator<string, string>}
+ */
+export async function* run($, job) {
+  const { status, complaint } = yield* follow($, "run", job);
+  if (!status) {
+    await noteFault($, complaint || "It was stopped.");
+    yield `\n\nagent-bridge stopped before the job's receipt. See /bridge jobs. ${complaint}`;
+  }
+  return status;
+}
+
+/**
+ * Records an error for `agent-bridge doctor` to show. After an uninstall, there is no folder to record it in.
+ *
+ * @param {Engine} $ @param {unknown} error
+ */
+export async function noteFault($, error) {
+  if (await $.fs.exists(`${session.home}/claude-plugin`)) {
+    await $.fs.write(`${session.home}/claude-plugin/last-run`, String(error));
+  }
+}
+
+/** @param {Engine} $ @param {object} details */
+async function request($, details) {
+  const last = await $.session.messages({ last: 1 });
+  const { value: mode } = await $.state.get({ plugin: "engine", key: "mode" });
+  return JSON.stringify({
+    host: HOST,
+    conversation: await $.session.id(),
+    directory: await $.session.root(),
+    file: (await $.session.info()).transcriptPath,
+    lastRow: (Array.isArray(last) && last[0]?.uuid) || "",
+    planning: mode === undefined ? undefined : mode === "plan",
+    ...details,
+  });
+}

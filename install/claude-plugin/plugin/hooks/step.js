@@ -1,0 +1,116 @@
+// Passes each request of the conversation on to Claude, and answers in Claude's place when it can't or shouldn't.
+
+import { fullUntil, lastReset, noteCaps } from "./caps.js";
+import { carryOn, offerAt } from "./carry-on.js";
+import { isPaying, keepAway, noteRefusal, noteStep, wasAskedInVain } from "./full-cap.js";
+import { noteFault } from "./jar.js";
+import { session } from "./session.js";
+
+/** @typedef {import("./session.js").Engine} Engine */
+/** @typedef {import("claude-code").TurnStepChunk} Chunk */
+/** @typedef {import("claude-code").TurnStepInput} Step */
+/** @typedef {import("claude-code").TurnStepResult} Result */
+
+const AFTER_RESET = "Your usage limit has reset. Continue the task, and do not repeat work that is already done.";
+const NOTHING_LEFT = "**agent-bridge**: Another agent has finished that work, so there is nothing to continue.";
+const FAULT = "agent-bridge failed, and `agent-bridge doctor` says why. /bridge back returns to Claude.";
+
+/**
+ * @param {Engine} $ @param {Step} e @param {import("claude-code").StreamNext<"turn.step">} next
+ * @returns {AsyncGenerator<Chunk, Result>}
+ */
+export async function* step($, e, next) {
+  if (!e.agentId) {
+    // Claude Code may have set itself to continue before we could hold its refusal back.
+    if (e.index === 0 && session.doneElsewhere) return yield* end(e, yield* say(NOTHING_LEFT));
+    const own = yield* reply($, keepAway($, e.index === 0), next.signal);
+    if (next.signal.aborted) return unanswered(e);
+    // A fault must not send a prompt to Claude that the user wants to keep from it.
+    if (own.done !== false) return yield* end(e, own.text || (yield* say(FAULT)));
+    if (own.text) {
+      // Claude would not see what we have said in this step, so it gets a turn of its own.
+      $.prompt.submit({ text: AFTER_RESET }).catch((error) => noteFault($, error));
+      return yield* end(e, own.text);
+    }
+  }
+  const sentAt = Date.now();
+  const stream = next(e);
+  // When Claude refuses a request at a usage limit, the error is one engine chunk. If we pass it on, Claude Code shows
+  // its banner, ends the turn and sets itself to continue at the reset. So we hold such chunks back while a cap is full.
+  const held = [];
+  let flowing = false;
+  let item = await stream.next();
+  for (; !item.done; item = await stream.next()) {
+    held.push(item.value);
+    flowing ||= item.value.kind !== "engine" || Boolean(e.agentId) || isPaying() || !(await fullUntil($));
+    if (flowing) yield* held.splice(0);
+  }
+  const result = item.value;
+  const answered = result.stopReason !== null;
+  const { rateLimits } = await $.session.usage();
+  noteStep(lastReset(rateLimits), answered);
+  const stored = noteCaps($, rateLimits);
+  // Only a turn's last step waits for the readings to be stored, because Claude Code may exit after that step.
+  if (result.stopReason !== "tool_use") await stored;
+  if (answered && !e.agentId) Object.assign(session, { answeredAt: sentAt, agreed: undefined });
+  if (!answered && !e.agentId && !next.signal.aborted) {
+    const other = yield* reply($, afterRefusal($, held.length > 0), next.signal);
+    // Esc stops everything, so the refusal must not set Claude Code to continue.
+    if (next.signal.aborted) return result;
+    session.doneElsewhere = other.done === true;
+    // If the work isn't done, the refusal follows what we have said, and Claude Code continues at the reset. Without
+    // a window it never does, and would print the refusal in place of the receipt.
+    if (other.text && (other.done || !session.interactive)) return yield* end(e, other.text);
+  }
+  yield* held;
+  return result;
+}
+
+/**
+ * @param {Engine} $ @param {boolean} certain false if the jar must first look up what the error was
+ * @returns {AsyncGenerator<string, boolean>}
+ */
+async function* afterRefusal($, certain) {
+  const resetsAt = await fullUntil($);
+  const offer = await offerAt($, { cause: certain ? "LIMIT" : "UNKNOWN", resetsAt });
+  if (offer.isLimit) noteRefusal();
+  if (offer.question && wasAskedInVain()) return false;
+  return yield* carryOn($, { cause: "LIMIT", resetsAt }, offer);
+}
+
+/**
+ * Yields the texts as a reply. `done` is what their source returned, or undefined if it failed.
+ *
+ * @param {Engine} $ @param {AsyncGenerator<string, boolean>} texts @param {AbortSignal} signal
+ * @returns {AsyncGenerator<Chunk, { text: string, done?: boolean }>}
+ */
+async function* reply($, texts, signal) {
+  let text = "";
+  try {
+    let piece = await texts.next();
+    for (; !piece.done && !signal.aborted; piece = await texts.next()) text += yield* say(piece.value);
+    return { text, done: piece.done ? piece.value : undefined };
+  } catch (error) {
+    if (!signal.aborted) await noteFault($, error);
+    return { text };
+  } finally {
+    await texts.return(false);
+  }
+}
+
+/** @param {string} text @returns {Generator<Chunk, string>} */
+function* say(text) {
+  yield { kind: "text", index: 0, text };
+  return text;
+}
+
+/** @param {Step} e @param {string} answer @returns {Generator<Chunk, Result>} */
+function* end(e, answer) {
+  yield { kind: "stop", stopReason: "end_turn", usage: null };
+  return { ...unanswered(e), answer, stopReason: "end_turn" };
+}
+
+/** @param {Step} e @returns {Result} */
+function unanswered({ turnId, index }) {
+  return { turnId, index, answer: "", toolUses: [], stopReason: null, usage: null };
+}
