@@ -80,6 +80,12 @@ public final class PlanUser {
         sandbox.install(flags);
     }
 
+    /** Installs for a user who allows these plans, in this order, and has answered the question at the limit. */
+    public void installFor(List<String> plans, String onCap) {
+        install();
+        configure(Jsons.object("fallback", plans, "on_cap", onCap).toString());
+    }
+
     public void configure(String json) {
         sandbox.write(sandbox.state().resolve("config.json"), json);
     }

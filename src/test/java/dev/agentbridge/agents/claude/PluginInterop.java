@@ -50,8 +50,7 @@ class PluginInterop {
     void aTurnThatHitsTheLimitGoesOnInCursorAndComesBack() throws IOException {
         String mine = "{\r\n\t\"theme\":   \"dark\", \"enabledPlugins\": {}\r\n}";
         Path settings = sandbox.write(sandbox.home().resolve(".claude/settings.json"), mine);
-        user.install();
-        user.configure("{\"on_cap\": \"write\"}");
+        user.installFor(List.of("claude", "cursor"), "write");
         assertThat(sandbox.runJar("doctor").stdout()).contains("loads it at its next start");
         user.script(at(0.5, uses("Bash", "command", "ls nope").put("text", "Plan: add a line.")), limit());
 
@@ -137,6 +136,21 @@ class PluginInterop {
     }
 
     @Test
+    void afterATurnThatFillsTheCapNothingIsBilledUntilTheUserGoesBack() throws IOException {
+        user.installFor(List.of("claude", "cursor"), "write");
+        user.script(at(1, says("I must stop here.")), PlanUser.paid(says("This is billed.")));
+
+        assertThat(user.prompts("Add the line.")).contains("I must stop here.", "Cursor is done.");
+        assertThat(runs().get(0).stdin()).contains("Add the line.", "I must stop here.", "Finish what is left");
+        assertThat(user.prompts("--continue", "And one more.")).contains("Cursor is done.");
+        assertThat(user.requests()).hasSize(1);
+
+        user.prompts("--continue", "/bridge back");
+        assertThat(user.prompts("--continue", "Now you.")).contains("This is billed.");
+        assertThat(runs()).hasSize(2);
+    }
+
+    @Test
     void claudeHearsOnceOfWorkThatWasDoneElsewhere() throws IOException {
         user.install();
         user.script(limit());
@@ -186,7 +200,8 @@ class PluginInterop {
                 "{\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"true\"}]}]}}");
 
         assertThat(user.prompts("/cursor Explain $(touch x) -rf")).contains("**Cursor** (read-only)", "status: ok");
-        assertThat(user.prompts("--continue", "/cursor --write Change it.")).contains("added cursor.txt");
+        assertThat(user.prompts("--continue", "/delegate --write Change it."))
+                .contains("**Cursor** (with edits)", "added cursor.txt");
         assertThat(user.prompts("--continue", "--permission-mode", "plan", "/cursor --write Change it."))
                 .contains("in plan mode");
         assertThat(user.prompts("--continue", "/cursor --wirte Change it.")).contains("Usage: /cursor");

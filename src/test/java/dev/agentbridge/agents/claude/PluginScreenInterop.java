@@ -1,11 +1,16 @@
 package dev.agentbridge.agents.claude;
 
+import static dev.agentbridge.testing.MockApi.says;
 import static dev.agentbridge.testing.MockApi.uses;
 import static dev.agentbridge.testing.PlanUser.at;
 import static dev.agentbridge.testing.PlanUser.limit;
+import static dev.agentbridge.testing.PlanUser.paid;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.model.Account;
+import dev.agentbridge.model.CapUse;
+import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.PlanUser;
@@ -14,16 +19,21 @@ import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The plugin in Claude Code's interactive screen, which runs in tmux, and the checks on the plugin's source. */
 class PluginScreenInterop {
     private static final Path SOURCE = Path.of("install/claude-plugin").toAbsolutePath();
+    private static final JsonNode CODEX_RUNS_OUT = Jsons.object(
+            "type",
+            "turn.failed",
+            "error",
+            Jsons.object("message", "You've hit your usage limit. Try again in 2 hours."));
 
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -41,36 +51,31 @@ class PluginScreenInterop {
         PlanUser user = new PlanUser(sandbox.withoutClassArchive());
         user.install();
         user.script(at(0.93, uses("Bash", "command", "ls").put("text", "I will look first.")), limit());
-        openClaude();
+        ClaudeWindow window = ClaudeWindow.open(sandbox);
 
-        type("Fix the bug.");
-        awaitScreen("Carry on in Cursor, with edits");
-        assertThat(screen().replaceAll("[\\s│]+", " "))
-                .contains("go to Cursor", "any command", "read-only", "Wait for the reset");
+        window.type("Fix the bug.");
+        window.await("Carry on in Cursor, with edits");
+        assertThat(window.text()).contains("go to Cursor", "any command", "read-only", "Wait for the reset");
         assertThat(cursor.calls()).isEmpty();
-        // A dialog ignores keys for a moment.
-        Waits.until("the choice is taken", () -> {
-            tmux("send-keys", "Enter");
-            return !screen().contains("Carry on in");
-        });
-        awaitScreen("First words.");
-        awaitScreen("make all");
+        window.choose("Carry on in Cursor, with edits");
+        window.await("First words.");
+        window.await("make all");
         assertThat(cursor.call(1).stdin()).contains("Fix the bug.", "I will look first.");
 
-        tmux("send-keys", "Escape");
+        window.press("Escape");
         Waits.untilGone(cursor.call(1).pid());
         Waits.until(
                 "the job is cancelled",
                 () -> sandbox.logRows().get(0).get("status").asText().equals("cancelled"));
 
-        type("Go on.");
-        awaitScreen("Resumed.");
+        window.type("Go on.");
+        window.await("Resumed.");
         assertThat(cursor.call(2).stdin()).contains("Go on.").doesNotContain("Fix the bug.");
-        assertThat(screen()).doesNotContain("hit your");
+        assertThat(window.text()).doesNotContain("hit your");
     }
 
     @Test
-    void aBackgroundJobShowsOnTheLineAndItsEndIsTold() throws IOException {
+    void theCommandsAskClaudeNothingAndPaidUsageGetsTheOfferOnce() throws IOException {
         Path gate = sandbox.root().resolve("gate");
         StandIn cursor = sandbox.cursor(StandIn.print(
                         CursorStream.init(),
@@ -80,22 +85,83 @@ class PluginScreenInterop {
         sandbox.commitAll();
         PlanUser user = new PlanUser(sandbox.withoutClassArchive());
         user.install();
-        openClaude();
+        user.script(paid(says("Billed once.")), paid(says("Billed twice.")), paid(says("Billed thrice.")));
+        ClaudeWindow window = ClaudeWindow.open(sandbox);
 
-        type("/cursor --background Build it");
-        awaitScreen("runs in the background");
-        awaitScreen("cursor: Shell make all");
+        window.type("/codex Build it");
+        window.await("Install Codex");
+        assertThat(window.text()).doesNotContain("ask again");
+
+        window.type("/cursor --background Build it");
+        window.await("runs in the background");
+        window.await("cursor: Shell make all");
         sandbox.write(gate, "");
-        awaitScreen("\"Build it\" has ended: ok");
+        window.await("\"Build it\" has ended: ok");
 
         sandbox.write("a", "unsaved\n");
 
-        type("/second-opinion HEAD");
-        awaitScreen("Looks fine.");
+        window.type("/second-opinion HEAD");
+        window.await("Looks fine.");
         assertThat(cursor.call(2).stdin()).contains("+unsaved");
 
-        assertThat(screen()).doesNotContain("## claude");
+        assertThat(window.text()).doesNotContain("## claude");
         assertThat(user.requests()).isEmpty();
+
+        window.type("One.");
+        window.await("has used up its plan");
+        window.choose("Stay with Claude");
+        window.type("Two.");
+        window.await("Billed twice.");
+        window.type("Three.");
+        window.await("Billed thrice.");
+        assertThat(cursor.calls()).hasSize(2);
+
+        window.press("/co");
+        window.await("/compact");
+        assertThat(window.text()).doesNotContain("Give Codex");
+    }
+
+    @Test
+    void theUserChoosesBetweenTwoPlansAndWaitsWhenAllAreCapped() throws IOException {
+        StandIn cursor = sandbox.cursor("case $N in\n1) " + runsOutFor("3 seconds") + ";;\n2) "
+                + CursorStream.answers("Cursor is back.") + ";;\n*) " + runsOutFor("30 minutes") + ";;\nesac\n");
+        StandIn codex = sandbox.standIn("codex", StandIn.print(CODEX_RUNS_OUT) + "exit 1\n");
+        sandbox.commitAll();
+        PlanUser user = new PlanUser(sandbox.withoutClassArchive());
+        user.installFor(List.of("claude", "cursor", "codex"), "ask");
+        Instant reset = Instant.now().plus(Duration.ofHours(2));
+        new LimitStore(sandbox.state(), Account.usual("codex"))
+                .saveCaps(List.of(new CapUse("five_hour", 0.4, reset)), Instant.now());
+        user.script(limit());
+        ClaudeWindow window = ClaudeWindow.open(sandbox);
+
+        window.type("Fix the bug.");
+        window.await("Carry on in Codex, with edits");
+        assertThat(window.text()).contains("Carry on in Cursor, with edits", "Codex: 60% of its 5-hour cap left");
+        window.choose("Carry on read-only");
+        window.choose("Carry on in Codex, read-only");
+        window.awaitAfter("Cursor is back.", "status: ok");
+        window.awaitNo("esc to interrupt");
+        assertThat(window.text()).doesNotContain("continue automatically");
+        assertThat(window.text()).contains("Codex (read-only)", "handing over to cursor (read-only)");
+        assertThat(codex.call(1).stdin()).contains("Fix the bug.");
+        assertThat(cursor.call(2).arguments()).doesNotContain("--force");
+
+        window.type("And the other.");
+        window.await("Waiting for Cursor until");
+        window.press("Escape");
+        window.await("Interrupted");
+        window.awaitNo("Waiting for Cursor");
+        assertThat(window.text()).contains("Cursor is back first").doesNotContain("continue automatically");
+
+        window.type("/bridge back");
+        window.await("you get the offer again");
+        window.type("Once more.");
+        window.await("Carry on there by itself at that time?");
+        assertThat(window.text()).containsPattern("Carry on in Cursor at [^,]*\\d\\d:\\d\\d, with edits");
+        window.choose("Wait for the reset");
+        window.await("Continuing automatically at");
+        assertThat(cursor.calls()).hasSize(3);
     }
 
     /** Claude Code writes the types of its plugin API only when its screen loads a plugin. */
@@ -104,7 +170,7 @@ class PluginScreenInterop {
         new PlanUser(sandbox);
         Path copy = sandbox.root().resolve("plugin");
         succeeds("cp", "-R", SOURCE.resolve("plugin").toString(), copy.toString());
-        openClaude("--plugin-dir", copy.toString());
+        ClaudeWindow.open(sandbox, "--plugin-dir", copy.toString());
         Waits.untilExists(copy.resolve("tsconfig.json"));
 
         succeeds(RealPrograms.CLAUDE.toString(), "plugin", "validate", "--strict", SOURCE.toString());
@@ -122,67 +188,17 @@ class PluginScreenInterop {
                 "--error-on-warnings",
                 "--indent-style=space",
                 "--line-width=120",
-                copy.resolve("hooks/register.js").toString());
+                copy.resolve("hooks").toString());
     }
 
-    private void openClaude(String... arguments) throws IOException {
-        Path config = sandbox.home().resolve(".claude.json");
-        ObjectNode settings = (ObjectNode) Jsons.parse(Files.exists(config) ? Files.readString(config) : "{}");
-        settings.put("hasCompletedOnboarding", true)
-                .withObjectProperty("projects")
-                .withObjectProperty(sandbox.workspace().toString())
-                .put("hasTrustDialogAccepted", true);
-        Files.writeString(config, settings.toString());
-        // In the foreground, the server ends with the sandbox.
-        sandbox.start(sandbox.command(List.of("tmux", "-S", socket().toString(), "-D")));
-        Waits.untilExists(socket());
-        tmux(Stream.concat(
-                        Stream.of(
-                                "new-session",
-                                "-d",
-                                "-x",
-                                "120",
-                                "-y",
-                                "60",
-                                RealPrograms.CLAUDE.toString(),
-                                "--permission-mode",
-                                "default"),
-                        Stream.of(arguments))
-                .toArray(String[]::new));
-        awaitScreen("for shortcuts");
-    }
-
-    private void type(String text) {
-        tmux("send-keys", "-l", text);
-        awaitScreen(text);
-        tmux("send-keys", "Enter");
-    }
-
-    private void awaitScreen(String words) {
-        try {
-            Waits.until("the screen shows " + words, () -> screen().contains(words));
-        } catch (RuntimeException late) {
-            throw new AssertionError(screen(), late);
-        }
-    }
-
-    private String screen() {
-        return tmux("capture-pane", "-p");
-    }
-
-    private String tmux(String... arguments) {
-        return succeeds(Stream.concat(Stream.of("tmux", "-S", socket().toString()), Stream.of(arguments))
-                .toArray(String[]::new));
+    private static String runsOutFor(String time) {
+        return CursorStream.hitsLimit().replace("usage limit", "usage limit. Try again in " + time + ".");
     }
 
     private String succeeds(String... line) {
         Sandbox.Finished finished = sandbox.run(sandbox.command(List.of(line)), "");
         assertThat(finished.exitCode()).as("%s", finished).isZero();
         return finished.stdout();
-    }
-
-    private Path socket() {
-        return sandbox.root().resolve("tmux");
     }
 
     private static String npm(String program) {

@@ -1,0 +1,115 @@
+package dev.agentbridge.agents.claude;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.testing.Jsons;
+import dev.agentbridge.testing.RealPrograms;
+import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Waits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The interactive screen of the real Claude Code, which runs in tmux. */
+record ClaudeWindow(Sandbox sandbox) {
+    private static final int LOOKS_BETWEEN_KEYS = 15;
+
+    static ClaudeWindow open(Sandbox sandbox, String... arguments) throws IOException {
+        Path config = sandbox.home().resolve(".claude.json");
+        ObjectNode settings = (ObjectNode) Jsons.parse(Files.exists(config) ? Files.readString(config) : "{}");
+        settings.put("hasCompletedOnboarding", true)
+                .withObjectProperty("projects")
+                .withObjectProperty(sandbox.workspace().toString())
+                .put("hasTrustDialogAccepted", true);
+        Files.writeString(config, settings.toString());
+
+        ClaudeWindow window = new ClaudeWindow(sandbox);
+        // In the foreground, the server ends with the sandbox.
+        sandbox.start(sandbox.command(List.of("tmux", "-S", window.socket().toString(), "-D")));
+        Waits.untilExists(window.socket());
+        List<String> line = new ArrayList<>(List.of("new-session", "-d", "-x", "120", "-y", "100"));
+        line.addAll(List.of(RealPrograms.CLAUDE.toString(), "--permission-mode", "default"));
+        line.addAll(List.of(arguments));
+        window.tmux(line.toArray(String[]::new));
+        window.await("for shortcuts");
+        return window;
+    }
+
+    void type(String prompt) {
+        // A key that was meant for a dialog may have reached the prompt.
+        press("C-u");
+        tmux("send-keys", "-l", prompt);
+        await("❯ " + prompt);
+        press("Enter");
+    }
+
+    void press(String key) {
+        tmux("send-keys", key);
+    }
+
+    /** Chooses the dialog's option that begins with this label. */
+    void choose(String label) {
+        await(". " + label);
+        Matcher option = Pattern.compile("(\\d)\\. " + Pattern.quote(label)).matcher(text());
+        assertThat(option.find()).isTrue();
+        // A dialog ignores keys for a moment, so the option's number is pressed until it has an effect.
+        AtomicInteger looks = new AtomicInteger();
+        until("the choice is taken", () -> {
+            boolean isOpen = text().contains(option.group());
+            if (isOpen && looks.getAndIncrement() % LOOKS_BETWEEN_KEYS == 0) {
+                press(option.group(1));
+            }
+            return !isOpen;
+        });
+    }
+
+    void await(String words) {
+        until("the screen shows " + words, () -> text().contains(words));
+    }
+
+    /** Waits until the screen shows these words, in this order, below the first text. */
+    void awaitAfter(String first, String... words) {
+        String pattern = Stream.of(words)
+                .map(Pattern::quote)
+                .collect(Collectors.joining(".*", ".*" + Pattern.quote(first) + ".*", ".*"));
+        until("the screen matches " + pattern, () -> text().matches(pattern));
+    }
+
+    void awaitNo(String words) {
+        until("the screen no longer shows " + words, () -> !text().contains(words));
+    }
+
+    /** What the screen shows, as one line. */
+    String text() {
+        return tmux("capture-pane", "-p").replaceAll("[\\s\\u00a0│]+", " ");
+    }
+
+    private void until(String what, Callable<Boolean> condition) {
+        try {
+            Waits.until(what, condition);
+        } catch (RuntimeException late) {
+            throw new AssertionError(what + "\n" + tmux("capture-pane", "-p").strip(), late);
+        }
+    }
+
+    private String tmux(String... arguments) {
+        List<String> line = Stream.concat(Stream.of("tmux", "-S", socket().toString()), Stream.of(arguments))
+                .toList();
+        Sandbox.Finished finished = sandbox.run(sandbox.command(line), "");
+        assertThat(finished.exitCode()).as("%s", finished).isZero();
+        return finished.stdout();
+    }
+
+    private Path socket() {
+        return sandbox.root().resolve("tmux");
+    }
+}
