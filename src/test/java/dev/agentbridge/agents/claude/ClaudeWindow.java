@@ -10,6 +10,7 @@ import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -18,10 +19,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 
 /** The interactive screen of the real Claude Code, which runs in tmux. */
 record ClaudeWindow(Sandbox sandbox) {
-    private static final int LOOKS_BETWEEN_KEYS = 15;
+    /** Each look at the screen starts a process, so we look less often than {@link Waits} would. */
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
+
+    private static final int LOOKS_BETWEEN_KEYS = 3;
 
     static ClaudeWindow open(Sandbox sandbox, String... arguments) throws IOException {
         Path config = sandbox.home().resolve(".claude.json");
@@ -95,7 +100,12 @@ record ClaudeWindow(Sandbox sandbox) {
 
     private void until(String what, Callable<Boolean> condition) {
         try {
-            Waits.until(what, condition);
+            Awaitility.await(what)
+                    .pollInSameThread()
+                    .pollDelay(Duration.ZERO)
+                    .pollInterval(BETWEEN_LOOKS)
+                    .atMost(Waits.PATIENCE)
+                    .until(condition);
         } catch (RuntimeException late) {
             throw new AssertionError(what + "\n" + tmux("capture-pane", "-p").strip(), late);
         }
