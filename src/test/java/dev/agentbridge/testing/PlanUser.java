@@ -82,8 +82,8 @@ public final class PlanUser {
 
     /** Installs for a user who allows these plans, in this order, and has answered the question at the limit. */
     public void installFor(List<String> plans, String onCap) {
-        install();
-        configure(Jsons.object("fallback", plans, "on_cap", onCap).toString());
+        configure(Jsons.object("on_cap", onCap).toString());
+        install("--agents", String.join(",", plans));
     }
 
     public void configure(String json) {
