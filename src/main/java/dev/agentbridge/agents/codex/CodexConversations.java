@@ -5,6 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.agents.host.Gist;
+import dev.agentbridge.agents.host.HostHooks;
+import dev.agentbridge.agents.host.HostTurn;
+import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.TakenTurn;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Refusal;
@@ -126,16 +130,39 @@ final class CodexConversations implements ConversationFiles {
             } else if (row.get("type").is("compacted")) {
                 collector.set(ConversationCollector.Part.SUMMARY, ConversationCollector.textOf(payload.get("message")));
             } else if (payload.get("type").is("thread_settings_applied")) {
-                collector.setPlanning(payload.get("thread_settings")
-                        .get("collaboration_mode")
-                        .get("mode")
-                        .is("plan"));
+                settings(payload.get("thread_settings"), collector);
+            } else if (row.get("type").is("turn_context")) {
+                settings(payload, collector);
+            } else if (payload.get("role").is("developer")) {
+                payload.get("content").forEachElement(block -> takenTurn(block.get("text"), collector));
             } else if (payload.get("type").is("item_completed")) {
                 item(payload.get("item"), collector);
                 return true;
             }
             return false;
         };
+    }
+
+    /** A read-only conversation counts as planning, so that no hand-off may write for it. */
+    private static void settings(JsonView settings, ConversationCollector collector) {
+        collector.setPlanning(
+                settings.get("permission_profile").isObject()
+                        ? CodexMode.of(settings) == HostTurn.Mode.READ_ONLY
+                        : CodexMode.isPlanning(settings));
+    }
+
+    /** Codex saves what our hook told its model as a developer's message. */
+    private static void takenTurn(JsonView text, ConversationCollector collector) {
+        if (text.opening().startsWith(Layout.SERVER_NAME)) {
+            TakenTurn.read(ConversationCollector.textOf(text), collector);
+            collector.places().receipt(text);
+        }
+    }
+
+    private static void said(String text, ConversationCollector collector) {
+        if (!text.equals(HostHooks.CARRY_ON)) {
+            collector.said(text, "");
+        }
     }
 
     /**
@@ -146,7 +173,7 @@ final class CodexConversations implements ConversationFiles {
         switch (item.get("type").word()) {
             case "UserMessage" ->
                 item.get("content")
-                        .forEachElement(block -> collector.said(ConversationCollector.textOf(block.get("text")), ""));
+                        .forEachElement(block -> said(ConversationCollector.textOf(block.get("text")), collector));
             case "AgentMessage" ->
                 item.get("content")
                         .forEachElement(block ->

@@ -1,5 +1,6 @@
 package dev.agentbridge.agents.host;
 
+import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.config.Environment;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -87,4 +88,9 @@ public interface Host {
 
     /** Installs and registers our plugin, or removes it if it isn't wanted. Does nothing for a host without one. */
     default void setUpPlugin(HostSetup setup, boolean wanted, Consumer<Finding> report) throws IOException {}
+
+    /** Returns how to read and answer the host's hooks, or empty if we install none that call the MCP server. */
+    default Optional<HostHooks> hooks(VendorCli cli) {
+        return Optional.empty();
+    }
 }
