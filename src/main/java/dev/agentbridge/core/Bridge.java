@@ -5,6 +5,7 @@ import dev.agentbridge.agents.AgentRunner;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.HostHooks;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
@@ -246,6 +247,26 @@ public final class Bridge implements AutoCloseable {
 
     public Offers offers() {
         return offers;
+    }
+
+    /** Returns the hooks of the host whose MCP client has this name, if we install any there. */
+    public Optional<HostHooks> hooksOf(String client) {
+        return vendors.all().stream()
+                .filter(vendor -> vendor.agent() != null && vendor.descriptor().ownsClient(client))
+                .findFirst()
+                .flatMap(vendor -> Optional.ofNullable(vendor.host())
+                        .flatMap(host -> host.hooks(
+                                agents.named(vendor.descriptor().name()).cli())));
+    }
+
+    /** False if this process runs under an agent that agent-bridge started. */
+    public boolean mayDelegate() {
+        try {
+            policy.checkNotDelegated();
+            return true;
+        } catch (Refusal secondHop) {
+            return false;
+        }
     }
 
     public MissedJobs missedJobs() {

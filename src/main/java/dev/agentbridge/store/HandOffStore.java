@@ -31,10 +31,14 @@ public final class HandOffStore {
      * without starting a process.
      */
     public void markAway(String key, Instant since) throws IOException {
-        if (!Files.exists(file(key, ".away"))) {
+        if (!isAway(key)) {
             update(key, record -> record.withAwaySince(since));
             PrivateFiles.replace(file(key, ".away"), new byte[0]);
         }
+    }
+
+    public boolean isAway(String key) {
+        return Files.exists(file(key, ".away"));
     }
 
     public void markBack(String key) throws IOException {

@@ -156,7 +156,7 @@ public final class HandOffRequests {
 
     static void checkMode(UserConversation conversation, Access access) {
         if (access.mayWrite() && conversation.collected().isPlanning()) {
-            throw new Refusal("That conversation is in plan mode, so it gets no write. Leave plan mode in "
+            throw new Refusal("That conversation is in plan mode or read-only, so it gets no write. Change its mode in "
                     + conversation.host().title() + ", or hand it off read-only.");
         }
     }

@@ -54,6 +54,11 @@ public final class MissedJobs {
         markTold(conversation.key(), List.of(job));
     }
 
+    /** False if {@link #take} has nothing to report. It only looks for one file, so it may be asked at every prompt. */
+    public boolean wasAway(String host, String id) {
+        return store.isAway(UserConversation.key(host, id));
+    }
+
     /**
      * Returns the text for the model, which is empty if no job was missed. Each job is reported once, after it has
      * ended.

@@ -89,6 +89,11 @@ public final class Offers {
         }
     }
 
+    /** True if the user has set {@code on_cap}, and so wants no question at a limit. */
+    public boolean isAnsweredBeforehand() {
+        return rulesFiles.user().onCap() != Rules.OnCap.ASK;
+    }
+
     /** Waits until this time of day, as for a plan's reset. Returns false if the wait is cancelled first. */
     public boolean awaitTime(Instant time, Cancellation cancellation) {
         while (clock.instant().isBefore(time)) {
