@@ -7,6 +7,7 @@ import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.mcp.compat.CompatTools;
 import dev.agentbridge.mcp.compat.Toolset;
+import dev.agentbridge.mcp.hooks.HostEventTool;
 import dev.agentbridge.mcp.protocol.StdioServer;
 import dev.agentbridge.mcp.standard.StandardTools;
 import dev.agentbridge.mcp.tool.RootChooser;
@@ -67,12 +68,14 @@ public final class McpDoor {
                         .jobId());
         UnaryOperator<String> instructions =
                 client -> toolset.hasStandardTools() ? standard.instructions(client) : CompatTools.INSTRUCTIONS;
-        StdioServer server =
-                new StdioServer(terminal.in(), terminal.out(), toolbox, new RootChooser(environment), instructions);
+        HostEventTool hostEvents = new HostEventTool(bridge);
+        StdioServer server = new StdioServer(
+                terminal.in(), terminal.out(), toolbox, hostEvents, new RootChooser(environment), instructions);
         try {
             server.serve();
             bridge.close();
             waiter.close();
+            hostEvents.close();
             server.drain(LAST_REPLIES);
         } catch (InterruptedException e) {
             bridge.close();

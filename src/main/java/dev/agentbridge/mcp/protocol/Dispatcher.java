@@ -33,13 +33,15 @@ final class Dispatcher implements RpcChannel.Receiver {
     private final InitializeAdapter service;
     private final RpcChannel client;
     private final ClientRoots roots;
+    private final UnlistedCalls unlisted;
     private final Map<Object, Cancellation> inFlight = new ConcurrentHashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(Daemons.named("mcp-call"));
 
     /** Completes when the last call that could not start on the reading thread has started. */
     private CompletableFuture<Void> lastStart = CompletableFuture.completedFuture(null);
 
-    Dispatcher(InitializeAdapter service, RpcChannel client, ClientRoots roots) {
+    Dispatcher(InitializeAdapter service, RpcChannel client, ClientRoots roots, UnlistedCalls unlisted) {
+        this.unlisted = unlisted;
         this.roots = roots;
         this.service = service;
         this.client = client;
@@ -62,6 +64,10 @@ final class Dispatcher implements RpcChannel.Receiver {
             throw new RpcError(RpcError.INVALID_REQUEST, "This id belongs to a request that is still running.");
         }
         exchange.failOnError(exchange::start);
+        if (request.method().equals("tools/list")) {
+            String clientName = service.clientOf(WireJson.object(request.params()));
+            threads.execute(() -> unlisted.warmUp(clientName));
+        }
     }
 
     @Override
@@ -92,7 +98,15 @@ final class Dispatcher implements RpcChannel.Receiver {
         }
 
         void start() {
-            ClientRoots.Lookup lookup = roots.lookUp(request.method(), WireJson.object(request.params()));
+            Map<String, Object> params = WireJson.object(request.params());
+            if (unlisted.takes(request.method(), params)) {
+                UnlistedCalls.Request call = new UnlistedCalls.Request(
+                        params, cancellation, result -> deliver(JSONRPCResponse.result(id, result)));
+                String clientName = service.clientOf(params);
+                threads.execute(() -> failOnError(() -> unlisted.serve(call, clientName)));
+                return;
+            }
+            ClientRoots.Lookup lookup = roots.lookUp(request.method(), params);
             if (lookup instanceof ClientRoots.Lookup.Question question) {
                 deliver(JSONRPCResponse.result(id, question.result()));
             } else if (lookup instanceof ClientRoots.Lookup.Known known

@@ -50,6 +50,12 @@ final class InitializeAdapter {
         };
     }
 
+    /** Returns the name of the client that sent a request with these params. */
+    String clientOf(Map<String, Object> params) {
+        Object info = WireJson.object(params.get("_meta")).getOrDefault(MetaKeys.CLIENT_INFO, clientInfo);
+        return Objects.toString(WireJson.object(info).get("name"), "");
+    }
+
     /** MCP 2025-03-26 requires support for batches, and the next version removed them. */
     boolean hasBatches() {
         return version.equals("2025-03-26");

@@ -3,6 +3,7 @@ package dev.agentbridge.mcp.protocol;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.mcp.tool.RootChooser;
 import dev.agentbridge.mcp.tool.Toolbox;
+import dev.agentbridge.mcp.tool.UnlistedTool;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.rpc.RpcChannel;
 import io.modelcontextprotocol.modern.McpSchema;
@@ -24,7 +25,12 @@ public final class StdioServer {
     private final Dispatcher dispatcher;
 
     public StdioServer(
-            InputStream in, PrintStream out, Toolbox toolbox, RootChooser chooser, UnaryOperator<String> instructions) {
+            InputStream in,
+            PrintStream out,
+            Toolbox toolbox,
+            UnlistedTool unlisted,
+            RootChooser chooser,
+            UnaryOperator<String> instructions) {
         McpSchema.Implementation serverInfo =
                 McpSchema.Implementation.builder(NAME, Version.NUMBER).build();
         SdkService modern = new SdkService(toolbox, serverInfo, instructions.apply(""));
@@ -33,7 +39,8 @@ public final class StdioServer {
         this.dispatcher = new Dispatcher(
                 new InitializeAdapter(modern, serverInfo, instructions),
                 client,
-                new ClientRoots(client, toolbox, chooser, ClientRoots.PATIENCE));
+                new ClientRoots(client, toolbox, chooser, ClientRoots.PATIENCE),
+                new UnlistedCalls(unlisted, client));
     }
 
     /** Returns when the client has closed either stream. */

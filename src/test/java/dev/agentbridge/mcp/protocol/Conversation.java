@@ -15,6 +15,7 @@ import dev.agentbridge.mcp.tool.Tool.Call;
 import dev.agentbridge.mcp.tool.Tool.Definition;
 import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.mcp.tool.Toolbox;
+import dev.agentbridge.mcp.tool.UnlistedTool;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Waits;
@@ -30,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** A server in this JVM with one tool, {@code work}, whose behaviour the test supplies. */
 final class Conversation implements AutoCloseable {
@@ -44,6 +46,23 @@ final class Conversation implements AutoCloseable {
     private final OutputStream stdin;
 
     Conversation(BiFunction<String, Call, Pending> work) throws IOException {
+        this(work, call -> "");
+    }
+
+    /** {@code hidden} is the behaviour of the unlisted tool of that name. */
+    Conversation(BiFunction<String, Call, Pending> work, Function<UnlistedTool.Call, String> hidden)
+            throws IOException {
+        UnlistedTool unlisted = new UnlistedTool() {
+            @Override
+            public String name() {
+                return "hidden";
+            }
+
+            @Override
+            public String call(UnlistedTool.Call call) {
+                return hidden.apply(call);
+            }
+        };
         Tool tool = new Tool() {
             @Override
             public Definition definition() {
@@ -77,6 +96,7 @@ final class Conversation implements AutoCloseable {
                 Channels.newInputStream(pipe.source()),
                 stdout,
                 toolbox,
+                unlisted,
                 new RootChooser(new Environment(Map.of(), Path.of("/"))),
                 client -> "Be brief.");
         serving = new Thread(() -> {

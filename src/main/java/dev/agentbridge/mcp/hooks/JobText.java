@@ -1,0 +1,41 @@
+package dev.agentbridge.mcp.hooks;
+
+import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.core.job.Decisions;
+import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.text.Excerpts;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Words the job that took a turn, for the user and for the host's model. */
+record JobText(String agent, boolean withEdits, Outcome outcome) {
+    /** A hook's context has a limit. The host's model can fetch the whole answer with {@code job_result}. */
+    private static final int CONTEXT_CHARS = 4000;
+
+    String forUser() {
+        return TerminalText.plain(paragraphs(
+                outcome.ending().answer(), Receipt.of(outcome) + Decisions.asCommands(outcome, "agent-bridge")));
+    }
+
+    String forModel() {
+        Changes changes = outcome.changes();
+        return paragraphs(
+                Excerpts.tail(outcome.ending().answer(), CONTEXT_CHARS),
+                Excerpts.head(
+                        Receipt.of(changes == null ? outcome : outcome.withChanges(changes.withPatch(null))),
+                        CONTEXT_CHARS));
+    }
+
+    private String paragraphs(String answer, String receipt) {
+        String error = outcome.ending().error();
+        return Stream.of(
+                        agent + (withEdits ? " (with edits)" : " (read-only)"),
+                        answer.strip(),
+                        error == null ? "" : Excerpts.head(error, CONTEXT_CHARS / 2),
+                        receipt.strip())
+                .filter(paragraph -> !paragraph.isEmpty())
+                .collect(Collectors.joining("\n\n"));
+    }
+}
