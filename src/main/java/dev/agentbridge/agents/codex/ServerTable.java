@@ -118,6 +118,11 @@ final class ServerTable {
         });
     }
 
+    /** Returns the text with this {@code key = value} line added at the start of our table. */
+    String alsoSetting(String line) {
+        return rewritten(statement -> statement.text() + (statement.isHeader() ? line + newline : ""));
+    }
+
     String starting(String command) {
         return rewritten(statement ->
                 statement.tree().has("command") ? "command = " + Toml.quoted(command) + newline : statement.text());
