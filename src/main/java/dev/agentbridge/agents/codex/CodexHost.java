@@ -1,11 +1,13 @@
 package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Host;
+import dev.agentbridge.agents.host.HostHooks;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.config.Environment;
 import java.nio.file.Path;
@@ -38,6 +40,7 @@ final class CodexHost implements Host {
     /** Removes our entry from every {@code CODEX_HOME} that it was installed into, whatever that variable says now. */
     @Override
     public void disconnect(HostSetup setup, Consumer<Finding> report) {
+        CodexHooks.installed(setup).forEach(hooks -> hooks.remove().ifPresent(report));
         for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
             report.accept(new CodexRegistration(setup, file).remove());
         }
@@ -45,7 +48,7 @@ final class CodexHost implements Host {
 
     @Override
     public List<Finding> check(HostSetup setup, Optional<Path> repository) {
-        return List.of(new CodexRegistration(setup).check());
+        return List.of(new CodexRegistration(setup).check(), new CodexHooks(setup).check());
     }
 
     @Override
@@ -112,5 +115,16 @@ final class CodexHost implements Host {
     @Override
     public Optional<ConversationFiles> conversations() {
         return Optional.of(new CodexConversations());
+    }
+
+    @Override
+    public void setUpPlugin(HostSetup setup, boolean wanted, Consumer<Finding> report) {
+        CodexHooks hooks = new CodexHooks(setup);
+        (wanted ? Optional.of(hooks.add()) : hooks.remove()).ifPresent(report);
+    }
+
+    @Override
+    public Optional<HostHooks> hooks(VendorCli cli) {
+        return Optional.of(new CodexEvents(cli));
     }
 }
