@@ -54,7 +54,10 @@ record TrustedHooks(CodexSettings settings) {
                 EVENTS.stream().filter(hooks::has).forEach(event -> table.set(event, hooks.get(event)));
                 state.set(COMMAND_LINE + key.group(2), hook.getValue());
             } else if (isSame(source, user.file().resolveSibling("hooks.json"))) {
-                state.set(hook.getKey(), hook.getValue());
+                // Our own hook guards nothing, and a delegated run has no server for it to call.
+                if (!HookEntries.isOursAt(source.toPath(), key.group(2))) {
+                    state.set(hook.getKey(), hook.getValue());
+                }
             } else if (isProjects(source) || isPlugins(key.group(1))) {
                 throw new Refusal("You have trusted a hook in " + source + " that can stop Codex, and a delegated run"
                         + " loads no hook from a project or a plugin. Move it to "

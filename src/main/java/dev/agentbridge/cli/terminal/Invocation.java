@@ -5,13 +5,9 @@ import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.text.LocalTimes;
 import java.io.PrintStream;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -46,9 +42,6 @@ public record Invocation(
 
     /** Formats a time in the user's time zone, with its date unless that is today. */
     public String localTime(Instant moment) {
-        ZonedDateTime local = moment.atZone(ZoneId.systemDefault());
-        boolean today = local.toLocalDate().equals(LocalDate.ofInstant(now(), ZoneId.systemDefault()));
-        return DateTimeFormatter.ofPattern(today ? "HH:mm" : "EEE d MMM HH:mm", Locale.ENGLISH)
-                .format(local);
+        return LocalTimes.of(moment, now());
     }
 }
