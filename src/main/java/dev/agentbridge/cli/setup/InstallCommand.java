@@ -37,7 +37,7 @@ public final class InstallCommand implements Callable<Integer> {
             names = "--agents",
             paramLabel = "LIST",
             description =
-                    "The plans that may take work, in the order to try them, such as codex,claude@work:opus."
+                    "The plans that may take work, in the order to try them, with commas between them. Each is AGENT[@ACCOUNT][:MODEL]."
                             + " It is saved as \"fallback\" in config.json. Without a saved list, a terminal asks about each agent.")
     private @Nullable String agents;
 

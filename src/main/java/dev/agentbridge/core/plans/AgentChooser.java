@@ -182,9 +182,15 @@ public final class AgentChooser {
         return judge(
                 target,
                 work,
-                job -> otherAccount(job.brief(), list)
-                        .or(() -> room.presentLack(
-                                agents.of(job.brief()), job.brief().model())));
+                job -> otherAccount(job.brief(), list).or(() -> {
+                    Agent agent = agents.of(job.brief());
+                    // With nobody after this agent, a new reading could choose no other, and its run finds out the
+                    // same.
+                    if (!target.equals(list.get(list.size() - 1))) {
+                        room.renew(agent);
+                    }
+                    return room.lackOrLogout(agent, job.brief().model());
+                }));
     }
 
     /** Takes the first agent whose caps will last, or else the first whose caps are running out early. */
@@ -233,7 +239,8 @@ public final class AgentChooser {
 
     private Optional<Obstacle> lackForAuto(Admitted job, Room room) {
         Agent agent = agents.of(job.brief());
-        return room.presentLack(agent, job.brief().model())
+        room.renew(agent);
+        return room.lackOrLogout(agent, job.brief().model())
                 .or(() -> room.inReserve(agent, job.rules().user().reserve()));
     }
 

@@ -32,13 +32,17 @@ final class Room {
                 .or(() -> quotas.known(agent, model).map(Obstacle.AtLimit::new));
     }
 
-    /** Like {@link #knownLack}, but renews a stale reading first, and also finds a CLI that is logged out. */
-    Optional<Obstacle> presentLack(Agent agent, @Nullable String model) {
-        readings.refresh(agent, patience);
+    /** Like {@link #knownLack}, but also finds a CLI that is logged out. */
+    Optional<Obstacle> lackOrLogout(Agent agent, @Nullable String model) {
         return knownLack(agent, model)
                 .or(() -> readings.isLoggedOut(agent, patience)
                         ? Optional.of(new Obstacle.LoggedOut(agent.howToLogIn()))
                         : Optional.empty());
+    }
+
+    /** Renews this agent's reading, if that is stale. */
+    void renew(Agent agent) {
+        readings.refresh(agent, patience);
     }
 
     /** Renews the stale readings of all these agents at once, for a choice that needs them all. */
