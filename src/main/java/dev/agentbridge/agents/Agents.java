@@ -2,6 +2,7 @@ package dev.agentbridge.agents;
 
 import dev.agentbridge.agents.host.UsersPlans;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentOptions;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Agents {
     private final Vendors vendors;
     private final Environment environment;
+    private final RulesFiles rulesFiles;
     private final Map<String, Agent> byName = new LinkedHashMap<>();
 
     /** The agents that run on a login which was chosen for them. They are kept, because an agent remembers what it learns of its CLI. */
@@ -35,6 +37,7 @@ public final class Agents {
     public Agents(Vendors vendors, Environment environment, ProcessRunner processes) {
         this.vendors = vendors;
         this.environment = environment;
+        this.rulesFiles = vendors.rulesFiles(environment);
         for (Vendor vendor : vendors.all()) {
             VendorCli cli = new VendorCli(vendor.descriptor(), environment, processes, new ChildEnvironment(vendors));
             if (vendor.agent() != null) {
@@ -107,9 +110,13 @@ public final class Agents {
                         : accounts().forWork(named(target.agent()).account(), target.account(), directory));
     }
 
+    public RulesFiles rulesFiles() {
+        return rulesFiles;
+    }
+
     /** Reads the accounts in the user's settings. If those can't be read, that is a {@link Refusal}. */
     public Accounts accounts() {
-        return new Accounts(vendors.rulesFiles(environment).user(), vendors, environment);
+        return new Accounts(rulesFiles.user(), vendors, environment);
     }
 
     public List<Account> listedAccounts() {

@@ -3,11 +3,13 @@ package dev.agentbridge.config;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds and reads the rules files. They are read again for each call, so an edit needs no restart.
@@ -18,6 +20,11 @@ public final class RulesFiles {
 
     private final Environment environment;
     private final AgentNames names;
+
+    /** One call asks for the user's rules a dozen times, so they are parsed again only if the file's content has changed. */
+    private volatile @Nullable Parsed lastOfUser;
+
+    private record Parsed(ByteBuffer content, Rules rules) {}
 
     /** Reads nothing until rules are asked for. */
     public RulesFiles(Environment environment, AgentNames names) {
@@ -70,7 +77,16 @@ public final class RulesFiles {
             if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
                 throw new Refusal(file + " is not a regular file of at most 1 MB. Fix or remove it.");
             }
-            return new RulesParser(file, usersOwn, names, environment).parse(Files.readAllBytes(file));
+            byte[] content = Files.readAllBytes(file);
+            Parsed last = lastOfUser;
+            if (usersOwn && last != null && last.content().equals(ByteBuffer.wrap(content))) {
+                return last.rules();
+            }
+            Rules rules = new RulesParser(file, usersOwn, names, environment).parse(content);
+            if (usersOwn) {
+                lastOfUser = new Parsed(ByteBuffer.wrap(content), rules);
+            }
+            return rules;
         } catch (IOException e) {
             throw new Refusal("Can't read " + file + " (" + e + "). Calls are refused until you fix or remove it.");
         }

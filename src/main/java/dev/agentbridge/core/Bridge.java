@@ -143,7 +143,7 @@ public final class Bridge implements AutoCloseable {
         clock = environment.clock();
         processes = new ProcessRunner(environment);
         agents = new Agents(vendors, environment, processes);
-        rulesFiles = vendors.rulesFiles(environment);
+        rulesFiles = agents.rulesFiles();
         redaction = Redaction.KEYS_ONLY.and(environment.variables(), SecretNames::isApiKey);
         log = new CallLog(settings::logFile);
         sessions = new SessionStore(stateDirectory);

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -46,6 +47,20 @@ public final class LimitStore {
     /** A host's plugin writes this file too, because it is not allowed to start a process just to report the caps. */
     record CapsFile(
             Integer format, List<CapRecord> caps, @Nullable Instant readAt) {}
+
+    /** The last report of the caps. {@code readAt} is null if there is none, or if release 0.1.0 stored it. */
+    public record Reading(List<CapUse> caps, @Nullable Instant readAt) {
+        /** Leaves out any window that has been reset since, because its figure no longer holds. */
+        public List<CapUse> capsAt(Instant now) {
+            List<CapUse> current = new ArrayList<>(caps);
+            current.removeIf(cap -> cap.resetsAt() != null && !cap.resetsAt().isAfter(now));
+            return current;
+        }
+
+        public boolean isNewerThan(Instant time) {
+            return readAt != null && readAt.isAfter(time);
+        }
+    }
 
     record SilenceFile(Integer format, Instant askedAt) {}
 
@@ -108,26 +123,15 @@ public final class LimitStore {
         RecordFiles.write(capsFile(), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values()), now));
     }
 
-    /**
-     * Returns the last reported caps, without any window that has been reset since, because its figure no longer holds.
-     */
     public List<CapUse> caps(Instant now) {
-        return lastCaps().stream()
-                .filter(cap -> cap.resetsAt() == null || cap.resetsAt().isAfter(now))
-                .toList();
+        return reading().capsAt(now);
     }
 
-    /** Returns the last reported caps, however old they are. */
-    public List<CapUse> lastCaps() {
-        return RecordFiles.readOrSkip(capsFile(), CapsFile.class).stream()
-                .flatMap(file -> file.caps().stream())
-                .map(CapRecord::read)
-                .toList();
-    }
-
-    /** Returns when the caps were last reported. Returns empty if there is no report, or if release 0.1.0 stored it. */
-    public Optional<Instant> capsReadAt() {
-        return RecordFiles.readOrSkip(capsFile(), CapsFile.class).map(CapsFile::readAt);
+    public Reading reading() {
+        return RecordFiles.readOrSkip(capsFile(), CapsFile.class)
+                .map(file ->
+                        new Reading(file.caps().stream().map(CapRecord::read).toList(), file.readAt()))
+                .orElseGet(() -> new Reading(List.of(), null));
     }
 
     /** Notes that the agent was asked for its caps, and gave none. */

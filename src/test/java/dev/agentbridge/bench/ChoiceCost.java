@@ -1,7 +1,10 @@
 package dev.agentbridge.bench;
 
+import dev.agentbridge.Wiring;
+import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.CursorStream;
@@ -13,6 +16,7 @@ import java.util.List;
 /** What {@code auto} adds to a call when the readings of the caps are fresh, beside a call that names the same agent. */
 final class ChoiceCost {
     private static final int ROUNDS = 41;
+    private static final int WARM_ROUNDS = 201;
 
     private ChoiceCost() {}
 
@@ -35,14 +39,44 @@ final class ChoiceCost {
         Samples named = new Samples();
         Samples added = new Samples();
         for (int round = 0; round < ROUNDS; round++) {
-            new LimitStore(installed.sandbox().state(), Account.usual("claude"))
-                    .saveCaps(
-                            List.of(new CapUse("five_hour", share, Instant.now().plusSeconds(3600))), Instant.now());
+            read(installed, share);
             double byName = millis(installed, agent, agent);
             named.add(byName);
             added.add(millis(installed, "auto", agent) - byName);
         }
-        System.out.printf("%s, ms: %.0f by name, and auto adds %.1f%n", title, named.median(), added.median());
+        System.out.printf(
+                "%s, ms: a command takes %.0f by name, and auto adds %.1f; in a warm JVM it adds %.2f%n",
+                title, named.median(), added.median(), warm(installed, agent));
+    }
+
+    /** Times the admission of a request, which is where the choice is made. */
+    private static double warm(Installation installed, String agent) {
+        Samples added = new Samples();
+        try (Wiring wiring = new Wiring(Wiring.VENDORS)) {
+            Bridge bridge = wiring.bridge(installed.sandbox().environment());
+            for (int round = 0; round < WARM_ROUNDS; round++) {
+                added.add(admission(bridge, "auto", agent) - admission(bridge, agent, agent));
+            }
+        }
+        return added.median();
+    }
+
+    private static double admission(Bridge bridge, String asked, String expected) {
+        long began = System.nanoTime();
+        String chosen = bridge.admit(
+                        JobRequest.builder("bench", asked, "Say done.").build())
+                .await()
+                .brief()
+                .agent();
+        if (!chosen.equals(expected)) {
+            throw new IllegalStateException("It chose " + chosen);
+        }
+        return (System.nanoTime() - began) / 1e6;
+    }
+
+    private static void read(Installation installed, double share) throws IOException {
+        new LimitStore(installed.sandbox().state(), Account.usual("claude"))
+                .saveCaps(List.of(new CapUse("five_hour", share, Instant.now().plusSeconds(3600))), Instant.now());
     }
 
     private static double millis(Installation installed, String asked, String expected) {

@@ -42,7 +42,8 @@ final class PlantedSecrets {
         sandbox.write(
                 sandbox.home().resolve(".claude/settings.json"), "{\"permissions\": {\"deny\": [\"Read(prod.cfg)\"]}}");
         sandbox.write(
-                sandbox.state().resolve("config.json"), "{\"withhold\": [\"*.sql\"], \"fallback\": [\"claude\"]}");
+                sandbox.state().resolve("config.json"),
+                "{\"withhold\": [\"*.sql\"], \"fallback\": [\"cursor\", \"claude\"]}");
         sandbox.write("app.js", "start\n");
         files.stream().filter(any -> random.nextBoolean()).forEach(this::plant);
         sandbox.commitAll();

@@ -40,14 +40,14 @@ class LeftoversIT {
 
         sandbox.withoutClassArchive().set("CLAUDE_CONFIG_DIR", work).runJar("install", "--no-self-test");
 
-        assertThat(claude.lastCaps()).isEmpty();
-        assertThat(codex.lastCaps()).isEqualTo(spent);
+        assertThat(claude.reading().caps()).isEmpty();
+        assertThat(codex.reading().caps()).isEqualTo(spent);
         assertThat(claude.allActive(now)).isEmpty();
         assertThat(codex.allActive(now)).hasSize(1);
 
         claude.saveCaps(spent, now);
         sandbox.runJar("install", "--no-self-test");
-        assertThat(claude.lastCaps()).isEqualTo(spent);
+        assertThat(claude.reading().caps()).isEqualTo(spent);
     }
 
     @Test

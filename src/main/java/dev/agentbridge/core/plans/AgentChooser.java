@@ -4,6 +4,7 @@ import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.host.ConversationCollector;
+import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.Policy;
@@ -91,19 +92,17 @@ public final class AgentChooser {
             throw new Refusal(
                     "auto takes no account or model, since those belong to one agent. Write them in your list of plans, as AGENT@ACCOUNT:MODEL.");
         }
-        policy.checkForAnyAgent(asked);
         List<Target> list = roster.forAuto(asked.host(), leavesHost);
         Room room = room();
-        Choice choice = lastingLongest(
-                list,
-                room,
-                target -> judge(
-                        target, work, job -> otherAccount(job.brief(), list).or(() -> lackForAuto(job, room))));
-        return pick(choice)
-                .orElseThrow(() -> choice.refusal(
-                        choice.passedOver().stream().anyMatch(entry -> entry.obstacle() instanceof Obstacle.InReserve)
-                                ? "To use a plan's reserve, name its agent."
-                                : ""));
+        Choice choice = lastingLongest(list, room, target -> judgeForAuto(target, list, work, room));
+        Optional<Pick> pick = pick(choice);
+        if (pick.isPresent()) {
+            return pick.get();
+        }
+        policy.checkForAnyAgent(asked);
+        boolean keepsReserve =
+                choice.passedOver().stream().anyMatch(entry -> entry.obstacle() instanceof Obstacle.InReserve);
+        throw choice.refusal(keepsReserve ? "To use a plan's reserve, name its agent." : "");
     }
 
     /** Chooses again for an {@code auto} job that has waited in line, or throws a {@link Refusal} if no plan has room now. */
@@ -214,34 +213,49 @@ public final class AgentChooser {
     }
 
     private static Optional<Pick> pick(Choice choice) {
-        return choice.chosen().map(agent -> {
-            String opening = "auto chose " + agent.admitted().brief().target().plan();
-            String others = ObstacleText.ofEach(choice.passedOver(), Excerpts::time);
-            if (choice.passedOver().isEmpty()) {
-                return new Pick(
+        return choice.chosen()
+                .map(agent -> new Pick(
                         agent,
-                        opening
-                                + (agent.admitted().rules().user().fallback().contains(agent.target())
-                                        ? ", the first on your list."
-                                        : ", the only agent that it could mean."));
-            }
-            boolean isRunningOut = choice.passedOver().stream()
-                    .anyMatch(entry -> entry.target().equals(agent.target()));
-            return new Pick(
-                    agent,
-                    opening
-                            + (isRunningOut
-                                    ? ", since no plan will last longer. "
-                                    : ", the first on your list with room. ")
-                            + others);
-        });
+                        "auto chose " + agent.admitted().brief().target().plan() + reason(agent, choice.passedOver())));
+    }
+
+    private static String reason(Candidate.Able chosen, List<Candidate.PassedOver> passedOver) {
+        if (passedOver.isEmpty()) {
+            return isAmong(chosen.target(), chosen.admitted().rules().user().fallback())
+                    ? ", the first on your list."
+                    : ", the only agent that it could mean.";
+        }
+        boolean isRunningOut = isAmong(
+                chosen.target(), passedOver.stream().map(Candidate::target).toList());
+        return (isRunningOut ? ", since no plan will last longer. " : ", the first on your list with room. ")
+                + ObstacleText.ofEach(passedOver, Excerpts::time);
+    }
+
+    /** Compares names, since the first use of a record's equals would cost every command 15 ms. */
+    private static boolean isAmong(Target target, List<Target> targets) {
+        return targets.stream().map(Target::toString).toList().contains(target.toString());
     }
 
     private Optional<Obstacle> lackForAuto(Admitted job, Room room) {
-        Agent agent = agents.of(job.brief());
-        room.renew(agent);
-        return room.lackOrLogout(agent, job.brief().model())
-                .or(() -> room.inReserve(agent, job.rules().user().reserve()));
+        return room.lackForAuto(
+                agents.of(job.brief()), job.brief().model(), job.rules().user().reserve());
+    }
+
+    /** Admitting work takes many times as long as a look at the caps, so those come first where the account is plain without it. */
+    private Candidate judgeForAuto(Target target, List<Target> list, Work work, Room room) {
+        Rules user = agents.rulesFiles().user();
+        Agent inherited = agents.named(target.agent());
+        JobRequest asked = work.request();
+        if (user.accounts().isEmpty()
+                && asked.sessionId() == null
+                && asked.continueFrom() == null
+                && user.allows(target.agent())) {
+            Optional<Obstacle> lack = room.lackOnFreshReading(inherited, user.reserve());
+            if (lack.isPresent()) {
+                return new Candidate.PassedOver(target, lack.get());
+            }
+        }
+        return judge(target, work, job -> otherAccount(job.brief(), list).or(() -> lackForAuto(job, room)));
     }
 
     private Candidate judge(Target target, Work work, Function<Admitted, Optional<Obstacle>> tests) {

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -55,7 +56,13 @@ final class CapReadings {
     }
 
     boolean wasReadWithin(Account account, Duration age) {
-        return storeOf(account).capsReadAt().filter(now().minus(age)::isBefore).isPresent();
+        return storeOf(account).reading().isNewerThan(now().minus(age));
+    }
+
+    /** Returns the caps if their last reading is fresh, and otherwise empty. */
+    Optional<List<CapUse>> freshCaps(Account account) {
+        LimitStore.Reading last = storeOf(account).reading();
+        return last.isNewerThan(now().minus(FRESH)) ? Optional.of(last.capsAt(now())) : Optional.empty();
     }
 
     void keep(Account account, List<CapUse> caps, Warnings warnings) {

@@ -121,6 +121,12 @@ public final class Quotas {
         return lastUsedUpCap(agent.account()).filter(cap -> readings.wasReadWithin(agent.account(), LONGEST_MEMORY));
     }
 
+    /** False if no limit is stored for this agent's login, and nothing suggests that it is logged out. */
+    boolean mayHaveTrouble(Agent agent) {
+        LimitStore store = storeOf(agent.account());
+        return store.isLoginDoubted() || !store.allActive(clock.instant()).isEmpty();
+    }
+
     CapReadings readings() {
         return readings;
     }
@@ -150,10 +156,11 @@ public final class Quotas {
     /** Adds each account's last reading of its caps, however old, to the statistics. */
     public void addLastReadings(Stats stats) {
         for (Agent agent : everyAccount()) {
-            LimitStore store = storeOf(agent.account());
-            store.capsReadAt()
-                    .ifPresent(time -> store.lastCaps()
-                            .forEach(cap -> stats.add(agent.account().label(), new Stats.CapReading(cap, time))));
+            LimitStore.Reading last = storeOf(agent.account()).reading();
+            Instant time = last.readAt();
+            if (time != null) {
+                last.caps().forEach(cap -> stats.add(agent.account().label(), new Stats.CapReading(cap, time)));
+            }
         }
     }
 

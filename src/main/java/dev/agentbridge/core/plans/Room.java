@@ -4,11 +4,11 @@ import dev.agentbridge.agents.Agent;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Deadline;
 import java.time.Instant;
-import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges whether plans have room, for one choice. All that it has to ask the CLIs shares one wait of a few seconds. */
@@ -17,6 +17,9 @@ final class Room {
     private final CapReadings readings;
     private final Deadline patience;
     private final Instant now;
+
+    /** What each agent's stored reading said when this choice first looked. It is empty if the reading was stale. */
+    private final Map<Agent, Optional<List<CapUse>>> freshCaps = new IdentityHashMap<>();
 
     Room(Quotas quotas, Instant now) {
         this.quotas = quotas;
@@ -50,24 +53,69 @@ final class Room {
         readings.refreshTogether(agents, patience);
     }
 
-    /** A reading that could not be renewed still counts, since the use of a cap only grows until its reset. */
-    Optional<Obstacle> inReserve(Agent agent, int reserve) {
-        return plansCaps(agent)
-                .filter(cap -> reserve > 0 && Math.round(cap.share() * 10_000) >= (100 - reserve) * 100L)
-                .max(Comparator.comparing(cap -> Objects.requireNonNullElse(cap.resetsAt(), now)))
-                .filter(cap -> agent.runsOnPlan())
-                .map(cap -> new Obstacle.InReserve(cap, reserve));
+    /**
+     * Returns what a fresh reading alone holds against this agent for {@code auto}. It costs one look at a file, and so is worth
+     * a try before the work is admitted for the agent.
+     */
+    Optional<Obstacle> lackOnFreshReading(Agent agent, int reserve) {
+        return fresh(agent).flatMap(caps -> lackOfReserve(agent, caps, reserve));
+    }
+
+    /** Returns what stops {@code auto} from taking this agent. A stale reading is renewed first. */
+    Optional<Obstacle> lackForAuto(Agent agent, @Nullable String model, int reserve) {
+        Optional<List<CapUse>> fresh = fresh(agent);
+        if (fresh.isPresent()) {
+            Optional<Obstacle> lack = lackOfReserve(agent, fresh.get(), reserve);
+            return lack.isPresent() || !quotas.mayHaveTrouble(agent) ? lack : lackOrLogout(agent, model);
+        }
+        renew(agent);
+        return lackOrLogout(agent, model).or(() -> lackOfReserve(agent, caps(agent), reserve));
     }
 
     Optional<Obstacle> runningOut(Agent agent) {
-        return plansCaps(agent)
-                .filter(cap -> cap.runsOutAt(now).isPresent())
-                .findFirst()
-                .filter(cap -> agent.runsOnPlan())
-                .map(Obstacle.RunningOut::new);
+        for (CapUse cap : caps(agent)) {
+            if (cap.coversThePlan() && cap.runsOutAt(now).isPresent()) {
+                return Optional.of(new Obstacle.RunningOut(cap));
+            }
+        }
+        return Optional.empty();
     }
 
-    private Stream<CapUse> plansCaps(Agent agent) {
-        return readings.caps(agent.account()).stream().filter(CapUse::coversThePlan);
+    /** Of several caps that are in the reserve, the one that is reset last decides. */
+    private Optional<Obstacle> lackOfReserve(Agent agent, List<CapUse> caps, int reserve) {
+        CapUse worst = null;
+        for (CapUse cap : caps) {
+            if (cap.coversThePlan()
+                    && Math.round(cap.share() * 10_000) >= (100 - reserve) * 100L
+                    && (worst == null || resetOf(cap).isAfter(resetOf(worst)))) {
+                worst = cap;
+            }
+        }
+        if (worst == null) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                worst.stopsThePlan()
+                        ? new Obstacle.CapUsedUp(agent.account().label(), worst)
+                        : new Obstacle.InReserve(worst, reserve));
+    }
+
+    private Instant resetOf(CapUse cap) {
+        return Objects.requireNonNullElse(cap.resetsAt(), now);
+    }
+
+    /** A reading that could not be renewed still counts, since the use of a cap only grows until its reset. */
+    private List<CapUse> caps(Agent agent) {
+        Optional<List<CapUse>> fresh = fresh(agent);
+        return fresh.isPresent() ? fresh.get() : readings.caps(agent.account());
+    }
+
+    private Optional<List<CapUse>> fresh(Agent agent) {
+        Optional<List<CapUse>> caps = freshCaps.get(agent);
+        if (caps == null) {
+            caps = readings.freshCaps(agent.account());
+            freshCaps.put(agent, caps);
+        }
+        return caps;
     }
 }

@@ -365,7 +365,7 @@ class AskCodexInterop {
 
         // An old reading is checked, since the user may have bought more.
         LimitStore store = new LimitStore(sandbox.state(), Account.usual("codex"));
-        store.saveCaps(store.lastCaps(), Instant.now().minus(Duration.ofMinutes(16)));
+        store.saveCaps(store.reading().caps(), Instant.now().minus(Duration.ofMinutes(16)));
         assertThat(sandbox.runJar("ask", "cursor", "Go").stdout()).isEqualTo("There is room.\n");
     }
 
