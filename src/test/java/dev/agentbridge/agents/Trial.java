@@ -46,8 +46,7 @@ public final class Trial implements Observer {
     }
 
     public Agent agent() {
-        return agents(new ProcessRunner(sandbox.environment()))
-                .named(vendor.descriptor().name());
+        return agents(sandbox.processes()).named(vendor.descriptor().name());
     }
 
     public Ending run() {

@@ -20,7 +20,6 @@ import dev.agentbridge.model.OpenFolder;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
-import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
@@ -310,7 +309,7 @@ class LandingByHandTest {
         String id = hold("echo job >> a");
         Path folder = open(id);
         in(folder, "echo mine > added");
-        Copies copies = new Workspaces(sandbox.environment(), new ProcessRunner(sandbox.environment())).copies();
+        Copies copies = new Workspaces(sandbox.environment(), sandbox.processes()).copies();
 
         copies.prune(Instant.MAX);
         assertThat(folder).exists();

@@ -45,14 +45,13 @@ public final class Rig {
                 real.workingDirectory(),
                 ((InstantSource) () -> now).withZone(ZoneOffset.UTC),
                 steady::get);
-        bridge = new Bridge(
-                environment,
-                new Vendors(Wiring.VENDORS),
-                () -> slots,
-                processes -> (agent, brief, directory, observer, cancellation) -> {
-                    started.add(brief.brief());
-                    return script.run(agent, brief.brief(), directory, observer, cancellation);
-                });
+        bridge = new Bridge(environment, new Vendors(Wiring.VENDORS), () -> slots, processes -> {
+            sandbox.closeAfterTest(processes);
+            return (agent, brief, directory, observer, cancellation) -> {
+                started.add(brief.brief());
+                return script.run(agent, brief.brief(), directory, observer, cancellation);
+            };
+        });
     }
 
     /** A rig whose agents all answer at once. */

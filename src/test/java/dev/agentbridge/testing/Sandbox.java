@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -43,6 +45,8 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
     private final String homeName;
     private final Map<String, String> variables = new LinkedHashMap<>();
     private final List<Process> started = new CopyOnWriteArrayList<>();
+    private final List<ProcessRunner> runners = new CopyOnWriteArrayList<>();
+    private final Map<Environment, ProcessRunner> sharedRunners = new ConcurrentHashMap<>();
     private Path root;
 
     public Sandbox() {
@@ -82,6 +86,9 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
 
     @Override
     public void close() throws IOException {
+        runners.forEach(ProcessRunner::close);
+        runners.clear();
+        sharedRunners.clear();
         for (Process process : started) {
             // Listing descendants reads the whole process table, and a process that has ended has none.
             List<ProcessHandle> descendants =
@@ -134,6 +141,20 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
 
     public Environment environment() {
         return new Environment(Map.copyOf(variables), workspace());
+    }
+
+    /** The runner for the present variables. It is shared, since each new one starts two programs of its own. */
+    public ProcessRunner processes() {
+        return sharedRunners.computeIfAbsent(environment(), present -> closeAfterTest(new ProcessRunner(present)));
+    }
+
+    /**
+     * A runner that stays open keeps its watchdog process until the JVM exits. Thousands of those slow down every later
+     * start of a program, and every look at the process table.
+     */
+    public ProcessRunner closeAfterTest(ProcessRunner runner) {
+        runners.add(runner);
+        return runner;
     }
 
     /** Most of an install's time goes into the class archive. Without {@code mkfifo}, it warns and makes none. */

@@ -15,7 +15,6 @@ import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
-import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Waits;
 import dev.agentbridge.workspace.git.Git;
@@ -113,7 +112,7 @@ class DiffTest {
     @Test
     void leavesARepositoryItsWayOfSpellingAccents() throws IOException {
         scene.sh("commit; git config core.precomposeUnicode true");
-        Git git = new Git(sandbox.environment(), new ProcessRunner(sandbox.environment()));
+        Git git = new Git(sandbox.environment(), sandbox.processes());
 
         assertThat(git.inRepository(sandbox.workspace(), sandbox.workspace())
                         .run("config", "core.precomposeUnicode")

@@ -61,11 +61,11 @@ public final class Scene {
 
     /** Returns a new instance each time, as another server would have. */
     Workspaces workspaces() {
-        return workspaces(sandbox.environment());
+        return new Workspaces(sandbox.environment(), sandbox.processes(), limits, () -> {});
     }
 
     Workspaces workspaces(Environment environment) {
-        return new Workspaces(environment, new ProcessRunner(environment), limits, () -> {});
+        return new Workspaces(environment, sandbox.closeAfterTest(new ProcessRunner(environment)), limits, () -> {});
     }
 
     /** Runs a script in the workspace, where {@code commit} commits everything. */
@@ -183,7 +183,7 @@ public final class Scene {
                 throw new IllegalStateException("killed");
             }
         };
-        return new Workspaces(sandbox.environment(), new ProcessRunner(sandbox.environment()), limits, kill);
+        return new Workspaces(sandbox.environment(), sandbox.processes(), limits, kill);
     }
 
     Page diff(long offset, int maxBytes) {

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.Layout;
-import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
@@ -52,7 +51,7 @@ class CodexHooksTest {
                 layout,
                 new InstallRecord(layout.recordFile()),
                 Optional.of(sandbox.bin().resolve("codex")),
-                new ProcessRunner(sandbox.environment()));
+                sandbox.processes());
         file = new CodexHooks(setup).file();
         host.connect(setup, finding -> {});
     }

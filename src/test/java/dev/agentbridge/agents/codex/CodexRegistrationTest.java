@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.Layout;
-import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
@@ -139,11 +138,8 @@ class CodexRegistrationTest {
     private CodexRegistration registration(String text) throws IOException {
         sandbox.write(file(), text);
         Layout layout = new Layout(sandbox.environment());
-        return new CodexRegistration(new HostSetup(
-                layout,
-                new InstallRecord(layout.recordFile()),
-                Optional.empty(),
-                new ProcessRunner(sandbox.environment())));
+        return new CodexRegistration(
+                new HostSetup(layout, new InstallRecord(layout.recordFile()), Optional.empty(), sandbox.processes()));
     }
 
     private Path file() {
