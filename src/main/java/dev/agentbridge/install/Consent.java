@@ -62,15 +62,13 @@ record Consent(Vendors vendors, Layout layout, InstallRecord record, Predicate<D
 
     /** For a user with no list, {@code --allow} is their yes to the only other agent that one of these hosts has. */
     void allowOnlyOther(List<String> hosts) throws IOException {
-        if (!plans().list().isEmpty()) {
+        UsersPlans plans = plans();
+        Agreement agreement = new Agreement(layout);
+        // Scripts pass this flag as a matter of course, so it doesn't undo a no to every agent.
+        if (!plans.list().isEmpty()
+                || agreement.agentsFor(List.of()).filter(List::isEmpty).isPresent()) {
             return;
         }
-        Agreement agreement = new Agreement(layout);
-        if (agreement.agentsFor(List.of()).filter(List::isEmpty).isPresent()) {
-            // They said no to every agent in an earlier install, and have now changed their mind.
-            agreement.forget();
-        }
-        UsersPlans plans = plans();
         List<String> before =
                 agreement.agentsFor(List.of()).orElse(Vendors.names(vendors.with(Descriptor.Trait.CHOSEN_BY_DEFAULT)));
         Stream<String> suggested =

@@ -152,7 +152,7 @@ class AnyTwoPlansTest {
     }
 
     @Test
-    void aNoToEveryAgentHoldsUntilTheUserAllowsOne() throws IOException {
+    void aNoToEveryAgentHoldsUntilTheUserListsOne() throws IOException {
         user.have("cursor claude");
 
         user.install(new InstallChoices(false, true, List.of()));
@@ -162,6 +162,9 @@ class AnyTwoPlansTest {
         assertThat(user.settings()).doesNotExist();
         assertThat(sandbox.home().resolve(RULE)).content().doesNotContain("Claude");
         user.allow();
+        assertThat(user.subagents()).isEmpty();
+
+        user.list("claude,cursor", true);
         assertThat(user.subagents()).containsExactly("cursor-delegate.md");
     }
 
