@@ -2,7 +2,7 @@
 
 import { ask, follow, run } from "./jar.js";
 import { choose } from "./question.js";
-import { agreement, session } from "./session.js";
+import { agreement, isPlanning, session } from "./session.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 /**
@@ -15,11 +15,14 @@ import { agreement, session } from "./session.js";
  */
 /**
  * With one choice and no question, the user has agreed already. `resetsAt` is Claude's reset, and `resetTime` is the
- * same in the user's time zone.
+ * same in the user's time zone. With no choice, `othersBackAt` says when another plan has room again, and
+ * `waitsForHost` that the user would rather wait for Claude's reset than pay.
  * @typedef {object} Offer
  * @property {Choice[]} choices
  * @property {boolean} [isLimit]
  * @property {boolean} [isOff]
+ * @property {boolean} [waitsForHost]
+ * @property {string} [othersBackAt]
  * @property {string} [question]
  * @property {string} [note]
  * @property {string} [resetsAt]
@@ -34,13 +37,15 @@ const LONGEST_PAUSE_MS = 30 * 60_000;
 
 /** Asks the jar who could take over. @param {Engine} $ @param {Stop} stop @returns {Promise<Offer>} */
 export async function offerAt($, { cause, resetsAt }) {
+  const agreed = await agreement($);
   return await ask($, "limit", {
     cause,
     prompted: session.prompted,
     mayWait: session.interactive,
     resetsAt: resetsAt ? new Date(resetsAt) : undefined,
     answeredAt: new Date(session.answeredAt),
-    ...(await agreement($)),
+    agent: agreed?.agent,
+    write: agreed?.write,
   });
 }
 
@@ -48,15 +53,15 @@ export async function offerAt($, { cause, resetsAt }) {
  * Returns the choice that the user makes now or has made before, and remembers it.
  *
  * @param {Engine} $ @param {Offer} offer @param {string} decline @param {number} until when to stop asking
- * @returns {Promise<Choice | "declined" | "unanswered" | "none">}
+ * @returns {Promise<Choice | "declined" | "dismissed" | "unanswered" | "none">}
  */
 export async function take($, { question, choices }, decline, until) {
   if (!question) return choices[0] ?? "none";
   if (!session.interactive) return "none";
   const choice = await choose($, { question, choices, decline, until });
   if (choice === "unanswered") $.ui.log("Nobody answered in time, so the conversation stays with Claude.");
-  const conversation = await $.session.id();
-  session.agreed = typeof choice === "string" ? undefined : { conversation, agent: choice.agent, write: choice.write };
+  const now = { conversation: await $.session.id(), whilePlanning: await isPlanning($) };
+  session.agreed = typeof choice === "string" ? undefined : { ...now, agent: choice.agent, write: choice.write };
   return choice;
 }
 
@@ -65,7 +70,8 @@ export async function take($, { question, choices }, decline, until) {
  * Claude is back, so that neither an open question nor a wait keeps Claude from going on.
  *
  * @param {Engine} $ @param {Stop} stop @param {Offer} first @param {string} [task]
- * @returns {AsyncGenerator<string, boolean>} yields the reply, and returns true if an agent has finished the work
+ * @returns {AsyncGenerator<string, "done" | "failed" | "left">} yields the reply, and returns whether an agent has
+ *   finished the work, has failed at it, or has left it for lack of room or of a yes
  */
 export async function* carryOn($, stop, first, task) {
   const claudeIsBack = Date.parse(first.resetsAt ?? "") || Number.POSITIVE_INFINITY;
@@ -77,13 +83,13 @@ export async function* carryOn($, stop, first, task) {
     if (offer.note && spoke) yield `\n\n${offer.note}\n`;
     else if (offer.note) $.ui.log(offer.note);
     const choice = await take($, offer, WAIT, first.resetsAt ? claudeIsBack : Date.now() + BLIND_PATIENCE_MS);
-    if (typeof choice === "string") return false;
+    if (typeof choice === "string") return "left";
     if (choice.backAt || ranOut.has(choice.agent)) {
       // A plan may still be capped at the time that it gave, so each further round pauses for longer.
       const pause = choice.backAt && waits === 0 ? 0 : Math.min(FIRST_PAUSE_MS * 2 ** waits, LONGEST_PAUSE_MS);
       const until = Math.max(Date.parse(choice.backAt ?? "") || 0, Date.now() + pause);
       const mayNeverEnd = !choice.backAt && !first.resetsAt;
-      if (!session.interactive || until >= claudeIsBack || mayNeverEnd) return false;
+      if (!session.interactive || until >= claudeIsBack || mayNeverEnd) return "left";
       yield* wait($, choice.title, until);
       waits++;
       ranOut.clear();
@@ -91,10 +97,10 @@ export async function* carryOn($, stop, first, task) {
       if (spoke) yield "\n\n";
       spoke = true;
       const status = yield* run($, { agent: choice.agent, write: choice.write, task });
-      if (status !== "usage_limit") return status === "ok";
+      if (status !== "usage_limit") return status === "ok" ? "done" : "failed";
       ranOut.add(choice.agent);
     }
-    if (Date.now() >= claudeIsBack) return false;
+    if (Date.now() >= claudeIsBack) return "left";
   }
 }
 

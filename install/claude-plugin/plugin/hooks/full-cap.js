@@ -21,6 +21,10 @@ const BACK = "/bridge back returns to Claude, which may bill paid usage.";
 const PATIENCE_MS = 2 * 60_000;
 /** Stands for a conversation in the name of the file which says that the user stays with Claude. */
 const DECLINED = "declined";
+/** If nobody can take over and no reset of theirs is known, we look again this much later. */
+const LOOK_AGAIN_MS = 15 * 60_000;
+const AFTER_RESET = "Your usage limit has reset. Continue the task, and do not repeat work that is already done.";
+const NOT_SENT = "Claude's cap is used up, so this was not sent to Claude. Your next prompt asks again where to go on.";
 const OUR_PROMPT = "Carry on with what is left of the task, if anything is.";
 const FINISH =
   "Claude's turn ended at its usage limit, perhaps before the work was done. Finish what is left of the user's " +
@@ -32,8 +36,10 @@ let away;
 let knownFullUntil = 0;
 /** How many requests in a row Claude has answered although a cap was used up. */
 let answersAtFull = 0;
-/** The conversation for which there was nothing to offer, and until when that holds. */
-let nothingToOffer = { conversation: "", until: 0 };
+/** The conversation for which there was nothing to offer, until when that holds, and what the user was told. */
+let nothingToOffer = { conversation: "", until: 0, note: "", wasPaid: false };
+/** The conversation whose last turn another agent failed at, and which Claude takes up at its reset. */
+let owed = "";
 /** The present turn. It is ours if we have started it, to have another agent finish the one before. */
 let turn = { beganFull: false, asked: false, isOurs: false };
 
@@ -45,6 +51,11 @@ export async function startWatchingCaps($) {
 /** True if Claude has answered although a cap was full. A full cap then doesn't prove a usage limit. */
 export function isPaying() {
   return answersAtFull > 0;
+}
+
+/** True while the user keeps this conversation away from Claude. */
+export function isAway() {
+  return away !== undefined && away.until > Date.now();
 }
 
 /** @param {number} until when the cap that is used up resets, or 0 @param {boolean} answered */
@@ -60,14 +71,23 @@ export function noteRefusal() {
 /** Looks up whether this conversation stays away from Claude. @param {Engine} $ @param {string} prompt */
 export async function beginTurn($, prompt) {
   turn = { beganFull: knownFullUntil > Date.now(), asked: false, isOurs: prompt.includes(OUR_PROMPT) };
+  owed = "";
   const file = await findFile($, await $.session.id());
   setAway($, file ? JSON.parse(await $.fs.read(file)) : undefined);
   if (away?.agreed && !(await agreement($))) session.agreed = { ...away.agreed, conversation: await $.session.id() };
 }
 
 /** @param {Engine} $ */
-export function watchReset($) {
-  if (away && away.until <= Date.now()) setAway($, undefined);
+export async function watchReset($) {
+  if (!away || isAway()) return;
+  setAway($, undefined);
+  if (owed === (await $.session.id())) continueInClaude($);
+}
+
+/** Starts the turn in which Claude goes on after its reset. @param {Engine} $ */
+export function continueInClaude($) {
+  owed = "";
+  $.prompt.submit({ text: AFTER_RESET }).catch((error) => noteFault($, error));
 }
 
 /**
@@ -77,10 +97,15 @@ export function watchReset($) {
  * @returns {AsyncGenerator<string, boolean>} yields the reply, and returns true if the request must not be sent
  */
 export async function* keepAway($, first) {
-  watchReset($);
+  await watchReset($);
   // The answer that fills a cap is usually followed by a refusal, which gets a question of its own.
   if (!away && answersAtFull >= (first || turn.beganFull ? 1 : 2)) {
-    await offerOnce($).catch((error) => noteFault($, error));
+    const answer = await offerOnce($).catch((error) => noteFault($, error));
+    // Esc is no decision to pay.
+    if (answer === "dismissed") {
+      yield NOT_SENT;
+      return true;
+    }
   }
   if (!away) return false;
   const { until, resetTime } = away;
@@ -96,11 +121,14 @@ export async function* keepAway($, first) {
     await returnToClaude($);
     return false;
   }
-  session.doneElsewhere = yield* carryOn($, stop, offer, turn.isOurs ? FINISH : undefined);
+  const result = yield* carryOn($, stop, offer, turn.isOurs ? FINISH : undefined);
+  session.doneElsewhere = result === "done";
   if (session.doneElsewhere) return true;
   if (until > Date.now()) {
     yield `\n\n${held}\n`;
-    if (!session.interactive) return true;
+    // After a failure the user may want to try again at once, so the prompt stays free.
+    if (result === "failed") owed = await $.session.id();
+    if (result === "failed" || !session.interactive) return true;
     // Claude has refused nothing, so Claude Code won't continue by itself.
     yield* wait($, "Claude Code", until);
   }
@@ -110,7 +138,7 @@ export async function* keepAway($, first) {
 
 /** Makes the offer if the turn that Claude has just finished left a cap used up. @param {Engine} $ */
 export async function afterTurn($) {
-  if (away || !isPaying() || !(await offerOnce($))) return;
+  if (away || !isPaying() || (await offerOnce($)) !== "away") return;
   // Only paid credit gets a turn started at a full cap, and Claude then does the whole of the work.
   if (turn.beganFull) return;
   $.prompt.submit({ text: OUR_PROMPT }).catch((error) => noteFault($, error));
@@ -124,6 +152,7 @@ export function wasAskedInVain() {
 /** Ends the user's agreement, and returns what to tell them. @param {Engine} $ */
 export async function returnToClaude($) {
   session.agreed = undefined;
+  owed = "";
   const file = await findFile($, await $.session.id());
   if (!file) return "Your next prompt goes to Claude. If Claude is at its limit, you get the offer again.";
   /** @type {Away} */
@@ -134,25 +163,36 @@ export async function returnToClaude($) {
   return "Your prompts go to Claude again. Until its reset, they may be billed as paid usage.";
 }
 
-/** Returns true if the conversation stays away from Claude from now on. @param {Engine} $ */
+/**
+ * Makes the offer, unless it has been made. Returns "away" if the conversation stays away from Claude from now on.
+ *
+ * @param {Engine} $ @returns {Promise<"away" | "stays" | "dismissed">}
+ */
 async function offerOnce($) {
   const until = await fullUntil($);
   const conversation = await $.session.id();
-  const isSettled = nothingToOffer.conversation === conversation && nothingToOffer.until > Date.now();
-  if (!until || !session.prompted || turn.asked || isSettled || (await findFile($, DECLINED))) return false;
+  const before = nothingToOffer.conversation === conversation ? nothingToOffer : { until: 0, note: "", wasPaid: false };
+  // Once Claude turns out to be on paid usage, there may be a wait to offer that there wasn't before.
+  const isSettled = before.until > Date.now() && before.wasPaid === turn.beganFull;
+  if (!until || !session.prompted || turn.asked || isSettled || (await findFile($, DECLINED))) return "stays";
   // This is set first, so that a jar that fails is not started again at every step.
-  nothingToOffer = { conversation, until };
+  nothingToOffer = { conversation, until: Date.now() + LOOK_AGAIN_MS, note: before.note, wasPaid: turn.beganFull };
   const offer = await offerAt($, { cause: turn.beganFull ? "PAID" : "CAP_FULL", resetsAt: until });
-  if (offer.note && offer.choices.length === 0) $.ui.log(offer.note);
   const choice = await take($, offer, STAY, Math.min(until, Date.now() + PATIENCE_MS));
-  if (choice === "none") return false;
+  if (choice === "none" && !offer.waitsForHost) {
+    if (offer.note && offer.note !== before.note) $.ui.log(offer.note);
+    const again = Math.min(nothingToOffer.until, Date.parse(offer.othersBackAt ?? "") || until);
+    nothingToOffer = { conversation, until: again, note: offer.note ?? "", wasPaid: turn.beganFull };
+    return "stays";
+  }
   nothingToOffer.until = 0;
   turn.asked = true;
   if (choice === "declined") await writeFile($, DECLINED, until, "");
-  if (typeof choice === "string") return false;
+  if (choice === "dismissed") return choice;
+  if (choice === "declined" || choice === "unanswered") return "stays";
   setAway($, { until, resetTime: offer.resetTime ?? "", agreed: await agreement($) });
   await writeFile($, conversation, until, JSON.stringify(away));
-  return true;
+  return "away";
 }
 
 /** @param {Engine} $ @param {Away | undefined} now */

@@ -1,6 +1,6 @@
 // Finds the jar and calls it. Its hidden command `agent-bridge plugin` reads one request, as JSON, from stdin.
 
-import { HOST, session } from "./session.js";
+import { HOST, isPlanning, session } from "./session.js";
 import { show } from "./status-line.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
@@ -88,14 +88,13 @@ export async function noteFault($, error) {
 /** @param {Engine} $ @param {object} details */
 async function request($, details) {
   const last = await $.session.messages({ last: 1 });
-  const { value: mode } = await $.state.get({ plugin: "engine", key: "mode" });
   return JSON.stringify({
     host: HOST,
     conversation: await $.session.id(),
     directory: await $.session.root(),
     file: (await $.session.info()).transcriptPath,
     lastRow: (Array.isArray(last) && last[0]?.uuid) || "",
-    planning: mode === undefined ? undefined : mode === "plan",
+    planning: await isPlanning($),
     ...details,
   });
 }

@@ -30,7 +30,7 @@ export function unlessWithdrawn(answer) {
  *
  * @template {Option} Choice
  * @param {Engine} $ @param {{ question: string, choices: Choice[], decline: string, until: number }} asking
- * @returns {Promise<Choice | "declined" | "unanswered">}
+ * @returns {Promise<Choice | "declined" | "dismissed" | "unanswered">}
  */
 export async function choose($, { question, choices, decline, until }) {
   const all = choices.length > MOST_CHOICES ? choices.toSorted((a, b) => Number(b.write) - Number(a.write)) : choices;
@@ -43,5 +43,8 @@ export async function choose($, { question, choices, decline, until }) {
   const label = await $.ui.ask(question, { header: "Usage limit", options }).catch(() => undefined);
   timer.cancel();
   if (label === more && rest.length > 0) return await choose($, { question, choices: rest, decline, until });
-  return page.find((choice) => choice.label === label) ?? (!label && Date.now() >= until ? "unanswered" : "declined");
+  if (!label) return Date.now() >= until ? "unanswered" : "dismissed";
+  if (label === decline) return "declined";
+  // The dialog also takes free text, which is neither a yes nor a no.
+  return page.find((choice) => choice.label === label) ?? (await choose($, { question, choices, decline, until }));
 }

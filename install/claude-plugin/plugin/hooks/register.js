@@ -74,7 +74,7 @@ async function start($, interactive) {
   await $.fs.write(`${session.home}/claude-plugin/last-run`, "");
   if (!interactive) return;
   $.clock.every(WATCH_MS, () => {
-    watchReset($);
+    watchReset($).catch((error) => noteFault($, error));
     watchJobs($).catch((error) => noteFault($, error));
   });
 }

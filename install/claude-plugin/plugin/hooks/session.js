@@ -1,7 +1,7 @@
 // What the plugin remembers while this Claude Code runs.
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
-/** @typedef {{ agent: string, write: boolean }} Agreement */
+/** @typedef {{ agent: string, write: boolean, whilePlanning?: boolean }} Agreement */
 
 export const HOST = "claude";
 
@@ -23,8 +23,21 @@ export const session = {
   continuation: undefined,
 };
 
-/** Returns what the user has agreed to in the present conversation, if anything. @param {Engine} $ */
+/**
+ * Returns what the user has agreed to in the present conversation, if anything. In plan mode the question can offer no
+ * edits, so that answer lapses when they leave the mode.
+ *
+ * @param {Engine} $ @returns {Promise<Agreement | undefined>}
+ */
 export async function agreement($) {
   const { agreed } = session;
-  return agreed?.conversation === (await $.session.id()) ? { agent: agreed.agent, write: agreed.write } : undefined;
+  if (agreed?.conversation !== (await $.session.id())) return undefined;
+  const { agent, write, whilePlanning } = agreed;
+  return whilePlanning && (await isPlanning($)) === false ? undefined : { agent, write, whilePlanning };
+}
+
+/** Returns undefined if Claude Code doesn't tell its mode. @param {Engine} $ */
+export async function isPlanning($) {
+  const { value: mode } = await $.state.get({ plugin: "engine", key: "mode" });
+  return mode === undefined ? undefined : mode === "plan";
 }

@@ -2,7 +2,7 @@
 
 import { fullUntil, lastReset, noteCaps } from "./caps.js";
 import { carryOn, offerAt } from "./carry-on.js";
-import { isPaying, keepAway, noteRefusal, noteStep, wasAskedInVain } from "./full-cap.js";
+import { continueInClaude, isAway, isPaying, keepAway, noteRefusal, noteStep, wasAskedInVain } from "./full-cap.js";
 import { noteFault } from "./jar.js";
 import { session } from "./session.js";
 
@@ -11,8 +11,8 @@ import { session } from "./session.js";
 /** @typedef {import("claude-code").TurnStepInput} Step */
 /** @typedef {import("claude-code").TurnStepResult} Result */
 
-const AFTER_RESET = "Your usage limit has reset. Continue the task, and do not repeat work that is already done.";
 const NOTHING_LEFT = "**agent-bridge**: Another agent has finished that work, so there is nothing to continue.";
+const SUBAGENT_STOPPED = "agent-bridge stopped this subagent before it was done, because Claude's cap is used up.";
 const FAULT = "agent-bridge failed, and `agent-bridge doctor` says why. /bridge back returns to Claude.";
 
 /**
@@ -20,6 +20,8 @@ const FAULT = "agent-bridge failed, and `agent-bridge doctor` says why. /bridge 
  * @returns {AsyncGenerator<Chunk, Result>}
  */
 export async function* step($, e, next) {
+  // A subagent in the background would otherwise go on at the user's expense.
+  if (e.agentId && isAway()) return yield* end(e, yield* say(SUBAGENT_STOPPED));
   if (!e.agentId) {
     // Claude Code may have set itself to continue before we could hold its refusal back.
     if (e.index === 0 && session.doneElsewhere) return yield* end(e, yield* say(NOTHING_LEFT));
@@ -29,7 +31,7 @@ export async function* step($, e, next) {
     if (own.done !== false) return yield* end(e, own.text || (yield* say(FAULT)));
     if (own.text) {
       // Claude would not see what we have said in this step, so it gets a turn of its own.
-      $.prompt.submit({ text: AFTER_RESET }).catch((error) => noteFault($, error));
+      continueInClaude($);
       return yield* end(e, own.text);
     }
   }
@@ -75,7 +77,7 @@ async function* afterRefusal($, certain) {
   const offer = await offerAt($, { cause: certain ? "LIMIT" : "UNKNOWN", resetsAt });
   if (offer.isLimit) noteRefusal();
   if (offer.question && wasAskedInVain()) return false;
-  return yield* carryOn($, { cause: "LIMIT", resetsAt }, offer);
+  return (yield* carryOn($, { cause: "LIMIT", resetsAt }, offer)) === "done";
 }
 
 /**

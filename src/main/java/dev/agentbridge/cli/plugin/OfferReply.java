@@ -2,11 +2,13 @@ package dev.agentbridge.cli.plugin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.core.handoff.FailedTurn;
 import dev.agentbridge.core.handoff.Offer;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.function.Function;
 
 /**
@@ -39,6 +41,13 @@ final class OfferReply {
             }
             reply.put("question", words.question(ask));
             resetsAt = ask.resetsAt();
+        } else if (offer instanceof Offer.HostIsBackFirst) {
+            reply.put("waitsForHost", request.cause() == FailedTurn.Cause.PAID && request.mayWait());
+        } else if (offer instanceof Offer.NobodyCan nobody) {
+            nobody.others().stream()
+                    .flatMap(other -> other.obstacle().endsAt().stream())
+                    .min(Comparator.naturalOrder())
+                    .ifPresent(time -> reply.put("othersBackAt", time.toString()));
         }
         words.note(offer).ifPresent(note -> reply.put("note", note));
         return resetsAt == null

@@ -26,7 +26,7 @@ public final class OfferText {
         Offer.Taker first = takers.get(0);
         List<String> sentences = new ArrayList<>(List.of(situation(ask)));
         if (first.backAt() != null) {
-            sentences.add("So are your other plans, and " + title(first) + " is back first, at "
+            sentences.add("Your other plans have no room either, and " + title(first) + " is back first, at "
                     + clock.apply(first.backAt()) + ".");
         } else {
             takers.stream()
@@ -35,14 +35,12 @@ public final class OfferText {
         }
         sentences.add("If you carry on, this conversation and your uncommitted changes go to "
                 + (takers.size() == 1 ? title(first) : "the one that you choose") + ".");
-        List<String> successors = takers.stream()
-                .flatMap(taker -> taker.successors().stream())
-                .map(Descriptor::title)
-                .distinct()
-                .toList();
-        if (!successors.isEmpty()) {
-            sentences.add(
-                    "If that runs out, the next on your list goes on (" + Excerpts.listed(successors, "or") + ").");
+        if (takers.stream().anyMatch(taker -> !taker.successors().isEmpty())) {
+            // With several to choose from, who comes next depends on the answer.
+            List<String> next =
+                    first.successors().stream().map(Descriptor::title).toList();
+            sentences.add("If that runs out, the next on your list goes on"
+                    + (takers.size() == 1 ? " (" + Excerpts.listed(next, "or") + ")." : "."));
         }
         if (takers.stream().anyMatch(taker -> taker.accesses().contains(Access.FULL))) {
             sentences.add("With edits, it may run any command as you.");

@@ -57,7 +57,8 @@ final class TakerSearch {
         FailedTurn.Agreement agreement = turn.agreed();
         AgentChooser.Work agreedWork =
                 work(agreement != null ? agreement.access().mayWrite() : onCap == Rules.OnCap.WRITE);
-        Choice agreed = chooser.takerAmong(agreedAgents(onCap, holder), agreedWork);
+        List<Target> agreedAgents = agreedAgents(onCap, holder);
+        Choice agreed = chooser.takerAmong(agreedAgents, agreedWork);
         if (agreed.chosen().isPresent()) {
             Candidate.Able able = agreed.chosen().get();
             return carryOn(taker(able.target(), List.of(able.admitted().brief().access()), null));
@@ -82,6 +83,10 @@ final class TakerSearch {
         if (!byVendor.isEmpty()) {
             return ask(List.copyOf(byVendor.values()));
         }
+        // A host on paid usage can go on as it is, so only a user who has chosen to leave it is kept waiting.
+        if (turn.cause() == FailedTurn.Cause.PAID && agreedAgents.isEmpty()) {
+            return new Offer.NobodyCan(others);
+        }
         return agreedWait
                 .or(() -> backFirst(others, anyWork).map(taker -> ask(List.of(taker))))
                 .orElseGet(() -> nobody(others));
@@ -103,11 +108,9 @@ final class TakerSearch {
                 .toList();
     }
 
-    /** Returns the capped agent that is back first, unless the host is back before it, or can go on as it is. */
+    /** Returns the capped agent that is back first, unless the host is back before it. */
     private Optional<Offer.Taker> backFirst(List<Candidate.PassedOver> passedOver, AgentChooser.Work work) {
-        if (turn.cause() == FailedTurn.Cause.PAID) {
-            return Optional.empty();
-        }
+
         Instant hostIsBack = Objects.requireNonNullElse(turn.resetsAt(), Instant.MAX);
         return passedOver.stream()
                 .filter(entry ->
@@ -122,8 +125,8 @@ final class TakerSearch {
     }
 
     private Offer nobody(List<Candidate.PassedOver> others) {
-        boolean allAreCapped = turn.cause() != FailedTurn.Cause.PAID
-                && others.stream().anyMatch(entry -> entry.obstacle().isLackOfRoom());
+        boolean allAreCapped =
+                others.stream().anyMatch(entry -> entry.obstacle().isLackOfRoom());
         return allAreCapped && turn.resetsAt() != null
                 ? new Offer.HostIsBackFirst(conversation.host(), turn.resetsAt(), others)
                 : new Offer.NobodyCan(others);

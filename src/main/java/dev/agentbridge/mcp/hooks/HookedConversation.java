@@ -113,7 +113,7 @@ final class HookedConversation {
         this.host = hooks.host().title();
     }
 
-    /** Returns the hook's answer. Whatever goes wrong here, the host gets the prompt. */
+    /** Returns the hook's answer. If anything goes wrong here, the host gets the prompt, unless the user has kept it from paid usage. */
     String on(HostEvent event, UnlistedTool.Call call) {
         if (event instanceof HostEvent.Prompt) {
             // The host tells us nothing when it drops a turn whose question is open, so the next prompt ends that call.
@@ -126,6 +126,10 @@ final class HookedConversation {
                 LoggerFactory.getLogger(HookedConversation.class).warn("A hook failed", fault);
                 followsUp = false;
                 unfinished = false;
+                if (event instanceof HostEvent.Prompt && diverted && isPaid()) {
+                    return hooks.stop(
+                            "agent-bridge failed, and sent this nowhere: " + describe(fault) + " " + wayBack(), "");
+                }
                 return event instanceof HostEvent.Prompt && outage != null
                         ? hooks.letThrough("agent-bridge failed, so this goes to " + host + ": " + describe(fault), "")
                         : "";
@@ -214,7 +218,7 @@ final class HookedConversation {
                 : typedMenu.pickedBy(turn.prompt().text());
         if (picked.isPresent()) {
             typedMenu = null;
-            unfinished = outage != null && outage.cause() == Cause.LIMIT;
+            unfinished = outage != null && outage.cause() != Cause.CAP_FULL;
             return Optional.of(take(picked.get(), turn));
         }
         if (outage != null && turn.prompt().text().strip().equalsIgnoreCase(BACK)) {
@@ -275,7 +279,11 @@ final class HookedConversation {
         wait = null;
         if (begun != null
                 && !bridge.offers().awaitTime(begun.until(), turn.call().cancellation())) {
-            forgetOutage();
+            // Cancelling a wait is no decision to pay, so the prompts after it still keep away from paid usage.
+            unfinished = false;
+            if (!isPaid()) {
+                forgetOutage();
+            }
             return "";
         }
         if (begun != null) {
@@ -312,20 +320,22 @@ final class HookedConversation {
         boolean nobodyCan = offer instanceof Offer.NobodyCan || offer instanceof Offer.HostIsBackFirst;
         if (nobodyCan && present.cause() == Cause.CAP_FULL) {
             // The host may answer yet. If it refuses, the wait is offered then.
-            forgetOutage();
-            return letThrough(turn, "");
+            return giveBack(turn);
         }
-        if (nobodyCan
-                && present.cause() == Cause.LIMIT
-                && present.endsAt() != null
-                && (agreement != null || bridge.offers().isAnsweredBeforehand())) {
+        boolean wantsNoQuestion = agreement != null
+                || (bridge.offers().isAnsweredBeforehand() && (!isPaid() || offer instanceof Offer.HostIsBackFirst));
+        if (nobodyCan && present.endsAt() != null && wantsNoQuestion) {
+            diverted |= isPaid();
             return announce(turn, new Wait(present.endsAt(), true), note + "\n" + goesOnAt(present.endsAt()));
         }
         boolean asks = offer instanceof Offer.Ask
                 || nobodyCan
                 || (offer instanceof Offer.Broken && turn.task().isEmpty());
         Optional<Menu> menu = asks ? Menu.of(offer, host, present, mode, this::localTime) : Optional.empty();
-        return menu.isPresent() ? ask(turn, menu.get()) : leave(turn, note);
+        if (menu.isPresent()) {
+            return ask(turn, menu.get());
+        }
+        return diverted && !(offer instanceof Offer.Nothing) ? leaveUnlessPaid(turn, note) : leave(turn, note);
     }
 
     private String ask(Turn turn, Menu menu) throws IOException, InterruptedException {
@@ -334,7 +344,7 @@ final class HookedConversation {
         if (answer instanceof Answer.Chosen chosen) {
             return take(menu.items().get(chosen.index()), turn);
         }
-        return leave(turn, typedMenu == null ? "" : menu.asText());
+        return leaveUnlessPaid(turn, typedMenu == null ? "" : menu.asText());
     }
 
     private String take(Menu.Item item, Turn turn) throws IOException, InterruptedException {
@@ -360,7 +370,8 @@ final class HookedConversation {
             return announce(turn, new Wait(taker.backAt(), false), note);
         }
         if (ranOut.contains(taker.to().agent())) {
-            return leave(turn, OfferText.title(taker) + " has just run out, so it is not tried again by itself.");
+            return leaveUnlessPaid(
+                    turn, OfferText.title(taker) + " has just run out, so it is not tried again by itself.");
         }
         unfinished = false;
         UserConversation conversation = bridge.handOffs().read(live(turn.prompt(), mode));
@@ -399,7 +410,8 @@ final class HookedConversation {
     private String announce(Turn turn, Wait next, String words) throws IOException {
         queueTurn(turn.prompt());
         wait = next;
-        return stop(turn, words + " Keep this window open. Esc cancels the wait.", "");
+        return stop(
+                turn, words + " Keep this window open. Esc cancels the wait." + (isPaid() ? " " + wayBack() : ""), "");
     }
 
     private void queueTurn(HostEvent.Prompt prompt) throws IOException {
@@ -409,6 +421,23 @@ final class HookedConversation {
             hasQueuedInThisTurn = true;
             hasEverQueued = true;
         }
+    }
+
+    /** Nobody else goes on, but the user has not chosen to stay. A prompt that would be billed is then stopped. */
+    private String leaveUnlessPaid(Turn turn, String notice) throws IOException {
+        if (!isPaid()) {
+            return leave(turn, notice);
+        }
+        diverted = true;
+        unfinished = false;
+        return stop(
+                turn,
+                notice + "\n\nNothing was sent to " + host + ", because it would be billed as paid usage. " + wayBack(),
+                "");
+    }
+
+    private boolean isPaid() {
+        return outage != null && outage.cause() == Cause.PAID;
     }
 
     /** Nobody else goes on. The user's own prompt goes to the host, and a turn of ours ends. */

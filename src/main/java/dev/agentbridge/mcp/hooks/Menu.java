@@ -46,8 +46,7 @@ record Menu(String question, List<Item> items) {
             question = words.question(ask)
                     + (writes && mode == HostTurn.Mode.CONFINED
                             ? "\n" + host
-                                    + "'s sandbox doesn't apply to the other agent. With edits, it may run any command,"
-                                    + " also outside this folder and on the network."
+                                    + "'s sandbox doesn't apply to the other agent, whose commands can reach the network and files outside this folder."
                             : "");
         }
         if (outage.endsAt() != null) {

@@ -66,12 +66,20 @@ record ClaudeWindow(Sandbox sandbox) {
         await(". " + label);
         Matcher option = Pattern.compile("(\\d)\\. " + Pattern.quote(label)).matcher(text());
         assertThat(option.find()).isTrue();
-        // A dialog ignores keys for a moment, so the option's number is pressed until it has an effect.
+        pressUntilGone(option.group(1), option.group());
+    }
+
+    void dismiss() {
+        pressUntilGone("Escape", "esc to cancel");
+    }
+
+    /** A dialog ignores keys for a moment, so the key is pressed until it has an effect. */
+    private void pressUntilGone(String key, String words) {
         AtomicInteger looks = new AtomicInteger();
-        until("the choice is taken", () -> {
-            boolean isOpen = text().contains(option.group());
+        until("the dialog closes", () -> {
+            boolean isOpen = text().contains(words);
             if (isOpen && looks.getAndIncrement() % LOOKS_BETWEEN_KEYS == 0) {
-                press(option.group(1));
+                press(key);
             }
             return !isOpen;
         });

@@ -122,6 +122,62 @@ class PluginScreenInterop {
     }
 
     @Test
+    void onPaidUsageNothingIsBilledWithoutAnAnswerOrAfterAYes() throws IOException {
+        StandIn cursor = sandbox.cursor("[ $N = 2 ] && exit 1\n" + CursorStream.answers("Cursor has answered."));
+        sandbox.commitAll();
+        PlanUser user = new PlanUser(sandbox.withoutClassArchive());
+        user.install();
+        Path gate = sandbox.root().resolve("gate");
+        user.script(
+                paid(uses(
+                        "Agent",
+                        "description",
+                        "Look",
+                        "prompt",
+                        "Look around.",
+                        "subagent_type",
+                        "Explore",
+                        "run_in_background",
+                        true)),
+                paid(uses("Glob", "pattern", "*"))
+                        .put("match", "file search specialist")
+                        .put("after_file", gate.toString()),
+                paid(says("The subagent is billed again.")).put("match", "file search specialist"),
+                paid(says("Billed once.")));
+        ClaudeWindow window = ClaudeWindow.open(sandbox);
+
+        window.type("One.");
+        window.await("Carry on in Cursor, read-only");
+        window.dismiss();
+        window.type("Two.");
+        window.await("billed as paid usage");
+        window.dismiss();
+        window.await("Your next prompt asks again");
+
+        window.press("BTab");
+        window.await("accept edits on");
+        window.press("BTab");
+        window.await("plan mode on");
+        window.type("Three.");
+        window.choose("Carry on in Cursor, read-only");
+        window.awaitAfter("Cursor has answered.", "status: ok");
+        int requests = user.api().requests().size();
+        sandbox.write(gate, "");
+        window.await("so this was not sent to Claude. /bridge back");
+        assertThat(user.api().requests()).hasSize(requests);
+
+        window.press("BTab");
+        window.awaitNo("plan mode on");
+        window.type("Four.");
+        window.choose("Carry on in Cursor, with edits");
+        window.await("status: failed");
+        window.awaitNo("esc to interrupt");
+        window.type("Five.");
+        window.awaitAfter("status: failed", "Cursor has answered.");
+        assertThat(cursor.call(3).arguments()).contains("--force");
+    }
+
+    @Test
     void theUserChoosesBetweenTwoPlansAndWaitsWhenAllAreCapped() throws IOException {
         StandIn cursor = sandbox.cursor("case $N in\n1) " + runsOutFor("3 seconds") + ";;\n2) "
                 + CursorStream.answers("Cursor is back.") + ";;\n*) " + runsOutFor("30 minutes") + ";;\nesac\n");

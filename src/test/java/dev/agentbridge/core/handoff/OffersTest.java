@@ -105,6 +105,8 @@ class OffersTest {
                 .asString()
                 .contains("Claude Code is back first, at +1h", "codex is at its usage limit until +2h");
         assertThat(offer(FailedTurn.Cause.PAID, hour(4), null)).isInstanceOf(Offer.NobodyCan.class);
+        assertThat(offer(FailedTurn.Cause.PAID, hour(4), CURSOR_READS)).isEqualTo(wait);
+        assertThat(offer(FailedTurn.Cause.PAID, hour(1), CURSOR_READS)).isInstanceOf(Offer.HostIsBackFirst.class);
     }
 
     @Test

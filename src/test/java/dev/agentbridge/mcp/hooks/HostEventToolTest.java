@@ -375,12 +375,7 @@ class HostEventToolTest {
         capped("Add a cache.");
         assertThat(codex.lastQuestion().text()).contains("Codex is back first");
 
-        Object earlierCall = codex.call;
-        CompletableFuture<Reply> waiting =
-                CompletableFuture.supplyAsync(codex::runsQueuedTurn, task -> new Thread(task).start());
-        Waits.until("the wait has begun", () -> !codex.call.equals(earlierCall));
-        codex.call.cancel();
-        waiting.get();
+        cancelTheWait();
         assertThat(codex.queued()).isZero();
 
         assertThat(capped("Try again.").shown()).contains("The work goes on in Codex at");
@@ -405,9 +400,7 @@ class HostEventToolTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aTurnThatUsedUpThePlanBringsTheOfferOnce(boolean credits) {
-        codex.types("Add a cache.");
-        codex.answers();
-        codex.file.caps("codex", 100, reset, credits);
+        usesUpThePlan(credits);
         codex.chooses("Stay with Codex");
 
         assertThat(codex.types("More.").stopped()).isFalse();
@@ -426,13 +419,70 @@ class HostEventToolTest {
 
     @Test
     void afterAYesNoMoreCreditIsSpent() {
-        codex.types("Add a cache.");
-        codex.answers();
-        codex.file.caps("codex", 100, reset, true);
+        usesUpThePlan(true);
         codex.chooses("read-only");
 
         assertThat(codex.types("More.").shown()).contains("Done by cursor.");
         assertThat(codex.typesDuringTheTurn("And more.").stopped()).isTrue();
+    }
+
+    @Test
+    void afterAYesNoCreditIsSpentWhenTheOtherPlanRunsOutOrTheWaitIsCancelled() throws Exception {
+        usesUpThePlan(true);
+        codex.chooses("read-only");
+        agents = brief -> limit(reset.plus(Duration.ofDays(9)));
+        codex.types("More.");
+        assertThat(codex.runsQueuedTurn().shown()).contains("Codex is back first", "bridge back");
+
+        cancelTheWait();
+
+        assertThat(codex.types("And more.").stopped()).isTrue();
+        assertThat(codex.questions).hasSize(1);
+        cancelTheWait();
+        codex.types("bridge back");
+        assertThat(codex.types("On credit.").stopped()).isFalse();
+    }
+
+    @Test
+    void aQuestionAboutPaidUsageThatGetsNoAnswerBillsNothing() {
+        usesUpThePlan(true);
+
+        assertThat(codex.types("More.").shown()).contains("Nothing was sent to Codex");
+        codex.user = question -> new Answer.Declined();
+        Reply unseen = codex.types("Now test it.");
+
+        assertThat(unseen.stopped()).isTrue();
+        assertThat(codex.types("bridge 2").shown()).contains("Done by cursor.");
+        assertThat(lastTask()).contains("Now test it.");
+    }
+
+    @Test
+    void aYesStillHoldsWhenCodexIsTriedAtAFullCapAndRefuses() {
+        usesUpThePlan(false);
+        codex.chooses("read-only");
+        agents = brief -> limit(reset.plus(Duration.ofDays(9)));
+        codex.types("More.");
+        assertThat(codex.runsQueuedTurn().stopped()).isFalse();
+
+        codex.isRefusedUntil(reset);
+
+        assertThat(codex.runsQueuedTurn().shown()).contains("The work goes on in Codex at");
+        assertThat(codex.questions).hasSize(1);
+    }
+
+    private void usesUpThePlan(boolean hasCredits) {
+        codex.types("Add a cache.");
+        codex.answers();
+        codex.file.caps("codex", 100, reset, hasCredits);
+    }
+
+    private void cancelTheWait() throws Exception {
+        Object earlierCall = codex.call;
+        CompletableFuture<Reply> waiting =
+                CompletableFuture.supplyAsync(codex::runsQueuedTurn, task -> new Thread(task).start());
+        Waits.until("the wait has begun", () -> !codex.call.equals(earlierCall));
+        codex.call.cancel();
+        waiting.get();
     }
 
     /** Sends a prompt that Codex refuses, and returns the answer to the turn that follows. */
