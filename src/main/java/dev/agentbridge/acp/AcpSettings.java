@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The settings that the ACP door itself needs. Each agent reads its own settings for starting its CLI.
  *
  * @param account the name of the account that the user asked for, or null to let each chat's folder decide
+ * @param byAuto true if the agent and its account came from the user's list
  * @param model the model for a chat that has not picked one, or null to use the configured default
  * @param models the models that the user listed for the editor's menu; if empty, the agent is asked for its list
  * @param chats the directory in which this agent's chats are stored
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 record AcpSettings(
         Descriptor agent,
         @Nullable String account,
+        boolean byAuto,
         @Nullable String model,
         List<String> models,
         boolean authless,
@@ -39,6 +41,7 @@ record AcpSettings(
         return new AcpSettings(
                 agent,
                 chosen.target().account(),
+                chosen.byAuto(),
                 environment.get(AcpVariables.MODEL).orElse(chosen.target().model()),
                 environment.list(AcpVariables.MODELS),
                 agent.provider() != null && environment.flag(agent.provider().authlessVariable(), true),

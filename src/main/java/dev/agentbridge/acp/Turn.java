@@ -102,7 +102,7 @@ final class Turn {
                 .mcpServers(chat.mcpServers())
                 .authless(choices.authless())
                 .build();
-        return JobRequest.builder("acp", settings.agent().name(), task)
+        JobRequest request = JobRequest.builder("acp", settings.agent().name(), task)
                 .account(settings.account())
                 .title(task)
                 .access(access())
@@ -112,6 +112,7 @@ final class Turn {
                 .attachments(prompt.attachments())
                 .options(options)
                 .build();
+        return settings.byAuto() ? bridge.onOwnAccount(request) : request;
     }
 
     private Access access() {

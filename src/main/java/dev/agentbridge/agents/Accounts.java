@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.ListedAccount;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
@@ -39,23 +40,42 @@ public final class Accounts {
         if (name != null) {
             return named(inherited.vendor(), name);
         }
+        return ofFolder(inherited.vendor(), directory).orElseGet(() -> withName(inherited));
+    }
+
+    /** Returns the account of the nearest listed folder. A linked work tree also counts as lying in its main checkout. */
+    public Optional<Account> ofFolder(String vendor, Path directory) {
+        List<ListedAccount> accounts = ofVendor(vendor);
+        if (accounts.isEmpty()) {
+            return Optional.empty();
+        }
+        Path here = Folders.real(directory);
+        Path checkout = Repositories.top(here)
+                .map(top -> Repositories.mainWorkTree(top).resolve(top.relativize(here)))
+                .orElse(here);
         ListedAccount nearest = null;
         int depth = -1;
-        for (ListedAccount account : ofVendor(inherited.vendor())) {
-            for (Path listed : account.folders()) {
-                Path folder = Folders.real(listed);
-                if (Folders.real(directory).startsWith(folder) && folder.getNameCount() > depth) {
-                    nearest = account;
-                    depth = folder.getNameCount();
+        for (Path place : List.of(here, checkout)) {
+            for (ListedAccount account : accounts) {
+                for (Path listed : account.folders()) {
+                    Path folder = Folders.real(listed);
+                    if (place.startsWith(folder) && folder.getNameCount() > depth) {
+                        nearest = account;
+                        depth = folder.getNameCount();
+                    }
                 }
             }
         }
-        return nearest == null ? withName(inherited) : accountOf(nearest);
+        return Optional.ofNullable(nearest).map(this::accountOf);
     }
 
     /** Returns the same login under the name that the user's settings give it now, if any. */
     public Account withName(Account login) {
         return entryOf(login).map(this::accountOf).orElseGet(() -> new Account(login.vendor(), login.loginFolder()));
+    }
+
+    public List<Path> foldersOf(Account account) {
+        return entryOf(account).map(ListedAccount::folders).orElse(List.of());
     }
 
     /** Returns the text with which the CLI's variable selects this account's folder. */

@@ -54,8 +54,7 @@ record AccountsParser(RulesParser file, JsonParser json) {
             boolean isNull = json.nextToken() == JsonToken.VALUE_NULL;
             switch (key) {
                 case "home" -> home = isNull ? null : home();
-                case "folders" ->
-                    folders = isNull ? List.of() : file.list(json, key, "~/work", path -> file.root(json, path));
+                case "folders" -> folders = isNull ? List.of() : file.list(json, key, "~/work", this::folder);
                 default ->
                     throw file.problem(
                             json,
@@ -67,6 +66,17 @@ record AccountsParser(RulesParser file, JsonParser json) {
             throw file.problem(json, name + " needs a \"home\", which is the folder that holds its login");
         }
         return new ListedAccount(name.agent(), Objects.requireNonNull(name.account()), home, folders);
+    }
+
+    /** A pattern would match nothing, and the work would run on another login without a word. */
+    private Path folder(String written) {
+        if (written.contains("*") || written.contains("?")) {
+            throw file.problem(
+                    json,
+                    "\"" + Excerpts.oneLine(written, 200)
+                            + "\" is a pattern; list the folder itself, which covers everything below it");
+        }
+        return file.root(json, written);
     }
 
     private String home() throws IOException {

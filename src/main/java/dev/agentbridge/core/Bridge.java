@@ -420,12 +420,13 @@ public final class Bridge implements AutoCloseable {
      * on an agent before it has any work. If that is nobody, this throws a {@link Refusal}.
      */
     public Target meantBy(Target named) {
-        JobRequest anyRead = JobRequest.builder("", "", "Any task.").build().to(named);
-        return named.isAuto()
-                ? chooser.auto(new AgentChooser.Work(anyRead, List.of(Access.READ), null), false)
-                        .agent()
-                        .target()
-                : named;
+        return named.isAuto() ? chooser.autoForAnyWork(named) : named;
+    }
+
+    /** Returns a request whose account came from the user's list, on the account that its folder or session calls for. */
+    public JobRequest onOwnAccount(JobRequest request) {
+        return request.to(
+                policy.onOwnAccounts(List.of(request.target()), request).get(0));
     }
 
     /** The name of an agent as its users know it. An unknown agent is a {@link Refusal}. */
@@ -457,8 +458,8 @@ public final class Bridge implements AutoCloseable {
     }
 
     /** Brings the stored caps up to date. It may run a CLI, so it can take seconds. */
-    public void refreshCaps() {
-        quotas.refreshCaps();
+    public void refreshCaps(boolean insists) {
+        quotas.refreshCaps(insists);
     }
 
     /** Adds up the log from that moment on, with each plan's last known caps. */

@@ -46,6 +46,11 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
         return window.equals("five_hour") || window.equals("seven_day");
     }
 
+    /** True if a run on this family of models counts against the cap. With no family, only the plan's own caps count. */
+    public boolean covers(@Nullable String family) {
+        return coversThePlan() || (family != null && window.endsWith("_" + family));
+    }
+
     public long percentUsed() {
         return Math.round(share * 100);
     }

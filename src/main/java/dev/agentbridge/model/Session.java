@@ -52,9 +52,8 @@ public record Session(
         return Optional.of(account).filter(login -> login.loginFolder() != null || place.folder() != null);
     }
 
-    /** True unless the session is known to be another account's. */
-    public boolean mayBelongTo(Account other) {
-        return agent().equals(other.vendor())
-                && knownAccount().map(other::isSameLogin).orElse(true);
+    /** Returns the session's account. Releases that stored none always ran on the login that they inherited. */
+    public Account accountOr(Account inherited) {
+        return knownAccount().orElse(inherited);
     }
 }

@@ -81,7 +81,7 @@ class DoctorPlansTest {
         Path out = Files.createDirectory(sandbox.home().resolve("out"));
         Path gone = sandbox.home().resolve("gone");
         sandbox.write(user.config(), """
-                {"accounts": {"claude@good": {"home": "~/good"}, "claude@out": {"home": "~/out"}, "claude@gone": {"home": "~/gone"}}}""");
+                {"accounts": {"claude@good": {"home": "~/good"}, "claude@out": {"home": "~/out", "folders": ["~/wrok"]}, "claude@gone": {"home": "~/gone"}}}""");
         sandbox.set("CLAUDE_CONFIG_DIR", good);
         user.install();
         sandbox.unset("CLAUDE_CONFIG_DIR");
@@ -91,6 +91,7 @@ class DoctorPlansTest {
                 .doesNotContainPattern("(warn|FAIL) +claude@good")
                 .containsPattern(
                         "FAIL +claude@out .*not logged in\n +Run `CLAUDE_CONFIG_DIR=" + out + " claude auth login`")
+                .containsPattern("warn +claude@out .*wrok does not exist")
                 .containsPattern("warn +claude@out .*not connected.*\n +Run CLAUDE_CONFIG_DIR=" + out
                         + " .*agent-bridge install")
                 .containsPattern(

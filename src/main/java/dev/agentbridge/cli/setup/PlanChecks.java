@@ -42,6 +42,7 @@ final class PlanChecks {
         List<Finding> ofAccounts = new ArrayList<>();
         for (Account account : listedAccounts()) {
             ofAccounts.addAll(check(account, usable));
+            ofAccounts.addAll(missingFolders(account));
         }
         List<Finding> findings = new ArrayList<>();
         for (AgentHealth cli : clis) {
@@ -109,6 +110,17 @@ final class PlanChecks {
                                     : environment.get(login.variable()).orElseThrow())));
         }
         return findings;
+    }
+
+    /** A mistyped folder matches no work, which then runs on another login. */
+    private List<Finding> missingFolders(Account account) {
+        return agents.accounts().foldersOf(account).stream()
+                .filter(folder -> !Files.isDirectory(folder))
+                .map(folder -> Finding.warning(
+                        account.label(),
+                        "its folder " + folder + " does not exist, so it brings no work to this account",
+                        "Correct it under \"folders\" in config.json, or remove it."))
+                .toList();
     }
 
     /** {@code home} is null for the vendor's usual folder. */

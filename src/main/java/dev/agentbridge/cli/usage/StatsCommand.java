@@ -44,7 +44,7 @@ public final class StatsCommand implements Callable<Integer> {
     public Integer call() {
         Path log = new Settings(invocation.environment()).logFile();
         Bridge bridge = invocation.bridge();
-        bridge.refreshCaps();
+        bridge.refreshCaps(/* insists= */ false);
         try {
             Stats stats = bridge.stats(since, ZoneId.systemDefault());
             invocation

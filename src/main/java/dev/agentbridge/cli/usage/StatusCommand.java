@@ -52,7 +52,7 @@ public final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Bridge bridge = invocation.bridge();
-        bridge.refreshCaps();
+        bridge.refreshCaps(/* insists= */ true);
         BridgeState state = bridge.state();
         List<Plan> plans = invocation.vendors().listed(invocation.environment()).stream()
                 .flatMap(vendor -> state.plansOf(vendor.name()).stream().map(plan -> new Plan(vendor, plan)))

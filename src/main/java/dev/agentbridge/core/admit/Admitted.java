@@ -14,27 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param follows an isolated job that this one goes on from, and whose held result it starts with
  * @param lastingTask the task as it is stored, for an agent that may continue the job later
  * @param rules as they stood on arrival, so that an agent can't loosen them for its successor
+ * @param fallback who may take over at a usage limit, in order
  */
 public record Admitted(
-        JobRequest request, Brief brief, @Nullable String follows, String lastingTask, DataRules rules) {
-    /** Who may take over at a usage limit, in order. */
-    public List<Target> fallback() {
-        return request.mayFallBack()
-                ? rules.user().fallback()
-                : request.alternatives().stream()
-                        .map(JobRequest.Alternative::target)
-                        .toList();
-    }
+        JobRequest request,
+        Brief brief,
+        @Nullable String follows,
+        String lastingTask,
+        DataRules rules,
+        List<Target> fallback) {
 
     public Admitted withAutoReason(String reason) {
-        return new Admitted(request.withAutoReason(reason), brief, follows, lastingTask, rules);
+        return new Admitted(request.withAutoReason(reason), brief, follows, lastingTask, rules, fallback);
     }
 
     public Admitted withBrief(Brief other) {
-        return new Admitted(request, other, follows, lastingTask, rules);
+        return new Admitted(request, other, follows, lastingTask, rules, fallback);
     }
 
     Admitted withRules(DataRules more) {
-        return new Admitted(request, brief, follows, lastingTask, more);
+        return new Admitted(request, brief, follows, lastingTask, more, fallback);
     }
 }

@@ -1,6 +1,6 @@
 package dev.agentbridge.core.admit;
 
-import dev.agentbridge.agents.Accounts;
+import dev.agentbridge.agents.Agents;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Isolation;
@@ -38,14 +38,11 @@ record EarlierWork(
      * Returns the account that the work stays on: its session's, or that of the job it continues with the same agent. A
      * person may name another account for a job that is continued, but no other can open the session.
      */
-    Optional<Account> account(JobRequest asked, Accounts accounts) {
-        Optional<Account> ofSession = session.flatMap(Session::knownAccount).map(accounts::withName);
+    Optional<Account> account(JobRequest asked, Agents agents) {
         if (asked.account() == null) {
-            return ofSession.or(() -> continuedJob()
-                    .map(Outcome::account)
-                    .filter(account -> account.vendor().equals(asked.agent()))
-                    .map(accounts::withName));
+            return accountWith(asked.agent(), agents);
         }
+        Optional<Account> ofSession = session.flatMap(Session::knownAccount).map(agents.accounts()::withName);
         if (ofSession.isPresent() && !asked.account().equals(ofSession.get().name())) {
             throw new Refusal("That session belongs to "
                     + (ofSession.get().name() == null
@@ -54,6 +51,15 @@ record EarlierWork(
                     + Excerpts.oneLine(asked.target().plan(), 60) + ". Leave out the account, or the session.");
         }
         return ofSession;
+    }
+
+    /** Returns the account on which this vendor has had the work so far, if it has. */
+    Optional<Account> accountWith(String vendor, Agents agents) {
+        return session.map(earlier ->
+                        earlier.accountOr(agents.named(earlier.agent()).account()))
+                .or(() -> continuedJob().map(Outcome::account))
+                .filter(account -> account.vendor().equals(vendor))
+                .map(account -> agents.accounts().withName(account));
     }
 
     /** A write keeps the check of the unfinished job before it, or it could end {@code ok} with that check still failing. */

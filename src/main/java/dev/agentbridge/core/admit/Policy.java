@@ -29,7 +29,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -110,6 +112,32 @@ public final class Policy {
                 job.request(), () -> job.withBrief(addressed(brief, successor, job.rules())), this::checkAgentSlowly);
     }
 
+    /**
+     * Returns entries of the user's list as they apply to this request. The list is written for all their work, so an
+     * account on it gives way to the one that this work belongs to: that of the earlier work, or else the folder's.
+     */
+    public List<Target> onOwnAccounts(List<Target> list, JobRequest asked) {
+        if (list.stream().allMatch(entry -> entry.account() == null)) {
+            return list;
+        }
+        EarlierWork earlier = earlierWork.of(asked);
+        return onOwnAccounts(list, earlier, earlierWork.directory(asked, earlier));
+    }
+
+    private List<Target> onOwnAccounts(List<Target> list, EarlierWork earlier, Path directory) {
+        Map<String, Target> byName = new LinkedHashMap<>();
+        for (Target entry : list) {
+            Target placed = entry.account() == null
+                    ? entry
+                    : earlier.accountWith(entry.agent(), agents)
+                            .or(() -> agents.accounts().ofFolder(entry.agent(), directory))
+                            .map(own -> new Target(entry.agent(), own.name(), entry.model()))
+                            .orElse(entry);
+            byName.putIfAbsent(placed.toString(), placed);
+        }
+        return List.copyOf(byName.values());
+    }
+
     /** Refuses a request for what is wrong whoever gets it, so that the cause isn't reported once for each agent. */
     public void checkForAnyAgent(JobRequest asked) {
         checkAsking("task", asked.task());
@@ -141,7 +169,7 @@ public final class Policy {
 
         boolean isolated = request.isolation().usesCopy();
         Brief unaddressed = Brief.builder(request.agent(), request.task(), directory)
-                .account(earlier.account(asked, agents.accounts()).orElse(null))
+                .account(earlier.account(asked, agents).orElse(null))
                 .access(request.access())
                 .timeout(request.timeout())
                 .sessionId(request.sessionId())
@@ -159,7 +187,12 @@ public final class Policy {
                 brief,
                 earlier.isolatedJob().map(Outcome::jobId).orElse(null),
                 disclosures.toAgent(Recipient.of(brief), rules).of(new Gathered.Wording(lastingTask)),
-                rules);
+                rules,
+                request.mayFallBack()
+                        ? onOwnAccounts(rules.user().fallback(), earlier, directory)
+                        : request.alternatives().stream()
+                                .map(JobRequest.Alternative::target)
+                                .toList());
     }
 
     /** Fills in what the request left open, from the work that it goes on from and from the user's settings. */

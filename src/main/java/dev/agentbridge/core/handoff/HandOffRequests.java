@@ -240,8 +240,10 @@ public final class HandOffRequests {
     private Optional<Session> session(HandOffRecord sent, UserConversation conversation, Target to) {
         return Optional.ofNullable(sent.session())
                 .flatMap(sessions::find)
-                .filter(session -> session.mayBelongTo(
-                                agents.of(to, null, conversation.directory()).account())
-                        && session.directory().equals(conversation.directory()));
+                .filter(session ->
+                        session.accountOr(agents.named(session.agent()).account())
+                                        .isSameLogin(agents.of(to, null, conversation.directory())
+                                                .account())
+                                && session.directory().equals(conversation.directory()));
     }
 }

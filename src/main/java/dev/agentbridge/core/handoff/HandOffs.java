@@ -164,7 +164,8 @@ public final class HandOffs {
         JobRequest request = requests.of(
                 withAgentChosen(handOff),
                 mayContinue,
-                roster.listedBesides(handOff.conversation().host().name()));
+                policy.onOwnAccounts(
+                        roster.listedBesides(handOff.conversation().host().name()), HandOffRequests.bare(handOff)));
         missedJobs.markAway(handOff.conversation(), clock.instant());
         return request;
     }

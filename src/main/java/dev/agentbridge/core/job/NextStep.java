@@ -78,7 +78,8 @@ public final class NextStep {
             case RUNNING -> Kind.WAIT;
 
             case NOT_INSTALLED, AUTH_REQUIRED -> Kind.SET_UP;
-            case USAGE_LIMIT -> isOver ? Kind.NONE : Kind.HAND_OVER;
+            // If no agent could be chosen, nothing ran that another could go on from.
+            case USAGE_LIMIT -> isOver || job.agent().isEmpty() ? Kind.NONE : Kind.HAND_OVER;
             case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED, CONFLICT ->
                 isOver ? Kind.NONE : Kind.CONTINUE;
         };

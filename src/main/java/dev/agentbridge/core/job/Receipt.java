@@ -32,7 +32,9 @@ public final class Receipt {
         sinceThen(outcome).ifPresent(how -> lines.add("since then: " + how));
         activity(outcome).ifPresent(lines::add);
         lines.addAll(attempts(outcome));
-        if (outcome.status() != Status.REFUSED && outcome.appliedJob().isEmpty()) {
+        if (outcome.status() != Status.REFUSED
+                && outcome.appliedJob().isEmpty()
+                && !(outcome.status() == Status.USAGE_LIMIT && outcome.agent().isEmpty())) {
             lines.add("agent: " + named(outcome.target().plan(), outcome.shownModel()) + ", "
                     + outcome.access().mode() + " mode, " + Excerpts.duration(outcome.duration()));
         }

@@ -92,7 +92,7 @@ public final class AgentChooser {
             throw new Refusal(
                     "auto takes no account or model, since those belong to one agent. Write them in your list of plans, as AGENT@ACCOUNT:MODEL.");
         }
-        List<Target> list = roster.forAuto(asked.host(), leavesHost);
+        List<Target> list = policy.onOwnAccounts(roster.forAuto(asked.host(), leavesHost), asked);
         Room room = room();
         Choice choice = lastingLongest(list, room, target -> judgeForAuto(target, list, work, room));
         Optional<Pick> pick = pick(choice);
@@ -103,6 +103,25 @@ public final class AgentChooser {
         boolean keepsReserve =
                 choice.passedOver().stream().anyMatch(entry -> entry.obstacle() instanceof Obstacle.InReserve);
         throw choice.refusal(keepsReserve ? "To use a plan's reserve, name its agent." : "");
+    }
+
+    /**
+     * Returns what {@code auto} means for a door that must name its agent before it knows the work. If no plan can take
+     * work here and now, that is the first one installed, since a later request may be elsewhere or after a reset.
+     */
+    public Target autoForAnyWork(Target auto) {
+        JobRequest anyRead = JobRequest.builder("", "", "Any task.").build().to(auto);
+        try {
+            return auto(new Work(anyRead, List.of(Access.READ), null), false)
+                    .agent()
+                    .target();
+        } catch (Refusal nobody) {
+            return roster.forAuto(null, false).stream()
+                    .filter(entry -> auto.account() == null && auto.model() == null)
+                    .filter(entry -> agents.named(entry.agent()).installed())
+                    .findFirst()
+                    .orElseThrow(() -> nobody);
+        }
     }
 
     /** Chooses again for an {@code auto} job that has waited in line, or throws a {@link Refusal} if no plan has room now. */
@@ -151,13 +170,15 @@ public final class AgentChooser {
     }
 
     /** Chooses the first of these agents that can take over work from a host. The user is there, so no reserve is kept. */
-    public Choice takerAmong(List<Target> list, Work work) {
+    public Choice takerAmong(List<Target> entries, Work work) {
+        List<Target> list = policy.onOwnAccounts(entries, work.request());
         Room room = room();
         return Choice.first(list, target -> judgeTaker(target, list, work, room));
     }
 
     /** Judges every one of these agents, for a question that offers them all. */
-    public List<Candidate> takersAmong(List<Target> list, Work work) {
+    public List<Candidate> takersAmong(List<Target> entries, Work work) {
+        List<Target> list = policy.onOwnAccounts(entries, work.request());
         Room room = room();
         room.renew(list.stream()
                 .map(target -> policy.admit(work.request().to(target), work.conversation()))
@@ -221,7 +242,9 @@ public final class AgentChooser {
 
     private static String reason(Candidate.Able chosen, List<Candidate.PassedOver> passedOver) {
         if (passedOver.isEmpty()) {
-            return isAmong(chosen.target(), chosen.admitted().rules().user().fallback())
+            return chosen.admitted().rules().user().fallback().stream()
+                            .anyMatch(entry ->
+                                    entry.agent().equals(chosen.target().agent()))
                     ? ", the first on your list."
                     : ", the only agent that it could mean.";
         }
@@ -250,7 +273,7 @@ public final class AgentChooser {
                 && asked.sessionId() == null
                 && asked.continueFrom() == null
                 && user.allows(target.agent())) {
-            Optional<Obstacle> lack = room.lackOnFreshReading(inherited, user.reserve());
+            Optional<Obstacle> lack = room.lackOnFreshReading(inherited, target.model(), user.reserve());
             if (lack.isPresent()) {
                 return new Candidate.PassedOver(target, lack.get());
             }

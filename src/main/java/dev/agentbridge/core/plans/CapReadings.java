@@ -29,11 +29,11 @@ final class CapReadings {
     /** How long a status report waits for the CLIs to tell their caps. */
     private static final Duration REPORTS_PATIENCE = Duration.ofSeconds(8);
 
-    /** How long a job waits for that, however many CLIs it asks. */
+    /** How long a job waits for that. A second CLI gets what the first has left of it, or else {@link #LEAST_PATIENCE}. */
     private static final Duration JOBS_PATIENCE = Duration.ofSeconds(4);
 
-    /** A CLI needs about this long to start, answer and end. A shorter try would only count as its silence. */
-    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(2);
+    /** A CLI may need this long to start, answer and end. Without it, one slow CLI would cost the next plan its reserve. */
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
 
     private final Environment environment;
 
@@ -78,23 +78,31 @@ final class CapReadings {
     /** Asks the CLI, unless its last reading is younger than {@code oldest}. No answer leaves the caps as they were. */
     void refresh(Agent agent, Duration oldest, Deadline patience) {
         Account account = agent.account();
-        LimitStore store = storeOf(account);
-        if (!agent.tellsCaps()
-                || wasReadWithin(account, oldest)
-                || store.lastFailedReading()
-                        .filter(now().minus(QUIET_AFTER_SILENCE)::isBefore)
-                        .isPresent()
-                || patience.left().compareTo(LEAST_PATIENCE) < 0
-                || !hasHome(account)) {
+        if (agent.tellsCaps() && !wasReadWithin(account, oldest) && !wasSilentLately(account)) {
+            Duration left = patience.left();
+            ask(agent, left.compareTo(LEAST_PATIENCE) < 0 ? LEAST_PATIENCE : left);
+        }
+    }
+
+    private boolean wasSilentLately(Account account) {
+        return storeOf(account)
+                .lastFailedReading()
+                .filter(now().minus(QUIET_AFTER_SILENCE)::isBefore)
+                .isPresent();
+    }
+
+    private void ask(Agent agent, Duration patience) {
+        Account account = agent.account();
+        if (!hasHome(account)) {
             return;
         }
-        List<CapUse> caps = agent.caps(patience.left());
+        List<CapUse> caps = agent.caps(patience);
         Warnings ignored = new Warnings();
         keep(account, caps, ignored);
         if (caps.isEmpty()) {
             ignored.attempt("note that the plan's usage is unknown", () -> {
-                store.saveFailedReading(now());
-                store.doubtLogin(true);
+                storeOf(account).saveFailedReading(now());
+                storeOf(account).doubtLogin(true);
             });
         }
     }
@@ -103,11 +111,11 @@ final class CapReadings {
         sideBySide(agents, agent -> refresh(agent, patience));
     }
 
-    /** Like {@link #refreshTogether}, but waits longer, and also asks a CLI that was silent lately. */
-    void refreshForReport(List<Agent> agents) {
+    /** Like {@link #refreshTogether}, but waits longer. {@code insists} also asks a CLI that was silent lately. */
+    void refreshForReport(List<Agent> agents, boolean insists) {
         sideBySide(agents, agent -> {
-            if (!wasReadWithin(agent.account(), FRESH) && hasHome(agent.account())) {
-                keep(agent.account(), agent.caps(REPORTS_PATIENCE), new Warnings());
+            if (!wasReadWithin(agent.account(), FRESH) && (insists || !wasSilentLately(agent.account()))) {
+                ask(agent, REPORTS_PATIENCE);
             }
         });
     }

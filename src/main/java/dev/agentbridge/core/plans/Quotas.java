@@ -131,9 +131,13 @@ public final class Quotas {
         return readings;
     }
 
-    /** Asks each account's CLI for its caps, unless its last reading is fresh. It can take seconds. */
-    public void refreshCaps() {
-        readings.refreshForReport(everyAccount());
+    /**
+     * Asks each account's CLI for its caps, unless its last reading is fresh. It can take seconds.
+     *
+     * @param insists true to also ask a CLI that was silent lately, for a user who wants the caps above all
+     */
+    public void refreshCaps(boolean insists) {
+        readings.refreshForReport(everyAccount(), insists);
     }
 
     /** Returns the state of each account. A vendor's first is the one that this process's environment selects. */

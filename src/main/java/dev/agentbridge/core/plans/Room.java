@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Judges whether plans have room, for one choice. All that it has to ask the CLIs shares one wait of a few seconds. */
+/** Judges whether plans have room, for one choice. What it has to ask the CLIs takes a few seconds at most. */
 final class Room {
     private final Quotas quotas;
     private final CapReadings readings;
@@ -57,19 +57,19 @@ final class Room {
      * Returns what a fresh reading alone holds against this agent for {@code auto}. It costs one look at a file, and so is worth
      * a try before the work is admitted for the agent.
      */
-    Optional<Obstacle> lackOnFreshReading(Agent agent, int reserve) {
-        return fresh(agent).flatMap(caps -> lackOfReserve(agent, caps, reserve));
+    Optional<Obstacle> lackOnFreshReading(Agent agent, @Nullable String model, int reserve) {
+        return fresh(agent).flatMap(caps -> lackOfReserve(agent, model, caps, reserve));
     }
 
     /** Returns what stops {@code auto} from taking this agent. A stale reading is renewed first. */
     Optional<Obstacle> lackForAuto(Agent agent, @Nullable String model, int reserve) {
         Optional<List<CapUse>> fresh = fresh(agent);
         if (fresh.isPresent()) {
-            Optional<Obstacle> lack = lackOfReserve(agent, fresh.get(), reserve);
+            Optional<Obstacle> lack = lackOfReserve(agent, model, fresh.get(), reserve);
             return lack.isPresent() || !quotas.mayHaveTrouble(agent) ? lack : lackOrLogout(agent, model);
         }
         renew(agent);
-        return lackOrLogout(agent, model).or(() -> lackOfReserve(agent, caps(agent), reserve));
+        return lackOrLogout(agent, model).or(() -> lackOfReserve(agent, model, caps(agent), reserve));
     }
 
     Optional<Obstacle> runningOut(Agent agent) {
@@ -82,10 +82,11 @@ final class Room {
     }
 
     /** Of several caps that are in the reserve, the one that is reset last decides. */
-    private Optional<Obstacle> lackOfReserve(Agent agent, List<CapUse> caps, int reserve) {
+    private Optional<Obstacle> lackOfReserve(Agent agent, @Nullable String model, List<CapUse> caps, int reserve) {
+        String family = model == null ? null : agent.modelFamily(model);
         CapUse worst = null;
         for (CapUse cap : caps) {
-            if (cap.coversThePlan()
+            if (cap.covers(family)
                     && Math.round(cap.share() * 10_000) >= (100 - reserve) * 100L
                     && (worst == null || resetOf(cap).isAfter(resetOf(worst)))) {
                 worst = cap;
@@ -95,7 +96,7 @@ final class Room {
             return Optional.empty();
         }
         return Optional.of(
-                worst.stopsThePlan()
+                worst.isSpent() && worst.resetsAt() != null
                         ? new Obstacle.CapUsedUp(agent.account().label(), worst)
                         : new Obstacle.InReserve(worst, reserve));
     }

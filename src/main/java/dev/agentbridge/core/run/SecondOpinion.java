@@ -89,7 +89,7 @@ public final class SecondOpinion {
             DataRules rules = policy.rulesFor(directory);
             JobRequest placed = asked.withDirectory(directory);
             List<Target> reviewers = review.reviewers().isEmpty()
-                    ? roster.reviewers(review.host(), rules)
+                    ? policy.onOwnAccounts(roster.reviewers(review.host(), rules), placed)
                     : checked(review.reviewers().stream()
                             .map(reviewer -> meant(reviewer, placed))
                             .toList());
@@ -175,8 +175,12 @@ public final class SecondOpinion {
         Set<Status> statuses = new HashSet<>();
         Usage usage = Usage.UNKNOWN;
         for (Map.Entry<Target, Job> review : reviews.entrySet()) {
-            Target reviewer = review.getKey();
             Outcome outcome = outcomeOf(review.getValue());
+            Target asked = review.getKey();
+            // The folder may have chosen an account, and the reader must see which one got the code.
+            Target reviewer = asked.account() != null
+                    ? asked
+                    : new Target(asked.agent(), outcome.target().account(), asked.model());
             Ending ending = outcome.ending();
             sections.add(section(reviewer, ending));
             notes.add(reviewer + ": " + ending.status().wireName() + " in " + Excerpts.duration(outcome.duration())

@@ -60,7 +60,7 @@ final class StatusTool implements Tool {
     }
 
     private String report(Call call) {
-        bridge.refreshCaps();
+        bridge.refreshCaps(/* insists= */ false);
         BridgeState state = bridge.state();
         List<String> lines = new ArrayList<>();
         lines.add("agent-bridge " + Version.NUMBER);

@@ -9,10 +9,15 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.JobRequestBuilder;
+import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Review;
+import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashSet;
@@ -100,7 +105,7 @@ class AccountsTest {
         capped.addAll(List.of("claude@work", "cursor"));
         Rig rig = rig();
 
-        Outcome atWork = rig.submit(claudeIn("work")).await();
+        Outcome atWork = rig.submit(claudeIn("workshop").account("work")).await();
         Outcome automatic = rig.submit(claudeIn("workshop").agent("auto")).await();
         Outcome own = rig.submit(claudeIn("workshop")).await();
 
@@ -111,6 +116,59 @@ class AccountsTest {
         assertThat(own.status()).isEqualTo(Status.OK);
         assertThat(rig.bridge.stats(Instant.EPOCH, ZoneOffset.UTC).byAgent().keySet())
                 .containsExactly("claude@own", "claude@work", "cursor");
+    }
+
+    @Test
+    void anAccountOnTheListGivesWayToTheFoldersAndToThatOfTheEarlierJob() throws InterruptedException {
+        configure(", 'fallback': ['cursor', 'claude@own']");
+        capped.add("cursor");
+        Rig rig = rig();
+
+        rig.submit(claudeIn("work").agent("cursor")).await();
+        rig.submit(claudeIn("work").agent("auto")).await();
+        Outcome named = rig.submit(claudeIn("workshop").account("client")).await();
+        rig.submit(claudeIn("workshop").agent("auto").continueFrom(named.jobId()))
+                .await();
+        Outcome review = rig.bridge
+                .secondOpinion(
+                        new Review(
+                                "review",
+                                "Good?",
+                                List.of(),
+                                null,
+                                sandbox.workspace().resolve("work"),
+                                null),
+                        Observer.NONE)
+                .await();
+
+        assertThat(rig.startedTargets())
+                .containsExactly(
+                        "cursor", "claude@work", "claude@work", "claude@client", "claude@client", "claude@work");
+        assertThat(review.ending().answer()).contains("## claude@work");
+    }
+
+    @Test
+    void aLinkedWorkTreeRunsOnTheAccountOfItsRepository() throws InterruptedException {
+        Path entry = sandbox.workspace().resolve("work/.git/worktrees/side");
+        Path link = sandbox.write("side/.git", "gitdir: " + entry);
+        sandbox.write(entry.resolve("gitdir"), link.toString());
+        Rig rig = rig();
+
+        rig.submit(claudeIn("side")).await();
+
+        assertThat(rig.startedTargets()).containsExactly("claude@work");
+    }
+
+    @Test
+    void aSessionFromBeforeAccountsStaysOnTheInheritedLogin() throws InterruptedException, IOException {
+        Rig rig = rig();
+        rig.submit(claudeIn("work").account("own")).await();
+        SessionStore sessions = new SessionStore(sandbox.state());
+        sessions.save(sessions.find("s").orElseThrow().withPlace(Session.Place.UNKNOWN));
+
+        rig.submit(claudeIn("work").sessionId("s")).await();
+
+        assertThat(rig.startedTargets()).containsExactly("claude@own", "claude@own");
     }
 
     @Test
@@ -171,6 +229,7 @@ class AccountsTest {
                 "'accounts': {'claude@a': {'home': '~/a'}, 'Claude@A': {'home': '~/b'}} | listed twice",
                 "'accounts': {'codex@a': {'home': '~/a', 'folders': ['~/w']}, 'codex@b': {'home': '~/b', 'folders': ['~/w']}} | both list the folder",
                 "'fallback': ['claude@work'] | not in \"accounts\"",
+                "'accounts': {'claude@a': {'home': '~/a', 'folders': ['~/work/*']}} | is a pattern",
                 "'reserve': 100 | from 0 to 99",
                 "'reserve': 0.1 | from 0 to 99"
             })

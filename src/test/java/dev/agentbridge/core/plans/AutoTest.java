@@ -4,18 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.agentbridge.core.Rig;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -142,16 +145,57 @@ class AutoTest {
 
     @Test
     void aStaleReadingIsRenewedOnlyWhenTheChoiceDependsOnIt() throws InterruptedException, IOException {
-        codex = sandbox.standIn("codex", "# This answers nothing as app-server.");
+        Path asked = silenceCodex();
         configure("{'fallback': ['cursor', 'codex'], 'paid_usage': true}");
         read("codex", 0.5);
         rig.now = rig.now.plus(Duration.ofMinutes(6));
         auto();
-        assertThat(Files.exists(sandbox.root().resolve("calls/codex/1"))).isFalse();
+        assertThat(asked).doesNotExist();
 
         configure("{'fallback': ['codex', 'cursor'], 'paid_usage': true}");
         assertThat(auto().agent()).isEqualTo("codex");
-        assertThat(sandbox.root().resolve("calls/codex/1/argv")).content().contains("app-server");
+        assertThat(asked).content().contains("app-server");
+    }
+
+    @Test
+    void aModelsOwnCapCountsForTheEntryThatNamesThatModel() throws InterruptedException, IOException {
+        configure("{'fallback': ['claude:opus', 'claude:sonnet']}");
+        new LimitStore(sandbox.state(), Account.usual("claude"))
+                .saveCaps(List.of(new CapUse("seven_day_opus", 0.95, rig.now.plus(Duration.ofHours(1)))), rig.now);
+
+        assertThat(auto().model()).isEqualTo("sonnet");
+    }
+
+    @Test
+    void withNoRoomAnywhereNoAgentIsNamedAndAnEditorStillStarts() throws InterruptedException, IOException {
+        configure("{'fallback': ['claude', 'codex']}");
+        read("claude", 1);
+        read("codex", 1);
+
+        Outcome job = auto();
+
+        assertThat(Receipt.of(job)).contains("usage_limit").doesNotContain("agent:");
+        assertThat(NextStep.asCommand(job)).isEmpty();
+        assertThat(rig.bridge.meantBy(Target.parse("auto")).agent()).isEqualTo("claude");
+    }
+
+    @Test
+    void onlyAReportThatInsistsAsksASilentCliAgain() {
+        Path asked = silenceCodex();
+
+        rig.bridge.refreshCaps(false);
+        rig.bridge.refreshCaps(false);
+        assertThat(asked).hasContent("app-server");
+
+        rig.bridge.refreshCaps(true);
+        assertThat(asked).hasContent("app-server\napp-server");
+    }
+
+    /** Makes Codex end without an answer, and returns the file that lists what it was asked. */
+    private Path silenceCodex() {
+        Path asked = sandbox.root().resolve("asked");
+        sandbox.write(codex.executable(), "#!/bin/sh\necho \"$1\" >> '" + asked + "'\n");
+        return asked;
     }
 
     private Outcome auto() throws InterruptedException {
