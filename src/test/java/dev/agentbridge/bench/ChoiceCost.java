@@ -15,8 +15,7 @@ import java.util.List;
 
 /** What {@code auto} adds to a call when the readings of the caps are fresh, beside a call that names the same agent. */
 final class ChoiceCost {
-    private static final int ROUNDS = 41;
-    private static final int WARM_ROUNDS = 201;
+    private static final int ROUNDS = 201;
 
     private ChoiceCost() {}
 
@@ -40,9 +39,12 @@ final class ChoiceCost {
         Samples added = new Samples();
         for (int round = 0; round < ROUNDS; round++) {
             read(installed, share);
+            // Each goes first in every other round, so that neither gains from the other's warm caches.
+            double before = round % 2 == 0 ? millis(installed, "auto", agent) : 0;
             double byName = millis(installed, agent, agent);
+            double auto = round % 2 == 0 ? before : millis(installed, "auto", agent);
             named.add(byName);
-            added.add(millis(installed, "auto", agent) - byName);
+            added.add(auto - byName);
         }
         System.out.printf(
                 "%s, ms: a command takes %.0f by name, and auto adds %.1f; in a warm JVM it adds %.2f%n",
@@ -54,7 +56,7 @@ final class ChoiceCost {
         Samples added = new Samples();
         try (Wiring wiring = new Wiring(Wiring.VENDORS)) {
             Bridge bridge = wiring.bridge(installed.sandbox().environment());
-            for (int round = 0; round < WARM_ROUNDS; round++) {
+            for (int round = 0; round < ROUNDS; round++) {
                 added.add(admission(bridge, "auto", agent) - admission(bridge, agent, agent));
             }
         }

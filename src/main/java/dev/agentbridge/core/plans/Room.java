@@ -6,7 +6,6 @@ import dev.agentbridge.model.Deadline;
 import java.time.Instant;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ final class Room {
     private final Instant now;
 
     /** What each agent's stored reading said when this choice first looked. It is empty if the reading was stale. */
-    private final Map<Agent, Optional<List<CapUse>>> freshCaps = new IdentityHashMap<>();
+    private final IdentityHashMap<Agent, Optional<List<CapUse>>> freshCaps = new IdentityHashMap<>();
 
     Room(Quotas quotas, Instant now) {
         this.quotas = quotas;
