@@ -157,7 +157,7 @@ class AtCodexLimitInterop {
                 .contains("Codex will ask you to trust them");
 
         CodexScreen screen = new CodexScreen(sandbox, program, arguments);
-        screen.choose("Trust all and continue");
+        screen.trustHooks();
         screen.await("for shortcuts");
         screen.type("Add a cache.");
         return screen;

@@ -34,6 +34,21 @@ final class CodexScreen {
         press("Enter");
     }
 
+    /**
+     * Answers the question that Codex opens with. Codex draws it and then discards the keys that are waiting, so a key
+     * that is safe to repeat goes first, until the menu follows it.
+     */
+    void trustHooks() {
+        await(". Trust all and continue");
+        Waits.until("the menu takes keys", () -> {
+            press("End");
+            return selection().startsWith("Continue without trusting");
+        });
+        press("Home");
+        Waits.until("the first item is selected", () -> selection().startsWith("Review hooks"));
+        choose("Trust all and continue");
+    }
+
     /** Picks an item of a menu. It moves one line at a time, so that a slow screen can't make it overshoot. */
     void choose(String label) {
         await(". " + label);
