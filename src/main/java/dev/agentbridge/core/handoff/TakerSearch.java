@@ -110,7 +110,6 @@ final class TakerSearch {
 
     /** Returns the capped agent that is back first, unless the host is back before it. */
     private Optional<Offer.Taker> backFirst(List<Candidate.PassedOver> passedOver, AgentChooser.Work work) {
-
         Instant hostIsBack = Objects.requireNonNullElse(turn.resetsAt(), Instant.MAX);
         return passedOver.stream()
                 .filter(entry ->

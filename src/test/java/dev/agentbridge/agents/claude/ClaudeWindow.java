@@ -69,6 +69,25 @@ record ClaudeWindow(Sandbox sandbox) {
         pressUntilGone(option.group(1), option.group());
     }
 
+    /** Answers the dialog with words in place of an option. */
+    void answerInWords(String words) {
+        await(". Type something");
+        Matcher option = Pattern.compile("(\\d)\\. Type something").matcher(text());
+        assertThat(option.find()).isTrue();
+        until("the dialog takes words", () -> {
+            boolean takesWords = text().contains("❯ " + option.group(1) + ". ");
+            if (!takesWords) {
+                press(option.group(1));
+            }
+            return takesWords;
+        });
+        press("C-u");
+        tmux("send-keys", "-l", words);
+        await(words);
+        press("Enter");
+        awaitNo(". " + words);
+    }
+
     void dismiss() {
         pressUntilGone("Escape", "esc to cancel");
     }

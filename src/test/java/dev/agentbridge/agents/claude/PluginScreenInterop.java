@@ -56,6 +56,8 @@ class PluginScreenInterop {
         window.type("Fix the bug.");
         window.await("Carry on in Cursor, with edits");
         assertThat(window.text()).contains("go to Cursor", "any command", "read-only", "Wait for the reset");
+        window.answerInWords("What would that cost?");
+        window.await("Carry on in Cursor, with edits");
         assertThat(cursor.calls()).isEmpty();
         window.choose("Carry on in Cursor, with edits");
         window.await("First words.");
