@@ -241,18 +241,12 @@ final class HookedConversation {
         if (present == null || !(diverted || unfinished || newlyFull.isPresent()) || !bridge.mayDelegate()) {
             return letThrough(turn, "");
         }
-        // A capped host saves a prompt before it refuses it, and then we carry on from there. That way round loses
-        // nothing, and it finds out whether a limit with no known end has ended.
-        boolean isPaid = present.cause() == Cause.PAID;
         if (prompt.hasImages() || prompt.text().getBytes(UTF_8).length > MOST_PROMPT_BYTES) {
-            return letThrough(
-                    turn,
-                    isPaid
-                            ? host
-                                    + " answers this on paid usage, because a prompt with images or over 16 KB can't be passed on."
-                            : "");
+            return onPromptForHostOnly(turn, present);
         }
-        // The host goes on listing a prompt that was typed during a turn as waiting, if a hook stops it.
+        boolean isPaid = present.cause() == Cause.PAID;
+        // The host goes on listing a prompt that was typed during a turn as waiting, if a hook stops it. And only a try
+        // finds out whether a limit with no known end has ended.
         if ((joinsTurn && !isPaid) || (present.planIsBackAt() == null && !unfinished)) {
             return letThrough(turn, "");
         }
@@ -263,6 +257,26 @@ final class HookedConversation {
             return giveBack(turn);
         }
         return decide(turn);
+    }
+
+    /**
+     * Deals with a prompt that a hook can't pass on whole. A capped host saves it before it refuses it, and then we carry on
+     * from there. A host on paid usage would answer it instead, which must not happen to a user who has chosen to leave.
+     */
+    private String onPromptForHostOnly(Turn turn, Outage present) throws IOException {
+        if (present.cause() != Cause.PAID || present.isOver(bridge.now())) {
+            return letThrough(turn, "");
+        }
+        String cause = "a prompt with images or over 16 KB can't be passed on";
+        if (!diverted) {
+            return letThrough(turn, host + " answers this on paid usage, because " + cause + ".");
+        }
+        return stop(
+                new Turn(turn.prompt(), "", turn.call()),
+                "Nothing was sent, because " + cause + ", and " + host
+                        + " would bill it as paid usage. Press Up to get it back, and name a file's path in place of the image or the long text. "
+                        + wayBack(),
+                "");
     }
 
     private String onOwnTurn(Turn turn) throws IOException, InterruptedException {

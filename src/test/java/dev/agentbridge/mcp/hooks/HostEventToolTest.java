@@ -427,6 +427,24 @@ class HostEventToolTest {
     }
 
     @Test
+    void afterAYesAPromptThatCannotBePassedOnIsRefusedRatherThanBilled() {
+        usesUpThePlan(true);
+        codex.chooses("read-only");
+        codex.types("More.");
+
+        for (String prompt : List.of("[Image #1] Like this.", "A long log. ".repeat(2000))) {
+            Reply refused = codex.types(prompt);
+            assertThat(refused.stopped()).isTrue();
+            assertThat(refused.shown()).contains("Nothing was sent", "16 KB", "bridge back");
+            assertThat(refused.context()).isEmpty();
+        }
+        assertThat(rig.started).hasSize(1);
+
+        rig.now = reset;
+        assertThat(codex.types("[Image #1] Like this.")).isEqualTo(Reply.EMPTY);
+    }
+
+    @Test
     void afterAYesNoCreditIsSpentWhenTheOtherPlanRunsOutOrTheWaitIsCancelled() throws Exception {
         usesUpThePlan(true);
         codex.chooses("read-only");
