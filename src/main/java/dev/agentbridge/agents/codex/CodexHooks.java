@@ -135,10 +135,8 @@ record CodexHooks(HostSetup setup, Path file) {
     }
 
     private Finding trust() throws IOException {
-        VendorCli cli = cli();
-        List<HookListing.Listed> listed = HookListing.ask(
-                        setup, cli.require(), CodexCredentials.of(cli).variables())
-                .orElse(null);
+        List<HookListing.Listed> listed =
+                HookListing.ask(CodexCredentials.of(cli())).orElse(null);
         if (listed == null) {
             return Finding.warning(
                     SUBJECT,
