@@ -13,6 +13,7 @@ import dev.agentbridge.process.Daemons;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The vendors' agents in one environment. The constructor does no I/O. */
@@ -59,7 +59,10 @@ public final class Agents {
     /** Reads which agents the user has, and which of them they let take work. */
     public UsersPlans usersPlans() {
         return UsersPlans.read(
-                vendors, environment, agent -> named(agent.name()).installed());
+                rulesFiles.user(),
+                vendors,
+                environment,
+                agent -> named(agent.name()).installed());
     }
 
     public List<Descriptor> askable() {
@@ -119,25 +122,22 @@ public final class Agents {
         return new Accounts(rulesFiles.user(), vendors, environment);
     }
 
-    public List<Account> listedAccounts() {
-        return accounts().listed();
-    }
-
-    /** Returns the account on which this vendor's own program runs, if that program is our caller. */
-    public Account inheritedAccount(String vendor) {
-        return accounts().withName(named(vendor).account());
-    }
-
-    /** Returns each of this vendor's accounts that a call from here could run on: the inherited one, then the listed ones. */
-    public List<Agent> onEachAccount(String vendor) {
+    /**
+     * Returns an agent for each account that a call from here could run on. For each vendor, the inherited one comes before
+     * the listed ones.
+     */
+    public List<Agent> onEveryAccount() {
         Accounts accounts = accounts();
-        Account inherited = accounts.withName(named(vendor).account());
-        return Stream.concat(
-                        Stream.of(inherited),
-                        accounts.listed().stream()
-                                .filter(account -> account.vendor().equals(vendor) && !account.isSameLogin(inherited)))
-                .map(this::on)
-                .toList();
+        List<Account> listed = accounts.listed();
+        List<Agent> agents = new ArrayList<>();
+        for (Agent agent : all()) {
+            Account inherited = accounts.withName(agent.account());
+            agents.add(on(inherited));
+            listed.stream()
+                    .filter(account -> account.vendor().equals(agent.name()) && !account.isSameLogin(inherited))
+                    .forEach(account -> agents.add(on(account)));
+        }
+        return agents;
     }
 
     public Collection<Agent> all() {

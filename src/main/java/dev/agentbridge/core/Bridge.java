@@ -6,6 +6,7 @@ import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.HostHooks;
+import dev.agentbridge.agents.host.UsersPlans;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
@@ -413,6 +414,11 @@ public final class Bridge implements AutoCloseable {
 
     public Vendors vendors() {
         return vendors;
+    }
+
+    /** Reads which agents the user has, and which of them they let take work. Faulty settings are a {@link Refusal}. */
+    public UsersPlans usersPlans() {
+        return agents.usersPlans();
     }
 
     /**

@@ -20,7 +20,8 @@ record Consent(Vendors vendors, Layout layout, InstallRecord record, Predicate<D
 
     /** Throws a {@link Refusal} if the user's settings can't be read. */
     UsersPlans plans() {
-        return UsersPlans.read(vendors, layout.environment(), isInstalled);
+        return UsersPlans.read(
+                vendors.rulesFiles(layout.environment()).user(), vendors, layout.environment(), isInstalled);
     }
 
     /** Notes that the user has just chosen these plans. Their choice replaces whatever was agreed before. */

@@ -19,6 +19,11 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
     /** With less of the cap used than this, a few minutes of work would give a misleading forecast. */
     private static final double MIN_SHARE_FOR_FORECAST = 0.1;
 
+    /** Vendors give the use as a percentage, which may lie outside 0 to 100. */
+    public static CapUse ofPercent(String window, double percent, @Nullable Instant resetsAt) {
+        return new CapUse(window, Math.max(0, Math.min(1, percent / 100)), resetsAt);
+    }
+
     /** Returns the length of the cap's window, or empty if its name doesn't tell. */
     public Optional<Duration> length() {
         if (window.startsWith("five_hour")) {

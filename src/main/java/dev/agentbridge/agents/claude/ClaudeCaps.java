@@ -128,7 +128,7 @@ final class ClaudeCaps {
             JsonView window = limits.get(name);
             Double percent = window.get("utilization").decimal();
             if (percent != null) {
-                caps.add(new CapUse(name, Math.max(0, Math.min(1, percent / 100)), time(window.get("resets_at"))));
+                caps.add(CapUse.ofPercent(name, percent, time(window.get("resets_at"))));
             }
         }
         return caps;

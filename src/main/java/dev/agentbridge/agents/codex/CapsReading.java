@@ -100,8 +100,7 @@ record CapsReading(
             if (percent != null && minutes != null) {
                 String name =
                         minutes == 5 * 60 ? "five_hour" : minutes == 7 * 24 * 60 ? "seven_day" : minutes + "_minute";
-                caps.add(new CapUse(
-                        name, Math.max(0, Math.min(1, percent / 100)), ResetTime.at(window.get(resetField))));
+                caps.add(CapUse.ofPercent(name, percent, ResetTime.at(window.get(resetField))));
             }
         }
         return caps;

@@ -27,9 +27,9 @@ public final class UsersPlans {
         this.agreed = agreed;
     }
 
-    /** Throws a {@link Refusal} if the user's settings can't be read. */
-    public static UsersPlans read(Vendors vendors, Environment environment, Predicate<Descriptor> isInstalled) {
-        Rules rules = vendors.rulesFiles(environment).user();
+    /** {@code rules} are the user's own settings. */
+    public static UsersPlans read(
+            Rules rules, Vendors vendors, Environment environment, Predicate<Descriptor> isInstalled) {
         List<Target> list = rules.fallback();
         List<Descriptor> askable = vendors.askable();
         List<Descriptor> installed = new ArrayList<>();

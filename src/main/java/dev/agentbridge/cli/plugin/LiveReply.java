@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.plugin;
 
 import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Access;
@@ -63,7 +64,7 @@ final class LiveReply implements Consumer<AgentEvent> {
     }
 
     private String heading(String title) {
-        return "**" + title + "** (" + (access.mayWrite() ? "with edits" : "read-only") + ")";
+        return "**" + title + "** (" + OfferText.rights(access) + ")";
     }
 
     /** After the other failures, asking again would fail alike, and the error names the fix. */

@@ -161,7 +161,7 @@ final class PlanChecks {
 
     private List<Account> listedAccounts() {
         try {
-            return agents.listedAccounts();
+            return agents.accounts().listed();
         } catch (Refusal reportedWithTheSettings) {
             return List.of();
         }

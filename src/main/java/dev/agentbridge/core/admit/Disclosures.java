@@ -71,7 +71,7 @@ public final class Disclosures {
 
     /** Judges text for a reader that isn't known, so every agent's denials count. */
     public Disclosure toAnyone(Path directory) {
-        List<Agent> all = onEveryAccount();
+        List<Agent> all = agents.onEveryAccount();
         return make(
                 "this reply",
                 new FileRules.Reader(null, null, all),
@@ -85,7 +85,7 @@ public final class Disclosures {
      */
     public Predicate<Path> withheldFromAnyAgent(Path directory) {
         DataRules rules = new DataRules(rulesFiles.user(), List.of());
-        List<FileRules> each = onEveryAccount().stream()
+        List<FileRules> each = agents.onEveryAccount().stream()
                 .map(agent -> new FileRules.Reader(null, null, List.of(agent)))
                 .map(reader -> new FileRules(reader, rulesFiles, rules, directory, environment.userHome()))
                 .toList();
@@ -111,12 +111,6 @@ public final class Disclosures {
         } catch (Refusal mayBeDenied) {
             return true;
         }
-    }
-
-    private List<Agent> onEveryAccount() {
-        return agents.names().stream()
-                .flatMap(name -> agents.onEachAccount(name).stream())
-                .toList();
     }
 
     private Disclosure toCaller(@Nullable Agent agent, @Nullable String host, Path directory, DataRules onArrival) {

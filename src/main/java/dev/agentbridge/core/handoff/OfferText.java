@@ -52,7 +52,12 @@ public final class OfferText {
     /** Returns the name of one answer to the question. */
     public String label(Offer.Taker taker, Access access) {
         return "Carry on in " + title(taker) + (taker.backAt() == null ? "" : " at " + clock.apply(taker.backAt()))
-                + (access.mayWrite() ? ", with edits" : ", read-only");
+                + ", " + rights(access);
+    }
+
+    /** Says what an agent may do with the conversation's files. The question and the reply's heading use the same words. */
+    public static String rights(Access access) {
+        return access.mayWrite() ? "with edits" : "read-only";
     }
 
     /** Returns the agent's name, with its account if that has one. */
@@ -62,7 +67,7 @@ public final class OfferText {
     }
 
     /** Says how much room a plan has, in words that can follow its name and a colon. */
-    public static String room(Offer.Taker taker) {
+    private static String room(Offer.Taker taker) {
         if (taker.caps().isEmpty()) {
             return taker.agent().has(Descriptor.Trait.REPORTS_CAPS)
                     ? "no known limit, usage unknown"

@@ -171,9 +171,7 @@ public final class Quotas {
     /** Settings that can't be read name no accounts here, so that they don't keep the user from their statistics. */
     private List<Agent> everyAccount() {
         try {
-            return agents.names().stream()
-                    .flatMap(name -> agents.onEachAccount(name).stream())
-                    .toList();
+            return agents.onEveryAccount();
         } catch (Refusal unreadableSettings) {
             return List.copyOf(agents.all());
         }

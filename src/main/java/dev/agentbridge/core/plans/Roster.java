@@ -48,7 +48,8 @@ public final class Roster {
         List<Target> all = Stream.concat(
                         listed.stream(),
                         installedBesides(host).stream()
-                                .filter(other -> besides(other.agent(), listed).size() == listed.size()))
+                                .filter(other -> listed.stream()
+                                        .noneMatch(entry -> entry.agent().equals(other.agent()))))
                 .toList();
         return all.isEmpty() ? usualBesides(host) : all;
     }

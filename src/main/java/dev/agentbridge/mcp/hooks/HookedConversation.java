@@ -159,7 +159,7 @@ final class HookedConversation {
         }
         if (event instanceof HostEvent.Limit limit) {
             onLimit(limit, attended, call);
-        } else if (outage == null || outage.cause() != Cause.PAID) {
+        } else if (!isPaid()) {
             answeredAt = bridge.now();
             retriesLeft = 0;
             forgetOutage();
@@ -399,7 +399,7 @@ final class HookedConversation {
         Outcome outcome = job.await();
         String title =
                 outcome.agent().equals(taker.to().agent()) ? OfferText.title(taker) : bridge.titleOf(outcome.agent());
-        JobText text = new JobText(title, agreed.access().mayWrite(), outcome);
+        JobText text = new JobText(title, agreed.access(), outcome);
         // The core reports a cancelled job along with the others that the host has missed.
         return stop(
                 turn,

@@ -1,8 +1,10 @@
 package dev.agentbridge.mcp.hooks;
 
 import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.text.Excerpts;
@@ -10,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Words the job that took a turn, for the user and for the host's model. */
-record JobText(String agent, boolean withEdits, Outcome outcome) {
+record JobText(String agent, Access access, Outcome outcome) {
     /** A hook's context has a limit. The host's model can fetch the whole answer with {@code job_result}. */
     private static final int CONTEXT_CHARS = 4000;
 
@@ -31,7 +33,7 @@ record JobText(String agent, boolean withEdits, Outcome outcome) {
     private String paragraphs(String answer, String receipt) {
         String error = outcome.ending().error();
         return Stream.of(
-                        agent + (withEdits ? " (with edits)" : " (read-only)"),
+                        agent + " (" + OfferText.rights(access) + ")",
                         answer.strip(),
                         error == null ? "" : Excerpts.head(error, CONTEXT_CHARS / 2),
                         receipt.strip())

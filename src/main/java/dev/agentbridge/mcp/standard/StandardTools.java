@@ -35,7 +35,7 @@ public final class StandardTools {
     public StandardTools(Environment environment, Bridge bridge) {
         this.agents = bridge.vendors().listed(environment);
         this.bridge = bridge;
-        this.plans = plans(bridge.vendors(), environment);
+        this.plans = plans(bridge);
     }
 
     /**
@@ -102,14 +102,11 @@ public final class StandardTools {
     }
 
     /** Faulty settings are reported by each call, since users rarely see why a server failed to start. */
-    private static UsersPlans plans(Vendors vendors, Environment environment) {
+    private static UsersPlans plans(Bridge bridge) {
         try {
-            return UsersPlans.read(
-                    vendors,
-                    environment,
-                    agent -> agent.executable().find(environment).isPresent());
+            return bridge.usersPlans();
         } catch (Refusal unreadable) {
-            return UsersPlans.none(vendors);
+            return UsersPlans.none(bridge.vendors());
         }
     }
 }

@@ -118,7 +118,7 @@ final class StatusTool implements Tool {
         }
         for (CapUse cap : plan.caps()) {
             String pace = cap.pace(bridge.now(), Excerpts::time);
-            lines.add("  " + cap.window() + " cap: " + Math.round(cap.share() * 100) + "% used" + resets(cap.resetsAt())
+            lines.add("  " + cap.window() + " cap: " + cap.percentUsed() + "% used" + resets(cap.resetsAt())
                     + (pace.isEmpty() ? "" : "; " + pace));
         }
         plan.limits()
