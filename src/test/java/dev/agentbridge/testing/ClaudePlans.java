@@ -63,7 +63,7 @@ public final class ClaudePlans implements AutoCloseable {
     /**
      * Points the sandbox at the real Claude Code and this proxy, and removes the variables that would beat a folder's
      * login or keep the caps from being read. {@link MockApi#start} and {@link PlanUser#script} set those again, so call
-     * {@link #takeOver} after them.
+     * this after them.
      */
     public static ClaudePlans start(Sandbox sandbox) throws IOException {
         try {
@@ -81,21 +81,16 @@ public final class ClaudePlans implements AutoCloseable {
             sandbox.set("CLAUDE_CLI_PATH", RealPrograms.CLAUDE)
                     .set("HTTPS_PROXY", "http://127.0.0.1:" + plans.proxy.getLocalPort())
                     .set("NO_PROXY", "127.0.0.1")
-                    .set("NODE_EXTRA_CA_CERTS", trusted);
+                    .set("NODE_EXTRA_CA_CERTS", trusted)
+                    .unset("ANTHROPIC_API_KEY")
+                    .unset("CLAUDE_BRIDGE_USE_API_KEY")
+                    .unset("CLAUDE_CODE_OAUTH_TOKEN")
+                    .unset("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC");
             inBackground(plans::accept);
-            return plans.takeOver();
+            return plans;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
-    }
-
-    /** Makes Claude Code use the login in its folder, and look up that plan's caps. */
-    public ClaudePlans takeOver() {
-        sandbox.unset("ANTHROPIC_API_KEY")
-                .unset("CLAUDE_BRIDGE_USE_API_KEY")
-                .unset("CLAUDE_CODE_OAUTH_TOKEN")
-                .unset("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC");
-        return this;
     }
 
     /** Logs this config folder in to a plan. Its requests, to {@link MockApi} too, carry {@code Bearer TOKEN}. */

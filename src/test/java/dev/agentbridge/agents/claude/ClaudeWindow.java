@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Tmux;
 import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
 /** The interactive screen of the real Claude Code, which runs in tmux. */
-record ClaudeWindow(Sandbox sandbox) {
+record ClaudeWindow(Tmux tmux) {
     /** Each look at the screen starts a process, so we look less often than {@link Waits} would. */
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
 
@@ -37,14 +38,9 @@ record ClaudeWindow(Sandbox sandbox) {
                 .put("hasTrustDialogAccepted", true);
         Files.writeString(config, settings.toString());
 
-        ClaudeWindow window = new ClaudeWindow(sandbox);
-        // In the foreground, the server ends with the sandbox.
-        sandbox.start(sandbox.command(List.of("tmux", "-S", window.socket().toString(), "-D")));
-        Waits.untilExists(window.socket());
-        List<String> line = new ArrayList<>(List.of("new-session", "-d", "-x", "120", "-y", "100"));
-        line.addAll(List.of(RealPrograms.CLAUDE.toString(), "--permission-mode", "default"));
+        List<String> line = new ArrayList<>(List.of(RealPrograms.CLAUDE.toString(), "--permission-mode", "default"));
         line.addAll(List.of(arguments));
-        window.tmux(line.toArray(String[]::new));
+        ClaudeWindow window = new ClaudeWindow(new Tmux(sandbox, 120, 100, line));
         window.await("for shortcuts");
         return window;
     }
@@ -52,13 +48,13 @@ record ClaudeWindow(Sandbox sandbox) {
     void type(String prompt) {
         // A key that was meant for a dialog may have reached the prompt.
         press("C-u");
-        tmux("send-keys", "-l", prompt);
+        tmux.run("send-keys", "-l", prompt);
         await("❯ " + prompt);
         press("Enter");
     }
 
     void press(String key) {
-        tmux("send-keys", key);
+        tmux.run("send-keys", key);
     }
 
     /** Chooses the dialog's option that begins with this label. */
@@ -82,7 +78,7 @@ record ClaudeWindow(Sandbox sandbox) {
             return takesWords;
         });
         press("C-u");
-        tmux("send-keys", "-l", words);
+        tmux.run("send-keys", "-l", words);
         await(words);
         press("Enter");
         awaitNo(". " + words);
@@ -122,7 +118,7 @@ record ClaudeWindow(Sandbox sandbox) {
 
     /** What the screen shows, as one line. */
     String text() {
-        return tmux("capture-pane", "-p").replaceAll("[\\s\\u00a0│]+", " ");
+        return tmux.screen().replaceAll("[\\s\\u00a0│]+", " ");
     }
 
     private void until(String what, Callable<Boolean> condition) {
@@ -134,19 +130,7 @@ record ClaudeWindow(Sandbox sandbox) {
                     .atMost(Waits.PATIENCE)
                     .until(condition);
         } catch (RuntimeException late) {
-            throw new AssertionError(what + "\n" + tmux("capture-pane", "-p").strip(), late);
+            throw new AssertionError(what + "\n" + tmux.screen().strip(), late);
         }
-    }
-
-    private String tmux(String... arguments) {
-        List<String> line = Stream.concat(Stream.of("tmux", "-S", socket().toString()), Stream.of(arguments))
-                .toList();
-        Sandbox.Finished finished = sandbox.run(sandbox.command(line), "");
-        assertThat(finished.exitCode()).as("%s", finished).isZero();
-        return finished.stdout();
-    }
-
-    private Path socket() {
-        return sandbox.root().resolve("tmux");
     }
 }

@@ -1,35 +1,28 @@
 package dev.agentbridge.agents.codex;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Tmux;
 import dev.agentbridge.testing.Waits;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The real Codex's interactive screen, in tmux. */
 final class CodexScreen {
-    private final Sandbox sandbox;
-    private final Path socket;
+    private final Tmux tmux;
 
     CodexScreen(Sandbox sandbox, Path codex, String... arguments) {
-        this.sandbox = sandbox;
-        socket = sandbox.root().resolve("tmux");
-        // In the foreground, tmux ends with the sandbox. Codex's shared daemon would outlive it.
-        sandbox.start(sandbox.command(List.of("tmux", "-S", socket.toString(), "-D")));
-        Waits.untilExists(socket);
-        tmux(Stream.concat(
-                        Stream.of("new-session", "-d", "-x", "160", "-y", "120", codex.toString(), "--no-daemon"),
-                        Stream.of(arguments))
-                .toArray(String[]::new));
+        // Codex's shared daemon would outlive the sandbox.
+        List<String> line = new ArrayList<>(List.of(codex.toString(), "--no-daemon"));
+        line.addAll(List.of(arguments));
+        tmux = new Tmux(sandbox, 160, 120, line);
     }
 
     /** Sends a prompt. Codex takes an Enter that follows the text at once for part of a paste, so the text goes in as one. */
     void type(String text) {
-        tmux("set-buffer", text, ";", "paste-buffer", "-p");
+        tmux.run("set-buffer", text, ";", "paste-buffer", "-p");
         await("› " + text);
         press("Enter");
     }
@@ -62,19 +55,19 @@ final class CodexScreen {
     }
 
     private String selection() {
-        Matcher line = Pattern.compile("› \\d\\. (.*)").matcher(tmux("capture-pane", "-p"));
+        Matcher line = Pattern.compile("› \\d\\. (.*)").matcher(tmux.screen());
         return line.find() ? line.group(1) : "";
     }
 
     void press(String key) {
-        tmux("send-keys", key);
+        tmux.run("send-keys", key);
     }
 
     void await(String words) {
         try {
             Waits.until("the screen shows " + words, () -> text().contains(words));
         } catch (RuntimeException late) {
-            throw new AssertionError(tmux("capture-pane", "-p").strip(), late);
+            throw new AssertionError(tmux.screen().strip(), late);
         }
     }
 
@@ -84,14 +77,6 @@ final class CodexScreen {
 
     /** The screen as one line, so that wrapping doesn't matter. */
     String text() {
-        return tmux("capture-pane", "-p").replaceAll("\\s+", " ");
-    }
-
-    private String tmux(String... arguments) {
-        List<String> line = Stream.concat(Stream.of("tmux", "-S", socket.toString()), Stream.of(arguments))
-                .toList();
-        Sandbox.Finished finished = sandbox.run(sandbox.command(line), "");
-        assertThat(finished.exitCode()).as("%s", finished).isZero();
-        return finished.stdout();
+        return tmux.screen().replaceAll("\\s+", " ");
     }
 }
