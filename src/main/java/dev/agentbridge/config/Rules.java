@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param withhold patterns, as in {@code .gitignore}, for files whose content is never sent to an agent
  * @param withoutUndo true if a write may run where no snapshot can be taken
  * @param reserve the percentage of each cap that {@code auto} leaves for the user
+ * @param trustRepositories the folders in which a delegated write gets the project's skills, commands and hooks
  */
 public record Rules(
         Path file,
@@ -38,7 +39,10 @@ public record Rules(
         List<String> withhold,
         boolean withoutUndo,
         List<ListedAccount> accounts,
-        int reserve) {
+        int reserve,
+        OnPlan onPlan,
+        Subagents subagents,
+        List<Path> trustRepositories) {
     static final int USUAL_RESERVE = 10;
 
     /** What happens when a host's own conversation reaches its usage limit. */
@@ -47,6 +51,21 @@ public record Rules(
         OFF,
         PLAN,
         WRITE
+    }
+
+    /** What happens when the user approves a plan that a host's model has written. */
+    public enum OnPlan {
+        ASK,
+        BUILD,
+        OFF
+    }
+
+    /** When another agent answers a host's subagents that only read. */
+    public enum Subagents {
+        /** The user is asked, once in a conversation, when one of the host's caps is running out. */
+        ASK,
+        ALWAYS,
+        OFF
     }
 
     public boolean allows(String agent) {
@@ -72,6 +91,9 @@ public record Rules(
                 List.of(),
                 false,
                 List.of(),
-                USUAL_RESERVE);
+                USUAL_RESERVE,
+                OnPlan.ASK,
+                Subagents.ASK,
+                List.of());
     }
 }

@@ -43,7 +43,10 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
             "without_undo",
             "withhold",
             "accounts",
-            "reserve");
+            "reserve",
+            "on_plan",
+            "subagents",
+            "trust_repositories");
     private static final String SERVERS = "_mcp_servers";
 
     Rules parse(byte[] bytes) throws IOException {
@@ -95,6 +98,9 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
         List<Path> trustHooks = List.of();
         List<ListedAccount> accounts = List.of();
         int reserve = Rules.USUAL_RESERVE;
+        Rules.OnPlan onPlan = Rules.OnPlan.ASK;
+        Rules.Subagents subagents = Rules.Subagents.ASK;
+        List<Path> trustRepositories = List.of();
         JsonLocation fallbackPlace = null;
         Map<String, List<String>> servers = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
@@ -107,7 +113,10 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
                 case "require_zdr" -> requireZdr = flag(json, key);
                 case "allowed_agents" -> allowedAgents = list(json, key, anAgent(), name -> agent(json, name));
                 case "allowed_roots" -> allowedRoots = list(json, key, "~/work", path -> root(json, path));
-                case "on_cap" -> onCap = onCap(json);
+                case "on_cap" -> onCap = oneOf(json, key, Rules.OnCap.values());
+                case "on_plan" -> onPlan = oneOf(json, key, Rules.OnPlan.values());
+                case "subagents" -> subagents = oneOf(json, key, Rules.Subagents.values());
+                case "trust_repositories" -> trustRepositories = list(json, key, "~/work", path -> root(json, path));
                 case "timeout_seconds" -> timeout = timeout(json);
                 case "isolate" -> isolate = flag(json, key);
                 case "paid_usage" -> paidUsage = flag(json, key);
@@ -151,7 +160,10 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
                 withhold,
                 withoutUndo,
                 accounts,
-                reserve);
+                reserve,
+                onPlan,
+                subagents,
+                trustRepositories);
     }
 
     private String knownKey(JsonParser json) throws IOException {
@@ -201,12 +213,17 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
         return percent;
     }
 
-    private Rules.OnCap onCap(JsonParser json) throws IOException {
+    private <T extends Enum<T>> T oneOf(JsonParser json, String key, T[] choices) throws IOException {
         String word = json.getText().strip();
-        return Stream.of(Rules.OnCap.values())
-                .filter(choice -> choice.name().equalsIgnoreCase(word))
-                .findFirst()
-                .orElseThrow(() -> problem(json, "\"on_cap\" must be \"ask\", \"off\", \"plan\" or \"write\""));
+        for (T choice : choices) {
+            if (choice.name().equalsIgnoreCase(word)) {
+                return choice;
+            }
+        }
+        List<String> words = Stream.of(choices)
+                .map(choice -> "\"" + choice.name().toLowerCase(Locale.ROOT) + "\"")
+                .toList();
+        throw problem(json, "\"" + key + "\" must be " + Excerpts.listed(words, "or"));
     }
 
     <T> List<T> list(JsonParser json, String key, String example, Function<String, T> entry) throws IOException {

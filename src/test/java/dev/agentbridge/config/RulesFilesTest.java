@@ -63,7 +63,10 @@ class RulesFilesTest {
                             List.of(),
                             false,
                             List.of(),
-                            10));
+                            10,
+                            Rules.OnPlan.ASK,
+                            Rules.Subagents.ASK,
+                            List.of()));
         }
     }
 
