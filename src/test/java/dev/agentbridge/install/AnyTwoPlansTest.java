@@ -41,7 +41,7 @@ class AnyTwoPlansTest {
         assertThat(user.subagents()).containsExactly("codex-delegate.md");
         assertThat(subagent("codex"))
                 .content()
-                .contains("name: codex-delegate", "tools: mcp__agent-bridge__ask_codex,", "proactively", "`web`")
+                .contains("name: codex-delegate", "tools: mcp__agent-bridge__ask_codex,", "`web`")
                 .doesNotContainIgnoringCase("cursor", "{{", "ask_claude");
         assertThat(snippet()).content().contains("`codex-delegate`").doesNotContainIgnoringCase("cursor", "{{");
         assertThat(user.config()).doesNotExist();
@@ -88,10 +88,11 @@ class AnyTwoPlansTest {
         assertThat(user.subagents()).containsExactly("cursor-delegate.md");
         assertThat(user.rules("allow"))
                 .containsExactly("ask_cursor", "list_cursor_models", "job_result", "bridge_status");
+        assertThat(snippet()).content().contains("billed outside the plan", "no web access");
         assertThat(List.of(subagent("cursor"), snippet()))
                 .allSatisfy(text -> assertThat(text)
                         .content()
-                        .contains("Claude Code only", "billed outside the plan", "(NO ZDR)", "no web access")
+                        .contains("Claude Code only", "(NO ZDR)")
                         .doesNotContainIgnoringCase("codex", "{{"));
         assertThat(sandbox.home().resolve(RULE))
                 .content()
@@ -105,12 +106,8 @@ class AnyTwoPlansTest {
         sandbox.write(user.settings(), "{\"permissions\": {\"allow\": [\"Read\"]}}");
 
         user.list("codex,claude,cursor:fast", true);
-        assertThat(subagent("codex")).content().contains("proactively");
-        assertThat(subagent("cursor"))
-                .content()
-                .contains("when codex-delegate can't take")
-                .doesNotContain("proactively");
-        assertThat(snippet()).content().contains("Delegating to Codex", "use `cursor-delegate` in the same way");
+        assertThat(user.subagents()).containsExactly("codex-delegate.md", "cursor-delegate.md");
+        assertThat(snippet()).content().contains("Delegating to Codex", "call `ask_cursor` in the same way");
         assertThat(sandbox.home().resolve(RULE))
                 .content()
                 .containsSubsequence("Call `ask_codex` to plan", "call `ask_claude` in the same way");
@@ -206,7 +203,7 @@ class AnyTwoPlansTest {
         assertThat(user.install()).contains("as before the upgrade");
 
         assertThat(user.subagents()).containsExactly("cursor-delegate.md");
-        assertThat(subagent("cursor")).content().contains("proactively");
+        assertThat(subagent("cursor")).content().contains("word for word");
         assertThat(user.settings()).hasContent(granted);
 
         user.list("claude:haiku", false);

@@ -35,7 +35,8 @@ class ClaudeCodeInterop {
         runClient("default");
 
         assertThat(cursor.call(1).stdin()).contains("Name a spread");
-        assertThat(api.requests().get(0).toString()).contains("Give it five parts");
+        assertThat(api.requests().get(0).toString())
+                .contains("Call these tools yourself", "call job_result with view diff.");
         assertThat(api.requests().get(1).get("messages").toString()).contains("The answer is marmalade.", "status: ok");
         assertThat(api.requests().get(2).get("messages").toString()).contains("wait: no limit");
     }

@@ -7,21 +7,23 @@ import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.RoutingText;
 import dev.agentbridge.agents.host.Template;
 import dev.agentbridge.store.InstallRecord;
-import dev.agentbridge.text.Excerpts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The texts that make Claude Code delegate: a subagent for each agreed agent, and a section for a {@code CLAUDE.md}. */
+/**
+ * Claude Code's texts: a section for a {@code CLAUDE.md}, and a subagent for each agreed agent, which is only for users
+ * who name it.
+ */
 record ClaudeTexts(HostSetup setup) {
     private static final String SUBAGENT = "subagent";
     private static final String SUFFIX = "-delegate";
 
     void placeSubagents(Delegates delegates, Consumer<Finding> report) {
         for (Descriptor agent : delegates.agreed()) {
-            report.accept(subagent(agent).install(setup.record(), subagentText(agent, delegates)));
+            report.accept(subagent(agent).install(setup.record(), subagentText(agent)));
         }
         for (Descriptor agent : delegates.notAgreed()) {
             subagent(agent)
@@ -36,14 +38,8 @@ record ClaudeTexts(HostSetup setup) {
             removeSnippet(report);
             return;
         }
-        List<String> subagents = delegates.runnersUp().stream()
-                .map(agent -> "`" + agent.name() + SUFFIX + "`")
-                .toList();
-        Template text = new Template("claude-md-snippet.md")
-                .about(delegates.agreed().get(0))
-                .with("others", Delegates.titles(delegates.runnersUp(), "or"))
-                .with("otherSubagents", Excerpts.listed(subagents, "or"));
-        report.accept(snippet().install(setup.record(), text));
+        report.accept(
+                snippet().install(setup.record(), new Template("claude-md-snippet.md").aboutPreferred(delegates)));
     }
 
     void removeSubagents(Consumer<Finding> report) {
@@ -61,7 +57,7 @@ record ClaudeTexts(HostSetup setup) {
     List<Finding> check(Delegates delegates) {
         List<Finding> findings = new ArrayList<>();
         for (Descriptor agent : delegates.agreed()) {
-            findings.add(subagent(agent).check(setup, subagentText(agent, delegates)));
+            findings.add(subagent(agent).check(setup, subagentText(agent)));
         }
         for (Descriptor agent : delegates.notAgreed()) {
             Path file = subagent(agent).file();
@@ -88,11 +84,8 @@ record ClaudeTexts(HostSetup setup) {
         };
     }
 
-    private static Template subagentText(Descriptor agent, Delegates delegates) {
-        String preferred = delegates.agreed().get(0).name();
-        return new Template("delegate.md")
-                .about(agent)
-                .with("preferred", preferred.equals(agent.name()) ? "" : preferred + SUFFIX);
+    private static Template subagentText(Descriptor agent) {
+        return new Template("delegate.md").about(agent);
     }
 
     private RoutingText subagent(Descriptor agent) {

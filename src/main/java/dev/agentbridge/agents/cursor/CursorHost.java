@@ -14,7 +14,6 @@ import dev.agentbridge.agents.host.Template;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.store.InstallRecord;
-import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -186,13 +185,7 @@ final class CursorHost implements Host {
             delegates.suggested().forEach(onRequest::about);
             return onRequest;
         }
-        List<String> tools = delegates.runnersUp().stream()
-                .map(agent -> "`" + agent.askTool() + "`")
-                .toList();
-        return new Template("agent-bridge.mdc")
-                .about(delegates.agreed().get(0))
-                .with("others", Delegates.titles(delegates.runnersUp(), "or"))
-                .with("otherTools", Excerpts.listed(tools, "or"));
+        return new Template("agent-bridge.mdc").aboutPreferred(delegates);
     }
 
     private static RoutingText ruleFile(Path root) {

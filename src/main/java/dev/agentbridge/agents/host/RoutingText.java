@@ -1,5 +1,7 @@
 package dev.agentbridge.agents.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
@@ -7,12 +9,25 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A file of instructions that tells a host when to delegate. Users may edit it, so we replace or remove it only if they
  * haven't.
  */
 public record RoutingText(String subject, Path file) {
+    /**
+     * The digests of the texts of releases 0.1.0 and 0.2.0. The install record doesn't know a copy that came with a
+     * clone of a repository, or that an uninstall left there.
+     */
+    private static final Set<String> RELEASED = Set.of(
+            "f2a29d10f52fbac9fa541552bf93bd70",
+            "0e07759ef854f50416af0288d8d68212",
+            "996d26d3743035ad5c2639fc601c57a8",
+            "013713a86a7498582a124daa2b6d7f0a",
+            "5fccf40f5cb21e0a66ec91ba982e3c68",
+            "53653afd45178f39e8f3da399579f3d9");
+
     public Finding install(InstallRecord record, Template text) {
         return Step.attempt(subject, "Make that path writable and run this again.", () -> {
             byte[] current = text.bytes();
@@ -63,6 +78,15 @@ public record RoutingText(String subject, Path file) {
 
     /** True if the file is as we wrote it. A link counts as edited wherever it leads, since only the user makes one. */
     private boolean isUnedited(InstallRecord record) throws IOException {
-        return !Files.isSymbolicLink(file) && record.matches(Section.TEXTS, file, Files.readAllBytes(file));
+        if (Files.isSymbolicLink(file)) {
+            return false;
+        }
+        byte[] present = Files.readAllBytes(file);
+        // Git may have changed the line endings of a committed rule.
+        byte[] withPlainEndings =
+                new String(present, UTF_8).replace("\r\n", "\n").getBytes(UTF_8);
+        return record.matches(Section.TEXTS, file, present)
+                || record.matches(Section.TEXTS, file, withPlainEndings)
+                || RELEASED.contains(InstallRecord.digest(withPlainEndings));
     }
 }

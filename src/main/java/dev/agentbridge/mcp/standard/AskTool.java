@@ -32,8 +32,7 @@ final class AskTool implements Tool {
     private static final Parameter<String> TASK = required(
             "task",
             Shape.TEXT,
-            "All the agent is told. Give: root and files in scope, goal, a file whose conventions to copy, "
-                    + "a command that checks the work, what not to touch");
+            "All the agent is told. Give: goal and reason, decisions made, what was tried, files in scope");
     private static final Parameter<String> MODE = optional(
             "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
     private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 returns without waiting");

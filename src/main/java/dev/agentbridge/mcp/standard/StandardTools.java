@@ -18,14 +18,19 @@ import java.util.Objects;
 /** The default toolset. Its texts are kept short because they use tokens in every conversation of the host. */
 public final class StandardTools {
     private static final String ADVICE = """
-            Do the work yourself if it is quicker to do than to explain, or needs a tool only you have.
-            The other agent sees nothing but your task. Give it five parts: \
-            the repository root and files in scope, the goal, a file whose conventions to copy, \
-            a command that checks the work, and what not to touch.
+            Call these tools yourself; use a delegating subagent only if the user names it.
+            Delegate large pieces. A small edit or quick question costs more to explain and check than to do, \
+            so keep it, and keep work that needs a tool only you have.
+            The other agent sees only your task and the repository. Always give the goal and its reason, \
+            the decisions made, what was tried and the files in scope, and pass a short title. Then add:
+            - to build: what done means, a file whose conventions to copy, what not to touch, and a check as verify, with retries
+            - to find out: the exact question, and the form of the answer
+            - to debug: the exact error, how to reproduce it, and what is ruled out
+            - to review: which changes, their intent and your worries, but not your verdict
             Never guess a model id: leave it out or look it up. \
             If a call answers "running", call job_result; don't start it again. \
-            Pass retries with verify, raise timeout_seconds for long work, and start several jobs with wait_seconds 0. \
-            After a write, trust the receipt's diff over the agent's account.""";
+            Raise timeout_seconds for long work, and start several jobs with wait_seconds 0. \
+            After a write, trust the diff over the agent's account. If the receipt lacks it, call job_result with view diff.""";
 
     private final List<Descriptor> agents;
     private final Bridge bridge;

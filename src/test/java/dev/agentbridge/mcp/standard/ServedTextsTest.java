@@ -56,6 +56,16 @@ class ServedTextsTest {
         assertThat(tools.toString()).contains("Each claude, codex or agent:model");
     }
 
+    /** Claude Code cuts a server's instructions at 2,048 characters. */
+    @Test
+    void theLongestInstructionsReachClaudeCodeWhole() {
+        have("cursor-agent claude codex", "\"cursor\", \"codex\"");
+
+        assertThat(texts().instructions("claude-code"))
+                .containsSubsequence("tools yourself", "costs more", "to build", "to find out", "to debug", "to review")
+                .hasSizeLessThan(2048);
+    }
+
     private void have(String programs, String list) {
         Stream.of(programs.split(" ", -1)).forEach(program -> sandbox.standIn(program, ""));
         if (list != null) {
