@@ -147,18 +147,18 @@ public final class Hosts {
     }
 
     /** Makes the texts and the permissions of every host follow the user's plans. */
-    void followPlans(InstallChoices choices, Consumer<Finding> report) throws IOException {
+    void followPlans(InstallChoices choices, Asker asker, Consumer<Finding> report) throws IOException {
         try {
             consent.carryOver();
         } catch (Refusal unreadable) {
             report.accept(new Finding(
-                    choices.allow() || choices.plans() != null ? Finding.Level.FAILED : Finding.Level.WARNING,
+                    choices.changesConsent() ? Finding.Level.FAILED : Finding.Level.WARNING,
                     "plans",
                     "the instructions and permissions were left as they are, because " + unreadable.getMessage(),
                     "Fix that file and run this again."));
             return;
         }
-        if (choices.allow() && choices.plans() == null) {
+        if (choices.allowsReads() && choices.plans() == null) {
             consent.allowOnlyOther(
                     presentHosts().stream().map(each -> each.vendor().name()).toList());
         }
@@ -167,10 +167,8 @@ public final class Hosts {
         for (Hosted each : presentHosts()) {
             Delegates delegates = each.delegates(plans);
             each.host().placeTexts(each.setup(), delegates, report);
-            each.host().withdraw(each.setup(), delegates, choices.plans() != null, report);
-            if (choices.allow()) {
-                each.host().allow(each.setup(), delegates).ifPresent(report);
-            }
+            new HostPermissions(each.vendor().name(), each.host(), each.setup(), delegates)
+                    .follow(choices, asker, report);
         }
         refreshRepositories(plans, report);
     }

@@ -49,7 +49,7 @@ public final class Installer {
      * Installs the program and connects the hosts, without rewriting files that are up to date. Returns the steps that
      * are left to the user.
      */
-    public List<String> install(InstallChoices choices, Consumer<Finding> findings) {
+    public List<String> install(InstallChoices choices, Asker asker, Consumer<Finding> findings) {
         List<Finding> done = new ArrayList<>();
         Consumer<Finding> report = findings.andThen(done::add);
         try {
@@ -67,7 +67,7 @@ public final class Installer {
                 placeProgram(jar, hosts, report);
             }
             hosts.connect(choices.withPlugins(), report);
-            hosts.followPlans(choices, report);
+            hosts.followPlans(choices, asker, report);
             return hosts.openSteps(done.stream().anyMatch(Finding::changed));
         } catch (IOException e) {
             throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));

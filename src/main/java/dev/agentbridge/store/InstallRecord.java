@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * The format of {@code installed.json}: what was installed, so that an upgrade or an uninstall touches nothing else. It
@@ -70,6 +72,19 @@ public final class InstallRecord {
                     : sections.putObject(section.key());
             entries.put(path.toString(), value);
             RecordFiles.write(file, sections);
+        }
+    }
+
+    /** Reads an entry that lists words, such as rules. The caller may change the set, and {@link #putWords} saves it. */
+    public Set<String> words(Section section, Path path) {
+        Set<String> words = new TreeSet<>(List.of(get(section, path).orElse("").split(" ", -1)));
+        words.remove("");
+        return words;
+    }
+
+    public void putWords(Section section, Path path, Set<String> words) throws IOException {
+        if (!words(section, path).equals(words)) {
+            put(section, path, String.join(" ", words));
         }
     }
 

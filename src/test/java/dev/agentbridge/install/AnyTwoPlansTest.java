@@ -152,7 +152,7 @@ class AnyTwoPlansTest {
     void aNoToEveryAgentHoldsUntilTheUserListsOne() throws IOException {
         user.have("cursor claude");
 
-        user.install(new InstallChoices(false, true, List.of()));
+        user.install(new InstallChoices(false, true, InstallChoices.Writes.AS_BEFORE, List.of()));
         user.install();
 
         assertThat(user.subagents()).isEmpty();

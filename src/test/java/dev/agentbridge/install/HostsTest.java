@@ -182,7 +182,10 @@ class HostsTest {
         try (ProcessRunner processes = new ProcessRunner(sandbox.environment())) {
             Hosts hosts = new Hosts(new Vendors(Wiring.VENDORS), layout(), processes);
             hosts.connect(false, findings::add);
-            hosts.followPlans(new InstallChoices(false, false, null), findings::add);
+            hosts.followPlans(
+                    new InstallChoices(false, false, InstallChoices.Writes.AS_BEFORE, null),
+                    Asker.NOBODY,
+                    findings::add);
         }
         return findings;
     }

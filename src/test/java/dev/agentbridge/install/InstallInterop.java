@@ -89,8 +89,29 @@ class InstallInterop {
         assertThat(uninstall.exitCode()).as("%s", uninstall).isZero();
         assertThat(JsonFile.read(sandbox.home().resolve(".claude.json")).get("mcpServers"))
                 .isEqualTo(otherServers);
-        assertThat(JsonFile.read(settings).get()).isEqualTo(Jsons.parse(printed));
+        assertThat(JsonFile.read(settings).get()).isEmpty();
         assertThat(sandbox.home().resolve(".claude/agents/cursor-delegate.md")).doesNotExist();
         assertThat(sandbox.home().resolve(".cursor")).doesNotExist();
+    }
+
+    /** Under {@code -p} nobody can answer, so a call that would ask is denied. */
+    @Test
+    void aWriteRunsUnaskedOnlyWhileWritesAreAllowed() throws IOException {
+        sandbox.commitAll();
+        StandIn cursor = sandbox.cursor("echo new > made.txt\n" + CursorStream.answers("Written."));
+        JsonNode write = uses(ASK_CURSOR, "task", "Write it.", "mode", "write");
+        MockApi.start(sandbox, write, says("Done."), write, says("Done."));
+        // This is the rule that Claude Code's own "don't ask again" would save.
+        sandbox.write(".claude/settings.local.json", "{\"permissions\": {\"allow\": [\"" + ASK_CURSOR + "\"]}}");
+        List<String> claude = List.of(RealPrograms.CLAUDE.toString(), "-p");
+
+        sandbox.withoutClassArchive().install("--no-plugin", "--allow-writes");
+        sandbox.run(sandbox.command(claude), "Go");
+        assertThat(sandbox.workspace().resolve("made.txt")).hasContent("new");
+
+        sandbox.install("--no-plugin", "--no-allow-writes");
+        int calls = cursor.calls().size();
+        assertThat(sandbox.run(sandbox.command(claude), "Go").stdout()).contains("Done.");
+        assertThat(cursor.calls()).hasSize(calls);
     }
 }

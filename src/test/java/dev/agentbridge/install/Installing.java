@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Does an install's work on the hosts in this JVM, without the jar and the launcher. */
 final class Installing {
@@ -39,18 +40,37 @@ final class Installing {
 
     /** Installs with no option, and returns the findings and the open steps as text. */
     String install() throws IOException {
-        return install(new InstallChoices(false, false, null));
+        return install(new InstallChoices(false, false, InstallChoices.Writes.AS_BEFORE, null));
     }
 
     String allow() throws IOException {
-        return install(new InstallChoices(false, true, null));
+        return install(new InstallChoices(false, true, InstallChoices.Writes.AS_BEFORE, null));
     }
 
     String list(String agents, boolean allow) throws IOException {
-        return install(new InstallChoices(false, allow, new PlanList(VENDORS, layout()).parse(agents)));
+        return install(new InstallChoices(
+                false, allow, InstallChoices.Writes.AS_BEFORE, new PlanList(VENDORS, layout()).parse(agents)));
+    }
+
+    String writes(InstallChoices.Writes writes) throws IOException {
+        return install(new InstallChoices(false, false, writes, null));
+    }
+
+    /** Installs on a terminal where the user gives these answers, and returns the questions that they were asked. */
+    List<String> answering(Boolean... answers) throws IOException {
+        List<String> questions = new ArrayList<>();
+        install(new InstallChoices(false, false, InstallChoices.Writes.AS_BEFORE, null), question -> {
+            questions.add(question);
+            return Stream.of(answers).skip(questions.size() - 1L).findFirst();
+        });
+        return questions;
     }
 
     String install(InstallChoices choices) throws IOException {
+        return install(choices, Asker.NOBODY);
+    }
+
+    private String install(InstallChoices choices, Asker asker) throws IOException {
         List<Finding> findings = new ArrayList<>();
         try (ProcessRunner processes = new ProcessRunner(sandbox.environment())) {
             Hosts hosts = new Hosts(VENDORS, layout(), processes);
@@ -58,7 +78,7 @@ final class Installing {
                 hosts.savePlans(choices.plans(), findings::add);
             }
             hosts.connect(false, findings::add);
-            hosts.followPlans(choices, findings::add);
+            hosts.followPlans(choices, asker, findings::add);
             assertThat(findings).noneMatch(finding -> finding.level() == Finding.Level.FAILED);
             return findings + "\n" + hosts.openSteps(false);
         }

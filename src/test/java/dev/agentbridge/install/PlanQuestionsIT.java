@@ -17,7 +17,7 @@ class PlanQuestionsIT {
     final Sandbox sandbox = new Sandbox();
 
     @Test
-    void theAnswersBecomeTheList() throws IOException {
+    void theAnswersBecomeTheListAndThePermissions() throws IOException {
         Installing user = new Installing(sandbox.withoutClassArchive());
         user.have("cursor claude codex");
         String install = sandbox.jarCommand(List.of(), "install", "--no-self-test", "--no-plugin").stream()
@@ -25,11 +25,13 @@ class PlanQuestionsIT {
                 .collect(Collectors.joining(" "));
 
         Sandbox.Finished asked =
-                sandbox.run(sandbox.command(List.of("script", "-qec", install, "/dev/null")), "n\ny\nyes\n");
+                sandbox.run(sandbox.command(List.of("script", "-qec", install, "/dev/null")), "n\ny\nyes\ny\ny\nn\n");
 
         assertThat(asked.exitCode()).as("%s", asked).isZero();
         assertThat(JsonFile.read(user.config()).get("fallback")).hasToString("[\"claude\",\"codex\"]");
         assertThat(user.subagents()).containsExactly("codex-delegate.md");
-        assertThat(user.settings()).as("a yes grants no permission").doesNotExist();
+        assertThat(user.rules("allow")).contains("ask_codex");
+        assertThat(user.rules("ask")).isEmpty();
+        assertThat(sandbox.home().resolve(".codex/config.toml")).content().doesNotContain("approve");
     }
 }

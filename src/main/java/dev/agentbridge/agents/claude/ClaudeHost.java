@@ -6,6 +6,7 @@ import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.Permission;
 import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
@@ -55,6 +56,8 @@ final class ClaudeHost implements Host {
                 report.accept(registration.remove());
             }
             new ClaudeTexts(profile).removeSubagents(report);
+            // The rules go first, so that the plugin finds the file as it left it, and can restore it byte for byte.
+            grants(profile).undoAll().ifPresent(report);
             new ClaudePlugin(profile).remove().ifPresent(report);
         }
     }
@@ -77,32 +80,41 @@ final class ClaudeHost implements Host {
     public List<Finding> checkDelegation(HostSetup setup, Delegates delegates, Optional<Path> repository) {
         List<Finding> findings = new ArrayList<>(new ClaudeTexts(setup).check(delegates));
         PermissionRules rules = new PermissionRules(delegates);
+        List<Path> files = new ArrayList<>(allSettings(setup, repository));
+        files.add(Claude.managed("managed-settings.json"));
         if (!delegates.suggested().isEmpty()) {
-            findings.add(rules.check(allSettings(setup, repository)));
+            findings.add(rules.check(files));
         }
-        rules.checkLeftOut(allSettings(setup, repository)).ifPresent(findings::add);
+        rules.checkLeftOut(files).ifPresent(findings::add);
         return findings;
     }
 
     @Override
-    public Optional<Finding> allow(HostSetup setup, Delegates delegates) {
+    public Optional<Finding> allow(HostSetup setup, Delegates delegates, Permission permission) {
         return Optional.of(
                 delegates.agreed().isEmpty()
                         ? Finding.skipped(
                                 "permission",
                                 "no rule was added, because no other agent takes work from Claude Code",
                                 null)
-                        : new PermissionRules(delegates).grant(settings(setup.environment()), setup.record()));
+                        : grants(setup).grant(delegates, permission));
+    }
+
+    @Override
+    public Optional<String> questionFor(HostSetup setup, Delegates delegates, Permission permission) {
+        return grants(setup).question(delegates, permission);
+    }
+
+    @Override
+    public void askBeforeWrites(HostSetup setup, Delegates delegates, Consumer<Finding> report) {
+        grantsOfEachLogin(setup)
+                .forEach(grants -> grants.askBeforeWrites(delegates).ifPresent(report));
     }
 
     @Override
     public void withdraw(HostSetup setup, Delegates delegates, boolean justChosen, Consumer<Finding> report) {
-        for (HostSetup profile :
-                Stream.concat(Stream.of(setup), otherProfiles(setup).stream()).toList()) {
-            new PermissionRules(delegates)
-                    .withdraw(settings(profile.environment()), setup.record(), justChosen)
-                    .ifPresent(report);
-        }
+        grantsOfEachLogin(setup)
+                .forEach(grants -> grants.withdraw(delegates, justChosen).ifPresent(report));
     }
 
     @Override
@@ -115,8 +127,9 @@ final class ClaudeHost implements Host {
         return Optional.of("""
                 Let Claude Code delegate. With the rules below it sends tasks, and so your code, to %s
                 without asking. A write call still asks first, because the agent then edits files and runs commands
-                as you, with no further prompt. Leave out the "ask" line to allow that too.
-                If you agree, run this again with --allow, or merge this into %s:
+                as you, with no further prompt. Claude Code's own "don't ask again" can't stop that question.
+                If you agree, run this again with --allow, or with --allow-writes to stop that question too.
+                Or merge this into %s:
 
                 %s""".formatted(
                         Delegates.titles(delegates.suggested(), "and"),
@@ -157,6 +170,14 @@ final class ClaudeHost implements Host {
                 .filter(profile -> !Claude.directory(profile.environment()).equals(current))
                 .filter(profile -> Files.isDirectory(Claude.directory(profile.environment())))
                 .toList();
+    }
+
+    private static PermissionGrants grants(HostSetup setup) {
+        return new PermissionGrants(settings(setup.environment()), setup.record());
+    }
+
+    private static Stream<PermissionGrants> grantsOfEachLogin(HostSetup setup) {
+        return Stream.concat(Stream.of(setup), otherProfiles(setup).stream()).map(ClaudeHost::grants);
     }
 
     private static List<Path> allSettings(HostSetup setup, Optional<Path> repository) {

@@ -1,6 +1,5 @@
 package dev.agentbridge.agents.codex;
 
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.agents.host.ClientLimits;
 import dev.agentbridge.agents.host.ConversationFiles;
@@ -9,6 +8,7 @@ import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.agents.host.HostHooks;
 import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.Permission;
 import dev.agentbridge.config.Environment;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** Codex as a program that starts us. */
 final class CodexHost implements Host {
@@ -53,16 +52,31 @@ final class CodexHost implements Host {
 
     @Override
     public List<Finding> checkDelegation(HostSetup setup, Delegates delegates, Optional<Path> repository) {
-        CodexRegistration registration = new CodexRegistration(setup);
-        return delegates.leftOut().stream()
-                .filter(agent -> registration.approves(agent.askTool()))
-                .map(agent -> Finding.warning(
-                        "permission",
-                        "Codex can send code to " + agent.title()
-                                + " without asking, though that is not one of your plans",
-                        "Remove the line that approves " + agent.askTool() + ", or every tool, from "
-                                + registration.file() + "."))
-                .toList();
+        return new CodexApprovals(setup).check(delegates);
+    }
+
+    @Override
+    public Optional<Finding> allow(HostSetup setup, Delegates delegates, Permission permission) {
+        return permission == Permission.WRITES ? new CodexApprovals(setup).grant(delegates) : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> questionFor(HostSetup setup, Delegates delegates, Permission permission) {
+        return permission == Permission.WRITES ? new CodexApprovals(setup).question(delegates) : Optional.empty();
+    }
+
+    @Override
+    public void askBeforeWrites(HostSetup setup, Delegates delegates, Consumer<Finding> report) {
+        for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
+            new CodexApprovals(setup, file).askAgain(delegates).ifPresent(report);
+        }
+    }
+
+    @Override
+    public void withdraw(HostSetup setup, Delegates delegates, boolean justChosen, Consumer<Finding> report) {
+        for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
+            new CodexApprovals(setup, file).withdraw(delegates).ifPresent(report);
+        }
     }
 
     @Override
@@ -72,25 +86,7 @@ final class CodexHost implements Host {
 
     @Override
     public Optional<String> openStep(HostSetup setup, Delegates delegates) {
-        CodexRegistration registration = new CodexRegistration(setup);
-        List<Descriptor> asking = delegates.suggested().stream()
-                .filter(agent -> registration.lacksApproval(agent.askTool()))
-                .toList();
-        if (asking.isEmpty()) {
-            return Optional.empty();
-        }
-        return Optional.of("""
-                Codex asks before each call to %s, and `codex exec` refuses them. What follows lets those calls run
-                without asking, including write calls, whose agent works outside Codex's sandbox.
-                If you agree, add it under %s in %s:
-
-                %s""".formatted(
-                        Delegates.titles(asking, "or"),
-                        ServerTable.HEADER,
-                        registration.file(),
-                        asking.stream()
-                                .map(agent -> "  " + CodexRegistration.approval(agent.askTool()) + "\n")
-                                .collect(Collectors.joining())));
+        return new CodexApprovals(setup).openStep(delegates);
     }
 
     @Override

@@ -25,8 +25,6 @@ record CodexRegistration(HostSetup setup, Path file) {
     /** The config files that we installed into. A file's value is {@link #CREATED} if it didn't exist before. */
     static final InstallRecord.Section CONFIGS = new InstallRecord.Section("codex_configs");
 
-    private static final String DEFAULT_APPROVAL = "default_tools_approval_mode";
-    private static final String TOOL_APPROVAL = "approval_mode";
     private static final String CREATED = "created";
     private static final String SUBJECT = "Codex server";
 
@@ -146,37 +144,6 @@ record CodexRegistration(HostSetup setup, Path file) {
         } catch (IOException unreadable) {
             return false;
         }
-    }
-
-    /** True if the user has not yet said whether Codex may call this tool without asking. */
-    boolean lacksApproval(String tool) {
-        try {
-            JsonNode entry = entry();
-            return ourEntry().isOurs(entry)
-                    && !entry.has(DEFAULT_APPROVAL)
-                    && !entry.path("tools").path(tool).has(TOOL_APPROVAL);
-        } catch (IOException reportedByAdd) {
-            return false;
-        }
-    }
-
-    /** True if our entry lets Codex call this tool without asking. */
-    boolean approves(String tool) {
-        try {
-            JsonNode entry = entry();
-            return entry.path("tools")
-                    .path(tool)
-                    .path(TOOL_APPROVAL)
-                    .asText(entry.path(DEFAULT_APPROVAL).asText())
-                    .equals("approve");
-        } catch (IOException reportedByCheck) {
-            return false;
-        }
-    }
-
-    /** Returns the line of our entry that lets Codex call this one tool without asking. */
-    static String approval(String tool) {
-        return "tools." + tool + "." + TOOL_APPROVAL + " = \"approve\"";
     }
 
     /**

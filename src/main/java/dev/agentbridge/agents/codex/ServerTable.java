@@ -123,13 +123,24 @@ final class ServerTable {
         return rewritten(statement -> statement.text() + (statement.isHeader() ? line + newline : ""));
     }
 
+    /** Returns the text without this {@code key = value} line, or empty if our table doesn't have it in that form. */
+    Optional<String> withoutSetting(String line) {
+        Optional<JsonNode> setting = parsed(line);
+        String rest = changed(statement -> Optional.of(statement.tree()).equals(setting) ? "" : statement.text());
+        return rest.equals(joined(statements)) ? Optional.empty() : Optional.of(checked(rest, true));
+    }
+
     String starting(String command) {
         return rewritten(statement ->
                 statement.tree().has("command") ? "command = " + Toml.quoted(command) + newline : statement.text());
     }
 
-    /** Changes the statements of our table, and not those of the tables inside it. */
     private String rewritten(Function<Statement, String> change) {
+        return checked(changed(change), true);
+    }
+
+    /** Changes the statements of our table, and not those of the tables inside it. */
+    private String changed(Function<Statement, String> change) {
         StringBuilder text = new StringBuilder();
         boolean inOurs = false;
         for (Statement statement : statements) {
@@ -138,7 +149,7 @@ final class ServerTable {
                     : inOurs;
             text.append(inOurs ? change.apply(statement) : statement.text());
         }
-        return checked(text.toString(), true);
+        return text.toString();
     }
 
     /** Returns the text without our table. Comment lines stay, since the user wrote them. */

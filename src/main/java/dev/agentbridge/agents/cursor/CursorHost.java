@@ -1,5 +1,6 @@
 package dev.agentbridge.agents.cursor;
 
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
@@ -8,12 +9,14 @@ import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.JsonFile;
 import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.Permission;
 import dev.agentbridge.agents.host.RoutingText;
 import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.agents.host.Template;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,6 +130,20 @@ final class CursorHost implements Host {
                 rule.level() == Finding.Level.OK
                         ? Finding.ok("repository", root + " has our rule file for Cursor")
                         : Finding.warning("repository", rule.detail(), init));
+    }
+
+    /** The editor keeps its allowlist in its own settings, and a file of ours would replace that whole list. */
+    @Override
+    public Optional<Finding> allow(HostSetup setup, Delegates delegates, Permission permission) {
+        if (permission != Permission.WRITES || delegates.agreed().isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> tools =
+                delegates.agreed().stream().map(Descriptor::askTool).toList();
+        return Optional.of(Finding.skipped(
+                "permission",
+                "Cursor's own settings decide whether it asks, and were not changed",
+                "To stop its question, add " + Excerpts.listed(tools, "and") + " to Cursor's allowlist of MCP tools."));
     }
 
     @Override

@@ -13,7 +13,7 @@ public interface Host {
     /** Registers the launcher for this user. */
     void connect(HostSetup setup, Consumer<Finding> report) throws IOException;
 
-    /** Undoes what {@link #connect} and {@link #placeTexts} did. It is called even if the host is no longer installed. */
+    /** Undoes what {@link #connect}, {@link #placeTexts} and {@link #allow} did. It is called even if the host is no longer installed. */
     void disconnect(HostSetup setup, Consumer<Finding> report) throws IOException;
 
     /**
@@ -53,10 +53,18 @@ public interface Host {
     default void refreshRepository(HostSetup setup, Delegates delegates, Path root, Consumer<Finding> report)
             throws IOException {}
 
-    /** Grants the permissions that {@link #openStep} would ask for. Empty for a host that needs none. */
-    default Optional<Finding> allow(HostSetup setup, Delegates delegates) {
+    /** Grants the permission for the agreed agents. Returns empty if the host has nothing to grant. */
+    default Optional<Finding> allow(HostSetup setup, Delegates delegates, Permission permission) {
         return Optional.empty();
     }
+
+    /** Returns the question that asks the user for this permission, or empty if {@link #allow} would change nothing. */
+    default Optional<String> questionFor(HostSetup setup, Delegates delegates, Permission permission) {
+        return Optional.empty();
+    }
+
+    /** Makes the host ask before each write again, on every login that we have been installed into. */
+    default void askBeforeWrites(HostSetup setup, Delegates delegates, Consumer<Finding> report) {}
 
     /**
      * Takes back what {@link #allow} granted for agents that are no longer agreed.

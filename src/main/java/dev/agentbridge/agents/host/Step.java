@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 
 /** One part of the set-up. Its failure is reported, and doesn't stop the other parts. */
 @FunctionalInterface
@@ -12,12 +14,17 @@ public interface Step {
     Finding run() throws IOException;
 
     static Finding attempt(String subject, String fix, Step step) {
+        return attemptIfNeeded(subject, fix, () -> Optional.of(step.run())).orElseThrow();
+    }
+
+    /** Like {@link #attempt}, for a step that reports nothing when it finds nothing to do. */
+    static Optional<Finding> attemptIfNeeded(String subject, String fix, IOSupplier<Optional<Finding>> step) {
         try {
-            return step.run();
+            return step.get();
         } catch (Refusal e) {
-            return Finding.failed(subject, e.getMessage(), fix);
+            return Optional.of(Finding.failed(subject, e.getMessage(), fix));
         } catch (IOException e) {
-            return Finding.failed(subject, describe(e), fix);
+            return Optional.of(Finding.failed(subject, describe(e), fix));
         }
     }
 

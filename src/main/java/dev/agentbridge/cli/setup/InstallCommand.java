@@ -4,8 +4,11 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Question;
 import dev.agentbridge.cli.terminal.Report;
 import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.config.Terminal;
+import dev.agentbridge.install.Asker;
 import dev.agentbridge.install.Hosts;
 import dev.agentbridge.install.InstallChoices;
 import dev.agentbridge.install.Installer;
@@ -18,6 +21,7 @@ import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -28,7 +32,8 @@ import picocli.CommandLine.Option;
         description = {
             "Install or upgrade, and connect your coding agents.",
             "Copies this jar and a launcher to ~/.agent-bridge, registers the server and the plugin,"
-                    + " and adds the instructions that tell your agents when to delegate. It grants no permission without --allow. Running it twice changes nothing."
+                    + " and adds the instructions that tell your agents when to delegate."
+                    + " It grants a permission only if you name it in an option, or say yes on a terminal. Running it twice changes nothing."
         })
 public final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -51,8 +56,17 @@ public final class InstallCommand implements Callable<Integer> {
 
     @Option(
             names = "--allow",
-            description = "Add the suggested permission rules to your settings, instead of printing them.")
+            description =
+                    "Let your agents give each other read-only tasks without asking, where they can tell those from writes.")
     private boolean allow;
+
+    @Option(
+            names = "--allow-writes",
+            negatable = true,
+            description =
+                    "Like --allow, and also stop the question before each task that edits files and runs commands."
+                            + " Later installs keep the choice, and --no-allow-writes takes it back.")
+    private @Nullable Boolean allowWrites;
 
     public InstallCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -66,7 +80,8 @@ public final class InstallCommand implements Callable<Integer> {
         List<String> steps;
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
             Installer installer = new Installer(invocation.vendors(), layout, processes);
-            steps = installer.install(new InstallChoices(!noPlugin, allow, chosenPlans(processes)), report);
+            steps = installer.install(
+                    new InstallChoices(!noPlugin, allow, writes(), chosenPlans(processes)), asker(), report);
             if (!noSelfTest) {
                 out.println();
                 Captured selfTest = installer.selfTest();
@@ -89,6 +104,25 @@ public final class InstallCommand implements Callable<Integer> {
             out.println("\nThe installation is incomplete: see FAIL above.");
         }
         return report.exitCode();
+    }
+
+    private InstallChoices.Writes writes() {
+        if (allowWrites == null) {
+            return InstallChoices.Writes.AS_BEFORE;
+        }
+        return allowWrites ? InstallChoices.Writes.UNASKED : InstallChoices.Writes.ASK_FIRST;
+    }
+
+    private Asker asker() {
+        Terminal terminal = invocation.terminal();
+        if (!terminal.interactive()) {
+            return Asker.NOBODY;
+        }
+        return question -> {
+            Optional<Boolean> answer = Question.answer(terminal, "\n" + question);
+            terminal.err().println();
+            return answer;
+        };
     }
 
     /** Returns the plans that the user gives with the option or in answer to our questions, or null if they give none. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.agentbridge.agents.cursor.Cursor;
 import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.Permission;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Jsons;
 import java.io.IOException;
@@ -19,17 +20,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PermissionRulesTest {
-    private static final PermissionRules FOR_CURSOR =
-            new PermissionRules(new Delegates(List.of(Cursor.VENDOR.descriptor()), List.of(), List.of(), List.of()));
+    private static final Delegates CURSOR =
+            new Delegates(List.of(Cursor.VENDOR.descriptor()), List.of(), List.of(), List.of());
+    private static final PermissionRules FOR_CURSOR = new PermissionRules(CURSOR);
 
     @TempDir
     Path directory;
 
     @Test
     void theRecommendedRulesPassTheCheck() throws IOException {
-        assertThat(check(FOR_CURSOR.recommended()))
-                .isEqualTo(Finding.ok(
-                        "permission", "plan-mode calls to Cursor run without asking, and write calls ask first"));
+        Finding finding = check(FOR_CURSOR.recommended());
+
+        assertThat(finding.level()).isEqualTo(Finding.Level.OK);
+        assertThat(finding.detail())
+                .isEqualTo("plan-mode calls to Cursor run without asking, and write calls ask first");
     }
 
     @ParameterizedTest
@@ -71,7 +75,7 @@ class PermissionRulesTest {
                 .map(tool -> "\t\t\t\"mcp__agent-bridge__" + tool + "\"")
                 .collect(Collectors.joining(",\r\n", "", "\r\n"));
 
-        assertThat(grant(file).detail()).startsWith("added").endsWith("write calls ask first");
+        assertThat(grant(file).detail()).startsWith("set in").endsWith("write calls ask first");
         assertThat(grant(file).detail()).startsWith("already");
 
         assertThat(Files.readString(file))
@@ -93,6 +97,7 @@ class PermissionRulesTest {
     }
 
     private Finding grant(Path settings) throws IOException {
-        return FOR_CURSOR.grant(settings, new InstallRecord(directory.resolve("installed.json")));
+        return new PermissionGrants(settings, new InstallRecord(directory.resolve("installed.json")))
+                .grant(CURSOR, Permission.READS);
     }
 }

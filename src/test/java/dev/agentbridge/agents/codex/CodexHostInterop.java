@@ -16,7 +16,6 @@ import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -73,7 +72,7 @@ class CodexHostInterop {
         String before = Files.readString(codex.config());
 
         sandbox.cursor("");
-        Sandbox.Finished install = sandbox.withoutClassArchive().install("--no-plugin", "--allow");
+        sandbox.withoutClassArchive().install("--no-plugin", "--allow");
         // Without this, the first request may leave before a server on a busy machine is up.
         codex.configure("required = true\n");
         assertThat(exec(codex, "workspace-write")).contains("approval").doesNotContain("Marmalade.");
@@ -82,10 +81,7 @@ class CodexHostInterop {
                         "Use ask_cursor to implement",
                         "Use ask_claude for plans, architecture and review, and with web for research.");
 
-        codex.configure(install.stdout()
-                .lines()
-                .filter(line -> line.contains("\"approve\""))
-                .collect(Collectors.joining("\n", "", "\n")));
+        sandbox.install("--no-plugin", "--allow-writes");
         assertThat(exec(codex, "read-only")).contains("Marmalade.", "Your own sandbox is read-only");
         assertThat(claude.requests()).hasSize(1);
 
