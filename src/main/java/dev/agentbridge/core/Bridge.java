@@ -47,6 +47,7 @@ import dev.agentbridge.core.run.Verifier;
 import dev.agentbridge.core.run.WorkAreas;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.CopyUse;
@@ -160,6 +161,7 @@ public final class Bridge implements AutoCloseable {
                 redaction,
                 log,
                 workspaces,
+                this::intendedAccount,
                 environment);
 
         directories = new Directories(environment);
@@ -562,6 +564,10 @@ public final class Bridge implements AutoCloseable {
     /** A question about a CLI belongs to no folder, so only a name chooses an account for it. */
     private Agent onAccount(Target agent) {
         return agent.account() == null ? agents.named(agent.agent()) : agents.of(agent, null, here());
+    }
+
+    private Optional<Account> intendedAccount(JobRequest refused) {
+        return policy.intendedAccount(refused);
     }
 
     private Path here() {

@@ -44,9 +44,16 @@ public final class LimitStore {
         }
     }
 
-    /** A host's plugin writes this file too, because it is not allowed to start a process just to report the caps. */
+    /**
+     * A host's plugin writes this file too, because it is not allowed to start a process just to report the caps.
+     *
+     * @param carriedOver the windows that the last report left out, whose figures are older than {@code readAt}
+     */
     record CapsFile(
-            Integer format, List<CapRecord> caps, @Nullable Instant readAt) {}
+            Integer format,
+            List<CapRecord> caps,
+            @Nullable Instant readAt,
+            @Nullable List<String> carriedOver) {}
 
     /** The last report of the caps. {@code readAt} is null if there is none, or if release 0.1.0 stored it. */
     public record Reading(List<CapUse> caps, @Nullable Instant readAt) {
@@ -120,7 +127,21 @@ public final class LimitStore {
         Map<String, CapRecord> byWindow = new TreeMap<>();
         Stream.concat(caps(now).stream(), reported.stream())
                 .forEach(cap -> byWindow.put(cap.window(), CapRecord.of(cap)));
-        RecordFiles.write(capsFile(), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values()), now));
+        List<String> carriedOver = new ArrayList<>(byWindow.keySet());
+        reported.forEach(cap -> carriedOver.remove(cap.window()));
+        RecordFiles.write(
+                capsFile(), new CapsFile(RecordFiles.FORMAT, List.copyOf(byWindow.values()), now, carriedOver));
+    }
+
+    /** Returns only those caps whose own figure was reported after this time. */
+    public List<CapUse> reportedAfter(Instant time) {
+        return RecordFiles.readOrSkip(capsFile(), CapsFile.class).stream()
+                .filter(file -> file.readAt() != null && file.readAt().isAfter(time))
+                .flatMap(file -> file.caps().stream()
+                        .filter(cap -> file.carriedOver() == null
+                                || !file.carriedOver().contains(cap.window())))
+                .map(CapRecord::read)
+                .toList();
     }
 
     public List<CapUse> caps(Instant now) {

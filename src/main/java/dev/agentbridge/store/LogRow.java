@@ -1,10 +1,12 @@
 package dev.agentbridge.store;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.json.JsonTrees;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.RunMeasures;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.Usage;
@@ -72,7 +74,6 @@ public final class LogRow {
     /**
      * The row of an undo, a redo, an apply or a discard.
      *
-     *
      * @param job null if no job has the requested id
      * @param undoneCountChange 1 when the job now counts as undone, -1 when it no longer does, and otherwise 0
      */
@@ -135,6 +136,25 @@ public final class LogRow {
         fields.put(HANDED_OVER_TO, next.toString())
                 .put("followed_by", reason.name().toLowerCase(Locale.ROOT));
         return this;
+    }
+
+    public void add(RunMeasures measures) {
+        fields.put("worked", measures.worked());
+        for (RunMeasures.CapRise rise : measures.rises()) {
+            fields.withObjectProperty("cap_use")
+                    .putObject(rise.window())
+                    .put("from", rise.from())
+                    .put("to", rise.to())
+                    .put("resets_at", TIMESTAMP.format(rise.resetsAt()));
+        }
+        // The list is written even when it is empty, which tells "none was capped" from "nobody looked".
+        ArrayNode capped = fields.putArray("others_capped");
+        for (RunMeasures.CappedPeriod period : measures.othersCapped()) {
+            capped.addObject()
+                    .put("plan", period.plan())
+                    .put("from", TIMESTAMP.format(period.from()))
+                    .put("until", TIMESTAMP.format(period.until()));
+        }
     }
 
     String toJson() {

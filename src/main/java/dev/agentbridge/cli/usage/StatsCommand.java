@@ -21,7 +21,9 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-@Command(name = "stats", description = "Show how much work each agent did, and how much of it was kept.")
+@Command(
+        name = "stats",
+        description = "Show whether each plan pays: the work that it took over, what that used, and how much was kept.")
 public final class StatsCommand implements Callable<Integer> {
     private final Invocation invocation;
 

@@ -3,6 +3,8 @@ package dev.agentbridge.cli.usage;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.store.stats.Stats;
+import dev.agentbridge.store.stats.Takeovers;
+import dev.agentbridge.store.stats.Takeovers.Kind;
 import dev.agentbridge.store.stats.Totals;
 import java.time.Instant;
 
@@ -39,7 +41,31 @@ final class StatsJson {
                                         .runsOutAt(now)
                                         .map(Instant::toString)
                                         .orElse(null)));
+        addTakeovers(agent.takeovers(), node);
         return node;
+    }
+
+    private static void addTakeovers(Takeovers work, ObjectNode agent) {
+        agent.putObject("took_over")
+                .put("jobs", work.jobs())
+                .put("turns", work.jobs(Kind.TURN))
+                .put("builds", work.jobs(Kind.BUILD))
+                .put("subagents", work.jobs(Kind.SUBAGENT))
+                .put("hand_overs", work.jobs(Kind.HAND_OVER))
+                .put("asked", work.jobs(Kind.ASKED));
+        ObjectNode points = agent.putObject("cap_points");
+        work.points()
+                .forEach((window, cap) ->
+                        points.putObject(window).put("points", cap.points()).put("measured_jobs", cap.measuredJobs()));
+        long measured = work.jobsCheckedForCappedPlans();
+        ObjectNode capped = agent.putObject("while_others_capped")
+                .put(
+                        "duration_ms",
+                        measured == 0
+                                ? null
+                                : Long.valueOf(work.whileOthersCapped().toMillis()))
+                .put("measured_jobs", measured);
+        work.cappedPlans().forEach(capped.putArray("plans")::add);
     }
 
     private static ObjectNode totals(Totals totals) {
@@ -54,7 +80,8 @@ final class StatsJson {
                 .put("kept", totals.kept())
                 .put("undone", totals.undone())
                 .put("not_landed", totals.notLanded())
-                .put("failed_check", totals.failedCheck());
+                .put("failed_check", totals.failedCheck())
+                .put("total", totals.writes());
         return node;
     }
 }

@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The output of {@code stats} for people: a table, the outcomes, the caps and a bar for each day. */
+/** The output of {@code stats} for people: a summary of each plan, a table, the outcomes, the caps and a bar for each day. */
 final class StatsReport {
     private static final int CHART_DAYS = 30;
     private static final int BAR_WIDTH = 40;
@@ -36,6 +36,11 @@ final class StatsReport {
         parts.add((stats.calls() == 0 ? "No calls" : count(stats.calls(), "call")) + " in " + log
                 + (others == 0 ? "" : format(", %,d of them to no agent (such as undos)", others))
                 + (stats.skippedLines() == 0 ? "" : "; skipped " + count(stats.skippedLines(), "damaged line")));
+        stats.byAgent().forEach((name, agent) -> {
+            if (agent.takeovers().jobs() > 0) {
+                parts.add(new PlanSummary(agent.takeovers(), agent.totals()).text(shown(name)));
+            }
+        });
         if (others < stats.calls()) {
             parts.add(table(stats));
         }
@@ -134,7 +139,7 @@ final class StatsReport {
         return format("%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 
-    private static String shown(String name) {
+    static String shown(String name) {
         return Excerpts.oneLine(name, NAME_CHARS);
     }
 

@@ -138,6 +138,23 @@ public final class Policy {
         return List.copyOf(byName.values());
     }
 
+    /** Returns the account on which a refused request would have run, or empty if the request is too faulty to tell. */
+    public Optional<Account> intendedAccount(JobRequest asked) {
+        Account ofEarlierWork;
+        try {
+            ofEarlierWork = earlierWork.of(asked).account(asked, agents).orElse(null);
+        } catch (Refusal unknownSessionOrJob) {
+            ofEarlierWork = null;
+        }
+        try {
+            Path directory = Objects.requireNonNullElseGet(asked.directory(), () -> directories.resolve(null));
+            return Optional.of(
+                    agents.of(asked.target(), ofEarlierWork, directory).account());
+        } catch (Refusal faulty) {
+            return Optional.empty();
+        }
+    }
+
     /** Refuses a request for what is wrong whoever gets it, so that the cause isn't reported once for each agent. */
     public void checkForAnyAgent(JobRequest asked) {
         checkAsking("task", asked.task());

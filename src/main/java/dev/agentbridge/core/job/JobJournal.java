@@ -1,6 +1,7 @@
 package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.RunMeasures;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.ClaimedJob;
@@ -21,6 +22,7 @@ final class JobJournal {
     private final Warnings warnings = new Warnings();
     private JobState state;
     private @Nullable ClaimedJob claim;
+    private @Nullable RunMeasures measures;
     private boolean hasRow = true;
     private boolean closed;
     private boolean stored;
@@ -72,6 +74,10 @@ final class JobJournal {
         }
     }
 
+    synchronized void logWithAttempt(RunMeasures ofItsRun) {
+        measures = ofItsRun;
+    }
+
     synchronized void logAttempt(Outcome attempt, Target next, Outcome.NextAttemptReason reason) {
         append(LogRow.of(state.tool(), state.taskChars(), attempt).followedBy(next, reason));
     }
@@ -112,6 +118,10 @@ final class JobJournal {
     }
 
     private void append(LogRow row) {
+        if (measures != null) {
+            row.add(measures);
+            measures = null;
+        }
         warnings.attempt("write the log", () -> log.append(row));
     }
 

@@ -1,6 +1,7 @@
 package dev.agentbridge.core.job;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Hold;
@@ -33,6 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,7 @@ public final class Jobs {
     private final Clock clock;
     private final InstantSource steadyClock;
     private final Workspaces workspaces;
+    private final Function<JobRequest, Optional<Account>> intendedAccount;
     private final Map<String, Live> live = new ConcurrentHashMap<>();
 
     /** Finished jobs that could not be stored. They are kept in memory so that their answers can still be fetched. */
@@ -67,12 +70,14 @@ public final class Jobs {
             Redaction redaction,
             CallLog log,
             Workspaces workspaces,
+            Function<JobRequest, Optional<Account>> intendedAccount,
             Environment environment) {
         this.store = store;
         this.stored = stored;
         this.redaction = new JobRedaction(redaction);
         this.log = log;
         this.workspaces = workspaces;
+        this.intendedAccount = intendedAccount;
         this.clock = environment.clock();
         this.steadyClock = environment.steadyClock();
     }
@@ -97,7 +102,9 @@ public final class Jobs {
                 .isolation(Isolation.NONE)
                 .build();
         RunningJob job = open(unstarted, taskChars, null, Observer.NONE);
-        finish(job, job.current().withEnding(Ending.refused(refusal)));
+        Account account =
+                intendedAccount.apply(asked).filter(login -> !login.isPlain()).orElse(null);
+        finish(job, job.current().withAccount(account).withEnding(Ending.refused(refusal)));
         return job;
     }
 

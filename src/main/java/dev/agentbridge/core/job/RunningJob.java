@@ -7,6 +7,7 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.RunMeasures;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.store.JobStore;
@@ -185,6 +186,11 @@ public final class RunningJob implements Job, Observer {
     /** Leaves this job out of the log, because its parts are logged as jobs of their own. */
     public void logNoRow() {
         journal.logNoRow();
+    }
+
+    /** Has these figures logged in the row of the attempt that is under way. */
+    public void logWithAttempt(RunMeasures measures) {
+        journal.logWithAttempt(measures);
     }
 
     boolean isStored() {

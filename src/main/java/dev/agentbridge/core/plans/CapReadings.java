@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 
 /** Keeps each account's last reading of its caps, and asks its CLI for a new one when that is stale. */
 final class CapReadings {
-    private static final Duration FRESH = Duration.ofMinutes(5);
+    static final Duration FRESH = Duration.ofMinutes(5);
 
     /** A CLI that gave no reading is left alone for this long, so that a slow one doesn't hold up every job. */
     private static final Duration QUIET_AFTER_SILENCE = Duration.ofMinutes(15);

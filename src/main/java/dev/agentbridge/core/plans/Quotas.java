@@ -157,6 +157,12 @@ public final class Quotas {
                 Stream.concat(paid.stream(), ordinary).toList());
     }
 
+    /** Notes how the plans stand just before this brief's agent starts. */
+    public RunGauge startGauge(Brief brief) {
+        List<Account> accounts = everyAccount().stream().map(Agent::account).toList();
+        return new RunGauge(agents.of(brief).account(), accounts, readings, clock);
+    }
+
     /** Adds each account's last reading of its caps, however old, to the statistics. */
     public void addLastReadings(Stats stats) {
         for (Agent agent : everyAccount()) {

@@ -12,6 +12,7 @@ import dev.agentbridge.core.admit.Recipient;
 import dev.agentbridge.core.admit.TextSources;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.core.plans.Quotas;
+import dev.agentbridge.core.plans.RunGauge;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
@@ -121,8 +122,10 @@ public final class AttemptRunner {
         } catch (Refusal refusal) {
             return Ending.refused(refusal);
         }
+        RunGauge gauge = quotas.startGauge(brief);
         Ending ending = starter.run(
                 agent, disclosed, directory, observer, shared.job().steering().attemptCancellation());
+        shared.job().logWithAttempt(gauge.measure(ending));
         shared.job().addSources(sources.of(ending.visits(), brief, rules));
         return ending.withNotes(Stream.concat(disclosure.notes().stream(), ending.notes().stream())
                 .toList());

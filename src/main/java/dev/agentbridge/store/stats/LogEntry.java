@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.RunMeasures.CapRise;
+import dev.agentbridge.model.RunMeasures.CappedPeriod;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import java.time.DateTimeException;
@@ -13,6 +15,8 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +34,10 @@ import org.jspecify.annotations.Nullable;
  * @param failedCheck true if its job ended with a failed check; false for an attempt that was retried
  * @param reportedModel the CLI's own name for the model
  * @param undone the write that this row undid or redid
+ * @param jobId null for a row with only the basic fields
+ * @param followed true if another attempt of the same job came after this one
+ * @param worked true if the agent did some work, and wasn't just turned away or stopped before it began
+ * @param othersCapped null if the row doesn't say whether other plans were capped
  */
 record LogEntry(
         Instant time,
@@ -45,7 +53,12 @@ record LogEntry(
         boolean changedFiles,
         boolean failedCheck,
         Map<String, Double> caps,
-        @Nullable Undone undone) {
+        @Nullable Undone undone,
+        @Nullable String jobId,
+        boolean followed,
+        boolean worked,
+        List<CapRise> rises,
+        @Nullable List<CappedPeriod> othersCapped) {
 
     private static final int LAST_YEAR = 9999;
 
@@ -120,7 +133,47 @@ record LogEntry(
                                 required(text(row, "job_status")),
                                 Integer.signum(undone),
                                 undo && !Set.of("apply", "discard").contains(tool))
-                        : null);
+                        : null,
+                text(row, "job_id"),
+                row.has("handed_over_to"),
+                worked(row, status),
+                rises(row.path("cap_use")),
+                row.has("others_capped") ? periods(row.get("others_capped")) : null);
+    }
+
+    /** A row of an earlier release, or of a job whose server was killed, doesn't say this outright. */
+    private static boolean worked(JsonNode row, String status) {
+        return row.path("worked").asBoolean()
+                || amount(row, "output_tokens") > 0
+                || switch (status) {
+                    case "ok", "verify_failed", "conflict", "timed_out" -> true;
+                    case "cancelled", "interrupted", "steered" -> text(row, "session_id") != null;
+                    default -> false;
+                };
+    }
+
+    private static List<CapRise> rises(JsonNode byWindow) {
+        List<CapRise> rises = new ArrayList<>();
+        for (Map.Entry<String, JsonNode> cap : byWindow.properties()) {
+            double from = required(number(cap.getValue(), "from"));
+            double to = required(number(cap.getValue(), "to"));
+            if (to < from || to > 1) {
+                throw new IllegalArgumentException("a share falls, or is more than the whole");
+            }
+            rises.add(new CapRise(cap.getKey(), from, to, time(cap.getValue(), "resets_at")));
+        }
+        return rises;
+    }
+
+    private static List<CappedPeriod> periods(JsonNode list) {
+        if (!list.isArray()) {
+            throw new IllegalArgumentException("others_capped is not a list");
+        }
+        List<CappedPeriod> periods = new ArrayList<>();
+        for (JsonNode period : list) {
+            periods.add(new CappedPeriod(required(text(period, "plan")), time(period, "from"), time(period, "until")));
+        }
+        return periods;
     }
 
     private static @Nullable String agent(JsonNode row, String tool) {

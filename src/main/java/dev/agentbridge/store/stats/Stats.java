@@ -15,8 +15,10 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ public final class Stats {
     static final String OTHER = "(other)";
     private static final String DEFAULT_MODEL = "(default)";
     private static final int MAX_GROUPS = 200;
+    private static final int MAX_UNFINISHED_JOBS = 1000;
     private static final int MAX_LINE_BYTES = 1 << 20;
 
     private final Instant since;
@@ -39,13 +42,17 @@ public final class Stats {
     /** For each model name that a CLI reports, the name by which a caller last asked for that model. */
     private final Map<Target, String> askedAs = new HashMap<>();
 
+    /** The jobs whose last row has yet to come, oldest first. */
+    private final Map<String, JobTrail> unfinished = new LinkedHashMap<>();
+
     private long skippedLines;
 
     /**
      * The figures for one agent. {@code caps} has the latest reading of each window, even one from before the chosen
      * period.
      */
-    public record AgentStats(Totals totals, Map<String, Totals> byModel, Map<String, CapReading> caps) {}
+    public record AgentStats(
+            Totals totals, Map<String, Totals> byModel, Map<String, CapReading> caps, Takeovers takeovers) {}
 
     public record CapReading(CapUse cap, Instant time) {
         /**
@@ -121,6 +128,7 @@ public final class Stats {
         totals(byTool, entry.tool()).add(entry);
         if (agent != null) {
             agent(agent).totals().add(entry);
+            agent(agent).takeovers().add(agent, entry, trailOf(entry, agent));
         }
         if (agent != null && !entry.wasRefused()) {
             model(agent, entry.model()).add(entry);
@@ -141,6 +149,18 @@ public final class Stats {
         }
     }
 
+    private JobTrail trailOf(LogEntry attempt, String agent) {
+        String id = attempt.jobId();
+        JobTrail trail = Objects.requireNonNullElseGet(unfinished.remove(id), () -> new JobTrail(agent));
+        if (id != null && attempt.followed()) {
+            unfinished.put(id, trail);
+            if (unfinished.size() > MAX_UNFINISHED_JOBS) {
+                unfinished.remove(unfinished.keySet().iterator().next());
+            }
+        }
+        return trail;
+    }
+
     /**
      * Joins two rows of one model. A call that named no model is logged under the CLI's name for it, which may differ
      * from the name that other calls asked for.
@@ -155,7 +175,8 @@ public final class Stats {
 
     private AgentStats agent(String name) {
         return byAgent.computeIfAbsent(
-                key(byAgent, name), key -> new AgentStats(new Totals(), new TreeMap<>(), new TreeMap<>()));
+                key(byAgent, name),
+                key -> new AgentStats(new Totals(), new TreeMap<>(), new TreeMap<>(), new Takeovers()));
     }
 
     private Totals model(String agent, @Nullable String model) {

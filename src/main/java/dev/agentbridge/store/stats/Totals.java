@@ -12,6 +12,7 @@ public final class Totals {
     private long inputTokens;
     private long outputTokens;
     private double costUsd;
+    private long writes;
     private long passingWrites;
     private long undonePassingWrites;
     private long undone;
@@ -25,9 +26,10 @@ public final class Totals {
         outputTokens += entry.outputTokens();
         costUsd += entry.costUsd();
         count(entry.status(), 1);
+        writes += entry.changedFiles() ? 1 : 0;
         if (entry.failedCheck()) {
             failedCheck++;
-        } else if (entry.changedFiles() && isOk(entry.status())) {
+        } else if (entry.changedFiles() && isFinished(entry.status())) {
             passingWrites++;
         }
     }
@@ -38,7 +40,7 @@ public final class Totals {
         } else {
             notLanded += write.count();
         }
-        undonePassingWrites += isOk(write.status()) ? write.count() : 0;
+        undonePassingWrites += isFinished(write.status()) ? write.count() : 0;
     }
 
     void add(Totals other) {
@@ -47,6 +49,7 @@ public final class Totals {
         inputTokens += other.inputTokens;
         outputTokens += other.outputTokens;
         costUsd += other.costUsd;
+        writes += other.writes;
         passingWrites += other.passingWrites;
         undonePassingWrites += other.undonePassingWrites;
         undone += other.undone;
@@ -80,7 +83,12 @@ public final class Totals {
         return outcomes;
     }
 
-    /** Writes that changed files, ended {@code ok}, landed and weren't undone. */
+    /** Writes that changed files, however they ended. */
+    public long writes() {
+        return writes;
+    }
+
+    /** Writes that changed files, were finished, landed and weren't undone. */
     public long kept() {
         return Math.max(0, passingWrites - undonePassingWrites);
     }
@@ -102,7 +110,8 @@ public final class Totals {
         outcomes.merge(outcomes.size() < 50 || outcomes.containsKey(status) ? status : Stats.OTHER, number, Long::sum);
     }
 
-    private static boolean isOk(String status) {
-        return status.equals(Status.OK.wireName());
+    /** The work of a job that ended in a conflict is finished, and is kept if the user lands it later. */
+    private static boolean isFinished(String status) {
+        return status.equals(Status.OK.wireName()) || status.equals(Status.CONFLICT.wireName());
     }
 }

@@ -58,6 +58,23 @@ class AccountsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"work, , work", "workshop, client, client", "workshop, nobody, ''"})
+    void theRowOfARefusedCallNamesItsAccount(String folder, String named, String logged) throws InterruptedException {
+        new Rig(sandbox)
+                .submit(Rig.request("Read")
+                        .agent("claude")
+                        .account(named)
+                        .directory(sandbox.workspace().resolve(folder))
+                        .sessionId("unknown"))
+                .await();
+
+        assertThat(sandbox.logRows()).singleElement().satisfies(row -> {
+            assertThat(row.get("status").asText()).isEqualTo("refused");
+            assertThat(row.path("account").asText()).isEqualTo(logged);
+        });
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "work/client/deep, , , claude@client",
         "work, , , claude@work",

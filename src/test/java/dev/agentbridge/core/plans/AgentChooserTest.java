@@ -240,7 +240,7 @@ class AgentChooserTest {
     }
 
     private static Jobs noJobs(Environment environment) {
-        return new Jobs(null, null, Redaction.KEYS_ONLY, null, null, environment);
+        return new Jobs(null, null, Redaction.KEYS_ONLY, null, null, null, environment);
     }
 
     private Admitted admit(JobRequestBuilder request) {

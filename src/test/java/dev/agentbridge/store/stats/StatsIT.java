@@ -39,10 +39,15 @@ class StatsIT {
 
         assertThat(stats.at("/by_tool/ask_cursor/calls").asInt()).isEqualTo(4);
         assertThat(stats.at("/by_agent/cursor/by_model/Stand-in/writes"))
-                .isEqualTo(Jsons.object("kept", 1, "undone", 1, "not_landed", 0, "failed_check", 1));
+                .isEqualTo(Jsons.object("kept", 1, "undone", 1, "not_landed", 0, "failed_check", 1, "total", 3));
         assertThat(stats.at("/by_agent/cursor/input_tokens").asInt()).isEqualTo(400);
         assertThat(sandbox.runJar("stats").stdout())
-                .contains("cursor: 3 ok, 1 verify_failed", "$0.25", "list-price estimate", "░░░░");
+                .contains(
+                        "kept       1 of 3 writes",
+                        "cursor: 3 ok, 1 verify_failed",
+                        "$0.25",
+                        "list-price estimate",
+                        "░░░░");
         assertThat(sandbox.runJar("stats", "--since", "lately").exitCode()).isEqualTo(2);
     }
 
