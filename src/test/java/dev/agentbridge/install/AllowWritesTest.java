@@ -72,7 +72,8 @@ class AllowWritesTest {
         user.writes(ASK_FIRST);
 
         assertThat(work.resolve("settings.json")).content().contains(CURSORS_WRITES);
-        assertThat(user.settings()).doesNotExist();
+        assertThat(user.rules("ask")).containsExactly(CURSORS_WRITES);
+        assertThat(user.rules("allow")).isEmpty();
     }
 
     @Test

@@ -83,15 +83,19 @@ record PermissionGrants(Path settings, InstallRecord record) {
         });
     }
 
-    /** Also covers an agent that the user allowed by hand. Returns empty if every write asked already. */
+    /**
+     * Covers every agreed agent, since a project's settings may allow its tool, and any other that this file allows.
+     * Returns empty if every write asked already.
+     */
     Optional<Finding> askBeforeWrites(Delegates delegates) {
         return Step.attemptIfNeeded(SUBJECT, FIX, () -> {
-            Set<String> mayWrite = record.words(MAY_WRITE, settings);
             RuleEdit edit = new RuleEdit(settings, record);
             List<Descriptor> restored = new ArrayList<>();
             for (Descriptor agent : Stream.concat(delegates.agreed().stream(), delegates.notAgreed().stream())
                     .toList()) {
-                if ((mayWrite.contains(agent.name()) || isAllowed(agent)) && edit.ask(writeCalls(agent))) {
+                boolean mayRunUnasked = delegates.agreed().contains(agent)
+                        || PermissionRules.runsUnasked(agent.askTool(), List.of(settings));
+                if (mayRunUnasked && edit.ask(writeCalls(agent))) {
                     restored.add(agent);
                 }
             }
@@ -161,10 +165,6 @@ record PermissionGrants(Path settings, InstallRecord record) {
                     ? Optional.of(Finding.ok(SUBJECT, "took back our changes to the rules in " + settings))
                     : Optional.empty();
         });
-    }
-
-    private boolean isAllowed(Descriptor agent) throws IOException {
-        return PermissionRules.runsUnasked(agent.askTool(), List.of(settings));
     }
 
     private static String askAgain(List<Descriptor> agents) {
