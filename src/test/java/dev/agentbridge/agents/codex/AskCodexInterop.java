@@ -355,6 +355,7 @@ class AskCodexInterop {
         sandbox.runJar("ask", "codex", "Use it up");
         // The run's reading is fresh, so Codex isn't asked, which would say 93 again.
         assertThat(sandbox.runJar("stats").stdout())
+                .contains("7 points of its 5-hour cap")
                 .containsPattern("codex five-hour cap: 100% .*used up\ncodex seven-day cap: 40% .*on pace");
 
         sandbox.cursor(CursorStream.hitsLimit());
