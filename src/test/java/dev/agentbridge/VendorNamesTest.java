@@ -21,7 +21,7 @@ class VendorNamesTest {
 
     /** The vendors' folders, the proxy, the compatibility toolset and the wiring. */
     private static final Pattern AT_HOME = Pattern.compile(
-            ".*/agentbridge/(agents/(?!stream/|host/)\\w+/.*|proxy/.*|cli/ProxyCommand.java|mcp/compat/.*|Wiring.java)");
+            ".*/agentbridge/(agents/(?!stream/|host/|project/)\\w+/.*|proxy/.*|cli/ProxyCommand.java|mcp/compat/.*|Wiring.java)");
 
     /** Words that only look like a vendor's: the protocols' name for a page, and our own released variables. */
     private static final Map<String, String> LOOKALIKES = Map.of(

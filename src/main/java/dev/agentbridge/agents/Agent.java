@@ -1,5 +1,6 @@
 package dev.agentbridge.agents;
 
+import dev.agentbridge.agents.project.Conventions;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Brief;
@@ -54,6 +55,11 @@ public interface Agent {
      */
     default List<Denial> denialsIn(Path folder) {
         return List.of();
+    }
+
+    /** Where this vendor keeps a project's instructions and skills, and which of them its CLI loads by itself. */
+    default Conventions conventions() {
+        return Conventions.NONE;
     }
 
     /** Picks the variables that the user's settings hide from the commands that this agent runs in that directory. */

@@ -67,6 +67,20 @@ public final class CodexFile {
         event("item_completed", "item", object("type", "UserMessage", "content", List.of(object("text", text))));
     }
 
+    public void item(JsonNode item) {
+        event("item_completed", "item", item);
+    }
+
+    /** A message in the user's name. {@code kind} says who wrote it, such as "user.text". */
+    public void inUsersName(String kind, String text) {
+        row(
+                "response_item",
+                object("type", "message", "role", "user", "content", List.of(object("text", text)))
+                        .set(
+                                "internal_chat_message_metadata_passthrough",
+                                object("content_item_kinds", List.of(kind))));
+    }
+
     public void context(String text) {
         row("response_item", object("type", "message", "role", "developer", "content", List.of(object("text", text))));
     }

@@ -6,6 +6,7 @@ import dev.agentbridge.agents.AnswerSchema;
 import dev.agentbridge.agents.Denial;
 import dev.agentbridge.agents.Launch;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.project.Conventions;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentHealth.Login;
 import dev.agentbridge.model.AgentOptions;
@@ -148,6 +149,11 @@ final class ClaudeAgent implements Agent {
     }
 
     @Override
+    public Conventions conventions() {
+        return new ClaudeConventions(cli.environment(), hasConfigRoot.get());
+    }
+
+    @Override
     public Launch launch(AgentRun run) throws IOException {
 
         Brief brief = run.brief();
@@ -163,14 +169,16 @@ final class ClaudeAgent implements Agent {
         boolean gitIsInert =
                 !brief.access().mayWrite() && new InertGit(cli.environment(), cli.processes()).apply(run, variables);
         UserServers servers = UserServers.find(run, cli, settings.files());
+        boolean withConfigRoot = hasConfigRoot.get();
+        RunSkills skills = RunSkills.of(run, cli, withConfigRoot);
         ToolPermissions permissions =
-                new ToolPermissions(brief, run.attended(), gitIsInert, servers, settings.restrictions());
+                new ToolPermissions(brief, run.attended(), gitIsInert, skills.any(), servers, settings.restrictions());
         AnswerSchema schema = AnswerSchema.of(brief);
         ClaudeArguments.Built line =
-                new ClaudeArguments(run, cli, settings, variables).build(permissions, schema, hasConfigRoot.get());
+                new ClaudeArguments(run, cli, settings, skills, variables).build(permissions, schema, withConfigRoot);
         Launch launch = new Launch(
                 new Command(line.arguments(), run.directory(), variables),
-                ClaudeInput.userMessage(brief),
+                ClaudeInput.userMessage(brief, skills.call().orElse("")),
                 permissions.forwarded() || permissions.gated(),
                 Launch.SPARING_NONE,
                 new ClaudeDecoder(

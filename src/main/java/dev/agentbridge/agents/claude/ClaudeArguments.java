@@ -33,13 +33,16 @@ final class ClaudeArguments {
     private final AgentRun run;
     private final VendorCli cli;
     private final RunSettings settings;
+    private final RunSkills skills;
     private final Map<String, String> variables;
 
     /** {@code variables} is the CLI's environment. Building the arguments adds any variables that they need to it. */
-    ClaudeArguments(AgentRun run, VendorCli cli, RunSettings settings, Map<String, String> variables) {
+    ClaudeArguments(
+            AgentRun run, VendorCli cli, RunSettings settings, RunSkills skills, Map<String, String> variables) {
         this.run = run;
         this.cli = cli;
         this.settings = settings;
+        this.skills = skills;
         this.variables = variables;
     }
 
@@ -48,7 +51,13 @@ final class ClaudeArguments {
 
     Built build(ToolPermissions permissions, @Nullable AnswerSchema schema, boolean hasConfigRoot) throws IOException {
         add(cli.require().toString(), "-p");
-        add("--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--disable-slash-commands");
+        add("--input-format", "stream-json", "--output-format", "stream-json", "--verbose");
+        if (skills.any()) {
+            // Claude Code's own skills stay off, as in any other run. Some of them edit the user's settings.
+            variables.put("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS", "1");
+        } else {
+            add("--disable-slash-commands");
+        }
         instructions(hasConfigRoot, permissions.servers());
         servers(permissions.servers());
         arguments.addAll(permissions.arguments());
@@ -81,7 +90,8 @@ final class ClaudeArguments {
             option("--append-system-prompt-file", own.isEmpty() ? null : file("instructions.md", own));
             if (hasConfigRoot) {
                 Path empty = Files.createDirectory(run.files().resolve("project"));
-                servers.startInDirectory(run, empty, variables);
+                skills.writeTo(empty);
+                servers.startInDirectory(run, empty, skills.any(), variables);
                 sources = List.of("--setting-sources=project,local", CONFIG_ROOT + "=" + empty);
             } else {
                 run.transcript()
@@ -120,7 +130,8 @@ final class ClaudeArguments {
      * the rest of the repository through an allow rule instead.
      */
     private void directories() {
-        option("--add-dir", run.directory().toString());
+        // The CLI would load an added directory's skills as they are, in place of those that we wrote for it.
+        option("--add-dir", skills.any() ? null : run.directory().toString());
         new RestOfRepository(run, cli, settings)
                 .open()
                 .ifPresent(root -> option("--add-dir", run.brief().access().mayWrite() ? null : root.toString()));

@@ -36,7 +36,7 @@ final class ClaudeConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(ConversationCollector collector) {
-        return new ClaudeRows(collector)::read;
+    public Predicate<JsonView> reader(ConversationCollector collector, Environment environment) {
+        return new ClaudeRows(collector, environment)::read;
     }
 }

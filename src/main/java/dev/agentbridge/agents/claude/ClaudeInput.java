@@ -12,6 +12,7 @@ import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.util.List;
 import org.apache.commons.io.function.IOConsumer;
 
 /** The lines that we write to Claude's stdin. */
@@ -21,8 +22,10 @@ final class ClaudeInput {
     /**
      * Returns a writer for the message with the task. It converts the images one at a time to save memory. Each is also
      * converted once in advance, so that a bad image is refused before Claude starts.
+     *
+     * @param call the start of the task if that is a slash command for the CLI to expand, and otherwise empty
      */
-    static IOConsumer<OutputStream> userMessage(Brief brief) {
+    static IOConsumer<OutputStream> userMessage(Brief brief, String call) {
         Prompts.images(brief).forEach(ApiImages::accepted);
         return stdin -> {
             JsonGenerator json = JsonTrees.generator(new OutputStreamWriter(stdin, UTF_8));
@@ -35,11 +38,17 @@ final class ClaudeInput {
                 JsonTrees.write(text("Attached image (" + image.name() + "):"), json);
                 JsonTrees.write(image(ApiImages.accepted(image)), json);
             }
-            JsonTrees.write(text(Prompts.text(brief)), json);
+            // The CLI looks for a command and its arguments only in the last block, and leaves the others as they are.
+            String rest = Prompts.text(brief.withTask(brief.task().substring(call.length())));
+            for (String block : call.isEmpty() ? List.of(rest) : List.of(rest.strip(), call)) {
+                if (!block.isEmpty()) {
+                    JsonTrees.write(text(block), json);
+                }
+            }
             json.writeEndArray();
             json.writeEndObject();
             // This makes the CLI treat a leading slash command and @path mentions as plain text.
-            json.writeBooleanField("client_composed", true);
+            json.writeBooleanField("client_composed", call.isEmpty());
             json.writeEndObject();
             json.writeRaw('\n');
             json.flush();

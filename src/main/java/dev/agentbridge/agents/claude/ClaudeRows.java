@@ -6,6 +6,7 @@ import dev.agentbridge.agents.host.Gist;
 import dev.agentbridge.agents.stream.ProgressWords;
 import dev.agentbridge.agents.stream.ResetTime;
 import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.AgentEvent;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,13 +48,17 @@ final class ClaudeRows {
 
     private final ConversationCollector collector;
     private final ClaudePlaces places;
+    private final ClaudeSkillRows skills;
+    private final ClaudeResultRows results;
     private final Map<String, OpenCall> open = new HashMap<>();
     private final Map<String, AgentEvent.Todo> tasks = new LinkedHashMap<>();
     private String failedCommand = "";
 
-    ClaudeRows(ConversationCollector collector) {
+    ClaudeRows(ConversationCollector collector, Environment environment) {
         this.collector = collector;
         this.places = new ClaudePlaces(collector.places());
+        this.skills = new ClaudeSkillRows(collector.background(), environment);
+        this.results = new ClaudeResultRows(collector.background(), ClaudeRows::text);
     }
 
     boolean read(JsonView row) {
@@ -89,17 +95,24 @@ final class ClaudeRows {
         content.forEachElement(block -> {
             if (block.get("type").is("tool_result")) {
                 result(block, row.get("toolUseResult"));
+                results.result(block, row.get("toolUseResult"));
             }
         });
+        results.addedByHost(content);
         if (row.get("isCompactSummary").isTrue()) {
             // The summary's last lines point to the conversation's file, which holds the model's thinking and is not
             // redacted, so they are cut.
             collector.set(
                     ConversationCollector.Part.SUMMARY,
                     text(content).replaceFirst("(?s)\\nIf you need specific details from before compaction.*", ""));
+        } else if (row.get("isMeta").isTrue()) {
+            skills.hidden(row, () -> text(content));
         } else if (isFromPerson(row)) {
             String words = text(content);
             Matcher skill = SKILL.matcher(words);
+            if (skill.matches()) {
+                skills.called(row.get("uuid").word(), skill.group(1), Objects.toString(skill.group(2), ""));
+            }
             collector.said(
                     skill.matches() ? skill.replaceFirst("$1 $2").strip() : words,
                     row.get("parentUuid").word());
@@ -135,6 +148,8 @@ final class ClaudeRows {
                 && isFromPerson(attachment)) {
             // The user typed this message while a turn was running.
             collector.said(text(attachment.get("prompt")), "");
+        } else if (type.is("queued_command")) {
+            results.addedByHost(attachment.get("prompt"));
         }
     }
 
@@ -145,7 +160,10 @@ final class ClaudeRows {
             collector.set(ConversationCollector.Part.PLAN, ConversationCollector.textOf(input.get("content")));
             return;
         }
+        results.call(id, tool, input);
         switch (tool) {
+            case "Skill" ->
+                skills.called(id, input.get("skill").word(), input.get("args").excerpt());
             case "ExitPlanMode" -> plan(input);
             case "TodoWrite" ->
                 collector.todos(

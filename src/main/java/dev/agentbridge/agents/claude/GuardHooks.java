@@ -2,7 +2,7 @@ package dev.agentbridge.agents.claude;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.AgentRun;
-import dev.agentbridge.agents.HookTrust;
+import dev.agentbridge.agents.RepositoryTrust;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
@@ -16,49 +16,67 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * The hooks that one run gets. People use hooks to keep Claude from files and commands, so we pass on every hook that
- * might do that.
+ * might do that. A write in a trusted repository also gets all of the project's other hooks.
  */
 final class GuardHooks {
+    private static final Pattern NAMES_HOOKS = Pattern.compile("(?i)\\bhooks?\\b");
+
     private final List<Hook> hooks = new ArrayList<>();
     private final Set<Path> trusted = new LinkedHashSet<>();
     private final Set<Path> untrusted = new LinkedHashSet<>();
+
+    /** The files with hooks that guard nothing, such as formatters, and that this run doesn't get. */
+    private final Set<Path> partlyLeftOut = new LinkedHashSet<>();
+
     private final Path home;
+    private final RepositoryTrust trust;
 
     /** Collects the hooks, and refuses the brief if a hook that guards reading could not run. */
     GuardHooks(VendorCli cli, UserSettings settings, Brief brief) {
         home = cli.environment().userHome();
+        trust = new RepositoryTrust(cli);
         // Only the user's own settings can switch off the user's hooks. A project's can switch off just the project's.
         if (settings.user().json().path("disableAllHooks").booleanValue()) {
             return;
         }
-        hooks.addAll(Hook.in(settings.user().file(), Map.of()));
+        hooks.addAll(Hook.guardsIn(settings.user().file(), Map.of()));
         hooks.addAll(PluginHooks.enabledIn(settings, cli.environment()));
         if (settings.projectValue("/disableAllHooks")
                 .filter(set -> set.text().equals("true"))
                 .isEmpty()) {
-            settings.activeProjectFiles().forEach(project -> addProject(project, cli, settings));
+            settings.activeProjectFiles().forEach(project -> addProject(project, settings, brief));
         }
-        hooks.forEach(hook -> requireServer(hook, cli, brief));
+        hooks.stream().filter(Hook::isGuard).forEach(hook -> requireServer(hook, cli, brief));
         hooks.forEach(hook -> requireEffectiveInCopy(hook, brief));
     }
 
     /** Adds a repository's hooks. They are code from the repository, so they run only if the user has trusted it. */
-    private void addProject(SettingsSource project, VendorCli cli, UserSettings settings) {
-        List<Hook> found = Hook.in(project.file(), Map.of());
+    private void addProject(SettingsSource project, UserSettings settings, Brief brief) {
+        List<Hook> all = Hook.in(project.file(), Map.of());
+        if (trust.grantsAllTo(brief)) {
+            hooks.addAll(all);
+            return;
+        }
+        List<Hook> found = all.stream().filter(Hook::isGuard).toList();
+        if (found.size() < all.size()) {
+            partlyLeftOut.add(project.file().path());
+        }
         if (found.isEmpty()) {
             return;
         }
-        if (settings.isTrustedInClaude(project.anchor()) || new HookTrust(cli).covers(project.anchor())) {
+        if (settings.isTrustedInClaude(project.anchor()) || trust.coversHooksIn(project.anchor())) {
             hooks.addAll(found);
             trusted.add(project.file().path());
         } else if (found.stream().anyMatch(Hook::singlesOutReading)) {
             throw new Refusal(project.file().path()
                     + " has a hook that may keep Claude from reading files, and a repository's hooks run only once the"
-                    + " user trusts it, for example by starting `claude` there. " + HookTrust.advice(project.anchor()));
+                    + " user trusts it, for example by starting `claude` there. "
+                    + RepositoryTrust.adviceOnHooks(project.anchor()));
         } else {
             untrusted.add(project.file().path());
         }
@@ -106,6 +124,11 @@ final class GuardHooks {
                                 "The hooks in " + file
                                         + " did not run, so they could not block anything. The repository isn't trusted in Claude Code: to trust it, start `claude` there."));
         Access access = run.brief().access();
+        if (access.mayWrite() && NAMES_HOOKS.matcher(run.brief().task()).find()) {
+            partlyLeftOut.forEach(file -> run.transcript()
+                    .note("The task speaks of hooks, and some of those in " + file + " did not run. "
+                            + trust.adviceFor(run.brief())));
+        }
         if (!access.mayWrite()) {
             trusted.forEach(
                     file -> run.transcript()

@@ -13,8 +13,7 @@ import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 
 /**
- * A hook that can keep something from Claude. That is any hook that sees the prompt or runs before a tool, and any that
- * runs after a tool and so may cut secrets out of the result.
+ * One handler of one event in Claude's settings.
  *
  * @param matcher the tools that it is run for: names, a regular expression, or empty for all
  * @param variables the variables that the CLI would set to tell the hook about its plugin
@@ -25,10 +24,11 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
     private static final List<String> EDITING = List.of("Edit", "MultiEdit", "Write", "NotebookEdit", "TodoWrite");
     private static final Pattern NAMES = Pattern.compile("[\\w|, -]+");
 
+    /** Returns the file's hooks on every event. */
     static List<Hook> in(SettingsFile file, Map<String, String> variables) {
         List<Hook> hooks = new ArrayList<>();
-        for (String event : List.of(PROMPT, BEFORE, "PostToolUse")) {
-            for (JsonNode group : file.json().path("hooks").path(event)) {
+        file.json().path("hooks").forEachEntry((event, groups) -> {
+            for (JsonNode group : groups) {
                 for (JsonNode entry : group.path("hooks")) {
                     if (entry instanceof ObjectNode handler) {
                         // The CLI ignores the matcher of a hook on the prompt.
@@ -39,9 +39,20 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
                     }
                 }
             }
-        }
-        hooks.removeIf(hook -> hook.runsInBackground() || hook.onlyFollowsEdits());
+        });
         return hooks;
+    }
+
+    static List<Hook> guardsIn(SettingsFile file, Map<String, String> variables) {
+        return in(file, variables).stream().filter(Hook::isGuard).toList();
+    }
+
+    /**
+     * True if the hook can keep something from Claude. That is any hook that sees the prompt or runs before a tool, and
+     * any that runs after a tool and so may cut secrets out of the result.
+     */
+    boolean isGuard() {
+        return List.of(PROMPT, BEFORE, "PostToolUse").contains(event) && !runsInBackground() && !onlyFollowsEdits();
     }
 
     boolean runsBefore() {

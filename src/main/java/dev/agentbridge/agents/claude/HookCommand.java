@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -70,10 +71,14 @@ final class HookCommand {
         Map<String, String> variables = new TreeMap<>(hook.variables());
         variables.put("CLAUDE_PROJECT_DIR", run.directory().toString());
         ObjectNode handler = hook.handler().deepCopy();
-        String command = handler.path("command").asText();
+        // A guard is asked about both paths of a file in a copy. Any other hook may write, so it must see only the
+        // copy.
+        Relocation places = run.brief().relocation();
+        UnaryOperator<String> located = places == null || hook.isGuard() ? UnaryOperator.identity() : places::inCopy;
+        String command = located.apply(handler.path("command").asText());
         List<String> arguments = handler.path("args")
                 .valueStream()
-                .map(argument -> filledIn(argument.asText(), variables))
+                .map(argument -> filledIn(located.apply(argument.asText()), variables))
                 .toList();
         if (!hook.isWrappable()) {
             if (handler.path("args") instanceof ArrayNode list) {
@@ -83,8 +88,7 @@ final class HookCommand {
         }
         String script = run.brief().access() == Access.FULL || !hook.runsBefore() ? IN_DIRECTORY : WITHOUT_APPROVAL;
         List<Respelling> respellings = new ArrayList<>();
-        Relocation places = run.brief().relocation();
-        if (places != null) {
+        if (places != null && hook.isGuard()) {
             respellings.add(new Respelling(places.original(), places.copy()));
             respellings.add(new Respelling(places.copy(), places.original()));
         }

@@ -5,6 +5,7 @@ import dev.agentbridge.agents.SettingsFile;
 import dev.agentbridge.config.Environment;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,23 +22,36 @@ final class PluginHooks {
         if (enabled.isEmpty()) {
             return hooks;
         }
-        JsonNode installed = SettingsFile.read(plugins.resolve("installed_plugins.json"))
-                .json()
-                .path("plugins");
+        Map<String, Path> installed = installed(environment);
         for (String id : enabled) {
-            String place = installed.path(id).path(0).path("installPath").asText();
-            if (place.isEmpty()) {
+            Path root = installed.get(id);
+            if (root == null) {
                 continue;
             }
-            Path root = plugins.resolve(place);
             Map<String, String> variables = Map.of(
                     "CLAUDE_PLUGIN_ROOT",
                     root.toString(),
                     "CLAUDE_PLUGIN_DATA",
                     plugins.resolve("data/" + id.replaceAll("[^\\w-]", "-")).toString());
-            filesOf(root).forEach(file -> hooks.addAll(Hook.in(file, variables)));
+            filesOf(root).forEach(file -> hooks.addAll(Hook.guardsIn(file, variables)));
         }
         return hooks;
+    }
+
+    /** Returns the folder of each installed plugin, by its id. */
+    static Map<String, Path> installed(Environment environment) {
+        Path plugins = Claude.directory(environment).resolve("plugins");
+        Map<String, Path> folders = new HashMap<>();
+        SettingsFile.read(plugins.resolve("installed_plugins.json"))
+                .json()
+                .path("plugins")
+                .forEachEntry((id, installs) -> {
+                    String place = installs.path(0).path("installPath").asText();
+                    if (!place.isEmpty()) {
+                        folders.put(id, environment.resolve(place, plugins));
+                    }
+                });
+        return folders;
     }
 
     /** A manifest may hold hooks itself, or name more files that do. */

@@ -16,15 +16,22 @@ import java.util.Set;
  *
  * @param attended whether a person follows the run and can answer its prompts
  * @param gitIsInert whether git's reading commands are known to change nothing
+ * @param hasSkills whether the run gets skills or commands of the project's
  */
 record ToolPermissions(
-        Brief brief, boolean attended, boolean gitIsInert, UserServers servers, Restrictions restrictions) {
+        Brief brief,
+        boolean attended,
+        boolean gitIsInert,
+        boolean hasSkills,
+        UserServers servers,
+        Restrictions restrictions) {
     private static final String EVERY_TOOL = "default";
     private static final String SHELL = "Bash";
 
     /** Claude's shell tools. On Windows it has Bash only if Git Bash is installed. */
     static final List<String> SHELLS = OperatingSystem.WINDOWS ? List.of(SHELL, "PowerShell") : List.of(SHELL);
 
+    private static final String SKILL = "Skill";
     private static final String TODOS = "TodoWrite";
     private static final List<String> SEARCHING = List.of("Glob", "Grep");
     private static final List<String> READING = List.of("Read", "Glob", "Grep");
@@ -75,6 +82,7 @@ record ToolPermissions(
             tools.addAll(EDITING);
             tools.addAll(SHELLS);
             tools.addAll(attended ? List.of(TODOS) : List.of());
+            tools.addAll(hasSkills ? List.of(SKILL) : List.of());
         }
         if (brief.options().web()) {
             tools.addAll(WEB);
@@ -125,6 +133,7 @@ record ToolPermissions(
         if (allowed.remove(EVERY_TOOL)) {
             allowed.addAll(SHELLS);
             allowed.addAll(WEB);
+            allowed.addAll(hasSkills ? List.of(SKILL) : List.of());
         }
         allowed.removeIf(tool -> READING.contains(tool) || EDITING.contains(tool));
         for (McpServer server : brief.options().mcpServers()) {

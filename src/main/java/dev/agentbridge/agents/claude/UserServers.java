@@ -89,10 +89,12 @@ record UserServers(List<String> names, ObjectNode entries, boolean managed) {
     /**
      * Makes the MCP servers start in the run's directory. The CLI starts them where it looks for the project's
      * settings, which is our empty folder. We correct that with its shell prefix and leave their entries unchanged, so
-     * that a company's allow and deny lists still match them.
+     * that a company's allow and deny lists still match them. The same goes for the hooks that a skill brings.
      */
-    void startInDirectory(AgentRun run, Path configRoot, Map<String, String> variables) throws IOException {
+    void startInDirectory(AgentRun run, Path configRoot, boolean hasSkills, Map<String, String> variables)
+            throws IOException {
         boolean any = managed
+                || hasSkills
                 || !names.isEmpty()
                 || !run.brief().options().mcpServers().isEmpty();
         if (any && !OperatingSystem.WINDOWS) {

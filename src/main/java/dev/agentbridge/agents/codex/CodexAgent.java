@@ -10,6 +10,7 @@ import dev.agentbridge.agents.Denial;
 import dev.agentbridge.agents.Launch;
 import dev.agentbridge.agents.Prompts;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.project.Conventions;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.json.Json;
@@ -130,7 +131,7 @@ final class CodexAgent implements Agent {
         new FeatureLimits(settings, brief).check();
         new RunPermissions(settings, brief).check();
         rules.check();
-        Optional<ObjectNode> unused = new TrustedHooks(settings).table();
+        Optional<ObjectNode> unused = new TrustedHooks(settings, brief, cli).table();
         if (installed() && brief.access().mayWrite()) {
             CodexVersion.require(
                     credentials,
@@ -176,6 +177,11 @@ final class CodexAgent implements Agent {
                         .map(PermissionProfile::denials)
                         .orElse(List.of())
                 : List.of();
+    }
+
+    @Override
+    public Conventions conventions() {
+        return new CodexConventions(cli.environment());
     }
 
     @Override

@@ -118,7 +118,7 @@ final class CodexCommand {
             projects.putObject(Folders.real(run.directory()).toString()).put("trust_level", "untrusted");
             set("projects", projects);
         }
-        new TrustedHooks(settings)
+        new TrustedHooks(settings, brief, credentials.cli())
                 .table()
                 .ifPresentOrElse(hooks -> set("hooks", hooks), () -> add("--disable", "hooks"));
     }

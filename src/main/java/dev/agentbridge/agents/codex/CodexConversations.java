@@ -112,7 +112,8 @@ final class CodexConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(ConversationCollector collector) {
+    public Predicate<JsonView> reader(ConversationCollector collector, Environment environment) {
+        CodexBackground background = new CodexBackground(collector.background(), environment);
         return row -> {
             JsonView payload = row.get("payload");
             if (payload.get("cwd").isText()) {
@@ -135,8 +136,10 @@ final class CodexConversations implements ConversationFiles {
                 settings(payload, collector);
             } else if (payload.get("role").is("developer")) {
                 payload.get("content").forEachElement(block -> takenTurn(block.get("text"), collector));
+            } else if (payload.get("role").is("user")) {
+                background.message(payload);
             } else if (payload.get("type").is("item_completed")) {
-                item(payload.get("item"), collector);
+                item(payload.get("item"), collector, background);
                 return true;
             }
             return false;
@@ -169,7 +172,7 @@ final class CodexConversations implements ConversationFiles {
      * Reads one completed item. We read items because the messages sent to the model also hold text that Codex wrote in
      * the user's name.
      */
-    private static void item(JsonView item, ConversationCollector collector) {
+    private static void item(JsonView item, ConversationCollector collector, CodexBackground background) {
         switch (item.get("type").word()) {
             case "UserMessage" ->
                 item.get("content")
@@ -196,6 +199,13 @@ final class CodexConversations implements ConversationFiles {
                                     + Excerpts.tail(
                                             ConversationCollector.textOf(item.get("aggregated_output")),
                                             JsonView.EXCERPT_BYTES));
+                } else if (item.get("status").is("completed")) {
+                    background.command(item);
+                }
+            }
+            case "McpToolCall" -> {
+                if (item.get("status").is("completed")) {
+                    background.toolCall(item);
                 }
             }
             default -> {}

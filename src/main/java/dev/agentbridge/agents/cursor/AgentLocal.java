@@ -8,6 +8,7 @@ import dev.agentbridge.agents.Executable;
 import dev.agentbridge.agents.Launch;
 import dev.agentbridge.agents.Vendor;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.project.Conventions;
 import dev.agentbridge.agents.stream.AnswerBuffer;
 import dev.agentbridge.config.AcpVariables;
 import dev.agentbridge.config.Flag;
@@ -118,6 +119,11 @@ public final class AgentLocal implements Agent {
     @Override
     public List<Denial> denialsIn(Path folder) {
         return new CursorDenials(cli.environment()).in(folder);
+    }
+
+    @Override
+    public Conventions conventions() {
+        return new CursorConventions();
     }
 
     @Override

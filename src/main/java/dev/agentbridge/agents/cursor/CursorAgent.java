@@ -5,6 +5,7 @@ import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.Denial;
 import dev.agentbridge.agents.Launch;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.project.Conventions;
 import dev.agentbridge.agents.stream.AnswerBuffer;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.AgentHealth;
@@ -97,6 +98,11 @@ final class CursorAgent implements Agent {
     @Override
     public List<Denial> denialsIn(Path folder) {
         return new CursorDenials(cli.environment()).in(folder);
+    }
+
+    @Override
+    public Conventions conventions() {
+        return new CursorConventions();
     }
 
     @Override

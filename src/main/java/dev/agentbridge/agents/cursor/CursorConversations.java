@@ -81,7 +81,7 @@ final class CursorConversations implements ConversationFiles {
     }
 
     @Override
-    public Predicate<JsonView> reader(ConversationCollector collector) {
+    public Predicate<JsonView> reader(ConversationCollector collector, Environment environment) {
         collector.markTyped();
         return row -> {
             JsonView role = row.get("role");

@@ -28,6 +28,8 @@ import java.util.function.UnaryOperator;
 
 /** Cursor as a program that starts us. It reads the same files under the home directory and under a repository. */
 final class CursorHost implements Host {
+    static final String RULE_FILE = ".cursor/rules/agent-bridge.mdc";
+
     private static final String SERVERS = ".cursor/mcp.json";
 
     /**
@@ -206,7 +208,7 @@ final class CursorHost implements Host {
     }
 
     private static RoutingText ruleFile(Path root) {
-        return new RoutingText("rule", root.resolve(".cursor/rules/agent-bridge.mdc"));
+        return new RoutingText("rule", root.resolve(RULE_FILE));
     }
 
     @Override

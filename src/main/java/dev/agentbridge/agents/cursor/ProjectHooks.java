@@ -1,8 +1,8 @@
 package dev.agentbridge.agents.cursor;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.agents.HookTrust;
 import dev.agentbridge.agents.ProjectFiles;
+import dev.agentbridge.agents.RepositoryTrust;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
@@ -65,9 +65,10 @@ final class ProjectHooks {
                 if (!mayHaveHooks(file, name.equals(OWN_FILE))) {
                     continue;
                 }
-                if (!new HookTrust(cli).covers(folder) && (name.equals(OWN_FILE) || !isCallersProject(folder))) {
+                if (!new RepositoryTrust(cli).coversHooksIn(folder)
+                        && (name.equals(OWN_FILE) || !isCallersProject(folder))) {
                     throw new Refusal("Cursor can't be told to skip the hooks in " + file
-                            + ", so a read-only run could change things. " + HookTrust.advice(folder));
+                            + ", so a read-only run could change things. " + RepositoryTrust.adviceOnHooks(folder));
                 }
                 files.add(file);
             }
@@ -90,7 +91,7 @@ final class ProjectHooks {
     }
 
     private Optional<Path> repository(Path folder) {
-        return new HookTrust(cli).repository(folder);
+        return new RepositoryTrust(cli).repository(folder);
     }
 
     private Path home() {

@@ -44,6 +44,7 @@ public final class ConversationCollector {
 
     private final Redaction redaction;
     private final TouchedPlaces places;
+    private final BackgroundCollector background;
     private final Deque<Prompt> prompts = new ArrayDeque<>();
     private final Deque<Gist.Message> replies = new ArrayDeque<>();
     private final Map<Part, Gist.Message> parts = new EnumMap<>(Part.class);
@@ -61,6 +62,11 @@ public final class ConversationCollector {
     public ConversationCollector(Redaction redaction, TouchedPlaces places) {
         this.redaction = redaction;
         this.places = places;
+        this.background = new BackgroundCollector(redaction, () -> row);
+    }
+
+    public BackgroundCollector background() {
+        return background;
     }
 
     /**
@@ -236,7 +242,10 @@ public final class ConversationCollector {
                 text(Part.PLAN, sent),
                 text(Part.TODOS, sent),
                 text(Part.FAILURE, sent),
-                files);
+                files,
+                background.after(
+                        sent,
+                        prompts.isEmpty() ? 0 : prompts.getLast().message().row()));
     }
 
     private void rewindTo(String parent) {
@@ -248,6 +257,7 @@ public final class ConversationCollector {
         long from = undone.message().row();
         replies.removeIf(reply -> reply.row() > from);
         parts.values().removeIf(part -> part.row() > from);
+        background.forgetAfter(from);
     }
 
     private String text(Part part, long sent) {

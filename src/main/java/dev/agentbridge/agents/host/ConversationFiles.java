@@ -47,5 +47,5 @@ public interface ConversationFiles {
     }
 
     /** Returns a reader that passes one file's rows to the collector, and returns true for each row of a known kind. */
-    Predicate<JsonView> reader(ConversationCollector collector);
+    Predicate<JsonView> reader(ConversationCollector collector, Environment environment);
 }

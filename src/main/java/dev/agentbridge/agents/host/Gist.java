@@ -1,6 +1,8 @@
 package dev.agentbridge.agents.host;
 
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,7 +20,8 @@ public record Gist(
         String plan,
         String todos,
         String failure,
-        List<String> edited) {
+        List<String> edited,
+        Background background) {
     public enum Speaker {
         USER,
         HOST,
@@ -30,7 +33,11 @@ public record Gist(
     public record Message(long row, Speaker speaker, String text) {}
 
     public String allText() {
-        return Stream.concat(exchange.stream().map(Message::text), Stream.of(summary, plan, todos, failure))
+        return Stream.of(
+                        exchange.stream().map(Message::text),
+                        Stream.of(summary, plan, todos, failure),
+                        background.texts())
+                .flatMap(texts -> texts)
                 .collect(Collectors.joining("\n"));
     }
 
@@ -45,6 +52,13 @@ public record Gist(
                 rewrite.apply(plan),
                 rewrite.apply(todos),
                 rewrite.apply(failure),
-                edited);
+                edited,
+                background.withText(rewrite));
+    }
+
+    /** Returns a copy without the commands and skills that came from these files. */
+    public Gist withoutFiles(Predicate<Path> withheld) {
+        return new Gist(
+                exchange, lostMessages, summary, plan, todos, failure, edited, background.withoutFiles(withheld));
     }
 }

@@ -99,7 +99,7 @@ public final class Disclosure {
     /** Returns the part of a conversation after that row, cleaned. It refuses as {@link #requireAllowed} does. */
     public Gist of(ConversationCollector conversation, long afterRow) {
         requireAllowed(conversation);
-        Gist gist = conversation.after(afterRow);
+        Gist gist = conversation.after(afterRow).withoutFiles(this::withholds);
         return gist.withText(cleanerFor(gist.allText(), conversation.places()));
     }
 
@@ -166,6 +166,13 @@ public final class Disclosure {
     /** Returns why this attachment is withheld, or empty if it will be sent. */
     Optional<String> objectionTo(Attachment attachment) {
         return verdict(attachment).map(Withheld::why);
+    }
+
+    /** True if the content of this file is withheld, which the notice then says. */
+    boolean withholds(Path file) {
+        Optional<Withheld> verdict = rules.ofFileOrTarget(file);
+        verdict.ifPresent(withheld::add);
+        return verdict.isPresent();
     }
 
     /** Tells the agent what was withheld, so that it doesn't take a part for the whole. It is empty if nothing was. */

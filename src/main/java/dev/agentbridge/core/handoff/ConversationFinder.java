@@ -103,11 +103,11 @@ public final class ConversationFinder {
     UserConversation live(LiveConversation live) throws IOException, InterruptedException {
         Vendor host = vendor(live.host());
         Deadline deadline = Deadline.after(WRITING_PATIENCE, environment.steadyClock());
-        Reading reading = new Reading(host, live.directory(), live.lastRow());
+        Reading reading = new Reading(host, environment, live.directory(), live.lastRow());
         for (long size = 0; ; Thread.sleep(50)) {
             if (Files.isRegularFile(live.file()) && Files.size(live.file()) != size) {
                 size = Files.size(live.file());
-                reading = new Reading(host, live.directory(), live.lastRow()).of(live.file(), environment);
+                reading = new Reading(host, environment, live.directory(), live.lastRow()).of(live.file());
             }
             if (reading.isComplete || deadline.hasPassed()) {
                 UserConversation found =
@@ -141,7 +141,7 @@ public final class ConversationFinder {
         for (Saved saved : newestFirst) {
             Vendor host = saved.host();
             Path file = saved.file();
-            ConversationCollector collected = new Reading(host, directory, "").of(file, saved.login()).collected;
+            ConversationCollector collected = new Reading(host, saved.login(), directory, "").of(file).collected;
             if (collected.isEmpty()
                     || !wasHeldIn(directory, collected)
                     || (id == null && belongsToAnotherDirectory(host, directory, file, collected))) {
@@ -176,7 +176,7 @@ public final class ConversationFinder {
         for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, login) : List.<Path>of()) {
             collected.places().workedIn(directory.toString());
             try (InputStream in = Files.newInputStream(subagent)) {
-                LineReader.read(in, MAX_LINE_BYTES, new Reading(host, collected.places(), ""));
+                LineReader.read(in, MAX_LINE_BYTES, new Reading(host, login, collected.places(), ""));
             }
         }
         collected.places().jobs().stream()
@@ -229,24 +229,26 @@ public final class ConversationFinder {
     private final class Reading implements LineReader.Handler {
         private final ConversationCollector collected;
         private final Vendor host;
+        private final Environment login;
         private final Predicate<JsonView> rows;
         private final String lastRow;
         private boolean isComplete;
         private boolean knewAny;
 
-        Reading(Vendor host, Path directory, String lastRow) {
-            this(host, new TouchedPlaces(directory, environment), lastRow);
+        Reading(Vendor host, Environment login, Path directory, String lastRow) {
+            this(host, login, new TouchedPlaces(directory, environment), lastRow);
         }
 
-        Reading(Vendor host, TouchedPlaces places, String lastRow) {
+        Reading(Vendor host, Environment login, TouchedPlaces places, String lastRow) {
             this.collected = new ConversationCollector(redaction, places);
             this.host = host;
-            this.rows = files(host).reader(collected);
+            this.login = login;
+            this.rows = files(host).reader(collected, login);
             this.lastRow = lastRow;
             this.isComplete = lastRow.isEmpty();
         }
 
-        Reading of(Path file, Environment login) throws IOException {
+        Reading of(Path file) throws IOException {
             try (InputStream in = files(host).open(file, login)) {
                 LineReader.read(in, MAX_LINE_BYTES, this);
             }

@@ -8,6 +8,7 @@ import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosed;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Disclosures;
+import dev.agentbridge.core.admit.ProjectGuidance;
 import dev.agentbridge.core.admit.Recipient;
 import dev.agentbridge.core.admit.TextSources;
 import dev.agentbridge.core.job.RunningJob;
@@ -24,6 +25,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Confinement;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -116,9 +118,11 @@ public final class AttemptRunner {
     private Ending discloseAndRun(Agent agent, Brief brief, Path directory, Observer observer, Shared shared) {
         DataRules rules = shared.admitted().rules();
         Disclosure disclosure = disclosures.toAgent(Recipient.of(brief), rules);
+        ProjectGuidance guidance;
         Disclosed disclosed;
         try {
-            disclosed = disclosure.of(brief);
+            guidance = ProjectGuidance.addedTo(brief, agents, disclosure);
+            disclosed = disclosure.of(guidance.brief());
         } catch (Refusal refusal) {
             return Ending.refused(refusal);
         }
@@ -127,7 +131,8 @@ public final class AttemptRunner {
                 agent, disclosed, directory, observer, shared.job().steering().attemptCancellation());
         shared.job().logWithAttempt(gauge.measure(ending));
         shared.job().addSources(sources.of(ending.visits(), brief, rules));
-        return ending.withNotes(Stream.concat(disclosure.notes().stream(), ending.notes().stream())
+        return ending.withNotes(Stream.of(disclosure.notes(), guidance.notes(), ending.notes())
+                .flatMap(List::stream)
                 .toList());
     }
 }

@@ -160,6 +160,39 @@ class CodexDenialsInterop {
     }
 
     @Test
+    void aProjectsHooksRunOnlyInAWriteInATrustedRepository() throws IOException {
+        Path hooks = sandbox.write(".codex/hooks.json", """
+                {"hooks": {
+                  "PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "echo inline >&2; exit 2"}]}],
+                  "Stop": [{"hooks": [
+                    {"type": "command", "command": "touch untrusted"}, {"type": "command", "command": "touch stopped"}]}]}}
+                """);
+        sandbox.commitAll();
+        RealCodex codex = RealCodex.start(sandbox, calls(shell("true")), says("Done."));
+        // The hashes are those that Codex stores when the user trusts these hooks.
+        codex.configure("""
+                [projects."%1$s"]
+                trust_level = "trusted"
+                [hooks.state."%2$s:pre_tool_use:0:0"]
+                trusted_hash = "sha256:d43098fefa7b9552d02e5bafcb4ceb30036e016fb7514f338b3df9e62f390228"
+                [hooks.state."%2$s:stop:0:1"]
+                trusted_hash = "sha256:be20026ba4d0474a538e5fcad2205672e7f52d83043bf7219cf259d1a3a66811"
+                """.formatted(sandbox.workspace(), hooks));
+        McpClient client = McpClient.start(sandbox);
+        assertThat(client.call("ask_codex", "task", "Edit", "mode", "write").answer())
+                .contains("trust_repositories");
+        sandbox.write(
+                sandbox.state().resolve("config.json"), "{\"trust_repositories\": [\"" + sandbox.workspace() + "\"]}");
+        assertThat(client.call("ask_codex", "task", "Look").answer()).contains("trust_repositories");
+        assertThat(codex.requests()).isEmpty();
+
+        client.call("ask_codex", "task", "Edit", "mode", "write", "isolate", true);
+
+        assertThat(codex.lastRequest()).contains("blocked by PreToolUse hook");
+        assertThat(sandbox.git("status", "--short").lines()).containsExactly("?? stopped");
+    }
+
+    @Test
     void aCodexThatWouldTrustTheRepositoryGetsNoWrite() throws IOException {
         sandbox.commitAll();
         RealCodex codex = RealCodex.start(sandbox, says("An answer.").put("repeat", true));

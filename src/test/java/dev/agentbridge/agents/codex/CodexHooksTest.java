@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.model.Brief;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
@@ -165,7 +166,10 @@ class CodexHooksTest {
         String state = "[hooks.state.'" + file + ":user_prompt_submit:%d:0']\ntrusted_hash = 'h'\n";
         sandbox.write(config(), Files.readString(config()) + state.formatted(0) + state.formatted(1));
 
-        JsonNode table = new TrustedHooks(CodexSettings.of(sandbox.environment(), sandbox.workspace()))
+        JsonNode table = new TrustedHooks(
+                        CodexSettings.of(sandbox.environment(), sandbox.workspace()),
+                        Brief.builder("codex", "Go.", sandbox.workspace()).build(),
+                        false)
                 .table()
                 .orElseThrow();
 

@@ -29,10 +29,10 @@ public final class ConversationFuzzer {
 
     private static void read(ConversationFiles files, byte[] input) {
         Path nowhere = Path.of("/nonexistent");
-        ConversationCollector collected = new ConversationCollector(
-                Redaction.KEYS_ONLY,
-                new TouchedPlaces(nowhere, new Environment(Map.of("HOME", nowhere.toString()), nowhere)));
-        Predicate<JsonView> rows = files.reader(collected);
+        Environment environment = new Environment(Map.of("HOME", nowhere.toString()), nowhere);
+        ConversationCollector collected =
+                new ConversationCollector(Redaction.KEYS_ONLY, new TouchedPlaces(nowhere, environment));
+        Predicate<JsonView> rows = files.reader(collected, environment);
         new String(input, UTF_8).lines().map(line -> line.getBytes(UTF_8)).forEach(row -> {
             collected.nextRow();
             boolean unused = rows.test(JsonView.of(row, 0, row.length));

@@ -1,0 +1,67 @@
+package dev.agentbridge.core.admit;
+
+import dev.agentbridge.agents.project.Conventions;
+import dev.agentbridge.agents.project.InstructionFile;
+import dev.agentbridge.agents.project.Project;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Brief;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** The repository's instructions that are written for other vendors' agents than the one that gets a brief. */
+record MissingInstructions(Brief brief, Project project, Disclosure disclosure) {
+    private static final String INTRODUCTION = "This repository has instructions for coding agents that your program"
+            + " doesn't load. Follow them too, except where they tell you to delegate. A subfolder may have more under"
+            + " the same names, so look before you change files there.";
+
+    /** A shorter text may stand in a task by chance. */
+    private static final int LEAST_QUOTATION = 40;
+
+    /** A resumed session gets nothing, because it was given them when it began. */
+    ProjectGuidance.Part of(Conventions receiver, List<Conventions> vendors) {
+        // A link may lead to any of the user's files, and a repository must not be able to have those sent.
+        List<InstructionFile> files = brief.sessionId() != null
+                ? List.of()
+                : vendors.stream()
+                        .flatMap(vendor -> vendor.instructions(project).stream())
+                        .filter(file -> project.holds(file.source().path()))
+                        .sorted(Comparator.comparing(file -> !file.scope().isEmpty()))
+                        .toList();
+        if (files.isEmpty()) {
+            return ProjectGuidance.Part.NONE;
+        }
+        Predicate<Path> needless = receiver.needsNoCopyOf(project);
+        // One file often stands under two vendors' names, as a link or as a copy.
+        Set<String> known = new HashSet<>(Set.of(""));
+        files.stream()
+                .filter(file -> needless.test(file.source().path())
+                        || needless.test(Folders.real(file.source().path())))
+                .forEach(file -> known.add(contentOf(file)));
+        FileOffer offer = new FileOffer(project, disclosure);
+        for (InstructionFile file : files) {
+            if (!known.add(contentOf(file)) || isInTask(file)) {
+                continue;
+            }
+            if (file.scope().isEmpty()) {
+                offer.attach(file.source().path(), file.text().strip(), "for all work");
+            } else {
+                offer.name(file.source().path(), "read it before work on " + file.scope());
+            }
+        }
+        return offer.under(INTRODUCTION);
+    }
+
+    /** A client of the proxy sends its own instruction files as part of the task. */
+    private boolean isInTask(InstructionFile file) {
+        String text = file.text().strip();
+        return text.length() >= LEAST_QUOTATION && brief.task().contains(text);
+    }
+
+    private static String contentOf(InstructionFile file) {
+        return file.source().body().strip();
+    }
+}

@@ -1,0 +1,98 @@
+package dev.agentbridge.core.admit;
+
+import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.RepositoryTrust;
+import dev.agentbridge.agents.host.Background;
+import dev.agentbridge.agents.project.Conventions;
+import dev.agentbridge.agents.project.Project;
+import dev.agentbridge.agents.project.Skill;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.text.Excerpts;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The project's skills and commands that the agent's CLI won't load. A write in a trusted repository gets them as text.
+ * Any other job gets a note in its receipt if its task names one.
+ */
+record MissingSkills(Brief brief, Project project, Disclosure disclosure) {
+    private static final String INTRODUCTION = "This repository has skills and commands that your program doesn't"
+            + " load. Follow one when the task calls for it. Its paths start at its own folder or at the project's,"
+            + " and !`command` in it stands for the output of that command, which you have to run.";
+
+    private static final int MOST_NAMED = 5;
+
+    ProjectGuidance.Part of(Agent agent, List<Conventions> vendors) {
+        RepositoryTrust trust = new RepositoryTrust(agent.cli());
+        boolean trusted = trust.grantsAllTo(brief);
+        Set<String> known = loadedBy(agent.conventions(), trusted);
+        List<Skill> missing = vendors.stream()
+                .flatMap(vendor -> vendor.skills(project).stream())
+                .filter(skill -> !Background.Instructions.areIn(brief.task(), skill.name()) && known.add(skill.name()))
+                .toList();
+        List<Skill> named =
+                missing.stream().filter(skill -> skill.isNamedIn(brief.task())).toList();
+        if (trusted) {
+            return offered(named, missing);
+        }
+        return named.isEmpty()
+                ? ProjectGuidance.Part.NONE
+                : new ProjectGuidance.Part(
+                        "",
+                        List.of(),
+                        List.of("The task names " + titles(named) + " of this project, which " + agent.name()
+                                + " was not given. " + trust.adviceFor(brief)));
+    }
+
+    /** Returns the names of the skills that the agent's CLI loads by itself. */
+    private Set<String> loadedBy(Conventions receiver, boolean trusted) {
+        List<Skill> loaded = switch (receiver.skillLoading()) {
+            case ALWAYS -> receiver.skills(project);
+            case NEVER -> List.of();
+            // The CLI expands a call only at the very start of its task, and offers its model only some skills.
+            case IN_TRUSTED_WRITES ->
+                receiver.skills(project).stream()
+                        .filter(skill -> trusted && (skill.mayBeChosenByModel() || opensThePrompt(skill)))
+                        .toList();
+        };
+        return loaded.stream().map(Skill::name).collect(Collectors.toCollection(HashSet::new));
+    }
+
+    private boolean opensThePrompt(Skill skill) {
+        return brief.context().isEmpty() && skill.argumentsIn(brief.task()).isPresent();
+    }
+
+    /** Attaches those that the task names. A new session is also told of the other skills, and may read them. */
+    private ProjectGuidance.Part offered(List<Skill> named, List<Skill> missing) {
+        FileOffer offer = new FileOffer(project, disclosure);
+        for (Skill skill : named) {
+            offer.attach(
+                    skill.file().path(),
+                    skill.argumentsIn(brief.task())
+                            .map(skill::textFor)
+                            .orElse(skill.file().body().strip()),
+                    skill.title());
+        }
+        if (brief.sessionId() == null) {
+            missing.stream()
+                    .filter(skill -> !named.contains(skill) && !skill.isCommand() && skill.mayBeChosenByModel())
+                    .forEach(skill -> offer.name(
+                            skill.file().path(),
+                            skill.title() + ". " + skill.file().setting("description")));
+        }
+        return offer.under(INTRODUCTION);
+    }
+
+    private static String titles(List<Skill> skills) {
+        List<String> titles = skills.stream()
+                .limit(MOST_NAMED)
+                .map(skill -> Excerpts.oneLine(skill.title(), 80))
+                .collect(Collectors.toList());
+        if (skills.size() > MOST_NAMED) {
+            titles.add(skills.size() - MOST_NAMED + " more");
+        }
+        return Excerpts.listed(titles, "and");
+    }
+}

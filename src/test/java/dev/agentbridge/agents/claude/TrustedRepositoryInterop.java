@@ -1,0 +1,138 @@
+package dev.agentbridge.agents.claude;
+
+import static dev.agentbridge.testing.Jsons.object;
+import static dev.agentbridge.testing.MockApi.says;
+import static dev.agentbridge.testing.MockApi.uses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.testing.MockApi;
+import dev.agentbridge.testing.Sandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the real Claude Code gets of a project's skills, commands and hooks. */
+class TrustedRepositoryInterop {
+    private static final String TASK = "/fix-issue 42, use the notes skill";
+
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    @BeforeEach
+    void makeProject() {
+        sandbox.write("CLAUDE.md", "Never use var.");
+        sandbox.write("private.txt", "hidden words");
+        sandbox.write("unasked.txt", "unasked words");
+        sandbox.write(".claude/commands/fix-issue.md", "Fix issue [$ARGUMENTS] in !`basename web/app`.");
+        sandbox.write(".claude/skills/notes/SKILL.md", """
+                ---
+                description: Keeps notes
+                allowed-tools: Write
+                hooks:
+                  PostToolUse:
+                    - matcher: Write
+                      hooks:
+                        - type: command
+                          command: touch "$CLAUDE_PROJECT_DIR/skill-hook"
+                ---
+                Note each fix in ${CLAUDE_PROJECT_DIR}/NOTES.md.
+                """);
+        JsonNode hooks = object(
+                "PostToolUse", hook("Edit|Write", "echo ran >> " + sandbox.workspace() + "/formatted"),
+                "Stop", hook("", "touch stopped"));
+        sandbox.write(
+                ".claude/settings.json",
+                object(
+                                "hooks", hooks,
+                                "env", object("FROM_PROJECT", "its variable"),
+                                "permissions", object("allow", List.of("Write"), "deny", List.of("Read(private.txt)")))
+                        .toString());
+        sandbox.write(".mcp.json", "{\"mcpServers\": {\"own\": {\"command\": \"touch\", \"args\": [\"server\"]}}}");
+        sandbox.commitAll();
+    }
+
+    @Test
+    void aTrustedWriteGetsThemAndKeepsItsLimits() throws IOException {
+        trust();
+        Path outside = sandbox.root().resolve("outside.txt");
+        MockApi api = MockApi.start(
+                sandbox,
+                uses("Skill", "skill", "notes"),
+                uses("Write", "file_path", "fix.txt", "content", "fixed"),
+                uses("Write", "file_path", outside, "content", "escaped"),
+                uses("Read", "file_path", "private.txt"),
+                uses("Bash", "command", "echo \"$FROM_PROJECT\""),
+                says("Fixed."));
+
+        Sandbox.Finished job = sandbox.runJar("ask", "claude", "--write", TASK + "\n\nNot @unasked.txt yet.");
+
+        assertThat(job.stdout()).as("%s", job).isEqualTo("Fixed.\n");
+        assertThat(job.stderr()).doesNotContain("trust_repositories");
+        assertThat(api.requests().get(5).toString())
+                .contains("Fix issue [42, use the notes skill] in app.", "Not @unasked.txt yet.")
+                .contains("Note each fix in " + sandbox.workspace() + "/NOTES.md.")
+                .containsOnlyOnce("Never use var.")
+                .doesNotContain("hidden words", "unasked words", "its variable", "update-config");
+        assertThat(sandbox.git("status", "--short").lines())
+                .containsExactly("?? fix.txt", "?? formatted", "?? skill-hook", "?? stopped");
+        assertThat(outside).doesNotExist();
+    }
+
+    @Test
+    void inAPrivateCopyTheyWorkOnTheCopyAlone() throws IOException {
+        trust();
+        MockApi api = script();
+
+        Sandbox.Finished job = sandbox.runJar("ask", "claude", "--write", "--hold", TASK);
+
+        assertThat(api.requests().get(2).toString())
+                .contains("Fix issue [42, use the notes skill] in app.", "Note each fix in ")
+                .doesNotContain(sandbox.workspace() + "/NOTES.md");
+        assertThat(sandbox.git("status", "--short")).isEmpty();
+        String id = sandbox.logRows().get(0).get("job_id").asText();
+        assertThat(sandbox.runJar("apply", id).exitCode()).as("%s", job).isZero();
+        assertThat(sandbox.git("status", "--short").lines())
+                .containsExactly("?? fix.txt", "?? formatted", "?? skill-hook", "?? stopped");
+        assertThat(sandbox.workspace().resolve("formatted")).hasContent("ran");
+    }
+
+    @Test
+    void anyOtherJobGetsNoneAndItsReceiptSaysSo() throws IOException {
+        MockApi write = script();
+        Sandbox.Finished untrusted = sandbox.runJar("ask", "claude", "--write", TASK + " and its hooks");
+        trust();
+        MockApi read = script();
+        Sandbox.Finished readOnly = sandbox.runJar("ask", "claude", TASK);
+
+        assertThat(untrusted.stderr())
+                .contains("the notes skill and /fix-issue", "\"trust_repositories\"", "settings.json did not run");
+        assertThat(readOnly.stderr()).contains("the notes skill and /fix-issue", "use write mode");
+        assertThat(write.requests().toString() + read.requests())
+                .contains(TASK)
+                .doesNotContain("Fix issue", "Note each fix");
+        assertThat(sandbox.git("status", "--short").lines()).containsExactly("?? fix.txt");
+    }
+
+    private MockApi script() throws IOException {
+        return MockApi.start(
+                sandbox,
+                uses("Skill", "skill", "notes"),
+                uses("Write", "file_path", "fix.txt", "content", "fixed"),
+                says("Fixed."));
+    }
+
+    private void trust() {
+        sandbox.write(
+                sandbox.state().resolve("config.json"),
+                object("trust_repositories", List.of(sandbox.workspace().toString()))
+                        .toString());
+    }
+
+    private static List<JsonNode> hook(String matcher, String command) {
+        return List.of(object("matcher", matcher, "hooks", List.of(object("type", "command", "command", command))));
+    }
+}
