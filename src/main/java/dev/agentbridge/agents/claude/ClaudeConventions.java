@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -58,6 +59,9 @@ record ClaudeConventions(Environment environment, boolean hasConfigRoot) impleme
     public List<Skill> skills(Project project) {
         List<Skill> skills = new ArrayList<>();
         project.find(".claude").forEach(folder -> skills.addAll(0, skillsIn(folder)));
+        if (!skills.isEmpty()) {
+            settings(project).ifPresent(files -> skills.removeIf(skill -> files.switchesOffSkill(skill.name())));
+        }
         return skills;
     }
 
@@ -92,17 +96,19 @@ record ClaudeConventions(Environment environment, boolean hasConfigRoot) impleme
     }
 
     private InstructionReader reader(Project project) {
-        return new InstructionReader(environment, excludes(project), project::holds, problem -> {});
+        List<String> excludes =
+                settings(project).map(UserSettings::skippedInstructions).orElse(List.of());
+        return new InstructionReader(environment, excludes, project::holds, problem -> {});
     }
 
     /** Settings that can't be read refuse a call to Claude, but must not get in the way of another agent. */
-    private List<String> excludes(Project project) {
+    private Optional<UserSettings> settings(Project project) {
         try {
             UserSettings settings = new UserSettings(environment);
             settings.addProject(project.directory());
-            return settings.skippedInstructions();
+            return Optional.of(settings);
         } catch (Refusal unreadable) {
-            return List.of();
+            return Optional.empty();
         }
     }
 }

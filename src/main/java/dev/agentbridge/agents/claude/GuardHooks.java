@@ -24,7 +24,8 @@ import java.util.stream.Stream;
  * might do that. A write in a trusted repository also gets all of the project's other hooks.
  */
 final class GuardHooks {
-    private static final Pattern NAMES_HOOKS = Pattern.compile("(?i)\\bhooks?\\b");
+    /** A quoted line doesn't count, since a brief quotes what tools and other agents wrote. */
+    private static final Pattern NAMES_HOOKS = Pattern.compile("(?im)^(?!>).*\\bhooks?\\b");
 
     private final List<Hook> hooks = new ArrayList<>();
     private final Set<Path> trusted = new LinkedHashSet<>();
@@ -40,15 +41,12 @@ final class GuardHooks {
     GuardHooks(VendorCli cli, UserSettings settings, Brief brief) {
         home = cli.environment().userHome();
         trust = new RepositoryTrust(cli);
-        // Only the user's own settings can switch off the user's hooks. A project's can switch off just the project's.
-        if (settings.user().json().path("disableAllHooks").booleanValue()) {
+        if (settings.switchesOffUsersHooks()) {
             return;
         }
         hooks.addAll(Hook.guardsIn(settings.user().file(), Map.of()));
         hooks.addAll(PluginHooks.enabledIn(settings, cli.environment()));
-        if (settings.projectValue("/disableAllHooks")
-                .filter(set -> set.text().equals("true"))
-                .isEmpty()) {
+        if (!settings.switchesOffProjectsHooks()) {
             settings.activeProjectFiles().forEach(project -> addProject(project, settings, brief));
         }
         hooks.stream().filter(Hook::isGuard).forEach(hook -> requireServer(hook, cli, brief));

@@ -20,11 +20,14 @@ import java.util.Optional;
  * <p>If the CLI loaded them from the project, it would load the project's settings with them, and those can bring an
  * API key or loosen the sandbox. So each is written as a command into the folder that stands in for the project's.
  */
-record RunSkills(AgentRun run, List<Skill> skills) {
-    static RunSkills of(AgentRun run, VendorCli cli, boolean hasConfigRoot) {
+record RunSkills(AgentRun run, List<Skill> skills, boolean withHooks) {
+    static RunSkills of(AgentRun run, VendorCli cli, UserSettings settings, boolean hasConfigRoot) {
         boolean allowed = hasConfigRoot && new RepositoryTrust(cli).grantsAllTo(run.brief());
         Project project = Project.around(run.directory(), cli.environment().userHome());
-        return new RunSkills(run, allowed ? new ClaudeConventions(cli.environment(), true).skills(project) : List.of());
+        return new RunSkills(
+                run,
+                allowed ? new ClaudeConventions(cli.environment(), true).skills(project) : List.of(),
+                !settings.switchesOffProjectsHooks());
     }
 
     boolean any() {
@@ -56,7 +59,8 @@ record RunSkills(AgentRun run, List<Skill> skills) {
      * would let the file tools out of the directory.
      */
     private MarkdownFile asCommand(Skill skill) {
-        MarkdownFile file = skill.file().withoutSetting("allowed-tools");
+        MarkdownFile file =
+                (withHooks ? skill.file() : skill.file().withoutSetting("hooks")).withoutSetting("allowed-tools");
         String body =
                 file.body().replace("${CLAUDE_PROJECT_DIR}", run.directory().toString());
         String folder = String.valueOf(file.path().getParent());

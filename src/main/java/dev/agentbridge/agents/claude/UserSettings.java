@@ -149,6 +149,25 @@ final class UserSettings {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    /** Only the user's own settings can switch off the user's hooks. */
+    boolean switchesOffUsersHooks() {
+        return user.json().path("disableAllHooks").booleanValue();
+    }
+
+    boolean switchesOffProjectsHooks() {
+        return switchesOffUsersHooks()
+                || projectValue("/disableAllHooks")
+                        .filter(set -> set.text().equals("true"))
+                        .isPresent();
+    }
+
+    /** True if any of the files has switched this skill or command off. */
+    boolean switchesOffSkill(String name) {
+        return all().stream()
+                .anyMatch(source ->
+                        source.json().path("skillOverrides").path(name).asText().equals("off"));
+    }
+
     List<String> skippedInstructions() {
         return excludes.valueStream().map(JsonNode::asText).toList();
     }

@@ -101,6 +101,20 @@ class TrustedRepositoryInterop {
     }
 
     @Test
+    void whatTheUserSwitchedOffStaysOff() throws IOException {
+        trust();
+        sandbox.write(
+                sandbox.home().resolve(".claude/settings.json"),
+                "{\"disableAllHooks\": true, \"skillOverrides\": {\"fix-issue\": \"off\"}}");
+        MockApi api = script();
+
+        sandbox.runJar("ask", "claude", "--write", TASK);
+
+        assertThat(api.requests().get(2).toString()).contains("Note each fix").doesNotContain("Fix issue");
+        assertThat(sandbox.git("status", "--short").lines()).containsExactly("?? fix.txt");
+    }
+
+    @Test
     void anyOtherJobGetsNoneAndItsReceiptSaysSo() throws IOException {
         MockApi write = script();
         Sandbox.Finished untrusted = sandbox.runJar("ask", "claude", "--write", TASK + " and its hooks");

@@ -97,6 +97,21 @@ class HandOffBriefTest {
                         "are cut: 2 in all");
     }
 
+    @Test
+    void aSessionThatHasTheStartGetsOnlyNewSkillsAndResults() {
+        ConversationCollector collected = conversation();
+        for (String age : List.of("old", "new")) {
+            collected.nextRow();
+            collected.background().instructions(age, age + " skill", null);
+            collected.background().ticket(age, age + " ticket");
+            collected.background().leftOut(age + "-tool");
+        }
+
+        assertThat(new HandOffBrief("Host", collected.after(1), true, "", "", "").text())
+                .contains("new skill", "new ticket", "new-tool")
+                .doesNotContain("old skill", "old ticket", "old-tool");
+    }
+
     private static ConversationCollector conversation() {
         return new ConversationCollector(
                 Redaction.KEYS_ONLY,
