@@ -71,7 +71,8 @@ record CodexApprovals(HostSetup setup, Path file) {
         List<Descriptor> lacking = delegates.agreed().stream()
                 .filter(agent -> !approves(agent) && ownMode(agent).isMissingNode())
                 .toList();
-        String fix = "The file was not changed. Add this to " + ServerTable.HEADER + " yourself:\n" + lines(lacking);
+        String fix = "The file was not changed. Set these keys of " + ServerTable.HEADER
+                + " yourself. If a tool, or `tools`, has a table of its own, its key goes there:\n" + lines(lacking);
         return Optional.of(Step.attempt(SUBJECT, fix, () -> {
             if (!lacking.isEmpty()) {
                 String text = Toml.text(file);
