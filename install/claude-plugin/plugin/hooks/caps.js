@@ -20,7 +20,13 @@ export async function fullUntil($) {
   return lastReset((await $.session.usage()).rateLimits);
 }
 
-/** The same by the stored readings, since Claude Code has none before its first answer. @param {Engine} $ */
+/** True if a cap is used up, or is being used too fast to last until its reset. @param {Engine} $ */
+export async function isRunningOut($) {
+  const { rateLimits } = await $.session.usage();
+  return lastReset(rateLimits) > 0 || rateLimits.some((cap) => isAhead(cap, false));
+}
+
+/** Like `fullUntil`, but by the stored readings, since Claude Code has none before its first answer. @param {Engine} $ */
 export async function storedFullUntil($) {
   /** @type {{ caps?: { window: string, share: number, resetsAt?: string }[] }} */
   const { caps = [] } = await $.fs

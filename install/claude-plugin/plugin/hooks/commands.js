@@ -4,6 +4,7 @@ import { returnToClaude } from "./full-cap.js";
 import { run } from "./jar.js";
 import { session } from "./session.js";
 import { shown } from "./status-line.js";
+import { keepSubagents } from "./subagents.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 
@@ -61,7 +62,10 @@ export async function delegate($, { command, args }) {
 /** @param {Engine} $ @param {string} args */
 export async function bridge($, args) {
   const words = (args.trim() || "status").split(/\s+/);
-  if (args.trim() === "back") return { text: await returnToClaude($) };
+  if (args.trim() === "back") {
+    keepSubagents();
+    return { text: await returnToClaude($) };
+  }
   if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: `Usage: /bridge ${BRIDGE_USAGE}`, exitCode: 2 };
   if (words.includes("--follow"))
     return { text: "Follow a job from a terminal. /bridge jobs ID shows it.", exitCode: 2 };

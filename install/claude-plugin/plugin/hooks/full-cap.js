@@ -6,6 +6,7 @@ import { fullUntil, loginName, storedFullUntil } from "./caps.js";
 import { carryOn, offerAt, take, wait } from "./carry-on.js";
 import { noteFault } from "./jar.js";
 import { names } from "./jobs.js";
+import { PATIENCE_MS } from "./question.js";
 import { agreement, session } from "./session.js";
 import { show } from "./status-line.js";
 
@@ -17,8 +18,6 @@ import { show } from "./status-line.js";
 
 const STAY = "Stay with Claude";
 const BACK = "/bridge back returns to Claude, which may bill paid usage.";
-/** Claude could go on, so a question that nobody answers must not hold it up for long. */
-const PATIENCE_MS = 2 * 60_000;
 /** Stands for a conversation in the name of the file which says that the user stays with Claude. */
 const DECLINED = "declined";
 /** If nobody can take over and no reset of theirs is known, we look again this much later. */

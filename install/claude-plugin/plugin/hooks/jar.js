@@ -4,6 +4,7 @@ import { HOST, isPlanning, session } from "./session.js";
 import { show } from "./status-line.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
+/** @typedef {{ status: string, complaint: string, note?: string, review?: string, sessionId?: string }} End */
 
 /**
  * Finds the command that starts the jar. On Windows there is no launcher script, so start.json holds Java's command
@@ -30,10 +31,10 @@ export async function ask($, operation, details) {
 
 /**
  * Calls an operation that takes long, and yields its text as it arrives. On stderr, the jar writes "> STEP" for each
- * step, which we show below the prompt, and "= STATUS" at the end.
+ * step, which we show below the prompt, "+ JSON" for a text that isn't part of the reply, and "= STATUS" at the end.
  *
  * @param {Engine} $ @param {string} operation @param {object} details
- * @returns {AsyncGenerator<string, { status: string, complaint: string }>} the status is empty if the jar broke off
+ * @returns {AsyncGenerator<string, End>} the status is empty if the jar broke off
  */
 export async function* follow($, operation, details) {
   const input = await request($, details);
@@ -50,6 +51,7 @@ export async function* follow($, operation, details) {
       unfinished = lines.pop() ?? "";
       for (const line of lines) {
         if (line.startsWith("> ")) show($, { step: line.slice(2) });
+        else if (line.startsWith("+ ")) take($, JSON.parse(line.slice(2)), end);
         else if (line.startsWith("= ")) end.status = line.slice(2);
         else end.complaint ||= line;
       }
@@ -58,6 +60,12 @@ export async function* follow($, operation, details) {
   } finally {
     show($, { step: "" });
   }
+}
+
+/** Shows a text that is for the user alone, and keeps any other. @param {Engine} $ @param {{ say?: string }} sent @param {End} end */
+function take($, sent, end) {
+  if (sent.say) $.ui.log(sent.say);
+  else Object.assign(end, sent);
 }
 
 /**

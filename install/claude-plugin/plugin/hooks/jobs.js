@@ -1,7 +1,7 @@
 // Tells the user what this project's jobs are doing, and tells Claude of those that it missed.
 
 import { ask } from "./jar.js";
-import { HOST, session } from "./session.js";
+import { HOST, isWithin, session } from "./session.js";
 import { show } from "./status-line.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
@@ -48,9 +48,4 @@ export async function news($) {
 export async function names($, folder) {
   const entries = await $.fs.list(`${session.home}/${folder}`).catch(() => []);
   return entries.map((entry) => entry.name);
-}
-
-/** @param {string} directory @param {string} root */
-function isWithin(directory, root) {
-  return `${directory}/`.replaceAll("\\", "/").startsWith(`${root}/`.replaceAll("\\", "/"));
 }

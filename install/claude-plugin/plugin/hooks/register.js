@@ -1,6 +1,8 @@
-// Watches Claude Code's conversation for a usage limit, and leaves every decision to `agent-bridge plugin`.
+// Watches Claude Code's conversation for work that another agent could take: an approved plan, a subagent that only
+// reads, and whatever is left at a usage limit. Every decision is left to `agent-bridge plugin`.
 // An ordinary step of the conversation must not start a process, because that would slow every turn.
 
+import { notePlanAnswer, notePlanInPrompt, takeReview } from "./build.js";
 import { bridge, delegate, registerCommands, secondOpinion } from "./commands.js";
 import { afterTurn, beginTurn, startWatchingCaps, watchReset } from "./full-cap.js";
 import { findLauncher, noteFault } from "./jar.js";
@@ -8,6 +10,7 @@ import { news, watchJobs } from "./jobs.js";
 import { unlessWithdrawn } from "./question.js";
 import { session } from "./session.js";
 import { step } from "./step.js";
+import { beginSubagentTurn, spawn } from "./subagents.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 
@@ -27,14 +30,18 @@ export function register(on) {
     const atReset = e.origin.kind === "auto-continuation" && /usage limit/i.test(e.text);
     if (atReset) session.continuation = e.text;
     // These prompts go on with the work of an earlier one, so they count as a person's only if that one did.
-    const goesOn = atReset || Boolean(e.turnId) || (e.origin.kind === "plugin" && e.origin.name === PLUGIN);
+    const isOurs = e.origin.kind === "plugin" && e.origin.name === PLUGIN;
+    const goesOn = atReset || Boolean(e.turnId) || isOurs;
     session.prompted = PERSONS_ORIGINS.includes(e.origin.kind) || (session.prompted && goesOn);
-    const text = await news($).catch((error) => noteFault($, error));
-    return next(text ? { ...e, context: [...(e.context ?? []), text] } : e);
+    const missed = await news($).catch((error) => noteFault($, error));
+    const added = [missed, isOurs && takeReview(e.text)].flatMap((text) => (text ? [text] : []));
+    return next(added.length > 0 ? { ...e, context: [...(e.context ?? []), ...added] } : e);
   });
 
   on("turn.start", async ($, e, next) => {
+    if (e.agentId) beginSubagentTurn(e.agentId, e.text);
     if (session.home && !e.agentId) {
+      await notePlanInPrompt($, e.text);
       session.doneElsewhere &&= e.text === session.continuation;
       await beginTurn($, e.text).catch((error) => noteFault($, error));
     }
@@ -49,6 +56,14 @@ export function register(on) {
     const result = await next(e);
     if (session.home && !e.agentId && e.reason === "answer") await afterTurn($).catch((error) => noteFault($, error));
     return result;
+  });
+
+  on("agent.spawn", ($, e, next) => (session.home ? spawn($, e, () => next(e)) : next(e)));
+
+  on("tool.call", { tool: "ExitPlanMode" }, async ($, e, next) => {
+    const answer = await next(e);
+    if (session.home && !e.agentId) await notePlanAnswer($, answer.isError ? undefined : answer.result);
+    return answer;
   });
 
   on("tool.call", { tool: "AskUserQuestion" }, (_, e, next) =>

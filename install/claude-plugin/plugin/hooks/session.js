@@ -2,6 +2,10 @@
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {{ agent: string, write: boolean, whilePlanning?: boolean }} Agreement */
+/**
+ * Who could take a plan or a subagent. With a choice and no question, the user has agreed already.
+ * @typedef {{ choices: { title: string, agent: string }[], question?: string, note?: string }} EarlyOffer
+ */
 
 export const HOST = "claude";
 
@@ -40,4 +44,9 @@ export async function agreement($) {
 export async function isPlanning($) {
   const { value: mode } = await $.state.get({ plugin: "engine", key: "mode" });
   return mode === undefined ? undefined : mode === "plan";
+}
+
+/** @param {string} directory @param {string} root */
+export function isWithin(directory, root) {
+  return `${directory}/`.replaceAll("\\", "/").startsWith(`${root}/`.replaceAll("\\", "/"));
 }

@@ -1,10 +1,12 @@
 // Passes each request of the conversation on to Claude, and answers in Claude's place when it can't or shouldn't.
 
+import { build, isPlanApproved } from "./build.js";
 import { fullUntil, lastReset, noteCaps } from "./caps.js";
 import { carryOn, offerAt } from "./carry-on.js";
 import { continueInClaude, isAway, isPaying, keepAway, noteRefusal, noteStep, wasAskedInVain } from "./full-cap.js";
 import { noteFault } from "./jar.js";
 import { session } from "./session.js";
+import { answerFor, HAND_BACK } from "./subagents.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 /** @typedef {import("claude-code").TurnStepChunk} Chunk */
@@ -20,9 +22,20 @@ const FAULT = "agent-bridge failed, and `agent-bridge doctor` says why. /bridge 
  * @returns {AsyncGenerator<Chunk, Result>}
  */
 export async function* step($, e, next) {
-  // A subagent in the background would otherwise go on at the user's expense.
-  if (e.agentId && isAway()) return yield* end(e, yield* say(SUBAGENT_STOPPED));
-  if (!e.agentId) {
+  if (e.agentId) {
+    const answer = await answerFor($, e.agentId, e.index === 0).catch((error) => {
+      return next.signal.aborted ? undefined : noteFault($, error);
+    });
+    if (next.signal.aborted) return unanswered(e);
+    if (answer) return yield* answer.handBack ? handBack(e, answer.text) : end(e, yield* say(answer.text));
+    // A subagent in the background would otherwise go on at the user's expense.
+    if (isAway()) return yield* end(e, yield* say(SUBAGENT_STOPPED));
+  } else {
+    if (isPlanApproved()) {
+      const built = yield* reply($, build($, next.signal), next.signal);
+      if (next.signal.aborted) return unanswered(e);
+      if (built.text) return yield* end(e, built.text);
+    }
     // Claude Code may have set itself to continue before we could hold its refusal back.
     if (e.index === 0 && session.doneElsewhere) return yield* end(e, yield* say(NOTHING_LEFT));
     const own = yield* reply($, keepAway($, e.index === 0), next.signal);
@@ -110,6 +123,15 @@ function* say(text) {
 function* end(e, answer) {
   yield { kind: "stop", stopReason: "end_turn", usage: null };
   return { ...unanswered(e), answer, stopReason: "end_turn" };
+}
+
+/** @param {Step} e @param {string} message @returns {Generator<Chunk, Result>} */
+function* handBack(e, message) {
+  const id = `toolu_${e.turnId.replaceAll("-", "")}_${e.index}`;
+  yield { kind: "tool", index: 0, id, name: HAND_BACK };
+  yield { kind: "input", index: 0, json: JSON.stringify({ message }) };
+  yield { kind: "stop", stopReason: "tool_use", usage: null };
+  return { ...unanswered(e), toolUses: [{ name: HAND_BACK, input: { message } }], stopReason: "tool_use" };
 }
 
 /** @param {Step} e @returns {Result} */

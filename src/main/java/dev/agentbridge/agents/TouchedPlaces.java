@@ -71,6 +71,7 @@ public final class TouchedPlaces {
     private final Set<Path> spelledOut = new HashSet<>();
 
     private final Set<String> jobs = new LinkedHashSet<>();
+    private final Set<Path> earlierConversations = new LinkedHashSet<>();
     private final ShownFiles shown;
     private final Deque<Path> foldersEntered = new ArrayDeque<>();
 
@@ -101,6 +102,15 @@ public final class TouchedPlaces {
     /** Returns the ids of our own jobs whose receipts or answers the agent or the conversation read. */
     public Set<String> jobs() {
         return jobs;
+    }
+
+    /** Records the file of a conversation whose findings this one began with. */
+    public void beganFrom(String conversationFile) {
+        resolve(conversationFile, directory).ifPresent(earlierConversations::add);
+    }
+
+    public Set<Path> earlierConversations() {
+        return earlierConversations;
     }
 
     public Set<ShownFiles.Shown> shown() {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param withhold patterns, as in {@code .gitignore}, for files whose content is never sent to an agent
  * @param withoutUndo true if a write may run where no snapshot can be taken
  * @param reserve the percentage of each cap that {@code auto} leaves for the user
+ * @param builder the agent that is offered an approved plan before those on the list, if any
  * @param trustRepositories the folders in which a delegated write gets the project's skills, commands and hooks
  */
 public record Rules(
@@ -41,6 +42,7 @@ public record Rules(
         List<ListedAccount> accounts,
         int reserve,
         OnPlan onPlan,
+        @Nullable String builder,
         Subagents subagents,
         List<Path> trustRepositories) {
     static final int USUAL_RESERVE = 10;
@@ -93,6 +95,7 @@ public record Rules(
                 List.of(),
                 USUAL_RESERVE,
                 OnPlan.ASK,
+                null,
                 Subagents.ASK,
                 List.of());
     }

@@ -45,6 +45,7 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
             "accounts",
             "reserve",
             "on_plan",
+            "builder",
             "subagents",
             "trust_repositories");
     private static final String SERVERS = "_mcp_servers";
@@ -99,6 +100,7 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
         List<ListedAccount> accounts = List.of();
         int reserve = Rules.USUAL_RESERVE;
         Rules.OnPlan onPlan = Rules.OnPlan.ASK;
+        String builder = null;
         Rules.Subagents subagents = Rules.Subagents.ASK;
         List<Path> trustRepositories = List.of();
         JsonLocation fallbackPlace = null;
@@ -115,6 +117,7 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
                 case "allowed_roots" -> allowedRoots = list(json, key, "~/work", path -> root(json, path));
                 case "on_cap" -> onCap = oneOf(json, key, Rules.OnCap.values());
                 case "on_plan" -> onPlan = oneOf(json, key, Rules.OnPlan.values());
+                case "builder" -> builder = agent(json, json.getText());
                 case "subagents" -> subagents = oneOf(json, key, Rules.Subagents.values());
                 case "trust_repositories" -> trustRepositories = list(json, key, "~/work", path -> root(json, path));
                 case "timeout_seconds" -> timeout = timeout(json);
@@ -162,6 +165,7 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
                 accounts,
                 reserve,
                 onPlan,
+                builder,
                 subagents,
                 trustRepositories);
     }

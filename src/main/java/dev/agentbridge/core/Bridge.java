@@ -21,10 +21,12 @@ import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.admit.Recipient;
 import dev.agentbridge.core.admit.TextSources;
 import dev.agentbridge.core.handoff.ConversationFinder;
+import dev.agentbridge.core.handoff.EarlyOffers;
 import dev.agentbridge.core.handoff.HandOffRequests;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.MissedJobs;
 import dev.agentbridge.core.handoff.Offers;
+import dev.agentbridge.core.handoff.Subagents;
 import dev.agentbridge.core.job.DecisionLog;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
@@ -118,6 +120,8 @@ public final class Bridge implements AutoCloseable {
     private final MissedJobs missedJobs;
     private final HandOffs handOffs;
     private final Offers offers;
+    private final EarlyOffers earlyOffers;
+    private final Subagents subagents;
     private final HeldResults heldResults;
     private final Writes writes;
     private final Housekeeping housekeeping;
@@ -196,6 +200,8 @@ public final class Bridge implements AutoCloseable {
         missedJobs = new MissedJobs(handOffStore, jobs, policy, disclosures);
         handOffs = new HandOffs(finder, requests, missedJobs, policy, roster, chooser, jobs, runner, background, clock);
         offers = new Offers(handOffs, missedJobs, roster, chooser, quotas, rulesFiles, agents, clock);
+        earlyOffers = new EarlyOffers(finder, roster, chooser, quotas, agents);
+        subagents = new Subagents(earlyOffers, finder, disclosures, sources, policy, environment);
 
         writes = new Writes(jobs, workspaces, policy, disclosures, decisions, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces, copies);
@@ -250,6 +256,14 @@ public final class Bridge implements AutoCloseable {
 
     public Offers offers() {
         return offers;
+    }
+
+    public EarlyOffers earlyOffers() {
+        return earlyOffers;
+    }
+
+    public Subagents subagents() {
+        return subagents;
     }
 
     /** Returns the hooks of the host whose MCP client has this name, if we install any there. */

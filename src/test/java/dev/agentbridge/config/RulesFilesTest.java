@@ -65,6 +65,7 @@ class RulesFilesTest {
                             List.of(),
                             10,
                             Rules.OnPlan.ASK,
+                            null,
                             Rules.Subagents.ASK,
                             List.of()));
         }

@@ -10,6 +10,7 @@ import dev.agentbridge.agents.host.Permission;
 import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Gathered;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -191,5 +192,11 @@ final class ClaudeHost implements Host {
     @Override
     public Optional<ConversationFiles> conversations() {
         return Optional.of(new ClaudeConversations());
+    }
+
+    @Override
+    public Optional<Gathered> instructionsOfReader(String type, String source, Path directory, Environment environment)
+            throws IOException {
+        return SubagentFiles.instructionsOfReader(type, source, directory, environment);
     }
 }

@@ -39,6 +39,11 @@ final class ClaudePlaces {
         // This is a file that the user mentioned with @ or selected in an editor, or instructions from another folder.
         places.path(row.get("attachment").firstText("filename", "path").excerpt());
         JsonView content = row.get("message").get("content");
+        ClearedPlan.in(row).flatMap(ClearedPlan::earlierFile).ifPresent(places::beganFrom);
+        // Such a reply came from another agent through our plugin, and ends with its job's receipt.
+        if (row.get("isUnmetered").isTrue()) {
+            places.receipt(content);
+        }
         addedByHost(content);
         content.forEachElement(this::block);
     }

@@ -46,6 +46,7 @@ final class ClaudePlugin {
             ".claude-plugin/marketplace.json",
             "plugin/.claude-plugin/plugin.json",
             "plugin/hooks/hooks.json",
+            "plugin/hooks/build.js",
             "plugin/hooks/caps.js",
             "plugin/hooks/carry-on.js",
             "plugin/hooks/commands.js",
@@ -56,6 +57,7 @@ final class ClaudePlugin {
             "plugin/hooks/session.js",
             "plugin/hooks/status-line.js",
             "plugin/hooks/step.js",
+            "plugin/hooks/subagents.js",
             "plugin/hooks/register.js");
 
     /** The first version of Claude Code that runs a plugin's JavaScript module. */

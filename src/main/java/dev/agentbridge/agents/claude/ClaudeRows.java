@@ -99,6 +99,11 @@ final class ClaudeRows {
             }
         });
         results.addedByHost(content);
+        ClearedPlan.in(row).ifPresent(approval -> {
+            collector.said(approval.request().strip(), "");
+            collector.set(ConversationCollector.Part.PLAN, approval.plan());
+            collector.markTyped();
+        });
         if (row.get("isCompactSummary").isTrue()) {
             // The summary's last lines point to the conversation's file, which holds the model's thinking and is not
             // redacted, so they are cut.

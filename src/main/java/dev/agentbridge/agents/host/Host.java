@@ -2,6 +2,7 @@ package dev.agentbridge.agents.host;
 
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.model.Gathered;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -91,6 +92,16 @@ public interface Host {
 
     /** Returns the host's conversation files, or empty if its conversations can't be handed off. */
     default Optional<ConversationFiles> conversations() {
+        return Optional.empty();
+    }
+
+    /**
+     * Returns the instructions of one of the host's subagents, or empty unless we are sure that it only reads.
+     *
+     * @param source where the host found the subagent's definition, in the host's own word
+     */
+    default Optional<Gathered> instructionsOfReader(String type, String source, Path directory, Environment environment)
+            throws IOException {
         return Optional.empty();
     }
 

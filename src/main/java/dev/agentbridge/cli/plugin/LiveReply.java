@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.plugin;
 
 import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Receipt;
@@ -9,6 +10,7 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.secret.StreamRedactor;
 import java.io.PrintStream;
 import java.util.function.Consumer;
@@ -27,7 +29,7 @@ final class LiveReply implements Consumer<AgentEvent> {
     }
 
     void begin(String title) {
-        print(heading(title));
+        print(heading(title, access));
     }
 
     @Override
@@ -38,7 +40,7 @@ final class LiveReply implements Consumer<AgentEvent> {
         } else if (event instanceof AgentEvent.ToolStarted) {
             print(redactor.flush());
         } else if (event instanceof AgentEvent.Notice notice && notice.kind() == AgentEvent.Notice.Kind.HAND_OVER) {
-            print(redactor.flush() + "\n\n" + heading(notice.text()));
+            print(redactor.flush() + "\n\n" + heading(notice.text(), access));
             spoke = false;
         }
     }
@@ -53,17 +55,26 @@ final class LiveReply implements Consumer<AgentEvent> {
             print("\n\n" + ending.error());
         }
 
-        // Indenting makes the receipt a Markdown code block which, unlike a fenced one, no text inside it can end.
         print("\n\n"
-                + (Receipt.of(outcome)
-                                + Decisions.asCommands(outcome, "/bridge")
-                                + (mayGoBetterNextTime(outcome.status())
-                                        ? "\nTo carry on, ask again. The agent is then given this conversation."
-                                        : ""))
-                        .indent(4));
+                + receipt(
+                        outcome,
+                        mayGoBetterNextTime(outcome.status())
+                                ? "\nTo carry on, ask again. The agent is then given this conversation."
+                                : ""));
     }
 
-    private String heading(String title) {
+    /** Indenting makes the receipt a Markdown code block which, unlike a fenced one, no text inside it can end. */
+    static String receipt(Outcome outcome, String lastLines) {
+        return (Receipt.of(outcome) + Decisions.asCommands(outcome, "/bridge") + lastLines).indent(4);
+    }
+
+    static String titleOf(Target to, Bridge bridge) {
+        return to.isAuto()
+                ? "No agent"
+                : bridge.titleOf(to.agent()) + (to.account() == null ? "" : " (" + to.account() + ")");
+    }
+
+    static String heading(String title, Access access) {
         return "**" + title + "** (" + OfferText.rights(access) + ")";
     }
 

@@ -4,21 +4,18 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.cli.terminal.Invocation;
-import dev.agentbridge.cli.terminal.ProgressLine;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.HandOff;
 import dev.agentbridge.core.handoff.HandOffs;
 import dev.agentbridge.core.handoff.Offer;
 import dev.agentbridge.core.handoff.Offers;
-import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
@@ -32,17 +29,20 @@ import picocli.CommandLine.Parameters;
 
 /**
  * The command that a host's plugin calls. It only translates: each operation reads one {@link PluginRequest}, calls the
- * core and prints the answer. The operations {@code run} and {@code wait} take long, so they write each step to stderr as "> STEP", and then "= STATUS". The others print JSON.
+ * core and prints the answer. Most print JSON. Those that run a job or wait print a reply as text, and
+ * report through the {@link PluginChannel} meanwhile.
  */
 @Command(name = "plugin", hidden = true, description = "Called by the plugin. For internal use.")
 public final class PluginCommand implements Callable<Integer> {
     private final Invocation invocation;
+    private final PluginChannel channel;
 
-    @Parameters(paramLabel = "OPERATION", description = "limit, run, wait, ended, news or pace.")
+    @Parameters(paramLabel = "OPERATION", description = "What the plugin needs.")
     private String operation = "";
 
     public PluginCommand(Invocation invocation) {
         this.invocation = invocation;
+        this.channel = new PluginChannel(invocation);
     }
 
     @Override
@@ -53,9 +53,15 @@ public final class PluginCommand implements Callable<Integer> {
             case "news" -> out.println(news(request()));
             case "pace" -> out.println(pace(request()));
             case "ended" -> out.println(ended(request()));
-            case "run" -> report(run(request()));
-            case "wait" -> report(await(request()));
-            default -> throw new WrongUsage("The operations are limit, run, wait, ended, news and pace.");
+            case "plan" -> out.println(new EarlyWork(invocation).offerForPlan(request()));
+            case "remember" -> out.println(new EarlyWork(invocation).remember(request()));
+            case "subagent" -> out.println(new EarlyWork(invocation).offerForSubagent(request()));
+            case "run" -> channel.end(run(request()));
+            case "wait" -> channel.end(await(request()));
+            case "build" -> channel.end(new EarlyWork(invocation).build(request()));
+            case "answer" -> channel.end(new EarlyWork(invocation).answer(request()));
+            default ->
+                throw new WrongUsage("There is no such operation. Run `agent-bridge install` to update the plugin.");
         }
         return ExitCode.OK;
     }
@@ -131,14 +137,8 @@ public final class PluginCommand implements Callable<Integer> {
         }
         HandOff handOff = withAgentChosen(asked);
         LiveReply reply = new LiveReply(invocation.out(), bridge.redaction().forStream(), handOff.access());
-        reply.begin(titleOf(handOff.to()));
-        // The host sends SIGTERM when its user presses Esc. A host that is killed sends nothing, so we also watch for
-        // its exit.
-        Outcome outcome = ProgressLine.follow(invocation, "TERM", progress -> {
-            Job job = handOffs.startInConversation(handOff, progress.after(reply));
-            ParentExit.then(job::cancel);
-            return job;
-        });
+        reply.begin(LiveReply.titleOf(handOff.to(), bridge));
+        Outcome outcome = channel.follow(progress -> handOffs.startInConversation(handOff, progress.after(reply)));
         reply.end(outcome);
         return outcome.status();
     }
@@ -150,12 +150,6 @@ public final class PluginCommand implements Callable<Integer> {
         } catch (Refusal nobody) {
             return handOff;
         }
-    }
-
-    private String titleOf(Target to) {
-        return to.isAuto()
-                ? "No agent"
-                : invocation.bridge().titleOf(to.agent()) + (to.account() == null ? "" : " (" + to.account() + ")");
     }
 
     /** Waits for a plan's reset, which the plugin may not do itself. Esc ends this process. */
@@ -172,10 +166,6 @@ public final class PluginCommand implements Callable<Integer> {
         Cancellation hostGone = new Cancellation();
         ParentExit.then(hostGone::cancel);
         return invocation.bridge().offers().awaitTime(reset, hostGone) ? Status.OK : Status.CANCELLED;
-    }
-
-    private void report(Status status) {
-        invocation.terminal().err().println("= " + status.wireName());
     }
 
     private static String announcement(Outcome job) {

@@ -1,8 +1,11 @@
 package dev.agentbridge.cli.plugin;
 
+import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.core.handoff.ApprovedPlan;
 import dev.agentbridge.core.handoff.FailedTurn;
 import dev.agentbridge.core.handoff.HandOff;
 import dev.agentbridge.core.handoff.LiveConversation;
+import dev.agentbridge.core.handoff.Subagent;
 import dev.agentbridge.core.handoff.UserConversation;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Access;
@@ -26,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param answeredAt when the host's model last answered
  * @param agent the agent that the user has agreed to hand off to, if any
  * @param write true if the user has agreed to let that agent write
+ * @param mayAsk true if the user can be asked who takes a plan or a subagent
+ * @param plan the plan that the user has just approved
  */
 public record PluginRequest(
         String host,
@@ -43,7 +48,10 @@ public record PluginRequest(
         @Nullable String agent,
         boolean write,
         @Nullable String task,
-        boolean background) {
+        boolean background,
+        boolean mayAsk,
+        @Nullable String plan,
+        @Nullable Subagent subagent) {
     Path realDirectory() {
         return Folders.real(directory);
     }
@@ -66,6 +74,22 @@ public record PluginRequest(
     HandOff asHandOff(UserConversation read) {
         return new HandOff(
                 read, Target.parse(Objects.toString(agent, "")), access(), Objects.toString(task, ""), false);
+    }
+
+    @Nullable
+    Target target() {
+        return agent == null ? null : Target.parse(agent);
+    }
+
+    ApprovedPlan approvedPlan() {
+        return new ApprovedPlan(Objects.toString(plan, ""));
+    }
+
+    Subagent requireSubagent() {
+        if (subagent == null) {
+            throw new WrongUsage("This operation needs subagent.");
+        }
+        return subagent;
     }
 
     private Access access() {

@@ -103,6 +103,15 @@ public final class Disclosure {
         return gist.withText(cleanerFor(gist.allText(), conversation.places()));
     }
 
+    /**
+     * Cleans a text that the host's model wrote in this conversation, such as a plan. It may quote anything that the model
+     * read there, so it is also refused as {@link #requireAllowed} does.
+     */
+    public String ofWordsFrom(ConversationCollector conversation, String words) {
+        requireAllowed(conversation);
+        return cleanerFor(words, conversation.places()).apply(words);
+    }
+
     /** Returns a stored job as this reader may see it. The agent's answer is never edited. */
     public Outcome of(Outcome job) {
         Changes changes = job.changes();

@@ -7,6 +7,7 @@ import dev.agentbridge.agents.Vendor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
+import dev.agentbridge.agents.host.Host;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
@@ -169,15 +170,33 @@ public final class ConversationFinder {
                 : List.of(environment, own.cli().environment());
     }
 
-    /** Adds the places that the conversation's subagents and jobs touched, since their findings came back into it. */
+    /**
+     * Adds the places that the conversation's subagents and jobs touched, since their findings came back into it. So did
+     * those of an earlier conversation that it began from.
+     */
     private UserConversation whole(
             Vendor host, Environment login, String id, Path directory, Path file, ConversationCollector collected)
             throws IOException {
-        for (Path subagent : Files.isRegularFile(file) ? files(host).subagentsOf(file, login) : List.<Path>of()) {
-            collected.places().workedIn(directory.toString());
-            try (InputStream in = Files.newInputStream(subagent)) {
-                LineReader.read(in, MAX_LINE_BYTES, new Reading(host, login, collected.places(), ""));
+        TouchedPlaces places = collected.places();
+        List<Path> chain = new ArrayList<>(List.of(file));
+        for (int next = 0; next < chain.size(); next++) {
+            Path conversation = chain.get(next);
+            if (!Files.isRegularFile(conversation)) {
+                continue;
             }
+            List<Path> sources = new ArrayList<>(files(host).subagentsOf(conversation, login));
+            if (next > 0) {
+                sources.add(conversation);
+            }
+            for (Path source : sources) {
+                places.workedIn(directory.toString());
+                try (InputStream in = Files.newInputStream(source)) {
+                    LineReader.read(in, MAX_LINE_BYTES, new Reading(host, login, places, ""));
+                }
+            }
+            places.earlierConversations().stream()
+                    .filter(earlier -> !chain.contains(earlier))
+                    .forEach(chain::add);
         }
         collected.places().jobs().stream()
                 .filter(JobStore::isId)
@@ -211,6 +230,10 @@ public final class ConversationFinder {
      */
     private static boolean wasHeldIn(Path directory, ConversationCollector collected) {
         return collected.directories().isEmpty() || collected.directories().contains(directory.toString());
+    }
+
+    Host host(String name) {
+        return Objects.requireNonNull(vendor(name).host());
     }
 
     private Vendor vendor(String host) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param task what to do now; blank to just carry on
  * @param undoOptional true if a write may run where no snapshot can be taken
  * @param autoReason why {@code auto} chose this agent, once it has
+ * @param plan the plan to build, which then takes the place of the task
  */
 public record HandOff(
         UserConversation conversation,
@@ -18,8 +19,13 @@ public record HandOff(
         Access access,
         String task,
         boolean undoOptional,
-        @Nullable String autoReason) {
+        @Nullable String autoReason,
+        @Nullable ApprovedPlan plan) {
     public HandOff(UserConversation conversation, Target to, Access access, String task, boolean undoOptional) {
-        this(conversation, to, access, task, undoOptional, null);
+        this(conversation, to, access, task, undoOptional, null, null);
+    }
+
+    public HandOff building(ApprovedPlan approved) {
+        return new HandOff(conversation, to, Access.FULL, "", undoOptional, autoReason, approved);
     }
 }

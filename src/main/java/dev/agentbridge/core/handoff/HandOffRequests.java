@@ -21,6 +21,7 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.store.HandOffRecord;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.SessionStore;
+import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -83,13 +84,18 @@ public final class HandOffRequests {
 
     static JobRequest bare(HandOff handOff) {
         UserConversation conversation = handOff.conversation();
-        return bare(conversation.directory(), handOff.to(), handOff.access(), handOff.task())
-                .withUndoOptional(handOff.undoOptional())
-                .withTitle(
-                        handOff.task().isBlank()
-                                ? "Carry on a conversation from "
-                                        + conversation.host().title()
-                                : handOff.task());
+        JobRequest request = bare(conversation.directory(), handOff.to(), handOff.access(), handOff.task())
+                .withUndoOptional(handOff.undoOptional());
+        ApprovedPlan plan = handOff.plan();
+        if (plan != null) {
+            return request.withTool(ApprovedPlan.TOOL)
+                    .withTitle(plan.title())
+                    .withVerify(plan.check().orElse(null));
+        }
+        return request.withTitle(
+                handOff.task().isBlank()
+                        ? "Carry on a conversation from " + conversation.host().title()
+                        : handOff.task());
     }
 
     /**
@@ -107,10 +113,10 @@ public final class HandOffRequests {
                 && sent.rowsSent() <= conversation.collected().rows();
         Disclosure disclosure = disclosure(conversation, handOff.to());
         Gathered diff = uncommitted(conversation.directory());
-        return bare(handOff)
+        return titled(bare(handOff), handOff, disclosure)
                 .withSessionId(session.map(Session::id).orElse(null))
                 .withHost(conversation.host().name())
-                .withTask(text(conversation, disclosure, diff, knowsStart ? sent.rowsSent() : 0, handOff.task()))
+                .withTask(text(handOff, disclosure, diff, knowsStart ? sent.rowsSent() : 0))
                 .withAlternatives(alternatives(handOff, list, diff))
                 .withAutoReason(handOff.autoReason())
                 .withSources(sources.of(conversation.collected().places().visits(), conversation.directory()))
@@ -118,8 +124,9 @@ public final class HandOffRequests {
     }
 
     /** The whole conversation as that agent would get it. */
-    String text(UserConversation conversation, Target to, String task) {
-        return text(conversation, disclosure(conversation, to), uncommitted(conversation.directory()), 0, task);
+    String text(HandOff handOff) {
+        UserConversation conversation = handOff.conversation();
+        return text(handOff, disclosure(conversation, handOff.to()), uncommitted(conversation.directory()), 0);
     }
 
     /** The user's last message, cleaned for any reader, since an agent may have run the command that shows it. */
@@ -172,10 +179,8 @@ public final class HandOffRequests {
                     && (handOff.autoReason() != null || !other.equals(handOff.to()))) {
                 try {
                     Disclosure disclosure = disclosure(handOff.conversation(), other);
-                    alternatives.add(new JobRequest.Alternative(
-                            other,
-                            text(handOff.conversation(), disclosure, diff, 0, handOff.task()),
-                            disclosure.notes()));
+                    alternatives.add(
+                            new JobRequest.Alternative(other, text(handOff, disclosure, diff, 0), disclosure.notes()));
                 } catch (Refusal forbidden) {
                     // This agent may not be given the conversation, so the job never moves to it.
                 }
@@ -188,8 +193,19 @@ public final class HandOffRequests {
         return disclosures.toAgent(new Recipient(to, conversation.host().name(), conversation.directory()));
     }
 
-    private String text(
-            UserConversation conversation, Disclosure disclosure, Gathered uncommitted, long rowsSent, String task) {
+    /** A hand-off that just carries on is named after the user's last message, so that they can tell their jobs apart. */
+    private static JobRequest titled(JobRequest request, HandOff handOff, Disclosure disclosure) {
+        return handOff.conversation()
+                .collected()
+                .lastWords()
+                .filter(words -> handOff.plan() == null && handOff.task().isBlank())
+                .map(words -> request.withTitle("Carry on: " + Excerpts.oneLine(disclosure.of(words), 200)))
+                .orElse(request);
+    }
+
+    private String text(HandOff handOff, Disclosure disclosure, Gathered uncommitted, long rowsSent) {
+        UserConversation conversation = handOff.conversation();
+        String task = handOff.task();
         if (HandOffBrief.bytes(task) > MAX_TASK_BYTES) {
             throw new Refusal(
                     "The task is over a hand-off's limit of 20 KB. Put the material in a file and name its path.");
@@ -205,7 +221,10 @@ public final class HandOffRequests {
                     SafeNames.of(diff).equals(store.find(conversation.key()).diffSeen());
             diff = known ? "" : diff.isEmpty() ? "(There are none now.)" : diff;
         }
-        String words = disclosure.of(new Gathered.Wording(task));
+        ApprovedPlan plan = handOff.plan();
+        String words = plan == null
+                ? disclosure.of(new Gathered.Wording(task))
+                : disclosure.ofWordsFrom(conversation.collected(), plan.asTask());
         return new HandOffBrief(
                         conversation.host().title(),
                         gist,

@@ -105,7 +105,8 @@ public final class HandOffs {
                 handOff.access(),
                 handOff.task(),
                 handOff.undoOptional(),
-                pick.reason());
+                pick.reason(),
+                handOff.plan());
     }
 
     /** Returns the agent that has had the conversation since the one before it ran out, if the host hasn't answered since. */
@@ -117,7 +118,7 @@ public final class HandOffs {
 
     /** Returns the brief that the agent would get, and sends nothing. */
     public String preview(HandOff handOff) {
-        return requests.text(handOff.conversation(), withAgentChosen(handOff).to(), handOff.task());
+        return requests.text(withAgentChosen(handOff));
     }
 
     /** Starts a hand-off from outside the conversation. The host hears of it when its model next answers there. */

@@ -29,24 +29,41 @@ public final class OfferText {
             sentences.add("Your other plans have no room either, and " + title(first) + " is back first, at "
                     + clock.apply(first.backAt()) + ".");
         } else {
-            takers.stream()
-                    .filter(taker -> takers.size() > 1 || !taker.caps().isEmpty())
-                    .forEach(taker -> sentences.add(title(taker) + ": " + room(taker) + "."));
+            sentences.addAll(rooms(takers));
         }
-        sentences.add("If you carry on, this conversation and your uncommitted changes go to "
-                + (takers.size() == 1 ? title(first) : "the one that you choose") + ".");
-        if (takers.stream().anyMatch(taker -> !taker.successors().isEmpty())) {
-            // With several to choose from, who comes next depends on the answer.
-            List<String> next =
-                    first.successors().stream().map(Descriptor::title).toList();
-            sentences.add("If that runs out, the next on your list goes on"
-                    + (takers.size() == 1 ? " (" + Excerpts.listed(next, "or") + ")." : "."));
-        }
+        sentences.add(
+                "If you carry on, this conversation and your uncommitted changes go to " + recipient(takers) + ".");
+        successors(takers).ifPresent(sentences::add);
         if (takers.stream().anyMatch(taker -> taker.accesses().contains(Access.FULL))) {
             sentences.add("With edits, it may run any command as you.");
         }
         sentences.add(first.backAt() == null ? "Carry on?" : "Carry on there by itself at that time?");
         return String.join(" ", sentences);
+    }
+
+    /** Returns a sentence on each plan's room, where that helps the user to choose. */
+    public static List<String> rooms(List<Offer.Taker> takers) {
+        return takers.stream()
+                .filter(taker -> takers.size() > 1 || !taker.caps().isEmpty())
+                .map(taker -> title(taker) + ": " + room(taker) + ".")
+                .toList();
+    }
+
+    /** Names who gets the work if the user says yes. */
+    public static String recipient(List<Offer.Taker> takers) {
+        return takers.size() == 1 ? title(takers.get(0)) : "the one that you choose";
+    }
+
+    /** Returns the sentence which says that the work may go on to another plan, if it may. */
+    public static Optional<String> successors(List<Offer.Taker> takers) {
+        if (takers.stream().allMatch(taker -> taker.successors().isEmpty())) {
+            return Optional.empty();
+        }
+        // With several to choose from, who comes next depends on the answer.
+        List<String> next =
+                takers.get(0).successors().stream().map(Descriptor::title).toList();
+        return Optional.of("If that runs out, the next on your list goes on"
+                + (takers.size() == 1 ? " (" + Excerpts.listed(next, "or") + ")." : "."));
     }
 
     /** Returns the name of one answer to the question. */

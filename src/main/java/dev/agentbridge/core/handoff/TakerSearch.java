@@ -1,8 +1,6 @@
 package dev.agentbridge.core.handoff;
 
-import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.core.plans.Candidate;
@@ -10,8 +8,6 @@ import dev.agentbridge.core.plans.Choice;
 import dev.agentbridge.core.plans.Quotas;
 import dev.agentbridge.core.plans.Roster;
 import dev.agentbridge.model.Access;
-import dev.agentbridge.model.CapUse;
-import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for who can carry on one conversation whose host is out of room. An agent that the user has agreed to comes
@@ -33,8 +28,7 @@ final class TakerSearch {
     private final String host;
     private final Roster roster;
     private final AgentChooser chooser;
-    private final Quotas quotas;
-    private final Agents agents;
+    private final Takers takers;
 
     TakerSearch(
             UserConversation conversation,
@@ -48,8 +42,7 @@ final class TakerSearch {
         this.host = conversation.host().name();
         this.roster = roster;
         this.chooser = chooser;
-        this.quotas = quotas;
-        this.agents = agents;
+        this.takers = new Takers(conversation, roster, quotas, agents);
     }
 
     /** {@code holder} is the agent that has had the conversation since the one before it ran out, if any. */
@@ -61,7 +54,8 @@ final class TakerSearch {
         Choice agreed = chooser.takerAmong(agreedAgents, agreedWork);
         if (agreed.chosen().isPresent()) {
             Candidate.Able able = agreed.chosen().get();
-            return carryOn(taker(able.target(), List.of(able.admitted().brief().access()), null));
+            return carryOn(
+                    takers.of(able.target(), List.of(able.admitted().brief().access()), null));
         }
         Optional<Offer> agreedWait = backFirst(agreed.passedOver(), agreedWork).map(TakerSearch::carryOn);
         // A user who has a list has said which plans they want, and may not be there to answer for any other.
@@ -77,7 +71,7 @@ final class TakerSearch {
                 others.add(out);
             } else {
                 Target to = candidate.target();
-                byVendor.computeIfAbsent(to.agent(), vendor -> taker(to, chooser.accessesOf(to, anyWork), null));
+                byVendor.computeIfAbsent(to.agent(), vendor -> takers.of(to, chooser.accessesOf(to, anyWork), null));
             }
         }
         if (!byVendor.isEmpty()) {
@@ -115,7 +109,7 @@ final class TakerSearch {
                 .filter(entry ->
                         entry.obstacle().endsAt().filter(hostIsBack::isAfter).isPresent())
                 .sorted(Comparator.comparing(entry -> entry.obstacle().endsAt().orElseThrow()))
-                .map(entry -> taker(
+                .map(entry -> takers.of(
                         entry.target(),
                         chooser.accessesOf(entry.target(), work),
                         entry.obstacle().endsAt().orElseThrow()))
@@ -131,29 +125,12 @@ final class TakerSearch {
                 : new Offer.NobodyCan(others);
     }
 
-    private Offer ask(List<Offer.Taker> takers) {
-        return new Offer.Ask(conversation.host(), turn.cause(), turn.resetsAt(), takers);
+    private Offer ask(List<Offer.Taker> choices) {
+        return new Offer.Ask(conversation.host(), turn.cause(), turn.resetsAt(), choices);
     }
 
     private static Offer carryOn(Offer.Taker taker) {
         return new Offer.CarryOn(taker, taker.accesses().get(0));
-    }
-
-    private Offer.Taker taker(Target to, List<Access> accesses, @Nullable Instant backAt) {
-        if (conversation.collected().rows() == 0) {
-            throw new Refusal("This conversation is not saved to a file.");
-        }
-        Agent agent = agents.of(to, null, conversation.directory());
-        List<Descriptor> successors = roster.listedBesides(host).stream()
-                .map(entry -> agents.named(entry.agent()))
-                .filter(other -> !other.name().equals(to.agent()) && other.installed())
-                .distinct()
-                .map(Agent::descriptor)
-                .toList();
-        List<CapUse> caps = quotas.stateOf(agent).caps().stream()
-                .filter(CapUse::coversThePlan)
-                .toList();
-        return new Offer.Taker(agent.descriptor(), to, agent.account(), accesses, caps, successors, backAt);
     }
 
     private AgentChooser.Work work(boolean wantsWrite) {

@@ -3,6 +3,7 @@ package dev.agentbridge.core.plans;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.host.Delegates;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.model.Refusal;
@@ -52,6 +53,43 @@ public final class Roster {
                                         .noneMatch(entry -> entry.agent().equals(other.agent()))))
                 .toList();
         return all.isEmpty() ? usualBesides(host) : all;
+    }
+
+    /**
+     * Returns who may take a host's reading subagents without a question, when the user's settings say so. With no
+     * list, that is the usual agent, or else the only other one.
+     */
+    public List<Target> forEarlyWork(String host) {
+        List<Target> listed = listedBesides(host);
+        return listed.isEmpty() ? targets(agents.usersPlans().forHost(host).suggested()) : listed;
+    }
+
+    /** The same for an approved plan, for which the user may have chosen a builder. That one goes before the list. */
+    public List<Target> forBuild(String host) {
+        String builder = rulesFiles.user().builder();
+        if (builder == null || builder.equals(host)) {
+            return forEarlyWork(host);
+        }
+        List<Target> listed = listedBesides(host);
+        List<Target> own =
+                listed.stream().filter(entry -> entry.agent().equals(builder)).toList();
+        return Stream.concat(
+                        own.isEmpty() ? Stream.of(Target.parse(builder)) : own.stream(),
+                        besides(builder, listed).stream())
+                .toList();
+    }
+
+    /**
+     * Returns whom a question may offer while the host still has room. Such a question comes often, so it leaves out
+     * the agents that the user has decided against.
+     */
+    public List<Target> forEarlyQuestion(String host) {
+        Delegates delegates = agents.usersPlans().forHost(host);
+        List<String> wanted = Vendors.names(Stream.concat(delegates.agreed().stream(), delegates.onRequest().stream())
+                .toList());
+        return forQuestion(host).stream()
+                .filter(entry -> wanted.contains(entry.agent()))
+                .toList();
     }
 
     /** Returns who may take the work when the user asks for another agent than this host, and names none. */

@@ -1,0 +1,113 @@
+package dev.agentbridge.core.handoff;
+
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.core.admit.Disclosure;
+import dev.agentbridge.core.admit.Disclosures;
+import dev.agentbridge.core.admit.Policy;
+import dev.agentbridge.core.admit.Recipient;
+import dev.agentbridge.core.admit.TextSources;
+import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.JobRequest;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Target;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has another agent answer, read-only, for a host's subagent that only reads. Like the subagent, it gets the task and
+ * none of the conversation. The task was written from the conversation though, so the same rules apply to it.
+ */
+public final class Subagents {
+    /** The name that the log gives to such a job. */
+    private static final String TOOL = "subagent";
+
+    /** A host's subagent may have tools that the other agent lacks, and a guess would look like a finding. */
+    private static final String GIVES_UP = "CANNOT_REACH";
+
+    private final EarlyOffers offers;
+    private final ConversationFinder finder;
+    private final Disclosures disclosures;
+    private final TextSources sources;
+    private final Policy policy;
+    private final Environment environment;
+
+    public Subagents(
+            EarlyOffers offers,
+            ConversationFinder finder,
+            Disclosures disclosures,
+            TextSources sources,
+            Policy policy,
+            Environment environment) {
+        this.offers = offers;
+        this.finder = finder;
+        this.disclosures = disclosures;
+        this.sources = sources;
+        this.policy = policy;
+        this.environment = environment;
+    }
+
+    /** A subagent that may write always stays with the host. {@link EarlyOffers#forSubagent} explains the parameters. */
+    public EarlyOffer offer(LiveConversation live, Subagent subagent, @Nullable Target chosen, boolean mayAsk)
+            throws IOException, InterruptedException {
+        return instructionsOfReader(live, subagent).isEmpty()
+                ? new EarlyOffer.Stay()
+                : offers.forSubagent(live, subagent.task(), chosen, mayAsk);
+    }
+
+    /** Returns the request for the job, or throws a {@link Refusal} if this agent may not get the task. */
+    public JobRequest request(LiveConversation live, Subagent subagent, Target to)
+            throws IOException, InterruptedException {
+        Gathered instructions = instructionsOfReader(live, subagent)
+                .orElseThrow(() -> new Refusal("The subagent " + subagent.type() + " may do more than read."));
+        UserConversation conversation = finder.live(live);
+        conversation.collected().places().namedIn(subagent.task());
+        Disclosure disclosure = disclosures.toAgent(new Recipient(to, live.host(), live.directory()));
+        String task = disclosure.ofWordsFrom(conversation.collected(), subagent.task());
+        String opening = subagent.session() != null ? "" : opening(conversation, disclosure.of(instructions));
+        return JobRequest.builder(
+                        TOOL,
+                        to.agent(),
+                        opening
+                                + task
+                                + disclosure
+                                        .notice()
+                                        .map(notice -> "\n\n" + notice)
+                                        .orElse(""))
+                .account(to.account())
+                .model(to.model())
+                .directory(live.directory())
+                .host(live.host())
+                .title(subagent.title())
+                .sessionId(subagent.session())
+                .timeout(policy.defaultTimeout())
+                .sources(sources.of(conversation.collected().places().visits(), live.directory()))
+                .notes(disclosure.notes())
+                // The task was cleaned for this agent alone. If it runs out, the host's own subagent does the work.
+                .mayFallBack(false)
+                .build();
+    }
+
+    /** False if the host's own subagent has to do the work after all. */
+    public static boolean hasAnswered(Outcome job) {
+        String answer = job.ending().answer();
+        return job.status() == Status.OK
+                && !answer.isBlank()
+                && answer.lines().noneMatch(line -> line.matches("\\W*" + GIVES_UP + "\\b.*"));
+    }
+
+    private Optional<Gathered> instructionsOfReader(LiveConversation live, Subagent subagent) throws IOException {
+        return finder.host(live.host())
+                .instructionsOfReader(subagent.type(), subagent.source(), live.directory(), environment);
+    }
+
+    private static String opening(UserConversation conversation, String instructions) {
+        return conversation.host().title() + " needs the answer to a task that only takes reading. It sees nothing of"
+                + " your work but your last message, so put all your findings there, with paths and line numbers. If"
+                + " the task needs something that you can't reach, such as the web, a connector or a folder that you"
+                + " may not read, don't guess. Answer with " + GIVES_UP + " and the reason.\n\n" + instructions.strip()
+                + "\n\n## Your task\n\n";
+    }
+}
