@@ -6,6 +6,7 @@ import { session } from "./session.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 /** @typedef {import("./session.js").EarlyOffer} EarlyOffer */
+/** A plan, and what the user wrote with their approval. @typedef {{ plan: string, remark?: string }} Approval */
 /** An answer to the question. With no taker, Claude builds. @typedef {{ taker?: EarlyOffer["choices"][0], always?: boolean }} Answer */
 
 const REVIEW = "Review the build of the plan.";
@@ -14,10 +15,12 @@ const NOT_BUILT = "**agent-bridge**: Nobody is building the plan. To have Claude
 const CANCELLED =
   "The build is cancelled. /bridge jobs last shows what it had changed, and /bridge undo takes that back.";
 /** The prompt with which Claude Code begins a new conversation after the approval that clears the context. */
-const AFTER_CLEARING =
-  /^Implement the following plan:\n\n(?:(.*)\n\nIf you need specific details from before exiting plan mode|(.*))/s;
+const AFTER_CLEARING = "Implement the following plan:\n\n";
+/** In that prompt, a pointer to the old conversation and the user's remark may follow the plan. */
+const POINTER = "\n\nIf you need specific details from before exiting plan mode";
+const REMARK = "\n\nUser feedback on this plan: ";
 
-/** The plan that was approved since the last request. @type {string | undefined} */
+/** The plan that was approved since the last request. @type {Approval | undefined} */
 let approved;
 /** The conversation in which a plan was just turned down, which is also how the approval that clears it looks. */
 let turnedDownIn = "";
@@ -32,15 +35,19 @@ let review;
 export async function notePlanAnswer($, result) {
   turnedDownIn = result ? "" : await $.session.id();
   // Claude may have written the plan only in its reply, and not in a file.
-  approved = result && (result.plan || (await lastReply($)));
+  const plan = result && (result.plan || (await lastReply($)));
+  approved = plan ? { plan } : undefined;
 }
 
 /** @param {Engine} $ @param {string} prompt */
 export async function notePlanInPrompt($, prompt) {
   const wasCleared = turnedDownIn !== "" && turnedDownIn !== (await $.session.id());
-  const found = wasCleared ? AFTER_CLEARING.exec(prompt) : null;
-  approved = found?.[1] ?? found?.[2];
   turnedDownIn = "";
+  approved = undefined;
+  if (!wasCleared || !prompt.startsWith(AFTER_CLEARING)) return;
+  const [body = "", ...remark] = prompt.slice(AFTER_CLEARING.length).split(REMARK);
+  const plan = body.includes(POINTER) ? body.slice(0, body.lastIndexOf(POINTER)) : body;
+  approved = { plan, remark: remark.join(REMARK) };
 }
 
 export function isPlanApproved() {
@@ -60,9 +67,9 @@ export function takeReview(prompt) {
  * @returns {AsyncGenerator<string, boolean>} yields the reply, and returns false if Claude is to build the plan
  */
 export async function* build($, signal) {
-  const plan = approved;
+  const approval = { plan: "", remark: await remarkOnApproval($), ...approved };
   approved = undefined;
-  const taker = await chooseBuilder($, plan).catch((error) => noteFault($, error));
+  const taker = await chooseBuilder($, approval).catch((error) => noteFault($, error));
   if (!taker) return false;
   if (taker === "dismissed") {
     yield NOT_BUILT;
@@ -70,7 +77,7 @@ export async function* build($, signal) {
   }
   $.ui.log(`${taker.title} is building the plan. Esc cancels it.`);
   try {
-    const end = yield* follow($, "build", { agent: taker.agent, plan });
+    const end = yield* follow($, "build", { agent: taker.agent, ...approval });
     if (!end.status) throw new Error(end.complaint || "It was stopped.");
     review = end.review;
     if (review) $.prompt.submit({ text: REVIEW }).catch((error) => noteFault($, error));
@@ -84,10 +91,10 @@ export async function* build($, signal) {
   return true;
 }
 
-/** @param {Engine} $ @param {string} [plan] */
-async function chooseBuilder($, plan) {
+/** @param {Engine} $ @param {Approval} approval */
+async function chooseBuilder($, approval) {
   /** @type {EarlyOffer} */
-  const offer = await ask($, "plan", { plan, mayAsk: session.interactive });
+  const offer = await ask($, "plan", { ...approval, mayAsk: session.interactive });
   if (offer.note) $.ui.log(offer.note);
   if (!offer.question) return offer.choices[0];
   const answer = await askWhoBuilds($, offer.question, offer.choices);
@@ -122,6 +129,12 @@ async function askWhoBuilds($, question, takers) {
     const second = await pick($, { ...page, options: [...always, back] });
     if (second !== back) return second;
   }
+}
+
+/** Claude Code puts the user's remark beside the result of the call that they approved. @param {Engine} $ */
+async function remarkOnApproval($) {
+  const last = await $.session.messages({ last: 1 });
+  return Array.isArray(last) && last[0]?.toolResults?.length ? last[0].text : "";
 }
 
 /** Returns Claude's last words since the user's. @param {Engine} $ */

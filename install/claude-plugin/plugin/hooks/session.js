@@ -42,8 +42,13 @@ export async function agreement($) {
 
 /** Returns undefined if Claude Code doesn't tell its mode. @param {Engine} $ */
 export async function isPlanning($) {
-  const { value: mode } = await $.state.get({ plugin: "engine", key: "mode" });
+  const mode = await permissionMode($);
   return mode === undefined ? undefined : mode === "plan";
+}
+
+/** @param {Engine} $ */
+export async function permissionMode($) {
+  return (await $.state.get({ plugin: "engine", key: "mode" })).value;
 }
 
 /** @param {string} directory @param {string} root */

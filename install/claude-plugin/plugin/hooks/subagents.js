@@ -3,20 +3,22 @@
 import { isRunningOut } from "./caps.js";
 import { ask, follow, noteFault } from "./jar.js";
 import { PATIENCE_MS, pick, withdrawQuestions } from "./question.js";
-import { isWithin, session } from "./session.js";
+import { isWithin, permissionMode, session } from "./session.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 /** @typedef {import("claude-code").AgentSpawnInput} Spawn */
 /** @typedef {import("claude-code").AgentSpawnResult} Spawned */
 /** @typedef {{ type: string, source: string, title: string, task: string, session?: string }} Subagent */
 
-/** In auto mode, Claude Code drops a subagent's last words and tells it to report with this tool. */
+/** In auto mode, Claude Code drops a subagent's last words, and asks it in one more step to report with this tool. */
 export const HAND_BACK = "SubagentHandback";
 
 /** The subagents that another agent may yet answer for, by their ids. @type {Map<string, Subagent>} */
 const candidates = new Map();
 /** The answers that we gave in a subagent's present turn. @type {Map<string, { text: string, handedBack: boolean }>} */
 const answers = new Map();
+/** The ids of the subagents that were started in auto mode. @type {Set<string>} */
+const inAutoMode = new Set();
 /** The subagents that are being started, whose ids we don't know yet. @type {Set<Promise<unknown>>} */
 const starting = new Set();
 /** What the user answered, and in which conversation. With no agent, the subagents stay with Claude. */
@@ -35,6 +37,7 @@ export async function spawn($, e, start) {
   await askOnce($, subagent).catch((error) => noteFault($, error));
   const started = start().then((spawned) => {
     if (spawned.agentId) candidates.set(spawned.agentId, subagent);
+    if (spawned.agentId && e.permissionMode === "auto") inAutoMode.add(spawned.agentId);
     return spawned;
   });
   starting.add(started);
@@ -62,7 +65,7 @@ export function keepSubagents() {
 export async function answerFor($, id, first) {
   const given = answers.get(id);
   if (given) {
-    const handBack = !given.handedBack && (await wasToldToHandBack($, id));
+    const handBack = !given.handedBack && (inAutoMode.has(id) || (await permissionMode($)) === "auto");
     given.handedBack ||= handBack;
     // Otherwise a message has reached the subagent in mid-turn, which the other agent has not seen.
     if (handBack || given.handedBack) return { text: given.text, handBack };
@@ -125,10 +128,4 @@ async function withFolder($, id, task) {
   const folder = (await $.agent.list()).find((agent) => agent.id === id)?.cwd ?? root;
   if (folder === root) return task;
   return isWithin(folder, root) ? `${task}\n\n(Work in ${folder}. Relative paths start there.)` : undefined;
-}
-
-/** @param {Engine} $ @param {string} id */
-async function wasToldToHandBack($, id) {
-  const messages = await $.session.messages({ agentId: id });
-  return Array.isArray(messages) && Boolean(messages.at(-1)?.text.includes(HAND_BACK));
 }

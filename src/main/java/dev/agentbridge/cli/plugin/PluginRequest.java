@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param write true if the user has agreed to let that agent write
  * @param mayAsk true if the user can be asked who takes a plan or a subagent
  * @param plan the plan that the user has just approved
+ * @param remark what they wrote with that approval
  */
 public record PluginRequest(
         String host,
@@ -51,6 +52,7 @@ public record PluginRequest(
         boolean background,
         boolean mayAsk,
         @Nullable String plan,
+        @Nullable String remark,
         @Nullable Subagent subagent) {
     Path realDirectory() {
         return Folders.real(directory);
@@ -82,7 +84,7 @@ public record PluginRequest(
     }
 
     ApprovedPlan approvedPlan() {
-        return new ApprovedPlan(Objects.toString(plan, ""));
+        return new ApprovedPlan(Objects.toString(plan, ""), Objects.toString(remark, ""));
     }
 
     Subagent requireSubagent() {

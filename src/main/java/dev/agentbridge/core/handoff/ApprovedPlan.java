@@ -4,8 +4,12 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import java.util.Optional;
 
-/** A plan that a host's model has written and its user has approved, as Markdown. */
-public record ApprovedPlan(String text) {
+/**
+ * A plan that a host's model has written and its user has approved, as Markdown.
+ *
+ * @param remark what the user wrote with their approval, or an empty string
+ */
+public record ApprovedPlan(String text, String remark) {
     /** The name that the log gives to a job that builds a plan. */
     static final String TOOL = "build";
 
@@ -27,7 +31,7 @@ public record ApprovedPlan(String text) {
         if (text.isBlank()) {
             throw new Refusal("The plan is empty.");
         }
-        if (HandOffBrief.bytes(text) > MAX_BYTES) {
+        if (HandOffBrief.bytes(text + remark) > MAX_BYTES) {
             throw new Refusal("The plan is over the limit of 60 KB for another agent.");
         }
     }
@@ -35,10 +39,10 @@ public record ApprovedPlan(String text) {
     /** Returns what the builder is told to do. */
     String asTask() {
         requireFit();
-        return "The user has approved the plan below. Build all of it now. If they added anything when they approved"
-                + " it, that is their last message above, and it overrides the plan. Nobody can answer questions while"
-                + " you work, so make the small decisions yourself. Run the plan's checks, and mend what fails. Don't"
-                + " commit or push unless the plan says so. Another agent reviews your changes, so end with a few"
-                + " lines only: what you left undone, and where you departed from the plan.\n\n" + text;
+        return "The user has approved the plan below. Build all of it now. Nobody can answer questions while you work,"
+                + " so make the small decisions yourself. Run the plan's checks, and mend what fails. Don't commit or"
+                + " push unless the plan says so. Another agent reviews your changes, so end with a few lines only: what"
+                + " you left undone, and where you departed from the plan.\n\n" + text
+                + (remark.isBlank() ? "" : "\n\n## With their approval, the user wrote\n\n" + remark);
     }
 }

@@ -64,10 +64,15 @@ public final class Roster {
         return listed.isEmpty() ? targets(agents.usersPlans().forHost(host).suggested()) : listed;
     }
 
-    /** The same for an approved plan, for which the user may have chosen a builder. That one goes before the list. */
+    /**
+     * The same for an approved plan, for which the user may have chosen a builder. That one goes before the list, unless
+     * they have since decided against it.
+     */
     public List<Target> forBuild(String host) {
         String builder = rulesFiles.user().builder();
-        if (builder == null || builder.equals(host)) {
+        if (builder == null
+                || builder.equals(host)
+                || Vendors.names(agents.usersPlans().all().leftOut()).contains(builder)) {
             return forEarlyWork(host);
         }
         List<Target> listed = listedBesides(host);
