@@ -22,6 +22,7 @@ public final class Benchmark {
         parts.put("commands", CommandTimes::run);
         parts.put("choice", ChoiceCost::run);
         parts.put("handoff", HandOffCost::run);
+        parts.put("feature", FeatureCost::run);
         parts.put("hooks", HookCost::run);
         parts.put("snapshots", () -> SnapshotBenchmark.main(new String[0]));
         parts.put("disclosure", DisclosureCost::run);

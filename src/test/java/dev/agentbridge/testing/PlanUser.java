@@ -35,6 +35,29 @@ public final class PlanUser {
         return turn;
     }
 
+    /** An answer that leaves the 5-hour cap being used too fast to last until its reset. */
+    public static ObjectNode runningOut(ObjectNode turn) {
+        return at(0.95, turn);
+    }
+
+    /** An answer that starts subagents side by side. The arguments are the type and then the task of each. */
+    public static ObjectNode starts(String... typesAndTasks) {
+        ObjectNode turn = Jsons.object();
+        for (int i = 0; i < typesAndTasks.length; i += 2) {
+            turn.withArrayProperty("tool_use")
+                    .add(MockApi.uses(
+                                    "Agent",
+                                    "subagent_type",
+                                    typesAndTasks[i],
+                                    "description",
+                                    "Task " + i,
+                                    "prompt",
+                                    typesAndTasks[i + 1])
+                            .get("tool_use"));
+        }
+        return turn;
+    }
+
     public static ObjectNode limit() {
         return withHeaders(error(429), "rejected", "five_hour", 1);
     }
@@ -95,6 +118,20 @@ public final class PlanUser {
         List<String> line = Stream.concat(Stream.of(RealPrograms.CLAUDE.toString(), "-p"), Stream.of(arguments))
                 .toList();
         return sandbox.run(sandbox.command(line), "").stdout();
+    }
+
+    /** What {@code claude -p} prints in plan mode, when a tool approves the plan and all else in the user's place. */
+    public String promptsAndApproves(String prompt) throws IOException {
+        List<String> server = RealPrograms.script(sandbox, "approves-plans.mjs");
+        JsonNode entry = Jsons.object("command", server.get(0), "args", server.subList(1, server.size()));
+        return prompts(
+                "--mcp-config",
+                Jsons.object("mcpServers", Jsons.object("user", entry)).toString(),
+                "--permission-prompt-tool",
+                "mcp__user__approve",
+                "--permission-mode",
+                "plan",
+                prompt);
     }
 
     /** The messages of each request of the main conversation under the present script. */

@@ -38,10 +38,14 @@ record ClaudeWindow(Tmux tmux) {
                 .put("hasTrustDialogAccepted", true);
         Files.writeString(config, settings.toString());
 
-        List<String> line = new ArrayList<>(List.of(RealPrograms.CLAUDE.toString(), "--permission-mode", "default"));
+        List<String> line = new ArrayList<>(List.of(RealPrograms.CLAUDE.toString()));
+        boolean namesMode = List.of(arguments).contains("--permission-mode");
+        if (!namesMode) {
+            line.addAll(List.of("--permission-mode", "default"));
+        }
         line.addAll(List.of(arguments));
         ClaudeWindow window = new ClaudeWindow(new Tmux(sandbox, 120, 100, line));
-        window.await("for shortcuts");
+        window.await(namesMode ? "mode on" : "for shortcuts");
         return window;
     }
 
@@ -89,7 +93,8 @@ record ClaudeWindow(Tmux tmux) {
     }
 
     /** A dialog ignores keys for a moment, so the key is pressed until it has an effect. */
-    private void pressUntilGone(String key, String words) {
+    void pressUntilGone(String key, String words) {
+        await(words);
         AtomicInteger looks = new AtomicInteger();
         until("the dialog closes", () -> {
             boolean isOpen = text().contains(words);
