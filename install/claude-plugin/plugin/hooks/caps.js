@@ -10,6 +10,8 @@ import { show } from "./status-line.js";
 /** @type {Record<string, number>} */
 const WINDOW_HOURS = { five_hour: 5, seven_day: 168 };
 
+/** @type {Cap[]} */
+let latest = [];
 let stored = "";
 let storing = Promise.resolve();
 /** @type {string[]} */
@@ -20,10 +22,12 @@ export async function fullUntil($) {
   return lastReset((await $.session.usage()).rateLimits);
 }
 
-/** True if a cap is used up, or is being used too fast to last until its reset. @param {Engine} $ */
-export async function isRunningOut($) {
-  const { rateLimits } = await $.session.usage();
-  return lastReset(rateLimits) > 0 || rateLimits.some((cap) => isAhead(cap, false));
+/**
+ * True if a cap is used up, or is being used too fast to last until its reset. It goes by the last step's readings,
+ * since Claude Code forgets its own after an answer that has none.
+ */
+export function isRunningOut() {
+  return lastReset(latest) > 0 || latest.some((cap) => isAhead(cap, false));
 }
 
 /** Like `fullUntil`, but by the stored readings, since Claude Code has none before its first answer. @param {Engine} $ */
@@ -48,6 +52,7 @@ export function lastReset(caps) {
  * @param {Engine} $ @param {Cap[]} caps
  */
 export function noteCaps($, caps) {
+  if (caps.length > 0) latest = caps;
   storing = storing
     .then(() => store($, caps))
     .catch((error) => noteFault($, error))

@@ -103,7 +103,7 @@ export async function answerFor($, id, first) {
 async function askOnce($, subagent) {
   const conversation = await $.session.id();
   const wasAsked = () => choice.conversation === conversation;
-  if (wasAsked() || !session.interactive || !session.prompted || !(await isRunningOut($))) return;
+  if (wasAsked() || !session.interactive || !session.prompted || !isRunningOut()) return;
   /** @type {import("./session.js").EarlyOffer} */
   const { question, choices } = await ask($, "subagent", { subagent, mayAsk: true });
   if (!question || wasAsked()) return;

@@ -176,7 +176,8 @@ class EarlyWorkInterop {
                 runningOut(starts("Explore", "Find the lexer.")),
                 runningOut(uses("ExitPlanMode").put("text", PLAN)),
                 runningOut(says("Claude has built it.")).put("repeat", true));
-        ClaudeWindow window = ClaudeWindow.open(sandbox, "--permission-mode", "plan");
+        ClaudeWindow window = ClaudeWindow.open(
+                sandbox, "--permission-mode", "plan", "--settings", "{\"disableAutoMode\": \"disable\"}");
         window.type("Hi.");
         window.await("Hello.");
 
