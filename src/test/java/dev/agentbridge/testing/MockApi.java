@@ -26,8 +26,8 @@ public final class MockApi {
                 .set("ANTHROPIC_BASE_URL", api.url)
                 .set("ANTHROPIC_API_KEY", "dummy")
                 .set("CLAUDE_BRIDGE_USE_API_KEY", "1")
-// Claude Code's screen would otherwise try to clone its vendor's plugins.
-.set("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1")
+                // Claude Code's screen would otherwise try to clone its vendor's plugins.
+                .set("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1")
                 .set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
         return api;
     }
