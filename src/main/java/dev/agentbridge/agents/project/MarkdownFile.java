@@ -26,7 +26,7 @@ public record MarkdownFile(Path path, String header, String body) {
                 ? Unicode.decode(Files.readAllBytes(file))
                 : Optional.empty();
         String text = content.orElseThrow(() -> new IOException("it is not UTF-8 text of at most 1 MB"))
-                .replace("\r\n", "\n");
+                .replaceAll("\r\n?", "\n");
         Matcher header = HEADER.matcher(text);
         return header.lookingAt()
                 ? new MarkdownFile(file, header.group(1), text.substring(header.end()))

@@ -45,7 +45,10 @@ class SkillTest {
     void aHeaderIsReadHoweverItsEditorSavedIt(@TempDir Path folder) throws IOException {
         String text = "---\nallowed-tools:\n  - Write\n- Edit\ndescription: >\n  Keeps\n  notes\n---\nBody\n---\n";
         for (byte[] saved : List.of(
-                text.getBytes(UTF_8), ("\uFEFF" + text.replace("\n", "\r\n")).getBytes(UTF_8), text.getBytes(UTF_16))) {
+                text.getBytes(UTF_8),
+                text.replace("\n", "\r").getBytes(UTF_8),
+                ("\uFEFF" + text.replace("\n", "\r\n")).getBytes(UTF_8),
+                text.getBytes(UTF_16))) {
             Files.write(folder.resolve("SKILL.md"), saved);
 
             MarkdownFile file = Skill.at(folder).orElseThrow().file();
