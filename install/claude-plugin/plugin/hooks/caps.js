@@ -108,9 +108,10 @@ async function warnOfPace($, caps) {
 
 /**
  * True if a cap is being used too fast to last until its reset: say, 60% used two hours into five. A cap that was
- * already ahead gets a margin of two points, or one on the borderline would warn again at every point.
+ * already ahead gets a margin of two points, or one on the borderline would warn again at every point. Below half it
+ * is too early to say.
  */
 function isAhead(/** @type {Cap} */ cap, /** @type {boolean} */ wasAhead) {
   const left = (Date.parse(cap.resetsAt ?? "") - Date.now()) / 3_600_000 / (WINDOW_HOURS[cap.kind] ?? Number.NaN);
-  return cap.percentUsed >= 10 && cap.percentUsed < 100 && cap.percentUsed + (wasAhead ? 2 : 0) > 100 * (1 - left);
+  return cap.percentUsed >= 50 && cap.percentUsed < 100 && cap.percentUsed + (wasAhead ? 2 : 0) > 100 * (1 - left);
 }

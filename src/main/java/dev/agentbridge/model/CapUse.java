@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param share from 0 to 1
  */
 public record CapUse(String window, double share, @Nullable Instant resetsAt) {
-    /** With less of the cap used than this, a few minutes of work would give a misleading forecast. */
-    private static final double MIN_SHARE_FOR_FORECAST = 0.1;
+    /** With less of the cap used than this, one busy stretch at the window's start would give a false alarm. */
+    private static final double MIN_SHARE_FOR_FORECAST = 0.5;
 
     /** Vendors give the use as a percentage, which may lie outside 0 to 100. */
     public static CapUse ofPercent(String window, double percent, @Nullable Instant resetsAt) {
@@ -67,7 +67,7 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
 
     /**
      * Says in a few words whether the cap will last until its reset. {@code clock} formats a time. The text is empty if
-     * the window's length or end isn't known.
+     * the window's length or end isn't known, or if the use is fast but it is too early to say.
      */
     public String pace(Instant now, Function<Instant, String> clock) {
         if (isSpent()) {
@@ -75,7 +75,7 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
         }
         return runsOutAt(now)
                 .map(end -> "at this pace, runs out " + clock.apply(end))
-                .orElse(resetsAt == null || length().isEmpty() ? "" : "on pace");
+                .orElse(resetsAt == null || length().isEmpty() || forecast(now).isPresent() ? "" : "on pace");
     }
 
     /**
@@ -83,7 +83,11 @@ public record CapUse(String window, double share, @Nullable Instant resetsAt) {
      * is too early to say.
      */
     public Optional<Instant> runsOutAt(Instant now) {
-        if (resetsAt == null || length().isEmpty() || share < MIN_SHARE_FOR_FORECAST || isSpent()) {
+        return share < MIN_SHARE_FOR_FORECAST ? Optional.empty() : forecast(now);
+    }
+
+    private Optional<Instant> forecast(Instant now) {
+        if (resetsAt == null || length().isEmpty() || share <= 0 || isSpent()) {
             return Optional.empty();
         }
         long passed = Math.max(
