@@ -90,7 +90,7 @@ async function userCommand($, words) {
   const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
   const text = shown(`\n${stdout}${stderr}`);
   const suggested =
-    /(?<=^To (?:undo|redo|apply|discard|run or edit it|see the whole patch|watch it)[^:\n]*: )agent-bridge/gm;
+    /(?<=^To (?:undo|redo|apply|discard|run or edit it|see |watch it)[^:\n]*: )agent-bridge/gm;
   return { text: text.replace(suggested, "/bridge").trimEnd(), exitCode };
 }
 

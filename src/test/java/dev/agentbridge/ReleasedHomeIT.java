@@ -15,6 +15,7 @@ import dev.agentbridge.testing.RpcPeer;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import dev.agentbridge.text.LocalTimes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,7 +132,7 @@ class ReleasedHomeIT {
         McpClient.Result write = open(client, WRITE);
 
         assertThat(write.answer()).isEqualTo("Mended the greeting.");
-        assertThat(write.receipt())
+        assertThat(view(client, WRITE, "receipt") + "\n")
                 .contains(
                         "verify: exit code 0 (grep Hello greeting.txt)\n  Hello, world",
                         "4 files changed during the job (+2 -3)",
@@ -256,10 +257,11 @@ class ReleasedHomeIT {
         assertThat(claude.calls()).isEmpty();
         assertThat(client.call("bridge_status").text())
                 .contains(
-                        "usage limit on cursor:big: no calls until " + until,
-                        "usage limit on claude: no calls until " + until + ", resets 2100-01-01T00:00:00Z",
-                        "five_hour cap: 12% used, resets 2100-01-01T00:00:00Z",
-                        "seven_day cap: 42% used, resets 2100-01-02T00:00:00Z",
+                        "usage limit on cursor:big: it named no reset, so try again from " + LocalTimes.withDay(until),
+                        "usage limit on claude: it can work again from Fri 1 Jan 2100 00:00, or from "
+                                + LocalTimes.withDay(until),
+                        "five_hour cap: 12% used, resets Fri 1 Jan 2100 00:00",
+                        "seven_day cap: 42% used, resets Sat 2 Jan 2100 00:00",
                         "default model: sonnet",
                         "fallback: claude:haiku");
     }

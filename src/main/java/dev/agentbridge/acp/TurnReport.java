@@ -3,6 +3,7 @@ package dev.agentbridge.acp;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReceiptReader;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
@@ -17,16 +18,19 @@ import java.util.stream.Stream;
 
 /** Reports a finished job to the user and to the client. */
 final class TurnReport {
+    /** These are the remark's title, the commands to undo and to see the diff, a blank line and the fences. */
+    private static final int LINES_AROUND_RECEIPT = 6;
+
     private TurnReport() {}
 
     static ObjectNode cancelled() {
         return Json.object().put("stopReason", "cancelled");
     }
 
-    /** Shows the receipt if there is something to report: changes, denied tool calls, notes or ended processes. */
+    /** Shows the receipt if there is something to report: changes, denied tool calls, notes, ended processes or a limit. */
     static void showReceipt(Outcome outcome, TurnStream stream) {
         Changes changes = outcome.changes();
-        String receipt = Updates.verbatim(Receipt.of(outcome));
+        String receipt = Updates.verbatim(Receipt.of(outcome, ReceiptReader.atTerminal(), LINES_AROUND_RECEIPT));
         String job = " (job " + outcome.jobId() + ")";
         if (changes != null && !changes.files().isEmpty()) {
             int count = changes.files().size();
@@ -38,6 +42,8 @@ final class TurnReport {
         } else if (!outcome.ending().denied().isEmpty()) {
             stream.remark("Some tool calls were not allowed" + job, receipt);
         } else if (!outcome.ending().notes().isEmpty()
+                || (outcome.status() == Status.USAGE_LIMIT
+                        && !outcome.ending().limitMessages().isEmpty())
                 || !outcome.ending().endedProcesses().isEmpty()) {
             stream.remark("Notes on this turn" + job, receipt);
         }

@@ -35,6 +35,7 @@ public final class AgentRun {
     private final TouchedPlaces places;
     private final Transcript transcript;
     private final StepTracker steps = new StepTracker();
+    private final ShellLines shellLines = new ShellLines();
     private final Optional<Observer.Approver> approver;
     private final CompletableFuture<Supervised> process = new CompletableFuture<>();
     private final ExecutorService prompts = Executors.newSingleThreadExecutor(Daemons.named("permission-prompts"));
@@ -76,6 +77,10 @@ public final class AgentRun {
      */
     public TouchedPlaces places() {
         return places;
+    }
+
+    public ShellLines shellLines() {
+        return shellLines;
     }
 
     public Transcript transcript() {

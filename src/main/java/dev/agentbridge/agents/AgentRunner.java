@@ -5,25 +5,31 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.ShellCommand;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Command;
+import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.Exit;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.process.Restarts;
 import dev.agentbridge.process.Supervised;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.secret.SecretNames;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Runs an agent on a brief, from its launch to its ending. */
@@ -93,13 +99,49 @@ public final class AgentRunner {
             CliReport report = launch.decoder().report(diagnostics);
             Ending ending = new RunJudge(agent.name(), run, exit, diagnostics)
                     .ending(report)
-                    .withVisits(run.places().visits());
+                    .withVisits(run.places().visits())
+                    .withEndedProcesses(endedIn(run, exit, command));
             return new Spawned(
-                    withWithheldNote(ending, agent, command.environment()),
+                    withWithheldNote(
+                            ending.withReopen(reopening(agent, run, ending.sessionId(), command)),
+                            agent,
+                            command.environment()),
                     report instanceof CliReport.FalseStart && exit.cause() == Exit.Cause.EXITED);
         } finally {
             run.end();
         }
+    }
+
+    private static List<EndedProcess> endedIn(AgentRun run, Exit exit, Command command) {
+        return exit.ended().isEmpty()
+                ? List.of()
+                : new Restarts(run.shellLines().all(), run.brief().located(command.environment()))
+                        .of(exit.ended()).stream()
+                                .map(process -> process.withText(run.transcript()::withoutSecrets))
+                                .toList();
+    }
+
+    /**
+     * Returns the command that opens the run's session as an ordinary conversation. A session from a private copy gets
+     * none, because its agent would go on editing the copy, from which nothing lands any more.
+     */
+    private @Nullable ShellCommand reopening(Agent agent, AgentRun run, @Nullable String session, Command command) {
+        Descriptor vendor = agent.descriptor();
+        if (vendor.reopening() == null || session == null || run.brief().isolated()) {
+            return null;
+        }
+        String program = command.arguments().get(0);
+        String name = vendor.executable().name();
+        boolean isOnPath = Executables.find(name, environment)
+                .filter(Path.of(program)::equals)
+                .isPresent();
+        Path login = agent.account().loginFolder();
+        return new ShellCommand(
+                run.directory().toString(),
+                login == null || vendor.loginFolder() == null
+                        ? List.of()
+                        : List.of(vendor.loginFolder().variable() + "=" + login),
+                List.of(isOnPath ? name : program, vendor.reopening(), session));
     }
 
     /**

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param tool null when its agent has no tool and no {@code ask}, and so serves only editors and fallbacks
  * @param billing a sentence that tells the user which models the plan may not cover, or null
  * @param loginFolder null when its program has only one login
+ * @param reopening the argument before a session's id with which its program opens that session for a person; null if
+ *     that isn't known to work
  * @param provider null when its agent runs on the vendor's own plan
  */
 @RecordBuilder
@@ -33,6 +35,7 @@ public record Descriptor(
         @Nullable ToolText tool,
         @Nullable String billing,
         @Nullable LoginFolder loginFolder,
+        @Nullable String reopening,
         @Nullable Provider provider) {
 
     public enum Trait {

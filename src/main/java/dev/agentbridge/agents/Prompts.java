@@ -10,9 +10,17 @@ import java.util.List;
 
 /** Puts a brief's task and its text attachments together. */
 public final class Prompts {
+    /** Without this, an agent starts a dev server and tells the user that it is running. */
+    public static final String PROCESSES_END =
+            "\n\n(Every process that you start is ended when you give your answer, even"
+                    + " one in the background. Don't say that a server or a watcher is running: give the command that starts it.)";
+
     private Prompts() {}
 
-    /** Returns the task as it was given, followed by each attached text under its name. */
+    /**
+     * Returns the task as it was given, followed by each attached text under its name. An agent that may write is also
+     * told that its processes end with the job.
+     */
     public static String text(Brief brief) {
         StringBuilder prompt = new StringBuilder(brief.task());
         for (Attachment attachment : brief.attachments()) {
@@ -25,7 +33,7 @@ public final class Prompts {
                         .append(file.name());
             }
         }
-        return prompt.toString();
+        return prompt.append(brief.access().mayWrite() ? PROCESSES_END : "").toString();
     }
 
     /** Writes an image to a file, for a CLI that takes images by path. The file is deleted when the run ends. */

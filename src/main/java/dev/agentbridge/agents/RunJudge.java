@@ -35,8 +35,6 @@ record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
         boolean stoppedForPaying = failure != null && failure.status() == Status.USAGE_LIMIT && endedByPaying();
         return ending.exitCode(exit.code())
                 .paidUsage(paid != null && stoppedForPaying ? paid.asStopped() : paid)
-                .endedProcesses(
-                        exit.ended().stream().map(transcript::withoutSecrets).toList())
                 .footprint(run.steps().footprint(exit))
                 .build();
     }

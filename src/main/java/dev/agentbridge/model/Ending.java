@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param denied the titles of the tool calls that were not allowed to run
  * @param notes anything else that the receipt must say, a sentence each
  * @param sessionLost true if the CLI no longer has the conversation that it was asked to continue
- * @param endedProcesses the command lines of the processes that were still running at the end, and that we ended
+ * @param endedProcesses what was still running at the end
+ * @param limitMessages what the CLIs themselves said at each usage limit. Only the whole receipt shows these
+ * @param reopen the command that opens the session as an ordinary conversation, if there is one
  * @param paidUsage set when the run was billed beyond the plan; known only to the server that ran the agent
  * @param footprint where and when the agent may have written; known only to the server that ran the agent
  * @param visits the folders in which the agent may have read; known only to the server that ran the agent
@@ -40,7 +42,9 @@ public record Ending(
         @Nullable Instant limitResetsAt,
         List<CapUse> caps,
         boolean sessionLost,
-        List<String> endedProcesses,
+        List<EndedProcess> endedProcesses,
+        List<String> limitMessages,
+        @Nullable ShellCommand reopen,
         @Nullable PaidUsage paidUsage,
         Footprint footprint,
         Visits visits,
@@ -57,6 +61,7 @@ public record Ending(
                 .notes(List.of())
                 .caps(List.of())
                 .endedProcesses(List.of())
+                .limitMessages(List.of())
                 .footprint(Footprint.UNKNOWN)
                 .visits(Visits.NONE);
     }
@@ -87,7 +92,10 @@ public record Ending(
                 .error(error == null ? null : rewrite.apply(error))
                 .denied(denied.stream().map(rewrite).toList())
                 .notes(notes.stream().map(rewrite).toList())
-                .endedProcesses(endedProcesses.stream().map(rewrite).toList())
+                .endedProcesses(endedProcesses.stream()
+                        .map(process -> process.withText(rewrite))
+                        .toList())
+                .limitMessages(limitMessages.stream().map(rewrite).toList())
                 .sources(sources.stream()
                         .map(source -> new Source(rewrite.apply(source.title()), rewrite.apply(source.url())))
                         .toList())

@@ -165,7 +165,8 @@ public record Outcome(
             List<String> filesChanged,
             NextAttemptReason reason,
             Usage usage,
-            @Nullable Integer checkExitCode) {}
+            @Nullable Integer checkExitCode,
+            @Nullable Instant limitResetsAt) {}
 
     /** Why an attempt was followed by another. The constants' names are stored, so they must not change. */
     public enum NextAttemptReason {
@@ -179,13 +180,15 @@ public record Outcome(
     /**
      * The facts that are needed to find a job again and to continue it.
      *
-     * @param title the first line of its task
+     * @param title what lists call it
+     * @param firstLine the first line of what was asked, which the JSON output has as {@code task}
      * @param host the vendor whose program asked for it, if that is known
      * @param sources the folders with rules of their own from which its task came, or in which its agents read
      * @param timeout how long its check may take; null if it has none, or if an earlier release stored it
      */
     public record Subject(
             String title,
+            String firstLine,
             JobRequest.Role role,
             @Nullable String verify,
             @Nullable String continuedFrom,
@@ -196,6 +199,7 @@ public record Outcome(
         public Subject plusSources(List<Path> more) {
             return new Subject(
                     title,
+                    firstLine,
                     role,
                     verify,
                     continuedFrom,
@@ -211,6 +215,15 @@ public record Outcome(
 
     /** The result of the {@code verify} command. {@code exitCode} is null when it was stopped or never started. */
     public record Verification(String command, @Nullable Integer exitCode, String outputTail) {
+        private static final int CHARS_FOR_AGENT = 3000;
+
+        /** Returns as much of the output's end as an agent is given. */
+        public String outputForAgent() {
+            return outputTail.codePointCount(0, outputTail.length()) <= CHARS_FOR_AGENT
+                    ? outputTail
+                    : "…" + outputTail.substring(outputTail.offsetByCodePoints(outputTail.length(), -CHARS_FOR_AGENT));
+        }
+
         public boolean passed() {
             return exitCode != null && exitCode == 0;
         }

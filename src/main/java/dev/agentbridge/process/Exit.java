@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param code the exit code, or null if the program did not exit by itself
  * @param stderr the start and the end of what it wrote to stderr
- * @param ended the command lines of the processes that it had started and that we had to end
+ * @param ended the processes that it had started and that we had to end
  */
-public record Exit(Cause cause, @Nullable Integer code, String stderr, List<String> ended) {
+public record Exit(Cause cause, @Nullable Integer code, String stderr, List<SeenProcess> ended) {
     public Exit(Cause cause, @Nullable Integer code, String stderr) {
         this(cause, code, stderr, List.of());
     }

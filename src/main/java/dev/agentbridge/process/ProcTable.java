@@ -7,9 +7,13 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -23,10 +27,14 @@ final class ProcTable implements ProcessTable {
 
     private static final int MAX_LISTINGS = 4;
 
+    /** The kernel's flag for a process that has run no program of its own since it was forked. */
+    private static final long FORKED_ONLY = 0x40;
+
     // Positions in /proc/PID/stat, counted from the field after the name.
     private static final int STATE = 0;
     private static final int PARENT = 1;
     private static final int SESSION = 3;
+    private static final int FLAGS = 6;
     private static final int THREADS = 17;
     private static final int STARTED = 19;
 
@@ -63,9 +71,53 @@ final class ProcTable implements ProcessTable {
 
     @Override
     public String commandLine(long pid) {
-        return new String(read(pid + "/cmdline").getBytes(ISO_8859_1), UTF_8)
-                .replace('\0', ' ')
-                .strip();
+        return String.join(" ", strings(pid + "/cmdline")).strip();
+    }
+
+    @Override
+    public Map<Long, SeenProcess.Start> startsOf(List<Long> pids) {
+        Map<Long, SeenProcess.Start> starts = new HashMap<>();
+        for (long pid : pids) {
+            String[] stat = stat(pid);
+            List<String> words = strings(pid + "/cmdline");
+            String directory = link(pid + "/cwd");
+            if (stat.length > FLAGS && !words.isEmpty() && !directory.isEmpty()) {
+                // A title is written over the words, and what is left of them is filled with zeros.
+                boolean isTitle = words.stream().skip(1).allMatch(String::isEmpty);
+                starts.put(
+                        pid,
+                        new SeenProcess.Start(
+                                isTitle ? words.subList(0, 1) : words,
+                                directory,
+                                ProcessTable.variables(strings(pid + "/environ")),
+                                (Long.parseLong(stat[FLAGS]) & FORKED_ONLY) != 0,
+                                pipe(pid + "/fd/0"),
+                                pipe(pid + "/fd/1")));
+            }
+        }
+        return starts;
+    }
+
+    /** Reads a file in which each string ends with a zero. */
+    private static List<String> strings(String name) {
+        String text = new String(read(name).getBytes(ISO_8859_1), UTF_8);
+        return text.isEmpty()
+                ? List.of()
+                : List.of(text.substring(0, text.length() - (text.endsWith("\0") ? 1 : 0))
+                        .split("\0", -1));
+    }
+
+    private static String pipe(String name) {
+        String target = link(name);
+        return target.startsWith("pipe:") ? target : "";
+    }
+
+    private static String link(String name) {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc", name)).toString();
+        } catch (IOException goneOrForbidden) {
+            return "";
+        }
     }
 
     @Override

@@ -3,7 +3,9 @@ package dev.agentbridge.process;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The system's list of live processes. The default methods use only what the JDK can tell on any system. */
 interface ProcessTable {
@@ -22,6 +24,18 @@ interface ProcessTable {
             return new ProcTable();
         }
         return Files.isExecutable(Path.of(PsTable.PS)) ? new PsTable() : new HandleTable();
+    }
+
+    /** Reads settings of the form {@code NAME=value}. */
+    static Map<String, String> variables(List<String> settings) {
+        Map<String, String> variables = new HashMap<>();
+        for (String setting : settings) {
+            int sign = setting.indexOf('=');
+            if (sign > 0) {
+                variables.put(setting.substring(0, sign), setting.substring(sign + 1));
+            }
+        }
+        return variables;
     }
 
     /** Lists every process that could belong to this run, and possibly others. Zombies are left out. */
@@ -43,6 +57,11 @@ interface ProcessTable {
                 .map(ProcessHandle::info)
                 .flatMap(info -> info.commandLine().or(info::command))
                 .orElse("");
+    }
+
+    /** Returns how each of these processes was started, without those of which the system doesn't tell. */
+    default Map<Long, SeenProcess.Start> startsOf(List<Long> pids) {
+        return Map.of();
     }
 
     /**

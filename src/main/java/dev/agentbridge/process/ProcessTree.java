@@ -38,9 +38,15 @@ final class ProcessTree {
      */
     private final Map<Long, Long> known = new HashMap<>();
 
-    private final List<String> ended = new ArrayList<>();
+    /** The parent of each process in the latest listing. */
+    private final Map<Long, Long> parents = new HashMap<>();
+
+    private final List<SeenProcess> ended = new ArrayList<>();
     private Predicate<String> spared = commandLine -> false;
     private boolean groupIsOurs = true;
+
+    /** The nanoseconds spent on asking how processes were started, which must not come out of their grace period. */
+    private long describing;
 
     ProcessTree(ProcessTable table, Root root) {
         this.table = table;
@@ -59,7 +65,7 @@ final class ProcessTree {
     Set<Long> endExcept(Predicate<String> commandLines, Supplier<Duration> grace) {
         spared = commandLines;
         // Wait a moment first, because a child that was only just forked still has its parent's command line.
-        return repeat(() -> SETTLING, pid -> {}).isEmpty() ? Set.of() : end(grace);
+        return repeat(() -> SETTLING, members -> {}).isEmpty() ? Set.of() : end(grace);
     }
 
     /**
@@ -68,43 +74,59 @@ final class ProcessTree {
      */
     Set<Long> end(Supplier<Duration> grace) {
         Set<Long> asked = new HashSet<>();
-        Set<Long> left = repeat(grace, pid -> {
-            if (asked.add(pid)) {
-                note(pid);
-                handle(pid).ifPresent(ProcessHandle::destroy);
-            }
+        Set<Long> left = repeat(grace, members -> {
+            // What appears only after the first signal is part of the shutting down, and nobody would start it again. A
+            // server that is about to be killed has no time to ask how anything was started.
+            boolean describe = asked.isEmpty() && grace.get().compareTo(SHORT_GRACE) > 0;
+            List<Long> fresh =
+                    members.stream().filter(pid -> !asked.contains(pid)).toList();
+            asked.addAll(fresh);
+            note(fresh, describe);
+            fresh.forEach(pid -> handle(pid).ifPresent(ProcessHandle::destroy));
         });
         // The program itself is killed even if the table failed to list it.
         handle(root.pid()).ifPresent(ProcessHandle::destroyForcibly);
         return left.isEmpty()
                 ? left
-                : repeat(() -> KILLING, pid -> handle(pid).ifPresent(ProcessHandle::destroyForcibly));
+                : repeat(
+                        () -> KILLING,
+                        members -> members.forEach(pid -> handle(pid).ifPresent(ProcessHandle::destroyForcibly)));
     }
 
-    /** Returns the command lines of the processes that were ended, other than the program itself. */
-    List<String> ended() {
+    /** Returns the processes that were ended, other than the program itself. */
+    List<SeenProcess> ended() {
         return List.copyOf(ended);
     }
 
-    private void note(long pid) {
-        String commandLine = pid == root.pid() || ended.size() == MAX_NAMED ? "" : table.commandLine(pid);
-        if (!commandLine.isEmpty()) {
-            ended.add(commandLine);
+    private void note(List<Long> pids, boolean describe) {
+        List<Long> named = pids.stream()
+                .filter(pid -> pid != root.pid())
+                .limit(MAX_NAMED - ended.size())
+                .toList();
+        long began = System.nanoTime();
+        Map<Long, SeenProcess.Start> starts = describe ? table.startsOf(named) : Map.of();
+        describing += System.nanoTime() - began;
+        for (long pid : named) {
+            String commandLine = table.commandLine(pid);
+            long parent = parents.getOrDefault(pid, 0L);
+            if (!commandLine.isEmpty()) {
+                ended.add(new SeenProcess(pid, parent, parent == root.pid(), commandLine, starts.get(pid)));
+            }
         }
     }
 
     /**
-     * Applies the action to every member, repeatedly, until none is left or the time is up. Returns the members that
+     * Applies the action to the members, repeatedly, until none is left or the time is up. Returns the members that
      * are left.
      */
-    private Set<Long> repeat(Supplier<Duration> limit, Consumer<Long> action) {
-        long began = System.nanoTime();
+    private Set<Long> repeat(Supplier<Duration> limit, Consumer<Set<Long>> action) {
+        long began = System.nanoTime() - describing;
         Set<Long> members = members();
         while (!members.isEmpty()) {
-            members.forEach(action);
+            action.accept(members);
             LockSupport.parkNanos(POLL.toNanos());
             members = members();
-            if (System.nanoTime() - began >= limit.get().toNanos()) {
+            if (System.nanoTime() - describing - began >= limit.get().toNanos()) {
                 break;
             }
         }
@@ -131,6 +153,8 @@ final class ProcessTree {
         // The system gives a group's id to a new process only after the group has died out.
         groupIsOurs &= rows.stream().noneMatch(row -> row.pid() == root.group() && isStranger(row.pid()));
         Set<Long> members = withDescendants(rows, row -> showsMembership(row) && couldBeMember(row.pid()));
+        parents.clear();
+        rows.forEach(row -> parents.put(row.pid(), row.parent()));
         for (long pid : members) {
             known.put(pid, table.startOf(pid));
         }

@@ -10,11 +10,14 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The process table on macOS and the BSDs, which have no {@code /proc}. macOS hides the variables of its own programs,
@@ -25,6 +28,8 @@ import java.util.regex.Pattern;
  */
 record PsTable(String program, Function<ProcessHandle, ProcessHandle.Info> describe) implements ProcessTable {
     static final String PS = "/bin/ps";
+
+    private static final int MOST_DESCRIBED = 12;
 
     private static final Pattern ROW = Pattern.compile("(?md)^ *([0-9]+) +([0-9]+) +([0-9]+) +[^Z ](.*)");
 
@@ -71,6 +76,47 @@ record PsTable(String program, Function<ProcessHandle, ProcessHandle.Info> descr
         } catch (RuntimeException e) {
             return column("command=", pid);
         }
+    }
+
+    /** Each process costs two runs of {@code ps}, so only the first few are looked at. Parents come first. */
+    @Override
+    public Map<Long, SeenProcess.Start> startsOf(List<Long> pids) {
+        Map<Long, SeenProcess.Start> starts = new HashMap<>();
+        Lsof.directoriesOf(pids.stream().limit(MOST_DESCRIBED).toList()).forEach((pid, directory) -> {
+            String line = column("command=", pid);
+            String withVariables =
+                    ps("eww", "-o", "command=", "-p", pid.toString()).strip();
+            if (!line.isEmpty() && withVariables.startsWith(line)) {
+                List<String> settings =
+                        List.of(withVariables.substring(line.length()).split(" (?=\\w+=)", -1));
+                starts.put(
+                        pid,
+                        new SeenProcess.Start(
+                                words(pid, line), directory, ProcessTable.variables(settings), false, "", ""));
+            }
+        });
+        return starts;
+    }
+
+    /**
+     * Only the JDK keeps the arguments apart, and only {@code ps} shows the name by which the program was called. Where
+     * the two don't agree, the line is returned whole, as a title would be.
+     */
+    private List<String> words(long pid, String line) {
+        List<String> arguments;
+        try {
+            arguments = info(pid)
+                    .flatMap(ProcessHandle.Info::arguments)
+                    .map(List::of)
+                    .orElse(List.of());
+        } catch (RuntimeException e) {
+            return List.of(line);
+        }
+        String rest = " " + String.join(" ", arguments);
+        return line.endsWith(rest)
+                ? Stream.concat(Stream.of(line.substring(0, line.length() - rest.length())), arguments.stream())
+                        .toList()
+                : List.of(line);
     }
 
     private Optional<ProcessHandle.Info> info(long pid) {

@@ -3,12 +3,14 @@ package dev.agentbridge.store;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
+import dev.agentbridge.model.ShellCommand;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
@@ -17,10 +19,14 @@ import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The format of {@code job.json}. The answer, which can be large, is a file beside it. */
@@ -68,8 +74,10 @@ record JobRecord(
             role = logMark == null || outcome.agent().isEmpty() ? JobRequest.Role.REVIEW : JobRequest.Role.REVIEWER;
         }
         VerificationRecord check = outcome.verification();
+        String firstLine = Excerpts.firstLine(task, 200);
         return new Outcome.Subject(
-                Excerpts.firstLine(task, 200),
+                firstLine,
+                firstLine,
                 role,
                 check == null ? null : check.command(),
                 null,
@@ -124,7 +132,8 @@ record JobRecord(
                             about.isolation(),
                             about.host(),
                             about.sources(),
-                            about.timeout()),
+                            about.timeout(),
+                            about.firstLine().equals(about.title()) ? null : about.firstLine()),
                     pulse == null ? null : new ActivityRecord(pulse.queued(), pulse.lastHeard()),
                     login == null ? null : new AccountRecord(login.loginFolder(), login.name()));
         }
@@ -133,6 +142,7 @@ record JobRecord(
             Outcome.Subject about = subject != null
                     ? new Outcome.Subject(
                             subject.title(),
+                            Objects.requireNonNullElse(subject.firstLine(), subject.title()),
                             subject.role(),
                             subject.verify(),
                             subject.continuedFrom(),
@@ -176,7 +186,10 @@ record JobRecord(
             @Nullable Instant limitResetsAt,
             List<LimitStore.CapRecord> caps,
             boolean sessionLost,
-            @Nullable List<String> endedProcesses) {
+            @Nullable List<String> endedProcesses,
+            @Nullable List<RestartRecord> restarts,
+            @Nullable List<String> limitMessages,
+            @Nullable CommandRecord reopen) {
 
         static EndingRecord of(Ending end) {
             return new EndingRecord(
@@ -194,7 +207,10 @@ record JobRecord(
                     end.limitResetsAt(),
                     map(end.caps(), LimitStore.CapRecord::of),
                     end.sessionLost(),
-                    end.endedProcesses());
+                    map(end.endedProcesses(), EndedProcess::commandLine),
+                    RestartRecord.of(end.endedProcesses()),
+                    end.limitMessages(),
+                    end.reopen() == null ? null : CommandRecord.of(end.reopen()));
         }
 
         Ending read(String wholeAnswer) {
@@ -213,11 +229,48 @@ record JobRecord(
                     limitResetsAt,
                     map(caps, LimitStore.CapRecord::read),
                     sessionLost,
-                    endedProcesses == null ? List.of() : endedProcesses,
+                    RestartRecord.read(
+                            Objects.requireNonNullElse(endedProcesses, List.of()),
+                            Objects.requireNonNullElse(restarts, List.of())),
+                    Objects.requireNonNullElse(limitMessages, List.of()),
+                    reopen == null ? null : reopen.read(),
                     null,
                     Footprint.UNKNOWN,
                     Visits.NONE,
                     null);
+        }
+    }
+
+    /** The command that starts an ended process again. {@code process} is that one's place in {@code endedProcesses}. */
+    record RestartRecord(int process, CommandRecord command) {
+        static List<RestartRecord> of(List<EndedProcess> ended) {
+            List<RestartRecord> restarts = new ArrayList<>();
+            for (int i = 0; i < ended.size(); i++) {
+                ShellCommand restart = ended.get(i).restart();
+                if (restart != null) {
+                    restarts.add(new RestartRecord(i, CommandRecord.of(restart)));
+                }
+            }
+            return restarts;
+        }
+
+        static List<EndedProcess> read(List<String> commandLines, List<RestartRecord> restarts) {
+            Map<Integer, ShellCommand> commands = new HashMap<>();
+            restarts.forEach(
+                    restart -> commands.put(restart.process(), restart.command().read()));
+            return IntStream.range(0, commandLines.size())
+                    .mapToObj(i -> new EndedProcess(commandLines.get(i), commands.get(i)))
+                    .toList();
+        }
+    }
+
+    record CommandRecord(String directory, List<String> variables, List<String> words) {
+        static CommandRecord of(ShellCommand command) {
+            return new CommandRecord(command.directory(), command.variables(), command.words());
+        }
+
+        ShellCommand read() {
+            return new ShellCommand(directory, variables, words);
         }
     }
 
@@ -325,7 +378,8 @@ record JobRecord(
             List<String> filesChanged,
             Outcome.@Nullable NextAttemptReason sequel,
             @Nullable UsageRecord usage,
-            @Nullable Integer checkExitCode) {
+            @Nullable Integer checkExitCode,
+            @Nullable Instant limitResetsAt) {
         static AttemptRecord of(Outcome.Attempt attempt) {
             return new AttemptRecord(
                     LimitStore.TargetRecord.of(attempt.target()),
@@ -334,7 +388,8 @@ record JobRecord(
                     attempt.filesChanged(),
                     attempt.reason(),
                     UsageRecord.of(attempt.usage()),
-                    attempt.checkExitCode());
+                    attempt.checkExitCode(),
+                    attempt.limitResetsAt());
         }
 
         Outcome.Attempt read() {
@@ -345,7 +400,8 @@ record JobRecord(
                     filesChanged,
                     sequel == null ? Outcome.NextAttemptReason.HAND_OVER : sequel,
                     usage == null ? Usage.UNKNOWN : usage.read(),
-                    checkExitCode);
+                    checkExitCode,
+                    limitResetsAt);
         }
     }
 
@@ -355,6 +411,7 @@ record JobRecord(
         }
     }
 
+    /** {@code firstLine} is absent where it equals the title. */
     record SubjectRecord(
             String title,
             JobRequest.Role role,
@@ -363,7 +420,8 @@ record JobRecord(
             @Nullable Isolation isolation,
             @Nullable String host,
             @Nullable List<Path> sources,
-            @Nullable Duration timeout) {}
+            @Nullable Duration timeout,
+            @Nullable String firstLine) {}
 
     record ActivityRecord(boolean queued, Duration lastHeard) {}
 

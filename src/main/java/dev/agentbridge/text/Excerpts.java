@@ -30,7 +30,7 @@ public final class Excerpts {
         return oneLine(head(text.stripLeading(), most * 4).lines().findFirst().orElse(""), most);
     }
 
-    /** Formats a time to the second, in the user's time zone and with its offset. */
+    /** Formats a time for programs: to the second, with the user's offset. People get {@link LocalTimes}. */
     public static String time(Instant moment) {
         return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
                 moment.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault()));

@@ -6,6 +6,7 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.process.Exit;
+import dev.agentbridge.process.SeenProcess;
 import dev.agentbridge.testing.Waits;
 import java.time.Instant;
 import java.util.List;
@@ -36,7 +37,8 @@ class StepTrackerTest {
         Footprint.Period afterwards = later();
 
         assertThat(steps.footprint(CLEAN).periods()).hasSize(1).noneMatch(afterwards::overlaps);
-        assertThat(steps.footprint(new Exit(Exit.Cause.EXITED, 0, "", List.of("server")))
+        assertThat(steps.footprint(new Exit(
+                                Exit.Cause.EXITED, 0, "", List.of(new SeenProcess(2, 1, false, "server", null))))
                         .periods())
                 .anyMatch(afterwards::overlaps);
         assertThat(steps.footprint(new Exit(Exit.Cause.TIMED_OUT, null, "")).periods())

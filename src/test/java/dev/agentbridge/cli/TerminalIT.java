@@ -119,6 +119,11 @@ class TerminalIT {
         McpClient client = McpClient.start(sandbox);
         client.call("ask_cursor", "task", "a");
 
-        assertThat(client.call("bridge_status").answer()).containsPattern("started \\S+\\+09:00");
+        String started = Jsons.parse(sandbox.runJar("jobs", "--json").stdout())
+                .at("/0/startedAt")
+                .asText();
+        assertThat(started).endsWith("+09:00");
+        assertThat(client.call("bridge_status").answer())
+                .containsPattern("started \\w+ \\d+ \\w+ " + started.substring(11, 16));
     }
 }

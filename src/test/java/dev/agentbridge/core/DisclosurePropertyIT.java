@@ -163,6 +163,7 @@ class DisclosurePropertyIT {
         sandbox.cursor(edits + CursorStream.answers("done"));
         arrives(cursor, () -> tool("ask_cursor", "task", "t", "mode", "write", "verify", check, "retries", 1));
         replies.add(tool("job_result", "job_id", "last", "view", "diff"));
+        replies.add(tool("job_result", "job_id", "last", "view", "receipt"));
         arrives(claude, () -> tool("ask_claude", "task", "t", "continue_from", "last"));
 
         replies.add(tool("ask_cursor", "task", "t", "mode", "write", "hold", true, "verify", "true"));

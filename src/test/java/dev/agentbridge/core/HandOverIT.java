@@ -12,6 +12,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import dev.agentbridge.text.LocalTimes;
 import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,8 @@ class HandOverIT {
                 + "exit 1");
         McpClient client = McpClient.start(sandbox);
 
-        assertThat(client.call("ask_claude", "task", "a").answer()).contains("resets at " + reset);
+        assertThat(client.call("ask_claude", "task", "a").answer())
+                .contains("can work again from " + LocalTimes.withDay(reset));
         assertThat(client.call("ask_claude", "task", "a", "model", "haiku").answer())
                 .contains("was not started");
         assertThat(claude.calls()).hasSize(1);

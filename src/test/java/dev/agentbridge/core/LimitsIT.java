@@ -6,6 +6,10 @@ import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +22,7 @@ class LimitsIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
-            Weekly usage limit reached. It resets in 5 days.      ; usage_limit   ; which resets at ; usage_limit
+            Weekly usage limit reached. It resets in 5 days.      ; usage_limit   ; can work again from ; usage_limit
             You have used all of this week's allowance.           ; usage_limit   ; allowance       ; usage_limit
             big is not included in your weekly usage              ; usage_limit   ; not included    ; ok
             You're out of usage. Switch to Auto.                  ; usage_limit   ; Switch to Auto  ; ok
@@ -33,9 +37,9 @@ class LimitsIT {
             You have no credits left. Sign in to buy more.        ; usage_limit   ; credits         ; ok
             You're at your weekly limit. Come back on Monday.     ; usage_limit   ; Monday          ; usage_limit
             Your team is over its spending cap.                   ; usage_limit   ; spending cap    ; ok
-            Too many requests this week: your weekly quota is exhausted. Resets in 3 days. ; usage_limit ; which resets at ; usage_limit
-            Weekly Opus usage limit reached. Resets in two days.  ; usage_limit   ; which resets at ; ok
-            Weekly usage limit reached. It resets in 5 days. Switch to Pro+ for more. ; usage_limit ; which resets at ; usage_limit
+            Too many requests this week: your weekly quota is exhausted. Resets in 3 days. ; usage_limit ; can work again from ; usage_limit
+            Weekly Opus usage limit reached. Resets in two days.  ; usage_limit   ; can work again from ; ok
+            Weekly usage limit reached. It resets in 5 days. Switch to Pro+ for more. ; usage_limit ; can work again from ; usage_limit
             """)
     void aDemandStopsWhatItCovers(String demand, String status, String words, String otherModel) {
         sandbox.cursor("if [ $N = 1 ]; then echo " + StandIn.quote("ActionRequiredError: " + demand)
@@ -45,7 +49,10 @@ class LimitsIT {
         McpClient.Result first = client.call("ask_cursor", "task", "One.", "model", "big");
 
         assertThat(first.status()).isEqualTo(status);
-        assertThat(first.answer()).contains(words);
+        assertThat(first.answer()
+                        + client.call("job_result", "job_id", first.jobId(), "view", "receipt")
+                                .answer())
+                .contains(words);
         assertThat(client.call("ask_cursor", "task", "Two.", "model", "small").status())
                 .isEqualTo(otherModel);
     }
@@ -58,9 +65,23 @@ class LimitsIT {
 
         client.call("ask_cursor", "task", "One.");
 
-        assertThat(client.call("ask_cursor", "task", "Two.").answer()).contains("It was not started");
+        assertThat(client.call("ask_cursor", "task", "Two.").answer()).contains("was not started");
         assertThat(client.call("ask_cursor", "task", "Three.", "model", "small").status())
                 .isEqualTo("ok");
         assertThat(cli.calls()).hasSize(2);
+    }
+
+    @Test
+    void aLimitIsOneSentenceInLocalTime() {
+        sandbox.cursor(
+                "echo 'ActionRequiredError: Weekly usage limit reached. Resets in 5 days. spendLimits: [50]' >&2; exit 1");
+        McpClient.Result limited =
+                McpClient.start(sandbox.set("TZ", "Asia/Kathmandu")).call("ask_cursor", "task", "One.");
+
+        String local = OffsetDateTime.parse(limited.meta().get("resetsAt").asText())
+                .atZoneSameInstant(ZoneId.of("Asia/Kathmandu"))
+                .format(DateTimeFormatter.ofPattern("EEE d MMM HH:mm", Locale.ENGLISH));
+        assertThat(limited.answer()).isEqualTo("cursor has hit its usage limit; it can work again from " + local + ".");
+        assertThat(limited.text()).doesNotContain("spendLimits");
     }
 }

@@ -244,6 +244,7 @@ class ReceiptWordingIT {
                 .replace(CursorStream.SESSION, "<cursor session>")
                 .replace(ClaudeStream.SESSION, "<claude session>")
                 .replaceAll("\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d(:[\\d.]+Z)?", "<time>")
+                .replaceAll("\\w{3} \\d\\d? \\w{3}( \\d{4})? \\d\\d:\\d\\d", "<time>")
                 .replaceAll("\\b(\\d+ min )?\\d+(\\.\\d)? s\\b", "<duration>");
     }
 

@@ -227,14 +227,15 @@ class WithholdingIT {
         sandbox.write("prod.cfg", "kept-from-claude\n");
         sandbox.commitAll();
         denyToClaude("prod.cfg");
-        assertThat(sandbox.runJar("ask", "cursor", "--write", "--verify", "cat prod.cfg", "t")
-                        .stderr())
-                .contains("kept-from-claude");
+        sandbox.runJar("ask", "cursor", "--write", "--verify", "cat prod.cfg", "t");
+        assertThat(sandbox.runJar("jobs", "last", "--full").stderr()).contains("kept-from-claude");
         McpClient host = McpClient.start(sandbox, sandbox.jar(), "claude-code");
 
-        assertThat(host.call("job_result", "job_id", "last").text())
-                .contains("modified prod.cfg", "+edited", "Left out of this patch: prod.cfg")
-                .doesNotContain("kept-from");
+        for (String view : List.of("answer", "receipt")) {
+            assertThat(host.call("job_result", "job_id", "last", "view", view).text())
+                    .contains("modified prod.cfg", "+edited", "Left out of this patch: prod.cfg")
+                    .doesNotContain("kept-from");
+        }
         for (int offset = 0; offset < 130; offset++) {
             assertThat(host.call("job_result", "job_id", "last", "view", "diff", "offset", offset)
                             .text())

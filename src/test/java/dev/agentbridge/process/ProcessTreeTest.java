@@ -176,7 +176,9 @@ class ProcessTreeTest {
             throw new RuntimeException("Input/output error");
         });
 
-        assertThat(endOn(table, Family.TAGGED).ended()).contains("sleep 120");
+        assertThat(endOn(table, Family.TAGGED).ended())
+                .extracting(SeenProcess::commandLine)
+                .contains("sleep 120");
     }
 
     @Test

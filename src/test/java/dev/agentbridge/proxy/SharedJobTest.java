@@ -68,7 +68,7 @@ class SharedJobTest {
                 null,
                 List.of(),
                 false,
-                new Outcome.Subject("", JobRequest.Role.CALL, null, null, Isolation.NONE, null, List.of(), null),
+                new Outcome.Subject("", "", JobRequest.Role.CALL, null, null, Isolation.NONE, null, List.of(), null),
                 null);
 
         assertThat(attempt.answers(caller, outcome, Instant.EPOCH.plusSeconds(seconds)))

@@ -71,6 +71,8 @@ class StoredFormatTest {
                 List.of(new CapUse("five_hour", 0.5, NOON)),
                 false,
                 List.of(),
+                List.of(),
+                null,
                 null,
                 Footprint.UNKNOWN,
                 Visits.NONE,
@@ -103,9 +105,10 @@ class StoredFormatTest {
                         List.of("a.txt"),
                         Outcome.NextAttemptReason.HAND_OVER,
                         Usage.UNKNOWN,
+                        null,
                         null)),
                 true,
-                new Outcome.Subject("", JobRequest.Role.CALL, "make", null, Isolation.NONE, null, List.of(), null),
+                new Outcome.Subject("", "", JobRequest.Role.CALL, "make", null, Isolation.NONE, null, List.of(), null),
                 null);
 
         JobState job = new JobState(

@@ -45,7 +45,7 @@ class ChangesIT {
         assertThat(idle.receipt()).contains("no files changed");
         assertThat(write.status()).isEqualTo("verify_failed");
         assertThat(write.receipt())
-                .contains("exit code 3", "\n  agent\n", "modified a (+1 -0)", "deleted b (+0 -1)", " mine\n+agent\n");
+                .contains("exit code 3", "\n  agent\n", "modified a (+1 -0)", "deleted b (+0 -1)", "@@ a:5\n+agent\n");
         assertThat(client.call("job_result", "job_id", write.jobId(), "view", "diff")
                         .answer())
                 .contains("+agent\n", "-b\n");

@@ -88,7 +88,7 @@ class IsolationIT {
         assertThat(copy).startsWith(sandbox.state()).endsWith(Path.of("workspace/src"));
         assertThat(writer.agent().call(1).stdin()).contains(copy + "/b").doesNotContain(folder.toString());
         assertThat(job.answer()).isEqualTo("See " + folder + "/b.");
-        assertThat(job.receipt())
+        assertThat(sandbox.runJar("jobs", job.jobId(), "--full").stderr())
                 .contains(
                         "verify: exit code 0",
                         "  " + folder + "\n",

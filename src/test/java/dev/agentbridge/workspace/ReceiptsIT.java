@@ -95,6 +95,18 @@ class ReceiptsIT {
     }
 
     @Test
+    void aModelGetsAShortReceiptAndCanAskForTheWhole() {
+        McpClient.Result job =
+                writer.write("for n in $(seq 50); do echo x > f$n; done", "verify", "seq 90", "title", "Fifty files");
+
+        assertThat(job.receipt().lines()).hasSize(20).anyMatch(line -> line.endsWith("and view receipt."));
+        assertThat(writer.client()
+                        .call("job_result", "job_id", job.jobId(), "view", "receipt")
+                        .answer())
+                .contains("title: Fifty files", "\n  90\n", "added f9 ", "diff --git");
+    }
+
+    @Test
     void aReviewNamesFilteredFilesAndIncludesSubmodules() {
         scene.sh(SUBMODULE + """
                 git config filter.crypt.clean 'tr a-z n-za-m'; mkdir vault; echo 'vault/* filter=crypt' > .gitattributes
@@ -157,7 +169,7 @@ class ReceiptsIT {
                 + CursorStream.finishes(answer));
 
         String screen = onTerminal("ask", "cursor", "--write", "--verify", "printf 'c\\033[31m'", "Go")
-                + onTerminal("jobs", "last")
+                + onTerminal("jobs", "last", "--full")
                 + onTerminal("jobs", "last", "--diff");
 
         assertThat(screen.replace("\r\n", "\n"))

@@ -58,6 +58,7 @@ public final class Claude {
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of("CLAUDECODE", "CLAUDE_PROJECT_DIR"))
                     .loginFolder(new LoginFolder(CONFIG_DIR, ".claude", "auth login", ClaudeLogin::withoutRivals))
+                    .reopening("--resume")
                     .tool(TOOL)
                     .build(),
             ClaudeAgent::new,

@@ -126,6 +126,8 @@ final class ClaudeDecoder implements StreamDecoder {
     private void assistant(JsonView event) {
         places.read(event);
         JsonView message = event.get("message");
+        message.get("content")
+                .forEachElement(block -> run.shellLines().add(block.get("input").get("command")));
         boolean fromSubagent = event.get("parent_tool_use_id").exists();
         // The CLI reports an API error as if it were a message from the model. It is not part of the answer.
         if (event.get("error").exists()) {

@@ -51,6 +51,7 @@ public final class Codex {
                     .hostVariables(Set.of(HOST_MARK, "CODEX_THREAD_ID"))
                     .loginFolder(new LoginFolder(
                             HOME, ".codex", "login", inherited -> inherited.without(CodexCredentials.OPT_IN)))
+                    .reopening("resume")
                     .tool(TOOL)
                     .build(),
             CodexAgent::new,

@@ -90,6 +90,7 @@ final class CodexSteps {
 
     private void command(String id, JsonView item, boolean done) {
         run.places().toolCall(item.get("command"), false);
+        run.shellLines().add(item.get("command"));
         run.places().printed(item.get("aggregated_output"));
         String command = item.get("command").excerpt();
         Matcher inner = IN_SHELL.matcher(command);

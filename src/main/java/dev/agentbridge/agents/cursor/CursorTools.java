@@ -74,6 +74,7 @@ final class CursorTools {
         JsonView outcome = body.get("result");
         ToolCall call = describe(id, tool, args, outcome.get("success"));
         run.places().toolCall(args, args.exists() && call.kind() == Kind.SEARCH);
+        run.shellLines().add(args.get("command"));
         run.places().printed(outcome.get("success").get("stdout"));
         if (!event.get("subtype").is("completed")) {
             transcript.tools().started(call);

@@ -1,6 +1,5 @@
 package dev.agentbridge.agents.stream;
 
-import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.AgentEvent;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,9 +9,13 @@ import java.util.stream.Stream;
 /**
  * Holds back a run's first words for as long as they may be a vendor's notice that looks like an answer, such as
  * "Upgrade your plan to continue." Once a door has sent text, it can no longer report the failure that the notice
- * stands for.
+ * stands for. Later on, it holds back only a paragraph that opens as the CLI's own errors do, so that a raw error
+ * never reaches a conversation as the agent's words.
  */
 final class NoticeFilter implements Consumer<AgentEvent> {
+    /** Text that goes on for longer than this is the model's own, however it opens. */
+    private static final int LONGEST_ERROR = 4000;
+
     private final Consumer<AgentEvent> next;
     private final List<AgentEvent> held = new ArrayList<>();
     private final StringBuilder words = new StringBuilder();
@@ -30,36 +33,68 @@ final class NoticeFilter implements Consumer<AgentEvent> {
 
     void discard() {
         held.clear();
+        words.setLength(0);
     }
 
     @Override
     public void accept(AgentEvent event) {
-        if (notices.isEmpty()) {
-            next.accept(event);
-        } else if (event instanceof AgentEvent.Text text) {
-            held.add(event);
-            String start = words.append(text.text()).toString().strip();
-            if (words.length() > JsonView.NAME_BYTES
-                    || (notices.stream().noneMatch(notice -> notice.startsWith(start))
-                            && openings.stream().noneMatch(start::startsWith))) {
-                release();
-            }
-        } else {
+        if (!(event instanceof AgentEvent.Text text)) {
             // Any other event shows that work goes on.
             if (!held.isEmpty()) {
                 release();
             }
             next.accept(event);
+        } else if (!notices.isEmpty() || !held.isEmpty()) {
+            hold(text);
+        } else {
+            passOnUpToAnError(text);
         }
     }
 
+    private void hold(AgentEvent.Text text) {
+        if (text.startsMessage() && !held.isEmpty()) {
+            release();
+            passOnUpToAnError(text);
+            return;
+        }
+        held.add(text);
+        String start = words.append(text.text()).toString().strip();
+        if (words.length() > LONGEST_ERROR
+                || (notices.stream().noneMatch(notice -> notice.startsWith(start))
+                        && openings.stream().noneMatch(start::startsWith))) {
+            held.remove(held.size() - 1);
+            release();
+            passOnUpToAnError(text);
+        }
+    }
+
+    /** The CLI writes an error in one piece, so its opening is never split between two events. */
+    private void passOnUpToAnError(AgentEvent.Text text) {
+        int error = -1;
+        for (String opening : openings) {
+            error = Math.max(error, text.text().lastIndexOf("\n\n" + opening));
+            if (text.startsMessage() && text.text().startsWith(opening)) {
+                error = Math.max(error, 0);
+            }
+        }
+        if (error < 0 || text.text().length() - error > LONGEST_ERROR) {
+            next.accept(text);
+            return;
+        }
+        if (error > 0) {
+            next.accept(new AgentEvent.Text(text.text().substring(0, error), text.startsMessage()));
+        }
+        held.add(new AgentEvent.Text(text.text().substring(error), text.startsMessage() && error == 0));
+        words.append(text.text(), error, text.text().length());
+    }
+
     /**
-     * Passes on the text that was held back, and stops filtering. Call it once the words are known to be the model's
+     * Passes on the text that was held back, and stops watching for notices. Call it once the words are known to be the model's
      * own.
      */
     void release() {
         notices = List.of();
         held.forEach(next);
-        held.clear();
+        discard();
     }
 }

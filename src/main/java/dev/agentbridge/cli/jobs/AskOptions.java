@@ -31,6 +31,12 @@ final class AskOptions {
     private boolean write;
 
     @Option(
+            names = "--title",
+            paramLabel = "TEXT",
+            description = "What lists of jobs call this one. Default: the task's first line that says what is wanted.")
+    private @Nullable String title;
+
+    @Option(
             names = "--model",
             paramLabel = "ID",
             description = "The model to use. Default: your default_model setting, or the CLI's own default.")
@@ -84,7 +90,8 @@ final class AskOptions {
     @Option(
             names = "--continue-from",
             paramLabel = "JOB",
-            description = "Take over an unfinished job, with its task and its changes so far.")
+            description =
+                    "Take over an unfinished job with its task and its changes so far, or act on a review's findings.")
     private @Nullable String continueFrom;
 
     @Option(
@@ -131,6 +138,7 @@ final class AskOptions {
 
     JobRequest request(Target target, String task, Duration usualTimeout, Environment environment) throws IOException {
         return JobRequest.builder("ask_" + target.agent(), target.agent(), task)
+                .title(title)
                 .account(target.account())
                 .access(write ? Access.FULL : Access.READ)
                 .model(model != null ? model : target.model())

@@ -4,6 +4,7 @@ import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.Table;
 import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.process.ParentsTerminal;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.Screen;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
@@ -20,13 +22,19 @@ import picocli.CommandLine.Model.CommandSpec;
 /** Formats the list of jobs as a table for people to read. */
 final class JobTable {
     private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT);
+    private static final String TITLE = "TASK";
     private static final List<String> COLUMNS =
-            List.of("JOB", "STARTED", "STATUS", "AGENT", "MODE", "TIME", "FILES", "DIRECTORY", "TASK");
+            List.of("JOB", "STARTED", "STATUS", "AGENT", "MODE", "TIME", "FILES", "DIRECTORY", TITLE);
 
-    /** The columns that are dropped, in this order, to make room for the task on a narrow screen. */
-    private static final List<String> DROPPABLE = List.of("DIRECTORY", "FILES", "TIME", "MODE", "AGENT");
+    /** The columns that are dropped, in this order, to make room for the title on a narrow screen. */
+    private static final List<String> DROPPABLE = List.of("DIRECTORY", "FILES", "TIME", "MODE", "AGENT", "STARTED");
 
-    private static final int LEAST_TASK_CHARS = 28;
+    private static final int LEAST_TITLE_CHARS = 28;
+
+    private static final int USUAL_WIDTH = 80;
+
+    /** A host indents a command's output. */
+    private static final int HOSTS_MARGIN = 6;
 
     private final Invocation invocation;
 
@@ -34,30 +42,39 @@ final class JobTable {
         this.invocation = invocation;
     }
 
-    /** Returns the table. On a screen it is fitted to the width, and in a pipe it has every column in full. */
+    /**
+     * Returns the table. It is fitted to the width wherever a person reads it: on a screen, or in the window of a host
+     * that ran the command. In any other pipe it has every column in full, unless {@code COLUMNS} gives a width.
+     */
     String of(List<Outcome> jobs) {
         boolean onScreen = invocation.out() instanceof Screen;
+        boolean inHost = !onScreen && invocation.host() != null;
+        boolean fitted = onScreen || inHost || givenWidth().isPresent();
         List<List<String>> rows = new ArrayList<>();
         rows.add(new ArrayList<>(COLUMNS));
-        jobs.forEach(job -> rows.add(new ArrayList<>(row(job, onScreen))));
-        int width = onScreen ? screenWidth() : Integer.MAX_VALUE;
+        jobs.forEach(job -> rows.add(new ArrayList<>(row(job, fitted))));
+        if (!fitted) {
+            return Table.of(rows, COLUMNS.size());
+        }
+        int width =
+                inHost ? givenWidth().or(ParentsTerminal::columns).orElse(USUAL_WIDTH) - HOSTS_MARGIN : screenWidth();
         for (String droppable : DROPPABLE) {
-            if (onScreen && Table.of(rows, COLUMNS.size()).indexOf("TASK") + LEAST_TASK_CHARS > width) {
+            if (Table.of(rows, COLUMNS.size()).indexOf(TITLE) + LEAST_TITLE_CHARS > width) {
                 int column = rows.get(0).indexOf(droppable);
                 rows.forEach(row -> row.remove(column));
             }
         }
         return Table.of(rows, COLUMNS.size())
                 .lines()
-                .map(line -> onScreen ? cut(line, width) : line)
+                .map(line -> cut(line, width))
                 .collect(Collectors.joining("\n"));
     }
 
-    private List<String> row(Outcome job, boolean onScreen) {
+    private List<String> row(Outcome job, boolean fitted) {
         Path directory = job.directory();
         return List.of(
                 job.jobId(),
-                onScreen
+                fitted
                         ? invocation.localTime(job.createdAt())
                         : STARTED.format(job.createdAt().atZone(ZoneId.systemDefault())),
                 Receipt.state(job),
@@ -66,8 +83,7 @@ final class JobTable {
                 Excerpts.duration(job.duration()),
                 job.changedFiles().map(String::valueOf).orElse("-"),
                 Excerpts.oneLine(
-                        Objects.toString(onScreen && directory != null ? directory.getFileName() : directory, "-"),
-                        200),
+                        Objects.toString(fitted && directory != null ? directory.getFileName() : directory, "-"), 200),
                 job.subject().title());
     }
 
@@ -81,12 +97,16 @@ final class JobTable {
     }
 
     private int screenWidth() {
+        return givenWidth()
+                .orElseGet(() ->
+                        CommandSpec.create().usageMessage().autoWidth(true).width());
+    }
+
+    private Optional<Integer> givenWidth() {
         return invocation
                 .environment()
                 .get("COLUMNS")
                 .filter(columns -> columns.matches("[1-9][0-9]{1,3}"))
-                .map(Integer::valueOf)
-                .orElseGet(() ->
-                        CommandSpec.create().usageMessage().autoWidth(true).width());
+                .map(Integer::valueOf);
     }
 }

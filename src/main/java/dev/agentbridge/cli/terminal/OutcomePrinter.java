@@ -5,6 +5,7 @@ import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReceiptReader;
 import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
@@ -23,14 +24,19 @@ public final class OutcomePrinter {
 
     /** Prints a job's outcome, and returns the exit code. */
     public static int print(Outcome outcome, boolean json, Invocation invocation) {
+        return print(outcome, json, /* whole= */ false, invocation);
+    }
+
+    /** The same with a choice of receipt. JSON always has the whole one, since a program reads it. */
+    public static int print(Outcome outcome, boolean json, boolean whole, Invocation invocation) {
         if (json) {
             invocation
                     .out()
                     .println(asJson(outcome)
                             .put("answer", outcome.ending().answer())
-                            .put("receipt", Receipt.of(outcome)));
+                            .put("receipt", Receipt.whole(outcome, reader(invocation))));
         } else {
-            print(outcome, invocation);
+            printText(outcome, whole, invocation);
         }
         requireWritten(invocation.out());
         return outcome.status().isError() ? ExitCode.SOFTWARE : ExitCode.OK;
@@ -65,7 +71,7 @@ public final class OutcomePrinter {
         boolean failed = apply.status().isError();
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
         String decisions = Decisions.asCommands(held, "agent-bridge");
-        stream.println(ReportText.ofApply(apply)
+        stream.println(ReportText.ofApply(apply, reader(invocation))
                 + (decisions.isEmpty() && !held.jobId().equals(typed) ? "\njob_id: " + held.jobId() : decisions));
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }
@@ -77,10 +83,11 @@ public final class OutcomePrinter {
                 .put("startedAt", Excerpts.time(outcome.createdAt()))
                 .put("cwd", Objects.toString(outcome.directory(), null))
                 .put("agent", outcome.agent())
-                .put("task", outcome.subject().title());
+                .put("title", outcome.subject().title())
+                .put("task", outcome.subject().firstLine());
     }
 
-    private static void print(Outcome outcome, Invocation invocation) {
+    private static void printText(Outcome outcome, boolean whole, Invocation invocation) {
         Terminal terminal = invocation.terminal();
         Style style = Style.of(invocation);
         String answer = outcome.ending().answer();
@@ -92,7 +99,12 @@ public final class OutcomePrinter {
             style.print(terminal.err(), Style.RED, error);
             terminal.err().println();
         }
-        style.print(terminal.err(), Style.DIM, Receipt.of(outcome).stripTrailing() + nextSteps(outcome));
+        String steps = nextSteps(outcome);
+        String receipt = whole
+                ? Receipt.whole(outcome, reader(invocation))
+                : Receipt.of(
+                        outcome, reader(invocation), (int) steps.strip().lines().count());
+        style.print(terminal.err(), Style.DIM, receipt + steps);
         terminal.err().println();
     }
 
@@ -106,9 +118,12 @@ public final class OutcomePrinter {
         }
     }
 
+    private static ReceiptReader reader(Invocation invocation) {
+        return new ReceiptReader.Person("agent-bridge", invocation.environment().workingDirectory());
+    }
+
     private static String nextSteps(Outcome outcome) {
         return NextStep.asCommand(outcome).map(step -> "\n" + step).orElse("")
-                + (outcome.changedPaths().isEmpty() ? "" : "\nTo see the whole patch: " + Receipt.diffCommand(outcome))
                 + Decisions.asCommands(outcome, "agent-bridge");
     }
 }

@@ -9,6 +9,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.plans.LimitText;
 import dev.agentbridge.core.plans.PlanState;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Account;
@@ -20,9 +21,11 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -80,6 +83,7 @@ public final class StatusCommand implements Callable<Integer> {
         if (lines.isEmpty()) {
             lines.add("No agent is installed. `agent-bridge doctor` says how to install one.");
         }
+        firstBack(plans).ifPresent(lines::add);
         if (!state.fallback().isEmpty()) {
             lines.add("\nYour plans, in order: "
                     + state.fallback().stream().map(Target::toString).collect(Collectors.joining(", ")));
@@ -137,10 +141,23 @@ public final class StatusCommand implements Callable<Integer> {
 
     private String line(ActiveLimit limit) {
         String model = limit.target().model();
-        return "At its limit" + (model == null ? "" : " for " + Excerpts.oneLine(model, 80))
-                + (limit.resetsAt() == null ? "" : " until " + invocation.localTime(limit.resetsAt()))
-                + ". Calls try it again from " + invocation.localTime(limit.until())
-                + (limit.paid() ? ", or at once if you set paid_usage, since it could bill you." : ".");
+        String shown = ActiveLimit.DEFAULT_MODEL.equals(model) ? "its default model" : model;
+        return "At its limit" + (shown == null ? "" : " for " + Excerpts.oneLine(shown, 80)) + "; "
+                + LimitText.outlook(limit, invocation::localTime) + ".";
+    }
+
+    /** Names the plan that is back first, if there are several and none of them can work now. */
+    private Optional<String> firstBack(List<Plan> plans) {
+        List<PlanState> states =
+                plans.stream().map(Plan::state).filter(PlanState::isUsers).toList();
+        if (states.size() < 2
+                || states.stream().anyMatch(state -> state.backAt().isEmpty())) {
+            return Optional.empty();
+        }
+        return states.stream()
+                .min(Comparator.comparing(state -> state.backAt().orElseThrow()))
+                .map(first -> "\nEvery plan is at its limit. " + first.account().label() + " is back first, at "
+                        + invocation.localTime(first.backAt().orElseThrow()) + ".");
     }
 
     private static String line(Job job) {
@@ -205,7 +222,8 @@ public final class StatusCommand implements Callable<Integer> {
                     .put("agent", now.agent())
                     .put("mode", now.access().mode())
                     .put("cwd", Objects.toString(now.directory(), null))
-                    .put("task", now.subject().title())
+                    .put("title", now.subject().title())
+                    .put("task", now.subject().firstLine())
                     .put("duration_ms", now.duration().toMillis())
                     .put("activity", job.activity());
         }
@@ -214,7 +232,8 @@ public final class StatusCommand implements Callable<Integer> {
                 .put("job_id", job.jobId())
                 .put("status", job.status().wireName())
                 .put("cwd", Objects.toString(job.directory(), null))
-                .put("task", job.subject().title())
+                .put("title", job.subject().title())
+                .put("task", job.subject().firstLine())
                 .put("expires_at", Excerpts.time(job.hold().orElseThrow().expiresAt())));
         ArrayNode disk = root.putArray("copies");
         copies.forEach(use -> disk.addObject()

@@ -162,6 +162,8 @@ public final class ContinuationPrompts {
                 .skip(Math.max(0, steps.size() - LAST_STEPS))
                 .map(step -> Excerpts.head(step, STEP_CHARS))
                 .collect(Collectors.joining("\n"));
+        // A finished read, such as a review, is continued for the sake of its answer.
+        boolean isFindings = outcome.status() == Status.OK && !outcome.access().mayWrite();
         List<String> origins = originsOf(outcome, steps);
         return joined(List.of(
                 section(
@@ -169,13 +171,16 @@ public final class ContinuationPrompts {
                         List.of(new Gathered.Wording(outcome.agent() + " ended with the status "
                                 + ending.status().wireName() + "."))),
                 quoted("Its last steps", lastSteps, origins),
-                quoted("Its last words", Excerpts.tail(ending.answer(), ANSWER_CHARS), origins),
+                quoted(
+                        "Its last words",
+                        Excerpts.tail(ending.answer(), isFindings ? RETOLD_CHARS : ANSWER_CHARS),
+                        origins),
                 section("Its changes so far" + whereChangesAre(outcome), diff(outcome)),
                 check == null || check.passed()
                         ? List.of()
                         : quoted(
                                 "The check that failed",
-                                "$ " + check.command() + "\n" + check.outputTail(),
+                                "$ " + check.command() + "\n" + check.outputForAgent(),
                                 List.of(check.command()))));
     }
 

@@ -5,6 +5,7 @@ import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReceiptReader;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Gathered;
@@ -109,7 +110,8 @@ public final class MissedJobs {
     private Gathered account(Outcome summary) {
         Outcome job = jobs.find(summary.jobId()).current();
         Changes changes = job.changes();
-        String receipt = Receipt.of(changes == null ? job : job.withChanges(changes.withPatch(null)));
+        String receipt =
+                Receipt.of(changes == null ? job : job.withChanges(changes.withPatch(null)), new ReceiptReader.Model());
         return new Gathered.Quotation(
                 receipt + "\n\n" + Excerpts.head(job.ending().answer(), ANSWER_CHARS), List.of());
     }

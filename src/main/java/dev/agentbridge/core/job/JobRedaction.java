@@ -2,6 +2,7 @@ package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.secret.Redaction;
@@ -42,7 +43,7 @@ final class JobRedaction {
     Ending of(Ending ending) {
         Ending hidden = ending.withText(redaction::hide);
         return hidden.withEndedProcesses(hidden.endedProcesses().stream()
-                .map(line -> Excerpts.oneLine(line, 200))
+                .map(process -> new EndedProcess(Excerpts.oneLine(process.commandLine(), 200), process.restart()))
                 .toList());
     }
 }

@@ -28,7 +28,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -110,12 +109,18 @@ public final class Jobs {
 
     private RunningJob open(JobRequest request, int taskChars, @Nullable String task, Observer door) {
         Instant now = clock.instant();
-        String opening =
-                Objects.requireNonNullElse(request.title(), request.task()).stripLeading();
-        String title = Excerpts.firstLine(redaction.of(Excerpts.head(opening, Redaction.LONGEST_KEY)), 200);
+        String opening = openingOf(request.task());
+        String given = request.title() == null ? "" : Excerpts.firstLine(openingOf(request.title()), Titles.MOST_CHARS);
+        // Only in an ask is the task all the caller's own words. The other doors put context first, and give those
+        // words
+        // as the title.
+        String firstLine = given.isEmpty() || request.tool().startsWith("ask_")
+                ? Excerpts.firstLine(opening, Titles.MOST_CHARS)
+                : given;
         String verify = request.verify() == null ? null : redaction.of(request.verify());
         Outcome.Subject subject = new Outcome.Subject(
-                title,
+                given.isEmpty() ? defaultTitle(opening, request.continueFrom()) : given,
+                firstLine,
                 request.role(),
                 verify,
                 request.continueFrom(),
@@ -130,6 +135,25 @@ public final class Jobs {
                 new JobState(request.tool(), taskChars, request.files(), initial, "", List.of(), log.mark()));
         journal.open(task == null ? null : redaction.of(task));
         return new RunningJob(initial, journal, redaction, door);
+    }
+
+    /** Keys are hidden before a title is cut from the text, because half of a key would no longer be recognised. */
+    private String openingOf(String text) {
+        return redaction.of(Excerpts.head(text.stripLeading(), Redaction.LONGEST_KEY));
+    }
+
+    /** A job that is only told to carry on keeps the title of the job that it takes over. */
+    private String defaultTitle(String task, @Nullable String continued) {
+        return Optional.ofNullable(continued)
+                .filter(id -> JobStore.isId(id) && task.strip().matches("(?i)(carry on|continue|go on)\\.?"))
+                .flatMap(store::summary)
+                .map(earlier -> earlier.outcome().subject().title())
+                .orElseGet(() -> Titles.of(task));
+    }
+
+    /** A caller that repeats a call may word its title anew, and must still not pay twice. */
+    private static Object withoutTitle(Object request) {
+        return request instanceof JobRequest asked ? asked.withTitle(null) : request;
     }
 
     /** Runs the work on a thread of its own. A later call with an equal {@code request} may {@link #adopt} the job. */
@@ -155,7 +179,8 @@ public final class Jobs {
     /** Finds a running job with an equal request that nobody is waiting for, and gives it to this one caller. */
     public Optional<Job> adopt(Object request) {
         for (Live entry : live.values()) {
-            if (entry.request().equals(request) && entry.job().adopt()) {
+            if (withoutTitle(entry.request()).equals(withoutTitle(request))
+                    && entry.job().adopt()) {
                 return Optional.of(entry.job());
             }
         }

@@ -8,7 +8,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Shell;
 import java.util.Optional;
 
-/** How to carry on after a job that isn't {@code ok}, in the words of the place that shows its receipt. */
+/** How to carry on after a review or a job that isn't {@code ok}, in the words of the place that shows its receipt. */
 public final class NextStep {
     private NextStep() {}
 
@@ -18,6 +18,9 @@ public final class NextStep {
         return Optional.ofNullable(
                 switch (kind(job)) {
                     case NONE -> null;
+                    case ACT_ON_REVIEW ->
+                        "to have an agent fix findings, ask it with continue_from " + job.jobId()
+                                + " and mode write. It is given this review.";
                     case WAIT ->
                         "call job_result with job_id " + job.jobId() + " to wait for it. Don't send the task again.";
                     case UPDATE -> "a later release stored this job. Ask the user to update agent-bridge.";
@@ -35,6 +38,9 @@ public final class NextStep {
         return Optional.ofNullable(
                 switch (kind(job)) {
                     case NONE -> null;
+                    case ACT_ON_REVIEW ->
+                        "To have an agent fix the findings: agent-bridge ask AGENT --write --continue-from "
+                                + job.jobId() + " 'Fix these findings.'";
                     case WAIT -> "To watch it: agent-bridge jobs " + job.jobId() + " --follow";
                     case UPDATE -> "A later release stored this job. Update agent-bridge to see its status.";
 
@@ -50,7 +56,7 @@ public final class NextStep {
     public static Optional<String> inChat(Outcome job) {
         return Optional.ofNullable(
                 switch (kind(job)) {
-                    case NONE, WAIT, UPDATE -> null;
+                    case NONE, ACT_ON_REVIEW, WAIT, UPDATE -> null;
                     case SET_UP -> "To see what is missing, run `agent-bridge doctor`.";
                     case HAND_OVER -> "To carry on, choose another model, or write again after the reset.";
                     case CONTINUE -> "To carry on, send another message.";
@@ -59,6 +65,7 @@ public final class NextStep {
 
     private enum Kind {
         NONE,
+        ACT_ON_REVIEW,
         WAIT,
         SET_UP,
         HAND_OVER,
@@ -67,13 +74,14 @@ public final class NextStep {
     }
 
     private static Kind kind(Outcome job) {
-        // A second opinion or an apply can't be continued, and its error has the cause and the fix.
+        // A second opinion or an apply that failed can't be continued, and its error has the cause and the fix.
         boolean isOver = job.subject().role() == JobRequest.Role.REVIEW
                 || job.subject().role() == JobRequest.Role.APPLY
                 || isLeftToTheUser(job);
         return switch (job.status()) {
+            case OK -> job.subject().role() == JobRequest.Role.REVIEW ? Kind.ACT_ON_REVIEW : Kind.NONE;
             // A refusal's error names its own fix.
-            case OK, REFUSED -> Kind.NONE;
+            case REFUSED -> Kind.NONE;
             case UNKNOWN -> Kind.UPDATE;
             case RUNNING -> Kind.WAIT;
 

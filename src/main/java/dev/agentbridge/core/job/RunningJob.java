@@ -251,7 +251,8 @@ public final class RunningJob implements Job, Observer {
                             attempt.changedPaths(),
                             reason,
                             attempt.ending().usage(),
-                            check == null ? null : check.exitCode()));
+                            check == null ? null : check.exitCode(),
+                            attempt.ending().limitResetsAt()));
             unsaved = true;
         }
         // This is stored before the next agent starts, or a crash would put that agent's work under the wrong name.

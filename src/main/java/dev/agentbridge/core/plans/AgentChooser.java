@@ -13,7 +13,7 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.LocalTimes;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -251,7 +251,7 @@ public final class AgentChooser {
         boolean isRunningOut = isAmong(
                 chosen.target(), passedOver.stream().map(Candidate::target).toList());
         return (isRunningOut ? ", since no plan will last longer. " : ", the first on your list with room. ")
-                + ObstacleText.ofEach(passedOver, Excerpts::time);
+                + ObstacleText.ofEach(passedOver, LocalTimes::withDay);
     }
 
     /** Compares names, since the first use of a record's equals would cost every command 15 ms. */

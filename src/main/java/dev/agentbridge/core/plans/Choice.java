@@ -2,7 +2,7 @@ package dev.agentbridge.core.plans;
 
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.LocalTimes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +33,7 @@ public record Choice(List<Candidate.PassedOver> passedOver, Optional<Candidate.A
                 passedOver.stream().anyMatch(entry -> entry.obstacle().isLackOfRoom());
         return new Refusal(
                 lacksRoom ? Refusal.Reason.NO_ROOM : Refusal.Reason.INVALID,
-                ("No agent can take this now. " + ObstacleText.ofEach(passedOver, Excerpts::time) + " " + advice)
+                ("No agent can take this now. " + ObstacleText.ofEach(passedOver, LocalTimes::withDay) + " " + advice)
                         .strip());
     }
 }

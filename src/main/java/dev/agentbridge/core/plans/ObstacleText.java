@@ -1,6 +1,7 @@
 package dev.agentbridge.core.plans;
 
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.LocalTimes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -58,7 +59,7 @@ public final class ObstacleText {
             return "it is at its usage limit too.";
         } else if (obstacle instanceof Obstacle.CapUsedUp used) {
             return used.agent() + "'s " + used.cap().title() + " cap is used up until "
-                    + Excerpts.time(Objects.requireNonNull(used.cap().resetsAt())) + ".";
+                    + LocalTimes.withDay(Objects.requireNonNull(used.cap().resetsAt())) + ".";
         }
         return ((Obstacle.Refused) obstacle).refusal().getMessage();
     }

@@ -48,11 +48,15 @@ final class PaidStops {
      */
     void remember(PaidUsage usage, List<Target> targets) throws IOException {
         if (ofSpentCaps().isEmpty()) {
-            Instant until = Objects.requireNonNullElse(usage.resetsAt(), now.plus(WITHOUT_RESET));
             for (Target target : targets) {
-                store.save(new ActiveLimit(target, until, usage.resetsAt(), true));
+                store.save(stopFor(usage, target));
             }
         }
+    }
+
+    ActiveLimit stopFor(PaidUsage usage, Target target) {
+        Instant until = Objects.requireNonNullElse(usage.resetsAt(), now.plus(WITHOUT_RESET));
+        return new ActiveLimit(target, until, usage.resetsAt(), true);
     }
 
     /**

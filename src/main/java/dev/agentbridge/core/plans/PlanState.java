@@ -3,7 +3,12 @@ package dev.agentbridge.core.plans;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What is known of one account's plan.
@@ -15,5 +20,18 @@ public record PlanState(Account account, boolean installed, List<CapUse> caps, L
     /** True if the user has this plan: its CLI is installed, they have listed the account, or it has reported its use. */
     public boolean isUsers() {
         return installed || account.name() != null || !caps.isEmpty() || !limits.isEmpty();
+    }
+
+    /** Returns when a call that names no model can work again, or empty if one can now. */
+    public Optional<Instant> backAt() {
+        return Stream.concat(
+                        limits.stream()
+                                .filter(limit -> limit.target().model() == null
+                                        || limit.target().model().equals(ActiveLimit.DEFAULT_MODEL))
+                                .map(limit -> Objects.requireNonNullElse(limit.resetsAt(), limit.until())),
+                        CapUse.lastReset(
+                                caps.stream().filter(CapUse::stopsThePlan).toList())
+                                .stream())
+                .max(Comparator.naturalOrder());
     }
 }

@@ -17,6 +17,7 @@ import dev.agentbridge.model.Target;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.LocalTimes;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -71,7 +72,7 @@ public final class Quotas {
                 .or(() -> store.active(wholePlan(agent), clock.instant()))
                 .or(() -> store.active(oneModel(agent, model), clock.instant()))
                 .map(limit -> Ending.builder(Status.USAGE_LIMIT)
-                        .error(headline(agent, model, limit.resetsAt()) + notStarted(limit))
+                        .error(notStarted(named(agent, model), limit))
                         .limitResetsAt(limit.resetsAt())
                         .notes(loginNotes(agent.account()))
                         .build());
@@ -87,10 +88,12 @@ public final class Quotas {
         if (paid != null) {
             rememberPaid(agent, brief.model(), ending, paid, warnings);
             if (paid.stopped()) {
+                ActiveLimit stop = paidStops(agent)
+                        .stopFor(paid, paid.wholePlan() ? wholePlan(agent) : oneModel(agent, brief.model()));
                 return ending.withLimitResetsAt(paid.resetsAt())
-                        .withError(headline(agent, model, paid.resetsAt())
-                                + " It was stopped, because it had begun to run on paid usage."
-                                + paidAdvice(agent, brief.model()));
+                        .withError(LimitText.sentence(
+                                        named(agent, model), stop, "was stopped as it began to run on paid usage")
+                                + howToAllowPaidUsage());
             }
         }
         if (ending.status() == Status.AUTH_REQUIRED) {
@@ -99,11 +102,14 @@ public final class Quotas {
         if (ending.status() != Status.USAGE_LIMIT) {
             return ending;
         }
-        Instant resetsAt = ending.limitResetsAt();
         boolean othersWork = agent.limitsOneModel(Objects.toString(ending.error(), ""));
-        remember(agent, othersWork ? oneModel(agent, brief.model()) : wholePlan(agent), resetsAt, warnings);
-        return ending.withError(
-                headline(agent, model, resetsAt) + (ending.error() == null ? "" : "\n" + ending.error()));
+        ActiveLimit limit = remember(
+                agent,
+                othersWork ? oneModel(agent, brief.model()) : wholePlan(agent),
+                ending.limitResetsAt(),
+                warnings);
+        return ending.withError(LimitText.sentence(named(agent, model), limit, ""))
+                .withLimitMessages(Stream.ofNullable(ending.error()).toList());
     }
 
     /** Stores the limit that a host has met in its own conversation, and so on the login that it runs on. */
@@ -184,15 +190,16 @@ public final class Quotas {
     }
 
     /** {@code limited} has no model if the limit covers the whole plan. */
-    private void remember(Agent agent, Target limited, @Nullable Instant reported, Warnings warnings) {
+    private ActiveLimit remember(Agent agent, Target limited, @Nullable Instant reported, Warnings warnings) {
         Instant now = clock.instant();
         boolean isLate = reported != null && !reported.isAfter(now) && reported.isAfter(now.minus(LONGEST_MEMORY));
         Instant resetsAt = isLate ? now.plus(LATE_RESET) : reported;
         Instant latest = now.plus(LONGEST_MEMORY);
         Instant until = resetsAt != null && resetsAt.isBefore(latest) ? resetsAt : latest;
-        warnings.attempt(
-                "store the limit",
-                () -> storeOf(agent.account()).save(new ActiveLimit(limited, until, resetsAt, false)));
+        ActiveLimit limit = new ActiveLimit(limited, until, resetsAt, false);
+        warnings.attempt("store the limit", () -> storeOf(agent.account()).save(limit));
+        // A reset that is long past says nothing about when the plan is back.
+        return until.isBefore(now) ? new ActiveLimit(limited, now, null, false) : limit;
     }
 
     private LimitStore storeOf(Account account) {
@@ -240,20 +247,21 @@ public final class Quotas {
 
     private String paidAdvice(Agent agent, @Nullable String model) {
         return paidStop(agent, model)
-                .map(stop -> " " + howToAllowPaidUsage(stop))
+                .map(stop ->
+                        " Calls reach it again from " + LocalTimes.withDay(stop.until()) + "." + howToAllowPaidUsage())
                 .orElse("");
     }
 
-    private String howToAllowPaidUsage(ActiveLimit stop) {
-        return "Calls reach it again from " + Excerpts.time(stop.until())
-                + ". To allow paid usage, the user can set \"paid_usage\": true in "
-                + stateDirectory.resolve("config.json") + ".";
+    private String howToAllowPaidUsage() {
+        return " To allow paid usage, the user can set \"paid_usage\": true in " + stateDirectory.resolve("config.json")
+                + ".";
     }
 
-    private String notStarted(ActiveLimit limit) {
+    private String notStarted(String who, ActiveLimit limit) {
         return limit.paid()
-                ? " It was not started, because it could be billed as paid usage. " + howToAllowPaidUsage(limit)
-                : " It was not started; calls reach it again from " + Excerpts.time(limit.until()) + ".";
+                ? LimitText.sentence(who, limit, "was not started, because it could be billed as paid usage")
+                        + howToAllowPaidUsage()
+                : LimitText.sentence(who, limit, "was not started");
     }
 
     private static boolean mustCheckForPaidUsage(Agent agent) {
@@ -284,8 +292,7 @@ public final class Quotas {
                 agent.name(), agent.modelFamily(Objects.requireNonNullElse(model, ActiveLimit.DEFAULT_MODEL)));
     }
 
-    private static String headline(Agent agent, @Nullable String model, @Nullable Instant resetsAt) {
-        return agent.account().label() + " (" + (model == null ? "default model" : model) + ") has hit its usage limit"
-                + (resetsAt == null ? "." : ", which resets at " + Excerpts.time(resetsAt) + ".");
+    private static String named(Agent agent, @Nullable String model) {
+        return agent.account().label() + (model == null ? "" : " (" + Excerpts.oneLine(model, 200) + ")");
     }
 }

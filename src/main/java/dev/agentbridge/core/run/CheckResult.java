@@ -1,5 +1,6 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import java.util.List;
@@ -12,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param status {@code VERIFY_FAILED} only if the command ran and failed or timed out, and {@code FAILED} if it could
  *     not run
  * @param failure completes "The verify command ..."; null if the check passed
- * @param endedProcesses the command lines of what the check left running, and that we ended
+ * @param endedProcesses what the check left running, and that we ended
  */
 record CheckResult(
         Status status,
         Outcome.Verification verification,
         @Nullable String failure,
-        List<String> endedProcesses,
+        List<EndedProcess> endedProcesses,
         List<String> notes) {
 
     /** Adds the check to the outcome of an attempt that had succeeded, and fails that outcome if the check failed. */
     Outcome addedTo(Outcome attempt, boolean changesAreInWorkspace) {
-        List<String> ended = Stream.concat(attempt.ending().endedProcesses().stream(), endedProcesses.stream())
+        List<EndedProcess> ended = Stream.concat(attempt.ending().endedProcesses().stream(), endedProcesses.stream())
                 .toList();
         Outcome checked = attempt.withEnding(attempt.ending().withEndedProcesses(ended))
                 .withVerification(verification)

@@ -172,6 +172,7 @@ public final class SecondOpinion {
         List<String> sections = new ArrayList<>();
         Set<String> notes = new LinkedHashSet<>();
         List<String> denied = new ArrayList<>();
+        List<String> limitMessages = new ArrayList<>();
         Set<Status> statuses = new HashSet<>();
         Usage usage = Usage.UNKNOWN;
         for (Map.Entry<Target, Job> review : reviews.entrySet()) {
@@ -191,12 +192,16 @@ public final class SecondOpinion {
                 notes.add(reviewer + " may have changed files. See `agent-bridge jobs " + outcome.jobId() + "`.");
             }
             ending.denied().forEach(call -> denied.add(reviewer + ": " + call));
+            limitMessages.addAll(ending.limitMessages());
             statuses.add(ending.status());
             usage = usage.plus(outcome.usage());
         }
         String text = String.join("\n\n", sections);
-        EndingBuilder joined =
-                Ending.builder(Status.OK).usage(usage).denied(denied).notes(List.copyOf(notes));
+        EndingBuilder joined = Ending.builder(Status.OK)
+                .usage(usage)
+                .denied(denied)
+                .limitMessages(limitMessages)
+                .notes(List.copyOf(notes));
         if (cancellation.isCancelled() || statuses.equals(Set.of(Status.CANCELLED))) {
             return joined.status(Status.CANCELLED)
                     .answer(text)

@@ -11,6 +11,7 @@ import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosure;
 import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -18,6 +19,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.Exit;
 import dev.agentbridge.process.ProcessRunner;
+import dev.agentbridge.process.Restarts;
 import dev.agentbridge.process.Supervised;
 import dev.agentbridge.process.Supervision;
 import dev.agentbridge.secret.Redaction;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the caller's {@code verify} command, under the same process control, environment and confinement as an agent. */
 public final class Verifier {
-    private static final int TAIL_CHARS = 3000;
+    private static final int TAIL_CHARS = 16_000;
 
     private final Environment environment;
     private final ProcessRunner processes;
@@ -89,7 +91,8 @@ public final class Verifier {
                         placed,
                         exit,
                         copy == null ? output : copy.places().inOriginal(output),
-                        hidden);
+                        hidden,
+                        copy);
             }
         } catch (IOException | Refusal e) {
             return notRun(check, String.valueOf(e.getMessage()), cancellation);
@@ -113,12 +116,18 @@ public final class Verifier {
                 List.of());
     }
 
-    private CheckResult judge(Check check, PlacedCheck placed, Exit exit, String output, List<String> hidden) {
+    private CheckResult judge(
+            Check check, PlacedCheck placed, Exit exit, String output, List<String> hidden, @Nullable Copy copy) {
         Integer code = exit.cause() == Exit.Cause.EXITED ? exit.code() : null;
         Outcome.Verification verification = new Outcome.Verification(placed.line(), code, output);
-        List<String> ended = exit.ended().stream()
-                .filter(line -> !placed.isSandboxProcess(line))
-                .toList();
+        List<EndedProcess> ended = new Restarts(
+                        List.of(placed.line()), placed.inner().environment())
+                        .of(exit.ended().stream()
+                                .filter(process -> !placed.isSandboxProcess(process.commandLine()))
+                                .toList())
+                        .stream()
+                        .map(process -> copy == null ? process : process.withText(copy.places()::inOriginal))
+                        .toList();
         List<String> notes = new ArrayList<>(placed.notes());
         if (verification.passed()) {
             return new CheckResult(Status.OK, verification, null, ended, notes);

@@ -4,6 +4,7 @@ import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReceiptReader;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
@@ -26,7 +27,9 @@ record JobText(String agent, Access access, Outcome outcome) {
         return paragraphs(
                 Excerpts.tail(outcome.ending().answer(), CONTEXT_CHARS),
                 Excerpts.head(
-                        Receipt.of(changes == null ? outcome : outcome.withChanges(changes.withPatch(null))),
+                        Receipt.of(
+                                changes == null ? outcome : outcome.withChanges(changes.withPatch(null)),
+                                new ReceiptReader.Model()),
                         CONTEXT_CHARS));
     }
 

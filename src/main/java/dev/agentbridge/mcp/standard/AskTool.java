@@ -33,6 +33,7 @@ final class AskTool implements Tool {
             "task",
             Shape.TEXT,
             "All the agent is told. Give: goal and reason, decisions made, what was tried, files in scope");
+    private static final Parameter<String> TITLE = optional("title", Shape.TEXT, "A few words, for job lists");
     private static final Parameter<String> MODE = optional(
             "mode", Shape.oneOf(List.of("plan", "write")), "plan (default) only reads; write edits and runs commands");
     private static final Parameter<Long> WAIT = optional("wait_seconds", Shape.atLeast(0), "0 returns without waiting");
@@ -49,7 +50,7 @@ final class AskTool implements Tool {
             Shape.TEXT,
             (OperatingSystem.WINDOWS ? "PowerShell 5.1 command (no &&)" : "Shell command") + " run after a write");
     private static final Parameter<String> CONTINUE_FROM =
-            optional("continue_from", Shape.TEXT, "Id of an unfinished job to take over");
+            optional("continue_from", Shape.TEXT, "Id of an unfinished job or a review to take over");
 
     private static final Parameter<String> EFFORT = optional("effort", Shape.EFFORT, "");
     private static final Parameter<BigDecimal> BUDGET = optional("max_budget_usd", Shape.DOLLARS, "");
@@ -78,6 +79,7 @@ final class AskTool implements Tool {
         boolean readOnly = bridge.readOnly(null);
         List<Parameter<?>> parameters = new ArrayList<>(List.of(
                 TASK,
+                TITLE,
                 readOnly ? MODE.unlisted() : MODE,
                 model(),
                 CWD,
@@ -128,6 +130,7 @@ final class AskTool implements Tool {
         }
         JobRequest request = JobRequest.builder(agent.askTool(), agent.name(), arguments.get(TASK))
                 .host(bridge.vendors().hostOf(call.client()))
+                .title(arguments.find(TITLE).orElse(null))
                 .access(access(arguments))
                 .model(arguments.word(model()))
                 .directory(here.directory(cwd, session != null || continued != null))

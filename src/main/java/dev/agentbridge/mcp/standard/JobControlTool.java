@@ -153,7 +153,7 @@ final class JobControlTool implements Tool {
                 .collect(Collectors.joining());
         return Reply.of(
                         outcome.status(),
-                        ReportText.ofApply(outcome),
+                        ReportText.ofApply(outcome, JobReply.READER),
                         "status: " + outcome.status().wireName() + "\njob_id: " + held.jobId() + next)
                 .with("jobId", held.jobId());
     }

@@ -4,8 +4,8 @@ import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReceiptReader;
 import dev.agentbridge.mcp.tool.Reply;
-import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Page;
@@ -14,10 +14,12 @@ import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Formats a job for the calling model: first the error and the answer, and last a receipt with the next steps. */
 final class JobReply {
     static final int PAGE_CHARS = 20_000;
+    static final ReceiptReader READER = new ReceiptReader.Model();
 
     private JobReply() {}
 
@@ -39,13 +41,22 @@ final class JobReply {
             blocks.add(nothingAt(page, "answer"));
         }
 
-        blocks.add((offset == 0 ? receipt(outcome) : heading(outcome)) + rest(page, outcome.jobId(), "answer"));
+        String paging = rest(page, outcome.jobId(), "answer");
+        blocks.add(offset == 0 ? receipt(outcome, paging) : heading(outcome) + paging);
         return Reply.about(outcome, blocks);
     }
 
     static String receipt(Outcome outcome) {
-        return Receipt.of(outcome).stripTrailing()
-                + nextSteps(outcome).stream().map(step -> "\nnext: " + step).collect(Collectors.joining());
+        return receipt(outcome, "");
+    }
+
+    /** {@code paging} is the line on how to get the answer's next page, or is empty. */
+    private static String receipt(Outcome outcome, String paging) {
+        String steps = Stream.concat(NextStep.asToolCall(outcome).stream(), Decisions.asToolCalls(outcome).stream())
+                        .map(step -> "\nnext: " + step)
+                        .collect(Collectors.joining())
+                + paging;
+        return Receipt.of(outcome, READER, (int) steps.strip().lines().count()) + steps;
     }
 
     /** Returns the job's id and status, for replies that need not repeat the whole receipt. */
@@ -65,18 +76,5 @@ final class JobReply {
     /** Returns a placeholder for an empty page, since some model APIs reject an empty text block. */
     static String nothingAt(Page page, String what) {
         return page.total() == 0 ? "(no " + what + ")" : "(nothing at this offset; the end is at " + page.total() + ")";
-    }
-
-    private static List<String> nextSteps(Outcome outcome) {
-        List<String> steps =
-                new ArrayList<>(NextStep.asToolCall(outcome).stream().toList());
-        Changes changes = outcome.changes();
-        if (changes != null
-                && changes.patch() == null
-                && changes.files().stream().anyMatch(file -> file.content() != Changes.Content.WITHHELD)) {
-            steps.add("read the patch with job_result, view diff.");
-        }
-        steps.addAll(Decisions.asToolCalls(outcome));
-        return steps;
     }
 }

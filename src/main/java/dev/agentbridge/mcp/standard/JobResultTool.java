@@ -5,6 +5,7 @@ import static dev.agentbridge.mcp.tool.Parameter.required;
 
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.job.Job;
+import dev.agentbridge.core.job.Receipt;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Here;
 import dev.agentbridge.mcp.tool.Parameter;
@@ -25,11 +26,12 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code job_result} tool, which waits for a job or reads its answer, diff or steps. */
+/** The {@code job_result} tool, which waits for a job or reads its answer, diff, steps or whole receipt. */
 final class JobResultTool implements Tool {
     static final Parameter<String> JOB_ID = required("job_id", Shape.TEXT, "");
 
-    private static final Parameter<String> VIEW = optional("view", Shape.oneOf(List.of("answer", "diff", "steps")), "");
+    private static final Parameter<String> VIEW =
+            optional("view", Shape.oneOf(List.of("answer", "diff", "steps", "receipt")), "");
     private static final Parameter<Long> OFFSET =
             optional("offset", Shape.atLeast(0), "For the next page; see the receipt");
     private static final Parameter<List<String>> PATHS = optional("paths", Shape.TEXTS, "Diff only these paths");
@@ -41,7 +43,7 @@ final class JobResultTool implements Tool {
 
     private static final Definition DEFINITION = new Definition(
             "job_result",
-            "Wait for a job that answered \"running\", or read its answer (default), diff or steps (tool calls, earlier messages).",
+            "Wait for a job that answered \"running\", or read its answer (default), diff, steps (tool calls, earlier messages) or whole receipt.",
             true,
             List.of(JOB_ID, VIEW, OFFSET, PATHS));
 
@@ -75,6 +77,8 @@ final class JobResultTool implements Tool {
         return switch (view) {
             // A caller reads the steps to see how a running job is doing, so this view never waits.
             case "steps" -> progress -> steps(job.current(), offset);
+            case "receipt" ->
+                waiter.watch(job, call, (same, outcome) -> wholeReceipt(bridge.asShownTo(host, outcome), offset));
             case "diff" ->
                 waiter.watch(
                         job.current().appliedJob().map(bridge::job).orElse(job),
@@ -93,6 +97,11 @@ final class JobResultTool implements Tool {
         return view(outcome, "steps", Excerpts.page(steps, offset, JobReply.PAGE_CHARS), "tool calls");
     }
 
+    private static Reply wholeReceipt(Outcome outcome, long offset) {
+        String receipt = Receipt.whole(outcome, JobReply.READER);
+        return view(outcome, "receipt", Excerpts.page(receipt, offset, JobReply.PAGE_CHARS), "receipt");
+    }
+
     private Reply diff(
             Job job, Outcome outcome, @Nullable String host, List<String> paths, long offset, long deadline) {
         if (outcome.status() == Status.RUNNING) {
@@ -109,7 +118,7 @@ final class JobResultTool implements Tool {
     }
 
     /**
-     * Builds the reply for a diff or for steps. Reading them succeeds even if the job failed, so the job's own status
+     * Builds the reply for any view but the answer. Reading one succeeds even if the job failed, so the job's own status
      * appears only in the receipt.
      */
     private static Reply view(Outcome outcome, String view, Page page, String contents) {

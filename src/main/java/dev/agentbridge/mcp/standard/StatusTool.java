@@ -4,6 +4,7 @@ import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.plans.LimitText;
 import dev.agentbridge.core.plans.PlanState;
 import dev.agentbridge.mcp.tool.Arguments;
 import dev.agentbridge.mcp.tool.Reply;
@@ -19,6 +20,7 @@ import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.text.LocalTimes;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -117,14 +119,13 @@ final class StatusTool implements Tool {
             lines.add("  login folder: " + account.loginFolder());
         }
         for (CapUse cap : plan.caps()) {
-            String pace = cap.pace(bridge.now(), Excerpts::time);
+            String pace = cap.pace(bridge.now(), LocalTimes::withDay);
             lines.add("  " + cap.window() + " cap: " + cap.percentUsed() + "% used" + resets(cap.resetsAt())
                     + (pace.isEmpty() ? "" : "; " + pace));
         }
         plan.limits()
-                .forEach(limit -> lines.add("  usage limit on " + limit.target() + ": no calls until "
-                        + Excerpts.time(limit.until()) + resets(limit.resetsAt())
-                        + (limit.paid() ? "; it could be billed, and paid_usage is not set" : "")));
+                .forEach(limit -> lines.add(
+                        "  usage limit on " + limit.target() + ": " + LimitText.outlook(limit, LocalTimes::withDay)));
         return lines;
     }
 
@@ -144,14 +145,14 @@ final class StatusTool implements Tool {
         return job.jobId() + " " + Receipt.state(job) + ", "
                 + named(job.target().plan(), job.shownModel()) + ", "
                 + job.access().mode() + ", " + Excerpts.duration(job.duration()) + ", started "
-                + Excerpts.time(job.createdAt())
+                + LocalTimes.withDay(job.createdAt())
                 + (job.directory() == null ? "" : ", in " + job.directory())
                 + (job.subject().title().isEmpty() ? "" : ": " + job.subject().title());
     }
 
     private static String held(Outcome job) {
         return job.jobId() + " expires "
-                + Excerpts.time(job.hold().orElseThrow().expiresAt()) + ", in " + job.directory() + ": "
+                + LocalTimes.withDay(job.hold().orElseThrow().expiresAt()) + ", in " + job.directory() + ": "
                 + job.subject().title();
     }
 
@@ -159,7 +160,8 @@ final class StatusTool implements Tool {
         String cost =
                 session.costUsd() > 0 ? String.format(Locale.ROOT, ", $%.4f at list price", session.costUsd()) : "";
         return session.id() + " " + named(session.agent(), session.model()) + ", "
-                + Excerpts.count(session.turns(), "turn") + cost + ", last used " + Excerpts.time(session.lastUsedAt())
+                + Excerpts.count(session.turns(), "turn") + cost + ", last used "
+                + LocalTimes.withDay(session.lastUsedAt())
                 + ", in "
                 + session.directory();
     }
@@ -178,6 +180,6 @@ final class StatusTool implements Tool {
     }
 
     private static String resets(@Nullable Instant instant) {
-        return instant == null ? "" : ", resets " + Excerpts.time(instant);
+        return instant == null ? "" : ", resets " + LocalTimes.withDay(instant);
     }
 }

@@ -16,6 +16,7 @@ import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Trees;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +58,44 @@ class AskClaudeInterop {
         assertThat(write.answer()).isEqualTo("Finished.");
         assertThat(file).hasContent("omega\nuncommitted\n");
         assertThat(sandbox.workspace().resolve("command.txt")).hasContent("ran");
+    }
+
+    @Test
+    void theReceiptsCommandsStartTheServerAgainAndOpenTheConversation() throws IOException {
+        Path started = sandbox.root().resolve("started");
+        sandbox.write("web/package.json", "{\"scripts\": {\"dev\": \"node server.js\"}}");
+        sandbox.write("web/server.js", """
+                require("fs").writeFileSync(process.env.OUT, process.env.PORT + " " + process.argv.slice(2));
+                if (!process.env.ONCE) setInterval(() => {}, 1000);
+                """);
+        MockApi.start(
+                sandbox,
+                uses(
+                        "Bash",
+                        "command",
+                        "cd web && PORT=4000 nohup npm run dev -- --open >/dev/null 2>&1 &\nuntil [ -s \"$OUT\" ]; do sleep 0.1; done"),
+                says("The dev server is up."));
+        sandbox.set("OUT", started).set("npm_config_update_notifier", "false");
+
+        String receipt = sandbox.runJar("ask", "claude", "--write", "Start it.").stderr();
+
+        assertThat(receipt).contains("ended 1 process left running: npm run dev");
+        Files.delete(started);
+        sandbox.run(sandbox.set("ONCE", "1").command(List.of("sh", "-c", after("start it again: ", receipt))), "");
+        assertThat(started).hasContent("4000 --open");
+        MockApi resumed = MockApi.start(sandbox, says("Yes."));
+        sandbox.run(
+                sandbox.command(List.of("sh", "-c", after("open as a conversation: ", receipt) + " -p")),
+                "Still there?");
+        assertThat(resumed.requests().toString()).contains("The dev server is up.", "Still there?");
+    }
+
+    private static String after(String label, String receipt) {
+        assertThat(receipt).contains(label);
+        return receipt.substring(receipt.indexOf(label) + label.length())
+                .lines()
+                .findFirst()
+                .orElseThrow();
     }
 
     @Test

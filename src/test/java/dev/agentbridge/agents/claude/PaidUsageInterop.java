@@ -34,7 +34,7 @@ class PaidUsageInterop {
         assertThat(first.answer()).isEqualTo("First.");
         assertThat(first.receipt()).contains("status: ok", "billed as paid usage", "paid_usage");
         assertThat(sandbox.runJar("ask", "claude", "From another window.").stderr())
-                .contains("status: usage_limit", "It was not started", "paid_usage");
+                .contains("status: usage_limit", "was not started", "paid_usage");
         assertThat(client.call("bridge_status").answer()).contains("paid_usage is not set");
         assertThat(user.requests()).hasSize(1);
 

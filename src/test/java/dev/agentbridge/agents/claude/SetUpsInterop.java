@@ -113,7 +113,7 @@ class SetUpsInterop {
         onAPlan(rejection, says("Sonnet here."));
 
         assertThat(ask("model", "opus").status()).isEqualTo("usage_limit");
-        assertThat(ask("model", "claude-opus-5-6").answer()).contains("It was not started");
+        assertThat(ask("model", "claude-opus-5-6").answer()).contains("was not started");
         assertThat(ask("model", "sonnet").answer()).isEqualTo("Sonnet here.");
     }
 

@@ -58,7 +58,7 @@ class TwoLoginsInterop {
 
         sandbox.set("CLAUDE_CONFIG_DIR", work + "/");
         assertThat(launch("ask", "claude", "More work.").stderr())
-                .contains("It was not started", "paid_usage", "uses the login in " + work);
+                .contains("was not started", "paid_usage", "uses the login in " + work);
         assertThat(user.prompts("/bridge")).contains("with the login in " + work, "if you set paid_usage");
     }
 

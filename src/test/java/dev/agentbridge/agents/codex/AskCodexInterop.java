@@ -68,6 +68,18 @@ class AskCodexInterop {
     }
 
     @Test
+    void theReceiptsCommandOpensTheConversation() throws IOException {
+        sandbox.commitAll();
+        RealCodex.start(sandbox, RealCodex.accountCheck(), says("It is in retry.js."))
+                .configure("\n[projects.\"" + sandbox.workspace() + "\"]\ntrust_level = \"trusted\"\n");
+        String receipt = sandbox.runJar("ask", "codex", "Where is it?").stderr();
+        String[] command = receipt.replaceFirst("(?s).*open as a conversation: ([^\n]*).*", "$1")
+                .split(" ", -1);
+
+        new CodexScreen(sandbox, Path.of(command[0]), command[1], command[2]).await("It is in retry.js.");
+    }
+
+    @Test
     void inAPrivateCopyItsSandboxKeepsItFromTheWorkspace() throws IOException {
         sandbox.commitAll();
         RealCodex.start(

@@ -112,15 +112,8 @@ class AtCodexLimitInterop {
      */
     private CodexScreen capped(Path program, List<String> plans, boolean getsRoom, String... arguments)
             throws IOException {
-        JsonNode account = object(
-                "id",
-                "dummy",
-                "workspace_backend_origin",
-                "https://127.0.0.1",
-                "account_routing_override",
-                "NO_CONSTRAINT");
         List<JsonNode> turns = new ArrayList<>(List.of(
-                always("/wham/accounts/check", object("accounts", List.of(account))),
+                RealCodex.accountCheck(),
                 says("Codex is back.").put("match", "Review it").put("repeat", true),
                 object(
                         "repeat",
@@ -138,7 +131,7 @@ class AtCodexLimitInterop {
         if (getsRoom) {
             JsonNode window = object(
                     "used_percent", 3, "limit_window_seconds", 18_000, "reset_after_seconds", 7200, "reset_at", reset);
-            turns.add(always(
+            turns.add(RealCodex.always(
                     "/wham/usage",
                     object(
                             "plan_type",
@@ -176,9 +169,5 @@ class AtCodexLimitInterop {
                 .map(JsonNode::toString)
                 .filter(request -> request.contains(words) && request.contains("agent-bridge: this was said"))
                 .toList();
-    }
-
-    private static ObjectNode always(String path, JsonNode answer) {
-        return object("path", path, "repeat", true, "json", answer);
     }
 }

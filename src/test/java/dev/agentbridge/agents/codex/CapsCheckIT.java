@@ -25,7 +25,7 @@ class CapsCheckIT {
     void theFirstCallIsNotStartedAtASpentCap() throws IOException {
         StandIn runs = codex(spent);
 
-        assertThat(sandbox.runJar("ask", "codex", "Go").stderr()).contains("It was not started", "paid_usage");
+        assertThat(sandbox.runJar("ask", "codex", "Go").stderr()).contains("was not started", "paid_usage");
         assertThat(runs.calls()).isEmpty();
     }
 

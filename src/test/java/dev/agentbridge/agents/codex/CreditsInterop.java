@@ -33,7 +33,7 @@ class CreditsInterop {
                         .stderr())
                 .contains("status: usage_limit", "It was stopped", "paid_usage");
         assertThat(sandbox.runJar("ask", "codex", "Second task").stderr())
-                .contains("status: usage_limit", "It was not started", "paid_usage");
+                .contains("status: usage_limit", "was not started", "paid_usage");
         assertThat(codex.lastRequest()).doesNotContain("Second task");
 
         sandbox.write(sandbox.state().resolve("config.json"), "{\"paid_usage\": true}");

@@ -59,6 +59,16 @@ record RealCodex(Sandbox sandbox, MockApi api) {
         return codex;
     }
 
+    /** The answer without which Codex's interactive screen doesn't open. */
+    static JsonNode accountCheck() {
+        JsonNode account = object("id", "dummy", "workspace_backend_origin", "https://127.0.0.1", "account_routing_override", "NO_CONSTRAINT");
+        return always("/wham/accounts/check", object("accounts", List.of(account)));
+    }
+
+    static ObjectNode always(String path, JsonNode answer) {
+        return object("path", path, "repeat", true, "json", answer);
+    }
+
     /** A turn in which the model calls tools through Codex's one JavaScript tool. */
     static ObjectNode calls(String... calls) {
         String script = Stream.of(calls)

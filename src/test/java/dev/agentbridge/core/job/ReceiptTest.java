@@ -29,7 +29,7 @@ class ReceiptTest {
             MADE          | ok                | true  | landed from a private copy | undo
             PARTLY_UNDONE | partly undone     | true  | landed from a private copy | undo redo
             UNDONE        | undone            | true  | landed from a private copy | redo
-            HELD          | ok, held          | false | held until 2030-01-08      | apply open discard
+            HELD          | ok, held          | false | held until Tue 8 Jan       | apply open discard
             PARTLY_LANDED | ok, partly landed | false | its landing was cut off    | undo apply open
             DISCARDED     | discarded         | false | nothing has reached        | ''
             ON_BRANCH     | on a branch       | false | nothing has reached        | ''
@@ -38,7 +38,7 @@ class ReceiptTest {
             """)
     void anIsolatedJobIsShownAsItStandsWithOnlyTheStepsThatCanWork(
             Changes.Standing standing, String state, boolean landed, String line, String commands) {
-        Instant expiry = Instant.parse("2030-01-08T00:00:00Z");
+        Instant expiry = Instant.parse("2030-01-08T11:00:00Z");
         Hold hold = new Hold(
                 Hold.Obstacle.NONE, false, expiry, List.of(), standing == Changes.Standing.PARTLY_LANDED, null);
         Outcome job = job(Isolation.LAND, Status.OK)
@@ -64,7 +64,8 @@ class ReceiptTest {
                         "agent: cursor, write mode, 0.0 s",
                         "job_id: id",
                         "changes: 1 file changed during the job (+1 -2)",
-                        "  modified a.txt (+1 -2)");
+                        "  modified a.txt (+1 -2)",
+                        "To see the whole patch: agent-bridge jobs id --diff");
     }
 
     @Test
@@ -86,7 +87,7 @@ class ReceiptTest {
         String receipt = Receipt.of(job(Isolation.NONE, Status.FAILED).withChanges(Changes.NONE.withFiles(files)));
 
         assertThat(receipt.lines().filter(line -> line.startsWith("status:"))).containsExactly("status: failed");
-        assertThat(receipt).doesNotContain("\u001b").endsWith("\n  and 5 more");
+        assertThat(receipt).doesNotContain("\u001b").containsPattern(", and \\d+ more\n");
     }
 
     @Test
@@ -116,7 +117,7 @@ class ReceiptTest {
 
     private static Outcome job(Isolation isolation, Status status) {
         Outcome.Subject subject =
-                new Outcome.Subject("", JobRequest.Role.CALL, null, null, isolation, null, List.of(), null);
+                new Outcome.Subject("", "", JobRequest.Role.CALL, null, null, isolation, null, List.of(), null);
         return Outcome.begun("id", Rig.request("a").access(Access.FULL).build(), subject, Instant.EPOCH)
                 .withEnding(Ending.builder(status).build());
     }
@@ -133,6 +134,7 @@ class ReceiptTest {
                 List.of(),
                 reason,
                 Usage.UNKNOWN.withCostUsd(0.5),
-                exitCode);
+                exitCode,
+                null);
     }
 }

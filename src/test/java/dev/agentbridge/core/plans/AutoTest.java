@@ -16,6 +16,7 @@ import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
+import dev.agentbridge.text.LocalTimes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ class AutoTest {
                 "0.85 | 0.5 | 'claude', 'codex' | codex | claude: its 5-hour cap is 85% used, and is running out before its reset.",
                 "0.85 | 0.86 | 'claude', 'codex' | claude | auto chose claude, since no plan will last longer.",
                 "0.95 | 0.86 | 'claude', 'codex' | codex | auto chose codex, since no plan will last longer.",
-                "1 | 0.85 | 'claude', 'codex', 'cursor' | cursor | claude is at its usage limit until 2030-01-01T01:00:00Z."
+                "1 | 0.85 | 'claude', 'codex', 'cursor' | cursor | claude is at its usage limit until RESET."
             },
             quoteCharacter = '`')
     void itTakesTheFirstPlanThatWillLastAndSaysWhy(
@@ -76,7 +77,10 @@ class AutoTest {
         Outcome job = auto();
 
         assertThat(rig.startedTargets()).containsExactly(chosen);
-        assertThat(job.ending().notes()).singleElement().asString().contains(reason);
+        assertThat(job.ending().notes())
+                .singleElement()
+                .asString()
+                .contains(reason.replace("RESET", LocalTimes.withDay(rig.now.plusSeconds(3600))));
         assertThat(codex.calls()).isEmpty();
     }
 

@@ -31,7 +31,7 @@ class PaidStopsTest {
         Rig rig = rig(Ending.builder(Status.USAGE_LIMIT)
                 .paidUsage(new PaidUsage(true, RESET, true))
                 .build());
-        assertThat(ask(rig, null).error()).contains("It was stopped", "paid_usage");
+        assertThat(ask(rig, null).error()).contains("was stopped", "paid_usage");
 
         sandbox.write(sandbox.state().resolve("config.json"), "{\"paid_usage\": true}");
         ask(rig, null);
@@ -39,7 +39,7 @@ class PaidStopsTest {
 
         sandbox.write(sandbox.state().resolve("config.json"), "{}");
         rig.now = RESET.minusSeconds(1);
-        assertThat(ask(rig, "haiku").error()).contains("It was not started", "paid_usage");
+        assertThat(ask(rig, "haiku").error()).contains("was not started", "paid_usage");
         assertThat(rig.started).hasSize(2);
 
         rig.now = RESET;
@@ -79,7 +79,7 @@ class PaidStopsTest {
                 .caps(List.of(new CapUse("seven_day", 1, RESET)))
                 .build());
         ask(rig, null);
-        assertThat(ask(rig, null).error()).contains("It was not started").doesNotContain("paid_usage");
+        assertThat(ask(rig, null).error()).contains("was not started").doesNotContain("paid_usage");
 
         rig.now = rig.now.plus(Duration.ofMinutes(16));
         ask(rig, null);

@@ -226,7 +226,8 @@ class ConfinedCheckTest {
         Outcome outcome = job.await();
 
         assertThat(outcome.status()).isEqualTo(status);
-        assertThat(outcome.ending().endedProcesses()).noneMatch(line -> line.contains("bwrap"));
+        assertThat(outcome.ending().endedProcesses())
+                .noneMatch(process -> process.commandLine().contains("bwrap"));
         assertThat(ProcessHandle.allProcesses())
                 .noneMatch(process -> process.info().commandLine().orElse("").contains(mark));
     }

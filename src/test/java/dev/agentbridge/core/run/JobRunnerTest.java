@@ -9,7 +9,9 @@ import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.text.LocalTimes;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -115,7 +117,8 @@ class JobRunnerTest {
         rig.now = rig.now.plus(Duration.ofMinutes(2));
         Outcome late = rig.submit(Rig.request("late").model("a")).await();
 
-        assertThat(early.ending().error()).contains("not started", "from 2030-01-01T00:15:00Z");
+        assertThat(early.ending().error())
+                .contains("not started", "from " + LocalTimes.withDay(Instant.parse("2030-01-01T00:15:00Z")));
         assertThat(early.ending().notes()).hasSize(3).allMatch(note -> note.contains("at its usage limit too"));
         assertThat(rig.startedTasks()).doesNotContain("early");
         assertThat(late.status()).isEqualTo(Status.OK);

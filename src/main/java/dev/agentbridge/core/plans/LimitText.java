@@ -1,0 +1,39 @@
+package dev.agentbridge.core.plans;
+
+import dev.agentbridge.model.ActiveLimit;
+import dev.agentbridge.text.LocalTimes;
+import java.time.Instant;
+import java.util.function.Function;
+
+/** The words for a usage limit: one sentence, which ends with the time at which work can go on. */
+public final class LimitText {
+    private LimitText() {}
+
+    /**
+     * Returns the error of a job that met the limit.
+     *
+     * @param who the account, with the model if that is known
+     * @param effect what that meant for the job, such as "was not started"; empty if the vendor refused it
+     */
+    static String sentence(String who, ActiveLimit limit, String effect) {
+        return who + " has hit its usage limit" + (limit.target().model() == null ? "" : " for this model")
+                + (effect.isEmpty() ? "" : " and " + effect) + "; " + whenBack(limit, LocalTimes::withDay) + ".";
+    }
+
+    /** Says when a limit in force ends, and what would end it sooner. {@code clock} formats a time. */
+    public static String outlook(ActiveLimit limit, Function<Instant, String> clock) {
+        String back = whenBack(limit, clock);
+        if (limit.paid()) {
+            return back + ", or at once if paid_usage is set, since it could bill you";
+        }
+        return limit.resetsAt() != null && limit.until().isBefore(limit.resetsAt())
+                ? back + ", or from " + clock.apply(limit.until()) + " if you raise the limit"
+                : back;
+    }
+
+    private static String whenBack(ActiveLimit limit, Function<Instant, String> clock) {
+        return limit.resetsAt() == null
+                ? "it named no reset, so try again from " + clock.apply(limit.until())
+                : "it can work again from " + clock.apply(limit.resetsAt());
+    }
+}

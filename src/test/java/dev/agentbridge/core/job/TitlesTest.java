@@ -1,0 +1,35 @@
+package dev.agentbridge.core.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TitlesTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Fix the parser. It drops a line.\\nGoal: something else                        | Fix the parser. It drops a line.
+            Repository root: /x/repo\\nFiles in scope: a.js\\nGoal: Add a clamp function.    | Add a clamp function.
+            Repository root: /x/repo. Files in scope: a.js, b.js. Add a clamp. Keep it pure. | Add a clamp.
+            **Repo root:** `/x/repo`\\n\\n## Files\\n- a.js\\n- b.js\\n\\nRename Foo to Bar  | Rename Foo to Bar
+            '## Context\\nWe use Maven.\\n## Task\\nBump the JDK'                            | Bump the JDK
+            You are working in the repository at /x/repo.\\nExplain the retry logic          | Explain the retry logic
+            In /x/repo, rename Foo to Bar                                                    | rename Foo to Bar
+            Goal: Add a clamp                                                                | Add a clamp
+            Root cause the crash in /x/repo                                                  | Root cause the crash in /x/repo
+            Repository root: /x/repo                                                         | Repository root: /x/repo
+            修复解析器                                                                        | 修复解析器
+            """)
+    void theTitleIsWhatIsWanted(String task, String title) {
+        assertThat(Titles.of(task.replace("\\n", "\n"))).isEqualTo(title);
+    }
+
+    @Test
+    void aTitleIsOneShortLineOfText() {
+        assertThat(Titles.of("a\u001b[2Jb " + "c".repeat(10_000)))
+                .startsWith("a [2Jb c")
+                .hasSize(Titles.MOST_CHARS + 1);
+        assertThat(Titles.of(" \n")).isEmpty();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.agentbridge.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.EndedProcess;
+import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Waits;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RestartsTest {
+    /** Writes down where and how it was started, and then stays unless it is told not to. */
+    private static final String SERVER = """
+            printf '%s|' "$PWD" "$PORT" "$@" > "$OUT.new"; mv "$OUT.new" "$OUT"
+            [ -n "$ONCE" ] || sleep 120
+            """;
+
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    @Test
+    void theCommandStartsTheServerAsItWasAndNothingElseOfTheAgentsLine() throws IOException {
+        sandbox.write("my web/serve.sh", SERVER);
+        Path out = sandbox.root().resolve("out");
+        sandbox.set("OUT", out);
+
+        List<EndedProcess> ended = leftBy(
+                "touch once; (cd 'my web' && PORT=4000 sh serve.sh \"it's\" '$HOME;' '' 'a\n\u001b!b' | cat; true) &");
+
+        Files.move(out, Path.of(out + ".1"));
+        assertThat(ended).hasSize(1);
+        String line = Shell.lineForUser(ended.get(0).restart(), sandbox.workspace());
+        assertThat(line).doesNotContain("touch", "cat", "\n", "\u001b").contains("my web' && PORT=4000 sh serve.sh");
+        sandbox.run(sandbox.set("ONCE", "1").command(List.of("bash", "-c", line)), "");
+        assertThat(out).hasSameBinaryContentAs(Path.of(out + ".1")).content().contains("my web|4000|it's|$HOME;||a\n");
+    }
+
+    @Test
+    void secretsAreHiddenInTheNameAndInTheCommand() {
+        sandbox.write("serve.sh", SERVER);
+        sandbox.write("tls.key", "from-a-file");
+        sandbox.set("OUT", sandbox.root().resolve("out"));
+
+        List<EndedProcess> ended =
+                leftBy("DB_PASSWORD=hunter2 SEED=$(cat tls.key) sh serve.sh --token abc --api-key=def"
+                        + " --key tls.key postgres://me:Zq81xw7Lp@db.acme.io/app &");
+
+        assertThat(ended.toString())
+                .doesNotContain("hunter2", "from-a-file", "abc", "def", "Zq81xw7Lp")
+                .contains("DB_PASSWORD=[REDACTED]", "SEED=[REDACTED]", "--key tls.key", "db.acme.io");
+    }
+
+    @Test
+    void aLoopInTheBackgroundGetsNoCommandForItsPresentStep() {
+        sandbox.set("OUT", sandbox.root().resolve("out"));
+
+        assertThat(leftBy("while touch \"$OUT\"; do sleep 120; done &"))
+                .extracting(EndedProcess::restart)
+                .containsOnlyNulls()
+                .hasSize(1);
+    }
+
+    @Test
+    void withoutProcTheFolderAndTheWordsAreFoundToo() {
+        assumeTrue(Files.isExecutable(Path.of("/usr/bin/lsof")) || Files.isExecutable(Path.of("/usr/sbin/lsof")));
+        Process server = sandbox.start(sandbox.set("PORT", "4000").command(List.of("sh", "-c", "read line", "a b")));
+
+        SeenProcess.Start start = new PsTable().startsOf(List.of(server.pid())).get(server.pid());
+
+        assertThat(start.words()).containsExactly("sh", "-c", "read line", "a b");
+        assertThat(start.directory()).isEqualTo(sandbox.workspace().toString());
+        assertThat(start.variables()).containsEntry("PORT", "4000");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            npm run dev             | npm run dev
+            npm run dev --port 3000 | npm run dev -- --port 3000
+            npm exec vite --open    | npm exec -- vite --open
+            next-server (v15.0.0)   |
+            """)
+    void aTitleGivesACommandOnlyWhereItIsNpms(String title, String command) {
+        sandbox.standIn("npm", "");
+        List<SeenProcess> tree = List.of(seen(2, 1, false, title), seen(3, 2, false, "sh", "-c", "vite"));
+
+        assertThat(lines(tree, "")).containsExactly(command);
+    }
+
+    @Test
+    void ofTheAgentsOwnChildrenOnlyItsCommandsAreOffered() {
+        List<SeenProcess> tree = List.of(
+                seen(2, 1, true, "cat", "--serve-mcp"),
+                seen(3, 1, true, "bash", "-c", "source snapshot && eval 'sleep 5'"),
+                seen(4, 3, false, "sleep", "5"),
+                seen(5, 1, true, "sleep", "6"));
+
+        assertThat(lines(tree, "sleep 6")).containsExactly(null, "sleep 5", "sleep 6");
+    }
+
+    @Test
+    void aProgramFromAnotherPathIsGivenByItsPath() {
+        Path own = sandbox.standIn("sleep", "").executable();
+        SeenProcess process = seen(2, 1, false, "sleep", "5");
+
+        assertThat(new Restarts(List.of(), Map.of("PATH", "/usr/bin:/bin"))
+                        .of(List.of(process))
+                        .get(0)
+                        .restart()
+                        .words())
+                .containsExactly(own.toString(), "5");
+    }
+
+    private List<String> lines(List<SeenProcess> tree, String typed) {
+        return new Restarts(List.of(typed), sandbox.environment().variables())
+                .of(tree).stream()
+                        .map(ended -> ended.restart() == null
+                                ? null
+                                : Shell.lineForUser(ended.restart(), sandbox.workspace()))
+                        .toList();
+    }
+
+    private SeenProcess seen(long pid, long parent, boolean childOfProgram, String... words) {
+        SeenProcess.Start start = new SeenProcess.Start(
+                List.of(words),
+                sandbox.workspace().toString(),
+                sandbox.environment().variables(),
+                false,
+                "",
+                "");
+        return new SeenProcess(pid, parent, childOfProgram, String.join(" ", words), start);
+    }
+
+    /** Runs a line as an agent's shell would, and ends what it leaves once that has written to {@code $OUT}. */
+    private List<EndedProcess> leftBy(String line) {
+        Map<String, String> given = sandbox.environment().variables();
+        String script = line + "\nuntil [ -e \"$OUT\" ]; do :; done";
+        try {
+            Supervised run = sandbox.processes()
+                    .start(
+                            new Command(List.of("/bin/sh", "-c", script), sandbox.workspace(), given),
+                            new Scripts(),
+                            new Supervision(1000, false, any -> false));
+            return new Restarts(List.of(line), given)
+                    .of(run.await(Waits.PATIENCE, new Cancellation()).ended());
+        } catch (IOException e) {
+            throw new AssertionError(e);
+        }
+    }
+}
