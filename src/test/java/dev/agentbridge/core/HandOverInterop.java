@@ -36,7 +36,7 @@ class HandOverInterop {
         assertThat(result.answer()).isEqualTo("all three are done");
         assertThat(api.requests().get(0).get("messages").toString())
                 .contains("update the three files", "+++ b/a.txt", "+++ b/b.txt", "+by-cursor");
-        assertThat(result.receipt()).contains("3 files changed", "+by-claude");
+        assertThat(result.receipt()).contains("3 files changed", "modified c.txt (+1 -1)");
         client.call("job_control", "job_id", result.jobId(), "action", "undo");
         assertThat(files).allSatisfy(file -> assertThat(file).hasContent("original"));
     }

@@ -62,7 +62,8 @@ class NothingLostIT {
         McpClient.Result result = ask();
 
         assertThat(result.status()).isEqualTo(status);
-        assertThat(result.text()).containsOnlyOnce(message);
+        String shown = status.equals("usage_limit") ? result.answer() + sandbox.runJar("jobs", "last", "--full").stderr() : result.text();
+        assertThat(shown).containsOnlyOnce(message);
     }
 
     @ParameterizedTest

@@ -31,7 +31,7 @@ final class ScriptedCursor {
         JsonNode plan = object("plan", PLAN);
         JsonNode success = object("success", object());
         String edit = print(CursorStream.toolStarted("1", "editToolCall", file))
-                + "tail -n 1 \"$CALL/stdin\" >> edited.txt\n"
+                + "grep 'do:' \"$CALL/stdin\" | tail -n 1 >> edited.txt\n"
                 + print(CursorStream.toolCompleted("1", "editToolCall", file, success));
         String done = CursorStream.finishes(ANSWER);
         Map<String, String> acts = new LinkedHashMap<>();

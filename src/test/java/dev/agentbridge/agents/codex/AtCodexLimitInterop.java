@@ -5,7 +5,6 @@ import static dev.agentbridge.testing.MockApi.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.RealPrograms;

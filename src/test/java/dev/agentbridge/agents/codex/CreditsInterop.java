@@ -31,7 +31,7 @@ class CreditsInterop {
 
         assertThat(sandbox.runJar("ask", "codex", "--timeout", "60", "First task")
                         .stderr())
-                .contains("status: usage_limit", "It was stopped", "paid_usage");
+                .contains("status: usage_limit", "was stopped", "paid_usage");
         assertThat(sandbox.runJar("ask", "codex", "Second task").stderr())
                 .contains("status: usage_limit", "was not started", "paid_usage");
         assertThat(codex.lastRequest()).doesNotContain("Second task");

@@ -61,7 +61,13 @@ record RealCodex(Sandbox sandbox, MockApi api) {
 
     /** The answer without which Codex's interactive screen doesn't open. */
     static JsonNode accountCheck() {
-        JsonNode account = object("id", "dummy", "workspace_backend_origin", "https://127.0.0.1", "account_routing_override", "NO_CONSTRAINT");
+        JsonNode account = object(
+                "id",
+                "dummy",
+                "workspace_backend_origin",
+                "https://127.0.0.1",
+                "account_routing_override",
+                "NO_CONSTRAINT");
         return always("/wham/accounts/check", object("accounts", List.of(account)));
     }
 

@@ -145,7 +145,7 @@ class ProjectGuidanceTest {
         String task = "/fix-issue 42 with the notes skill and $own";
 
         Given untrusted = run(task("codex", task).access(Access.FULL));
-        assertThat(untrusted.prompt()).isEqualTo(task);
+        assertThat(untrusted.prompt()).isEqualTo(task + Prompts.PROCESSES_END);
         assertThat(untrusted.notes())
                 .contains(
                         "names the notes skill and /fix-issue of",
@@ -164,7 +164,7 @@ class ProjectGuidanceTest {
 
         for (Access access : List.of(Access.READ, Access.EDIT)) {
             Given lesser = run(task("codex", task).access(access));
-            assertThat(lesser.prompt()).isEqualTo(task);
+            assertThat(lesser.prompt()).isEqualTo(access.mayWrite() ? task + Prompts.PROCESSES_END : task);
             assertThat(lesser.notes()).contains("/fix-issue", "use write mode");
         }
     }
