@@ -62,7 +62,9 @@ class NothingLostIT {
         McpClient.Result result = ask();
 
         assertThat(result.status()).isEqualTo(status);
-        String shown = status.equals("usage_limit") ? result.answer() + sandbox.runJar("jobs", "last", "--full").stderr() : result.text();
+        String shown = status.equals("usage_limit")
+                ? result.answer() + sandbox.runJar("jobs", "last", "--full").stderr()
+                : result.text();
         assertThat(shown).containsOnlyOnce(message);
     }
 

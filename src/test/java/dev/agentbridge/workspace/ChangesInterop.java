@@ -47,7 +47,7 @@ class ChangesInterop {
                         "added docs/new.txt (+1 -0)",
                         "deleted old.txt (+0 -1)",
                         "-world\r\n+there\r\n")
-                .contains("verify: exit code 0", "\n  there")
+                .contains("verify: exit code 0", "\n+there")
                 .doesNotContain("notes.txt");
         assertThat(client.call("job_result", "job_id", write.jobId(), "view", "steps")
                         .answer())

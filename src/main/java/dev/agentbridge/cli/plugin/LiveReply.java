@@ -5,6 +5,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.job.Decisions;
 import dev.agentbridge.core.job.Receipt;
+import dev.agentbridge.core.job.ReceiptReader;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Ending;
@@ -65,7 +66,10 @@ final class LiveReply implements Consumer<AgentEvent> {
 
     /** Indenting makes the receipt a Markdown code block which, unlike a fenced one, no text inside it can end. */
     static String receipt(Outcome outcome, String lastLines) {
-        return (Receipt.of(outcome) + Decisions.asCommands(outcome, "/bridge") + lastLines).indent(4);
+        return (Receipt.of(outcome, new ReceiptReader.Person("/bridge", null))
+                        + Decisions.asCommands(outcome, "/bridge")
+                        + lastLines)
+                .indent(4);
     }
 
     static String titleOf(Target to, Bridge bridge) {

@@ -41,7 +41,7 @@ final class CheckLines {
 
     /** Returns the verdict and {@code count} lines of the output, in their order. */
     List<String> lines(int count) {
-        boolean picked = count > 0 && count < output.size();
+        boolean picked = size() > 0 && count < output.size();
         return Stream.concat(
                         Stream.of(verdict() + (picked ? ", " + count + " of " + output.size() + " lines:" : "")),
                         ranking.stream()

@@ -19,6 +19,8 @@ public final class Receipt {
     /** An ordinary receipt has no more lines than this, together with its error and its next steps. */
     public static final int MOST_LINES = 20;
 
+    private static final int LINES_OF_A_CHECK_ALONE = 12;
+
     private Receipt() {}
 
     /** The short form for a person. It leaves room for {@link Decisions#asCommands} and one more line. */
@@ -46,6 +48,15 @@ public final class Receipt {
     /** The long form, with every file, all that is kept of the check's output, and the patch if that is small. */
     public static String whole(Outcome outcome, ReceiptReader reader) {
         return String.join("\n", new ReceiptLayout(outcome, reader).whole());
+    }
+
+    /** A job's check alone: its verdict, the lines that matter if it failed, and how to see the rest of those. */
+    public static String ofCheck(String jobId, Outcome.Verification check, ReceiptReader reader) {
+        CheckLines output = new CheckLines(check);
+        String shown = String.join("\n", output.lines(LINES_OF_A_CHECK_ALONE));
+        return check.passed() || output.showsAllIn(LINES_OF_A_CHECK_ALONE)
+                ? shown
+                : shown + "\n" + reader.toWhole(jobId, "the check's output");
     }
 
     /** The receipt's facts for programs, without those that are unknown. The names are public API. */

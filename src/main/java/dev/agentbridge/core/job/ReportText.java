@@ -18,8 +18,6 @@ public final class ReportText {
     /** How many paths a job's answer or error lists. */
     public static final int MOST_ITEMS_IN_A_JOB = 100;
 
-    private static final int CHECK_LINES = 12;
-
     private static final String ONLY_FORCE = " As it is, only a forced apply lands it.";
 
     private static final Pattern HUNK = Pattern.compile("@@ -[\\d,]+ \\+(\\d+)");
@@ -35,13 +33,7 @@ public final class ReportText {
     public static String ofApply(Outcome apply, ReceiptReader reader) {
         Outcome.Verification check = apply.verification();
         return Objects.requireNonNullElse(apply.ending().error(), apply.ending().answer())
-                + (check == null || check.passed() ? "" : "\n" + failedCheck(apply.jobId(), check, reader));
-    }
-
-    private static String failedCheck(String jobId, Outcome.Verification check, ReceiptReader reader) {
-        CheckLines output = new CheckLines(check);
-        String shown = String.join("\n", output.lines(CHECK_LINES));
-        return output.showsAllIn(CHECK_LINES) ? shown : shown + "\n" + reader.toWhole(jobId, "the check's output");
+                + (check == null || check.passed() ? "" : "\n" + Receipt.ofCheck(apply.jobId(), check, reader));
     }
 
     private static String summary(WorkspaceReport report) {
