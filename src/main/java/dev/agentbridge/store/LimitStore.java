@@ -122,6 +122,21 @@ public final class LimitStore {
                 .toList();
     }
 
+    /** Returns the limits that no longer stop a call, although the reset that they named is still to come. */
+    public List<ActiveLimit> lapsed(Instant now) {
+        return allActive(Instant.MIN).stream()
+                .filter(limit -> !limit.paid() && !limit.until().isAfter(now))
+                .filter(limit -> limit.resetsAt() != null && limit.resetsAt().isAfter(now))
+                .toList();
+    }
+
+    /** Forgets a {@link #lapsed} limit of this target, which has answered since. */
+    public void forgetLapsed(Target target, Instant now) throws IOException {
+        if (hasRefusedSinceReset(target, now) && active(target, now).isEmpty()) {
+            Files.deleteIfExists(limitFile(target, false));
+        }
+    }
+
     /** Stores the reported caps. A report may cover only some windows, and the others then keep their last figure. */
     public void saveCaps(List<CapUse> reported, Instant now) throws IOException {
         Map<String, CapRecord> byWindow = new TreeMap<>();

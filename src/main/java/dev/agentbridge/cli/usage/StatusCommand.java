@@ -117,13 +117,13 @@ public final class StatusCommand implements Callable<Integer> {
                                 + Excerpts.oneLine(account.loginFolder().toString(), 200)));
         if (!state.caps().isEmpty()) {
             lines.add(Table.of(state.caps().stream().map(this::row).toList(), 4));
-        } else if (state.limits().isEmpty()) {
+        } else if (state.knownLimits().isEmpty()) {
             lines.add(
                     plan.vendor().has(Descriptor.Trait.REPORTS_CAPS)
                             ? "  Its current usage is unknown. The agent's next answer will report it."
                             : "  It does not report its usage, so a limit shows only when it refuses a call.");
         }
-        state.limits().forEach(limit -> lines.add("  " + line(limit)));
+        state.knownLimits().forEach(limit -> lines.add("  " + line(limit)));
         return lines;
     }
 
@@ -143,7 +143,7 @@ public final class StatusCommand implements Callable<Integer> {
         String model = limit.target().model();
         String shown = ActiveLimit.DEFAULT_MODEL.equals(model) ? "its default model" : model;
         return "At its limit" + (shown == null ? "" : " for " + Excerpts.oneLine(shown, 80)) + "; "
-                + LimitText.outlook(limit, invocation::localTime) + ".";
+                + LimitText.outlook(limit, invocation.now(), invocation::localTime) + ".";
     }
 
     /** Names the plan that is back first, if there are several and none of them can work now. */

@@ -20,11 +20,14 @@ public final class LimitText {
                 + (effect.isEmpty() ? "" : " and " + effect) + "; " + whenBack(limit, LocalTimes::withDay) + ".";
     }
 
-    /** Says when a limit in force ends, and what would end it sooner. {@code clock} formats a time. */
-    public static String outlook(ActiveLimit limit, Function<Instant, String> clock) {
+    /** Says when a limit ends, and what would end it sooner. {@code clock} formats a time. */
+    public static String outlook(ActiveLimit limit, Instant now, Function<Instant, String> clock) {
         String back = whenBack(limit, clock);
         if (limit.paid()) {
             return back + ", or at once if paid_usage is set, since it could bill you";
+        }
+        if (!limit.until().isAfter(now)) {
+            return back + ", or now if you have raised the limit";
         }
         return limit.resetsAt() != null && limit.until().isBefore(limit.resetsAt())
                 ? back + ", or from " + clock.apply(limit.until()) + " if you raise the limit"

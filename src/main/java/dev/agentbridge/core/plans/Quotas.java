@@ -96,6 +96,12 @@ public final class Quotas {
                                 + howToAllowPaidUsage());
             }
         }
+        if (ending.status() == Status.OK && paid == null) {
+            for (Target answered : List.of(wholePlan(agent), oneModel(agent, brief.model()))) {
+                warnings.attempt(
+                        "forget the limit", () -> storeOf(agent.account()).forgetLapsed(answered, clock.instant()));
+            }
+        }
         if (ending.status() == Status.AUTH_REQUIRED) {
             warnings.attempt("note the login", () -> storeOf(agent.account()).doubtLogin(true));
         }
@@ -156,11 +162,14 @@ public final class Quotas {
         Stream<ActiveLimit> ordinary = storeOf(agent.account()).allActive(clock.instant()).stream()
                 .filter(limit -> !limit.paid())
                 .filter(limit -> paid.stream().noneMatch(stop -> stop.target().equals(limit.target())));
+        List<CapUse> caps = readings.caps(agent.account());
         return new PlanState(
                 agent.account(),
                 agent.installed(),
-                readings.caps(agent.account()),
-                Stream.concat(paid.stream(), ordinary).toList());
+                caps,
+                Stream.concat(paid.stream(), ordinary).toList(),
+                // Where the caps are known, they tell better than an old refusal.
+                caps.isEmpty() ? storeOf(agent.account()).lapsed(clock.instant()) : List.of());
     }
 
     /** Notes how the plans stand just before this brief's agent starts. */

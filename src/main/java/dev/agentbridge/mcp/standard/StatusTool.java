@@ -123,9 +123,9 @@ final class StatusTool implements Tool {
             lines.add("  " + cap.window() + " cap: " + cap.percentUsed() + "% used" + resets(cap.resetsAt())
                     + (pace.isEmpty() ? "" : "; " + pace));
         }
-        plan.limits()
-                .forEach(limit -> lines.add(
-                        "  usage limit on " + limit.target() + ": " + LimitText.outlook(limit, LocalTimes::withDay)));
+        plan.knownLimits()
+                .forEach(limit -> lines.add("  usage limit on " + limit.target() + ": "
+                        + LimitText.outlook(limit, bridge.now(), LocalTimes::withDay)));
         return lines;
     }
 
