@@ -29,9 +29,16 @@ final class FeatureCost {
     private static final int LINES = 100;
     private static final String SUBAGENT = "file search specialist";
     private static final String FINDINGS = "Each of the modules 0 to 3 sets its limit on its first line.";
-    private static final String PLAN = "# Raise the limits\n\nSet the limit to 20 in the modules 0 to 3.\n\n"
-            + "## Verification\n\n- `sh check.sh`\n";
-    private static final String VERDICT = "The feature is done and reviewed.";
+    private static final String PLAN = """
+            # Raise the limits
+
+            Set the limit to 20 in the modules 0 to 3.
+
+            ## Verification
+
+            - `sh check.sh`
+            """;
+private static final String VERDICT = "The feature is done and reviewed.";
 
     private FeatureCost() {}
 

@@ -195,8 +195,8 @@ final class ClaudeHost implements Host {
     }
 
     @Override
-    public Optional<Gathered> instructionsOfReader(String type, String source, Path directory, Environment environment)
-            throws IOException {
+    public Optional<Gathered> instructionsOfReader(
+            String type, String source, Path directory, Environment environment) {
         return SubagentFiles.instructionsOfReader(type, source, directory, environment);
     }
 }

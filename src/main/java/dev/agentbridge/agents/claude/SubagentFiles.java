@@ -1,22 +1,15 @@
 package dev.agentbridge.agents.claude;
 
+import dev.agentbridge.agents.project.MarkdownFile;
+import dev.agentbridge.agents.project.Project;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Gathered;
-import dev.agentbridge.text.Unicode;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -24,9 +17,6 @@ import java.util.stream.Stream;
  * anything in that header is unknown to us, the subagent doesn't count as one that only reads.
  */
 final class SubagentFiles {
-    private static final int MAX_BYTES = 60_000;
-    private static final int DEEPEST = 5;
-
     /** Claude Code gives these no tool that edits, and tells them to change nothing with their shell. */
     private static final Map<String, String> BUILT_IN = Map.of(
             "Explore", "Search the code as thoroughly as the task asks.",
@@ -47,16 +37,11 @@ final class SubagentFiles {
             "background",
             "permissionMode");
 
-    private static final Pattern HEADER = Pattern.compile("(?s)---[ \\t]*\\R(.*?)\\R---[ \\t]*(?:\\R|$)");
-    private static final Pattern KEY = Pattern.compile("([^\\s#-][^:]*):(.*)");
-
-    private record Definition(Path file, Map<String, String> header, String instructions) {}
-
     private SubagentFiles() {}
 
     /** Returns the subagent's instructions if it only reads. {@code source} is Claude Code's word for where it is defined. */
-    static Optional<Gathered> instructionsOfReader(String type, String source, Path directory, Environment environment)
-            throws IOException {
+    static Optional<Gathered> instructionsOfReader(
+            String type, String source, Path directory, Environment environment) {
         Path usersOwn = Claude.directory(environment).resolve("agents");
         return switch (source) {
             case "engine" -> Optional.ofNullable(BUILT_IN.get(type)).map(Gathered.Wording::new);
@@ -73,60 +58,30 @@ final class SubagentFiles {
     }
 
     /** If several files have the name, we can't tell which of them Claude Code took. */
-    private static Optional<Gathered> custom(String type, List<Path> folders) throws IOException {
-        List<Definition> named = new ArrayList<>();
-        for (Path folder : folders.stream().filter(Files::isDirectory).toList()) {
-            try (Stream<Path> files = Files.walk(folder, DEEPEST, FileVisitOption.FOLLOW_LINKS)) {
-                for (Path file :
-                        files.filter(each -> each.toString().endsWith(".md")).toList()) {
-                    read(file)
-                            .filter(found -> words(found.header().getOrDefault("name", ""))
-                                    .equals(List.of(type)))
-                            .ifPresent(named::add);
-                }
-            } catch (UncheckedIOException unreadable) {
-                return Optional.empty();
-            }
-        }
+    private static Optional<Gathered> custom(String type, List<Path> folders) {
+        List<MarkdownFile> named = folders.stream()
+                .flatMap(folder -> Project.filesBelow(folder, ".md").stream())
+                .flatMap(file -> MarkdownFile.ifReadable(file).stream())
+                .filter(file -> words(file, "name").equals(List.of(type)))
+                .toList();
         return named.stream()
-                .filter(found -> named.size() == 1 && onlyReads(found.header()))
+                .filter(file -> named.size() == 1 && onlyReads(file))
                 .findFirst()
-                .map(found -> new Gathered.Quotation(
-                        found.instructions(), List.of(found.file().toString())));
-    }
-
-    private static Optional<Definition> read(Path file) throws IOException {
-        if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
-            return Optional.empty();
-        }
-        String text = Unicode.decode(Files.readAllBytes(file)).orElse("");
-        Matcher header = HEADER.matcher(text);
-        if (!header.lookingAt()) {
-            return Optional.empty();
-        }
-        Map<String, String> values = new HashMap<>();
-        String key = "";
-        for (String line : header.group(1).lines().toList()) {
-            Matcher entry = KEY.matcher(line);
-            key = entry.matches() ? entry.group(1).strip() : key;
-            String value = (entry.matches() ? entry.group(2) : line).replaceFirst("(^|\\s)#.*", "");
-            if (!value.isBlank() || entry.matches()) {
-                values.merge(key, value, (before, more) -> before + "\n" + more);
-            }
-        }
-        return Optional.of(new Definition(file, values, text.substring(header.end())));
+                .map(file ->
+                        new Gathered.Quotation(file.body(), List.of(file.path().toString())));
     }
 
     /** A subagent whose header lists no tools gets all of them. */
-    private static boolean onlyReads(Map<String, String> header) {
-        List<String> tools = words(header.getOrDefault("tools", ""));
-        return PLAIN_KEYS.containsAll(header.keySet()) && !tools.isEmpty() && READING_TOOLS.containsAll(tools);
+    private static boolean onlyReads(MarkdownFile file) {
+        List<String> tools = words(file, "tools");
+        return PLAIN_KEYS.containsAll(file.settingNames()) && !tools.isEmpty() && READING_TOOLS.containsAll(tools);
     }
 
-    /** Splits a value in any of the ways that YAML and Claude Code write a list. */
-    private static List<String> words(String value) {
-        return Stream.of(value.split("[\\s,\\[\\]\"']+"))
-                .filter(word -> !word.isEmpty() && !word.equals("-"))
+    /** Returns the entries of a setting that is a name or a list, without any comment. */
+    private static List<String> words(MarkdownFile file, String setting) {
+        MarkdownFile plain = new MarkdownFile(file.path(), file.header().replaceAll("(?m)(^|[ \\t])#.*", ""), "");
+        return Stream.of(plain.setting(setting).split("[\\s,']+"))
+                .filter(word -> !word.isEmpty())
                 .toList();
     }
 }

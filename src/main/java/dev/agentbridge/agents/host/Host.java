@@ -100,8 +100,8 @@ public interface Host {
      *
      * @param source where the host found the subagent's definition, in the host's own word
      */
-    default Optional<Gathered> instructionsOfReader(String type, String source, Path directory, Environment environment)
-            throws IOException {
+    default Optional<Gathered> instructionsOfReader(
+            String type, String source, Path directory, Environment environment) {
         return Optional.empty();
     }
 

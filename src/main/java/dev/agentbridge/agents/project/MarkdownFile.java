@@ -4,6 +4,7 @@ import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,6 +18,7 @@ import java.util.stream.Collectors;
  */
 public record MarkdownFile(Path path, String header, String body) {
     private static final int MOST_BYTES = 1 << 20;
+    private static final Pattern NAME = Pattern.compile("(?m)^[\"']?([^\\s#-][^:\"'\\n]*+)[\"']? *:");
     private static final Pattern HEADER = Pattern.compile("(?sm)\\A---[ \\t]*\\n(.*?)^---[ \\t]*$\\n?");
 
     /** Throws if the file can't be read, or is not text of a reasonable size. */
@@ -51,6 +53,10 @@ public record MarkdownFile(Path path, String header, String body) {
                         .filter(line -> !line.isEmpty())
                         .collect(Collectors.joining(" "))
                 : "";
+    }
+
+    public List<String> settingNames() {
+        return NAME.matcher(header).results().map(name -> name.group(1).strip()).toList();
     }
 
     public MarkdownFile withoutSetting(String name) {

@@ -7,8 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Finds the commands with which a plan says that its work is to be checked. A plan is prose, and also names commands
@@ -42,51 +40,61 @@ final class PlanCheck {
     /** A pipe or a semicolon would hide a failure, and angle brackets or dots stand for something to fill in. */
     private static final Pattern NOT_PLAIN = Pattern.compile("[|;<>`$\\\\(){}…\\p{Cc}]|(?<!&)&(?!&)|(?<!/)\\.\\.\\.");
 
+    private final Set<String> checks = new LinkedHashSet<>();
+
+    /** The level of the heading whose section is about checking, or 0 outside such a section. */
+    private int section;
+
+    private boolean inCodeBlock;
+
+    /** True if the last line of prose had a reservation, which also holds for a code block below it. */
+    private boolean reserved;
+
     private PlanCheck() {}
 
     /** Returns the plan's checks as one shell command, which fails as soon as one of them does. */
     static Optional<String> in(String plan) {
-        Set<String> checks = new LinkedHashSet<>();
-        // This is the level of the heading whose section is about checking, or 0 outside such a section.
-        int section = 0;
-        boolean inBlock = false;
-        boolean reserved = false;
-        for (String line : plan.lines().map(String::strip).toList()) {
-            if (line.startsWith("```") || line.startsWith("~~~")) {
-                inBlock = !inBlock;
-            } else if (line.isEmpty() || line.length() > LONGEST_LINE) {
-                continue;
-            } else if (inBlock) {
-                if (section > 0 && !reserved) {
-                    String command = line.replaceFirst("^\\$ +", "");
-                    // The commands after a change of directory would run in the wrong place without it.
-                    reserved = (command.startsWith("cd ") && !command.contains("&&"))
-                            || RESERVATION.matcher(command).find();
-                    if (!reserved) {
-                        Stream.of(command.replaceFirst(" +#.*", ""))
-                                .filter(PlanCheck::isCheck)
-                                .forEach(checks::add);
-                    }
-                }
-            } else {
-                section = sectionAfter(line, section);
-                reserved =
-                        RESERVATION.matcher(CODE.matcher(line).replaceAll("")).find();
-                if (!reserved && (section > 0 || LABEL.matcher(line).lookingAt())) {
-                    CODE.matcher(line)
-                            .results()
-                            .map(code -> code.group(1).strip())
-                            .filter(PlanCheck::isCheck)
-                            .forEach(checks::add);
-                }
-            }
+        PlanCheck reader = new PlanCheck();
+        plan.lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty() && line.length() <= LONGEST_LINE)
+                .forEach(reader::read);
+        return reader.checks.stream()
+                .limit(MOST_COMMANDS)
+                .map(check -> check.startsWith("cd ") && reader.checks.size() > 1 ? "(" + check + ")" : check)
+                .reduce((first, second) -> first + " && " + second);
+    }
+
+    private void read(String line) {
+        if (line.startsWith("```") || line.startsWith("~~~")) {
+            inCodeBlock = !inCodeBlock;
+        } else if (inCodeBlock) {
+            readCode(line.replaceFirst("^\\$ +", ""));
+        } else {
+            readProse(line);
         }
-        return checks.isEmpty()
-                ? Optional.empty()
-                : Optional.of(checks.stream()
-                        .limit(MOST_COMMANDS)
-                        .map(check -> check.startsWith("cd ") && checks.size() > 1 ? "(" + check + ")" : check)
-                        .collect(Collectors.joining(" && ")));
+    }
+
+    private void readCode(String line) {
+        // The commands after a change of directory would run in the wrong place without it.
+        reserved |= (line.startsWith("cd ") && !line.contains("&&"))
+                || RESERVATION.matcher(line).find();
+        String command = line.replaceFirst(" +#.*", "");
+        if (section > 0 && !reserved && isCheck(command)) {
+            checks.add(command);
+        }
+    }
+
+    private void readProse(String line) {
+        section = sectionAfter(line, section);
+        reserved = RESERVATION.matcher(CODE.matcher(line).replaceAll("")).find();
+        if (!reserved && (section > 0 || LABEL.matcher(line).lookingAt())) {
+            CODE.matcher(line)
+                    .results()
+                    .map(code -> code.group(1).strip())
+                    .filter(PlanCheck::isCheck)
+                    .forEach(checks::add);
+        }
     }
 
     /** A line in bold, or a few words with a colon, counts as a heading of the lowest level. */

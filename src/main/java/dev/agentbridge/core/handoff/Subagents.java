@@ -98,7 +98,7 @@ public final class Subagents {
                 && answer.lines().noneMatch(line -> line.matches("\\W*" + GIVES_UP + "\\b.*"));
     }
 
-    private Optional<Gathered> instructionsOfReader(LiveConversation live, Subagent subagent) throws IOException {
+    private Optional<Gathered> instructionsOfReader(LiveConversation live, Subagent subagent) {
         return finder.host(live.host())
                 .instructionsOfReader(subagent.type(), subagent.source(), live.directory(), environment);
     }
