@@ -55,10 +55,12 @@ public final class OpenFiles {
                 try {
                     Path link = descriptors.resolve(number);
                     Path file = Files.readSymbolicLink(link);
-                    // The link's own permissions show how the file was opened.
+                    // The link's own permissions show how the file was opened. It is read again after those, because
+                    // the process may have closed the file meanwhile, and given its number to one that it writes.
                     if (files.contains(file)
                             && Files.getPosixFilePermissions(link, LinkOption.NOFOLLOW_LINKS)
-                                    .contains(PosixFilePermission.OWNER_WRITE)) {
+                                    .contains(PosixFilePermission.OWNER_WRITE)
+                            && Files.readSymbolicLink(link).equals(file)) {
                         open.add(file);
                     }
                 } catch (IOException closedMeanwhile) {

@@ -38,7 +38,7 @@ final class FeatureCost {
 
             - `sh check.sh`
             """;
-private static final String VERDICT = "The feature is done and reviewed.";
+    private static final String VERDICT = "The feature is done and reviewed.";
 
     private FeatureCost() {}
 
@@ -76,6 +76,13 @@ private static final String VERDICT = "The feature is done and reviewed.";
                 }
             }
             List<JsonNode> requests = user.api().requests();
+            long forSubagent = requests.stream()
+                    .filter(request -> request.toString().contains(SUBAGENT))
+                    .count();
+            if (forSubagent != (withBridge ? 0 : FILES_READ + 1)
+                    || !user.requests().get(user.requests().size() - 1).contains(FINDINGS)) {
+                throw new IllegalStateException("The subagent did not run as scripted: " + user.requests());
+            }
             System.out.printf(
                     "%s agent-bridge: %d requests to Claude, %,d input bytes%n",
                     withBridge ? "With" : "Without",

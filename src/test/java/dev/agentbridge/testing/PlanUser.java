@@ -129,6 +129,9 @@ public final class PlanUser {
                 Jsons.object("mcpServers", Jsons.object("user", entry)).toString(),
                 "--permission-prompt-tool",
                 "mcp__user__approve",
+                // Plan mode would otherwise use auto mode's checks, which the mock can't answer.
+                "--settings",
+                "{\"disableAutoMode\": \"disable\"}",
                 "--permission-mode",
                 "plan",
                 prompt);

@@ -193,6 +193,7 @@ class EarlyWorkInterop {
                 at(0.2, uses("ExitPlanMode").put("text", PLAN)),
                 at(0.2, says("Claude has built it.")).put("repeat", true));
         assertThat(user.promptsAndApproves("Plan it.")).contains("Claude has built it.");
+        awaitToldClaude("Claude has searched.");
         assertThat(cursor.calls()).isEmpty();
         assertThat(sandbox.state().resolve("claude-plugin/last-run")).isEmptyFile();
     }
