@@ -2,7 +2,7 @@
 
 import { ask, follow, noteFault } from "./jar.js";
 import { PATIENCE_MS, pick } from "./question.js";
-import { session } from "./session.js";
+import { session, tellClaude } from "./session.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 /** @typedef {import("./session.js").EarlyOffer} EarlyOffer */
@@ -10,6 +10,14 @@ import { session } from "./session.js";
 /** An answer to the question. With no taker, Claude builds. @typedef {{ taker?: EarlyOffer["choices"][0], always?: boolean }} Answer */
 
 const REVIEW = "Review the build of the plan.";
+/** This is for another agent, if Claude is at its limit when the review is due. */
+const REVIEW_ELSEWHERE =
+  "Review the build of the plan.\n\nThe approved plan has been built already. Compare the uncommitted changes with it, " +
+  "mend small faults, and report larger ones. Don't build it again.";
+const BUILD_YOURSELF = "agent-bridge: The user has chosen that you build this plan yourself, so don't delegate it.";
+const NO_REVIEW = "The build can't be reviewed, and may have been undone. Go on with the user's last message instead.";
+const ALSO_THEIR_MESSAGE = "The user wrote their last message during the build. Deal with that too.";
+const HELD = "**agent-bridge**: Claude gets your message together with what the build has changed.";
 const FOR_EVERY_PLAN = "Choose for every plan...";
 const NOT_BUILT = "**agent-bridge**: Nobody is building the plan. To have Claude build it, tell it to go on.";
 const CANCELLED =
@@ -24,8 +32,14 @@ const REMARK = "\n\nUser feedback on this plan: ";
 let approved;
 /** The conversation in which a plan was just turned down, which is also how the approval that clears it looks. */
 let turnedDownIn = "";
-/** What Claude needs for the review that we have asked for. @type {string | undefined} */
-let review;
+/** The build that waits for its review. @type {{ job: string, conversation: string, holdsPrompt?: boolean } | undefined} */
+let unreviewed;
+/** The build that is under way. @type {import("./jar.js").End | undefined} */
+let running;
+/** The build that the user has cancelled, until Claude has been told of it. @type {string | undefined} */
+let cancelled;
+/** True if the present turn has been answered with a build. */
+let builtInThisTurn = false;
 
 /**
  * Notes how the user answered Claude's request to leave plan mode.
@@ -40,7 +54,9 @@ export async function notePlanAnswer($, result) {
 }
 
 /** @param {Engine} $ @param {string} prompt */
-export async function notePlanInPrompt($, prompt) {
+export async function beginPlanTurn($, prompt) {
+  builtInThisTurn = false;
+  session.task = prompt.includes(REVIEW) ? REVIEW_ELSEWHERE : undefined;
   const wasCleared = turnedDownIn !== "" && turnedDownIn !== (await $.session.id());
   turnedDownIn = "";
   approved = undefined;
@@ -54,12 +70,58 @@ export function isPlanApproved() {
   return approved !== undefined;
 }
 
-/** Returns what to add to a prompt of ours if that is the review's. The user doesn't see it. @param {string} prompt */
-export function takeReview(prompt) {
-  if (prompt !== REVIEW) return undefined;
-  const text = review;
-  review = undefined;
-  return text;
+export function wasBuiltInThisTurn() {
+  return builtInThisTurn;
+}
+
+/** @param {string} prompt one of ours */
+export function asksForReview(prompt) {
+  return prompt === REVIEW;
+}
+
+/**
+ * Returns what Claude needs for its review, or undefined if the user has undone the build or cleared the conversation
+ * meanwhile.
+ *
+ * @param {Engine} $ @returns {Promise<string | undefined>}
+ */
+export async function takeReview($) {
+  const build = unreviewed;
+  unreviewed = undefined;
+  if (build?.conversation !== (await $.session.id())) return undefined;
+  const { text } = await ask($, "review", { job: build.job }).catch((error) => noteFault($, error).then(() => ({})));
+  if (!text && build.holdsPrompt) return NO_REVIEW;
+  return text && build.holdsPrompt ? `${text}\n\n${ALSO_THEIR_MESSAGE}` : text;
+}
+
+/** Returns the id of a build that was just cancelled, and may still be recording its changes. */
+export function takeCancelledBuild() {
+  const job = cancelled;
+  cancelled = undefined;
+  return job;
+}
+
+/**
+ * Returns what to add to a prompt that is typed during a build. Nothing can be added to it later, and after Esc Claude
+ * Code sends it at once and starts no turn for a prompt of ours.
+ */
+export function noteOnRunningBuild() {
+  return running?.job
+    ? `agent-bridge: The user wrote this while another agent was building the plan, as job ${running.job}. If you ` +
+        "have no receipt for that job, the user cancelled it, and job_result shows which files it had changed."
+    : undefined;
+}
+
+/**
+ * A prompt that was typed during a build comes before the review's. So its turn ends without a request, and Claude
+ * answers both together.
+ *
+ * @param {Engine} $ @returns {Promise<string | undefined>} the reply, if this turn is to end so
+ */
+export async function holdEarlyPrompt($) {
+  if (!unreviewed || unreviewed.conversation !== (await $.session.id())) return undefined;
+  unreviewed.holdsPrompt = true;
+  return HELD;
 }
 
 /**
@@ -71,22 +133,37 @@ export async function* build($, signal) {
   approved = undefined;
   const taker = await chooseBuilder($, approval).catch((error) => noteFault($, error));
   if (!taker) return false;
+  builtInThisTurn = true;
   if (taker === "dismissed") {
     yield NOT_BUILT;
     return true;
   }
-  $.ui.log(`${taker.title} is building the plan. Esc cancels it.`);
+  const checked = taker.check ? ` Its work is checked with: ${taker.check}.` : "";
+  $.ui.log(`${taker.title} is building the plan.${checked} Esc cancels it.`);
+  /** @type {import("./jar.js").End} */
+  const end = { status: "", complaint: "" };
+  running = end;
   try {
-    const end = yield* follow($, "build", { agent: taker.agent, ...approval });
+    yield* follow($, "build", { agent: taker.agent, ...approval }, end);
     if (!end.status) throw new Error(end.complaint || "It was stopped.");
-    review = end.review;
-    if (review) $.prompt.submit({ text: REVIEW }).catch((error) => noteFault($, error));
+    if (end.toReview) {
+      unreviewed = { job: end.toReview, conversation: await $.session.id() };
+      $.prompt.submit({ text: REVIEW }).catch((error) => {
+        // No later prompt may be held for a review that never comes.
+        unreviewed = undefined;
+        return noteFault($, error);
+      });
+    }
   } catch (error) {
     if (signal.aborted) return true;
     await noteFault($, error);
     yield `\n\nagent-bridge stopped before the build's receipt. /bridge jobs shows what was changed. ${error}`;
   } finally {
-    if (signal.aborted) $.ui.log(CANCELLED);
+    running = undefined;
+    if (signal.aborted) {
+      cancelled = end.job;
+      $.ui.log(CANCELLED);
+    }
   }
   return true;
 }
@@ -96,12 +173,14 @@ async function chooseBuilder($, approval) {
   /** @type {EarlyOffer} */
   const offer = await ask($, "plan", { ...approval, mayAsk: session.interactive });
   if (offer.note) $.ui.log(offer.note);
-  if (!offer.question) return offer.choices[0];
+  const { check } = offer;
+  if (!offer.question) return offer.choices[0] && { ...offer.choices[0], check };
   const answer = await askWhoBuilds($, offer.question, offer.choices);
   if (answer === "dismissed") return answer;
   if (answer === "unanswered") return void $.ui.log("Nobody answered in time, so Claude builds the plan.");
   if (answer.always) $.ui.log((await ask($, "remember", { agent: answer.taker?.agent })).note);
-  return answer.taker;
+  if (!answer.taker) await tellClaude($, BUILD_YOURSELF);
+  return answer.taker && { ...answer.taker, check };
 }
 
 /**

@@ -1,7 +1,7 @@
 // Reads Claude's caps, stores them for the jar, and warns when one is being used too fast.
 
 import { ask, noteFault } from "./jar.js";
-import { HOST, session } from "./session.js";
+import { HOST, session, tellClaude } from "./session.js";
 import { show } from "./status-line.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
@@ -103,7 +103,7 @@ async function warnOfPace($, caps) {
   if (!advice.line) return;
   show($, { pace: advice.line });
   $.clock.after(advice.lastsMs, () => show($, { pace: "" }));
-  await $.session.append({ message: { type: "user", content: [{ type: "text", text: advice.text }] } });
+  await tellClaude($, advice.text);
 }
 
 /**

@@ -96,7 +96,7 @@ export async function* carryOn($, stop, first, task) {
     } else {
       if (spoke) yield "\n\n";
       spoke = true;
-      const status = yield* run($, { agent: choice.agent, write: choice.write, task });
+      const status = yield* run($, { agent: choice.agent, write: choice.write, task: task ?? session.task });
       if (status !== "usage_limit") return status === "ok" ? "done" : "failed";
       ranOut.add(choice.agent);
     }

@@ -62,10 +62,7 @@ export async function delegate($, { command, args }) {
 /** @param {Engine} $ @param {string} args */
 export async function bridge($, args) {
   const words = (args.trim() || "status").split(/\s+/);
-  if (args.trim() === "back") {
-    keepSubagents();
-    return { text: await returnToClaude($) };
-  }
+  if (args.trim() === "back") return { text: (await returnToClaude($)) + keepSubagents() };
   if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: `Usage: /bridge ${BRIDGE_USAGE}`, exitCode: 2 };
   if (words.includes("--follow"))
     return { text: "Follow a job from a terminal. /bridge jobs ID shows it.", exitCode: 2 };
@@ -89,8 +86,7 @@ async function userCommand($, words) {
   const argv = [...session.launcher, ...words];
   const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
   const text = shown(`\n${stdout}${stderr}`);
-  const suggested =
-    /(?<=^To (?:undo|redo|apply|discard|run or edit it|see |watch it)[^:\n]*: )agent-bridge/gm;
+  const suggested = /(?<=^To (?:undo|redo|apply|discard|run or edit it|see |watch it)[^:\n]*: )agent-bridge/gm;
   return { text: text.replace(suggested, "/bridge").trimEnd(), exitCode };
 }
 

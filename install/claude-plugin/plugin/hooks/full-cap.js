@@ -168,7 +168,8 @@ export async function returnToClaude($) {
  * @param {Engine} $ @returns {Promise<"away" | "stays" | "dismissed">}
  */
 async function offerOnce($) {
-  const until = await fullUntil($);
+  // Claude Code forgets its readings after an answer that has none.
+  const until = (await fullUntil($)) || (knownFullUntil > Date.now() ? knownFullUntil : 0);
   const conversation = await $.session.id();
   const before = nothingToOffer.conversation === conversation ? nothingToOffer : { until: 0, note: "", wasPaid: false };
   // Once Claude turns out to be on paid usage, there may be a wait to offer that there wasn't before.

@@ -4,7 +4,7 @@ import { HOST, isPlanning, session } from "./session.js";
 import { show } from "./status-line.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
-/** @typedef {{ status: string, complaint: string, note?: string, review?: string, sessionId?: string }} End */
+/** @typedef {{ status: string, complaint: string, note?: string, job?: string, toReview?: string, sessionId?: string }} End */
 
 /**
  * Finds the command that starts the jar. On Windows there is no launcher script, so start.json holds Java's command
@@ -34,12 +34,12 @@ export async function ask($, operation, details) {
  * step, which we show below the prompt, "+ JSON" for a text that isn't part of the reply, and "= STATUS" at the end.
  *
  * @param {Engine} $ @param {string} operation @param {object} details
+ * @param {End} end is filled in as the jar reports, for a caller that may be interrupted
  * @returns {AsyncGenerator<string, End>} the status is empty if the jar broke off
  */
-export async function* follow($, operation, details) {
+export async function* follow($, operation, details, end = { status: "", complaint: "" }) {
   const input = await request($, details);
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
-  const end = { status: "", complaint: "" };
   let unfinished = "";
   try {
     for await (const piece of $.process.spawn({ argv: [...session.launcher, "plugin", operation], input, env })) {

@@ -37,11 +37,12 @@ export async function watchJobs($) {
 /**
  * Returns a text about the jobs that ended while Claude could not answer.
  *
- * @param {Engine} $ @returns {Promise<string | undefined>}
+ * @param {Engine} $ @param {string} [job] one that is just ending, and has to be waited for
+ * @returns {Promise<string | undefined>}
  */
-export async function news($) {
+export async function news($, job) {
   const wasAway = await $.fs.exists(`${session.home}/handoffs/${HOST}-${await $.session.id()}.away`);
-  return wasAway ? (await ask($, "news", {})).text : undefined;
+  return wasAway ? (await ask($, "news", { job })).text : undefined;
 }
 
 /** Lists a folder of our state directory, which need not exist. @param {Engine} $ @param {string} folder */

@@ -2,7 +2,15 @@
 // reads, and whatever is left at a usage limit. Every decision is left to `agent-bridge plugin`.
 // An ordinary step of the conversation must not start a process, because that would slow every turn.
 
-import { notePlanAnswer, notePlanInPrompt, takeReview } from "./build.js";
+import {
+  asksForReview,
+  beginPlanTurn,
+  noteOnRunningBuild,
+  notePlanAnswer,
+  takeCancelledBuild,
+  takeReview,
+  wasBuiltInThisTurn,
+} from "./build.js";
 import { bridge, delegate, registerCommands, secondOpinion } from "./commands.js";
 import { afterTurn, beginTurn, startWatchingCaps, watchReset } from "./full-cap.js";
 import { findLauncher, noteFault } from "./jar.js";
@@ -33,15 +41,18 @@ export function register(on) {
     const isOurs = e.origin.kind === "plugin" && e.origin.name === PLUGIN;
     const goesOn = atReset || Boolean(e.turnId) || isOurs;
     session.prompted = PERSONS_ORIGINS.includes(e.origin.kind) || (session.prompted && goesOn);
-    const missed = await news($).catch((error) => noteFault($, error));
-    const added = [missed, isOurs && takeReview(e.text)].flatMap((text) => (text ? [text] : []));
+    const isReview = isOurs && asksForReview(e.text);
+    const review = isReview && (await takeReview($).catch((error) => noteFault($, error)));
+    if (isReview && !review) return { drop: "The build is no longer there to review." };
+    const missed = await news($, takeCancelledBuild()).catch((error) => noteFault($, error));
+    const added = [missed, review, noteOnRunningBuild()].flatMap((text) => (text ? [text] : []));
     return next(added.length > 0 ? { ...e, context: [...(e.context ?? []), ...added] } : e);
   });
 
   on("turn.start", async ($, e, next) => {
     if (e.agentId) beginSubagentTurn(e.agentId, e.text);
     if (session.home && !e.agentId) {
-      await notePlanInPrompt($, e.text);
+      await beginPlanTurn($, e.text).catch((error) => noteFault($, error));
       session.doneElsewhere &&= e.text === session.continuation;
       await beginTurn($, e.text).catch((error) => noteFault($, error));
     }
@@ -54,7 +65,9 @@ export function register(on) {
 
   on("turn.complete", async ($, e, next) => {
     const result = await next(e);
-    if (session.home && !e.agentId && e.reason === "answer") await afterTurn($).catch((error) => noteFault($, error));
+    // After a build, a full cap is dealt with before the next request, which is usually the review's.
+    const byClaude = session.home && !e.agentId && e.reason === "answer" && !wasBuiltInThisTurn();
+    if (byClaude) await afterTurn($).catch((error) => noteFault($, error));
     return result;
   });
 

@@ -4,7 +4,7 @@
 /** @typedef {{ agent: string, write: boolean, whilePlanning?: boolean }} Agreement */
 /**
  * Who could take a plan or a subagent. With a choice and no question, the user has agreed already.
- * @typedef {{ choices: { title: string, agent: string }[], question?: string, note?: string }} EarlyOffer
+ * @typedef {{ choices: { title: string, agent: string }[], question?: string, note?: string, check?: string }} EarlyOffer
  */
 
 export const HOST = "claude";
@@ -23,6 +23,8 @@ export const session = {
   agreed: undefined,
   /** True if another agent finished the last turn, which leaves Claude nothing to continue at its reset. */
   doneElsewhere: false,
+  /** What another agent is to do if it takes this turn, where the conversation doesn't say. @type {string | undefined} */
+  task: undefined,
   /** The prompt with which Claude Code last continued by itself at a reset. @type {string | undefined} */
   continuation: undefined,
 };
@@ -54,4 +56,9 @@ export async function permissionMode($) {
 /** @param {string} directory @param {string} root */
 export function isWithin(directory, root) {
   return `${directory}/`.replaceAll("\\", "/").startsWith(`${root}/`.replaceAll("\\", "/"));
+}
+
+/** Adds a text to the conversation that only Claude sees. @param {Engine} $ @param {string} text */
+export async function tellClaude($, text) {
+  await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
 }

@@ -1,6 +1,6 @@
 // Passes each request of the conversation on to Claude, and answers in Claude's place when it can't or shouldn't.
 
-import { build, isPlanApproved } from "./build.js";
+import { build, holdEarlyPrompt, isPlanApproved } from "./build.js";
 import { fullUntil, lastReset, noteCaps } from "./caps.js";
 import { carryOn, offerAt } from "./carry-on.js";
 import { continueInClaude, isAway, isPaying, keepAway, noteRefusal, noteStep, wasAskedInVain } from "./full-cap.js";
@@ -31,6 +31,8 @@ export async function* step($, e, next) {
     // A subagent in the background would otherwise go on at the user's expense.
     if (isAway()) return yield* end(e, yield* say(SUBAGENT_STOPPED));
   } else {
+    const waits = e.index === 0 && (await holdEarlyPrompt($));
+    if (waits) return yield* end(e, yield* say(waits));
     if (isPlanApproved()) {
       const built = yield* reply($, build($, next.signal), next.signal);
       if (next.signal.aborted) return unanswered(e);

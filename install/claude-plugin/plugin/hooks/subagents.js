@@ -51,9 +51,11 @@ export function beginSubagentTurn(id, text) {
   if (subagent?.session) subagent.task = text;
 }
 
-/** Takes back the user's yes for this conversation. */
+/** Takes back the user's yes for this conversation, and returns what to tell them. */
 export function keepSubagents() {
+  const hadAgreed = choice.agent !== undefined;
   choice.agent = undefined;
+  return hadAgreed ? " Claude runs its reading subagents again." : "";
 }
 
 /**

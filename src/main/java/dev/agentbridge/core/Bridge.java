@@ -201,7 +201,7 @@ public final class Bridge implements AutoCloseable {
         handOffs = new HandOffs(finder, requests, missedJobs, policy, roster, chooser, jobs, runner, background, clock);
         offers = new Offers(handOffs, missedJobs, roster, chooser, quotas, rulesFiles, agents, clock);
         earlyOffers = new EarlyOffers(finder, roster, chooser, quotas, agents);
-        subagents = new Subagents(earlyOffers, finder, disclosures, sources, policy, environment);
+        subagents = new Subagents(earlyOffers, finder, disclosures, sources, policy, jobs, environment);
 
         writes = new Writes(jobs, workspaces, policy, disclosures, decisions, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces, copies);

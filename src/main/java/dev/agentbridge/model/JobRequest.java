@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * All that a caller asked for, through any door. Nothing in it has been checked yet. {@code RequestRecord} stores one
  * whole, so that another process can have it admitted and run it.
  *
- * @param tool the name that the log gives the call: an MCP tool, {@code handoff}, {@code acp} or {@code proxy}
+ * @param tool the name that the log gives the call: an MCP tool, {@code acp}, {@code proxy} or a constant below
  * @param agent an agent's name, or {@link Target#AUTO} until one has been chosen
  * @param account the name of the account that a person asked for; null to let the folder or the host decide
  * @param directory what the task is about; null if the caller left that open
@@ -64,6 +64,15 @@ public record JobRequest(
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
     public static final int MAX_TIMEOUT_SECONDS = 3600;
     public static final int MAX_RETRIES = 3;
+
+    /** The log's name for a turn of the user's conversation that another agent takes. */
+    public static final String HAND_OFF_TOOL = "handoff";
+
+    /** The log's name for the build of an approved plan. */
+    public static final String BUILD_TOOL = "build";
+
+    /** The log's name for the task of a host's reading subagent. */
+    public static final String SUBAGENT_TOOL = "subagent";
 
     /** The part that a job plays. The constants' names are stored, so they must not change. */
     public enum Role {

@@ -94,7 +94,7 @@ final class PermissionRules {
                     Finding.Level.OK,
                     SUBJECT,
                     byWrites.entrySet().stream()
-                            .map(group -> "plan-mode calls to " + Delegates.titles(group.getValue(), "and")
+                            .map(group -> "read-only calls to " + Delegates.titles(group.getValue(), "and")
                                     + " run without asking, and write calls " + group.getKey())
                             .collect(Collectors.joining("; ")),
                     howToStopTheQuestion(settingsFiles));

@@ -66,9 +66,6 @@ final class BuildReply implements Consumer<AgentEvent> {
         if (PlanReview.isDue(build)) {
             return "";
         }
-        if (build.standing().canApply()) {
-            return "\nThe changes have not reached your files, so " + host + " has not reviewed them.\n";
-        }
         return "\n"
                 + (build.status() == Status.OK
                         ? "No file changed, so there is nothing to review."

@@ -28,6 +28,7 @@ final class EarlyOfferReply {
 
     ObjectNode ofPlan(EarlyOffer offer, ApprovedPlan plan) {
         ObjectNode reply = choices(offer);
+        plan.check().ifPresent(check -> reply.put("check", check));
         obstacle(offer).ifPresent(why -> reply.put("note", "No other agent can build this plan. " + why));
         if (!(offer instanceof EarlyOffer.Ask ask)) {
             return reply;

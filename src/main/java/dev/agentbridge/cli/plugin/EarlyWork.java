@@ -63,7 +63,7 @@ final class EarlyWork {
         }
     }
 
-    /** Has the plan built, prints the reply, and sends the plugin what the host's model needs for its review. */
+    /** Has the plan built, prints the reply, and tells the plugin if there is anything to review. */
     Status build(PluginRequest request) throws IOException, InterruptedException {
         HandOff handOff =
                 request.asHandOff(bridge.handOffs().read(request.live())).building(request.approvedPlan());
@@ -75,9 +75,18 @@ final class EarlyWork {
                 .out()
                 .print(reply.end(build, LiveReply.titleOf(build.target(), bridge), bridge.titleOf(request.host())));
         if (PlanReview.isDue(build)) {
-            channel.send("review", TerminalText.plain(PlanReview.of(build, diff(build, request.host()))));
+            channel.send("toReview", build.jobId());
         }
         return build.status();
+    }
+
+    /** Returns what the host's model needs for its review, or an empty object if the build has been undone meanwhile. */
+    ObjectNode review(PluginRequest request) {
+        Outcome build = bridge.asShownTo(
+                request.host(), bridge.job(request.requireJob(), request.host()).current());
+        return PlanReview.isDue(build)
+                ? Json.object().put("text", TerminalText.plain(PlanReview.of(build, diff(build, request.host()))))
+                : Json.object();
     }
 
     ObjectNode offerForSubagent(PluginRequest request) throws IOException, InterruptedException {
@@ -97,12 +106,12 @@ final class EarlyWork {
         Offer.Taker taker = go.taker();
         JobRequest asked = subagents.request(request.live(), request.requireSubagent(), taker.to());
         Outcome job = channel.followQuietly(observer -> bridge.submit(asked, observer));
-        if (!Subagents.hasAnswered(job)) {
-            String why = Optional.ofNullable(job.ending().error()).orElse("It lacks a tool that the task needs.");
+        Optional<String> objection = subagents.objectionTo(job, request.live());
+        if (objection.isPresent()) {
             channel.send(
                     "note",
                     stays + OfferText.title(taker) + " gave no answer (/bridge jobs " + job.jobId() + "). "
-                            + Excerpts.oneLine(why, 200));
+                            + Excerpts.oneLine(objection.get(), 200));
             return job.status() == Status.OK ? Status.FAILED : job.status();
         }
         Optional.ofNullable(job.ending().sessionId()).ifPresent(session -> channel.send("sessionId", session));

@@ -19,21 +19,18 @@ import java.util.function.Function;
  * </ul>
  */
 record PluginChannel(Invocation invocation) {
-    /**
-     * Starts a job and reports its steps until it ends. The host sends SIGTERM when its user presses Esc. A host that
-     * is killed sends nothing, so we also watch for its exit.
-     */
+    /** Starts a job, and reports its id and then its steps until it ends. */
     Outcome follow(Function<Observer, Job> start) throws InterruptedException {
-        return ProgressLine.follow(invocation, "TERM", progress -> {
+        return untilItEnds(progress -> {
             Job job = start.apply(progress);
-            ParentExit.then(job::cancel);
+            send("job", job.id());
             return job;
         });
     }
 
-    /** Reports no steps, for jobs that run side by side. The plugin's line for running jobs shows each of those. */
+    /** Reports nothing, for jobs that run side by side. The plugin's line for running jobs shows each of those. */
     Outcome followQuietly(Function<Observer, Job> start) throws InterruptedException {
-        return follow(progress -> start.apply(Observer.NONE));
+        return untilItEnds(progress -> start.apply(Observer.NONE));
     }
 
     void tellUser(String words) {
@@ -46,5 +43,14 @@ record PluginChannel(Invocation invocation) {
 
     void end(Status status) {
         invocation.terminal().err().println("= " + status.wireName());
+    }
+
+    /** The host sends SIGTERM when its user presses Esc. A host that is killed sends nothing, so we also watch for its exit. */
+    private Outcome untilItEnds(Function<Observer, Job> start) throws InterruptedException {
+        return ProgressLine.follow(invocation, "TERM", progress -> {
+            Job job = start.apply(progress);
+            ParentExit.then(job::cancel);
+            return job;
+        });
     }
 }

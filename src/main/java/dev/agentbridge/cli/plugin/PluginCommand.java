@@ -34,6 +34,8 @@ import picocli.CommandLine.Parameters;
  */
 @Command(name = "plugin", hidden = true, description = "Called by the plugin. For internal use.")
 public final class PluginCommand implements Callable<Integer> {
+    private static final Duration ENDING_PATIENCE = Duration.ofSeconds(60);
+
     private final Invocation invocation;
     private final PluginChannel channel;
 
@@ -55,6 +57,7 @@ public final class PluginCommand implements Callable<Integer> {
             case "ended" -> out.println(ended(request()));
             case "plan" -> out.println(new EarlyWork(invocation).offerForPlan(request()));
             case "remember" -> out.println(new EarlyWork(invocation).remember(request()));
+            case "review" -> out.println(new EarlyWork(invocation).review(request()));
             case "subagent" -> out.println(new EarlyWork(invocation).offerForSubagent(request()));
             case "run" -> channel.end(run(request()));
             case "wait" -> channel.end(await(request()));
@@ -77,7 +80,11 @@ public final class PluginCommand implements Callable<Integer> {
     }
 
     /** Returns what to tell the host's model about the jobs that ended while it could not answer. */
-    private ObjectNode news(PluginRequest request) throws IOException {
+    private ObjectNode news(PluginRequest request) throws IOException, InterruptedException {
+        if (request.job() != null) {
+            // A job that was stopped a moment ago is still recording its changes.
+            Outcome unused = invocation.bridge().job(request.job()).await(ENDING_PATIENCE);
+        }
         return Json.object()
                 .put(
                         "text",

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayAsk true if the user can be asked who takes a plan or a subagent
  * @param plan the plan that the user has just approved
  * @param remark what they wrote with that approval
+ * @param job the id of the build to review, or of the job that the user has just stopped
  */
 public record PluginRequest(
         String host,
@@ -53,7 +54,8 @@ public record PluginRequest(
         boolean mayAsk,
         @Nullable String plan,
         @Nullable String remark,
-        @Nullable Subagent subagent) {
+        @Nullable Subagent subagent,
+        @Nullable String job) {
     Path realDirectory() {
         return Folders.real(directory);
     }
@@ -85,6 +87,13 @@ public record PluginRequest(
 
     ApprovedPlan approvedPlan() {
         return new ApprovedPlan(Objects.toString(plan, ""), Objects.toString(remark, ""));
+    }
+
+    String requireJob() {
+        if (job == null) {
+            throw new WrongUsage("This operation needs job.");
+        }
+        return job;
     }
 
     Subagent requireSubagent() {

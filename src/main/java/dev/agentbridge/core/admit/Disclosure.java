@@ -112,6 +112,16 @@ public final class Disclosure {
         return cleanerFor(words, conversation.places()).apply(words);
     }
 
+    /** True if the text quotes a file that is withheld from this reader, or if its author is known to have opened one. */
+    public boolean drawsOnWithheld(Gathered.Quotation quotation) {
+        TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
+        quotation.origins().forEach(origins::mentionedIn);
+        List<Withheld> found = new ArrayList<>();
+        origins.files().forEach(file -> rules.ofFileOrTarget(file).ifPresent(found::add));
+        QuotedLines unused = contents.in(quotation.text(), origins, found::add);
+        return !found.isEmpty();
+    }
+
     /** Returns a stored job as this reader may see it. The agent's answer is never edited. */
     public Outcome of(Outcome job) {
         Changes changes = job.changes();

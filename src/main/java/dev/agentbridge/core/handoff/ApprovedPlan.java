@@ -10,15 +10,12 @@ import java.util.Optional;
  * @param remark what the user wrote with their approval, or an empty string
  */
 public record ApprovedPlan(String text, String remark) {
-    /** The name that the log gives to a job that builds a plan. */
-    static final String TOOL = "build";
-
     /** The plan is never cut, and the rest of the brief needs room too. */
     private static final int MAX_BYTES = 60_000;
 
-    /** Returns the command that checks the finished work, if the plan names one. */
+    /** Returns the command that checks the finished work, if the plan names one and the remark allows it. */
     public Optional<String> check() {
-        return PlanCheck.in(text);
+        return PlanCheck.mayObject(remark) ? Optional.empty() : PlanCheck.in(text);
     }
 
     /** Returns the plan's first line, which is usually its heading. */

@@ -65,7 +65,7 @@ public final class HandOffRequests {
 
     /** A request that holds none of the conversation. It serves to ask the policy, and to log a refusal. */
     private static JobRequest bare(Path directory, Target to, Access access, String task) {
-        return JobRequest.builder("handoff", to.isAuto() ? "" : to.agent(), task)
+        return JobRequest.builder(JobRequest.HAND_OFF_TOOL, to.isAuto() ? "" : to.agent(), task)
                 .account(to.account())
                 .model(to.model())
                 .access(access)
@@ -88,7 +88,7 @@ public final class HandOffRequests {
                 .withUndoOptional(handOff.undoOptional());
         ApprovedPlan plan = handOff.plan();
         if (plan != null) {
-            return request.withTool(ApprovedPlan.TOOL)
+            return request.withTool(JobRequest.BUILD_TOOL)
                     .withTitle(plan.title())
                     .withVerify(plan.check().orElse(null));
         }

@@ -1,8 +1,6 @@
 package dev.agentbridge.core.handoff;
 
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -10,45 +8,53 @@ import java.util.regex.Pattern;
 
 /**
  * Finds the commands with which a plan says that its work is to be checked. A plan is prose, and also names commands
- * that start a server, deploy or must not be run. So we take only those that are plainly checks, and would rather miss
- * one, since the reviewer is told when no check ran.
+ * that must not be run. So we take only those that it plainly asks for, and would rather miss one, since the reviewer
+ * is told when no check ran.
  */
 final class PlanCheck {
     private static final int MOST_COMMANDS = 5;
-    private static final int LONGEST_LINE = 1000;
+    private static final int LONGEST_LINE = 400;
 
+    /** A line in bold, or a few words with a colon, counts as a heading below all the real ones. */
     private static final Pattern HEADING = Pattern.compile("(#{1,6})\\s.*|\\*\\*[^*]+\\*\\*:?|\\w[\\w ]{0,30}:");
-    private static final Pattern ABOUT_CHECKING = Pattern.compile("(?i)\\b(verif|validat|test|check)");
-    private static final Pattern LABEL = Pattern.compile("(?i)[\\W\\d]*(verif\\w+|validat\\w+|check|test)\\b");
+
+    private static final int LOWEST_LEVEL = 7;
+
+    private static final Pattern ABOUT_CHECKING = Pattern.compile(
+            "(?i)[\\W\\d]*(?:(?:step|phase)[\\W\\d]+)?"
+                    + "(?:(?:verif|validation|how to (?:verify|test)|run (?:the )?tests|testing).*|(?:tests?|test plan|checks?)\\W*)");
+
+    private static final Pattern LABEL = Pattern.compile("(?i)[\\W\\d]*(?:verif\\w+|validat\\w+|check|test)\\b");
+    private static final Pattern LIST_ITEM = Pattern.compile("(?:[-*+]|\\d+[.)]) .*");
     private static final Pattern CODE = Pattern.compile("`([^`]+)`");
 
-    /** A line with one of these words forbids its command, leaves it to a person or expects it to fail. */
-    private static final Pattern RESERVATION = Pattern.compile(
-            "(?i)\\b(don['’]t|do not|never|not run|avoid|skip|manual\\w*|optional\\w*|by hand|(should|must|to) fail|before the)\\b");
+    /** These words forbid the commands after them, leave them to a person, or say to do something else with them. */
+    private static final Pattern RESERVATION =
+            Pattern.compile("(?i)\\b(?:don['’]t|do not|never|not run|no need|avoid|skip"
+                    + "|without|manual\\w*|optional\\w*|by hand|remove|delete|create)\\b");
 
-    private static final Pattern RUNNER = Pattern.compile("(\\w+=\\S+ +)*(npm|pnpm|yarn|bunx?|npx|node|deno|tsc|mvn"
-            + "|gradle|cargo|go|make|just|ctest|pytest|python3?|uv|poetry|tox|ruff|mypy|dotnet|swift|mix|bundle|rake"
-            + "|rspec|composer|sh|bash|test(?= )|\\./[\\w./-]+(?<!\\.(?:[cm]?[jt]sx?|json|md|py|java|go|rs)))( .*)?");
-
-    private static final Pattern CHECKS = Pattern.compile(
-            "(?i)(?<![a-z])((py|unit|c)?tests?|(type)?check|verify|(es)?lint|build|vet|clippy|tsc|tox|mypy|r?spec|jest|vitest)(?![a-z])");
-
-    /** These commands never end, or change something. */
-    private static final Pattern DOES_MORE = Pattern.compile(
-            "(?i)(?<![a-z/])(watch\\w*|dev|serve|start|preview|ui|deploy|publish|release|push|install|add|migrate|prod\\w*|fix|write|update\\w*)(?![a-z/.])");
-
-    /** A pipe or a semicolon would hide a failure, and angle brackets or dots stand for something to fill in. */
-    private static final Pattern NOT_PLAIN = Pattern.compile("[|;<>`$\\\\(){}…\\p{Cc}]|(?<!&)&(?!&)|(?<!/)\\.\\.\\.");
+    /** A line with these words expects its command to fail, or to be run in a folder that only the prose names. */
+    private static final Pattern CONDITION = Pattern.compile(
+            "(?i)\\b(?:should|must|to) fail\\b|\\b(?:in|from|inside) (?:the )?(?:`[\\w./-]*[\\w-]/?`(?<!\\.\\w{1,4}`)|(?!root|repo|project)\\S+ (?:directory|folder))");
 
     private final Set<String> checks = new LinkedHashSet<>();
 
     /** The level of the heading whose section is about checking, or 0 outside such a section. */
     private int section;
 
+    /** The level of the heading whose section has a reservation, or 0 outside such a section. */
+    private int reservedSection;
+
+    /** True if the line that leads into the present list has a reservation. */
+    private boolean reservedList;
+
+    /** True if the line that leads into the present code block has one. */
+    private boolean reservedBlock;
+
     private boolean inCodeBlock;
 
-    /** True if the last line of prose had a reservation, which also holds for a code block below it. */
-    private boolean reserved;
+    /** The lines of the present code block that prepare for its later ones, each followed by {@code &&}. */
+    private String preparation = "";
 
     private PlanCheck() {}
 
@@ -61,13 +67,22 @@ final class PlanCheck {
                 .forEach(reader::read);
         return reader.checks.stream()
                 .limit(MOST_COMMANDS)
-                .map(check -> check.startsWith("cd ") && reader.checks.size() > 1 ? "(" + check + ")" : check)
+                .map(check -> check.contains("&&") && reader.checks.size() > 1 ? "(" + check + ")" : check)
                 .reduce((first, second) -> first + " && " + second);
+    }
+
+    /** True if these words, such as the user's remark on a plan, may be against running its checks. */
+    static boolean mayObject(String words) {
+        return RESERVATION.matcher(words).find()
+                && Pattern.compile("(?i)\\b(?:run|test|check|lint|verif)")
+                        .matcher(words)
+                        .find();
     }
 
     private void read(String line) {
         if (line.startsWith("```") || line.startsWith("~~~")) {
             inCodeBlock = !inCodeBlock;
+            preparation = "";
         } else if (inCodeBlock) {
             readCode(line.replaceFirst("^\\$ +", ""));
         } else {
@@ -76,50 +91,45 @@ final class PlanCheck {
     }
 
     private void readCode(String line) {
-        // The commands after a change of directory would run in the wrong place without it.
-        reserved |= (line.startsWith("cd ") && !line.contains("&&"))
-                || RESERVATION.matcher(line).find();
-        String command = line.replaceFirst(" +#.*", "");
-        if (section > 0 && !reserved && isCheck(command)) {
-            checks.add(command);
+        reservedBlock |= line.contains("#") && RESERVATION.matcher(line).find();
+        String command = CheckCommands.tidied(line.replaceFirst(" +#.*", ""));
+        if (CheckCommands.isPreparation(command)) {
+            preparation += command + " && ";
+        } else if (section > 0 && !reservedBlock && CheckCommands.isCheck(command)) {
+            checks.add(preparation + command);
         }
     }
 
     private void readProse(String line) {
-        section = sectionAfter(line, section);
-        reserved = RESERVATION.matcher(CODE.matcher(line).replaceAll("")).find();
-        if (!reserved && (section > 0 || LABEL.matcher(line).lookingAt())) {
-            CODE.matcher(line)
-                    .results()
-                    .map(code -> code.group(1).strip())
-                    .filter(PlanCheck::isCheck)
-                    .forEach(checks::add);
-        }
-    }
-
-    /** A line in bold, or a few words with a colon, counts as a heading of the lowest level. */
-    private static int sectionAfter(String line, int section) {
+        boolean hasReservation =
+                RESERVATION.matcher(CODE.matcher(line).replaceAll("")).find();
         Matcher heading = HEADING.matcher(line);
-        if (!heading.matches()) {
-            return section;
+        if (heading.matches()) {
+            int level =
+                    heading.group(1) == null ? LOWEST_LEVEL : heading.group(1).length();
+            section = after(section, level, ABOUT_CHECKING.matcher(line).matches());
+            reservedSection = after(reservedSection, level, level > 1 && hasReservation);
         }
-        int level = heading.group(1) == null ? 7 : heading.group(1).length();
-        if (section > 0 && level > section) {
-            return section;
+        reservedList =
+                (reservedList && LIST_ITEM.matcher(line).matches()) || (hasReservation && line.matches(".*:\\**"));
+        boolean reserved =
+                reservedSection > 0 || reservedList || CONDITION.matcher(line).find();
+        reservedBlock = reserved || hasReservation;
+        if (reserved || (section == 0 && !LABEL.matcher(line).lookingAt())) {
+            return;
         }
-        // A title such as "Add a health check" says nothing about the lines below it.
-        return level > 1 && ABOUT_CHECKING.matcher(line).find() ? level : 0;
+        CODE.matcher(line)
+                .results()
+                .takeWhile(code -> !RESERVATION
+                        .matcher(CODE.matcher(line.substring(0, code.start())).replaceAll(""))
+                        .find())
+                .map(code -> CheckCommands.tidied(code.group(1)))
+                .filter(CheckCommands::isCheck)
+                .forEach(checks::add);
     }
 
-    private static boolean isCheck(String command) {
-        List<String> parts = new ArrayList<>(List.of(command.split(" *&& *", -1)));
-        if (parts.size() > 1 && parts.get(0).matches("cd [\\w./-]+")) {
-            parts.remove(0);
-        }
-        return !NOT_PLAIN.matcher(command).find()
-                && parts.stream()
-                        .allMatch(part -> RUNNER.matcher(part).matches()
-                                && CHECKS.matcher(part).find()
-                                && !DOES_MORE.matcher(part).find());
+    /** Returns the level of a kind of section that is open after a heading, or 0. A lower heading leaves it open. */
+    private static int after(int open, int level, boolean opensOne) {
+        return open > 0 && level > open ? open : opensOne ? level : 0;
     }
 }

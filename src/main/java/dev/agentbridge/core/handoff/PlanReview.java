@@ -1,5 +1,6 @@
 package dev.agentbridge.core.handoff;
 
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Page;
 import dev.agentbridge.model.Status;
@@ -12,11 +13,11 @@ public final class PlanReview {
 
     private PlanReview() {}
 
-    /** True if the builder got to the end and its changes are in the user's files. A failed check is for the review. */
+    /** True if the builder got to the end and its changes are still in the user's files. A failed check is for the review. */
     public static boolean isDue(Outcome build) {
         return (build.status() == Status.OK || build.status() == Status.VERIFY_FAILED)
                 && !build.changedFiles().equals(Optional.of(0))
-                && !build.standing().canApply();
+                && build.standing() == Changes.Standing.MADE;
     }
 
     /**

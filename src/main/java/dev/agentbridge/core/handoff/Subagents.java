@@ -6,6 +6,7 @@ import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.admit.Recipient;
 import dev.agentbridge.core.admit.TextSources;
+import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
@@ -13,6 +14,8 @@ import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +24,6 @@ import org.jspecify.annotations.Nullable;
  * none of the conversation. The task was written from the conversation though, so the same rules apply to it.
  */
 public final class Subagents {
-    /** The name that the log gives to such a job. */
-    private static final String TOOL = "subagent";
-
     /** A host's subagent may have tools that the other agent lacks, and a guess would look like a finding. */
     private static final String GIVES_UP = "CANNOT_REACH";
 
@@ -32,6 +32,7 @@ public final class Subagents {
     private final Disclosures disclosures;
     private final TextSources sources;
     private final Policy policy;
+    private final Jobs jobs;
     private final Environment environment;
 
     public Subagents(
@@ -40,12 +41,14 @@ public final class Subagents {
             Disclosures disclosures,
             TextSources sources,
             Policy policy,
+            Jobs jobs,
             Environment environment) {
         this.offers = offers;
         this.finder = finder;
         this.disclosures = disclosures;
         this.sources = sources;
         this.policy = policy;
+        this.jobs = jobs;
         this.environment = environment;
     }
 
@@ -68,7 +71,7 @@ public final class Subagents {
         String task = disclosure.ofWordsFrom(conversation.collected(), subagent.task());
         String opening = subagent.session() != null ? "" : opening(conversation, disclosure.of(instructions));
         return JobRequest.builder(
-                        TOOL,
+                        JobRequest.SUBAGENT_TOOL,
                         to.agent(),
                         opening
                                 + task
@@ -90,12 +93,23 @@ public final class Subagents {
                 .build();
     }
 
-    /** False if the host's own subagent has to do the work after all. */
-    public static boolean hasAnswered(Outcome job) {
+    /** Returns why the host's own subagent has to do the work after all, or empty if the job's answer will do. */
+    public Optional<String> objectionTo(Outcome job, LiveConversation live) {
         String answer = job.ending().answer();
-        return job.status() == Status.OK
-                && !answer.isBlank()
-                && answer.lines().noneMatch(line -> line.matches("\\W*" + GIVES_UP + "\\b.*"));
+        if (job.status() != Status.OK || answer.isBlank()) {
+            return Optional.of(Objects.requireNonNullElse(job.ending().error(), "Its answer is empty."));
+        }
+        if (answer.lines().anyMatch(line -> line.matches("\\W*" + GIVES_UP + "\\b.*"))) {
+            return Optional.of("It lacks a tool that the task needs.");
+        }
+        // The host's own subagent would have been kept from such a file. Hiding the quoted lines would leave what the
+        // answer says about them.
+        List<String> steps = jobs.steps(job.jobId()).stream()
+                .filter(step -> !step.startsWith("said:"))
+                .toList();
+        return disclosures.toHost(live.host(), live.directory()).drawsOnWithheld(new Gathered.Quotation(answer, steps))
+                ? Optional.of("Its answer draws on a file that is withheld from the model that asked.")
+                : Optional.empty();
     }
 
     private Optional<Gathered> instructionsOfReader(LiveConversation live, Subagent subagent) {

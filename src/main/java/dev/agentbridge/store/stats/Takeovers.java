@@ -1,5 +1,6 @@
 package dev.agentbridge.store.stats;
 
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.RunMeasures.CapRise;
 import dev.agentbridge.model.RunMeasures.CappedPeriod;
 import java.time.Duration;
@@ -89,9 +90,9 @@ public final class Takeovers {
 
     private static Kind kindOf(LogEntry attempt, boolean beganHere) {
         return switch (attempt.tool()) {
-            case "handoff" -> Kind.TURN;
-            case "build" -> Kind.BUILD;
-            case "subagent" -> Kind.SUBAGENT;
+            case JobRequest.HAND_OFF_TOOL -> Kind.TURN;
+            case JobRequest.BUILD_TOOL -> Kind.BUILD;
+            case JobRequest.SUBAGENT_TOOL -> Kind.SUBAGENT;
             default -> beganHere ? Kind.ASKED : Kind.HAND_OVER;
         };
     }

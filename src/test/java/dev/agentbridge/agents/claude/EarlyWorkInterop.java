@@ -3,6 +3,7 @@ package dev.agentbridge.agents.claude;
 import static dev.agentbridge.testing.MockApi.says;
 import static dev.agentbridge.testing.MockApi.uses;
 import static dev.agentbridge.testing.PlanUser.at;
+import static dev.agentbridge.testing.PlanUser.paid;
 import static dev.agentbridge.testing.PlanUser.runningOut;
 import static dev.agentbridge.testing.PlanUser.starts;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -61,12 +62,14 @@ class EarlyWorkInterop {
         window.await("Chatter along the way.");
         window.await("make all");
         assertThat(cursor.call(1).stdin()).contains(PLAN, "Plan the feature.");
+        window.type("Look at the name too.");
+        window.await("queued");
         sandbox.write(gate, "");
         window.await("The build is right.");
 
         assertThat(user.api().requests()).hasSize(requests + 1);
         assertThat(user.requests().get(1))
-                .contains("Write `b`", "> +bee", "test -f b", "All done.")
+                .contains("Write `b`", "> +bee", "test -f b", "All done.", "Look at the name too.")
                 .doesNotContain("Chatter");
         assertThat(sandbox.state().resolve("config.json")).content().contains("\"on_plan\": \"build\"");
         window.type("/bridge undo");
@@ -84,7 +87,14 @@ class EarlyWorkInterop {
                 presentsPlan(),
                 at(0.2, uses("EnterPlanMode")),
                 at(0.2, uses("ExitPlanMode").put("text", "A second plan.")),
-                at(0.2, says("Claude has built it.")));
+                at(
+                        0.2,
+                        uses(
+                                "Read",
+                                "file_path",
+                                sandbox.workspace().resolve("a").toString())),
+                at(0.2, says("Claude has built it.")),
+                at(0.2, says("Cursor had added b.")));
         ClaudeWindow window = ClaudeWindow.open(sandbox, "--permission-mode", "plan");
 
         plan(window);
@@ -92,18 +102,46 @@ class EarlyWorkInterop {
         window.choose("Build it in Cursor");
         window.await("make all");
         assertThat(cursor.call(1).stdin()).contains(PLAN).doesNotContain("transcript");
+        window.type("Plan the rest.");
+        window.await("queued");
+        assertThat(user.requests()).hasSize(1);
         window.press("Escape");
         Waits.untilGone(cursor.call(1).pid());
         window.await("The build is cancelled.");
-        Waits.until("the job has ended", () -> !sandbox.logRows().isEmpty());
-        assertThat(user.requests()).hasSize(1);
 
-        window.type("Plan the rest.");
         window.choose("Yes, manually approve edits");
         window.choose("Build it with Claude");
         window.await("Claude has built it.");
-        assertThat(user.requests().get(1)).contains("status: cancelled", "added b");
+        assertThat(user.requests().get(1)).contains("while another agent was building the plan, as job");
+        assertThat(user.requests().get(4)).contains("build this plan yourself");
+        window.type("What has changed?");
+        window.await("Cursor had added b.");
+        assertThat(user.requests().get(5)).contains("status: cancelled", "added b");
         assertThat(cursor.calls()).hasSize(1);
+    }
+
+    @Test
+    void aBuildThatIsUndoneIsNotReviewedAndNoReviewIsBilledUnasked() throws IOException {
+        StandIn cursor = sandbox.cursor(builds() + StandIn.waitFor(gate) + CursorStream.finishes("All done."));
+        user.configure("{\"on_plan\": \"build\"}");
+        user.install();
+        user.script(presentsPlan(), at(0.2, uses("EnterPlanMode")), paid(uses("ExitPlanMode")), paid(says("Billed.")));
+        ClaudeWindow window = ClaudeWindow.open(sandbox, "--permission-mode", "plan");
+
+        plan(window);
+        window.choose("Yes, manually approve edits");
+        window.await("make all");
+        window.type("/bridge undo");
+        window.await("queued");
+        sandbox.write(gate, "");
+        window.await("no longer there to review");
+        assertThat(user.requests()).hasSize(1);
+
+        window.type("Plan it again.");
+        window.choose("Yes, manually approve edits");
+        window.choose("Carry on in Cursor, with edits");
+        assertThat(cursor.call(3).stdin()).contains("has been built already");
+        assertThat(user.requests()).hasSize(3);
     }
 
     @Test

@@ -33,7 +33,7 @@ class PermissionRulesTest {
 
         assertThat(finding.level()).isEqualTo(Finding.Level.OK);
         assertThat(finding.detail())
-                .isEqualTo("plan-mode calls to Cursor run without asking, and write calls ask first");
+                .isEqualTo("read-only calls to Cursor run without asking, and write calls ask first");
     }
 
     @ParameterizedTest

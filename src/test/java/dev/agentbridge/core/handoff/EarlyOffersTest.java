@@ -245,14 +245,26 @@ class EarlyOffersTest {
     }
 
     @Test
-    void anAgentThatLacksAToolHasNotAnswered() throws Exception {
-        assertThat(Subagents.hasAnswered(
-                        rig.bridge.submit(request(EXPLORE), Observer.NONE).await()))
-                .isTrue();
-        answer = "I tried.\n\n**CANNOT_REACH**: the web";
-        assertThat(Subagents.hasAnswered(
-                        rig.bridge.submit(request(EXPLORE), Observer.NONE).await()))
-                .isFalse();
+    void anAnswerIsDroppedIfItsAgentLackedAToolOrDrewOnAFileDeniedToClaude() throws Exception {
+        sandbox.write("payroll.txt", "The chief executive earns 412,000 a year.\n");
+        sandbox.write(".claude/settings.json", "{\"permissions\": {\"deny\": [\"Read(./payroll.txt)\"]}}");
+
+        assertThat(objectionTo("It is in a.txt.")).isEmpty();
+        assertThat(objectionTo("I tried.\n\n**CANNOT_REACH**: the web"))
+                .get()
+                .asString()
+                .contains("lacks a tool");
+        assertThat(objectionTo("Found:\nThe chief executive earns 412,000 a year."))
+                .get()
+                .asString()
+                .contains("withheld");
+    }
+
+    private Optional<String> objectionTo(String given) throws Exception {
+        answer = given;
+        return rig.bridge
+                .subagents()
+                .objectionTo(rig.bridge.submit(request(EXPLORE), Observer.NONE).await(), live());
     }
 
     /** Returns a file in a repository that only Claude may work on. */
