@@ -40,7 +40,7 @@ public final class RepositoryTrust {
         Path folder = repository(brief.origin()).orElse(brief.origin());
         return "Only a write in a trusted repository gets the project's skills, commands and hooks."
                 + (isAmong(cli.userRules().trustRepositories(), brief.origin())
-                        ? " This one is trusted, so use write mode."
+                        ? " This one is in \"trust_repositories\", so use write mode."
                         : " To trust this one, the user can add " + Json.array().add(folder.toString())
                                 + " as \"trust_repositories\" in ~/.agent-bridge/config.json.");
     }

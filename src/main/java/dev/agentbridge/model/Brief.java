@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin the user's directory that the task is about, which decides the rules even if the agent works in a copy
  * @param timeout the time that this attempt may take
  * @param sessionId the vendor's id of a conversation to continue
+ * @param skills the skills and commands of the project that the agent's CLI is to load, each under its name
  * @param context what the agent is to read before the task. {@code Disclosure} cleans it and puts it into the task
  * @param isolated true if the agent is to work in a private copy
  * @param relocation the paths of that copy; null until the attempt starts in it
@@ -31,6 +32,7 @@ public record Brief(
         Duration timeout,
         @Nullable String sessionId,
         List<Attachment> attachments,
+        List<Attachment.Text> skills,
         List<Gathered> context,
         boolean isolated,
         @Nullable Relocation relocation,
@@ -47,6 +49,7 @@ public record Brief(
                 .access(Access.READ)
                 .timeout(JobRequest.DEFAULT_TIMEOUT)
                 .attachments(List.of())
+                .skills(List.of())
                 .context(List.of())
                 .options(AgentOptions.DEFAULTS);
     }

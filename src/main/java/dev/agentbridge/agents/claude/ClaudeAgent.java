@@ -170,7 +170,7 @@ final class ClaudeAgent implements Agent {
                 !brief.access().mayWrite() && new InertGit(cli.environment(), cli.processes()).apply(run, variables);
         UserServers servers = UserServers.find(run, cli, settings.files());
         boolean withConfigRoot = hasConfigRoot.get();
-        RunSkills skills = RunSkills.of(run, cli, settings.files(), withConfigRoot);
+        RunSkills skills = RunSkills.of(run, settings.files(), withConfigRoot);
         ToolPermissions permissions =
                 new ToolPermissions(brief, run.attended(), gitIsInert, skills.any(), servers, settings.restrictions());
         AnswerSchema schema = AnswerSchema.of(brief);

@@ -70,6 +70,10 @@ final class ClaudeArguments {
             settings.restrictions().denyReadsThatWouldAsk();
         }
         ObjectNode kept = settings.json(run);
+        if (skills.any()) {
+            // This skill of Claude Code's own comes in a plugin, which the variable above doesn't reach.
+            kept.withObjectProperty("enabledPlugins").put("cc-plugin-plugin-authoring@builtin", false);
+        }
         settings.files().blankStateKeys(kept, variables);
         if (!kept.isEmpty()) {
             add("--settings", file("settings.json", JsonTrees.text(kept)));

@@ -11,11 +11,13 @@ import dev.agentbridge.model.Refusal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -26,9 +28,11 @@ import java.util.stream.Stream;
 record ClaudeConventions(Environment environment, boolean hasConfigRoot) implements Conventions {
     private static final String RULES = ".claude/rules";
 
-    /** {@code CLAUDE.local.md} is left out, because it is the user's own and not the repository's. */
+    /** These are the user's own and not the repository's, even if one of its files imports them. */
+    private static final Set<String> LOCAL = Set.of("claude.local.md", "settings.local.json");
+
     @Override
-    public List<InstructionFile> instructions(Project project) {
+    public List<InstructionFile> instructions(Project project, Consumer<Path> unreadable) {
         List<Path> files = hasOwnFile(project)
                 ? project.find("CLAUDE.md", ".claude/CLAUDE.md")
                 : project.find("AGENTS.md", ".claude/AGENTS.md");
@@ -39,6 +43,7 @@ record ClaudeConventions(Environment environment, boolean hasConfigRoot) impleme
         InstructionReader reader = reader(project);
         files.forEach(reader::add);
         rules.forEach(reader::addRules);
+        reader.unreadable().forEach(unreadable);
         // A file that only imports others says nothing to an agent that is given those.
         return reader.files().stream()
                 .filter(file -> !file.text().replaceAll("(?<!\\S)@\\S++", "").isBlank())
@@ -47,9 +52,9 @@ record ClaudeConventions(Environment environment, boolean hasConfigRoot) impleme
 
     @Override
     public Predicate<Path> needsNoCopyOf(Project project) {
-        Set<Path> loaded = instructions(project).stream()
-                .map(file -> Folders.real(file.source().path()))
-                .collect(Collectors.toSet());
+        Set<Path> loaded = new HashSet<>();
+        instructions(project, unreadable -> loaded.add(Folders.real(unreadable)))
+                .forEach(file -> loaded.add(Folders.real(file.source().path())));
         InstructionReader reader = reader(project);
         return file -> loaded.contains(Folders.real(file)) || reader.isExcluded(file);
     }
@@ -98,7 +103,14 @@ record ClaudeConventions(Environment environment, boolean hasConfigRoot) impleme
     private InstructionReader reader(Project project) {
         List<String> excludes =
                 settings(project).map(UserSettings::skippedInstructions).orElse(List.of());
-        return new InstructionReader(environment, excludes, project::holds, problem -> {});
+        return new InstructionReader(
+                environment, excludes, file -> project.holds(file) && !isLocal(file), problem -> {});
+    }
+
+    private static boolean isLocal(Path file) {
+        return Stream.of(file, Folders.real(file))
+                .anyMatch(path ->
+                        LOCAL.contains(String.valueOf(path.getFileName()).toLowerCase(Locale.ROOT)));
     }
 
     /** Settings that can't be read refuse a call to Claude, but must not get in the way of another agent. */

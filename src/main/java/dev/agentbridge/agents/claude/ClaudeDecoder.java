@@ -5,6 +5,7 @@ import dev.agentbridge.agents.stream.AnswerBuffer;
 import dev.agentbridge.agents.stream.CliReport;
 import dev.agentbridge.agents.stream.ProgressWords;
 import dev.agentbridge.agents.stream.StreamDecoder;
+import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.agents.stream.ToolCalls;
 import dev.agentbridge.agents.stream.Transcript;
 import dev.agentbridge.json.JsonView;
@@ -134,6 +135,14 @@ final class ClaudeDecoder implements StreamDecoder {
             if (!fromSubagent) {
                 result.apiError(event);
             }
+            return;
+        }
+        if (!modelHasRun && event.get("local_command_source").opening().startsWith("<local-command-stderr>")) {
+            // The CLI gives this error as the model's answer, and calls the run a success.
+            message.get("content")
+                    .forEachElement(block -> run.abort("Claude Code could not expand the task's command, so nothing was"
+                            + " asked of the model. Mend what the command runs, or give the task in words. It said:\n"
+                            + TerminalText.ends(block.get("text").excerpt())));
             return;
         }
         modelHasRun = true;

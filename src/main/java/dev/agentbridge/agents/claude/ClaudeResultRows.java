@@ -69,6 +69,7 @@ final class ClaudeResultRows {
                             "Subagent: " + input.get("description").word()));
         } else if (INFORMING.contains(tool)) {
             open.put(id, new Call(Kind.OTHER, tool));
+            background.unsentTicketsOf(command);
         }
     }
 
@@ -108,6 +109,8 @@ final class ClaudeResultRows {
             }
         } else if (output.lookingAt() && TicketCalls.isCommand(usersCommand)) {
             background.ticket("$ " + usersCommand, unescaped(output.group(1)));
+        } else if (output.lookingAt()) {
+            background.unsentTicketsOf(usersCommand);
         }
         usersCommand = command.matches() ? command.group(1).strip() : "";
     }

@@ -7,7 +7,11 @@ import dev.agentbridge.agents.project.Skill;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -27,13 +31,22 @@ final class ClaudeSkillRows {
     private static final int MOST_CALLS = 100;
 
     /** Matches a shell command that Claude Code replaces with its output when it loads the text. */
-    private static final Pattern INLINE_COMMAND = Pattern.compile("(?s)```!(.*?)```|(?<!\\S)!`([^`]++)`");
+    static final Pattern INLINE_COMMAND = Pattern.compile("(?s)```!(.*?)```|(?<!\\S)!`([^`]++)`");
 
     /** These print only the state of the repository, and Disclosure knows how to clean a diff. */
     private static final Pattern HARMLESS =
             Pattern.compile("pwd|date|git (?:status|diff|log|branch|rev-parse)(?: [\\w .=~^-]*+)?");
 
+    /** Matches the parts of a file that Claude Code fills in, apart from the arguments. */
+    private static final Pattern FILLED_IN = Pattern.compile(INLINE_COMMAND.pattern() + "|\\$\\{CLAUDE_\\w++}");
+
     private static final String NOT_RUN = "\n\n(Each !`command` above stood for its output, which is left out.)";
+    private static final String CHANGED =
+            "\n\n(This is the file as it is now, which may have changed since it was used."
+                    + " The text that was used is left out, since it may hold the output of commands.)";
+    private static final String NO_FILE =
+            "(The text is left out, since it may hold the output of commands, and it has no"
+                    + " file to check that against. Its file is gone, or it is one of Claude Code's own.)";
 
     private record Call(String name, String arguments) {}
 
@@ -68,11 +81,48 @@ final class ClaudeSkillRows {
         Optional<Skill> source = source(call.name(), expanded, row.get("cwd").excerpt());
         background.instructions(
                 call.name(),
-                source.map(skill -> skill.textFor(call.arguments()))
-                        .filter(ClaudeSkillRows::runsUnknownCommand)
-                        .map(unexpanded -> unexpanded + NOT_RUN)
-                        .orElse(expanded),
+                source.map(skill -> safeText(
+                                skill, call, expanded, row.get("timestamp").word()))
+                        .orElse(NO_FILE),
                 source.map(skill -> skill.file().path()).orElse(null));
+    }
+
+    /** Returns the saved text only if the file shows what went into it, and otherwise the file's own text. */
+    private static String safeText(Skill skill, Call call, String expanded, String time) {
+        String written = skill.textFor(call.arguments());
+        if (runsUnknownCommand(written)) {
+            return written + NOT_RUN;
+        }
+        String saved = expanded.replaceFirst("\\A" + BASE_DIRECTORY + ".*", "").strip();
+        // Claude Code appends the arguments if the file has no place for them.
+        String appended = "ARGUMENTS: " + call.arguments().strip();
+        if (saved.endsWith(appended)) {
+            saved = saved.substring(0, saved.length() - appended.length()).strip();
+        }
+        boolean cameFromFile = saved.equals(written)
+                || (isOlderThan(skill.file().path(), time) && fits(saved, FILLED_IN.split(written, -1)));
+        return cameFromFile ? expanded : written + CHANGED;
+    }
+
+    /** True if the text is made of these pieces, with anything between them. */
+    private static boolean fits(String text, String[] pieces) {
+        int from = 0;
+        for (String piece : pieces) {
+            from = text.indexOf(piece, from);
+            if (from < 0) {
+                return false;
+            }
+            from += piece.length();
+        }
+        return pieces.length > 1 && text.startsWith(pieces[0]) && text.endsWith(pieces[pieces.length - 1]);
+    }
+
+    private static boolean isOlderThan(Path file, String time) {
+        try {
+            return Files.getLastModifiedTime(file).toInstant().isBefore(Instant.parse(time));
+        } catch (IOException | DateTimeParseException unknown) {
+            return false;
+        }
     }
 
     /** The output of such a command may hold a secret, like any tool's, and the saved text doesn't show where it starts. */

@@ -120,7 +120,7 @@ final class GuardHooks {
                 file -> run.transcript()
                         .note(
                                 "The hooks in " + file
-                                        + " did not run, so they could not block anything. The repository isn't trusted in Claude Code: to trust it, start `claude` there."));
+                                        + " did not run, so they could not block anything. To have them run in every job, start `claude` there and accept its trust dialog. \"trust_repositories\" covers only writes."));
         Access access = run.brief().access();
         if (access.mayWrite() && NAMES_HOOKS.matcher(run.brief().task()).find()) {
             partlyLeftOut.forEach(file -> run.transcript()
@@ -151,8 +151,11 @@ final class GuardHooks {
     /** The value of {@code hooks} in the run's settings. */
     ObjectNode json(AgentRun run) throws IOException {
         ObjectNode events = Json.object();
-        for (int number = 0; number < hooks.size(); number++) {
-            Hook hook = hooks.get(number);
+        List<Hook> entries = run.brief().relocation() == null
+                ? hooks
+                : hooks.stream().flatMap(Hook::splitAtEdits).toList();
+        for (int number = 0; number < entries.size(); number++) {
+            Hook hook = entries.get(number);
             events.withArrayProperty(hook.event())
                     .addObject()
                     .put("matcher", hook.matcher())

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  */
 record Hook(Path file, String event, String matcher, ObjectNode handler, Map<String, String> variables) {
     private static final String BEFORE = "PreToolUse";
+    private static final String AFTER = "PostToolUse";
     private static final String PROMPT = "UserPromptSubmit";
     private static final List<String> EDITING = List.of("Edit", "MultiEdit", "Write", "NotebookEdit", "TodoWrite");
     private static final Pattern NAMES = Pattern.compile("[\\w|, -]+");
@@ -52,7 +53,7 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
      * any that runs after a tool and so may cut secrets out of the result.
      */
     boolean isGuard() {
-        return List.of(PROMPT, BEFORE, "PostToolUse").contains(event) && !runsInBackground() && !onlyFollowsEdits();
+        return List.of(PROMPT, BEFORE, AFTER).contains(event) && !runsInBackground() && !onlyFollowsEdits();
     }
 
     boolean runsBefore() {
@@ -65,6 +66,25 @@ record Hook(Path file, String event, String matcher, ObjectNode handler, Map<Str
      */
     private boolean onlyFollowsEdits() {
         return !runsBefore() && EDITING.containsAll(names());
+    }
+
+    /** True if the hook may run after an edit, so that it may be a formatter, whatever else it runs after. */
+    boolean mayFollowEdits() {
+        return event.equals(AFTER) && EDITING.stream().anyMatch(this::mayMatch);
+    }
+
+    /** Splits a hook that is written for both reading and editing tools into one for the edits and one for the rest. */
+    Stream<Hook> splitAtEdits() {
+        if (!isGuard() || !mayFollowEdits() || !singlesOutReading()) {
+            return Stream.of(this);
+        }
+        String edits = String.join("|", EDITING.stream().filter(this::mayMatch).toList());
+        String rest = NAMES.matcher(matcher).matches()
+                ? String.join(
+                        "|",
+                        names().stream().filter(name -> !EDITING.contains(name)).toList())
+                : "^(?!(?:" + edits + ")$).*(?:" + (matcher.equals("*") ? "" : matcher) + ")";
+        return Stream.of(edits, rest).map(tools -> new Hook(file, event, tools, handler, variables));
     }
 
     private List<String> names() {

@@ -71,10 +71,11 @@ final class HookCommand {
         Map<String, String> variables = new TreeMap<>(hook.variables());
         variables.put("CLAUDE_PROJECT_DIR", run.directory().toString());
         ObjectNode handler = hook.handler().deepCopy();
-        // A guard is asked about both paths of a file in a copy. Any other hook may write, so it must see only the
-        // copy.
+        // A guard is asked about both paths of a file in a copy. Any other hook may write, and so may a guard that
+        // follows edits. Those must see only the copy.
         Relocation places = run.brief().relocation();
-        UnaryOperator<String> located = places == null || hook.isGuard() ? UnaryOperator.identity() : places::inCopy;
+        boolean getsBothPaths = hook.isGuard() && !(run.brief().access().mayWrite() && hook.mayFollowEdits());
+        UnaryOperator<String> located = places == null || getsBothPaths ? UnaryOperator.identity() : places::inCopy;
         String command = located.apply(handler.path("command").asText());
         List<String> arguments = handler.path("args")
                 .valueStream()
@@ -88,7 +89,7 @@ final class HookCommand {
         }
         String script = run.brief().access() == Access.FULL || !hook.runsBefore() ? IN_DIRECTORY : WITHOUT_APPROVAL;
         List<Respelling> respellings = new ArrayList<>();
-        if (places != null && hook.isGuard()) {
+        if (places != null && getsBothPaths) {
             respellings.add(new Respelling(places.original(), places.copy()));
             respellings.add(new Respelling(places.copy(), places.original()));
         }

@@ -13,6 +13,7 @@ import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -25,9 +26,12 @@ import java.util.stream.Stream;
 final class InstructionReader {
     private static final int DEEPEST_IMPORT = 4;
 
-    /** The CLI imports a file only if its name suggests text. These are the most common extensions that it accepts. */
-    private static final Pattern TEXT_NAME = Pattern.compile(
-            "(?i)\\.?[^.]*|.*\\.(md|txt|text|rst|adoc|org|json|ya?ml|toml|xml|csv|html|css|ini|cfg|conf|sh|sql|[jt]sx?|py|rb|go|rs|java|kt|c|h|cpp|cs|swift|php)");
+    /** The CLI imports a file only if its name suggests text. These are the extensions that it is known to accept. */
+    private static final Pattern TEXT_NAME = Pattern.compile("(?i)\\.?[^.]*|.*\\.("
+            + "md|txt|text|rst|adoc|asciidoc|org|tex|json|ya?ml|toml|xml|csv|ini|cfg|conf|config|properties|env|lock|log"
+            + "|diff|patch|html?|s?css|sass|less|vue|svelte|astro|ejs|hbs|pug|sql|graphql|gql|proto|cmake|gradle|sbt"
+            + "|sh|bash|zsh|fish|ps1|bat|cmd|[jt]sx?|[cm][jt]s|pyi?|rb|erb|rake|go|rs|java|kts?|scala|c|h|cc|cpp|cxx|hpp"
+            + "|cs|swift|php|pl|pm|lua|r|dart|exs?|erl|clj|edn|hs|elm|ml)");
 
     /**
      * Matches code, comments and {@code @path} imports. Code comes first, since nothing in it is a comment or an
@@ -46,6 +50,7 @@ final class InstructionReader {
     private final Consumer<String> problems;
     private final Set<Path> seen = new HashSet<>();
     private final List<InstructionFile> files = new ArrayList<>();
+    private final List<Path> unreadable = new ArrayList<>();
 
     /** {@code excludes} are the globs of {@code claudeMdExcludes}. */
     InstructionReader(
@@ -59,6 +64,10 @@ final class InstructionReader {
     /** The files that have been read, each followed by its imports. */
     List<InstructionFile> files() {
         return files;
+    }
+
+    List<Path> unreadable() {
+        return unreadable;
     }
 
     void add(Path file) {
@@ -84,15 +93,29 @@ final class InstructionReader {
             String scope = depth == 0 ? source.setting("paths") : importersScope;
             String shown = MARKUP.matcher(source.body())
                     .replaceAll(found -> found.group().startsWith("<!--") ? "" : "$0");
-            files.add(new InstructionFile(source, shown, scope));
+            files.add(new InstructionFile(source, shown, scope, depth > 0));
             for (Matcher found = MARKUP.matcher(source.body()); found.find(); ) {
                 if (found.group("path") != null) {
                     Path folder = Folders.real(file).resolveSibling("");
-                    add(environment.resolve(found.group("path").replace("\\ ", " "), folder), scope, depth + 1);
+                    imported(found.group("path").replace("\\ ", " "), folder)
+                            .ifPresent(target -> add(target, scope, depth + 1));
                 }
             }
-        } catch (IOException | Refusal e) {
+        } catch (IOException e) {
+            unreadable.add(file);
             problems.accept("Claude did not get all of the instructions in " + file + ": " + e.getMessage());
+        }
+    }
+
+    /** An import may stand in a sentence, whose punctuation is then no part of the name. */
+    private Optional<Path> imported(String name, Path folder) {
+        try {
+            return Stream.of(name, name.replaceFirst("[.,;:!?)]++$", ""))
+                    .map(spelling -> environment.resolve(spelling, folder))
+                    .filter(Files::isRegularFile)
+                    .findFirst();
+        } catch (Refusal notAPath) {
+            return Optional.empty();
         }
     }
 

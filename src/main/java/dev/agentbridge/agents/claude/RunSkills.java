@@ -3,31 +3,35 @@ package dev.agentbridge.agents.claude;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.agents.AgentRun;
-import dev.agentbridge.agents.RepositoryTrust;
-import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.agents.project.MarkdownFile;
-import dev.agentbridge.agents.project.Project;
 import dev.agentbridge.agents.project.Skill;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * The project's skills and commands that one run gets, which is none unless it is a write in a trusted repository.
+ * The project's skills and commands that one run gets with its brief, which has none unless it is a trusted write.
  *
  * <p>If the CLI loaded them from the project, it would load the project's settings with them, and those can bring an
  * API key or loosen the sandbox. So each is written as a command into the folder that stands in for the project's.
  */
 record RunSkills(AgentRun run, List<Skill> skills, boolean withHooks) {
-    static RunSkills of(AgentRun run, VendorCli cli, UserSettings settings, boolean hasConfigRoot) {
-        boolean allowed = hasConfigRoot && new RepositoryTrust(cli).grantsAllTo(run.brief());
-        Project project = Project.around(run.directory(), cli.environment().userHome());
-        return new RunSkills(
-                run,
-                allowed ? new ClaudeConventions(cli.environment(), true).skills(project) : List.of(),
-                !settings.switchesOffProjectsHooks());
+    /** Matches an inline command, which has to stay as it is, or else what the CLI may take for an {@code @path}. */
+    private static final Pattern MENTION =
+            Pattern.compile(ClaudeSkillRows.INLINE_COMMAND.pattern() + "|(?<![\\w\\\\])@(?=(?<path>(?U:[^\\s#])++))");
+
+    static RunSkills of(AgentRun run, UserSettings settings, boolean hasConfigRoot) {
+        List<Skill> skills = run.brief().skills().stream()
+                .map(given ->
+                        new Skill(given.name(), MarkdownFile.of(Objects.requireNonNull(given.file()), given.text())))
+                .toList();
+        return new RunSkills(run, hasConfigRoot ? skills : List.of(), !settings.switchesOffProjectsHooks());
     }
 
     boolean any() {
@@ -37,8 +41,7 @@ record RunSkills(AgentRun run, List<Skill> skills, boolean withHooks) {
     /** Returns the start of the task if it calls one of these with a slash, which the CLI is then to expand. */
     Optional<String> call() {
         return skills.stream()
-                .flatMap(skill ->
-                        skill.argumentsIn(run.brief().task()).stream().map(arguments -> "/" + skill.name() + arguments))
+                .flatMap(skill -> skill.expandableCallIn(run.brief().task()).stream())
                 .findFirst();
     }
 
@@ -64,10 +67,24 @@ record RunSkills(AgentRun run, List<Skill> skills, boolean withHooks) {
         String body =
                 file.body().replace("${CLAUDE_PROJECT_DIR}", run.directory().toString());
         String folder = String.valueOf(file.path().getParent());
-        return file.withBody(
+        return file.withBody(withoutMentions(
                 skill.isCommand()
                         ? body
                         : ClaudeSkillRows.BASE_DIRECTORY + folder + "\n\n"
-                                + body.replace("${CLAUDE_SKILL_DIR}", folder));
+                                + body.replace("${CLAUDE_SKILL_DIR}", folder)));
+    }
+
+    /** The CLI would send the file of each {@code @path}, withheld or not. After a backslash it is only a name. */
+    private String withoutMentions(String body) {
+        Matcher found = MENTION.matcher(body);
+        return found.replaceAll(
+                any -> found.group("path") != null && mayNameFile(found.group("path")) ? "\\\\@" : "$0");
+    }
+
+    /** A word such as {@code @Override} stays as it is. An argument may turn {@code @$0} into any path. */
+    private boolean mayNameFile(String word) {
+        String name = word.replaceFirst("\\W++$", "");
+        return word.matches("[\"~/.].*|.*[$:].*")
+                || (!name.isEmpty() && new File(run.directory().toFile(), name).exists());
     }
 }

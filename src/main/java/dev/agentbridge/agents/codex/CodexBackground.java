@@ -54,6 +54,7 @@ record CodexBackground(BackgroundCollector background, Environment environment) 
             background.ticket("$ " + script, ConversationCollector.textOf(item.get("aggregated_output")));
         } else {
             background.leftOut("the shell");
+            background.unsentTicketsOf(script);
         }
         // The model loads a skill by reading its file. The command may have printed more, so we read the file again.
         item.get("parsed_cmd").forEachElement(step -> {

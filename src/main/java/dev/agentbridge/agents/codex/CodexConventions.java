@@ -8,6 +8,7 @@ import dev.agentbridge.agents.project.Skill;
 import dev.agentbridge.config.Environment;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Codex loads each folder's {@code AGENTS.md}, or else the {@code AGENTS.override.md} beside it, and follows no imports. */
@@ -15,9 +16,9 @@ record CodexConventions(Environment environment) implements Conventions {
     private static final String FILE = "AGENTS.md";
 
     @Override
-    public List<InstructionFile> instructions(Project project) {
+    public List<InstructionFile> instructions(Project project, Consumer<Path> unreadable) {
         return project.find(FILE).stream()
-                .flatMap(file -> MarkdownFile.ifReadable(file).stream())
+                .flatMap(file -> MarkdownFile.ifReadable(file, unreadable).stream())
                 .map(InstructionFile::always)
                 .toList();
     }

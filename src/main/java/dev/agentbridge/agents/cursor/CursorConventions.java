@@ -7,6 +7,7 @@ import dev.agentbridge.agents.project.Project;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Cursor's rules. Its CLI loads those, and also {@code AGENTS.md} and {@code CLAUDE.md}. */
@@ -15,11 +16,11 @@ final class CursorConventions implements Conventions {
 
     /** Our own rule is left out, because it only tells Cursor when to delegate. */
     @Override
-    public List<InstructionFile> instructions(Project project) {
+    public List<InstructionFile> instructions(Project project, Consumer<Path> unreadable) {
         return project.find(RULES).stream()
                 .flatMap(folder -> Project.filesBelow(folder, ".mdc").stream())
                 .filter(file -> !file.endsWith(CursorHost.RULE_FILE))
-                .flatMap(file -> MarkdownFile.ifReadable(file).stream())
+                .flatMap(file -> MarkdownFile.ifReadable(file, unreadable).stream())
                 .flatMap(file -> rule(file).stream())
                 .toList();
     }
@@ -36,6 +37,6 @@ final class CursorConventions implements Conventions {
             return Optional.of(InstructionFile.always(file));
         }
         String scope = file.setting("globs").isEmpty() ? file.setting("description") : file.setting("globs");
-        return scope.isEmpty() ? Optional.empty() : Optional.of(new InstructionFile(file, file.body(), scope));
+        return scope.isEmpty() ? Optional.empty() : Optional.of(new InstructionFile(file, file.body(), scope, false));
     }
 }

@@ -166,7 +166,8 @@ final class CursorHost implements Host {
     private static void registerInRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
         Layout layout = setup.layout();
         Path file = servers(root);
-        boolean hidden = !ServerEntry.mayHaveOthers(file) && new GitExcludes(setup, root).hide(SERVERS);
+        boolean hidden = !ServerEntry.mayHaveOthers(file)
+                && new GitExcludes(setup.environment(), setup.processes(), root).hide(SERVERS);
         ServerEntry entry = hidden ? new ServerEntry(layout) : portable(layout);
         report.accept(new CursorRegistration(file, layout.backupOf(file), entry, setup.record()).add());
         if (hidden) {

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the work of a conversation rests on, besides what was said. Each list is in the order of the conversation.
  *
+ * @param unsentTickets the commands that read a ticket along with other things, so that their output is left out
  * @param findings subagents' reports and fetched pages
- * @param lost how many older entries are missing from the three lists
+ * @param lost how many older entries are missing from those lists
  * @param otherTools the names of the tools whose results are left out
  */
 public record Background(
         List<Instructions> instructions,
         List<Result> tickets,
+        List<String> unsentTickets,
         List<Result> findings,
         int lost,
         List<String> otherTools) {
@@ -44,7 +46,7 @@ public record Background(
 
     Stream<String> texts() {
         return Stream.concat(
-                instructions.stream().map(Instructions::text),
+                Stream.concat(instructions.stream().map(Instructions::text), unsentTickets.stream()),
                 Stream.concat(tickets.stream(), findings.stream())
                         .flatMap(result -> Stream.of(result.call(), result.text())));
     }
@@ -58,6 +60,7 @@ public record Background(
                                 new Instructions(used.name(), rewrite.apply(used.text()), used.file(), used.earlier()))
                         .toList(),
                 tickets.stream().map(rewritten).toList(),
+                unsentTickets.stream().map(rewrite).toList(),
                 findings.stream().map(rewritten).toList(),
                 lost,
                 otherTools);
@@ -69,6 +72,7 @@ public record Background(
                         .filter(used -> used.file() == null || !withheld.test(used.file()))
                         .toList(),
                 tickets,
+                unsentTickets,
                 findings,
                 lost,
                 otherTools);

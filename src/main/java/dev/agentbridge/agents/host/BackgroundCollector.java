@@ -28,6 +28,7 @@ public final class BackgroundCollector {
     private final LongSupplier row;
     private final Deque<Entry> instructions = new ArrayDeque<>();
     private final Deque<Entry> tickets = new ArrayDeque<>();
+    private final Deque<Entry> unsentTickets = new ArrayDeque<>();
     private final Deque<Entry> findings = new ArrayDeque<>();
     private final Map<String, Long> otherTools = new LinkedHashMap<>();
     private int lost;
@@ -48,6 +49,11 @@ public final class BackgroundCollector {
         add(tickets, call, result, null);
     }
 
+    /** Records the parts that read a ticket in a command whose output is not passed on. */
+    public void unsentTicketsOf(String command) {
+        TicketCalls.partsOf(command).forEach(part -> add(unsentTickets, part, "$ " + part, null));
+    }
+
     public void finding(String source, String text) {
         add(findings, source, text, null);
     }
@@ -60,7 +66,8 @@ public final class BackgroundCollector {
     }
 
     void forgetAfter(long lastRow) {
-        Stream.of(instructions, tickets, findings).forEach(kind -> kind.removeIf(entry -> entry.row() > lastRow));
+        Stream.of(instructions, tickets, unsentTickets, findings)
+                .forEach(kind -> kind.removeIf(entry -> entry.row() > lastRow));
     }
 
     Background after(long sent, long lastPromptRow) {
@@ -71,6 +78,9 @@ public final class BackgroundCollector {
                                 entry.name(), entry.text(), entry.file(), entry.row() < lastPromptRow))
                         .toList(),
                 results(tickets, sent),
+                results(unsentTickets, sent).stream()
+                        .map(Background.Result::text)
+                        .toList(),
                 results(findings, sent),
                 lastLostRow > sent ? lost : 0,
                 otherTools.entrySet().stream()

@@ -2,9 +2,11 @@ package dev.agentbridge.agents.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.GitProgram;
+import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,14 +18,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Edits a clone's own list of ignored files, {@code .git/info/exclude}, which is never committed. */
+/** Tells what git ignores, and edits a clone's own list of ignored files, {@code .git/info/exclude}, which is never committed. */
 public final class GitExcludes {
-    private final HostSetup setup;
+    private final Environment environment;
+    private final ProcessRunner processes;
     private final Path directory;
 
-    public GitExcludes(HostSetup setup, Path directory) {
-        this.setup = setup;
+    public GitExcludes(Environment environment, ProcessRunner processes, Path directory) {
+        this.environment = environment;
+        this.processes = processes;
         this.directory = directory;
+    }
+
+    /** False if the file is tracked or outside any repository, or if git can't be run. */
+    public boolean ignores(String file) {
+        try {
+            return git("check-ignore", "-q", "--", "./" + file).succeeded();
+        } catch (IOException | Refusal e) {
+            return false;
+        }
     }
 
     /**
@@ -36,7 +49,7 @@ public final class GitExcludes {
                     || !git("ls-files", "--", file).stdoutText().isEmpty()) {
                 return false;
             }
-            if (git("check-ignore", "-q", "--", file).succeeded()) {
+            if (ignores(file)) {
                 return true;
             }
             Captured places = git("rev-parse", "--git-path", "info/exclude", "--show-prefix");
@@ -45,7 +58,7 @@ public final class GitExcludes {
                 return false;
             }
             add(directory.resolve(lines.get(0)), "/" + (lines.get(1) + file).replaceAll("[\\\\*?\\[]", "\\\\$0"));
-            return git("check-ignore", "-q", "--", file).succeeded();
+            return ignores(file);
         } catch (IOException | Refusal e) {
             return false;
         }
@@ -63,10 +76,9 @@ public final class GitExcludes {
     private Captured git(String... arguments) throws IOException {
         List<String> line = new ArrayList<>(List.of("-c", "core.fsmonitor="));
         line.addAll(List.of(arguments));
-        Map<String, String> variables = new HashMap<>(setup.environment().variables());
+        Map<String, String> variables = new HashMap<>(environment.variables());
         // Variables such as GIT_DIR would point git at another repository.
         variables.keySet().removeIf(name -> name.startsWith("GIT_") && !name.startsWith("GIT_CONFIG_"));
-        return GitProgram.require(setup.environment(), setup.processes())
-                .run(directory, variables, Duration.ofSeconds(30), line);
+        return GitProgram.require(environment, processes).run(directory, variables, Duration.ofSeconds(30), line);
     }
 }

@@ -48,26 +48,52 @@ public final class TicketCalls {
                     + "|gh api /?repos/[\\w.{}-]++/[\\w.{}-]++/(?:issues|pulls)(?:/\\d++(?:/comments|/reviews)?)?)(?: .*)?");
 
     private static final Pattern ID = Pattern.compile("(?:[A-Za-z]++-|#)?\\d++");
-    private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"[^\"$`\\\\]*+\"");
+    private static final Pattern QUOTED = Pattern.compile("'[^']*+'|\"(?:[^\"$`\\\\]++|\\\\.)*+\"");
     private static final Pattern SUBSTITUTION = Pattern.compile("[$`<>(&\\\\\"']");
     private static final Pattern FILTER =
             Pattern.compile("cat|(?:head|tail)(?: -[nc])?(?: -?\\d++)?|jq(?: -[rc])? \\S++");
 
+    /** These variables change only how a ticket is shown, or which repository is asked. */
+    private static final Pattern SETTINGS =
+            Pattern.compile("^(?:(?:(?:GH_|GLAB_)?PAGER=(?:cat)?|(?:NO_COLOR|CLICOLOR)=\\w++|GH_REPO=[\\w./-]++) )++");
+
+    /** These print nothing, their own words, or only the names of files, branches and commits. */
+    private static final Pattern COMPANION = Pattern.compile("cd [^\\s|]++|true|:|pwd|echo(?: [\\w =.:-]*+)?"
+            + "|git (?:status(?: (?:-s|-sb|-b|--short|--branch|--porcelain))*+|branch(?: -a| --show-current)?"
+            + "|log(?: (?:--oneline|-n|-?\\d++))*+)");
+
+    /** A repository or a folder may have "env" in its name. Anywhere else, the word may make jq print the environment. */
+    private static final Pattern PLACE = Pattern.compile("(?:--repo[ =]|-R |GH_REPO=|\\bcd |\\brepos/)[\\w./-]++");
+
+    /** Matches one command of a list or a pipeline, or the target of a redirection. */
+    private static final Pattern PART =
+            Pattern.compile("(?:'[^']*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|(?! \\d>)[^;&|\\n'\"()`<>])++");
+
     private TicketCalls() {}
 
-    /** True if all that a shell command does is to read tickets, perhaps in another folder or through a filter. */
+    /** True if all that a shell command does is to read tickets, perhaps in another folder or through a filter, and to show what is harmless. */
     public static boolean isCommand(String command) {
-        if (command.length() > LONGEST_COMMAND || words(command).contains("env")) {
+        if (command.length() > LONGEST_COMMAND
+                || words(PLACE.matcher(command).replaceAll("")).contains("env")) {
             return false;
         }
         String plain = QUOTED.matcher(command).replaceAll("quoted").replaceAll(" 2>(?:&1|/dev/null)", "");
-        List<String> steps = Stream.of(plain.split("&&|[;\n]", -1))
+        List<String> steps = Stream.of(plain.split("&&|\\|\\||[;\n]", -1))
                 .map(String::strip)
                 .filter(step -> !step.isEmpty())
                 .toList();
         return steps.stream().noneMatch(SUBSTITUTION.asPredicate())
                 && steps.stream().anyMatch(TicketCalls::isPipeline)
-                && steps.stream().allMatch(step -> step.matches("cd [^\\s|]++") || isPipeline(step));
+                && steps.stream().allMatch(step -> COMPANION.matcher(step).matches() || isPipeline(step));
+    }
+
+    /** Returns the commands that read a ticket within a longer one, each in a form that can be run alone. */
+    public static List<String> partsOf(String command) {
+        return PART.matcher(command)
+                .results()
+                .map(part -> part.group().strip().replaceFirst("^(?:\\w++=\\S*+ ++)++", ""))
+                .filter(TicketCalls::isCommand)
+                .toList();
     }
 
     /** True if an MCP tool reads a ticket, going by its own name without its server's. */
@@ -83,7 +109,8 @@ public final class TicketCalls {
         List<String> commands = Stream.of(step.split("\\|", -1))
                 .map(command -> command.strip().replaceAll("\\s++", " "))
                 .toList();
-        return (TRACKER.matcher(commands.get(0)).matches() || isOwnProgram(commands.get(0)))
+        String reader = SETTINGS.matcher(commands.get(0)).replaceFirst("");
+        return (TRACKER.matcher(reader).matches() || isOwnProgram(reader))
                 && commands.stream().skip(1).allMatch(FILTER.asMatchPredicate());
     }
 

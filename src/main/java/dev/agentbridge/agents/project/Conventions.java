@@ -2,6 +2,7 @@ package dev.agentbridge.agents.project;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Where one vendor keeps a project's instructions and skills, and which of a project's files its CLI loads by itself. */
@@ -15,8 +16,12 @@ public interface Conventions {
         NEVER
     }
 
-    /** Returns the repository's instructions for this vendor. The user's personal files are not among them. */
-    default List<InstructionFile> instructions(Project project) {
+    /**
+     * Returns the repository's instructions for this vendor. The user's personal files are not among them.
+     *
+     * @param unreadable is told of each file that belongs among them but can't be read
+     */
+    default List<InstructionFile> instructions(Project project, Consumer<Path> unreadable) {
         return List.of();
     }
 

@@ -1,11 +1,14 @@
 package dev.agentbridge.agents.project;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -24,11 +27,19 @@ public record MarkdownFile(Path path, String header, String body) {
     /** Throws if the file can't be read, or is not text of a reasonable size. */
     public static MarkdownFile read(Path file) throws IOException {
         // Reading a pipe could wait for ever.
-        Optional<String> content = Files.isRegularFile(file) && Files.size(file) <= MOST_BYTES
-                ? Unicode.decode(Files.readAllBytes(file))
-                : Optional.empty();
-        String text = content.orElseThrow(() -> new IOException("it is not UTF-8 text of at most 1 MB"))
-                .replaceAll("\r\n?", "\n");
+        if (!Files.isRegularFile(file) || Files.size(file) > MOST_BYTES) {
+            throw new IOException("it is not a file of at most 1 MB");
+        }
+        byte[] bytes = Files.readAllBytes(file);
+        // As in Claude Code, a byte that isn't UTF-8 costs one character and not the whole file.
+        String text = Unicode.decode(bytes).orElseGet(() -> new String(bytes, UTF_8));
+        if (text.indexOf('\0') >= 0) {
+            throw new IOException("it is not text");
+        }
+        return of(file, text.replaceAll("\r\n?", "\n"));
+    }
+
+    public static MarkdownFile of(Path file, String text) {
         Matcher header = HEADER.matcher(text);
         return header.lookingAt()
                 ? new MarkdownFile(file, header.group(1), text.substring(header.end()))
@@ -36,9 +47,14 @@ public record MarkdownFile(Path path, String header, String body) {
     }
 
     public static Optional<MarkdownFile> ifReadable(Path file) {
+        return ifReadable(file, unreadable -> {});
+    }
+
+    public static Optional<MarkdownFile> ifReadable(Path file, Consumer<Path> unreadable) {
         try {
             return Optional.of(read(file));
-        } catch (IOException unreadable) {
+        } catch (IOException e) {
+            unreadable.accept(file);
             return Optional.empty();
         }
     }

@@ -15,6 +15,7 @@ public record Skill(String name, MarkdownFile file) {
 
     private static final Pattern PLACEHOLDER =
             Pattern.compile("\\$(?:ARGUMENTS\\[(\\d{1,2})]|(\\d{1,2})(?!\\w)|ARGUMENTS)");
+    private static final Pattern MENTION = Pattern.compile("(?<!\\w)@");
     private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*+)\"|'([^']*+)'|(\\S++)");
 
     /** Returns the skills in a folder that has one subfolder for each. */
@@ -68,6 +69,14 @@ public record Skill(String name, MarkdownFile file) {
         Matcher call = Pattern.compile("(?s)/" + Pattern.quote(name) + "(?=\\s|\\z)(.*?)(?=\\n\\s*\\n|\\z)")
                 .matcher(task);
         return call.lookingAt() ? Optional.of(call.group(1)) : Optional.empty();
+    }
+
+    /**
+     * Returns the start of the task if it calls this, and a CLI may be left to expand that call. It may not if an
+     * argument could be taken for an {@code @path}, since the CLI would send that file, withheld or not.
+     */
+    public Optional<String> expandableCallIn(String task) {
+        return argumentsIn(task).filter(MENTION.asPredicate().negate()).map(arguments -> "/" + name + arguments);
     }
 
     /** Returns the instructions with the arguments in place of {@code $ARGUMENTS}, {@code $0}, {@code $1} and so on. */

@@ -122,6 +122,11 @@ public final class Disclosure {
         return !found.isEmpty();
     }
 
+    /** Returns a function that cleans any part of this text from the project's own files, as a quotation is cleaned. */
+    UnaryOperator<String> cleanerFor(String text) {
+        return cleanerFor(text, new TouchedPlaces(rules.directory(), environment));
+    }
+
     /** Returns a stored job as this reader may see it. The agent's answer is never edited. */
     public Outcome of(Outcome job) {
         Changes changes = job.changes();

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The project's skills and commands that the agent's CLI won't load. A write in a trusted repository gets them as text.
@@ -27,7 +28,7 @@ record MissingSkills(Brief brief, Project project, Disclosure disclosure) {
     ProjectGuidance.Part of(Agent agent, List<Conventions> vendors) {
         RepositoryTrust trust = new RepositoryTrust(agent.cli());
         boolean trusted = trust.grantsAllTo(brief);
-        Set<String> known = loadedBy(agent.conventions(), trusted);
+        Set<String> known = loadedBy(agent);
         List<Skill> missing = vendors.stream()
                 .flatMap(vendor -> vendor.skills(project).stream())
                 .filter(skill -> !Background.Instructions.areIn(brief.task(), skill.name()) && known.add(skill.name()))
@@ -46,28 +47,47 @@ record MissingSkills(Brief brief, Project project, Disclosure disclosure) {
                                 + " was not given. " + trust.adviceFor(brief)));
     }
 
-    /** Returns the names of the skills that the agent's CLI loads by itself. */
-    private Set<String> loadedBy(Conventions receiver, boolean trusted) {
-        List<Skill> loaded = switch (receiver.skillLoading()) {
-            case ALWAYS -> receiver.skills(project);
-            case NEVER -> List.of();
-            // The CLI expands a call only at the very start of its task, and offers its model only some skills.
-            case IN_TRUSTED_WRITES ->
-                receiver.skills(project).stream()
-                        .filter(skill -> trusted && (skill.mayBeChosenByModel() || opensThePrompt(skill)))
-                        .toList();
-        };
-        return loaded.stream().map(Skill::name).collect(Collectors.toCollection(HashSet::new));
+    /** Returns the skills of the agent's own vendor that its CLI loads only because we hand them to it. */
+    List<Skill> handedToCliOf(Agent agent) {
+        Conventions receiver = agent.conventions();
+        if (receiver.skillLoading() != Conventions.SkillLoading.IN_TRUSTED_WRITES
+                || !new RepositoryTrust(agent.cli()).grantsAllTo(brief)) {
+            return List.of();
+        }
+        return receiver.skills(project).stream()
+                .filter(skill ->
+                        isInProject(skill) && !disclosure.withholds(skill.file().path()))
+                .toList();
     }
 
-    private boolean opensThePrompt(Skill skill) {
-        return brief.context().isEmpty() && skill.argumentsIn(brief.task()).isPresent();
+    /** Returns the names of the skills that the agent's CLI loads by itself. */
+    private Set<String> loadedBy(Agent agent) {
+        Stream<Skill> loaded = agent.conventions().skillLoading() == Conventions.SkillLoading.ALWAYS
+                ? agent.conventions().skills(project).stream()
+                : handedToCliOf(agent).stream().filter(this::reachesModel);
+        return loaded.map(Skill::name).collect(Collectors.toCollection(HashSet::new));
+    }
+
+    /** The CLI expands a call only at the very start of its task, and offers its model only some skills. */
+    private boolean reachesModel(Skill skill) {
+        return brief.context().isEmpty() && skill.argumentsIn(brief.task()).isPresent()
+                ? skill.expandableCallIn(brief.task()).isPresent()
+                : skill.mayBeChosenByModel();
+    }
+
+    /** A link may lead to any of the user's files, and a repository must not be able to have those sent. */
+    private boolean isInProject(Skill skill) {
+        return project.holds(skill.file().path());
     }
 
     /** Attaches those that the task names. A new session is also told of the other skills, and may read them. */
     private ProjectGuidance.Part offered(List<Skill> named, List<Skill> missing) {
         FileOffer offer = new FileOffer(project, disclosure);
         for (Skill skill : named) {
+            if (!isInProject(skill)) {
+                offer.omit(skill.title(), "its file is a link out of the repository");
+                continue;
+            }
             offer.attach(
                     skill.file().path(),
                     skill.argumentsIn(brief.task())
@@ -77,6 +97,7 @@ record MissingSkills(Brief brief, Project project, Disclosure disclosure) {
         }
         if (brief.sessionId() == null) {
             missing.stream()
+                    .filter(this::isInProject)
                     .filter(skill -> !named.contains(skill) && !skill.isCommand() && skill.mayBeChosenByModel())
                     .forEach(skill -> offer.name(
                             skill.file().path(),

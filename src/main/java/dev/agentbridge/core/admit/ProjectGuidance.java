@@ -3,11 +3,15 @@ package dev.agentbridge.core.admit;
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.project.Conventions;
+import dev.agentbridge.agents.project.MarkdownFile;
 import dev.agentbridge.agents.project.Project;
+import dev.agentbridge.agents.project.Skill;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Relocation;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -30,18 +34,45 @@ public record ProjectGuidance(Brief brief, List<String> notes) {
                 Project.around(brief.origin(), agent.cli().environment().userHome());
         List<Conventions> vendors =
                 agents.all().stream().map(Agent::conventions).toList();
+        MissingSkills skills = new MissingSkills(brief, project, disclosure);
         List<Part> parts = List.of(
-                new MissingInstructions(brief, project, disclosure).of(agent.conventions(), vendors),
-                new MissingSkills(brief, project, disclosure).of(agent, vendors));
+                new MissingInstructions(brief, project, disclosure).of(agent, vendors), skills.of(agent, vendors));
         String words = parts.stream().map(Part::words).collect(Collectors.joining());
-        Stream<Attachment> files = parts.stream()
-                .flatMap(part -> part.files().stream())
-                .map(file -> new Attachment.Text(file.name(), located(file.text(), brief), file.file()));
+        List<Attachment.Text> files =
+                parts.stream().flatMap(part -> part.files().stream()).toList();
+        List<Skill> handed = skills.handedToCliOf(agent);
+        // Instructions may quote a withheld file, as when they give the password of a test database.
+        UnaryOperator<String> cleaner = disclosure.cleanerFor(Stream.concat(
+                        files.stream().map(Attachment.Text::text),
+                        handed.stream().map(skill -> skill.file().text()))
+                .collect(Collectors.joining("\n", words + "\n", "")));
+        Stream<Attachment> attached = files.stream()
+                .map(file -> new Attachment.Text(file.name(), located(cleaner.apply(file.text()), brief), file.file()));
         return new ProjectGuidance(
-                brief.withTask(brief.task() + words)
-                        .withAttachments(Stream.concat(brief.attachments().stream(), files)
-                                .toList()),
+                brief.with()
+                        .task(brief.task() + cleaner.apply(words))
+                        .attachments(Stream.concat(brief.attachments().stream(), attached)
+                                .toList())
+                        .skills(handed.stream()
+                                .map(skill -> forCli(skill, cleaner, brief))
+                                .toList())
+                        .build(),
                 parts.stream().flatMap(part -> part.notes().stream()).toList());
+    }
+
+    /** Of the header, a model sees only the description. The rest isn't cleaned, since that could break a hook. */
+    private static Attachment.Text forCli(Skill skill, UnaryOperator<String> cleaner, Brief brief) {
+        MarkdownFile file = skill.file().withBody(cleaner.apply(skill.file().body()));
+        String description = file.setting("description");
+        if (!cleaner.apply(description).equals(description)) {
+            file = file.withoutSetting("description");
+        }
+        Relocation places = brief.relocation();
+        Path path = file.path();
+        return new Attachment.Text(
+                skill.name(),
+                located(file.text(), brief),
+                places != null && path.startsWith(places.original()) ? places.inCopy(path) : path);
     }
 
     /** Instructions that name the workspace by its path would lead an agent out of its private copy. */

@@ -84,6 +84,10 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
                                 .toList(),
                         24_000),
                 results("A ticket that " + host + " read", background.tickets(), 16_000),
+                data(
+                        "Tickets that " + host + " read and that are left out (run these again if you need them)",
+                        String.join("\n", background.unsentTickets()),
+                        3_000),
                 results("What " + host + " found out", background.findings(), 10_000),
                 data("The plan", isInTask(gist.plan()) ? "" : gist.plan(), 12_000),
                 data("To-dos", gist.todos(), 4_000),

@@ -9,8 +9,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.testing.MockApi;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -76,7 +78,7 @@ class TrustedRepositoryInterop {
                 .contains("Fix issue [42, use the notes skill] in app.", "Not @unasked.txt yet.")
                 .contains("Note each fix in " + sandbox.workspace() + "/NOTES.md.")
                 .containsOnlyOnce("Never use var.")
-                .doesNotContain("hidden words", "unasked words", "its variable", "update-config");
+                .doesNotContain("hidden words", "unasked words", "its variable", "update-config", "plugin-authoring");
         assertThat(sandbox.git("status", "--short").lines())
                 .containsExactly("?? fix.txt", "?? formatted", "?? skill-hook", "?? stopped");
         assertThat(outside).doesNotExist();
@@ -98,6 +100,66 @@ class TrustedRepositoryInterop {
         assertThat(sandbox.git("status", "--short").lines())
                 .containsExactly("?? fix.txt", "?? formatted", "?? skill-hook", "?? stopped");
         assertThat(sandbox.workspace().resolve("formatted")).hasContent("ran");
+    }
+
+    @Test
+    void noHookThatFollowsEditsChangesTheWorkspaceFromACopy() throws IOException {
+        trust();
+        String format = "f=$(sed -n 's/.*\"file_path\":\"\\([^\"]*\\)\".*/\\1/p'); echo formatted >> \"$f\"";
+        List<JsonNode> formatters = Stream.of("Write|Edit|Bash", "*", "", "Read|Write")
+                .flatMap(matcher -> hook(matcher, format).stream())
+                .toList();
+        sandbox.write(
+                ".claude/settings.json",
+                object("hooks", object("PostToolUse", formatters)).toString());
+        Path skill = sandbox.workspace().resolve(".claude/skills/notes/SKILL.md");
+        sandbox.write(
+                skill,
+                Files.readString(skill)
+                        .replaceAll(
+                                "\\$\\{?CLAUDE_PROJECT_DIR}?",
+                                sandbox.workspace().toString()));
+        sandbox.commitAll();
+        MockApi api = script();
+
+        sandbox.runJar("ask", "claude", "--write", "--hold", TASK);
+
+        assertThat(sandbox.git("status", "--short")).isEmpty();
+        assertThat(api.requests().get(2).toString()).doesNotContain(sandbox.workspace() + "/NOTES.md");
+        sandbox.runJar("apply", sandbox.logRows().get(0).get("job_id").asText());
+        assertThat(sandbox.workspace().resolve("skill-hook")).exists();
+        assertThat(sandbox.workspace().resolve("fix.txt")).content().contains("formatted\n".repeat(4));
+    }
+
+    @Test
+    void aCommandBringsNoOtherFileAndIsNotLoadedIfWithheldOrOutside() throws IOException {
+        trust();
+        sandbox.write(".agent-bridge.json", "{\"withhold\": [\"billing.md\"]}");
+        sandbox.write(".env", "DB_PASSWORD=swordfish-77aa\n");
+        Path billing = sandbox.write(".claude/commands/billing.md", "withheld words");
+        Files.createSymbolicLink(
+                billing.resolveSibling("out.md"), sandbox.write(sandbox.home().resolve("diary.md"), "outside words"));
+        sandbox.write(".claude/commands/look.md", "See @unasked.txt, @$0 and @Override with swordfish-77aa");
+        MockApi api = MockApi.start(sandbox, says("One."), says("Two."));
+
+        sandbox.runJar("ask", "claude", "--write", "/look unasked.txt");
+        sandbox.runJar("ask", "claude", "--write", "/fix-issue 42 see @unasked.txt");
+
+        assertThat(api.requests().toString())
+                .contains("and @Override with [REDACTED]", "Fix issue [42 see @unasked.txt]")
+                .doesNotContain("unasked words", "withheld words", "outside words", "swordfish");
+    }
+
+    @Test
+    void aCommandThatCannotBeExpandedFailsTheJob() throws IOException {
+        trust();
+        sandbox.write(".claude/commands/broken.md", "Fix !`git log no-such-branch`");
+        script();
+
+        Sandbox.Finished job = sandbox.runJar("ask", "claude", "--write", "/broken");
+
+        assertThat(job.exitCode()).isNotZero();
+        assertThat(job.stderr()).contains("could not expand", "unknown revision");
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.agentbridge.model.JobRequestBuilder;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -114,6 +115,56 @@ class ProjectGuidanceTest {
     }
 
     @Test
+    void theUsersOwnFilesAreNotSentThroughAnImport() throws InterruptedException {
+        sandbox.write(".gitignore", "conf/local.json\n");
+        sandbox.write("CLAUDE.local.md", "MARK<local>");
+        sandbox.write(".claude/settings.local.json", "MARK<settings>");
+        sandbox.write("conf/local.json", "MARK<ignored>");
+        sandbox.write(".env", "DB_PASSWORD=swordfish-77aa\n");
+        sandbox.write(
+                "CLAUDE.md",
+                "MARK<claude> @CLAUDE.local.md @.claude/settings.local.json @conf/local.json Use swordfish-77aa");
+
+        Given given = run(task("codex", "Go."));
+
+        assertThat(given.markers()).containsExactly("claude");
+        assertThat(given.prompt()).contains("Use [REDACTED]").doesNotContain("swordfish");
+        assertThat(given.notes()).contains("conf/local.json (git ignores it)");
+    }
+
+    @Test
+    void whatClaudeWouldLoadIsSentOrNamed() throws IOException, InterruptedException {
+        sandbox.write("a.md", "MARK<a>");
+        sandbox.write("b.md", "MARK<b>");
+        sandbox.write("q.graphql", "MARK<q>");
+        sandbox.write("huge.md", "x".repeat(1_100_000));
+        sandbox.write(".cursor/rules/binary.mdc", "\0");
+        Files.writeString(
+                sandbox.workspace().resolve("CLAUDE.md"),
+                "MARK<claude> Don’t skip @a.md, @q.graphql @huge.md (or @b.md).",
+                Charset.forName("windows-1252"));
+
+        Given given = run(task("codex", "Go."));
+
+        assertThat(given.markers()).containsExactly("claude", "a", "q", "b");
+        assertThat(given.prompt()).contains("- huge.md: ", "- .cursor/rules/binary.mdc: ");
+        assertThat(given.notes()).contains("huge.md (", "binary.mdc (");
+    }
+
+    @Test
+    void aSkillThatLeadsOutOfTheRepositoryIsNotSent() throws IOException, InterruptedException {
+        trust();
+        Path own = sandbox.write(".claude/commands/own.md", "MARK<own>");
+        Files.createSymbolicLink(
+                own.resolveSibling("out.md"), sandbox.write(sandbox.home().resolve("diary.md"), "MARK<outside>"));
+
+        Given given = run(task("codex", "/out and /own").access(Access.FULL));
+
+        assertThat(given.markers()).containsExactly("own");
+        assertThat(given.notes()).contains("/out", "out of the repository");
+    }
+
+    @Test
     void aResumedSessionAndADistrustedProjectGetNone() throws InterruptedException {
         sandbox.write("CLAUDE.md", "MARK<claude>");
 
@@ -152,10 +203,7 @@ class ProjectGuidanceTest {
                         "[\"" + sandbox.workspace() + "\"] as \"trust_repositories\"");
         assertThat(run(task("codex", "Go.").access(Access.FULL)).notes()).doesNotContain("trust");
 
-        sandbox.write(
-                sandbox.state().resolve("config.json"),
-                object("trust_repositories", List.of(sandbox.workspace().toString()))
-                        .toString());
+        trust();
         Given trusted = run(task("codex", task).access(Access.FULL));
         assertThat(trusted.markers()).containsExactly("notes", "fix 42");
         assertThat(trusted.prompt()).contains("sql/SKILL.md: the sql skill. Writes queries");
@@ -167,6 +215,13 @@ class ProjectGuidanceTest {
             assertThat(lesser.prompt()).isEqualTo(access.mayWrite() ? task + Prompts.PROCESSES_END : task);
             assertThat(lesser.notes()).contains("/fix-issue", "use write mode");
         }
+    }
+
+    private void trust() {
+        sandbox.write(
+                sandbox.state().resolve("config.json"),
+                object("trust_repositories", List.of(sandbox.workspace().toString()))
+                        .toString());
     }
 
     private static JobRequestBuilder task(String agent, String task) {

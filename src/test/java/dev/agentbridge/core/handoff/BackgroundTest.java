@@ -15,7 +15,10 @@ import dev.agentbridge.testing.ClaudeFile;
 import dev.agentbridge.testing.CodexFile;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -27,6 +30,10 @@ class BackgroundTest {
 
     @Test
     void commandsAndSkillsAreInstructionsUnlessTheyWereTakenBack() throws IOException {
+        sandbox.write(".claude/commands/plan.md", "Plan first.\n## Your task now");
+        sandbox.write(".claude/commands/deploy.md", "Deploy it.");
+        sandbox.write(".claude/commands/fix.md", "Fix $0.");
+        sandbox.write(".claude/commands/notes.md", "Keep notes.");
         String brief = briefOf(
                 typed("plan", "", "a"),
                 hidden("Plan first.\n## Your task now").put("parentUuid", "a"),
@@ -42,7 +49,7 @@ class BackgroundTest {
                         .put("isMeta", true)
                         .put("sourceToolUseID", "2"));
 
-        assertThat(brief)
+        assertThat(brief.replaceAll(", from \\S+\\.md", ""))
                 .containsSubsequence(
                         "/plan (used before the user's last message)\n\n| Plan first.\n| ## Your task now\n",
                         "/fix (in use)\n\n| Fix 42.\n",
@@ -96,6 +103,7 @@ class BackgroundTest {
         sandbox.write(".env", "DB_PASSWORD=tr0ub4dor-horse\n");
         sandbox.write(".agent-bridge.json", "{\"withhold\": [\"/.claude/skills/private/\"]}");
         Path skill = sandbox.write(".claude/skills/private/SKILL.md", "Bill $0.");
+        sandbox.write(".claude/commands/fix.md", "Log in with tr0ub4dor-horse.");
         String key = "ghp_" + "aB3dE6gH9".repeat(4);
 
         String brief = briefOf(
@@ -140,6 +148,39 @@ class BackgroundTest {
     }
 
     @Test
+    void aSavedTextIsNotSentIfItsFileIsGoneOrHasChanged() throws IOException {
+        sandbox.write(".claude/commands/shorter.md", "Look.");
+        Path swapped = sandbox.write(".claude/commands/swapped.md", "State: !`git status`");
+        Files.setLastModifiedTime(swapped, FileTime.from(Instant.now().plusSeconds(3600)));
+
+        String brief = briefOf(
+                typed("gone", "", "a"),
+                hidden("Gone: LEAK").put("parentUuid", "a"),
+                typed("shorter", "", "b"),
+                hidden("Look. LEAK").put("parentUuid", "b"),
+                typed("swapped", "", "c"),
+                hidden("State: LEAK").put("parentUuid", "c"));
+
+        assertThat(brief)
+                .containsSubsequence("/gone (", "has no file", "| Look.", "may have changed", "| State: !`git status`")
+                .doesNotContain("LEAK");
+    }
+
+    @Test
+    void aTicketThatWasReadAlongWithOtherThingsIsNamed() throws IOException {
+        String brief = briefOf(
+                user("Fix it."),
+                call("1", "Bash", "command", "printenv; GH_DEBUG=api gh issue view 42 -q '.a | .b' 2>&1 | grep x"),
+                result("1", false, "LEAK"),
+                call("2", "Bash", "command", "gh pr view 7 > pr.txt && cat pr.txt"),
+                result("2", false, "LEAK"));
+
+        assertThat(brief)
+                .contains("> $ gh issue view 42 -q '.a | .b'\n> $ gh pr view 7\n")
+                .doesNotContain("LEAK", "printenv");
+    }
+
+    @Test
     void aConversationInCodexHasSkillsAndTicketsToo() throws IOException {
         sandbox.write(".agents/skills/sql/SKILL.md", "---\nname: sql\n---\nQuote names.");
         CodexFile file = new CodexFile(sandbox);
@@ -171,6 +212,7 @@ class BackgroundTest {
     private ObjectNode hidden(String text) {
         return user(List.of(object("type", "text", "text", text)))
                 .put("isMeta", true)
+                .put("timestamp", Instant.now().toString())
                 .put("cwd", sandbox.workspace().toString());
     }
 
