@@ -85,7 +85,9 @@ async function userCommand($, words) {
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
   const argv = [...session.launcher, ...words];
   const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
-  const text = shown(`\n${stdout}${stderr}`);
+  // A job's task is printed on stderr, and belongs before its answer.
+  const task = /^task:\n(?: {2}.*\n)*\n/.exec(stderr)?.[0] ?? "";
+  const text = shown(`\n${task}${stdout}${stderr.slice(task.length)}`);
   const suggested = /(?<=^To (?:undo|redo|apply|discard|run or edit it|see |watch it)[^:\n]*: )agent-bridge/gm;
   return { text: text.replace(suggested, "/bridge").trimEnd(), exitCode };
 }

@@ -98,6 +98,7 @@ class SecondReleasedHomeIT {
         assertDone(control(client, "apply", HELD));
         assertThat(file("held.txt")).hasContent("held");
 
+        assertThat(client.call("job_result", "job_id", FAILED_CHECK).text()).contains("action apply and force");
         assertDone(control(client, "discard", FAILED_CHECK));
         for (String job : List.of(HELD, LANDED, DISCARDED, FAILED_CHECK)) {
             assertThat(control(client, "apply", job).status()).as(job).isEqualTo("refused");

@@ -30,13 +30,17 @@ final class TurnReport {
     /** Shows the receipt if there is something to report: changes, denied tool calls, notes, ended processes or a limit. */
     static void showReceipt(Outcome outcome, TurnStream stream) {
         Changes changes = outcome.changes();
-        String receipt = Updates.verbatim(Receipt.of(outcome, ReceiptReader.atTerminal(), LINES_AROUND_RECEIPT));
+        int nextStep = NextStep.inChat(outcome).isPresent() ? 1 : 0;
+        String receipt =
+                Updates.verbatim(Receipt.of(outcome, ReceiptReader.atTerminal(), LINES_AROUND_RECEIPT + nextStep));
         String job = " (job " + outcome.jobId() + ")";
         if (changes != null && !changes.files().isEmpty()) {
             int count = changes.files().size();
             String what = count == 1 ? Excerpts.oneLine(changes.files().get(0).path(), 80) : count + " files";
             String undo = outcome.canUndo() ? "Undo: `" + Receipt.undoCommand(outcome) + "`\n" : "";
-            stream.remark("Changed " + what + job, undo + "Diff: `" + Receipt.diffCommand(outcome) + "`\n\n" + receipt);
+            String command = Receipt.diffCommand(outcome);
+            String diff = receipt.contains(command) ? "" : "Diff: `" + command + "`\n";
+            stream.remark("Changed " + what + job, undo + diff + "\n" + receipt);
         } else if (changes != null && !changes.recorded()) {
             stream.remark("Changes were not recorded" + job, receipt);
         } else if (!outcome.ending().denied().isEmpty()) {

@@ -14,6 +14,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.Exit;
+import dev.agentbridge.process.OpenCommand;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Restarts;
 import dev.agentbridge.process.Supervised;
@@ -113,10 +114,11 @@ public final class AgentRunner {
     }
 
     private static List<EndedProcess> endedIn(AgentRun run, Exit exit, Command command) {
-        return exit.ended().isEmpty()
+        List<OpenCommand> open = run.shellLines().open();
+        return exit.ended().isEmpty() && open.isEmpty()
                 ? List.of()
                 : new Restarts(run.shellLines().all(), run.brief().located(command.environment()))
-                        .of(exit.ended()).stream()
+                        .of(exit.ended(), open).stream()
                                 .map(process -> process.withText(run.transcript()::withoutSecrets))
                                 .toList();
     }

@@ -20,6 +20,11 @@ import java.util.regex.Pattern;
 public final class ChildEnvironment {
     private static final String PASS_ENV = "AGENT_BRIDGE_PASS_ENV";
     public static final String HOW_TO_PASS = "If it needs one, list its name in " + PASS_ENV + ".";
+
+    /** What the note on withheld variables calls a check. */
+    public static final String CHECK = "the verify command";
+
+    private static final String WITHHELD_FROM = "These variables hold secrets, so they were withheld from ";
     private static final String HELD_BACK = " was held back, because it bills the API instead of your plan; set ";
     private static final Pattern SEPARATORS = Pattern.compile("[,;\\s]+");
 
@@ -77,8 +82,15 @@ public final class ChildEnvironment {
                 .toList();
         return names.isEmpty()
                 ? Optional.empty()
-                : Optional.of("These variables hold secrets, so they were withheld from " + program + ": "
-                        + String.join(", ", names) + ". " + HOW_TO_PASS);
+                : Optional.of(WITHHELD_FROM + program + ": " + String.join(", ", names) + ". " + HOW_TO_PASS);
+    }
+
+    /** Returns the variables that this note says were withheld from a check. It is empty for any other note. */
+    public static List<String> withheldFromCheck(String note) {
+        String opening = WITHHELD_FROM + CHECK + ": ";
+        return note.startsWith(opening)
+                ? List.of(SEPARATORS.split(note.substring(opening.length()).replace(". " + HOW_TO_PASS, ""), -1))
+                : List.of();
     }
 
     /** Returns the advice for an agent that isn't logged in, and was not given the API keys that the user has set. */

@@ -23,19 +23,18 @@ import org.jspecify.annotations.Nullable;
  * Works out the command that starts one process again from the user's own shell. It gives none rather than one that
  * would not work.
  *
- * @param commands the lines that the run is known to have given to a shell
  * @param given the variables with which the run began
  */
-record RestartCommand(Start start, List<String> commands, Map<String, String> given) {
+record RestartCommand(Start start, TypedLines typed, Map<String, String> given) {
     /** A command is never cut, so a longer one is left out. */
-    private static final int MOST_CHARS = 1000;
+    static final int MOST_CHARS = 1000;
 
     /** npm's title has the words of its command line, without its own options and without the {@code --} after them. */
     private static final Pattern NPM_TITLE =
             Pattern.compile("(npm (?:run(?:-script)? \\S+|start|test|exec))(?: (.+))?");
 
     /** The shell sets these by itself, and {@link #program} stands in for the {@code PATH}. */
-    private static final Set<String> SHELLS_OWN = Set.of("PATH", "PWD", "OLDPWD", "SHLVL", "_");
+    static final Set<String> SHELLS_OWN = Set.of("PATH", "PWD", "OLDPWD", "SHLVL", "_");
 
     /** {@code child} is how the process's first child was started, if that is known. */
     Optional<ShellCommand> find(@Nullable Start child) {
@@ -79,7 +78,10 @@ record RestartCommand(Start start, List<String> commands, Map<String, String> gi
                 .map(program -> new ShellCommand(
                         directory.toString(),
                         variables,
-                        Stream.concat(Stream.of(program), words.stream().skip(1))
+                        Stream.concat(
+                                        Stream.of(program),
+                                        typed.withoutFilledIn(words, directory.toString()).stream()
+                                                .skip(1))
                                 .toList()));
     }
 
@@ -115,22 +117,15 @@ record RestartCommand(Start start, List<String> commands, Map<String, String> gi
 
     /**
      * Returns the variables that the run's commands set for the process. The CLI and the shell's profile set many more,
-     * which the user doesn't need. A value that a command printed may come from any file, so it is hidden.
+     * which the user doesn't need. A value that the shell filled in may come from any file, so it is hidden.
      */
     private List<String> variables() {
         List<String> settings = new ArrayList<>();
         new TreeMap<>(start.variables()).forEach((name, value) -> {
-            if (!SHELLS_OWN.contains(name) && !value.equals(given.get(name)) && isAssigned(name, "")) {
-                settings.add(name + "=" + (isAssigned(name, "\\S*(?:\\$\\((?!\\()|`)") ? Redaction.HIDDEN : value));
+            if (!SHELLS_OWN.contains(name) && !value.equals(given.get(name)) && typed.assign(name)) {
+                settings.add(name + "=" + (typed.fillIn(name) ? Redaction.HIDDEN : value));
             }
         });
         return settings;
-    }
-
-    private boolean isAssigned(String name, String valuePattern) {
-        return name.matches("[A-Za-z_]\\w*")
-                && commands.stream()
-                        .anyMatch(Pattern.compile("(?<![\\w-])" + name + "=" + valuePattern)
-                                .asPredicate());
     }
 }

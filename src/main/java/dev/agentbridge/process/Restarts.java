@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Tells what a run had left running, and how to start each of those things again. A dev server is usually several
@@ -21,7 +22,7 @@ public final class Restarts {
     private static final Pattern STARTS_IN_BACKGROUND = Pattern.compile(IN_BACKGROUND);
     private static final Pattern LOOP_IN_BACKGROUND = Pattern.compile("\\bdone\\b[^;\\n]{0,200}" + IN_BACKGROUND);
 
-    private final List<String> commands;
+    private final TypedLines typed;
     private final Map<String, String> given;
 
     /**
@@ -31,7 +32,7 @@ public final class Restarts {
      * @param given the variables with which the run began, and which the user therefore has too
      */
     public Restarts(List<String> commands, Map<String, String> given) {
-        this.commands = commands;
+        this.typed = new TypedLines(commands);
         this.given = given;
     }
 
@@ -45,20 +46,30 @@ public final class Restarts {
         return found;
     }
 
+    /** Also names the commands that never completed and are not among {@code ended}, because their CLI ended them. */
+    public List<EndedProcess> of(List<SeenProcess> ended, List<OpenCommand> open) {
+        return Stream.concat(
+                        of(ended).stream(),
+                        open.stream()
+                                .filter(command -> ended.stream().noneMatch(command::mayBe))
+                                .map(OpenCommand::asEnded))
+                .toList();
+    }
+
     /** {@code mayBeHelper} is true where the run's program may have started the process for itself, as an MCP server. */
     private void visit(SeenProcess process, boolean mayBeHelper, List<SeenProcess> all, List<EndedProcess> found) {
         Start start = process.start();
         List<SeenProcess> children =
                 all.stream().filter(other -> other.parent() == process.pid()).toList();
         if (start == null) {
-            found.add(new EndedProcess(SecretWords.hiddenIn(process.commandLine()), null));
+            found.add(new EndedProcess(SecretWords.hiddenIn(nameOf(List.of(process.commandLine()), ""), ""), null));
             return;
         }
         if (isFedByAnother(start, all)) {
             return;
         }
         boolean isWrapper = isWrapper(start);
-        boolean isHelper = mayBeHelper && !isWrapper && !wasTyped(process.commandLine());
+        boolean isHelper = mayBeHelper && !isWrapper && !typed.contain(process.commandLine());
         // What a loop is running at the moment is only one of its steps.
         boolean isLoop =
                 isWrapper && LOOP_IN_BACKGROUND.matcher(process.commandLine()).find();
@@ -66,13 +77,14 @@ public final class Restarts {
             children.forEach(child -> visit(child, isHelper, all, found));
             return;
         }
-        SecretWords secrets = new SecretWords(start);
+        SecretWords secrets =
+                new SecretWords(start, name -> !RestartCommand.SHELLS_OWN.contains(name) && typed.fillIn(name));
         Optional<ShellCommand> restart = isWrapper || isHelper
                 ? Optional.empty()
-                : new RestartCommand(start, commands, given)
+                : new RestartCommand(start, typed, given)
                         .find(children.isEmpty() ? null : children.get(0).start());
         found.add(new EndedProcess(
-                String.join(" ", secrets.hiddenIn(start.words())),
+                nameOf(secrets.hiddenIn(start.words()), start.directory()),
                 restart.map(secrets::hiddenIn).orElse(null)));
     }
 
@@ -96,17 +108,14 @@ public final class Restarts {
         }
         String script = words.get(words.size() - 1);
         return words.stream().anyMatch(SCRIPT_FLAG.asMatchPredicate())
-                && (!wasTyped(script) || STARTS_IN_BACKGROUND.matcher(script).find());
+                && (!typed.contain(script)
+                        || STARTS_IN_BACKGROUND.matcher(script).find());
     }
 
-    /** Quotes are ignored, since the shell has taken them out of a process's words, and so is npm's {@code --}. */
-    private boolean wasTyped(String line) {
-        String wanted = unquoted(line);
-        return !wanted.isBlank()
-                && commands.stream().anyMatch(command -> unquoted(command).contains(wanted));
-    }
-
-    private static String unquoted(String line) {
-        return line.replaceAll("['\"\\\\]", "").replace(" -- ", " ");
+    /** A title has all the words in one. */
+    private String nameOf(List<String> words, String directory) {
+        return String.join(
+                " ",
+                typed.withoutFilledIn(words.size() == 1 ? List.of(words.get(0).split(" ", -1)) : words, directory));
     }
 }

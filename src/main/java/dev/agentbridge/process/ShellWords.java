@@ -2,7 +2,9 @@ package dev.agentbridge.process;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Splits a shell's line into its commands and their words. It expands nothing, and doesn't look inside quotes. */
@@ -11,13 +13,33 @@ public final class ShellWords {
     private static final Pattern TOKEN =
             Pattern.compile("(?s)((?:'[^']*+'|\"(?:\\\\.|[^\"\\\\])*+\"|\\\\.|[^\\s'\"\\\\;&|()`])++)|[;&|()`\\n]");
 
+    private static final Pattern QUOTED = Pattern.compile("(?s)'([^']*+)'|\"((?:\\\\.|[^\"\\\\])*+)\"|\\\\(.)");
+
     private static final Pattern BEFORE_THE_PROGRAM =
             Pattern.compile("(?s)!|\\{|if|elif|then|else|while|until|do|time|env|command|exec|\\w+=.*");
 
     /** A word as it is written, and where it is in the line. */
-    public record Word(String text, int start, int end) {}
+    public record Word(String text, int start, int end) {
+        /** Returns the word without its quotes and escapes. */
+        public String value() {
+            return QUOTED.matcher(text)
+                    .replaceAll(part -> Matcher.quoteReplacement(
+                            part.group(2) != null
+                                    ? part.group(2).replaceAll("\\\\([\"\\\\$`])", "$1")
+                                    : Objects.requireNonNullElse(part.group(1), part.group(3))));
+        }
+    }
 
     private ShellWords() {}
+
+    /** Returns every word of the line, including keywords and variables. */
+    static List<Word> all(String line) {
+        return TOKEN.matcher(line)
+                .results()
+                .filter(token -> token.group(1) != null)
+                .map(token -> new Word(token.group(1), token.start(), token.end()))
+                .toList();
+    }
 
     /** Returns the words of each command from its program on, without any keywords or variables before that. */
     public static List<List<Word>> commands(String line) {

@@ -90,6 +90,11 @@ public record WriteRecord(
             @Nullable String laterCheck,
             @Nullable List<String> landingNotes)
             implements WriteRecordResultRecordBuilder.With {
+        /** True if no check has passed on the result, and nobody has edited or checked it since its job. */
+        public boolean standsAsItsJobLeftIt() {
+            return passedOn == null && revision == null && laterCheck == null;
+        }
+
         public static ResultRecord begun(int number, long fingerprint, Instant now) {
             return new ResultRecord(
                     number,

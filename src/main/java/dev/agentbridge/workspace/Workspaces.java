@@ -179,13 +179,13 @@ public final class Workspaces {
     }
 
     /** Brings the changes that were stored with a job up to date. Returns empty if its snapshots are gone or damaged. */
-    public Optional<Changes> asTheyStand(String jobId, Changes stored) {
+    public Optional<Changes> asTheyStand(String jobId, Changes stored, boolean jobFailedCheck) {
         try {
             WriteFolder folder = folderOf(jobId, "undo");
             WriteRecord record = folder.record();
             Optional<IsolatedResult> result = record.copy() == null ? Optional.empty() : copies.resultIn(folder);
             if (result.isPresent()) {
-                return Optional.of(result.get().asItStands(stored));
+                return Optional.of(result.get().asItStands(stored, jobFailedCheck));
             }
             // The notes of a job without a last snapshot say how to undo it, which is out of date once that is done.
             boolean outdated = !stored.recorded() && record.standing() == Changes.Standing.UNDONE;

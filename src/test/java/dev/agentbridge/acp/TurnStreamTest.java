@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentEvent.Progress;
+import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.testing.FailedWrite;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,5 +77,18 @@ class TurnStreamTest {
                         "tool_call Serve in_progress",
                         "tool_call_update Serve failed");
         assertThat(sent.get(2).at("/content/0/content/text").asText()).isEqualTo("````\n```\nx\n````");
+    }
+
+    @Test
+    void aReceiptFitsTwentyLinesWithItsTitleAndErrorAndGivesEachCommandOnce() {
+        Outcome failed = FailedWrite.outcome();
+        Outcome job = failed.withEnding(failed.ending().withNotes(List.of()).withEndedProcesses(List.of()));
+
+        TurnReport.showReceipt(job, stream);
+
+        String shown = sent.get(0).get("title").asText() + "\n"
+                + sent.get(0).at("/content/0/content/text").asText() + "\n" + TurnReport.cause(job);
+        assertThat(shown).containsOnlyOnce("--diff").contains("verify: exit code 1");
+        assertThat(shown.lines()).hasSizeLessThanOrEqualTo(20);
     }
 }

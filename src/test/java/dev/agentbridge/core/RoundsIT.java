@@ -66,7 +66,7 @@ class RoundsIT {
 
         assertThat(client.call("ask_cursor", "task", "a", "mode", "write", "verify", check, "retries", 1)
                         .receipt())
-                .contains("round 2: verify_failed");
+                .contains("round 2: verify failed with exit code");
         assertThat(cursor.calls()).hasSize(2);
         assertThat(client.call("ask_cursor", "task", "a", "mode", "write", "verify", check, "retries", 3)
                         .receipt())

@@ -119,6 +119,57 @@ class RestartsTest {
                 .containsExactly(own.toString(), "5");
     }
 
+    @Test
+    void whatTheShellFilledInIsHiddenWhereverItStands() {
+        sandbox.write("serve.sh", SERVER);
+        sandbox.write("values", "A=sword; B=fishes; C=marlin");
+        sandbox.set("OUT", sandbox.root().resolve("out"));
+
+        List<EndedProcess> ended = leftBy(". ./values; PG=\"x $A\" sh serve.sh -p$B --id \"$C\" $PWD/values &");
+
+        assertThat(ended.toString()).doesNotContain("sword", "fishes", "marlin");
+        assertThat(Shell.lineForUser(ended.get(0).restart(), sandbox.workspace()))
+                .isEqualTo("PG='[REDACTED]' sh serve.sh '-p[REDACTED]' --id '[REDACTED]' " + sandbox.workspace()
+                        + "/values");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            cat --requirepass hunter         | cat --requirepass [REDACTED]
+            cat -u admin:hunter              | cat -u admin:[REDACTED]
+            cat --user=admin:hunter          | cat --user=admin:[REDACTED]
+            cat -H 'X-Api-Key: hunter two'   | cat -H X-Api-Key: [REDACTED]
+            cat -u 1000:1000 --bypass cache  | cat -u 1000:1000 --bypass cache
+            cat -H 'Accept: text/html'       | cat -H Accept: text/html
+            """)
+    void aTypedPasswordIsKnownByItsPlace(String line, String shown) {
+        String[] words =
+                ShellWords.all(line).stream().map(ShellWords.Word::value).toArray(String[]::new);
+
+        List<EndedProcess> ended = new Restarts(List.of(line), Map.of())
+                .of(
+                        List.of(seen(2, 1, false, words)),
+                        List.of(new OpenCommand("true; " + line.replace("cat", "tac"), "/")));
+
+        assertThat(ended.get(0).commandLine()).isEqualTo(shown);
+        assertThat(ended).hasSize(2).asString().doesNotContain("hunter", "two");
+    }
+
+    @Test
+    void aCommandThatNeverCompletedIsNamedOnce() {
+        List<OpenCommand> open = List.of(
+                new OpenCommand("cd web && sleep 5", "/"),
+                new OpenCommand("PORT=1 npm run dev", "/web"),
+                new OpenCommand("make | tee log", "/"),
+                new OpenCommand("vite", null));
+
+        assertThat(new Restarts(List.of(), sandbox.environment().variables())
+                        .of(List.of(seen(2, 1, false, "sleep", "5")), open))
+                .extracting(ended ->
+                        ended.restart() == null ? null : Shell.lineForUser(ended.restart(), sandbox.workspace()))
+                .containsExactly("sleep 5", "cd /web && PORT=1 npm run dev", "cd / && bash -c 'make | tee log'", null);
+    }
+
     private List<String> lines(List<SeenProcess> tree, String typed) {
         return new Restarts(List.of(typed), sandbox.environment().variables())
                 .of(tree).stream()

@@ -34,6 +34,7 @@ final class CodexDecoder implements StreamDecoder {
     private final CodexCredentials credentials;
     private final SessionMeter meter;
     private final @Nullable AnswerSchema schema;
+    private final RunningCommands running;
     private final CodexSteps steps;
     private final CodexSandbox sandbox;
     private final List<Path> placeholders;
@@ -52,7 +53,8 @@ final class CodexDecoder implements StreamDecoder {
         this.credentials = credentials;
         this.meter = meter;
         this.schema = schema;
-        this.steps = new CodexSteps(run);
+        this.running = new RunningCommands(run.shellLines());
+        this.steps = new CodexSteps(run, running);
         this.sandbox = new CodexSandbox(credentials);
         this.placeholders = run.brief().access().mayWrite() ? sandbox.placeholders(run) : List.of();
     }
@@ -92,6 +94,9 @@ final class CodexDecoder implements StreamDecoder {
     public CliReport report(String diagnostics) {
         CodexSandbox.remove(placeholders);
         meter.report(session, completed || failure != null);
+        if (completed || failure != null) {
+            running.report(new Rollouts(credentials.cli().environment()), session);
+        }
         if (session != null && failure == null && !run.brief().options().persistSession()) {
             new UnsavedRunMeter(run, credentials).report();
         }

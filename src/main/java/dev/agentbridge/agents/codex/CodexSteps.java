@@ -21,12 +21,14 @@ final class CodexSteps {
 
     private final AgentRun run;
     private final Transcript transcript;
+    private final RunningCommands running;
     private boolean hasSubagents;
     private boolean sandboxWorked;
     private boolean editFailed;
     private @Nullable String complaint;
 
-    CodexSteps(AgentRun run) {
+    CodexSteps(AgentRun run, RunningCommands running) {
+        this.running = running;
         this.run = run;
         this.transcript = run.transcript();
     }
@@ -90,7 +92,7 @@ final class CodexSteps {
 
     private void command(String id, JsonView item, boolean done) {
         run.places().toolCall(item.get("command"), false);
-        run.shellLines().add(item.get("command"));
+        running.item(id, item.get("command"), done);
         run.places().printed(item.get("aggregated_output"));
         String command = item.get("command").excerpt();
         Matcher inner = IN_SHELL.matcher(command);

@@ -52,7 +52,7 @@ final class RolloutEnd {
         end.result();
     }
 
-    private static byte[] last(RandomAccessFile rows, int mostBytes) throws IOException {
+    static byte[] last(RandomAccessFile rows, int mostBytes) throws IOException {
         long length = rows.length();
         byte[] bytes = new byte[(int) Math.min(length, mostBytes)];
         rows.seek(length - bytes.length);

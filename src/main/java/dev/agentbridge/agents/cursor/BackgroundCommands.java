@@ -1,11 +1,15 @@
 package dev.agentbridge.agents.cursor;
 
+import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.ShellLines;
 import dev.agentbridge.agents.stream.ProgressWords;
 import dev.agentbridge.agents.stream.Transcript;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.ToolCall;
-import java.util.HashMap;
+import dev.agentbridge.process.OpenCommand;
+import java.io.File;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
@@ -17,21 +21,34 @@ final class BackgroundCommands {
     private static final int MOST_FOLLOWED = 1000;
 
     private final Transcript transcript;
-    private final Map<String, String> titles = new HashMap<>();
+    private final AgentRun run;
+    private final Map<String, Running> running = new LinkedHashMap<>();
 
-    BackgroundCommands(Transcript transcript) {
-        this.transcript = transcript;
+    private record Running(String title, OpenCommand command) {}
+
+    BackgroundCommands(AgentRun run) {
+        this.run = run;
+        this.transcript = run.transcript();
     }
 
-    void callCompleted(ToolCall call, JsonView result) {
+    void callCompleted(ToolCall call, JsonView args, JsonView result) {
         JsonView shell = result.get("success").get("shellId");
         if (shell.wholeNumber() != null
                 || shell.isText()
                 || result.get("isBackground").isTrue()) {
             String id = idIn(shell, "call " + call.id());
             String title = transcript.withoutSecrets(call.title());
-            if (titles.size() < MOST_FOLLOWED) {
-                titles.put(id, title);
+            if (running.size() < MOST_FOLLOWED) {
+                String folder = args.get("workingDirectory").textOr("", 8192);
+                running.put(
+                        id,
+                        new Running(
+                                title,
+                                new OpenCommand(
+                                        ShellLines.textOf(args.get("command")),
+                                        new File(folder).isAbsolute()
+                                                ? folder
+                                                : new File(run.directory().toFile(), folder).getPath())));
             }
             transcript.emit(new AgentEvent.BackgroundTask(id, title, AgentEvent.Progress.IN_PROGRESS));
         }
@@ -39,11 +56,16 @@ final class BackgroundCommands {
 
     void notification(JsonView event) {
         String id = idIn(event.get("task_id"), "");
-        String title = titles.remove(id);
-        if (title != null) {
+        Running ended = running.remove(id);
+        if (ended != null) {
             transcript.emit(new AgentEvent.BackgroundTask(
-                    id, title, ProgressWords.of(event.get("status"), AgentEvent.Progress.COMPLETED)));
+                    id, ended.title(), ProgressWords.of(event.get("status"), AgentEvent.Progress.COMPLETED)));
         }
+    }
+
+    /** Cursor may end these as it exits, which would leave no process for us to find. */
+    void reportThoseStillRunning() {
+        running.values().forEach(left -> run.shellLines().leftOpen(left.command()));
     }
 
     /** The same id is a number in the call's result, and text in the notification. */

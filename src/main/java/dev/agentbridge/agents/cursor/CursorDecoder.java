@@ -37,7 +37,7 @@ final class CursorDecoder implements StreamDecoder {
         this.run = run;
         this.transcript = run.transcript();
         this.answer = transcript.answer();
-        this.background = new BackgroundCommands(transcript);
+        this.background = new BackgroundCommands(run);
         this.tools = new CursorTools(run, background);
         this.failures = failures;
         this.askedForDeltas = askedForDeltas;
@@ -78,6 +78,7 @@ final class CursorDecoder implements StreamDecoder {
 
     @Override
     public CliReport report(String diagnostics) {
+        background.reportThoseStillRunning();
         if (!succeeded) {
             return failures.explain(error, diagnostics, transcript);
         }

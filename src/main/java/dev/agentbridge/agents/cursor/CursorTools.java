@@ -82,7 +82,7 @@ final class CursorTools {
             ToolCall known =
                     args.exists() ? call : transcript.tools().running(id).orElse(call);
             transcript.tools().finished(known, result(outcome), output(outcome));
-            background.callCompleted(known, outcome);
+            background.callCompleted(known, args, outcome);
         }
         guard(call.kind(), call.title());
         if (tool.equals("createPlan")) {

@@ -1,6 +1,7 @@
 package dev.agentbridge.agents.stream;
 
 import dev.agentbridge.json.JsonView;
+import dev.agentbridge.text.LocalTimes;
 import java.time.DateTimeException;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -105,7 +106,9 @@ public final class ResetTime {
         LocalDate day = day(words.toLowerCase(Locale.ROOT), now.toLocalDate());
         Matcher hour = HOUR.matcher(words);
         if (!hour.find()) {
-            return (day == null ? now : day.atStartOfDay(now.getZone())).toInstant();
+            return day != null && now.getZone().equals(ZoneOffset.UTC)
+                    ? LocalTimes.sometimeOn(day)
+                    : (day == null ? now : day.atStartOfDay(now.getZone())).toInstant();
         }
         LocalTime time = hour.group(3) == null
                 ? LocalTime.of(number(hour, 4), number(hour, 5))

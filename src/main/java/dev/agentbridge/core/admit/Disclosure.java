@@ -7,6 +7,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -132,6 +133,7 @@ public final class Disclosure {
         Changes changes = job.changes();
         Outcome.Verification check = job.verification();
         return job.withChanges(changes == null ? null : of(changes))
+                .withEnding(job.ending().withEndedProcesses(ofEnded(job.ending().endedProcesses())))
                 .withVerification(
                         check == null
                                 ? null
@@ -144,6 +146,21 @@ public final class Disclosure {
                                                         check.command(),
                                                         Objects.toString(
                                                                 job.subject().verify(), ""))))));
+    }
+
+    /** A shell may have put any file's values into a process's words, so they are cleaned as a check's output is. */
+    public List<EndedProcess> ofEnded(List<EndedProcess> processes) {
+        String text = processes.stream().flatMap(EndedProcess::texts).collect(Collectors.joining("\n"));
+        TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
+        origins.mentionedIn(text);
+        try {
+            UnaryOperator<String> cleaner = cleanerFor(text, origins);
+            return processes.stream().map(process -> process.withText(cleaner)).toList();
+        } catch (Refusal unreadableRules) {
+            return processes.stream()
+                    .map(any -> new EndedProcess(ALL_WITHHELD, null))
+                    .toList();
+        }
     }
 
     /**

@@ -110,10 +110,9 @@ public final class Jobs {
     private RunningJob open(JobRequest request, int taskChars, @Nullable String task, Observer door) {
         Instant now = clock.instant();
         String opening = openingOf(request.task());
-        String given = request.title() == null ? "" : Excerpts.firstLine(openingOf(request.title()), Titles.MOST_CHARS);
-        // Only in an ask is the task all the caller's own words. The other doors put context first, and give those
-        // words
-        // as the title.
+        String given = request.title() == null ? "" : Titles.shown(openingOf(request.title()));
+        // Only in an ask is the task all the caller's own words. The other doors put context first, and give
+        // those words as the title.
         String firstLine = given.isEmpty() || request.tool().startsWith("ask_")
                 ? Excerpts.firstLine(opening, Titles.MOST_CHARS)
                 : given;

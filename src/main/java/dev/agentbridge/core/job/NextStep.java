@@ -34,6 +34,8 @@ public final class NextStep {
 
     public static Optional<String> asCommand(Outcome job) {
         String model = job.model() == null ? "" : " --model " + Shell.quote(job.model());
+        // A write that continues an unfinished job inherits its check.
+        String check = job.access().mayWrite() && job.subject().verify() != null ? " with the same check" : "";
         String rest = (job.access().mayWrite() ? " --write" : "") + " --continue-from " + job.jobId() + " 'Carry on.'";
         return Optional.ofNullable(
                 switch (kind(job)) {
@@ -47,7 +49,7 @@ public final class NextStep {
                     case SET_UP -> "To see what is missing: agent-bridge doctor";
                     case HAND_OVER -> "To carry on with another agent or --model: agent-bridge ask AGENT" + rest;
                     case CONTINUE ->
-                        "To carry on, adding any other options that you gave: agent-bridge ask "
+                        "To carry on" + check + ", adding any other options that you gave: agent-bridge ask "
                                 + job.target().plan() + model + rest;
                 });
     }

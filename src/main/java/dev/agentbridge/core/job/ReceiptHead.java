@@ -8,8 +8,10 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LocalTimes;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,7 @@ final class ReceiptHead {
     private final Outcome outcome;
     private final boolean whole;
     private final List<String> lines = new ArrayList<>();
-    private boolean cut;
+    private final Set<String> cutLists = new LinkedHashSet<>();
 
     /** Unless the receipt is {@code whole}, a list within a line has only its first few items. */
     ReceiptHead(Outcome outcome, boolean whole) {
@@ -58,13 +60,15 @@ final class ReceiptHead {
                 .map(Hold::openAt)
                 .ifPresent(folder -> lines.add("open in: " + Receipt.inOneLine(folder.toString())));
         if (!ending.denied().isEmpty()) {
-            lines.add("denied: " + some(ending.denied()));
+            lines.add("denied: " + some("every denied call", ending.denied()));
         }
         if (!ending.endedProcesses().isEmpty()) {
             lines.add("ended " + Receipt.processes(outcome) + " left running: "
-                    + some(ending.endedProcesses().stream()
-                            .map(EndedProcess::commandLine)
-                            .toList()));
+                    + some(
+                            "every ended process",
+                            ending.endedProcesses().stream()
+                                    .map(EndedProcess::commandLine)
+                                    .toList()));
         }
     }
 
@@ -72,9 +76,9 @@ final class ReceiptHead {
         return lines;
     }
 
-    /** True if one of the lines lacks some items of its list. */
-    boolean isCut() {
-        return cut;
+    /** Names the lists of which the lines have only a part. */
+    Set<String> cutLists() {
+        return cutLists;
     }
 
     private List<String> branches() {
@@ -99,7 +103,9 @@ final class ReceiptHead {
                         outcome.hold()
                                 .filter(hold -> !hold.cutOff())
                                 .map(hold -> "the rest is " + held() + "; only these have reached the workspace: "
-                                        + (hold.landedPaths().isEmpty() ? "none" : some(hold.landedPaths())))
+                                        + (hold.landedPaths().isEmpty()
+                                                ? "none"
+                                                : some("every landed file", hold.landedPaths())))
                                 .orElse("its landing was cut off, so only some files have reached the workspace");
                     case DISCARDED, ON_BRANCH -> "nothing has reached the workspace";
                     case EXPIRED -> "its stored result is gone or can't be read, so it can't be applied";
@@ -122,18 +128,25 @@ final class ReceiptHead {
                         case STEER -> "steered" + took;
                         case UNKNOWN -> "earlier attempt: " + attempt(attempt);
                         case RETRY ->
-                            "round " + round++
-                                    + (attempt.status() == Status.CONFLICT ? ": conflict" : ": verify failed")
-                                    + (attempt.checkExitCode() == null || attempt.status() == Status.CONFLICT
-                                            ? ""
-                                            : " with exit code " + attempt.checkExitCode())
+                            round(
+                                            round++,
+                                            attempt.status() == Status.CONFLICT
+                                                    ? Status.CONFLICT
+                                                    : Status.VERIFY_FAILED,
+                                            attempt.checkExitCode())
                                     + took;
                     });
         }
         if (round > 1) {
-            lines.add("round " + round + ": " + outcome.status().wireName());
+            Outcome.Verification check = outcome.verification();
+            lines.add(round(round, outcome.status(), check == null ? null : check.exitCode()));
         }
         return lines;
+    }
+
+    private static String round(int number, Status status, @Nullable Integer checkExitCode) {
+        return "round " + number + ": " + status.wireName().replace('_', ' ')
+                + (status == Status.VERIFY_FAILED && checkExitCode != null ? " with exit code " + checkExitCode : "");
     }
 
     private String attempt(Outcome.Attempt attempt) {
@@ -142,16 +155,20 @@ final class ReceiptHead {
                 + (attempt.limitResetsAt() == null || attempt.status() != Status.USAGE_LIMIT
                         ? ""
                         : "; it can work again from " + LocalTimes.withDay(attempt.limitResetsAt()))
-                + (attempt.filesChanged().isEmpty() ? "" : "; changed by then: " + some(attempt.filesChanged()));
+                + (attempt.filesChanged().isEmpty()
+                        ? ""
+                        : "; changed by then: " + some("each attempt's files", attempt.filesChanged()));
     }
 
     private static String named(String agent, @Nullable String model) {
         return model == null ? agent : agent + " (" + Excerpts.oneLine(model, 200) + ")";
     }
 
-    private String some(List<String> items) {
+    private String some(String name, List<String> items) {
         int shown = whole ? items.size() : Math.min(items.size(), MOST_LISTED);
-        cut |= shown < items.size();
+        if (shown < items.size()) {
+            cutLists.add(name);
+        }
         return items.stream()
                         .limit(shown)
                         .map(item -> Excerpts.oneLine(item, whole ? item.length() : ITEM_CHARS))

@@ -1,5 +1,6 @@
 package dev.agentbridge.core.job;
 
+import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
@@ -22,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class ReceiptLayout {
     /** The parts that can shrink. An amount of one counts lines, except for the patch. */
     private enum Part {
-        CHECK(5),
+        CHECK(2),
         FILES(1),
         OTHERS(1),
-        RESTARTS(3),
+        RESTARTS(1),
+        HINTS(0),
         SOURCES(1),
         REOPEN(0),
         PATCH(0);
@@ -44,6 +46,8 @@ final class ReceiptLayout {
     private record Turn(Part part, int most) {}
 
     private static final List<Turn> TURNS = List.of(
+            new Turn(Part.RESTARTS, 3),
+            new Turn(Part.CHECK, 5),
             new Turn(Part.FILES, 3),
             new Turn(Part.CHECK, 8),
             new Turn(Part.REOPEN, 1),
@@ -53,6 +57,7 @@ final class ReceiptLayout {
             new Turn(Part.CHECK, Receipt.MOST_LINES),
             new Turn(Part.FILES, Receipt.MOST_LINES),
             new Turn(Part.OTHERS, Receipt.MOST_LINES),
+            new Turn(Part.HINTS, Receipt.MOST_LINES),
             new Turn(Part.PATCH, WHOLE_PATCH),
             new Turn(Part.SOURCES, Receipt.MOST_LINES));
 
@@ -67,6 +72,7 @@ final class ReceiptLayout {
     private final List<String> restarts;
     private final List<String> reopen;
     private final List<String> sources;
+    private final List<String> hints;
     private final Map<Part, Integer> amounts = new EnumMap<>(Part.class);
 
     ReceiptLayout(Outcome outcome, ReceiptReader reader) {
@@ -90,6 +96,7 @@ final class ReceiptLayout {
         reopen = ending.reopen() == null || ending.sessionId() == null
                 ? List.of()
                 : List.of("open as a conversation: " + Shell.lineForUser(ending.reopen(), here));
+        hints = ending.notes().stream().filter(this::isOnlyAHint).toList();
         sources = ending.sources().stream()
                 .map(source ->
                         "source: " + Excerpts.oneLine(source.title(), 100) + " " + Receipt.inOneLine(source.url()))
@@ -147,7 +154,10 @@ final class ReceiptLayout {
         List<String> lines = new ArrayList<>(restarts.subList(0, amountOf(Part.RESTARTS)));
         lines.addAll(reopen.subList(0, amountOf(Part.REOPEN)));
         lines.addAll(sources.subList(0, amountOf(Part.SOURCES)));
-        outcome.ending().notes().forEach(note -> lines.add("note: " + note));
+        List<String> leftOut = hints.subList(amountOf(Part.HINTS), hints.size());
+        outcome.ending().notes().stream()
+                .filter(note -> !leftOut.contains(note))
+                .forEach(note -> lines.add("note: " + note));
         lines.addAll(checkLines);
         if (outcome.changes() != null) {
             lines.add("changes: " + summary);
@@ -181,10 +191,22 @@ final class ReceiptLayout {
         if (!outcome.ending().limitMessages().isEmpty()) {
             missing.add("the vendor's own message");
         }
-        if (isCut(Part.RESTARTS) || head.isCut()) {
-            missing.add("the rest of each list");
+        if (isCut(Part.HINTS)) {
+            missing.add("the variables withheld from the check");
         }
+        if (isCut(Part.RESTARTS)) {
+            missing.add("every command to start again");
+        }
+        missing.addAll(head.cutLists());
         return missing;
+    }
+
+    /** Few checks fail for want of a withheld variable, and those that do mostly name it. */
+    private boolean isOnlyAHint(String note) {
+        List<String> variables = ChildEnvironment.withheldFromCheck(note);
+        Outcome.Verification failed = outcome.verification();
+        return !variables.isEmpty()
+                && (failed == null || variables.stream().noneMatch((failed.command() + failed.outputTail())::contains));
     }
 
     private boolean lacksPatch() {
@@ -207,6 +229,7 @@ final class ReceiptLayout {
             case FILES -> files.size();
             case OTHERS -> others.size();
             case RESTARTS -> restarts.size();
+            case HINTS -> hints.size();
             case SOURCES -> sources.size();
             case REOPEN -> reopen.size();
             case PATCH -> patch.patch().isBlank() ? 0 : WHOLE_PATCH;

@@ -57,9 +57,11 @@ public final class StoredJobs {
         if (job.needsLaterRelease()) {
             return stored.withStanding(Changes.Standing.UNKNOWN);
         }
-        return workspaces.asTheyStand(job.jobId(), stored).orElseGet(() -> {
-            Changes.Standing last = store.notedStanding(job.jobId()).orElse(job.standing());
-            return stored.withStanding(last.canApply() ? Changes.Standing.EXPIRED : last);
-        });
+        return workspaces
+                .asTheyStand(job.jobId(), stored, job.status() == Status.VERIFY_FAILED)
+                .orElseGet(() -> {
+                    Changes.Standing last = store.notedStanding(job.jobId()).orElse(job.standing());
+                    return stored.withStanding(last.canApply() ? Changes.Standing.EXPIRED : last);
+                });
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.core.job;
 
 import dev.agentbridge.text.Excerpts;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -14,42 +15,66 @@ final class Titles {
     static final int MOST_CHARS = 200;
 
     private static final Pattern MARKUP = Pattern.compile("^(?:#+|[-*>]|\\d{1,2}[.)])\\s+|\\*\\*");
-    private static final Pattern SENTENCE_END = Pattern.compile("(?<=[.;])\\s+(?=\\p{Lu})");
     private static final Pattern LIST_ITEM = Pattern.compile("\\s+\\S.*|(?:[-*]|\\d{1,2}[.)])\\s.*");
 
+    /** A sentence may start with a small letter after a path, where the full stop can't be an abbreviation's. */
+    private static final Pattern SENTENCE_END =
+            Pattern.compile("(?<=[.;])\\s+(?=\\p{Lu})|(?<=[/\\\\]\\S{0,200}[.;])\\s+");
+
     /** The group is what follows the label, and is absent where the label is a heading. */
-    private static final Pattern GOAL =
-            Pattern.compile("(?i)(?:your |the )?(?:goal|task|objective|question|request)(?::\\s*(.+)|:?)");
+    private static final Pattern GOAL = Pattern.compile(
+            "(?i)(?:your |the )?(?:goal|task|job|objective|question|request|instructions|to ?do|what (?:to do|i need|i want))"
+                    + "(?::\\s*(.+)|:?)");
 
     private static final String PATH = "[`'\"]?(?:~?/|[a-z]:[\\\\/])\\S*";
 
-    private static final Pattern SETTING =
-            Pattern.compile("(?i)(?:(?:repo(?:sitory)?|project|workspace)(?: root| path)?"
-                    + "|root|cwd|(?:working )?directory|files?(?: in scope)?|scope|context|background|branch)"
-                    + "(?: \\([^)]*\\))?(?::.*)?"
-                    + "|(?:the )?(?:repo(?:sitory)?|project|workspace)(?: root)? (?:is )?(?:at |in )?" + PATH
-                    + "|(?:you are |you're )?(?:work(?:ing)? )?in (?:[\\w.-]+ ){0,4}" + PATH
-                    + "|" + PATH + "|</?[\\w-]+>|\\P{L}*");
+    /** One word after a slash, such as {@code /review}, is a command. */
+    private static final String LONE_PATH = "(?!/[\\w:-]+$)" + PATH;
 
+    private static final String PLACE_LABEL =
+            "(?:(?:repo(?:sitory)?|project|workspace)(?: root| path)?|root|cwd|(?:working )?directory|branch)";
+
+    /** Matches a label whose whole paragraph is background. */
+    private static final Pattern BACKGROUND = Pattern.compile("(?i)(?:context|background)(?::.*)?");
+
+    private static final Pattern SETTING = Pattern.compile("(?i)(?:" + PLACE_LABEL
+            + "|files?(?: in scope)?|scope|context|background)(?: \\([^)]*\\))?(?::.*)?"
+            + "|(?:the )?(?:repo(?:sitory)?|project|workspace)(?: root)? (?:is )?(?:at |in )?" + PATH
+            + "|(?:you are |you're )?(?:work(?:ing)? )?in (?:[\\w.-]+ ){0,4}" + PATH
+            + "|(?:you are|you're|act as) an? [^,:;—]*"
+            + "|" + LONE_PATH + "|</?[\\w-]+>|\\P{L}*");
+
+    /** Matches a place that is followed by more words in the same sentence. */
     private static final Pattern LEADING_PLACE =
-            Pattern.compile("(?i)^in (?:the (?:repo(?:sitory)?|project) (?:at )?)?" + PATH + "[,:] ");
+            Pattern.compile("(?i)^(?:in (?:the (?:repo(?:sitory)?|project) (?:at )?)?" + PATH + "[,:] |" + PLACE_LABEL
+                    + ": *\\S+?(?:,| +(?:[—–|]|--?)) +(?=\\p{L}))");
+
+    /** Matches a rule for the work, which says nothing about what the work is. */
+    private static final Pattern RULE = Pattern.compile("(?i)(?:do not|don't|never|be (?:brief|concise))\\b.*");
+
+    private static final Pattern DIRECTION_MARKS = Pattern.compile("[\\u202A-\\u202E\\u2066-\\u2069]");
 
     private Titles() {}
 
     static String of(String task) {
-        String firstLine = Excerpts.firstLine(task, MOST_CHARS);
         List<String> lines = task.lines().filter(line -> !line.isBlank()).toList();
         if (lines.isEmpty()) {
-            return firstLine;
+            return "";
         }
         String opening = sentences(lines.get(0)).get(0);
         boolean opensWithSetting =
                 SETTING.matcher(opening).matches() || GOAL.matcher(opening).matches();
         Optional<String> title = opensWithSetting
-                ? labelledGoal(lines).or(() -> firstAfterSetting(lines))
+                ? labelledGoal(lines)
+                        .or(() -> firstAfterSetting(withoutBackground(task)))
+                        .or(() -> firstAfterSetting(lines))
                 : Optional.of(plain(lines.get(0)));
-        return title.map(words -> Excerpts.oneLine(LEADING_PLACE.matcher(words).replaceFirst(""), MOST_CHARS))
-                .orElse(firstLine);
+        return shown(title.orElse(task));
+    }
+
+    /** Returns one short line, without the characters that would turn the text around it backwards. */
+    static String shown(String title) {
+        return Excerpts.firstLine(DIRECTION_MARKS.matcher(title).replaceAll(""), MOST_CHARS);
     }
 
     private static Optional<String> labelledGoal(List<String> lines) {
@@ -69,6 +94,27 @@ final class Titles {
         return Optional.empty();
     }
 
+    /** Background runs from its label to the next blank line or heading. */
+    private static List<String> withoutBackground(String task) {
+        List<String> kept = new ArrayList<>();
+        boolean inBackground = false;
+        boolean hasText = false;
+        for (String line : task.lines().toList()) {
+            if (BACKGROUND.matcher(plain(line)).matches()) {
+                inBackground = true;
+                hasText = plain(line).contains(": ");
+            } else if (line.isBlank()) {
+                inBackground &= !hasText;
+            } else if (inBackground && !line.startsWith("#")) {
+                hasText = true;
+            } else {
+                inBackground = false;
+                kept.add(line);
+            }
+        }
+        return kept;
+    }
+
     /** A list below a label such as "Files in scope:" belongs to that label. */
     private static Optional<String> firstAfterSetting(List<String> lines) {
         boolean inList = false;
@@ -77,7 +123,8 @@ final class Titles {
                 continue;
             }
             Optional<String> wanted = sentences(line).stream()
-                    .filter(sentence -> !SETTING.matcher(sentence).matches())
+                    .filter(sentence -> !SETTING.matcher(sentence).matches()
+                            && !RULE.matcher(sentence).matches())
                     .findFirst();
             if (wanted.isPresent()) {
                 return wanted;
@@ -92,6 +139,8 @@ final class Titles {
     }
 
     private static String plain(String line) {
-        return MARKUP.matcher(line.strip()).replaceAll("").strip();
+        return LEADING_PLACE
+                .matcher(MARKUP.matcher(line.strip()).replaceAll("").strip())
+                .replaceFirst("");
     }
 }

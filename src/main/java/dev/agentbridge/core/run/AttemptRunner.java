@@ -17,6 +17,7 @@ import dev.agentbridge.core.plans.RunGauge;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -131,8 +132,13 @@ public final class AttemptRunner {
                 agent, disclosed, directory, observer, shared.job().steering().attemptCancellation());
         shared.job().logWithAttempt(gauge.measure(ending));
         shared.job().addSources(sources.of(ending.visits(), brief, rules));
-        return ending.withNotes(Stream.of(disclosure.notes(), guidance.notes(), ending.notes())
-                .flatMap(List::stream)
-                .toList());
+        // The agent may have written new secret files, which the first disclosure has not seen.
+        List<EndedProcess> ended = ending.endedProcesses().isEmpty()
+                ? List.of()
+                : disclosures.toAgent(Recipient.of(brief), rules).ofEnded(ending.endedProcesses());
+        return ending.withEndedProcesses(ended)
+                .withNotes(Stream.of(disclosure.notes(), guidance.notes(), ending.notes())
+                        .flatMap(List::stream)
+                        .toList());
     }
 }

@@ -133,6 +133,9 @@ public final class HeldResults {
         Lander.Landed landed;
         try {
             IsolatedResult result = resultOf(held, Operation.APPLY.verb());
+            if (held.status() == Status.VERIFY_FAILED && held.hold().isPresent()) {
+                result.adoptJobsFailedCheck();
+            }
             Path directory = Objects.requireNonNull(held.directory());
             landed = lander.byHand(
                     new Lander.Delivery(

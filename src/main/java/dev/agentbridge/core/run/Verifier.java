@@ -120,7 +120,7 @@ public final class Verifier {
             Check check, PlacedCheck placed, Exit exit, String output, List<String> hidden, @Nullable Copy copy) {
         Integer code = exit.cause() == Exit.Cause.EXITED ? exit.code() : null;
         Outcome.Verification verification = new Outcome.Verification(placed.line(), code, output);
-        List<EndedProcess> ended = new Restarts(
+        List<EndedProcess> found = new Restarts(
                         List.of(placed.line()), placed.inner().environment())
                         .of(exit.ended().stream()
                                 .filter(process -> !placed.isSandboxProcess(process.commandLine()))
@@ -128,6 +128,8 @@ public final class Verifier {
                         .stream()
                         .map(process -> copy == null ? process : process.withText(copy.places()::inOriginal))
                         .toList();
+        List<EndedProcess> ended =
+                found.isEmpty() ? found : disclosureFor(check).ofEnded(found);
         List<String> notes = new ArrayList<>(placed.notes());
         if (verification.passed()) {
             return new CheckResult(Status.OK, verification, null, ended, notes);
@@ -156,10 +158,7 @@ public final class Verifier {
             return output;
         }
         try {
-            DataRules onArrival = check.onArrival();
-            Disclosure disclosure = onArrival == null
-                    ? disclosures.toAgent(check.agent())
-                    : disclosures.toAgent(check.agent(), onArrival);
+            Disclosure disclosure = disclosureFor(check);
             String safe = disclosure.of(new Gathered.Quotation(output, List.of(check.command(), commandLine)));
             return Excerpts.tail(safe.stripTrailing(), TAIL_CHARS)
                     + disclosure
@@ -171,6 +170,11 @@ public final class Verifier {
         }
     }
 
+    private Disclosure disclosureFor(Check check) {
+        DataRules onArrival = check.onArrival();
+        return onArrival == null ? disclosures.toAgent(check.agent()) : disclosures.toAgent(check.agent(), onArrival);
+    }
+
     private static String hiddenNote(Check check, List<String> names) {
         return "Your settings hide these variables from the commands of "
                 + check.agent().target().agent()
@@ -180,7 +184,7 @@ public final class Verifier {
 
     /** A variable that we withheld as a secret may be why the check failed. */
     private List<String> withheldNotes() {
-        return children.withheldNote(environment, "the verify command", name -> false).stream()
+        return children.withheldNote(environment, ChildEnvironment.CHECK, name -> false).stream()
                 .toList();
     }
 

@@ -84,7 +84,7 @@ public final class IsolatedResult {
     }
 
     /** Brings the changes that were stored with the job up to date with all that has happened to its result since. */
-    public Changes asItStands(Changes stored) {
+    public Changes asItStands(Changes stored, boolean jobFailedCheck) {
         try {
             if (!stored.recorded() && folder.record().result().revision() == null && !folder.isRunning()) {
                 saveWhatAKilledJobLeft();
@@ -99,7 +99,7 @@ public final class IsolatedResult {
             return changes.withNotes(notes.stream().distinct().toList())
                     .withStanding(record.standing())
                     .withBranches(result.allBranches())
-                    .withHold(record.standing().canApply() ? hold(record) : null);
+                    .withHold(record.standing().canApply() ? hold(record, jobFailedCheck) : null);
         } catch (IOException prunedOrDamaged) {
             return stored.withStanding(Changes.Standing.EXPIRED);
         }
@@ -115,6 +115,12 @@ public final class IsolatedResult {
             WaitingChanges waiting = new WaitingChanges(jobId, locked, tools);
             return waiting.all().delta().only(waiting.chosenBy(request)).filesAndMoves();
         });
+    }
+
+    /** Release 0.2.0 stored a job's own failed check only in the job's status, so a landing takes it over from there. */
+    public void adoptJobsFailedCheck() {
+        ifApplicable(locked -> stored(locked)
+                .update(result -> result.standsAsItsJobLeftIt() ? result.withApplyFailedCheck(true) : result));
     }
 
     /** True if the check failed when it last ran on the whole result, which has not been edited since. */
@@ -498,14 +504,14 @@ public final class IsolatedResult {
         }
     }
 
-    private Hold hold(WriteRecord record) throws IOException {
+    private Hold hold(WriteRecord record, boolean jobFailedCheck) throws IOException {
         ResultRecord result = record.result();
         boolean begun = record.standing() == Changes.Standing.PARTLY_LANDED;
         List<BytePath> landed =
                 begun ? ResultChanges.read(folder, Part.LANDED).delta().files() : List.of();
         return new Hold(
                 Objects.requireNonNullElse(result.obstacle(), Hold.Obstacle.NONE),
-                result.applyFailedCheck(),
+                result.applyFailedCheck() || (jobFailedCheck && result.standsAsItsJobLeftIt()),
                 folder.lastUsed().plus(Hold.KEPT),
                 landed.stream().map(BytePath::text).toList(),
                 begun && !result.inParts(),

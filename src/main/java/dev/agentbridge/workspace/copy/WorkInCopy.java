@@ -89,7 +89,7 @@ public final class WorkInCopy {
      * began.
      */
     public Changes changes() {
-        return result.asItStands(save().changes());
+        return result.asItStands(save().changes(), /* jobFailedCheck= */ false);
     }
 
     /** Returns a hash of the result. Two hashes differ if the job has changed something in between. */

@@ -20,6 +20,7 @@ import dev.agentbridge.testing.StandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -74,6 +75,7 @@ class PluginInterop {
                 .contains("cursor.txt", jobId(first), jobId(second))
                 .doesNotContain("while you could not answer");
 
+        assertThat(user.prompts("/bridge jobs " + jobId(second))).matches("(?s)[^\\n]*\\s*task:\\n.*status: ok.*");
         user.prompts("/bridge undo " + jobId(second));
         assertThat(sandbox.workspace().resolve("cursor.txt")).hasContent("line");
         sandbox.runJar("undo", jobId(first));
@@ -176,14 +178,17 @@ class PluginInterop {
         for (String config : List.of("{}", "{\"pace\": false}", "{\"allowed_agents\": [\"claude\"]}")) {
             user.configure(config);
             user.script(
-                    at(0.5, uses("Bash", "command", "ls")),
-                    at(0.9, uses("Bash", "command", "ls")),
-                    at(0.92, uses("Bash", "command", "ls")),
+                    earlyAt(0.49, uses("Bash", "command", "ls")),
+                    earlyAt(0.5, uses("Bash", "command", "ls")),
+                    earlyAt(0.5, uses("Bash", "command", "ls")),
                     at(0.93, says("Done.")));
             user.prompts("Work.");
             user.prompts("--continue", "More.");
 
             assertThat(user.requests().get(1)).doesNotContain("running out");
+            assertThat(user.requests().get(3).contains("cap is running out"))
+                    .as("at half used, with " + config)
+                    .isEqualTo(config.equals("{}"));
             assertThat(user.requests().get(4).split("cap is running out", -1))
                     .as(config)
                     .hasSize(config.equals("{}") ? 2 : 1);
@@ -273,6 +278,16 @@ class PluginInterop {
 
         assertThat(sandbox.home().resolve(".claude/settings.json")).doesNotExist();
         assertThat(sandbox.runJar("doctor").stdout()).containsPattern("Claude Code plugin +not installed");
+    }
+
+    /** The window has run for only one of its five hours. */
+    private static ObjectNode earlyAt(double share, ObjectNode turn) {
+        at(share, turn)
+                .withObjectProperty("headers")
+                .put(
+                        "anthropic-ratelimit-unified-5h-reset",
+                        Long.toString(Instant.now().getEpochSecond() + 4 * 3600));
+        return turn;
     }
 
     private List<StandIn.Call> runs() {

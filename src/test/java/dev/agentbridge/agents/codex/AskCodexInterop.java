@@ -39,6 +39,21 @@ class AskCodexInterop {
     final Sandbox sandbox = new Sandbox();
 
     @Test
+    void aServerThatCodexEndsAsItExitsIsNamedWithItsFolder() throws IOException {
+        Path web = sandbox.write("web/serve.sh", "sleep 120").getParent();
+        RealCodex.start(
+                        sandbox,
+                        calls("exec_command("
+                                + object("cmd", "PORT=1 sh serve.sh", "workdir", web.toString(), "yield_time_ms", 250)
+                                + ")"),
+                        says("Running."))
+                .needingItsSandbox();
+
+        assertThat(sandbox.runJar("ask", "codex", "--write", "Start it").stderr())
+                .contains("ended 1 process left running: ", "again: cd " + web + " && PORT=1 sh serve.sh\n");
+    }
+
+    @Test
     void claudeCodeHasCodexEditAndTheEditIsUndone() throws IOException {
         Path old = sandbox.write("old.txt", "one\n");
         sandbox.commitAll();

@@ -18,13 +18,16 @@ import dev.agentbridge.core.Rig;
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.EndedProcess;
 import dev.agentbridge.model.Observer;
+import dev.agentbridge.model.ShellCommand;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import dev.agentbridge.testing.Waits;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,5 +86,19 @@ class BackgroundCommandsTest {
         assertThat(trial.events(AgentEvent.BackgroundTask.class))
                 .extracting(task -> task.title() + " " + task.progress())
                 .containsExactly("Shell make IN_PROGRESS", "Shell make COMPLETED");
+    }
+
+    @Test
+    void aCommandThatIsNeverSeenToEndIsNamed() {
+        JsonNode command = object("command", "npm start", "workingDirectory", "/web");
+        sandbox.cursor(print(
+                        init(), toolCompleted("a", "shellToolCall", command, object("success", object("shellId", 7))))
+                + finishes("Running."));
+
+        assertThat(new Trial(sandbox, Cursor.VENDOR)
+                        .run(brief -> brief.access(Access.FULL))
+                        .endedProcesses())
+                .containsExactly(
+                        new EndedProcess("npm start", new ShellCommand("/web", List.of(), List.of("npm", "start"))));
     }
 }

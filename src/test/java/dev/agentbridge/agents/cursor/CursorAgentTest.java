@@ -142,7 +142,7 @@ class CursorAgentTest extends CursorContract {
         install(
                 "echo \"You've hit your usage limit. It resets when your monthly cycle ends on 1/17/2999.\" >&2; exit 1");
 
-        assertThat(trial.run().limitResetsAt()).isEqualTo("2999-01-17T00:00:00Z");
+        assertThat(trial.run().limitResetsAt()).isEqualTo("2999-01-17T00:00:00.001Z");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.agentbridge.agents.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -42,6 +43,8 @@ class ResetTimeTest {
             You used it up in 5 days.                      ;
             """)
     void readsEachForm(String said, Instant reset) {
-        assertThat(ResetTime.in(said, FRIDAY_NOON)).isEqualTo(reset);
+        Instant found = ResetTime.in(said, FRIDAY_NOON);
+
+        assertThat(found == null ? null : found.truncatedTo(ChronoUnit.SECONDS)).isEqualTo(reset);
     }
 }

@@ -163,6 +163,40 @@ class ReceiptsAndTitlesTest {
         assertThat(cursor.call(2).stdin()).contains("First finding.");
     }
 
+    @Test
+    void anEndedProcessShowsNothingOfAWithheldFile() {
+        sandbox.write(".env", "DB_PW=swordfish-77aa\nSTRIPE=abcd1234efgh5678\n");
+        sandbox.write("serve.sh", "sleep 120");
+        String start = ". ./.env; sh serve.sh -p$DB_PW $STRIPE >/dev/null 2>&1 &";
+        sandbox.write("start.sh", start);
+        sandbox.cursor("sh start.sh\n" + CursorStream.answers("Running."));
+
+        assertThat(run("ask", "cursor", "--write", "--verify", "sh start.sh", "Go")
+                        .stderr())
+                .contains("ended 2 processes", "hidden value filled in: sh serve.sh '-p[REDACTED]' '[REDACTED]'")
+                .doesNotContain("swordfish", "abcd1234");
+    }
+
+    @Test
+    void theCommandToCarryOnRunsTheSameCheck() {
+        sandbox.cursor("echo x >> a\n" + CursorStream.answers("Done."));
+
+        assertThat(run("ask", "cursor", "--write", "--verify", "exit 3", "--retries", "1", "Go")
+                        .stderr())
+                .contains("round 2: verify failed with exit code 3", "To carry on with the same check");
+        assertThat(run("ask", "cursor", "--write", "--continue-from", "last", "Carry on.")
+                        .stderr())
+                .contains("verify: exit code 3");
+    }
+
+    @Test
+    void aResetWithoutAnHourIsShownWithoutOne() {
+        sandbox.cursor("echo \"You've hit your usage limit. It resets on 1/17/2999.\" >&2; exit 1");
+
+        assertThat(run("ask", "cursor", "Go").stderr()).contains("work again from Thu 17 Jan 2999.");
+        assertThat(run("status").stdout()).contains("work again from Thu 17 Jan 2999,");
+    }
+
     private Sandbox.Finished run(String... arguments) {
         return Commands.run(sandbox, arguments);
     }

@@ -13,6 +13,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ShellCommand;
 import dev.agentbridge.model.Source;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.testing.FailedWrite;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -140,6 +141,28 @@ class ShortReceiptTest {
         assertThat(NextStep.asCommand(review).orElseThrow()).contains("--write --continue-from id");
         assertThat(NextStep.asToolCall(review).orElseThrow()).contains("continue_from id and mode write");
         assertThat(NextStep.asCommand(write(1))).isEmpty();
+    }
+
+    @Test
+    void aFailedCheckWithAProcessAndNotesFitsAndNamesWithheldVariablesIfItsOutputDoes() {
+        Outcome job = FailedWrite.outcome();
+
+        assertThat(Receipt.of(job, new ReceiptReader.Model(), 3))
+                .hasLineCount(16)
+                .contains("note: Two.", "start it again", "the variables withheld from the check")
+                .doesNotContain("A_KEY");
+        assertThat(Receipt.whole(job, ReceiptReader.atTerminal())).contains("A_KEY");
+        assertThat(Receipt.of(
+                        job.withVerification(new Outcome.Verification("t", 1, "DB_PASSWORD is unset\n" + PASSING))))
+                .contains("A_KEY");
+    }
+
+    @Test
+    void aListThatIsCutIsNamed() {
+        Outcome job = job(JobRequest.Role.CALL);
+
+        assertThat(Receipt.of(job.withEnding(job.ending().withDenied(Collections.nCopies(11, "Edit")))))
+                .contains("To see every denied call: ");
     }
 
     private static EndedProcess server(String directory) {

@@ -19,6 +19,16 @@ class TitlesTest {
             Goal: Add a clamp                                                                | Add a clamp
             Root cause the crash in /x/repo                                                  | Root cause the crash in /x/repo
             Repository root: /x/repo                                                         | Repository root: /x/repo
+            Repo: /x/y — add a refund button\\nDo not commit. | add a refund button
+            Repository root: /x/y. add refund button\\nDo not commit. | add refund button
+            Repo: /x/y\\nDo not commit.\\nAdd a refund button. | Add a refund button.
+            /review\\n\\nBe brief. | /review
+            '## Context\\nThe shop uses Stripe.\\n## What to do\\nAdd a refund' | Add a refund
+            Root: /x/y.\\n\\nContext: a shop.\\nIt uses Stripe.\\n\\nAdd a refund | Add a refund
+            Context: a shop.\\nAdd a refund | Add a refund
+            You are a senior Java engineer.\\nAdd a refund | Add a refund
+            You are a senior Java engineer. Add a refund | Add a refund
+            Add a \u202Erefund | Add a refund
             修复解析器                                                                        | 修复解析器
             """)
     void theTitleIsWhatIsWanted(String task, String title) {
