@@ -64,18 +64,18 @@ final class SecretWords {
 
     private String hiddenInLine(String line) {
         StringBuilder shown = new StringBuilder();
-        int end = 0;
+        int copied = 0;
         String before = "";
         for (ShellWords.Word word : ShellWords.all(line)) {
             String value = word.value();
             String hidden = hiddenAfter(before, value)
                     .map(safe -> value.equals(word.text()) ? safe : Shell.quote(safe))
                     .orElse(word.text());
-            shown.append(line, end, word.start()).append(hidden);
-            end = word.end();
+            shown.append(line, copied, word.start()).append(hidden);
+            copied = word.end();
             before = value;
         }
-        return values.hideValues(shown.append(line, end, line.length()).toString());
+        return values.hideValues(shown.append(line, copied, line.length()).toString());
     }
 
     /** Returns the word without its secret, or empty if its place shows none. */

@@ -70,9 +70,9 @@ record MissingSkills(Brief brief, Project project, Disclosure disclosure) {
 
     /** The CLI expands a call only at the very start of its task, and offers its model only some skills. */
     private boolean reachesModel(Skill skill) {
-        return brief.context().isEmpty() && skill.argumentsIn(brief.task()).isPresent()
-                ? skill.expandableCallIn(brief.task()).isPresent()
-                : skill.mayBeChosenByModel();
+        boolean startsWithCall =
+                brief.context().isEmpty() && skill.argumentsIn(brief.task()).isPresent();
+        return startsWithCall ? skill.expandableCallIn(brief.task()).isPresent() : skill.mayBeChosenByModel();
     }
 
     /** A link may lead to any of the user's files, and a repository must not be able to have those sent. */
