@@ -44,8 +44,10 @@ export function register(on) {
     const isReview = isOurs && asksForReview(e.text);
     const review = isReview && (await takeReview($).catch((error) => noteFault($, error)));
     if (isReview && !review) return { drop: "The build is no longer there to review." };
+    // This is read first, because Esc may end the build while the jar is being asked for news.
+    const building = noteOnRunningBuild();
     const missed = await news($, takeCancelledBuild()).catch((error) => noteFault($, error));
-    const added = [missed, review, noteOnRunningBuild()].flatMap((text) => (text ? [text] : []));
+    const added = [missed, review, building].flatMap((text) => (text ? [text] : []));
     return next(added.length > 0 ? { ...e, context: [...(e.context ?? []), ...added] } : e);
   });
 

@@ -112,7 +112,9 @@ class EarlyWorkInterop {
         window.choose("Yes, manually approve edits");
         window.choose("Build it with Claude");
         window.await("Claude has built it.");
-        assertThat(user.requests().get(1)).contains("while another agent was building the plan, as job");
+        // The queued message has the receipt itself if the build ended while its context was being fetched.
+        assertThat(user.requests().get(1))
+                .containsAnyOf("while another agent was building the plan, as job", "status: cancelled");
         assertThat(user.requests().get(4)).contains("build this plan yourself");
         window.type("What has changed?");
         window.await("Cursor had added b.");
