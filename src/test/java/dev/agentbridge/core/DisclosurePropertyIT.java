@@ -59,7 +59,7 @@ class DisclosurePropertyIT {
         String news = sandbox.run(sandbox.jar("plugin", "news"), pluginRequest().toString())
                 .stdout();
 
-        assertThat(news).contains(ORDINARY).doesNotContain(MARK);
+        assertThat(news).contains("modified app.js", "verify: exit code 1").doesNotContain(MARK);
         assertThat(replies).noneMatch(reply -> reply.contains(MARK));
         assertThat(Stream.concat(cursor.calls().stream(), claude.calls().stream()))
                 .allSatisfy(call -> assertThat(call.stdin() + call.arguments() + call.environment())

@@ -35,7 +35,9 @@ class QueueIT {
 
         assertThat(calls)
                 .allSatisfy(call -> assertThat(client.result(call).status()).isEqualTo("ok"));
-        assertThat(cursor.calls()).extracting(StandIn.Call::stdin).containsExactlyElementsOf(tasks);
+        assertThat(cursor.calls())
+                .extracting(call -> call.stdin().lines().findFirst().orElseThrow())
+                .containsExactlyElementsOf(tasks);
 
         client.send("ask_cursor", "task", "hangs", "timeout_seconds", 1);
         String behind = client.call("ask_cursor", "task", "hangs too", "timeout_seconds", 1)

@@ -52,7 +52,7 @@ class RoundsIT {
         assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout())
                         .at("/by_agent/cursor/writes")
                         .toString())
-                .isEqualTo("{\"kept\":1,\"undone\":0,\"not_landed\":0,\"failed_check\":0}");
+                .isEqualTo("{\"kept\":1,\"undone\":0,\"not_landed\":0,\"failed_check\":0,\"total\":1}");
         client.call("job_control", "job_id", "last", "action", "undo");
         assertThat(sandbox.workspace().resolve("a")).doesNotExist();
     }

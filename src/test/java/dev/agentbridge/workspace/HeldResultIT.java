@@ -209,7 +209,7 @@ class HeldResultIT {
         writer.control("apply", writer.write("echo 1 > kept", "hold", true));
 
         assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout()).at("/by_agent/cursor/writes"))
-                .isEqualTo(Jsons.object("kept", 1, "undone", 0, "not_landed", 1, "failed_check", 0));
+                .isEqualTo(Jsons.object("kept", 1, "undone", 0, "not_landed", 1, "failed_check", 0, "total", 2));
     }
 
     /** Has the stand-in act as the user, in the workspace, whose path is spelt so that the task doesn't name it. */

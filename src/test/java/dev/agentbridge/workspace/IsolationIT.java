@@ -125,7 +125,7 @@ class IsolationIT {
         assertThat(scene.sh("ls")).isEqualTo("a\nfirst\n");
         assertThat(sandbox.runJar("apply", second.jobId()).stderr()).contains("has been discarded");
         assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout()).findValue("writes"))
-                .hasToString("{\"kept\":1,\"undone\":0,\"not_landed\":1,\"failed_check\":0}");
+                .hasToString("{\"kept\":1,\"undone\":0,\"not_landed\":1,\"failed_check\":0,\"total\":2}");
         assertThat(sandbox.runJar("undo").stdout()).contains("removed first");
         scene.sh("rm -r ~/.agent-bridge/snapshots");
         assertThat(result(second).receipt()).contains("nothing has reached the workspace");

@@ -120,12 +120,12 @@ class UndoIT {
         assertThat(sandbox.runJar("jobs", "last").stderr())
                 .contains("since then: undone", "agent-bridge redo")
                 .doesNotContain("agent-bridge undo");
-        assertThat(writes()).isEqualTo("{\"kept\":0,\"undone\":1,\"not_landed\":0,\"failed_check\":0}");
+        assertThat(writes()).isEqualTo("{\"kept\":0,\"undone\":1,\"not_landed\":0,\"failed_check\":0,\"total\":1}");
 
         assertThat(writer.control("redo", job).isError()).isFalse();
         assertThat(sandbox.workspace().resolve("plan.md")).hasContent("only copy");
         assertThat(printed("jobs")).doesNotContain("undone");
-        assertThat(writes()).isEqualTo("{\"kept\":1,\"undone\":0,\"not_landed\":0,\"failed_check\":0}");
+        assertThat(writes()).isEqualTo("{\"kept\":1,\"undone\":0,\"not_landed\":0,\"failed_check\":0,\"total\":1}");
     }
 
     @Test

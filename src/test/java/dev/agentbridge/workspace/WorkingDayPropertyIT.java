@@ -179,7 +179,14 @@ class WorkingDayPropertyIT {
             assertThat(reading.path("status")).isEqualTo(job.path("status"));
             assertThat(reading.path("landed")).isEqualTo(job.path("landed"));
         });
-        assertThat(read.receipt()).as(story).startsWith(receipt);
+        McpClient.Result whole = otherWindow.call("job_result", "job_id", id, "view", "receipt");
+        // A person is given a command for the patch, and a model a tool call.
+        assertThat(whole.text()).as(story).startsWith(receipt.replaceFirst("To see the whole patch: .*", ""));
+        assertThat(read.receipt().lines())
+                .as(story)
+                .containsAll(receipt.lines()
+                        .filter(line -> line.matches("(status|isolated|changes|note): .*"))
+                        .toList());
         boolean held = job.path("state").asText().contains("held");
         String status = otherWindow.call("bridge_status").text();
         assertThat(status).as(story).contains(id + " " + job.path("state").asText() + ", cursor");

@@ -180,17 +180,15 @@ class PluginInterop {
             user.script(
                     earlyAt(0.49, uses("Bash", "command", "ls")),
                     earlyAt(0.5, uses("Bash", "command", "ls")),
-                    earlyAt(0.5, uses("Bash", "command", "ls")),
-                    at(0.93, says("Done.")));
+                    earlyAt(0.5, says("Done.")),
+                    at(0.93, says("Done again.")));
             user.prompts("Work.");
             user.prompts("--continue", "More.");
 
             assertThat(user.requests().get(1)).doesNotContain("running out");
-            assertThat(user.requests().get(3).contains("cap is running out"))
+            // The warning is written beside the turn, so only the next prompt's request is sure to have it.
+            assertThat(user.requests().get(3).split("cap is running out", -1))
                     .as("at half used, with " + config)
-                    .isEqualTo(config.equals("{}"));
-            assertThat(user.requests().get(4).split("cap is running out", -1))
-                    .as(config)
                     .hasSize(config.equals("{}") ? 2 : 1);
         }
         assertThat(sandbox.runJar("status").stdout()).contains("93%", "at this pace, runs out");

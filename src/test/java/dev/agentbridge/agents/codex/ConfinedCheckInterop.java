@@ -21,11 +21,13 @@ class ConfinedCheckInterop {
         Path thesis = codexWritesATest();
 
         Sandbox.Finished ask = sandbox.runJar("ask", "codex", "--write", "--hold", "--verify", "sh test.sh", "Go");
+        Sandbox.Finished whole = sandbox.runJar("jobs", "last", "--full");
         sandbox.write("meanwhile", "");
         Sandbox.Finished apply = sandbox.runJar("apply", "last");
 
         assertThat(thesis).exists();
-        assertThat(ask.stderr()).contains("verify: exit code 0", "Read-only file system", "listening");
+        assertThat(ask.stderr()).contains("verify: exit code 0");
+        assertThat(whole.stdout() + whole.stderr()).contains("Read-only file system", "listening");
         assertThat(apply.stdout() + apply.stderr()).contains("Verify ran on the result as merged");
         assertThat(sandbox.workspace().resolve("test.sh")).exists();
     }
