@@ -15,7 +15,7 @@ public record ApprovedPlan(String text, String remark) {
 
     /** Returns the command that checks the finished work, if the plan names one and the remark allows it. */
     public Optional<String> check() {
-        return PlanCheck.mayObject(remark) ? Optional.empty() : PlanCheck.in(text);
+        return Reservations.inRemark(remark) ? Optional.empty() : PlanCheck.in(text);
     }
 
     /** Returns the plan's first line, which is usually its heading. */

@@ -12,14 +12,17 @@ final class CheckCommands {
     private static final String ARGUMENTS = "(?: .*)?";
     private static final String FOLDER = "(?:[\\w.-]+/)*";
 
-    private static final String PACKAGE_SCRIPT = "(?:npm|pnpm|yarn|bun)(?: (?:--filter|-w|--workspace|--prefix) \\S+)?"
-            + "(?: run)? (?:test|lint|check|type-?check|build|verify)"
-            + "(?::(?:unit|integration|e2e|types?|ci|all|run|once|coverage|client|server|web|api))?" + ARGUMENTS;
+    private static final String PACKAGE_SCRIPT =
+            "(?:npm|pnpm|yarn|bun)(?: -r)?(?: (?:--filter|-w|--workspace|--prefix) \\S+)?"
+                    + "(?: run)? (?:test|lint|check|type-?check|build|verify)"
+                    + "(?::(?:unit|integration|e2e|types?|ci|all|run|once|coverage|client|server|web|api))?"
+                    + ARGUMENTS;
 
-    private static final String TOOL = "(?:(?:npx|bunx|pnpm(?: exec)?|yarn|uv run|poetry run|bundle exec|" + FOLDER
-            + "python3? -m) )?" + FOLDER
-            + "(?:pytest|unittest|tox|mypy|ruff check|jest|vitest|mocha|playwright test|eslint|biome check|tsc|rspec"
-            + "|rails test|phpunit|ctest|shellcheck|node --test|python3? manage\\.py test)" + ARGUMENTS;
+    private static final String TOOL =
+            "(?:(?:npx|bunx|pnpm(?: exec)?|yarn|uv run|poetry run|bundle exec) )?(?:" + FOLDER
+                    + "python3? -m )?" + FOLDER
+                    + "(?:pytest|unittest|tox|mypy|ruff check|jest|vitest|mocha|playwright test|eslint|biome check|tsc|rspec"
+                    + "|rails test|phpunit|ctest|shellcheck|node --test|python3? manage\\.py test)" + ARGUMENTS;
 
     private static final String SUBCOMMAND = "(?:cargo|go|dotnet|swift|mix|deno|flutter|bazel|composer)"
             + " (?:test|check|build|vet|clippy|lint|analyze)" + ARGUMENTS;
@@ -36,14 +39,16 @@ final class CheckCommands {
     private static final Pattern CHECK = Pattern.compile(
             "(?:\\w+=\\S+ )*(?:" + String.join("|", PACKAGE_SCRIPT, TOOL, SUBCOMMAND, GOALS, SCRIPT) + ")");
 
-    /** With one of these options a check rewrites files, or never ends. */
+    /** With one of these options a check rewrites files, waits for a person, or never ends. */
     private static final Pattern DOES_MORE = Pattern.compile(
-            " (?:-u|--(?:watch|fix|write|update|ui\\b|snapshot-update)\\S*)(?: |$)|(?:tsc|mocha|vitest)\\b.* (?:-w|watch)\\b");
+            " (?:-u|--(?:watch(?!(?:All)?=false)|fix|apply|write|update|snapshot-update|ui\\b|continuous|debug\\b|pdb|inspect)\\S*)(?: |$)"
+                    + "|(?:tsc|mocha|vitest)\\b.* (?:-w|watch)\\b| -w$| -- (?:.* )?-w\\b|gradlew?\\b.* -t\\b");
 
     /** A pipe or a semicolon would hide a failure, and angle brackets or dots stand for something to fill in. */
     private static final Pattern NOT_PLAIN = Pattern.compile("[|;<>`$\\\\(){}…\\p{Cc}]|(?<!&)&(?!&)|(?<!/)\\.\\.\\.");
 
-    private static final Pattern PREPARATION = Pattern.compile("cd [\\w./-]+|\\. [\\w./-]+/activate");
+    private static final Pattern PREPARATION = Pattern.compile(
+            "cd (?:[\\w./~-]+|\"[\\w ./-]+\"|'[\\w ./-]+')|\\. [\\w./-]+/activate|export \\w+=[\\w./:@,+=-]*");
 
     private CheckCommands() {}
 
@@ -52,7 +57,7 @@ final class CheckCommands {
         return written.strip().replace(" 2>&1", "").replaceAll("(^|&& )source ", "$1. ");
     }
 
-    /** True for a command that only enters a folder or a Python environment, for the sake of the next. */
+    /** True for a command that only enters a folder or a Python environment, or sets a variable, for the sake of the next. */
     static boolean isPreparation(String command) {
         return PREPARATION.matcher(command).matches();
     }

@@ -1,8 +1,9 @@
 package dev.agentbridge.core.handoff;
 
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,32 +13,28 @@ import java.util.regex.Pattern;
  * is told when no check ran.
  */
 final class PlanCheck {
-    private static final int MOST_COMMANDS = 5;
-    private static final int LONGEST_LINE = 400;
+    /** A longer line is no instruction to run something, and would make the patterns slow. */
+    private static final int LONGEST_LINE = 1000;
 
     /** A line in bold, or a few words with a colon, counts as a heading below all the real ones. */
     private static final Pattern HEADING = Pattern.compile("(#{1,6})\\s.*|\\*\\*[^*]+\\*\\*:?|\\w[\\w ]{0,30}:");
 
     private static final int LOWEST_LEVEL = 7;
 
-    private static final Pattern ABOUT_CHECKING = Pattern.compile(
-            "(?i)[\\W\\d]*(?:(?:step|phase)[\\W\\d]+)?"
-                    + "(?:(?:verif|validation|how to (?:verify|test)|run (?:the )?tests|testing).*|(?:tests?|test plan|checks?)\\W*)");
+    /** Only these words may stand beside the subject, since "Add email verification" is about something else. */
+    private static final String FILLER =
+            "(?:step|phase|final|end|to|e2e|automated|manual|local|and|build|lint|run|the|how|plan|strategy|commands|checks?|tests?)";
+
+    private static final Pattern ABOUT_CHECKING = Pattern.compile("(?i)[\\W\\d]*+(?:" + FILLER + "[\\W\\d]++){0,6}"
+            + "(?:(?:verif|validation|testing|how to test|run (?:the )?tests).*|(?:tests?|checks?)(?:\\W++" + FILLER
+            + "){0,3}\\W*)");
 
     private static final Pattern LABEL = Pattern.compile("(?i)[\\W\\d]*(?:verif\\w+|validat\\w+|check|test)\\b");
     private static final Pattern LIST_ITEM = Pattern.compile("(?:[-*+]|\\d+[.)]) .*");
     private static final Pattern CODE = Pattern.compile("`([^`]+)`");
+    private static final Pattern FOLDER = Pattern.compile("[\\w./~-]*[\\w-]/?(?<!\\.\\w{1,4})");
 
-    /** These words forbid the commands after them, leave them to a person, or say to do something else with them. */
-    private static final Pattern RESERVATION =
-            Pattern.compile("(?i)\\b(?:don['’]t|do not|never|not run|no need|avoid|skip"
-                    + "|without|manual\\w*|optional\\w*|by hand|remove|delete|create)\\b");
-
-    /** A line with these words expects its command to fail, or to be run in a folder that only the prose names. */
-    private static final Pattern CONDITION = Pattern.compile(
-            "(?i)\\b(?:should|must|to) fail\\b|\\b(?:in|from|inside) (?:the )?(?:`[\\w./-]*[\\w-]/?`(?<!\\.\\w{1,4}`)|(?!root|repo|project)\\S+ (?:directory|folder))");
-
-    private final Set<String> checks = new LinkedHashSet<>();
+    private final CheckScript script = new CheckScript();
 
     /** The level of the heading whose section is about checking, or 0 outside such a section. */
     private int section;
@@ -51,81 +48,98 @@ final class PlanCheck {
     /** True if the line that leads into the present code block has one. */
     private boolean reservedBlock;
 
-    private boolean inCodeBlock;
-
-    /** The lines of the present code block that prepare for its later ones, each followed by {@code &&}. */
-    private String preparation = "";
-
     private PlanCheck() {}
 
     /** Returns the plan's checks as one shell command, which fails as soon as one of them does. */
     static Optional<String> in(String plan) {
         PlanCheck reader = new PlanCheck();
-        plan.lines()
-                .map(String::strip)
-                .filter(line -> !line.isEmpty() && line.length() <= LONGEST_LINE)
-                .forEach(reader::read);
-        return reader.checks.stream()
-                .limit(MOST_COMMANDS)
-                .map(check -> check.contains("&&") && reader.checks.size() > 1 ? "(" + check + ")" : check)
-                .reduce((first, second) -> first + " && " + second);
-    }
-
-    /** True if these words, such as the user's remark on a plan, may be against running its checks. */
-    static boolean mayObject(String words) {
-        return RESERVATION.matcher(words).find()
-                && Pattern.compile("(?i)\\b(?:run|test|check|lint|verif)")
-                        .matcher(words)
-                        .find();
-    }
-
-    private void read(String line) {
-        if (line.startsWith("```") || line.startsWith("~~~")) {
-            inCodeBlock = !inCodeBlock;
-            preparation = "";
-        } else if (inCodeBlock) {
-            readCode(line.replaceFirst("^\\$ +", ""));
-        } else {
-            readProse(line);
+        List<String> item = new ArrayList<>();
+        boolean inCodeBlock = false;
+        for (String written : plan.lines().filter(line -> !line.isBlank()).toList()) {
+            String line = written.strip();
+            boolean isFence = line.startsWith("```") || line.startsWith("~~~");
+            if (isFence || !continuesItem(written)) {
+                reader.readProse(String.join(" ", item));
+                item.clear();
+            }
+            if (isFence) {
+                if (inCodeBlock) {
+                    reader.script.startAfresh();
+                }
+                inCodeBlock = !inCodeBlock;
+            } else if (inCodeBlock) {
+                reader.readCode(line.replaceFirst("^\\$ +", ""));
+            } else {
+                item.add(line);
+            }
         }
+        reader.readProse(String.join(" ", item));
+        return reader.script.command();
+    }
+
+    /** An indented line belongs to the one before it, unless it is an item with a command of its own. */
+    private static boolean continuesItem(String written) {
+        String line = written.strip();
+        return Character.isWhitespace(written.charAt(0))
+                && !HEADING.matcher(line).matches()
+                && !(LIST_ITEM.matcher(line).matches() && (line.contains("`") || line.endsWith(":")));
     }
 
     private void readCode(String line) {
-        reservedBlock |= line.contains("#") && RESERVATION.matcher(line).find();
-        String command = CheckCommands.tidied(line.replaceFirst(" +#.*", ""));
-        if (CheckCommands.isPreparation(command)) {
-            preparation += command + " && ";
-        } else if (section > 0 && !reservedBlock && CheckCommands.isCheck(command)) {
-            checks.add(preparation + command);
+        String[] parts = line.split("(?:^| +)#", 2);
+        reservedBlock |= line.length() > LONGEST_LINE
+                || (parts.length > 1 && (Reservations.introduce(parts[1]) || Reservations.surround("", parts[1])));
+        if (section > 0 && !reservedBlock && !parts[0].isEmpty()) {
+            script.read(CheckCommands.tidied(parts[0]), /* sharesShell= */ true);
         }
     }
 
     private void readProse(String line) {
-        boolean hasReservation =
-                RESERVATION.matcher(CODE.matcher(line).replaceAll("")).find();
-        Matcher heading = HEADING.matcher(line);
-        if (heading.matches()) {
-            int level =
-                    heading.group(1) == null ? LOWEST_LEVEL : heading.group(1).length();
-            section = after(section, level, ABOUT_CHECKING.matcher(line).matches());
-            reservedSection = after(reservedSection, level, level > 1 && hasReservation);
-        }
-        reservedList =
-                (reservedList && LIST_ITEM.matcher(line).matches()) || (hasReservation && line.matches(".*:\\**"));
-        boolean reserved =
-                reservedSection > 0 || reservedList || CONDITION.matcher(line).find();
-        reservedBlock = reserved || hasReservation;
-        if (reserved || (section == 0 && !LABEL.matcher(line).lookingAt())) {
+        if (line.isEmpty()) {
             return;
         }
-        CODE.matcher(line)
-                .results()
-                .takeWhile(code -> !RESERVATION
-                        .matcher(CODE.matcher(line.substring(0, code.start())).replaceAll(""))
-                        .find())
-                .map(code -> CheckCommands.tidied(code.group(1)))
-                .filter(CheckCommands::isCheck)
-                .forEach(checks::add);
+        boolean isLong = line.length() > LONGEST_LINE;
+        boolean hasReservation = isLong || Reservations.introduce(wordsOf(line));
+        Matcher heading = HEADING.matcher(line);
+        if (!isLong && heading.matches()) {
+            int level =
+                    heading.group(1) == null ? LOWEST_LEVEL : heading.group(1).length();
+            boolean reserves = line.contains("/`") || (hasReservation && !line.matches("(?i).*automated and manual.*"));
+            section = after(section, level, ABOUT_CHECKING.matcher(line).matches());
+            reservedSection = after(reservedSection, level, level > 1 && reserves);
+            reservedList = false;
+            reservedBlock = reservedSection > 0;
+            script.startAfresh();
+        } else {
+            boolean isItem = LIST_ITEM.matcher(line).matches();
+            reservedList &= isItem;
+            reservedBlock = reservedSection > 0 || reservedList || hasReservation;
+        }
+        if (!isLong && (section > 0 || LABEL.matcher(line).lookingAt())) {
+            CODE.matcher(line).results().forEach(code -> readSpan(line, code));
+        }
+        boolean leadsIn = !LIST_ITEM.matcher(line).matches() || line.matches(".*:\\**");
+        reservedList |= hasReservation && leadsIn && !heading.reset().matches();
+    }
+
+    private void readSpan(String line, MatchResult code) {
+        String command = CheckCommands.tidied(code.group(1));
+        if (reservedSection > 0
+                || reservedList
+                || Reservations.surround(
+                        wordsOf(line.substring(0, code.start())), wordsOf(line.substring(code.end())))) {
+            script.passOver(command);
+        } else {
+            script.read(command, /* sharesShell= */ false);
+        }
+    }
+
+    /** Replaces each piece of code with a mark of its kind, so that the words in it aren't taken for prose. */
+    private static String wordsOf(String prose) {
+        return CODE.matcher(prose)
+                .replaceAll(code -> CheckCommands.isCheck(CheckCommands.tidied(code.group(1)))
+                        ? Reservations.CHECK
+                        : FOLDER.matcher(code.group(1)).matches() ? Reservations.FOLDER : "it");
     }
 
     /** Returns the level of a kind of section that is open after a heading, or 0. A lower heading leaves it open. */
