@@ -13,7 +13,15 @@ public record ShellCommand(String directory, List<String> variables, List<String
     public ShellCommand withText(UnaryOperator<String> rewrite) {
         return new ShellCommand(
                 rewrite.apply(directory),
-                variables.stream().map(rewrite).toList(),
+                variables.stream()
+                        .map(variable -> withItsName(variable, rewrite.apply(variable)))
+                        .toList(),
                 words.stream().map(rewrite).toList());
+    }
+
+    /** A variable that is hidden as a whole keeps its name, or nobody could fill it in. */
+    private static String withItsName(String variable, String rewritten) {
+        String name = variable.substring(0, variable.indexOf('=') + 1);
+        return rewritten.contains("=") ? rewritten : name + rewritten;
     }
 }

@@ -122,8 +122,8 @@ record RestartCommand(Start start, TypedLines typed, Map<String, String> given) 
     private List<String> variables() {
         List<String> settings = new ArrayList<>();
         new TreeMap<>(start.variables()).forEach((name, value) -> {
-            if (!SHELLS_OWN.contains(name) && !value.equals(given.get(name)) && typed.assign(name)) {
-                settings.add(name + "=" + (typed.fillIn(name) ? Redaction.HIDDEN : value));
+            if (!SHELLS_OWN.contains(name) && !value.equals(given.get(name)) && typed.assign(name, value)) {
+                settings.add(name + "=" + (typed.hide(name, value) ? Redaction.HIDDEN : value));
             }
         });
         return settings;

@@ -77,8 +77,10 @@ public final class Restarts {
             children.forEach(child -> visit(child, isHelper, all, found));
             return;
         }
-        SecretWords secrets =
-                new SecretWords(start, name -> !RestartCommand.SHELLS_OWN.contains(name) && typed.fillIn(name));
+        SecretWords secrets = new SecretWords(
+                start,
+                name -> !RestartCommand.SHELLS_OWN.contains(name)
+                        && typed.hide(name, start.variables().getOrDefault(name, "")));
         Optional<ShellCommand> restart = isWrapper || isHelper
                 ? Optional.empty()
                 : new RestartCommand(start, typed, given)

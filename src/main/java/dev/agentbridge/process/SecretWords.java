@@ -29,7 +29,11 @@ final class SecretWords {
     private static final Pattern LOGIN =
             Pattern.compile("(?s)(?:-[uU] ?|--[\\w-]*user[ =])([^:\\s]+):(?!(?:\\1|\\d{1,5})$)(.+)");
 
+    /** These switch a login on or off, and are nobody's password. */
+    private static final Pattern SWITCH = Pattern.compile("none|true|false|on|off");
+
     private final Redaction values;
+    private final boolean isRedis;
     private final String directory;
 
     /** {@code isSecret} picks the variables whose values are hidden wherever they stand. */
@@ -39,6 +43,7 @@ final class SecretWords {
                 .and(start.variables(), isSecret.or(SecretNames::looksSecret))
                 .and(Map.of("", String.join(" ", start.words())), name -> false);
         this.directory = start.directory();
+        this.isRedis = start.words().stream().anyMatch(word -> word.contains("redis-cli"));
     }
 
     /** For a command of which only the line is known. */
@@ -81,7 +86,7 @@ final class SecretWords {
     /** Returns the word without its secret, or empty if its place shows none. */
     private Optional<String> hiddenAfter(String before, String word) {
         boolean isOptionsValue = OPTION.matcher(before).matches() && !word.startsWith("-");
-        if (isOptionsValue && isSecret(before, word)) {
+        if (isOptionsValue && (isSecret(before, word) || (isRedis && before.equals("-a")))) {
             return Optional.of(Redaction.HIDDEN);
         }
         Matcher login = LOGIN.matcher(isOptionsValue ? before + " " + word : word);
@@ -102,6 +107,7 @@ final class SecretWords {
     /** An option such as {@code --key} may also name the file that holds the secret. */
     private boolean isSecret(String name, String value) {
         return (SecretNames.looksSecret(name) || PASSWORD_OPTION.matcher(name).matches())
+                && !SWITCH.matcher(value).matches()
                 && !(value.startsWith("/") ? new File(value) : new File(directory, value)).isFile();
     }
 }

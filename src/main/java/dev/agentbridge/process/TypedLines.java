@@ -1,9 +1,17 @@
 package dev.agentbridge.process;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.secret.Redaction;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -15,6 +23,8 @@ record TypedLines(List<String> lines) {
     /** Matches the start of a variable or of a command's output. Arithmetic gives only a number. */
     private static final String EXPANSION = "(?:\\$(?!\\(\\()|`)";
 
+    private static final int LARGEST_SCRIPT = 64 << 10;
+
     /** Quotes are ignored, since the shell has taken them out of a process's words, and so is npm's {@code --}. */
     boolean contain(String text) {
         String wanted = unquoted(text);
@@ -22,20 +32,66 @@ record TypedLines(List<String> lines) {
                 && lines.stream().anyMatch(line -> unquoted(line).contains(wanted));
     }
 
-    boolean assign(String variable) {
-        return assign(variable, "");
+    /** True if the value came from these lines. A file may have set a variable again that an earlier line had set. */
+    boolean assign(String variable, String value) {
+        return sets(variable, "(?:[^\\s\"]*\"[^\"]*|\\S*)[$`~]")
+                || (sets(variable, "") && contain(variable + "=" + value));
     }
 
-    /** True if the variable was set from another variable, or from what a command printed. */
-    boolean fillIn(String variable) {
-        return assign(variable, "(?:[^\\s\"]*\"[^\"]*|\\S*)" + EXPANSION);
+    /** True if the variable was set from another variable or from what a command printed, and is not a list of paths. */
+    boolean hide(String variable, String value) {
+        return sets(variable, "(?:[^\\s\"]*\"[^\"]*|\\S*)" + EXPANSION)
+                && !Stream.of(value.split(":", -1)).allMatch(part -> part.startsWith("/") && new File(part).exists());
     }
 
-    /** Hides the arguments that the shell filled in, apart from the names of files. */
+    /** Hides the arguments that a shell filled in, apart from the names of files. */
     List<String> withoutFilledIn(List<String> words, String directory) {
+        return withScriptsRunFrom(directory).hideFilledIn(words, directory);
+    }
+
+    /** Adds the shell scripts that these lines run. A file that they only read with {@code source} holds values. */
+    private TypedLines withScriptsRunFrom(String directory) {
+        Stream<String> scripts = lines.stream()
+                .flatMap(TypedLines::commandsIn)
+                .filter(command -> !command.get(0).matches("\\.|source"))
+                .flatMap(List::stream)
+                .filter(word -> word.matches("[\\w./ -]+\\.sh"))
+                .distinct()
+                .flatMap(name -> textOfScript(name, directory).stream());
+        return new TypedLines(Stream.concat(lines.stream(), scripts).toList());
+    }
+
+    /** The script may have gone down into the process's folder, so the folders above are tried too. */
+    private static Optional<String> textOfScript(String name, String directory) {
+        try {
+            Optional<Path> file = Folders.upFrom(Path.of(directory))
+                    .map(folder -> folder.resolve(name))
+                    .filter(script ->
+                            Files.isRegularFile(script) && script.toFile().length() <= LARGEST_SCRIPT)
+                    .findFirst();
+            // An apostrophe in a comment would be taken for the start of a quotation.
+            return file.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new String(Files.readAllBytes(file.get()), UTF_8).replaceAll("(?m)(?<!\\S)#.*", ""));
+        } catch (IOException | InvalidPathException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    /** Returns the words of each command, and of those in a quoted script, as after {@code bash -c}. */
+    private static Stream<List<String>> commandsIn(String line) {
+        return ShellWords.commands(line.replace("`", "$(")).stream()
+                .flatMap(command -> Stream.concat(
+                        Stream.of(command.stream().map(ShellWords.Word::value).toList()),
+                        command.stream()
+                                .filter(word -> word.value().contains(" ")
+                                        && !word.value().equals(word.text()))
+                                .flatMap(script -> commandsIn(script.value()))));
+    }
+
+    private List<String> hideFilledIn(List<String> words, String directory) {
         List<String> beginnings = lines.stream()
-                .flatMap(line -> ShellWords.commands(line.replace("`", "$(")).stream())
-                .map(command -> command.stream().map(ShellWords.Word::value).toList())
+                .flatMap(TypedLines::commandsIn)
                 .filter(command -> command.stream().anyMatch(typed -> isAmong(typed, words)))
                 .flatMap(List::stream)
                 .filter(typed -> typed.contains("$"))
@@ -70,7 +126,7 @@ record TypedLines(List<String> lines) {
         return words.stream().anyMatch(word -> word.equals(typed) || word.endsWith("/" + typed));
     }
 
-    private boolean assign(String variable, String valuePattern) {
+    private boolean sets(String variable, String valuePattern) {
         return variable.matches("[A-Za-z_]\\w*")
                 && lines.stream()
                         .anyMatch(Pattern.compile("(?<![\\w-])" + variable + "=" + valuePattern)

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RestartsTest {
     /** Writes down where and how it was started, and then stays unless it is told not to. */
@@ -131,6 +132,40 @@ class RestartsTest {
         assertThat(Shell.lineForUser(ended.get(0).restart(), sandbox.workspace()))
                 .isEqualTo("PG='[REDACTED]' sh serve.sh '-p[REDACTED]' --id '[REDACTED]' " + sandbox.workspace()
                         + "/values");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bash -c '. ./values; exec sh serve.sh --pin $A --id $(cat id) dev' &", "sh start.sh &"})
+    void whatAnInnerShellFilledInIsHiddenToo(String line) {
+        sandbox.write("serve.sh", SERVER);
+        sandbox.write("start.sh", "# It's quick.\n. ./values\nexec sh serve.sh --pin $A --id \"$(cat id)\" dev\n");
+        sandbox.write("values", "A=sword");
+        sandbox.write("id", "marlin");
+        sandbox.set("OUT", sandbox.root().resolve("out"));
+
+        assertThat(leftBy(line).toString())
+                .contains("sh serve.sh --pin [REDACTED] --id [REDACTED] dev")
+                .doesNotContain("sword", "marlin");
+    }
+
+    @Test
+    void aVariableIsGivenOnlyWithTheValueThatWasTypedOrTheFolderThatWasMeant() {
+        sandbox.write("serve.sh", SERVER);
+        sandbox.write("values", "export TENANT=sword");
+        sandbox.set("OUT", sandbox.root().resolve("out"));
+
+        List<EndedProcess> ended = leftBy("TENANT=test true; . ./values; LIB=$PWD N=$((1+2)) sh serve.sh &");
+
+        assertThat(ended.get(0).restart().variables()).containsExactly("LIB=" + sandbox.workspace(), "N=3");
+        assertThat(ended.get(0).restart().withText(any -> "[REDACTED]").variables())
+                .containsExactly("LIB=[REDACTED]", "N=[REDACTED]");
+    }
+
+    @Test
+    void theOptionForRedissPasswordMeansSomethingElseToOtherPrograms() {
+        assertThat(SecretWords.hiddenIn("/bin/redis-cli -h db -a hunter monitor", "/"))
+                .endsWith("-a [REDACTED] monitor");
+        assertThat(SecretWords.hiddenIn("serve -a localhost --auth none", "/")).doesNotContain("REDACTED");
     }
 
     @ParameterizedTest
