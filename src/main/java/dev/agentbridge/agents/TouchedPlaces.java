@@ -6,7 +6,10 @@ import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Visits;
 import java.io.File;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -63,6 +66,10 @@ public final class TouchedPlaces {
 
     private static final Pattern WILDCARD = Pattern.compile("[^\\s*?{]*+[*?{]");
     private static final Pattern WILDCARD_FOR_FOLDERS = Pattern.compile(WILDCARD + "\\S*/");
+
+    /** The groups are the folder, which may be empty, and the name. */
+    private static final Pattern NAME_WITH_WILDCARD =
+            Pattern.compile("(?<!\\S)([\\w./~-]*/|)([\\w.-]*+\\*[\\w.*-]*+)(?![^\\s;|&)])");
 
     private final Environment environment;
     private final Set<Path> folders = new LinkedHashSet<>();
@@ -164,6 +171,25 @@ public final class TouchedPlaces {
         // A step's title is a verb and then a path, in which spaces are not quoted.
         note(text.substring(text.indexOf(' ') + 1), directory, false);
         new ShellPaths(this, List.of(directory), 0).read(text);
+    }
+
+    /** Records the files that a command's wildcards stand for, as in {@code cat hr/*.csv}. It lists their folders. */
+    public void matchedIn(String command) {
+        for (Matcher word = NAME_WITH_WILDCARD.matcher(command); word.find(); ) {
+            String glob = word.group(2);
+            Path folder = resolve(word.group(1) + ".", directory).orElse(directory);
+            try (DirectoryStream<Path> matches = Files.newDirectoryStream(folder, glob)) {
+                for (Path file : matches) {
+                    // A shell's wildcard passes over hidden files.
+                    if (glob.startsWith(".")
+                            || !String.valueOf(file.getFileName()).startsWith(".")) {
+                        path(file.normalize().toString());
+                    }
+                }
+            } catch (IOException | DirectoryIteratorException noSuchFolder) {
+                // The shell would have found nothing there either.
+            }
+        }
     }
 
     /** Records the places in a text of unknown syntax. They count as named, but never as searched. */

@@ -17,6 +17,18 @@ class TouchedPlacesTest {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
+    @Test
+    void aWildcardStandsForTheFilesThatAShellWouldFind() {
+        Path pay = sandbox.write("hr/pay.csv", "");
+        sandbox.write("hr/notes.txt", "");
+        sandbox.write("hr/.old.csv", "");
+        TouchedPlaces places = new TouchedPlaces(sandbox.workspace(), sandbox.environment());
+
+        places.matchedIn("cat hr/*.csv gone/*.txt | wc");
+
+        assertThat(places.files()).containsExactly(pay);
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -113,11 +114,25 @@ public final class Disclosure {
         return cleanerFor(words, conversation.places()).apply(words);
     }
 
-    /** True if the text quotes a file that is withheld from this reader, or if its author is known to have opened one. */
+    /** True if the text quotes or cites a file that is withheld from this reader, or if its author is known to have opened one. */
     public boolean drawsOnWithheld(Gathered.Quotation quotation) {
         TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
         quotation.origins().forEach(origins::mentionedIn);
+        quotation.origins().forEach(origins::matchedIn);
         List<Withheld> found = new ArrayList<>();
+        TouchedPlaces named = new TouchedPlaces(rules.directory(), environment);
+        // A full stop after a name would be taken for a part of it.
+        named.namedIn(quotation.text().replaceAll("\\.(?!\\S)", ""));
+        for (Path file : named.files()) {
+            // Code names its secret stores, so an answer may do so without having read one. A line number shows that it
+            // has.
+            rules.ofFileOrTarget(file)
+                    .filter(verdict -> verdict.reason() != Withheld.Reason.SECRET_STORE
+                            || Pattern.compile(Pattern.quote(String.valueOf(file.getFileName())) + ":\\d")
+                                    .matcher(quotation.text())
+                                    .find())
+                    .ifPresent(found::add);
+        }
         origins.files().forEach(file -> rules.ofFileOrTarget(file).ifPresent(found::add));
         QuotedLines unused = contents.in(quotation.text(), origins, found::add);
         return !found.isEmpty();

@@ -249,7 +249,12 @@ class EarlyOffersTest {
         sandbox.write("payroll.txt", "The chief executive earns 412,000 a year.\n");
         sandbox.write(".claude/settings.json", "{\"permissions\": {\"deny\": [\"Read(./payroll.txt)\"]}}");
 
-        assertThat(objectionTo("It is in a.txt.")).isEmpty();
+        sandbox.write(".env", "PORT=1\n");
+
+        assertThat(objectionTo("It is in a.txt, which loads `.env`.")).isEmpty();
+        assertThat(objectionTo("`payroll.txt` shows that the boss gets the most."))
+                .isPresent();
+        assertThat(objectionTo("The port is one (.env:1).")).isPresent();
         assertThat(objectionTo("I tried.\n\n**CANNOT_REACH**: the web"))
                 .get()
                 .asString()
