@@ -23,7 +23,7 @@ final class Titles {
 
     /** The group is what follows the label, and is absent where the label is a heading. */
     private static final Pattern GOAL = Pattern.compile(
-            "(?i)(?:your |the )?(?:goal|task|job|objective|question|request|instructions|to ?do|what (?:to do|i need|i want))"
+            "(?i)(?:your |the )?(?:goal|task|job|objective|question|request|to ?do|what (?:to do|i need|i want))"
                     + "(?::\\s*(.+)|:?)");
 
     private static final String PATH = "[`'\"]?(?:~?/|[a-z]:[\\\\/])\\S*";
@@ -50,7 +50,14 @@ final class Titles {
                     + ": *\\S+?(?:,| +(?:[—–|]|--?)) +(?=\\p{L}))");
 
     /** Matches a rule for the work, which says nothing about what the work is. */
-    private static final Pattern RULE = Pattern.compile("(?i)(?:do not|don't|never|be (?:brief|concise))\\b.*");
+    private static final Pattern RULE = Pattern.compile("(?i)(?:do not|don't|never|be (?:brief|concise))\\b(?!-).*");
+
+    /** This label may stand before the task or before the rules for it, so it says nothing. */
+    private static final Pattern INSTRUCTIONS = Pattern.compile("(?i)^(?:your |the )?instructions(?:: *|$)");
+
+    /** Matches a sentence that asks for work, which ends any background that it follows. */
+    private static final Pattern REQUEST = Pattern.compile("(?i)(?:please )?(?:add|fix|implement|write|create|update"
+            + "|remove|rename|refactor|find|explain|review|make|change|replace|move|migrate) .*");
 
     private static final Pattern DIRECTION_MARKS = Pattern.compile("[\\u202A-\\u202E\\u2066-\\u2069]");
 
@@ -100,7 +107,13 @@ final class Titles {
         boolean inBackground = false;
         boolean hasText = false;
         for (String line : task.lines().toList()) {
-            if (BACKGROUND.matcher(plain(line)).matches()) {
+            boolean opensBackground = BACKGROUND.matcher(plain(line)).matches();
+            Optional<String> request =
+                    sentences(line).stream().filter(REQUEST.asMatchPredicate()).findFirst();
+            if ((inBackground || opensBackground) && request.isPresent()) {
+                inBackground = false;
+                kept.add(request.get());
+            } else if (opensBackground) {
                 inBackground = true;
                 hasText = plain(line).contains(": ");
             } else if (line.isBlank()) {
@@ -129,7 +142,7 @@ final class Titles {
             if (wanted.isPresent()) {
                 return wanted;
             }
-            inList = plain(line).endsWith(":") || line.startsWith("#");
+            inList = !plain(line).isEmpty() && (plain(line).endsWith(":") || line.startsWith("#"));
         }
         return Optional.empty();
     }
@@ -139,8 +152,9 @@ final class Titles {
     }
 
     private static String plain(String line) {
+        String words = MARKUP.matcher(line.strip()).replaceAll("").strip();
         return LEADING_PLACE
-                .matcher(MARKUP.matcher(line.strip()).replaceAll("").strip())
+                .matcher(INSTRUCTIONS.matcher(words).replaceFirst(""))
                 .replaceFirst("");
     }
 }

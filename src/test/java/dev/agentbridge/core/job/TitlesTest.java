@@ -28,6 +28,10 @@ class TitlesTest {
             Context: a shop.\\nAdd a refund | Add a refund
             You are a senior Java engineer.\\nAdd a refund | Add a refund
             You are a senior Java engineer. Add a refund | Add a refund
+            Repo: /x/y\\n\\nFix the login.\\n\\nInstructions:\\n- Use tabs. | Fix the login.
+            'Repo: /x/y\\n## Instructions\\n1. Fix the login.' | Fix the login.
+            Background: we use React. Add a dark mode.\\n\\nRun the tests. | Add a dark mode.
+            Repo: /x/y\\nNever-ending spinner: fix it. | Never-ending spinner: fix it.
             Add a \u202Erefund | Add a refund
             修复解析器                                                                        | 修复解析器
             """)
