@@ -42,7 +42,7 @@ final class InstructionReader {
             + "|(?:\\A|\\n[ \\t\\r]*\\n)(?: {4}|\\t).*?(?=\\n {0,3}\\S|\\z)"
             + "|(?<ticks>`++)[^\\n]*?(?<!`)\\k<ticks>(?!`)"
             + "|<!--.*?-->"
-            + "|(?<!\\S)@(?<path>(?:\\\\ |[^\\s#])++)");
+            + "|(?:(?<!\\S)|(?<![\\w*\\[~])[*_\\[~]{1,5}+)@(?<path>(?:\\\\ |[^\\s#])++)");
 
     private final Environment environment;
     private final List<String> excludes;
@@ -107,10 +107,10 @@ final class InstructionReader {
         }
     }
 
-    /** An import may stand in a sentence, whose punctuation is then no part of the name. */
+    /** An import may stand in a sentence, in emphasis or in a link, whose marks are then no part of the name. */
     private Optional<Path> imported(String name, Path folder) {
         try {
-            return Stream.of(name, name.replaceFirst("[.,;:!?)]++$", ""))
+            return Stream.of(name, name.replaceFirst("]\\(.*|[.,;:!?)\\]*_~]++$", ""))
                     .map(spelling -> environment.resolve(spelling, folder))
                     .filter(Files::isRegularFile)
                     .findFirst();

@@ -14,7 +14,7 @@ public record Skill(String name, MarkdownFile file) {
     public static final String FILE_NAME = "SKILL.md";
 
     private static final Pattern PLACEHOLDER =
-            Pattern.compile("\\$(?:ARGUMENTS\\[(\\d{1,2})]|(\\d{1,2})(?!\\w)|ARGUMENTS)");
+            Pattern.compile("\\$(?:ARGUMENTS\\[(\\d{1,2})]|(\\d{1,2})(?!\\w)|ARGUMENTS|([A-Za-z_]\\w*+))");
     private static final Pattern MENTION = Pattern.compile("(?<!\\w)@");
     private static final Pattern ARGUMENT = Pattern.compile("\"([^\"]*+)\"|'([^']*+)'|(\\S++)");
 
@@ -79,16 +79,21 @@ public record Skill(String name, MarkdownFile file) {
         return argumentsIn(task).filter(MENTION.asPredicate().negate()).map(arguments -> "/" + name + arguments);
     }
 
-    /** Returns the instructions with the arguments in place of {@code $ARGUMENTS}, {@code $0}, {@code $1} and so on. */
+    /** Returns the instructions with the arguments in place of {@code $ARGUMENTS}, {@code $0}, {@code $1} and so on, and of the names that the header gives them. */
     public String textFor(String arguments) {
         List<String> words = ARGUMENT.matcher(arguments)
                 .results()
                 .map(word -> Objects.requireNonNullElse(
                         word.group(1), Objects.requireNonNullElse(word.group(2), word.group())))
                 .toList();
+        List<String> names = List.of(file.setting("arguments").split("[, ]+", -1));
         return PLACEHOLDER
                 .matcher(file.body())
                 .replaceAll(place -> {
+                    if (place.group(3) != null) {
+                        int named = names.indexOf(place.group(3));
+                        return named >= 0 && named < words.size() ? Matcher.quoteReplacement(words.get(named)) : "$0";
+                    }
                     String number = place.group(1) == null ? place.group(2) : place.group(1);
                     if (number == null) {
                         return Matcher.quoteReplacement(arguments.strip());

@@ -133,6 +133,14 @@ class ProjectGuidanceTest {
     }
 
     @Test
+    void anImportMayBeEmphasisedOrLinked() throws InterruptedException {
+        List.of("a", "b", "c", "d").forEach(name -> sandbox.write(name + ".md", "MARK<" + name + ">"));
+        sandbox.write("CLAUDE.md", "MARK<claude> **@a.md**, (*@b.md*) and [@c.md](c.md), but not me_@d.md");
+
+        assertThat(run(task("codex", "Go.")).markers()).containsExactly("claude", "a", "b", "c");
+    }
+
+    @Test
     void whatClaudeWouldLoadIsSentOrNamed() throws IOException, InterruptedException {
         sandbox.write("a.md", "MARK<a>");
         sandbox.write("b.md", "MARK<b>");

@@ -148,6 +148,18 @@ class BackgroundTest {
     }
 
     @Test
+    void aCommandsArgumentsMayHaveNames() throws IOException {
+        sandbox.write(
+                ".claude/commands/port.md", "---\narguments: [issue, to]\n---\nPort $issue to $to, in $total steps.");
+
+        assertThat(briefOf(
+                        typed("port", "42 main", "a"),
+                        hidden("Port 42 to main, in $total steps.").put("parentUuid", "a")))
+                .contains("| Port 42 to main, in $total steps.")
+                .doesNotContain("may have changed");
+    }
+
+    @Test
     void aSavedTextIsNotSentIfItsFileIsGoneOrHasChanged() throws IOException {
         sandbox.write(".claude/commands/shorter.md", "Look.");
         Path swapped = sandbox.write(".claude/commands/swapped.md", "State: !`git status`");
