@@ -70,6 +70,8 @@ public final class Soak {
         try (Sandbox sandbox = new Sandbox().open();
                 StandIns standIns = new StandIns(sandbox)) {
             sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"claude\"]}");
+            // There are 16 clients, and one that has cancelled a call makes its next while that agent is still ending.
+            sandbox.set("AGENT_BRIDGE_MAX_AGENTS", 32);
             sandbox.write("README", "A workspace that every server writes in.\n");
             sandbox.commitAll();
             sandbox.git("config", "user.name", "User");
