@@ -12,7 +12,7 @@ import { session, tellClaude } from "./session.js";
 const REVIEW = "Review the build of the plan.";
 /** This is for another agent, if Claude is at its limit when the review is due. */
 const REVIEW_ELSEWHERE =
-  "Review the build of the plan.\n\nThe approved plan has been built already. Compare the uncommitted changes with it, " +
+  `${REVIEW}\n\nThe approved plan has been built already. Compare the uncommitted changes with it, ` +
   "mend small faults, and report larger ones. Don't build it again.";
 const BUILD_YOURSELF = "agent-bridge: The user has chosen that you build this plan yourself, so don't delegate it.";
 const NO_REVIEW = "The build can't be reviewed, and may have been undone. Go on with the user's last message instead.";

@@ -14,10 +14,10 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.Exit;
-import dev.agentbridge.process.OpenCommand;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Restarts;
 import dev.agentbridge.process.Supervised;
+import dev.agentbridge.process.UnfinishedCommand;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.secret.SecretNames;
 import java.io.IOException;
@@ -114,7 +114,7 @@ public final class AgentRunner {
     }
 
     private static List<EndedProcess> endedIn(AgentRun run, Exit exit, Command command) {
-        List<OpenCommand> open = run.shellLines().open();
+        List<UnfinishedCommand> open = run.shellLines().open();
         return exit.ended().isEmpty() && open.isEmpty()
                 ? List.of()
                 : new Restarts(run.shellLines().all(), run.brief().located(command.environment()))

@@ -1,7 +1,7 @@
 package dev.agentbridge.agents;
 
 import dev.agentbridge.json.JsonView;
-import dev.agentbridge.process.OpenCommand;
+import dev.agentbridge.process.UnfinishedCommand;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -13,7 +13,7 @@ public final class ShellLines {
     private static final int MOST_BYTES = 16 * 1024;
 
     private final Deque<String> lines = new ArrayDeque<>();
-    private final List<OpenCommand> open = new ArrayList<>();
+    private final List<UnfinishedCommand> open = new ArrayList<>();
 
     /** Anything but text is ignored, so a decoder may pass the {@code command} argument of any tool. */
     public synchronized void add(JsonView command) {
@@ -34,13 +34,13 @@ public final class ShellLines {
     }
 
     /** Records a command that was still running when the CLI finished. */
-    public synchronized void leftOpen(OpenCommand command) {
+    public synchronized void leftOpen(UnfinishedCommand command) {
         if (!command.line().isBlank() && open.size() < MOST_LINES) {
             open.add(command);
         }
     }
 
-    synchronized List<OpenCommand> open() {
+    synchronized List<UnfinishedCommand> open() {
         return List.copyOf(open);
     }
 

@@ -123,7 +123,7 @@ record RestartCommand(Start start, TypedLines typed, Map<String, String> given) 
         List<String> settings = new ArrayList<>();
         new TreeMap<>(start.variables()).forEach((name, value) -> {
             if (!SHELLS_OWN.contains(name) && !value.equals(given.get(name)) && typed.assign(name, value)) {
-                settings.add(name + "=" + (typed.hide(name, value) ? Redaction.HIDDEN : value));
+                settings.add(name + "=" + (typed.mayPutSecretIn(name, value) ? Redaction.HIDDEN : value));
             }
         });
         return settings;

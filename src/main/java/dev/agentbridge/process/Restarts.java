@@ -47,12 +47,12 @@ public final class Restarts {
     }
 
     /** Also names the commands that never completed and are not among {@code ended}, because their CLI ended them. */
-    public List<EndedProcess> of(List<SeenProcess> ended, List<OpenCommand> open) {
+    public List<EndedProcess> of(List<SeenProcess> ended, List<UnfinishedCommand> open) {
         return Stream.concat(
                         of(ended).stream(),
                         open.stream()
                                 .filter(command -> ended.stream().noneMatch(command::mayBe))
-                                .map(OpenCommand::asEnded))
+                                .map(UnfinishedCommand::asEnded))
                 .toList();
     }
 
@@ -80,7 +80,7 @@ public final class Restarts {
         SecretWords secrets = new SecretWords(
                 start,
                 name -> !RestartCommand.SHELLS_OWN.contains(name)
-                        && typed.hide(name, start.variables().getOrDefault(name, "")));
+                        && typed.mayPutSecretIn(name, start.variables().getOrDefault(name, "")));
         Optional<ShellCommand> restart = isWrapper || isHelper
                 ? Optional.empty()
                 : new RestartCommand(start, typed, given)

@@ -23,6 +23,9 @@ record TypedLines(List<String> lines) {
     /** Matches the start of a variable or of a command's output. Arithmetic gives only a number. */
     private static final String EXPANSION = "(?:\\$(?!\\(\\()|`)";
 
+    /** Matches any beginning of a variable's value, which may end inside double quotes. */
+    private static final String VALUE_START = "(?:[^\\s\"]*\"[^\"]*|\\S*)";
+
     private static final int LARGEST_SCRIPT = 64 << 10;
 
     /** Quotes are ignored, since the shell has taken them out of a process's words, and so is npm's {@code --}. */
@@ -34,13 +37,12 @@ record TypedLines(List<String> lines) {
 
     /** True if the value came from these lines. A file may have set a variable again that an earlier line had set. */
     boolean assign(String variable, String value) {
-        return sets(variable, "(?:[^\\s\"]*\"[^\"]*|\\S*)[$`~]")
-                || (sets(variable, "") && contain(variable + "=" + value));
+        return sets(variable, VALUE_START + "[$`~]") || (sets(variable, "") && contain(variable + "=" + value));
     }
 
     /** True if the variable was set from another variable or from what a command printed, and is not a list of paths. */
-    boolean hide(String variable, String value) {
-        return sets(variable, "(?:[^\\s\"]*\"[^\"]*|\\S*)" + EXPANSION)
+    boolean mayPutSecretIn(String variable, String value) {
+        return sets(variable, VALUE_START + EXPANSION)
                 && !Stream.of(value.split(":", -1)).allMatch(part -> part.startsWith("/") && new File(part).exists());
     }
 

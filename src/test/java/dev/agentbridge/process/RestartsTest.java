@@ -184,7 +184,7 @@ class RestartsTest {
         List<EndedProcess> ended = new Restarts(List.of(line), Map.of())
                 .of(
                         List.of(seen(2, 1, false, words)),
-                        List.of(new OpenCommand("true; " + line.replace("cat", "tac"), "/")));
+                        List.of(new UnfinishedCommand("true; " + line.replace("cat", "tac"), "/")));
 
         assertThat(ended.get(0).commandLine()).isEqualTo(shown);
         assertThat(ended).hasSize(2).asString().doesNotContain("hunter", "two");
@@ -192,11 +192,11 @@ class RestartsTest {
 
     @Test
     void aCommandThatNeverCompletedIsNamedOnce() {
-        List<OpenCommand> open = List.of(
-                new OpenCommand("cd web && sleep 5", "/"),
-                new OpenCommand("PORT=1 npm run dev", "/web"),
-                new OpenCommand("make | tee log", "/"),
-                new OpenCommand("vite", null));
+        List<UnfinishedCommand> open = List.of(
+                new UnfinishedCommand("cd web && sleep 5", "/"),
+                new UnfinishedCommand("PORT=1 npm run dev", "/web"),
+                new UnfinishedCommand("make | tee log", "/"),
+                new UnfinishedCommand("vite", null));
 
         assertThat(new Restarts(List.of(), sandbox.environment().variables())
                         .of(List.of(seen(2, 1, false, "sleep", "5")), open))

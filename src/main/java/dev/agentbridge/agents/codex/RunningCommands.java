@@ -2,8 +2,8 @@ package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.ShellLines;
 import dev.agentbridge.json.JsonView;
-import dev.agentbridge.process.OpenCommand;
 import dev.agentbridge.process.ShellWords;
+import dev.agentbridge.process.UnfinishedCommand;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.URI;
@@ -59,7 +59,7 @@ final class RunningCommands {
         } catch (IOException | IllegalArgumentException | FileSystemNotFoundException e) {
             LoggerFactory.getLogger(RunningCommands.class).debug("Could not read where Codex's commands ran", e);
         }
-        lines.values().forEach(line -> shellLines.leftOpen(new OpenCommand(line, folders.get(line))));
+        lines.values().forEach(line -> shellLines.leftOpen(new UnfinishedCommand(line, folders.get(line))));
     }
 
     private void readFolders(Path rollout, Map<String, String> folders) throws IOException {

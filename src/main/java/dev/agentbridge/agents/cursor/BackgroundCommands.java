@@ -7,7 +7,7 @@ import dev.agentbridge.agents.stream.Transcript;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.ToolCall;
-import dev.agentbridge.process.OpenCommand;
+import dev.agentbridge.process.UnfinishedCommand;
 import java.io.File;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,7 +24,7 @@ final class BackgroundCommands {
     private final AgentRun run;
     private final Map<String, Running> running = new LinkedHashMap<>();
 
-    private record Running(String title, OpenCommand command) {}
+    private record Running(String title, UnfinishedCommand command) {}
 
     BackgroundCommands(AgentRun run) {
         this.run = run;
@@ -44,7 +44,7 @@ final class BackgroundCommands {
                         id,
                         new Running(
                                 title,
-                                new OpenCommand(
+                                new UnfinishedCommand(
                                         ShellLines.textOf(args.get("command")),
                                         new File(folder).isAbsolute()
                                                 ? folder

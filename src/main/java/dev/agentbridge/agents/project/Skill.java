@@ -90,16 +90,12 @@ public record Skill(String name, MarkdownFile file) {
         return PLACEHOLDER
                 .matcher(file.body())
                 .replaceAll(place -> {
-                    if (place.group(3) != null) {
-                        int named = names.indexOf(place.group(3));
-                        return named >= 0 && named < words.size() ? Matcher.quoteReplacement(words.get(named)) : "$0";
-                    }
                     String number = place.group(1) == null ? place.group(2) : place.group(1);
-                    if (number == null) {
+                    if (number == null && place.group(3) == null) {
                         return Matcher.quoteReplacement(arguments.strip());
                     }
-                    int index = Integer.parseInt(number);
-                    return index < words.size() ? Matcher.quoteReplacement(words.get(index)) : "$0";
+                    int index = number == null ? names.indexOf(place.group(3)) : Integer.parseInt(number);
+                    return index >= 0 && index < words.size() ? Matcher.quoteReplacement(words.get(index)) : "$0";
                 })
                 .strip();
     }

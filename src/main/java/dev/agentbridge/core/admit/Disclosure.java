@@ -83,8 +83,7 @@ public final class Disclosure {
             return withoutKeys(ofPatch(diff.root(), diff.text(), diff.openHeader()));
         }
         if (gathered instanceof Gathered.Quotation quotation) {
-            TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
-            quotation.origins().forEach(origins::mentionedIn);
+            TouchedPlaces origins = placesIn(quotation.origins());
             // A command names its program, which may be installed in a repository outside allowed_roots. That alone
             // hides nothing.
             Optional<Withheld> closed = closedAmong(origins)
@@ -116,31 +115,42 @@ public final class Disclosure {
 
     /** True if the text quotes or cites a file that is withheld from this reader, or if its author is known to have opened one. */
     public boolean drawsOnWithheld(Gathered.Quotation quotation) {
-        TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
-        quotation.origins().forEach(origins::mentionedIn);
+        TouchedPlaces origins = placesIn(quotation.origins());
         quotation.origins().forEach(origins::matchedIn);
         List<Withheld> found = new ArrayList<>();
-        TouchedPlaces named = new TouchedPlaces(rules.directory(), environment);
-        // A full stop after a name would be taken for a part of it.
-        named.namedIn(quotation.text().replaceAll("\\.(?!\\S)", ""));
-        for (Path file : named.files()) {
-            // Code names its secret stores, so an answer may do so without having read one. A line number shows that it
-            // has.
-            rules.ofFileOrTarget(file)
-                    .filter(verdict -> verdict.reason() != Withheld.Reason.SECRET_STORE
-                            || Pattern.compile(Pattern.quote(String.valueOf(file.getFileName())) + ":\\d")
-                                    .matcher(quotation.text())
-                                    .find())
-                    .ifPresent(found::add);
-        }
         origins.files().forEach(file -> rules.ofFileOrTarget(file).ifPresent(found::add));
         QuotedLines unused = contents.in(quotation.text(), origins, found::add);
-        return !found.isEmpty();
+        return !found.isEmpty() || citesWithheld(quotation.text());
+    }
+
+    /** Code names its secret stores, so a text may do so without having read one. A line number shows that it has. */
+    private boolean citesWithheld(String text) {
+        TouchedPlaces named = placesIn(List.of());
+        // A full stop after a name would be taken for a part of it.
+        named.namedIn(text.replaceAll("\\.(?!\\S)", ""));
+        return named.files().stream()
+                .anyMatch(file -> rules.ofFileOrTarget(file)
+                        .filter(verdict ->
+                                verdict.reason() != Withheld.Reason.SECRET_STORE || hasLineNumber(file, text))
+                        .isPresent());
+    }
+
+    private static boolean hasLineNumber(Path file, String text) {
+        return Pattern.compile(Pattern.quote(String.valueOf(file.getFileName())) + ":\\d")
+                .matcher(text)
+                .find();
+    }
+
+    /** Returns the places that these commands, paths or steps mention. */
+    private TouchedPlaces placesIn(List<String> texts) {
+        TouchedPlaces places = new TouchedPlaces(rules.directory(), environment);
+        texts.forEach(places::mentionedIn);
+        return places;
     }
 
     /** Returns a function that cleans any part of this text from the project's own files, as a quotation is cleaned. */
     UnaryOperator<String> cleanerFor(String text) {
-        return cleanerFor(text, new TouchedPlaces(rules.directory(), environment));
+        return cleanerFor(text, placesIn(List.of()));
     }
 
     /** Returns a stored job as this reader may see it. The agent's answer is never edited. */
@@ -166,10 +176,8 @@ public final class Disclosure {
     /** A shell may have put any file's values into a process's words, so they are cleaned as a check's output is. */
     public List<EndedProcess> ofEnded(List<EndedProcess> processes) {
         String text = processes.stream().flatMap(EndedProcess::texts).collect(Collectors.joining("\n"));
-        TouchedPlaces origins = new TouchedPlaces(rules.directory(), environment);
-        origins.mentionedIn(text);
         try {
-            UnaryOperator<String> cleaner = cleanerFor(text, origins);
+            UnaryOperator<String> cleaner = cleanerFor(text, placesIn(List.of(text)));
             return processes.stream().map(process -> process.withText(cleaner)).toList();
         } catch (Refusal unreadableRules) {
             return processes.stream()

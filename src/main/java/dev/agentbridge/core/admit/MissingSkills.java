@@ -25,10 +25,11 @@ record MissingSkills(Brief brief, Project project, Disclosure disclosure) {
 
     private static final int MOST_NAMED = 5;
 
-    ProjectGuidance.Part of(Agent agent, List<Conventions> vendors) {
+    /** {@code handed} is what {@link #handedToCliOf} returned. */
+    ProjectGuidance.Part of(Agent agent, List<Conventions> vendors, List<Skill> handed) {
         RepositoryTrust trust = new RepositoryTrust(agent.cli());
         boolean trusted = trust.grantsAllTo(brief);
-        Set<String> known = loadedBy(agent);
+        Set<String> known = loadedBy(agent.conventions(), handed);
         List<Skill> missing = vendors.stream()
                 .flatMap(vendor -> vendor.skills(project).stream())
                 .filter(skill -> !Background.Instructions.areIn(brief.task(), skill.name()) && known.add(skill.name()))
@@ -61,10 +62,10 @@ record MissingSkills(Brief brief, Project project, Disclosure disclosure) {
     }
 
     /** Returns the names of the skills that the agent's CLI loads by itself. */
-    private Set<String> loadedBy(Agent agent) {
-        Stream<Skill> loaded = agent.conventions().skillLoading() == Conventions.SkillLoading.ALWAYS
-                ? agent.conventions().skills(project).stream()
-                : handedToCliOf(agent).stream().filter(this::reachesModel);
+    private Set<String> loadedBy(Conventions receiver, List<Skill> handed) {
+        Stream<Skill> loaded = receiver.skillLoading() == Conventions.SkillLoading.ALWAYS
+                ? receiver.skills(project).stream()
+                : handed.stream().filter(this::reachesModel);
         return loaded.map(Skill::name).collect(Collectors.toCollection(HashSet::new));
     }
 

@@ -34,13 +34,14 @@ public record ProjectGuidance(Brief brief, List<String> notes) {
                 Project.around(brief.origin(), agent.cli().environment().userHome());
         List<Conventions> vendors =
                 agents.all().stream().map(Agent::conventions).toList();
+        Part instructions = new MissingInstructions(brief, project, disclosure).of(agent, vendors);
         MissingSkills skills = new MissingSkills(brief, project, disclosure);
-        List<Part> parts = List.of(
-                new MissingInstructions(brief, project, disclosure).of(agent, vendors), skills.of(agent, vendors));
+        List<Skill> handed = skills.handedToCliOf(agent);
+        List<Part> parts = List.of(instructions, skills.of(agent, vendors, handed));
         String words = parts.stream().map(Part::words).collect(Collectors.joining());
         List<Attachment.Text> files =
                 parts.stream().flatMap(part -> part.files().stream()).toList();
-        List<Skill> handed = skills.handedToCliOf(agent);
+
         // Instructions may quote a withheld file, as when they give the password of a test database.
         UnaryOperator<String> cleaner = disclosure.cleanerFor(Stream.concat(
                         files.stream().map(Attachment.Text::text),

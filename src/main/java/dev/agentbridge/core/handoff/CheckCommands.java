@@ -27,10 +27,12 @@ final class CheckCommands {
     private static final String SUBCOMMAND = "(?:cargo|go|dotnet|swift|mix|deno|flutter|bazel|composer)"
             + " (?:test|check|build|vet|clippy|lint|analyze)" + ARGUMENTS;
 
+    private static final String GOAL = "test|check|verify|lint|build|compile|package";
+
     /** These tools run every goal that they are given, so each must be a check. */
     private static final String GOALS = "(?:mvn|\\./mvnw|gradle|\\./gradlew|sbt|make|just|(?:bundle exec )?rake)"
-            + "(?=.* (?::[\\w-]+)*:?(?:test|check|verify|lint|build|compile|package)(?: |$))"
-            + "(?: (?:(?:-pl|-C|--tests) \\S+|-\\S+|(?::[\\w-]+)*:?(?:clean|test|check|verify|lint|build|compile|package)))+";
+            + "(?=.* (?::[\\w-]+)*:?(?:" + GOAL + ")(?: |$))"
+            + "(?: (?:(?:-pl|-C|--tests) \\S+|-\\S+|(?::[\\w-]+)*:?(?:clean|" + GOAL + ")))+";
 
     private static final String SCRIPT_NAME = FOLDER + "(?:run[-_])?(?:tests?|check|verify|lint)";
     private static final String SCRIPT = "(?:(?:sh|bash|node|python3?) " + SCRIPT_NAME + "\\.(?:sh|[cm]?js|py)|\\./"

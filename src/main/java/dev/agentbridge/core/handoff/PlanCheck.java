@@ -11,6 +11,8 @@ import java.util.regex.Pattern;
  * Finds the commands with which a plan says that its work is to be checked. A plan is prose, and also names commands
  * that must not be run. So we take only those that it plainly asks for, and would rather miss one, since the reviewer
  * is told when no check ran.
+ *
+ * <p>Words against running a command, such as "optional", are called a reservation.
  */
 final class PlanCheck {
     /** A longer line is no instruction to run something, and would make the patterns slow. */
@@ -100,26 +102,33 @@ final class PlanCheck {
         }
         boolean isLong = line.length() > LONGEST_LINE;
         boolean hasReservation = isLong || Reservations.introduce(wordsOf(line));
+        boolean isItem = LIST_ITEM.matcher(line).matches();
         Matcher heading = HEADING.matcher(line);
-        if (!isLong && heading.matches()) {
-            int level =
-                    heading.group(1) == null ? LOWEST_LEVEL : heading.group(1).length();
-            boolean reserves = line.contains("/`") || (hasReservation && !line.matches("(?i).*automated and manual.*"));
-            section = after(section, level, ABOUT_CHECKING.matcher(line).matches());
-            reservedSection = after(reservedSection, level, level > 1 && reserves);
-            reservedList = false;
-            reservedBlock = reservedSection > 0;
-            script.startAfresh();
+        boolean isHeading = heading.matches();
+        if (isHeading && !isLong) {
+            openSection(
+                    line,
+                    heading.group(1) == null ? LOWEST_LEVEL : heading.group(1).length(),
+                    hasReservation);
         } else {
-            boolean isItem = LIST_ITEM.matcher(line).matches();
             reservedList &= isItem;
             reservedBlock = reservedSection > 0 || reservedList || hasReservation;
         }
         if (!isLong && (section > 0 || LABEL.matcher(line).lookingAt())) {
             CODE.matcher(line).results().forEach(code -> readSpan(line, code));
         }
-        boolean leadsIn = !LIST_ITEM.matcher(line).matches() || line.matches(".*:\\**");
-        reservedList |= hasReservation && leadsIn && !heading.reset().matches();
+        boolean leadsIn = !isHeading && (!isItem || line.matches(".*:\\**"));
+        reservedList |= hasReservation && leadsIn;
+    }
+
+    private void openSection(String heading, int level, boolean hasReservation) {
+        boolean namesFolder = heading.contains("/`");
+        boolean reserves = namesFolder || (hasReservation && !heading.matches("(?i).*automated and manual.*"));
+        section = after(section, level, ABOUT_CHECKING.matcher(heading).matches());
+        reservedSection = after(reservedSection, level, level > 1 && reserves);
+        reservedList = false;
+        reservedBlock = reservedSection > 0;
+        script.startAfresh();
     }
 
     private void readSpan(String line, MatchResult code) {

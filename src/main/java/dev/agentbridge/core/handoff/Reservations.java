@@ -48,6 +48,7 @@ final class Reservations {
 
     private Reservations() {}
 
+    /** True if the words before or after a command in its own line are against running it. */
     static boolean surround(String before, String after) {
         String rest = ABOUT_SOMETHING_ELSE.matcher(after).replaceAll("");
         return BEFORE.matcher(before).find()
@@ -57,7 +58,7 @@ final class Reservations {
                         .find();
     }
 
-    /** For a heading, or a line that leads into a list or a code block. */
+    /** True if a heading, or a line that leads into a list or a code block, is against running what follows it. */
     static boolean introduce(String words) {
         return AGAINST.matcher(words).find() || CONDITION.matcher(words).find();
     }

@@ -127,14 +127,10 @@ final class ReceiptHead {
                         case HAND_OVER -> "handed over: " + attempt(attempt);
                         case STEER -> "steered" + took;
                         case UNKNOWN -> "earlier attempt: " + attempt(attempt);
-                        case RETRY ->
-                            round(
-                                            round++,
-                                            attempt.status() == Status.CONFLICT
-                                                    ? Status.CONFLICT
-                                                    : Status.VERIFY_FAILED,
-                                            attempt.checkExitCode())
-                                    + took;
+                        case RETRY -> {
+                            Status cause = attempt.status() == Status.CONFLICT ? Status.CONFLICT : Status.VERIFY_FAILED;
+                            yield round(round++, cause, attempt.checkExitCode()) + took;
+                        }
                     });
         }
         if (round > 1) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param directory where it was started; null if that isn't known, and then no command is offered
  */
-public record OpenCommand(String line, @Nullable String directory) {
+public record UnfinishedCommand(String line, @Nullable String directory) {
     /** Matches a line that means the same as its words do, so that it needs no shell of its own. */
     private static final Pattern PLAIN = Pattern.compile("[\\w./:@,+= -]+");
 
