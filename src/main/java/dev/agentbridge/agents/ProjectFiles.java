@@ -1,7 +1,5 @@
 package dev.agentbridge.agents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.json.Json;
@@ -36,8 +34,8 @@ public final class ProjectFiles {
             if (Files.size(file) > MOST_BYTES) {
                 return Optional.empty();
             }
-            byte[] bytes = Files.readAllBytes(file);
-            return parse(rewrite.apply(Unicode.decode(bytes).orElseGet(() -> new String(bytes, UTF_8))));
+
+            return parse(rewrite.apply(Unicode.decodeLeniently(Files.readAllBytes(file))));
         } catch (IOException e) {
             return Optional.empty();
         }

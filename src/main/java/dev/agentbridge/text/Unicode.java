@@ -45,6 +45,12 @@ public final class Unicode {
         }
     }
 
+    /** Damaged bytes become U+FFFD, so that the rest of the text can still be read. */
+    public static String decodeLeniently(byte[] bytes) {
+        Encoding encoding = encodingOf(bytes);
+        return new String(bytes, encoding.markBytes(), bytes.length - encoding.markBytes(), encoding.charset());
+    }
+
     /** Converts a stream to UTF-8. Damaged bytes become U+FFFD, so that the rest of the file can still be read. */
     public static InputStream asUtf8(InputStream in) throws IOException {
         BOMInputStream text = marked(in);

@@ -1,7 +1,5 @@
 package dev.agentbridge.agents.project;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.text.Unicode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,9 +28,9 @@ public record MarkdownFile(Path path, String header, String body) {
         if (!Files.isRegularFile(file) || Files.size(file) > MOST_BYTES) {
             throw new IOException("it is not a file of at most 1 MB");
         }
-        byte[] bytes = Files.readAllBytes(file);
+
         // As in Claude Code, a byte that isn't UTF-8 costs one character and not the whole file.
-        String text = Unicode.decode(bytes).orElseGet(() -> new String(bytes, UTF_8));
+        String text = Unicode.decodeLeniently(Files.readAllBytes(file));
         if (text.indexOf('\0') >= 0) {
             throw new IOException("it is not text");
         }

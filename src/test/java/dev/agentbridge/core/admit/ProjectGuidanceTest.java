@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
@@ -130,6 +131,14 @@ class ProjectGuidanceTest {
         assertThat(given.markers()).containsExactly("claude");
         assertThat(given.prompt()).contains("Use [REDACTED]").doesNotContain("swordfish");
         assertThat(given.notes()).contains("conf/local.json (git ignores it)");
+    }
+
+    @Test
+    void aDamagedByteDoesNotCostAMarkedFileItsHeader() throws IOException, InterruptedException {
+        Path rule = sandbox.write(".cursor/rules/all.mdc", "\uFEFF---\nalwaysApply: true\n---\nMARK<rule> caf");
+        Files.write(rule, new byte[] {(byte) 0xE9}, StandardOpenOption.APPEND);
+
+        assertThat(run(task("codex", "Go.")).markers()).containsExactly("rule");
     }
 
     @Test
