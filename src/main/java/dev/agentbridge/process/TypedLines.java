@@ -1,9 +1,8 @@
 package dev.agentbridge.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.secret.Redaction;
+import dev.agentbridge.text.Unicode;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +25,10 @@ record TypedLines(List<String> lines) {
     /** Matches any beginning of a variable's value, which may end inside double quotes. */
     private static final String VALUE_START = "(?:[^\\s\"]*\"[^\"]*|\\S*)";
 
+    /** Matches a name that ends in {@code .sh}, or a path without an extension, such as {@code bin/dev}. */
+    private static final Pattern SCRIPT_NAME = Pattern.compile("[\\w./ -]+(?:\\.sh|/[\\w-]+)");
+
+    private static final Pattern FOR_A_SHELL = Pattern.compile("#!.*\\b(?:ba|da|z|k)?sh\\b");
     private static final int LARGEST_SCRIPT = 64 << 10;
 
     /** Quotes are ignored, since the shell has taken them out of a process's words, and so is npm's {@code --}. */
@@ -57,24 +60,29 @@ record TypedLines(List<String> lines) {
                 .flatMap(TypedLines::commandsIn)
                 .filter(command -> !command.get(0).matches("\\.|source"))
                 .flatMap(List::stream)
-                .filter(word -> word.matches("[\\w./ -]+\\.sh"))
+                .filter(SCRIPT_NAME.asMatchPredicate())
                 .distinct()
-                .flatMap(name -> textOfScript(name, directory).stream());
+                .flatMap(
+                        name -> textOf(name, directory)
+                                .filter(text -> name.endsWith(".sh")
+                                        || FOR_A_SHELL.matcher(text).lookingAt())
+                                .stream())
+                // An apostrophe in a comment would be taken for the start of a quotation.
+                .map(text -> text.replaceAll("(?m)(?<!\\S)#.*", ""));
         return new TypedLines(Stream.concat(lines.stream(), scripts).toList());
     }
 
     /** The script may have gone down into the process's folder, so the folders above are tried too. */
-    private static Optional<String> textOfScript(String name, String directory) {
+    private static Optional<String> textOf(String name, String directory) {
         try {
             Optional<Path> file = Folders.upFrom(Path.of(directory))
                     .map(folder -> folder.resolve(name))
                     .filter(script ->
                             Files.isRegularFile(script) && script.toFile().length() <= LARGEST_SCRIPT)
                     .findFirst();
-            // An apostrophe in a comment would be taken for the start of a quotation.
             return file.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(new String(Files.readAllBytes(file.get()), UTF_8).replaceAll("(?m)(?<!\\S)#.*", ""));
+                    : Optional.of(Unicode.decodeLeniently(Files.readAllBytes(file.get())));
         } catch (IOException | InvalidPathException unreadable) {
             return Optional.empty();
         }
@@ -96,6 +104,8 @@ record TypedLines(List<String> lines) {
                 .flatMap(TypedLines::commandsIn)
                 .filter(command -> command.stream().anyMatch(typed -> isAmong(typed, words)))
                 .flatMap(List::stream)
+                // Like a variable, xargs puts in words that nobody typed.
+                .map(typed -> typed.equals("xargs") ? "$" : typed)
                 .filter(typed -> typed.contains("$"))
                 .map(typed -> typed.substring(0, typed.indexOf('$')))
                 .toList();

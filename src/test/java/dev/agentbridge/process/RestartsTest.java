@@ -148,6 +148,16 @@ class RestartsTest {
                 .doesNotContain("sword", "marlin");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"bin/dev &", "cat id | xargs sh serve.sh --id &"})
+    void whatXargsOrAScriptOfAnyNameFilledInIsHidden(String line) {
+        sandbox.write("serve.sh", SERVER);
+        sandbox.write("bin/dev", "#!/usr/bin/env bash\nexec sh serve.sh --id \"$(cat id)\"\n");
+        SeenProcess server = seen(2, 1, false, "sh", "serve.sh", "--id", "marlin");
+
+        assertThat(lines(List.of(server), line)).containsExactly("sh serve.sh --id '[REDACTED]'");
+    }
+
     @Test
     void aVariableIsGivenOnlyWithTheValueThatWasTypedOrTheFolderThatWasMeant() {
         sandbox.write("serve.sh", SERVER);
