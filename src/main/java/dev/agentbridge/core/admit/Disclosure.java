@@ -123,6 +123,14 @@ public final class Disclosure {
         return !found.isEmpty() || citesWithheld(quotation.text());
     }
 
+    /**
+     * Names a file of the project that is denied to this reader, and that another agent's search could therefore give
+     * away. Secret stores don't count, since their values are recognised in any text.
+     */
+    public Optional<String> anyDeniedFile() {
+        return contents.anyDenied().map(denied -> name(denied.place()) + " (" + denied.why() + ")");
+    }
+
     /** Code names its secret stores, so a text may do so without having read one. A line number shows that it has. */
     private boolean citesWithheld(String text) {
         TouchedPlaces named = placesIn(List.of());

@@ -1,7 +1,5 @@
 package dev.agentbridge.core.admit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.agents.ShownFiles;
 import dev.agentbridge.agents.TouchedPlaces;
 import dev.agentbridge.disk.PrivateFiles;
@@ -109,6 +107,18 @@ final class WithheldContents {
         return lines;
     }
 
+    /** Returns a file of the project that the reader's own settings deny, other than a secret store or a generated file. */
+    Optional<Withheld> anyDenied() {
+        return inProject().stream()
+                .filter(source -> source.verdict().reason() == Withheld.Reason.DENIED && !isStore(source))
+                .map(Source::verdict)
+                .findFirst();
+    }
+
+    private boolean isStore(Source source) {
+        return SecretFiles.looksLikeStore(rules.root().relativize(source.file()));
+    }
+
     /** Passes on each withheld file of the project, with its text. */
     void forEachInProject(BiConsumer<Path, String> action) {
         read(inProject(), (source, text) -> action.accept(source.file(), text));
@@ -124,8 +134,8 @@ final class WithheldContents {
     }
 
     static String textOf(Path file) {
-        byte[] bytes = head(file);
-        return Unicode.decode(bytes).orElseGet(() -> new String(bytes, UTF_8));
+
+        return Unicode.decodeLeniently(head(file));
     }
 
     private List<Source> inProject() {
@@ -154,10 +164,7 @@ final class WithheldContents {
         }
         Map<Path, Long> order = new HashMap<>();
         found.forEach(source -> order.put(
-                source.file(),
-                SecretFiles.looksLikeStore(rules.root().relativize(source.file()))
-                        ? -1
-                        : source.file().toFile().length()));
+                source.file(), isStore(source) ? -1 : source.file().toFile().length()));
         found.sort(Comparator.comparing(source -> order.getOrDefault(source.file(), 0L)));
         return found;
     }

@@ -55,9 +55,22 @@ public final class Subagents {
     /** A subagent that may write always stays with the host. {@link EarlyOffers#forSubagent} explains the parameters. */
     public EarlyOffer offer(LiveConversation live, Subagent subagent, @Nullable Target chosen, boolean mayAsk)
             throws IOException, InterruptedException {
-        return instructionsOfReader(live, subagent).isEmpty()
+        if (instructionsOfReader(live, subagent).isEmpty()) {
+            return new EarlyOffer.Stay();
+        }
+        EarlyOffer offer = offers.forSubagent(live, subagent.task(), chosen, mayAsk);
+        if (!(offer instanceof EarlyOffer.Go || offer instanceof EarlyOffer.Ask)) {
+            return offer;
+        }
+        // The host's own subagent can't search a denied file. Another agent can, and may retell it in other words.
+        Optional<String> denied =
+                disclosures.toHost(live.host(), live.directory()).anyDeniedFile();
+        if (denied.isEmpty()) {
+            return offer;
+        }
+        return offer instanceof EarlyOffer.Ask
                 ? new EarlyOffer.Stay()
-                : offers.forSubagent(live, subagent.task(), chosen, mayAsk);
+                : new EarlyOffer.Unfit(new Refusal("Another agent's search could give away " + denied.get() + "."));
     }
 
     /** Returns the request for the job, or throws a {@link Refusal} if this agent may not get the task. */

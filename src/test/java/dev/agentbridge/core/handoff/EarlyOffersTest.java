@@ -245,6 +245,26 @@ class EarlyOffersTest {
     }
 
     @Test
+    void aSubagentStaysWhereASearchCouldReachAFileDeniedToClaude() throws Exception {
+        sandbox.write(
+                ".claude/settings.json",
+                "{\"permissions\": {\"deny\": [\"Read(./hr/**)\", \"Read(./.env)\", \"Read(./dist/**)\"]}}");
+        sandbox.write(".env", "PORT=1\n");
+        sandbox.write("dist/app.js", "built\n");
+        Subagents subagents = rig.bridge.subagents();
+        Target cursor = Target.parse("cursor");
+        assertThat(subagents.offer(live(), EXPLORE, cursor, false)).isInstanceOf(EarlyOffer.Go.class);
+
+        sandbox.write("hr/pay.csv", "1\n");
+
+        assertThat(subagents.offer(live(), EXPLORE, null, true)).isEqualTo(new EarlyOffer.Stay());
+        assertThat(subagents.offer(live(), EXPLORE, cursor, false))
+                .isInstanceOfSatisfying(
+                        EarlyOffer.Unfit.class,
+                        unfit -> assertThat(unfit.refusal()).hasMessageContaining("hr/pay.csv"));
+    }
+
+    @Test
     void anAnswerIsDroppedIfItsAgentLackedAToolOrDrewOnAFileDeniedToClaude() throws Exception {
         sandbox.write("payroll.txt", "The chief executive earns 412,000 a year.\n");
         sandbox.write(".claude/settings.json", "{\"permissions\": {\"deny\": [\"Read(./payroll.txt)\"]}}");
