@@ -59,7 +59,8 @@ public record JobRequest(
         List<Alternative> alternatives,
         @Nullable String autoReason,
         List<String> notes,
-        boolean undoOptional)
+        boolean undoOptional,
+        Sandboxing sandboxing)
         implements JobRequestBuilder.With {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
     public static final int MAX_TIMEOUT_SECONDS = 3600;
@@ -99,6 +100,7 @@ public record JobRequest(
                 .access(Access.READ)
                 .role(Role.CALL)
                 .isolation(Isolation.NONE)
+                .sandboxing(Sandboxing.USUAL)
                 .timeout(DEFAULT_TIMEOUT)
                 .files(List.of())
                 .attachments(List.of())

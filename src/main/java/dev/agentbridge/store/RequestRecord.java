@@ -6,6 +6,7 @@ import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
+import dev.agentbridge.model.Sandboxing;
 import dev.agentbridge.model.ToolChoice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,7 +48,8 @@ public record RequestRecord(
         @Nullable Boolean undoOptional,
         @Nullable String account,
         @Nullable List<AlternativeRecord> alternatives,
-        @Nullable String autoReason) {
+        @Nullable String autoReason,
+        @Nullable Sandboxing sandboxing) {
 
     /**
      * Serializes a request.
@@ -85,7 +87,8 @@ public record RequestRecord(
                 request.undoOptional(),
                 request.account(),
                 request.alternatives().stream().map(AlternativeRecord::of).toList(),
-                request.autoReason()));
+                request.autoReason(),
+                request.sandboxing()));
     }
 
     /**
@@ -96,7 +99,8 @@ public record RequestRecord(
         RequestRecord stored = RecordFiles.read(in, "The request", RequestRecord.class);
         if (stored.access == Access.UNKNOWN
                 || stored.role == JobRequest.Role.UNKNOWN
-                || stored.isolation == Isolation.UNKNOWN) {
+                || stored.isolation == Isolation.UNKNOWN
+                || stored.sandboxing == Sandboxing.UNKNOWN) {
             throw new IOException("The request was written by a later release. Update agent-bridge to run it");
         }
         return stored.request();
@@ -131,7 +135,8 @@ public record RequestRecord(
                         : alternatives.stream().map(AlternativeRecord::read).toList(),
                 autoReason,
                 notes,
-                Boolean.TRUE.equals(undoOptional));
+                Boolean.TRUE.equals(undoOptional),
+                Objects.requireNonNullElse(sandboxing, Sandboxing.USUAL));
     }
 
     record AlternativeRecord(LimitStore.TargetRecord target, String task, List<String> notes) {

@@ -12,6 +12,7 @@ import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.McpServer;
+import dev.agentbridge.model.Sandboxing;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolChoice;
 import java.io.ByteArrayInputStream;
@@ -71,7 +72,8 @@ class RequestRecordTest {
                             new Target(text(), orNull(text()), orNull(text())), text(), some(this::text))),
                     orNull(text()),
                     some(this::text),
-                    random.nextBoolean());
+                    random.nextBoolean(),
+                    oneOf(Sandboxing.USUAL, Sandboxing.UNATTENDED, Sandboxing.WAIVED));
 
             assertThat(read(RequestRecord.bytesOf(request))).isEqualTo(request);
         }
@@ -81,7 +83,7 @@ class RequestRecordTest {
     void aRequestWithAValueOfALaterReleaseIsNotRun() {
         String stored = new String(RequestRecord.bytesOf(Rig.request("a").build()), UTF_8);
 
-        for (String known : List.of("READ", "CALL", "NONE")) {
+        for (String known : List.of("READ", "CALL", "NONE", "USUAL")) {
             assertThatThrownBy(() -> read(stored.replace(known, "LATER").getBytes(UTF_8)))
                     .hasMessageContaining("later release");
         }
