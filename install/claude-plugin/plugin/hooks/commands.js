@@ -2,14 +2,15 @@
 
 import { returnToClaude } from "./full-cap.js";
 import { run } from "./jar.js";
+import { queueArguments } from "./queue.js";
 import { session } from "./session.js";
 import { shown } from "./status-line.js";
 import { keepSubagents } from "./subagents.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
 
-const BRIDGE_COMMANDS = ["status", "jobs", "cancel", "undo", "redo", "open", "apply", "discard"];
-const BRIDGE_USAGE = "[jobs | cancel | undo | redo | open | apply | discard | back] [ID]";
+const BRIDGE_COMMANDS = ["status", "jobs", "queue", "cancel", "undo", "redo", "open", "apply", "discard"];
+const BRIDGE_USAGE = "[jobs | cancel | undo | redo | open | apply | discard | back] [ID], or queue [add TASK]";
 const DELEGATE_USAGE = "[--write] [--background] TASK";
 
 /**
@@ -38,7 +39,7 @@ export async function registerCommands($) {
   });
   await $.command.register({
     name: "bridge",
-    description: "Show the plans' caps and the jobs, or cancel, undo, redo or apply one",
+    description: "Show the plans' caps, the jobs or the queue, queue a task, or undo or apply a job",
     argumentHint: BRIDGE_USAGE,
   });
   await $.command.register({
@@ -64,6 +65,7 @@ export async function bridge($, args) {
   const words = (args.trim() || "status").split(/\s+/);
   if (args.trim() === "back") return { text: (await returnToClaude($)) + keepSubagents() };
   if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: `Usage: /bridge ${BRIDGE_USAGE}`, exitCode: 2 };
+  if (words[0] === "queue") return await userCommand($, queueArguments(args));
   if (words.includes("--follow"))
     return { text: "Follow a job from a terminal. /bridge jobs ID shows it.", exitCode: 2 };
   return await userCommand($, words);
@@ -89,7 +91,9 @@ async function userCommand($, words) {
   const task = /^task:\n(?: {2}.*\n)*\n/.exec(stderr)?.[0] ?? "";
   const text = shown(`\n${task}${stdout}${stderr.slice(task.length)}`);
   const suggested = /(?<=^To (?:undo|redo|apply|discard|run or edit it|see |watch it)[^:\n]*: )agent-bridge/gm;
-  return { text: text.replace(suggested, "/bridge").trimEnd(), exitCode };
+  const ofQueue = words[0] === "queue" ? /(?<=^ +|`|: )agent-bridge(?= (?:queue|apply|jobs)\b)/gm : /agent-bridge(?= queue)/g;
+  const inHost = text.replace(suggested, "/bridge");
+  return { text: (["queue", "status"].includes(words[0] ?? "") ? inHost.replace(ofQueue, "/bridge") : inHost).trimEnd(), exitCode };
 }
 
 /**

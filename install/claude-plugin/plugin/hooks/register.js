@@ -16,6 +16,7 @@ import { afterTurn, beginTurn, startWatchingCaps, watchReset } from "./full-cap.
 import { findLauncher, noteFault } from "./jar.js";
 import { news, watchJobs } from "./jobs.js";
 import { unlessWithdrawn } from "./question.js";
+import { tellIfPaused } from "./queue.js";
 import { session } from "./session.js";
 import { step } from "./step.js";
 import { beginSubagentTurn, spawn } from "./subagents.js";
@@ -103,6 +104,7 @@ async function start($, interactive) {
   await startWatchingCaps($);
   await $.fs.write(`${session.home}/claude-plugin/last-run`, "");
   if (!interactive) return;
+  tellIfPaused($).catch((error) => noteFault($, error));
   $.clock.every(WATCH_MS, () => {
     watchReset($).catch((error) => noteFault($, error));
     watchJobs($).catch((error) => noteFault($, error));

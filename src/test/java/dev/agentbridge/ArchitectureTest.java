@@ -160,7 +160,7 @@ class ArchitectureTest {
 
     @Test
     void thePartsOfTheCoreOnlyPointDown() {
-        assertRowsPointDown("core", "core.handoff", "core.run", "core.plans", "core.admit", "core.job");
+        assertRowsPointDown("core", "core.queue", "core.handoff", "core.run", "core.plans", "core.admit", "core.job");
     }
 
     @Test

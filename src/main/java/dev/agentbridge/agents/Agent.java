@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,11 @@ public interface Agent {
      */
     default List<Denial> denialsIn(Path folder) {
         return List.of();
+    }
+
+    /** Names the variables that the CLI is given, including the secrets that it logs in with. */
+    default Set<String> inheritedVariables() {
+        return cli().variables(cli().environment(), Set.of()).keySet();
     }
 
     /** Where this vendor keeps a project's instructions and skills, and which of them its CLI loads by itself. */

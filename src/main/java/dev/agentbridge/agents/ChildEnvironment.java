@@ -51,8 +51,26 @@ public final class ChildEnvironment {
      * secrets that the program needs, and so gets.
      */
     public Map<String, String> of(Environment environment, Set<String> loginVariables) {
+        Map<String, String> variables = without(secrets(environment), environment, loginVariables);
+        loginVariables.stream().filter(name -> environment.get(name).isEmpty()).forEach(variables::remove);
+        variables.keySet().removeIf(this::belongsToSession);
+        return variables;
+    }
+
+    /** Returns the variables that may be written to disk, which leaves out even the secrets that programs are given. */
+    public Map<String, String> withoutSecrets(Environment environment) {
+        List<String> secrets = environment.variables().entrySet().stream()
+                .filter(variable ->
+                        SecretNames.looksSecret(variable.getKey()) || SecretValues.holdsSecret(variable.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+        return without(secrets, environment, Set.of());
+    }
+
+    private static Map<String, String> without(
+            List<String> secrets, Environment environment, Set<String> loginVariables) {
         Map<String, String> variables = new HashMap<>(environment.variables());
-        for (String name : secrets(environment)) {
+        for (String name : secrets) {
             Matcher gitSetting = GIT_SETTING.matcher(name);
             if (gitSetting.matches()) {
                 // Git refuses to run if one of its numbered settings is missing, so a harmless one takes the place.
@@ -62,8 +80,6 @@ public final class ChildEnvironment {
                 variables.remove(name);
             }
         }
-        loginVariables.stream().filter(name -> environment.get(name).isEmpty()).forEach(variables::remove);
-        variables.keySet().removeIf(this::belongsToSession);
         return variables;
     }
 

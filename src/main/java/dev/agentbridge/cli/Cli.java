@@ -9,6 +9,8 @@ import dev.agentbridge.cli.jobs.DiscardCommand;
 import dev.agentbridge.cli.jobs.HandOffCommand;
 import dev.agentbridge.cli.jobs.JobsCommand;
 import dev.agentbridge.cli.jobs.OpenCommand;
+import dev.agentbridge.cli.jobs.QueueCommand;
+import dev.agentbridge.cli.jobs.QueueWorkerCommand;
 import dev.agentbridge.cli.jobs.RedoCommand;
 import dev.agentbridge.cli.jobs.ReviewCommand;
 import dev.agentbridge.cli.jobs.SteerCommand;
@@ -64,6 +66,7 @@ public final class Cli {
                 new AskCommand(invocation),
                 new ReviewCommand(invocation),
                 new HandOffCommand(invocation),
+                new QueueCommand(invocation),
                 new StatusCommand(invocation),
                 new JobsCommand(invocation),
                 new SteerCommand(invocation),
@@ -79,7 +82,8 @@ public final class Cli {
                 new AcpCommand(invocation),
                 new ProxyCommand(invocation),
                 new PluginCommand(invocation),
-                new WorkerCommand(invocation));
+                new WorkerCommand(invocation),
+                new QueueWorkerCommand(invocation));
         needed(commands, arguments).forEach(commandLine::addSubcommand);
         commandLine.getSubcommands().values().forEach(Cli::describe);
         return commandLine
@@ -101,7 +105,7 @@ public final class Cli {
      */
     private static List<Callable<Integer>> needed(List<Callable<Integer>> commands, String[] arguments) {
         List<Callable<Integer>> named = commands.stream()
-                .filter(command -> arguments.length > 0 && name(command).equals(arguments[0]))
+                .filter(command -> arguments.length > 0 && name(command).equals(arguments[0].replace("-", "")))
                 .toList();
         if (List.of(arguments).equals(List.of("--version"))) {
             return List.of();
@@ -121,7 +125,12 @@ public final class Cli {
         Model.CommandSpec spec = command.getCommandSpec();
         spec.usageMessage().sortOptions(false).abbreviateSynopsis(true).longOptionsMaxWidth(24);
         addHelp(command);
-        command.setUnmatchedOptionsArePositionalParams(spec.userObject() instanceof AskCommand);
+        command.setUnmatchedOptionsArePositionalParams(
+                spec.userObject() instanceof AskCommand || QueueCommand.takesText(spec.userObject()));
+        if (spec.userObject() instanceof QueueCommand queue) {
+            queue.subcommands().forEach(command::addSubcommand);
+            command.getSubcommands().values().forEach(Cli::describe);
+        }
     }
 
     private static void addHelp(CommandLine command) {

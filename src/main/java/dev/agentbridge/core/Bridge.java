@@ -36,6 +36,15 @@ import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.core.plans.Quotas;
 import dev.agentbridge.core.plans.Roster;
+import dev.agentbridge.core.queue.Backlog;
+import dev.agentbridge.core.queue.QueueWorker;
+import dev.agentbridge.core.queue.TaskEndings;
+import dev.agentbridge.core.queue.TaskIntake;
+import dev.agentbridge.core.queue.TaskRunner;
+import dev.agentbridge.core.queue.TaskRunners;
+import dev.agentbridge.core.queue.TaskShells;
+import dev.agentbridge.core.queue.TaskStarter;
+import dev.agentbridge.core.queue.WorkerProcess;
 import dev.agentbridge.core.run.AttemptRunner;
 import dev.agentbridge.core.run.BackgroundJobs;
 import dev.agentbridge.core.run.HeldResults;
@@ -74,6 +83,7 @@ import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.LogRow;
 import dev.agentbridge.store.OpenWrites;
+import dev.agentbridge.store.QueueStore;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.workspace.Workspaces;
@@ -88,8 +98,10 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The one way from a door into the core. Its constructor puts the core together, and does no I/O. */
@@ -125,6 +137,8 @@ public final class Bridge implements AutoCloseable {
     private final HeldResults heldResults;
     private final Writes writes;
     private final Housekeeping housekeeping;
+    private final Supplier<Backlog> backlog;
+    private final List<WorkerProcess> queueWorkers = new CopyOnWriteArrayList<>();
 
     /** {@code slots} gives the number of agents that this server may run at once. */
     public Bridge(Environment environment, Vendors vendors, IntSupplier slots) {
@@ -154,6 +168,7 @@ public final class Bridge implements AutoCloseable {
         log = new CallLog(settings::logFile);
         sessions = new SessionStore(stateDirectory);
         JobStore jobStore = new JobStore(stateDirectory);
+        QueueStore queueStore = new QueueStore(stateDirectory);
         Workspaces workspaces = new Workspaces(environment, processes);
         copies = workspaces.copies();
 
@@ -161,7 +176,7 @@ public final class Bridge implements AutoCloseable {
         Recovery recovery = new Recovery(jobStore);
         jobs = new Jobs(
                 jobStore,
-                new StoredJobs(jobStore, recovery, workspaces, clock),
+                new StoredJobs(jobStore, queueStore, recovery, workspaces, clock),
                 redaction,
                 log,
                 workspaces,
@@ -202,6 +217,32 @@ public final class Bridge implements AutoCloseable {
         offers = new Offers(handOffs, missedJobs, roster, chooser, quotas, rulesFiles, agents, clock);
         earlyOffers = new EarlyOffers(finder, roster, chooser, quotas, agents);
         subagents = new Subagents(earlyOffers, finder, disclosures, sources, policy, jobs, environment);
+
+        // Few commands need the queue, so it is put together only when one asks for it.
+        backlog = () -> {
+            TaskShells shells = new TaskShells(environment, agents, new ChildEnvironment(vendors));
+            TaskRunners runners = new TaskRunners(
+                    queueStore, shells, shell -> new Bridge(shell, vendors, slots, starter).taskRunner(queueStore));
+            QueueWorker worker = new QueueWorker(
+                    queueStore,
+                    jobs,
+                    new TaskStarter(queueStore, runners, rulesFiles, jobs, copies, slots, clock),
+                    new TaskEndings(queueStore, jobs, copies, clock),
+                    runners,
+                    clock);
+            WorkerProcess process = new WorkerProcess(queueStore, shells, worker, environment);
+            queueWorkers.add(process);
+            return new Backlog(
+                    queueStore,
+                    new TaskIntake(queueStore, policy, chooser, jobs, copies, clock),
+                    shells,
+                    process,
+                    policy,
+                    quotas,
+                    jobs,
+                    copies,
+                    clock);
+        };
 
         writes = new Writes(jobs, workspaces, policy, disclosures, decisions, clock);
         housekeeping = new Housekeeping(environment, jobStore, recovery, workspaces, copies);
@@ -248,6 +289,10 @@ public final class Bridge implements AutoCloseable {
 
     public BackgroundJobs background() {
         return background;
+    }
+
+    public Backlog backlog() {
+        return backlog.get();
     }
 
     public HandOffs handOffs() {
@@ -565,6 +610,7 @@ public final class Bridge implements AutoCloseable {
     /** Ends every job as interrupted, and waits a few seconds for their records to be written. */
     @Override
     public void close() {
+        queueWorkers.forEach(WorkerProcess::close);
         jobs.interruptAll();
         processes.close();
         try {
@@ -573,6 +619,10 @@ public final class Bridge implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private TaskRunner taskRunner(QueueStore store) {
+        return new TaskRunner(store, chooser, jobs, runner, heldResults, this::close);
     }
 
     /** A question about a CLI belongs to no folder, so only a name chooses an account for it. */

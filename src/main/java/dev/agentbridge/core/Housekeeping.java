@@ -3,12 +3,14 @@ package dev.agentbridge.core;
 import dev.agentbridge.agents.TempFiles;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Recovery;
+import dev.agentbridge.core.queue.TaskRemoval;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Hold;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.QueueStore;
 import dev.agentbridge.workspace.Workspaces;
 import dev.agentbridge.workspace.copy.Copies;
 import java.io.IOException;
@@ -79,8 +81,13 @@ final class Housekeeping {
             if (store.takePruningTurn(now, INTERVAL)) {
                 // The copies come first, since an edit in an open folder puts off the expiry of its result and its job.
                 copies.prune(now.minus(IDLE_COPY));
-                store.prune(now.minus(RETENTION), id -> workspaces.wasUsedSince(id, now.minus(RETENTION)));
-                workspaces.prune(now.minus(RETENTION));
+                QueueStore queue = new QueueStore(environment.stateDirectory());
+                new TaskRemoval(queue, copies).prune(now.minus(RETENTION));
+                Set<String> queued = queue.keptJobs();
+                store.prune(
+                        now.minus(RETENTION),
+                        id -> queued.contains(id) || workspaces.wasUsedSince(id, now.minus(RETENTION)));
+                workspaces.prune(now.minus(RETENTION), queued);
                 new HandOffStore(environment.stateDirectory()).prune(now.minus(RETENTION));
                 PrivateFiles.removeDrafts(environment.stateDirectory(), now.minus(INTERVAL), UNSEARCHED);
             }

@@ -2,7 +2,6 @@ package dev.agentbridge.disk;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystems;
@@ -56,14 +55,26 @@ public final class PrivateFiles {
      * process is killed.
      */
     public static void replace(Path file, byte[] content) throws IOException {
+        replace(file, content, /* durably= */ false);
+    }
+
+    /** Like {@link #replace}, but the content is on the disk before it takes the old one's place, so a power cut can't empty the file. */
+    public static void replaceDurably(Path file, byte[] content) throws IOException {
+        replace(file, content, /* durably= */ true);
+    }
+
+    private static void replace(Path file, byte[] content, boolean durably) throws IOException {
         Path draft = file.resolveSibling("." + file.getFileName() + "."
                 + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
         try {
             open(draft, StandardOpenOption.WRITE).close();
             // We use a stream because an interrupt would close a channel in mid-write. We append because ext4 flushes a
             // file that was truncated.
-            try (OutputStream out = new FileOutputStream(draft.toFile(), true)) {
+            try (FileOutputStream out = new FileOutputStream(draft.toFile(), true)) {
                 out.write(content);
+                if (durably) {
+                    out.getFD().sync();
+                }
             }
             BusyFiles.rename(draft, file);
         } finally {

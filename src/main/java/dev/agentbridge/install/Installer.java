@@ -17,6 +17,7 @@ import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.ClaimedJob;
 import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.QueueStore;
 import dev.agentbridge.workspace.SnapshotRemoval;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -117,6 +118,10 @@ public final class Installer {
 
     /** A running job needs its snapshot or its copy, and would leave new ones behind. */
     private void requireNoRunningJob() throws IOException {
+        if (new QueueStore(layout.state()).worker().isPresent()) {
+            throw new Refusal(
+                    "Nothing was uninstalled, because the queue is running. Stop it with `agent-bridge queue stop`.");
+        }
         JobStore jobs = new JobStore(layout.state());
         List<String> running = new ArrayList<>();
         for (String id : jobs.unsettled()) {

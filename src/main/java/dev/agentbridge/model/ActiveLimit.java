@@ -14,4 +14,9 @@ public record ActiveLimit(
         Target target, Instant until, @Nullable Instant resetsAt, boolean paid) {
     /** Stands for the model that a CLI picks when a call names none. */
     public static final String DEFAULT_MODEL = "default";
+
+    /** The reset or, if the vendor named none, the time of the next try. */
+    public Instant end() {
+        return resetsAt == null ? until : resetsAt;
+    }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param obstacle what stopped the last try to land it
  * @param failedCheck true if its check failed when it last ran, and the result has not been edited since
+ * @param expiresAt null while it is the result of a task in the queue, which keeps it
  * @param landedPaths the files that a person has landed already
  * @param cutOff true if a landing stopped half way, because its server died or the disk failed
  * @param openAt the folder in which a person has opened it
@@ -19,12 +20,16 @@ import org.jspecify.annotations.Nullable;
 public record Hold(
         Obstacle obstacle,
         boolean failedCheck,
-        Instant expiresAt,
+        @Nullable Instant expiresAt,
         List<String> landedPaths,
         boolean cutOff,
         @Nullable Path openAt) {
     /** How long a job and its result are kept after they were last used. */
     public static final Duration KEPT = Duration.ofDays(7);
+
+    public Hold withoutExpiry() {
+        return new Hold(obstacle, failedCheck, null, landedPaths, cutOff, openAt);
+    }
 
     /** The constants' names are stored, so they must not change. */
     public enum Obstacle {

@@ -50,6 +50,7 @@ public record JobRequest(
         @Nullable String title,
         Role role,
         @Nullable String continueFrom,
+        Sequel sequel,
         Isolation isolation,
         @Nullable String host,
         List<Gathered> context,
@@ -75,6 +76,9 @@ public record JobRequest(
     /** The log's name for the task of a host's reading subagent. */
     public static final String SUBAGENT_TOOL = "subagent";
 
+    /** The log's name for a job that the queue starts. */
+    public static final String QUEUE_TOOL = "queue";
+
     /** The part that a job plays. The constants' names are stored, so they must not change. */
     public enum Role {
         CALL,
@@ -99,6 +103,7 @@ public record JobRequest(
                 .task(task)
                 .access(Access.READ)
                 .role(Role.CALL)
+                .sequel(Sequel.TAKES_OVER)
                 .isolation(Isolation.NONE)
                 .sandboxing(Sandboxing.USUAL)
                 .timeout(DEFAULT_TIMEOUT)

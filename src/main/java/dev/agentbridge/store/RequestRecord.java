@@ -7,6 +7,7 @@ import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Sandboxing;
+import dev.agentbridge.model.Sequel;
 import dev.agentbridge.model.ToolChoice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +50,8 @@ public record RequestRecord(
         @Nullable String account,
         @Nullable List<AlternativeRecord> alternatives,
         @Nullable String autoReason,
-        @Nullable Sandboxing sandboxing) {
+        @Nullable Sandboxing sandboxing,
+        @Nullable Sequel sequel) {
 
     /**
      * Serializes a request.
@@ -88,7 +90,8 @@ public record RequestRecord(
                 request.account(),
                 request.alternatives().stream().map(AlternativeRecord::of).toList(),
                 request.autoReason(),
-                request.sandboxing()));
+                request.sandboxing(),
+                request.sequel()));
     }
 
     /**
@@ -99,6 +102,7 @@ public record RequestRecord(
         RequestRecord stored = RecordFiles.read(in, "The request", RequestRecord.class);
         if (stored.access == Access.UNKNOWN
                 || stored.role == JobRequest.Role.UNKNOWN
+                || stored.sequel == Sequel.UNKNOWN
                 || stored.isolation == Isolation.UNKNOWN
                 || stored.sandboxing == Sandboxing.UNKNOWN) {
             throw new IOException("The request was written by a later release. Update agent-bridge to run it");
@@ -124,6 +128,7 @@ public record RequestRecord(
                 title,
                 role,
                 continueFrom,
+                Objects.requireNonNullElse(sequel, Sequel.TAKES_OVER),
                 isolation,
                 host,
                 context.stream().map(GatheredRecord::read).toList(),

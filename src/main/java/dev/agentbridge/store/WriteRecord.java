@@ -70,6 +70,9 @@ public record WriteRecord(
      * @param absorbedAs the digest that each absorbed result had when it was taken in, keyed by its job
      * @param laterCheck a sentence on the check's last run after the job had ended, or on why a landing went without it
      * @param landingNotes what else the receipt must say about how the result landed or was dropped, a sentence each
+     * @param builtOn the job of another task, whose result this one started from
+     * @param replacedBy the later job that includes this result, if that is why this one was discarded
+     * @param publishing the branch that was last about to be made of the result
      */
     @RecordBuilder
     @RecordFiles.SnakeCase
@@ -88,7 +91,10 @@ public record WriteRecord(
             @Nullable RevisionRecord revision,
             @Nullable Map<String, String> absorbedAs,
             @Nullable String laterCheck,
-            @Nullable List<String> landingNotes)
+            @Nullable List<String> landingNotes,
+            @Nullable String builtOn,
+            @Nullable String replacedBy,
+            @Nullable BranchRecord publishing)
             implements WriteRecordResultRecordBuilder.With {
         /** True if no check has passed on the result, and nobody has edited or checked it since its job. */
         public boolean standsAsItsJobLeftIt() {
@@ -96,22 +102,13 @@ public record WriteRecord(
         }
 
         public static ResultRecord begun(int number, long fingerprint, Instant now) {
-            return new ResultRecord(
-                    number,
-                    fingerprint,
-                    List.of(),
-                    false,
-                    List.of(),
-                    now,
-                    null,
-                    null,
-                    false,
-                    null,
-                    null,
-                    null,
-                    null,
-                    null,
-                    null);
+            return WriteRecordResultRecordBuilder.builder()
+                    .number(number)
+                    .fingerprint(fingerprint)
+                    .doubtful(List.of())
+                    .absorbed(List.of())
+                    .begunAt(now)
+                    .build();
         }
 
         public List<String> allBranches() {
@@ -149,6 +146,9 @@ public record WriteRecord(
     public ResultRecord result() throws IOException {
         return Optional.ofNullable(copy).orElseThrow(() -> new IOException("its record is damaged"));
     }
+
+    /** {@code digest} identifies the changes that the commit holds. */
+    public record BranchRecord(String name, String commit, String digest) {}
 
     public record HeadRecord(String branch, String commit, String stash) {}
 

@@ -18,6 +18,7 @@ import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -66,7 +67,7 @@ public final class SnapshotRemoval {
         for (Path stray : PrivateFiles.list(state.resolve("copies"))) {
             PrivateFiles.deleteTree(stray);
         }
-        stores.forEach(store -> store.prune(Instant.MAX));
+        stores.forEach(store -> store.prune(Instant.MAX, Set.of()));
         requireGone(
                 SnapshotStore.all(state).stream().map(SnapshotStore::directory).toList());
         return hadCopies || !stores.isEmpty();

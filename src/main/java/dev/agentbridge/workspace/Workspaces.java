@@ -36,6 +36,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -247,12 +248,13 @@ public final class Workspaces {
     }
 
     /**
-     * Removes the snapshots of writes that were last used before this time. A busy workspace is left for the next call.
+     * Removes the snapshots of writes that were last used before this time, except those of the spared jobs.
+     * A busy workspace is left for the next call.
      */
-    public void prune(Instant olderThan) {
+    public void prune(Instant olderThan, Set<String> sparedJobs) {
         try {
             for (SnapshotStore store : SnapshotStore.all(environment.stateDirectory())) {
-                store.prune(olderThan);
+                store.prune(olderThan, sparedJobs);
             }
         } catch (IOException e) {
             LOG.warn("Old snapshots were not pruned: {}", IoTask.reason(e));

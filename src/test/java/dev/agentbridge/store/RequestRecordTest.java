@@ -13,6 +13,7 @@ import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.model.Sandboxing;
+import dev.agentbridge.model.Sequel;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolChoice;
 import java.io.ByteArrayInputStream;
@@ -62,6 +63,7 @@ class RequestRecordTest {
                     orNull(text()),
                     oneOf(JobRequest.Role.CALL, JobRequest.Role.REVIEWER),
                     orNull(text()),
+                    oneOf(Sequel.TAKES_OVER, Sequel.BUILDS_ON, Sequel.REPLIES),
                     oneOf(Isolation.USUAL, Isolation.NONE, Isolation.LAND, Isolation.HOLD),
                     orNull(text()),
                     some(this::gathered),
@@ -83,7 +85,7 @@ class RequestRecordTest {
     void aRequestWithAValueOfALaterReleaseIsNotRun() {
         String stored = new String(RequestRecord.bytesOf(Rig.request("a").build()), UTF_8);
 
-        for (String known : List.of("READ", "CALL", "NONE", "USUAL")) {
+        for (String known : List.of("READ", "CALL", "NONE", "USUAL", "TAKES_OVER")) {
             assertThatThrownBy(() -> read(stored.replace(known, "LATER").getBytes(UTF_8)))
                     .hasMessageContaining("later release");
         }

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -287,7 +288,7 @@ class CopyTest {
         }
 
         copies.prune(Instant.MAX);
-        scene.workspaces().prune(Instant.EPOCH);
+        scene.workspaces().prune(Instant.EPOCH, Set.of());
 
         assertThat(sandbox.state().resolve("copies")).isEmptyDirectory();
         scene.land();

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,7 +129,7 @@ class IsolatedResultTest {
     @Test
     void aPrunedResultIsRefusedByName() {
         scene.hold("echo 1 > a");
-        scene.workspaces().prune(Instant.MAX);
+        scene.workspaces().prune(Instant.MAX, Set.of());
 
         assertThatThrownBy(scene::result).hasMessageContaining("has been pruned");
     }

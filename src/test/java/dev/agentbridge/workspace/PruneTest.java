@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -34,7 +35,7 @@ class PruneTest {
         scene.run("echo b > a");
         assertThat(storedBytes()).isGreaterThan(500_000);
 
-        scene.workspaces().prune(Instant.now().minus(Duration.ofDays(7)));
+        scene.workspaces().prune(Instant.now().minus(Duration.ofDays(7)), Set.of());
 
         assertThat(storedBytes()).isLessThan(10_000);
         assertThat(Scene.text(scene.workspaces().undo("old", UndoRequest.of(null), new Cancellation())))
@@ -42,7 +43,7 @@ class PruneTest {
         assertThat(Scene.paths(scene.undo())).containsExactly("a");
         assertThat(sandbox.workspace().resolve("a")).hasContent("a");
 
-        scene.workspaces().prune(Instant.MAX);
+        scene.workspaces().prune(Instant.MAX, Set.of());
 
         assertThat(sandbox.state().resolve("snapshots")).isEmptyDirectory();
     }
@@ -53,7 +54,7 @@ class PruneTest {
         AtomicBoolean done = new AtomicBoolean();
         Runnable prune = () -> {
             while (!new Cancellation().await(Duration.ofMillis(1)) && !done.get()) {
-                scene.workspaces().prune(Instant.MAX);
+                scene.workspaces().prune(Instant.MAX, Set.of());
             }
         };
         CompletableFuture<Void> pruner = CompletableFuture.runAsync(prune, task -> new Thread(task).start());
@@ -61,7 +62,7 @@ class PruneTest {
             for (int edit = 1; edit <= 10; edit++) {
                 Recording recording = scene.workspaces().begin("job-" + edit, sandbox.workspace());
                 sandbox.write("a", edit + "\n");
-                scene.workspaces().prune(Instant.MAX);
+                scene.workspaces().prune(Instant.MAX, Set.of());
 
                 assertThat(recording.finish(Footprint.UNKNOWN).patch())
                         .endsWith("-" + (edit - 1) + "\n+" + edit + "\n");

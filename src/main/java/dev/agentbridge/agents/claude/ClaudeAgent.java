@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -70,6 +71,13 @@ final class ClaudeAgent implements Agent {
                 .map(label -> new ModelList.Model(label.toLowerCase(Locale.ROOT), label, false, false))
                 .toList();
         return new ModelList(Status.OK, aliases, true, null);
+    }
+
+    @Override
+    public Set<String> inheritedVariables() {
+        return new ClaudeLogin(cli, new UserSettings(cli.environment()))
+                .variables()
+                .keySet();
     }
 
     @Override

@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
@@ -73,6 +74,11 @@ final class CodexAgent implements Agent {
         } catch (Refusal e) {
             return ModelList.unavailable(Status.FAILED, e.getMessage());
         }
+    }
+
+    @Override
+    public Set<String> inheritedVariables() {
+        return CodexCredentials.of(cli).variables().keySet();
     }
 
     @Override

@@ -89,6 +89,11 @@ public final class AgentLocal implements Agent {
     }
 
     @Override
+    public Set<String> inheritedVariables() {
+        return variables(/* authless= */ false).keySet();
+    }
+
+    @Override
     public AgentHealth health() {
         Login login = cli.environment().get(KEY).isPresent() ? Login.API_KEY : Login.NONE;
         return cli.health(

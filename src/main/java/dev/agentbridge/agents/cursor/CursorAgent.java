@@ -66,6 +66,11 @@ final class CursorAgent implements Agent {
     }
 
     @Override
+    public Set<String> inheritedVariables() {
+        return variables().keySet();
+    }
+
+    @Override
     public AgentHealth health() {
         return cli.health(variables(), () -> {
             // With only a key, `status` can say that nobody is logged in although runs work.

@@ -7,22 +7,21 @@ import dev.agentbridge.cli.terminal.ProgressLine;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.run.BackgroundJobs;
+import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
-import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.Unicode;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Stack;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.IParameterConsumer;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -36,12 +35,6 @@ import picocli.CommandLine.Spec;
         },
         footerHeading = "%nExamples:%n")
 public final class AskCommand implements Callable<Integer> {
-    /**
-     * The most that we read from stdin, so that an endless pipe cannot fill the memory. It is above the core's limit
-     * for a task, so that the user gets the core's refusal, which names that limit.
-     */
-    private static final int MAX_STDIN_BYTES = 16 << 20;
-
     private final Invocation invocation;
 
     private CommandSpec spec = CommandSpec.create();
@@ -58,12 +51,33 @@ public final class AskCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "TASK",
             hideParamSyntax = true,
-            parameterConsumer = Verbatim.class,
+            parameterConsumer = TaskArgument.Verbatim.class,
             description = "The whole task as one argument, or - to read it from stdin.")
     private List<String> words = new ArrayList<>();
 
     @Mixin
     private AskOptions options = new AskOptions();
+
+    @Option(
+            names = {"--timeout", "--timeout-seconds"},
+            paramLabel = "SECONDS",
+            description = "The time limit, from 1 to 3600. Default: your timeout_seconds setting, or 600.")
+    private @Nullable Long timeoutSeconds;
+
+    @Option(
+            names = "--isolate",
+            negatable = true,
+            description =
+                    "With --write, work in a private copy and merge it at the end. Default: your isolate setting, or off.")
+    private @Nullable Boolean isolate;
+
+    @Option(names = "--hold", description = "Like --isolate, but merge the result only when you run `apply`.")
+    private boolean hold;
+
+    @Option(
+            names = "--no-undo",
+            description = "With --write, run even where no snapshot can be taken, and so without an undo.")
+    private boolean noUndo;
 
     @Option(names = "--stdin", description = "Attach piped input to TASK.")
     private boolean stdin;
@@ -97,10 +111,15 @@ public final class AskCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         checkUsage();
+        Optional<Duration> timeout =
+                AskOptions.timeout(timeoutSeconds, Duration.ofSeconds(JobRequest.MAX_TIMEOUT_SECONDS));
         Bridge bridge = invocation.bridge();
         JobRequest request = options.request(
-                        Target.parse(agent), task(), bridge.defaultTimeout(), invocation.environment())
-                .withHost(invocation.host());
+                        Target.parse(agent), new TaskArgument(words, stdin).text(invocation), invocation)
+                .timeout(timeout.orElseGet(bridge::defaultTimeout))
+                .isolation(Isolation.asked(isolate, hold))
+                .undoOptional(noUndo)
+                .build();
         Outcome outcome = background
                 ? bridge.background().start(request)
                 : ProgressLine.follow(invocation, "INT", progress -> bridge.submit(request, progress));
@@ -135,45 +154,11 @@ public final class AskCommand implements Callable<Integer> {
             throw new WrongUsage(
                     "Name " + Excerpts.listed(agents(), "or") + " first, not '" + Excerpts.oneLine(agent, 40) + "'.");
         }
-        // A misspelt option must not be sent, and paid for, as a task, even if there is no other task.
-        boolean verbatim = spec.commandLine().getParseResult().originalArgs().contains("--");
-        for (String word : words) {
-            if (!verbatim && word.matches("--?[a-z][a-z-]*(=\\S*)?")) {
-                throw new WrongUsage("Unknown option: '" + word + "'");
-            }
-        }
-        if (stdin && words.get(0).equals("-")) {
-            throw new WrongUsage("stdin can be the task or be attached to it, but not both.");
-        }
-        if (words.size() > 1) {
-            throw new WrongUsage("The task must be one argument. Put it in quotes.");
-        }
+        new TaskArgument(words, stdin).checkUsage("task", spec);
         options.checkUsage(target, invocation.vendors());
     }
 
     private List<String> agents() {
         return Vendors.names(invocation.vendors().askable());
-    }
-
-    private String task() throws IOException {
-        if (words.get(0).equals("-")) {
-            return input();
-        }
-        return stdin ? words.get(0) + "\n\n<stdin>\n" + input().stripTrailing() + "\n</stdin>" : words.get(0);
-    }
-
-    private String input() throws IOException {
-        return Unicode.decode(invocation.terminal().in().readNBytes(MAX_STDIN_BYTES))
-                .orElseThrow(
-                        () -> new Refusal("The input on stdin is not UTF-8 text, or is far too long. Send at most 4 MB,"
-                                + " and convert another encoding first, as with `iconv -f WINDOWS-1250 -t UTF-8`."));
-    }
-
-    /** Takes an argument as it is. Otherwise picocli would take a task such as "-help me" for {@code -h}. */
-    static final class Verbatim implements IParameterConsumer {
-        @Override
-        public void consumeParameters(Stack<String> arguments, ArgSpec words, CommandSpec command) {
-            words.<List<String>>getValue().add(arguments.pop());
-        }
     }
 }

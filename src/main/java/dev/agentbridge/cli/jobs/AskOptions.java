@@ -1,12 +1,13 @@
 package dev.agentbridge.cli.jobs;
 
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
-import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
+import dev.agentbridge.model.JobRequestBuilder;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
@@ -19,10 +20,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of {@code ask}: one for each argument of the {@code ask_*} tools. */
+/** The options that {@code ask} and {@code queue add} share, each for an argument of the {@code ask_*} tools. */
 final class AskOptions {
 
     private static final int MAX_SCHEMA_FILE_BYTES = 1 << 20;
@@ -46,12 +48,6 @@ final class AskOptions {
     private @Nullable String directory;
 
     @Option(
-            names = {"--timeout", "--timeout-seconds"},
-            paramLabel = "SECONDS",
-            description = "The time limit, from 1 to 3600. Default: your timeout_seconds setting, or 600.")
-    private @Nullable Long timeoutSeconds;
-
-    @Option(
             names = {"--session", "--session-id"},
             paramLabel = "ID",
             description = "Continue the session with this id, which an earlier receipt gives.")
@@ -71,21 +67,6 @@ final class AskOptions {
             paramLabel = "N",
             description = "Send a failed check or a conflict back to the agent, up to 3 times.")
     private int retries;
-
-    @Option(
-            names = "--isolate",
-            negatable = true,
-            description =
-                    "With --write, work in a private copy and merge it at the end. Default: your isolate setting, or off.")
-    private @Nullable Boolean isolate;
-
-    @Option(names = "--hold", description = "Like --isolate, but merge the result only when you run `apply`.")
-    private boolean hold;
-
-    @Option(
-            names = "--no-undo",
-            description = "With --write, run even where no snapshot can be taken, and so without an undo.")
-    private boolean noUndo;
 
     @Option(
             names = "--continue-from",
@@ -115,12 +96,17 @@ final class AskOptions {
     @Option(names = "--web", description = "Some agents only: allow web search and fetch.")
     private boolean web;
 
+    /** Returns the time limit that was given, if it lies within the command's own. */
+    static Optional<Duration> timeout(@Nullable Long seconds, Duration longest) {
+        if (seconds != null && (seconds < 1 || seconds > longest.toSeconds())) {
+            throw new WrongUsage("--timeout takes 1 to " + longest.toSeconds() + " seconds.");
+        }
+        return Optional.ofNullable(seconds).map(Duration::ofSeconds);
+    }
+
     void checkUsage(Target target, Vendors vendors) {
         if (model != null && target.model() != null) {
             throw new WrongUsage("Give the model after the agent's name or with --model, but not both.");
-        }
-        if (timeoutSeconds != null && (timeoutSeconds < 1 || timeoutSeconds > JobRequest.MAX_TIMEOUT_SECONDS)) {
-            throw new WrongUsage("--timeout takes 1 to " + JobRequest.MAX_TIMEOUT_SECONDS + " seconds.");
         }
         if (retries < 0 || retries > JobRequest.MAX_RETRIES) {
             throw new WrongUsage("--retries takes 0 to " + JobRequest.MAX_RETRIES + ".");
@@ -136,23 +122,21 @@ final class AskOptions {
         }
     }
 
-    JobRequest request(Target target, String task, Duration usualTimeout, Environment environment) throws IOException {
+    JobRequestBuilder request(Target target, String task, Invocation invocation) throws IOException {
+        Environment environment = invocation.environment();
         return JobRequest.builder("ask_" + target.agent(), target.agent(), task)
                 .title(title)
                 .account(target.account())
                 .access(write ? Access.FULL : Access.READ)
                 .model(model != null ? model : target.model())
                 .directory(directory == null ? null : environment.resolve(directory, environment.workingDirectory()))
-                .timeout(timeoutSeconds == null ? usualTimeout : Duration.ofSeconds(timeoutSeconds))
+                .host(invocation.host())
                 .retries(retries)
                 .sessionId(sessionId)
                 .files(files)
                 .verify(verify)
-                .isolation(Isolation.asked(isolate, hold))
                 .continueFrom(continueFrom)
-                .undoOptional(noUndo)
-                .options(agentOptions(schemaText(environment)))
-                .build();
+                .options(agentOptions(schemaText(environment)));
     }
 
     private AgentOptions agentOptions(@Nullable String schemaText) {

@@ -1,5 +1,6 @@
 package dev.agentbridge.cli.jobs;
 
+import dev.agentbridge.cli.terminal.Columns;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.Table;
 import dev.agentbridge.core.job.Receipt;
@@ -16,7 +17,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Formats the list of jobs as a table for people to read. */
@@ -66,7 +66,7 @@ final class JobTable {
         }
         return Table.of(rows, COLUMNS.size())
                 .lines()
-                .map(line -> cut(line, width))
+                .map(line -> Columns.cut(line, width))
                 .collect(Collectors.joining("\n"));
     }
 
@@ -85,15 +85,6 @@ final class JobTable {
                 Excerpts.oneLine(
                         Objects.toString(fitted && directory != null ? directory.getFileName() : directory, "-"), 200),
                 job.subject().title());
-    }
-
-    /** Shortens a line to the screen's width, allowing for characters that take two columns. */
-    private static String cut(String line, int width) {
-        String shown = line;
-        for (int length = width - 1; Ansi.OFF.text(shown).getCJKAdjustedLength() > width; length--) {
-            shown = Excerpts.head(line, length);
-        }
-        return shown;
     }
 
     private int screenWidth() {

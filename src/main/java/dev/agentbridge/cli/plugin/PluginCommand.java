@@ -55,6 +55,7 @@ public final class PluginCommand implements Callable<Integer> {
             case "news" -> out.println(news(request()));
             case "pace" -> out.println(pace(request()));
             case "ended" -> out.println(ended(request()));
+            case "paused" -> out.println(paused(request()));
             case "plan" -> out.println(new EarlyWork(invocation).offerForPlan(request()));
             case "remember" -> out.println(new EarlyWork(invocation).remember(request()));
             case "review" -> out.println(new EarlyWork(invocation).review(request()));
@@ -130,6 +131,18 @@ public final class PluginCommand implements Callable<Integer> {
                     + Receipt.state(job) + ". See /bridge jobs " + job.jobId());
         }
         return lines;
+    }
+
+    /** Returns the line that tells a new window of a paused queue, or an empty object if it isn't paused. */
+    private ObjectNode paused(PluginRequest request) throws IOException {
+        ObjectNode reply = Json.object();
+        invocation
+                .bridge()
+                .backlog()
+                .state(request.host())
+                .pausedNotice("/bridge")
+                .ifPresent(line -> reply.put("line", line));
+        return reply;
     }
 
     /** Hands the conversation off, and prints the reply that the plugin puts into it. */

@@ -16,6 +16,7 @@ import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.CopyUse;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
@@ -35,7 +36,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "status",
         description = {
-            "Show each plan's caps, current usage limits, running jobs, held results and the disk space of private copies.",
+            "Show each plan's caps, current usage limits, running jobs, the queue, held results and the disk space of private copies.",
             "It spends no tokens."
         })
 public final class StatusCommand implements Callable<Integer> {
@@ -65,19 +66,26 @@ public final class StatusCommand implements Callable<Integer> {
                 .filter(job -> bridge.mayShow(job, invocation.host()))
                 .toList();
         List<CopyUse> copies = bridge.copies();
+        Optional<String> queue = bridge.backlog().inShort(invocation.host(), "agent-bridge");
         invocation
                 .out()
                 .println(
                         json
                                 ? asJson(plans, running, held, copies)
                                         .put("paid_usage", state.paidUsage())
+                                        .put("queue", queue.orElse(null))
                                         .toPrettyString()
-                                : asText(plans, state, running, held, copies));
+                                : asText(plans, state, running, queue, held, copies));
         return ExitCode.OK;
     }
 
     private String asText(
-            List<Plan> plans, BridgeState state, List<Job> running, List<Outcome> held, List<CopyUse> copies) {
+            List<Plan> plans,
+            BridgeState state,
+            List<Job> running,
+            Optional<String> queue,
+            List<Outcome> held,
+            List<CopyUse> copies) {
         List<String> lines = new ArrayList<>();
         plans.stream().filter(plan -> plan.state().isUsers()).forEach(plan -> lines.addAll(lines(plan)));
         if (lines.isEmpty()) {
@@ -93,6 +101,7 @@ public final class StatusCommand implements Callable<Integer> {
         }
         lines.add(running.isEmpty() ? "\nNo job is running." : "\nRunning");
         running.forEach(job -> lines.add("  " + line(job)));
+        queue.ifPresent(line -> lines.add("\n" + line));
         if (!held.isEmpty()) {
             lines.add("\nHeld results, for `agent-bridge open`, `apply` or `discard`");
         }
@@ -177,7 +186,10 @@ public final class StatusCommand implements Callable<Integer> {
                 "  ",
                 job.jobId(),
                 Receipt.state(job),
-                "expires " + invocation.localTime(job.hold().orElseThrow().expiresAt()),
+                job.hold()
+                        .map(Hold::expiresAt)
+                        .map(end -> "expires " + invocation.localTime(end))
+                        .orElse("kept by the queue"),
                 Excerpts.oneLine(String.valueOf(job.directory()), 200),
                 Excerpts.oneLine(job.subject().title(), 60));
     }
@@ -234,7 +246,9 @@ public final class StatusCommand implements Callable<Integer> {
                 .put("cwd", Objects.toString(job.directory(), null))
                 .put("title", job.subject().title())
                 .put("task", job.subject().firstLine())
-                .put("expires_at", Excerpts.time(job.hold().orElseThrow().expiresAt())));
+                .put(
+                        "expires_at",
+                        job.hold().map(Hold::expiresAt).map(Excerpts::time).orElse(null)));
         ArrayNode disk = root.putArray("copies");
         copies.forEach(use -> disk.addObject()
                 .put("workspace", use.workspace().toString())

@@ -7,8 +7,10 @@ import dev.agentbridge.model.DiffPage;
 import dev.agentbridge.model.DiffRequest;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Sequel;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
@@ -34,6 +36,8 @@ public final class ContinuationPrompts {
 
     private static final Gathered OPENING =
             new Gathered.Wording("You are taking over work that another agent began in this directory.\n\n");
+    private static final Gathered BUILDING_ON =
+            new Gathered.Wording("Your task builds on one that another agent has finished in this directory.\n\n");
     private static final Gathered CLOSING = new Gathered.Wording("## Your task now\n\n");
 
     private static final String IN_THE_COPY =
@@ -59,21 +63,39 @@ public final class ContinuationPrompts {
          *
          * @param inCopy whether it works in a private copy, which gets any result that is held
          */
-        List<Gathered> context(boolean inCopy) {
+        List<Gathered> context(JobRequest next, boolean inCopy) {
+            // The agent's own session has all of this, unless a check has failed since it answered.
+            if (next.sequel() == Sequel.REPLIES && next.sessionId() != null && job.status() == Status.OK) {
+                return List.of();
+            }
+            boolean buildsOn = next.sequel() == Sequel.BUILDS_ON;
             String where = inCopy ? IN_THE_COPY : "Those changes are held, and are not in this directory.\n\n";
             return joined(List.of(
-                    List.of(OPENING),
-                    section("Original task", List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),
+                    List.of(buildsOn ? BUILDING_ON : OPENING),
+                    section(
+                            buildsOn ? "The earlier task" : "Original task",
+                            List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),
                     account,
-                    List.of(new Gathered.Wording(job.standing().canApply() ? where : ""), CLOSING)));
+                    List.of(
+                            new Gathered.Wording(
+                                    job.standing().canApply()
+                                                    || (buildsOn && job.standing() == Changes.Standing.ON_BRANCH)
+                                            ? where
+                                            : ""),
+                            CLOSING)));
         }
 
         /**
          * Returns the task to store for the new job. It keeps the first task through any number of hand-overs, without
          * their diffs.
          */
-        String lastingTask(String newTask) {
-            return task + "\n\nA later agent was then asked:\n" + newTask;
+        String lastingTask(JobRequest next) {
+            String link = switch (next.sequel()) {
+                case BUILDS_ON -> "That task was finished. The next one builds on it:";
+                case REPLIES -> "The user then replied to the agent's answer:";
+                case TAKES_OVER, UNKNOWN -> "A later agent was then asked:";
+            };
+            return task + "\n\n" + link + "\n" + next.task();
         }
     }
 
@@ -188,10 +210,12 @@ public final class ContinuationPrompts {
         if (!outcome.access().mayWrite()) {
             return List.of();
         }
-        if (outcome.standing() != Changes.Standing.MADE && !outcome.standing().canApply()) {
+        if (outcome.standing() != Changes.Standing.MADE
+                && !outcome.standing().canApply()
+                && outcome.standing() != Changes.Standing.ON_BRANCH) {
             return List.of(
                     new Gathered.Wording(
-                            "Some or all of its changes have since been undone or discarded. Look at the files to see what is there."));
+                            "Some or all of its changes have since been undone, discarded or replaced. Look at the files to see what is there."));
         }
         try {
             return workspaces
@@ -214,6 +238,9 @@ public final class ContinuationPrompts {
     private static String whereChangesAre(Outcome job) {
         if (job.standing().canApply()) {
             return " (made in a private copy)";
+        }
+        if (job.standing() == Changes.Standing.ON_BRANCH) {
+            return " (committed to another branch)";
         }
         return job.standing() == Changes.Standing.MADE ? " (made in the working tree; don't apply them again)" : "";
     }

@@ -123,11 +123,18 @@ public final class Disclosures {
      * allow the host.
      */
     public boolean mayShow(Outcome job, @Nullable String host, Path hostsDirectory) {
-        if (host == null || host.equals(job.subject().host())) {
-            return true;
-        }
+        return host == null
+                || host.equals(job.subject().host())
+                || mayShow(
+                        Stream.concat(Stream.ofNullable(job.directory()), job.subject().sources().stream())
+                                .toList(),
+                        host,
+                        hostsDirectory);
+    }
+
+    boolean mayShow(List<Path> origins, String host, Path hostsDirectory) {
         try {
-            return Stream.concat(Stream.ofNullable(job.directory()), job.subject().sources().stream())
+            return origins.stream()
                     .flatMap(Folders::upFrom)
                     .filter(folder -> !hostsDirectory.startsWith(folder))
                     .flatMap(folder -> rulesFiles.in(folder).stream())

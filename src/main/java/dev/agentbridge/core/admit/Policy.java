@@ -191,14 +191,16 @@ public final class Policy {
                 .timeout(request.timeout())
                 .sessionId(request.sessionId())
                 .attachments(attachments)
-                .context(earlier.continued().map(job -> job.context(isolated)).orElse(request.context()))
+                .context(earlier.continued()
+                        .map(job -> job.context(asked, isolated))
+                        .orElse(request.context()))
                 .isolated(isolated)
                 .host(request.host())
                 .options(request.options())
                 .build();
         Brief brief = addressed(unaddressed, request.target(), rules);
         String lastingTask =
-                earlier.continued().map(job -> job.lastingTask(asked.task())).orElse(asked.task());
+                earlier.continued().map(job -> job.lastingTask(asked)).orElse(asked.task());
         return new Admitted(
                 request.withModel(brief.model()),
                 brief,
@@ -348,6 +350,11 @@ public final class Policy {
 
     public boolean mayShow(Outcome job, @Nullable String host) {
         return disclosures.mayShow(job, host, Folders.real(settings.workspace()));
+    }
+
+    /** The same for any text that came from these folders. */
+    public boolean mayShow(List<Path> origins, String host) {
+        return disclosures.mayShow(origins, host, Folders.real(settings.workspace()));
     }
 
     /** Refuses to show a host the job of another repository whose rules keep that host out. */

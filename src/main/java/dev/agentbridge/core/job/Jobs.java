@@ -110,7 +110,7 @@ public final class Jobs {
     private RunningJob open(JobRequest request, int taskChars, @Nullable String task, Observer door) {
         Instant now = clock.instant();
         String opening = openingOf(request.task());
-        String given = request.title() == null ? "" : Titles.shown(openingOf(request.title()));
+        String given = givenTitle(request);
         // Only in an ask is the task all the caller's own words. The other doors put context first, and give
         // those words as the title.
         String firstLine = given.isEmpty() || request.tool().startsWith("ask_")
@@ -134,6 +134,16 @@ public final class Jobs {
                 new JobState(request.tool(), taskChars, request.files(), initial, "", List.of(), log.mark()));
         journal.open(task == null ? null : redaction.of(task));
         return new RunningJob(initial, journal, redaction, door);
+    }
+
+    /** Returns what a job of this request would be called. */
+    public String titleOf(JobRequest request) {
+        String given = givenTitle(request);
+        return given.isEmpty() ? defaultTitle(openingOf(request.task()), request.continueFrom()) : given;
+    }
+
+    private String givenTitle(JobRequest request) {
+        return request.title() == null ? "" : Titles.shown(openingOf(request.title()));
     }
 
     /** Keys are hidden before a title is cut from the text, because half of a key would no longer be recognised. */

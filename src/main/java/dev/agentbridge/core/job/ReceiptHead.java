@@ -88,7 +88,8 @@ final class ReceiptHead {
     private String held() {
         return "held"
                 + outcome.hold()
-                        .map(hold -> " until " + LocalTimes.withDay(hold.expiresAt()))
+                        .map(Hold::expiresAt)
+                        .map(end -> " until " + LocalTimes.withDay(end))
                         .orElse("");
     }
 

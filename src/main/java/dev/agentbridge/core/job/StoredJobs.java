@@ -2,9 +2,11 @@ package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.QueueStore;
 import dev.agentbridge.workspace.Workspaces;
 import java.time.Clock;
 import java.time.Duration;
@@ -13,11 +15,13 @@ import java.util.Optional;
 /** Reads jobs from disk as they stand now. Every reader comes through here, so a job reads the same wherever it is shown. */
 public final class StoredJobs {
     private final JobStore store;
+    private final QueueStore queue;
     private final Recovery recovery;
     private final Workspaces workspaces;
     private final Clock clock;
 
-    public StoredJobs(JobStore store, Recovery recovery, Workspaces workspaces, Clock clock) {
+    public StoredJobs(JobStore store, QueueStore queue, Recovery recovery, Workspaces workspaces, Clock clock) {
+        this.queue = queue;
         this.store = store;
         this.recovery = recovery;
         this.workspaces = workspaces;
@@ -52,6 +56,14 @@ public final class StoredJobs {
         return changes == null ? job : job.withOutcome(outcome.withChanges(asTheyStand(outcome, changes)));
     }
 
+    private boolean isInQueue(Outcome job) {
+        try {
+            return queue.keptJobs().contains(job.jobId());
+        } catch (Refusal unreadableQueue) {
+            return false;
+        }
+    }
+
     /** The snapshots hold the standing. Once they are gone, the last one that was stored with the job is all that is known. */
     private Changes asTheyStand(Outcome job, Changes stored) {
         if (job.needsLaterRelease()) {
@@ -59,6 +71,9 @@ public final class StoredJobs {
         }
         return workspaces
                 .asTheyStand(job.jobId(), stored, job.status() == Status.VERIFY_FAILED)
+                .map(now -> now.hold() != null && isInQueue(job)
+                        ? now.withHold(now.hold().withoutExpiry())
+                        : now)
                 .orElseGet(() -> {
                     Changes.Standing last = store.notedStanding(job.jobId()).orElse(job.standing());
                     return stored.withStanding(last.canApply() ? Changes.Standing.EXPIRED : last);

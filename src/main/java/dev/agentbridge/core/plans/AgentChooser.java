@@ -88,11 +88,7 @@ public final class AgentChooser {
      */
     public Pick auto(Work work, boolean leavesHost) {
         JobRequest asked = work.request();
-        if (asked.account() != null || asked.model() != null) {
-            throw new Refusal(
-                    "auto takes no account or model, since those belong to one agent. Write them in your list of plans, as AGENT@ACCOUNT:MODEL.");
-        }
-        List<Target> list = policy.onOwnAccounts(roster.forAuto(asked.host(), leavesHost), asked);
+        List<Target> list = listForAuto(asked, leavesHost);
         Room room = room();
         Choice choice = lastingLongest(list, room, target -> judgeForAuto(target, list, work, room));
         Optional<Pick> pick = pick(choice);
@@ -137,6 +133,71 @@ public final class AgentChooser {
                         next -> unfitSuccessor(job, next.brief(), false).or(() -> lackForAuto(next, room))));
         Pick pick = pick(choice).orElseThrow(() -> choice.refusal(""));
         return pick.agent().admitted().withAutoReason(pick.reason());
+    }
+
+    /**
+     * Chooses the plan for a queued task that is about to start, outside the reserve even if the task names its agent.
+     * Naming one is how a user says that the task should wait for that plan, so no other is considered then.
+     *
+     * @param paused tells whether the queue is leaving a brief's plan alone
+     */
+    public Choice forQueue(JobRequest asked, Function<Brief, Optional<Obstacle>> paused) {
+        List<Target> list = listForQueue(asked);
+        Work work = new Work(asked, List.of(asked.access()), null);
+        Room room = room();
+        Choice choice = lastingLongest(
+                list,
+                room,
+                target -> judge(
+                        target,
+                        work,
+                        job -> otherAccount(job.brief(), list)
+                                .or(() -> room.lackForQueue(
+                                        agents.of(job.brief()),
+                                        job.brief().model(),
+                                        job.rules().user().reserve(),
+                                        paused.apply(job.brief())))));
+        // A job with such a reason has its plan's room judged again, if it has to wait for its copy or its session.
+        return new Choice(
+                choice.passedOver(),
+                pick(choice)
+                        .map(pick -> new Candidate.Able(
+                                pick.agent().target(),
+                                pick.agent()
+                                        .admitted()
+                                        .withAutoReason(
+                                                asked.target().isAuto()
+                                                        ? pick.reason()
+                                                        : "The task is for "
+                                                                + pick.agent()
+                                                                        .target()
+                                                                        .plan() + " alone."))));
+    }
+
+    /** Admits a task for the first agent that may take it once it has room, or throws a {@link Refusal} if none may. */
+    public Admitted admitForLater(JobRequest asked) {
+        List<Target> list = listForQueue(asked);
+        Work work = new Work(asked, List.of(asked.access()), null);
+        Choice choice = Choice.first(list, target -> judge(target, work, job -> otherAccount(job.brief(), list)));
+        if (choice.chosen().isPresent()) {
+            return choice.chosen().get().admitted();
+        }
+        policy.checkForAnyAgent(asked);
+        throw list.size() == 1
+                ? new Refusal(ObstacleText.inFull(choice.passedOver().get(0).obstacle()))
+                : choice.refusal("");
+    }
+
+    private List<Target> listForQueue(JobRequest asked) {
+        return asked.target().isAuto() ? listForAuto(asked, /* leavesHost= */ false) : List.of(asked.target());
+    }
+
+    private List<Target> listForAuto(JobRequest asked, boolean leavesHost) {
+        if (asked.account() != null || asked.model() != null) {
+            throw new Refusal(
+                    "auto takes no account or model, since those belong to one agent. Write them in your list of plans, as AGENT@ACCOUNT:MODEL.");
+        }
+        return policy.onOwnAccounts(roster.forAuto(asked.host(), leavesHost), asked);
     }
 
     /** Returns the user's fallback list for a job, with each agent and model once, and without the job's own. */

@@ -1,10 +1,12 @@
 package dev.agentbridge.core.plans;
 
+import dev.agentbridge.model.Account;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Refusal;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Why an agent can't take some work now. Whoever reports one puts it into words for their own reader. */
 public sealed interface Obstacle {
@@ -21,7 +23,7 @@ public sealed interface Obstacle {
     record WouldRunCommands() implements Obstacle {}
 
     /** The CLI is logged out, and {@code advice} says how to log in. */
-    record LoggedOut(String advice) implements Obstacle {}
+    record LoggedOut(Account account, String advice) implements Obstacle {}
 
     /** The work is with another account of the same vendor, and never moves between the two. */
     record OtherAccount() implements Obstacle {}
@@ -37,17 +39,41 @@ public sealed interface Obstacle {
     /** The agent is at a known limit. {@code ending} is what a job would report, without starting the CLI. */
     record AtLimit(Ending ending) implements Obstacle {}
 
-    /** True if nothing is wrong with the agent but that its plan lacks room. */
-    default boolean isLackOfRoom() {
-        return this instanceof CapUsedUp || this instanceof AtLimit || this instanceof InReserve;
+    /**
+     * The queue leaves the plan alone, because it has refused work.
+     *
+     * @param fault what is wrong with it; null if it is merely at a limit
+     * @param until when it is tried again; null if another task is trying it now
+     */
+    record Paused(@Nullable String fault, @Nullable Instant until) implements Obstacle {}
+
+    /** The plan has refused work at a limit, and named this time as its reset. */
+    record AwaitsReset(Instant reset) implements Obstacle {}
+
+    /** True if the work itself is allowed, so that the agent can take it once it has room, a login or a CLI. */
+    default boolean mayPass() {
+        return isLackOfRoom() || this instanceof Paused || this instanceof LoggedOut || this instanceof NotInstalled;
     }
 
-    /** Returns when the plan has room again, if it lacks room and the time is known. */
+    /** True if nothing is wrong with the agent but that its plan lacks room. */
+    default boolean isLackOfRoom() {
+        return this instanceof CapUsedUp
+                || this instanceof AtLimit
+                || this instanceof InReserve
+                || this instanceof AwaitsReset
+                || (this instanceof Paused paused && paused.fault() == null);
+    }
+
+    /** Returns when the plan has room again or is tried again, if that is known. */
     default Optional<Instant> endsAt() {
         if (this instanceof CapUsedUp used) {
             return Optional.ofNullable(used.cap().resetsAt());
         } else if (this instanceof InReserve kept) {
             return Optional.ofNullable(kept.cap().resetsAt());
+        } else if (this instanceof Paused paused) {
+            return Optional.ofNullable(paused.until());
+        } else if (this instanceof AwaitsReset limit) {
+            return Optional.of(limit.reset());
         }
         return this instanceof AtLimit limit
                 ? Optional.ofNullable(limit.ending().limitResetsAt())

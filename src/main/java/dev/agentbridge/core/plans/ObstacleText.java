@@ -30,7 +30,9 @@ public final class ObstacleText {
     private static String ofOne(Candidate.PassedOver entry, Function<Instant, String> clock) {
         Obstacle obstacle = entry.obstacle();
         String name = entry.target().toString();
-        if (obstacle instanceof Obstacle.AtLimit || obstacle instanceof Obstacle.CapUsedUp) {
+        if (obstacle instanceof Obstacle.AtLimit
+                || obstacle instanceof Obstacle.CapUsedUp
+                || obstacle instanceof Obstacle.AwaitsReset) {
             return name + " is at its usage limit"
                     + obstacle.endsAt().map(end -> " until " + clock.apply(end)).orElse("") + ".";
         }
@@ -55,7 +57,9 @@ public final class ObstacleText {
         } else if (obstacle instanceof Obstacle.RunningOut fast) {
             return "its " + fast.cap().title() + " cap is " + fast.cap().percentUsed()
                     + "% used, and is running out before its reset.";
-        } else if (obstacle instanceof Obstacle.AtLimit) {
+        } else if (obstacle instanceof Obstacle.Paused paused) {
+            return Objects.requireNonNullElse(paused.fault(), "it is at a usage limit, and has named no reset.");
+        } else if (obstacle instanceof Obstacle.AtLimit || obstacle instanceof Obstacle.AwaitsReset) {
             return "it is at its usage limit too.";
         } else if (obstacle instanceof Obstacle.CapUsedUp used) {
             return used.agent() + "'s " + used.cap().title() + " cap is used up until "

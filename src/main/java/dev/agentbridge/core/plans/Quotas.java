@@ -18,6 +18,7 @@ import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.store.stats.Stats;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LocalTimes;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -76,6 +77,25 @@ public final class Quotas {
                         .limitResetsAt(limit.resetsAt())
                         .notes(loginNotes(agent.account()))
                         .build());
+    }
+
+    /** Returns the ordinary limit that this agent last met, if it still stops calls or its named reset is still to come. */
+    Optional<ActiveLimit> unreset(Agent agent, @Nullable String model) {
+        LimitStore store = storeOf(agent.account());
+        return Stream.of(wholePlan(agent), oneModel(agent, model))
+                .flatMap(target -> store.active(target, Instant.MIN).stream())
+                .filter(limit -> limit.end().isAfter(clock.instant()))
+                .max(Comparator.comparing(ActiveLimit::end));
+    }
+
+    /** Forgets the limits that are only remembered for their resets, for a user who may have raised one. */
+    public void forgetLapsedLimits() throws IOException {
+        for (Agent agent : everyAccount()) {
+            LimitStore store = storeOf(agent.account());
+            for (ActiveLimit limit : store.lapsed(clock.instant())) {
+                store.forgetLapsed(limit.target(), clock.instant());
+            }
+        }
     }
 
     /** Stores what a run revealed about its plan, and makes the ending say whose limit it met and who paid. */

@@ -3,15 +3,20 @@ package dev.agentbridge.core.plans;
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Deadline;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges whether plans have room, for one choice. What it has to ask the CLIs takes a few seconds at most. */
 final class Room {
+    private static final Duration TRUSTED_WHILE_WAITING = Duration.ofHours(1);
+    private static final Duration TRUSTED_AT_A_START = Duration.ofSeconds(10);
+
     private final Quotas quotas;
     private final CapReadings readings;
     private final Deadline patience;
@@ -38,7 +43,7 @@ final class Room {
     Optional<Obstacle> lackOrLogout(Agent agent, @Nullable String model) {
         return knownLack(agent, model)
                 .or(() -> readings.isLoggedOut(agent, patience)
-                        ? Optional.of(new Obstacle.LoggedOut(agent.howToLogIn()))
+                        ? Optional.of(new Obstacle.LoggedOut(agent.account(), agent.howToLogIn()))
                         : Optional.empty());
     }
 
@@ -69,6 +74,28 @@ final class Room {
         }
         renew(agent);
         return lackOrLogout(agent, model).or(() -> lackOfReserve(agent, model, caps(agent), reserve));
+    }
+
+    /**
+     * Returns what stops the queue from taking this agent. It has time to wait, so it trusts a named reset, and a cap in
+     * the reserve for longer than {@code auto} does. But it starts nothing on a reading that its own tasks may have outdated.
+     */
+    Optional<Obstacle> lackForQueue(Agent agent, @Nullable String model, int reserve, Optional<Obstacle> pause) {
+        Optional<Obstacle> limit = quotas.unreset(agent, model)
+                .map(met -> met.resetsAt() == null
+                        ? new Obstacle.Paused(null, met.until())
+                        : new Obstacle.AwaitsReset(met.resetsAt()));
+        Optional<Obstacle> inReserve = readings.wasReadWithin(agent.account(), TRUSTED_WHILE_WAITING)
+                ? lackOfReserve(agent, model, readings.caps(agent.account()), reserve)
+                : Optional.empty();
+        return Stream.of(limit, inReserve, pause)
+                .flatMap(Optional::stream)
+                .reduce((one, other) ->
+                        other.endsAt().orElse(now).isAfter(one.endsAt().orElse(now)) ? other : one)
+                .or(() -> {
+                    readings.refresh(agent, TRUSTED_AT_A_START, patience);
+                    return lackForAuto(agent, model, reserve);
+                });
     }
 
     Optional<Obstacle> runningOut(Agent agent) {

@@ -67,7 +67,8 @@ public final class HeldResults {
         return copies.jobsWithResults().stream()
                 .flatMap(id -> jobs.ifKept(id).stream())
                 .filter(job -> job.hold().isPresent())
-                .sorted(Comparator.comparing(job -> job.hold().orElseThrow().expiresAt()))
+                .sorted(Comparator.comparing(
+                        job -> job.hold().map(Hold::expiresAt).orElse(Instant.MAX)))
                 .toList();
     }
 

@@ -48,6 +48,15 @@ public final class JobLocks {
         return new Acquired(job, queue.join(job.brief()));
     }
 
+    boolean hasMachineSlot() throws IOException {
+        try {
+            machineSlot().close();
+            return true;
+        } catch (Refusal full) {
+            return false;
+        }
+    }
+
     /** One job's place in line, and the locks that it has taken since. */
     final class Acquired implements AutoCloseable {
         private final Admitted admitted;

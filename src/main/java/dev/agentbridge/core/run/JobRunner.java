@@ -5,6 +5,7 @@ import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.core.admit.Admission;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.ContinuationPrompts;
+import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.core.plans.AgentChooser;
@@ -17,8 +18,10 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Takes a job from its admission to its outcome. */
@@ -58,6 +61,11 @@ public final class JobRunner {
 
     /** Returns at once. The job takes its place in line here, on the caller's thread, so that jobs start in order of arrival. */
     public RunningJob submit(Admission admission, Observer door) {
+        return submit(admission, door, job -> {});
+    }
+
+    /** {@code beforeStart} gets an admitted job when it is stored and nothing has run yet.  */
+    public RunningJob submit(Admission admission, Observer door, Consumer<Job> beforeStart) {
         JobRequest asked = admission.asked();
         Admitted admitted;
         JobLocks.Acquired acquired;
@@ -70,6 +78,7 @@ public final class JobRunner {
         try {
             RunningJob job = jobs.create(admitted.request(), admitted.lastingTask(), door);
             job.assignTo(admitted.brief());
+            beforeStart.accept(job);
             return jobs.start(
                     job,
                     asked,
@@ -79,6 +88,11 @@ public final class JobRunner {
             acquired.close();
             throw e;
         }
+    }
+
+    /** False if all of the user's servers together run as many agents as they may. */
+    public boolean machineHasRoom() throws IOException {
+        return locks.hasMachineSlot();
     }
 
     /** The whole of a job, on a thread of its own. All of its attempts share its locks, its work area and its deadline. */

@@ -6,6 +6,7 @@ import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Sequel;
 import dev.agentbridge.workspace.Workspaces;
 import dev.agentbridge.workspace.copy.Copy;
 import dev.agentbridge.workspace.copy.WorkInCopy;
@@ -44,7 +45,8 @@ public final class WorkAreas {
         }
         job.report("copying the workspace");
         copy.keepOutOfGit(disclosures.withheldFromAnyAgent(brief.origin()));
-        WorkInCopy work = copy.begin(job.id(), admitted.follows(), job.cancellation());
+        WorkInCopy work = copy.begin(
+                job.id(), admitted.follows(), admitted.request().sequel() == Sequel.BUILDS_ON, job.cancellation());
         reporter.report(CopyArea.UNDER_WAY);
         return new CopyArea(admitted, job, reporter, locks, copy, work, verifier, lander);
     }

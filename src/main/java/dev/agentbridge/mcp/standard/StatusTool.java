@@ -15,6 +15,7 @@ import dev.agentbridge.mcp.tool.Tool.Pending;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
@@ -85,6 +86,9 @@ final class StatusTool implements Tool {
         List<Outcome> jobs = bridge.recentJobs(RECENT).stream()
                 .filter(job -> bridge.mayShow(job, host))
                 .toList();
+        bridge.backlog()
+                .inShort(host, "agent-bridge")
+                .ifPresent(line -> lines.add("the user's queue of tasks: " + line));
         lines.add(section("recent jobs", jobs, StatusTool::job));
         List<Outcome> held = bridge.heldResults().waiting().stream()
                 .filter(job -> bridge.mayShow(job, host))
@@ -151,9 +155,12 @@ final class StatusTool implements Tool {
     }
 
     private static String held(Outcome job) {
-        return job.jobId() + " expires "
-                + LocalTimes.withDay(job.hold().orElseThrow().expiresAt()) + ", in " + job.directory() + ": "
-                + job.subject().title();
+        return job.jobId()
+                + job.hold()
+                        .map(Hold::expiresAt)
+                        .map(end -> " expires " + LocalTimes.withDay(end))
+                        .orElse(" is kept by the queue")
+                + ", in " + job.directory() + ": " + job.subject().title();
     }
 
     private static String session(Session session) {

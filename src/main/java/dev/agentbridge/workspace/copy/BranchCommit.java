@@ -9,7 +9,6 @@ import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.store.WriteRecord.HeadRecord;
-import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Workspace;
@@ -30,7 +29,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits a result on top of the user's HEAD, without their files or their index. It checks the result's paths out into
@@ -38,35 +37,40 @@ import java.util.stream.Stream;
  * apply as they would to any commit, and a file that git encrypts is never committed as plain text.
  */
 final class BranchCommit {
-    private static final List<String> IDENTITY =
-            List.of("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL");
     private static final String SUBMODULE = "160000";
 
     private final Path root;
     private final String name;
     private final ResultTools tools;
 
-    /** Refuses if no such branch could be made, so that no check is run in vain. */
-    BranchCommit(Workspace workspace, String name, ResultTools tools) throws IOException {
+    BranchCommit(Workspace workspace, String name, ResultTools tools) {
         this.root = workspace.root();
         this.name = name;
         this.tools = tools;
-        if (!workspace.isWholeRepository()) {
-            throw new Refusal(root + " is not the top of a git repository, so no branch can be made of its changes."
-                    + " Apply the result without a branch.");
-        }
-        requireNewName();
-        if (!asUser(repository()).attempt("var", "GIT_COMMITTER_IDENT").succeeded()) {
-            throw new Refusal("Git doesn't know your name and email, so it can't make the commit. Set user.name and"
-                    + " user.email with `git config`.");
-        }
     }
 
-    /** The paths that don't merge with HEAD. If there are none, {@code commit} is the commit that was made. */
+    /** Returns the commit that a branch names, or empty if there is no such branch. */
+    Optional<String> tipOf(String branch) throws IOException {
+        Captured found = repository().attempt("rev-parse", "--verify", "--quiet", BranchNames.PREFIX + branch);
+        return found.succeeded() ? Optional.of(found.stdoutText().strip()) : Optional.empty();
+    }
+
+    /** Returns the commit to build on for a result that goes on from this branch: its tip, or HEAD once that has it. */
+    Optional<String> parentOn(String branch) throws IOException {
+        Optional<String> tip = tipOf(branch);
+        boolean isMerged = tip.isPresent()
+                && repository()
+                        .attempt("merge-base", "--is-ancestor", tip.get(), "HEAD")
+                        .succeeded();
+        return isMerged ? Optional.of(head().commit()) : tip;
+    }
+
+    /** The paths that don't merge with the parent. If there are none, {@code commit} is the commit that was made. */
     record Made(String commit, Map<BytePath, PathReason> conflicts) {}
 
-    /** Makes the commit, which no branch names yet. */
-    Made make(WaitingChanges waiting, Predicate<BytePath> chosen, String message, Path scratch) throws IOException {
+    /** Makes the commit, which no branch names yet. With no {@code parent}, it goes on top of HEAD. */
+    Made make(WaitingChanges waiting, Predicate<BytePath> chosen, @Nullable String parent, String message, Path scratch)
+            throws IOException {
         Delta changes = waiting.all().delta().only(chosen);
         Path tree = Folders.real(PrivateFiles.createDirectories(scratch.resolve("branch")));
         Git.Runner staging = repository()
@@ -75,7 +79,7 @@ final class BranchCommit {
                 .withVariable("GIT_INDEX_FILE", scratch.resolve("branch-index").toString())
                 .with("-C", tree.toString(), "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
                 .with("-c", "core.safecrlf=false");
-        String head = head().commit();
+        String head = parent == null ? head().commit() : parent;
         staging.run("read-tree", head.isEmpty() ? "--empty" : head);
         checkOut(changes, staging, tree, scratch);
 
@@ -99,13 +103,17 @@ final class BranchCommit {
         List<String> commit = new ArrayList<>(
                 List.of("commit-tree", staging.run("write-tree").stdoutText().strip()));
         commit.addAll(head.isEmpty() ? List.of() : List.of("-p", head));
-        Captured made = asUser(repository()).feed((message + "\n").getBytes(UTF_8), commit.toArray(String[]::new));
+        Captured made = BranchNames.asUser(repository(), tools)
+                .feed((message + "\n").getBytes(UTF_8), commit.toArray(String[]::new));
         return new Made(made.stdoutText().strip(), Map.of());
     }
 
-    /** Gives the commit its branch. Git refuses if someone has taken the name meanwhile. */
+    /** Gives the commit its branch, unless it has that already. Git refuses if someone has taken the name meanwhile. */
     void publish(String commit) throws IOException {
-        asUser(repository()).run("update-ref", "-m", "agent-bridge apply", ref(), commit, "");
+        if (!tipOf(name).equals(Optional.of(commit))) {
+            BranchNames.asUser(repository(), tools)
+                    .run("update-ref", "-m", "agent-bridge apply", BranchNames.PREFIX + name, commit, "");
+        }
     }
 
     /** Writes HEAD's version of each changed file into the scratch folder, with anything that is in a file's way. */
@@ -147,48 +155,12 @@ final class BranchCommit {
         }
     }
 
-    private void requireNewName() throws IOException {
-        String shown = "\"" + Excerpts.oneLine(name, 100) + "\"";
-        if (name.startsWith("-")
-                || Set.of("HEAD", "@").contains(name)
-                || name.chars().anyMatch(Character::isISOControl)
-                || !repository().attempt("check-ref-format", ref()).succeeded()) {
-            throw new Refusal(shown + " is not a valid name for a branch. Choose one such as fix/login.");
-        }
-        Optional<String> taken = Stream.concat(
-                        repository()
-                                .run("for-each-ref", "--format=%(refname)", "refs/heads")
-                                .stdoutText()
-                                .lines(),
-                        Stream.of(head().branch()))
-                .filter(other -> (other + "/").startsWith(ref() + "/") || ref().startsWith(other + "/"))
-                .findFirst();
-        if (taken.isPresent()) {
-            throw new Refusal("The branch " + taken.get().replaceFirst("^refs/heads/", "") + " already exists, so "
-                    + shown + " can't be made. Choose another name.");
-        }
-    }
-
     private HeadRecord head() throws IOException {
         return Heads.read(root, tools.git()).orElseThrow(() -> new IOException("git can't read " + root));
     }
 
-    private String ref() {
-        return "refs/heads/" + name;
-    }
-
     private Git.Runner repository() throws IOException {
         return tools.git().inRepository(root, root);
-    }
-
-    /** We otherwise keep all of git's variables from it, but some users set their name only in these. */
-    private Git.Runner asUser(Git.Runner git) {
-        Git.Runner named = git;
-        for (String variable : IDENTITY) {
-            Optional<String> value = tools.environment().get(variable);
-            named = value.isPresent() ? named.withVariable(variable, value.get()) : named;
-        }
-        return named;
     }
 
     private static byte[] joined(List<BytePath> paths) {

@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.CopyUse;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
@@ -142,6 +143,31 @@ public final class Copies {
             claim.close();
             throw e;
         }
+    }
+
+    /** Refuses now if no copy could be made of the workspace around this directory. */
+    public void requireCopyable(Path directory) {
+        Workspace workspace = Workspace.around(directory, environment.userHome());
+        try {
+            requireCopyable(workspace, directory);
+        } catch (IOException e) {
+            throw Copy.refusal(workspace, e);
+        }
+    }
+
+    /** Reads the branches of the repository around this directory. It refuses if no result there could go to a branch. */
+    public BranchNames branchesAround(Path directory) throws IOException {
+        return new BranchNames(Workspace.around(directory, environment.userHome()), tools);
+    }
+
+    /** Returns where an isolated job's own result is now, without a look into its copy. */
+    public Changes.Standing standingOf(String jobId) {
+        return stored(jobId).map(IsolatedResult::standing).orElse(Changes.Standing.EXPIRED);
+    }
+
+    /** The same for its changes, which a later result may have taken over. */
+    public Changes.Standing fateOf(String jobId) {
+        return stored(jobId).map(IsolatedResult::fate).orElse(Changes.Standing.EXPIRED);
     }
 
     /** Stores any newer work that an isolated job has in its copy. It does nothing for any other job. */

@@ -114,13 +114,20 @@ public final class Copy implements AutoCloseable {
      * @throws Refusal if the copy can't be made
      */
     public WorkInCopy begin(String jobId, @Nullable String earlierJob, Cancellation cancellation) {
+        return begin(jobId, earlierJob, /* asFoundation= */ false, cancellation);
+    }
+
+    /** If {@code asFoundation} is true, the job is a task of its own, which starts from the earlier job's result. */
+    public WorkInCopy begin(
+            String jobId, @Nullable String earlierJob, boolean asFoundation, Cancellation cancellation) {
         IsolatedResult earlier =
                 earlierJob == null ? null : copies.find(earlierJob).orElse(null);
         IsolatedResult result = copies.newResult(jobId, workspace);
-        return new WorkInCopy(this, result, fill(result, earlier, cancellation));
+        return new WorkInCopy(this, result, fill(result, earlier, asFoundation, cancellation));
     }
 
-    Optional<Unmerged> fill(IsolatedResult result, @Nullable IsolatedResult earlier, Cancellation cancellation) {
+    Optional<Unmerged> fill(
+            IsolatedResult result, @Nullable IsolatedResult earlier, boolean asFoundation, Cancellation cancellation) {
         try {
             Mirrored mirrored = IoTask.uninterrupted(() -> mirror(cancellation));
             Instant begun =
@@ -128,7 +135,7 @@ public final class Copy implements AutoCloseable {
             return files.store().locked(store -> {
                 recorder.takeFirst(store, mirrored.room());
                 ChangedSources changed = new ChangedSources(mirrored.original(), begun, places.copy());
-                Optional<Unmerged> unmerged = result.begin(workspace, files, store, earlier);
+                Optional<Unmerged> unmerged = result.begin(workspace, files, store, earlier, asFoundation);
                 running = running == null ? result.claim() : running;
                 firstFill(result).writeOnce(begun);
                 CopyFiles.save(
@@ -140,6 +147,12 @@ public final class Copy implements AutoCloseable {
                     changed.renewAfterMerging(earlier.pathsChosenBy(ApplyRequest.WHOLE), recorder);
                     new SidePatch(folderOf(result).setAside())
                             .startFrom(folderOf(earlier).setAside());
+                } else if (asFoundation) {
+                    changed.renewAfterMerging(
+                            Foundation.of(folderOf(result)).delta().files().stream()
+                                    .map(BytePath::text)
+                                    .toList(),
+                            recorder);
                 }
                 return unmerged;
             });

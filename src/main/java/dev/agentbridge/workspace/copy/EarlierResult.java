@@ -37,9 +37,16 @@ final class EarlierResult {
     /**
      * Writes the part of the earlier result that merges into the copy. The rest is stored with the new result, and is
      * returned for the agent to make again.
+     *
+     * @param asFoundation true if the later job is a task of its own, and false if it finishes the earlier one's
      */
     static Optional<Unmerged> mergeInto(
-            Path copy, String earlierJob, LockedFolder earlier, LockedFolder later, ResultTools tools)
+            Path copy,
+            String earlierJob,
+            LockedFolder earlier,
+            LockedFolder later,
+            boolean asFoundation,
+            ResultTools tools)
             throws IOException {
         Set<BytePath> reset =
                 earlier.record().result().doubtful().stream().map(BytePath::new).collect(Collectors.toSet());
@@ -50,6 +57,12 @@ final class EarlierResult {
                     name -> !name.isWithin(reset), paths -> waiting.intoFolder(copy, paths, false));
             possible.landing().prepare();
             possible.landing().write();
+            Delta written = possible.landing().changes();
+            if (asFoundation) {
+                Foundation.lay(earlierJob, written, later, new LockedResult(later, tools));
+            } else if (!later.directory().equals(earlier.directory())) {
+                Foundation.passOn(earlier, written, later, new LockedResult(later, tools));
+            }
             return possible.leftOut().keySet();
         }));
         waiting.all().only(name -> name.isWithin(leftOut)).write(later, Part.UNMERGED);

@@ -83,6 +83,43 @@ public final class IsolatedResult {
         }
     }
 
+    /** Like {@link #standing}, but for a result that a later one has replaced, it says where that one is. */
+    public Changes.Standing fate() {
+        try {
+            return Foundation.fateOf(folder);
+        } catch (IOException prunedOrDamaged) {
+            return Changes.Standing.EXPIRED;
+        }
+    }
+
+    /** True if the job changed no file beyond the result that it was built on, if any. */
+    public boolean addsNothing() {
+        return !standing().canApply()
+                || ifApplicable(locked -> stored(locked)
+                        .restWithoutFoundation()
+                        .delta()
+                        .filesAndMoves()
+                        .isEmpty());
+    }
+
+    /** Two held results with the same digest leave the same files. */
+    public String digest() {
+        return ifApplicable(locked -> stored(locked).whole().digest());
+    }
+
+    /** Drops this held result in favour of a later job's, which must include all of it. */
+    public void giveWayTo(String laterJob) {
+        ifApplicable(locked -> {
+            stored(locked).giveWayTo(laterJob);
+            return laterJob;
+        });
+    }
+
+    /** Counts a held result as used just now, which gives it the whole time until it expires. */
+    public void renew() {
+        ifApplicable(locked -> stored(locked).update(unchanged -> unchanged));
+    }
+
     /** Brings the changes that were stored with the job up to date with all that has happened to its result since. */
     public Changes asItStands(Changes stored, boolean jobFailedCheck) {
         try {
@@ -251,9 +288,14 @@ public final class IsolatedResult {
      * Writes the result's first record, unless there is one, and merges an earlier result into the freshly filled copy.
      *
      * @param earlier the result that the job continues, which is this same result when the job makes another attempt
+     * @param asFoundation true if that result is the job's {@link Foundation}, and so is merged even from a branch
      */
     Optional<Unmerged> begin(
-            Workspace workspace, CopyFiles copy, LockedStore copysStore, @Nullable IsolatedResult earlier)
+            Workspace workspace,
+            CopyFiles copy,
+            LockedStore copysStore,
+            @Nullable IsolatedResult earlier,
+            boolean asFoundation)
             throws IOException {
         Path tree = copy.tree(workspace.root());
         return folder.locked(locked -> {
@@ -270,10 +312,14 @@ public final class IsolatedResult {
                                         GitDoubts.headsAtFill(workspace, tree, copysStore.latest(), tools.git())),
                                 copy);
             }
-            if (earlier == null || theirs == null || !stored(theirs).isWaiting()) {
+            if (earlier == null
+                    || theirs == null
+                    || !(stored(theirs).isWaiting()
+                            || (asFoundation && earlier.fate() == Changes.Standing.ON_BRANCH))) {
                 return Optional.empty();
             }
-            Optional<Unmerged> unmerged = EarlierResult.mergeInto(tree, earlier.jobId, theirs, locked, tools);
+            Optional<Unmerged> unmerged =
+                    EarlierResult.mergeInto(tree, earlier.jobId, theirs, locked, asFoundation, tools);
             if (!earlier.jobId.equals(jobId)) {
                 ResultRecord taken = theirs.record().result();
                 List<String> included = Stream.concat(taken.absorbed().stream(), Stream.of(earlier.jobId))

@@ -24,6 +24,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what one request would land, and what stands in its way. It writes to none of the user's files. */
 final class LandingPlan {
@@ -35,12 +36,20 @@ final class LandingPlan {
     private final ResultTools tools;
     private final GitDoubts doubts;
 
+    /** The commit that a new branch is to start from, if that has the result's {@link Foundation}. */
+    private final @Nullable String parent;
+
     LandingPlan(String jobId, ApplyRequest request, LockedFolder folder, ResultTools tools) throws IOException {
         this.request = request;
         this.folder = folder;
         this.tools = tools;
         record = folder.record();
-        waiting = new WaitingChanges(jobId, folder, tools);
+        Optional<String> below =
+                request.branch() != null && request.paths().isEmpty() ? Foundation.branchOf(folder) : Optional.empty();
+        parent = below.isPresent() ? branch().parentOn(below.get()).orElse(null) : null;
+        // HEAD may lack a foundation that has landed in the workspace, so a new branch gets that too.
+        boolean ontoFoundation = request.branch() == null ? Foundation.isInWorkspace(folder) : parent != null;
+        waiting = new WaitingChanges(jobId, folder, ontoFoundation, tools);
         waiting.existingRoot();
         chosen = waiting.chosenBy(request);
         doubts = new GitDoubts(record, chosenChanges().delta().files(), tools.git());
@@ -57,12 +66,20 @@ final class LandingPlan {
     /** Works out what landing would do. If a branch is asked for, {@code title} is the message of its commit. */
     Prospect prospect(String title) throws IOException {
         BranchCommit branch = request.branch() == null ? null : branch();
+        if (request.branch() != null) {
+            Optional<String> published = publishedBeforeAKill();
+            if (published.isPresent()) {
+                return new Prospect(
+                        request, null, null, false, true, chosenChanges().digest(), published.get());
+            }
+            new BranchNames(Workspace.of(record), tools).requireNew(request.branch());
+        }
         Optional<WorkspaceReport> reason = reasonToHold();
         if (reason.isPresent()) {
             return Prospect.stoppedBy(reason.get(), null, request);
         }
         if (branch != null) {
-            BranchCommit.Made made = branch.make(waiting, chosen, title, folder.scratch());
+            BranchCommit.Made made = branch.make(waiting, chosen, parent, title, folder.scratch());
             return made.conflicts().isEmpty()
                     ? new Prospect(
                             request, null, null, false, false, chosenChanges().digest(), made.commit())
@@ -78,6 +95,16 @@ final class LandingPlan {
 
     BranchCommit branch() throws IOException {
         return new BranchCommit(Workspace.of(record), Objects.requireNonNull(request.branch()), tools);
+    }
+
+    /** Returns the commit of these very changes, if an earlier apply made the branch and died before it could note that. */
+    private Optional<String> publishedBeforeAKill() throws IOException {
+        WriteRecord.BranchRecord last = record.result().publishing();
+        return last != null
+                        && last.name().equals(request.branch())
+                        && last.digest().equals(chosenChanges().digest())
+                ? branch().tipOf(last.name()).filter(last.commit()::equals)
+                : Optional.empty();
     }
 
     /** Returns what keeps the result out of the workspace even if it merges. */

@@ -137,15 +137,21 @@ final class LandingWriter {
                 .filter(path -> !taken.contains(path))
                 .toList();
 
+        result.update(record -> record.withPublishing(new WriteRecord.BranchRecord(name, commit, prospect.digest())));
+        tools.beforeEachStep().run();
         plan.branch().publish(commit);
-        result.update(record -> record.withBranches(
-                Stream.concat(record.allBranches().stream(), Stream.of(name)).toList()));
+        tools.beforeEachStep().run();
+        result.update(record -> record.withBranches(Stream.concat(record.allBranches().stream(), Stream.of(name))
+                .distinct()
+                .toList()));
         if (rest.isEmpty()) {
             result.finishOnBranch();
         } else {
-            ResultChanges.read(folder, Part.BEFORE_OPENING)
-                    .only(path -> !taken.contains(path))
-                    .write(folder, Part.BEFORE_OPENING);
+            for (Part part : List.of(Part.BEFORE_OPENING, Part.FOUNDATION)) {
+                ResultChanges.read(folder, part)
+                        .only(path -> !taken.contains(path))
+                        .write(folder, part);
+            }
             WriteRecord.OpenedRecord opened = result.record().opened();
             if (opened != null) {
                 result.update(record -> record.withOpened(

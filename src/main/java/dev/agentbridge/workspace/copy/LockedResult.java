@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -72,9 +73,12 @@ final class LockedResult {
         return standing() == Changes.Standing.PARTLY_LANDED && !record().inParts();
     }
 
-    /** All of the result, including any part that has landed. */
+    /** All of the result, including any part that has landed. One that never reached the workspace is still in its diff. */
     ResultChanges whole() throws IOException {
-        return ResultChanges.read(folder, Part.RESULT);
+        return !folder.has(Part.RESULT)
+                        && (standing() == Changes.Standing.ON_BRANCH || standing() == Changes.Standing.DISCARDED)
+                ? new ResultChanges(StoredChanges.read(folder).delta())
+                : ResultChanges.read(folder, Part.RESULT);
     }
 
     /** The files that a person has landed while the rest stayed held. */
@@ -85,6 +89,12 @@ final class LockedResult {
     /** The part of the result that has yet to land. */
     ResultChanges rest() throws IOException {
         return standing() == Changes.Standing.PARTLY_LANDED ? whole().after(landed()) : whole();
+    }
+
+    /** The part of that rest which the job added to its {@link Foundation}. */
+    ResultChanges restWithoutFoundation() throws IOException {
+        Set<BytePath> landed = landed().delta().changed();
+        return rest().after(Foundation.of(folder).only(path -> !landed.contains(path)));
     }
 
     /** Adds a sentence to the job's receipt. */
@@ -205,6 +215,12 @@ final class LockedResult {
         return notes;
     }
 
+    /** Drops all that has not landed, because this later job's result includes it. */
+    void giveWayTo(String laterJob) throws IOException {
+        discard();
+        update(result -> result.withReplacedBy(laterJob));
+    }
+
     /** Ends the wait of all that has not reached the workspace. If a part has, that part becomes the job's write. */
     private void stopWaiting(Stage ifNothingLanded) throws IOException {
         if (standing() == Changes.Standing.HELD) {
@@ -232,7 +248,7 @@ final class LockedResult {
                         + " has changed since this job went on from it, so it stays held.");
                 continue;
             }
-            earlier.discard();
+            earlier.giveWayTo(Objects.requireNonNull(folder.record().jobId()));
             if (opened != null) {
                 note("This replaces the result of job " + included + ", so what you edit in " + Path.of(opened.folder())
                         + " no longer lands.");

@@ -159,7 +159,11 @@ final class OpenedResult {
     private ResultChanges withEdits(Delta edits) throws IOException {
         ResultChanges original = ResultChanges.read(folder, Part.BEFORE_OPENING);
         Snapshot bases = edits.before();
-        for (ResultChanges source : List.of(original, ResultChanges.read(folder, Part.AS_OPENED))) {
+        // The result stays whole, so a file keeps its base from before a foundation that has landed meanwhile.
+        Set<BytePath> founded =
+                Foundation.isInWorkspace(folder) ? Foundation.of(folder).delta().changed() : Set.of();
+        ResultChanges asOpened = ResultChanges.read(folder, Part.AS_OPENED).only(path -> !founded.contains(path));
+        for (ResultChanges source : List.of(original, asOpened)) {
             List<BytePath> edited = source.delta().changed().stream()
                     .filter(path -> edits.changed().contains(path))
                     .toList();

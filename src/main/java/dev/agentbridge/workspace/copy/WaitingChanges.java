@@ -46,16 +46,21 @@ final class WaitingChanges {
     record Possible(Landing landing, Map<BytePath, PathReason> leftOut) {}
 
     WaitingChanges(String jobId, LockedFolder folder, ResultTools tools) throws IOException {
+        this(jobId, folder, Foundation.isInWorkspace(folder), tools);
+    }
+
+    /** If {@code ontoFoundation} is true, the files that it is merged into have its {@link Foundation} already. */
+    WaitingChanges(String jobId, LockedFolder folder, boolean ontoFoundation, ResultTools tools) throws IOException {
         this.jobId = jobId;
         this.folder = folder;
         this.tools = tools;
         record = folder.record();
-        if (!folder.has(Part.RESULT)) {
+        if (record.standing().canApply() && !folder.has(Part.RESULT)) {
             throw new IOException("its files are missing from " + folder.directory());
         }
         boolean begun = record.standing() == Changes.Standing.PARTLY_LANDED;
         LockedResult result = new LockedResult(folder, tools);
-        waiting = result.rest();
+        waiting = ontoFoundation ? result.restWithoutFoundation() : result.rest();
         written = begun ? StoredChanges.read(folder).delta() : ResultChanges.NONE.delta();
         cutOff = written.after()
                 .only(written.changed())

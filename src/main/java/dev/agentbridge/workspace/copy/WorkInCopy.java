@@ -43,7 +43,7 @@ public final class WorkInCopy {
      */
     public Optional<Unmerged> beforeAttempt(Cancellation cancellation) {
         if (triedToLand) {
-            unmerged = copy.fill(result, result, cancellation);
+            unmerged = copy.fill(result, result, /* asFoundation= */ false, cancellation);
             triedToLand = false;
         }
         saved = null;

@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -98,23 +100,25 @@ public final class SnapshotStore {
     }
 
     /**
-     * Removes the writes that were last used before this time. It does nothing while another server has the lock. A
+     * Removes the writes that were last used before this time, except those of the spared jobs. It does nothing while another server has the lock. A
      * failure is only logged, so that it doesn't stop the pruning of other workspaces.
      */
-    public void prune(Instant olderThan) {
+    public void prune(Instant olderThan, Set<String> sparedJobs) {
         try (FileMutex mutex = FileMutex.tryAcquire(lockFile).orElse(null)) {
             if (mutex != null) {
-                new LockedStore(this).remove(expired(olderThan));
+                new LockedStore(this).remove(expired(olderThan, sparedJobs));
             }
         } catch (IOException e) {
             LOG.warn("{} was not pruned: {}", directory, IoTask.reason(e));
         }
     }
 
-    private List<WriteFolder> expired(Instant olderThan) throws IOException {
+    private List<WriteFolder> expired(Instant olderThan, Set<String> sparedJobs) throws IOException {
+        Set<Path> spared =
+                sparedJobs.stream().map(job -> folderOf(job).directory()).collect(Collectors.toSet());
         List<WriteFolder> expired = new ArrayList<>();
         for (WriteFolder folder : folders()) {
-            if (folder.lastUsed().isBefore(olderThan) && !folder.isRunning()) {
+            if (folder.lastUsed().isBefore(olderThan) && !spared.contains(folder.directory()) && !folder.isRunning()) {
                 expired.add(folder);
             }
         }

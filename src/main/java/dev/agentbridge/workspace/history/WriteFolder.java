@@ -58,11 +58,23 @@ public sealed class WriteFolder permits LockedFolder {
         /** A result as it was when a person opened it. */
         BEFORE_OPENING,
         /** What opening a result wrote over the workspace's files, in the person's folder. */
-        AS_OPENED;
+        AS_OPENED,
+        /** What the result of another task changed in the copy, before the job that builds on it began. */
+        FOUNDATION;
 
         /** The parts whose files' contents may have to be written back, and so must survive pruning. */
-        static final List<Part> NEEDING_OBJECTS =
-                List.of(START, BEFORE, AFTER, UNDO_FROM, UNDO_TO, RESULT, UNMERGED, LANDED, BEFORE_OPENING, AS_OPENED);
+        static final List<Part> NEEDING_OBJECTS = List.of(
+                START,
+                BEFORE,
+                AFTER,
+                UNDO_FROM,
+                UNDO_TO,
+                RESULT,
+                UNMERGED,
+                LANDED,
+                BEFORE_OPENING,
+                AS_OPENED,
+                FOUNDATION);
     }
 
     /** What happens to a write that must be put in order with other writes. Each is a file that holds a time. */
@@ -82,7 +94,7 @@ public sealed class WriteFolder permits LockedFolder {
     public static Optional<WriteFolder> find(String jobId, Path state) throws IOException {
         return SnapshotStore.all(state).stream()
                 .map(store -> store.folderOf(jobId))
-                .filter(folder -> Files.exists(folder.recordFile()))
+                .filter(WriteFolder::isKept)
                 .findFirst();
     }
 
@@ -113,6 +125,11 @@ public sealed class WriteFolder permits LockedFolder {
     public WriteRecord record() throws IOException {
         return RecordFiles.read(recordFile(), WriteRecord.class)
                 .orElseThrow(() -> new IOException("it has been pruned"));
+    }
+
+    /** False if the write has been pruned, or was never recorded. */
+    public boolean isKept() {
+        return Files.exists(recordFile());
     }
 
     public boolean has(Part part) {
@@ -187,8 +204,7 @@ public sealed class WriteFolder permits LockedFolder {
 
     /** When the write began, ended, or was last applied, undone or redone. */
     public Instant lastUsed() throws IOException {
-        return Files.getLastModifiedTime(Files.exists(recordFile()) ? recordFile() : directory)
-                .toInstant();
+        return Files.getLastModifiedTime(isKept() ? recordFile() : directory).toInstant();
     }
 
     Path file(Part part) {

@@ -1,0 +1,254 @@
+package dev.agentbridge.core.queue;
+
+import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.TaskState;
+import dev.agentbridge.store.QueueRecord;
+import dev.agentbridge.store.QueueStore;
+import dev.agentbridge.store.TaskRecord;
+import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.workspace.copy.Copies;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what becomes of a task when its job has ended. It goes only by what is stored, so it comes to the same whether
+ * the worker saw the job end or finds it after a reboot.
+ */
+public final class TaskEndings {
+    private static final int REASON_CHARS = 1000;
+
+    /** If this many tasks fail on one plan within the time below, and none had got to work, the plan is to blame. */
+    private static final int FALSE_STARTS_OF_A_FAULT = 3;
+
+    private static final Duration FALSE_STARTS_WITHIN = Duration.ofHours(2);
+
+    private final QueueStore store;
+    private final Jobs jobs;
+    private final Copies copies;
+    private final Clock clock;
+
+    /**
+     * What a job did for its task.
+     *
+     * @param any true if the agent did anything that the next job should know of
+     * @param changed true if the task has changed a file by now, beyond what the task before it did
+     */
+    private record Progress(boolean any, boolean changed) {}
+
+    public TaskEndings(QueueStore store, Jobs jobs, Copies copies, Clock clock) {
+        this.store = store;
+        this.jobs = jobs;
+        this.copies = copies;
+        this.clock = clock;
+    }
+
+    /** Stores how the task stands after this job. It stays {@code RUNNING} if its result has yet to go to a branch. */
+    void jobEnded(TaskRecord seen, Outcome job) throws IOException {
+        Progress progress = progressOf(seen, job);
+        TaskRecord task = progress.any() ? withWorkOf(job, seen) : seen;
+        Instant now = clock.instant();
+        store.change(queue -> {
+            if (queue.task(seen.id()).filter(seen::equals).isEmpty()) {
+                return queue;
+            }
+            PlanPauses pauses = new PlanPauses(queue.pauses());
+            return after(
+                    job,
+                    progress,
+                    task.withChangedAt(now).withFalseStartOn(null),
+                    progress.any() ? queue.withPauses(pauses.afterAnswer(job).all()) : queue);
+        });
+        dropSpareResult(seen, job, progress);
+    }
+
+    /** Stores how the task stands after the try to commit its result. */
+    void commitEnded(TaskRecord seen, Outcome apply) throws IOException {
+        if (apply.status() == Status.INTERRUPTED) {
+            return;
+        }
+        TaskRecord ended = seen.withChangedAt(clock.instant());
+        String why = "The branch " + seen.branch() + " was not made. " + errorOf(apply);
+        TaskRecord task = apply.status() == Status.OK
+                ? ended.as(TaskState.DONE, null)
+                : ended.as(TaskState.NEEDS_YOU, why).withStuckOnBranch(true);
+        store.change(queue -> queue.task(seen.id()).filter(seen::equals).isPresent() ? queue.withTask(task) : queue);
+    }
+
+    private static QueueRecord after(Outcome job, Progress progress, TaskRecord task, QueueRecord queue) {
+        PlanPauses pauses = new PlanPauses(queue.pauses());
+        PlanPauses.Plan plan = PlanPauses.Plan.of(job);
+        Instant now = task.changedAt();
+        return switch (job.status()) {
+            case OK, VERIFY_FAILED -> queue.withTask(answered(task, job, progress));
+            case USAGE_LIMIT -> {
+                // A job that found no room after a wait in line has learned nothing about its plan.
+                boolean wasRefused = job.ending().refusal() == null;
+                yield queue.withTask(backInLine(task, job))
+                        .withPauses((wasRefused
+                                        ? pauses.afterLimit(plan, job.ending().limitResetsAt(), now)
+                                        : pauses)
+                                .all());
+            }
+            case AUTH_REQUIRED, NOT_INSTALLED ->
+                queue.withTask(backInLine(task, job))
+                        .withPauses(pauses.afterFault(plan, /* ofLogin= */ true, errorOf(job), now)
+                                .all());
+            case INTERRUPTED -> queue.withTask(backInLine(task, job));
+            case REFUSED ->
+                queue.withTask(
+                        job.ending().refusal() == Refusal.Reason.BUSY ? backInLine(task, job) : failed(task, job));
+            case FAILED, TIMED_OUT -> {
+                if (job.ending().sessionLost()
+                        && task.reply() != null
+                        && task.reply().sessionId() != null) {
+                    yield queue.withTask(backInLine(task, job).withReply(new TaskRecord.ReplyRecord(null)));
+                }
+                yield progress.any() ? queue.withTask(failed(task, job)) : afterFalseStart(task, job, queue);
+            }
+            case CANCELLED, CONFLICT, RUNNING, UNKNOWN -> queue.withTask(failed(task, job));
+        };
+    }
+
+    /** A write that changed nothing has most likely asked a question, and its check has then failed for that reason. */
+    private static TaskRecord answered(TaskRecord task, Outcome job, Progress progress) {
+        if (task.writes() && job.changedFiles().isEmpty()) {
+            List<String> notes =
+                    job.changes() == null ? List.of() : job.changes().notes();
+            return task.as(TaskState.FAILED, ("Its changes were not recorded. " + String.join(" ", notes)).strip());
+        }
+        if (task.writes() && !progress.changed()) {
+            return task.as(
+                    TaskState.NEEDS_YOU, Excerpts.tail(job.ending().answer().strip(), REASON_CHARS));
+        }
+        if (job.status() != Status.OK) {
+            return failed(task, job);
+        }
+        return task.branch() != null && job.standing().canApply() ? task : task.as(TaskState.DONE, null);
+    }
+
+    private static QueueRecord afterFalseStart(TaskRecord task, Outcome job, QueueRecord queue) {
+        PlanPauses pauses = new PlanPauses(queue.pauses());
+        PlanPauses.Plan plan = PlanPauses.Plan.of(job);
+        if (task.excused() && !pauses.hasFault(plan)) {
+            // The plan works for other tasks again, so the fault is this one's own.
+            return queue.withTask(failed(task, job));
+        }
+        QueueRecord withFailure = queue.withTask(failed(task, job).withFalseStartOn(plan.modelKey()));
+        Instant since = task.changedAt().minus(FALSE_STARTS_WITHIN);
+        List<TaskRecord> alike = withFailure.tasks().stream()
+                .filter(other -> other.state() == TaskState.FAILED
+                        && plan.modelKey().equals(other.falseStartOn())
+                        && other.changedAt().isAfter(since))
+                .toList();
+        if (alike.size() < FALSE_STARTS_OF_A_FAULT && !pauses.hasFault(plan)) {
+            return withFailure;
+        }
+        return withFailure
+                .mapTasks(other ->
+                        alike.contains(other) ? other.as(TaskState.QUEUED, null).withExcused(true) : other)
+                .withPauses(pauses.afterFault(plan, /* ofLogin= */ false, errorOf(job), task.changedAt())
+                        .all());
+    }
+
+    /** A budget is for the whole task. A job that used tokens and reported no cost counts as half of what was left. */
+    private static TaskRecord backInLine(TaskRecord task, Outcome job) {
+        Double budget = task.budgetUsd();
+        if (budget == null) {
+            return task.as(TaskState.QUEUED, null);
+        }
+        double left = budget - task.spentUsd();
+        boolean mayHaveSpent =
+                job.jobId().equals(task.workSoFar()) || job.usage().inputTokens() != null;
+        double cost = Objects.requireNonNullElse(job.usage().costUsd(), mayHaveSpent ? left / 2 : 0);
+        return cost >= left
+                ? task.as(TaskState.FAILED, "It was cut off, and its budget is spent.")
+                : task.as(TaskState.QUEUED, null).withSpentUsd(task.spentUsd() + cost);
+    }
+
+    private static TaskRecord failed(TaskRecord task, Outcome job) {
+        return task.as(TaskState.FAILED, errorOf(job));
+    }
+
+    private static String errorOf(Outcome job) {
+        return Excerpts.head(
+                Objects.requireNonNullElse(
+                        job.ending().error(), "Its job ended as " + job.status().wireName() + "."),
+                REASON_CHARS);
+    }
+
+    private static TaskRecord withWorkOf(Outcome job, TaskRecord task) {
+        List<Changes.File> files =
+                job.changes() == null ? List.of() : job.changes().files();
+        Outcome.Verification check = job.verification();
+        TaskRecord.SummaryRecord summary = new TaskRecord.SummaryRecord(
+                files.size(),
+                files.stream().mapToInt(Changes.File::added).sum(),
+                files.stream().mapToInt(Changes.File::removed).sum(),
+                job.status() == Status.VERIFY_FAILED
+                        ? Boolean.FALSE
+                        : check != null && check.passed() ? Boolean.TRUE : null,
+                job.subject().sources());
+        return task.with().workSoFar(job.jobId()).summary(summary).reply(null).build();
+    }
+
+    private Progress progressOf(TaskRecord task, Outcome job) {
+        boolean spoke = job.status() == Status.OK
+                || !job.ending().answer().isEmpty()
+                || !jobs.steps(job.jobId()).isEmpty();
+        if (!task.writes()) {
+            return new Progress(spoke, false);
+        }
+        // Changes are first stored once the copy has the earlier work, so going on from a job without them would lose
+        // that.
+        if (job.changes() == null) {
+            return new Progress(false, false);
+        }
+        if (!job.standing().canApply()) {
+            // A result without files counts as landed. One with files has been dealt with by a person already.
+            boolean changed = !job.changedPaths().isEmpty();
+            return new Progress(spoke || changed, changed);
+        }
+        boolean changed = !copies.resultOf(job.jobId()).addsNothing();
+        return new Progress(spoke || (changed && !digestOf(job.jobId()).equals(digestOf(task.workSoFar()))), changed);
+    }
+
+    private Optional<String> digestOf(@Nullable String job) {
+        return Optional.ofNullable(job)
+                .filter(id -> copies.standingOf(id).canApply())
+                .map(id -> copies.resultOf(id).digest());
+    }
+
+    /**
+     * Leaves the task one held result, so that nobody is offered half of its work. The earlier one stays if a person has
+     * opened it, or if it changes a file that the later one doesn't.
+     */
+    private void dropSpareResult(TaskRecord seen, Outcome job, Progress progress) {
+        if (!progress.any()) {
+            heldUntouched(job.jobId())
+                    .ifPresent(spare -> copies.resultOf(spare.jobId()).discard());
+        } else if (seen.workSoFar() != null
+                && !seen.workSoFar().equals(job.jobId())
+                && job.standing().canApply()) {
+            heldUntouched(seen.workSoFar())
+                    .filter(earlier -> Set.copyOf(job.changedPaths()).containsAll(earlier.changedPaths()))
+                    .ifPresent(earlier -> copies.resultOf(earlier.jobId()).giveWayTo(job.jobId()));
+        }
+    }
+
+    private Optional<Outcome> heldUntouched(String id) {
+        return jobs.ifKept(id)
+                .filter(job -> job.standing() == Changes.Standing.HELD
+                        && job.hold().filter(hold -> hold.openAt() == null).isPresent());
+    }
+}
