@@ -75,6 +75,14 @@ public interface Agent {
         return Optional.empty();
     }
 
+    /**
+     * Returns the sandbox that can confine this agent's writes, or empty if it has none on this system. This starts no
+     * program. An agent that has one must use it whenever it launches a {@linkplain Brief#confined confined} brief.
+     */
+    default Optional<WriteSandbox> writeSandbox() {
+        return Optional.empty();
+    }
+
     /** Returns the CLI's sandbox, if it has one that can run any command. */
     default Optional<Confiner> confiner() {
         return Optional.empty();

@@ -10,8 +10,11 @@ import dev.agentbridge.model.PaidUsage;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.process.Supervised;
+import dev.agentbridge.store.Placeholders;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -32,6 +35,9 @@ public final class AgentRun {
     private final Brief brief;
     private final Path directory;
     private final TempFiles files;
+    private final Scratch scratch;
+    private final Path state;
+    private final List<Placeholders> placeholders = new ArrayList<>();
     private final TouchedPlaces places;
     private final Transcript transcript;
     private final StepTracker steps = new StepTracker();
@@ -52,6 +58,8 @@ public final class AgentRun {
         this.brief = brief;
         this.directory = directory;
         this.files = new TempFiles(environment);
+        this.scratch = new Scratch(environment);
+        this.state = environment.stateDirectory();
         this.places = new TouchedPlaces(directory, environment);
         this.transcript = new Transcript(observer.after(steps));
         this.approver = observer.approver();
@@ -69,6 +77,15 @@ public final class AgentRun {
 
     public TempFiles files() {
         return files;
+    }
+
+    public Scratch scratch() {
+        return scratch;
+    }
+
+    /** Has what the CLI's sandbox may leave behind removed when the run ends. Call it before the CLI starts. */
+    public void expect(Placeholders.Kinds kinds) {
+        placeholders.add(Placeholders.expect(kinds, state));
     }
 
     /**
@@ -179,6 +196,8 @@ public final class AgentRun {
     void end() {
         prompts.shutdownNow();
         watchers.shutdown();
+        placeholders.forEach(Placeholders::close);
+        scratch.close();
         files.close();
     }
 

@@ -7,15 +7,12 @@ import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Bubblewrap;
-import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.Confiner;
 import dev.agentbridge.process.Shell;
-import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * on an empty command first, because one that can't start exits just as a failed test does.
  */
 public final class CheckSandbox {
-    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(20);
 
     private final Agents agents;
     private final Agent agent;
@@ -51,10 +47,21 @@ public final class CheckSandbox {
     }
 
     /** Returns how a check in this directory must be confined, if at all. It refuses if no sandbox can do that. */
-    public Optional<Confinement> required(Path directory) {
-        Optional<Confinement> confinement = agent.confinement(directory);
+    public Optional<Confinement> required(Path directory, boolean ofConfinedWrite) {
+        Optional<Confinement> confinement = wanted(directory, ofConfinedWrite);
         confinement.ifPresent(wanted -> probe(wanted, directory));
         return confinement;
+    }
+
+    /** Like {@link #required}, but tries no sandbox. */
+    public Optional<Confinement> wanted(Path directory, boolean ofConfinedWrite) {
+        if (!ofConfinedWrite) {
+            return agent.confinement(directory);
+        }
+        WriteSandbox sandbox = agent.writeSandbox()
+                .orElseThrow(
+                        () -> new Refusal("The write was confined, and " + agent.name() + " has no sandbox here."));
+        return Optional.of(sandbox.forCheck(directory));
     }
 
     /** Returns the sandbox that would serve. It doesn't search for the files that patterns cover, which can be slow. */
@@ -79,8 +86,9 @@ public final class CheckSandbox {
     /** Returns bubblewrap if it can put this copy at its workspace's path, for a check that is not confined. */
     public Optional<Bubblewrap> redirecting(Relocation copy) {
         return Bubblewrap.find(environment, copy.original())
-                .filter(program ->
-                        fault(program.redirect(emptyCommand(copy.copy()), copy)).isEmpty());
+                .filter(program -> SandboxProbe.complaint(
+                                agent.cli(), program.redirect(emptyCommand(copy.copy()), copy))
+                        .isEmpty());
     }
 
     private Ready firstThatStarts(Confinement confinement, Path directory, @Nullable Relocation copy) {
@@ -112,7 +120,7 @@ public final class CheckSandbox {
     private Optional<String> fault(Ready ready, Path workplace) {
         try {
             Confiner.Confined probe = ready.confine(emptyCommand(Folders.real(workplace)));
-            Optional<String> fault = fault(probe.command());
+            Optional<String> fault = SandboxProbe.complaint(agent.cli(), probe.command());
             probe.cleanUp().run();
             return fault;
         } catch (Refusal e) {
@@ -125,18 +133,5 @@ public final class CheckSandbox {
                 Shell.arguments("exit 0", environment),
                 directory,
                 agent.cli().children().of(environment, Set.of()));
-    }
-
-    private Optional<String> fault(Command probe) {
-        try {
-            Captured ran = agent.cli().processes().capture(probe, new byte[0], PROBE_TIMEOUT);
-            if (ran.timedOut()) {
-                return Optional.of("no answer within " + Excerpts.duration(PROBE_TIMEOUT));
-            }
-            String said = ran.stderr().isBlank() ? "exit code " + ran.exitCode() : ran.stderr();
-            return ran.succeeded() ? Optional.empty() : Optional.of(Excerpts.oneLine(said, 300));
-        } catch (IOException e) {
-            return Optional.of(String.valueOf(e.getMessage()));
-        }
     }
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param reserve the percentage of each cap that {@code auto} leaves for the user
  * @param builder the agent that is offered an approved plan before those on the list, if any
  * @param trustRepositories the folders in which a delegated write gets the project's skills, commands and hooks
+ * @param sandbox which writes are confined
  */
 public record Rules(
         Path file,
@@ -44,7 +45,8 @@ public record Rules(
         OnPlan onPlan,
         @Nullable String builder,
         Subagents subagents,
-        List<Path> trustRepositories) {
+        List<Path> trustRepositories,
+        ConfinedWrites sandbox) {
     static final int USUAL_RESERVE = 10;
 
     /** What happens when a host's own conversation reaches its usage limit. */
@@ -66,6 +68,14 @@ public record Rules(
     public enum Subagents {
         /** The user is asked, once in a conversation, when one of the host's caps is running out. */
         ASK,
+        ALWAYS,
+        OFF
+    }
+
+    /** Which writes run in their agent's sandbox. */
+    public enum ConfinedWrites {
+        /** Those that nobody watches, as in the queue. */
+        UNATTENDED,
         ALWAYS,
         OFF
     }
@@ -97,6 +107,7 @@ public record Rules(
                 OnPlan.ASK,
                 null,
                 Subagents.ASK,
-                List.of());
+                List.of(),
+                ConfinedWrites.UNATTENDED);
     }
 }

@@ -47,7 +47,8 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
             "on_plan",
             "builder",
             "subagents",
-            "trust_repositories");
+            "trust_repositories",
+            "sandbox");
     private static final String SERVERS = "_mcp_servers";
 
     Rules parse(byte[] bytes) throws IOException {
@@ -103,6 +104,7 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
         String builder = null;
         Rules.Subagents subagents = Rules.Subagents.ASK;
         List<Path> trustRepositories = List.of();
+        Rules.ConfinedWrites sandbox = Rules.ConfinedWrites.UNATTENDED;
         JsonLocation fallbackPlace = null;
         Map<String, List<String>> servers = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
@@ -120,6 +122,7 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
                 case "builder" -> builder = agent(json, json.getText());
                 case "subagents" -> subagents = oneOf(json, key, Rules.Subagents.values());
                 case "trust_repositories" -> trustRepositories = list(json, key, "~/work", path -> root(json, path));
+                case "sandbox" -> sandbox = oneOf(json, key, Rules.ConfinedWrites.values());
                 case "timeout_seconds" -> timeout = timeout(json);
                 case "isolate" -> isolate = flag(json, key);
                 case "paid_usage" -> paidUsage = flag(json, key);
@@ -167,7 +170,8 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
                 onPlan,
                 builder,
                 subagents,
-                trustRepositories);
+                trustRepositories,
+                sandbox);
     }
 
     private String knownKey(JsonParser json) throws IOException {

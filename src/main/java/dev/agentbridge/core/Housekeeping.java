@@ -9,6 +9,7 @@ import dev.agentbridge.model.Hold;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.store.HandOffStore;
 import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.workspace.Workspaces;
 import dev.agentbridge.workspace.copy.Copies;
 import java.io.IOException;
@@ -74,6 +75,7 @@ final class Housekeeping {
     private void tidy(Instant now) {
         try {
             TempFiles.sweep(environment);
+            Placeholders.sweep(environment.stateDirectory());
             recovery.settleAll();
             closing.await(PRUNING_DELAY);
             if (store.takePruningTurn(now, INTERVAL)) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param context what the agent is to read before the task. {@code Disclosure} cleans it and puts it into the task
  * @param isolated true if the agent is to work in a private copy
  * @param relocation the paths of that copy; null until the attempt starts in it
+ * @param confined true if the write and its check must run in a sandbox, whatever the agent's own settings say
  * @param host the vendor whose program asked, whose denials apply too
  */
 @RecordBuilder
@@ -36,6 +37,7 @@ public record Brief(
         List<Gathered> context,
         boolean isolated,
         @Nullable Relocation relocation,
+        boolean confined,
         @Nullable String host,
         AgentOptions options)
         implements BriefBuilder.With {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param earlier the attempts before this one
  * @param activity null unless the job is running
  * @param structured true if a successful answer is JSON that was validated against a schema
+ * @param confined true if we put the write in a sandbox, so that any later check of its result needs one too
  */
 @RecordBuilder
 public record Outcome(
@@ -35,6 +36,7 @@ public record Outcome(
         @Nullable Verification verification,
         List<Attempt> earlier,
         boolean structured,
+        boolean confined,
         Subject subject,
         @Nullable Activity activity)
         implements OutcomeBuilder.With {
@@ -134,12 +136,13 @@ public record Outcome(
         return new Target(agent, account == null ? null : account.name(), model);
     }
 
-    /** Returns the outcome with the agent, the account and the model of this brief. */
+    /** Returns the outcome with the agent, the account, the model and the confinement of this brief. */
     public Outcome assignedTo(Brief brief) {
         Account login = brief.account();
         return with().agent(brief.agent())
                 .account(login == null || login.isPlain() ? null : login)
                 .model(brief.model())
+                .confined(brief.confined())
                 .build();
     }
 

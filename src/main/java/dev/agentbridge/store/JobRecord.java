@@ -102,7 +102,8 @@ record JobRecord(
             boolean structured,
             @Nullable SubjectRecord subject,
             @Nullable ActivityRecord pulse,
-            @Nullable AccountRecord account) {
+            @Nullable AccountRecord account,
+            @Nullable Boolean confined) {
 
         static OutcomeRecord of(Outcome job) {
             Outcome.Verification check = job.verification();
@@ -135,7 +136,8 @@ record JobRecord(
                             about.timeout(),
                             about.firstLine().equals(about.title()) ? null : about.firstLine()),
                     pulse == null ? null : new ActivityRecord(pulse.queued(), pulse.lastHeard()),
-                    login == null ? null : new AccountRecord(login.loginFolder(), login.name()));
+                    login == null ? null : new AccountRecord(login.loginFolder(), login.name()),
+                    job.confined() ? true : null);
         }
 
         Outcome read(String answer, String activity, Supplier<Outcome.Subject> implied) {
@@ -165,6 +167,7 @@ record JobRecord(
                     verification == null ? null : verification.read(),
                     map(handedOverFrom, AttemptRecord::read),
                     structured,
+                    Boolean.TRUE.equals(confined),
                     about,
                     pulse == null ? null : new Outcome.Activity(pulse.queued(), activity, pulse.lastHeard()));
         }

@@ -67,7 +67,8 @@ class RulesFilesTest {
                             Rules.OnPlan.ASK,
                             null,
                             Rules.Subagents.ASK,
-                            List.of()));
+                            List.of(),
+                            Rules.ConfinedWrites.UNATTENDED));
         }
     }
 

@@ -68,6 +68,7 @@ class SharedJobTest {
                 null,
                 List.of(),
                 false,
+                false,
                 new Outcome.Subject("", "", JobRequest.Role.CALL, null, null, Isolation.NONE, null, List.of(), null),
                 null);
 

@@ -108,6 +108,7 @@ class StoredFormatTest {
                         null,
                         null)),
                 true,
+                false,
                 new Outcome.Subject("", "", JobRequest.Role.CALL, "make", null, Isolation.NONE, null, List.of(), null),
                 null);
 

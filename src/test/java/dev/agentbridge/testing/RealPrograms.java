@@ -1,5 +1,7 @@
 package dev.agentbridge.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,6 +25,16 @@ public final class RealPrograms {
                 .filter(Files::isExecutable)
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("The interop tests need node on the PATH"));
+    }
+
+    /** Skips the test unless bubblewrap and socat are installed, and bubblewrap can start. */
+    public static void needSandboxes(Sandbox sandbox) {
+        String probe = "command -v socat && bwrap --ro-bind / / --unshare-net --unshare-pid --proc /proc true";
+        assumeTrue(
+                sandbox.run(sandbox.command(List.of("/bin/sh", "-c", probe)), "")
+                                .exitCode()
+                        == 0,
+                "bubblewrap or socat can't start here");
     }
 
     /** The command that runs a test resource, such as {@code acp/client.mjs}, where it can import the npm packages. */

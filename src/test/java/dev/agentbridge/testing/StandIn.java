@@ -46,7 +46,9 @@ public final class StandIn {
                     : > "$CALL/ready"
                     %s
                     """.formatted(
-                                    versionAnswer(executable, script) + capsAnswer(executable, script),
+                                    versionAnswer(executable, script)
+                                            + probeAnswer(executable)
+                                            + capsAnswer(executable, script),
                                     quote(records),
                                     script));
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwx------"));
@@ -60,6 +62,13 @@ public final class StandIn {
     private static String versionAnswer(Path executable, String script) {
         return executable.endsWith("codex") && !script.contains("--version")
                 ? "[ \"$1\" = --version ] && { echo codex-cli 0.177.3; exit 0; }"
+                : "";
+    }
+
+    /** A confined write first tries Codex's sandbox. Claude's is tried with the real bubblewrap, and needs no answer. */
+    private static String probeAnswer(Path executable) {
+        return executable.endsWith("codex")
+                ? "\ncase \"$1 $3\" in 'sandbox permissions.agent-bridge-probe='*) exit 0;; esac"
                 : "";
     }
 

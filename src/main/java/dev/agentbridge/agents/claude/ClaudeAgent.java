@@ -6,7 +6,9 @@ import dev.agentbridge.agents.AnswerSchema;
 import dev.agentbridge.agents.Denial;
 import dev.agentbridge.agents.Launch;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.WriteSandbox;
 import dev.agentbridge.agents.project.Conventions;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentHealth.Login;
 import dev.agentbridge.model.AgentOptions;
@@ -135,7 +137,12 @@ final class ClaudeAgent implements Agent {
 
     @Override
     public Optional<Confinement> confinement(Path directory) {
-        return ClaudeConfinement.of(cli.environment(), directory);
+        return ClaudeConfinement.of(cli.environment(), directory, false);
+    }
+
+    @Override
+    public Optional<WriteSandbox> writeSandbox() {
+        return OperatingSystem.WINDOWS ? Optional.empty() : Optional.of(new ClaudeSandbox(cli));
     }
 
     @Override
@@ -173,6 +180,12 @@ final class ClaudeAgent implements Agent {
         RunSkills skills = RunSkills.of(run, settings.files(), withConfigRoot);
         ToolPermissions permissions =
                 new ToolPermissions(brief, run.attended(), gitIsInert, skills.any(), servers, settings.restrictions());
+        if (brief.confined()) {
+            settings.confine(run, servers, variables);
+        }
+        if (brief.access().mayWrite() && settings.sandbox().isOn()) {
+            run.expect(ClaudePlaceholders.of(run, settings, cli.environment()));
+        }
         AnswerSchema schema = AnswerSchema.of(brief);
         ClaudeArguments.Built line =
                 new ClaudeArguments(run, cli, settings, skills, variables).build(permissions, schema, withConfigRoot);

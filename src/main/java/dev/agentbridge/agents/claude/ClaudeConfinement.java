@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Describes the sandbox that Claude's settings give its commands, so that the check of its work can get the same. */
 final class ClaudeConfinement {
@@ -42,10 +43,10 @@ final class ClaudeConfinement {
     }
 
     /** Returns empty if the sandbox is off, as it always is on Windows. */
-    static Optional<Confinement> of(Environment environment, Path directory) {
+    static Optional<Confinement> of(Environment environment, Path directory, boolean confined) {
         UserSettings files = new UserSettings(environment);
         files.addProject(directory);
-        SandboxSettings sandbox = new SandboxSettings(files, directory, environment.userHome(), null);
+        SandboxSettings sandbox = SandboxSettings.of(files, environment, directory, null, confined);
         return sandbox.isOn() && !OperatingSystem.WINDOWS
                 ? Optional.of(new ClaudeConfinement(environment, files, sandbox, Folders.real(directory)).build())
                 : Optional.empty();
@@ -54,9 +55,13 @@ final class ClaudeConfinement {
     private Confinement build() {
         set(Objects.requireNonNull(directory.getRoot()), Level.READ);
 
+        Predicate<Path> mayOpen =
+                place -> sandbox.bounds().map(bounds -> bounds.mayOpen(place)).orElse(true);
         // Java ignores TMPDIR, so its builds need /tmp too.
-        set(Folders.real(Path.of("/tmp")), Level.WRITE);
-        set(Folders.real(environment.tempDirectory()), Level.WRITE);
+        Stream.of(Path.of("/tmp"), environment.tempDirectory())
+                .map(Folders::real)
+                .filter(mayOpen)
+                .forEach(folder -> set(folder, Level.WRITE));
         // A home inside a temporary folder is not opened along with it.
         confinement = confinement.levelOf(home) == Level.WRITE ? confinement.with(home, Level.READ) : confinement;
         set(directory, Level.WRITE);
@@ -64,11 +69,11 @@ final class ClaudeConfinement {
         Path git = directory.resolve(".git");
         set(git, Files.isRegularFile(git) ? Level.READ : Level.WRITE);
         sandbox.places(SandboxSettings.ALLOW_WRITE).stream()
-                .filter(ClaudeConfinement::isWholeFolder)
+                .filter(SandboxSettings::isWholeFolder)
                 .forEach(place -> set(Folders.real(place.start()), Level.WRITE));
 
         hide();
-        confinement = PackageCaches.openedIn(confinement, environment, cache -> true);
+        confinement = PackageCaches.openedIn(confinement, environment, mayOpen);
         GUARDED.forEach(name -> confinement = confinement.restricting(directory.resolve(name), Level.READ));
         sandbox.places(SandboxSettings.DENY_WRITE).forEach(place -> restrict(place, Level.READ));
         obeyDenyRules(rule -> rule.tool().equals("Edit"), Level.READ);
@@ -81,14 +86,14 @@ final class ClaudeConfinement {
         Confinement open = confinement;
         set(Folders.real(home.resolve(".ssh")), Level.HIDDEN);
         for (AnchoredGlob place : sandbox.unreadable()) {
-            if (isWholeFolder(place)) {
+            if (SandboxSettings.isWholeFolder(place)) {
                 set(Folders.real(place.start()), Level.HIDDEN);
             } else {
                 restrict(place, Level.HIDDEN);
             }
         }
         sandbox.places(SandboxSettings.ALLOW_READ).stream()
-                .filter(ClaudeConfinement::isWholeFolder)
+                .filter(SandboxSettings::isWholeFolder)
                 .map(place -> Folders.real(place.start()))
                 .forEach(place -> set(place, open.levelOf(place)));
     }
@@ -117,16 +122,12 @@ final class ClaudeConfinement {
 
     private void restrict(AnchoredGlob place, Level most) {
         Path start = Folders.real(place.start());
-        confinement = isWholeFolder(place)
+        confinement = SandboxSettings.isWholeFolder(place)
                 ? confinement.restricting(start, most)
                 : confinement.restricting(FileSearch.of(start, place.rest()), most);
     }
 
     private void set(Path place, Level level) {
         confinement = confinement.with(place, level);
-    }
-
-    private static boolean isWholeFolder(AnchoredGlob place) {
-        return place.rest().isEmpty() || place.rest().equals("**");
     }
 }

@@ -84,9 +84,7 @@ final class ClaudeDecoder implements StreamDecoder {
 
     private void system(JsonView event) {
         switch (event.get("subtype").word()) {
-            case "init" ->
-                transcript.start(
-                        event.get("session_id").name(), event.get("model").name());
+            case "init" -> started(event);
             case "api_retry" -> transcript.retry(retry(event));
             case "permission_denied" -> tools.denied(event);
             case "background_tasks_changed" -> {
@@ -102,6 +100,15 @@ final class ClaudeDecoder implements StreamDecoder {
                         ProgressWords.of(event.get("status"), Progress.IN_PROGRESS)));
             }
             default -> {}
+        }
+    }
+
+    private void started(JsonView init) {
+        transcript.start(init.get("session_id").name(), init.get("model").name());
+        JsonView sandboxed = init.get("sandbox_enabled");
+        if (run.brief().confined() && sandboxed.exists() && !sandboxed.isTrue()) {
+            run.abort("Claude was stopped as it started, because this write must be confined and its sandbox is off."
+                    + " Start `claude` in " + run.brief().origin() + ", and run /sandbox to see why.");
         }
     }
 

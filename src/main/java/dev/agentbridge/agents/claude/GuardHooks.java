@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.RepositoryTrust;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.WriteBounds;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 
 /**
  * The hooks that one run gets. People use hooks to keep Claude from files and commands, so we pass on every hook that
- * might do that. A write in a trusted repository also gets all of the project's other hooks.
+ * might do that. A write in a trusted repository also gets all of the project's other hooks, unless it is confined. Hooks run outside the sandbox, and a formatter or a test would run what the agent wrote.
  */
 final class GuardHooks {
     /** A quoted line doesn't count, since a brief quotes what tools and other agents wrote. */
@@ -33,6 +34,9 @@ final class GuardHooks {
 
     /** The files with hooks that guard nothing, such as formatters, and that this run doesn't get. */
     private final Set<Path> partlyLeftOut = new LinkedHashSet<>();
+
+    /** The trusted files with such hooks, which this run doesn't get only because it is confined. */
+    private final Set<Path> outsideSandbox = new LinkedHashSet<>();
 
     private final Path home;
     private final RepositoryTrust trust;
@@ -57,7 +61,13 @@ final class GuardHooks {
     private void addProject(SettingsSource project, UserSettings settings, Brief brief) {
         List<Hook> all = Hook.in(project.file(), Map.of());
         if (trust.grantsAllTo(brief)) {
-            hooks.addAll(all);
+            List<Hook> given = all.stream()
+                    .filter(hook -> hook.isGuard() || !brief.confined())
+                    .toList();
+            hooks.addAll(given);
+            if (given.size() < all.size()) {
+                outsideSandbox.add(project.file().path());
+            }
             return;
         }
         List<Hook> found = all.stream().filter(Hook::isGuard).toList();
@@ -121,6 +131,7 @@ final class GuardHooks {
                         .note(
                                 "The hooks in " + file
                                         + " did not run, so they could not block anything. To have them run in every job, start `claude` there and accept its trust dialog. \"trust_repositories\" covers only writes."));
+        outsideSandbox.forEach(file -> run.transcript().note(WriteBounds.noteOnHooksLeftOut(file)));
         Access access = run.brief().access();
         if (access.mayWrite() && NAMES_HOOKS.matcher(run.brief().task()).find()) {
             partlyLeftOut.forEach(file -> run.transcript()
@@ -146,6 +157,10 @@ final class GuardHooks {
                                 + String.join(", ", tools) + ".");
             }
         }
+    }
+
+    boolean runCommands() {
+        return hooks.stream().anyMatch(hook -> hook.is("command"));
     }
 
     /** The value of {@code hooks} in the run's settings. */

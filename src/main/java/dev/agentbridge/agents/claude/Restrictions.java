@@ -20,9 +20,10 @@ import org.apache.commons.io.FilenameUtils;
 final class Restrictions {
     private static final String BLOCK_READS = "blockReadsOutsideWorkingDirectories";
 
+    private static final String BLOCK_WRITES = "blockWritesOutsideWorkingDirectories";
+
     /** Each of these switches only restricts Claude, so it is on if any file turns it on. */
-    private static final List<String> SWITCHES =
-            List.of(BLOCK_READS, "blockWritesOutsideWorkingDirectories", "denyInsteadOfPrompting");
+    private static final List<String> SWITCHES = List.of(BLOCK_READS, BLOCK_WRITES, "denyInsteadOfPrompting");
 
     private record Entry(String kind, ClaudeRule rule) {}
 
@@ -30,6 +31,7 @@ final class Restrictions {
     private final List<SettingsSource> sources;
     private final Path directory;
     private final Path home;
+    private boolean blocksWritesOutside;
 
     /** Merges the rules of these files. {@code directory} is where the user would start Claude, and is never a copy. */
     Restrictions(List<SettingsSource> sources, Path directory, Path home) {
@@ -107,6 +109,19 @@ final class Restrictions {
                         || patternsInside(rule, root).findAny().isPresent());
     }
 
+    void blockWritesOutside() {
+        blocksWritesOutside = true;
+    }
+
+    /** The places that a rule denies to the editing tools. A relative rule starts at {@code workplace}. */
+    Stream<AnchoredGlob> deniedToEdits(Path workplace) {
+        return restricting()
+                .filter(rule -> rule.tool().equals("Edit") && rule.namesFiles() && !rule.isException())
+                .flatMap(rule -> rule.isRelative()
+                        ? Stream.of(AnchoredGlob.of(workplace, rule.path()))
+                        : rule.places(directory, home).stream());
+    }
+
     boolean blocksReadsOutside() {
         return isOn(BLOCK_READS);
     }
@@ -155,7 +170,9 @@ final class Restrictions {
     }
 
     private boolean isOn(String name) {
-        return sources.stream()
-                .anyMatch(source -> source.json().path("permissions").path(name).booleanValue());
+        return (blocksWritesOutside && name.equals(BLOCK_WRITES))
+                || sources.stream()
+                        .anyMatch(source ->
+                                source.json().path("permissions").path(name).booleanValue());
     }
 }

@@ -5,13 +5,18 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.OurCopies;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.WriteBounds;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.McpServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Everything that we pass to one run from Claude's settings files, which the CLI itself is told not to read. */
 record RunSettings(UserSettings files, Restrictions restrictions, SandboxSettings sandbox, GuardHooks hooks) {
@@ -26,7 +31,7 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
         return new RunSettings(
                 files,
                 restrictions,
-                new SandboxSettings(files, directory, home, brief.relocation()),
+                SandboxSettings.of(files, cli.environment(), directory, brief.relocation(), brief.confined()),
                 new GuardHooks(cli, files, brief));
     }
 
@@ -43,6 +48,24 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
         if (sandbox.hidesPartOf(root) || restrictions.restrictsReading(root)) {
             sandbox.hide(new OurCopies(environment).stores(directory, Folders.real(run.directory())));
         }
+    }
+
+    /** Completes the settings of a confined write, and tells the receipt what its sandbox doesn't hold. */
+    void confine(AgentRun run, UserServers servers, Map<String, String> variables) throws IOException {
+        // The sandbox covers only the shell. Without this, a hook that approves calls would let the file tools out.
+        restrictions.blockWritesOutside();
+        // The CLI gives its commands a TMPDIR of their own, so only Java needs to be told of ours.
+        run.scratch()
+                .standIn(sandbox::opens, variables)
+                .ifPresent(folder -> sandbox.add(SandboxSettings.ALLOW_WRITE, folder));
+        // The run's own files hold scripts that the CLI starts outside the sandbox.
+        sandbox.add(SandboxSettings.DENY_WRITE, Folders.real(run.files().resolve("")));
+        sandbox.notes().forEach(run.transcript()::note);
+        List<String> names = Stream.concat(
+                        servers.names().stream(),
+                        run.brief().options().mcpServers().stream().map(McpServer::name))
+                .toList();
+        WriteBounds.notesOnPrograms(hooks.runCommands(), names).forEach(run.transcript()::note);
     }
 
     /** What to pass to {@code --settings}. */

@@ -31,7 +31,9 @@ record RunSkills(AgentRun run, List<Skill> skills, boolean withHooks) {
                 .map(given ->
                         new Skill(given.name(), MarkdownFile.of(Objects.requireNonNull(given.file()), given.text())))
                 .toList();
-        return new RunSkills(run, hasConfigRoot ? skills : List.of(), !settings.switchesOffProjectsHooks());
+        // The CLI runs a skill's hooks outside its sandbox.
+        boolean withHooks = !settings.switchesOffProjectsHooks() && !run.brief().confined();
+        return new RunSkills(run, hasConfigRoot ? skills : List.of(), withHooks);
     }
 
     boolean any() {

@@ -2,26 +2,38 @@ package dev.agentbridge.agents.claude;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.agentbridge.agents.AnchoredGlob;
+import dev.agentbridge.agents.WriteBounds;
+import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.Folders;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Relocation;
+import dev.agentbridge.process.Confinement;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code sandbox} of one run: the user's own, with what the project's files add to it. */
+/** The {@code sandbox} of one run: the user's own, with what the project's files add to it. For a confined write it is always on, and keeps no setting that would let a command change the user's files. */
 final class SandboxSettings {
     static final String DENY_WRITE = "/filesystem/denyWrite";
     static final String ALLOW_READ = "/filesystem/allowRead";
     static final String ALLOW_WRITE = "/filesystem/allowWrite";
 
+    private static final String DOMAINS = "/network/allowedDomains";
+    private static final String LISTENING = "/network/allowLocalBinding";
     private static final String DENY_READ = "/filesystem/denyRead";
     private static final String CREDENTIAL_FILES = "/credentials/files";
 
@@ -44,11 +56,18 @@ final class SandboxSettings {
             "/enableWeakerNestedSandbox",
             ALLOW_READ,
             ALLOW_WRITE,
-            "/network/allowedDomains",
-            "/network/allowLocalBinding",
+            DOMAINS,
+            LISTENING,
             "/network/allowUnixSockets",
             "/network/allowAllUnixSockets",
             "/network/allowMachLookup");
+
+    /** The allowances that a confined write still takes from a project. None of them lets a command write. */
+    private static final List<String> HARMLESS_ALLOWANCES = List.of("/enabled", ALLOW_READ, DOMAINS, LISTENING);
+
+    /** The settings with which a command runs outside the sandbox, or has another program act for it. */
+    private static final List<String> WAYS_OUT =
+            List.of("/excludedCommands", "/filesystem/disabled", "/allowAppleEvents");
 
     private final ObjectNode sandbox;
     private final boolean required;
@@ -58,7 +77,31 @@ final class SandboxSettings {
     private final @Nullable Relocation relocation;
     private final List<AnchoredGlob> unreadable = new ArrayList<>();
 
-    SandboxSettings(UserSettings settings, Path directory, Path home, @Nullable Relocation relocation) {
+    /** Null unless the write is confined. */
+    private final @Nullable WriteBounds bounds;
+
+    /** What the user's settings open beside the workspace, and what of them a confined write doesn't get. */
+    private final Set<String> opened = new LinkedHashSet<>();
+
+    private final Set<String> ignored = new LinkedHashSet<>();
+
+    static SandboxSettings of(
+            UserSettings settings,
+            Environment environment,
+            Path directory,
+            @Nullable Relocation relocation,
+            boolean confined) {
+        WriteBounds bounds = confined ? new WriteBounds(environment, directory, Claude.directory(environment)) : null;
+        return new SandboxSettings(settings, directory, environment.userHome(), relocation, bounds);
+    }
+
+    private SandboxSettings(
+            UserSettings settings,
+            Path directory,
+            Path home,
+            @Nullable Relocation relocation,
+            @Nullable WriteBounds bounds) {
+        this.bounds = bounds;
         this.managed = settings.managed();
         this.directory = directory;
         this.home = home;
@@ -73,10 +116,11 @@ final class SandboxSettings {
         }
         required = Stream.concat(Stream.of(user), settings.managed().stream())
                 .anyMatch(source -> source.json().at("/sandbox/enabled").booleanValue());
+        List<String> allowances = bounds == null ? ALLOWANCES : HARMLESS_ALLOWANCES;
         List<SettingsSource> projects = settings.activeProjectFiles();
         for (int weakest = projects.size() - 1; weakest >= 0; weakest--) {
             SettingsSource project = projects.get(weakest);
-            Stream.concat(DENIALS.stream(), required ? Stream.empty() : ALLOWANCES.stream())
+            Stream.concat(DENIALS.stream(), required ? Stream.empty() : allowances.stream())
                     .forEach(pointer -> take(pointer, project, directory));
             STRICT.stream()
                     .filter(strict ->
@@ -86,6 +130,110 @@ final class SandboxSettings {
         }
         // The CLI reads a company's files itself, but their paths must be repeated for a copy.
         settings.managed().forEach(company -> DENIALS.forEach(pointer -> take(pointer, company, directory)));
+        if (bounds != null) {
+            confine(bounds);
+        }
+    }
+
+    /** Turns the sandbox on. One that was on already is as strict as its owner wants it, so it is not opened for builds. */
+    private void confine(WriteBounds within) {
+        if (!isOn()) {
+            openForBuilds(within);
+        }
+        sandbox.put("enabled", true);
+        STRICT.forEach(strict -> sandbox.put(strict.getKey(), strict.getValue()));
+        for (String pointer : WAYS_OUT) {
+            int last = pointer.lastIndexOf('/');
+            if (isSet(sandbox.at(pointer)) && sandbox.at(pointer.substring(0, last)) instanceof ObjectNode parent) {
+                parent.remove(pointer.substring(last + 1));
+                ignored.add(settingName(pointer));
+            }
+        }
+        within.stateInProject().ifPresent(state -> add(DENY_WRITE, state));
+    }
+
+    private void openForBuilds(WriteBounds within) {
+        within.temporaryFolders().stream().filter(this::isReadable).forEach(folder -> add(ALLOW_WRITE, folder));
+        within.caches().forEach((place, level) -> {
+            if (isReadable(place)) {
+                add(level == Confinement.Level.WRITE ? ALLOW_WRITE : DENY_WRITE, place);
+            }
+        });
+        ObjectNode network = sandbox.withObject("/network", JsonNode.OverwriteMode.ALL, true);
+        boolean listsDomains =
+                network.has("allowedDomains") || items(DOMAINS).findAny().isPresent();
+        if (!listsDomains) {
+            network.putArray("allowedDomains").add("*");
+        }
+        // On a Mac, a test can't listen on loopback without this.
+        network.putIfAbsent("allowLocalBinding", BooleanNode.TRUE);
+    }
+
+    private boolean isReadable(Path place) {
+        return unreadable.stream()
+                .noneMatch(hidden -> isWholeFolder(hidden) && place.startsWith(Folders.real(hidden.start())));
+    }
+
+    /** Returns why a company's settings, which outrank ours, keep a write from being confined. */
+    Optional<String> companysLoophole() {
+        for (SettingsSource company : managed) {
+            JsonNode own = company.json().path("sandbox");
+            Optional<String> loophole = Stream.of(
+                            Stream.of("/enabled")
+                                    .filter(pointer -> !own.at(pointer).asBoolean(true)),
+                            WAYS_OUT.stream().filter(pointer -> isSet(own.at(pointer))),
+                            Stream.of(ALLOW_WRITE).filter(list -> opensTooMuch(company)))
+                    .flatMap(pointers -> pointers)
+                    .findFirst();
+            if (loophole.isPresent()) {
+                return Optional.of(
+                        settingName(loophole.get()) + " in " + company.file().path()
+                                + " would let commands change your files, and only your administrator can change it.");
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A company's entry for a place in the workspace is harmless, since an isolated write is denied all of that. */
+    private boolean opensTooMuch(SettingsSource company) {
+        WriteBounds within = Objects.requireNonNull(bounds);
+        return listed(ALLOW_WRITE, company, directory, home)
+                .map(place -> Folders.real(place.start()))
+                .anyMatch(start -> !within.isInProject(start) && !within.mayOpen(start));
+    }
+
+    /** What the receipt of a confined write says about the user's own settings. */
+    List<String> notes() {
+        return WriteBounds.notes(opened, ignored);
+    }
+
+    Optional<WriteBounds> bounds() {
+        return Optional.ofNullable(bounds);
+    }
+
+    /** True if the user has set the sandbox up for a container, where it can't mount a {@code /proc} of its own. */
+    boolean isNested() {
+        return sandbox.path("enableWeakerNestedSandbox").booleanValue();
+    }
+
+    /** True if {@code allowWrite} opens this real path, and {@code denyWrite} doesn't close it again. */
+    boolean opens(Path folder) {
+        Predicate<AnchoredGlob> covers =
+                place -> isWholeFolder(place) && folder.startsWith(Folders.real(place.start()));
+        return places(ALLOW_WRITE).stream().anyMatch(covers)
+                && places(DENY_WRITE).stream().noneMatch(covers);
+    }
+
+    static boolean isWholeFolder(AnchoredGlob place) {
+        return place.rest().isEmpty() || place.rest().equals("**");
+    }
+
+    private static boolean isSet(JsonNode value) {
+        return value.booleanValue() || !value.isEmpty();
+    }
+
+    private static String settingName(String pointer) {
+        return "sandbox" + pointer.replace('/', '.');
     }
 
     /** True if sandboxed commands may not read something under this root. */
@@ -111,7 +259,7 @@ final class SandboxSettings {
     }
 
     boolean allowsEveryDomain() {
-        return items("/network/allowedDomains").anyMatch("*"::equals)
+        return items(DOMAINS).anyMatch("*"::equals)
                 && items("/network/deniedDomains").findAny().isEmpty();
     }
 
@@ -125,8 +273,11 @@ final class SandboxSettings {
     }
 
     void hide(Collection<Path> places) {
-        places.forEach(place ->
-                sandbox.withArray(DENY_READ, JsonNode.OverwriteMode.ALL, true).add(place.toString()));
+        places.forEach(place -> add(DENY_READ, place));
+    }
+
+    void add(String list, Path place) {
+        sandbox.withArray(list, JsonNode.OverwriteMode.ALL, true).add(place.toString());
     }
 
     /** The places that one file keeps sandboxed commands from reading. A relative path starts at {@code base}. */
@@ -194,6 +345,17 @@ final class SandboxSettings {
         }
         List<String> paths = new ArrayList<>(List.of(asRule(written).isRelative() ? base + "/" + written : written));
         for (AnchoredGlob place : places(written, base, home)) {
+            if (bounds != null && list.equals(ALLOW_WRITE)) {
+                Path start = Folders.real(place.start());
+                if (bounds.mayOpen(start)) {
+                    opened.add(written);
+                } else if (!bounds.isInProject(start)) {
+                    ignored.add(written);
+                    return List.of();
+                } else if (relocation != null) {
+                    paths.clear();
+                }
+            }
             if (list.equals(DENY_READ) || list.equals(CREDENTIAL_FILES)) {
                 unreadable.add(place);
             }

@@ -10,6 +10,7 @@ import dev.agentbridge.agents.Denial;
 import dev.agentbridge.agents.Launch;
 import dev.agentbridge.agents.Prompts;
 import dev.agentbridge.agents.VendorCli;
+import dev.agentbridge.agents.WriteSandbox;
 import dev.agentbridge.agents.project.Conventions;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.disk.Folders;
@@ -149,7 +150,12 @@ final class CodexAgent implements Agent {
 
     @Override
     public Optional<Confinement> confinement(Path directory) {
-        return Optional.of(CodexConfinement.of(CodexSettings.of(cli.environment(), directory), name()));
+        return Optional.of(CodexConfinement.of(CodexSettings.of(cli.environment(), directory), name(), false));
+    }
+
+    @Override
+    public Optional<WriteSandbox> writeSandbox() {
+        return Optional.of(new CodexWriteSandbox(cli));
     }
 
     @Override
@@ -194,6 +200,9 @@ final class CodexAgent implements Agent {
             schemaFile = run.files().write("schema.json", schema.forCli().getBytes(UTF_8));
         } else if (schema != null) {
             prompt += "\n\nAnswer with bare JSON that fits this schema, and no code fence:\n" + schema.forCli();
+        }
+        if (run.brief().access().mayWrite()) {
+            run.expect(new CodexSandbox(credentials).placeholders(run));
         }
         SessionMeter meter = new SessionMeter(run, credentials);
         return new Launch(

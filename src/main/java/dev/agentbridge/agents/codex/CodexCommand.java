@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.OurCopies;
 import dev.agentbridge.agents.Prompts;
+import dev.agentbridge.agents.Scratch;
+import dev.agentbridge.agents.WriteBounds;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.json.Json;
@@ -22,7 +24,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +62,9 @@ final class CodexCommand {
     /** The variables that Codex needs, and that the model's commands must not see. */
     private final Set<String> hidden;
 
+    /** The variables that the model's commands get from us, and Codex itself doesn't. */
+    private final Map<String, String> forCommands = new TreeMap<>();
+
     CodexCommand(AgentRun run, CodexCredentials credentials) {
         this.run = run;
         this.brief = run.brief();
@@ -84,7 +91,7 @@ final class CodexCommand {
                 "model_reasoning_effort",
                 chosen("model_reasoning_effort", brief.options().effort()));
         brief.options().mcpServers().forEach(this::server);
-        ShellVariables.policy(settings, brief, hidden)
+        ShellVariables.policy(settings, brief, hidden, forCommands)
                 .forEachEntry((key, value) -> set(ShellVariables.KEY + "." + key, value));
         int number = 0;
         for (Attachment.Image image : Prompts.images(brief)) {
@@ -118,9 +125,15 @@ final class CodexCommand {
             projects.putObject(Folders.real(run.directory()).toString()).put("trust_level", "untrusted");
             set("projects", projects);
         }
-        new TrustedHooks(settings, brief, credentials.cli())
-                .table()
-                .ifPresentOrElse(hooks -> set("hooks", hooks), () -> add("--disable", "hooks"));
+        TrustedHooks trusted = new TrustedHooks(settings, brief, credentials.cli());
+        Optional<ObjectNode> hooks = trusted.table();
+        hooks.ifPresentOrElse(table -> set("hooks", table), () -> add("--disable", "hooks"));
+        if (brief.confined()) {
+            List<String> servers =
+                    brief.options().mcpServers().stream().map(McpServer::name).toList();
+            WriteBounds.notesOnPrograms(hooks.isPresent(), servers).forEach(run.transcript()::note);
+            trusted.leftOutOfSandbox().forEach(file -> run.transcript().note(WriteBounds.noteOnHooksLeftOut(file)));
+        }
     }
 
     private void sandbox() throws IOException {
@@ -136,8 +149,9 @@ final class CodexCommand {
                 // file. So we create an empty file for the profile to deny.
                 denied.add(run.files().write("denied", new byte[0]));
             }
+            List<Path> scratch = brief.confined() ? confine(permissions) : List.of();
             set("default_permissions", PROFILE);
-            set("permissions." + PROFILE, permissions.asProfile(run.directory(), denied));
+            set("permissions." + PROFILE, permissions.asProfile(run.directory(), denied, scratch));
         } else if (brief.access().mayWrite()) {
             add("--sandbox", "workspace-write");
             set("sandbox_workspace_write", permissions.workspaceWrite());
@@ -154,6 +168,17 @@ final class CodexCommand {
         // On Windows, Codex can't write until a kind of sandbox is named. "unelevated" needs no administrator rights.
         JsonNode kind = credentials.config().at("/windows/sandbox");
         set("windows.sandbox", kind.isMissingNode() && OperatingSystem.WINDOWS ? TextNode.valueOf("unelevated") : kind);
+    }
+
+    /** Tells the receipt what the user's settings open, and returns the run's own temporary folder if it needs one. */
+    private List<Path> confine(RunPermissions permissions) throws IOException {
+        permissions.notes(run.directory()).forEach(run.transcript()::note);
+        List<Path> writable = permissions.writablePaths(run.directory());
+        Optional<Path> scratch =
+                run.scratch().standIn(shared -> writable.stream().anyMatch(shared::startsWith), variables);
+        // Codex keeps its own TMPDIR, since that decides what a rule for :tmpdir covers.
+        scratch.ifPresent(folder -> forCommands.putAll(Scratch.variablesFor(folder)));
+        return scratch.stream().toList();
     }
 
     private List<Path> ourCopiesOfDeniedFiles() throws IOException {

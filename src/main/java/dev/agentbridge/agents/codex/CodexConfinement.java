@@ -20,9 +20,10 @@ final class CodexConfinement {
 
     private CodexConfinement() {}
 
-    static Confinement of(CodexSettings settings, String agent) {
+    static Confinement of(CodexSettings settings, String agent, boolean confined) {
         Brief write = Brief.builder(agent, "", settings.directory())
                 .access(Access.FULL)
+                .confined(confined)
                 .build();
         RunPermissions permissions = new RunPermissions(settings, write);
         // Of two rules for one place, the one that Codex would obey comes last.
@@ -44,9 +45,10 @@ final class CodexConfinement {
         return PackageCaches.openedIn(
                 confinement,
                 settings.environment(),
-                cache -> PermissionProfile.ruleFor(cache, rules)
-                        .filter(rule -> rule.place() instanceof ProfileRule.Named)
-                        .isPresent());
+                cache -> permissions.mayOpen(cache)
+                        && PermissionProfile.ruleFor(cache, rules)
+                                .filter(rule -> rule.place() instanceof ProfileRule.Named)
+                                .isPresent());
     }
 
     private static Confinement with(Confinement confinement, ProfileRule rule) {

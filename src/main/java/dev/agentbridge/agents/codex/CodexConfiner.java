@@ -10,6 +10,7 @@ import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.Confinement.Level;
 import dev.agentbridge.process.Confiner;
+import dev.agentbridge.store.Placeholders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Confines any command with {@code codex sandbox}, which needs no login and calls no model. */
 record CodexConfiner(VendorCli cli) implements Confiner {
-    private static final String PROFILE = "agent-bridge-check";
+    static final String NAME = "Codex's sandbox";
 
     @Override
     public String name() {
-        return "Codex's sandbox";
+        return NAME;
     }
 
     @Override
@@ -32,15 +33,19 @@ record CodexConfiner(VendorCli cli) implements Confiner {
 
     @Override
     public Confined confine(Command command, Confinement confinement, @Nullable Relocation copy) {
+        return confine(command, confinement, "agent-bridge-check");
+    }
+
+    Confined confine(Command command, Confinement confinement, String profileName) {
         List<String> arguments = new ArrayList<>(List.of(cli.require().toString(), "sandbox"));
-        arguments.addAll(
-                List.of("-c", "permissions." + PROFILE + "=" + Toml.value(profile(confinement, command.directory()))));
+        arguments.addAll(List.of(
+                "-c", "permissions." + profileName + "=" + Toml.value(profile(confinement, command.directory()))));
         if (OperatingSystem.WINDOWS
                 && CodexCredentials.of(cli).config().at("/windows/sandbox").isMissingNode()) {
             arguments.addAll(List.of("-c", "windows.sandbox=unelevated"));
         }
         arguments.addAll(List.of(
-                "--permission-profile", PROFILE, "--cd", command.directory().toString(), "--"));
+                "--permission-profile", profileName, "--cd", command.directory().toString(), "--"));
         arguments.addAll(command.arguments());
 
         List<Path> placeholders = confinement.listed(Level.WRITE::equals).stream()
@@ -49,7 +54,7 @@ record CodexConfiner(VendorCli cli) implements Confiner {
                 .toList();
         return new Confined(
                 new Command(arguments, command.directory(), command.environment()),
-                () -> CodexSandbox.remove(placeholders));
+                () -> Placeholders.remove(placeholders));
     }
 
     /** Missing places are left out, since Codex would put a placeholder at each. */

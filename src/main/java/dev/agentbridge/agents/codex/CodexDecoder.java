@@ -14,8 +14,6 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.text.Excerpts;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,16 +35,11 @@ final class CodexDecoder implements StreamDecoder {
     private final RunningCommands running;
     private final CodexSteps steps;
     private final CodexSandbox sandbox;
-    private final List<Path> placeholders;
     private @Nullable String session;
     private @Nullable String failure;
     private boolean completed;
     private boolean lostLastMessage;
 
-    /**
-     * The decoder must be created before the run starts, because it notes which of the sandbox's placeholders don't
-     * exist yet.
-     */
     CodexDecoder(AgentRun run, CodexCredentials credentials, SessionMeter meter, @Nullable AnswerSchema schema) {
         this.run = run;
         this.transcript = run.transcript();
@@ -56,7 +49,6 @@ final class CodexDecoder implements StreamDecoder {
         this.running = new RunningCommands(run.shellLines());
         this.steps = new CodexSteps(run, running);
         this.sandbox = new CodexSandbox(credentials);
-        this.placeholders = run.brief().access().mayWrite() ? sandbox.placeholders(run) : List.of();
     }
 
     @Override
@@ -92,7 +84,6 @@ final class CodexDecoder implements StreamDecoder {
 
     @Override
     public CliReport report(String diagnostics) {
-        CodexSandbox.remove(placeholders);
         meter.report(session, completed || failure != null);
         if (completed || failure != null) {
             running.report(new Rollouts(credentials.cli().environment()), session);

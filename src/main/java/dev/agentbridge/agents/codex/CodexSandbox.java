@@ -2,20 +2,16 @@ package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.VendorCli;
-import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.text.Excerpts;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 
-/** Finds out why Codex's sandbox can't start, and removes the files that the sandbox leaves behind. */
+/** Finds out why Codex's sandbox can't start, and which files it leaves behind. */
 record CodexSandbox(CodexCredentials credentials) {
     /** The prefix of the error messages of bubblewrap, the program that Codex uses as its sandbox on Linux. */
     static final String COMPLAINT = "bwrap:";
@@ -46,33 +42,20 @@ record CodexSandbox(CodexCredentials credentials) {
      * protects a path that doesn't exist by putting an empty file or folder there, or at the first missing folder above
      * it.
      */
-    List<Path> placeholders(AgentRun run) {
+    Placeholders.Kinds placeholders(AgentRun run) {
         Environment environment = credentials.cli().environment();
         Path directory = Folders.real(run.directory());
-        Stream<Path> usual = Stream.of(directory, environment.tempDirectory(), Path.of("/tmp"))
+        RunPermissions permissions =
+                new RunPermissions(CodexSettings.of(environment, run.brief().origin()), run.brief());
+        Stream<Path> usual = Stream.concat(Stream.of(directory), permissions.writablePaths(directory).stream())
                 .flatMap(CodexSandbox::guardedIn);
-        Stream<Path> usersOwn = new RunPermissions(
-                        CodexSettings.of(environment, run.brief().origin()), run.brief())
-                .guardedPaths(directory).stream().flatMap(Folders::upFrom).filter(path -> path.startsWith(directory));
-        return Stream.concat(usual, usersOwn)
-                .filter(path -> Files.notExists(path, LinkOption.NOFOLLOW_LINKS))
-                .toList();
+        Stream<Path> usersOwn = permissions.guardedPaths(directory).stream()
+                .flatMap(Folders::upFrom)
+                .filter(path -> path.startsWith(directory));
+        return new Placeholders.Kinds(Stream.concat(usual, usersOwn).toList(), directory, List.of());
     }
 
     static Stream<Path> guardedIn(Path writable) {
         return GUARDED.stream().map(writable::resolve);
-    }
-
-    static void remove(List<Path> placeholders) {
-        for (Path path : placeholders) {
-            try {
-                if (Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS) && Files.size(path) == 0) {
-                    Files.delete(path);
-                }
-                UserFiles.deleteIfEmpty(path);
-            } catch (IOException e) {
-                LoggerFactory.getLogger(CodexSandbox.class).debug("Left {} alone", path, e);
-            }
-        }
     }
 }

@@ -45,6 +45,10 @@ record ProfileRule(Place place, Level level, Path source) {
         }
     }
 
+    boolean isTemporaryFolder() {
+        return place instanceof Named named && List.of(":tmpdir", ":slash_tmp").contains(named.name());
+    }
+
     ProfileRule with(Level other) {
         return new ProfileRule(place, other, source);
     }

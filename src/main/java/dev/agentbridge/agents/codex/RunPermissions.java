@@ -2,6 +2,7 @@ package dev.agentbridge.agents.codex;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.WriteBounds;
 import dev.agentbridge.agents.codex.ProfileRule.Level;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
@@ -10,14 +11,20 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
+import dev.agentbridge.process.Confinement;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the sandbox allows in one run: the job's mode, narrowed by the user's permission profile. Codex's {@code
@@ -36,9 +43,15 @@ final class RunPermissions {
     private final PermissionProfile required;
     private final PermissionProfile profile;
 
+    /** Null unless the write is confined. */
+    private final @Nullable WriteBounds bounds;
+
     RunPermissions(CodexSettings settings, Brief brief) {
         this.settings = settings;
         this.brief = brief;
+        this.bounds = brief.confined()
+                ? new WriteBounds(settings.environment(), settings.directory(), Codex.directory(settings.environment()))
+                : null;
         this.selected = ProfileReader.selected(settings);
         this.usersOwn = ProfileReader.ofUser(settings);
         this.required = ProfileReader.required(settings);
@@ -50,10 +63,11 @@ final class RunPermissions {
 
     /**
      * True if the run needs a profile instead of the {@code --sandbox} flag. Codex enforces an administrator's denials
-     * itself, but doesn't know where the denied files are in a private copy.
+     * itself, but doesn't know where the denied files are in a private copy. The flag also can't keep the settings inside a cache read-only, as a confined write must.
      */
     boolean needsProfile() {
         return hasProfile()
+                || brief.confined()
                 || (brief.relocation() != null && !required.denyingRules().isEmpty());
     }
 
@@ -128,10 +142,11 @@ final class RunPermissions {
      * Returns the profile to pass to Codex. {@code workingDirectory} is the job's directory, or its counterpart in a
      * private copy.
      */
-    ObjectNode asProfile(Path workingDirectory, List<Path> alsoDenied) {
+    ObjectNode asProfile(Path workingDirectory, List<Path> alsoDenied, List<Path> alsoWritable) {
         Path directory = Folders.real(workingDirectory);
         List<ProfileRule> rules = new ArrayList<>(rules(directory));
         alsoDenied.forEach(path -> rules.add(rule(ProfileRule.Tree.at(path), Level.DENY)));
+        alsoWritable.forEach(path -> rules.add(rule(ProfileRule.Tree.at(path), Level.WRITE)));
         // A later entry replaces an earlier one for the same place, so the one that Codex would obey comes last.
         rules.sort(Comparator.comparing(ProfileRule::level));
 
@@ -177,7 +192,68 @@ final class RunPermissions {
                 .toList();
     }
 
+    /** Returns the files and folders that a write may change. */
+    List<Path> writablePaths(Path workingDirectory) {
+        return rules(Folders.real(workingDirectory)).stream()
+                .filter(rule -> rule.level() == Level.WRITE)
+                .flatMap(rule -> rule.place().starts().stream())
+                .toList();
+    }
+
+    /** False for a place outside the workspace that must stay closed because the write is confined. */
+    boolean mayOpen(Path place) {
+        return bounds == null || bounds.mayOpen(place);
+    }
+
+    /** Returns what the receipt of a confined write says about the places that the user's own settings open. */
+    List<String> notes(Path workingDirectory) {
+        WriteBounds within = Objects.requireNonNull(bounds);
+        Set<String> opened = new LinkedHashSet<>();
+        Set<String> ignored = new LinkedHashSet<>();
+        unconfinedRules(Folders.real(workingDirectory)).stream()
+                .filter(rule -> rule.level() == Level.WRITE && !rule.isTemporaryFolder())
+                .flatMap(rule -> rule.place().starts().stream())
+                .filter(place -> !within.isInProject(place) && !isInCopy(place))
+                .forEach(place -> (within.mayOpen(place) ? opened : ignored).add(place.toString()));
+        return WriteBounds.notes(opened, ignored);
+    }
+
     private List<ProfileRule> rules(Path directory) {
+        List<ProfileRule> rules = unconfinedRules(directory);
+        return bounds == null ? rules : confined(rules, bounds);
+    }
+
+    /** Takes back each grant that reaches the user's files. A profile of the user's own is not opened for the caches. */
+    private List<ProfileRule> confined(List<ProfileRule> unconfined, WriteBounds within) {
+        Predicate<Path> isAllowed = place ->
+                isInCopy(place) || within.mayOpen(place) || (within.isInProject(place) && brief.relocation() == null);
+        List<ProfileRule> rules = new ArrayList<>();
+        for (ProfileRule rule : unconfined) {
+            List<Path> starts = rule.place().starts();
+            if (rule.level() != Level.WRITE
+                    || (!starts.isEmpty() && starts.stream().allMatch(isAllowed))) {
+                rules.add(rule);
+            } else if (starts.stream()
+                    .allMatch(start -> deniedFolderAbove(start).isEmpty())) {
+                // Inside a denied folder, Codex can't grant read-only access, so such a place stays denied.
+                rules.add(rule.with(Level.READ));
+            }
+        }
+        if (!hasProfile()) {
+            within.caches()
+                    .forEach((place, level) -> rules.add(rule(
+                            ProfileRule.Tree.at(place), level == Confinement.Level.WRITE ? Level.WRITE : Level.READ)));
+        }
+        within.stateInProject().ifPresent(state -> rules.add(rule(ProfileRule.Tree.at(state), Level.READ)));
+        return rules;
+    }
+
+    private boolean isInCopy(Path place) {
+        Relocation places = brief.relocation();
+        return places != null && place.startsWith(Folders.real(places.copy()));
+    }
+
+    private List<ProfileRule> unconfinedRules(Path directory) {
         List<ProfileRule> rules = new ArrayList<>(profile.rules());
         if (!brief.access().mayWrite()) {
             rules.replaceAll(rule -> rule.level() == Level.WRITE ? rule.with(Level.READ) : rule);

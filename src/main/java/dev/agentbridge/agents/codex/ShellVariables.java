@@ -40,10 +40,10 @@ final class ShellVariables {
     private ShellVariables() {}
 
     /**
-     * Returns the user's policy, with the {@code hidden} variables excluded too. The table is empty if there is nothing
+     * Returns the user's policy, with the {@code hidden} variables excluded too, and with {@code ours} set. The table is empty if there is nothing
      * to set or exclude.
      */
-    static ObjectNode policy(CodexSettings settings, Brief brief, Collection<String> hidden) {
+    static ObjectNode policy(CodexSettings settings, Brief brief, Collection<String> hidden, Map<String, String> ours) {
         ObjectNode policy = Json.object();
         Set<String> excluded = new TreeSet<>(hidden);
         Map<String, String> set = new TreeMap<>();
@@ -70,6 +70,7 @@ final class ShellVariables {
                 }
             });
         }
+        set.putAll(ours);
         if (!excluded.isEmpty()) {
             excluded.forEach(policy.putArray("exclude")::add);
         }

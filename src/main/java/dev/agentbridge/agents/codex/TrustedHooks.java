@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * Keeps the user's hooks that can stop a prompt or a tool call, which are called guards here. Codex runs a hook only if
  * {@code hooks.state} has its hash, so passing on only the guards' hashes leaves all other hooks off.
  *
- * @param withProjects true if the run also gets the project's hooks, on any event
+ * @param withProjects true if the run also gets the project's hooks: those on any event, or only its guards if the write is confined
  */
 record TrustedHooks(CodexSettings settings, Brief brief, boolean withProjects) {
     private static final List<String> EVENTS = List.of("PreToolUse", "UserPromptSubmit");
@@ -84,10 +84,24 @@ record TrustedHooks(CodexSettings settings, Brief brief, boolean withProjects) {
         return state.isEmpty() && !machineHasGuards() ? Optional.empty() : Optional.of(table);
     }
 
+    /** Returns the project's files with hooks that a confined write doesn't get, since they run outside the sandbox. */
+    List<Path> leftOutOfSandbox() {
+        return settings.layersOf(Owner.USER)
+                .filter(user -> withProjects && !settings.withoutProject().isOff("/features/hooks"))
+                .flatMap(user -> user.table().at("/hooks/state").propertyStream())
+                .filter(hook ->
+                        isOn(hook.getValue()) && !GUARD.matcher(hook.getKey()).matches())
+                .flatMap(hook -> ProjectHook.named(hook.getKey(), this::isProjects).stream())
+                .map(ProjectHook::file)
+                .distinct()
+                .toList();
+    }
+
     private void addProjects(JsonNode trusted, ObjectNode table, ObjectNode state) {
         // The user may have trusted one hook both in a worktree and in its main checkout, and it must run only once.
         Set<String> added = new HashSet<>();
         trusted.forEachEntry((key, entry) -> ProjectHook.named(key, this::isProjects)
+                .filter(hook -> !brief.confined() || GUARD.matcher(key).matches())
                 .filter(hook -> isOn(entry) && added.add(hook.event() + hook.group() + entry.path("trusted_hash")))
                 .ifPresent(hook -> {
                     hook.requireConfinedTo(brief.relocation());

@@ -49,6 +49,7 @@ public final class DoctorCommand implements Callable<Integer> {
             RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
             findings.addAll(hosts.check());
             findings.addAll(RuntimeChecks.refusals(invocation, processes, environment.workingDirectory()));
+            findings.addAll(RuntimeChecks.confinedWrites(invocation, processes, environment.workingDirectory()));
             findings.addAll(RuntimeChecks.sandboxes(invocation, processes, environment.workingDirectory()));
         }
         findings.addAll(RuntimeChecks.settingsAndLog(environment, bridge));

@@ -4,10 +4,12 @@ import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.agents.WriteSandbox;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
 import dev.agentbridge.disk.Folders;
@@ -105,6 +107,42 @@ final class RuntimeChecks {
             }
         }
         return findings;
+    }
+
+    /** Whether each installed agent can be confined, unless the user has no write confined. */
+    static List<Finding> confinedWrites(Invocation invocation, ProcessRunner processes, Path directory) {
+        Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
+        try {
+            Rules.ConfinedWrites setting = agents.rulesFiles().user().sandbox();
+            return agents.all().stream()
+                    .filter(agent -> setting != Rules.ConfinedWrites.OFF && agent.installed())
+                    .map(agent -> confinedWrite(agent, setting == Rules.ConfinedWrites.ALWAYS, Folders.real(directory)))
+                    .toList();
+        } catch (Refusal reportedWithTheSettings) {
+            return List.of();
+        }
+    }
+
+    private static Finding confinedWrite(Agent agent, boolean always, Path directory) {
+        String subject = agent.name() + " sandbox";
+        String writes = always ? "writes" : "queued writes";
+        String refused = always ? "writes are refused" : "queued writes need --unconfined";
+        WriteSandbox sandbox = agent.writeSandbox().orElse(null);
+        if (sandbox == null) {
+            // There is nothing to install, so this deserves a warning only where it stops every write.
+            return always
+                    ? Finding.warning(
+                            subject, "none, so " + refused, "Use another agent, or change \"sandbox\" in config.json.")
+                    : Finding.ok(subject, "none, so " + refused);
+        }
+        Optional<String> fault;
+        try {
+            fault = sandbox.fault(directory);
+        } catch (Refusal unreadableSettings) {
+            fault = Optional.of(unreadableSettings.getMessage());
+        }
+        return fault.map(fix -> Finding.warning(subject, "can't confine it, so " + refused, fix))
+                .orElseGet(() -> Finding.ok(subject, writes + " are confined by " + sandbox.name()));
     }
 
     /** Nothing to report unless it would refuse every call. */

@@ -109,7 +109,9 @@ public final class Policy {
                         .options(first.options().forAnotherAgent())
                         .build();
         return new Admission(
-                job.request(), () -> job.withBrief(addressed(brief, successor, job.rules())), this::checkAgentSlowly);
+                job.request(),
+                () -> job.withBrief(addressed(brief, successor, job.request(), job.rules())),
+                this::checkAgentSlowly);
     }
 
     /**
@@ -193,10 +195,11 @@ public final class Policy {
                 .attachments(attachments)
                 .context(earlier.continued().map(job -> job.context(isolated)).orElse(request.context()))
                 .isolated(isolated)
+                .confined(new SandboxRule(request, rules.user()).confines())
                 .host(request.host())
                 .options(request.options())
                 .build();
-        Brief brief = addressed(unaddressed, request.target(), rules);
+        Brief brief = addressed(unaddressed, request.target(), request, rules);
         String lastingTask =
                 earlier.continued().map(job -> job.lastingTask(asked.task())).orElse(asked.task());
         return new Admitted(
@@ -243,10 +246,11 @@ public final class Policy {
      * Returns the brief for this agent and model, or refuses if the rules forbid them or they can't take it. A brief
      * that has an account already keeps it.
      */
-    private Brief addressed(Brief brief, Target target, DataRules rules) {
+    private Brief addressed(Brief brief, Target target, JobRequest request, DataRules rules) {
         rules.checkAgent(agents.named(target.agent()).name());
         Agent agent = agents.of(target, brief.account(), brief.origin());
         requireHome(agent);
+        new SandboxRule(request, rules.user()).checkQuickly(agent);
         String model = rules.withDefaultModel(target).model();
         Brief addressed = brief.with()
                 .agent(agent.name())
@@ -271,7 +275,7 @@ public final class Policy {
         }
     }
 
-    /** Makes the checks that can take seconds: the search for rules files below the directory, the sandbox of verify, and data retention. */
+    /** Makes the checks that can take seconds: the search for rules files below the directory, the sandboxes of the write and of verify, and data retention. */
     private Admitted checkSlowly(Admitted admitted) {
         Brief brief = admitted.brief();
         DataRules rules = admitted.rules().withBelow(rulesFiles.below(brief.origin()));
@@ -285,8 +289,9 @@ public final class Policy {
     private Admitted checkAgentSlowly(Admitted admitted) {
         Brief brief = admitted.brief();
         Agent agent = agents.of(brief);
+        new SandboxRule(admitted.request(), admitted.rules().user()).probe(agent, brief.origin());
         if (admitted.request().verify() != null) {
-            Optional<Confinement> unused = new CheckSandbox(agents, agent).required(brief.origin());
+            Optional<Confinement> unused = new CheckSandbox(agents, agent).required(brief.origin(), brief.confined());
         }
         admitted.rules().checkRetention(agent, brief.model());
         return admitted;

@@ -227,7 +227,9 @@ public final class RunningJob implements Job, Observer {
     public void assignTo(Brief brief) {
         synchronized (this) {
             Outcome assigned = outcome.assignedTo(brief);
-            unsaved |= assigned.account() != null || !assigned.agent().equals(outcome.agent());
+            unsaved |= assigned.account() != null
+                    || assigned.confined()
+                    || !assigned.agent().equals(outcome.agent());
             outcome = assigned;
         }
         checkpoint();

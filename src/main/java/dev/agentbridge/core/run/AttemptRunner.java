@@ -72,7 +72,7 @@ public final class AttemptRunner {
             confinement = command == null
                     ? null
                     : new CheckSandbox(agents, agents.of(brief))
-                            .required(brief.origin())
+                            .required(brief.origin(), brief.confined())
                             .orElse(null);
         } catch (Refusal refusal) {
             return job.current()
@@ -88,7 +88,8 @@ public final class AttemptRunner {
                         timeForCheck.get(),
                         Recipient.of(brief),
                         shared.admitted().rules(),
-                        confinement);
+                        confinement,
+                        brief.confined());
         if (outcome.status() == Status.OK && check != null) {
             outcome = shared.area().runCheck(check, outcome, job.steering().attemptCancellation());
         }
@@ -137,8 +138,17 @@ public final class AttemptRunner {
                 ? List.of()
                 : disclosures.toAgent(Recipient.of(brief), rules).ofEnded(ending.endedProcesses());
         return ending.withEndedProcesses(ended)
-                .withNotes(Stream.of(disclosure.notes(), guidance.notes(), ending.notes())
+                .withNotes(Stream.of(
+                                sandboxNote(agent, brief, ending), disclosure.notes(), guidance.notes(), ending.notes())
                         .flatMap(List::stream)
                         .toList());
+    }
+
+    private static List<String> sandboxNote(Agent agent, Brief brief, Ending ending) {
+        return brief.confined() && ending.refusal() == null
+                ? agent.writeSandbox().stream()
+                        .map(sandbox -> "This write was confined by " + sandbox.name() + ".")
+                        .toList()
+                : List.of();
     }
 }

@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param agent the agent whose work it checks, which may later read its output
  * @param onArrival the rules as they were before that agent could change them; null if the job has ended
  * @param confinement the sandbox as it was before that agent could change its settings; null to read them now
+ * @param ofConfinedWrite true if the write was confined, so that the check is too, whatever the agent's settings say
  */
 record Check(
         String command,
         Duration timeout,
         Recipient agent,
         @Nullable DataRules onArrival,
-        @Nullable Confinement confinement) {}
+        @Nullable Confinement confinement,
+        boolean ofConfinedWrite) {}

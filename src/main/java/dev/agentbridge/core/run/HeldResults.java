@@ -174,7 +174,8 @@ public final class HeldResults {
                 Objects.requireNonNullElseGet(job.subject().timeout(), policy::defaultTimeout),
                 agent,
                 null,
-                null);
+                null,
+                job.confined());
     }
 
     private IsolatedResult resultOf(Outcome job, String verb) {

@@ -2,10 +2,10 @@ package dev.agentbridge.core.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.agents.ChildEnvironment;
+import dev.agentbridge.agents.Scratch;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.admit.DataRules;
 import dev.agentbridge.core.admit.Disclosure;
@@ -72,12 +72,12 @@ public final class Verifier {
         progress.accept("verifying: " + Excerpts.oneLine(check.command(), 120));
         Map<String, String> variables = children.of(environment, Set.of());
         Tail tail = new Tail(Redaction.KEYS_ONLY.and(variables, SecretNames::looksSecret));
-        try {
+        try (Scratch scratch = new Scratch(environment)) {
             // The check runs what the agent wrote, and the agent reads its output.
             List<String> hidden = ChildEnvironment.notPassed(
                     environment, disclosures.variablesHiddenFromAgent(check.agent(), variables.keySet()));
             hidden.forEach(variables::remove);
-            try (PlacedCheck placed = place(check, copy, variables)) {
+            try (PlacedCheck placed = place(check, copy, variables, scratch)) {
                 Supervised process = processes.start(
                         placed.outer().command(), tail, new Supervision(TAIL_CHARS, true, leftOver -> false));
                 process.closeInput();
@@ -99,12 +99,17 @@ public final class Verifier {
         }
     }
 
-    private PlacedCheck place(Check check, @Nullable Copy copy, Map<String, String> variables) throws IOException {
-        Agent agent = check.agent().agentAmong(agents);
+    private PlacedCheck place(Check check, @Nullable Copy copy, Map<String, String> variables, Scratch scratch)
+            throws IOException {
+        CheckSandbox sandbox = new CheckSandbox(agents, check.agent().agentAmong(agents));
         Confinement confinement = check.confinement() != null
                 ? check.confinement()
-                : agent.confinement(check.agent().directory()).orElse(null);
-        return PlacedCheck.of(check, confinement, copy, variables, new CheckSandbox(agents, agent), environment);
+                : sandbox.wanted(check.agent().directory(), check.ofConfinedWrite())
+                        .orElse(null);
+        if (confinement != null && check.ofConfinedWrite()) {
+            confinement = scratch.addedTo(confinement, variables);
+        }
+        return PlacedCheck.of(check, confinement, copy, variables, sandbox, environment);
     }
 
     private static CheckResult notRun(Check check, String why, Cancellation cancellation) {

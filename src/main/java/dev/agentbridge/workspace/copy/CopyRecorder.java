@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.copy;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Relocation;
+import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.LockedStore;
@@ -106,6 +107,7 @@ final class CopyRecorder {
      * @param setAside the job's patch of the commits that don't land, to which this adds
      */
     Found read(LockedStore store, Path setAside) throws IOException {
+        Placeholders.sweep(files.state());
         Snapshot first = store.latest();
         Compared compared = compare(first, store.objects());
         List<String> notes = new ArrayList<>();

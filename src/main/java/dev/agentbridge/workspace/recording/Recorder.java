@@ -6,6 +6,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
@@ -110,6 +111,7 @@ public final class Recorder {
         if (!folder.lacksLastSnapshot() || folder.isRunning()) {
             return record;
         }
+        Placeholders.sweep(environment.stateDirectory());
         OpenRecording open = reopen(folder, record.withNoUndo(TAKEN_LATE));
         open.store(folder, Footprint.UNKNOWN, true);
         open.tidy(folder);
@@ -183,6 +185,7 @@ public final class Recorder {
     }
 
     private OpenRecording begin(String jobId, Workspace workspace, Path directory, Purpose purpose) throws IOException {
+        Placeholders.sweep(environment.stateDirectory());
         SnapshotStore store = SnapshotStore.of(workspace.root(), environment.stateDirectory());
         WriteFolder folder = store.folderOf(jobId);
         Optional<OpenRecording> recording = store.locked(locked -> {
