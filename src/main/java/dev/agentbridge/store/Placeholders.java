@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -80,16 +79,20 @@ public final class Placeholders implements AutoCloseable {
 
     /** Clears up after the runs whose process has died. Call it before reading the files that such a run may have left. */
     public static synchronized void sweep(Path state) {
-        try {
-            for (Path list : PrivateFiles.list(folder(state))) {
-                if (list.toString().endsWith(LIST) && isAbandoned(list)) {
-                    RecordFiles.readOrSkip(list, PlaceholdersRecord.class)
-                            .ifPresent(record -> new Placeholders(record, list).close());
-                }
+        for (Path list : lists(state)) {
+            if (isAbandoned(list)) {
+                RecordFiles.readOrSkip(list, PlaceholdersRecord.class)
+                        .ifPresent(record -> new Placeholders(record, list).close());
             }
-        } catch (IOException e) {
-            LOG.debug("Could not look for abandoned placeholders", e);
         }
+    }
+
+    /** Returns the paths at which the runs that are under way, in any process, may have a placeholder just now. */
+    public static List<Path> expected(Path state) {
+        return lists(state).stream()
+                .flatMap(list -> RecordFiles.readOrSkip(list, PlaceholdersRecord.class).stream())
+                .flatMap(record -> record.absent().stream())
+                .toList();
     }
 
     /** Removes those of these paths that are placeholders. All of them must have been missing before the sandbox ran. */
@@ -139,10 +142,21 @@ public final class Placeholders implements AutoCloseable {
                 && !Files.getPosixFilePermissions(path).contains(PosixFilePermission.OWNER_WRITE);
     }
 
-    private static boolean isAbandoned(Path list) throws IOException {
+    private static List<Path> lists(Path state) {
+        try {
+            return PrivateFiles.list(folder(state)).stream()
+                    .filter(file -> file.toString().endsWith(LIST))
+                    .toList();
+        } catch (IOException e) {
+            LOG.debug("Could not list the placeholders", e);
+            return List.of();
+        }
+    }
+
+    private static boolean isAbandoned(Path list) {
         try {
             return FileMutex.isFree(lockOf(list));
-        } catch (NoSuchFileException justEnded) {
+        } catch (IOException justEndedOrUnlockable) {
             return false;
         }
     }

@@ -7,6 +7,7 @@ import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.LockedStore;
+import dev.agentbridge.workspace.history.PlaceholderFilter;
 import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.Workspace;
@@ -79,9 +80,9 @@ final class CopyRecorder {
     private Compared compare(Snapshot first, ObjectStore objects) throws IOException {
         Ignored ignored = ignored();
         SnapshotLimits limits = limits(Long.MAX_VALUE);
-        Snapshot second = new TreeScan(
-                        files.tree(root), new RecordingScope(first, ignored, Set.of(), limits), first, limits)
-                .into(objects);
+        TreeScan scan =
+                new TreeScan(files.tree(root), new RecordingScope(first, ignored, Set.of(), limits), first, limits);
+        Snapshot second = PlaceholderFilter.appliedTo(scan.into(objects), files.tree(root), files.state());
         if (second.entries().isEmpty()) {
             throw new IOException("the copy " + files.tree(root) + " is gone");
         }

@@ -13,6 +13,7 @@ import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
+import dev.agentbridge.workspace.history.PlaceholderFilter;
 import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
@@ -142,7 +143,9 @@ public final class Recorder {
             throws IOException {
         Instant began = Instant.now();
         TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
-        return new Scanned(scan.into(store.objects()), scan.movedInFiles(), began);
+        Snapshot snapshot =
+                PlaceholderFilter.appliedTo(scan.into(store.objects()), workspace.root(), environment.stateDirectory());
+        return new Scanned(snapshot, scan.movedInFiles(), began);
     }
 
     /** Lists the paths that may differ from the first snapshot, without reading or storing any file. */
