@@ -160,8 +160,12 @@ final class SandboxSettings {
             }
         });
         ObjectNode network = sandbox.withObject("/network", JsonNode.OverwriteMode.ALL, true);
-        boolean listsDomains =
-                network.has("allowedDomains") || items(DOMAINS).findAny().isPresent();
+        boolean listsDomains = managed.stream()
+                        .anyMatch(company -> company.json()
+                                .at("/sandbox/network/allowManagedDomainsOnly")
+                                .booleanValue())
+                || network.has("allowedDomains")
+                || items(DOMAINS).findAny().isPresent();
         if (!listsDomains) {
             network.putArray("allowedDomains").add("*");
         }

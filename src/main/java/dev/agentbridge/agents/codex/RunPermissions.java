@@ -245,7 +245,19 @@ final class RunPermissions {
                             ProfileRule.Tree.at(place), level == Confinement.Level.WRITE ? Level.WRITE : Level.READ)));
         }
         within.stateInProject().ifPresent(state -> rules.add(rule(ProfileRule.Tree.at(state), Level.READ)));
-        return rules;
+        return rules.stream().filter(rule -> !repeatsReadAccess(rule, rules)).toList();
+    }
+
+    /** Such a rule changes nothing, and yet the call would be refused if its path looked like a pattern. */
+    private static boolean repeatsReadAccess(ProfileRule rule, List<ProfileRule> rules) {
+        return rule.level() == Level.READ
+                && rule.place() instanceof ProfileRule.Tree tree
+                && tree.starts().stream()
+                        .map(Path::getParent)
+                        .allMatch(parent -> parent != null
+                                && PermissionProfile.ruleFor(parent, rules)
+                                        .filter(above -> above.level() == Level.READ)
+                                        .isPresent());
     }
 
     private boolean isInCopy(Path place) {

@@ -22,7 +22,7 @@ record SandboxRule(JobRequest request, Rules user) {
     /** Refuses an agent that has no sandbox at all. It starts no program. */
     void checkQuickly(Agent agent) {
         if (confines() && agent.writeSandbox().isEmpty()) {
-            throw refusal(agent, "It has no sandbox that holds a write here.");
+            throw refusal(agent, "agent-bridge has no sandbox for its writes on this system.");
         }
     }
 

@@ -5,8 +5,10 @@ import static dev.agentbridge.testing.StandIn.print;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.Trial;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.Jsons;
@@ -17,6 +19,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The restrictions that a run takes over from Claude's settings, as a stand-in receives them. */
 class RunSettingsTest {
@@ -140,6 +144,71 @@ class RunSettingsTest {
 
         assertThat(trial.run(brief -> brief.origin(web)).notes().toString()).contains("client/.agent-bridge.json");
         assertThat(cli.call(1).arguments()).doesNotContain("--add-dir=" + sandbox.workspace());
+    }
+
+    @Test
+    void aConfinedWriteGetsTheCachesAndTheNetworkAndNoWayOut() {
+        sandbox.write("../home/.gradle/init.gradle", "");
+        users("""
+                {"sandbox": {"enabled": false, "allowUnsandboxedCommands": true, "excludedCommands": ["sh"],
+                             "filesystem": {"disabled": true, "allowWrite": ["~/", "~/data"]}}}""");
+        sandbox.write(".claude/settings.json", """
+                {"sandbox": {"excludedCommands": ["npm"], "filesystem": {"allowWrite": ["~/bin"]}}}""");
+
+        Ending ending = trial.run(brief -> brief.access(Access.FULL).confined(true));
+
+        ObjectNode given = (ObjectNode) settings(1).get("sandbox");
+        JsonNode files = given.remove("filesystem");
+        assertThat(given).isEqualTo(Jsons.parse("""
+                {"enabled": true, "allowUnsandboxedCommands": false, "failIfUnavailable": true,
+                 "network": {"allowedDomains": ["*"], "allowLocalBinding": true}}"""));
+        assertThat(files.has("disabled")).isFalse();
+        assertThat(files.get("allowWrite").valueStream().map(JsonNode::asText))
+                .filteredOn(path -> !path.startsWith(sandbox.temp().toString()))
+                .containsExactly("~/data", sandbox.home() + "/.gradle");
+        assertThat(files.get("denyWrite").toString()).contains(".gradle/init.gradle");
+        assertThat(ending.notes())
+                .anyMatch(note -> note.contains("also let it write in ~/data"))
+                .anyMatch(note -> note.contains("~/, sandbox.excludedCommands and sandbox.filesystem.disabled"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "\"enabled\": true",
+                "\"network\": {\"allowedDomains\": []}, \"filesystem\": {\"denyRead\": [\"~/\"]}"
+            })
+    void aConfinedWriteIsNoLooserThanTheUsersOwnSandbox(String own) {
+        sandbox.write("../home/.npm/old", "");
+        users("{\"sandbox\": {" + own + "}}");
+
+        trial.run(brief -> brief.access(Access.FULL).confined(true));
+
+        assertThat(settings(1).get("sandbox").toString()).doesNotContain("\"*\"", ".npm");
+    }
+
+    @Test
+    void aConfinedWriteGetsOnlyTheGuardsOfATrustedRepository() {
+        sandbox.write(
+                sandbox.state().resolve("config.json"),
+                object("trust_repositories", List.of(sandbox.workspace().toString()))
+                        .toString());
+        sandbox.write(".claude/settings.json", """
+                {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "guard"}]}],
+                           "Stop": [{"hooks": [{"type": "command", "command": "npm test"}]}]}}""");
+
+        Ending ending = trial.run(brief -> brief.access(Access.FULL).confined(true));
+
+        assertThat(settings(1).get("hooks").fieldNames()).toIterable().containsExactly("PreToolUse");
+        assertThat(ending.notes().toString()).contains("were left out", "did not cover the hooks");
+    }
+
+    @Test
+    void aConfinedWriteIsStoppedIfTheCliSaysThatItsSandboxIsOff() {
+        sandbox.claude(print(ClaudeStream.init().put("sandbox_enabled", false), ClaudeStream.result("ok")));
+
+        assertThat(trial.run(brief -> brief.access(Access.FULL).confined(true)).error())
+                .contains("its sandbox is off");
     }
 
     private void users(String json) {

@@ -8,8 +8,11 @@ import dev.agentbridge.agents.Denial;
 import dev.agentbridge.agents.Trial;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.BriefBuilder;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
@@ -17,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -270,6 +274,60 @@ class CodexDenialsTest {
         assertThat(trial.run(brief -> brief.access(Access.EDIT)).status()).isEqualTo(status);
     }
 
+    @Test
+    void aConfinedWriteKeepsTheProfilesDenialsAndLosesItsWideGrants() throws IOException {
+        sandbox.write("../home/.npm/old", "");
+        config(SAFE + "filesystem = { ':root' = 'write', '~/data' = 'write', '~/keys' = 'deny' }");
+
+        JsonNode profile =
+                flags(brief -> brief.access(Access.FULL).confined(true)).at("/permissions/agent-bridge");
+
+        JsonNode files = profile.path("filesystem");
+        assertThat(files.path(":root").asText()).isEqualTo("read");
+        assertThat(files.path(sandbox.home() + "/data").asText()).isEqualTo("write");
+        assertThat(files.path(sandbox.home() + "/keys").asText()).isEqualTo("deny");
+        assertThat(files.toString()).doesNotContain(".npm");
+        assertThat(profile.at("/network/enabled").asBoolean()).isFalse();
+    }
+
+    @Test
+    void aConfinedWriteWorksInASubfolderOfACopyWhoseNameLooksLikeAPattern() throws IOException {
+        Path copy = sandbox.root().resolve("[old] shop");
+        Relocation places = new Relocation(sandbox.workspace(), List.of(), copy, sandbox.home());
+        Brief brief = Brief.builder(
+                        "codex", "", Files.createDirectory(sandbox.workspace().resolve("sub")))
+                .access(Access.FULL)
+                .confined(true)
+                .relocation(places)
+                .build();
+
+        JsonNode profile = new RunPermissions(CodexSettings.of(sandbox.environment(), brief.origin()), brief)
+                .asProfile(copy.resolve("sub"), List.of(), List.of());
+
+        assertThat(profile.at("/filesystem/:workspace_roots/.").asText()).isEqualTo("write");
+    }
+
+    @Test
+    void aConfinedWriteGetsOnlyTheGuardsOfATrustedRepository() throws IOException {
+        sandbox.write(
+                sandbox.state().resolve("config.json"), "{\"trust_repositories\": [\"" + sandbox.workspace() + "\"]}");
+        Path hooks = sandbox.write(".codex/hooks.json", """
+                {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "guard"}]}],
+                           "Stop": [{"hooks": [{"type": "command", "command": "npm test"}]}]}}""");
+        config(trust("trusted") + """
+                [hooks.state]
+                '%1$s:pre_tool_use:0:0'.trusted_hash = 'a'
+                '%1$s:stop:0:0'.trusted_hash = 'b'
+                """.formatted(hooks));
+
+        assertThat(flags(Access.FULL).path("hooks").toString()).contains("guard", "npm test");
+        assertThat(flags(brief -> brief.access(Access.FULL).confined(true))
+                        .path("hooks")
+                        .toString())
+                .contains("guard")
+                .doesNotContain("npm test");
+    }
+
     private void assertRefused(Access access, String cause) {
         StandIn cli = sandbox.standIn("codex", "exit 1");
         int callsBefore = cli.calls().size();
@@ -283,8 +341,12 @@ class CodexDenialsTest {
 
     /** The settings on the command line of a run, as one table. */
     private JsonNode flags(Access access) throws IOException {
+        return flags(brief -> brief.access(access));
+    }
+
+    private JsonNode flags(UnaryOperator<BriefBuilder> brief) throws IOException {
         StandIn cli = sandbox.standIn("codex", "exit 1");
-        Ending ending = trial.run(brief -> brief.access(access));
+        Ending ending = trial.run(brief);
         assertThat(ending.status()).as(ending.error()).isEqualTo(Status.FAILED);
         return Toml.parse(cli.call(cli.calls().size()).arguments().stream()
                 .filter(argument -> argument.matches("\\w[\\w.-]*=.*"))
