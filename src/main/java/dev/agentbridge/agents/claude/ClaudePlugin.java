@@ -54,6 +54,7 @@ final class ClaudePlugin {
             "plugin/hooks/jar.js",
             "plugin/hooks/jobs.js",
             "plugin/hooks/question.js",
+            "plugin/hooks/queue.js",
             "plugin/hooks/session.js",
             "plugin/hooks/status-line.js",
             "plugin/hooks/step.js",

@@ -6,12 +6,14 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
+import dev.agentbridge.workspace.history.PlaceholderFilter;
 import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
@@ -110,6 +112,7 @@ public final class Recorder {
         if (!folder.lacksLastSnapshot() || folder.isRunning()) {
             return record;
         }
+        Placeholders.sweep(environment.stateDirectory());
         OpenRecording open = reopen(folder, record.withNoUndo(TAKEN_LATE));
         open.store(folder, Footprint.UNKNOWN, true);
         open.tidy(folder);
@@ -140,7 +143,9 @@ public final class Recorder {
             throws IOException {
         Instant began = Instant.now();
         TreeScan scan = new TreeScan(workspace.root(), scope, known, limits);
-        return new Scanned(scan.into(store.objects()), scan.movedInFiles(), began);
+        Snapshot snapshot =
+                PlaceholderFilter.appliedTo(scan.into(store.objects()), workspace.root(), environment.stateDirectory());
+        return new Scanned(snapshot, scan.movedInFiles(), began);
     }
 
     /** Lists the paths that may differ from the first snapshot, without reading or storing any file. */
@@ -183,6 +188,7 @@ public final class Recorder {
     }
 
     private OpenRecording begin(String jobId, Workspace workspace, Path directory, Purpose purpose) throws IOException {
+        Placeholders.sweep(environment.stateDirectory());
         SnapshotStore store = SnapshotStore.of(workspace.root(), environment.stateDirectory());
         WriteFolder folder = store.folderOf(jobId);
         Optional<OpenRecording> recording = store.locked(locked -> {
