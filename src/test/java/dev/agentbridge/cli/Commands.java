@@ -6,6 +6,7 @@ import dev.agentbridge.Wiring;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.Sandbox.Finished;
+import dev.agentbridge.text.Screen;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -39,7 +40,7 @@ public final class Commands {
         Terminal terminal = new Terminal(
                 new ByteArrayInputStream(stdin.getBytes(UTF_8)),
                 new PrintStream(out, true, UTF_8),
-                new PrintStream(err, true, UTF_8),
+                new Screen(new PrintStream(err, true, UTF_8)),
                 interactive);
         try (Wiring wiring = new Wiring(Wiring.VENDORS)) {
             int exitCode = Cli.run(arguments, wiring.invocation(sandbox.environment(), terminal));

@@ -74,7 +74,7 @@ class HandOffIT {
                 "{\"type\":\"user\",\"mess");
         StandIn cursor = sandbox.cursor(CursorStream.answers("Done."));
 
-        Sandbox.Finished printed = sandbox.runJar("handoff", "--print", "Finish it.");
+        Sandbox.Finished printed = sandbox.runHere("handoff", "--print", "Finish it.");
 
         assertThat(printed.stdout())
                 .containsSubsequence(
@@ -113,7 +113,7 @@ class HandOffIT {
     @Test
     void itTakesTheLatestConversationThatAPersonHadHere() throws IOException {
         sandbox.claude(ClaudeStream.answers("Fine."));
-        sandbox.runJar("ask", "claude", "Ours.");
+        sandbox.runHere("ask", "claude", "Ours.");
         write(sandbox, "older", 9, user("Older."));
         write(sandbox, "wanted", 8, user("Wanted."));
         write(sandbox, "scripted", 4, user("Scripted.").put("entrypoint", "sdk-cli"));
@@ -127,9 +127,9 @@ class HandOffIT {
         assertThat(sandbox.run(sandbox.jar("handoff", "--print").directory(below.toFile()), "")
                         .stdout())
                 .contains("Wanted.");
-        assertThat(sandbox.runJar("handoff", "--print", "--session", "older").stdout())
+        assertThat(sandbox.runHere("handoff", "--print", "--session", "older").stdout())
                 .contains("Older.");
-        assertThat(sandbox.runJar("handoff", "--print", "--session", "../x").stderr())
+        assertThat(sandbox.runHere("handoff", "--print", "--session", "../x").stderr())
                 .contains("There is no conversation \"../x\"");
     }
 
@@ -144,7 +144,7 @@ class HandOffIT {
         write(sandbox, "older", 1, user("Older."));
         Path file = write(sandbox, "newer", 0, rows);
 
-        Sandbox.Finished handoff = sandbox.runJar("handoff", "--print");
+        Sandbox.Finished handoff = sandbox.runHere("handoff", "--print");
 
         assertThat(handoff.exitCode()).isOne();
         assertThat(handoff.stdout()).isEmpty();
@@ -155,7 +155,7 @@ class HandOffIT {
     void planModeAndTheRulesOfEveryPlaceThatItEditedHold() throws IOException {
         StandIn cursor = sandbox.cursor(CursorStream.answers("Done."));
         write(sandbox, "talk", 0, user("Plan it.").put("permissionMode", "plan"));
-        assertThat(sandbox.runJar("handoff", "--write").stderr()).contains("in plan mode");
+        assertThat(sandbox.runHere("handoff", "--write").stderr()).contains("in plan mode");
 
         sandbox.write("private/.agent-bridge.json", "{\"allowed_agents\": [\"claude\"]}");
         write(
@@ -165,8 +165,8 @@ class HandOffIT {
                 user("Edit it."),
                 call("1", "Write", "file_path", sandbox.write("private/a", "").toString()),
                 result("1", false, ""));
-        assertThat(sandbox.runJar("handoff").stderr()).contains("cursor may not be used here");
-        assertThat(sandbox.runJar("handoff", "--to", "cursor").stderr()).contains("cursor may not be used here");
+        assertThat(sandbox.runHere("handoff").stderr()).contains("cursor may not be used here");
+        assertThat(sandbox.runHere("handoff", "--to", "cursor").stderr()).contains("cursor may not be used here");
 
         assertThat(cursor.calls()).isEmpty();
     }
@@ -180,9 +180,9 @@ class HandOffIT {
                 "{\"fallback\": [\"claude:opus\", \"cursor:a\", \"cursor:b\"]}");
         write(sandbox, "talk", 0, user("Go."));
 
-        assertThat(sandbox.runJar("handoff").stderr())
+        assertThat(sandbox.runHere("handoff").stderr())
                 .contains("handed over: cursor (a)", "cursor (b) has hit its usage limit");
-        assertThat(sandbox.runJar("handoff").stderr())
+        assertThat(sandbox.runHere("handoff").stderr())
                 .contains("No agent can take this now. cursor:a is at its usage limit", "--to");
         assertThat(cursor.calls()).hasSize(2);
         assertThat(claude.calls()).isEmpty();
@@ -202,9 +202,9 @@ class HandOffIT {
     {"type":"turn_ended","status":"error"}
     """.replace(",\n", ","));
 
-        assertThat(sandbox.runJar("handoff", "--print", "--from", "claude").stdout())
+        assertThat(sandbox.runHere("handoff", "--print", "--from", "claude").stdout())
                 .contains("Older.");
-        Sandbox.Finished handoff = sandbox.runJar("handoff");
+        Sandbox.Finished handoff = sandbox.runHere("handoff");
 
         assertThat(handoff.stderr()).startsWith("Taking the conversation c1 with Cursor");
         assertThat(handoff.stdout()).isEqualTo("Taken over.\n");
@@ -238,7 +238,7 @@ class HandOffIT {
     void whatTheUserRejectedOrAnsweredIsPassedOnAsSuch() throws IOException {
         String rejected = "The user doesn't want to proceed with this tool use.";
         write(sandbox, "talk", 0, user("Log:\n" + "line\n".repeat(90_000) + "Fix the parser."));
-        assertThat(sandbox.runJar("handoff", "--print").stdout())
+        assertThat(sandbox.runHere("handoff", "--print").stdout())
                 .containsSubsequence("Log:", "The middle is cut", "Fix the parser.");
 
         write(
@@ -256,7 +256,7 @@ class HandOffIT {
                 call("4", "ExitPlanMode", "plan", "Drop it."),
                 result("4", true, rejected + " To tell you how to proceed, the user said:\nKeep it."));
 
-        assertThat(sandbox.runJar("handoff", "--print").stdout())
+        assertThat(sandbox.runHere("handoff", "--print").stdout())
                 .containsSubsequence(
                         "> Which table?",
                         "wrote\n\nUsers",
@@ -274,10 +274,10 @@ class HandOffIT {
         sandbox.write("y.c", "ordinary code\n");
         write(sandbox, "talk", 0, user("Go."));
 
-        assertThat(sandbox.runJar("handoff", "--print").stdout())
+        assertThat(sandbox.runHere("handoff", "--print").stdout())
                 .contains("+ordinary code", "prívate (allowed_agents in")
                 .doesNotContain("secret code", "x.c");
-        assertThat(sandbox.runJar("handoff", "--print", "--to", "claude").stdout())
+        assertThat(sandbox.runHere("handoff", "--print", "--to", "claude").stdout())
                 .contains("secret code");
     }
 }

@@ -36,7 +36,7 @@ class StatusIT {
                 .contains("No job is running")
                 .doesNotContain("Cursor", "Codex");
         Instant end =
-                Instant.parse(Jsons.parse(sandbox.runJar("status", "--json").stdout())
+                Instant.parse(Jsons.parse(sandbox.runHere("status", "--json").stdout())
                         .at("/plans/claude/caps/0/runs_out_at")
                         .asText());
         assertThat(Duration.between(end, reset).toMinutes())
@@ -50,24 +50,24 @@ class StatusIT {
         sandbox.claude("");
         sandbox.cursor("");
 
-        assertThat(sandbox.runJar("status").stdout())
+        assertThat(sandbox.runHere("status").stdout())
                 .contains("Its current usage is unknown", "only when it refuses a call")
                 .doesNotContain("93");
-        assertThat(sandbox.runJar("stats").stdout()).containsPattern("93% used as of .*, and reset since");
+        assertThat(sandbox.runHere("stats").stdout()).containsPattern("93% used as of .*, and reset since");
     }
 
     @Test
     void showsLimitsAndRunningJobs() {
         StandIn cursor = sandbox.cursor("if [ $N = 1 ]; then\n" + CursorStream.hitsLimit() + "fi\n"
                 + StandIn.waitFor(sandbox.root().resolve("gate")));
-        sandbox.runJar("ask", "cursor", "--model", "big", "Hit the limit.");
+        sandbox.runHere("ask", "cursor", "--model", "big", "Hit the limit.");
         sandbox.start(sandbox.jar("ask", "cursor", "Take long."));
         cursor.call(2);
 
-        assertThat(sandbox.runJar("status").stdout())
+        assertThat(sandbox.runHere("status").stdout())
                 .contains("At its limit for big")
                 .containsPattern("Running\n  \\S+  cursor  plan  .*workspace[^\n]*\n$");
-        assertThat(Jsons.parse(sandbox.runJar("status", "--json").stdout())
+        assertThat(Jsons.parse(sandbox.runHere("status", "--json").stdout())
                         .at("/running/0/task")
                         .asText())
                 .isEqualTo("Take long.");

@@ -93,13 +93,13 @@ class IndirectDisclosureIT {
                 ClaudeStream.event("assistant", "message", Jsons.object("content", List.of(search))),
                 ClaudeStream.message("Their algorithm."),
                 ClaudeStream.result("Their algorithm.")));
-        sandbox.runJar("ask", "claude", "Look.");
-        sandbox.runJar("ask", "cursor", "--continue-from", "last", "Go on.");
+        sandbox.runHere("ask", "claude", "Look.");
+        sandbox.runHere("ask", "cursor", "--continue-from", "last", "Go on.");
         sandbox.claude(ClaudeStream.answers("Their algorithm."));
-        assertThat(sandbox.runJar("ask", "claude", "--session", ClaudeStream.SESSION, "Say it again.")
+        assertThat(sandbox.runHere("ask", "claude", "--session", ClaudeStream.SESSION, "Say it again.")
                         .exitCode())
                 .isZero();
-        sandbox.runJar("ask", "cursor", "--continue-from", "last", "Go on.");
+        sandbox.runHere("ask", "cursor", "--continue-from", "last", "Go on.");
 
         assertThat(cursor.calls())
                 .hasSize(2)
@@ -123,7 +123,9 @@ class IndirectDisclosureIT {
         for (List<ObjectNode> way : ways) {
             converse(way.toArray(ObjectNode[]::new));
 
-            assertThat(sandbox.runJar("handoff").stderr()).as("%s", way.get(0)).contains("cursor may not be used here");
+            assertThat(sandbox.runHere("handoff").stderr())
+                    .as("%s", way.get(0))
+                    .contains("cursor may not be used here");
         }
         assertThat(cursor.calls()).isEmpty();
     }
@@ -144,7 +146,7 @@ class IndirectDisclosureIT {
                 call("3", "Agent", "prompt", "Stay out of ~/client."),
                 reply(words));
 
-        assertThat(sandbox.runJar("handoff").stderr()).doesNotContain("may not", "Withheld");
+        assertThat(sandbox.runHere("handoff").stderr()).doesNotContain("may not", "Withheld");
         assertThat(cursor.call(1).stdin()).contains(words);
     }
 
@@ -167,7 +169,7 @@ class IndirectDisclosureIT {
                         "DB_PASSWORD=the-newest"),
                 reply("It was swordfish, marlinfish and sailfish."));
 
-        sandbox.runJar("handoff");
+        sandbox.runHere("handoff");
 
         assertThat(cursor.call(1).stdin()).contains("It was [REDACTED], [REDACTED] and [REDACTED].");
     }
@@ -187,7 +189,7 @@ class IndirectDisclosureIT {
                 result("5", false, "DB_PASSWORD=lungfish"),
                 reply("It was swordfish, marlinfish, sailfish and catfish. Or lungfish."));
 
-        sandbox.runJar("handoff");
+        sandbox.runHere("handoff");
 
         assertThat(cursor.call(1).stdin())
                 .contains("It was [REDACTED], [REDACTED], [REDACTED] and [REDACTED].", "Or [REDACTED].");
@@ -207,7 +209,7 @@ class IndirectDisclosureIT {
                 result("3", false, "token: missing"),
                 reply(words));
 
-        assertThat(sandbox.runJar("handoff").stderr()).doesNotContain("Withheld");
+        assertThat(sandbox.runHere("handoff").stderr()).doesNotContain("Withheld");
         assertThat(cursor.call(1).stdin()).contains(words);
     }
 

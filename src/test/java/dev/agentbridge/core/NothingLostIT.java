@@ -44,7 +44,7 @@ class NothingLostIT {
 
         assertThat(result.answer()).isEqualTo("See above.");
         assertThat(result.receipt()).contains("view steps");
-        assertThat(sandbox.runJar("jobs", result.jobId(), "--steps").stdout())
+        assertThat(sandbox.runHere("jobs", result.jobId(), "--steps").stdout())
                 .isEqualTo("said: " + "A finding. ".repeat(40) + "[REDACTED]\n  The end.\nRead a.txt\n");
         assertThat(ask().receipt()).doesNotContain("view steps");
     }
@@ -63,7 +63,7 @@ class NothingLostIT {
 
         assertThat(result.status()).isEqualTo(status);
         String shown = status.equals("usage_limit")
-                ? result.answer() + sandbox.runJar("jobs", "last", "--full").stderr()
+                ? result.answer() + sandbox.runHere("jobs", "last", "--full").stderr()
                 : result.text();
         assertThat(shown).containsOnlyOnce(message);
     }

@@ -49,7 +49,7 @@ class RoundsIT {
                         + row.path("input_tokens")
                         + row.path("followed_by").asText())
                 .containsExactly("verify_failed100retry", "verify_failed100retry", "ok100");
-        assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout())
+        assertThat(Jsons.parse(sandbox.runHere("stats", "--json").stdout())
                         .at("/by_agent/cursor/writes")
                         .toString())
                 .isEqualTo("{\"kept\":1,\"undone\":0,\"not_landed\":0,\"failed_check\":0,\"total\":1}");
@@ -79,14 +79,14 @@ class RoundsIT {
     @Test
     void followingTheReceiptsAdviceKeepsTheCheck() {
         sandbox.cursor("echo round $N >> a\n" + answers("Done."));
-        Sandbox.Finished first = sandbox.runJar("ask", "cursor", "--write", "--verify", CHECK, "Grow it");
+        Sandbox.Finished first = sandbox.runHere("ask", "cursor", "--write", "--verify", CHECK, "Grow it");
         String id = sandbox.logRows().get(0).path("job_id").asText();
 
         assertThat(first.stderr()).contains("agent-bridge ask cursor --write --continue-from " + id);
-        Sandbox.Finished next = sandbox.runJar("ask", "cursor", "--write", "--continue-from", "last", "Carry on.");
+        Sandbox.Finished next = sandbox.runHere("ask", "cursor", "--write", "--continue-from", "last", "Carry on.");
         assertThat(next.exitCode()).isOne();
         assertThat(next.stderr()).contains("status: verify_failed", "continued from: " + id, "has 2 lines");
-        assertThat(sandbox.runJar("ask", "cursor", "--continue-from", id, "Carry on.")
+        assertThat(sandbox.runHere("ask", "cursor", "--continue-from", id, "Carry on.")
                         .stderr())
                 .contains("nothing was changed");
     }
@@ -133,25 +133,27 @@ class RoundsIT {
 
         Waits.until(
                 "it reads queued",
-                () -> sandbox.runJar("jobs", second).stderr().contains("queued: waiting for job " + first));
-        assertThat(sandbox.runJar("jobs").stdout())
+                () -> sandbox.runHere("jobs", second).stderr().contains("queued: waiting for job " + first));
+        assertThat(sandbox.runHere("jobs").stdout())
                 .containsPattern(second + ".* queued .*Second")
                 .containsPattern(first + ".* running .*First");
-        assertThat(Jsons.parse(sandbox.runJar("jobs", "--json").stdout())
+        assertThat(Jsons.parse(sandbox.runHere("jobs", "--json").stdout())
                         .at("/1/durationMs")
                         .asLong())
                 .as("a silent job's time goes on")
-                .isNotEqualTo(Jsons.parse(sandbox.runJar("jobs", "--json").stdout())
+                .isNotEqualTo(Jsons.parse(sandbox.runHere("jobs", "--json").stdout())
                         .at("/1/durationMs")
                         .asLong());
-        assertThat(sandbox.runJar("jobs", first).stderr()).contains("silent for", "--follow");
+        assertThat(sandbox.runHere("jobs", first).stderr()).contains("silent for", "--follow");
         assertThat(client.call("job_control", "job_id", second, "action", "steer", "message", "x".repeat(200_000))
                         .answer())
                 .contains("100 KB");
         assertThat(client.call("job_control", "job_id", second, "action", "steer", "message", "And tests")
                         .isError())
                 .isFalse();
-        assertThat(sandbox.runJar("jobs", second).stderr()).as("stored at once").contains("And tests");
+        assertThat(sandbox.runHere("jobs", second).stderr())
+                .as("stored at once")
+                .contains("And tests");
         assertThat(sandbox.runJar("cancel", first).stdout()).contains("is cancelled");
         sandbox.write(gate, "");
 
@@ -176,10 +178,10 @@ class RoundsIT {
 
         assertThat(client.result(call).status()).isEqualTo("ok");
         assertThat(cursor.call(3).stdin()).contains("has 1 lines");
-        assertThat(sandbox.runJar("jobs", "last", "--steps").stdout())
+        assertThat(sandbox.runHere("jobs", "last", "--steps").stdout())
                 .contains("steered")
                 .doesNotContain("SECRET");
-        assertThat(sandbox.runJar("stats").stdout()).contains("1 steered").doesNotContain("cancelled");
+        assertThat(sandbox.runHere("stats").stdout()).contains("1 steered").doesNotContain("cancelled");
     }
 
     @Test
@@ -192,8 +194,8 @@ class RoundsIT {
         client.peer().process().destroyForcibly().onExit().join();
         Files.writeString(sandbox.state().resolve("log.jsonl"), "");
 
-        sandbox.runJar("jobs");
-        sandbox.runJar("jobs");
+        sandbox.runHere("jobs");
+        sandbox.runHere("jobs");
 
         assertThat(sandbox.logRows())
                 .extracting(row ->
@@ -208,8 +210,8 @@ class RoundsIT {
 
         assertThat(McpClient.start(sandbox).call("ask_cursor", "task", "a").answer())
                 .contains("timed out after 1.0 s");
-        assertThat(sandbox.runJar("ask", "cursor", "a").stderr()).contains("timed out after 1.0 s");
+        assertThat(sandbox.runHere("ask", "cursor", "a").stderr()).contains("timed out after 1.0 s");
         sandbox.write(sandbox.state().resolve("config.json"), "{\"timeout_seconds\": 99999999999}");
-        assertThat(sandbox.runJar("ask", "cursor", "a").stderr()).contains("from 1 to 3600");
+        assertThat(sandbox.runHere("ask", "cursor", "a").stderr()).contains("from 1 to 3600");
     }
 }

@@ -75,19 +75,19 @@ class WithholdingIT {
         sandbox.write("ignored.cfg", "kept-from-cursor\n");
         Path settings = denyToClaude("**/prod.cfg");
 
-        assertThat(sandbox.runJar("review").stderr()).contains("conf/prod.cfg (denied in " + settings + ")");
+        assertThat(sandbox.runHere("review").stderr()).contains("conf/prod.cfg (denied in " + settings + ")");
         assertThat(claude.call(1).stdin()).contains("kept-from-cursor").doesNotContain("kept-from-claude");
         assertThat(cursor.call(1).stdin()).contains("kept-from-claude").doesNotContain("kept-from-cursor");
 
         McpClient.start(sandbox, sandbox.jar(), "claude-code")
                 .call("second_opinion", "question", "q", "diff", "uncommitted", "reviewers", List.of("cursor"));
-        sandbox.set("CLAUDECODE", 1).runJar("review", "--reviewer", "cursor");
+        sandbox.set("CLAUDECODE", 1).runHere("review", "--reviewer", "cursor");
         assertThat(List.of(cursor.call(2), cursor.call(3)))
                 .allSatisfy(
                         call -> assertThat(call.stdin()).contains("prod.cfg").doesNotContain("kept-from"));
 
         sandbox.write(settings, "{\"permissions\": {\"deny\": [");
-        Sandbox.Finished unreadable = sandbox.runJar("review", "--reviewer", "cursor");
+        Sandbox.Finished unreadable = sandbox.runHere("review", "--reviewer", "cursor");
         assertThat(unreadable.exitCode()).isOne();
         assertThat(unreadable.stdout() + unreadable.stderr()).contains("refused", settings.toString());
         assertThat(cursor.calls()).hasSize(3);
@@ -164,7 +164,7 @@ class WithholdingIT {
                     0,
                     Stream.concat(Stream.of(user("Go.")), way.stream()).toArray());
 
-            assertThat(sandbox.runJar("handoff").stderr())
+            assertThat(sandbox.runHere("handoff").stderr())
                     .as("%s", way)
                     .contains("cursor may not be used here", rules.toString());
         }
@@ -172,9 +172,9 @@ class WithholdingIT {
 
         ClaudeFile.write(
                 sandbox, "talk", 0, user("Go."), call("1", "Read", "file_path", file), reply("Their algorithm."));
-        sandbox.runJar("handoff", "--to", "claude");
+        sandbox.runHere("handoff", "--to", "claude");
         assertThat(claude.call(1).stdin()).contains("Their algorithm.");
-        assertThat(sandbox.runJar("ask", "cursor", "--continue-from", "last", "Go on.")
+        assertThat(sandbox.runHere("ask", "cursor", "--continue-from", "last", "Go on.")
                         .stderr())
                 .contains("Withheld from cursor", rules.toString());
         assertThat(cursor.call(1).stdin()).contains("Go on.").doesNotContain("Their algorithm.");
@@ -208,17 +208,17 @@ class WithholdingIT {
     void aHeldResultDoesNotLandInAReadOnlyRepository() throws IOException {
         sandbox.cursor("mkdir lib; echo new > lib/a.txt\n" + CursorStream.answers("done"));
         sandbox.commitAll();
-        sandbox.runJar("ask", "cursor", "--write", "--hold", "t");
+        sandbox.runHere("ask", "cursor", "--write", "--hold", "t");
 
         for (String folder : List.of("", "lib/")) {
             Path rules = sandbox.write(folder + ".agent-bridge.json", "{\"read_only\": true}");
-            Sandbox.Finished apply = sandbox.runJar("apply", "last");
+            Sandbox.Finished apply = sandbox.runHere("apply", "last");
 
             assertThat(apply.stdout() + apply.stderr()).contains(rules + " sets read_only");
             assertThat(sandbox.workspace().resolve("lib/a.txt")).doesNotExist();
             Files.delete(rules);
         }
-        assertThat(sandbox.runJar("apply", "last").exitCode()).isZero();
+        assertThat(sandbox.runHere("apply", "last").exitCode()).isZero();
     }
 
     @Test
@@ -227,8 +227,8 @@ class WithholdingIT {
         sandbox.write("prod.cfg", "kept-from-claude\n");
         sandbox.commitAll();
         denyToClaude("prod.cfg");
-        sandbox.runJar("ask", "cursor", "--write", "--verify", "cat prod.cfg", "t");
-        assertThat(sandbox.runJar("jobs", "last", "--full").stderr()).contains("kept-from-claude");
+        sandbox.runHere("ask", "cursor", "--write", "--verify", "cat prod.cfg", "t");
+        assertThat(sandbox.runHere("jobs", "last", "--full").stderr()).contains("kept-from-claude");
         McpClient host = McpClient.start(sandbox, sandbox.jar(), "claude-code");
 
         for (String view : List.of("answer", "receipt")) {

@@ -117,7 +117,7 @@ class UsersMachineIT {
         assertThat(install()).contains("1. Let Claude Code", "2. In each repository", "3. Restart");
         for (String name : List.of(".", "../edited", "../emptied", "../gone")) {
             Files.createDirectories(sandbox.workspace().resolve(name));
-            assertThat(sandbox.runJar("init", name).exitCode()).isZero();
+            assertThat(sandbox.runHere("init", name).exitCode()).isZero();
         }
         Path edited = sandbox.write("../edited/" + RULE, "my own words");
         PrivateFiles.deleteTree(sandbox.root().resolve("emptied/.cursor"));
@@ -159,7 +159,7 @@ class UsersMachineIT {
             root = Files.createDirectory(root.resolve("[web] *"));
         }
 
-        assertThat(sandbox.runJar("init", root.toString()).exitCode()).isZero();
+        assertThat(sandbox.runHere("init", root.toString()).exitCode()).isZero();
 
         sandbox.git("init", "-q");
         sandbox.git("-C", root.toString(), "add", "-A");
@@ -179,8 +179,8 @@ class UsersMachineIT {
         sandbox.claude("");
         Files.createDirectory(sandbox.root().resolve(".git"));
 
-        assertThat(sandbox.runJar("doctor").stdout()).contains("launcher").doesNotContain("has no rule");
-        sandbox.runJar("init");
+        assertThat(sandbox.runHere("doctor").stdout()).contains("launcher").doesNotContain("has no rule");
+        sandbox.runHere("init");
 
         assertThat(sandbox.workspace().resolve(RULE)).exists();
         assertThat(sandbox.root().resolve(".cursor")).doesNotExist();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.cli.Commands;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.ProcessRunner;
@@ -33,12 +34,13 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
     public static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
 
     /**
-     * Most runs last a second, and would spend a quarter of it compiling code that they hardly use again. The last two
+     * Most runs last a second, and would spend a quarter of it compiling code that they hardly use again. The last three
      * flags are among those that the launcher gives to a short command.
      */
     private static final List<String> SHORT_RUN = List.of(
             "-XX:-Inline",
             "-XX:CompileThresholdScaling=3",
+            "-Djava.locale.providers=SPI",
             "-XX:-BytecodeVerificationRemote",
             "-Dpicocli.converters.excludes=java.sql.*,java.time.*");
 
@@ -278,6 +280,14 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
 
     public Finished runJar(String... arguments) {
         return run(jar(arguments), "");
+    }
+
+    /**
+     * Runs a command in this JVM, at a fraction of the cost of starting one. It suits a test of what the command does.
+     * Use {@link #runJar} where the process matters, or where all of stderr does, since logged warnings don't show here.
+     */
+    public Finished runHere(String... arguments) {
+        return Commands.run(this, arguments);
     }
 
     public Finished run(ProcessBuilder builder, String stdin) {

@@ -37,12 +37,12 @@ class HeldResultIT {
     void twoJobsThatAddALineAtOnePlaceAreLandedWithTwoCommandsAndAnEdit() {
         McpClient.Result first = writer.write("echo 'export b' >> index.js", "hold", true);
         McpClient.Result second = writer.write("echo 'export c' >> index.js", "hold", true);
-        assertThat(sandbox.runJar("status").stdout()).contains(first.jobId(), second.jobId(), "expires");
+        assertThat(sandbox.runHere("status").stdout()).contains(first.jobId(), second.jobId(), "expires");
 
-        assertThat(sandbox.runJar("apply", first.jobId()).exitCode()).isZero();
+        assertThat(sandbox.runHere("apply", first.jobId()).exitCode()).isZero();
         // This try is not needed. It shows what a person is told who doesn't know of the conflict yet.
-        Sandbox.Finished conflict = sandbox.runJar("apply", second.jobId());
-        Sandbox.Finished marked = sandbox.runJar("apply", second.jobId(), "--markers");
+        Sandbox.Finished conflict = sandbox.runHere("apply", second.jobId());
+        Sandbox.Finished marked = sandbox.runHere("apply", second.jobId(), "--markers");
 
         assertThat(conflict.exitCode()).isOne();
         assertThat(conflict.stderr())
@@ -64,12 +64,12 @@ class HeldResultIT {
     void whatIsEditedInTheOpenFolderLandsOnABranchAndBadOptionsLeaveItHeld() {
         String id = writer.write("echo 'export b' >> index.js", "hold", true).jobId();
 
-        Sandbox.Finished open = sandbox.runJar("open", "last");
+        Sandbox.Finished open = sandbox.runHere("open", "last");
         assertThat(open.exitCode()).as(open.stderr()).isZero();
         scene.sh("cd " + StandIn.quote(open.stdout().strip()) + "; grep 'export b' index.js; echo mine > notes");
-        assertThat(sandbox.runJar("apply", id, "--markers", "--branch", "work").exitCode())
+        assertThat(sandbox.runHere("apply", id, "--markers", "--branch", "work").exitCode())
                 .isEqualTo(2);
-        Sandbox.Finished branched = sandbox.runJar("apply", "last", "--branch", "work");
+        Sandbox.Finished branched = sandbox.runHere("apply", "last", "--branch", "work");
 
         assertThat(branched.stdout()).contains("on the new branch work");
         assertThat(scene.sh("git status --short; git show work:index.js work:notes"))
@@ -168,12 +168,12 @@ class HeldResultIT {
         Waits.untilExists(sandbox.state().resolve("pruned"));
         scene.sh("cd ~/.agent-bridge; find pruned jobs running snapshots -exec touch -d '8 days ago' {} +");
 
-        sandbox.runJar("ask", "cursor", "Anything.");
+        sandbox.runHere("ask", "cursor", "Anything.");
         scene.sh("test -n \"$(find ~/.agent-bridge/pruned -mtime -1)\"; touch ../gate");
 
         McpClient.Result job = writer.client().result(call);
         assertThat(job.receipt()).contains("status: ok", "landed from a private copy");
-        assertThat(sandbox.runJar("jobs", job.jobId()).stderr()).contains("echo 1 > new");
+        assertThat(sandbox.runHere("jobs", job.jobId()).stderr()).contains("echo 1 > new");
     }
 
     @Test
@@ -208,7 +208,7 @@ class HeldResultIT {
         writer.write("echo 1 > held", "hold", true);
         writer.control("apply", writer.write("echo 1 > kept", "hold", true));
 
-        assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout()).at("/by_agent/cursor/writes"))
+        assertThat(Jsons.parse(sandbox.runHere("stats", "--json").stdout()).at("/by_agent/cursor/writes"))
                 .isEqualTo(Jsons.object("kept", 1, "undone", 0, "not_landed", 1, "failed_check", 0, "total", 2));
     }
 

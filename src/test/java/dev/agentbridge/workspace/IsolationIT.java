@@ -54,8 +54,8 @@ class IsolationIT {
             assertThat(edits()).hasSize(3).isSubsetOf(edits).doesNotContain(edits.get(jobs.indexOf(job)));
             writer.control("redo", job);
         }
-        assertThat(sandbox.runJar("status").stdout()).contains(sandbox.workspace() + ": 3, taking about");
-        assertThat(Jsons.parse(sandbox.runJar("status", "--json").stdout())
+        assertThat(sandbox.runHere("status").stdout()).contains(sandbox.workspace() + ": 3, taking about");
+        assertThat(Jsons.parse(sandbox.runHere("status", "--json").stdout())
                         .at("/copies/0/copies")
                         .asInt())
                 .isEqualTo(3);
@@ -88,7 +88,7 @@ class IsolationIT {
         assertThat(copy).startsWith(sandbox.state()).endsWith(Path.of("workspace/src"));
         assertThat(writer.agent().call(1).stdin()).contains(copy + "/b").doesNotContain(folder.toString());
         assertThat(job.answer()).isEqualTo("See " + folder + "/b.");
-        assertThat(sandbox.runJar("jobs", job.jobId(), "--full").stderr())
+        assertThat(sandbox.runHere("jobs", job.jobId(), "--full").stderr())
                 .contains(
                         "verify: exit code 0",
                         "  " + folder + "\n",
@@ -100,7 +100,7 @@ class IsolationIT {
                         + sandbox.logRows()
                         + sandbox.runJar("jobs", "last", "--steps"))
                 .doesNotContain(copy.getParent().toString());
-        assertThat(sandbox.runJar("jobs", "--here").stdout()).contains(job.jobId());
+        assertThat(sandbox.runHere("jobs", "--here").stdout()).contains(job.jobId());
     }
 
     @Test
@@ -116,17 +116,17 @@ class IsolationIT {
                 .doesNotContain("action undo");
         assertThat(writer.diff(first).answer()).contains("+1");
         assertThat(writer.control("undo", first).answer()).contains("has not landed");
-        assertThat(sandbox.runJar("jobs").stdout()).contains(" held ");
+        assertThat(sandbox.runHere("jobs").stdout()).contains(" held ");
         assertThat(scene.sh("ls")).isEqualTo("a\n");
 
         assertThat(writer.control("apply", first).text()).contains("Landed the changes to 1 file", "action undo");
-        assertThat(sandbox.runJar("discard", second.jobId()).exitCode()).isZero();
+        assertThat(sandbox.runHere("discard", second.jobId()).exitCode()).isZero();
 
         assertThat(scene.sh("ls")).isEqualTo("a\nfirst\n");
-        assertThat(sandbox.runJar("apply", second.jobId()).stderr()).contains("has been discarded");
-        assertThat(Jsons.parse(sandbox.runJar("stats", "--json").stdout()).findValue("writes"))
+        assertThat(sandbox.runHere("apply", second.jobId()).stderr()).contains("has been discarded");
+        assertThat(Jsons.parse(sandbox.runHere("stats", "--json").stdout()).findValue("writes"))
                 .hasToString("{\"kept\":1,\"undone\":0,\"not_landed\":1,\"failed_check\":0,\"total\":2}");
-        assertThat(sandbox.runJar("undo").stdout()).contains("removed first");
+        assertThat(sandbox.runHere("undo").stdout()).contains("removed first");
         scene.sh("rm -r ~/.agent-bridge/snapshots");
         assertThat(result(second).receipt()).contains("nothing has reached the workspace");
     }
@@ -168,12 +168,12 @@ class IsolationIT {
         McpClient.Result job = writer.write("echo 1 > one", "hold", true, "verify", "! ls one two");
         scene.sh("touch two");
 
-        Sandbox.Finished checked = sandbox.runJar("apply", job.jobId());
+        Sandbox.Finished checked = sandbox.runHere("apply", job.jobId());
 
         assertThat(checked.exitCode()).isOne();
         assertThat(checked.stderr()).contains("verify: exit code 1", job.jobId() + " --force");
         assertThat(sandbox.workspace().resolve("one")).doesNotExist();
-        assertThat(sandbox.runJar("apply", job.jobId(), "--force").stdout()).contains("Landed", "agent-bridge undo");
+        assertThat(sandbox.runHere("apply", job.jobId(), "--force").stdout()).contains("Landed", "agent-bridge undo");
         assertThat(sandbox.workspace().resolve("one")).exists();
     }
 
@@ -254,7 +254,7 @@ class IsolationIT {
 
         writer.write("echo 1 > later");
         writer.control("apply", failed, "force", true);
-        assertThat(sandbox.runJar("undo").stdout()).contains("removed bad");
+        assertThat(sandbox.runHere("undo").stdout()).contains("removed bad");
     }
 
     @Test
@@ -278,7 +278,7 @@ class IsolationIT {
         scene.sh("ln -s workspace ../link; ln -s workspace ../named");
         sandbox.set("PYTHONPATH", sandbox.root().resolve("link"));
 
-        Sandbox.Finished ask = sandbox.runJar(
+        Sandbox.Finished ask = sandbox.runHere(
                 "ask",
                 "cursor",
                 "--write",
@@ -344,10 +344,10 @@ class IsolationIT {
                 .stdout()
                 .strip();
 
-        assertThat(sandbox.runJar("jobs", id, "--follow").stderr())
+        assertThat(sandbox.runHere("jobs", id, "--follow").stderr())
                 .contains("To apply: agent-bridge apply " + id, "To discard");
         assertThat(sandbox.workspace().resolve("made")).doesNotExist();
-        assertThat(sandbox.runJar("apply", "last").exitCode()).isZero();
+        assertThat(sandbox.runHere("apply", "last").exitCode()).isZero();
         assertThat(sandbox.workspace().resolve("made")).exists();
     }
 
@@ -365,8 +365,8 @@ class IsolationIT {
                 .contains("1 file changed", "added next");
         assertThat(writer.agent().call(2).workingDirectory())
                 .isEqualTo(writer.agent().call(1).workingDirectory());
-        assertThat(sandbox.runJar("jobs", killed).stderr()).contains("status: interrupted", "To apply");
-        sandbox.runJar("apply", killed);
+        assertThat(sandbox.runHere("jobs", killed).stderr()).contains("status: interrupted", "To apply");
+        sandbox.runHere("apply", killed);
         assertThat(scene.sh("ls")).isEqualTo("a\nhalf\nnext\n");
     }
 

@@ -82,7 +82,7 @@ class ReceiptsIT {
         assertThat(writer.write("rm data/deep/a").receipt())
                 .contains("changes: none seen. Not checked: data")
                 .doesNotContain("no files changed");
-        assertThat(sandbox.runJar("jobs").stdout()).contains("ok, no changes seen");
+        assertThat(sandbox.runHere("jobs").stdout()).contains("ok, no changes seen");
     }
 
     @Test
@@ -91,7 +91,7 @@ class ReceiptsIT {
                 writer.write("sleep 601 >/dev/null 2>&1 &", "verify", "sleep 602 >/dev/null 2>&1 & false");
 
         assertThat(job.receipt()).contains("ended 2 processes left running: sleep 601; sleep 602");
-        assertThat(sandbox.runJar("jobs").stdout()).contains("verify_failed, ended 2 processes");
+        assertThat(sandbox.runHere("jobs").stdout()).contains("verify_failed, ended 2 processes");
     }
 
     @Test

@@ -44,7 +44,7 @@ class TrueResultIT {
                 echo agent > a
                 """ + CursorStream.finishes("Done."));
 
-        String receipt = sandbox.runJar("ask", "cursor", "--write", "--isolate", "--retries", "1", "Edit")
+        String receipt = sandbox.runHere("ask", "cursor", "--write", "--isolate", "--retries", "1", "Edit")
                 .stderr();
 
         Matcher patch = Pattern.compile("/\\S+\\.patch").matcher(receipt);
@@ -100,7 +100,7 @@ class TrueResultIT {
     void theAnswerIsNotEditedAndOutlivesARetryThatDiesAtItsStart() {
         sandbox.cursor("[ $N = 1 ] || exit 1\necho 1 > new\n" + CursorStream.answers("Done. The changes are kept."));
 
-        Sandbox.Finished ask = sandbox.runJar(
+        Sandbox.Finished ask = sandbox.runHere(
                 "ask",
                 "cursor",
                 "--write",
@@ -119,7 +119,7 @@ class TrueResultIT {
     void theAnswerOfAJobWhoseCheckFailedIsWhole() {
         sandbox.cursor("echo 1 > new\n" + CursorStream.answers("Done. The changes are kept."));
 
-        Sandbox.Finished ask = sandbox.runJar("ask", "cursor", "--write", "--isolate", "--verify", "false", "Edit");
+        Sandbox.Finished ask = sandbox.runHere("ask", "cursor", "--write", "--isolate", "--verify", "false", "Edit");
 
         assertThat(ask.stdout() + ask.stderr()).contains("Done. The changes are kept.");
     }
@@ -129,7 +129,7 @@ class TrueResultIT {
         scene.sh("commit; head -c 3000000 /dev/urandom > untracked");
         new ScriptedWriter(sandbox).write("echo 1 > new", "isolate", true);
 
-        JsonNode status = Jsons.parse(sandbox.runJar("status", "--json").stdout());
+        JsonNode status = Jsons.parse(sandbox.runHere("status", "--json").stdout());
 
         // The file is in the copy's folder, in its git repository and in its snapshot.
         assertThat(status.findValue("bytes").asLong()).isBetween(9_000_000L, 10_000_000L);

@@ -117,7 +117,7 @@ class UndoIT {
         assertThat(writer.control("undo", job).answer()).contains("removed plan.md");
         assertThat(sandbox.workspace().resolve("plan.md")).doesNotExist();
         assertThat(printed("jobs")).contains(" undone ");
-        assertThat(sandbox.runJar("jobs", "last").stderr())
+        assertThat(sandbox.runHere("jobs", "last").stderr())
                 .contains("since then: undone", "agent-bridge redo")
                 .doesNotContain("agent-bridge undo");
         assertThat(writes()).isEqualTo("{\"kept\":0,\"undone\":1,\"not_landed\":0,\"failed_check\":0,\"total\":1}");
@@ -278,7 +278,7 @@ class UndoIT {
     }
 
     private String printed(String... arguments) {
-        Sandbox.Finished command = sandbox.runJar(arguments);
+        Sandbox.Finished command = sandbox.runHere(arguments);
         assertThat(command.exitCode()).as("%s", command).isZero();
         return command.stdout();
     }

@@ -53,8 +53,8 @@ class WayBackIT {
                 + step("shell", "command", "make", "echo agent > a")
                 + CursorStream.finishes("Done."));
 
-        assertThat(sandbox.runJar("ask", "cursor", "Look").stderr()).contains("modified a", "was read-only");
-        assertThat(sandbox.runJar("undo").exitCode()).isZero();
+        assertThat(sandbox.runHere("ask", "cursor", "Look").stderr()).contains("modified a", "was read-only");
+        assertThat(sandbox.runHere("undo").exitCode()).isZero();
         assertThat(sandbox.workspace().resolve("a")).hasContent("mine");
     }
 

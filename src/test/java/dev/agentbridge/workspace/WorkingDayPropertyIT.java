@@ -135,12 +135,12 @@ class WorkingDayPropertyIT {
         if (!job.path("landed").asBoolean()) {
             List<String> way = new ArrayList<>(pick(WAYS_TO_LAND));
             way.add("last");
-            Sandbox.Finished landing = sandbox.runJar(way.toArray(String[]::new));
+            Sandbox.Finished landing = sandbox.runHere(way.toArray(String[]::new));
             story += way + "\n" + landing;
             if (landing.stdout().contains("may have taken your own work")) {
                 // The user was warned of that, applied it all the same, and is now told where to get it back.
                 Set<String> whenLanded = words(scene.sh(IN_FILES));
-                story += sandbox.runJar("undo", "last");
+                story += sandbox.runHere("undo", "last");
                 assertThat(words(scene.sh(IN_FILES))).as(story).containsAll(inUsersFiles);
                 written.removeAll(whenLanded);
             }
@@ -170,7 +170,7 @@ class WorkingDayPropertyIT {
     private static JsonNode check(
             Sandbox sandbox, McpClient otherWindow, List<JsonNode> readings, Set<String> written, String story)
             throws IOException {
-        JsonNode job = Jsons.parse(sandbox.runJar("jobs", "last", "--json").stdout());
+        JsonNode job = Jsons.parse(sandbox.runHere("jobs", "last", "--json").stdout());
         String id = job.path("jobId").asText();
         String receipt = job.path("receipt").asText();
         McpClient.Result read = otherWindow.call("job_result", "job_id", id);

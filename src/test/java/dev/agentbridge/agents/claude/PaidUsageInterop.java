@@ -33,7 +33,7 @@ class PaidUsageInterop {
         McpClient.Result first = client.call("ask_claude", "task", "One.");
         assertThat(first.answer()).isEqualTo("First.");
         assertThat(first.receipt()).contains("status: ok", "billed as paid usage", "paid_usage");
-        assertThat(sandbox.runJar("ask", "claude", "From another window.").stderr())
+        assertThat(sandbox.runHere("ask", "claude", "From another window.").stderr())
                 .contains("status: usage_limit", "was not started", "paid_usage");
         assertThat(client.call("bridge_status").answer()).contains("at once if paid_usage is set");
         assertThat(user.requests()).hasSize(1);
@@ -56,7 +56,7 @@ class PaidUsageInterop {
                 paid(says("Paid for."))
                         .put("after_file", sandbox.root().resolve("never").toString()));
 
-        Sandbox.Finished ask = sandbox.runJar("ask", "claude", "--timeout", "60", "Look around.");
+        Sandbox.Finished ask = sandbox.runHere("ask", "claude", "--timeout", "60", "Look around.");
 
         assertThat(ask.stdout()).isEqualTo("Cursor finished.\n");
         assertThat(ask.stderr()).contains("stopped with usage_limit", "claude went beyond its plan", "paid_usage");

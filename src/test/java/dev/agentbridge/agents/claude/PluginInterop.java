@@ -78,7 +78,7 @@ class PluginInterop {
         assertThat(user.prompts("/bridge jobs " + jobId(second))).matches("(?s)[^\\n]*\\s*task:\\n.*status: ok.*");
         user.prompts("/bridge undo " + jobId(second));
         assertThat(sandbox.workspace().resolve("cursor.txt")).hasContent("line");
-        sandbox.runJar("undo", jobId(first));
+        sandbox.runHere("undo", jobId(first));
         assertThat(sandbox.git("status", "--porcelain")).isEmpty();
         assertThat(sandbox.runJar("doctor").stdout()).containsPattern("ok +Claude Code plugin");
         assertThat(sandbox.runJar("uninstall").exitCode()).isZero();
@@ -158,8 +158,8 @@ class PluginInterop {
         user.script(limit());
         user.prompts("Add the line.");
 
-        String handedOff = sandbox.runJar("handoff", "--write").stderr();
-        String delegated = sandbox.runJar("ask", "cursor", "Look around.").stderr();
+        String handedOff = sandbox.runHere("handoff", "--write").stderr();
+        String delegated = sandbox.runHere("ask", "cursor", "Look around.").stderr();
         user.script(at(0.01, says("Back.").put("repeat", true)));
         sandbox.write(".claude/commands/go.md", "Go on.");
         user.prompts("--continue", "/bridge");
@@ -191,8 +191,8 @@ class PluginInterop {
                     .as("at half used, with " + config)
                     .hasSize(config.equals("{}") ? 2 : 1);
         }
-        assertThat(sandbox.runJar("status").stdout()).contains("93%", "at this pace, runs out");
-        assertThat(sandbox.runJar("stats").stdout()).contains("93% used");
+        assertThat(sandbox.runHere("status").stdout()).contains("93%", "at this pace, runs out");
+        assertThat(sandbox.runHere("stats").stdout()).contains("93% used");
     }
 
     @Test
@@ -263,7 +263,7 @@ class PluginInterop {
     @Test
     void bridgeApplyLandsAHeldResult() throws IOException {
         user.install();
-        sandbox.runJar("ask", "cursor", "--write", "--hold", "Add the line.");
+        sandbox.runHere("ask", "cursor", "--write", "--hold", "Add the line.");
 
         assertThat(user.prompts("/bridge apply last")).contains("Landed the changes to 1 file", "/bridge undo");
         assertThat(sandbox.workspace().resolve("cursor.txt")).hasContent("line");

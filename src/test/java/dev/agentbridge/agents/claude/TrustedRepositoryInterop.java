@@ -70,7 +70,7 @@ class TrustedRepositoryInterop {
                 uses("Bash", "command", "echo \"$FROM_PROJECT\""),
                 says("Fixed."));
 
-        Sandbox.Finished job = sandbox.runJar("ask", "claude", "--write", TASK + "\n\nNot @unasked.txt yet.");
+        Sandbox.Finished job = sandbox.runHere("ask", "claude", "--write", TASK + "\n\nNot @unasked.txt yet.");
 
         assertThat(job.stdout()).as("%s", job).isEqualTo("Fixed.\n");
         assertThat(job.stderr()).doesNotContain("trust_repositories");
@@ -89,14 +89,14 @@ class TrustedRepositoryInterop {
         trust();
         MockApi api = script();
 
-        Sandbox.Finished job = sandbox.runJar("ask", "claude", "--write", "--hold", TASK);
+        Sandbox.Finished job = sandbox.runHere("ask", "claude", "--write", "--hold", TASK);
 
         assertThat(api.requests().get(2).toString())
                 .contains("Fix issue [42, use the notes skill] in app.", "Note each fix in ")
                 .doesNotContain(sandbox.workspace() + "/NOTES.md");
         assertThat(sandbox.git("status", "--short")).isEmpty();
         String id = sandbox.logRows().get(0).get("job_id").asText();
-        assertThat(sandbox.runJar("apply", id).exitCode()).as("%s", job).isZero();
+        assertThat(sandbox.runHere("apply", id).exitCode()).as("%s", job).isZero();
         assertThat(sandbox.git("status", "--short").lines())
                 .containsExactly("?? fix.txt", "?? formatted", "?? skill-hook", "?? stopped");
         assertThat(sandbox.workspace().resolve("formatted")).hasContent("ran");
@@ -122,11 +122,11 @@ class TrustedRepositoryInterop {
         sandbox.commitAll();
         MockApi api = script();
 
-        sandbox.runJar("ask", "claude", "--write", "--hold", TASK);
+        sandbox.runHere("ask", "claude", "--write", "--hold", TASK);
 
         assertThat(sandbox.git("status", "--short")).isEmpty();
         assertThat(api.requests().get(2).toString()).doesNotContain(sandbox.workspace() + "/NOTES.md");
-        sandbox.runJar("apply", sandbox.logRows().get(0).get("job_id").asText());
+        sandbox.runHere("apply", sandbox.logRows().get(0).get("job_id").asText());
         assertThat(sandbox.workspace().resolve("skill-hook")).exists();
         assertThat(sandbox.workspace().resolve("fix.txt")).content().contains("formatted\n".repeat(4));
     }
@@ -142,8 +142,8 @@ class TrustedRepositoryInterop {
         sandbox.write(".claude/commands/look.md", "See @unasked.txt, @$0 and @Override with swordfish-77aa");
         MockApi api = MockApi.start(sandbox, says("One."), says("Two."));
 
-        sandbox.runJar("ask", "claude", "--write", "/look unasked.txt");
-        sandbox.runJar("ask", "claude", "--write", "/fix-issue 42 see @unasked.txt");
+        sandbox.runHere("ask", "claude", "--write", "/look unasked.txt");
+        sandbox.runHere("ask", "claude", "--write", "/fix-issue 42 see @unasked.txt");
 
         assertThat(api.requests().toString())
                 .contains("and @Override with [REDACTED]", "Fix issue [42 see @unasked.txt]")
@@ -156,7 +156,7 @@ class TrustedRepositoryInterop {
         sandbox.write(".claude/commands/broken.md", "Fix !`git log no-such-branch`");
         script();
 
-        Sandbox.Finished job = sandbox.runJar("ask", "claude", "--write", "/broken");
+        Sandbox.Finished job = sandbox.runHere("ask", "claude", "--write", "/broken");
 
         assertThat(job.exitCode()).isNotZero();
         assertThat(job.stderr()).contains("could not expand", "unknown revision");
@@ -170,7 +170,7 @@ class TrustedRepositoryInterop {
                 "{\"disableAllHooks\": true, \"skillOverrides\": {\"fix-issue\": \"off\"}}");
         MockApi api = script();
 
-        sandbox.runJar("ask", "claude", "--write", TASK);
+        sandbox.runHere("ask", "claude", "--write", TASK);
 
         assertThat(api.requests().get(2).toString()).contains("Note each fix").doesNotContain("Fix issue");
         assertThat(sandbox.git("status", "--short").lines()).containsExactly("?? fix.txt");
@@ -179,10 +179,10 @@ class TrustedRepositoryInterop {
     @Test
     void anyOtherJobGetsNoneAndItsReceiptSaysSo() throws IOException {
         MockApi write = script();
-        Sandbox.Finished untrusted = sandbox.runJar("ask", "claude", "--write", TASK + " and its hooks");
+        Sandbox.Finished untrusted = sandbox.runHere("ask", "claude", "--write", TASK + " and its hooks");
         trust();
         MockApi read = script();
-        Sandbox.Finished readOnly = sandbox.runJar("ask", "claude", TASK);
+        Sandbox.Finished readOnly = sandbox.runHere("ask", "claude", TASK);
 
         assertThat(untrusted.stderr())
                 .contains("the notes skill and /fix-issue", "\"trust_repositories\"", "settings.json did not run");

@@ -78,7 +78,7 @@ class AskCodexInterop {
         assertThat(claude.requests().get(1).get("messages").toString())
                 .contains("Codex edited.", "status: ok", "old.txt", "new.txt");
         assertThat(old.resolveSibling("new.txt")).hasContent("two");
-        assertThat(sandbox.runJar("undo").exitCode()).isZero();
+        assertThat(sandbox.runHere("undo").exitCode()).isZero();
         assertThat(sandbox.git("status", "--porcelain")).isEmpty();
     }
 
@@ -87,7 +87,7 @@ class AskCodexInterop {
         sandbox.commitAll();
         RealCodex.start(sandbox, RealCodex.accountCheck(), says("It is in retry.js."))
                 .configure("\n[projects.\"" + sandbox.workspace() + "\"]\ntrust_level = \"trusted\"\n");
-        String receipt = sandbox.runJar("ask", "codex", "Where is it?").stderr();
+        String receipt = sandbox.runHere("ask", "codex", "Where is it?").stderr();
         String[] command = receipt.replaceFirst("(?s).*open as a conversation: ([^\n]*).*", "$1")
                 .split(" ", -1);
 
@@ -106,7 +106,7 @@ class AskCodexInterop {
                         says("Done."))
                 .needingItsSandbox();
 
-        assertThat(sandbox.runJar("ask", "codex", "--write", "--isolate", "Edit")
+        assertThat(sandbox.runHere("ask", "codex", "--write", "--isolate", "Edit")
                         .stderr())
                 .contains("landed from a private copy", "named the workspace itself");
         assertThat(sandbox.workspace().toFile().list()).containsExactlyInAnyOrder(".git", "made");
@@ -137,7 +137,7 @@ class AskCodexInterop {
         codex.configure(attempts.formatted("user", sandbox.workspace()) + "[projects.\"" + sandbox.workspace()
                 + "\"]\ntrust_level = \"trusted\"\n");
 
-        Sandbox.Finished ask = sandbox.runJar("ask", "codex", "Write");
+        Sandbox.Finished ask = sandbox.runHere("ask", "codex", "Write");
 
         assertThat(ask.stdout()).as("%s", ask).isEqualTo("Tried.\n");
         assertThat(ask.stderr()).containsPattern("denied.*Edit");
@@ -235,7 +235,7 @@ class AskCodexInterop {
                 .contains(
                         "--help é", "\"model\":\"gpt-6-luna\"", "\"effort\":\"high\"", "data:image/png", "json_schema");
         assertThat(codex.api().authorizations()).isNotEmpty().doesNotContain("Bearer billed");
-        assertThat(sandbox.runJar("models", "codex").stdout())
+        assertThat(sandbox.runHere("models", "codex").stdout())
                 .contains("gpt-6-luna - ")
                 .doesNotContain("auto-review");
     }
@@ -312,8 +312,8 @@ class AskCodexInterop {
                                 "web_search = \"live\"\nopenai_base_url = \""
                                         + codex.api().url() + "/v1\""));
 
-        assertThat(sandbox.runJar("ask", "codex", "Look").stderr()).contains("web=false");
-        assertThat(sandbox.runJar("ask", "codex", "--web", "Look").stderr()).contains("web=true");
+        assertThat(sandbox.runHere("ask", "codex", "Look").stderr()).contains("web=false");
+        assertThat(sandbox.runHere("ask", "codex", "--web", "Look").stderr()).contains("web=true");
     }
 
     @Test
@@ -372,29 +372,29 @@ class AskCodexInterop {
                 says("The last.").set("headers", spent),
                 says("There is room."));
 
-        assertThat(sandbox.runJar("status").stdout())
+        assertThat(sandbox.runHere("status").stdout())
                 .containsPattern("Codex\n +5-hour .* 93% .*at this pace, runs out.*\n +7-day .* 40% .*on pace");
         assertThat(McpClient.start(sandbox).call("bridge_status").answer())
                 .contains("codex: version 0.177.3, logged in with a subscription")
                 .containsPattern("five_hour cap: 93% used.*at this pace");
         assertThat(codex.requests()).isEmpty();
 
-        sandbox.runJar("ask", "codex", "Use it up");
+        sandbox.runHere("ask", "codex", "Use it up");
         // The run's reading is fresh, so Codex isn't asked, which would say 93 again.
-        assertThat(sandbox.runJar("stats").stdout())
+        assertThat(sandbox.runHere("stats").stdout())
                 .contains("7 points of its 5-hour cap")
                 .containsPattern("codex five-hour cap: 100% .*used up\ncodex seven-day cap: 40% .*on pace");
 
         sandbox.cursor(CursorStream.hitsLimit());
         sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"codex\"]}");
-        assertThat(sandbox.runJar("ask", "cursor", "Go").stderr())
+        assertThat(sandbox.runHere("ask", "cursor", "Go").stderr())
                 .contains("passed over: codex's 5-hour cap is used up");
         assertThat(codex.requests()).hasSize(1);
 
         // An old reading is checked, since the user may have bought more.
         LimitStore store = new LimitStore(sandbox.state(), Account.usual("codex"));
         store.saveCaps(store.reading().caps(), Instant.now().minus(Duration.ofMinutes(16)));
-        assertThat(sandbox.runJar("ask", "cursor", "Go").stdout()).isEqualTo("There is room.\n");
+        assertThat(sandbox.runHere("ask", "cursor", "Go").stdout()).isEqualTo("There is room.\n");
     }
 
     @Test

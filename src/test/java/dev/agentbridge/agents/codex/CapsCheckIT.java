@@ -25,7 +25,7 @@ class CapsCheckIT {
     void theFirstCallIsNotStartedAtASpentCap() throws IOException {
         StandIn runs = codex(spent);
 
-        assertThat(sandbox.runJar("ask", "codex", "Go").stderr()).contains("was not started", "paid_usage");
+        assertThat(sandbox.runHere("ask", "codex", "Go").stderr()).contains("was not started", "paid_usage");
         assertThat(runs.calls()).isEmpty();
     }
 
@@ -33,8 +33,8 @@ class CapsCheckIT {
     void aCodexThatNeverAnswersHoldsUpOnlyOneCall() throws IOException {
         StandIn runs = codex("");
 
-        sandbox.runJar("ask", "codex", "Go");
-        sandbox.runJar("ask", "codex", "Go");
+        sandbox.runHere("ask", "codex", "Go");
+        sandbox.runHere("ask", "codex", "Go");
 
         assertThat(runs.calls()).hasSize(2);
         assertThat(questions()).hasContent("asked");
@@ -44,11 +44,11 @@ class CapsCheckIT {
     void nothingIsAskedForARefusedCallOrWhenPaidUsageIsAllowed() throws IOException {
         StandIn runs = codex(spent);
         Path rules = sandbox.write(".agent-bridge.json", "{\"allowed_agents\": [\"claude\"]}");
-        assertThat(sandbox.runJar("ask", "codex", "Go").stderr()).contains("refused");
+        assertThat(sandbox.runHere("ask", "codex", "Go").stderr()).contains("refused");
 
         Files.delete(rules);
         sandbox.write(sandbox.state().resolve("config.json"), "{\"paid_usage\": true}");
-        sandbox.runJar("ask", "codex", "Go");
+        sandbox.runHere("ask", "codex", "Go");
 
         assertThat(runs.calls()).hasSize(1);
         assertThat(questions()).doesNotExist();

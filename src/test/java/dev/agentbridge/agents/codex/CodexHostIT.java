@@ -71,14 +71,14 @@ class CodexHostIT {
                         + item("type", "Plan", "text", "1. Do it"));
         rollout(FORK.replace('7', '6'), 0, head("subagent", null, 0) + said("A subagent's."));
 
-        assertThat(sandbox.runJar("handoff", "--from", "codex", "--print").stdout())
+        assertThat(sandbox.runHere("handoff", "--from", "codex", "--print").stdout())
                 .containsSubsequence("A summary.", "Kept.", "Said instead.", "In the fork.", "1. Do it")
                 .doesNotContain("Taken back", "After the fork", "subagent");
-        assertThat(sandbox.runJar("handoff", "--from", "codex", "--print", "--session", FIRST)
+        assertThat(sandbox.runHere("handoff", "--from", "codex", "--print", "--session", FIRST)
                         .stdout())
                 .contains("Kept.", "After the fork.")
                 .doesNotContain("Taken back");
-        assertThat(sandbox.runJar("handoff", "--from", "codex", "--write").stderr())
+        assertThat(sandbox.runHere("handoff", "--from", "codex", "--write").stderr())
                 .contains("in plan mode");
     }
 

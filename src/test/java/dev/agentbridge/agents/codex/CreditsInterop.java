@@ -29,15 +29,15 @@ class CreditsInterop {
                 onCredits(says("Paid for.")).put("match", "First task").put("delay_ms", 600_000),
                 onCredits(says("Allowed.")));
 
-        assertThat(sandbox.runJar("ask", "codex", "--timeout", "60", "First task")
+        assertThat(sandbox.runHere("ask", "codex", "--timeout", "60", "First task")
                         .stderr())
                 .contains("status: usage_limit", "was stopped", "paid_usage");
-        assertThat(sandbox.runJar("ask", "codex", "Second task").stderr())
+        assertThat(sandbox.runHere("ask", "codex", "Second task").stderr())
                 .contains("status: usage_limit", "was not started", "paid_usage");
         assertThat(codex.lastRequest()).doesNotContain("Second task");
 
         sandbox.write(sandbox.state().resolve("config.json"), "{\"paid_usage\": true}");
-        Sandbox.Finished allowed = sandbox.runJar("ask", "codex", "Third task");
+        Sandbox.Finished allowed = sandbox.runHere("ask", "codex", "Third task");
         assertThat(allowed.stdout()).isEqualTo("Allowed.\n");
         assertThat(allowed.stderr()).contains("billed as paid usage");
     }
@@ -46,7 +46,7 @@ class CreditsInterop {
     void aCompleteAnswerIsReturnedWithANote() throws IOException {
         RealCodex.start(sandbox, onCredits(says("Complete.")));
 
-        Sandbox.Finished ask = sandbox.runJar("ask", "codex", "Go");
+        Sandbox.Finished ask = sandbox.runHere("ask", "codex", "Go");
 
         assertThat(ask.stdout()).isEqualTo("Complete.\n");
         assertThat(ask.stderr()).contains("status: ok", "billed as paid usage", "paid_usage");

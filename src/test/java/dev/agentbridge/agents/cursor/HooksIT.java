@@ -68,13 +68,13 @@ class HooksIT {
         Path other = sandbox.root().resolve("workspace-2");
         sandbox.write(other.resolve(".cursor/hooks.json"), HOOK);
 
-        assertThat(sandbox.runJar("doctor").stdout()).contains("would be refused", "trust_hooks");
-        assertThat(sandbox.runJar("init").stdout()).contains("would be refused", "trust_hooks");
+        assertThat(sandbox.runHere("doctor").stdout()).contains("would be refused", "trust_hooks");
+        assertThat(sandbox.runHere("init").stdout()).contains("would be refused", "trust_hooks");
 
         String trust = Jsons.object("trust_hooks", List.of(sandbox.workspace().toString()))
                 .toString();
         sandbox.write(sandbox.state().resolve("config.json"), trust);
-        assertThat(sandbox.runJar("doctor").stdout()).doesNotContain("trust_hooks");
+        assertThat(sandbox.runHere("doctor").stdout()).doesNotContain("trust_hooks");
         assertThat(ask(sandbox.workspace())).isEqualTo("ok");
         assertThat(ask(other)).isEqualTo("refused");
 
@@ -89,10 +89,10 @@ class HooksIT {
     void doctorAndInitAlsoTellOfDenialsThatWouldLapse() {
         sandbox.write(".cursor/cli.json", "{\"permissions\":{\"allow\":[\"Shell(ls)\"],\"deny\":[\"Read(.env)\"]}}");
         sandbox.commitAll();
-        assertThat(sandbox.runJar("doctor").stdout()).contains("a read-only call in", "Read(.env)");
+        assertThat(sandbox.runHere("doctor").stdout()).contains("a read-only call in", "Read(.env)");
 
         sandbox.write(".cursor/cli.json", "{\"permissions\":{\"deny\":[\"Read(" + sandbox.workspace() + "/.env)\"]}}");
-        assertThat(sandbox.runJar("init").stdout()).contains("an isolated write in", "would be refused");
+        assertThat(sandbox.runHere("init").stdout()).contains("an isolated write in", "would be refused");
     }
 
     private String ask(Path directory) {
