@@ -26,6 +26,7 @@
     <!-- Classes compiled without the linters must not pass for checked ones. -->
     <classes.name>unchecked-classes</classes.name>
     <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
+    <test.launch.flag/>
     <!-- Profiles switch these steps on by giving them a phase. -->
     <npm.phase>none</npm.phase>
     <old.codex.phase>none</old.codex.phase>
@@ -214,7 +215,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${test.jvm.flags}</argLine>
+          <argLine>${test.jvm.flags} ${test.launch.flag}</argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
@@ -279,7 +280,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${test.jvm.flags}</argLine>
+          <argLine>${test.jvm.flags} ${test.launch.flag}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
@@ -360,6 +361,23 @@
   </build>
 
   <profiles>
+    <!--
+      The tests start git thousands of times, and Java usually starts a program of its own before each. Only Linux can
+      do without that, and JDK 25 warns of it. The jar that the tests start keeps the usual way.
+    -->
+    <profile>
+      <id>direct-launch</id>
+      <activation>
+        <jdk>[17,25)</jdk>
+        <os>
+          <name>Linux</name>
+        </os>
+      </activation>
+      <properties>
+        <test.launch.flag>-Djdk.lang.Process.launchMechanism=VFORK</test.launch.flag>
+      </properties>
+    </profile>
+
     <!-- For .ci/run. It makes a build several times slower, and a newer JDK's warning must not stop an install. -->
     <profile>
       <id>lint</id>
