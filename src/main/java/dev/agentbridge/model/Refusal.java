@@ -9,7 +9,9 @@ public final class Refusal extends RuntimeException {
         BUSY,
         NOT_INSTALLED,
         /** Every plan that could take the work is at its limit or in its reserve. */
-        NO_ROOM
+        NO_ROOM,
+        /** The write must be confined, and the agent's sandbox doesn't start on this machine. */
+        NO_SANDBOX
     }
 
     private final Reason reason;

@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -111,15 +110,8 @@ public final class AskCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         checkUsage();
-        Optional<Duration> timeout =
-                AskOptions.timeout(timeoutSeconds, Duration.ofSeconds(JobRequest.MAX_TIMEOUT_SECONDS));
         Bridge bridge = invocation.bridge();
-        JobRequest request = options.request(
-                        Target.parse(agent), new TaskArgument(words, stdin).text(invocation), invocation)
-                .timeout(timeout.orElseGet(bridge::defaultTimeout))
-                .isolation(Isolation.asked(isolate, hold))
-                .undoOptional(noUndo)
-                .build();
+        JobRequest request = request(bridge.defaultTimeout());
         Outcome outcome = background
                 ? bridge.background().start(request)
                 : ProgressLine.follow(invocation, "INT", progress -> bridge.submit(request, progress));
@@ -132,6 +124,16 @@ public final class AskCommand implements Callable<Integer> {
         invocation.out().println(outcome.jobId());
         notes.forEach(invocation.terminal().err()::println);
         return ExitCode.OK;
+    }
+
+    JobRequest request(Duration usualTimeout) throws IOException {
+        Duration timeout = AskOptions.timeout(timeoutSeconds, Duration.ofSeconds(JobRequest.MAX_TIMEOUT_SECONDS))
+                .orElse(usualTimeout);
+        return options.request(Target.parse(agent), new TaskArgument(words, stdin).text(invocation), invocation)
+                .timeout(timeout)
+                .isolation(Isolation.asked(isolate, hold))
+                .undoOptional(noUndo)
+                .build();
     }
 
     /**

@@ -100,6 +100,7 @@ final class QueueAddCommand implements Callable<Integer> {
     @Option(
             names = {"--hold", "--isolate", "--no-undo"},
             hidden = true)
+    @SuppressWarnings("UnusedVariable")
     private boolean[] alwaysSo = {};
 
     @Option(names = "--no-isolate", hidden = true)

@@ -38,6 +38,8 @@ public final class ContinuationPrompts {
             new Gathered.Wording("You are taking over work that another agent began in this directory.\n\n");
     private static final Gathered BUILDING_ON =
             new Gathered.Wording("Your task builds on one that another agent has finished in this directory.\n\n");
+    private static final Gathered REPLYING = new Gathered.Wording(
+            "This continues earlier work in this directory. Your task is the user's reply to its last words.\n\n");
     private static final Gathered CLOSING = new Gathered.Wording("## Your task now\n\n");
 
     private static final String IN_THE_COPY =
@@ -71,7 +73,7 @@ public final class ContinuationPrompts {
             boolean buildsOn = next.sequel() == Sequel.BUILDS_ON;
             String where = inCopy ? IN_THE_COPY : "Those changes are held, and are not in this directory.\n\n";
             return joined(List.of(
-                    List.of(buildsOn ? BUILDING_ON : OPENING),
+                    List.of(buildsOn ? BUILDING_ON : next.sequel() == Sequel.REPLIES ? REPLYING : OPENING),
                     section(
                             buildsOn ? "The earlier task" : "Original task",
                             List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),

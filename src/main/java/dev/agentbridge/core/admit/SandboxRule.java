@@ -22,7 +22,7 @@ record SandboxRule(JobRequest request, Rules user) {
     /** Refuses an agent that has no sandbox at all. It starts no program. */
     void checkQuickly(Agent agent) {
         if (confines() && agent.writeSandbox().isEmpty()) {
-            throw refusal(agent, "agent-bridge has no sandbox for its writes on this system.");
+            throw refusal(Refusal.Reason.INVALID, agent, "agent-bridge has no sandbox for its writes on this system.");
         }
     }
 
@@ -30,13 +30,14 @@ record SandboxRule(JobRequest request, Rules user) {
     void probe(Agent agent, Path directory) {
         if (confines() && agent.installed()) {
             agent.writeSandbox().flatMap(sandbox -> sandbox.fault(directory)).ifPresent(fault -> {
-                throw refusal(agent, fault);
+                throw refusal(Refusal.Reason.NO_SANDBOX, agent, fault);
             });
         }
     }
 
-    private Refusal refusal(Agent agent, String cause) {
+    private Refusal refusal(Refusal.Reason reason, Agent agent, String cause) {
         return new Refusal(
+                reason,
                 agent.name() + " can't be confined. " + cause
                         + (request.sandboxing() == Sandboxing.USUAL
                                 ? " To let it write without a sandbox, change \"sandbox\": \"always\" in " + user.file()

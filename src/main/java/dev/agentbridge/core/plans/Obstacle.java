@@ -50,9 +50,13 @@ public sealed interface Obstacle {
     /** The plan has refused work at a limit, and named this time as its reset. */
     record AwaitsReset(Instant reset) implements Obstacle {}
 
-    /** True if the work itself is allowed, so that the agent can take it once it has room, a login or a CLI. */
+    /** True if the work itself is allowed, so that the agent can take it once it has room, a login, a CLI or a sandbox. */
     default boolean mayPass() {
-        return isLackOfRoom() || this instanceof Paused || this instanceof LoggedOut || this instanceof NotInstalled;
+        return isLackOfRoom()
+                || this instanceof Paused
+                || this instanceof LoggedOut
+                || this instanceof NotInstalled
+                || (this instanceof Refused refused && refused.refusal().reason() == Refusal.Reason.NO_SANDBOX);
     }
 
     /** True if nothing is wrong with the agent but that its plan lacks room. */

@@ -2,6 +2,7 @@ package dev.agentbridge.core.queue;
 
 import dev.agentbridge.core.job.Job;
 import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -103,7 +104,7 @@ public final class QueueWorker implements AutoCloseable {
                 if (task.isEmpty()) {
                     entry.getValue().cancel();
                 }
-                hasNews |= liftPauseIfWorking(job, queue);
+                hasNews |= entry.getValue() instanceof RunningJob own && liftPauseIfWorking(own, job, queue);
                 continue;
             }
             if (task.isPresent() && job.appliedJob().isPresent()) {
@@ -120,10 +121,10 @@ public final class QueueWorker implements AutoCloseable {
         return hasNews;
     }
 
-    private boolean liftPauseIfWorking(Outcome job, QueueRecord queue) throws IOException {
+    private boolean liftPauseIfWorking(RunningJob own, Outcome job, QueueRecord queue) throws IOException {
         if (!new PlanPauses(queue.pauses()).isTriedBy(job)
                 || job.appliedJob().isPresent()
-                || jobs.steps(job.jobId()).isEmpty()) {
+                || own.steps().isEmpty()) {
             return false;
         }
         store.change(latest -> latest.withPauses(

@@ -197,7 +197,7 @@ public final class TaskEndings {
                 files.stream().mapToInt(Changes.File::removed).sum(),
                 job.status() == Status.VERIFY_FAILED
                         ? Boolean.FALSE
-                        : check != null && check.passed() ? Boolean.TRUE : null,
+                        : (check != null && check.passed()) ? Boolean.TRUE : null,
                 job.subject().sources());
         return task.with().workSoFar(job.jobId()).summary(summary).reply(null).build();
     }

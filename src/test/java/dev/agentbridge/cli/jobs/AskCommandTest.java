@@ -3,12 +3,12 @@ package dev.agentbridge.cli.jobs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.Wiring;
 import dev.agentbridge.cli.Commands;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
-import dev.agentbridge.model.Target;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
@@ -70,10 +70,11 @@ class AskCommandTest {
         sandbox.write("schema.json", "\uFEFF{\"type\":\"object\"}");
         String commandLine = "--write --model opus --cwd sub --timeout 9 --session s --file a --file b --verify make"
                 + " --hold --continue-from j --effort high --max-budget-usd 1.5 --schema schema.json --web";
-        AskOptions options = picocli.CommandLine.populateCommand(new AskOptions(), commandLine.split(" "));
+        AskCommand ask = new AskCommand(new Wiring(Wiring.VENDORS).invocation(sandbox.environment(), null));
+        picocli.CommandLine.populateCommand(ask, ("claude Go. " + commandLine).split(" "));
 
-        assertThat(options.request(Target.parse("claude"), "Do it.", JobRequest.DEFAULT_TIMEOUT, sandbox.environment()))
-                .isEqualTo(JobRequest.builder("ask_claude", "claude", "Do it.")
+        assertThat(ask.request(JobRequest.DEFAULT_TIMEOUT))
+                .isEqualTo(JobRequest.builder("ask_claude", "claude", "Go.")
                         .access(Access.FULL)
                         .model("opus")
                         .directory(sandbox.workspace().resolve("sub"))
