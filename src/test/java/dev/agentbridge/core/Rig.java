@@ -2,6 +2,7 @@ package dev.agentbridge.core;
 
 import dev.agentbridge.Wiring;
 import dev.agentbridge.agents.Agent;
+import dev.agentbridge.agents.Vendor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Job;
@@ -39,13 +40,17 @@ public final class Rig {
     }
 
     public Rig(Sandbox sandbox, int slots, Script script) {
+        this(sandbox, Wiring.VENDORS, slots, script);
+    }
+
+    public Rig(Sandbox sandbox, List<Vendor> vendors, int slots, Script script) {
         Environment real = sandbox.environment();
         Environment environment = new Environment(
                 real.variables(),
                 real.workingDirectory(),
                 ((InstantSource) () -> now).withZone(ZoneOffset.UTC),
                 steady::get);
-        bridge = new Bridge(environment, new Vendors(Wiring.VENDORS), () -> slots, processes -> {
+        bridge = new Bridge(environment, new Vendors(vendors), () -> slots, processes -> {
             sandbox.closeAfterTest(processes);
             return (agent, brief, directory, observer, cancellation) -> {
                 started.add(brief.brief());

@@ -72,7 +72,18 @@ public final class MockApi {
                 .toList();
     }
 
-    /** When each of those came. */
+    /** When the script's turn with this index was first asked for. */
+    public long millisOfTurn(int index) throws IOException {
+        return Files.readAllLines(requests).stream()
+                .map(Jsons::parse)
+                .filter(row -> row.path("turn").asInt(-1) == index)
+                .findFirst()
+                .orElseThrow()
+                .get("time")
+                .asLong();
+    }
+
+    /** When each request for messages came. */
     public List<Long> requestMillis() throws IOException {
         return Files.readAllLines(requests).stream()
                 .map(Jsons::parse)

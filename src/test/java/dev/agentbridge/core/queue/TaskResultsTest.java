@@ -1,0 +1,387 @@
+package dev.agentbridge.core.queue;
+
+import static dev.agentbridge.model.TaskState.DONE;
+import static dev.agentbridge.model.TaskState.FAILED;
+import static dev.agentbridge.model.TaskState.NEEDS_YOU;
+import static dev.agentbridge.model.TaskState.QUEUED;
+import static dev.agentbridge.model.TaskState.SKIPPED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.agentbridge.core.Rig;
+import dev.agentbridge.model.AgentEvent;
+import dev.agentbridge.model.ApplyRequest;
+import dev.agentbridge.model.Brief;
+import dev.agentbridge.model.Cancellation;
+import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.JobRequestBuilder;
+import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Status;
+import dev.agentbridge.model.TaskState;
+import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.store.TaskRecord;
+import dev.agentbridge.testing.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What becomes of a queued write: held, on a branch, built on, replied to, kept and removed. Tasks run one at a time. */
+class TaskResultsTest {
+    private static final String FIRST = "sed -i s/two/2/ README; echo a > a; echo gone > gone";
+    private static final String SECOND = "sed -i s/2/2!/ README; echo b >> a; rm gone; echo b > b";
+
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    private record Run(String script, Ending ending) {}
+
+    private final Deque<Run> runs = new ConcurrentLinkedDeque<>();
+    private Night night;
+
+    @BeforeEach
+    void begin() {
+        night = new Night(sandbox, 1, (agent, brief, directory, observer, cancellation) -> {
+            Run run = runs.remove();
+            String session = brief.sessionId() != null
+                    ? brief.sessionId()
+                    : UUID.randomUUID().toString();
+            observer.on(new AgentEvent.Started(session, null));
+            assertThat(sandbox.run(
+                                    sandbox.command(List.of("sh", "-ec", run.script()))
+                                            .directory(directory.toFile()),
+                                    "")
+                            .stderr())
+                    .isEmpty();
+            return run.ending().withSessionId(session);
+        });
+    }
+
+    @AfterEach
+    void end() {
+        night.close();
+    }
+
+    @Test
+    void workThatALimitCutsOffGoesOnWithTheNextPlanAndLeavesOneResult() throws Exception {
+        next("echo half > a", limit());
+        next("true", limit());
+        next("echo rest >> a", Rig.ok());
+        night.add(new NewTasks(Night.write("auto").build(), List.of("Write both halves."), null, null, false, true));
+
+        night.work();
+
+        assertThat(night.rig.startedTargets()).containsExactly("alpha", "beta", "gamma");
+        assertThat(night.rig.started.get(2).task()).contains("Write both halves.", "+half", "alpha ended");
+        assertThat(night.rig.bridge.heldResults().waiting())
+                .extracting(Outcome::jobId)
+                .containsExactly(night.task("q1").jobId());
+        assertThat(sandbox.git("status", "--porcelain")).isEmpty();
+        apply("q1");
+        assertThat(file("a")).hasContent("half\nrest");
+    }
+
+    @Test
+    void aWriteThatChangesNothingAsksTheUserEvenIfItsCheckFailsAndAReplyGoesOnInItsSession() throws Exception {
+        next("true", Rig.ok().withAnswer("Clamp or reject?"));
+        night.add(unconfined(Night.write("auto").verify("test -e a"), null, null));
+        add("q1", null, "true");
+        assertThat(night.work()).isTrue();
+        assertThat(night.task("q1"))
+                .returns(NEEDS_YOU, TaskRecord::state)
+                .returns("Clamp or reject?", TaskRecord::reason);
+        assertThat(night.task("q2").state()).isEqualTo(QUEUED);
+        String session = night.rig
+                .bridge
+                .job(night.task("q1").jobId())
+                .current()
+                .ending()
+                .sessionId();
+
+        runs.addFirst(new Run("echo clamped > a", Rig.ok()));
+        night.backlog.reply("q1", "Clamp.");
+        night.work();
+
+        assertThat(night.rig.started.get(1)).returns(session, Brief::sessionId);
+        assertThat(night.rig.started.get(1).task()).contains("## Your task now\n\nClamp.");
+        assertThat(night.task("q1").summary().checkPassed()).isTrue();
+        assertThat(night.task("q2").state())
+                .as("it added nothing to the first task's result")
+                .isEqualTo(NEEDS_YOU);
+    }
+
+    @Test
+    void aReplyGoesToAnotherPlanWithTheQuestionIfItsOwnIsAtALimit() throws Exception {
+        next("true", Rig.ok().withAnswer("Clamp or reject?"));
+        night.add(Night.write("auto"), "Limit the page size.");
+        night.work();
+
+        next("true", limit());
+        next("echo clamped > a", Rig.ok());
+        night.backlog.reply("q1", "Clamp.");
+        night.work();
+
+        assertThat(night.rig.startedTargets()).containsExactly("alpha", "alpha", "beta");
+        assertThat(night.rig.started.get(1).task()).doesNotContain("Limit the page size.");
+        assertThat(night.rig.started.get(2).task())
+                .contains("Limit the page size.", "Clamp or reject?")
+                .contains("## Your task now\n\nClamp.");
+        assertThat(night.rig.started).allMatch(Brief::confined);
+    }
+
+    @Test
+    void aTaskAndTheOneAfterItLandInTurnThoughTheyChangeTheSameLines() throws Exception {
+        add(null, null, FIRST);
+        add("q1", null, SECOND);
+        night.work();
+
+        apply("q1");
+        apply("q2");
+
+        assertBothAreInTheWorkspace();
+    }
+
+    @Test
+    void theLaterTaskLandsBothByItselfAlsoAfterTheEarlierWasUndone() throws Exception {
+        add(null, null, FIRST);
+        add("q1", null, SECOND);
+        night.work();
+        apply("q1");
+        night.rig.bridge.undo(UndoRequest.of(night.task("q1").jobId()), new Cancellation());
+
+        apply("q2");
+
+        assertBothAreInTheWorkspace();
+    }
+
+    @Test
+    void aLaterTaskThatALimitCutOffStillLandsAfterTheEarlier() throws Exception {
+        add(null, null, FIRST);
+        next("rm gone; echo b >> a", limit());
+        add("q1", null, "sed -i s/2/2!/ README; echo b > b");
+        night.work();
+
+        apply("q1");
+        apply("q2");
+
+        assertBothAreInTheWorkspace();
+    }
+
+    @Test
+    void takingTheLaterTasksEditBackInItsOpenFolderLeavesTheEarlierOnes() throws Exception {
+        add(null, null, FIRST);
+        add("q1", null, SECOND);
+        night.work();
+        apply("q1");
+
+        Path folder = night.rig
+                .bridge
+                .heldResults()
+                .open(jobOf("q2"), new Cancellation())
+                .path();
+        Files.writeString(folder.resolve("README"), "one\n2\nthree\n");
+        apply("q2");
+
+        assertThat(file("README")).hasContent("one\n2\nthree");
+        assertThat(file("a")).hasContent("a\nb");
+    }
+
+    @Test
+    void branchesOfTasksThatFollowEachOtherAreStackedWithOneCommitEach() throws Exception {
+        add(null, "first", FIRST);
+        add("q1", "second", SECOND);
+
+        night.work();
+
+        assertThat(sandbox.git("rev-parse", "second^")).isEqualTo(sandbox.git("rev-parse", "first"));
+        assertThat(sandbox.git("status", "--porcelain")).isEmpty();
+        sandbox.git("merge", "-q", "--ff-only", "second");
+        assertBothAreInTheWorkspace();
+    }
+
+    @Test
+    void twoTasksCanFollowOneWhoseResultTheFirstOfThemTakesToItsBranch() throws Exception {
+        add(null, null, FIRST);
+        add("q1", "second", SECOND);
+        add("q1", "third", "cp a c");
+
+        night.work();
+
+        assertThat(sandbox.git("show", "second:a", "third:a", "third:c")).isEqualTo("a\nb\na\na\n");
+        assertThat(night.entry("q1").fate()).isEqualTo(Changes.Standing.ON_BRANCH);
+    }
+
+    @Test
+    void aTaskIsSkippedWhileTheOneBeforeItHasFailedOrLostItsResult() throws Exception {
+        next("echo half > a", Ending.error(Status.FAILED, "It broke."));
+        night.add(Night.write("alpha"), "First.");
+        add("q1", null, "cp a b");
+        night.add(new NewTasks(Night.read("alpha").build(), List.of("Third."), "q2", null, false, false));
+        assertThat(night.work()).isTrue();
+        assertThat(states()).containsExactly(FAILED, SKIPPED, SKIPPED);
+        assertThatThrownBy(() -> night.backlog.retry(List.of("q2"))).hasMessageContaining("q1, which failed");
+
+        runs.addFirst(new Run("echo rest >> a", Rig.ok()));
+        night.backlog.retry(List.of());
+        assertThat(states()).containsOnly(QUEUED);
+        next("true", Rig.ok());
+        night.work();
+
+        assertThat(states()).containsOnly(DONE);
+        assertThat(night.rig.started.get(3).task()).contains("+rest").endsWith("Third.");
+        add("q2", null, "false");
+        night.rig.bridge.heldResults().discard(jobOf("q2"));
+        assertThat(night.task("q4").reason()).isEqualTo("It comes after q2, whose result was discarded.");
+    }
+
+    @Test
+    void aBranchThatCantBeMadeLeavesTheResultHeldAndARetryRunsNoAgent() throws Exception {
+        add(null, "fix", FIRST);
+        sandbox.git("branch", "fix");
+        night.work();
+        assertThat(night.task("q1").state()).isEqualTo(NEEDS_YOU);
+        assertThat(night.task("q1").reason()).contains("fix already exists");
+
+        sandbox.git("branch", "-D", "fix");
+        night.backlog.retry(List.of("q1"));
+        night.work();
+
+        assertThat(night.task("q1").state()).isEqualTo(DONE);
+        assertThat(night.rig.started).hasSize(1);
+        assertThat(sandbox.git("show", "fix:a")).isEqualTo("a\n");
+    }
+
+    @Test
+    void aResultIsKeptWhileItsTaskIsInTheQueueAndForAWeekAfterwards() throws Exception {
+        add(null, null, FIRST);
+        add(null, null, "echo landed > landed");
+        night.work();
+        apply("q2");
+        Outcome held = jobOf("q1");
+        assertThat(held.hold().orElseThrow().expiresAt()).isNull();
+
+        night.pass(Duration.ofDays(30));
+        night.rig.bridge.tidy();
+        night.restart();
+
+        assertThat(night.stored()).extracting(TaskRecord::id).containsExactly("q1");
+        assertThat(night.backlog.remove(List.of())).isEmpty();
+        add("q1", null, SECOND);
+        night.backlog.remove(List.of("q1"));
+        assertThat(sandbox.state().resolve("queue/requests/q1.json")).doesNotExist();
+        night.work();
+        apply("q3");
+        assertBothAreInTheWorkspace();
+        add(null, null, "echo last > last");
+        night.work();
+        String last = night.task("q4").jobId();
+        night.backlog.remove(List.of("q4"));
+        assertThat(night.rig.bridge.job(last).current().hold().orElseThrow().expiresAt())
+                .isNotNull();
+    }
+
+    @Test
+    void whatCouldNeverWorkIsRefusedAndAddsNothing() throws Exception {
+        sandbox.git("branch", "taken");
+        add(null, "promised", "true");
+        night.add(new NewTasks(Night.read("auto").build(), List.of("Read."), "q1", null, false, false));
+        Path elsewhere = Files.createDirectory(file("sub"));
+
+        assertThatThrownBy(() -> add("q9", null, "")).hasMessageContaining("There is no task \"q9\"");
+        assertThatThrownBy(() -> add("q2", null, "")).hasMessageContaining("Use --after q1");
+        assertThatThrownBy(() -> add(null, "taken", "")).hasMessageContaining("taken already exists");
+        assertThatThrownBy(() -> add(null, "promised/more", "")).hasMessageContaining("Task q1 is to make");
+        assertThatThrownBy(() -> add(null, "a..b", "")).hasMessageContaining("not a valid name");
+        assertThatThrownBy(() -> night.add(unconfined(Night.write("auto").directory(elsewhere), "q1", null)))
+                .hasMessageContaining("must run there too");
+        assertThatThrownBy(() -> night.add(list(List.of("Fine.", " ")))).hasMessageContaining("empty");
+        assertThatThrownBy(() -> night.add(list(Collections.nCopies(999, "Go."))))
+                .hasMessageContaining("at most 1,000");
+        sandbox.set("AGENT_BRIDGE_DEPTH", 1);
+        night.restart();
+        assertThatThrownBy(() -> add(null, null, "")).hasMessageContaining("second hop");
+        assertThatThrownBy(() -> night.backlog.reply("q1", "Go.")).hasMessageContaining("second hop");
+        assertThatThrownBy(() -> night.backlog.remove(List.of("q1"))).hasMessageContaining("second hop");
+        assertThatThrownBy(() -> night.backlog.ensureWorker()).hasMessageContaining("second hop");
+
+        assertThat(night.stored()).hasSize(2);
+    }
+
+    @Test
+    void eachTaskOfAListGetsABranchOfItsOwnName() throws IOException {
+        sandbox.git("branch", "queue/fix-the-login");
+
+        night.add(list(List.of(
+                "Fix the login",
+                "Fix the `login`!",
+                "Übersetze 日本語",
+                "???",
+                "Don't stop at one, two, three, four, five, six or seven")));
+
+        assertThat(night.stored())
+                .extracting(TaskRecord::branch)
+                .containsExactly(
+                        "queue/fix-the-login-2",
+                        "queue/fix-the-login-3",
+                        "queue/übersetze-日本語",
+                        "queue/task",
+                        "queue/dont-stop-at-one-two-three-four-five-six");
+    }
+
+    private void assertBothAreInTheWorkspace() {
+        assertThat(file("README")).hasContent("one\n2!\nthree");
+        assertThat(file("a")).hasContent("a\nb");
+        assertThat(file("b")).hasContent("b");
+        assertThat(file("gone")).doesNotExist();
+    }
+
+    private void add(String after, String branch, String script) throws IOException {
+        night.add(unconfined(Night.write("auto"), after, branch));
+        next(script, Rig.ok());
+    }
+
+    private static NewTasks unconfined(JobRequestBuilder options, String after, String branch) {
+        return new NewTasks(options.build(), List.of("Go."), after, branch, false, true);
+    }
+
+    private static NewTasks list(List<String> tasks) {
+        return new NewTasks(Night.write("auto").build(), tasks, null, null, true, false);
+    }
+
+    private void next(String script, Ending ending) {
+        runs.add(new Run(script, ending));
+    }
+
+    private static Ending limit() {
+        return Ending.error(Status.USAGE_LIMIT, "At the limit.");
+    }
+
+    private void apply(String task) throws IOException, InterruptedException {
+        Ending applied = night.rig.apply(night.task(task).jobId(), ApplyRequest.WHOLE);
+        assertThat(applied.status()).as(applied.error()).isEqualTo(Status.OK);
+    }
+
+    private Outcome jobOf(String task) throws IOException {
+        return night.rig.bridge.job(night.task(task).jobId()).current();
+    }
+
+    private List<TaskState> states() throws IOException {
+        return night.backlog.state(null).tasks().stream()
+                .map(entry -> entry.task().state())
+                .toList();
+    }
+
+    private Path file(String name) {
+        return sandbox.workspace().resolve(name);
+    }
+}
