@@ -27,6 +27,7 @@ public final class Benchmark {
         parts.put("snapshots", () -> SnapshotBenchmark.main(new String[0]));
         parts.put("disclosure", DisclosureCost::run);
         parts.put("copies", CopyBenchmark::run);
+        parts.put("queue", QueueCost::run);
         System.out.printf(
                 "Java %s, %d cores%n", Runtime.version(), Runtime.getRuntime().availableProcessors());
         for (String name : arguments.length == 0 ? parts.keySet() : List.of(arguments)) {

@@ -57,7 +57,7 @@ final class CommandTimes {
         System.out.println();
     }
 
-    private static void time(Installation side, Samples samples, String... arguments) {
+    static void time(Installation side, Samples samples, String... arguments) {
         long began = System.nanoTime();
         Sandbox.Finished command = side.sandbox().run(side.launcher(arguments), "");
         samples.addMillisSince(began);
