@@ -2,7 +2,7 @@
 
 import { returnToClaude } from "./full-cap.js";
 import { run } from "./jar.js";
-import { queueArguments } from "./queue.js";
+import { queueArguments, withQueueCommands } from "./queue.js";
 import { session } from "./session.js";
 import { shown } from "./status-line.js";
 import { keepSubagents } from "./subagents.js";
@@ -65,10 +65,11 @@ export async function bridge($, args) {
   const words = (args.trim() || "status").split(/\s+/);
   if (args.trim() === "back") return { text: (await returnToClaude($)) + keepSubagents() };
   if (!BRIDGE_COMMANDS.includes(words[0] ?? "")) return { text: `Usage: /bridge ${BRIDGE_USAGE}`, exitCode: 2 };
-  if (words[0] === "queue") return await userCommand($, queueArguments(args));
+  if (words[0] === "queue") return withQueueCommands(await userCommand($, queueArguments(args)));
   if (words.includes("--follow"))
     return { text: "Follow a job from a terminal. /bridge jobs ID shows it.", exitCode: 2 };
-  return await userCommand($, words);
+  const printed = await userCommand($, words);
+  return words[0] === "status" ? withQueueCommands(printed) : printed;
 }
 
 /** @param {Engine} $ @param {string} args */
@@ -91,9 +92,7 @@ async function userCommand($, words) {
   const task = /^task:\n(?: {2}.*\n)*\n/.exec(stderr)?.[0] ?? "";
   const text = shown(`\n${task}${stdout}${stderr.slice(task.length)}`);
   const suggested = /(?<=^To (?:undo|redo|apply|discard|run or edit it|see |watch it)[^:\n]*: )agent-bridge/gm;
-  const ofQueue = words[0] === "queue" ? /(?<=^ +|`|: )agent-bridge(?= (?:queue|apply|jobs)\b)/gm : /agent-bridge(?= queue)/g;
-  const inHost = text.replace(suggested, "/bridge");
-  return { text: (["queue", "status"].includes(words[0] ?? "") ? inHost.replace(ofQueue, "/bridge") : inHost).trimEnd(), exitCode };
+  return { text: text.replace(suggested, "/bridge").trimEnd(), exitCode };
 }
 
 /**

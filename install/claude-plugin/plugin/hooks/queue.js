@@ -32,6 +32,15 @@ export function queueArguments(typed) {
   return rest.trim() ? [...words, "--", rest.trimEnd()] : words;
 }
 
+/**
+ * Words the commands that the queue suggests as they are typed in Claude Code.
+ *
+ * @param {{ text: string, exitCode: number }} printed
+ */
+export function withQueueCommands({ text, exitCode }) {
+  return { text: text.replace(/(?<=^ *|`|: )agent-bridge(?=\s(?:queue|apply|jobs)\b)/gm, "/bridge"), exitCode };
+}
+
 /** Only the jar can tell whether the worker is alive, so it is asked if any task is unfinished. @param {Engine} $ */
 export async function tellIfPaused($) {
   const stored = await $.fs.read(`${session.home}/queue/tasks.json`).catch(() => "");

@@ -31,6 +31,7 @@ class CliTest {
                 "doctor",
                 "ask",
                 "jobs",
+                "queue",
                 "undo",
                 "redo",
                 "steer",

@@ -183,8 +183,14 @@ final class QueueChanges {
         @Override
         public Integer call() throws IOException {
             Backlog backlog = invocation.bridge().backlog();
-            backlog.resume();
-            invocation.out().println(backlog.ensureWorker() ? "The queue is running." : "No task is left to run.");
+            List<String> missing = backlog.resume();
+            boolean isNeeded = backlog.ensureWorker();
+            if (!missing.isEmpty()) {
+                throw new Refusal(
+                        "Some tasks were added with " + Excerpts.listed(missing, "and")
+                                + " set, and can't start without that value. Any others go on. `agent-bridge queue` says what to do.");
+            }
+            invocation.out().println(isNeeded ? "The queue is running." : "No task is left to run.");
             return ExitCode.OK;
         }
     }

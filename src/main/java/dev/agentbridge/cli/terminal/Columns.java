@@ -3,13 +3,9 @@ package dev.agentbridge.cli.terminal;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Help.Ansi;
 
 /** Fits text to a number of a terminal's columns, of which some characters take two. */
 public final class Columns {
-    /** No character before this one is wide. */
-    private static final char FIRST_WIDE = '\u1100';
-
     private Columns() {}
 
     /** Shortens a line that is too long, and ends it with an ellipsis. */
@@ -41,12 +37,16 @@ public final class Columns {
     }
 
     private static int widthOf(String text) {
+        int width = 0;
         for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) >= FIRST_WIDE) {
-                // Picocli would take "@|" for the start of its own markup.
-                return Ansi.OFF.text(text.replace('|', ' ')).getCJKAdjustedLength();
-            }
+            char unit = text.charAt(i);
+            width += Character.isLowSurrogate(unit) ? 0 : mayBeWide(unit) ? 2 : 1;
         }
-        return text.length();
+        return width;
+    }
+
+    /** Unicode's wide characters all lie in these two ranges. A wrong guess only shortens a line. */
+    private static boolean mayBeWide(char unit) {
+        return (unit >= 0x1100 && unit <= 0x115F) || unit >= 0x231A;
     }
 }

@@ -69,7 +69,7 @@ public final class Backlog {
     /** Checks the tasks, and stores all of them or refuses. */
     public List<TaskRecord> add(NewTasks tasks) throws IOException {
         policy.checkNotDelegated();
-        ShellRecord shell = shells.present();
+        ShellRecord shell = shells.present(tasks.options().target());
         List<String> missing = store.worker()
                 .map(running -> TaskShells.missingAmong(running.secretMarks(), shell))
                 .orElse(List.of());
@@ -151,10 +151,21 @@ public final class Backlog {
                         : ids.contains(task.id()));
     }
 
-    /** Has every paused plan tried now, for a person who says that the queue should go on. */
-    public void resume() throws IOException {
+    /**
+     * Has every paused plan tried now, for a person who says that the queue should go on. Returns the names of the secrets
+     * that some task was added with, and that the worker will lack.
+     */
+    public List<String> resume() throws IOException {
         policy.checkNotDelegated();
-        store.change(this::withoutPauses);
+        TaskOrder order = new TaskOrder(store.change(this::withoutPauses), copies);
+        Optional<QueueStore.WorkerRecord> running = store.worker();
+        return order.tasks().stream()
+                .filter(order::isReady)
+                .map(TaskRecord::shell)
+                .distinct()
+                .flatMap(name -> secretsMissing(name, running).stream())
+                .distinct()
+                .toList();
     }
 
     /** Makes sure that a worker looks at the queue as it is now. Returns false if no task could go on, so that none is needed. */
@@ -226,6 +237,18 @@ public final class Backlog {
         return order.task(id)
                 .orElseThrow(() -> new Refusal("There is no task \"" + Excerpts.oneLine(id, 60)
                         + "\" in the queue. `agent-bridge queue` lists the tasks, with ids such as q1."));
+    }
+
+    private List<String> secretsMissing(String shellName, Optional<QueueStore.WorkerRecord> running) {
+        try {
+            ShellRecord shell = store.shell(shellName);
+            return running.isPresent()
+                    ? TaskShells.missingAmong(running.get().secretMarks(), shell)
+                    : shells.missingFor(shell);
+        } catch (Refusal unreadable) {
+            // The worker fails those tasks and says why, and the others must still start.
+            return List.of();
+        }
     }
 
     private TaskRecord retried(TaskRecord task, List<String> alongWith) {

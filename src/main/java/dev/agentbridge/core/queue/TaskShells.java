@@ -7,9 +7,11 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Target;
 import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.store.ShellRecord;
 import java.io.File;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -54,11 +56,15 @@ public final class TaskShells {
         this.children = children;
     }
 
-    /** Describes this process's environment, for a task that is being added. */
-    ShellRecord present() {
+    /** Describes this process's environment, for a task that is being added for this agent. */
+    ShellRecord present(Target target) {
         Map<String, String> variables = new TreeMap<>(children.withoutSecrets(environment));
         variables.keySet().removeAll(OF_THE_MOMENT);
-        return new ShellRecord(RecordFiles.FORMAT, environment.workingDirectory(), variables, presentMarks());
+        return new ShellRecord(
+                RecordFiles.FORMAT,
+                environment.workingDirectory(),
+                variables,
+                marksFor(target.isAuto() ? agents.all() : List.of(agents.named(target.agent()))));
     }
 
     /** Returns the stored shell with this process's secrets, for a person who has changed a key since. */
@@ -72,8 +78,12 @@ public final class TaskShells {
 
     /** Marks the secrets that this process would give to an agent or a check. */
     Map<String, String> presentMarks() {
+        return marksFor(agents.all());
+    }
+
+    private Map<String, String> marksFor(Collection<Agent> takers) {
         Set<String> passedOn = new HashSet<>(children.of(environment, Set.of()).keySet());
-        for (Agent agent : agents.all()) {
+        for (Agent agent : takers) {
             try {
                 passedOn.addAll(agent.installed() ? agent.inheritedVariables() : Set.of());
             } catch (Refusal unreadableSettings) {

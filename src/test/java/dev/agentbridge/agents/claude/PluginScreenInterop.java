@@ -10,10 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.CapUse;
+import dev.agentbridge.model.TaskState;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.PlanUser;
+import dev.agentbridge.testing.QueueUser;
 import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
@@ -220,6 +222,44 @@ class PluginScreenInterop {
         window.choose("Wait for the reset");
         window.await("Continuing automatically at");
         assertThat(cursor.calls()).hasSize(3);
+    }
+
+    @Test
+    void theNextWindowSaysThatTheQueueIsPausedAndItsCommandsAskClaudeNothing() throws IOException {
+        Path gate = sandbox.root().resolve("gate");
+        StandIn cursor = sandbox.cursor(StandIn.waitFor(gate) + CursorStream.answers("Clamp or reject?"));
+        sandbox.write("README", "old\n");
+        sandbox.commitAll();
+        PlanUser user = new PlanUser(sandbox.withoutClassArchive());
+        user.install();
+        try (QueueUser queue = new QueueUser(sandbox)) {
+            queue.run("add", "--agent", "cursor", "Look around.");
+            queue.await("q1", TaskState.RUNNING);
+            queue.run("stop");
+            sandbox.write(gate, "");
+            ClaudeWindow window = ClaudeWindow.open(sandbox);
+
+            window.await("To go on: /bridge queue start");
+            window.type("/bridge queue start");
+            window.await("The queue is running.");
+            queue.await("q1", TaskState.DONE);
+            window.type(
+                    "/bridge queue add --agent cursor --write --unconfined --verify 'test -e README' Don't \"trust\" --all $input");
+            window.await("Added 1 task.");
+            queue.await("q2", TaskState.NEEDS_YOU);
+            assertThat(cursor.call(cursor.calls().size()).stdin()).contains("Don't \"trust\" --all $input");
+            window.type("/bridge queue");
+            window.await("/bridge queue reply q2");
+            assertThat(window.text()).contains("> Clamp or reject?");
+            int calls = cursor.calls().size();
+            window.type("/bridge queue reply q2 --clamp, it's kinder");
+            Waits.until(
+                    "the reply has come",
+                    () -> cursor.calls().size() > calls && queue.worker().isEmpty());
+
+            assertThat(cursor.call(calls + 1).stdin()).contains("--clamp, it's kinder");
+            assertThat(user.requests()).isEmpty();
+        }
     }
 
     /** Claude Code writes the types of its plugin API only when its screen loads a plugin. */

@@ -301,6 +301,7 @@ class WaitingTest {
         night.add(Night.read("alpha"), "Go.");
         sandbox.set("VIRTUAL_ENV", "/other").set("ONLY_HERE", 1).set("ALPHA_TOKEN", "another-login");
         night.restart();
+        assertThat(night.backlog.resume()).containsExactly("ALPHA_TOKEN");
         assertThat(night.work()).isTrue();
         assertThat(night.task("q1").reason()).contains("ALPHA_TOKEN").doesNotContain("DB_PASSWORD");
 
@@ -331,6 +332,8 @@ class WaitingTest {
         try (worker) {
             assertThatThrownBy(() -> night.add(Night.read("alpha"), "Go."))
                     .hasMessageContainingAll("ALPHA_TOKEN", "queue stop");
+            assertThat(night.add(Night.read("beta"), "This agent has no use for that secret."))
+                    .isEqualTo("q1");
         }
     }
 
