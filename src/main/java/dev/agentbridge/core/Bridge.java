@@ -202,7 +202,13 @@ public final class Bridge implements AutoCloseable {
         heldResults = new HeldResults(jobs, copies, lander, policy, disclosures, decisions, clock);
         WorkAreas areas = new WorkAreas(workspaces, disclosures, verifier, lander, agents);
         AttemptRunner attempts = new AttemptRunner(
-                agents, quotas, new SessionLedger(sessions, clock), disclosures, sources, starter.apply(processes));
+                agents,
+                jobs,
+                quotas,
+                new SessionLedger(sessions, clock),
+                disclosures,
+                sources,
+                starter.apply(processes));
         runner = new JobRunner(
                 jobs, locks, areas, attempts, chooser, quotas, continuations, agents, environment.steadyClock());
         secondOpinion = new SecondOpinion(jobs, policy, directories, agents, roster, chooser, runner, workspaces);

@@ -76,9 +76,6 @@ public record JobRequest(
     /** The log's name for the task of a host's reading subagent. */
     public static final String SUBAGENT_TOOL = "subagent";
 
-    /** The log's name for a job that the queue starts. */
-    public static final String QUEUE_TOOL = "queue";
-
     /** The part that a job plays. The constants' names are stored, so they must not change. */
     public enum Role {
         CALL,
@@ -88,6 +85,8 @@ public record JobRequest(
         REVIEWER,
         /** The landing of another job's held result. */
         APPLY,
+        /** A stretch of work on a task of the queue. */
+        QUEUED,
         /** A later release stored a role that this one doesn't know. */
         UNKNOWN
     }

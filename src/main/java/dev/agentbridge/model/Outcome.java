@@ -227,6 +227,11 @@ public record Outcome(
                     : "…" + outputTail.substring(outputTail.offsetByCodePoints(outputTail.length(), -CHARS_FOR_AGENT));
         }
 
+        /** True if a hang-up, a kill or a request to terminate ended it, as when the machine shuts down. */
+        public boolean wasKilled() {
+            return exitCode != null && (exitCode == 129 || exitCode == 137 || exitCode == 143);
+        }
+
         public boolean passed() {
             return exitCode != null && exitCode == 0;
         }

@@ -8,6 +8,8 @@ public enum Sequel {
     BUILDS_ON,
     /** Its task is a person's reply to the earlier job's answer. */
     REPLIES,
+    /** The earlier job was cut off in its check. This one runs that check, and starts an agent only for a retry. */
+    CHECKS,
     /** A later release stored a relation that this one doesn't know. */
     UNKNOWN
 }

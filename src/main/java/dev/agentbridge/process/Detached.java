@@ -19,8 +19,19 @@ import org.jspecify.annotations.Nullable;
 public final class Detached {
     private static final String SERIAL_COLLECTOR = "-XX:+UseSerialGC";
     private static final List<String> SMALL_HEAP = List.of(
-            SERIAL_COLLECTOR, "-Xms8m", "-XX:-ShrinkHeapInSteps", "-XX:MinHeapFreeRatio=20", "-XX:MaxHeapFreeRatio=40");
-    private static final List<String> SMALL_COMPILER = List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData");
+            SERIAL_COLLECTOR,
+            "-Xms8m",
+            "-XX:-ShrinkHeapInSteps",
+            "-XX:MinHeapFreeRatio=20",
+            "-XX:MaxHeapFreeRatio=40",
+            "-XX:MarkSweepDeadRatio=0");
+    /** Little code is compiled, and the memory that the C library has kept is given back where the JVM can do that. */
+    private static final List<String> SMALL_RUNTIME = List.of(
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:-UsePerfData",
+            "-XX:CompileThresholdScaling=20",
+            "-XX:TrimNativeHeapInterval=10000");
 
     private Detached() {}
 
@@ -40,11 +51,13 @@ public final class Detached {
     public static String startToWait(List<String> arguments, Predicate<String> awaited, Environment environment)
             throws IOException {
         List<String> flags = new ArrayList<>(ownFlags());
-        flags.removeIf(flag -> flag.startsWith("-Xms") || flag.equals(SERIAL_COLLECTOR));
+        flags.removeIf(flag -> flag.startsWith("-Xms")
+                || flag.startsWith("-XX:CompileThresholdScaling")
+                || flag.equals(SERIAL_COLLECTOR));
         if (flags.stream().noneMatch(flag -> flag.matches("-XX:\\+Use.*GC|-XX:.*Heap.*"))) {
             flags.addAll(SMALL_HEAP);
         }
-        flags.addAll(0, SMALL_COMPILER);
+        flags.addAll(0, SMALL_RUNTIME);
         return start(flags, environment.userHome(), arguments, new byte[0], awaited, environment);
     }
 

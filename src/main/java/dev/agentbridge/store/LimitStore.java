@@ -137,6 +137,13 @@ public final class LimitStore {
         }
     }
 
+    /** Forgets every limit but the stops at paid usage. */
+    public void forgetOrdinary() throws IOException {
+        for (ActiveLimit limit : allActive(Instant.MIN)) {
+            Files.deleteIfExists(limitFile(limit.target(), false));
+        }
+    }
+
     /** Stores the reported caps. A report may cover only some windows, and the others then keep their last figure. */
     public void saveCaps(List<CapUse> reported, Instant now) throws IOException {
         Map<String, CapRecord> byWindow = new TreeMap<>();

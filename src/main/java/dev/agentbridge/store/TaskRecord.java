@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * One task of the queue, and how far it has got. Its request is a file of its own, since that can be large. A task may
  * take several jobs, because each limit, kill or reply ends one and starts the next.
  *
+ * @param checkedOut the git branch that was checked out when it was added, if it is in a repository
  * @param host the vendor in whose program it was added, if any
  * @param shell the name of the {@link ShellRecord} with the variables that it runs with
  * @param route is the same for tasks that differ only in their words, so that one look at the plans serves them all
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param falseStartOn the plan on which its latest job failed before the agent had done anything
  * @param stuckOnBranch true if its work is done, and its branch could not be made
  * @param excused true if it has been put back in line for such a failure, because other tasks failed that way too
+ * @param setbacks how many of its jobs have failed since a person last acted on it
+ * @param retryAt when it may be tried again, if its latest job was such a failure
  * @param spentUsd what its jobs have used of its budget since a person last acted on it
  */
 @RecordBuilder
@@ -33,6 +36,7 @@ public record TaskRecord(
         String id,
         String title,
         Path directory,
+        @Nullable String checkedOut,
         boolean writes,
         @Nullable String host,
         String shell,
@@ -52,6 +56,8 @@ public record TaskRecord(
         @Nullable String falseStartOn,
         boolean stuckOnBranch,
         boolean excused,
+        int setbacks,
+        @Nullable Instant retryAt,
         @Nullable Double budgetUsd,
         double spentUsd)
         implements TaskRecordBuilder.With {
@@ -76,6 +82,11 @@ public record TaskRecord(
     /** True if its agent has finished, and only the commit is left to do. */
     public boolean awaitsItsBranch() {
         return state == TaskState.RUNNING && jobId != null && jobId.equals(workSoFar);
+    }
+
+    /** The job to look at. For a task that is back in line, that is the one with its work. */
+    public @Nullable String jobToShow() {
+        return state.isInLine() && workSoFar != null ? workSoFar : jobId;
     }
 
     /** The jobs that must not be pruned while the task is in the queue. */

@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.jobs;
 
 import dev.agentbridge.agents.Vendors;
+import dev.agentbridge.cli.terminal.Columns;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.queue.Backlog;
@@ -67,7 +68,8 @@ final class QueueAddCommand implements Callable<Integer> {
     @Option(
             names = "--after",
             paramLabel = "ID",
-            description = "Start from that task's result. If it fails, this one is skipped.")
+            description =
+                    "Start from that task's result, which a read-only task gets as a diff. If it fails, this one is skipped.")
     private @Nullable String after;
 
     @Option(
@@ -133,6 +135,13 @@ final class QueueAddCommand implements Callable<Integer> {
                 + (added.get(0).writes() ? "" : " that can only read")
                 + (tasks.ticked() == 0 ? "." : ", and left out " + tasks.ticked() + " that you have ticked.");
         invocation.terminal().err().println(count + (added.get(0).writes() ? "" : " For edits, pass --write."));
+        if (list != null) {
+            // A list may hold more than its writer meant, and this is the moment to notice that.
+            added.forEach(task -> invocation
+                    .terminal()
+                    .err()
+                    .println(Columns.cut("  " + task.id() + "  " + task.title(), QueueReport.WIDTH)));
+        }
         QueueChanges.goOn(backlog, invocation);
         return ExitCode.OK;
     }

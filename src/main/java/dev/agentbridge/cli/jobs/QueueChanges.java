@@ -118,7 +118,10 @@ final class QueueChanges {
         @Parameters(paramLabel = "ID", description = "The task's id, such as q3.")
         private List<String> ids = List.of();
 
-        @Option(names = "--done", description = "Remove every finished task that holds no result for you.")
+        @Option(
+                names = "--done",
+                description =
+                        "Remove the reads that are done, and the writes that have landed, gone to a branch or been discarded.")
         private boolean done;
 
         Remove(Invocation invocation) {
@@ -190,7 +193,12 @@ final class QueueChanges {
                         "Some tasks were added with " + Excerpts.listed(missing, "and")
                                 + " set, and can't start without that value. Any others go on. `agent-bridge queue` says what to do.");
             }
-            invocation.out().println(isNeeded ? "The queue is running." : "No task is left to run.");
+            invocation
+                    .out()
+                    .println(
+                            isNeeded
+                                    ? "The queue is running."
+                                    : "No task can start. `agent-bridge queue` shows how they stand.");
             return ExitCode.OK;
         }
     }

@@ -33,7 +33,7 @@ final class QueueJson {
         node.put("id", task.id())
                 .put("title", task.title())
                 .put("state", task.state().wireName())
-                .put("job_id", entry.job())
+                .put("job_id", task.jobToShow())
                 .put("reason", task.reason())
                 .put("resumes_at", Objects.toString(task.resumesAt(), null))
                 .put("cwd", task.directory().toString())

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The queue's report for people. It begins with what needs them, and fits 80 columns. */
 final class QueueReport {
-    private static final int WIDTH = 80;
+    static final int WIDTH = 80;
 
     /** A host indents a command's output. */
     private static final int HOSTS_MARGIN = 6;
@@ -116,7 +116,8 @@ final class QueueReport {
                 ? " It is tried again at " + invocation.localTime(pause.until())
                         + ", or at once with `agent-bridge queue start`."
                 : "";
-        paragraph(pause.plan() + " is paused. " + Excerpts.oneLine(String.valueOf(pause.fault()), 400) + next);
+        paragraph(pause.plan() + " is paused. "
+                + Excerpts.oneLine(String.valueOf(pause.fault()), 400).replaceFirst("(?<=[^.!?…])$", ".") + next);
     }
 
     private void describe(QueueState.Entry entry) {
@@ -163,7 +164,7 @@ final class QueueReport {
             facts.add("read-only");
         }
         if (task.after() != null) {
-            facts.add((entry.fate() == null ? "after " : "includes ") + task.after());
+            facts.add("after " + task.after());
         }
         if (namesFolders) {
             facts.add("in " + Objects.requireNonNullElse(task.directory().getFileName(), task.directory()));
@@ -194,20 +195,24 @@ final class QueueReport {
 
     private List<String> nextCommands(QueueState.Entry entry) {
         TaskRecord task = entry.task();
-        String receipt = "jobs " + entry.job();
+        String receipt = "jobs " + task.id();
+        String apply = "apply " + task.id();
         return switch (sectionOf(entry)) {
             case NEEDS_YOU -> {
-                if (task.state() == TaskState.NEEDS_YOU && !task.stuckOnBranch()) {
+                if (task.stuckOnBranch()) {
+                    yield List.of("queue retry " + task.id(), apply + " --branch NAME", apply);
+                }
+                if (task.state() == TaskState.NEEDS_YOU) {
                     yield List.of("queue reply " + task.id() + " 'YOUR ANSWER'");
                 }
-                yield entry.job() == null
+                yield task.jobToShow() == null
                         ? List.of("queue retry " + task.id())
                         : List.of(receipt, "queue retry " + task.id());
             }
             case READY ->
                 entry.fate() == null
                         ? List.of(receipt)
-                        : List.of(entry.fate().canApply() ? "apply " + entry.job() : receipt + " --diff");
+                        : List.of(entry.fate().canApply() ? apply : receipt + " --diff");
             case RUNNING -> List.of(invocation.host() == null ? receipt + " --follow" : receipt);
             case WAITING, QUEUED, SKIPPED, FINISHED -> List.of();
         };

@@ -66,8 +66,12 @@ public final class ContinuationPrompts {
          * @param inCopy whether it works in a private copy, which gets any result that is held
          */
         List<Gathered> context(JobRequest next, boolean inCopy) {
-            // The agent's own session has all of this, unless a check has failed since it answered.
-            if (next.sequel() == Sequel.REPLIES && next.sessionId() != null && job.status() == Status.OK) {
+            // The agent's own session has all of this, unless a check has failed or its changes have gone since.
+            boolean stillStands = job.standing().canApply() || job.standing() == Changes.Standing.MADE;
+            if (next.sequel() == Sequel.REPLIES
+                    && next.sessionId() != null
+                    && job.status() == Status.OK
+                    && stillStands) {
                 return List.of();
             }
             boolean buildsOn = next.sequel() == Sequel.BUILDS_ON;
@@ -95,7 +99,7 @@ public final class ContinuationPrompts {
             String link = switch (next.sequel()) {
                 case BUILDS_ON -> "That task was finished. The next one builds on it:";
                 case REPLIES -> "The user then replied to the agent's answer:";
-                case TAKES_OVER, UNKNOWN -> "A later agent was then asked:";
+                case TAKES_OVER, CHECKS, UNKNOWN -> "A later agent was then asked:";
             };
             return task + "\n\n" + link + "\n" + next.task();
         }

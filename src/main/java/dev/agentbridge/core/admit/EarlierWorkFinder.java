@@ -37,6 +37,9 @@ public final class EarlierWorkFinder {
                 .map(ContinuationPrompts.Earlier::job)
                 .or(() -> session.map(Session::isolatedJob).flatMap(jobs::ifKept));
         before.ifPresent(Outcome::requireKnown);
+        if (asked.role() != JobRequest.Role.QUEUED) {
+            before.ifPresent(jobs::requireNoUnfinishedTask);
+        }
         return new EarlierWork(
                 session,
                 continued,

@@ -16,6 +16,7 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
 import java.io.IOException;
@@ -196,7 +197,7 @@ public final class Jobs {
         return Optional.empty();
     }
 
-    /** Finds a job by its id, a unique prefix of that, or {@code last} for the newest job in this workspace. */
+    /** Finds a job by its id, a unique prefix of that, its task's id in the queue, or {@code last} for the newest here. */
     public Job named(String name, Supplier<Path> here) {
         Job job = find(resolve(name, here));
         if (job.current().hold().map(Hold::openAt).isEmpty()) {
@@ -209,20 +210,33 @@ public final class Jobs {
 
     /** Like {@link #named}, for something to be done with a job's changes. An apply stands for the job that it lands. */
     public Outcome withChanges(String name, Supplier<Path> here) {
-        Outcome job = named(name, here).current();
+        // A task's last job may have failed at its start, and its changes are then still with the one before.
+        String withWork = taskNamed(name)
+                .filter(task -> task.state().hasEnded())
+                .map(TaskRecord::workSoFar)
+                .orElse(name);
+        Outcome job = named(withWork, here).current();
         return job.appliedJob().map(id -> find(id).current()).orElse(job);
     }
 
     private String resolve(String name, Supplier<Path> here) {
         if (name.equals("last")) {
+            // The queue starts jobs at any time, and a person who types "last" means the one that they started.
             return in(here.get())
+                    .filter(job -> !isOfQueue(job))
                     .findFirst()
+                    .or(() -> in(here.get()).findFirst())
                     .map(Outcome::jobId)
                     .or(() -> workspaces.copies().openFolders().jobAround(here.get()))
                     .orElseThrow(() -> new Refusal("There is no job in this workspace yet."));
         }
         if (JobStore.isId(name) || name.isEmpty()) {
             return name;
+        }
+        Optional<TaskRecord> task = taskNamed(name);
+        if (task.isPresent()) {
+            return Optional.ofNullable(task.get().jobToShow())
+                    .orElseThrow(() -> new Refusal("Task " + name + " has not started, so it has no job yet."));
         }
         List<String> ids = store.newestIds().stream()
                 .filter(id -> id.startsWith(name))
@@ -235,9 +249,27 @@ public final class Jobs {
         return ids.isEmpty() ? name : ids.get(0);
     }
 
-    /** True if some stored job's id starts with this word. */
+    private Optional<TaskRecord> taskNamed(String name) {
+        return name.matches("q\\d+") ? stored.queuedTask(name) : Optional.empty();
+    }
+
+    private boolean isOfQueue(Outcome job) {
+        return job.appliedJob().flatMap(this::ifKept).orElse(job).subject().role() == JobRequest.Role.QUEUED;
+    }
+
+    /** Refuses if the queue is still going to finish this job's work, which would then be done twice. */
+    public void requireNoUnfinishedTask(Outcome job) {
+        Optional<TaskRecord> task = isOfQueue(job) ? stored.queuedTask(job.jobId()) : Optional.empty();
+        if (task.isPresent() && !task.get().state().hasEnded()) {
+            throw new Refusal("The queue goes on from job " + job.jobId()
+                    + " by itself. To take the work over, first run `agent-bridge queue remove "
+                    + task.get().id() + "`.");
+        }
+    }
+
+    /** True if some stored job's id starts with this word, or if it is the id of a task in the queue. */
     public boolean beginsAnId(String word) {
-        return store.newestIds().stream().anyMatch(id -> id.startsWith(word));
+        return taskNamed(word).isPresent() || store.newestIds().stream().anyMatch(id -> id.startsWith(word));
     }
 
     public Job find(String id) {

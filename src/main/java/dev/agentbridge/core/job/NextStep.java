@@ -25,6 +25,7 @@ public final class NextStep {
                         "call job_result with job_id " + job.jobId() + " to wait for it. Don't send the task again.";
                     case UPDATE -> "a later release stored this job. Ask the user to update agent-bridge.";
 
+                    case LEAVE_TO_QUEUE -> "this job is part of a task in the user's queue, so don't send it again.";
                     case SET_UP -> "tell the user what the error names, or ask another agent.";
                     case HAND_OVER -> "to hand the work to another agent or model, ask it with " + handOver + ".";
                     case CONTINUE ->
@@ -47,6 +48,7 @@ public final class NextStep {
                     case UPDATE -> "A later release stored this job. Update agent-bridge to see its status.";
 
                     case SET_UP -> "To see what is missing: agent-bridge doctor";
+                    case LEAVE_TO_QUEUE -> "To see how its task goes on: agent-bridge queue";
                     case HAND_OVER -> "To carry on with another agent or --model: agent-bridge ask AGENT" + rest;
                     case CONTINUE ->
                         "To carry on" + check + ", adding any other options that you gave: agent-bridge ask "
@@ -58,7 +60,7 @@ public final class NextStep {
     public static Optional<String> inChat(Outcome job) {
         return Optional.ofNullable(
                 switch (kind(job)) {
-                    case NONE, ACT_ON_REVIEW, WAIT, UPDATE -> null;
+                    case NONE, ACT_ON_REVIEW, WAIT, UPDATE, LEAVE_TO_QUEUE -> null;
                     case SET_UP -> "To see what is missing, run `agent-bridge doctor`.";
                     case HAND_OVER -> "To carry on, choose another model, or write again after the reset.";
                     case CONTINUE -> "To carry on, send another message.";
@@ -72,6 +74,7 @@ public final class NextStep {
         SET_UP,
         HAND_OVER,
         CONTINUE,
+        LEAVE_TO_QUEUE,
         UPDATE
     }
 
@@ -80,6 +83,7 @@ public final class NextStep {
         boolean isOver = job.subject().role() == JobRequest.Role.REVIEW
                 || job.subject().role() == JobRequest.Role.APPLY
                 || isLeftToTheUser(job);
+        boolean isQueued = job.subject().role() == JobRequest.Role.QUEUED;
         return switch (job.status()) {
             case OK -> job.subject().role() == JobRequest.Role.REVIEW ? Kind.ACT_ON_REVIEW : Kind.NONE;
             // A refusal's error names its own fix.
@@ -89,9 +93,10 @@ public final class NextStep {
 
             case NOT_INSTALLED, AUTH_REQUIRED -> Kind.SET_UP;
             // If no agent could be chosen, nothing ran that another could go on from.
-            case USAGE_LIMIT -> isOver || job.agent().isEmpty() ? Kind.NONE : Kind.HAND_OVER;
+            case USAGE_LIMIT ->
+                isOver || job.agent().isEmpty() ? Kind.NONE : isQueued ? Kind.LEAVE_TO_QUEUE : Kind.HAND_OVER;
             case FAILED, TIMED_OUT, CANCELLED, INTERRUPTED, VERIFY_FAILED, CONFLICT ->
-                isOver ? Kind.NONE : Kind.CONTINUE;
+                isOver ? Kind.NONE : isQueued ? Kind.LEAVE_TO_QUEUE : Kind.CONTINUE;
         };
     }
 

@@ -5,6 +5,7 @@ import dev.agentbridge.model.AgentEvent.Notice.Kind;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
+import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.RunMeasures;
@@ -40,6 +41,9 @@ public final class RunningJob implements Job, Observer {
 
     private volatile Outcome outcome;
     private @Nullable Changes changes;
+    /** Set from the start of an attempt's check until another attempt follows. */
+    private @Nullable Outcome beingChecked;
+
     private @Nullable Status stoppedAs;
     private Duration queued = Duration.ZERO;
     private Duration lastHeard = Duration.ZERO;
@@ -219,6 +223,16 @@ public final class RunningJob implements Job, Observer {
         checkpoint();
     }
 
+    /** Stores that the agent has finished and only its check is left, in case the server dies during that. */
+    public void storeAnswer(Ending ending, String check) {
+        synchronized (this) {
+            beingChecked = outcome.withEnding(ending.withStatus(Status.RUNNING))
+                    .withVerification(new Outcome.Verification(check, null, ""));
+            unsaved = true;
+        }
+        checkpoint();
+    }
+
     public synchronized @Nullable Changes storedChanges() {
         return changes;
     }
@@ -242,6 +256,7 @@ public final class RunningJob implements Job, Observer {
         Target last = attempt.target();
         Outcome.Verification check = attempt.verification();
         synchronized (this) {
+            beingChecked = null;
             progress.divide(step);
             earlier.add(attempt);
             outcome = outcome.movedOn(
@@ -288,7 +303,12 @@ public final class RunningJob implements Job, Observer {
                     return;
                 }
                 unsaved = false;
-                now = earlier.fillIn(current());
+                now = earlier.fillIn(
+                        beingChecked == null || outcome.status() != Status.RUNNING
+                                ? current()
+                                : current()
+                                        .withEnding(beingChecked.ending())
+                                        .withVerification(beingChecked.verification()));
             }
             journal.checkpoint(redaction.of(now.withChanges(storedChanges())), activity(), steps());
         }

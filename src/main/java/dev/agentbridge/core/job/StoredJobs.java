@@ -7,6 +7,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.QueueStore;
+import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.workspace.Workspaces;
 import java.time.Clock;
 import java.time.Duration;
@@ -48,12 +49,20 @@ public final class StoredJobs {
         Outcome outcome = job.outcome();
         Changes changes = outcome.changes();
         if (outcome.status() == Status.RUNNING) {
-            // A running job's changes are stored only in case its server dies.
+            // A running job's changes and its check are stored only in case its server dies.
             return job.withOutcome(outcome.withChanges(null)
+                    .withVerification(null)
                     .withDuration(Duration.between(outcome.createdAt(), clock.instant())
                             .abs()));
         }
         return changes == null ? job : job.withOutcome(outcome.withChanges(asTheyStand(outcome, changes)));
+    }
+
+    /** Returns the task of the queue that has this id, or that goes on from the job with this id. */
+    Optional<TaskRecord> queuedTask(String id) {
+        return queue.read().tasks().stream()
+                .filter(task -> task.id().equals(id) || id.equals(task.workSoFar()) || id.equals(task.jobId()))
+                .findFirst();
     }
 
     private boolean isInQueue(Outcome job) {

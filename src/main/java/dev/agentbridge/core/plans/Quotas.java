@@ -88,14 +88,12 @@ public final class Quotas {
                 .max(Comparator.comparing(ActiveLimit::end));
     }
 
-    /** Forgets the limits that are only remembered for their resets, for a user who may have raised one. */
-    public void forgetLapsedLimits() throws IOException {
+    /** Forgets the limits and reads the caps afresh, for a user who may have raised one. A stop at paid usage stays. */
+    public void forgetLimits() throws IOException {
         for (Agent agent : everyAccount()) {
-            LimitStore store = storeOf(agent.account());
-            for (ActiveLimit limit : store.lapsed(clock.instant())) {
-                store.forgetLapsed(limit.target(), clock.instant());
-            }
+            storeOf(agent.account()).forgetOrdinary();
         }
+        refreshCaps(/* insists= */ true);
     }
 
     /** Stores what a run revealed about its plan, and makes the ending say whose limit it met and who paid. */

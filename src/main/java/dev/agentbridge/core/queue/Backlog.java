@@ -84,14 +84,15 @@ public final class Backlog {
     /** Puts a task back in line, to go on in its conversation with this text. */
     public void reply(String id, String text) throws IOException {
         policy.checkAsking("reply", text);
+        boolean hasWorker = store.worker().isPresent();
         store.change(queue -> {
             TaskOrder order = new TaskOrder(queue, copies);
             TaskRecord task = named(order, id);
             if (!task.state().hasEnded()) {
                 throw new Refusal(
-                        task.state() == TaskState.RUNNING && task.jobId() != null
-                                ? "Task " + id + " is running. To tell its agent more, use `agent-bridge steer "
-                                        + task.jobId() + " TEXT`."
+                        task.state() == TaskState.RUNNING && hasWorker
+                                ? "Task " + id + " is running. To tell its agent more, use `agent-bridge steer " + id
+                                        + " TEXT`."
                                 : "Task " + id + " is in line, and has no answer to reply to yet.");
             }
             Outcome answered = workOf(task)
@@ -102,6 +103,23 @@ public final class Backlog {
                 throw new Refusal("The result of task " + id
                         + " is on a branch. To build on it, use `agent-bridge queue add --write --after " + id
                         + " TASK`.");
+            }
+            Optional<TaskRecord> later = order.tasks().stream()
+                    .filter(other -> id.equals(other.after())
+                            && other.writes()
+                            && other.jobToShow() != null
+                            && !order.isSettled(other))
+                    .findFirst();
+            if (later.isPresent()
+                    && order.fateOf(task).filter(Changes.Standing::canApply).isPresent()) {
+                throw new Refusal("Task " + later.get().id() + " has started from the result of " + id
+                        + " as it is, and would not get the change. Reply to "
+                        + later.get().id() + " instead.");
+            }
+            if (task.after() != null && order.hasLostItsResult(task)) {
+                throw new Refusal("The result of task " + id
+                        + " is gone, with the work that it came after. Add a new task with --after " + task.after()
+                        + ".");
             }
             store.saveReply(id, text);
             return queue.withTask(afresh(task)
@@ -115,6 +133,7 @@ public final class Backlog {
      */
     public List<TaskRecord> retry(List<String> ids) throws IOException {
         policy.checkNotDelegated();
+        boolean hasWorker = store.worker().isPresent();
         List<TaskRecord> chosen = new ArrayList<>();
         store.change(queue -> {
             TaskOrder order = new TaskOrder(queue, copies);
@@ -129,25 +148,29 @@ public final class Backlog {
                                     .toList());
             QueueRecord changed = queue;
             for (TaskRecord task : chosen) {
+                if (task.state() == TaskState.RUNNING && hasWorker) {
+                    throw new Refusal("Task " + task.id() + " is running, so there is nothing to retry.");
+                }
                 String shell = store.saveShell(shells.withPresentSecrets(store.shell(task.shell())));
-                changed = changed.withTask(retried(task, ids).withShell(shell));
+                changed = changed.withTask(retried(task, order, ids).withShell(shell));
             }
             return withoutPauses(changed);
         });
         if (chosen.stream().anyMatch(task -> task.state() == TaskState.WAITING)) {
-            quotas.forgetLapsedLimits();
+            quotas.forgetLimits();
         }
         return chosen;
     }
 
-    /** Removes these tasks, or all that are done and hold no result if none is named. Returns them as they stood. */
+    /** Removes these tasks, or all that are finished and no longer needed if none is named. Returns them as they stood. */
     public List<QueueState.Entry> remove(List<String> ids) throws IOException {
         policy.checkNotDelegated();
         TaskOrder before = new TaskOrder(store.read(), copies);
         ids.forEach(id -> named(before, id));
         return new TaskRemoval(store, copies)
                 .remove((task, order) -> ids.isEmpty()
-                        ? (task.state() == TaskState.DONE && !task.writes()) || order.isSettled(task)
+                        ? ((task.state() == TaskState.DONE && !task.writes()) || order.isSettled(task))
+                                && !order.isStillNeeded(task)
                         : ids.contains(task.id()));
     }
 
@@ -251,14 +274,18 @@ public final class Backlog {
         }
     }
 
-    private TaskRecord retried(TaskRecord task, List<String> alongWith) {
+    private TaskRecord retried(TaskRecord task, TaskOrder order, List<String> alongWith) throws IOException {
         return switch (task.state()) {
-            case QUEUED, WAITING -> task;
+            case WAITING -> task;
+            case QUEUED ->
+                task.withRetryAt(null)
+                        .withCheckedOut(
+                                copies.branchCheckedOutAround(task.directory()).orElse(null));
             // A task that is running with its last job's work only has its branch made, so no agent runs again.
             case NEEDS_YOU, FAILED ->
                 task.stuckOnBranch()
                         ? task.as(TaskState.RUNNING, null).withStuckOnBranch(false)
-                        : workOf(task).isPresent()
+                        : workOf(task).isPresent() && !order.hasLostItsResult(task)
                                 ? afresh(task)
                                 : afresh(task)
                                         .withWorkSoFar(null)
@@ -267,13 +294,18 @@ public final class Backlog {
             case SKIPPED -> {
                 if (!alongWith.contains(task.after())) {
                     throw new Refusal("Task " + task.id() + " is skipped. " + task.reason()
-                            + " It goes on by itself if that task is retried. Otherwise add it again without --after.");
+                            + (order.task(String.valueOf(task.after())).isPresent()
+                                    ? " Retry that task, and this one goes on by itself, or add this one"
+                                    : " Add it")
+                            + " again without --after.");
                 }
                 yield afresh(task);
             }
-            case RUNNING, DONE, UNKNOWN ->
-                throw new Refusal(
-                        "Task " + task.id() + " is " + task.state().wireName() + ", so there is nothing to retry.");
+            // Its worker may have died, and the caller starts a new one.
+            case RUNNING -> task;
+            case DONE, UNKNOWN ->
+                throw new Refusal("Task " + task.id()
+                        + " is done, so there is nothing to retry. To ask for more, use `agent-bridge queue reply`.");
         };
     }
 
@@ -284,6 +316,8 @@ public final class Backlog {
                 .stuckOnBranch(false)
                 .falseStartOn(null)
                 .excused(false)
+                .setbacks(0)
+                .retryAt(null)
                 .spentUsd(0)
                 .build();
     }

@@ -101,6 +101,13 @@ record PlanPauses(List<PauseRecord> all) {
                 .toList());
     }
 
+    /** Ends only the waits after faults. */
+    PlanPauses withFaultsEndedAt(Instant now) {
+        return new PlanPauses(all.stream()
+                .map(pause -> pause.fault() != null && pause.until().isAfter(now) ? pause.endingAt(now) : pause)
+                .toList());
+    }
+
     private PlanPauses refused(
             String key, Plan plan, @Nullable String fault, Duration first, Duration longest, Instant now) {
         Optional<PauseRecord> last = all.stream()

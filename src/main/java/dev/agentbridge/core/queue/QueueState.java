@@ -32,12 +32,7 @@ public record QueueState(
      *
      * @param fate where its changes are; null if it has made none
      */
-    public record Entry(TaskRecord task, Changes.@Nullable Standing fate) {
-        /** The job to look at. For a task that is back in line, that is the one with its work. */
-        public @Nullable String job() {
-            return task.state().isInLine() && task.workSoFar() != null ? task.workSoFar() : task.jobId();
-        }
-    }
+    public record Entry(TaskRecord task, Changes.@Nullable Standing fate) {}
 
     public boolean isPaused() {
         return stalled > 0;
@@ -48,7 +43,7 @@ public record QueueState(
         Map<TaskState, Long> counts = tasks.stream()
                 .collect(Collectors.groupingBy(entry -> entry.task().state(), TreeMap::new, Collectors.counting()));
         String states = counts.entrySet().stream()
-                .map(count -> count.getValue() + " " + count.getKey().wireName())
+                .map(count -> count.getValue() + " " + count.getKey().wireName().replace('_', ' '))
                 .collect(Collectors.joining(", "));
         String stuck = faults.stream()
                 .map(pause -> " " + pause.plan() + " is paused.")
@@ -62,8 +57,8 @@ public record QueueState(
     /** Says that the queue is paused, if it is. {@code program} is what the reader's commands start with. */
     public Optional<String> pausedNotice(String program) {
         return isPaused()
-                ? Optional.of("The queue is paused with " + Excerpts.count(stalled, "task")
-                        + " to run, as after a reboot. To go on: " + program + " queue start")
+                ? Optional.of("The queue is paused with " + Excerpts.count(stalled, "task") + " to run. To go on: "
+                        + program + " queue start")
                 : Optional.empty();
     }
 }

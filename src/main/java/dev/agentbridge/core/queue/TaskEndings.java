@@ -11,6 +11,7 @@ import dev.agentbridge.store.QueueStore;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.copy.Copies;
+import dev.agentbridge.workspace.copy.IsolatedResult;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -33,6 +34,13 @@ public final class TaskEndings {
 
     private static final Duration FALSE_STARTS_WITHIN = Duration.ofHours(2);
 
+    /** The waits before a task whose agent has failed is tried again. A laptop that wakes has no network at first. */
+    private static final List<Duration> WAITS_AFTER_SETBACKS =
+            List.of(Duration.ofMinutes(1), Duration.ofMinutes(5), Duration.ofMinutes(15));
+
+    /** The plan can't be blamed for ever, since it may be that each of the tasks has a fault of its own. */
+    private static final int MOST_EXCUSES = 16;
+
     private final QueueStore store;
     private final Jobs jobs;
     private final Copies copies;
@@ -42,9 +50,11 @@ public final class TaskEndings {
      * What a job did for its task.
      *
      * @param any true if the agent did anything that the next job should know of
-     * @param changed true if the task has changed a file by now, beyond what the task before it did
+     * @param changed true if the task has changed a file by now, beyond what the task before it did. For a reply to
+     *     finished work, only a new change counts
+     * @param lacks the paths in which earlier work did not merge, and was not made again
      */
-    private record Progress(boolean any, boolean changed) {}
+    private record Progress(boolean any, boolean changed, List<String> lacks) {}
 
     public TaskEndings(QueueStore store, Jobs jobs, Copies copies, Clock clock) {
         this.store = store;
@@ -66,10 +76,16 @@ public final class TaskEndings {
             return after(
                     job,
                     progress,
-                    task.withChangedAt(now).withFalseStartOn(null),
+                    task.withChangedAt(now).withFalseStartOn(null).withRetryAt(null),
                     progress.any() ? queue.withPauses(pauses.afterAnswer(job).all()) : queue);
         });
         dropSpareResult(seen, job, progress);
+    }
+
+    /** True if the job's agent had finished, and its check was ended from outside before it could pass or fail. */
+    static boolean wasCutOffInItsCheck(Outcome job) {
+        Outcome.Verification check = job.verification();
+        return check != null && (job.status() == Status.INTERRUPTED || check.wasKilled());
     }
 
     /** Stores how the task stands after the try to commit its result. */
@@ -80,9 +96,19 @@ public final class TaskEndings {
         TaskRecord ended = seen.withChangedAt(clock.instant());
         String why = "The branch " + seen.branch() + " was not made. " + errorOf(apply);
         TaskRecord task = apply.status() == Status.OK
-                ? ended.as(TaskState.DONE, null)
-                : ended.as(TaskState.NEEDS_YOU, why).withStuckOnBranch(true);
+                ? withCheckOf(apply, ended).as(TaskState.DONE, null)
+                : withCheckOf(apply, ended).as(TaskState.NEEDS_YOU, why).withStuckOnBranch(true);
         store.change(queue -> queue.task(seen.id()).filter(seen::equals).isPresent() ? queue.withTask(task) : queue);
+    }
+
+    /** The check runs again on the commit's files, and the report gives its latest verdict. */
+    private static TaskRecord withCheckOf(Outcome apply, TaskRecord task) {
+        Outcome.Verification check = apply.verification();
+        TaskRecord.SummaryRecord was = task.summary();
+        return check == null || was == null
+                ? task
+                : task.withSummary(new TaskRecord.SummaryRecord(
+                        was.files(), was.added(), was.removed(), check.passed(), was.sources()));
     }
 
     private static QueueRecord after(Outcome job, Progress progress, TaskRecord task, QueueRecord queue) {
@@ -90,7 +116,8 @@ public final class TaskEndings {
         PlanPauses.Plan plan = PlanPauses.Plan.of(job);
         Instant now = task.changedAt();
         return switch (job.status()) {
-            case OK, VERIFY_FAILED -> queue.withTask(answered(task, job, progress));
+            case OK, VERIFY_FAILED ->
+                queue.withTask(wasCutOffInItsCheck(job) ? afterSetback(task, job) : answered(task, job, progress));
             case USAGE_LIMIT -> {
                 // A job that found no room after a wait in line has learned nothing about its plan.
                 boolean wasRefused = job.ending().refusal() == null;
@@ -114,7 +141,10 @@ public final class TaskEndings {
                         && task.reply().sessionId() != null) {
                     yield queue.withTask(backInLine(task, job).withReply(new TaskRecord.ReplyRecord(null)));
                 }
-                yield progress.any() ? queue.withTask(failed(task, job)) : afterFalseStart(task, job, queue);
+                if (!progress.any()) {
+                    yield afterFalseStart(task, job, queue);
+                }
+                yield queue.withTask(job.status() == Status.TIMED_OUT ? failed(task, job) : afterSetback(task, job));
             }
             case CANCELLED, CONFLICT, RUNNING, UNKNOWN -> queue.withTask(failed(task, job));
         };
@@ -127,6 +157,14 @@ public final class TaskEndings {
                     job.changes() == null ? List.of() : job.changes().notes();
             return task.as(TaskState.FAILED, ("Its changes were not recorded. " + String.join(" ", notes)).strip());
         }
+        if (!progress.lacks().isEmpty()) {
+            return task.as(
+                    TaskState.FAILED,
+                    "Your files have changed, so the earlier work on "
+                            + Excerpts.oneLine(String.join(", ", progress.lacks()), 200)
+                            + " no longer merges. It is missing here, and is still in job "
+                            + job.subject().continuedFrom() + ".");
+        }
         if (task.writes() && !progress.changed()) {
             return task.as(
                     TaskState.NEEDS_YOU, Excerpts.tail(job.ending().answer().strip(), REASON_CHARS));
@@ -137,26 +175,38 @@ public final class TaskEndings {
         return task.branch() != null && job.standing().canApply() ? task : task.as(TaskState.DONE, null);
     }
 
+    /** The cause may pass, as a lost connection does, so the task is tried a few more times from the work that it has kept. */
+    private static TaskRecord afterSetback(TaskRecord task, Outcome job) {
+        TaskRecord counted = task.withSetbacks(task.setbacks() + 1);
+        TaskRecord next =
+                task.setbacks() < WAITS_AFTER_SETBACKS.size() ? backInLine(counted, job) : failed(counted, job);
+        return next.state() == TaskState.FAILED
+                ? next
+                : next.withReason(errorOf(job))
+                        .withRetryAt(task.changedAt().plus(WAITS_AFTER_SETBACKS.get(task.setbacks())));
+    }
+
     private static QueueRecord afterFalseStart(TaskRecord task, Outcome job, QueueRecord queue) {
         PlanPauses pauses = new PlanPauses(queue.pauses());
         PlanPauses.Plan plan = PlanPauses.Plan.of(job);
-        if (task.excused() && !pauses.hasFault(plan)) {
-            // The plan works for other tasks again, so the fault is this one's own.
+        // If the plan works for other tasks again, the fault is this one's own.
+        if (task.excused() && (!pauses.hasFault(plan) || task.setbacks() >= MOST_EXCUSES)) {
             return queue.withTask(failed(task, job));
         }
-        QueueRecord withFailure = queue.withTask(failed(task, job).withFalseStartOn(plan.modelKey()));
+        QueueRecord withSetback = queue.withTask(afterSetback(task, job).withFalseStartOn(plan.modelKey()));
         Instant since = task.changedAt().minus(FALSE_STARTS_WITHIN);
-        List<TaskRecord> alike = withFailure.tasks().stream()
-                .filter(other -> other.state() == TaskState.FAILED
+        List<TaskRecord> alike = withSetback.tasks().stream()
+                .filter(other -> other.state() != TaskState.RUNNING
                         && plan.modelKey().equals(other.falseStartOn())
                         && other.changedAt().isAfter(since))
                 .toList();
         if (alike.size() < FALSE_STARTS_OF_A_FAULT && !pauses.hasFault(plan)) {
-            return withFailure;
+            return withSetback;
         }
-        return withFailure
-                .mapTasks(other ->
-                        alike.contains(other) ? other.as(TaskState.QUEUED, null).withExcused(true) : other)
+        return withSetback
+                .mapTasks(other -> alike.contains(other)
+                        ? other.as(TaskState.QUEUED, null).withExcused(true).withRetryAt(null)
+                        : other)
                 .withPauses(pauses.afterFault(plan, /* ofLogin= */ false, errorOf(job), task.changedAt())
                         .all());
     }
@@ -195,32 +245,38 @@ public final class TaskEndings {
                 files.size(),
                 files.stream().mapToInt(Changes.File::added).sum(),
                 files.stream().mapToInt(Changes.File::removed).sum(),
-                job.status() == Status.VERIFY_FAILED
+                (job.status() == Status.VERIFY_FAILED && !wasCutOffInItsCheck(job))
                         ? Boolean.FALSE
                         : (check != null && check.passed()) ? Boolean.TRUE : null,
                 job.subject().sources());
         return task.with().workSoFar(job.jobId()).summary(summary).reply(null).build();
     }
 
-    private Progress progressOf(TaskRecord task, Outcome job) {
+    private Progress progressOf(TaskRecord task, Outcome job) throws IOException {
         boolean spoke = job.status() == Status.OK
+                || job.verification() != null
                 || !job.ending().answer().isEmpty()
                 || !jobs.steps(job.jobId()).isEmpty();
         if (!task.writes()) {
-            return new Progress(spoke, false);
+            return new Progress(spoke, false, List.of());
         }
-        // Changes are first stored once the copy has the earlier work, so going on from a job without them would lose
+        // Changes are first stored once the copy has the earlier work. Going on from a job without them would lose
         // that.
         if (job.changes() == null) {
-            return new Progress(false, false);
+            return new Progress(false, false, List.of());
         }
         if (!job.standing().canApply()) {
             // A result without files counts as landed. One with files has been dealt with by a person already.
             boolean changed = !job.changedPaths().isEmpty();
-            return new Progress(spoke || changed, changed);
+            return new Progress(spoke || changed, changed, List.of());
         }
-        boolean changed = !copies.resultOf(job.jobId()).addsNothing();
-        return new Progress(spoke || (changed && !digestOf(job.jobId()).equals(digestOf(task.workSoFar()))), changed);
+        IsolatedResult result = copies.resultOf(job.jobId());
+        boolean changed = !result.addsNothing();
+        boolean isNew = changed && !digestOf(job.jobId()).equals(digestOf(task.workSoFar()));
+        boolean repliesToFinishedWork = task.reply() != null
+                && task.summary() != null
+                && !Boolean.FALSE.equals(task.summary().checkPassed());
+        return new Progress(spoke || isNew, repliesToFinishedWork ? isNew : changed, result.lacks());
     }
 
     private Optional<String> digestOf(@Nullable String job) {

@@ -58,6 +58,7 @@ public final class TaskIntake {
         Optional<BranchNames> branches = asked.branch() != null || asked.branchForEach()
                 ? Optional.of(copies.branchesAround(directory))
                 : Optional.empty();
+        String checkedOut = copies.branchCheckedOutAround(directory).orElse(null);
         BigDecimal budget = shared.options().maxBudgetUsd();
         List<TaskRecord> added = new ArrayList<>();
         store.change(queue -> {
@@ -71,6 +72,7 @@ public final class TaskIntake {
                         .id("q" + (queue.lastNumber() + added.size() + 1))
                         .title(title)
                         .directory(directory)
+                        .checkedOut(checkedOut)
                         .writes(shared.access().mayWrite())
                         .host(shared.host())
                         .shell(shellName)
@@ -86,7 +88,12 @@ public final class TaskIntake {
             }
             List<TaskRecord> all = new ArrayList<>(queue.tasks());
             all.addAll(added);
-            return queue.withTasks(all).withLastNumber(queue.lastNumber() + added.size());
+            // A plan may be paused for faults of the tasks before these, so the first new one tries it at once.
+            return queue.withTasks(all)
+                    .withLastNumber(queue.lastNumber() + added.size())
+                    .withPauses(new PlanPauses(queue.pauses())
+                            .withFaultsEndedAt(clock.instant())
+                            .all());
         });
         return added;
     }
@@ -96,7 +103,8 @@ public final class TaskIntake {
         JobRequest options = asked.options();
         boolean writes = options.access().mayWrite();
         JobRequest request = options.with()
-                .tool(JobRequest.QUEUE_TOOL)
+                .tool("queue")
+                .role(JobRequest.Role.QUEUED)
                 .task(asked.tasks().get(0))
                 .isolation(writes ? Isolation.HOLD : Isolation.NONE)
                 .sandboxing(asked.unconfined() ? Sandboxing.WAIVED : Sandboxing.UNATTENDED)
@@ -111,6 +119,7 @@ public final class TaskIntake {
         }
         JobRequest admitted = chooser.admitForLater(request).request();
         Path directory = Objects.requireNonNull(admitted.directory());
+        Optional.ofNullable(admitted.continueFrom()).flatMap(jobs::ifKept).ifPresent(jobs::requireNoUnfinishedTask);
         if (earlier.isPresent() && !directory.equals(earlier.get().directory())) {
             throw new Refusal(
                     "Task " + asked.after() + " belongs to " + earlier.get().directory()

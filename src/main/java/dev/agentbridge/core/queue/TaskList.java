@@ -125,7 +125,7 @@ public record TaskList(List<String> tasks, int ticked) {
                 skipComment(line);
             } else if (fence.matches()) {
                 takeCode(line, fence.group(1) != null ? fence.group(1) : fence.group(2));
-            } else if (line.text.isEmpty() || isIndented) {
+            } else if (line.text.isEmpty() || (isIndented && !isLeftToDoInTickedItem(line))) {
                 add(line);
             } else if (line.startsItem()) {
                 begin(line);
@@ -134,6 +134,17 @@ public record TaskList(List<String> tasks, int ticked) {
             } else {
                 open = null;
             }
+        }
+
+        /** An empty check box is still to do, even below an item that is ticked. */
+        private boolean isLeftToDoInTickedItem(Line line) {
+            Matcher box = CHECK_BOX.matcher(MARKER.matcher(line.text).replaceFirst(""));
+            return open != null
+                    && open.ticked
+                    && line.startsItem()
+                    && box.lookingAt()
+                    && box.group(1) == null
+                    && box.group(2) == null;
         }
 
         private void begin(Line line) {

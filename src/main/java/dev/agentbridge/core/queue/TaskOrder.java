@@ -5,10 +5,12 @@ import dev.agentbridge.model.TaskState;
 import dev.agentbridge.store.QueueRecord;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.workspace.copy.Copies;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +22,22 @@ import org.jspecify.annotations.Nullable;
 final class TaskOrder {
     private final Copies copies;
     private final Map<String, TaskRecord> byId = new LinkedHashMap<>();
+    /** For each task, all that are linked to it by {@code after}, and itself. */
+    private final Map<String, List<TaskRecord>> chains = new HashMap<>();
+
     private final Map<String, Changes.Standing> fates = new HashMap<>();
 
     TaskOrder(QueueRecord queue, Copies copies) {
         this.copies = copies;
         // A task can only name an earlier one, so one pass settles every chain.
-        queue.tasks().forEach(task -> byId.put(task.id(), asItStands(task)));
+        for (TaskRecord stored : queue.tasks()) {
+            TaskRecord task = asItStands(stored);
+            byId.put(task.id(), task);
+            List<TaskRecord> chain = chains.computeIfAbsent(
+                    Objects.requireNonNullElse(task.after(), task.id()), first -> new ArrayList<>());
+            chain.add(task);
+            chains.put(task.id(), chain);
+        }
     }
 
     List<TaskRecord> tasks() {
@@ -65,6 +77,17 @@ final class TaskOrder {
     boolean isSettled(TaskRecord task) {
         return task.state().hasEnded()
                 && fateOf(task).filter(fate -> !fate.canApply()).isPresent();
+    }
+
+    /** True if the task's changes were discarded or undone, or can't be read. */
+    boolean hasLostItsResult(TaskRecord task) {
+        return fateOf(task).flatMap(TaskOrder::whyItIsGone).isPresent();
+    }
+
+    /** True if a write of the same chain has yet to land. How that one merges depends on what became of the others. */
+    boolean isStillNeeded(TaskRecord task) {
+        return chains.getOrDefault(task.id(), List.of()).stream()
+                .anyMatch(other -> other.writes() && !isSettled(other) && other.state() != TaskState.SKIPPED);
     }
 
     private Optional<TaskRecord> before(TaskRecord task) {

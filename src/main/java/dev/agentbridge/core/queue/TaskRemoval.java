@@ -26,7 +26,8 @@ public final class TaskRemoval {
     /** Forgets the writes that ended before this time, and whose results have landed, been discarded or gone to a branch. */
     public void prune(Instant olderThan) throws IOException {
         if (!store.read().tasks().isEmpty()) {
-            remove((task, order) -> task.changedAt().isBefore(olderThan) && order.isSettled(task));
+            remove((task, order) ->
+                    task.changedAt().isBefore(olderThan) && order.isSettled(task) && !order.isStillNeeded(task));
         }
     }
 

@@ -103,8 +103,13 @@ public final class TaskRunner implements AutoCloseable {
                     : asked.withContinueFrom(foundation).withSequel(Sequel.BUILDS_ON);
         }
         JobRequest goingOn = asked.withContinueFrom(task.workSoFar()).withSessionId(null);
-        return task.reply() == null
-                ? goingOn.withTask(CARRY_ON)
-                : goingOn.withTask(store.reply(task.id())).withSequel(Sequel.REPLIES);
+        if (task.reply() != null) {
+            return goingOn.withTask(store.reply(task.id())).withSequel(Sequel.REPLIES);
+        }
+        boolean onlyCheck = jobs.ifKept(task.workSoFar())
+                .filter(job -> job.standing().canApply())
+                .filter(TaskEndings::wasCutOffInItsCheck)
+                .isPresent();
+        return goingOn.withTask(CARRY_ON).withSequel(onlyCheck ? Sequel.CHECKS : Sequel.TAKES_OVER);
     }
 }

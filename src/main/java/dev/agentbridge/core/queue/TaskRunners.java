@@ -1,9 +1,9 @@
 package dev.agentbridge.core.queue;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.config.Settings;
 import dev.agentbridge.store.QueueRecord;
 import dev.agentbridge.store.QueueStore;
-import dev.agentbridge.store.ShellRecord;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.text.Excerpts;
 import java.util.HashMap;
@@ -22,7 +22,10 @@ public final class TaskRunners implements AutoCloseable {
     private final QueueStore store;
     private final TaskShells shells;
     private final Function<Environment, TaskRunner> maker;
-    private final Map<String, TaskRunner> byShell = new HashMap<>();
+    private final Map<Shell, TaskRunner> byShell = new HashMap<>();
+
+    /** One stored shell can have other variables later, as when its temporary folder has been deleted. */
+    private record Shell(String name, Map<String, String> variables) {}
 
     public TaskRunners(QueueStore store, TaskShells shells, Function<Environment, TaskRunner> maker) {
         this.store = store;
@@ -32,8 +35,11 @@ public final class TaskRunners implements AutoCloseable {
 
     /** Returns why this worker can't run the task as it was added, if it can't. */
     Optional<String> obstacleTo(TaskRecord task) {
-        List<String> missing =
-                byShell.containsKey(task.shell()) ? List.of() : shells.missingFor(store.shell(task.shell()));
+        if (task.writes() && shells.isReadOnly()) {
+            return Optional.of("The worker was started with " + Settings.READ_ONLY
+                    + " set. Run `agent-bridge queue stop`, and then `agent-bridge queue start` where it is not.");
+        }
+        List<String> missing = shells.missingFor(store.shell(task.shell()));
         return missing.isEmpty()
                 ? Optional.empty()
                 : Optional.of("It was added with " + Excerpts.listed(missing, "and")
@@ -43,13 +49,8 @@ public final class TaskRunners implements AutoCloseable {
     }
 
     TaskRunner of(TaskRecord task) {
-        TaskRunner runner = byShell.get(task.shell());
-        if (runner == null) {
-            ShellRecord shell = store.shell(task.shell());
-            runner = maker.apply(shells.restore(shell));
-            byShell.put(task.shell(), runner);
-        }
-        return runner;
+        Environment restored = shells.restore(store.shell(task.shell()));
+        return byShell.computeIfAbsent(new Shell(task.shell(), restored.variables()), shell -> maker.apply(restored));
     }
 
     /** {@code busyTasks} are those with a job under way, which may have been removed from the queue since. */
@@ -61,7 +62,7 @@ public final class TaskRunners implements AutoCloseable {
                     .map(TaskRecord::shell)
                     .collect(Collectors.toSet());
             List.copyOf(byShell.keySet()).stream()
-                    .filter(shell -> !busy.contains(shell))
+                    .filter(shell -> !busy.contains(shell.name()))
                     .map(byShell::remove)
                     .forEach(TaskRunner::close);
         }

@@ -28,9 +28,6 @@ import java.util.stream.Stream;
 public final class TaskShells {
     /** These belong to one login session or one command, so the worker's own values take their place. */
     private static final Set<String> OF_THE_MOMENT = Set.of(
-            "TMPDIR",
-            "TMP",
-            "TEMP",
             "XDG_RUNTIME_DIR",
             "DBUS_SESSION_BUS_ADDRESS",
             "SSH_AUTH_SOCK",
@@ -42,6 +39,9 @@ public final class TaskShells {
             "OLDPWD",
             "SHLVL",
             "_");
+
+    /** Some shells make a temporary folder of their own, and delete it when they end. */
+    private static final List<String> TEMPORARY_FOLDERS = List.of("TMPDIR", "TMP", "TEMP");
 
     /** This many hex digits tell two secrets apart, and are too few to find a key from. */
     private static final int MARK_DIGITS = 4;
@@ -107,6 +107,11 @@ public final class TaskShells {
                 .toList();
     }
 
+    /** True if this process may start no write, whichever shell added it. */
+    boolean isReadOnly() {
+        return new Settings(environment).readOnly();
+    }
+
     /** Returns the environment for a task of that shell. Call it only if nothing is {@link #missingFor} the shell. */
     Environment restore(ShellRecord shell) {
         Map<String, String> own = environment.variables();
@@ -114,9 +119,15 @@ public final class TaskShells {
         Stream.concat(OF_THE_MOMENT.stream(), shell.secretMarks().keySet().stream())
                 .filter(own::containsKey)
                 .forEach(name -> variables.put(name, own.get(name)));
-        // A task is admitted under the rules of the moment, and these variables are among them.
-        Stream.of(Settings.READ_ONLY, Settings.MAX_AGENTS)
-                .forEach(name -> environment.get(name).ifPresent(value -> variables.put(name, value)));
+        for (String name : TEMPORARY_FOLDERS) {
+            variables.compute(
+                    name,
+                    (same, stored) -> Stream.of(stored, own.get(name))
+                            .filter(folder -> folder != null && new File(folder).isDirectory())
+                            .findFirst()
+                            .orElse(null));
+        }
+        environment.get(Settings.MAX_AGENTS).ifPresent(value -> variables.put(Settings.MAX_AGENTS, value));
         // A version manager's folders may be gone after a reboot, and the worker's PATH then has their successors.
         environment.get("PATH").ifPresent(path -> variables.merge("PATH", path, TaskShells::bothPaths));
         return new Environment(variables, shell.workingDirectory(), environment.clock(), environment.steadyClock());

@@ -97,6 +97,10 @@ public final class TaskStarter {
             if (stop.isCancelled() || store.stopRequested()) {
                 return new Look(true, Optional.empty());
             }
+            if (task.retryAt() != null && task.retryAt().isAfter(clock.instant())) {
+                delayed.put(task, new Delay(TaskState.QUEUED, task.reason(), task.retryAt(), true));
+                continue;
+            }
             String route = routeOf(task, order);
             Optional<Delay> known = forAll.or(() -> Optional.ofNullable(byRoute.get(route)));
             Optional<Delay> delay = known.isPresent() ? known : startOrDelay(task, order, underWay);
@@ -122,9 +126,9 @@ public final class TaskStarter {
     private Optional<Delay> startOrDelay(TaskRecord task, TaskOrder order, Map<String, Job> underWay)
             throws IOException {
         try {
-            Optional<String> missingSecret = runners.obstacleTo(task);
-            if (missingSecret.isPresent()) {
-                return Optional.of(new Delay(TaskState.QUEUED, missingSecret.get(), null, false));
+            Optional<String> obstacle = runners.obstacleTo(task);
+            if (obstacle.isPresent()) {
+                return Optional.of(new Delay(TaskState.QUEUED, obstacle.get(), null, false));
             }
             machineWasFull = machineWasFull && !runners.of(task).machineHasRoom();
             return machineWasFull || underWay.size() >= slots.getAsInt()
@@ -141,6 +145,16 @@ public final class TaskStarter {
             Outcome held = jobs.find(Objects.requireNonNull(task.workSoFar())).current();
             underWay.put(task.id(), runner.commit(held, Objects.requireNonNull(task.branch())));
             return Optional.empty();
+        }
+        Optional<String> elsewhere = copies.branchCheckedOutAround(task.directory())
+                .filter(now -> task.checkedOut() != null && !now.equals(task.checkedOut()));
+        if (elsewhere.isPresent()) {
+            return Optional.of(new Delay(
+                    TaskState.QUEUED,
+                    "It was added on " + task.checkedOut() + ", and git now has " + elsewhere.get()
+                            + " checked out. It starts when you switch back. `agent-bridge queue retry` with its id runs it here.",
+                    null,
+                    true));
         }
         PlanPauses pauses = new PlanPauses(store.read().pauses());
         List<Outcome> running = underWay.values().stream().map(Job::current).toList();
@@ -238,7 +252,9 @@ public final class TaskStarter {
 
     /** Tasks with the same route would get the same answer from the chooser. */
     private static String routeOf(TaskRecord task, TaskOrder order) {
-        return task.workSoFar() != null ? task.id() : task.route() + task.shell() + order.foundationOf(task);
+        return task.workSoFar() != null
+                ? task.id()
+                : task.route() + task.shell() + task.checkedOut() + order.foundationOf(task);
     }
 
     private void note(Map<TaskRecord, Delay> delayed) throws IOException {

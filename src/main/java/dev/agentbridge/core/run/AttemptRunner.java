@@ -11,6 +11,7 @@ import dev.agentbridge.core.admit.Disclosures;
 import dev.agentbridge.core.admit.ProjectGuidance;
 import dev.agentbridge.core.admit.Recipient;
 import dev.agentbridge.core.admit.TextSources;
+import dev.agentbridge.core.job.Jobs;
 import dev.agentbridge.core.job.RunningJob;
 import dev.agentbridge.core.plans.Quotas;
 import dev.agentbridge.core.plans.RunGauge;
@@ -22,17 +23,20 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Sequel;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Confinement;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Makes one attempt: it starts the agent on what may be disclosed, runs the check, and has the changes delivered. */
 public final class AttemptRunner {
     private final Agents agents;
+    private final Jobs jobs;
     private final Quotas quotas;
     private final SessionLedger sessions;
     private final Disclosures disclosures;
@@ -49,12 +53,14 @@ public final class AttemptRunner {
 
     public AttemptRunner(
             Agents agents,
+            Jobs jobs,
             Quotas quotas,
             SessionLedger sessions,
             Disclosures disclosures,
             TextSources sources,
             Starter starter) {
         this.agents = agents;
+        this.jobs = jobs;
         this.quotas = quotas;
         this.sessions = sessions;
         this.disclosures = disclosures;
@@ -79,7 +85,9 @@ public final class AttemptRunner {
                     .withEnding(Ending.refused(refusal))
                     .withDuration(Duration.ofNanos(System.nanoTime() - began));
         }
-        Ending ending = quotas.beforeStart(brief).orElseGet(() -> runAgent(brief, shared));
+        Ending ending = onlyChecks(brief, shared)
+                ? fillCopy(brief, shared)
+                : quotas.beforeStart(brief).orElseGet(() -> runAgent(brief, shared));
         Outcome outcome = job.current().withEnding(ending);
         Check check = command == null
                 ? null
@@ -91,12 +99,37 @@ public final class AttemptRunner {
                         confinement,
                         brief.confined());
         if (outcome.status() == Status.OK && check != null) {
+            job.storeAnswer(ending, check.command());
             outcome = shared.area().runCheck(check, outcome, job.steering().attemptCancellation());
         }
         if (outcome.status() == Status.OK) {
             outcome = shared.area().deliver(outcome, check);
         }
         return outcome.withDuration(Duration.ofNanos(System.nanoTime() - began));
+    }
+
+    /** A retry or a steering message changes the brief, and then there is work for an agent. */
+    private static boolean onlyChecks(Brief brief, Shared shared) {
+        Admitted admitted = shared.admitted();
+        return admitted.request().sequel() == Sequel.CHECKS
+                && shared.job().current().earlier().isEmpty()
+                && brief.task().equals(admitted.brief().task());
+    }
+
+    /** Brings the earlier job's work into the copy, and ends with that job's answer. */
+    private Ending fillCopy(Brief brief, Shared shared) {
+        Outcome earlier =
+                jobs.find(Objects.requireNonNull(shared.admitted().follows())).current();
+        Ending answered = Ending.builder(Status.OK)
+                .answer(earlier.ending().answer())
+                .sessionId(
+                        earlier.target().plan().equals(brief.target().plan())
+                                ? earlier.ending().sessionId()
+                                : null)
+                .notes(List.of(
+                        "The agent had finished in job " + earlier.jobId() + ", so this job began with the check."))
+                .build();
+        return shared.area().runAgent(brief, Observer.NONE, (placed, directory, heard) -> answered);
     }
 
     private Ending runAgent(Brief brief, Shared shared) {

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.copy;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.CopyUse;
@@ -13,6 +14,7 @@ import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
@@ -158,6 +160,17 @@ public final class Copies {
     /** Reads the branches of the repository around this directory. It refuses if no result there could go to a branch. */
     public BranchNames branchesAround(Path directory) throws IOException {
         return new BranchNames(Workspace.around(directory, environment.userHome()), tools);
+    }
+
+    /** Names what git has checked out around this directory, for people. It is empty outside a repository. */
+    public Optional<String> branchCheckedOutAround(Path directory) throws IOException {
+        Optional<Path> top = Repositories.top(directory);
+        return top.isEmpty() || !Files.isDirectory(directory)
+                ? Optional.empty()
+                : Heads.read(top.get(), git)
+                        .map(head -> head.branch().equals("HEAD")
+                                ? "a detached HEAD"
+                                : head.branch().replaceFirst("^refs/heads/", ""));
     }
 
     /** Returns where an isolated job's own result is now, without a look into its copy. */

@@ -4,11 +4,14 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.ResultChanges;
+import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,6 +23,11 @@ import java.util.Set;
  */
 final class Foundation {
     private Foundation() {}
+
+    record Committed(String branch, ResultChanges changes) {}
+
+    /** An earlier job of a chain. Its {@code changes} include those of the jobs before it. */
+    private record Layer(WriteFolder job, ResultChanges changes) {}
 
     /** Notes that the later result is built on this job, whose changes were written into its copy. */
     static void lay(String earlierJob, Delta written, LockedFolder later, LockedResult result) throws IOException {
@@ -34,7 +42,7 @@ final class Foundation {
     static void passOn(LockedFolder earlier, Delta written, LockedFolder later, LockedResult result)
             throws IOException {
         String job = earlier.record().result().builtOn();
-        if (job != null && !isInWorkspace(earlier)) {
+        if (job != null && !hasLanded(earlier.store().folderOf(job))) {
             Set<BytePath> held =
                     ResultChanges.read(earlier, Part.RESULT).delta().changed();
             ResultChanges still = of(earlier).only(path -> written.changed().contains(path) || !held.contains(path));
@@ -47,19 +55,26 @@ final class Foundation {
         return ResultChanges.read(folder, Part.FOUNDATION);
     }
 
-    static boolean isInWorkspace(WriteFolder folder) throws IOException {
-        Optional<WriteFolder> foundation = folderOf(folder);
-        return foundation.isPresent() && fateOf(foundation.get()) == Changes.Standing.MADE;
+    /** Returns the part of the foundation that has landed in the workspace, which may be none. */
+    static ResultChanges inWorkspace(WriteFolder folder) throws IOException {
+        for (Layer layer : layersBelow(folder)) {
+            if (hasLanded(layer.job())) {
+                return layer.changes();
+            }
+        }
+        return ResultChanges.NONE;
     }
 
-    /** Returns the branch that the foundation was committed to, if it was. */
-    static Optional<String> branchOf(WriteFolder folder) throws IOException {
-        Optional<WriteFolder> foundation = folderOf(folder);
-        if (foundation.isEmpty() || foundation.get().record().standing() != Changes.Standing.ON_BRANCH) {
-            return Optional.empty();
+    /** Returns the nearest part of the foundation that was committed to a branch, if any was. */
+    static Optional<Committed> onBranch(WriteFolder folder) throws IOException {
+        for (Layer layer : layersBelow(folder)) {
+            WriteRecord record = layer.job().record();
+            List<String> branches = record.result().allBranches();
+            if (record.standing() == Changes.Standing.ON_BRANCH && branches.size() == 1) {
+                return Optional.of(new Committed(branches.get(0), layer.changes()));
+            }
         }
-        List<String> branches = foundation.get().record().result().allBranches();
-        return branches.size() == 1 ? Optional.of(branches.get(0)) : Optional.empty();
+        return Optional.empty();
     }
 
     /** Returns where a result's changes are now. If a later result has taken its place, that one decides. */
@@ -73,9 +88,30 @@ final class Foundation {
         return theirs.isKept() ? fateOf(theirs) : Changes.Standing.EXPIRED;
     }
 
-    private static Optional<WriteFolder> folderOf(WriteFolder folder) throws IOException {
-        return Optional.ofNullable(folder.record().result().builtOn())
-                .map(folder.store()::folderOf)
-                .filter(WriteFolder::isKept);
+    private static boolean hasLanded(WriteFolder folder) throws IOException {
+        return folder.isKept() && fateOf(folder) == Changes.Standing.MADE;
+    }
+
+    /** Lists the result's foundation, then the foundation of that, and so on. */
+    private static List<Layer> layersBelow(WriteFolder folder) throws IOException {
+        List<Layer> layers = new ArrayList<>();
+        Set<BytePath> notPassedOn = new HashSet<>();
+        WriteFolder later = folder;
+        for (String job = later.record().result().builtOn();
+                job != null;
+                job = later.record().result().builtOn()) {
+            WriteFolder earlier = folder.store().folderOf(job);
+            if (!earlier.isKept()) {
+                break;
+            }
+            ResultChanges laid = of(later);
+            layers.add(new Layer(earlier, laid.only(path -> !notPassedOn.contains(path))));
+            // A change that never reached the later copy would otherwise read as one that its job took back.
+            StoredChanges.read(earlier).delta().changed().stream()
+                    .filter(path -> !laid.delta().changed().contains(path))
+                    .forEach(notPassedOn::add);
+            later = earlier;
+        }
+        return layers;
     }
 }

@@ -96,10 +96,15 @@ public final class IsolatedResult {
     public boolean addsNothing() {
         return !standing().canApply()
                 || ifApplicable(locked -> stored(locked)
-                        .restWithoutFoundation()
+                        .restBeyond(Foundation.of(locked))
                         .delta()
                         .filesAndMoves()
                         .isEmpty());
+    }
+
+    /** Returns the paths in which the work that the job went on from did not merge, and was not made again. */
+    public List<String> lacks() throws IOException {
+        return Objects.requireNonNullElse(folder.record().result().lacks(), List.of());
     }
 
     /** Two held results with the same digest leave the same files. */
@@ -488,6 +493,14 @@ public final class IsolatedResult {
      */
     void dropUnmerged() throws IOException {
         folder.change(locked -> locked.delete(Part.UNMERGED));
+    }
+
+    /** The earlier results then have work that this one lacks, so they must stay held when it lands. */
+    void noteLacking(List<String> paths) throws IOException {
+        if (!paths.isEmpty()) {
+            folder.change(locked ->
+                    stored(locked).update(result -> result.withLacks(paths).withAbsorbed(List.of())));
+        }
     }
 
     void finishIfEmpty() throws IOException {

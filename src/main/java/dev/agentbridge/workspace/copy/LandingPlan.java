@@ -44,12 +44,14 @@ final class LandingPlan {
         this.folder = folder;
         this.tools = tools;
         record = folder.record();
-        Optional<String> below =
-                request.branch() != null && request.paths().isEmpty() ? Foundation.branchOf(folder) : Optional.empty();
-        parent = below.isPresent() ? branch().parentOn(below.get()).orElse(null) : null;
-        // HEAD may lack a foundation that has landed in the workspace, so a new branch gets that too.
-        boolean ontoFoundation = request.branch() == null ? Foundation.isInWorkspace(folder) : parent != null;
-        waiting = new WaitingChanges(jobId, folder, ontoFoundation, tools);
+        Optional<Foundation.Committed> below =
+                request.branch() != null && request.paths().isEmpty() ? Foundation.onBranch(folder) : Optional.empty();
+        parent = below.isPresent() ? branch().parentOn(below.get().branch()).orElse(null) : null;
+        // HEAD may lack a foundation that has landed since the job began, so a new branch gets that too.
+        ResultChanges onParent =
+                parent == null ? ResultChanges.NONE : below.orElseThrow().changes();
+        waiting = new WaitingChanges(
+                jobId, folder, request.branch() == null ? Foundation.inWorkspace(folder) : onParent, tools);
         waiting.existingRoot();
         chosen = waiting.chosenBy(request);
         doubts = new GitDoubts(record, chosenChanges().delta().files(), tools.git());

@@ -91,10 +91,13 @@ final class LockedResult {
         return standing() == Changes.Standing.PARTLY_LANDED ? whole().after(landed()) : whole();
     }
 
-    /** The part of that rest which the job added to its {@link Foundation}. */
-    ResultChanges restWithoutFoundation() throws IOException {
+    /** The part of that rest which the job added to these changes of its {@link Foundation}. */
+    ResultChanges restBeyond(ResultChanges foundation) throws IOException {
+        if (foundation.delta().changed().isEmpty()) {
+            return rest();
+        }
         Set<BytePath> landed = landed().delta().changed();
-        return rest().after(Foundation.of(folder).only(path -> !landed.contains(path)));
+        return rest().after(foundation.only(path -> !landed.contains(path)));
     }
 
     /** Adds a sentence to the job's receipt. */
@@ -172,7 +175,10 @@ final class LockedResult {
     /** Notes that all that was still waiting is now on a branch. */
     void finishOnBranch() throws IOException {
         stopWaiting(Stage.BRANCHED);
-        dropIncludedResults();
+        // A foundation is another task's result, which a person may still want to land by itself.
+        if (record().builtOn() == null) {
+            dropIncludedResults();
+        }
     }
 
     /** A result without files leaves the user nothing to decide, so it counts as landed. */

@@ -160,8 +160,7 @@ final class OpenedResult {
         ResultChanges original = ResultChanges.read(folder, Part.BEFORE_OPENING);
         Snapshot bases = edits.before();
         // The result stays whole, so a file keeps its base from before a foundation that has landed meanwhile.
-        Set<BytePath> founded =
-                Foundation.isInWorkspace(folder) ? Foundation.of(folder).delta().changed() : Set.of();
+        Set<BytePath> founded = Foundation.inWorkspace(folder).delta().changed();
         ResultChanges asOpened = ResultChanges.read(folder, Part.AS_OPENED).only(path -> !founded.contains(path));
         for (ResultChanges source : List.of(original, asOpened)) {
             List<BytePath> edited = source.delta().changed().stream()

@@ -46,11 +46,11 @@ final class WaitingChanges {
     record Possible(Landing landing, Map<BytePath, PathReason> leftOut) {}
 
     WaitingChanges(String jobId, LockedFolder folder, ResultTools tools) throws IOException {
-        this(jobId, folder, Foundation.isInWorkspace(folder), tools);
+        this(jobId, folder, Foundation.inWorkspace(folder), tools);
     }
 
-    /** If {@code ontoFoundation} is true, the files that it is merged into have its {@link Foundation} already. */
-    WaitingChanges(String jobId, LockedFolder folder, boolean ontoFoundation, ResultTools tools) throws IOException {
+    /** {@code foundation} is the part of its {@link Foundation} which the files that it is merged into have already. */
+    WaitingChanges(String jobId, LockedFolder folder, ResultChanges foundation, ResultTools tools) throws IOException {
         this.jobId = jobId;
         this.folder = folder;
         this.tools = tools;
@@ -60,7 +60,7 @@ final class WaitingChanges {
         }
         boolean begun = record.standing() == Changes.Standing.PARTLY_LANDED;
         LockedResult result = new LockedResult(folder, tools);
-        waiting = ontoFoundation ? result.restWithoutFoundation() : result.rest();
+        waiting = result.restBeyond(foundation);
         written = begun ? StoredChanges.read(folder).delta() : ResultChanges.NONE.delta();
         cutOff = written.after()
                 .only(written.changed())

@@ -80,6 +80,7 @@ public final class WorkInCopy {
             unmerged = Optional.empty();
             result.dropUnmerged();
             changes().files().forEach(file -> dropped.remove(file.path()));
+            result.noteLacking(dropped);
         }
         return dropped;
     }

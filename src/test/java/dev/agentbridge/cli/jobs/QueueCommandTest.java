@@ -79,7 +79,7 @@ class QueueCommandTest {
     @Test
     void anEmptyQueueSaysHowToAddATask() {
         assertThat(Commands.run(sandbox, "queue").stdout()).contains("empty", "queue add");
-        assertThat(Commands.run(sandbox, "queue", "start").stdout()).contains("No task is left");
+        assertThat(Commands.run(sandbox, "queue", "start").stdout()).contains("No task can start");
         assertThat(Commands.run(sandbox, "queue", "stop").stdout()).contains("was not running");
     }
 }

@@ -160,8 +160,8 @@ class OvernightIT {
                         "after-branch");
         assertThat(kills).isEqualTo(9);
         assertThat(user.task("q1").state()).as(user.run()).isEqualTo(TaskState.DONE);
-        assertThat(cursor.calls()).hasSize(4);
-        assertThat(sandbox.git("show", "night:work")).isEqualTo("run 2\nrun 3\nrun 4\n");
+        assertThat(cursor.calls()).hasSize(3);
+        assertThat(sandbox.git("show", "night:work")).isEqualTo("run 2\nrun 3\n");
         assertThat(sandbox.git("rev-list", "--all", "--count")).isEqualTo("2\n");
         assertThat(sandbox.git("branch").lines()).hasSize(2);
         assertThat(sandbox.runJar("status").stdout()).doesNotContain("Held results");

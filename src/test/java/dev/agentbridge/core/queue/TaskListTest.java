@@ -71,6 +71,13 @@ class TaskListTest {
     }
 
     @Test
+    void anEmptyBoxBelowATickedItemIsStillToDo() {
+        assertThat(TaskList.of("- [x] Old\n  - [x] a\n  - [ ] b\n    more\n  - [ ] c\n- d")
+                        .tasks())
+                .containsExactly("b\n  more", "c", "d");
+    }
+
+    @Test
     void detailsStayWithTheirItemAndAllElseIsLeftOut() {
         String list = """
                 ---

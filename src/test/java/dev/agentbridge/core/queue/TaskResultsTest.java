@@ -9,19 +9,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.core.Rig;
+import dev.agentbridge.core.job.NextStep;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.JobRequestBuilder;
+import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.TaskState;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.testing.Sandbox;
+import dev.agentbridge.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -210,7 +214,7 @@ class TaskResultsTest {
     }
 
     @Test
-    void twoTasksCanFollowOneWhoseResultTheFirstOfThemTakesToItsBranch() throws Exception {
+    void aHeldResultStaysHeldWhenTheTasksAfterItGoToBranches() throws Exception {
         add(null, null, FIRST);
         add("q1", "second", SECOND);
         add("q1", "third", "cp a c");
@@ -218,12 +222,13 @@ class TaskResultsTest {
         night.work();
 
         assertThat(sandbox.git("show", "second:a", "third:a", "third:c")).isEqualTo("a\nb\na\na\n");
-        assertThat(night.entry("q1").fate()).isEqualTo(Changes.Standing.ON_BRANCH);
+        apply("q1");
+        assertThat(file("a")).hasContent("a");
     }
 
     @Test
     void aTaskIsSkippedWhileTheOneBeforeItHasFailedOrLostItsResult() throws Exception {
-        next("echo half > a", Ending.error(Status.FAILED, "It broke."));
+        next("echo half > a", Ending.error(Status.TIMED_OUT, "Its time is up."));
         night.add(Night.write("alpha"), "First.");
         add("q1", null, "cp a b");
         night.add(new NewTasks(Night.read("alpha").build(), List.of("Third."), "q2", null, false, false));
@@ -336,6 +341,144 @@ class TaskResultsTest {
                         "queue/übersetze-日本語",
                         "queue/task",
                         "queue/dont-stop-at-one-two-three-four-five-six");
+    }
+
+    @Test
+    void workThatNoLongerMergesFailsTheTaskThatLacksItAndStaysHeld() throws Exception {
+        add(null, null, FIRST);
+        night.work();
+        sandbox.write("README", "one\nmine\nthree\n");
+        sandbox.git("commit", "-qam", "Mine");
+        add("q1", "second", "echo b > b");
+
+        night.work();
+
+        assertThat(night.task("q2").state()).isEqualTo(FAILED);
+        assertThat(night.task("q2").reason())
+                .contains("README", night.task("q1").jobId());
+        assertThat(sandbox.git("branch")).doesNotContain("second");
+        apply("q2");
+        assertThat(night.entry("q1").fate()).isEqualTo(Changes.Standing.HELD);
+    }
+
+    @Test
+    void theLastOfThreeLandsAfterTheFirstThoughAllChangeOneLine() throws Exception {
+        add(null, null, FIRST);
+        add("q1", null, "sed -i s/2/2-/ README; rm gone");
+        add("q2", null, "sed -i s/2-/2!/ README; echo b >> a; echo b > b");
+        night.work();
+
+        apply("q1");
+        apply("q3");
+
+        assertBothAreInTheWorkspace();
+    }
+
+    @Test
+    void aBranchIsStackedOnTheNearestOneOfItsChain() throws Exception {
+        add(null, "first", FIRST);
+        add("q1", null, "sed -i s/2/2-/ README; rm gone");
+        add("q2", "third", "sed -i s/2-/2!/ README; echo b >> a; echo b > b");
+
+        night.work();
+
+        assertThat(sandbox.git("rev-parse", "third^")).isEqualTo(sandbox.git("rev-parse", "first"));
+        sandbox.git("merge", "-q", "--ff-only", "third");
+        assertBothAreInTheWorkspace();
+    }
+
+    @Test
+    void whatAHeldResultMergesByIsKeptAsLongAsThatIs() throws Exception {
+        add(null, null, FIRST);
+        add("q1", null, "echo other > other");
+        add("q1", null, SECOND);
+        night.work();
+        apply("q2");
+
+        night.pass(Duration.ofDays(30));
+        night.rig.bridge.tidy();
+        night.restart();
+
+        assertThat(night.backlog.remove(List.of())).isEmpty();
+        apply("q3");
+        assertBothAreInTheWorkspace();
+    }
+
+    @Test
+    void aCheckThatAShutdownKilledRunsAgainWithoutTheAgent() throws Exception {
+        Path marker = sandbox.root().resolve("killed");
+        next("echo a >> a", Rig.ok().withAnswer("All done."));
+        night.add(unconfined(Night.write("auto").verify("if mkdir '" + marker + "'; then exit 143; fi"), null, null));
+        night.work();
+
+        night.pass(Duration.ofMinutes(1));
+        night.work();
+
+        assertThat(night.rig.started).hasSize(1);
+        assertThat(night.task("q1").state()).isEqualTo(DONE);
+        assertThat(night.task("q1").summary().checkPassed()).isTrue();
+        assertThat(jobOf("q1").ending().answer()).isEqualTo("All done.");
+        apply("q1");
+        assertThat(file("a")).hasContent("a");
+    }
+
+    @Test
+    void aTaskWaitsForTheGitBranchThatItWasAddedOn() throws Exception {
+        add(null, null, FIRST);
+        sandbox.git("checkout", "-qb", "experiment");
+
+        assertThat(night.work()).isFalse();
+
+        assertThat(night.rig.started).isEmpty();
+        assertThat(night.task("q1").reason()).contains("experiment");
+        night.backlog.retry(List.of("q1"));
+        night.work();
+        assertThat(night.task("q1").state()).isEqualTo(DONE);
+    }
+
+    @Test
+    void aJobOfTheQueueGoesByItsTasksIdIsNotTheLastAndIsNotContinuedByHand() throws Exception {
+        next("true", Rig.ok());
+        Outcome mine = night.rig
+                .bridge
+                .submit(JobRequest.builder("test", "beta", "Mine.").build(), Observer.NONE)
+                .await(Waits.PATIENCE);
+        next("echo half > a", limit());
+        night.add(Night.write("alpha"), "Go.");
+        night.work();
+        String cutOff = night.task("q1").jobId();
+        JobRequest byHand =
+                Night.write("beta").task("Carry on.").continueFrom(cutOff).build();
+
+        assertThat(night.rig.bridge.job("last").id()).isEqualTo(mine.jobId());
+        assertThat(night.rig.bridge.job("q1").id()).isEqualTo(cutOff);
+        assertThat(NextStep.asCommand(jobOf("q1"))).contains("To see how its task goes on: agent-bridge queue");
+        assertThat(night.rig
+                        .bridge
+                        .submit(byHand, Observer.NONE)
+                        .await(Waits.PATIENCE)
+                        .ending()
+                        .error())
+                .contains("queue remove q1");
+    }
+
+    @Test
+    void aReplyToFinishedWorkNeedsANewChangeAndItsAgentIsToldOfADiscard() throws Exception {
+        add(null, null, FIRST);
+        night.work();
+        next("true", Rig.ok().withAnswer("Which name?"));
+        night.backlog.reply("q1", "Rename it.");
+        night.work();
+        assertThat(night.task("q1")).returns(NEEDS_YOU, TaskRecord::state).returns("Which name?", TaskRecord::reason);
+
+        night.rig.bridge.heldResults().discard(jobOf("q1"));
+        next("echo anew > a", Rig.ok());
+        night.backlog.reply("q1", "Start again.");
+        add("q1", null, "echo b > b");
+        night.work();
+
+        assertThat(night.rig.started.get(2).task()).contains("discarded");
+        assertThatThrownBy(() -> night.backlog.reply("q1", "More.")).hasMessageContaining("Reply to q2 instead");
     }
 
     private void assertBothAreInTheWorkspace() {

@@ -137,7 +137,7 @@ class WaitingTest {
         night.add(Night.read("gamma"), "Go.");
         night.work();
         agent = (brief, observer) -> Rig.ok();
-        night.pass(Duration.ofHours(1));
+        night.pass(Duration.ofMinutes(2));
         assertThat(night.work()).isFalse();
 
         night.backlog.retry(List.of("q1"));
@@ -210,8 +210,6 @@ class WaitingTest {
         night.add(new NewTasks(Night.read("alpha").build(), List.of("Bad", "Bad", "Bad"), null, null, false, false));
         night.work();
         night.add(Night.read("alpha"), "Good");
-
-        night.pass(Duration.ofMinutes(1));
 
         assertThat(night.work()).isTrue();
         assertThat(night.stored()).extracting(TaskRecord::state).containsExactly(FAILED, FAILED, FAILED, DONE);
@@ -349,6 +347,59 @@ class WaitingTest {
 
         assertThat(night.stored()).extracting(TaskRecord::state).containsExactly(FAILED, DONE);
         assertThat(night.task("q1").reason()).contains("q1.json");
+    }
+
+    @Test
+    void tasksThatFailByThemselvesAreGivenUpInTheEndEvenIfNoOtherShowsThatThePlanWorks() throws IOException {
+        agent = (brief, observer) -> Ending.error(Status.FAILED, "Too long.");
+        addMany("alpha", 3);
+
+        for (int tries = 0; !night.work(); tries++) {
+            assertThat(tries).isLessThan(60);
+            night.pass(Duration.ofMinutes(15));
+        }
+
+        assertThat(night.stored()).allMatch(task -> task.state() == FAILED);
+    }
+
+    @Test
+    void anAgentThatLosesItsConnectionIsTriedThreeMoreTimesFromItsWork() throws IOException {
+        agent = (brief, observer) -> {
+            Night.step(observer, "step " + night.rig.started.size());
+            return Ending.error(Status.FAILED, "ECONNRESET");
+        };
+        addMany("alpha", 1);
+        List<Long> waits = new ArrayList<>();
+
+        while (!night.work() && waits.size() < 9) {
+            assertThat(night.task("q1").reason()).isEqualTo("ECONNRESET");
+            waits.add(Duration.between(night.rig.now, night.task("q1").resumesAt())
+                    .toMinutes());
+            night.rig.now = night.task("q1").resumesAt();
+        }
+
+        assertThat(waits).containsExactly(1L, 5L, 15L);
+        assertThat(night.rig.started.get(1).task()).contains("step 1");
+        assertThat(night.task("q1").state()).isEqualTo(FAILED);
+    }
+
+    @Test
+    void aReadOnlyWorkerHoldsWritesAndAShellsDeletedTemporaryFolderIsNotUsed() throws IOException {
+        Path ofShell = Files.createDirectory(sandbox.root().resolve("shell-tmp"));
+        String usual = sandbox.environment().get("TMPDIR").orElseThrow();
+        sandbox.set("TMPDIR", ofShell);
+        night.restart();
+        night.add(Night.write("alpha"), "Write.");
+        night.add(Night.read("alpha"), "Read.");
+        Files.delete(ofShell);
+        sandbox.set("TMPDIR", usual).set("AGENT_BRIDGE_READ_ONLY", 1);
+        night.restart();
+
+        assertThat(night.work()).isTrue();
+
+        assertThat(night.stored()).extracting(TaskRecord::state).containsExactly(QUEUED, DONE);
+        assertThat(night.task("q1").reason()).contains("AGENT_BRIDGE_READ_ONLY");
+        assertThat(variablesOfRuns.get(0)).containsEntry("TMPDIR", usual);
     }
 
     private void addMany(String agentName, int count) throws IOException {
