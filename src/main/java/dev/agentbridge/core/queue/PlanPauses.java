@@ -79,9 +79,14 @@ record PlanPauses(List<PauseRecord> all) {
         return new PlanPauses(all.stream().filter(pause -> !tries(job, pause)).toList());
     }
 
-    /** A reset that is still to come is remembered for every caller, so its pause here need not last until then. */
-    PlanPauses afterLimit(Plan plan, @Nullable Instant reset, Instant now) {
-        if (reset != null && reset.isAfter(now)) {
+    /**
+     * A reset that is still to come is remembered for every caller, so its pause here need not last until then. A reset
+     * is late only if it was over when the job began, since the machine may have slept between the refusal and now.
+     */
+    PlanPauses afterLimit(Outcome job, Instant now) {
+        Plan plan = Plan.of(job);
+        Instant reset = job.ending().limitResetsAt();
+        if (reset != null && reset.isAfter(job.createdAt())) {
             Instant soon = now.plus(SHORT);
             return with(new PauseRecord(
                     plan.modelKey(), plan.account().label(), null, true, 0, reset.isBefore(soon) ? reset : soon));

@@ -122,10 +122,7 @@ public final class TaskEndings {
                 // A job that found no room after a wait in line has learned nothing about its plan.
                 boolean wasRefused = job.ending().refusal() == null;
                 yield queue.withTask(backInLine(task, job))
-                        .withPauses((wasRefused
-                                        ? pauses.afterLimit(plan, job.ending().limitResetsAt(), now)
-                                        : pauses)
-                                .all());
+                        .withPauses((wasRefused ? pauses.afterLimit(job, now) : pauses).all());
             }
             case AUTH_REQUIRED, NOT_INSTALLED ->
                 queue.withTask(backInLine(task, job))

@@ -50,13 +50,16 @@ class WeekOfCapsTest {
     private static final int TASKS = 200;
     private static final int SLOTS = 4;
 
+    /** This week has every kind of event, and a reset that comes before the worker has noted its limit. */
+    private static final long USUAL_SEED = 5;
+
     /** A plan that names no reset is tried at least once an hour, and one with a fault more often. */
     private static final int TICKS_TO_NOTICE = 4;
 
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
-    private final long seed = Long.getLong("week.seed", 1);
+    private final long seed = Long.getLong("week.seed", USUAL_SEED);
     private final Random random = new Random(seed);
     private final Map<String, Plan> plans = new TreeMap<>();
     private final Map<String, Wanted> wanted = new ConcurrentHashMap<>();
@@ -125,7 +128,7 @@ class WeekOfCapsTest {
 
         /** Nobody can keep a reserve of a cap that the plan doesn't report. */
         boolean isInReserve() {
-            return tells && reading().stream().anyMatch(cap -> cap.percentUsed() >= 90);
+            return tells && reading().stream().anyMatch(cap -> cap.share() >= 0.9);
         }
 
         void spend(int units) {
@@ -180,6 +183,12 @@ class WeekOfCapsTest {
         assertThat(sandbox.git("rev-list", "--branches", "--not", "HEAD").lines())
                 .hasSize((int) branches);
         assertThat(sandbox.git("status", "--porcelain")).isEmpty();
+        if (seed == USUAL_SEED) {
+            assertThatTheWeekHadEverything();
+        }
+    }
+
+    private void assertThatTheWeekHadEverything() {
         assertThat(seen)
                 .as("the week has all that it is meant to test")
                 .contains(
