@@ -20,10 +20,11 @@ public final class Detached {
     private static final String SERIAL_COLLECTOR = "-XX:+UseSerialGC";
     private static final List<String> SMALL_HEAP = List.of(
             SERIAL_COLLECTOR,
-            "-Xms8m",
+            "-Xms4m",
+            "-XX:NewRatio=6",
             "-XX:-ShrinkHeapInSteps",
             "-XX:MinHeapFreeRatio=20",
-            "-XX:MaxHeapFreeRatio=40",
+            "-XX:MaxHeapFreeRatio=25",
             "-XX:MarkSweepDeadRatio=0");
     /** Little code is compiled, and the memory that the C library has kept is given back where the JVM can do that. */
     private static final List<String> SMALL_RUNTIME = List.of(

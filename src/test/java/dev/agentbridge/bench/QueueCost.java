@@ -41,7 +41,7 @@ final class QueueCost {
                         Locale.ROOT,
                         "A waiting worker with %s tasks: %.0f MB, %.3f%% of a core%n",
                         side == 0 ? "10" : "1,000",
-                        megabytesOf(workers.get(side)),
+                        Wire.megabytes(ProcessHandle.of(workers.get(side)).orElseThrow(), "VmRSS"),
                         (ticksOf(workers.get(side)) - before[side]) / (double) WATCHED.toSeconds());
             }
             compareReports(few, many, "queue");
@@ -96,13 +96,6 @@ final class QueueCost {
         String stat = Files.readString(Path.of("/proc/" + pid + "/stat"));
         return List.of(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)).subList(11, 15).stream()
                 .mapToLong(Long::parseLong)
-                .sum();
-    }
-
-    private static double megabytesOf(long pid) throws IOException {
-        return Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
-                .filter(line -> line.startsWith("VmRSS:"))
-                .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
                 .sum();
     }
 }

@@ -66,9 +66,13 @@ final class Wire implements AutoCloseable {
 
     /** Sums a field of /proc/PID/status, such as VmRSS, over the server and its descendants. */
     double megabytes(String field) throws IOException {
+        return megabytes(process.toHandle(), field);
+    }
+
+    static double megabytes(ProcessHandle process, String field) throws IOException {
         double kilobytes = 0;
-        for (ProcessHandle member : Stream.concat(Stream.of(process.toHandle()), process.descendants())
-                .toList()) {
+        for (ProcessHandle member :
+                Stream.concat(Stream.of(process), process.descendants()).toList()) {
             for (String line : Files.readAllLines(Path.of("/proc/" + member.pid() + "/status"))) {
                 kilobytes += line.startsWith(field + ":") ? Long.parseLong(line.replaceAll("\\D", "")) : 0;
             }

@@ -83,7 +83,7 @@ final class QueueAddCommand implements Callable<Integer> {
             description = "With --write, commit each result to a branch that is named after its task.")
     private boolean branches;
 
-    @Option(names = "--unconfined", description = "Let a write run without a sandbox, which Cursor needs.")
+    @Option(names = "--unconfined", description = "Let a write run without a sandbox, as an agent that has none must.")
     private boolean unconfined;
 
     @Option(

@@ -83,6 +83,11 @@ public final class QueueWorker implements AutoCloseable {
         return expectsMore ? Optional.empty() : Optional.of(queue);
     }
 
+    /** When it last went through the queue, which unlike a glance at the clock leaves much garbage. */
+    Instant lastLook() {
+        return lastLook;
+    }
+
     List<Job> jobsUnderWay() {
         return List.copyOf(underWay.values());
     }

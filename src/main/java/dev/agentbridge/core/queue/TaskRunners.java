@@ -16,8 +16,6 @@ import java.util.stream.Collectors;
 
 /** Keeps a {@link TaskRunner} for each shell whose tasks the worker is dealing with. */
 public final class TaskRunners implements AutoCloseable {
-    /** A runner remembers what it has learned of the CLIs, so a few are worth keeping between jobs. */
-    private static final int MOST_IDLE = 4;
 
     private final QueueStore store;
     private final TaskShells shells;
@@ -53,10 +51,12 @@ public final class TaskRunners implements AutoCloseable {
         return byShell.computeIfAbsent(new Shell(task.shell(), restored.variables()), shell -> maker.apply(restored));
     }
 
-    /** {@code busyTasks} are those with a job under way, which may have been removed from the queue since. */
+    /**
+     * Closes the runners that have no job, since each holds memory and a watchdog process. {@code busyTasks} are those with
+     * a job under way, which may have been removed from the queue since.
+     */
     void closeUnused(QueueRecord queue, Set<String> busyTasks) {
-        if (byShell.size() > MOST_IDLE
-                && busyTasks.stream().allMatch(id -> queue.task(id).isPresent())) {
+        if (busyTasks.stream().allMatch(id -> queue.task(id).isPresent())) {
             Set<String> busy = queue.tasks().stream()
                     .filter(task -> busyTasks.contains(task.id()))
                     .map(TaskRecord::shell)

@@ -13,6 +13,7 @@ import dev.agentbridge.store.RecordFiles;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -116,7 +117,7 @@ public final class WorkerProcess implements AutoCloseable {
     }
 
     private void runUntilStopped(FileMutex claim) {
-        boolean hasGarbage = true;
+        Instant collectedAfter = Instant.MIN;
         boolean mayShowFault = true;
         Duration pause = Duration.ZERO;
         while (!closing.await(pause) && !store.stopRequested()) {
@@ -130,11 +131,11 @@ public final class WorkerProcess implements AutoCloseable {
                     return;
                 }
                 boolean isBusy = finished.isPresent() || !worker.jobsUnderWay().isEmpty();
-                if (hasGarbage && !isBusy) {
+                if (!isBusy && !worker.lastLook().equals(collectedAfter)) {
                     // The wait may last for days, and the JVM gives memory back only when it collects.
                     System.gc();
+                    collectedAfter = worker.lastLook();
                 }
-                hasGarbage = isBusy;
                 pause = isBusy ? WHILE_RUNNING : WHILE_WAITING;
             } catch (IOException | RuntimeException e) {
                 // The disk may be full for a moment. The jobs that are running must not be lost to that.
