@@ -47,7 +47,7 @@ final class QueueReport {
     private final String indent;
     private final boolean namesFolders;
     private final List<String> lines = new ArrayList<>();
-    private @Nullable String lastWaitingReason;
+    private @Nullable String lastReason;
 
     QueueReport(Invocation invocation, QueueState queue) {
         this.invocation = invocation;
@@ -127,19 +127,13 @@ final class QueueReport {
         if (task.branch() != null) {
             detail((entry.fate() == Changes.Standing.ON_BRANCH ? "branch " : "for the branch ") + task.branch());
         }
-        if (task.reason() != null && sectionOf(entry) != Section.FINISHED && task.state() != TaskState.WAITING) {
+        // Ten tasks that wait for the same thing say so once.
+        boolean isRepeat = task.state().isInLine() && Objects.equals(lastReason, task.reason());
+        if (task.reason() != null && sectionOf(entry) != Section.FINISHED && !isRepeat) {
             reason(task.reason(), task.state() == TaskState.NEEDS_YOU && !task.stuckOnBranch());
-        } else if (task.reason() != null && task.state() == TaskState.WAITING && isFirstWithItsReason(task)) {
-            reason(task.reason(), /* isAnswer= */ false);
         }
+        lastReason = task.reason();
         nextCommands(entry).forEach(command -> lines.add(indent + "agent-bridge " + command));
-    }
-
-    /** Ten tasks that wait for the same reset say so once. */
-    private boolean isFirstWithItsReason(TaskRecord task) {
-        boolean isNew = !Objects.equals(lastWaitingReason, task.reason());
-        lastWaitingReason = task.reason();
-        return isNew;
     }
 
     private List<String> facts(QueueState.Entry entry) {

@@ -96,7 +96,12 @@ record PlanPauses(List<PauseRecord> all) {
 
     /** {@code ofLogin} is true if the fault stops every model of the account. */
     PlanPauses afterFault(Plan plan, boolean ofLogin, String fault, Instant now) {
-        return refused(ofLogin ? plan.loginKey() : plan.modelKey(), plan, fault, SHORT, LONGEST_AT_A_FAULT, now);
+        String key = ofLogin ? plan.loginKey() : plan.modelKey();
+        // The plan was tried in spite of any other fault, so that one is out of date.
+        PlanPauses others = new PlanPauses(all.stream()
+                .filter(pause -> pause.key().equals(key) || pause.fault() == null || !plan.isPausedBy(pause))
+                .toList());
+        return others.refused(key, plan, fault, SHORT, LONGEST_AT_A_FAULT, now);
     }
 
     /** Ends every wait, for a person who wants the plans tried now. */

@@ -402,6 +402,19 @@ class WaitingTest {
         assertThat(variablesOfRuns.get(0)).containsEntry("TMPDIR", usual);
     }
 
+    @Test
+    void aPlanIsPausedOnlyForItsLatestFault() throws IOException {
+        agent = (brief, observer) -> Ending.error(Status.FAILED, "No route to the API.");
+        addMany("alpha", 3);
+        night.work();
+
+        agent = (brief, observer) -> Ending.error(Status.AUTH_REQUIRED, "Log in.");
+        night.pass(Duration.ofMinutes(1));
+        night.work();
+
+        assertThat(night.backlog.state(null).faults()).singleElement().returns("Log in.", PauseRecord::fault);
+    }
+
     private void addMany(String agentName, int count) throws IOException {
         night.add(new NewTasks(
                 Night.read(agentName).build(), Collections.nCopies(count, "Go."), null, null, false, false));
