@@ -137,8 +137,8 @@ public final class Bridge implements AutoCloseable {
     private final HeldResults heldResults;
     private final Writes writes;
     private final Housekeeping housekeeping;
-    private final Supplier<Backlog> backlog;
-    private final List<WorkerProcess> queueWorkers = new CopyOnWriteArrayList<>();
+    private final Supplier<Backlog> backlogMaker;
+private volatile @Nullable Backlog backlog;
 
     /** {@code slots} gives the number of agents that this server may run at once. */
     public Bridge(Environment environment, Vendors vendors, IntSupplier slots) {
@@ -225,7 +225,7 @@ public final class Bridge implements AutoCloseable {
         subagents = new Subagents(earlyOffers, finder, disclosures, sources, policy, jobs, environment);
 
         // Few commands need the queue, so it is put together only when one asks for it.
-        backlog = () -> {
+        backlogMaker = () -> {
             TaskShells shells = new TaskShells(environment, agents, new ChildEnvironment(vendors));
             TaskRunners runners = new TaskRunners(
                     queueStore, shells, shell -> new Bridge(shell, vendors, slots, starter).taskRunner(queueStore));
@@ -236,14 +236,11 @@ public final class Bridge implements AutoCloseable {
                     new TaskEndings(queueStore, jobs, copies, clock),
                     runners,
                     clock);
-            WorkerProcess process = new WorkerProcess(queueStore, shells, worker, environment);
-            queueWorkers.add(process);
+            
             return new Backlog(
                     queueStore,
                     new TaskIntake(queueStore, policy, chooser, jobs, copies, clock),
-                    shells,
-                    process,
-                    policy,
+                    shells, new WorkerProcess(queueStore, shells, worker, environment), policy,
                     quotas,
                     jobs,
                     copies,
@@ -297,9 +294,11 @@ public final class Bridge implements AutoCloseable {
         return background;
     }
 
-    public Backlog backlog() {
-        return backlog.get();
-    }
+    public synchronized Backlog backlog() {
+Backlog made = Objects.requireNonNullElseGet(backlog, backlogMaker);
+backlog = made;
+return made;
+}
 
     public HandOffs handOffs() {
         return handOffs;
@@ -616,7 +615,7 @@ public final class Bridge implements AutoCloseable {
     /** Ends every job as interrupted, and waits a few seconds for their records to be written. */
     @Override
     public void close() {
-        queueWorkers.forEach(WorkerProcess::close);
+        Optional.ofNullable(backlog).ifPresent(Backlog::endWork);
         jobs.interruptAll();
         processes.close();
         try {

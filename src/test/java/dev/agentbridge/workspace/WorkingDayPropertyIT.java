@@ -120,7 +120,7 @@ class WorkingDayPropertyIT {
                 Files.createFile(gate);
                 awaitSomeStepOfTheLanding(sandbox);
             }
-            writer.client().peer().process().destroyForcibly();
+            writer.client().peer().process().destroyForcibly().onExit().join();
             Waits.untilGone(writer.agent().call(1).pid());
         } else {
             Files.createFile(gate);

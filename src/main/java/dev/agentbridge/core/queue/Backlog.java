@@ -215,7 +215,12 @@ public final class Backlog {
         worker.work(announce);
     }
 
-    /** Lets a test take the worker's steps itself, on its own clock. */
+    /** Makes {@link #work} return, if this process is the worker. */
+public void endWork() {
+worker.close();
+}
+
+/** Lets a test take the worker's steps itself, on its own clock. */
     QueueWorker steps() {
         return worker.steps();
     }

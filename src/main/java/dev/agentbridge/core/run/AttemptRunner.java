@@ -129,7 +129,7 @@ public final class AttemptRunner {
                 .notes(List.of(
                         "The agent had finished in job " + earlier.jobId() + ", so this job began with the check."))
                 .build();
-        return shared.area().runAgent(brief, Observer.NONE, (placed, directory, heard) -> answered);
+        return shared.area().runAgent(brief, Observer.NONE, (placed, directory, heard) -> answered.plusNotes(earlier.confined() ? sandboxNote(agents.named(earlier.agent()), brief, answered) : List.of()));
     }
 
     private Ending runAgent(Brief brief, Shared shared) {
