@@ -98,7 +98,6 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -138,7 +137,7 @@ public final class Bridge implements AutoCloseable {
     private final Writes writes;
     private final Housekeeping housekeeping;
     private final Supplier<Backlog> backlogMaker;
-private volatile @Nullable Backlog backlog;
+    private volatile @Nullable Backlog backlog;
 
     /** {@code slots} gives the number of agents that this server may run at once. */
     public Bridge(Environment environment, Vendors vendors, IntSupplier slots) {
@@ -236,11 +235,13 @@ private volatile @Nullable Backlog backlog;
                     new TaskEndings(queueStore, jobs, copies, clock),
                     runners,
                     clock);
-            
+
             return new Backlog(
                     queueStore,
                     new TaskIntake(queueStore, policy, chooser, jobs, copies, clock),
-                    shells, new WorkerProcess(queueStore, shells, worker, environment), policy,
+                    shells,
+                    new WorkerProcess(queueStore, shells, worker, environment),
+                    policy,
                     quotas,
                     jobs,
                     copies,
@@ -295,10 +296,15 @@ private volatile @Nullable Backlog backlog;
     }
 
     public synchronized Backlog backlog() {
-Backlog made = Objects.requireNonNullElseGet(backlog, backlogMaker);
-backlog = made;
-return made;
-}
+        Backlog made = Objects.requireNonNullElseGet(backlog, backlogMaker);
+        backlog = made;
+        return made;
+    }
+
+    /** Refuses if the queue is still going to finish this job's work. */
+    public void requireNoUnfinishedTask(Outcome job) {
+        jobs.requireNoUnfinishedTask(job);
+    }
 
     public HandOffs handOffs() {
         return handOffs;

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param activity null unless the job is running
  * @param structured true if a successful answer is JSON that was validated against a schema
  * @param confined true if we put the write in a sandbox, so that any later check of its result needs one too
+ * @param reachedCheck true if the agent of its last attempt had finished, and the check had begun
  */
 @RecordBuilder
 public record Outcome(
@@ -37,6 +38,7 @@ public record Outcome(
         List<Attempt> earlier,
         boolean structured,
         boolean confined,
+        boolean reachedCheck,
         Subject subject,
         @Nullable Activity activity)
         implements OutcomeBuilder.With {

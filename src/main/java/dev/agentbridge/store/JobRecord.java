@@ -103,7 +103,8 @@ record JobRecord(
             @Nullable SubjectRecord subject,
             @Nullable ActivityRecord pulse,
             @Nullable AccountRecord account,
-            @Nullable Boolean confined) {
+            @Nullable Boolean confined,
+            @Nullable Boolean reachedCheck) {
 
         static OutcomeRecord of(Outcome job) {
             Outcome.Verification check = job.verification();
@@ -137,7 +138,8 @@ record JobRecord(
                             about.firstLine().equals(about.title()) ? null : about.firstLine()),
                     pulse == null ? null : new ActivityRecord(pulse.queued(), pulse.lastHeard()),
                     login == null ? null : new AccountRecord(login.loginFolder(), login.name()),
-                    job.confined() ? true : null);
+                    job.confined() ? true : null,
+                    job.reachedCheck() ? true : null);
         }
 
         Outcome read(String answer, String activity, Supplier<Outcome.Subject> implied) {
@@ -168,6 +170,7 @@ record JobRecord(
                     map(handedOverFrom, AttemptRecord::read),
                     structured,
                     Boolean.TRUE.equals(confined),
+                    Boolean.TRUE.equals(reachedCheck),
                     about,
                     pulse == null ? null : new Outcome.Activity(pulse.queued(), activity, pulse.lastHeard()));
         }

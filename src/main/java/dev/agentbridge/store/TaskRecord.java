@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * @param plan the agent and account of that job
  * @param workSoFar the job that its next job goes on from, which is the latest whose agent did anything
  * @param reply set while a person's reply has yet to reach an agent
- * @param falseStartOn the plan on which its latest job failed before the agent had done anything
+ * @param falseStartOn the plan on which its latest job failed before the agent had done anything, until that plan is blamed
+ * @param excuses how often in a row its plan was blamed for such a failure, because other tasks failed that way too
  * @param stuckOnBranch true if its work is done, and its branch could not be made
- * @param excused true if it has been put back in line for such a failure, because other tasks failed that way too
  * @param setbacks how many of its jobs have failed since a person last acted on it
  * @param retryAt when it may be tried again, if its latest job was such a failure
  * @param spentUsd what its jobs have used of its budget since a person last acted on it
@@ -54,8 +54,8 @@ public record TaskRecord(
         @Nullable SummaryRecord summary,
         @Nullable ReplyRecord reply,
         @Nullable String falseStartOn,
+        int excuses,
         boolean stuckOnBranch,
-        boolean excused,
         int setbacks,
         @Nullable Instant retryAt,
         @Nullable Double budgetUsd,

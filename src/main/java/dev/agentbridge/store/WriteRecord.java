@@ -73,7 +73,6 @@ public record WriteRecord(
      * @param builtOn the job of another task, whose result this one started from
      * @param replacedBy the later job that includes this result, if that is why this one was discarded
      * @param publishing the branch that was last about to be made of the result
-     * @param lacks the paths in which earlier work did not merge into the copy, and was not made again
      */
     @RecordBuilder
     @RecordFiles.SnakeCase
@@ -95,8 +94,7 @@ public record WriteRecord(
             @Nullable List<String> landingNotes,
             @Nullable String builtOn,
             @Nullable String replacedBy,
-            @Nullable BranchRecord publishing,
-            @Nullable List<String> lacks)
+            @Nullable BranchRecord publishing)
             implements WriteRecordResultRecordBuilder.With {
         /** True if no check has passed on the result, and nobody has edited or checked it since its job. */
         public boolean standsAsItsJobLeftIt() {

@@ -69,6 +69,7 @@ class SharedJobTest {
                 List.of(),
                 false,
                 false,
+                false,
                 new Outcome.Subject("", "", JobRequest.Role.CALL, null, null, Isolation.NONE, null, List.of(), null),
                 null);
 

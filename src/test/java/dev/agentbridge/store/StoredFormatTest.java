@@ -109,6 +109,7 @@ class StoredFormatTest {
                         null)),
                 true,
                 false,
+                false,
                 new Outcome.Subject("", "", JobRequest.Role.CALL, "make", null, Isolation.NONE, null, List.of(), null),
                 null);
 

@@ -227,7 +227,7 @@ class IsolationIT {
         assertThat(writer.agent().call(3).stdin()).containsSubsequence("except in a", "+1agent");
         assertThat(last.receipt()).contains("status: ok", "has not made them again: a.");
         assertThat(scene.sh("ls")).isEqualTo("a\nmore\n");
-assertThat(writer.control("apply", first).answer()).as("the dropped change is still held").contains("conflict in a", "1agent");
+        assertThat(writer.control("apply", first).answer()).contains("has been discarded");
     }
 
     @Test

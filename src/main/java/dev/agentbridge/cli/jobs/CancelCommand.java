@@ -27,6 +27,9 @@ public final class CancelCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Bridge bridge = invocation.bridge();
         Job job = bridge.heldResults().orItsApply(bridge.job(id, invocation.host()));
+        if (job.current().status().hasEnded()) {
+            bridge.requireNoUnfinishedTask(job.current());
+        }
         job.cancel();
         Outcome outcome = job.await(Duration.ofSeconds(30));
         invocation.out().println(Receipt.ofCancel(outcome) + Decisions.asCommands(outcome, "agent-bridge"));

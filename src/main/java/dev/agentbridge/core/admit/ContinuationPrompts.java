@@ -204,7 +204,7 @@ public final class ContinuationPrompts {
                         Excerpts.tail(ending.answer(), isFindings ? RETOLD_CHARS : ANSWER_CHARS),
                         origins),
                 section("Its changes so far" + whereChangesAre(outcome), diff(outcome)),
-                check == null || check.passed()
+                check == null || check.passed() || (outcome.reachedCheck() && outcome.status() == Status.INTERRUPTED)
                         ? List.of()
                         : quoted(
                                 "The check that failed",

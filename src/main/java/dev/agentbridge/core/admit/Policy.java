@@ -385,7 +385,9 @@ public final class Policy {
             throw new Refusal("Job " + job.jobId()
                     + (job.status() == Status.RUNNING
                             ? " is a second opinion, which can't be steered. Cancel it and ask again."
-                            : " has ended. Continue from it, with the message as the task."));
+                            : job.subject().role() == JobRequest.Role.QUEUED
+                                    ? " has ended. When its task has too, use `agent-bridge queue reply`."
+                                    : " has ended. Continue from it, with the message as the task."));
         }
         if (job.access().mayWrite()) {
             checkWritesEnabled();

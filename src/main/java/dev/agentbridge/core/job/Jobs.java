@@ -45,6 +45,7 @@ public final class Jobs {
     private static final Duration TICK = Duration.ofMillis(250);
     private static final Duration STEERING_PATIENCE = Duration.ofSeconds(10);
     private static final int MAX_UNSTORED = 100;
+    private static final String TASK_ID = "q\\d+";
 
     private record Live(Object request, RunningJob job, Thread thread) {}
 
@@ -234,9 +235,15 @@ public final class Jobs {
             return name;
         }
         Optional<TaskRecord> task = taskNamed(name);
+        if (task.isEmpty() && name.matches(TASK_ID)) {
+            throw new Refusal("There is no task " + Excerpts.oneLine(name, 60)
+                    + " in the queue. `agent-bridge queue` lists the tasks.");
+        }
         if (task.isPresent()) {
             return Optional.ofNullable(task.get().jobToShow())
-                    .orElseThrow(() -> new Refusal("Task " + name + " has not started, so it has no job yet."));
+                    .orElseThrow(() -> new Refusal(
+                            "Task " + name + " has not started, so it has no job yet. `agent-bridge queue remove "
+                                    + name + "` takes it out of the queue."));
         }
         List<String> ids = store.newestIds().stream()
                 .filter(id -> id.startsWith(name))
@@ -250,7 +257,7 @@ public final class Jobs {
     }
 
     private Optional<TaskRecord> taskNamed(String name) {
-        return name.matches("q\\d+") ? stored.queuedTask(name) : Optional.empty();
+        return name.matches(TASK_ID) ? stored.queuedTask(name) : Optional.empty();
     }
 
     private boolean isOfQueue(Outcome job) {
@@ -261,8 +268,8 @@ public final class Jobs {
     public void requireNoUnfinishedTask(Outcome job) {
         Optional<TaskRecord> task = isOfQueue(job) ? stored.queuedTask(job.jobId()) : Optional.empty();
         if (task.isPresent() && !task.get().state().hasEnded()) {
-            throw new Refusal("The queue goes on from job " + job.jobId()
-                    + " by itself. To take the work over, first run `agent-bridge queue remove "
+            throw new Refusal("Job " + job.jobId()
+                    + " belongs to a task that the queue is still going to finish. To stop that, or to take the work over, first run `agent-bridge queue remove "
                     + task.get().id() + "`.");
         }
     }

@@ -308,7 +308,8 @@ public final class RunningJob implements Job, Observer {
                                 ? current()
                                 : current()
                                         .withEnding(beingChecked.ending())
-                                        .withVerification(beingChecked.verification()));
+                                        .withVerification(beingChecked.verification())
+                                        .withReachedCheck(true));
             }
             journal.checkpoint(redaction.of(now.withChanges(storedChanges())), activity(), steps());
         }

@@ -20,9 +20,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -153,6 +155,9 @@ public final class Backlog {
                 }
                 String shell = store.saveShell(shells.withPresentSecrets(store.shell(task.shell())));
                 changed = changed.withTask(retried(task, order, ids).withShell(shell));
+                if (task.state() == TaskState.QUEUED && task.retryAt() == null) {
+                    changed = movedToPresentBranch(task, changed);
+                }
             }
             return withoutPauses(changed);
         });
@@ -216,11 +221,11 @@ public final class Backlog {
     }
 
     /** Makes {@link #work} return, if this process is the worker. */
-public void endWork() {
-worker.close();
-}
+    public void endWork() {
+        worker.close();
+    }
 
-/** Lets a test take the worker's steps itself, on its own clock. */
+    /** Lets a test take the worker's steps itself, on its own clock. */
     QueueWorker steps() {
         return worker.steps();
     }
@@ -279,13 +284,10 @@ worker.close();
         }
     }
 
-    private TaskRecord retried(TaskRecord task, TaskOrder order, List<String> alongWith) throws IOException {
+    private TaskRecord retried(TaskRecord task, TaskOrder order, List<String> alongWith) {
         return switch (task.state()) {
             case WAITING -> task;
-            case QUEUED ->
-                task.withRetryAt(null)
-                        .withCheckedOut(
-                                copies.branchCheckedOutAround(task.directory()).orElse(null));
+            case QUEUED -> task.withRetryAt(null);
             // A task that is running with its last job's work only has its branch made, so no agent runs again.
             case NEEDS_YOU, FAILED ->
                 task.stuckOnBranch()
@@ -299,7 +301,9 @@ worker.close();
             case SKIPPED -> {
                 if (!alongWith.contains(task.after())) {
                     throw new Refusal("Task " + task.id() + " is skipped. " + task.reason()
-                            + (order.task(String.valueOf(task.after())).isPresent()
+                            + (order.task(String.valueOf(task.after()))
+                                            .filter(earlier -> earlier.state() != TaskState.DONE)
+                                            .isPresent()
                                     ? " Retry that task, and this one goes on by itself, or add this one"
                                     : " Add it")
                             + " again without --after.");
@@ -314,13 +318,25 @@ worker.close();
         };
     }
 
+    /** Lets the task, and those that come after it, run on the git branch that is checked out now. */
+    private QueueRecord movedToPresentBranch(TaskRecord first, QueueRecord queue) throws IOException {
+        String branch = copies.branchCheckedOutAround(first.directory()).orElse(null);
+        Set<String> moved = new HashSet<>(List.of(first.id()));
+        for (TaskRecord task : queue.tasks()) {
+            if (moved.contains(task.after())) {
+                moved.add(task.id());
+            }
+        }
+        return queue.mapTasks(task -> moved.contains(task.id()) ? task.withCheckedOut(branch) : task);
+    }
+
     private TaskRecord afresh(TaskRecord task) {
         return task.as(TaskState.QUEUED, null)
                 .with()
                 .changedAt(clock.instant())
                 .stuckOnBranch(false)
                 .falseStartOn(null)
-                .excused(false)
+                .excuses(0)
                 .setbacks(0)
                 .retryAt(null)
                 .spentUsd(0)

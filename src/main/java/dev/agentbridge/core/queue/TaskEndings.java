@@ -52,9 +52,9 @@ public final class TaskEndings {
      * @param any true if the agent did anything that the next job should know of
      * @param changed true if the task has changed a file by now, beyond what the task before it did. For a reply to
      *     finished work, only a new change counts
-     * @param lacks the paths in which earlier work did not merge, and was not made again
+     * @param unmerged the paths in which earlier work did not merge, and was not made again
      */
-    private record Progress(boolean any, boolean changed, List<String> lacks) {}
+    private record Progress(boolean any, boolean changed, List<String> unmerged) {}
 
     public TaskEndings(QueueStore store, Jobs jobs, Copies copies, Clock clock) {
         this.store = store;
@@ -82,10 +82,13 @@ public final class TaskEndings {
         dropSpareResult(seen, job, progress);
     }
 
-    /** True if the job's agent had finished, and its check was ended from outside before it could pass or fail. */
+    /** True if the job's agent had finished, and its check could not run or was ended from outside. */
     static boolean wasCutOffInItsCheck(Outcome job) {
         Outcome.Verification check = job.verification();
-        return check != null && (job.status() == Status.INTERRUPTED || check.wasKilled());
+        return job.reachedCheck()
+                && (job.status() == Status.INTERRUPTED
+                        || job.status() == Status.FAILED
+                        || (check != null && check.wasKilled()));
     }
 
     /** Stores how the task stands after the try to commit its result. */
@@ -138,10 +141,7 @@ public final class TaskEndings {
                         && task.reply().sessionId() != null) {
                     yield queue.withTask(backInLine(task, job).withReply(new TaskRecord.ReplyRecord(null)));
                 }
-                if (!progress.any()) {
-                    yield afterFalseStart(task, job, queue);
-                }
-                yield queue.withTask(job.status() == Status.TIMED_OUT ? failed(task, job) : afterSetback(task, job));
+                yield progress.any() ? queue.withTask(afterSetback(task, job)) : afterFalseStart(task, job, queue);
             }
             case CANCELLED, CONFLICT, RUNNING, UNKNOWN -> queue.withTask(failed(task, job));
         };
@@ -154,13 +154,13 @@ public final class TaskEndings {
                     job.changes() == null ? List.of() : job.changes().notes();
             return task.as(TaskState.FAILED, ("Its changes were not recorded. " + String.join(" ", notes)).strip());
         }
-        if (!progress.lacks().isEmpty()) {
+        if (!progress.unmerged().isEmpty()) {
             return task.as(
                     TaskState.FAILED,
-                    "Your files have changed, so the earlier work on "
-                            + Excerpts.oneLine(String.join(", ", progress.lacks()), 200)
-                            + " no longer merges. It is missing here, and is still in job "
-                            + job.subject().continuedFrom() + ".");
+                    "Your own edits collide with earlier work on "
+                            + Excerpts.oneLine(String.join(", ", progress.unmerged()), 200)
+                            + ", and no agent has made that again. A retry asks for it. To merge it yourself, use `agent-bridge apply "
+                            + task.id() + " --markers`.");
         }
         if (task.writes() && !progress.changed()) {
             return task.as(
@@ -172,11 +172,12 @@ public final class TaskEndings {
         return task.branch() != null && job.standing().canApply() ? task : task.as(TaskState.DONE, null);
     }
 
-    /** The cause may pass, as a lost connection does, so the task is tried a few more times from the work that it has kept. */
+    /** The cause may pass, as a lost connection does, so the task is tried a few more times from the work that it has kept. A timeout is final. */
     private static TaskRecord afterSetback(TaskRecord task, Outcome job) {
         TaskRecord counted = task.withSetbacks(task.setbacks() + 1);
-        TaskRecord next =
-                task.setbacks() < WAITS_AFTER_SETBACKS.size() ? backInLine(counted, job) : failed(counted, job);
+        TaskRecord next = task.setbacks() < WAITS_AFTER_SETBACKS.size() && job.status() != Status.TIMED_OUT
+                ? backInLine(counted, job)
+                : failed(counted, job);
         return next.state() == TaskState.FAILED
                 ? next
                 : next.withReason(errorOf(job))
@@ -187,7 +188,7 @@ public final class TaskEndings {
         PlanPauses pauses = new PlanPauses(queue.pauses());
         PlanPauses.Plan plan = PlanPauses.Plan.of(job);
         // If the plan works for other tasks again, the fault is this one's own.
-        if (task.excused() && (!pauses.hasFault(plan) || task.setbacks() >= MOST_EXCUSES)) {
+        if (task.excuses() > 0 && (!pauses.hasFault(plan) || task.excuses() >= MOST_EXCUSES)) {
             return queue.withTask(failed(task, job));
         }
         QueueRecord withSetback = queue.withTask(afterSetback(task, job).withFalseStartOn(plan.modelKey()));
@@ -201,11 +202,20 @@ public final class TaskEndings {
             return withSetback;
         }
         return withSetback
-                .mapTasks(other -> alike.contains(other)
-                        ? other.as(TaskState.QUEUED, null).withExcused(true).withRetryAt(null)
-                        : other)
+                .mapTasks(other -> alike.contains(other) ? excused(other) : other)
                 .withPauses(pauses.afterFault(plan, /* ofLogin= */ false, errorOf(job), task.changedAt())
                         .all());
+    }
+
+    /** Takes back the task's last setback, which has turned out to be the plan's fault. */
+    private static TaskRecord excused(TaskRecord task) {
+        return task.as(TaskState.QUEUED, null)
+                .with()
+                .excuses(task.excuses() + 1)
+                .setbacks(task.setbacks() - 1)
+                .falseStartOn(null)
+                .retryAt(null)
+                .build();
     }
 
     /** A budget is for the whole task. A job that used tokens and reported no cost counts as half of what was left. */
@@ -246,12 +256,17 @@ public final class TaskEndings {
                         ? Boolean.FALSE
                         : (check != null && check.passed()) ? Boolean.TRUE : null,
                 job.subject().sources());
-        return task.with().workSoFar(job.jobId()).summary(summary).reply(null).build();
+        return task.with()
+                .workSoFar(job.jobId())
+                .summary(summary)
+                .reply(null)
+                .excuses(0)
+                .build();
     }
 
-    private Progress progressOf(TaskRecord task, Outcome job) throws IOException {
+    private Progress progressOf(TaskRecord task, Outcome job) {
         boolean spoke = job.status() == Status.OK
-                || job.verification() != null
+                || job.reachedCheck()
                 || !job.ending().answer().isEmpty()
                 || !jobs.steps(job.jobId()).isEmpty();
         if (!task.writes()) {
@@ -273,7 +288,7 @@ public final class TaskEndings {
         boolean repliesToFinishedWork = task.reply() != null
                 && task.summary() != null
                 && !Boolean.FALSE.equals(task.summary().checkPassed());
-        return new Progress(spoke || isNew, repliesToFinishedWork ? isNew : changed, result.lacks());
+        return new Progress(spoke || isNew, repliesToFinishedWork ? isNew : changed, result.unmergedPaths());
     }
 
     private Optional<String> digestOf(@Nullable String job) {

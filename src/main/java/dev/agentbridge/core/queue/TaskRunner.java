@@ -107,7 +107,7 @@ public final class TaskRunner implements AutoCloseable {
             return goingOn.withTask(store.reply(task.id())).withSequel(Sequel.REPLIES);
         }
         boolean onlyCheck = jobs.ifKept(task.workSoFar())
-                .filter(job -> job.standing().canApply())
+                .filter(job -> job.standing().canApply() || job.changedPaths().isEmpty())
                 .filter(TaskEndings::wasCutOffInItsCheck)
                 .isPresent();
         return goingOn.withTask(CARRY_ON).withSequel(onlyCheck ? Sequel.CHECKS : Sequel.TAKES_OVER);

@@ -88,7 +88,7 @@ public final class TaskStarter {
         // A task that may itself be the cause of a plan's fault must not be the one that tries the plan each time.
         List<TaskRecord> ready = order.tasks().stream()
                 .filter(task -> order.isReady(task) && !underWay.containsKey(task.id()))
-                .sorted(Comparator.comparing(task -> task.excused() ? task.changedAt() : Instant.MIN))
+                .sorted(Comparator.comparing(task -> task.excuses() > 0 ? task.changedAt() : Instant.MIN))
                 .toList();
         Optional<Delay> forAll = ready.isEmpty() ? Optional.empty() : faultInSettings();
         Map<String, Delay> byRoute = new HashMap<>();

@@ -100,7 +100,11 @@ public final class AttemptRunner {
                         brief.confined());
         if (outcome.status() == Status.OK && check != null) {
             job.storeAnswer(ending, check.command());
-            outcome = shared.area().runCheck(check, outcome, job.steering().attemptCancellation());
+            outcome = shared.area()
+                    .runCheck(
+                            check,
+                            outcome.withReachedCheck(true),
+                            job.steering().attemptCancellation());
         }
         if (outcome.status() == Status.OK) {
             outcome = shared.area().deliver(outcome, check);
@@ -129,7 +133,14 @@ public final class AttemptRunner {
                 .notes(List.of(
                         "The agent had finished in job " + earlier.jobId() + ", so this job began with the check."))
                 .build();
-        return shared.area().runAgent(brief, Observer.NONE, (placed, directory, heard) -> answered.plusNotes(earlier.confined() ? sandboxNote(agents.named(earlier.agent()), brief, answered) : List.of()));
+        return shared.area()
+                .runAgent(
+                        brief,
+                        Observer.NONE,
+                        (placed, directory, heard) -> answered.plusNotes(
+                                earlier.confined()
+                                        ? sandboxNote(agents.named(earlier.agent()), brief, answered)
+                                        : List.of()));
     }
 
     private Ending runAgent(Brief brief, Shared shared) {

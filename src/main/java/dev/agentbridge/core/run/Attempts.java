@@ -9,6 +9,7 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Sequel;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
 import java.math.BigDecimal;
@@ -76,7 +77,9 @@ final class Attempts {
         this.deadline = deadline;
         this.retries = shared.admitted().request().retries();
         this.retriesLeft = retries;
-        this.digestBeforeAttempt = retriesLeft > 0 ? area.digest() : "";
+        // A job that begins with its check changes nothing before that, and must still get its retry.
+        boolean startsAgent = shared.admitted().request().sequel() != Sequel.CHECKS;
+        this.digestBeforeAttempt = retriesLeft > 0 && startsAgent ? area.digest() : "";
         job.steering().takeOnlyUntil(deadline.minus(LEAST_USEFUL_TIME));
     }
 
@@ -118,10 +121,12 @@ final class Attempts {
     /** Returns the job's outcome, which is the last attempt's with what the earlier ones have to report. */
     Outcome summedUp(Outcome attempt) {
         // An agent may finish just as a message comes. If the job is then stopped, its task is not done.
-        Outcome last = attempt.status() == Status.OK && !job.steering().take().isEmpty()
-                ? attempt.endedAs(
+        boolean missedMessage = !job.steering().take().isEmpty();
+        Outcome unfinished = attempt.withReachedCheck(attempt.reachedCheck() && !missedMessage);
+        Outcome last = attempt.status() == Status.OK && missedMessage
+                ? unfinished.endedAs(
                         Status.CANCELLED, "The job was stopped before its agent could follow the last message.")
-                : attempt;
+                : unfinished;
         earlierEndings.add(last.ending());
         return last.withEnding(last.ending()
                         .withNotes(ofAllAttempts(Ending::notes).distinct().toList())

@@ -10,6 +10,7 @@ import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Isolation;
+import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -104,7 +105,8 @@ final class CopyArea implements WorkArea {
                     "These steps named the workspace itself instead of the copy, and what they did there is outside the diff and undo: "
                             + String.join("; ", outside) + ".");
         }
-        if (ending.status() == Status.OK) {
+        // Nobody reads a queued job's receipt at night, so its result keeps what didn't merge, and its task fails.
+        if (ending.status() == Status.OK && admitted.request().role() != JobRequest.Role.QUEUED) {
             job.warnings().attempt("store the result", () -> {
                 List<String> dropped = work.dropUnmerged();
                 if (!dropped.isEmpty()) {

@@ -146,7 +146,8 @@ public final class Verifier {
             return new CheckResult(Status.CANCELLED, verification, "was cancelled", ended, notes);
         }
         if (exit.cause() == Exit.Cause.STOPPED) {
-            return new CheckResult(Status.FAILED, verification, "was stopped", ended, notes);
+            return new CheckResult(
+                    Status.INTERRUPTED, verification, "was stopped because agent-bridge shut down", ended, notes);
         }
         notes.addAll(withheldNotes());
         notes.addAll(placed.notesOnFailure());

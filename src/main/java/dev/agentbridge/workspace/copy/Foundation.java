@@ -9,6 +9,7 @@ import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
+import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -96,6 +97,8 @@ final class Foundation {
     private static List<Layer> layersBelow(WriteFolder folder) throws IOException {
         List<Layer> layers = new ArrayList<>();
         Set<BytePath> notPassedOn = new HashSet<>();
+        Set<BytePath> based = new HashSet<>();
+        Snapshot bases = Snapshot.EMPTY;
         WriteFolder later = folder;
         for (String job = later.record().result().builtOn();
                 job != null;
@@ -105,7 +108,17 @@ final class Foundation {
                 break;
             }
             ResultChanges laid = of(later);
-            layers.add(new Layer(earlier, laid.only(path -> !notPassedOn.contains(path))));
+            // A lower layer may have landed before a higher one began, so each file's base is the latest that is known.
+            Delta passedOn = laid.only(path -> !notPassedOn.contains(path)).delta();
+            bases = bases.over(passedOn.before().only(passedOn.changed()).without(based));
+            based.addAll(passedOn.changed());
+            Set<BytePath> paths = passedOn.changed();
+            layers.add(new Layer(
+                    earlier,
+                    layers.isEmpty()
+                            ? laid
+                            : new ResultChanges(Delta.between(
+                                    bases.only(paths).over(passedOn.before().without(paths)), passedOn.after()))));
             // A change that never reached the later copy would otherwise read as one that its job took back.
             StoredChanges.read(earlier).delta().changed().stream()
                     .filter(path -> !laid.delta().changed().contains(path))

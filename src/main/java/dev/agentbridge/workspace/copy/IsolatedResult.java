@@ -102,9 +102,22 @@ public final class IsolatedResult {
                         .isEmpty());
     }
 
-    /** Returns the paths in which the work that the job went on from did not merge, and was not made again. */
-    public List<String> lacks() throws IOException {
-        return Objects.requireNonNullElse(folder.record().result().lacks(), List.of());
+    /** Returns the paths in which the held result has earlier work that did not merge into its copy, and was not made again. */
+    public List<String> unmergedPaths() {
+        return ifApplicable(locked -> {
+            Delta unmerged = ResultChanges.read(locked, Part.UNMERGED).delta();
+            Delta whole = stored(locked).whole().delta();
+            return unmerged.files().stream()
+                    .filter(path -> whole.changed().contains(path)
+                            && Objects.equals(
+                                    whole.before().content(path),
+                                    unmerged.before().content(path))
+                            && Objects.equals(
+                                    whole.after().content(path),
+                                    unmerged.after().content(path)))
+                    .map(BytePath::text)
+                    .toList();
+        });
     }
 
     /** Two held results with the same digest leave the same files. */
@@ -325,7 +338,9 @@ public final class IsolatedResult {
             }
             Optional<Unmerged> unmerged =
                     EarlierResult.mergeInto(tree, earlier.jobId, theirs, locked, asFoundation, tools);
-            if (!earlier.jobId.equals(jobId)) {
+            // Nobody can tell whether the agent made another task's colliding change again, so that task's result stays
+            // held.
+            if (!earlier.jobId.equals(jobId) && !(asFoundation && unmerged.isPresent())) {
                 ResultRecord taken = theirs.record().result();
                 List<String> included = Stream.concat(taken.absorbed().stream(), Stream.of(earlier.jobId))
                         .toList();
@@ -495,14 +510,6 @@ public final class IsolatedResult {
         folder.change(locked -> locked.delete(Part.UNMERGED));
     }
 
-    /** The earlier results then have work that this one lacks, so they must stay held when it lands. */
-    void noteLacking(List<String> paths) throws IOException {
-        if (!paths.isEmpty()) {
-            folder.change(locked ->
-                    stored(locked).update(result -> result.withLacks(paths).withAbsorbed(List.of())));
-        }
-    }
-
     void finishIfEmpty() throws IOException {
         folder.change(locked -> stored(locked).finishIfEmpty());
     }
@@ -541,7 +548,11 @@ public final class IsolatedResult {
         if (!record.standing().canApply()) {
             throw new Refusal("The result of job " + jobId
                     + switch (record.standing()) {
-                        case DISCARDED -> " has been discarded.";
+                        case DISCARDED ->
+                            " has been discarded"
+                                    + (record.result().replacedBy() == null
+                                            ? "."
+                                            : ", since job " + record.result().replacedBy() + " includes it.");
                         case ON_BRANCH -> " is on " + branchesOf(record) + ". Merge it with git.";
                         case UNDONE, PARTLY_UNDONE -> " has landed and was undone. Redo puts it back.";
                         case UNKNOWN -> " was stored by a later release. Update agent-bridge to use it.";

@@ -80,7 +80,6 @@ public final class WorkInCopy {
             unmerged = Optional.empty();
             result.dropUnmerged();
             changes().files().forEach(file -> dropped.remove(file.path()));
-            result.noteLacking(dropped);
         }
         return dropped;
     }

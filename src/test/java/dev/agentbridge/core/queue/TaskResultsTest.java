@@ -344,21 +344,89 @@ class TaskResultsTest {
     }
 
     @Test
-    void workThatNoLongerMergesFailsTheTaskThatLacksItAndStaysHeld() throws Exception {
+    void workThatNoLongerMergesFailsTheTaskUntilAnAgentMakesItAgain() throws Exception {
+        collideWithTheFirstTask();
+        add("q1", "second", "echo b > b");
+        night.work();
+        next("true", Rig.ok());
+        night.backlog.retry(List.of("q2"));
+        night.work();
+
+        assertThat(night.task("q2").state()).isEqualTo(FAILED);
+        assertThat(night.task("q2").reason()).contains("README");
+        assertThat(sandbox.git("branch")).doesNotContain("second");
+
+        next("sed -i s/mine/mine2/ README", Rig.ok());
+        night.backlog.retry(List.of("q2"));
+        night.work();
+
+        assertThat(night.rig.started.get(3).task()).contains("except in README", "+2");
+        assertThat(sandbox.git("show", "second:README", "second:b")).isEqualTo("one\nmine2\nthree\nb\n");
+    }
+
+    @Test
+    void aResultThatCollidedStaysHeldWhenTheTaskAfterItLands() throws Exception {
+        collideWithTheFirstTask();
+        add("q1", null, "echo four >> README");
+        night.work();
+
+        apply("q2");
+
+        assertThat(night.entry("q1").fate()).isEqualTo(Changes.Standing.HELD);
+    }
+
+    @Test
+    void aTaskThatTakesBackTheEditOfTheOneBeforeLeavesWhatHadLandedBelowThat() throws Exception {
+        add(null, null, FIRST);
+        add("q1", null, "echo debug >> README; echo c > c");
+        night.work();
+        apply("q1");
+        add("q2", null, "sed -i /debug/d README; echo d > d");
+        night.work();
+
+        apply("q3");
+
+        assertThat(file("README")).hasContent("one\n2\nthree");
+        assertThat(sandbox.git("status", "--porcelain")).contains(" a\n", " c\n", " d\n");
+    }
+
+    @Test
+    void aRetryThatIsStoppedInMidWorkGoesOnWithAnAgent() throws Exception {
+        next("echo bad > x", Rig.ok());
+        next("echo good > x; echo half > y", Ending.error(Status.INTERRUPTED, "Stopped."));
+        next("echo rest >> y", Rig.ok());
+        night.add(unconfined(Night.write("auto").verify("grep -q good x").retries(2), null, "night"));
+
+        night.work();
+
+        assertThat(sandbox.git("show", "night:y")).isEqualTo("half\nrest\n");
+    }
+
+    @Test
+    void aCheckThatFailsWhenItRunsAgainStillGoesBackToTheAgent() throws Exception {
+        Path begun = sandbox.root().resolve("begun");
+        String check = "if mkdir '" + begun + "'; then sleep 600; fi; grep -q good x";
+        next("echo bad > x", Rig.ok());
+        next("echo good > x", Rig.ok());
+        night.add(unconfined(Night.write("auto").verify(check).retries(1), null, null));
+        night.workUntil(job -> Files.exists(begun));
+        night.restart();
+
+        night.work();
+
+        assertThat(night.task("q1").state()).as(night.task("q1").reason()).isEqualTo(DONE);
+        assertThat(night.rig.started)
+                .singleElement()
+                .extracting(Brief::task)
+                .asString()
+                .contains("The check of your work failed");
+    }
+
+    private void collideWithTheFirstTask() throws IOException {
         add(null, null, FIRST);
         night.work();
         sandbox.write("README", "one\nmine\nthree\n");
         sandbox.git("commit", "-qam", "Mine");
-        add("q1", "second", "echo b > b");
-
-        night.work();
-
-        assertThat(night.task("q2").state()).isEqualTo(FAILED);
-        assertThat(night.task("q2").reason())
-                .contains("README", night.task("q1").jobId());
-        assertThat(sandbox.git("branch")).doesNotContain("second");
-        apply("q2");
-        assertThat(night.entry("q1").fate()).isEqualTo(Changes.Standing.HELD);
     }
 
     @Test
@@ -425,6 +493,7 @@ class TaskResultsTest {
     @Test
     void aTaskWaitsForTheGitBranchThatItWasAddedOn() throws Exception {
         add(null, null, FIRST);
+        add("q1", null, SECOND);
         sandbox.git("checkout", "-qb", "experiment");
 
         assertThat(night.work()).isFalse();
@@ -433,7 +502,7 @@ class TaskResultsTest {
         assertThat(night.task("q1").reason()).contains("experiment");
         night.backlog.retry(List.of("q1"));
         night.work();
-        assertThat(night.task("q1").state()).isEqualTo(DONE);
+        assertThat(states()).containsOnly(DONE);
     }
 
     @Test

@@ -415,6 +415,27 @@ class WaitingTest {
         assertThat(night.backlog.state(null).faults()).singleElement().returns("Log in.", PauseRecord::fault);
     }
 
+    @Test
+    void anOutageCostsATaskNoneOfItsOwnRetriesAndATimeoutGetsNone() throws IOException {
+        agent = (brief, observer) -> Ending.error(Status.FAILED, "No route to the API.");
+        addMany("alpha", 3);
+        for (int tries = 0; tries < 12; tries++) {
+            night.work();
+            night.pass(Duration.ofMinutes(15));
+        }
+        agent = (brief, observer) -> {
+            Night.step(observer, "a step");
+            return Ending.error(Status.FAILED, "ECONNRESET");
+        };
+        night.work();
+        assertThat(night.stored()).allMatch(task -> task.state() == QUEUED && task.retryAt() != null);
+
+        agent = (brief, observer) -> Ending.error(Status.TIMED_OUT, "Its time is up.");
+        addMany("beta", 1);
+        night.work();
+        assertThat(night.task("q4").state()).isEqualTo(FAILED);
+    }
+
     private void addMany(String agentName, int count) throws IOException {
         night.add(new NewTasks(
                 Night.read(agentName).build(), Collections.nCopies(count, "Go."), null, null, false, false));
