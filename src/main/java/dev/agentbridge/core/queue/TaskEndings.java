@@ -66,7 +66,7 @@ public final class TaskEndings {
     /** Stores how the task stands after this job. It stays {@code RUNNING} if its result has yet to go to a branch. */
     void jobEnded(TaskRecord seen, Outcome job) throws IOException {
         Progress progress = progressOf(seen, job);
-        TaskRecord task = progress.any() ? withWorkOf(job, seen) : seen;
+        TaskRecord task = progress.any() ? withWorkOf(job, progress, seen) : seen;
         Instant now = clock.instant();
         store.change(queue -> {
             if (queue.task(seen.id()).filter(seen::equals).isEmpty()) {
@@ -244,7 +244,7 @@ public final class TaskEndings {
                 REASON_CHARS);
     }
 
-    private static TaskRecord withWorkOf(Outcome job, TaskRecord task) {
+    private static TaskRecord withWorkOf(Outcome job, Progress progress, TaskRecord task) {
         List<Changes.File> files =
                 job.changes() == null ? List.of() : job.changes().files();
         Outcome.Verification check = job.verification();
@@ -254,7 +254,11 @@ public final class TaskEndings {
                 files.stream().mapToInt(Changes.File::removed).sum(),
                 (job.status() == Status.VERIFY_FAILED && !wasCutOffInItsCheck(job))
                         ? Boolean.FALSE
-                        : (check != null && check.passed()) ? Boolean.TRUE : null,
+                        : (check != null
+                                        && check.passed()
+                                        && progress.unmerged().isEmpty())
+                                ? Boolean.TRUE
+                                : null,
                 job.subject().sources());
         return task.with()
                 .workSoFar(job.jobId())

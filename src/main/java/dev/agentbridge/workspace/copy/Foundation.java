@@ -4,15 +4,12 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.ResultChanges;
-import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
-import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -93,38 +90,43 @@ final class Foundation {
         return folder.isKept() && fateOf(folder) == Changes.Standing.MADE;
     }
 
-    /** Lists the result's foundation, then the foundation of that, and so on. */
+    /**
+     * Lists the result's foundation, then the foundation of that, and so on. Each is found by taking one job's own
+     * changes out of the one above it. The earlier jobs' stored foundations would not do, since they are relative to
+     * the workspace as those jobs found it, and a part of the chain may have landed since.
+     */
     private static List<Layer> layersBelow(WriteFolder folder) throws IOException {
         List<Layer> layers = new ArrayList<>();
-        Set<BytePath> notPassedOn = new HashSet<>();
-        Set<BytePath> based = new HashSet<>();
-        Snapshot bases = Snapshot.EMPTY;
         WriteFolder later = folder;
         for (String job = later.record().result().builtOn();
-                job != null;
+                job != null && folder.store().folderOf(job).isKept();
                 job = later.record().result().builtOn()) {
-            WriteFolder earlier = folder.store().folderOf(job);
-            if (!earlier.isKept()) {
+            ResultChanges changes = layers.isEmpty()
+                    ? of(folder)
+                    : takenOut(
+                            LockedResult.wholeIn(later).after(of(later)).delta(),
+                            layers.get(layers.size() - 1).changes().delta());
+            later = folder.store().folderOf(job);
+            layers.add(new Layer(later, changes));
+            Changes.Standing standing = later.record().standing();
+            // A result that has landed is no longer stored whole, so nothing below it can be worked out.
+            if (!standing.canApply()
+                    && standing != Changes.Standing.DISCARDED
+                    && standing != Changes.Standing.ON_BRANCH) {
                 break;
             }
-            ResultChanges laid = of(later);
-            // A lower layer may have landed before a higher one began, so each file's base is the latest that is known.
-            Delta passedOn = laid.only(path -> !notPassedOn.contains(path)).delta();
-            bases = bases.over(passedOn.before().only(passedOn.changed()).without(based));
-            based.addAll(passedOn.changed());
-            Set<BytePath> paths = passedOn.changed();
-            layers.add(new Layer(
-                    earlier,
-                    layers.isEmpty()
-                            ? laid
-                            : new ResultChanges(Delta.between(
-                                    bases.only(paths).over(passedOn.before().without(paths)), passedOn.after()))));
-            // A change that never reached the later copy would otherwise read as one that its job took back.
-            StoredChanges.read(earlier).delta().changed().stream()
-                    .filter(path -> !laid.delta().changed().contains(path))
-                    .forEach(notPassedOn::add);
-            later = earlier;
         }
         return layers;
+    }
+
+    /** Returns what is left of these changes if their last part, {@code own}, is taken back. */
+    private static ResultChanges takenOut(Delta own, Delta all) {
+        return new ResultChanges(Delta.between(
+                all.before()
+                        .only(all.changed())
+                        .over(own.after().only(own.changed()).without(all.changed())),
+                own.before()
+                        .only(own.changed())
+                        .over(all.after().only(all.changed()).without(own.changed()))));
     }
 }

@@ -104,20 +104,8 @@ public final class IsolatedResult {
 
     /** Returns the paths in which the held result has earlier work that did not merge into its copy, and was not made again. */
     public List<String> unmergedPaths() {
-        return ifApplicable(locked -> {
-            Delta unmerged = ResultChanges.read(locked, Part.UNMERGED).delta();
-            Delta whole = stored(locked).whole().delta();
-            return unmerged.files().stream()
-                    .filter(path -> whole.changed().contains(path)
-                            && Objects.equals(
-                                    whole.before().content(path),
-                                    unmerged.before().content(path))
-                            && Objects.equals(
-                                    whole.after().content(path),
-                                    unmerged.after().content(path)))
-                    .map(BytePath::text)
-                    .toList();
-        });
+        return ifApplicable(
+                locked -> stored(locked).unmerged().stream().map(BytePath::text).toList());
     }
 
     /** Two held results with the same digest leave the same files. */
@@ -394,7 +382,8 @@ public final class IsolatedResult {
     /** Notes how the job's own check ended, on the result as it was last stored. */
     void noteOwnCheck(boolean passed) throws IOException {
         folder.change(locked -> {
-            String state = passed ? LandingPlan.checkedState(locked) : null;
+            // The check has not seen what is missing from the copy.
+            String state = passed && stored(locked).unmerged().isEmpty() ? LandingPlan.checkedState(locked) : null;
             stored(locked).update(result -> result.withPassedOn(state).withApplyFailedCheck(!passed));
         });
     }

@@ -14,6 +14,7 @@ import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
+import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
@@ -75,8 +76,13 @@ final class LockedResult {
 
     /** All of the result, including any part that has landed. One that never reached the workspace is still in its diff. */
     ResultChanges whole() throws IOException {
+        return wholeIn(folder);
+    }
+
+    static ResultChanges wholeIn(WriteFolder folder) throws IOException {
+        Changes.Standing standing = folder.record().standing();
         return !folder.has(Part.RESULT)
-                        && (standing() == Changes.Standing.ON_BRANCH || standing() == Changes.Standing.DISCARDED)
+                        && (standing == Changes.Standing.ON_BRANCH || standing == Changes.Standing.DISCARDED)
                 ? new ResultChanges(StoredChanges.read(folder).delta())
                 : ResultChanges.read(folder, Part.RESULT);
     }
@@ -98,6 +104,18 @@ final class LockedResult {
         }
         Set<BytePath> landed = landed().delta().changed();
         return rest().after(foundation.only(path -> !landed.contains(path)));
+    }
+
+    /** The files in which the result has earlier work that is not in the job's copy, since it did not merge there. */
+    List<BytePath> unmerged() throws IOException {
+        Delta unmerged = ResultChanges.read(folder, Part.UNMERGED).delta();
+        Delta whole = whole().delta();
+        return unmerged.files().stream()
+                .filter(path -> Objects.equals(
+                                whole.before().content(path), unmerged.before().content(path))
+                        && Objects.equals(
+                                whole.after().content(path), unmerged.after().content(path)))
+                .toList();
     }
 
     /** Adds a sentence to the job's receipt. */

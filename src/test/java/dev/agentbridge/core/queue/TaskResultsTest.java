@@ -30,15 +30,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What becomes of a queued write: held, on a branch, built on, replied to, kept and removed. Tasks run one at a time. */
 class TaskResultsTest {
@@ -346,8 +354,12 @@ class TaskResultsTest {
     @Test
     void workThatNoLongerMergesFailsTheTaskUntilAnAgentMakesItAgain() throws Exception {
         collideWithTheFirstTask();
-        add("q1", "second", "echo b > b");
+        night.add(unconfined(Night.write("auto").verify("true"), "q1", "second"));
+        next("echo b > b", Rig.ok());
         night.work();
+        assertThat(night.task("q2").summary().checkPassed())
+                .as("the check saw only a part")
+                .isNull();
         next("true", Rig.ok());
         night.backlog.retry(List.of("q2"));
         night.work();
@@ -420,6 +432,61 @@ class TaskResultsTest {
                 .extracting(Brief::task)
                 .asString()
                 .contains("The check of your work failed");
+    }
+
+    /** Tasks set, restore and delete a few files, and at any moment some earlier task may be landed. */
+    @ParameterizedTest
+    @MethodSource("chainSeeds")
+    void theLastTaskOfAnyChainLeavesTheFilesAsItsAgentDid(int seed) throws Exception {
+        Random random = new Random(seed * 7919L);
+        Map<String, String> expected = new TreeMap<>(Map.of("README", "one\ntwo\nthree\n"));
+        Map<String, List<String>> history = new HashMap<>();
+        int landed = 0;
+        int last = 5;
+        List<String> story = new ArrayList<>();
+        for (int task = 1; task <= last; task++) {
+            StringBuilder script = new StringBuilder("echo x > own" + task);
+            for (String name : List.of("README", "a", "dir/b")) {
+                List<String> versions = history.computeIfAbsent(name, first -> new ArrayList<>());
+                versions.add(expected.getOrDefault(name, ""));
+                String content = switch (random.nextInt(4)) {
+                    case 0 -> "task " + task + "\n";
+                    case 1 -> versions.get(random.nextInt(versions.size()));
+                    default -> expected.getOrDefault(name, "");
+                };
+                expected.put(name, content);
+                script.append(
+                        content.isEmpty() ? "; rm -f " + name : "; mkdir -p dir; printf '" + content + "' > " + name);
+            }
+            add(task == 1 ? null : "q" + (task - 1), null, script.toString());
+            story.add(script.toString());
+            night.work();
+            while (landed < task && task < last && random.nextInt(3) == 0) {
+                landed += 1 + random.nextInt(task - landed);
+                story.add("apply q" + landed);
+                apply("q" + landed);
+            }
+        }
+        if (landed < last - 1 && random.nextBoolean()) {
+            landed += 1 + random.nextInt(last - 1 - landed);
+            story.add("apply q" + landed);
+            apply("q" + landed);
+        }
+
+        apply("q" + last);
+
+        for (Map.Entry<String, String> file : expected.entrySet()) {
+            Path path = file(file.getKey());
+            assertThat(Files.exists(path) ? Files.readString(path) : "")
+                    .as("%s after %s", file.getKey(), story)
+                    .isEqualTo(file.getValue());
+        }
+        assertThat(IntStream.rangeClosed(1, last)).allMatch(task -> Files.exists(file("own" + task)));
+    }
+
+    static IntStream chainSeeds() {
+        // The extra seed once lost a file.
+        return IntStream.concat(IntStream.rangeClosed(1, Integer.getInteger("chains", 6)), IntStream.of(85));
     }
 
     private void collideWithTheFirstTask() throws IOException {
