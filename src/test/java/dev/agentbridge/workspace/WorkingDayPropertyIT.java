@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.store.JobStore;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
@@ -128,6 +129,10 @@ class WorkingDayPropertyIT {
         }
         String story = "seed " + seed + "\n" + steps;
         McpClient otherWindow = McpClient.start(sandbox);
+        // The new server holds a killed job's claim while it closes that job, and others read it as running meanwhile.
+        Waits.until(
+                "the job is closed",
+                () -> new JobStore(sandbox.state()).unsettled().isEmpty());
         JsonNode job = check(sandbox, otherWindow, readings, written, story);
         assertThat(words(scene.sh(IN_FILES))).as(story).containsAll(inUsersFiles);
 
