@@ -1,5 +1,7 @@
 package dev.agentbridge.store;
 
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +21,11 @@ public record QueueRecord(Integer format, int lastNumber, List<TaskRecord> tasks
 
     public Optional<TaskRecord> task(String id) {
         return tasks.stream().filter(task -> task.id().equals(id)).findFirst();
+    }
+
+    public static Refusal noSuchTask(String id) {
+        return new Refusal("There is no task \"" + Excerpts.oneLine(id, 60)
+                + "\" in the queue. `agent-bridge queue` lists the tasks, with ids such as q1.");
     }
 
     public QueueRecord mapTasks(UnaryOperator<TaskRecord> change) {

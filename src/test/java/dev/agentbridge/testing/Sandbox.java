@@ -290,6 +290,12 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
         return Commands.run(this, arguments);
     }
 
+    /** Gives the workspace's repository the name and e-mail address without which the product makes no commit. */
+    public void nameGitUser() {
+        git("config", "user.name", "Test");
+        git("config", "user.email", "test@example.invalid");
+    }
+
     public Finished run(ProcessBuilder builder, String stdin) {
         try {
             Path in = Files.writeString(Files.createTempFile(root, "stdin", ""), stdin);

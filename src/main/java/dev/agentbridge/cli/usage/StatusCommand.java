@@ -66,7 +66,7 @@ public final class StatusCommand implements Callable<Integer> {
                 .filter(job -> bridge.mayShow(job, invocation.host()))
                 .toList();
         List<CopyUse> copies = bridge.copies();
-        Optional<String> queue = bridge.backlog().inShort(invocation.host(), "agent-bridge");
+        Optional<String> queue = bridge.backlog().inShort(invocation.host());
         invocation
                 .out()
                 .println(

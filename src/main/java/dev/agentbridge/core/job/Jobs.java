@@ -16,6 +16,7 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.QueueRecord;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
@@ -234,13 +235,9 @@ public final class Jobs {
         if (JobStore.isId(name) || name.isEmpty()) {
             return name;
         }
-        Optional<TaskRecord> task = taskNamed(name);
-        if (task.isEmpty() && name.matches(TASK_ID)) {
-            throw new Refusal("There is no task " + Excerpts.oneLine(name, 60)
-                    + " in the queue. `agent-bridge queue` lists the tasks.");
-        }
-        if (task.isPresent()) {
-            return Optional.ofNullable(task.get().jobToShow())
+        if (name.matches(TASK_ID)) {
+            TaskRecord task = taskNamed(name).orElseThrow(() -> QueueRecord.noSuchTask(name));
+            return Optional.ofNullable(task.jobToShow())
                     .orElseThrow(() -> new Refusal(
                             "Task " + name + " has not started, so it has no job yet. `agent-bridge queue remove "
                                     + name + "` takes it out of the queue."));

@@ -42,7 +42,7 @@ public final class RunningJob implements Job, Observer {
     private volatile Outcome outcome;
     private @Nullable Changes changes;
     /** Set from the start of an attempt's check until another attempt follows. */
-    private @Nullable Outcome beingChecked;
+    private @Nullable BeingChecked beingChecked;
 
     private @Nullable Status stoppedAs;
     private Duration queued = Duration.ZERO;
@@ -50,6 +50,8 @@ public final class RunningJob implements Job, Observer {
     private boolean unsaved;
     private int waiters;
     private boolean leftRunning;
+
+    private record BeingChecked(Ending answer, String command) {}
 
     RunningJob(Outcome initial, JobJournal journal, JobRedaction redaction, Observer door) {
         this.redaction = redaction;
@@ -226,8 +228,7 @@ public final class RunningJob implements Job, Observer {
     /** Stores that the agent has finished and only its check is left, in case the server dies during that. */
     public void storeAnswer(Ending ending, String check) {
         synchronized (this) {
-            beingChecked = outcome.withEnding(ending.withStatus(Status.RUNNING))
-                    .withVerification(new Outcome.Verification(check, null, ""));
+            beingChecked = new BeingChecked(ending, check);
             unsaved = true;
         }
         checkpoint();
@@ -303,13 +304,7 @@ public final class RunningJob implements Job, Observer {
                     return;
                 }
                 unsaved = false;
-                now = earlier.fillIn(
-                        beingChecked == null || outcome.status() != Status.RUNNING
-                                ? current()
-                                : current()
-                                        .withEnding(beingChecked.ending())
-                                        .withVerification(beingChecked.verification())
-                                        .withReachedCheck(true));
+                now = earlier.fillIn(withCheckUnderWay(current()));
             }
             journal.checkpoint(redaction.of(now.withChanges(storedChanges())), activity(), steps());
         }
@@ -331,6 +326,14 @@ public final class RunningJob implements Job, Observer {
             done.countDown();
             underWay.countDown();
         }
+    }
+
+    private synchronized Outcome withCheckUnderWay(Outcome now) {
+        return beingChecked == null || now.status() != Status.RUNNING
+                ? now
+                : now.withEnding(beingChecked.answer().withStatus(Status.RUNNING))
+                        .withVerification(new Outcome.Verification(beingChecked.command(), null, ""))
+                        .withReachedCheck(true);
     }
 
     private Duration age() {

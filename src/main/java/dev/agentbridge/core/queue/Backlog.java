@@ -89,7 +89,7 @@ public final class Backlog {
         boolean hasWorker = store.worker().isPresent();
         store.change(queue -> {
             TaskOrder order = new TaskOrder(queue, copies);
-            TaskRecord task = named(order, id);
+            TaskRecord task = order.named(id);
             if (!task.state().hasEnded()) {
                 throw new Refusal(
                         task.state() == TaskState.RUNNING && hasWorker
@@ -144,10 +144,7 @@ public final class Backlog {
                             ? order.tasks().stream()
                                     .filter(task -> task.state() == TaskState.FAILED && !order.isSettled(task))
                                     .toList()
-                            : ids.stream()
-                                    .distinct()
-                                    .map(id -> named(order, id))
-                                    .toList());
+                            : ids.stream().distinct().map(order::named).toList());
             QueueRecord changed = queue;
             for (TaskRecord task : chosen) {
                 if (task.state() == TaskState.RUNNING && hasWorker) {
@@ -171,7 +168,7 @@ public final class Backlog {
     public List<QueueState.Entry> remove(List<String> ids) throws IOException {
         policy.checkNotDelegated();
         TaskOrder before = new TaskOrder(store.read(), copies);
-        ids.forEach(id -> named(before, id));
+        ids.forEach(before::named);
         return new TaskRemoval(store, copies)
                 .remove((task, order) -> ids.isEmpty()
                         ? ((task.state() == TaskState.DONE && !task.writes()) || order.isSettled(task))
@@ -253,23 +250,13 @@ public final class Backlog {
                 entries, pid, pid == null ? ready : 0, store.workersFault().orElse(null), faults);
     }
 
-    /**
-     * Says in one line how the queue stands, for a report on other things. It is empty if the queue is.
-     *
-     * @param program what the reader's commands start with
-     */
-    public Optional<String> inShort(@Nullable String host, String program) {
+    /** Says in one line how the queue stands, for a report on other things. It is empty if the queue is. */
+    public Optional<String> inShort(@Nullable String host) {
         try {
-            return state(host).inShort(program);
+            return state(host).inShort();
         } catch (IOException | Refusal e) {
             return Optional.of(e instanceof Refusal refusal ? refusal.getMessage() : "The queue can't be read: " + e);
         }
-    }
-
-    static TaskRecord named(TaskOrder order, String id) {
-        return order.task(id)
-                .orElseThrow(() -> new Refusal("There is no task \"" + Excerpts.oneLine(id, 60)
-                        + "\" in the queue. `agent-bridge queue` lists the tasks, with ids such as q1."));
     }
 
     private List<String> secretsMissing(String shellName, Optional<QueueStore.WorkerRecord> running) {

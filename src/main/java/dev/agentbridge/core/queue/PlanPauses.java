@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,15 +107,17 @@ record PlanPauses(List<PauseRecord> all) {
 
     /** Ends every wait, for a person who wants the plans tried now. */
     PlanPauses endedAt(Instant now) {
-        return new PlanPauses(all.stream()
-                .map(pause -> pause.until().isAfter(now) ? pause.endingAt(now) : pause)
-                .toList());
+        return ending(pause -> true, now);
     }
 
     /** Ends only the waits after faults. */
     PlanPauses withFaultsEndedAt(Instant now) {
+        return ending(pause -> pause.fault() != null, now);
+    }
+
+    private PlanPauses ending(Predicate<PauseRecord> chosen, Instant now) {
         return new PlanPauses(all.stream()
-                .map(pause -> pause.fault() != null && pause.until().isAfter(now) ? pause.endingAt(now) : pause)
+                .map(pause -> chosen.test(pause) && pause.until().isAfter(now) ? pause.endingAt(now) : pause)
                 .toList());
     }
 

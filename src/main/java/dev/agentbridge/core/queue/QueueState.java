@@ -39,7 +39,7 @@ public record QueueState(
     }
 
     /** Counts the tasks in each state, unless the queue is paused or empty. */
-    Optional<String> inShort(String program) {
+    Optional<String> inShort() {
         Map<TaskState, Long> counts = tasks.stream()
                 .collect(Collectors.groupingBy(entry -> entry.task().state(), TreeMap::new, Collectors.counting()));
         String states = counts.entrySet().stream()
@@ -49,8 +49,8 @@ public record QueueState(
                 .map(pause -> " " + pause.plan() + " is paused.")
                 .distinct()
                 .collect(Collectors.joining());
-        return pausedNotice(program)
-                .or(() -> Optional.of("The queue has " + states + "." + stuck + " To see it: " + program + " queue")
+        return pausedNotice("agent-bridge")
+                .or(() -> Optional.of("The queue has " + states + "." + stuck + " To see it: agent-bridge queue")
                         .filter(line -> !tasks.isEmpty()));
     }
 

@@ -1,7 +1,7 @@
 package dev.agentbridge.core.queue;
 
 import dev.agentbridge.core.job.Jobs;
-import dev.agentbridge.model.Changes;
+import dev.agentbridge.core.queue.TaskWork.Progress;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
@@ -11,16 +11,12 @@ import dev.agentbridge.store.QueueStore;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.copy.Copies;
-import dev.agentbridge.workspace.copy.IsolatedResult;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what becomes of a task when its job has ended. It goes only by what is stored, so it comes to the same whether
@@ -42,31 +38,19 @@ public final class TaskEndings {
     private static final int MOST_EXCUSES = 16;
 
     private final QueueStore store;
-    private final Jobs jobs;
-    private final Copies copies;
+    private final TaskWork work;
     private final Clock clock;
-
-    /**
-     * What a job did for its task.
-     *
-     * @param any true if the agent did anything that the next job should know of
-     * @param changed true if the task has changed a file by now, beyond what the task before it did. For a reply to
-     *     finished work, only a new change counts
-     * @param unmerged the paths in which earlier work did not merge, and was not made again
-     */
-    private record Progress(boolean any, boolean changed, List<String> unmerged) {}
 
     public TaskEndings(QueueStore store, Jobs jobs, Copies copies, Clock clock) {
         this.store = store;
-        this.jobs = jobs;
-        this.copies = copies;
+        this.work = new TaskWork(jobs, copies);
         this.clock = clock;
     }
 
     /** Stores how the task stands after this job. It stays {@code RUNNING} if its result has yet to go to a branch. */
     void jobEnded(TaskRecord seen, Outcome job) throws IOException {
-        Progress progress = progressOf(seen, job);
-        TaskRecord task = progress.any() ? withWorkOf(job, progress, seen) : seen;
+        Progress progress = work.progressOf(seen, job);
+        TaskRecord task = progress.any() ? TaskWork.withWorkOf(job, progress, seen) : seen;
         Instant now = clock.instant();
         store.change(queue -> {
             if (queue.task(seen.id()).filter(seen::equals).isEmpty()) {
@@ -79,16 +63,7 @@ public final class TaskEndings {
                     task.withChangedAt(now).withFalseStartOn(null).withRetryAt(null),
                     progress.any() ? queue.withPauses(pauses.afterAnswer(job).all()) : queue);
         });
-        dropSpareResult(seen, job, progress);
-    }
-
-    /** True if the job's agent had finished, and its check could not run or was ended from outside. */
-    static boolean wasCutOffInItsCheck(Outcome job) {
-        Outcome.Verification check = job.verification();
-        return job.reachedCheck()
-                && (job.status() == Status.INTERRUPTED
-                        || job.status() == Status.FAILED
-                        || (check != null && check.wasKilled()));
+        work.dropSpareResult(seen, job, progress);
     }
 
     /** Stores how the task stands after the try to commit its result. */
@@ -120,7 +95,8 @@ public final class TaskEndings {
         Instant now = task.changedAt();
         return switch (job.status()) {
             case OK, VERIFY_FAILED ->
-                queue.withTask(wasCutOffInItsCheck(job) ? afterSetback(task, job) : answered(task, job, progress));
+                queue.withTask(
+                        TaskWork.wasCutOffInItsCheck(job) ? afterSetback(task, job) : answered(task, job, progress));
             case USAGE_LIMIT -> {
                 // A job that found no room after a wait in line has learned nothing about its plan.
                 boolean wasRefused = job.ending().refusal() == null;
@@ -242,85 +218,5 @@ public final class TaskEndings {
                 Objects.requireNonNullElse(
                         job.ending().error(), "Its job ended as " + job.status().wireName() + "."),
                 REASON_CHARS);
-    }
-
-    private static TaskRecord withWorkOf(Outcome job, Progress progress, TaskRecord task) {
-        List<Changes.File> files =
-                job.changes() == null ? List.of() : job.changes().files();
-        Outcome.Verification check = job.verification();
-        TaskRecord.SummaryRecord summary = new TaskRecord.SummaryRecord(
-                files.size(),
-                files.stream().mapToInt(Changes.File::added).sum(),
-                files.stream().mapToInt(Changes.File::removed).sum(),
-                (job.status() == Status.VERIFY_FAILED && !wasCutOffInItsCheck(job))
-                        ? Boolean.FALSE
-                        : (check != null
-                                        && check.passed()
-                                        && progress.unmerged().isEmpty())
-                                ? Boolean.TRUE
-                                : null,
-                job.subject().sources());
-        return task.with()
-                .workSoFar(job.jobId())
-                .summary(summary)
-                .reply(null)
-                .excuses(0)
-                .build();
-    }
-
-    private Progress progressOf(TaskRecord task, Outcome job) {
-        boolean spoke = job.status() == Status.OK
-                || job.reachedCheck()
-                || !job.ending().answer().isEmpty()
-                || !jobs.steps(job.jobId()).isEmpty();
-        if (!task.writes()) {
-            return new Progress(spoke, false, List.of());
-        }
-        // Changes are first stored once the copy has the earlier work. Going on from a job without them would lose
-        // that.
-        if (job.changes() == null) {
-            return new Progress(false, false, List.of());
-        }
-        if (!job.standing().canApply()) {
-            // A result without files counts as landed. One with files has been dealt with by a person already.
-            boolean changed = !job.changedPaths().isEmpty();
-            return new Progress(spoke || changed, changed, List.of());
-        }
-        IsolatedResult result = copies.resultOf(job.jobId());
-        boolean changed = !result.addsNothing();
-        boolean isNew = changed && !digestOf(job.jobId()).equals(digestOf(task.workSoFar()));
-        boolean repliesToFinishedWork = task.reply() != null
-                && task.summary() != null
-                && !Boolean.FALSE.equals(task.summary().checkPassed());
-        return new Progress(spoke || isNew, repliesToFinishedWork ? isNew : changed, result.unmergedPaths());
-    }
-
-    private Optional<String> digestOf(@Nullable String job) {
-        return Optional.ofNullable(job)
-                .filter(id -> copies.standingOf(id).canApply())
-                .map(id -> copies.resultOf(id).digest());
-    }
-
-    /**
-     * Leaves the task one held result, so that nobody is offered half of its work. The earlier one stays if a person has
-     * opened it, or if it changes a file that the later one doesn't.
-     */
-    private void dropSpareResult(TaskRecord seen, Outcome job, Progress progress) {
-        if (!progress.any()) {
-            heldUntouched(job.jobId())
-                    .ifPresent(spare -> copies.resultOf(spare.jobId()).discard());
-        } else if (seen.workSoFar() != null
-                && !seen.workSoFar().equals(job.jobId())
-                && job.standing().canApply()) {
-            heldUntouched(seen.workSoFar())
-                    .filter(earlier -> Set.copyOf(job.changedPaths()).containsAll(earlier.changedPaths()))
-                    .ifPresent(earlier -> copies.resultOf(earlier.jobId()).giveWayTo(job.jobId()));
-        }
-    }
-
-    private Optional<Outcome> heldUntouched(String id) {
-        return jobs.ifKept(id)
-                .filter(job -> job.standing() == Changes.Standing.HELD
-                        && job.hold().filter(hold -> hold.openAt() == null).isPresent());
     }
 }

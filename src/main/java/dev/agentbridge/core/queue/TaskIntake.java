@@ -140,7 +140,7 @@ public final class TaskIntake {
             throw new Refusal("--after, --session and --continue-from each say where the task starts. Give only one.");
         }
         TaskOrder order = new TaskOrder(store.read(), copies);
-        TaskRecord earlier = Backlog.named(order, id);
+        TaskRecord earlier = order.named(id);
         Optional<String> gone = order.fateOf(earlier).flatMap(TaskOrder::whyItIsGone);
         if (earlier.state() == TaskState.DONE && gone.isPresent()) {
             throw new Refusal("Nothing can come after " + id + ", " + gone.get() + ". Leave out --after.");

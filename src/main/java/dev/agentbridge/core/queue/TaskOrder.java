@@ -48,6 +48,10 @@ final class TaskOrder {
         return Optional.ofNullable(byId.get(id));
     }
 
+    TaskRecord named(String id) {
+        return task(id).orElseThrow(() -> QueueRecord.noSuchTask(id));
+    }
+
     /** True if the worker can go on with this task, now or once a plan has room. */
     boolean isReady(TaskRecord task) {
         return task.state() == TaskState.RUNNING

@@ -57,8 +57,7 @@ public final class TaskRemoval {
     private static QueueRecord without(List<TaskRecord> removed, QueueRecord queue, TaskOrder order) {
         Set<String> gone = removed.stream().map(TaskRecord::id).collect(Collectors.toSet());
         Set<String> usable = removed.stream()
-                .filter(task -> task.state() == TaskState.DONE
-                        && order.fateOf(task).flatMap(TaskOrder::whyItIsGone).isEmpty())
+                .filter(task -> task.state() == TaskState.DONE && !order.hasLostItsResult(task))
                 .map(TaskRecord::id)
                 .collect(Collectors.toSet());
         return queue.withTasks(queue.tasks().stream()

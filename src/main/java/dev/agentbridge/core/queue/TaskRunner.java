@@ -108,7 +108,7 @@ public final class TaskRunner implements AutoCloseable {
         }
         boolean onlyCheck = jobs.ifKept(task.workSoFar())
                 .filter(job -> job.standing().canApply() || job.changedPaths().isEmpty())
-                .filter(TaskEndings::wasCutOffInItsCheck)
+                .filter(TaskWork::wasCutOffInItsCheck)
                 .isPresent();
         return goingOn.withTask(CARRY_ON).withSequel(onlyCheck ? Sequel.CHECKS : Sequel.TAKES_OVER);
     }

@@ -86,9 +86,7 @@ final class StatusTool implements Tool {
         List<Outcome> jobs = bridge.recentJobs(RECENT).stream()
                 .filter(job -> bridge.mayShow(job, host))
                 .toList();
-        bridge.backlog()
-                .inShort(host, "agent-bridge")
-                .ifPresent(line -> lines.add("the user's queue of tasks: " + line));
+        bridge.backlog().inShort(host).ifPresent(line -> lines.add("the user's queue of tasks: " + line));
         lines.add(section("recent jobs", jobs, StatusTool::job));
         List<Outcome> held = bridge.heldResults().waiting().stream()
                 .filter(job -> bridge.mayShow(job, host))

@@ -4,13 +4,12 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.ResultChanges;
+import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -55,24 +54,16 @@ final class Foundation {
 
     /** Returns the part of the foundation that has landed in the workspace, which may be none. */
     static ResultChanges inWorkspace(WriteFolder folder) throws IOException {
-        for (Layer layer : layersBelow(folder)) {
-            if (hasLanded(layer.job())) {
-                return layer.changes();
-            }
-        }
-        return ResultChanges.NONE;
+        return nearest(folder, Foundation::hasLanded).map(Layer::changes).orElse(ResultChanges.NONE);
     }
 
     /** Returns the nearest part of the foundation that was committed to a branch, if any was. */
     static Optional<Committed> onBranch(WriteFolder folder) throws IOException {
-        for (Layer layer : layersBelow(folder)) {
-            WriteRecord record = layer.job().record();
-            List<String> branches = record.result().allBranches();
-            if (record.standing() == Changes.Standing.ON_BRANCH && branches.size() == 1) {
-                return Optional.of(new Committed(branches.get(0), layer.changes()));
-            }
-        }
-        return Optional.empty();
+        Layer layer = nearest(folder, Foundation::isOnOneBranch).orElse(null);
+        return layer == null
+                ? Optional.empty()
+                : Optional.of(new Committed(
+                        layer.job().record().result().allBranches().get(0), layer.changes()));
     }
 
     /** Returns where a result's changes are now. If a later result has taken its place, that one decides. */
@@ -90,24 +81,31 @@ final class Foundation {
         return folder.isKept() && fateOf(folder) == Changes.Standing.MADE;
     }
 
+    private static boolean isOnOneBranch(WriteFolder folder) throws IOException {
+        WriteRecord record = folder.record();
+        return record.standing() == Changes.Standing.ON_BRANCH
+                && record.result().allBranches().size() == 1;
+    }
+
     /**
-     * Lists the result's foundation, then the foundation of that, and so on. Each is found by taking one job's own
-     * changes out of the one above it. The earlier jobs' stored foundations would not do, since they are relative to
-     * the workspace as those jobs found it, and a part of the chain may have landed since.
+     * Goes down from the result's foundation to the foundation of that, and so on, until one is wanted. Each is found by
+     * taking one job's own changes out of the one above it. The earlier jobs' stored foundations would not do, since they
+     * are relative to the workspace as those jobs found it, and a part of the chain may have landed since.
      */
-    private static List<Layer> layersBelow(WriteFolder folder) throws IOException {
-        List<Layer> layers = new ArrayList<>();
+    private static Optional<Layer> nearest(WriteFolder folder, SnapshotStore.Task<WriteFolder, Boolean> isWanted)
+            throws IOException {
+        ResultChanges changes = null;
         WriteFolder later = folder;
         for (String job = later.record().result().builtOn();
                 job != null && folder.store().folderOf(job).isKept();
                 job = later.record().result().builtOn()) {
-            ResultChanges changes = layers.isEmpty()
+            changes = changes == null
                     ? of(folder)
-                    : takenOut(
-                            LockedResult.wholeIn(later).after(of(later)).delta(),
-                            layers.get(layers.size() - 1).changes().delta());
+                    : takenOut(LockedResult.wholeIn(later).after(of(later)).delta(), changes.delta());
             later = folder.store().folderOf(job);
-            layers.add(new Layer(later, changes));
+            if (isWanted.run(later)) {
+                return Optional.of(new Layer(later, changes));
+            }
             Changes.Standing standing = later.record().standing();
             // A result that has landed is no longer stored whole, so nothing below it can be worked out.
             if (!standing.canApply()
@@ -116,7 +114,7 @@ final class Foundation {
                 break;
             }
         }
-        return layers;
+        return Optional.empty();
     }
 
     /** Returns what is left of these changes if their last part, {@code own}, is taken back. */

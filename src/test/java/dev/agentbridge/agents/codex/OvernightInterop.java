@@ -43,8 +43,7 @@ class OvernightInterop {
         sandbox.write(sandbox.home().resolve("where"), sandbox.workspace().toString());
         sandbox.write("README", "mine");
         sandbox.commitAll();
-        sandbox.git("config", "user.name", "Test");
-        sandbox.git("config", "user.email", "test@example.invalid");
+        sandbox.nameGitUser();
     }
 
     @AfterEach

@@ -30,8 +30,7 @@ class QueueCommandTest {
         Files.write(sandbox.workspace().resolve("latin.md"), new byte[] {'-', ' ', 'c', 'a', 'f', (byte) 0xE9, '\n'});
         sandbox.commitAll();
         sandbox.git("branch", "taken");
-        sandbox.git("config", "user.name", "Test");
-        sandbox.git("config", "user.email", "test@example.invalid");
+        sandbox.nameGitUser();
     }
 
     @ParameterizedTest

@@ -50,8 +50,7 @@ final class Night implements AutoCloseable {
         configure("{'fallback': ['alpha', 'beta', 'gamma']}");
         sandbox.write("README", "one\ntwo\nthree\n");
         sandbox.commitAll();
-        sandbox.git("config", "user.name", "Test");
-        sandbox.git("config", "user.email", "test@example.invalid");
+        sandbox.nameGitUser();
         rig = newProcess(Instant.now().truncatedTo(ChronoUnit.HOURS));
         backlog = rig.bridge.backlog();
     }

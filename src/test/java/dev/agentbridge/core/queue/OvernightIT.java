@@ -33,8 +33,7 @@ class OvernightIT {
     void makeARepository() {
         sandbox.write("README", "old\n");
         sandbox.commitAll();
-        sandbox.git("config", "user.name", "Test");
-        sandbox.git("config", "user.email", "test@example.invalid");
+        sandbox.nameGitUser();
     }
 
     @AfterEach
