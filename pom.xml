@@ -29,7 +29,7 @@
     <test.launch.flag/>
     <!-- Profiles switch these steps on by giving them a phase. -->
     <npm.phase>none</npm.phase>
-    <old.codex.phase>none</old.codex.phase>
+    <old.versions.phase>none</old.versions.phase>
     <harness.phase>none</harness.phase>
   </properties>
 
@@ -86,8 +86,15 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-toml</artifactId>
+      <groupId>org.tomlj</groupId>
+      <artifactId>tomlj</artifactId>
+      <version>2.2.0</version>
+    </dependency>
+    <!-- Codex compresses its older conversations with Zstandard. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>2.0.3</version>
     </dependency>
     <dependency>
       <groupId>com.networknt</groupId>
@@ -314,16 +321,27 @@
               <commandlineArgs>install --prefix=target/npm --no-package-lock --no-audit --no-fund ${npm.packages}</commandlineArgs>
             </configuration>
           </execution>
-          <!-- It has a folder of its own, since both versions would claim the command "codex". -->
+          <!-- The oldest versions that we claim to work with. In one folder with the newest, they would claim their commands. -->
           <execution>
-            <id>npm-install-old-codex</id>
-            <phase>${old.codex.phase}</phase>
+            <id>npm-install-old</id>
+            <phase>${old.versions.phase}</phase>
             <goals>
               <goal>exec</goal>
             </goals>
             <configuration>
               <executable>npm</executable>
-              <commandlineArgs>install --prefix=target/npm-old --no-package-lock --no-audit --no-fund @openai/codex@0.166.0</commandlineArgs>
+              <commandlineArgs>install --prefix=target/npm-old --no-package-lock --no-audit --no-fund @openai/codex@0.166.0 @anthropic-ai/claude-code@2.1.326</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>npm-install-oldest-writer</id>
+            <phase>${old.versions.phase}</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>npm</executable>
+              <commandlineArgs>install --prefix=target/npm-oldest-writer --no-package-lock --no-audit --no-fund @openai/codex@0.172.0</commandlineArgs>
             </configuration>
           </execution>
           <execution>
@@ -436,7 +454,7 @@
     <profile>
       <id>interop</id>
       <properties>
-        <old.codex.phase>pre-integration-test</old.codex.phase>
+        <old.versions.phase>pre-integration-test</old.versions.phase>
         <npm.phase>pre-integration-test</npm.phase>
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3

@@ -26,7 +26,9 @@ export async function ask($, operation, details) {
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
   const reply = await $.process.run([...session.launcher, "plugin", operation], { stdin, env, timeoutMs: 120_000 });
   if (reply.exitCode !== 0) throw new Error(reply.stderr);
-  return JSON.parse(reply.stdout);
+  const answer = JSON.parse(reply.stdout);
+  await writeLastRun($, "");
+  return answer;
 }
 
 /**
@@ -56,6 +58,7 @@ export async function* follow($, operation, details, end = { status: "", complai
         else end.complaint ||= line;
       }
     }
+    if (end.status) await writeLastRun($, "");
     return end;
   } finally {
     show($, { step: "" });
@@ -82,15 +85,23 @@ export async function* run($, job) {
   return status;
 }
 
-/**
- * Records an error for `agent-bridge doctor` to show. After an uninstall, there is no folder to record it in.
- *
- * @param {Engine} $ @param {unknown} error
- */
+/** Records an error, which `agent-bridge doctor` shows until a call succeeds. @param {Engine} $ @param {unknown} error */
 export async function noteFault($, error) {
-  if (await $.fs.exists(`${session.home}/claude-plugin`)) {
-    await $.fs.write(`${session.home}/claude-plugin/last-run`, String(error));
-  }
+  await writeLastRun($, String(error));
+}
+
+/** Shows `agent-bridge doctor` that the plugin has loaded, and keeps an earlier session's error. @param {Engine} $ */
+export async function noteStart($) {
+  await writeLastRun($, (await $.fs.exists(lastRun())) ? await $.fs.read(lastRun()) : "");
+}
+
+/** After an uninstall, there is no folder to write in. @param {Engine} $ @param {string} fault */
+async function writeLastRun($, fault) {
+  if (await $.fs.exists(`${session.home}/claude-plugin`)) await $.fs.write(lastRun(), fault);
+}
+
+function lastRun() {
+  return `${session.home}/claude-plugin/last-run`;
 }
 
 /** @param {Engine} $ @param {object} details */

@@ -13,7 +13,7 @@ import {
 } from "./build.js";
 import { bridge, delegate, registerCommands, secondOpinion } from "./commands.js";
 import { afterTurn, beginTurn, startWatchingCaps, watchReset } from "./full-cap.js";
-import { findLauncher, noteFault } from "./jar.js";
+import { findLauncher, noteFault, noteStart } from "./jar.js";
 import { news, watchJobs } from "./jobs.js";
 import { unlessWithdrawn } from "./question.js";
 import { tellIfPaused } from "./queue.js";
@@ -102,7 +102,7 @@ async function start($, interactive) {
   Object.assign(session, { ...installed, interactive, answeredAt: Date.now() });
   await registerCommands($);
   await startWatchingCaps($);
-  await $.fs.write(`${session.home}/claude-plugin/last-run`, "");
+  await noteStart($);
   if (!interactive) return;
   tellIfPaused($).catch((error) => noteFault($, error));
   $.clock.every(WATCH_MS, () => {

@@ -2,6 +2,7 @@ package dev.agentbridge.acp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.json.Json;
@@ -51,7 +52,7 @@ final class Methods implements RpcChannel.Receiver {
         LOG.debug("Received {}", Excerpts.oneLine(request.method(), 80));
         JsonNode params = Json.mapper().valueToTree(WireJson.object(request.params()));
         switch (request.method()) {
-            case "initialize" -> client.answer(request, Methods::capabilities);
+            case "initialize" -> client.answer(request, this::capabilities);
             case "session/new" -> open(request, params, chats::create, Methods::introduce);
             case "session/load" -> open(request, params, cwd -> chats.reopen(sessionId(params)), Methods::replay);
             case "session/resume" ->
@@ -93,13 +94,15 @@ final class Methods implements RpcChannel.Receiver {
     }
 
     /** We answer with version 1 whichever version the client offers. A client that does not support it disconnects. */
-    private static ObjectNode capabilities() {
+    private ObjectNode capabilities() {
         ObjectNode result = Json.object().put("protocolVersion", 1);
         result.putObject("agentInfo").put("name", "agent-bridge").put("version", Version.NUMBER);
         result.putArray("authMethods");
         ObjectNode agent = result.putObject("agentCapabilities").put("loadSession", true);
         agent.putObject("promptCapabilities").put("image", true).put("embeddedContext", true);
-        agent.putObject("mcpCapabilities").put("http", true).put("sse", true);
+        agent.putObject("mcpCapabilities")
+                .put("http", true)
+                .put("sse", !settings.agent().has(Descriptor.Trait.LACKS_SSE));
         List.of("list", "resume", "close", "delete").forEach(agent.putObject("sessionCapabilities")::putObject);
         return result;
     }

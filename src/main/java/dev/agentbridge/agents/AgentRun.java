@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -48,13 +49,21 @@ public final class AgentRun {
     private final ScheduledExecutorService watchers =
             Executors.newSingleThreadScheduledExecutor(Daemons.named("run-watcher"));
     private final BooleanSupplier mayPay;
+    private final Set<String> rejectedSettings;
     private volatile boolean turnOver;
     private volatile @Nullable PaidUsage paidUsage;
     private volatile boolean stoppedForPaying;
     private volatile @Nullable String abortReason;
 
     /** Calls {@code mayPay} each time that it matters, so that a change to the user's setting reaches a running job. */
-    AgentRun(Brief brief, Path directory, Environment environment, Observer observer, BooleanSupplier mayPay) {
+    AgentRun(
+            Brief brief,
+            Path directory,
+            Environment environment,
+            Observer observer,
+            BooleanSupplier mayPay,
+            Set<String> rejectedSettings) {
+        this.rejectedSettings = rejectedSettings;
         this.brief = brief;
         this.directory = directory;
         this.files = new TempFiles(environment);
@@ -73,6 +82,11 @@ public final class AgentRun {
     /** The directory in which the agent works. It differs from the brief's origin when the job is isolated. */
     public Path directory() {
         return directory;
+    }
+
+    /** The settings because of which the CLI has refused to start for this brief. */
+    public Set<String> rejectedSettings() {
+        return rejectedSettings;
     }
 
     public TempFiles files() {

@@ -23,12 +23,12 @@ import dev.agentbridge.secret.SecretNames;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -46,7 +46,7 @@ public final class AgentRunner {
         this.environment = environment;
     }
 
-    private record Spawned(Ending ending, boolean falseStart) {}
+    private record Spawned(Ending ending, CliReport.@Nullable FalseStart falseStart) {}
 
     /**
      * Runs the agent, and reports any failure in the ending instead of throwing. The brief's timeout counts from the
@@ -58,12 +58,23 @@ public final class AgentRunner {
         }
         try {
             long start = System.nanoTime();
-            Supplier<AgentRun> runs =
-                    () -> new AgentRun(brief, directory, environment, observer, agent.cli()::allowsPaidUsage);
-            Spawned first = spawn(agent, runs.get(), brief.timeout(), observer, cancellation);
-            Duration left = brief.timeout().minusNanos(System.nanoTime() - start);
-            boolean again = first.falseStart() && !left.isNegative();
-            return (again ? spawn(agent, runs.get(), left, observer, cancellation) : first).ending();
+            Set<String> rejected = new HashSet<>();
+            boolean retried = false;
+            for (Duration left = brief.timeout(); ; ) {
+                AgentRun run = new AgentRun(
+                        brief, directory, environment, observer, agent.cli()::allowsPaidUsage, Set.copyOf(rejected));
+                Spawned spawned = spawn(agent, run, left, observer, cancellation);
+                left = brief.timeout().minusNanos(System.nanoTime() - start);
+                if (spawned.falseStart() == null || left.isNegative()) {
+                    return spawned.ending();
+                }
+                // A CLI names one rejected setting at a time, so it is started again for each new one.
+                String setting = spawned.falseStart().rejectedSetting();
+                if (setting == null ? retried : !rejected.add(setting)) {
+                    return spawned.ending();
+                }
+                retried |= setting == null;
+            }
         } catch (Refusal e) {
             return Ending.refused(e);
         } catch (IOException | RuntimeException e) {
@@ -107,7 +118,9 @@ public final class AgentRunner {
                             ending.withReopen(reopening(agent, run, ending.sessionId(), command)),
                             agent,
                             command.environment()),
-                    report instanceof CliReport.FalseStart && exit.cause() == Exit.Cause.EXITED);
+                    report instanceof CliReport.FalseStart falseStart && exit.cause() == Exit.Cause.EXITED
+                            ? falseStart
+                            : null);
         } finally {
             run.end();
         }

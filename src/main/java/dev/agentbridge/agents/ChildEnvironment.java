@@ -54,6 +54,10 @@ public final class ChildEnvironment {
         Map<String, String> variables = without(secrets(environment), environment, loginVariables);
         loginVariables.stream().filter(name -> environment.get(name).isEmpty()).forEach(variables::remove);
         variables.keySet().removeIf(this::belongsToSession);
+        // A host that is told to pass a variable on may give it as empty when it isn't set.
+        if (variables.containsValue("")) {
+            vendors.neededVariables(environment).forEach(name -> variables.remove(name, ""));
+        }
         return variables;
     }
 

@@ -1,10 +1,12 @@
 package dev.agentbridge.agents;
 
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Flag;
 import dev.agentbridge.model.AgentOptions;
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param sessionVariables the variables that its program sets for its own session. We remove them, so that a CLI that
  *     we start doesn't take itself for a part of that session
  * @param hostVariables variables of which any one shows that its program started us, as an MCP server or from its shell
+ * @param neededVariables the variables with which its program finds its login and its cloud. A host that gives its
+ *     servers only the variables that their entry lists is told to pass these on
  * @param tool null when its agent has no tool and no {@code ask}, and so serves only editors and fallbacks
  * @param billing a sentence that tells the user which models the plan may not cover, or null
  * @param loginFolder null when its program has only one login
@@ -32,6 +36,7 @@ public record Descriptor(
         Set<Trait> traits,
         Set<String> sessionVariables,
         Set<String> hostVariables,
+        Function<Environment, List<String>> neededVariables,
         @Nullable ToolText tool,
         @Nullable String billing,
         @Nullable LoginFolder loginFolder,
@@ -58,6 +63,10 @@ public record Descriptor(
         REPORTS_PAID_USAGE,
         /** The agent is asked for a second opinion, or gets a hand-off, when the user has neither named nor listed any. */
         CHOSEN_BY_DEFAULT,
+        /** The agent's sandbox keeps it from writing to {@code .git}. */
+        CANNOT_COMMIT,
+        /** The agent can't connect to an MCP server over SSE, the older of the two HTTP transports. */
+        LACKS_SSE,
         /** Few users have this agent, so lists and tools leave it out unless its CLI is installed. */
         OPTIONAL
     }
@@ -85,7 +94,8 @@ public record Descriptor(
                 .options(Set.of())
                 .traits(Set.of())
                 .sessionVariables(Set.of())
-                .hostVariables(Set.of());
+                .hostVariables(Set.of())
+                .neededVariables(environment -> List.of());
     }
 
     public boolean has(Trait trait) {

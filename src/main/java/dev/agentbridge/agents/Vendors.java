@@ -5,6 +5,7 @@ import dev.agentbridge.config.AgentNames;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.model.AgentOptions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +76,19 @@ public record Vendors(List<Vendor> all) {
                 .filter(agent -> agent.hostVariables().stream()
                         .anyMatch(name -> environment.get(name).isPresent()))
                 .toList());
+    }
+
+    /** The variables without which some vendor's CLI would not be found, or would not find its login or its API. */
+    public List<String> neededVariables(Environment environment) {
+        List<String> names = new ArrayList<>(CommonVariables.NETWORK);
+        for (Descriptor agent : askable()) {
+            names.add(agent.executable().variable());
+            if (agent.loginFolder() != null) {
+                names.add(agent.loginFolder().variable());
+            }
+            names.addAll(agent.neededVariables().apply(environment));
+        }
+        return names;
     }
 
     public RulesFiles rulesFiles(Environment environment) {

@@ -55,7 +55,10 @@ public record Environment(
      * default whose path no longer exists is left out.
      */
     public static Environment withDefaults(Map<String, String> variables, Path workingDirectory) {
-        Environment environment = new Environment(variables, workingDirectory);
+        Map<String, String> given = new HashMap<>(variables);
+        // A host may leave the placeholder of a variable that isn't set as it is.
+        given.entrySet().removeIf(variable -> variable.getValue().equals(placeholderOf(variable.getKey())));
+        Environment environment = new Environment(given, workingDirectory);
         for (String property : System.getProperties().stringPropertyNames()) {
             if (property.startsWith(DEFAULT_PROPERTY)) {
                 String name = property.substring(DEFAULT_PROPERTY.length());
@@ -70,6 +73,11 @@ public record Environment(
             }
         }
         return environment;
+    }
+
+    /** Returns the text in a server's entry that stands for the host's own value of a variable. */
+    public static String placeholderOf(String name) {
+        return "${env:" + name + "}";
     }
 
     /**

@@ -75,6 +75,37 @@ public final class Repositories {
                 .orElse(root);
     }
 
+    /** Returns the top of each linked work tree of the repository around this directory. */
+    public static List<Path> linkedWorkTrees(Path directory) throws IOException {
+        Optional<Path> top = top(directory);
+        return top.isEmpty()
+                ? List.of()
+                : PrivateFiles.list(commonDirectory(top.get()).resolve("worktrees")).stream()
+                        .flatMap(entry -> pointedAt(entry.resolve("gitdir")).stream())
+                        .map(link -> link.resolveSibling(""))
+                        .toList();
+    }
+
+    /** Returns the git directory of the repository with this top. In a submodule or a linked work tree, {@code .git} is a file that names it. */
+    public static Path gitDirectory(Path top) {
+        return pointedAt(top.resolve(".git")).orElse(top.resolve(".git"));
+    }
+
+    /** Returns the directory that holds its objects and refs. A linked work tree shares it with the main work tree. */
+    public static Path commonDirectory(Path top) {
+        Path own = gitDirectory(top);
+        return pointedAt(own.resolve("commondir")).orElse(own);
+    }
+
+    /**
+     * True for a clone such as one made with {@code --filter=blob:none}, which lacks the content of older files until git
+     * fetches it. Git marks each pack that it has fetched for such a clone.
+     */
+    public static boolean isPartialClone(Path top) {
+        String[] packs = commonDirectory(top).resolve("objects/pack").toFile().list();
+        return packs != null && Stream.of(packs).anyMatch(name -> name.endsWith(".promisor"));
+    }
+
     /** Reads the path from one of the files that tie a linked work tree to its repository. */
     public static Optional<Path> pointedAt(Path file) {
         try {

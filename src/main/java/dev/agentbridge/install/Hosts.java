@@ -327,7 +327,7 @@ public final class Hosts {
     }
 
     private HostSetup setup(Vendor vendor) {
-        return new HostSetup(layout, record, cli(vendor.descriptor()), processes);
+        return new HostSetup(vendors, layout, record, cli(vendor.descriptor()), processes);
     }
 
     /**

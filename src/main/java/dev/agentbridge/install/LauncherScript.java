@@ -57,6 +57,12 @@ record LauncherScript(Layout layout, Path java, Hosts hosts, String locale, Stri
 
     private String defaults() {
         List<String> lines = new ArrayList<>();
+        Stream.concat(
+                        hosts.clis().keySet().stream(),
+                        hosts.defaultLogins().stream()
+                                .map(login -> login.folder().variable()))
+                .forEach(name -> lines.add("if [ \"$%1$s\" = '%2$s' ]; then unset %1$s; fi"
+                        .formatted(name, Environment.placeholderOf(name))));
         hosts.clis()
                 .forEach((name, cli) -> lines.add("if [ -z \"$%1$s\" ] && [ -f %2$s ]; then export %1$s=%2$s; fi"
                         .formatted(name, Shell.quote(cli.toString()))));

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
@@ -18,8 +19,8 @@ import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.tree.Stat;
 import dev.agentbridge.workspace.tree.TreeScan;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -31,6 +32,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,9 @@ final class PendingChanges {
      */
     private static final int MIN_BYTES_PER_FILE = 40;
 
+    private static final Pattern LACKS_OBJECT =
+            Pattern.compile("promisor|lazy fetching|unable to read|bad object|not allowed");
+
     private final Git git;
     private final SnapshotLimits limits;
     private final Path root;
@@ -53,6 +59,10 @@ final class PendingChanges {
 
     private final Path scratch;
     private final int maxBytes;
+    /** The lines that name a file in place of its diff. A repository shares this list and the next with its submodules. */
+    private final List<String> mentions;
+
+    private final List<String> tooLarge;
     private Git.@Nullable Runner unfiltered;
 
     PendingChanges(Git git, SnapshotLimits limits, Workspace workspace, Path scratch, int maxBytes) throws IOException {
@@ -67,6 +77,8 @@ final class PendingChanges {
         this.prefix = BytePath.ROOT;
         this.scratch = scratch;
         this.maxBytes = maxBytes;
+        this.mentions = new ArrayList<>();
+        this.tooLarge = new ArrayList<>();
     }
 
     private PendingChanges(PendingChanges outer, BytePath submodule) throws IOException {
@@ -77,18 +89,38 @@ final class PendingChanges {
         this.prefix = outer.prefix.child(submodule);
         this.scratch = outer.scratch;
         this.maxBytes = outer.maxBytes;
+        this.mentions = outer.mentions;
+        this.tooLarge = outer.tooLarge;
     }
 
-    String since(String ref) throws IOException {
-        ByteArrayOutputStream patch = new ByteArrayOutputStream();
-        Optional<List<String>> stored = revisions().storedRange(ref);
-        if (stored.isEmpty()) {
-            write(revisions().base(ref), patch);
-        } else {
-            Set<BytePath> filtered = filtered(changed(stored.get()));
-            writeTracked(stored.get(), filtered, patch);
+    PendingDiff since(String ref) throws IOException {
+        Path whole = scratch.resolve("whole");
+        try (OutputStream patch = Files.newOutputStream(whole)) {
+            Optional<List<String>> stored = revisions().storedRange(ref);
+            if (stored.isEmpty()) {
+                write(revisions().base(ref), patch);
+            } else {
+                writeTracked(stored.get(), filtered(changed(stored.get())), patch);
+            }
+        } catch (IOException e) {
+            // Fetching would use the user's credentials and change their repository.
+            if (Repositories.top(root).filter(Repositories::isPartialClone).isPresent()
+                    && LACKS_OBJECT.matcher(String.valueOf(e.getMessage())).find()) {
+                throw new Refusal(root + " is a partial clone, and lacks older versions of files that this diff needs."
+                        + " agent-bridge never fetches. Run `" + Revisions.commandThatFetches(ref)
+                        + "` there, and ask again.");
+            }
+            throw e;
         }
-        return patch.toString(UTF_8);
+        String named = String.join("", mentions);
+        LargeSections.Fitted fitted = LargeSections.fit(whole, maxBytes - named.getBytes(UTF_8).length)
+                .orElseThrow(this::overLimit);
+        tooLarge.addAll(fitted.leftOut());
+        String large = tooLarge.stream()
+                .map(name -> "Changed, and too large to show: " + Excerpts.oneLine(name, 300) + "\n")
+                .collect(Collectors.joining());
+        String others = fitted.text() + named;
+        return new PendingDiff(new Gathered.Diff(root, others + large), List.copyOf(tooLarge), !others.isEmpty());
     }
 
     /**
@@ -96,9 +128,11 @@ final class PendingChanges {
      * because the filter may encrypt them, and the file on disk then holds the very text that the repository keeps
      * secret.
      */
-    private void write(String base, ByteArrayOutputStream patch) throws IOException {
+    private void write(String base, OutputStream patch) throws IOException {
         List<BytePath> untracked = untracked();
-        requireWithinLimit(patch.size() + (long) untracked.size() * MIN_BYTES_PER_FILE);
+        if ((long) untracked.size() * MIN_BYTES_PER_FILE > maxBytes) {
+            throw overLimit();
+        }
         Set<BytePath> filtered = filtered(Stream.concat(changed(onDisk(base)).stream(), untracked.stream())
                 .toList());
         writeTracked(onDisk(base), filtered, patch);
@@ -110,8 +144,7 @@ final class PendingChanges {
         }
     }
 
-    private void writeTracked(List<String> comparison, Set<BytePath> filtered, ByteArrayOutputStream patch)
-            throws IOException {
+    private void writeTracked(List<String> comparison, Set<BytePath> filtered, OutputStream patch) throws IOException {
         String folder = prefix.equals(BytePath.ROOT) ? "" : prefix.text() + "/";
         List<String> diff = new ArrayList<>(comparison);
         diff.addAll(List.of(
@@ -127,8 +160,8 @@ final class PendingChanges {
         diff.addAll(filtered.isEmpty() ? List.of() : List.of(":(attr:!filter)", ":(attr:-filter)"));
         Path output = scratch.resolve("patch");
         withoutFilters().runTo(output, diff.toArray(String[]::new));
-        append(output, patch);
-        filtered.forEach(name -> mention("May have changed, and not shown because git filters it: ", name, patch));
+        Files.copy(output, patch);
+        filtered.forEach(name -> mention("May have changed, and not shown because git filters it: ", name));
     }
 
     /**
@@ -215,13 +248,12 @@ final class PendingChanges {
         return new Revisions(repository, root);
     }
 
-    private void writeUntracked(List<BytePath> names, ByteArrayOutputStream patch) throws IOException {
+    private void writeUntracked(List<BytePath> names, OutputStream patch) throws IOException {
         new SnapshotStore(scratch.resolve("shadow"), scratch.resolve("lock"))
                 .change(store -> writeUntracked(names, store, patch));
     }
 
-    private void writeUntracked(List<BytePath> names, LockedStore store, ByteArrayOutputStream patch)
-            throws IOException {
+    private void writeUntracked(List<BytePath> names, LockedStore store, OutputStream patch) throws IOException {
         store.create();
         Map<BytePath, Entry> files = new HashMap<>();
         for (BytePath name : names) {
@@ -233,31 +265,25 @@ final class PendingChanges {
                     stat != null && fits ? TreeScan.read(name.in(root), stat, store.objects(), Instant.now()) : null;
             if (entry != null && entry.hasContent()) {
                 files.put(prefix.child(name), entry);
+            } else if (stat != null && stat.kind() == Entry.Kind.FILE && !fits) {
+                tooLarge.add(prefix.child(name).text());
             } else {
-                mention("Untracked and not shown: ", name, patch);
+                mention("Untracked and not shown: ", name);
             }
         }
         Path output = scratch.resolve("untracked");
         TreeDiff.of(Delta.between(Snapshot.EMPTY, new Snapshot(files)), store, git, limits, Git.TIMEOUT)
                 .writePatch(output, false);
-        append(output, patch);
+        Files.copy(output, patch);
     }
 
-    private void mention(String words, BytePath name, ByteArrayOutputStream patch) {
-        patch.writeBytes((words + Excerpts.oneLine(prefix.child(name).text(), 300) + "\n").getBytes(UTF_8));
-        requireWithinLimit(patch.size());
+    private void mention(String words, BytePath name) {
+        mentions.add(words + Excerpts.oneLine(prefix.child(name).text(), 300) + "\n");
     }
 
-    private void append(Path file, ByteArrayOutputStream patch) throws IOException {
-        requireWithinLimit(patch.size() + Files.size(file));
-        Files.copy(file, patch);
-    }
-
-    private void requireWithinLimit(long bytes) {
-        if (bytes > maxBytes) {
-            throw new Refusal("The diff is over the limit of " + maxBytes
-                    + " bytes. Compare with a more recent ref, commit or ignore some files, or leave diff out and"
-                    + " name the files in the question.");
-        }
+    private Refusal overLimit() {
+        return new Refusal("The diff is over the limit of " + maxBytes
+                + " bytes. Compare with a more recent ref, commit or ignore some files, or leave diff out and"
+                + " name the files in the question.");
     }
 }

@@ -2,11 +2,11 @@ package dev.agentbridge.workspace;
 
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffPage;
 import dev.agentbridge.model.DiffRequest;
-import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
@@ -16,6 +16,7 @@ import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.copy.Copies;
 import dev.agentbridge.workspace.copy.IsolatedResult;
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.git.Revisions;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.PatchFile;
 import dev.agentbridge.workspace.history.SnapshotStore;
@@ -268,18 +269,27 @@ public final class Workspaces {
      * @param since {@code uncommitted}, {@code staged}, a git ref, or {@code A...B}
      * @throws Refusal for a bad ref, a directory outside git, or a patch of more than {@code maxBytes}
      */
-    public Gathered.Diff pendingChanges(Path directory, String since, int maxBytes) {
+    public PendingDiff pendingChanges(Path directory, String since, int maxBytes) {
         try {
             Workspace workspace = Workspace.around(directory, environment.userHome());
             Path scratch = Files.createTempDirectory(environment.tempDirectory(), "agent-bridge-diff");
             try {
-                return new Gathered.Diff(
-                        workspace.root(), new PendingChanges(git, limits, workspace, scratch, maxBytes).since(since));
+                return new PendingChanges(git, limits, workspace, scratch, maxBytes).since(since);
             } finally {
                 PrivateFiles.deleteTree(scratch);
             }
         } catch (IOException e) {
             throw new Refusal("The changes in " + directory + " can't be read: " + IoTask.reason(e) + ".");
+        }
+    }
+
+    /** Returns the range of the commits that the directory's branch has and the main branch lacks, if git finds any. */
+    public Optional<String> rangeOfBranch(Path directory) {
+        try {
+            Path top = Repositories.top(directory).orElse(directory);
+            return new Revisions(git.inRepository(top, top), top).rangeOfBranch();
+        } catch (IOException noGit) {
+            return Optional.empty();
         }
     }
 

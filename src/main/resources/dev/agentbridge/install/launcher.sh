@@ -39,6 +39,7 @@ esac
 
 # An editor started from a dock has a short PATH and no shell profile, so these defaults stand in. The user's own values
 # win.
+# A host may leave the placeholder of a variable that isn't set as it is, and that is no value.
 # A vendor's own program gets no default login folder: if it names none, it is using the vendor's usual one.
 @DEFAULTS@
 set -f

@@ -15,6 +15,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /** What holds for every decoder on any output: it throws nothing, and the run has either an answer or a reason. */
@@ -27,8 +28,8 @@ public final class DecoderFuzzing {
     public static void check(byte[] stdout, Function<AgentRun, StreamDecoder> decoders) throws IOException {
         Path directory = Path.of("target").toAbsolutePath();
         Brief brief = Brief.builder("agent", "task", directory).build();
-        AgentRun run =
-                new AgentRun(brief, brief.origin(), new Environment(Map.of(), directory), event -> {}, () -> false);
+        AgentRun run = new AgentRun(
+                brief, brief.origin(), new Environment(Map.of(), directory), event -> {}, () -> false, Set.of());
         TempFiles files = run.files();
         try (files) {
             try {

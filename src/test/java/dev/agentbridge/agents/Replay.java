@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Feeds lines straight to an agent's decoder, for tests that need too many runs to start a process for each. */
@@ -29,7 +30,8 @@ public record Replay(Ending ending, List<AgentEvent> events, boolean turnOver) {
                 brief.origin(),
                 new Environment(Map.of(), brief.origin()),
                 events::add,
-                agent.cli()::allowsPaidUsage);
+                agent.cli()::allowsPaidUsage,
+                Set.of());
         TempFiles files = run.files();
         try (files) {
             StreamDecoder decoder = agent.launch(run).decoder();

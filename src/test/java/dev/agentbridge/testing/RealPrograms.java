@@ -15,6 +15,8 @@ public final class RealPrograms {
     public static final Path CLAUDE = NPM.resolve("node_modules/.bin/claude");
     public static final Path CODEX = NPM.resolve("node_modules/.bin/codex");
     public static final Path OLD_CODEX = NPM.resolveSibling("npm-old/node_modules/.bin/codex");
+    public static final Path OLD_CLAUDE = NPM.resolveSibling("npm-old/node_modules/.bin/claude");
+    public static final Path OLDEST_WRITING_CODEX = NPM.resolveSibling("npm-oldest-writer/node_modules/.bin/codex");
     public static final Path GEMINI = NPM.resolve("node_modules/.bin/gemini");
 
     private RealPrograms() {}

@@ -3,7 +3,6 @@ package dev.agentbridge.windows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
@@ -20,6 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.tomlj.Toml;
 
 /** The jar on a Windows JVM, as its users and hosts meet it. Only {@code .ci/windows} runs this. */
 class WindowsCheck {
@@ -105,7 +105,7 @@ class WindowsCheck {
         wine.succeed(wine.jar("install", "--no-self-test", "--no-plugin"));
 
         assertThat(config).hasContent(current);
-        assertThat(serve(new TomlMapper().readTree(current).at("/mcp_servers/agent-bridge"))
+        assertThat(serve(Jsons.parse(Toml.parse(current).toJson()).at("/mcp_servers/agent-bridge"))
                         .call("ask_codex", "task", "Hello")
                         .answer())
                 .contains("windows.sandbox=\"unelevated\"");

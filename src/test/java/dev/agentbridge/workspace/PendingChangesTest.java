@@ -31,6 +31,7 @@ class PendingChangesTest {
 
         String patch = scene.workspaces()
                 .pendingChanges(sandbox.workspace().resolve("sub"), "uncommitted", 10_000)
+                .diff()
                 .text();
 
         assertThat(patch)
@@ -72,6 +73,7 @@ class PendingChangesTest {
 
         assertThat(scene.workspaces()
                         .pendingChanges(sandbox.home().resolve("project"), "uncommitted", 10_000)
+                        .diff()
                         .text())
                 .contains("+++ b/a\n")
                 .doesNotContain("key");
@@ -84,9 +86,9 @@ class PendingChangesTest {
         for (String ref : List.of("nope", "--output=x", "-p", "", "^HEAD", "HEAD..HEAD", "HEAD:a", "a\0b")) {
             assertRefused(ref, "is not a commit");
         }
-        scene.sh("seq 5000 > untracked");
+        scene.sh("for n in $(seq 30); do seq 100 > small$n; done");
         assertRefused("uncommitted", "over the limit of 10000 bytes");
-        scene.sh("mv untracked a");
+        scene.sh("git add -A");
         assertRefused("HEAD", "over the limit of 10000 bytes");
     }
 
@@ -99,6 +101,7 @@ class PendingChangesTest {
     private String since(String ref) {
         return scene.workspaces()
                 .pendingChanges(sandbox.workspace(), ref, 10_000)
+                .diff()
                 .text();
     }
 }

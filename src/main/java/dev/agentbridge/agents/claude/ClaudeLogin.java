@@ -2,6 +2,7 @@ package dev.agentbridge.agents.claude;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.ChildEnvironment;
+import dev.agentbridge.agents.CommonVariables;
 import dev.agentbridge.agents.ProjectFiles;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.config.Environment;
@@ -17,7 +18,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Decides which credentials Claude gets, and so who pays. */
 final class ClaudeLogin {
@@ -41,23 +44,35 @@ final class ClaudeLogin {
             ADDRESS,
             "ANTHROPIC_BEDROCK_BASE_URL",
             "ANTHROPIC_VERTEX_BASE_URL",
-            "ANTHROPIC_FOUNDRY_BASE_URL");
+            "ANTHROPIC_FOUNDRY_BASE_URL",
+            "ANTHROPIC_AWS_BASE_URL",
+            "ANTHROPIC_BEDROCK_MANTLE_BASE_URL",
+            "ANTHROPIC_GOOGLE_CLOUD_BASE_URL");
 
-    /** Each provider's credentials, by the variable that selects it. */
-    private static final Map<String, List<String>> PROVIDERS = Map.of(
+    /** The variables with each provider's credentials and account, by the variable that selects it. */
+    private static final Map<String, List<String>> PROVIDERS = new TreeMap<>(Map.of(
             "CLAUDE_CODE_USE_BEDROCK",
-            List.of(
-                    "AWS_ACCESS_KEY_ID",
-                    "AWS_SECRET_ACCESS_KEY",
-                    "AWS_SESSION_TOKEN",
-                    "AWS_BEARER_TOKEN_BEDROCK",
-                    "AWS_CONTAINER_AUTHORIZATION_TOKEN",
-                    "AWS_CONTAINER_CREDENTIALS_FULL_URI",
-                    "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"),
+            both(CommonVariables.AWS, "CLAUDE_CODE_SKIP_BEDROCK_AUTH"),
+            "CLAUDE_CODE_USE_MANTLE",
+            both(CommonVariables.AWS, "CLAUDE_CODE_SKIP_MANTLE_AUTH"),
+            "CLAUDE_CODE_USE_ANTHROPIC_AWS",
+            both(CommonVariables.AWS, "ANTHROPIC_AWS_API_KEY ANTHROPIC_AWS_WORKSPACE_ID"),
             "CLAUDE_CODE_USE_VERTEX",
-            List.of("GOOGLE_APPLICATION_CREDENTIALS"),
+            both(
+                    CommonVariables.GOOGLE_CLOUD,
+                    "ANTHROPIC_VERTEX_PROJECT_ID CLOUD_ML_REGION CLAUDE_CODE_SKIP_VERTEX_AUTH"),
+            "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
+            both(CommonVariables.GOOGLE_CLOUD, """
+                    ANTHROPIC_GOOGLE_CLOUD_PROJECT ANTHROPIC_GOOGLE_CLOUD_LOCATION ANTHROPIC_GOOGLE_CLOUD_WORKSPACE_ID"""),
             "CLAUDE_CODE_USE_FOUNDRY",
-            List.of("ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN", "AZURE_CLIENT_SECRET"));
+            CommonVariables.names("""
+                    ANTHROPIC_FOUNDRY_API_KEY ANTHROPIC_FOUNDRY_AUTH_TOKEN ANTHROPIC_FOUNDRY_RESOURCE
+                    AZURE_CLIENT_ID AZURE_CLIENT_SECRET AZURE_TENANT_ID CLAUDE_CODE_SKIP_FOUNDRY_AUTH""")));
+
+    /** On a cloud, the models have the ids that the user's account gives them. */
+    private static final List<String> OTHER_VARIABLES = CommonVariables.names("""
+            CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC ANTHROPIC_MODEL
+            ANTHROPIC_DEFAULT_OPUS_MODEL ANTHROPIC_DEFAULT_SONNET_MODEL ANTHROPIC_DEFAULT_HAIKU_MODEL""");
 
     private final VendorCli cli;
     private final Environment environment;
@@ -80,6 +95,19 @@ final class ClaudeLogin {
                 new Environment(merged, inherited.workingDirectory(), inherited.clock(), inherited.steadyClock());
         this.settings = settings;
         this.optedIn = inherited.flag(OPT_IN, false);
+    }
+
+    /** Returns the variables with which Claude finds its login and its provider. */
+    static List<String> neededVariables() {
+        List<String> names = new ArrayList<>(List.of(OPT_IN));
+        List.of(API_KEYS, ALWAYS, OTHER_VARIABLES, PROVIDERS.keySet()).forEach(names::addAll);
+        PROVIDERS.values().forEach(names::addAll);
+        return names;
+    }
+
+    private static List<String> both(List<String> names, String more) {
+        return Stream.concat(names.stream(), CommonVariables.names(more).stream())
+                .toList();
     }
 
     /**

@@ -1,6 +1,8 @@
 package dev.agentbridge.agents.claude;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.JsonFile;
@@ -10,6 +12,8 @@ import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.json.Json;
+import dev.agentbridge.json.JsonText;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.text.Excerpts;
@@ -21,9 +25,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Our plugin in Claude Code: a marketplace folder in the state directory, and two entries in the user's settings. */
@@ -61,8 +62,7 @@ final class ClaudePlugin {
             "plugin/hooks/subagents.js",
             "plugin/hooks/register.js");
 
-    /** The first version of Claude Code that runs a plugin's JavaScript module. */
-    private static final int[] MINIMUM_VERSION = {2, 1, 287};
+    private static final String NEEDS_NEWER = "needs Claude Code " + ClaudeVersion.OLDEST_FOR_PLUGIN + " or later";
 
     private final HostSetup setup;
 
@@ -82,10 +82,7 @@ final class ClaudePlugin {
         Finding result = Step.attempt(
                 SUBJECT, "Check that `claude plugin list` works and run this again, or add --no-plugin.", () -> {
                     if (isTooOld()) {
-                        return Finding.skipped(
-                                SUBJECT,
-                                "needs Claude Code 2.1.287 or later",
-                                "Run `claude update`, and run this again.");
+                        return Finding.skipped(SUBJECT, NEEDS_NEWER, "Run `claude update`, and run this again.");
                     }
                     for (String name : FILES) {
                         place(folder().resolve(name), Resources.read("claude-plugin/" + name));
@@ -94,6 +91,10 @@ final class ClaudePlugin {
                     // A plugin that the user has switched off stays off.
                     if (isRegistered(before)) {
                         return Finding.ok(SUBJECT, folder() + " is up to date");
+                    }
+                    if (UserFiles.isReadOnly(settings())) {
+                        return Finding.warning(
+                                SUBJECT, "not registered, because " + settings() + " is read-only", entriesToAdd());
                     }
                     if (!isNamedIn(before)
                             || setup.record().get(SETTINGS, settings()).isEmpty()) {
@@ -116,44 +117,57 @@ final class ClaudePlugin {
     /** Removes the plugin. Returns empty if it isn't registered. */
     Optional<Finding> remove() throws IOException {
         if (!ServerEntry.mayBeIn(settings())
-                || setup.record().get(SETTINGS, settings()).isEmpty()) {
+                || (setup.record().get(SETTINGS, settings()).isEmpty() && !wasRegisteredByHand())) {
             return Optional.empty();
         }
-        return Optional.of(Step.attempt(
-                SUBJECT, "Run `claude plugin marketplace remove " + Layout.SERVER_NAME + "`.", () -> {
-                    JsonFile before = JsonFile.read(settings());
-                    if (!isNamedIn(before)) {
-                        return Finding.skipped(SUBJECT, "not in " + settings(), null);
-                    }
-                    if (setup.cli().isPresent()) {
-                        // Failures are ignored: Claude Code may have dropped either one already, and we clean up the
-                        // settings below in any case.
-                        ClaudeCommands.run(setup, "plugin", "uninstall", ID);
-                        ClaudeCommands.run(setup, "plugin", "marketplace", "remove", Layout.SERVER_NAME);
-                    }
-                    JsonFile restored = withoutEntries(before);
-                    if (lacked(THE_FILE) && restored.get().isEmpty()) {
-                        Files.deleteIfExists(UserFiles.target(settings()));
-                    } else {
-                        UserFiles.write(settings(), restored.bytes());
-                    }
-                    return Finding.changed(SUBJECT, "removed from " + settings());
-                }));
+        String byHand = "Delete " + String.join(".", MARKETPLACE) + " and " + String.join(".", ENABLED) + " from "
+                + settings() + ", and run this again.";
+        return Optional.of(Step.attempt(SUBJECT, byHand, () -> {
+            JsonFile before = JsonFile.read(settings());
+            if (!isNamedIn(before)) {
+                return Finding.skipped(SUBJECT, "not in " + settings(), null);
+            }
+            if (UserFiles.isReadOnly(settings())) {
+                throw new Refusal(settings() + " is read-only");
+            }
+            if (setup.cli().isPresent()) {
+                // Failures are ignored: Claude Code may have dropped either one already, and we clean up the
+                // settings below in any case.
+                ClaudeCommands.run(setup, "plugin", "uninstall", ID);
+                ClaudeCommands.run(setup, "plugin", "marketplace", "remove", Layout.SERVER_NAME);
+            }
+            JsonFile restored = withoutEntries(before);
+            if (lacked(THE_FILE) && restored.get().isEmpty()) {
+                Files.deleteIfExists(UserFiles.target(settings()));
+            } else {
+                UserFiles.write(settings(), restored.bytes());
+            }
+            return Finding.changed(SUBJECT, "removed from " + settings());
+        }));
+    }
+
+    private boolean wasRegisteredByHand() {
+        try {
+            return isRegistered(JsonFile.read(settings()));
+        } catch (IOException | Refusal unreadable) {
+            return false;
+        }
     }
 
     Finding check(List<Path> settingsFiles) {
         String instead = "Until then, `agent-bridge handoff` can continue a conversation from a terminal.";
         return Step.attempt(SUBJECT, setup.layout().reinstall(), () -> {
             if (isTooOld()) {
-                return Finding.warning(
-                        SUBJECT, "needs Claude Code 2.1.287 or later", "Run `claude update`. " + instead);
+                return Finding.warning(SUBJECT, NEEDS_NEWER, "Run `claude update`. " + instead);
             }
-            if (!isRegistered(JsonFile.read(settings()))
-                    || !FILES.stream().map(folder()::resolve).allMatch(Files::exists)) {
+            boolean hasFiles = FILES.stream().map(folder()::resolve).allMatch(Files::exists);
+            if (!isRegistered(JsonFile.read(settings())) || !hasFiles) {
                 return Finding.warning(
                         SUBJECT,
                         "not installed, so a usage limit ends the conversation's turn",
-                        setup.layout().reinstall());
+                        UserFiles.isReadOnly(settings()) && hasFiles
+                                ? entriesToAdd()
+                                : setup.layout().reinstall());
             }
             for (Path file : settingsFiles) {
                 JsonFile settings = JsonFile.read(file);
@@ -186,8 +200,9 @@ final class ClaudePlugin {
                                             .truncatedTo(ChronoUnit.SECONDS))
                     : Finding.warning(
                             SUBJECT,
-                            "failed in its last session: " + fault,
-                            setup.layout().reinstall());
+                            "its last call failed: " + fault,
+                            setup.layout().reinstall()
+                                    + " Then type /bridge in Claude Code. This warning goes when a call succeeds.");
         });
     }
 
@@ -219,13 +234,13 @@ final class ClaudePlugin {
     }
 
     /**
-     * Claude Code rewrites the whole settings file in its own style. This restores the user's formatting, and keeps our
-     * two entries.
+     * Claude Code rewrites the whole settings file in its own style, and respells values such as {@code 0.0}. This restores
+     * the user's text, and keeps our two entries.
      */
     private void restoreFormatting(JsonFile before) throws IOException {
         JsonFile after = JsonFile.read(settings());
         JsonFile spliced = withEntries(before, after);
-        if (Files.exists(settings()) && spliced.get().equals(after.get())) {
+        if (Files.exists(settings())) {
             UserFiles.write(settings(), spliced.bytes());
         }
     }
@@ -272,15 +287,20 @@ final class ClaudePlugin {
     }
 
     private boolean isTooOld() throws IOException {
-        Matcher version = Pattern.compile("(\\d{1,6})\\.(\\d{1,6})\\.(\\d{1,6})")
-                .matcher(ClaudeCommands.run(setup, "--version").stdoutText());
-        return version.find()
-                && Arrays.compare(
-                                IntStream.rangeClosed(1, 3)
-                                        .map(part -> Integer.parseInt(version.group(part)))
-                                        .toArray(),
-                                MINIMUM_VERSION)
-                        < 0;
+        return ClaudeVersion.predatesPlugin(
+                ClaudeCommands.run(setup, "--version").stdoutText());
+    }
+
+    /** Running the installer again is no help with a file that a tool such as Nix keeps read-only. */
+    private String entriesToAdd() throws IOException {
+        ObjectNode marketplace = Json.object();
+        marketplace.putObject("source").put("source", "directory").put("path", folder().toString());
+        return "Add these two entries wherever you manage " + settings() + ", and restart Claude Code:\n"
+                + JsonText.parse("", false)
+                        .with(marketplace, MARKETPLACE)
+                        .with(BooleanNode.TRUE, ENABLED)
+                        .text()
+                        .strip();
     }
 
     private void plugin(String... arguments) throws IOException {

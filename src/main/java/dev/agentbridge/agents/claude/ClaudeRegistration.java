@@ -1,13 +1,17 @@
 package dev.agentbridge.agents.claude;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.JsonFile;
 import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.SavedSettings;
 import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.agents.host.UserFiles;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.store.InstallRecord.Section;
 import java.io.IOException;
@@ -15,14 +19,17 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /**
- * Our user-scope entry in Claude Code's list of MCP servers. We read the file directly, but write it only through
- * {@code claude mcp}, which locks it.
+ * Our user-scope entry in Claude Code's list of MCP servers. We read the file directly, but write it through
+ * {@code claude mcp}, which locks it, wherever that is installed.
  */
 final class ClaudeRegistration {
     /** Records each of Claude Code's files that we registered in, with the entry that ours replaced, if any. */
     static final Section CONFIGS = new Section("claude_configs");
 
     private static final String SUBJECT = "Claude Code server";
+
+    /** Without alwaysLoad, Claude Code may start the subagent before the server is up, with no tools. */
+    private static final JsonNode USUAL = Json.object().put("alwaysLoad", true);
 
     private final HostSetup setup;
 
@@ -44,8 +51,7 @@ final class ClaudeRegistration {
         return Step.attempt(SUBJECT, "Check that `claude mcp list` works, and run this again.", () -> {
             JsonFile config = JsonFile.read(file);
             JsonNode present = ServerEntry.in(config);
-            // Without alwaysLoad, Claude Code may start the subagent before the server is up, with no tools.
-            JsonNode wanted = ServerEntry.in(config.edit(text -> entry.add(text, BooleanNode.TRUE, "alwaysLoad")));
+            JsonNode wanted = ServerEntry.in(config.edit(text -> entry.add(text, USUAL)));
             boolean displaces = !present.isMissingNode() && !entry.isOurs(present);
             if (displaces || setup.record().get(CONFIGS, file).isEmpty()) {
                 setup.record().put(CONFIGS, file, displaces ? present.toString() : "");
@@ -53,31 +59,48 @@ final class ClaudeRegistration {
             if (wanted.equals(present)) {
                 return Finding.ok(SUBJECT, file + " is up to date");
             }
+            boolean losesArguments = !displaces
+                    && present.path("args").size() > entry.arguments().size();
+            String saved = losesArguments ? save(present) : "";
             replace(present, wanted);
-            return Finding.changed(SUBJECT, "registered at user scope in " + file);
+            return Finding.changed(SUBJECT, "registered at user scope in " + file + saved);
         });
     }
 
     Finding remove() {
         Path file = file();
-        String byHand = "Run `claude mcp remove --scope user " + Layout.SERVER_NAME + "`.";
+        String byHand = "Run `claude mcp remove --scope user " + Layout.SERVER_NAME + "`, or delete that entry from "
+                + file + ".";
         return Step.attempt(SUBJECT, byHand, () -> {
             JsonNode present = ServerEntry.in(JsonFile.read(file));
             if (!present.isMissingNode() && !new ServerEntry(setup.layout()).isOurs(present)) {
                 return Finding.skipped(SUBJECT, "kept the entry in " + file + ", which starts another program", null);
             }
-            if (setup.cli().isEmpty()) {
-                return present.isMissingNode()
-                        ? Finding.skipped(SUBJECT, "no entry of ours in " + file, null)
-                        : Finding.warning(SUBJECT, "still in " + file + ", because claude was not found", byHand);
+            if (setup.cli().isEmpty() && present.isMissingNode()) {
+                return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
             }
-            unregister(present);
+            String saved = new ServerEntry(setup.layout()).hasAdditions(present, USUAL) ? save(present) : "";
             String displaced = setup.record().get(CONFIGS, file).orElse("");
-            if (!displaced.isEmpty()) {
-                require(mcp("add-json", displaced));
+            if (setup.cli().isEmpty()) {
+                // The editor's extension has a Claude Code of its own, which would go on starting the launcher.
+                JsonFile rest = JsonFile.read(file)
+                        .edit(text -> displaced.isEmpty()
+                                ? text.without(ServerEntry.path())
+                                : text.with(Json.mapper().readTree(displaced), ServerEntry.path()));
+                UserFiles.write(file, rest.bytes());
+            } else {
+                unregister(present);
+                if (!displaced.isEmpty()) {
+                    require(mcp("add-json", displaced));
+                }
             }
-            return Finding.ok(SUBJECT, "removed from " + file);
+            return Finding.ok(SUBJECT, "removed from " + file + saved);
         });
+    }
+
+    private String save(JsonNode entry) throws IOException {
+        return new SavedSettings(setup.layout())
+                .keep(file(), entry.toPrettyString().getBytes(UTF_8));
     }
 
     /** {@code claude mcp} can't update an entry, so the old one is taken out, and put back if the new one fails. */

@@ -24,12 +24,25 @@ import java.util.stream.Collectors;
 
 /** Reads the rows of one of Claude Code's conversation files. */
 final class ClaudeRows {
-    private static final Set<String> BOOKKEEPING =
-            Set.of("mode", "permission-mode", "system", "file-history-snapshot", "queue-operation", "last-prompt");
+    /** A file may hold nothing but rows of these kinds, and is then no damaged conversation. */
+    private static final Set<String> BOOKKEEPING = Set.of("""
+            mode permission-mode system file-history-snapshot queue-operation last-prompt summary progress custom-title
+            ai-title agent-name tag pr-link relocated worktree-state api-request-route cost-state""".split("\\s+"));
 
     /** Matches the user messages that Claude Code writes itself, which the user did not type. */
-    private static final Pattern NOT_TYPED = Pattern.compile(
-            "\\s*(<(local-command-|command-name>|bash-|task-notification>|system-reminder>|ide_)|\\[Request interrupted)");
+    private static final Pattern NOT_TYPED =
+            Pattern.compile("\\s*(<(local-command-|command-name>|bash-|(task|agent)-notification>"
+                    + "|teammate-message|system-reminder>|ide_)|\\[Request interrupted)");
+
+    /** Matches what Claude Code or an editor put before the user's words. A selection may hold a closing tag too, so the last one counts. */
+    private static final Pattern ADDED =
+            Pattern.compile("(?s)\\s*+<(?:system-reminder|ide_\\w+)>.*</(?:system-reminder|ide_\\w+)>\\s*+");
+
+    private static final Pattern SELECTED_FILE =
+            Pattern.compile("<ide_selection>The user selected the lines \\d+ to \\d+ from (.+):\\n");
+
+    /** A command that is run at once, such as /help, passes through the queue too. */
+    private static final Pattern COMMAND = Pattern.compile("(?s)/[\\w:-]+(\\s.*)?");
 
     private static final Pattern SKILL = Pattern.compile(
             "(?s)<command-message>.*?<command-name>(.*?)</command-name>(?:\\s*<command-args>(.*)</command-args>)?\\s*");
@@ -52,10 +65,15 @@ final class ClaudeRows {
     private final ClaudeResultRows results;
     private final Map<String, OpenCall> open = new HashMap<>();
     private final Map<String, AgentEvent.Todo> tasks = new LinkedHashMap<>();
+    private final QueuedMessages queued;
     private String failedCommand = "";
+
+    /** Newer versions save every message that leaves the queue, and say who wrote it. */
+    private boolean needsQueue = true;
 
     ClaudeRows(ConversationCollector collector, Environment environment) {
         this.collector = collector;
+        this.queued = new QueuedMessages(collector);
         this.places = new ClaudePlaces(collector.places());
         this.skills = new ClaudeSkillRows(collector.background(), environment);
         this.results = new ClaudeResultRows(collector.background(), ClaudeRows::text);
@@ -72,6 +90,9 @@ final class ClaudeRows {
         if (row.get("permissionMode").isText()) {
             collector.setPlanning(row.get("permissionMode").is("plan"));
         }
+        if (row.get("version").isText()) {
+            needsQueue = ClaudeVersion.predatesPlugin(row.get("version").word());
+        }
         String type = row.get("type").word();
         JsonView content = row.get("message").get("content");
         switch (type) {
@@ -79,6 +100,7 @@ final class ClaudeRows {
             case "assistant" -> assistant(row, content);
             case "attachment" -> attachment(row.get("attachment"));
             default -> {
+                bookkeeping(type, row);
                 if (type.equals("system") && row.get("content").word().startsWith(COMMAND_REPLY)) {
                     collector.replied(
                             Gist.Speaker.DELEGATE,
@@ -91,7 +113,35 @@ final class ClaudeRows {
         return content.exists() || type.equals("attachment");
     }
 
+    private void bookkeeping(String type, JsonView row) {
+        if (type.equals("relocated")) {
+            collector.movedTo(row.get("relocatedCwd").excerpt());
+        } else if (type.equals("worktree-state")) {
+            collector.movedTo(row.get("worktreeSession").get("worktreePath").excerpt());
+        } else if (type.equals("queue-operation")) {
+            String words = needsQueue ? text(row.get("content")) : "";
+            queued.operation(row.get("operation").word(), COMMAND.matcher(words).matches() ? "" : words);
+        }
+    }
+
+    private void attachedByEditor(JsonView content) {
+        String attached = blocks(content).stream()
+                .map(ADDED::matcher)
+                .filter(added ->
+                        added.lookingAt() && added.group().stripLeading().startsWith("<ide_"))
+                .map(added -> added.group().strip())
+                .collect(Collectors.joining("\n"));
+        if (!attached.isEmpty()) {
+            SELECTED_FILE
+                    .matcher(attached)
+                    .results()
+                    .forEach(file -> collector.places().path(file.group(1)));
+            collector.set(ConversationCollector.Part.ATTACHED, attached.replaceAll("</?ide_\\w+>", ""));
+        }
+    }
+
     private void user(JsonView row, JsonView content) {
+        queued.beganTurn(text(content));
         content.forEachElement(block -> {
             if (block.get("type").is("tool_result")) {
                 result(block, row.get("toolUseResult"));
@@ -121,6 +171,7 @@ final class ClaudeRows {
             collector.said(
                     skill.matches() ? skill.replaceFirst("$1 $2").strip() : words,
                     row.get("parentUuid").word());
+            attachedByEditor(content);
             if (!row.get("entrypoint").is("sdk-cli")) {
                 collector.markTyped();
             }
@@ -146,6 +197,9 @@ final class ClaudeRows {
 
     private void attachment(JsonView attachment) {
         JsonView type = attachment.get("type");
+        if (type.is("queued_command")) {
+            queued.savedAgain(text(attachment.get("prompt")));
+        }
         if (type.is("plan_mode") || type.is("plan_mode_exit")) {
             collector.setPlanning(type.is("plan_mode"));
         } else if (type.is("queued_command")
@@ -196,7 +250,7 @@ final class ClaudeRows {
             return;
         }
         switch (call.tool()) {
-            case "Edit", "Write", "NotebookEdit" -> collector.edited(call.subject());
+            case "Edit", "MultiEdit", "Write", "NotebookEdit" -> collector.edited(call.subject());
             case "ExitPlanMode" -> plan(details);
             case "TaskCreate" -> createTask(details.get("task"));
             case "AskUserQuestion" -> collector.said(answers(details.get("answers")), "");
@@ -279,14 +333,24 @@ final class ClaudeRows {
                 && row.get("origin").get("kind").wordOr("human").equals("human");
     }
 
-    /** Returns the text of a message's content, which is a string or a list of blocks. */
+    /** Returns the text of a message, without what Claude Code and the editor have added to it. */
     private static String text(JsonView content) {
+        return blocks(content).stream()
+                .map(block -> {
+                    Matcher added = ADDED.matcher(block);
+                    return added.lookingAt() ? block.substring(added.end()) : block;
+                })
+                .filter(text -> !text.isEmpty() && !NOT_TYPED.matcher(text).lookingAt())
+                .collect(Collectors.joining("\n"));
+    }
+
+    /** A message's content is a string or a list of blocks. */
+    private static List<String> blocks(JsonView content) {
         List<String> texts = new ArrayList<>(List.of(ConversationCollector.textOf(content)));
         content.forEachElement(block -> texts.add(
                 block.get("type").is("image")
                         ? "(An image was here. It is not passed on.)"
                         : ConversationCollector.textOf(block.get("text"))));
-        texts.removeIf(text -> text.isEmpty() || NOT_TYPED.matcher(text).lookingAt());
-        return String.join("\n", texts);
+        return texts;
     }
 }

@@ -38,6 +38,7 @@ final class InertGit {
     private static final Map<String, String> ALWAYS = Map.of(
             "core.fsmonitor", "",
             "core.hooksPath", "/dev/null",
+            "hook.post-index-change.enabled", "false",
             "diff.autoRefreshIndex", "false",
             // Looking inside a submodule would run git there, under settings that we haven't read.
             "diff.ignoreSubmodules", "dirty",
@@ -126,7 +127,7 @@ final class InertGit {
                     case "diff.textconv", "core.pager" -> "cat";
                     case "filter.clean", "filter.smudge", "filter.process" -> "";
                     case "filter.required", "diff.cachetextconv", "gpg.program", "merge.driver" -> "false";
-                    case "core.alternaterefscommand" -> "true";
+                    case "core.alternaterefscommand", "hook.command" -> "true";
                     case "submodule.ignore" -> "dirty";
                     default -> null;
                 });

@@ -54,8 +54,11 @@ record PermissionGrants(Path settings, InstallRecord record) {
     }
 
     Finding grant(Delegates delegates, Permission permission) {
-        return Step.attempt(SUBJECT, FIX, () -> {
-            PermissionRules rules = new PermissionRules(delegates);
+        PermissionRules rules = new PermissionRules(delegates);
+        String byHand = FIX + " Or merge this into it"
+                + (permission == Permission.WRITES ? ", without the rules under \"ask\"" : "") + ":\n"
+                + rules.recommended();
+        return Step.attempt(SUBJECT, byHand, () -> {
             Set<String> mayWrite = record.words(MAY_WRITE, settings);
             RuleEdit edit = new RuleEdit(settings, record);
             for (String rule : rules.allowRules(delegates.agreed())) {

@@ -26,7 +26,7 @@ public final class Codex {
             List.of("~/AppData/Roaming/npm/codex"));
 
     private static final Descriptor.ToolText TOOL = new Descriptor.ToolText(
-            "Delegate to Codex, on its own ChatGPT plan: implementation or review, sandboxed.",
+            "Delegate to Codex, on its own ChatGPT plan: implementation or review.",
             "to implement a settled approach or to review",
             "Leave out unless the user names one",
             null);
@@ -46,11 +46,13 @@ public final class Codex {
                             Descriptor.Trait.EDITS_WITH_COMMANDS,
                             Descriptor.Trait.KEEPS_STOPPED_TURNS,
                             Descriptor.Trait.REPORTS_CAPS,
+                            Descriptor.Trait.LACKS_SSE,
+                            Descriptor.Trait.CANNOT_COMMIT,
                             Descriptor.Trait.OPTIONAL))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of(HOST_MARK, "CODEX_THREAD_ID"))
-                    .loginFolder(new LoginFolder(
-                            HOME, ".codex", "login", inherited -> inherited.without(CodexCredentials.OPT_IN)))
+                    .neededVariables(CodexCredentials::neededVariables)
+                    .loginFolder(new LoginFolder(HOME, ".codex", "login", CodexCredentials::withoutRivals))
                     .reopening("resume")
                     .tool(TOOL)
                     .build(),

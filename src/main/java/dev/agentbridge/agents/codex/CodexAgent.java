@@ -136,7 +136,9 @@ final class CodexAgent implements Agent {
         CodexSettings settings = CodexSettings.of(cli.environment(), brief.origin());
         CommandRules rules = new CommandRules(settings);
         new FeatureLimits(settings, brief).check();
-        new RunPermissions(settings, brief).check();
+        RunPermissions permissions = new RunPermissions(settings, brief);
+        permissions.check();
+        permissions.requiredBuiltIn(rules.restrict());
         rules.check();
         Optional<ObjectNode> unused = new TrustedHooks(settings, brief, cli).table();
         if (installed() && brief.access().mayWrite()) {
@@ -211,9 +213,10 @@ final class CodexAgent implements Agent {
             run.expect(new CodexSandbox(credentials).placeholders(run));
         }
         SessionMeter meter = new SessionMeter(run, credentials);
+        CodexCommand command = new CodexCommand(run, credentials);
         return new Launch(
-                new CodexCommand(run, credentials).build(meter.model(), schemaFile),
-                prompt,
+                command.build(meter.model(), schemaFile),
+                command.withInstructions(prompt),
                 false,
                 Launch.SPARING_NONE,
                 new CodexDecoder(run, credentials, meter, schema));

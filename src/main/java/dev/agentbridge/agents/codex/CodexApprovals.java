@@ -32,9 +32,15 @@ record CodexApprovals(HostSetup setup, Path file) {
     private static final String SUBJECT = "permission";
     private static final String DEFAULT_MODE = "default_tools_approval_mode";
     private static final String TOOL_MODE = "approval_mode";
+    private static final String APPROVE = "\"approve\"";
 
     CodexApprovals(HostSetup setup) {
         this(setup, Codex.configFile(setup.environment()));
+    }
+
+    /** Returns the tools that we approved in this file. */
+    static Set<String> granted(HostSetup setup, Path file) {
+        return setup.record().words(APPROVED, file);
     }
 
     Optional<String> question(Delegates delegates) {
@@ -78,7 +84,7 @@ record CodexApprovals(HostSetup setup, Path file) {
                 String text = Toml.text(file);
                 Set<String> ours = setup.record().words(APPROVED, file);
                 for (Descriptor agent : lacking) {
-                    text = new ServerTable(text).alsoSetting(line(agent));
+                    text = new ServerTable(text).alsoSetting(key(agent), APPROVE);
                     ours.add(agent.askTool());
                 }
                 setup.record().putWords(APPROVED, file, ours);
@@ -134,7 +140,7 @@ record CodexApprovals(HostSetup setup, Path file) {
             String text = before;
             Set<String> ours = setup.record().words(APPROVED, file);
             for (Descriptor agent : approved) {
-                text = new ServerTable(text).withoutSetting(line(agent)).orElse(text);
+                text = ownMode(agent).isMissingNode() ? text : new ServerTable(text).withoutSetting(key(agent));
                 ours.remove(agent.askTool());
             }
             if (!text.equals(before)) {
@@ -201,6 +207,10 @@ record CodexApprovals(HostSetup setup, Path file) {
     }
 
     private static String line(Descriptor agent) {
-        return "tools." + agent.askTool() + "." + TOOL_MODE + " = \"approve\"";
+        return key(agent) + " = " + APPROVE;
+    }
+
+    private static String key(Descriptor agent) {
+        return "tools." + agent.askTool() + "." + TOOL_MODE;
     }
 }

@@ -49,13 +49,7 @@ record CodexBackground(BackgroundCollector background, Environment environment) 
     void command(JsonView item) {
         List<String> words = new ArrayList<>(List.of(""));
         item.get("command").forEachElement(word -> words.add(word.excerpt()));
-        String script = words.get(words.size() - 1);
-        if (TicketCalls.isCommand(script)) {
-            background.ticket("$ " + script, ConversationCollector.textOf(item.get("aggregated_output")));
-        } else {
-            background.leftOut("the shell");
-            background.unsentTicketsOf(script);
-        }
+        command(words.get(words.size() - 1), ConversationCollector.textOf(item.get("aggregated_output")));
         // The model loads a skill by reading its file. The command may have printed more, so we read the file again.
         item.get("parsed_cmd").forEachElement(step -> {
             String file = step.get("path").excerpt();
@@ -66,6 +60,15 @@ record CodexBackground(BackgroundCollector background, Environment environment) 
                                 skill.name(), skill.file().body(), skill.file().path()));
             }
         });
+    }
+
+    void command(String script, String output) {
+        if (TicketCalls.isCommand(script)) {
+            background.ticket("$ " + script, output);
+        } else {
+            background.leftOut("the shell");
+            background.unsentTicketsOf(script);
+        }
     }
 
     /** Reads a call to an MCP server that has succeeded. */

@@ -1,5 +1,7 @@
 package dev.agentbridge.agents.codex;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,6 +19,7 @@ import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.McpServer;
 import dev.agentbridge.process.Command;
+import dev.agentbridge.secret.SecretValues;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,31 +34,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the command for one run. With the sandbox flag alone, the user's {@code .rules} files, hooks and MCP servers
- * could still write, so Codex is told to ignore all of the user's settings. The settings that are harmless, and those
- * that restrict Codex, are then passed as arguments one by one.
+ * could still write, so Codex is told to ignore all of the user's settings. The ones that {@link CodexKeys} lets through are then
+ * passed as arguments.
  */
 final class CodexCommand {
-    /**
-     * The user's settings that are passed on unchanged. Never add {@code forced_login_method}, which can make Codex
-     * delete the login.
-     */
-    private static final List<String> PASSED_ON = List.of(
-            "model_provider",
-            "model_context_window",
-            "openai_base_url",
-            "chatgpt_base_url",
-            "cli_auth_credentials_store",
-            "analytics");
-
     /** If {@code unbounded_connection_retries} stayed on, Codex would retry a refused connection for ever. */
     private static final List<String> FEATURES_OFF = List.of("plugins", "apps", "unbounded_connection_retries");
 
     private static final String PROFILE = "agent-bridge";
+    private static final String INSTRUCTIONS = "developer_instructions";
+
+    /** Linux allows one argument 128 KB, and Windows allows a whole command line 8 KB where npm's script starts Codex. */
+    private static final int LONGEST_SETTING = OperatingSystem.WINDOWS ? 2_000 : 60_000;
 
     private final AgentRun run;
     private final Brief brief;
     private final CodexCredentials credentials;
     private final CodexSettings settings;
+    private final PassedSettings passed;
     private final List<String> arguments = new ArrayList<>();
     private final Map<String, String> variables;
 
@@ -71,7 +67,8 @@ final class CodexCommand {
         this.credentials = credentials;
         this.settings = CodexSettings.of(credentials.cli().environment(), brief.origin());
         this.variables = credentials.variables();
-        this.hidden = credentials.secrets();
+        this.hidden = credentials.hiddenFromCommands();
+        this.passed = new PassedSettings(settings, run.rejectedSettings());
     }
 
     /**
@@ -82,14 +79,10 @@ final class CodexCommand {
         add(credentials.cli().require().toString(), "exec", "--json", "--skip-git-repo-check");
         add("--cd", run.directory().toString(), "--ignore-user-config");
         FEATURES_OFF.forEach(feature -> add("--disable", feature));
+        // Of two arguments for one key, the later counts, so the user's go first.
+        usersSettings(brief.model() != null ? brief.model() : earlierModel);
         restrictions();
         sandbox();
-        PASSED_ON.forEach(key -> set(key, credentials.config().path(key)));
-        provider();
-        set("model", chosen("model", brief.model() != null ? brief.model() : earlierModel));
-        set(
-                "model_reasoning_effort",
-                chosen("model_reasoning_effort", brief.options().effort()));
         brief.options().mcpServers().forEach(this::server);
         ShellVariables.policy(settings, brief, hidden, forCommands)
                 .forEachEntry((key, value) -> set(ShellVariables.KEY + "." + key, value));
@@ -110,13 +103,60 @@ final class CodexCommand {
         return new Command(arguments, run.directory(), variables);
     }
 
+    /** Returns the prompt, opened by the user's instructions if those can't be an argument. A resumed session has them already. */
+    String withInstructions(String prompt) {
+        JsonNode instructions = passed.table().path(INSTRUCTIONS);
+        return fitsArgument(instructions) || brief.sessionId() != null
+                ? prompt
+                : "The user's standing instructions:\n\n" + instructions.asText() + "\n\nThe task:\n\n" + prompt;
+    }
+
+    private static boolean fitsArgument(JsonNode text) {
+        return Toml.quoted(text.asText()).length() <= LONGEST_SETTING && !SecretValues.holdsSecret(text.asText());
+    }
+
+    private void usersSettings(@Nullable String model) throws IOException {
+        ObjectNode table = passed.table().deepCopy();
+        passed.notes().forEach(run.transcript()::note);
+        Optional.ofNullable(model).ifPresent(chosen -> table.put("model", chosen));
+        Optional.ofNullable(brief.options().effort()).ifPresent(chosen -> table.put("model_reasoning_effort", chosen));
+        if (!fitsArgument(table.path(INSTRUCTIONS))) {
+            table.remove(INSTRUCTIONS);
+        }
+        // Codex takes these two texts from files too, where their length doesn't matter and no other user sees them.
+        JsonNode instructions = table.remove("instructions");
+        if (instructions != null && !table.has("model_instructions_file")) {
+            table.put("model_instructions_file", fileWith("instructions.md", instructions));
+        }
+        JsonNode compacting = table.remove("compact_prompt");
+        if (compacting != null) {
+            table.put("experimental_compact_prompt_file", fileWith("compact.md", compacting));
+        }
+        provider(table.path("model_providers").path(credentials.providerName()));
+        table.remove("model_providers");
+        table.forEachEntry(this::setEach);
+    }
+
+    private String fileWith(String name, JsonNode text) throws IOException {
+        return run.files().write(name, text.asText().getBytes(UTF_8)).toString();
+    }
+
+    /** Sets a table's keys one by one, unless it has a name that Codex would take apart at its dots. */
+    private void setEach(String key, JsonNode value) {
+        if (value.isObject()
+                && value.propertyStream().allMatch(entry -> entry.getKey().matches("[\\w-]+"))) {
+            value.forEachEntry((name, inner) -> setEach(key + "." + name, inner));
+        } else {
+            set(key, value);
+        }
+    }
+
     private void restrictions() {
         FeatureLimits features = new FeatureLimits(settings, brief);
         features.toKeep().forEach(this::set);
-        if (features.asksBeforeCommands()) {
-            // A resumed session may have been set to let a model approve commands instead of the user.
-            set("approvals_reviewer", "user");
-        } else {
+        // The machine's settings, or a resumed session's, may let a model approve commands instead of the user.
+        set("approvals_reviewer", "user");
+        if (!features.asksBeforeCommands()) {
             set("approval_policy", "never");
         }
         if (settings.isDistrusted()) {
@@ -142,7 +182,10 @@ final class CodexCommand {
         if (!obeysRules) {
             add("--ignore-rules");
         }
-        if (obeysRules || permissions.needsProfile()) {
+        Optional<String> builtIn = permissions.requiredBuiltIn(obeysRules);
+        if (builtIn.isPresent()) {
+            set("default_permissions", builtIn.get());
+        } else if (obeysRules || permissions.needsProfile()) {
             List<Path> denied = new ArrayList<>(ourCopiesOfDeniedFiles());
             if (obeysRules) {
                 // A command that a .rules file allows runs outside the sandbox, unless the profile denies at least one
@@ -166,8 +209,10 @@ final class CodexCommand {
             set("features.network_proxy", features.path("network_proxy"));
         }
         // On Windows, Codex can't write until a kind of sandbox is named. "unelevated" needs no administrator rights.
-        JsonNode kind = credentials.config().at("/windows/sandbox");
-        set("windows.sandbox", kind.isMissingNode() && OperatingSystem.WINDOWS ? TextNode.valueOf("unelevated") : kind);
+        if (OperatingSystem.WINDOWS
+                && credentials.config().at("/windows/sandbox").isMissingNode()) {
+            set("windows.sandbox", "unelevated");
+        }
     }
 
     /** Tells the receipt what the user's settings open, and returns the run's own temporary folder if it needs one. */
@@ -188,10 +233,10 @@ final class CodexCommand {
                         .stores(settings.directory(), Folders.real(run.directory()));
     }
 
-    private void provider() {
-        if (credentials.provider().deepCopy() instanceof ObjectNode provider) {
+    private void provider(JsonNode usersTable) {
+        if (usersTable instanceof ObjectNode provider) {
             JsonNode token = provider.remove("experimental_bearer_token");
-            if (token != null && !provider.has("env_key")) {
+            if (token != null && !credentials.provider().has("env_key")) {
                 provider.put("env_key", secret(token.asText()));
             }
             provider.path("http_headers")
@@ -251,10 +296,6 @@ final class CodexCommand {
         hidden.add(name);
         variables.put(name, value);
         return name;
-    }
-
-    private JsonNode chosen(String key, @Nullable String choice) {
-        return choice == null ? credentials.config().path(key) : TextNode.valueOf(choice);
     }
 
     private void set(String key, String value) {

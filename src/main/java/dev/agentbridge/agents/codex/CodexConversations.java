@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.agents.host.Gist;
-import dev.agentbridge.agents.host.HostHooks;
 import dev.agentbridge.agents.host.HostTurn;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.TakenTurn;
@@ -18,7 +17,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.SequenceInputStream;
-import java.nio.file.Files;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
@@ -45,12 +45,43 @@ final class CodexConversations implements ConversationFiles {
         Map<String, Path> latest = new HashMap<>();
         for (Path file : new Rollouts(environment).all()) {
             JsonView head = head(file);
-            if (head.get("cwd").excerpt().equals(directory.toString())
-                    && !head.get("thread_source").is("subagent")) {
+            if (head.get("cwd").excerpt().equals(directory.toString()) && !isSubagent(head)) {
                 latest.merge(idOf(file), file, BinaryOperator.maxBy(Rollouts.BY_AGE));
             }
         }
         return List.copyOf(latest.values());
+    }
+
+    @Override
+    public Optional<String> whyMissing(Path directory, String id, Environment environment) throws IOException {
+        Path file = new Rollouts(environment).of(id).max(Rollouts.BY_AGE).orElse(null);
+        if (file == null) {
+            return Optional.empty();
+        }
+        JsonView first = firstRow(file);
+        JsonView head = first.get("payload");
+        if (head.get("cwd").isText()) {
+            return isSubagent(head)
+                    ? Optional.of("That is a subagent's session. Name the conversation that started it.")
+                    : Optional.of(head.get("cwd").excerpt())
+                            .filter(held -> !held.equals(directory.toString()))
+                            .map(ConversationFiles::heldIn);
+        }
+        return Optional.of(
+                first.get("id").isText()
+                        ? file
+                                + " is from one of the first versions of Codex, which didn't record where a conversation was held. So it can't be handed off."
+                        : "The first line of " + file + " can't be read. The file is empty, damaged or not UTF-8.");
+    }
+
+    @Override
+    public boolean isArchived(Path file) {
+        return Rollouts.isArchived(file);
+    }
+
+    @Override
+    public InputStream rowsOf(Path file) throws IOException {
+        return Rollouts.open(file);
     }
 
     @Override
@@ -60,7 +91,7 @@ final class CodexConversations implements ConversationFiles {
 
     /**
      * A subagent's file gives the top-level conversation as its {@code session_id}, however deeply the subagent is
-     * nested.
+     * nested. An older one names only its parent.
      */
     @Override
     public List<Path> subagentsOf(Path file, Environment environment) throws IOException {
@@ -70,8 +101,10 @@ final class CodexConversations implements ConversationFiles {
         List<Path> subagents = new ArrayList<>();
         for (Path other : new Rollouts(environment).all()) {
             JsonView head = head(other);
-            if (head.get("thread_source").is("subagent")
-                    && sessions.contains(head.get("session_id").word())) {
+            JsonView parent =
+                    head.get("source").get("subagent").get("thread_spawn").get("parent_thread_id");
+            if (isSubagent(head)
+                    && (sessions.contains(head.get("session_id").word()) || sessions.contains(parent.word()))) {
                 subagents.add(other);
             }
         }
@@ -85,13 +118,13 @@ final class CodexConversations implements ConversationFiles {
     @Override
     public InputStream open(Path file, Environment environment) throws IOException {
         List<Path> others = new ArrayList<>(new Rollouts(environment).all());
-        InputStream rows = Files.newInputStream(file);
+        InputStream rows = Rollouts.open(file);
         try {
             JsonView base = head(file).get("history_base");
             while (base.isObject()) {
                 String part = base.get("thread_id").word();
                 Path earlier = others.stream()
-                        .filter(other -> other.toString().endsWith(part + ".jsonl"))
+                        .filter(other -> String.valueOf(other.getFileName()).contains(part + ".jsonl"))
                         .findFirst()
                         .orElseThrow(() -> new Refusal("The start of the conversation in " + file
                                 + " is no longer among Codex's sessions. Pick another with --session."));
@@ -114,6 +147,7 @@ final class CodexConversations implements ConversationFiles {
     @Override
     public Predicate<JsonView> reader(ConversationCollector collector, Environment environment) {
         CodexBackground background = new CodexBackground(collector.background(), environment);
+        EventRows events = new EventRows(collector, background);
         return row -> {
             JsonView payload = row.get("payload");
             if (payload.get("cwd").isText()) {
@@ -126,7 +160,9 @@ final class CodexConversations implements ConversationFiles {
             } else if (payload.get("type").word().endsWith("_call_output")) {
                 collector.places().receipt(payload.get("output"));
             }
-            if (row.get("type").is("session_meta") && !payload.get("source").is("exec")) {
+            if (row.get("type").is("session_meta")
+                    && !payload.get("source").is("exec")
+                    && !payload.get("originator").is("codex_exec")) {
                 collector.markTyped();
             } else if (row.get("type").is("compacted")) {
                 collector.set(ConversationCollector.Part.SUMMARY, ConversationCollector.textOf(payload.get("message")));
@@ -142,7 +178,9 @@ final class CodexConversations implements ConversationFiles {
                 item(payload.get("item"), collector, background);
                 return true;
             }
-            return false;
+            boolean isMessageToModel =
+                    row.get("type").is("response_item") && payload.get("type").is("agent_message");
+            return !isMessageToModel && events.read(payload);
         };
     }
 
@@ -151,7 +189,10 @@ final class CodexConversations implements ConversationFiles {
         collector.setPlanning(
                 settings.get("permission_profile").isObject()
                         ? CodexMode.of(settings) == HostTurn.Mode.READ_ONLY
-                        : CodexMode.isPlanning(settings));
+                        : CodexMode.isPlanning(settings)
+                                || settings.get("sandbox_policy")
+                                        .firstText("type", "mode")
+                                        .is("read-only"));
     }
 
     /** Codex saves what our hook told its model as a developer's message. */
@@ -159,12 +200,6 @@ final class CodexConversations implements ConversationFiles {
         if (text.opening().startsWith(Layout.SERVER_NAME)) {
             TakenTurn.read(ConversationCollector.textOf(text), collector);
             collector.places().receipt(text);
-        }
-    }
-
-    private static void said(String text, ConversationCollector collector) {
-        if (!text.equals(HostHooks.CARRY_ON)) {
-            collector.said(text, "");
         }
     }
 
@@ -176,7 +211,8 @@ final class CodexConversations implements ConversationFiles {
         switch (item.get("type").word()) {
             case "UserMessage" ->
                 item.get("content")
-                        .forEachElement(block -> said(ConversationCollector.textOf(block.get("text")), collector));
+                        .forEachElement(block -> EditorMessage.of(ConversationCollector.textOf(block.get("text")))
+                                .addTo(collector));
             case "AgentMessage" ->
                 item.get("content")
                         .forEachElement(block ->
@@ -212,18 +248,31 @@ final class CodexConversations implements ConversationFiles {
         }
     }
 
+    private static boolean isSubagent(JsonView head) {
+        return head.get("thread_source").is("subagent")
+                || head.get("source").get("subagent").exists();
+    }
+
     /** Returns the payload of the file's first row, which describes the session. */
-    private static JsonView head(Path file) throws IOException {
+    private static JsonView head(Path file) {
+        return firstRow(file).get("payload");
+    }
+
+    /** A file that can't be read has no such row, and must not hide the user's other conversations. */
+    private static JsonView firstRow(Path file) {
         try (BufferedReader lines =
                 new BufferedReader(new InputStreamReader(start(file, Rollouts.MOST_LINE_BYTES), UTF_8))) {
-            byte[] row = Objects.toString(lines.readLine(), "")
-                    .replaceFirst("^\uFEFF", "")
-                    .getBytes(UTF_8);
-            return JsonView.of(row, 0, row.length).get("payload");
+            return ConversationFiles.row(
+                    lines.lines().filter(line -> !line.isBlank()).findFirst().orElse(""));
+        } catch (IOException | UncheckedIOException e) {
+            return ConversationFiles.row("");
         }
     }
 
     private static InputStream start(Path file, long bytes) throws IOException {
-        return BoundedInputStream.builder().setPath(file).setMaxCount(bytes).get();
+        return BoundedInputStream.builder()
+                .setInputStream(Rollouts.open(file))
+                .setMaxCount(bytes)
+                .get();
     }
 }

@@ -2,21 +2,24 @@ package dev.agentbridge.agents.codex;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.ChildEnvironment;
+import dev.agentbridge.agents.CommonVariables;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.secret.SecretNames;
 import dev.agentbridge.secret.SecretValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
- * Works out from the user's {@code config.toml} and variables which provider and credentials Codex gets, and so who
+ * Works out from Codex's settings and the user's variables which provider and credentials Codex gets, and so who
  * pays for its runs.
  */
 record CodexCredentials(VendorCli cli, JsonNode config) {
@@ -25,11 +28,70 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
 
     static final String OPT_IN = "AGENT_BRIDGE_CODEX_USE_API_KEY";
 
+    /** A token for a ChatGPT workspace, which takes the place of the stored login. */
+    private static final String ACCESS_TOKEN = "CODEX_ACCESS_TOKEN";
+
+    /** These variables log Codex in with a cloud machine's own identity. */
+    private static final List<String> WORKLOAD_IDENTITY = List.of(
+            "OPENAI_FEDERATION_RULE_ID",
+            "OPENAI_IDENTITY_TOKEN_FILE",
+            "OPENAI_IDENTITY_TOKEN_SOURCE",
+            "OPENAI_WORKLOAD_IDENTITY_CONTEXT");
+
     /**
      * A gateway's address may hold a password, and then counts as a credential. It must still be passed on, or Codex
      * would send the user's code past the gateway.
      */
     private static final List<String> ADDRESSES = List.of("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL");
+
+    /** Returns the variables with which Codex finds its login and its provider. */
+    static List<String> neededVariables(Environment environment) {
+        return Stream.of(
+                        List.of(
+                                API_KEY,
+                                OPT_IN,
+                                ACCESS_TOKEN,
+                                "OPENAI_API_KEY",
+                                "OPENAI_ORGANIZATION",
+                                "OPENAI_PROJECT"),
+                        List.of("CODEX_CA_CERTIFICATE", "CODEX_SQLITE_HOME", "CODEX_OSS_PORT"),
+                        ADDRESSES,
+                        WORKLOAD_IDENTITY,
+                        CommonVariables.KEYRING,
+                        CommonVariables.AWS,
+                        CommonVariables.GOOGLE_CLOUD,
+                        providersVariables(environment))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Returns the variables that the user's own providers name. Unreadable settings name none, and are reported elsewhere. */
+    private static List<String> providersVariables(Environment environment) {
+        try {
+            return CodexSettings.outsideProjects(environment)
+                    .path("model_providers")
+                    .valueStream()
+                    .flatMap(CodexCredentials::variablesOf)
+                    .toList();
+        } catch (IOException unreadable) {
+            return List.of();
+        }
+    }
+
+    private static Stream<String> variablesOf(JsonNode provider) {
+        return Stream.concat(
+                Stream.ofNullable(Json.text(provider, "env_key")),
+                provider.path("env_http_headers").valueStream().map(JsonNode::asText));
+    }
+
+    /** Removes what would take the place of a chosen folder's login. */
+    static Environment withoutRivals(Environment inherited) {
+        Environment rest = inherited.without(OPT_IN).without(ACCESS_TOKEN);
+        for (String name : WORKLOAD_IDENTITY) {
+            rest = rest.without(name);
+        }
+        return rest;
+    }
 
     /**
      * Throws a {@link Refusal} if the settings can't be read, since they may name another provider to which the user's
@@ -37,7 +99,7 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
      */
     static CodexCredentials of(VendorCli cli) {
         try {
-            return new CodexCredentials(cli, Toml.read(Codex.configFile(cli.environment())));
+            return new CodexCredentials(cli, CodexSettings.outsideProjects(cli.environment()));
         } catch (IOException e) {
             throw new Refusal(
                     "Can't tell which model and provider Codex should use: " + Step.describe(e) + ". Fix that file.");
@@ -53,22 +115,57 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
         return config.path("model_providers").path(providerName());
     }
 
+    /** Returns the credentials that Codex gets and its commands don't. The user may have passed a cloud's on to them. */
+    Set<String> hiddenFromCommands() {
+        Set<String> names = secrets();
+        names.removeAll(cloudSecrets());
+        names.addAll(ChildEnvironment.notPassed(cli.environment(), cloudSecrets()));
+        return names;
+    }
+
     /** Returns the names of the variables that hold the credentials. */
-    Set<String> secrets() {
-        Set<String> names = new TreeSet<>();
-        Optional.ofNullable(Json.text(provider(), "env_key")).ifPresent(names::add);
-        provider().path("env_http_headers").forEach(name -> names.add(name.asText()));
+    private Set<String> secrets() {
+        Set<String> names = new TreeSet<>(cloudSecrets());
+        variablesOf(provider()).forEach(names::add);
         ADDRESSES.stream()
                 .filter(name -> cli.environment()
                         .get(name)
                         .filter(SecretValues::holdsSecret)
                         .isPresent())
                 .forEach(names::add);
-        names.remove(API_KEY);
+        if (usesOpenAiLogin()) {
+            // Only here would the key move a run from the plan to OpenAI's bill. A gateway may give its own key that
+            // name.
+            names.remove(API_KEY);
+            names.addAll(presentSecrets(WORKLOAD_IDENTITY));
+            names.addAll(presentSecrets(List.of(ACCESS_TOKEN)));
+        }
         if (usesKey()) {
             names.add(API_KEY);
         }
         return names;
+    }
+
+    /** These providers name no variable in their settings, because they find a cloud's usual ones. */
+    private List<String> cloudSecrets() {
+        if (providerName().startsWith("amazon-bedrock") || provider().has("aws")) {
+            return presentSecrets(CommonVariables.AWS);
+        }
+        return providerName().equals("gcp") ? presentSecrets(CommonVariables.GOOGLE_CLOUD) : List.of();
+    }
+
+    private List<String> presentSecrets(List<String> names) {
+        return names.stream()
+                .filter(name -> SecretNames.looksSecret(name)
+                        && cli.environment().get(name).isPresent())
+                .toList();
+    }
+
+    /** A provider's own key outranks the login, even if the provider asks for the login too. */
+    private boolean usesOpenAiLogin() {
+        return providerName().equals("openai")
+                || (provider().path("requires_openai_auth").asBoolean()
+                        && !provider().has("env_key"));
     }
 
     Map<String, String> variables() {
@@ -87,9 +184,7 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
 
     /** True if runs spend the plan of the account that is logged in to Codex. */
     boolean isOnPlan() {
-        return !usesKey()
-                && (providerName().equals("openai")
-                        || provider().path("requires_openai_auth").asBoolean());
+        return !usesKey() && usesOpenAiLogin();
     }
 
     /**
@@ -111,6 +206,9 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
     }
 
     String advice() {
+        if (!usesOpenAiLogin()) {
+            return "Check the credentials of its provider " + providerName() + ".";
+        }
         if (usesKey()) {
             return "Check " + API_KEY + ".";
         }

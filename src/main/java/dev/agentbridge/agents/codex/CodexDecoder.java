@@ -25,6 +25,7 @@ final class CodexDecoder implements StreamDecoder {
     private static final Pattern LOGIN =
             Pattern.compile("unexpected status 401|Your access token could not be refreshed");
 
+    private static final Pattern UNKNOWN_KEY = Pattern.compile("unknown configuration field `([^`]{1,200})` for -c");
     private static final Pattern FENCED = Pattern.compile("(?s)```\\w*\\R(.*)```");
 
     private final AgentRun run;
@@ -35,6 +36,7 @@ final class CodexDecoder implements StreamDecoder {
     private final RunningCommands running;
     private final CodexSteps steps;
     private final CodexSandbox sandbox;
+    private final Requirements requirements;
     private @Nullable String session;
     private @Nullable String failure;
     private boolean completed;
@@ -49,6 +51,7 @@ final class CodexDecoder implements StreamDecoder {
         this.running = new RunningCommands(run.shellLines());
         this.steps = new CodexSteps(run, running);
         this.sandbox = new CodexSandbox(credentials);
+        this.requirements = new Requirements(run);
     }
 
     @Override
@@ -98,6 +101,13 @@ final class CodexDecoder implements StreamDecoder {
         if (failure != null) {
             return failed(failure);
         }
+        Matcher unknownKey = UNKNOWN_KEY.matcher(diagnostics);
+        if (session == null && unknownKey.find()) {
+            return new CliReport.FalseStart(
+                    "Codex doesn't know the setting " + unknownKey.group(1) + ", which a delegated run needs."
+                            + " Update Codex and agent-bridge, or ask another agent.",
+                    unknownKey.group(1));
+        }
         if (session == null && diagnostics.contains("no rollout found")) {
             transcript.ending().sessionLost(true);
             return new CliReport.Failed(
@@ -143,9 +153,11 @@ final class CodexDecoder implements StreamDecoder {
                 transcript.answer().endMessage();
             }
             case "reasoning" -> transcript.answer().think(item.get("text"));
-            case "error" ->
-                transcript.emit(new AgentEvent.Notice(Excerpts.oneLine(
-                        transcript.withoutSecrets(item.get("message").excerpt()), 200)));
+            case "error" -> {
+                String warning = item.get("message").excerpt();
+                transcript.emit(new AgentEvent.Notice(Excerpts.oneLine(transcript.withoutSecrets(warning), 200)));
+                requirements.warned(warning);
+            }
             default -> steps.item(item, true);
         }
     }

@@ -15,8 +15,10 @@ import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.json.JsonText;
 import dev.agentbridge.store.InstallRecord;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -33,7 +35,7 @@ record CodexHooks(HostSetup setup, Path file) {
 
     private static final String CREATED = "created";
     private static final String SUBJECT = "Codex hooks";
-    private static final String TIMEOUT = "tool_timeout_sec";
+    static final String TIMEOUT = "tool_timeout_sec";
     private static final String INSTEAD =
             "Until then, `agent-bridge handoff` can continue a conversation from a terminal.";
 
@@ -55,7 +57,7 @@ record CodexHooks(HostSetup setup, Path file) {
 
     /** The hooks are optional, so a failure is only a warning. */
     Finding add() {
-        return Step.attempt(SUBJECT, "The file was not changed. Fix it and run this again, or add --no-plugin.", () -> {
+        return Step.attempt(SUBJECT, byHand(), () -> {
                     if (!isRecentEnough()) {
                         remove();
                         return Finding.skipped(SUBJECT, needsNewer(), updateAdvice());
@@ -84,6 +86,19 @@ record CodexHooks(HostSetup setup, Path file) {
                                     + ". Codex will ask you to trust them at its next start, and they do nothing until you have");
                 })
                 .atWorstAWarning();
+    }
+
+    /** Running the installer again is no help with a file that a tool such as Nix keeps read-only. */
+    private String byHand() {
+        String hooks;
+        try {
+            hooks = HookEntries.added(JsonText.parse("", false)).text().strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return "The file was not changed. Fix it and run this again, or add --no-plugin. Or set " + TIMEOUT + " = "
+                + HookEntries.TIMEOUT_SECONDS + " under " + ServerTable.HEADER + " in " + config()
+                + ", and merge this into " + file + ":\n" + hooks;
     }
 
     /** Returns empty if the file has no hook of ours. */
@@ -115,7 +130,9 @@ record CodexHooks(HostSetup setup, Path file) {
                                 ? Finding.warning(
                                         SUBJECT,
                                         "not installed, so a usage limit ends the conversation's turn",
-                                        reinstall)
+                                        UserFiles.isReadOnly(file) || UserFiles.isReadOnly(config())
+                                                ? byHand()
+                                                : reinstall)
                                 : Finding.warning(SUBJECT, needsNewer(), updateAdvice());
                     }
                     if (!HookEntries.areCurrent(JsonFile.read(file))) {
@@ -161,8 +178,8 @@ record CodexHooks(HostSetup setup, Path file) {
     /** Codex ends a hook's call at the server's timeout, which is five minutes unless it is set. The user's own value stays. */
     private void liftTimeout() throws IOException {
         if (!server().has(TIMEOUT)) {
-            String text =
-                    new ServerTable(Toml.text(config())).alsoSetting(TIMEOUT + " = " + HookEntries.TIMEOUT_SECONDS);
+            String text = new ServerTable(Toml.text(config()))
+                    .alsoSetting(TIMEOUT, String.valueOf(HookEntries.TIMEOUT_SECONDS));
             UserFiles.write(config(), text.getBytes(UTF_8));
         }
     }

@@ -12,9 +12,11 @@ import dev.agentbridge.agents.host.Permission;
 import dev.agentbridge.config.Environment;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Codex as a program that starts us. */
@@ -40,9 +42,12 @@ final class CodexHost implements Host {
     @Override
     public void disconnect(HostSetup setup, Consumer<Finding> report) {
         CodexHooks.installed(setup).forEach(hooks -> hooks.remove().ifPresent(report));
-        for (Path file : setup.record().paths(CodexRegistration.CONFIGS)) {
-            report.accept(new CodexRegistration(setup, file).remove());
+        Set<Path> files = new LinkedHashSet<>(setup.record().paths(CodexRegistration.CONFIGS));
+        // The user may have added the entry by hand, and it too would start a launcher that has gone.
+        if (new CodexRegistration(setup).isRegistered()) {
+            files.add(Codex.configFile(setup.environment()));
         }
+        files.forEach(file -> report.accept(new CodexRegistration(setup, file).remove()));
     }
 
     @Override

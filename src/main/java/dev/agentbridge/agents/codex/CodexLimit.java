@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A usage limit that Codex has met. Codex's output gives a failure no code, so we know a limit by its wording, and
- * learn the rest from the session's file and the caps where we have them.
+ * A usage limit that Codex has met. The session's file gives a failure a code. Codex's output doesn't, so where there is
+ * no such file, we know a limit by its wording.
  *
  * @param oneModel true if only one model's own allowance is used up, and the plan's other models still work
  * @param resetsAt null if the message names no time to come, as when a workspace is out of credits
@@ -30,6 +30,9 @@ record CodexLimit(boolean oneModel, @Nullable Instant resetsAt) {
             + "|Your workspace is out of credits"
             + "|You hit your spend cap"
             + "|Your API [\\w ]{1,20} has reached its spend limit"
+            // These two come from a gateway that is out of credits, and from a limit that is met while a reply streams.
+            + "|unexpected status 402"
+            + "|stream disconnected before completion: The usage limit has been reached"
             + "|To use Codex with your ChatGPT plan, upgrade"
             // A full disk is "Quota exceeded" too, followed by the system's error number.
             + "|Quota exceeded(?! \\(os error))");
@@ -50,14 +53,18 @@ record CodexLimit(boolean oneModel, @Nullable Instant resetsAt) {
 
     /** The same for a message that Codex wrote earlier. It names no day for a reset on the day when it was written. */
     static Optional<CodexLimit> in(String message, Instant written, Environment environment) {
-        return ANY.matcher(message).lookingAt()
-                ? Optional.of(new CodexLimit(isOfOneModel(message), reset(message, written, zone(environment))))
-                : Optional.empty();
+        return ANY.matcher(message).lookingAt() ? Optional.of(of(message, written, environment)) : Optional.empty();
     }
 
     /** Returns a limit if this {@code codex_error_info} from a session's file stands for one, however it is worded. */
-    static Optional<CodexLimit> ofCode(String code) {
-        return CODE.matcher(code).matches() ? Optional.of(new CodexLimit(false, null)) : Optional.empty();
+    static Optional<CodexLimit> ofCode(String code, String message, Environment environment) {
+        return CODE.matcher(code).matches()
+                ? Optional.of(of(message, environment.clock().instant(), environment))
+                : Optional.empty();
+    }
+
+    private static CodexLimit of(String message, Instant written, Environment environment) {
+        return new CodexLimit(isOfOneModel(message), reset(message, written, zone(environment)));
     }
 
     /** True for Codex's own message about one model's allowance, and for an error that {@link #explain} made of one. */

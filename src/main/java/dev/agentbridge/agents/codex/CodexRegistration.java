@@ -3,19 +3,22 @@ package dev.agentbridge.agents.codex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.agents.CommonVariables;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.SavedSettings;
 import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.store.InstallRecord;
-import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Our entry in Codex's {@code config.toml}. We edit the file ourselves, because {@code codex mcp add} can't list
@@ -28,18 +31,10 @@ record CodexRegistration(HostSetup setup, Path file) {
     private static final String CREATED = "created";
     private static final String SUBJECT = "Codex server";
 
-    /** Codex passes an MCP server few variables besides HOME and PATH, unless the server's entry lists them. */
-    private static final List<String> VARIABLES = List.of("""
- AGENT_BRIDGE_DEPTH AGENT_BRIDGE_READ_ONLY AGENT_BRIDGE_LOG AGENT_BRIDGE_MAX_AGENTS AGENT_BRIDGE_MAX_CONCURRENT
- AGENT_BRIDGE_PASS_ENV AGENT_BRIDGE_TRUST_HOOKS AGENT_BRIDGE_WAIT_SECONDS AGENT_BRIDGE_JAVA_OPTS
- AGENT_BRIDGE_WORKSPACE AGENT_BRIDGE_TOOLSET
- CLAUDE_CLI_PATH CLAUDE_CONFIG_DIR CLAUDE_BRIDGE_USE_API_KEY CLAUDE_CODE_OAUTH_TOKEN
- CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC
- ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_CUSTOM_HEADERS
- CURSOR_AGENT_BIN CURSOR_API_KEY CURSOR_AUTH_TOKEN
- CODEX_CLI_PATH CODEX_HOME CODEX_API_KEY AGENT_BRIDGE_CODEX_USE_API_KEY
- HTTPS_PROXY HTTP_PROXY NO_PROXY https_proxy http_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE
- JAVA_HOME XDG_CONFIG_HOME""".split("\\s+"));
+    /** Codex leaves out a variable that isn't set, so its entry can also list those that Java or git would misread if empty. */
+    private static final List<String> MORE_VARIABLES = CommonVariables.names("""
+            AGENT_BRIDGE_DEPTH AGENT_BRIDGE_WORKSPACE AGENT_BRIDGE_JAVA_OPTS JAVA_HOME
+            GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM GIT_CONFIG_NOSYSTEM GIT_CONFIG_PARAMETERS""");
 
     CodexRegistration(HostSetup setup) {
         this(setup, Codex.configFile(setup.environment()));
@@ -49,7 +44,7 @@ record CodexRegistration(HostSetup setup, Path file) {
         return Step.attempt(
                 SUBJECT,
                 "The file was not changed. Fix it and run this again, or merge this into it:\n"
-                        + ServerTable.of(ourEntry(), VARIABLES),
+                        + ServerTable.of(ourEntry(), variables()),
                 () -> {
                     JsonNode entry = entry();
                     if (!entry.isMissingNode() && !ourEntry().isOurs(entry)) {
@@ -57,7 +52,7 @@ record CodexRegistration(HostSetup setup, Path file) {
                     }
                     String before = Toml.text(file);
                     String after = entry.isMissingNode()
-                            ? new ServerTable(before).added(ourEntry(), VARIABLES)
+                            ? new ServerTable(before).added(ourEntry(), variables())
                             : updated(before, entry);
                     if (setup.record().get(CONFIGS, file).isEmpty()) {
                         setup.record().put(CONFIGS, file, Files.exists(file) ? "" : CREATED);
@@ -80,13 +75,17 @@ record CodexRegistration(HostSetup setup, Path file) {
                             || !ourEntry().isOurs(entry())) {
                         return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
                     }
-                    String rest = new ServerTable(Toml.text(file)).removed();
+                    String before = Toml.text(file);
+                    String rest = new ServerTable(before).removed();
+                    String saved = hasAdditions(entry()) || commentSigns(rest) < commentSigns(before)
+                            ? new SavedSettings(setup.layout()).keep(file, before.getBytes(UTF_8))
+                            : "";
                     if (rest.isEmpty() && setup.record().get(CONFIGS, file).equals(Optional.of(CREATED))) {
                         Files.delete(UserFiles.target(file));
                     } else {
                         UserFiles.write(file, rest.getBytes(UTF_8));
                     }
-                    return Finding.ok(SUBJECT, "removed from " + file);
+                    return Finding.ok(SUBJECT, "removed from " + file + saved);
                 });
     }
 
@@ -117,11 +116,7 @@ record CodexRegistration(HostSetup setup, Path file) {
             }
             return missing.isEmpty()
                     ? Finding.ok(SUBJECT, "registered in " + file)
-                    : Finding.warning(
-                            SUBJECT,
-                            "the entry in " + file + " doesn't pass on "
-                                    + Excerpts.head(String.join(", ", missing), 80),
-                            reinstall);
+                    : ourEntry().passesTooFew(SUBJECT, file, missing);
         });
     }
 
@@ -150,7 +145,7 @@ record CodexRegistration(HostSetup setup, Path file) {
      * Brings an existing entry up to date. Its command can be stale on Windows, where the command is Java itself, whose
      * folder changes with each update.
      */
-    private String updated(String text, JsonNode entry) {
+    private String updated(String text, JsonNode entry) throws IOException {
         String started = ourEntry().isCurrent(entry)
                 ? text
                 : new ServerTable(text).starting(ourEntry().command());
@@ -176,9 +171,35 @@ record CodexRegistration(HostSetup setup, Path file) {
         return new ServerEntry(setup.layout());
     }
 
-    private static List<String> missingVariables(JsonNode entry) {
-        List<String> passed =
-                entry.path("env_vars").valueStream().map(JsonNode::asText).toList();
-        return VARIABLES.stream().filter(name -> !passed.contains(name)).toList();
+    /** Codex passes an MCP server few variables besides HOME and PATH, unless the server's entry lists them. */
+    private List<String> variables() {
+        return Stream.concat(MORE_VARIABLES.stream(), setup.variablesToPass().stream())
+                .toList();
+    }
+
+    private List<String> missingVariables(JsonNode entry) {
+        List<String> passed = entry.path("env_vars")
+                .valueStream()
+                .map(variable -> variable.path("name").asText(variable.asText()))
+                .toList();
+        return variables().stream().filter(name -> !passed.contains(name)).toList();
+    }
+
+    /** True if the entry has a key, a value or a variable that no install puts there. */
+    private boolean hasAdditions(JsonNode entry) {
+        ObjectNode rest = entry.deepCopy();
+        rest.remove(ourEntry().arguments().isEmpty() ? List.of("command") : List.of("command", "args"));
+        List<String> ours = variables();
+        rest.withArrayProperty("env_vars").removeIf(name -> ours.contains(name.asText()));
+        rest.withObjectProperty("env").remove(Codex.HOST_MARK);
+        rest.withObjectProperty("tools").remove(CodexApprovals.granted(setup, file));
+        if (rest.path(CodexHooks.TIMEOUT).asLong() == HookEntries.TIMEOUT_SECONDS) {
+            rest.remove(CodexHooks.TIMEOUT);
+        }
+        return rest.valueStream().anyMatch(value -> !value.isContainerNode() || !value.isEmpty());
+    }
+
+    private static long commentSigns(String text) {
+        return text.chars().filter(c -> c == '#').count();
     }
 }

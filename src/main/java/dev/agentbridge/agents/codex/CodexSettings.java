@@ -2,11 +2,13 @@ package dev.agentbridge.agents.codex;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import java.io.File;
 import java.io.IOException;
@@ -62,6 +64,19 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
     /** Returns what an administrator requires of every run on this machine. Codex obeys it whatever our flags say. */
     Layer requirements() {
         return read(Owner.MACHINE, machineFolder(environment).resolve("requirements.toml"));
+    }
+
+    /** Returns the older file of an administrator's settings, which outranks even Codex's arguments. */
+    Layer managed() {
+        return read(Owner.MACHINE, machineFolder(environment).resolve("managed_config.toml"));
+    }
+
+    /** Returns the machine's settings with the user's laid over them, as Codex reads them outside any project. */
+    static JsonNode outsideProjects(Environment environment) throws IOException {
+        ObjectNode merged = Json.object();
+        Toml.merge(merged, Toml.read(machineFolder(environment).resolve(FILE)));
+        Toml.merge(merged, Toml.read(Codex.configFile(environment)));
+        return merged;
     }
 
     /**

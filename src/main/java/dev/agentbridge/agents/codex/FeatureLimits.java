@@ -2,45 +2,15 @@ package dev.agentbridge.agents.codex;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
-/** The individual settings with which the user has switched off or limited something that Codex does by default. */
+/** The settings that can rule a call out, and those whose value depends on the call as well as on the user. */
 record FeatureLimits(CodexSettings settings, Brief brief) {
-    /**
-     * Only known keys are passed on, because Codex merely warns of an unknown key in its file, but rejects one on its
-     * command line.
-     */
-    private static final List<String> SWITCHES = List.of(
-            "allow_login_shell",
-            "include_environment_context",
-            "agents.enabled",
-            "feedback.enabled",
-            "memories.generate_memories",
-            "features.shell_tool",
-            "features.shell_snapshot",
-            "features.view_image",
-            "features.image_generation",
-            "features.multi_agent",
-            "features.goals",
-            "features.browser_use",
-            "features.browser_use_external",
-            "features.computer_use",
-            "features.fast_mode",
-            "features.ultrafast_mode",
-            "features.skill_mcp_dependency_install");
-
-    private static final List<String> LIMITS =
-            List.of("project_doc_max_bytes", "agents.max_threads", "agents.max_depth", "tools.web_search");
-
-    private static final List<String> OFF_WHEN_NONE = List.of("history.persistence", "otel.metrics_exporter");
-
     void check() {
         settings.withoutProject().setting("/profile").ifPresent(layer -> {
             throw new Refusal(
@@ -71,14 +41,6 @@ record FeatureLimits(CodexSettings settings, Brief brief) {
     Map<String, JsonNode> toKeep() {
         Map<String, JsonNode> kept = new LinkedHashMap<>();
         kept.put("web_search", TextNode.valueOf(brief.options().web() ? webSearch() : "disabled"));
-        SWITCHES.stream()
-                .filter(key -> settings.isOff(pointer(key))
-                        || settings.withoutProject().isOff(pointer(key)))
-                .forEach(key -> kept.put(key, BooleanNode.FALSE));
-        LIMITS.forEach(key -> kept.put(key, settings.value(pointer(key))));
-        OFF_WHEN_NONE.stream()
-                .filter(key -> settings.value(pointer(key)).asText().equals("none"))
-                .forEach(key -> kept.put(key, TextNode.valueOf("none")));
         ArrayNode skills = Json.array();
         settings.withoutProject()
                 .value("/skills/config")
@@ -94,9 +56,5 @@ record FeatureLimits(CodexSettings settings, Brief brief) {
     /** Returns the user's mode of web search, which may limit Codex to cached pages. */
     private String webSearch() {
         return settings.value("/web_search").asText("live");
-    }
-
-    private static String pointer(String key) {
-        return "/" + key.replace('.', '/');
     }
 }

@@ -8,52 +8,39 @@ import dev.agentbridge.model.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.tomlj.MutableTomlArray;
+import org.tomlj.MutableTomlTable;
+import org.tomlj.TomlInvalidTypeException;
+import org.tomlj.TomlPosition;
+import org.tomlj.TomlValue;
 
 /** Edits our table in the text of {@code config.toml}, and leaves every other byte as it is. */
 final class ServerTable {
     private static final String SERVERS = "mcp_servers";
-    static final String HEADER = "[" + SERVERS + "." + Layout.SERVER_NAME + "]";
-
-    private static final String MARK = Codex.HOST_MARK + " = \"1\"";
-
-    /** A header, a key with all the lines of its value, a comment or a blank line. */
-    private record Statement(String text, JsonNode tree) {
-        boolean isHeader() {
-            return text.stripLeading().startsWith("[");
-        }
-
-        /** True for the header of our table, or of a table inside it. */
-        boolean isOurHeader() {
-            return isHeader() && !in(tree).isMissingNode();
-        }
-    }
+    private static final List<String> PATH = List.of(SERVERS, Layout.SERVER_NAME);
+    static final String HEADER = "[" + String.join(".", PATH) + "]";
+    private static final String MARK = "{ " + Codex.HOST_MARK + " = \"1\" }";
 
     private final String original;
     private final String byteOrderMark;
     private final String newline;
     private final boolean endsMidLine;
-    private final List<Statement> statements = new ArrayList<>();
 
-    /** Splits the text, which must be valid TOML, into statements. */
+    /** The text without its byte order mark, and with a line break after its last line. */
+    private final String body;
+
     ServerTable(String text) {
         original = text;
         byteOrderMark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
         newline = text.contains("\r\n") ? "\r\n" : "\n";
-        String body = text.substring(byteOrderMark.length());
-        endsMidLine = !body.isEmpty() && !body.endsWith("\n");
-        StringBuilder pending = new StringBuilder();
-        for (String line : (endsMidLine ? body + newline : body).split("(?<=\n)", -1)) {
-            String lines = pending.append(line).toString();
-            parsed(lines).filter(tree -> !lines.isEmpty()).ifPresent(tree -> {
-                statements.add(new Statement(lines, tree));
-                pending.setLength(0);
-            });
-        }
+        endsMidLine = text.length() > byteOrderMark.length() && !text.endsWith("\n");
+        body = text.substring(byteOrderMark.length()) + (endsMidLine ? newline : "");
     }
 
     static JsonNode in(JsonNode config) {
@@ -61,155 +48,141 @@ final class ServerTable {
     }
 
     static String of(ServerEntry start, List<String> variables) {
-        String arguments = start.arguments().isEmpty() ? "" : "\nargs = [" + items(start.arguments()) + "\n]";
-        return HEADER + "\ncommand = " + Toml.quoted(start.command()) + arguments + "\nenv_vars = [" + items(variables)
-                + "\n]\nenv = { " + MARK + " }\n";
+        String arguments = start.arguments().isEmpty() ? "" : "\nargs = " + list(start.arguments());
+        return HEADER + "\ncommand = " + Toml.quoted(start.command()) + arguments + "\nenv_vars = " + list(variables)
+                + "\nenv = " + MARK + "\n";
     }
 
-    String added(ServerEntry start, List<String> variables) {
-        String gap = statements.isEmpty() ? "" : "\n";
-        return checked(joined(statements) + (gap + of(start, variables)).replace("\n", newline), true);
+    String added(ServerEntry start, List<String> variables) throws IOException {
+        String appended = body + ((body.isEmpty() ? "" : "\n") + of(start, variables)).replace("\n", newline);
+        if (isValid(appended)) {
+            return checked(appended);
+        }
+        // No header can add to servers that are written as an inline table.
+        MutableTomlTable entry = Toml.document(of(start, variables)).getOrCreateTable(PATH);
+        return edited(ours -> entry.entrySet().forEach(key -> ours.set(List.of(key.getKey()), key.getValue())));
     }
 
-    /** Returns the text with these variables added at the start of our table's {@code env_vars}. */
-    String alsoPassing(List<String> variables) {
-        String items = items(variables).replace("\n", newline);
-        boolean hasList =
-                parsed(original).filter(config -> in(config).has("env_vars")).isPresent();
-        return rewritten(statement -> {
-            if (statement.isHeader() && !hasList) {
-                return statement.text() + "env_vars = [" + items + newline + "]" + newline;
+    String alsoPassing(List<String> variables) throws IOException {
+        return edited(ours -> {
+            MutableTomlArray listed = ours.getArray("env_vars");
+            if (listed == null) {
+                ours.set("env_vars", TomlValue.parse(list(variables).replace("\n", newline)));
+            } else {
+                variables.forEach(listed::add);
             }
-            return statement.tree().has("env_vars")
-                    ? statement.text().replaceFirst("\\[", "[" + items)
-                    : statement.text();
         });
     }
 
-    /**
-     * Returns the text with {@link Codex#HOST_MARK} set in our table's {@code env}, which the user may have written as
-     * a table, inline, or with dotted keys.
-     */
-    String marked() {
-        Predicate<Statement> opensEnv =
-                statement -> statement.isHeader() && in(statement.tree()).has("env");
-        if (statements.stream().anyMatch(opensEnv)) {
-            return checked(
-                    statements.stream()
-                            .map(statement -> statement.text() + (opensEnv.test(statement) ? MARK + newline : ""))
-                            .collect(Collectors.joining()),
-                    true);
-        }
-        boolean hasEnv =
-                parsed(original).filter(config -> in(config).has("env")).isPresent();
-        AtomicBoolean done = new AtomicBoolean();
-        return rewritten(statement -> {
-            if (!(hasEnv ? statement.tree().has("env") : statement.isHeader()) || done.getAndSet(true)) {
-                return statement.text();
+    /** Returns the text with {@link Codex#HOST_MARK} set in our table's {@code env}. */
+    String marked() throws IOException {
+        return edited(ours -> {
+            if (ours.contains("env")) {
+                ours.set(List.of("env", Codex.HOST_MARK), "1");
+            } else {
+                ours.set("env", TomlValue.parse(MARK));
             }
-            if (!hasEnv) {
-                return statement.text() + "env = { " + MARK + " }" + newline;
-            }
-            boolean inline = statement.text().matches("(?s)[^=.]*=\\s*\\{.*");
-            String separator = statement.tree().get("env").isEmpty() ? " " : ",";
-            return inline
-                    ? statement.text().replaceFirst("\\{", "{ " + MARK + separator)
-                    : "env." + MARK + newline + statement.text();
         });
     }
 
-    /** Returns the text with this {@code key = value} line added at the start of our table. */
-    String alsoSetting(String line) {
-        return rewritten(statement -> statement.text() + (statement.isHeader() ? line + newline : ""));
+    /** Returns the text with a key of our table set. The key may have dots, and the value is written as TOML. */
+    String alsoSetting(String key, String value) throws IOException {
+        // One line below the header is what we tell users to add by hand. The library would open a table for each dot.
+        String line = key + " = " + value + newline;
+        String inserted = body.replace(HEADER + newline, HEADER + newline + line);
+        boolean fits = !inserted.equals(body) && isValid(inserted) && changesOnlyOurs(inserted);
+        return fits ? checked(inserted) : edited(ours -> ours.set(key, TomlValue.parse(value)));
     }
 
-    /** Returns the text without this {@code key = value} line, or empty if our table doesn't have it in that form. */
-    Optional<String> withoutSetting(String line) {
-        Optional<JsonNode> setting = parsed(line);
-        String rest = changed(statement -> Optional.of(statement.tree()).equals(setting) ? "" : statement.text());
-        return rest.equals(joined(statements)) ? Optional.empty() : Optional.of(checked(rest, true));
+    /** Returns the text without a key of our table, and without the tables that held nothing else. */
+    String withoutSetting(String key) throws IOException {
+        return edited(ours -> {
+            List<String> names = new ArrayList<>(List.of(key.split("\\.", -1)));
+            do {
+                ours.remove(names);
+                names.remove(names.size() - 1);
+            } while (!names.isEmpty() && ours.getTableOrEmpty(names).isEmpty());
+        });
     }
 
-    String starting(String command) {
-        return rewritten(statement ->
-                statement.tree().has("command") ? "command = " + Toml.quoted(command) + newline : statement.text());
+    String starting(String command) throws IOException {
+        return edited(ours -> ours.set("command", command));
     }
 
-    private String rewritten(Function<Statement, String> change) {
-        return checked(changed(change), true);
-    }
-
-    /** Changes the statements of our table, and not those of the tables inside it. */
-    private String changed(Function<Statement, String> change) {
-        StringBuilder text = new StringBuilder();
-        boolean inOurs = false;
-        for (Statement statement : statements) {
-            inOurs = statement.isHeader()
-                    ? statement.isOurHeader() && in(statement.tree()).isEmpty()
-                    : inOurs;
-            text.append(inOurs ? change.apply(statement) : statement.text());
+    String removed() throws IOException {
+        // The library takes the comments and blank lines above a table away with it. A comment that stands apart stops
+        // it.
+        String fence = "# " + UUID.randomUUID() + newline;
+        MutableTomlTable document = Toml.document(withAboveHeader(fence + newline));
+        document.remove(PATH);
+        // The library gives the emptied table of servers a line of its own, which stays only if the user wrote one.
+        Set<String> lines = (body + fence).lines().collect(Collectors.toSet());
+        if (document.getTableOrEmpty(SERVERS).isEmpty()
+                && !document.toToml().lines().allMatch(line -> line.isBlank() || lines.contains(line))) {
+            document.remove(SERVERS);
         }
-        return text.toString();
+        // One blank line above the table is ours. The library puts one below the fence, unless the user has one there.
+        String gap = "(?:(?<![^\n])\r?\n)?";
+        String rest = document.toToml();
+        String below = rest.substring(Math.max(0, rest.indexOf(fence))).replace(fence, "");
+        boolean addedGap = below.startsWith(newline) && !body.endsWith(newline + below);
+        return checked(rest.replaceFirst(gap + Pattern.quote(fence) + (addedGap ? gap : ""), ""));
     }
 
-    /** Returns the text without our table. Comment lines stay, since the user wrote them. */
-    String removed() {
-        List<Statement> kept = new ArrayList<>();
-        boolean inOurs = false;
-        for (Statement statement : statements) {
-            inOurs = statement.isHeader() ? statement.isOurHeader() : inOurs;
-            if (statement.isOurHeader()
-                    && !kept.isEmpty()
-                    && kept.get(kept.size() - 1).text().isBlank()) {
-                kept.remove(kept.size() - 1);
-            }
-            if (!inOurs || statement.tree().isEmpty()) {
-                kept.add(statement);
-            }
+    /** Returns the text with these lines above our table's header, if it has one. */
+    private String withAboveHeader(String lines) throws IOException {
+        List<String> all = new ArrayList<>(List.of(body.split("(?<=\n)", -1)));
+        TomlPosition header = Toml.document(body).inputPositionOf(PATH);
+        if (header != null && all.get(header.line() - 1).stripLeading().startsWith("[")) {
+            all.add(header.line() - 1, lines);
         }
-        return checked(joined(kept), false);
+        return String.join("", all);
     }
 
-    /**
-     * Parses the edited text, and refuses it unless our table changed and nothing else did. An edit can go wrong
-     * because a table can also be written inline or with dotted keys.
-     */
-    private String checked(String body, boolean hasOurs) {
-        String text = byteOrderMark + (endsMidLine ? body.replaceFirst("\r?\n\\z", "") : body);
-        Optional<JsonNode> after = parsed(text).filter(config -> in(config).isObject() == hasOurs);
-        if (text.equals(original)
-                || !after.map(ServerTable::withoutOurs).equals(parsed(original).map(ServerTable::withoutOurs))) {
-            throw new Refusal("config.toml has " + SERVERS + " or our entry in a form other than " + HEADER);
+    private String edited(Consumer<MutableTomlTable> change) throws IOException {
+        MutableTomlTable document = Toml.document(body);
+        try {
+            change.accept(document.getOrCreateTable(PATH));
+        } catch (TomlInvalidTypeException e) {
+            throw new Refusal("config.toml has a value of the wrong type in or above " + HEADER);
         }
-        return text;
+        return checked(document.toToml());
     }
 
-    private static JsonNode withoutOurs(JsonNode config) {
-        ObjectNode rest = config.deepCopy();
+    private String checked(String edited) throws IOException {
+        if (!changesOnlyOurs(edited)) {
+            throw new Refusal("config.toml can't be edited without changing more than " + HEADER);
+        }
+        return byteOrderMark + (endsMidLine ? edited.replaceFirst("\r?\n\\z", "") : edited);
+    }
+
+    private boolean changesOnlyOurs(String edited) throws IOException {
+        return Objects.equals(withoutOurs(original), withoutOurs(edited));
+    }
+
+    private static JsonNode withoutOurs(String text) throws IOException {
+        JsonNode rest = Toml.parse(text);
         if (rest.get(SERVERS) instanceof ObjectNode servers
                 && servers.without(Layout.SERVER_NAME).isEmpty()) {
-            rest.remove(SERVERS);
+            ((ObjectNode) rest).remove(SERVERS);
         }
         return rest;
     }
 
-    private static Optional<JsonNode> parsed(String text) {
+    private static boolean isValid(String text) {
         try {
-            return Optional.of(Toml.parse(text));
+            return in(Toml.parse(text)).isObject();
         } catch (IOException e) {
-            return Optional.empty();
+            return false;
         }
     }
 
-    private static String joined(List<Statement> statements) {
-        return statements.stream().map(Statement::text).collect(Collectors.joining());
-    }
-
-    /** Formats the items of a TOML array, a few on each line. */
-    private static String items(List<String> names) {
+    /** Formats a TOML array, with a few items on each line. */
+    private static String list(List<String> names) {
         return names.stream()
-                .map(name -> Toml.quoted(name) + ",")
-                .collect(Collectors.joining(" ", "\n  ", ""))
-                .replaceAll("(.{70,}?\",) ", "$1\n    ");
+                        .map(name -> Toml.quoted(name) + ",")
+                        .collect(Collectors.joining(" ", "[\n  ", ""))
+                        .replaceAll("(.{70,}?\",) ", "$1\n  ")
+                + "\n]";
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.AgentRun;
+import dev.agentbridge.agents.host.HostTurn.Mode;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.PaidUsage;
@@ -74,7 +75,9 @@ final class SessionMeter implements LineReader.Handler {
         this.rollouts = new Rollouts(environment);
         this.plan = new PlanMeter(() -> CodexCaps.ask(credentials), environment.steadyClock());
         String resumed = run.brief().sessionId();
-        before = resumed == null ? NONE : read(resumed) ? Objects.requireNonNullElse(total, NONE) : null;
+        before = resumed == null
+                ? NONE
+                : read(resumed) || readCompressed(resumed) ? Objects.requireNonNullElse(total, NONE) : null;
         inThisRun = true;
     }
 
@@ -117,7 +120,8 @@ final class SessionMeter implements LineReader.Handler {
      * message does. Call this after {@link #report}.
      */
     synchronized Optional<CodexLimit> limit(String message, Environment environment) {
-        Optional<CodexLimit> limit = CodexLimit.in(message, environment).or(() -> CodexLimit.ofCode(errorCode));
+        Optional<CodexLimit> limit =
+                CodexLimit.ofCode(errorCode, message, environment).or(() -> CodexLimit.in(message, environment));
         if (limit.isEmpty()) {
             return limit;
         }
@@ -170,6 +174,7 @@ final class SessionMeter implements LineReader.Handler {
         JsonView payload = row.get("payload");
         if (row.get("type").is("turn_context")) {
             model = Target.modelId(payload.get("model").word()).orElse(model);
+            stopIfAllowedToWrite(payload);
         } else if (row.get("type").is("response_item")) {
             // Another request to the model always follows a tool call. After the model's own message there may be none,
             // because that message may be the answer.
@@ -179,6 +184,14 @@ final class SessionMeter implements LineReader.Handler {
             counted(payload);
         } else if (payload.get("type").is("task_complete") && inThisRun) {
             errorCode = payload.get("error").get("codex_error_info").word();
+        }
+    }
+
+    /** Requirements that come with a company's account can replace a read's sandbox, and only the session's file shows it. */
+    private void stopIfAllowedToWrite(JsonView turn) {
+        if (inThisRun && before != null && !run.brief().access().mayWrite() && CodexMode.of(turn) != Mode.READ_ONLY) {
+            run.abort("Codex was stopped, because it let a read-only job write. An administrator's requirements can"
+                    + " cause that. Ask another agent.");
         }
     }
 
@@ -223,6 +236,25 @@ final class SessionMeter implements LineReader.Handler {
             return true;
         } catch (IOException e) {
             LoggerFactory.getLogger(SessionMeter.class).debug("Could not read the session {}", session, e);
+            return false;
+        }
+    }
+
+    /** Codex unpacks a compressed file when it resumes the session, and then adds to what was in it. */
+    private boolean readCompressed(String session) {
+        try {
+            Optional<Path> packed = rollouts.of(session).max(Rollouts.BY_AGE);
+            if (packed.isPresent()) {
+                try (BoundedInputStream rows = BoundedInputStream.builder()
+                        .setInputStream(Rollouts.open(packed.get()))
+                        .get()) {
+                    LineReader.read(rows, Rollouts.MOST_LINE_BYTES, this);
+                    bytesRead = rows.getCount();
+                }
+            }
+            return packed.isPresent();
+        } catch (IOException e) {
+            LoggerFactory.getLogger(SessionMeter.class).debug("Could not read the compressed session {}", session, e);
             return false;
         }
     }

@@ -2,22 +2,39 @@ package dev.agentbridge.agents.codex;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.DoubleNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.dataformat.toml.TomlFactory;
-import dev.agentbridge.json.JsonTrees;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.agentbridge.json.Json;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.tomlj.MutableTomlTable;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlParseError;
+import org.tomlj.TomlParseResult;
+import org.tomlj.TomlTable;
+import org.tomlj.TomlVersion;
 
 /** Reads Codex's TOML settings, and formats single values as TOML. */
 final class Toml {
-    private static final TomlFactory FACTORY = new TomlFactory();
+    /** The parser needs about two hundred times a file's size in memory. */
+    private static final int MOST_MEGABYTES = 8;
+
+    private static final int MOST_KEPT = 8;
+
+    /** The tables of the latest texts. One call reads each file a dozen times, and reading is much cheaper than parsing. */
+    private static final Map<String, JsonNode> PARSED = new ConcurrentHashMap<>();
 
     private Toml() {}
 
@@ -29,6 +46,9 @@ final class Toml {
         if (!Files.isRegularFile(file)) {
             throw new IOException(file + " is not a regular file");
         }
+        if (Files.size(file) > MOST_MEGABYTES << 20) {
+            throw new IOException(file + " is larger than " + MOST_MEGABYTES + " MB");
+        }
         try {
             return Files.readString(file, UTF_8);
         } catch (CharacterCodingException e) {
@@ -37,21 +57,58 @@ final class Toml {
     }
 
     static JsonNode read(Path file) throws IOException {
+        String text = text(file);
         try {
-            return parse(text(file));
-        } catch (JsonProcessingException e) {
-            // The whole message would quote the file, which may hold a key.
-            String line =
-                    e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
-            throw new IOException(file + " is not TOML 1.0" + line + " (" + e.getOriginalMessage() + ")");
+            return parse(text);
+        } catch (IOException e) {
+            throw new IOException(file + " is " + e.getMessage());
         }
     }
 
+    /** Returns a table that the caller may change. */
     static JsonNode parse(String text) throws IOException {
-        try (JsonParser parser = FACTORY.createParser(text.replaceFirst("^\uFEFF", ""))) {
-            parser.nextToken();
-            return JsonTrees.read(parser);
+        JsonNode table = text.isEmpty() ? Json.object() : PARSED.get(text);
+        if (table == null) {
+            table = tree(document(text));
+            if (PARSED.size() >= MOST_KEPT) {
+                PARSED.clear();
+            }
+            PARSED.put(text, table);
         }
+        return table.deepCopy();
+    }
+
+    /** Parses the text as TOML 1.1, as Codex does. The result can be edited, and keeps the layout of all the rest. */
+    static MutableTomlTable document(String text) throws IOException {
+        TomlParseResult document = org.tomlj.Toml.parse(text.replaceFirst("^\uFEFF", ""), TomlVersion.V1_1_0);
+        if (document.hasErrors()) {
+            TomlParseError first = document.errors().get(0);
+            // The parser quotes what it didn't expect, which may be a key.
+            String cause = String.valueOf(first.getMessage()).replaceFirst("(?s)^Unexpected .*, expected", "expected");
+            throw new IOException("not valid TOML at line " + first.position().line() + " (" + cause + ")");
+        }
+        return document;
+    }
+
+    private static JsonNode tree(Object value) {
+        if (value instanceof TomlTable table) {
+            ObjectNode object = Json.object();
+            table.entrySet().forEach(entry -> object.set(entry.getKey(), tree(entry.getValue())));
+            return object;
+        }
+        if (value instanceof TomlArray array) {
+            return Json.array()
+                    .addAll(IntStream.range(0, array.size())
+                            .mapToObj(i -> tree(array.get(i)))
+                            .toList());
+        }
+        if (value instanceof Long number) {
+            return number == number.intValue() ? IntNode.valueOf(number.intValue()) : LongNode.valueOf(number);
+        }
+        if (value instanceof Double number) {
+            return DoubleNode.valueOf(number);
+        }
+        return value instanceof Boolean flag ? BooleanNode.valueOf(flag) : TextNode.valueOf(value.toString());
     }
 
     /** Lays one table over another as Codex does: tables are merged, and any other value replaces the one below. */
@@ -82,7 +139,7 @@ final class Toml {
     static String quoted(String text) {
         return text.codePoints()
                 .mapToObj(c -> c < ' ' || c > '~'
-                        ? String.format(Locale.ROOT, "\\U%08X", c)
+                        ? String.format(Locale.ROOT, Character.isBmpCodePoint(c) ? "\\u%04X" : "\\U%08X", c)
                         : (c == '"' || c == '\\' ? "\\" : "") + (char) c)
                 .collect(Collectors.joining("", "\"", "\""));
     }

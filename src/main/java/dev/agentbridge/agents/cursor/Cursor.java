@@ -1,10 +1,12 @@
 package dev.agentbridge.agents.cursor;
 
+import dev.agentbridge.agents.CommonVariables;
 import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Executable;
 import dev.agentbridge.agents.Vendor;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Cursor, as an agent and as a host. */
 public final class Cursor {
@@ -29,6 +31,9 @@ public final class Cursor {
     private static final Set<String> SESSION = Set.of(
             "CURSOR_AGENT", "CURSOR_CONVERSATION_ID", "CURSOR_INVOKED_AS", "CURSOR_TRACE_ID", "CURSOR_BRIDGE_API_KEY");
 
+    private static final List<String> LOGIN = CommonVariables.names(
+            "CURSOR_API_KEY CURSOR_AUTH_TOKEN CURSOR_API_ENDPOINT CURSOR_CONFIG_DIR AGENT_CLI_CREDENTIAL_STORE");
+
     public static final Vendor VENDOR = new Vendor(
             Descriptor.named("cursor", "Cursor", CLI)
                     .traits(Set.of(
@@ -37,6 +42,8 @@ public final class Cursor {
                             Descriptor.Trait.MAY_WRITE_IN_A_READ))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of("CURSOR_AGENT"))
+                    .neededVariables(environment -> Stream.concat(LOGIN.stream(), CommonVariables.KEYRING.stream())
+                            .toList())
                     .tool(TOOL)
                     .billing("Models other than Composer and Grok may be billed outside the plan.")
                     .build(),

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class CursorAgent implements Agent {
     static final Set<String> KEYS = Set.of("CURSOR_API_KEY", "CURSOR_AUTH_TOKEN");
 
+    /** Cursor doesn't document this flag, so a build may reject it. The run is then started again without it. */
+    static final String BACKGROUND_WAIT = "--background-shell-timeout";
+
     private static final Duration LIST_LIFE = Duration.ofMinutes(5);
     private static final Duration LIST_TIMEOUT = Duration.ofSeconds(40);
     private static final String LOG_IN = "Run `cursor-agent login`, or set CURSOR_API_KEY.";
@@ -116,9 +119,20 @@ final class CursorAgent implements Agent {
         CursorLaunch launch = new CursorLaunch(run, cli, "-p")
                 .flag("--trust", true)
                 .option("--model", brief.model())
+                .option(BACKGROUND_WAIT, backgroundWait(run))
                 .approveMcps(!brief.options().mcpServers().isEmpty());
         run.transcript().answer().splitThoughts(AnswerBuffer.ThinkTags.AT_START);
         return launch.build(variables(), brief.options().streamText(), Launch.STDERR_BYTES, LOG_IN);
+    }
+
+    /**
+     * Cursor gives no result while a command that it left in the background lives, and a server never ends. The wait
+     * begins when the turn is over, and leaves a test run in the background some time to finish.
+     */
+    private static @Nullable String backgroundWait(AgentRun run) {
+        return run.brief().access().mayWrite() && !run.rejectedSettings().contains(BACKGROUND_WAIT)
+                ? String.valueOf(Math.max(1, Math.min(120, run.brief().timeout().toSeconds() / 5)))
+                : null;
     }
 
     private Map<String, String> variables() {

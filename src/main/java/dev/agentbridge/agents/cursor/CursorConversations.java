@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -27,21 +28,36 @@ final class CursorConversations implements ConversationFiles {
     /** Matches the tag in which the editor names a file from which the user attached some lines. */
     private static final Pattern ATTACHED = Pattern.compile("<code_selection path=\"([^\"\n]+)\"");
 
+    /** A conversation's file is in a folder of its own name. Older versions wrote it without that folder. */
     @Override
     public List<Path> in(Path directory, Environment environment) throws IOException {
-        List<Path> files = new ArrayList<>();
+        return transcripts(directory, environment).stream()
+                .map(entry -> Files.isDirectory(entry) ? entry.resolve(entry.getFileName() + ".jsonl") : entry)
+                .toList();
+    }
+
+    @Override
+    public Optional<String> whyMissing(Path directory, String id, Environment environment) throws IOException {
+        return transcripts(directory, environment).stream()
+                .filter(file -> file.toString().endsWith(id + ".txt"))
+                .findFirst()
+                .map(file -> "An older Cursor saved the conversation as plain text, in " + file
+                        + ". There your words can't be told from a tool's output, so it can't be handed off.");
+    }
+
+    private static List<Path> transcripts(Path directory, Environment environment) throws IOException {
+        List<Path> entries = new ArrayList<>();
         // A folder name with no Latin letter or digit adds nothing to the slug, so we would find the parent folder's
         // conversations instead.
         if (slug(String.valueOf(directory.getFileName())).isEmpty()) {
-            return files;
+            return entries;
         }
         for (Path project : PrivateFiles.list(environment.userHome().resolve(".cursor/projects"))) {
             if (slug(String.valueOf(project.getFileName())).equals(slug(directory.toString()))) {
-                PrivateFiles.list(project.resolve("agent-transcripts"))
-                        .forEach(folder -> files.add(folder.resolve(folder.getFileName() + ".jsonl")));
+                entries.addAll(PrivateFiles.list(project.resolve("agent-transcripts")));
             }
         }
-        return files;
+        return entries;
     }
 
     @Override

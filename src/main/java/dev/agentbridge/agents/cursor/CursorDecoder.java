@@ -8,6 +8,7 @@ import dev.agentbridge.agents.stream.StreamDecoder;
 import dev.agentbridge.agents.stream.Transcript;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.UsageBuilder;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ final class CursorDecoder implements StreamDecoder {
     private final CursorTools tools;
     private final CursorFailures failures;
     private final boolean askedForDeltas;
+    private final Optional<DefaultModel> usersModel;
     private boolean sawDelta;
     private boolean deltasAwaitRepeat;
     private boolean lostLastMessage;
@@ -33,8 +35,9 @@ final class CursorDecoder implements StreamDecoder {
     /** The start of the latest piece of a message, as it was sent. */
     private String lastWords = "";
 
-    CursorDecoder(AgentRun run, boolean askedForDeltas, CursorFailures failures) {
+    CursorDecoder(AgentRun run, boolean askedForDeltas, CursorFailures failures, Optional<DefaultModel> usersModel) {
         this.run = run;
+        this.usersModel = usersModel;
         this.transcript = run.transcript();
         this.answer = transcript.answer();
         this.background = new BackgroundCommands(run);
@@ -79,6 +82,7 @@ final class CursorDecoder implements StreamDecoder {
     @Override
     public CliReport report(String diagnostics) {
         background.reportThoseStillRunning();
+        usersModel.ifPresent(DefaultModel::putBack);
         if (!succeeded) {
             return failures.explain(error, diagnostics, transcript);
         }
@@ -95,6 +99,7 @@ final class CursorDecoder implements StreamDecoder {
         if (!event.get("subtype").is("init")) {
             return;
         }
+        usersModel.ifPresent(DefaultModel::putBack);
         String session = event.get("session_id").name();
         String asked = run.brief().sessionId();
         if (asked != null && session != null && !asked.equals(session)) {

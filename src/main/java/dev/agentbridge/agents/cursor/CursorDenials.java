@@ -50,7 +50,7 @@ final class CursorDenials {
 
     /**
      * Reads the user's settings file from every place where the CLI may keep it. Variables choose among those places,
-     * but Cursor starts its MCP servers without those variables, so we can't always tell which file the user's own runs
+     * but a host may start us without those variables, so we can't always tell which file the user's own runs
      * read.
      */
     private List<SettingsFile> usersFiles() {

@@ -44,6 +44,9 @@ record CursorFailures(String agent, String howToLogIn, Clock clock) {
             }
             return known.get();
         }
+        if (!transcript.hasStarted() && said.contains("unknown option '" + CursorAgent.BACKGROUND_WAIT)) {
+            return new CliReport.FalseStart(agent + " said:\n" + TerminalText.ends(said), CursorAgent.BACKGROUND_WAIT);
+        }
         if (!transcript.hasStarted() && Words.CONFIG_RACE.matcher(said).find()) {
             return new CliReport.FalseStart(agent + " could not save its settings:\n" + TerminalText.ends(said));
         }

@@ -32,6 +32,9 @@ final class CursorHost implements Host {
 
     private static final String SERVERS = ".cursor/mcp.json";
 
+    /** The repositories in which we made git ignore {@link #SERVERS}. */
+    private static final InstallRecord.Section HIDDEN = new InstallRecord.Section("cursor_excludes");
+
     /**
      * True if the editor or the CLI is installed. The editor can call us, to ask Claude for example, without Cursor's
      * CLI.
@@ -59,6 +62,9 @@ final class CursorHost implements Host {
             report.accept(registration(setup, home).remove());
         }
         ruleFile(home).remove(setup.record()).ifPresent(report);
+        for (Path root : setup.record().paths(InstallRecord.Section.REPOSITORIES)) {
+            leaveRepository(setup, root, report);
+        }
     }
 
     /**
@@ -91,22 +97,28 @@ final class CursorHost implements Host {
         }
     }
 
-    @Override
-    public void finishUninstall(HostSetup setup, boolean purge, Consumer<Finding> report) throws IOException {
-        for (Path root : setup.record().paths(InstallRecord.Section.REPOSITORIES)) {
-            if (Files.exists(ruleFile(root).file()) || ServerEntry.mayBeIn(servers(root))) {
-                report.accept(Finding.skipped(
-                        "repository",
-                        "left " + root + " as it is",
-                        "Delete .cursor/rules/agent-bridge.mdc there, and the entry in .cursor/mcp.json."));
-            }
+    /** A rule that has been committed stays, since it names no launcher and the user's team may rely on it. */
+    private static void leaveRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
+        GitExcludes git = new GitExcludes(setup.environment(), setup.processes(), root);
+        if (ServerEntry.mayBeIn(servers(root))) {
+            report.accept(new CursorRegistration(servers(root), portable(setup.layout()), setup).remove());
+        }
+        if (setup.record().get(HIDDEN, root).isPresent() && !Files.exists(servers(root))) {
+            git.unhide(SERVERS);
+        }
+        if (Files.exists(ruleFile(root).file()) && git.tracks(RULE_FILE)) {
+            report.accept(Finding.skipped(
+                    "rule",
+                    "left " + ruleFile(root).file() + ", which is committed",
+                    "Delete it if nobody else uses it."));
+        } else {
+            ruleFile(root).remove(setup.record()).ifPresent(report);
         }
     }
 
     @Override
     public List<Finding> check(HostSetup setup, Optional<Path> repository) {
-        return List.of(new ServerEntry(setup.layout())
-                .check(CursorRegistration.SUBJECT, servers(setup.environment().userHome())));
+        return List.of(registration(setup, setup.environment().userHome()).check());
     }
 
     @Override
@@ -166,10 +178,14 @@ final class CursorHost implements Host {
     private static void registerInRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
         Layout layout = setup.layout();
         Path file = servers(root);
-        boolean hidden = !ServerEntry.mayHaveOthers(file)
-                && new GitExcludes(setup.environment(), setup.processes(), root).hide(SERVERS);
+        GitExcludes git = new GitExcludes(setup.environment(), setup.processes(), root);
+        boolean ignoredAlready = git.ignores(SERVERS);
+        boolean hidden = !ServerEntry.mayHaveOthers(file) && git.hide(SERVERS);
+        if (hidden && !ignoredAlready) {
+            setup.record().put(HIDDEN, root, "");
+        }
         ServerEntry entry = hidden ? new ServerEntry(layout) : portable(layout);
-        report.accept(new CursorRegistration(file, layout.backupOf(file), entry, setup.record()).add());
+        report.accept(new CursorRegistration(file, entry, setup).add());
         if (hidden) {
             report.accept(Finding.ok("repository", "git ignores " + file + ", which names your home directory"));
         }
@@ -188,7 +204,7 @@ final class CursorHost implements Host {
     }
 
     private static CursorRegistration registration(HostSetup setup, Path root) {
-        return new CursorRegistration(servers(root), setup.layout(), setup.record());
+        return new CursorRegistration(servers(root), setup);
     }
 
     private static Path servers(Path root) {

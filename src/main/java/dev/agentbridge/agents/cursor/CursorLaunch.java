@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -117,7 +118,12 @@ final class CursorLaunch {
                 false,
                 // Cursor's worker process is left running, because runs share it and it exits by itself when idle.
                 new Supervision(stderrBytes, false, commandLine -> commandLine.contains("worker-server")),
-                new CursorDecoder(run, deltas, failures));
+                new CursorDecoder(
+                        run,
+                        deltas,
+                        failures,
+                        Optional.ofNullable(brief.model())
+                                .flatMap(model -> DefaultModel.before(model, cli.environment()))));
     }
 
     /**

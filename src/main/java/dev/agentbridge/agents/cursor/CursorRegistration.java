@@ -1,14 +1,17 @@
 package dev.agentbridge.agents.cursor;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.JsonFile;
-import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.SavedSettings;
 import dev.agentbridge.agents.host.ServerEntry;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.agents.host.UserFiles;
+import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.json.Json;
 import dev.agentbridge.json.JsonText;
 import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
@@ -16,16 +19,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 
 /** Our entry in one of Cursor's {@code mcp.json} files. */
-record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallRecord record) {
+record CursorRegistration(Path file, ServerEntry entry, HostSetup setup) {
     static final String SUBJECT = "Cursor server";
 
     /** The {@code mcp.json} files that we edited, each with a hash of what we wrote. */
     private static final Section CONFIGS = new Section("cursor_configs");
 
-    CursorRegistration(Path file, Layout layout, InstallRecord record) {
-        this(file, layout.backupOf(file), new ServerEntry(layout), record);
+    CursorRegistration(Path file, HostSetup setup) {
+        this(file, new ServerEntry(setup.layout()), setup);
     }
 
     Finding add() throws IOException {
@@ -38,15 +42,15 @@ record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallReco
                 return Finding.ok(SUBJECT, file + " is up to date");
             }
             if (!Files.exists(file)) {
-                Files.deleteIfExists(backup);
+                Files.deleteIfExists(backup());
             } else if (!isAsWeLeftIt(before)) {
-                PrivateFiles.replace(backup, before.bytes());
+                PrivateFiles.replace(backup(), before.bytes());
             }
-            record.createParents(file);
+            setup.record().createParents(file);
             UserFiles.write(file, after);
-            record.put(CONFIGS, file, InstallRecord.digest(after));
+            setup.record().put(CONFIGS, file, InstallRecord.digest(after));
             return Finding.changed(
-                    SUBJECT, "added to " + file + (Files.exists(backup) ? " (backup: " + backup + ")" : ""));
+                    SUBJECT, "added to " + file + (Files.exists(backup()) ? " (backup: " + backup() + ")" : ""));
         });
     }
 
@@ -58,24 +62,51 @@ record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallReco
             if (!entry.isOurs(ServerEntry.in(present))) {
                 return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
             }
-            JsonFile restored =
-                    withoutOurEntry(isAsWeLeftIt(present) && Files.exists(backup) ? JsonFile.read(backup) : present);
-            if (isAsWeLeftIt(present) && !Files.exists(backup) && holdsNothing(restored)) {
+            String saved = entry.hasAdditions(ServerEntry.in(present), usual())
+                    ? new SavedSettings(setup.layout()).keep(file, present.bytes())
+                    : "";
+            JsonFile restored = withoutOurEntry(
+                    isAsWeLeftIt(present) && Files.exists(backup()) ? JsonFile.read(backup()) : present);
+            if (isAsWeLeftIt(present) && !Files.exists(backup()) && holdsNothing(restored)) {
                 Files.delete(UserFiles.target(file));
             } else {
                 UserFiles.write(file, restored.bytes());
             }
-            Files.deleteIfExists(backup);
-            return Finding.ok(SUBJECT, "removed from " + file);
+            Files.deleteIfExists(backup());
+            return Finding.ok(SUBJECT, "removed from " + file + saved);
         });
     }
 
-    /**
-     * Adds our entry, which passes the workspace in a variable because Cursor starts global servers in the home
-     * directory.
-     */
+    Finding check() {
+        Finding registered = entry.check(SUBJECT, file);
+        return registered.level() != Finding.Level.OK
+                ? registered
+                : Step.attempt(SUBJECT, setup.layout().reinstall(), () -> {
+                    JsonNode passed = ServerEntry.in(JsonFile.read(file)).path("env");
+                    List<String> missing = setup.variablesToPass().stream()
+                            .filter(name -> !passed.has(name))
+                            .toList();
+                    return missing.isEmpty() ? registered : entry.passesTooFew(SUBJECT, file, missing);
+                });
+    }
+
     private JsonText withOurEntry(JsonText config) throws IOException {
-        return entry.add(config, TextNode.valueOf("${workspaceFolder}"), "env", "AGENT_BRIDGE_WORKSPACE");
+        return entry.add(config, usual());
+    }
+
+    /**
+     * Cursor starts global servers in the home directory, so the workspace is passed in a variable. Its CLI gives a
+     * server no variable that the entry doesn't name.
+     */
+    private JsonNode usual() {
+        ObjectNode usual = Json.object();
+        ObjectNode variables = usual.putObject("env").put("AGENT_BRIDGE_WORKSPACE", "${workspaceFolder}");
+        setup.variablesToPass().forEach(name -> variables.put(name, Environment.placeholderOf(name)));
+        return usual;
+    }
+
+    private Path backup() {
+        return setup.layout().backupOf(file);
     }
 
     /** Removes our entry. If it had replaced an entry of the user's own, that entry is restored. */
@@ -83,14 +114,14 @@ record CursorRegistration(Path file, Path backup, ServerEntry entry, InstallReco
         if (!entry.isOurs(ServerEntry.in(config))) {
             return config;
         }
-        JsonNode earlier = ServerEntry.in(JsonFile.read(backup));
+        JsonNode earlier = ServerEntry.in(JsonFile.read(backup()));
         boolean displaced = !earlier.isMissingNode() && !entry.isOurs(earlier);
         return config.edit(
                 text -> displaced ? text.with(earlier, ServerEntry.path()) : text.without(ServerEntry.path()));
     }
 
     private boolean isAsWeLeftIt(JsonFile config) {
-        return record.matches(CONFIGS, file, config.bytes());
+        return setup.record().matches(CONFIGS, file, config.bytes());
     }
 
     private static boolean holdsNothing(JsonFile config) throws IOException {

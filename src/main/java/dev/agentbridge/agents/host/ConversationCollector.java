@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,9 @@ public final class ConversationCollector {
         SUMMARY,
         PLAN,
         TODOS,
-        FAILURE
+        FAILURE,
+        /** What the user's editor put into a message, such as the selection. */
+        ATTACHED
     }
 
     private record Prompt(Gist.Message message, String parent) {}
@@ -50,6 +53,7 @@ public final class ConversationCollector {
     private final Map<Part, Gist.Message> parts = new EnumMap<>(Part.class);
     private final Map<String, Long> edited = new LinkedHashMap<>();
     private final Set<String> directories = new LinkedHashSet<>();
+    private String movedTo = "";
     private long row;
     private long promptChars;
     private int lostPrompts;
@@ -104,10 +108,10 @@ public final class ConversationCollector {
         if (text.isBlank()) {
             return;
         }
-        if (!parent.isEmpty()
-                && prompts.stream().anyMatch(prompt -> prompt.parent().equals(parent))) {
-            rewindTo(parent);
-        }
+        prompts.stream()
+                .filter(prompt -> !parent.isEmpty() && prompt.parent().equals(parent))
+                .findFirst()
+                .ifPresent(undone -> forgetFrom(undone.message().row()));
         prompts.addLast(new Prompt(message(Gist.Speaker.USER, text), parent));
         promptChars += weight(prompts.getLast());
         while (promptChars > TEXT_CHARS && prompts.size() > 1) {
@@ -154,6 +158,23 @@ public final class ConversationCollector {
         if (edited.size() > MOST_PATHS) {
             edited.remove(edited.keySet().iterator().next());
         }
+    }
+
+    /** Records an edit that a file may report twice, once with the whole path and once with a relative one. */
+    public void editedUnlessKnown(String path) {
+        if (edited.keySet().stream()
+                .noneMatch(known -> known.endsWith("/" + path) && edited.getOrDefault(known, 0L) >= row - 2)) {
+            edited(path);
+        }
+    }
+
+    /** Notes that the host has moved the whole conversation to another directory. An empty one means that it is back. */
+    public void movedTo(String directory) {
+        movedTo = directory;
+    }
+
+    public Optional<String> movedTo() {
+        return Optional.of(movedTo).filter(directory -> !directory.isEmpty());
     }
 
     public void workedIn(String directory) {
@@ -242,22 +263,32 @@ public final class ConversationCollector {
                 text(Part.PLAN, sent),
                 text(Part.TODOS, sent),
                 text(Part.FAILURE, sent),
+                text(Part.ATTACHED, sent),
                 files,
                 background.after(
                         sent,
                         prompts.isEmpty() ? 0 : prompts.getLast().message().row()));
     }
 
-    private void rewindTo(String parent) {
-        Prompt undone;
-        do {
-            undone = prompts.removeLast();
-            promptChars -= weight(undone);
-        } while (!undone.parent().equals(parent));
-        long from = undone.message().row();
-        replies.removeIf(reply -> reply.row() > from);
-        parts.values().removeIf(part -> part.row() > from);
-        background.forgetAfter(from);
+    /** Forgets the messages and all that came of them from this row on, because the user has taken them back. */
+    public void forgetFrom(long first) {
+        removePrompts(prompt -> prompt.message().row() >= first);
+        replies.removeIf(reply -> reply.row() >= first);
+        parts.values().removeIf(part -> part.row() >= first);
+        background.forgetAfter(first);
+    }
+
+    /** Forgets only the message in this row. */
+    public void unsay(long saidAt) {
+        removePrompts(prompt -> prompt.message().row() == saidAt);
+    }
+
+    private void removePrompts(Predicate<Prompt> which) {
+        promptChars -= prompts.stream()
+                .filter(which)
+                .mapToInt(ConversationCollector::weight)
+                .sum();
+        prompts.removeIf(which);
     }
 
     private String text(Part part, long sent) {

@@ -1,13 +1,17 @@
 package dev.agentbridge.agents.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.json.JsonView;
+import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -18,6 +22,30 @@ public interface ConversationFiles {
 
     /** The files of the subagents that the conversation in this file started, at any depth. */
     List<Path> subagentsOf(Path file, Environment environment) throws IOException;
+
+    /** True for a conversation that the user has put away. It is taken only by its id, or if there is no other. */
+    default boolean isArchived(Path file) {
+        return false;
+    }
+
+    /**
+     * Returns a sentence on why a conversation that the host does have was not found in this directory.
+     *
+     * @param id empty if any conversation would have done
+     */
+    default Optional<String> whyMissing(Path directory, String id, Environment environment) throws IOException {
+        return Optional.empty();
+    }
+
+    static String heldIn(String directory) {
+        return "That conversation was held in " + Excerpts.oneLine(directory, 300) + ". Run this there.";
+    }
+
+    /** Reads one line of a file, or any other JSON text. */
+    static JsonView row(String line) {
+        byte[] bytes = (line.startsWith("\uFEFF") ? line.substring(1) : line).getBytes(UTF_8);
+        return JsonView.of(bytes, 0, bytes.length);
+    }
 
     /** The other folders whose conversations {@link #in} would list too, for a host whose files don't name theirs. */
     default List<Path> lookAlikes(Path directory) {
@@ -41,9 +69,14 @@ public interface ConversationFiles {
         return String.valueOf(file.getFileName()).replaceFirst("\\.jsonl$", "");
     }
 
+    /** Opens the rows of this one file. */
+    default InputStream rowsOf(Path file) throws IOException {
+        return Files.newInputStream(file);
+    }
+
     /** Opens the conversation's rows. The earliest ones may come from other files. */
     default InputStream open(Path file, Environment environment) throws IOException {
-        return Files.newInputStream(file);
+        return rowsOf(file);
     }
 
     /** Returns a reader that passes one file's rows to the collector, and returns true for each row of a known kind. */

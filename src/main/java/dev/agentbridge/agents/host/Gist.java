@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  *
  * @param exchange the user's messages and the last replies, in order
  * @param lostMessages how many older messages of the user's are missing from the exchange
+ * @param attached what the user's editor last put into a message, such as the selection
  */
 public record Gist(
         List<Message> exchange,
@@ -20,6 +21,7 @@ public record Gist(
         String plan,
         String todos,
         String failure,
+        String attached,
         List<String> edited,
         Background background) {
     public enum Speaker {
@@ -35,7 +37,7 @@ public record Gist(
     public String allText() {
         return Stream.of(
                         exchange.stream().map(Message::text),
-                        Stream.of(summary, plan, todos, failure),
+                        Stream.of(summary, plan, todos, failure, attached),
                         background.texts())
                 .flatMap(texts -> texts)
                 .collect(Collectors.joining("\n"));
@@ -52,6 +54,7 @@ public record Gist(
                 rewrite.apply(plan),
                 rewrite.apply(todos),
                 rewrite.apply(failure),
+                rewrite.apply(attached),
                 edited,
                 background.withText(rewrite));
     }
@@ -59,6 +62,14 @@ public record Gist(
     /** Returns a copy without the commands and skills that came from these files. */
     public Gist withoutFiles(Predicate<Path> withheld) {
         return new Gist(
-                exchange, lostMessages, summary, plan, todos, failure, edited, background.withoutFiles(withheld));
+                exchange,
+                lostMessages,
+                summary,
+                plan,
+                todos,
+                failure,
+                attached,
+                edited,
+                background.withoutFiles(withheld));
     }
 }

@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.json.JsonText;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Our entry in a host's list of MCP servers. We set its command and arguments, and the user may change the rest. */
@@ -84,10 +86,29 @@ public final class ServerEntry {
     }
 
     /**
-     * Adds or updates our entry. It also sets {@code setting}, which the host needs, to {@code usual}, unless the user
-     * has chosen a value for it.
+     * True if the user has added to or changed an entry of ours.
+     *
+     * @param usual the members that an install adds besides the type, the command and the arguments
      */
-    public JsonText add(JsonText config, JsonNode usual, String... setting) throws IOException {
+    public boolean hasAdditions(JsonNode entry, JsonNode usual) {
+        return entry.propertyStream().anyMatch(member -> switch (member.getKey()) {
+            case "type", "command" -> false;
+            case "args" -> member.getValue().size() > arguments().size();
+            default -> !isPartOf(member.getValue(), usual.path(member.getKey()));
+        });
+    }
+
+    private static boolean isPartOf(JsonNode value, JsonNode whole) {
+        return value.isObject()
+                ? value.propertyStream().allMatch(member -> isPartOf(member.getValue(), whole.path(member.getKey())))
+                : value.equals(whole);
+    }
+
+    /**
+     * Adds or updates our entry. It also gets each member of {@code usual}, which the host needs, unless the user has
+     * chosen a value for it.
+     */
+    public JsonText add(JsonText config, JsonNode usual) throws IOException {
         if (!config.get(path("url")).isMissingNode()) {
             throw new Refusal("a remote server is already named \"" + Layout.SERVER_NAME + "\"");
         }
@@ -100,7 +121,29 @@ public final class ServerEntry {
         added = present.equals(wanted) || (present.isEmpty() && wanted.isEmpty())
                 ? added
                 : added.with(wanted, path("args"));
-        return added.get(path(setting)).isMissingNode() ? added.with(usual, path(setting)) : added;
+        return withMissing(added, usual, List.of());
+    }
+
+    private static JsonText withMissing(JsonText config, JsonNode usual, List<String> inside) throws IOException {
+        String[] path = path(inside.toArray(String[]::new));
+        if (config.get(path).isMissingNode()) {
+            return config.with(usual, path);
+        }
+        JsonText filled = config;
+        for (Map.Entry<String, JsonNode> member : usual.properties()) {
+            filled = withMissing(
+                    filled,
+                    member.getValue(),
+                    Stream.concat(inside.stream(), Stream.of(member.getKey())).toList());
+        }
+        return filled;
+    }
+
+    public Finding passesTooFew(String subject, Path file, List<String> missing) {
+        return Finding.warning(
+                subject,
+                "the entry in " + file + " doesn't pass on " + Excerpts.head(String.join(", ", missing), 80),
+                layout.reinstall());
     }
 
     public Finding check(String subject, Path file) {

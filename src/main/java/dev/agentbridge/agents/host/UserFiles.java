@@ -37,7 +37,7 @@ public final class UserFiles {
     /** Replaces the file that the path leads to, by rename. A new file is owner-only. */
     public static void write(Path file, byte[] content) throws IOException {
         Path target = target(file);
-        if (OperatingSystem.WINDOWS && Files.exists(target) && !Files.isWritable(target)) {
+        if (isReadOnly(target)) {
             throw new IOException(target + " is read-only");
         }
         if (OperatingSystem.WINDOWS || !Files.exists(target)) {
@@ -45,11 +45,16 @@ public final class UserFiles {
             return;
         }
         Set<PosixFilePermission> permissions = Files.getPosixFilePermissions(target);
-        if (!permissions.contains(PosixFilePermission.OWNER_WRITE)) {
-            throw new IOException(target + " is read-only");
-        }
         PrivateFiles.replace(target, content);
         Files.setPosixFilePermissions(target, permissions);
+    }
+
+    /** True for a file that we must not replace. Its permissions count even for root, who could write it all the same. */
+    public static boolean isReadOnly(Path file) throws IOException {
+        return Files.exists(file)
+                && (!Files.isWritable(file)
+                        || (!OperatingSystem.WINDOWS
+                                && !Files.getPosixFilePermissions(file).contains(PosixFilePermission.OWNER_WRITE)));
     }
 
     /** Returns the file that a chain of links leads to, even if that file doesn't exist yet. */

@@ -1,6 +1,7 @@
 package dev.agentbridge.agents.stream;
 
 import dev.agentbridge.model.Status;
+import org.jspecify.annotations.Nullable;
 
 /** What a run's output says about how it went, before the exit code and the clock are considered. */
 public sealed interface CliReport {
@@ -21,6 +22,14 @@ public sealed interface CliReport {
     /** The output ends without a result. */
     record Unfinished() implements CliReport {}
 
-    /** The CLI failed for a temporary reason before it did any work, so starting it again is safe. */
-    record FalseStart(String error) implements CliReport {}
+    /**
+     * The CLI failed before it did any work, so starting it again is safe.
+     *
+     * @param rejectedSetting the setting that the next start should leave out, or null if the cause was temporary
+     */
+    record FalseStart(String error, @Nullable String rejectedSetting) implements CliReport {
+        public FalseStart(String error) {
+            this(error, null);
+        }
+    }
 }

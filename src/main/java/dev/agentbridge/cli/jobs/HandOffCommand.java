@@ -18,6 +18,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -123,10 +124,13 @@ public final class HandOffCommand implements Callable<Integer> {
         String last = handOffs.lastWords(conversation)
                 .map(words -> ", where you last wrote: " + Excerpts.oneLine(words, 80))
                 .orElse("");
+        Path here = Folders.real(invocation.environment().workingDirectory());
+        String place =
+                here.startsWith(conversation.directory()) ? "" : ", which goes on in " + conversation.directory();
         return "Taking the conversation " + Excerpts.oneLine(conversation.id(), 80) + " with "
                 + conversation.host().title() + " ("
                 + invocation.localTime(
-                        Instant.ofEpochMilli(conversation.file().toFile().lastModified())) + ")" + last;
+                        Instant.ofEpochMilli(conversation.file().toFile().lastModified())) + ")" + place + last;
     }
 
     private static void requireOneOf(String option, String name, List<String> names) {

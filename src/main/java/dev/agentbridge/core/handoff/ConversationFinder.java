@@ -8,6 +8,7 @@ import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.agents.host.Host;
+import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
@@ -21,6 +22,7 @@ import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LineReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -32,13 +34,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a conversation's file, and streams it into a {@link ConversationCollector}. */
 public final class ConversationFinder {
     private static final int MAX_LINE_BYTES = 16 << 20;
-    private static final String ENDING = ".jsonl";
+    private static final Pattern NAME = Pattern.compile(".*\\.jsonl(?:\\.zst)?");
 
     /** A host writes each message to its file a moment after it was sent, so a reader waits up to this long. */
     private static final Duration WRITING_PATIENCE = Duration.ofSeconds(3);
@@ -92,6 +95,14 @@ public final class ConversationFinder {
                 return found.get();
             }
         }
+        for (Vendor each : hosts) {
+            for (Environment login : loginsOf(each, start)) {
+                Optional<String> cause = files(each).whyMissing(start, Objects.requireNonNullElse(id, ""), login);
+                if (cause.isPresent()) {
+                    throw new Refusal(cause.get());
+                }
+            }
+        }
         throw new Refusal("There is no conversation " + (id == null ? "" : "\"" + Excerpts.oneLine(id, 80) + "\" ")
                 + "with "
                 + Excerpts.listed(
@@ -129,7 +140,8 @@ public final class ConversationFinder {
         for (Vendor host : hosts) {
             for (Environment login : loginsOf(host, directory)) {
                 files(host).in(directory, login).stream()
-                        .filter(file -> file.toString().endsWith(ENDING) && Files.isRegularFile(file))
+                        .filter(file ->
+                                NAME.matcher(String.valueOf(file.getFileName())).matches() && Files.isRegularFile(file))
                         .filter(file -> id == null
                                 ? sessions.find(files(host).idOf(file)).isEmpty()
                                 : files(host).idOf(file).equals(id))
@@ -137,7 +149,9 @@ public final class ConversationFinder {
                                 new Saved(host, login, file, file.toFile().lastModified())));
             }
         }
-        newestFirst.sort(Comparator.comparingLong(Saved::changed).reversed());
+        newestFirst.sort(Comparator.<Saved, Boolean>comparing(
+                        saved -> files(saved.host()).isArchived(saved.file()))
+                .thenComparing(Comparator.comparingLong(Saved::changed).reversed()));
         Optional<UserConversation> scripted = Optional.empty();
         for (Saved saved : newestFirst) {
             Vendor host = saved.host();
@@ -148,14 +162,30 @@ public final class ConversationFinder {
                     || (id == null && belongsToAnotherDirectory(host, directory, file, collected))) {
                 continue;
             }
-            Optional<UserConversation> found =
-                    Optional.of(whole(host, saved.login(), files(host).idOf(file), directory, file, collected));
+            Optional<UserConversation> found = Optional.of(whole(
+                    host, saved.login(), files(host).idOf(file), whereItWent(directory, collected), file, collected));
             if (collected.isTyped()) {
                 return found;
             }
             scripted = scripted.isPresent() ? scripted : found;
         }
         return scripted;
+    }
+
+    /** A conversation that has moved to another worktree of the repository has its work there, so it goes on there. */
+    private static Path whereItWent(Path directory, ConversationCollector collected) {
+        Optional<Path> repository = Repositories.top(directory).map(Repositories::mainWorkTree);
+        return collected
+                .movedTo()
+                .map(File::new)
+                .filter(moved -> moved.isAbsolute() && moved.isDirectory())
+                .map(moved -> Folders.real(moved.toPath()))
+                .filter(moved -> moved.startsWith(directory)
+                        || (repository.isPresent()
+                                && Repositories.top(moved)
+                                        .map(Repositories::mainWorkTree)
+                                        .equals(repository)))
+                .orElse(directory);
     }
 
     /** A host keeps its conversations with its login, so those of the directory's own account count beside the inherited one's. */
@@ -190,7 +220,7 @@ public final class ConversationFinder {
             }
             for (Path source : sources) {
                 places.workedIn(directory.toString());
-                try (InputStream in = Files.newInputStream(source)) {
+                try (InputStream in = files(host).rowsOf(source)) {
                     LineReader.read(in, MAX_LINE_BYTES, new Reading(host, login, places, ""));
                 }
             }
@@ -274,6 +304,9 @@ public final class ConversationFinder {
         Reading of(Path file) throws IOException {
             try (InputStream in = files(host).open(file, login)) {
                 LineReader.read(in, MAX_LINE_BYTES, this);
+            } catch (IOException e) {
+                throw new Refusal("The conversation in " + file + " can't be read: " + Step.describe(e)
+                        + ". Fix that, or pick another conversation with --session.");
             }
             if (collected.rows() > 0 && collected.isEmpty() && (!knewAny || collected.hasHostsReply())) {
                 throw new Refusal("No message of yours could be read from " + file + ". It is damaged or not UTF-8, or "

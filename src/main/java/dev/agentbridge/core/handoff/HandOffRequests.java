@@ -240,7 +240,9 @@ public final class HandOffRequests {
             return new Gathered.Wording("");
         }
         try {
-            return workspaces.pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES);
+            return workspaces
+                    .pendingChanges(directory, "uncommitted", MAX_DIFF_BYTES)
+                    .diff();
         } catch (Refusal none) {
             return new Gathered.Wording("(The diff is left out, because it is too large or can't be read.)");
         }

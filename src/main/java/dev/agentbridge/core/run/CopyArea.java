@@ -3,6 +3,7 @@ package dev.agentbridge.core.run;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.core.job.RunningJob;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Brief;
@@ -100,6 +101,11 @@ final class CopyArea implements WorkArea {
         Ending ending =
                 agent.run(guided, places.inCopy(brief.origin()), translating).withText(places::inOriginal);
         List<String> notes = new ArrayList<>();
+        if (Repositories.isPartialClone(places.original())) {
+            notes.add(
+                    "This repository is a partial clone, so the agent's copy may lack older versions of its files. To fetch"
+                            + " them for later jobs, run `git backfill`, or with a git before 2.49, `git fetch --refetch --no-filter`.");
+        }
         if (!outside.isEmpty()) {
             notes.add(
                     "These steps named the workspace itself instead of the copy, and what they did there is outside the diff and undo: "

@@ -1,5 +1,6 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Relocation;
@@ -12,6 +13,10 @@ import java.util.stream.Stream;
 
 /** What an agent is told about working in a private copy. */
 final class CopyGuidance {
+    private static final String PARTIAL_CLONE =
+            "\n\n(The project is a partial clone, and the copy can't fetch. So git can't"
+                    + " show the content of older versions, and commands such as git log -p or git blame may fail.)";
+
     private CopyGuidance() {}
 
     /** Returns the brief with the copy's paths, the guidance, and any earlier changes that the agent must make again. */
@@ -23,6 +28,7 @@ final class CopyGuidance {
         return brief.withRelocation(places)
                 .withTask(places.inCopy(brief.task())
                         + aboutTheCopy(places)
+                        + (Repositories.isPartialClone(places.original()) ? PARTIAL_CLONE : "")
                         + unmerged.map(CopyGuidance::aboutTheRest).orElse(""))
                 .withAttachments(
                         Stream.concat(brief.attachments().stream(), conflicts).toList());

@@ -17,7 +17,6 @@ import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.EndingBuilder;
-import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
@@ -27,7 +26,9 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
+import dev.agentbridge.workspace.PendingDiff;
 import dev.agentbridge.workspace.Workspaces;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -149,12 +150,34 @@ public final class SecondOpinion {
     }
 
     private JobRequest withDiff(JobRequest request, String since) {
-        Gathered.Diff patch =
-                workspaces.pendingChanges(Objects.requireNonNull(request.directory()), since, MAX_DIFF_BYTES);
-        String name = since.matches("uncommitted|staged|.*\\.\\.\\..*")
-                ? since + " changes (diff)"
-                : "changes since " + since + " (diff)";
-        return request.withAttachments(List.of(new Attachment.Diff(name, patch)));
+        Path directory = Objects.requireNonNull(request.directory());
+        PendingDiff pending = workspaces.pendingChanges(directory, since, MAX_DIFF_BYTES);
+        String changes =
+                since.matches("uncommitted|staged|.*\\.\\.\\..*") ? since + " changes" : "changes since " + since;
+        String large = Excerpts.oneLine(String.join(", ", pending.tooLarge()), 1000);
+        if (!pending.hasOthers()) {
+            throw new Refusal("Nothing was reviewed, because "
+                    + (large.isEmpty()
+                            ? "there are no " + Excerpts.oneLine(changes, 200) + " in " + directory + "."
+                                    + otherChanges(directory, since)
+                            : "the only changed files are too large for a diff: " + large
+                                    + ". Name them in a question to one agent instead."));
+        }
+        return request.withAttachments(List.of(new Attachment.Diff(changes + " (diff)", pending.diff())))
+                .withNotes(
+                        large.isEmpty()
+                                ? List.of()
+                                : List.of("These files are too large for the diff, so they were not reviewed: " + large
+                                        + "."));
+    }
+
+    private String otherChanges(Path directory, String since) {
+        return workspaces
+                .rangeOfBranch(directory)
+                .filter(range -> !range.equals(since))
+                .map(range -> " To review this branch's commits, run `agent-bridge review " + Shell.quoteForUser(range)
+                        + "`, or give that range as the diff.")
+                .orElse("");
     }
 
     private static void passOn(RunningJob job, Target reviewer, AgentEvent event) {

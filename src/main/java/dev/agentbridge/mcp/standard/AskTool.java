@@ -96,7 +96,8 @@ final class AskTool implements Tool {
         offer(parameters, BUDGET, AgentOptions.Choice.BUDGET);
         offer(parameters, SCHEMA, AgentOptions.Choice.SCHEMA);
         offer(parameters, WEB, AgentOptions.Choice.WEB);
-        String writes = readOnly ? " Writing is switched off." : " A write returns its diff.";
+        String commits = agent.has(Descriptor.Trait.CANNOT_COMMIT) ? ", and can't commit." : ".";
+        String writes = readOnly ? " Writing is switched off." : " A write returns its diff" + commits;
         String description = agent.ownsClient(client)
                 ? "Start another " + agent.title()
                         + ", on your own plan and cap, without your context. Use it only for a fresh look, or when the user asks."

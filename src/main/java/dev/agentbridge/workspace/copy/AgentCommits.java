@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.copy;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.workspace.git.Git;
@@ -61,7 +62,7 @@ final class AgentCommits {
     /** Reads the repository with git's plumbing commands, which no setting of the agent's can make run a program. */
     AgentCommits(Path top, Git programs) throws IOException {
         git = programs.inRepository(top, top);
-        gitDirectory = HistorySurvey.gitDirectory(top);
+        gitDirectory = Repositories.gitDirectory(top);
         headMoves = movesIn(gitDirectory.resolve("logs/HEAD"));
         String names = String.join("\n", "HEAD", Relocation.UNFINISHED, CopyRepository.USERS_HEAD, "");
         List<String> ids = lines(git.feed(names.getBytes(ISO_8859_1), "cat-file", "--batch-check=%(objectname)"));

@@ -74,7 +74,7 @@ final class BranchCommit {
         Delta changes = waiting.all().delta().only(chosen);
         Path tree = Folders.real(PrivateFiles.createDirectories(scratch.resolve("branch")));
         Git.Runner staging = repository()
-                .withVariable("GIT_DIR", HistorySurvey.gitDirectory(root).toString())
+                .withVariable("GIT_DIR", Repositories.gitDirectory(root).toString())
                 .withVariable("GIT_WORK_TREE", tree.toString())
                 .withVariable("GIT_INDEX_FILE", scratch.resolve("branch-index").toString())
                 .with("-C", tree.toString(), "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
@@ -100,8 +100,10 @@ final class BranchCommit {
                 joined(byRemoval.getOrDefault(true, List.of())), "update-index", "--force-remove", "-z", "--stdin");
         staging.feed(joined(byRemoval.getOrDefault(false, List.of())), "update-index", "--add", "-z", "--stdin");
 
-        List<String> commit = new ArrayList<>(
-                List.of("commit-tree", staging.run("write-tree").stdoutText().strip()));
+        // A partial clone lacks the files outside its sparse checkout, which the commit keeps as they are.
+        List<String> commit = new ArrayList<>(List.of(
+                "commit-tree",
+                staging.run("write-tree", "--missing-ok").stdoutText().strip()));
         commit.addAll(head.isEmpty() ? List.of() : List.of("-p", head));
         Captured made = BranchNames.asUser(repository(), tools)
                 .feed((message + "\n").getBytes(UTF_8), commit.toArray(String[]::new));

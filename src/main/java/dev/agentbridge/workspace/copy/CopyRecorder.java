@@ -139,8 +139,7 @@ final class CopyRecorder {
         return Stream.concat(
                         Stream.of(tree).filter(Repositories::isTop),
                         survey.repositoriesBelow(tree).sorted())
-                .filter(top -> Folders.real(HistorySurvey.commonDirectory(HistorySurvey.gitDirectory(top)))
-                        .startsWith(tree))
+                .filter(top -> Folders.real(Repositories.commonDirectory(top)).startsWith(tree))
                 .toList();
     }
 

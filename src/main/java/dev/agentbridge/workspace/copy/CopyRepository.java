@@ -3,9 +3,11 @@ package dev.agentbridge.workspace.copy;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.store.WriteRecord.HeadRecord;
+import dev.agentbridge.workspace.git.ConfiguredHooks;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.tree.BytePath;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -55,6 +58,17 @@ final class CopyRepository {
         gpgSign = false
         """;
 
+    /**
+     * Git accepts that objects are missing only if some remote has promised them. No such remote exists, so its name is
+     * what git prints when a command needs one of them.
+     */
+    private static final String PARTIAL = """
+            [core]
+            repositoryformatversion = 1
+            [extensions]
+            partialClone = copy-of-a-partial-clone-that-lacks-older-files
+            """;
+
     private final Path top;
     private final Git git;
 
@@ -78,7 +92,7 @@ final class CopyRepository {
         PrivateFiles.createDirectories(own.resolve("objects"));
         HeadRecord head = Heads.read(original, git).orElse(null);
         if (head == null) {
-            Files.writeString(own.resolve("config"), CONFIG);
+            Files.writeString(own.resolve("config"), config());
             Files.writeString(own.resolve("HEAD"), "ref: refs/heads/main\n");
         } else {
             takeRefsAndIndex(original, own);
@@ -96,10 +110,13 @@ final class CopyRepository {
     }
 
     private void takeRefsAndIndex(Path original, Path own) throws IOException {
-        Path users = HistorySurvey.gitDirectory(original);
-        Path common = HistorySurvey.commonDirectory(users);
+        Path users = Repositories.gitDirectory(original);
+        Path common = Repositories.commonDirectory(original);
         Git.Runner source = git.inRepository(original, original);
-        Files.write(own.resolve("config"), (settings(source) + CONFIG).getBytes(ISO_8859_1));
+        Files.write(
+                own.resolve("config"),
+                (settings(source) + config() + (Repositories.isPartialClone(original) ? PARTIAL : ""))
+                        .getBytes(ISO_8859_1));
         source.runTo(
                 own.resolve("packed-refs"),
                 "for-each-ref",
@@ -118,6 +135,14 @@ final class CopyRepository {
                         .toArray(String[]::new));
         // Without this key, a checkout in the copy would leave git-crypt's files encrypted.
         takeIfThere(common, own, "git-crypt/keys/default");
+    }
+
+    /** The user's hooks don't run for an agent's commits in the copy either. */
+    private static String config() {
+        return CONFIG
+                + ConfiguredHooks.EVENTS.stream()
+                        .map("[hook \"%s\"]\nenabled = false\n"::formatted)
+                        .collect(Collectors.joining());
     }
 
     private static String settings(Git.Runner source) throws IOException {

@@ -66,7 +66,7 @@ final class GitDoubts {
 
     Optional<WorkspaceReport.OpenOperation> openOperation() throws IOException {
         for (Path top : repositories) {
-            Path directory = HistorySurvey.gitDirectory(top);
+            Path directory = Repositories.gitDirectory(top);
             for (Map.Entry<String, String> operation : OPERATIONS) {
                 if (Files.exists(directory.resolve(operation.getKey()))) {
                     return Optional.of(new WorkspaceReport.OpenOperation(operation.getValue(), top));

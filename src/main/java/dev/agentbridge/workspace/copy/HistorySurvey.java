@@ -52,7 +52,7 @@ record HistorySurvey(Map<Path, Source> files) {
         if (!Repositories.isTop(top)) {
             return NONE;
         }
-        Path common = commonDirectory(gitDirectory(top));
+        Path common = Repositories.commonDirectory(top);
         HistorySurvey survey = new HistorySurvey(new HashMap<>());
         survey.addTree(common.resolve("lfs/objects"), Path.of("lfs/objects"));
         Set<Path> stores = new LinkedHashSet<>();
@@ -64,19 +64,6 @@ record HistorySurvey(Map<Path, Source> files) {
             }
         }
         return survey;
-    }
-
-    /**
-     * Returns the repository's git directory. In a submodule or a linked work tree, {@code .git} is a file that names
-     * it.
-     */
-    static Path gitDirectory(Path top) {
-        return Repositories.pointedAt(top.resolve(".git")).orElse(top.resolve(".git"));
-    }
-
-    /** Returns the directory that holds the objects and refs. A linked work tree shares it with the main work tree. */
-    static Path commonDirectory(Path gitDirectory) {
-        return Repositories.pointedAt(gitDirectory.resolve("commondir")).orElse(gitDirectory);
     }
 
     long bytes() {

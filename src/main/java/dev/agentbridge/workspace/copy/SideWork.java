@@ -113,7 +113,7 @@ final class SideWork {
 
     /** A folder counts only if it points back at the repository, since the agent could have listed any folder there. */
     private List<Path> linkedWorkTrees(BytePath top) throws IOException {
-        Path registry = HistorySurvey.gitDirectory(top.in(tree)).resolve("worktrees");
+        Path registry = Repositories.gitDirectory(top.in(tree)).resolve("worktrees");
         return PrivateFiles.list(registry).stream()
                 .flatMap(entry -> Repositories.pointedAt(entry.resolve("gitdir"))
                         .filter(link -> Repositories.pointedAt(link).equals(Optional.of(entry)))
@@ -126,7 +126,7 @@ final class SideWork {
     private List<AgentCommits.Aside> commitFilesOf(Path linked, BytePath top) throws IOException {
         Captured parsed = git.inRepository(linked, linked).attempt("rev-parse", "HEAD", "HEAD^{tree}");
         List<String> head = parsed.succeeded() ? parsed.stdoutText().lines().toList() : List.of();
-        Path objects = HistorySurvey.gitDirectory(top.in(tree)).resolve("objects");
+        Path objects = Repositories.gitDirectory(top.in(tree)).resolve("objects");
         if (!Folders.real(objects).startsWith(tree)) {
             throw new IOException(objects + " leads out of the copy");
         }

@@ -16,15 +16,18 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the git program so that neither inherited variables nor configuration can make it run or change anything. */
 public final class Git {
     public static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final int KILLED_BY_SIGINT = 130;
-    private static final Set<String> CONFIG_LOCATIONS =
-            Set.of("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM");
+    /** The variables that hold the user's configuration or say where it is. Our own {@code -c} options outrank them. */
+    private static final Pattern USERS_SETUP =
+            Pattern.compile("GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|PARAMETERS|COUNT|(KEY|VALUE)_\\d+)|GIT_ATTR_NOSYSTEM");
+
     private static final List<String> SETTINGS =
             List.of("core.fsmonitor=", "core.hooksPath=/dev/null", "core.quotePath=false", "protocol.allow=never");
 
@@ -45,7 +48,7 @@ public final class Git {
         if (above != null) {
             variables.put("GIT_CEILING_DIRECTORIES", above.toString());
         }
-        return call(directory, variables);
+        return withoutHooks(call(directory, variables));
     }
 
     /** For reading a directory as if it were a repository with nothing tracked. */
@@ -58,7 +61,7 @@ public final class Git {
     /** For work on our own objects, where nobody's configuration or attributes apply. */
     public Runner inStore(Path store) throws IOException {
         Map<String, String> variables = variables();
-        variables.keySet().removeAll(CONFIG_LOCATIONS);
+        variables.keySet().removeIf(USERS_SETUP.asMatchPredicate());
         variables.putAll(Map.of(
                 "GIT_DIR", store.toString(),
                 "HOME", store.toString(),
@@ -75,19 +78,34 @@ public final class Git {
 
     /** Whether this is 2.32 or later. Earlier ones, told to collapse ignored directories, miss some ignored files. */
     public boolean canCollapseIgnored(Path anyDirectory) throws IOException {
+        return minorVersion(anyDirectory) >= 32;
+    }
+
+    private Runner withoutHooks(Runner git) throws IOException {
+        int minor = minorVersion(git.base().directory());
+        return minor < 54 ? git : minor == 54 ? ConfiguredHooks.offByName(git) : ConfiguredHooks.offByEvent(git);
+    }
+
+    /** Returns the second number of a version 2. A version that we can't place counts as a later one. */
+    private int minorVersion(Path anyDirectory) throws IOException {
         String known = version;
         if (known == null) {
-            known = call(anyDirectory, variables()).run("version").stdoutText();
+            known = call(anyDirectory, variables()).attempt("version").stdoutText();
             version = known;
         }
-        return !known.matches("(?s)git version (1|2\\.([12]?[0-9]|3[01]))\\..*");
+        Matcher number = Pattern.compile("git version ([12])\\.(\\d{1,3})").matcher(known);
+        if (!number.lookingAt()) {
+            return Integer.MAX_VALUE;
+        }
+        return number.group(1).equals("1") ? 0 : Integer.parseInt(number.group(2));
     }
 
     private Map<String, String> variables() {
         Map<String, String> variables = new HashMap<>(environment.variables());
         variables
                 .keySet()
-                .removeIf(name -> name.regionMatches(true, 0, "GIT_", 0, 4) && !CONFIG_LOCATIONS.contains(name));
+                .removeIf(name -> name.regionMatches(true, 0, "GIT_", 0, 4)
+                        && !USERS_SETUP.matcher(name).matches());
         variables.putAll(Map.of("GIT_OPTIONAL_LOCKS", "0", "GIT_NO_LAZY_FETCH", "1", "GIT_ALLOW_PROTOCOL", ""));
         return variables;
     }

@@ -2,6 +2,7 @@ package dev.agentbridge.workspace.git;
 
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
+import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,6 +52,34 @@ public final class Revisions {
                         .run("hash-object", "-t", "tree", "--stdin")
                         .stdoutText()
                         .strip();
+    }
+
+    /** Returns a command that the user can run to make a partial clone fetch what the diff of this name needs. */
+    public static String commandThatFetches(String ref) {
+        boolean isOfHead = ref.equals(UNCOMMITTED) || ref.equals("staged");
+        return "git diff --stat "
+                + (isOfHead ? "HEAD" : Shell.quoteForUser(ref.contains("...") ? ref : ref + "...HEAD"));
+    }
+
+    /** Returns the range with the commits that HEAD has and the repository's main branch lacks, if there are any. */
+    public Optional<String> rangeOfBranch() throws IOException {
+        String remote = repository
+                .attempt("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+                .stdoutText()
+                .strip();
+        for (String base : List.of(
+                remote.replaceFirst("^origin/", ""), "main", "master", remote, "origin/main", "origin/master")) {
+            if (!base.isEmpty()
+                    && !base.startsWith("-")
+                    && repository
+                                    .attempt("rev-list", "-1", base + "..HEAD", "--")
+                                    .stdout()
+                                    .length
+                            > 0) {
+                return Optional.of(base + "...HEAD");
+            }
+        }
+        return Optional.empty();
     }
 
     private String commit(String ref) throws IOException {

@@ -110,7 +110,7 @@ class PluginInterop {
         Files.delete(jar);
         Files.writeString(jar, "broken");
         assertThat(user.prompts("The jar is broken.")).contains("hit your");
-        assertThat(sandbox.runJar("doctor").stdout()).contains("failed in its last session");
+        assertThat(sandbox.runJar("doctor").stdout()).contains("its last call failed");
         Files.delete(sandbox.state().resolve("bin/agent-bridge"));
         assertThat(user.prompts("The launcher is gone.")).contains("hit your");
 

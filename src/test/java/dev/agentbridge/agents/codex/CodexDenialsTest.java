@@ -211,7 +211,7 @@ class CodexDenialsTest {
         config("web_search = 'cached'\ntools.web_search.allowed_domains = ['a.invalid']");
         trial.run(AgentOptions.builder().web(true));
         assertThat(cli.call(1).arguments())
-                .contains("web_search=\"cached\"", "tools.web_search={\"allowed_domains\"=[\"a.invalid\"]}");
+                .contains("web_search=\"cached\"", "tools.web_search.allowed_domains=[\"a.invalid\"]");
 
         Path config = config("web_search = 'disabled'");
         assertThat(trial.run(AgentOptions.builder().web(true)).error()).contains(config + " switches", "Leave out web");

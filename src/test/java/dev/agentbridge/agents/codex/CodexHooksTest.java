@@ -4,6 +4,8 @@ import static dev.agentbridge.testing.Jsons.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.Layout;
@@ -49,6 +51,7 @@ class CodexHooksTest {
         Layout layout = new Layout(sandbox.environment());
         Files.createDirectories(layout.state());
         setup = new HostSetup(
+                new Vendors(Wiring.VENDORS),
                 layout,
                 new InstallRecord(layout.recordFile()),
                 Optional.of(sandbox.bin().resolve("codex")),

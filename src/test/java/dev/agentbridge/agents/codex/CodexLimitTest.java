@@ -35,6 +35,8 @@ class CodexLimitTest {
             Your workspace is out of credits. Add credits to continue.                                          | false |
             You hit your spend cap set in your workspace. Increase your spend cap to continue.                  | false |
             Your API project has reached its spend limit.                                                       | false |
+            unexpected status 402 Payment Required: Insufficient credits                                        | false |
+            stream disconnected before completion: The usage limit has been reached                             | false |
             Quota exceeded. Check your plan and billing details.                                                | false |
             To use Codex with your ChatGPT plan, upgrade to Plus: https://chatgpt.com/explore/plus.             | false |
             """)

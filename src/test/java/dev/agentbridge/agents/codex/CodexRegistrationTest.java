@@ -3,6 +3,8 @@ package dev.agentbridge.agents.codex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.Layout;
@@ -26,6 +28,7 @@ class CodexRegistrationTest {
             "  \n",
             "k%d = 'a#b' # why\n",
             "k%d = [\n  [1], # one\n]\n",
+            "k%d = {\n  time = 07:32, # TOML 1.1\n  escape = \"\\e\\x41\",\n}\n",
             "k%d = \"\"\"\n[mcp_servers.agent-bridge]\ncommand = 1\n\"\"\"\n",
             "[mcp_servers.\"other %d\"]\n",
             "[[list]]\n",
@@ -53,6 +56,73 @@ class CodexRegistrationTest {
             registration.remove();
             assertThat(Files.readString(file())).isEqualTo(text);
         }
+        assertThat(sandbox.home().resolve("agent-bridge-saved-settings")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\n[projects.a]\nb = 1\n", "[projects.a]\n", "\n# Mine.\n\n\n[a]\n", "\n# The end.\n"})
+    void whatCodexOrTheUserAppendsLaterStays(String later) throws IOException {
+        CodexRegistration registration = registration("a1 = 1\n\n");
+        registration.add();
+        Files.writeString(file(), Files.readString(file()) + later);
+
+        registration.remove();
+
+        assertThat(Files.readString(file())).isEqualTo("a1 = 1\n\n" + later);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"mcp_servers = { a = { command = 'a' } }\n", "mcp_servers.a.command = 'a'\n", "[mcp_servers]\n"})
+    void serversInAnyFormTakeTheEntry(String text) throws IOException {
+        CodexRegistration registration = registration(text);
+
+        registration.add();
+        assertThat(registration.check().level()).isEqualTo(Finding.Level.OK);
+        registration.remove();
+
+        assertThat(Files.readString(file())).isEqualTo(text);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "startup_timeout_sec = 44\n",
+                "tools.ask_claude.approval_mode = 'prompt'\n",
+                "enabled = true # why\n"
+            })
+    void whatTheUserAddedToTheEntryIsSaved(String added) throws IOException {
+        CodexRegistration registration = registration("");
+        registration.add();
+        Files.writeString(file(), Files.readString(file()) + added);
+        Path saved = sandbox.home().resolve("agent-bridge-saved-settings/config.toml");
+
+        assertThat(registration.remove().detail()).endsWith("is saved in " + saved);
+
+        assertThat(saved).content().contains(added);
+        assertThat(Files.getPosixFilePermissions(saved)).hasSize(2);
+        assertThat(file()).isEmptyFile();
+    }
+
+    @Test
+    void theEntryPassesOnWhatEachVendorNeedsAndTheKeysOfTheUsersProviders() throws IOException {
+        registration("[model_providers.corp]\nenv_key = 'CORP_KEY'\n").add();
+
+        assertThat(ServerTable.in(Toml.read(file()))
+                        .path("env_vars")
+                        .valueStream()
+                        .map(JsonNode::asText))
+                .doesNotHaveDuplicates()
+                .contains(
+                        "DBUS_SESSION_BUS_ADDRESS",
+                        "XDG_RUNTIME_DIR",
+                        "AGENT_CLI_CREDENTIAL_STORE",
+                        "CURSOR_CONFIG_DIR",
+                        "CODEX_CA_CERTIFICATE",
+                        "ALL_PROXY",
+                        "AWS_PROFILE",
+                        "ANTHROPIC_VERTEX_PROJECT_ID",
+                        "CORP_KEY");
     }
 
     @ParameterizedTest
@@ -91,21 +161,15 @@ class CodexRegistrationTest {
 
         assertThat(Files.readString(file()))
                 .contains("\"AGENT_BRIDGE_DEPTH\"", "\"AGENT_BRIDGE_WORKSPACE\"", "\"AGENT_BRIDGE_TOOLSET\"")
-                .endsWith(list.replace("env_vars = [", "")
-                        + command
-                        + rest.replace("A = ", "AGENT_BRIDGE_FROM_CODEX = \"1\"\nA = "));
+                .contains(list.replace("]\n", ""), command)
+                .endsWith(rest.replace("\"b\"\n", "\"b\"\nAGENT_BRIDGE_FROM_CODEX = \"1\"\n"));
         assertThat(registration.check().level()).isEqualTo(Finding.Level.OK);
         registration.remove();
         assertThat(Files.readString(file())).isEqualTo("\n# About the next.\n[next]\n");
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "model = ",
-                "mcp_servers = { a = { command = 'a' } }",
-                "[mcp_servers.agent-bridge]\ncommand = 'java'"
-            })
+    @ValueSource(strings = {"model = ", "mcp_servers = 1", "[mcp_servers.agent-bridge]\ncommand = 'java'"})
     void aFileThatCantTakeTheEntryIsLeftAsItIs(String text) throws IOException {
         CodexRegistration registration = registration(text);
 
@@ -138,8 +202,12 @@ class CodexRegistrationTest {
     private CodexRegistration registration(String text) throws IOException {
         sandbox.write(file(), text);
         Layout layout = new Layout(sandbox.environment());
-        return new CodexRegistration(
-                new HostSetup(layout, new InstallRecord(layout.recordFile()), Optional.empty(), sandbox.processes()));
+        return new CodexRegistration(new HostSetup(
+                new Vendors(Wiring.VENDORS),
+                layout,
+                new InstallRecord(layout.recordFile()),
+                Optional.empty(),
+                sandbox.processes()));
     }
 
     private Path file() {

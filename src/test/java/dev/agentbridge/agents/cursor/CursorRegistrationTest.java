@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.Wiring;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.JsonFile;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.ServerEntry;
@@ -18,6 +22,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -59,14 +64,9 @@ class CursorRegistrationTest {
         assertThat(Files.readString(file, charset))
                 .startsWith(text.substring(0, text.indexOf("]},")))
                 .doesNotContainPattern("[^\r]\n");
-        assertThat(entry())
-                .isEqualTo(Jsons.object(
-                        "type",
-                        "stdio",
-                        "command",
-                        layout.launcher(),
-                        "env",
-                        Jsons.object("AGENT_BRIDGE_WORKSPACE", "${workspaceFolder}")));
+        assertThat(entry().<ObjectNode>deepCopy().<ObjectNode>without("env"))
+                .isEqualTo(Jsons.object("type", "stdio", "command", layout.launcher()));
+        assertThat(entry().at("/env/AGENT_BRIDGE_WORKSPACE").asText()).isEqualTo("${workspaceFolder}");
         assertThat(layout.backupOf(file)).hasBinaryContent(text.getBytes(charset));
         registration().remove();
         assertThat(file).hasBinaryContent(text.getBytes(charset));
@@ -189,7 +189,14 @@ class CursorRegistrationTest {
     }
 
     private CursorRegistration registration() throws IOException {
-        return new CursorRegistration(file, layout, new InstallRecord(layout.recordFile()));
+        return new CursorRegistration(
+                file,
+                new HostSetup(
+                        new Vendors(Wiring.VENDORS),
+                        layout,
+                        new InstallRecord(layout.recordFile()),
+                        Optional.empty(),
+                        sandbox.processes()));
     }
 
     private JsonNode entry() throws IOException {

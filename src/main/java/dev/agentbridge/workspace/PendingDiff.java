@@ -1,0 +1,12 @@
+package dev.agentbridge.workspace;
+
+import dev.agentbridge.model.Gathered;
+import java.util.List;
+
+/**
+ * The changes in a repository that the user has not committed, or has made since a ref.
+ *
+ * @param tooLarge the changed files that the diff only names
+ * @param hasOthers false if no other file has changed
+ */
+public record PendingDiff(Gathered.Diff diff, List<String> tooLarge, boolean hasOthers) {}
