@@ -46,7 +46,7 @@ final class DefaultModel {
     static Optional<DefaultModel> before(String model, Environment environment) {
         Path settings = new CursorDenials(environment).fileInUse().path();
         // Runs that start together would take each other's model for the user's, so they share what the first one saw.
-        Path shared = environment.stateDirectory().resolve("cursor-default-model.json");
+        Path shared = environment.stateDirectory().resolve("locks/cursor-default-model.json");
         try (FileMutex lock = FileMutex.acquire(
                         shared.resolveSibling("cursor-default-model.lock"), new Cancellation(), () -> {})
                 .orElseThrow()) {

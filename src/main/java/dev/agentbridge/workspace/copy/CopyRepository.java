@@ -7,7 +7,6 @@ import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.store.WriteRecord.HeadRecord;
-import dev.agentbridge.workspace.git.ConfiguredHooks;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.tree.BytePath;
@@ -15,11 +14,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -92,7 +91,7 @@ final class CopyRepository {
         PrivateFiles.createDirectories(own.resolve("objects"));
         HeadRecord head = Heads.read(original, git).orElse(null);
         if (head == null) {
-            Files.writeString(own.resolve("config"), config());
+            Files.writeString(own.resolve("config"), CONFIG);
             Files.writeString(own.resolve("HEAD"), "ref: refs/heads/main\n");
         } else {
             takeRefsAndIndex(original, own);
@@ -105,6 +104,7 @@ final class CopyRepository {
                 PrivateFiles.replace(own.resolve(USERS_HEAD), (head.commit() + "\n").getBytes(ISO_8859_1));
             }
         }
+        switchOffConfiguredHooks(own);
         objects.keepOurs(own, commitUnfinishedWork(name -> withheld.test(name.in(original))));
         return new MaskedFiles(top, git.inRepository(top, top)).all();
     }
@@ -115,7 +115,7 @@ final class CopyRepository {
         Git.Runner source = git.inRepository(original, original);
         Files.write(
                 own.resolve("config"),
-                (settings(source) + config() + (Repositories.isPartialClone(original) ? PARTIAL : ""))
+                (settings(source) + CONFIG + (Repositories.isPartialClone(original) ? PARTIAL : ""))
                         .getBytes(ISO_8859_1));
         source.runTo(
                 own.resolve("packed-refs"),
@@ -137,12 +137,12 @@ final class CopyRepository {
         takeIfThere(common, own, "git-crypt/keys/default");
     }
 
-    /** The user's hooks don't run for an agent's commits in the copy either. */
-    private static String config() {
-        return CONFIG
-                + ConfiguredHooks.EVENTS.stream()
-                        .map("[hook \"%s\"]\nenabled = false\n"::formatted)
-                        .collect(Collectors.joining());
+    /** The user's global config applies in the copy too, and its hooks must not run for an agent's commits there. */
+    private void switchOffConfiguredHooks(Path own) throws IOException {
+        for (String hook : git.configuredHooks(top)) {
+            Files.writeString(
+                    own.resolve("config"), "[hook " + quoted(hook) + "]\nenabled = false\n", StandardOpenOption.APPEND);
+        }
     }
 
     private static String settings(Git.Runner source) throws IOException {

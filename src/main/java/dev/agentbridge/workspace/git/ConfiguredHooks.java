@@ -3,47 +3,44 @@ package dev.agentbridge.workspace.git;
 import dev.agentbridge.workspace.tree.BytePath;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Switches off the hooks that are set in git's configuration. Since 2.54, git runs them whatever {@code core.hooksPath} says. */
-public final class ConfiguredHooks {
-    /** The events that a command can cause without reaching another repository. Git 2.55 can switch each one off. */
-    public static final List<String> EVENTS = List.of(
+/** Switches off the hooks that are set in git's configuration, which git runs whatever {@code core.hooksPath} says. */
+final class ConfiguredHooks {
+    /** Git has had such hooks since 2.54. That version can switch one off only by its name, and later ones by its event. */
+    static final int FIRST_MINOR = 54;
+
+    /** The events that our own commands cause. */
+    private static final List<String> EVENTS = List.of(
             "pre-commit",
-            "pre-merge-commit",
             "prepare-commit-msg",
             "commit-msg",
             "post-commit",
             "post-checkout",
-            "post-merge",
-            "post-rewrite",
-            "pre-rebase",
             "pre-auto-gc",
             "post-index-change",
             "reference-transaction");
 
     private ConfiguredHooks() {}
 
-    static Git.Runner offByEvent(Git.Runner git) {
-        return off(git, EVENTS);
-    }
-
-    /** Git 2.54 can switch a hook off only by its name. */
-    static Git.Runner offByName(Git.Runner git) throws IOException {
-        List<String> names =
-                BytePath.listedIn(git.attempt("config", "-z", "--name-only", "--get-regexp", "^hook\\..*\\.event$"))
-                        .stream()
-                        .map(key -> key.text().replaceAll("^hook\\.|\\.event$", ""))
-                        .distinct()
-                        .toList();
+    static Git.Runner off(Git.Runner git, int minorVersion) throws IOException {
+        if (minorVersion < FIRST_MINOR) {
+            return git;
+        }
+        List<String> names = minorVersion == FIRST_MINOR ? names(git) : EVENTS;
         if (names.stream().anyMatch(name -> name.contains("="))) {
             throw new IOException("its configuration names a hook that git 2.54 can't switch off. Update git");
         }
-        return off(git, names);
+        return git.with(names.stream()
+                .flatMap(name -> Stream.of("-c", "hook." + name + ".enabled=false"))
+                .toArray(String[]::new));
     }
 
-    private static Git.Runner off(Git.Runner git, List<String> names) {
-        return git.with(names.stream()
-                .flatMap(name -> List.of("-c", "hook." + name + ".enabled=false").stream())
-                .toArray(String[]::new));
+    static List<String> names(Git.Runner git) throws IOException {
+        return BytePath.listedIn(git.attempt("config", "-z", "--name-only", "--get-regexp", "^hook\\..*\\.event$"))
+                .stream()
+                .map(key -> key.text().replaceAll("^hook\\.|\\.event$", ""))
+                .distinct()
+                .toList();
     }
 }

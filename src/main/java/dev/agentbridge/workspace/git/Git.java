@@ -81,9 +81,15 @@ public final class Git {
         return minorVersion(anyDirectory) >= 32;
     }
 
+    /** Returns the names of the hooks that are set in the configuration of the repository with this top. */
+    public List<String> configuredHooks(Path top) throws IOException {
+        return minorVersion(top) < ConfiguredHooks.FIRST_MINOR
+                ? List.of()
+                : ConfiguredHooks.names(inRepository(top, top));
+    }
+
     private Runner withoutHooks(Runner git) throws IOException {
-        int minor = minorVersion(git.base().directory());
-        return minor < 54 ? git : minor == 54 ? ConfiguredHooks.offByName(git) : ConfiguredHooks.offByEvent(git);
+        return ConfiguredHooks.off(git, minorVersion(git.base().directory()));
     }
 
     /** Returns the second number of a version 2. A version that we can't place counts as a later one. */
