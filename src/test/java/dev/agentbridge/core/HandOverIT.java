@@ -31,8 +31,8 @@ class HandOverIT {
         StandIn cursor =
                 sandbox.cursor("[ $N = 1 ] && {\n" + CursorStream.hitsLimit() + "}\n" + CursorStream.answers("done"));
         StandIn claude = sandbox.claude(ClaudeStream.answers("done"));
-        McpClient.Result hit = McpClient.start(sandbox).call("ask_cursor", "task", "a", "model", "big");
-        McpClient other = McpClient.start(sandbox);
+        McpClient.Result hit = McpClient.startHere(sandbox).call("ask_cursor", "task", "a", "model", "big");
+        McpClient other = McpClient.startHere(sandbox);
 
         assertThat(hit.status()).isEqualTo("usage_limit");
         assertThat(hit.answer()).contains("cursor (big)");
@@ -64,7 +64,7 @@ class HandOverIT {
                                 .put("is_error", true)
                                 .put("api_error_status", 429))
                 + "exit 1");
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         assertThat(client.call("ask_claude", "task", "a").answer())
                 .contains("can work again from " + LocalTimes.withDay(reset));
@@ -84,7 +84,7 @@ class HandOverIT {
         sandbox.write(
                 sandbox.state().resolve("config.json"),
                 "{\"fallback\": [\"cursor\", \"cursor:small\", \"cursor:small\", \"claude:sonnet\"]}");
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result result = client.call("ask_cursor", "task", "the first brief", "mode", "write");
 
@@ -122,7 +122,7 @@ class HandOverIT {
         sandbox.write(".agent-bridge.json", "{\"allowed_agents\": [\"cursor\"]}");
         sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"claude\"]}");
 
-        McpClient.Result result = McpClient.start(sandbox).call("ask_cursor", "task", "a", "mode", "write");
+        McpClient.Result result = McpClient.startHere(sandbox).call("ask_cursor", "task", "a", "mode", "write");
 
         assertThat(result.status()).isEqualTo("usage_limit");
         assertThat(result.receipt()).contains("The fallback claude was passed over", "allowed_agents");
@@ -135,7 +135,7 @@ class HandOverIT {
                 + "echo by-cursor > a.txt\n" + CursorStream.answers("done"));
         StandIn claude = sandbox.claude(ClaudeStream.answers("reviewed"));
         sandbox.write("project/a.txt", "original\n");
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         McpClient.Result failed = client.call(
                 "ask_cursor",
                 "task",

@@ -44,7 +44,7 @@ class LimitsIT {
     void aDemandStopsWhatItCovers(String demand, String status, String words, String otherModel) {
         sandbox.cursor("if [ $N = 1 ]; then echo " + StandIn.quote("ActionRequiredError: " + demand)
                 + " >&2; exit 1; fi\n" + CursorStream.answers("It said ActionRequiredError: " + demand));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result first = client.call("ask_cursor", "task", "One.", "model", "big");
 
@@ -61,7 +61,7 @@ class LimitsIT {
     void theDefaultModelsLimitIsNotThePlans() {
         StandIn cli = sandbox.cursor(
                 "if [ $N = 1 ]; then\n" + CursorStream.hitsLimit() + "fi\n" + CursorStream.answers("Hi."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         client.call("ask_cursor", "task", "One.");
 

@@ -49,7 +49,7 @@ class PolicyIT {
     @Test
     void badBriefsStartNothingAndAreLogged() {
         StandIn cursor = sandbox.cursor(CursorStream.answers("done"));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         assertRefused(client.call("ask_cursor", "task", " \n"), "task");
         assertRefused(client.call("ask_cursor", "task", "é".repeat((2 << 20) + 1)), "4 MB");
@@ -79,7 +79,7 @@ class PolicyIT {
                                 "default_model",
                                 Map.of("cursor", "usual"))
                         .toString());
-        McpClient client = McpClient.start(sandbox.set("AGENT_BRIDGE_READ_ONLY", "off"));
+        McpClient client = McpClient.startHere(sandbox.set("AGENT_BRIDGE_READ_ONLY", "off"));
 
         assertRefused(client.call("ask_claude", "task", "t", "cwd", "a/b"), "allowed_agents");
         assertRefused(client.call("ask_cursor", "task", "t", "cwd", "a/b", "mode", "write"), "read_only");
@@ -100,7 +100,7 @@ class PolicyIT {
         StandIn cursor = sandbox.cursor(
                 "case $1 in *models) exec cat " + StandIn.quote(listing) + ";; esac\n" + CursorStream.answers("done"));
         sandbox.write(".agent-bridge.json", "{\"require_zdr\": true}");
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         assertRefused(client.call("ask_cursor", "task", "t", "model", "safe"), "list is unavailable");
         sandbox.write(

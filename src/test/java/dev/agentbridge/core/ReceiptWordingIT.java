@@ -146,7 +146,7 @@ class ReceiptWordingIT {
         sandbox.write("old.txt", "Nobody needs this.\n");
         sandbox.commitAll();
         door = through;
-        client = through == Door.MCP ? McpClient.start(sandbox) : null;
+        client = through == Door.MCP ? McpClient.startHere(sandbox) : null;
     }
 
     private String askAndReadAgain(String title, String work, Object... options) {
@@ -206,7 +206,7 @@ class ReceiptWordingIT {
     }
 
     private Reply run(String... arguments) {
-        Sandbox.Finished command = sandbox.runJar(arguments);
+        Sandbox.Finished command = sandbox.runHere(arguments);
         // Progress lines are no part of a receipt, and a slow run may print more of them.
         String stderr = command.stderr().replaceAll("(?m)^> .*\n", "");
         return new Reply("[exit code: " + command.exitCode() + "]\n" + part("stdout", command.stdout())

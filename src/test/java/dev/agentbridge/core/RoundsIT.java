@@ -29,7 +29,7 @@ class RoundsIT {
     @Test
     void aFailedCheckGoesBackToTheSameSessionAsOneJob() {
         StandIn cursor = sandbox.cursor("echo round $N >> a\n" + answers("Done."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result job =
                 client.call("ask_cursor", "task", "Grow it", "mode", "write", "verify", CHECK, "retries", 3);
@@ -61,7 +61,7 @@ class RoundsIT {
     void roundsEndWhenTheyAreUsedUpOrChangeNothing() {
         StandIn cursor =
                 sandbox.cursor("echo .env > .gitignore; [ $N -gt 4 ] || echo round $N >> .env\n" + answers("Done."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         String check = "date +%N > stamp; false";
 
         assertThat(client.call("ask_cursor", "task", "a", "mode", "write", "verify", check, "retries", 1)
@@ -96,7 +96,7 @@ class RoundsIT {
         StandIn cursor = sandbox.cursor(print(init()) + "if [ $N = 1 ]; then echo half > a\n"
                 + print(toolStarted("1", "shellToolCall", Jsons.object("command", "make all")))
                 + StandIn.waitFor(sandbox.root().resolve("never")) + "fi\n" + finishes("Steered."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         McpClient.Result started =
                 client.call("ask_cursor", "task", "Paint it red", "mode", "write", "wait_seconds", 0);
         assertThat(started.status()).isEqualTo("running");
@@ -124,7 +124,7 @@ class RoundsIT {
     void aQueuedJobSaysSoAndStartsWithItsMessage() {
         Path gate = sandbox.root().resolve("gate");
         StandIn cursor = sandbox.cursor(StandIn.waitFor(gate) + answers("Done."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         String first = client.call("ask_cursor", "task", "First", "mode", "write", "wait_seconds", 0)
                 .jobId();
         cursor.call(1);
@@ -168,7 +168,7 @@ class RoundsIT {
         sandbox.set("CURSOR_API_KEY", key);
         StandIn cursor = sandbox.cursor(
                 "echo $N >> a; [ $N != 2 ] || " + StandIn.waitFor(sandbox.root().resolve("never")) + answers("Done."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         int call = client.send("ask_cursor", "task", "Grow it", "mode", "write", "verify", CHECK, "retries", 1);
         Waits.until(
                 "round 2 is under way",
@@ -208,7 +208,7 @@ class RoundsIT {
         sandbox.write(sandbox.state().resolve("config.json"), "{\"timeout_seconds\": 1}");
         sandbox.cursor(StandIn.waitFor(sandbox.root().resolve("never")));
 
-        assertThat(McpClient.start(sandbox).call("ask_cursor", "task", "a").answer())
+        assertThat(McpClient.startHere(sandbox).call("ask_cursor", "task", "a").answer())
                 .contains("timed out after 1.0 s");
         assertThat(sandbox.runHere("ask", "cursor", "a").stderr()).contains("timed out after 1.0 s");
         sandbox.write(sandbox.state().resolve("config.json"), "{\"timeout_seconds\": 99999999999}");

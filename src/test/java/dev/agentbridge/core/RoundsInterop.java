@@ -24,7 +24,7 @@ class RoundsInterop {
                 MockApi.uses("Bash", "command", "echo right > a"),
                 MockApi.says("Mended."));
 
-        McpClient.Result job = McpClient.start(sandbox)
+        McpClient.Result job = McpClient.startHere(sandbox)
                 .call(
                         "ask_claude",
                         "task",
@@ -50,7 +50,7 @@ class RoundsInterop {
                         "command",
                         "touch begun; " + StandIn.waitFor(sandbox.root().resolve("never"))),
                 MockApi.says("Blue it is."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         int call = client.send("ask_claude", "task", "Paint it red", "mode", "write");
         Waits.untilExists(sandbox.workspace().resolve("begun"));
 

@@ -31,7 +31,7 @@ class SecondOpinionIT {
         sandbox.write("new.txt", "untracked\n");
 
         McpClient.Result result =
-                McpClient.start(sandbox).call("second_opinion", "question", "is it ready?", "diff", "uncommitted");
+                McpClient.startHere(sandbox).call("second_opinion", "question", "is it ready?", "diff", "uncommitted");
 
         assertThat(result.answer()).isEqualTo("## cursor\n\nship it\n\n## claude\n\nwait");
         assertThat(List.of(cursor.call(1), claude.call(1)))
@@ -46,7 +46,7 @@ class SecondOpinionIT {
         sandbox.cursor(CursorStream.hitsLimit());
         StandIn claude = sandbox.claude(ClaudeStream.answers("fine"));
         sandbox.write(sandbox.state().resolve("config.json"), "{\"fallback\": [\"claude\"]}");
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result result =
                 client.call("second_opinion", "question", "q", "reviewers", List.of("cursor:big", "claude"));
@@ -64,7 +64,7 @@ class SecondOpinionIT {
     @Test
     void aSlowReviewIsAJobThatCanBeJoinedAndCancelled() {
         StandIn claude = sandbox.claude(StandIn.waitFor(sandbox.root().resolve("never")));
-        McpClient client = McpClient.start(sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", 0));
+        McpClient client = McpClient.startHere(sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", 0));
 
         String job = client.call("second_opinion", "question", "q").jobId();
         assertThat(client.call("second_opinion", "question", "q").jobId()).isEqualTo(job);

@@ -22,8 +22,9 @@ class SessionsIT {
     void aSessionResumesInItsOwnDirectoryWithoutItsMode() {
         StandIn cursor = sandbox.cursor(CursorStream.answers("done"));
         sandbox.write("project/a.txt", "a");
-        McpClient.start(sandbox).call("ask_cursor", "task", "a", "cwd", "project", "mode", "write", "model", "chosen");
-        McpClient otherWindow = McpClient.start(sandbox);
+        McpClient.startHere(sandbox)
+                .call("ask_cursor", "task", "a", "cwd", "project", "mode", "write", "model", "chosen");
+        McpClient otherWindow = McpClient.startHere(sandbox);
 
         assertThat(otherWindow
                         .call("ask_cursor", "task", "b", "session_id", CursorStream.SESSION)
@@ -50,8 +51,8 @@ class SessionsIT {
         StandIn claude = sandbox.claude(StandIn.print(ClaudeStream.init(), ClaudeStream.message("done"))
                 + StandIn.waitFor(gate) + "if [ $N = 1 ]; then\n" + StandIn.print(ClaudeStream.result("done"))
                 + "else\n" + StandIn.print(ClaudeStream.result("done").put("total_cost_usd", 0.35)) + "fi");
-        McpClient first = McpClient.start(sandbox);
-        McpClient second = McpClient.start(sandbox);
+        McpClient first = McpClient.startHere(sandbox);
+        McpClient second = McpClient.startHere(sandbox);
         int opening = first.send("ask_claude", "task", "a");
         Waits.until(
                 "the session is stored",

@@ -58,7 +58,7 @@ class HostTextsIT {
     void theModelListSaysWhatMayBeBilled() {
         sandbox.cursor("printf 'Available models\\n\\nbig - Big\\n\\nTip: use it\\n'");
 
-        assertThat(McpClient.start(sandbox).call("list_cursor_models").receipt())
+        assertThat(McpClient.startHere(sandbox).call("list_cursor_models").receipt())
                 .contains("billed outside the plan");
     }
 
@@ -67,7 +67,7 @@ class HostTextsIT {
         StandIn claude = sandbox.claude("");
         sandbox.write(sandbox.state().resolve("config.json"), "{\"accounts\": {\"claude@work\": {\"home\": \"~\"}}}");
 
-        assertThat(McpClient.start(sandbox)
+        assertThat(McpClient.startHere(sandbox)
                         .call("second_opinion", "question", "Well?", "reviewers", List.of("claude@work"))
                         .text())
                 .contains("can't choose an account");

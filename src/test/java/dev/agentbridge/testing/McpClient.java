@@ -20,7 +20,15 @@ public final class McpClient {
     }
 
     public static McpClient start(Sandbox sandbox, ProcessBuilder server, String clientName) {
-        RpcPeer peer = new RpcPeer(sandbox, server);
+        return greeting(new RpcPeer(sandbox, server), clientName);
+    }
+
+    /** Like {@link Sandbox#runHere}, this suits a test of what the tools do, where the process doesn't matter. */
+    public static McpClient startHere(Sandbox sandbox) {
+        return greeting(new RpcPeer(sandbox.serveHere()), "test-client");
+    }
+
+    private static McpClient greeting(RpcPeer peer, String clientName) {
         peer.request(
                 "initialize",
                 object(

@@ -15,6 +15,7 @@ public final class PlanUser {
 
     private final Sandbox sandbox;
     private MockApi api;
+    private List<String> ownOptions = List.of();
 
     public PlanUser(Sandbox sandbox) throws IOException {
         this.sandbox = sandbox;
@@ -99,6 +100,12 @@ public final class PlanUser {
     }
 
     /** See {@link Sandbox#install}. */
+    /** The plugin doesn't use our MCP server, so a test of the plugin alone need not start one for each prompt. */
+    public PlanUser withoutServer() {
+        ownOptions = List.of("--strict-mcp-config");
+        return this;
+    }
+
     public void install(String... flags) {
         sandbox.install(flags);
     }
@@ -115,7 +122,8 @@ public final class PlanUser {
 
     /** What {@code claude -p} prints. */
     public String prompts(String... arguments) {
-        List<String> line = Stream.concat(Stream.of(RealPrograms.CLAUDE.toString(), "-p"), Stream.of(arguments))
+        List<String> line = Stream.of(List.of(RealPrograms.CLAUDE.toString(), "-p"), ownOptions, List.of(arguments))
+                .flatMap(List::stream)
                 .toList();
         return sandbox.run(sandbox.command(line), "").stdout();
     }

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +23,7 @@ import java.util.function.Predicate;
 /** The client's end of newline-delimited JSON-RPC with a child process. A line that isn't JSON fails the test. */
 public final class RpcPeer {
     private final Process process;
+    private final OutputStream stdin;
     private final Path stderr;
     private final Thread reader;
     private final List<String> strayLines = new CopyOnWriteArrayList<>();
@@ -29,9 +33,23 @@ public final class RpcPeer {
     public RpcPeer(Sandbox sandbox, ProcessBuilder builder) {
         stderr = sandbox.root().resolve("stderr-" + UUID.randomUUID());
         process = sandbox.start(builder.redirectError(stderr.toFile()));
-        reader = new Thread(this::read, "rpc-peer");
-        reader.setDaemon(true);
-        reader.start();
+        stdin = process.getOutputStream();
+        reader = reading(process.getInputStream());
+    }
+
+    /** Such a peer has no process, and no stderr of its own. */
+    RpcPeer(ServerHere server) {
+        stderr = null;
+        process = null;
+        stdin = server.stdin();
+        reader = reading(server.stdout());
+    }
+
+    private Thread reading(InputStream stdout) {
+        Thread thread = new Thread(() -> read(stdout), "rpc-peer");
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
     }
 
     public Process process() {
@@ -62,15 +80,15 @@ public final class RpcPeer {
 
     public synchronized void write(String raw) {
         try {
-            process.getOutputStream().write(raw.getBytes(UTF_8));
-            process.getOutputStream().flush();
+            stdin.write(raw.getBytes(UTF_8));
+            stdin.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(stderr(), e);
         }
     }
 
     public void closeStdin() throws IOException {
-        process.getOutputStream().close();
+        stdin.close();
     }
 
     /** Waits for the first message, old or new, that fits. */
@@ -93,14 +111,14 @@ public final class RpcPeer {
 
     public String stderr() {
         try {
-            return new String(Files.readAllBytes(stderr), UTF_8);
+            return stderr == null ? "(in the tests' own output)" : new String(Files.readAllBytes(stderr), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private void read() {
-        try (BufferedReader lines = process.inputReader(UTF_8)) {
+    private void read(InputStream stdout) {
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(stdout, UTF_8))) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 try {
                     received.add(Jsons.parse(line));

@@ -47,6 +47,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
     private final String homeName;
     private final Map<String, String> variables = new LinkedHashMap<>();
     private final List<Process> started = new CopyOnWriteArrayList<>();
+    private final List<ServerHere> serversHere = new CopyOnWriteArrayList<>();
     private final List<ProcessRunner> runners = new CopyOnWriteArrayList<>();
     private final Map<Environment, ProcessRunner> sharedRunners = new ConcurrentHashMap<>();
     private Path root;
@@ -88,6 +89,10 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
 
     @Override
     public void close() throws IOException {
+        for (ServerHere server : serversHere) {
+            server.close();
+        }
+        serversHere.clear();
         runners.forEach(ProcessRunner::close);
         runners.clear();
         sharedRunners.clear();
@@ -276,6 +281,12 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback, Aut
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    ServerHere serveHere() {
+        ServerHere server = new ServerHere(environment());
+        serversHere.add(server);
+        return server;
     }
 
     public Finished runJar(String... arguments) {

@@ -36,7 +36,7 @@ class AwkwardPathsIT {
             """);
         sandbox.set("PATH", root + "/node_modules/.bin:/usr/bin:/bin");
 
-        McpClient.Result job = new ScriptedWriter(sandbox)
+        McpClient.Result job = ScriptedWriter.here(sandbox)
                 .write(
                         "touch " + root + "/made",
                         "isolate",
@@ -57,7 +57,7 @@ class AwkwardPathsIT {
         Path root = sandbox.write("../" + name + "/a", "a").getParent().toRealPath();
         String escaped = root.toString().replaceAll("[^\\p{L}\\d/-]", "\\\\$0");
 
-        McpClient.Result job = new ScriptedWriter(sandbox)
+        McpClient.Result job = ScriptedWriter.here(sandbox)
                 .write(
                         "touch " + quote(root.resolve("made")),
                         "cwd",
@@ -75,7 +75,7 @@ class AwkwardPathsIT {
     void aPlainLinkToAWorkspaceThatNeedsQuotingIsRefusedBeforeAnAgentStarts() {
         scene.sh("mkdir '../my app'; ln -s 'my app' ../link");
         Path link = sandbox.root().resolve("link");
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
 
         McpClient.Result job =
                 writer.write("touch made", "cwd", link.toString(), "isolate", true, "verify", "ls " + link + "/made");
@@ -94,7 +94,7 @@ class AwkwardPathsIT {
         Path typed = sandbox.root().resolve(directory);
         sandbox.set("HOME", sandbox.root().resolve(home)).set("PWD", typed);
 
-        McpClient.Result job = new ScriptedWriter(sandbox)
+        McpClient.Result job = ScriptedWriter.here(sandbox)
                 .write("touch made", "cwd", typed.toString(), "isolate", true, "verify", "rm -rf $PWD/build");
 
         assertThat(bystander).exists();
@@ -106,7 +106,7 @@ class AwkwardPathsIT {
         scene.sh("mkdir '../my app'; ln -s 'my app' ../link");
         Path link = sandbox.root().resolve("link");
         sandbox.set("PWD", link);
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
 
         McpClient.Result job = writer.write("touch made", "cwd", link.toString(), "isolate", true, "verify", "ls $PWD");
 
@@ -119,7 +119,7 @@ class AwkwardPathsIT {
         Path root = sandbox.write("../my work/app/a", "a").getParent().toRealPath();
         Path bystander = sandbox.write("../my/thesis", "years of work");
 
-        McpClient.Result job = new ScriptedWriter(sandbox)
+        McpClient.Result job = ScriptedWriter.here(sandbox)
                 .write(
                         "echo \"rm -rf $PWD/build\" > clean.sh; pwd > app.pth; ln -s $PWD/a link",
                         "cwd",

@@ -35,7 +35,7 @@ class ChangesInterop {
                         "new\n"),
                 MockApi.uses("Bash", "command", "rm old.txt"),
                 MockApi.says("Done."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result write =
                 client.call("ask_claude", "task", "Tidy up", "mode", "write", "verify", "grep there greeting.txt");
@@ -69,7 +69,7 @@ class ChangesInterop {
                 MockApi.uses("Edit", "file_path", edited, "old_string", "old", "new_string", "new"),
                 MockApi.uses("Bash", "command", "echo new > commanded"),
                 MockApi.says("Done.").put("after_file", gate.toString()));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         int call = client.send("ask_claude", "task", "Renew", "mode", "write");
         Waits.until("the command has ended", () -> api.requests().size() == 4);
         Scene.letClockTick();

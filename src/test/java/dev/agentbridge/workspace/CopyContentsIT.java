@@ -35,7 +35,7 @@ class CopyContentsIT {
             """);
         String renameInWorkspace = "echo bar > \"$HOME/../workspace/lib\"";
 
-        McpClient.Result job = new ScriptedWriter(sandbox)
+        McpClient.Result job = ScriptedWriter.here(sandbox)
                 .write("echo foo > main; " + renameInWorkspace, "isolate", true, "verify", "make -r");
 
         assertThat(job.status()).as(job.text()).isEqualTo("verify_failed");

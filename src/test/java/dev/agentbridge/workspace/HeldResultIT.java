@@ -30,7 +30,7 @@ class HeldResultIT {
     void startServer() {
         scene.sh(
                 "echo 'export a' > index.js; commit; git config user.name User; git config user.email user@example.invalid");
-        writer = new ScriptedWriter(sandbox);
+        writer = ScriptedWriter.here(sandbox);
     }
 
     @Test
@@ -94,7 +94,7 @@ class HeldResultIT {
         McpClient.Result job = writer.write("echo 1 > new", "hold", true, "verify", check);
         scene.sh("rm ../gate; echo edited > other");
         sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", 1);
-        McpClient impatient = McpClient.start(sandbox);
+        McpClient impatient = McpClient.startHere(sandbox);
 
         McpClient.Result running = impatient.call("job_control", "job_id", job.jobId(), "action", "apply");
         assertThat(running.status()).isEqualTo("running");

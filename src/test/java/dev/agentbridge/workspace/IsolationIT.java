@@ -28,7 +28,7 @@ class IsolationIT {
     @BeforeEach
     void startServer() {
         scene.sh("seq 20 > a; commit");
-        writer = new ScriptedWriter(sandbox);
+        writer = ScriptedWriter.here(sandbox);
     }
 
     @Test

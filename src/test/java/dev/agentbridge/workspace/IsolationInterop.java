@@ -90,7 +90,7 @@ class IsolationInterop {
                 MockApi.says("Wrote " + copy + "/first"),
                 MockApi.uses("Bash", "command", "cp first second"),
                 MockApi.says("Copied it."));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result first = client.call("ask_claude", "task", "Write the first", "mode", "write", "isolate", true);
         McpClient.Result second = client.call(
@@ -113,7 +113,7 @@ class IsolationInterop {
 
     private void assertOnlyTheCopyBreaks(String source, String check, String spoilDependencies) {
         Map<String, String> before = Scene.describe(sandbox.workspace());
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
 
         McpClient.Result spoilt = writer.write("set -e; " + spoilDependencies, "hold", true);
         McpClient.Result broken =

@@ -33,7 +33,7 @@ class ReceiptsIT {
 
     @BeforeEach
     void startServer() {
-        writer = new ScriptedWriter(sandbox);
+        writer = ScriptedWriter.here(sandbox);
     }
 
     static Stream<Arguments> repositoriesInside() {

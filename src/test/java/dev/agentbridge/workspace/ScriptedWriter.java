@@ -7,6 +7,7 @@ import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -16,9 +17,18 @@ final class ScriptedWriter {
     private final McpClient client;
 
     ScriptedWriter(Sandbox sandbox) {
+        this(sandbox, McpClient::start);
+    }
+
+    /** Returns a writer whose server runs in this JVM. */
+    static ScriptedWriter here(Sandbox sandbox) {
+        return new ScriptedWriter(sandbox, McpClient::startHere);
+    }
+
+    private ScriptedWriter(Sandbox sandbox, Function<Sandbox, McpClient> server) {
         agent = sandbox.cursor(StandIn.print(CursorStream.init()) + "eval \"$(sed -n 's/^\\$ //p' \"$CALL/stdin\")\"\n"
                 + CursorStream.finishes("Done."));
-        client = McpClient.start(sandbox);
+        client = server.apply(sandbox);
     }
 
     /** Script text for a step of this kind, such as {@code edit} with a {@code path}, around what it does. */

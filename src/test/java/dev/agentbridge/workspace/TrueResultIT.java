@@ -26,7 +26,7 @@ class TrueResultIT {
         scene.sh("echo a > a; commit; git branch base; git checkout -qb feature; echo f > feature.c; commit");
 
         McpClient.Result job =
-                new ScriptedWriter(sandbox).write("git checkout -qb fix base; echo 1 > new", "isolate", true);
+                ScriptedWriter.here(sandbox).write("git checkout -qb fix base; echo 1 > new", "isolate", true);
 
         assertThat(job.text()).contains("status: conflict", "changed branch");
         assertThat(scene.sh("ls")).isEqualTo("a\nfeature.c\n");
@@ -62,7 +62,7 @@ class TrueResultIT {
         String check = sandbox.root().resolve("env/bin/python") + " -B -c 'import sums'";
 
         McpClient.Result job =
-                new ScriptedWriter(sandbox).write("echo 'def (' > src/sums.py", "isolate", true, "verify", check);
+                ScriptedWriter.here(sandbox).write("echo 'def (' > src/sums.py", "isolate", true, "verify", check);
 
         assertThat(job.text()).containsAnyOf("SyntaxError", "could test the original");
         assertThat(sandbox.workspace().resolve("src/sums.py")).hasContent("a = 1");
@@ -72,7 +72,7 @@ class TrueResultIT {
     void aSearchForTheWorkspacesPathFindsItInTheCopy() {
         scene.sh("echo \"cat $PWD/data\" > run.sh; commit");
 
-        McpClient.Result job = new ScriptedWriter(sandbox)
+        McpClient.Result job = ScriptedWriter.here(sandbox)
                 .write("echo 1 > new", "isolate", true, "verify", "! grep -q " + sandbox.workspace() + " run.sh");
 
         assertThat(job.status()).isEqualTo("verify_failed");
@@ -81,10 +81,10 @@ class TrueResultIT {
     @Test
     void aHeldResultThatAnotherWindowWaitedForDoesNotReadAsLanded() {
         Path gate = sandbox.root().resolve("gate");
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
         writer.send("echo 1 > new\n" + StandIn.waitFor(gate), "hold", true);
         writer.agent().call(1);
-        McpClient otherWindow = McpClient.start(sandbox);
+        McpClient otherWindow = McpClient.startHere(sandbox);
         int waiting = otherWindow.send("job_result", "job_id", "last");
         // The server has taken the first call by the time that it answers the second.
         otherWindow.call("bridge_status");
@@ -127,7 +127,7 @@ class TrueResultIT {
     @Test
     void statusCountsTheUntrackedFilesThatACopyCommits() {
         scene.sh("commit; head -c 3000000 /dev/urandom > untracked");
-        new ScriptedWriter(sandbox).write("echo 1 > new", "isolate", true);
+        ScriptedWriter.here(sandbox).write("echo 1 > new", "isolate", true);
 
         JsonNode status = Jsons.parse(sandbox.runHere("status", "--json").stdout());
 
@@ -137,7 +137,7 @@ class TrueResultIT {
 
     @Test
     void theCopysPathDoesNotLandInALargeOrALatin1File() {
-        new ScriptedWriter(sandbox)
+        ScriptedWriter.here(sandbox)
                 .write("(seq 300000; pwd) > large; printf 'caf\\351\\n%s\\n' \"$PWD\" > latin", "isolate", true);
 
         assertThat(scene.sh("tail -qn 1 large latin").lines())
@@ -149,7 +149,7 @@ class TrueResultIT {
     void aLinkOutOfTheWorkspaceCanBeDeleted() {
         scene.sh("mkdir ../shared; ln -s ../shared shared; commit");
 
-        assertThat(new ScriptedWriter(sandbox)
+        assertThat(ScriptedWriter.here(sandbox)
                         .write("git rm -q shared", "isolate", true)
                         .status())
                 .isEqualTo("ok");
@@ -166,7 +166,7 @@ class TrueResultIT {
                 """
                 + StandIn.print(CursorStream.init(), CursorStream.result("Done."))
                         .replace(CursorStream.SESSION, "s'$N'"));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result plan = client.call("ask_cursor", "task", "task one");
         McpClient.Result write = client.call(

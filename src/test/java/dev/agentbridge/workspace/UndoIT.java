@@ -26,7 +26,7 @@ class UndoIT {
 
     @BeforeEach
     void startServer() {
-        writer = new ScriptedWriter(sandbox);
+        writer = ScriptedWriter.here(sandbox);
     }
 
     @Test
@@ -171,7 +171,7 @@ class UndoIT {
         McpClient.Result job = writer.write("echo agent > a");
         scene.sh("rm ~/broken");
         sandbox.set("AGENT_BRIDGE_WAIT_SECONDS", "1");
-        ScriptedWriter impatient = new ScriptedWriter(sandbox);
+        ScriptedWriter impatient = ScriptedWriter.here(sandbox);
 
         assertThat(job.receipt()).contains("1 file changed during the job\n  modified a\n", "patch could not be made");
         assertThat(impatient.diff(job).status()).isEqualTo("running");

@@ -26,7 +26,7 @@ class WayBackIT {
     void aLargeFileComesBackAndOneInAnIgnoredFolderIsANamedLoss() {
         scene.sh(
                 "yes | head -c 11000000 | tee ../original > big; echo data > .gitignore; mkdir data; echo rows > data/x");
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
 
         McpClient.Result undo = writer.control("undo", writer.write("rm big data/x"));
 
@@ -40,7 +40,7 @@ class WayBackIT {
         sandbox.write(sandbox.bin().resolve("git"), "#!/bin/sh\nexit 127\n")
                 .toFile()
                 .setExecutable(true);
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
 
         assertThat(writer.write("echo 1 > a").text()).contains("status: refused", "git", "--no-undo");
         assertThat(writer.agent().calls()).isEmpty();
@@ -60,7 +60,7 @@ class WayBackIT {
 
     @Test
     void aFileThatAppearedDuringACommandIsListedApart() {
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
         McpClient.Result job = writer.write(
                 step("edit", "path", "z", "echo agent > z") + step("shell", "command", "make", "echo mine > notes"));
 
@@ -74,7 +74,7 @@ class WayBackIT {
         Path gate = sandbox.root().resolve("gate");
         JsonNode command = Jsons.object("command", "make");
         JsonNode inBackground = Jsons.object("success", Jsons.object("shellId", 1), "isBackground", true);
-        ScriptedWriter writer = new ScriptedWriter(sandbox);
+        ScriptedWriter writer = ScriptedWriter.here(sandbox);
         int call = writer.send(StandIn.print(
                         CursorStream.toolStarted("call", "shellToolCall", command),
                         CursorStream.toolCompleted("call", "shellToolCall", command, inBackground))

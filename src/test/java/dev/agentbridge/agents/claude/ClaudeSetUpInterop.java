@@ -35,7 +35,7 @@ class ClaudeSetUpInterop {
         cursor = sandbox.cursor(CursorStream.answers("Cursor is done."));
         sandbox.write("README", "old\n");
         sandbox.commitAll();
-        user = new PlanUser(sandbox.withoutClassArchive());
+        user = new PlanUser(sandbox.withoutClassArchive()).withoutServer();
     }
 
     @Test

@@ -41,7 +41,7 @@ class EarlyWorkInterop {
         sandbox.write("a", "one\n");
         sandbox.commitAll();
         gate = sandbox.root().resolve("gate");
-        user = new PlanUser(sandbox.withoutClassArchive());
+        user = new PlanUser(sandbox.withoutClassArchive()).withoutServer();
     }
 
     @Test

@@ -49,7 +49,7 @@ class InstructionsInterop {
         sandbox.run(
                 sandbox.command(List.of(RealPrograms.CLAUDE.toString(), "-p")).directory(directory.toFile()), "Go.");
         MockApi delegated = MockApi.start(sandbox, turns);
-        McpClient.start(sandbox).call("ask_claude", "task", "Go.", "cwd", directory);
+        McpClient.startHere(sandbox).call("ask_claude", "task", "Go.", "cwd", directory);
 
         List<String> atFirst = markers(byHand.requests().get(0));
         List<String> atLast = markers(byHand.requests().get(1));
@@ -81,7 +81,7 @@ class InstructionsInterop {
         };
         MockApi api = MockApi.start(sandbox, turns);
 
-        McpClient.start(sandbox).call("ask_claude", "task", "Go.", "cwd", "web", "mode", mode);
+        McpClient.startHere(sandbox).call("ask_claude", "task", "Go.", "cwd", "web", "mode", mode);
 
         String seen = api.requests().get(4).toString();
         assertThat(seen).doesNotContain("hidden words");
@@ -89,7 +89,7 @@ class InstructionsInterop {
 
         sandbox.write(".claude/settings.json", "{\"permissions\":{\"deny\":[\"Read(~/.ssh/**)\"]}}");
         MockApi open = MockApi.start(sandbox, turns);
-        McpClient.start(sandbox).call("ask_claude", "task", "Go.", "cwd", "web", "mode", mode);
+        McpClient.startHere(sandbox).call("ask_claude", "task", "Go.", "cwd", "web", "mode", mode);
         assertThat(open.requests().get(4).toString()).contains("shared words");
         assertThat(shared).hasContent("shared words");
 
@@ -97,7 +97,7 @@ class InstructionsInterop {
                 sandbox.state().resolve("config.json"),
                 object("allowed_roots", List.of(sandbox.workspace() + "/web")).toString());
         MockApi confined = MockApi.start(sandbox, turns);
-        McpClient.start(sandbox).call("ask_claude", "task", "Go.", "cwd", "web", "mode", mode);
+        McpClient.startHere(sandbox).call("ask_claude", "task", "Go.", "cwd", "web", "mode", mode);
         assertThat(confined.requests().get(4).toString()).doesNotContain("shared words");
     }
 
@@ -122,7 +122,7 @@ class InstructionsInterop {
                 uses("Read", "file_path", directory.resolveSibling(".env")),
                 says("Done."));
 
-        McpClient.start(sandbox).call("ask_claude", "task", "Go.", "cwd", directory);
+        McpClient.startHere(sandbox).call("ask_claude", "task", "Go.", "cwd", directory);
 
         assertThat(api.requests().get(2).toString()).doesNotContain("hidden words");
     }
@@ -159,7 +159,7 @@ class InstructionsInterop {
         MockApi byHand = MockApi.start(sandbox, says("Hi."));
         sandbox.run(sandbox.command(List.of(RealPrograms.CLAUDE.toString(), "-p")), "Go.");
         MockApi delegated = MockApi.start(sandbox, says("Hi."));
-        McpClient.start(sandbox).call("ask_claude", "task", "Go.");
+        McpClient.startHere(sandbox).call("ask_claude", "task", "Go.");
 
         assertThat(markers(delegated.requests().get(0)))
                 .contains("plain")

@@ -28,7 +28,7 @@ class PaidUsageInterop {
     void aCompleteAnswerIsReturnedAndNoLaterCallStartsUntilTheUserAllowsIt() throws IOException {
         PlanUser user = new PlanUser(sandbox);
         user.script(paid(says("First.")), paid(uses("Bash", "command", "ls")), paid(says("Second.")));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result first = client.call("ask_claude", "task", "One.");
         assertThat(first.answer()).isEqualTo("First.");
@@ -74,7 +74,7 @@ class PaidUsageInterop {
         assertThat(claude.toFile().setExecutable(true)).isTrue();
         sandbox.set("CLAUDE_CLI_PATH", claude).unset("ANTHROPIC_BASE_URL").unset("CLAUDE_BRIDGE_USE_API_KEY");
         sandbox.write(sandbox.home().resolve(".claude.json"), "{\"env\": {\"ANTHROPIC_API_KEY\": \"a-key\"}}");
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         assertThat(client.call("ask_claude", "task", "Go.").answer()).isEqualTo("On the plan.");
 
@@ -88,8 +88,8 @@ class PaidUsageInterop {
         answer.remove("match");
         new PlanUser(sandbox).script(answer);
 
-        McpClient.Result result =
-                McpClient.start(sandbox).call("ask_claude", "task", "Count.", "schema", Jsons.object("type", "object"));
+        McpClient.Result result = McpClient.startHere(sandbox)
+                .call("ask_claude", "task", "Count.", "schema", Jsons.object("type", "object"));
 
         assertThat(result.answer()).isEqualTo("{\"n\":1}");
         assertThat(result.receipt()).contains("status: ok", "billed as paid usage");

@@ -44,7 +44,7 @@ class PluginInterop {
         cursor = sandbox.cursor(EDITS + CursorStream.answers("Cursor is done."));
         sandbox.write("README", "old\n");
         sandbox.commitAll();
-        user = new PlanUser(sandbox.withoutClassArchive());
+        user = new PlanUser(sandbox.withoutClassArchive()).withoutServer();
     }
 
     @Test

@@ -286,7 +286,7 @@ class ReachInterop {
 
     private McpClient clientFor(JsonNode... turns) throws IOException {
         script(turns);
-        return McpClient.start(sandbox);
+        return McpClient.startHere(sandbox);
     }
 
     /** What the tools of the latest run gave the model. */

@@ -240,7 +240,7 @@ class SetUpsInterop {
     }
 
     private McpClient.Result ask(Object... more) {
-        return McpClient.start(sandbox)
+        return McpClient.startHere(sandbox)
                 .call(
                         "ask_claude",
                         Stream.concat(Stream.of("task", "Go."), Stream.of(more)).toArray());

@@ -69,7 +69,7 @@ class CodexDenialsInterop {
                 [projects."%1$s"]
                 trust_level = "trusted"
                 """.formatted(sandbox.workspace(), sandbox.root()));
-        McpClient client = McpClient.start(sandbox.set("OFFICE", "MARK in a variable"));
+        McpClient client = McpClient.startHere(sandbox.set("OFFICE", "MARK in a variable"));
         Path made = sandbox.workspace().resolve("made");
 
         McpClient.Result read = client.call("ask_codex", "task", "Read");
@@ -136,7 +136,7 @@ class CodexDenialsInterop {
                 codex.config(),
                 "project_doc_max_bytes = 0\n"
                         + Files.readString(codex.config()).replace("apps = false", "apps = false, view_image = false"));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         McpClient.Result read = client.call("ask_codex", "task", "Read");
         assertThat(codex.lastRequest()).as(read.text()).contains("policy forbids", "images=false");
@@ -178,7 +178,7 @@ class CodexDenialsInterop {
                 [hooks.state."%2$s:stop:0:1"]
                 trusted_hash = "sha256:be20026ba4d0474a538e5fcad2205672e7f52d83043bf7219cf259d1a3a66811"
                 """.formatted(sandbox.workspace(), hooks));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         assertThat(client.call("ask_codex", "task", "Edit", "mode", "write").answer())
                 .contains("trust_repositories");
         sandbox.write(

@@ -79,7 +79,7 @@ class HooksIT {
         assertThat(ask(other)).isEqualTo("refused");
 
         sandbox.write(other.resolve(".agent-bridge.json"), trust);
-        assertThat(McpClient.start(sandbox)
+        assertThat(McpClient.startHere(sandbox)
                         .call("ask_cursor", "task", "Look.", "cwd", other)
                         .answer())
                 .contains("belongs in");
@@ -96,7 +96,7 @@ class HooksIT {
     }
 
     private String ask(Path directory) {
-        return McpClient.start(sandbox)
+        return McpClient.startHere(sandbox)
                 .call("ask_cursor", "task", "Look.", "cwd", directory)
                 .status();
     }

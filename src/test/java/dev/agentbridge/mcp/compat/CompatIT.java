@@ -42,7 +42,7 @@ class CompatIT {
         sandbox.write("b.PNG", "pixels");
         sandbox.write("../secret.txt", "outside");
         McpClient client =
-                McpClient.start(sandbox.set("CLAUDE_MAX_CONCURRENT", 2).set("CLAUDE_MAX_BUDGET_USD", 2));
+                McpClient.startHere(sandbox.set("CLAUDE_MAX_CONCURRENT", 2).set("CLAUDE_MAX_BUDGET_USD", 2));
 
         Result first = client.call(
                 "query",
@@ -119,7 +119,7 @@ class CompatIT {
         sandbox.write("a.txt", "a");
         Files.write(sandbox.workspace().resolve("old.txt"), "naïve".getBytes(ISO_8859_1));
         String schema = "{\"type\":\"object\",\"properties\":{\"n\":{\"type\":\"integer\"}}}";
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
 
         assertThat(client.call("structured", "prompt", "Count", "schema", schema, "files", List.of("a.txt"))
                         .blocks())
@@ -140,7 +140,7 @@ class CompatIT {
     @Test
     void aWidenedToolListIsAWriteForSnapshotsAndReadOnly() {
         sandbox.claude("echo new > made.txt\n" + ClaudeStream.answers("Made it."));
-        McpClient client = McpClient.start(sandbox.set("CLAUDE_QUERY_TOOLS", "Read,Write"));
+        McpClient client = McpClient.startHere(sandbox.set("CLAUDE_QUERY_TOOLS", "Read,Write"));
 
         Result written = client.call("query", "prompt", "Make a file");
         sandbox.write(".agent-bridge.json", "{\"read_only\": true}");
@@ -155,7 +155,7 @@ class CompatIT {
     void aFileThatCanOnlyGoByItsPathIsSkippedWhenClaudeCannotRead() throws IOException {
         sandbox.claude(PROBES + ClaudeStream.answers("An answer."));
         Files.writeString(sandbox.workspace().resolve("a.txt"), "café menu", ISO_8859_1);
-        McpClient client = McpClient.start(sandbox.set("CLAUDE_QUERY_TOOLS", ""));
+        McpClient client = McpClient.startHere(sandbox.set("CLAUDE_QUERY_TOOLS", ""));
 
         Result result = client.call("query", "prompt", "Why?", "files", List.of("a.txt"));
 

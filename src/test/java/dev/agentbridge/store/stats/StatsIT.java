@@ -24,7 +24,7 @@ class StatsIT {
     void tellsKeptWritesFromUndoneAndFailingOnes() {
         sandbox.cursor("[ $N = 4 ] || echo $N > file$N\n" + CursorStream.answers("done"));
         sandbox.claude(ClaudeStream.answers("done"));
-        McpClient client = McpClient.start(sandbox);
+        McpClient client = McpClient.startHere(sandbox);
         client.call("ask_cursor", "task", "kept", "mode", "write");
         String undone =
                 client.call("ask_cursor", "task", "undone", "mode", "write").jobId();
