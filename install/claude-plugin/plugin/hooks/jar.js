@@ -6,6 +6,9 @@ import { show } from "./status-line.js";
 /** @typedef {import("./session.js").Engine} Engine */
 /** @typedef {{ status: string, complaint: string, note?: string, job?: string, toReview?: string, sessionId?: string }} End */
 
+/** These operations run unasked and do little, so their success doesn't show that a fault is gone. */
+const ROUTINE = ["ended", "news", "pace", "paused", "remember"];
+
 /**
  * Finds the command that starts the jar. On Windows there is no launcher script, so start.json holds Java's command
  * line.
@@ -27,7 +30,7 @@ export async function ask($, operation, details) {
   const reply = await $.process.run([...session.launcher, "plugin", operation], { stdin, env, timeoutMs: 120_000 });
   if (reply.exitCode !== 0) throw new Error(reply.stderr);
   const answer = JSON.parse(reply.stdout);
-  await writeLastRun($, "");
+  if (!ROUTINE.includes(operation)) await writeLastRun($, "");
   return answer;
 }
 

@@ -56,7 +56,7 @@ public final class ChildEnvironment {
         variables.keySet().removeIf(this::belongsToSession);
         // A host that is told to pass a variable on may give it as empty when it isn't set.
         if (variables.containsValue("")) {
-            vendors.neededVariables(environment).forEach(name -> variables.remove(name, ""));
+            vendors.neededVariables().forEach(name -> variables.remove(name, ""));
         }
         return variables;
     }
@@ -125,8 +125,13 @@ public final class ChildEnvironment {
 
     /** Returns, sorted, the names that the user has not listed in {@code AGENT_BRIDGE_PASS_ENV}. */
     public static List<String> notPassed(Environment environment, Collection<String> names) {
-        List<String> passed = List.of(SEPARATORS.split(environment.get(PASS_ENV).orElse(""), -1));
+        List<String> passed = passed(environment);
         return names.stream().filter(name -> !passed.contains(name)).sorted().toList();
+    }
+
+    /** Returns the names that the user has listed in {@code AGENT_BRIDGE_PASS_ENV}. */
+    public static List<String> passed(Environment environment) {
+        return List.of(SEPARATORS.split(environment.get(PASS_ENV).orElse(""), -1));
     }
 
     private static List<String> secrets(Environment environment) {

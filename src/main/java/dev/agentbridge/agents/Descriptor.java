@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param hostVariables variables of which any one shows that its program started us, as an MCP server or from its shell
  * @param neededVariables the variables with which its program finds its login and its cloud. A host that gives its
  *     servers only the variables that their entry lists is told to pass these on
+ * @param usersVariables finds more such variables in this user's own settings
  * @param tool null when its agent has no tool and no {@code ask}, and so serves only editors and fallbacks
  * @param billing a sentence that tells the user which models the plan may not cover, or null
  * @param loginFolder null when its program has only one login
@@ -36,7 +37,8 @@ public record Descriptor(
         Set<Trait> traits,
         Set<String> sessionVariables,
         Set<String> hostVariables,
-        Function<Environment, List<String>> neededVariables,
+        List<String> neededVariables,
+        Function<Environment, List<String>> usersVariables,
         @Nullable ToolText tool,
         @Nullable String billing,
         @Nullable LoginFolder loginFolder,
@@ -95,7 +97,8 @@ public record Descriptor(
                 .traits(Set.of())
                 .sessionVariables(Set.of())
                 .hostVariables(Set.of())
-                .neededVariables(environment -> List.of());
+                .neededVariables(List.of())
+                .usersVariables(environment -> List.of());
     }
 
     public boolean has(Trait trait) {

@@ -79,14 +79,14 @@ public record Vendors(List<Vendor> all) {
     }
 
     /** The variables without which some vendor's CLI would not be found, or would not find its login or its API. */
-    public List<String> neededVariables(Environment environment) {
+    public List<String> neededVariables() {
         List<String> names = new ArrayList<>(CommonVariables.NETWORK);
         for (Descriptor agent : askable()) {
             names.add(agent.executable().variable());
             if (agent.loginFolder() != null) {
                 names.add(agent.loginFolder().variable());
             }
-            names.addAll(agent.neededVariables().apply(environment));
+            names.addAll(agent.neededVariables());
         }
         return names;
     }

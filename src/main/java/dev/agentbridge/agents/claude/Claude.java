@@ -57,7 +57,7 @@ public final class Claude {
                             Descriptor.Trait.CHOSEN_BY_DEFAULT))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of("CLAUDECODE", "CLAUDE_PROJECT_DIR"))
-                    .neededVariables(environment -> ClaudeLogin.neededVariables())
+                    .neededVariables(ClaudeLogin.neededVariables())
                     .loginFolder(new LoginFolder(CONFIG_DIR, ".claude", "auth login", ClaudeLogin::withoutRivals))
                     .reopening("--resume")
                     .tool(TOOL)

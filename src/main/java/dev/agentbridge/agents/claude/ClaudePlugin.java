@@ -23,7 +23,9 @@ import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -63,6 +65,9 @@ final class ClaudePlugin {
             "plugin/hooks/register.js");
 
     private static final String NEEDS_NEWER = "needs Claude Code " + ClaudeVersion.OLDEST_FOR_PLUGIN + " or later";
+
+    private static final Comparator<JsonNode> BY_VALUE = (one, other) ->
+            one.equals(other) || (one.isNumber() && other.isNumber() && one.asDouble() == other.asDouble()) ? 0 : 1;
 
     private final HostSetup setup;
 
@@ -202,7 +207,7 @@ final class ClaudePlugin {
                             SUBJECT,
                             "its last call failed: " + fault,
                             setup.layout().reinstall()
-                                    + " Then type /bridge in Claude Code. This warning goes when a call succeeds.");
+                                    + " Then try /delegate in Claude Code. This warning goes when a call succeeds.");
         });
     }
 
@@ -240,6 +245,12 @@ final class ClaudePlugin {
     private void restoreFormatting(JsonFile before) throws IOException {
         JsonFile after = JsonFile.read(settings());
         JsonFile spliced = withEntries(before, after);
+        // An open session may have saved a setting meanwhile.
+        for (Map.Entry<String, JsonNode> saved : after.get().properties()) {
+            if (!saved.getValue().equals(BY_VALUE, spliced.get(saved.getKey()))) {
+                spliced = spliced.edit(text -> text.with(saved.getValue(), saved.getKey()));
+            }
+        }
         if (Files.exists(settings())) {
             UserFiles.write(settings(), spliced.bytes());
         }

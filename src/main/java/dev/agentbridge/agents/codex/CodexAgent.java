@@ -140,6 +140,9 @@ final class CodexAgent implements Agent {
         permissions.check();
         permissions.requiredBuiltIn(rules.restrict());
         rules.check();
+        if (installed()) {
+            credentials.check(settings);
+        }
         Optional<ObjectNode> unused = new TrustedHooks(settings, brief, cli).table();
         if (installed() && brief.access().mayWrite()) {
             CodexVersion.require(

@@ -125,11 +125,11 @@ final class CodexCommand {
         }
         // Codex takes these two texts from files too, where their length doesn't matter and no other user sees them.
         JsonNode instructions = table.remove("instructions");
-        if (instructions != null && !table.has("model_instructions_file")) {
+        if (instructions != null && !instructions.asText().isBlank() && !table.has("model_instructions_file")) {
             table.put("model_instructions_file", fileWith("instructions.md", instructions));
         }
         JsonNode compacting = table.remove("compact_prompt");
-        if (compacting != null) {
+        if (compacting != null && !compacting.asText().isBlank()) {
             table.put("experimental_compact_prompt_file", fileWith("compact.md", compacting));
         }
         provider(table.path("model_providers").path(credentials.providerName()));

@@ -6,7 +6,6 @@ import dev.agentbridge.agents.CommonVariables;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.json.Json;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.SecretNames;
@@ -45,7 +44,7 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
     private static final List<String> ADDRESSES = List.of("OPENAI_BASE_URL", "CODEX_OSS_BASE_URL");
 
     /** Returns the variables with which Codex finds its login and its provider. */
-    static List<String> neededVariables(Environment environment) {
+    static List<String> neededVariables() {
         return Stream.of(
                         List.of(
                                 API_KEY,
@@ -59,29 +58,22 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
                         WORKLOAD_IDENTITY,
                         CommonVariables.KEYRING,
                         CommonVariables.AWS,
-                        CommonVariables.GOOGLE_CLOUD,
-                        providersVariables(environment))
+                        CommonVariables.GOOGLE_CLOUD)
                 .flatMap(List::stream)
                 .toList();
     }
 
     /** Returns the variables that the user's own providers name. Unreadable settings name none, and are reported elsewhere. */
-    private static List<String> providersVariables(Environment environment) {
+    static List<String> providersVariables(Environment environment) {
         try {
             return CodexSettings.outsideProjects(environment)
                     .path("model_providers")
                     .valueStream()
-                    .flatMap(CodexCredentials::variablesOf)
+                    .flatMap(provider -> new ProviderTable(provider).variables())
                     .toList();
         } catch (IOException unreadable) {
             return List.of();
         }
-    }
-
-    private static Stream<String> variablesOf(JsonNode provider) {
-        return Stream.concat(
-                Stream.ofNullable(Json.text(provider, "env_key")),
-                provider.path("env_http_headers").valueStream().map(JsonNode::asText));
     }
 
     /** Removes what would take the place of a chosen folder's login. */
@@ -126,7 +118,7 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
     /** Returns the names of the variables that hold the credentials. */
     private Set<String> secrets() {
         Set<String> names = new TreeSet<>(cloudSecrets());
-        variablesOf(provider()).forEach(names::add);
+        new ProviderTable(provider()).variables().forEach(names::add);
         ADDRESSES.stream()
                 .filter(name -> cli.environment()
                         .get(name)
@@ -180,6 +172,38 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
         variables.computeIfPresent(
                 Codex.HOME, (name, given) -> Codex.directory(cli.environment()).toString());
         return variables;
+    }
+
+    /** Refuses a run that would show a secret to other users, or would use a login that Codex refuses by hand. */
+    void check(CodexSettings settings) {
+        JsonNode users = settings.layersOf(CodexSettings.Owner.USER)
+                .findFirst()
+                .orElseThrow()
+                .table();
+        Stream.concat(
+                        new ProviderTable(users.path("model_providers").path(providerName()))
+                                .secretInArguments().stream(),
+                        Stream.of("openai_base_url", "chatgpt_base_url")
+                                .filter(key -> ProviderTable.holdsSecret(users.path(key))))
+                .findFirst()
+                .ifPresent(key -> {
+                    throw new Refusal(
+                            key + " in " + Codex.configFile(cli.environment()) + " holds a secret, which other"
+                                    + " users of this machine could read among Codex's arguments. Give it to your provider with"
+                                    + " env_key or http_headers instead, or ask another agent.");
+                });
+        List<String> forced = Stream.of("forced_login_method", "forced_chatgpt_workspace_id")
+                .filter(config::has)
+                .toList();
+        // Asked for its status, Codex says that nobody is logged in if the login doesn't match. A run would delete it.
+        if (!forced.isEmpty()
+                && usesOpenAiLogin()
+                && (usesKey()
+                        ? config.path("forced_login_method").asText().equals("chatgpt")
+                        : login() == AgentHealth.Login.NONE)) {
+            throw new Refusal("Codex has no login that fits " + String.join(" and ", forced) + " in your settings. "
+                    + (usesKey() ? "Unset " + OPT_IN + "." : cli.howToLogIn()));
+        }
     }
 
     /** True if runs spend the plan of the account that is logged in to Codex. */

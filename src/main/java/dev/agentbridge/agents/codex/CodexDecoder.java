@@ -115,8 +115,9 @@ final class CodexDecoder implements StreamDecoder {
         }
         if (session == null
                 && diagnostics.contains("fs sandbox helper failed")
-                && diagnostics.contains("in mount table")) {
-            // Now and then the placeholder for a missing denied file vanishes while Codex is mounting over it.
+                && (diagnostics.contains("in mount table") || diagnostics.contains("failed to enumerate"))) {
+            // Now and then one of Codex's placeholders vanishes while Codex is mounting over it, or searching its
+            // folder.
             return new CliReport.FalseStart("Codex could not start its sandbox:\n" + TerminalText.ends(diagnostics));
         }
         return completed

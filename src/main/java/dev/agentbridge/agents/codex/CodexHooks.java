@@ -57,34 +57,37 @@ record CodexHooks(HostSetup setup, Path file) {
 
     /** The hooks are optional, so a failure is only a warning. */
     Finding add() {
-        return Step.attempt(SUBJECT, byHand(), () -> {
-                    if (!isRecentEnough()) {
-                        remove();
-                        return Finding.skipped(SUBJECT, needsNewer(), updateAdvice());
-                    }
-                    // Without our server, every prompt would show a failed hook.
-                    if (!hasOurServer()) {
-                        remove();
-                        return Finding.skipped(
-                                SUBJECT,
-                                "left out, because the server's entry is missing, not ours or switched off",
-                                null);
-                    }
-                    JsonFile before = JsonFile.read(file);
-                    JsonFile after = before.edit(HookEntries::added);
-                    liftTimeout();
-                    if (setup.record().get(FILES, file).isEmpty()) {
-                        setup.record().put(FILES, file, Files.exists(file) ? "" : CREATED);
-                    }
-                    if (Arrays.equals(before.bytes(), after.bytes())) {
-                        return Finding.ok(SUBJECT, file + " is up to date");
-                    }
-                    UserFiles.write(file, after.bytes());
-                    return Finding.changed(
-                            SUBJECT,
-                            "added to " + file
-                                    + ". Codex will ask you to trust them at its next start, and they do nothing until you have");
-                })
+        return Step.attempt(
+                        SUBJECT,
+                        "The file was not changed. Fix it and run this again, or add --no-plugin. " + byHand(),
+                        () -> {
+                            if (!isRecentEnough()) {
+                                remove();
+                                return Finding.skipped(SUBJECT, needsNewer(), updateAdvice());
+                            }
+                            // Without our server, every prompt would show a failed hook.
+                            if (!hasOurServer()) {
+                                remove();
+                                return Finding.skipped(
+                                        SUBJECT,
+                                        "left out, because the server's entry is missing, not ours or switched off",
+                                        null);
+                            }
+                            JsonFile before = JsonFile.read(file);
+                            JsonFile after = before.edit(HookEntries::added);
+                            liftTimeout();
+                            if (setup.record().get(FILES, file).isEmpty()) {
+                                setup.record().put(FILES, file, Files.exists(file) ? "" : CREATED);
+                            }
+                            if (Arrays.equals(before.bytes(), after.bytes())) {
+                                return Finding.ok(SUBJECT, file + " is up to date");
+                            }
+                            UserFiles.write(file, after.bytes());
+                            return Finding.changed(
+                                    SUBJECT,
+                                    "added to " + file
+                                            + ". Codex will ask you to trust them at its next start, and they do nothing until you have");
+                        })
                 .atWorstAWarning();
     }
 
@@ -96,7 +99,7 @@ record CodexHooks(HostSetup setup, Path file) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return "The file was not changed. Fix it and run this again, or add --no-plugin. Or set " + TIMEOUT + " = "
+        return "To add the hooks by hand, set " + TIMEOUT + " = "
                 + HookEntries.TIMEOUT_SECONDS + " under " + ServerTable.HEADER + " in " + config()
                 + ", and merge this into " + file + ":\n" + hooks;
     }

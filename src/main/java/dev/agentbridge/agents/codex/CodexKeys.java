@@ -36,6 +36,8 @@ final class CodexKeys {
         NOTHING
     }
 
+    static final String SEEN_BY_OTHERS = "other users of this machine could read its secret among Codex's arguments";
+
     private static final String FEATURES = "features";
     private static final Map<List<String>, Treatment> KEYS = new LinkedHashMap<>();
 
@@ -106,11 +108,11 @@ final class CodexKeys {
                 features.apps features.connectors features.plugins""");
         add(new Replaced("it lets a model approve what the sandbox refuses"), "", "auto_review");
         add(
-                new Replaced("it lets a write follow links out of the folders that are open"),
+                new OnlyOff("it lets a write follow links out of the folders that are open"),
                 "",
                 "allow_symlinked_codex_home");
         add(
-                new Replaced("Codex deletes a login that doesn't match it"),
+                new Replaced("Codex deletes a login that doesn't match it, so we check that ourselves"),
                 "",
                 "forced_login_method forced_chatgpt_workspace_id");
         add(
@@ -130,7 +132,7 @@ final class CodexKeys {
                 experimental_realtime_ws_model experimental_realtime_ws_startup_context
                 windows_wsl_setup_acknowledged""");
 
-        add(new Withheld("other users of this machine could read it among Codex's arguments"), "", "otel.*.*.headers");
+        add(new Withheld(SEEN_BY_OTHERS), "", "otel.*.*.headers");
         add(
                 new Withheld("it starts a program outside the sandbox"),
                 "otel.",
@@ -198,12 +200,23 @@ final class CodexKeys {
                 mcp_shared_repl_cwd mcp_tool_list_changed model_catalog_in_context model_catalog_lookup
                 multi_agent_v2_dynamic_tools non_prefixed_mcp_tool_names nonfatal_clock_read_errors
                 omit_skill_descriptions omit_tool_namespace_descriptions output_token_replay powershell_shell_version
+                rollout_budget token_budget
                 prediction_preserve_parent_tools reasoning_effort_override respect_system_proxy restored_history_prewarm
                 retain_client_developer_messages retain_client_tool_outputs safe_image_decoder secret_auth_storage
                 simplified_selection_hints skill_catalog_deltas skip_host_skill_discovery step_model_switching
                 subagent_default_context_limits suppress_model_change_announcements system_proxy_fallback unified_exec
                 unified_exec_tty unified_image_budget untrusted_as_tool_output use_agent_identity utc_environment_date
                 wake_on_agent_messages web_search_indexed_default write_stdin_approval""");
+        add(new Passed(ProjectMay.NOTHING), "features.", """
+                code_mode.excluded_tool_namespaces code_mode.direct_only_tool_namespaces
+                current_time_reminder.reminder_interval_seconds current_time_reminder.delivery_mode
+                current_time_reminder.sleep_tool rollout_budget.limit_tokens rollout_budget.reminder_at_remaining_tokens
+                rollout_budget.sampling_token_weight rollout_budget.prefill_token_weight token_budget.guidance_message
+                token_budget.reminder_threshold_tokens token_budget.reminder_message_template""");
+        add(new Passed(ProjectMay.SET), "features.multi_agent_v2.", """
+                max_concurrent_threads_per_session min_wait_timeout_ms max_wait_timeout_ms default_wait_timeout_ms
+                usage_hint_enabled usage_hint_text root_agent_usage_hint_text subagent_usage_hint_text
+                multi_agent_mode_hint_text tool_namespace hide_spawn_agent_metadata non_code_mode_only""");
         features(new OnlyOff("it starts work of its own, which would spend quota or outlive the job"), """
                 memories memory_tool external_agent_memory_import chronicle prevent_idle_sleep
                 background_paginated_rollout_migration local_thread_store_compression""");
@@ -227,8 +240,8 @@ final class CodexKeys {
                 guardian_root_handoff_context guardian_trust_orchestrator_connectors guardianv2
                 guardianv2_decisions_comparison guardianv3 guardianv3.shadow_enabled""");
         features(new Withheld("it is under development in Codex, and we can't tell what it allows"), """
-                artifact critical_path_timing file_backed_tool_audio mcp_refresh_reason_telemetry psp rollout_budget
-                runtime_metrics shell_snapshot_v2 statsig_gates token_budget""");
+                artifact critical_path_timing file_backed_tool_audio mcp_refresh_reason_telemetry psp
+                runtime_metrics shell_snapshot_v2 statsig_gates""");
         features(new Replaced("`codex exec` makes no use of it"), """
                 analytics_plan_history app_server_websocket_compression bedrock_setup_wizard cli_resume_account_check
                 daemon_auto_start daemon_updates gateway_setup_wizard gcp_setup_wizard in_app_browser in_app_chat

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +28,9 @@ import java.util.stream.Stream;
 record CodexRegistration(HostSetup setup, Path file) {
     /** The config files that we installed into. A file's value is {@link #CREATED} if it didn't exist before. */
     static final InstallRecord.Section CONFIGS = new InstallRecord.Section("codex_configs");
+
+    /** The variables that we have put into each file's entry. */
+    private static final InstallRecord.Section VARIABLES = new InstallRecord.Section("codex_variables");
 
     private static final String CREATED = "created";
     private static final String SUBJECT = "Codex server";
@@ -44,7 +48,8 @@ record CodexRegistration(HostSetup setup, Path file) {
         return Step.attempt(
                 SUBJECT,
                 "The file was not changed. Fix it and run this again, or merge this into it:\n"
-                        + ServerTable.of(ourEntry(), variables()),
+                        + ServerTable.of(ourEntry(), variables()) + CodexHooks.TIMEOUT + " = "
+                        + HookEntries.TIMEOUT_SECONDS + "\n",
                 () -> {
                     JsonNode entry = entry();
                     if (!entry.isMissingNode() && !ourEntry().isOurs(entry)) {
@@ -57,6 +62,9 @@ record CodexRegistration(HostSetup setup, Path file) {
                     if (setup.record().get(CONFIGS, file).isEmpty()) {
                         setup.record().put(CONFIGS, file, Files.exists(file) ? "" : CREATED);
                     }
+                    Set<String> listed = setup.record().words(VARIABLES, file);
+                    listed.addAll(missingVariables(entry));
+                    setup.record().putWords(VARIABLES, file, listed);
                     if (after.equals(before)) {
                         return Finding.ok(SUBJECT, file + " is up to date");
                     }
@@ -189,7 +197,8 @@ record CodexRegistration(HostSetup setup, Path file) {
     private boolean hasAdditions(JsonNode entry) {
         ObjectNode rest = entry.deepCopy();
         rest.remove(ourEntry().arguments().isEmpty() ? List.of("command") : List.of("command", "args"));
-        List<String> ours = variables();
+        Set<String> ours = setup.record().words(VARIABLES, file);
+        ours.addAll(variables());
         rest.withArrayProperty("env_vars").removeIf(name -> ours.contains(name.asText()));
         rest.withObjectProperty("env").remove(Codex.HOST_MARK);
         rest.withObjectProperty("tools").remove(CodexApprovals.granted(setup, file));

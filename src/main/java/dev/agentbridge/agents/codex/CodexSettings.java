@@ -29,6 +29,8 @@ import java.util.stream.Stream;
 record CodexSettings(Environment environment, Path directory, Path root, List<Layer> layers) {
     static final String PROJECT_FOLDER = ".codex";
     static final String FILE = "config.toml";
+    private static final String MANAGED = "managed_config.toml";
+    private static final String REQUIREMENTS = "requirements.toml";
 
     enum Owner {
         MACHINE,
@@ -63,19 +65,23 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
 
     /** Returns what an administrator requires of every run on this machine. Codex obeys it whatever our flags say. */
     Layer requirements() {
-        return read(Owner.MACHINE, machineFolder(environment).resolve("requirements.toml"));
+        return read(Owner.MACHINE, machineFolder(environment).resolve(REQUIREMENTS));
     }
 
     /** Returns the older file of an administrator's settings, which outranks even Codex's arguments. */
     Layer managed() {
-        return read(Owner.MACHINE, machineFolder(environment).resolve("managed_config.toml"));
+        return read(Owner.MACHINE, machineFolder(environment).resolve(MANAGED));
     }
 
-    /** Returns the machine's settings with the user's laid over them, as Codex reads them outside any project. */
+    /** Returns the user's and the administrator's settings as Codex merges them outside any project. */
     static JsonNode outsideProjects(Environment environment) throws IOException {
         ObjectNode merged = Json.object();
         Toml.merge(merged, Toml.read(machineFolder(environment).resolve(FILE)));
         Toml.merge(merged, Toml.read(Codex.configFile(environment)));
+        Toml.merge(merged, Toml.read(machineFolder(environment).resolve(MANAGED)));
+        if (Toml.read(machineFolder(environment).resolve(REQUIREMENTS)) instanceof ObjectNode required) {
+            Toml.merge(merged, required.retain("model_provider", "model_providers"));
+        }
         return merged;
     }
 

@@ -11,12 +11,12 @@ import dev.agentbridge.agents.codex.CodexSettings.Owner;
 import dev.agentbridge.agents.project.Project;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.text.Excerpts;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +30,7 @@ final class PassedSettings {
     private record Wording(String opening, String ending) {}
 
     private final CodexSettings settings;
+    private final Layer managed;
     private final List<List<String>> rejected;
     private final ObjectNode table = Json.object();
     private final Map<Wording, List<String>> named = new LinkedHashMap<>();
@@ -42,7 +43,10 @@ final class PassedSettings {
         this.settings = settings;
         this.rejected =
                 rejected.stream().map(key -> List.of(key.split("\\.", -1))).toList();
+        this.managed = settings.managed();
+        settings.layersOf(Owner.PROJECT).forEach(this::addRoles);
         settings.layers().forEach(layer -> visitTable(layer, List.of(), layer.table()));
+        visitTable(managed, List.of(), managed.table());
         switchOffMachinesPrograms();
     }
 
@@ -67,10 +71,19 @@ final class PassedSettings {
     private void visit(Layer layer, List<String> key, JsonNode value) {
         Treatment treatment = CodexKeys.of(key).orElse(null);
         if (treatment instanceof CodexKeys.Replaced) {
+            boolean outranksUs = CodexKeys.isFeature(key)
+                    ? value.asBoolean()
+                    : value.asText().equals("auto_review");
+            if (layer.equals(managed) && outranksUs) {
+                nameAsInForce(layer, key, "no argument can switch that off");
+            }
             return;
         }
         if (rejected.stream().anyMatch(pattern -> CodexKeys.matches(pattern, key))) {
             leaveOut(layer, key, "your Codex doesn't know it");
+        } else if (isExporterWithSecret(key, value) && layer.owner() != Owner.MACHINE) {
+            // Without its login the exporter would be of no use, so none of it is passed on.
+            leaveOut(layer, key, CodexKeys.SEEN_BY_OTHERS);
         } else if (value.isObject() && !(treatment instanceof CodexKeys.Withheld) && hasClassedKeys(key, value)) {
             visitTable(layer, key, value);
         } else if (layer.owner() == Owner.MACHINE) {
@@ -81,9 +94,32 @@ final class PassedSettings {
             // Switching something off never lets a run do more than the user's own Codex does.
             if (layer.owner() == Owner.USER) {
                 put(key, value);
+            } else if (treatment == null) {
+                leaveOut(layer, key, UNKNOWN);
             }
         } else if (!(treatment instanceof CodexKeys.OnlyOff)) {
             leaveOut(layer, key, treatment instanceof CodexKeys.Withheld withheld ? withheld.reason() : UNKNOWN);
+        }
+    }
+
+    private static boolean isExporterWithSecret(List<String> key, JsonNode value) {
+        return key.size() == 2
+                && key.get(0).equals("otel")
+                && (!value.findPath("headers").isEmpty() || ProviderTable.holdsSecret(value));
+    }
+
+    /** Codex finds the roles in the user's own folder by itself, and a project's only together with its servers. */
+    private void addRoles(Layer project) {
+        for (Path file : Project.filesBelow(project.file().resolveSibling("agents"), ".toml")) {
+            Layer role = new Layer(Owner.PROJECT, file, Json.object());
+            try {
+                String name = Toml.read(file).path("name").asText();
+                if (!name.isEmpty()) {
+                    visit(role, List.of("agents", name, "config_file"), TextNode.valueOf(file.toString()));
+                }
+            } catch (IOException e) {
+                leaveOut(role, List.of("the role"), "that file is not valid TOML");
+            }
         }
     }
 
@@ -119,19 +155,15 @@ final class PassedSettings {
 
     /** Codex loads the machine's file whatever our flags say, so a key there can only be overridden. */
     private void visitMachines(Layer layer, List<String> key, JsonNode value, @Nullable Treatment treatment) {
-        if (treatment instanceof CodexKeys.OnlyOff) {
+        if (treatment instanceof CodexKeys.OnlyOff && !layer.equals(managed)) {
             put(key, BooleanNode.FALSE);
         } else if (!(treatment instanceof CodexKeys.Passed) && !value.equals(BooleanNode.FALSE)) {
-            nameAsInForce(
-                    layer,
-                    key,
-                    treatment instanceof CodexKeys.Withheld ? "a delegated run can't leave that file out" : UNKNOWN);
+            nameAsInForce(layer, key, treatment == null ? UNKNOWN : "a delegated run can't leave that file out");
         }
     }
 
     /** The managed file outranks our arguments, so what it sets in so many words stays in force. */
     private void switchOffMachinesPrograms() {
-        Layer managed = settings.managed();
         String outranks = "that runs outside the sandbox, and no argument can switch it off";
         for (Layer layer : Stream.concat(settings.layersOf(Owner.MACHINE), Stream.of(managed))
                 .toList()) {
@@ -172,7 +204,9 @@ final class PassedSettings {
 
     private static String listed(List<String> keys) {
         List<String> shown = new ArrayList<>(keys.subList(0, Math.min(keys.size(), MOST_NAMED)));
-        Optional.of(keys.size() - shown.size()).filter(rest -> rest > 0).ifPresent(rest -> shown.add(rest + " more"));
+        if (keys.size() > MOST_NAMED) {
+            shown.add(keys.size() - MOST_NAMED + " more");
+        }
         return Excerpts.listed(shown, "and");
     }
 }

@@ -42,7 +42,7 @@ public final class Cursor {
                             Descriptor.Trait.MAY_WRITE_IN_A_READ))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of("CURSOR_AGENT"))
-                    .neededVariables(environment -> Stream.concat(LOGIN.stream(), CommonVariables.KEYRING.stream())
+                    .neededVariables(Stream.concat(LOGIN.stream(), CommonVariables.KEYRING.stream())
                             .toList())
                     .tool(TOOL)
                     .billing("Models other than Composer and Grok may be billed outside the plan.")

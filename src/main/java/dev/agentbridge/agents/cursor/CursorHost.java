@@ -63,7 +63,20 @@ final class CursorHost implements Host {
         }
         ruleFile(home).remove(setup.record()).ifPresent(report);
         for (Path root : setup.record().paths(InstallRecord.Section.REPOSITORIES)) {
+            if (!Files.isDirectory(root)) {
+                report.accept(Finding.skipped(
+                        "repository",
+                        root + " is no longer there",
+                        "If you have moved it, delete the agent-bridge entry in its " + SERVERS + ", and " + RULE_FILE
+                                + "."));
+                continue;
+            }
             leaveRepository(setup, root, report);
+            for (Path worktree : Repositories.linkedWorkTrees(root)) {
+                if (ServerEntry.mayBeIn(servers(worktree))) {
+                    report.accept(portableIn(setup, worktree).remove());
+                }
+            }
         }
     }
 
@@ -101,7 +114,7 @@ final class CursorHost implements Host {
     private static void leaveRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
         GitExcludes git = new GitExcludes(setup.environment(), setup.processes(), root);
         if (ServerEntry.mayBeIn(servers(root))) {
-            report.accept(new CursorRegistration(servers(root), portable(setup.layout()), setup).remove());
+            report.accept(portableIn(setup, root).remove());
         }
         if (setup.record().get(HIDDEN, root).isPresent() && !Files.exists(servers(root))) {
             git.unhide(SERVERS);
@@ -176,7 +189,6 @@ final class CursorHost implements Host {
      * file. A file that lists other servers may be meant to be committed, so it gets the portable entry.
      */
     private static void registerInRepository(HostSetup setup, Path root, Consumer<Finding> report) throws IOException {
-        Layout layout = setup.layout();
         Path file = servers(root);
         GitExcludes git = new GitExcludes(setup.environment(), setup.processes(), root);
         boolean ignoredAlready = git.ignores(SERVERS);
@@ -184,8 +196,7 @@ final class CursorHost implements Host {
         if (hidden && !ignoredAlready) {
             setup.record().put(HIDDEN, root, "");
         }
-        ServerEntry entry = hidden ? new ServerEntry(layout) : portable(layout);
-        report.accept(new CursorRegistration(file, entry, setup).add());
+        report.accept((hidden ? registration(setup, root) : portableIn(setup, root)).add());
         if (hidden) {
             report.accept(Finding.ok("repository", "git ignores " + file + ", which names your home directory"));
         }
@@ -201,6 +212,11 @@ final class CursorHost implements Host {
                 OperatingSystem.WINDOWS
                         ? List.of("java", "@" + fromHome.apply(layout.argumentFile()))
                         : List.of(fromHome.apply(layout.launcher()).toString()));
+    }
+
+    /** A whole team may share this entry, so it names none of one user's own variables. */
+    private static CursorRegistration portableIn(HostSetup setup, Path root) {
+        return new CursorRegistration(servers(root), portable(setup.layout()), setup.commonVariables(), setup);
     }
 
     private static CursorRegistration registration(HostSetup setup, Path root) {

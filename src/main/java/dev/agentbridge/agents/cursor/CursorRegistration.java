@@ -2,6 +2,7 @@ package dev.agentbridge.agents.cursor;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
 import dev.agentbridge.agents.host.JsonFile;
@@ -20,16 +21,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /** Our entry in one of Cursor's {@code mcp.json} files. */
-record CursorRegistration(Path file, ServerEntry entry, HostSetup setup) {
+record CursorRegistration(Path file, ServerEntry entry, List<String> variables, HostSetup setup) {
     static final String SUBJECT = "Cursor server";
 
     /** The {@code mcp.json} files that we edited, each with a hash of what we wrote. */
     private static final Section CONFIGS = new Section("cursor_configs");
 
     CursorRegistration(Path file, HostSetup setup) {
-        this(file, new ServerEntry(setup.layout()), setup);
+        this(file, new ServerEntry(setup.layout()), setup.variablesToPass(), setup);
     }
 
     Finding add() throws IOException {
@@ -62,7 +64,13 @@ record CursorRegistration(Path file, ServerEntry entry, HostSetup setup) {
             if (!entry.isOurs(ServerEntry.in(present))) {
                 return Finding.skipped(SUBJECT, "no entry of ours in " + file, null);
             }
-            String saved = entry.hasAdditions(ServerEntry.in(present), usual())
+            // A variable that is only passed on may be from any install, and tells nothing that is worth keeping.
+            List<String> named = ServerEntry.in(present)
+                    .path("env")
+                    .propertyStream()
+                    .map(Map.Entry::getKey)
+                    .toList();
+            String saved = entry.hasAdditions(ServerEntry.in(present), usual(named))
                     ? new SavedSettings(setup.layout()).keep(file, present.bytes())
                     : "";
             JsonFile restored = withoutOurEntry(
@@ -83,25 +91,24 @@ record CursorRegistration(Path file, ServerEntry entry, HostSetup setup) {
                 ? registered
                 : Step.attempt(SUBJECT, setup.layout().reinstall(), () -> {
                     JsonNode passed = ServerEntry.in(JsonFile.read(file)).path("env");
-                    List<String> missing = setup.variablesToPass().stream()
-                            .filter(name -> !passed.has(name))
-                            .toList();
+                    List<String> missing =
+                            variables.stream().filter(name -> !passed.has(name)).toList();
                     return missing.isEmpty() ? registered : entry.passesTooFew(SUBJECT, file, missing);
                 });
     }
 
     private JsonText withOurEntry(JsonText config) throws IOException {
-        return entry.add(config, usual());
+        return entry.add(config, usual(variables));
     }
 
     /**
      * Cursor starts global servers in the home directory, so the workspace is passed in a variable. Its CLI gives a
      * server no variable that the entry doesn't name.
      */
-    private JsonNode usual() {
+    private static JsonNode usual(List<String> passed) {
         ObjectNode usual = Json.object();
-        ObjectNode variables = usual.putObject("env").put("AGENT_BRIDGE_WORKSPACE", "${workspaceFolder}");
-        setup.variablesToPass().forEach(name -> variables.put(name, Environment.placeholderOf(name)));
+        ObjectNode values = usual.putObject("env").put("AGENT_BRIDGE_WORKSPACE", "${workspaceFolder}");
+        passed.forEach(name -> values.putIfAbsent(name, TextNode.valueOf(Environment.placeholderOf(name))));
         return usual;
     }
 

@@ -1,5 +1,6 @@
 package dev.agentbridge.agents.host;
 
+import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.CommonVariables;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.config.Environment;
@@ -52,9 +53,19 @@ public final class HostSetup {
         return layout.environment();
     }
 
-    /** Returns the variables that our entry must list, for a host that gives its servers no others. */
+    /** Returns the variables that anyone's entry must list, for a host that gives its servers no others. */
+    public List<String> commonVariables() {
+        return Stream.concat(OUR_VARIABLES.stream(), vendors.neededVariables().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Returns those, and the ones that this user's own settings name. */
     public List<String> variablesToPass() {
-        return Stream.concat(OUR_VARIABLES.stream(), vendors.neededVariables(environment()).stream())
+        Stream<String> configured =
+                vendors.askable().stream().flatMap(agent -> agent.usersVariables().apply(environment()).stream());
+        return Stream.of(commonVariables().stream(), configured, ChildEnvironment.passed(environment()).stream())
+                .flatMap(names -> names)
                 .filter(name -> name.matches("\\w+"))
                 .distinct()
                 .toList();

@@ -41,6 +41,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CodexAgentTest extends AgentContract {
     private static final Path RECORDINGS =
@@ -310,12 +311,16 @@ class CodexAgentTest extends AgentContract {
         }
     }
 
-    @Test
-    void aStartAtWhichTheSandboxLostItsOwnPlaceholderIsMadeAgain() {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "bwrap: Unable to find \"/newroot/absent\" in mount table",
+                "failed to enumerate unreadable glob paths"
+            })
+    void aStartAtWhichTheSandboxLostItsOwnPlaceholderIsMadeAgain(String complaint) {
         String tried = quote(sandbox.root().resolve("tried"));
         install("if [ ! -e " + tried + " ]; then touch " + tried
-                + "; echo 'fs sandbox helper failed: bwrap: Unable to find"
-                + " \"/newroot/absent\" in mount table' >&2; exit 1; fi\n"
+                + "; echo 'fs sandbox helper failed: " + complaint + "' >&2; exit 1; fi\n"
                 + print(init()) + says("Done.") + print(result("Done.")));
 
         assertThat(trial.run().answer()).isEqualTo("Done.");

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the user's settings keep from the real Codex by hand, they keep from it through us. */
 class CodexDenialsInterop {
@@ -22,7 +23,10 @@ class CodexDenialsInterop {
     final Sandbox sandbox = new Sandbox();
 
     @Test
-    void aProfileHoldsInAReadAResumedWriteAndAPrivateCopy() throws IOException {
+    void aProfileHoldsInAReadAResumedWriteAndAPrivateCopy(@TempDir Path elsewhere) throws IOException {
+        // Codex searches the sandbox's root for one pattern, and now and then trips over its own placeholders in
+        // TMPDIR.
+        sandbox.set("TMPDIR", elsewhere);
         for (String file :
                 new String[] {"secret.txt", "a/b/id.pem", "by-path", "a/prod.cfg", "by-project", "../home/key"}) {
             sandbox.write(file, "MARK in " + file + "\n");

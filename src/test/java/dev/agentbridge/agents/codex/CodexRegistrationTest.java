@@ -106,7 +106,9 @@ class CodexRegistrationTest {
 
     @Test
     void theEntryPassesOnWhatEachVendorNeedsAndTheKeysOfTheUsersProviders() throws IOException {
-        registration("[model_providers.corp]\nenv_key = 'CORP_KEY'\n").add();
+        sandbox.set("AGENT_BRIDGE_PASS_ENV", "NPM_TOKEN");
+        CodexRegistration registration = registration("[model_providers.corp]\nenv_key = 'CORP_KEY'\n");
+        registration.add();
 
         assertThat(ServerTable.in(Toml.read(file()))
                         .path("env_vars")
@@ -122,7 +124,11 @@ class CodexRegistrationTest {
                         "ALL_PROXY",
                         "AWS_PROFILE",
                         "ANTHROPIC_VERTEX_PROJECT_ID",
-                        "CORP_KEY");
+                        "CORP_KEY",
+                        "NPM_TOKEN");
+
+        Files.writeString(file(), Files.readString(file()).replace("env_key = 'CORP_KEY'", ""));
+        assertThat(registration.remove().detail()).doesNotContain("saved");
     }
 
     @ParameterizedTest

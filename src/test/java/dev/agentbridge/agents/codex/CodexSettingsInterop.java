@@ -30,6 +30,9 @@ class CodexSettingsInterop {
     void theUsersAndATrustedProjectsInstructionsApplyAndAStaleKeyIsNamed() throws IOException {
         sandbox.write("CLAUDE.md", "The repository's own rule, which is long enough to be told from chance.");
         sandbox.write(".codex/config.toml", "model_instructions_file = 'base.md'\nservice_tier = 'fast'\n");
+        sandbox.write(
+                ".codex/agents/rev.toml",
+                "name = 'rev'\ndescription = 'The role of a reviewer.'\ndeveloper_instructions = 'Review.'\n");
         sandbox.write(".codex/base.md", "The project's base.");
         sandbox.commitAll();
         RealCodex codex = RealCodex.start(sandbox, says("Done."));
@@ -51,7 +54,8 @@ class CodexSettingsInterop {
 
         assertThat(asked.stdout()).as("%s", asked).isEqualTo("Done.\n");
         assertThat(codex.lastRequest())
-                .contains("Answer in Česky.", "The project's base.", "\"verbosity\":\"high\"")
+                .contains(
+                        "Answer in Česky.", "The project's base.", "The role of a reviewer.", "\"verbosity\":\"high\"")
                 .containsOnlyOnce("The repository's own rule")
                 .doesNotContain("your program doesn't load", "service_tier");
         assertThat(asked.stderr())
@@ -118,6 +122,38 @@ class CodexSettingsInterop {
         assertThat(ran).doesNotExist();
         assertThat(write.exitCode()).isOne();
         assertThat(write.stderr()).contains("status: failed", "is not in the allowed set", "requirements.toml");
+    }
+
+    @Test
+    void aCompanysManagedGatewayGetsItsKeyAndWhatWeCantSwitchOffIsNamed() throws IOException {
+        RealPrograms.needSandboxes(sandbox);
+        RealCodex codex = RealCodex.start(sandbox, says("Read."));
+        sandbox.set("CORP_API_KEY", "dummy-of-the-company");
+        sandbox.write(machine().resolve("managed_config.toml"), """
+                model_provider = "corp"
+                notify = ["true"]
+                features.request_permissions_tool = true
+                model_providers.corp = { name = "corp", base_url = "%s/v1", env_key = "CORP_API_KEY" }
+                """.formatted(
+                        codex.api().url()));
+
+        assertThat(onThatMachine("ask", "codex", "Read.").stderr())
+                .contains("status: ok", "with notify", "with features.request_permissions_tool");
+        assertThat(codex.api().authorizations()).contains("Bearer dummy-of-the-company");
+    }
+
+    @Test
+    void aLoginThatTheSettingsForbidIsNeitherUsedNorDeleted() throws IOException {
+        RealCodex codex = RealCodex.start(sandbox, says("Done."));
+        prepend(codex, "forced_login_method = 'chatgpt'\n");
+        assertThat(sandbox.runHere("ask", "codex", "Hello.").stdout()).isEqualTo("Done.\n");
+        Path login = sandbox.write(codex.config().resolveSibling("auth.json"), "{\"OPENAI_API_KEY\": \"dummy\"}");
+
+        assertThat(sandbox.runHere("ask", "codex", "Hello.").stderr())
+                .contains("no login that fits forced_login_method");
+
+        assertThat(codex.requests()).hasSize(1);
+        assertThat(login).exists();
     }
 
     @Test

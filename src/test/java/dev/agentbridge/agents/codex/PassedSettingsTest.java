@@ -9,6 +9,7 @@ import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -57,9 +58,8 @@ class PassedSettingsTest {
                 tui.theme = "dark"
                 """, "");
 
-        assertThat(passed.table().toString())
-                .isEqualTo("{\"otel\":{\"exporter\":{\"otlp-http\":{\"endpoint\":\"http://corp\"}}}}");
-        assertThat(passed.notes()).singleElement().asString().contains("otel.exporter.otlp-http.headers");
+        assertThat(passed.table()).isEmpty();
+        assertThat(passed.notes()).singleElement().asString().contains("without otel.exporter from");
     }
 
     @Test
@@ -98,6 +98,38 @@ class PassedSettingsTest {
 
         assertThat(codex.call(1).stdin()).containsSubsequence(instructions, "Do the task.");
         assertThat(sandbox.root().resolve("base")).hasContent("The base.");
+    }
+
+    @Test
+    void aProvidersLoginCommandGetsTheVariableThatItNamesAndAnEmptyTextIsNoFile() {
+        config("""
+                model_provider = "corp"
+                compact_prompt = ""
+                model_providers.corp.auth = { command = "sh", args = ["-c", "echo $CORP_TOKEN"] }
+                """);
+        sandbox.set("CORP_TOKEN", "dummy");
+        StandIn codex = sandbox.standIn("codex", ANSWER);
+
+        trial.run();
+
+        assertThat(codex.call(1).environment()).containsKey("CORP_TOKEN");
+        assertThat(codex.call(1).arguments())
+                .contains("shell_environment_policy.exclude=[\"CORP_TOKEN\"]")
+                .noneMatch(word -> word.contains("compact"));
+    }
+
+    @Test
+    void aSecretThatOnlyAnArgumentCouldCarryRefusesTheRun() {
+        StandIn codex = sandbox.standIn("codex", ANSWER);
+        for (String line :
+                List.of("query_params = { api-key = 'hunter2' }", "base_url = 'https://me:hunter2@corp.invalid/v1'")) {
+            config("model_provider = 'corp'\n[model_providers.corp]\n" + line + "\n");
+
+            assertThat(trial.run().error())
+                    .contains(line.split(" ", 2)[0], "holds a secret")
+                    .doesNotContain("hunter2");
+        }
+        assertThat(codex.calls()).isEmpty();
     }
 
     @Test

@@ -41,6 +41,11 @@ class CursorSideEffectsTest {
         saves(choosing("chosen-by-hand", ""));
         sandbox.runHere("ask", "cursor", "--model", "other-high", "Hello.");
         assertThat(settings).hasContent(choosing("chosen-by-hand", ""));
+
+        sandbox.write(settings, choosing("other", ""));
+        saves(choosing("third", ""));
+        sandbox.runHere("ask", "cursor", "--model", "third", "Hello.");
+        assertThat(settings).hasContent(choosing("other", ""));
     }
 
     @Test
