@@ -313,6 +313,11 @@ public final class TouchedPlaces {
     }
 
     /** A path that starts with two slashes is left out, because looking at it would ask the network on Windows. */
+    /** Reads a path from the folder in which the agent works now. */
+    public Optional<Path> resolve(String written) {
+        return resolve(written, directory).map(Path::normalize);
+    }
+
     Optional<Path> resolve(String written, Path base) {
         if (written.isBlank() || written.contains("\n") || written.startsWith("//") || written.startsWith("\\\\")) {
             return Optional.empty();

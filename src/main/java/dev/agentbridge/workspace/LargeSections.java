@@ -64,6 +64,15 @@ final class LargeSections {
                 sections.stream().filter(dropped::contains).map(Section::name).toList()));
     }
 
+    /** A header has the old name and then the new one, which are the same unless the file was renamed. */
+    private static String nameIn(String both) {
+        String second = both.substring(both.length() / 2 + 1);
+        boolean same = second.replaceFirst("b/", "a/").equals(both.substring(0, both.length() / 2));
+        return (same ? second : both.replaceFirst("(?s).* (\"?b/)", "$1"))
+                .replaceFirst("^\"?b/", "")
+                .replaceFirst("\"$", "");
+    }
+
     /** Every line of a file's content has a mark before it, so a line that starts with the header is one. */
     private static List<Section> sectionsOf(Path patch) throws IOException {
         List<Section> sections = new ArrayList<>();
@@ -81,7 +90,7 @@ final class LargeSections {
                         String text = line.toString(UTF_8);
                         if (text.startsWith(HEADER)) {
                             sections.add(new Section(name, start, lineStart - start));
-                            name = text.replaceFirst("(?s).* \"?b/", "").replaceFirst("\"$", "");
+                            name = nameIn(text.substring(HEADER.length()));
                             start = lineStart;
                         }
                         line.reset();

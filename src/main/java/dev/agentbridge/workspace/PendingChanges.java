@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.git.Revisions;
 import dev.agentbridge.workspace.history.LockedStore;
@@ -117,10 +116,11 @@ final class PendingChanges {
                 .orElseThrow(this::overLimit);
         tooLarge.addAll(fitted.leftOut());
         String large = tooLarge.stream()
-                .map(name -> "Changed, and too large to show: " + Excerpts.oneLine(name, 300) + "\n")
+                .map(name -> inPlaceOfDiff("Changed, and too large to show: ", name))
                 .collect(Collectors.joining());
         String others = fitted.text() + named;
-        return new PendingDiff(new Gathered.Diff(root, others + large), List.copyOf(tooLarge), !others.isEmpty());
+        return new PendingDiff(
+                new Gathered.Diff(root, others + large), List.copyOf(tooLarge), new Gathered.Diff(root, others));
     }
 
     /**
@@ -278,7 +278,13 @@ final class PendingChanges {
     }
 
     private void mention(String words, BytePath name) {
-        mentions.add(words + Excerpts.oneLine(prefix.child(name).text(), 300) + "\n");
+        mentions.add(inPlaceOfDiff(words, prefix.child(name).text()));
+    }
+
+    /** Returns a section of a patch that only names the file, so that it is withheld wherever the file's diff would be. */
+    private static String inPlaceOfDiff(String words, String name) {
+        String shown = name.replaceAll("\\p{Cntrl}", "?");
+        return "diff --git a/" + shown + " b/" + shown + "\n\\ " + words + shown + "\n";
     }
 
     private Refusal overLimit() {

@@ -73,6 +73,7 @@ class WithholdingIT {
         sandbox.commitAll();
         sandbox.write("conf/prod.cfg", "kept-from-claude\n");
         sandbox.write("ignored.cfg", "kept-from-cursor\n");
+        sandbox.write("code.txt", "for everyone\n");
         Path settings = denyToClaude("**/prod.cfg");
 
         assertThat(sandbox.runHere("review").stderr()).contains("conf/prod.cfg (denied in " + settings + ")");

@@ -42,7 +42,7 @@ class PendingChangesTest {
                         "+++ b/sub/né w",
                         "+three\n",
                         "not shown: nested/")
-                .doesNotContain("key", "a/touched");
+                .doesNotContain("key", "--- a/touched");
         assertThat(ran).doesNotExist();
         assertThat(Scene.describe(sandbox.workspace())).isEqualTo(everything);
         assertThat(sandbox.temp()).isEmptyDirectory();

@@ -117,6 +117,23 @@ class UsersGitTest {
         assertThat(sandbox.git("diff", "--name-only", "HEAD", "result")).isEqualToIgnoringWhitespace("in/a.txt");
     }
 
+    @Test
+    void aShallowCloneGivesNoFalseDiff() {
+        sandbox.nameGitUser();
+        sh("""
+                git branch -M main && git checkout -qb work && echo w > w && git add w && git commit -qm Work &&
+                git checkout -q main && echo m > m && git add m && git commit -qm Main &&
+                mv .git ../origin.git && rm -r * &&
+                git clone -q --depth 1 --no-single-branch "file://$PWD/../origin.git" . && git checkout -q work""");
+        StandIn cursor = sandbox.cursor(CursorStream.answers("Fine."));
+
+        for (String ref : List.of("main...HEAD", "HEAD~1")) {
+            assertThat(sandbox.runHere("review", ref, "--reviewer", "cursor").stderr())
+                    .contains("shallow clone", "git fetch --unshallow");
+        }
+        assertThat(cursor.calls()).isEmpty();
+    }
+
     private void becomePartialClone() {
         sandbox.nameGitUser();
         sh("""

@@ -6,9 +6,9 @@ import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.json.JsonView;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.commons.io.input.BoundedInputStream;
 
 /**
@@ -31,34 +30,35 @@ final class ClaudeConversations implements ConversationFiles {
     /** The first message, which names the directory, ends within this many bytes unless it holds large images. */
     private static final int OPENING_BYTES = 8 << 20;
 
+    /** A conversation that has moved may be in any folder, even that of a worktree which is gone. */
     @Override
     public List<Path> in(Path directory, Environment environment) throws IOException {
-        List<Path> elsewhere = Stream.concat(Stream.of(directory), Repositories.linkedWorkTrees(directory).stream())
-                .toList();
         List<Path> files = new ArrayList<>();
-        for (Path folder : projects(environment)) {
-            String found = String.valueOf(folder.getFileName());
-            String own = nameOf(directory);
-            if (own.length() == LONGEST_NAME ? found.startsWith(own) : found.equals(own)) {
-                files.addAll(PrivateFiles.list(folder));
-            } else if (elsewhere.stream().map(ClaudeConversations::nameOf).anyMatch(found::startsWith)) {
-                for (Path file : PrivateFiles.list(folder)) {
-                    if (beganIn(file).equals(directory.toString())) {
-                        files.add(file);
-                    }
-                }
-            }
+        for (Path folder : PrivateFiles.list(Claude.directory(environment).resolve("projects"))) {
+            files.addAll(PrivateFiles.list(folder));
         }
         return files;
     }
 
+    /** {@code claude --worktree} begins a conversation in a worktree below the directory in which it was typed. */
+    @Override
+    public boolean mayBeOf(Path directory, Path file) throws IOException {
+        String own = nameOf(directory);
+        String folder = String.valueOf(file.resolveSibling("").getFileName());
+        if (own.length() == LONGEST_NAME ? folder.startsWith(own) : folder.equals(own)) {
+            return true;
+        }
+        String began = beganIn(file);
+        return began.equals(directory.toString())
+                || began.startsWith(directory.resolve(".claude/worktrees") + File.separator);
+    }
+
     @Override
     public Optional<String> whyMissing(Path directory, String id, Environment environment) throws IOException {
-        for (Path folder : projects(environment)) {
-            for (Path file : PrivateFiles.list(folder)) {
-                if (idOf(file).equals(id) && !beganIn(file).isEmpty()) {
-                    return Optional.of(ConversationFiles.heldIn(beganIn(file)));
-                }
+        for (Path file : id.isEmpty() ? List.<Path>of() : in(directory, environment)) {
+            String began = idOf(file).equals(id) ? beganIn(file) : "";
+            if (!began.isEmpty() && !began.equals(directory.toString())) {
+                return Optional.of(ConversationFiles.heldIn(began));
             }
         }
         return Optional.empty();
@@ -81,10 +81,6 @@ final class ClaudeConversations implements ConversationFiles {
     @Override
     public Predicate<JsonView> reader(ConversationCollector collector, Environment environment) {
         return new ClaudeRows(collector, environment)::read;
-    }
-
-    private static List<Path> projects(Environment environment) throws IOException {
-        return PrivateFiles.list(Claude.directory(environment).resolve("projects"));
     }
 
     /** Claude Code counts in UTF-16 units, so a character that takes two becomes two dashes. */

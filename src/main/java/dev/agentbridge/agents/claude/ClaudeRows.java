@@ -35,14 +35,14 @@ final class ClaudeRows {
                     + "|teammate-message|system-reminder>|ide_)|\\[Request interrupted)");
 
     /** Matches what Claude Code or an editor put before the user's words. A selection may hold a closing tag too, so the last one counts. */
-    private static final Pattern ADDED =
-            Pattern.compile("(?s)\\s*+<(?:system-reminder|ide_\\w+)>.*</(?:system-reminder|ide_\\w+)>\\s*+");
+    private static final Pattern ADDED = Pattern.compile(
+            "(?s)\\s*+(?:(?:<ide_selection>.*</ide_selection>|<(system-reminder|ide_\\w+)>.*?</\\1>)\\s*+){1,20}");
 
     private static final Pattern SELECTED_FILE =
             Pattern.compile("<ide_selection>The user selected the lines \\d+ to \\d+ from (.+):\\n");
 
     /** A command that is run at once, such as /help, passes through the queue too. */
-    private static final Pattern COMMAND = Pattern.compile("(?s)/[\\w:-]+(\\s.*)?");
+    private static final Pattern COMMAND = Pattern.compile("/[\\w:-]+");
 
     private static final Pattern SKILL = Pattern.compile(
             "(?s)<command-message>.*?<command-name>(.*?)</command-name>(?:\\s*<command-args>(.*)</command-args>)?\\s*");
@@ -117,6 +117,7 @@ final class ClaudeRows {
         if (type.equals("relocated")) {
             collector.movedTo(row.get("relocatedCwd").excerpt());
         } else if (type.equals("worktree-state")) {
+            collector.startedIn(row.get("worktreeSession").get("originalCwd").excerpt());
             collector.movedTo(row.get("worktreeSession").get("worktreePath").excerpt());
         } else if (type.equals("queue-operation")) {
             String words = needsQueue ? text(row.get("content")) : "";
@@ -127,16 +128,19 @@ final class ClaudeRows {
     private void attachedByEditor(JsonView content) {
         String attached = blocks(content).stream()
                 .map(ADDED::matcher)
-                .filter(added ->
-                        added.lookingAt() && added.group().stripLeading().startsWith("<ide_"))
-                .map(added -> added.group().strip())
+                .filter(added -> added.lookingAt() && added.group().contains("<ide_"))
+                .map(added -> added.group()
+                        .replaceAll("(?s)<system-reminder>.*?</system-reminder>", "")
+                        .strip())
                 .collect(Collectors.joining("\n"));
         if (!attached.isEmpty()) {
-            SELECTED_FILE
-                    .matcher(attached)
-                    .results()
-                    .forEach(file -> collector.places().path(file.group(1)));
-            collector.set(ConversationCollector.Part.ATTACHED, attached.replaceAll("</?ide_\\w+>", ""));
+            collector.attached(
+                    attached.replaceAll("</?ide_\\w+>", ""),
+                    SELECTED_FILE
+                            .matcher(attached)
+                            .results()
+                            .map(file -> file.group(1))
+                            .toList());
         }
     }
 
@@ -336,12 +340,18 @@ final class ClaudeRows {
     /** Returns the text of a message, without what Claude Code and the editor have added to it. */
     private static String text(JsonView content) {
         return blocks(content).stream()
-                .map(block -> {
-                    Matcher added = ADDED.matcher(block);
-                    return added.lookingAt() ? block.substring(added.end()) : block;
-                })
+                .map(ClaudeRows::withoutAdditions)
                 .filter(text -> !text.isEmpty() && !NOT_TYPED.matcher(text).lookingAt())
                 .collect(Collectors.joining("\n"));
+    }
+
+    private static String withoutAdditions(String block) {
+        Matcher added = ADDED.matcher(block);
+        String words = added.lookingAt() ? block.substring(added.end()) : block;
+        int reminder = words.lastIndexOf("\n<system-reminder>");
+        return reminder >= 0 && words.stripTrailing().endsWith("</system-reminder>")
+                ? words.substring(0, reminder)
+                : words;
     }
 
     /** A message's content is a string or a list of blocks. */
@@ -349,7 +359,7 @@ final class ClaudeRows {
         List<String> texts = new ArrayList<>(List.of(ConversationCollector.textOf(content)));
         content.forEachElement(block -> texts.add(
                 block.get("type").is("image")
-                        ? "(An image was here. It is not passed on.)"
+                        ? ConversationCollector.IMAGE
                         : ConversationCollector.textOf(block.get("text"))));
         return texts;
     }

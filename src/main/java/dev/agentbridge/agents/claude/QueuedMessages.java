@@ -4,6 +4,7 @@ import dev.agentbridge.agents.host.ConversationCollector;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Follows the messages that the user typed while a turn was running. An older Claude Code, such as 2.1.42, saves such
@@ -18,6 +19,9 @@ final class QueuedMessages {
     private final ConversationCollector collector;
     private final Deque<Queued> waiting = new ArrayDeque<>();
     private final Deque<Queued> givenToModel = new ArrayDeque<>();
+
+    /** What was in the queue when a turn began. It may still begin a turn of its own, or Claude Code has exited since. */
+    private final Deque<Queued> leftOver = new ArrayDeque<>();
 
     QueuedMessages(ConversationCollector collector) {
         this.collector = collector;
@@ -39,25 +43,31 @@ final class QueuedMessages {
                 Queued first = waiting.peekFirst();
                 takeBack(waiting, queued -> queued.equals(first));
             }
-            case "popAll" -> takeBack(waiting, queued -> true);
+            case "popAll" -> takeBack(waiting, queued -> words.isEmpty() || isPartOf(words, queued));
             default -> {}
         }
     }
 
     /** Call this for a message that begins a turn. Claude Code may have joined several queued ones into it. */
     void beganTurn(String words) {
-        takeBack(
-                waiting,
-                queued -> !queued.text().isEmpty() && ("\n" + words + "\n").contains("\n" + queued.text() + "\n"));
+        if (!words.isEmpty()) {
+            while (!waiting.isEmpty()) {
+                add(leftOver, waiting.removeFirst());
+            }
+            takeBack(leftOver, queued -> isPartOf(words, queued));
+        }
     }
 
     /** Call this for a message that a newer Claude Code saves again as it gives it to the model during a turn. */
     void savedAgain(String words) {
-        takeBack(givenToModel, queued -> queued.text().equals(words));
-        waiting.stream()
+        Stream.of(waiting, leftOver, givenToModel)
+                .flatMap(Deque::stream)
                 .filter(queued -> queued.text().equals(words))
-                .findFirst()
-                .ifPresent(queued -> collector.unsay(queued.row()));
+                .forEach(queued -> collector.unsay(queued.row()));
+    }
+
+    private static boolean isPartOf(String words, Queued queued) {
+        return !queued.text().isEmpty() && ("\n" + words + "\n").contains("\n" + queued.text() + "\n");
     }
 
     private void takeBack(Deque<Queued> list, Predicate<Queued> which) {

@@ -212,7 +212,7 @@ final class CodexConversations implements ConversationFiles {
             case "UserMessage" ->
                 item.get("content")
                         .forEachElement(block -> EditorMessage.of(ConversationCollector.textOf(block.get("text")))
-                                .addTo(collector));
+                                .addTo(collector, block.get("type").word().endsWith("image")));
             case "AgentMessage" ->
                 item.get("content")
                         .forEachElement(block ->

@@ -2,6 +2,7 @@ package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.HostHooks;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,33 +11,35 @@ import java.util.regex.Pattern;
  * the selection and the open tabs.
  */
 record EditorMessage(String attached, String words) {
-    /** The selection may hold the heading too, so only the last one counts. */
+    /** Each of their headings ends with a colon. The selection may hold the last heading too, so only the last such line counts. */
     private static final Pattern PARTS = Pattern.compile(
-            "(?s)\\s*+(# .*)\\R## My request(?: for Codex)?:[ \\t]*+(?:\\R|$)(.*)|\\s*+()## My request for Codex:(.*)");
+            "(?s)\\s*+(?:(# [^\\n]*:\\h*+(?=\\R).*)\\R)?## My request(?: for Codex)?:\\h*+(?:\\R|$)(.*)");
 
     private static final Pattern ACTIVE_FILE = Pattern.compile("(?m)^## Active file: (.+)$");
 
     static EditorMessage of(String text) {
         Matcher parts = PARTS.matcher(text);
-        if (!parts.matches()) {
-            return new EditorMessage("", text);
-        }
-        return parts.group(1) != null
-                ? new EditorMessage(parts.group(1).strip(), parts.group(2).strip())
-                : new EditorMessage("", parts.group(4).strip());
+        return parts.matches()
+                ? new EditorMessage(
+                        Objects.toString(parts.group(1), "").strip(),
+                        parts.group(2).strip())
+                : new EditorMessage("", text);
     }
 
-    void addTo(ConversationCollector collector) {
+    void addTo(ConversationCollector collector, boolean hasImage) {
         if (!attached.isEmpty()) {
-            ACTIVE_FILE
-                    .matcher(attached)
-                    .results()
-                    .forEach(file -> collector.places().path(file.group(1).strip()));
-            collector.set(ConversationCollector.Part.ATTACHED, attached);
+            collector.attached(
+                    attached,
+                    ACTIVE_FILE
+                            .matcher(attached)
+                            .results()
+                            .map(file -> file.group(1).strip())
+                            .toList());
         }
-        if (!words.equals(HostHooks.CARRY_ON)) {
+        String said = hasImage ? (words + "\n" + ConversationCollector.IMAGE).strip() : words;
+        if (!said.equals(HostHooks.CARRY_ON)) {
             collector.said(
-                    words.isBlank() && !attached.isEmpty() ? "(No words, only what the editor attached.)" : words, "");
+                    said.isBlank() && !attached.isEmpty() ? "(No words, only what the editor attached.)" : said, "");
         }
     }
 }

@@ -33,6 +33,8 @@ final class EventRows {
     /** The row at which each of the user's latest turns began. */
     private final Deque<Long> turns = new ArrayDeque<>();
 
+    private boolean inReview;
+
     EventRows(ConversationCollector collector, CodexBackground background) {
         this.collector = collector;
         this.background = background;
@@ -43,10 +45,10 @@ final class EventRows {
         switch (payload.get("type").word()) {
             case "user_message" -> {
                 // The oldest files have such an event for Codex's own notes to the model too.
-                if (payload.get("kind").wordOr("plain").equals("plain")) {
+                if (payload.get("kind").wordOr("plain").equals("plain") && !inReview) {
                     beginTurn();
                     EditorMessage.of(ConversationCollector.textOf(payload.get("message")))
-                            .addTo(collector);
+                            .addTo(collector, hasItems(payload.get("images")) || hasItems(payload.get("local_images")));
                 }
                 return true;
             }
@@ -54,6 +56,13 @@ final class EventRows {
                 collector.replied(Gist.Speaker.HOST, ConversationCollector.textOf(payload.get("message")));
                 return true;
             }
+            // Codex words a review's request itself, and saves it as the user's.
+            case "entered_review_mode" -> {
+                inReview = true;
+                beginTurn();
+                collector.said(("/review " + payload.get("user_facing_hint").excerpt()).strip(), "");
+            }
+            case "exited_review_mode", "turn_aborted", "task_complete" -> inReview = false;
             case "thread_rolled_back" ->
                 rollBack(Objects.requireNonNullElse(payload.get("num_turns").wholeNumber(), 0L));
             case "patch_apply_end" -> {
@@ -66,6 +75,12 @@ final class EventRows {
             default -> {}
         }
         return false;
+    }
+
+    private static boolean hasItems(JsonView list) {
+        List<JsonView> items = new ArrayList<>();
+        list.forEachElement(items::add);
+        return !items.isEmpty();
     }
 
     private void beginTurn() {

@@ -6,6 +6,7 @@ import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -33,6 +34,9 @@ public final class ConversationCollector {
     private static final int MOST_REPLIES = 2;
     private static final int MOST_PATHS = 1000;
 
+    /** Stands in a message for an image. */
+    public static final String IMAGE = "(An image was here. It is not passed on.)";
+
     /** The parts of which only the latest counts. */
     public enum Part {
         SUMMARY,
@@ -54,6 +58,8 @@ public final class ConversationCollector {
     private final Map<String, Long> edited = new LinkedHashMap<>();
     private final Set<String> directories = new LinkedHashSet<>();
     private String movedTo = "";
+    private List<Path> attachedFiles = List.of();
+    private long attachedAt;
     private long row;
     private long promptChars;
     private int lostPrompts;
@@ -143,6 +149,15 @@ public final class ConversationCollector {
         parts.put(part, message(Gist.Speaker.HOST, text));
     }
 
+    /** Records what an editor put into the message in this row. {@code files} are those that it quotes. */
+    public void attached(String text, List<String> files) {
+        files.forEach(places::path);
+        set(Part.ATTACHED, text);
+        attachedFiles =
+                files.stream().flatMap(file -> places.resolve(file).stream()).toList();
+        attachedAt = row;
+    }
+
     public void todos(Collection<AgentEvent.Todo> todos) {
         set(
                 Part.TODOS,
@@ -177,11 +192,16 @@ public final class ConversationCollector {
         return Optional.of(movedTo).filter(directory -> !directory.isEmpty());
     }
 
-    public void workedIn(String directory) {
-        places.workedIn(directory);
-        if (directories.size() < MOST_PATHS) {
+    /** Notes a directory in which the user started the conversation, though none of its work was done there. */
+    public void startedIn(String directory) {
+        if (!directory.isEmpty() && directories.size() < MOST_PATHS) {
             directories.add(directory);
         }
+    }
+
+    public void workedIn(String directory) {
+        places.workedIn(directory);
+        startedIn(directory);
     }
 
     /** Notes that a person, and not a script, wrote a message. */
@@ -263,7 +283,10 @@ public final class ConversationCollector {
                 text(Part.PLAN, sent),
                 text(Part.TODOS, sent),
                 text(Part.FAILURE, sent),
-                text(Part.ATTACHED, sent),
+                new Attached(
+                        text(Part.ATTACHED, sent),
+                        text(Part.ATTACHED, sent).isEmpty() ? List.of() : attachedFiles,
+                        prompts.stream().anyMatch(prompt -> prompt.message().row() > attachedAt)),
                 files,
                 background.after(
                         sent,

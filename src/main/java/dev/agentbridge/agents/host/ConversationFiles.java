@@ -23,6 +23,11 @@ public interface ConversationFiles {
     /** The files of the subagents that the conversation in this file started, at any depth. */
     List<Path> subagentsOf(Path file, Environment environment) throws IOException;
 
+    /** A closer look at one of the files that {@link #in} has listed. It is taken only until the latest is found. */
+    default boolean mayBeOf(Path directory, Path file) throws IOException {
+        return true;
+    }
+
     /** True for a conversation that the user has put away. It is taken only by its id, or if there is no other. */
     default boolean isArchived(Path file) {
         return false;

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  *
  * @param exchange the user's messages and the last replies, in order
  * @param lostMessages how many older messages of the user's are missing from the exchange
- * @param attached what the user's editor last put into a message, such as the selection
+ *
  */
 public record Gist(
         List<Message> exchange,
@@ -21,7 +21,7 @@ public record Gist(
         String plan,
         String todos,
         String failure,
-        String attached,
+        Attached attached,
         List<String> edited,
         Background background) {
     public enum Speaker {
@@ -37,7 +37,7 @@ public record Gist(
     public String allText() {
         return Stream.of(
                         exchange.stream().map(Message::text),
-                        Stream.of(summary, plan, todos, failure, attached),
+                        Stream.of(summary, plan, todos, failure, attached.text()),
                         background.texts())
                 .flatMap(texts -> texts)
                 .collect(Collectors.joining("\n"));
@@ -54,12 +54,12 @@ public record Gist(
                 rewrite.apply(plan),
                 rewrite.apply(todos),
                 rewrite.apply(failure),
-                rewrite.apply(attached),
+                attached.withText(rewrite.apply(attached.text())),
                 edited,
                 background.withText(rewrite));
     }
 
-    /** Returns a copy without the commands and skills that came from these files. */
+    /** Returns a copy without the commands, skills and selection that came from these files. */
     public Gist withoutFiles(Predicate<Path> withheld) {
         return new Gist(
                 exchange,
@@ -68,7 +68,7 @@ public record Gist(
                 plan,
                 todos,
                 failure,
-                attached,
+                attached.files().stream().anyMatch(withheld) ? Attached.NOTHING : attached,
                 edited,
                 background.withoutFiles(withheld));
     }

@@ -97,6 +97,14 @@ public final class Disclosure {
         return ofWords(((Gathered.Wording) gathered).words());
     }
 
+    /** False if every file in the diff is withheld by its name. */
+    boolean showsAnyOf(Gathered.Diff diff) {
+        return diff.text()
+                .lines()
+                .map(PatchSections::namesIn)
+                .anyMatch(names -> !names.isEmpty() && names.stream().noneMatch(name -> withholds(diff.root(), name)));
+    }
+
     /** Returns the part of a conversation after that row, cleaned. It refuses as {@link #requireAllowed} does. */
     public Gist of(ConversationCollector conversation, long afterRow) {
         requireAllowed(conversation);

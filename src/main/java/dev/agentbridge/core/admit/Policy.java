@@ -353,6 +353,15 @@ public final class Policy {
         checkWrite(new DataRules(rulesFiles.user(), repository));
     }
 
+    /** False if nothing of the diff would reach that reviewer. Rules that can't be applied refuse its own job, later. */
+    public boolean showsAnyOf(Gathered.Diff diff, Target reviewer, @Nullable String host, Path directory) {
+        try {
+            return disclosures.toAgent(new Recipient(reviewer, host, directory)).showsAnyOf(diff);
+        } catch (Refusal refusal) {
+            return true;
+        }
+    }
+
     public boolean mayShow(Outcome job, @Nullable String host) {
         return disclosures.mayShow(job, host, Folders.real(settings.workspace()));
     }

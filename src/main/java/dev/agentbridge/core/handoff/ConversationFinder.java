@@ -142,9 +142,7 @@ public final class ConversationFinder {
                 files(host).in(directory, login).stream()
                         .filter(file ->
                                 NAME.matcher(String.valueOf(file.getFileName())).matches() && Files.isRegularFile(file))
-                        .filter(file -> id == null
-                                ? sessions.find(files(host).idOf(file)).isEmpty()
-                                : files(host).idOf(file).equals(id))
+                        .filter(file -> id == null || files(host).idOf(file).equals(id))
                         .forEach(file -> newestFirst.add(
                                 new Saved(host, login, file, file.toFile().lastModified())));
             }
@@ -156,6 +154,10 @@ public final class ConversationFinder {
         for (Saved saved : newestFirst) {
             Vendor host = saved.host();
             Path file = saved.file();
+            if (!files(host).mayBeOf(directory, file)
+                    || (id == null && sessions.find(files(host).idOf(file)).isPresent())) {
+                continue;
+            }
             ConversationCollector collected = new Reading(host, saved.login(), directory, "").of(file).collected;
             if (collected.isEmpty()
                     || !wasHeldIn(directory, collected)

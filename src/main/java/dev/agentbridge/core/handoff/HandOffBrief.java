@@ -83,7 +83,11 @@ record HandOffBrief(String host, Gist gist, boolean continues, String diff, Stri
                                 .map(HandOffBrief::instructions)
                                 .toList(),
                         24_000),
-                data("What the user's editor last attached to a message", gist.attached(), 10_000),
+                data(
+                        "What the user's editor attached to "
+                                + (gist.attached().earlier() ? "an earlier message" : "their last message"),
+                        gist.attached().text(),
+                        10_000),
                 results("A ticket that " + host + " read", background.tickets(), 16_000),
                 data(
                         "Tickets that " + host + " read and that are left out (run these again if you need them)",

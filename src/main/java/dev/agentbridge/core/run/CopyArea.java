@@ -103,8 +103,8 @@ final class CopyArea implements WorkArea {
         List<String> notes = new ArrayList<>();
         if (Repositories.isPartialClone(places.original())) {
             notes.add(
-                    "This repository is a partial clone, so the agent's copy may lack older versions of its files. To fetch"
-                            + " them for later jobs, run `git backfill`, or with a git before 2.49, `git fetch --refetch --no-filter`.");
+                    "This repository is a partial clone, so a copy has only the older versions of files that you have fetched."
+                            + " `git backfill` fetches the rest, as does `git fetch --refetch --no-filter` before git 2.49.");
         }
         if (!outside.isEmpty()) {
             notes.add(

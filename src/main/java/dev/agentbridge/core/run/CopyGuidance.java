@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 /** What an agent is told about working in a private copy. */
 final class CopyGuidance {
     private static final String PARTIAL_CLONE =
-            "\n\n(The project is a partial clone, and the copy can't fetch. So git can't"
-                    + " show the content of older versions, and commands such as git log -p or git blame may fail.)";
+            "\n\n(The project is a partial clone, and the copy can't fetch. So commands"
+                    + " that show older versions of files, such as git log -p or git blame, may fail.)";
 
     private CopyGuidance() {}
 

@@ -130,7 +130,7 @@ public final class SecondOpinion {
     private Outcome run(RunningJob job, JobRequest common, @Nullable String since, List<Target> reviewers) {
         JobRequest request;
         try {
-            request = since == null ? common : withDiff(common, since);
+            request = since == null ? common : withDiff(common, since, reviewers);
         } catch (Refusal refusal) {
             // Nobody was asked, so the log row names no agent.
             return job.current().withAgent("").withEnding(Ending.refused(refusal));
@@ -149,19 +149,23 @@ public final class SecondOpinion {
         return job.current().withEnding(gathered);
     }
 
-    private JobRequest withDiff(JobRequest request, String since) {
+    private JobRequest withDiff(JobRequest request, String since, List<Target> reviewers) {
         Path directory = Objects.requireNonNull(request.directory());
         PendingDiff pending = workspaces.pendingChanges(directory, since, MAX_DIFF_BYTES);
         String changes =
                 since.matches("uncommitted|staged|.*\\.\\.\\..*") ? since + " changes" : "changes since " + since;
         String large = Excerpts.oneLine(String.join(", ", pending.tooLarge()), 1000);
-        if (!pending.hasOthers()) {
-            throw new Refusal("Nothing was reviewed, because "
-                    + (large.isEmpty()
-                            ? "there are no " + Excerpts.oneLine(changes, 200) + " in " + directory + "."
-                                    + otherChanges(directory, since)
-                            : "the only changed files are too large for a diff: " + large
-                                    + ". Name them in a question to one agent instead."));
+        if (pending.diff().isEmpty()) {
+            throw new Refusal("Nothing was reviewed, because there are no " + Excerpts.oneLine(changes, 200) + " in "
+                    + directory + "." + otherChanges(directory, since));
+        }
+        if (reviewers.stream()
+                .noneMatch(reviewer -> policy.showsAnyOf(pending.others(), reviewer, request.host(), directory))) {
+            String why = pending.others().isEmpty()
+                    ? "too large for a diff"
+                    : large.isEmpty() ? "withheld" : "withheld or too large for a diff";
+            throw new Refusal("Nothing was reviewed, because every changed file is " + why + "."
+                    + (large.isEmpty() ? "" : " To have an agent read these, name them in a task: " + large + "."));
         }
         return request.withAttachments(List.of(new Attachment.Diff(changes + " (diff)", pending.diff())))
                 .withNotes(

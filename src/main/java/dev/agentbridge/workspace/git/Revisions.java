@@ -1,10 +1,12 @@
 package dev.agentbridge.workspace.git;
 
+import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -15,6 +17,8 @@ import java.util.Optional;
  */
 public final class Revisions {
     public static final String UNCOMMITTED = "uncommitted";
+
+    private static final String DEEPEN = " Run `git fetch --unshallow` there, and ask again.";
 
     private final Git.Runner repository;
     private final Path root;
@@ -61,25 +65,38 @@ public final class Revisions {
                 + (isOfHead ? "HEAD" : Shell.quoteForUser(ref.contains("...") ? ref : ref + "...HEAD"));
     }
 
-    /** Returns the range with the commits that HEAD has and the repository's main branch lacks, if there are any. */
+    /**
+     * Returns the range with the commits that HEAD has and the repository's main branch lacks, if there are any. The
+     * local main branch may be behind the remote's or ahead of it, so the one that leaves the fewest commits counts.
+     */
     public Optional<String> rangeOfBranch() throws IOException {
         String remote = repository
                 .attempt("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
                 .stdoutText()
                 .strip();
+        String nearest = "";
+        long fewest = Long.MAX_VALUE;
         for (String base : List.of(
                 remote.replaceFirst("^origin/", ""), "main", "master", remote, "origin/main", "origin/master")) {
-            if (!base.isEmpty()
-                    && !base.startsWith("-")
-                    && repository
-                                    .attempt("rev-list", "-1", base + "..HEAD", "--")
-                                    .stdout()
-                                    .length
-                            > 0) {
-                return Optional.of(base + "...HEAD");
+            // On the main branch itself, only the remote's can show which commits are new.
+            if (base.isEmpty() || base.startsWith("-") || isCheckedOut(base)) {
+                continue;
+            }
+            Captured count = repository.attempt("rev-list", "--count", base + "..HEAD", "--");
+            if (count.succeeded() && Long.parseLong(count.stdoutText().strip()) < fewest) {
+                nearest = base;
+                fewest = Long.parseLong(count.stdoutText().strip());
             }
         }
-        return Optional.empty();
+        return nearest.isEmpty() || fewest == 0 ? Optional.empty() : Optional.of(nearest + "...HEAD");
+    }
+
+    private boolean isCheckedOut(String branch) throws IOException {
+        return repository
+                .attempt("symbolic-ref", "--quiet", "HEAD")
+                .stdoutText()
+                .strip()
+                .equals("refs/heads/" + branch);
     }
 
     private String commit(String ref) throws IOException {
@@ -105,11 +122,22 @@ public final class Revisions {
      */
     private String mergeBase(String one, String other) throws IOException {
         Captured mergeBase = repository.attempt("merge-base", one, other);
+        if (!mergeBase.succeeded() && isShallow()) {
+            throw new Refusal(root
+                    + " is a shallow clone, and its history ends before the two sides of this diff parted." + DEEPEN);
+        }
         return mergeBase.succeeded() ? mergeBase.stdoutText().strip() : one;
     }
 
     private Refusal unknown(String ref) {
         return new Refusal("\"" + Excerpts.oneLine(ref, 100) + "\" is not a commit in " + root
-                + ". Name uncommitted, staged, a branch, tag or commit, or two of those as A...B.");
+                + ". Name uncommitted, staged, a branch, tag or commit, or two of those as A...B."
+                + (isShallow() ? " This is a shallow clone, which lacks older commits." + DEEPEN : ""));
+    }
+
+    private boolean isShallow() {
+        return Repositories.top(root)
+                .filter(top -> Files.exists(Repositories.commonDirectory(top).resolve("shallow")))
+                .isPresent();
     }
 }

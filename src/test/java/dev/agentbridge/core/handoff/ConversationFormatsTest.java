@@ -133,14 +133,22 @@ class ConversationFormatsTest {
 
     @Test
     void aSelectionInAWithheldFileIsNotSent() throws IOException {
-        sandbox.write(".env", "SHOP_DATABASE_PASSWORD=correct-horse-battery\n");
+        sandbox.write(".env", "SHOP_DATABASE_PASSWORD=the-saved-value\n");
         String selection = "<ide_selection>The user selected the lines 1 to 1 from " + sandbox.workspace()
                 + "/.env:\nSHOP_DATABASE_PASSWORD=correct-horse-battery\n\nThis may be related.</ide_selection>";
         ClaudeFile.write(sandbox, "talk", 0, user(selection + "\nWhy does this fail?"));
 
         assertThat(brief())
-                .contains("wrote\n\nWhy does this fail?", "> The user selected")
+                .contains("wrote\n\nWhy does this fail?", "withheld the content of these: .env")
                 .doesNotContain("correct-horse");
+
+        ClaudeFile.write(
+                sandbox,
+                "talk",
+                0,
+                user(selection.replace(".env", "notes.txt").replace("PASSWORD", "NAME") + "\nWhy?"),
+                user("Go on."));
+        assertThat(brief()).containsSubsequence("attached to an earlier message", "> SHOP_DATABASE_NAME");
     }
 
     @Test
@@ -188,6 +196,62 @@ class ConversationFormatsTest {
                 .containsOnlyOnce("Saved twice.")
                 .containsOnlyOnce("And push.")
                 .doesNotContain("first draft", "notification", "/help");
+    }
+
+    @Test
+    void anEntryThatWasLeftInTheQueueCostsNoLaterMessage() throws IOException {
+        ClaudeFile.write(
+                sandbox,
+                "talk",
+                0,
+                user("Begin.").put("version", "2.1.42"),
+                queue("enqueue", "Left at the exit."),
+                user("Resumed."),
+                queue("enqueue", "/health should return 204."),
+                queue("remove", null),
+                queue("enqueue", "A draft."),
+                queue("popAll", "A draft."));
+
+        assertThat(brief()).contains("\n/health should return 204.").doesNotContain("draft");
+    }
+
+    @Test
+    void wordsBetweenTwoRemindersStay() throws IOException {
+        ClaudeFile.write(
+                sandbox,
+                "talk",
+                0,
+                user(
+                        "<system-reminder>One.</system-reminder>\nStrip </ide_selection>.\n<system-reminder>Two.</system-reminder>"));
+
+        assertThat(brief()).contains("wrote\n\nStrip </ide_selection>.\n").doesNotContain("One.", "Two.");
+    }
+
+    @Test
+    void inCodexTheUsersOwnHeadingsStayTheirsAndAReviewsPromptDoesNot() throws IOException {
+        OlderCodexFile.write(
+                sandbox,
+                "0.130.0",
+                event("type", "entered_review_mode", "user_facing_hint", "current changes"),
+                event("type", "user_message", "message", "Review the current code changes."),
+                event("type", "exited_review_mode"),
+                event("type", "user_message", "message", "", "images", List.of("data:image/png;base64,AA")),
+                event("type", "user_message", "message", "# Bug report\nKeep the data.\n## My request:\nFix it."));
+
+        assertThat(brief())
+                .containsSubsequence("\n/review current changes", "An image was here", "\nKeep the data.")
+                .doesNotContain("Review the current");
+    }
+
+    @Test
+    void aConversationWhoseWorktreeIsGoneIsStillFound() throws IOException {
+        ClaudeFile.write(sandbox, "older", 5, user("The older one."));
+        sandbox.write(
+                sandbox.home().resolve(".claude/projects/-gone/moved.jsonl"),
+                user("Moved.").put("cwd", sandbox.workspace().toString()) + "\n"
+                        + object("type", "relocated", "relocatedCwd", "/gone") + "\n");
+
+        assertThat(brief()).contains("Moved.");
     }
 
     @Test

@@ -32,22 +32,28 @@ class ReviewedDiffTest {
         sandbox.write("code.txt", "new\n");
         sandbox.write("lock file", LARGE);
         sandbox.write("data.csv", LARGE);
+        sandbox.write("plan b/more.csv", LARGE);
+        sandbox.write(".env", LARGE);
         sandbox.write("zz.txt", "last\n");
 
         Finished review = review();
 
         assertThat(review.exitCode()).as("%s", review).isZero();
-        assertThat(review.stderr()).contains("too large", "lock file, data.csv");
+        assertThat(review.stderr()).contains("too large", "lock file", "data.csv", "plan b/more.csv");
         assertThat(cursor.call(1).stdin())
                 .contains("+new", "+last", "too large to show: data.csv")
-                .doesNotContain("a row");
+                .doesNotContain("a row", "show: .env");
     }
 
     @Test
-    void withOnlySuchAFileNobodyIsAsked() {
+    void withOnlySuchAFileOrAWithheldOneNobodyIsAsked() {
         sandbox.write("data.csv", LARGE);
 
         assertThat(review().stderr()).contains("status: refused", "too large", "data.csv");
+
+        sandbox.write(".git/info/exclude", "data.csv\n");
+        sandbox.write(".env", "A=b\n");
+        assertThat(review().stderr()).contains("status: refused", "every changed file is withheld");
         assertThat(cursor.calls()).isEmpty();
     }
 
@@ -67,6 +73,9 @@ class ReviewedDiffTest {
         assertThat(sandbox.runHere("review", "main...HEAD", "--reviewer", "cursor")
                         .exitCode())
                 .isZero();
+
+        sandbox.git("update-ref", "refs/remotes/origin/main", "HEAD");
+        assertThat(review().stderr()).as("when only the local main is behind").doesNotContain("...");
     }
 
     private Finished review() {
