@@ -312,12 +312,12 @@ public final class TouchedPlaces {
         }
     }
 
-    /** A path that starts with two slashes is left out, because looking at it would ask the network on Windows. */
     /** Reads a path from the folder in which the agent works now. */
     public Optional<Path> resolve(String written) {
         return resolve(written, directory).map(Path::normalize);
     }
 
+    /** A path that starts with two slashes is left out, because looking at it would ask the network on Windows. */
     Optional<Path> resolve(String written, Path base) {
         if (written.isBlank() || written.contains("\n") || written.startsWith("//") || written.startsWith("\\\\")) {
             return Optional.empty();

@@ -41,6 +41,9 @@ public final class JsonView {
 
     private int fieldsLength;
 
+    /** Where the fields end, which in a whole object is at its closing brace. */
+    private int fieldsEnd;
+
     private JsonView(byte[] bytes, JsonScanner scanner, int start, int end) {
         this.bytes = bytes;
         this.scanner = scanner;
@@ -53,6 +56,11 @@ public final class JsonView {
         JsonScanner scanner = new JsonScanner(bytes);
         JsonView view = new JsonView(bytes, scanner, scanner.skipSpace(offset, offset + length), offset + length);
         return view.isObject() && view.index() ? view : MISSING;
+    }
+
+    /** For an object from {@link #of}, returns the one that follows it in the same bytes, or {@link #MISSING}. */
+    public JsonView following() {
+        return isObject() ? of(bytes, fieldsEnd + 1, end - fieldsEnd - 1) : MISSING;
     }
 
     public boolean isObject() {
@@ -251,6 +259,7 @@ public final class JsonView {
                 position = scanner.skipSpace(position + 1, end);
             }
         }
+        fieldsEnd = position;
         return position < end && bytes[position] == '}';
     }
 }

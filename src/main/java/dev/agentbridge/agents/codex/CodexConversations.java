@@ -58,8 +58,7 @@ final class CodexConversations implements ConversationFiles {
         if (file == null) {
             return Optional.empty();
         }
-        JsonView first = firstRow(file);
-        JsonView head = first.get("payload");
+        JsonView head = head(file);
         if (head.get("cwd").isText()) {
             return isSubagent(head)
                     ? Optional.of("That is a subagent's session. Name the conversation that started it.")
@@ -67,11 +66,28 @@ final class CodexConversations implements ConversationFiles {
                             .filter(held -> !held.equals(directory.toString()))
                             .map(ConversationFiles::heldIn);
         }
-        return Optional.of(
-                first.get("id").isText()
-                        ? file
-                                + " is from one of the first versions of Codex, which didn't record where a conversation was held. So it can't be handed off."
-                        : "The first line of " + file + " can't be read. The file is empty, damaged or not UTF-8.");
+        return Optional.of(whyUnplaced(file));
+    }
+
+    /** An empty file is one that Codex has only just made. */
+    @Override
+    public Optional<String> unplacedSince(long time, Environment environment) throws IOException {
+        return new Rollouts(environment)
+                .all().stream()
+                        .filter(file -> file.toFile().lastModified() > time
+                                && file.toFile().length() > 0
+                                && !isArchived(file))
+                        .sorted(Rollouts.BY_AGE.reversed())
+                        .filter(file -> !head(file).get("cwd").isText())
+                        .findFirst()
+                        .map(CodexConversations::whyUnplaced);
+    }
+
+    private static String whyUnplaced(Path file) {
+        return firstRow(file).get("id").isText()
+                ? file
+                        + " is from one of the first versions of Codex, which didn't record where a conversation was held. So it can't be handed off."
+                : "The first line of " + file + " can't be read. The file is empty, damaged or not UTF-8.";
     }
 
     @Override

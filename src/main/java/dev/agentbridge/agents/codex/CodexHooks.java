@@ -60,35 +60,35 @@ record CodexHooks(HostSetup setup, Path file) {
         return Step.attempt(
                         SUBJECT,
                         "The file was not changed. Fix it and run this again, or add --no-plugin. " + byHand(),
-                        () -> {
-                            if (!isRecentEnough()) {
-                                remove();
-                                return Finding.skipped(SUBJECT, needsNewer(), updateAdvice());
-                            }
-                            // Without our server, every prompt would show a failed hook.
-                            if (!hasOurServer()) {
-                                remove();
-                                return Finding.skipped(
-                                        SUBJECT,
-                                        "left out, because the server's entry is missing, not ours or switched off",
-                                        null);
-                            }
-                            JsonFile before = JsonFile.read(file);
-                            JsonFile after = before.edit(HookEntries::added);
-                            liftTimeout();
-                            if (setup.record().get(FILES, file).isEmpty()) {
-                                setup.record().put(FILES, file, Files.exists(file) ? "" : CREATED);
-                            }
-                            if (Arrays.equals(before.bytes(), after.bytes())) {
-                                return Finding.ok(SUBJECT, file + " is up to date");
-                            }
-                            UserFiles.write(file, after.bytes());
-                            return Finding.changed(
-                                    SUBJECT,
-                                    "added to " + file
-                                            + ". Codex will ask you to trust them at its next start, and they do nothing until you have");
-                        })
+                        this::addIfUsable)
                 .atWorstAWarning();
+    }
+
+    private Finding addIfUsable() throws IOException {
+        if (!isRecentEnough()) {
+            remove();
+            return Finding.skipped(SUBJECT, needsNewer(), updateAdvice());
+        }
+        // Without our server, every prompt would show a failed hook.
+        if (!hasOurServer()) {
+            remove();
+            return Finding.skipped(
+                    SUBJECT, "left out, because the server's entry is missing, not ours or switched off", null);
+        }
+        JsonFile before = JsonFile.read(file);
+        JsonFile after = before.edit(HookEntries::added);
+        liftTimeout();
+        if (setup.record().get(FILES, file).isEmpty()) {
+            setup.record().put(FILES, file, Files.exists(file) ? "" : CREATED);
+        }
+        if (Arrays.equals(before.bytes(), after.bytes())) {
+            return Finding.ok(SUBJECT, file + " is up to date");
+        }
+        UserFiles.write(file, after.bytes());
+        return Finding.changed(
+                SUBJECT,
+                "added to " + file
+                        + ". Codex will ask you to trust them at its next start, and they do nothing until you have");
     }
 
     /** Running the installer again is no help with a file that a tool such as Nix keeps read-only. */

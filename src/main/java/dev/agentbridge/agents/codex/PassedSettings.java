@@ -50,7 +50,7 @@ final class PassedSettings {
         switchOffMachinesPrograms();
     }
 
-    /** Returns the settings as one table, which the caller may change. */
+    /** Returns the settings of all the files as one table. */
     ObjectNode table() {
         return table;
     }

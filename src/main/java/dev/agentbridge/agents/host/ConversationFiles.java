@@ -42,6 +42,14 @@ public interface ConversationFiles {
         return Optional.empty();
     }
 
+    /**
+     * Returns a sentence on the newest file that doesn't show in which directory its conversation was held, if one has
+     * changed since this time in milliseconds.
+     */
+    default Optional<String> unplacedSince(long time, Environment environment) throws IOException {
+        return Optional.empty();
+    }
+
     static String heldIn(String directory) {
         return "That conversation was held in " + Excerpts.oneLine(directory, 300) + ". Run this there.";
     }

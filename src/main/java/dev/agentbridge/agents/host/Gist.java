@@ -12,7 +12,6 @@ import java.util.stream.Stream;
  *
  * @param exchange the user's messages and the last replies, in order
  * @param lostMessages how many older messages of the user's are missing from the exchange
- *
  */
 public record Gist(
         List<Message> exchange,

@@ -97,12 +97,13 @@ public final class Disclosure {
         return ofWords(((Gathered.Wording) gathered).words());
     }
 
-    /** False if every file in the diff is withheld by its name. */
-    boolean showsAnyOf(Gathered.Diff diff) {
-        return diff.text()
+    /** Returns the note on what is withheld if that is every file in the diff, and otherwise empty. */
+    Optional<String> ofWhollyWithheld(Gathered.Diff diff) {
+        boolean showsAny = diff.text()
                 .lines()
                 .map(PatchSections::namesIn)
                 .anyMatch(names -> !names.isEmpty() && names.stream().noneMatch(name -> withholds(diff.root(), name)));
+        return showsAny ? Optional.empty() : Optional.of(String.join(" ", notes()));
     }
 
     /** Returns the part of a conversation after that row, cleaned. It refuses as {@link #requireAllowed} does. */

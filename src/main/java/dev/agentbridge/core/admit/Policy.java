@@ -353,12 +353,16 @@ public final class Policy {
         checkWrite(new DataRules(rulesFiles.user(), repository));
     }
 
-    /** False if nothing of the diff would reach that reviewer. Rules that can't be applied refuse its own job, later. */
-    public boolean showsAnyOf(Gathered.Diff diff, Target reviewer, @Nullable String host, Path directory) {
+    /**
+     * Returns the note on what is withheld if nothing of the diff would reach that reviewer. Rules that can't be applied
+     * refuse its own job, later.
+     */
+    public Optional<String> ofWhollyWithheld(
+            Gathered.Diff diff, Target reviewer, @Nullable String host, Path directory) {
         try {
-            return disclosures.toAgent(new Recipient(reviewer, host, directory)).showsAnyOf(diff);
+            return disclosures.toAgent(new Recipient(reviewer, host, directory)).ofWhollyWithheld(diff);
         } catch (Refusal refusal) {
-            return true;
+            return Optional.empty();
         }
     }
 

@@ -92,6 +92,9 @@ public final class ConversationFinder {
                 Stream.concat(Stream.of(start), upwards).distinct().toList()) {
             Optional<UserConversation> found = latest(hosts, directory, id);
             if (found.isPresent()) {
+                if (id == null) {
+                    requireLatest(found.get(), hosts, start);
+                }
                 return found.get();
             }
         }
@@ -108,7 +111,34 @@ public final class ConversationFinder {
                 + Excerpts.listed(
                         hosts.stream().map(each -> each.descriptor().title()).toList(), "or") + " in " + start
                 + ". Run this in the directory where you had it"
-                + (host == null ? "." : ", or name another host with --from."));
+                + (host == null ? "." : ", or name another host with --from.")
+                + (id == null
+                        ? unplacedSince(0, hosts, start)
+                                .map(cause -> " " + cause)
+                                .orElse("")
+                        : ""));
+    }
+
+    /** A newer file that can't be placed may be the conversation that the user means. */
+    private void requireLatest(UserConversation found, List<Vendor> hosts, Path start) throws IOException {
+        Optional<String> cause = unplacedSince(found.file().toFile().lastModified(), hosts, start);
+        if (cause.isPresent()) {
+            throw new Refusal(
+                    cause.get() + " It is newer than the latest conversation that was found here. To take that"
+                            + " one, add --session " + Excerpts.oneLine(found.id(), 80) + ".");
+        }
+    }
+
+    private Optional<String> unplacedSince(long time, List<Vendor> hosts, Path start) throws IOException {
+        for (Vendor host : hosts) {
+            for (Environment login : loginsOf(host, start)) {
+                Optional<String> cause = files(host).unplacedSince(time, login);
+                if (cause.isPresent()) {
+                    return cause;
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** Reads a conversation that is going on, as soon as its file holds its newest row. It may have no file yet. */
@@ -320,7 +350,15 @@ public final class ConversationFinder {
 
         @Override
         public void line(byte[] bytes, int offset, int length) {
+            // Two rows share a line if the host was killed just before it wrote a line break.
             JsonView row = JsonView.of(bytes, offset, length);
+            do {
+                read(row);
+                row = row.following();
+            } while (row.isObject());
+        }
+
+        private void read(JsonView row) {
             // A half-written last line is not counted, so that it counts as new once it is whole.
             if (row.isObject() || !knewAny) {
                 collected.nextRow();

@@ -159,12 +159,16 @@ public final class SecondOpinion {
             throw new Refusal("Nothing was reviewed, because there are no " + Excerpts.oneLine(changes, 200) + " in "
                     + directory + "." + otherChanges(directory, since));
         }
-        if (reviewers.stream()
-                .noneMatch(reviewer -> policy.showsAnyOf(pending.others(), reviewer, request.host(), directory))) {
+        List<String> withheld = reviewers.stream()
+                .flatMap(reviewer ->
+                        policy.ofWhollyWithheld(pending.others(), reviewer, request.host(), directory).stream())
+                .toList();
+        if (withheld.size() == reviewers.size()) {
             String why = pending.others().isEmpty()
                     ? "too large for a diff"
                     : large.isEmpty() ? "withheld" : "withheld or too large for a diff";
             throw new Refusal("Nothing was reviewed, because every changed file is " + why + "."
+                    + (" " + String.join(" ", withheld)).stripTrailing()
                     + (large.isEmpty() ? "" : " To have an agent read these, name them in a task: " + large + "."));
         }
         return request.withAttachments(List.of(new Attachment.Diff(changes + " (diff)", pending.diff())))

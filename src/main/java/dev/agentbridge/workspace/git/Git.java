@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Git {
     public static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final int KILLED_BY_SIGINT = 130;
+
     /** The variables that hold the user's configuration or say where it is. Our own {@code -c} options outrank them. */
     private static final Pattern USERS_SETUP =
             Pattern.compile("GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|PARAMETERS|COUNT|(KEY|VALUE)_\\d+)|GIT_ATTR_NOSYSTEM");

@@ -5,6 +5,7 @@ import static dev.agentbridge.testing.ClaudeFile.reply;
 import static dev.agentbridge.testing.ClaudeFile.result;
 import static dev.agentbridge.testing.ClaudeFile.user;
 import static dev.agentbridge.testing.Jsons.object;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -106,6 +108,32 @@ class ConversationFormatsTest {
 
         Path text = sandbox.write(cursorsFolder().resolve("talk.txt"), "user:\nHi.\n");
         assertThat(refusal("--from", "cursor")).contains(text.toString(), "plain text");
+    }
+
+    @Test
+    void aNewerFileThatNamesNoDirectoryIsNotPassedOverInSilence() throws IOException {
+        Path damaged = OlderCodexFile.write(sandbox, "0.130.0");
+        Files.writeString(damaged, Files.readString(damaged), UTF_16);
+        assertThat(refusal()).contains("There is no conversation", damaged.toString(), "not UTF-8");
+
+        ClaudeFile.write(sandbox, "older", 60, user("Still open."));
+        assertThat(refusal()).contains(damaged.toString(), "not UTF-8", "--session older");
+        assertThat(brief("--session", "older")).contains("Still open.");
+
+        Files.setLastModifiedTime(damaged, FileTime.fromMillis(0));
+        assertThat(brief()).contains("Still open.");
+
+        // Codex has only just made this file.
+        Files.writeString(damaged, "");
+        assertThat(brief()).contains("Still open.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\r"})
+    void rowsThatShareALineAreAllRead(String between) throws IOException {
+        ClaudeFile.write(sandbox, "talk", 0, user("First.") + between + user("Second.") + between + user("Third."));
+
+        assertThat(brief()).containsSubsequence("First.", "Second.", "Third.");
     }
 
     @Test

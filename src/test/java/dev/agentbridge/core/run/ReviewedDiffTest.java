@@ -53,7 +53,7 @@ class ReviewedDiffTest {
 
         sandbox.write(".git/info/exclude", "data.csv\n");
         sandbox.write(".env", "A=b\n");
-        assertThat(review().stderr()).contains("status: refused", "every changed file is withheld");
+        assertThat(review().stderr()).contains("status: refused", "every changed file is withheld", "Withheld from");
         assertThat(cursor.calls()).isEmpty();
     }
 
