@@ -71,8 +71,7 @@ export function noteRefusal() {
 export async function beginTurn($, prompt) {
   turn = { beganFull: knownFullUntil > Date.now(), asked: false, isOurs: prompt.includes(OUR_PROMPT) };
   owed = "";
-  const file = await findFile($, await $.session.id());
-  setAway($, file ? JSON.parse(await $.fs.read(file)) : undefined);
+  setAway($, await storedAway($));
   if (away?.agreed && !(await agreement($))) session.agreed = { ...away.agreed, conversation: await $.session.id() };
 }
 
@@ -152,12 +151,10 @@ export function wasAskedInVain() {
 export async function returnToClaude($) {
   session.agreed = undefined;
   owed = "";
-  const file = await findFile($, await $.session.id());
-  if (!file) return "Your next prompt goes to Claude. If Claude is at its limit, you get the offer again.";
-  /** @type {Away} */
-  const { until } = JSON.parse(await $.fs.read(file));
-  await $.fs.remove(file);
-  await writeFile($, DECLINED, until, "");
+  const stored = await storedAway($);
+  if (!stored) return "Your next prompt goes to Claude. If Claude is at its limit, you get the offer again.";
+  await writeFile($, await $.session.id(), stored.until, "");
+  await writeFile($, DECLINED, stored.until, "");
   setAway($, undefined);
   return "Your prompts go to Claude again. Until its reset, they may be billed as paid usage.";
 }
@@ -201,6 +198,17 @@ function setAway($, now) {
   show($, { away: now ? `Another agent answers until ${now.resetTime}. ${BACK}` : "" });
 }
 
+/**
+ * A conversation's file is empty once it has gone back to Claude.
+ *
+ * @param {Engine} $ @returns {Promise<Away | undefined>}
+ */
+async function storedAway($) {
+  const file = await findFile($, await $.session.id());
+  const text = file && (await $.fs.read(file));
+  return text ? JSON.parse(text) : undefined;
+}
+
 /** Each file's name begins with the time until which it holds. @param {Engine} $ */
 async function folder($) {
   return `claude-plugin/full-cap/${(await loginName($)) || "usual"}`;
@@ -218,8 +226,11 @@ async function writeFile($, conversation, until, content) {
   const place = await folder($);
   await $.fs.write(`${session.home}/${place}/${until}.${conversation}`, content);
   for (const name of (await names($, place)).filter(hasExpired)) {
-    // Another window may have removed it already.
-    await $.fs.remove(`${session.home}/${place}/${name}`).catch(() => {});
+    try {
+      await $.fs.remove(`${session.home}/${place}/${name}`);
+    } catch {
+      // Another window may have removed it already, and before 2.1.333 a plugin can't remove a file.
+    }
   }
 }
 

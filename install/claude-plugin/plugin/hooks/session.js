@@ -45,7 +45,11 @@ export async function agreement($) {
 /** Returns undefined if Claude Code doesn't tell its mode. @param {Engine} $ */
 export async function isPlanning($) {
   const mode = await permissionMode($);
-  return mode === undefined ? undefined : mode === "plan";
+  if (mode !== undefined) return mode === "plan";
+  // Before 2.1.333, the mode shows only in the reason why a write wouldn't be allowed. Asking writes nothing.
+  const input = { file_path: `${await $.session.root()}/file`, content: "" };
+  const verdict = await $.tool.check({ tool: "Write", input }).catch(() => undefined);
+  return verdict?.reason?.endsWith("while in plan mode.") || undefined;
 }
 
 /** @param {Engine} $ */

@@ -55,6 +55,21 @@ class ClaudeSetUpInterop {
     }
 
     @Test
+    void theOldestVersionGoesBackToClaudeAndGetsNoWriteInPlanMode() throws IOException {
+        sandbox.set("CLAUDE_CLI_PATH", RealPrograms.OLD_CLAUDE);
+        user.installFor(List.of("claude", "cursor"), "write");
+        user.script(at(1, says("I must stop here.")), PlanUser.paid(says("This is billed.")));
+        assertThat(oldClaude("-p", "Add the line.")).contains("Cursor is done.");
+
+        oldClaude("-p", "--continue", "/bridge back");
+
+        assertThat(oldClaude("-p", "--continue", "Now you.")).contains("This is billed.");
+        assertThat(oldClaude("-p", "--continue", "--permission-mode", "plan", "/cursor --write Change it."))
+                .contains("in plan mode");
+        assertThat(cursor.calls()).hasSize(1);
+    }
+
+    @Test
     void anOlderVersionIsToldToUpdate() {
         sandbox.set(
                 "CLAUDE_CLI_PATH",
