@@ -6,6 +6,9 @@ import dev.agentbridge.testing.Waits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,11 +50,22 @@ final class CodexScreen {
         await(". " + label);
         for (String at = selection(); !at.startsWith(label); at = selection()) {
             String before = at;
-            press("Down");
-            Waits.until("the selection has moved", () -> !selection().equals(before));
+            pressUntil("Down", "the selection has moved", () -> !selection().equals(before));
         }
-        press("Enter");
-        Waits.until("the menu has closed", () -> !text().contains(". " + label));
+        pressUntil("Enter", "the menu has closed", () -> !text().contains(". " + label));
+    }
+
+    /** Codex may discard a key that comes just after it has drawn a menu, so one that has had no effect is sent again. */
+    private void pressUntil(String key, String what, BooleanSupplier isDone) {
+        AtomicLong nextPress = new AtomicLong(System.nanoTime());
+        Waits.until(what, () -> {
+            boolean done = isDone.getAsBoolean();
+            if (!done && System.nanoTime() - nextPress.get() >= 0) {
+                press(key);
+                nextPress.set(System.nanoTime() + TimeUnit.SECONDS.toNanos(10));
+            }
+            return done;
+        });
     }
 
     private String selection() {
