@@ -111,6 +111,6 @@ final class ClaudeConversations implements ConversationFiles {
                 }
             }
         }
-        return ConversationFiles.row("");
+        return JsonView.MISSING;
     }
 }

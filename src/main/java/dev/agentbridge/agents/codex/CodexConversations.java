@@ -281,7 +281,7 @@ final class CodexConversations implements ConversationFiles {
             return ConversationFiles.row(
                     lines.lines().filter(line -> !line.isBlank()).findFirst().orElse(""));
         } catch (IOException | UncheckedIOException e) {
-            return ConversationFiles.row("");
+            return JsonView.MISSING;
         }
     }
 

@@ -36,6 +36,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a conversation's file, and streams it into a {@link ConversationCollector}. */
@@ -98,25 +99,21 @@ public final class ConversationFinder {
                 return found.get();
             }
         }
-        for (Vendor each : hosts) {
-            for (Environment login : loginsOf(each, start)) {
-                Optional<String> cause = files(each).whyMissing(start, Objects.requireNonNullElse(id, ""), login);
-                if (cause.isPresent()) {
-                    throw new Refusal(cause.get());
-                }
-            }
+        Optional<String> cause = firstCause(
+                hosts, start, (files, login) -> files.whyMissing(start, Objects.requireNonNullElse(id, ""), login));
+        if (cause.isPresent()) {
+            throw new Refusal(cause.get());
         }
+        String unplaced = id == null
+                ? unplacedSince(0, hosts, start).map(sentence -> " " + sentence).orElse("")
+                : "";
         throw new Refusal("There is no conversation " + (id == null ? "" : "\"" + Excerpts.oneLine(id, 80) + "\" ")
                 + "with "
                 + Excerpts.listed(
                         hosts.stream().map(each -> each.descriptor().title()).toList(), "or") + " in " + start
                 + ". Run this in the directory where you had it"
                 + (host == null ? "." : ", or name another host with --from.")
-                + (id == null
-                        ? unplacedSince(0, hosts, start)
-                                .map(cause -> " " + cause)
-                                .orElse("")
-                        : ""));
+                + unplaced);
     }
 
     /** A newer file that can't be placed may be the conversation that the user means. */
@@ -130,9 +127,16 @@ public final class ConversationFinder {
     }
 
     private Optional<String> unplacedSince(long time, List<Vendor> hosts, Path start) throws IOException {
+        return firstCause(hosts, start, (files, login) -> files.unplacedSince(time, login));
+    }
+
+    /** Puts the question to each login of each host, until one of them names a cause. */
+    private Optional<String> firstCause(
+            List<Vendor> hosts, Path start, IOBiFunction<ConversationFiles, Environment, Optional<String>> question)
+            throws IOException {
         for (Vendor host : hosts) {
             for (Environment login : loginsOf(host, start)) {
-                Optional<String> cause = files(host).unplacedSince(time, login);
+                Optional<String> cause = question.apply(files(host), login);
                 if (cause.isPresent()) {
                     return cause;
                 }

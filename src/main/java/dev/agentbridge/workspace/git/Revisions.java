@@ -70,16 +70,14 @@ public final class Revisions {
      * local main branch may be behind the remote's or ahead of it, so the one that leaves the fewest commits counts.
      */
     public Optional<String> rangeOfBranch() throws IOException {
-        String remote = repository
-                .attempt("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
-                .stdoutText()
-                .strip();
+        String remote = symbolicRef("--short", "refs/remotes/origin/HEAD");
+        String checkedOut = symbolicRef("--no-short", "HEAD");
         String nearest = "";
         long fewest = Long.MAX_VALUE;
         for (String base : List.of(
                 remote.replaceFirst("^origin/", ""), "main", "master", remote, "origin/main", "origin/master")) {
             // On the main branch itself, only the remote's can show which commits are new.
-            if (base.isEmpty() || base.startsWith("-") || isCheckedOut(base)) {
+            if (base.isEmpty() || base.startsWith("-") || checkedOut.equals("refs/heads/" + base)) {
                 continue;
             }
             Captured count = repository.attempt("rev-list", "--count", base + "..HEAD", "--");
@@ -91,12 +89,12 @@ public final class Revisions {
         return nearest.isEmpty() || fewest == 0 ? Optional.empty() : Optional.of(nearest + "...HEAD");
     }
 
-    private boolean isCheckedOut(String branch) throws IOException {
+    /** Returns the ref that this one points at, or an empty string. */
+    private String symbolicRef(String form, String name) throws IOException {
         return repository
-                .attempt("symbolic-ref", "--quiet", "HEAD")
+                .attempt("symbolic-ref", "--quiet", form, name)
                 .stdoutText()
-                .strip()
-                .equals("refs/heads/" + branch);
+                .strip();
     }
 
     private String commit(String ref) throws IOException {
