@@ -34,7 +34,9 @@ import picocli.CommandLine.Option;
             "Copies this jar and a launcher to ~/.agent-bridge, registers the server and the plugin,"
                     + " and adds the instructions that tell your agents when to delegate."
                     + " It grants a permission only if you name it in an option, or say yes on a terminal. Running it twice changes nothing."
-        })
+        },
+        footerHeading = "%nExamples:%n",
+        footer = {"  agent-bridge install", "  agent-bridge install --agents AGENT,AGENT --allow"})
 public final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
 
