@@ -1,0 +1,7 @@
+export class OrderDao {
+  orders = [];
+
+  page(size) {
+    return this.orders.slice(0, size);
+  }
+}
