@@ -135,9 +135,12 @@ public final class Roster {
     }
 
     /**
-     * Returns the reviewers for a second opinion that names none: the agents that the user lets take work, each as their
-     * list first gives it. One that is merely at its limit is still asked, and says so in the answer. If nobody is allowed
-     * and installed, the absent ones are asked, and each gives its own reason and fix.
+     * Returns the reviewers for a second opinion that names none. They are the agents that the user lets take work,
+     * each with the account and model of its first entry on the list. One that is at its limit is still asked, and says
+     * so in the answer.
+     *
+     * If none of them is installed and allowed, a user who has some other agent is told how to choose that one.
+     * Otherwise they are asked all the same, so that each gives its own reason and fix.
      */
     public List<Target> reviewers(@Nullable String host, DataRules rules) {
         List<Target> list = listedBesides(null);
@@ -153,7 +156,21 @@ public final class Roster {
                         .findFirst()
                         .orElse(Target.parse(name)))
                 .toList();
-        List<Target> reviewers = !present.isEmpty() ? present : list.isEmpty() ? usualUnlessDeclined() : list;
+        if (!present.isEmpty()) {
+            return present;
+        }
+        List<String> unchosen = Vendors.names(agents.usersPlans().all().onRequest()).stream()
+                .filter(rules::allows)
+                .toList();
+        if (!unchosen.isEmpty()) {
+            throw new Refusal(
+                    Refusal.Reason.NOT_INSTALLED,
+                    "None of the usual reviewers is installed and allowed here, and another agent gets your code only if you choose it. Name "
+                            + Excerpts.listed(unchosen, "or")
+                            + " as the reviewer, or put it on your list with `agent-bridge install --agents "
+                            + String.join(",", unchosen) + "`.");
+        }
+        List<Target> reviewers = list.isEmpty() ? usualUnlessDeclined() : list;
         if (reviewers.isEmpty()) {
             throw new Refusal(
                     "You have let no agent take work. Name a reviewer, or run `agent-bridge install --agents` with your plans.");

@@ -1,6 +1,7 @@
 package dev.agentbridge.core.plans;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.agentbridge.Wiring;
 import dev.agentbridge.agents.Agents;
@@ -186,6 +187,20 @@ class AgentChooserTest {
         sandbox.cursor("");
         assemble("{'allowed_agents': ['cursor']}");
         assertThat(roster.reviewers(null, rules())).containsExactly(CURSOR);
+    }
+
+    @Test
+    void withNoListAndNoUsualReviewerTheUserIsToldHowToChooseTheAgentThatTheyHave() {
+        sandbox.claude("");
+        sandbox.set("CODEX_CLI_PATH", sandbox.bin().resolve("claude"));
+        sandbox.set("CLAUDE_CLI_PATH", sandbox.bin().resolve("missing"));
+        assemble("{}");
+
+        assertThatThrownBy(() -> roster.reviewers(null, rules()))
+                .hasMessageContainingAll("Name codex as the reviewer", "install --agents codex");
+
+        assemble("{'allowed_agents': ['cursor', 'claude']}");
+        assertThat(roster.reviewers(null, rules())).containsExactly(CURSOR, CLAUDE);
     }
 
     @Test
