@@ -21,6 +21,7 @@ import dev.agentbridge.core.admit.Policy;
 import dev.agentbridge.core.admit.Recipient;
 import dev.agentbridge.core.admit.TextSources;
 import dev.agentbridge.core.handoff.ConversationFinder;
+import dev.agentbridge.core.handoff.ConversationReader;
 import dev.agentbridge.core.handoff.EarlyOffers;
 import dev.agentbridge.core.handoff.HandOffRequests;
 import dev.agentbridge.core.handoff.HandOffs;
@@ -214,14 +215,16 @@ public final class Bridge implements AutoCloseable {
         background = new BackgroundJobs(environment, chooser, runner, jobs, jobStore);
 
         HandOffStore handOffStore = new HandOffStore(stateDirectory);
-        ConversationFinder finder = new ConversationFinder(vendors, agents, environment, sessions, jobStore, redaction);
+        ConversationReader reader = new ConversationReader(vendors, environment, jobStore, redaction);
+        ConversationFinder finder = new ConversationFinder(reader, agents, environment, sessions);
         HandOffRequests requests =
                 new HandOffRequests(environment, agents, disclosures, sources, workspaces, sessions, handOffStore);
         missedJobs = new MissedJobs(handOffStore, jobs, policy, disclosures);
-        handOffs = new HandOffs(finder, requests, missedJobs, policy, roster, chooser, jobs, runner, background, clock);
+        handOffs = new HandOffs(
+                finder, reader, requests, missedJobs, policy, roster, chooser, jobs, runner, background, clock);
         offers = new Offers(handOffs, missedJobs, roster, chooser, quotas, rulesFiles, agents, clock);
-        earlyOffers = new EarlyOffers(finder, roster, chooser, quotas, agents);
-        subagents = new Subagents(earlyOffers, finder, disclosures, sources, policy, jobs, environment);
+        earlyOffers = new EarlyOffers(reader, roster, chooser, quotas, agents);
+        subagents = new Subagents(earlyOffers, reader, disclosures, sources, policy, jobs, environment);
 
         // Few commands need the queue, so it is put together only when one asks for it.
         backlogMaker = () -> {

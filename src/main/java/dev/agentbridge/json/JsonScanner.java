@@ -85,7 +85,7 @@ final class JsonScanner {
     }
 
     /** Returns the index of the next such byte, or {@code end} if there is none. */
-    private int find(char wanted, int from, int end) {
+    int find(char wanted, int from, int end) {
         byte[] searched = bytes;
         int position = from;
         while (position < end && searched[position] != wanted) {
@@ -125,7 +125,7 @@ final class JsonScanner {
      * Returns the first index at or after {@code wanted} that is not inside an escape, a UTF-8 sequence or a surrogate
      * pair.
      */
-    private int boundary(int from, int wanted, int end) {
+    int boundary(int from, int wanted, int end) {
         int position = wanted;
         for (int i = wanted - 1; i >= Math.max(from, wanted - UNICODE_ESCAPE); i--) {
             if (bytes[i] == '\\' && !isEscaped(from, i)) {

@@ -29,6 +29,16 @@ public final class LineReader {
          * kilobyte.
          */
         void tooLong(String head) throws IOException;
+
+        /**
+         * Is given the start of a line that is about to pass the size limit, and may make room for the rest by dropping
+         * parts of it, in place. It may be called several times for one line.
+         *
+         * @return the number of bytes that are left
+         */
+        default int shorten(byte[] bytes, int length) {
+            return length;
+        }
     }
 
     private LineReader(InputStream in, int maxBytes) {
@@ -47,17 +57,22 @@ public final class LineReader {
             int start = 0;
             for (int i = 0; i < count; i++) {
                 if (chunk[i] == '\n') {
-                    append(chunk, start, i - start);
+                    append(chunk, start, i - start, handler);
                     deliver(handler);
                     start = i + 1;
                 }
             }
-            append(chunk, start, count - start);
+            append(chunk, start, count - start, handler);
         }
         deliver(handler);
     }
 
-    private void append(byte[] chunk, int start, int count) {
+    private void append(byte[] chunk, int start, int count, Handler handler) {
+        if (!tooLong && count > maxBytes - length) {
+            length = handler.shorten(line, length);
+            // If only a little room were enough, a huge line would be shortened again for every few bytes.
+            tooLong = length > maxBytes / 4 * 3;
+        }
         int fitting = Math.min(count, maxBytes - length);
         tooLong |= fitting < count;
         if (length + fitting > line.length) {

@@ -222,16 +222,15 @@ class HandOffIT {
                 user("First."),
                 call("1", "Bash", "command", "cat big"),
                 result("1", true, "Exit code 1\n" + "é".repeat(7 << 20)),
-                user("x".repeat(17 << 20)),
-                user("Last."));
+                user("Log: " + "é\n".repeat(20 << 20) + "What failed?"));
 
         Sandbox.Finished handoff =
                 sandbox.run(sandbox.command(sandbox.jarCommand(List.of("-Xmx64m"), "handoff", "--print")), "");
 
         assertThat(handoff.stdout())
                 .as(handoff.stderr())
-                .contains("First.", "Last.", "cat big")
-                .hasSizeLessThan(10_000);
+                .containsSubsequence("Log: é", "The middle is cut", "What failed?", "cat big")
+                .hasSizeLessThan(100_000);
     }
 
     @Test

@@ -1,84 +1,52 @@
 package dev.agentbridge.core.handoff;
 
+import static dev.agentbridge.core.handoff.ConversationReader.files;
+
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
-import dev.agentbridge.agents.TouchedPlaces;
 import dev.agentbridge.agents.Vendor;
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
-import dev.agentbridge.agents.host.Host;
-import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
-import dev.agentbridge.json.JsonView;
-import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.secret.Redaction;
-import dev.agentbridge.store.JobState;
-import dev.agentbridge.store.JobStore;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.text.Excerpts;
-import dev.agentbridge.text.LineReader;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a conversation's file, and streams it into a {@link ConversationCollector}. */
+/** Finds the saved conversation that a user means, among those of every host and login. */
 public final class ConversationFinder {
-    private static final int MAX_LINE_BYTES = 16 << 20;
+
     private static final Pattern NAME = Pattern.compile(".*\\.jsonl(?:\\.zst)?");
 
-    /** A host writes each message to its file a moment after it was sent, so a reader waits up to this long. */
-    private static final Duration WRITING_PATIENCE = Duration.ofSeconds(3);
-
-    private final Vendors vendors;
+    private final ConversationReader reader;
     private final Agents agents;
     private final Environment environment;
     private final SessionStore sessions;
-    private final JobStore jobs;
-    private final Redaction redaction;
 
     /** A conversation's file, with the environment that selects the login whose folder holds it. */
     private record Saved(Vendor host, Environment login, Path file, long changed) {}
 
     public ConversationFinder(
-            Vendors vendors,
-            Agents agents,
-            Environment environment,
-            SessionStore sessions,
-            JobStore jobs,
-            Redaction redaction) {
-        this.vendors = vendors;
+            ConversationReader reader, Agents agents, Environment environment, SessionStore sessions) {
+        this.reader = reader;
         this.agents = agents;
         this.environment = environment;
         this.sessions = sessions;
-        this.jobs = jobs;
-        this.redaction = redaction;
-    }
-
-    /** The hosts whose conversations can be read. */
-    List<String> hosts() {
-        return vendors.all().stream()
-                .filter(vendor ->
-                        vendor.host() != null && vendor.host().conversations().isPresent())
-                .map(vendor -> vendor.descriptor().name())
-                .toList();
     }
 
     /**
@@ -86,7 +54,8 @@ public final class ConversationFinder {
      * root, and with every host unless one is named.
      */
     UserConversation find(@Nullable String host, Path start, @Nullable String id) throws IOException {
-        List<Vendor> hosts = host == null ? hosts().stream().map(this::vendor).toList() : List.of(vendor(host));
+        List<Vendor> hosts =
+                host == null ? reader.hosts().stream().map(reader::vendor).toList() : List.of(reader.vendor(host));
         Stream<Path> upwards = Repositories.projectRoot(start, environment.userHome()).stream()
                 .flatMap(root -> Folders.upFrom(start).takeWhile(folder -> folder.startsWith(root)));
         for (Path directory :
@@ -116,7 +85,9 @@ public final class ConversationFinder {
                 + unplaced);
     }
 
-    /** A newer file that can't be placed may be the conversation that the user means. */
+    /**
+     * Refuses if a newer file doesn't say in which directory it was held, since it may be the one that the user means.
+     */
     private void requireLatest(UserConversation found, List<Vendor> hosts, Path start) throws IOException {
         Optional<String> cause = unplacedSince(found.file().toFile().lastModified(), hosts, start);
         if (cause.isPresent()) {
@@ -143,25 +114,6 @@ public final class ConversationFinder {
             }
         }
         return Optional.empty();
-    }
-
-    /** Reads a conversation that is going on, as soon as its file holds its newest row. It may have no file yet. */
-    UserConversation live(LiveConversation live) throws IOException, InterruptedException {
-        Vendor host = vendor(live.host());
-        Deadline deadline = Deadline.after(WRITING_PATIENCE, environment.steadyClock());
-        Reading reading = new Reading(host, environment, live.directory(), live.lastRow());
-        for (long size = 0; ; Thread.sleep(50)) {
-            if (Files.isRegularFile(live.file()) && Files.size(live.file()) != size) {
-                size = Files.size(live.file());
-                reading = new Reading(host, environment, live.directory(), live.lastRow()).of(live.file());
-            }
-            if (reading.isComplete || deadline.hasPassed()) {
-                UserConversation found =
-                        whole(host, environment, live.id(), live.directory(), live.file(), reading.collected);
-                Optional.ofNullable(live.planning()).ifPresent(found.collected()::setPlanning);
-                return found;
-            }
-        }
     }
 
     /**
@@ -192,14 +144,15 @@ public final class ConversationFinder {
                     || (id == null && sessions.find(files(host).idOf(file)).isPresent())) {
                 continue;
             }
-            ConversationCollector collected = new Reading(host, saved.login(), directory, "").of(file).collected;
+            ConversationReader.Pass pass = reader.saved(host, saved.login(), file, directory);
+            ConversationCollector collected = pass.collected();
             if (collected.isEmpty()
                     || !wasHeldIn(directory, collected)
                     || (id == null && belongsToAnotherDirectory(host, directory, file, collected))) {
                 continue;
             }
-            Optional<UserConversation> found = Optional.of(whole(
-                    host, saved.login(), files(host).idOf(file), whereItWent(directory, collected), file, collected));
+            Optional<UserConversation> found =
+                    Optional.of(pass.conversation(files(host).idOf(file), whereItWent(directory, collected)));
             if (collected.isTyped()) {
                 return found;
             }
@@ -237,42 +190,6 @@ public final class ConversationFinder {
     }
 
     /**
-     * Adds the places that the conversation's subagents and jobs touched, since their findings came back into it. So did
-     * those of an earlier conversation that it began from.
-     */
-    private UserConversation whole(
-            Vendor host, Environment login, String id, Path directory, Path file, ConversationCollector collected)
-            throws IOException {
-        TouchedPlaces places = collected.places();
-        List<Path> chain = new ArrayList<>(List.of(file));
-        for (int next = 0; next < chain.size(); next++) {
-            Path conversation = chain.get(next);
-            if (!Files.isRegularFile(conversation)) {
-                continue;
-            }
-            List<Path> sources = new ArrayList<>(files(host).subagentsOf(conversation, login));
-            if (next > 0) {
-                sources.add(conversation);
-            }
-            for (Path source : sources) {
-                places.workedIn(directory.toString());
-                try (InputStream in = files(host).rowsOf(source)) {
-                    LineReader.read(in, MAX_LINE_BYTES, new Reading(host, login, places, ""));
-                }
-            }
-            places.earlierConversations().stream()
-                    .filter(earlier -> !chain.contains(earlier))
-                    .forEach(chain::add);
-        }
-        collected.places().jobs().stream()
-                .filter(JobStore::isId)
-                .flatMap(job -> jobs.summary(job).stream().map(JobState::outcome))
-                .flatMap(job -> Stream.concat(Stream.ofNullable(job.directory()), job.subject().sources().stream()))
-                .forEach(folder -> collected.places().path(folder.toString()));
-        return new UserConversation(host.descriptor(), id, directory, file, collected);
-    }
-
-    /**
      * True if the paths in the file show that it belongs to another folder that the host files under the same name.
      * When they show neither, the user has to choose.
      */
@@ -296,84 +213,5 @@ public final class ConversationFinder {
      */
     private static boolean wasHeldIn(Path directory, ConversationCollector collected) {
         return collected.directories().isEmpty() || collected.directories().contains(directory.toString());
-    }
-
-    Host host(String name) {
-        return Objects.requireNonNull(vendor(name).host());
-    }
-
-    private Vendor vendor(String host) {
-        return vendors.all().stream()
-                .filter(vendor -> vendor.descriptor().name().equals(host) && hosts().contains(host))
-                .findFirst()
-                .orElseThrow(() -> new Refusal(
-                        "Only a conversation with " + Excerpts.listed(hosts(), "or") + " can be handed off."));
-    }
-
-    private static ConversationFiles files(Vendor vendor) {
-        return Objects.requireNonNull(vendor.host()).conversations().orElseThrow();
-    }
-
-    /** One pass over a file. */
-    private final class Reading implements LineReader.Handler {
-        private final ConversationCollector collected;
-        private final Vendor host;
-        private final Environment login;
-        private final Predicate<JsonView> rows;
-        private final String lastRow;
-        private boolean isComplete;
-        private boolean knewAny;
-
-        Reading(Vendor host, Environment login, Path directory, String lastRow) {
-            this(host, login, new TouchedPlaces(directory, environment), lastRow);
-        }
-
-        Reading(Vendor host, Environment login, TouchedPlaces places, String lastRow) {
-            this.collected = new ConversationCollector(redaction, places);
-            this.host = host;
-            this.login = login;
-            this.rows = files(host).reader(collected, login);
-            this.lastRow = lastRow;
-            this.isComplete = lastRow.isEmpty();
-        }
-
-        Reading of(Path file) throws IOException {
-            try (InputStream in = files(host).open(file, login)) {
-                LineReader.read(in, MAX_LINE_BYTES, this);
-            } catch (IOException e) {
-                throw new Refusal("The conversation in " + file + " can't be read: " + Step.describe(e)
-                        + ". Fix that, or pick another conversation with --session.");
-            }
-            if (collected.rows() > 0 && collected.isEmpty() && (!knewAny || collected.hasHostsReply())) {
-                throw new Refusal("No message of yours could be read from " + file + ". It is damaged or not UTF-8, or "
-                        + host.descriptor().title()
-                        + " has changed its format. Update agent-bridge, or pick another conversation with --session.");
-            }
-            return this;
-        }
-
-        @Override
-        public void line(byte[] bytes, int offset, int length) {
-            // Two rows share a line if the host was killed just before it wrote a line break.
-            JsonView row = JsonView.of(bytes, offset, length);
-            do {
-                read(row);
-                row = row.following();
-            } while (row.isObject());
-        }
-
-        private void read(JsonView row) {
-            // A half-written last line is not counted, so that it counts as new once it is whole.
-            if (row.isObject() || !knewAny) {
-                collected.nextRow();
-            }
-            knewAny |= rows.test(row);
-            isComplete |= row.get("uuid").is(lastRow);
-        }
-
-        @Override
-        public void tooLong(String head) {
-            collected.nextRow();
-        }
     }
 }

@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
  * plan, and a subagent that only reads.
  */
 public final class EarlyOffers {
-    private final ConversationFinder finder;
+    private final ConversationReader reader;
     private final Roster roster;
     private final AgentChooser chooser;
     private final Quotas quotas;
     private final Agents agents;
 
-    public EarlyOffers(ConversationFinder finder, Roster roster, AgentChooser chooser, Quotas quotas, Agents agents) {
-        this.finder = finder;
+    public EarlyOffers(ConversationReader reader, Roster roster, AgentChooser chooser, Quotas quotas, Agents agents) {
+        this.reader = reader;
         this.roster = roster;
         this.chooser = chooser;
         this.quotas = quotas;
@@ -78,7 +78,7 @@ public final class EarlyOffers {
             return new EarlyOffer.Stay();
         }
         try {
-            UserConversation conversation = finder.live(live);
+            UserConversation conversation = reader.live(live);
             prepare.accept(conversation);
             HandOffRequests.checkMode(conversation, access);
             Takers takers = new Takers(conversation, roster, quotas, agents);

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * Writes the brief with which an agent takes over a conversation. No model is called.
  *
  * @param task is never cut. The rest of the brief makes do with the room that it leaves
- * @param notice names what was withheld; empty when nothing was
+ * @param notice names what was withheld or could not be read, and is empty if there is no such thing
  */
 record HandOffBrief(String host, Gist gist, boolean continues, String diff, String task, String notice) {
     static final int MAX_BYTES = 100_000;

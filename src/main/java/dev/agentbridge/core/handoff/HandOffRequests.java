@@ -29,6 +29,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns a user's conversation into the request for a job, and remembers how much of it each session has been given. */
 public final class HandOffRequests {
@@ -111,16 +113,25 @@ public final class HandOffRequests {
         Optional<Session> session = mayContinue ? session(sent, conversation, handOff.to()) : Optional.empty();
         boolean knowsStart = session.isPresent()
                 && sent.rowsSent() <= conversation.collected().rows();
+        long rowsSent = knowsStart ? sent.rowsSent() : 0;
         Disclosure disclosure = disclosure(conversation, handOff.to());
         Gathered diff = uncommitted(conversation.directory());
         return titled(bare(handOff), handOff, disclosure)
                 .withSessionId(session.map(Session::id).orElse(null))
                 .withHost(conversation.host().name())
-                .withTask(text(handOff, disclosure, diff, knowsStart ? sent.rowsSent() : 0))
+                .withTask(text(handOff, disclosure, diff, rowsSent))
                 .withAlternatives(alternatives(handOff, list, diff))
                 .withAutoReason(handOff.autoReason())
                 .withSources(sources.of(conversation.collected().places().visits(), conversation.directory()))
-                .withNotes(disclosure.notes());
+                .withNotes(Stream.concat(disclosure.notes().stream(), unreadNote(conversation, rowsSent).stream())
+                        .toList());
+    }
+
+    private static Optional<String> unreadNote(UserConversation conversation, long rowsSent) {
+        return conversation
+                .unreadAfter(rowsSent)
+                .map(lines -> "The agent was not given " + lines
+                        + ". If it has missed something that you wrote, tell it again.");
     }
 
     /** The whole conversation as that agent would get it. */
@@ -225,14 +236,13 @@ public final class HandOffRequests {
         String words = plan == null
                 ? disclosure.of(new Gathered.Wording(task))
                 : disclosure.ofWordsFrom(conversation.collected(), plan.asTask());
-        return new HandOffBrief(
-                        conversation.host().title(),
-                        gist,
-                        rowsSent > 0,
-                        diff,
-                        words,
-                        disclosure.notice().orElse(""))
-                .text();
+        Optional<String> unread = conversation
+                .unreadAfter(rowsSent)
+                .map(lines -> "(This brief lacks " + lines
+                        + ". If a message of the user's seems to be missing, say so and don't guess.)");
+        String notice =
+                Stream.concat(disclosure.notice().stream(), unread.stream()).collect(Collectors.joining("\n"));
+        return new HandOffBrief(conversation.host().title(), gist, rowsSent > 0, diff, words, notice).text();
     }
 
     private Gathered uncommitted(Path directory) {

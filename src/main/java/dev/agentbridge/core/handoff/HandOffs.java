@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HandOffs {
     private final ConversationFinder finder;
+    private final ConversationReader reader;
     private final HandOffRequests requests;
     private final MissedJobs missedJobs;
     private final Policy policy;
@@ -43,6 +44,7 @@ public final class HandOffs {
 
     public HandOffs(
             ConversationFinder finder,
+            ConversationReader reader,
             HandOffRequests requests,
             MissedJobs missedJobs,
             Policy policy,
@@ -53,6 +55,7 @@ public final class HandOffs {
             BackgroundJobs background,
             Clock clock) {
         this.finder = finder;
+        this.reader = reader;
         this.requests = requests;
         this.missedJobs = missedJobs;
         this.policy = policy;
@@ -66,7 +69,7 @@ public final class HandOffs {
 
     /** The hosts whose conversations can be read. */
     public List<String> hosts() {
-        return finder.hosts();
+        return reader.hosts();
     }
 
     /** Reads the conversation with that id, or else the latest one that was held in this directory, with this host or with any. */
@@ -76,7 +79,7 @@ public final class HandOffs {
 
     /** Reads a conversation that is going on, as soon as the host has written it out. */
     public UserConversation read(LiveConversation conversation) throws IOException, InterruptedException {
-        return finder.live(conversation);
+        return reader.live(conversation);
     }
 
     /** The user's last message, by which they can tell which conversation was found. */

@@ -28,7 +28,7 @@ public final class Subagents {
     private static final String GIVES_UP = "CANNOT_REACH";
 
     private final EarlyOffers offers;
-    private final ConversationFinder finder;
+    private final ConversationReader reader;
     private final Disclosures disclosures;
     private final TextSources sources;
     private final Policy policy;
@@ -37,14 +37,14 @@ public final class Subagents {
 
     public Subagents(
             EarlyOffers offers,
-            ConversationFinder finder,
+            ConversationReader reader,
             Disclosures disclosures,
             TextSources sources,
             Policy policy,
             Jobs jobs,
             Environment environment) {
         this.offers = offers;
-        this.finder = finder;
+        this.reader = reader;
         this.disclosures = disclosures;
         this.sources = sources;
         this.policy = policy;
@@ -78,7 +78,7 @@ public final class Subagents {
             throws IOException, InterruptedException {
         Gathered instructions = instructionsOfReader(live, subagent)
                 .orElseThrow(() -> new Refusal("The subagent " + subagent.type() + " may do more than read."));
-        UserConversation conversation = finder.live(live);
+        UserConversation conversation = reader.live(live);
         conversation.collected().places().namedIn(subagent.task());
         Disclosure disclosure = disclosures.toAgent(new Recipient(to, live.host(), live.directory()));
         String task = disclosure.ofWordsFrom(conversation.collected(), subagent.task());
@@ -126,7 +126,7 @@ public final class Subagents {
     }
 
     private Optional<Gathered> instructionsOfReader(LiveConversation live, Subagent subagent) {
-        return finder.host(live.host())
+        return reader.host(live.host())
                 .instructionsOfReader(subagent.type(), subagent.source(), live.directory(), environment);
     }
 

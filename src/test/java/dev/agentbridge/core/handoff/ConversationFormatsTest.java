@@ -19,7 +19,9 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -134,6 +136,34 @@ class ConversationFormatsTest {
         ClaudeFile.write(sandbox, "talk", 0, user("First.") + between + user("Second.") + between + user("Third."));
 
         assertThat(brief()).containsSubsequence("First.", "Second.", "Third.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 90})
+    void theWordsBesideLargeImagesAreRead(int images) throws IOException {
+        JsonNode image = object("type", "image", "source", object("data", "Ab/+".repeat((10 << 20) / images)));
+        List<JsonNode> blocks = new ArrayList<>(Collections.nCopies(images, image));
+        blocks.add(0, object("type", "text", "text", "Look at \"these\"."));
+        blocks.add(object("type", "text", "text", "Why is it blue?"));
+        ClaudeFile.write(sandbox, "talk", 0, user("First."), user(blocks));
+
+        assertThat(brief())
+                .containsSubsequence("First.", "Look at \"these\".", "An image was here", "Why is it blue?")
+                .doesNotContain("too large");
+    }
+
+    @Test
+    void aRowThatCantBeShortenedIsNamedToTheAgentAndTheUser() throws IOException {
+        JsonNode huge = user(Collections.nCopies(20_000, object("type", "text", "text", "a word ".repeat(150))));
+        ClaudeFile.write(sandbox, "talk", 0, user("First."), huge, user("Last."));
+
+        assertThat(brief()).containsSubsequence("First.", "Last.", "1 line of the conversation's file", "too large");
+        assertThat(sandbox.runHere("handoff", "--to", "cursor").toString())
+                .contains("note: The agent was not given 1 line of the conversation's file");
+
+        ClaudeFile.write(sandbox, "older", 60, user("An older one."));
+        ClaudeFile.write(sandbox, "talk", 0, object("type", "mode"), huge);
+        assertThat(refusal()).contains("talk.jsonl", "too large");
     }
 
     @Test
