@@ -138,7 +138,9 @@ final class CodexAgent implements Agent {
         new FeatureLimits(settings, brief).check();
         RunPermissions permissions = new RunPermissions(settings, brief);
         permissions.check();
-        permissions.requiredBuiltIn(rules.restrict());
+        AllowedProfiles.onMachine(settings)
+                .ifPresent(
+                        allowed -> allowed.builtInFor(brief.access(), rules.restrict() || permissions.needsProfile()));
         rules.check();
         if (installed()) {
             credentials.check(settings);

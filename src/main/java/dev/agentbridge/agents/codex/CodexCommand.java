@@ -182,10 +182,11 @@ final class CodexCommand {
         if (!obeysRules) {
             add("--ignore-rules");
         }
-        Optional<String> builtIn = permissions.requiredBuiltIn(obeysRules);
-        if (builtIn.isPresent()) {
-            set("default_permissions", builtIn.get());
-        } else if (obeysRules || permissions.needsProfile()) {
+        boolean needsOwnProfile = obeysRules || permissions.needsProfile();
+        Optional<AllowedProfiles> allowed = AllowedProfiles.inForce(settings, credentials);
+        if (allowed.isPresent()) {
+            set("default_permissions", allowed.get().builtInFor(brief.access(), needsOwnProfile));
+        } else if (needsOwnProfile) {
             List<Path> denied = new ArrayList<>(ourCopiesOfDeniedFiles());
             if (obeysRules) {
                 // A command that a .rules file allows runs outside the sandbox, unless the profile denies at least one

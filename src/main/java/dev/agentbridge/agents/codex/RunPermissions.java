@@ -71,26 +71,6 @@ final class RunPermissions {
                 || (brief.relocation() != null && !required.denyingRules().isEmpty());
     }
 
-    /**
-     * Returns the built-in profile to select where an administrator lists the profiles that may be used. Codex then
-     * ignores {@code --sandbox} without a word, and would give a read the administrator's default, which may write.
-     * Throws a {@link Refusal} if no listed profile has the job's permissions.
-     */
-    Optional<String> requiredBuiltIn(boolean obeysRules) {
-        CodexSettings.Layer requirements = settings.requirements();
-        JsonNode allowed = requirements.table().path("allowed_permission_profiles");
-        if (allowed.isMissingNode()) {
-            return Optional.empty();
-        }
-        String builtIn = brief.access().mayWrite() ? ":workspace" : ":read-only";
-        boolean needsOwn = obeysRules || needsProfile();
-        if (needsOwn || !allowed.path(builtIn).asBoolean()) {
-            throw new Refusal(requirements.file() + " lists the permission profiles that Codex may use, and this call"
-                    + (needsOwn ? " needs one of its own" : " needs " + builtIn) + ". Ask another agent.");
-        }
-        return Optional.of(builtIn);
-    }
-
     private Stream<PermissionProfile> selectedProfiles() {
         return Stream.concat(usersOwn.stream(), selected.stream());
     }

@@ -187,7 +187,8 @@ final class SessionMeter implements LineReader.Handler {
         }
     }
 
-    /** Requirements that come with a company's account can replace a read's sandbox, and only the session's file shows it. */
+    /** An administrator's requirements can replace a read's sandbox. {@link AllowedProfiles} prevents that, but not if Codex
+     * gave it no answer, so the session's file is watched too. */
     private void stopIfAllowedToWrite(JsonView turn) {
         if (inThisRun && before != null && !run.brief().access().mayWrite() && CodexMode.of(turn) != Mode.READ_ONLY) {
             run.abort("Codex was stopped, because it let a read-only job write. An administrator's requirements can"

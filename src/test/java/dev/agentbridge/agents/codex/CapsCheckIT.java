@@ -60,7 +60,8 @@ class CapsCheckIT {
         Path front = sandbox.write(
                 sandbox.bin().resolve("codex-front"),
                 "#!/bin/sh\n[ \"$1\" = app-server ] || exec " + StandIn.quote(runs.executable()) + " \"$@\"\n"
-                        + "echo asked >> " + StandIn.quote(questions()) + "\n" + reply + "cat > /dev/null\n");
+                        + "head -n 3 | grep -q rateLimits || exit 0\n" + "echo asked >> " + StandIn.quote(questions())
+                        + "\n" + reply + "cat > /dev/null\n");
         Files.setPosixFilePermissions(front, PosixFilePermissions.fromString("rwx------"));
         sandbox.set("CODEX_CLI_PATH", front);
         return runs;

@@ -7,7 +7,9 @@ import static dev.agentbridge.testing.Jsons.object;
 import static dev.agentbridge.testing.MockApi.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.testing.CursorStream;
+import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.OlderCodexFile;
 import dev.agentbridge.testing.RealPrograms;
 import dev.agentbridge.testing.Sandbox;
@@ -23,6 +25,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What works in the real Codex by hand works in a delegated run. */
 class CodexSettingsInterop {
+    private static final String ONLY_WORKSPACE =
+            "default_permissions = ':workspace'\n[allowed_permission_profiles]\n':workspace' = true\n";
+
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
@@ -160,12 +165,37 @@ class CodexSettingsInterop {
     void whereAnAdministratorListsTheProfilesAReadStaysARead() throws IOException {
         RealPrograms.needSandboxes(sandbox);
         RealCodex.start(sandbox, calls(shell("touch made")), says("Read."));
-        String listed = "default_permissions = ':workspace'\n[allowed_permission_profiles]\n':workspace' = true\n";
-        Path requirements = sandbox.write(machine().resolve("requirements.toml"), listed);
+        Path requirements = sandbox.write(machine().resolve("requirements.toml"), ONLY_WORKSPACE);
         assertThat(onThatMachine("ask", "codex", "Read.").stderr()).contains("status: refused", "needs :read-only");
 
-        Files.writeString(requirements, listed + "':read-only' = true\n");
+        Files.writeString(requirements, ONLY_WORKSPACE + "':read-only' = true\n");
         assertThat(onThatMachine("ask", "codex", "Read.").stdout()).isEqualTo("Read.\n");
+        assertThat(sandbox.workspace().resolve("made")).doesNotExist();
+    }
+
+    @Test
+    void aReadThatACompanysAccountWouldTurnIntoAWriteNeverReachesTheModel() throws IOException {
+        RealCodex codex = RealCodex.start(
+                        sandbox, companyRequires(ONLY_WORKSPACE), calls(shell("touch made")), says("Read."))
+                .loggedInTo("enterprise");
+
+        Finished read = sandbox.runHere("ask", "codex", "Read.");
+
+        assertThat(codex.requests()).isEmpty();
+        assertThat(read.stderr()).contains("status: refused", "needs :read-only");
+    }
+
+    @Test
+    void whereACompanysAccountAllowsAReadItStaysARead() throws IOException {
+        RealCodex.start(
+                        sandbox,
+                        companyRequires(ONLY_WORKSPACE + "':read-only' = true\n"),
+                        calls(shell("touch made")),
+                        says("Read."))
+                .loggedInTo("enterprise")
+                .needingItsSandbox();
+
+        assertThat(sandbox.runHere("ask", "codex", "Read.").stderr()).contains("status: ok");
         assertThat(sandbox.workspace().resolve("made")).doesNotExist();
     }
 
@@ -195,6 +225,13 @@ class CodexSettingsInterop {
 
         assertThat(sandbox.runHere("handoff", "--from", "codex", "--print").stdout())
                 .containsSubsequence("\nfirst words", "> old reply", "\nLater words.", "> A new reply.");
+    }
+
+    private static JsonNode companyRequires(String requirements) {
+        JsonNode layer = Jsons.object("id", "corp", "name", "Corp", "contents", requirements);
+        return RealCodex.always(
+                "/wham/config/bundle",
+                Jsons.object("requirements_toml", Jsons.object("enterprise_managed", List.of(layer))));
     }
 
     private static void prepend(RealCodex codex, String settings) throws IOException {

@@ -41,11 +41,16 @@ record RealCodex(Sandbox sandbox, MockApi api) {
   base_url = "%1$s/v1"
   requires_openai_auth = true
   """.formatted(codex.api.url()));
+        return codex.loggedInTo("plus");
+    }
+
+    /** Codex fetches a company's requirements only for a plan such as {@code enterprise}. */
+    RealCodex loggedInTo(String plan) {
         JsonNode claims = object(
                 "exp",
                 4_102_444_800L,
                 "https://api.openai.com/auth",
-                object("chatgpt_plan_type", "plus", "chatgpt_account_id", "dummy"));
+                object("chatgpt_plan_type", plan, "chatgpt_account_id", "dummy"));
         String token = "e30."
                 + Base64.getUrlEncoder()
                         .withoutPadding()
@@ -53,10 +58,10 @@ record RealCodex(Sandbox sandbox, MockApi api) {
         JsonNode tokens =
                 object("id_token", token, "access_token", token, "refresh_token", "dummy", "account_id", "dummy");
         sandbox.write(
-                codex.config().resolveSibling("auth.json"),
+                config().resolveSibling("auth.json"),
                 object("tokens", tokens, "last_refresh", Instant.now().toString())
                         .toString());
-        return codex;
+        return this;
     }
 
     /** The answer without which Codex's interactive screen doesn't open. */
