@@ -51,8 +51,8 @@ class ArchitectureTest {
             List.of("core", "install"),
             List.of("agents", "workspace"),
             List.of("store", "process"),
-            List.of("config"),
-            List.of("secret", "rpc", "disk", "json"),
+            List.of("config", "rpc"),
+            List.of("secret", "disk", "json"),
             List.of("text"),
             List.of("model"));
 

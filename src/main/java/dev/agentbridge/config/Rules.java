@@ -2,6 +2,7 @@ package dev.agentbridge.config;
 
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Target;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * @param trustRepositories the folders in which a delegated write gets the project's skills, commands and hooks
  * @param sandbox which writes are confined
  */
+@RecordBuilder
+// The usual name of these methods is taken by the setting "builder".
+@RecordBuilder.Options(builderMethodName = "empty", copyMethodName = "copyOf")
 public record Rules(
         Path file,
         boolean readOnly,
@@ -44,10 +48,10 @@ public record Rules(
         int reserve,
         OnPlan onPlan,
         @Nullable String builder,
-        Subagents subagents,
+        OnSubagent subagents,
         List<Path> trustRepositories,
         ConfinedWrites sandbox) {
-    static final int USUAL_RESERVE = 10;
+    private static final int USUAL_RESERVE = 10;
 
     /** What happens when a host's own conversation reaches its usage limit. */
     public enum OnCap {
@@ -65,7 +69,7 @@ public record Rules(
     }
 
     /** When another agent answers a host's subagents that only read. */
-    public enum Subagents {
+    public enum OnSubagent {
         /** The user is asked, once in a conversation, when one of the host's caps is running out. */
         ASK,
         ALWAYS,
@@ -84,30 +88,24 @@ public record Rules(
         return allowedAgents == null || allowedAgents.contains(agent);
     }
 
+    /** Returns the rules of a file that sets nothing. */
     static Rules none(Path file) {
-        return new Rules(
-                file,
-                false,
-                false,
-                null,
-                null,
-                Map.of(),
-                List.of(),
-                OnCap.ASK,
-                true,
-                List.of(),
-                Map.of(),
-                JobRequest.DEFAULT_TIMEOUT,
-                false,
-                false,
-                List.of(),
-                false,
-                List.of(),
-                USUAL_RESERVE,
-                OnPlan.ASK,
-                null,
-                Subagents.ASK,
-                List.of(),
-                ConfinedWrites.UNATTENDED);
+        return RulesBuilder.empty()
+                .file(file)
+                .defaultModels(Map.of())
+                .fallback(List.of())
+                .onCap(OnCap.ASK)
+                .pace(true)
+                .trustHooks(List.of())
+                .mcpServers(Map.of())
+                .timeout(JobRequest.DEFAULT_TIMEOUT)
+                .withhold(List.of())
+                .accounts(List.of())
+                .reserve(USUAL_RESERVE)
+                .onPlan(OnPlan.ASK)
+                .subagents(OnSubagent.ASK)
+                .trustRepositories(List.of())
+                .sandbox(ConfinedWrites.UNATTENDED)
+                .build();
     }
 }

@@ -84,27 +84,7 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
     }
 
     private Rules rules(JsonParser json) throws IOException {
-        boolean readOnly = false;
-        boolean requireZdr = false;
-        List<String> allowedAgents = null;
-        List<Path> allowedRoots = null;
-        Map<String, String> defaultModels = Map.of();
-        List<Target> fallback = List.of();
-        Rules.OnCap onCap = Rules.OnCap.ASK;
-        boolean pace = true;
-        boolean isolate = false;
-        boolean paidUsage = false;
-        boolean withoutUndo = false;
-        List<String> withhold = List.of();
-        Duration timeout = JobRequest.DEFAULT_TIMEOUT;
-        List<Path> trustHooks = List.of();
-        List<ListedAccount> accounts = List.of();
-        int reserve = Rules.USUAL_RESERVE;
-        Rules.OnPlan onPlan = Rules.OnPlan.ASK;
-        String builder = null;
-        Rules.Subagents subagents = Rules.Subagents.ASK;
-        List<Path> trustRepositories = List.of();
-        Rules.ConfinedWrites sandbox = Rules.ConfinedWrites.UNATTENDED;
+        RulesBuilder rules = RulesBuilder.copyOf(Rules.none(file));
         JsonLocation fallbackPlace = null;
         Map<String, List<String>> servers = new TreeMap<>();
         while (json.nextToken() == JsonToken.FIELD_NAME) {
@@ -113,65 +93,43 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
                 continue;
             }
             switch (key) {
-                case "read_only" -> readOnly = flag(json, key);
-                case "require_zdr" -> requireZdr = flag(json, key);
-                case "allowed_agents" -> allowedAgents = list(json, key, anAgent(), name -> agent(json, name));
-                case "allowed_roots" -> allowedRoots = list(json, key, "~/work", path -> root(json, path));
-                case "on_cap" -> onCap = oneOf(json, key, Rules.OnCap.values());
-                case "on_plan" -> onPlan = oneOf(json, key, Rules.OnPlan.values());
-                case "builder" -> builder = agent(json, json.getText());
-                case "subagents" -> subagents = oneOf(json, key, Rules.Subagents.values());
-                case "trust_repositories" -> trustRepositories = list(json, key, "~/work", path -> root(json, path));
-                case "sandbox" -> sandbox = oneOf(json, key, Rules.ConfinedWrites.values());
-                case "timeout_seconds" -> timeout = timeout(json);
-                case "isolate" -> isolate = flag(json, key);
-                case "paid_usage" -> paidUsage = flag(json, key);
-                case "without_undo" -> withoutUndo = flag(json, key);
-                case "withhold" -> withhold = list(json, key, "*.sql", pattern -> pattern);
-                case "pace" -> pace = flag(json, key);
-                case "default_model" -> defaultModels = models(json);
+                case "read_only" -> rules.readOnly(flag(json, key));
+                case "require_zdr" -> rules.requireZdr(flag(json, key));
+                case "allowed_agents" -> rules.allowedAgents(list(json, key, anAgent(), name -> agent(json, name)));
+                case "allowed_roots" -> rules.allowedRoots(folders(json, key));
+                case "on_cap" -> rules.onCap(oneOf(json, key, Rules.OnCap.values()));
+                case "on_plan" -> rules.onPlan(oneOf(json, key, Rules.OnPlan.values()));
+                case "builder" -> rules.builder(agent(json, json.getText()));
+                case "subagents" -> rules.subagents(oneOf(json, key, Rules.OnSubagent.values()));
+                case "trust_repositories" -> rules.trustRepositories(folders(json, key));
+                case "sandbox" -> rules.sandbox(oneOf(json, key, Rules.ConfinedWrites.values()));
+                case "timeout_seconds" -> rules.timeout(timeout(json));
+                case "isolate" -> rules.isolate(flag(json, key));
+                case "paid_usage" -> rules.paidUsage(flag(json, key));
+                case "without_undo" -> rules.withoutUndo(flag(json, key));
+                case "withhold" -> rules.withhold(list(json, key, "*.sql", pattern -> pattern));
+                case "pace" -> rules.pace(flag(json, key));
+                case "default_model" -> rules.defaultModels(models(json));
                 case "fallback" -> {
                     fallbackPlace = json.currentTokenLocation();
-                    fallback = list(json, key, anAgent() + ":MODEL", entry -> target(json, entry));
+                    rules.fallback(list(json, key, anAgent() + ":MODEL", entry -> target(json, entry)));
                 }
-                case "accounts" -> accounts = new AccountsParser(this, json).accounts();
-                case "reserve" -> reserve = reserve(json);
-                case "trust_hooks" -> trustHooks = list(json, key, "~/work", path -> root(json, path));
+                case "accounts" -> rules.accounts(new AccountsParser(this, json).accounts());
+                case "reserve" -> rules.reserve(reserve(json));
+                case "trust_hooks" -> rules.trustHooks(folders(json, key));
                 default -> servers.put(key.replace(SERVERS, ""), list(json, key, "NAME", name -> name));
             }
         }
-        for (Target entry : fallback) {
+        for (Target entry : rules.fallback()) {
             if (entry.account() != null
-                    && accounts.stream().noneMatch(account -> account.label().equals(entry.plan()))) {
+                    && rules.accounts().stream()
+                            .noneMatch(account -> account.label().equals(entry.plan()))) {
                 throw problem(
                         fallbackPlace,
                         "\"fallback\" names " + Excerpts.oneLine(entry.plan(), 60) + ", which is not in \"accounts\"");
             }
         }
-        return new Rules(
-                file,
-                readOnly,
-                requireZdr,
-                allowedAgents,
-                allowedRoots,
-                defaultModels,
-                fallback,
-                onCap,
-                pace,
-                trustHooks,
-                servers,
-                timeout,
-                isolate,
-                paidUsage,
-                withhold,
-                withoutUndo,
-                accounts,
-                reserve,
-                onPlan,
-                builder,
-                subagents,
-                trustRepositories,
-                sandbox);
+        return rules.mcpServers(servers).build();
     }
 
     private String knownKey(JsonParser json) throws IOException {
@@ -243,6 +201,10 @@ record RulesParser(Path file, boolean usersOwn, AgentNames names, Environment en
             entries.add(entry.apply(json.getText().strip()));
         }
         return List.copyOf(entries);
+    }
+
+    private List<Path> folders(JsonParser json, String key) throws IOException {
+        return list(json, key, "~/work", path -> root(json, path));
     }
 
     private Map<String, String> models(JsonParser json) throws IOException {

@@ -91,7 +91,7 @@ final class Writes {
         WorkspaceReport undo;
         try {
             String name = request.jobId();
-            job = name == null ? likeliest(request, here.get()) : jobs.withChanges(name, here);
+            job = name == null ? likeliest(request, here.get()) : jobs.names().withChanges(name, here);
             if (!request.dryRun()) {
                 policy.checkWritesEnabled();
             }

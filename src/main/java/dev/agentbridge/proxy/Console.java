@@ -68,16 +68,16 @@ final class Console implements AutoCloseable {
             line(label + text);
         }
 
-        void begin(JobRequest jobRequest, String requestedModel, SharedJobs.Hold hold) {
-            if (hold.repeated()) {
-                say("is a retry, and gets the result of job " + hold.job().id());
+        void begin(JobRequest jobRequest, String requestedModel, SharedJobs.Ticket ticket) {
+            if (ticket.repeated()) {
+                say("is a retry, and gets the result of job " + ticket.job().id());
                 return;
             }
             String model = requestedModel.equals(jobRequest.model())
                     ? requestedModel
                     : Objects.requireNonNullElse(jobRequest.model(), "the default model") + " for " + requestedModel;
-            say("job " + hold.job().id() + ": " + (jobRequest.access().mayWrite() ? "may write" : "read-only") + " in "
-                    + Objects.toString(jobRequest.directory(), "an empty directory") + ", " + model);
+            say("job " + ticket.job().id() + ": " + (jobRequest.access().mayWrite() ? "may write" : "read-only")
+                    + " in " + Objects.toString(jobRequest.directory(), "an empty directory") + ", " + model);
         }
 
         @Override

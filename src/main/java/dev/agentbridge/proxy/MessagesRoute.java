@@ -69,20 +69,20 @@ final class MessagesRoute {
                 reply, request.conversation().prompt().length(), () -> jobRequests.from(request, caller, headers));
         Console.RequestLines steps = console.request();
         TextFeed feed = new TextFeed(bridge.redaction().forStream(), request.stream());
-        SharedJobs.Hold hold = jobs.enter(jobRequest, request, caller, feed.after(steps::on));
+        SharedJobs.Ticket ticket = jobs.enter(jobRequest, request, caller, feed.after(steps::on));
         boolean sawEnding = false;
         try (feed) {
-            steps.begin(jobRequest, request.model(), hold);
-            Daemons.thread("proxy-job", () -> watch(hold.job(), feed, steps)).start();
-            reply.header(JOB_HEADER, hold.job().id());
+            steps.begin(jobRequest, request.model(), ticket);
+            Daemons.thread("proxy-job", () -> watch(ticket.job(), feed, steps)).start();
+            reply.header(JOB_HEADER, ticket.job().id());
             if (request.stream()) {
-                stream(hold, feed, writer);
+                stream(ticket, feed, writer);
             } else {
-                whole(exchange, hold, writer);
+                whole(exchange, ticket, writer);
             }
             sawEnding = true;
         } finally {
-            jobs.leave(hold, sawEnding);
+            jobs.leave(ticket, sawEnding);
             if (!sawEnding) {
                 steps.say("the client has gone");
             }
@@ -115,18 +115,18 @@ final class MessagesRoute {
         }
     }
 
-    private void whole(HttpExchange exchange, SharedJobs.Hold hold, MessageWriter writer)
+    private void whole(HttpExchange exchange, SharedJobs.Ticket ticket, MessageWriter writer)
             throws IOException, InterruptedException {
         long began = System.nanoTime();
         Outcome outcome;
         do {
-            outcome = hold.job().await(CLIENT_CHECK);
+            outcome = ticket.job().await(CLIENT_CHECK);
             try {
                 // We check even after the job has ended, because a write to a client that has just left can still
                 // succeed.
                 connection.requireOpen(exchange);
             } catch (IOException left) {
-                hold.job()
+                ticket.job()
                         .await(Caller.timeToComeBack(
                                 exchange.getRequestHeaders(), Duration.ofNanos(System.nanoTime() - began)));
                 throw left;
@@ -134,13 +134,13 @@ final class MessagesRoute {
         } while (outcome.status() == Status.RUNNING);
         String answer = answer(outcome);
         if (answer.isBlank()) {
-            writer.fail(failure(hold, outcome));
+            writer.fail(failure(ticket, outcome));
         } else {
             writer.whole(answer);
         }
     }
 
-    private void stream(SharedJobs.Hold hold, TextFeed feed, MessageWriter writer)
+    private void stream(SharedJobs.Ticket ticket, TextFeed feed, MessageWriter writer)
             throws IOException, InterruptedException {
         TextFeed.Batch batch = firstOutput(feed);
         for (; batch.phase() != TextFeed.Phase.FINISHED; batch = feed.take(timing.ping())) {
@@ -150,12 +150,12 @@ final class MessagesRoute {
                 writer.text(batch.text());
             }
         }
-        Outcome outcome = hold.job().await();
+        Outcome outcome = ticket.job().await();
         writer.text(batch.text() + feed.rest(answer(outcome)));
         if (outcome.status() == Status.OK && writer.hasText()) {
             writer.end();
         } else {
-            writer.fail(failure(hold, outcome));
+            writer.fail(failure(ticket, outcome));
         }
     }
 
@@ -172,9 +172,9 @@ final class MessagesRoute {
         return outcome.status() == Status.OK ? outcome.ending().answer() : "";
     }
 
-    private ApiError failure(SharedJobs.Hold hold, Outcome outcome) {
+    private ApiError failure(SharedJobs.Ticket ticket, Outcome outcome) {
         ApiError error = ApiError.of(outcome, outcome.status() == Status.USAGE_LIMIT ? retryAt(outcome) : null);
-        if (!hold.repeated()) {
+        if (!ticket.repeated()) {
             return error;
         }
         // The status is 400 because no client retries that.

@@ -37,7 +37,7 @@ final class SharedJobs {
      * Links a request to its job. {@code repeated} is true for a retry that joined an earlier job. {@code key} is the
      * request's fingerprint, or null for a job that cannot write.
      */
-    record Hold(Job job, boolean repeated, @Nullable String key, SharedJob shared) {}
+    record Ticket(Job job, boolean repeated, @Nullable String key, SharedJob shared) {}
 
     SharedJobs(Bridge bridge, OpenWrites openWrites, Clock clock) {
         this.bridge = bridge;
@@ -47,7 +47,7 @@ final class SharedJobs {
     }
 
     /** Starts or joins the job for a request. The observer gets no events if the request joins an earlier job. */
-    Hold enter(JobRequest jobRequest, MessageRequest request, Caller caller, Observer observer)
+    Ticket enter(JobRequest jobRequest, MessageRequest request, Caller caller, Observer observer)
             throws InterruptedException {
         if (!jobRequest.access().mayWrite()) {
             return start(null, jobRequest, observer);
@@ -61,23 +61,23 @@ final class SharedJobs {
         synchronized (this) {
             Instant now = clock.instant();
             writes.values().removeIf(shared -> shared.leftBefore(now.minus(REMEMBERED)));
-            Hold hold = earlier(key, caller, now).orElseGet(() -> start(key, jobRequest, observer));
-            writes.put(key, hold.shared());
-            return hold;
+            Ticket ticket = earlier(key, caller, now).orElseGet(() -> start(key, jobRequest, observer));
+            writes.put(key, ticket.shared());
+            return ticket;
         }
     }
 
     /** Notes that a request has ended, and cancels its job if no other client is waiting for it. */
-    synchronized void leave(Hold hold, boolean sawEnding) {
-        if (!hold.shared().leave(sawEnding, clock.instant())) {
+    synchronized void leave(Ticket ticket, boolean sawEnding) {
+        if (!ticket.shared().leave(sawEnding, clock.instant())) {
             return;
         }
-        Status status = hold.job().current().status();
+        Status status = ticket.job().current().status();
         if (status == Status.RUNNING) {
-            hold.job().cancel();
+            ticket.job().cancel();
         }
-        if (hold.key() != null && status != Status.INTERRUPTED) {
-            openWrites.remove(hold.key());
+        if (ticket.key() != null && status != Status.INTERRUPTED) {
+            openWrites.remove(ticket.key());
         }
     }
 
@@ -85,12 +85,12 @@ final class SharedJobs {
         return Optional.ofNullable(writes.get(key)).filter(SharedJob::abandoned).flatMap(shared -> job(shared.jobId()));
     }
 
-    private Optional<Hold> earlier(String key, Caller caller, Instant now) {
+    private Optional<Ticket> earlier(String key, Caller caller, Instant now) {
         Optional<SharedJob> known = Optional.ofNullable(writes.get(key))
                 .or(() -> openWrites.jobId(key).map(jobId -> SharedJob.inherited(jobId, startedAt)));
         return known.flatMap(shared -> job(shared.jobId())
                 .filter(job -> shared.answers(caller, job.current(), now))
-                .map(job -> hold(job, true, key, shared)));
+                .map(job -> ticket(job, true, key, shared)));
     }
 
     private Optional<Job> job(String id) {
@@ -101,7 +101,7 @@ final class SharedJobs {
         }
     }
 
-    private Hold start(@Nullable String key, JobRequest jobRequest, Observer observer) {
+    private Ticket start(@Nullable String key, JobRequest jobRequest, Observer observer) {
         AtomicBoolean usedTools = new AtomicBoolean();
         Job job = bridge.submit(jobRequest, event -> {
             if (event instanceof AgentEvent.ToolStarted) {
@@ -112,12 +112,12 @@ final class SharedJobs {
         if (key != null) {
             openWrites.add(key, job.id());
         }
-        return hold(job, false, key, new SharedJob(job.id(), usedTools));
+        return ticket(job, false, key, new SharedJob(job.id(), usedTools));
     }
 
-    private static Hold hold(Job job, boolean repeated, @Nullable String key, SharedJob shared) {
+    private static Ticket ticket(Job job, boolean repeated, @Nullable String key, SharedJob shared) {
         shared.join();
-        return new Hold(job, repeated, key, shared);
+        return new Ticket(job, repeated, key, shared);
     }
 
     /**

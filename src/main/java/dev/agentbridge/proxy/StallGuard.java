@@ -6,15 +6,12 @@ import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.function.IORunnable;
 
 /** Puts a deadline on a socket operation, because the JDK's server has none. */
 final class StallGuard {
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Daemons.named("proxy-stall"));
     private final Duration limit;
-
-    interface Operation {
-        void run() throws IOException;
-    }
 
     StallGuard(Duration limit) {
         this.limit = limit;
@@ -26,7 +23,7 @@ final class StallGuard {
     }
 
     /** Runs the operation. At the deadline an interrupt closes the channel, so it throws as if the client had left. */
-    void run(Operation operation) throws IOException {
+    void run(IORunnable operation) throws IOException {
         Future<?> alarm = timer.schedule(Thread.currentThread()::interrupt, limit.toMillis(), TimeUnit.MILLISECONDS);
         try {
             operation.run();

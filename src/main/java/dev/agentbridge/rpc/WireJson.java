@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.agentbridge.text.JsonWalker;
+import dev.agentbridge.json.JsonWalker;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -45,18 +45,6 @@ public final class JobStore {
 
     record StandingFile(Integer format, Changes.Standing standing) {}
 
-    /** What became of a steering message that was sent to a job. */
-    public enum Delivery {
-        TAKEN,
-        /**
-         * The job can't take the message now, because it is finishing. It may take it later, if its landing fails and
-         * it makes another attempt.
-         */
-        NOT_YET,
-        /** Too little of the job's time is left for another attempt. */
-        TIME_IS_UP
-    }
-
     public JobStore(Path stateDirectory) {
         this.jobs = stateDirectory.resolve("jobs");
         this.untold = stateDirectory.resolve("untold");
@@ -168,22 +156,22 @@ public final class JobStore {
     }
 
     /** Takes the message back if it is still waiting, and says what became of it. */
-    public Delivery closeSteering(String id, String name) throws IOException {
+    public SteeringAnswer closeSteering(String id, String name) throws IOException {
         boolean withdrawn = Files.deleteIfExists(steering(id).resolve(name));
         if (Files.deleteIfExists(steering(id).resolve(name + TOO_LATE))) {
-            return Delivery.TIME_IS_UP;
+            return SteeringAnswer.TIME_IS_UP;
         }
-        return withdrawn ? Delivery.NOT_YET : Delivery.TAKEN;
+        return withdrawn ? SteeringAnswer.NOT_YET : SteeringAnswer.TAKEN;
     }
 
     /** Offers the job its messages, oldest first. */
-    public void deliverSteering(String id, Function<String, Delivery> job) throws IOException {
+    public void deliverSteering(String id, Function<String, SteeringAnswer> job) throws IOException {
         for (String name : ids(steering(id)).sorted().toList()) {
-            Delivery delivery = text(id, "steer/" + name).map(job).orElse(Delivery.NOT_YET);
-            if (delivery == Delivery.TIME_IS_UP) {
+            SteeringAnswer answer = text(id, "steer/" + name).map(job).orElse(SteeringAnswer.NOT_YET);
+            if (answer == SteeringAnswer.TIME_IS_UP) {
                 PrivateFiles.replace(steering(id).resolve(name + TOO_LATE), new byte[0]);
             }
-            if (delivery != Delivery.NOT_YET) {
+            if (answer != SteeringAnswer.NOT_YET) {
                 Files.deleteIfExists(steering(id).resolve(name));
             }
         }

@@ -33,17 +33,6 @@ public final class LimitStore {
             @Nullable Instant resetsAt,
             @Nullable Boolean paid) {}
 
-    record TargetRecord(
-            String agent, @Nullable String model, @Nullable String account) {
-        static TargetRecord of(Target target) {
-            return new TargetRecord(target.agent(), target.model(), target.account());
-        }
-
-        Target read() {
-            return new Target(agent, account, model);
-        }
-    }
-
     /**
      * A host's plugin writes this file too, because it is not allowed to start a process just to report the caps.
      *
@@ -70,16 +59,6 @@ public final class LimitStore {
     }
 
     record SilenceFile(Integer format, Instant askedAt) {}
-
-    record CapRecord(String window, double share, @Nullable Instant resetsAt) {
-        static CapRecord of(CapUse cap) {
-            return new CapRecord(cap.window(), cap.share(), cap.resetsAt());
-        }
-
-        CapUse read() {
-            return new CapUse(window, share, resetsAt);
-        }
-    }
 
     /**
      * Opens the store of one account. The vendors' usual logins share the state directory, and each other login has a

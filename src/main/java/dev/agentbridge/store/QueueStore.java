@@ -24,6 +24,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.function.IOUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,14 +48,6 @@ public final class QueueStore {
 
     /** {@code secretMarks} are as in a {@link ShellRecord}, for the worker's own environment. */
     public record WorkerRecord(Integer format, long pid, Map<String, String> secretMarks) {}
-
-    public interface Change {
-        QueueRecord make(QueueRecord queue) throws IOException;
-    }
-
-    private interface Locked<T> {
-        T run() throws IOException;
-    }
 
     public QueueStore(Path stateDirectory) {
         this.directory = stateDirectory.resolve("queue");
@@ -83,10 +77,10 @@ public final class QueueStore {
     }
 
     /** Stores the changed queue and returns it. The change must not call this method or ask about the worker. */
-    public QueueRecord change(Change change) throws IOException {
+    public QueueRecord change(IOUnaryOperator<QueueRecord> change) throws IOException {
         return locked(() -> {
             QueueRecord before = read();
-            QueueRecord after = change.make(before);
+            QueueRecord after = change.apply(before);
             if (!after.equals(before)) {
                 byte[] content = RecordFiles.bytes(after);
                 PrivateFiles.replaceDurably(file(), content);
@@ -252,9 +246,9 @@ public final class QueueStore {
     }
 
     @SuppressWarnings("try")
-    private <T> T locked(Locked<T> work) throws IOException {
+    private <T> T locked(IOSupplier<T> work) throws IOException {
         try (FileMutex lock = acquire(locks.resolve("changes"))) {
-            return work.run();
+            return work.get();
         }
     }
 

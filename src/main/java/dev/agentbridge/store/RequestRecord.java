@@ -144,9 +144,9 @@ public record RequestRecord(
                 Objects.requireNonNullElse(sandboxing, Sandboxing.USUAL));
     }
 
-    record AlternativeRecord(LimitStore.TargetRecord target, String task, List<String> notes) {
+    record AlternativeRecord(TargetRecord target, String task, List<String> notes) {
         static AlternativeRecord of(JobRequest.Alternative other) {
-            return new AlternativeRecord(LimitStore.TargetRecord.of(other.target()), other.task(), other.notes());
+            return new AlternativeRecord(TargetRecord.of(other.target()), other.task(), other.notes());
         }
 
         JobRequest.Alternative read() {

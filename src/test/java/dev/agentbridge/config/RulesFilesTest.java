@@ -66,7 +66,7 @@ class RulesFilesTest {
                             10,
                             Rules.OnPlan.ASK,
                             null,
-                            Rules.Subagents.ASK,
+                            Rules.OnSubagent.ASK,
                             List.of(),
                             Rules.ConfinedWrites.UNATTENDED));
         }

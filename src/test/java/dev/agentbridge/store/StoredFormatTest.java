@@ -136,8 +136,8 @@ class StoredFormatTest {
         store(
                 "run.json",
                 "{\"format\":1,\"root\":\"file:///repo/\",\"stage\":\"FINISHED\",\"no_undo\":\"" + why + "\"}");
-        JobRecord.ChangesRecord changes = new JobRecord.ChangesRecord(
-                JobRecord.ChangesRecord.Coverage.DIFF_ONLY, List.of(), null, List.of(why), null, null, null);
+        ChangesRecord changes =
+                new ChangesRecord(ChangesRecord.Coverage.DIFF_ONLY, List.of(), null, List.of(why), null, null, null);
 
         assertThat(RecordFiles.read(state.resolve("run.json"), WriteRecord.class)
                         .orElseThrow()
@@ -213,7 +213,7 @@ class StoredFormatTest {
         assertThat(List.of(
                                 Status.values(),
                                 Access.values(),
-                                JobRecord.ChangesRecord.Coverage.values(),
+                                ChangesRecord.Coverage.values(),
                                 Changes.Kind.values(),
                                 WriteRecord.Stage.values())
                         .stream()

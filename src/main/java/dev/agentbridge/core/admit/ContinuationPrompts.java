@@ -109,7 +109,7 @@ public final class ContinuationPrompts {
     Earlier earlier(String name, Supplier<Path> here) {
         Outcome outcome;
         try {
-            outcome = jobs.withChanges(name, here);
+            outcome = jobs.names().withChanges(name, here);
         } catch (Refusal unknown) {
             throw new Refusal("continue_from: " + unknown.getMessage());
         }

@@ -55,11 +55,11 @@ public final class EarlyOffers {
      */
     EarlyOffer forSubagent(LiveConversation live, String task, @Nullable Target chosen, boolean mayAsk)
             throws IOException, InterruptedException {
-        Rules.Subagents setting = agents.rulesFiles().user().subagents();
-        if (setting == Rules.Subagents.OFF || (setting == Rules.Subagents.ASK && chosen == null && !mayAsk)) {
+        Rules.OnSubagent setting = agents.rulesFiles().user().subagents();
+        if (setting == Rules.OnSubagent.OFF || (setting == Rules.OnSubagent.ASK && chosen == null && !mayAsk)) {
             return new EarlyOffer.Stay();
         }
-        List<Target> agreed = setting == Rules.Subagents.ALWAYS
+        List<Target> agreed = setting == Rules.OnSubagent.ALWAYS
                 ? roster.forEarlyWork(live.host())
                 : chosen == null ? null : List.of(chosen);
         return offer(

@@ -13,11 +13,11 @@ import java.util.stream.Collectors;
 
 /** The words for an {@link Offer} that every host shows. */
 public final class OfferText {
-    private final Function<Instant, String> clock;
+    private final Function<Instant, String> timeFormat;
 
-    /** {@code clock} formats a time for the user. */
-    public OfferText(Function<Instant, String> clock) {
-        this.clock = clock;
+    /** {@code timeFormat} formats a time for the user. */
+    public OfferText(Function<Instant, String> timeFormat) {
+        this.timeFormat = timeFormat;
     }
 
     /** Returns the question, which says what happened, what each answer sends to whom, and each plan's room. */
@@ -27,7 +27,7 @@ public final class OfferText {
         List<String> sentences = new ArrayList<>(List.of(situation(ask)));
         if (first.backAt() != null) {
             sentences.add("Your other plans have no room either, and " + title(first) + " is back first, at "
-                    + clock.apply(first.backAt()) + ".");
+                    + timeFormat.apply(first.backAt()) + ".");
         } else {
             sentences.addAll(rooms(takers));
         }
@@ -68,7 +68,7 @@ public final class OfferText {
 
     /** Returns the name of one answer to the question. */
     public String label(Offer.Taker taker, Access access) {
-        return "Carry on in " + title(taker) + (taker.backAt() == null ? "" : " at " + clock.apply(taker.backAt()))
+        return "Carry on in " + title(taker) + (taker.backAt() == null ? "" : " at " + timeFormat.apply(taker.backAt()))
                 + ", " + rights(access);
     }
 
@@ -102,19 +102,19 @@ public final class OfferText {
             return Optional.of("No other agent can carry on: "
                     + Excerpts.oneLine(broken.refusal().getMessage(), 500));
         } else if (offer instanceof Offer.NobodyCan nobody) {
-            return Optional.of("No other agent can carry on: " + ObstacleText.ofEach(nobody.others(), clock));
+            return Optional.of("No other agent can carry on: " + ObstacleText.ofEach(nobody.others(), timeFormat));
         } else if (offer instanceof Offer.HostIsBackFirst own) {
-            return Optional.of("No plan has room. " + own.host().title() + " is back first, at " + clock.apply(own.at())
-                    + ". " + ObstacleText.ofEach(own.others(), clock));
+            return Optional.of("No plan has room. " + own.host().title() + " is back first, at "
+                    + timeFormat.apply(own.at()) + ". " + ObstacleText.ofEach(own.others(), timeFormat));
         } else if (offer instanceof Offer.CarryOn agreed && agreed.taker().backAt() != null) {
             return Optional.of("No plan has room. " + title(agreed.taker()) + " is back first, at "
-                    + clock.apply(agreed.taker().backAt()) + ", and carries on then.");
+                    + timeFormat.apply(agreed.taker().backAt()) + ", and carries on then.");
         }
         return Optional.empty();
     }
 
     private String situation(Offer.Ask ask) {
-        String until = ask.resetsAt() == null ? "." : " until " + clock.apply(ask.resetsAt()) + ".";
+        String until = ask.resetsAt() == null ? "." : " until " + timeFormat.apply(ask.resetsAt()) + ".";
         return ask.host().title()
                 + switch (ask.cause()) {
                     case UNKNOWN, LIMIT -> " is at its usage limit" + until;

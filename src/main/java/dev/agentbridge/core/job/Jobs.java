@@ -4,7 +4,6 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Ending;
-import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
@@ -16,7 +15,7 @@ import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.store.CallLog;
 import dev.agentbridge.store.JobState;
 import dev.agentbridge.store.JobStore;
-import dev.agentbridge.store.QueueRecord;
+import dev.agentbridge.store.SteeringAnswer;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.Workspaces;
@@ -46,13 +45,13 @@ public final class Jobs {
     private static final Duration TICK = Duration.ofMillis(250);
     private static final Duration STEERING_PATIENCE = Duration.ofSeconds(10);
     private static final int MAX_UNSTORED = 100;
-    private static final String TASK_ID = "q\\d+";
 
     private record Live(Object request, RunningJob job, Thread thread) {}
 
     private final JobStore store;
     private final StoredJobs stored;
     private final JobRedaction redaction;
+    private final Subjects subjects;
     private final CallLog log;
     private final Clock clock;
     private final InstantSource steadyClock;
@@ -77,6 +76,7 @@ public final class Jobs {
         this.store = store;
         this.stored = stored;
         this.redaction = new JobRedaction(redaction);
+        this.subjects = new Subjects(store, this.redaction);
         this.log = log;
         this.workspaces = workspaces;
         this.intendedAccount = intendedAccount;
@@ -112,25 +112,7 @@ public final class Jobs {
 
     private RunningJob open(JobRequest request, int taskChars, @Nullable String task, Observer door) {
         Instant now = clock.instant();
-        String opening = openingOf(request.task());
-        String given = givenTitle(request);
-        // Only in an ask is the task all the caller's own words. The other doors put context first, and give
-        // those words as the title.
-        String firstLine = given.isEmpty() || request.tool().startsWith("ask_")
-                ? Excerpts.firstLine(opening, Titles.MOST_CHARS)
-                : given;
-        String verify = request.verify() == null ? null : redaction.of(request.verify());
-        Outcome.Subject subject = new Outcome.Subject(
-                given.isEmpty() ? defaultTitle(opening, request.continueFrom()) : given,
-                firstLine,
-                request.role(),
-                verify,
-                request.continueFrom(),
-                request.isolation(),
-                request.host(),
-                request.sources(),
-                verify == null ? null : request.timeout());
-        Outcome initial = Outcome.begun(store.nextId(now), request, subject, now);
+        Outcome initial = Outcome.begun(store.nextId(now), request, subjects.of(request), now);
         JobJournal journal = new JobJournal(
                 store,
                 log,
@@ -141,26 +123,7 @@ public final class Jobs {
 
     /** Returns what a job of this request would be called. */
     public String titleOf(JobRequest request) {
-        String given = givenTitle(request);
-        return given.isEmpty() ? defaultTitle(openingOf(request.task()), request.continueFrom()) : given;
-    }
-
-    private String givenTitle(JobRequest request) {
-        return request.title() == null ? "" : Titles.shown(openingOf(request.title()));
-    }
-
-    /** Keys are hidden before a title is cut from the text, because half of a key would no longer be recognised. */
-    private String openingOf(String text) {
-        return redaction.of(Excerpts.head(text.stripLeading(), Redaction.LONGEST_KEY));
-    }
-
-    /** A job that is only told to carry on keeps the title of the job that it takes over. */
-    private String defaultTitle(String task, @Nullable String continued) {
-        return Optional.ofNullable(continued)
-                .filter(id -> JobStore.isId(id) && task.strip().matches("(?i)(carry on|continue|go on)\\.?"))
-                .flatMap(store::summary)
-                .map(earlier -> earlier.outcome().subject().title())
-                .orElseGet(() -> Titles.of(task));
+        return subjects.of(request).title();
     }
 
     /** A caller that repeats a call may word its title anew, and must still not pay twice. */
@@ -199,65 +162,7 @@ public final class Jobs {
         return Optional.empty();
     }
 
-    /** Finds a job by its id, a unique prefix of that, its task's id in the queue, or {@code last} for the newest here. */
-    public Job named(String name, Supplier<Path> here) {
-        Job job = find(resolve(name, here));
-        if (job.current().hold().map(Hold::openAt).isEmpty()) {
-            return job;
-        }
-        // The receipt must show what a person has edited in the open folder, since that is what would land.
-        workspaces.copies().refreshResult(job.id());
-        return find(job.id());
-    }
-
-    /** Like {@link #named}, for something to be done with a job's changes. An apply stands for the job that it lands. */
-    public Outcome withChanges(String name, Supplier<Path> here) {
-        // A task's last job may have failed at its start, and its changes are then still with the one before.
-        String withWork = taskNamed(name)
-                .filter(task -> task.state().hasEnded())
-                .map(TaskRecord::workSoFar)
-                .orElse(name);
-        Outcome job = named(withWork, here).current();
-        return job.appliedJob().map(id -> find(id).current()).orElse(job);
-    }
-
-    private String resolve(String name, Supplier<Path> here) {
-        if (name.equals("last")) {
-            // The queue starts jobs at any time, and a person who types "last" means the one that they started.
-            return in(here.get())
-                    .filter(job -> !isOfQueue(job))
-                    .findFirst()
-                    .or(() -> in(here.get()).findFirst())
-                    .map(Outcome::jobId)
-                    .or(() -> workspaces.copies().openFolders().jobAround(here.get()))
-                    .orElseThrow(() -> new Refusal("There is no job in this workspace yet."));
-        }
-        if (JobStore.isId(name) || name.isEmpty()) {
-            return name;
-        }
-        if (name.matches(TASK_ID)) {
-            TaskRecord task = taskNamed(name).orElseThrow(() -> QueueRecord.noSuchTask(name));
-            return Optional.ofNullable(task.jobToShow())
-                    .orElseThrow(() -> new Refusal(
-                            "Task " + name + " has not started, so it has no job yet. `agent-bridge queue remove "
-                                    + name + "` takes it out of the queue."));
-        }
-        List<String> ids = store.newestIds().stream()
-                .filter(id -> id.startsWith(name))
-                .limit(3)
-                .toList();
-        if (ids.size() > 1) {
-            throw new Refusal("\"" + name + "\" begins several job ids, such as " + Excerpts.listed(ids, "and")
-                    + ". Give more of it.");
-        }
-        return ids.isEmpty() ? name : ids.get(0);
-    }
-
-    private Optional<TaskRecord> taskNamed(String name) {
-        return name.matches(TASK_ID) ? stored.queuedTask(name) : Optional.empty();
-    }
-
-    private boolean isOfQueue(Outcome job) {
+    boolean isOfQueue(Outcome job) {
         return job.appliedJob().flatMap(this::ifKept).orElse(job).subject().role() == JobRequest.Role.QUEUED;
     }
 
@@ -271,9 +176,8 @@ public final class Jobs {
         }
     }
 
-    /** True if some stored job's id starts with this word, or if it is the id of a task in the queue. */
-    public boolean beginsAnId(String word) {
-        return taskNamed(word).isPresent() || store.newestIds().stream().anyMatch(id -> id.startsWith(word));
+    public JobNames names() {
+        return new JobNames(this, store, stored, workspaces);
     }
 
     public Job find(String id) {
@@ -295,12 +199,12 @@ public final class Jobs {
                 && !deadline.hasPassed()) {
             Thread.sleep(50);
         }
-        JobStore.Delivery delivery = store.closeSteering(job.id(), name);
-        if (delivery != JobStore.Delivery.TAKEN) {
+        SteeringAnswer answer = store.closeSteering(job.id(), name);
+        if (answer != SteeringAnswer.TAKEN) {
             boolean running = job.current().status() == Status.RUNNING;
             String why = running ? "it is already finishing" : "it has ended";
             throw new Refusal("Job " + job.id() + " did not take the message, because "
-                    + (delivery == JobStore.Delivery.TIME_IS_UP ? "its time is up" : why)
+                    + (answer == SteeringAnswer.TIME_IS_UP ? "its time is up" : why)
                     + (running ? ". When it has ended, continue" : ". Continue")
                     + " from it with the message as the task.");
         }

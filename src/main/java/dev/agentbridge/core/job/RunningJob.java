@@ -11,7 +11,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.RunMeasures;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.SteeringAnswer;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -177,9 +177,9 @@ public final class RunningJob implements Job, Observer {
         return steering;
     }
 
-    JobStore.Delivery steer(String message) {
-        JobStore.Delivery answer = steering.offer(message);
-        if (answer == JobStore.Delivery.TAKEN) {
+    SteeringAnswer steer(String message) {
+        SteeringAnswer answer = steering.offer(message);
+        if (answer == SteeringAnswer.TAKEN) {
             journal.addToTask(redaction.of(Steering.addition(message)));
         }
         return answer;

@@ -2,7 +2,7 @@ package dev.agentbridge.core.job;
 
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Deadline;
-import dev.agentbridge.store.JobStore;
+import dev.agentbridge.store.SteeringAnswer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,16 +34,16 @@ public final class Steering {
         lastChance = deadline;
     }
 
-    synchronized JobStore.Delivery offer(String message) {
+    synchronized SteeringAnswer offer(String message) {
         if (closed || job.isCancelled()) {
-            return JobStore.Delivery.NOT_YET;
+            return SteeringAnswer.NOT_YET;
         }
         if (lastChance != null && lastChance.hasPassed()) {
-            return JobStore.Delivery.TIME_IS_UP;
+            return SteeringAnswer.TIME_IS_UP;
         }
         waiting.add(message);
         attempt.cancel();
-        return JobStore.Delivery.TAKEN;
+        return SteeringAnswer.TAKEN;
     }
 
     /** Returns the signal that stops the run that starts now, be it the agent's or the check's. */

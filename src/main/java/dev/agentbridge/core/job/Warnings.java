@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.IORunnable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -14,17 +15,12 @@ import org.slf4j.LoggerFactory;
 public final class Warnings {
     private final Map<String, String> byPurpose = new LinkedHashMap<>();
 
-    @FunctionalInterface
-    public interface Write {
-        void run() throws IOException;
-    }
-
     /**
      * Tries a write, and returns whether it worked.
      *
      * @param purpose completes the warning "Could not ..."
      */
-    public boolean attempt(String purpose, Write write) {
+    public boolean attempt(String purpose, IORunnable write) {
         try {
             write.run();
             return true;

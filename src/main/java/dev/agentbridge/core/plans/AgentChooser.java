@@ -2,7 +2,6 @@ package dev.agentbridge.core.plans;
 
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
-import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.admit.Admission;
@@ -13,7 +12,6 @@ import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.text.LocalTimes;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,6 +40,7 @@ public final class AgentChooser {
     private final Agents agents;
     private final Quotas quotas;
     private final Roster roster;
+    private final MoveRules moves;
     private final Clock clock;
 
     public AgentChooser(Policy policy, Agents agents, Quotas quotas, Roster roster, Clock clock) {
@@ -49,6 +48,7 @@ public final class AgentChooser {
         this.agents = agents;
         this.quotas = quotas;
         this.roster = roster;
+        this.moves = new MoveRules(agents);
         this.clock = clock;
     }
 
@@ -91,9 +91,8 @@ public final class AgentChooser {
         List<Target> list = listForAuto(asked, leavesHost);
         Room room = room();
         Choice choice = lastingLongest(list, room, target -> judgeForAuto(target, list, work, room));
-        Optional<Pick> pick = pick(choice);
-        if (pick.isPresent()) {
-            return pick.get();
+        if (choice.chosen().isPresent()) {
+            return new Pick(choice.chosen().get(), choice.reasonForAuto());
         }
         policy.checkForAnyAgent(asked);
         boolean keepsReserve =
@@ -130,9 +129,8 @@ public final class AgentChooser {
                 target -> judge(
                         target,
                         policy.admitSuccessor(job, target),
-                        next -> unfitSuccessor(job, next.brief(), false).or(() -> lackForAuto(next, room))));
-        Pick pick = pick(choice).orElseThrow(() -> choice.refusal(""));
-        return pick.agent().admitted().withAutoReason(pick.reason());
+                        next -> moves.unfitSuccessor(job, next.brief(), false).or(() -> lackForAuto(next, room))));
+        return choice.chosen().orElseThrow(() -> choice.refusal("")).admitted().withAutoReason(choice.reasonForAuto());
     }
 
     /**
@@ -151,34 +149,33 @@ public final class AgentChooser {
                 target -> judge(
                         target,
                         work,
-                        job -> otherAccount(job.brief(), list)
+                        job -> moves.otherAccount(job.brief(), list)
                                 .or(() -> room.lackForQueue(
                                         agents.of(job.brief()),
                                         job.brief().model(),
                                         job.rules().user().reserve(),
                                         paused.apply(job.brief())))));
-        // A job with such a reason has its plan's room judged again, if it has to wait for its copy or its session.
+        if (choice.chosen().isEmpty()) {
+            return choice;
+        }
+        Candidate.Able chosen = choice.chosen().get();
+        // Even a task that names its agent gets a reason. JobRunner judges the plan's room again only for a job that
+        // has
+        // one, after that job has waited for its copy or its session.
+        String reason = asked.target().isAuto()
+                ? choice.reasonForAuto()
+                : "The task is for " + chosen.target().plan() + " alone.";
         return new Choice(
                 choice.passedOver(),
-                pick(choice)
-                        .map(pick -> new Candidate.Able(
-                                pick.agent().target(),
-                                pick.agent()
-                                        .admitted()
-                                        .withAutoReason(
-                                                asked.target().isAuto()
-                                                        ? pick.reason()
-                                                        : "The task is for "
-                                                                + pick.agent()
-                                                                        .target()
-                                                                        .plan() + " alone."))));
+                Optional.of(
+                        new Candidate.Able(chosen.target(), chosen.admitted().withAutoReason(reason))));
     }
 
     /** Admits a task for the first agent that may take it once it has room, or throws a {@link Refusal} if none may. */
     public Admitted admitForLater(JobRequest asked) {
         List<Target> list = listForQueue(asked);
         Work work = new Work(asked, List.of(asked.access()), null);
-        Choice choice = Choice.first(list, target -> judge(target, work, job -> otherAccount(job.brief(), list)));
+        Choice choice = Choice.first(list, target -> judge(target, work, job -> moves.otherAccount(job.brief(), list)));
         if (choice.chosen().isPresent()) {
             return choice.chosen().get().admitted();
         }
@@ -222,7 +219,7 @@ public final class AgentChooser {
                 target -> judge(
                         target,
                         policy.admitSuccessor(job, target),
-                        next -> unfitSuccessor(job, next.brief(), personApproves)
+                        next -> moves.unfitSuccessor(job, next.brief(), personApproves)
                                 .or(() -> job.request().autoReason() != null
                                         ? lackForAuto(next, room)
                                         : room.knownLack(
@@ -263,7 +260,7 @@ public final class AgentChooser {
         return judge(
                 target,
                 work,
-                job -> otherAccount(job.brief(), list).or(() -> {
+                job -> moves.otherAccount(job.brief(), list).or(() -> {
                     Agent agent = agents.of(job.brief());
                     // With nobody after this agent, a new reading could choose no other, and its run finds out the
                     // same.
@@ -294,32 +291,6 @@ public final class AgentChooser {
                 : new Choice(choice.passedOver(), Optional.of(runningOut.get(0)));
     }
 
-    private static Optional<Pick> pick(Choice choice) {
-        return choice.chosen()
-                .map(agent -> new Pick(
-                        agent,
-                        "auto chose " + agent.admitted().brief().target().plan() + reason(agent, choice.passedOver())));
-    }
-
-    private static String reason(Candidate.Able chosen, List<Candidate.PassedOver> passedOver) {
-        if (passedOver.isEmpty()) {
-            return chosen.admitted().rules().user().fallback().stream()
-                            .anyMatch(entry ->
-                                    entry.agent().equals(chosen.target().agent()))
-                    ? ", the first on your list."
-                    : ", the only agent that it could mean.";
-        }
-        boolean isRunningOut = isAmong(
-                chosen.target(), passedOver.stream().map(Candidate::target).toList());
-        return (isRunningOut ? ", since no plan will last longer. " : ", the first on your list with room. ")
-                + ObstacleText.ofEach(passedOver, LocalTimes::withDay);
-    }
-
-    /** Compares names, since the first use of a record's equals would cost every command 15 ms. */
-    private static boolean isAmong(Target target, List<Target> targets) {
-        return targets.stream().map(Target::toString).toList().contains(target.toString());
-    }
-
     private Optional<Obstacle> lackForAuto(Admitted job, Room room) {
         return room.lackForAuto(
                 agents.of(job.brief()), job.brief().model(), job.rules().user().reserve());
@@ -339,7 +310,7 @@ public final class AgentChooser {
                 return new Candidate.PassedOver(target, lack.get());
             }
         }
-        return judge(target, work, job -> otherAccount(job.brief(), list).or(() -> lackForAuto(job, room)));
+        return judge(target, work, job -> moves.otherAccount(job.brief(), list).or(() -> lackForAuto(job, room)));
     }
 
     private Candidate judge(Target target, Work work, Function<Admitted, Optional<Obstacle>> tests) {
@@ -367,48 +338,6 @@ public final class AgentChooser {
         } catch (Refusal refusal) {
             return new Candidate.PassedOver(target, new Obstacle.Refused(refusal));
         }
-    }
-
-    private Optional<Obstacle> unfitSuccessor(Admitted job, Brief next, boolean personApproves) {
-        Brief first = job.brief();
-        Optional<Obstacle> moved = next.agent().equals(first.agent())
-                ? otherAccount(next, agents.of(first))
-                : otherAccount(next, job.fallback());
-        return moved.or(() -> moreRights(first, next, personApproves));
-    }
-
-    /** A vendor's first entry on the list decides its account, whatever became of that entry. */
-    private Optional<Obstacle> otherAccount(Brief brief, List<Target> list) {
-        return list.stream()
-                .filter(entry -> entry.agent().equals(brief.agent()))
-                .findFirst()
-                .filter(first -> list.stream()
-                        .anyMatch(entry -> entry.agent().equals(first.agent())
-                                && !entry.plan().equals(first.plan())))
-                .flatMap(first -> otherAccount(brief, agents.of(first, null, brief.origin())));
-    }
-
-    private Optional<Obstacle> otherAccount(Brief brief, Agent first) {
-        return agents.of(brief).account().isSameLogin(first.account())
-                ? Optional.empty()
-                : Optional.of(new Obstacle.OtherAccount());
-    }
-
-    /** The same access means different things to different agents, and a successor must not be able to do more. */
-    private Optional<Obstacle> moreRights(Brief first, Brief next, boolean personApproves) {
-        if (first.access() != Access.EDIT) {
-            return Optional.empty();
-        }
-        Descriptor had = agents.named(first.agent()).descriptor();
-        Descriptor has = agents.named(next.agent()).descriptor();
-        if (personApproves
-                && had.has(Descriptor.Trait.FORWARDS_PERMISSIONS)
-                && !has.has(Descriptor.Trait.FORWARDS_PERMISSIONS)) {
-            return Optional.of(new Obstacle.CannotAskBeforeEdits());
-        }
-        return has.has(Descriptor.Trait.EDITS_WITH_COMMANDS) && !had.has(Descriptor.Trait.EDITS_WITH_COMMANDS)
-                ? Optional.of(new Obstacle.WouldRunCommands())
-                : Optional.empty();
     }
 
     private Room room() {

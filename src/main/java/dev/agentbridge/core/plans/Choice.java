@@ -36,4 +36,23 @@ public record Choice(List<Candidate.PassedOver> passedOver, Optional<Candidate.A
                 ("No agent can take this now. " + ObstacleText.ofEach(passedOver, LocalTimes::withDay) + " " + advice)
                         .strip());
     }
+
+    /** For a choice that found an agent: the receipt's line on why {@code auto} chose that one. */
+    String reasonForAuto() {
+        Candidate.Able agent = chosen.orElseThrow();
+        String opening = "auto chose " + agent.admitted().brief().target().plan();
+        if (passedOver.isEmpty()) {
+            boolean isListed = agent.admitted().rules().user().fallback().stream()
+                    .anyMatch(entry -> entry.agent().equals(agent.target().agent()));
+            return opening + (isListed ? ", the first on your list." : ", the only agent that it could mean.");
+        }
+        // An agent that was passed over is chosen after all if every plan is running out. Names are compared because
+        // the first use of a record's equals would cost every command 15 ms.
+        String name = agent.target().toString();
+        boolean isRunningOut =
+                passedOver.stream().anyMatch(entry -> entry.target().toString().equals(name));
+        return opening
+                + (isRunningOut ? ", since no plan will last longer. " : ", the first on your list with room. ")
+                + ObstacleText.ofEach(passedOver, LocalTimes::withDay);
+    }
 }

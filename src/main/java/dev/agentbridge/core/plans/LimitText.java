@@ -20,9 +20,9 @@ public final class LimitText {
                 + (effect.isEmpty() ? "" : " and " + effect) + "; " + whenBack(limit, LocalTimes::withDay) + ".";
     }
 
-    /** Says when a limit ends, and what would end it sooner. {@code clock} formats a time. */
-    public static String outlook(ActiveLimit limit, Instant now, Function<Instant, String> clock) {
-        String back = whenBack(limit, clock);
+    /** Says when a limit ends, and what would end it sooner. {@code timeFormat} formats a time. */
+    public static String outlook(ActiveLimit limit, Instant now, Function<Instant, String> timeFormat) {
+        String back = whenBack(limit, timeFormat);
         if (limit.paid()) {
             return back + ", or at once if paid_usage is set, since it could bill you";
         }
@@ -30,13 +30,13 @@ public final class LimitText {
             return back + ", or now if you have raised the limit";
         }
         return limit.resetsAt() != null && limit.until().isBefore(limit.resetsAt())
-                ? back + ", or from " + clock.apply(limit.until()) + " if you raise the limit"
+                ? back + ", or from " + timeFormat.apply(limit.until()) + " if you raise the limit"
                 : back;
     }
 
-    private static String whenBack(ActiveLimit limit, Function<Instant, String> clock) {
+    private static String whenBack(ActiveLimit limit, Function<Instant, String> timeFormat) {
         return limit.resetsAt() == null
-                ? "it named no reset, so try again from " + clock.apply(limit.until())
-                : "it can work again from " + clock.apply(limit.resetsAt());
+                ? "it named no reset, so try again from " + timeFormat.apply(limit.until())
+                : "it can work again from " + timeFormat.apply(limit.resetsAt());
     }
 }

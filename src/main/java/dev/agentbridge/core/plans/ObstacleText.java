@@ -22,19 +22,21 @@ public final class ObstacleText {
         return inShort(obstacle);
     }
 
-    /** Says what stops each of these agents, a sentence each. {@code clock} formats a time. */
-    public static String ofEach(List<Candidate.PassedOver> passedOver, Function<Instant, String> clock) {
-        return passedOver.stream().map(entry -> ofOne(entry, clock)).collect(Collectors.joining(" "));
+    /** Says what stops each of these agents, a sentence each. {@code timeFormat} formats a time. */
+    public static String ofEach(List<Candidate.PassedOver> passedOver, Function<Instant, String> timeFormat) {
+        return passedOver.stream().map(entry -> ofOne(entry, timeFormat)).collect(Collectors.joining(" "));
     }
 
-    private static String ofOne(Candidate.PassedOver entry, Function<Instant, String> clock) {
+    private static String ofOne(Candidate.PassedOver entry, Function<Instant, String> timeFormat) {
         Obstacle obstacle = entry.obstacle();
         String name = entry.target().toString();
         if (obstacle instanceof Obstacle.AtLimit
                 || obstacle instanceof Obstacle.CapUsedUp
                 || obstacle instanceof Obstacle.AwaitsReset) {
             return name + " is at its usage limit"
-                    + obstacle.endsAt().map(end -> " until " + clock.apply(end)).orElse("") + ".";
+                    + obstacle.endsAt()
+                            .map(end -> " until " + timeFormat.apply(end))
+                            .orElse("") + ".";
         }
         return name + ": " + Excerpts.oneLine(inFull(obstacle), 500);
     }

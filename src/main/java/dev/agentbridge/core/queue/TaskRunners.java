@@ -20,10 +20,10 @@ public final class TaskRunners implements AutoCloseable {
     private final QueueStore store;
     private final TaskShells shells;
     private final Function<Environment, TaskRunner> maker;
-    private final Map<Shell, TaskRunner> byShell = new HashMap<>();
+    private final Map<RestoredShell, TaskRunner> byShell = new HashMap<>();
 
     /** One stored shell can have other variables later, as when its temporary folder has been deleted. */
-    private record Shell(String name, Map<String, String> variables) {}
+    private record RestoredShell(String name, Map<String, String> variables) {}
 
     public TaskRunners(QueueStore store, TaskShells shells, Function<Environment, TaskRunner> maker) {
         this.store = store;
@@ -48,7 +48,8 @@ public final class TaskRunners implements AutoCloseable {
 
     TaskRunner of(TaskRecord task) {
         Environment restored = shells.restore(store.shell(task.shell()));
-        return byShell.computeIfAbsent(new Shell(task.shell(), restored.variables()), shell -> maker.apply(restored));
+        return byShell.computeIfAbsent(
+                new RestoredShell(task.shell(), restored.variables()), shell -> maker.apply(restored));
     }
 
     /**

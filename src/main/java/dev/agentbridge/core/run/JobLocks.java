@@ -28,15 +28,15 @@ import org.jspecify.annotations.Nullable;
 public final class JobLocks {
     static final String NO_COPY = "waiting for a free copy of the workspace";
 
-    private final JobQueue queue;
+    private final SlotLine line;
     private final Environment environment;
     private final SessionStore sessions;
     private final Workspaces workspaces;
     private final Copies copies;
 
     public JobLocks(
-            JobQueue queue, Environment environment, SessionStore sessions, Workspaces workspaces, Copies copies) {
-        this.queue = queue;
+            SlotLine line, Environment environment, SessionStore sessions, Workspaces workspaces, Copies copies) {
+        this.line = line;
         this.environment = environment;
         this.sessions = sessions;
         this.workspaces = workspaces;
@@ -45,7 +45,7 @@ public final class JobLocks {
 
     /** Takes a place in line, or refuses when the line is full. */
     Acquired join(Admitted job) {
-        return new Acquired(job, queue.join(job.brief()));
+        return new Acquired(job, line.join(job.brief()));
     }
 
     boolean hasMachineSlot() throws IOException {
@@ -60,14 +60,14 @@ public final class JobLocks {
     /** One job's place in line, and the locks that it has taken since. */
     final class Acquired implements AutoCloseable {
         private final Admitted admitted;
-        private final JobQueue.Place place;
+        private final SlotLine.Place place;
         private final Deque<Runnable> releases = new ArrayDeque<>();
 
         private @Nullable Copy copy;
         private boolean waited;
         private volatile @Nullable SessionMove move;
 
-        private Acquired(Admitted admitted, JobQueue.Place place) {
+        private Acquired(Admitted admitted, SlotLine.Place place) {
             this.admitted = admitted;
             this.place = place;
             releases.push(place::close);
@@ -102,7 +102,7 @@ public final class JobLocks {
                             brief.task() + "\n"
                                     + Objects.toString(admitted.request().verify(), ""),
                             session == null ? null : admitted.follows());
-                    copy = copies.lend(wanted, queue.slots(), cancellation, () -> stepAside(NO_COPY, waiting))
+                    copy = copies.lend(wanted, line.slots(), cancellation, () -> stepAside(NO_COPY, waiting))
                             .orElse(null);
                     Optional.ofNullable(copy).ifPresent(lent -> hold(lent::close));
                 } else if (brief.access().mayWrite() && !cancellation.isCancelled()) {

@@ -107,19 +107,9 @@ public final class JobRunner {
             if (!acquired.acquire(job)) {
                 return job.current().endedAs(Status.CANCELLED, CANCELLED_EARLY);
             }
-            if (admitted.request().autoReason() != null && acquired.hasWaited()) {
-                admitted = chooser.autoAgain(admitted);
-                job.assignTo(admitted.brief());
-                fallbacks = new Fallbacks(admitted, job.approver().isPresent(), chooser, quotas);
-            }
-            if (agents.named(admitted.brief().agent()).descriptor().has(Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER)) {
-                Optional<SessionMove> move = acquired.planMove(jobs);
-                if (move.isPresent()) {
-                    admitted = move.get().applyTo(admitted, continuations);
-                    // A fallback to another of the agent's models must not resume the old session either.
-                    fallbacks = new Fallbacks(admitted, job.approver().isPresent(), chooser, quotas);
-                }
-            }
+            admitted = upToDate(admitted, job, acquired);
+            // The job may have another agent or session by now, and its fallbacks have to start from those.
+            fallbacks = new Fallbacks(admitted, job.approver().isPresent(), chooser, quotas);
             Outcome outcome;
             try (WorkArea area = areas.open(admitted, job, acquired)) {
                 AttemptRunner.Shared shared = new AttemptRunner.Shared(admitted, job, acquired, area);
@@ -144,5 +134,22 @@ public final class JobRunner {
                     .plusNotes(
                             Stream.ofNullable(admitted.request().autoReason()).toList());
         }
+    }
+
+    /**
+     * Settles what can be known only once a job has its locks: whom {@code auto} means after a wait, and whether the
+     * session can be resumed in the folder that the job has got.
+     */
+    private Admitted upToDate(Admitted admitted, RunningJob job, JobLocks.Acquired acquired) {
+        Admitted now = admitted;
+        if (now.request().autoReason() != null && acquired.hasWaited()) {
+            now = chooser.autoAgain(now);
+            job.assignTo(now.brief());
+        }
+        Optional<SessionMove> move =
+                agents.named(now.brief().agent()).descriptor().has(Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER)
+                        ? acquired.planMove(jobs)
+                        : Optional.empty();
+        return move.isPresent() ? move.get().applyTo(now, continuations) : now;
     }
 }

@@ -52,7 +52,7 @@ public final class Lander {
     private final Verifier verifier;
     private final Policy policy;
     private final Disclosures disclosures;
-    private final JobQueue queue;
+    private final SlotLine line;
 
     /** What came of a landing. {@code recheck} is set if the check ran for it. */
     record Landed(WorkspaceReport report, @Nullable CheckResult recheck) {}
@@ -75,14 +75,14 @@ public final class Lander {
             Verifier verifier,
             Policy policy,
             Disclosures disclosures,
-            JobQueue queue) {
+            SlotLine line) {
         this.jobs = jobs;
         this.workspaces = workspaces;
         this.copies = copies;
         this.verifier = verifier;
         this.policy = policy;
         this.disclosures = disclosures;
-        this.queue = queue;
+        this.line = line;
     }
 
     /** Lands the held result of a job that has ended. {@code check} is that job's, if it has one. */
@@ -107,7 +107,7 @@ public final class Lander {
         }
         RunningJob job = delivery.job();
         Copies.Wanted wanted = new Copies.Wanted(delivery.directory(), check.command(), null);
-        try (Copy copy = copies.lend(wanted, queue.slots(), job.cancellation(), () -> job.report(JobLocks.NO_COPY))
+        try (Copy copy = copies.lend(wanted, line.slots(), job.cancellation(), () -> job.report(JobLocks.NO_COPY))
                 .orElse(null)) {
             if (copy == null) {
                 return cancelled(null);

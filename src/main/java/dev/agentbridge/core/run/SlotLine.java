@@ -14,16 +14,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The line in which this server's jobs wait for a slot to run an agent, first come first served. A job that is waiting
- * for something else lets those behind it pass, and keeps its place. The line is only in memory.
+ * for something else, such as its workspace, lets those behind it pass and keeps its place. Unlike the user's queue of
+ * tasks, the line is only in memory.
  */
-public final class JobQueue {
+public final class SlotLine {
 
     private static final int MAX_WAITING = 100;
 
     private final IntSupplier slotCount;
     private final List<Place> line = new ArrayList<>();
 
-    public JobQueue(IntSupplier slots) {
+    public SlotLine(IntSupplier slots) {
         this.slotCount = slots;
     }
 
@@ -79,14 +80,14 @@ public final class JobQueue {
          * @param name what the jobs behind this one are told that they wait for
          */
         void awaitRivals(String name, Cancellation cancellation, Consumer<String> waiting) throws InterruptedException {
-            synchronized (JobQueue.this) {
+            synchronized (SlotLine.this) {
                 label = name;
             }
             await(cancellation, waiting, () -> rival().map(this::reasonToWaitFor));
         }
 
         void stepAside() {
-            synchronized (JobQueue.this) {
+            synchronized (SlotLine.this) {
                 aside = true;
                 running = false;
                 wake();
@@ -108,25 +109,24 @@ public final class JobQueue {
 
         @Override
         public void close() {
-            synchronized (JobQueue.this) {
+            synchronized (SlotLine.this) {
                 line.remove(this);
                 wake();
             }
         }
 
         /**
-         * Waits until no reason to wait is left, or the job is cancelled. Each reason is reported outside the queue's
-         * lock.
+         * Waits until no reason to wait is left, or the job is cancelled. Each reason is reported outside the line's lock.
          */
         private void await(Cancellation cancellation, Consumer<String> waiting, Supplier<Optional<String>> reasonToWait)
                 throws InterruptedException {
-            cancellation.onCancel(JobQueue.this::wake);
+            cancellation.onCancel(SlotLine.this::wake);
             Optional<String> reported = Optional.empty();
             while (true) {
-                synchronized (JobQueue.this) {
+                synchronized (SlotLine.this) {
                     Optional<String> reason = reasonToWait.get();
                     while (reason.isPresent() && reason.equals(reported) && !cancellation.isCancelled()) {
-                        JobQueue.this.wait();
+                        SlotLine.this.wait();
                         reason = reasonToWait.get();
                     }
                     if (reason.isEmpty() || cancellation.isCancelled()) {

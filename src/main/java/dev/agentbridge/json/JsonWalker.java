@@ -1,4 +1,4 @@
-package dev.agentbridge.text;
+package dev.agentbridge.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
