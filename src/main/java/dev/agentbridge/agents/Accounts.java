@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which of the user's logins some work runs on. It never looks at a limit, since work must not move for one. */
+/** Decides which of the user's logins some work runs on. It never looks at a usage limit, because the vendors forbid moving work to another login to get round one. */
 public final class Accounts {
     private final Rules user;
     private final Vendors vendors;

@@ -84,7 +84,7 @@ public final class AgentRun {
         return directory;
     }
 
-    /** The settings because of which the CLI has refused to start for this brief. */
+    /** The settings that the CLI rejected in earlier starts for this brief. This run leaves them out. */
     public Set<String> rejectedSettings() {
         return rejectedSettings;
     }
@@ -97,7 +97,7 @@ public final class AgentRun {
         return scratch;
     }
 
-    /** Has what the CLI's sandbox may leave behind removed when the run ends. Call it before the CLI starts. */
+    /** Notes the empty files that the CLI's sandbox may make, to remove them when the run ends. Call it before the CLI starts. */
     public void expect(Placeholders.Kinds kinds) {
         placeholders.add(Placeholders.expect(kinds, state));
     }

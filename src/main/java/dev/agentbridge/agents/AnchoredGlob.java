@@ -43,6 +43,11 @@ public record AnchoredGlob(Path start, String rest) {
         return path.replaceAll("[*?\\[\\]\\\\]", "\\\\$0");
     }
 
+    /** True if the pattern covers its start and everything below that. */
+    public boolean isWholeFolder() {
+        return rest.isEmpty() || rest.equals("**");
+    }
+
     public boolean leadsThroughLink() {
         return !realStart().equals(start);
     }

@@ -43,7 +43,7 @@ public final class CheckSandbox {
     public CheckSandbox(Agents agents, Agent agent) {
         this.agents = agents;
         this.agent = agent;
-        this.environment = this.agent.cli().environment();
+        this.environment = agent.cli().environment();
     }
 
     /** Returns how a check in this directory must be confined, if at all. It refuses if no sandbox can do that. */

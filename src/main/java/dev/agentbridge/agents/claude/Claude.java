@@ -75,6 +75,10 @@ public final class Claude {
                 .orElseGet(() -> environment.userHome().resolve(".claude"));
     }
 
+    static Path settingsFile(Environment environment) {
+        return directory(environment).resolve("settings.json");
+    }
+
     /** The file in which the CLI keeps its own state, the user's MCP servers and an {@code env} block. */
     static Path stateFile(Environment environment) {
         return environment

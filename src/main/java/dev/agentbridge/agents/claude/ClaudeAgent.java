@@ -27,7 +27,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
@@ -48,15 +47,10 @@ final class ClaudeAgent implements Agent {
 
     private final VendorCli cli;
     /** True until the CLI turns out to be too old for {@link ClaudeArguments#CONFIG_ROOT}. */
-    private final AtomicBoolean hasConfigRoot;
-
-    ClaudeAgent(VendorCli cli, AtomicBoolean hasConfigRoot) {
-        this.cli = cli;
-        this.hasConfigRoot = hasConfigRoot;
-    }
+    private volatile boolean hasConfigRoot = true;
 
     ClaudeAgent(VendorCli cli) {
-        this(cli, new AtomicBoolean(true));
+        this.cli = cli;
     }
 
     @Override
@@ -77,15 +71,13 @@ final class ClaudeAgent implements Agent {
 
     @Override
     public Set<String> inheritedVariables() {
-        return new ClaudeLogin(cli, new UserSettings(cli.environment()))
-                .variables()
-                .keySet();
+        return usersLogin().variables().keySet();
     }
 
     @Override
     public AgentHealth health() {
         try {
-            ClaudeLogin login = new ClaudeLogin(cli, new UserSettings(cli.environment()));
+            ClaudeLogin login = usersLogin();
             return cli.health(login.variables(), login::account);
         } catch (Refusal e) {
             return new AgentHealth(name(), cli.find().orElse(null), null, Login.UNKNOWN, null, e.getMessage());
@@ -109,7 +101,7 @@ final class ClaudeAgent implements Agent {
 
     @Override
     public boolean runsOnPlan() {
-        return new ClaudeLogin(cli, new UserSettings(cli.environment())).isOnPlan();
+        return usersLogin().isOnPlan();
     }
 
     @Override
@@ -165,7 +157,7 @@ final class ClaudeAgent implements Agent {
 
     @Override
     public Conventions conventions() {
-        return new ClaudeConventions(cli.environment(), hasConfigRoot.get());
+        return new ClaudeConventions(cli.environment(), hasConfigRoot);
     }
 
     @Override
@@ -184,7 +176,7 @@ final class ClaudeAgent implements Agent {
         boolean gitIsInert =
                 !brief.access().mayWrite() && new InertGit(cli.environment(), cli.processes()).apply(run, variables);
         UserServers servers = UserServers.find(run, cli, settings.files());
-        boolean withConfigRoot = hasConfigRoot.get();
+        boolean withConfigRoot = hasConfigRoot;
         RunSkills skills = RunSkills.of(run, settings.files(), withConfigRoot);
         ToolPermissions permissions =
                 new ToolPermissions(brief, run.attended(), gitIsInert, skills.any(), servers, settings.restrictions());
@@ -210,10 +202,15 @@ final class ClaudeAgent implements Agent {
         return SettingsWatch.over(launch, run, line.settings());
     }
 
+    private ClaudeLogin usersLogin() {
+        return new ClaudeLogin(cli, new UserSettings(cli.environment()));
+    }
+
+    /** True if the CLI has refused that flag. Later runs then go without it. */
     private boolean lacksConfigRoot(String said) {
         boolean lacks = said.contains("unknown option '" + ClaudeArguments.CONFIG_ROOT);
         if (lacks) {
-            hasConfigRoot.set(false);
+            hasConfigRoot = false;
         }
         return lacks;
     }

@@ -44,8 +44,7 @@ final class ClaudeConfinement {
 
     /** Returns empty if the sandbox is off, as it always is on Windows. */
     static Optional<Confinement> of(Environment environment, Path directory, boolean confined) {
-        UserSettings files = new UserSettings(environment);
-        files.addProject(directory);
+        UserSettings files = UserSettings.withProject(environment, directory);
         SandboxSettings sandbox = SandboxSettings.of(files, environment, directory, null, confined);
         return sandbox.isOn() && !OperatingSystem.WINDOWS
                 ? Optional.of(new ClaudeConfinement(environment, files, sandbox, Folders.real(directory)).build())
@@ -68,14 +67,14 @@ final class ClaudeConfinement {
         // Listed by itself, .git can't be moved aside along with its guarded files.
         Path git = directory.resolve(".git");
         set(git, Files.isRegularFile(git) ? Level.READ : Level.WRITE);
-        sandbox.places(SandboxSettings.ALLOW_WRITE).stream()
-                .filter(SandboxSettings::isWholeFolder)
+        sandbox.places(SandboxPaths.ALLOW_WRITE).stream()
+                .filter(AnchoredGlob::isWholeFolder)
                 .forEach(place -> set(Folders.real(place.start()), Level.WRITE));
 
         hide();
         confinement = PackageCaches.openedIn(confinement, environment, mayOpen);
         GUARDED.forEach(name -> confinement = confinement.restricting(directory.resolve(name), Level.READ));
-        sandbox.places(SandboxSettings.DENY_WRITE).forEach(place -> restrict(place, Level.READ));
+        sandbox.places(SandboxPaths.DENY_WRITE).forEach(place -> restrict(place, Level.READ));
         obeyDenyRules(rule -> rule.tool().equals("Edit"), Level.READ);
         obeyDenyRules(ClaudeRule::concernsReading, Level.HIDDEN);
         return confinement;
@@ -86,14 +85,14 @@ final class ClaudeConfinement {
         Confinement open = confinement;
         set(Folders.real(home.resolve(".ssh")), Level.HIDDEN);
         for (AnchoredGlob place : sandbox.unreadable()) {
-            if (SandboxSettings.isWholeFolder(place)) {
+            if (place.isWholeFolder()) {
                 set(Folders.real(place.start()), Level.HIDDEN);
             } else {
                 restrict(place, Level.HIDDEN);
             }
         }
-        sandbox.places(SandboxSettings.ALLOW_READ).stream()
-                .filter(SandboxSettings::isWholeFolder)
+        sandbox.places(SandboxPaths.ALLOW_READ).stream()
+                .filter(AnchoredGlob::isWholeFolder)
                 .map(place -> Folders.real(place.start()))
                 .forEach(place -> set(place, open.levelOf(place)));
     }
@@ -122,7 +121,7 @@ final class ClaudeConfinement {
 
     private void restrict(AnchoredGlob place, Level most) {
         Path start = Folders.real(place.start());
-        confinement = SandboxSettings.isWholeFolder(place)
+        confinement = place.isWholeFolder()
                 ? confinement.restricting(start, most)
                 : confinement.restricting(FileSearch.of(start, place.rest()), most);
     }

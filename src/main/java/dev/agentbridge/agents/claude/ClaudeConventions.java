@@ -116,9 +116,7 @@ record ClaudeConventions(Environment environment, boolean hasConfigRoot) impleme
     /** Settings that can't be read refuse a call to Claude, but must not get in the way of another agent. */
     private Optional<UserSettings> settings(Project project) {
         try {
-            UserSettings settings = new UserSettings(environment);
-            settings.addProject(project.directory());
-            return Optional.of(settings);
+            return Optional.of(UserSettings.withProject(environment, project.directory()));
         } catch (Refusal unreadable) {
             return Optional.empty();
         }

@@ -55,8 +55,7 @@ final class ClaudeDenials {
         List<Denial> denials = new ArrayList<>();
         for (SettingsSource source : SettingsSource.in(folder)) {
             // In the home folder, the user's own file lies where a project's would, but its paths start elsewhere.
-            if (!source.json().isEmpty()
-                    && !Folders.isSame(source.file().path(), SettingsSource.usersFile(environment))) {
+            if (!source.json().isEmpty() && !Folders.isSame(source.file().path(), Claude.settingsFile(environment))) {
                 denials.addAll(read(source, folder));
             }
         }
@@ -70,7 +69,7 @@ final class ClaudeDenials {
             source.rules(kind).filter(ClaudeRule::concernsReading).forEach(rule -> add(rule, source, paths));
             denials.addAll(paths.deniedBy(source.file().path()));
         }
-        for (AnchoredGlob hidden : SandboxSettings.hiddenBy(source, source.anchor(), environment.userHome())) {
+        for (AnchoredGlob hidden : SandboxPaths.hiddenBy(source, source.anchor(), environment.userHome())) {
             denials.add(new Denial(source.file().path(), stillHidden(hidden, source, project)));
         }
         return denials;
@@ -87,7 +86,7 @@ final class ClaudeDenials {
         List<Predicate<Path>> reopened = Stream.concat(
                         Stream.of(source),
                         surrounds && isWholeFolder ? SettingsSource.in(project).stream() : Stream.empty())
-                .flatMap(file -> SandboxSettings.reopenedBy(file, file.anchor(), environment.userHome()).stream())
+                .flatMap(file -> SandboxPaths.reopenedBy(file, file.anchor(), environment.userHome()).stream())
                 .filter(open -> open.start().startsWith(hidden.start()))
                 .<Predicate<Path>>map(open -> isWholeFolder ? open.matcher() : open.start()::equals)
                 .toList();

@@ -120,7 +120,7 @@ final class ClaudeHost implements Host {
 
     @Override
     public Optional<String> openStep(HostSetup setup, Delegates delegates) {
-        Path settings = settings(setup.environment());
+        Path settings = Claude.settingsFile(setup.environment());
         PermissionRules rules = new PermissionRules(delegates);
         if (delegates.suggested().isEmpty() || rules.check(List.of(settings)).level() == Finding.Level.OK) {
             return Optional.empty();
@@ -160,10 +160,6 @@ final class ClaudeHost implements Host {
         return recorded.isEmpty() ? List.of(setup) : recorded;
     }
 
-    static Path settings(Environment environment) {
-        return Claude.directory(environment).resolve("settings.json");
-    }
-
     /** Returns the other logins that we were installed into and that still exist. The user's list holds for them too. */
     private static List<HostSetup> otherProfiles(HostSetup setup) {
         Path current = Claude.directory(setup.environment());
@@ -174,7 +170,7 @@ final class ClaudeHost implements Host {
     }
 
     private static PermissionGrants grants(HostSetup setup) {
-        return new PermissionGrants(settings(setup.environment()), setup.record());
+        return new PermissionGrants(Claude.settingsFile(setup.environment()), setup.record());
     }
 
     private static Stream<PermissionGrants> grantsOfEachLogin(HostSetup setup) {
@@ -184,7 +180,7 @@ final class ClaudeHost implements Host {
     private static List<Path> allSettings(HostSetup setup, Optional<Path> repository) {
         Path project = repository.orElse(setup.environment().workingDirectory()).resolve(".claude");
         return List.of(
-                settings(setup.environment()),
+                Claude.settingsFile(setup.environment()),
                 project.resolve("settings.json"),
                 project.resolve("settings.local.json"));
     }

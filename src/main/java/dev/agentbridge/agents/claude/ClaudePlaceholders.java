@@ -52,7 +52,7 @@ final class ClaudePlaceholders {
                 .flatMap(folder -> FILES.stream().map(folder::resolve));
         // A missing path that the user's own settings protect gets one too, or the first missing folder above it does.
         Stream<Path> usersOwn = Stream.concat(
-                        settings.sandbox().places(SandboxSettings.DENY_WRITE).stream(),
+                        settings.sandbox().places(SandboxPaths.DENY_WRITE).stream(),
                         settings.restrictions().deniedToEdits(directory))
                 .flatMap(place -> Folders.upFrom(Folders.realParents(place.start())))
                 .filter(path -> path.startsWith(root));

@@ -302,7 +302,7 @@ final class ClaudePlugin {
                 ClaudeCommands.run(setup, "--version").stdoutText());
     }
 
-    /** Running the installer again is no help with a file that a tool such as Nix keeps read-only. */
+    /** Tells how to register the plugin by hand, for a settings file that a tool such as Nix keeps read-only. */
     private String entriesToAdd() throws IOException {
         ObjectNode marketplace = Json.object();
         marketplace.putObject("source").put("source", "directory").put("path", folder().toString());
@@ -323,6 +323,6 @@ final class ClaudePlugin {
     }
 
     private Path settings() {
-        return ClaudeHost.settings(setup.environment());
+        return Claude.settingsFile(setup.environment());
     }
 }

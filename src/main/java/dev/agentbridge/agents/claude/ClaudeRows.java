@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 
 /** Reads the rows of one of Claude Code's conversation files. */
 final class ClaudeRows {
-    /** A file may hold nothing but rows of these kinds, and is then no damaged conversation. */
+    /** The kinds of row that are not messages. A file that has only these is empty, and doesn't count as damaged. */
     private static final Set<String> BOOKKEEPING = Set.of("""
             mode permission-mode system file-history-snapshot queue-operation last-prompt summary progress custom-title
             ai-title agent-name tag pr-link relocated worktree-state api-request-route cost-state""".split("\\s+"));
@@ -41,7 +41,7 @@ final class ClaudeRows {
     private static final Pattern SELECTED_FILE =
             Pattern.compile("<ide_selection>The user selected the lines \\d+ to \\d+ from (.+):\\n");
 
-    /** A command that is run at once, such as /help, passes through the queue too. */
+    /** Matches a command such as /help. It passes through the queue too, but is no message to the model. */
     private static final Pattern COMMAND = Pattern.compile("/[\\w:-]+");
 
     private static final Pattern SKILL = Pattern.compile(
@@ -61,22 +61,23 @@ final class ClaudeRows {
 
     private final ConversationCollector collector;
     private final ClaudePlaces places;
-    private final ClaudeSkillRows skills;
-    private final ClaudeResultRows results;
+    private final SkillRows skills;
+    private final ToolResultRows results;
     private final Map<String, OpenCall> open = new HashMap<>();
     private final Map<String, AgentEvent.Todo> tasks = new LinkedHashMap<>();
     private final QueuedMessages queued;
     private String failedCommand = "";
 
-    /** Newer versions save every message that leaves the queue, and say who wrote it. */
+    /** True for an older Claude Code, whose {@link QueuedMessages} must be followed. Newer versions save each of them again
+     * as it leaves the queue. */
     private boolean needsQueue = true;
 
     ClaudeRows(ConversationCollector collector, Environment environment) {
         this.collector = collector;
         this.queued = new QueuedMessages(collector);
         this.places = new ClaudePlaces(collector.places());
-        this.skills = new ClaudeSkillRows(collector.background(), environment);
-        this.results = new ClaudeResultRows(collector.background(), ClaudeRows::text);
+        this.skills = new SkillRows(collector.background(), environment);
+        this.results = new ToolResultRows(collector.background(), ClaudeRows::text);
     }
 
     boolean read(JsonView row) {

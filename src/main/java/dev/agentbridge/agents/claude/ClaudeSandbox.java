@@ -30,8 +30,7 @@ record ClaudeSandbox(VendorCli cli) implements WriteSandbox {
     @Override
     public Optional<String> fault(Path directory) {
         Environment environment = cli.environment();
-        UserSettings files = new UserSettings(environment);
-        files.addProject(directory);
+        UserSettings files = UserSettings.withProject(environment, directory);
         SandboxSettings settings = SandboxSettings.of(files, environment, directory, null, true);
         return settings.companysLoophole()
                 .or(() -> OperatingSystem.MAC ? faultOfSeatbelt() : faultOfBubblewrap(settings, directory));

@@ -3,8 +3,8 @@ package dev.agentbridge.agents.claude;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.RepositoryTrust;
+import dev.agentbridge.agents.SandboxNotes;
 import dev.agentbridge.agents.VendorCli;
-import dev.agentbridge.agents.WriteBounds;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
@@ -131,7 +131,7 @@ final class GuardHooks {
                         .note(
                                 "The hooks in " + file
                                         + " did not run, so they could not block anything. To have them run in every job, start `claude` there and accept its trust dialog. \"trust_repositories\" covers only writes."));
-        outsideSandbox.forEach(file -> run.transcript().note(WriteBounds.noteOnHooksLeftOut(file)));
+        outsideSandbox.forEach(file -> run.transcript().note(SandboxNotes.onHooksLeftOut(file)));
         Access access = run.brief().access();
         if (access.mayWrite() && NAMES_HOOKS.matcher(run.brief().task()).find()) {
             partlyLeftOut.forEach(file -> run.transcript()

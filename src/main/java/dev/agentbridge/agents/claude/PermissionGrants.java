@@ -87,8 +87,8 @@ record PermissionGrants(Path settings, InstallRecord record) {
     }
 
     /**
-     * Covers every agreed agent, since a project's settings may allow its tool, and any other that this file allows.
-     * Returns empty if every write asked already.
+     * Adds the rules that make a write call ask first. Each agreed agent gets one, since a project's settings may allow its
+     * tool. So does any other agent whose tool this file allows. Returns empty if all of those rules were there.
      */
     Optional<Finding> askBeforeWrites(Delegates delegates) {
         return Step.attemptIfNeeded(SUBJECT, FIX, () -> {

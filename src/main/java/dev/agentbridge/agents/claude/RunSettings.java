@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.OurCopies;
+import dev.agentbridge.agents.SandboxNotes;
 import dev.agentbridge.agents.VendorCli;
-import dev.agentbridge.agents.WriteBounds;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
@@ -23,9 +23,8 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
     /** Throws a refusal if a restriction can't be read, or can't be kept in force for this brief. */
     static RunSettings read(VendorCli cli, Brief brief) {
         Path home = cli.environment().userHome();
-        UserSettings files = new UserSettings(cli.environment());
         Path directory = brief.origin();
-        files.addProject(directory);
+        UserSettings files = UserSettings.withProject(cli.environment(), directory);
         Restrictions restrictions = new Restrictions(files.all(), directory, home);
         Optional.ofNullable(brief.relocation()).ifPresent(restrictions::confineToCopy);
         return new RunSettings(
@@ -57,15 +56,15 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
         // The CLI gives its commands a TMPDIR of their own, so only Java needs to be told of ours.
         run.scratch()
                 .standIn(sandbox::opens, variables)
-                .ifPresent(folder -> sandbox.add(SandboxSettings.ALLOW_WRITE, folder));
+                .ifPresent(folder -> sandbox.add(SandboxPaths.ALLOW_WRITE, folder));
         // The run's own files hold scripts that the CLI starts outside the sandbox.
-        sandbox.add(SandboxSettings.DENY_WRITE, Folders.real(run.files().resolve("")));
+        sandbox.add(SandboxPaths.DENY_WRITE, Folders.real(run.files().resolve("")));
         sandbox.notes().forEach(run.transcript()::note);
         List<String> names = Stream.concat(
                         servers.names().stream(),
                         run.brief().options().mcpServers().stream().map(McpServer::name))
                 .toList();
-        WriteBounds.notesOnPrograms(hooks.runCommands(), names).forEach(run.transcript()::note);
+        SandboxNotes.onPrograms(hooks.runCommands(), names).forEach(run.transcript()::note);
     }
 
     /** What to pass to {@code --settings}. */

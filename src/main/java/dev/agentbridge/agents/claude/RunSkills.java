@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 record RunSkills(AgentRun run, List<Skill> skills, boolean withHooks) {
     /** Matches an inline command, which has to stay as it is, or else what the CLI may take for an {@code @path}. */
     private static final Pattern MENTION =
-            Pattern.compile(ClaudeSkillRows.INLINE_COMMAND.pattern() + "|(?<![\\w\\\\])@(?=(?<path>(?U:[^\\s#])++))");
+            Pattern.compile(SkillRows.INLINE_COMMAND.pattern() + "|(?<![\\w\\\\])@(?=(?<path>(?U:[^\\s#])++))");
 
     static RunSkills of(AgentRun run, UserSettings settings, boolean hasConfigRoot) {
         List<Skill> skills = run.brief().skills().stream()
@@ -72,8 +72,7 @@ record RunSkills(AgentRun run, List<Skill> skills, boolean withHooks) {
         return file.withBody(withoutMentions(
                 skill.isCommand()
                         ? body
-                        : ClaudeSkillRows.BASE_DIRECTORY + folder + "\n\n"
-                                + body.replace("${CLAUDE_SKILL_DIR}", folder)));
+                        : SkillRows.BASE_DIRECTORY + folder + "\n\n" + body.replace("${CLAUDE_SKILL_DIR}", folder)));
     }
 
     /** The CLI would send the file of each {@code @path}, withheld or not. After a backslash it is only a name. */

@@ -1,11 +1,19 @@
 package dev.agentbridge.agents.claude;
 
+import static dev.agentbridge.agents.claude.SandboxPaths.ALLOW_READ;
+import static dev.agentbridge.agents.claude.SandboxPaths.ALLOW_WRITE;
+import static dev.agentbridge.agents.claude.SandboxPaths.CREDENTIAL_FILES;
+import static dev.agentbridge.agents.claude.SandboxPaths.DENY_READ;
+import static dev.agentbridge.agents.claude.SandboxPaths.DENY_WRITE;
+import static dev.agentbridge.agents.claude.SandboxPaths.PATH_LISTS;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.agentbridge.agents.AnchoredGlob;
+import dev.agentbridge.agents.SandboxNotes;
 import dev.agentbridge.agents.WriteBounds;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
@@ -28,17 +36,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code sandbox} of one run: the user's own, with what the project's files add to it. For a confined write it is always on, and keeps no setting that would let a command change the user's files. */
 final class SandboxSettings {
-    static final String DENY_WRITE = "/filesystem/denyWrite";
-    static final String ALLOW_READ = "/filesystem/allowRead";
-    static final String ALLOW_WRITE = "/filesystem/allowWrite";
 
     private static final String DOMAINS = "/network/allowedDomains";
     private static final String LISTENING = "/network/allowLocalBinding";
-    private static final String DENY_READ = "/filesystem/denyRead";
-    private static final String CREDENTIAL_FILES = "/credentials/files";
 
-    private static final List<String> PATH_LISTS =
-            List.of(DENY_READ, DENY_WRITE, ALLOW_READ, ALLOW_WRITE, CREDENTIAL_FILES);
     private static final List<String> DENIALS =
             List.of(DENY_READ, DENY_WRITE, "/network/deniedDomains", CREDENTIAL_FILES, "/credentials/envVars");
 
@@ -65,12 +66,11 @@ final class SandboxSettings {
     /** The allowances that a confined write still takes from a project. None of them lets a command write. */
     private static final List<String> HARMLESS_ALLOWANCES = List.of("/enabled", ALLOW_READ, DOMAINS, LISTENING);
 
-    /** The settings with which a command runs outside the sandbox, or has another program act for it. */
-    private static final List<String> WAYS_OUT =
-            List.of("/excludedCommands", "/filesystem/disabled", "/allowAppleEvents");
-
     private final ObjectNode sandbox;
+
+    /** True if the user or a company has turned the sandbox on, and not only the project. */
     private final boolean required;
+
     private final List<SettingsSource> managed;
     private final Path directory;
     private final Path home;
@@ -80,9 +80,10 @@ final class SandboxSettings {
     /** Null unless the write is confined. */
     private final @Nullable WriteBounds bounds;
 
-    /** What the user's settings open beside the workspace, and what of them a confined write doesn't get. */
+    /** The places outside the workspace that the user's settings open to a confined write. */
     private final Set<String> opened = new LinkedHashSet<>();
 
+    /** The places and settings of the user's that a confined write doesn't get. */
     private final Set<String> ignored = new LinkedHashSet<>();
 
     static SandboxSettings of(
@@ -135,20 +136,15 @@ final class SandboxSettings {
         }
     }
 
-    /** Turns the sandbox on. One that was on already is as strict as its owner wants it, so it is not opened for builds. */
+    /** Turns the sandbox on. If it was off, it also opens what builds need. If it was on, the user has chosen its limits,
+     * and those stay. */
     private void confine(WriteBounds within) {
         if (!isOn()) {
             openForBuilds(within);
         }
         sandbox.put("enabled", true);
         STRICT.forEach(strict -> sandbox.put(strict.getKey(), strict.getValue()));
-        for (String pointer : WAYS_OUT) {
-            int last = pointer.lastIndexOf('/');
-            if (isSet(sandbox.at(pointer)) && sandbox.at(pointer.substring(0, last)) instanceof ObjectNode parent) {
-                parent.remove(pointer.substring(last + 1));
-                ignored.add(settingName(pointer));
-            }
-        }
+        ignored.addAll(SandboxLoopholes.removeFrom(sandbox));
         within.stateInProject().ifPresent(state -> add(DENY_WRITE, state));
     }
 
@@ -175,40 +171,20 @@ final class SandboxSettings {
 
     private boolean isReadable(Path place) {
         return unreadable.stream()
-                .noneMatch(hidden -> isWholeFolder(hidden) && place.startsWith(Folders.real(hidden.start())));
+                .noneMatch(hidden -> hidden.isWholeFolder() && place.startsWith(Folders.real(hidden.start())));
     }
 
     /** Returns why a company's settings, which outrank ours, keep a write from being confined. */
     Optional<String> companysLoophole() {
-        for (SettingsSource company : managed) {
-            JsonNode own = company.json().path("sandbox");
-            Optional<String> loophole = Stream.of(
-                            Stream.of("/enabled")
-                                    .filter(pointer -> !own.at(pointer).asBoolean(true)),
-                            WAYS_OUT.stream().filter(pointer -> isSet(own.at(pointer))),
-                            Stream.of(ALLOW_WRITE).filter(list -> opensTooMuch(company)))
-                    .flatMap(pointers -> pointers)
-                    .findFirst();
-            if (loophole.isPresent()) {
-                return Optional.of(
-                        settingName(loophole.get()) + " in " + company.file().path()
-                                + " would let commands change your files, and only your administrator can change it.");
-            }
-        }
-        return Optional.empty();
-    }
-
-    /** A company's entry for a place in the workspace is harmless, since an isolated write is denied all of that. */
-    private boolean opensTooMuch(SettingsSource company) {
         WriteBounds within = Objects.requireNonNull(bounds);
-        return listed(ALLOW_WRITE, company, directory, home)
-                .map(place -> Folders.real(place.start()))
-                .anyMatch(start -> !within.isInProject(start) && !within.mayOpen(start));
+        return managed.stream()
+                .flatMap(company -> SandboxLoopholes.ofCompany(company, within, directory, home).stream())
+                .findFirst();
     }
 
     /** What the receipt of a confined write says about the user's own settings. */
     List<String> notes() {
-        return WriteBounds.notes(opened, ignored);
+        return SandboxNotes.onPlaces(opened, ignored);
     }
 
     Optional<WriteBounds> bounds() {
@@ -223,21 +199,9 @@ final class SandboxSettings {
     /** True if {@code allowWrite} opens this real path, and {@code denyWrite} doesn't close it again. */
     boolean opens(Path folder) {
         Predicate<AnchoredGlob> covers =
-                place -> isWholeFolder(place) && folder.startsWith(Folders.real(place.start()));
+                place -> place.isWholeFolder() && folder.startsWith(Folders.real(place.start()));
         return places(ALLOW_WRITE).stream().anyMatch(covers)
                 && places(DENY_WRITE).stream().noneMatch(covers);
-    }
-
-    static boolean isWholeFolder(AnchoredGlob place) {
-        return place.rest().isEmpty() || place.rest().equals("**");
-    }
-
-    private static boolean isSet(JsonNode value) {
-        return value.booleanValue() || !value.isEmpty();
-    }
-
-    private static String settingName(String pointer) {
-        return "sandbox" + pointer.replace('/', '.');
     }
 
     /** True if sandboxed commands may not read something under this root. */
@@ -258,7 +222,7 @@ final class SandboxSettings {
     /** The places in one of the lists of paths, with those that a company's files add. */
     List<AnchoredGlob> places(String list) {
         return items(list)
-                .flatMap(path -> places(path, directory, home).stream())
+                .flatMap(path -> SandboxPaths.places(path, directory, home).stream())
                 .toList();
     }
 
@@ -282,37 +246,6 @@ final class SandboxSettings {
 
     void add(String list, Path place) {
         sandbox.withArray(list, JsonNode.OverwriteMode.ALL, true).add(place.toString());
-    }
-
-    /** The places that one file keeps sandboxed commands from reading. A relative path starts at {@code base}. */
-    static List<AnchoredGlob> hiddenBy(SettingsSource source, Path base, Path home) {
-        return Stream.of(DENY_READ, CREDENTIAL_FILES)
-                .flatMap(list -> listed(list, source, base, home))
-                .toList();
-    }
-
-    /** The places that one file opens again inside the hidden ones. */
-    static List<AnchoredGlob> reopenedBy(SettingsSource source, Path base, Path home) {
-        return listed(ALLOW_READ, source, base, home).toList();
-    }
-
-    private static Stream<AnchoredGlob> listed(String list, SettingsSource source, Path base, Path home) {
-        return source.json()
-                .at("/sandbox" + list)
-                .valueStream()
-                .map(item -> item.isObject() ? item.path("path") : item)
-                .filter(JsonNode::isTextual)
-                .flatMap(path -> places(path.asText(), base, home).stream());
-    }
-
-    private static List<AnchoredGlob> places(String written, Path base, Path home) {
-        ClaudeRule asRule = asRule(written);
-        return asRule.isRelative() ? List.of(AnchoredGlob.of(base, written)) : asRule.places(base, home);
-    }
-
-    /** Converts a sandbox path to a rule. An absolute path has one leading slash in the sandbox, and two in a rule. */
-    private static ClaudeRule asRule(String written) {
-        return new ClaudeRule("Read", written.startsWith("/") ? "/" + written : written);
     }
 
     ObjectNode json(Access access) {
@@ -347,8 +280,9 @@ final class SandboxSettings {
         if (written == null) {
             return List.of(item);
         }
-        List<String> paths = new ArrayList<>(List.of(asRule(written).isRelative() ? base + "/" + written : written));
-        for (AnchoredGlob place : places(written, base, home)) {
+        List<String> paths =
+                new ArrayList<>(List.of(SandboxPaths.isRelative(written) ? base + "/" + written : written));
+        for (AnchoredGlob place : SandboxPaths.places(written, base, home)) {
             if (bounds != null && list.equals(ALLOW_WRITE)) {
                 Path start = Folders.real(place.start());
                 if (bounds.mayOpen(start)) {

@@ -31,12 +31,9 @@ record SettingsSource(SettingsFile file, Path anchor, boolean followsWorkingDire
         return file.rules(kind).stream().map(ClaudeRule::parse);
     }
 
-    static Path usersFile(Environment environment) {
-        return Claude.directory(environment).resolve("settings.json");
-    }
-
     static SettingsSource user(Environment environment) {
-        return new SettingsSource(SettingsFile.read(usersFile(environment)), Claude.directory(environment), false);
+        return new SettingsSource(
+                SettingsFile.read(Claude.settingsFile(environment)), Claude.directory(environment), false);
     }
 
     /**

@@ -79,10 +79,16 @@ final class UserSettings {
     }
 
     /**
-     * Adds the project's files, from this directory up to the repository's root, and the main checkout's local file.
-     * They count only where they restrict Claude.
+     * Reads the user's and a company's files, and the project's: those from this directory up to the repository's root, and
+     * the main checkout's local file. The project's count only where they restrict Claude.
      */
-    void addProject(Path directory) {
+    static UserSettings withProject(Environment environment, Path directory) {
+        UserSettings settings = new UserSettings(environment);
+        settings.addProject(directory);
+        return settings;
+    }
+
+    private void addProject(Path directory) {
         Path home = environment.userHome();
         Repositories.projectFolders(directory, home).forEach(folder -> projects.addAll(SettingsSource.in(folder)));
         // Started in the home folder, Claude takes the local file there for the project's.

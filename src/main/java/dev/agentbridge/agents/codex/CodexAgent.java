@@ -2,7 +2,6 @@ package dev.agentbridge.agents.codex;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.AnswerSchema;
@@ -127,8 +126,7 @@ final class CodexAgent implements Agent {
 
     @Override
     public void check(Brief brief) {
-        // Codex treats any other id as a session's name, and silently starts a new session if it doesn't know that
-        // name.
+        // Codex takes an id in any other form for a session's name, and silently starts anew if it has no such session.
         if (brief.sessionId() != null && !brief.sessionId().matches(Rollouts.ID)) {
             throw new Refusal("session_id is not the id of a Codex session. Leave it out to start a new session.");
         }
@@ -145,7 +143,7 @@ final class CodexAgent implements Agent {
         if (installed()) {
             credentials.check(settings);
         }
-        Optional<ObjectNode> unused = new TrustedHooks(settings, brief, cli).table();
+        new TrustedHooks(settings, brief, cli).check();
         if (installed() && brief.access().mayWrite()) {
             CodexVersion.require(
                     credentials,

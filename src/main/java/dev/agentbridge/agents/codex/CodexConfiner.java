@@ -2,7 +2,6 @@ package dev.agentbridge.agents.codex;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.VendorCli;
-import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
@@ -40,10 +39,7 @@ record CodexConfiner(VendorCli cli) implements Confiner {
         List<String> arguments = new ArrayList<>(List.of(cli.require().toString(), "sandbox"));
         arguments.addAll(List.of(
                 "-c", "permissions." + profileName + "=" + Toml.value(profile(confinement, command.directory()))));
-        if (OperatingSystem.WINDOWS
-                && CodexCredentials.of(cli).config().at("/windows/sandbox").isMissingNode()) {
-            arguments.addAll(List.of("-c", "windows.sandbox=unelevated"));
-        }
+        CodexSandbox.kindOnWindows(cli).ifPresent(kind -> arguments.addAll(List.of("-c", "windows.sandbox=" + kind)));
         arguments.addAll(List.of(
                 "--permission-profile", profileName, "--cd", command.directory().toString(), "--"));
         arguments.addAll(command.arguments());

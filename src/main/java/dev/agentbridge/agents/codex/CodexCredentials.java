@@ -126,8 +126,8 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
                         .isPresent())
                 .forEach(names::add);
         if (usesOpenAiLogin()) {
-            // Only here would the key move a run from the plan to OpenAI's bill. A gateway may give its own key that
-            // name.
+            // With OpenAI's login, this key would move the run from the plan to the API's bill. With another
+            // provider it stays, since a gateway may use the same variable for its own key.
             names.remove(API_KEY);
             names.addAll(presentSecrets(WORKLOAD_IDENTITY));
             names.addAll(presentSecrets(List.of(ACCESS_TOKEN)));
@@ -195,7 +195,8 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
         List<String> forced = Stream.of("forced_login_method", "forced_chatgpt_workspace_id")
                 .filter(config::has)
                 .toList();
-        // Asked for its status, Codex says that nobody is logged in if the login doesn't match. A run would delete it.
+        // A run would delete a login that doesn't match these settings. `codex login status` leaves it alone, and
+        // says that nobody is logged in.
         if (!forced.isEmpty()
                 && usesOpenAiLogin()
                 && (usesKey()

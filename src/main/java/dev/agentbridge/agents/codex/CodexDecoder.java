@@ -36,7 +36,7 @@ final class CodexDecoder implements StreamDecoder {
     private final RunningCommands running;
     private final CodexSteps steps;
     private final CodexSandbox sandbox;
-    private final Requirements requirements;
+    private final OverruledSettings overruled;
     private @Nullable String session;
     private @Nullable String failure;
     private boolean completed;
@@ -51,7 +51,7 @@ final class CodexDecoder implements StreamDecoder {
         this.running = new RunningCommands(run.shellLines());
         this.steps = new CodexSteps(run, running);
         this.sandbox = new CodexSandbox(credentials);
-        this.requirements = new Requirements(run);
+        this.overruled = new OverruledSettings(run);
     }
 
     @Override
@@ -157,7 +157,7 @@ final class CodexDecoder implements StreamDecoder {
             case "error" -> {
                 String warning = item.get("message").excerpt();
                 transcript.emit(new AgentEvent.Notice(Excerpts.oneLine(transcript.withoutSecrets(warning), 200)));
-                requirements.warned(warning);
+                overruled.warned(warning);
             }
             default -> steps.item(item, true);
         }

@@ -25,8 +25,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Installs, checks and removes the hooks that let another agent carry a conversation on at Codex's limit. */
 record CodexHooks(HostSetup setup, Path file) {
@@ -41,8 +39,6 @@ record CodexHooks(HostSetup setup, Path file) {
 
     /** This is the oldest version that we have seen take these hooks. An older one might reject the user's whole file. */
     private static final int LEAST_MINOR = 166;
-
-    private static final Pattern VERSION = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})\\.\\d");
 
     CodexHooks(HostSetup setup) {
         this(setup, Codex.directory(setup.environment()).resolve("hooks.json"));
@@ -91,7 +87,7 @@ record CodexHooks(HostSetup setup, Path file) {
                         + ". Codex will ask you to trust them at its next start, and they do nothing until you have");
     }
 
-    /** Running the installer again is no help with a file that a tool such as Nix keeps read-only. */
+    /** Tells how to add the hooks by hand, for a file that a tool such as Nix keeps read-only. */
     private String byHand() {
         String hooks;
         try {
@@ -196,7 +192,7 @@ record CodexHooks(HostSetup setup, Path file) {
         }
     }
 
-    /** It doesn't parse the file, so that a damaged one which never had our hooks doesn't fail an uninstall. */
+    /** True if the file mentions our tool. The file isn't parsed, so that a damaged one which never had our hooks doesn't fail an uninstall. */
     private boolean mayHaveOurs() {
         try {
             return new String(JsonFile.read(file).bytes(), UTF_8).contains('"' + HostHooks.TOOL + '"');
@@ -208,11 +204,10 @@ record CodexHooks(HostSetup setup, Path file) {
     /** If Codex gives no version just now, hooks that are installed already stay. */
     private boolean isRecentEnough() {
         VendorCli cli = cli();
-        Matcher version = VERSION.matcher(
-                cli.ask(cli.variables(cli.environment(), Set.of()), "--version").stdout());
-        return version.find()
-                ? Integer.parseInt(version.group(1)) > 0 || Integer.parseInt(version.group(2)) >= LEAST_MINOR
-                : mayHaveOurs();
+        return CodexVersion.in(cli.ask(cli.variables(cli.environment(), Set.of()), "--version")
+                        .stdout())
+                .map(version -> !version.isBefore(LEAST_MINOR))
+                .orElseGet(this::mayHaveOurs);
     }
 
     private static String needsNewer() {

@@ -126,6 +126,6 @@ final class CodexHost implements Host {
 
     @Override
     public Optional<HostHooks> hooks(VendorCli cli) {
-        return Optional.of(new CodexEvents(cli));
+        return Optional.of(new HookCalls(cli));
     }
 }

@@ -73,8 +73,9 @@ record CodexLimit(boolean oneModel, @Nullable Instant resetsAt) {
     }
 
     /**
-     * Adds what the caps tell. A message names its reset only to the minute or not at all, and an allowance without a
-     * name gets the same words as the plan. The used-up cap with the message's reset is the one that was met.
+     * Makes this limit more exact with a reading of the caps. Codex's message gives the reset only to the minute, or not at
+     * all, and may not say that only one model's allowance is used up. The used-up cap that resets at the time in the
+     * message tells both.
      */
     CodexLimit seenIn(CapsReading reading) {
         if (resetsAt == null) {

@@ -4,6 +4,7 @@ import dev.agentbridge.agents.AgentRun;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.text.Excerpts;
 import java.nio.file.Path;
@@ -57,5 +58,19 @@ record CodexSandbox(CodexCredentials credentials) {
 
     static Stream<Path> guardedIn(Path writable) {
         return GUARDED.stream().map(writable::resolve);
+    }
+
+    /**
+     * On Windows, Codex can't write until a kind of sandbox is named. If the user has named none, this returns the one that
+     * needs no administrator rights.
+     */
+    static Optional<String> kindOnWindows(VendorCli cli) {
+        return OperatingSystem.WINDOWS
+                        && CodexCredentials.of(cli)
+                                .config()
+                                .at("/windows/sandbox")
+                                .isMissingNode()
+                ? Optional.of("unelevated")
+                : Optional.empty();
     }
 }

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * of its entry. So no edit here moves a hook, and any change to {@link #hook} makes every user trust it again.
  */
 final class HookEntries {
-    static final List<String> EVENTS = List.of(CodexEvents.PROMPT, CodexEvents.REQUEST);
+    static final List<String> EVENTS = List.of(HookCalls.PROMPT, HookCalls.REQUEST);
 
     /** A prompt's hook lasts as long as a wait for the reset, and the longest cap is a month's. */
     static final int TIMEOUT_SECONDS = 32 * 24 * 3600;
@@ -91,7 +91,7 @@ final class HookEntries {
         try {
             return at.matches()
                     && isOurs(JsonFile.read(file)
-                            .get(HOOKS, CodexEvents.PROMPT)
+                            .get(HOOKS, HookCalls.PROMPT)
                             .path(Integer.parseInt(at.group(1)))
                             .path(HOOKS)
                             .path(Integer.parseInt(at.group(2))));
@@ -122,7 +122,7 @@ final class HookEntries {
                 .put("event", "${hook_event_name}")
                 .put("session", "${session_id}")
                 .put("turn", "${turn_id}");
-        if (event.equals(CodexEvents.PROMPT)) {
+        if (event.equals(HookCalls.PROMPT)) {
             hook.put("statusMessage", Layout.SERVER_NAME).put("additionalContextLimit", 10_000);
             input.put("transcript", "${transcript_path}").put("cwd", "${cwd}").put("prompt", "${prompt}");
         } else {

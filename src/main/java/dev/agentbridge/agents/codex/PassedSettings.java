@@ -162,7 +162,8 @@ final class PassedSettings {
         }
     }
 
-    /** The managed file outranks our arguments, so what it sets in so many words stays in force. */
+    /** Switches off an administrator's MCP servers and {@code notify}. The managed file outranks our arguments, so a
+     * {@code notify} there, or a server with {@code enabled = true}, stays on and is only named. */
     private void switchOffMachinesPrograms() {
         String outranks = "that runs outside the sandbox, and no argument can switch it off";
         for (Layer layer : Stream.concat(settings.layersOf(Owner.MACHINE), Stream.of(managed))

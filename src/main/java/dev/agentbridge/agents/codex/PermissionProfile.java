@@ -3,6 +3,8 @@ package dev.agentbridge.agents.codex;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.Denial;
 import dev.agentbridge.agents.codex.ProfileRule.Level;
+import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Relocation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +88,43 @@ record PermissionProfile(Path source, List<ProfileRule> rules, JsonNode network,
             }
         }
         return Optional.of(limited);
+    }
+
+    /** Returns a new rule that a refusal will trace to the file which selects this profile. */
+    ProfileRule rule(ProfileRule.Place place, Level level) {
+        return new ProfileRule(place, level, source);
+    }
+
+    /** Returns a rule that denies a folder above this path. Inside such a folder, Codex can't grant read-only access. */
+    Optional<ProfileRule> deniedFolderAbove(Path path) {
+        return denyingRules().stream()
+                .filter(rule -> rule.place() instanceof ProfileRule.Tree tree
+                        && tree.starts().stream().anyMatch(start -> path.startsWith(start) && !path.equals(start)))
+                .findFirst();
+    }
+
+    /**
+     * Adapts a run's rules for a job that works in a copy. The workspace itself becomes read-only. It keeps its
+     * denials, because the agent can still read it from the copy.
+     */
+    void moveToCopy(List<ProfileRule> adapted, Relocation places) {
+        List<ProfileRule> moved =
+                adapted.stream().flatMap(rule -> rule.inCopy(places)).toList();
+        List<ProfileRule> writes = adapted.stream()
+                .filter(rule -> rule.level() == Level.WRITE
+                        && rule.inCopy(places).findAny().isPresent())
+                .toList();
+        adapted.removeAll(writes);
+        // Inside a denied folder, Codex can't grant read-only access, so a workspace there stays denied.
+        writes.stream()
+                .filter(rule -> deniedFolderAbove(rule.place().starts().get(0)).isEmpty())
+                .forEach(rule -> adapted.add(rule.with(Level.READ)));
+        adapted.addAll(moved);
+        boolean topIsClosed = levelOf(Folders.real(places.original())) == Level.DENY;
+        Path copy = Folders.real(places.copy());
+        if (!topIsClosed || levelOf(copy) != Level.DENY) {
+            adapted.add(rule(ProfileRule.Tree.at(copy), topIsClosed ? Level.DENY : Level.READ));
+        }
     }
 
     List<ProfileRule> denyingRules() {

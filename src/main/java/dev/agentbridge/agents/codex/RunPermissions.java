@@ -11,18 +11,12 @@ import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
-import dev.agentbridge.process.Confinement;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class RunPermissions {
     private final CodexSettings settings;
     private final Brief brief;
+
+    /** The profile that Codex would select if the user started it here. */
     private final Optional<PermissionProfile> selected;
 
     /**
@@ -40,18 +36,19 @@ final class RunPermissions {
      */
     private final Optional<PermissionProfile> usersOwn;
 
+    /** The read-only profile with an administrator's denials. */
     private final PermissionProfile required;
+
+    /** What the run starts from: the user's profile as the project narrows it, or else the read-only one. */
     private final PermissionProfile profile;
 
     /** Null unless the write is confined. */
-    private final @Nullable WriteBounds bounds;
+    private final @Nullable ConfinedRules confined;
 
     RunPermissions(CodexSettings settings, Brief brief) {
         this.settings = settings;
         this.brief = brief;
-        this.bounds = brief.confined()
-                ? new WriteBounds(settings.environment(), settings.directory(), Codex.directory(settings.environment()))
-                : null;
+
         this.selected = ProfileReader.selected(settings);
         this.usersOwn = ProfileReader.ofUser(settings);
         this.required = ProfileReader.required(settings);
@@ -59,6 +56,13 @@ final class RunPermissions {
         this.profile = selected.filter(withProject -> !withProject.equals(own))
                 .map(withProject -> own.narrowedBy(withProject, settings.directory()))
                 .orElse(own);
+        this.confined = brief.confined()
+                ? new ConfinedRules(
+                        new WriteBounds(
+                                settings.environment(), settings.directory(), Codex.directory(settings.environment())),
+                        profile,
+                        brief.relocation())
+                : null;
     }
 
     /**
@@ -83,7 +87,7 @@ final class RunPermissions {
     void check() {
         Path directory = settings.directory();
         if (!brief.access().mayWrite()) {
-            deniedFolderAbove(directory)
+            profile.deniedFolderAbove(directory)
                     .filter(rule -> !OperatingSystem.MAC && !OperatingSystem.WINDOWS)
                     .ifPresent(rule -> {
                         throw new Refusal(
@@ -145,16 +149,10 @@ final class RunPermissions {
     ObjectNode asProfile(Path workingDirectory, List<Path> alsoDenied, List<Path> alsoWritable) {
         Path directory = Folders.real(workingDirectory);
         List<ProfileRule> rules = new ArrayList<>(rules(directory));
-        alsoDenied.forEach(path -> rules.add(rule(ProfileRule.Tree.at(path), Level.DENY)));
-        alsoWritable.forEach(path -> rules.add(rule(ProfileRule.Tree.at(path), Level.WRITE)));
-        // A later entry replaces an earlier one for the same place, so the one that Codex would obey comes last.
-        rules.sort(Comparator.comparing(ProfileRule::level));
-
-        ObjectNode table = Json.object();
-        ObjectNode filesystem = table.putObject("filesystem");
-        rules.stream()
-                .filter(rule -> !isInsideDeniedFolder(rule, rules))
-                .forEach(rule -> write(rule, directory, filesystem));
+        alsoDenied.forEach(path -> rules.add(profile.rule(ProfileRule.Tree.at(path), Level.DENY)));
+        alsoWritable.forEach(path -> rules.add(profile.rule(ProfileRule.Tree.at(path), Level.WRITE)));
+        ObjectNode filesystem = FilesystemTable.of(rules, directory);
+        ObjectNode table = Json.object().set("filesystem", filesystem);
         if (!profile.scanDepth().isMissingNode()) {
             filesystem.set(ProfileReader.SCAN_DEPTH, profile.scanDepth());
         }
@@ -202,67 +200,17 @@ final class RunPermissions {
 
     /** False for a place outside the workspace that must stay closed because the write is confined. */
     boolean mayOpen(Path place) {
-        return bounds == null || bounds.mayOpen(place);
+        return confined == null || confined.bounds().mayOpen(place);
     }
 
     /** Returns what the receipt of a confined write says about the places that the user's own settings open. */
     List<String> notes(Path workingDirectory) {
-        WriteBounds within = Objects.requireNonNull(bounds);
-        Set<String> opened = new LinkedHashSet<>();
-        Set<String> ignored = new LinkedHashSet<>();
-        unconfinedRules(Folders.real(workingDirectory)).stream()
-                .filter(rule -> rule.level() == Level.WRITE && !rule.isTemporaryFolder())
-                .flatMap(rule -> rule.place().starts().stream())
-                .filter(place -> !within.isInProject(place) && !isInCopy(place))
-                .forEach(place -> (within.mayOpen(place) ? opened : ignored).add(place.toString()));
-        return WriteBounds.notes(opened, ignored);
+        return Objects.requireNonNull(confined).notes(unconfinedRules(Folders.real(workingDirectory)));
     }
 
     private List<ProfileRule> rules(Path directory) {
         List<ProfileRule> rules = unconfinedRules(directory);
-        return bounds == null ? rules : confined(rules, bounds);
-    }
-
-    /** Takes back each grant that reaches the user's files. A profile of the user's own is not opened for the caches. */
-    private List<ProfileRule> confined(List<ProfileRule> unconfined, WriteBounds within) {
-        Predicate<Path> isAllowed = place ->
-                isInCopy(place) || within.mayOpen(place) || (within.isInProject(place) && brief.relocation() == null);
-        List<ProfileRule> rules = new ArrayList<>();
-        for (ProfileRule rule : unconfined) {
-            List<Path> starts = rule.place().starts();
-            if (rule.level() != Level.WRITE
-                    || (!starts.isEmpty() && starts.stream().allMatch(isAllowed))) {
-                rules.add(rule);
-            } else if (starts.stream()
-                    .allMatch(start -> deniedFolderAbove(start).isEmpty())) {
-                // Inside a denied folder, Codex can't grant read-only access, so such a place stays denied.
-                rules.add(rule.with(Level.READ));
-            }
-        }
-        if (!hasProfile()) {
-            within.caches()
-                    .forEach((place, level) -> rules.add(rule(
-                            ProfileRule.Tree.at(place), level == Confinement.Level.WRITE ? Level.WRITE : Level.READ)));
-        }
-        within.stateInProject().ifPresent(state -> rules.add(rule(ProfileRule.Tree.at(state), Level.READ)));
-        return rules.stream().filter(rule -> !repeatsReadAccess(rule, rules)).toList();
-    }
-
-    /** Such a rule changes nothing, and yet the call would be refused if its path looked like a pattern. */
-    private static boolean repeatsReadAccess(ProfileRule rule, List<ProfileRule> rules) {
-        return rule.level() == Level.READ
-                && rule.place() instanceof ProfileRule.Tree tree
-                && tree.starts().stream()
-                        .map(Path::getParent)
-                        .allMatch(parent -> parent != null
-                                && PermissionProfile.ruleFor(parent, rules)
-                                        .filter(above -> above.level() == Level.READ)
-                                        .isPresent());
-    }
-
-    private boolean isInCopy(Path place) {
-        Relocation places = brief.relocation();
-        return places != null && place.startsWith(Folders.real(places.copy()));
+        return confined == null ? rules : confined.narrow(rules, /* opensCaches= */ !hasProfile());
     }
 
     private List<ProfileRule> unconfinedRules(Path directory) {
@@ -273,51 +221,20 @@ final class RunPermissions {
         Relocation places = brief.relocation();
         if (places != null) {
             rules.addAll(required.denyingRules());
-            moveToCopy(rules, places);
+            profile.moveToCopy(rules, places);
         }
         if (brief.access().mayWrite()) {
             // A profile that allows writing in part of the directory is obeyed as it is. A profile that allows no
             // writing there is widened to what a write job usually gets.
             boolean onlyReads = selectedProfiles().noneMatch(own -> own.opensPartOf(settings.directory()));
             if (onlyReads || profile.levelOf(settings.directory()) == Level.WRITE) {
-                rules.add(rule(ProfileRule.Tree.at(directory), Level.WRITE));
+                rules.add(profile.rule(ProfileRule.Tree.at(directory), Level.WRITE));
             }
             if (onlyReads) {
                 rules.addAll(usualPlacesToWrite());
             }
         }
         return rules;
-    }
-
-    private Optional<ProfileRule> deniedFolderAbove(Path path) {
-        return profile.denyingRules().stream()
-                .filter(rule -> rule.place() instanceof ProfileRule.Tree tree
-                        && tree.starts().stream().anyMatch(start -> path.startsWith(start) && !path.equals(start)))
-                .findFirst();
-    }
-
-    /**
-     * Adapts the rules for a job that works in a private copy. The workspace itself becomes read-only. It keeps its
-     * denials, because the agent can still read it from the copy.
-     */
-    private void moveToCopy(List<ProfileRule> rules, Relocation places) {
-        List<ProfileRule> moved =
-                rules.stream().flatMap(rule -> rule.inCopy(places)).toList();
-        List<ProfileRule> writes = rules.stream()
-                .filter(rule -> rule.level() == Level.WRITE
-                        && rule.inCopy(places).findAny().isPresent())
-                .toList();
-        rules.removeAll(writes);
-        // Inside a denied folder, Codex can't grant read-only access, so a workspace there stays denied.
-        writes.stream()
-                .filter(rule -> deniedFolderAbove(rule.place().starts().get(0)).isEmpty())
-                .forEach(rule -> rules.add(rule.with(Level.READ)));
-        rules.addAll(moved);
-        boolean topIsClosed = profile.levelOf(Folders.real(places.original())) == Level.DENY;
-        Path copy = Folders.real(places.copy());
-        if (!topIsClosed || profile.levelOf(copy) != Level.DENY) {
-            rules.add(rule(ProfileRule.Tree.at(copy), topIsClosed ? Level.DENY : Level.READ));
-        }
     }
 
     private List<ProfileRule> usualPlacesToWrite() {
@@ -340,52 +257,7 @@ final class RunPermissions {
                                 .filter(rule -> rule.level() != Level.DENY
                                         && !rule.place().equals(place))
                                 .isPresent()))
-                .map(place -> rule(place, Level.WRITE))
+                .map(place -> profile.rule(place, Level.WRITE))
                 .toList();
-    }
-
-    /** Bubblewrap fails on a denied file inside a denied folder, since it can't mount anything there. */
-    private boolean isInsideDeniedFolder(ProfileRule rule, List<ProfileRule> rules) {
-        if (rule.level() != Level.DENY || !(rule.place() instanceof ProfileRule.Tree tree)) {
-            return false;
-        }
-        List<ProfileRule> others = rules.stream()
-                .filter(other ->
-                        other.level() != Level.DENY || !other.place().starts().equals(tree.starts()))
-                .toList();
-        return tree.starts().stream()
-                .allMatch(start -> PermissionProfile.ruleFor(start, others)
-                        .filter(above -> above.level() == Level.DENY && above.place() instanceof ProfileRule.Tree)
-                        .isPresent());
-    }
-
-    private ProfileRule rule(ProfileRule.Place place, Level level) {
-        return new ProfileRule(place, level, profile.source());
-    }
-
-    /**
-     * Adds the rule to the table. A place inside the working directory is written relative to it, so that Codex doesn't
-     * mistake the directory's own name for a pattern.
-     */
-    private static void write(ProfileRule rule, Path directory, ObjectNode filesystem) {
-        String level = rule.level().name().toLowerCase(Locale.ROOT);
-        if (rule.place() instanceof ProfileRule.Named named) {
-            filesystem.put(named.name(), level);
-            return;
-        }
-        Path start = rule.place().starts().get(0);
-        boolean inside = start.startsWith(directory);
-        Path outside = rule.place() instanceof ProfileRule.Tree tree ? tree.path() : start;
-        String path = (inside ? directory.relativize(start) : outside).toString();
-        if (Globs.isPattern(path)) {
-            throw new Refusal("Codex would treat the name " + start + " as a pattern, so the permissions in "
-                    + rule.source() + " can't be enforced there. Run at the top of the project without isolation,"
-                    + " or ask another agent.");
-        }
-        if (rule.place() instanceof ProfileRule.Matches matches) {
-            path += (path.isEmpty() || path.endsWith("/") ? "" : "/") + matches.glob();
-        }
-        (inside ? filesystem.withObjectProperty(ProfileReader.WORKSPACE) : filesystem)
-                .put(path.isEmpty() ? "." : path, level);
     }
 }

@@ -43,6 +43,11 @@ record TrustedHooks(CodexSettings settings, Brief brief, boolean withProjects) {
         this(settings, brief, new RepositoryTrust(cli).grantsAllTo(brief));
     }
 
+    /** Refuses the call if the user has a guard that we can't pass on. */
+    void check() {
+        Optional<ObjectNode> unused = table();
+    }
+
     /**
      * Returns the {@code hooks} table for a run, or empty if the run needs no hooks. Throws a {@link Refusal} if the
      * user has a guard that we can't pass on.

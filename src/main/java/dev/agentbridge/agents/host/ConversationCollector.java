@@ -183,7 +183,8 @@ public final class ConversationCollector {
         }
     }
 
-    /** Notes that the host has moved the whole conversation to another directory. An empty one means that it is back. */
+    /** Notes that the host has moved the whole conversation to another directory. An empty string means that it has moved
+     * back to where it began. */
     public void movedTo(String directory) {
         movedTo = directory;
     }

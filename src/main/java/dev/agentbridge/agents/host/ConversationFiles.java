@@ -23,12 +23,13 @@ public interface ConversationFiles {
     /** The files of the subagents that the conversation in this file started, at any depth. */
     List<Path> subagentsOf(Path file, Environment environment) throws IOException;
 
-    /** A closer look at one of the files that {@link #in} has listed. It is taken only until the latest is found. */
+    /** False if a file that {@link #in} has listed turns out to belong to another directory. This may read the file, so it
+     * is called only until the latest conversation is found. */
     default boolean mayBeOf(Path directory, Path file) throws IOException {
         return true;
     }
 
-    /** True for a conversation that the user has put away. It is taken only by its id, or if there is no other. */
+    /** True for a conversation that the user has archived. It is handed off only if its id is given, or if there is no other. */
     default boolean isArchived(Path file) {
         return false;
     }
@@ -50,6 +51,7 @@ public interface ConversationFiles {
         return Optional.empty();
     }
 
+    /** The sentence of {@link #whyMissing} for a conversation that belongs to this other directory. */
     static String heldIn(String directory) {
         return "That conversation was held in " + Excerpts.oneLine(directory, 300) + ". Run this there.";
     }

@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** What one of the {@link HostHooks} reports. */
+/** What a host reports through one of its {@link HostHooks}. */
 public sealed interface HostEvent {
     String conversation();
 

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Reads the calls of the hooks that {@link CodexHooks} installs, and writes their answers. */
-record CodexEvents(VendorCli cli) implements HostHooks {
+record HookCalls(VendorCli cli) implements HostHooks {
     static final String PROMPT = "UserPromptSubmit";
     static final String REQUEST = "PostModelRequest";
 
@@ -50,7 +50,8 @@ record CodexEvents(VendorCli cli) implements HostHooks {
     public Optional<HostEvent> event(Map<String, Object> arguments, Map<String, Object> meta) {
         String conversation = text(arguments, "session");
         String turn = text(arguments, "turn");
-        // Codex writes the _meta, and marks each call that its model makes. A subagent has a thread of its own.
+        // Only a hook of the user's own conversation counts. In _meta, which a model can't write, Codex marks each
+        // call that its model makes, and gives a subagent another thread id.
         if (meta.containsKey("callId")
                 || meta.containsKey("x-codex-turn-metadata")
                 || !conversation.equals(meta.get("threadId"))

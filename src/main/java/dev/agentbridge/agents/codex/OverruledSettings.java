@@ -10,16 +10,16 @@ import java.util.regex.Pattern;
 
 /**
  * Notices when an administrator's requirements overrule a run's arguments. Codex then only warns, and goes on with other
- * permissions than the job's. The requirements may come from a company's account, so only that warning shows them all.
+ * permissions than the job's. {@link AllowedProfiles} covers the one requirement that Codex applies without a warning.
  */
-final class Requirements {
+final class OverruledSettings {
     private static final Pattern OVERRULED = Pattern.compile(
             "(?s)Configured value for `(\\w{1,60})` is disallowed by requirements;(?:.*Details:)? (.*)");
 
     private final AgentRun run;
     private final Set<String> overruled = new HashSet<>();
 
-    Requirements(AgentRun run) {
+    OverruledSettings(AgentRun run) {
         this.run = run;
     }
 

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Picks the tool results in a conversation's file that the work may rest on: tickets, pages and subagents' reports. */
-final class ClaudeResultRows {
+final class ToolResultRows {
     private static final int MOST_OPEN_CALLS = 1000;
 
     /** The tools, besides those of MCP servers, whose results the next agent may miss. */
@@ -42,7 +42,7 @@ final class ClaudeResultRows {
     private final Map<String, Call> open = new HashMap<>();
     private String usersCommand = "";
 
-    ClaudeResultRows(BackgroundCollector background, Function<JsonView, String> textOfContent) {
+    ToolResultRows(BackgroundCollector background, Function<JsonView, String> textOfContent) {
         this.background = background;
         this.textOfContent = textOfContent;
     }
@@ -82,7 +82,8 @@ final class ClaudeResultRows {
         }
         switch (call.kind()) {
             case TICKET ->
-                // Of a long output the block has only a preview, with the path of a file that isn't cleaned.
+                // We prefer stdout. For a long output, the block has only a preview and the path of a file with
+                // the rest, which would lead the next agent to text that nobody has redacted.
                 background.ticket(
                         call.title(),
                         textOfContent.apply(

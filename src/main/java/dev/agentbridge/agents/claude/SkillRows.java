@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * Finds the text of each command and skill in a conversation's file. Claude Code saves it as a hidden message of the
  * user's, which points to the row where the user typed the command, or to the call with which Claude loaded the skill.
  */
-final class ClaudeSkillRows {
+final class SkillRows {
     /** How the text of a skill begins. */
     static final String BASE_DIRECTORY = "Base directory for this skill: ";
 
@@ -56,7 +56,7 @@ final class ClaudeSkillRows {
     /** The calls whose text has not come yet, by the id of their row or their tool call. */
     private final Map<String, Call> calls = new HashMap<>();
 
-    ClaudeSkillRows(BackgroundCollector background, Environment environment) {
+    SkillRows(BackgroundCollector background, Environment environment) {
         this.background = background;
         this.environment = environment;
     }
