@@ -19,7 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Serves MCP when given no arguments, and runs a command otherwise. */
+/** Serves MCP when a program starts it without arguments, and runs a command otherwise. */
 public final class Main {
     private static final int FILE_TYPE = 0170000;
     private static final int CHARACTER_DEVICE = 0020000;
@@ -30,7 +30,9 @@ public final class Main {
         start(JavaProgram.exactArguments(arguments), Wiring.VENDORS);
     }
 
-    static void start(String[] arguments, List<Vendor> vendors) {
+    static void start(String[] given, List<Vendor> vendors) {
+        // An MCP client always talks to us through pipes. A person who types the bare name would only see it hang.
+        String[] arguments = given.length == 0 && stdoutIsScreen() && onTerminal() ? new String[] {"help"} : given;
         boolean command = arguments.length > 0;
         PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
         Terminal terminal = new Terminal(

@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Bubblewrap;
@@ -109,8 +110,9 @@ public final class CheckSandbox {
                 ? "Allow bubblewrap unprivileged user namespaces on this machine"
                 : OperatingSystem.MAC || OperatingSystem.WINDOWS ? "Fix that" : "Install bubblewrap";
         throw new Refusal("The commands of " + agent.name()
-                + " run in a sandbox, so verify needs one too, and none can start (" + String.join("; ", faults) + "). "
-                + fix + ", or leave verify out and have the agent run the check itself.");
+                + " run in a sandbox, so the check needs one too, and none can start (" + String.join("; ", faults)
+                + "). "
+                + fix + ", or " + Advice.LEAVE_OUT_CHECK + " and have the agent run the check itself.");
     }
 
     private Path projectOf(Path directory) {

@@ -4,6 +4,7 @@ import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Brief;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,8 +41,8 @@ public final class RepositoryTrust {
         Path folder = repository(brief.origin()).orElse(brief.origin());
         return "Only a write in a trusted repository gets the project's skills, commands and hooks."
                 + (isAmong(cli.userRules().trustRepositories(), brief.origin())
-                        ? " This one is in \"trust_repositories\", so use write mode."
-                        : " To trust this one, the user can add " + Json.array().add(folder.toString())
+                        ? " This one is in \"trust_repositories\", " + Advice.WRITE_FOR_SKILLS + "."
+                        : " " + Advice.USER_CAN_TRUST + " " + Json.array().add(folder.toString())
                                 + " as \"trust_repositories\" in ~/.agent-bridge/config.json.");
     }
 
@@ -62,7 +63,8 @@ public final class RepositoryTrust {
 
     /** Returns the sentences that end a refusal, which tell how to trust this folder. */
     public static String adviceOnHooks(Path folder) {
-        return "Ask another agent instead, or have the user add " + Json.array().add(folder.toString())
-                + " as \"trust_hooks\" in ~/.agent-bridge/config.json. " + VARIABLE + "=1 trusts every repository.";
+        return "Ask another agent instead, " + Advice.USER_CAN_ADD_SETTING + " "
+                + Json.array().add(folder.toString()) + " as \"trust_hooks\" in ~/.agent-bridge/config.json. "
+                + VARIABLE + "=1 trusts every repository.";
     }
 }

@@ -4,6 +4,7 @@ import dev.agentbridge.agents.stream.CliReport;
 import dev.agentbridge.agents.stream.CliReport.Failed;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.agents.stream.Transcript;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.AgentOptions;
 import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.EndingBuilder;
@@ -25,7 +26,7 @@ record RunJudge(String agent, AgentRun run, Exit exit, String diagnostics) {
                 && options.schema() == null
                 && transcript.answer().isMostlyEarlier()) {
             transcript.note(
-                    "This is the agent's last message, and most of what it said came before. Read that with job_result, view steps, or `agent-bridge jobs ID --steps`.");
+                    "This is the agent's last message, and most of what it said came before. " + Advice.READ_STEPS);
         }
         EndingBuilder ending = failure == null ? transcript.success() : transcript.failure(failure);
         if (!options.persistSession()) {

@@ -29,8 +29,13 @@ import picocli.CommandLine.Spec;
  * The {@code acp} command. Each flag works by overriding a variable, so that the door and the agents have to read their
  * settings only from the environment.
  */
-@Command(name = "acp", description = "Serve the Agent Client Protocol on stdio, for JetBrains IDEs and Zed.")
+@Command(
+        name = "acp",
+        description = AcpCommand.SUMMARY,
+        footer = {"  agent-bridge acp --agent claude", "  agent-bridge acp --agent cursor --doctor"})
 final class AcpCommand implements Callable<Integer> {
+    static final String SUMMARY = "Serve the Agent Client Protocol on stdio, for JetBrains IDEs and Zed.";
+
     private static final List<String> LOG_LEVELS = List.of("silent", "error", "warn", "info", "debug");
 
     private static final List<Flag> OWN_FLAGS = List.of(
@@ -89,15 +94,19 @@ final class AcpCommand implements Callable<Integer> {
                 .build());
         flags.forEach(this::addOption);
         command.usageMessage()
-                .footer("%nEach flag overrides its variable, and each switch has a --no- form. " + keyAdvice);
+                .description(
+                        SUMMARY, "Each flag overrides its variable, and each switch has a --no- form. " + keyAdvice);
     }
 
     @Override
     public Integer call() {
-        Target named = Target.parse(spec.findOption("--agent").getValue());
+        Target named = WrongUsage.unlessAgent(
+                "--agent",
+                spec.findOption("--agent").getValue(),
+                Vendors.names(invocation.vendors().agents()));
         Target target = named.isAuto() ? invocation.bridge().meantBy(named) : named;
-        Descriptor agent = Vendors.named(invocation.vendors().agents(), target.agent())
-                .orElseThrow(() -> new WrongUsage("--agent must be " + agents() + "."));
+        Descriptor agent =
+                Vendors.named(invocation.vendors().agents(), target.agent()).orElseThrow();
         AcpAgent chosen = new AcpAgent(agent, target, named.isAuto());
         if (keyFlag != null) {
             throw new WrongUsage("Other users can see arguments. " + keyAdvice);
@@ -141,8 +150,8 @@ final class AcpCommand implements Callable<Integer> {
             if (value == null) {
                 continue;
             }
-            if (!flag.choices().isEmpty() && !flag.choices().contains(value.toLowerCase(Locale.ROOT))) {
-                throw new WrongUsage(flag.name() + " must be one of " + String.join(", ", flag.choices()) + ".");
+            if (!flag.choices().isEmpty()) {
+                WrongUsage.unlessOneOf(flag.name(), value.toLowerCase(Locale.ROOT), flag.choices());
             }
             environment = environment.with(flag.variable(), value);
         }

@@ -2,6 +2,7 @@ package dev.agentbridge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.cli.jobs.ApplyCommand;
 import dev.agentbridge.cli.jobs.AskCommand;
 import dev.agentbridge.cli.jobs.CancelCommand;
@@ -23,12 +24,14 @@ import dev.agentbridge.cli.setup.InstallCommand;
 import dev.agentbridge.cli.setup.UninstallCommand;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.Style;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.cli.usage.ModelsCommand;
 import dev.agentbridge.cli.usage.StatsCommand;
 import dev.agentbridge.cli.usage.StatusCommand;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
+import dev.agentbridge.core.queue.WorkerProcess;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Screen;
 import java.io.IOException;
@@ -40,10 +43,8 @@ import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.RunLast;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Parses the command line and runs one command. */
 public final class Cli {
@@ -55,14 +56,15 @@ public final class Cli {
         if (arguments.length > 0 && arguments[0].equals("ask")) {
             WarmUp.start();
         }
+        return parser(arguments, invocation).execute(arguments);
+    }
+
+    /** Returns a parser that knows at least the commands that these arguments need. */
+    static CommandLine parser(String[] arguments, Invocation invocation) {
         Terminal terminal = invocation.terminal();
         CommandLine commandLine = new CommandLine(new RootCommand(invocation));
         addHelp(commandLine);
         List<Callable<Integer>> commands = List.of(
-                new InstallCommand(invocation),
-                new UninstallCommand(invocation),
-                new InitCommand(invocation),
-                new DoctorCommand(invocation),
                 new AskCommand(invocation),
                 new ReviewCommand(invocation),
                 new HandOffCommand(invocation),
@@ -78,9 +80,14 @@ public final class Cli {
                 new DiscardCommand(invocation),
                 new ModelsCommand(invocation),
                 new StatsCommand(invocation),
+                new InstallCommand(invocation),
+                new UninstallCommand(invocation),
+                new InitCommand(invocation),
+                new DoctorCommand(invocation),
                 new CompletionCommand(invocation),
                 new AcpCommand(invocation),
                 new ProxyCommand(invocation),
+                new HelpCommand(),
                 new PluginCommand(invocation),
                 new WorkerCommand(invocation),
                 new QueueWorkerCommand(invocation));
@@ -94,9 +101,9 @@ public final class Cli {
                 .setExpandAtFiles(false)
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setExecutionStrategy(Cli::execute)
-                .setParameterExceptionHandler((mistake, same) -> wrongUsage(mistake))
-                .setExecutionExceptionHandler(Cli::failed)
-                .execute(arguments);
+                .setParameterExceptionHandler((mistake, same) ->
+                        wrongUsage(mistake.getCommandLine(), Mistakes.describe(mistake, invocation.agentNames())))
+                .setExecutionExceptionHandler(Cli::failed);
     }
 
     /**
@@ -105,12 +112,14 @@ public final class Cli {
      */
     private static List<Callable<Integer>> needed(List<Callable<Integer>> commands, String[] arguments) {
         List<Callable<Integer>> named = commands.stream()
-                .filter(command -> arguments.length > 0 && name(command).equals(arguments[0].replace("-", "")))
+                .filter(command -> arguments.length > 0 && name(command).equals(arguments[0]))
                 .toList();
         if (List.of(arguments).equals(List.of("--version"))) {
             return List.of();
         }
-        return named.isEmpty() || arguments[0].equals(CompletionCommand.NAME) ? commands : named;
+        return named.isEmpty() || arguments[0].equals(CompletionCommand.NAME) || arguments[0].equals(HelpCommand.NAME)
+                ? commands
+                : named;
     }
 
     /**
@@ -118,12 +127,17 @@ public final class Cli {
      * start more slowly.
      */
     private static String name(Object command) {
-        return command.getClass().getSimpleName().replace("Command", "").toLowerCase(Locale.ROOT);
+        return command instanceof QueueWorkerCommand
+                ? WorkerProcess.COMMAND
+                : command.getClass().getSimpleName().replace("Command", "").toLowerCase(Locale.ROOT);
     }
 
     private static void describe(CommandLine command) {
         Model.CommandSpec spec = command.getCommandSpec();
         spec.usageMessage().sortOptions(false).abbreviateSynopsis(true).longOptionsMaxWidth(24);
+        if (spec.usageMessage().footer().length > 0) {
+            spec.usageMessage().footerHeading("%nExamples:%n");
+        }
         addHelp(command);
         command.setUnmatchedOptionsArePositionalParams(
                 spec.userObject() instanceof AskCommand || QueueCommand.takesText(spec.userObject()));
@@ -154,22 +168,32 @@ public final class Cli {
         return new RunLast().execute(parsed);
     }
 
-    private static int wrongUsage(ParameterException mistake) {
-        CommandLine command = mistake.getCommandLine();
-        command.getErr().println(mistake.getMessage());
-        UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
-        command.getErr().println("See `" + command.getCommandSpec().qualifiedName() + " --help`.");
+    private static int wrongUsage(CommandLine command, String mistake) {
+        command.getErr().println(mistake);
+        // Someone who mistyped the name of a command needs the list of commands, and not the help of `help`.
+        String name = command.getCommand() instanceof HelpCommand
+                ? command.getParent().getCommandName()
+                : command.getCommandSpec().qualifiedName();
+        command.getErr().println("See `" + name + " --help`.");
         return ExitCode.USAGE;
     }
 
     private static int failed(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof WrongUsage) {
-            return wrongUsage(new ParameterException(command, failure.getMessage()));
+            return wrongUsage(command, String.valueOf(failure.getMessage()));
         }
-        if (!(failure instanceof Refusal || failure instanceof IOException)) {
+        if (failure instanceof Refusal refusal) {
+            String message = Vocabulary.FLAGS.of(refusal.getMessage());
+            if (refusal.reason() == Refusal.Reason.MISUSE) {
+                return wrongUsage(command, message);
+            }
+            command.getErr().println(message);
+        } else if (failure instanceof IOException cause) {
+            command.getErr()
+                    .println("`" + command.getCommandSpec().qualifiedName() + "` failed: " + Step.describe(cause));
+        } else {
             throw failure;
         }
-        command.getErr().println(failure instanceof Refusal refusal ? refusal.getMessage() : failure.toString());
         return ExitCode.SOFTWARE;
     }
 }

@@ -10,10 +10,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = CompletionCommand.NAME,
-        description = {
-            "Print the completion script for bash and zsh.",
-            "Add to your profile: source <(agent-bridge completion)"
-        })
+        description = "Print the completion script for bash and zsh, to load in your profile.",
+        footer = {"  source <(agent-bridge completion)"})
 final class CompletionCommand implements Callable<Integer> {
     private final Invocation invocation;
 

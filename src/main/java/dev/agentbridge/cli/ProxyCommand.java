@@ -9,7 +9,10 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-@Command(name = "proxy", description = "Serve the Anthropic Messages API on loopback, using Cursor's models.")
+@Command(
+        name = "proxy",
+        description = "Serve the Anthropic Messages API on loopback, using Cursor's models.",
+        footer = {"  agent-bridge proxy --port project", "  eval \"$(agent-bridge proxy --port project --print-env)\""})
 final class ProxyCommand implements Callable<Integer> {
     private final Invocation invocation;
 

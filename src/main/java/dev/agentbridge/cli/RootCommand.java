@@ -14,15 +14,18 @@ import picocli.CommandLine.Option;
         name = "agent-bridge",
         description = {
             "Lets coding agents hand work to each other.",
-            "With no arguments, it is an MCP server on stdio.",
+            "Started by a program with no arguments, it is an MCP server on stdio.",
             ""
         },
         customSynopsis = {"agent-bridge [COMMAND]", "       agent-bridge --self-test [--live]"},
         sortOptions = false,
         commandListHeading = "%nCommands:%n",
+        footerHeading = "%nExamples:%n",
         footer = {
+            "  agent-bridge doctor",
+            "  agent-bridge ask cursor 'Where is the retry logic?'",
+            "  agent-bridge help ask",
             "",
-            "Each command has its own --help.",
             "Exit codes: 0 success, 1 the job or check failed, 2 wrong usage."
         })
 final class RootCommand implements Callable<Integer> {
@@ -31,7 +34,10 @@ final class RootCommand implements Callable<Integer> {
     @Option(names = "--self-test", description = "Try the server with a stand-in agent; spends no tokens.")
     private boolean selfTest;
 
-    @Option(names = "--live", description = "With --self-test, also ask each real CLI one question.")
+    @Option(
+            names = "--live",
+            description =
+                    "With --self-test, also try the real CLIs, and print a report that is safe to share. Spends a little quota.")
     private boolean live;
 
     @Option(

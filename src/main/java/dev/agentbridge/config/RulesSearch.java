@@ -2,6 +2,7 @@ package dev.agentbridge.config;
 
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -93,7 +94,7 @@ final class RulesSearch {
             level = foldersIn(level);
             if (entries.get() > MOST_ENTRIES) {
                 throw new Refusal(directory + " holds more than 5 million files, too many to search for " + name
-                        + " files that may forbid this call. Pass a project's own folder as cwd.");
+                        + " files that may forbid this call. " + Advice.USE_PROJECT_FOLDER);
             }
         }
     }

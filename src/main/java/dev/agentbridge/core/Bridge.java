@@ -432,7 +432,7 @@ public final class Bridge implements AutoCloseable {
 
     /** Loads attachments for a door that skips a bad file, where the core would refuse the whole call. */
     public Attachments.Loaded loadFiles(Path directory, List<String> files) {
-        return Attachments.load(parts.directories.existing(directory, "cwd"), files);
+        return Attachments.load(parts.directories.existing(directory, "The path"), files);
     }
 
     /** Returns the loaded files without those that are withheld from the request's agent, which become problems. */

@@ -34,10 +34,10 @@ public record AgentOptions(
 
     /** The options that an agent takes only if its descriptor lists them. */
     public enum Choice {
-        SCHEMA("schema"),
-        EFFORT("effort"),
-        BUDGET("max_budget_usd"),
-        WEB("web"),
+        SCHEMA("a schema"),
+        EFFORT("an effort level"),
+        BUDGET("a budget"),
+        WEB("web access"),
         TOOLS("a tool list"),
         FALLBACK_MODEL("a fallback model");
 

@@ -74,7 +74,7 @@ public record Ending(
         Status status = switch (refusal.reason()) {
             case NOT_INSTALLED -> Status.NOT_INSTALLED;
             case NO_ROOM -> Status.USAGE_LIMIT;
-            case INVALID, BUSY, NO_SANDBOX -> Status.REFUSED;
+            case INVALID, MISUSE, BUSY, NO_SANDBOX -> Status.REFUSED;
         };
         return builder(status)
                 .error(refusal.getMessage())

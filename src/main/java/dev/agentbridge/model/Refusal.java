@@ -3,8 +3,10 @@ package dev.agentbridge.model;
 /** Why nothing was started. The message names the cause and the fix. */
 public final class Refusal extends RuntimeException {
     public enum Reason {
-        /** Bad input, or a broken rule. */
+        /** The request can't be met as things stand, because of a rule, a missing file or the state of a job. */
         INVALID,
+        /** The request is wrong in itself, such as one with an empty task. A terminal reports it as wrong usage. */
+        MISUSE,
         /** This server or machine is at capacity, so the same call may work later. */
         BUSY,
         NOT_INSTALLED,

@@ -53,7 +53,7 @@ public record Relocation(Path original, List<Path> aliases, Path copy, Path home
             if (!mention.swap().isPlain()) {
                 throw new Refusal(mention.found().group() + " leads to the workspace " + original
                         + ". The private copy's path needs quoting, so it can't safely be put there instead. Use a"
-                        + " relative path or the workspace's own path in quotes, or turn isolate off.");
+                        + " relative path or the workspace's own path in quotes, or " + Advice.WRITE_IN_PLACE + ".");
             }
         }
         return replace(text, mentions);

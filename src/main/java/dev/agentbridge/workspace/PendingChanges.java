@@ -3,6 +3,7 @@ package dev.agentbridge.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Gathered;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.workspace.git.Git;
@@ -67,8 +68,8 @@ final class PendingChanges {
 
     PendingChanges(Git git, SnapshotLimits limits, Workspace workspace, Path scratch, int maxBytes) throws IOException {
         if (workspace.repository() == null) {
-            throw new Refusal(workspace.root()
-                    + " is not in a git repository, so it has no diff. Set cwd to one, or leave diff out.");
+            throw new Refusal(
+                    workspace.root() + " is not in a git repository, so it has no diff. " + Advice.USE_REPOSITORY);
         }
         this.git = git;
         this.limits = limits;
@@ -290,7 +291,7 @@ final class PendingChanges {
 
     private Refusal overLimit() {
         return new Refusal("The diff is over the limit of " + maxBytes
-                + " bytes. Compare with a more recent ref, commit or ignore some files, or leave diff out and"
-                + " name the files in the question.");
+                + " bytes. Compare with a more recent ref, commit or ignore some files, or "
+                + Advice.NAME_FILES_WITHOUT_DIFF + ".");
     }
 }

@@ -10,7 +10,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class CliTest {
     @RegisterExtension
@@ -23,54 +22,89 @@ class CliTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "install",
-                "uninstall",
-                "init",
-                "doctor",
-                "ask",
-                "jobs",
-                "queue",
-                "undo",
-                "redo",
-                "steer",
-                "cancel",
-                "review",
-                "models",
-                "completion",
-                "stats",
-                "acp",
-                "proxy"
-            })
-    void everyCommandIsListedAndHasHelp(String command) {
-        assertThat(Commands.run(sandbox, "--help").stdout()).containsPattern("(?m)^  " + command + " +[A-Z]");
-        Finished help = Commands.run(sandbox, command, "--help");
-        assertThat(help.exitCode()).isZero();
-        assertThat(help.stdout()).startsWith("Usage: agent-bridge " + command);
-        assertThat(sandbox.home()).isEmptyDirectory();
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            docter                             | doctor
-            --live                             | works only with --self-test
-            ask cursor                         | TASK
-            ask gemini hi                      | Name cursor, claude or codex
-            ask cursor --wrte hi               | Unknown option: '--wrte'
-            ask cursor --wrte                  | Unknown option: '--wrte'
-            ask cursor two words               | Put it in quotes
-            ask cursor --timeout 0 hi          | 1 to 3600
-            ask cursor --web hi                | claude and codex only
-            ask claude --max-budget-usd 0 hi   | above 0
-            jobs --diff                        | need a job id
-            redo --all                         | Unknown option
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            docter                                  | Unknown command: 'docter'. Did you mean `agent-bridge doctor`?
+            hand-off                                | Did you mean `agent-bridge handoff`?
+            version                                 | Did you mean `agent-bridge --version`?
+            cursor hi                               | Did you mean `agent-bridge ask cursor`?
+            retry q1                                | Did you mean `agent-bridge queue retry`?
+            queue ad hi                             | Did you mean `agent-bridge queue add`?
+            help queue remvoe                       | Did you mean `agent-bridge queue remove`?
+            --selftest                              | Did you mean --self-test?
+            --live                                  | works only with --self-test
+            ask cursor                              | TASK is missing
+            ask gemini hi                           | AGENT must be cursor, claude, codex or auto, not 'gemini'.
+            ask cusror hi                           | Did you mean cursor?
+            ask cursor --wirte hi                   | Unknown option: '--wirte'. Did you mean --write?
+            ask --wirte cursor hi                   | Did you mean --write?
+            ask cursor --wrte                       | Unknown option: '--wrte'
+            ask cursor --continue_from              | Did you mean --continue-from?
+            ask cursor two words                    | Put it in quotes
+            ask cursor hi --model                   | --model needs a value
+            ask cursor --title a --title b hi       | --title can be given only once
+            ask cursor --write=please hi            | --write takes no value
+            ask cursor --timeout 0 hi               | 1 to 3600
+            ask cursor --timeout 5m hi              | --timeout takes a whole number, not '5m'
+            ask cursor --web hi                     | --web is for claude and codex only
+            ask cursor --verify true hi             | --verify is for a task that changes files, so it needs --write
+            ask cursor --hold hi                    | --hold is for a task that changes files
+            ask cursor --isolate hi                 | --isolate is for a task that changes files
+            ask cursor --retries 1 hi               | --retries is for a task that changes files
+            ask cursor --write --retries 1 hi       | so it needs --verify or --isolate
+            ask cursor --model=-x hi                | is not a model id
+            ask cursor -                            | The task is empty
+            ask auto:opus hi                        | auto takes no account or model
+            ask auto --model opus hi                | auto takes no --model
+            ask claude --effort hihg hi             | Did you mean high?
+            ask claude --schema {oops hi            | --schema: the schema is not valid JSON
+            ask claude --max-budget-usd 0 hi        | above 0
+            queue add --verify true hi              | so it needs --write
+            queue add --agent codx hi               | Did you mean codex?
+            queue add --lsit TODO.md                | Did you mean --list?
+            review --reviewer claud                 | Did you mean claude?
+            handoff --to curser                     | Did you mean cursor?
+            models codx                             | Did you mean codex?
+            acp --agent claud                       | Did you mean claude?
+            jobs --diff                             | need a job id
+            jobs --folow                            | Did you mean --follow?
+            doctor json                             | Unexpected argument: 'json'. Did you mean --json?
+            steer last go on                        | Put an argument that has spaces in quotes
+            redo --all                              | Unknown option
             """)
     void wrongUsageExitsWithTwo(String commandLine, String message) {
         Finished finished = Commands.run(sandbox, commandLine.split(" "));
         assertThat(finished.exitCode()).isEqualTo(2);
         assertThat(finished.stdout()).isEmpty();
         assertThat(finished.stderr()).contains(message, "--help");
+    }
+
+    @Test
+    void aMistakeNeverRepeatsAnOptionsValueOrSuggestsAHiddenCommand() {
+        assertThat(Commands.run(sandbox, "proxy", "--key=hunter2").stderr())
+                .contains("'--key'")
+                .doesNotContain("hunter2");
+        assertThat(Commands.run(sandbox, "proxy", "--key", "hunter2").stderr()).doesNotContain("hunter2");
+        assertThat(Commands.run(sandbox, "plugn").stderr())
+                .contains("Unknown command")
+                .doesNotContain("Did you mean");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ask cursor --session lost hi        | Leave out --session to start a new session.
+            ask cursor --continue-from lost hi  | --continue-from: There is no job
+            ask cursor --write --cwd ~ hi       | Run this in the project's folder.
+            ask cursor --cwd lost hi            | Give the path of the project's folder.
+            queue add --agent cursor --write --cwd ~ hi | Run this in the project's folder.
+            review                              | Run this in one.
+            """)
+    void aRefusalSpeaksOfFlagsAndExitsWithOne(String commandLine, String message) {
+        sandbox.cursor("");
+
+        Finished finished = Commands.run(sandbox, commandLine.split(" "));
+
+        assertThat(finished.exitCode()).isOne();
+        assertThat(finished.stderr()).contains(message).doesNotContain("session_id", "continue_from", " cwd");
     }
 
     @Test

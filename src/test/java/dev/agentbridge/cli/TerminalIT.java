@@ -51,6 +51,25 @@ class TerminalIT {
     }
 
     @Test
+    void theBareNameOnATerminalShowsTheHelp() {
+        String bare = sandbox.jarCommand(List.of()).stream().map(StandIn::quote).collect(Collectors.joining(" "));
+
+        assertThat(sandbox.run(sandbox.command(List.of("script", "-qec", bare, "/dev/null")), "")
+                        .stdout())
+                .contains("Usage: agent-bridge", "Examples:");
+    }
+
+    @Test
+    void wrongUsageThatOnlyABackgroundWorkerFindsAlsoExitsWithTwo() {
+        sandbox.cursor("");
+
+        Sandbox.Finished ask = sandbox.runJar("ask", "cursor", "--background", "--write", "--retries", "1", "Go.");
+
+        assertThat(ask.exitCode()).isEqualTo(2);
+        assertThat(ask.stderr()).contains("--verify or --isolate");
+    }
+
+    @Test
     void jsonHasTheAnswerAndWaitingInputIsLeftUnread() {
         StandIn cursor = sandbox.cursor(answers("Fine."));
         String ask = sandbox.jarCommand(List.of(), "ask", "cursor", "--json", "Look").stream()

@@ -56,7 +56,7 @@ class PolicyIT {
         assertRefused(client.call("ask_cursor", "task", "t", "model", " --force"), "model");
         assertRefused(client.call("ask_cursor", "task", "t", "cwd", "nowhere"), "cwd");
         assertRefused(client.call("ask_cursor", "task", "t", "verify", "true"), "verify");
-        assertRefused(client.call("ask_cursor", "task", "t", "files", List.of("../x")), "outside cwd");
+        assertRefused(client.call("ask_cursor", "task", "t", "files", List.of("../x")), "outside the job's directory");
 
         assertThat(cursor.calls()).isEmpty();
         assertThat(sandbox.logRows())

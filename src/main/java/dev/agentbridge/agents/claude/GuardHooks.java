@@ -7,6 +7,7 @@ import dev.agentbridge.agents.SandboxNotes;
 import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
@@ -98,7 +99,7 @@ final class GuardHooks {
                 && !UserServers.listed(cli, brief).contains(server)) {
             throw new Refusal("A hook in " + hook.file() + " asks an MCP server that this run would not have,"
                     + " so the hook could not block anything. Add that server to \"claude_mcp_servers\" in"
-                    + " ~/.agent-bridge/config.json and call ask_claude, or ask another agent.");
+                    + " ~/.agent-bridge/config.json and give Claude the task directly, or ask another agent.");
         }
     }
 
@@ -115,9 +116,9 @@ final class GuardHooks {
                         hook.handler().valueStream(),
                         hook.handler().path("args").valueStream())
                 .anyMatch(value -> places.namesOriginal(value.asText()))) {
-            throw new Refusal(
-                    "A hook in " + hook.file() + " names the workspace by its path, so it might not guard the"
-                            + " same files in a private copy. Have it use CLAUDE_PROJECT_DIR or a relative path, or turn isolate off.");
+            throw new Refusal("A hook in " + hook.file() + " names the workspace by its path, so it might not guard the"
+                    + " same files in a private copy. Have it use CLAUDE_PROJECT_DIR or a relative path, or "
+                    + Advice.WRITE_IN_PLACE + ".");
         }
     }
 

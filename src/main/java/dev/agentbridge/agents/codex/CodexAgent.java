@@ -128,7 +128,7 @@ final class CodexAgent implements Agent {
     public void check(Brief brief) {
         // Codex takes an id in any other form for a session's name, and silently starts anew if it has no such session.
         if (brief.sessionId() != null && !brief.sessionId().matches(Rollouts.ID)) {
-            throw new Refusal("session_id is not the id of a Codex session. Leave it out to start a new session.");
+            throw new Refusal("That is not the id of a Codex session. Leave it out to start a new session.");
         }
         CodexCredentials credentials = CodexCredentials.of(cli);
         CodexSettings settings = CodexSettings.of(cli.environment(), brief.origin());

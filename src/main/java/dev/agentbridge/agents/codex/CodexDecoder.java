@@ -10,6 +10,7 @@ import dev.agentbridge.agents.stream.StreamDecoder;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.agents.stream.Transcript;
 import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.ToolCall;
@@ -110,8 +111,7 @@ final class CodexDecoder implements StreamDecoder {
         }
         if (session == null && diagnostics.contains("no rollout found")) {
             transcript.ending().sessionLost(true);
-            return new CliReport.Failed(
-                    "Codex no longer has that session. Leave out session_id to start a new session.");
+            return new CliReport.Failed("Codex no longer has that session. " + Advice.START_NEW_SESSION);
         }
         if (session == null
                 && diagnostics.contains("fs sandbox helper failed")
@@ -130,8 +130,7 @@ final class CodexDecoder implements StreamDecoder {
     private void started(@Nullable String id) {
         String asked = run.brief().sessionId();
         if (asked != null && !asked.equals(id)) {
-            run.abort("Codex started a new session instead of continuing " + asked
-                    + ". Leave out session_id to start a new session.");
+            run.abort("Codex started a new session instead of continuing " + asked + ". " + Advice.START_NEW_SESSION);
             transcript.ending().sessionLost(true);
             return;
         }

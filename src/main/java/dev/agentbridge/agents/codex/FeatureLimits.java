@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import java.util.LinkedHashMap;
@@ -19,8 +20,8 @@ record FeatureLimits(CodexSettings settings, Brief brief) {
         });
         if (brief.options().web() && webSearch().equals("disabled")) {
             throw new Refusal(
-                    settings.setting("/web_search").orElseThrow().file()
-                            + " switches Codex's web search off. Leave out web, change web_search there, or ask another agent.");
+                    settings.setting("/web_search").orElseThrow().file() + " switches Codex's web search off. "
+                            + Advice.LEAVE_OUT_WEB + " change web_search there, or ask another agent.");
         }
         if (brief.access().mayWrite() && asksBeforeCommands()) {
             throw new Refusal(Codex.configFile(settings.environment()) + " marks " + settings.root()

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.SettingsFile;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import java.io.File;
@@ -55,7 +56,7 @@ record ProjectHook(Path file, String event, ObjectNode group) {
     void requireConfinedTo(@Nullable Relocation copy) {
         if (copy != null && copy.namesOriginal(group.at("/hooks/0/command").asText())) {
             throw new Refusal("A hook in " + file + " names the workspace by its path, so it would work there and not"
-                    + " in the private copy. Have it use a relative path, or turn isolate off.");
+                    + " in the private copy. Have it use a relative path, or " + Advice.WRITE_IN_PLACE + ".");
         }
     }
 

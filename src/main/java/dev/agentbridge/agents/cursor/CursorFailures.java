@@ -5,6 +5,7 @@ import dev.agentbridge.agents.stream.CliReport.Failed;
 import dev.agentbridge.agents.stream.ResetTime;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.agents.stream.Transcript;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Status;
 import java.time.Clock;
 import java.util.List;
@@ -71,7 +72,7 @@ record CursorFailures(String agent, String howToLogIn, Clock clock) {
         }
         return demanded.isEmpty()
                 ? Optional.empty()
-                : Optional.of(failed(Status.FAILED, "needs the user to act, so tell them and don't retry.", said));
+                : Optional.of(failed(Status.FAILED, Advice.USER_MUST_ACT.toString(), said));
     }
 
     /**

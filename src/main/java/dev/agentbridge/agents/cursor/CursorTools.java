@@ -7,6 +7,7 @@ import dev.agentbridge.agents.stream.ToolCalls;
 import dev.agentbridge.agents.stream.Transcript;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.ToolCall.Kind;
@@ -128,7 +129,7 @@ final class CursorTools {
             String tried = kind == Kind.SWITCH_MODE ? "switch mode" : "change a file (" + title + ")";
             run.abort("Cursor tried to " + tried + " in plan mode, which is read-only, and was stopped."
                     + " The stop may have come too late for that step, so check the workspace."
-                    + " Use write mode if you want edits.");
+                    + " " + Advice.WRITE_FOR_EDITS);
         }
     }
 

@@ -4,6 +4,7 @@ import dev.agentbridge.agents.SettingsFile;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
@@ -49,8 +50,9 @@ final class LapsingDenials {
         if (!lost.isEmpty()) {
             throw new Refusal(allowing + " allows more than reading, and Cursor can ignore that in a read-only run only"
                     + " by also ignoring these deny rules of " + file.path() + ": "
-                    + Excerpts.oneLine(String.join(", ", lost), 300) + ". Ask another agent instead, or have the user"
-                    + " add them to \"permissions.deny\" in " + user.path() + ", where they always apply.");
+                    + Excerpts.oneLine(String.join(", ", lost), 300) + ". Ask another agent instead, "
+                    + Advice.USER_CAN_ADD_SETTING + " them to \"permissions.deny\" in " + user.path()
+                    + ", where they always apply.");
         }
     }
 
@@ -58,7 +60,8 @@ final class LapsingDenials {
     private static void checkCopied(SettingsFile file, Path root, SettingsFile user) {
         if (!file.path().startsWith(root) && !notRepeated(file, user).isEmpty()) {
             throw new Refusal(file.path() + " has deny rules, and a private copy of " + root + " would lack that file."
-                    + " Run the write without isolate or hold, or have the user add those rules to " + user.path()
+                    + " Either " + Advice.WRITE_IN_PLACE + ", " + Advice.USER_CAN_ADD_SETTING + " those rules to "
+                    + user.path()
                     + ".");
         }
     }
@@ -79,8 +82,9 @@ final class LapsingDenials {
                             .isPresent();
             if (lapses) {
                 throw new Refusal(file.path() + " denies " + Excerpts.oneLine(written, 200) + ", a place in " + root
-                        + ", and that rule would not cover the same files in a private copy. Run the write without"
-                        + " isolate or hold, or have the user write the rule's path relative to the workspace.");
+                        + ", and that rule would not cover the same files in a private copy. Either "
+                        + Advice.WRITE_IN_PLACE + ", " + Advice.USER_CAN_REWRITE_RULE
+                        + " the rule's path relative to the workspace.");
             }
         }
     }

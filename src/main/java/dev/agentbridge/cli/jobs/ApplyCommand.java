@@ -20,7 +20,6 @@ import picocli.CommandLine.Parameters;
             "Merge an isolated job's held result into the workspace.",
             "If the job has a check, it must pass on what would land. Ctrl-C cancels."
         },
-        footerHeading = "%nExamples:%n",
         footer = {
             "  agent-bridge apply last",
             "  agent-bridge apply last --markers",

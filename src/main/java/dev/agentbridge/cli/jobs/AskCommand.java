@@ -1,6 +1,5 @@
 package dev.agentbridge.cli.jobs;
 
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.OutcomePrinter;
 import dev.agentbridge.cli.terminal.ProgressLine;
@@ -10,8 +9,9 @@ import dev.agentbridge.core.run.BackgroundJobs;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +32,12 @@ import picocli.CommandLine.Spec;
             "Hand one task to another agent.",
             "The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
         },
-        footerHeading = "%nExamples:%n")
+        footer = {
+            "  agent-bridge ask cursor 'Where is the retry logic?'",
+            "  agent-bridge ask cursor --write --verify 'mvn -q test' 'Rename Foo to Bar'",
+            "  agent-bridge ask auto --write --hold --background 'Add tests for the parser'",
+            "  make 2>&1 | agent-bridge ask codex --stdin 'Why does this fail?'"
+        })
 public final class AskCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -97,14 +102,9 @@ public final class AskCommand implements Callable<Integer> {
     @Spec
     void setSpec(CommandSpec command) {
         spec = command;
-        List<String> agents = agents();
         command.usageMessage()
-                .customSynopsis("agent-bridge ask " + String.join("|", agents) + "|auto [--write] [OPTIONS] TASK")
-                .footer(
-                        "  agent-bridge ask " + agents.get(0) + " 'Where is the retry logic?'",
-                        "  agent-bridge ask " + agents.get(0) + " --write --verify 'mvn -q test' 'Rename Foo to Bar'",
-                        "  make 2>&1 | agent-bridge ask " + agents.get(agents.size() - 1)
-                                + " --stdin 'Why does this fail?'");
+                .customSynopsis("agent-bridge ask " + String.join("|", invocation.agentNames())
+                        + "|auto [--write] [OPTIONS] TASK");
     }
 
     @Override
@@ -115,6 +115,9 @@ public final class AskCommand implements Callable<Integer> {
         Outcome outcome = background
                 ? bridge.background().start(request)
                 : ProgressLine.follow(invocation, "INT", progress -> bridge.submit(request, progress));
+        if (background && outcome.status() == Status.REFUSED) {
+            requireRightUsage(bridge, request);
+        }
         List<String> notes = isInputWaiting()
                 ? List.of("Input was waiting on stdin, and was not sent. To attach it, pass --stdin.")
                 : List.of();
@@ -151,16 +154,19 @@ public final class AskCommand implements Callable<Integer> {
     }
 
     private void checkUsage() {
-        Target target = Target.parse(agent);
-        if (!agents().contains(target.agent()) && !target.isAuto()) {
-            throw new WrongUsage(
-                    "Name " + Excerpts.listed(agents(), "or") + " first, not '" + Excerpts.oneLine(agent, 40) + "'.");
-        }
+        TaskArgument.requireNoOption(agent, spec);
+        Target target = WrongUsage.unlessAgent("AGENT", agent, invocation.agentNames());
         new TaskArgument(words, stdin).checkUsage("task", spec);
         options.checkUsage(target, invocation.vendors());
+        options.requireWriteFor("--hold", hold);
+        options.requireWriteFor("--isolate", Boolean.TRUE.equals(isolate));
     }
 
-    private List<String> agents() {
-        return Vendors.names(invocation.vendors().askable());
+    /** A background job is refused in another process, and its record doesn't say whether that was for wrong usage. */
+    private static void requireRightUsage(Bridge bridge, JobRequest request) {
+        Refusal refusal = bridge.admit(request).refusalSoFar().orElse(null);
+        if (refusal != null && refusal.reason() == Refusal.Reason.MISUSE) {
+            throw refusal;
+        }
     }
 }

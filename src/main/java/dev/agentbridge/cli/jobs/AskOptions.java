@@ -1,5 +1,6 @@
 package dev.agentbridge.cli.jobs;
 
+import dev.agentbridge.agents.AnswerSchema;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.WrongUsage;
@@ -114,12 +115,24 @@ final class AskOptions {
         if (maxBudgetUsd != null && maxBudgetUsd.signum() <= 0) {
             throw new WrongUsage("--max-budget-usd must be above 0.");
         }
+        WrongUsage.unless(
+                model == null || !target.isAuto(),
+                "auto takes no --model, since a model belongs to one agent. Name the agent instead.");
+        requireWriteFor("--verify", verify != null);
+        requireWriteFor("--retries", retries > 0);
+        if (effort != null) {
+            WrongUsage.unlessOneOf("--effort", effort, AgentOptions.EFFORTS);
+        }
         for (AgentOptions.Choice option : agentOptions(schema).chosen()) {
             if (!target.isAuto() && !vendors.taking(option).contains(target.agent())) {
-                throw new WrongUsage("--" + option.label().replace('_', '-') + " is for "
-                        + Excerpts.listed(vendors.taking(option), "and") + " only.");
+                throw new WrongUsage(
+                        flagOf(option) + " is for " + Excerpts.listed(vendors.taking(option), "and") + " only.");
             }
         }
+    }
+
+    void requireWriteFor(String option, boolean given) {
+        WrongUsage.unless(write || !given, option + " is for a task that changes files, so it needs --write.");
     }
 
     JobRequestBuilder request(Target target, String task, Invocation invocation) throws IOException {
@@ -136,7 +149,17 @@ final class AskOptions {
                 .files(files)
                 .verify(verify)
                 .continueFrom(continueFrom)
-                .options(agentOptions(schemaText(environment)));
+                .options(agentOptions(schema == null ? null : usable(schemaText(schema, environment))));
+    }
+
+    private static String flagOf(AgentOptions.Choice option) {
+        return switch (option) {
+            case SCHEMA -> "--schema";
+            case EFFORT -> "--effort";
+            case BUDGET -> "--max-budget-usd";
+            case WEB -> "--web";
+            case TOOLS, FALLBACK_MODEL -> throw new IllegalArgumentException("No flag chooses " + option.label());
+        };
     }
 
     private AgentOptions agentOptions(@Nullable String schemaText) {
@@ -148,8 +171,17 @@ final class AskOptions {
                 .build();
     }
 
-    private @Nullable String schemaText(Environment environment) throws IOException {
-        if (schema == null || schema.strip().startsWith("{")) {
+    private static String usable(String schemaText) {
+        try {
+            AnswerSchema.parse(schemaText);
+            return schemaText;
+        } catch (Refusal unusable) {
+            throw new WrongUsage("--schema: the " + unusable.getMessage());
+        }
+    }
+
+    private static String schemaText(String schema, Environment environment) throws IOException {
+        if (schema.strip().startsWith("{")) {
             return schema;
         }
         Path file = environment.resolve(schema, environment.workingDirectory());

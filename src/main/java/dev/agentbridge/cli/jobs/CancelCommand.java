@@ -12,7 +12,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "cancel", description = "Stop a job and every process that it started. Its changes stay.")
+@Command(
+        name = "cancel",
+        description = "Stop a job and every process that it started. Its changes stay.",
+        footer = {"  agent-bridge cancel last"})
 public final class CancelCommand implements Callable<Integer> {
     private final Invocation invocation;
 

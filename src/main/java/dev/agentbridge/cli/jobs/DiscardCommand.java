@@ -7,7 +7,10 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "discard", description = "Discard an isolated job's held result.")
+@Command(
+        name = "discard",
+        description = "Discard an isolated job's held result.",
+        footer = {"  agent-bridge discard last"})
 public final class DiscardCommand implements Callable<Integer> {
     private final Invocation invocation;
 

@@ -1,6 +1,5 @@
 package dev.agentbridge.cli.jobs;
 
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.OutcomePrinter;
@@ -20,7 +19,6 @@ import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,6 +31,11 @@ import picocli.CommandLine.Parameters;
         description = {
             "Hand your own conversation off to another agent.",
             "It takes the latest conversation that you had in this directory, with any host, and says which. The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
+        },
+        footer = {
+            "  agent-bridge handoff --print",
+            "  agent-bridge handoff --to cursor --write",
+            "  agent-bridge handoff --from codex --to claude 'Check the plan for gaps'"
         })
 public final class HandOffCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -79,21 +82,16 @@ public final class HandOffCommand implements Callable<Integer> {
         Bridge bridge = invocation.bridge();
         HandOffs handOffs = bridge.handOffs();
         if (from != null) {
-            requireOneOf("--from", from, handOffs.hosts());
+            WrongUsage.unlessOneOf("--from", from, handOffs.hosts());
         }
-        if (to != null && !Target.parse(to).isAuto()) {
-            requireOneOf(
-                    "--to",
-                    Target.parse(to).agent(),
-                    Vendors.names(invocation.vendors().askable()));
-        }
+        Target named = to == null ? null : WrongUsage.unlessAgent("--to", to, invocation.agentNames());
         UserConversation conversation =
                 handOffs.find(from, Folders.real(invocation.environment().requireWorkingDirectory()), session);
         invocation.terminal().err().println(describe(conversation, handOffs));
         Access access = write ? Access.FULL : Access.READ;
         HandOff handOff = new HandOff(
                 conversation,
-                to != null ? Target.parse(to) : taker(handOffs.takerOf(conversation, print ? Access.READ : access)),
+                named != null ? named : taker(handOffs.takerOf(conversation, print ? Access.READ : access)),
                 access,
                 task,
                 noUndo);
@@ -131,12 +129,5 @@ public final class HandOffCommand implements Callable<Integer> {
                 + conversation.host().title() + " ("
                 + invocation.localTime(
                         Instant.ofEpochMilli(conversation.file().toFile().lastModified())) + ")" + place + last;
-    }
-
-    private static void requireOneOf(String option, String name, List<String> names) {
-        if (!names.contains(name)) {
-            throw new WrongUsage(
-                    option + " takes " + Excerpts.listed(names, "or") + ", not '" + Excerpts.oneLine(name, 40) + "'.");
-        }
     }
 }

@@ -28,6 +28,11 @@ import picocli.CommandLine.Parameters;
         description = {
             "List recent jobs, or show one.",
             "It covers the jobs of every editor and terminal from the last seven days."
+        },
+        footer = {
+            "  agent-bridge jobs --here --since 12h",
+            "  agent-bridge jobs last --follow",
+            "  agent-bridge jobs last --diff"
         })
 public final class JobsCommand implements Callable<Integer> {
     private static final int TASK_CHARS = 2000;
@@ -79,14 +84,14 @@ public final class JobsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        require(
+        WrongUsage.unless(
                 id != null || !(full || diff || steps || follow),
                 "--full, --diff, --steps and --follow need a job id.");
-        require(
+        WrongUsage.unless(
                 !(diff && steps) && !((diff || steps) && (full || follow || json)),
                 "--diff and --steps can't be combined with each other, --full, --follow or --json.");
-        require(id == null || since == null, "--since is for the list, so leave out the job id.");
-        require(limit == null || limit > 0, "--limit must be at least 1.");
+        WrongUsage.unless(id == null || since == null, "--since is for the list, so leave out the job id.");
+        WrongUsage.unless(limit == null || limit > 0, "--limit must be at least 1.");
         Bridge bridge = invocation.bridge();
         PrintStream out = invocation.out();
         String host = invocation.host();
@@ -126,12 +131,6 @@ public final class JobsCommand implements Callable<Integer> {
         }
         Outcome outcome = follow ? ProgressLine.watch(invocation, job, () -> bridge.steps(job.id())) : job.current();
         return OutcomePrinter.print(bridge.asShownTo(invocation.host(), outcome), json, full, invocation);
-    }
-
-    private static void require(boolean condition, String mistake) {
-        if (!condition) {
-            throw new WrongUsage(mistake);
-        }
     }
 
     private void list(List<Outcome> jobs, PrintStream out) {

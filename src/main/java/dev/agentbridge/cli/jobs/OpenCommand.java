@@ -20,8 +20,7 @@ import picocli.CommandLine.Parameters;
             "Print a folder in which a held result can be run, with its dependencies.",
             "What you edit there lands with it."
         },
-        footerHeading = "%nExample:%n",
-        footer = "  cd \"$(agent-bridge open last)\" && npm test")
+        footer = {"  cd \"$(agent-bridge open last)\" && npm test"})
 public final class OpenCommand implements Callable<Integer> {
     private final Invocation invocation;
 

@@ -1,6 +1,5 @@
 package dev.agentbridge.cli.jobs;
 
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.terminal.Columns;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.WrongUsage;
@@ -37,6 +36,11 @@ import picocli.CommandLine.Spec;
         customSynopsis = {
             "agent-bridge queue add [--write] [OPTIONS] TASK",
             "       agent-bridge queue add [--write] [OPTIONS] --list FILE [--branches]"
+        },
+        footer = {
+            "  agent-bridge queue add --write --verify 'npm test' 'Fix the flaky date test'",
+            "  agent-bridge queue add --write --after q1 --branch docs 'Document that fix'",
+            "  agent-bridge queue add --write --list TODO.md --branches"
         })
 final class QueueAddCommand implements Callable<Integer> {
     private final Invocation invocation;
@@ -114,11 +118,8 @@ final class QueueAddCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Target target = Target.parse(agent);
-        List<String> agents = Vendors.names(invocation.vendors().askable());
-        require(
-                target.isAuto() || agents.contains(target.agent()),
-                "--agent takes auto, " + Excerpts.listed(agents, "or") + ".");
+        Target target = WrongUsage.unlessAgent("--agent", agent, invocation.agentNames());
+        words.forEach(word -> TaskArgument.requireNoOption(word, spec));
         options.checkUsage(target, invocation.vendors());
         JobRequest shared = options.request(target, "", invocation)
                 .timeout(AskOptions.timeout(timeoutSeconds, Backlog.LONGEST_TIMEOUT)
@@ -147,22 +148,25 @@ final class QueueAddCommand implements Callable<Integer> {
     }
 
     private void checkUsage(JobRequest shared) {
-        require(list != null || !words.isEmpty(), "Give the task, or a list of tasks with --list FILE.");
+        WrongUsage.unless(list != null || !words.isEmpty(), "Give the task, or a list of tasks with --list FILE.");
         if (!words.isEmpty()) {
             new TaskArgument(words, stdin).checkUsage("task", spec);
         }
-        require(list == null || words.isEmpty(), "Give either a task or --list, but not both.");
-        require(list == null || !stdin, "--stdin is for a single task. To read the list from stdin, pass --list -.");
-        require(list == null || branch == null, "Each task of a list needs a branch of its own, so pass --branches.");
-        require(list == null || shared.title() == null, "Each task of a list has its own title, so leave out --title.");
-        require(
+        WrongUsage.unless(list == null || words.isEmpty(), "Give either a task or --list, but not both.");
+        WrongUsage.unless(
+                list == null || !stdin, "--stdin is for a single task. To read the list from stdin, pass --list -.");
+        WrongUsage.unless(
+                list == null || branch == null, "Each task of a list needs a branch of its own, so pass --branches.");
+        WrongUsage.unless(
+                list == null || shared.title() == null, "Each task of a list has its own title, so leave out --title.");
+        WrongUsage.unless(
                 list == null || (shared.sessionId() == null && shared.continueFrom() == null),
                 "--session and --continue-from are for a single task.");
-        require(branch == null || !branches, "Give either --branch or --branches, but not both.");
-        require(
+        WrongUsage.unless(branch == null || !branches, "Give either --branch or --branches, but not both.");
+        WrongUsage.unless(
                 shared.access().mayWrite() || (branch == null && !branches),
                 "Only a task that may edit files can make a branch, so pass --write.");
-        require(!inPlace, "A queued write always runs in a private copy, so leave out --no-isolate.");
+        WrongUsage.unless(!inPlace, "A queued write always runs in a private copy, so leave out --no-isolate.");
     }
 
     private TaskList readList(String name) throws IOException {
@@ -176,12 +180,6 @@ final class QueueAddCommand implements Callable<Integer> {
         }
         try (InputStream in = Files.newInputStream(file)) {
             return TaskList.read(in, file.toString());
-        }
-    }
-
-    private static void require(boolean condition, String mistake) {
-        if (!condition) {
-            throw new WrongUsage(mistake);
         }
     }
 }

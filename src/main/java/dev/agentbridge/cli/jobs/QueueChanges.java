@@ -35,7 +35,10 @@ final class QueueChanges {
         }
     }
 
-    @Command(name = "reply", description = "Answer a task's question, or ask for more. It goes on in its conversation.")
+    @Command(
+            name = "reply",
+            description = "Answer a task's question, or ask for more. It goes on in its conversation.",
+            footer = {"  agent-bridge queue reply q3 'Keep the old name as an alias'"})
     static final class Reply implements Callable<Integer> {
         private final Invocation invocation;
 
@@ -75,7 +78,8 @@ final class QueueChanges {
             description = {
                 "Try a task again, from the work that it has kept.",
                 "For a waiting task, this tries the plans now, as after you have raised a limit."
-            })
+            },
+            footer = {"  agent-bridge queue retry q3", "  agent-bridge queue retry --failed"})
     static final class Retry implements Callable<Integer> {
         private final Invocation invocation;
 
@@ -111,7 +115,8 @@ final class QueueChanges {
             description = {
                 "Take a task out of the queue, and stop it if it is running.",
                 "A result that it holds stays for seven more days, and its branch stays for good."
-            })
+            },
+            footer = {"  agent-bridge queue remove q3 q4", "  agent-bridge queue remove --done"})
     static final class Remove implements Callable<Integer> {
         private final Invocation invocation;
 
@@ -154,7 +159,10 @@ final class QueueChanges {
         }
     }
 
-    @Command(name = "stop", description = "Stop the worker and its running tasks, which keep their work.")
+    @Command(
+            name = "stop",
+            description = "Stop the worker and its running tasks, which keep their work.",
+            footer = {"  agent-bridge queue stop"})
     static final class Stop implements Callable<Integer> {
         private final Invocation invocation;
 
@@ -175,7 +183,10 @@ final class QueueChanges {
         }
     }
 
-    @Command(name = "start", description = "Go on from where each task was, as after a reboot or a new login.")
+    @Command(
+            name = "start",
+            description = "Go on from where each task was, as after a reboot or a new login.",
+            footer = {"  agent-bridge queue start"})
     static final class Start implements Callable<Integer> {
         private final Invocation invocation;
 

@@ -17,7 +17,6 @@ import picocli.CommandLine.Option;
             "The report begins with what needs you."
         },
         commandListHeading = "%nCommands:%n",
-        footerHeading = "%nExamples:%n",
         footer = {
             "  agent-bridge queue add --write --verify 'npm test' 'Fix the flaky date test'",
             "  agent-bridge queue add --write --list TODO.md --branches",

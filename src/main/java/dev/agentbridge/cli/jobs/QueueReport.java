@@ -2,6 +2,7 @@ package dev.agentbridge.cli.jobs;
 
 import dev.agentbridge.cli.terminal.Columns;
 import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.queue.QueueState;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.TaskState;
@@ -214,8 +215,9 @@ final class QueueReport {
 
     /** An answer's question is usually at its end, and an error's cause at its start. */
     private void reason(String text, boolean isAnswer) {
+        String worded = isAnswer ? text : Vocabulary.FLAGS.of(text);
         String margin = isAnswer ? indent + "> " : indent;
-        List<String> wrapped = Columns.wrap(Excerpts.oneLine(text, text.length()), width - margin.length());
+        List<String> wrapped = Columns.wrap(Excerpts.oneLine(worded, worded.length()), width - margin.length());
         int leftOut = Math.max(0, wrapped.size() - REASON_LINES);
         if (leftOut > 0 && isAnswer) {
             lines.add(margin + "…");
@@ -228,7 +230,7 @@ final class QueueReport {
     }
 
     private void paragraph(String text) {
-        lines.addAll(Columns.wrap(text, width));
+        lines.addAll(Columns.wrap(Vocabulary.FLAGS.of(text), width));
         lines.add("");
     }
 }

@@ -9,7 +9,8 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "redo",
         customSynopsis = "agent-bridge redo [ID] [--dry-run] [PATH...]",
-        description = "Reverse an undo. Default: the last undo in this workspace.")
+        description = "Reverse an undo. Default: the last undo in this workspace.",
+        footer = {"  agent-bridge redo", "  agent-bridge redo last src/api"})
 public final class RedoCommand implements Callable<Integer> {
     private final Invocation invocation;
 

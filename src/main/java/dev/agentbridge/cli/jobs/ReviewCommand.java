@@ -1,12 +1,12 @@
 package dev.agentbridge.cli.jobs;
 
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.cli.terminal.OutcomePrinter;
 import dev.agentbridge.cli.terminal.ProgressLine;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
-import dev.agentbridge.model.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -17,7 +17,12 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "review",
         customSynopsis = "agent-bridge review [REF | --staged] [--reviewer AGENT[:MODEL]]... [QUESTION]",
-        description = "Get a second opinion on a diff; by default the uncommitted one.")
+        description = "Get a second opinion on a diff; by default the uncommitted one.",
+        footer = {
+            "  agent-bridge review",
+            "  agent-bridge review --staged 'Is this safe to deploy?'",
+            "  agent-bridge review main...HEAD --reviewer codex --reviewer claude:opus"
+        })
 public final class ReviewCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -65,7 +70,12 @@ public final class ReviewCommand implements Callable<Integer> {
                 question,
                 other
                         ? List.of(Review.ANOTHER)
-                        : reviewers.stream().map(Target::parse).toList(),
+                        : reviewers.stream()
+                                .map(typed -> WrongUsage.unlessAgent(
+                                        "--reviewer",
+                                        typed,
+                                        Vendors.names(invocation.vendors().agents())))
+                                .toList(),
                 hasRef ? words.get(0) : diff,
                 null,
                 invocation.host());

@@ -8,7 +8,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "steer", description = "Interrupt a job's agent, and have it continue with your message.")
+@Command(
+        name = "steer",
+        description = "Interrupt a job's agent, and have it continue with your message.",
+        footer = {"  agent-bridge steer last 'Leave the tests alone'"})
 public final class SteerCommand implements Callable<Integer> {
     private final Invocation invocation;
 

@@ -26,18 +26,20 @@ record TaskArgument(List<String> words, boolean attachesStdin) {
 
     /** {@code noun} is what a mistake calls the text. */
     void checkUsage(String noun, CommandSpec command) {
-        // A misspelt option must not be sent, and paid for, as a task, even if there is no other task.
-        boolean verbatim = command.commandLine().getParseResult().originalArgs().contains("--");
-        for (String word : words) {
-            if (!verbatim && word.matches("--?[a-z][a-z-]*(=\\S*)?")) {
-                throw new WrongUsage("Unknown option: '" + word + "'");
-            }
-        }
+        words.forEach(word -> requireNoOption(word, command));
         if (attachesStdin && words.get(0).equals("-")) {
             throw new WrongUsage("stdin can be the " + noun + " or be attached to it, but not both.");
         }
         if (words.size() > 1) {
             throw new WrongUsage("The " + noun + " must be one argument. Put it in quotes.");
+        }
+    }
+
+    /** A misspelt option must not be sent, and paid for, as a task, even if there is no other task. */
+    static void requireNoOption(String word, CommandSpec command) {
+        boolean verbatim = command.commandLine().getParseResult().originalArgs().contains("--");
+        if (!verbatim && word.matches("(-[a-z][a-z-]*|--[A-Za-z][\\w-]*)(=\\S*)?")) {
+            throw WrongUsage.unknownOption(word, command);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.plugin;
 
 import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.handoff.PlanReview;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Outcome;
@@ -57,7 +58,8 @@ final class BuildReply implements Consumer<AgentEvent> {
                     .append(isLong ? "\n\n(/bridge jobs " + build.jobId() + " has the whole answer.)" : "");
         }
         if (build.ending().error() != null) {
-            reply.append("\n\n").append(build.ending().error());
+            reply.append("\n\n")
+                    .append(Vocabulary.SLASH_COMMANDS.of(build.ending().error()));
         }
         return TerminalText.plain(reply + "\n\n" + LiveReply.receipt(build, "") + whatNow(build, host));
     }

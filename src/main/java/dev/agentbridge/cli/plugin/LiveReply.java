@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.plugin;
 
 import dev.agentbridge.agents.stream.TerminalText;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.job.Decisions;
@@ -53,7 +54,7 @@ final class LiveReply implements Consumer<AgentEvent> {
             print("\n\n" + ending.answer());
         }
         if (ending.error() != null) {
-            print("\n\n" + ending.error());
+            print("\n\n" + Vocabulary.SLASH_COMMANDS.of(ending.error()));
         }
 
         print("\n\n"
@@ -66,7 +67,7 @@ final class LiveReply implements Consumer<AgentEvent> {
 
     /** Indenting makes the receipt a Markdown code block which, unlike a fenced one, no text inside it can end. */
     static String receipt(Outcome outcome, String lastLines) {
-        return (Receipt.of(outcome, new ReceiptReader.Person("/bridge", null))
+        return (Receipt.of(Vocabulary.SLASH_COMMANDS.of(outcome), new ReceiptReader.Person("/bridge", null))
                         + Decisions.asCommands(outcome, "/bridge")
                         + lastLines)
                 .indent(4);

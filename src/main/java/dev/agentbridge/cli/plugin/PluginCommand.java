@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.HandOff;
@@ -190,7 +191,7 @@ public final class PluginCommand implements Callable<Integer> {
 
     private static String announcement(Outcome job) {
         return job.status().isError()
-                ? String.valueOf(job.ending().error())
+                ? Vocabulary.SLASH_COMMANDS.of(String.valueOf(job.ending().error()))
                 : "Job " + job.jobId() + " runs in the background on "
                         + job.target().plan() + ", even if you close this window. /bridge cancel " + job.jobId()
                         + " stops it.";

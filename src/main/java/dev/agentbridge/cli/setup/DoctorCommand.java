@@ -25,7 +25,8 @@ import picocli.CommandLine.Option;
         description = {
             "Check the set-up; spends no tokens.",
             "Each problem comes with its fix. Warnings leave the exit code at 0."
-        })
+        },
+        footer = {"  agent-bridge doctor", "  agent-bridge doctor --json"})
 public final class DoctorCommand implements Callable<Integer> {
     private final Invocation invocation;
 

@@ -16,7 +16,8 @@ import picocli.CommandLine.Parameters;
         description = {
             "Set up one repository.",
             "Adds the instructions on when to delegate, and the MCP server entry, for the agents that need them in each repository."
-        })
+        },
+        footer = {"  agent-bridge init", "  agent-bridge init ~/work/shop"})
 public final class InitCommand implements Callable<Integer> {
     private static final String ADVICE = "Approve the server when you are asked.";
 

@@ -8,6 +8,7 @@ import dev.agentbridge.core.Bridge;
 import dev.agentbridge.text.LocalTimes;
 import java.io.PrintStream;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,11 @@ public record Invocation(
     @Nullable
     public String host() {
         return vendors.hostsOf(environment).stream().findFirst().orElse(null);
+    }
+
+    /** Returns the names of the agents that a person can give a task to. */
+    public List<String> agentNames() {
+        return Vendors.names(vendors.askable());
     }
 
     public Layout layout() {

@@ -28,7 +28,9 @@ public final class OutcomePrinter {
     }
 
     /** The same with a choice of receipt. JSON always has the whole one, since a program reads it. */
-    public static int print(Outcome outcome, boolean json, boolean whole, Invocation invocation) {
+    public static int print(Outcome job, boolean json, boolean whole, Invocation invocation) {
+        requireRightUsage(job);
+        Outcome outcome = Vocabulary.FLAGS.of(job);
         if (json) {
             invocation
                     .out()
@@ -49,7 +51,7 @@ public final class OutcomePrinter {
     public static int print(WorkspaceReport report, @Nullable String typed, Invocation invocation) {
         boolean failed = report.status().isError();
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
-        stream.println(ReportText.of(report, Integer.MAX_VALUE));
+        stream.println(Vocabulary.FLAGS.of(ReportText.of(report, Integer.MAX_VALUE)));
         if (report.wrote() && report.heldAgain()) {
             stream.println("It is held again. To apply: agent-bridge apply " + report.jobId());
         } else if (report.wrote()) {
@@ -68,10 +70,11 @@ public final class OutcomePrinter {
      * @param typed how the user named that job
      */
     public static int printApply(Outcome apply, Outcome held, String typed, Invocation invocation) {
+        requireRightUsage(apply);
         boolean failed = apply.status().isError();
         PrintStream stream = failed ? invocation.terminal().err() : invocation.out();
         String decisions = Decisions.asCommands(held, "agent-bridge");
-        stream.println(ReportText.ofApply(apply, reader(invocation))
+        stream.println(ReportText.ofApply(Vocabulary.FLAGS.of(apply), reader(invocation))
                 + (decisions.isEmpty() && !held.jobId().equals(typed) ? "\njob_id: " + held.jobId() : decisions));
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }
@@ -115,6 +118,13 @@ public final class OutcomePrinter {
     public static void requireWritten(PrintStream out) {
         if (out.checkError()) {
             throw new Refusal("Not all of the output was written: the disk is full, or the pipe was closed.");
+        }
+    }
+
+    /** A job that was refused for a mistake on the command line is reported like any other such mistake. */
+    private static void requireRightUsage(Outcome job) {
+        if (job.ending().refusal() == Refusal.Reason.MISUSE) {
+            throw new WrongUsage(Vocabulary.FLAGS.of(String.valueOf(job.ending().error())));
         }
     }
 

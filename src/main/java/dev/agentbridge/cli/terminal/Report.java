@@ -29,9 +29,10 @@ public final class Report implements Consumer<Finding> {
         }
         out.printf(
                 "  %-18s  %s%n",
-                finding.subject(), finding.detail().strip().replace("\n", "\n" + " ".repeat(FIX_INDENT)));
+                finding.subject(),
+                Vocabulary.FLAGS.of(finding.detail()).strip().replace("\n", "\n" + " ".repeat(FIX_INDENT)));
         if (finding.fix() != null) {
-            out.print(finding.fix().indent(FIX_INDENT));
+            out.print(Vocabulary.FLAGS.of(finding.fix()).indent(FIX_INDENT));
         }
     }
 

@@ -29,8 +29,8 @@ public final class Since implements ITypeConverter<Instant> {
         try {
             return LocalDate.parse(text).atStartOfDay(ZoneId.systemDefault()).toInstant();
         } catch (DateTimeException e) {
-            throw new TypeConversionException(
-                    "\"" + text + "\" is neither a span such as 30m, 12h, 7d or 2w nor a date such as 2026-12-01");
+            throw new TypeConversionException(Spelling.quoted(text)
+                    + " is neither a span such as 30m, 12h, 7d or 2w nor a date such as 2026-12-01");
         }
     }
 }

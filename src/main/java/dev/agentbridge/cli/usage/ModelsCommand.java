@@ -3,11 +3,11 @@ package dev.agentbridge.cli.usage;
 import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.ModelList;
 import dev.agentbridge.model.Target;
-import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +17,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "models", description = "List the models that an agent offers. Spends no tokens.")
+@Command(
+        name = "models",
+        description = "List the models that an agent offers. Spends no tokens.",
+        footer = {"  agent-bridge models", "  agent-bridge models cursor"})
 public final class ModelsCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -35,13 +38,11 @@ public final class ModelsCommand implements Callable<Integer> {
     public Integer call() {
         List<Descriptor> askable = invocation.vendors().askable();
         Bridge bridge = invocation.bridge();
-        Target named = name == null ? null : bridge.meantBy(Target.parse(name));
+        Target named =
+                name == null ? null : bridge.meantBy(WrongUsage.unlessAgent("AGENT", name, invocation.agentNames()));
         List<Descriptor> agents = named == null
                 ? invocation.vendors().listed(invocation.environment())
                 : Vendors.named(askable, named.agent()).stream().toList();
-        if (agents.isEmpty()) {
-            throw new WrongUsage("Name " + Excerpts.listed(Vendors.names(askable), "or") + ".");
-        }
         PrintStream err = invocation.terminal().err();
         boolean listed = false;
         for (Descriptor agent : agents) {
@@ -52,7 +53,8 @@ public final class ModelsCommand implements Callable<Integer> {
                             model -> invocation.out().println((name == null ? agent.name() + ":" : "") + model.line()));
             listed |= !list.models().isEmpty();
             if (list.models().isEmpty()) {
-                err.println(Objects.requireNonNullElse(list.problem(), agent.title() + " listed no models."));
+                err.println(Vocabulary.FLAGS.of(
+                        Objects.requireNonNullElse(list.problem(), agent.title() + " listed no models.")));
             } else if (agent.billing() != null) {
                 err.println(agent.title() + ": " + agent.billing());
             }

@@ -38,7 +38,8 @@ import picocli.CommandLine.Option;
         description = {
             "Show each plan's caps, current usage limits, running jobs, the queue, held results and the disk space of private copies.",
             "It spends no tokens."
-        })
+        },
+        footer = {"  agent-bridge status", "  agent-bridge status --json"})
 public final class StatusCommand implements Callable<Integer> {
     private static final int BAR_WIDTH = 20;
 

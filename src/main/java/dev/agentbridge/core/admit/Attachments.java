@@ -82,15 +82,17 @@ public final class Attachments {
             }
             throw new Refusal(problems.stream()
                     .map(problem -> "\"" + problem.name() + "\" " + problem.reason())
-                    .collect(Collectors.joining("; ", "files: ", ". Nothing was sent.")));
+                    .collect(Collectors.joining("; ", "The attachment ", ". Nothing was sent.")));
         }
     }
 
     /** Loads these files from under the directory, which must be a real path. */
     public static Loaded load(Path directory, List<String> names) {
         if (names.size() > MAX_FILES) {
-            throw new Refusal("files has " + names.size() + " entries, and the limit is " + MAX_FILES
-                    + ". Name the rest in the task; the agent can read them itself.");
+            throw new Refusal(
+                    Refusal.Reason.MISUSE,
+                    names.size() + " files are attached, and the limit is " + MAX_FILES
+                            + ". Name the rest in the task; the agent can read them itself.");
         }
         List<Attachment> attachments = new ArrayList<>();
         List<Problem> problems = new ArrayList<>();
@@ -103,7 +105,7 @@ public final class Attachments {
                 if (file.startsWith(directory) && file.toRealPath().startsWith(directory)) {
                     attachments.add(read(name, directory.resolve(name), file.toRealPath(), notes));
                 } else {
-                    problems.add(new Problem(name, "is outside cwd (" + directory + ")", true));
+                    problems.add(new Problem(name, "is outside the job's directory (" + directory + ")", true));
                 }
             } catch (NoSuchFileException e) {
                 problems.add(new Problem(name, "does not exist in " + directory, false));

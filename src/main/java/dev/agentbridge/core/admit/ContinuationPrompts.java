@@ -1,6 +1,7 @@
 package dev.agentbridge.core.admit;
 
 import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.DiffPage;
@@ -111,18 +112,18 @@ public final class ContinuationPrompts {
         try {
             outcome = jobs.names().withChanges(name, here);
         } catch (Refusal unknown) {
-            throw new Refusal("continue_from: " + unknown.getMessage());
+            throw new Refusal(Advice.ABOUT_JOB_TO_CONTINUE + unknown.getMessage());
         }
         String id = outcome.jobId();
         if (outcome.status() == Status.RUNNING) {
-            throw new Refusal("continue_from: job " + id + " is still running. Wait for it or cancel it first.");
+            throw new Refusal(
+                    "Job " + id + " is still running, so it can't be continued yet. Wait for it or cancel it first.");
         }
         outcome.requireKnown();
         Path directory = outcome.directory();
         Optional<String> task = jobs.task(id);
         if (directory == null || task.isEmpty()) {
-            throw new Refusal(
-                    "continue_from: job " + id + " has no stored task to continue. Send the whole task in a new call.");
+            throw new Refusal("Job " + id + " has no stored task to continue. Ask again with the whole task.");
         }
         List<String> files = jobs.attachedFiles(id);
         String attached = files.isEmpty() ? "" : "\n\nIt came with these files: " + String.join(", ", files);

@@ -3,6 +3,7 @@ package dev.agentbridge.core.admit;
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
         Optional<Rules> forbidding = all().filter(Rules::readOnly).findFirst();
         if (forbidding.isPresent()) {
             throw new Refusal("Writing is off: " + forbidding.get().file()
-                    + " sets read_only. Use plan mode, or ask the user to change that file."
+                    + " sets read_only. " + Advice.READ_OR_ASK_USER + " change that file."
                     + otherDirectoryHint(forbidding.get()));
         }
     }
@@ -43,7 +44,7 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
     void checkDirectory(Path directory) {
         if (!allowsDirectory(directory)) {
             throw new Refusal(directory + " is outside allowed_roots " + user.allowedRoots() + " in " + user.file()
-                    + ". Pass a cwd under one of them.");
+                    + ". " + Advice.USE_ALLOWED_ROOT);
         }
     }
 
@@ -74,7 +75,7 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
         Optional<String> doubt = requiring.flatMap(rules -> agent.retentionDoubt(model));
         if (doubt.isPresent()) {
             throw new Refusal(requiring.orElseThrow().file() + " sets require_zdr, and " + doubt.get()
-                    + ". Pass a model that " + agent.name() + "'s list shows without (NO ZDR)."
+                    + ". Choose a model that " + agent.name() + "'s list shows without (NO ZDR)."
                     + otherDirectoryHint(requiring.orElseThrow()));
         }
     }
@@ -85,7 +86,8 @@ public record DataRules(Rules user, List<Rules> repository, List<Rules> below) {
 
     private String otherDirectoryHint(Rules rules) {
         return below.contains(rules)
-                ? " An agent could reach that folder from this directory, so you can also pass a cwd that doesn't hold it."
+                ? " An agent could reach that folder from this directory, so you can " + Advice.USE_NARROWER_FOLDER
+                        + "."
                 : "";
     }
 

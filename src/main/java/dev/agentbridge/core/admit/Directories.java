@@ -4,6 +4,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
@@ -35,7 +36,7 @@ public final class Directories {
 
     /** Like {@link #resolve(String)}, but a relative path starts at {@code base} if there is one. */
     public Path resolve(String cwd, @Nullable Path base) {
-        return existing(environment.resolve(cwd, base == null ? settings.workspace() : base), "cwd");
+        return existing(environment.resolve(cwd, base == null ? settings.workspace() : base), "The path");
     }
 
     public Path existing(Path directory, String what) {
@@ -46,13 +47,13 @@ public final class Directories {
             throw new Refusal("Java can't name " + directory + " under this locale. " + Environment.LOCALE_FIX);
         }
         throw new Refusal(what + " \"" + Excerpts.oneLine(directory.toString(), 500)
-                + "\" is not an existing directory. Give the path of the project's folder.");
+                + "\" is not an existing directory. " + Advice.NAME_EXISTING_FOLDER);
     }
 
     /** Where a read-only call runs if nothing ties it to a directory. A host may well have started us in / or the home. */
     public Path forReading(@Nullable Path asked) {
         if (asked != null) {
-            return existing(asked, "cwd");
+            return existing(asked, "The path");
         }
         Path usual = resolve(null);
         return isRootOrHome(usual) ? scratch() : usual;
@@ -82,7 +83,8 @@ public final class Directories {
                 }
                 return temporaryScratch;
             } catch (IOException e) {
-                throw new Refusal("No cwd was given, and no scratch directory can be made (" + e + "). Pass cwd.");
+                throw new Refusal("No directory was given, and no scratch directory can be made (" + e + "). "
+                        + Advice.USE_PROJECT_FOLDER);
             }
         }
     }

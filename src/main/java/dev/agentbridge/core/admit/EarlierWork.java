@@ -3,6 +3,7 @@ package dev.agentbridge.core.admit;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.config.Rules;
 import dev.agentbridge.model.Account;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
@@ -71,8 +72,8 @@ record EarlierWork(
         }
         String inherited = unfinished.get().subject().verify();
         if (inherited != null && inherited.contains(Redaction.HIDDEN)) {
-            throw new Refusal("Job " + unfinished.get().jobId()
-                    + "'s verify held a key, which was not stored. Pass verify again.");
+            throw new Refusal("Job " + unfinished.get().jobId() + "'s check held a key, which was not stored. "
+                    + Advice.REPEAT_CHECK);
         }
         return inherited;
     }

@@ -1,6 +1,7 @@
 package dev.agentbridge.core.admit;
 
 import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
@@ -49,12 +50,12 @@ public final class EarlierWorkFinder {
     /** Work goes on in the directory where it began, and a request that names another is refused. */
     Path directory(JobRequest asked, EarlierWork earlier) {
         Path named = asked.directory();
-        Path chosen = named == null ? null : directories.existing(named, "cwd");
+        Path chosen = named == null ? null : directories.existing(named, "The path");
         if (earlier.session().isPresent()) {
-            chosen = tiedTo(earlier.session().get().directory(), chosen, "session_id");
+            chosen = tiedTo(earlier.session().get().directory(), chosen, "session", Advice.LEAVE_OUT_FOLDER_OR_SESSION);
         }
         if (earlier.continued().isPresent()) {
-            chosen = tiedTo(earlier.continued().get().directory(), chosen, "continue_from");
+            chosen = tiedTo(earlier.continued().get().directory(), chosen, "job", Advice.LEAVE_OUT_FOLDER_OR_JOB);
         }
         if (chosen != null) {
             return chosen;
@@ -66,21 +67,21 @@ public final class EarlierWorkFinder {
     private Session session(String id, String agent) {
         Session session = sessions.find(id).orElse(null);
         if (session == null) {
-            throw new Refusal("session_id \"" + Excerpts.oneLine(id, 80) + "\" is not a session that agent-bridge"
-                    + " started. Use the id from a receipt, or leave it out to start afresh.");
+            throw new Refusal("\"" + Excerpts.oneLine(id, 80) + "\" is not a session that agent-bridge"
+                    + " started. A job's receipt has its session's id. " + Advice.START_NEW_SESSION);
         }
         if (!session.agent().equals(agent) && !agent.equals(Target.AUTO)) {
-            throw new Refusal("session_id \"" + id + "\" is a conversation with " + session.agent() + ", not " + agent
-                    + ". Use continue_from to move work between agents.");
+            throw new Refusal("\"" + id + "\" is a conversation with " + session.agent() + ", not " + agent + ". "
+                    + Advice.CONTINUE_ON_OTHER_AGENT);
         }
         return session;
     }
 
-    private Path tiedTo(Path own, @Nullable Path chosen, String argument) {
-        Path directory = directories.existing(own, "The directory of that " + argument);
+    private Path tiedTo(Path own, @Nullable Path chosen, String work, Advice advice) {
+        Path directory = directories.existing(own, "The directory of that " + work);
         if (chosen != null && !chosen.equals(directory)) {
-            throw new Refusal("That " + argument + " belongs to " + directory + " and can't continue in " + chosen
-                    + ". Leave out cwd, or leave out " + argument + " to start afresh.");
+            throw new Refusal(
+                    "That " + work + " belongs to " + directory + " and can't continue in " + chosen + ". " + advice);
         }
         return directory;
     }

@@ -13,6 +13,7 @@ import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.Folders;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Account;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Gathered;
@@ -43,8 +44,8 @@ public final class Policy {
     private static final int MAX_TASK_BYTES = 4 << 20;
     private static final int MAX_MESSAGE_BYTES = 100 * 1024;
     private static final String RAN_IN_SCRATCH =
-            "No cwd was given and the default directory is / or the home directory,"
-                    + " so this ran in an empty scratch directory and saw no project. Pass cwd.";
+            "The default directory is / or the home directory, so this ran in an empty scratch directory and saw no project. "
+                    + Advice.USE_PROJECT_FOLDER;
 
     private final Environment environment;
     private final Settings settings;
@@ -223,8 +224,7 @@ public final class Policy {
         String verify = earlier.verify(asked);
         Isolation isolation = earlier.isolation(asked, rules.user());
         if (asked.retries() > 0 && verify == null && !isolation.usesCopy()) {
-            throw new Refusal(
-                    "retries sends a failed check or a conflict back to the agent, so it needs a write with verify or isolate.");
+            throw new Refusal(Refusal.Reason.MISUSE, Advice.ADD_CHECK_OR_COPY.toString());
         }
         List<String> notes = new ArrayList<>(asked.notes());
         notes.addAll(notesOnFiles);
@@ -303,11 +303,14 @@ public final class Policy {
     public void checkAsking(String argument, String text) {
         depthGuard.check();
         if (text.isBlank()) {
-            throw new Refusal(argument + " is empty. Write the whole task: the other agent sees nothing else.");
+            throw new Refusal(
+                    Refusal.Reason.MISUSE,
+                    "The " + argument + " is empty. Write the whole task: the other agent sees nothing else.");
         }
         if (text.length() > MAX_TASK_BYTES
                 || (text.length() > MAX_TASK_BYTES / 3 && text.getBytes(UTF_8).length > MAX_TASK_BYTES)) {
-            throw new Refusal(argument + " is over the limit of 4 MB. Put the material in a file and name its path.");
+            throw new Refusal(
+                    "The " + argument + " is over the limit of 4 MB. Put the material in a file and name its path.");
         }
     }
 
@@ -428,22 +431,24 @@ public final class Policy {
         checkWrite(rules);
         if (directories.isRootOrHome(directory) || directories.isScratch(directory)) {
             throw new Refusal("Write mode is refused in " + directory + ", because /, the home directory and the"
-                    + " scratch directory are not projects. Pass the project's folder as cwd.");
+                    + " scratch directory are not projects. " + Advice.USE_PROJECT_FOLDER);
         }
     }
 
     private void checkWrite(DataRules rules) {
         if (settings.readOnly()) {
             throw new Refusal(
-                    "Writing is off: " + Settings.READ_ONLY + " is set. Use plan mode, or ask the user to unset it.");
+                    "Writing is off: " + Settings.READ_ONLY + " is set. " + Advice.READ_OR_ASK_USER + " unset it.");
         }
         rules.checkWrite();
     }
 
     private static String checkedModel(String given) {
         return Target.modelId(given)
-                .orElseThrow(() -> new Refusal("model \"" + Excerpts.oneLine(given, 60)
-                        + "\" is not a model id: an id is one short line and doesn't start with \"-\"."
-                        + " Take one from the agent's list, or leave it out."));
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Reason.MISUSE,
+                        "\"" + Excerpts.oneLine(given, 60)
+                                + "\" is not a model id: an id is one short line and doesn't start with \"-\"."
+                                + " Take one from the agent's list, or leave it out."));
     }
 }

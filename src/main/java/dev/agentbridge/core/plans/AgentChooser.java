@@ -192,6 +192,7 @@ public final class AgentChooser {
     private List<Target> listForAuto(JobRequest asked, boolean leavesHost) {
         if (asked.account() != null || asked.model() != null) {
             throw new Refusal(
+                    Refusal.Reason.MISUSE,
                     "auto takes no account or model, since those belong to one agent. Write them in your list of plans, as AGENT@ACCOUNT:MODEL.");
         }
         return policy.onOwnAccounts(roster.forAuto(asked.host(), leavesHost), asked);

@@ -7,6 +7,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.core.job.Warnings;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.ActiveLimit;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Ending;
@@ -280,7 +281,7 @@ public final class Quotas {
     }
 
     private String howToAllowPaidUsage() {
-        return " To allow paid usage, the user can set \"paid_usage\": true in " + stateDirectory.resolve("config.json")
+        return " " + Advice.USER_CAN_ALLOW_PAYING + " \"paid_usage\": true in " + stateDirectory.resolve("config.json")
                 + ".";
     }
 

@@ -137,7 +137,9 @@ public final class TaskIntake {
 
     private JobRequest requestToFollow(String id, JobRequest next) {
         if (next.sessionId() != null || next.continueFrom() != null) {
-            throw new Refusal("--after, --session and --continue-from each say where the task starts. Give only one.");
+            throw new Refusal(
+                    Refusal.Reason.MISUSE,
+                    "--after, --session and --continue-from each say where the task starts. Give only one.");
         }
         TaskOrder order = new TaskOrder(store.read(), copies);
         TaskRecord earlier = order.named(id);

@@ -1,5 +1,6 @@
 package dev.agentbridge.core.run;
 
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.ShellWords;
@@ -119,10 +120,10 @@ final class CheckLine {
                 NamedFiles files = standsAlone ? inLine : mentions;
                 for (Path holder : files.holding(text -> text.contains(named))) {
                     if (!holder.toString().equals(named)) {
-                        throw new Refusal(
-                                "It names " + named + ", and so does " + holder
-                                        + ", so that path may be a place to move to the private copy or text to leave as it"
-                                        + " is. Name a place by a relative path, search for text with grep, or turn isolate off.");
+                        throw new Refusal("It names " + named + ", and so does " + holder
+                                + ", so that path may be a place to move to the private copy or text to leave as it"
+                                + " is. Name a place by a relative path, search for text with grep, or "
+                                + Advice.WRITE_IN_PLACE + ".");
                     }
                 }
             }

@@ -3,6 +3,7 @@ package dev.agentbridge.core.run;
 import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.OperatingSystem;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.Bubblewrap;
@@ -119,7 +120,8 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
     private PlacedCheck unredirected(WaysBack ways) {
         ways.find().ifPresent(way -> {
             boolean hasBubblewrap = !OperatingSystem.MAC && !OperatingSystem.WINDOWS;
-            throw new Refusal(way + (hasBubblewrap ? ", get bubblewrap working" : "") + ", or turn isolate off.");
+            throw new Refusal(
+                    way + (hasBubblewrap ? ", get bubblewrap working" : "") + ", or " + Advice.WRITE_IN_PLACE + ".");
         });
         List<String> doubts = ways.mention().stream()
                 .map(file -> file + " names the workspace by its path. If the verify command followed that path,"

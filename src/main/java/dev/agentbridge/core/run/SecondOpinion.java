@@ -12,6 +12,7 @@ import dev.agentbridge.core.plans.AgentChooser;
 import dev.agentbridge.core.plans.Choice;
 import dev.agentbridge.core.plans.Roster;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Attachment;
 import dev.agentbridge.model.Cancellation;
@@ -115,7 +116,9 @@ public final class SecondOpinion {
 
     private List<Target> checked(List<Target> named) {
         if (named.size() > MAX_REVIEWERS) {
-            throw new Refusal("reviewers has " + named.size() + " entries, and the limit is " + MAX_REVIEWERS + ".");
+            throw new Refusal(
+                    Refusal.Reason.MISUSE,
+                    named.size() + " reviewers are named, and the limit is " + MAX_REVIEWERS + ".");
         }
         for (Target reviewer : named) {
             if (!agents.names().contains(reviewer.agent())) {
@@ -184,7 +187,7 @@ public final class SecondOpinion {
                 .rangeOfBranch(directory)
                 .filter(range -> !range.equals(since))
                 .map(range -> " To review this branch's commits, run `agent-bridge review " + Shell.quoteForUser(range)
-                        + "`, or give that range as the diff.")
+                        + "`" + Advice.GIVE_RANGE_AS_DIFF + ".")
                 .orElse("");
     }
 

@@ -3,6 +3,7 @@ package dev.agentbridge.core.run;
 import dev.agentbridge.core.admit.Admitted;
 import dev.agentbridge.core.admit.ContinuationPrompts;
 import dev.agentbridge.core.job.Jobs;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Session;
@@ -36,10 +37,8 @@ record SessionMove(Session from, List<Outcome> turns) {
             boolean inWorkspace = !place.isBehind() && beganInWorkspace(session);
             throw new Refusal(session.agent() + " can't continue session " + session.id()
                     + " in the folder where this job runs, and the jobs that could tell a new session what was said are no longer kept. "
-                    + (inWorkspace
-                            ? "Ask again without isolate and hold (isolate: false, or --no-isolate), or leave"
-                            : "Leave")
-                    + " out session_id and put what the agent must know in the task.");
+                    + (inWorkspace ? "To continue it, " + Advice.WRITE_IN_PLACE + ". Or leave" : "Leave")
+                    + " " + Advice.RETELL_IN_TASK + ".");
         }
         return Optional.of(new SessionMove(session, turns));
     }

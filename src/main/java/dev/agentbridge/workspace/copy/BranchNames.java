@@ -60,7 +60,8 @@ public final class BranchNames {
                 || Set.of("HEAD", "@").contains(name)
                 || name.chars().anyMatch(Character::isISOControl)
                 || !repository.attempt("check-ref-format", PREFIX + name).succeeded()) {
-            throw new Refusal(shown + " is not a valid name for a branch. Choose one such as fix/login.");
+            throw new Refusal(
+                    Refusal.Reason.MISUSE, shown + " is not a valid name for a branch. Choose one such as fix/login.");
         }
         Optional<String> taken =
                 existing.stream().filter(other -> collide(name, other)).findFirst();

@@ -2,6 +2,7 @@ package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.PrivateFiles;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Deadline;
@@ -385,7 +386,7 @@ public final class Copy implements AutoCloseable {
 
     static Refusal refusal(Workspace workspace, IOException cause) {
         return new Refusal("No private copy of " + workspace.root() + " can be made: " + IoTask.reason(cause)
-                + ". Fix that, or turn isolate off to write in place.");
+                + ". Fix that, or " + Advice.WRITE_IN_PLACE + " to write in place.");
     }
 
     /** Throws unless the disk has room for this many more bytes. Returns the space that is left for the snapshot. */

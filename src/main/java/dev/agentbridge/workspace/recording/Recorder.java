@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.recording;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
 import dev.agentbridge.model.Refusal;
@@ -79,7 +80,7 @@ public final class Recorder {
                     : "Fix that.";
             throw new Refusal("The write was not started, because it could not be undone. Its snapshot failed: "
                     + IoTask.reason(e).replaceFirst("\\.$", "") + ". " + fix
-                    + " To write without an undo, the user can pass --no-undo, or set \"without_undo\": true in "
+                    + " " + Advice.USER_CAN_WAIVE_UNDO + " \"without_undo\": true in "
                     + environment.stateDirectory().resolve("config.json") + ".");
         }
     }

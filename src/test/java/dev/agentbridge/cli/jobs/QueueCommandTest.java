@@ -39,7 +39,7 @@ class QueueCommandTest {
             add --list todo.md Go.                     | 2 | not both
             add Fix it                                 | 2 | one argument
             add --wirte                                | 2 | Unknown option
-            add --agent gemini Go.                     | 2 | --agent takes auto
+            add --agent gemini Go.                     | 2 | --agent must be
             add --branch new Go.                       | 2 | pass --write
             add --write --list todo.md --branch new    | 2 | pass --branches
             add --write --no-isolate Go.               | 2 | private copy

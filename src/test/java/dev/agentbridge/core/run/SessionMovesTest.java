@@ -85,7 +85,7 @@ class SessionMovesTest {
         Outcome write = ask(isolated("task 2"), plan);
 
         assertThat(write.status()).isEqualTo(Status.REFUSED);
-        assertThat(write.ending().error()).contains("without isolate", "leave out session_id");
+        assertThat(write.ending().error()).contains("turn isolate off", "leave out session_id");
         assertThat(rig.started).hasSize(1);
         ask(Rig.request("task 2").access(Access.FULL), plan);
         assertThat(known).contains("answer 1");
