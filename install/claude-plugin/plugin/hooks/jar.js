@@ -1,13 +1,18 @@
 // Finds the jar and calls it. Its hidden command `agent-bridge plugin` reads one request, as JSON, from stdin.
 
 import { HOST, isPlanning, session } from "./session.js";
-import { show } from "./status-line.js";
+import { show, shown } from "./status-line.js";
 
 /** @typedef {import("./session.js").Engine} Engine */
-/** @typedef {{ status: string, complaint: string, note?: string, job?: string, toReview?: string, sessionId?: string }} End */
+/**
+ * @typedef {{
+ *   status: string, complaint: string, hasReceipt?: boolean, note?: string, job?: string, toReview?: string, sessionId?: string
+ * }} End
+ */
 
 /** These operations run unasked and do little, so their success doesn't show that a fault is gone. */
 const ROUTINE = ["ended", "news", "pace", "paused", "remember"];
+const RECEIPT_START = "\n    status: ";
 
 /**
  * Finds the command that starts the jar. On Windows there is no launcher script, so start.json holds Java's command
@@ -46,9 +51,12 @@ export async function* follow($, operation, details, end = { status: "", complai
   const input = await request($, details);
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
   let unfinished = "";
+  let latest = "";
   try {
     for await (const piece of $.process.spawn({ argv: [...session.launcher, "plugin", operation], input, env })) {
       if (piece.stream === "stdout") {
+        latest = latest.slice(-RECEIPT_START.length) + piece.text;
+        end.hasReceipt ||= latest.includes(RECEIPT_START);
         yield piece.text;
         continue;
       }
@@ -80,12 +88,32 @@ function take($, sent, end) {
  * @param {Engine} $ @param {object} job @returns {AsyncGenerator<string, string>}
  */
 export async function* run($, job) {
-  const { status, complaint } = yield* follow($, "run", job);
+  const { status, complaint, job: id, hasReceipt } = yield* follow($, "run", job);
+  if (status && id && !hasReceipt) yield await storedResult($, id);
   if (!status) {
     await noteFault($, complaint || "It was stopped.");
     yield `\n\nagent-bridge stopped before the job's receipt. See /bridge jobs. ${complaint}`;
   }
   return status;
+}
+
+/**
+ * Returns a job's answer and receipt from the jar's store. A reply has been seen to end after its heading although the
+ * job was done, and the user must not be left with edits that no receipt has told them of.
+ *
+ * @param {Engine} $ @param {string} id
+ */
+async function storedResult($, id) {
+  const { stdout } = await $.process.run([...session.launcher, "jobs", id, "--json"]);
+  /** @type {{ answer?: string, error?: string, receipt: string }} */
+  const { answer, error, receipt } = JSON.parse(stdout);
+  const parts = [
+    "The reply broke off. This is the job's stored result:",
+    answer,
+    error,
+    receipt.replace(/^/gm, "    "),
+  ];
+  return shown(`\n\n${parts.filter(Boolean).join("\n\n")}\n`);
 }
 
 /** Records an error, which `agent-bridge doctor` shows until a call succeeds. @param {Engine} $ @param {unknown} error */

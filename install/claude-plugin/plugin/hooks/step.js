@@ -15,6 +15,7 @@ import { answerFor, HAND_BACK } from "./subagents.js";
 
 const NOTHING_LEFT = "**agent-bridge**: Another agent has finished that work, so there is nothing to continue.";
 const SUBAGENT_STOPPED = "agent-bridge stopped this subagent before it was done, because Claude's cap is used up.";
+const BROKE_OFF = "agent-bridge failed here, and `agent-bridge doctor` says why. /bridge jobs shows what was done.";
 const FAULT = "agent-bridge failed, and `agent-bridge doctor` says why. /bridge back returns to Claude.";
 
 /**
@@ -108,8 +109,10 @@ async function* reply($, texts, signal) {
     for (; !piece.done && !signal.aborted; piece = await texts.next()) text += yield* say(piece.value);
     return { text, done: piece.done ? piece.value : undefined };
   } catch (error) {
-    if (!signal.aborted) await noteFault($, error);
-    return { text };
+    if (signal.aborted) return { text };
+    await noteFault($, error);
+    // A reply that has begun would otherwise pass for a whole one.
+    return { text: text && text + (yield* say(`\n\n${BROKE_OFF}`)) };
   } finally {
     await texts.return(false);
   }

@@ -99,13 +99,13 @@ public final class PlanUser {
                 .set("CLAUDE_CODE_MAX_RETRIES", 0);
     }
 
-    /** See {@link Sandbox#install}. */
     /** The plugin doesn't use our MCP server, so a test of the plugin alone need not start one for each prompt. */
     public PlanUser withoutServer() {
         ownOptions = List.of("--strict-mcp-config");
         return this;
     }
 
+    /** See {@link Sandbox#install}. */
     public void install(String... flags) {
         sandbox.install(flags);
     }

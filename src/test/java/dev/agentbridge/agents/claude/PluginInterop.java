@@ -48,6 +48,29 @@ class PluginInterop {
     }
 
     @Test
+    void aReplyThatBreaksOffIsMadeWholeOrSaysSo() throws IOException {
+        user.installFor(List.of("claude", "cursor"), "write");
+        Path launcher = sandbox.state().resolve("bin/agent-bridge");
+        String whole = StandIn.quote(Files.move(launcher, launcher.resolveSibling("whole")));
+        String otherwise = "[ \"$2\" = run ] || exec " + whole + " \"$@\"\n";
+        sandbox.write(launcher, "#!/bin/sh\n" + otherwise + whole + " \"$@\" | { head -c 23; cat >/dev/null; }\n")
+                .toFile()
+                .setExecutable(true);
+        user.script(limit());
+
+        assertThat(user.prompts("Add the line."))
+                .containsSubsequence("(with edits)", "broke off", "Cursor is done.", "status: ok", "added cursor.txt");
+
+        sandbox.write(
+                launcher,
+                "#!/bin/sh\n" + otherwise + "echo Begun.; echo '> ' >&2; " + whole
+                        + " --version >/dev/null; echo '+ {' >&2\n");
+
+        assertThat(user.prompts("--continue", "And one more."))
+                .containsSubsequence("Begun.", "agent-bridge failed here");
+    }
+
+    @Test
     void aTurnThatHitsTheLimitGoesOnInCursorAndComesBack() throws IOException {
         String mine = "{\r\n\t\"theme\":   \"dark\", \"enabledPlugins\": {}\r\n}";
         Path settings = sandbox.write(sandbox.home().resolve(".claude/settings.json"), mine);
