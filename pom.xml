@@ -31,6 +31,7 @@
     <npm.phase>none</npm.phase>
     <old.versions.phase>none</old.versions.phase>
     <harness.phase>none</harness.phase>
+    <dist.phase>none</dist.phase>
   </properties>
 
   <dependencyManagement>
@@ -193,6 +194,10 @@
       <resource>
         <directory>install</directory>
         <targetPath>dev/agentbridge/install</targetPath>
+        <excludes>
+          <exclude>npm/**</exclude>
+          <exclude>tools.sh</exclude>
+        </excludes>
       </resource>
     </resources>
 
@@ -345,6 +350,23 @@
             </configuration>
           </execution>
           <execution>
+            <id>dist</id>
+            <phase>${dist.phase}</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>node</executable>
+              <arguments>
+                <argument>install/npm/pack.mjs</argument>
+                <argument>${project.version}</argument>
+                <argument>${project.build.directory}/bridge.jar</argument>
+                <argument>${project.build.directory}/dist</argument>
+                <argument>${java.home}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
             <id>harness</id>
             <phase>${harness.phase}</phase>
             <goals>
@@ -450,15 +472,24 @@
       </build>
     </profile>
 
+    <!-- Writes this platform's npm packages to target/dist. -->
+    <profile>
+      <id>dist</id>
+      <properties>
+        <dist.phase>package</dist.phase>
+      </properties>
+    </profile>
+
     <!-- Adds the *Interop tests, which run real programs from npm against loopback mocks. -->
     <profile>
       <id>interop</id>
       <properties>
+        <dist.phase>package</dist.phase>
         <old.versions.phase>pre-integration-test</old.versions.phase>
         <npm.phase>pre-integration-test</npm.phase>
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3
-          @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @biomejs/biome@2.3.8
+          @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @types/node@18.19.130 @biomejs/biome@2.3.8
           @openai/codex@0.177.3 @google/gemini-cli@0.72.0
         </npm.packages>
       </properties>
@@ -481,6 +512,7 @@
       <id>bench</id>
       <properties>
         <skipTests>true</skipTests>
+        <dist.phase>package</dist.phase>
         <bench.parts/>
         <bench.release/>
         <harness.arguments>"-Dbench.release=${bench.release}" dev.agentbridge.bench.Benchmark ${bench.parts}</harness.arguments>

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Removes what install.sh set up. --purge also deletes the log, the jobs and config.json.
+# Removes what the installer set up. --purge also deletes the log, the jobs and config.json.
 set -eu
 state=${HOME:?}/.agent-bridge
 

@@ -115,7 +115,7 @@ final class ClassArchive {
     private static String fingerprint(Layout layout) throws IOException {
         return SafeNames.of(String.join(
                 "\n",
-                System.getProperty("java.home"),
+                new PackagedRuntime(layout).installedHome().toString(),
                 System.getProperty("java.vm.version"),
                 Files.getLastModifiedTime(layout.jar()) + " " + Files.size(layout.jar()),
                 Files.getLastModifiedTime(layout.archive()) + " " + Files.size(layout.archive())));

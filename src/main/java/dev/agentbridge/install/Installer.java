@@ -27,7 +27,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -63,12 +62,14 @@ public final class Installer {
                 login.dropSharedReadings().ifPresent(report);
             }
             if (OperatingSystem.WINDOWS) {
-                new WindowsProgram(layout).place(jar, hosts, report);
+                new WindowsProgram(layout).place(jar, hosts, processes, report);
             } else {
                 placeProgram(jar, hosts, report);
             }
             hosts.connect(choices.withPlugins(), report);
             hosts.followPlans(choices, asker, report);
+            // This comes last, because on Windows the hosts' entries have named the old runtime until now.
+            new PackagedRuntime(layout).removeOld(report);
             return hosts.openSteps(done.stream().anyMatch(Finding::changed));
         } catch (IOException e) {
             throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));
@@ -80,6 +81,7 @@ public final class Installer {
             throw new Refusal("Java would read the colon in " + layout.state() + " as the end of the jar's path."
                     + " Register `java -jar bridge.jar` with your client by hand: see docs/install.md.");
         }
+        new PackagedRuntime(layout).copy().ifPresent(report);
         LauncherScript launcher = LauncherScript.forThisMachine(layout, hosts, processes);
         ClassArchive archive = new ClassArchive(layout, launcher, vendors, hosts.record(), processes);
         report.accept(place("jar", layout.jar(), jar, "rw-------"));
@@ -105,8 +107,11 @@ public final class Installer {
     public void uninstall(boolean purge, Consumer<Finding> report) {
         try {
             requireNoRunningJob();
+            new CommandOnPath(layout, processes).remove(report);
             if (new Hosts(vendors, layout, processes).disconnect(purge, report) && removeUsersData(report)) {
-                List<Path> inUse = OperatingSystem.WINDOWS ? new WindowsProgram(layout).remove(report) : List.of();
+                List<Path> inUse = OperatingSystem.WINDOWS
+                        ? new WindowsProgram(layout).remove(report)
+                        : new PackagedRuntime(layout).removeAll();
                 report.accept(purge ? purge(inUse) : removeProgram(inUse));
             } else {
                 report.accept(Finding.skipped("program", "kept, so that you can run this again", null));
@@ -174,7 +179,7 @@ public final class Installer {
         new Agreement(layout).forget();
         PrivateFiles.deleteTree(layout.backups());
         PrivateFiles.deleteTree(layout.training());
-        UserFiles.deleteIfEmpty(Objects.requireNonNull(layout.launcher().getParent()));
+        UserFiles.deleteIfEmpty(layout.bin());
         UserFiles.deleteIfEmpty(layout.state());
         String kept = Files.exists(layout.state())
                 ? "; the log, jobs, chats and settings stay in " + layout.state() + " (--purge deletes them)"

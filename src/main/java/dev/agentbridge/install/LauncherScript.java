@@ -7,6 +7,7 @@ import dev.agentbridge.agents.host.Resources;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.process.Command;
 import dev.agentbridge.process.Executables;
+import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.store.InstallRecord.Section;
@@ -30,9 +31,9 @@ record LauncherScript(Layout layout, Path java, Hosts hosts, String locale, Stri
     private static final Pattern PLACEHOLDER = Pattern.compile("@([A-Z_]+)@");
     private static final String USUAL_LOCALE = "C.UTF-8";
 
-    /** Returns a launcher that uses the Java that is running now. */
+    /** Returns a launcher that uses the Java that is running now, or the installed copy of it. */
     static LauncherScript forThisMachine(Layout layout, Hosts hosts, ProcessRunner processes) throws IOException {
-        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        Path java = Path.of(JavaProgram.java(new PackagedRuntime(layout).installedHome()));
         String path = new InstallingShell(layout.environment())
                 .path(hosts.record().get(Section.PATHS, layout.launcher()).orElse(""));
         hosts.record().put(Section.PATHS, layout.launcher(), path);

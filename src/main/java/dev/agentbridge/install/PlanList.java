@@ -62,6 +62,18 @@ public final class PlanList {
         }
     }
 
+    /** Returns the agents on the list, in its order. Settings that can't be read count as having no list. */
+    public List<String> agents() {
+        try {
+            return vendors.rulesFiles(environment).user().fallback().stream()
+                    .map(Target::agent)
+                    .distinct()
+                    .toList();
+        } catch (Refusal unreadable) {
+            return List.of();
+        }
+    }
+
     /** Refuses, and changes nothing, if the file can't be edited safely. */
     Finding write(List<Target> list) throws IOException {
         JsonFile before = JsonFile.read(file);

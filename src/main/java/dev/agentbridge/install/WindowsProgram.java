@@ -14,6 +14,7 @@ import dev.agentbridge.disk.WindowsAccess;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.JavaProgram;
+import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.InstallRecord;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -45,15 +46,19 @@ final class WindowsProgram {
         this.layout = layout;
     }
 
-    void place(byte[] content, Hosts hosts, Consumer<Finding> report) throws IOException {
+    void place(byte[] content, Hosts hosts, ProcessRunner processes, Consumer<Finding> report) throws IOException {
         Path jar =
                 layout.state().resolve("bridge-" + InstallRecord.digest(content).substring(0, 8) + ".jar");
         byte[] arguments = arguments(jar, hosts);
         WindowsAccess.restrict(PrivateFiles.createDirectories(layout.state()));
+        PackagedRuntime runtime = new PackagedRuntime(layout);
+        runtime.copy().ifPresent(report);
+        runtime.addDefaultArchive(processes);
+        Path javaHome = runtime.installedHome();
         report.accept(write("jar", jar, content));
         report.accept(write("java arguments", layout.argumentFile(), arguments));
-        report.accept(write("java", layout.startFile(), Json.mapper().writeValueAsBytes(layout.startOnThisJava())));
-        report.accept(write("launcher", layout.launcher(), batchFile()));
+        report.accept(write("java", layout.startFile(), Json.mapper().writeValueAsBytes(layout.startOn(javaHome))));
+        report.accept(write("launcher", layout.launcher(), batchFile(javaHome)));
         // An old jar that a server still has open can't be deleted now. A later install deletes it.
         jars().stream()
                 .filter(old -> !old.equals(jar))
@@ -61,7 +66,7 @@ final class WindowsProgram {
     }
 
     /**
-     * Returns the files that can't be deleted yet. The batch file deletes itself and its jar once this JVM has exited.
+     * Returns the files that can't be deleted yet. The batch file deletes itself, its jar and its runtime once this JVM has exited.
      */
     List<Path> remove(Consumer<Finding> report) throws IOException {
         Files.deleteIfExists(layout.argumentFile());
@@ -74,6 +79,13 @@ final class WindowsProgram {
                 inUse.add(jar);
                 report.accept(Finding.warning(
                         "jar", "a running server has " + jar + " open", "Close your editors, and delete it."));
+            }
+        }
+        for (Path runtime : new PackagedRuntime(layout).removeAll()) {
+            inUse.add(runtime);
+            if (!Folders.isSame(runtime, JavaProgram.home())) {
+                report.accept(Finding.warning(
+                        "runtime", "a running server uses " + runtime, "Close your editors, and delete it."));
             }
         }
         return inUse;
@@ -127,8 +139,8 @@ final class WindowsProgram {
      * A batch file is read in whatever code page the console has, so it refers to the home directory, whose name may
      * not be ASCII, through a variable.
      */
-    private byte[] batchFile() throws IOException {
-        Path java = Path.of(JavaProgram.java());
+    private byte[] batchFile(Path javaHome) throws IOException {
+        Path java = Path.of(JavaProgram.java(javaHome));
         Path home = layout.environment().userHome();
         String named = java.startsWith(home) ? "%USERPROFILE%\\" + home.relativize(java) : java.toString();
         return Resources.script("agent-bridge.cmd")

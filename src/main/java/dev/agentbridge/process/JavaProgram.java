@@ -37,8 +37,18 @@ public final class JavaProgram {
                 mainClass);
     }
 
+    /** Returns the folder of the Java that is running now. */
+    public static Path home() {
+        return Path.of(System.getProperty("java.home"));
+    }
+
     public static String java() {
-        return Path.of(System.getProperty("java.home"), "bin", OperatingSystem.WINDOWS ? "java.exe" : "java")
+        return java(home());
+    }
+
+    public static String java(Path home) {
+        return home.resolve("bin")
+                .resolve(OperatingSystem.WINDOWS ? "java.exe" : "java")
                 .toString();
     }
 

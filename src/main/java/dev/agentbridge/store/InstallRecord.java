@@ -75,6 +75,12 @@ public final class InstallRecord {
         }
     }
 
+    public void remove(Section section, Path path) throws IOException {
+        if (sections.get(section.key()) instanceof ObjectNode entries && entries.remove(path.toString()) != null) {
+            RecordFiles.write(file, sections);
+        }
+    }
+
     /** Reads an entry that lists words, such as rules. The caller may change the set, and {@link #putWords} saves it. */
     public Set<String> words(Section section, Path path) {
         Set<String> words = new TreeSet<>(List.of(get(section, path).orElse("").split(" ", -1)));

@@ -10,9 +10,10 @@ if not exist "%AGENT_BRIDGE_JAVA%" (
 "%AGENT_BRIDGE_JAVA%" "@%~dp0..\java-arguments.txt" %*
 if exist "%~dp0..\java-arguments.txt" exit /b %errorlevel%
 
-rem The arguments file is gone, so the command was an uninstall. Java can't delete the jar that it runs from.
+rem The arguments file is gone, so the command was an uninstall. Java can't delete the jar and the runtime that it runs from.
 del /q "%~dp0..\bridge-*.jar" 2>nul
-if exist "%~dp0..\bridge-*.jar" echo A running server has the jar open. Close your editors, and delete bridge-*.jar in "%~dp0..".
+if exist "%~dp0..\runtimes" rd /s /q "%~dp0..\runtimes" 2>nul
+if exist "%~dp0..\bridge-*.jar" echo A running server has the program open. Close your editors, and delete bridge-*.jar and any runtimes folder in "%~dp0..".
 rem Another cmd.exe deletes this file, because this one would print an error if its script disappeared.
 start "" /b cmd /d /c del "%~f0" ^& rd "%~dp0" "%~dp0.." 2^>nul & exit /b 0
 

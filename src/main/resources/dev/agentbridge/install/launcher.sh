@@ -76,7 +76,7 @@ if [ ! -x "$java" ]; then
   done
   set -f
   if [ -z "$java" ]; then
-    echo 'agent-bridge needs Java 17 or later and found none. Install it, then run ./install.sh again.' >&2
+    echo 'agent-bridge needs Java 17 or later and found none. Install Java, or the npm package, which has its own.' >&2
     exit 1
   fi
   archive=

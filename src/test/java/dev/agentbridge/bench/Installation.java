@@ -1,5 +1,6 @@
 package dev.agentbridge.bench;
 
+import dev.agentbridge.testing.Packages;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,18 +14,21 @@ final class Installation implements AutoCloseable {
     private final Sandbox sandbox = new Sandbox().open();
 
     Installation() throws IOException {
-        this(Sandbox.JAR);
+        this(null);
     }
 
+    /** Installs this jar on the build's own Java, or the npm packages with their runtime if it is null. */
     private Installation(Path jar) throws IOException {
-        List<String> command = List.of(
-                Sandbox.JAVA.toString(),
-                "-Duser.home=" + sandbox.home(),
-                "-Djava.io.tmpdir=" + sandbox.temp(),
-                "-jar",
-                jar.toString(),
-                "install",
-                "--no-self-test");
+        List<String> command = jar == null
+                ? List.of(Packages.install(sandbox).toString(), "install", "--no-self-test")
+                : List.of(
+                        Sandbox.JAVA.toString(),
+                        "-Duser.home=" + sandbox.home(),
+                        "-Djava.io.tmpdir=" + sandbox.temp(),
+                        "-jar",
+                        jar.toString(),
+                        "install",
+                        "--no-self-test");
         Sandbox.Finished install = sandbox.run(sandbox.command(command), "");
         if (install.exitCode() != 0) {
             throw new IllegalStateException(install.stdout() + install.stderr());

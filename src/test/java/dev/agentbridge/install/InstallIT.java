@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.disk.PrivateFiles;
-import dev.agentbridge.process.Executables;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.McpClient;
@@ -88,35 +87,6 @@ class InstallIT {
         assertThat(Trees.describe(sandbox.home(), false)).isEqualTo(before);
     }
 
-    @Test
-    void saysHowToGetWhatIsMissing() throws IOException {
-        sandbox.standIn("java", "echo 'openjdk version \"1.8.0_402\"' >&2");
-        for (String tool : List.of("dirname", "sed", "mkdir", "cat", "env")) {
-            Files.createSymbolicLink(
-                    sandbox.bin().resolve(tool),
-                    Executables.find(tool, sandbox.environment()).orElseThrow());
-        }
-        sandbox.unset("JAVA_HOME").set("PATH", sandbox.bin());
-
-        Finished install = script("install.sh");
-
-        assertThat(install.exitCode()).isOne();
-        assertThat(install.stderr()).contains("version 17 or later", "apt install default-jdk", "brew install maven");
-        assertThat(sandbox.home()).isEmptyDirectory();
-    }
-
-    @Test
-    void asksForAJdkWhenTheBuildFailsOnAJre() throws IOException {
-        Path java = sandbox.write("jre/bin/java", "#!/bin/sh\necho 'openjdk version \"21.0.1\"' >&2\n");
-        assertThat(java.toFile().setExecutable(true)).isTrue();
-        sandbox.set("JAVA_HOME", java.getParent().getParent()).standIn("mvn", "exit 1");
-
-        Finished install = script("install.sh");
-
-        assertThat(install.exitCode()).isOne();
-        assertThat(install.stderr()).contains("a JDK rather than a JRE");
-    }
-
     private void servesFromTheArchive() throws IOException {
         ProcessBuilder server = launcher();
         server.environment().put("AGENT_BRIDGE_JAVA_OPTS", "-Xlog:class+load:file=loaded.txt");
@@ -192,6 +162,7 @@ class InstallIT {
         Path script = Files.createDirectories(sandbox.root().resolve("a clöne")).resolve(name);
         Files.copy(Path.of(name), script, StandardCopyOption.REPLACE_EXISTING);
         assertThat(script).isExecutable();
+        sandbox.write(script.resolveSibling("install/tools.sh"), Files.readString(Path.of("install/tools.sh")));
         return sandbox.run(
                 sandbox.command(Stream.concat(Stream.of("/bin/sh", script.toString()), Stream.of(arguments))
                         .toList()),

@@ -17,18 +17,20 @@ class PlanQuestionsIT {
     final Sandbox sandbox = new Sandbox();
 
     @Test
-    void theAnswersBecomeTheListAndThePermissions() throws IOException {
+    void theAnswersBecomeTheListItsOrderThePermissionsAndThePath() throws IOException {
         Installing user = new Installing(sandbox.withoutClassArchive());
         user.have("cursor claude codex");
         String install = sandbox.jarCommand(List.of(), "install", "--no-self-test", "--no-plugin").stream()
                 .map(StandIn::quote)
                 .collect(Collectors.joining(" "));
 
-        Sandbox.Finished asked =
-                sandbox.run(sandbox.command(List.of("script", "-qec", install, "/dev/null")), "n\ny\nyes\ny\ny\nn\n");
+        Sandbox.Finished asked = sandbox.run(
+                sandbox.command(List.of("script", "-qec", install, "/dev/null")), "n\ny\nyes\n3\n2 1\ny\ny\nn\ny\n");
 
         assertThat(asked.exitCode()).as("%s", asked).isZero();
-        assertThat(JsonFile.read(user.config()).get("fallback")).hasToString("[\"claude\",\"codex\"]");
+        assertThat(JsonFile.read(user.config()).get("fallback")).hasToString("[\"codex\",\"claude\"]");
+        assertThat(asked.stdout()).contains("Type numbers from 1 to 2", "in a new terminal", "  agent-bridge ask auto");
+        assertThat(sandbox.home().resolve(".profile")).content().contains(".agent-bridge/bin");
         assertThat(user.subagents()).containsExactly("codex-delegate.md");
         assertThat(user.rules("allow")).contains("ask_codex");
         assertThat(user.rules("ask")).isEmpty();

@@ -22,11 +22,15 @@ public final class RealPrograms {
     private RealPrograms() {}
 
     public static Path node() {
+        return onPath("node");
+    }
+
+    public static Path onPath(String program) {
         return Stream.of(System.getenv("PATH").split(":", -1))
-                .map(directory -> Path.of(directory, "node"))
+                .map(directory -> Path.of(directory, program))
                 .filter(Files::isExecutable)
                 .findFirst()
-                .orElseThrow(() -> new AssertionError("The interop tests need node on the PATH"));
+                .orElseThrow(() -> new AssertionError("The interop tests need " + program + " on the PATH"));
     }
 
     /** Skips the test unless bubblewrap and socat are installed, and bubblewrap can start. */

@@ -3,6 +3,7 @@ package dev.agentbridge.windows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
@@ -92,6 +93,62 @@ class WindowsCheck {
         Waits.until("the state directory has gone", () -> !Files.exists(sandbox.state()));
         assertThat(sandbox.home().resolve(".cursor")).doesNotExist();
         assertThat(entry(".claude.json")).isEmpty();
+    }
+
+    @Test
+    void thePackageInstallsAndUpgradesWithoutJavaAndAnUninstallLeavesNothing() throws IOException {
+        sandbox.set("WINEPATH", "S:\\bin;C:\\Program Files\\nodejs");
+        String ownPath = "%USERPROFILE%\\mine";
+        wine.succeed(sandbox.command(List.of(
+                "wine", "reg", "add", "HKCU\\Environment", "/v", "Path", "/t", "REG_EXPAND_SZ", "/d", ownPath, "/f")));
+        ProcessBuilder npm = wine.command(
+                "node.exe",
+                "C:\\Program Files\\nodejs\\node_modules\\npm\\bin\\npm-cli.js",
+                "install",
+                "--global",
+                "--offline",
+                "--prefix",
+                "S:\\prefix",
+                "--cache",
+                "S:\\cache");
+        for (Path file : PrivateFiles.list(Path.of("target/release"))) {
+            if (file.toString().endsWith(".tgz")) {
+                npm.command()
+                        .add("S:\\"
+                                + Files.copy(file, sandbox.root().resolve(file.getFileName()))
+                                        .getFileName());
+            }
+        }
+        wine.succeed(npm);
+        String command = "S:\\prefix\\agent-bridge.cmd";
+
+        assertThat(wine.succeed(wine.command("cmd", "/c", command, "install", "--add-to-path")))
+                .contains("Self-test passed.", "Your first answer");
+
+        assertThat(usersPath()).contains("REG_EXPAND_SZ", ownPath + ";S:", ".agent-bridge\\bin");
+        Path old = PrivateFiles.list(sandbox.state().resolve("runtimes")).get(0);
+        assertThat(old.resolve("bin/server/classes.jsa")).exists();
+        McpClient server = registeredServer(".claude.json");
+        sandbox.write(
+                sandbox.root().resolve("prefix/node_modules/agent-bridge-win32-x64/runtime/agent-bridge-runtime.txt"),
+                "newer");
+        assertThat(wine.succeed(wine.command("cmd", "/c", command, "install", "--no-self-test")))
+                .contains("kept the old");
+        assertThat(wine.succeed(wine.command("cmd", "/c", command, "--version")))
+                .contains("agent-bridge");
+        PrivateFiles.deleteTree(sandbox.root().resolve("prefix"));
+        assertThat(server.call("ask_cursor", "task", "Hello").status()).isEqualTo("ok");
+        server.peer().closeStdin();
+        Waits.untilGone(server.peer().process().pid());
+        assertThat(entry(".claude.json").get("command").asText()).endsWith("runtimes\\newer\\bin\\java.exe");
+        Waits.until("the old runtime has gone", () -> {
+            wine.succeed(wine.command("cmd", "/c", LAUNCHER, "install", "--no-self-test"));
+            return !Files.exists(old);
+        });
+
+        wine.succeed(wine.command("cmd", "/c", LAUNCHER, "uninstall", "--purge"));
+        Waits.until("the state directory has gone", () -> !Files.exists(sandbox.state()));
+        assertThat(usersPath().strip()).endsWith(ownPath);
     }
 
     @Test
@@ -244,6 +301,10 @@ class WindowsCheck {
 
         Waits.until("the job is logged", () -> sandbox.logRows().size() == 1);
         assertThat(wine.succeed(wine.jar("jobs", id))).contains("wait for 日本 in S:\\workspace");
+    }
+
+    private String usersPath() {
+        return wine.succeed(sandbox.command(List.of("wine", "reg", "query", "HKCU\\Environment", "/v", "Path")));
     }
 
     private int startFamily(McpClient client, int seconds) {

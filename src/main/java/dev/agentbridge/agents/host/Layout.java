@@ -31,7 +31,17 @@ public final class Layout {
 
     /** The script that starts agent-bridge. On Windows only people use it, since hosts can't start a batch file. */
     public Path launcher() {
-        return state().resolve(OperatingSystem.WINDOWS ? "bin/agent-bridge.cmd" : "bin/agent-bridge");
+        return bin().resolve(OperatingSystem.WINDOWS ? "agent-bridge.cmd" : "agent-bridge");
+    }
+
+    /** The folder that makes {@code agent-bridge} a command, once it is on the PATH. */
+    public Path bin() {
+        return state().resolve("bin");
+    }
+
+    /** Holds a folder for each Java runtime that has been copied from an npm package. */
+    public Path runtimes() {
+        return state().resolve("runtimes");
     }
 
     /** The program and arguments with which a host starts us. */
@@ -42,16 +52,16 @@ public final class Layout {
         try {
             return List.of(Json.mapper().readValue(startFile().toFile(), String[].class));
         } catch (IOException notInstalled) {
-            return startOnThisJava();
+            return startOn(JavaProgram.home());
         }
     }
 
     /**
-     * The command that starts us on Windows with the running Java. An upgrade changes only the content of the argument
+     * The command that starts us on Windows with this Java. A new jar changes only the content of the argument
      * file, so the hosts' entries stay valid.
      */
-    public List<String> startOnThisJava() {
-        return List.of(JavaProgram.java(), "@" + argumentFile());
+    public List<String> startOn(Path javaHome) {
+        return List.of(JavaProgram.java(javaHome), "@" + argumentFile());
     }
 
     public Path argumentFile() {
@@ -72,12 +82,6 @@ public final class Layout {
     /** The command line that sets the user's list of plans to these entries. */
     public String commandToList(List<String> entries) {
         return command("install --agents " + Shell.quoteForUser(String.join(",", entries)));
-    }
-
-    /** The line for a shell profile that makes {@code agent-bridge} a command. */
-    public String pathLine() {
-        String bin = Shell.quoteForUser(String.valueOf(launcher().getParent()));
-        return OperatingSystem.WINDOWS ? "$env:Path += ';' + " + bin : "export PATH=" + bin + ":\"$PATH\"";
     }
 
     public Path jar() {
@@ -118,13 +122,13 @@ public final class Layout {
     }
 
     /**
-     * Tells the user how to restore a missing part. It prefers the installed launcher, because the clone of
-     * agent-bridge may have been deleted.
+     * Tells the user how to restore a missing part. It prefers the installed launcher, because the package or
+     * the clone that it came from may have been deleted.
      */
     public String reinstall() {
         String script = OperatingSystem.WINDOWS ? "install\\install.ps1" : "./install.sh";
         return isInstalled() && Files.exists(Path.of(start().get(0)))
                 ? "Run " + command("install")
-                : "Run " + script + ", or `java -jar bridge.jar install`.";
+                : "Install again from the npm package, with " + script + ", or with `java -jar bridge.jar install`.";
     }
 }

@@ -19,7 +19,7 @@ public final class UserFiles {
     private UserFiles() {}
 
     /** Returns the file's bytes, or empty if there is no such file. */
-    static Optional<byte[]> read(Path file) throws IOException {
+    public static Optional<byte[]> read(Path file) throws IOException {
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw new IOException(file + " is not a regular file");
         }

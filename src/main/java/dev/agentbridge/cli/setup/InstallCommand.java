@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.setup;
 
 import dev.agentbridge.agents.Descriptor;
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.cli.terminal.Invocation;
@@ -9,6 +10,7 @@ import dev.agentbridge.cli.terminal.Report;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.install.Asker;
+import dev.agentbridge.install.CommandOnPath;
 import dev.agentbridge.install.Hosts;
 import dev.agentbridge.install.InstallChoices;
 import dev.agentbridge.install.Installer;
@@ -16,7 +18,6 @@ import dev.agentbridge.install.PlanList;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Captured;
-import dev.agentbridge.process.Executables;
 import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -31,12 +32,12 @@ import picocli.CommandLine.Option;
         name = "install",
         description = {
             "Install or upgrade, and connect your coding agents.",
-            "Copies this jar and a launcher to ~/.agent-bridge, registers the server and the plugin,"
+            "Copies the program to ~/.agent-bridge, registers the server and the plugin,"
                     + " and adds the instructions that tell your agents when to delegate."
                     + " It grants a permission only if you name it in an option, or say yes on a terminal. Running it twice changes nothing."
         },
         footerHeading = "%nExamples:%n",
-        footer = {"  agent-bridge install", "  agent-bridge install --agents AGENT,AGENT --allow"})
+        footer = {"  agent-bridge install", "  agent-bridge install --agents AGENT,AGENT --allow --add-to-path"})
 public final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;
 
@@ -45,10 +46,10 @@ public final class InstallCommand implements Callable<Integer> {
             paramLabel = "LIST",
             description =
                     "The plans that may take work, in the order to try them, with commas between them. Each is AGENT[@ACCOUNT][:MODEL]."
-                            + " It is saved as \"fallback\" in config.json. Without a saved list, a terminal asks about each agent.")
+                            + " It is saved as \"fallback\" in config.json. Without a saved list, a terminal asks about each agent and their order.")
     private @Nullable String agents;
 
-    @Option(names = "--no-self-test", description = "Skip the self-test at the end.")
+    @Option(names = "--no-self-test", description = "Skip the self-test and the first answer.")
     private boolean noSelfTest;
 
     @Option(
@@ -70,42 +71,77 @@ public final class InstallCommand implements Callable<Integer> {
                             + " Later installs keep the choice, and --no-allow-writes takes it back.")
     private @Nullable Boolean allowWrites;
 
+    @Option(
+            names = "--add-to-path",
+            negatable = true,
+            description =
+                    "Make agent-bridge a command in new terminals, with a line in your shell's start-up file. --no-add-to-path takes it out.")
+    private @Nullable Boolean addToPath;
+
+    @Option(
+            names = "--hello",
+            negatable = true,
+            description =
+                    "End with a first answer from one of your agents, which spends a little quota. With --no-hello, the built-in stand-in answers.")
+    private @Nullable Boolean hello;
+
     public InstallCommand(Invocation invocation) {
         this.invocation = invocation;
     }
 
     @Override
-    public Integer call() throws IOException {
-        PrintStream out = invocation.out();
+    public Integer call() throws IOException, InterruptedException {
         Layout layout = invocation.layout();
+        boolean isUpgrade = layout.isInstalled();
         Report report = new Report(invocation);
-        List<String> steps;
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
+            List<Descriptor> installed = new Hosts(invocation.vendors(), layout, processes).installedAgents();
             Installer installer = new Installer(invocation.vendors(), layout, processes);
-            steps = installer.install(
-                    new InstallChoices(!noPlugin, allow, writes(), chosenPlans(processes)), asker(), report);
+            List<String> steps = installer.install(
+                    new InstallChoices(!noPlugin, allow, writes(), chosenPlans(installed)), asker(), report);
+            InstallEnding ending = new InstallEnding(
+                    invocation, new CommandOnPath(layout, processes).follow(addToPath, asker(), report));
             if (!noSelfTest) {
-                out.println();
-                Captured selfTest = installer.selfTest();
-                out.print(selfTest.stdoutText());
-                if (!selfTest.succeeded()) {
-                    out.print(selfTest.stderr());
-                    report.accept(Finding.failed("self-test", "did not pass", "Run " + layout.command("doctor")));
-                }
+                runSelfTest(installer, report);
+            }
+            if (report.failed()) {
+                ending.printSteps(steps);
+                invocation.out().println("\nThe installation is incomplete: see FAIL above.");
+                return report.exitCode();
+            }
+            List<String> list = new PlanList(invocation.vendors(), layout).agents();
+            showFirstAnswer(list, Vendors.names(installed), isUpgrade, report);
+            ending.printSteps(steps);
+            if (installed.isEmpty()) {
+                ending.printHowToGetAnAgent();
+            } else {
+                ending.printWhatToTry(list.isEmpty() ? installed.get(0).name() : "auto");
             }
         }
-        out.println(steps.isEmpty() ? "" : "\nThese steps are left to you.\n");
-        for (int i = 0; i < steps.size(); i++) {
-            out.println((i + 1) + ". " + steps.get(i).indent(3).strip().replaceAll("(?m) +$", "") + "\n");
-        }
-        out.println("To check the result: " + layout.command("doctor"));
-        if (Executables.find(Layout.SERVER_NAME, invocation.environment()).isEmpty()) {
-            out.println("To type just `agent-bridge`, add this to your shell profile: " + layout.pathLine());
-        }
-        if (report.failed()) {
-            out.println("\nThe installation is incomplete: see FAIL above.");
-        }
         return report.exitCode();
+    }
+
+    private void runSelfTest(Installer installer, Report report) throws IOException {
+        PrintStream out = invocation.out();
+        out.println();
+        Captured selfTest = installer.selfTest();
+        out.print(selfTest.stdoutText());
+        if (!selfTest.succeeded()) {
+            out.print(selfTest.stderr());
+            report.accept(Finding.failed(
+                    "self-test", "did not pass", "Run " + invocation.layout().command("doctor")));
+        }
+    }
+
+    /** Someone who has just said no to every agent, or who only upgrades, isn't asked about a first answer. */
+    private void showFirstAnswer(List<String> list, List<String> installed, boolean isUpgrade, Report report)
+            throws IOException, InterruptedException {
+        FirstAnswer answer = new FirstAnswer(invocation, report);
+        if (Boolean.TRUE.equals(hello)) {
+            answer.show(list.isEmpty() ? installed : list, question -> Optional.of(true));
+        } else if (!noSelfTest && !isUpgrade) {
+            answer.show(hello == null && invocation.terminal().interactive() ? list : List.of(), asker());
+        }
     }
 
     private InstallChoices.Writes writes() {
@@ -128,7 +164,7 @@ public final class InstallCommand implements Callable<Integer> {
     }
 
     /** Returns the plans that the user gives with the option or in answer to our questions, or null if they give none. */
-    private @Nullable List<Target> chosenPlans(ProcessRunner processes) throws IOException {
+    private @Nullable List<Target> chosenPlans(List<Descriptor> installed) throws IOException {
         PlanList list = new PlanList(invocation.vendors(), invocation.layout());
         if (agents != null) {
             try {
@@ -140,7 +176,7 @@ public final class InstallCommand implements Callable<Integer> {
         if (!invocation.terminal().interactive() || !list.isUnset()) {
             return null;
         }
-        List<Descriptor> installed = new Hosts(invocation.vendors(), invocation.layout(), processes).installedAgents();
+
         return installed.isEmpty()
                 ? null
                 : PlanQuestions.ask(invocation.terminal(), installed).orElse(null);

@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "uninstall",
         description = {
-            "Remove what install set up.",
+            "Remove all that install set up.",
             "Snapshots and private copies are deleted too. Held results are first saved as patches.",
             "Instruction files that you have edited, and your repositories, stay as they are."
         },

@@ -4,7 +4,7 @@ import dev.agentbridge.config.Terminal;
 import java.io.IOException;
 import java.util.Optional;
 
-/** Asks the person at the terminal for a yes or a no. */
+/** Asks the person at the terminal a question. */
 public final class Question {
     private Question() {}
 
@@ -15,7 +15,12 @@ public final class Question {
 
     /** Like {@link #agrees}, but returns empty if the input ends before anything is typed. */
     public static Optional<Boolean> answer(Terminal terminal, String question) {
-        terminal.err().print(question + " [y/N] ");
+        return line(terminal, question + " [y/N]").map(answer -> answer.matches("(?i)y|yes"));
+    }
+
+    /** Returns the line that is typed in answer, without the spaces around it, or empty if the input ends first. */
+    public static Optional<String> line(Terminal terminal, String prompt) {
+        terminal.err().print(prompt + " ");
         terminal.err().flush();
         StringBuilder answer = new StringBuilder();
         try {
@@ -30,6 +35,6 @@ public final class Question {
         } catch (IOException closed) {
             return Optional.empty();
         }
-        return Optional.of(answer.toString().strip().matches("(?i)y|yes"));
+        return Optional.of(answer.toString().strip());
     }
 }
