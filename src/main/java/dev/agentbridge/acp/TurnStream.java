@@ -139,8 +139,7 @@ final class TurnStream {
         } else {
             unfinished.remove(call.id());
         }
-        // A new tool call ends the editor's current paragraph. An update does not, since it changes an entry further
-        // up.
+        // A new tool call ends the editor's paragraph. An update doesn't, since it changes an earlier entry.
         midMessage &= known;
         send(Updates.of(known ? "tool_call_update" : "tool_call")
                 .setAll(Updates.toolCall(call, progress, markdown, directory)));

@@ -201,7 +201,10 @@ public final class Bridge implements AutoCloseable {
         return parts.jobs.names().find(JobNames.LAST, () -> directory);
     }
 
-    /** Like {@link #job(String, String)}, for something to be done with its changes. An apply stands for the job that it lands. */
+    /**
+     * Finds the job whose changes a caller wants to read, undo or land. If the name is that of an apply, this is the
+     * job whose result the apply lands. It refuses as {@link #job(String, String)} does.
+     */
     public Outcome jobWithChanges(String name, @Nullable String host) {
         Outcome job = parts.jobs.names().withChanges(name, this::here);
         parts.policy.checkShowing(job, host);
@@ -330,13 +333,16 @@ public final class Bridge implements AutoCloseable {
         return named.isAuto() ? parts.chooser.autoForAnyWork(named) : named;
     }
 
-    /** Returns a request whose account came from the user's list, on the account that its folder or session calls for. */
+    /**
+     * For a request whose agent came from the user's list: returns it with the account that its folder or its session
+     * calls for, which may not be the one on the list.
+     */
     public JobRequest onOwnAccount(JobRequest request) {
         return request.to(
                 parts.policy.onOwnAccounts(List.of(request.target()), request).get(0));
     }
 
-    /** The name of an agent as its users know it. An unknown agent is a {@link Refusal}. */
+    /** Returns an agent's name as its users know it. An unknown agent is a {@link Refusal}. */
     public String titleOf(String agent) {
         return parts.agents.named(agent).descriptor().title();
     }
@@ -376,12 +382,12 @@ public final class Bridge implements AutoCloseable {
         return stats;
     }
 
-    /** An editor's chats, which are kept in a folder that the user may choose. */
+    /** Opens the store of an editor's chats, in a folder that the user may choose. */
     public ChatStore chats(Path folder) {
         return new ChatStore(folder);
     }
 
-    /** The proxy's notes on the writes that its clients are waiting for. */
+    /** Opens the proxy's notes on the writes that its clients are waiting for. */
     public OpenWrites openWrites() {
         return new OpenWrites(parts.stateDirectory.resolve("proxy/open"));
     }
@@ -420,7 +426,7 @@ public final class Bridge implements AutoCloseable {
         }
     }
 
-    /** The real path of an existing directory, or a {@link Refusal}. Null gives the default directory. */
+    /** Returns the real path of a directory, and refuses if there is none. Null means the default directory. */
     public Path resolveDirectory(@Nullable String cwd) {
         return parts.directories.resolve(cwd);
     }
@@ -443,7 +449,7 @@ public final class Bridge implements AutoCloseable {
                         new Recipient(request.target(), request.host(), Objects.requireNonNull(request.directory()))));
     }
 
-    /** The keys that the core hides, for a door to hide in streamed text. */
+    /** Returns what hides keys in the core's own output, so that a door can do the same in streamed text. */
     public Redaction redaction() {
         return parts.redaction;
     }
@@ -454,7 +460,10 @@ public final class Bridge implements AutoCloseable {
         parts.close();
     }
 
-    /** A question about a CLI belongs to no folder, so only a name chooses an account for it. */
+    /**
+     * A question about a CLI, such as its list of models, has no folder that could choose an account. So it goes to the
+     * account that is named, or else to the login that this process inherited.
+     */
     private Agent onAccount(Target agent) {
         return agent.account() == null ? parts.agents.named(agent.agent()) : parts.agents.of(agent, null, here());
     }

@@ -27,7 +27,9 @@ final class Housekeeping {
     private static final Duration IDLE_COPY = Duration.ofDays(3);
     private static final Duration INTERVAL = Duration.ofHours(1);
 
-    /** These folders are too large to search for half-written files every hour, and their owners prune them. */
+    /**
+     * These folders are too large to search for half-written files every hour. The code that owns each one prunes it.
+     */
     private static final Set<String> UNSEARCHED = Set.of("jobs", "objects", "runs", "scratch", "copies");
 
     /**
@@ -81,7 +83,8 @@ final class Housekeeping {
             recovery.settleAll();
             closing.await(PRUNING_DELAY);
             if (store.takePruningTurn(now, INTERVAL)) {
-                // The copies come first, since an edit in an open folder puts off the expiry of its result and its job.
+                // Copies are pruned first. That finds a person's edits in an opened result, which put off the expiry of
+                // the result and of its job.
                 copies.prune(now.minus(IDLE_COPY));
                 QueueStore queue = new QueueStore(environment.stateDirectory());
                 new TaskRemoval(queue, copies).prune(now.minus(RETENTION));

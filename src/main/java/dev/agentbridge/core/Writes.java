@@ -135,7 +135,10 @@ final class Writes {
         return workspaces.writtenAt(write.jobId()).orElseGet(() -> JobStore.timeOf(write.jobId()));
     }
 
-    /** A read counts as a write if it ended with its snapshots kept, as it does when it changed files or its server died. */
+    /**
+     * Refuses a read-only job, unless its snapshots were kept. They are if it changed files all the same, or if its
+     * server died.
+     */
     private void requireWrite(Outcome job) {
         if (!job.access().mayWrite()
                 && (job.status() == Status.RUNNING

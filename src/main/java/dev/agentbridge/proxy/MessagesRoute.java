@@ -53,8 +53,7 @@ final class MessagesRoute {
 
     void serve(HttpExchange exchange, HttpReply reply) throws IOException, InterruptedException {
         Headers headers = exchange.getRequestHeaders();
-        // We are lenient with Claude Code because it adds a refused message to the next one, which would be refused
-        // too.
+        // Claude Code adds a refused message to its next one, which would be refused too. So we are lenient with it.
         boolean strict = !Caller.isClaudeCode(headers);
         MessageRequest request = admit(reply, 0, () -> MessageRequest.parse(Guard.jsonBody(exchange), strict));
         MessageWriter writer = new MessageWriter(reply, request);
@@ -122,8 +121,7 @@ final class MessagesRoute {
         do {
             outcome = ticket.job().await(CLIENT_CHECK);
             try {
-                // We check even after the job has ended, because a write to a client that has just left can still
-                // succeed.
+                // A write to a client that has just left can still succeed, so we check even after the job has ended.
                 connection.requireOpen(exchange);
             } catch (IOException left) {
                 ticket.job()

@@ -55,8 +55,7 @@ final class Router implements HttpHandler {
                 route(exchange, reply).serve(exchange, reply);
             } catch (RuntimeException e) {
                 ApiError error = asApiError(e);
-                // A failed HEAD request is not shown, because Claude Code opens its connection with one and ignores the
-                // answer.
+                // Claude Code opens its connection with a HEAD request and ignores the answer, so that isn't shown.
                 if (!exchange.getRequestMethod().equals("HEAD")) {
                     console.line(error.kind().status + " for " + exchange.getRequestMethod() + " " + path(exchange)
                             + ": " + error.reason());

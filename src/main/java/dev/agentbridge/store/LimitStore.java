@@ -85,7 +85,7 @@ public final class LimitStore {
         return active(limitFile(target, false), now);
     }
 
-    /** True if the target has refused a request, and named a reset that is still to come. */
+    /** True if the target has refused a request in its present window: it named a reset, and that is still to come. */
     public boolean hasRefusedSinceReset(Target target, Instant now) {
         return active(limitFile(target, false), Instant.MIN)
                 .map(ActiveLimit::resetsAt)

@@ -127,8 +127,7 @@ public final class Placeholders implements AutoCloseable {
     }
 
     private static boolean isPlaceholder(Path path) throws IOException {
-        // The agent may have put a link in the place of a folder on the way, and that could lead to any of the user's
-        // files.
+        // The agent may have replaced a folder on the way with a link, which could lead to any of the user's files.
         Path parent = path.resolveSibling("");
         if (!Folders.real(parent).equals(parent)) {
             return false;

@@ -29,11 +29,11 @@ import org.apache.commons.io.function.IOUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue on disk. Anyone may read it, and each change holds one lock. Each file is written durably, since a task
- * must outlive a power cut.
+ * The queue on disk. Anyone may read it, and each change is made under the queue's lock. Each file is written durably,
+ * since a task must outlive a power cut.
  *
- * <p>The worker holds a lock of its own, which the system frees when it dies. That lock is only ever tried under the
- * first one, so that a look at it can't be mistaken for a worker.
+ * <p>The worker holds a second lock, which the system frees when it dies. To see whether a worker is alive, we take
+ * that lock for a moment. We do so only under the queue's lock, so that nobody mistakes us for a worker.
  */
 public final class QueueStore {
     private final Path directory;

@@ -23,10 +23,13 @@ final class CheckScript {
 
     private final Set<String> checks = new LinkedHashSet<>();
 
-    /** The preparations that hold for every later command. */
+    /** The commands, such as {@code cd web} or {@code export CI=1}, that set things up for every later command. */
     private final List<String> standing = new ArrayList<>();
 
-    /** The preparations within the last command, as in {@code cd web && npm test}, which may be meant for it alone. */
+    /**
+     * Such commands that were part of the last one, as in {@code cd web && npm test}. They may be meant for that one
+     * alone.
+     */
     private List<String> lingering = List.of();
 
     private boolean hasRunInFolder;

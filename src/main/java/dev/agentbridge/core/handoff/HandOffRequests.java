@@ -164,7 +164,7 @@ public final class HandOffRequests {
         }
     }
 
-    /** Returns the session that has the conversation, if its agent got that because another ran out. */
+    /** Returns the session that has the conversation, but only if its agent took over from another that ran out. */
     Optional<Session> sessionOfSuccessor(UserConversation conversation) {
         HandOffRecord sent = store.find(conversation.key());
         return Optional.ofNullable(sent.session())
@@ -258,7 +258,10 @@ public final class HandOffRequests {
         }
     }
 
-    /** A digest of the diff as the session would get it now. Rules that have become unreadable must not cost the answer. */
+    /**
+     * Returns a digest of the diff as the session would get it now. It is empty if the rules have become unreadable,
+     * since the user must still get the answer.
+     */
     private String diffDigest(UserConversation conversation, Target to) {
         try {
             return SafeNames.of(disclosure(conversation, to).of(uncommitted(conversation.directory())));

@@ -64,7 +64,8 @@ public final class Offers {
                 && !conversation.collected().isAtLimit()) {
             return new Offer.NotALimit();
         }
-        // Only a refusal proves that the account has no paid usage, which is what a stored limit says.
+        // A stored limit says that the account refuses work. A full cap doesn't prove that, since the account may go on
+        // as paid usage.
         boolean wasRefused = turn.cause() == FailedTurn.Cause.UNKNOWN || turn.cause() == FailedTurn.Cause.LIMIT;
         if (wasRefused && turn.resetsAt() != null) {
             quotas.rememberOfHost(conversation.host().name(), turn.resetsAt());
@@ -76,8 +77,8 @@ public final class Offers {
                 return new Offer.Nothing();
             }
             Optional<String> holder = handOffs.successorSince(conversation, turn.answeredAt());
-            // A limit on one model shows in no cap, so only the file has its reset. It isn't stored, since it spares
-            // the other models.
+            // A limit on one model shows in no cap, so only the conversation's file has its reset. That limit isn't
+            // stored, because the other models still work.
             FailedTurn withReset = conversation
                     .collected()
                     .limitResetsAt()

@@ -23,7 +23,10 @@ final class PlanCheck {
 
     private static final int LOWEST_LEVEL = 7;
 
-    /** Only these words may stand beside the subject, since "Add email verification" is about something else. */
+    /**
+     * The words that may stand before "verification" or "tests" in a heading about checks. Any other word rules the
+     * heading out, since "Add email verification" is about something else.
+     */
     private static final String FILLER =
             "(?:step|phase|final|end|to|e2e|automated|manual|local|and|build|lint|run|the|how|plan|strategy|commands|checks?|tests?)";
 

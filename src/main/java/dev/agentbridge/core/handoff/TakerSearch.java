@@ -58,7 +58,8 @@ final class TakerSearch {
                     takers.of(able.target(), List.of(able.admitted().brief().access()), null));
         }
         Optional<Offer> agreedWait = backFirst(agreed.passedOver(), agreedWork).map(TakerSearch::carryOn);
-        // A user who has a list has said which plans they want, and may not be there to answer for any other.
+        // A user with a list has said which plans they want. So we wait for one of those, rather than ask about another
+        // plan when nobody may be there to answer.
         if (agreedWait.isPresent() && !roster.listedBesides(host).isEmpty()) {
             return agreedWait.get();
         }
@@ -77,7 +78,8 @@ final class TakerSearch {
         if (!byVendor.isEmpty()) {
             return ask(List.copyOf(byVendor.values()));
         }
-        // A host on paid usage can go on as it is, so only a user who has chosen to leave it is kept waiting.
+        // A host on paid usage can still answer. So its user waits for another plan only if they have agreed to move
+        // there.
         if (turn.cause() == FailedTurn.Cause.PAID && agreedAgents.isEmpty()) {
             return new Offer.NobodyCan(others);
         }

@@ -27,7 +27,7 @@ public final class DecisionLog {
     }
 
     /**
-     * Notes what came of one decision.
+     * Logs one undo, redo, apply or discard.
      *
      * @param job the job as it stood beforehand; null if none has the requested id
      */

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** What can be done with a job's changes as they stand, in the words of each door. It offers only steps that can work. */
+/**
+ * Lists what can be done with a job's changes as they stand, such as undo or apply: as commands for a person, or as
+ * tool calls for a model. It offers only steps that can work.
+ */
 public final class Decisions {
     private Decisions() {}
 

@@ -34,8 +34,8 @@ final class JobJournal {
     }
 
     /**
-     * Stores the new job. It takes the claim first, because a running job that nobody has claimed reads as a dead
-     * server's.
+     * Stores the new job. It takes the claim first, because other servers would take a running job without a claim for
+     * one whose server has died.
      */
     synchronized void open(@Nullable String task) {
         warnings.attempt(STORE, () -> {

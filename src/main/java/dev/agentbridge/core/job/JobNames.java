@@ -48,7 +48,10 @@ public final class JobNames {
         return jobs.find(job.id());
     }
 
-    /** Like {@link #find}, for something to be done with a job's changes. An apply stands for the job that it lands. */
+    /**
+     * Like {@link #find}, for a caller that wants to read, undo or land a job's changes. If the name is that of an
+     * apply, this returns the job whose result the apply lands.
+     */
     public Outcome withChanges(String name, Supplier<Path> here) {
         // A task's last job may have failed at its start, and its changes are then still with the one before.
         String withWork = taskNamed(name)

@@ -109,8 +109,8 @@ final class JobProgress {
     }
 
     /**
-     * Keeps the agent's last message as a step. Once anything follows it, it may not be part of the answer, and would
-     * be lost.
+     * Moves the agent's last message into the steps. Once anything follows a message, it may be left out of the answer,
+     * and would otherwise be lost.
      */
     private void keepLastMessage() {
         if (!lastMessageIsStep) {

@@ -95,7 +95,7 @@ public final class Jobs {
 
     /** Stores and logs a refusal, as a job that has already finished. */
     public RunningJob refuse(JobRequest asked, int taskChars, Refusal refusal) {
-        // A model that was refused may be any text at all, and the log must hold no such thing.
+        // The name of a refused model may be any text at all, even a pasted key, so it is cut and cleaned for the log.
         String model = asked.model() == null ? null : Redaction.hideKeys(Excerpts.oneLine(asked.model(), 100));
         JobRequest unstarted = asked.with()
                 .model(model)
@@ -126,7 +126,10 @@ public final class Jobs {
         return subjects.of(request).title();
     }
 
-    /** A caller that repeats a call may word its title anew, and must still not pay twice. */
+    /**
+     * Requests are compared without their titles. A model that repeats a call may word the title anew, and the user
+     * must still not pay twice.
+     */
     private static Object withoutTitle(Object request) {
         return request instanceof JobRequest asked ? asked.withTitle(null) : request;
     }

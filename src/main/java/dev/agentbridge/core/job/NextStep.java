@@ -8,7 +8,9 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.process.Shell;
 import java.util.Optional;
 
-/** How to carry on after a review or a job that isn't {@code ok}, in the words of the place that shows its receipt. */
+/**
+ * Says how to carry on after a review, or after a job that isn't {@code ok}. Each kind of reader gets its own words.
+ */
 public final class NextStep {
     private NextStep() {}
 

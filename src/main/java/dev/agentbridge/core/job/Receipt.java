@@ -23,7 +23,7 @@ public final class Receipt {
 
     private Receipt() {}
 
-    /** The short form for a person. It leaves room for {@link Decisions#asCommands} and one more line. */
+    /** Returns the short form for a person. It leaves room for {@link Decisions#asCommands} and one more line. */
     public static String of(Outcome outcome) {
         return of(outcome, ReceiptReader.atTerminal());
     }
@@ -37,8 +37,9 @@ public final class Receipt {
     }
 
     /**
-     * The short form, for a door that prints {@code linesAdded} lines of its own with it. It ends by saying how to see
-     * what it leaves out. It is longer than {@link #MOST_LINES} only where it has more than that to warn of.
+     * Returns the short form, for a door that prints {@code linesAdded} lines of its own with it. Its last line says
+     * how to see what is left out. It is longer than {@link #MOST_LINES} only if its head and its notes alone need
+     * more.
      */
     public static String of(Outcome outcome, ReceiptReader reader, int linesAdded) {
         int error = outcome.ending().error() == null ? 0 : 1;

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * warn of a loss. Each other part starts at its least, and then they take turns at the lines that are left.
  */
 final class ReceiptLayout {
-    /** The parts that can shrink. An amount of one counts lines, except for the patch. */
+    /**
+     * The parts that can shrink, each with the least amount of it that is shown. An amount is a number of lines, except
+     * for the patch, whose amount is 0, {@link #CHANGED_LINES} or {@link #WHOLE_PATCH}.
+     */
     private enum Part {
         CHECK(2),
         FILES(1),
@@ -201,7 +204,10 @@ final class ReceiptLayout {
         return missing;
     }
 
-    /** Few checks fail for want of a withheld variable, and those that do mostly name it. */
+    /**
+     * True for the note on variables that were withheld from the check, unless the check's command or output names one
+     * of them. That note is seldom the cause of a failure, so it may be left out.
+     */
     private boolean isOnlyAHint(String note) {
         List<String> variables = ChildEnvironment.withheldFromCheck(note);
         Outcome.Verification failed = outcome.verification();

@@ -37,8 +37,8 @@ public final class Recovery {
     }
 
     /**
-     * This is synchronized, so that a claim which another thread here holds for the same purpose isn't taken for a live
-     * server's.
+     * Closes the job if its claim is free. This is synchronized, because a claim that another of our threads holds for
+     * the same purpose would look like a live server's.
      */
     private synchronized JobState settle(JobState seen) {
         String id = seen.outcome().jobId();

@@ -238,7 +238,10 @@ public final class RunningJob implements Job, Observer {
         return changes;
     }
 
-    /** Records who has the job before its first attempt, since a request names neither the login nor what {@code auto} chose last. */
+    /**
+     * Records the agent and the login that have the job, before its first attempt. Its request doesn't name the login,
+     * and {@code auto} may have chosen again since.
+     */
     public void assignTo(Brief brief) {
         synchronized (this) {
             Outcome assigned = outcome.assignedTo(brief);

@@ -28,7 +28,8 @@ public final class Steering {
     }
 
     /**
-     * Turns messages away once the time is up. One that no attempt could act on must not stop a check that is running.
+     * Refuses messages after this deadline. No attempt could act on a later one, and taking it would only stop the
+     * check that is running.
      */
     public synchronized void takeOnlyUntil(Deadline deadline) {
         lastChance = deadline;

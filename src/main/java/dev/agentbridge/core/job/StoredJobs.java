@@ -49,7 +49,8 @@ public final class StoredJobs {
         Outcome outcome = job.outcome();
         Changes changes = outcome.changes();
         if (outcome.status() == Status.RUNNING) {
-            // A running job's changes and its check are stored only in case its server dies.
+            // A running job's changes and check are stored only in case its server dies. They aren't final, so nobody
+            // is shown them.
             return job.withOutcome(outcome.withChanges(null)
                     .withVerification(null)
                     .withDuration(Duration.between(outcome.createdAt(), clock.instant())
@@ -73,7 +74,10 @@ public final class StoredJobs {
         }
     }
 
-    /** The snapshots hold the standing. Once they are gone, the last one that was stored with the job is all that is known. */
+    /**
+     * Returns the changes with their present standing, which is kept with the snapshots. If those have been pruned or
+     * deleted, it is the last standing that was noted with the job.
+     */
     private Changes asTheyStand(Outcome job, Changes stored) {
         if (job.needsLaterRelease()) {
             return stored.withStanding(Changes.Standing.UNKNOWN);

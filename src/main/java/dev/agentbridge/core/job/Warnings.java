@@ -9,8 +9,8 @@ import org.apache.commons.io.function.IORunnable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The warnings in a job's receipt, from any of its attempts. A failure to store or log something adds a line here, and
- * never costs the answer.
+ * The warnings in a job's receipt, from any of its attempts. A failure to store or log something only adds a line here,
+ * so that the user still gets the answer.
  */
 public final class Warnings {
     private final Map<String, String> byPurpose = new LinkedHashMap<>();

@@ -263,8 +263,8 @@ public final class AgentChooser {
                 work,
                 job -> moves.otherAccount(job.brief(), list).or(() -> {
                     Agent agent = agents.of(job.brief());
-                    // With nobody after this agent, a new reading could choose no other, and its run finds out the
-                    // same.
+                    // The last agent's caps aren't read afresh. There is nobody else to choose, and its run will show
+                    // any limit.
                     if (!target.equals(list.get(list.size() - 1))) {
                         room.renew(agent);
                     }
@@ -297,7 +297,10 @@ public final class AgentChooser {
                 agents.of(job.brief()), job.brief().model(), job.rules().user().reserve());
     }
 
-    /** Admitting work takes many times as long as a look at the caps, so those come first where the account is plain without it. */
+    /**
+     * Judges one agent for {@code auto}. Admitting work takes many times as long as a look at the caps, so the caps
+     * come first if it is already clear which account the job would run on.
+     */
     private Candidate judgeForAuto(Target target, List<Target> list, Work work, Room room) {
         Rules user = agents.rulesFiles().user();
         Agent inherited = agents.named(target.agent());

@@ -32,7 +32,10 @@ final class CapReadings {
     /** How long a job waits for that. A second CLI gets what the first has left of it, or else {@link #LEAST_PATIENCE}. */
     private static final Duration JOBS_PATIENCE = Duration.ofSeconds(4);
 
-    /** A CLI may need this long to start, answer and end. Without it, one slow CLI would cost the next plan its reserve. */
+    /**
+     * Each CLI gets at least this long, which it may need to start, answer and end. Otherwise one slow CLI would leave
+     * the next plan's caps unread, and its reserve could be spent.
+     */
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
 
     private final Environment environment;

@@ -51,7 +51,10 @@ public final class Quotas {
         this.clock = environment.clock();
     }
 
-    /** Like {@link #known}, but first reads the caps afresh, if only they can tell that a run would be paid usage. */
+    /**
+     * Like {@link #known}, but first reads the caps afresh for an agent whose CLI doesn't report paid usage itself. For
+     * such an agent, only the caps can show that a run would be billed.
+     */
     public Optional<Ending> beforeStart(Brief brief) {
         Agent agent = agents.of(brief);
         return known(brief).or(() -> {
@@ -97,7 +100,10 @@ public final class Quotas {
         refreshCaps(/* insists= */ true);
     }
 
-    /** Stores what a run revealed about its plan, and makes the ending say whose limit it met and who paid. */
+    /**
+     * Stores what a run showed about its plan: its caps, a limit, paid usage or a missing login. Returns the ending,
+     * reworded to name the account that met the limit or was billed.
+     */
     public Ending learn(Brief brief, Ending reported, Warnings warnings) {
         Agent agent = agents.of(brief);
         readings.keep(agent.account(), reported.caps(), warnings);
@@ -187,7 +193,8 @@ public final class Quotas {
                 agent.installed(),
                 caps,
                 Stream.concat(paid.stream(), ordinary).toList(),
-                // Where the caps are known, they tell better than an old refusal.
+                // A limit that has lapsed is shown only if the caps are unknown, since they say more than an old
+                // refusal does.
                 caps.isEmpty() ? storeOf(agent.account()).lapsed(clock.instant()) : List.of());
     }
 

@@ -58,8 +58,8 @@ final class Room {
     }
 
     /**
-     * Returns what a fresh reading alone holds against this agent for {@code auto}. It costs one look at a file, and so is worth
-     * a try before the work is admitted for the agent.
+     * Returns what stops {@code auto} from taking this agent, going only by a fresh stored reading of its caps. That
+     * costs one look at a file, so it is worth a try before the work is admitted.
      */
     Optional<Obstacle> lackOnFreshReading(Agent agent, @Nullable String model, int reserve) {
         return fresh(agent).flatMap(caps -> lackOfReserve(agent, model, caps, reserve));
@@ -77,8 +77,9 @@ final class Room {
     }
 
     /**
-     * Returns what stops the queue from taking this agent. It has time to wait, so it trusts a named reset, and a cap in
-     * the reserve for longer than {@code auto} does. But it starts nothing on a reading that its own tasks may have outdated.
+     * Returns what stops the queue from taking this agent. The queue has time to wait, so it waits out a reset that a
+     * CLI has named, and trusts a reading that shows the reserve for longer than {@code auto} does. Before it starts a
+     * task, it renews all but the newest reading, since its own tasks may have used the room.
      */
     Optional<Obstacle> lackForQueue(Agent agent, @Nullable String model, int reserve, Optional<Obstacle> pause) {
         Optional<Obstacle> limit = quotas.unreset(agent, model)

@@ -33,8 +33,9 @@ public final class Roster {
     }
 
     /**
-     * Returns who may take a conversation without a question, when the user has set {@code on_cap}. With no list, that
-     * setting covers only the conversations of a usual agent, which is all that it covered when it was released.
+     * Returns who may take a conversation without a question, when the user has set {@code on_cap}. That is the user's
+     * list. With no list, a conversation moves only from one of the usual agents, which are those that need no naming.
+     * That is all that the setting meant in the release that added it.
      */
     public List<Target> forStandingOrder(String host) {
         List<Target> listed = listedBesides(host);
@@ -144,7 +145,7 @@ public final class Roster {
      */
     public List<Target> reviewers(@Nullable String host, DataRules rules) {
         List<Target> list = listedBesides(null);
-        // The host has the code already, so a list that leaves it out doesn't speak against it.
+        // The host has the code already, so it reviews even if the list leaves it out.
         Stream<String> usualHost = agents.chosenByDefault().stream()
                 .filter(name -> name.equals(host) && agents.named(name).installed());
         List<Target> present = Stream.concat(

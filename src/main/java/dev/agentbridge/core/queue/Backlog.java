@@ -275,7 +275,8 @@ public final class Backlog {
         return switch (task.state()) {
             case WAITING -> task;
             case QUEUED -> task.withRetryAt(null);
-            // A task that is running with its last job's work only has its branch made, so no agent runs again.
+            // A task that was stuck on its branch goes back to RUNNING with the job that it has. The worker then only
+            // makes the branch, and no agent runs again.
             case NEEDS_YOU, FAILED ->
                 task.stuckOnBranch()
                         ? task.as(TaskState.RUNNING, null).withStuckOnBranch(false)

@@ -81,8 +81,11 @@ record PlanPauses(List<PauseRecord> all) {
     }
 
     /**
-     * A reset that is still to come is remembered for every caller, so its pause here need not last until then. A reset
-     * is late only if it was over when the job began, since the machine may have slept between the refusal and now.
+     * Pauses the plan on which this job met a limit. If the limit named a reset, {@code Quotas} remembers that for
+     * every caller, so a short pause is enough here.
+     *
+     * A reset counts as late only if it had passed when the job began. It isn't compared with the present, since the
+     * machine may have slept after the refusal.
      */
     PlanPauses afterLimit(Outcome job, Instant now) {
         Plan plan = Plan.of(job);

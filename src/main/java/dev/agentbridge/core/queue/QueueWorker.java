@@ -83,7 +83,10 @@ public final class QueueWorker implements AutoCloseable {
         return expectsMore ? Optional.empty() : Optional.of(queue);
     }
 
-    /** When it last went through the queue, which unlike a glance at the clock leaves much garbage. */
+    /**
+     * Returns when it last went through the whole queue. That leaves garbage behind, which the worker collects before a
+     * long wait.
+     */
     Instant lastLook() {
         return lastLook;
     }

@@ -34,7 +34,10 @@ public final class TaskEndings {
     private static final List<Duration> WAITS_AFTER_SETBACKS =
             List.of(Duration.ofMinutes(1), Duration.ofMinutes(5), Duration.ofMinutes(15));
 
-    /** The plan can't be blamed for ever, since it may be that each of the tasks has a fault of its own. */
+    /**
+     * How often in a row one task's failure may be blamed on its plan. There is a limit because each of the tasks may
+     * have a fault of its own.
+     */
     private static final int MOST_EXCUSES = 16;
 
     private final QueueStore store;
@@ -98,7 +101,8 @@ public final class TaskEndings {
                 queue.withTask(
                         TaskWork.wasCutOffInItsCheck(job) ? afterSetback(task, job) : answered(task, job, progress));
             case USAGE_LIMIT -> {
-                // A job that found no room after a wait in line has learned nothing about its plan.
+                // If we refused the job ourselves, because it found no room after a wait in line, then its plan has
+                // refused nothing and needs no pause.
                 boolean wasRefused = job.ending().refusal() == null;
                 yield queue.withTask(backInLine(task, job))
                         .withPauses((wasRefused ? pauses.afterLimit(job, now) : pauses).all());

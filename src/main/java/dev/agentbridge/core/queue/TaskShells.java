@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * login gets the code, and which programs a check finds. Secrets are never stored, so the worker must have the same ones.
  */
 public final class TaskShells {
-    /** These belong to one login session or one command, so the worker's own values take their place. */
+    /** These variables belong to one login session or one command, so the worker's own values take their place. */
     private static final Set<String> OF_THE_MOMENT = Set.of(
             "XDG_RUNTIME_DIR",
             "DBUS_SESSION_BUS_ADDRESS",
@@ -76,7 +76,7 @@ public final class TaskShells {
                 marksOf(stored.secretMarks().keySet()));
     }
 
-    /** Marks the secrets that this process would give to an agent or a check. */
+    /** Returns a few digits of the hash of each secret that this process would give to an agent or a check. */
     Map<String, String> presentMarks() {
         return marksFor(agents.all());
     }

@@ -85,7 +85,8 @@ public final class TaskStarter {
     /** Adds each job that it starts to {@code underWay}, under its task's id. */
     Look startWhatCan(QueueRecord queue, Map<String, Job> underWay, Cancellation stop) throws IOException {
         TaskOrder order = new TaskOrder(queue, copies);
-        // A task that may itself be the cause of a plan's fault must not be the one that tries the plan each time.
+        // Tasks whose failures were blamed on their plan go last, the most recent at the end. Such a task may itself be
+        // the cause, so it must not be the one that tries the plan each time.
         List<TaskRecord> ready = order.tasks().stream()
                 .filter(task -> order.isReady(task) && !underWay.containsKey(task.id()))
                 .sorted(Comparator.comparing(task -> task.excuses() > 0 ? task.changedAt() : Instant.MIN))
@@ -231,7 +232,10 @@ public final class TaskStarter {
                 true);
     }
 
-    /** What was last found out about the plans still holds, unless its time has come. */
+    /**
+     * Returns the delay of a task that has no free slot. If it was waiting for a plan until a time that is still to
+     * come, it keeps that reason.
+     */
     private Delay untilASlotIsFree(TaskRecord task) {
         Instant until = task.resumesAt();
         return until != null && until.isAfter(clock.instant())
@@ -250,7 +254,10 @@ public final class TaskStarter {
         }
     }
 
-    /** Tasks with the same route would get the same answer from the chooser. */
+    /**
+     * Returns a key that is the same for tasks that would get the same answer from the chooser, so that it is asked
+     * only once for them.
+     */
     private static String routeOf(TaskRecord task, TaskOrder order) {
         return task.workSoFar() != null
                 ? task.id()

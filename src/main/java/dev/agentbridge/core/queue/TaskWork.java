@@ -78,8 +78,8 @@ final class TaskWork {
         if (!task.writes()) {
             return new Progress(spoke, false, List.of());
         }
-        // Changes are first stored once the copy has the earlier work. Going on from a job without them would lose
-        // that.
+        // A job's changes are first stored once its copy holds the earlier work. A job without any never got that far,
+        // so going on from it would lose that work.
         if (job.changes() == null) {
             return new Progress(false, false, List.of());
         }

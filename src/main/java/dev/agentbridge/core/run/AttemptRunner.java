@@ -68,7 +68,10 @@ public final class AttemptRunner {
         this.starter = starter;
     }
 
-    /** An agent is not started if it is known to be at its limit, or if its check can't be confined. The outcome's duration is that of this attempt alone. */
+    /**
+     * Makes the attempt, and returns an outcome whose duration is that of this attempt alone. The agent is not started
+     * if it is known to be at its limit, or if its check needs a sandbox that can't be had.
+     */
     Outcome run(Brief brief, Shared shared, Supplier<Duration> timeForCheck) {
         long began = System.nanoTime();
         RunningJob job = shared.job();
@@ -112,7 +115,10 @@ public final class AttemptRunner {
         return outcome.withDuration(Duration.ofNanos(System.nanoTime() - began));
     }
 
-    /** A retry or a steering message changes the brief, and then there is work for an agent. */
+    /**
+     * True if the job only has to check an earlier job's work, so that no agent starts. That holds for its first
+     * attempt alone, and only if no steering message has changed the task.
+     */
     private static boolean onlyChecks(Brief brief, Shared shared) {
         Admitted admitted = shared.admitted();
         return admitted.request().sequel() == Sequel.CHECKS

@@ -77,7 +77,8 @@ final class Attempts {
         this.deadline = deadline;
         this.retries = shared.admitted().request().retries();
         this.retriesLeft = retries;
-        // A job that begins with its check changes nothing before that, and must still get its retry.
+        // A retry is skipped if the last attempt changed nothing. A job that only runs its check never changes
+        // anything, and must still get its retry, so it starts from a digest that matches no files.
         boolean startsAgent = shared.admitted().request().sequel() != Sequel.CHECKS;
         this.digestBeforeAttempt = retriesLeft > 0 && startsAgent ? area.digest() : "";
         job.steering().takeOnlyUntil(deadline.minus(LEAST_USEFUL_TIME));
@@ -186,7 +187,8 @@ final class Attempts {
     }
 
     private Brief handedOver(Brief successor, Outcome attempt) {
-        // A hand-off has a task for each agent, and one agent must not be shown what was disclosed only to another.
+        // A hand-off has a separate task for each agent, each without what is withheld from that agent. So the
+        // successor's own task replaces the first one.
         originalBrief = originalBrief.withTask(successor.task() + additions);
         Outcome seen = attempt.withChanges(area.changesSoFar());
         return moveOn(
@@ -209,7 +211,10 @@ final class Attempts {
                                 : next.options().withMaxBudgetUsd(budget));
     }
 
-    /** A CLI that is killed, or that saves no session, leaves no cost. Tokens that it used must still not be free. */
+    /**
+     * Sets aside half of the remaining budget for an attempt that used tokens and reported no cost, as happens when its
+     * CLI is killed or saves no session.
+     */
     private void presumeCost(Outcome attempt) {
         Usage usage = attempt.ending().usage();
         Optional<BigDecimal> left = budgetLeft(attempt).filter(dollars -> dollars.signum() > 0);

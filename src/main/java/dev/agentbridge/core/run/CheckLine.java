@@ -42,7 +42,8 @@ final class CheckLine {
             List<Search> searches = searches(command, copy);
             requirePlaces(command, searches, named, mentions);
             for (Search search : searches) {
-                // Both paths land as the workspace's, so a search for either finds what it would find after landing.
+                // The files may hold either path, and landing turns the copy's into the workspace's. So the command
+                // searches for both, and finds what it would find after landing.
                 Word pattern = search.pattern();
                 String flag = search.isBare() ? "-e " : "";
                 moved.append(copy.inCopy(line.substring(done, search.start())))
@@ -99,8 +100,9 @@ final class CheckLine {
     }
 
     /**
-     * Any other argument is taken for a place, unless a file that the line names holds that very path. If the path is
-     * only a part of the argument, as in a script for sed, any file that holds it counts.
+     * Refuses if an argument that isn't a search pattern may use the workspace's path as text. Usually such a path is a
+     * place, and can be moved to the copy. It may be text if a file that the line names holds that very path. If the
+     * path is only a part of the argument, as in a script for sed, then any file of the project that holds it counts.
      */
     private static void requirePlaces(
             List<Word> command, List<Search> searches, NamedFiles inLine, NamedFiles mentions) {

@@ -111,7 +111,8 @@ final class CopyArea implements WorkArea {
                     "These steps named the workspace itself instead of the copy, and what they did there is outside the diff and undo: "
                             + String.join("; ", outside) + ".");
         }
-        // Nobody reads a queued job's receipt at night, so its result keeps what didn't merge, and its task fails.
+        // Earlier changes that didn't merge are usually dropped, with a note in the receipt. Nobody reads a queued
+        // job's receipt at night, so there they stay in the result, and the task fails.
         if (ending.status() == Status.OK && admitted.request().role() != JobRequest.Role.QUEUED) {
             job.warnings().attempt("store the result", () -> {
                 List<String> dropped = work.dropUnmerged();

@@ -48,7 +48,7 @@ record EditableInstalls(Path workspace, Environment environment) {
         return findAround(named).or(() -> usesOwn(named) ? Optional.empty() : findIn(usual()));
     }
 
-    /** The same for only the environments that these paths lead to. */
+    /** Like {@link #find}, but looks only in the environments that these paths lead to. */
     Optional<Path> findAround(List<Path> named) {
         return findIn(named.stream().flatMap(EditableInstalls::around));
     }

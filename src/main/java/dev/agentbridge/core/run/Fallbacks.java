@@ -55,8 +55,9 @@ final class Fallbacks {
     }
 
     /**
-     * True if a first agent that is logged out is passed over like one at its limit. That is so when we chose it, or when
-     * it carries on a conversation. A caller who named an agent or has an account for it is told how to log in instead.
+     * True if the job moves on to a fallback when its first agent turns out to be logged out. It does when {@code auto}
+     * chose that agent, or when the job carries on a conversation on no named account. Any other caller is told how to
+     * log in.
      */
     boolean passOverLoggedOut() {
         return job.request().autoReason() != null

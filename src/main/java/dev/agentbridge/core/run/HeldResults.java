@@ -42,7 +42,7 @@ public final class HeldResults {
     private final DecisionLog log;
     private final Clock clock;
 
-    /** A repeated call that is equal in these joins the apply that is already under way. */
+    /** Identifies an apply, so that a caller who repeats one joins the apply that is already under way. */
     private record Asked(String jobId, ApplyRequest request) {}
 
     public HeldResults(
@@ -90,7 +90,7 @@ public final class HeldResults {
                     .host(host == null ? held.subject().host() : host)
                     .build();
             RunningJob job = jobs.create(applying, null, door);
-            // The row that an apply gets belongs to the job whose result it lands.
+            // An apply is logged under the job whose result it lands, so it needs no row of its own.
             job.logNoRow();
             return jobs.start(job, asked, () -> run(job, held, request));
         });

@@ -86,7 +86,10 @@ final class InPlaceArea implements WorkArea {
         }
     }
 
-    /** If the agent's events don't show what it touched, everything that changes while it runs counts as the job's. That doesn't hold for a read, which is blamed only for the steps that it shows. */
+    /**
+     * Runs the agent, and notes what it touched. If a write's events don't show that, everything that changes while it
+     * runs counts as the job's. A read is blamed only for the steps that its events show.
+     */
     @Override
     public Ending runAgent(Brief brief, Observer observer, AgentStart agent) {
         if (watch == null) {

@@ -64,7 +64,7 @@ public final class JobRunner {
         return submit(admission, door, job -> {});
     }
 
-    /** {@code beforeStart} gets an admitted job when it is stored and nothing has run yet.  */
+    /** The same, but passes an admitted job to {@code beforeStart} once it is stored and before anything has run. */
     public RunningJob submit(Admission admission, Observer door, Consumer<Job> beforeStart) {
         JobRequest asked = admission.asked();
         Admitted admitted;

@@ -119,7 +119,10 @@ public final class Lander {
         }
     }
 
-    /** Words what an apply has found out about the check, for the receipt of the job whose own run it outdates. */
+    /**
+     * Returns a sentence on how the check went at an apply. It goes into the receipt of the job whose result was
+     * applied, because the check that this receipt shows is now out of date.
+     */
     private static Optional<String> laterCheck(Landed landed, ApplyRequest request) {
         if (landed.report().effect() instanceof WorkspaceReport.CheckFailed failed) {
             return Optional.of("At a later apply, verify " + failed.failure() + " on "
@@ -178,8 +181,10 @@ public final class Lander {
     }
 
     /**
-     * A file of the result that is saved during the check always means another try. Any other file does so only once,
-     * or nothing could land while the user is typing. Such an edit is then as good as one made just after the landing.
+     * Checks the result as merged with the workspace, and lands it. If someone saves one of the result's files during
+     * the check, the landing is always tried again. An edit to any other file causes only one more try, or nothing
+     * could land while the user is typing. After that, such an edit is treated as if it had come just after the
+     * landing.
      */
     private Landed tryToLand(Delivery delivery, @Nullable Recheck recheck, boolean isFirstTry) {
         IsolatedResult result = delivery.result();
@@ -262,7 +267,10 @@ public final class Lander {
         }
     }
 
-    /** People know a job by its task. One that came from another repository may not be shown to every reader. */
+    /**
+     * Adds the title of each later job that caused a conflict, since people know a job by its task. A job whose text
+     * came from another repository is left out, because not every reader may see that.
+     */
     private WorkspaceReport withTitles(WorkspaceReport conflict) {
         return conflict.plusNotes(conflict.items().stream()
                 .flatMap(item -> Stream.ofNullable(item.reason()))

@@ -21,7 +21,10 @@ import java.util.stream.Stream;
  * @param paths absolute, and as they would be in the workspace. Most words are no paths, so most of these don't exist
  */
 record NamedFiles(List<Path> paths, Relocation copy) {
-    /** A path with a space is whole only between its quotes, and a path inside a script only without them. */
+    /**
+     * A line is split into words in two ways. A path with a space is found only by taking all that stands between
+     * quotes, and a path inside a quoted script only by splitting at spaces.
+     */
     private static final List<Pattern> WORDS =
             List.of(Pattern.compile("[^\\s\"'`;,=()<>|&]+"), Pattern.compile("(?<=[\"'])[^\"'\\n]+(?=[\"'])"));
 

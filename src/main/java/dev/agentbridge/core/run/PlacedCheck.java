@@ -64,7 +64,8 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
             PlacedCheck confined = confined(line, shell, ready);
             return isRedirected ? confined : confined.unredirected(ways);
         }
-        // A redirected command can't use sudo or a snap, so one that has no way back is started as it is.
+        // Bubblewrap can show the copy at the workspace's path, but sudo and snaps don't work under it. So it is used
+        // only for a check that might reach the workspace.
         if (ways.mayBeInstalledOutside()
                 || ways.mention().isPresent()
                 || ways.find().isPresent()) {
@@ -116,7 +117,10 @@ record PlacedCheck(String line, Command inner, Confiner.Confined outer, List<Str
         return new PlacedCheck(line, shell, ready.confine(shell), List.of(), List.of(note));
     }
 
-    /** Refuses a check that could reach the workspace, and names any file that holds the workspace's path but that the check is not expected to follow. */
+    /**
+     * For a check that nothing keeps out of the workspace: refuses it if it could lead there. Otherwise it adds a note
+     * on any file that holds the workspace's path.
+     */
     private PlacedCheck unredirected(WaysBack ways) {
         ways.find().ifPresent(way -> {
             boolean hasBubblewrap = !OperatingSystem.MAC && !OperatingSystem.WINDOWS;

@@ -47,7 +47,7 @@ public final class SessionLedger {
         }
     }
 
-    /** Counts the turn, and returns the ending with the cost of this call alone. */
+    /** Adds this turn and its cost to the stored session, and returns the ending with the cost of this turn alone. */
     Ending ended(Brief brief, Account account, Ending ending, RunningJob job) {
         Optional<Session> before = Optional.ofNullable(brief.sessionId()).flatMap(store::find);
         Double cost = ownCost(ending, before.map(Session::costUsd).orElse(0.0));

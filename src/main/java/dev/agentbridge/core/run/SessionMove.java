@@ -58,7 +58,8 @@ record SessionMove(Session from, List<Outcome> turns) {
         if (session.place().folder() != null) {
             return session.place().folder().equals(folder);
         }
-        // An earlier release stored no folder, but a job always gets the copy of the job that it follows.
+        // A session of an earlier release has no stored folder. An isolated job always gets the copy of the job that it
+        // follows, so it is in the session's folder if it follows the session's own job.
         return job.brief().isolated()
                 ? session.isolatedJob() != null && session.isolatedJob().equals(job.follows())
                 : beganInWorkspace(session);

@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  */
 final class StepsSoFar {
     /**
-     * The footprint is written to disk each time that it changes. After this many changes it says for good that the job
-     * may be writing anywhere, so that an agent with endless steps isn't slowed down.
+     * The footprint is written to disk each time that it changes, which would slow an agent with endless steps. So
+     * after this many changes it just says that the job may be writing anywhere, and changes no more.
      */
     private static final int MOST_CHANGES = 1000;
 

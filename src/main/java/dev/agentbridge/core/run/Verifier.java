@@ -73,7 +73,8 @@ public final class Verifier {
         Map<String, String> variables = children.of(environment, Set.of());
         Tail tail = new Tail(Redaction.KEYS_ONLY.and(variables, SecretNames::looksSecret));
         try (Scratch scratch = new Scratch(environment)) {
-            // The check runs what the agent wrote, and the agent reads its output.
+            // The check runs the agent's code, and the agent reads its output. So a variable that is hidden from the
+            // agent must be hidden from the check too.
             List<String> hidden = ChildEnvironment.notPassed(
                     environment, disclosures.variablesHiddenFromAgent(check.agent(), variables.keySet()));
             hidden.forEach(variables::remove);
@@ -156,8 +157,8 @@ public final class Verifier {
     }
 
     /**
-     * The output is stored, shown to the host and sent back to the agent in a retry, so it is disclosed once for all.
-     * It is cut only afterwards, since half of a secret would not be recognised.
+     * Cleans the check's output, once for all its readers: it is stored, shown to the host and sent back to the agent
+     * in a retry. It is cut only afterwards, since half of a secret would not be recognised.
      */
     private String shown(String output, Check check, String commandLine) {
         if (output.isEmpty()) {

@@ -38,16 +38,18 @@ record WaysBack(String line, Path directory, NamedFiles named, NamedFiles mentio
     /** Editors and agents keep their settings in a hidden folder at the top, as in {@code .vscode/settings.json}. */
     private static final Pattern EDITORS_FILE = Pattern.compile("(?s)\\.idea/.*|\\.[^/]+/.*\\.(?:json|mdc)");
 
-    /** Linters and compilers note in these which files they have seen, and never go there for that reason. */
+    /**
+     * Matches the caches of linters and compilers. They list the paths that a tool has seen, but never lead it there.
+     */
     private static final Pattern CACHE = Pattern.compile("\\.[^/]*cache|.*\\.tsbuildinfo|\\.coverage");
 
-    /** These take a path that they read in a file for text, and never go where it leads. */
+    /** Matches the programs that treat a path inside a file as mere text, and never open it. */
     private static final Pattern TEXT_TOOL = Pattern.compile(
             "[ef]?grep|rg|cat|cmp|diff|head|tail|wc|sort|ls|test|\\[|echo|printf|cd|sleep|true|false|exit|fi|done|}");
 
     private static final int MOST_SCRIPTS = 200;
 
-    /** The file that each of these programs runs without being told to. */
+    /** The file that each of these programs runs by default. */
     private static final Map<String, String> BUILD_FILES = Map.of(
             "make",
             "Makefile",

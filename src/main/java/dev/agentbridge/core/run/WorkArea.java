@@ -37,7 +37,10 @@ sealed interface WorkArea extends AutoCloseable permits InPlaceArea, CopyArea {
     @Nullable
     Changes changesSoFar();
 
-    /** Two digests differ when the job has changed something between the two snapshots. */
+    /**
+     * Returns a digest of the files as they are now. If it differs from an earlier one, the job has changed something
+     * since.
+     */
     String digest();
 
     /** Takes the last snapshot. It runs even after a fault in our own code, so that the job still has its undo. */
