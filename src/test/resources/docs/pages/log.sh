@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+
+agent() { say 'It is withRetry, in src/http.js.'; }
