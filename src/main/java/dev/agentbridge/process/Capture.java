@@ -15,7 +15,8 @@ final class Capture {
 
     private Capture() {}
 
-    static Captured run(Launcher.Child child, byte[] stdin, Duration timeout, Executor threads) throws IOException {
+    static Captured run(ProcessStarter.Child child, byte[] stdin, Duration timeout, Executor threads)
+            throws IOException {
         Process process = child.process();
         BoundedBytes stdout = new BoundedBytes();
         HeadAndTail stderr = new HeadAndTail(MAX_STDERR_BYTES);
@@ -24,7 +25,7 @@ final class Capture {
         try {
             pumps.copy(process.getInputStream(), stdout);
             pumps.copy(process.getErrorStream(), stderr);
-            Input input = new Input(process.getOutputStream(), threads);
+            StdinWriter input = new StdinWriter(process.getOutputStream(), threads);
             input.send(stdin);
             input.close();
             exited = process.waitFor(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);

@@ -82,7 +82,7 @@ final class ProcTable implements ProcessTable {
             List<String> words = strings(pid + "/cmdline");
             String directory = link(pid + "/cwd");
             if (stat.length > FLAGS && !words.isEmpty() && !directory.isEmpty()) {
-                // A title is written over the words, and what is left of them is filled with zeros.
+                // A process that gives itself a title writes it over its arguments, and fills the rest with zeros.
                 boolean isTitle = words.stream().skip(1).allMatch(String::isEmpty);
                 starts.put(
                         pid,

@@ -1,7 +1,7 @@
 package dev.agentbridge.process;
 
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.process.Launcher.Kind;
+import dev.agentbridge.process.ProcessStarter.Kind;
 import dev.agentbridge.text.LineReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs programs with a deadline and bounded output. None of them outlives this JVM. */
 public final class ProcessRunner implements AutoCloseable {
-    private final Supplier<Launcher> launchers;
+    private final Supplier<ProcessStarter> starters;
     private final Set<Supervised> running = ConcurrentHashMap.newKeySet();
     private final Executor threads = new ThreadPoolExecutor(
             0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), Daemons.named("process"));
-    private @Nullable Launcher launcher;
+    private @Nullable ProcessStarter starter;
     private volatile boolean closed;
 
     public ProcessRunner(Environment environment) {
-        this(() -> new Launcher(environment, Platform.detect(environment), JavaProgram.arguments(Reaper.class)));
+        this(() -> new ProcessStarter(environment, Platform.detect(environment), JavaProgram.arguments(Reaper.class)));
     }
 
-    ProcessRunner(Supplier<Launcher> launchers) {
-        this.launchers = launchers;
+    ProcessRunner(Supplier<ProcessStarter> starters) {
+        this.starters = starters;
     }
 
     /**
@@ -40,15 +40,15 @@ public final class ProcessRunner implements AutoCloseable {
      * {@link #close()}.
      */
     public Captured capture(Command command, byte[] stdin, Duration timeout) throws IOException {
-        return Capture.run(launcher().launch(command, Kind.HELPER, builder -> {}), stdin, timeout, threads);
+        return Capture.run(starter().launch(command, Kind.HELPER, builder -> {}), stdin, timeout, threads);
     }
 
     /**
      * Like {@link #capture}, but sends stdout to a file. That suits large output, and CLIs that truncate piped output.
      */
     public Captured captureTo(Path stdoutFile, Command command, byte[] stdin, Duration timeout) throws IOException {
-        Launcher.Child child =
-                launcher().launch(command, Kind.HELPER, builder -> builder.redirectOutput(stdoutFile.toFile()));
+        ProcessStarter.Child child =
+                starter().launch(command, Kind.HELPER, builder -> builder.redirectOutput(stdoutFile.toFile()));
         return Capture.run(child, stdin, timeout, threads);
     }
 
@@ -67,7 +67,7 @@ public final class ProcessRunner implements AutoCloseable {
      * itself.
      */
     public Optional<Long> watchdog() throws IOException {
-        return launcher().watchdog();
+        return starter().watchdog();
     }
 
     /**
@@ -75,7 +75,7 @@ public final class ProcessRunner implements AutoCloseable {
      * all of that server's programs.
      */
     public boolean isWatchdog(long pid) {
-        return launcher().isWatchdog(pid);
+        return starter().isWatchdog(pid);
     }
 
     /** Ends all supervised programs and their descendants at once, and refuses to start any more of them. */
@@ -86,8 +86,8 @@ public final class ProcessRunner implements AutoCloseable {
         runs.forEach(Supervised::stopQuickly);
         runs.forEach(Supervised::awaitGone);
         synchronized (this) {
-            if (launcher != null) {
-                launcher.retire();
+            if (starter != null) {
+                starter.retire();
             }
         }
     }
@@ -97,8 +97,8 @@ public final class ProcessRunner implements AutoCloseable {
         if (closed) {
             throw new IOException("Can't run " + command.program() + ": the server is shutting down.");
         }
-        Launcher.Child child =
-                launcher().launch(command, kind, builder -> builder.redirectErrorStream(options.mergeStderr()));
+        ProcessStarter.Child child =
+                starter().launch(command, kind, builder -> builder.redirectErrorStream(options.mergeStderr()));
         Supervised run = new Supervised(child, stdout, options, threads);
         running.add(run);
         run.begin(() -> running.remove(run));
@@ -108,13 +108,13 @@ public final class ProcessRunner implements AutoCloseable {
         return run;
     }
 
-    private synchronized Launcher launcher() {
-        if (launcher == null) {
-            launcher = launchers.get();
+    private synchronized ProcessStarter starter() {
+        if (starter == null) {
+            starter = starters.get();
             if (closed) {
-                launcher.retire();
+                starter.retire();
             }
         }
-        return launcher;
+        return starter;
     }
 }

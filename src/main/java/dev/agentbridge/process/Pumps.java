@@ -24,7 +24,10 @@ final class Pumps {
     private static final Duration DRAINING_WAIT = Duration.ofMillis(15);
 
     private final Executor threads;
+
+    /** One signal for each thread, which is given when its pipe has ended. */
     private final List<Cancellation> ends = new ArrayList<>();
+
     private final AtomicInteger begun = new AtomicInteger();
 
     Pumps(Executor threads) {

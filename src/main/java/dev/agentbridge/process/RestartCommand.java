@@ -36,7 +36,7 @@ record RestartCommand(Start start, TypedLines typed, Map<String, String> given) 
     /** The shell sets these by itself, and {@link #program} stands in for the {@code PATH}. */
     static final Set<String> SHELLS_OWN = Set.of("PATH", "PWD", "OLDPWD", "SHLVL", "_");
 
-    /** {@code child} is how the process's first child was started, if that is known. */
+    /** Returns the command, if one can be given. {@code child} is how the process's first child was started, if that is known. */
     Optional<ShellCommand> find(@Nullable Start child) {
         try {
             Matcher npm = NPM_TITLE.matcher(start.words().get(0));

@@ -114,7 +114,7 @@ public final class Restarts {
                         || STARTS_IN_BACKGROUND.matcher(script).find());
     }
 
-    /** A title has all the words in one. */
+    /** A process that has given itself a title, as npm does, shows its whole command as one word. That is split here. */
     private String nameOf(List<String> words, String directory) {
         return String.join(
                 " ",

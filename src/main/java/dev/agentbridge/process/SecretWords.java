@@ -60,7 +60,7 @@ final class SecretWords {
         List<String> shown = new ArrayList<>();
         String before = "";
         for (String word : words) {
-            // A title or a shell's script has many words in one.
+            // One word may hold a whole command, as a process's title or the script after `sh -c` does.
             shown.add(hiddenAfter(before, word).orElseGet(() -> hiddenInLine(word)));
             before = word;
         }

@@ -28,10 +28,10 @@ public final class Supervised {
     private static final Duration LAST_LINES = Duration.ofSeconds(1);
     private static final Duration SURVEY = Duration.ofSeconds(2);
 
-    private final Launcher.Child child;
+    private final ProcessStarter.Child child;
     private final Supervision options;
     private final Executor threads;
-    private final Input input;
+    private final StdinWriter input;
     private final Pumps pumps;
     private final LineDelivery lines;
     private final HeadAndTail stderr;
@@ -44,11 +44,11 @@ public final class Supervised {
     private final CompletableFuture<Boolean> delivered = new CompletableFuture<>();
     private volatile Duration grace = GRACE;
 
-    Supervised(Launcher.Child child, LineReader.Handler handler, Supervision options, Executor threads) {
+    Supervised(ProcessStarter.Child child, LineReader.Handler handler, Supervision options, Executor threads) {
         this.child = child;
         this.options = options;
         this.threads = threads;
-        input = new Input(child.process().getOutputStream(), threads);
+        input = new StdinWriter(child.process().getOutputStream(), threads);
         pumps = new Pumps(threads);
         lines = new LineDelivery(handler);
         stderr = new HeadAndTail(options.maxStderrBytes());

@@ -31,14 +31,16 @@ record TypedLines(List<String> lines) {
     private static final Pattern FOR_A_SHELL = Pattern.compile("#!.*\\b(?:ba|da|z|k)?sh\\b");
     private static final int LARGEST_SCRIPT = 64 << 10;
 
-    /** Quotes are ignored, since the shell has taken them out of a process's words, and so is npm's {@code --}. */
+    /** True if one of the lines has this text. Quotes are ignored, since the shell takes them out of a process's words. So
+     * is the {@code --} that npm leaves out of its title. */
     boolean contain(String text) {
         String wanted = unquoted(text);
         return !wanted.isBlank()
                 && lines.stream().anyMatch(line -> unquoted(line).contains(wanted));
     }
 
-    /** True if the value came from these lines. A file may have set a variable again that an earlier line had set. */
+    /** True if these lines gave the variable this value. It isn't enough that they set it, since a file that they read may
+     * have set it again. */
     boolean assign(String variable, String value) {
         return sets(variable, VALUE_START + "[$`~]") || (sets(variable, "") && contain(variable + "=" + value));
     }

@@ -206,7 +206,7 @@ class ProcessTreeTest {
     private Exit endOn(ProcessTable table, List<String> members) throws IOException {
         Environment environment = sandbox.environment();
         Platform mac = new Platform(table, Platform.perlGroup(environment), Optional.empty());
-        try (ProcessRunner runner = new ProcessRunner(() -> new Launcher(environment, mac, List.of("true")))) {
+        try (ProcessRunner runner = new ProcessRunner(() -> new ProcessStarter(environment, mac, List.of("true")))) {
             Family family = new Family(sandbox, members);
             Supervised run = runner.start(sh(sandbox, family.script() + "exec sleep 120"), output, SPARING_WORKERS);
             family.awaitStart();

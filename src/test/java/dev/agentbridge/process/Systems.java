@@ -56,6 +56,6 @@ enum Systems {
                     case LINUX_WITHOUT_PRLIMIT, WINDOWS -> true;
                 },
                 "this machine has the tools");
-        return new ProcessRunner(() -> new Launcher(environment, platform, JavaProgram.arguments(Reaper.class)));
+        return new ProcessRunner(() -> new ProcessStarter(environment, platform, JavaProgram.arguments(Reaper.class)));
     }
 }

@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Starts programs in such a way that they and all their descendants can be found and ended later. */
-final class Launcher {
-    private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+final class ProcessStarter {
+    private static final Logger LOG = LoggerFactory.getLogger(ProcessStarter.class);
 
     private final Environment environment;
     private final Platform platform;
@@ -33,7 +33,7 @@ final class Launcher {
     /** A started program. The caller must run {@code release} once all of the program's processes are gone. */
     record Child(Process process, ProcessTree tree, Runnable release) {}
 
-    Launcher(Environment environment, Platform platform, List<String> reaper) {
+    ProcessStarter(Environment environment, Platform platform, List<String> reaper) {
         this.environment = environment;
         this.platform = platform;
         watchdog = new Watchdog(platform.newGroup(), reaper);

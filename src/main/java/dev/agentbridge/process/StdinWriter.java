@@ -5,14 +5,15 @@ import java.io.OutputStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IORunnable;
 
 /** Writes to a program's stdin in order, without making the sender wait for a program that doesn't read. */
-final class Input {
+final class StdinWriter {
     private final OutputStream pipe;
     private final Executor threads;
     private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
 
-    Input(OutputStream pipe, Executor threads) {
+    StdinWriter(OutputStream pipe, Executor threads) {
         this.pipe = pipe;
         this.threads = threads;
     }
@@ -32,7 +33,7 @@ final class Input {
         enqueue(pipe::close);
     }
 
-    private synchronized void enqueue(PipeAction step) {
+    private synchronized void enqueue(IORunnable step) {
         last = last.thenRunAsync(
                 () -> {
                     try {
@@ -42,9 +43,5 @@ final class Input {
                     }
                 },
                 threads);
-    }
-
-    private interface PipeAction {
-        void run() throws IOException;
     }
 }
