@@ -4,13 +4,10 @@ import static dev.agentbridge.testing.Jsons.object;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.Wiring;
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
-import dev.agentbridge.agents.host.Layout;
+import dev.agentbridge.agents.host.HostSetups;
 import dev.agentbridge.model.Brief;
-import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import dev.agentbridge.testing.StandIn;
@@ -19,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -48,14 +44,8 @@ class CodexHooksTest {
     @BeforeEach
     void register() throws IOException {
         codex("0.177.3", object());
-        Layout layout = new Layout(sandbox.environment());
-        Files.createDirectories(layout.state());
-        setup = new HostSetup(
-                new Vendors(Wiring.VENDORS),
-                layout,
-                new InstallRecord(layout.recordFile()),
-                Optional.of(sandbox.bin().resolve("codex")),
-                sandbox.processes());
+        Files.createDirectories(sandbox.state());
+        setup = HostSetups.withCli(sandbox, sandbox.bin().resolve("codex"));
         file = new CodexHooks(setup).file();
         host.connect(setup, finding -> {});
     }

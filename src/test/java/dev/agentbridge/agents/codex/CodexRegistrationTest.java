@@ -3,18 +3,14 @@ package dev.agentbridge.agents.codex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.agentbridge.Wiring;
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.HostSetup;
-import dev.agentbridge.agents.host.Layout;
-import dev.agentbridge.store.InstallRecord;
+import dev.agentbridge.agents.host.HostSetups;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -207,13 +203,7 @@ class CodexRegistrationTest {
 
     private CodexRegistration registration(String text) throws IOException {
         sandbox.write(file(), text);
-        Layout layout = new Layout(sandbox.environment());
-        return new CodexRegistration(new HostSetup(
-                new Vendors(Wiring.VENDORS),
-                layout,
-                new InstallRecord(layout.recordFile()),
-                Optional.empty(),
-                sandbox.processes()));
+        return new CodexRegistration(HostSetups.withoutCli(sandbox));
     }
 
     private Path file() {

@@ -5,14 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.Wiring;
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
-import dev.agentbridge.agents.host.HostSetup;
+import dev.agentbridge.agents.host.HostSetups;
 import dev.agentbridge.agents.host.JsonFile;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.ServerEntry;
-import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
@@ -22,7 +19,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -189,14 +185,7 @@ class CursorRegistrationTest {
     }
 
     private CursorRegistration registration() throws IOException {
-        return new CursorRegistration(
-                file,
-                new HostSetup(
-                        new Vendors(Wiring.VENDORS),
-                        layout,
-                        new InstallRecord(layout.recordFile()),
-                        Optional.empty(),
-                        sandbox.processes()));
+        return new CursorRegistration(file, HostSetups.withoutCli(sandbox));
     }
 
     private JsonNode entry() throws IOException {
