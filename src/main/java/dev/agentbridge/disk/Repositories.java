@@ -78,12 +78,18 @@ public final class Repositories {
     /** Returns the top of each linked work tree of the repository around this directory. */
     public static List<Path> linkedWorkTrees(Path directory) throws IOException {
         Optional<Path> top = top(directory);
-        return top.isEmpty()
-                ? List.of()
-                : PrivateFiles.list(commonDirectory(top.get()).resolve("worktrees")).stream()
-                        .flatMap(entry -> pointedAt(entry.resolve("gitdir")).stream())
-                        .map(link -> link.resolveSibling(""))
-                        .toList();
+        return top.isEmpty() ? List.of() : workTreesListedIn(commonDirectory(top.get()));
+    }
+
+    /** Returns the top of each linked work tree that this git directory lists, even one that is gone. */
+    public static List<Path> workTreesListedIn(Path gitDirectory) throws IOException {
+        Path registry = gitDirectory.resolve("worktrees");
+        List<Path> entries = Files.isDirectory(registry) ? PrivateFiles.list(registry) : List.of();
+        return entries.stream()
+                .flatMap(entry -> pointedAt(entry.resolve("gitdir")).stream())
+                .map(link -> link.resolveSibling(""))
+                .distinct()
+                .toList();
     }
 
     /** Returns the git directory of the repository with this top. In a submodule or a linked work tree, {@code .git} is a file that names it. */

@@ -60,7 +60,7 @@ final class PendingChanges {
     private final Path scratch;
     private final int maxBytes;
 
-    /** The lines that name a file in place of its diff. A repository shares this list and the next with its submodules. */
+    /** The lines that name a file in place of its diff. A repository shares this list and {@link #tooLarge} with its submodules. */
     private final List<String> mentions;
 
     private final List<String> tooLarge;

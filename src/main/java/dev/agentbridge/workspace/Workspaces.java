@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -182,37 +183,26 @@ public final class Workspaces {
 
     /** Brings the changes that were stored with a job up to date. Returns empty if its snapshots are gone or damaged. */
     public Optional<Changes> asTheyStand(String jobId, Changes stored, boolean jobFailedCheck) {
-        try {
-            WriteFolder folder = folderOf(jobId, "undo");
+        return ifKept(jobId, folder -> {
             WriteRecord record = folder.record();
             Optional<IsolatedResult> result = record.copy() == null ? Optional.empty() : copies.resultIn(folder);
             if (result.isPresent()) {
-                return Optional.of(result.get().asItStands(stored, jobFailedCheck));
+                return result.get().asItStands(stored, jobFailedCheck);
             }
             // The notes of a job without a last snapshot say how to undo it, which is out of date once that is done.
             boolean outdated = !stored.recorded() && record.standing() == Changes.Standing.UNDONE;
-            return Optional.of(stored.withStanding(record.standing()).withNotes(outdated ? List.of() : stored.notes()));
-        } catch (IOException | Refusal e) {
-            return Optional.empty();
-        }
+            return stored.withStanding(record.standing()).withNotes(outdated ? List.of() : stored.notes());
+        });
     }
 
     /** True if the job's snapshots have been used since that time, so that they are not yet due for pruning. */
     public boolean wasUsedSince(String jobId, Instant time) {
-        try {
-            return !folderOf(jobId, "undo").lastUsed().isBefore(time);
-        } catch (IOException | Refusal e) {
-            return false;
-        }
+        return ifKept(jobId, folder -> !folder.lastUsed().isBefore(time)).orElse(false);
     }
 
     /** Returns where the job's changes are now, or empty if its snapshots are gone or damaged. */
     public Optional<Changes.Standing> standing(String jobId) {
-        try {
-            return Optional.of(folderOf(jobId, "undo").record().standing());
-        } catch (IOException | Refusal e) {
-            return Optional.empty();
-        }
+        return ifKept(jobId, folder -> folder.record().standing());
     }
 
     /**
@@ -220,27 +210,21 @@ public final class Workspaces {
      * back. Returns empty if they were never stored, or if its snapshots are gone.
      */
     public Optional<Instant> writtenAt(String jobId) {
-        try {
-            WriteFolder folder = folderOf(jobId, "undo");
-            Optional<Instant> noted = folder.timeOf(WriteFolder.Event.WRITTEN);
-            // Earlier releases noted no time. For their landings, which may come long after the job, the file's must
-            // do.
-            return noted.isPresent() || folder.record().copy() == null
-                    ? noted
-                    : Optional.of(folder.writtenAt(WriteFolder.Part.AFTER));
-        } catch (IOException | Refusal e) {
-            return Optional.empty();
-        }
+        return ifKept(jobId, Workspaces::timeOfWriting).flatMap(time -> time);
+    }
+
+    /** Earlier releases noted no time. A landing may come long after its job, so for theirs we use the snapshot file's time. */
+    private static Optional<Instant> timeOfWriting(WriteFolder folder) throws IOException {
+        Optional<Instant> noted = folder.timeOf(WriteFolder.Event.WRITTEN);
+        return noted.isPresent() || folder.record().copy() == null
+                ? noted
+                : Optional.of(folder.writtenAt(WriteFolder.Part.AFTER));
     }
 
     /** Returns when the job ended or was last undone or redone, or {@link Instant#MIN} if its snapshots are gone. */
     public Instant lastUsed(String jobId) {
-        try {
-            WriteFolder folder = folderOf(jobId, "undo");
-            return folder.timeOf(WriteFolder.Event.UNDONE).orElse(folder.lastUsed());
-        } catch (IOException | Refusal e) {
-            return Instant.MIN;
-        }
+        return ifKept(jobId, folder -> folder.timeOf(WriteFolder.Event.UNDONE).orElse(folder.lastUsed()))
+                .orElse(Instant.MIN);
     }
 
     /** Returns the root of the workspace that a write in this directory would cover. */
@@ -318,6 +302,16 @@ public final class Workspaces {
     private WriteFolder upToDateFolderOf(String jobId) throws IOException {
         copies.refreshResult(jobId);
         return folderOf(jobId, "diff");
+    }
+
+    /** Reads something from a job's snapshots. Returns empty if they are gone or damaged. */
+    private <T> Optional<T> ifKept(String jobId, IOFunction<WriteFolder, T> read) {
+        try {
+            Optional<WriteFolder> folder = WriteFolder.find(jobId, environment.stateDirectory());
+            return folder.isEmpty() ? Optional.empty() : Optional.of(read.apply(folder.get()));
+        } catch (IOException | Refusal e) {
+            return Optional.empty();
+        }
     }
 
     private WriteFolder folderOf(String jobId, String wanted) throws IOException {

@@ -138,7 +138,7 @@ final class CopyBenchmark {
         Copies.Wanted wanted = new Copies.Wanted(sandbox.workspace(), "", null);
         long start = System.nanoTime();
         try (Copy copy = copies.lend(wanted, 1, new Cancellation(), () -> {}).orElseThrow()) {
-            WorkInCopy work = copy.begin(job, null, new Cancellation());
+            WorkInCopy work = copy.begin(job, null, false, new Cancellation());
             double millis = (System.nanoTime() - start) / 1e6;
             work.changes();
             return millis;

@@ -28,7 +28,7 @@ final class IsolatedJob implements AutoCloseable {
     }
 
     IsolatedJob fill(String id) {
-        work = copy.begin(id, null, new Cancellation());
+        work = copy.begin(id, null, false, new Cancellation());
         return this;
     }
 

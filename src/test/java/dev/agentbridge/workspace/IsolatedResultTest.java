@@ -88,7 +88,7 @@ class IsolatedResultTest {
     @Test
     void aResultWithoutFilesLeavesNothingToDecide() throws IOException {
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
-            job.copy.begin(Scene.JOB, null, new Cancellation()).finish();
+            job.copy.begin(Scene.JOB, null, false, new Cancellation()).finish();
         }
 
         assertThat(scene.result().standing()).isEqualTo(Changes.Standing.MADE);
@@ -98,7 +98,7 @@ class IsolatedResultTest {
     void anEarlierResultIsDiscardedWhenALaterOneThatIncludesItLands() {
         scene.hold("echo 1 > first");
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
-            WorkInCopy later = job.copy.begin("later", Scene.JOB, new Cancellation());
+            WorkInCopy later = job.copy.begin("later", Scene.JOB, false, new Cancellation());
             job.sh("mv first renamed");
             IsolatedResult result = later.forLanding();
             assertThat(scene.result().standing()).isEqualTo(Changes.Standing.HELD);
@@ -114,7 +114,7 @@ class IsolatedResultTest {
     void afterAConflictTheNextAttemptStartsFromTheWorkspaceWithWhatMerges() {
         scene.sh("echo 0 > both");
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
-            WorkInCopy work = job.copy.begin(Scene.JOB, null, new Cancellation());
+            WorkInCopy work = job.copy.begin(Scene.JOB, null, false, new Cancellation());
             job.sh("echo agent | tee both > own");
             scene.sh("echo user > both");
             assertThat(Scene.land(work.forLanding()).status()).isEqualTo(Status.CONFLICT);

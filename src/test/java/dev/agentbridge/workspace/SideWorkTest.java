@@ -68,7 +68,7 @@ class SideWorkTest {
     void sideWorkOutlivesARetryAndIsSavedOnce() {
         scene.sh("echo 0 > both; commit");
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
-            WorkInCopy work = job.copy.begin(Scene.JOB, null, new Cancellation());
+            WorkInCopy work = job.copy.begin(Scene.JOB, null, false, new Cancellation());
             job.sh(WORK + "git checkout -qb side; work first; git checkout -q main; echo agent > both");
             scene.sh("echo user > both");
             work.beforeCheck();
@@ -92,8 +92,9 @@ class SideWorkTest {
         scene.hold(WORK + "git checkout -qb side; work first; git checkout -q main; echo 1 > a");
 
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
-            Changes later =
-                    job.copy.begin("later", Scene.JOB, new Cancellation()).changes();
+            Changes later = job.copy
+                    .begin("later", Scene.JOB, false, new Cancellation())
+                    .changes();
 
             assertThat(patchIn(later)).content().containsOnlyOnce("+text of first");
         }

@@ -22,7 +22,7 @@ class StaleBuildTest {
     void aSourceThatChangedDuringTheJobIsNewerThanWhatTheJobBuilt(String ignored) {
         scene.sh("printf '" + ignored + "\\n' > .gitignore; echo foo | tee lib > main; commit");
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
-            WorkInCopy work = job.copy.begin(Scene.JOB, null, new Cancellation());
+            WorkInCopy work = job.copy.begin(Scene.JOB, null, false, new Cancellation());
             scene.sh("echo bar > lib");
             job.sh("echo call >> main; cat lib main > out");
 
@@ -75,7 +75,7 @@ class StaleBuildTest {
     void theUsersOwnBuildIsOlderThanTheJobsEdits() {
         scene.sh("echo '*.o' > .gitignore; echo 1 > agents; commit");
         try (IsolatedJob job = new IsolatedJob(scene, sandbox.workspace())) {
-            WorkInCopy work = job.copy.begin(Scene.JOB, null, new Cancellation());
+            WorkInCopy work = job.copy.begin(Scene.JOB, null, false, new Cancellation());
             job.sh("echo 2 > agents");
             scene.sh("cp agents agents.o");
 

@@ -107,23 +107,23 @@ record PermissionProfile(Path source, List<ProfileRule> rules, JsonNode network,
      * Adapts a run's rules for a job that works in a copy. The workspace itself becomes read-only. It keeps its
      * denials, because the agent can still read it from the copy.
      */
-    void moveToCopy(List<ProfileRule> adapted, Relocation places) {
+    void moveToCopy(List<ProfileRule> runRules, Relocation places) {
         List<ProfileRule> moved =
-                adapted.stream().flatMap(rule -> rule.inCopy(places)).toList();
-        List<ProfileRule> writes = adapted.stream()
+                runRules.stream().flatMap(rule -> rule.inCopy(places)).toList();
+        List<ProfileRule> writes = runRules.stream()
                 .filter(rule -> rule.level() == Level.WRITE
                         && rule.inCopy(places).findAny().isPresent())
                 .toList();
-        adapted.removeAll(writes);
+        runRules.removeAll(writes);
         // Inside a denied folder, Codex can't grant read-only access, so a workspace there stays denied.
         writes.stream()
                 .filter(rule -> deniedFolderAbove(rule.place().starts().get(0)).isEmpty())
-                .forEach(rule -> adapted.add(rule.with(Level.READ)));
-        adapted.addAll(moved);
+                .forEach(rule -> runRules.add(rule.with(Level.READ)));
+        runRules.addAll(moved);
         boolean topIsClosed = levelOf(Folders.real(places.original())) == Level.DENY;
         Path copy = Folders.real(places.copy());
         if (!topIsClosed || levelOf(copy) != Level.DENY) {
-            adapted.add(rule(ProfileRule.Tree.at(copy), topIsClosed ? Level.DENY : Level.READ));
+            runRules.add(rule(ProfileRule.Tree.at(copy), topIsClosed ? Level.DENY : Level.READ));
         }
     }
 

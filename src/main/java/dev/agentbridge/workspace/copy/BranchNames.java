@@ -71,7 +71,7 @@ public final class BranchNames {
         }
     }
 
-    /** We otherwise keep all of git's variables from it, but some users set their name only in these. */
+    /** Gives git the variables with the user's name and email, which some users set nowhere else. {@link Git} removes them. */
     static Git.Runner asUser(Git.Runner git, ResultTools tools) {
         Git.Runner named = git;
         for (String variable : IDENTITY) {

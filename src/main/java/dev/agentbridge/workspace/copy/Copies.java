@@ -178,7 +178,7 @@ public final class Copies {
         return stored(jobId).map(IsolatedResult::standing).orElse(Changes.Standing.EXPIRED);
     }
 
-    /** The same for its changes, which a later result may have taken over. */
+    /** Like {@link #standingOf}, but if a later result has taken over the job's changes, it says where that one is. */
     public Changes.Standing fateOf(String jobId) {
         return stored(jobId).map(IsolatedResult::fate).orElse(Changes.Standing.EXPIRED);
     }
@@ -251,6 +251,7 @@ public final class Copies {
         return result(jobId, SnapshotStore.of(workspace.root(), state).folderOf(jobId));
     }
 
+    /** Returns how many copies each workspace has, and how much disk space they take. */
     public List<CopyUse> use() {
         Map<Path, CopyUse> byWorkspace = new TreeMap<>();
         try {

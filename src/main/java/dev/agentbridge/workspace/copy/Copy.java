@@ -1,35 +1,25 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.disk.FileMutex;
-import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Cancellation;
-import dev.agentbridge.model.Deadline;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.store.CopyRecord;
-import dev.agentbridge.store.RecordFiles;
-import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Ignored;
-import dev.agentbridge.workspace.history.SnapshotStore;
+import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.Workspace;
-import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -42,13 +32,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Copy implements AutoCloseable {
     static final int MOST_FILES = 1_000_000;
-    private static final long KEPT_FREE = 2L << 30;
-
-    /**
-     * How long the watchdog of a dead server may take to exit. If a watchdog still has that pid afterwards, it belongs
-     * to a live server.
-     */
-    private static final Duration LONGEST_WATCHDOG_EXIT = Duration.ofSeconds(10);
 
     private static final Logger LOG = LoggerFactory.getLogger(Copy.class);
 
@@ -59,17 +42,11 @@ public final class Copy implements AutoCloseable {
     private final Relocation places;
     private final CopyRecorder recorder;
     private final Git git;
-    private final ProcessRunner processes;
+    private final CopyFiller filler;
     private Predicate<Path> withheld = file -> false;
 
     /** Keeps the job's result from being pruned. It is null until the job has one. */
     private @Nullable FileMutex running;
-
-    /** When this job first filled the copy. */
-    private @Nullable Instant filledAt;
-
-    /** When this job last filled the copy. */
-    private @Nullable Instant lastFilledAt;
 
     /** The workspace as it was when the copy was last filled for a check. */
     private @Nullable TreeSurvey lastSurvey;
@@ -93,7 +70,7 @@ public final class Copy implements AutoCloseable {
         this.places = places;
         this.recorder = recorder;
         this.git = git;
-        this.processes = processes;
+        this.filler = new CopyFiller(copies, files, places, recorder, git, processes);
     }
 
     public Relocation places() {
@@ -112,13 +89,9 @@ public final class Copy implements AutoCloseable {
      * Makes the copy hold the workspace as it is now, and begins to record a job's result against that.
      *
      * @param earlierJob a job whose held result is merged into the copy, except for the paths that conflict
+     * @param asFoundation true if this job is a task of its own that builds on that result, and false if it finishes it
      * @throws Refusal if the copy can't be made
      */
-    public WorkInCopy begin(String jobId, @Nullable String earlierJob, Cancellation cancellation) {
-        return begin(jobId, earlierJob, /* asFoundation= */ false, cancellation);
-    }
-
-    /** If {@code asFoundation} is true, the job is a task of its own, which starts from the earlier job's result. */
     public WorkInCopy begin(
             String jobId, @Nullable String earlierJob, boolean asFoundation, Cancellation cancellation) {
         IsolatedResult earlier =
@@ -130,7 +103,7 @@ public final class Copy implements AutoCloseable {
     Optional<Unmerged> fill(
             IsolatedResult result, @Nullable IsolatedResult earlier, boolean asFoundation, Cancellation cancellation) {
         try {
-            Mirrored mirrored = IoTask.uninterrupted(() -> mirror(cancellation));
+            CopyFiller.Mirrored mirrored = filler.fill(withheld, cancellation);
             Instant begun =
                     earlier == null ? mirrored.surveyed() : firstFill(earlier).read();
             return files.store().locked(store -> {
@@ -139,18 +112,14 @@ public final class Copy implements AutoCloseable {
                 Optional<Unmerged> unmerged = result.begin(workspace, files, store, earlier, asFoundation);
                 running = running == null ? result.claim() : running;
                 firstFill(result).writeOnce(begun);
-                CopyFiles.save(
-                        files.requireRecord()
-                                .withJobId(result.jobId())
-                                .withSnapshotBytes(TreeSurvey.bytesIn(store.directory())),
-                        store);
+                noteHolding(result, store);
                 if (earlier != null && earlier.standing().canApply()) {
                     changed.renewAfterMerging(earlier.pathsChosenBy(ApplyRequest.WHOLE), recorder);
-                    new SidePatch(folderOf(result).setAside())
-                            .startFrom(folderOf(earlier).setAside());
+                    new SidePatch(result.folder().setAside())
+                            .startFrom(earlier.folder().setAside());
                 } else if (asFoundation) {
                     changed.renewAfterMerging(
-                            Foundation.of(folderOf(result)).delta().files().stream()
+                            Foundation.of(result.folder()).delta().files().stream()
                                     .map(BytePath::text)
                                     .toList(),
                             recorder);
@@ -195,18 +164,14 @@ public final class Copy implements AutoCloseable {
         List<String> marked = result.openIn(places);
         changed.renewAfterMerging(result.pathsChosenBy(ApplyRequest.WHOLE), recorder);
         files.store().change(store -> {
-            recorder.takeFirst(store, requireRoom(0));
-            CopyFiles.save(
-                    files.requireRecord()
-                            .withJobId(result.jobId())
-                            .withSnapshotBytes(TreeSurvey.bytesIn(store.directory())),
-                    store);
+            recorder.takeFirst(store, filler.requireRoom(0));
+            noteHolding(result, store);
         });
         result.noteOpened(files.number(), places.copy(), marked);
     }
 
     private ChangedSources mirrorFor(IsolatedResult result, Cancellation cancellation) throws IOException {
-        Mirrored mirrored = IoTask.uninterrupted(() -> mirror(cancellation));
+        CopyFiller.Mirrored mirrored = filler.fill(withheld, cancellation);
         lastSurvey = mirrored.original();
         return new ChangedSources(mirrored.original(), firstFill(result).read(), places.copy());
     }
@@ -234,13 +199,13 @@ public final class Copy implements AutoCloseable {
         }
     }
 
-    IsolatedResult.Saved saveTo(IsolatedResult result) throws IOException {
+    ResultSaver.Saved saveTo(IsolatedResult result) throws IOException {
         unsaved = true;
-        IsolatedResult.Saved saved = files.store().locked(store -> {
+        ResultSaver.Saved saved = files.store().locked(store -> {
             if (!result.jobId().equals(files.requireRecord().jobId())) {
                 throw new IOException("the workspace's files were not copied into it");
             }
-            return result.saveFrom(files, store);
+            return result.saver().saveFrom(files, store);
         });
         unsaved = false;
         return saved;
@@ -256,8 +221,8 @@ public final class Copy implements AutoCloseable {
         try (claim;
                 FileMutex result = running) {
             Optional<CopyRecord> record = files.record();
-            if (filledAt != null && record.isPresent()) {
-                save(record.get()
+            if (filler.hasBegun() && record.isPresent()) {
+                files.save(record.get()
                         .withWatchdog(null)
                         .withJobId(unsaved ? record.get().jobId() : null));
             }
@@ -266,143 +231,21 @@ public final class Copy implements AutoCloseable {
         }
     }
 
-    private ChangedSources.FirstFill firstFill(IsolatedResult result) {
-        return new ChangedSources.FirstFill(folderOf(result));
+    private static ChangedSources.FirstFill firstFill(IsolatedResult result) {
+        return new ChangedSources.FirstFill(result.folder());
     }
 
-    private WriteFolder folderOf(IsolatedResult result) {
-        return SnapshotStore.of(workspace.root(), files.state()).folderOf(result.jobId());
-    }
-
-    /**
-     * What a fill has found.
-     *
-     * @param room the disk space that is left for the copy's snapshot
-     */
-    private record Mirrored(TreeSurvey original, Instant surveyed, long room) {}
-
-    /** Makes the copy match the workspace, and marks it as holding no job's work. */
-    private Mirrored mirror(Cancellation cancellation) throws IOException {
-        CopyRecord last = files.record()
-                .orElse(new CopyRecord(RecordFiles.FORMAT, workspace.root().toUri(), 0L, 0L, 0L, null, null, null));
-        if (filledAt == null) {
-            awaitPreviousJob(last, cancellation);
-        }
-        Instant surveyed = Instant.now();
-        TreeSurvey original = TreeSurvey.of(workspace.root(), MOST_FILES);
-        original.requireNoJunction();
-        Map<Path, HistorySurvey> histories = histories(original);
-        long historyBytes =
-                histories.values().stream().mapToLong(HistorySurvey::bytes).sum();
-        long room = requireRoom(original.bytes() + historyBytes - last.copiedBytes());
-        TreeMirror.Spared spared = filledAt == null
-                ? TreeMirror.Spared.NOTHING
-                : new TreeMirror.Spared(recorder.ignored()::hides, filledAt);
-        CopyRecord vacant = last.withJobId(null)
-                .withFingerprint(original.fingerprint())
-                .withWatchdog(processes.watchdog().orElse(null));
-        save(vacant);
-        files.place().removeAllBut(places.copy());
-        filledAt = filledAt == null ? surveyed : filledAt;
-        new TreeMirror(places, new FillStamps(files.stamps()), copies.newClones(), surveyed, spared, cancellation)
-                .fill(original, this::needingNewTimes);
-        lastFilledAt = surveyed;
-        HistoryMirror objects =
-                new HistoryMirror(new FillStamps(files.historyStamps()), copies.newClones(), cancellation);
-        List<BytePath> masked = new ArrayList<>();
-        for (Map.Entry<Path, HistorySurvey> top : histories.entrySet()) {
-            BytePath folder = BytePath.of(workspace.root().relativize(top.getKey()));
-            new CopyRepository(places.inCopy(top.getKey()), git)
-                    .create(top.getKey(), top.getValue(), objects, withheld)
-                    .forEach(name -> masked.add(folder.child(name)));
-        }
-        objects.saveStamps();
-        MaskedFiles.listIn(files.store(), masked);
-        List<Path> repositories =
-                histories.keySet().stream().map(places::inCopy).toList();
-        save(vacant.withFileBytes(original.bytes()).withHistoryBytes(CopyRecorder.historyBytes(repositories)));
-        return new Mirrored(original, surveyed, room);
-    }
-
-    /**
-     * Chooses the copied files that the user has changed since this job's last fill, and the sources that the copy held
-     * another version of. The latter matter to a later job too, since a build's output may lie outside the copy. Any
-     * other file keeps its time, so that the user's own build is as up to date in the copy as in the workspace.
-     */
-    private List<Path> needingNewTimes(List<TreeMirror.Copied> copied) throws IOException {
-        Predicate<BytePath> wasThere = mayBuildOutside() ? recorder.lastCovered() : name -> false;
-        List<Path> chosen = new ArrayList<>();
-        for (TreeMirror.Copied file : copied) {
-            if ((lastFilledAt != null && !file.source().isSettledAt(lastFilledAt))
-                    || (wasThere.test(BytePath.of(places.copy().relativize(file.file())))
-                            && SourceTimes.mayBeSource(file.file()))) {
-                chosen.add(file.file());
-            }
-        }
-        return chosen;
-    }
-
-    /**
-     * False for a project that make builds in its own folders. Its output is put back along with its sources, and may
-     * be text that git tracks, which would look up to date if it got a new time.
-     */
-    private boolean mayBuildOutside() throws IOException {
-        Path tree = places.copy();
-        return !Files.exists(tree.resolve("Makefile"))
-                || Files.exists(tree.resolve("Cargo.toml"))
-                || PrivateFiles.list(Objects.requireNonNull(tree.getParent())).size() > 1;
-    }
-
-    /**
-     * Surveys the history of each repository in the workspace, keyed by its top folder, with inner repositories first
-     * and the root last. They must be rebuilt in that order, because git looks into the repositories inside the one
-     * that it works on, and must not find them as the last agent left them.
-     */
-    private Map<Path, HistorySurvey> histories(TreeSurvey original) throws IOException {
-        Map<Path, HistorySurvey> histories = new LinkedHashMap<>();
-        for (Path top : original.repositoriesBelow(workspace.root()).toList()) {
-            histories.put(top, HistorySurvey.of(top));
-        }
-        histories.put(workspace.root(), HistorySurvey.of(workspace.root()));
-        return histories;
-    }
-
-    /**
-     * Waits for the copy's last job to be over, and stores what that job left. The agent of a killed server may go on
-     * writing in the copy until that server's watchdog has ended it.
-     */
-    private void awaitPreviousJob(CopyRecord last, Cancellation cancellation) throws IOException {
-        Deadline deadline = Deadline.after(LONGEST_WATCHDOG_EXIT, Deadline.STEADY_CLOCK);
-        while (last.watchdog() != null && processes.isWatchdog(last.watchdog()) && !deadline.hasPassed()) {
-            if (cancellation.await(Copies.POLL)) {
-                throw new IOException("it was cancelled");
-            }
-        }
-        if (last.jobId() != null) {
-            // What that job left in the copy is about to be overwritten.
-            copies.refreshResult(last.jobId());
-        }
+    /** Notes in the copy's record that what changes in the copy from now on belongs to this result. */
+    private void noteHolding(IsolatedResult result, LockedStore store) throws IOException {
+        CopyFiles.save(
+                files.requireRecord()
+                        .withJobId(result.jobId())
+                        .withSnapshotBytes(TreeSurvey.bytesIn(store.directory())),
+                store);
     }
 
     static Refusal refusal(Workspace workspace, IOException cause) {
         return new Refusal("No private copy of " + workspace.root() + " can be made: " + IoTask.reason(cause)
                 + ". Fix that, or " + Advice.WRITE_IN_PLACE + " to write in place.");
-    }
-
-    /** Throws unless the disk has room for this many more bytes. Returns the space that is left for the snapshot. */
-    private long requireRoom(long needed) throws IOException {
-        Path folder = Objects.requireNonNull(places.copy().getParent());
-        long free = folder.toFile().getUsableSpace();
-        if (free - needed < KEPT_FREE) {
-            throw new IOException("it needs " + Excerpts.size(Math.max(needed, 0)) + " more in " + folder + ", where "
-                    + Excerpts.size(free) + " is free and 2 GB must stay free");
-        }
-        // The snapshot is in the state directory, which is on another disk than some copies.
-        return Math.min(free - Math.max(needed, 0), files.state().toFile().getUsableSpace()) - KEPT_FREE / 2;
-    }
-
-    /** Waits for any other process that is reading a result from the copy. */
-    private void save(CopyRecord record) throws IOException {
-        files.store().change(store -> CopyFiles.save(record, store));
     }
 }

@@ -85,6 +85,11 @@ record CopyFiles(Path state, String name) {
         RecordFiles.write(store.directory().resolve(RECORD), record);
     }
 
+    /** Writes the copy's record, after waiting for any other process that is reading a result from the copy. */
+    void save(CopyRecord record) throws IOException {
+        store().change(store -> save(record, store));
+    }
+
     Instant lastUsed() {
         return Instant.ofEpochMilli(recordFile().toFile().lastModified());
     }

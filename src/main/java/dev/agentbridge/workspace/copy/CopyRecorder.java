@@ -11,7 +11,7 @@ import dev.agentbridge.workspace.history.PlaceholderFilter;
 import dev.agentbridge.workspace.history.RecordingScope;
 import dev.agentbridge.workspace.history.ResultChanges;
 import dev.agentbridge.workspace.history.Workspace;
-import dev.agentbridge.workspace.recording.OpenRecording;
+import dev.agentbridge.workspace.recording.IgnoredContent;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -87,7 +87,7 @@ final class CopyRecorder {
             throw new IOException("the copy " + files.tree(root) + " is gone");
         }
         Delta seen = Delta.between(first, second);
-        Snapshot judged = OpenRecording.judgeNewFiles(seen, Set.of()).over(second.only(seen.reach()));
+        Snapshot judged = IgnoredContent.correctionsTo(seen, Set.of()).over(second.only(seen.reach()));
         Delta all = Delta.between(first.only(seen.reach()), judged);
         Set<BytePath> names = all.only(name -> all.changed().contains(name) && !isIgnored(name, first, ignored))
                 .reach();

@@ -4,7 +4,6 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.ResultChanges;
-import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
@@ -12,6 +11,7 @@ import dev.agentbridge.workspace.tree.Delta;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * The result of another task that a result was built on, as with {@code queue add --after}. The later result includes
@@ -92,7 +92,7 @@ final class Foundation {
      * taking one job's own changes out of the one above it. The earlier jobs' stored foundations would not do, since they
      * are relative to the workspace as those jobs found it, and a part of the chain may have landed since.
      */
-    private static Optional<Layer> nearest(WriteFolder folder, SnapshotStore.Task<WriteFolder, Boolean> isWanted)
+    private static Optional<Layer> nearest(WriteFolder folder, IOFunction<WriteFolder, Boolean> isWanted)
             throws IOException {
         ResultChanges changes = null;
         WriteFolder later = folder;
@@ -103,7 +103,7 @@ final class Foundation {
                     ? of(folder)
                     : takenOut(LockedResult.wholeIn(later).after(of(later)).delta(), changes.delta());
             later = folder.store().folderOf(job);
-            if (isWanted.run(later)) {
+            if (isWanted.apply(later)) {
                 return Optional.of(new Layer(later, changes));
             }
             Changes.Standing standing = later.record().standing();

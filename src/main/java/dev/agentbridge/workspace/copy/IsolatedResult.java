@@ -5,21 +5,17 @@ import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Hold;
-import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Relocation;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.model.WorkspaceReport.Operation;
-import dev.agentbridge.store.RevisionRecord;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.store.WriteRecord.OpenedRecord;
 import dev.agentbridge.store.WriteRecord.ResultRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.ResultChanges;
-import dev.agentbridge.workspace.history.SnapshotStore;
-import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.TreeDiff;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
@@ -34,14 +30,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,9 +54,6 @@ public final class IsolatedResult {
     private final String jobId;
     private final WriteFolder folder;
     private final ResultTools tools;
-
-    /** The result as it was just stored. Two digests are equal when the results leave the same files. */
-    record Saved(Changes changes, String digest) {}
 
     IsolatedResult(String jobId, WriteFolder folder, ResultTools tools) {
         this.jobId = jobId;
@@ -201,7 +191,7 @@ public final class IsolatedResult {
     public Prospect prospect(ApplyRequest request, String title) {
         return ifApplicable(locked -> {
             Prospect prospect = new LandingPlan(jobId, request, locked, tools).prospect(title);
-            Hold.Obstacle obstacle = obstacleOf(prospect);
+            Hold.Obstacle obstacle = prospect.reasonToHold();
             if (request.isWhole() || obstacle == Hold.Obstacle.BUSY_WORKSPACE) {
                 stored(locked).update(result -> result.withObstacle(obstacle));
             }
@@ -280,6 +270,10 @@ public final class IsolatedResult {
                 : Optional.empty();
     }
 
+    WriteFolder folder() {
+        return folder;
+    }
+
     /** Which of the workspace's copies the result was made in. */
     int copyNumber() throws IOException {
         return folder.record().result().number();
@@ -326,57 +320,17 @@ public final class IsolatedResult {
             }
             Optional<Unmerged> unmerged =
                     EarlierResult.mergeInto(tree, earlier.jobId, theirs, locked, asFoundation, tools);
-            // Nobody can tell whether the agent made another task's colliding change again, so that task's result stays
-            // held.
+            // If part of another task's result didn't merge, we can't tell whether the agent will make that part
+            // again. So that result doesn't count as included, and stays held when this one lands.
             if (!earlier.jobId.equals(jobId) && !(asFoundation && unmerged.isPresent())) {
-                ResultRecord taken = theirs.record().result();
-                List<String> included = Stream.concat(taken.absorbed().stream(), Stream.of(earlier.jobId))
-                        .toList();
-                Map<String, String> digests = new HashMap<>(taken.absorbedDigests());
-                digests.put(earlier.jobId, stored(theirs).rest().digest());
-                stored(locked)
-                        .update(result -> result.withDoubtful(taken.doubtful())
-                                .withAbsorbed(included)
-                                .withAbsorbedAs(digests));
+                stored(locked).include(earlier.jobId, stored(theirs));
             }
             return unmerged;
         });
     }
 
-    /** Stores the copy's current changes as the result. A result that is no longer {@code HELD} stays as it is. */
-    Saved saveFrom(CopyFiles copy, LockedStore copysStore) throws IOException {
-        CopyRecorder.Found found = read(copy, copysStore);
-        Delta made = found.changes().delta();
-        long fingerprint = copy.requireRecord().fingerprint();
-        return folder.locked(locked -> {
-            WriteRecord record = locked.record();
-            ResultChanges whole = found.changes().over(ResultChanges.read(locked, Part.UNMERGED));
-            // A path that an earlier attempt or job reset stays on the list until the agent has changed it again.
-            Set<BytePath> reset = new TreeSet<>(found.pathsReset());
-            record.result().doubtful().stream()
-                    .map(BytePath::new)
-                    .filter(name -> whole.delta().changed().contains(name)
-                            && !made.changed().contains(name))
-                    .forEach(reset::add);
-            List<String> notes = new ArrayList<>(found.notes());
-            if (!reset.isEmpty()) {
-                notes.add("The agent reset git or changed branch, so the diff may remove some of your own work, in "
-                        + BytePath.list(reset) + ". The result lands only if you apply it.");
-            }
-            if (record.standing() == Changes.Standing.HELD) {
-                stored(locked).takeObjects(made, copysStore);
-                boolean same = whole.digest().equals(stored(locked).whole().digest());
-                stored(locked)
-                        .update(result -> result.with()
-                                .fingerprint(fingerprint)
-                                .doubtful(reset.stream().map(BytePath::bytes).toList())
-                                .applyFailedCheck(same && result.applyFailedCheck())
-                                .obstacle(same ? result.obstacle() : null)
-                                .build());
-                stored(locked).store(whole);
-            }
-            return new Saved(stored(locked).list(StoredChanges.read(locked), notes), whole.digest());
-        });
+    ResultSaver saver() {
+        return new ResultSaver(this, tools);
     }
 
     /** Notes how the job's own check ended, on the result as it was last stored. */
@@ -388,44 +342,9 @@ public final class IsolatedResult {
         });
     }
 
-    /**
-     * Stores the result anew if a copy may hold more than is stored: that of a job which is still running or was killed,
-     * or the one in which a person has opened the result.
-     */
+    /** See {@link ResultSaver#saveIfStillInCopy}. */
     void saveIfStillInCopy() throws IOException {
-        WriteRecord record = folder.record();
-        if (!record.standing().canApply()) {
-            return;
-        }
-        Path root = Workspace.of(record).root();
-        OpenedRecord opened = record.result().opened();
-        // Once a person has worked on the result, what a killed job left in its own copy is out of date.
-        boolean inJobsCopy = opened == null
-                && record.standing() == Changes.Standing.HELD
-                && record.result().allBranches().isEmpty();
-        CopyFiles copy = CopyFiles.of(
-                root,
-                opened == null ? copyNumber() : opened.number(),
-                tools.environment().stateDirectory());
-        if (inJobsCopy || openAt().isPresent()) {
-            copy.store().change(copysStore -> {
-                if (copy.record().filter(used -> jobId.equals(used.jobId())).isEmpty()
-                        || !standing().canApply()) {
-                    return;
-                }
-                if (inJobsCopy) {
-                    Changes saved = saveFrom(copy, copysStore).changes();
-                    // A job that is still running lists its changes itself. One that was killed never will.
-                    if (!folder.isRunning()) {
-                        folder.change(locked ->
-                                stored(locked).update(result -> result.withRevision(RevisionRecord.of(saved))));
-                    }
-                } else {
-                    CopyRecorder.Found found = read(copy, copysStore);
-                    folder.change(locked -> new OpenedResult(jobId, locked, tools).saveEdits(found, copysStore));
-                }
-            });
-        }
+        saver().saveIfStillInCopy();
     }
 
     /** Like {@link #saveIfStillInCopy}, but a copy that can't be read leaves the result as it was last stored. */
@@ -581,23 +500,6 @@ public final class IsolatedResult {
         return "the branch " + String.join(" and the branch ", record.result().allBranches());
     }
 
-    private static Hold.Obstacle obstacleOf(Prospect prospect) {
-        WorkspaceReport report = prospect.obstacle();
-        if (report == null) {
-            return prospect.hasMarkers() ? Hold.Obstacle.COLLIDING_LINES : Hold.Obstacle.NONE;
-        } else if (report.effect() instanceof WorkspaceReport.OpenOperation || report.waitsForTheUser()) {
-            return Hold.Obstacle.BUSY_WORKSPACE;
-        } else if (report.effect() instanceof WorkspaceReport.OtherBranch) {
-            return Hold.Obstacle.OTHER_BRANCH;
-        } else if (report.hasReason(PathReason.Kind.UNRESOLVED_MARKERS)) {
-            return Hold.Obstacle.COLLIDING_LINES;
-        } else if (prospect.collidingLines() == null) {
-            // A person may apply what the agent's reset has put in doubt.
-            return Hold.Obstacle.NONE;
-        }
-        return prospect.collidingLines().isEmpty() ? Hold.Obstacle.COLLIDING_FILES : Hold.Obstacle.COLLIDING_LINES;
-    }
-
     private void addInstalledFiles(Relocation places, LockedFolder locked) throws IOException {
         ResultRecord result = locked.record().result();
         if (result.begunAt() != null) {
@@ -610,21 +512,15 @@ public final class IsolatedResult {
         }
     }
 
-    private CopyRecorder.Found read(CopyFiles copy, LockedStore copysStore) throws IOException {
-        Path root = Workspace.of(folder.record()).root();
-        return new CopyRecorder(copy, root, tools.environment().userHome(), tools.git())
-                .read(copysStore, folder.setAside());
-    }
-
     /**
      * Runs the task under the store's lock if the result is waiting to land, and refuses otherwise. A result is waiting
      * while it is held, or while only a part of it has landed.
      */
-    private <T> T ifApplicable(SnapshotStore.Task<LockedFolder, T> task) {
+    private <T> T ifApplicable(IOFunction<LockedFolder, T> task) {
         try {
             return folder.locked(locked -> {
                 requireWaiting();
-                return locked.withScratch(() -> task.run(locked));
+                return locked.withScratch(() -> task.apply(locked));
             });
         } catch (IOException e) {
             throw unusable(jobId, e);

@@ -81,7 +81,7 @@ final class Landing {
         return Delta.between(before, restoration.result().over(before.without(restoration.touched())));
     }
 
-    /** How the files will differ from what they were before the earlier landings of this result, which wrote that. */
+    /** Returns this landing's changes together with {@code earlier}, which earlier landings of the same result wrote. */
     Delta changesWith(Delta earlier) {
         Delta own = changes();
         Set<BytePath> untouched = new HashSet<>(earlier.changed());

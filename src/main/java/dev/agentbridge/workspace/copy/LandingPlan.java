@@ -8,7 +8,6 @@ import dev.agentbridge.model.WorkspaceReport.Operation;
 import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.ResultChanges;
-import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
@@ -24,6 +23,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what one request would land, and what stands in its way. It writes to none of the user's files. */
@@ -191,8 +191,8 @@ final class LandingPlan {
     }
 
     /** With markers, a path whose conflict they can't show stays held, and the others land. */
-    private WaitingChanges.Possible merge(SnapshotStore.Task<Predicate<BytePath>, Landing> merge) throws IOException {
-        Landing whole = merge.run(chosen);
+    private WaitingChanges.Possible merge(IOFunction<Predicate<BytePath>, Landing> merge) throws IOException {
+        Landing whole = merge.apply(chosen);
         Set<BytePath> inTheWay = whole.conflicts().keySet();
         boolean canLeaveOut = request.markers()
                 && !inTheWay.isEmpty()

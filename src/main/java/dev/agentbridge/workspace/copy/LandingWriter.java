@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Writes what a {@link Prospect} foresaw into the user's files or to a branch, and takes a part that has landed back. */
+/** Writes what a {@link Prospect} foresaw, into the user's files or to a branch. It also undoes a landing of only a part. */
 final class LandingWriter {
     private final String jobId;
     private final LockedFolder folder;

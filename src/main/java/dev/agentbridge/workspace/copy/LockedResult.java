@@ -23,7 +23,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -74,7 +76,8 @@ final class LockedResult {
         return standing() == Changes.Standing.PARTLY_LANDED && !record().inParts();
     }
 
-    /** All of the result, including any part that has landed. One that never reached the workspace is still in its diff. */
+    /** Returns all of the result, including any part that has landed. For a result that was discarded or went to a branch,
+     * that is read from its diff. */
     ResultChanges whole() throws IOException {
         return wholeIn(folder);
     }
@@ -97,7 +100,7 @@ final class LockedResult {
         return standing() == Changes.Standing.PARTLY_LANDED ? whole().after(landed()) : whole();
     }
 
-    /** The part of that rest which the job added to these changes of its {@link Foundation}. */
+    /** Like {@link #rest}, but without these changes of its {@link Foundation}, which the target has already. */
     ResultChanges restBeyond(ResultChanges foundation) throws IOException {
         if (foundation.delta().changed().isEmpty()) {
             return rest();
@@ -140,6 +143,17 @@ final class LockedResult {
         ResultRecord changed = change.apply(record.result());
         folder.save(record.withCopy(changed));
         return changed;
+    }
+
+    /** Notes that this result includes an earlier job's, and all that that one included. They are dropped when this lands. */
+    void include(String earlierJob, LockedResult earlier) throws IOException {
+        ResultRecord taken = earlier.record();
+        List<String> included =
+                Stream.concat(taken.absorbed().stream(), Stream.of(earlierJob)).toList();
+        Map<String, String> digests = new HashMap<>(taken.absorbedDigests());
+        digests.put(earlierJob, earlier.rest().digest());
+        update(result ->
+                result.withDoubtful(taken.doubtful()).withAbsorbed(included).withAbsorbedAs(digests));
     }
 
     /** Copies the contents of these changes from a copy's store. Call this before the changes are stored. */

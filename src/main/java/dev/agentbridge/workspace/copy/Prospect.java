@@ -2,6 +2,8 @@ package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Gathered;
+import dev.agentbridge.model.Hold;
+import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.WorkspaceReport;
 import org.jspecify.annotations.Nullable;
 
@@ -26,5 +28,22 @@ public record Prospect(
         @Nullable String commit) {
     static Prospect stoppedBy(WorkspaceReport obstacle, Gathered.@Nullable Diff lines, ApplyRequest request) {
         return new Prospect(request, obstacle, lines, false, false, "", null);
+    }
+
+    /** Returns what a receipt gives as the reason why the result is held. */
+    Hold.Obstacle reasonToHold() {
+        if (obstacle == null) {
+            return hasMarkers ? Hold.Obstacle.COLLIDING_LINES : Hold.Obstacle.NONE;
+        } else if (obstacle.effect() instanceof WorkspaceReport.OpenOperation || obstacle.waitsForTheUser()) {
+            return Hold.Obstacle.BUSY_WORKSPACE;
+        } else if (obstacle.effect() instanceof WorkspaceReport.OtherBranch) {
+            return Hold.Obstacle.OTHER_BRANCH;
+        } else if (obstacle.hasReason(PathReason.Kind.UNRESOLVED_MARKERS)) {
+            return Hold.Obstacle.COLLIDING_LINES;
+        } else if (collidingLines == null) {
+            // A person may apply what the agent's reset has put in doubt.
+            return Hold.Obstacle.NONE;
+        }
+        return collidingLines.isEmpty() ? Hold.Obstacle.COLLIDING_FILES : Hold.Obstacle.COLLIDING_LINES;
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.workspace.git.Git;
+import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
@@ -58,7 +59,7 @@ final class RepositoryReview {
             try {
                 review(repository, top);
             } catch (IOException e) {
-                notes.add("Git can't read the copy's repository" + where(top)
+                notes.add("Git can't read the copy's repository" + Heads.where(top)
                         + ", so commits that the agent made there may not be saved: " + IoTask.reason(e) + ".");
             }
         }
@@ -84,7 +85,7 @@ final class RepositoryReview {
             if (commits.followsStart()) {
                 markAsReset(top, masks.disturbed());
                 if (commits.hasMergedOthersCommits()) {
-                    notes.add("The agent merged another branch" + where(top) + ". Its changes land as uncommitted"
+                    notes.add("The agent merged another branch" + Heads.where(top) + ". Its changes land as uncommitted"
                             + " edits, and your git won't know of the merge.");
                 }
             } else {
@@ -116,9 +117,5 @@ final class RepositoryReview {
         Entry known = first.get(name);
         return (known != null && known.withheld())
                 || (first.isBlindTo(name) && Files.exists(name.in(root), LinkOption.NOFOLLOW_LINKS));
-    }
-
-    private static String where(BytePath top) {
-        return top.equals(BytePath.ROOT) ? "" : " in " + BytePath.list(List.of(top));
     }
 }

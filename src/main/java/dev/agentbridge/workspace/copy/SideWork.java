@@ -17,12 +17,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Collects what git holds in a copy's repositories and what doesn't land, and adds it to the job's {@link SidePatch}. */
+/** Collects an agent's work in git that doesn't land, such as commits on another branch or in the stash, and adds it to the
+ * job's {@link SidePatch}. */
 final class SideWork {
     private static final Duration LONGEST = Duration.ofMinutes(30);
 
@@ -61,7 +61,7 @@ final class SideWork {
         Set<String> inResult = headLands ? commits.inHead() : Set.of();
         landing.addAll(inResult);
         addCommits(top, commits.allBut(inResult), withheld);
-        for (Path linked : linkedWorkTrees(top)) {
+        for (Path linked : ownWorkTrees(top)) {
             if (BytePath.under(tree, linked).filter(result::isDirectory).isEmpty()) {
                 addCommits(top, commitFilesOf(linked, top), withheld);
             }
@@ -112,13 +112,12 @@ final class SideWork {
     }
 
     /** A folder counts only if it points back at the repository, since the agent could have listed any folder there. */
-    private List<Path> linkedWorkTrees(BytePath top) throws IOException {
-        Path registry = Repositories.gitDirectory(top.in(tree)).resolve("worktrees");
-        return PrivateFiles.list(registry).stream()
-                .flatMap(entry -> Repositories.pointedAt(entry.resolve("gitdir"))
-                        .filter(link -> Repositories.pointedAt(link).equals(Optional.of(entry)))
-                        .map(Path::getParent)
-                        .stream())
+    private List<Path> ownWorkTrees(BytePath top) throws IOException {
+        Path gitDirectory = Repositories.gitDirectory(top.in(tree));
+        return Repositories.workTreesListedIn(gitDirectory).stream()
+                .filter(linked -> gitDirectory
+                        .resolve("worktrees")
+                        .equals(Repositories.gitDirectory(linked).getParent()))
                 .toList();
     }
 

@@ -7,7 +7,6 @@ import dev.agentbridge.store.WriteRecord;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.NamedPaths;
 import dev.agentbridge.workspace.history.ResultChanges;
-import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
@@ -24,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * The part of a result that has yet to land, and the ways to merge it into a folder. Don't keep one beyond the lock of
@@ -41,7 +41,7 @@ final class WaitingChanges {
     /**
      * A landing that is free of conflicts.
      *
-     * @param leftOut the paths that it leaves out to be so, each with its conflict
+     * @param leftOut the conflicting paths that it leaves out, each with the reason
      */
     record Possible(Landing landing, Map<BytePath, PathReason> leftOut) {}
 
@@ -49,7 +49,7 @@ final class WaitingChanges {
         this(jobId, folder, Foundation.inWorkspace(folder), tools);
     }
 
-    /** {@code foundation} is the part of its {@link Foundation} which the files that it is merged into have already. */
+    /** {@code foundation} is the part of the result's {@link Foundation} that the target has already. It is left out. */
     WaitingChanges(String jobId, LockedFolder folder, ResultChanges foundation, ResultTools tools) throws IOException {
         this.jobId = jobId;
         this.folder = folder;
@@ -108,12 +108,12 @@ final class WaitingChanges {
     }
 
     /** Leaves out more and more of the chosen paths until the remainder merges. */
-    static Possible withoutConflicts(Predicate<BytePath> chosen, SnapshotStore.Task<Predicate<BytePath>, Landing> merge)
+    static Possible withoutConflicts(Predicate<BytePath> chosen, IOFunction<Predicate<BytePath>, Landing> merge)
             throws IOException {
         Map<BytePath, PathReason> leftOut = new TreeMap<>();
         while (true) {
             Set<BytePath> skipped = Set.copyOf(leftOut.keySet());
-            Landing landing = merge.run(name -> chosen.test(name) && !name.isWithin(skipped));
+            Landing landing = merge.apply(name -> chosen.test(name) && !name.isWithin(skipped));
             if (landing.conflicts().isEmpty()) {
                 return new Possible(landing, leftOut);
             }

@@ -24,7 +24,7 @@ public final class WorkInCopy {
     private Optional<Unmerged> unmerged;
 
     /** Null while the copy may hold more than is stored. */
-    private IsolatedResult.@Nullable Saved saved;
+    private ResultSaver.@Nullable Saved saved;
 
     private boolean triedToLand;
 
@@ -115,19 +115,19 @@ public final class WorkInCopy {
         } else if (last.recorded()
                 && last.standing() == Changes.Standing.HELD
                 && !result.keepInstalledFiles(copy.places().copy(), copy.ignoredFolders())) {
-            saved = new IsolatedResult.Saved(
+            saved = new ResultSaver.Saved(
                     last.withNotes(Stream.concat(last.notes().stream(), Stream.of(TOO_MUCH_INSTALLED))
                             .toList()),
                     digest());
         }
     }
 
-    private IsolatedResult.Saved save() {
+    private ResultSaver.Saved save() {
         if (saved == null) {
             try {
                 saved = copy.saveTo(result);
             } catch (IOException | Refusal e) {
-                saved = new IsolatedResult.Saved(
+                saved = new ResultSaver.Saved(
                         Changes.unknown("The result could not be read from the copy: " + IoTask.reason(e) + "."), "");
             }
         }

@@ -176,7 +176,8 @@ public record Heads(SortedMap<BytePath, HeadRecord> byTop) {
                 : head.branch().replaceFirst("^refs/heads/", "") + " (" + commit + ")";
     }
 
-    private static String where(BytePath top) {
+    /** Returns the words that tell a nested repository from the workspace's own, such as " in lib". */
+    public static String where(BytePath top) {
         return top.equals(BytePath.ROOT) ? "" : " in " + BytePath.list(List.of(top));
     }
 }

@@ -123,15 +123,9 @@ public final class Ignored {
      * often ignored.
      */
     private static List<Path> worktrees(Path repository) throws IOException {
-        Path registry = repository.resolve(".git/worktrees");
-        List<Path> inside = new ArrayList<>();
-        for (Path entry : Files.isDirectory(registry) ? PrivateFiles.list(registry) : List.<Path>of()) {
-            Repositories.pointedAt(entry.resolve("gitdir"))
-                    .map(Path::getParent)
-                    .filter(top -> top.startsWith(repository) && Repositories.isTop(top))
-                    .ifPresent(inside::add);
-        }
-        return inside;
+        return Repositories.workTreesListedIn(repository.resolve(".git")).stream()
+                .filter(top -> top.startsWith(repository) && Repositories.isTop(top))
+                .toList();
     }
 
     /** Stops ignoring a directory and its parents, while everything else in those parents stays ignored. */

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import org.apache.commons.io.function.IOFunction;
 
 /** A {@link WriteFolder} while its store's lock is held. Don't keep one beyond the task that was given it. */
 public final class LockedFolder extends WriteFolder {
@@ -25,8 +26,8 @@ public final class LockedFolder extends WriteFolder {
 
     /** The lock is held already, and waiting for it again would never end. */
     @Override
-    public <T> T locked(SnapshotStore.Task<LockedFolder, T> task) throws IOException {
-        return task.run(this);
+    public <T> T locked(IOFunction<LockedFolder, T> task) throws IOException {
+        return task.apply(this);
     }
 
     public LockedStore lockedStore() {

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.history;
 import dev.agentbridge.store.Placeholders;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Entry;
+import dev.agentbridge.workspace.tree.ObjectStore;
 import dev.agentbridge.workspace.tree.Snapshot;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a sandbox's {@link Placeholders} out of a snapshot that is taken while its command runs, as for a diff. */
 public final class PlaceholderFilter {
 
-    private static final String EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
     private static final int OWNER_MAY_WRITE = 0200;
 
     private PlaceholderFilter() {}
@@ -23,6 +23,6 @@ public final class PlaceholderFilter {
     }
 
     private static boolean isPlaceholder(@Nullable Entry entry) {
-        return entry != null && entry.id().equals(EMPTY_BLOB) && (entry.mode() & OWNER_MAY_WRITE) == 0;
+        return entry != null && entry.id().equals(ObjectStore.EMPTY_BLOB) && (entry.mode() & OWNER_MAY_WRITE) == 0;
     }
 }

@@ -64,7 +64,8 @@ public record ResultChanges(Delta delta) {
         return own.without(rest.changed()).over(earlier.only(rest.reach()));
     }
 
-    /** Returns what is left to do of these changes, once {@code done} has been made of an earlier version of them. */
+    /** Returns the changes that are still needed to reach this result once {@code done} has been made. If this result no
+     * longer has one of the changes in {@code done}, they take that one back. */
     public ResultChanges after(ResultChanges done) {
         Set<BytePath> made = done.delta.changed();
         List<BytePath> withdrawn =

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,16 +29,6 @@ public final class SnapshotStore {
 
     private final Path directory;
     private final Path lockFile;
-
-    /** Work on a store or a folder while its lock is held. */
-    public interface Task<L, T> {
-        T run(L locked) throws IOException;
-    }
-
-    /** A {@link Task} that returns nothing. */
-    public interface Change<L> {
-        void make(L locked) throws IOException;
-    }
 
     public SnapshotStore(Path directory, Path lockFile) {
         this.directory = directory;
@@ -72,19 +64,19 @@ public final class SnapshotStore {
 
     /** Waits for the store's lock, which keeps other servers and their pruning out until the task ends. */
     @SuppressWarnings("try")
-    public <T> T locked(Task<LockedStore, T> task) throws IOException {
+    public <T> T locked(IOFunction<LockedStore, T> task) throws IOException {
         return IoTask.uninterrupted(() -> {
             try (FileMutex mutex =
                     FileMutex.acquire(lockFile, new Cancellation(), () -> {}).orElseThrow()) {
-                return task.run(new LockedStore(this));
+                return task.apply(new LockedStore(this));
             }
         });
     }
 
     /** Like {@link #locked}, for a task that returns nothing. */
-    public void change(Change<LockedStore> change) throws IOException {
+    public void change(IOConsumer<LockedStore> change) throws IOException {
         locked(store -> {
-            change.make(store);
+            change.accept(store);
             return store;
         });
     }

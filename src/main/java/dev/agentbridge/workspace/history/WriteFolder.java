@@ -12,6 +12,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * The folder in a {@link SnapshotStore} that holds what is known of one write: its record, its snapshots and its patch.
@@ -102,14 +104,14 @@ public sealed class WriteFolder permits LockedFolder {
      * Runs the task with the lock of the folder's store. The task must not take that store's lock in any other way,
      * since the lock is not reentrant.
      */
-    public <T> T locked(SnapshotStore.Task<LockedFolder, T> task) throws IOException {
-        return store.locked(locked -> task.run(locked.open(this)));
+    public <T> T locked(IOFunction<LockedFolder, T> task) throws IOException {
+        return store.locked(locked -> task.apply(locked.open(this)));
     }
 
     /** Like {@link #locked}, for a task that returns nothing. */
-    public void change(SnapshotStore.Change<LockedFolder> change) throws IOException {
+    public void change(IOConsumer<LockedFolder> change) throws IOException {
         locked(folder -> {
-            change.make(folder);
+            change.accept(folder);
             return folder;
         });
     }

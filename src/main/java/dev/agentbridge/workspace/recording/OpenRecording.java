@@ -16,32 +16,28 @@ import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.KeptFiles;
 import dev.agentbridge.workspace.history.LockedFolder;
 import dev.agentbridge.workspace.history.RecordingScope;
-import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.StoredChanges;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
-import dev.agentbridge.workspace.tree.Entry;
 import dev.agentbridge.workspace.tree.IoTask;
-import dev.agentbridge.workspace.tree.ObjectStore;
 import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,7 +46,7 @@ import org.slf4j.LoggerFactory;
  * Records a write between its first snapshot and its last. It stores how the workspace has changed, and which of the
  * changes are the job's.
  */
-public final class OpenRecording implements Recording {
+final class OpenRecording implements Recording {
     private static final Logger LOG = LoggerFactory.getLogger(OpenRecording.class);
 
     private final Recorder recorder;
@@ -182,7 +178,7 @@ public final class OpenRecording implements Recording {
     }
 
     /** Runs the recording's last task, and then marks the job as no longer running. */
-    <T> T end(SnapshotStore.Task<LockedFolder, T> last) throws IOException {
+    <T> T end(IOFunction<LockedFolder, T> last) throws IOException {
         looks.getQueue().clear();
         looks.shutdown();
         try {
@@ -235,7 +231,8 @@ public final class OpenRecording implements Recording {
         stored.addAll(seen.reach());
         // Our own log changes with every call, and is no loss of the user's.
         stored.removeAll(recorder.ownFiles(workspace));
-        Snapshot after = judgeNewFiles(seen, movedIn).over(seen.after().only(stored));
+        Snapshot after =
+                IgnoredContent.correctionsTo(seen, movedIn).over(seen.after().only(stored));
         Delta delta = Delta.between(seen.before().only(stored), after);
         movedIn.retainAll(delta.newContent());
         movedIn.removeIf(BytePath::isGit);
@@ -258,52 +255,11 @@ public final class OpenRecording implements Recording {
         return new StoredChanges(changes.delta(), others, changes.movedIn(), changes.unnamed());
     }
 
-    /**
-     * Returns the entries of the later snapshot that must be corrected because of ignored files. A new ignored file is
-     * a by-product of the job and doesn't count as a change, unless it was only moved along with its folder. A file
-     * that is not ignored, but may hold an ignored file's content, is withheld too.
-     */
-    public static Snapshot judgeNewFiles(Delta delta, Set<BytePath> movedIn) {
-        Map<BytePath, Boolean> departed = new HashMap<>(Map.of(BytePath.GIT, true));
-        delta.files().stream()
-                .filter(name -> delta.after().get(name) == null)
-                .forEach(name -> departed.merge(name.last(), delta.isWithheld(name), Boolean::logicalOr));
-        Map<String, BytePath> secret = new HashMap<>();
-        delta.before().entries().forEach((name, entry) -> {
-            if (entry.withheld() && !entry.id().equals(ObjectStore.EMPTY_BLOB)) {
-                secret.put(entry.id(), name.last());
-            }
-        });
-        // Content that was also in a file which isn't ignored, such as the template of a .env, is no secret.
-        if (delta.after().only(delta.files()).entries().values().stream()
-                .anyMatch(entry -> secret.containsKey(entry.id()))) {
-            delta.before().entries().values().stream()
-                    .filter(entry -> !entry.withheld())
-                    .forEach(entry -> secret.remove(entry.id()));
-        }
-
-        Map<BytePath, Entry> judged = new HashMap<>();
-        delta.after().only(delta.files()).entries().forEach((name, entry) -> {
-            boolean isNew = delta.before().get(name) == null;
-            BytePath twin = secret.get(entry.id());
-            boolean fromOwnBackup =
-                    !isNew && twin != null && twin.bytes().contains(name.last().bytes());
-            if (isNew && entry.withheld() && !departed.containsKey(name.last())) {
-                judged.put(name, new Entry(Entry.Kind.SKIPPED, 0, "", entry.id().hashCode(), false));
-            } else if (movedIn.contains(name)
-                    || (twin != null && !fromOwnBackup)
-                    || (isNew && departed.getOrDefault(name.last(), false))) {
-                judged.put(name, entry.withheld(true));
-            }
-        });
-        return new Snapshot(judged);
-    }
-
     private RecordingScope scope() {
         return recorder.scope(workspace, first.snapshot(), Ignored.whenNeeded(workspace, folder.store(), git));
     }
 
-    private Changes take(SnapshotStore.Task<LockedFolder, Changes> snapshot) {
+    private Changes take(IOFunction<LockedFolder, Changes> snapshot) {
         try {
             return folder.locked(snapshot);
         } catch (IOException | Refusal e) {
