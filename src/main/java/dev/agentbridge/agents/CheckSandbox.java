@@ -116,7 +116,7 @@ public final class CheckSandbox {
     }
 
     private Path projectOf(Path directory) {
-        return Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
+        return Repositories.projectOf(directory, environment.userHome());
     }
 
     private Optional<String> fault(Ready ready, Path workplace) {

@@ -76,6 +76,6 @@ public final class DeniedPaths {
             return project;
         }
         Path folder = Objects.requireNonNullElse(file.getParent(), file);
-        return Repositories.projectRoot(folder, Folders.real(home)).orElse(folder);
+        return Repositories.projectOf(folder, Folders.real(home));
     }
 }

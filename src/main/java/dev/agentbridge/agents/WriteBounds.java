@@ -34,7 +34,7 @@ public final class WriteBounds {
         this.directory = Folders.real(directory);
         this.home = Folders.real(environment.userHome());
         this.state = Folders.real(environment.stateDirectory());
-        this.project = Repositories.projectRoot(this.directory, home).orElse(this.directory);
+        this.project = Repositories.projectOf(this.directory, home);
         this.closed = List.of(project, Folders.real(Repositories.mainWorkTree(project)), state, Folders.real(settings));
     }
 

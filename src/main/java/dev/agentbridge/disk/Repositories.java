@@ -41,6 +41,11 @@ public final class Repositories {
         return projectRoots(directory, home).findFirst();
     }
 
+    /** Like {@link #projectRoot}, but a directory that is in no repository counts as a project of its own. */
+    public static Path projectOf(Path directory, Path home) {
+        return projectRoot(directory, home).orElse(directory);
+    }
+
     /**
      * Returns the folders that may hold a project's settings, from this directory up to the project's root. The home
      * directory is left out, because settings there are the user's own.

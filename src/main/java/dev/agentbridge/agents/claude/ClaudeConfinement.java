@@ -99,7 +99,7 @@ final class ClaudeConfinement {
 
     /** The sandbox also enforces the {@code deny} rules on files. */
     private void obeyDenyRules(Predicate<ClaudeRule> chosen, Level most) {
-        Path project = Repositories.projectRoot(directory, home).orElse(directory);
+        Path project = Repositories.projectOf(directory, home);
         for (SettingsSource source : files.all()) {
             DeniedPaths relative = new DeniedPaths(project, home);
             source.rules("deny").filter(chosen.and(ClaudeRule::namesFiles)).forEach(rule -> {

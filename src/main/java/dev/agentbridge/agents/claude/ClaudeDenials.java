@@ -30,8 +30,7 @@ final class ClaudeDenials {
      * Returns the denials in the user's own settings, and in those of the company that manages this machine or login.
      */
     List<Denial> outsideProject(Path directory) {
-        Path project =
-                Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
+        Path project = Repositories.projectOf(directory, environment.userHome());
         List<Denial> denials = new ArrayList<>(read(SettingsSource.user(environment), project));
         SettingsSource.managed(environment, project).forEach(source -> denials.addAll(read(source, project)));
         return denials;

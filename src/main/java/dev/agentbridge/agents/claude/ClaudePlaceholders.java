@@ -46,7 +46,7 @@ final class ClaudePlaceholders {
 
     static Placeholders.Kinds of(AgentRun run, RunSettings settings, Environment environment) {
         Path directory = Folders.real(run.directory());
-        Path root = Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
+        Path root = Repositories.projectOf(directory, environment.userHome());
         Stream<Path> usual = Folders.upFrom(directory)
                 .takeWhile(folder -> folder.startsWith(root))
                 .flatMap(folder -> FILES.stream().map(folder::resolve));

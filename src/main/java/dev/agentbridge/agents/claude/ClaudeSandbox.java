@@ -49,10 +49,8 @@ record ClaudeSandbox(VendorCli cli) implements WriteSandbox {
     private Optional<String> faultOfBubblewrap(SandboxSettings settings, Path directory) {
         Environment environment = cli.environment();
         Optional<Bubblewrap> bubblewrap = Executables.find("bwrap", environment)
-                .flatMap(onPath -> Bubblewrap.find(
-                        environment,
-                        Repositories.projectRoot(directory, environment.userHome())
-                                .orElse(directory)));
+                .flatMap(onPath ->
+                        Bubblewrap.find(environment, Repositories.projectOf(directory, environment.userHome())));
         List<String> missing = new ArrayList<>(bubblewrap.isEmpty() ? List.of("bubblewrap") : List.of());
         if (Executables.find("socat", environment).isEmpty()) {
             missing.add("socat");

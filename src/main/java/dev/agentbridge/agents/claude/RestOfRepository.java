@@ -34,8 +34,7 @@ final class RestOfRepository {
      */
     Optional<Path> open() {
         Path directory = run.brief().origin();
-        Path root = Repositories.projectRoot(directory, cli.environment().userHome())
-                .orElse(directory);
+        Path root = Repositories.projectOf(directory, cli.environment().userHome());
         if (root.equals(directory) || closeForbiddenFolders(root)) {
             return Optional.empty();
         }

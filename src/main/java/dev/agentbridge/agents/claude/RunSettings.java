@@ -43,7 +43,7 @@ record RunSettings(UserSettings files, Restrictions restrictions, SandboxSetting
         if (!sandbox.isOn()) {
             return;
         }
-        Path root = Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
+        Path root = Repositories.projectOf(directory, environment.userHome());
         if (sandbox.hidesPartOf(root) || restrictions.restrictsReading(root)) {
             sandbox.hide(new OurCopies(environment).stores(directory, Folders.real(run.directory())));
         }

@@ -27,7 +27,7 @@ public record Project(Path root, Path directory, List<Path> folders) {
 
     /** The home directory is no project, because the files there are the user's own and not a repository's. */
     public static Project around(Path directory, Path home) {
-        Path root = Repositories.projectRoot(directory, home).orElse(directory);
+        Path root = Repositories.projectOf(directory, home);
         List<Path> folders = new ArrayList<>(Folders.upFrom(directory)
                 .takeWhile(folder -> folder.startsWith(root) && !Folders.isRootOrHome(folder, home))
                 .toList());
