@@ -69,6 +69,8 @@ public record Descriptor(
         CANNOT_COMMIT,
         /** The agent can't connect to an MCP server over SSE, the older of the two HTTP transports. */
         LACKS_SSE,
+        /** We have never run the agent's real CLI, so {@code --self-test --live} tests what we assume about it. */
+        UNTRIED,
         /** Few users have this agent, so lists and tools leave it out unless its CLI is installed. */
         OPTIONAL
     }

@@ -50,7 +50,7 @@ final class RootCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws InterruptedException {
+    public Integer call() {
         if (version) {
             invocation.out().println("agent-bridge " + Version.NUMBER);
             return ExitCode.OK;

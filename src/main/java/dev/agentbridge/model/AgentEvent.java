@@ -65,6 +65,8 @@ public sealed interface AgentEvent {
             PROGRESS,
             /** The job waits for a slot or a lock, and its agent has not started. */
             WAIT,
+            /** The CLI has rejected an optional setting, and is started again without it. */
+            SETTING_REJECTED,
             /** Another agent takes over. */
             HAND_OVER,
             /** Nothing has refused the attempt, and its CLI is about to start. No door gets this notice. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param isolated true if the agent is to work in a private copy
  * @param relocation the paths of that copy; null until the attempt starts in it
  * @param confined true if the write and its check must run in a sandbox, whatever the agent's own settings say
+ * @param endsEverything true if even a process that the CLI keeps for its next run must end with this one
  * @param host the vendor whose program asked, whose denials apply too
  */
 @RecordBuilder
@@ -38,6 +39,7 @@ public record Brief(
         boolean isolated,
         @Nullable Relocation relocation,
         boolean confined,
+        boolean endsEverything,
         @Nullable String host,
         AgentOptions options)
         implements BriefBuilder.With {

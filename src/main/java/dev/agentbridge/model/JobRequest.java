@@ -76,6 +76,9 @@ public record JobRequest(
     /** The log's name for the task of a host's reading subagent. */
     public static final String SUBAGENT_TOOL = "subagent";
 
+    /** The log's name for a job of {@code --self-test --live}. */
+    public static final String SELF_TEST_TOOL = "self-test";
+
     /** The part that a job plays. The constants' names are stored, so they must not change. */
     public enum Role {
         CALL,

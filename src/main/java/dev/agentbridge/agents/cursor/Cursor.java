@@ -39,7 +39,8 @@ public final class Cursor {
                     .traits(Set.of(
                             Descriptor.Trait.CHOSEN_BY_DEFAULT,
                             Descriptor.Trait.KEEPS_SESSIONS_BY_FOLDER,
-                            Descriptor.Trait.MAY_WRITE_IN_A_READ))
+                            Descriptor.Trait.MAY_WRITE_IN_A_READ,
+                            Descriptor.Trait.UNTRIED))
                     .sessionVariables(SESSION)
                     .hostVariables(Set.of("CURSOR_AGENT"))
                     .neededVariables(Stream.concat(LOGIN.stream(), CommonVariables.KEYRING.stream())

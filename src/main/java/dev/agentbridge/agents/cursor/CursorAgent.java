@@ -8,6 +8,7 @@ import dev.agentbridge.agents.VendorCli;
 import dev.agentbridge.agents.project.Conventions;
 import dev.agentbridge.agents.stream.AnswerBuffer;
 import dev.agentbridge.json.JsonView;
+import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.AgentHealth.Login;
 import dev.agentbridge.model.Brief;
@@ -116,6 +117,12 @@ final class CursorAgent implements Agent {
     @Override
     public Launch launch(AgentRun run) throws IOException {
         Brief brief = run.brief();
+        if (run.rejectedSettings().contains(BACKGROUND_WAIT)) {
+            run.transcript()
+                    .emit(new AgentEvent.Notice(
+                            "Starting again without " + BACKGROUND_WAIT + ", which this build of Cursor's CLI lacks",
+                            AgentEvent.Notice.Kind.SETTING_REJECTED));
+        }
         CursorLaunch launch = new CursorLaunch(run, cli, "-p")
                 .flag("--trust", true)
                 .option("--model", brief.model())

@@ -117,7 +117,10 @@ final class CursorLaunch {
                 prompt.toString(),
                 false,
                 // Cursor's worker process is left running, because runs share it and it exits by itself when idle.
-                new Supervision(stderrBytes, false, commandLine -> commandLine.contains("worker-server")),
+                new Supervision(
+                        stderrBytes,
+                        false,
+                        commandLine -> !brief.endsEverything() && commandLine.contains("worker-server")),
                 new CursorDecoder(
                         run,
                         deltas,

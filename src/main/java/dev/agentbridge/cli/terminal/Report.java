@@ -12,6 +12,7 @@ public final class Report implements Consumer<Finding> {
     private final PrintStream out;
     private final Style style;
     private boolean failed;
+    private boolean skipped;
 
     public Report(Invocation invocation) {
         this.out = invocation.out();
@@ -21,6 +22,7 @@ public final class Report implements Consumer<Finding> {
     @Override
     public void accept(Finding finding) {
         failed |= finding.level() == Finding.Level.FAILED;
+        skipped |= finding.level() == Finding.Level.SKIPPED;
         switch (finding.level()) {
             case OK -> style.print(out, Style.GREEN, "ok  ");
             case SKIPPED -> style.print(out, Style.DIM, "skip");
@@ -38,6 +40,10 @@ public final class Report implements Consumer<Finding> {
 
     public boolean failed() {
         return failed;
+    }
+
+    public boolean skipped() {
+        return skipped;
     }
 
     public int exitCode() {

@@ -199,6 +199,7 @@ public final class Policy {
                         .orElse(request.context()))
                 .isolated(isolated)
                 .confined(new SandboxRule(request, rules.user()).confines())
+                .endsEverything(request.tool().equals(JobRequest.SELF_TEST_TOOL))
                 .host(request.host())
                 .options(request.options())
                 .build();

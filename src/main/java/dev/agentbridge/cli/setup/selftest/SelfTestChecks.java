@@ -24,7 +24,7 @@ record SelfTestChecks(TestHome home, ServerConnection server, List<String> askTo
         report.accept(findingOf("delegation", this::delegation));
         report.accept(findingOf("depth guard", this::depthGuard));
         report.accept(findingOf("timeout", this::timeout));
-        report.accept(findingOf("log row", this::logRow));
+        report.accept(findingOf("log", this::log));
     }
 
     private static Finding findingOf(String subject, Check check) {
@@ -38,7 +38,7 @@ record SelfTestChecks(TestHome home, ServerConnection server, List<String> askTo
     private String tools() throws IOException {
         List<String> names = server.toolNames();
         require(names.containsAll(askTools), "An ask tool is missing from " + names);
-        return String.join(", ", names);
+        return "the server offers " + String.join(", ", names);
     }
 
     private String delegation() throws IOException {
@@ -52,20 +52,20 @@ record SelfTestChecks(TestHome home, ServerConnection server, List<String> askTo
         require(
                 answer.startsWith(StandInAgent.LABEL + " refused") && answer.contains("second hop"),
                 "The second hop was not refused: " + answer);
-        return answer;
+        return "the stand-in agent tried to pass its task on, and that second hop was refused";
     }
 
     private String timeout() throws IOException {
         ask(StandInAgent.HANG, 1, Status.TIMED_OUT);
         if (!Files.exists(home.pidFile())) {
-            return "timed_out after 1 s, while the stand-in agent was still starting";
+            return "a job was stopped after 1 s, while the stand-in agent was still starting";
         }
         long pid = Long.parseLong(Files.readString(home.pidFile()));
         require(ProcessHandle.of(pid).isEmpty(), "The stand-in agent, process " + pid + ", is still running.");
-        return "timed_out after 1 s, and the stand-in agent's process is gone";
+        return "a job that hung was stopped after 1 s, and its process is gone";
     }
 
-    private String logRow() throws IOException {
+    private String log() throws IOException {
         require(Files.exists(home.log()), "No log was written.");
         List<String> rows = Files.readAllLines(home.log());
         List<String> statuses = new ArrayList<>();
@@ -75,7 +75,7 @@ record SelfTestChecks(TestHome home, ServerConnection server, List<String> askTo
         // The second hop is refused, and logged, before the call that attempted it ends.
         List<String> expected = List.of("ok", "refused", "ok", "timed_out");
         require(statuses.equals(expected), "The log's rows read " + statuses + " instead of " + expected + ".");
-        return rows.get(0);
+        return "each of the " + rows.size() + " calls was logged with its status";
     }
 
     private String ask(String task, int timeoutSeconds, Status expected) throws IOException {

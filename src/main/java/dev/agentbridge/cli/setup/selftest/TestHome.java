@@ -22,13 +22,7 @@ record TestHome(Path root) implements AutoCloseable {
     private static final Pattern INHERITED = Pattern.compile("(?i)PATH|PATHEXT|LANG|LC_.*|SystemRoot|TE?MP");
 
     static TestHome create(Environment user, List<Descriptor> agents) throws IOException {
-        Path parent = user.path("TMPDIR")
-                .filter(Files::isDirectory)
-                .orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")));
-        if (!Files.isWritable(parent)) {
-            throw new IOException(parent + " can't be written. Set TMPDIR to a directory that can.");
-        }
-        TestHome home = new TestHome(Files.createTempDirectory(parent, "agent-bridge-self-test"));
+        TestHome home = new TestHome(temporaryFolder(user));
         try {
             home.populate(user, agents);
             return home;
@@ -36,6 +30,16 @@ record TestHome(Path root) implements AutoCloseable {
             home.close();
             throw e;
         }
+    }
+
+    static Path temporaryFolder(Environment user) throws IOException {
+        Path parent = user.path("TMPDIR")
+                .filter(Files::isDirectory)
+                .orElseGet(() -> Path.of(System.getProperty("java.io.tmpdir")));
+        if (!Files.isWritable(parent)) {
+            throw new IOException(parent + " can't be written. Set TMPDIR to a directory that can.");
+        }
+        return Files.createTempDirectory(parent, "agent-bridge-self-test");
     }
 
     /**
