@@ -120,9 +120,10 @@ class WindowsCheck {
             }
         }
         wine.succeed(npm);
-        String command = "S:\\prefix\\agent-bridge.cmd";
+        // Wine's cmd.exe can't run the batch files that npm writes, so the command is started as from PowerShell.
+        String command = "S:\\prefix\\agent-bridge.ps1";
 
-        assertThat(wine.succeed(wine.command("cmd", "/c", command, "install", "--add-to-path")))
+        assertThat(wine.succeed(wine.command("powershell", "-File", command, "install", "--add-to-path")))
                 .contains("Self-test passed.", "Your first answer");
 
         assertThat(usersPath()).contains("REG_EXPAND_SZ", ownPath + ";S:", ".agent-bridge\\bin");
@@ -132,9 +133,9 @@ class WindowsCheck {
         sandbox.write(
                 sandbox.root().resolve("prefix/node_modules/agent-bridge-win32-x64/runtime/agent-bridge-runtime.txt"),
                 "newer");
-        assertThat(wine.succeed(wine.command("cmd", "/c", command, "install", "--no-self-test")))
+        assertThat(wine.succeed(wine.command("powershell", "-File", command, "install", "--no-self-test")))
                 .contains("kept the old");
-        assertThat(wine.succeed(wine.command("cmd", "/c", command, "--version")))
+        assertThat(wine.succeed(wine.command("powershell", "-File", command, "--version")))
                 .contains("agent-bridge");
         PrivateFiles.deleteTree(sandbox.root().resolve("prefix"));
         assertThat(server.call("ask_cursor", "task", "Hello").status()).isEqualTo("ok");
