@@ -39,7 +39,7 @@
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.22.4</version>
+        <version>2.23.1</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -97,6 +97,7 @@
       <artifactId>aircompressor</artifactId>
       <version>2.0.3</version>
     </dependency>
+    <!-- Version 3 is for Jackson 3. -->
     <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
@@ -128,7 +129,7 @@
     <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
-      <version>5.17.0</version>
+      <version>5.19.1</version>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -156,7 +157,7 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.3.0</version>
+      <version>4.4.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -168,7 +169,7 @@
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>9.10.1</version>
+      <version>9.11.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -201,14 +202,15 @@
       </resource>
     </resources>
 
+    <!-- These versions run on Maven 3.6.3, so the one that Debian or Ubuntu ships is enough. -->
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
-        <version>3.3.1</version>
+        <version>3.5.0</version>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.0</version>
+        <version>3.16.0</version>
         <configuration>
           <compilerArgs>
             <!-- Plain StringBuilder code starts faster than invokedynamic concatenation. -->
@@ -225,7 +227,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.4</version>
+        <version>3.6.1</version>
         <configuration>
           <argLine>${test.jvm.flags} ${test.launch.flag}</argLine>
           <environmentVariables>
@@ -235,7 +237,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <version>3.5.1</version>
         <configuration>
           <!-- Otherwise a second build would shade the already shaded jar. -->
           <forceCreation>true</forceCreation>
@@ -290,7 +292,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.4</version>
+        <version>3.6.1</version>
         <configuration>
           <argLine>${test.jvm.flags} ${test.launch.flag}</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
@@ -313,7 +315,7 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.5.1</version>
+        <version>3.6.4</version>
         <executions>
           <execution>
             <id>npm-install</id>
@@ -383,7 +385,7 @@
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
-        <version>3.11.0</version>
+        <version>3.12.0</version>
         <configuration>
           <java>
             <palantirJavaFormat/>
@@ -437,6 +439,7 @@
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
               <annotationProcessorPaths combine.children="append">
+                <!-- Later versions don't run on JDK 17. -->
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
@@ -489,8 +492,8 @@
         <npm.phase>pre-integration-test</npm.phase>
         <npm.packages>
           @anthropic-ai/claude-code@2.1.358 @anthropic-ai/sdk@1.25.0 @modelcontextprotocol/sdk@1.32.3
-          @agentclientprotocol/sdk@2.12.1 acpx@0.19.1 typescript@5.9.3 @types/node@18.19.130 @biomejs/biome@2.3.8
-          @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+          @agentclientprotocol/sdk@2.14.0 acpx@0.19.1 typescript@7.1.2 @types/node@18.19.130 @biomejs/biome@2.6.12
+          @openai/codex@0.177.4 @google/gemini-cli@0.72.0
         </npm.packages>
       </properties>
       <build>

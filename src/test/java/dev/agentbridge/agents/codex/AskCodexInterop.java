@@ -375,7 +375,7 @@ class AskCodexInterop {
         assertThat(sandbox.runHere("status").stdout())
                 .containsPattern("Codex\n +5-hour .* 93% .*at this pace, runs out.*\n +7-day .* 40% .*on pace");
         assertThat(McpClient.start(sandbox).call("bridge_status").answer())
-                .contains("codex: version 0.177.3, logged in with a subscription")
+                .contains("codex: version 0.177.4, logged in with a subscription")
                 .containsPattern("five_hour cap: 93% used.*at this pace");
         assertThat(codex.requests()).isEmpty();
 
