@@ -14,6 +14,7 @@
 #
 #   config JSON                     writes ~/.agent-bridge/config.json
 #   caps AGENT FIVE_HOUR SEVEN_DAY  sets the percentages that claude or codex reports from now on
+#   forget_caps                     drops the stored readings, as if they had grown old
 #   without AGENT                   removes that CLI
 #   conversation TEXT...            writes a conversation of Claude Code's in this folder: prompt, reply, prompt, ...
 #   varies REGEX                    lets something else differ from the page (a Java pattern; only in set_up)
@@ -42,6 +43,7 @@ config() {
 }
 
 caps() { echo "$2 $3" > "$SCRATCH/caps-$1"; }
+forget_caps() { rm -rf "$HOME/.agent-bridge/caps"; }
 
 without() { rm "$BIN/$(echo "$1" | sed 's/cursor/cursor-agent/')"; }
 
