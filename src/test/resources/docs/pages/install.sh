@@ -1,0 +1,6 @@
+# shellcheck shell=sh
+
+set_up() {
+  without claude
+  export SHELL=/bin/zsh
+}

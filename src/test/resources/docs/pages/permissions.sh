@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+
+set_up() {
+  without codex
+}
