@@ -79,7 +79,7 @@ public final class Installer {
     private void placeProgram(byte[] jar, Hosts hosts, Consumer<Finding> report) throws IOException {
         if (layout.state().toString().contains(":")) {
             throw new Refusal("Java would read the colon in " + layout.state() + " as the end of the jar's path."
-                    + " Register `java -jar bridge.jar` with your client by hand: see docs/install.md.");
+                    + " Register `java -jar bridge.jar` with your client by hand: see docs/other-clients.md.");
         }
         new PackagedRuntime(layout).copy().ifPresent(report);
         LauncherScript launcher = LauncherScript.forThisMachine(layout, hosts, processes);

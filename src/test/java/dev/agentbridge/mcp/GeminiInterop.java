@@ -50,8 +50,8 @@ class GeminiInterop {
                 "mock-gemini.mjs",
                 uses("mcp_agent-bridge_ask_cursor", "task", "Name a spread", "wait_for_previous", true),
                 says("Done."));
-        String docs = Files.readString(Path.of("docs/install.md"));
-        String entry = docs.substring(docs.indexOf("### Gemini CLI")).split("```(json)?", 3)[1];
+        String docs = Files.readString(Path.of("docs/other-clients.md"));
+        String entry = docs.substring(docs.indexOf("## Gemini CLI")).split("```(json)?", 3)[1];
         ObjectNode settings = (ObjectNode)
                 Jsons.parse(entry.replace("/home/you", sandbox.home().toString()));
         settings.setAll(object(
