@@ -163,7 +163,7 @@ public final class Bridge implements AutoCloseable {
     /** False if this process runs under an agent that agent-bridge started. */
     public boolean mayDelegate() {
         try {
-            parts.policy.checkNotDelegated();
+            parts.policy.permissions().checkNotDelegated();
             return true;
         } catch (Refusal secondHop) {
             return false;
@@ -192,7 +192,7 @@ public final class Bridge implements AutoCloseable {
     /** Finds a job for a host to read. It refuses a job of another repository whose rules keep that host out. */
     public Job job(String name, @Nullable String host) {
         Job job = job(name);
-        parts.policy.checkShowing(job.current(), host);
+        parts.policy.permissions().checkShowing(job.current(), host);
         return job;
     }
 
@@ -207,7 +207,7 @@ public final class Bridge implements AutoCloseable {
      */
     public Outcome jobWithChanges(String name, @Nullable String host) {
         Outcome job = parts.jobs.names().withChanges(name, this::here);
-        parts.policy.checkShowing(job, host);
+        parts.policy.permissions().checkShowing(job, host);
         return job;
     }
 
@@ -221,7 +221,7 @@ public final class Bridge implements AutoCloseable {
     }
 
     public boolean mayShow(Outcome job, @Nullable String host) {
-        return parts.policy.mayShow(job, host);
+        return parts.policy.permissions().mayShow(job, host);
     }
 
     /**
@@ -238,7 +238,7 @@ public final class Bridge implements AutoCloseable {
 
     /** Stops the job's present attempt, and has a new one go on with the message. Returns once the job has taken it. */
     public void steer(Job job, String message) {
-        parts.policy.checkSteering(job.current(), message);
+        parts.policy.permissions().checkSteering(job.current(), message);
         try {
             parts.jobs.steer(job, message);
         } catch (IOException | InterruptedException e) {
@@ -338,8 +338,10 @@ public final class Bridge implements AutoCloseable {
      * calls for, which may not be the one on the list.
      */
     public JobRequest onOwnAccount(JobRequest request) {
-        return request.to(
-                parts.policy.onOwnAccounts(List.of(request.target()), request).get(0));
+        return request.to(parts.policy
+                .ownAccounts()
+                .putOn(List.of(request.target()), request)
+                .get(0));
     }
 
     /** Returns an agent's name as its users know it. An unknown agent is a {@link Refusal}. */
@@ -404,7 +406,7 @@ public final class Bridge implements AutoCloseable {
                 parts.line.running(),
                 parts.line.waiting(),
                 parts.line.slots(),
-                parts.policy.forbidsWrites(directory),
+                parts.policy.writeRules().forbidIn(directory),
                 directory,
                 parts.settings.logFile(),
                 user.defaultModels(),
@@ -419,8 +421,8 @@ public final class Bridge implements AutoCloseable {
      */
     public boolean readOnly(@Nullable Path directory) {
         try {
-            return parts.policy.forbidsWrites()
-                    || (directory != null && parts.policy.forbidsWrites(Folders.real(directory)));
+            return parts.policy.writeRules().forbidAll()
+                    || (directory != null && parts.policy.writeRules().forbidIn(Folders.real(directory)));
         } catch (Refusal broken) {
             return false;
         }

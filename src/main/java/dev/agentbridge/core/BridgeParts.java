@@ -240,6 +240,6 @@ final class BridgeParts implements AutoCloseable {
 
     /** The policy is made after the jobs, which ask it only later, when they log a refusal. */
     private Optional<Account> intendedAccount(JobRequest refused) {
-        return policy.intendedAccount(refused);
+        return policy.ownAccounts().intendedFor(refused);
     }
 }

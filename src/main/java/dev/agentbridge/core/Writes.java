@@ -93,7 +93,7 @@ final class Writes {
             String name = request.jobId();
             job = name == null ? likeliest(request, here.get()) : jobs.names().withChanges(name, here);
             if (!request.dryRun()) {
-                policy.checkWritesEnabled();
+                policy.permissions().checkWritesEnabled();
             }
             requireEndedWrite(job);
             undo = workspaces.undo(job.jobId(), request, cancellation);

@@ -23,6 +23,6 @@ public record RunMeasures(boolean worked, List<CapRise> rises, List<CappedPeriod
         }
     }
 
-    /** {@code plan} is an agent with its account, if that has a name. */
+    /** A time during which another plan was at its limit. {@code plan} is written as {@code claude} or {@code claude@work}. */
     public record CappedPeriod(String plan, Instant from, Instant until) {}
 }

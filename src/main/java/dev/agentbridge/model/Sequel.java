@@ -1,6 +1,6 @@
 package dev.agentbridge.model;
 
-/** How a job relates to the one that it goes on from. The constants' names are stored, so they must not change. */
+/** How a job relates to the one that it continues. The constants' names are stored, so they must not change. */
 public enum Sequel {
     /** It finishes the earlier job's work, or acts on its findings. */
     TAKES_OVER,

@@ -25,19 +25,8 @@ public record UndoRequest(
         boolean keepDoubtful)
         implements UndoRequestBuilder.With {
 
-    /** Makes a request for a caller that has nobody to ask about doubtful files, and so removes them. */
-    public UndoRequest(
-            @Nullable String jobId,
-            boolean redo,
-            List<String> paths,
-            boolean all,
-            boolean dryRun,
-            @Nullable Path typedIn) {
-        this(jobId, redo, paths, all, dryRun, typedIn, false);
-    }
-
     public static UndoRequest of(@Nullable String jobId) {
-        return new UndoRequest(jobId, false, List.of(), false, false, null);
+        return new UndoRequest(jobId, false, List.of(), false, false, null, false);
     }
 
     public WorkspaceReport.Operation operation() {

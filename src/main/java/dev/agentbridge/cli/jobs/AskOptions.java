@@ -97,7 +97,7 @@ final class AskOptions {
     @Option(names = "--web", description = "Some agents only: allow web search and fetch.")
     private boolean web;
 
-    /** Returns the time limit that was given, if it lies within the command's own. */
+    /** Returns the time limit that the user gave, if any. One above {@code longest} is wrong usage. */
     static Optional<Duration> timeout(@Nullable Long seconds, Duration longest) {
         if (seconds != null && (seconds < 1 || seconds > longest.toSeconds())) {
             throw new WrongUsage("--timeout takes 1 to " + longest.toSeconds() + " seconds.");

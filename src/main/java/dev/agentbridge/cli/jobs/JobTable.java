@@ -33,9 +33,6 @@ final class JobTable {
 
     private static final int USUAL_WIDTH = 80;
 
-    /** A host indents a command's output. */
-    private static final int HOSTS_MARGIN = 6;
-
     private final Invocation invocation;
 
     JobTable(Invocation invocation) {
@@ -56,8 +53,9 @@ final class JobTable {
         if (!fitted) {
             return Table.of(rows, COLUMNS.size());
         }
-        int width =
-                inHost ? givenWidth().or(ParentsTerminal::columns).orElse(USUAL_WIDTH) - HOSTS_MARGIN : screenWidth();
+        int width = inHost
+                ? givenWidth().or(ParentsTerminal::columns).orElse(USUAL_WIDTH) - Columns.HOSTS_MARGIN
+                : screenWidth();
         for (String droppable : DROPPABLE) {
             if (Table.of(rows, COLUMNS.size()).indexOf(TITLE) + LEAST_TITLE_CHARS > width) {
                 int column = rows.get(0).indexOf(droppable);

@@ -93,7 +93,8 @@ final class QueueAddCommand implements Callable<Integer> {
     @Option(
             names = {"--timeout", "--timeout-seconds"},
             paramLabel = "SECONDS",
-            description = "The time limit for each stretch of work, up to 28800, which is 8 hours. Default: 3600.")
+            description =
+                    "The time limit, up to 28800, which is 8 hours. It starts anew after a wait or a reply. Default: 3600.")
     private @Nullable Long timeoutSeconds;
 
     @Mixin
@@ -107,7 +108,7 @@ final class QueueAddCommand implements Callable<Integer> {
             names = {"--hold", "--isolate", "--no-undo"},
             hidden = true)
     @SuppressWarnings("UnusedVariable")
-    private boolean[] alwaysSo = {};
+    private boolean[] impliedOptions = {};
 
     @Option(names = "--no-isolate", hidden = true)
     private boolean inPlace;
@@ -143,7 +144,7 @@ final class QueueAddCommand implements Callable<Integer> {
                     .err()
                     .println(Columns.cut("  " + task.id() + "  " + task.title(), QueueReport.WIDTH)));
         }
-        QueueChanges.goOn(backlog, invocation);
+        QueueChanges.startWorker(backlog, invocation);
         return ExitCode.OK;
     }
 

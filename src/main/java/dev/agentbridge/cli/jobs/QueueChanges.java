@@ -23,8 +23,8 @@ import picocli.CommandLine.Spec;
 final class QueueChanges {
     private QueueChanges() {}
 
-    /** Has the worker take up a change that is stored already, so that the user must not make it again if this fails. */
-    static void goOn(Backlog backlog, Invocation invocation) {
+    /** Starts the worker after a change. If that fails, the message says that the change is stored, so nobody repeats it. */
+    static void startWorker(Backlog backlog, Invocation invocation) {
         try {
             if (!backlog.ensureWorker()) {
                 invocation.terminal().err().println("No task can start yet. `agent-bridge queue` says why.");
@@ -68,7 +68,7 @@ final class QueueChanges {
             Backlog backlog = invocation.bridge().backlog();
             backlog.reply(id, reply.text(invocation));
             invocation.out().println("Task " + id + " goes on with your reply.");
-            goOn(backlog, invocation);
+            startWorker(backlog, invocation);
             return ExitCode.OK;
         }
     }
@@ -104,7 +104,7 @@ final class QueueChanges {
                 invocation.out().println("No task has failed.");
             } else {
                 tasks.forEach(task -> invocation.out().println("Task " + task.id() + " is back in line."));
-                goOn(backlog, invocation);
+                startWorker(backlog, invocation);
             }
             return ExitCode.OK;
         }

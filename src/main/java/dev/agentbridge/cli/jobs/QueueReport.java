@@ -21,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class QueueReport {
     static final int WIDTH = 80;
 
-    /** A host indents a command's output. */
-    private static final int HOSTS_MARGIN = 6;
-
     private static final int REASON_LINES = 5;
 
     private enum Section {
@@ -53,7 +50,7 @@ final class QueueReport {
     QueueReport(Invocation invocation, QueueState queue) {
         this.invocation = invocation;
         this.queue = queue;
-        this.width = invocation.host() == null ? WIDTH : WIDTH - HOSTS_MARGIN;
+        this.width = invocation.host() == null ? WIDTH : WIDTH - Columns.HOSTS_MARGIN;
         this.indent = " "
                 .repeat(4
                         + queue.tasks().stream()
@@ -213,7 +210,7 @@ final class QueueReport {
         };
     }
 
-    /** An answer's question is usually at its end, and an error's cause at its start. */
+    /** Shows why a task is stuck. Of a long answer only the end is shown, since that is where its question usually is. */
     private void reason(String text, boolean isAnswer) {
         String worded = isAnswer ? text : Vocabulary.FLAGS.of(text);
         String margin = isAnswer ? indent + "> " : indent;

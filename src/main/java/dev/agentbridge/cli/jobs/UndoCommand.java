@@ -11,7 +11,8 @@ import picocli.CommandLine.Option;
         name = "undo",
         customSynopsis = "agent-bridge undo [ID] [--dry-run] [--all] [PATH...]",
         description = {
-            "Undo a job's changes. Default: the last write in this workspace.",
+            "Undo a job's changes.",
+            "Default: the last write in this workspace.",
             "Edits that you made since are kept. What changed while one of the agent's commands ran counts as the job's, even if you saved it. On a terminal, undo asks before it deletes such a file, and `redo` brings back all that undo replaced.",
             "On any conflict nothing is written. If something can't be restored, undo names it and exits with 1."
         },

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /**
  * Shows the build of a plan in the host's conversation. The host's model reads every word of a reply, and reviews
- * better from the diff than from the builder's talk. So that talk is shown to the user alone, as it arrives, and the
+ * better from the diff than from the builder's messages. So those are shown to the user alone, as it arrives, and the
  * reply has only the start of the last message and the receipt.
  */
 final class BuildReply implements Consumer<AgentEvent> {

@@ -2,6 +2,7 @@ package dev.agentbridge.cli.plugin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.handoff.ApprovedPlan;
 import dev.agentbridge.core.handoff.EarlyOffer;
 import dev.agentbridge.core.handoff.Offer;
@@ -63,10 +64,11 @@ final class EarlyOfferReply {
     /** Says why work stays with the host although the user wants it done elsewhere. */
     Optional<String> obstacle(EarlyOffer offer) {
         if (offer instanceof EarlyOffer.NobodyCan nobody) {
-            return Optional.of(ObstacleText.ofEach(nobody.others(), localTime));
+            return Optional.of(Vocabulary.SLASH_COMMANDS.of(ObstacleText.ofEach(nobody.others(), localTime)));
         }
         return offer instanceof EarlyOffer.Unfit unfit
-                ? Optional.of(Excerpts.oneLine(unfit.refusal().getMessage(), 500))
+                ? Optional.of(Excerpts.oneLine(
+                        Vocabulary.SLASH_COMMANDS.of(unfit.refusal().getMessage()), 500))
                 : Optional.empty();
     }
 

@@ -3,6 +3,7 @@ package dev.agentbridge.cli.plugin;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.stream.TerminalText;
 import dev.agentbridge.cli.terminal.Invocation;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.EarlyOffer;
 import dev.agentbridge.core.handoff.HandOff;
@@ -47,7 +48,7 @@ final class EarlyWork {
         return words.ofPlan(offer, request.approvedPlan());
     }
 
-    /** A setting that can't be saved must not cost the build that the user has just asked for. */
+    /** Saves the user's answer about who builds plans. If that fails they only get a note, so that the build still runs. */
     ObjectNode remember(PluginRequest request) {
         Target builder = request.target();
         try {
@@ -111,7 +112,7 @@ final class EarlyWork {
             channel.send(
                     "note",
                     stays + OfferText.title(taker) + " gave no answer (/bridge jobs " + job.jobId() + "). "
-                            + Excerpts.oneLine(objection.get(), 200));
+                            + Excerpts.oneLine(Vocabulary.SLASH_COMMANDS.of(objection.get()), 200));
             return job.status() == Status.OK ? Status.FAILED : job.status();
         }
         Optional.ofNullable(job.ending().sessionId()).ifPresent(session -> channel.send("sessionId", session));

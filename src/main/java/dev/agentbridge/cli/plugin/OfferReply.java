@@ -2,6 +2,7 @@ package dev.agentbridge.cli.plugin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.handoff.FailedTurn;
 import dev.agentbridge.core.handoff.Offer;
 import dev.agentbridge.core.handoff.OfferText;
@@ -49,7 +50,7 @@ final class OfferReply {
                     .min(Comparator.naturalOrder())
                     .ifPresent(time -> reply.put("othersBackAt", time.toString()));
         }
-        words.note(offer).ifPresent(note -> reply.put("note", note));
+        words.note(offer).ifPresent(note -> reply.put("note", Vocabulary.SLASH_COMMANDS.of(note)));
         return resetsAt == null
                 ? reply
                 : reply.put("resetsAt", resetsAt.toString()).put("resetTime", localTime.apply(resetsAt));

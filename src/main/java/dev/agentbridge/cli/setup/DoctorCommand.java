@@ -49,9 +49,10 @@ public final class DoctorCommand implements Callable<Integer> {
             findings.addAll(new PlanChecks(invocation, processes, hosts).check());
             RuntimeChecks.depthGuard(environment).ifPresent(findings::add);
             findings.addAll(hosts.check());
-            findings.addAll(RuntimeChecks.refusals(invocation, processes, environment.workingDirectory()));
-            findings.addAll(RuntimeChecks.confinedWrites(invocation, processes, environment.workingDirectory()));
-            findings.addAll(RuntimeChecks.sandboxes(invocation, processes, environment.workingDirectory()));
+            DirectoryChecks here = new DirectoryChecks(invocation, processes, environment.workingDirectory());
+            findings.addAll(here.refusals());
+            findings.addAll(here.confinedWrites());
+            findings.addAll(here.confinedChecks());
         }
         findings.addAll(RuntimeChecks.settingsAndLog(environment, bridge));
 

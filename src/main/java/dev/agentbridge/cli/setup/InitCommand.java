@@ -36,11 +36,9 @@ public final class InitCommand implements Callable<Integer> {
         try (ProcessRunner processes = new ProcessRunner(invocation.environment())) {
             new Hosts(invocation.vendors(), invocation.layout(), processes).setUpRepository(directory, report);
             Path here = invocation.environment().workingDirectory();
-            RuntimeChecks.refusals(
-                            invocation,
-                            processes,
-                            directory == null ? here : invocation.environment().resolve(directory, here))
-                    .forEach(report);
+            Path repository =
+                    directory == null ? here : invocation.environment().resolve(directory, here);
+            new DirectoryChecks(invocation, processes, repository).refusals().forEach(report);
         }
         if (!report.failed()) {
             invocation.out().println("\n" + ADVICE);

@@ -1,22 +1,12 @@
 package dev.agentbridge.cli.setup;
 
-import dev.agentbridge.agents.Agent;
-import dev.agentbridge.agents.Agents;
-import dev.agentbridge.agents.CheckSandbox;
-import dev.agentbridge.agents.Vendors;
-import dev.agentbridge.agents.WriteSandbox;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Step;
-import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.config.Rules;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.BridgeState;
-import dev.agentbridge.disk.Folders;
 import dev.agentbridge.mcp.McpDoor;
-import dev.agentbridge.model.Access;
 import dev.agentbridge.model.AgentHealth;
-import dev.agentbridge.model.Brief;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.process.Captured;
 import dev.agentbridge.process.DepthGuard;
@@ -25,7 +15,6 @@ import dev.agentbridge.process.ProcessRunner;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -68,84 +57,7 @@ final class RuntimeChecks {
         }
     }
 
-    /** What each installed agent would refuse a read-only call, a write or an isolated write in this directory for. */
-    static List<Finding> refusals(Invocation invocation, ProcessRunner processes, Path directory) {
-        Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
-        List<Finding> findings = new ArrayList<>();
-        for (String agent : Vendors.names(invocation.vendors().askable())) {
-            String call = "a read-only call";
-            try {
-                if (agents.named(agent).installed()) {
-                    Brief read =
-                            Brief.builder(agent, "", Folders.real(directory)).build();
-                    agents.check(read);
-                    call = "a write";
-                    agents.check(read.withAccess(Access.FULL));
-                    call = "an isolated write";
-                    agents.check(read.withAccess(Access.FULL).withIsolated(true));
-                }
-            } catch (Refusal e) {
-                findings.add(Finding.warning(
-                        agent + " calls", call + " in " + directory + " would be refused", e.getMessage()));
-            }
-        }
-        return findings;
-    }
-
-    /** Whether the check of each installed agent that has a sandbox can be confined too. */
-    static List<Finding> sandboxes(Invocation invocation, ProcessRunner processes, Path directory) {
-        Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
-        List<Finding> findings = new ArrayList<>();
-        for (Agent agent : agents.all().stream().filter(Agent::installed).toList()) {
-            String subject = agent.name() + " verify";
-            try {
-                agent.confinement(directory)
-                        .map(confinement -> new CheckSandbox(agents, agent).probe(confinement, directory))
-                        .ifPresent(sandbox -> findings.add(Finding.ok(subject, "confined by " + sandbox.name())));
-            } catch (Refusal e) {
-                findings.add(Finding.warning(subject, "a write with verify would be refused", e.getMessage()));
-            }
-        }
-        return findings;
-    }
-
-    /** Whether each installed agent can be confined, unless the user has no write confined. */
-    static List<Finding> confinedWrites(Invocation invocation, ProcessRunner processes, Path directory) {
-        Agents agents = new Agents(invocation.vendors(), invocation.environment(), processes);
-        try {
-            Rules.ConfinedWrites setting = agents.rulesFiles().user().sandbox();
-            return agents.all().stream()
-                    .filter(agent -> setting != Rules.ConfinedWrites.OFF && agent.installed())
-                    .map(agent -> confinedWrite(agent, setting == Rules.ConfinedWrites.ALWAYS, Folders.real(directory)))
-                    .toList();
-        } catch (Refusal reportedWithTheSettings) {
-            return List.of();
-        }
-    }
-
-    private static Finding confinedWrite(Agent agent, boolean always, Path directory) {
-        String subject = agent.name() + " sandbox";
-        String writes = always ? "writes" : "queued writes";
-        String refused = always ? "writes are refused" : "queued writes need --unconfined";
-        WriteSandbox sandbox = agent.writeSandbox().orElse(null);
-        if (sandbox == null) {
-            // There is nothing to install, so this deserves a warning only where it stops every write.
-            return always
-                    ? Finding.warning(
-                            subject, "none, so " + refused, "Use another agent, or change \"sandbox\" in config.json.")
-                    : Finding.ok(subject, "none, so " + refused);
-        }
-        Optional<String> fault;
-        try {
-            fault = sandbox.fault(directory);
-        } catch (Refusal unreadableSettings) {
-            fault = Optional.of(unreadableSettings.getMessage());
-        }
-        return fault.map(fix -> Finding.warning(subject, "can't confine it, so " + refused, fix))
-                .orElseGet(() -> Finding.ok(subject, writes + " are confined by " + sandbox.name()));
-    }
-
-    /** Nothing to report unless it would refuse every call. */
+    /** Returns a finding only if the depth guard would refuse every call. */
     static Optional<Finding> depthGuard(Environment environment) {
         try {
             new DepthGuard(environment).check();

@@ -6,6 +6,9 @@ import java.util.List;
 
 /** Fits text to a number of a terminal's columns, of which some characters take two. */
 public final class Columns {
+    /** The columns that are lost when a host shows a command's output, which it indents. */
+    public static final int HOSTS_MARGIN = 6;
+
     private Columns() {}
 
     /** Shortens a line that is too long, and ends it with an ellipsis. */

@@ -27,7 +27,7 @@ public final class OutcomePrinter {
         return print(outcome, json, /* whole= */ false, invocation);
     }
 
-    /** The same with a choice of receipt. JSON always has the whole one, since a program reads it. */
+    /** Prints it with the {@code whole} receipt or the short one. JSON always has the whole one, since a program reads it. */
     public static int print(Outcome job, boolean json, boolean whole, Invocation invocation) {
         requireRightUsage(job);
         Outcome outcome = Vocabulary.FLAGS.of(job);

@@ -17,7 +17,10 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "stats",
-        description = "Show whether each plan pays: the work that it took over, what that used, and how much was kept.",
+        description = {
+            "Show whether each plan pays.",
+            "It gives the work that each took over, what that used, and how much of it you kept."
+        },
         footer = {"  agent-bridge stats --since 7d", "  agent-bridge stats --since 2026-12-01 --json"})
 public final class StatsCommand implements Callable<Integer> {
     private final Invocation invocation;

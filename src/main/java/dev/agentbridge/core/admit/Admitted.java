@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param request the request with all that it left open filled in, such as its directory, its model and its isolation
  * @param brief what the first attempt is given
- * @param follows an isolated job that this one goes on from, and whose held result it starts with
+ * @param follows the id of the isolated job that this one continues, and whose held result it starts with
  * @param lastingTask the task as it is stored, for an agent that may continue the job later
  * @param rules as they stood on arrival, so that an agent can't loosen them for its successor
  * @param fallback who may take over at a usage limit, in order

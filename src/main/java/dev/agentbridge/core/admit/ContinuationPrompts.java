@@ -58,16 +58,17 @@ public final class ContinuationPrompts {
      * A job that another one continues.
      *
      * @param task its stored task, which for a hand-off is a whole conversation
-     * @param account tells how far its agent got
+     * @param progress tells how far its agent got
      */
-    record Earlier(Outcome job, Path directory, String task, List<Gathered> account) {
+    record Earlier(Outcome job, Path directory, String task, List<Gathered> progress) {
         /**
          * What the new agent reads before its task.
          *
          * @param inCopy whether it works in a private copy, which gets any result that is held
          */
         List<Gathered> context(JobRequest next, boolean inCopy) {
-            // The agent's own session has all of this, unless a check has failed or its changes have gone since.
+            // A reply in the agent's own session needs no context, unless the job failed or its changes have since
+            // gone.
             boolean stillStands = job.standing().canApply() || job.standing() == Changes.Standing.MADE;
             if (next.sequel() == Sequel.REPLIES
                     && next.sessionId() != null
@@ -82,7 +83,7 @@ public final class ContinuationPrompts {
                     section(
                             buildsOn ? "The earlier task" : "Original task",
                             List.of(new Gathered.Quotation(task.stripTrailing(), sourcesOf(job)))),
-                    account,
+                    progress,
                     List.of(
                             new Gathered.Wording(
                                     job.standing().canApply()
@@ -127,11 +128,11 @@ public final class ContinuationPrompts {
         }
         List<String> files = jobs.attachedFiles(id);
         String attached = files.isEmpty() ? "" : "\n\nIt came with these files: " + String.join(", ", files);
-        return new Earlier(outcome, directory, task.get() + attached, account(outcome, jobs.steps(id)));
+        return new Earlier(outcome, directory, task.get() + attached, progress(outcome, jobs.steps(id)));
     }
 
     /**
-     * Adds the job's own task, and an account of the attempt before, to the brief of an agent that has seen neither.
+     * Adds the job's own task, and how far the attempt before got, to the brief of an agent that has seen neither.
      */
     public Brief takingOver(Brief next, Brief original, Outcome attempt, List<String> steps) {
         List<Gathered> brief = joined(List.of(
@@ -139,7 +140,7 @@ public final class ContinuationPrompts {
         return next.withContext(joined(List.of(
                         List.of(OPENING),
                         section("Original task", brief),
-                        account(attempt, steps),
+                        progress(attempt, steps),
                         List.of(new Gathered.Wording(attempt.standing().canApply() ? IN_THE_COPY : ""), CLOSING))))
                 .withTask("Finish the original task. Keep what is already done, and answer as that task asks.");
     }
@@ -184,7 +185,7 @@ public final class ContinuationPrompts {
                         : "Look at the files to see which of that turn's changes they have.\n\n");
     }
 
-    private List<Gathered> account(Outcome outcome, List<String> steps) {
+    private List<Gathered> progress(Outcome outcome, List<String> steps) {
         Ending ending = outcome.ending();
         Outcome.Verification check = outcome.verification();
         String lastSteps = steps.stream()

@@ -140,7 +140,8 @@ public final class Disclosure {
         return contents.anyDenied().map(denied -> name(denied.place()) + " (" + denied.why() + ")");
     }
 
-    /** Code names its secret stores, so a text may do so without having read one. A line number shows that it has. */
+    /** True if the text names a withheld file. Ordinary code names files such as .env, so a secret store counts only
+     * with a line number after its name, which shows that the author has read it. */
     private boolean citesWithheld(String text) {
         TouchedPlaces named = placesIn(List.of());
         // A full stop after a name would be taken for a part of it.
@@ -190,7 +191,7 @@ public final class Disclosure {
                                                                 job.subject().verify(), ""))))));
     }
 
-    /** A shell may have put any file's values into a process's words, so they are cleaned as a check's output is. */
+    /** Cleans the command lines of ended processes like a check's output, since they may hold values from any file. */
     public List<EndedProcess> ofEnded(List<EndedProcess> processes) {
         String text = processes.stream().flatMap(EndedProcess::texts).collect(Collectors.joining("\n"));
         try {

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The session and the job that a request goes on from, if it names any, and what the request inherits from them.
+ * The session and the job that a request continues, if it names any, and what the request inherits from them.
  *
  * @param continued the job that {@code continue_from} names
  * @param isolatedJob the isolated job that the request follows, whether it names that job or only its session

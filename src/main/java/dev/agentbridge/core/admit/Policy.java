@@ -1,17 +1,12 @@
 package dev.agentbridge.core.admit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.agents.Agent;
 import dev.agentbridge.agents.Agents;
 import dev.agentbridge.agents.CheckSandbox;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.config.Environment;
-import dev.agentbridge.config.Rules;
 import dev.agentbridge.config.RulesFiles;
 import dev.agentbridge.config.Settings;
-import dev.agentbridge.disk.Folders;
-import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Account;
 import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Attachment;
@@ -21,7 +16,6 @@ import dev.agentbridge.model.Isolation;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.process.Confinement;
 import dev.agentbridge.process.DepthGuard;
@@ -30,31 +24,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Admits a request or refuses it, and decides whether a caller may see, steer, undo or apply a job. */
+/** Admits a request or refuses it. What may be done with the job afterwards is up to {@link JobPermissions}. */
 public final class Policy {
-    private static final int MAX_TASK_BYTES = 4 << 20;
-    private static final int MAX_MESSAGE_BYTES = 100 * 1024;
     private static final String RAN_IN_SCRATCH =
             "The default directory is / or the home directory, so this ran in an empty scratch directory and saw no project. "
                     + Advice.USE_PROJECT_FOLDER;
 
-    private final Environment environment;
-    private final Settings settings;
     private final DepthGuard depthGuard;
     private final RulesFiles rulesFiles;
     private final Agents agents;
     private final Directories directories;
     private final EarlierWorkFinder earlierWork;
     private final Disclosures disclosures;
+    private final WriteRules writes;
+    private final OwnAccounts accounts;
+    private final JobPermissions permissions;
 
     public Policy(
             Environment environment,
@@ -63,14 +54,28 @@ public final class Policy {
             Directories directories,
             EarlierWorkFinder earlierWork,
             Disclosures disclosures) {
-        this.environment = environment;
-        this.settings = new Settings(environment);
+
         this.depthGuard = new DepthGuard(environment);
         this.rulesFiles = rulesFiles;
         this.agents = agents;
         this.directories = directories;
         this.earlierWork = earlierWork;
         this.disclosures = disclosures;
+        this.writes = new WriteRules(new Settings(environment), rulesFiles, directories);
+        this.accounts = new OwnAccounts(agents, directories, earlierWork);
+        this.permissions = new JobPermissions(environment, rulesFiles, writes, disclosures);
+    }
+
+    public WriteRules writeRules() {
+        return writes;
+    }
+
+    public OwnAccounts ownAccounts() {
+        return accounts;
+    }
+
+    public JobPermissions permissions() {
+        return permissions;
     }
 
     /** Every door's requests come through here. Nothing is started or logged. */
@@ -115,56 +120,13 @@ public final class Policy {
                 this::checkAgentSlowly);
     }
 
-    /**
-     * Returns entries of the user's list as they apply to this request. The list is written for all their work, so an
-     * account on it gives way to the one that this work belongs to: that of the earlier work, or else the folder's.
-     */
-    public List<Target> onOwnAccounts(List<Target> list, JobRequest asked) {
-        if (list.stream().allMatch(entry -> entry.account() == null)) {
-            return list;
-        }
-        EarlierWork earlier = earlierWork.of(asked);
-        return onOwnAccounts(list, earlier, earlierWork.directory(asked, earlier));
-    }
-
-    private List<Target> onOwnAccounts(List<Target> list, EarlierWork earlier, Path directory) {
-        Map<String, Target> byName = new LinkedHashMap<>();
-        for (Target entry : list) {
-            Target placed = entry.account() == null
-                    ? entry
-                    : earlier.accountWith(entry.agent(), agents)
-                            .or(() -> agents.accounts().ofFolder(entry.agent(), directory))
-                            .map(own -> new Target(entry.agent(), own.name(), entry.model()))
-                            .orElse(entry);
-            byName.putIfAbsent(placed.toString(), placed);
-        }
-        return List.copyOf(byName.values());
-    }
-
-    /** Returns the account on which a refused request would have run, or empty if the request is too faulty to tell. */
-    public Optional<Account> intendedAccount(JobRequest asked) {
-        Account ofEarlierWork;
-        try {
-            ofEarlierWork = earlierWork.of(asked).account(asked, agents).orElse(null);
-        } catch (Refusal unknownSessionOrJob) {
-            ofEarlierWork = null;
-        }
-        try {
-            Path directory = Objects.requireNonNullElseGet(asked.directory(), () -> directories.resolve(null));
-            return Optional.of(
-                    agents.of(asked.target(), ofEarlierWork, directory).account());
-        } catch (Refusal faulty) {
-            return Optional.empty();
-        }
-    }
-
     /** Refuses a request for what is wrong whoever gets it, so that the cause isn't reported once for each agent. */
     public void checkForAnyAgent(JobRequest asked) {
         checkAsking("task", asked.task());
         Path directory = earlierWork.directory(asked, earlierWork.of(asked));
         DataRules rules = rulesFor(directory);
         if (asked.access().mayWrite()) {
-            checkWrite(rules, directory);
+            writes.check(rules, directory);
         }
     }
 
@@ -176,11 +138,11 @@ public final class Policy {
                     "verify runs a shell command, so it needs mode \"write\". Leave it out of a read-only call.");
         }
         EarlierWork earlier = earlierWork.of(asked);
-        earlier.continuedJob().ifPresent(job -> checkShowing(job, asked.host()));
+        earlier.continuedJob().ifPresent(job -> permissions.checkShowing(job, asked.host()));
         Path directory = earlierWork.directory(asked, earlier);
         DataRules rules = rulesFor(directory);
         if (asked.access().mayWrite()) {
-            checkWrite(rules, directory);
+            writes.check(rules, directory);
         }
         Attachments.Loaded files = Attachments.load(directory, asked.files());
         List<Attachment> attachments = Stream.concat(asked.attachments().stream(), files.orRefuse().stream())
@@ -213,7 +175,7 @@ public final class Policy {
                 disclosures.toAgent(Recipient.of(brief), rules).of(new Gathered.Wording(lastingTask)),
                 rules,
                 request.mayFallBack()
-                        ? onOwnAccounts(rules.user().fallback(), earlier, directory)
+                        ? accounts.putOn(rules.user().fallback(), earlier, directory)
                         : request.alternatives().stream()
                                 .map(JobRequest.Alternative::target)
                                 .toList());
@@ -278,7 +240,7 @@ public final class Policy {
         }
     }
 
-    /** Makes the checks that can take seconds: the search for rules files below the directory, the sandboxes of the write and of verify, and data retention. */
+    /** Makes the checks that can take seconds: for rules files below the directory, sandboxes and data retention. */
     private Admitted checkSlowly(Admitted admitted) {
         Brief brief = admitted.brief();
         DataRules rules = admitted.rules().withBelow(rulesFiles.below(brief.origin()));
@@ -300,66 +262,9 @@ public final class Policy {
         return admitted;
     }
 
-    /** Checks what holds for any text that is sent to any agent. {@code argument} is what a refusal calls the text. */
-    public void checkAsking(String argument, String text) {
-        depthGuard.check();
-        if (text.isBlank()) {
-            throw new Refusal(
-                    Refusal.Reason.MISUSE,
-                    "The " + argument + " is empty. Write the whole task: the other agent sees nothing else.");
-        }
-        if (text.length() > MAX_TASK_BYTES
-                || (text.length() > MAX_TASK_BYTES / 3 && text.getBytes(UTF_8).length > MAX_TASK_BYTES)) {
-            throw new Refusal(
-                    "The " + argument + " is over the limit of 4 MB. Put the material in a file and name its path.");
-        }
-    }
-
-    /** True if the user's own settings forbid writes everywhere. */
-    public boolean forbidsWrites() {
-        return settings.readOnly() || rulesFiles.user().readOnly();
-    }
-
-    /** True if the user's own settings or the rules of that directory's repository forbid writes there. */
-    public boolean forbidsWrites(Path directory) {
-        return rulesFiles.above(directory).stream().anyMatch(Rules::readOnly) || forbidsWrites();
-    }
-
-    /** Refuses a delegated agent, which may not decide what becomes of another job's changes. */
-    public void checkNotDelegated() {
-        depthGuard.check();
-    }
-
     /**
-     * Checks an undo, a redo or a message to a write, all of which change files. A repository's rules are ignored here,
-     * or a job could set read_only and so block its own undo.
-     */
-    public void checkWritesEnabled() {
-        depthGuard.check();
-        checkWrite(new DataRules(rulesFiles.user(), List.of()));
-    }
-
-    /** Checks a landing. The result is not in the repository yet and so can't have written its rules, so those count too. */
-    public void checkApply(Path directory, List<String> changedPaths) {
-        depthGuard.check();
-        Path root = Repositories.projectRoot(directory, environment.userHome()).orElse(directory);
-        List<Rules> repository = Stream.concat(
-                        Stream.of(directory),
-                        changedPaths.stream()
-                                .map(path -> path.substring(0, path.lastIndexOf('/') + 1))
-                                .distinct()
-                                .map(folder ->
-                                        environment.resolve("./" + folder, root).normalize()))
-                .flatMap(Folders::upFrom)
-                .distinct()
-                .flatMap(folder -> rulesFiles.in(folder).stream())
-                .toList();
-        checkWrite(new DataRules(rulesFiles.user(), repository));
-    }
-
-    /**
-     * Returns the note on what is withheld if nothing of the diff would reach that reviewer. Rules that can't be applied
-     * refuse its own job, later.
+     * If every file of the diff would be withheld from that reviewer, returns the note that says so. Rules that can't
+     * be read are ignored here, because the reviewer's own job is refused for them later.
      */
     public Optional<String> ofWhollyWithheld(
             Gathered.Diff diff, Target reviewer, @Nullable String host, Path directory) {
@@ -370,45 +275,10 @@ public final class Policy {
         }
     }
 
-    public boolean mayShow(Outcome job, @Nullable String host) {
-        return disclosures.mayShow(job, host, Folders.real(settings.workspace()));
-    }
-
-    /** The same for any text that came from these folders. */
-    public boolean mayShow(List<Path> origins, String host) {
-        return disclosures.mayShow(origins, host, Folders.real(settings.workspace()));
-    }
-
-    /** Refuses to show a host the job of another repository whose rules keep that host out. */
-    public void checkShowing(Outcome job, @Nullable String host) {
-        if (!mayShow(job, host)) {
-            throw new Refusal("Job " + job.jobId()
-                    + " holds text from another repository, whose .agent-bridge.json doesn't allow " + host
-                    + ". The user can read it in their own terminal.");
-        }
-    }
-
-    /** Checks a steering message. It is a new task for the job's agent, so it must pass what a task must. */
-    public void checkSteering(Outcome job, String message) {
-        checkAsking("message", message);
-        job.requireKnown();
-        if (message.getBytes(UTF_8).length > MAX_MESSAGE_BYTES) {
-            throw new Refusal("The message is over the limit of 100 KB. Put the material in a file and name its path.");
-        }
-        if (job.appliedJob().isPresent()) {
-            throw new Refusal("Job " + job.jobId() + " is an apply, which has no agent to steer.");
-        }
-        if (job.status() != Status.RUNNING || job.subject().role() == JobRequest.Role.REVIEW) {
-            throw new Refusal("Job " + job.jobId()
-                    + (job.status() == Status.RUNNING
-                            ? " is a second opinion, which can't be steered. Cancel it and ask again."
-                            : job.subject().role() == JobRequest.Role.QUEUED
-                                    ? " has ended. When its task has too, use `agent-bridge queue reply`."
-                                    : " has ended. Continue from it, with the message as the task."));
-        }
-        if (job.access().mayWrite()) {
-            checkWritesEnabled();
-        }
+    /** Checks what holds for any text that is sent to any agent. {@code noun} is what a refusal calls the text. */
+    public void checkAsking(String noun, String text) {
+        depthGuard.check();
+        TaskText.check(noun, text);
     }
 
     /** If the user's config can't be read, this gives the usual default. Admission then refuses the call, with the cause. */
@@ -426,22 +296,6 @@ public final class Policy {
             rules.checkDirectory(directory);
         }
         return rules;
-    }
-
-    private void checkWrite(DataRules rules, Path directory) {
-        checkWrite(rules);
-        if (directories.isRootOrHome(directory) || directories.isScratch(directory)) {
-            throw new Refusal("Write mode is refused in " + directory + ", because /, the home directory and the"
-                    + " scratch directory are not projects. " + Advice.USE_PROJECT_FOLDER);
-        }
-    }
-
-    private void checkWrite(DataRules rules) {
-        if (settings.readOnly()) {
-            throw new Refusal(
-                    "Writing is off: " + Settings.READ_ONLY + " is set. " + Advice.READ_OR_ASK_USER + " unset it.");
-        }
-        rules.checkWrite();
     }
 
     private static String checkedModel(String given) {

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file or folder whose content an agent does not get.
  *
- * @param source the settings file that says so, or the withheld file that this one stands for; null when the file's name is reason enough
+ * @param source the settings file that withholds it, or the withheld file of which it is a copy or a link's target. It
+ *     is null if the file's name is reason enough
  */
 record Withheld(Path place, Reason reason, @Nullable Path source) {
     enum Reason {

@@ -168,8 +168,11 @@ public final class HandOffs {
         JobRequest request = requests.of(
                 withAgentChosen(handOff),
                 mayContinue,
-                policy.onOwnAccounts(
-                        roster.listedBesides(handOff.conversation().host().name()), HandOffRequests.bare(handOff)));
+                policy.ownAccounts()
+                        .putOn(
+                                roster.listedBesides(
+                                        handOff.conversation().host().name()),
+                                HandOffRequests.bare(handOff)));
         missedJobs.markAway(handOff.conversation(), clock.instant());
         return request;
     }

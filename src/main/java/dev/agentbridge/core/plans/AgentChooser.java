@@ -195,7 +195,7 @@ public final class AgentChooser {
                     Refusal.Reason.MISUSE,
                     "auto takes no account or model, since those belong to one agent. Write them in your list of plans, as AGENT@ACCOUNT:MODEL.");
         }
-        return policy.onOwnAccounts(roster.forAuto(asked.host(), leavesHost), asked);
+        return policy.ownAccounts().putOn(roster.forAuto(asked.host(), leavesHost), asked);
     }
 
     /** Returns the user's fallback list for a job, with each agent and model once, and without the job's own. */
@@ -230,14 +230,14 @@ public final class AgentChooser {
 
     /** Chooses the first of these agents that can take over work from a host. The user is there, so no reserve is kept. */
     public Choice takerAmong(List<Target> entries, Work work) {
-        List<Target> list = policy.onOwnAccounts(entries, work.request());
+        List<Target> list = policy.ownAccounts().putOn(entries, work.request());
         Room room = room();
         return Choice.first(list, target -> judgeTaker(target, list, work, room));
     }
 
     /** Judges every one of these agents, for a question that offers them all. */
     public List<Candidate> takersAmong(List<Target> entries, Work work) {
-        List<Target> list = policy.onOwnAccounts(entries, work.request());
+        List<Target> list = policy.ownAccounts().putOn(entries, work.request());
         Room room = room();
         room.renew(list.stream()
                 .map(target -> policy.admit(work.request().to(target), work.conversation()))

@@ -70,7 +70,7 @@ public final class Backlog {
 
     /** Checks the tasks, and stores all of them or refuses. */
     public List<TaskRecord> add(NewTasks tasks) throws IOException {
-        policy.checkNotDelegated();
+        policy.permissions().checkNotDelegated();
         ShellRecord shell = shells.present(tasks.options().target());
         List<String> missing = store.worker()
                 .map(running -> TaskShells.missingAmong(running.secretMarks(), shell))
@@ -134,7 +134,7 @@ public final class Backlog {
      * is waiting, it has the plans tried now. Returns the tasks.
      */
     public List<TaskRecord> retry(List<String> ids) throws IOException {
-        policy.checkNotDelegated();
+        policy.permissions().checkNotDelegated();
         boolean hasWorker = store.worker().isPresent();
         List<TaskRecord> chosen = new ArrayList<>();
         store.change(queue -> {
@@ -166,7 +166,7 @@ public final class Backlog {
 
     /** Removes these tasks, or all that are finished and no longer needed if none is named. Returns them as they stood. */
     public List<QueueState.Entry> remove(List<String> ids) throws IOException {
-        policy.checkNotDelegated();
+        policy.permissions().checkNotDelegated();
         TaskOrder before = new TaskOrder(store.read(), copies);
         ids.forEach(before::named);
         return new TaskRemoval(store, copies)
@@ -181,7 +181,7 @@ public final class Backlog {
      * that some task was added with, and that the worker will lack.
      */
     public List<String> resume() throws IOException {
-        policy.checkNotDelegated();
+        policy.permissions().checkNotDelegated();
         TaskOrder order = new TaskOrder(store.change(this::withoutPauses), copies);
         Optional<QueueStore.WorkerRecord> running = store.worker();
         return order.tasks().stream()
@@ -195,7 +195,7 @@ public final class Backlog {
 
     /** Makes sure that a worker looks at the queue as it is now. Returns false if no task could go on, so that none is needed. */
     public boolean ensureWorker() throws IOException {
-        policy.checkNotDelegated();
+        policy.permissions().checkNotDelegated();
         TaskOrder order = new TaskOrder(store.read(), copies);
         if (order.tasks().stream().noneMatch(order::isReady)) {
             return false;
@@ -208,7 +208,7 @@ public final class Backlog {
 
     /** Ends the worker and its jobs, whose work is kept. Returns false if no worker was running. */
     public boolean stop() throws IOException, InterruptedException {
-        policy.checkNotDelegated();
+        policy.permissions().checkNotDelegated();
         return worker.stop();
     }
 
@@ -237,7 +237,8 @@ public final class Backlog {
         List<QueueState.Entry> entries = order.tasks().stream()
                 .filter(task -> host == null
                         || host.equals(task.host())
-                        || allowed.computeIfAbsent(originsOf(task), origins -> policy.mayShow(origins, host)))
+                        || allowed.computeIfAbsent(
+                                originsOf(task), origins -> policy.permissions().mayShow(origins, host)))
                 .map(task -> new QueueState.Entry(
                         pid == null && task.state() == TaskState.RUNNING ? task.as(TaskState.QUEUED, null) : task,
                         order.fateOf(task).orElse(null)))

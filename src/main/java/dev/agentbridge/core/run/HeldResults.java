@@ -111,7 +111,7 @@ public final class HeldResults {
         Instant began = clock.instant();
         WorkspaceReport report;
         try {
-            policy.checkNotDelegated();
+            policy.permissions().checkNotDelegated();
             IsolatedResult result = resultOf(job, Operation.DISCARD.verb());
             report = result.discard().plusNotes(notesOnOpenFolder(job));
         } catch (Refusal refusal) {
@@ -123,7 +123,7 @@ public final class HeldResults {
 
     /** Gives the result a folder in which it can be run and edited, or returns the one that it has. */
     public OpenFolder open(Outcome job, Cancellation cancellation) {
-        policy.checkNotDelegated();
+        policy.permissions().checkNotDelegated();
         IsolatedResult result = resultOf(job, "open");
         Path directory = Objects.requireNonNull(job.directory());
         return copies.openFolders().open(result, directory, disclosures.withheldFromAnyAgent(directory), cancellation);

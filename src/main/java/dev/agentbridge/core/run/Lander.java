@@ -150,7 +150,7 @@ public final class Lander {
 
     private void checkRules(Delivery delivery) {
         // The job's own list of paths would not do, since it is empty if the job was killed.
-        policy.checkApply(delivery.directory(), delivery.result().pathsChosenBy(delivery.request()));
+        policy.permissions().checkApply(delivery.directory(), delivery.result().pathsChosenBy(delivery.request()));
     }
 
     @SuppressWarnings("try")

@@ -91,7 +91,7 @@ public final class SecondOpinion {
             DataRules rules = policy.rulesFor(directory);
             JobRequest placed = asked.withDirectory(directory);
             List<Target> reviewers = review.reviewers().isEmpty()
-                    ? policy.onOwnAccounts(roster.reviewers(review.host(), rules), placed)
+                    ? policy.ownAccounts().putOn(roster.reviewers(review.host(), rules), placed)
                     : checked(review.reviewers().stream()
                             .map(reviewer -> meant(reviewer, placed))
                             .toList());

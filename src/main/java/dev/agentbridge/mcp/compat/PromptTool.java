@@ -36,15 +36,11 @@ final class PromptTool implements CompatTool {
     private final Bridge bridge;
     private final Waiter waiter;
 
-    PromptTool(PromptKind kind, CompatSettings settings, Bridge bridge, Waiter waiter) {
+    PromptTool(PromptKind kind, Environment environment, Bridge bridge, Waiter waiter) {
         this.kind = kind;
-        this.settings = settings;
+        this.settings = new CompatSettings(environment, kind);
         this.bridge = bridge;
         this.waiter = waiter;
-    }
-
-    PromptTool(PromptKind kind, Environment environment, Bridge bridge, Waiter waiter) {
-        this(kind, new CompatSettings(environment, kind), bridge, waiter);
     }
 
     @Override

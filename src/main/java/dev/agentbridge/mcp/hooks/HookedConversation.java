@@ -40,10 +40,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides who answers each prompt of one conversation.
+ * Decides who answers each prompt of one conversation: the host, or another agent while the host's plan has no room.
  *
- * <p>Only a prompt's hook can show the user anything. So when the host refuses a request, we have it start a turn of our
- * own, and that turn's hook asks the question and runs the other agent. A wait for a reset takes two turns: one says
+ * <p>The host calls us from its hooks. For each prompt we either <em>let it through</em> to the host's model, or
+ * <em>stop</em> it and show the user a text of ours, such as another agent's answer.
+ *
+ * <p>Only the hook for a prompt can show the user anything. So when a request fails at a limit, we queue a prompt of
+ * our own in the host, and its hook asks the question and runs the other agent.
+ *
+ * <p>A wait for a reset takes two turns: one says
  * what we wait for, and the next waits, until the time has come or the user cancels it.
  */
 final class HookedConversation {
@@ -63,13 +68,13 @@ final class HookedConversation {
     private final String host;
     private final AtomicReference<Cancellation> latestCall = new AtomicReference<>(new Cancellation());
 
-    /** The present turn's latest prompt. It is null if nobody attends the turn. */
+    /** The present turn's latest prompt. It is null if no person is watching the turn. */
     private HostEvent.@Nullable Prompt attended;
 
     private @Nullable Instant answeredAt;
     private @Nullable Outage outage;
 
-    /** A used-up cap gets one offer, so there is no other before this time. */
+    /** We offer another agent only once for each cap that is used up. This is when that cap resets. */
     private Instant offeredUntil = Instant.MIN;
 
     private FailedTurn.@Nullable Agreement agreement;
@@ -81,22 +86,23 @@ final class HookedConversation {
     /** True if the last turn was cut short by a limit, so that somebody has to go on with it. */
     private boolean unfinished;
 
-    /** False if the user has just turned the offer down, so that this turn's refusal must not bring it up again. */
-    private boolean followsUp;
+    /** False if the user has just turned the offer down, so that the host's refusal in this turn doesn't repeat it. */
+    private boolean mayOffer;
 
     private boolean hasEverQueued;
     private boolean hasQueuedInThisTurn;
     private @Nullable Wait wait;
     private int retriesLeft;
 
-    /** The agents that ran out since the user last wrote, or since the last wait. None is started again before either. */
+    /** The agents that have hit a limit. They are not started again until the user writes, or a wait has ended. */
     private final Set<String> ranOut = new HashSet<>();
 
     /** The question that the host declined to show, which the user may answer with a prompt. */
     private @Nullable Menu typedMenu;
 
-    /** The record of turns that the user cancelled. The host drops a cancelled hook's answer, so the next one has it. */
-    private String unsaved = "";
+    /** What we meant to tell the host's model in turns that the user cancelled. The host drops the answer of a cancelled
+     * hook, so our next answer repeats it. */
+    private String droppedContext = "";
 
     private record Wait(Instant until, boolean forHost) {}
 
@@ -113,7 +119,8 @@ final class HookedConversation {
         this.host = hooks.host().title();
     }
 
-    /** Returns the hook's answer. If anything goes wrong here, the host gets the prompt, unless the user has kept it from paid usage. */
+    /** Returns the hook's answer. After a fault of ours the host gets the prompt, unless it would bill the prompt as paid
+     * usage and the user has chosen to avoid that. */
     String on(HostEvent event, UnlistedTool.Call call) {
         if (event instanceof HostEvent.Prompt) {
             // The host tells us nothing when it drops a turn whose question is open, so the next prompt ends that call.
@@ -124,7 +131,7 @@ final class HookedConversation {
                 return handle(event, call);
             } catch (IOException | RuntimeException fault) {
                 LoggerFactory.getLogger(HookedConversation.class).warn("A hook failed", fault);
-                followsUp = false;
+                mayOffer = false;
                 unfinished = false;
                 if (event instanceof HostEvent.Prompt && diverted && isPaid()) {
                     return hooks.stop(
@@ -173,7 +180,7 @@ final class HookedConversation {
         // The reset is left out, because only the next turn can tell whether it is the whole plan's or one model's.
         Offer offer = bridge.offers()
                 .after(new FailedTurn(
-                        live(prompt, Mode.READ_ONLY), Cause.LIMIT, followsUp, null, answeredAt, agreement));
+                        live(prompt, Mode.READ_ONLY), Cause.LIMIT, mayOffer, null, answeredAt, agreement));
         if (offer instanceof Offer.Nothing || !bridge.mayDelegate()) {
             return;
         }
@@ -195,7 +202,7 @@ final class HookedConversation {
             return letThrough(new Turn(prompt, "", call), "");
         }
         attended = prompt;
-        followsUp = true;
+        mayOffer = true;
         hasQueuedInThisTurn &= joinsTurn;
         if (outage != null && unfinished) {
             outage = outage.seenIn(start, bridge.now());
@@ -245,8 +252,8 @@ final class HookedConversation {
             return onPromptForHostOnly(turn, present);
         }
         boolean isPaid = present.cause() == Cause.PAID;
-        // The host goes on listing a prompt that was typed during a turn as waiting, if a hook stops it. And only a try
-        // finds out whether a limit with no known end has ended.
+        // Two kinds of prompt go to the host even so. One that was typed during a turn would stay in the host's list of
+        // waiting prompts if we stopped it. And if a limit has no known end, only a request shows whether it is over.
         if ((joinsTurn && !isPaid) || (present.planIsBackAt() == null && !unfinished)) {
             return letThrough(turn, "");
         }
@@ -260,8 +267,9 @@ final class HookedConversation {
     }
 
     /**
-     * Deals with a prompt that a hook can't pass on whole. A capped host saves it before it refuses it, and then we carry on
-     * from there. A host on paid usage would answer it instead, which must not happen to a user who has chosen to leave.
+     * Deals with a prompt that has images or is too long, which a hook can't pass on. We let it through, because a host
+     * at its limit saves it before refusing it, and the other agent then gets it with the conversation. A host on paid
+     * usage would answer it instead, so it is stopped if the user has chosen another agent.
      */
     private String onPromptForHostOnly(Turn turn, Outage present) throws IOException {
         if (present.cause() != Cause.PAID || present.isOver(bridge.now())) {
@@ -293,7 +301,7 @@ final class HookedConversation {
         wait = null;
         if (begun != null
                 && !bridge.offers().awaitTime(begun.until(), turn.call().cancellation())) {
-            // Cancelling a wait is no decision to pay, so the prompts after it still keep away from paid usage.
+            // A user who cancels a wait has not agreed to pay, so their next prompts are still kept from paid usage.
             unfinished = false;
             if (!isPaid()) {
                 forgetOutage();
@@ -349,7 +357,9 @@ final class HookedConversation {
         if (menu.isPresent()) {
             return ask(turn, menu.get());
         }
-        return diverted && !(offer instanceof Offer.Nothing) ? leaveUnlessPaid(turn, note) : leave(turn, note);
+        return diverted && !(offer instanceof Offer.Nothing)
+                ? fallToHostUnlessPaid(turn, note)
+                : fallToHost(turn, note);
     }
 
     private String ask(Turn turn, Menu menu) throws IOException, InterruptedException {
@@ -358,7 +368,7 @@ final class HookedConversation {
         if (answer instanceof Answer.Chosen chosen) {
             return take(menu.items().get(chosen.index()), turn);
         }
-        return leaveUnlessPaid(turn, typedMenu == null ? "" : menu.asText());
+        return fallToHostUnlessPaid(turn, typedMenu == null ? "" : menu.asText());
     }
 
     private String take(Menu.Item item, Turn turn) throws IOException, InterruptedException {
@@ -373,7 +383,7 @@ final class HookedConversation {
         if (item instanceof Menu.Item.WaitForHost && end != null) {
             return announce(turn, new Wait(end, true), goesOnAt(end));
         }
-        return leave(turn, "");
+        return fallToHost(turn, "");
     }
 
     private String carryOn(Turn turn, Offer.CarryOn agreed, Mode mode, String note)
@@ -384,7 +394,7 @@ final class HookedConversation {
             return announce(turn, new Wait(taker.backAt(), false), note);
         }
         if (ranOut.contains(taker.to().agent())) {
-            return leaveUnlessPaid(
+            return fallToHostUnlessPaid(
                     turn, OfferText.title(taker) + " has just run out, so it is not tried again by itself.");
         }
         unfinished = false;
@@ -437,10 +447,10 @@ final class HookedConversation {
         }
     }
 
-    /** Nobody else goes on, but the user has not chosen to stay. A prompt that would be billed is then stopped. */
-    private String leaveUnlessPaid(Turn turn, String notice) throws IOException {
+    /** Used when no other agent takes the prompt, and the user has not chosen the host. It stops one that would be billed. */
+    private String fallToHostUnlessPaid(Turn turn, String notice) throws IOException {
         if (!isPaid()) {
-            return leave(turn, notice);
+            return fallToHost(turn, notice);
         }
         diverted = true;
         unfinished = false;
@@ -454,9 +464,9 @@ final class HookedConversation {
         return outage != null && outage.cause() == Cause.PAID;
     }
 
-    /** Nobody else goes on. The user's own prompt goes to the host, and a turn of ours ends. */
-    private String leave(Turn turn, String notice) throws IOException {
-        followsUp = outage == null || outage.cause() != Cause.LIMIT;
+    /** Used when no other agent takes the prompt. The user's own prompt goes to the host, and one that we queued is stopped. */
+    private String fallToHost(Turn turn, String notice) throws IOException {
+        mayOffer = outage == null || outage.cause() != Cause.LIMIT;
         unfinished = false;
         diverted = false;
         if (turn.task().isEmpty() || turn.call().cancellation().isCancelled()) {
@@ -466,7 +476,7 @@ final class HookedConversation {
         return letThrough(turn, notice);
     }
 
-    /** Lets the host have the prompt. What the user agreed to holds until the host has really answered. */
+    /** Tries the host again. The user's choice of another agent is kept until the host has really answered. */
     private String giveBack(Turn turn) throws IOException {
         outage = null;
         diverted = false;
@@ -502,14 +512,14 @@ final class HookedConversation {
         String news = bridge.missedJobs().wasAway(name, prompt.conversation())
                 ? bridge.missedJobs().take(name, prompt.conversation(), Folders.real(prompt.directory()))
                 : "";
-        String context = unsaved.isEmpty() ? news : unsaved + "\n" + news;
-        unsaved = turn.call().cancellation().isCancelled() ? context : "";
+        String context = droppedContext.isEmpty() ? news : droppedContext + "\n" + news;
+        droppedContext = turn.call().cancellation().isCancelled() ? context : "";
         return hooks.letThrough(notice, context);
     }
 
     private String stop(Turn turn, String shown, String reply) {
-        String context = unsaved + new TakenTurn(turn.task(), reply).text();
-        unsaved = turn.call().cancellation().isCancelled() ? context : "";
+        String context = droppedContext + new TakenTurn(turn.task(), reply).text();
+        droppedContext = turn.call().cancellation().isCancelled() ? context : "";
         return hooks.stop(shown.strip(), context);
     }
 

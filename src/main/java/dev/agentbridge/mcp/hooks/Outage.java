@@ -26,7 +26,8 @@ record Outage(Cause cause, boolean oneModel, @Nullable Instant endsAt) {
                 .map(end -> new Outage(turn.hasCredits() ? Cause.PAID : Cause.CAP_FULL, false, end));
     }
 
-    /** The host saves a refusal's caps only after its hook has run. They tell more than its message does. */
+    /** Returns this outage corrected by the caps that came with the host's refusal. They say more than its message, but
+     * the host saves them only after its hook has run, so they are first seen in the next turn. */
     Outage seenIn(HostTurn turn, Instant now) {
         Optional<Instant> ofModel = reset(turn.spentOfModel(), now);
         return oneModel || ofModel.isPresent()
@@ -38,7 +39,7 @@ record Outage(Cause cause, boolean oneModel, @Nullable Instant endsAt) {
         return endsAt != null && !endsAt.isAfter(now);
     }
 
-    /** When the whole plan has room again, if the whole plan is out of it and the time is known. */
+    /** Returns when the plan has room again, or null if that is unknown or only one model is at its limit. */
     @Nullable
     Instant planIsBackAt() {
         return oneModel ? null : endsAt;

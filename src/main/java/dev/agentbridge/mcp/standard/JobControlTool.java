@@ -29,6 +29,7 @@ import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code job_control} tool, which cancels or steers a job, or decides what happens to its changes. */
 final class JobControlTool implements Tool {
@@ -84,52 +85,68 @@ final class JobControlTool implements Tool {
     public Pending start(Arguments arguments, Call call) {
         String id = new Here(bridge, call)
                 .jobName(arguments.get(JobResultTool.JOB_ID).strip());
-        UndoRequest request = new UndoRequest(
-                id,
-                arguments.get(ACTION).equals("redo"),
-                arguments.find(PATHS).orElse(List.of()),
-                arguments.find(ALL).orElse(false),
-                arguments.find(DRY_RUN).orElse(false),
-                null);
-        boolean force = arguments.find(FORCE).orElse(false);
-        if (force && !arguments.get(ACTION).equals("apply")) {
-            throw new Refusal("force works only with apply. Leave it out to " + arguments.get(ACTION) + " the job.");
+        String action = arguments.get(ACTION);
+        if (arguments.find(FORCE).orElse(false) && !action.equals("apply")) {
+            throw new Refusal("force works only with apply. Leave it out to " + action + " the job.");
         }
-        if (request.redo() || arguments.get(ACTION).equals("undo")) {
-            return progress -> reported(id, bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))));
+        if (arguments.find(DRY_RUN).orElse(false) && !action.equals("undo") && !action.equals("redo")) {
+            throw new Refusal("dry_run works only with undo and redo. Leave it out to " + action + " the job.");
         }
-        if (request.dryRun()) {
-            throw new Refusal(
-                    "dry_run works only with undo and redo. Leave it out to " + arguments.get(ACTION) + " the job.");
-        }
+
         String host = bridge.vendors().hostOf(call.client());
-        if (arguments.get(ACTION).equals("apply")) {
-            ApplyRequest asked = ApplyRequest.WHOLE.withForce(force).withPaths(request.paths());
-            Job apply = bridge.heldResults().apply(bridge.jobWithChanges(id, host), asked, host, Observer.NONE);
-            return waiter.own(apply, call, this::applied);
+        return switch (action) {
+            case "undo", "redo" -> undo(id, action.equals("redo"), arguments, call);
+            case "apply" -> apply(bridge.jobWithChanges(id, host), arguments, host, call);
+            case "discard" -> discard(id, arguments, host);
+            case "steer" ->
+                steer(jobOrItsApply(id, host), arguments.find(MESSAGE).orElse(""));
+            default -> cancel(jobOrItsApply(id, host), host, call);
+        };
+    }
+
+    private Pending undo(String id, boolean redo, Arguments arguments, Call call) {
+        UndoRequest request = UndoRequest.of(id)
+                .withRedo(redo)
+                .withPaths(arguments.find(PATHS).orElse(List.of()))
+                .withAll(arguments.find(ALL).orElse(false))
+                .withDryRun(arguments.find(DRY_RUN).orElse(false));
+        return progress -> reported(id, bridge.undo(request, waiter.deadline(call.withPatience(PATIENCE))));
+    }
+
+    private Pending apply(Outcome held, Arguments arguments, @Nullable String host, Call call) {
+        ApplyRequest request = ApplyRequest.WHOLE
+                .withForce(arguments.find(FORCE).orElse(false))
+                .withPaths(arguments.find(PATHS).orElse(List.of()));
+        return waiter.own(bridge.heldResults().apply(held, request, host, Observer.NONE), call, this::applied);
+    }
+
+    private Pending discard(String id, Arguments arguments, @Nullable String host) {
+        if (arguments.find(PATHS).isPresent()) {
+            throw new Refusal("discard drops all that is held, so leave out paths. To keep some, apply those first.");
         }
-        if (arguments.get(ACTION).equals("discard")) {
-            if (!request.paths().isEmpty()) {
-                throw new Refusal(
-                        "discard drops all that is held, so leave out paths. To keep some, apply those first.");
-            }
-            Outcome held = bridge.jobWithChanges(id, host);
-            return progress -> reported(id, bridge.heldResults().discard(held));
-        }
-        Job job = bridge.heldResults().orItsApply(bridge.job(id, host));
-        if (arguments.get(ACTION).equals("steer")) {
-            return progress -> {
-                bridge.steer(job, arguments.find(MESSAGE).orElse(""));
-                return Reply.of(
-                                Status.OK,
-                                "Job " + job.id() + " continues with your message.",
-                                JobReply.receipt(job.current()))
-                        .with("jobId", job.id());
-            };
-        }
+        Outcome held = bridge.jobWithChanges(id, host);
+        return progress -> reported(id, bridge.heldResults().discard(held));
+    }
+
+    private Pending steer(Job job, String message) {
+        return progress -> {
+            bridge.steer(job, message);
+            return Reply.of(
+                            Status.OK,
+                            "Job " + job.id() + " continues with your message.",
+                            JobReply.receipt(job.current()))
+                    .with("jobId", job.id());
+        };
+    }
+
+    private Pending cancel(Job job, @Nullable String host, Call call) {
         job.cancel();
         return waiter.watch(
                 job, call.withPatience(PATIENCE), (same, outcome) -> cancelled(job, bridge.asShownTo(host, outcome)));
+    }
+
+    private Job jobOrItsApply(String id, @Nullable String host) {
+        return bridge.heldResults().orItsApply(bridge.job(id, host));
     }
 
     /**

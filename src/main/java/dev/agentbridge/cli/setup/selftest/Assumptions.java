@@ -70,7 +70,11 @@ final class Assumptions {
         if (!first.succeeded()) {
             report.accept(first.failure("read"));
             report.accept(Finding.skipped("the rest", "not tried, because the first job didn't succeed", null));
-            return first.outcome().status() != Status.REFUSED;
+            boolean wasRefused = first.outcome().status() == Status.REFUSED;
+            if (wasRefused) {
+                trials.progress().println("  If the cause is the scratch repository's place, set TMPDIR to another.");
+            }
+            return !wasRefused;
         }
         judgeRead(first);
         resume(first.outcome().ending().sessionId());
