@@ -186,7 +186,7 @@ class TrustedRepositoryInterop {
 
         assertThat(untrusted.stderr())
                 .contains("the notes skill and /fix-issue", "\"trust_repositories\"", "settings.json did not run");
-        assertThat(readOnly.stderr()).contains("the notes skill and /fix-issue", "use write mode");
+        assertThat(readOnly.stderr()).contains("the notes skill and /fix-issue", "pass --write");
         assertThat(write.requests().toString() + read.requests())
                 .contains(TASK)
                 .doesNotContain("Fix issue", "Note each fix");
