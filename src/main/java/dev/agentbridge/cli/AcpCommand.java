@@ -32,7 +32,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "acp",
         description = AcpCommand.SUMMARY,
-        footer = {"  agent-bridge acp --agent claude", "  agent-bridge acp --agent cursor --doctor"})
+        footer = {"  agent-bridge acp --agent {agent2}", "  agent-bridge acp --agent {agent1} --doctor"})
 final class AcpCommand implements Callable<Integer> {
     static final String SUMMARY = "Serve the Agent Client Protocol on stdio, for JetBrains IDEs and Zed.";
 

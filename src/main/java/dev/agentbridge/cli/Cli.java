@@ -2,6 +2,7 @@ package dev.agentbridge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.cli.jobs.ApplyCommand;
 import dev.agentbridge.cli.jobs.AskCommand;
@@ -93,6 +94,7 @@ public final class Cli {
                 new QueueWorkerCommand(invocation));
         needed(commands, arguments).forEach(commandLine::addSubcommand);
         commandLine.getSubcommands().values().forEach(Cli::describe);
+        nameAgentsInExamples(commandLine, Vendors.names(invocation.vendors().askable()));
         return commandLine
                 .setOut(new PrintWriter(Screen.behind(terminal.out()), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))
@@ -144,6 +146,21 @@ public final class Cli {
         if (spec.userObject() instanceof QueueCommand queue) {
             queue.subcommands().forEach(command::addSubcommand);
             command.getSubcommands().values().forEach(Cli::describe);
+        }
+    }
+
+    /** The command line knows no vendor, so its examples say {@code {agent1}} for the first agent, and so on. */
+    private static void nameAgentsInExamples(CommandLine command, List<String> agents) {
+        Model.UsageMessageSpec usage = command.getCommandSpec().usageMessage();
+        String[] examples = usage.footer();
+        for (int line = 0; line < examples.length; line++) {
+            for (int agent = 0; agent < agents.size(); agent++) {
+                examples[line] = examples[line].replace("{agent" + (agent + 1) + "}", agents.get(agent));
+            }
+        }
+        usage.footer(examples);
+        for (CommandLine subcommand : command.getSubcommands().values()) {
+            nameAgentsInExamples(subcommand, agents);
         }
     }
 

@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExamples:%n",
         footer = {
             "  agent-bridge doctor",
-            "  agent-bridge ask cursor 'Where is the retry logic?'",
+            "  agent-bridge ask {agent1} 'Where is the retry logic?'",
             "  agent-bridge help ask",
             "",
             "Exit codes: 0 success, 1 the job or check failed, 2 wrong usage."

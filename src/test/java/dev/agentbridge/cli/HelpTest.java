@@ -42,7 +42,7 @@ class HelpTest {
                         .containsPattern("(?m)^  " + command.name() + " +[A-Z]");
             }
 
-            assertThat(help.stdout()).containsOnlyOnce("\nExamples:\n");
+            assertThat(help.stdout()).containsOnlyOnce("\nExamples:\n").doesNotContain("{agent");
             String examples = help.stdout().split("\nExamples:\n", 2)[1].split("\n\n", 2)[0];
             assertThat(examples.lines()).isNotEmpty().allSatisfy(example -> assertParses(example, command));
         }

@@ -33,10 +33,10 @@ import picocli.CommandLine.Spec;
             "The answer goes to stdout; progress and the receipt go to stderr. Ctrl-C cancels."
         },
         footer = {
-            "  agent-bridge ask cursor 'Where is the retry logic?'",
-            "  agent-bridge ask cursor --write --verify 'mvn -q test' 'Rename Foo to Bar'",
+            "  agent-bridge ask {agent1} 'Where is the retry logic?'",
+            "  agent-bridge ask {agent1} --write --verify 'mvn -q test' 'Rename Foo to Bar'",
             "  agent-bridge ask auto --write --hold --background 'Add tests for the parser'",
-            "  make 2>&1 | agent-bridge ask codex --stdin 'Why does this fail?'"
+            "  make 2>&1 | agent-bridge ask {agent3} --stdin 'Why does this fail?'"
         })
 public final class AskCommand implements Callable<Integer> {
     private final Invocation invocation;

@@ -34,8 +34,8 @@ import picocli.CommandLine.Parameters;
         },
         footer = {
             "  agent-bridge handoff --print",
-            "  agent-bridge handoff --to cursor --write",
-            "  agent-bridge handoff --from codex --to claude 'Check the plan for gaps'"
+            "  agent-bridge handoff --to {agent1} --write",
+            "  agent-bridge handoff --from {agent3} --to {agent2} 'Check the plan for gaps'"
         })
 public final class HandOffCommand implements Callable<Integer> {
     private final Invocation invocation;

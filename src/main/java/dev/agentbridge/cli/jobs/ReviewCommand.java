@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "  agent-bridge review",
             "  agent-bridge review --staged 'Is this safe to deploy?'",
-            "  agent-bridge review main...HEAD --reviewer codex --reviewer claude:opus"
+            "  agent-bridge review main...HEAD --reviewer {agent3} --reviewer {agent2}"
         })
 public final class ReviewCommand implements Callable<Integer> {
     private final Invocation invocation;

@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "models",
         description = "List the models that an agent offers. Spends no tokens.",
-        footer = {"  agent-bridge models", "  agent-bridge models cursor"})
+        footer = {"  agent-bridge models", "  agent-bridge models {agent1}"})
 public final class ModelsCommand implements Callable<Integer> {
     private final Invocation invocation;
 
