@@ -2,6 +2,8 @@ package dev.agentbridge.json;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.util.Arrays;
+
 /** Makes a JSON text smaller by cutting the middle out of its long strings. Its structure stays as it was. */
 public final class LongStrings {
     /** This much of each end of a text is kept, since a question often follows a pasted log. */
@@ -10,7 +12,13 @@ public final class LongStrings {
     /** This much of each end of encoded data is kept. It is little, because one message may hold many images. */
     private static final int DATA_END_BYTES = 4 * 1024;
 
-    private static final byte[] GAP = "[...]".getBytes(US_ASCII);
+    /** Encoded data may begin with a label of this length, such as {@code data:image/png;base64,}. */
+    private static final int LONGEST_LABEL = 100;
+
+    /** A cut moves on by at most this much to reach the end of a word. */
+    private static final int LONGEST_WORD = 2 * 1024;
+
+    private static final byte[] GAP = " [...] ".getBytes(US_ASCII);
 
     private LongStrings() {}
 
@@ -25,10 +33,10 @@ public final class LongStrings {
         for (int quote = scanner.find('"', 0, length); quote < length; ) {
             int closed = scanner.skipValue(quote, length);
             int end = closed < 0 ? length : closed;
-            int kept = isEncodedData(bytes, quote, end) ? DATA_END_BYTES : TEXT_END_BYTES;
+            int kept = isBase64(bytes, quote + LONGEST_LABEL, end - 1) ? DATA_END_BYTES : TEXT_END_BYTES;
             if (end - quote > 3 * kept) {
-                int cutFrom = scanner.boundary(quote + 1, quote + kept, end);
-                int cutTo = scanner.boundary(quote + 1, end - kept, end);
+                int cutFrom = scanner.boundary(quote + 1, endOfWord(bytes, quote + kept), end);
+                int cutTo = scanner.boundary(quote + 1, endOfWord(bytes, end - kept), end);
                 System.arraycopy(bytes, copiedUpTo, bytes, written, cutFrom - copiedUpTo);
                 written += cutFrom - copiedUpTo;
                 System.arraycopy(GAP, 0, bytes, written, GAP.length);
@@ -41,10 +49,24 @@ public final class LongStrings {
         return written + length - copiedUpTo;
     }
 
-    /** True for ASCII without a space or an escape, such as an image in base64. */
-    private static boolean isEncodedData(byte[] bytes, int from, int to) {
-        for (int at = from; at < to; at++) {
-            if (bytes[at] <= ' ' || bytes[at] == '\\') {
+    /** Secrets are hidden only later, and half a key would not be recognised. So a word is kept or dropped whole. */
+    private static int endOfWord(byte[] bytes, int from) {
+        int at = from;
+        while (at < from + LONGEST_WORD && bytes[at] > ' ' && "\\,;&|".indexOf(bytes[at]) < 0) {
+            at++;
+        }
+        return at;
+    }
+
+    /** True if these bytes are all base64, apart from the gap that an earlier cut has left. */
+    private static boolean isBase64(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at < to) {
+            if (Character.isLetterOrDigit(bytes[at]) || "+/=".indexOf(bytes[at]) >= 0) {
+                at++;
+            } else if (Arrays.equals(bytes, at, Math.min(to, at + GAP.length), GAP, 0, GAP.length)) {
+                at += GAP.length;
+            } else {
                 return false;
             }
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -39,5 +40,30 @@ class LongStringsTest {
                     .allMatch("first last[.]é😀\n\"\\"::contains);
             assertThat(read.path("id").asInt()).isEqualTo(7);
         }
+    }
+
+    @Test
+    void noCutLeavesHalfAKeyThatWouldPassForAnOrdinaryWord() throws IOException {
+        String key = "ghp_" + "a1B2".repeat(9);
+        for (String separator : List.of(" ", "\\n", ",", "é")) {
+            String kept = shortened((key + separator).repeat(30_000));
+
+            assertThat(kept.replace(key, "")).contains("[...]").doesNotContainPattern("\\w");
+        }
+    }
+
+    @Test
+    void aPastedListWithoutSpacesIsNotTakenForAnImage() throws IOException {
+        String list = "order-1234,".repeat(5_000);
+
+        assertThat(shortened(list)).isEqualTo(list);
+        assertThat(shortened("data:image/png;base64," + "Ab/+".repeat(15_000))).hasSizeLessThan(15_000);
+    }
+
+    private static String shortened(String escaped) throws IOException {
+        byte[] bytes = ('"' + escaped + '"').getBytes(UTF_8);
+        return Json.mapper()
+                .readTree(bytes, 0, LongStrings.shorten(bytes, bytes.length))
+                .asText();
     }
 }
