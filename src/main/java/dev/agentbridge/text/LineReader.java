@@ -39,6 +39,11 @@ public final class LineReader {
         default int shorten(byte[] bytes, int length) {
             return length;
         }
+
+        /** True once the handler needs no more lines. It may still get those that have been read already. */
+        default boolean isDone() {
+            return false;
+        }
     }
 
     private LineReader(InputStream in, int maxBytes) {
@@ -46,7 +51,7 @@ public final class LineReader {
         this.maxBytes = maxBytes;
     }
 
-    /** Reads to the end of the stream. A last line needs no newline. */
+    /** Reads to the end of the stream, or until the handler is done. A last line needs no newline. */
     public static void read(InputStream in, int maxBytes, Handler handler) throws IOException {
         new LineReader(in, maxBytes).readAll(handler);
     }
@@ -61,6 +66,9 @@ public final class LineReader {
                     deliver(handler);
                     start = i + 1;
                 }
+            }
+            if (handler.isDone()) {
+                return;
             }
             append(chunk, start, count - start, handler);
         }

@@ -1,23 +1,21 @@
 package dev.agentbridge.agents.claude;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.json.JsonView;
-import java.io.BufferedReader;
+import dev.agentbridge.json.LongStrings;
+import dev.agentbridge.text.LineReader;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStreamReader;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.commons.io.input.BoundedInputStream;
 
 /**
  * Claude Code keeps a directory's conversations in one folder, which it names after the directory. When a conversation
@@ -26,9 +24,6 @@ import org.apache.commons.io.input.BoundedInputStream;
 final class ClaudeConversations implements ConversationFiles {
     /** Claude Code cuts a longer folder name at this length, and adds a hash. */
     private static final int LONGEST_NAME = 200;
-
-    /** The first message, which names the directory, ends within this many bytes unless it holds large images. */
-    private static final int OPENING_BYTES = 8 << 20;
 
     /** A conversation that has moved may be in any folder, even that of a worktree which is gone. */
     @Override
@@ -70,8 +65,7 @@ final class ClaudeConversations implements ConversationFiles {
         List<Path> files = new ArrayList<>(
                 ConversationFiles.below(file.resolveSibling(idOf(file)).resolve("subagents")));
         for (Path other : PrivateFiles.list(file.resolveSibling(""))) {
-            if (idOf(other).startsWith("agent-")
-                    && first("sessionId", other).get("sessionId").is(idOf(file))) {
+            if (idOf(other).startsWith("agent-") && first("sessionId", other).equals(idOf(file))) {
                 files.add(other);
             }
         }
@@ -91,26 +85,47 @@ final class ClaudeConversations implements ConversationFiles {
 
     /** Returns the directory in which the user started the conversation, or an empty string if the file names none. */
     private static String beganIn(Path file) throws IOException {
-        return first("cwd", file).get("cwd").excerpt();
+        return first("cwd", file);
     }
 
-    /** Returns the first row that has this member. */
-    private static JsonView first(String member, Path file) throws IOException {
+    /** Returns this member's text in the first row that has one, or an empty string. */
+    private static String first(String member, Path file) throws IOException {
+        MemberSearch search = new MemberSearch(member);
         if (file.toString().endsWith(".jsonl") && Files.isRegularFile(file) && Files.isReadable(file)) {
-            try (BufferedReader lines = new BufferedReader(new InputStreamReader(
-                    BoundedInputStream.builder()
-                            .setPath(file)
-                            .setMaxCount(OPENING_BYTES)
-                            .get(),
-                    UTF_8))) {
-                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                    JsonView row = ConversationFiles.row(line);
-                    if (row.get(member).isText()) {
-                        return row;
-                    }
-                }
+            try (InputStream in = Files.newInputStream(file)) {
+                LineReader.read(in, MAX_LINE_BYTES, search);
             }
         }
-        return JsonView.MISSING;
+        return search.found;
+    }
+
+    private static final class MemberSearch implements LineReader.Handler {
+        private final String member;
+        private String found = "";
+
+        MemberSearch(String member) {
+            this.member = member;
+        }
+
+        @Override
+        public void line(byte[] bytes, int offset, int length) {
+            if (!isDone()) {
+                found = JsonView.of(bytes, offset, length).get(member).excerpt();
+            }
+        }
+
+        /** The first message may hold large images, and may be the only row that names the directory. */
+        @Override
+        public int shorten(byte[] bytes, int length) {
+            return LongStrings.shorten(bytes, length);
+        }
+
+        @Override
+        public void tooLong(String head) {}
+
+        @Override
+        public boolean isDone() {
+            return !found.isEmpty();
+        }
     }
 }

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** The files in which a host keeps its user's conversations, one JSON object a line. */
 public interface ConversationFiles {
+    /** The most that a reader holds of one line. It makes a longer line fit by shortening its strings. */
+    int MAX_LINE_BYTES = 16 << 20;
+
     /** Lists the files of the conversations that may have taken place in this directory, without those of subagents. */
     List<Path> in(Path directory, Environment environment) throws IOException;
 

@@ -31,8 +31,6 @@ import java.util.stream.Stream;
 
 /** Reads a conversation's file, however large it is, into a {@link ConversationCollector}. */
 public final class ConversationReader {
-    private static final int MAX_LINE_BYTES = 16 << 20;
-
     /** A host writes each message to its file a moment after it was sent, so a reader waits up to this long. */
     private static final Duration WRITING_PATIENCE = Duration.ofSeconds(3);
 
@@ -136,7 +134,7 @@ public final class ConversationReader {
 
         private Pass run() {
             try (InputStream in = files(host).open(file, login)) {
-                LineReader.read(in, MAX_LINE_BYTES, this);
+                LineReader.read(in, ConversationFiles.MAX_LINE_BYTES, this);
             } catch (IOException e) {
                 throw new Refusal("The conversation in " + file + " can't be read: " + Step.describe(e)
                         + ". Fix that, or pick another conversation with --session.");
@@ -169,7 +167,8 @@ public final class ConversationReader {
                 for (Path source : sources) {
                     places.workedIn(directory.toString());
                     try (InputStream in = files(host).rowsOf(source)) {
-                        LineReader.read(in, MAX_LINE_BYTES, new Pass(host, login, source, places, ""));
+                        LineReader.read(
+                                in, ConversationFiles.MAX_LINE_BYTES, new Pass(host, login, source, places, ""));
                     }
                 }
                 places.earlierConversations().stream()

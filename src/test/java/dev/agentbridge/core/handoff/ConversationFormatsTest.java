@@ -152,6 +152,20 @@ class ConversationFormatsTest {
                 .doesNotContain("too large");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {9, 20})
+    void aMovedConversationThatOpensWithALargeImageIsFound(int megabytes) throws IOException {
+        JsonNode image = object("type", "image", "source", object("data", "Ab/+".repeat(megabytes << 18)));
+        JsonNode opening = user(List.of(image, object("type", "text", "text", "Why is it blue?")))
+                .put("cwd", sandbox.workspace().toString());
+        ClaudeFile.write(sandbox, "older", 60, user("An older one."));
+        Path file = ClaudeFile.write(sandbox, "talk", 0, opening);
+        Path worktreesFolder = Files.createDirectory(Path.of(file.getParent() + "-worktree"));
+        Files.move(file, worktreesFolder.resolve("talk.jsonl"));
+
+        assertThat(brief()).contains("Why is it blue?");
+    }
+
     @Test
     void aRowThatCantBeShortenedIsNamedToTheAgentAndTheUser() throws IOException {
         JsonNode huge = user(Collections.nCopies(20_000, object("type", "text", "text", "a word ".repeat(150))));
