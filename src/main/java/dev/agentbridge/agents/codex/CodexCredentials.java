@@ -220,6 +220,11 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
         if (!isOnPlan()) {
             return usesKey() ? AgentHealth.Login.API_KEY : AgentHealth.Login.CLOUD_PROVIDER;
         }
+        return storedLogin();
+    }
+
+    /** Returns the login that Codex has, whether or not runs use it. */
+    AgentHealth.Login storedLogin() {
         String said = cli.ask(variables(), "login", "status").stderr();
         if (said.contains("Logged in using ChatGPT")) {
             return AgentHealth.Login.SUBSCRIPTION;

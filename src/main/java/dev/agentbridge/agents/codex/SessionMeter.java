@@ -187,8 +187,10 @@ final class SessionMeter implements LineReader.Handler {
         }
     }
 
-    /** An administrator's requirements can replace a read's sandbox. {@link AllowedProfiles} prevents that, but not if Codex
-     * gave it no answer, so the session's file is watched too. */
+    /**
+     * An administrator's requirements can replace a read's sandbox. {@link AllowedProfiles} prevents that, unless they
+     * change just after it has asked, so the session's file is watched too.
+     */
     private void stopIfAllowedToWrite(JsonView turn) {
         if (inThisRun && before != null && !run.brief().access().mayWrite() && CodexMode.of(turn) != Mode.READ_ONLY) {
             run.abort("Codex was stopped, because it let a read-only job write. An administrator's requirements can"

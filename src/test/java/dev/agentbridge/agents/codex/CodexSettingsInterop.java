@@ -8,6 +8,7 @@ import static dev.agentbridge.testing.MockApi.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.testing.CursorStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.OlderCodexFile;
@@ -186,6 +187,18 @@ class CodexSettingsInterop {
     }
 
     @Test
+    void aCompanysRequirementsAreWaitedForWhenTheyAreSlowToCome() throws IOException {
+        JsonNode slow = companyRequires(ONLY_WORKSPACE).put("delay_ms", 6_000);
+        RealCodex codex = RealCodex.start(sandbox, slow, calls(shell("touch made")), says("Read."))
+                .loggedInTo("enterprise");
+
+        Finished read = sandbox.runHere("ask", "codex", "Read.");
+
+        assertThat(codex.requests()).isEmpty();
+        assertThat(read.stderr()).contains("status: refused", "needs :read-only");
+    }
+
+    @Test
     void whereACompanysAccountAllowsAReadItStaysARead() throws IOException {
         RealCodex.start(
                         sandbox,
@@ -227,7 +240,7 @@ class CodexSettingsInterop {
                 .containsSubsequence("\nfirst words", "> old reply", "\nLater words.", "> A new reply.");
     }
 
-    private static JsonNode companyRequires(String requirements) {
+    private static ObjectNode companyRequires(String requirements) {
         JsonNode layer = Jsons.object("id", "corp", "name", "Corp", "contents", requirements);
         return RealCodex.always(
                 "/wham/config/bundle",
