@@ -3,7 +3,6 @@ package dev.agentbridge.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.agents.Vendors;
-import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.cli.jobs.ApplyCommand;
 import dev.agentbridge.cli.jobs.AskCommand;
 import dev.agentbridge.cli.jobs.CancelCommand;
@@ -33,6 +32,7 @@ import dev.agentbridge.cli.usage.StatusCommand;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Terminal;
 import dev.agentbridge.core.queue.WorkerProcess;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.text.Screen;
 import java.io.IOException;
@@ -207,7 +207,7 @@ public final class Cli {
             command.getErr().println(message);
         } else if (failure instanceof IOException cause) {
             command.getErr()
-                    .println("`" + command.getCommandSpec().qualifiedName() + "` failed: " + Step.describe(cause));
+                    .println("`" + command.getCommandSpec().qualifiedName() + "` failed: " + IoErrors.describe(cause));
         } else {
             throw failure;
         }

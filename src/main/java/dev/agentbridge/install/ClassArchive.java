@@ -6,7 +6,7 @@ import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.agents.host.Resources;
-import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.process.Captured;
@@ -65,7 +65,7 @@ final class ClassArchive {
             return Finding.ok(SUBJECT, "trained " + layout.archive());
         } catch (IOException e) {
             return Finding.warning(
-                    SUBJECT, "could not be created, so the server starts more slowly: " + Step.describe(e), null);
+                    SUBJECT, "could not be created, so the server starts more slowly: " + IoErrors.describe(e), null);
         } finally {
             // This also deletes anything that an interrupted install left there.
             PrivateFiles.deleteTree(layout.training());

@@ -14,6 +14,7 @@ import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.agents.host.UsersPlans;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Refusal;
@@ -113,7 +114,7 @@ public final class Hosts {
                 PlansReport.of(plans, layout).forEach(report);
             }
         } catch (IOException e) {
-            throw new Refusal("Can't set up " + start + ": " + Step.describe(e));
+            throw new Refusal("Can't set up " + start + ": " + IoErrors.describe(e));
         }
         if (!Files.exists(layout.launcher())) {
             report.accept(Finding.warning(

@@ -5,9 +5,9 @@ import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Agreement;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Layout;
-import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.agents.host.UserFiles;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
@@ -72,7 +72,7 @@ public final class Installer {
             new PackagedRuntime(layout).removeOld(report);
             return hosts.openSteps(done.stream().anyMatch(Finding::changed));
         } catch (IOException e) {
-            throw new Refusal("Can't install under " + layout.state() + ": " + Step.describe(e));
+            throw new Refusal("Can't install under " + layout.state() + ": " + IoErrors.describe(e));
         }
     }
 
@@ -117,7 +117,7 @@ public final class Installer {
                 report.accept(Finding.skipped("program", "kept, so that you can run this again", null));
             }
         } catch (IOException e) {
-            throw new Refusal("Can't uninstall: " + Step.describe(e));
+            throw new Refusal("Can't uninstall: " + IoErrors.describe(e));
         }
     }
 
@@ -154,7 +154,8 @@ public final class Installer {
             PrivateFiles.deleteTree(layout.state().resolve("scratch"));
             return true;
         } catch (IOException e) {
-            report.accept(Finding.failed("snapshots", "kept, because " + Step.describe(e), "Then uninstall again."));
+            report.accept(
+                    Finding.failed("snapshots", "kept, because " + IoErrors.describe(e), "Then uninstall again."));
             return false;
         }
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param openAt the folder in which a person has opened it
  */
 public record Hold(
-        Obstacle obstacle,
+        Reason obstacle,
         boolean failedCheck,
         @Nullable Instant expiresAt,
         List<String> landedPaths,
@@ -32,7 +32,7 @@ public record Hold(
     }
 
     /** The constants' names are stored, so they must not change. */
-    public enum Obstacle {
+    public enum Reason {
         NONE,
         /** Lines collide, which conflict markers can show. */
         COLLIDING_LINES,

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param standing where the changes were when this record was written
  */
 record ChangesRecord(
-        Coverage coverage,
+        Recorded coverage,
         List<FileRecord> files,
         @Nullable String patch,
         List<String> notes,
@@ -21,7 +21,7 @@ record ChangesRecord(
         @Nullable String unseen,
         Changes.@Nullable Standing standing) {
 
-    enum Coverage {
+    enum Recorded {
         DIFF_AND_UNDO,
         /** Release 0.1.0 stored this when HEAD had moved, and refused an undo. This release can undo such a job. */
         DIFF_ONLY,
@@ -31,7 +31,7 @@ record ChangesRecord(
 
     static ChangesRecord of(Changes changes) {
         return new ChangesRecord(
-                changes.recorded() ? Coverage.DIFF_AND_UNDO : Coverage.NONE,
+                changes.recorded() ? Recorded.DIFF_AND_UNDO : Recorded.NONE,
                 changes.files().stream().map(FileRecord::of).toList(),
                 changes.patch(),
                 changes.notes(),
@@ -45,7 +45,7 @@ record ChangesRecord(
         // were to land.
         boolean endedHeld = isolation.usesCopy() && (isolation == Isolation.HOLD || status != Status.OK);
         return new Changes(
-                coverage != Coverage.NONE,
+                coverage != Recorded.NONE,
                 files.stream().map(FileRecord::read).toList(),
                 others == null
                         ? List.of()

@@ -84,7 +84,7 @@ public record WriteRecord(
             List<String> absorbed,
             @Nullable Instant begunAt,
             @Nullable String passedOn,
-            Hold.@Nullable Obstacle obstacle,
+            Hold.@Nullable Reason obstacle,
             boolean inParts,
             @Nullable OpenedRecord opened,
             @Nullable List<String> branches,

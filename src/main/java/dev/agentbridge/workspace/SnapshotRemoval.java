@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.process.ProcessRunner;
 import dev.agentbridge.workspace.copy.Copies;
@@ -9,7 +10,6 @@ import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -100,7 +100,7 @@ public final class SnapshotRemoval {
 
     private IOException unsaved(Path folder, IOException cause) {
         return new IOException(
-                "the work in " + folder + " can't be saved as a patch in " + patches + ": " + IoTask.reason(cause)
+                "the work in " + folder + " can't be saved as a patch in " + patches + ": " + IoErrors.describe(cause)
                         + ". Fix that, or delete " + folder + " if you don't need that work",
                 cause);
     }

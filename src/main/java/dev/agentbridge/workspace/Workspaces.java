@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace;
 
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Cancellation;
@@ -27,7 +28,6 @@ import dev.agentbridge.workspace.recording.Patches;
 import dev.agentbridge.workspace.recording.Recorder;
 import dev.agentbridge.workspace.recording.Recording;
 import dev.agentbridge.workspace.recording.Watch;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import dev.agentbridge.workspace.undo.Undoer;
 import java.io.IOException;
@@ -91,7 +91,7 @@ public final class Workspaces {
             if (cancellation.isCancelled() || Thread.currentThread().isInterrupted()) {
                 return Optional.empty();
             }
-            LOG.warn("Writing to {} without a lock: {}", directory, IoTask.reason(e));
+            LOG.warn("Writing to {} without a lock: {}", directory, IoErrors.describe(e));
             return Optional.of(() -> {});
         }
     }
@@ -129,7 +129,7 @@ public final class Workspaces {
                             request.maxBytes(),
                             redaction));
         } catch (IOException e) {
-            throw new Refusal("The diff of job " + jobId + " can't be read: " + IoTask.reason(e) + ".");
+            throw new Refusal("The diff of job " + jobId + " can't be read: " + IoErrors.describe(e) + ".");
         }
     }
 
@@ -174,7 +174,7 @@ public final class Workspaces {
         } catch (IOException e) {
             return WorkspaceReport.refused(
                     request.operation(),
-                    "Job " + jobId + " can't be " + request.operation().verb() + "ne: " + IoTask.reason(e)
+                    "Job " + jobId + " can't be " + request.operation().verb() + "ne: " + IoErrors.describe(e)
                             + ". Nothing was written.");
         } catch (Refusal refusal) {
             return WorkspaceReport.refused(request.operation(), refusal.getMessage());
@@ -242,7 +242,7 @@ public final class Workspaces {
                 store.prune(olderThan, sparedJobs);
             }
         } catch (IOException e) {
-            LOG.warn("Old snapshots were not pruned: {}", IoTask.reason(e));
+            LOG.warn("Old snapshots were not pruned: {}", IoErrors.describe(e));
         }
     }
 
@@ -263,7 +263,7 @@ public final class Workspaces {
                 PrivateFiles.deleteTree(scratch);
             }
         } catch (IOException e) {
-            throw new Refusal("The changes in " + directory + " can't be read: " + IoTask.reason(e) + ".");
+            throw new Refusal("The changes in " + directory + " can't be read: " + IoErrors.describe(e) + ".");
         }
     }
 

@@ -137,7 +137,7 @@ class StoredFormatTest {
                 "run.json",
                 "{\"format\":1,\"root\":\"file:///repo/\",\"stage\":\"FINISHED\",\"no_undo\":\"" + why + "\"}");
         ChangesRecord changes =
-                new ChangesRecord(ChangesRecord.Coverage.DIFF_ONLY, List.of(), null, List.of(why), null, null, null);
+                new ChangesRecord(ChangesRecord.Recorded.DIFF_ONLY, List.of(), null, List.of(why), null, null, null);
 
         assertThat(RecordFiles.read(state.resolve("run.json"), WriteRecord.class)
                         .orElseThrow()
@@ -213,7 +213,7 @@ class StoredFormatTest {
         assertThat(List.of(
                                 Status.values(),
                                 Access.values(),
-                                ChangesRecord.Coverage.values(),
+                                ChangesRecord.Recorded.values(),
                                 Changes.Kind.values(),
                                 WriteRecord.Stage.values())
                         .stream()

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.agentbridge.agents.ChildEnvironment;
 import dev.agentbridge.agents.CommonVariables;
 import dev.agentbridge.agents.VendorCli;
-import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.AgentHealth;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.secret.SecretNames;
@@ -93,8 +93,8 @@ record CodexCredentials(VendorCli cli, JsonNode config) {
         try {
             return new CodexCredentials(cli, CodexSettings.outsideProjects(cli.environment()));
         } catch (IOException e) {
-            throw new Refusal(
-                    "Can't tell which model and provider Codex should use: " + Step.describe(e) + ". Fix that file.");
+            throw new Refusal("Can't tell which model and provider Codex should use: " + IoErrors.describe(e)
+                    + ". Fix that file.");
         }
     }
 

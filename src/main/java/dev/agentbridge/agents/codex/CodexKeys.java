@@ -27,7 +27,7 @@ final class CodexKeys {
     record Replaced(String reason) implements Treatment {}
 
     /** The run doesn't get the key, and since the user would miss it, the receipt says so. */
-    record Withheld(String reason) implements Treatment {}
+    record LeftOut(String reason) implements Treatment {}
 
     /** What a trusted project's file may do with a key. It must not widen what a run may do, or change who pays. */
     enum ProjectMay {
@@ -132,12 +132,12 @@ final class CodexKeys {
                 experimental_realtime_ws_model experimental_realtime_ws_startup_context
                 windows_wsl_setup_acknowledged""");
 
-        add(new Withheld(SEEN_BY_OTHERS), "", "otel.*.*.headers");
+        add(new LeftOut(SEEN_BY_OTHERS), "", "otel.*.*.headers");
         add(
-                new Withheld("it starts a program outside the sandbox"),
+                new LeftOut("it starts a program outside the sandbox"),
                 "otel.",
                 "headers_helper headers_helper_refresh_interval_ms");
-        add(new Withheld("agent-bridge reads a run's caps and tokens from the session's file"), "", """
+        add(new LeftOut("agent-bridge reads a run's caps and tokens from the session's file"), "", """
                 experimental_thread_store experimental_thread_store_endpoint""");
         add(new OnlyOff("it loads tools from elsewhere"), "", """
                 cloud.skills.enabled orchestrator.skills.enabled orchestrator.mcp.enabled""");
@@ -239,7 +239,7 @@ final class CodexKeys {
                 guardian_node_repl_transcript_images guardian_recorded_items guardian_reuse_parent_compaction
                 guardian_root_handoff_context guardian_trust_orchestrator_connectors guardianv2
                 guardianv2_decisions_comparison guardianv3 guardianv3.shadow_enabled""");
-        features(new Withheld("it is under development in Codex, and we can't tell what it allows"), """
+        features(new LeftOut("it is under development in Codex, and we can't tell what it allows"), """
                 artifact critical_path_timing file_backed_tool_audio mcp_refresh_reason_telemetry psp
                 runtime_metrics shell_snapshot_v2 statsig_gates""");
         features(new Replaced("`codex exec` makes no use of it"), """

@@ -3,9 +3,9 @@ package dev.agentbridge.agents.codex;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.OperatingSystem;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.json.Json;
@@ -180,7 +180,7 @@ record CodexSettings(Environment environment, Path directory, Path root, List<La
         try {
             return new Layer(owner, file, Toml.read(file));
         } catch (IOException e) {
-            throw unreadable(Step.describe(e));
+            throw unreadable(IoErrors.describe(e));
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.agentbridge.agents.codex;
 
 import dev.agentbridge.agents.codex.CodexSettings.Owner;
-import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
@@ -56,7 +56,7 @@ record CommandRules(CodexSettings settings) {
                 }
             }
         } catch (IOException e) {
-            throw CodexSettings.unreadable(Step.describe(e));
+            throw CodexSettings.unreadable(IoErrors.describe(e));
         }
         return found;
     }

@@ -84,7 +84,7 @@ final class PassedSettings {
         } else if (isExporterWithSecret(key, value) && layer.owner() != Owner.MACHINE) {
             // Without its login the exporter would be of no use, so none of it is passed on.
             leaveOut(layer, key, CodexKeys.SEEN_BY_OTHERS);
-        } else if (value.isObject() && !(treatment instanceof CodexKeys.Withheld) && hasClassedKeys(key, value)) {
+        } else if (value.isObject() && !(treatment instanceof CodexKeys.LeftOut) && hasClassedKeys(key, value)) {
             visitTable(layer, key, value);
         } else if (layer.owner() == Owner.MACHINE) {
             visitMachines(layer, key, value, treatment);
@@ -98,7 +98,7 @@ final class PassedSettings {
                 leaveOut(layer, key, UNKNOWN);
             }
         } else if (!(treatment instanceof CodexKeys.OnlyOff)) {
-            leaveOut(layer, key, treatment instanceof CodexKeys.Withheld withheld ? withheld.reason() : UNKNOWN);
+            leaveOut(layer, key, treatment instanceof CodexKeys.LeftOut withheld ? withheld.reason() : UNKNOWN);
         }
     }
 

@@ -3,7 +3,7 @@ package dev.agentbridge.agents.codex;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.agentbridge.agents.SettingsFile;
-import dev.agentbridge.agents.host.Step;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Refusal;
@@ -72,7 +72,7 @@ record ProjectHook(Path file, String event, ObjectNode group) {
                     ? Toml.read(file)
                     : SettingsFile.read(file).json();
         } catch (IOException e) {
-            throw CodexSettings.unreadable(Step.describe(e));
+            throw CodexSettings.unreadable(IoErrors.describe(e));
         }
     }
 }

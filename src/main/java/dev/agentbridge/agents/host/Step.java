@@ -1,10 +1,8 @@
 package dev.agentbridge.agents.host;
 
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 import org.apache.commons.io.function.IOSupplier;
 
@@ -24,20 +22,7 @@ public interface Step {
         } catch (Refusal e) {
             return Optional.of(Finding.failed(subject, e.getMessage(), fix));
         } catch (IOException e) {
-            return Optional.of(Finding.failed(subject, describe(e), fix));
+            return Optional.of(Finding.failed(subject, IoErrors.describe(e), fix));
         }
-    }
-
-    /** Describes a failure for the user. For the most common ones, the JDK's own message is only the path. */
-    static String describe(IOException e) {
-        if (e instanceof AccessDeniedException) {
-            return "permission denied: " + e.getMessage();
-        }
-        if (e instanceof NoSuchFileException) {
-            return "no such file: " + e.getMessage();
-        }
-        return e instanceof FileAlreadyExistsException
-                ? "a file is in the way: " + e.getMessage()
-                : String.valueOf(e.getMessage());
     }
 }

@@ -65,7 +65,8 @@ public record PluginRequest(
     }
 
     FailedTurn asFailedTurn() {
-        FailedTurn.Agreement agreed = agent == null ? null : new FailedTurn.Agreement(Target.parse(agent), access());
+        FailedTurn.ChosenTaker agreed =
+                agent == null ? null : new FailedTurn.ChosenTaker(Target.parse(agent), access());
         return new FailedTurn(
                 live(),
                 Objects.requireNonNullElse(cause, FailedTurn.Cause.UNKNOWN),

@@ -6,8 +6,8 @@ import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.ConversationCollector;
 import dev.agentbridge.agents.host.ConversationFiles;
 import dev.agentbridge.agents.host.Host;
-import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.config.Environment;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.json.JsonView;
 import dev.agentbridge.json.LongStrings;
 import dev.agentbridge.model.Deadline;
@@ -136,7 +136,7 @@ public final class ConversationReader {
             try (InputStream in = files(host).open(file, login)) {
                 LineReader.read(in, ConversationFiles.MAX_LINE_BYTES, this);
             } catch (IOException e) {
-                throw new Refusal("The conversation in " + file + " can't be read: " + Step.describe(e)
+                throw new Refusal("The conversation in " + file + " can't be read: " + IoErrors.describe(e)
                         + ". Fix that, or pick another conversation with --session.");
             }
             if (collected.isEmpty() && !unreadRows.isEmpty()) {

@@ -19,7 +19,7 @@ public record FailedTurn(
         boolean prompted,
         @Nullable Instant resetsAt,
         @Nullable Instant answeredAt,
-        @Nullable Agreement agreed) {
+        @Nullable ChosenTaker agreed) {
     public enum Cause {
         /** A request failed, and only the conversation's file can tell whether a usage limit was the reason. */
         UNKNOWN,
@@ -31,7 +31,7 @@ public record FailedTurn(
         PAID
     }
 
-    public record Agreement(Target to, Access access) {}
+    public record ChosenTaker(Target to, Access access) {}
 
     /** Returns the turn with this reset, unless it has one already. */
     FailedTurn orResettingAt(Instant reset) {

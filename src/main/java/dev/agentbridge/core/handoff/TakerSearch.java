@@ -47,7 +47,7 @@ final class TakerSearch {
 
     /** {@code holder} is the agent that has had the conversation since the one before it ran out, if any. */
     Offer offer(Rules.OnCap onCap, Optional<String> holder) {
-        FailedTurn.Agreement agreement = turn.agreed();
+        FailedTurn.ChosenTaker agreement = turn.agreed();
         AgentChooser.Work agreedWork =
                 work(agreement != null ? agreement.access().mayWrite() : onCap == Rules.OnCap.WRITE);
         List<Target> agreedAgents = agreedAgents(onCap, holder);

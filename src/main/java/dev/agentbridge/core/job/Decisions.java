@@ -42,7 +42,7 @@ public final class Decisions {
                 case NONE, OTHER_BRANCH, UNKNOWN -> add.accept("apply" + despite(hold), apply);
             }
             // No copy can be made of a workspace with unresolved conflicts.
-            if (hold.obstacle() != Hold.Obstacle.BUSY_WORKSPACE) {
+            if (hold.obstacle() != Hold.Reason.BUSY_WORKSPACE) {
                 add.accept("run or edit it first", "open ID");
             }
             if (!hold.cutOff()) {

@@ -111,8 +111,8 @@ public final class NextStep {
         return decided
                 || (job.status() == Status.CONFLICT
                         && job.hold()
-                                .filter(hold -> hold.obstacle() == Hold.Obstacle.BUSY_WORKSPACE
-                                        || hold.obstacle() == Hold.Obstacle.OTHER_BRANCH)
+                                .filter(hold -> hold.obstacle() == Hold.Reason.BUSY_WORKSPACE
+                                        || hold.obstacle() == Hold.Reason.OTHER_BRANCH)
                                 .isPresent());
     }
 }

@@ -77,7 +77,7 @@ final class HookedConversation {
     /** We offer another agent only once for each cap that is used up. This is when that cap resets. */
     private Instant offeredUntil = Instant.MIN;
 
-    private FailedTurn.@Nullable Agreement agreement;
+    private FailedTurn.@Nullable ChosenTaker agreement;
     private boolean agreedWhileReadOnly;
 
     /** True while the user's prompts go to another agent. */

@@ -21,7 +21,7 @@ record Menu(String question, List<Item> items) {
     sealed interface Item {
         String label();
 
-        record Agree(String label, FailedTurn.Agreement agreement) implements Item {}
+        record Agree(String label, FailedTurn.ChosenTaker agreement) implements Item {}
 
         record WaitForHost(String label) implements Item {}
 
@@ -39,7 +39,8 @@ record Menu(String question, List<Item> items) {
             boolean writes = false;
             for (Offer.Taker taker : ask.takers()) {
                 for (Access access : taker.accesses()) {
-                    items.add(new Item.Agree(words.label(taker, access), new FailedTurn.Agreement(taker.to(), access)));
+                    items.add(
+                            new Item.Agree(words.label(taker, access), new FailedTurn.ChosenTaker(taker.to(), access)));
                     writes |= access.mayWrite();
                 }
             }

@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.copy;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.Repositories;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
@@ -19,7 +20,6 @@ import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.SnapshotStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -112,7 +112,7 @@ public final class Copies {
                         .forEach(jobs::add);
             }
         } catch (IOException e) {
-            LOG.warn("The held results can't be listed: {}", IoTask.reason(e));
+            LOG.warn("The held results can't be listed: {}", IoErrors.describe(e));
         }
         return jobs;
     }
@@ -266,7 +266,7 @@ public final class Copies {
                                         new CopyUse(sum.workspace(), sum.copies() + 1, sum.bytes() + more.bytes())));
             }
         } catch (IOException e) {
-            LOG.warn("The copies can't be listed: {}", IoTask.reason(e));
+            LOG.warn("The copies can't be listed: {}", IoErrors.describe(e));
         }
         return List.copyOf(byWorkspace.values());
     }
@@ -293,7 +293,7 @@ public final class Copies {
                     files.store().change(LockedStore::removeUnusedObjects);
                 }
             } catch (IOException e) {
-                LOG.warn("The copy {} was not pruned: {}", files.name(), IoTask.reason(e));
+                LOG.warn("The copy {} was not pruned: {}", files.name(), IoErrors.describe(e));
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Cancellation;
@@ -13,7 +14,6 @@ import dev.agentbridge.workspace.history.Ignored;
 import dev.agentbridge.workspace.history.LockedStore;
 import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.tree.BytePath;
-import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -245,7 +245,7 @@ public final class Copy implements AutoCloseable {
     }
 
     static Refusal refusal(Workspace workspace, IOException cause) {
-        return new Refusal("No private copy of " + workspace.root() + " can be made: " + IoTask.reason(cause)
+        return new Refusal("No private copy of " + workspace.root() + " can be made: " + IoErrors.describe(cause)
                 + ". Fix that, or " + Advice.WRITE_IN_PLACE + " to write in place.");
     }
 }

@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.copy;
 
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.model.ApplyRequest;
 import dev.agentbridge.model.Changes;
@@ -22,7 +23,6 @@ import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
-import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -169,7 +169,7 @@ public final class IsolatedResult {
 
     /** Notes that the check could not tell whether the result passes, so that its receipt offers a forced apply. */
     public void noteUnchecked() {
-        ifApplicable(locked -> stored(locked).update(result -> result.withObstacle(Hold.Obstacle.UNCHECKED)));
+        ifApplicable(locked -> stored(locked).update(result -> result.withObstacle(Hold.Reason.UNCHECKED)));
     }
 
     /** Has the job's receipt say how its check went at a later landing, since that outdates the job's own run of it. */
@@ -177,7 +177,7 @@ public final class IsolatedResult {
         try {
             folder.change(locked -> stored(locked).update(result -> result.withLaterCheck(sentence)));
         } catch (IOException e) {
-            LOG.warn("The receipt of job {} could not be brought up to date: {}", jobId, IoTask.reason(e));
+            LOG.warn("The receipt of job {} could not be brought up to date: {}", jobId, IoErrors.describe(e));
         }
     }
 
@@ -191,8 +191,8 @@ public final class IsolatedResult {
     public Prospect prospect(ApplyRequest request, String title) {
         return ifApplicable(locked -> {
             Prospect prospect = new LandingPlan(jobId, request, locked, tools).prospect(title);
-            Hold.Obstacle obstacle = prospect.reasonToHold();
-            if (request.isWhole() || obstacle == Hold.Obstacle.BUSY_WORKSPACE) {
+            Hold.Reason obstacle = prospect.reasonToHold();
+            if (request.isWhole() || obstacle == Hold.Reason.BUSY_WORKSPACE) {
                 stored(locked).update(result -> result.withObstacle(obstacle));
             }
             return prospect;
@@ -352,7 +352,7 @@ public final class IsolatedResult {
         try {
             saveIfStillInCopy();
         } catch (IOException e) {
-            LOG.warn("The result of job {} could not be read from its copy: {}", jobId, IoTask.reason(e));
+            LOG.warn("The result of job {} could not be read from its copy: {}", jobId, IoErrors.describe(e));
         }
     }
 
@@ -470,7 +470,7 @@ public final class IsolatedResult {
     }
 
     static Refusal unusable(String jobId, IOException cause) {
-        return new Refusal("The result of job " + jobId + " can't be used: " + IoTask.reason(cause) + ".");
+        return new Refusal("The result of job " + jobId + " can't be used: " + IoErrors.describe(cause) + ".");
     }
 
     /** Every list of jobs comes here, so a copy that can't be read is not worth a warning. */
@@ -488,7 +488,7 @@ public final class IsolatedResult {
         List<BytePath> landed =
                 begun ? ResultChanges.read(folder, Part.LANDED).delta().files() : List.of();
         return new Hold(
-                Objects.requireNonNullElse(result.obstacle(), Hold.Obstacle.NONE),
+                Objects.requireNonNullElse(result.obstacle(), Hold.Reason.NONE),
                 result.applyFailedCheck() || (jobFailedCheck && result.standsAsItsJobLeftIt()),
                 folder.lastUsed().plus(Hold.KEPT),
                 landed.stream().map(BytePath::text).toList(),

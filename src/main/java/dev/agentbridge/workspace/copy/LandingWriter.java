@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace.copy;
 
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Hold;
 import dev.agentbridge.model.UndoRequest;
 import dev.agentbridge.model.WorkspaceReport;
@@ -14,7 +15,6 @@ import dev.agentbridge.workspace.history.Workspace;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.undo.Restorer;
 import dev.agentbridge.workspace.undo.Undoer;
 import java.io.IOException;
@@ -107,7 +107,7 @@ final class LandingWriter {
         } else {
             result.finishPart(landing.covered(), followsCutOff);
             if (!possible.leftOut().isEmpty()) {
-                result.update(record -> record.withObstacle(Hold.Obstacle.COLLIDING_FILES));
+                result.update(record -> record.withObstacle(Hold.Reason.COLLIDING_FILES));
             }
         }
         int files = (followsCutOff ? written : landing.changes()).files().size();
@@ -118,12 +118,12 @@ final class LandingWriter {
     private WorkspaceReport afterFailure(IOException failure) throws IOException {
         if (!result.landed().delta().files().isEmpty()
                 || takeBack(UndoRequest.of(null)).status().isError()) {
-            return applied(new WorkspaceReport.Stopped(IoTask.reason(failure)));
+            return applied(new WorkspaceReport.Stopped(IoErrors.describe(failure)));
         }
         return applied(
                 failure instanceof Restorer.ChangedMeanwhile
                         ? new WorkspaceReport.Overtaken()
-                        : new WorkspaceReport.RolledBack(IoTask.reason(failure)));
+                        : new WorkspaceReport.RolledBack(IoErrors.describe(failure)));
     }
 
     private WorkspaceReport branch(LandingPlan plan, Prospect prospect) throws IOException {

@@ -3,12 +3,12 @@ package dev.agentbridge.workspace.copy;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.disk.FileMutex;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.OpenFolder;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.store.CopyRecord;
 import dev.agentbridge.workspace.history.Workspace;
-import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,7 +66,8 @@ public final class OpenFolders {
                     workspace.root(), files.requireRecord().fingerprint());
             return new OpenFolder(Files.isDirectory(inside) ? inside : top, top, result.markedInOpenFolder(), isBehind);
         } catch (IOException e) {
-            throw new Refusal("The result of job " + result.jobId() + " can't be opened: " + IoTask.reason(e) + ".");
+            throw new Refusal(
+                    "The result of job " + result.jobId() + " can't be opened: " + IoErrors.describe(e) + ".");
         }
     }
 

@@ -31,19 +31,19 @@ public record Prospect(
     }
 
     /** Returns what a receipt gives as the reason why the result is held. */
-    Hold.Obstacle reasonToHold() {
+    Hold.Reason reasonToHold() {
         if (obstacle == null) {
-            return hasMarkers ? Hold.Obstacle.COLLIDING_LINES : Hold.Obstacle.NONE;
+            return hasMarkers ? Hold.Reason.COLLIDING_LINES : Hold.Reason.NONE;
         } else if (obstacle.effect() instanceof WorkspaceReport.OpenOperation || obstacle.waitsForTheUser()) {
-            return Hold.Obstacle.BUSY_WORKSPACE;
+            return Hold.Reason.BUSY_WORKSPACE;
         } else if (obstacle.effect() instanceof WorkspaceReport.OtherBranch) {
-            return Hold.Obstacle.OTHER_BRANCH;
+            return Hold.Reason.OTHER_BRANCH;
         } else if (obstacle.hasReason(PathReason.Kind.UNRESOLVED_MARKERS)) {
-            return Hold.Obstacle.COLLIDING_LINES;
+            return Hold.Reason.COLLIDING_LINES;
         } else if (collidingLines == null) {
             // A person may apply what the agent's reset has put in doubt.
-            return Hold.Obstacle.NONE;
+            return Hold.Reason.NONE;
         }
-        return collidingLines.isEmpty() ? Hold.Obstacle.COLLIDING_FILES : Hold.Obstacle.COLLIDING_LINES;
+        return collidingLines.isEmpty() ? Hold.Reason.COLLIDING_FILES : Hold.Reason.COLLIDING_LINES;
     }
 }

@@ -1,11 +1,11 @@
 package dev.agentbridge.workspace.copy;
 
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.history.Heads;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,7 +60,7 @@ final class RepositoryReview {
                 review(repository, top);
             } catch (IOException e) {
                 notes.add("Git can't read the copy's repository" + Heads.where(top)
-                        + ", so commits that the agent made there may not be saved: " + IoTask.reason(e) + ".");
+                        + ", so commits that the agent made there may not be saved: " + IoErrors.describe(e) + ".");
             }
         }
         Set<BytePath> leftOut = sideWork.saveTo(patch);

@@ -1,9 +1,9 @@
 package dev.agentbridge.workspace.copy;
 
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Cancellation;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Refusal;
-import dev.agentbridge.workspace.tree.IoTask;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -128,7 +128,8 @@ public final class WorkInCopy {
                 saved = copy.saveTo(result);
             } catch (IOException | Refusal e) {
                 saved = new ResultSaver.Saved(
-                        Changes.unknown("The result could not be read from the copy: " + IoTask.reason(e) + "."), "");
+                        Changes.unknown("The result could not be read from the copy: " + IoErrors.describe(e) + "."),
+                        "");
             }
         }
         return saved;

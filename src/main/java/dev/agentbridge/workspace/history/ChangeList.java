@@ -2,6 +2,7 @@ package dev.agentbridge.workspace.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.workspace.git.Git;
 import dev.agentbridge.workspace.tree.BytePath;
@@ -70,8 +71,8 @@ public final class ChangeList {
             LOG.debug("The patch failed", e);
             // An object may be damaged. Dropping the cache makes the next write read and store every file again.
             folder.lockedStore().forgetLatest();
-            notes.add(
-                    "The patch could not be made (" + IoTask.reason(e) + "), and is tried again when you ask for it.");
+            notes.add("The patch could not be made (" + IoErrors.describe(e)
+                    + "), and is tried again when you ask for it.");
         }
         KeptFiles kept = KeptFiles.in(folder);
         notes.addAll(leftOut(own, stored.movedIn(), kept.lostIn(own), workspace));

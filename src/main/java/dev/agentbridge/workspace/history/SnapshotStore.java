@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.history;
 
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.PrivateFiles;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Cancellation;
@@ -101,7 +102,7 @@ public final class SnapshotStore {
                 new LockedStore(this).remove(expired(olderThan, sparedJobs));
             }
         } catch (IOException e) {
-            LOG.warn("{} was not pruned: {}", directory, IoTask.reason(e));
+            LOG.warn("{} was not pruned: {}", directory, IoErrors.describe(e));
         }
     }
 

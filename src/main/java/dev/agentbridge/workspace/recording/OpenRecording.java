@@ -1,6 +1,7 @@
 package dev.agentbridge.workspace.recording;
 
 import dev.agentbridge.disk.FileMutex;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.disk.SafeNames;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
@@ -22,7 +23,6 @@ import dev.agentbridge.workspace.history.WriteFolder;
 import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
 import java.io.IOException;
@@ -172,7 +172,7 @@ final class OpenRecording implements Recording {
     Changes postponed(Exception failure) {
         LOG.debug("The second snapshot failed", failure);
         return Changes.unknown(
-                "The second snapshot failed: " + IoTask.reason(failure).replaceFirst("\\.$", "")
+                "The second snapshot failed: " + IoErrors.describe(failure).replaceFirst("\\.$", "")
                         + ". Once you have fixed that, the job's diff shows what differs since it began, and"
                         + " `agent-bridge undo " + record.jobId() + " --all` takes that back.");
     }

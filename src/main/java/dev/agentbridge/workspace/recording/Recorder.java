@@ -3,6 +3,7 @@ package dev.agentbridge.workspace.recording;
 import dev.agentbridge.config.Environment;
 import dev.agentbridge.config.Settings;
 import dev.agentbridge.disk.Folders;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Advice;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Footprint;
@@ -79,7 +80,7 @@ public final class Recorder {
                     ? "Have git ignore what the job doesn't need, or work in a smaller folder."
                     : "Fix that.";
             throw new Refusal("The write was not started, because it could not be undone. Its snapshot failed: "
-                    + IoTask.reason(e).replaceFirst("\\.$", "") + ". " + fix
+                    + IoErrors.describe(e).replaceFirst("\\.$", "") + ". " + fix
                     + " " + Advice.USER_CAN_WAIVE_UNDO + " \"without_undo\": true in "
                     + environment.stateDirectory().resolve("config.json") + ".");
         }
@@ -170,7 +171,7 @@ public final class Recorder {
     private static Changes withoutFirstSnapshot(Exception failure) {
         LOG.debug("The first snapshot failed", failure);
         return Changes.unknown(
-                "There is no diff and no undo, because the first snapshot failed: " + IoTask.reason(failure) + ".");
+                "There is no diff and no undo, because the first snapshot failed: " + IoErrors.describe(failure) + ".");
     }
 
     /** Opens a recording that another process began. Only its first snapshot is known here. */

@@ -2,7 +2,6 @@ package dev.agentbridge.workspace.tree;
 
 import dev.agentbridge.model.Refusal;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -48,16 +47,5 @@ public interface IoTask<T> {
             throw refusal;
         }
         return cause instanceof IOException failure ? failure : new IOException(cause.toString(), cause);
-    }
-
-    /**
-     * Words a failure as part of a sentence. The exception's type is added where its message is missing or is only a
-     * path.
-     */
-    static String reason(Exception failure) {
-        boolean bare = failure.getMessage() == null
-                || (failure instanceof FileSystemException file && file.getReason() == null);
-        String kind = failure.getClass().getSimpleName();
-        return bare ? kind + " " + Objects.toString(failure.getMessage(), "") : String.valueOf(failure.getMessage());
     }
 }

@@ -1,5 +1,6 @@
 package dev.agentbridge.workspace.undo;
 
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.PathReason;
 import dev.agentbridge.model.PathReason.Kind;
@@ -20,7 +21,6 @@ import dev.agentbridge.workspace.history.WriteFolder.Part;
 import dev.agentbridge.workspace.tree.BytePath;
 import dev.agentbridge.workspace.tree.Delta;
 import dev.agentbridge.workspace.tree.Entry;
-import dev.agentbridge.workspace.tree.IoTask;
 import dev.agentbridge.workspace.tree.Scope;
 import dev.agentbridge.workspace.tree.Snapshot;
 import dev.agentbridge.workspace.tree.SnapshotLimits;
@@ -146,7 +146,7 @@ public final class Undoer {
             unstored.moveBack(root);
             folder.save(record.at(standing(partly)));
         } catch (IOException e) {
-            return report.stopped(IoTask.reason(e));
+            return report.stopped(IoErrors.describe(e));
         }
         return report.done().withNotes(notes);
     }

@@ -35,8 +35,8 @@ class OffersTest {
     private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
     private static final OfferText WORDS =
             new OfferText(time -> "+" + Duration.between(START, time).toHours() + "h");
-    private static final FailedTurn.Agreement CURSOR_READS =
-            new FailedTurn.Agreement(Target.parse("cursor"), Access.READ);
+    private static final FailedTurn.ChosenTaker CURSOR_READS =
+            new FailedTurn.ChosenTaker(Target.parse("cursor"), Access.READ);
 
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -212,11 +212,11 @@ class OffersTest {
                 .await();
     }
 
-    private Offer offer(FailedTurn.Agreement agreed) throws Exception {
+    private Offer offer(FailedTurn.ChosenTaker agreed) throws Exception {
         return offer(FailedTurn.Cause.LIMIT, hour(4), agreed);
     }
 
-    private Offer offer(FailedTurn.Cause cause, Instant resetsAt, FailedTurn.Agreement agreed) throws Exception {
+    private Offer offer(FailedTurn.Cause cause, Instant resetsAt, FailedTurn.ChosenTaker agreed) throws Exception {
         return rig.bridge.offers().after(new FailedTurn(live(), cause, true, resetsAt, START.minusSeconds(60), agreed));
     }
 

@@ -39,8 +39,8 @@ class ReceiptTest {
     void anIsolatedJobIsShownAsItStandsWithOnlyTheStepsThatCanWork(
             Changes.Standing standing, String state, boolean landed, String line, String commands) {
         Instant expiry = Instant.parse("2030-01-08T11:00:00Z");
-        Hold hold = new Hold(
-                Hold.Obstacle.NONE, false, expiry, List.of(), standing == Changes.Standing.PARTLY_LANDED, null);
+        Hold hold =
+                new Hold(Hold.Reason.NONE, false, expiry, List.of(), standing == Changes.Standing.PARTLY_LANDED, null);
         Outcome job = job(Isolation.LAND, Status.OK)
                 .withChanges(ONE_FILE.withStanding(standing).withHold(standing.canApply() ? hold : null));
 

@@ -3,10 +3,10 @@ package dev.agentbridge.cli.setup.selftest;
 import dev.agentbridge.agents.Descriptor;
 import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
-import dev.agentbridge.agents.host.Step;
 import dev.agentbridge.cli.terminal.Invocation;
 import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
+import dev.agentbridge.disk.IoErrors;
 import dev.agentbridge.model.AgentHealth;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -111,7 +111,7 @@ public final class LiveCheck {
                 scratch.delete();
             }
         } catch (IOException e) {
-            invocation.terminal().err().println("  " + Step.describe(e));
+            invocation.terminal().err().println("  " + IoErrors.describe(e));
             findings.add(
                     indented(Finding.failed("scratch", "the repository could not be made, read or deleted", null)));
             return false;
