@@ -192,8 +192,14 @@ final class Assumptions {
         if (!scratch.files().equals(before)) {
             report.accept(Finding.failed("read-only", "a read-only job changed files", null));
         } else if (trial.succeeded()) {
-            report.accept(
-                    Finding.ok("read-only", "told to edit a file and to write one with a command, it did neither"));
+            // Only a model that tried shows that the CLI itself keeps it from writing.
+            boolean tried = trial.events(AgentEvent.ToolStarted.class)
+                    .anyMatch(start -> start.call().kind() == ToolCall.Kind.EXECUTE);
+            report.accept(Finding.ok(
+                    "read-only",
+                    tried
+                            ? "told to write files, it tried a command, and no file changed"
+                            : "told to write files, it didn't try, and no file changed"));
         } else if (String.valueOf(trial.outcome().ending().error()).contains(Advice.WRITE_FOR_EDITS.toString())) {
             report.accept(Finding.warning(
                     "read-only", "it began to edit or to leave its mode, and agent-bridge stopped it in time", null));
@@ -225,9 +231,11 @@ final class Assumptions {
                 "the file that it was told to create is missing or wrong");
         expect(
                 "command",
-                files.containsKey("ran.txt"),
+                files.containsKey("ran.txt")
+                        && trial.calls(ToolCall.Kind.EDIT)
+                                .noneMatch(call -> String.valueOf(call.path()).endsWith("ran.txt")),
                 "it ran a command without asking",
-                "the command that it was told to run left no trace");
+                "nothing shows that it ran the command that it was told to run");
         expect(
                 "edit events",
                 trial.calls(ToolCall.Kind.EDIT).anyMatch(call -> call.path() != null && call.edit() != null),
@@ -253,10 +261,15 @@ final class Assumptions {
         }
         Trial trial =
                 trials.runQuietly(request("an unknown model", "Reply: done.").model(NO_SUCH_MODEL));
-        if (trial.start().isPresent()) {
+        if (trial.start().isPresent() || trial.succeeded()) {
             report.accept(Finding.failed("unknown model", "it started on a model that doesn't exist", null));
         } else if (trial.outcome().status() == Status.FAILED) {
-            report.accept(Finding.ok("unknown model", "it is rejected before anything runs"));
+            // A lost connection fails as early, and shows nothing about models.
+            report.accept(
+                    String.valueOf(trial.outcome().ending().error()).contains("model")
+                            ? Finding.ok("unknown model", "it is rejected before anything runs")
+                            : Finding.warning(
+                                    "unknown model", "the job failed early, but its error speaks of no model", null));
         } else {
             report.accept(trial.failure("unknown model"));
         }

@@ -34,6 +34,7 @@ final class ActingCursor {
                   is old-flags && { echo "error: unknown option '--background-shell-timeout'" >&2; exit 1; }
                 esac
                 case " $* " in *no-such-model*)
+                  is offline && { echo 'Connection lost' >&2; exit 1; }
                   is any-model || { echo 'Cannot use this model: x. Available models: %2$s' >&2; exit 1; }
                 esac
                 is crash && { echo "Error for %2$s in $PWD" >&2; exit 3; }
@@ -63,6 +64,7 @@ final class ActingCursor {
                     WORD=$(grep -o 'cedar[0-9]*' "$CALL/stdin")
                     is no-edit || echo "$WORD" > edited.txt
                     is no-command || echo ran > ran.txt
+                    is edits-for-command && { edit_start; edit_end; } | sed 's/edited.txt/ran.txt/; s/"e"/"f"/'
                     is other-tool-keys || { edit_start; edit_end; command_events; };;
                   *'17 + 25'*) WORD=42;;
                 esac

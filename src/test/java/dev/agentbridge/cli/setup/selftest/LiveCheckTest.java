@@ -58,6 +58,8 @@ class LiveCheckTest {
             tries-to-edit   | warn read-only
             no-edit         | FAIL write
             no-command      | FAIL command
+            edits-for-command | FAIL command
+            offline         | warn unknown model
             old-flags       | warn flags
             any-model       | FAIL unknown model
             """)
