@@ -23,6 +23,8 @@ import java.util.List;
 public final class Main {
     private static final int FILE_TYPE = 0170000;
     private static final int CHARACTER_DEVICE = 0020000;
+    private static final int WAIT_FOR_REQUEST_MILLIS = 300;
+    private static final int POLL_MILLIS = 10;
 
     private Main() {}
 
@@ -31,8 +33,9 @@ public final class Main {
     }
 
     static void start(String[] given, List<Vendor> vendors) {
-        // An MCP client always talks to us through pipes. A person who types the bare name would only see it hang.
-        String[] arguments = given.length == 0 && stdoutIsScreen() && onTerminal() ? new String[] {"help"} : given;
+        // A person who types the bare name would only see a server hang.
+        boolean isTyped = given.length == 0 && stdoutIsScreen() && onTerminal() && !requestArrives();
+        String[] arguments = isTyped ? new String[] {"help"} : given;
         boolean command = arguments.length > 0;
         PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
         Terminal terminal = new Terminal(
@@ -46,6 +49,27 @@ public final class Main {
         Wiring wiring = new Wiring(vendors);
         Runtime.getRuntime().addShutdownHook(new Thread(wiring::close, "shutdown"));
         System.exit(run(arguments, terminal, wiring));
+    }
+
+    /**
+     * True if JSON arrives on stdin within a moment, and leaves it there to be read. A host that starts us on a
+     * pseudo-terminal sends its first request at once, and nothing else tells it from a person.
+     */
+    private static boolean requestArrives() {
+        try {
+            for (int waited = 0; System.in.available() == 0; waited += POLL_MILLIS) {
+                if (waited >= WAIT_FOR_REQUEST_MILLIS) {
+                    return false;
+                }
+                Thread.sleep(POLL_MILLIS);
+            }
+            System.in.mark(1);
+            int first = System.in.read();
+            System.in.reset();
+            return first == '{';
+        } catch (IOException | InterruptedException e) {
+            return false;
+        }
     }
 
     /**
