@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 
 # The reviewers start in either order.
-set_up() { varies '^> \S+: starting \w+'; }
+set_up() { varies '^> starting (cursor|claude:opus)$'; }
 
 before() {
   case $1 in 'agent-bridge review'*)

@@ -9,6 +9,7 @@ import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.rpc.RpcError;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
@@ -31,8 +32,8 @@ final class TurnReport {
     static void showReceipt(Outcome outcome, TurnStream stream) {
         Changes changes = outcome.changes();
         int nextStep = NextStep.inChat(outcome).isPresent() ? 1 : 0;
-        String receipt =
-                Updates.verbatim(Receipt.of(outcome, ReceiptReader.atTerminal(), LINES_AROUND_RECEIPT + nextStep));
+        String receipt = Updates.verbatim(
+                Receipt.of(Vocabulary.CHAT.of(outcome), ReceiptReader.atTerminal(), LINES_AROUND_RECEIPT + nextStep));
         String job = " (job " + outcome.jobId() + ")";
         if (changes != null && !changes.files().isEmpty()) {
             int count = changes.files().size();
@@ -62,7 +63,7 @@ final class TurnReport {
 
     static String cause(Outcome outcome) {
         return Objects.requireNonNullElse(
-                        outcome.ending().error(),
+                        Vocabulary.CHAT.of(outcome).ending().error(),
                         "The turn ended as " + outcome.status().wireName() + ".")
                 + NextStep.inChat(outcome).map(step -> "\n" + step).orElse("");
     }

@@ -53,7 +53,9 @@ public final class AnswerSchema {
             CliSchema adapted = new CliSchema(original);
             return new AnswerSchema(adapted, validator(original, adapted.usesOldTuples()));
         } catch (JsonProcessingException e) {
-            throw new Refusal("schema is not valid JSON: " + e.getOriginalMessage());
+            // Jackson may end with a place in a source that it doesn't show, and names one of its own settings there.
+            throw new Refusal(
+                    "schema is not valid JSON: " + e.getOriginalMessage().replaceFirst(" \\([^(]*\\[Source: .*", ""));
         } catch (StackOverflowError e) {
             throw new Refusal("schema is nested too deeply, or refers to itself without end.");
         }

@@ -1,7 +1,10 @@
 package dev.agentbridge.cli;
 
+import dev.agentbridge.cli.jobs.AskCommand;
+import dev.agentbridge.cli.jobs.QueueCommand;
 import dev.agentbridge.cli.terminal.Spelling;
 import dev.agentbridge.cli.terminal.WrongUsage;
+import dev.agentbridge.model.Target;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,9 +16,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.OverwrittenOptionException;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Words the mistakes that picocli finds, since its own messages speak of indexes and Java's types. */
+/** Words the mistakes that picocli finds, since its own messages speak of indexes and Java's types. A converter
+ * of ours throws with a description of what its option takes, such as "a date". */
 final class Mistakes {
     private static final Set<Class<?>> WHOLE_NUMBERS = Set.of(int.class, Integer.class, Long.class);
 
@@ -28,6 +33,10 @@ final class Mistakes {
             return unmatched(unmatched.getUnmatched().get(0), command, agents);
         }
         if (mistake instanceof MissingParameterException missing) {
+            if (missing.getMissing().get(0).isPositional() && hasOnlyATask(command, agents)) {
+                return "AGENT is missing. Name one before the task, as in `agent-bridge ask " + agents.get(0)
+                        + " TASK`.";
+            }
             return missing.getMissing().get(0) instanceof OptionSpec option
                     ? option.names()[0] + " needs a value: " + option.paramLabel() + "."
                     : missing.getMissing().get(0).paramLabel() + " is missing. "
@@ -43,11 +52,23 @@ final class Mistakes {
                 return option.names()[0] + " takes a " + (option.type() == BigDecimal.class ? "" : "whole ")
                         + "number, not " + typed + ".";
             }
+            if (option.converters().length > 0 && mistake.getCause() instanceof TypeConversionException wanted) {
+                return option.names()[0] + " takes " + wanted.getMessage() + ", not " + typed + ".";
+            }
             if (option.typeInfo().isBoolean()) {
                 return option.names()[0] + " takes no value, so leave out " + typed + ".";
             }
         }
         return String.valueOf(mistake.getMessage());
+    }
+
+    /** True if {@code ask} got one word, and that is nothing like an agent's name. */
+    private static boolean hasOnlyATask(CommandSpec command, List<String> agents) {
+        return command.userObject() instanceof AskCommand
+                && command.positionalParameters().get(0).stringValues().stream()
+                        .map(Target::parse)
+                        .anyMatch(typed -> !typed.isAuto()
+                                && Spelling.nearest(typed.agent(), agents).isEmpty());
     }
 
     /** Besides a misspelt command, this knows a left-out {@code ask} or {@code queue}, and an option without its dashes. */
@@ -68,7 +89,15 @@ final class Mistakes {
         names.addAll(WrongUsage.optionsOf(parent));
 
         List<String> meant = whole.isEmpty() ? Spelling.nearest(typed, names) : whole;
-        return "Unknown command: " + Spelling.quoted(typed) + "."
+        String unknown = "Unknown command: " + Spelling.quoted(typed) + ".";
+        if (meant.isEmpty() && parent.userObject() instanceof QueueCommand) {
+            return unknown
+                    + " To see the tasks, run `agent-bridge queue`. To add one, run `agent-bridge queue add TASK`.";
+        }
+        if (parent.parent() == null && typed.strip().contains(" ")) {
+            return unknown + " To give an agent a task, run `agent-bridge ask AGENT TASK`.";
+        }
+        return unknown
                 + Spelling.asQuestion(meant.stream()
                         .map(name -> "`" + parent.qualifiedName() + " " + name + "`")
                         .toList());

@@ -51,7 +51,7 @@ final class ProxyCommand implements Callable<Integer> {
             if (value.equals("project") || (value.matches("[0-9]{1,5}") && Integer.parseInt(value) <= 65_535)) {
                 return value;
             }
-            throw new TypeConversionException("'" + value + "' is neither a number from 0 to 65535 nor 'project'");
+            throw new TypeConversionException("a number from 0 to 65535 or the word project");
         }
     }
 }

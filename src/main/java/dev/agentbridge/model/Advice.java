@@ -3,9 +3,9 @@ package dev.agentbridge.model;
 /**
  * A piece of a message that names an argument, or speaks of the user as someone else, and so depends on who reads it.
  *
- * <p>A message holds the words that suit a caller of the MCP tools, and a job stores it like that. The command line
- * replaces them with its own as it prints the message, so a job reads well at every door, whichever one started it. For
- * that reason each text must be unlikely to occur in what an agent or its CLI wrote.
+ * <p>A message holds the words that suit a caller of the MCP tools, and a job stores it like that. A door that a person
+ * reads replaces them with its own {@link Vocabulary} as it shows the message, so a job reads well at every door,
+ * whichever one started it. For that reason each text must be unlikely to occur in a path or a name.
  */
 public enum Advice {
     USE_PROJECT_FOLDER("Pass the project's folder as cwd."),
@@ -34,6 +34,7 @@ public enum Advice {
     USER_MUST_ACT("needs the user to act, so tell them and don't retry."),
     USER_CAN_ADD_SETTING("or have the user add"),
     USER_CAN_REWRITE_RULE("or have the user write"),
+    ONCE_USER_TRUSTS("hooks run only once the user trusts it"),
     USER_CAN_TRUST("To trust this one, the user can add"),
     USER_CAN_ALLOW_PAYING("To allow paid usage, the user can set"),
     USER_CAN_WAIVE_UNDO("To write without an undo, the user can pass --no-undo, or set");

@@ -6,6 +6,7 @@ import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
 import java.time.Duration;
@@ -60,7 +61,7 @@ final class ApiError extends RuntimeException {
         String cause = Objects.requireNonNullElse(outcome.ending().error(), "The agent ended without an answer.");
         return new ApiError(
                 outcome.ending().refusal() == Refusal.Reason.BUSY ? Kind.OVERLOADED : kindOf(outcome.status()),
-                cause + changesNote(outcome),
+                Vocabulary.CHAT.of(cause) + changesNote(outcome),
                 retryAt);
     }
 

@@ -5,6 +5,7 @@ import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.ToolCall;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.process.Daemons;
 import dev.agentbridge.secret.Redaction;
 import dev.agentbridge.text.Excerpts;
@@ -94,7 +95,8 @@ final class Console implements AutoCloseable {
             }
         }
 
-        void end(Outcome outcome) {
+        void end(Outcome job) {
+            Outcome outcome = Vocabulary.CHAT.of(job);
             String changed = outcome.changedFiles()
                     .map(files -> ", " + Excerpts.count(files, "file") + " changed")
                     .orElse("");

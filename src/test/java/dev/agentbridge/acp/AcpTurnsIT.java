@@ -35,6 +35,17 @@ class AcpTurnsIT {
     }
 
     @Test
+    void aRefusalSpeaksToThePersonInTheChat() {
+        sandbox.write(".cursor/hooks.json", "{\"hooks\": {\"stop\": [{\"command\": \"true\"}]}}");
+        sandbox.write(".agent-bridge.json", "{\"read_only\": true}");
+        Editor editor = new Editor(sandbox);
+
+        assertThat(editor.prompt(editor.newSession(), "Look").toString())
+                .contains("Ask another agent instead, or add")
+                .doesNotContain("the user");
+    }
+
+    @Test
     void aCodeTurnStreamsEverythingOnceAndEndsWithHowToUndoIt() throws IOException {
         Path file = sandbox.write("a.txt", "old\n");
         sandbox.commitAll();

@@ -69,6 +69,12 @@ class CliTest {
             jobs --folow                            | Did you mean --follow?
             doctor json                             | Unexpected argument: 'json'. Did you mean --json?
             steer last go on                        | Put an argument that has spaces in quotes
+            ask hi                                  | AGENT is missing
+            ask cursor --mode write hi              | To allow edits, pass --write.
+            queue add cursor hi                     | pass --agent cursor
+            queue list                              | To see the tasks, run `agent-bridge queue`.
+            jobs --since yesterday                  | --since takes a span such as 30m
+            proxy --port abc                        | --port takes a number from 0 to 65535 or the word project, not 'abc'.
             redo --all                              | Unknown option
             """)
     void wrongUsageExitsWithTwo(String commandLine, String message) {
@@ -105,6 +111,25 @@ class CliTest {
 
         assertThat(finished.exitCode()).isOne();
         assertThat(finished.stderr()).contains(message).doesNotContain("session_id", "continue_from", " cwd");
+    }
+
+    @Test
+    void aTaskInPlaceOfACommandIsLedToAsk() {
+        assertThat(Commands.run(sandbox, "Fix the cart").stderr()).contains("agent-bridge ask AGENT");
+    }
+
+    @Test
+    void aBrokenSchemaIsExplainedWithoutTheParsersSettings() {
+        assertThat(Commands.run(sandbox, "ask", "claude", "--schema", "{", "hi").stderr())
+                .contains("not valid JSON")
+                .doesNotContain("StreamReadFeature");
+    }
+
+    @Test
+    void whatACliSaidIsNeverReworded() {
+        sandbox.cursor("echo 'Pay up, or have the user add a card.' >&2; exit 1");
+
+        assertThat(Commands.run(sandbox, "ask", "cursor", "hi").stderr()).contains("or have the user add a card");
     }
 
     @Test
@@ -154,7 +179,8 @@ class CliTest {
         Commands.run(sandbox, "ask", "cursor", "Hello.");
         Commands.run(sandbox, "undo", "unknown");
 
-        assertThat(Commands.run(sandbox, "stats").stdout()).containsPattern("^2 calls in .*, 1 of them to no agent");
+        assertThat(Commands.run(sandbox, "stats").stdout())
+                .containsPattern("^2 calls in .*, including 1 that needed no agent");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static dev.agentbridge.testing.CursorStream.answers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.agentbridge.testing.ClaudeStream;
 import dev.agentbridge.testing.Jsons;
 import dev.agentbridge.testing.McpClient;
 import dev.agentbridge.testing.Sandbox;
@@ -57,6 +58,33 @@ class TerminalIT {
         assertThat(sandbox.run(sandbox.command(List.of("script", "-qec", bare, "/dev/null")), "")
                         .stdout())
                 .contains("Usage: agent-bridge", "Examples:");
+    }
+
+    @Test
+    void aHostThatTalksThroughATerminalGetsAServer() {
+        String bare = sandbox.jarCommand(List.of()).stream().map(StandIn::quote).collect(Collectors.joining(" "));
+        String ping = "{\"jsonrpc\":\"2.0\",\"id\":7,\"method\":\"ping\"}\n";
+
+        assertThat(sandbox.run(sandbox.command(List.of("script", "-qec", bare, "/dev/null")), ping)
+                        .stdout())
+                .contains("\"result\"")
+                .doesNotContain("Usage:");
+    }
+
+    @Test
+    void aFailedReviewersSectionSpeaksToAPerson() {
+        sandbox.git("init", "--quiet");
+        sandbox.write("new.txt", "new");
+        sandbox.write(".cursor/hooks.json", "{\"hooks\": {\"stop\": [{\"command\": \"true\"}]}}");
+        sandbox.cursor(answers("Fine."));
+        sandbox.claude(ClaudeStream.answers("Fix it, or have the user add a test."));
+
+        Sandbox.Finished review = sandbox.runJar("review", "--reviewer", "cursor", "--reviewer", "claude:opus");
+
+        assertThat(review.stdout())
+                .as("%s", review)
+                .contains("Ask another agent instead, or add", "or have the user add a test");
+        assertThat(review.stderr()).contains("> starting claude:opus", "agent: cursor + claude:opus, plan mode");
     }
 
     @Test

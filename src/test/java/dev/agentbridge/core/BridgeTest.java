@@ -17,6 +17,7 @@ import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.UndoRequest;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.store.LimitStore;
 import dev.agentbridge.testing.CursorStream;
@@ -115,7 +116,8 @@ class BridgeTest {
                 .mapToObj(i -> new Target("cursor", "m" + i))
                 .toList();
         Bridge bridge = bridge();
-        bridge.secondOpinion(new Review("second_opinion", "q", reviewers, null, null, null), Observer.NONE);
+        bridge.secondOpinion(
+                new Review("second_opinion", "q", reviewers, null, null, null, Vocabulary.TOOLS), Observer.NONE);
         Waits.until(
                 "all are asked", () -> bridge.state().running() + bridge.state().queued() == 8);
         cursor.call(1);

@@ -83,8 +83,8 @@ final class GuardHooks {
             trusted.add(project.file().path());
         } else if (found.stream().anyMatch(Hook::singlesOutReading)) {
             throw new Refusal(project.file().path()
-                    + " has a hook that may keep Claude from reading files, and a repository's hooks run only once the"
-                    + " user trusts it, for example by starting `claude` there. "
+                    + " has a hook that may keep Claude from reading files, and a repository's "
+                    + Advice.ONCE_USER_TRUSTS + ", for example by starting `claude` there. "
                     + RepositoryTrust.adviceOnHooks(project.anchor()));
         } else {
             untrusted.add(project.file().path());

@@ -150,6 +150,9 @@ final class QueueAddCommand implements Callable<Integer> {
 
     private void checkUsage(JobRequest shared) {
         WrongUsage.unless(list != null || !words.isEmpty(), "Give the task, or a list of tasks with --list FILE.");
+        if (words.size() == 2 && invocation.agentNames().contains(words.get(0))) {
+            throw new WrongUsage("Here the agent is an option, so pass --agent " + words.get(0) + ".");
+        }
         if (!words.isEmpty()) {
             new TaskArgument(words, stdin).checkUsage("task", spec);
         }

@@ -2,10 +2,10 @@ package dev.agentbridge.cli.jobs;
 
 import dev.agentbridge.cli.terminal.Columns;
 import dev.agentbridge.cli.terminal.Invocation;
-import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.queue.QueueState;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.TaskState;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.store.PauseRecord;
 import dev.agentbridge.store.TaskRecord;
 import dev.agentbridge.text.Excerpts;

@@ -7,6 +7,7 @@ import dev.agentbridge.cli.terminal.ProgressLine;
 import dev.agentbridge.cli.terminal.WrongUsage;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
+import dev.agentbridge.model.Vocabulary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -78,7 +79,8 @@ public final class ReviewCommand implements Callable<Integer> {
                                 .toList(),
                 hasRef ? words.get(0) : diff,
                 null,
-                invocation.host());
+                invocation.host(),
+                Vocabulary.FLAGS);
         Outcome outcome = ProgressLine.follow(
                 invocation, "INT", progress -> invocation.bridge().secondOpinion(review, progress));
         return OutcomePrinter.print(outcome, false, invocation);

@@ -1,11 +1,11 @@
 package dev.agentbridge.cli.plugin;
 
 import dev.agentbridge.agents.stream.TerminalText;
-import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.handoff.PlanReview;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.secret.StreamRedactor;
 import dev.agentbridge.text.Excerpts;
 import java.util.function.Consumer;

@@ -2,13 +2,13 @@ package dev.agentbridge.cli.plugin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.handoff.ApprovedPlan;
 import dev.agentbridge.core.handoff.EarlyOffer;
 import dev.agentbridge.core.handoff.Offer;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.plans.ObstacleText;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.text.Excerpts;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,6 @@
 package dev.agentbridge.cli.plugin;
 
 import dev.agentbridge.agents.stream.TerminalText;
-import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.core.job.Decisions;
@@ -13,6 +12,7 @@ import dev.agentbridge.model.Ending;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.secret.StreamRedactor;
 import java.io.PrintStream;
 import java.util.function.Consumer;

@@ -2,12 +2,12 @@ package dev.agentbridge.cli.plugin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.handoff.FailedTurn;
 import dev.agentbridge.core.handoff.Offer;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Vocabulary;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.function.Function;

@@ -10,6 +10,7 @@ import dev.agentbridge.core.job.ReportText;
 import dev.agentbridge.json.Json;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Refusal;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.model.WorkspaceReport;
 import dev.agentbridge.text.Excerpts;
 import java.io.PrintStream;

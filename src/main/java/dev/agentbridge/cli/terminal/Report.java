@@ -1,6 +1,7 @@
 package dev.agentbridge.cli.terminal;
 
 import dev.agentbridge.agents.host.Finding;
+import dev.agentbridge.model.Vocabulary;
 import java.io.PrintStream;
 import java.util.function.Consumer;
 import picocli.CommandLine.ExitCode;

@@ -29,8 +29,7 @@ public final class Since implements ITypeConverter<Instant> {
         try {
             return LocalDate.parse(text).atStartOfDay(ZoneId.systemDefault()).toInstant();
         } catch (DateTimeException e) {
-            throw new TypeConversionException(Spelling.quoted(text)
-                    + " is neither a span such as 30m, 12h, 7d or 2w nor a date such as 2026-12-01");
+            throw new TypeConversionException("a span such as 30m, 12h, 7d or 2w, or a date such as 2026-12-01");
         }
     }
 }

@@ -42,8 +42,11 @@ public final class WrongUsage extends RuntimeException {
     }
 
     public static WrongUsage unknownOption(String typed, CommandSpec command) {
-        return new WrongUsage(
-                "Unknown option: " + Spelling.quoted(typed) + "." + Spelling.suggestion(typed, optionsOf(command)));
+        List<String> options = optionsOf(command);
+        // The tools have a mode, and the option with the nearest spelling, --model, would be the wrong advice.
+        boolean meansWrite = typed.matches("-w|--mode(=.*)?") && options.contains("--write");
+        return new WrongUsage("Unknown option: " + Spelling.quoted(typed) + "."
+                + (meansWrite ? " To allow edits, pass --write." : Spelling.suggestion(typed, options)));
     }
 
     /** Returns the name under which the help lists each option, and its {@code --no-} form if it has one. */

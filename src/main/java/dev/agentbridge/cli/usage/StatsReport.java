@@ -34,7 +34,7 @@ final class StatsReport {
                         .sum();
         List<String> parts = new ArrayList<>();
         parts.add((stats.calls() == 0 ? "No calls" : count(stats.calls(), "call")) + " in " + log
-                + (others == 0 ? "" : format(", %,d of them to no agent (such as undos)", others))
+                + (others == 0 ? "" : format(", including %,d that needed no agent (an undo, for example)", others))
                 + (stats.skippedLines() == 0 ? "" : "; skipped " + count(stats.skippedLines(), "damaged line")));
         stats.byAgent().forEach((name, agent) -> {
             if (agent.takeovers().jobs() > 0) {

@@ -22,7 +22,7 @@ record SandboxRule(JobRequest request, Rules user) {
     /** Refuses an agent that has no sandbox at all. It starts no program. */
     void checkQuickly(Agent agent) {
         if (confines() && agent.writeSandbox().isEmpty()) {
-            throw refusal(Refusal.Reason.INVALID, agent, "agent-bridge has no sandbox for its writes on this system.");
+            throw refusal(Refusal.Reason.INVALID, agent, "It has no sandbox that agent-bridge can use.");
         }
     }
 

@@ -16,7 +16,7 @@ final class TaskText {
         if (text.isBlank()) {
             throw new Refusal(
                     Refusal.Reason.MISUSE,
-                    "The " + noun + " is empty. Write the whole task: the other agent sees nothing else.");
+                    "The " + noun + " is empty. Write it out in full: the other agent sees nothing else.");
         }
         if (text.length() > MAX_TASK_BYTES
                 || (text.length() > MAX_TASK_BYTES / 3 && text.getBytes(UTF_8).length > MAX_TASK_BYTES)) {

@@ -37,7 +37,8 @@ final class ReceiptHead {
         if (outcome.status() != Status.REFUSED
                 && outcome.appliedJob().isEmpty()
                 && !(outcome.status() == Status.USAGE_LIMIT && outcome.agent().isEmpty())) {
-            lines.add("agent: " + named(outcome.target().plan(), outcome.shownModel()) + ", "
+            // A review lists its reviewers with commas, which on this line would run into the mode.
+            lines.add("agent: " + named(outcome.target().plan().replace(", ", " + "), outcome.shownModel()) + ", "
                     + outcome.access().mode() + " mode, " + Excerpts.duration(outcome.duration()));
         }
         lines.add("job_id: " + outcome.jobId());

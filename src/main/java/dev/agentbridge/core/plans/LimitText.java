@@ -24,7 +24,7 @@ public final class LimitText {
     public static String outlook(ActiveLimit limit, Instant now, Function<Instant, String> timeFormat) {
         String back = whenBack(limit, timeFormat);
         if (limit.paid()) {
-            return back + ", or at once if paid_usage is set, since it could bill you";
+            return back + ". Until then it could bill you, so no job runs on it unless paid_usage is set";
         }
         if (!limit.until().isAfter(now)) {
             return back + ", or now if you have raised the limit";

@@ -195,7 +195,8 @@ public final class HeldResults {
 
     private static List<String> notesOnOpenFolder(Outcome job) {
         return job.hold().map(Hold::openAt).stream()
-                .map(folder -> "What you edit in " + folder + " no longer lands. That folder is removed in a few days.")
+                .map(folder ->
+                        "What you edit in " + folder + " no longer lands. That folder is removed after three days.")
                 .toList();
     }
 }

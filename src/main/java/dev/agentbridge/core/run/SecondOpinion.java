@@ -27,6 +27,7 @@ import dev.agentbridge.model.Status;
 import dev.agentbridge.model.Target;
 import dev.agentbridge.model.ToolCall;
 import dev.agentbridge.model.Usage;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.process.Shell;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.workspace.PendingDiff;
@@ -41,7 +42,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Puts one question to several reviewers, each as a job of its own, under one job that gathers their answers. */
 public final class SecondOpinion {
@@ -98,7 +98,7 @@ public final class SecondOpinion {
             String names = reviewers.stream().map(Target::toString).collect(Collectors.joining(", "));
             JobRequest request = placed.withAgent(names);
             RunningJob job = jobs.create(request, review.question(), door);
-            return jobs.start(job, review, () -> run(job, request, review.diff(), reviewers));
+            return jobs.start(job, review, () -> run(job, request, review, reviewers));
         } catch (Refusal refusal) {
             return jobs.refuse(asked, review.question().length(), refusal);
         }
@@ -130,7 +130,8 @@ public final class SecondOpinion {
         return named.stream().distinct().toList();
     }
 
-    private Outcome run(RunningJob job, JobRequest common, @Nullable String since, List<Target> reviewers) {
+    private Outcome run(RunningJob job, JobRequest common, Review asked, List<Target> reviewers) {
+        String since = asked.diff();
         JobRequest request;
         try {
             request = since == null ? common : withDiff(common, since, reviewers);
@@ -148,7 +149,7 @@ public final class SecondOpinion {
             job.alsoStop(review);
             reviews.put(reviewer, review);
         }
-        Ending gathered = gather(reviews, job.cancellation());
+        Ending gathered = gather(reviews, job.cancellation(), asked.vocabulary());
         return job.current().withEnding(gathered);
     }
 
@@ -197,12 +198,13 @@ public final class SecondOpinion {
             job.on(new AgentEvent.ToolStarted(new ToolCall(
                     reviewer + "/" + call.id(), call.kind(), reviewer + ": " + call.title(), call.path(), null)));
         } else if (event instanceof AgentEvent.Notice notice) {
-            job.report(reviewer + ": " + notice.text(), notice.kind());
+            boolean isStart = notice.text().equals("starting " + reviewer.agent());
+            job.report(isStart ? "starting " + reviewer : reviewer + ": " + notice.text(), notice.kind());
         }
     }
 
     /** Waits for every reviewer. The second opinion succeeds if at least one of them answered. */
-    private static Ending gather(Map<Target, Job> reviews, Cancellation cancellation) {
+    private static Ending gather(Map<Target, Job> reviews, Cancellation cancellation, Vocabulary vocabulary) {
         List<String> sections = new ArrayList<>();
         Set<String> notes = new LinkedHashSet<>();
         List<String> denied = new ArrayList<>();
@@ -217,7 +219,7 @@ public final class SecondOpinion {
                     ? asked
                     : new Target(asked.agent(), outcome.target().account(), asked.model());
             Ending ending = outcome.ending();
-            sections.add(section(reviewer, ending));
+            sections.add(section(reviewer, ending, vocabulary));
             notes.add(reviewer + ": " + ending.status().wireName() + " in " + Excerpts.duration(outcome.duration())
                     + ", job " + outcome.jobId() + (ending.sessionId() == null ? "" : ", session " + ending.sessionId())
                     + ".");
@@ -249,13 +251,14 @@ public final class SecondOpinion {
         return joined.status(shared).error("No reviewer answered.\n\n" + text).build();
     }
 
-    private static String section(Target reviewer, Ending ending) {
+    private static String section(Target reviewer, Ending ending, Vocabulary vocabulary) {
         if (ending.status() == Status.OK) {
             return "## " + reviewer + "\n\n" + ending.answer();
         }
         String partial =
                 ending.answer().isBlank() ? "" : "\n\nIts answer so far:\n" + Excerpts.head(ending.answer(), 4000);
-        return "## " + reviewer + " (" + ending.status().wireName() + ")\n\n" + ending.error() + partial;
+        return "## " + reviewer + " (" + ending.status().wireName() + ")\n\n"
+                + vocabulary.of(String.valueOf(ending.error())) + partial;
     }
 
     private static Outcome outcomeOf(Job review) {

@@ -25,6 +25,7 @@ import dev.agentbridge.model.CapUse;
 import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.text.Excerpts;
 import dev.agentbridge.text.LocalTimes;
 import java.io.IOException;
@@ -335,7 +336,10 @@ final class HookedConversation {
                         present.planIsBackAt(),
                         answeredAt,
                         agreement));
-        String note = new OfferText(this::localTime).note(offer).orElse("");
+        String note = new OfferText(this::localTime)
+                .note(offer)
+                .map(Vocabulary.CHAT::of)
+                .orElse("");
         if (offer instanceof Offer.CarryOn agreed) {
             return carryOn(turn, agreed, mode, note);
         }

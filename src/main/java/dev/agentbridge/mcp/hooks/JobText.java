@@ -8,9 +8,11 @@ import dev.agentbridge.core.job.ReceiptReader;
 import dev.agentbridge.model.Access;
 import dev.agentbridge.model.Changes;
 import dev.agentbridge.model.Outcome;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.text.Excerpts;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Words the job that took a turn, for the user and for the host's model. */
 record JobText(String agent, Access access, Outcome outcome) {
@@ -18,14 +20,18 @@ record JobText(String agent, Access access, Outcome outcome) {
     private static final int CONTEXT_CHARS = 4000;
 
     String forUser() {
+        Outcome worded = Vocabulary.CHAT.of(outcome);
         return TerminalText.plain(paragraphs(
-                outcome.ending().answer(), Receipt.of(outcome) + Decisions.asCommands(outcome, "agent-bridge")));
+                outcome.ending().answer(),
+                worded.ending().error(),
+                Receipt.of(worded) + Decisions.asCommands(outcome, "agent-bridge")));
     }
 
     String forModel() {
         Changes changes = outcome.changes();
         return paragraphs(
                 Excerpts.tail(outcome.ending().answer(), CONTEXT_CHARS),
+                outcome.ending().error(),
                 Excerpts.head(
                         Receipt.of(
                                 changes == null ? outcome : outcome.withChanges(changes.withPatch(null)),
@@ -33,8 +39,7 @@ record JobText(String agent, Access access, Outcome outcome) {
                         CONTEXT_CHARS));
     }
 
-    private String paragraphs(String answer, String receipt) {
-        String error = outcome.ending().error();
+    private String paragraphs(String answer, @Nullable String error, String receipt) {
         return Stream.of(
                         agent + " (" + OfferText.rights(access) + ")",
                         answer.strip(),

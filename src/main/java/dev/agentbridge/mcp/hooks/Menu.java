@@ -5,6 +5,7 @@ import dev.agentbridge.core.handoff.FailedTurn;
 import dev.agentbridge.core.handoff.Offer;
 import dev.agentbridge.core.handoff.OfferText;
 import dev.agentbridge.model.Access;
+import dev.agentbridge.model.Vocabulary;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +63,7 @@ record Menu(String question, List<Item> items) {
                     case CAP_FULL -> "Stay with " + host;
                     case PAID -> "Stay with " + host + ", on paid usage";
                 }));
-        return Optional.of(new Menu(question, items));
+        return Optional.of(new Menu(Vocabulary.CHAT.of(question), items));
     }
 
     List<String> labels() {

@@ -21,6 +21,7 @@ import dev.agentbridge.model.Observer;
 import dev.agentbridge.model.Refusal;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Target;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.text.Excerpts;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +68,8 @@ final class SecondOpinionTool implements Tool {
                         .toList(),
                 arguments.word(DIFF),
                 new Here(bridge, call).directory(arguments.find(AskTool.CWD).orElse(null), false),
-                bridge.vendors().hostOf(call.client()));
+                bridge.vendors().hostOf(call.client()),
+                Vocabulary.TOOLS);
         return waiter.own(
                 bridge.secondOpinion(review, Observer.NONE), call, (job, outcome) -> JobReply.of(job, outcome, 0));
     }

@@ -35,7 +35,7 @@ class PaidUsageInterop {
         assertThat(first.receipt()).contains("status: ok", "billed as paid usage", "paid_usage");
         assertThat(sandbox.runHere("ask", "claude", "From another window.").stderr())
                 .contains("status: usage_limit", "was not started", "paid_usage");
-        assertThat(client.call("bridge_status").answer()).contains("at once if paid_usage is set");
+        assertThat(client.call("bridge_status").answer()).contains("unless paid_usage is set");
         assertThat(user.requests()).hasSize(1);
 
         user.configure("{\"paid_usage\": true}");

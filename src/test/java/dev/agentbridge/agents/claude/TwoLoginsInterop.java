@@ -59,7 +59,7 @@ class TwoLoginsInterop {
         sandbox.set("CLAUDE_CONFIG_DIR", work + "/");
         assertThat(launch("ask", "claude", "More work.").stderr())
                 .contains("was not started", "paid_usage", "uses the login in " + work);
-        assertThat(user.prompts("/bridge")).contains("with the login in " + work, "if paid_usage is set");
+        assertThat(user.prompts("/bridge")).contains("with the login in " + work, "unless paid_usage is set");
     }
 
     @Test

@@ -14,6 +14,7 @@ import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Review;
 import dev.agentbridge.model.Session;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Vocabulary;
 import dev.agentbridge.store.SessionStore;
 import dev.agentbridge.testing.Sandbox;
 import java.io.IOException;
@@ -154,7 +155,8 @@ class AccountsTest {
                                 List.of(),
                                 null,
                                 sandbox.workspace().resolve("work"),
-                                null),
+                                null,
+                                Vocabulary.TOOLS),
                         Observer.NONE)
                 .await();
 

@@ -1,12 +1,12 @@
 package dev.agentbridge.cli.setup.selftest;
 
-import dev.agentbridge.cli.terminal.Vocabulary;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.model.AgentEvent;
 import dev.agentbridge.model.JobRequest;
 import dev.agentbridge.model.JobRequestBuilder;
 import dev.agentbridge.model.Outcome;
 import dev.agentbridge.model.Status;
+import dev.agentbridge.model.Vocabulary;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;

@@ -1,26 +1,37 @@
-package dev.agentbridge.cli.terminal;
+package dev.agentbridge.model;
 
-import dev.agentbridge.model.Advice;
-import dev.agentbridge.model.Ending;
-import dev.agentbridge.model.Outcome;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Puts the core's messages into the words of the place where a person reads them. */
 public enum Vocabulary {
+    /** For a caller of the MCP tools, for whom the messages are written. */
+    TOOLS,
     /** For a terminal, where the person types flags. */
     FLAGS,
     /** For the plugin, whose slash commands have only {@code --write} and {@code --background}. */
-    SLASH_COMMANDS;
+    SLASH_COMMANDS,
+    /** For an editor's chat, a hook's reply or the proxy, where the person can pass no options. */
+    CHAT;
+
+    /** Finds the words with which a message begins to quote an agent or its CLI. The quotation runs to its end. */
+    private static final Pattern BEFORE_A_QUOTATION =
+            Pattern.compile(" said:\\s|codex failed: |check what it assumed: |Its answer so far:");
 
     /** Finds the program's name in a suggested command that {@code /bridge} has too. */
     private static final String BEFORE_A_SLASH_COMMAND =
             "(?<=`)agent-bridge(?= (status|jobs|queue|cancel|undo|redo|open|apply|discard)\\b)";
 
+    /** Rewords our own part of a message, and leaves what it quotes from an agent as it is. */
     public String of(String message) {
-        String text = message;
+        Matcher quotation = BEFORE_A_QUOTATION.matcher(message);
+        int end = quotation.find() ? quotation.start() : message.length();
+        String ours = message.substring(0, end);
         for (Advice advice : Advice.values()) {
-            text = text.replace(advice.toString(), this == FLAGS ? withFlags(advice) : withSlashCommands(advice));
+            ours = ours.replace(advice.toString(), wordsFor(advice));
         }
-        return this == FLAGS ? text : text.replaceAll(BEFORE_A_SLASH_COMMAND, "/bridge");
+        return (this == SLASH_COMMANDS ? ours.replaceAll(BEFORE_A_SLASH_COMMAND, "/bridge") : ours)
+                + message.substring(end);
     }
 
     /** Rewords the job's error and notes. The agent's answer stays as it is. */
@@ -34,6 +45,15 @@ public enum Vocabulary {
                 .error(error == null ? null : of(error))
                 .notes(ending.notes().stream().map(note -> of(note)).toList())
                 .build());
+    }
+
+    private String wordsFor(Advice advice) {
+        return switch (this) {
+            case TOOLS -> advice.toString();
+            case FLAGS -> withFlags(advice);
+            case SLASH_COMMANDS -> withSlashCommands(advice);
+            case CHAT -> inChat(advice);
+        };
     }
 
     private static String withFlags(Advice advice) {
@@ -64,6 +84,7 @@ public enum Vocabulary {
             case USER_MUST_ACT -> "needs you to do something before it can work.";
             case USER_CAN_ADD_SETTING -> "or add";
             case USER_CAN_REWRITE_RULE -> "or write";
+            case ONCE_USER_TRUSTS -> "hooks run only once you trust it";
             case USER_CAN_TRUST -> "To trust this one, add";
             case USER_CAN_ALLOW_PAYING -> "To allow paid usage, set";
             case USER_CAN_WAIVE_UNDO -> "To write without an undo, pass --no-undo, or set";
@@ -78,6 +99,15 @@ public enum Vocabulary {
             case START_NEW_SESSION -> "Ask again to start a new one.";
             case USER_CAN_WAIVE_UNDO -> "To write without an undo, set";
             default -> withFlags(advice);
+        };
+    }
+
+    private static String inChat(Advice advice) {
+        return switch (advice) {
+            case READ_OR_ASK_USER -> "Only a read-only task can run, unless you";
+            case WRITE_FOR_EDITS -> "If you want edits, choose a mode that allows them.";
+            case WRITE_FOR_SKILLS -> "so choose a mode that edits without asking";
+            default -> withSlashCommands(advice);
         };
     }
 }

@@ -1,8 +1,7 @@
-package dev.agentbridge.cli.terminal;
+package dev.agentbridge.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.agentbridge.model.Advice;
 import org.junit.jupiter.api.Test;
 
 class VocabularyTest {
@@ -16,7 +15,17 @@ class VocabularyTest {
                     .isNotEqualTo(advice.toString())
                     .doesNotContainPattern(A_TOOLS_WORD);
             assertThat(Vocabulary.SLASH_COMMANDS.of(advice.toString())).doesNotContainPattern(A_TOOLS_WORD);
+            assertThat(Vocabulary.CHAT.of(advice.toString())).doesNotContainPattern(A_TOOLS_WORD);
+            assertThat(Vocabulary.TOOLS.of(advice.toString())).isEqualTo(advice.toString());
         }
+    }
+
+    @Test
+    void aQuotationKeepsItsWords() {
+        String quotation = " It said:\nRun `agent-bridge status`, " + Advice.USER_CAN_ADD_SETTING + " a card.";
+
+        assertThat(Vocabulary.SLASH_COMMANDS.of(Advice.USER_MUST_ACT + quotation))
+                .isEqualTo("needs you to do something before it can work." + quotation);
     }
 
     @Test
