@@ -16,7 +16,7 @@ public enum Vocabulary {
 
     /** Finds the words with which a message begins to quote an agent or its CLI. The quotation runs to its end. */
     private static final Pattern BEFORE_A_QUOTATION =
-            Pattern.compile(" said:\\s|codex failed: |check what it assumed: |Its answer so far:");
+            Pattern.compile(" said:\\s|^[a-z]+ failed: |check what it assumed: |Its answer so far:");
 
     /** Finds the program's name in a suggested command that {@code /bridge} has too. */
     private static final String BEFORE_A_SLASH_COMMAND =
