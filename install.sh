@@ -18,25 +18,26 @@ TEXT
 }
 
 # Our own options are taken out of the arguments, and the others are put back in their order.
-agreed=no repository='' previous=''
+unset repository
+agreed=no previous=''
 for word; do
   shift
   case $previous:$word in
     --from:*) repository=$word ;;
-    *:--from) ;;
-    *:--from=?*) repository=${word#--from=} ;;
+    *:--from) repository='' ;;
+    *:--from=*) repository=${word#--from=} ;;
     *:--yes | *:-y) agreed=yes ;;
     *:--help | *:-h) usage && exit ;;
     *) set -- "$@" "$word" ;;
   esac
   previous=$word
 done
-if [ "$previous" = --from ]; then
+if [ "${repository-unset}" = '' ]; then
   echo '--from needs the URL of a git repository. See ./install.sh --help.' >&2
   exit 2
 fi
 
-if [ -n "$repository" ]; then
+if [ -n "${repository-}" ]; then
   if ! git --version >/dev/null 2>&1; then
     echo '--from needs git, and this machine has none. Install git, and run this again.' >&2
     exit 1

@@ -11,6 +11,10 @@ const tty = require("node:tty");
 const WINDOWS = process.platform === "win32";
 const PLATFORM = `${process.platform}-${process.arch}`;
 const WITH_JAVA = "It also runs on any Java 17 or later: get bridge.jar, and run `java -jar bridge.jar install`.";
+const STATE = path.join(os.homedir(), ".agent-bridge");
+const TWO_BUILDS =
+  `This agent-bridge is npm's, and your agents use another build, in ${STATE}. To give them this one, run ` +
+  "`agent-bridge install`. To keep theirs, run `npm uninstall --global agent-bridge`.\n";
 
 /** A command ends before a better compiler could pay off, and stdout may carry a protocol. */
 const JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr"];
@@ -21,20 +25,24 @@ function fail(message) {
   process.exit(1);
 }
 
+/** @param {string} folder @returns {{ name: string, version: string, optionalDependencies: Record<string, string> }} */
+function manifestIn(folder) {
+  return JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
+}
+
 /** Returns the folder of the package that has the jar and this platform's runtime. */
 function platformPackage() {
-  /** @type {{ name: string, version: string, optionalDependencies: Record<string, string> }} */
-  const own = JSON.parse(fs.readFileSync(path.join(__dirname, "package.json"), "utf8"));
+  const own = manifestIn(__dirname);
   const name = `${own.name}-${PLATFORM}`;
   if (!(name in own.optionalDependencies)) fail(`agent-bridge has no package for ${PLATFORM}.`);
   const folder = (require.resolve.paths(name) ?? [])
     .map((modules) => path.join(modules, name))
-    .find((each) => fs.existsSync(path.join(each, "bridge.jar")));
+    .find((each) => fs.existsSync(path.join(each, "bridge.jar")) && manifestIn(each).version === own.version);
   return (
     folder ??
     fail(
-      `agent-bridge needs its package ${name}, which npm has not installed. Install both packages in one command, ` +
-        "without --omit=optional. On Linux, that package needs glibc, so it doesn't suit Alpine.",
+      `agent-bridge needs its package ${name} ${own.version}, which npm has not installed. Install both packages in ` +
+        "one command, without --omit=optional. On Linux, that package needs glibc, so it doesn't suit Alpine.",
     )
   );
 }
@@ -46,15 +54,16 @@ function platformPackage() {
  * @param {string} jar @returns {string[] | undefined}
  */
 function installedCopy(jar) {
-  const state = path.join(os.homedir(), ".agent-bridge");
   try {
+    const jars = fs.readdirSync(STATE).filter((name) => /^bridge(-\w+)?\.jar$/.test(name));
     const content = fs.readFileSync(jar);
-    const isCopy = (/** @type {string} */ name) =>
-      /^bridge(-\w+)?\.jar$/.test(name) && content.equals(fs.readFileSync(path.join(state, name)));
-    if (!fs.readdirSync(state).some(isCopy)) return undefined;
+    if (!jars.some((name) => content.equals(fs.readFileSync(path.join(STATE, name))))) {
+      if (jars.length > 0) fs.writeSync(2, TWO_BUILDS);
+      return undefined;
+    }
     const start = WINDOWS
-      ? JSON.parse(fs.readFileSync(path.join(state, "start.json"), "utf8"))
-      : [path.join(state, "bin", "agent-bridge")];
+      ? JSON.parse(fs.readFileSync(path.join(STATE, "start.json"), "utf8"))
+      : [path.join(STATE, "bin", "agent-bridge")];
     fs.accessSync(start[0], fs.constants.X_OK);
     return start;
   } catch {
@@ -69,16 +78,46 @@ function withUtf8Locale() {
   return charset?.trim() === "UTF-8" ? process.env : { ...process.env, LC_ALL: "C.UTF-8" };
 }
 
+/**
+ * Stops the child if this process is killed outright, since an agent must not go on working for nobody. A shell waits
+ * for the end of a pipe that only we hold. On Windows, Node already ends its children with itself.
+ *
+ * @param {import("node:child_process").ChildProcess} child
+ */
+function tieToThisProcess(child) {
+  if (WINDOWS || !child.pid) return;
+  const script = 'read -r _ || kill "$1"';
+  const watcher = spawn("/bin/sh", ["-c", script, "sh", String(child.pid)], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  // The child's id may go to another process once it has exited, so the watcher goes at once.
+  child.on("exit", () => watcher.kill("SIGKILL"));
+}
+
 /** Runs the program in this process's place, as far as Node can. @param {string[]} line @param {NodeJS.ProcessEnv} env */
-function become([program, ...words], env) {
-  const child = spawn(program, words, { stdio: "inherit", env });
-  // A terminal sends Ctrl-C to the child as well, and a second one would end it before it prints its receipt.
+function become(line, env) {
   const onTerminal = [0, 1, 2].some((stream) => tty.isatty(stream));
+  // Node forgets that nohup has switched hang-ups off. Under nohup no stream is a terminal, so we go by that.
+  const ignoresHangUp = !onTerminal && !WINDOWS;
+  const [program, ...words] = ignoresHangUp ? ["/bin/sh", "-c", 'trap "" HUP; exec "$@"', "sh", ...line] : line;
+  const child = spawn(program, words, { stdio: "inherit", env });
+  tieToThisProcess(child);
+  // A terminal sends Ctrl-C to the child as well, and a second one would end it before it prints its receipt.
   process.on("SIGINT", () => onTerminal || child.kill("SIGINT"));
   process.on("SIGTERM", () => child.kill("SIGTERM"));
   process.on("SIGHUP", () => child.kill(WINDOWS ? "SIGTERM" : "SIGHUP"));
-  child.on("error", (error) => fail(`agent-bridge can't start its runtime on this system: ${error.message}.`));
-  child.on("exit", (code, signal) => process.exit(signal ? 128 + os.constants.signals[signal] : (code ?? 1)));
+  child.on("error", cannotStart);
+  child.on("exit", (code, signal) => {
+    // This is how a shell says that it found no such program, or that the system lacks the program's libraries.
+    if (code === 126 || code === 127) cannotStart();
+    process.exit(signal ? 128 + os.constants.signals[signal] : (code ?? 1));
+  });
+}
+
+/** @param {Error} [error] */
+function cannotStart(error) {
+  fail(`agent-bridge can't start its runtime on this system. ${error?.message ?? ""}`.trim());
 }
 
 const words = process.argv.slice(2);

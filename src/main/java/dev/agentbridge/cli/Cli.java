@@ -2,7 +2,6 @@ package dev.agentbridge.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.cli.jobs.ApplyCommand;
 import dev.agentbridge.cli.jobs.AskCommand;
 import dev.agentbridge.cli.jobs.CancelCommand;
@@ -94,7 +93,7 @@ public final class Cli {
                 new QueueWorkerCommand(invocation));
         needed(commands, arguments).forEach(commandLine::addSubcommand);
         commandLine.getSubcommands().values().forEach(Cli::describe);
-        nameAgentsInExamples(commandLine, Vendors.names(invocation.vendors().askable()));
+        nameAgentsInExamples(commandLine, invocation.agentNames());
         return commandLine
                 .setOut(new PrintWriter(Screen.behind(terminal.out()), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))

@@ -39,7 +39,7 @@ public final class CommandOnPath {
 
     /** {@code option} is what the user said on the command line, or null if they said nothing there. */
     public Reach follow(@Nullable Boolean option, Asker asker, Consumer<Finding> report) throws IOException {
-        Optional<Boolean> wanted = Optional.ofNullable(option).or(() -> ask(asker));
+        Optional<Boolean> wanted = option == null ? ask(asker) : Optional.of(option);
         if (wanted.equals(Optional.of(true))) {
             add(report);
         } else if (wanted.isPresent()) {
@@ -67,7 +67,7 @@ public final class CommandOnPath {
         record.remove(DECLINED, layout.bin());
     }
 
-    private Optional<Boolean> ask(Asker asker) {
+    private Optional<Boolean> ask(Asker asker) throws IOException {
         if (isOnPresentPath()
                 || path.wasAdded()
                 || record.get(DECLINED, layout.bin()).isPresent()) {

@@ -62,13 +62,10 @@ public final class PlanList {
         }
     }
 
-    /** Returns the agents on the list, in its order. Settings that can't be read count as having no list. */
-    public List<String> agents() {
+    /** Returns the list. Settings that can't be read count as having none. */
+    public List<Target> entries() {
         try {
-            return vendors.rulesFiles(environment).user().fallback().stream()
-                    .map(Target::agent)
-                    .distinct()
-                    .toList();
+            return vendors.rulesFiles(environment).user().fallback();
         } catch (Refusal unreadable) {
             return List.of();
         }

@@ -11,17 +11,22 @@ import dev.agentbridge.store.InstallRecord;
 import dev.agentbridge.store.InstallRecord.Section;
 import dev.agentbridge.text.Excerpts;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Adds one line to the start-up files of the user's shell. The files are edited as bytes, so their encoding is kept. */
+/**
+ * Adds one line to the start-up files of the user's shell. They are edited as bytes and in place, which keeps their
+ * encoding and any link to a repository of dotfiles.
+ */
 record ShellProfiles(Layout layout, InstallRecord record) implements UsersPath {
-    /** The files that have our line, each with what it was like {@link Before}. */
+    /** The files that have our line, each with a note of what an uninstall must take out with it. */
     private static final Section PROFILES = new Section("shell_profiles");
 
     private static final String MARK = " # added by agent-bridge";
@@ -34,14 +39,10 @@ record ShellProfiles(Layout layout, InstallRecord record) implements UsersPath {
             "contains \"$HOME/.agent-bridge/bin\" $PATH; or set -gx PATH $PATH \"$HOME/.agent-bridge/bin\"" + MARK;
 
     private static final Pattern OUR_LINE = Pattern.compile(
-            "(?md)^(" + Pattern.quote(POSIX_LINE) + "|" + Pattern.quote(FISH_LINE) + ")[ \\t]*\\r?(\\n|\\z)");
+            "(?md)^[ \\t]*(" + Pattern.quote(POSIX_LINE) + "|" + Pattern.quote(FISH_LINE) + ")[ \\t]*\\r?(\\n|\\z)");
 
-    /** What an uninstall must know to give the file back as it was. */
-    private enum Before {
-        MISSING,
-        LAST_LINE_UNENDED,
-        WHOLE_LINES
-    }
+    /** The note for a file that we have created. Any other file's note is the line breaks that we put before our line. */
+    private static final String CREATED = "created";
 
     @Override
     public Optional<String> change() {
@@ -52,8 +53,14 @@ record ShellProfiles(Layout layout, InstallRecord record) implements UsersPath {
     }
 
     @Override
-    public boolean wasAdded() {
-        return !record.paths(PROFILES).isEmpty();
+    public boolean wasAdded() throws IOException {
+        // People replace these files, so the record alone doesn't show that the line is still there.
+        for (Path file : record.paths(PROFILES)) {
+            if (Files.isReadable(file) && read(file).orElse("").contains(MARK)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override
@@ -103,38 +110,50 @@ record ShellProfiles(Layout layout, InstallRecord record) implements UsersPath {
         String text = old.orElse("");
         if (OUR_LINE.matcher(text).find()) {
             if (record.get(PROFILES, file).isEmpty()) {
-                record.put(PROFILES, file, Before.WHOLE_LINES.name());
+                record.put(PROFILES, file, "");
             }
             return Finding.ok("PATH", file + " is up to date");
         }
-        if (UserFiles.isReadOnly(UserFiles.target(file))) {
-            throw new IOException(file + " is read-only");
+        requireWritable(file);
+        String breaks = text.isEmpty() || text.endsWith("\n") ? "" : "\n";
+        if ((text + breaks).endsWith("\\\n")) {
+            // The backslash would join our line to the user's last one.
+            breaks += "\n";
         }
-        boolean unended = !text.isEmpty() && !text.endsWith("\n");
-        Before before = old.isEmpty() ? Before.MISSING : unended ? Before.LAST_LINE_UNENDED : Before.WHOLE_LINES;
         record.createParents(file);
-        record.put(PROFILES, file, before.name());
-        UserFiles.write(file, (text + (unended ? "\n" : "") + line + "\n").getBytes(ISO_8859_1));
+        record.put(PROFILES, file, old.isEmpty() ? CREATED : breaks);
+        Files.writeString(file, breaks + line + "\n", ISO_8859_1, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         return Finding.ok("PATH", "added a line to " + file);
     }
 
     private Finding takeOut(Path file) throws IOException {
         String text = read(file).orElse("");
         String rest = OUR_LINE.matcher(text).replaceAll("");
-        String before = record.get(PROFILES, file).orElse("");
-        // The line break that we added stays if the user has written below our line since.
-        if (before.equals(Before.LAST_LINE_UNENDED.name()) && text.endsWith(MARK + "\n") && rest.endsWith("\n")) {
-            rest = rest.substring(0, rest.length() - 1);
+        String note = record.get(PROFILES, file).orElse("");
+        // The line breaks that we added stay if the user has written below our line since.
+        if (note.isBlank() && !rest.equals(text) && text.endsWith(MARK + "\n") && rest.endsWith(note)) {
+            rest = rest.substring(0, rest.length() - note.length());
         }
-        if (rest.isEmpty() && before.equals(Before.MISSING.name())) {
+        if (rest.isEmpty() && note.equals(CREATED)) {
             Files.deleteIfExists(UserFiles.target(file));
         } else if (!rest.equals(text)) {
-            UserFiles.write(file, rest.getBytes(ISO_8859_1));
+            requireWritable(file);
+            // The file is cut only after the write, so it is never empty, and a full disk can't lose its text.
+            try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+                open.write(rest.getBytes(ISO_8859_1));
+                open.setLength(rest.length());
+            }
         }
         record.remove(PROFILES, file);
         return rest.contains(MARK)
                 ? Finding.skipped("PATH", "kept the line in " + file + ", because you have edited it", null)
                 : Finding.ok("PATH", file + " no longer has our line");
+    }
+
+    private static void requireWritable(Path file) throws IOException {
+        if (UserFiles.isReadOnly(file)) {
+            throw new IOException(file + " is read-only");
+        }
     }
 
     private static Optional<String> read(Path file) throws IOException {

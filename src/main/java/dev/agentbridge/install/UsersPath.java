@@ -14,7 +14,7 @@ sealed interface UsersPath permits ShellProfiles, WindowsPath {
     Optional<String> change();
 
     /** True if an earlier install has added the folder. */
-    boolean wasAdded();
+    boolean wasAdded() throws IOException;
 
     void add(Consumer<Finding> report) throws IOException;
 

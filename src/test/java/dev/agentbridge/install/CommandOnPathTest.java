@@ -30,7 +30,17 @@ class CommandOnPathTest {
     private final List<String> questions = new ArrayList<>();
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "A=1\n", "A=1", "A=1\r\n", "# caf\u00e9 in Latin-1\n\n", "\u00ef\u00bb\u00bf"})
+    @ValueSource(
+            strings = {
+                "",
+                "A=1\n",
+                "A=1",
+                "A=1\r\n",
+                "A=1 \\\n",
+                "A=1 \\",
+                "# caf\u00e9 in Latin-1\n\n",
+                "\u00ef\u00bb\u00bf"
+            })
     void theLineWorksOnceAndTheFileComesBackByteForByte(String content) throws IOException {
         Path profile = Files.write(sandbox.home().resolve(".profile"), content.getBytes(ISO_8859_1));
 
@@ -78,6 +88,30 @@ class CommandOnPathTest {
         assertThat(link).isSymbolicLink();
         assertThat(Files.readString(real)).isEqualTo("A=1\nB=2\n");
         assertThat(sandbox.home().resolve(".profile")).doesNotExist();
+    }
+
+    @Test
+    void aHardLinkSurvivesAndSoDoesIndenting() throws IOException {
+        Path kept = sandbox.write(sandbox.home().resolve("dotfiles/profile"), "A=1\n");
+        Path profile = Files.createLink(sandbox.home().resolve(".profile"), kept);
+        follow(true, null);
+        Files.writeString(kept, Files.readString(kept).replace("\ncase", "\n  case"));
+
+        follow(true, null);
+        assertThat(kept).content().containsOnlyOnce("added by agent-bridge");
+        follow(false, null);
+
+        assertThat(Files.isSameFile(profile, kept)).isTrue();
+        assertThat(Files.readString(kept)).isEqualTo("A=1\n");
+    }
+
+    @Test
+    void aLineThatHasGoneIsNotCountedOn() throws IOException {
+        follow(true, null);
+        sandbox.write(sandbox.home().resolve(".profile"), "A=1\n");
+
+        assertThat(follow(null, null)).isEqualTo(Reach.NOWHERE);
+        assertThat(questions).hasSize(1);
     }
 
     @Test

@@ -119,6 +119,12 @@ class MissingToolsTest {
         assertThat(install.stderr()).contains("lacks a JDK", "with your package manager");
     }
 
+    @Test
+    void anEmptyUrlIsWrongUsage() {
+        assertThat(List.of(install("--from"), install("--from", ""), install("--from=")))
+                .allMatch(refused -> refused.exitCode() == 2 && refused.stderr().contains("needs the URL"));
+    }
+
     private void packageManager(String name) {
         program(
                 "bin/" + name,

@@ -52,7 +52,9 @@ class PackagesInterop {
         assertThat(succeed("bash", "-lc", "agent-bridge doctor; true").stdout())
                 .containsPattern("ok +java .*/runtimes/")
                 .containsPattern("ok +launcher");
-        succeed(layout().launcher(), "uninstall", "--purge");
+        Files.delete(layout().launcher());
+        sandbox.set("LC_ALL", "C.UTF-8");
+        succeed(Path.of("uninstall.sh").toAbsolutePath(), "--purge");
         assertThat(sandbox.state()).doesNotExist();
         assertThat(sandbox.home().resolve(".bashrc")).doesNotExist();
     }
@@ -83,8 +85,10 @@ class PackagesInterop {
 
     @Test
     void theCommandPassesOnInputExitCodesAndSignalsAndNamesTheJarWhereItCannotRun() throws Exception {
-        StandIn cursor = sandbox.cursor("[ $N = 1 ] || { "
-                + StandIn.waitFor(sandbox.root().resolve("never")) + "}\n" + CursorStream.answers(ANSWER));
+        Path gate = sandbox.root().resolve("gate");
+        StandIn cursor = sandbox.cursor(
+                "case $N in 2 | 3) " + StandIn.waitFor(sandbox.root().resolve("never")) + ";; 4) "
+                        + StandIn.waitFor(gate) + ";; esac\n" + CursorStream.answers(ANSWER));
         String command = Packages.install(sandbox).toString();
 
         assertThat(sandbox.run(sandbox.command(List.of(command, "ask", "cursor", "-")), "Où?")
@@ -92,34 +96,55 @@ class PackagesInterop {
                 .isEqualTo(ANSWER + "\n");
         assertThat(cursor.call(1).stdin()).contains("Où?");
         assertThat(run(command, "--nonsense").exitCode()).isEqualTo(2);
-        Process waiting = sandbox.start(sandbox.command(List.of(command, "ask", "cursor", "Wait.")));
+        ProcessBuilder ask = sandbox.command(List.of(command, "ask", "cursor", "Wait."));
+        Process stopped = sandbox.start(ask);
         long agent = cursor.call(2).pid();
-        waiting.toHandle().destroy();
-        assertThat(waiting.waitFor()).isNotZero();
+        stopped.toHandle().destroy();
+        assertThat(stopped.waitFor()).isNotZero();
         Waits.untilGone(agent);
+
+        Process killed = sandbox.start(ask);
+        agent = cursor.call(3).pid();
+        killed.toHandle().destroyForcibly();
+        Waits.untilGone(agent);
+
+        Process underNohup = sandbox.start(ask);
+        cursor.call(4);
+        succeed("sh", "-c", "kill -HUP " + underNohup.pid());
+        sandbox.write(gate, "");
+        assertThat(underNohup.waitFor()).isZero();
+
+        sandbox.write(layout().jar(), "another build");
+        assertThat(succeed(command, "--version").stderr()).contains("your agents use another build");
 
         Path elsewhere = sandbox.write("riscv.cjs", "Object.defineProperty(process, 'arch', {value: 'riscv64'});");
         assertThat(run("node", "--require", elsewhere, command).stderr())
                 .contains("no package for", "riscv64", "java -jar bridge.jar");
         Files.delete(platformPackage().resolve("runtime/bin/java"));
         assertThat(run(command).stderr()).contains("can't start its runtime", "java -jar bridge.jar");
-        PrivateFiles.deleteTree(platformPackage());
+        sandbox.write(platformPackage().resolve("package.json"), "{\"version\": \"0.0.1\"}");
         Finished alone = run(command);
         assertThat(alone.exitCode()).isOne();
         assertThat(alone.stderr()).contains("npm has not installed", "java -jar bridge.jar");
     }
 
-    /** Maven is a stand-in that hands over the built jar, since a real build would take a minute and need a registry. */
+    /** The real Maven builds the clone, offline, from the libraries that this build has downloaded. */
     @Test
     void aGitUrlIsEnoughWhereThereIsJava() throws IOException {
         StandIn cursor = sandbox.withoutClassArchive().cursor(CursorStream.answers(ANSWER));
         scriptACallToCursor();
-        for (String file : List.of("install.sh", "install/tools.sh", "pom.xml")) {
-            sandbox.write(file, Files.readString(Path.of(file)));
+        for (String part : List.of(".mvn", "install", "install.sh", "pom.xml", "src/main")) {
+            Path copy = sandbox.workspace().resolve(part);
+            Files.createDirectories(copy.getParent());
+            succeed("cp", "-R", Path.of(part).toAbsolutePath(), copy);
         }
         sandbox.commitAll();
+        String libraries = StandIn.quote("-Dmaven.repo.local=" + System.getProperty("localRepository"));
         sandbox.set("JAVA_HOME", System.getProperty("java.home"))
-                .standIn("mvn", "test -f pom.xml && mkdir target && cp " + StandIn.quote(Sandbox.JAR) + " target");
+                .set("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+                .standIn(
+                        "mvn",
+                        "exec " + StandIn.quote(RealPrograms.onPath("mvn")) + " --offline " + libraries + " \"$@\"");
         Path script = Files.copy(Path.of("install.sh"), sandbox.root().resolve("downloaded.sh"));
 
         succeed("sh", script, "--allow", "--from", sandbox.workspace().toUri(), "--no-self-test");

@@ -1,7 +1,6 @@
 package dev.agentbridge.cli.setup;
 
 import dev.agentbridge.agents.Descriptor;
-import dev.agentbridge.agents.Vendors;
 import dev.agentbridge.agents.host.Finding;
 import dev.agentbridge.agents.host.Layout;
 import dev.agentbridge.cli.terminal.Invocation;
@@ -109,8 +108,8 @@ public final class InstallCommand implements Callable<Integer> {
                 invocation.out().println("\nThe installation is incomplete: see FAIL above.");
                 return report.exitCode();
             }
-            List<String> list = new PlanList(invocation.vendors(), layout).agents();
-            showFirstAnswer(list, Vendors.names(installed), isUpgrade, report);
+            List<Target> list = new PlanList(invocation.vendors(), layout).entries();
+            showFirstAnswer(list, installed, isUpgrade, report);
             ending.printSteps(steps);
             if (installed.isEmpty()) {
                 ending.printHowToGetAnAgent();
@@ -133,14 +132,20 @@ public final class InstallCommand implements Callable<Integer> {
         }
     }
 
-    /** Someone who has just said no to every agent, or who only upgrades, isn't asked about a first answer. */
-    private void showFirstAnswer(List<String> list, List<String> installed, boolean isUpgrade, Report report)
+    /** The question comes once, and only for a plan on the list. An upgrade needs no answer from the stand-in. */
+    private void showFirstAnswer(List<Target> list, List<Descriptor> installed, boolean isUpgrade, Report report)
             throws IOException, InterruptedException {
         FirstAnswer answer = new FirstAnswer(invocation, report);
+        boolean mayAsk = hello == null && invocation.terminal().interactive() && !list.isEmpty();
         if (Boolean.TRUE.equals(hello)) {
-            answer.show(list.isEmpty() ? installed : list, question -> Optional.of(true));
+            List<Target> any = installed.stream()
+                    .map(agent -> new Target(agent.name(), null))
+                    .toList();
+            answer.fromAgentIfAgreed(list.isEmpty() ? any : list, question -> Optional.of(true));
+        } else if (!noSelfTest && mayAsk && !FirstAnswer.wasOffered(invocation.layout())) {
+            answer.fromAgentIfAgreed(list, asker());
         } else if (!noSelfTest && !isUpgrade) {
-            answer.show(hello == null && invocation.terminal().interactive() ? list : List.of(), asker());
+            answer.fromStandIn();
         }
     }
 

@@ -6,6 +6,7 @@ import dev.agentbridge.config.Environment;
 import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +23,15 @@ public final class SelfTest {
 
     /** Runs the checks and reports each finding. Returns false if a signal is ending this process. */
     public boolean run(Consumer<Finding> report) {
+        return run(SelfTestChecks::runAll, report);
+    }
+
+    /** Makes only the plain call. If that succeeds, the one finding's detail is the stand-in's answer. */
+    public void greet(Consumer<Finding> report) {
+        run(SelfTestChecks::runDelegation, report);
+    }
+
+    private boolean run(BiConsumer<SelfTestChecks, Consumer<Finding>> checks, Consumer<Finding> report) {
         try (TestHome home = TestHome.create(environment, agents);
                 ProcessRunner processes = new ProcessRunner(environment)) {
             // Ctrl-C would end the JVM without stopping the server or deleting the temporary home.
@@ -31,7 +41,7 @@ public final class SelfTest {
                     .filter(agent -> !agent.has(Descriptor.Trait.OPTIONAL))
                     .map(Descriptor::askTool)
                     .toList();
-            new SelfTestChecks(home, server, askTools).runAll(finding -> {
+            checks.accept(new SelfTestChecks(home, server, askTools), finding -> {
                 if (!stopping) {
                     report.accept(finding);
                 }

@@ -21,10 +21,14 @@ record SelfTestChecks(TestHome home, ServerConnection server, List<String> askTo
 
     void runAll(Consumer<Finding> report) {
         report.accept(findingOf("tools", this::tools));
-        report.accept(findingOf("delegation", this::delegation));
+        runDelegation(report);
         report.accept(findingOf("depth guard", this::depthGuard));
         report.accept(findingOf("timeout", this::timeout));
         report.accept(findingOf("log", this::log));
+    }
+
+    void runDelegation(Consumer<Finding> report) {
+        report.accept(findingOf("delegation", this::delegation));
     }
 
     private static Finding findingOf(String subject, Check check) {
