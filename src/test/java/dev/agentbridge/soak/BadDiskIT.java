@@ -94,7 +94,7 @@ class BadDiskIT {
                                     .reply()
                                     .handle((reply, error) -> reply + " " + error)
                                     .get())
-                            .contains("The write was not started", cause, "--no-undo");
+                            .contains("The write was not started", cause, "without_undo");
                     continue;
                 }
                 Server.Reply reply = server.send(call).reply().get();
