@@ -27,6 +27,9 @@
     <classes.name>unchecked-classes</classes.name>
     <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
     <test.launch.flag/>
+    <!-- Failsafe doesn't heed skipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <!-- Profiles switch these steps on by giving them a phase. -->
     <npm.phase>none</npm.phase>
     <old.versions.phase>none</old.versions.phase>
