@@ -70,6 +70,7 @@ export async function* follow($, operation, details, end = { status: "", complai
       }
     }
     if (end.status) await writeLastRun($, "");
+    if (end.status && end.job && !end.hasReceipt) yield await storedResult($, end.job);
     return end;
   } finally {
     show($, { step: "" });
@@ -88,8 +89,7 @@ function take($, sent, end) {
  * @param {Engine} $ @param {object} job @returns {AsyncGenerator<string, string>}
  */
 export async function* run($, job) {
-  const { status, complaint, job: id, hasReceipt } = yield* follow($, "run", job);
-  if (status && id && !hasReceipt) yield await storedResult($, id);
+  const { status, complaint } = yield* follow($, "run", job);
   if (!status) {
     await noteFault($, complaint || "It was stopped.");
     yield `\n\nagent-bridge stopped before the job's receipt. See /bridge jobs. ${complaint}`;

@@ -86,11 +86,12 @@ export async function answerFor($, id, first) {
   let text = "";
   let piece = await reply.next();
   for (; !piece.done; piece = await reply.next()) text += piece.value;
-  const { status, complaint, note, sessionId } = piece.value;
+  const { status, complaint, note, sessionId, hasReceipt } = piece.value;
   if (!status) throw new Error(complaint || "It was stopped.");
   if (note && note !== lastNote) $.ui.log(note);
   lastNote = note ?? "";
-  if (status !== "ok") return undefined;
+  // An answer that broke off before its receipt is not whole, so Claude runs the subagent itself.
+  if (status !== "ok" || !hasReceipt) return undefined;
   if (sessionId) candidates.set(id, { ...subagent, session: sessionId });
   answers.set(id, { text, handedBack: false });
   return { text, handBack: false };
