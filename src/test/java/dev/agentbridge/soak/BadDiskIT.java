@@ -64,7 +64,7 @@ class BadDiskIT {
         List<String> wrapper = Files.isWritable(sandbox.home())
                 ? List.of("setpriv", "--bounding-set=-dac_override", "--inh-caps=-all")
                 : List.of();
-        assertAnswers(door, wrapper, "AccessDenied");
+        assertAnswers(door, wrapper, "permission denied");
     }
 
     private void assumeAllowed(List<String> wrapper) {

@@ -1,5 +1,6 @@
 package dev.agentbridge.core.job;
 
+import dev.agentbridge.disk.IoErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
@@ -36,8 +37,7 @@ public final class Warnings {
     }
 
     private synchronized void add(String purpose, Exception cause) {
-        String warning =
-                "Could not " + purpose + " (" + cause.getClass().getSimpleName() + ": " + cause.getMessage() + ").";
+        String warning = "Could not " + purpose + " (" + IoErrors.describe(cause) + ").";
         if (byPurpose.putIfAbsent(purpose, "Warning: " + warning) == null) {
             LoggerFactory.getLogger(Warnings.class).warn(warning);
         }
