@@ -17,6 +17,9 @@ const THIS_PLATFORM = `${process.platform}-${process.arch}`;
 /** The installer copies a runtime that has this file, into a folder that is named after the file's text. */
 const RUNTIME_ID = "agent-bridge-runtime.txt";
 
+/** These come with the module that converts images, and serve fonts, sound and a splash screen. */
+const UNUSED_LIBRARY = /(fontmanager|freetype|jsound|splashscreen)\.(so|dylib|dll)$/;
+
 /** @type {Record<string, string>} What a JDK's `release` file says, and what npm calls the same. */
 const NPM_NAMES = {
   Linux: "linux",
@@ -65,7 +68,7 @@ function link(jdk, linker, runtime) {
   options.push("--strip-java-debug-attributes", "--no-header-files", "--no-man-pages");
   execFileSync(path.join(linker.home, "bin", "jlink"), options, { stdio: "inherit" });
   // npm leaves links out of a package, and jlink makes links of the licences that modules share.
-  for (const name of filesIn(linked)) {
+  for (const name of filesIn(linked).filter((each) => !UNUSED_LIBRARY.test(each))) {
     fs.mkdirSync(path.dirname(path.join(runtime, name)), { recursive: true });
     fs.copyFileSync(path.join(linked, name), path.join(runtime, name));
   }
