@@ -25,7 +25,8 @@
     <record-builder.version>52</record-builder.version>
     <!-- Classes compiled without the linters must not pass for checked ones. -->
     <classes.name>unchecked-classes</classes.name>
-    <test.jvm.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
+    <!-- One of tomlj's own assertions fails on a broken header, for which users get a proper error. -->
+    <test.jvm.flags>-da:org.tomlj... -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=jdk.httpserver/sun.net.httpserver=ALL-UNNAMED</test.jvm.flags>
     <test.launch.flag/>
     <!-- Failsafe doesn't heed skipTests by itself. -->
     <skipTests>false</skipTests>

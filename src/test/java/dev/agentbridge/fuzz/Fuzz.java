@@ -46,6 +46,9 @@ public final class Fuzz {
                 "-Xmx512m",
                 "-XX:+UseSerialGC",
                 "-XX:-OmitStackTraceInFastThrow",
+                // Jazzer switches assertions on. One of tomlj's own fails on a broken header that users get a proper
+                // error for.
+                "-da:org.tomlj...",
                 "-Djava.io.tmpdir=" + temp,
                 "-cp",
                 System.getProperty("java.class.path"),
