@@ -80,7 +80,14 @@ final class Toml {
 
     /** Parses the text as TOML 1.1, as Codex does. The result can be edited, and keeps the layout of all the rest. */
     static MutableTomlTable document(String text) throws IOException {
-        TomlParseResult document = org.tomlj.Toml.parse(text.replaceFirst("^\uFEFF", ""), TomlVersion.V1_1_0);
+        TomlParseResult document;
+        try {
+            document = org.tomlj.Toml.parse(text.replaceFirst("^\uFEFF", ""), TomlVersion.V1_1_0);
+        } catch (RuntimeException e) {
+            // The parser crashes as it tries to read on after some mistakes, such as an inline table that isn't closed.
+            throw new IOException(
+                    "not valid TOML (look for a { without its }, or start Codex, which names the line)", e);
+        }
         if (document.hasErrors()) {
             TomlParseError first = document.errors().get(0);
             // The parser quotes what it didn't expect, which may be a key.
