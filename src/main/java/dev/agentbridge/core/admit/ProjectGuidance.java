@@ -16,8 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The project's instructions and skills that an attempt's agent would not load by itself.
- * Each vendor's CLI reads only
+ * The project's instructions and skills that an attempt's agent would not load by itself. Each vendor's CLI reads only
  * its own files, so without this a project's rules would hold for one agent and not for the next.
  *
  * @param brief the attempt's brief with all that is to be added. The files are attachments, which {@link Disclosure} judges

@@ -160,8 +160,7 @@ public final class AgentChooser {
         }
         Candidate.Able chosen = choice.chosen().get();
         // Even a task that names its agent gets a reason. JobRunner judges the plan's room again only for a job that
-        // has
-        // one, after that job has waited for its copy or its session.
+        // has one, after that job has waited for its copy or its session.
         String reason = asked.target().isAuto()
                 ? choice.reasonForAuto()
                 : "The task is for " + chosen.target().plan() + " alone.";
