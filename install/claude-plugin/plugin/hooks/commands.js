@@ -1,7 +1,7 @@
 // The slash commands. None of them makes a request to Claude.
 
 import { returnToClaude } from "./full-cap.js";
-import { run } from "./jar.js";
+import { hostVariables, run } from "./jar.js";
 import { queueArguments, withQueueCommands } from "./queue.js";
 import { session } from "./session.js";
 import { shown } from "./status-line.js";
@@ -85,7 +85,7 @@ export async function secondOpinion($, args) {
  * @param {Engine} $ @param {string[]} words
  */
 async function userCommand($, words) {
-  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const env = await hostVariables($);
   const argv = [...session.launcher, ...words];
   const { stdout, stderr, exitCode } = await $.process.run(argv, { env, timeoutMs: 600_000 });
   // A job's task is printed on stderr, and belongs before its answer.

@@ -28,10 +28,15 @@ export async function findLauncher($, userHome) {
   return { home, launcher: JSON.parse(await $.fs.read(`${home}/start.json`)) };
 }
 
+/** These tell the jar that Claude Code is the caller, so that it shows only what Claude may see. @param {Engine} $ */
+export async function hostVariables($) {
+  return { CLAUDE_PROJECT_DIR: await $.session.root() };
+}
+
 /** Calls an operation that answers with JSON. @param {Engine} $ @param {string} operation @param {object} details */
 export async function ask($, operation, details) {
   const stdin = await request($, details);
-  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const env = await hostVariables($);
   const reply = await $.process.run([...session.launcher, "plugin", operation], { stdin, env, timeoutMs: 120_000 });
   if (reply.exitCode !== 0) throw new Error(reply.stderr);
   const answer = JSON.parse(reply.stdout);
@@ -49,7 +54,7 @@ export async function ask($, operation, details) {
  */
 export async function* follow($, operation, details, end = { status: "", complaint: "" }) {
   const input = await request($, details);
-  const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
+  const env = await hostVariables($);
   let unfinished = "";
   let latest = "";
   try {
@@ -104,7 +109,8 @@ export async function* run($, job) {
  * @param {Engine} $ @param {string} id
  */
 async function storedResult($, id) {
-  const { stdout } = await $.process.run([...session.launcher, "jobs", id, "--json"]);
+  const env = await hostVariables($);
+  const { stdout } = await $.process.run([...session.launcher, "jobs", id, "--json"], { env });
   /** @type {{ answer?: string, error?: string, receipt: string }} */
   const { answer, error, receipt } = JSON.parse(stdout);
   const parts = [
