@@ -27,25 +27,20 @@ import java.util.stream.Stream;
  * The Java runtime that comes in the npm package. The installer copies it, because npm's folder goes when {@code npx}
  * clears its cache or the user changes their version of Node. Each runtime has a folder of its own, so an upgrade never
  * changes a file under a running server.
- *
- * @param running the home of the Java that runs the installer
  */
-record PackagedRuntime(Layout layout, Path running) {
+record PackagedRuntime(Layout layout) {
     /** Only a packaged runtime has this file. Its text changes whenever any of the runtime's files does. */
     static final String ID_FILE = "agent-bridge-runtime.txt";
 
     private static final String SUBJECT = "runtime";
-
-    PackagedRuntime(Layout layout) {
-        this(layout, JavaProgram.home());
-    }
+    private static final Path RUNNING = JavaProgram.home();
 
     /** Returns the home of the Java that the installed program is to use. A Java of the user's own is used in place. */
     Path installedHome() throws IOException {
         return isPackaged()
                 ? layout.runtimes()
-                        .resolve(Files.readString(running.resolve(ID_FILE)).strip())
-                : running;
+                        .resolve(Files.readString(RUNNING.resolve(ID_FILE)).strip())
+                : RUNNING;
     }
 
     /** Copies the files that are missing or differ, which also finishes a copy that was interrupted or damaged. */
@@ -55,12 +50,12 @@ record PackagedRuntime(Layout layout, Path running) {
         }
         Path home = installedHome();
         List<Path> files;
-        try (Stream<Path> tree = Files.walk(running)) {
+        try (Stream<Path> tree = Files.walk(RUNNING)) {
             files = tree.filter(Files::isRegularFile).toList();
         }
         boolean changed = false;
         for (Path file : files) {
-            Path copy = home.resolve(running.relativize(file));
+            Path copy = home.resolve(RUNNING.relativize(file));
             if (!Files.exists(copy)
                     || Files.mismatch(file, copy) >= 0
                     || Files.isExecutable(file) != Files.isExecutable(copy)) {
@@ -130,7 +125,7 @@ record PackagedRuntime(Layout layout, Path running) {
     }
 
     private boolean isPackaged() {
-        return Files.exists(running.resolve(ID_FILE));
+        return Files.exists(RUNNING.resolve(ID_FILE));
     }
 
     /**

@@ -3,7 +3,6 @@ package dev.agentbridge.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.agentbridge.disk.OperatingSystem;
-import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
@@ -128,7 +127,7 @@ final class Watchdog {
         }
         command.addAll(reaper);
         ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(new File(System.getProperty("java.home")))
+                .directory(JavaProgram.home().toFile())
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.DISCARD);
         builder.environment()

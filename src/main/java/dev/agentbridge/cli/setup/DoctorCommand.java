@@ -10,6 +10,7 @@ import dev.agentbridge.config.Version;
 import dev.agentbridge.core.Bridge;
 import dev.agentbridge.install.Hosts;
 import dev.agentbridge.json.Json;
+import dev.agentbridge.process.JavaProgram;
 import dev.agentbridge.process.ProcessRunner;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,7 +43,7 @@ public final class DoctorCommand implements Callable<Integer> {
         Environment environment = invocation.environment();
         Bridge bridge = invocation.bridge();
         List<Finding> findings = new ArrayList<>();
-        findings.add(Finding.ok("java", System.getProperty("java.version") + " at " + System.getProperty("java.home")));
+        findings.add(Finding.ok("java", System.getProperty("java.version") + " at " + JavaProgram.home()));
         findings.add(RuntimeChecks.git(environment));
         try (ProcessRunner processes = new ProcessRunner(environment)) {
             Hosts hosts = new Hosts(invocation.vendors(), invocation.layout(), processes);

@@ -35,7 +35,6 @@ import picocli.CommandLine.Option;
                     + " and adds the instructions that tell your agents when to delegate."
                     + " It grants a permission only if you name it in an option, or say yes on a terminal. Running it twice changes nothing."
         },
-        footerHeading = "%nExamples:%n",
         footer = {"  agent-bridge install", "  agent-bridge install --agents {agent3},{agent1} --allow --add-to-path"})
 public final class InstallCommand implements Callable<Integer> {
     private final Invocation invocation;

@@ -15,7 +15,6 @@ import picocli.CommandLine.Option;
             "Snapshots and private copies are deleted too. Held results are first saved as patches.",
             "Instruction files that you have edited, and your repositories, stay as they are."
         },
-        footerHeading = "%nExamples:%n",
         footer = {"  agent-bridge uninstall", "  agent-bridge uninstall --purge"})
 public final class UninstallCommand implements Callable<Integer> {
     private final Invocation invocation;
